@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(paintwire VERSION 0.1.0 LANGUAGES C)
+
+set(PAINTWIRE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror)
+# Contraction would make pixels depend on the instruction set.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(PAINTWIRE_SANITIZE)
+    add_compile_options(-fsanitize=${PAINTWIRE_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${PAINTWIRE_SANITIZE})
+endif()
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/library.cmake)
+
+# Dependencies point one way: server -> raster -> codec.
+paintwire_library(codec)
+paintwire_library(raster codec)
+paintwire_library(server raster)
+
+enable_testing()
+add_subdirectory(tests)

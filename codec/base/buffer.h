@@ -1,0 +1,22 @@
+/* Counted memory that the raster kernel can read or write: pixels, glyph masks and tables. */
+#pragma once
+
+#include "codec/base/object.h"
+
+/* The kernel loads whole rows of a block, so it may read this many bytes past either end. */
+#define PWR_BUFFER_PADDING 128
+
+/*
+ * A pixel is one word of 8-bit premultiplied sRGB, with the bytes R, G, B, A in memory.
+ */
+struct pwr_buffer {
+    struct pwr_object object;
+    uint32_t *words; /* aligned to 64 bytes */
+    size_t size;     /* bytes */
+
+    /* The first `sealed` bytes will never change, so a GPU may keep its copy of them. */
+    atomic_size_t sealed;
+};
+
+/* The contents are undefined. */
+struct pwr_buffer *pwr_buffer_create(size_t size);

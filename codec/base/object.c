@@ -1,0 +1,84 @@
+#include "codec/base/object.h"
+
+#include <glib.h>
+
+void *pwr_object_create(size_t size, void (*finish)(void *object))
+{
+    static atomic_uint_fast64_t last_serial;
+    struct pwr_object *object = g_malloc0(size);
+    atomic_init(&object->references, 1);
+    object->serial = atomic_fetch_add_explicit(&last_serial, 1, memory_order_relaxed) + 1;
+    object->finish = finish;
+    return object;
+}
+
+void *pwr_retain(const void *object)
+{
+    struct pwr_object *header = (struct pwr_object *)object;
+    if (header)
+        atomic_fetch_add_explicit(&header->references, 1, memory_order_relaxed);
+    return header;
+}
+
+void pwr_release(const void *object)
+{
+    struct pwr_object *header = (struct pwr_object *)object;
+    if (!header || atomic_fetch_sub_explicit(&header->references, 1, memory_order_acq_rel) > 1)
+        return;
+    if (header->finish)
+        header->finish(header);
+    pwr_budget_refund(header->budget, header->charge);
+    pwr_release(header->budget);
+    g_free(header);
+}
+
+bool pwr_object_charge(const void *object, struct pwr_budget *budget, size_t bytes,
+                       struct pwr_error *error)
+{
+    struct pwr_object *header = (struct pwr_object *)object;
+    if (!pwr_budget_charge(budget, bytes, error))
+        return false;
+    if (!header->budget)
+        header->budget = pwr_retain(budget);
+    header->charge += bytes;
+    return true;
+}
+
+static void finish_budget(void *object)
+{
+    struct pwr_budget *budget = object;
+    pwr_release(budget->parent);
+}
+
+struct pwr_budget *pwr_budget_create(const char *name, size_t limit, struct pwr_budget *parent)
+{
+    struct pwr_budget *budget = pwr_object_create(sizeof *budget, finish_budget);
+    budget->name = name;
+    budget->limit = limit;
+    budget->parent = pwr_retain(parent);
+    return budget;
+}
+
+bool pwr_budget_charge(struct pwr_budget *budget, size_t bytes, struct pwr_error *error)
+{
+    if (!budget)
+        return true;
+    size_t used = budget->used;
+    do {
+        if (bytes > budget->limit - used)
+            return pwr_fail(error, PWR_ERROR_BUDGET,
+                            "%zu more bytes would go over the %s budget (%zu of %zu in use)", bytes,
+                            budget->name, used, budget->limit);
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + bytes));
+
+    if (pwr_budget_charge(budget->parent, bytes, error))
+        return true;
+    budget->used -= bytes;
+    return false;
+}
+
+void pwr_budget_refund(struct pwr_budget *budget, size_t bytes)
+{
+    for (; budget; budget = budget->parent)
+        budget->used -= bytes;
+}

@@ -1,0 +1,48 @@
+/*
+ * Counted objects, and the memory budgets that they are charged to. Any thread.
+ *
+ * An object starts with a `struct pwr_object`. It is filled in by its creator and immutable once
+ * shared, unless its header says otherwise, so holders keep const pointers.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "codec/base/error.h"
+
+struct pwr_budget;
+
+struct pwr_object {
+    atomic_size_t references;
+    uint64_t serial; /* unique in the process and never reused: the key for caches */
+    void (*finish)(void *object);
+    struct pwr_budget *budget;
+    atomic_size_t charge; /* bytes, refunded when the last reference goes */
+};
+
+/* Returns `size` zeroed bytes with one reference. `finish`, if any, frees what the object owns. */
+void *pwr_object_create(size_t size, void (*finish)(void *object));
+
+/* Both accept NULL. `pwr_retain` returns its argument. */
+void *pwr_retain(const void *object);
+void pwr_release(const void *object);
+
+/* Adds `bytes` to what the object costs. Every charge to one object names the same budget. */
+bool pwr_object_charge(const void *object, struct pwr_budget *budget, size_t bytes,
+                       struct pwr_error *error);
+
+/* A counted object too. A charge draws on a budget and on all of its parents. */
+struct pwr_budget {
+    struct pwr_object object;
+    const char *name; /* static; completes "over the ... budget" */
+    size_t limit;     /* bytes */
+    atomic_size_t used;
+    struct pwr_budget *parent;
+};
+
+struct pwr_budget *pwr_budget_create(const char *name, size_t limit, struct pwr_budget *parent);
+
+/* Call before allocating. A NULL budget pays for anything. */
+bool pwr_budget_charge(struct pwr_budget *budget, size_t bytes, struct pwr_error *error);
+void pwr_budget_refund(struct pwr_budget *budget, size_t bytes);

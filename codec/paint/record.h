@@ -1,0 +1,107 @@
+/*
+ * A validated record: paint ops resolved into draws that each know their matrix and clip. A layer
+ * is a draw that holds a list of its own. Immutable, and shared by all workers.
+ *
+ * Bounds are in the record's units. They allow for strokes, blurs, filters, unbounded blends and
+ * the clip, but not for what depends on the scale: antialiasing, hairlines, glyph snapping. The
+ * raster adds device pixels for those, so bounds without area can still draw.
+ */
+#pragma once
+
+#include "codec/paint/image_filter.h"
+#include "codec/paint/index.h"
+#include "codec/paint/paint.h"
+#include "codec/paint/path.h"
+#include "codec/paint/text.h"
+
+struct pwr_clip {
+    const struct pwr_clip *parent; /* NULL at the start of a list: a layer's own clip is outside */
+    const struct pwr_matrix *matrix;
+    struct pwr_shape shape; /* RECT, OVAL, RRECT or PATH */
+    bool difference;
+    bool antialias;
+};
+
+struct pwr_draw_list {
+    const struct pwr_draw *draws;
+    uint32_t count;
+    const struct pwr_index *index; /* over `draws`; NULL for a list short enough to scan */
+    struct pwr_rect bounds;
+    uint64_t work; /* draws, glyphs, triangles and instances, with all nesting expanded */
+};
+
+struct pwr_image_draw {
+    const struct pwr_image *image;
+    struct pwr_rect source;      /* texels; within the image and not empty */
+    struct pwr_rect destination; /* not empty */
+    struct pwr_sampling sampling;
+    bool strict; /* never sample outside `source` */
+};
+
+/* Triangles without antialiasing. Strips and fans arrive here as lists. */
+struct pwr_vertices {
+    uint32_t vertex_count, index_count;
+    const struct pwr_point *positions;
+    const struct pwr_point *texture; /* where each samples the paint's shader; may be NULL */
+    const uint32_t *colors;          /* straight R, G, B, A bytes; may be NULL */
+    const uint32_t *indices;         /* three for each triangle */
+    enum pwr_blend_mode blend_mode;  /* of the shader, if there is one, onto the colours */
+};
+
+/* The same as drawing `shape` after translate(position) and scale(size), for each in turn. */
+struct pwr_instances {
+    struct pwr_shape shape;
+    uint32_t count;
+    const struct pwr_point *positions;
+    const float *sizes;            /* not negative; may be NULL */
+    const uint32_t *colors;        /* straight R, G, B, A bytes, for the paint's; may be NULL */
+    const struct pwr_index *index; /* in the draw's units; NULL if there are few */
+};
+
+/*
+ * Drawn in isolation, then through `filter`, then through the draw's paint: its alpha, then its
+ * colour filter, then its blend mode. The matrices of its draws still map to the record's units.
+ */
+struct pwr_layer_draw {
+    struct pwr_draw_list list;
+    const struct pwr_image_filter *filter;   /* may be NULL */
+    const struct pwr_image_filter *backdrop; /* if set, the layer starts as its filtered backdrop */
+    bool bounded;
+    struct pwr_rect bounds; /* in the draw's units; if `bounded`, it cuts the unfiltered content */
+};
+
+enum pwr_draw_kind {
+    PWR_DRAW_SHAPE,
+    PWR_DRAW_IMAGE,
+    PWR_DRAW_TEXT,
+    PWR_DRAW_VERTICES,
+    PWR_DRAW_INSTANCES,
+    PWR_DRAW_RECORD, /* straight onto what is there, with no isolation */
+    PWR_DRAW_LAYER,
+};
+
+/* Shadows and image filters on single ops have become further draws and layers. */
+struct pwr_draw {
+    struct pwr_rect bounds;
+    enum pwr_draw_kind kind;
+    const struct pwr_matrix *matrix; /* invertible; from the draw's units to the record's */
+    const struct pwr_clip *clip;     /* may be NULL; shared by the draws under it */
+    const struct pwr_paint *paint;   /* NULL for RECORD */
+    union {
+        struct pwr_shape shape;
+        const struct pwr_image_draw *image;
+        struct {
+            const struct pwr_text_blob *blob;
+            struct pwr_point origin;
+        } text;
+        const struct pwr_vertices *vertices;
+        const struct pwr_instances *instances;
+        const struct pwr_record *record;
+        const struct pwr_layer_draw *layer;
+    };
+};
+
+struct pwr_record {
+    struct pwr_object object;
+    struct pwr_draw_list list;
+};

@@ -1,0 +1,43 @@
+/* Where the kernel runs: in native SIMD on the calling thread, or on a Vulkan device. */
+#pragma once
+
+#include "codec/base/error.h"
+
+enum pwr_backend_kind {
+    PWR_BACKEND_AUTO, /* a hardware Vulkan device if there is one, else native */
+    PWR_BACKEND_VULKAN,
+    PWR_BACKEND_CPU,
+};
+
+struct pwr_backend_params {
+    enum pwr_backend_kind kind;
+    const char *instruction_set; /* native: "baseline", "avx2", "avx512", or NULL for the best */
+    const char *device;          /* Vulkan: an index or part of a name, or NULL for the best */
+    const char *cache_directory; /* Vulkan: for the pipeline cache, or NULL to keep none */
+};
+
+enum pwr_tile_status {
+    PWR_TILE_DRAWN,
+    PWR_TILE_SOLID, /* the area is all `color`, and the pixels were not written */
+    PWR_TILE_CANCELLED,
+};
+
+struct pwr_tile_result {
+    enum pwr_tile_status status;
+    uint32_t color;
+};
+
+/* Shared by all workers and sessions. */
+struct pwr_backend;
+
+struct pwr_backend *pwr_backend_create(const struct pwr_backend_params *params,
+                                       struct pwr_error *error);
+
+/* Waits for the tiles in flight. */
+void pwr_backend_destroy(struct pwr_backend *backend);
+
+/* For the log, such as "cpu (avx2)". */
+const char *pwr_backend_name(const struct pwr_backend *backend);
+
+/* The instruction sets that this processor can run, best first, and then NULL. */
+const char *const *pwr_backend_instruction_sets(void);

@@ -1,0 +1,1 @@
+target_compile_definitions(server PRIVATE PAINTWIRE_VERSION="${PROJECT_VERSION}")

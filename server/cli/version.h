@@ -1,0 +1,4 @@
+#pragma once
+
+/* The release, as `paintwire --version` prints it. */
+const char *pwr_version(void);

@@ -1,0 +1,22 @@
+# Each unit/NAME_test.c is one cmocka program; support/ holds what they share.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC server)
+paintwire_use(test_support cmocka)
+
+add_custom_target(unit_tests)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source IN LISTS unit_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_dependencies(unit_tests ${name})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS */module.cmake)
+foreach(module IN LISTS modules)
+    include(${module})
+endforeach()

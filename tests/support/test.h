@@ -1,0 +1,14 @@
+/* cmocka, after the headers that it needs first, and checks that many tests share. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "codec/base/error.h"
+
+/* Fails unless `error` has this code and its sentence contains `words`. */
+void assert_error(const struct pwr_error *error, enum pwr_error_code code, const char *words);
