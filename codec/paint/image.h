@@ -23,9 +23,41 @@ struct pwr_image {
     /* Set by pwr_image_decode. */
     bool opaque;
 
-    GMutex mutex; /* guards the making of levels */
+    GMutex mutex;             /* guards the making of levels */
+    struct pwr_error failure; /* why decoding failed, if it did */
     struct pwr_buffer *_Atomic levels[PWR_IMAGE_MOST_LEVELS];
 };
+
+struct pwr_image_params {
+    enum pwr_image_format format;
+    int32_t width, height; /* of raw pixels, whose rows have no gaps; a file states its own */
+    GBytes *data;          /* retained */
+    uint64_t most_pixels;
+};
+
+/*
+ * Reads only a file's header. Charges `budget`, which may be NULL, for the data, the pixels and
+ * the mipmaps. Returns NULL, and sets `error`, if the image is malformed, too large or too dear.
+ */
+struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct pwr_budget *budget,
+                                   struct pwr_error *error);
+
+/* A decoded image that retains and seals `pixels`. Charges for them and for the mipmaps. */
+struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t width,
+                                            int32_t height, struct pwr_budget *budget,
+                                            struct pwr_error *error);
+
+/*
+ * Makes level 0. Any thread; later calls wait for the first and repeat its answer. A progressive
+ * JPEG's working memory is charged to the image's budget meanwhile.
+ */
+bool pwr_image_decode(const struct pwr_image *image, struct pwr_error *error);
+
+/* Level 0 and the mipmaps, down to one pixel. */
+static inline int pwr_image_level_count(const struct pwr_image *image)
+{
+    return (int)g_bit_storage((gulong)MAX(image->width, image->height));
+}
 
 /* Each mipmap level halves the one before, rounding down, as in Skia. */
 static inline int32_t pwr_image_level_extent(int32_t extent, int level)
