@@ -1,0 +1,107 @@
+// Runs the built `paintwire` program as a user would: commands, and servers on loopback.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readPng } from "./pictures.js";
+
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export const program = process.env.PAINTWIRE_PROGRAM ?? join(root, "build/paintwire");
+
+const scratch = mkdtempSync(join(tmpdir(), "paintwire-test-"));
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+/** A new, empty folder that goes when the process ends. */
+export function temporaryFolder() {
+  return mkdtempSync(join(scratch, "folder-"));
+}
+
+function start(args, { env, timeout } = {}) {
+  const child = spawn(program, args.map(String), {
+    env: { ...process.env, XDG_STATE_HOME: join(scratch, "state"), ...env },
+    timeout,
+  });
+  running.add(child);
+  const output = { stdout: "", stderr: "" };
+  for (const name of Object.keys(output)) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  const finished = once(child, "close").then(([code, signal]) => {
+    running.delete(child);
+    return { code, signal, ...output };
+  });
+  return { child, output, finished };
+}
+
+/** Resolves to `{ code, signal, stdout, stderr }`, whether or not the command succeeds. */
+export function run(args, options) {
+  return start(args, { timeout: 300_000, ...options }).finished;
+}
+
+/** Like `run`, but a failure rejects with what the command printed. */
+export async function paintwire(args, options) {
+  const result = await run(args, options);
+  if (result.code !== 0) {
+    const ending = result.signal ?? `code ${result.code}`;
+    throw new Error(`paintwire ${args.join(" ")} ended with ${ending}: ${result.stderr}`);
+  }
+  return result;
+}
+
+async function picture(args, options) {
+  const file = join(temporaryFolder(), "picture.png");
+  await paintwire([...args, "-o", file], options);
+  const result = readPng(file);
+  rmSync(file);
+  return result;
+}
+
+/** The picture that `paintwire render INPUT ARGS…` makes. */
+export function render(input, args = [], options = {}) {
+  return picture(["render", input, ...args], options);
+}
+
+/** The picture that `paintwire snapshot URL ARGS…` makes. */
+export function snapshot(url, args = [], options = {}) {
+  return picture(["snapshot", url, ...args], options);
+}
+
+/** Starts `paintwire serve ARGS…`, by default on a free port. The caller calls `stop`. */
+export async function startServer(args = [], { port = 0, env } = {}) {
+  const { child, output, finished } = start(["serve", "--listen", `127.0.0.1:${port}`, ...args], {
+    env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
+  });
+  const log = () => output.stdout + output.stderr;
+  const host = await new Promise((resolve, reject) => {
+    const look = () => {
+      const address = /http:\/\/(127\.0\.0\.1:\d+)\D/.exec(log());
+      if (address) resolve(address[1]);
+    };
+    child.stdout.on("data", look);
+    child.stderr.on("data", look);
+    finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
+  });
+  const socketUrl = (name) => `ws://${host}/s/${name}`;
+  return {
+    pid: child.pid,
+    port: Number(host.split(":")[1]),
+    origin: `http://${host}`,
+    socketUrl,
+    pageUrl: (name) => `http://${host}/s/${name}`,
+    publish: (input, name) => paintwire(["publish", input, socketUrl(name)]),
+    log,
+    /** Resolves like `run`. */
+    stop(signal = "SIGTERM") {
+      child.kill(signal);
+      return finished;
+    },
+  };
+}

@@ -1,0 +1,79 @@
+// A picture is `{ width, height, data }`: straight-alpha RGBA bytes, as in a PNG.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { PNG } from "pngjs";
+
+/** `source` is a path or a file's bytes. */
+export function readPng(source) {
+  const { width, height, data } = PNG.sync.read(
+    typeof source === "string" ? readFileSync(source) : source,
+  );
+  return { width, height, data };
+}
+
+export function writePng(file, picture) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, PNG.sync.write(picture, { deflateLevel: 1, filterType: 2 }));
+}
+
+export function blank(width, height) {
+  return { width, height, data: Buffer.alloc(width * height * 4) };
+}
+
+export function paste(source, target, x, y) {
+  PNG.bitblt(source, target, 0, 0, source.width, source.height, x, y);
+}
+
+export function crop(picture, x, y, width, height) {
+  const part = blank(width, height);
+  PNG.bitblt(picture, part, x, y, width, height, 0, 0);
+  return part;
+}
+
+/** The picture as a viewer shows it. */
+export function overWhite({ width, height, data }) {
+  const result = blank(width, height);
+  for (let at = 0; at < data.length; at += 4) {
+    const alpha = data[at + 3];
+    for (let channel = at; channel < at + 3; channel++) {
+      result.data[channel] = Math.round((data[channel] * alpha) / 255) + 255 - alpha;
+    }
+    result.data[at + 3] = 255;
+  }
+  return result;
+}
+
+/**
+ * How two pictures differ. A pixel's error is that of its worst channel, alpha included. Colours
+ * are compared premultiplied, since those of a nearly transparent pixel mean little.
+ */
+export function compare(actual, expected) {
+  const { width, height } = expected;
+  if (actual.width !== width || actual.height !== height) {
+    throw new Error(`the picture is ${actual.width}x${actual.height}, not ${width}x${height}`);
+  }
+  const a = actual.data;
+  const b = expected.data;
+  const errors = new Uint8Array(width * height);
+  const histogram = new Uint32Array(256);
+  let squares = 0;
+  for (let at = 0; at < b.length; at += 4) {
+    let worst = Math.abs(a[at + 3] - b[at + 3]);
+    for (let channel = at; channel < at + 3; channel++) {
+      const error = Math.round(Math.abs(a[channel] * a[at + 3] - b[channel] * b[at + 3]) / 255);
+      squares += error * error;
+      worst = Math.max(worst, error);
+    }
+    errors[at / 4] = worst;
+    histogram[worst]++;
+  }
+  return {
+    /** One for each pixel. */
+    errors,
+    largest: histogram.findLastIndex((count) => count > 0),
+    /** Decibels, over RGB. */
+    psnr: 10 * Math.log10((255 * 255 * 3 * errors.length) / squares),
+    percentOver: (limit) =>
+      (100 * histogram.subarray(limit + 1).reduce((sum, count) => sum + count, 0)) / errors.length,
+  };
+}
