@@ -1,0 +1,77 @@
+/*
+ * The C producer: turns ops and commits into envelopes, and runs the producer's side of the paint
+ * cache, the transfer cache and the typefaces. One thread at a time.
+ *
+ * An object is recognised by its serial, so reuse the same path, blob, image, shader or typeface to
+ * send it once. The producer retains what it may need to send again, and deletes the server's copy
+ * after the caller has released its own. Of a typeface it sends only the glyphs that blobs use.
+ *
+ * The first failure sticks: later calls do nothing, and those that take an `error` repeat it.
+ */
+#pragma once
+
+#include "codec/paint/image.h"
+#include "codec/paint/paint.h"
+#include "codec/protocol/link.h"
+
+struct pwr_op;
+struct pwr_producer;
+
+struct pwr_producer_params {
+    struct pwr_link *link; /* borrowed */
+    const char *token;     /* may be NULL */
+    bool compress;         /* worth it unless the link stays in this process */
+};
+
+/* Shakes hands. */
+struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
+                                         struct pwr_error *error);
+void pwr_producer_destroy(struct pwr_producer *producer);
+
+/* Returns the new record's id. Any number of records may be open at once. */
+uint32_t pwr_producer_begin_record(struct pwr_producer *producer);
+
+/* Borrows `op` for the call. A record that it names must have ended. False after any failure. */
+bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const struct pwr_op *op);
+
+void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record);
+
+/* Gives up the id. Layers and records that already use the record keep it. */
+void pwr_producer_delete_record(struct pwr_producer *producer, uint32_t record);
+
+/* A point p of the layer lies at `translation + scale p` in the scene. */
+struct pwr_commit_layer {
+    uint32_t id; /* the caller's choice; the same layer keeps it from commit to commit */
+    float width, height;
+    double translation_x, translation_y;
+    double scale;
+    struct pwr_rect clip; /* layer units */
+    float opacity;
+    bool fixed;
+    size_t record_count;
+    const uint32_t *records; /* back to front */
+};
+
+#define PWR_COMMIT_LAYER_DEFAULT                                                                   \
+    ((struct pwr_commit_layer){.scale = 1, .clip = PWR_RECT_EVERYTHING, .opacity = 1})
+
+struct pwr_commit {
+    size_t layer_count;
+    const struct pwr_commit_layer *layers; /* back to front */
+    double width, height;                  /* both 0 for the union of the layers */
+    struct pwr_color background;
+    uint64_t sync_point; /* if not 0, importers of the mailbox can name this frame */
+};
+
+/* Sends everything so far, without waiting for the server's answer. */
+bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
+                         struct pwr_error *error);
+
+/* Returns once the server has applied everything so far. */
+bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);
+
+/* Waits too, and tells the server that the scene is complete. Nothing may follow. */
+bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error);
+
+/* Returns false, and sets `error`, if anything has failed. */
+bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *error);

@@ -1,0 +1,26 @@
+/* A client's end of a connection: a socket, a .pwr file or a session in this process. */
+#pragma once
+
+#include <glib.h>
+
+#include "codec/base/error.h"
+
+/* Blocking, and used by one thread at a time. Each kind of link starts with this struct. */
+struct pwr_link {
+    /* Sends one ClientEnvelope, waiting while the other end is behind. Retains it if need be. */
+    bool (*send)(struct pwr_link *link, GBytes *envelope, struct pwr_error *error);
+
+    /*
+     * Returns the next ServerEnvelope, for the caller to unref. Without `wait`, NULL with no
+     * error means that none has arrived. This function is NULL where nobody answers: in a file.
+     */
+    GBytes *(*receive)(struct pwr_link *link, bool wait, struct pwr_error *error);
+
+    void (*destroy)(struct pwr_link *link);
+};
+
+static inline void pwr_link_destroy(struct pwr_link *link)
+{
+    if (link)
+        link->destroy(link);
+}
