@@ -1,0 +1,1 @@
+paintwire_use(codec lcms2 libisal libjpeg libwebp libwebpdemux spng)
