@@ -1,0 +1,124 @@
+/*
+ * The worker threads, and the graph of tasks that they run.
+ *
+ * One thread, the service thread, owns the graph: it submits tasks and gets them back. Every
+ * function is for that thread unless it says otherwise.
+ *
+ * Foreground tasks go before background ones. Within a category, the namespace that has had the
+ * least time goes first; within a namespace, the lowest priority number, then the oldest task.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pwr_task_graph;
+struct pwr_task_namespace; /* one session's tasks; a counted object */
+struct pwr_worker;
+
+enum pwr_task_category {
+    PWR_TASK_FOREGROUND, /* someone is waiting for it */
+    PWR_TASK_BACKGROUND,
+    PWR_TASK_CATEGORY_COUNT,
+};
+
+/* Zero it, fill in the first fields and submit it. It is usually part of a larger struct. */
+struct pwr_task {
+    /* On a worker. May be NULL. Not called once the task is cancelled, except to resume it. */
+    void (*run)(struct pwr_task *task);
+
+    /*
+     * On the service thread, exactly once for each submission, cancelled or not. It may free or
+     * resubmit the task. If NULL, the service thread is not woken, and the task may be freed or
+     * resubmitted once a task that depends on it has started.
+     */
+    void (*finish)(struct pwr_task *task);
+
+    void *user;
+    enum pwr_task_category category;
+    uint32_t priority;
+
+    /* The rest is the graph's. */
+    struct pwr_task_namespace *space;
+    struct pwr_worker *worker;
+    GSequenceIter *position;
+    GSList *dependents;
+    uint64_t order;
+    int64_t due;
+    int blockers;
+    int state;
+    bool suspended;
+    atomic_bool cancelled;
+};
+
+struct pwr_task_graph_params {
+    /* How many tasks run at once. With 0, they run only in pwr_task_graph_step. */
+    int threads;
+
+    /* Called from any thread when there is something to drain. May be NULL. */
+    void (*wake)(void *user);
+    void *user;
+};
+
+struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params *params);
+
+/* Cancels every task, waits for those that have started, and finishes them all. */
+void pwr_task_graph_destroy(struct pwr_task_graph *graph);
+
+int pwr_task_graph_threads(const struct pwr_task_graph *graph);
+
+/* Calls `finish` for the tasks that are done. */
+void pwr_task_graph_drain(struct pwr_task_graph *graph);
+
+/* Sleeps until a task is done, then drains. Returns false at once if there are no tasks. */
+bool pwr_task_graph_wait(struct pwr_task_graph *graph);
+
+/* Runs the next ready task on this thread, then drains. Returns false if nothing was to do. */
+bool pwr_task_graph_step(struct pwr_task_graph *graph);
+
+/* Let go of it with pwr_release. Its tasks keep it alive. */
+struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph);
+
+void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task);
+
+/* A timer: the task becomes ready after `microseconds`. */
+void pwr_task_submit_after(struct pwr_task_namespace *space, struct pwr_task *task,
+                           int64_t microseconds);
+
+/* Before submitting `task`: it will wait until the submitted `prerequisite` is done. */
+void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite);
+
+/* True from its submission until just before `finish`. For tasks that have a `finish`. */
+bool pwr_task_is_pending(const struct pwr_task *task);
+
+/* Both do nothing to a task that is not submitted. A cancelled task still awaits prerequisites. */
+void pwr_task_reprioritize(struct pwr_task *task, enum pwr_task_category category,
+                           uint32_t priority);
+void pwr_task_cancel(struct pwr_task *task);
+
+/* Any thread. */
+bool pwr_task_is_cancelled(const struct pwr_task *task);
+
+/*
+ * For a long `run` to call between slices, holding no lock. It sleeps while tasks with a better
+ * claim use its place, and returns false if the task has been cancelled.
+ */
+bool pwr_task_keep_going(struct pwr_task *task);
+
+/*
+ * Called by `run` before it starts something that ends on another thread. The task is then not
+ * done when `run` returns: `run` is called again after pwr_task_resume, which any thread may call.
+ */
+void pwr_task_suspend(struct pwr_task *task);
+void pwr_task_resume(struct pwr_task *task);
+
+/* Something that each thread keeps one of, such as a rasterizer. */
+struct pwr_worker_local {
+    void *(*create)(void *user);
+    void (*destroy)(void *local);
+};
+
+/* For `run`: this thread's, made on first use. It lasts as long as the graph. */
+void *pwr_task_local(struct pwr_task *task, const struct pwr_worker_local *kind, void *user);
