@@ -62,7 +62,41 @@ struct pwr_image_filter {
         const struct pwr_shader *shader;
         struct pwr_record_link record;
     };
+
+    /* Worked out on creation. The counts saturate. */
+    uint32_t depth;       /* filters and the nesting of their records, along the longest path */
+    uint32_t steps;       /* filters run, if nothing that two paths share is remembered */
+    uint32_t source_uses; /* paths that end at the source */
+    uint32_t work;        /* of the records that those steps draw */
 };
+
+/*
+ * Takes the kind, the inputs and the kind's own fields from `model`. It copies arrays and retains
+ * objects, so the caller still releases its own. The same goes for the functions below.
+ */
+struct pwr_image_filter *pwr_image_filter_create(const struct pwr_image_filter *model);
+
+/* The same, for a kind with one input. */
+struct pwr_image_filter *pwr_image_filter_chain(const struct pwr_image_filter *model,
+                                                const struct pwr_image_filter *input);
+
+struct pwr_image_filter *pwr_image_filter_blur(struct pwr_point sigma,
+                                               const struct pwr_image_filter *input);
+struct pwr_image_filter *pwr_image_filter_crop(struct pwr_rect rect, enum pwr_tile_mode mode,
+                                               const struct pwr_image_filter *input);
+
+/* These are made of the kinds above, as in Skia. */
+struct pwr_image_filter *pwr_image_filter_offset(struct pwr_point offset,
+                                                 const struct pwr_image_filter *input);
+struct pwr_image_filter *pwr_image_filter_drop_shadow(struct pwr_point offset,
+                                                      struct pwr_point sigma,
+                                                      struct pwr_color color, bool shadow_only,
+                                                      const struct pwr_image_filter *input);
+struct pwr_image_filter *pwr_image_filter_tile(struct pwr_rect source, struct pwr_rect destination,
+                                               const struct pwr_image_filter *input);
+struct pwr_image_filter *pwr_image_filter_image(const struct pwr_image *image,
+                                                struct pwr_rect source, struct pwr_rect destination,
+                                                struct pwr_sampling sampling);
 
 /*
  * Bounds of the filter's result, given bounds of its source. A NULL filter is the source. Costs

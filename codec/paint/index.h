@@ -7,6 +7,16 @@
 
 struct pwr_index;
 
+typedef struct pwr_rect pwr_item_bounds(const void *items, uint32_t item);
+
+/* Bytes that an index of `count` items takes, and that building it borrows besides. */
+size_t pwr_index_size(uint32_t count);
+size_t pwr_index_scratch_size(uint32_t count);
+
+/* Builds it in `memory`, which is all that it owns. There is at least one item. */
+const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_t count,
+                                        pwr_item_bounds *bounds);
+
 /*
  * Appends to `found` (of uint32_t), in ascending order, every item whose bounds touch `area`, and
  * possibly a few of their neighbours. The cost follows the number found, not the number indexed.

@@ -119,6 +119,17 @@ struct pwr_shader {
     };
 };
 
+/*
+ * Takes every field but `object` from `model`: it copies the stops, and retains the image or the
+ * record. Remember the matrix, since a zeroed one paints nothing.
+ */
+struct pwr_shader *pwr_shader_create(const struct pwr_shader *model);
+
+static inline bool pwr_shader_is_gradient(const struct pwr_shader *shader)
+{
+    return shader->kind >= PWR_SHADER_LINEAR && shader->kind <= PWR_SHADER_SWEEP;
+}
+
 enum pwr_color_filter_kind {
     PWR_COLOR_FILTER_MATRIX,
     PWR_COLOR_FILTER_BLEND,
@@ -143,12 +154,21 @@ struct pwr_color_filter {
     };
 };
 
+/* Takes every field but `object` from `model`, and retains `inner`. */
+struct pwr_color_filter *pwr_color_filter_create(const struct pwr_color_filter *model);
+
+/* A chain that applies `inner` and then `outer`. Either may be NULL; the caller releases it. */
+struct pwr_color_filter *pwr_color_filter_compose(const struct pwr_color_filter *outer,
+                                                  const struct pwr_color_filter *inner);
+
 struct pwr_dash {
     struct pwr_object object;
     float phase;
     uint32_t count;    /* even, and at least 2 */
     float intervals[]; /* on, off, ...; none negative, with a positive sum */
 };
+
+struct pwr_dash *pwr_dash_create(const float *intervals, uint32_t count, float phase);
 
 enum pwr_style {
     PWR_STYLE_FILL,

@@ -1,6 +1,8 @@
 /* Outlines: paths, rounded rectangles, and the shapes that draws and clips are made of. */
 #pragma once
 
+#include <glib.h>
+
 #include "codec/base/geometry.h"
 #include "codec/base/object.h"
 
@@ -39,11 +41,42 @@ struct pwr_path {
 /* Copies `outline`. */
 struct pwr_path *pwr_path_create(const struct pwr_outline *outline);
 
+/* Collects a path verb by verb. Zeroed is empty. */
+struct pwr_path_builder {
+    GArray *verbs, *points, *weights;
+    struct pwr_point start; /* of the last contour */
+    bool open;
+};
+
+/* A segment with no open contour starts one where the last began, as in Skia. */
+void pwr_path_move(struct pwr_path_builder *builder, struct pwr_point to);
+void pwr_path_line(struct pwr_path_builder *builder, struct pwr_point to);
+void pwr_path_quad(struct pwr_path_builder *builder, struct pwr_point control, struct pwr_point to);
+void pwr_path_conic(struct pwr_path_builder *builder, struct pwr_point control, struct pwr_point to,
+                    float weight);
+void pwr_path_cubic(struct pwr_path_builder *builder, struct pwr_point first,
+                    struct pwr_point second, struct pwr_point to);
+void pwr_path_close(struct pwr_path_builder *builder);
+
+/*
+ * Adds part of an oval, joined by a line to the open contour if there is one. Angles are degrees,
+ * clockwise from the x axis; the sweep is at most one turn.
+ */
+void pwr_path_arc(struct pwr_path_builder *builder, struct pwr_rect oval, float start, float sweep);
+
+/* Returns the path, and leaves the builder zeroed. */
+struct pwr_path *pwr_path_builder_finish(struct pwr_path_builder *builder, enum pwr_fill_rule rule);
+
 /* Sorted, with radii that fit the sides. A corner's radii are both positive or both 0. */
 struct pwr_rrect {
     struct pwr_rect rect;
     struct pwr_point radii[4]; /* clockwise from the top left */
 };
+
+/* Sorts the rect, and shrinks all radii by one factor until they fit, as Skia and CSS do. */
+struct pwr_rrect pwr_rrect_make(struct pwr_rect rect, const struct pwr_point radii[4]);
+
+struct pwr_rect pwr_rect_sorted(struct pwr_rect rect);
 
 enum pwr_shape_kind {
     PWR_SHAPE_EVERYTHING,
@@ -65,3 +98,9 @@ struct pwr_shape {
         const struct pwr_path *path;
     };
 };
+
+/* True for EVERYTHING and for a path with an inverse fill rule. */
+bool pwr_shape_is_unbounded(const struct pwr_shape *shape);
+
+/* Of its outline, before any stroke or inversion. */
+struct pwr_rect pwr_shape_bounds(const struct pwr_shape *shape);

@@ -27,7 +27,12 @@ struct pwr_draw_list {
     uint32_t count;
     const struct pwr_index *index; /* over `draws`; NULL for a list short enough to scan */
     struct pwr_rect bounds;
-    uint64_t work; /* draws, glyphs, triangles and instances, with all nesting expanded */
+
+    /* Draws, glyphs, triangles, instances and each 16 path verbs, with all nesting expanded. */
+    uint64_t work;
+    uint32_t depth;      /* layers, records and filters inside it, along the longest path */
+    uint32_t clip_depth; /* the most clips over one draw, through layers and records */
+    bool has_backdrop;   /* a backdrop filter, at any depth */
 };
 
 struct pwr_image_draw {
@@ -104,4 +109,28 @@ struct pwr_draw {
 struct pwr_record {
     struct pwr_object object;
     struct pwr_draw_list list;
+    struct pwr_record_storage *storage;
 };
+
+/* The images that it and its nested records draw, once each. The array borrows them. */
+GPtrArray *pwr_record_list_images(const struct pwr_record *record);
+
+/* True only if the two give the same pixels. They may belong to different records. */
+bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b);
+
+enum pwr_note_kind {
+    PWR_NOTE_LINK,
+    PWR_NOTE_TOOLTIP,
+    PWR_NOTE_CUSTOM_DATA,
+};
+
+/* What Annotate or CustomData says about part of a record. It draws nothing. */
+struct pwr_note {
+    enum pwr_note_kind kind;
+    struct pwr_rect bounds; /* in the outermost record's units, within the clip's bounds */
+    const char *text;       /* LINK and TOOLTIP: UTF-8, owned by the record */
+    uint32_t id;            /* CUSTOM_DATA */
+};
+
+/* Appends to `found` (of struct pwr_note) those that touch `area`, nested ones too, in op order. */
+void pwr_record_find_notes(const struct pwr_record *record, struct pwr_rect area, GArray *found);

@@ -22,6 +22,16 @@ struct pwr_typeface {
     const struct pwr_glyph **pages[65536 / PWR_GLYPHS_PER_PAGE];
 };
 
+struct pwr_typeface *pwr_typeface_create(void);
+
+/*
+ * Copies `glyph` and retains its path or image; a path supplies the bounds. Fails if the id is
+ * taken, or if `budget`, which may be NULL, cannot pay. One thread at a time.
+ */
+bool pwr_typeface_add_glyph(struct pwr_typeface *typeface, uint16_t id,
+                            const struct pwr_glyph *glyph, struct pwr_budget *budget,
+                            struct pwr_error *error);
+
 /* NULL if the glyph has not arrived. */
 static inline const struct pwr_glyph *pwr_typeface_glyph(const struct pwr_typeface *typeface,
                                                          uint16_t id)
@@ -61,4 +71,13 @@ struct pwr_text_blob {
     uint32_t run_count;
     const struct pwr_glyph_run *runs;
     struct pwr_rect bounds;
+    uint32_t glyph_count; /* in all runs */
+    bool has_images;      /* some glyph is a bitmap or a mask */
 };
+
+/*
+ * Copies the runs, retains their typefaces and works out all bounds. Fails if a glyph has not
+ * arrived, or if `budget`, which may be NULL, cannot pay.
+ */
+struct pwr_text_blob *pwr_text_blob_create(const struct pwr_glyph_run *runs, uint32_t run_count,
+                                           struct pwr_budget *budget, struct pwr_error *error);

@@ -1,0 +1,28 @@
+/* Every limit on what a producer may send. The server announces them in the handshake. */
+#pragma once
+
+#include <stdint.h>
+
+/* LIMIT(name, default). A value equal to its limit is accepted. */
+#define PWR_LIMITS(LIMIT)                                                                          \
+    LIMIT(save_depth, 4096)       /* saves and layers open at once in a record */                  \
+    LIMIT(clip_depth, 4096)       /* clips over one draw, through layers and records */            \
+    LIMIT(nesting_depth, 1024)    /* layers, records and image filters, one inside another */      \
+    LIMIT(record_work, 1 << 28)   /* see pwr_draw_list.work */                                     \
+    LIMIT(path_verbs, 1 << 24)    /* in one path */                                                \
+    LIMIT(blob_glyphs, 1 << 20)   /* in one text blob */                                           \
+    LIMIT(gradient_stops, 4096)   /* in one gradient */                                            \
+    LIMIT(dash_intervals, 1024)   /* in one dash pattern */                                        \
+    LIMIT(color_filter_steps, 32) /* in one chain */                                               \
+    LIMIT(filter_steps, 1024)     /* see pwr_image_filter.steps */                                 \
+    LIMIT(convolution_taps, 1024) /* in one kernel */                                              \
+    LIMIT(note_bytes, 8192)       /* of a link or a tooltip */                                     \
+    LIMIT(glyph_pixels, 1 << 22)  /* in a bitmap glyph */
+
+struct pwr_limits {
+#define PWR_LIMIT_FIELD(name, value) uint64_t name;
+    PWR_LIMITS(PWR_LIMIT_FIELD)
+#undef PWR_LIMIT_FIELD
+};
+
+extern const struct pwr_limits pwr_default_limits;
