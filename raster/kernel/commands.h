@@ -1,0 +1,203 @@
+/*
+ * The words that prepare writes and the kernel reads. Both C and GLSL include this file.
+ *
+ * A draw reaches a block as a few commands that pass per-pixel values along in three registers:
+ *
+ *     cover  -> coverage ---------------------+
+ *     source -> source -> colour filter -> blend -> pixels
+ *
+ * A cover command with FLAG_DIRECT blends a solid colour by itself, which is most draws.
+ * A "payload" is the index of further words in the same pass, with the fields listed here.
+ */
+#ifndef PAINTWIRE_KERNEL_COMMANDS_H
+#define PAINTWIRE_KERNEL_COMMANDS_H
+
+#define BLOCK_SIZE 16
+#define BLOCK_PIXELS 256
+
+/* Rects and path segments are relative to their block, in 1/1024 of a pixel. */
+#define SUBPIXEL_BITS 10
+#define SUBPIXELS 1024
+
+/* Circles, texel coordinates and weights are in 1/256. */
+#define FRACTION_BITS 8
+#define FRACTION_ONE 256
+
+/* Where a block is, and what to run on it. */
+#define BLOCK_POSITION 0 /* x | y << 16, in pixels of the target */
+#define BLOCK_COMMANDS 1 /* the index of its first command's words */
+#define BLOCK_COMMAND_COUNT 2
+#define BLOCK_KEEPS 3      /* 1 to start from the target's pixels, 0 to start from the background */
+#define BLOCK_BACKGROUND 4 /* a pixel */
+#define BLOCK_SLOTS 5      /* the index of its first slot; a slot saves one register */
+#define BLOCK_WORDS 6
+
+/* A command is: op | first row << 8 | end row << 16 | flags << 24, then `color`, `a` and `b`. */
+#define COMMAND_WORDS 4
+
+#define OP_COVER_RECT 0          /* a: left | right << 16; b: top | bottom << 16 */
+#define OP_COVER_MASK 1          /* a: byte offset of the block's corner; b: MASK_ fields */
+#define OP_COVER_PATH 2          /* a: PATH_ payload; b: segment count */
+#define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
+#define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
+#define OP_COVER_HAIRLINE 5      /* a: HAIRLINE_ payload */
+#define OP_COVER_BLURRED_BANDS 6 /* a: BLURRED_ payload; b: band count */
+#define OP_COVER_BLURRED_RRECT 7 /* a: BLURRED_ payload, with an RRECT_ as its shape */
+#define OP_COVER_BY_SOURCE 8     /* multiplies coverage by the source's alpha */
+#define OP_CLIP 9                /* a: slot to multiply by, or NO_SLOT; b: left | right << 8 */
+#define OP_STORE_CLIP 10         /* a: slot; b: the enclosing clip's slot, or NO_SLOT */
+#define OP_BEGIN_LAYER 11        /* a: slot that takes the pixels, which become transparent */
+#define OP_END_LAYER 12          /* a: that slot; the layer becomes the source */
+#define OP_SOURCE_COLOR 13
+#define OP_SOURCE_GRADIENT 14  /* a: GRADIENT_ payload; b: stop count */
+#define OP_SOURCE_IMAGE 15     /* a: IMAGE_ payload; b: weight against the source so far */
+#define OP_SOURCE_COPY 16      /* a: WINDOW_ payload */
+#define OP_SOURCE_VERTICES 17  /* a: VERTICES_ payload; b: blend mode of the source onto them */
+#define OP_SOURCE_BLUR 18      /* a: TAPS_ payload; b: taps on each side */
+#define OP_SOURCE_DILATE 19    /* a: TAPS_ payload, without weights */
+#define OP_SOURCE_CONVOLVE 20  /* a: CONVOLVE_ payload; b: width | height << 16 */
+#define OP_SOURCE_DISPLACE 21  /* a: DISPLACE_ payload; the source so far is the map */
+#define OP_FILTER_COLOR 22     /* color: alpha to apply first; a: STEP_s; b: their count */
+#define OP_BLEND_COLOR 23      /* source-over of `color` */
+#define OP_BLEND_SOURCE 24     /* source-over; a: alpha */
+#define OP_BLEND_MODE 25       /* a: alpha; b: blend mode */
+#define OP_BLEND_ARITHMETIC 26 /* a: payload of four floats */
+
+#define NO_PAYLOAD 0xffffffffU
+#define NO_SLOT 0xffffffffU
+
+#define FLAG_DIRECT 1U    /* cover: blend `color` source-over, and leave the coverage alone */
+#define FLAG_WHOLE 2U     /* readers of the coverage: take it to be full */
+#define FLAG_INVERSE 2U   /* path, stored clip: the outside is covered. Dilate: erode. */
+#define FLAG_ALIASED 4U   /* path, hairline */
+#define FLAG_EVEN_ODD 8U  /* path */
+#define FLAG_SAMPLED 16U  /* path: PATH_SAMPLES bytes follow the segments */
+#define FLAG_VERTICAL 8U  /* hairline: its major axis is y */
+#define FLAG_DITHER 4U    /* gradient */
+#define FLAG_STRAIGHT 8U  /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
+#define FLAG_ASCENDING 4U /* image: a row samples one row, stepping right by at most 2 texels */
+#define FLAG_BLENDED 4U   /* vertices: there is a source to blend with */
+
+/* Where a glyph's mask is: stride | left << 9 | right << 14 | buffer << 19. */
+#define MASK_STRIDE_BITS 9
+#define MASK_LEFT_SHIFT 9
+#define MASK_RIGHT_SHIFT 14
+#define MASK_BUFFER_SHIFT 19
+#define MOST_BUFFERS 8192
+
+/* A float for each row: the winding that enters from the left. Then the segments. */
+#define PATH_BACKDROP 0
+#define PATH_SEGMENTS 16 /* each is x0 | y0 << 16, x1 | y1 << 16; none is horizontal */
+#define SEGMENT_WORDS 2
+/* A byte for each pixel: 0 to trust the signed area, or 1 + how many of its samples are inside. */
+#define PATH_SAMPLES 16
+
+/* Floats, in pixels of the target. No radius is over half a side. */
+#define RRECT_CENTER_X 0
+#define RRECT_CENTER_Y 1
+#define RRECT_HALF_WIDTH 2
+#define RRECT_HALF_HEIGHT 3
+#define RRECT_RADII 4 /* clockwise from the top left */
+#define RRECT_WORDS 8
+
+/* Floats. The line is minor = slope * major + intercept. */
+#define HAIRLINE_START 0
+#define HAIRLINE_END 1
+#define HAIRLINE_SLOPE 2
+#define HAIRLINE_INTERCEPT 3
+#define HAIRLINE_GAIN 4
+#define HAIRLINE_WORDS 5
+
+/* Floats. The shape is an RRECT_, or its centre and then half a width and height for each band. */
+#define BLURRED_INVERSE_REACH 0 /* 1 / (3 sigma) */
+#define BLURRED_SHAPE 1
+#define BLURRED_BANDS 3
+
+/* Six floats, as in Canvas, that map a pixel's centre. */
+#define MATRIX_WORDS 6
+
+#define TILE_CLAMP 0U
+#define TILE_REPEAT 1U
+#define TILE_MIRROR 2U
+#define TILE_DECAL 3U
+
+#define GRADIENT_MATRIX 0
+#define GRADIENT_KIND 6
+#define GRADIENT_TILE 7
+#define GRADIENT_DITHER_PHASE 8 /* the target's origin in the layer: x | y << 16 */
+#define GRADIENT_SHAPE 9        /* three floats, by kind */
+#define GRADIENT_FIRST_COLOR 12
+#define GRADIENT_STOPS 16
+#define GRADIENT_LINEAR 0U  /* t = x */
+#define GRADIENT_RADIAL 1U  /* t = the distance from the origin */
+#define GRADIENT_CONICAL 2U /* circles at (t shape[0], 0) with radius shape[1] + t shape[2] */
+#define GRADIENT_SWEEP 3U   /* t = turns * shape[0] + shape[1] */
+/* Floats: from `start`, over 1 / `rate` of t, the colour changes by `change`. */
+#define STOP_START 0
+#define STOP_RATE 1
+#define STOP_CHANGE 2
+#define STOP_WORDS 6
+
+/* Pixels of a buffer that line up with the target's. */
+#define WINDOW_BUFFER 0
+#define WINDOW_OFFSET 1 /* signed: the index of the pixel under the target's corner */
+#define WINDOW_STRIDE 2
+#define WINDOW_WORDS 3
+
+/* Starts as a WINDOW_ whose offset is that of texel (0, 0). */
+#define IMAGE_MATRIX 3 /* to texels */
+#define IMAGE_X 9      /* an AXIS_ */
+#define IMAGE_Y 12
+#define IMAGE_FILTER 15
+#define IMAGE_CUBIC 16 /* floats B and C */
+#define IMAGE_WORDS 18
+#define AXIS_BASE 0 /* whole texels, added to what the matrix gives */
+#define AXIS_EXTENT 1
+#define AXIS_TILE 2
+#define TEXEL_NEAREST 0U
+#define TEXEL_LINEAR 1U
+#define TEXEL_CUBIC 2U
+
+/* For each premultiplied channel, floats a, b and c of a x + b y + c. */
+#define VERTICES_WORDS 12
+
+/* These three start as a WINDOW_. */
+#define TAPS_STEP 3       /* words between taps */
+#define TAPS_WEIGHTS 4    /* from the centre outward; all taps together make FRACTION_ONE */
+#define CONVOLVE_CENTER 3 /* words from the first tap to the one on the output pixel */
+#define CONVOLVE_BIAS 4
+#define CONVOLVE_WEIGHTS 5
+#define DISPLACE_CHANNELS 3 /* x | y << 8 */
+#define DISPLACE_SCALE_X 4
+#define DISPLACE_SCALE_Y 5
+#define DISPLACE_WORDS 6
+
+/* A step of a colour filter is one of these words, and then its own. */
+#define STEP_MATRIX 0U /* 20 floats */
+#define STEP_BLEND 1U  /* a premultiplied colour as 4 floats, and a mode */
+#define STEP_TABLE 2U  /* 256 pixels */
+#define STEP_LUMA 3U
+#define STEP_TO_LINEAR 4U
+#define STEP_TO_SRGB 5U
+#define STEP_MATRIX_WORDS 20
+#define STEP_BLEND_WORDS 5
+#define STEP_TABLE_WORDS 256
+
+/* The blend modes that the kernel tells apart by name; the numbers are pwr_blend_mode's. */
+#define BLEND_PLUS 12U
+#define BLEND_MODULATE 13U
+#define BLEND_SCREEN 14U
+#define BLEND_OVERLAY 15U
+#define BLEND_DARKEN 16U
+#define BLEND_LIGHTEN 17U
+#define BLEND_COLOR_DODGE 18U
+#define BLEND_COLOR_BURN 19U
+#define BLEND_HARD_LIGHT 20U
+#define BLEND_SOFT_LIGHT 21U
+#define BLEND_DIFFERENCE 22U
+#define BLEND_EXCLUSION 23U
+#define BLEND_HUE 25U
+#define BLEND_SATURATION 26U
+#define BLEND_COLOR 27U
+
+#endif

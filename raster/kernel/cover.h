@@ -1,0 +1,277 @@
+/* Commands that work out how much of each pixel a shape covers, in 0..255. */
+#ifndef PAINTWIRE_KERNEL_COVER_H
+#define PAINTWIRE_KERNEL_COVER_H
+
+#include "raster/kernel/state.h"
+
+#define COVER_REGISTERS INOUT Word pixels[SLOTS], INOUT Word coverage[SLOTS]
+
+FUNCTION void cover(Command command, int slot, Word amount, COVER_REGISTERS)
+{
+    if (has_flag(command, FLAG_DIRECT))
+        pixels[slot] = source_over(words(command.color), amount, pixels[slot]);
+    else
+        coverage[slot] = amount;
+}
+
+FUNCTION float low_coordinate(uint packed_point)
+{
+    return FLOAT(INT(packed_point & 0xffffU)) * (1.0F / SUBPIXELS);
+}
+
+FUNCTION float high_coordinate(uint packed_point)
+{
+    return FLOAT(INT(packed_point >> 16)) * (1.0F / SUBPIXELS);
+}
+
+/* How much of the pixel that begins at `pixel` lies between `low` and `high`. */
+FUNCTION Float overlap(Float pixel, float low, float high)
+{
+    return max(min(pixel + 1.0F, high) - max(pixel, low), 0.0F);
+}
+
+FUNCTION void cover_rect(Command command, COVER_REGISTERS)
+{
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a),
+                               high_coordinate(command.a));
+        Float down = overlap(floats(FLOAT(slot_row(slot))), low_coordinate(command.b),
+                             high_coordinate(command.b));
+        cover(command, slot, as_word(to_int(across * 255.0F * down + 0.5F)), pixels, coverage);
+    }
+}
+
+FUNCTION Mask within_columns(int slot, uint left, uint right)
+{
+    return both(slot_columns(slot) >= INT(left), slot_columns(slot) < INT(right));
+}
+
+FUNCTION void cover_mask(Command command, COVER_REGISTERS)
+{
+    Address masks = buffer_address(command.buffers, command.b >> MASK_BUFFER_SHIFT);
+    int stride = INT(command.b & ((1U << MASK_STRIDE_BITS) - 1U));
+    uint left = (command.b >> MASK_LEFT_SHIFT) & 31U;
+    uint right = (command.b >> MASK_RIGHT_SHIFT) & 31U;
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Word amount = load_byte_row(masks, INT(command.a) + slot_row(slot) * stride, slot);
+        cover(command, slot, keep_where(within_columns(slot, left, right), amount), pixels,
+              coverage);
+    }
+}
+
+FUNCTION void cover_by_source(Command command, INOUT Word coverage[SLOTS], Word source[SLOTS])
+{
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Word alpha = source[slot] >> 24;
+        coverage[slot] =
+            has_flag(command, FLAG_WHOLE) ? alpha : multiply_bytes(coverage[slot], alpha);
+    }
+}
+
+/* Adds to each pixel the part of its area that lies right of the segment, signed by direction. */
+FUNCTION void add_segment_area(uint from, uint to, INOUT Float winding[SLOTS])
+{
+    uint upper = from < to ? from : to;
+    uint lower = from < to ? to : from;
+    float top = high_coordinate(upper);
+    float bottom = high_coordinate(lower);
+    /* The nudge keeps a vertical segment's slope finite, and is too small to see. */
+    float run = low_coordinate(lower) - low_coordinate(upper) + 1.0F / (64 * SUBPIXELS);
+    float slope = run / (bottom - top);
+    float rise = (bottom - top) / run;
+    float direction = (from < to) == (run > 0.0F) ? 1.0F : -1.0F;
+
+    FOR_ROWS (slot, INT(upper >> (16 + SUBPIXEL_BITS)),
+              (INT(lower >> 16) + SUBPIXELS - 1) >> SUBPIXEL_BITS) {
+        Float row = floats(FLOAT(slot_row(slot)));
+        Float low = max(row, top);
+        Float high = min(row + 1.0F, bottom);
+        /* The heights at which the line meets the pixel's left and right sides. */
+        Float meets_left = (to_float(slot_columns(slot)) - low_coordinate(upper)) * rise + top;
+        Float enters = clamp(meets_left, low, high);
+        Float leaves = clamp(meets_left + rise, low, high);
+        Float beside = enters - (run > 0.0F ? low : high);
+        Float middle = (enters + leaves) * (0.5F * slope) - meets_left * slope;
+        winding[slot] += (beside + (leaves - enters) * (1.0F - middle)) * direction;
+    }
+}
+
+/* Adds the segment's direction to each pixel whose centre lies right of it. Exact. */
+FUNCTION void add_segment_crossing(uint from, uint to, INOUT Float winding[SLOTS])
+{
+    uint upper = from < to ? from : to;
+    uint lower = from < to ? to : from;
+    int x = INT(upper & 0xffffU) - SUBPIXELS / 2;
+    int y = INT(upper >> 16) - SUBPIXELS / 2;
+    int run = INT(lower & 0xffffU) - INT(upper & 0xffffU);
+    int rise = INT(lower >> 16) - INT(upper >> 16);
+    FOR_ROWS (slot, (y >> SUBPIXEL_BITS) + 1, ((y + rise) >> SUBPIXEL_BITS) + 1) {
+        Mask right =
+            (slot_columns(slot) * SUBPIXELS - x) * rise > (slot_row(slot) * SUBPIXELS - y) * run;
+        winding[slot] += select(right, from < to ? 1.0F : -1.0F, 0.0F);
+    }
+}
+
+FUNCTION Word winding_coverage(Command command, Float winding, int slot)
+{
+    Float inside = abs(winding);
+    if (has_flag(command, FLAG_EVEN_ODD))
+        inside = abs(inside - 2.0F * to_float(to_int(inside * 0.5F + 0.5F)));
+    Int amount = to_int(min(inside, 1.0F) * 255.0F + 0.5F);
+    if (has_flag(command, FLAG_SAMPLED)) {
+        Address samples =
+            advance(payload_of(command), PATH_SEGMENTS + INT(command.b) * SEGMENT_WORDS);
+        Int count = as_int(load_byte_row(samples, slot_row(slot) * BLOCK_SIZE, slot)) - 1;
+        amount = select_int(count < 0, amount, ((count << 8) - count + 8) >> 4);
+    }
+    return as_word(amount) ^ (has_flag(command, FLAG_INVERSE) ? 255U : 0U);
+}
+
+FUNCTION void cover_path(Command command, COVER_REGISTERS)
+{
+    Address path = payload_of(command);
+    Float winding[SLOTS];
+    FOR_EACH_SLOT (slot)
+        winding[slot] = floats(load_float(path, PATH_BACKDROP + slot_row(slot)));
+    for (int i = 0; i < INT(command.b); i++) {
+        uint from = load(path, PATH_SEGMENTS + i * SEGMENT_WORDS);
+        uint to = load(path, PATH_SEGMENTS + i * SEGMENT_WORDS + 1);
+        if (has_flag(command, FLAG_ALIASED))
+            add_segment_crossing(from, to, winding);
+        else
+            add_segment_area(from, to, winding);
+    }
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        cover(command, slot, winding_coverage(command, winding[slot], slot), pixels, coverage);
+}
+
+FUNCTION void cover_circle(Command command, COVER_REGISTERS)
+{
+    float center_x = FLOAT(INT(command.a << 16) >> 16) * (1.0F / FRACTION_ONE) - 0.5F;
+    float center_y = FLOAT(INT(command.a) >> 16) * (1.0F / FRACTION_ONE) - 0.5F;
+    float reach = FLOAT(INT(command.b & 0xffffU)) * (1.0F / FRACTION_ONE) + 0.5F;
+    float gain = FLOAT(INT(command.b >> 16));
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Float x = to_float(slot_columns(slot)) - center_x;
+        float y = FLOAT(slot_row(slot)) - center_y;
+        Float inside = saturate(reach - sqrt(x * x + y * y));
+        cover(command, slot, as_word(to_int(inside * gain + 0.5F)), pixels, coverage);
+    }
+}
+
+/* A point as seen from the nearest corner of a rounded rect. */
+STRUCT(Corner)
+{
+    Float beyond_x, beyond_y; /* past the sides; negative inside */
+    Float radius;
+    Float distance; /* past the corner's circle, or past the nearest side */
+};
+
+FUNCTION Corner nearest_corner(Address rrect, Point point)
+{
+    Float x = point.x - load_float(rrect, RRECT_CENTER_X);
+    Float y = point.y - load_float(rrect, RRECT_CENTER_Y);
+    Color radii = load_color(advance(rrect, RRECT_RADII));
+    Corner corner;
+    corner.radius = select(y < 0.0F, select(x < 0.0F, radii.red, radii.green),
+                           select(x < 0.0F, radii.alpha, radii.blue));
+    corner.beyond_x = abs(x) - load_float(rrect, RRECT_HALF_WIDTH);
+    corner.beyond_y = abs(y) - load_float(rrect, RRECT_HALF_HEIGHT);
+    x = max(corner.beyond_x + corner.radius, 0.0F);
+    y = max(corner.beyond_y + corner.radius, 0.0F);
+    corner.distance = sqrt(x * x + y * y) - corner.radius;
+    return corner;
+}
+
+FUNCTION Float rrect_coverage(Address rrect, Point point)
+{
+    Corner corner = nearest_corner(rrect, point);
+    Float box = saturate(min(0.5F - corner.beyond_x, 2.0F * load_float(rrect, RRECT_HALF_WIDTH))) *
+                saturate(min(0.5F - corner.beyond_y, 2.0F * load_float(rrect, RRECT_HALF_HEIGHT)));
+    return select(corner.radius >= 0.5F, clamp(0.5F - corner.distance, 0.0F, box), box);
+}
+
+FUNCTION void cover_rrect(Command command, COVER_REGISTERS)
+{
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Point point = pixel_center(command, slot);
+        Float inside = rrect_coverage(payload_of(command), point);
+        if (command.b != NO_PAYLOAD)
+            inside -= rrect_coverage(advance(command.code, command.b), point);
+        cover(command, slot, to_byte(inside), pixels, coverage);
+    }
+}
+
+/* As Skia draws it: each step along the major axis shares one pixel's worth between two. */
+FUNCTION void cover_hairline(Command command, COVER_REGISTERS)
+{
+    Address line = payload_of(command);
+    float start = load_float(line, HAIRLINE_START);
+    float end = load_float(line, HAIRLINE_END);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Point point = pixel_center(command, slot);
+        Float major = has_flag(command, FLAG_VERTICAL) ? point.y : point.x;
+        Float minor = has_flag(command, FLAG_VERTICAL) ? point.x : point.y;
+        PRECISE Float offset =
+            major * load_float(line, HAIRLINE_SLOPE) + load_float(line, HAIRLINE_INTERCEPT) - minor;
+        Float inside = max(1.0F - abs(offset), 0.0F) * overlap(major - 0.5F, start, end);
+        if (has_flag(command, FLAG_ALIASED)) {
+            Mask along = both(major > start, major <= end);
+            inside = select(both(along, both(offset >= -0.5F, offset < 0.5F)), 1.0F, 0.0F);
+        }
+        cover(command, slot, to_byte(inside * load_float(line, HAIRLINE_GAIN)), pixels, coverage);
+    }
+}
+
+/* The area under a Gaussian from 0 to `x`, in units of its reach of three sigma. A minimax fit. */
+FUNCTION Float gaussian_area(Float x)
+{
+    x = clamp(x, -1.0F, 1.0F);
+    Float s = x * x;
+    return x * (1.196825F + s * (-1.728197F + s * (1.970316F + s * (-1.309711F + s * 0.3707666F))));
+}
+
+FUNCTION Float blurred_span(Float center, float half_extent, float inverse_reach)
+{
+    return gaussian_area((half_extent - center) * inverse_reach) +
+           gaussian_area((half_extent + center) * inverse_reach);
+}
+
+/* A blurred rect is a product of two spans. Corners that the blur swamps are a staircase of them.
+ */
+FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
+{
+    Address shape = payload_of(command);
+    float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Point point = pixel_center(command, slot);
+        Float x = point.x - load_float(shape, BLURRED_SHAPE + RRECT_CENTER_X);
+        Float y = point.y - load_float(shape, BLURRED_SHAPE + RRECT_CENTER_Y);
+        Float inside = floats(0.0F);
+        Float shorter = floats(0.0F);
+        for (int band = 0; band < INT(command.b); band++) {
+            Address half_size = advance(shape, BLURRED_BANDS + 2 * band);
+            Float down = blurred_span(y, load_float(half_size, 1), inverse_reach);
+            inside += blurred_span(x, load_float(half_size, 0), inverse_reach) * (down - shorter);
+            shorter = down;
+        }
+        cover(command, slot, to_byte(inside), pixels, coverage);
+    }
+}
+
+/* Corners much larger than the blur: the edge is nearly straight, less what curves away. */
+FUNCTION void cover_blurred_rrect(Command command, COVER_REGISTERS)
+{
+    Address shape = payload_of(command);
+    float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Corner corner = nearest_corner(advance(shape, BLURRED_SHAPE), pixel_center(command, slot));
+        Float into_corner = (min(corner.beyond_x, corner.beyond_y) + corner.radius) * inverse_reach;
+        /* Blur moves a curved edge in by sigma^2 / 2r. */
+        Float shrinkage = saturate(0.5F + into_corner) / (corner.radius * (18.0F * inverse_reach));
+        Float inside = 0.5F - gaussian_area(corner.distance * inverse_reach + shrinkage);
+        cover(command, slot, to_byte(inside), pixels, coverage);
+    }
+}
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * The kernel's dialect, in GLSL; dialect.h explains the names. A workgroup of 64 shades a block,
+ * and each invocation owns four pixels of one row.
+ *
+ * The includer declares `uint arena[]`, which an Address indexes, and `bool FULL_KERNEL`.
+ */
+#extension GL_EXT_control_flow_attributes : require
+
+#include "raster/kernel/commands.h"
+
+#define SLOTS 4
+#define INVOCATIONS_PER_ROW (BLOCK_SIZE / SLOTS)
+
+#define Float float
+#define Int int
+#define Word uint
+#define Mask bool
+#define Address int
+#define Buffers int /* the Address of a table of Addresses */
+
+#define STRUCT(name) struct name
+#define FUNCTION
+#define LARGE_FUNCTION
+#define INOUT inout
+#define PRECISE precise
+
+#define slot_row(slot) int(gl_LocalInvocationIndex / INVOCATIONS_PER_ROW)
+#define slot_columns(slot) (int(gl_LocalInvocationIndex % INVOCATIONS_PER_ROW) * SLOTS + (slot))
+
+#define FOR_EACH_SLOT(slot) [[unroll]] for (int slot = 0; slot < SLOTS; slot++)
+#define FOR_ROWS(slot, first, end) if (slot_row(0) >= (first) && slot_row(0) < (end)) FOR_EACH_SLOT(slot)
+
+#define FLOAT float
+#define INT int
+#define UINT uint
+#define floats float
+#define ints int
+#define words uint
+#define to_float float
+#define to_int int
+#define as_int int
+#define as_word uint
+
+#define both(a, b) ((a) && (b))
+#define either(a, b) ((a) || (b))
+#define select(mask, yes, no) mix(float(no), float(yes), mask)
+#define select_int(mask, yes, no) mix(int(no), int(yes), mask)
+#define keep_where(mask, value) mix(0u, value, mask)
+#define min_int min
+#define max_int max
+#define floor_to_int(value) int(floor(value))
+
+uint max_bytes(uint a, uint b)
+{
+    uvec4 channels = uvec4(0xffu, 0xff00u, 0xff0000u, 0xff000000u);
+    uvec4 larger = max(a & channels, b & channels);
+    return larger.r | larger.g | larger.b | larger.a;
+}
+
+#define pair_factor(factor) (factor)
+#define multiply_pair(pair, factor) ((pair) * (factor))
+#define high_pair(value) (((value) >> 8) & 0x00ff00ffu)
+
+#define buffer_address(buffers, index) int(arena[(buffers) + int(index)])
+#define advance(address, count) ((address) + int(count))
+#define load(address, index) arena[(address) + int(index)]
+#define load_float(address, index) uintBitsToFloat(load(address, index))
+#define load_row(address, index, slot) load(address, (index) + slot_columns(slot))
+#define store_row(address, index, slot, value) load_row(address, index, slot) = (value)
+#define gather load
+#define gather_ascending load
+
+uint load_byte_row(int address, int byte_index, int slot)
+{
+    int index = byte_index + slot_columns(slot);
+    return bitfieldExtract(arena[address + (index >> 2)], (index & 3) * 8, 8);
+}

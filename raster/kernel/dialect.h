@@ -1,0 +1,204 @@
+/*
+ * The kernel's dialect, in C. dialect.glsl defines the same names.
+ *
+ * Float, Int, Word and Mask hold a value for each pixel: here a vector of LANES neighbours in a
+ * row. A register is an array of SLOTS of them, which covers the block. Only plain scalars, which
+ * are the same for the whole block, may steer control flow.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "raster/kernel/commands.h"
+
+#if defined(__AVX512BW__)
+#define LANES 16
+#define NATIVE(name) _mm512_##name
+#elif defined(__AVX2__)
+#define LANES 8
+#define NATIVE(name) _mm256_##name
+#elif defined(__SSE2__)
+#define LANES 4
+#define NATIVE(name) _mm_##name
+#else
+#define LANES 4
+#endif
+
+#ifdef NATIVE
+#include <immintrin.h>
+#else
+#include <arm_neon.h>
+#endif
+
+#define SLOTS (BLOCK_PIXELS / LANES)
+#define SLOTS_PER_ROW (BLOCK_SIZE / LANES)
+
+typedef uint32_t uint;
+typedef float Float __attribute__((vector_size(4 * LANES)));
+typedef int32_t Int __attribute__((vector_size(4 * LANES)));
+typedef uint32_t Word __attribute__((vector_size(4 * LANES)));
+typedef Int Mask;
+typedef uint16_t Halves __attribute__((vector_size(4 * LANES)));
+typedef long long Bits __attribute__((vector_size(4 * LANES)));
+
+typedef uint32_t *Address;
+typedef const Address *Buffers;
+
+#define STRUCT(name)                                                                               \
+    typedef struct name name;                                                                      \
+    struct name
+
+/* Masked-off lanes read what another thread may be writing, which is no race that matters. */
+#define FUNCTION static inline __attribute__((always_inline, no_sanitize("thread")))
+#define LARGE_FUNCTION static __attribute__((noinline, no_sanitize("thread")))
+#define INOUT
+#define PRECISE
+#define FULL_KERNEL true
+
+#define FOR_ROWS(slot, first, end)                                                                 \
+    for (int slot = (first)*SLOTS_PER_ROW; (slot) < (end)*SLOTS_PER_ROW; (slot)++)
+#define FOR_EACH_SLOT(slot) FOR_ROWS (slot, 0, BLOCK_SIZE)
+
+/* Conversions of scalars. */
+#define FLOAT(value) ((float)(value))
+#define INT(value) ((int)(value))
+#define UINT(value) ((uint)(value))
+
+/* A per-pixel value from either kind. */
+#define floats(value) ((value) - (Float){0})
+#define ints(value) ((value) - (Int){0})
+#define words(value) ((value) - (Word){0})
+
+#define to_float(value) __builtin_convertvector((Int)(value), Float)
+#define to_int(value) __builtin_convertvector(value, Int)
+#define as_int(value) ((Int)(value))
+#define as_word(value) ((Word)(value))
+
+#define both(a, b) ((a) & (b))
+#define either(a, b) ((a) | (b))
+#define select(mask, yes, no) ((Float)select_int(mask, (Int)floats(yes), (Int)floats(no)))
+#define select_int(mask, yes, no) select_lanes(mask, ints(yes), ints(no))
+#define keep_where(mask, value) ((Word)(mask) & (value))
+
+FUNCTION Int select_lanes(Mask mask, Int yes, Int no)
+{
+    return (mask & yes) | (~mask & no);
+}
+
+#ifdef NATIVE
+#define min(a, b) ((Float)NATIVE(min_ps)(floats(a), floats(b)))
+#define max(a, b) ((Float)NATIVE(max_ps)(floats(a), floats(b)))
+#define sqrt(value) ((Float)NATIVE(sqrt_ps)(value))
+#define max_bytes(a, b) ((Word)NATIVE(max_epu8)((Bits)(a), (Bits)(b)))
+#else
+#define min(a, b) ((Float)vminnmq_f32(floats(a), floats(b)))
+#define max(a, b) ((Float)vmaxnmq_f32(floats(a), floats(b)))
+#define sqrt(value) ((Float)vsqrtq_f32(value))
+#define max_bytes(a, b) ((Word)vmaxq_u8((uint8x16_t)(a), (uint8x16_t)(b)))
+#endif
+#define clamp(value, low, high) min(max(value, low), high)
+#define abs(value) ((Float)((Int)floats(value) & INT32_MAX))
+
+#if LANES > 4
+#define min_int(a, b) ((Int)NATIVE(min_epi32)((Bits)ints(a), (Bits)ints(b)))
+#define max_int(a, b) ((Int)NATIVE(max_epi32)((Bits)ints(a), (Bits)ints(b)))
+#else
+#define min_int(a, b) select_int(ints(a) < ints(b), a, b)
+#define max_int(a, b) select_int(ints(a) > ints(b), a, b)
+#endif
+
+/* For values within the range of an Int. */
+FUNCTION Int floor_to_int(Float value)
+{
+    Int truncated = to_int(value);
+    return truncated + (to_float(truncated) > value);
+}
+
+/* A pair is two channels in the low bytes of a word's halves, so that one multiply scales both. */
+#define pair_factor(factor) ((factor) | ((factor) << 16))
+#define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
+#define high_pair(value) ((Word)((Halves)(value) >> 8))
+
+/* A slot's pixels in the block. */
+FUNCTION int slot_left(int slot)
+{
+    return INT(UINT(slot) % SLOTS_PER_ROW * LANES);
+}
+
+FUNCTION int slot_row(int slot)
+{
+    return INT(UINT(slot) / SLOTS_PER_ROW);
+}
+
+FUNCTION Int slot_columns(int slot)
+{
+    static const int32_t columns[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Int result;
+    memcpy(&result, columns + slot_left(slot), sizeof result);
+    return result;
+}
+
+#define buffer_address(buffers, index) ((buffers)[index])
+#define advance(address, count) ((address) + (count))
+#define load(address, index) ((address)[index])
+
+FUNCTION float load_float(Address address, int index)
+{
+    float value;
+    memcpy(&value, address + index, sizeof value);
+    return value;
+}
+
+/* These three take the index of the slot's row, and add the slot's columns. */
+FUNCTION Word load_row(Address address, int index, int slot)
+{
+    Word value;
+    memcpy(&value, address + index + slot_left(slot), sizeof value);
+    return value;
+}
+
+FUNCTION void store_row(Address address, int index, int slot, Word value)
+{
+    memcpy(address + index + slot_left(slot), &value, sizeof value);
+}
+
+FUNCTION Word load_byte_row(Address address, int byte_index, int slot)
+{
+    const uint8_t *bytes = (const uint8_t *)address + byte_index + slot_left(slot);
+#if LANES > 4
+    return (Word)NATIVE(cvtepu8_epi32)(_mm_loadu_si128((const __m128i *)bytes));
+#else
+    return (Word){bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
+
+FUNCTION Word gather(Address address, Int index)
+{
+#if LANES == 16
+    return (Word)_mm512_i32gather_epi32((Bits)index, address, 4);
+#elif LANES == 8
+    return (Word)_mm256_i32gather_epi32((const int *)address, (Bits)index, 4);
+#else
+    return (Word){address[index[0]], address[index[1]], address[index[2]], address[index[3]]};
+#endif
+}
+
+/* For indices that grow by at most 2 a lane: a shuffle of two loads is far quicker. */
+FUNCTION Word gather_ascending(Address address, Int index)
+{
+#if LANES == 4
+    return gather(address, index);
+#else
+    Bits low = (Bits)load_row(address, index[0], 0);
+    Bits high = (Bits)load_row(address, index[0] + LANES, 0);
+    Int lane = index - index[0];
+#if LANES == 16
+    return (Word)_mm512_permutex2var_epi32(low, (Bits)lane, high);
+#else
+    return (Word)select_lanes(lane < LANES, (Int)_mm256_permutevar8x32_epi32(low, (Bits)lane),
+                              (Int)_mm256_permutevar8x32_epi32(high, (Bits)lane));
+#endif
+#endif
+}

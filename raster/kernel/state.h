@@ -1,0 +1,175 @@
+/* What every command of the kernel works with: its own fields, and pixel arithmetic. */
+#ifndef PAINTWIRE_KERNEL_STATE_H
+#define PAINTWIRE_KERNEL_STATE_H
+
+STRUCT(Pass)
+{
+    Address code;    /* blocks, commands and payloads */
+    Buffers buffers; /* the first is the target */
+    Address slots;
+    int stride; /* of the target */
+};
+
+STRUCT(Command)
+{
+    Address code;
+    Buffers buffers;
+    Address slots; /* the block's own */
+    int left, top; /* of the block, in the target */
+    int first_row, end_row;
+    uint flags, color, a, b;
+};
+
+/* Premultiplied unless stated, in 0..1. */
+STRUCT(Color)
+{
+    Float red, green, blue, alpha;
+};
+
+STRUCT(Point)
+{
+    Float x, y;
+};
+
+#define PAIR_MASK 0x00ff00ffU
+
+FUNCTION bool has_flag(Command command, uint flag)
+{
+    return (command.flags & flag) != 0U;
+}
+
+FUNCTION Address payload_of(Command command)
+{
+    return advance(command.code, command.a);
+}
+
+FUNCTION int load_int(Address address, int index)
+{
+    return INT(load(address, index));
+}
+
+FUNCTION Float saturate(Float value)
+{
+    return clamp(value, 0.0F, 1.0F);
+}
+
+FUNCTION Word to_byte(Float unit)
+{
+    return as_word(to_int(saturate(unit) * 255.0F + 0.5F));
+}
+
+/* In pixels of the target. */
+FUNCTION Point pixel_center(Command command, int slot)
+{
+    Point center = {to_float(slot_columns(slot)) + (FLOAT(command.left) + 0.5F),
+                    floats(FLOAT(command.top + slot_row(slot)) + 0.5F)};
+    return center;
+}
+
+/* Rounded the same way on every back end, because texels and stops are chosen by the result. */
+FUNCTION Point map_point(Address matrix, Point point)
+{
+    PRECISE Float x =
+        point.x * load_float(matrix, 0) + load_float(matrix, 4) + point.y * load_float(matrix, 2);
+    PRECISE Float y =
+        point.x * load_float(matrix, 1) + load_float(matrix, 5) + point.y * load_float(matrix, 3);
+    Point mapped = {x, y};
+    return mapped;
+}
+
+/* Each channel times `factor` / 256, rounded down. */
+FUNCTION Word scale_pixel(Word pixel, Word factor)
+{
+    Word both_halves = pair_factor(factor);
+    return high_pair(multiply_pair(pixel & PAIR_MASK, both_halves)) |
+           (multiply_pair(high_pair(pixel), both_halves) & ~PAIR_MASK);
+}
+
+/* The one integer formula for source-over. It is Skia's, and the tile decoders' too. */
+FUNCTION Word source_over(Word source, Word coverage, Word destination)
+{
+    Word covered = scale_pixel(source, coverage + 1U);
+    return covered + scale_pixel(destination, 256U - (covered >> 24));
+}
+
+/* From `from` at weight 0 to `to` at 256, rounded to nearest. */
+FUNCTION Word mix_pixels(Word from, Word to, Word weight)
+{
+    Word to_share = pair_factor(weight);
+    Word from_share = pair_factor(256U - weight);
+    Word low =
+        multiply_pair(from & PAIR_MASK, from_share) + multiply_pair(to & PAIR_MASK, to_share);
+    Word high = multiply_pair(high_pair(from), from_share) + multiply_pair(high_pair(to), to_share);
+    return high_pair(low + 0x00800080U) | ((high + 0x00800080U) & ~PAIR_MASK);
+}
+
+/* a b / 255, rounded to nearest. */
+FUNCTION Word multiply_bytes(Word a, Word b)
+{
+    Word product = multiply_pair(a, b) + 128U;
+    return (product + (product >> 8)) >> 8;
+}
+
+FUNCTION Color make_color(Float red, Float green, Float blue, Float alpha)
+{
+    Color color = {red, green, blue, alpha};
+    return color;
+}
+
+FUNCTION Color load_color(Address address)
+{
+    return make_color(floats(load_float(address, 0)), floats(load_float(address, 1)),
+                      floats(load_float(address, 2)), floats(load_float(address, 3)));
+}
+
+FUNCTION Color scale_color(Color color, Float factor)
+{
+    return make_color(color.red * factor, color.green * factor, color.blue * factor,
+                      color.alpha * factor);
+}
+
+FUNCTION Color add_scaled(Color sum, Color color, Float factor)
+{
+    return make_color(sum.red + color.red * factor, sum.green + color.green * factor,
+                      sum.blue + color.blue * factor, sum.alpha + color.alpha * factor);
+}
+
+FUNCTION Color transparent(void)
+{
+    return make_color(floats(0.0F), floats(0.0F), floats(0.0F), floats(0.0F));
+}
+
+/* In 0..255. */
+FUNCTION Color pixel_channels(Word pixel)
+{
+    return make_color(to_float(pixel & 255U), to_float((pixel >> 8) & 255U),
+                      to_float((pixel >> 16) & 255U), to_float(pixel >> 24));
+}
+
+FUNCTION Color unpack_pixel(Word pixel)
+{
+    return scale_color(pixel_channels(pixel), floats(1.0F / 255.0F));
+}
+
+/* Keeps the colours within alpha, which the integer formulas rely on. */
+FUNCTION Word pack_pixel(Color color)
+{
+    return to_byte(min(color.red, color.alpha)) | (to_byte(min(color.green, color.alpha)) << 8) |
+           (to_byte(min(color.blue, color.alpha)) << 16) | (to_byte(color.alpha) << 24);
+}
+
+FUNCTION Color premultiply(Color straight)
+{
+    Float alpha = saturate(straight.alpha);
+    return make_color(saturate(straight.red) * alpha, saturate(straight.green) * alpha,
+                      saturate(straight.blue) * alpha, alpha);
+}
+
+FUNCTION Color unpremultiply(Color color)
+{
+    Color straight = scale_color(color, 1.0F / max(color.alpha, 1e-10F));
+    straight.alpha = color.alpha;
+    return straight;
+}
+
+#endif
