@@ -1,0 +1,106 @@
+#include "codec/protocol/payload.h"
+
+#include <zstd.h>
+
+enum {
+    SMALLEST_COMPRESSED = 1024, /* below this, a packet carries it either way */
+    COMPRESSION_LEVEL = 1,
+};
+
+/* Returns NULL if compression saves nothing. */
+static void *compress_part(ProtobufCBinaryData *part)
+{
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1); /* it may end up in a file */
+    void *frame = g_malloc(part->len);
+    size_t size = ZSTD_compress2(context, frame, part->len, part->data, part->len);
+    ZSTD_freeCCtx(context);
+    if (ZSTD_isError(size)) {
+        g_free(frame);
+        return NULL;
+    }
+    *part = (ProtobufCBinaryData){size, frame};
+    return frame;
+}
+
+GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
+                         bool compress)
+{
+    Pwr__Wire__Payload payload = PWR__WIRE__PAYLOAD__INIT;
+    payload.data.data = list->data + *offset;
+    payload.data.len = MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES);
+    *offset += payload.data.len;
+    payload.more = *offset < list->len;
+
+    g_autofree void *frame =
+        compress && payload.data.len >= SMALLEST_COMPRESSED ? compress_part(&payload.data) : NULL;
+    payload.compressed = frame != NULL;
+
+    if (kind == PWR_PAYLOAD_COMMANDS) {
+        Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
+        envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS;
+        envelope.commands = &payload;
+        return pwr_message_pack(&envelope.base);
+    }
+    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_REPLIES;
+    envelope.replies = &payload;
+    return pwr_message_pack(&envelope.base);
+}
+
+void pwr_payload_reader_finish(struct pwr_payload_reader *reader)
+{
+    if (!reader->parts)
+        return;
+    pwr_budget_refund(reader->budget, reader->parts->len);
+    g_byte_array_unref(reader->parts);
+    reader->parts = NULL;
+}
+
+static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,
+                        struct pwr_error *error)
+{
+    const ProtobufCBinaryData *data = &payload->data;
+    unsigned long long size =
+        payload->compressed ? ZSTD_getFrameContentSize(data->data, data->len) : data->len;
+    if (size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR)
+        return pwr_fail(error, PWR_ERROR_MALFORMED,
+                        "a compressed payload is not a zstd frame that states its size");
+
+    if (!reader->parts)
+        reader->parts = g_byte_array_new();
+    GByteArray *parts = reader->parts;
+    if (size > reader->most_bytes - parts->len)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "a payload is over the limit of %zu bytes",
+                        reader->most_bytes);
+    if (!pwr_budget_charge(reader->budget, size, error))
+        return false;
+    if (!payload->compressed) {
+        g_byte_array_append(parts, data->data, size);
+        return true;
+    }
+    guint start = parts->len;
+    g_byte_array_set_size(parts, start + size);
+    size_t result = ZSTD_decompress(size ? parts->data + start : NULL, size, data->data, data->len);
+    return result == size || pwr_fail(error, PWR_ERROR_MALFORMED,
+                                      "a compressed payload is damaged: %s",
+                                      ZSTD_getErrorName(result));
+}
+
+bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,
+                            struct pwr_unpacked **list, struct pwr_error *error)
+{
+    *list = NULL;
+    ProtobufCBinaryData whole = payload->data;
+    if (reader->parts || payload->compressed || payload->more) {
+        if (!append_part(reader, payload, error))
+            return false;
+        if (payload->more)
+            return true;
+        whole = (ProtobufCBinaryData){reader->parts->len, reader->parts->data};
+    }
+    *list = pwr_message_unpack(reader->descriptor, whole.data, whole.len, reader->budget, error);
+    pwr_payload_reader_finish(reader);
+    return *list != NULL;
+}
