@@ -5,8 +5,20 @@
 
 /* LIMIT(name, default). A value equal to its limit is accepted. */
 #define PWR_LIMITS(LIMIT)                                                                          \
-    LIMIT(save_depth, 4096)       /* saves and layers open at once in a record */                  \
-    LIMIT(clip_depth, 4096)       /* clips over one draw, through layers and records */            \
+    LIMIT(message_bytes, 1 << 22)        /* of one envelope */                                     \
+    LIMIT(payload_bytes, 1 << 29)        /* of one list of commands, joined and decompressed */    \
+    LIMIT(session_bytes, 1U << 31)       /* of all that a session holds */                         \
+    LIMIT(paint_cache_bytes, 1 << 22)    /* that a producer should keep in the paint cache */      \
+    LIMIT(transfer_cache_bytes, 1 << 28) /* above which the server purges idle entries */          \
+    LIMIT(hold_ms, 10000)                /* from asking for a purged entry to its arrival */       \
+    LIMIT(import_ms, 30000)              /* of a wait for a sync point */                          \
+    LIMIT(open_records, 4096)            /* begun and not yet ended */                             \
+    LIMIT(layers, 4096)                  /* in one commit */                                       \
+    LIMIT(commit_records, 1 << 20)       /* in all layers of one commit */                         \
+    LIMIT(scene_extent, 1 << 30)         /* units on a side of a scene or a layer */               \
+    LIMIT(image_pixels, 1 << 27)         /* in one image */                                        \
+    LIMIT(save_depth, 4096)              /* saves and layers open at once in a record */           \
+    LIMIT(clip_depth, 4096)              /* clips over one draw, through layers and records */     \
     LIMIT(nesting_depth, 1024)    /* layers, records and image filters, one inside another */      \
     LIMIT(record_work, 1 << 28)   /* see pwr_draw_list.work */                                     \
     LIMIT(path_verbs, 1 << 24)    /* in one path */                                                \

@@ -15,3 +15,5 @@ add_custom_command(OUTPUT ${outputs}
     DEPENDS ${schemas}
     COMMENT "Generating the protocol's C code")
 target_sources(codec PRIVATE ${outputs})
+# The generated files include each other by bare name.
+target_include_directories(codec PUBLIC ${generated})

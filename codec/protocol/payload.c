@@ -83,9 +83,9 @@ static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payl
     guint start = parts->len;
     g_byte_array_set_size(parts, start + size);
     size_t result = ZSTD_decompress(size ? parts->data + start : NULL, size, data->data, data->len);
-    return result == size || pwr_fail(error, PWR_ERROR_MALFORMED,
-                                      "a compressed payload is damaged: %s",
-                                      ZSTD_getErrorName(result));
+    return result == size ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "a compressed payload is damaged: %s",
+                    ZSTD_getErrorName(result));
 }
 
 bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,

@@ -4,7 +4,9 @@
 
 #include "codec/protocol/message.h"
 
-enum { FILE_VERSION = 1 };
+enum {
+    FILE_VERSION = 1
+};
 
 static const char magic[PWR_RECORDING_MAGIC_SIZE] = "\x89PWR\r\n\x1a\n";
 
