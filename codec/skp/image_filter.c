@@ -1,0 +1,250 @@
+#include "codec/skp/effect.h"
+#include "codec/skp/picture.h"
+
+#define BLEND_CUSTOM 0xFF
+#define BLEND_ARITHMETIC 0x100
+
+const struct pwr_image_filter *pwr_skp_recolor(struct pwr_skp_importer *importer,
+                                               const struct pwr_color_filter *color,
+                                               const struct pwr_image_filter *input)
+{
+    if (!color)
+        return input;
+    struct pwr_image_filter model = {.kind = PWR_FILTER_COLOR, .color = color};
+    return pwr_skp_keep(importer, pwr_image_filter_chain(&model, input));
+}
+
+const struct pwr_image_filter *pwr_skp_blend(struct pwr_skp_importer *importer,
+                                             enum pwr_blend_mode mode,
+                                             const struct pwr_image_filter *destination,
+                                             const struct pwr_image_filter *source)
+{
+    struct pwr_image_filter model = {.kind = PWR_FILTER_BLEND,
+                                     .input_count = 2,
+                                     .inputs =
+                                         (const struct pwr_image_filter *[]){destination, source},
+                                     .blend_mode = mode};
+    return pwr_skp_keep(importer, pwr_image_filter_create(&model));
+}
+
+static const struct pwr_image_filter *read_optional(struct pwr_skp_reader *reader)
+{
+    return pwr_skp_read_bool(reader) ? pwr_skp_read_image_filter(reader) : NULL;
+}
+
+/* Starts a model whose inputs go in `inputs`. */
+static struct pwr_image_filter read_inputs(struct pwr_skp_reader *reader,
+                                           enum pwr_image_filter_kind kind,
+                                           const struct pwr_image_filter **inputs, uint32_t count)
+{
+    pwr_skp_expect(reader, pwr_skp_read_word(reader) == count,
+                   "an image filter has the wrong number of inputs");
+    for (uint32_t i = 0; i < count; i++)
+        inputs[i] = read_optional(reader);
+    return (struct pwr_image_filter){.kind = kind, .input_count = count, .inputs = inputs};
+}
+
+static const struct pwr_image_filter *make(struct pwr_skp_reader *reader,
+                                           const struct pwr_image_filter *model)
+{
+    if (pwr_skp_failed(reader->importer))
+        return NULL;
+    return pwr_skp_keep(reader->importer, pwr_image_filter_create(model));
+}
+
+static const void *read_blur(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_BLUR, &input, 1);
+    model.sigma = pwr_skp_read_point(reader);
+    /* It tiles at the edges of Skia's scratch layer, which are transparent. Others are crops. */
+    pwr_skp_read_enum(reader, PWR_TILE_DECAL);
+    return make(reader, &model);
+}
+
+static const void *read_color(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    read_inputs(reader, PWR_FILTER_COLOR, &input, 1);
+    return pwr_skp_recolor(reader->importer, pwr_skp_read_color_filter(reader), input);
+}
+
+static const void *read_compose(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *inputs[2];
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_COMPOSE, inputs, 2);
+    return make(reader, &model);
+}
+
+static const void *read_merge(struct pwr_skp_reader *reader)
+{
+    struct pwr_skp_reader peek = *reader;
+    uint32_t count = pwr_skp_read_count(&peek, sizeof(uint32_t));
+    g_autofree const struct pwr_image_filter **inputs =
+        g_new(const struct pwr_image_filter *, count);
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_MERGE, inputs, count);
+    return make(reader, &model);
+}
+
+static const void *read_matrix(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_MATRIX, &input, 1);
+    model.transform.matrix = pwr_skp_read_matrix(reader);
+    model.transform.sampling = pwr_skp_read_sampling(reader);
+    return make(reader, &model);
+}
+
+static const struct pwr_image_filter *transform(struct pwr_skp_reader *reader,
+                                                struct pwr_matrix matrix,
+                                                const struct pwr_image_filter *input)
+{
+    return make(reader, &(struct pwr_image_filter){
+                            .kind = PWR_FILTER_MATRIX,
+                            .input_count = 1,
+                            .inputs = &input,
+                            .transform = {matrix, {.filter = PWR_TEXEL_LINEAR}},
+                        });
+}
+
+/* The input works in other units: take the source there, and the result back. */
+static const void *read_local_matrix(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *inputs[2];
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_COMPOSE, inputs, 1);
+    struct pwr_matrix matrix = pwr_skp_read_matrix(reader);
+    struct pwr_matrix inverse;
+    if (!pwr_matrix_invert(&matrix, &inverse))
+        return NULL;
+    inputs[model.input_count++] = transform(reader, inverse, NULL);
+    return transform(reader, matrix, make(reader, &model));
+}
+
+static const void *read_morphology(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_ERODE, &input, 1);
+    model.radius = pwr_skp_read_point(reader);
+    if (pwr_skp_read_bool(reader))
+        model.kind = PWR_FILTER_DILATE;
+    return make(reader, &model);
+}
+
+static const void *read_blend(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *inputs[2];
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_BLEND, inputs, 2);
+    uint32_t mode = pwr_skp_read_word(reader);
+    if (mode == BLEND_CUSTOM)
+        return pwr_skp_refuse(reader->importer, "an image filter with an SkSL blender");
+    if (mode == BLEND_ARITHMETIC) {
+        model.kind = PWR_FILTER_ARITHMETIC;
+        pwr_skp_read_floats(reader, model.arithmetic.k, 4);
+        model.arithmetic.clamp_to_alpha = pwr_skp_read_bool(reader);
+    } else if (pwr_skp_expect(reader, mode < PWR_BLEND_MODE_COUNT, "a blend mode is unknown")) {
+        model.blend_mode = mode;
+    }
+    return make(reader, &model);
+}
+
+static const void *read_convolution(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_CONVOLUTION, &input, 1);
+    struct pwr_convolution *kernel = &model.convolution;
+    uint32_t width = pwr_skp_read_word(reader);
+    uint32_t height = pwr_skp_read_word(reader);
+    uint32_t count = pwr_skp_read_count(reader, sizeof(float));
+    pwr_skp_expect(reader, count > 0 && count == (uint64_t)width * height,
+                   "a convolution lacks weights");
+    g_autofree float *weights = g_new(float, count);
+    pwr_skp_read_floats(reader, weights, count);
+    *kernel = (struct pwr_convolution){
+        .width = (int32_t)width, .height = (int32_t)height, .weights = weights};
+    kernel->gain = pwr_skp_read_float(reader);
+    kernel->bias = pwr_skp_read_float(reader) / 255;
+    kernel->center_x = (int32_t)pwr_skp_read_enum(reader, width - 1);
+    kernel->center_y = (int32_t)pwr_skp_read_enum(reader, height - 1);
+    kernel->convolve_alpha = pwr_skp_read_bool(reader);
+    return make(reader, &model);
+}
+
+static const void *read_displacement(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *inputs[2];
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_DISPLACEMENT, inputs, 2);
+    model.displacement.x_channel = (uint8_t)pwr_skp_read_enum(reader, 3);
+    model.displacement.y_channel = (uint8_t)pwr_skp_read_enum(reader, 3);
+    model.displacement.scale = pwr_skp_read_float(reader);
+    return make(reader, &model);
+}
+
+static const void *read_crop(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_CROP, &input, 1);
+    model.crop.rect = pwr_skp_read_rect(reader);
+    model.crop.mode = pwr_skp_read_enum(reader, PWR_TILE_DECAL);
+    return make(reader, &model);
+}
+
+static const void *make_empty(struct pwr_skp_reader *reader)
+{
+    return pwr_skp_keep(reader->importer,
+                        pwr_image_filter_crop((struct pwr_rect){0}, PWR_TILE_DECAL, NULL));
+}
+
+static const void *read_shader(struct pwr_skp_reader *reader)
+{
+    read_inputs(reader, PWR_FILTER_SHADER, NULL, 0);
+    const struct pwr_skp_shader *shader = pwr_skp_read_shader(reader);
+    pwr_skp_read_bool(reader); /* dither */
+    return shader ? pwr_skp_shader_as_filter(reader->importer, shader) : make_empty(reader);
+}
+
+static const void *read_image(struct pwr_skp_reader *reader)
+{
+    struct pwr_sampling sampling = pwr_skp_read_sampling(reader);
+    struct pwr_rect source = pwr_skp_read_rect(reader);
+    struct pwr_rect destination = pwr_skp_read_rect(reader);
+    const struct pwr_image *image = pwr_skp_read_image(reader);
+    if (!image || pwr_rect_is_empty(source) || pwr_rect_is_empty(destination))
+        return make_empty(reader);
+    return pwr_skp_keep(reader->importer,
+                        pwr_image_filter_image(image, source, destination, sampling));
+}
+
+static const void *read_picture(struct pwr_skp_reader *reader)
+{
+    const struct pwr_skp_picture *picture =
+        pwr_skp_read_bool(reader) ? pwr_skp_read_embedded_picture(reader) : NULL;
+    struct pwr_rect cull = pwr_skp_read_rect(reader);
+    if (!picture)
+        return make_empty(reader);
+    const struct pwr_image_filter *whole =
+        make(reader,
+             &(struct pwr_image_filter){.kind = PWR_FILTER_RECORD, .record.id = picture->record});
+    return pwr_skp_keep(reader->importer, pwr_image_filter_crop(cull, PWR_TILE_DECAL, whole));
+}
+
+const struct pwr_image_filter *pwr_skp_read_image_filter(struct pwr_skp_reader *reader)
+{
+    static const struct pwr_skp_effect_class classes[] = {
+        {"SkBlurImageFilter", read_blur, NULL},
+        {"SkColorFilterImageFilter", read_color, NULL},
+        {"SkComposeImageFilter", read_compose, NULL},
+        {"SkMergeImageFilter", read_merge, NULL},
+        {"SkMatrixTransformImageFilter", read_matrix, "SkMatrixImageFilter"},
+        {"SkLocalMatrixImageFilter", read_local_matrix, NULL},
+        {"SkMorphologyImageFilter", read_morphology, NULL},
+        {"SkBlendImageFilter", read_blend, NULL},
+        {"SkMatrixConvolutionImageFilter", read_convolution, NULL},
+        {"SkDisplacementMapImageFilter", read_displacement, "SkDisplacementMapEffect"},
+        {"SkCropImageFilter", read_crop, NULL},
+        {"SkShaderImageFilter", read_shader, "SkPaintImageFilter"},
+        {"SkImageImageFilter", read_image, NULL},
+        {"SkPictureImageFilter", read_picture, NULL},
+        {0},
+    };
+    return pwr_skp_read_effect(reader, "image filter", classes);
+}
