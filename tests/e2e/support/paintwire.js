@@ -25,7 +25,7 @@ export function temporaryFolder() {
 function start(args, { env, timeout } = {}) {
   const child = spawn(program, args.map(String), {
     env: { ...process.env, XDG_STATE_HOME: join(scratch, "state"), ...env },
-    timeout,
+    signal: timeout && AbortSignal.timeout(timeout),
   });
   running.add(child);
   const output = { stdout: "", stderr: "" };
