@@ -1,0 +1,18 @@
+// A view in the address, as `#x=…&y=…&zoom=…`. The point is the middle of the window, so that a
+// link shows the same thing on a screen of another size.
+import type { Size, View } from "../../src/viewer/index.js";
+
+export function readPlace(hash: string, window: Size): View | undefined {
+  const fields = new URLSearchParams(hash.slice(1));
+  const [x, y, zoom] = ["x", "y", "zoom"].map((name) => Number.parseFloat(fields.get(name) ?? ""));
+  const view = { x: x - window.width / 2 / zoom, y: y - window.height / 2 / zoom, zoom };
+  return zoom > 0 && Object.values(view).every(Number.isFinite) ? view : undefined;
+}
+
+export function writePlace({ x, y, zoom }: View, window: Size): string {
+  // A hundredth of a pixel. The zoom is written in full, so that both viewers share tiles.
+  const digits = Math.max(0, Math.ceil(Math.log10(zoom)) + 2);
+  const middle = (start: number, length: number) =>
+    Number((start + length / 2 / zoom).toFixed(digits));
+  return `#x=${middle(x, window.width)}&y=${middle(y, window.height)}&zoom=${zoom}`;
+}

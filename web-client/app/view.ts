@@ -1,0 +1,107 @@
+// The page at /s/NAME.
+import type * as Library from "../src/viewer/index.js";
+import { find } from "./shared/page.js";
+import { readPlace, writePlace } from "./shared/place.js";
+
+// The same file that other pages embed, so that the browser fetches the code only once.
+const { Viewer }: typeof Library = await import("/static/viewer.js" as string);
+
+const ADDRESS_DELAY_MS = 250;
+const STATE_LABELS: Record<Library.ViewerState, string> = {
+  connecting: "Connecting",
+  waiting: "Waiting",
+  loading: "Connected",
+  ready: "Connected",
+  reconnecting: "Reconnecting",
+  failed: "Failed",
+  closed: "Closed",
+};
+
+/** Moves the token from the address, which may be shared, to storage that lasts as long as the tab. */
+function takeToken(): string {
+  const key = `token:${location.pathname}`;
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const token = fields.get("token");
+  if (token !== null) {
+    fields.delete("token");
+    history.replaceState(null, "", `${location.pathname}${location.search}#${fields}`);
+  }
+  try {
+    if (token !== null) sessionStorage.setItem(key, token);
+    return sessionStorage.getItem(key) ?? "";
+  } catch {
+    // A frame on another site may be denied storage.
+    return token ?? "";
+  }
+}
+
+function keepPlaceInAddress(viewer: Library.Viewer): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let first: string | undefined;
+  viewer.on("viewchange", () => {
+    if (!viewer.sceneSize) return;
+    const place = writePlace(viewer.view, viewer.size);
+    // An untouched view leaves the address clean, so that it fits the next screen too.
+    first ??= place;
+    if (place === first && timer === undefined) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => history.replaceState(null, "", place), ADDRESS_DELAY_MS);
+  });
+}
+
+function showHeader(viewer: Library.Viewer, name: string): void {
+  find("h1").textContent = name;
+  const showState = () => {
+    find(".state").textContent = STATE_LABELS[viewer.state];
+  };
+  viewer.on("statechange", showState);
+  showState();
+
+  const share = find("#share");
+  // Only a secure page has a clipboard.
+  share.hidden = !navigator.clipboard;
+  share.addEventListener("click", async () => {
+    const link = new URL(writePlace(viewer.view, viewer.size), location.href);
+    share.textContent = await navigator.clipboard.writeText(link.href).then(
+      () => "Copied",
+      () => "Not allowed",
+    );
+    setTimeout(() => share.replaceChildren("Copy link"), 1500);
+    viewer.focus();
+  });
+}
+
+const query = new URLSearchParams(location.search);
+const bare = query.has("bare");
+const name = location.pathname.split("/").at(-1) as string;
+document.title = `${name} · Paintwire`;
+document.documentElement.classList.toggle("bare", bare);
+find("header").hidden = bare;
+
+const container = find("main");
+const address = `${location.pathname}#${new URLSearchParams({ token: takeToken() })}`;
+const place = () => readPlace(location.hash, container.getBoundingClientRect());
+const viewer = new Viewer(address, {
+  container,
+  controls: !bare,
+  centered: !bare,
+  view: place() ?? (bare ? { x: 0, y: 0, zoom: 1 } : "auto"),
+  wheel: query.get("wheel") === "zoom" ? "zoom" : "scroll",
+  quality: query.get("quality") === "lossless" ? "lossless" : "auto",
+});
+if (query.has("stats")) viewer.showStats = true;
+viewer.on("statechange", () => {
+  document.body.dataset.state = viewer.state;
+});
+addEventListener("hashchange", () => {
+  if (location.hash.includes("token=")) location.reload();
+  else viewer.setView(place() ?? {});
+});
+if (!bare) {
+  showHeader(viewer, name);
+  keepPlaceInAddress(viewer);
+}
+// A framed viewer must not take the focus from the page around it.
+if (window === top) viewer.focus();
+// For the console, and for scripts that drive the page.
+Object.assign(window, { viewer });

@@ -1,0 +1,5 @@
+// See build.js.
+declare module "*?inline" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,20 @@
+export interface SessionAddress {
+  /** The WebSocket's address, which never holds the token. */
+  url: string;
+  token: string;
+}
+
+const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+
+/** Reads `ws://HOST/s/NAME#token=…`, or the same over `http`, or relative to `base`. */
+export function parseAddress(address: string | URL, base?: string): SessionAddress {
+  const url = new URL(address, base);
+  const scheme = url.protocol.replace("http", "ws");
+  if (!["ws:", "wss:"].includes(scheme) || !SESSION_PATH.test(url.pathname)) {
+    throw new TypeError("a session's address looks like ws://HOST:PORT/s/NAME");
+  }
+  return {
+    url: `${scheme}//${url.host}${url.pathname}`,
+    token: new URLSearchParams(url.hash.slice(1)).get("token") ?? "",
+  };
+}

@@ -1,0 +1,108 @@
+import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import {
+  ClientEnvelopeSchema,
+  type ServerEnvelope,
+  ServerEnvelopeSchema,
+} from "../generated/paintwire_pb.js";
+import type { SessionAddress } from "./address.js";
+import { ErrorCode, PaintwireError } from "./error.js";
+
+const VERSION = 1;
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 5000;
+/** A connection that lasted this long was healthy, so retries start afresh. */
+const HEALTHY_MS = 5000;
+
+export type ClientBody = MessageInitShape<typeof ClientEnvelopeSchema>["body"];
+
+export interface ConnectionListener {
+  /** A socket is open and the hello has gone. Called again after each reconnect. */
+  opened(): void;
+  received(body: ServerEnvelope["body"], bytes: number): void;
+  /** The socket has gone, or never opened. Another try will follow. */
+  interrupted(): void;
+  /** Another try would not help. Nothing follows. */
+  failed(error: PaintwireError): void;
+}
+
+/** A link to one session that reconnects by itself. It knows envelopes, and not what they mean. */
+export class Connection {
+  #socket?: WebSocket;
+  #retry?: ReturnType<typeof setTimeout>;
+  #delay = FIRST_RETRY_MS;
+  #openedAt?: number;
+
+  constructor(
+    private readonly address: SessionAddress,
+    private readonly roles: { producer?: boolean; viewer?: boolean },
+    private readonly listener: ConnectionListener,
+  ) {
+    this.#connect(false);
+  }
+
+  get open(): boolean {
+    return this.#socket?.readyState === WebSocket.OPEN;
+  }
+
+  /** Drops the envelope unless the socket is open: `opened` is the time to say it all again. */
+  send(body: ClientBody): void {
+    if (!this.open) return;
+    this.#socket?.send(toBinary(ClientEnvelopeSchema, create(ClientEnvelopeSchema, { body })));
+  }
+
+  /** The listener hears nothing more. */
+  close(): void {
+    clearTimeout(this.#retry);
+    const socket = this.#socket;
+    if (!socket) return;
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+    this.#socket = undefined;
+  }
+
+  #connect(reconnect: boolean): void {
+    const socket = new WebSocket(this.address.url);
+    this.#socket = socket;
+    this.#openedAt = undefined;
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => {
+      this.#openedAt = performance.now();
+      const hello = { version: VERSION, token: this.address.token, reconnect, ...this.roles };
+      this.send({ case: "hello", value: hello });
+      this.listener.opened();
+    };
+    socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
+    socket.onclose = () => this.#retryLater();
+  }
+
+  #receive(bytes: Uint8Array): void {
+    let body: ServerEnvelope["body"];
+    try {
+      body = fromBinary(ServerEnvelopeSchema, bytes).body;
+    } catch {
+      this.#refused(new PaintwireError(ErrorCode.Malformed, "the server sent a damaged message"));
+      return;
+    }
+    if (body.case === "error") {
+      this.#refused(new PaintwireError(body.value.code, body.value.message));
+    } else {
+      this.listener.received(body, bytes.length);
+    }
+  }
+
+  #refused(error: PaintwireError): void {
+    this.close();
+    if (error.transient) this.#retryLater();
+    else this.listener.failed(error);
+  }
+
+  #retryLater(): void {
+    if (this.#openedAt !== undefined && performance.now() - this.#openedAt > HEALTHY_MS) {
+      this.#delay = FIRST_RETRY_MS;
+    }
+    // The jitter spreads out the clients of a server that has just restarted.
+    this.#retry = setTimeout(() => this.#connect(true), this.#delay * (0.5 + Math.random() / 2));
+    this.#delay = Math.min(2 * this.#delay, LONGEST_RETRY_MS);
+    this.listener.interrupted();
+  }
+}

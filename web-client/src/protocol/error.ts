@@ -1,0 +1,30 @@
+/** The protocol's stable error codes. */
+export enum ErrorCode {
+  Malformed = 1,
+  Unsupported = 2,
+  Limit = 3,
+  Budget = 4,
+  UnknownId = 5,
+  Protocol = 6,
+  Replaced = 7,
+  Timeout = 8,
+  NotFound = 9,
+  System = 10,
+}
+
+/** A refusal by the server, or something wrong with what it sent. */
+export class PaintwireError extends Error {
+  override readonly name = "PaintwireError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  /** Whether the same request may succeed later. */
+  get transient(): boolean {
+    return [ErrorCode.Budget, ErrorCode.Timeout, ErrorCode.System].includes(this.code);
+  }
+}

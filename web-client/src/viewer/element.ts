@@ -1,0 +1,102 @@
+import type { Fit } from "./camera.js";
+import { element, styleSheet } from "./stage/dom.js";
+import { Viewer, type ViewerEvents, type ViewerOptions } from "./viewer.js";
+
+const STYLES = `
+  :host { display: block; height: 400px; contain: content }
+  :host([hidden]) { display: none }
+  p { margin: 1em }`;
+
+const EVENTS: (keyof ViewerEvents)[] = ["viewchange", "statechange", "hit"];
+
+// Server-side rendering imports this module where there is no DOM.
+const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);
+
+/** `<paintwire-view src="ws://…">`. Its `state` attribute follows the viewer's. */
+export class PaintwireView extends Base {
+  static readonly observedAttributes = ["src", "controls", "wheel", "locked", "fit", "quality"];
+
+  readonly #root = this.attachShadow({ mode: "open" });
+  #viewer?: Viewer;
+  #connected = false;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [styleSheet(STYLES)];
+  }
+
+  /** Present while the element has a `src` and is in a document. */
+  get viewer(): Viewer | undefined {
+    return this.#viewer;
+  }
+
+  get src(): string {
+    return this.getAttribute("src") ?? "";
+  }
+
+  set src(address: string) {
+    this.setAttribute("src", address);
+  }
+
+  override focus(): void {
+    this.#viewer?.focus();
+  }
+
+  connectedCallback(): void {
+    this.#connected = true;
+    this.#restart();
+  }
+
+  disconnectedCallback(): void {
+    this.#connected = false;
+    this.#restart();
+  }
+
+  attributeChangedCallback(_name: string, before: string | null, now: string | null): void {
+    if (before !== now && this.#connected) this.#restart();
+  }
+
+  #options(): ViewerOptions {
+    return {
+      container: this.#root,
+      controls: this.hasAttribute("controls"),
+      locked: this.hasAttribute("locked"),
+      wheel: this.getAttribute("wheel") === "zoom" ? "zoom" : "scroll",
+      quality: this.getAttribute("quality") === "lossless" ? "lossless" : "auto",
+      view: (this.getAttribute("fit") ?? "auto") as Fit,
+    };
+  }
+
+  #restart(): void {
+    this.#viewer?.close();
+    this.#viewer = undefined;
+    this.#root.replaceChildren();
+    if (!this.#connected || !this.src) return;
+    try {
+      this.#follow(new Viewer(this.src, this.#options()));
+    } catch (error) {
+      this.#root.append(element("p", "", `Cannot show this session: ${(error as Error).message}`));
+      this.setAttribute("state", "failed");
+    }
+  }
+
+  #follow(viewer: Viewer): void {
+    this.#viewer = viewer;
+    const reflect = () => this.setAttribute("state", viewer.state);
+    viewer.on("statechange", reflect);
+    reflect();
+    for (const type of EVENTS) {
+      viewer.on(type, (event) => {
+        const { detail, cancelable } = event as CustomEvent;
+        if (!this.dispatchEvent(new CustomEvent(type, { detail, cancelable })))
+          event.preventDefault();
+      });
+    }
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "paintwire-view": PaintwireView;
+  }
+}

@@ -1,0 +1,14 @@
+// `paintwire/viewer`. Importing it defines <paintwire-view>.
+import { PaintwireView } from "./element.js";
+
+export { ErrorCode, PaintwireError } from "../protocol/error.js";
+export type { Fit, View } from "./camera.js";
+export type { Point, Size } from "./geometry.js";
+export type { Hit } from "./input.js";
+export type { ViewerStats } from "./meter.js";
+export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";
+export { PaintwireView };
+
+if (globalThis.customElements && !customElements.get("paintwire-view")) {
+  customElements.define("paintwire-view", PaintwireView);
+}

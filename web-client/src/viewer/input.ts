@@ -1,0 +1,67 @@
+// DOM events, as the producer receives them.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { InputEvent_Kind, type InputEventSchema } from "../generated/viewing_pb.js";
+import type { Point } from "./geometry.js";
+
+export type Input = MessageInitShape<typeof InputEventSchema>;
+
+const KINDS: Record<string, InputEvent_Kind | undefined> = {
+  pointermove: InputEvent_Kind.POINTER_MOVE,
+  pointerdown: InputEvent_Kind.POINTER_DOWN,
+  pointerup: InputEvent_Kind.POINTER_UP,
+  pointercancel: InputEvent_Kind.POINTER_UP,
+  pointerleave: InputEvent_Kind.POINTER_LEAVE,
+  click: InputEvent_Kind.CLICK,
+  wheel: InputEvent_Kind.WHEEL,
+  keydown: InputEvent_Kind.KEY_DOWN,
+  keyup: InputEvent_Kind.KEY_UP,
+};
+
+/** For each `deltaMode`: pixels, lines and pages. */
+const WHEEL_UNIT_PIXELS = [1, 16, 800];
+
+export function wheelPixels({ deltaX, deltaY, deltaMode }: WheelEvent): Point {
+  return { x: deltaX * WHEEL_UNIT_PIXELS[deltaMode], y: deltaY * WHEEL_UNIT_PIXELS[deltaMode] };
+}
+
+/** `position` is in scene units. Throws for a type of event that the protocol does not carry. */
+export function toInput(event: MouseEvent | KeyboardEvent, position: Point): Input {
+  const kind = KINDS[event.type];
+  if (!kind) throw new TypeError(`a producer cannot receive "${event.type}" events`);
+  const held = [event.shiftKey, event.ctrlKey, event.altKey, event.metaKey];
+  const modifiers = held.reduce((bits, down, bit) => bits | (Number(down) << bit), 0);
+  const common = { kind, ...position, modifiers };
+  if (event instanceof KeyboardEvent) return { ...common, key: event.key, code: event.code };
+  const delta = event instanceof WheelEvent ? wheelPixels(event) : undefined;
+  return {
+    ...common,
+    // The DOM gives -1 for no button and for no pointer.
+    button: Math.max(event.button, 0),
+    buttons: event.buttons,
+    pointerId: event instanceof PointerEvent ? Math.max(event.pointerId, 0) : 0,
+    deltaX: delta?.x,
+    deltaY: delta?.y,
+  };
+}
+
+/** What the scene holds under the pointer. */
+export interface Hit {
+  /** Whether this answers a click. */
+  clicked: boolean;
+  /** Plain text, or empty. */
+  tooltip: string;
+  /** An absolute http, https or mailto address, or empty. */
+  link: string;
+  /** The producer's id for the region, or 0. */
+  customData: number;
+}
+
+/** The link in its normal form, or nothing if it is not of a kind that is safe to open. */
+export function safeLink(link: string): string {
+  try {
+    const url = new URL(link);
+    return ["http:", "https:", "mailto:"].includes(url.protocol) ? url.href : "";
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,315 @@
+import type { ViewUpdate } from "../generated/viewing_pb.js";
+import { parseAddress } from "../protocol/address.js";
+import { Camera, type Fit, type View } from "./camera.js";
+import { type Context, drawBorders, drawScene } from "./compositor.js";
+import { Feed } from "./feed.js";
+import type { Point, Size } from "./geometry.js";
+import { type Hit, type Input, safeLink, toInput } from "./input.js";
+import type { ViewerStats } from "./meter.js";
+import { Motion } from "./motion.js";
+import { Stage, type StageOptions } from "./stage/stage.js";
+import { TILE_SIZE } from "./tiles/format.js";
+
+export interface ViewerOptions extends StageOptions {
+  /** What the viewer fills with a canvas of its own. Without it, the host calls `draw`. */
+  container?: Element | ShadowRoot;
+  /** Where to start; `auto` by default. */
+  view?: View | Fit;
+  /** Whether a scene smaller than the window is in its middle (the default) or at its top left. */
+  centered?: boolean;
+  /** For decoded tiles, in bytes; 128 MiB by default. Visible tiles are held even beyond it. */
+  memoryLimit?: number;
+  /** With `lossless`, no photo comes first in a lossy form. */
+  quality?: "auto" | "lossless";
+}
+
+export type ViewerState =
+  | "connecting"
+  /** Connected, but nobody has drawn the session yet. */
+  | "waiting"
+  /** The view is moving, or some of its tiles are still to come. */
+  | "loading"
+  /** Everything in view is sharp and has been drawn. */
+  | "ready"
+  | "reconnecting"
+  | "failed"
+  | "closed";
+
+export interface ViewerEvents {
+  /** The picture has changed: call `draw`. At most once a display frame. */
+  redraw: Event;
+  viewchange: Event;
+  statechange: Event;
+  /** For a click on a link, `preventDefault` stops the viewer from opening it. */
+  hit: CustomEvent<Hit>;
+}
+
+const DEFAULT_MEMORY_LIMIT = 128 * 2 ** 20;
+const TILE_BYTES = 4 * TILE_SIZE * TILE_SIZE;
+
+/** Shows a session: in a canvas of its own, or in the host's. */
+export class Viewer extends EventTarget {
+  /** @internal */
+  readonly camera: Camera;
+  readonly #feed: Feed;
+  readonly #motion = new Motion(() => this.#schedule());
+  readonly #stage?: Stage;
+  readonly #closing = new AbortController();
+  #state: ViewerState = "connecting";
+  #paused = false;
+  #showStats = false;
+  #frameRequest?: number;
+  #pictureChanged = false;
+  #announcedView = "";
+  #pointer: Point = { x: 0, y: 0 };
+  /** Only the last pointer move of a display frame is sent. */
+  #pendingMove?: Input;
+
+  constructor(address: string | URL, options: ViewerOptions = {}) {
+    super();
+    const {
+      container,
+      view = "auto",
+      centered = true,
+      memoryLimit = DEFAULT_MEMORY_LIMIT,
+    } = options;
+    const settings = {
+      tileLimit: Math.max(1, Math.floor(Math.min(memoryLimit, 2 ** 40) / TILE_BYTES)),
+      lossless: options.quality === "lossless",
+    };
+    this.camera = new Camera(checked(view), centered);
+    this.#feed = new Feed(parseAddress(address, document.baseURI), settings, {
+      linkChanged: () => this.#updateState(),
+      updated: (update) => this.#updated(update),
+    });
+    document.addEventListener("visibilitychange", () => this.#sendViewport(), {
+      signal: this.#closing.signal,
+    });
+    if (container) this.#stage = new Stage(this, container, options, this.#closing.signal);
+  }
+
+  get state(): ViewerState {
+    return this.#state;
+  }
+
+  /** Why the state is `failed`. */
+  get error(): Error | undefined {
+    return this.#feed.error;
+  }
+
+  get view(): View {
+    return this.camera.view;
+  }
+
+  /** In scene units, once it is known. */
+  get sceneSize(): Size | undefined {
+    return this.camera.scene;
+  }
+
+  /** The window, in CSS pixels. */
+  get size(): Size {
+    return this.camera.size;
+  }
+
+  get stats(): ViewerStats {
+    return this.#feed.stats;
+  }
+
+  /** While it is on, tiles have borders and `stats` has the server's figures. */
+  get showStats(): boolean {
+    return this.#showStats;
+  }
+
+  set showStats(on: boolean) {
+    this.#showStats = on;
+    this.#feed.changeSettings({ stats: on });
+    this.#invalidate();
+  }
+
+  /** While it is set, or the tab is hidden, the server sends nothing. */
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  set paused(paused: boolean) {
+    this.#paused = paused;
+    this.#sendViewport();
+  }
+
+  /** Jumps to a view, keeping what it leaves out. A fit stays in force until the view is moved. */
+  setView(view: Partial<View> | Fit): void {
+    this.camera.look(checked(typeof view === "string" ? view : { ...this.view, ...view }));
+    this.#motion.stop();
+    this.#invalidate();
+  }
+
+  /** Like `setView`, for each step of a gesture or an animation. */
+  moveView(view: Partial<View>): void {
+    const from = this.camera.device;
+    this.camera.look(this.camera.constrain(checked({ ...this.view, ...view })));
+    this.#motion.step(from, this.camera.device);
+    this.#invalidate();
+  }
+
+  /** From CSS pixels in the window to scene units. */
+  toScene(point: Point): Point {
+    return this.camera.toScene(point);
+  }
+
+  /** Sets the size of the window, in device pixels. A viewer in a container does this itself. */
+  resize(width: number, height: number, pixelRatio = 1): void {
+    this.camera.resize({ width: Math.round(width), height: Math.round(height) }, pixelRatio);
+    this.#sendViewport();
+    this.#invalidate();
+  }
+
+  /** Draws the window at the context's origin, a device pixel to a unit, with the scene on `paper`. */
+  draw(context: Context, { paper = "white" } = {}): void {
+    drawScene(context, this.#feed.scene, this.camera.device, paper);
+    if (this.#showStats) drawBorders(context, this.#feed.scene, this.camera.device);
+  }
+
+  /**
+   * Passes a pointer, click, wheel or key event to the producer. `point` is in CSS pixels in the
+   * window, and is the last one by default. A viewer in a container does this itself.
+   */
+  sendInput(event: MouseEvent | KeyboardEvent, point: Point = this.#pointer): void {
+    this.#pointer = point;
+    const input = toInput(event, this.toScene(point));
+    if (event.type === "pointermove") {
+      this.#pendingMove = input;
+      this.#schedule();
+    } else {
+      this.#flushInput(input);
+    }
+  }
+
+  /** Resolves when the state is `ready`, and rejects if the viewer fails or is closed first. */
+  ready(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const look = () => {
+        if (this.#state === "ready") resolve();
+        else if (this.#state === "failed") reject(this.error);
+        else if (this.#state === "closed") reject(new Error("the viewer was closed"));
+        else this.addEventListener("statechange", look, { once: true });
+      };
+      look();
+    });
+  }
+
+  focus(): void {
+    this.#stage?.focus();
+  }
+
+  /** Disconnects, frees the tiles and leaves the container. */
+  close(): void {
+    this.#motion.stop();
+    this.#feed.close();
+    this.#closing.abort();
+  }
+
+  /** `addEventListener`, typed for the viewer's events. */
+  on<Type extends keyof ViewerEvents>(
+    type: Type,
+    listener: (event: ViewerEvents[Type]) => void,
+    options?: AddEventListenerOptions,
+  ): void {
+    this.addEventListener(type, listener as EventListener, options);
+  }
+
+  #updated({ frame, hit }: ViewUpdate): void {
+    if (frame?.layout) {
+      this.camera.setScene({ width: frame.layout.width, height: frame.layout.height });
+      this.#sendViewport();
+    }
+    if (frame?.reset || frame?.layout || frame?.tilings.length) this.#pictureChanged = true;
+    if (frame) this.#schedule();
+    if (hit) {
+      const { clicked, tooltip, link, customData } = hit;
+      const detail = { clicked, tooltip, customData, link: safeLink(link) };
+      const allowed = this.dispatchEvent(new CustomEvent("hit", { detail, cancelable: true }));
+      if (allowed && clicked && detail.link)
+        window.open(detail.link, "_blank", "noopener,noreferrer");
+    }
+  }
+
+  #invalidate(): void {
+    this.#pictureChanged = true;
+    this.#schedule();
+    if (this.#state === "ready") this.#setState("loading");
+  }
+
+  #schedule(): void {
+    this.#frameRequest ??= requestAnimationFrame(() => this.#displayFrame());
+  }
+
+  #displayFrame(): void {
+    this.#frameRequest = undefined;
+    this.#sendViewport();
+    this.#flushInput();
+    const view = JSON.stringify([this.view, this.size, this.sceneSize]);
+    if (view !== this.#announcedView) {
+      this.#announcedView = view;
+      this.dispatchEvent(new Event("viewchange"));
+    }
+    if (this.#pictureChanged) {
+      this.#pictureChanged = false;
+      this.dispatchEvent(new Event("redraw"));
+    }
+    this.#updateState();
+  }
+
+  #flushInput(last?: Input): void {
+    const events = [this.#pendingMove, last].filter((input) => input !== undefined);
+    this.#pendingMove = undefined;
+    if (events.length) this.#feed.send({ events });
+  }
+
+  get #hidden(): boolean {
+    return this.#paused || document.hidden;
+  }
+
+  #sendViewport(): void {
+    // Until the view is placed, a viewport without area asks only for the scene's size.
+    if (!this.camera.placed) return;
+    const { x, y, width, height, scale } = this.camera.device;
+    const { velocity, zooming } = this.#motion;
+    // The server is not told of the margin around a small scene.
+    this.#feed.setViewport({
+      scale,
+      x: Math.max(x, 0),
+      y: Math.max(y, 0),
+      width: width + Math.min(x, 0),
+      height: height + Math.min(y, 0),
+      velocityX: velocity.x,
+      velocityY: velocity.y,
+      gesture: zooming,
+      hidden: this.#hidden,
+    });
+    if (this.#state === "ready" && !this.#feed.complete) this.#setState("loading");
+  }
+
+  #updateState(): void {
+    const { link, hasFrame, complete } = this.#feed;
+    const { width, height } = this.size;
+    const settled = width * height > 0 && !this.#motion.moving && !this.#pictureChanged;
+    if (link !== "open") this.#setState(link);
+    else if (!hasFrame) this.#setState("waiting");
+    else this.#setState(complete && settled && !this.#hidden ? "ready" : "loading");
+  }
+
+  #setState(state: ViewerState): void {
+    if (state === this.#state) return;
+    this.#state = state;
+    this.dispatchEvent(new Event("statechange"));
+  }
+}
+
+function checked<Wanted extends View | Fit>(view: Wanted): Wanted {
+  const valid =
+    typeof view === "string"
+      ? ["auto", "window", "width"].includes(view)
+      : [view.x, view.y, view.zoom].every(Number.isFinite) && view.zoom > 0;
+  if (valid) return view;
+  throw new RangeError('a view is "auto", "window", "width", or a finite x, y and positive zoom');
+}
