@@ -21,6 +21,10 @@ struct pwr_producer_params {
     struct pwr_link *link; /* borrowed */
     const char *token;     /* may be NULL */
     bool compress;         /* worth it unless the link stays in this process */
+
+    /* A viewer's event, during any call. It must not call the producer. May be NULL. */
+    void (*input)(void *user, const Paintwire__InputEvent *event);
+    void *user;
 };
 
 /* Shakes hands. */
@@ -63,15 +67,45 @@ struct pwr_commit {
     uint64_t sync_point; /* if not 0, importers of the mailbox can name this frame */
 };
 
-/* Sends everything so far, without waiting for the server's answer. */
+/*
+ * Sends everything so far, without waiting for the server's answer. Call pwr_producer_wait before
+ * a pause, since the server may need a purged entry again to show this commit.
+ */
 bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
                          struct pwr_error *error);
 
 /* Returns once the server has applied everything so far. */
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);
 
-/* Waits too, and tells the server that the scene is complete. Nothing may follow. */
+/* Waits too, and tells the server that the scene is complete. */
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error);
+
+/* For a producer that expects a long pause: frees the server's paint cache. */
+void pwr_producer_rest(struct pwr_producer *producer);
+
+/* A window onto records or onto a scene, from their origin. */
+struct pwr_image_window {
+    int32_t width, height; /* pixels */
+    double scale;          /* pixels per unit */
+};
+
+/*
+ * Has the server draw `records` into an image. The caller releases the result, which has no pixels
+ * here and stands for the image in this producer's ops.
+ */
+struct pwr_image *pwr_producer_render_image(struct pwr_producer *producer, const uint32_t *records,
+                                            size_t count, struct pwr_image_window window);
+
+/* The same for another session's frame; 0 means its newest. Later commands wait for that frame. */
+struct pwr_image *pwr_producer_import_image(struct pwr_producer *producer, const char *mailbox,
+                                            uint64_t sync_point, struct pwr_image_window window);
+
+/* Waits for the premultiplied pixels of any image, as the server has them. */
+GBytes *pwr_producer_read_image(struct pwr_producer *producer, const struct pwr_image *image,
+                                struct pwr_error *error);
+
+/* Waits for the name under which others can import this session. The caller frees it. */
+char *pwr_producer_export_mailbox(struct pwr_producer *producer, struct pwr_error *error);
 
 /* Returns false, and sets `error`, if anything has failed. */
 bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *error);

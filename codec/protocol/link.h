@@ -1,9 +1,7 @@
 /* A client's end of a connection: a socket, a .pwr file or a session in this process. */
 #pragma once
 
-#include <glib.h>
-
-#include "codec/base/error.h"
+#include "codec/protocol/message.h"
 
 /* Blocking, and used by one thread at a time. Each kind of link starts with this struct. */
 struct pwr_link {
@@ -19,8 +17,10 @@ struct pwr_link {
     void (*destroy)(struct pwr_link *link);
 };
 
-static inline void pwr_link_destroy(struct pwr_link *link)
-{
-    if (link)
-        link->destroy(link);
-}
+void pwr_link_destroy(struct pwr_link *link);
+
+bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envelope,
+                   struct pwr_error *error);
+
+/* Like `receive`, but unpacks the ServerEnvelope. The server's Error becomes `error`. */
+struct pwr_unpacked *pwr_link_receive(struct pwr_link *link, bool wait, struct pwr_error *error);

@@ -1,0 +1,16 @@
+/* The first exchange on a connection. */
+#pragma once
+
+#include "codec/protocol/limits.h"
+#include "codec/protocol/link.h"
+#include "codec/protocol/message.h"
+
+/*
+ * The client's side. Sends `hello` with our version, and overwrites those of `limits` that the
+ * server announces.
+ */
+bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_limits *limits,
+                   struct pwr_error *error);
+
+/* The server's side: an encoded ServerEnvelope. */
+GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits);
