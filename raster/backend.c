@@ -1,11 +1,40 @@
 #include "raster/backend.h"
 
+#include <glib.h>
+
 #include "raster/cpu/cpu.h"
+#include "raster/vulkan/devices.h"
+#include "raster/vulkan/vulkan.h"
+
+static struct pwr_backend *create_vulkan(const struct pwr_backend_params *params,
+                                         bool hardware_only, struct pwr_error *error)
+{
+    struct pwr_vulkan_params vulkan = {.device = params->device,
+                                       .hardware_only = hardware_only,
+                                       .cache_directory = params->cache_directory};
+    return pwr_vulkan_backend_create(&vulkan, error);
+}
+
+/* Having no GPU is normal, but one that does not work is worth a line in the log. */
+static struct pwr_backend *try_hardware(const struct pwr_backend_params *params)
+{
+    if (!pwr_device_may_be_present())
+        return NULL;
+    struct pwr_error error = {0};
+    struct pwr_backend *backend = create_vulkan(params, true, &error);
+    if (!backend && error.code != PWR_ERROR_NOT_FOUND)
+        g_warning("%s; drawing on the CPU", error.message);
+    return backend;
+}
 
 struct pwr_backend *pwr_backend_create(const struct pwr_backend_params *params,
                                        struct pwr_error *error)
 {
-    return pwr_cpu_backend_create(params->instruction_set, error);
+    bool automatic = params->kind == PWR_BACKEND_AUTO;
+    if (params->kind == PWR_BACKEND_VULKAN || (automatic && params->device))
+        return create_vulkan(params, false, error);
+    struct pwr_backend *backend = automatic ? try_hardware(params) : NULL;
+    return backend ? backend : pwr_cpu_backend_create(params->instruction_set, error);
 }
 
 void pwr_backend_destroy(struct pwr_backend *backend)
@@ -17,4 +46,9 @@ void pwr_backend_destroy(struct pwr_backend *backend)
 const char *pwr_backend_name(const struct pwr_backend *backend)
 {
     return backend->name;
+}
+
+bool pwr_backend_is_asynchronous(const struct pwr_backend *backend)
+{
+    return backend->asynchronous;
 }

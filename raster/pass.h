@@ -57,4 +57,5 @@ struct pwr_backend {
     char name[160];
     struct pwr_stream *(*create_stream)(struct pwr_backend *backend);
     void (*destroy)(struct pwr_backend *backend);
+    bool asynchronous;
 };

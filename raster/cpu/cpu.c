@@ -112,7 +112,7 @@ struct pwr_backend *pwr_cpu_backend_create(const char *instruction_set, struct p
         return NULL;
     }
     struct cpu_backend *backend = g_new(struct cpu_backend, 1);
-    *backend = (struct cpu_backend){{"", create_stream, destroy_backend}, kernels[chosen]};
+    *backend = (struct cpu_backend){{"", create_stream, destroy_backend, false}, kernels[chosen]};
     g_snprintf(backend->base.name, sizeof backend->base.name, "cpu (%s)", names[chosen]);
     return &backend->base;
 }

@@ -1,0 +1,45 @@
+/* One open Vulkan device, with its one queue, and buffers in its memory. */
+#pragma once
+
+#include "raster/vulkan/instance.h"
+#include "raster/vulkan/vulkan.h"
+
+struct pwr_device {
+    struct pwr_instance instance;
+    const struct pwr_device_info *info;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkDevice handle;
+    VkQueue queue;
+    uint32_t queue_family;
+    uint32_t timestamp_bits; /* 0 if the queue has no clock */
+};
+
+/* Call `finish` even after a failure. */
+bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *params,
+                     struct pwr_error *error);
+void pwr_device_finish(struct pwr_device *device);
+
+enum pwr_memory_use {
+    PWR_MEMORY_ARENA,    /* on the device, and not mapped */
+    PWR_MEMORY_STAGING,  /* the host only writes it, as reads may be uncached */
+    PWR_MEMORY_READBACK, /* a shader writes it, and the host reads it through its caches */
+};
+
+/* A buffer with an allocation of its own. */
+struct pwr_memory {
+    VkBuffer buffer;
+    VkDeviceMemory allocation;
+    uint32_t *words; /* the mapping, if any */
+};
+
+/* Call `finish` even after a failure. It accepts a zeroed object. */
+bool pwr_memory_init(struct pwr_memory *memory, const struct pwr_device *device,
+                     enum pwr_memory_use use, size_t size, struct pwr_error *error);
+void pwr_memory_finish(struct pwr_memory *memory, const struct pwr_device *device);
+
+/* A mapping need not be coherent: flush it after the host writes, invalidate before it reads. */
+bool pwr_memory_flush(const struct pwr_memory *memory, const struct pwr_device *device,
+                      struct pwr_error *error);
+bool pwr_memory_invalidate(const struct pwr_memory *memory, const struct pwr_device *device,
+                           struct pwr_error *error);

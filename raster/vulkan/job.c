@@ -1,0 +1,165 @@
+#include "raster/vulkan/job.h"
+
+#include "raster/vulkan/layout.h"
+#include "raster/vulkan/residency.h"
+
+#define WORD sizeof(uint32_t)
+
+static void clear_pass(void *element)
+{
+    struct pwr_job_pass *copy = element;
+    g_free((void *)copy->pass.code);
+    g_free((void *)copy->pass.rounds);
+    g_free((void *)copy->pass.buffers);
+    g_free(copy->buffers);
+}
+
+static void free_buffer(void *element)
+{
+    struct pwr_job_buffer *entry = element;
+    pwr_release(entry->buffer);
+    g_free(entry);
+}
+
+struct pwr_job *pwr_job_create(void)
+{
+    struct pwr_job *job = g_new0(struct pwr_job, 1);
+    job->passes = g_array_new(false, false, sizeof(struct pwr_job_pass));
+    g_array_set_clear_func(job->passes, clear_pass);
+    job->buffers = g_ptr_array_new_with_free_func(free_buffer);
+    job->indexed = g_hash_table_new(NULL, NULL);
+    return job;
+}
+
+void pwr_job_destroy(struct pwr_job *job)
+{
+    if (!job)
+        return;
+    g_array_unref(job->passes);
+    g_ptr_array_unref(job->buffers);
+    g_hash_table_unref(job->indexed);
+    g_free(job);
+}
+
+/* How a job holds the buffer at `index`, if `pass` is the first to use it. */
+static struct pwr_job_buffer describe_buffer(const struct pwr_pass *pass, size_t index)
+{
+    struct pwr_buffer *buffer = pass->buffers[index];
+    struct pwr_job_buffer entry = {.buffer = buffer, .sealed = index ? buffer->sealed : 0};
+    if (!entry.sealed) {
+        entry.strips = (buffer->size + STRIP_PIXELS * WORD - 1) / (STRIP_PIXELS * WORD);
+        /* An input that is not sealed was drawn by an earlier slice, or natively. */
+        entry.uploaded = index > 0 || pass->keeps_target;
+    }
+    return entry;
+}
+
+/* Allows for reading back anything in scratch, since the job may yet become a slice. */
+static void count_buffer(struct pwr_room *needs, const struct pwr_job_buffer *entry)
+{
+    if (entry->sealed) {
+        needs->resident += pwr_residency_footprint(entry->buffer);
+        return;
+    }
+    size_t bytes = entry->strips * STRIP_PIXELS * WORD;
+    needs->scratch += bytes + 2 * PWR_BUFFER_PADDING;
+    needs->staged += (entry->uploaded ? bytes : 0) + entry->strips * STRIP_WORDS * WORD;
+    needs->readback += entry->strips * PACKED_WORDS * WORD;
+}
+
+static void count_pass(struct pwr_room *needs, const struct pwr_pass *pass)
+{
+    needs->staged += pwr_job_align(pass->code_size * WORD) +
+                     pwr_job_align((PASS_BUFFERS + pass->buffer_count) * WORD);
+    for (size_t i = 0; i < pass->round_count; i++)
+        needs->staged += pass->rounds[i].block_count * WORK_WORDS * WORD;
+    needs->scratch += pass->slot_count * BLOCK_PIXELS * WORD;
+}
+
+static bool make_room(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room)
+{
+    struct pwr_room needs = job->needs;
+    count_pass(&needs, pass);
+    guint known = job->buffers->len;
+    for (size_t i = 0; i < pass->buffer_count; i++) {
+        if (g_hash_table_contains(job->indexed, pass->buffers[i]))
+            continue;
+        struct pwr_job_buffer *entry = g_new(struct pwr_job_buffer, 1);
+        *entry = describe_buffer(pass, i);
+        g_ptr_array_add(job->buffers, entry);
+        g_hash_table_insert(job->indexed, pwr_retain(entry->buffer), entry);
+        count_buffer(&needs, entry);
+    }
+    if (needs.staged <= room->staged && needs.scratch <= room->scratch &&
+        needs.readback <= room->readback && needs.resident <= room->resident) {
+        job->needs = needs;
+        return true;
+    }
+    for (guint i = known; i < job->buffers->len; i++) {
+        const struct pwr_job_buffer *entry = job->buffers->pdata[i];
+        g_hash_table_remove(job->indexed, entry->buffer);
+    }
+    g_ptr_array_set_size(job->buffers, (int)known);
+    return false;
+}
+
+/* A pass waits for what it reads to be drawn, and for every earlier use of its target. */
+static void assign_level(struct pwr_job_pass *copy)
+{
+    struct pwr_job_buffer *target = copy->buffers[0];
+    copy->level = target->used_by;
+    for (size_t i = 1; i < copy->pass.buffer_count; i++)
+        copy->level = MAX(copy->level, copy->buffers[i]->drawn_by);
+
+    uint32_t end = copy->level + (uint32_t)copy->pass.round_count;
+    for (size_t i = 0; i < copy->pass.buffer_count; i++)
+        copy->buffers[i]->used_by = MAX(copy->buffers[i]->used_by, end);
+    target->drawn_by = end;
+    target->drawn = true;
+}
+
+bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room)
+{
+    if (!make_room(job, pass, room))
+        return false;
+    struct pwr_job_pass copy = {*pass, g_new(struct pwr_job_buffer *, pass->buffer_count), 0};
+    copy.pass.code = g_memdup2(pass->code, pass->code_size * WORD);
+    copy.pass.rounds = g_memdup2(pass->rounds, pass->round_count * sizeof *pass->rounds);
+    copy.pass.buffers = g_memdup2(pass->buffers, pass->buffer_count * sizeof *pass->buffers);
+    for (size_t i = 0; i < pass->buffer_count; i++) {
+        struct pwr_job_buffer *entry = g_hash_table_lookup(job->indexed, pass->buffers[i]);
+        /* A page of glyphs may have grown since an earlier pass. */
+        if (entry->sealed)
+            entry->sealed = entry->buffer->sealed;
+        copy.buffers[i] = entry;
+    }
+    assign_level(&copy);
+    g_array_append_val(job->passes, copy);
+    return true;
+}
+
+static void read_back(struct pwr_job *job, struct pwr_job_buffer *entry)
+{
+    entry->read_back = true;
+    job->needs.readback += entry->strips * PACKED_WORDS * WORD;
+}
+
+bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels)
+{
+    job->needs.readback = 0;
+    struct pwr_job_buffer *entry = g_hash_table_lookup(job->indexed, pixels);
+    if (entry && entry->drawn)
+        read_back(job, entry);
+    return job->needs.readback > 0;
+}
+
+bool pwr_job_end_slice(struct pwr_job *job)
+{
+    job->needs.readback = 0;
+    for (guint i = 0; i < job->buffers->len; i++) {
+        struct pwr_job_buffer *entry = job->buffers->pdata[i];
+        if (entry->drawn && entry->buffer->object.references > 1)
+            read_back(job, entry);
+    }
+    return job->needs.readback > 0;
+}

@@ -1,0 +1,71 @@
+/*
+ * The passes of one tile, or of one slice of a heavy tile, with all that they need to run later.
+ * A stream fills a job; then the queue's threads have it, one after the other.
+ */
+#pragma once
+
+#include <glib.h>
+
+#include "raster/pass.h"
+
+/* Bytes of each kind of memory: what a job takes, or what a batch has. */
+struct pwr_room {
+    size_t staged;   /* uploaded for this batch alone */
+    size_t scratch;  /* targets and slots */
+    size_t readback; /* packed strips */
+    size_t resident; /* sealed buffers */
+};
+
+/* Every piece of staged or scratch memory starts on a multiple of this, for whole transactions. */
+#define PWR_JOB_ALIGNMENT 128
+
+static inline size_t pwr_job_align(size_t bytes)
+{
+    return (bytes + PWR_JOB_ALIGNMENT - 1) / PWR_JOB_ALIGNMENT * PWR_JOB_ALIGNMENT;
+}
+
+/*
+ * The rounds of a job are numbered by level: a round depends only on those of lower levels, so a
+ * batch can shade one level of all its jobs at once.
+ */
+struct pwr_job_buffer {
+    struct pwr_buffer *buffer; /* retained */
+    size_t sealed;             /* the bytes that must be resident; 0 if it lives in scratch */
+    size_t strips;             /* its size in scratch */
+    bool uploaded;             /* in scratch, starting from the host's contents */
+    bool drawn, read_back;
+    uint32_t drawn_by, used_by; /* the levels after the last write, and after the last use */
+
+    uint32_t address, before; /* set by the batch: where it is, and where the host's copy is */
+};
+
+struct pwr_job_pass {
+    struct pwr_pass pass;            /* with arrays of its own */
+    struct pwr_job_buffer **buffers; /* one for each of the pass's */
+    uint32_t level;                  /* of its first round */
+};
+
+struct pwr_job {
+    GArray *passes;      /* of struct pwr_job_pass */
+    GPtrArray *buffers;  /* of struct pwr_job_buffer */
+    GHashTable *indexed; /* the same, by their pwr_buffer */
+    struct pwr_room needs;
+
+    /* `done` is NULL for a slice. */
+    struct pwr_tile_result result;
+    void (*done)(void *user, const struct pwr_tile_result *result);
+    void *user;
+};
+
+struct pwr_job *pwr_job_create(void);
+void pwr_job_destroy(struct pwr_job *job);
+
+/* Copies `pass`. Returns false, and changes nothing, if the job would outgrow `room`. */
+bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room);
+
+/*
+ * Each ends a job, by choosing what is read back: `pixels`, or every target that something else
+ * still holds. They return false if that is nothing, so that the job need not run.
+ */
+bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels);
+bool pwr_job_end_slice(struct pwr_job *job);

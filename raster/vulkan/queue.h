@@ -1,0 +1,30 @@
+/*
+ * Runs the jobs of all streams, in order, on two threads of its own. Any thread may call it.
+ *
+ * One thread puts whatever is waiting into a batch as soon as a submit is free, so a lone tile
+ * leaves at once, and batches grow when the device falls behind. The other collects the results.
+ * If the device fails, that thread runs what was queued on the native kernel.
+ */
+#pragma once
+
+#include "raster/vulkan/submit.h"
+
+struct pwr_queue;
+
+/* Borrows `gpu` until it is destroyed. */
+struct pwr_queue *pwr_queue_create(const struct pwr_gpu *gpu, struct pwr_error *error);
+
+/* Waits for every job. Accepts NULL. */
+void pwr_queue_destroy(struct pwr_queue *queue);
+
+/* Takes an ended job, and returns a ticket for it. Blocks while two batches' worth are waiting. */
+uint64_t pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job);
+
+/* Returns once that job and all before it are done. Ticket 0 stands for no job. */
+void pwr_queue_wait(struct pwr_queue *queue, uint64_t ticket);
+
+bool pwr_queue_is_lost(const struct pwr_queue *queue);
+
+void pwr_queue_count(struct pwr_queue *queue, const struct pwr_vulkan_counters *more);
+struct pwr_vulkan_counters pwr_queue_counters(struct pwr_queue *queue);
+void pwr_queue_reset_counters(struct pwr_queue *queue);

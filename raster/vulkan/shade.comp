@@ -1,0 +1,23 @@
+// The kernel's entry point: each workgroup shades one block, of any pass of any tile.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+#include "raster/vulkan/layout.h"
+
+layout(constant_id = CONSTANT_FULL_KERNEL) const bool FULL_KERNEL = true;
+layout(std430, binding = BINDING_ARENA) buffer Arena { uint arena[]; };
+layout(push_constant) uniform List { int work_list; };
+
+#include "raster/kernel/dialect.glsl"
+#include "raster/kernel/shade.h"
+
+layout(local_size_x = BLOCK_PIXELS / SLOTS) in;
+
+void main()
+{
+    Address work = advance(work_list, gl_WorkGroupID.x * WORK_WORDS);
+    Address fields = load_int(work, WORK_PASS);
+    Pass pass = {load_int(fields, PASS_CODE), advance(fields, PASS_BUFFERS),
+                 load_int(fields, PASS_SLOTS), load_int(fields, PASS_STRIDE)};
+    shade_block(pass, load_int(work, WORK_BLOCK));
+}

@@ -1,0 +1,7 @@
+/* A rasterizer's way onto the queue: it gathers each tile's passes into jobs. */
+#pragma once
+
+#include "raster/vulkan/queue.h"
+
+/* Borrows both. Its tiles may outlive it. */
+struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue, const struct pwr_room *room);

@@ -1,0 +1,251 @@
+#include "raster/vulkan/submit.h"
+
+#include "raster/vulkan/layout.h"
+
+/* A datacentre GPU has no watchdog of its own. A software one may be slow without being stuck. */
+#define HARDWARE_DEADLINE_NS (UINT64_C(30) * 1000 * 1000 * 1000)
+
+enum timestamp {
+    BEGUN,
+    UPLOADED,
+    SHADED,
+    PACKED,
+    TIMESTAMP_COUNT,
+};
+
+static bool create_descriptors(struct pwr_submit *submit, VkDevice device, struct pwr_error *error)
+{
+    VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, PWR_BINDING_COUNT};
+    VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       .maxSets = 1,
+                                       .poolSizeCount = 1,
+                                       .pPoolSizes = &size};
+    if (!PWR_VK(error, vkCreateDescriptorPool(device, &pool, NULL, &submit->descriptor_pool)))
+        return false;
+    VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                       .descriptorPool = submit->descriptor_pool,
+                                       .descriptorSetCount = 1,
+                                       .pSetLayouts = &submit->gpu->pipelines.set_layout};
+    if (!PWR_VK(error, vkAllocateDescriptorSets(device, &set, &submit->descriptors)))
+        return false;
+
+    const VkDescriptorBufferInfo buffers[PWR_BINDING_COUNT] = {
+        [BINDING_ARENA] = {submit->gpu->arena.buffer, 0, VK_WHOLE_SIZE},
+        [BINDING_READBACK] = {submit->readback.buffer, 0, VK_WHOLE_SIZE}};
+    for (uint32_t binding = 0; binding < PWR_BINDING_COUNT; binding++) {
+        VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                      .dstSet = submit->descriptors,
+                                      .dstBinding = binding,
+                                      .descriptorCount = 1,
+                                      .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                      .pBufferInfo = &buffers[binding]};
+        vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+    }
+    return true;
+}
+
+static bool create_commands(struct pwr_submit *submit, VkDevice device, struct pwr_error *error)
+{
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                    .queueFamilyIndex = submit->gpu->device.queue_family};
+    if (!PWR_VK(error, vkCreateCommandPool(device, &pool, NULL, &submit->command_pool)))
+        return false;
+    VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                          .commandPool = submit->command_pool,
+                                          .commandBufferCount = 1};
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = TIMESTAMP_COUNT};
+    return PWR_VK(error, vkAllocateCommandBuffers(device, &buffer, &submit->commands)) &&
+           PWR_VK(error, vkCreateFence(device, &fence, NULL, &submit->fence)) &&
+           (!submit->gpu->device.timestamp_bits ||
+            PWR_VK(error, vkCreateQueryPool(device, &queries, NULL, &submit->timestamps)));
+}
+
+bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu, struct pwr_error *error)
+{
+    *submit = (struct pwr_submit){.gpu = gpu};
+    const struct pwr_device *device = &gpu->device;
+    size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->room.readback;
+    if (!pwr_memory_init(&submit->staging, device, PWR_MEMORY_STAGING, gpu->room.staged, error) ||
+        !pwr_memory_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size, error))
+        return false;
+    pwr_batch_init(&submit->batch, &gpu->room, submit->staging.words);
+    return create_descriptors(submit, device->handle, error) &&
+           create_commands(submit, device->handle, error);
+}
+
+void pwr_submit_finish(struct pwr_submit *submit)
+{
+    if (!submit->gpu)
+        return;
+    const struct pwr_device *device = &submit->gpu->device;
+    vkDestroyQueryPool(device->handle, submit->timestamps, NULL);
+    vkDestroyFence(device->handle, submit->fence, NULL);
+    vkDestroyCommandPool(device->handle, submit->command_pool, NULL);
+    vkDestroyDescriptorPool(device->handle, submit->descriptor_pool, NULL);
+    pwr_memory_finish(&submit->readback, device);
+    pwr_memory_finish(&submit->staging, device);
+    pwr_batch_finish(&submit->batch);
+}
+
+struct stage {
+    VkPipelineStageFlags stages;
+    VkAccessFlags reads, writes;
+};
+
+static const struct stage transfer = {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
+                                      VK_ACCESS_TRANSFER_WRITE_BIT};
+static const struct stage compute = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                     VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+static const struct stage both = {VK_PIPELINE_STAGE_TRANSFER_BIT |
+                                      VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                  VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT,
+                                  VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+static const struct stage host = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT, 0};
+
+static void barrier(const struct pwr_submit *submit, struct stage from, struct stage to)
+{
+    VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                              .srcAccessMask = from.writes,
+                              .dstAccessMask = to.reads | to.writes};
+    vkCmdPipelineBarrier(submit->commands, from.stages, to.stages, 0, 1, &memory, 0, NULL, 0, NULL);
+}
+
+static void mark_time(const struct pwr_submit *submit, enum timestamp which)
+{
+    if (submit->timestamps)
+        vkCmdWriteTimestamp(submit->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                            submit->timestamps, which);
+}
+
+static void copy_to_arena(const struct pwr_submit *submit, VkBuffer source, const GArray *regions)
+{
+    if (regions->len)
+        vkCmdCopyBuffer(submit->commands, source, submit->gpu->arena.buffer, regions->len,
+                        (const VkBufferCopy *)regions->data);
+}
+
+static void record_uploads(const struct pwr_submit *submit)
+{
+    const struct pwr_batch *batch = &submit->batch;
+    VkBuffer arena = submit->gpu->arena.buffer;
+    if (batch->staged) {
+        vkCmdCopyBuffer(submit->commands, submit->staging.buffer, arena, 1,
+                        &(VkBufferCopy){.size = batch->staged});
+        vkCmdFillBuffer(submit->commands, arena, batch->room.staged, batch->scratch, 0);
+    }
+    for (guint i = 0; i < batch->clears->len; i++) {
+        const VkBufferCopy *region = &g_array_index(batch->clears, VkBufferCopy, i);
+        vkCmdFillBuffer(submit->commands, arena, region->dstOffset, region->size, 0);
+    }
+    if (batch->uploads->len || batch->copies->len)
+        barrier(submit, transfer, transfer);
+    copy_to_arena(submit, submit->staging.buffer, batch->uploads);
+    copy_to_arena(submit, arena, batch->copies);
+}
+
+static void dispatch(const struct pwr_submit *submit, enum pwr_pipeline pipeline, uint32_t list,
+                     uint32_t width, uint32_t height)
+{
+    const struct pwr_pipelines *pipelines = &submit->gpu->pipelines;
+    vkCmdBindPipeline(submit->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      pipelines->handles[pipeline]);
+    vkCmdPushConstants(submit->commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       sizeof list, &list);
+    vkCmdDispatch(submit->commands, width, height, 1);
+}
+
+static void record_shading(const struct pwr_submit *submit)
+{
+    const GArray *dispatches = submit->batch.dispatches;
+    for (guint i = 0; i < dispatches->len; i++) {
+        const struct pwr_dispatch *level = &g_array_index(dispatches, struct pwr_dispatch, i);
+        dispatch(submit, level->full_kernel ? PWR_PIPELINE_FULL : PWR_PIPELINE_PLAIN, level->list,
+                 level->count, 1);
+        barrier(submit, compute, compute);
+    }
+}
+
+static void record(const struct pwr_submit *submit)
+{
+    const struct pwr_batch *batch = &submit->batch;
+    if (submit->timestamps)
+        vkCmdResetQueryPool(submit->commands, submit->timestamps, 0, TIMESTAMP_COUNT);
+    vkCmdBindDescriptorSets(submit->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                            submit->gpu->pipelines.layout, 0, 1, &submit->descriptors, 0, NULL);
+
+    /* The batch before this one may still be using what this one overwrites. */
+    barrier(submit, both, both);
+    mark_time(submit, BEGUN);
+    record_uploads(submit);
+    barrier(submit, transfer, compute);
+    mark_time(submit, UPLOADED);
+    record_shading(submit);
+    mark_time(submit, SHADED);
+    if (batch->strip_count)
+        dispatch(submit, PWR_PIPELINE_PACK, batch->strip_list, STRIP_BLOCKS, batch->strip_count);
+    mark_time(submit, PACKED);
+
+    barrier(submit, compute, transfer);
+    vkCmdFillBuffer(submit->commands, submit->readback.buffer, READBACK_STAMP * sizeof(uint32_t),
+                    sizeof(uint32_t), submit->stamp);
+    barrier(submit, both, host);
+}
+
+bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
+{
+    const struct pwr_device *device = &submit->gpu->device;
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    if (!PWR_VK(error, vkResetCommandPool(device->handle, submit->command_pool, 0)) ||
+        !PWR_VK(error, vkBeginCommandBuffer(submit->commands, &begin)))
+        return false;
+    submit->stamp++;
+    record(submit);
+
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = &submit->commands};
+    return PWR_VK(error, vkEndCommandBuffer(submit->commands)) &&
+           pwr_memory_flush(&submit->staging, device, error) &&
+           PWR_VK(error, vkResetFences(device->handle, 1, &submit->fence)) &&
+           PWR_VK(error, vkQueueSubmit(device->queue, 1, &info, submit->fence));
+}
+
+static uint64_t elapsed_ns(const struct pwr_device *device, uint64_t from, uint64_t to)
+{
+    uint64_t ticks = (to - from) & (UINT64_MAX >> (64 - device->timestamp_bits));
+    return (uint64_t)((double)ticks * device->properties.limits.timestampPeriod);
+}
+
+static void read_times(struct pwr_submit *submit)
+{
+    const struct pwr_device *device = &submit->gpu->device;
+    uint64_t ticks[TIMESTAMP_COUNT];
+    if (!submit->timestamps ||
+        vkGetQueryPoolResults(device->handle, submit->timestamps, 0, TIMESTAMP_COUNT, sizeof ticks,
+                              ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
+        return;
+    struct pwr_vulkan_counters *counters = &submit->batch.counters;
+    counters->upload_ns = elapsed_ns(device, ticks[BEGUN], ticks[UPLOADED]);
+    counters->shade_ns = elapsed_ns(device, ticks[UPLOADED], ticks[SHADED]);
+    counters->readback_ns = elapsed_ns(device, ticks[SHADED], ticks[PACKED]);
+}
+
+bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
+{
+    const struct pwr_device *device = &submit->gpu->device;
+    uint64_t deadline = device->info->hardware ? HARDWARE_DEADLINE_NS : UINT64_MAX;
+    if (!PWR_VK(error, vkWaitForFences(device->handle, 1, &submit->fence, VK_TRUE, deadline)) ||
+        !pwr_memory_invalidate(&submit->readback, device, error))
+        return false;
+    /* A lost device may signal a fence all the same, leaving an older batch's pixels here. */
+    if (submit->readback.words[READBACK_STAMP] != submit->stamp)
+        return pwr_fail(error, PWR_ERROR_SYSTEM, "the device did not finish a batch");
+    read_times(submit);
+    pwr_batch_unpack(&submit->batch, submit->readback.words);
+    return true;
+}

@@ -1,0 +1,36 @@
+/* What one batch in flight needs of the device. One thread at a time; `start` uses the queue. */
+#pragma once
+
+#include "raster/vulkan/batch.h"
+#include "raster/vulkan/pipelines.h"
+
+/* What all submits share. It outlives them. */
+struct pwr_gpu {
+    struct pwr_device device;
+    struct pwr_pipelines pipelines;
+    struct pwr_memory arena;
+    struct pwr_room room; /* of a batch */
+};
+
+struct pwr_submit {
+    const struct pwr_gpu *gpu;
+    struct pwr_batch batch;
+    struct pwr_memory staging, readback;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet descriptors;
+    VkCommandPool command_pool;
+    VkCommandBuffer commands;
+    VkQueryPool timestamps; /* null if the device has no clock */
+    VkFence fence;
+    uint32_t stamp;
+};
+
+/* Call `finish` even after a failure, with the device idle. It accepts a zeroed object. */
+bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu, struct pwr_error *error);
+void pwr_submit_finish(struct pwr_submit *submit);
+
+/* Sends the closed batch to the device. After a failure of either, the device is of no more use. */
+bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error);
+
+/* Waits for it and unpacks it. On a failure, no buffer of its jobs has been touched. */
+bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error);
