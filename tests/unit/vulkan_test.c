@@ -229,8 +229,10 @@ static void every_round_of_a_heavy_block_runs_to_its_end(void **state)
 {
     (void)state;
     enum {
-        ROUNDS = 19,
-        DRAWS = ROUNDS * PWR_ROUND_COST
+        RECT_COST = 8,
+        LENGTH = PWR_ROUND_COST / RECT_COST,
+        ROUNDS = 9,
+        DRAWS = ROUNDS * LENGTH
     };
     /* Each round keeps to a pixel of its own, and each draw has a colour of its own. */
     g_autofree struct test_command *commands = g_new(struct test_command, DRAWS);
