@@ -17,6 +17,9 @@ size_t pwr_index_scratch_size(uint32_t count);
 const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_t count,
                                         pwr_item_bounds *bounds);
 
+/* Of all its items. */
+struct pwr_rect pwr_index_bounds(const struct pwr_index *index);
+
 /*
  * Appends to `found` (of uint32_t), in ascending order, every item whose bounds touch `area`, and
  * possibly a few of their neighbours. The cost follows the number found, not the number indexed.

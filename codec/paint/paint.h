@@ -130,6 +130,12 @@ static inline bool pwr_shader_is_gradient(const struct pwr_shader *shader)
     return shader->kind >= PWR_SHADER_LINEAR && shader->kind <= PWR_SHADER_SWEEP;
 }
 
+/* The record that the shader repeats, or NULL. Accepts NULL. */
+static inline const struct pwr_record *pwr_shader_record(const struct pwr_shader *shader)
+{
+    return shader && shader->kind == PWR_SHADER_RECORD ? shader->record.link.record : NULL;
+}
+
 enum pwr_color_filter_kind {
     PWR_COLOR_FILTER_MATRIX,
     PWR_COLOR_FILTER_BLEND,
@@ -239,6 +245,9 @@ float pwr_stroke_reach(const struct pwr_stroke *stroke);
 
 /* True if the mode changes the destination even where the source is transparent. */
 bool pwr_blend_mode_is_unbounded(enum pwr_blend_mode mode);
+
+/* True if the mode can lower the destination's alpha. */
+bool pwr_blend_mode_erases(enum pwr_blend_mode mode);
 
 /* False only if transparent certainly stays transparent. Accepts NULL. */
 bool pwr_color_filter_is_unbounded(const struct pwr_color_filter *filter);

@@ -41,6 +41,16 @@ struct pwr_path {
 /* Copies `outline`. */
 struct pwr_path *pwr_path_create(const struct pwr_outline *outline);
 
+/* The bytes that such a path takes. */
+size_t pwr_path_size(const struct pwr_outline *outline);
+
+/* True if it is NULL, or has no verbs and no inverse fill. */
+static inline bool pwr_path_is_empty(const struct pwr_path *path)
+{
+    return !path ||
+           (!path->outline.verb_count && path->outline.fill_rule < PWR_FILL_INVERSE_NONZERO);
+}
+
 /* Collects a path verb by verb. Zeroed is empty. */
 struct pwr_path_builder {
     GArray *verbs, *points, *weights;
@@ -60,7 +70,7 @@ void pwr_path_close(struct pwr_path_builder *builder);
 
 /*
  * Adds part of an oval, joined by a line to the open contour if there is one. Angles are degrees,
- * clockwise from the x axis; the sweep is at most one turn.
+ * clockwise from the x axis, and the path gains a conic for each 90 of the sweep.
  */
 void pwr_path_arc(struct pwr_path_builder *builder, struct pwr_rect oval, float start, float sweep);
 
@@ -77,6 +87,7 @@ struct pwr_rrect {
 struct pwr_rrect pwr_rrect_make(struct pwr_rect rect, const struct pwr_point radii[4]);
 
 struct pwr_rect pwr_rect_sorted(struct pwr_rect rect);
+struct pwr_rect pwr_points_bounds(const struct pwr_point *points, size_t count);
 
 enum pwr_shape_kind {
     PWR_SHAPE_EVERYTHING,

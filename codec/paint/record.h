@@ -20,6 +20,7 @@ struct pwr_clip {
     struct pwr_shape shape; /* RECT, OVAL, RRECT or PATH */
     bool difference;
     bool antialias;
+    uint32_t depth; /* the length of the chain, with this clip */
 };
 
 struct pwr_draw_list {
@@ -33,6 +34,7 @@ struct pwr_draw_list {
     uint32_t depth;      /* layers, records and filters inside it, along the longest path */
     uint32_t clip_depth; /* the most clips over one draw, through layers and records */
     bool has_backdrop;   /* a backdrop filter, at any depth */
+    bool erases;         /* some draw can lower the alpha of what the list is drawn over */
 };
 
 struct pwr_image_draw {
@@ -42,6 +44,12 @@ struct pwr_image_draw {
     struct pwr_sampling sampling;
     bool strict; /* never sample outside `source` */
 };
+
+/* Cuts the source to the image, and the destination with it. False if nothing is left. */
+bool pwr_image_draw_fit(struct pwr_image_draw *draw);
+
+/* The upright matrix that maps one rect, which is not empty, onto another. */
+struct pwr_matrix pwr_matrix_between(struct pwr_rect from, struct pwr_rect to);
 
 /* Triangles without antialiasing. Strips and fans arrive here as lists. */
 struct pwr_vertices {
@@ -106,9 +114,17 @@ struct pwr_draw {
     };
 };
 
+struct pwr_image_use {
+    const struct pwr_image *image;
+    struct pwr_rect bounds; /* of the draws that sample it */
+};
+
 struct pwr_record {
     struct pwr_object object;
     struct pwr_draw_list list;
+    const struct pwr_image_use
+        *images; /* each once: from draws, shaders, glyphs, filters, records */
+    uint32_t image_count;
     struct pwr_record_storage *storage;
 };
 
@@ -117,6 +133,9 @@ GPtrArray *pwr_record_list_images(const struct pwr_record *record);
 
 /* True only if the two give the same pixels. They may belong to different records. */
 bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b);
+
+/* The same, but blind to what a LAYER or a RECORD holds, so that a comparison can descend. */
+bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b);
 
 enum pwr_note_kind {
     PWR_NOTE_LINK,

@@ -21,6 +21,7 @@
     LIMIT(clip_depth, 4096)              /* clips over one draw, through layers and records */     \
     LIMIT(nesting_depth, 1024)    /* layers, records and image filters, one inside another */      \
     LIMIT(record_work, 1 << 28)   /* see pwr_draw_list.work */                                     \
+    LIMIT(record_notes, 1 << 24)  /* Annotate and CustomData, with nested records expanded */      \
     LIMIT(path_verbs, 1 << 24)    /* in one path */                                                \
     LIMIT(blob_glyphs, 1 << 20)   /* in one text blob */                                           \
     LIMIT(gradient_stops, 4096)   /* in one gradient */                                            \
