@@ -1,126 +1,23 @@
 #include "codec/skp/import.h"
 
-#include <string.h>
-#include <zstd.h>
-
 #include "codec/producer/producer.h"
 #include "codec/skp/canvas.h"
+#include "codec/skp/file.h"
 #include "codec/skp/manifest.h"
 #include "codec/skp/picture.h"
-
-#define MOST_PICTURE_BYTES (1U << 31) /* once decompressed */
-
-static GBytes *decompress(GBytes *file, struct pwr_error *error)
-{
-    ZSTD_inBuffer input = {g_bytes_get_data(file, NULL), g_bytes_get_size(file), 0};
-    unsigned long long stated = ZSTD_getFrameContentSize(input.src, input.size);
-    size_t first_size = stated < MOST_PICTURE_BYTES ? stated + 1 : 4 * input.size;
-    ZSTD_outBuffer output = {0};
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    for (size_t missing = 1; !error->code && (missing > 0 || input.pos < input.size);) {
-        if (output.pos == output.size) {
-            output.size = MIN(MAX(first_size, 2 * output.size), MOST_PICTURE_BYTES);
-            output.dst = g_realloc(output.dst, output.size);
-        }
-        missing = ZSTD_decompressStream(context, &output, &input);
-        if (ZSTD_isError(missing))
-            pwr_fail(error, PWR_ERROR_MALFORMED, "zstd: %s", ZSTD_getErrorName(missing));
-        else if (output.pos == MOST_PICTURE_BYTES)
-            pwr_fail(error, PWR_ERROR_LIMIT, "the picture is over the limit of 2 GB");
-        else if (missing > 0 && input.pos == input.size && output.pos < output.size)
-            pwr_fail(error, PWR_ERROR_MALFORMED, "the file is truncated");
-    }
-    ZSTD_freeDCtx(context);
-    if (!error->code)
-        return g_bytes_new_take(output.dst, output.pos);
-    g_free(output.dst);
-    return NULL;
-}
-
-/* Failures name the file. */
-static GBytes *load(const char *path, struct pwr_error *error)
-{
-    char *bytes;
-    size_t size;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &bytes, &size, &failure)) {
-        pwr_fail(error,
-                 failure->code == G_FILE_ERROR_NOENT ? PWR_ERROR_NOT_FOUND : PWR_ERROR_SYSTEM, "%s",
-                 failure->message);
-        return NULL;
-    }
-    g_autoptr(GBytes) file = g_bytes_new_take(bytes, size);
-    if (size < 4 || memcmp(bytes, &(uint32_t){GUINT32_TO_LE(ZSTD_MAGICNUMBER)}, 4) != 0)
-        return g_steal_pointer(&file);
-    GBytes *picture = decompress(file, error);
-    if (!picture)
-        pwr_error_prefix(error, "%s", path);
-    return picture;
-}
 
 static const struct pwr_skp_picture *send_picture(struct pwr_skp_importer *importer,
                                                   const char *path)
 {
-    g_autoptr(GBytes) file = load(path, importer->error);
+    if (pwr_skp_failed(importer))
+        return NULL;
+    g_autoptr(GBytes) file = pwr_skp_load_file(path, importer->error);
     const struct pwr_skp_picture *picture = file ? pwr_skp_read_file(importer, file) : NULL;
     if (file && !picture)
         pwr_error_prefix(importer->error, "%s", path);
     pwr_skp_report_progress(importer, 1);
+    importer->progress_start += importer->progress_span;
     return picture;
-}
-
-/* For a placement that a layer cannot have: it goes into a record, which a plain layer holds. */
-static uint32_t place_in_record(struct pwr_skp_importer *importer, const struct pwr_skp_layer *from,
-                                uint32_t picture, struct pwr_commit_layer *layer)
-{
-    struct pwr_rect bounds =
-        pwr_irect_to_rect(pwr_rect_round_out(pwr_matrix_map_bounds(&from->transform, from->clip)));
-    layer->translation_x = bounds.left;
-    layer->translation_y = bounds.top;
-    layer->width = bounds.right - bounds.left;
-    layer->height = bounds.bottom - bounds.top;
-
-    struct pwr_skp_canvas canvas;
-    pwr_skp_canvas_begin(&canvas, importer);
-    pwr_skp_concat(&canvas, (struct pwr_matrix){1, 0, 0, 1, -bounds.left, -bounds.top});
-    pwr_skp_concat(&canvas, from->transform);
-    pwr_skp_write(&canvas, &(struct pwr_op){.type = PWR_OP_CLIP_RECT,
-                                            .clip = {.rect = from->clip, .antialias = true}});
-    pwr_skp_write(&canvas, &(struct pwr_op){.type = PWR_OP_DRAW_RECORD, .record.id = picture});
-    return pwr_skp_canvas_end(&canvas);
-}
-
-/* `record` holds the picture's id, and may be given another. The layer points to it. */
-static struct pwr_commit_layer place(struct pwr_skp_importer *importer,
-                                     const struct pwr_skp_layer *from, uint32_t id,
-                                     uint32_t *record)
-{
-    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
-    layer.id = id;
-    layer.opacity = from->opacity;
-    layer.fixed = from->fixed;
-    layer.record_count = 1;
-    layer.records = record;
-
-    const struct pwr_matrix *m = &from->transform;
-    if (pwr_matrix_is_upright(m) && m->a == m->d && m->a > 0 &&
-        pwr_rect_contains((struct pwr_rect){0, 0, from->size.x, from->size.y}, from->clip)) {
-        layer.width = from->size.x;
-        layer.height = from->size.y;
-        layer.translation_x = m->e;
-        layer.translation_y = m->f;
-        layer.scale = m->a;
-        layer.clip = from->clip;
-    } else {
-        *record = place_in_record(importer, from, *record, &layer);
-    }
-    return layer;
-}
-
-static void commit(struct pwr_skp_importer *importer, const struct pwr_commit *scene)
-{
-    if (!pwr_skp_failed(importer))
-        pwr_producer_commit(importer->producer, scene, importer->error);
 }
 
 static void import_picture(struct pwr_skp_importer *importer, const char *path)
@@ -134,21 +31,128 @@ static void import_picture(struct pwr_skp_importer *importer, const char *path)
                  path);
         return;
     }
-    struct pwr_skp_layer whole = {.size = {cull.right, cull.bottom},
-                                  .transform = {1, 0, 0, 1, -cull.left, -cull.top},
-                                  .clip = cull,
-                                  .opacity = 1};
     uint32_t record = picture->record;
-    struct pwr_commit_layer layer = place(importer, &whole, 1, &record);
-    commit(importer, &(struct pwr_commit){.layer_count = 1,
-                                          .layers = &layer,
-                                          .width = cull.right - cull.left,
-                                          .height = cull.bottom - cull.top});
+    if (cull.left != 0 || cull.top != 0) {
+        struct pwr_skp_canvas canvas;
+        pwr_skp_canvas_begin(&canvas, importer);
+        pwr_skp_draw_record(&canvas, record,
+                            (struct pwr_matrix){1, 0, 0, 1, -cull.left, -cull.top});
+        record = pwr_skp_canvas_end(&canvas);
+    }
+    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+    layer.id = 1;
+    layer.width = cull.right - cull.left;
+    layer.height = cull.bottom - cull.top;
+    layer.record_count = 1;
+    layer.records = &record;
+    struct pwr_commit scene = {
+        .layer_count = 1, .layers = &layer, .width = layer.width, .height = layer.height};
+    pwr_producer_commit(importer->producer, &scene, importer->error);
 }
 
-static void import_layers(struct pwr_skp_importer *importer, const char *folder,
-                          const struct pwr_skp_manifest *manifest)
+struct page {
+    struct pwr_skp_importer *importer;
+    const char *folder;
+    struct pwr_skp_manifest manifest;
+};
+
+static uint32_t send_layer_picture(const struct page *page, const struct pwr_skp_layer *layer)
 {
+    g_autofree char *path = g_build_filename(page->folder, layer->file, NULL);
+    const struct pwr_skp_picture *picture = send_picture(page->importer, path);
+    return picture ? picture->record : 0;
+}
+
+static bool has_effects(const struct pwr_skp_layer *layer)
+{
+    return layer->filter || layer->backdrop || layer->blend_mode != PWR_BLEND_SOURCE_OVER;
+}
+
+/* `from_scene` maps the scene to the record. An outermost layer is isolated and faded anyway. */
+static void draw_layer(const struct page *page, struct pwr_skp_canvas *canvas,
+                       const struct pwr_skp_layer *layer, struct pwr_matrix from_scene,
+                       bool outermost)
+{
+    if (pwr_rect_is_empty(layer->clip.rect))
+        return;
+    pwr_skp_save(canvas);
+    pwr_skp_reset_matrix(canvas);
+    pwr_skp_concat(canvas, pwr_matrix_multiply(&from_scene, &layer->transform));
+    if (!pwr_rect_contains(layer->clip.rect, PWR_RECT_EVERYTHING))
+        pwr_skp_write(canvas, &(struct pwr_op){.type = PWR_OP_CLIP_RRECT,
+                                               .clip = {.rrect = layer->clip, .antialias = true}});
+
+    struct pwr_op group = {.type = PWR_OP_SAVE_LAYER,
+                           .paint = PWR_PAINT_DEFAULT,
+                           .filter = layer->filter,
+                           .layer = {.backdrop = layer->backdrop}};
+    group.paint.color.alpha = outermost ? 1 : layer->opacity;
+    group.paint.blend_mode = layer->blend_mode;
+    /* A picture may erase or blend, which must stay within it. */
+    bool isolated = layer->file || layer->isolated || layer->opacity < 1;
+    if (!has_effects(layer) && (outermost || !isolated))
+        group.type = PWR_OP_SAVE;
+    pwr_skp_open(canvas, &group);
+
+    if (layer->file)
+        pwr_skp_write(canvas, &(struct pwr_op){.type = PWR_OP_DRAW_RECORD,
+                                               .record.id = send_layer_picture(page, layer)});
+    for (guint i = 0; layer->layers && i < layer->layers->len; i++)
+        draw_layer(page, canvas, &g_array_index(layer->layers, struct pwr_skp_layer, i), from_scene,
+                   false);
+    pwr_skp_restore(canvas);
+    pwr_skp_restore(canvas);
+}
+
+/* True if a layer of a commit can say all that `layer` does. */
+static bool is_plain(const struct pwr_skp_layer *layer)
+{
+    for (int i = 0; i < 4; i++) {
+        if (layer->clip.radii[i].x > 0)
+            return false;
+    }
+    const struct pwr_matrix *m = &layer->transform;
+    return layer->file && !has_effects(layer) && pwr_matrix_is_upright(m) && m->a == m->d &&
+           m->a > 0 &&
+           pwr_rect_contains((struct pwr_rect){0, 0, layer->size.x, layer->size.y},
+                             layer->clip.rect);
+}
+
+/* Returns the id of the layer's one record, or 0 if nothing of it shows. */
+static uint32_t send_layer(const struct page *page, const struct pwr_skp_layer *from,
+                           struct pwr_commit_layer *layer)
+{
+    if (pwr_rect_is_empty(from->clip.rect))
+        return 0;
+    if (is_plain(from)) {
+        layer->width = from->size.x;
+        layer->height = from->size.y;
+        layer->translation_x = from->transform.e;
+        layer->translation_y = from->transform.f;
+        layer->scale = from->transform.a;
+        layer->clip = from->clip.rect;
+        return send_layer_picture(page, from);
+    }
+
+    struct pwr_rect scene = {0, 0, (float)page->manifest.width, (float)page->manifest.height};
+    struct pwr_rect bounds = pwr_irect_to_rect(pwr_rect_round_out(
+        pwr_rect_intersect(pwr_matrix_map_bounds(&from->transform, from->clip.rect), scene)));
+    if (pwr_rect_is_empty(bounds))
+        return 0;
+    layer->translation_x = bounds.left;
+    layer->translation_y = bounds.top;
+    layer->width = bounds.right - bounds.left;
+    layer->height = bounds.bottom - bounds.top;
+    struct pwr_skp_canvas canvas;
+    pwr_skp_canvas_begin(&canvas, page->importer);
+    draw_layer(page, &canvas, from, (struct pwr_matrix){1, 0, 0, 1, -bounds.left, -bounds.top},
+               true);
+    return pwr_skp_canvas_end(&canvas);
+}
+
+static void send_page(const struct page *page)
+{
+    const struct pwr_skp_manifest *manifest = &page->manifest;
     guint count = manifest->layers->len;
     g_autofree struct pwr_commit_layer *layers = g_new(struct pwr_commit_layer, count);
     g_autofree uint32_t *records = g_new(uint32_t, count);
@@ -156,35 +160,36 @@ static void import_layers(struct pwr_skp_importer *importer, const char *folder,
                                .width = manifest->width,
                                .height = manifest->height,
                                .background = manifest->background};
+    page->importer->progress_span = 1.0 / MAX(manifest->picture_count, 1);
     for (guint i = 0; i < count; i++) {
-        const struct pwr_skp_layer *layer =
+        const struct pwr_skp_layer *from =
             &g_array_index(manifest->layers, struct pwr_skp_layer, i);
-        if (pwr_rect_is_empty(layer->clip))
-            continue;
-        importer->progress_start = (double)i / count;
-        importer->progress_span = 1.0 / count;
-        g_autofree char *path = g_build_filename(folder, layer->file, NULL);
-        const struct pwr_skp_picture *picture = send_picture(importer, path);
-        if (!picture)
-            return;
-        records[i] = picture->record;
-        layers[scene.layer_count++] = place(importer, layer, i + 1, &records[i]);
+        struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+        layer.id = i + 1;
+        layer.opacity = from->opacity;
+        layer.fixed = from->fixed;
+        layer.record_count = 1;
+        layer.records = &records[i];
+        records[i] = send_layer(page, from, &layer);
+        if (records[i])
+            layers[scene.layer_count++] = layer;
     }
-    commit(importer, &scene);
+    if (!pwr_skp_failed(page->importer))
+        pwr_producer_commit(page->importer->producer, &scene, page->importer->error);
 }
 
 static void import_page(struct pwr_skp_importer *importer, const char *manifest_path)
 {
-    g_autoptr(GBytes) text = load(manifest_path, importer->error);
+    g_autoptr(GBytes) text = pwr_skp_load_file(manifest_path, importer->error);
     if (!text)
         return;
     g_autofree char *folder = g_path_get_dirname(manifest_path);
-    struct pwr_skp_manifest manifest;
-    if (pwr_skp_manifest_parse(&manifest, text, importer->error))
-        import_layers(importer, folder, &manifest);
+    struct page page = {.importer = importer, .folder = folder};
+    if (pwr_skp_manifest_parse(&page.manifest, text, importer->error))
+        send_page(&page);
     else
         pwr_error_prefix(importer->error, "%s", manifest_path);
-    pwr_skp_manifest_finish(&manifest);
+    pwr_skp_manifest_finish(&page.manifest);
 }
 
 bool pwr_import(const struct pwr_import_params *params, struct pwr_producer *producer,
