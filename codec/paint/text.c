@@ -63,6 +63,14 @@ static size_t run_arrays_size(const struct pwr_glyph_run *run)
            ((size_t)run->count + run->count % 2) * sizeof(uint16_t);
 }
 
+size_t pwr_text_blob_size(const struct pwr_glyph_run *runs, uint32_t run_count)
+{
+    size_t size = sizeof(struct pwr_text_blob) + run_count * sizeof *runs;
+    for (uint32_t i = 0; i < run_count; i++)
+        size += run_arrays_size(&runs[i]);
+    return size;
+}
+
 static void copy_run(struct pwr_glyph_run *copy, const struct pwr_glyph_run *run, uint8_t *memory)
 {
     *copy = (struct pwr_glyph_run){.font = run->font, .count = run->count};
@@ -113,9 +121,7 @@ static bool measure_run(struct pwr_text_blob *blob, struct pwr_glyph_run *run,
 struct pwr_text_blob *pwr_text_blob_create(const struct pwr_glyph_run *runs, uint32_t run_count,
                                            struct pwr_budget *budget, struct pwr_error *error)
 {
-    size_t size = sizeof(struct pwr_text_blob) + run_count * sizeof *runs;
-    for (uint32_t i = 0; i < run_count; i++)
-        size += run_arrays_size(&runs[i]);
+    size_t size = pwr_text_blob_size(runs, run_count);
     if (!pwr_budget_charge(budget, size, error))
         return NULL;
 

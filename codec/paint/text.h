@@ -81,3 +81,6 @@ struct pwr_text_blob {
  */
 struct pwr_text_blob *pwr_text_blob_create(const struct pwr_glyph_run *runs, uint32_t run_count,
                                            struct pwr_budget *budget, struct pwr_error *error);
+
+/* The bytes that such a blob takes. */
+size_t pwr_text_blob_size(const struct pwr_glyph_run *runs, uint32_t run_count);
