@@ -93,9 +93,10 @@ void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite);
 /* True from its submission until just before `finish`. For tasks that have a `finish`. */
 bool pwr_task_is_pending(const struct pwr_task *task);
 
-/* Both do nothing to a task that is not submitted. A cancelled task still awaits prerequisites. */
 void pwr_task_reprioritize(struct pwr_task *task, enum pwr_task_category category,
                            uint32_t priority);
+
+/* Holds until the task is next submitted. A cancelled task still awaits its prerequisites. */
 void pwr_task_cancel(struct pwr_task *task);
 
 /* Any thread. */

@@ -1,0 +1,133 @@
+#include "server/tasks/scheduler.h"
+
+static int compare_tasks(const void *first, const void *second, void *unused)
+{
+    (void)unused;
+    const struct pwr_task *a = first;
+    const struct pwr_task *b = second;
+    /* A task that gave way still holds a thread, so it goes on before another begins. */
+    if (!a->worker != !b->worker)
+        return a->worker ? -1 : 1;
+    if (a->priority != b->priority)
+        return a->priority < b->priority ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+void pwr_scheduler_enqueue(struct pwr_task *task)
+{
+    struct pwr_task_namespace *space = task->space;
+    struct pwr_task_graph *graph = space->graph;
+    if (g_sequence_is_empty(space->ready[task->category])) {
+        /* Idle time is not saved up, or a session could later shut the others out. */
+        space->time_used = MAX(space->time_used, graph->time_floor);
+        g_queue_push_tail_link(&graph->contenders[task->category], &space->links[task->category]);
+    }
+    task->state = PWR_TASK_READY;
+    task->position =
+        g_sequence_insert_sorted(space->ready[task->category], task, compare_tasks, NULL);
+    if (graph->running < graph->params.threads)
+        pthread_cond_signal(&graph->work_ready);
+    else if (graph->params.threads == 0)
+        pthread_cond_signal(&graph->task_done);
+}
+
+void pwr_scheduler_dequeue(struct pwr_task *task)
+{
+    struct pwr_task_namespace *space = task->space;
+    g_sequence_remove(task->position);
+    if (g_sequence_is_empty(space->ready[task->category]))
+        g_queue_unlink(&space->graph->contenders[task->category], &space->links[task->category]);
+}
+
+void pwr_scheduler_release(struct pwr_task *task)
+{
+    if (task->suspended || (task->run && !task->cancelled))
+        pwr_scheduler_enqueue(task);
+    else
+        pwr_scheduler_complete(task);
+}
+
+void pwr_scheduler_complete(struct pwr_task *task)
+{
+    struct pwr_task_namespace *space = task->space;
+    struct pwr_task_graph *graph = space->graph;
+    GSList *dependents = g_steal_pointer(&task->dependents);
+    if (task->finish) {
+        task->state = PWR_TASK_DONE;
+        g_queue_push_tail(&graph->done, task);
+        pthread_cond_signal(&graph->task_done);
+        if (graph->done.length == 1 && graph->params.wake)
+            graph->params.wake(graph->params.user);
+    } else {
+        task->state = PWR_TASK_IDLE;
+        pwr_release(space);
+        if (--graph->unfinished == 0)
+            pthread_cond_signal(&graph->task_done);
+    }
+    for (GSList *link = dependents; link; link = link->next) {
+        struct pwr_task *dependent = link->data;
+        if (--dependent->blockers == 0 && dependent->state == PWR_TASK_BLOCKED)
+            pwr_scheduler_release(dependent);
+    }
+    g_slist_free(dependents);
+}
+
+int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph)
+{
+    while (!g_sequence_is_empty(graph->timers)) {
+        struct pwr_task *task = g_sequence_get(g_sequence_get_begin_iter(graph->timers));
+        if (!graph->closing && task->due > g_get_monotonic_time())
+            return task->due;
+        g_sequence_remove(task->position);
+        task->state = PWR_TASK_BLOCKED;
+        if (task->blockers == 0)
+            pwr_scheduler_release(task);
+    }
+    return G_MAXINT64;
+}
+
+static struct pwr_task *best_task(const struct pwr_task_graph *graph)
+{
+    for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++) {
+        const struct pwr_task_namespace *best = NULL;
+        for (const GList *link = graph->contenders[category].head; link; link = link->next) {
+            const struct pwr_task_namespace *space = link->data;
+            if (!best || space->time_used < best->time_used)
+                best = space;
+        }
+        if (best)
+            return g_sequence_get(g_sequence_get_begin_iter(best->ready[category]));
+    }
+    return NULL;
+}
+
+struct pwr_task *pwr_scheduler_take(struct pwr_task_graph *graph)
+{
+    struct pwr_task *task = best_task(graph);
+    if (task) {
+        pwr_scheduler_dequeue(task);
+        task->state = PWR_TASK_RUNNING;
+        graph->time_floor = MAX(graph->time_floor, task->space->time_used);
+    }
+    return task;
+}
+
+bool pwr_scheduler_is_outranked(const struct pwr_task *task)
+{
+    const struct pwr_task *rival = best_task(task->space->graph);
+    if (!rival)
+        return false;
+    if (rival->category != task->category)
+        return rival->category < task->category;
+    return rival->space->time_used < task->space->time_used;
+}
+
+void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due)
+{
+    if (due == G_MAXINT64) {
+        pthread_cond_wait(condition, &graph->mutex);
+        return;
+    }
+    struct timespec until = {due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000};
+    pthread_cond_clockwait(condition, &graph->mutex, CLOCK_MONOTONIC, &until);
+}

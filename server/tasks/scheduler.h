@@ -1,0 +1,62 @@
+/* The inside of the task graph: which task is next. Callers hold the graph's mutex. */
+#pragma once
+
+#include <pthread.h>
+
+#include "codec/base/object.h"
+#include "server/tasks/graph.h"
+
+enum pwr_task_state {
+    PWR_TASK_IDLE,
+    PWR_TASK_TIMED,
+    PWR_TASK_BLOCKED,
+    PWR_TASK_READY,
+    PWR_TASK_RUNNING,
+    PWR_TASK_DONE,
+};
+
+struct pwr_task_namespace {
+    struct pwr_object object;
+    struct pwr_task_graph *graph;
+    GSequence *ready[PWR_TASK_CATEGORY_COUNT];
+    GList links[PWR_TASK_CATEGORY_COUNT]; /* in the graph's `contenders` while it has ready tasks */
+    int64_t time_used;                    /* microseconds */
+};
+
+struct pwr_task_graph {
+    struct pwr_task_graph_params params;
+    pthread_mutex_t mutex;
+    pthread_cond_t work_ready, task_done;
+
+    GQueue contenders[PWR_TASK_CATEGORY_COUNT];
+    GSequence *timers;
+    GQueue done;
+    uint64_t next_order;
+    size_t unfinished;
+    int64_t time_floor; /* the time used by the namespace that went last */
+    atomic_bool closing;
+
+    GPtrArray *workers;
+    struct pwr_worker *stepper; /* stands for the service thread in pwr_task_graph_step */
+    int running, idle;
+    bool quit;
+};
+
+/* For a task that waits for nothing any more. */
+void pwr_scheduler_release(struct pwr_task *task);
+
+void pwr_scheduler_enqueue(struct pwr_task *task);
+void pwr_scheduler_dequeue(struct pwr_task *task);
+void pwr_scheduler_complete(struct pwr_task *task);
+
+/* Releases the timers that are due. Returns when the next one is, or G_MAXINT64. */
+int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph);
+
+/* Takes the task with the best claim, if any is ready. */
+struct pwr_task *pwr_scheduler_take(struct pwr_task_graph *graph);
+
+/* True if a ready task has a better claim than this running one. */
+bool pwr_scheduler_is_outranked(const struct pwr_task *task);
+
+/* Waits on `condition` until `due` at the latest, in monotonic microseconds. */
+void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due);

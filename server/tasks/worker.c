@@ -1,0 +1,184 @@
+#include "server/tasks/worker.h"
+
+#include <signal.h>
+
+enum {
+    STACK_BYTES = 16 << 20, /* the raster recurses for each nested layer */
+    SLICE_MICROSECONDS = 2000,
+    MOST_SPARE_THREADS = 64,
+};
+
+struct local {
+    const struct pwr_worker_local *kind;
+    void *value;
+};
+
+struct pwr_worker {
+    struct pwr_task_graph *graph;
+    pthread_t thread;
+    bool has_thread;
+    pthread_cond_t turn; /* signalled when its task, which gave way, may go on */
+    int64_t slice_start;
+    GArray *locals;
+};
+
+struct pwr_worker *pwr_worker_create(struct pwr_task_graph *graph)
+{
+    struct pwr_worker *worker = g_new0(struct pwr_worker, 1);
+    worker->graph = graph;
+    worker->locals = g_array_new(false, false, sizeof(struct local));
+    pthread_cond_init(&worker->turn, NULL);
+    return worker;
+}
+
+void pwr_worker_destroy(struct pwr_worker *worker)
+{
+    if (worker->has_thread)
+        pthread_join(worker->thread, NULL);
+    for (guint i = 0; i < worker->locals->len; i++) {
+        const struct local *local = &g_array_index(worker->locals, struct local, i);
+        local->kind->destroy(local->value);
+    }
+    g_array_unref(worker->locals);
+    pthread_cond_destroy(&worker->turn);
+    g_free(worker);
+}
+
+void *pwr_task_local(struct pwr_task *task, const struct pwr_worker_local *kind, void *user)
+{
+    GArray *locals = task->worker->locals;
+    for (guint i = 0; i < locals->len; i++) {
+        if (g_array_index(locals, struct local, i).kind == kind)
+            return g_array_index(locals, struct local, i).value;
+    }
+    struct local local = {kind, kind->create(user)};
+    g_array_append_val(locals, local);
+    return local.value;
+}
+
+static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
+{
+    int64_t now = g_get_monotonic_time();
+    task->space->time_used += MAX(now - worker->slice_start, 1);
+    worker->slice_start = now;
+}
+
+void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
+{
+    struct pwr_task_graph *graph = worker->graph;
+    if (graph->closing)
+        task->cancelled = true;
+    task->worker = worker;
+    worker->slice_start = g_get_monotonic_time();
+    /* If it is resumed before `run` returns, it goes straight on, with its data still in cache. */
+    while (task->blockers == 0) {
+        bool resumed = task->suspended;
+        task->suspended = false;
+        if (task->cancelled && !resumed)
+            break;
+        pthread_mutex_unlock(&graph->mutex);
+        task->run(task);
+        pthread_mutex_lock(&graph->mutex);
+        if (!task->suspended)
+            break;
+    }
+    charge_slice(worker, task);
+    task->worker = NULL;
+    if (task->suspended)
+        task->state = PWR_TASK_BLOCKED;
+    else
+        pwr_scheduler_complete(task);
+}
+
+static void *work(void *argument)
+{
+    struct pwr_worker *worker = argument;
+    struct pwr_task_graph *graph = worker->graph;
+    pthread_mutex_lock(&graph->mutex);
+    while (!graph->quit) {
+        int64_t due = pwr_scheduler_run_timers(graph);
+        struct pwr_task *task =
+            graph->running < graph->params.threads ? pwr_scheduler_take(graph) : NULL;
+        if (!task) {
+            pwr_scheduler_sleep(graph, &graph->work_ready, due);
+            continue;
+        }
+        graph->running++;
+        if (task->worker) {
+            pthread_cond_signal(&task->worker->turn);
+            continue;
+        }
+        graph->idle--;
+        pwr_worker_execute(worker, task);
+        graph->idle++;
+        graph->running--;
+    }
+    pthread_mutex_unlock(&graph->mutex);
+    return NULL;
+}
+
+bool pwr_worker_spawn(struct pwr_task_graph *graph)
+{
+    struct pwr_worker *worker = pwr_worker_create(graph);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setsigmask_np(&attributes, &signals);
+    worker->has_thread = pthread_create(&worker->thread, &attributes, work, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    if (!worker->has_thread) {
+        pwr_worker_destroy(worker);
+        return false;
+    }
+    pthread_setname_np(worker->thread, "pwr-worker");
+    g_ptr_array_add(graph->workers, worker);
+    graph->idle++;
+    return true;
+}
+
+/* True if there is a thread to take this one's place. */
+static bool find_stand_in(struct pwr_task_graph *graph)
+{
+    if (graph->idle > 0)
+        return true;
+    return (int)graph->workers->len < graph->params.threads + MOST_SPARE_THREADS &&
+           pwr_worker_spawn(graph);
+}
+
+static void give_way(struct pwr_worker *worker, struct pwr_task *task)
+{
+    struct pwr_task_graph *graph = worker->graph;
+    graph->running--;
+    pwr_scheduler_enqueue(task);
+    while (task->state != PWR_TASK_RUNNING)
+        pthread_cond_wait(&worker->turn, &graph->mutex);
+    worker->slice_start = g_get_monotonic_time();
+}
+
+bool pwr_task_keep_going(struct pwr_task *task)
+{
+    struct pwr_worker *worker = task->worker;
+    struct pwr_task_graph *graph = worker->graph;
+    if (graph->closing)
+        task->cancelled = true;
+    if (task->cancelled)
+        return false;
+    if (!worker->has_thread || g_get_monotonic_time() - worker->slice_start < SLICE_MICROSECONDS)
+        return true;
+
+    pthread_mutex_lock(&graph->mutex);
+    charge_slice(worker, task);
+    pwr_scheduler_run_timers(graph);
+    if (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task) &&
+        find_stand_in(graph))
+        give_way(worker, task);
+    /* A namespace that now arrives has no claim to the time that this one had alone. */
+    else if (!pwr_scheduler_is_outranked(task))
+        graph->time_floor = MAX(graph->time_floor, task->space->time_used);
+    pthread_mutex_unlock(&graph->mutex);
+    return !task->cancelled;
+}

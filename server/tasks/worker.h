@@ -1,0 +1,19 @@
+/*
+ * The threads of the task graph. Only `threads` of them run at once; there are more when tasks
+ * have given way in the middle and sleep on theirs. Callers hold the graph's mutex.
+ */
+#pragma once
+
+#include "server/tasks/scheduler.h"
+
+/* A worker without a thread. */
+struct pwr_worker *pwr_worker_create(struct pwr_task_graph *graph);
+
+/* Adds a worker with a thread to the graph. Returns false if the system has none to give. */
+bool pwr_worker_spawn(struct pwr_task_graph *graph);
+
+/* Without the mutex. Waits for the thread, once the graph has told it to quit. */
+void pwr_worker_destroy(struct pwr_worker *worker);
+
+/* Runs a task that was just taken, letting go of the mutex meanwhile. */
+void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task);
