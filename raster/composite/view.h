@@ -21,6 +21,12 @@ struct pwr_scene_rect {
     double x, y, width, height;
 };
 
+/* The nearest whole pixel, with halves rounded up, kept within PWR_VIEW_MOST_OFFSET. */
+int64_t pwr_snap(double pixels);
+
+/* Fails if a view with this scale and corner would be past the limits above. */
+bool pwr_view_check(double scale, double left, double top, struct pwr_error *error);
+
 /* The view that a picture of `rect` has. Fails if it is empty or past the limits above. */
 bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double scale,
                       struct pwr_error *error);
@@ -48,3 +54,9 @@ struct pwr_irect pwr_placement_cells(const struct pwr_placement *placement, stru
 /* Where one of those tiles lies. */
 struct pwr_irect pwr_placement_cell_bounds(const struct pwr_placement *placement, int32_t column,
                                            int32_t row);
+
+/* From 0..1 to 0..255. */
+uint32_t pwr_opacity_to_alpha(float opacity);
+
+/* As a pixel. */
+uint32_t pwr_scene_background(const struct pwr_scene *scene);

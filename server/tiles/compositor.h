@@ -15,6 +15,9 @@ struct pwr_compositor_params {
     struct pwr_tile_context context;
     struct pwr_tile_limits limits; /* for this session */
 
+    /* A viewer that reads nothing for this long stops pinning tiles and scenes. 0 for 5 seconds. */
+    int64_t patience_microseconds;
+
     /* An event for the producer, with the server's fields filled in. May be NULL. */
     void (*input)(void *user, const Paintwire__InputEvent *event);
     void *user;

@@ -41,5 +41,8 @@ void pwr_export_resume(struct pwr_export *export);
 /* `wrote` is not called again, and `done` follows from a later drain. */
 void pwr_export_cancel(struct pwr_export *export);
 
-/* Runs an export to its end, draining the graph on this thread. `done` is not used. */
+/*
+ * Runs an export to its end, draining the graph on this thread. `done` is not used, and a `wrote`
+ * that returns false cancels it.
+ */
 bool pwr_export_run(const struct pwr_export_params *params, struct pwr_error *error);

@@ -1,0 +1,32 @@
+/* The task that makes one tile: raster, on top of an older tile if it can, then encoding. */
+#pragma once
+
+#include "server/tiles/engine_private.h"
+#include "server/tiles/tree.h"
+
+struct pwr_job {
+    struct pwr_task task; /* its owner sets `finish`, and submits it */
+    void *owner;
+    GList link; /* the owner's */
+    struct pwr_tile *tile;
+
+    const struct pwr_tile_context *context;
+    const struct pwr_scene *scene;
+    uint64_t seed;
+    bool partial;
+    GBytes *base; /* the older tile's pixels; NULL if they are all `patch.color` */
+    struct pwr_patch patch;
+    struct pwr_raster_call call;
+
+    bool done; /* if so, the rest is its result */
+    struct pwr_tile_content content;
+    GBytes *data; /* NULL if the tile is solid */
+    XXH128_hash_t hash;
+};
+
+/* Retains the tile, and the scene of `tree`, in which `layer` is an index. Borrows `context`. */
+struct pwr_job *pwr_job_create(const struct pwr_tile_context *context, struct pwr_tile *tile,
+                               const struct pwr_tree *tree, size_t layer);
+
+/* Makes the tile ready if the job is done, and frees the job. */
+void pwr_job_finish(struct pwr_job *job);

@@ -1,0 +1,27 @@
+#include "server/tiles/memory.h"
+
+void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_limits *limits,
+                          const struct pwr_tile_limits *defaults)
+{
+    size_t hard = limits->hard_bytes ? limits->hard_bytes : defaults->hard_bytes;
+    size_t soft = limits->soft_bytes ? limits->soft_bytes : defaults->soft_bytes;
+    *memory = (struct pwr_tile_memory){
+        .limits = {MIN(soft, hard), hard, limits->count ? limits->count : defaults->count}};
+}
+
+bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible)
+{
+    size_t limit = visible ? memory->limits.hard_bytes : memory->limits.soft_bytes;
+    return memory->bytes + memory->jobs * PWR_TILE_BYTES >= limit ||
+           memory->count + memory->jobs >= memory->limits.count;
+}
+
+struct pwr_tile *pwr_tile_memory_victim(const struct pwr_tile_memory *memory,
+                                        enum pwr_tile_worth worth)
+{
+    for (enum pwr_tile_worth least = PWR_WORTH_UNWANTED; least > worth; least--) {
+        if (memory->tiles[least].head)
+            return memory->tiles[least].head->data;
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* What tiles cost, in one session or in all of them, and which to give up first. */
+#pragma once
+
+#include "server/tiles/engine.h"
+
+/* From the dearest tiles to the first to go. */
+enum pwr_tile_worth {
+    PWR_WORTH_AWAITED, /* visible to a viewer that lacks it: never evicted */
+    PWR_WORTH_NOW,
+    PWR_WORTH_SOON,
+    PWR_WORTH_EVENTUALLY,
+    PWR_WORTH_UNWANTED,
+    PWR_WORTH_COUNT,
+};
+
+struct pwr_tile_memory {
+    struct pwr_tile_limits limits;
+    size_t bytes, count;           /* of the tiles that are ready */
+    size_t jobs;                   /* tiles being made, each counted at its largest */
+    GQueue tiles[PWR_WORTH_COUNT]; /* the ready ones, oldest first */
+};
+
+void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_limits *limits,
+                          const struct pwr_tile_limits *defaults);
+
+/* True if no further tile may be made: under the hard limit if it is `visible`, else the soft. */
+bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible);
+
+/* The first tile to evict of those worth less than `worth`, or NULL. */
+struct pwr_tile *pwr_tile_memory_victim(const struct pwr_tile_memory *memory,
+                                        enum pwr_tile_worth worth);

@@ -1,0 +1,195 @@
+#include "server/tiles/store.h"
+
+#include <stdlib.h>
+
+#include "server/tiles/tiling.h"
+
+/* About what a tile's bookkeeping costs, with its cell and its resource. */
+#define TILE_OVERHEAD_BYTES 512
+
+static const struct pwr_tile_limits default_limits = {
+    .soft_bytes = 64 << 20, .hard_bytes = 128 << 20, .count = 1 << 14};
+
+static guint hash_resource(const void *hash)
+{
+    return (guint)((const XXH128_hash_t *)hash)->low64;
+}
+
+static gboolean same_resource(const void *a, const void *b)
+{
+    return XXH128_isEqual(*(const XXH128_hash_t *)a, *(const XXH128_hash_t *)b);
+}
+
+static uint32_t new_epoch(void)
+{
+    return g_random_int() | 1;
+}
+
+void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limits,
+                    struct pwr_tile_memory *server_memory)
+{
+    *store = (struct pwr_store){
+        .server_memory = server_memory,
+        .resources_by_hash = g_hash_table_new(hash_resource, same_resource),
+        .resources_by_id = g_hash_table_new(NULL, NULL),
+        .epoch = new_epoch(),
+    };
+    arc4random_buf(&store->seed, sizeof store->seed);
+    pwr_tile_memory_init(&store->memory, limits, &default_limits);
+}
+
+void pwr_store_finish(struct pwr_store *store)
+{
+    for (struct pwr_tile *tile; (tile = pwr_tile_memory_victim(&store->memory, PWR_WORTH_AWAITED));)
+        pwr_tile_evict(tile);
+    g_hash_table_unref(store->resources_by_hash);
+    g_hash_table_unref(store->resources_by_id);
+}
+
+static bool make_room_in(struct pwr_tile_memory *memory, enum pwr_tile_worth worth)
+{
+    while (pwr_tile_memory_is_full(memory, worth <= PWR_WORTH_NOW)) {
+        struct pwr_tile *victim = pwr_tile_memory_victim(memory, worth);
+        if (!victim)
+            return false;
+        victim->cell->tiling->store->evicted++;
+        pwr_tile_evict(victim);
+    }
+    return true;
+}
+
+bool pwr_store_make_room(struct pwr_store *store, enum pwr_tile_worth worth)
+{
+    if (!make_room_in(&store->memory, worth))
+        return false;
+    /* However full the others keep the server, a session may have one visible tile on its way. */
+    return make_room_in(store->server_memory, worth) ||
+           (worth == PWR_WORTH_AWAITED && store->memory.jobs == 0 &&
+            store->memory.tiles[PWR_WORTH_AWAITED].length == 0);
+}
+
+struct pwr_resource *pwr_store_find_resource(const struct pwr_store *store, uint32_t id)
+{
+    return g_hash_table_lookup(store->resources_by_id, GUINT_TO_POINTER(id));
+}
+
+static uint32_t new_id(struct pwr_store *store)
+{
+    do {
+        /* Once ids come round again, those that a viewer kept over a reconnect mean nothing. */
+        if (++store->last_id == 0)
+            store->epoch = new_epoch();
+    } while (store->last_id == 0 || pwr_store_find_resource(store, store->last_id));
+    return store->last_id;
+}
+
+static void add_bytes(struct pwr_store *store, ptrdiff_t bytes)
+{
+    store->memory.bytes += bytes;
+    store->server_memory->bytes += bytes;
+}
+
+static struct pwr_resource *share_resource(struct pwr_store *store, GBytes *data,
+                                           XXH128_hash_t hash)
+{
+    struct pwr_resource *resource = g_hash_table_lookup(store->resources_by_hash, &hash);
+    if (!resource) {
+        resource = g_new(struct pwr_resource, 1);
+        *resource = (struct pwr_resource){.hash = hash, .id = new_id(store)};
+        g_hash_table_insert(store->resources_by_hash, &resource->hash, resource);
+        g_hash_table_insert(store->resources_by_id, GUINT_TO_POINTER(resource->id), resource);
+    }
+    if (resource->tiles++ == 0) {
+        resource->data = g_bytes_ref(data);
+        add_bytes(store, (ptrdiff_t)g_bytes_get_size(data));
+    }
+    g_bytes_unref(data);
+    return resource;
+}
+
+static void trim_resource(struct pwr_store *store, struct pwr_resource *resource)
+{
+    if (resource->tiles == 0 && resource->data) {
+        add_bytes(store, -(ptrdiff_t)g_bytes_get_size(resource->data));
+        g_bytes_unref(g_steal_pointer(&resource->data));
+    }
+    if (resource->tiles == 0 && resource->holders == 0) {
+        g_hash_table_remove(store->resources_by_hash, &resource->hash);
+        g_hash_table_remove(store->resources_by_id, GUINT_TO_POINTER(resource->id));
+        g_free(resource);
+    }
+}
+
+void pwr_resource_hold(struct pwr_resource *resource)
+{
+    resource->holders++;
+}
+
+void pwr_resource_let_go(struct pwr_store *store, struct pwr_resource *resource)
+{
+    resource->holders--;
+    trim_resource(store, resource);
+}
+
+static enum pwr_tile_worth worth_of(const struct pwr_tile *tile)
+{
+    if (tile->awaited > 0)
+        return PWR_WORTH_AWAITED;
+    enum pwr_bin bin = PWR_BIN_NOW;
+    while (bin < PWR_BIN_COUNT && tile->wants[bin] == 0)
+        bin++;
+    return (enum pwr_tile_worth)(PWR_WORTH_NOW + (int)bin);
+}
+
+static void enter_memory(struct pwr_tile *tile)
+{
+    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_memory *memories[] = {&store->memory, store->server_memory};
+    tile->worth = worth_of(tile);
+    for (size_t i = 0; i < G_N_ELEMENTS(memories); i++) {
+        tile->links[i].data = tile;
+        g_queue_push_tail_link(&memories[i]->tiles[tile->worth], &tile->links[i]);
+        memories[i]->count++;
+    }
+    add_bytes(store, TILE_OVERHEAD_BYTES);
+}
+
+static void leave_memory(struct pwr_tile *tile)
+{
+    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_memory *memories[] = {&store->memory, store->server_memory};
+    for (size_t i = 0; i < G_N_ELEMENTS(memories); i++) {
+        g_queue_unlink(&memories[i]->tiles[tile->worth], &tile->links[i]);
+        memories[i]->count--;
+    }
+    add_bytes(store, -TILE_OVERHEAD_BYTES);
+}
+
+void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content, GBytes *data,
+                        XXH128_hash_t hash)
+{
+    tile->ready = true;
+    tile->content = *content;
+    tile->resource = data ? share_resource(tile->cell->tiling->store, data, hash) : NULL;
+    enter_memory(tile);
+}
+
+void pwr_tile_clear(struct pwr_tile *tile)
+{
+    if (!tile->ready)
+        return;
+    tile->ready = false;
+    leave_memory(tile);
+    if (tile->resource) {
+        tile->resource->tiles--;
+        trim_resource(tile->cell->tiling->store, g_steal_pointer(&tile->resource));
+    }
+}
+
+void pwr_tile_appraise(struct pwr_tile *tile)
+{
+    if (tile->ready && tile->worth != worth_of(tile)) {
+        leave_memory(tile);
+        enter_memory(tile);
+    }
+}

@@ -1,0 +1,110 @@
+/*
+ * The tiles of one session, shared by its viewers. Service thread only.
+ *
+ * A surface is a layer through all of its commits. It has a tiling for each scale in use, a tiling
+ * has cells, and a cell has a tile for each span of commits in which it looked the same. Commits
+ * are counted by `serial`. The pixels of a tile exist only in encoded form, as a resource.
+ */
+#pragma once
+
+#include <xxhash.h>
+
+#include "server/tiles/damage.h"
+#include "server/tiles/memory.h"
+#include "server/tiles/priority.h"
+
+#define PWR_SERIAL_OPEN UINT64_MAX
+
+/* Encoded pixels, shared by every tile that looks the same. */
+struct pwr_resource {
+    XXH128_hash_t hash;
+    uint32_t id;
+    uint32_t tiles, holders; /* it keeps its id for as long as a viewer holds it */
+    GBytes *data;            /* NULL when no tile has it */
+};
+
+/* A counted object. */
+struct pwr_surface {
+    struct pwr_object object;
+    uint32_t layer_id;
+    uint64_t version; /* the serial of its last change; PWR_SERIAL_OPEN once it is removed */
+    GPtrArray *tilings;
+};
+
+struct pwr_tiling {
+    struct pwr_store *store;
+    struct pwr_surface *surface;
+    double scale;
+    GHashTable *cells;
+};
+
+struct pwr_cell {
+    int32_t column, row;
+    struct pwr_tiling *tiling;
+    uint32_t references;
+    struct pwr_tile *tiles;
+    int64_t damaged_at; /* monotonic microseconds, or 0 */
+};
+
+/* The outcome of drawing a tile. */
+struct pwr_tile_content {
+    int32_t width, height;
+    uint32_t color; /* of every pixel, if there is no resource */
+    uint64_t serial;
+    size_t record_count; /* that the layer had at `serial` */
+};
+
+struct pwr_tile {
+    struct pwr_cell *cell;
+    struct pwr_tile *next;   /* in the cell */
+    uint64_t first, last;    /* the serials at which it is right */
+    struct pwr_irect damage; /* the pixels that have changed since `last` */
+    bool draft;              /* drawn without the images that are not decoded yet */
+
+    uint32_t references;
+    uint32_t wants[PWR_BIN_COUNT]; /* viewers that want it, by bin */
+    uint32_t awaited;              /* of those that see it, how many still lack it */
+
+    bool ready;
+    struct pwr_tile_content content;
+    struct pwr_resource *resource;
+    enum pwr_tile_worth worth;
+    GList links[2]; /* in the session's memory and in the server's, while it is ready */
+
+    /* The manager's. */
+    struct pwr_job *job;
+    uint64_t round;
+    guint demand;
+};
+
+struct pwr_store {
+    struct pwr_tile_memory memory;
+    struct pwr_tile_memory *server_memory;
+    GHashTable *resources_by_hash, *resources_by_id;
+    uint32_t epoch, last_id;
+    uint64_t seed;
+    uint64_t evicted;
+};
+
+void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limits,
+                    struct pwr_tile_memory *server_memory);
+
+/* Once nothing refers to its tiles or holds its resources. */
+void pwr_store_finish(struct pwr_store *store);
+
+/* Evicts tiles worth less than `worth`, until there is room for one more if that can be. */
+bool pwr_store_make_room(struct pwr_store *store, enum pwr_tile_worth worth);
+
+struct pwr_resource *pwr_store_find_resource(const struct pwr_store *store, uint32_t id);
+void pwr_resource_hold(struct pwr_resource *resource);
+void pwr_resource_let_go(struct pwr_store *store, struct pwr_resource *resource);
+
+/* The tile's pixels: `data`, which this takes over, or else the content's colour. */
+void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content, GBytes *data,
+                        XXH128_hash_t hash);
+
+/* Forgets the tile's pixels, if it has any. */
+void pwr_tile_clear(struct pwr_tile *tile);
+
+/* Call after changing `wants` or `awaited`. */
+void pwr_tile_appraise(struct pwr_tile *tile);

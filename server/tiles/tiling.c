@@ -1,0 +1,244 @@
+#include "server/tiles/tiling.h"
+
+#include "server/tiles/reach.h"
+
+static const struct pwr_irect whole_tile = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE};
+
+static void finish_surface(void *object)
+{
+    struct pwr_surface *surface = object;
+    g_ptr_array_unref(surface->tilings);
+}
+
+struct pwr_surface *pwr_surface_create(uint32_t layer_id, uint64_t serial)
+{
+    struct pwr_surface *surface = pwr_object_create(sizeof *surface, finish_surface);
+    surface->layer_id = layer_id;
+    surface->version = serial;
+    surface->tilings = g_ptr_array_new();
+    return surface;
+}
+
+static guint hash_cell(const void *key)
+{
+    const struct pwr_cell *cell = key;
+    return (guint)cell->column * 0x9E3779B1U + (guint)cell->row;
+}
+
+static gboolean same_cell(const void *first, const void *second)
+{
+    const struct pwr_cell *a = first;
+    const struct pwr_cell *b = second;
+    return a->column == b->column && a->row == b->row;
+}
+
+static struct pwr_tiling *find_or_add_tiling(struct pwr_store *store, struct pwr_surface *surface,
+                                             double scale)
+{
+    for (guint i = surface->tilings->len; i-- > 0;) {
+        struct pwr_tiling *tiling = surface->tilings->pdata[i];
+        if (tiling->scale == scale)
+            return tiling;
+    }
+    struct pwr_tiling *tiling = g_new(struct pwr_tiling, 1);
+    *tiling = (struct pwr_tiling){store, pwr_retain(surface), scale,
+                                  g_hash_table_new(hash_cell, same_cell)};
+    g_ptr_array_add(surface->tilings, tiling);
+    return tiling;
+}
+
+static struct pwr_cell *find_cell(const struct pwr_tiling *tiling, int32_t column, int32_t row)
+{
+    return g_hash_table_lookup(tiling->cells, &(struct pwr_cell){.column = column, .row = row});
+}
+
+struct pwr_cell *pwr_cell_acquire(struct pwr_store *store, struct pwr_surface *surface,
+                                  double scale, int32_t column, int32_t row)
+{
+    struct pwr_tiling *tiling = find_or_add_tiling(store, surface, scale);
+    struct pwr_cell *cell = find_cell(tiling, column, row);
+    if (!cell) {
+        cell = g_new(struct pwr_cell, 1);
+        *cell = (struct pwr_cell){.column = column, .row = row, .tiling = tiling};
+        g_hash_table_add(tiling->cells, cell);
+    }
+    cell->references++;
+    return cell;
+}
+
+const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t serial)
+{
+    const struct pwr_tile *base = NULL;
+    for (const struct pwr_tile *tile = cell->tiles; tile; tile = tile->next) {
+        if (tile->ready && !tile->draft && tile->last < serial &&
+            (!base || tile->last > base->last))
+            base = tile;
+    }
+    return base;
+}
+
+/* True for a tile that a later viewer could show, or that the next raster could draw on. */
+static bool is_worth_keeping(const struct pwr_tile *tile)
+{
+    const struct pwr_cell *cell = tile->cell;
+    if (!tile->ready || cell->tiling->surface->version == PWR_SERIAL_OPEN)
+        return false;
+    const struct pwr_tile *newest = pwr_cell_find_tile(cell, PWR_SERIAL_OPEN, false);
+    if (newest && newest->ready)
+        return tile == newest;
+    return tile->last == PWR_SERIAL_OPEN || tile == pwr_cell_find_base(cell, PWR_SERIAL_OPEN);
+}
+
+static void free_cell(struct pwr_cell *cell)
+{
+    struct pwr_tiling *tiling = cell->tiling;
+    g_hash_table_remove(tiling->cells, cell);
+    g_free(cell);
+    if (g_hash_table_size(tiling->cells) > 0)
+        return;
+    g_ptr_array_remove(tiling->surface->tilings, tiling);
+    pwr_release(tiling->surface);
+    g_hash_table_unref(tiling->cells);
+    g_free(tiling);
+}
+
+/* Frees what is of no more use, which may be the cell itself. */
+static void prune(struct pwr_cell *cell)
+{
+    for (struct pwr_tile **link = &cell->tiles; *link;) {
+        struct pwr_tile *tile = *link;
+        if (tile->references > 0 || is_worth_keeping(tile)) {
+            link = &tile->next;
+            continue;
+        }
+        *link = tile->next;
+        pwr_tile_clear(tile);
+        g_free(tile);
+    }
+    if (!cell->tiles && cell->references == 0)
+        free_cell(cell);
+}
+
+void pwr_cell_release(struct pwr_cell *cell)
+{
+    if (--cell->references == 0)
+        prune(cell);
+}
+
+struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial, bool draft)
+{
+    struct pwr_tile *found = NULL;
+    for (struct pwr_tile *tile = cell->tiles; tile; tile = tile->next) {
+        if (tile->draft == draft && pwr_tile_is_right_at(tile, serial) &&
+            (!found || tile->last > found->last))
+            found = tile;
+    }
+    return found;
+}
+
+struct pwr_tile *pwr_cell_acquire_tile(struct pwr_cell *cell, uint64_t version, uint64_t serial,
+                                       bool draft)
+{
+    struct pwr_tile *tile = pwr_cell_find_tile(cell, serial, draft);
+    if (!tile) {
+        /* The damage of later commits has been applied and forgotten, so assume the worst. */
+        bool current = version == cell->tiling->surface->version;
+        tile = g_new(struct pwr_tile, 1);
+        *tile = (struct pwr_tile){.cell = cell,
+                                  .next = cell->tiles,
+                                  .first = version,
+                                  .last = current ? PWR_SERIAL_OPEN : serial,
+                                  .damage = current ? (struct pwr_irect){0} : whole_tile,
+                                  .draft = draft};
+        cell->tiles = tile;
+    }
+    return pwr_tile_retain(tile);
+}
+
+struct pwr_tile *pwr_tile_retain(struct pwr_tile *tile)
+{
+    tile->references++;
+    return tile;
+}
+
+void pwr_tile_release(struct pwr_tile *tile)
+{
+    if (tile && --tile->references == 0)
+        prune(tile->cell);
+}
+
+void pwr_tile_evict(struct pwr_tile *tile)
+{
+    pwr_tile_clear(tile);
+    prune(tile->cell);
+}
+
+static struct pwr_irect join(struct pwr_irect a, struct pwr_irect b)
+{
+    if (pwr_irect_is_empty(a))
+        return b;
+    return (struct pwr_irect){MIN(a.left, b.left), MIN(a.top, b.top), MAX(a.right, b.right),
+                              MAX(a.bottom, b.bottom)};
+}
+
+static void invalidate_cell(struct pwr_cell *cell, struct pwr_rect rect, uint64_t serial,
+                            int64_t now)
+{
+    struct pwr_irect damage = pwr_reach_in_tile(rect, cell->tiling->scale, cell->column, cell->row);
+    if (pwr_irect_is_empty(damage))
+        return;
+    cell->damaged_at = now;
+    for (struct pwr_tile *tile = cell->tiles; tile; tile = tile->next) {
+        tile->last = MIN(tile->last, serial - 1);
+        tile->damage = join(tile->damage, damage);
+    }
+}
+
+/* Visits the cells under the rect or all that exist, whichever are fewer. */
+static void invalidate_tiling(struct pwr_tiling *tiling, struct pwr_rect rect, uint64_t serial,
+                              int64_t now)
+{
+    struct pwr_irect cells = pwr_reach_cells(rect, tiling->scale);
+    if ((int64_t)(cells.right - cells.left) * (cells.bottom - cells.top) >
+        g_hash_table_size(tiling->cells)) {
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, tiling->cells);
+        for (void *cell; g_hash_table_iter_next(&iterator, &cell, NULL);)
+            invalidate_cell(cell, rect, serial, now);
+        return;
+    }
+    for (int32_t row = cells.top; cells.left < cells.right && row < cells.bottom; row++) {
+        for (int32_t column = cells.left; column < cells.right; column++) {
+            struct pwr_cell *cell = find_cell(tiling, column, row);
+            if (cell)
+                invalidate_cell(cell, rect, serial, now);
+        }
+    }
+}
+
+void pwr_surface_invalidate(struct pwr_surface *surface, const struct pwr_damage *damage,
+                            uint64_t serial)
+{
+    int64_t now = g_get_monotonic_time();
+    surface->version = serial;
+    for (guint i = 0; i < surface->tilings->len; i++) {
+        for (uint32_t j = 0; j < (damage ? damage->count : 1); j++)
+            invalidate_tiling(surface->tilings->pdata[i],
+                              damage ? damage->rects[j] : PWR_RECT_EVERYTHING, serial, now);
+    }
+}
+
+void pwr_surface_remove(struct pwr_surface *surface, uint64_t serial)
+{
+    pwr_surface_invalidate(surface, NULL, serial);
+    surface->version = PWR_SERIAL_OPEN;
+    /* Backwards, since a tiling goes with its last cell. */
+    for (guint i = surface->tilings->len; i-- > 0;) {
+        const struct pwr_tiling *tiling = surface->tilings->pdata[i];
+        guint count;
+        void **cells = g_hash_table_get_keys_as_array(tiling->cells, &count);
+        for (guint j = 0; j < count; j++)
+            prune(cells[j]);
+        g_free(cells);
+    }
+}

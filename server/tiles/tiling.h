@@ -1,0 +1,44 @@
+/*
+ * Finding, sharing and invalidating the store's tiles. A tiling lives while it has cells, a cell
+ * while it has tiles or references, and a tile while it has references or is worth keeping.
+ */
+#pragma once
+
+#include "server/tiles/store.h"
+
+struct pwr_surface *pwr_surface_create(uint32_t layer_id, uint64_t serial);
+
+/* Ends the tiles under `damage` at the commit before `serial`. NULL means all of them. */
+void pwr_surface_invalidate(struct pwr_surface *surface, const struct pwr_damage *damage,
+                            uint64_t serial);
+
+/* The layer is gone as of `serial`. */
+void pwr_surface_remove(struct pwr_surface *surface, uint64_t serial);
+
+/* Finds or makes the cell, and returns it with a reference. */
+struct pwr_cell *pwr_cell_acquire(struct pwr_store *store, struct pwr_surface *surface,
+                                  double scale, int32_t column, int32_t row);
+void pwr_cell_release(struct pwr_cell *cell);
+
+/* NULL if the cell has no such tile. */
+struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial, bool draft);
+
+/* Finds or makes the tile for `serial`, at which the surface had `version`. Adds a reference. */
+struct pwr_tile *pwr_cell_acquire_tile(struct pwr_cell *cell, uint64_t version, uint64_t serial,
+                                       bool draft);
+
+/* The latest final tile that is ready and ended before `serial`, to draw on. May be NULL. */
+const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t serial);
+
+static inline bool pwr_tile_is_right_at(const struct pwr_tile *tile, uint64_t serial)
+{
+    return tile->first <= serial && serial <= tile->last;
+}
+
+struct pwr_tile *pwr_tile_retain(struct pwr_tile *tile);
+
+/* Accepts NULL. */
+void pwr_tile_release(struct pwr_tile *tile);
+
+/* Forgets its pixels, and frees it unless something refers to it. */
+void pwr_tile_evict(struct pwr_tile *tile);

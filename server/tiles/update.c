@@ -1,0 +1,174 @@
+#include "server/tiles/update.h"
+
+#include "raster/composite/view.h"
+
+struct change {
+    uint32_t layer_id;
+    double scale;
+    bool removed;
+    Paintwire__Quad quad;
+};
+
+struct pwr_update *pwr_update_create(void)
+{
+    struct pwr_update *update = g_new0(struct pwr_update, 1);
+    update->tiles = g_array_new(false, false, sizeof(Paintwire__Tile));
+    update->changes = g_array_new(false, false, sizeof(struct change));
+    update->released = g_array_new(false, false, sizeof(uint32_t));
+    update->data = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    update->memory = g_ptr_array_new_with_free_func(g_free);
+    return update;
+}
+
+void pwr_update_destroy(struct pwr_update *update)
+{
+    g_array_unref(update->tiles);
+    g_array_unref(update->changes);
+    g_array_unref(update->released);
+    g_ptr_array_unref(update->data);
+    g_ptr_array_unref(update->memory);
+    g_free(update);
+}
+
+void pwr_update_begin(struct pwr_update *update)
+{
+    paintwire__view_update__init(&update->message);
+    paintwire__frame__init(&update->frame);
+    update->tile_bytes = 0;
+    g_array_set_size(update->tiles, 0);
+    g_array_set_size(update->changes, 0);
+    g_array_set_size(update->released, 0);
+    g_ptr_array_set_size(update->data, 0);
+    g_ptr_array_set_size(update->memory, 0);
+}
+
+/* Frees `memory` when the next update begins. */
+static void *own(struct pwr_update *update, void *memory)
+{
+    g_ptr_array_add(update->memory, memory);
+    return memory;
+}
+
+void pwr_update_add_tile(struct pwr_update *update, const struct pwr_resource *resource)
+{
+    Paintwire__Tile tile = PAINTWIRE__TILE__INIT;
+    tile.id = resource->id;
+    tile.data.data = (uint8_t *)g_bytes_get_data(resource->data, &tile.data.len);
+    update->tile_bytes += tile.data.len;
+    g_array_append_val(update->tiles, tile);
+    g_ptr_array_add(update->data, g_bytes_ref(resource->data));
+}
+
+void pwr_update_release_tile(struct pwr_update *update, uint32_t id)
+{
+    g_array_append_val(update->released, id);
+}
+
+void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit)
+{
+    update->hit = *hit;
+    update->hit.tooltip = own(update, g_strdup(hit->tooltip));
+    update->hit.link = own(update, g_strdup(hit->link));
+    update->message.hit = &update->hit;
+}
+
+void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
+                         const Paintwire__Quad *quad)
+{
+    struct change change = {cell->tiling->surface->layer_id, cell->tiling->scale, !quad,
+                            PAINTWIRE__QUAD__INIT};
+    if (quad)
+        change.quad = *quad;
+    change.quad.column = cell->column;
+    change.quad.row = cell->row;
+    g_array_append_val(update->changes, change);
+    update->message.frame = &update->frame;
+}
+
+static void describe_layer(Paintwire__LayerLayout *layout, const struct pwr_layer *layer)
+{
+    paintwire__layer_layout__init(layout);
+    layout->id = layer->id;
+    layout->translation_x = layer->translation_x;
+    layout->translation_y = layer->translation_y;
+    layout->scale = layer->scale;
+    layout->clip_left = layer->clip.left;
+    layout->clip_top = layer->clip.top;
+    layout->clip_right = layer->clip.right;
+    layout->clip_bottom = layer->clip.bottom;
+    layout->alpha = pwr_opacity_to_alpha(layer->opacity);
+    layout->fixed = layer->fixed;
+}
+
+void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
+{
+    Paintwire__SceneLayout *layout = &update->layout;
+    Paintwire__LayerLayout *layers = own(update, g_new(Paintwire__LayerLayout, scene->layer_count));
+    paintwire__scene_layout__init(layout);
+    layout->width = scene->width;
+    layout->height = scene->height;
+    layout->background = pwr_scene_background(scene);
+    layout->n_layers = scene->layer_count;
+    layout->layers = own(update, g_new(Paintwire__LayerLayout *, scene->layer_count));
+    for (size_t i = 0; i < scene->layer_count; i++) {
+        describe_layer(&layers[i], &scene->layers[i]);
+        layout->layers[i] = &layers[i];
+    }
+    update->frame.layout = layout;
+    update->message.frame = &update->frame;
+}
+
+static int compare_tilings(const void *first, const void *second)
+{
+    const struct change *a = first;
+    const struct change *b = second;
+    if (a->layer_id != b->layer_id)
+        return a->layer_id < b->layer_id ? -1 : 1;
+    return (a->scale > b->scale) - (a->scale < b->scale);
+}
+
+static Paintwire__TilingChange *describe_tiling(struct pwr_update *update, struct change *changes,
+                                                size_t count)
+{
+    Paintwire__TilingChange *tiling = own(update, g_new(Paintwire__TilingChange, 1));
+    paintwire__tiling_change__init(tiling);
+    tiling->layer_id = changes->layer_id;
+    tiling->scale = changes->scale;
+    tiling->removed = own(update, g_new(uint32_t, 2 * count));
+    tiling->quads = own(update, g_new(Paintwire__Quad *, count));
+    for (struct change *change = changes; change < changes + count; change++) {
+        if (change->removed) {
+            tiling->removed[tiling->n_removed++] = change->quad.column;
+            tiling->removed[tiling->n_removed++] = change->quad.row;
+        } else {
+            tiling->quads[tiling->n_quads++] = &change->quad;
+        }
+    }
+    return tiling;
+}
+
+static void group_changes(struct pwr_update *update)
+{
+    g_array_sort(update->changes, compare_tilings);
+    struct change *changes = (struct change *)update->changes->data;
+    size_t count = update->changes->len;
+    Paintwire__Frame *frame = &update->frame;
+    frame->tilings = own(update, g_new(Paintwire__TilingChange *, count));
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && compare_tilings(&changes[start], &changes[end]) == 0)
+            end++;
+        frame->tilings[frame->n_tilings++] = describe_tiling(update, changes + start, end - start);
+    }
+}
+
+void pwr_update_end(struct pwr_update *update)
+{
+    Paintwire__ViewUpdate *message = &update->message;
+    group_changes(update);
+    message->n_tiles = update->tiles->len;
+    message->tiles = own(update, g_new(Paintwire__Tile *, message->n_tiles));
+    for (size_t i = 0; i < message->n_tiles; i++)
+        message->tiles[i] = &g_array_index(update->tiles, Paintwire__Tile, i);
+    message->n_released_tiles = update->released->len;
+    message->released_tiles = (uint32_t *)update->released->data;
+}

@@ -1,0 +1,34 @@
+/* Builds a ViewUpdate in memory that is reused for the next one. */
+#pragma once
+
+#include "codec/protocol/viewing.pb-c.h"
+#include "server/tiles/store.h"
+
+struct pwr_update {
+    Paintwire__ViewUpdate message;
+    Paintwire__Frame frame;
+    Paintwire__SceneLayout layout;
+    Paintwire__Hit hit;
+    Paintwire__ViewStats stats;
+    size_t tile_bytes;
+
+    GArray *tiles, *changes, *released;
+    GPtrArray *data;   /* the GBytes of the tiles */
+    GPtrArray *memory; /* whatever else the message points to */
+};
+
+struct pwr_update *pwr_update_create(void);
+void pwr_update_destroy(struct pwr_update *update);
+
+void pwr_update_begin(struct pwr_update *update);
+void pwr_update_add_tile(struct pwr_update *update, const struct pwr_resource *resource);
+void pwr_update_release_tile(struct pwr_update *update, uint32_t id);
+void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit);
+
+/* Each of these gives the update a frame. `quad` needs no place; NULL removes the cell's quad. */
+void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
+                         const Paintwire__Quad *quad);
+void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene);
+
+/* Links the parts into `update->message`. */
+void pwr_update_end(struct pwr_update *update);

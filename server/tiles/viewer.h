@@ -1,0 +1,91 @@
+/*
+ * The inside of a compositor and its viewers.
+ *
+ * Each viewer has a target tree, which is pending until its required tiles have been sent, and is
+ * then activated by one frame. Only after that does the viewer move on to the newest tree.
+ */
+#pragma once
+
+#include "server/tiles/manager.h"
+#include "server/tiles/plan.h"
+#include "server/tiles/window.h"
+
+/* A counted object, which its tasks keep alive. */
+struct pwr_compositor {
+    struct pwr_object object;
+    struct pwr_compositor_params params;
+    struct pwr_manager *manager; /* NULL once it is destroyed */
+    GQueue viewers;
+    uint32_t last_viewer_id;
+
+    uint64_t serial; /* of the last scene set */
+    struct pwr_tree *newest;
+    struct pwr_tree *comparing; /* with `newest`, on a worker */
+    struct pwr_tree *waiting;   /* for that to end; a later scene replaces it */
+    bool find_damage;
+
+    struct pwr_task compare, pump, timer;
+    int64_t timer_due;
+};
+
+struct pwr_viewer {
+    struct pwr_compositor *compositor;
+    GList link;
+    uint32_t id;
+    void (*wake)(void *user);
+    void *user;
+
+    /* What it has asked for. */
+    bool greeted, snapshot, stats, hidden;
+    bool resumed; /* it still shows the picture of an earlier connection */
+    struct pwr_plan_params asked;
+    uint32_t asked_sequence;
+    bool asked_anew;
+
+    /* What is being done about it. Times are monotonic microseconds. */
+    const struct pwr_tree *target;
+    uint64_t least_serial; /* nothing older than the last commit before it joined */
+    struct pwr_plan_params planned;
+    uint32_t planned_sequence;
+    uint64_t plan, signature;
+    int64_t planned_at;
+    int64_t bind_at;    /* when the choice of tiles needs another look */
+    bool truncated;     /* more is visible than a plan can list */
+    bool has_drafts;    /* a visible tile will come again with its images */
+    GPtrArray *slots;   /* of the plan, most urgent first */
+    GPtrArray *missing; /* those of them that are yet to be sent */
+
+    /* What it has been told. */
+    struct pwr_ledger ledger;
+    struct pwr_window window;
+    uint64_t shown_serial, shown_layout;
+    uint32_t shown_commit;
+    float commit_millis;
+    bool told_complete;
+    bool woken;
+    int64_t progress_at;
+    bool stalled;
+    bool has_returns;
+    GArray *unknown_tiles; /* that it kept over a reconnect, to be released */
+    Paintwire__Hit hit;    /* owns its texts */
+    bool hit_changed;
+};
+
+/* Has the viewers and the manager brought up to date, once, in a later drain. */
+void pwr_compositor_request_pump(struct pwr_compositor *compositor);
+
+static inline bool pwr_viewer_is_pending(const struct pwr_viewer *viewer)
+{
+    return viewer->target && viewer->target->serial != viewer->shown_serial;
+}
+
+/* Brings its target, its plan and its choice of tiles up to date. Returns when to do so again. */
+int64_t pwr_viewer_refresh(struct pwr_viewer *viewer, int64_t now);
+
+/* Lets go of every tile that it wants. */
+void pwr_viewer_drop_plan(struct pwr_viewer *viewer);
+
+/* It has read or acknowledged something. */
+void pwr_viewer_note_progress(struct pwr_viewer *viewer);
+
+bool pwr_viewer_has_update(const struct pwr_viewer *viewer);

@@ -1,0 +1,208 @@
+/* From what a viewer asked for to the tiles that it wants. */
+#include "server/tiles/viewer.h"
+
+/* Microseconds. */
+enum {
+    FRAME_TIME = 8000,   /* the least between two plans for a moving viewport */
+    QUIET_TIME = 250000, /* a cell out of sight is not painted until it stops changing */
+};
+
+void pwr_viewer_drop_plan(struct pwr_viewer *viewer)
+{
+    for (guint i = viewer->slots->len; i-- > 0;)
+        pwr_ledger_retire(&viewer->ledger, viewer->slots->pdata[i]);
+    g_ptr_array_set_size(viewer->slots, 0);
+    g_ptr_array_set_size(viewer->missing, 0);
+    viewer->signature = 0;
+    viewer->bind_at = G_MAXINT64;
+}
+
+static struct pwr_slot *claim_slot(struct pwr_viewer *viewer, const struct pwr_want *want)
+{
+    struct pwr_cell *cell =
+        pwr_cell_acquire(viewer->ledger.store, viewer->target->layers[want->layer].surface,
+                         want->scale, want->column, want->row);
+    struct pwr_slot *slot = pwr_ledger_claim(&viewer->ledger, cell);
+    slot->plan = viewer->plan;
+    slot->layer = want->layer;
+    slot->low_resolution = want->low_resolution;
+    slot->declined = false;
+    if (slot->bin != want->bin)
+        pwr_slot_want(slot, NULL, want->bin);
+    return slot;
+}
+
+static void make_plan(struct pwr_viewer *viewer)
+{
+    GArray *wants = g_array_new(false, false, sizeof(struct pwr_want));
+    viewer->truncated = !pwr_plan(&viewer->planned, viewer->target, wants);
+    viewer->plan++;
+    GPtrArray *before = viewer->slots;
+    viewer->slots = g_ptr_array_sized_new(wants->len);
+    for (guint i = 0; i < wants->len; i++)
+        g_ptr_array_add(viewer->slots,
+                        claim_slot(viewer, &g_array_index(wants, struct pwr_want, i)));
+    /* Backwards, so that the least urgent are the first to be released. */
+    for (guint i = before->len; i-- > 0;) {
+        struct pwr_slot *slot = before->pdata[i];
+        if (slot->plan != viewer->plan)
+            pwr_ledger_retire(&viewer->ledger, slot);
+    }
+    g_ptr_array_unref(before);
+    g_array_unref(wants);
+}
+
+/*
+ * A new target requires all that is visible. Cells that scroll into view after that are required
+ * only if a quad there would vanish, so the wait comes to an end however the viewport moves.
+ */
+static void mark_required(struct pwr_viewer *viewer, bool all_visible)
+{
+    /* With nothing to replace, the first picture may as well arrive tile by tile. */
+    bool blank = viewer->shown_serial == 0 && !viewer->resumed;
+    for (guint i = 0; i < viewer->slots->len; i++) {
+        struct pwr_slot *slot = viewer->slots->pdata[i];
+        slot->required = !blank && slot->bin == PWR_BIN_NOW && !slot->low_resolution &&
+                         !slot->staged.tile && (all_visible || slot->required || slot->shown.tile);
+    }
+}
+
+/* Checker imaging: a cell that shows nothing yet does not wait for a slow decode. */
+static bool wants_draft(struct pwr_viewer *viewer, const struct pwr_slot *slot)
+{
+    const struct pwr_tree *target = viewer->target;
+    bool in_a_hurry = slot->bin == PWR_BIN_NOW && !(slot->shown.tile && !slot->shown.tile->draft);
+    if (!target->undecoded || viewer->snapshot || !(in_a_hurry || slot->low_resolution))
+        return false;
+    const struct pwr_tile *final = pwr_cell_find_tile(slot->cell, target->serial, false);
+    if (final && final->ready)
+        return false;
+    struct pwr_decodes *decodes = viewer->compositor->manager->decodes;
+    GPtrArray *images = pwr_decodes_find(decodes, target, slot->layer, slot->cell);
+    if (!images)
+        return false;
+    bool slow = false;
+    for (guint i = 0; i < images->len && !slot->low_resolution; i++) {
+        if (pwr_image_is_slow(images->pdata[i])) {
+            pwr_decodes_start(decodes, images->pdata[i], PWR_TASK_FOREGROUND,
+                              PWR_PRIORITY_SLOW_IMAGE);
+            slow = true;
+        }
+    }
+    g_ptr_array_unref(images);
+    return slow || slot->low_resolution;
+}
+
+static bool is_final(const struct pwr_tile *tile, uint64_t serial)
+{
+    return tile && !tile->draft && pwr_tile_is_right_at(tile, serial);
+}
+
+static void bind_slot(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t now)
+{
+    const struct pwr_tree *target = viewer->target;
+    if (is_final(slot->wanted, target->serial) || slot->declined)
+        return;
+    int64_t quiet_at = slot->cell->damaged_at + QUIET_TIME;
+    struct pwr_tile *tile = NULL;
+    if (is_final(slot->staged.tile, target->serial))
+        tile = pwr_tile_retain(slot->staged.tile);
+    else if (is_final(slot->shown.tile, target->serial))
+        tile = pwr_tile_retain(slot->shown.tile);
+    else if (slot->bin != PWR_BIN_NOW && quiet_at > now)
+        viewer->bind_at = MIN(viewer->bind_at, quiet_at);
+    else
+        tile = pwr_cell_acquire_tile(slot->cell, target->layers[slot->layer].version,
+                                     target->serial, wants_draft(viewer, slot));
+    pwr_slot_want(slot, tile, slot->bin);
+    if (tile && tile->draft && !slot->low_resolution)
+        viewer->has_drafts = true;
+}
+
+/* Chooses each slot's tile, and lists those that are missing, the required ones first. */
+static void bind_slots(struct pwr_viewer *viewer, int64_t now)
+{
+    viewer->bind_at = G_MAXINT64;
+    viewer->has_drafts = false;
+    g_ptr_array_set_size(viewer->missing, 0);
+    for (guint i = 0; i < viewer->slots->len; i++) {
+        struct pwr_slot *slot = viewer->slots->pdata[i];
+        bind_slot(viewer, slot, now);
+        slot->required =
+            slot->required && pwr_viewer_is_pending(viewer) && pwr_slot_is_missing(slot);
+        if (slot->required)
+            g_ptr_array_add(viewer->missing, slot);
+    }
+    for (guint i = 0; i < viewer->slots->len; i++) {
+        struct pwr_slot *slot = viewer->slots->pdata[i];
+        if (!slot->required && pwr_slot_is_missing(slot))
+            g_ptr_array_add(viewer->missing, slot);
+    }
+}
+
+/* A viewer that nobody watches, or that has stopped reading, pins neither tiles nor a scene. */
+static bool is_away(struct pwr_viewer *viewer, int64_t now)
+{
+    bool blocked = viewer->woken || !pwr_window_has_room(&viewer->window, 0);
+    if (blocked && now - viewer->progress_at > viewer->compositor->params.patience_microseconds)
+        viewer->stalled = true;
+    if (!viewer->hidden && !viewer->stalled)
+        return false;
+    pwr_viewer_drop_plan(viewer);
+    if (!viewer->snapshot)
+        pwr_release(g_steal_pointer(&viewer->target));
+    viewer->asked_anew = true;
+    viewer->told_complete = true;
+    return true;
+}
+
+static bool take_newest_tree(struct pwr_viewer *viewer)
+{
+    const struct pwr_tree *newest = viewer->compositor->newest;
+    if (!newest || newest == viewer->target || newest->serial < viewer->least_serial)
+        return false;
+    if (viewer->target && (viewer->snapshot || pwr_viewer_is_pending(viewer) ||
+                           !pwr_window_has_room(&viewer->window, 0)))
+        return false;
+    pwr_release(viewer->target);
+    viewer->target = pwr_retain(newest);
+    return true;
+}
+
+/* Returns true if the tilings that it needs have changed. */
+static bool take_viewport(struct pwr_viewer *viewer)
+{
+    bool rescaled = viewer->asked.gesture != viewer->planned.gesture ||
+                    viewer->asked.view.scale != viewer->planned.view.scale;
+    viewer->planned = viewer->asked;
+    viewer->planned_sequence = viewer->asked_sequence;
+    viewer->asked_anew = false;
+    viewer->told_complete = false;
+    return rescaled;
+}
+
+int64_t pwr_viewer_refresh(struct pwr_viewer *viewer, int64_t now)
+{
+    if (viewer->asked.view.scale == 0 || is_away(viewer, now))
+        return G_MAXINT64;
+    bool retargeted = take_newest_tree(viewer);
+    if (!viewer->target)
+        return G_MAXINT64;
+
+    bool moved = viewer->asked_anew && (retargeted || now >= viewer->planned_at + FRAME_TIME);
+    bool rescaled = moved && take_viewport(viewer);
+    uint64_t signature = retargeted || moved ? pwr_plan_signature(&viewer->planned, viewer->target)
+                                             : viewer->signature;
+    bool replanned = signature != viewer->signature;
+    if (replanned) {
+        viewer->signature = signature;
+        make_plan(viewer);
+        if (viewer->slots->len > 0 && !viewer->snapshot)
+            viewer->planned_at = now;
+    }
+    if (retargeted || replanned)
+        mark_required(viewer, retargeted || rescaled);
+    if (retargeted || replanned || now >= viewer->bind_at)
+        bind_slots(viewer, now);
+    return MIN(viewer->bind_at, viewer->asked_anew ? viewer->planned_at + FRAME_TIME : G_MAXINT64);
+}
