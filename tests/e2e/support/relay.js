@@ -1,0 +1,57 @@
+// A TCP relay on loopback, in front of a test's own server: a slow link, or one that breaks.
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const SLICE_BYTES = 8192;
+
+/** `bytesPerSecond` limits each connection from the server to the client, and can be changed. */
+export async function startRelay(serverPort, bytesPerSecond = Infinity) {
+  const clients = new Set();
+
+  async function* throttle(chunks) {
+    for await (const chunk of chunks) {
+      for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
+        const slice = chunk.subarray(at, at + SLICE_BYTES);
+        if (relay.bytesPerSecond < Infinity)
+          await sleep((1000 * slice.length) / relay.bytesPerSecond);
+        relay.bytes += slice.length;
+        yield slice;
+      }
+    }
+  }
+
+  const listener = createServer({ noDelay: true }, async (client) => {
+    if (relay.down) return client.destroy();
+    const server = connect({ host: "127.0.0.1", port: serverPort, noDelay: true });
+    clients.add(client);
+    await Promise.race(
+      [pipeline(client, server), pipeline(server, throttle, client)].map((flow) =>
+        flow.catch(() => {}),
+      ),
+    );
+    clients.delete(client);
+    client.destroy();
+    server.destroy();
+  });
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+
+  const relay = {
+    origin: `http://127.0.0.1:${listener.address().port}`,
+    bytesPerSecond,
+    /** Sent to clients so far. */
+    bytes: 0,
+    down: false,
+    /** Breaks every connection, and refuses new ones until `down` is cleared. */
+    cut() {
+      relay.down = true;
+      for (const client of clients) client.destroy();
+    },
+    close() {
+      relay.cut();
+      listener.close();
+    },
+  };
+  return relay;
+}
