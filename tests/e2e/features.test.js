@@ -12,7 +12,7 @@ import { drawings } from "./drawings/index.js";
 import { record, SIZE } from "./drawings/kit.js";
 import { render, root } from "./support/paintwire.js";
 import { blank, compare, crop, overWhite, paste, writePng } from "./support/pictures.js";
-import { createSurface, readSurface } from "./support/skia.js";
+import { createSurface } from "./support/skia.js";
 
 const folder = join(root, "build/features");
 const TILE = 256;
@@ -34,9 +34,9 @@ const features = drawings(process.env.FEATURES).map(({ name, draw }) => {
     canvas.restoreToCount(1);
   });
   writeFileSync(join(folder, `${name}.skp`), picture.serialize());
-  surface.getCanvas().clear([0, 0, 0, 0]);
-  surface.getCanvas().drawPicture(picture);
-  return { name, reference: readSurface(surface, ORIGIN, ORIGIN, SIZE, SIZE) };
+  surface.canvas.clear([0, 0, 0, 0]);
+  surface.canvas.drawPicture(picture);
+  return { name, reference: surface.read(ORIGIN, ORIGIN, { width: SIZE, height: SIZE }) };
 });
 
 function cell(at) {

@@ -1,0 +1,38 @@
+// Skia's side of the comparisons: CanvasKit replaying a picture that it has already parsed.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { kit, record } from "../e2e/drawings/kit.js";
+import { temporaryFolder } from "../e2e/support/paintwire.js";
+import { createSurface } from "../e2e/support/skia.js";
+import { fastest } from "./measure.js";
+
+// With the default limit Skia would decode a page's photos again on every run.
+kit.setDecodeCacheLimitBytes(2 ** 30);
+
+export const FRAME = { width: 1920, height: 1080 };
+
+/** Times clearing a surface to `background` and calling `draw` on it. */
+export function timeCanvasKit({ width, height }, background, draw) {
+  const surface = createSurface(width, height);
+  const { canvas } = surface;
+  const timing = fastest(() => {
+    canvas.clear(background);
+    draw(canvas);
+  });
+  const picture = surface.read();
+  surface.free();
+  return { ...timing, picture };
+}
+
+/** Records a frame into a `.skp` file, and times CanvasKit on what it reads back from that. */
+export function recordAndTime(draw) {
+  const recorded = record(FRAME.width, FRAME.height, draw);
+  const bytes = recorded.serialize();
+  const file = join(temporaryFolder(), "frame.skp");
+  writeFileSync(file, bytes);
+  const picture = kit.MakePicture(bytes);
+  const timing = timeCanvasKit(FRAME, kit.TRANSPARENT, (canvas) => canvas.drawPicture(picture));
+  recorded.delete();
+  picture.delete();
+  return { ...timing, file };
+}
