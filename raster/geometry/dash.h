@@ -1,0 +1,13 @@
+/* Cuts a line into dashes. */
+#pragma once
+
+#include "codec/paint/paint.h"
+#include "raster/geometry/polyline.h"
+
+/* The length of the whole pattern, and of its dashes alone. */
+double pwr_dash_period(const struct pwr_dash *dash);
+double pwr_dash_ink(const struct pwr_dash *dash);
+
+/* Appends the dashes of `line`, which has headings. Those outside `visible` cost nothing. */
+void pwr_dash_apply(const struct pwr_dash *dash, const struct pwr_polyline *line,
+                    struct pwr_box visible, struct pwr_polyline *dashes);

@@ -1,0 +1,18 @@
+/* Curves to straight segments. */
+#pragma once
+
+#include "codec/paint/path.h"
+#include "raster/geometry/polyline.h"
+
+/* Lengths are in the units that `matrix` maps to. */
+struct pwr_flatten_params {
+    struct pwr_matrix matrix;
+    double tolerance;
+    struct pwr_box visible; /* a curve outside it becomes one segment, of the curve's length */
+    bool headings;          /* for dashing or stroking */
+    double half_width;      /* of the stroke, whose edges must also stay within the tolerance */
+};
+
+/* Appends to `polyline`. A contour that is only a move is left out. */
+void pwr_flatten(const struct pwr_outline *outline, const struct pwr_flatten_params *params,
+                 struct pwr_polyline *polyline);

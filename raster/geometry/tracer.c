@@ -1,0 +1,119 @@
+#include "raster/geometry/tracer.h"
+
+#include "raster/geometry/dash.h"
+#include "raster/geometry/flatten.h"
+#include "raster/geometry/stroke.h"
+
+/* How far, in pixels, a segment may stray from its curve. */
+#define TOLERANCE 0.06
+
+void pwr_tracer_finish(struct pwr_tracer *tracer)
+{
+    pwr_polyline_finish(&tracer->line);
+    pwr_polyline_finish(&tracer->dashes);
+    pwr_polyline_finish(&tracer->polygon);
+}
+
+/* One contour that turns one way only, and goes round only once. */
+static bool is_convex(const struct pwr_polyline *polyline)
+{
+    if (polyline->contours.count != 1)
+        return false;
+    const struct pwr_vector *points = polyline->points.items;
+    uint32_t count = polyline->points.count;
+    struct pwr_vector before = {0, 0};
+    double turn = 0;
+    int reversals = 0;
+    /* Two segments past the end, to see the corner at the start even if its point is repeated. */
+    for (uint32_t i = 0, from = count - 1; i < count + 2; i++) {
+        uint32_t to = from + 1 < count ? from + 1 : 0;
+        struct pwr_vector way = pwr_vector_subtract(points[to], points[from]);
+        from = to;
+        if (way.x == 0 && way.y == 0)
+            continue;
+        double cross = pwr_vector_cross(before, way);
+        reversals += (way.y > 0) != (before.y > 0);
+        if (cross * turn < 0 || reversals > 4)
+            return false;
+        turn = cross != 0 ? cross : turn;
+        before = way;
+    }
+    return reversals <= 3;
+}
+
+static bool winds_clockwise(const struct pwr_polyline *line)
+{
+    double area = 0;
+    for (uint32_t i = 0; i < line->contours.count; i++) {
+        const struct pwr_vector *points = line->points.items + line->contours.items[i].first;
+        for (uint32_t j = 2; j < line->contours.items[i].count; j++)
+            area += pwr_vector_cross(pwr_vector_subtract(points[j - 1], points[0]),
+                                     pwr_vector_subtract(points[j], points[0]));
+    }
+    return area >= 0;
+}
+
+/* Adds the inside of `line` to its stroke, wound like the stroke so that the two cannot cancel. */
+static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *polygon)
+{
+    bool clockwise = winds_clockwise(line);
+    for (uint32_t i = 0; i < line->contours.count; i++) {
+        struct pwr_contour contour = line->contours.items[i];
+        pwr_polyline_begin(polygon);
+        for (uint32_t j = 0; j < contour.count; j++)
+            pwr_polyline_add(
+                polygon, line->points.items[contour.first + (clockwise ? j : contour.count - 1 - j)]);
+        pwr_polyline_end(polygon, true);
+    }
+}
+
+struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
+                             const struct pwr_trace_params *params)
+{
+    bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
+    bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
+    struct pwr_flatten_params flatten = {params->matrix, TOLERANCE / params->scale, params->visible,
+                                         dashed || widened, params->stroke.width / 2.0};
+    struct pwr_polyline *result = &tracer->line;
+    pwr_polyline_clear(result);
+    pwr_flatten(outline, &flatten, result);
+    if (dashed) {
+        pwr_polyline_clear(&tracer->dashes);
+        pwr_dash_apply(params->stroke.dash, result, params->visible, &tracer->dashes);
+        result = &tracer->dashes;
+    }
+    if (widened) {
+        pwr_polyline_clear(&tracer->polygon);
+        pwr_stroke_apply(&params->stroke, result, flatten.tolerance, &tracer->polygon);
+        if (params->style == PWR_STYLE_STROKE_AND_FILL)
+            add_inside(result, &tracer->polygon);
+        result = &tracer->polygon;
+    }
+    return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
+                                result->contours.count, is_convex(result),      NULL};
+}
+
+struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
+{
+    uint32_t chunk_count = (MAX(polygon->point_count, 1) - 1) / PWR_CHUNK_POINTS;
+    size_t size = sizeof(struct pwr_kept_polygon) + chunk_count * sizeof(struct pwr_box) +
+                  polygon->point_count * sizeof(struct pwr_vector) +
+                  polygon->contour_count * sizeof(struct pwr_contour);
+    struct pwr_kept_polygon *kept = pwr_object_create(size, NULL);
+    struct pwr_box *chunks = (struct pwr_box *)(kept + 1);
+    struct pwr_vector *points = (struct pwr_vector *)(chunks + chunk_count);
+    struct pwr_contour *contours = (struct pwr_contour *)(points + polygon->point_count);
+    if (polygon->point_count > 0) {
+        memcpy(points, polygon->points, polygon->point_count * sizeof *points);
+        memcpy(contours, polygon->contours, polygon->contour_count * sizeof *contours);
+    }
+    for (uint32_t i = 0; i < chunk_count; i++) {
+        chunks[i] = pwr_box_at(points[i * PWR_CHUNK_POINTS]);
+        for (uint32_t j = 1; j <= PWR_CHUNK_POINTS; j++)
+            chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
+    }
+    kept->polygon = (struct pwr_polygon){
+        points, contours, polygon->point_count, polygon->contour_count, polygon->convex, chunks};
+    kept->size = size;
+    return kept;
+}

@@ -1,0 +1,47 @@
+/* An outline and a style in, straight segments out: flattening, dashing and stroking in turn. */
+#pragma once
+
+#include "codec/paint/paint.h"
+#include "codec/paint/path.h"
+#include "raster/geometry/polyline.h"
+
+/* Borrowed contours, in the units of the shape. */
+struct pwr_polygon {
+    const struct pwr_vector *points;
+    const struct pwr_contour *contours;
+    uint32_t point_count, contour_count;
+    bool convex;
+
+    /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive. */
+    const struct pwr_box *chunks;
+};
+
+#define PWR_CHUNK_POINTS 16
+
+struct pwr_trace_params {
+    struct pwr_matrix matrix; /* applied to the outline before it is stroked */
+    enum pwr_style style;
+    struct pwr_stroke stroke; /* at width 0 the result is the line itself, for hairlines */
+    double scale;             /* the most pixels to a unit */
+    struct pwr_box visible;   /* only this much need be right; allows for the stroke's reach */
+};
+
+/* Scratch memory. Zeroed is ready for use. */
+struct pwr_tracer {
+    struct pwr_polyline line, dashes, polygon;
+};
+
+void pwr_tracer_finish(struct pwr_tracer *tracer);
+
+/* The result lasts until the tracer's next use. */
+struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
+                             const struct pwr_trace_params *params);
+
+/* A counted copy of a polygon, with its chunks. */
+struct pwr_kept_polygon {
+    struct pwr_object object;
+    struct pwr_polygon polygon;
+    size_t size; /* bytes */
+};
+
+struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon);
