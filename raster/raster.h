@@ -8,6 +8,9 @@
 #define PWR_TILE_SIZE 256
 #define PWR_TILE_BYTES ((size_t)PWR_TILE_SIZE * PWR_TILE_SIZE * 4)
 
+/* Antialiasing, hairlines and glyph snapping reach this many pixels past a draw's bounds. */
+#define PWR_DRAW_REACH 2
+
 /*
  * What the raster keeps for one session: its strikes and its flattened geometry. A counted object
  * that any number of workers share. It purges itself, and a picture never depends on its budgets.
@@ -36,15 +39,15 @@ struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend);
 void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer);
 
 struct pwr_tile_params {
-    const struct pwr_record *const *records; /* back to front, with their images decoded */
+    const struct pwr_record *const *records; /* back to front; undecoded images are skipped */
     size_t record_count;
     struct pwr_raster_cache *cache;
     double scale;        /* device pixels per record unit */
     int32_t column, row; /* of the tile, counted from the layer's origin */
 
     /*
-     * The pixels wanted, from the tile's top left. They are rounded out to blocks of 16, and the
-     * rest of `pixels` stays as it is. Their values do not depend on this rect.
+     * The pixels wanted (at least one), from the tile's top left. They are rounded out to blocks of
+     * 16, and the rest of `pixels` stays as it is. Their values do not depend on this rect.
      */
     struct pwr_irect area;
     struct pwr_buffer *pixels; /* PWR_TILE_BYTES, in rows of PWR_TILE_SIZE */

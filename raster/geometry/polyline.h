@@ -21,7 +21,8 @@ struct pwr_polyline {
     PWR_ARRAY(struct pwr_vector) points;
     PWR_ARRAY(struct pwr_contour) contours;
 
-    /* One for each point of a line to be stroked. A contour's first only gives a dot's direction. */
+    /* One for each point of a line to be stroked. A contour's first only gives a dot's direction.
+     */
     PWR_ARRAY(struct pwr_heading) headings;
 };
 

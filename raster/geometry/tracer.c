@@ -62,7 +62,8 @@ static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *pol
         pwr_polyline_begin(polygon);
         for (uint32_t j = 0; j < contour.count; j++)
             pwr_polyline_add(
-                polygon, line->points.items[contour.first + (clockwise ? j : contour.count - 1 - j)]);
+                polygon,
+                line->points.items[contour.first + (clockwise ? j : contour.count - 1 - j)]);
         pwr_polyline_end(polygon, true);
     }
 }
@@ -89,8 +90,9 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
             add_inside(result, &tracer->polygon);
         result = &tracer->polygon;
     }
-    return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
-                                result->contours.count, is_convex(result),      NULL};
+    return (struct pwr_polygon){result->points.items, result->contours.items,
+                                result->points.count, result->contours.count,
+                                is_convex(result),    NULL};
 }
 
 struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)

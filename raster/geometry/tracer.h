@@ -12,11 +12,26 @@ struct pwr_polygon {
     uint32_t point_count, contour_count;
     bool convex;
 
-    /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive. */
+    /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
+     */
     const struct pwr_box *chunks;
 };
 
 #define PWR_CHUNK_POINTS 16
+
+/*
+ * The index of the point that follows `index`, before `end`. A whole chunk that lies outside `box`
+ * is stepped over: the straight line across it is as far outside.
+ */
+static inline uint32_t pwr_polygon_next(const struct pwr_polygon *polygon, uint32_t index,
+                                        uint32_t end, const struct pwr_matrix *matrix,
+                                        struct pwr_box box)
+{
+    if (polygon->chunks && index % PWR_CHUNK_POINTS == 0 && index + PWR_CHUNK_POINTS < end &&
+        !pwr_box_touches(pwr_box_map(matrix, polygon->chunks[index / PWR_CHUNK_POINTS]), box))
+        return index + PWR_CHUNK_POINTS;
+    return index + 1;
+}
 
 struct pwr_trace_params {
     struct pwr_matrix matrix; /* applied to the outline before it is stroked */

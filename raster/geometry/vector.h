@@ -109,6 +109,12 @@ static inline bool pwr_box_touches(struct pwr_box a, struct pwr_box b)
     return a.left <= b.right && b.left <= a.right && a.top <= b.bottom && b.top <= a.bottom;
 }
 
+static inline bool pwr_box_contains(struct pwr_box outer, struct pwr_box inner)
+{
+    return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right &&
+           outer.bottom >= inner.bottom;
+}
+
 /* The bounds of the mapped box. */
 static inline struct pwr_box pwr_box_map(const struct pwr_matrix *matrix, struct pwr_box box)
 {
@@ -199,4 +205,18 @@ static inline struct pwr_vector pwr_matrix_axis_scales(const struct pwr_matrix *
 {
     return (struct pwr_vector){sqrt(matrix->a * matrix->a + matrix->b * matrix->b),
                                sqrt(matrix->c * matrix->c + matrix->d * matrix->d)};
+}
+
+/* True if rects stay rects: it is upright, or turns by a quarter, give or take rounding. */
+static inline bool pwr_matrix_keeps_rects(const struct pwr_matrix *matrix)
+{
+    return pwr_matrix_is_upright(matrix) ||
+           fabs(matrix->a) + fabs(matrix->d) < 1e-12 * fabs(matrix->b);
+}
+
+/* True if it only moves by whole pixels, give or take rounding. */
+static inline bool pwr_matrix_is_whole_shift(const struct pwr_matrix *matrix)
+{
+    return fabs(matrix->a - 1) + fabs(matrix->b) + fabs(matrix->c) + fabs(matrix->d - 1) < 4e-7 &&
+           fabs(matrix->e - rint(matrix->e)) < 5e-4 && fabs(matrix->f - rint(matrix->f)) < 5e-4;
 }

@@ -151,6 +151,12 @@ FUNCTION Word apply_coverage(Command command, Word before, Word after, Word cove
                                          : mix_pixels(before, after, coverage + (coverage >> 7));
 }
 
+FUNCTION void blend_replace(Command command, BLEND_REGISTERS)
+{
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        pixels[slot] = apply_coverage(command, pixels[slot], source[slot], coverage[slot]);
+}
+
 LARGE_FUNCTION void blend_mode(Command command, BLEND_REGISTERS)
 {
     FOR_ROWS (slot, command.first_row, command.end_row) {

@@ -72,19 +72,23 @@ FUNCTION int step_size(uint kind)
     return kind == STEP_TABLE ? STEP_TABLE_WORDS : 0;
 }
 
+FUNCTION Color run_filter_steps(Address next, uint count, Color color)
+{
+    for (uint i = 0U; i < count; i++) {
+        uint kind = load(next, 0);
+        color = filter_step(kind, advance(next, 1), color);
+        next = advance(next, 1 + step_size(kind));
+    }
+    return color;
+}
+
 /* `color` is the paint's alpha, which comes before its colour filter. */
 LARGE_FUNCTION void filter_color(Command command, INOUT Word source[SLOTS])
 {
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Color color =
             scale_color(pixel_channels(source[slot]), floats(FLOAT(command.color) / 65025.0F));
-        Address next = payload_of(command);
-        for (uint i = 0U; i < command.b; i++) {
-            uint kind = load(next, 0);
-            color = filter_step(kind, advance(next, 1), color);
-            next = advance(next, 1 + step_size(kind));
-        }
-        source[slot] = pack_pixel(color);
+        source[slot] = pack_pixel(run_filter_steps(payload_of(command), command.b, color));
     }
 }
 

@@ -12,6 +12,7 @@
 #ifndef PAINTWIRE_KERNEL_COMMANDS_H
 #define PAINTWIRE_KERNEL_COMMANDS_H
 
+#define BLOCK_BITS 4
 #define BLOCK_SIZE 16
 #define BLOCK_PIXELS 256
 
@@ -49,19 +50,20 @@
 #define OP_BEGIN_LAYER 11        /* a: slot that takes the pixels, which become transparent */
 #define OP_END_LAYER 12          /* a: that slot; the layer becomes the source */
 #define OP_SOURCE_COLOR 13
-#define OP_SOURCE_GRADIENT 14  /* a: GRADIENT_ payload; b: stop count */
-#define OP_SOURCE_IMAGE 15     /* a: IMAGE_ payload; b: weight against the source so far */
-#define OP_SOURCE_COPY 16      /* a: WINDOW_ payload */
-#define OP_SOURCE_VERTICES 17  /* a: VERTICES_ payload; b: blend mode of the source onto them */
-#define OP_SOURCE_BLUR 18      /* a: TAPS_ payload; b: taps on each side */
-#define OP_SOURCE_DILATE 19    /* a: TAPS_ payload, without weights */
-#define OP_SOURCE_CONVOLVE 20  /* a: CONVOLVE_ payload; b: width | height << 16 */
-#define OP_SOURCE_DISPLACE 21  /* a: DISPLACE_ payload; the source so far is the map */
-#define OP_FILTER_COLOR 22     /* color: alpha to apply first; a: STEP_s; b: their count */
-#define OP_BLEND_COLOR 23      /* source-over of `color` */
-#define OP_BLEND_SOURCE 24     /* source-over; a: alpha */
-#define OP_BLEND_MODE 25       /* a: alpha; b: blend mode */
-#define OP_BLEND_ARITHMETIC 26 /* a: payload of four floats */
+#define OP_SOURCE_GRADIENT 14 /* a: GRADIENT_ payload; b: stop count */
+#define OP_SOURCE_IMAGE 15    /* a: IMAGE_ payload; b: weight against the source so far */
+#define OP_SOURCE_COPY 16     /* a: WINDOW_ payload */
+#define OP_SOURCE_VERTICES 17 /* a: VERTICES_ payload; b: blend mode of the source onto them */
+#define OP_SOURCE_BLUR 18     /* a: TAPS_ payload; b: taps on each side */
+#define OP_SOURCE_DILATE 19   /* a: TAPS_ payload, without weights */
+#define OP_SOURCE_CONVOLVE 20 /* a: CONVOLVE_ payload; b: width | height << 16 */
+#define OP_SOURCE_DISPLACE 21 /* a: DISPLACE_ payload; the source so far is the map */
+#define OP_FILTER_COLOR 22    /* color: alpha to apply first; a: STEP_s; b: their count */
+#define OP_BLEND_COLOR 23     /* source-over of `color` */
+#define OP_BLEND_SOURCE 24    /* source-over; a: alpha */
+#define OP_BLEND_REPLACE 25
+#define OP_BLEND_MODE 26       /* a: alpha; b: blend mode */
+#define OP_BLEND_ARITHMETIC 27 /* a: payload of four floats */
 
 #define NO_PAYLOAD 0xffffffffU
 #define NO_SLOT 0xffffffffU

@@ -52,7 +52,7 @@ typedef const Address *Buffers;
 
 /* Masked-off lanes read what another thread may be writing, which is no race that matters. */
 #define FUNCTION static inline __attribute__((always_inline, no_sanitize("thread")))
-#define LARGE_FUNCTION static __attribute__((noinline, no_sanitize("thread")))
+#define LARGE_FUNCTION static __attribute__((noinline, unused, no_sanitize("thread")))
 #define INOUT
 #define PRECISE
 #define FULL_KERNEL true

@@ -162,6 +162,9 @@ FUNCTION void run_command(uint op, Command command, REGISTERS)
     case OP_BLEND_SOURCE:
         blend_source(command, pixels, coverage, source);
         break;
+    case OP_BLEND_REPLACE:
+        blend_replace(command, pixels, coverage, source);
+        break;
     default:
         if (FULL_KERNEL)
             run_rare_command(op, command, pixels, coverage, source);

@@ -1,0 +1,142 @@
+#include "raster/prepare/layer.h"
+
+#include "raster/prepare/filter.h"
+#include "raster/prepare/painter.h"
+#include "raster/prepare/sampler.h"
+
+/* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be light. */
+#define MOST_WORK_IN_BLOCKS 1024
+
+/* What a scope's current layer holds, or what lies behind it. */
+struct scope_source {
+    struct pwr_filter_source base;
+    const struct pwr_scope *scope;
+    struct pwr_matrix from_scope; /* from the scope's canvas to the one that is being filtered */
+};
+
+static void draw_content(struct pwr_scope *content);
+
+/* Draws again what was drawn before the scope's current draw, since the enclosing layer began. */
+static void draw_behind(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
+                        const struct pwr_matrix *to_canvas)
+{
+    const struct scope_source *source = (const struct scope_source *)base;
+    const struct pwr_scope *start = source->scope;
+    while (start->nested)
+        start = start->parent;
+    struct pwr_matrix move = pwr_matrix_multiply(to_canvas, &source->from_scope);
+    struct pwr_scope again = *start;
+    again.canvas = canvas;
+    again.matrix = pwr_matrix_multiply(&move, &start->matrix);
+    again.from_parent = pwr_matrix_multiply(&move, &start->from_parent);
+    again.until = source->scope;
+    if (again.parent)
+        draw_content(&again);
+    else
+        pwr_walk_scope(&again);
+}
+
+static void paint_surface(struct pwr_canvas *canvas, struct pwr_surface surface,
+                          struct pwr_irect region, const struct pwr_paint *paint)
+{
+    struct pwr_painter painter = pwr_painter_begin(canvas, region);
+    struct pwr_source source = pwr_source_surface(canvas, &surface, region.left, region.top);
+    struct pwr_brush brush;
+    pwr_brush_init(&brush, canvas, &source, paint);
+    painter.brush = &brush;
+    if (brush.stage_count > 0 || brush.color != 0)
+        pwr_paint_everywhere(&painter);
+    pwr_release(surface.buffer);
+}
+
+/* `content` is the scope of the list in its parent's current layer. */
+static void draw_content(struct pwr_scope *content)
+{
+    struct pwr_canvas *canvas = content->canvas;
+    const struct pwr_draw *draw = pwr_scope_draw(content->parent);
+    struct pwr_matrix matrix = pwr_matrix_multiply(&content->matrix, draw->matrix);
+    struct pwr_irect cut = pwr_canvas_bounds(canvas);
+    if (draw->layer->bounded)
+        cut = pwr_irect_intersect(
+            cut, pwr_box_round_out(pwr_box_map(&matrix, pwr_box_of(draw->layer->bounds))));
+    if (pwr_irect_is_empty(cut))
+        return;
+
+    uint32_t clip_count = canvas->clips.entries.count;
+    pwr_clip_stack_isolate(&canvas->clips, cut);
+    if (draw->layer->backdrop) {
+        struct scope_source behind = {
+            {draw_behind, ~content->identity}, content->parent, content->from_parent};
+        paint_surface(canvas,
+                      pwr_filter_apply(canvas, draw->layer->backdrop, &matrix, &behind.base, cut),
+                      cut, &PWR_PAINT_DEFAULT);
+    }
+    pwr_walk_scope(content);
+    pwr_clip_stack_truncate(&canvas->clips, clip_count);
+}
+
+static void draw_inside(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
+                        const struct pwr_matrix *to_canvas)
+{
+    const struct pwr_scope *scope = ((const struct scope_source *)base)->scope;
+    draw_content(&(struct pwr_scope){scope, canvas, &pwr_scope_draw(scope)->layer->list,
+                                     pwr_matrix_multiply(to_canvas, &scope->matrix), base->identity,
+                                     .from_parent = *to_canvas});
+}
+
+/* Blends each block's layer down. A block that never began it has nothing to blend. */
+static void end_in_blocks(struct pwr_canvas *canvas, const struct pwr_paint *paint,
+                          struct pwr_irect bounds)
+{
+    uint8_t depth = --canvas->open_layers;
+    struct pwr_command end = pwr_command_make(OP_END_LAYER, pwr_layer_slot(depth), 0);
+    struct pwr_source source = pwr_source_single(end);
+    struct pwr_brush brush;
+    pwr_brush_init(&brush, canvas, &source, paint);
+    struct pwr_brush empty;
+    pwr_brush_init(&empty, canvas, &(struct pwr_source){0}, paint);
+    bool unbounded = pwr_blend_mode_is_unbounded(paint->blend_mode) || empty.color != 0;
+    brush.replaces = false;
+
+    struct pwr_painter painter = pwr_painter_begin(canvas, bounds);
+    painter.brush = &brush;
+    struct pwr_irect blocks = pwr_painter_focus(&painter, pwr_box_round_out(PWR_BOX_EVERYTHING));
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        for (int32_t column = blocks.left; column < blocks.right; column++) {
+            struct pwr_block *block = pwr_canvas_block(canvas, column, row);
+            bool began = block->open_layers > depth;
+            block->open_layers -= began;
+            painter.brush = began ? &brush : &empty;
+            if (began && painter.masks &&
+                painter.masks[row * canvas->columns + column] == &pwr_clip_hidden)
+                pwr_canvas_append(canvas, block, end);
+            else if (began || unbounded)
+                pwr_paint_whole_blocks(&painter, column, column + 1, row);
+        }
+    }
+}
+
+void pwr_draw_layer(const struct pwr_scope *scope, struct pwr_irect bounds)
+{
+    struct pwr_canvas *canvas = scope->canvas;
+    const struct pwr_draw *draw = pwr_scope_draw(scope);
+    const struct pwr_layer_draw *layer = draw->layer;
+    if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_painter_begin(canvas, bounds).scissor))
+        return;
+    struct scope_source inside = {{draw_inside, pwr_scope_draw_identity(scope)}, .scope = scope};
+    if (layer->filter || layer->backdrop || layer->list.work > MOST_WORK_IN_BLOCKS ||
+        canvas->open_layers == PWR_MOST_OPEN_LAYERS) {
+        struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
+        paint_surface(canvas,
+                      pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),
+                      bounds, draw->paint);
+        return;
+    }
+
+    uint32_t clip_count = canvas->clips.entries.count;
+    pwr_clip_stack_isolate(&canvas->clips, bounds);
+    canvas->open_layers++;
+    draw_inside(&inside.base, canvas, &PWR_MATRIX_IDENTITY);
+    pwr_clip_stack_truncate(&canvas->clips, clip_count);
+    end_in_blocks(canvas, draw->paint, bounds);
+}

@@ -1,0 +1,33 @@
+/* The inside of a rasterizer: the scratch memory that all of prepare shares, on one thread. */
+#pragma once
+
+#include "raster/geometry/tracer.h"
+#include "raster/lru.h"
+#include "raster/prepare/bins.h"
+#include "raster/prepare/rounds.h"
+#include "raster/raster.h"
+
+struct pwr_rasterizer {
+    struct pwr_stream *stream;
+    struct pwr_stream *native; /* for glyph masks, which are wanted at once and on the host */
+
+    const struct pwr_tile_params *tile;
+    bool cancelled;
+    int filter_depth;
+    struct pwr_lru *memos; /* see memo.h */
+
+    GPtrArray *spare_canvases;
+    GPtrArray *spare_buffers;
+    GArray *found; /* a stack of the index queries that are being walked */
+    struct pwr_tracer tracer;
+    struct pwr_bins bins;
+    struct pwr_rounds rounds;
+};
+
+/* Lets the tile's owner run something more urgent, or cancel it. */
+static inline void pwr_rasterizer_yield(struct pwr_rasterizer *rasterizer)
+{
+    const struct pwr_tile_params *tile = rasterizer->tile;
+    if (!rasterizer->cancelled && tile->keep_going)
+        rasterizer->cancelled = !tile->keep_going(tile->user);
+}

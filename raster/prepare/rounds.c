@@ -1,0 +1,119 @@
+#include "raster/prepare/rounds.h"
+
+/* An invocation on a GPU loops over this many pixels. */
+#define PIXEL_LOOP 4
+
+void pwr_rounds_finish(struct pwr_rounds *rounds)
+{
+    g_free(rounds->rounds.items);
+    g_free(rounds->rests.items);
+}
+
+/* In loop iterations of one invocation. */
+static uint32_t command_cost(const struct pwr_command *command)
+{
+    switch (command->op) {
+    case OP_COVER_PATH:
+        return 4 * PIXEL_LOOP + command->b * (1 + PIXEL_LOOP);
+    case OP_COVER_BLURRED_BANDS:
+    case OP_SOURCE_GRADIENT:
+    case OP_SOURCE_BLUR:
+    case OP_FILTER_COLOR:
+        return PIXEL_LOOP * (3 + command->b);
+    case OP_SOURCE_IMAGE:
+        return PIXEL_LOOP * 32;
+    case OP_SOURCE_CONVOLVE:
+        return PIXEL_LOOP * (2 + (command->b & 0xffff)) * (2 + (command->b >> 16));
+    default:
+        return 2 * PIXEL_LOOP;
+    }
+}
+
+/* Only the pixels and the slots last from one round to the next. */
+static bool ends_draw(const struct pwr_command *command)
+{
+    return (command->flags & FLAG_DIRECT) || command->op >= OP_BLEND_COLOR ||
+           command->op == OP_STORE_CLIP || command->op == OP_BEGIN_LAYER;
+}
+
+static uint32_t commands_in_round(const struct pwr_command *commands, uint32_t count)
+{
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        cost += command_cost(&commands[i]);
+        if (cost > PWR_ROUND_COST && ends_draw(&commands[i]))
+            return i + 1;
+    }
+    return count;
+}
+
+/* Cuts each block from `first` on down to one round's worth, and keeps what is left of it. */
+static void close_round(struct pwr_rounds *rounds, struct pwr_canvas *canvas, uint32_t first)
+{
+    struct pwr_round round = {first, (canvas->code.count - first) / BLOCK_WORDS};
+    *pwr_array_push(&rounds->rounds) = round;
+    rounds->rests.count = 0;
+    uint32_t *code = &canvas->code.items->bits;
+    for (uint32_t *block = code + first; block < code + canvas->code.count; block += BLOCK_WORDS) {
+        uint32_t taken = commands_in_round((const void *)(code + block[BLOCK_COMMANDS]),
+                                           block[BLOCK_COMMAND_COUNT]);
+        if (taken == block[BLOCK_COMMAND_COUNT])
+            continue;
+        uint32_t *rest = memcpy(pwr_array_push(&rounds->rests), block, sizeof *block * BLOCK_WORDS);
+        rest[BLOCK_COMMANDS] += taken * COMMAND_WORDS;
+        rest[BLOCK_COMMAND_COUNT] -= taken;
+        rest[BLOCK_KEEPS] = true;
+        block[BLOCK_COMMAND_COUNT] = taken;
+    }
+}
+
+/* Copies the commands into the code, and leaves each block that has work in `rounds->rests`. */
+static void gather_blocks(struct pwr_rounds *rounds, struct pwr_canvas *canvas,
+                          struct pwr_pass *pass)
+{
+    struct pwr_irect blocks = pwr_blocks_of(canvas->area);
+    rounds->rests.count = 0;
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        for (int32_t column = blocks.left; column < blocks.right; column++) {
+            const struct pwr_block *block = pwr_canvas_block(canvas, column, row);
+            uint32_t count = block->commands.count;
+            pass->keeps_target |= block->keeps;
+            if (block->keeps && count == 0)
+                continue;
+            *pwr_array_push(&rounds->rests) = (struct pwr_block_rest){{
+                [BLOCK_POSITION] = (uint32_t)(column | row << 16) * BLOCK_SIZE,
+                [BLOCK_COMMANDS] = canvas->code.count,
+                [BLOCK_COMMAND_COUNT] = count,
+                [BLOCK_KEEPS] = block->keeps,
+                [BLOCK_BACKGROUND] = block->background,
+                [BLOCK_SLOTS] = (uint32_t)pass->slot_count,
+            }};
+            pass->slot_count += block->slot_count;
+            if (count > 0)
+                memcpy(pwr_array_extend(&canvas->code, count * COMMAND_WORDS),
+                       block->commands.items, count * sizeof(struct pwr_command));
+        }
+    }
+    pass->keeps_target |= rounds->rests.count < canvas->blocks.count;
+}
+
+struct pwr_pass pwr_rounds_write(struct pwr_rounds *rounds, struct pwr_canvas *canvas)
+{
+    struct pwr_pass pass = {.buffers = canvas->buffers.items,
+                            .buffer_count = canvas->buffers.count,
+                            .stride = canvas->columns * BLOCK_SIZE,
+                            .needs_full_kernel = canvas->needs_full_kernel};
+    gather_blocks(rounds, canvas, &pass);
+    rounds->rounds.count = 0;
+    while (rounds->rests.count > 0) {
+        uint32_t first;
+        memcpy(pwr_canvas_payload(canvas, rounds->rests.count * BLOCK_WORDS, &first),
+               rounds->rests.items, rounds->rests.count * sizeof *rounds->rests.items);
+        close_round(rounds, canvas, first);
+    }
+    pass.code = (const uint32_t *)canvas->code.items;
+    pass.code_size = canvas->code.count;
+    pass.rounds = rounds->rounds.items;
+    pass.round_count = rounds->rounds.count;
+    return pass;
+}

@@ -1,0 +1,72 @@
+#include "raster/raster.h"
+
+#include "raster/cpu/cpu.h"
+#include "raster/prepare/rasterizer.h"
+#include "raster/prepare/walk.h"
+
+#define MEMO_BYTES (64 << 20)
+
+struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
+{
+    struct pwr_rasterizer *rasterizer = g_new0(struct pwr_rasterizer, 1);
+    rasterizer->stream = backend->create_stream(backend);
+    rasterizer->native = pwr_cpu_stream_create();
+    rasterizer->memos = pwr_lru_create("memo", MEMO_BYTES, NULL);
+    rasterizer->spare_canvases = g_ptr_array_new_with_free_func(pwr_canvas_destroy);
+    rasterizer->spare_buffers = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
+    rasterizer->found = g_array_new(false, false, sizeof(uint32_t));
+    return rasterizer;
+}
+
+void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
+{
+    if (!rasterizer)
+        return;
+    rasterizer->stream->destroy(rasterizer->stream);
+    rasterizer->native->destroy(rasterizer->native);
+    pwr_lru_destroy(rasterizer->memos);
+    g_ptr_array_unref(rasterizer->spare_canvases);
+    g_ptr_array_unref(rasterizer->spare_buffers);
+    g_array_unref(rasterizer->found);
+    pwr_tracer_finish(&rasterizer->tracer);
+    pwr_bins_finish(&rasterizer->bins);
+    pwr_rounds_finish(&rasterizer->rounds);
+    g_free(rasterizer);
+}
+
+/* The records are walked as one list, so that a backdrop in one sees those before it. */
+static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params *params)
+{
+    const struct pwr_matrix identity = PWR_MATRIX_IDENTITY;
+    g_autofree struct pwr_draw *draws = g_new(struct pwr_draw, params->record_count);
+    for (size_t i = 0; i < params->record_count; i++)
+        draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD, &identity,
+                                     .record = params->records[i]};
+    struct pwr_vector origin = canvas->params.origin;
+    struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin.x, -origin.y};
+    pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},
+                  &matrix, 0);
+}
+
+void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_params *params)
+{
+    rasterizer->tile = params;
+    rasterizer->cancelled = false;
+    struct pwr_vector origin = {(double)params->column * PWR_TILE_SIZE,
+                                (double)params->row * PWR_TILE_SIZE};
+    struct pwr_canvas *canvas = pwr_canvas_create(
+        rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, origin, 1});
+    pwr_canvas_set_target(canvas, params->pixels, params->area, params->append);
+    draw_records(canvas, params);
+    struct pwr_surface surface = pwr_canvas_finish(canvas);
+    pwr_release(surface.buffer);
+    pwr_lru_clear(rasterizer->memos);
+
+    struct pwr_tile_result result = {surface.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID,
+                                     surface.color};
+    if (rasterizer->cancelled)
+        result.status = PWR_TILE_CANCELLED;
+    rasterizer->stream->finish(rasterizer->stream,
+                               result.status == PWR_TILE_DRAWN ? params->pixels : NULL, result,
+                               params->done, params->user);
+}

@@ -1,0 +1,221 @@
+#include "raster/text/text.h"
+
+#include "raster/text/strike.h"
+
+/* Larger text is drawn as paths, as in Skia. In pixels to the em. */
+#define LARGEST_STRIKE 256
+
+/* Between this many glyphs, a heavy run may be sliced. */
+#define GLYPH_BATCH 512
+
+/* One run on one canvas. */
+struct setting {
+    struct pwr_ink *ink;
+    const struct pwr_glyph_run *run;
+    const struct pwr_matrix *matrix; /* from the blob's units to the canvas */
+    struct pwr_matrix font;
+    struct pwr_shape_style style;
+    struct pwr_rect origins; /* a glyph placed outside this cannot be seen */
+    bool has_images;         /* found while placing masks */
+};
+
+/* How positions are rounded along one axis: to whole pixels, or to the nearest phase. */
+struct snapping {
+    double bias;
+    uint32_t phase_mask;
+};
+
+static struct pwr_shape_style glyph_style(const struct pwr_ink *ink, const struct pwr_font *font)
+{
+    struct pwr_shape_style style = pwr_shape_style_of(ink->paint, ink->canvas);
+    style.antialias = !font->aliased || ink->canvas->params.reduction > 1;
+    if (style.style == PWR_STYLE_FILL)
+        style.stroke = (struct pwr_stroke){.miter_limit = style.stroke.miter_limit};
+    if (font->embolden) {
+        style.style = style.style == PWR_STYLE_FILL ? PWR_STYLE_STROKE_AND_FILL : style.style;
+        style.stroke.width += pwr_font_embolden_width(font);
+    }
+    return style;
+}
+
+static inline bool may_show(const struct setting *setting, uint32_t index)
+{
+    struct pwr_point at = setting->run->positions[index];
+    return at.x >= setting->origins.left && at.x <= setting->origins.right &&
+           at.y >= setting->origins.top && at.y <= setting->origins.bottom;
+}
+
+static inline void paint_mask(struct pwr_painter *painter, const struct pwr_glyph_mask *mask,
+                              int32_t left, int32_t top)
+{
+    struct pwr_irect pixels = {left, top, left + mask->width, top + mask->height};
+    struct pwr_irect blocks =
+        pwr_painter_focus(painter, pwr_irect_intersect(pixels, painter->scissor));
+    if (pwr_irect_is_empty(blocks))
+        return;
+    uint32_t place = mask->width | pwr_canvas_use_buffer(painter->canvas, mask->page)
+                                       << MASK_BUFFER_SHIFT;
+    for (int32_t column = blocks.left; column < blocks.right; column++) {
+        int32_t x = column * BLOCK_SIZE;
+        uint32_t fields = place | (uint32_t)MAX(painter->area.left - x, 0) << MASK_LEFT_SHIFT |
+                          (uint32_t)MIN(painter->area.right - x, BLOCK_SIZE) << MASK_RIGHT_SHIFT;
+        for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+            int32_t corner =
+                (int32_t)mask->offset + (row * BLOCK_SIZE - top) * mask->width + x - left;
+            pwr_paint_block(painter, column, row,
+                            pwr_command_make(OP_COVER_MASK, (uint32_t)corner, fields));
+        }
+    }
+}
+
+static struct snapping snapping_of(bool subpixel)
+{
+    if (subpixel)
+        return (struct snapping){0.5, PWR_GLYPH_PHASES - 1};
+    return (struct snapping){PWR_GLYPH_PHASES / 2.0, 0};
+}
+
+static void place_masks(struct setting *setting, struct pwr_strike *strike, uint32_t first,
+                        uint32_t end)
+{
+    const struct pwr_glyph_run *run = setting->run;
+    struct pwr_painter painter = setting->ink->painter;
+    struct pwr_matrix to_phases =
+        pwr_matrix_scaled(*setting->matrix, PWR_GLYPH_PHASES, PWR_GLYPH_PHASES);
+    /* A level or plumb baseline snaps to whole pixels, which keeps it crisp. */
+    struct snapping across = snapping_of(run->font.subpixel && fabs(to_phases.a) > 1e-9);
+    struct snapping down = snapping_of(run->font.subpixel && fabs(to_phases.b) > 1e-9);
+    for (uint32_t i = first; i < end; i++) {
+        if (!may_show(setting, i))
+            continue;
+        struct pwr_vector origin = pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i]));
+        int32_t x = pwr_floor(origin.x + across.bias);
+        int32_t y = pwr_floor(origin.y + down.bias);
+        const struct pwr_glyph_mask *mask = pwr_strike_mask(
+            strike, painter.canvas->rasterizer, run->font.typeface,
+            pwr_mask_key(run->glyphs[i], x & across.phase_mask, y & down.phase_mask));
+        if (mask->page)
+            paint_mask(&painter, mask, (x >> PWR_GLYPH_PHASE_BITS) + mask->left,
+                       (y >> PWR_GLYPH_PHASE_BITS) + mask->top);
+        else
+            setting->has_images |=
+                pwr_typeface_glyph(run->font.typeface, run->glyphs[i])->image != NULL;
+    }
+}
+
+static void draw_from_strike(struct setting *setting)
+{
+    const struct pwr_font *font = &setting->run->font;
+    const struct pwr_matrix *matrix = setting->matrix;
+    const struct pwr_stroke *stroke = &setting->style.stroke;
+    struct pwr_strike_key key = {
+        font->typeface->object.serial,
+        {(float)matrix->a, (float)matrix->b, (float)matrix->c, (float)matrix->d},
+        font->size,
+        font->scale_x,
+        font->skew_x,
+        stroke->width,
+        stroke->miter_limit,
+        setting->style.style,
+        stroke->cap,
+        stroke->join,
+        setting->style.antialias};
+    struct pwr_strike *strike = pwr_strike_acquire(setting->ink->canvas->rasterizer, &key);
+    uint32_t count = setting->run->count;
+    for (uint32_t i = 0; i < count && pwr_ink_ready(setting->ink); i += GLYPH_BATCH)
+        place_masks(setting, strike, i, MIN(i + GLYPH_BATCH, count));
+    pwr_release(strike);
+}
+
+/* From the blob's units, with the glyph at their origin, to the canvas. */
+static struct pwr_matrix glyph_matrix(const struct setting *setting, uint32_t index)
+{
+    struct pwr_point at = setting->run->positions[index];
+    struct pwr_point turn =
+        setting->run->rotations ? setting->run->rotations[index] : (struct pwr_point){1, 0};
+    return pwr_matrix_multiply(setting->matrix,
+                               &(struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, at.x, at.y});
+}
+
+/* Bitmaps sit on whole pixels, as in Skia. */
+static void draw_bitmap(const struct setting *setting, const struct pwr_glyph *glyph,
+                        struct pwr_matrix matrix)
+{
+    if (pwr_matrix_is_upright(&matrix) && setting->font.d * fabs(matrix.d) <= LARGEST_STRIKE) {
+        matrix.e = pwr_round(matrix.e);
+        matrix.f = pwr_round(matrix.f);
+    }
+    struct pwr_image_draw image = {
+        glyph->image,
+        {0, 0, (float)glyph->image->width, (float)glyph->image->height},
+        glyph->bounds,
+        .sampling = {.filter = PWR_TEXEL_LINEAR, .mipmap = PWR_MIPMAP_NEAREST}};
+    struct pwr_paint paint = *setting->ink->paint;
+    paint.antialias = true;
+    struct pwr_ink ink;
+    pwr_ink_init(&ink, setting->ink->canvas, &paint, pwr_matrix_multiply(&matrix, &setting->font),
+                 setting->ink->bounds);
+    pwr_draw_image(&ink, &image);
+}
+
+static void draw_one_by_one(struct setting *setting, bool paths)
+{
+    const struct pwr_glyph_run *run = setting->run;
+    setting->style.placement = &setting->font;
+    setting->style.repeated = true;
+    for (uint32_t i = 0; i < run->count; i++) {
+        const struct pwr_glyph *glyph = pwr_typeface_glyph(run->font.typeface, run->glyphs[i]);
+        if (!run->rotations && !may_show(setting, i))
+            continue;
+        struct pwr_matrix matrix = glyph_matrix(setting, i);
+        if (glyph->image)
+            draw_bitmap(setting, glyph, matrix);
+        else if (paths && glyph->path && pwr_ink_ready(setting->ink))
+            pwr_cover_shape(&setting->ink->painter,
+                            &(struct pwr_shape){PWR_SHAPE_PATH, .path = glyph->path}, &matrix,
+                            &setting->style);
+    }
+}
+
+static bool suits_strike(const struct setting *setting, struct pwr_rect glyph_bounds)
+{
+    const struct pwr_matrix *matrix = setting->matrix;
+    struct pwr_matrix linear = {matrix->a, matrix->b, matrix->c, matrix->d, 0, 0};
+    struct pwr_box pixels =
+        pwr_box_include(pwr_box_map(&linear, pwr_box_of(glyph_bounds)), (struct pwr_vector){0, 0});
+    linear = pwr_matrix_multiply(&linear, &setting->font);
+    struct pwr_vector em = pwr_matrix_axis_scales(&linear);
+    return !setting->run->rotations && !setting->style.stroke.dash &&
+           MAX(em.x, em.y) <= LARGEST_STRIKE &&
+           MAX(pixels.right - pixels.left, pixels.bottom - pixels.top) <= PWR_LARGEST_MASK;
+}
+
+static void draw_run(struct pwr_ink *ink, const struct pwr_glyph_run *run,
+                     const struct pwr_matrix *matrix, struct pwr_rect visible)
+{
+    const struct pwr_font *font = &run->font;
+    struct setting setting = {ink, run, matrix,
+                              pwr_font_matrix(font->size, font->scale_x, font->skew_x),
+                              .style = glyph_style(ink, font)};
+    float reach =
+        setting.style.style == PWR_STYLE_FILL ? 0 : pwr_stroke_reach(&setting.style.stroke);
+    if (!run->rotations && !pwr_rect_touches(pwr_rect_outset(run->bounds, reach, reach), visible))
+        return;
+    struct pwr_rect glyph = pwr_rect_outset(run->glyph_bounds, reach, reach);
+    setting.origins = (struct pwr_rect){visible.left - glyph.right, visible.top - glyph.bottom,
+                                        visible.right - glyph.left, visible.bottom - glyph.top};
+    bool masks = suits_strike(&setting, glyph);
+    if (masks)
+        draw_from_strike(&setting);
+    if (!masks || setting.has_images)
+        draw_one_by_one(&setting, !masks);
+}
+
+void pwr_draw_text(struct pwr_ink *ink, const struct pwr_text_blob *blob, struct pwr_point origin)
+{
+    struct pwr_matrix matrix =
+        pwr_matrix_multiply(&ink->matrix, &(struct pwr_matrix){1, 0, 0, 1, origin.x, origin.y});
+    struct pwr_rect visible = pwr_visible_rect(ink->canvas, &matrix);
+    for (uint32_t i = 0; i < blob->run_count; i++)
+        draw_run(ink, &blob->runs[i], &matrix, visible);
+}
