@@ -46,7 +46,7 @@ PWR_WIDE static void blend(uint32_t *row, size_t count, const uint32_t *source, 
         destination += destination_step;
     }
     for (; x < count; x++)
-        row[x] = pwr_pixel_over(*source++, *destination++, alpha);
+        row[x] = pwr_pixel_over(pwr_pixel_scale(*source++, alpha + 1), *destination++);
 }
 
 void pwr_row_fill(uint32_t *row, size_t count, uint32_t color)

@@ -5,20 +5,8 @@
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
-/* Every channel times `factor` / 256, rounded down. */
-static inline uint32_t pwr_pixel_scale(uint32_t pixel, uint32_t factor)
-{
-    return ((pixel & 0xFF00FFU) * factor >> 8 & 0xFF00FFU) |
-           ((pixel >> 8 & 0xFF00FFU) * factor & 0xFF00FF00U);
-}
-
-static inline uint32_t pwr_pixel_over(uint32_t source, uint32_t destination, uint32_t alpha)
-{
-    source = pwr_pixel_scale(source, alpha + 1);
-    return source + pwr_pixel_scale(destination, 256 - (source >> 24));
-}
+#include "codec/base/pixel.h"
 
 void pwr_row_fill(uint32_t *row, size_t count, uint32_t color);
 

@@ -44,7 +44,8 @@ static void draw_color(struct pwr_patch *patch, struct pwr_irect area, uint32_t 
                        uint32_t alpha, struct pwr_pool *pool)
 {
     if (!patch->pixels || (alpha == 255 && color >> 24 == 255)) {
-        pwr_patch_fill(patch, area, pwr_pixel_over(color, patch->color, alpha), pool);
+        color = pwr_pixel_over(pwr_pixel_scale(color, alpha + 1), patch->color);
+        pwr_patch_fill(patch, area, color, pool);
         return;
     }
     for (int32_t y = area.top; color != 0 && y < area.bottom; y++)

@@ -3,9 +3,6 @@
 #include "raster/composite/view.h"
 #include "raster/raster.h"
 
-/* Antialiasing, hairlines and glyph snapping go this far past a draw's bounds. */
-#define SLACK_PIXELS 2
-
 static int32_t clamp_to(double value, double most)
 {
     return (int32_t)fmin(fmax(value, 0), most);
@@ -17,18 +14,18 @@ struct pwr_irect pwr_reach_in_tile(struct pwr_rect bounds, double scale, int32_t
     double x = (double)column * PWR_TILE_SIZE;
     double y = (double)row * PWR_TILE_SIZE;
     return (struct pwr_irect){
-        clamp_to(floor(bounds.left * scale) - SLACK_PIXELS - x, PWR_TILE_SIZE),
-        clamp_to(floor(bounds.top * scale) - SLACK_PIXELS - y, PWR_TILE_SIZE),
-        clamp_to(ceil(bounds.right * scale) + SLACK_PIXELS - x, PWR_TILE_SIZE),
-        clamp_to(ceil(bounds.bottom * scale) + SLACK_PIXELS - y, PWR_TILE_SIZE)};
+        clamp_to(floor(bounds.left * scale) - PWR_DRAW_REACH - x, PWR_TILE_SIZE),
+        clamp_to(floor(bounds.top * scale) - PWR_DRAW_REACH - y, PWR_TILE_SIZE),
+        clamp_to(ceil(bounds.right * scale) + PWR_DRAW_REACH - x, PWR_TILE_SIZE),
+        clamp_to(ceil(bounds.bottom * scale) + PWR_DRAW_REACH - y, PWR_TILE_SIZE)};
 }
 
 struct pwr_irect pwr_reach_cells(struct pwr_rect bounds, double scale)
 {
     const double most = PWR_VIEW_MOST_OFFSET / PWR_TILE_SIZE + 1;
     return (struct pwr_irect){
-        clamp_to(floor((bounds.left * scale - SLACK_PIXELS) / PWR_TILE_SIZE), most),
-        clamp_to(floor((bounds.top * scale - SLACK_PIXELS) / PWR_TILE_SIZE), most),
-        clamp_to(ceil((bounds.right * scale + SLACK_PIXELS) / PWR_TILE_SIZE), most),
-        clamp_to(ceil((bounds.bottom * scale + SLACK_PIXELS) / PWR_TILE_SIZE), most)};
+        clamp_to(floor((bounds.left * scale - PWR_DRAW_REACH) / PWR_TILE_SIZE), most),
+        clamp_to(floor((bounds.top * scale - PWR_DRAW_REACH) / PWR_TILE_SIZE), most),
+        clamp_to(ceil((bounds.right * scale + PWR_DRAW_REACH) / PWR_TILE_SIZE), most),
+        clamp_to(ceil((bounds.bottom * scale + PWR_DRAW_REACH) / PWR_TILE_SIZE), most)};
 }
