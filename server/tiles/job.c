@@ -25,14 +25,14 @@ static void destroy_decoder(void *decoder)
     pwr_tile_decoder_destroy(decoder);
 }
 
-static struct pwr_tile_view view_of(const struct pwr_job *job)
+static struct pwr_tile_view view_of(const struct pwr_tile_job *job)
 {
     return (struct pwr_tile_view){job->patch.pixels->words, job->content.width, job->content.height,
                                   PWR_TILE_SIZE};
 }
 
 /* Raw pixels take fifty times the memory, and decoding is quick, so none are kept for this. */
-static void decode_base(struct pwr_job *job)
+static void decode_base(struct pwr_tile_job *job)
 {
     static const struct pwr_worker_local decoder = {create_decoder, destroy_decoder};
     struct pwr_tile_view view = view_of(job);
@@ -43,7 +43,7 @@ static void decode_base(struct pwr_job *job)
         g_error("cannot decode a tile of our own: %s", error.message);
 }
 
-static void start_raster(struct pwr_job *job)
+static void start_raster(struct pwr_tile_job *job)
 {
     struct pwr_pool *pool = job->context->engine->pool;
     if (job->partial && !job->base)
@@ -56,7 +56,7 @@ static void start_raster(struct pwr_job *job)
     pwr_raster_call_start(&job->call, &job->task, job->context);
 }
 
-static void encode(struct pwr_job *job)
+static void encode(struct pwr_tile_job *job)
 {
     static const struct pwr_worker_local encoder = {create_encoder, destroy_encoder};
     if (!job->patch.pixels) {
@@ -76,7 +76,7 @@ static void encode(struct pwr_job *job)
 /* Runs twice: to start the raster, and when it is done. */
 static void run(struct pwr_task *task)
 {
-    struct pwr_job *job = task->user;
+    struct pwr_tile_job *job = task->user;
     struct pwr_pool *pool = job->context->engine->pool;
     const struct pwr_tile_result *result = &job->call.result;
     if (!job->patch.pixels) {
@@ -103,7 +103,7 @@ static int32_t pixels_in(struct pwr_irect rect)
 }
 
 /* Narrows the job to what has changed since an older tile, if that saves work. */
-static void choose_base(struct pwr_job *job, const struct pwr_tree_layer *layer)
+static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *layer)
 {
     const struct pwr_tile *base = pwr_cell_find_base(job->tile->cell, job->content.serial);
     if (!base || base->content.width != job->content.width ||
@@ -126,16 +126,17 @@ static void choose_base(struct pwr_job *job, const struct pwr_tree_layer *layer)
     params->area = damage;
 }
 
-struct pwr_job *pwr_job_create(const struct pwr_tile_context *context, struct pwr_tile *tile,
-                               const struct pwr_tree *tree, size_t layer)
+struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
+                                         struct pwr_tile *tile, const struct pwr_tree *tree,
+                                         size_t layer)
 {
     const struct pwr_layer *source = &tree->scene->layers[layer];
     const struct pwr_cell *cell = tile->cell;
     double scale = cell->tiling->scale;
     struct pwr_irect area = {0, 0, tile_extent(source->width, scale, cell->column),
                              tile_extent(source->height, scale, cell->row)};
-    struct pwr_job *job = g_new(struct pwr_job, 1);
-    *job = (struct pwr_job){
+    struct pwr_tile_job *job = g_new(struct pwr_tile_job, 1);
+    *job = (struct pwr_tile_job){
         .task = {.run = run, .user = job},
         .link = {.data = job},
         .tile = pwr_tile_retain(tile),
@@ -161,7 +162,7 @@ struct pwr_job *pwr_job_create(const struct pwr_tile_context *context, struct pw
     return job;
 }
 
-void pwr_job_finish(struct pwr_job *job)
+void pwr_tile_job_finish(struct pwr_tile_job *job)
 {
     struct pwr_tile *tile = job->tile;
     struct pwr_store *store = tile->cell->tiling->store;

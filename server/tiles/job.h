@@ -4,7 +4,7 @@
 #include "server/tiles/engine_private.h"
 #include "server/tiles/tree.h"
 
-struct pwr_job {
+struct pwr_tile_job {
     struct pwr_task task; /* its owner sets `finish`, and submits it */
     void *owner;
     GList link; /* the owner's */
@@ -25,8 +25,9 @@ struct pwr_job {
 };
 
 /* Retains the tile, and the scene of `tree`, in which `layer` is an index. Borrows `context`. */
-struct pwr_job *pwr_job_create(const struct pwr_tile_context *context, struct pwr_tile *tile,
-                               const struct pwr_tree *tree, size_t layer);
+struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
+                                         struct pwr_tile *tile, const struct pwr_tree *tree,
+                                         size_t layer);
 
 /* Makes the tile ready if the job is done, and frees the job. */
-void pwr_job_finish(struct pwr_job *job);
+void pwr_tile_job_finish(struct pwr_tile_job *job);

@@ -49,7 +49,7 @@ void pwr_manager_close(struct pwr_manager *manager)
     manager->changed = NULL;
     /* The jobs first, so that none runs without its images. */
     for (GList *link = manager->jobs.head; link; link = link->next)
-        pwr_task_cancel(&((struct pwr_job *)link->data)->task);
+        pwr_task_cancel(&((struct pwr_tile_job *)link->data)->task);
     pwr_decodes_close(g_steal_pointer(&manager->decodes));
     pwr_release(manager);
 }
@@ -79,7 +79,7 @@ void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
 
 static void finish_job(struct pwr_task *task)
 {
-    struct pwr_job *job = task->user;
+    struct pwr_tile_job *job = task->user;
     struct pwr_manager *manager = job->owner;
     struct pwr_compositor_counters *counters = &manager->counters;
     counters->cancelled += !job->done;
@@ -88,7 +88,7 @@ static void finish_job(struct pwr_task *task)
     counters->appended += job->done && job->call.params.append;
     counters->encoded += job->data != NULL;
     g_queue_unlink(&manager->jobs, &job->link);
-    pwr_job_finish(job);
+    pwr_tile_job_finish(job);
     if (manager->changed)
         manager->changed(manager->user, false);
     pwr_release(manager);
@@ -124,8 +124,8 @@ static void start_decodes(struct pwr_manager *manager, const struct demand *dema
 static void start_job(struct pwr_manager *manager, const struct demand *demand)
 {
     const struct pwr_slot *slot = demand->slot;
-    struct pwr_job *job =
-        pwr_job_create(&manager->context, slot->wanted, demand->tree, slot->layer);
+    struct pwr_tile_job *job =
+        pwr_tile_job_create(&manager->context, slot->wanted, demand->tree, slot->layer);
     job->owner = pwr_retain(manager);
     job->task.finish = finish_job;
     job->task.category = category_of(demand);
@@ -139,7 +139,7 @@ static void start_job(struct pwr_manager *manager, const struct demand *demand)
 static void review_jobs(struct pwr_manager *manager, int counts[PWR_TASK_CATEGORY_COUNT])
 {
     for (GList *link = manager->jobs.head; link; link = link->next) {
-        struct pwr_job *job = link->data;
+        struct pwr_tile_job *job = link->data;
         if (job->tile->round != manager->round) {
             if (!pwr_task_is_cancelled(&job->task))
                 pwr_task_cancel(&job->task);

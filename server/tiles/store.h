@@ -72,7 +72,7 @@ struct pwr_tile {
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
 
     /* The manager's. */
-    struct pwr_job *job;
+    struct pwr_tile_job *job;
     uint64_t round;
     guint demand;
 };
