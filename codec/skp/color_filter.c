@@ -78,12 +78,12 @@ static const void *read_program(struct pwr_skp_reader *reader)
 const struct pwr_color_filter *pwr_skp_read_color_filter(struct pwr_skp_reader *reader)
 {
     static const struct pwr_skp_effect_class classes[] = {
-        {"SkBlendModeColorFilter", read_blend, "SkModeColorFilter"},
-        {"SkMatrixColorFilter", read_matrix, "SkColorFilter_Matrix"},
-        {"SkTableColorFilter", read_table, "SkTable_ColorFilter"},
-        {"SkComposeColorFilter", read_compose, NULL},
-        {"SkColorSpaceXformColorFilter", read_space_change, "ColorSpaceXformColorFilter"},
-        {"SkRuntimeColorFilter", read_program, NULL},
+        {read_blend, {"SkBlendModeColorFilter", "SkModeColorFilter"}},
+        {read_matrix, {"SkMatrixColorFilter", "SkColorFilter_Matrix"}},
+        {read_table, {"SkTableColorFilter", "SkTable_ColorFilter"}},
+        {read_compose, {"SkComposeColorFilter"}},
+        {read_space_change, {"SkColorSpaceXformColorFilter", "ColorSpaceXformColorFilter"}},
+        {read_program, {"SkRuntimeColorFilter"}},
         {0},
     };
     return pwr_skp_read_effect(reader, "colour filter", classes);

@@ -1,7 +1,5 @@
 #include "codec/skp/effect.h"
 
-#include <string.h>
-
 enum {
     PAINT_ANTIALIAS = 1 << 0,
     PAINT_DITHER = 1 << 1,
@@ -11,8 +9,8 @@ enum {
 static const struct pwr_skp_effect_class *find_class(const struct pwr_skp_effect_class *classes,
                                                      const char *name)
 {
-    for (; classes->name; classes++) {
-        if (strcmp(classes->name, name) == 0 || g_strcmp0(classes->former_name, name) == 0)
+    for (; classes->read; classes++) {
+        if (g_strv_contains(classes->names, name))
             return classes;
     }
     return NULL;
@@ -80,12 +78,11 @@ static const void *skip_blender(struct pwr_skp_reader *reader)
 
 static void read_effects(struct pwr_skp_reader *reader, struct pwr_skp_paint *paint)
 {
-    static const struct pwr_skp_effect_class path_effects[] = {{"SkDashImpl", read_dash, NULL},
-                                                               {0}};
+    static const struct pwr_skp_effect_class path_effects[] = {{read_dash, {"SkDashImpl"}}, {0}};
     static const struct pwr_skp_effect_class mask_filters[] = {
-        {"SkBlurMaskFilterImpl", read_mask_blur, NULL}, {0}};
-    static const struct pwr_skp_effect_class blenders[] = {
-        {"SkBlendModeBlender", skip_blender, NULL}, {0}};
+        {read_mask_blur, {"SkBlurMaskFilterImpl"}}, {0}};
+    static const struct pwr_skp_effect_class blenders[] = {{skip_blender, {"SkBlendModeBlender"}},
+                                                           {0}};
 
     paint->paint.stroke.dash = pwr_skp_read_effect(reader, "path effect", path_effects);
     paint->shader = pwr_skp_read_shader(reader);

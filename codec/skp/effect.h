@@ -52,11 +52,10 @@ const struct pwr_image_filter *pwr_skp_blend(struct pwr_skp_importer *importer,
                                              const struct pwr_image_filter *source);
 
 struct pwr_skp_effect_class {
-    const char *name;
     const void *(*read)(struct pwr_skp_reader *payload); /* returns what the importer keeps */
-    const char *former_name; /* may be NULL; Skia writes whichever of the two sorts first */
+    const char *names[4]; /* up to a NULL: Skia may write any name that the class has had */
 };
 
-/* `classes` ends with a NULL name. Any other class is refused as "the <family> <name>". */
+/* `classes` ends with a zeroed one. Any other class is refused as "the <family> <name>". */
 const void *pwr_skp_read_effect(struct pwr_skp_reader *reader, const char *family,
                                 const struct pwr_skp_effect_class *classes);

@@ -156,17 +156,17 @@ static const void *read_blend(struct pwr_skp_reader *reader)
 const struct pwr_skp_shader *pwr_skp_read_shader(struct pwr_skp_reader *reader)
 {
     static const struct pwr_skp_effect_class classes[] = {
-        {"SkLocalMatrixShader", read_local_matrix, NULL},
-        {"SkLinearGradient", read_linear, NULL},
-        {"SkRadialGradient", read_radial, NULL},
-        {"SkConicalGradient", read_conical, "SkTwoPointConicalGradient"},
-        {"SkSweepGradient", read_sweep, NULL},
-        {"SkImageShader", read_image, NULL},
-        {"SkPictureShader", read_picture, NULL},
-        {"SkColorShader", read_color, NULL},
-        {"SkEmptyShader", read_empty, NULL},
-        {"SkColorFilterShader", read_filtered, NULL},
-        {"SkBlendShader", read_blend, "SkShader_Blend"},
+        {read_local_matrix, {"SkLocalMatrixShader"}},
+        {read_linear, {"SkLinearGradient"}},
+        {read_radial, {"SkRadialGradient"}},
+        {read_conical, {"SkConicalGradient", "SkTwoPointConicalGradient"}},
+        {read_sweep, {"SkSweepGradient"}},
+        {read_image, {"SkImageShader"}},
+        {read_picture, {"SkPictureShader"}},
+        {read_color, {"SkColorShader"}},
+        {read_empty, {"SkEmptyShader"}},
+        {read_filtered, {"SkColorFilterShader"}},
+        {read_blend, {"SkBlendShader", "SkShader_Blend"}},
         {0},
     };
     return pwr_skp_read_effect(reader, "shader", classes);
