@@ -101,6 +101,9 @@ void pwr_skp_save_layer(struct pwr_skp_canvas *canvas, const struct pwr_rect *bo
         op.layer.bounded = true;
         op.layer.bounds = *bounds;
     }
+    op.filter = pwr_skp_fit_filter(canvas->importer, op.filter,
+                                   op.layer.bounded ? *bounds : PWR_RECT_EVERYTHING);
+    op.layer.backdrop = pwr_skp_fit_filter(canvas->importer, backdrop, PWR_RECT_EVERYTHING);
     pwr_skp_open(canvas, &op);
 }
 
@@ -191,11 +194,28 @@ static void draw_through_filter(struct pwr_skp_canvas *canvas, struct pwr_op *op
     pwr_skp_end_group(canvas, paint);
 }
 
+/* The bounds of a draw that reaches them. Any other has a transparent margin, as if it had none. */
+static struct pwr_rect edges_of(const struct pwr_op *op)
+{
+    if (op->type == PWR_OP_DRAW_IMAGE_RECT)
+        return op->image.destination;
+    if (op->paint.style != PWR_STYLE_FILL || op->paint.mask_blur.sigma > 0)
+        return PWR_RECT_EVERYTHING;
+    if (op->type == PWR_OP_DRAW_RECT || op->type == PWR_OP_DRAW_OVAL)
+        return pwr_rect_sorted(op->rect);
+    if (op->type == PWR_OP_DRAW_RRECT || op->type == PWR_OP_DRAW_DRRECT)
+        return op->rrect.rect;
+    bool is_plain_path = op->type == PWR_OP_DRAW_PATH && op->path &&
+                         op->path->outline.fill_rule <= PWR_FILL_EVEN_ODD;
+    return is_plain_path ? op->path->bounds : PWR_RECT_EVERYTHING;
+}
+
 void pwr_skp_draw(struct pwr_skp_canvas *canvas, struct pwr_op *op,
                   const struct pwr_skp_paint *paint)
 {
     op->paint = paint->paint;
-    op->filter = paint->filter;
+    op->filter =
+        paint->filter ? pwr_skp_fit_filter(canvas->importer, paint->filter, edges_of(op)) : NULL;
     if (paint->blur_ignores_matrix) {
         struct pwr_matrix m = flatten(canvas);
         double scale = sqrt(hypot(m.a, m.b) * hypot(m.c, m.d));
@@ -228,7 +248,9 @@ const struct pwr_skp_paint *pwr_skp_begin_group(struct pwr_skp_canvas *canvas,
     if (!paint->filter)
         return paint;
     struct pwr_op layer = {
-        .type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .filter = paint->filter};
+        .type = PWR_OP_SAVE_LAYER,
+        .paint = PWR_PAINT_DEFAULT,
+        .filter = pwr_skp_fit_filter(canvas->importer, paint->filter, PWR_RECT_EVERYTHING)};
     layer.paint.blend_mode = paint->paint.blend_mode;
     pwr_skp_open(canvas, &layer);
 

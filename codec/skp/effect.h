@@ -38,6 +38,14 @@ const struct pwr_skp_shader *pwr_skp_read_shader(struct pwr_skp_reader *reader);
 const struct pwr_color_filter *pwr_skp_read_color_filter(struct pwr_skp_reader *reader);
 const struct pwr_image_filter *pwr_skp_read_image_filter(struct pwr_skp_reader *reader);
 
+/*
+ * A blur of Skia's may tile its input at whatever edges that has. Every filter that was read goes
+ * through here, with the bounds of its source, to have those edges made explicit.
+ */
+const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *importer,
+                                                  const struct pwr_image_filter *filter,
+                                                  struct pwr_rect source);
+
 /* A filter that ignores its source and fills the plane with `shader`. */
 const struct pwr_image_filter *pwr_skp_shader_as_filter(struct pwr_skp_importer *importer,
                                                         const struct pwr_skp_shader *shader);

@@ -52,14 +52,70 @@ static const struct pwr_image_filter *make(struct pwr_skp_reader *reader,
     return pwr_skp_keep(reader->importer, pwr_image_filter_create(model));
 }
 
+static const struct pwr_image_filter *crop(struct pwr_skp_importer *importer, struct pwr_rect rect,
+                                           enum pwr_tile_mode mode,
+                                           const struct pwr_image_filter *input)
+{
+    return pwr_skp_keep(importer, pwr_image_filter_crop(rect, mode, input));
+}
+
 static const void *read_blur(struct pwr_skp_reader *reader)
 {
     const struct pwr_image_filter *input;
     struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_BLUR, &input, 1);
     model.sigma = pwr_skp_read_point(reader);
-    /* It tiles at the edges of Skia's scratch layer, which are transparent. Others are crops. */
-    pwr_skp_read_enum(reader, PWR_TILE_DECAL);
+    enum pwr_tile_mode mode = pwr_skp_read_enum(reader, PWR_TILE_DECAL);
+    if (mode != PWR_TILE_DECAL) /* see pwr_skp_fit_filter */
+        input = crop(reader->importer, PWR_RECT_EVERYTHING, mode, input);
     return make(reader, &model);
+}
+
+static bool tiles_at_input_edges(const struct pwr_image_filter *filter)
+{
+    const struct pwr_image_filter *input =
+        filter->kind == PWR_FILTER_BLUR ? filter->inputs[0] : NULL;
+    return input && input->kind == PWR_FILTER_CROP && input->crop.mode != PWR_TILE_DECAL &&
+           pwr_rect_contains(input->crop.rect, PWR_RECT_EVERYTHING);
+}
+
+static const struct pwr_image_filter *fit_blur(struct pwr_skp_importer *importer,
+                                               const struct pwr_image_filter *blur,
+                                               struct pwr_rect source)
+{
+    const struct pwr_image_filter *tiling = blur->inputs[0];
+    const struct pwr_image_filter *input = pwr_skp_fit_filter(importer, tiling->inputs[0], source);
+    struct pwr_rect edges = pwr_image_filter_bounds(input, source);
+    if (pwr_rect_contains(edges, PWR_RECT_EVERYTHING) || pwr_rect_is_empty(edges))
+        return pwr_skp_keep(importer, pwr_image_filter_blur(blur->sigma, input));
+    input = crop(importer, edges, tiling->crop.mode, input);
+    return crop(importer, pwr_rect_outset(edges, 3 * blur->sigma.x, 3 * blur->sigma.y),
+                PWR_TILE_DECAL, pwr_skp_keep(importer, pwr_image_filter_blur(blur->sigma, input)));
+}
+
+const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *importer,
+                                                  const struct pwr_image_filter *filter,
+                                                  struct pwr_rect source)
+{
+    if (!filter)
+        return NULL;
+    if (tiles_at_input_edges(filter))
+        return fit_blur(importer, filter, source);
+
+    g_autofree const struct pwr_image_filter **inputs =
+        g_new(const struct pwr_image_filter *, filter->input_count);
+    bool changed = false;
+    for (uint32_t i = 0; i < filter->input_count; i++) {
+        bool is_outer = filter->kind == PWR_FILTER_COMPOSE && i == 0;
+        inputs[i] = pwr_skp_fit_filter(importer, filter->inputs[i],
+                                       is_outer ? pwr_image_filter_bounds(filter->inputs[1], source)
+                                                : source);
+        changed |= inputs[i] != filter->inputs[i];
+    }
+    if (!changed)
+        return filter;
+    struct pwr_image_filter model = *filter;
+    model.inputs = inputs;
+    return pwr_skp_keep(importer, pwr_image_filter_create(&model));
 }
 
 static const void *read_color(struct pwr_skp_reader *reader)
@@ -190,8 +246,7 @@ static const void *read_crop(struct pwr_skp_reader *reader)
 
 static const void *make_empty(struct pwr_skp_reader *reader)
 {
-    return pwr_skp_keep(reader->importer,
-                        pwr_image_filter_crop((struct pwr_rect){0}, PWR_TILE_DECAL, NULL));
+    return crop(reader->importer, (struct pwr_rect){0}, PWR_TILE_DECAL, NULL);
 }
 
 static const void *read_shader(struct pwr_skp_reader *reader)
@@ -224,7 +279,7 @@ static const void *read_picture(struct pwr_skp_reader *reader)
     const struct pwr_image_filter *whole =
         make(reader,
              &(struct pwr_image_filter){.kind = PWR_FILTER_RECORD, .record.id = picture->record});
-    return pwr_skp_keep(reader->importer, pwr_image_filter_crop(cull, PWR_TILE_DECAL, whole));
+    return crop(reader->importer, cull, PWR_TILE_DECAL, whole);
 }
 
 const struct pwr_image_filter *pwr_skp_read_image_filter(struct pwr_skp_reader *reader)
