@@ -1,0 +1,171 @@
+#include "server/session/commit.h"
+
+#include "raster/composite/view.h"
+
+static bool is_fraction(double value)
+{
+    return value >= 0 && value <= 1;
+}
+
+static bool check_size(double width, double height, const struct pwr_limits *limits,
+                       struct pwr_error *error)
+{
+    if (!(width >= 0 && height >= 0))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "%g by %g is not a size", width, height);
+    return MAX(width, height) <= (double)limits->scene_extent ||
+           pwr_fail(error, PWR_ERROR_LIMIT,
+                    "a size of %g by %g is over the limit of %" G_GUINT64_FORMAT, width, height,
+                    limits->scene_extent);
+}
+
+static bool read_geometry(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
+                          const struct pwr_limits *limits, struct pwr_error *error)
+{
+    if (!check_size(wire->width, wire->height, limits, error))
+        return false;
+    if (!(wire->scale >= PWR_VIEW_LEAST_SCALE && wire->scale <= PWR_VIEW_MOST_SCALE))
+        return pwr_fail(error, PWR_ERROR_LIMIT, "its scale of %g is not between %g and %g",
+                        wire->scale, PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
+    if (!isfinite(wire->translation_x) || !isfinite(wire->translation_y))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "its translation is not finite");
+    if (!is_fraction(wire->opacity))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "its opacity of %g is not between 0 and 1",
+                        wire->opacity);
+
+    struct pwr_rect clip = {0, 0, wire->width, wire->height};
+    if (wire->clip) {
+        struct pwr_rect own = {wire->clip->left, wire->clip->top, wire->clip->right,
+                               wire->clip->bottom};
+        if (isnan(own.left) || isnan(own.top) || isnan(own.right) || isnan(own.bottom))
+            return pwr_fail(error, PWR_ERROR_MALFORMED, "its clip is not a number");
+        clip = pwr_rect_intersect(clip, own);
+    }
+    *layer = (struct pwr_layer){
+        .id = wire->id,
+        .width = wire->width,
+        .height = wire->height,
+        .translation_x = wire->translation_x,
+        .translation_y = wire->translation_y,
+        .scale = wire->scale,
+        .clip = pwr_rect_is_empty(clip) ? (struct pwr_rect){0} : clip,
+        .opacity = wire->opacity,
+        .fixed = wire->fixed,
+    };
+    return true;
+}
+
+static bool read_records(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
+                         const struct pwr_layer *before, const struct pwr_store *store,
+                         struct pwr_error *error)
+{
+    size_t available = before ? before->record_count : 0;
+    if (wire->kept_records > available)
+        return pwr_fail(error, PWR_ERROR_PROTOCOL, "it keeps %u records, but had only %zu",
+                        wire->kept_records, available);
+    layer->records = g_new(const struct pwr_record *, wire->kept_records + wire->n_records);
+    for (size_t i = 0; i < wire->kept_records; i++)
+        layer->records[layer->record_count++] = pwr_retain(before->records[i]);
+    for (size_t i = 0; i < wire->n_records; i++) {
+        const struct pwr_record *record =
+            pwr_id_table_find(&store->records, wire->records[i], error);
+        if (!record)
+            return false;
+        layer->records[layer->record_count++] = pwr_retain(record);
+    }
+    return true;
+}
+
+static bool read_layers(struct pwr_scene *scene, const Pwr__Wire__Commit *commit,
+                        const struct pwr_scene *before, const struct pwr_store *store,
+                        struct pwr_error *error)
+{
+    g_autoptr(GHashTable) earlier = pwr_id_hash_table_create(NULL);
+    g_autoptr(GHashTable) seen = pwr_id_hash_table_create(NULL);
+    for (size_t i = 0; before && i < before->layer_count; i++)
+        g_hash_table_insert(earlier, GUINT_TO_POINTER(before->layers[i].id),
+                            (void *)&before->layers[i]);
+
+    for (size_t i = 0; i < commit->n_layers; i++) {
+        const Pwr__Wire__Layer *wire = commit->layers[i];
+        void *id = GUINT_TO_POINTER(wire->id);
+        if (!g_hash_table_add(seen, id))
+            return pwr_fail(error, PWR_ERROR_PROTOCOL, "two layers have the id %u", wire->id);
+        if (!read_geometry(&scene->layers[i], wire, store->limits, error) ||
+            !read_records(&scene->layers[i], wire, g_hash_table_lookup(earlier, id), store, error))
+            return pwr_error_prefix(error, "layer %u", wire->id);
+    }
+    return true;
+}
+
+static bool read_size(struct pwr_scene *scene, const Pwr__Wire__Size *size,
+                      const struct pwr_limits *limits, struct pwr_error *error)
+{
+    if (size) {
+        scene->width = size->width;
+        scene->height = size->height;
+        return check_size(size->width, size->height, limits, error) ||
+               pwr_error_prefix(error, "the scene");
+    }
+    for (size_t i = 0; i < scene->layer_count; i++) {
+        const struct pwr_layer *layer = &scene->layers[i];
+        scene->width = MAX(scene->width, layer->translation_x + layer->scale * layer->width);
+        scene->height = MAX(scene->height, layer->translation_y + layer->scale * layer->height);
+    }
+    return check_size(scene->width, scene->height, limits, error) ||
+           pwr_error_prefix(error, "the union of the layers");
+}
+
+static bool read_background(struct pwr_scene *scene, const Pwr__Wire__Color *color,
+                            struct pwr_error *error)
+{
+    if (!color)
+        return true;
+    scene->background = (struct pwr_color){color->red, color->green, color->blue, color->alpha};
+    return (is_fraction(color->red) && is_fraction(color->green) && is_fraction(color->blue) &&
+            is_fraction(color->alpha)) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "the background is not between 0 and 1");
+}
+
+struct pwr_scene *pwr_scene_of_commit(const struct pwr_store *store,
+                                      const Pwr__Wire__Commit *commit,
+                                      const struct pwr_scene *before, struct pwr_error *error)
+{
+    const struct pwr_limits *limits = store->limits;
+    size_t records = 0;
+    for (size_t i = 0; i < commit->n_layers; i++)
+        records += commit->layers[i]->kept_records + commit->layers[i]->n_records;
+    if (commit->n_layers > limits->layers || records > limits->commit_records) {
+        pwr_fail(error, PWR_ERROR_LIMIT,
+                 "%zu layers with %zu records are over the limits of %" G_GUINT64_FORMAT
+                 " and %" G_GUINT64_FORMAT,
+                 commit->n_layers, records, limits->layers, limits->commit_records);
+        return NULL;
+    }
+
+    struct pwr_scene *scene = pwr_scene_create(commit->n_layers);
+    size_t bytes =
+        sizeof *scene + commit->n_layers * sizeof *scene->layers + records * sizeof(void *);
+    if (pwr_object_charge(scene, store->budget, bytes, error) &&
+        read_layers(scene, commit, before, store, error) &&
+        read_size(scene, commit->size, limits, error) &&
+        read_background(scene, commit->background, error))
+        return scene;
+    pwr_release(scene);
+    return NULL;
+}
+
+struct pwr_scene *pwr_scene_of_records(const struct pwr_store *store,
+                                       const Pwr__Wire__RenderedImage *rendered,
+                                       struct pwr_error *error)
+{
+    Pwr__Wire__Layer layer = PWR__WIRE__LAYER__INIT;
+    layer.width = layer.height = (float)store->limits->scene_extent;
+    layer.scale = 1;
+    layer.opacity = 1;
+    layer.n_records = rendered->n_records;
+    layer.records = rendered->records;
+    Pwr__Wire__Commit commit = PWR__WIRE__COMMIT__INIT;
+    commit.n_layers = 1;
+    commit.layers = (Pwr__Wire__Layer *[]){&layer};
+    return pwr_scene_of_commit(store, &commit, NULL, error);
+}

@@ -1,0 +1,218 @@
+#include "server/session/connection.h"
+
+#include "codec/protocol/handshake.h"
+#include "server/cli/version.h"
+
+enum {
+    MOST_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
+    MOST_KEY_BYTES = 32,
+};
+
+struct pwr_connection {
+    struct pwr_hub *hub;
+    char *name;
+    void (*wake)(void *user);
+    void *user;
+
+    struct pwr_session *session; /* from the handshake on */
+    struct pwr_ingest *ingest;   /* while it is the session's producer */
+    struct pwr_viewer *viewer;
+
+    GQueue outbox; /* of GBytes */
+    size_t unsent_bytes;
+    struct pwr_error error;
+};
+
+struct pwr_connection *pwr_connection_create(const struct pwr_connection_params *params)
+{
+    struct pwr_connection *connection = g_new(struct pwr_connection, 1);
+    *connection = (struct pwr_connection){.hub = params->hub,
+                                          .name = g_strdup(params->name),
+                                          .wake = params->wake,
+                                          .user = params->user};
+    return connection;
+}
+
+void pwr_connection_destroy(struct pwr_connection *connection)
+{
+    if (!connection)
+        return;
+    if (connection->viewer)
+        pwr_viewer_remove(connection->viewer);
+    if (connection->ingest)
+        pwr_ingest_detach(connection->ingest);
+    if (connection->session)
+        pwr_session_leave(connection->session);
+    g_queue_clear_full(&connection->outbox, (GDestroyNotify)g_bytes_unref);
+    g_free(connection->name);
+    g_free(connection);
+}
+
+static void wake(void *user)
+{
+    struct pwr_connection *connection = user;
+    if (connection->wake)
+        connection->wake(connection->user);
+}
+
+static void enqueue(void *user, GBytes *envelope)
+{
+    struct pwr_connection *connection = user;
+    g_queue_push_tail(&connection->outbox, g_bytes_ref(envelope));
+    connection->unsent_bytes += g_bytes_get_size(envelope);
+    wake(connection);
+}
+
+static bool is_congested(void *user)
+{
+    const struct pwr_connection *connection = user;
+    return connection->unsent_bytes >= MOST_UNSENT_BYTES;
+}
+
+void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_error *error)
+{
+    if (connection->error.code)
+        return;
+    connection->error = *error;
+    connection->hub->counters.refusals++;
+    g_autoptr(GBytes) envelope = pwr_error_envelope(error);
+    enqueue(connection, envelope);
+    if (connection->ingest)
+        pwr_ingest_detach(g_steal_pointer(&connection->ingest));
+}
+
+static void lose_ingest(void *user, const struct pwr_error *error)
+{
+    struct pwr_connection *connection = user;
+    connection->ingest = NULL;
+    pwr_connection_refuse(connection, error);
+}
+
+static bool become_producer(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+                            struct pwr_error *error)
+{
+    struct pwr_session *session = connection->session;
+    if (hello->producer_key.len > MOST_KEY_BYTES)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "a producer's key is over the limit of %d bytes",
+                        MOST_KEY_BYTES);
+    g_autoptr(GBytes) key = g_bytes_new(hello->producer_key.data, hello->producer_key.len);
+    if (hello->reconnect && session->producer_key &&
+        (hello->producer_key.len == 0 || !g_bytes_equal(key, session->producer_key)))
+        return pwr_fail(error, PWR_ERROR_REPLACED, "a newer producer has taken session %s",
+                        session->name);
+    g_bytes_unref(session->producer_key);
+    session->producer_key = g_steal_pointer(&key);
+    connection->ingest = pwr_ingest_create(
+        session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection});
+    return true;
+}
+
+static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+                        struct pwr_error *error)
+{
+    if (hello->version < PWR_PROTOCOL_VERSION)
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED,
+                        "the client speaks protocol version %u, but the server needs %d",
+                        hello->version, PWR_PROTOCOL_VERSION);
+    if (!hello->producer && !hello->viewer)
+        return pwr_fail(error, PWR_ERROR_PROTOCOL, "the hello asks for no role");
+
+    connection->session = pwr_session_open(connection->hub, connection->name);
+    if (hello->producer && !become_producer(connection, hello, error))
+        return false;
+    g_autofree char *server = g_strconcat("paintwire ", pwr_version(), NULL);
+    g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits);
+    enqueue(connection, welcome);
+    if (hello->viewer)
+        connection->viewer =
+            pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
+    return true;
+}
+
+static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unpacked,
+                     struct pwr_error *error)
+{
+    const Pwr__Wire__ClientEnvelope *envelope = unpacked->message;
+    bool is_hello = envelope->body_case == PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO;
+    if (is_hello == pwr_connection_has_shaken_hands(connection))
+        return pwr_fail(error, PWR_ERROR_PROTOCOL, "a hello must come first, and only once");
+
+    switch (envelope->body_case) {
+    case PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO:
+        return shake_hands(connection, envelope->hello, error);
+    case PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS:
+        if (!connection->ingest)
+            return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a producer may send commands");
+        pwr_ingest_add(connection->ingest, pwr_retain(unpacked));
+        return true;
+    case PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW:
+        if (!connection->viewer)
+            return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a viewer may send view requests");
+        return pwr_viewer_handle_request(connection->viewer, envelope->view, error);
+    default:
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "an envelope is of an unknown kind");
+    }
+}
+
+void pwr_connection_receive(struct pwr_connection *connection, const void *data, size_t size)
+{
+    if (connection->error.code)
+        return;
+    connection->hub->counters.bytes_received += size;
+    struct pwr_error error = {0};
+    struct pwr_unpacked *unpacked = NULL;
+    uint64_t limit = connection->hub->settings.limits.message_bytes;
+    if (size > limit)
+        pwr_fail(&error, PWR_ERROR_LIMIT,
+                 "a message is over the limit of %" G_GUINT64_FORMAT " bytes", limit);
+    else /* to this thread, commands are only bytes */
+        unpacked =
+            pwr_message_unpack(&pwr__wire__client_envelope__descriptor, data, size, NULL, &error);
+    if (!unpacked || !dispatch(connection, unpacked, &error))
+        pwr_connection_refuse(connection, &error);
+    pwr_release(unpacked);
+}
+
+static GBytes *next_queued(struct pwr_connection *connection)
+{
+    bool was_congested = is_congested(connection);
+    GBytes *envelope = g_queue_pop_head(&connection->outbox);
+    connection->unsent_bytes -= g_bytes_get_size(envelope);
+    if (was_congested && connection->ingest)
+        pwr_ingest_resume(connection->ingest);
+    return envelope;
+}
+
+static GBytes *next_update(struct pwr_connection *connection)
+{
+    if (!connection->viewer || connection->error.code)
+        return NULL;
+    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW;
+    envelope.view = (Paintwire__ViewUpdate *)pwr_viewer_next_update(connection->viewer);
+    return envelope.view ? pwr_message_pack(&envelope.base) : NULL;
+}
+
+GBytes *pwr_connection_next(struct pwr_connection *connection)
+{
+    GBytes *envelope =
+        g_queue_is_empty(&connection->outbox) ? next_update(connection) : next_queued(connection);
+    if (envelope)
+        connection->hub->counters.bytes_sent += g_bytes_get_size(envelope);
+    return envelope;
+}
+
+bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection)
+{
+    return connection->session != NULL;
+}
+
+bool pwr_connection_is_full(const struct pwr_connection *connection)
+{
+    return connection->ingest && pwr_ingest_is_full(connection->ingest);
+}
+
+const struct pwr_error *pwr_connection_error(const struct pwr_connection *connection)
+{
+    return connection->error.code ? &connection->error : NULL;
+}

@@ -1,0 +1,38 @@
+/*
+ * The server's end of one connection, without its socket: envelopes in and envelopes out. It
+ * shakes hands, and is then a producer, a viewer or both. Service thread only.
+ */
+#pragma once
+
+#include "server/session/hub.h"
+
+struct pwr_connection;
+
+struct pwr_connection_params {
+    struct pwr_hub *hub;
+    const char *name; /* of the session; valid, and copied */
+
+    /* There is something to send, or room to receive again. Must not call back in. May be NULL. */
+    void (*wake)(void *user);
+    void *user;
+};
+
+struct pwr_connection *pwr_connection_create(const struct pwr_connection_params *params);
+void pwr_connection_destroy(struct pwr_connection *connection);
+
+/* Takes one encoded ClientEnvelope. */
+void pwr_connection_receive(struct pwr_connection *connection, const void *data, size_t size);
+
+/* Ends the conversation with this error, unless it has ended. */
+void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_error *error);
+
+/* The next encoded ServerEnvelope, for the caller to unref; or NULL until the next wake. */
+GBytes *pwr_connection_next(struct pwr_connection *connection);
+
+bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection);
+
+/* While this is true, stop reading. */
+bool pwr_connection_is_full(const struct pwr_connection *connection);
+
+/* The error that ended the conversation, or NULL. Close once nothing is left to send. */
+const struct pwr_error *pwr_connection_error(const struct pwr_connection *connection);

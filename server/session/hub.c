@@ -1,0 +1,58 @@
+#include "server/session/hub.h"
+
+struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error)
+{
+    struct pwr_backend *backend = pwr_backend_create(&params->backend, error);
+    if (!backend)
+        return NULL;
+    struct pwr_settings settings = params->settings;
+    pwr_settings_complete(&settings);
+
+    struct pwr_hub *hub = g_new(struct pwr_hub, 1);
+    *hub = (struct pwr_hub){
+        .settings = settings,
+        .budget =
+            pwr_budget_create("server's memory", settings.memory_bytes - settings.tile_bytes, NULL),
+        .backend = backend,
+        .graph = pwr_task_graph_create(
+            &(struct pwr_task_graph_params){settings.threads, params->wake, params->user}),
+        .sessions = g_hash_table_new(g_str_hash, g_str_equal),
+        .mailboxes = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    hub->engine = pwr_tile_engine_create(&(struct pwr_tile_engine_params){
+        hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes)});
+    return hub;
+}
+
+void pwr_hub_destroy(struct pwr_hub *hub)
+{
+    if (!hub)
+        return;
+    g_list_free_full(g_hash_table_get_values(hub->sessions), (GDestroyNotify)pwr_session_destroy);
+    pwr_task_graph_destroy(hub->graph);
+    pwr_tile_engine_destroy(hub->engine);
+    pwr_backend_destroy(hub->backend);
+    g_hash_table_unref(hub->sessions);
+    g_hash_table_unref(hub->mailboxes);
+    pwr_release(hub->budget);
+    g_free(hub);
+}
+
+void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,
+                                  const struct pwr_session *session)
+{
+    struct pwr_compositor_counters tiles = pwr_compositor_counters(session->compositor);
+    counters->tiles_rasterized += tiles.rasterized;
+    counters->tiles_sent += tiles.tiles_sent;
+    counters->strike_purges += pwr_raster_cache_strike_counters(session->context.cache).purges;
+}
+
+struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
+{
+    struct pwr_hub_counters counters = hub->counters;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, hub->sessions);
+    for (void *session; g_hash_table_iter_next(&iterator, NULL, &session);)
+        pwr_hub_add_session_counters(&counters, session);
+    return counters;
+}

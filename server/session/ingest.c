@@ -1,0 +1,344 @@
+#include "server/session/ingest.h"
+
+#include "server/session/hub.h"
+#include "server/session/picture.h"
+
+enum {
+    MOST_QUEUED_BYTES = 8 << 20,
+    MOST_UNSETTLED = 4096,
+    DECODE_PRIORITY = INT32_MAX, /* after the tiles, which decode what they need themselves */
+};
+
+/* A counted object: each of its tasks holds a reference, and so does the session. */
+struct pwr_ingest {
+    struct pwr_object object;
+    struct pwr_session *session; /* NULL once it has ended */
+    struct pwr_ingest_peer peer; /* zeroed once the producer has gone */
+
+    GQueue inbox;        /* of struct pwr_unpacked */
+    size_t queued_bytes; /* there and in `batch` */
+    size_t batch_bytes;
+
+    /* These are the worker's while `parse` is pending. */
+    struct pwr_task parse;
+    struct pwr_interpreter *interpreter;
+    GQueue batch;
+
+    bool unfinished; /* the interpreter can go on without new envelopes */
+    bool held;
+    bool failed; /* and only waits for its turn to say so */
+    bool committed;
+    uint64_t purges, misses; /* as last added to the hub's counters */
+    struct pwr_task *hold_timer;
+    uint64_t held_at; /* the count of commands when that timer started */
+    struct pwr_picture *picture;
+    GQueue unsettled;
+};
+
+/*
+ * A commit shows before its images are decoded, but no reply overtakes a decode. So an
+ * acknowledgement means that the images are sound, and a bad one brings the scene before it back.
+ */
+struct unsettled {
+    GBytes *reply; /* or else: */
+    struct pwr_task decode;
+    struct pwr_ingest *ingest;
+    const struct pwr_image *image;
+    const struct pwr_scene *scene_before;
+    struct pwr_error error;
+};
+
+static void advance(struct pwr_ingest *ingest);
+
+static void destroy_unsettled(struct unsettled *item)
+{
+    g_bytes_unref(item->reply);
+    pwr_release(item->image);
+    pwr_release(item->scene_before);
+    g_free(item);
+}
+
+static void finish_ingest(void *object)
+{
+    struct pwr_ingest *ingest = object;
+    g_queue_clear_full(&ingest->inbox, (GDestroyNotify)pwr_release);
+    g_queue_clear_full(&ingest->batch, (GDestroyNotify)pwr_release);
+    g_queue_clear_full(&ingest->unsettled, (GDestroyNotify)destroy_unsettled);
+    pwr_interpreter_destroy(ingest->interpreter);
+}
+
+static void stop_hold_timer(struct pwr_ingest *ingest)
+{
+    if (ingest->hold_timer)
+        pwr_task_cancel(g_steal_pointer(&ingest->hold_timer));
+}
+
+static void end(struct pwr_ingest *ingest)
+{
+    stop_hold_timer(ingest);
+    pwr_task_cancel(&ingest->parse);
+    for (GList *link = ingest->unsettled.head; link; link = link->next)
+        pwr_task_cancel(&((struct unsettled *)link->data)->decode);
+    if (ingest->picture)
+        pwr_picture_cancel(g_steal_pointer(&ingest->picture));
+
+    struct pwr_session *session = g_steal_pointer(&ingest->session);
+    session->producer = NULL;
+    pwr_mailbox_unlink_all(session->mailbox);
+    pwr_session_leave(session);
+    pwr_release(ingest);
+}
+
+void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error)
+{
+    if (ingest->peer.fail)
+        ingest->peer.fail(ingest->peer.user, error);
+    end(ingest);
+}
+
+/* Sends the replies that wait for nothing. Returns false if the ingest has ended. */
+static bool settle(struct pwr_ingest *ingest)
+{
+    for (struct unsettled *item; (item = g_queue_peek_head(&ingest->unsettled));) {
+        if (pwr_task_is_pending(&item->decode))
+            break;
+        if (item->error.code) {
+            pwr_session_revert(ingest->session, item->scene_before);
+            pwr_ingest_abort(ingest, &item->error);
+            return false;
+        }
+        if (item->reply && ingest->peer.send)
+            ingest->peer.send(ingest->peer.user, item->reply);
+        destroy_unsettled(g_queue_pop_head(&ingest->unsettled));
+    }
+    return true;
+}
+
+static void run_decode(struct pwr_task *task)
+{
+    struct unsettled *item = task->user;
+    pwr_image_decode(item->image, &item->error);
+}
+
+static void finish_decode(struct pwr_task *task)
+{
+    struct unsettled *item = task->user;
+    struct pwr_ingest *ingest = item->ingest;
+    pwr_release(g_steal_pointer(&item->image));
+    if (ingest->session && settle(ingest))
+        advance(ingest);
+    pwr_release(ingest);
+}
+
+static void start_decodes(struct pwr_ingest *ingest, GPtrArray *images)
+{
+    for (guint i = 0; i < images->len; i++) {
+        struct unsettled *item = g_new(struct unsettled, 1);
+        *item = (struct unsettled){
+            .decode = {.run = run_decode,
+                       .finish = finish_decode,
+                       .user = item,
+                       .priority = DECODE_PRIORITY},
+            .ingest = pwr_retain(ingest),
+            .image = pwr_retain(images->pdata[i]),
+            .scene_before = pwr_retain(ingest->session->scene),
+        };
+        g_queue_push_tail(&ingest->unsettled, item);
+        pwr_task_submit(ingest->session->context.tasks, &item->decode);
+    }
+    g_ptr_array_set_size(images, 0);
+}
+
+static void finish_hold_timer(struct pwr_task *timer)
+{
+    struct pwr_ingest *ingest = timer->user;
+    if (ingest->hold_timer == timer) {
+        ingest->hold_timer = NULL;
+        struct pwr_error error = {0};
+        pwr_fail(&error, PWR_ERROR_TIMEOUT,
+                 "a purged transfer cache entry was not sent again within %" G_GUINT64_FORMAT " ms",
+                 ingest->session->hub->settings.limits.hold_ms);
+        pwr_ingest_abort(ingest, &error);
+    }
+    g_free(timer);
+    pwr_release(ingest);
+}
+
+static void time_hold(struct pwr_ingest *ingest, uint64_t commands)
+{
+    if (!ingest->held || commands != ingest->held_at)
+        stop_hold_timer(ingest);
+    if (!ingest->held || ingest->hold_timer)
+        return;
+    ingest->held_at = commands;
+    ingest->hold_timer = g_new(struct pwr_task, 1);
+    *ingest->hold_timer =
+        (struct pwr_task){.finish = finish_hold_timer, .user = pwr_retain(ingest)};
+    int64_t milliseconds = (int64_t)ingest->session->hub->settings.limits.hold_ms;
+    pwr_task_submit_after(ingest->session->context.tasks, ingest->hold_timer,
+                          milliseconds * G_TIME_SPAN_MILLISECOND);
+}
+
+static void finish_picture(void *user, const struct pwr_image *image, const struct pwr_error *error)
+{
+    struct pwr_ingest *ingest = user;
+    ingest->picture = NULL;
+    if (!image) {
+        pwr_ingest_abort(ingest, error);
+        return;
+    }
+    pwr_interpreter_supply(ingest->interpreter, image);
+    ingest->unfinished = true;
+    advance(ingest);
+}
+
+static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
+{
+    struct pwr_session *session = ingest->session;
+    session->hub->counters.transfer_purges += outcome->purges - ingest->purges;
+    session->hub->counters.transfer_misses += outcome->misses - ingest->misses;
+    ingest->purges = outcome->purges;
+    ingest->misses = outcome->misses;
+
+    start_decodes(ingest, outcome->images);
+    if (outcome->frames->len > 0) {
+        if (!ingest->committed)
+            pwr_mailbox_forget_sync_points(session->mailbox);
+        ingest->committed = true;
+        pwr_session_commit(session, (struct pwr_frame *)outcome->frames->data,
+                           outcome->frames->len);
+        g_array_set_size(outcome->frames, 0);
+    }
+    for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));) {
+        struct unsettled *item = g_new0(struct unsettled, 1);
+        item->reply = reply;
+        g_queue_push_tail(&ingest->unsettled, item);
+    }
+
+    ingest->unfinished = outcome->state == PWR_INTERPRETER_PAUSED;
+    ingest->held = outcome->state == PWR_INTERPRETER_HELD;
+    time_hold(ingest, outcome->commands);
+    if (outcome->state == PWR_INTERPRETER_PICTURE)
+        ingest->picture = pwr_picture_start(
+            &(struct pwr_picture_params){session, &outcome->picture, finish_picture, ingest},
+            &outcome->error);
+    if (outcome->error.code) {
+        /* It fails in its turn, so that the replies before it still go out. */
+        struct unsettled *item = g_new0(struct unsettled, 1);
+        item->error = outcome->error;
+        item->scene_before = pwr_retain(session->scene);
+        g_queue_push_tail(&ingest->unsettled, item);
+        ingest->failed = true;
+    }
+}
+
+static bool keep_parsing(void *task)
+{
+    return pwr_task_keep_going(task);
+}
+
+static void run_parse(struct pwr_task *task)
+{
+    struct pwr_ingest *ingest = task->user;
+    pwr_interpreter_run(ingest->interpreter, &ingest->batch, keep_parsing, task);
+}
+
+static size_t cost_of(const struct pwr_unpacked *envelope)
+{
+    return envelope->object.charge;
+}
+
+static void finish_parse(struct pwr_task *task)
+{
+    struct pwr_ingest *ingest = task->user;
+    if (ingest->session) {
+        bool was_full = pwr_ingest_is_full(ingest);
+        ingest->queued_bytes -= ingest->batch_bytes;
+        for (struct pwr_unpacked *unread; (unread = g_queue_pop_tail(&ingest->batch));) {
+            g_queue_push_head(&ingest->inbox, unread);
+            ingest->queued_bytes += cost_of(unread);
+        }
+        if (was_full && ingest->peer.has_room)
+            ingest->peer.has_room(ingest->peer.user);
+        take_outcome(ingest, pwr_interpreter_outcome(ingest->interpreter));
+        if (settle(ingest))
+            advance(ingest);
+    }
+    pwr_release(ingest);
+}
+
+/* Starts the worker if it has something to do, or ends an ingest that will never have. */
+static void advance(struct pwr_ingest *ingest)
+{
+    if (pwr_task_is_pending(&ingest->parse) || ingest->picture || ingest->failed)
+        return;
+    bool attached = ingest->peer.send != NULL;
+    if (!ingest->unfinished && g_queue_is_empty(&ingest->inbox)) {
+        if (!attached && g_queue_is_empty(&ingest->unsettled))
+            end(ingest);
+        return;
+    }
+    if (ingest->unsettled.length >= MOST_UNSETTLED ||
+        (attached && ingest->peer.is_congested(ingest->peer.user)))
+        return;
+
+    ingest->batch = ingest->inbox;
+    ingest->batch_bytes = ingest->queued_bytes;
+    g_queue_init(&ingest->inbox);
+    ingest->parse =
+        (struct pwr_task){.run = run_parse, .finish = finish_parse, .user = pwr_retain(ingest)};
+    pwr_task_submit(ingest->session->context.tasks, &ingest->parse);
+}
+
+struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
+                                     const struct pwr_ingest_peer *peer)
+{
+    pwr_session_join(session);
+    if (session->producer) {
+        struct pwr_error error = {0};
+        pwr_fail(&error, PWR_ERROR_REPLACED, "a newer producer has taken session %s",
+                 session->name);
+        pwr_ingest_abort(session->producer, &error);
+    }
+    struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
+    ingest->session = session;
+    ingest->peer = *peer;
+    ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
+        &session->hub->settings.limits, session->budget, session->mailbox->name});
+    session->producer = ingest;
+    return ingest;
+}
+
+void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
+{
+    g_queue_push_tail(&ingest->inbox, envelope);
+    ingest->queued_bytes += cost_of(envelope);
+    advance(ingest);
+}
+
+bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
+{
+    return ingest->queued_bytes >= MOST_QUEUED_BYTES;
+}
+
+void pwr_ingest_resume(struct pwr_ingest *ingest)
+{
+    advance(ingest);
+}
+
+void pwr_ingest_forward(struct pwr_ingest *ingest, const Paintwire__InputEvent *event)
+{
+    if (!ingest->peer.send || ingest->peer.is_congested(ingest->peer.user))
+        return;
+    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_INPUT;
+    envelope.input = (Paintwire__InputEvent *)event;
+    g_autoptr(GBytes) bytes = pwr_message_pack(&envelope.base);
+    ingest->peer.send(ingest->peer.user, bytes);
+}
+
+void pwr_ingest_detach(struct pwr_ingest *ingest)
+{
+    ingest->peer = (struct pwr_ingest_peer){0};
+    advance(ingest);
+}

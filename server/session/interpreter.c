@@ -1,0 +1,371 @@
+#include "server/session/interpreter.h"
+
+#include "codec/protocol/payload.h"
+#include "server/session/commit.h"
+
+#define ACTION(name) PWR__WIRE__COMMAND__ACTION_##name
+
+struct pwr_interpreter {
+    struct pwr_limits limits;
+    struct pwr_budget *budget;
+    char *mailbox;
+    struct pwr_store store;
+
+    struct pwr_payload_reader payloads;
+    GQueue lists;      /* of struct pwr_unpacked; more than one only while held */
+    size_t next;       /* command in the first of them */
+    guint looked_over; /* lists whose locks are all expected */
+
+    const struct pwr_scene *scene; /* of the last commit */
+    uint64_t sync_point;
+    const struct pwr_image *picture; /* supplied for the next command */
+
+    GByteArray *replies; /* an encoded ReplyList */
+    struct pwr_outcome outcome;
+};
+
+static void clear_frame(void *element)
+{
+    struct pwr_frame *frame = element;
+    pwr_release(frame->scene);
+}
+
+struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_params *params)
+{
+    struct pwr_interpreter *self = g_new(struct pwr_interpreter, 1);
+    *self = (struct pwr_interpreter){
+        .limits = *params->limits,
+        .budget = pwr_retain(params->budget),
+        .mailbox = g_strdup(params->mailbox),
+        .payloads = {&pwr__wire__command_list__descriptor, params->limits->payload_bytes,
+                     params->budget, NULL},
+        .replies = g_byte_array_new(),
+        .outcome.frames = g_array_new(false, false, sizeof(struct pwr_frame)),
+    };
+    g_array_set_clear_func(self->outcome.frames, clear_frame);
+    pwr_store_init(&self->store, &self->limits, self->budget);
+    self->outcome.images = self->store.undecoded;
+    return self;
+}
+
+void pwr_interpreter_destroy(struct pwr_interpreter *interpreter)
+{
+    if (!interpreter)
+        return;
+    g_array_unref(interpreter->outcome.frames);
+    g_queue_clear_full(&interpreter->outcome.replies, (GDestroyNotify)g_bytes_unref);
+    pwr_release(interpreter->outcome.picture.scene);
+    g_byte_array_unref(interpreter->replies);
+    pwr_release(interpreter->picture);
+    pwr_release(interpreter->scene);
+    g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
+    pwr_payload_reader_finish(&interpreter->payloads);
+    pwr_store_finish(&interpreter->store);
+    pwr_release(interpreter->budget);
+    g_free(interpreter->mailbox);
+    g_free(interpreter);
+}
+
+struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter)
+{
+    return &interpreter->outcome;
+}
+
+/* A reply that holds `value` in the member `field` of its content, whose case is `FIELD`. */
+#define REPLY(FIELD, field, value)                                                                 \
+    ((Pwr__Wire__Reply){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__wire__reply__descriptor),            \
+                        .content_case = PWR__WIRE__REPLY__CONTENT_##FIELD,                         \
+                        .field = (value)})
+
+static void reply(struct pwr_interpreter *self, const Pwr__Wire__Reply *message)
+{
+    pwr_list_append(self->replies, &message->base);
+}
+
+static Pwr__Wire__Ids ids_of(const GArray *array)
+{
+    Pwr__Wire__Ids ids = PWR__WIRE__IDS__INIT;
+    ids.n_ids = array->len;
+    ids.ids = (uint32_t *)array->data;
+    return ids;
+}
+
+static void report_cache_changes(struct pwr_interpreter *self)
+{
+    struct pwr_transfer_cache *cache = &self->store.transfers;
+    Pwr__Wire__Ids purged = ids_of(cache->purged);
+    Pwr__Wire__Ids missing = ids_of(cache->missing);
+    if (purged.n_ids > 0)
+        reply(self, &REPLY(PURGED, purged, &purged));
+    if (missing.n_ids > 0)
+        reply(self, &REPLY(MISSING, missing, &missing));
+    self->outcome.purges += purged.n_ids;
+    self->outcome.misses += missing.n_ids;
+    g_array_set_size(cache->purged, 0);
+    g_array_set_size(cache->missing, 0);
+}
+
+static bool commit(struct pwr_interpreter *self, const Pwr__Wire__Commit *wire,
+                   struct pwr_error *error)
+{
+    if (wire->sync_point && wire->sync_point <= self->sync_point)
+        return pwr_fail(error, PWR_ERROR_PROTOCOL,
+                        "sync point %" G_GUINT64_FORMAT " does not follow %" G_GUINT64_FORMAT,
+                        wire->sync_point, self->sync_point);
+    struct pwr_frame frame = {pwr_scene_of_commit(&self->store, wire, self->scene, error),
+                              wire->sync_point};
+    if (!frame.scene)
+        return pwr_error_prefix(error, "commit");
+    self->sync_point = MAX(self->sync_point, frame.sync_point);
+    pwr_release(self->scene);
+    self->scene = pwr_retain(frame.scene);
+
+    /* Nobody can ask for a frame that has been superseded, unless it has a sync point. */
+    GArray *frames = self->outcome.frames;
+    if (frames->len > 0 && !g_array_index(frames, struct pwr_frame, frames->len - 1).sync_point)
+        g_array_set_size(frames, frames->len - 1);
+    g_array_append_val(frames, frame);
+    if (frames->len >= PWR_MAILBOX_FRAMES)
+        self->outcome.state = PWR_INTERPRETER_PAUSED;
+    return true;
+}
+
+static bool set_window(struct pwr_interpreter *self, uint32_t width, uint32_t height, double scale,
+                       struct pwr_error *error)
+{
+    if (width == 0 || height == 0)
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "the image has no pixels");
+    if (MAX(width, height) > PWR_VIEW_MOST_EXTENT ||
+        (uint64_t)width * height > self->limits.image_pixels)
+        return pwr_fail(error, PWR_ERROR_LIMIT,
+                        "%u by %u is over the limit of %" G_GUINT64_FORMAT " pixels, %d on a side",
+                        width, height, self->limits.image_pixels, PWR_VIEW_MOST_EXTENT);
+    if (!(scale >= PWR_VIEW_LEAST_SCALE && scale <= PWR_VIEW_MOST_SCALE))
+        return pwr_fail(error, PWR_ERROR_LIMIT, "a scale of %g is not between %g and %g", scale,
+                        PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
+    self->outcome.picture.view =
+        (struct pwr_view){.scale = scale, .width = (int32_t)width, .height = (int32_t)height};
+    return true;
+}
+
+static bool request_picture(struct pwr_interpreter *self, const Pwr__Wire__Entry *entry,
+                            struct pwr_error *error)
+{
+    struct pwr_picture_request *request = &self->outcome.picture;
+    self->outcome.state = PWR_INTERPRETER_PICTURE;
+    if (entry->content_case == PWR__WIRE__ENTRY__CONTENT_IMPORTED) {
+        const Pwr__Wire__ImportedImage *imported = entry->imported;
+        request->imported = imported;
+        return set_window(self, imported->width, imported->height, imported->scale, error);
+    }
+    const Pwr__Wire__RenderedImage *rendered = entry->rendered;
+    request->scene = pwr_scene_of_records(&self->store, rendered, error);
+    return request->scene &&
+           set_window(self, rendered->width, rendered->height, rendered->scale, error);
+}
+
+void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pwr_image *image)
+{
+    pwr_release(interpreter->outcome.picture.scene);
+    interpreter->outcome.picture = (struct pwr_picture_request){0};
+    interpreter->outcome.state = PWR_INTERPRETER_READY;
+    interpreter->picture = image;
+}
+
+static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *entry,
+                         struct pwr_error *error)
+{
+    pwr_transfer_cache_trim(&self->store.transfers, false);
+    if (entry->content_case != PWR__WIRE__ENTRY__CONTENT_RENDERED &&
+        entry->content_case != PWR__WIRE__ENTRY__CONTENT_IMPORTED)
+        return pwr_store_create_entry(&self->store, entry, error);
+    if (self->picture)
+        return pwr_transfer_cache_create(&self->store.transfers, entry->id, PWR_ENTRY_IMAGE,
+                                         g_steal_pointer(&self->picture), false, error);
+    return request_picture(self, entry, error) ||
+           pwr_error_prefix(error, "transfer cache entry %u", entry->id);
+}
+
+static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_error *error)
+{
+    const struct pwr_image *image =
+        pwr_transfer_cache_find(&self->store.transfers, PWR_ENTRY_IMAGE, id, error);
+    if (!image || !pwr_image_decode(image, error))
+        return false;
+    Pwr__Wire__Image wire = PWR__WIRE__IMAGE__INIT;
+    wire.format = PWR__WIRE__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
+    wire.width = image->width;
+    wire.height = image->height;
+    wire.data.data = (uint8_t *)pwr_image_level(image, 0)->words;
+    wire.data.len = (size_t)image->width * image->height * sizeof(uint32_t);
+    Pwr__Wire__Pixels pixels = PWR__WIRE__PIXELS__INIT;
+    pixels.id = id;
+    pixels.image = &wire;
+    reply(self, &REPLY(PIXELS, pixels, &pixels));
+    return true;
+}
+
+/* Returns false if any is missing. */
+static bool expect_locks(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+{
+    bool present = true;
+    if (command->action_case == ACTION(LOCK_ENTRIES))
+        for (size_t i = 0; i < command->lock_entries->n_ids; i++)
+            present &=
+                pwr_transfer_cache_expect(&self->store.transfers, command->lock_entries->ids[i]);
+    return present;
+}
+
+/* Asks for all that the held commands lack in one round trip, and pins the rest. */
+static void look_ahead(struct pwr_interpreter *self)
+{
+    GList *link = g_queue_peek_nth_link(&self->lists, self->looked_over);
+    for (; link; link = link->next, self->looked_over++) {
+        const Pwr__Wire__CommandList *list = ((struct pwr_unpacked *)link->data)->message;
+        for (size_t i = link->prev ? 0 : self->next; i < list->n_commands; i++)
+            expect_locks(self, list->commands[i]);
+    }
+}
+
+static bool apply_to_id(struct pwr_store *store, Pwr__Wire__Command__ActionCase action, uint32_t id,
+                        struct pwr_error *error)
+{
+    switch (action) {
+    case ACTION(DELETE_RECORDS):
+        return pwr_id_table_delete(&store->records, id, error);
+    case ACTION(DELETE_TYPEFACES):
+        return pwr_id_table_delete(&store->typefaces, id, error);
+    case ACTION(PURGE_PAINT_CACHE):
+        return pwr_store_purge_paint(store, id, error);
+    case ACTION(LOCK_ENTRIES):
+        return pwr_transfer_cache_lock(&store->transfers, id, error);
+    case ACTION(UNLOCK_ENTRIES):
+        return pwr_transfer_cache_unlock(&store->transfers, id, error);
+    default:
+        return pwr_transfer_cache_delete(&store->transfers, id, error);
+    }
+}
+
+static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *command,
+                  struct pwr_error *error)
+{
+    switch (command->action_case) {
+    case ACTION(RECORD):
+        return pwr_store_add_record(&self->store, command->record, error);
+    case ACTION(COMMIT):
+        return commit(self, command->commit, error);
+    case ACTION(CREATE_ENTRY):
+        return create_entry(self, command->create_entry, error);
+    case ACTION(READ_IMAGE):
+        return read_image(self, command->read_image->id, error);
+    case ACTION(ADD_GLYPHS):
+        return pwr_store_add_glyphs(&self->store, command->add_glyphs, error);
+    case ACTION(CLEAR_PAINT_CACHE):
+        pwr_store_clear_paint(&self->store);
+        return true;
+    case ACTION(EXPORT_MAILBOX):
+        reply(self, &REPLY(MAILBOX, mailbox, self->mailbox));
+        return true;
+    case ACTION(WAIT):
+    case ACTION(FINISH):
+    case ACTION(RESEND_ENTRY): /* was taken on arrival */
+        return true;
+    case ACTION(DELETE_RECORDS):
+    case ACTION(DELETE_TYPEFACES):
+    case ACTION(PURGE_PAINT_CACHE):
+    case ACTION(LOCK_ENTRIES):
+    case ACTION(UNLOCK_ENTRIES):
+    case ACTION(DELETE_ENTRIES): {
+        const Pwr__Wire__Ids *ids = command->delete_entries; /* they share the union's place */
+        for (size_t i = 0; i < ids->n_ids; i++)
+            if (!apply_to_id(&self->store, command->action_case, ids->ids[i], error))
+                return false;
+        return true;
+    }
+    default:
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "a command is of an unknown kind");
+    }
+}
+
+/* Returns false if the command has to be tried again. */
+static bool step(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+{
+    struct pwr_outcome *outcome = &self->outcome;
+    if (!expect_locks(self, command)) {
+        outcome->state = PWR_INTERPRETER_HELD;
+        look_ahead(self);
+        return false;
+    }
+    if (!apply(self, command, &outcome->error) || outcome->state == PWR_INTERPRETER_PICTURE)
+        return false;
+    outcome->commands++;
+    if (command->acknowledge)
+        reply(self, &REPLY(ACKNOWLEDGED, acknowledged, command->acknowledge));
+    if (self->replies->len >= PWR_PAYLOAD_PART_BYTES)
+        outcome->state = PWR_INTERPRETER_PAUSED;
+    return true;
+}
+
+static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *envelope)
+{
+    struct pwr_error *error = &self->outcome.error;
+    struct pwr_unpacked *unpacked;
+    pwr_transfer_cache_trim(&self->store.transfers, false);
+    pwr_payload_reader_add(&self->payloads,
+                           ((Pwr__Wire__ClientEnvelope *)envelope->message)->commands, &unpacked,
+                           error);
+    pwr_release(envelope);
+    if (!unpacked)
+        return;
+    g_queue_push_tail(&self->lists, unpacked);
+    const Pwr__Wire__CommandList *list = unpacked->message;
+    for (size_t i = 0; i < list->n_commands && !error->code; i++)
+        if (list->commands[i]->action_case == ACTION(RESEND_ENTRY))
+            pwr_store_restore_entry(&self->store, list->commands[i]->resend_entry, error);
+}
+
+/* NULL if every command that has arrived is done. */
+static const Pwr__Wire__Command *next_command(struct pwr_interpreter *self)
+{
+    for (struct pwr_unpacked *unpacked; (unpacked = g_queue_peek_head(&self->lists));) {
+        const Pwr__Wire__CommandList *list = unpacked->message;
+        if (self->next < list->n_commands)
+            return list->commands[self->next];
+        pwr_release(g_queue_pop_head(&self->lists));
+        self->next = 0;
+        self->looked_over -= self->looked_over > 0;
+    }
+    return NULL;
+}
+
+static void pack_replies(struct pwr_interpreter *self)
+{
+    report_cache_changes(self);
+    for (size_t offset = 0; offset < self->replies->len;)
+        g_queue_push_tail(&self->outcome.replies,
+                          pwr_payload_pack(PWR_PAYLOAD_REPLIES, self->replies, &offset, true));
+    g_free(g_byte_array_steal(self->replies, NULL));
+}
+
+void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
+                         bool (*keep_going)(void *user), void *user)
+{
+    struct pwr_outcome *outcome = &interpreter->outcome;
+    outcome->state = PWR_INTERPRETER_READY;
+    while (outcome->state == PWR_INTERPRETER_READY && !outcome->error.code && keep_going(user)) {
+        const Pwr__Wire__Command *command = next_command(interpreter);
+        if (command && step(interpreter, command)) {
+            interpreter->next++;
+        } else if (outcome->state == PWR_INTERPRETER_PICTURE || outcome->error.code ||
+                   g_queue_is_empty(envelopes)) {
+            break;
+        } else {
+            outcome->state = PWR_INTERPRETER_READY;
+            take_envelope(interpreter, g_queue_pop_head(envelopes));
+        }
+    }
+    if (outcome->error.code)
+        outcome->state = PWR_INTERPRETER_FAILED;
+    pwr_transfer_cache_trim(&interpreter->store.transfers, false);
+    pack_replies(interpreter);
+}

@@ -1,0 +1,62 @@
+/*
+ * Carries out one producer's commands, in order. It touches nothing outside itself, so it runs on
+ * any worker, one thread at a time, and leaves what it has to say in its outcome.
+ *
+ * A lock that has crossed a purge holds its command and all that follow. The interpreter still
+ * takes payloads then, and picks the resent entries out of them.
+ */
+#pragma once
+
+#include "raster/composite/view.h"
+#include "server/session/mailbox.h"
+#include "server/session/store.h"
+
+enum pwr_interpreter_state {
+    PWR_INTERPRETER_READY,
+    PWR_INTERPRETER_HELD,    /* until the missing entries arrive */
+    PWR_INTERPRETER_PAUSED,  /* until its outcome has been taken, since the replies are large */
+    PWR_INTERPRETER_PICTURE, /* until pwr_interpreter_supply */
+    PWR_INTERPRETER_FAILED,
+};
+
+/* An image that the server has to draw before the commands can go on. */
+struct pwr_picture_request {
+    struct pwr_view view;
+    const struct pwr_scene *scene;            /* of a rendered image, or else NULL */
+    const Pwr__Wire__ImportedImage *imported; /* or else NULL */
+};
+
+/* The owner reads this between runs, and empties the containers. */
+struct pwr_outcome {
+    enum pwr_interpreter_state state;
+    uint64_t commands;                  /* carried out so far */
+    uint64_t purges, misses;            /* in the transfer cache, so far */
+    GArray *frames;                     /* of struct pwr_frame, each with a reference */
+    GPtrArray *images;                  /* new ones, which are yet to be decoded */
+    GQueue replies;                     /* of GBytes: encoded ServerEnvelopes */
+    struct pwr_picture_request picture; /* for PICTURE */
+    struct pwr_error error;             /* for FAILED */
+};
+
+struct pwr_interpreter_params {
+    const struct pwr_limits *limits; /* copied */
+    struct pwr_budget *budget;       /* retained */
+    const char *mailbox;             /* copied: the session's */
+};
+
+struct pwr_interpreter;
+
+struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_params *params);
+void pwr_interpreter_destroy(struct pwr_interpreter *interpreter);
+
+struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter);
+
+/*
+ * Goes on as far as it can, and takes from `envelopes` (of struct pwr_unpacked, each with
+ * commands) as it needs. Between commands it calls `keep_going`, and stops if that is false.
+ */
+void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
+                         bool (*keep_going)(void *user), void *user);
+
+/* Takes over the image that answers the picture request. */
+void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pwr_image *image);

@@ -1,0 +1,108 @@
+#include "server/session/session.h"
+
+#include "server/session/hub.h"
+
+size_t pwr_session_name_length(const char *text)
+{
+    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");
+    return g_ascii_isalnum(text[0]) && length <= PWR_SESSION_NAME_MOST ? length : 0;
+}
+
+static void forward_input(void *user, const Paintwire__InputEvent *event)
+{
+    struct pwr_session *session = user;
+    if (session->producer)
+        pwr_ingest_forward(session->producer, event);
+}
+
+static struct pwr_session *create(struct pwr_hub *hub, const char *name)
+{
+    const struct pwr_settings *settings = &hub->settings;
+    struct pwr_session *session = g_new(struct pwr_session, 1);
+    *session = (struct pwr_session){
+        .hub = hub,
+        .name = g_strdup(name),
+        .budget =
+            pwr_budget_create("session's memory", settings->limits.session_bytes, hub->budget),
+        .context = {.engine = hub->engine, .tasks = pwr_task_namespace_create(hub->graph)},
+        .mailbox = pwr_mailbox_create(name),
+    };
+    session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
+        settings->strike_bytes, settings->geometry_bytes, session->budget});
+    session->compositor = pwr_compositor_create(&(struct pwr_compositor_params){
+        .context = session->context,
+        .limits = pwr_tile_limits_of(settings->session_tile_bytes),
+        .input = forward_input,
+        .user = session,
+    });
+    g_hash_table_insert(hub->sessions, session->name, session);
+    g_hash_table_insert(hub->mailboxes, session->mailbox->name, session->mailbox);
+    return session;
+}
+
+struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name)
+{
+    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
+    if (!session)
+        session = create(hub, name);
+    pwr_session_join(session);
+    return session;
+}
+
+void pwr_session_join(struct pwr_session *session)
+{
+    session->members++;
+}
+
+void pwr_session_leave(struct pwr_session *session)
+{
+    if (--session->members == 0 && !session->scene)
+        pwr_session_destroy(session);
+}
+
+void pwr_session_destroy(struct pwr_session *session)
+{
+    pwr_session_join(session); /* so that the producer's leaving does not come back here */
+    if (session->producer)
+        pwr_ingest_abort(session->producer, NULL);
+    pwr_hub_add_session_counters(&session->hub->counters, session);
+    g_hash_table_remove(session->hub->sessions, session->name);
+    g_hash_table_remove(session->hub->mailboxes, session->mailbox->name);
+    pwr_compositor_destroy(session->compositor);
+    pwr_release(session->context.cache);
+    pwr_release(session->context.tasks);
+    pwr_release(session->mailbox);
+    pwr_release(session->scene);
+    pwr_release(session->budget);
+    g_bytes_unref(session->producer_key);
+    g_free(session->name);
+    g_free(session);
+}
+
+static void show(struct pwr_session *session, const struct pwr_scene *scene)
+{
+    pwr_retain(scene);
+    pwr_release(session->scene);
+    session->scene = scene;
+    session->commits++;
+    session->hub->counters.commits++;
+
+    struct pwr_scene *blank = scene ? NULL : pwr_scene_create(0);
+    pwr_compositor_set_scene(session->compositor, scene ? scene : blank, session->commits);
+    pwr_release(blank);
+}
+
+void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pwr_mailbox_post(session->mailbox, frames[i]);
+    show(session, frames[count - 1].scene);
+}
+
+void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *scene)
+{
+    if (scene == session->scene)
+        return;
+    pwr_mailbox_forget_sync_points(session->mailbox);
+    pwr_session_commit(session, &(struct pwr_frame){.scene = scene}, 1);
+}

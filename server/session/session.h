@@ -1,0 +1,46 @@
+/*
+ * A named scene, with at most one producer and any number of viewers. It lasts while it has a
+ * scene or somebody has joined it. Service thread only.
+ */
+#pragma once
+
+#include "server/session/ingest.h"
+#include "server/session/mailbox.h"
+#include "server/tiles/compositor.h"
+
+#define PWR_SESSION_NAME_MOST 128
+
+struct pwr_hub;
+
+struct pwr_session {
+    struct pwr_hub *hub;
+    char *name;
+    size_t members;
+    struct pwr_budget *budget;
+    struct pwr_tile_context context;
+    struct pwr_compositor *compositor;
+    struct pwr_mailbox *mailbox;
+
+    struct pwr_ingest *producer; /* may be NULL */
+    GBytes *producer_key;        /* of the newest producer, even if it has gone; may be NULL */
+
+    const struct pwr_scene *scene; /* NULL before the first commit */
+    uint32_t commits;
+};
+
+/* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */
+size_t pwr_session_name_length(const char *text);
+
+/* Finds or makes the session of a valid name, and joins it. */
+struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name);
+void pwr_session_join(struct pwr_session *session);
+void pwr_session_leave(struct pwr_session *session);
+
+/* For the hub, once nobody is connected. */
+void pwr_session_destroy(struct pwr_session *session);
+
+/* Posts the frames to the mailbox, and shows the last. */
+void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *frames, size_t count);
+
+/* Goes back to an earlier scene, or to none for NULL. */
+void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *scene);

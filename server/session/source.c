@@ -1,0 +1,96 @@
+#include "server/session/source.h"
+
+#include "server/session/id_table.h"
+
+/* About what GLib's containers take, in bytes. */
+enum {
+    SOURCE_COST = 512,
+    STRETCH_COST = 64,
+    BINDING_COST = 48
+};
+
+struct pwr_source {
+    struct pwr_object object;
+    GPtrArray *stretches; /* of GBytes, each with whole ops */
+    GHashTable *bindings; /* by kind and id; NULL while there are none */
+};
+
+static void finish_source(void *object)
+{
+    struct pwr_source *source = object;
+    g_ptr_array_unref(source->stretches);
+    g_clear_pointer(&source->bindings, g_hash_table_unref);
+}
+
+struct pwr_source *pwr_source_create(struct pwr_budget *budget, struct pwr_error *error)
+{
+    struct pwr_source *source = pwr_object_create(sizeof *source, finish_source);
+    source->stretches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (pwr_object_charge(source, budget, SOURCE_COST, error))
+        return source;
+    pwr_release(source);
+    return NULL;
+}
+
+bool pwr_source_add_ops(struct pwr_source *source, const uint8_t *ops, size_t size,
+                        struct pwr_error *error)
+{
+    if (!pwr_object_charge(source, source->object.budget, size + STRETCH_COST, error))
+        return false;
+    g_ptr_array_add(source->stretches, g_bytes_new(ops, size));
+    return true;
+}
+
+static void *key_of(enum pwr_entry_kind kind, uint32_t id)
+{
+    _Static_assert(sizeof(void *) == sizeof(uint64_t), "a pointer holds a kind and an id");
+    return GSIZE_TO_POINTER((uint64_t)kind << 32 | id);
+}
+
+static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t id,
+                                struct pwr_error *error)
+{
+    const struct pwr_source *source = user;
+    (void)error;
+    return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
+}
+
+bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
+                     const void *object, struct pwr_error *error)
+{
+    const void *bound = find_binding(source, kind, id, error);
+    if (bound)
+        return bound == object ||
+               pwr_fail(error, PWR_ERROR_PROTOCOL, "%s %u was used for two things",
+                        pwr_entry_kind_name(kind), id);
+    if (!pwr_object_charge(source, source->object.budget, BINDING_COST, error))
+        return false;
+    if (!source->bindings)
+        source->bindings = pwr_id_hash_table_create((GDestroyNotify)pwr_release);
+    g_hash_table_insert(source->bindings, key_of(kind, id), pwr_retain(object));
+    return true;
+}
+
+/* A path or a blob that is named again later has a binding already. */
+static bool store_nothing(void *user, enum pwr_entry_kind kind, uint32_t id, const void *object,
+                          struct pwr_error *error)
+{
+    (void)user, (void)kind, (void)id, (void)object, (void)error;
+    return true;
+}
+
+bool pwr_source_visit(const struct pwr_source *source, const struct pwr_limits *limits,
+                      pwr_op_visitor *visit, void *user, struct pwr_error *error)
+{
+    static const struct pwr_reader_callbacks callbacks = {find_binding, store_nothing};
+    struct pwr_reader *reader = pwr_reader_create(&(struct pwr_reader_params){
+        .callbacks = &callbacks, .user = (void *)source, .limits = limits});
+    bool read = true;
+    for (guint i = 0; read && i < source->stretches->len; i++) {
+        size_t size;
+        const uint8_t *ops = g_bytes_get_data(source->stretches->pdata[i], &size);
+        read = pwr_reader_visit(reader, ops, size, visit, user, error);
+    }
+    pwr_reader_destroy(reader);
+    return read;
+}

@@ -1,0 +1,23 @@
+/*
+ * What a record was made from: its ops as they arrived, and the objects that their ids meant. With
+ * it, a live scene can be written out again after its producer and its ids are gone.
+ */
+#pragma once
+
+#include "codec/paint/reader.h"
+
+/* A counted object. One thread at a time fills it; it is immutable once its record has it. */
+struct pwr_source;
+
+struct pwr_source *pwr_source_create(struct pwr_budget *budget, struct pwr_error *error);
+
+bool pwr_source_add_ops(struct pwr_source *source, const uint8_t *ops, size_t size,
+                        struct pwr_error *error);
+
+/* Retains `object`. Fails if the id has meant another object in the same record. */
+bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
+                     const void *object, struct pwr_error *error);
+
+/* Reads the ops again. The records that they link to have sources too. */
+bool pwr_source_visit(const struct pwr_source *source, const struct pwr_limits *limits,
+                      pwr_op_visitor *visit, void *user, struct pwr_error *error);
