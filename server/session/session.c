@@ -26,6 +26,7 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
             pwr_budget_create("session's memory", settings->limits.session_bytes, hub->budget),
         .context = {.engine = hub->engine, .tasks = pwr_task_namespace_create(hub->graph)},
         .mailbox = pwr_mailbox_create(name),
+        .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
     };
     session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         settings->strike_bytes, settings->geometry_bytes, session->budget});

@@ -26,6 +26,7 @@ struct pwr_session {
 
     const struct pwr_scene *scene; /* NULL before the first commit */
     uint32_t commits;
+    uint64_t epoch; /* random, so that it and `commits` name one scene for good */
 };
 
 /* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */

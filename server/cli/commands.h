@@ -1,0 +1,25 @@
+/* The commands of the `paintwire` program. */
+#pragma once
+
+#include "server/cli/options.h"
+
+enum pwr_exit_code {
+    PWR_EXIT_SUCCESS = 0,
+    PWR_EXIT_FAILURE = 1,
+    PWR_EXIT_USAGE = 2,
+};
+
+#define PWR_INPUT_HELP                                                                             \
+    "INPUT is a .pwr recording, a .skp or .skp.zst file, or a folder with layers.json.\n"
+#define PWR_URL_HELP "URL is a session's address, such as ws://127.0.0.1:7878/s/map.\n"
+
+struct pwr_command {
+    const char *name;
+    struct pwr_usage usage;
+
+    /* Unless it succeeds, it sets `error`, which the caller prints. */
+    enum pwr_exit_code (*run)(struct pwr_arguments *arguments, struct pwr_error *error);
+};
+
+extern const struct pwr_command pwr_serve_command, pwr_publish_command, pwr_snapshot_command,
+    pwr_render_command, pwr_record_command, pwr_devices_command;

@@ -1,0 +1,106 @@
+#include "server/cli/input.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "codec/producer/player.h"
+#include "codec/producer/producer.h"
+#include "codec/skp/import.h"
+#include "server/cli/progress.h"
+#include "server/session/local_link.h"
+
+static bool open_recording(struct pwr_input *input, struct pwr_error *error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new(input->path, false, &failure);
+    if (!mapping)
+        return pwr_fail(error, PWR_ERROR_SYSTEM, "%s", failure->message);
+    g_autoptr(GBytes) file = g_mapped_file_get_bytes(mapping);
+    if (!pwr_recording_has_magic(g_bytes_get_data(file, NULL), g_bytes_get_size(file)) &&
+        !g_str_has_suffix(input->path, ".pwr"))
+        return true;
+    input->file = g_bytes_ref(file);
+    input->recording = pwr_recording_open(file, error);
+    return input->recording || pwr_error_prefix(error, "%s", input->path);
+}
+
+bool pwr_input_open(struct pwr_input *input, const char *path, struct pwr_error *error)
+{
+    *input = (struct pwr_input){.path = path};
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return pwr_fail(error, PWR_ERROR_NOT_FOUND, "cannot read %s: %s", path, g_strerror(errno));
+    return !S_ISREG(status.st_mode) || open_recording(input, error);
+}
+
+void pwr_input_close(struct pwr_input *input)
+{
+    pwr_recording_close(input->recording);
+    g_bytes_unref(input->file);
+}
+
+static bool import(const char *path, const struct pwr_input_destination *destination,
+                   struct pwr_progress *progress, struct pwr_error *error)
+{
+    struct pwr_producer *producer =
+        pwr_producer_create(&(struct pwr_producer_params){.link = destination->link,
+                                                          .token = destination->token,
+                                                          .compress = destination->compress},
+                            error);
+    bool imported = producer &&
+                    pwr_import(&(struct pwr_import_params){path, pwr_progress_update, progress},
+                               producer, error) &&
+                    (pwr_producer_finish(producer, error) || pwr_error_prefix(error, "%s", path));
+    pwr_producer_destroy(producer);
+    return imported;
+}
+
+static bool play(const struct pwr_input *input, const struct pwr_input_destination *destination,
+                 struct pwr_progress *progress, struct pwr_error *error)
+{
+    return pwr_play(&(struct pwr_play_params){.recording = input->recording,
+                                              .link = destination->link,
+                                              .token = destination->token,
+                                              .paced = destination->paced,
+                                              .progress = pwr_progress_update,
+                                              .context = progress},
+                    error) ||
+           pwr_error_prefix(error, "%s", input->path);
+}
+
+bool pwr_input_send(const struct pwr_input *input, const struct pwr_input_destination *destination,
+                    struct pwr_error *error)
+{
+    struct pwr_progress progress = pwr_progress_start("Reading");
+    bool sent = input->recording ? play(input, destination, &progress, error)
+                                 : import(input->path, destination, &progress, error);
+    pwr_progress_finish(&progress);
+    return sent;
+}
+
+struct pwr_session *pwr_input_load(const char *path, struct pwr_hub *hub, const char *name,
+                                   struct pwr_error *error)
+{
+    struct pwr_input input;
+    struct pwr_link *link = pwr_local_link_create(hub, name);
+    bool loaded = pwr_input_open(&input, path, error) &&
+                  pwr_input_send(&input, &(struct pwr_input_destination){.link = link}, error);
+    pwr_link_destroy(link);
+    pwr_input_close(&input);
+
+    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
+    if (loaded && session && session->scene)
+        return session;
+    pwr_fail(error, PWR_ERROR_NOT_FOUND, "%s: the recording commits no scene", path);
+    return NULL;
+}
+
+bool pwr_input_check_output(const char *path, const char *output, struct pwr_error *error)
+{
+    struct stat read;
+    struct stat written;
+    bool same = stat(path, &read) == 0 && stat(output, &written) == 0 &&
+                read.st_dev == written.st_dev && read.st_ino == written.st_ino;
+    return !same || pwr_fail(error, PWR_ERROR_MALFORMED, "-o names the input, %s", path);
+}

@@ -1,0 +1,135 @@
+#include <jansson.h>
+#include <time.h>
+
+#include "server/cli/commands.h"
+#include "server/cli/input.h"
+#include "server/cli/output.h"
+#include "server/cli/progress.h"
+#include "server/tiles/export.h"
+
+enum {
+    MOST_REPEATS = 100000
+};
+
+struct render {
+    struct pwr_hub_params hub;
+    struct pwr_crop crop;
+    int repeats;
+    struct pwr_output output;
+    struct pwr_progress progress;
+    struct pwr_export_params export;
+};
+
+static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error)
+{
+    struct render *render = user;
+    (void)y;
+    return pwr_output_add_row(&render->output, pixels, error);
+}
+
+static bool show_progress(void *user, int32_t rows)
+{
+    struct render *render = user;
+    pwr_progress_update(&render->progress, (double)rows / render->export.view.height);
+    return true;
+}
+
+static double milliseconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+/* Draws without writing, and prints the times as one line of JSON. */
+static bool time_runs(struct render *render, const struct pwr_hub *hub, double load_time,
+                      struct pwr_error *error)
+{
+    json_t *wall_times = json_array();
+    json_t *processor_times = json_array();
+    json_t *report = json_pack("{ss si si si sf so so}", "backend", pwr_backend_name(hub->backend),
+                               "threads", hub->settings.threads, "width", render->export.view.width,
+                               "height", render->export.view.height, "load_ms", load_time,
+                               "wall_ms", wall_times, "cpu_ms", processor_times);
+    render->progress = pwr_progress_start("Timing");
+    for (int run = 0; run < render->repeats && !error->code; run++) {
+        pwr_raster_cache_drop_geometry(render->export.context.cache);
+        double wall = milliseconds(CLOCK_MONOTONIC);
+        double processor = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+        pwr_export_run(&render->export, error);
+        json_array_append_new(wall_times, json_real(milliseconds(CLOCK_MONOTONIC) - wall));
+        json_array_append_new(processor_times,
+                              json_real(milliseconds(CLOCK_PROCESS_CPUTIME_ID) - processor));
+        pwr_progress_update(&render->progress, (run + 1.0) / render->repeats);
+    }
+    pwr_progress_finish(&render->progress);
+    if (!error->code) {
+        FILE *stream = g_str_equal(render->output.path, "-") ? stderr : stdout;
+        json_dumpf(report, stream, JSON_COMPACT | JSON_REAL_PRECISION(5));
+        fputc('\n', stream);
+    }
+    json_decref(report);
+    return !error->code;
+}
+
+static void write_picture(struct render *render, struct pwr_error *error)
+{
+    struct pwr_export_params export = render->export;
+    export.write_row = write_row;
+    export.wrote = show_progress;
+    export.user = render;
+    render->progress = pwr_progress_start("Drawing");
+    pwr_output_begin_png(&render->output, export.view.width, export.view.height);
+    pwr_export_run(&export, error);
+    pwr_progress_finish(&render->progress);
+}
+
+static void draw(struct render *render, struct pwr_hub *hub, const char *path,
+                 struct pwr_error *error)
+{
+    double start = milliseconds(CLOCK_MONOTONIC);
+    const struct pwr_session *session = pwr_input_load(path, hub, "render", error);
+    double load_time = milliseconds(CLOCK_MONOTONIC) - start;
+    if (!session || !pwr_crop_view(&render->crop, session->scene, &render->export.view, error))
+        return;
+    render->export.context = session->context;
+    render->export.scene = session->scene;
+    if (render->repeats == 0 || time_runs(render, hub, load_time, error))
+        write_picture(render, error);
+}
+
+static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    struct render render = {0};
+    const char *input = arguments->operands[0];
+    const char *output = pwr_option_output(arguments, error);
+    if (!output || !pwr_input_check_output(input, output, error) ||
+        !pwr_options_crop(arguments, &render.crop, error) ||
+        !pwr_option_count(arguments, "repeat", MOST_REPEATS, &render.repeats, error) ||
+        !pwr_options_hub(arguments, &render.hub, error))
+        return PWR_EXIT_USAGE;
+
+    if (pwr_output_open(&render.output, output, error)) {
+        struct pwr_hub *hub = pwr_hub_create(&render.hub, error);
+        if (hub)
+            draw(&render, hub, input, error);
+        pwr_hub_destroy(hub);
+    }
+    return pwr_output_close(&render.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
+}
+
+static const struct pwr_option options[] = {
+    {"repeat", "N", .help = "Rasterize N times first, and print the times as JSON"},
+    {0},
+};
+
+const struct pwr_command pwr_render_command = {
+    .name = "render",
+    .usage = {.operands = "INPUT -o OUT.png",
+              .summary = "Draw a scene, with no server",
+              .details = PWR_INPUT_HELP,
+              .fewest_operands = 1,
+              .most_operands = 1,
+              .options = {pwr_picture_options, options, pwr_hub_options}},
+    .run = run,
+};

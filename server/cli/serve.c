@@ -1,0 +1,140 @@
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "server/cli/commands.h"
+#include "server/cli/input.h"
+#include "server/cli/version.h"
+#include "server/net/listener.h"
+
+enum {
+    MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
+    NAME_SUFFIX_ROOM = 12,
+};
+
+static const char default_address[] = "127.0.0.1:7878";
+
+static struct pwr_listener *_Atomic running;
+
+static void stop(int number)
+{
+    struct pwr_listener *listener = running;
+    (void)number;
+    if (listener)
+        pwr_listener_stop(listener);
+}
+
+static bool parse_listen(const struct pwr_arguments *arguments, char **host, int *port,
+                         struct pwr_error *error)
+{
+    const char *text = pwr_option_text(arguments, "listen");
+    g_autofree char *address = g_strconcat("tcp://", text ? text : default_address, NULL);
+    g_autofree char *path = NULL;
+    return (g_uri_split(address, G_URI_FLAGS_NONE, NULL, NULL, host, port, &path, NULL, NULL,
+                        NULL) &&
+            *host && **host && *port >= 0 && !*path) ||
+           pwr_option_refuse(arguments, "listen", "HOST:PORT, such as 127.0.0.1:7878 or [::1]:7878",
+                             error);
+}
+
+/* The file's name without its ending, made valid, and numbered if it is taken. */
+static char *name_session(const char *path, const struct pwr_hub *hub)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    static const char *const endings[] = {"/layers.json", ".zst", ".skp", ".pwr"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_suffix(whole, endings[i]))
+            whole[strlen(whole) - strlen(endings[i])] = '\0';
+    g_autofree char *base = g_path_get_basename(whole);
+    const char *start = g_strcanon(base, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '-');
+    start += strspn(start, "._-");
+    g_autofree char *stem =
+        g_strndup(*start ? start : "scene", PWR_SESSION_NAME_MOST - NAME_SUFFIX_ROOM);
+
+    char *name = g_strdup(stem);
+    for (int number = 2; g_hash_table_contains(hub->sessions, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s-%d", stem, number);
+    }
+    return name;
+}
+
+static void announce(const struct pwr_listener *listener, const struct pwr_hub *hub,
+                     const GPtrArray *names)
+{
+    const char *address = pwr_listener_address(listener);
+    g_autofree char *memory =
+        g_format_size_full(hub->settings.memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    fprintf(stderr, "paintwire %s: back end %s, %d threads, %s of memory\n", pwr_version(),
+            pwr_backend_name(hub->backend), hub->settings.threads, memory);
+    if (!pwr_listener_is_loopback(listener))
+        fprintf(stderr, "warning: anyone who can reach %s can view and replace every scene\n",
+                address);
+    fprintf(stderr, "Listening on http://%s/\n", address);
+    for (guint i = 0; i < names->len; i++)
+        fprintf(stderr, "  http://%s/s/%s\n", address, (const char *)names->pdata[i]);
+}
+
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = MIN(limit.rlim_max, MOST_DESCRIPTORS);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
+                  const struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < arguments->operand_count; i++) {
+        g_ptr_array_add(names, name_session(arguments->operands[i], hub));
+        if (!pwr_input_load(arguments->operands[i], hub, names->pdata[i], error))
+            return;
+    }
+    raise_descriptor_limit();
+
+    /* A second signal ends the process at once. */
+    running = listener;
+    struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    announce(listener, hub, names);
+    pwr_listener_run(listener, hub, error);
+    running = NULL;
+}
+
+static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    struct pwr_hub_params params = {.wake = pwr_listener_wake};
+    g_autofree char *host = NULL;
+    int port;
+    if (!parse_listen(arguments, &host, &port, error) ||
+        !pwr_options_hub(arguments, &params, error))
+        return PWR_EXIT_USAGE;
+
+    struct pwr_listener *listener = params.user = pwr_listener_create(host, port, error);
+    struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
+    if (hub)
+        serve(listener, hub, arguments, error);
+    pwr_hub_destroy(hub);
+    pwr_listener_destroy(listener);
+    return error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;
+}
+
+static const struct pwr_option options[] = {
+    {"listen", "HOST:PORT", "Where to listen (127.0.0.1:7878); port 0 takes a free one", true, 0},
+    {0},
+};
+
+const struct pwr_command pwr_serve_command = {
+    .name = "serve",
+    .usage = {.operands = "[INPUT...]",
+              .summary = "Run the server",
+              .details = PWR_INPUT_HELP
+              "Each becomes a session, named after its file.\n"
+              "Every option is also an environment variable: --listen is PAINTWIRE_LISTEN.",
+              .most_operands = INT_MAX,
+              .options = {options, pwr_hub_options}},
+    .run = run,
+};

@@ -1,0 +1,124 @@
+#include "server/tiles/snapshot.h"
+
+#include "codec/protocol/handshake.h"
+#include "server/cli/commands.h"
+#include "server/cli/output.h"
+#include "server/cli/progress.h"
+#include "server/net/socket_link.h"
+
+enum {
+    DEFAULT_WAIT_SECONDS = 5,
+    MOST_WAIT_SECONDS = 24 * 60 * 60
+};
+
+struct job {
+    struct pwr_address address;
+    int wait_seconds;
+    struct pwr_link *link;
+    struct pwr_output output;
+    struct pwr_progress progress;
+    int32_t height; /* 0 until the session has shown a scene */
+};
+
+static bool begin(void *user, int32_t width, int32_t height, struct pwr_error *error)
+{
+    struct job *job = user;
+    (void)error;
+    job->height = height;
+    pwr_socket_link_set_deadline(job->link, 0);
+    pwr_output_begin_png(&job->output, width, height);
+    return true;
+}
+
+static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error)
+{
+    struct job *job = user;
+    pwr_progress_update(&job->progress, (double)y / job->height);
+    return pwr_output_add_row(&job->output, pixels, error);
+}
+
+static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struct pwr_error *error)
+{
+    Pwr__Wire__ClientEnvelope request = PWR__WIRE__CLIENT_ENVELOPE__INIT;
+    request.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    request.view = (Paintwire__ViewRequest *)pwr_snapshot_request(snapshot);
+    struct pwr_unpacked *unpacked =
+        pwr_link_send(link, &request, error) ? pwr_link_receive(link, true, error) : NULL;
+    if (!unpacked)
+        return false;
+    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
+    bool applied = envelope->body_case != PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW ||
+                   pwr_snapshot_apply(snapshot, envelope->view, error);
+    pwr_release(unpacked);
+    return applied;
+}
+
+static void view(struct job *job, const struct pwr_snapshot_params *params, struct pwr_error *error)
+{
+    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    hello.viewer = true;
+    if (job->address.token)
+        hello.token = job->address.token;
+    struct pwr_limits limits = pwr_default_limits;
+    pwr_socket_link_set_deadline(job->link, job->wait_seconds * G_TIME_SPAN_SECOND);
+    if (!pwr_handshake(job->link, hello, &limits, error))
+        return;
+
+    struct pwr_snapshot *snapshot = pwr_snapshot_create(params);
+    job->progress = pwr_progress_start("Receiving");
+    while (!pwr_snapshot_is_done(snapshot) && exchange(job->link, snapshot, error)) {
+    }
+    pwr_progress_finish(&job->progress);
+    pwr_snapshot_destroy(snapshot);
+    if (error->code == PWR_ERROR_TIMEOUT) {
+        *error = (struct pwr_error){0};
+        pwr_fail(error, PWR_ERROR_NOT_FOUND, "session %s has no scene (waited %d s for one)",
+                 job->address.name, job->wait_seconds);
+    }
+}
+
+static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    static const char *const qualities[] = {"lossless", "auto", NULL};
+    int quality = 0;
+    struct pwr_crop crop;
+    struct job job = {.wait_seconds = DEFAULT_WAIT_SECONDS};
+    const char *path = pwr_option_output(arguments, error);
+    if (!path || !pwr_options_crop(arguments, &crop, error) ||
+        !pwr_option_choice(arguments, "quality", qualities, &quality, error) ||
+        !pwr_option_count(arguments, "wait", MOST_WAIT_SECONDS, &job.wait_seconds, error) ||
+        !pwr_address_parse(&job.address, arguments->operands[0], error))
+        return PWR_EXIT_USAGE;
+
+    if (pwr_output_open(&job.output, path, error))
+        job.link = pwr_socket_link_connect(&job.address, error);
+    if (job.link)
+        view(&job,
+             &(struct pwr_snapshot_params){.scale = crop.scale,
+                                           .rect = crop.has_rect ? &crop.rect : NULL,
+                                           .lossless = quality == 0,
+                                           .begin = begin,
+                                           .write_row = write_row,
+                                           .user = &job},
+             error);
+    pwr_link_destroy(job.link);
+    pwr_address_finish(&job.address);
+    return pwr_output_close(&job.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
+}
+
+static const struct pwr_option options[] = {
+    {"quality", "lossless|auto", .help = "Whether photos may come in a lossy form (lossless)"},
+    {"wait", "SECONDS", .help = "How long to wait if the session has no scene yet (5)"},
+    {0},
+};
+
+const struct pwr_command pwr_snapshot_command = {
+    .name = "snapshot",
+    .usage = {.operands = "URL -o OUT.png",
+              .summary = "Save what a viewer of a session sees",
+              .details = PWR_URL_HELP,
+              .fewest_operands = 1,
+              .most_operands = 1,
+              .options = {pwr_picture_options, options}},
+    .run = run,
+};

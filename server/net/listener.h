@@ -1,0 +1,23 @@
+/* The server's socket, and the service thread's loop over it and over the hub's tasks. */
+#pragma once
+
+#include "server/session/hub.h"
+
+struct pwr_listener;
+
+/* Binds at once, so that a port in use is the first thing reported. Port 0 takes a free one. */
+struct pwr_listener *pwr_listener_create(const char *host, int port, struct pwr_error *error);
+
+/* Only after the hub that it wakes for has been destroyed. */
+void pwr_listener_destroy(struct pwr_listener *listener);
+
+/* HOST:PORT, as bound. */
+const char *pwr_listener_address(const struct pwr_listener *listener);
+bool pwr_listener_is_loopback(const struct pwr_listener *listener);
+
+/* Serves until it is stopped, and then closes every connection. */
+bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, struct pwr_error *error);
+
+/* From any thread, or from a signal handler. The first is the hub's `wake`. */
+void pwr_listener_wake(void *listener);
+void pwr_listener_stop(struct pwr_listener *listener);

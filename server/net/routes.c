@@ -1,0 +1,170 @@
+#include "server/net/routes.h"
+
+#include <jansson.h>
+
+#include "server/net/assets.h"
+#include "server/net/pictures.h"
+
+static const char static_prefix[] = "/static/";
+
+static const char page_policy[] =
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
+    "connect-src 'self' ws: wss: data:; img-src 'self' data: blob:; base-uri 'none'";
+
+static bool is_health_check(const char *path)
+{
+    return g_str_equal(path, "/healthz") || g_str_equal(path, "/readyz");
+}
+
+bool pwr_route_is_public(const char *path)
+{
+    return is_health_check(path) || g_str_has_prefix(path, static_prefix);
+}
+
+char *pwr_route_session_name(const char *path, const char **rest)
+{
+    if (!g_str_has_prefix(path, "/s/"))
+        return NULL;
+    const char *name = path + strlen("/s/");
+    size_t length = pwr_session_name_length(name);
+    *rest = name + length;
+    return length > 0 ? g_strndup(name, length) : NULL;
+}
+
+static bool reply_asset(struct pwr_exchange *exchange, const char *name)
+{
+    g_autoptr(GBytes) asset = pwr_asset_find(name);
+    if (!asset)
+        return false;
+    g_autofree char *version =
+        g_strdup_printf("%x-%zx", g_bytes_hash(asset), g_bytes_get_size(asset));
+    if (!pwr_exchange_revalidate(exchange, version))
+        pwr_exchange_reply(exchange, HTTP_STATUS_OK, pwr_asset_content_type(name), asset);
+    return true;
+}
+
+static void reply_page(struct pwr_exchange *exchange, const char *name)
+{
+    pwr_exchange_add_header(exchange, "Content-Security-Policy", page_policy);
+    pwr_exchange_add_header(exchange, "Referrer-Policy", "no-referrer");
+    if (!reply_asset(exchange, name))
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE,
+                                "this program was built without its viewer: run ./dev build");
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct pwr_session *)a)->name, ((const struct pwr_session *)b)->name);
+}
+
+static void reply_sessions(struct pwr_exchange *exchange, struct pwr_hub *hub)
+{
+    g_autoptr(GList) sessions = g_list_sort(g_hash_table_get_values(hub->sessions), compare_names);
+    json_t *list = json_array();
+    for (GList *link = sessions; link; link = link->next) {
+        const struct pwr_session *session = link->data;
+        const struct pwr_scene *scene = session->scene;
+        if (!scene)
+            continue;
+        json_array_append_new(
+            list,
+            json_pack("{ss sf sf sb sI sI si}", "name", session->name, "width", scene->width,
+                      "height", scene->height, "producer", session->producer != NULL, "viewers",
+                      (json_int_t)pwr_compositor_counters(session->compositor).viewers, "commit",
+                      (json_int_t)session->commits, "native_zoom", pwr_native_zoom(scene)));
+    }
+    json_t *root = json_pack("{so}", "sessions", list);
+    char *text = json_dumps(root, JSON_COMPACT);
+    json_decref(root);
+    g_autoptr(GBytes) body = g_bytes_new_with_free_func(text, strlen(text), free, text);
+    pwr_exchange_reply(exchange, HTTP_STATUS_OK, "application/json", body);
+}
+
+static void reply_metrics(struct pwr_exchange *exchange, struct pwr_hub *hub)
+{
+    size_t producers = 0;
+    size_t viewers = 0;
+    size_t tile_bytes = 0;
+    g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
+    for (GList *link = sessions; link; link = link->next) {
+        const struct pwr_session *session = link->data;
+        struct pwr_compositor_counters tiles = pwr_compositor_counters(session->compositor);
+        producers += session->producer != NULL;
+        viewers += tiles.viewers;
+        tile_bytes += tiles.bytes;
+    }
+    struct pwr_hub_counters totals = pwr_hub_counters(hub);
+    const struct {
+        const char *name, *help;
+        uint64_t value;
+    } metrics[] = {
+        {"sessions", "Sessions in memory", g_hash_table_size(hub->sessions)},
+        {"producers", "Connected producers", producers},
+        {"viewers", "Connected viewers", viewers},
+        {"memory_bytes", "Memory charged to sessions", hub->budget->used},
+        {"memory_limit_bytes", "Memory that sessions may use", hub->budget->limit},
+        {"tile_bytes", "Memory held by tiles", tile_bytes},
+        {"commits_total", "Scenes shown", totals.commits},
+        {"refusals_total", "Connections ended by an error", totals.refusals},
+        {"received_bytes_total", "Bytes of envelopes received", totals.bytes_received},
+        {"sent_bytes_total", "Bytes of envelopes sent", totals.bytes_sent},
+        {"tiles_rasterized_total", "Tiles rasterized for viewers", totals.tiles_rasterized},
+        {"tiles_sent_total", "Tiles sent to viewers", totals.tiles_sent},
+        {"transfer_purges_total", "Transfer cache entries purged", totals.transfer_purges},
+        {"transfer_misses_total", "Locks that crossed a purge", totals.transfer_misses},
+        {"strike_purges_total", "Strikes purged", totals.strike_purges},
+    };
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+        const char *name = metrics[i].name;
+        g_string_append_printf(text, "# HELP paintwire_%s %s.\n# TYPE paintwire_%s %s\n", name,
+                               metrics[i].help, name,
+                               g_str_has_suffix(name, "_total") ? "counter" : "gauge");
+        g_string_append_printf(text, "paintwire_%s %" G_GUINT64_FORMAT "\n", name,
+                               metrics[i].value);
+    }
+    g_autoptr(GBytes) body = g_string_free_to_bytes(text);
+    pwr_exchange_reply(exchange, HTTP_STATUS_OK, "text/plain; version=0.0.4", body);
+}
+
+/* Returns false if there is no such route. */
+static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
+{
+    const char *rest;
+    g_autofree char *name = pwr_route_session_name(path, &rest);
+    if (!name || (*rest != '\0' && *rest != '/'))
+        return false;
+    if (*rest == '\0') {
+        reply_page(exchange, "view.html");
+        return true;
+    }
+    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
+    if (session && session->scene)
+        return pwr_pictures_answer(exchange, session, rest + 1);
+    g_autofree char *line = g_strdup_printf("session %s has no scene", name);
+    pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, line);
+    return true;
+}
+
+static bool route_static(struct pwr_exchange *exchange, const char *path)
+{
+    if (!g_str_has_prefix(path, static_prefix))
+        return false;
+    pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", "*");
+    return reply_asset(exchange, path + strlen(static_prefix));
+}
+
+void pwr_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
+{
+    if (is_health_check(path))
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
+    else if (g_str_equal(path, "/"))
+        reply_page(exchange, "index.html");
+    else if (g_str_equal(path, "/sessions.json"))
+        reply_sessions(exchange, hub);
+    else if (g_str_equal(path, "/metrics"))
+        reply_metrics(exchange, hub);
+    else if (!route_static(exchange, path) && !route_session(exchange, hub, path))
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
+                                "there is nothing at this address");
+}
