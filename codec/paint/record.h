@@ -126,6 +126,7 @@ struct pwr_record {
         *images; /* each once: from draws, shaders, glyphs, filters, records */
     uint32_t image_count;
     struct pwr_record_storage *storage;
+    const void *source; /* a counted object, or NULL: what a session made the record from */
 };
 
 /* The images that it and its nested records draw, once each. The array borrows them. */

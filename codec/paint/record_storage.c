@@ -12,6 +12,7 @@ struct pwr_arena_block {
 static void finish_record(void *object)
 {
     struct pwr_record_storage *storage = ((struct pwr_record *)object)->storage;
+    pwr_release(((struct pwr_record *)object)->source);
     const void **objects = storage->objects.items;
     for (uint32_t i = 0; i < storage->objects.count; i++)
         pwr_release(objects[i]);

@@ -1,4 +1,3 @@
-#include <jansson.h>
 #include <time.h>
 
 #include "server/cli/commands.h"
@@ -41,35 +40,41 @@ static double milliseconds(clockid_t clock)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-/* Draws without writing, and prints the times as one line of JSON. */
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Draws without writing, and prints the times. */
 static bool time_runs(struct render *render, const struct pwr_hub *hub, double load_time,
                       struct pwr_error *error)
 {
-    json_t *wall_times = json_array();
-    json_t *processor_times = json_array();
-    json_t *report = json_pack("{ss si si si sf so so}", "backend", pwr_backend_name(hub->backend),
-                               "threads", hub->settings.threads, "width", render->export.view.width,
-                               "height", render->export.view.height, "load_ms", load_time,
-                               "wall_ms", wall_times, "cpu_ms", processor_times);
+    int runs = render->repeats;
+    g_autofree double *times = g_new0(double, runs);
+    double least_processor_time = INFINITY;
     render->progress = pwr_progress_start("Timing");
-    for (int run = 0; run < render->repeats && !error->code; run++) {
+    for (int run = 0; run < runs && !error->code; run++) {
         pwr_raster_cache_drop_geometry(render->export.context.cache);
-        double wall = milliseconds(CLOCK_MONOTONIC);
-        double processor = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+        double start = milliseconds(CLOCK_MONOTONIC);
+        double processor_start = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
         pwr_export_run(&render->export, error);
-        json_array_append_new(wall_times, json_real(milliseconds(CLOCK_MONOTONIC) - wall));
-        json_array_append_new(processor_times,
-                              json_real(milliseconds(CLOCK_PROCESS_CPUTIME_ID) - processor));
-        pwr_progress_update(&render->progress, (run + 1.0) / render->repeats);
+        times[run] = milliseconds(CLOCK_MONOTONIC) - start;
+        least_processor_time =
+            fmin(least_processor_time, milliseconds(CLOCK_PROCESS_CPUTIME_ID) - processor_start);
+        pwr_progress_update(&render->progress, (run + 1.0) / runs);
     }
     pwr_progress_finish(&render->progress);
-    if (!error->code) {
-        FILE *stream = g_str_equal(render->output.path, "-") ? stderr : stdout;
-        json_dumpf(report, stream, JSON_COMPACT | JSON_REAL_PRECISION(5));
-        fputc('\n', stream);
-    }
-    json_decref(report);
-    return !error->code;
+    if (error->code)
+        return false;
+
+    qsort(times, runs, sizeof *times, compare_times);
+    fprintf(g_str_equal(render->output.path, "-") ? stderr : stdout,
+            "%dx%d on %s, threads %d, runs %d: fastest %.3f ms, median %.3f ms, "
+            "least CPU %.3f ms, load %.3f ms\n",
+            render->export.view.width, render->export.view.height, pwr_backend_name(hub->backend),
+            hub->settings.threads, runs, times[0], (times[(runs - 1) / 2] + times[runs / 2]) / 2,
+            least_processor_time, load_time);
+    return true;
 }
 
 static void write_picture(struct render *render, struct pwr_error *error)
@@ -119,7 +124,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 }
 
 static const struct pwr_option options[] = {
-    {"repeat", "N", .help = "Rasterize N times first, and print the times as JSON"},
+    {"repeat", "N", .help = "Rasterize N times first, and print the times"},
     {0},
 };
 

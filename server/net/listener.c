@@ -249,7 +249,7 @@ static int watch_socket(struct lws *watch, enum lws_callback_reasons reason, voi
     if (reason == LWS_CALLBACK_RAW_RX_FILE)
         accept_clients(watch);
     else if (reason == LWS_CALLBACK_TIMER)
-        lws_rx_flow_control(watch, LWS_RXFLOW_ALLOW);
+        lws_rx_flow_control(watch, true);
     return 0;
 }
 

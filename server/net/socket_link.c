@@ -72,7 +72,7 @@ static void interrupt(struct socket_link *self)
 static void explain_refusal(struct socket_link *self, struct lws *socket)
 {
     unsigned status = lws_http_client_http_response(socket);
-    if (status != 0 && status != HTTP_STATUS_SWITCHING_PROTOCOLS)
+    if (status >= HTTP_STATUS_OK)
         pwr_fail(&self->failure, PWR_ERROR_PROTOCOL,
                  "%s answered with HTTP status %u, not with a Paintwire session", self->authority,
                  status);
