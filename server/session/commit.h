@@ -2,14 +2,14 @@
 #pragma once
 
 #include "raster/composite/scene.h"
-#include "server/session/store.h"
+#include "server/session/inventory.h"
 
 /* `before` is the same producer's last scene, or NULL. */
-struct pwr_scene *pwr_scene_of_commit(const struct pwr_store *store,
+struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
                                       const Pwr__Wire__Commit *commit,
                                       const struct pwr_scene *before, struct pwr_error *error);
 
 /* A scene of one layer that holds the records of a rendered image, and has room for any window. */
-struct pwr_scene *pwr_scene_of_records(const struct pwr_store *store,
+struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
                                        const Pwr__Wire__RenderedImage *rendered,
                                        struct pwr_error *error);

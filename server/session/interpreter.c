@@ -9,7 +9,7 @@ struct pwr_interpreter {
     struct pwr_limits limits;
     struct pwr_budget *budget;
     char *mailbox;
-    struct pwr_store store;
+    struct pwr_inventory inventory;
 
     struct pwr_payload_reader payloads;
     GQueue lists;      /* of struct pwr_unpacked; more than one only while held */
@@ -43,8 +43,8 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
         .outcome.frames = g_array_new(false, false, sizeof(struct pwr_frame)),
     };
     g_array_set_clear_func(self->outcome.frames, clear_frame);
-    pwr_store_init(&self->store, &self->limits, self->budget);
-    self->outcome.images = self->store.undecoded;
+    pwr_inventory_init(&self->inventory, &self->limits, self->budget);
+    self->outcome.images = self->inventory.undecoded;
     return self;
 }
 
@@ -60,7 +60,7 @@ void pwr_interpreter_destroy(struct pwr_interpreter *interpreter)
     pwr_release(interpreter->scene);
     g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
     pwr_payload_reader_finish(&interpreter->payloads);
-    pwr_store_finish(&interpreter->store);
+    pwr_inventory_finish(&interpreter->inventory);
     pwr_release(interpreter->budget);
     g_free(interpreter->mailbox);
     g_free(interpreter);
@@ -92,7 +92,7 @@ static Pwr__Wire__Ids ids_of(const GArray *array)
 
 static void report_cache_changes(struct pwr_interpreter *self)
 {
-    struct pwr_transfer_cache *cache = &self->store.transfers;
+    struct pwr_transfer_cache *cache = &self->inventory.transfers;
     Pwr__Wire__Ids purged = ids_of(cache->purged);
     Pwr__Wire__Ids missing = ids_of(cache->missing);
     if (purged.n_ids > 0)
@@ -112,7 +112,7 @@ static bool commit(struct pwr_interpreter *self, const Pwr__Wire__Commit *wire,
         return pwr_fail(error, PWR_ERROR_PROTOCOL,
                         "sync point %" G_GUINT64_FORMAT " does not follow %" G_GUINT64_FORMAT,
                         wire->sync_point, self->sync_point);
-    struct pwr_frame frame = {pwr_scene_of_commit(&self->store, wire, self->scene, error),
+    struct pwr_frame frame = {pwr_scene_of_commit(&self->inventory, wire, self->scene, error),
                               wire->sync_point};
     if (!frame.scene)
         return pwr_error_prefix(error, "commit");
@@ -159,7 +159,7 @@ static bool request_picture(struct pwr_interpreter *self, const Pwr__Wire__Entry
         return set_window(self, imported->width, imported->height, imported->scale, error);
     }
     const Pwr__Wire__RenderedImage *rendered = entry->rendered;
-    request->scene = pwr_scene_of_records(&self->store, rendered, error);
+    request->scene = pwr_scene_of_records(&self->inventory, rendered, error);
     return request->scene &&
            set_window(self, rendered->width, rendered->height, rendered->scale, error);
 }
@@ -175,12 +175,12 @@ void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pw
 static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *entry,
                          struct pwr_error *error)
 {
-    pwr_transfer_cache_trim(&self->store.transfers, false);
+    pwr_transfer_cache_trim(&self->inventory.transfers, false);
     if (entry->content_case != PWR__WIRE__ENTRY__CONTENT_RENDERED &&
         entry->content_case != PWR__WIRE__ENTRY__CONTENT_IMPORTED)
-        return pwr_store_create_entry(&self->store, entry, error);
+        return pwr_inventory_create_entry(&self->inventory, entry, error);
     if (self->picture)
-        return pwr_transfer_cache_create(&self->store.transfers, entry->id, PWR_ENTRY_IMAGE,
+        return pwr_transfer_cache_create(&self->inventory.transfers, entry->id, PWR_ENTRY_IMAGE,
                                          g_steal_pointer(&self->picture), false, error);
     return request_picture(self, entry, error) ||
            pwr_error_prefix(error, "transfer cache entry %u", entry->id);
@@ -189,7 +189,7 @@ static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *e
 static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_error *error)
 {
     const struct pwr_image *image =
-        pwr_transfer_cache_find(&self->store.transfers, PWR_ENTRY_IMAGE, id, error);
+        pwr_transfer_cache_find(&self->inventory.transfers, PWR_ENTRY_IMAGE, id, error);
     if (!image || !pwr_image_decode(image, error))
         return false;
     Pwr__Wire__Image wire = PWR__WIRE__IMAGE__INIT;
@@ -211,8 +211,8 @@ static bool expect_locks(struct pwr_interpreter *self, const Pwr__Wire__Command 
     bool present = true;
     if (command->action_case == ACTION(LOCK_ENTRIES))
         for (size_t i = 0; i < command->lock_entries->n_ids; i++)
-            present &=
-                pwr_transfer_cache_expect(&self->store.transfers, command->lock_entries->ids[i]);
+            present &= pwr_transfer_cache_expect(&self->inventory.transfers,
+                                                 command->lock_entries->ids[i]);
     return present;
 }
 
@@ -227,22 +227,22 @@ static void look_ahead(struct pwr_interpreter *self)
     }
 }
 
-static bool apply_to_id(struct pwr_store *store, Pwr__Wire__Command__ActionCase action, uint32_t id,
-                        struct pwr_error *error)
+static bool apply_to_id(struct pwr_inventory *inventory, Pwr__Wire__Command__ActionCase action,
+                        uint32_t id, struct pwr_error *error)
 {
     switch (action) {
     case ACTION(DELETE_RECORDS):
-        return pwr_id_table_delete(&store->records, id, error);
+        return pwr_id_table_delete(&inventory->records, id, error);
     case ACTION(DELETE_TYPEFACES):
-        return pwr_id_table_delete(&store->typefaces, id, error);
+        return pwr_id_table_delete(&inventory->typefaces, id, error);
     case ACTION(PURGE_PAINT_CACHE):
-        return pwr_store_purge_paint(store, id, error);
+        return pwr_inventory_purge_paint(inventory, id, error);
     case ACTION(LOCK_ENTRIES):
-        return pwr_transfer_cache_lock(&store->transfers, id, error);
+        return pwr_transfer_cache_lock(&inventory->transfers, id, error);
     case ACTION(UNLOCK_ENTRIES):
-        return pwr_transfer_cache_unlock(&store->transfers, id, error);
+        return pwr_transfer_cache_unlock(&inventory->transfers, id, error);
     default:
-        return pwr_transfer_cache_delete(&store->transfers, id, error);
+        return pwr_transfer_cache_delete(&inventory->transfers, id, error);
     }
 }
 
@@ -251,7 +251,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
 {
     switch (command->action_case) {
     case ACTION(RECORD):
-        return pwr_store_add_record(&self->store, command->record, error);
+        return pwr_inventory_add_record(&self->inventory, command->record, error);
     case ACTION(COMMIT):
         return commit(self, command->commit, error);
     case ACTION(CREATE_ENTRY):
@@ -259,9 +259,9 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     case ACTION(READ_IMAGE):
         return read_image(self, command->read_image->id, error);
     case ACTION(ADD_GLYPHS):
-        return pwr_store_add_glyphs(&self->store, command->add_glyphs, error);
+        return pwr_inventory_add_glyphs(&self->inventory, command->add_glyphs, error);
     case ACTION(CLEAR_PAINT_CACHE):
-        pwr_store_clear_paint(&self->store);
+        pwr_inventory_clear_paint(&self->inventory);
         return true;
     case ACTION(EXPORT_MAILBOX):
         reply(self, &REPLY(MAILBOX, mailbox, self->mailbox));
@@ -278,7 +278,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     case ACTION(DELETE_ENTRIES): {
         const Pwr__Wire__Ids *ids = command->delete_entries; /* they share the union's place */
         for (size_t i = 0; i < ids->n_ids; i++)
-            if (!apply_to_id(&self->store, command->action_case, ids->ids[i], error))
+            if (!apply_to_id(&self->inventory, command->action_case, ids->ids[i], error))
                 return false;
         return true;
     }
@@ -310,7 +310,7 @@ static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *env
 {
     struct pwr_error *error = &self->outcome.error;
     struct pwr_unpacked *unpacked;
-    pwr_transfer_cache_trim(&self->store.transfers, false);
+    pwr_transfer_cache_trim(&self->inventory.transfers, false);
     pwr_payload_reader_add(&self->payloads,
                            ((Pwr__Wire__ClientEnvelope *)envelope->message)->commands, &unpacked,
                            error);
@@ -321,7 +321,7 @@ static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *env
     const Pwr__Wire__CommandList *list = unpacked->message;
     for (size_t i = 0; i < list->n_commands && !error->code; i++)
         if (list->commands[i]->action_case == ACTION(RESEND_ENTRY))
-            pwr_store_restore_entry(&self->store, list->commands[i]->resend_entry, error);
+            pwr_inventory_restore_entry(&self->inventory, list->commands[i]->resend_entry, error);
 }
 
 /* NULL if every command that has arrived is done. */
@@ -366,6 +366,6 @@ void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
     }
     if (outcome->error.code)
         outcome->state = PWR_INTERPRETER_FAILED;
-    pwr_transfer_cache_trim(&interpreter->store.transfers, false);
+    pwr_transfer_cache_trim(&interpreter->inventory.transfers, false);
     pack_replies(interpreter);
 }

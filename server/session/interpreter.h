@@ -8,8 +8,8 @@
 #pragma once
 
 #include "raster/composite/view.h"
+#include "server/session/inventory.h"
 #include "server/session/mailbox.h"
-#include "server/session/store.h"
 
 enum pwr_interpreter_state {
     PWR_INTERPRETER_READY,
