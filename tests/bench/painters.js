@@ -45,8 +45,7 @@ function skiaPaint(mark) {
 function skiaImage(canvas, { image, smoothing }, paint) {
   const rects = [[0, 0, TEXTURE_SIZE, TEXTURE_SIZE], kit.XYWHRect(...image)];
   const mipmap = smoothing === "medium" ? kit.MipmapMode.Nearest : kit.MipmapMode.None;
-  if (smoothing === "high") canvas.drawImageRectCubic(texture, ...rects, 1 / 3, 1 / 3, paint);
-  else canvas.drawImageRectOptions(texture, ...rects, kit.FilterMode.Linear, mipmap, paint);
+  canvas.drawImageRectOptions(texture, ...rects, kit.FilterMode.Linear, mipmap, paint);
 }
 
 function skiaShape(canvas, mark, paint) {

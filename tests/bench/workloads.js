@@ -95,7 +95,6 @@ export const workloads = {
   })),
   "40 blur filters": marks(40, (place) => ({ path: blob(place, 400), blur: 12 })),
   "40 enlarged images": pictures(40, 600, "low"),
-  "40 cubic images": pictures(40, 600, "high"),
   "1,000 mipmapped images": pictures(1000, 56, "medium"),
   "6,000 glyphs": marks(120, ({ at }) => ({
     text: "The quick brown fox jumps over the lazy dog, again in 1937.",
