@@ -13,7 +13,7 @@ enum pwr_exit_code {
     "INPUT is a .pwr recording, a .skp or .skp.zst file, or a folder with layers.json.\n"
 #define PWR_URL_HELP "URL is a session's address, such as ws://127.0.0.1:7878/s/map.\n"
 
-struct pwr_command {
+struct pwr_subcommand {
     const char *name;
     struct pwr_usage usage;
 
@@ -21,5 +21,5 @@ struct pwr_command {
     enum pwr_exit_code (*run)(struct pwr_arguments *arguments, struct pwr_error *error);
 };
 
-extern const struct pwr_command pwr_serve_command, pwr_publish_command, pwr_snapshot_command,
+extern const struct pwr_subcommand pwr_serve_command, pwr_publish_command, pwr_snapshot_command,
     pwr_render_command, pwr_record_command, pwr_devices_command;

@@ -30,7 +30,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     return listed ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
 }
 
-const struct pwr_command pwr_devices_command = {
+const struct pwr_subcommand pwr_devices_command = {
     .name = "devices",
     .usage = {.operands = "",
               .summary = "List what this machine can rasterize on",

@@ -6,7 +6,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/version.h"
 
-static const struct pwr_command *const commands[] = {
+static const struct pwr_subcommand *const commands[] = {
     &pwr_serve_command,  &pwr_publish_command, &pwr_snapshot_command,
     &pwr_render_command, &pwr_record_command,  &pwr_devices_command,
 };
@@ -24,7 +24,7 @@ static void print_help(FILE *stream)
           stream);
 }
 
-static enum pwr_exit_code run_command(const struct pwr_command *command, int count,
+static enum pwr_exit_code run_command(const struct pwr_subcommand *command, int count,
                                       char **arguments, struct pwr_error *error)
 {
     g_autofree char *program = g_strconcat("paintwire ", command->name, NULL);

@@ -1,5 +1,5 @@
 #include "server/cli/commands.h"
-#include "server/cli/input.h"
+#include "server/cli/input_file.h"
 #include "server/net/socket_link.h"
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
@@ -8,17 +8,17 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     if (!pwr_address_parse(&address, arguments->operands[1], error))
         return PWR_EXIT_USAGE;
 
-    struct pwr_input input;
-    struct pwr_input_destination destination = {
+    struct pwr_input_file input;
+    struct pwr_destination destination = {
         .token = address.token,
         .compress = true,
         .paced = pwr_option_text(arguments, "paced") != NULL,
     };
-    if (pwr_input_open(&input, arguments->operands[0], error))
+    if (pwr_input_file_open(&input, arguments->operands[0], error))
         destination.link = pwr_socket_link_connect(&address, error);
-    bool published = destination.link && pwr_input_send(&input, &destination, error);
+    bool published = destination.link && pwr_input_file_send(&input, &destination, error);
     pwr_link_destroy(destination.link);
-    pwr_input_close(&input);
+    pwr_input_file_close(&input);
     pwr_address_finish(&address);
     return published ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
 }
@@ -28,7 +28,7 @@ static const struct pwr_option options[] = {
     {0},
 };
 
-const struct pwr_command pwr_publish_command = {
+const struct pwr_subcommand pwr_publish_command = {
     .name = "publish",
     .usage = {.operands = "INPUT URL",
               .summary = "Send a scene to a server",

@@ -1,8 +1,8 @@
 #include <time.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/input.h"
-#include "server/cli/output.h"
+#include "server/cli/input_file.h"
+#include "server/cli/output_file.h"
 #include "server/cli/progress.h"
 #include "server/tiles/export.h"
 
@@ -14,7 +14,7 @@ struct render {
     struct pwr_hub_params hub;
     struct pwr_crop crop;
     int repeats;
-    struct pwr_output output;
+    struct pwr_output_file output;
     struct pwr_progress progress;
     struct pwr_export_params export;
 };
@@ -23,7 +23,7 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 {
     struct render *render = user;
     (void)y;
-    return pwr_output_add_row(&render->output, pixels, error);
+    return pwr_output_file_add_row(&render->output, pixels, error);
 }
 
 static bool show_progress(void *user, int32_t rows)
@@ -84,7 +84,7 @@ static void write_picture(struct render *render, struct pwr_error *error)
     export.wrote = show_progress;
     export.user = render;
     render->progress = pwr_progress_start("Drawing");
-    pwr_output_begin_png(&render->output, export.view.width, export.view.height);
+    pwr_output_file_begin_png(&render->output, export.view.width, export.view.height);
     pwr_export_run(&export, error);
     pwr_progress_finish(&render->progress);
 }
@@ -93,7 +93,7 @@ static void draw(struct render *render, struct pwr_hub *hub, const char *path,
                  struct pwr_error *error)
 {
     double start = milliseconds(CLOCK_MONOTONIC);
-    const struct pwr_session *session = pwr_input_load(path, hub, "render", error);
+    const struct pwr_session *session = pwr_input_file_load(path, hub, "render", error);
     double load_time = milliseconds(CLOCK_MONOTONIC) - start;
     if (!session || !pwr_crop_view(&render->crop, session->scene, &render->export.view, error))
         return;
@@ -108,19 +108,19 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     struct render render = {0};
     const char *input = arguments->operands[0];
     const char *output = pwr_option_output(arguments, error);
-    if (!output || !pwr_input_check_output(input, output, error) ||
+    if (!output || !pwr_input_file_check_output(input, output, error) ||
         !pwr_options_crop(arguments, &render.crop, error) ||
         !pwr_option_count(arguments, "repeat", MOST_REPEATS, &render.repeats, error) ||
         !pwr_options_hub(arguments, &render.hub, error))
         return PWR_EXIT_USAGE;
 
-    if (pwr_output_open(&render.output, output, error)) {
+    if (pwr_output_file_open(&render.output, output, error)) {
         struct pwr_hub *hub = pwr_hub_create(&render.hub, error);
         if (hub)
             draw(&render, hub, input, error);
         pwr_hub_destroy(hub);
     }
-    return pwr_output_close(&render.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
+    return pwr_output_file_close(&render.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
 }
 
 static const struct pwr_option options[] = {
@@ -128,7 +128,7 @@ static const struct pwr_option options[] = {
     {0},
 };
 
-const struct pwr_command pwr_render_command = {
+const struct pwr_subcommand pwr_render_command = {
     .name = "render",
     .usage = {.operands = "INPUT -o OUT.png",
               .summary = "Draw a scene, with no server",

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/input.h"
+#include "server/cli/input_file.h"
 #include "server/cli/version.h"
 #include "server/net/listener.h"
 
@@ -89,7 +89,7 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < arguments->operand_count; i++) {
         g_ptr_array_add(names, name_session(arguments->operands[i], hub));
-        if (!pwr_input_load(arguments->operands[i], hub, names->pdata[i], error))
+        if (!pwr_input_file_load(arguments->operands[i], hub, names->pdata[i], error))
             return;
     }
     raise_descriptor_limit();
@@ -127,7 +127,7 @@ static const struct pwr_option options[] = {
     {0},
 };
 
-const struct pwr_command pwr_serve_command = {
+const struct pwr_subcommand pwr_serve_command = {
     .name = "serve",
     .usage = {.operands = "[INPUT...]",
               .summary = "Run the server",

@@ -2,7 +2,7 @@
 
 #include "codec/protocol/handshake.h"
 #include "server/cli/commands.h"
-#include "server/cli/output.h"
+#include "server/cli/output_file.h"
 #include "server/cli/progress.h"
 #include "server/net/socket_link.h"
 
@@ -15,7 +15,7 @@ struct job {
     struct pwr_address address;
     int wait_seconds;
     struct pwr_link *link;
-    struct pwr_output output;
+    struct pwr_output_file output;
     struct pwr_progress progress;
     int32_t height; /* 0 until the session has shown a scene */
 };
@@ -26,7 +26,7 @@ static bool begin(void *user, int32_t width, int32_t height, struct pwr_error *e
     (void)error;
     job->height = height;
     pwr_socket_link_set_deadline(job->link, 0);
-    pwr_output_begin_png(&job->output, width, height);
+    pwr_output_file_begin_png(&job->output, width, height);
     return true;
 }
 
@@ -34,7 +34,7 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 {
     struct job *job = user;
     pwr_progress_update(&job->progress, (double)y / job->height);
-    return pwr_output_add_row(&job->output, pixels, error);
+    return pwr_output_file_add_row(&job->output, pixels, error);
 }
 
 static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struct pwr_error *error)
@@ -90,7 +90,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_address_parse(&job.address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
-    if (pwr_output_open(&job.output, path, error))
+    if (pwr_output_file_open(&job.output, path, error))
         job.link = pwr_socket_link_connect(&job.address, error);
     if (job.link)
         view(&job,
@@ -103,7 +103,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
              error);
     pwr_link_destroy(job.link);
     pwr_address_finish(&job.address);
-    return pwr_output_close(&job.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
+    return pwr_output_file_close(&job.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;
 }
 
 static const struct pwr_option options[] = {
@@ -112,7 +112,7 @@ static const struct pwr_option options[] = {
     {0},
 };
 
-const struct pwr_command pwr_snapshot_command = {
+const struct pwr_subcommand pwr_snapshot_command = {
     .name = "snapshot",
     .usage = {.operands = "URL -o OUT.png",
               .summary = "Save what a viewer of a session sees",

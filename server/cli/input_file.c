@@ -1,4 +1,4 @@
-#include "server/cli/input.h"
+#include "server/cli/input_file.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -10,7 +10,7 @@
 #include "server/cli/progress.h"
 #include "server/session/local_link.h"
 
-static bool open_recording(struct pwr_input *input, struct pwr_error *error)
+static bool open_recording(struct pwr_input_file *input, struct pwr_error *error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(GMappedFile) mapping = g_mapped_file_new(input->path, false, &failure);
@@ -25,22 +25,22 @@ static bool open_recording(struct pwr_input *input, struct pwr_error *error)
     return input->recording || pwr_error_prefix(error, "%s", input->path);
 }
 
-bool pwr_input_open(struct pwr_input *input, const char *path, struct pwr_error *error)
+bool pwr_input_file_open(struct pwr_input_file *input, const char *path, struct pwr_error *error)
 {
-    *input = (struct pwr_input){.path = path};
+    *input = (struct pwr_input_file){.path = path};
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         return pwr_fail(error, PWR_ERROR_NOT_FOUND, "cannot read %s: %s", path, g_strerror(errno));
     return !S_ISREG(status.st_mode) || open_recording(input, error);
 }
 
-void pwr_input_close(struct pwr_input *input)
+void pwr_input_file_close(struct pwr_input_file *input)
 {
     pwr_recording_close(input->recording);
     g_bytes_unref(input->file);
 }
 
-static bool import(const char *path, const struct pwr_input_destination *destination,
+static bool import(const char *path, const struct pwr_destination *destination,
                    struct pwr_progress *progress, struct pwr_error *error)
 {
     struct pwr_producer *producer =
@@ -56,7 +56,7 @@ static bool import(const char *path, const struct pwr_input_destination *destina
     return imported;
 }
 
-static bool play(const struct pwr_input *input, const struct pwr_input_destination *destination,
+static bool play(const struct pwr_input_file *input, const struct pwr_destination *destination,
                  struct pwr_progress *progress, struct pwr_error *error)
 {
     return pwr_play(&(struct pwr_play_params){.recording = input->recording,
@@ -69,8 +69,8 @@ static bool play(const struct pwr_input *input, const struct pwr_input_destinati
            pwr_error_prefix(error, "%s", input->path);
 }
 
-bool pwr_input_send(const struct pwr_input *input, const struct pwr_input_destination *destination,
-                    struct pwr_error *error)
+bool pwr_input_file_send(const struct pwr_input_file *input,
+                         const struct pwr_destination *destination, struct pwr_error *error)
 {
     struct pwr_progress progress = pwr_progress_start("Reading");
     bool sent = input->recording ? play(input, destination, &progress, error)
@@ -79,15 +79,15 @@ bool pwr_input_send(const struct pwr_input *input, const struct pwr_input_destin
     return sent;
 }
 
-struct pwr_session *pwr_input_load(const char *path, struct pwr_hub *hub, const char *name,
-                                   struct pwr_error *error)
+struct pwr_session *pwr_input_file_load(const char *path, struct pwr_hub *hub, const char *name,
+                                        struct pwr_error *error)
 {
-    struct pwr_input input;
+    struct pwr_input_file input;
     struct pwr_link *link = pwr_local_link_create(hub, name);
-    bool loaded = pwr_input_open(&input, path, error) &&
-                  pwr_input_send(&input, &(struct pwr_input_destination){.link = link}, error);
+    bool loaded = pwr_input_file_open(&input, path, error) &&
+                  pwr_input_file_send(&input, &(struct pwr_destination){.link = link}, error);
     pwr_link_destroy(link);
-    pwr_input_close(&input);
+    pwr_input_file_close(&input);
 
     struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
     if (loaded && session && session->scene)
@@ -96,7 +96,7 @@ struct pwr_session *pwr_input_load(const char *path, struct pwr_hub *hub, const 
     return NULL;
 }
 
-bool pwr_input_check_output(const char *path, const char *output, struct pwr_error *error)
+bool pwr_input_file_check_output(const char *path, const char *output, struct pwr_error *error)
 {
     struct stat read;
     struct stat written;

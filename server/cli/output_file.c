@@ -1,4 +1,4 @@
-#include "server/cli/output.h"
+#include "server/cli/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,14 +32,14 @@ static void remove_on_signal(const char *path)
     }
 }
 
-static bool fail(const struct pwr_output *output, struct pwr_error *error)
+static bool fail(const struct pwr_output_file *output, struct pwr_error *error)
 {
     return pwr_fail(error, PWR_ERROR_SYSTEM, "cannot write %s: %s", output->path,
                     g_strerror(errno));
 }
 
 /* `existing` may be NULL. A symbolic link stays, and what it points to is replaced. */
-static FILE *open_beside(struct pwr_output *output, const struct stat *existing)
+static FILE *open_beside(struct pwr_output_file *output, const struct stat *existing)
 {
     output->target = existing ? realpath(output->path, NULL) : strdup(output->path);
     if (!output->target || (existing && access(output->target, W_OK) != 0))
@@ -56,9 +56,9 @@ static FILE *open_beside(struct pwr_output *output, const struct stat *existing)
     return fdopen(descriptor, "wb");
 }
 
-bool pwr_output_open(struct pwr_output *output, const char *path, struct pwr_error *error)
+bool pwr_output_file_open(struct pwr_output_file *output, const char *path, struct pwr_error *error)
 {
-    *output = (struct pwr_output){.path = path};
+    *output = (struct pwr_output_file){.path = path};
     struct stat status;
     if (g_str_equal(path, "-"))
         output->file = fdopen(dup(STDOUT_FILENO), "wb");
@@ -69,7 +69,7 @@ bool pwr_output_open(struct pwr_output *output, const char *path, struct pwr_err
     return output->file || fail(output, error);
 }
 
-bool pwr_output_close(struct pwr_output *output, struct pwr_error *error)
+bool pwr_output_file_close(struct pwr_output_file *output, struct pwr_error *error)
 {
     if (output->png)
         pwr_png_writer_destroy(output->png);
@@ -90,19 +90,20 @@ bool pwr_output_close(struct pwr_output *output, struct pwr_error *error)
     return !error->code;
 }
 
-bool pwr_output_write(void *output, const void *bytes, size_t size, struct pwr_error *error)
+bool pwr_output_file_write(void *output, const void *bytes, size_t size, struct pwr_error *error)
 {
-    struct pwr_output *self = output;
+    struct pwr_output_file *self = output;
     return fwrite(bytes, 1, size, self->file) == size || fail(self, error);
 }
 
-void pwr_output_begin_png(struct pwr_output *output, int32_t width, int32_t height)
+void pwr_output_file_begin_png(struct pwr_output_file *output, int32_t width, int32_t height)
 {
     output->png = pwr_png_writer_create(
-        &(struct pwr_png_writer_params){width, height, pwr_output_write, output});
+        &(struct pwr_png_writer_params){width, height, pwr_output_file_write, output});
 }
 
-bool pwr_output_add_row(struct pwr_output *output, const uint32_t *pixels, struct pwr_error *error)
+bool pwr_output_file_add_row(struct pwr_output_file *output, const uint32_t *pixels,
+                             struct pwr_error *error)
 {
     return pwr_png_writer_add_rows(output->png, pixels, 0, 1, error);
 }

@@ -8,7 +8,7 @@
 
 #include "codec/image/png_writer.h"
 
-struct pwr_output {
+struct pwr_output_file {
     const char *path; /* as the user gave it; borrowed */
     FILE *file;
     char *target, *temporary; /* NULL for a pipe or a device, which is written directly */
@@ -16,14 +16,16 @@ struct pwr_output {
 };
 
 /* "-" is standard output. Close it even if this fails. */
-bool pwr_output_open(struct pwr_output *output, const char *path, struct pwr_error *error);
+bool pwr_output_file_open(struct pwr_output_file *output, const char *path,
+                          struct pwr_error *error);
 
 /* Puts the file in place, unless `error` is set already. Returns false if it is set in the end. */
-bool pwr_output_close(struct pwr_output *output, struct pwr_error *error);
+bool pwr_output_file_close(struct pwr_output_file *output, struct pwr_error *error);
 
-/* `output` is a struct pwr_output, so that this can be a callback. */
-bool pwr_output_write(void *output, const void *bytes, size_t size, struct pwr_error *error);
+/* `output` is a struct pwr_output_file, so that this can be a callback. */
+bool pwr_output_file_write(void *output, const void *bytes, size_t size, struct pwr_error *error);
 
 /* For a file that is a PNG, with premultiplied rows from the top. */
-void pwr_output_begin_png(struct pwr_output *output, int32_t width, int32_t height);
-bool pwr_output_add_row(struct pwr_output *output, const uint32_t *pixels, struct pwr_error *error);
+void pwr_output_file_begin_png(struct pwr_output_file *output, int32_t width, int32_t height);
+bool pwr_output_file_add_row(struct pwr_output_file *output, const uint32_t *pixels,
+                             struct pwr_error *error);
