@@ -31,5 +31,7 @@ paintwire_library(codec)
 paintwire_library(raster codec)
 paintwire_library(server raster)
 
+add_subdirectory(demo)
+
 enable_testing()
 add_subdirectory(tests)
