@@ -36,6 +36,23 @@ static bool parse_listen(const struct pwr_arguments *arguments, char **host, int
                              error);
 }
 
+/* Makes each as a browser sends it: in lower case, and with no path. */
+static bool parse_origins(const struct pwr_arguments *arguments, GStrv *origins,
+                          struct pwr_error *error)
+{
+    const char *text = pwr_option_text(arguments, "allow-origin");
+    g_autofree char *lower = g_ascii_strdown(text ? text : "", -1);
+    *origins = g_strsplit(lower, ",", 0);
+    for (char **origin = *origins; *origin; origin++) {
+        if (g_str_has_suffix(g_strstrip(*origin), "/"))
+            *strrchr(*origin, '/') = '\0';
+        if (!g_regex_match_simple("^[a-z][a-z0-9+.-]*://[^/*?# ]+$", *origin, 0, 0))
+            return pwr_option_refuse(arguments, "allow-origin",
+                                     "a list of origins, such as http://localhost:5173", error);
+    }
+    return true;
+}
+
 /* The file's name without its ending, made valid, and numbered if it is taken. */
 static char *name_session(const char *path, const struct pwr_hub *hub)
 {
@@ -108,12 +125,14 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 {
     struct pwr_hub_params params = {.wake = pwr_listener_wake};
     g_autofree char *host = NULL;
+    g_auto(GStrv) origins = NULL;
     int port;
     if (!parse_listen(arguments, &host, &port, error) ||
-        !pwr_options_hub(arguments, &params, error))
+        !parse_origins(arguments, &origins, error) || !pwr_options_hub(arguments, &params, error))
         return PWR_EXIT_USAGE;
 
-    struct pwr_listener *listener = params.user = pwr_listener_create(host, port, error);
+    struct pwr_listener *listener = params.user = pwr_listener_create(
+        &(struct pwr_listener_params){host, port, (const char *const *)origins}, error);
     struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
     if (hub)
         serve(listener, hub, arguments, error);
@@ -124,6 +143,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 
 static const struct pwr_option options[] = {
     {"listen", "HOST:PORT", "Where to listen (127.0.0.1:7878); port 0 takes a free one", true, 0},
+    {"allow-origin", "ORIGIN,...", "Other sites whose pages may connect (none)", true, 0},
     {0},
 };
 

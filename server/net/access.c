@@ -31,13 +31,11 @@ static bool is_same_origin(const char *origin, const char *host)
 
 const char *pwr_access_refusal(const struct pwr_access_request *request)
 {
-    if (request->is_public)
-        return NULL;
-
     /* Any site can make its own name resolve to loopback, and its Origin would then match. */
     if (request->on_loopback && !(request->host && names_loopback(request->host)))
         return "this server listens on loopback, so Host must be a loopback name";
-    if (request->origin && !is_same_origin(request->origin, request->host))
-        return "the page's Origin does not match Host";
+    if (request->origin && !is_same_origin(request->origin, request->host) &&
+        !g_strv_contains(request->allowed_origins, request->origin))
+        return "the page's Origin neither matches Host nor is listed in --allow-origin";
     return NULL;
 }

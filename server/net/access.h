@@ -4,9 +4,9 @@
 #include <stdbool.h>
 
 struct pwr_access_request {
-    const char *host, *origin; /* the headers; NULL if absent */
-    bool on_loopback;          /* the server listens only there */
-    bool is_public;            /* the route tells nothing about any session */
+    const char *host, *origin;          /* the headers; NULL if absent */
+    bool on_loopback;                   /* the server listens only there */
+    const char *const *allowed_origins; /* besides the server's own; ends with NULL */
 };
 
 /* Returns NULL if the request may go on, or else a static sentence that says why not. */

@@ -20,6 +20,8 @@ struct pwr_listener {
     int alarm; /* an eventfd */
     char *address;
     bool on_loopback;
+    const char *const *allowed_origins;
+    int64_t quiet_until; /* the log hears of at most one refusal a second */
     atomic_bool stopped;
     struct pwr_hub *hub;
 };
@@ -75,9 +77,10 @@ static int open_socket(const char *host, int port, struct pwr_error *error)
     return descriptor;
 }
 
-struct pwr_listener *pwr_listener_create(const char *host, int port, struct pwr_error *error)
+struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *params,
+                                         struct pwr_error *error)
 {
-    int descriptor = open_socket(host, port, error);
+    int descriptor = open_socket(params->host, params->port, error);
     if (descriptor < 0)
         return NULL;
     struct sockaddr_storage bound;
@@ -92,6 +95,7 @@ struct pwr_listener *pwr_listener_create(const char *host, int port, struct pwr_
     listener->socket = descriptor;
     listener->alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     listener->address = join_address(number, service);
+    listener->allowed_origins = params->allowed_origins;
     listener->on_loopback = pwr_host_is_loopback(number);
     return listener;
 }
@@ -132,19 +136,43 @@ static struct pwr_listener *listener_of(struct lws *socket)
     return lws_context_user(lws_get_context(socket));
 }
 
-static const char *refusal_of(struct lws *socket, bool is_public)
+static const char *refusal_of(struct lws *socket)
 {
+    struct pwr_listener *listener = listener_of(socket);
     g_autofree char *host = pwr_socket_header(socket, WSI_TOKEN_HOST);
     g_autofree char *origin = pwr_socket_header(socket, WSI_TOKEN_ORIGIN);
-    return pwr_access_refusal(
-        &(struct pwr_access_request){host, origin, listener_of(socket)->on_loopback, is_public});
+    const char *refusal = pwr_access_refusal(&(struct pwr_access_request){
+        host, origin, listener->on_loopback, listener->allowed_origins});
+
+    /* A browser does not tell its page why a WebSocket was refused. */
+    if (refusal && g_get_monotonic_time() >= listener->quiet_until) {
+        listener->quiet_until = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
+        g_autofree char *safe_host = g_strescape(host ? host : "", NULL);
+        g_autofree char *safe_origin = g_strescape(origin ? origin : "", NULL);
+        g_printerr("refused Host \"%.100s\" with Origin \"%.100s\": %s\n", safe_host, safe_origin,
+                   refusal);
+    }
+    return refusal;
+}
+
+/* Lets the page that was admitted read the response. */
+static void share_with_origin(struct pwr_exchange *exchange)
+{
+    g_autofree char *origin = pwr_socket_header(exchange->socket, WSI_TOKEN_ORIGIN);
+    pwr_exchange_add_header(exchange, "Vary", "Origin");
+    if (origin && g_strv_contains(listener_of(exchange->socket)->allowed_origins, origin))
+        pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", origin);
 }
 
 static void answer_request(struct lws *socket, struct client *client, const char *path)
 {
     pwr_exchange_destroy(client->exchange);
     struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
-    const char *refusal = refusal_of(socket, pwr_route_is_public(path));
+    const char *refusal = NULL;
+    if (!pwr_route_is_public(path)) {
+        refusal = refusal_of(socket);
+        share_with_origin(exchange);
+    }
     if (refusal) {
         pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
     } else if (!exchange->headers_only && lws_hdr_total_length(socket, WSI_TOKEN_GET_URI) == 0) {
@@ -180,7 +208,7 @@ static char *session_name_of(struct lws *socket)
 static bool allow_upgrade(struct lws *socket)
 {
     g_autofree char *name = session_name_of(socket);
-    const char *refusal = refusal_of(socket, false);
+    const char *refusal = refusal_of(socket);
     if (name && !refusal)
         return true;
     struct pwr_exchange *exchange = pwr_exchange_create(socket);

@@ -5,8 +5,15 @@
 
 struct pwr_listener;
 
+struct pwr_listener_params {
+    const char *host;
+    int port;
+    const char *const *allowed_origins; /* of other sites' pages; borrowed, and ends with NULL */
+};
+
 /* Binds at once, so that a port in use is the first thing reported. Port 0 takes a free one. */
-struct pwr_listener *pwr_listener_create(const char *host, int port, struct pwr_error *error);
+struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *params,
+                                         struct pwr_error *error);
 
 /* Only after the hub that it wakes for has been destroyed. */
 void pwr_listener_destroy(struct pwr_listener *listener);
