@@ -72,6 +72,5 @@ void pwr_row_color_over(uint32_t *row, size_t count, uint32_t color, uint32_t al
 void pwr_row_over_color(uint32_t *row, size_t count, uint32_t color, uint32_t alpha)
 {
     pwr_pixels colors = (pwr_pixels){0} + color;
-    if (color != 0 || alpha != 255)
-        blend(row, count, row, PWR_LANES, (const uint32_t *)&colors, 0, alpha);
+    blend(row, count, row, PWR_LANES, (const uint32_t *)&colors, 0, alpha);
 }

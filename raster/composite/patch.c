@@ -62,7 +62,7 @@ void pwr_patch_draw(struct pwr_patch *patch, struct pwr_patch *source, uint32_t 
     } else if (!patch->pixels && pwr_irect_contains(area, patch->area)) {
         patch->cell = source->cell;
         patch->pixels = g_steal_pointer(&source->pixels);
-        for (int32_t y = area.top; y < area.bottom; y++)
+        for (int32_t y = area.top; (patch->color != 0 || alpha != 255) && y < area.bottom; y++)
             pwr_row_over_color(pixel_at(patch, area.left, y), width, patch->color, alpha);
     } else {
         pwr_patch_expand(patch, pool);
@@ -70,6 +70,21 @@ void pwr_patch_draw(struct pwr_patch *patch, struct pwr_patch *source, uint32_t 
             pwr_row_over(pixel_at(patch, area.left, y), width, pixel_at(source, area.left, y),
                          alpha);
     }
+}
+
+void pwr_patch_cover(struct pwr_patch *patch, struct pwr_patch *source, struct pwr_pool *pool)
+{
+    struct pwr_irect area = source->area;
+    if (pwr_irect_contains(area, patch->area))
+        pwr_patch_clear(patch, 0, pool);
+    if (!source->pixels || pwr_irect_contains(area, patch->area)) {
+        pwr_patch_draw(patch, source, 255, pool);
+        return;
+    }
+    pwr_patch_expand(patch, pool);
+    for (int32_t y = area.top; y < area.bottom; y++)
+        memcpy(pixel_at(patch, area.left, y), pixel_at(source, area.left, y),
+               (area.right - area.left) * sizeof(uint32_t));
 }
 
 void pwr_patch_read_row(const struct pwr_patch *patch, int32_t y, uint32_t *row)

@@ -27,5 +27,8 @@ void pwr_patch_fill(struct pwr_patch *patch, struct pwr_irect area, uint32_t col
 void pwr_patch_draw(struct pwr_patch *patch, struct pwr_patch *source, uint32_t alpha,
                     struct pwr_pool *pool);
 
+/* The same for a source that is known to be opaque. */
+void pwr_patch_cover(struct pwr_patch *patch, struct pwr_patch *source, struct pwr_pool *pool);
+
 /* Copies its part of row `y` into `row`, which starts at the picture's left edge. */
 void pwr_patch_read_row(const struct pwr_patch *patch, int32_t y, uint32_t *row);

@@ -64,7 +64,11 @@ static void blend_tile(struct pwr_export_cell *cell)
     struct pwr_pool *pool = cell->plan->context.engine->pool;
     if (cell->call.result.status != PWR_TILE_DRAWN)
         pwr_patch_clear(&cell->source, cell->call.result.color, pool);
-    pwr_patch_draw(&cell->patch, &cell->source, layer_at(cell, cell->layer)->placement.alpha, pool);
+    const struct pwr_export_layer *layer = layer_at(cell, cell->layer);
+    if (pwr_irect_contains(layer->opaque, cell->source.area))
+        pwr_patch_cover(&cell->patch, &cell->source, pool);
+    else
+        pwr_patch_draw(&cell->patch, &cell->source, layer->placement.alpha, pool);
     pwr_patch_clear(&cell->source, 0, pool);
 }
 
