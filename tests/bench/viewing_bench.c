@@ -1,0 +1,307 @@
+/* Huge scenes, edits and first viewports, through a real server on loopback. */
+#include <sys/resource.h>
+
+#include "codec/paint/op.h"
+#include "codec/skp/import.h"
+#include "tests/bench/support/rig.h"
+
+enum {
+    WIDTH = 1920,
+    HEIGHT = 1080,
+    SCENE_ZOOM = 32, /* a huge scene is this many viewports on a side */
+    BATCH = 1 << 20, /* instances in one op */
+    ZOOMED_RUNS = 9,
+    EDITS = 300,
+    CROWD = 500,
+    CROWD_EDITS = 30,
+    NO_PREPAINT = 1,
+};
+
+static const struct pwr_view first_viewport = {.scale = 1, .width = WIDTH, .height = HEIGHT};
+
+/* The viewport in the middle of a huge scene, and the tiles that it touches. */
+static const struct pwr_view zoomed_in = {.scale = 1,
+                                          .left = WIDTH * SCENE_ZOOM / 2,
+                                          .top = HEIGHT * SCENE_ZOOM / 2,
+                                          .width = WIDTH,
+                                          .height = HEIGHT};
+#define NEAR_ZOOMED_IN                                                                             \
+    ((struct pwr_rect){WIDTH * SCENE_ZOOM / 2.F - 30, HEIGHT * SCENE_ZOOM / 2.F - 160,             \
+                       WIDTH * SCENE_ZOOM / 2.F + 2080, HEIGHT * SCENE_ZOOM / 2.F + 1190})
+
+struct huge_scene {
+    const char *name;
+    uint32_t count;
+    /* Writes those of its shapes that lie in `area`. */
+    void (*draw)(struct pwr_producer *producer, uint32_t record, uint32_t count,
+                 struct pwr_rect area);
+};
+
+static bool place_shape(GRand *random, struct pwr_rect area, struct pwr_point *point,
+                        uint32_t *color)
+{
+    point->x = (float)g_rand_double_range(random, 0, WIDTH * SCENE_ZOOM);
+    point->y = (float)g_rand_double_range(random, 0, HEIGHT * SCENE_ZOOM);
+    *color = g_rand_int(random) | 0xC0000000;
+    return pwr_rect_contains(area, (struct pwr_rect){point->x, point->y, point->x, point->y});
+}
+
+static void draw_instances(struct pwr_producer *producer, uint32_t record, uint32_t count,
+                           struct pwr_rect area)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree struct pwr_point *positions = g_new(struct pwr_point, BATCH);
+    g_autofree uint32_t *colors = g_new(uint32_t, BATCH);
+    struct pwr_op op = {.type = PWR_OP_DRAW_INSTANCES, .paint = PWR_PAINT_DEFAULT};
+    struct pwr_instances *set = &op.instances.set;
+    *set = (struct pwr_instances){.shape = {.kind = PWR_SHAPE_OVAL, .rect = {-4, -4, 4, 4}},
+                                  .positions = positions,
+                                  .colors = colors};
+    for (uint32_t i = 1; i <= count; i++) {
+        set->count += place_shape(random, area, &positions[set->count], &colors[set->count]);
+        if (set->count == BATCH || i == count) {
+            pwr_producer_write(producer, record, &op);
+            set->count = 0;
+        }
+    }
+}
+
+/* A leaf of two curves, whose size and bend follow its colour. */
+static struct pwr_path *leaf(struct pwr_point at, uint32_t color)
+{
+    float size = 8 + (float)(color & 15);
+    float bend = (float)(color >> 4 & 7);
+    struct pwr_path_builder builder = {0};
+    pwr_path_move(&builder, at);
+    pwr_path_quad(&builder, (struct pwr_point){at.x + size, at.y - bend},
+                  (struct pwr_point){at.x + size, at.y + size});
+    pwr_path_quad(&builder, (struct pwr_point){at.x - bend, at.y + size}, at);
+    return pwr_path_builder_finish(&builder, PWR_FILL_NONZERO);
+}
+
+static struct pwr_op op_in_color(enum pwr_op_type type, uint32_t color)
+{
+    struct pwr_op op = {.type = type, .paint = PWR_PAINT_DEFAULT};
+    op.paint.color = (struct pwr_color){(float)(color & 255) / 255, (float)(color >> 8 & 255) / 255,
+                                        (float)(color >> 16 & 255) / 255, 1};
+    return op;
+}
+
+static void draw_paths(struct pwr_producer *producer, uint32_t record, uint32_t count,
+                       struct pwr_rect area)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (uint32_t i = 0; i < count; i++) {
+        struct pwr_point at;
+        uint32_t color;
+        if (!place_shape(random, area, &at, &color))
+            continue;
+        struct pwr_op op = op_in_color(PWR_OP_DRAW_PATH, color);
+        op.path = leaf(at, color);
+        pwr_producer_write(producer, record, &op);
+        pwr_release(op.path);
+    }
+}
+
+static void publish_huge(const struct server *server, const char *session,
+                         const struct huge_scene *scene, struct pwr_rect area)
+{
+    struct publisher publisher = publisher_connect(server, session);
+    uint32_t record = pwr_producer_begin_record(publisher.producer);
+    scene->draw(publisher.producer, record, scene->count, area);
+    pwr_producer_end_record(publisher.producer, record);
+    publisher_commit(&publisher, WIDTH * SCENE_ZOOM, HEIGHT * SCENE_ZOOM, &record, 1);
+    publisher_close(&publisher);
+}
+
+struct cost {
+    double milliseconds, server_milliseconds;
+    size_t bytes;
+};
+
+/* From connecting to having decoded all that is visible. */
+static struct cost view_once(const struct server *server, const char *session, struct pwr_view view,
+                             uint32_t tile_limit)
+{
+    double start = rig_now();
+    double server_start_time = server_cpu_milliseconds(server);
+    struct watcher watcher = watcher_connect(server, session, true, tile_limit);
+    watcher_look(&watcher, view);
+    watcher_await(&watcher, 1);
+    struct cost cost = {rig_now() - start, server_cpu_milliseconds(server) - server_start_time,
+                        watcher.bytes};
+    watcher_close(&watcher);
+    return cost;
+}
+
+/* Each run has a scale of its own, a hair from 1, so that it finds no tiles from the last. */
+static double zoomed_in_cost(const struct server *server, const char *session)
+{
+    double costs[ZOOMED_RUNS];
+    for (int run = 0; run < ZOOMED_RUNS; run++) {
+        struct pwr_view view = zoomed_in;
+        view.scale += run * 1e-6;
+        costs[run] = view_once(server, session, view, NO_PREPAINT).server_milliseconds;
+    }
+    return rig_quantile(costs, ZOOMED_RUNS, 0.5);
+}
+
+static void bench_huge_scene(const struct huge_scene *scene)
+{
+    struct server server = server_start();
+    publish_huge(&server, "visible", scene, NEAR_ZOOMED_IN);
+    double memory = server_resident_bytes(&server);
+    double start = rig_now();
+    publish_huge(&server, "huge", scene, PWR_RECT_EVERYTHING);
+    double publishing = rig_now() - start;
+    memory = server_resident_bytes(&server) - memory;
+
+    struct pwr_view whole = first_viewport;
+    whole.scale = 1.0 / SCENE_ZOOM;
+    struct cost out = view_once(&server, "huge", whole, 0);
+    double in = zoomed_in_cost(&server, "huge");
+    double alone = zoomed_in_cost(&server, "visible");
+    printf("| %s | %.0f | %.1f | %.0f | %.0f | %.1f | %.1f | %.2f |\n", scene->name, publishing,
+           memory / scene->count, out.milliseconds, out.server_milliseconds, in, alone, in / alone);
+    server_stop(&server);
+}
+
+static void bench_huge_scenes(void)
+{
+    static const struct huge_scene scenes[] = {
+        {"10 million instanced circles", 10000000, draw_instances},
+        {"A million paths", 1000000, draw_paths},
+    };
+    puts("### Huge scenes in a 1920×1080 viewport\n\n"
+         "| Scene | Publish, ms | Resident bytes a shape | Zoomed out, ms | Its server CPU, ms | "
+         "Zoomed in, server CPU ms | Visible shapes alone | Ratio |\n"
+         "|---|--:|--:|--:|--:|--:|--:|--:|");
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++)
+        bench_huge_scene(&scenes[i]);
+}
+
+/* A board of 2,000 cards, and a marker on top that each edit moves. */
+struct board {
+    struct publisher publisher;
+    uint32_t records[2];
+    uint32_t commits;
+};
+
+static void edit_board(struct board *board)
+{
+    struct pwr_producer *producer = board->publisher.producer;
+    if (board->commits++ > 0)
+        pwr_producer_delete_record(producer, board->records[1]);
+    struct pwr_op marker = op_in_color(PWR_OP_DRAW_OVAL, board->commits * 0x9E3779);
+    float x = 300 + (float)(board->commits % 400) * 3;
+    marker.rect = (struct pwr_rect){x, 400, x + 20, 420};
+    board->records[1] = pwr_producer_begin_record(producer);
+    pwr_producer_write(producer, board->records[1], &marker);
+    pwr_producer_end_record(producer, board->records[1]);
+    publisher_commit(&board->publisher, WIDTH, HEIGHT, board->records, 2);
+}
+
+static struct board publish_board(const struct server *server)
+{
+    struct board board = {.publisher = publisher_connect(server, "board")};
+    board.records[0] = pwr_producer_begin_record(board.publisher.producer);
+    for (uint32_t row = 0; row < 40; row++) {
+        for (uint32_t column = 0; column < 50; column++) {
+            struct pwr_op card = op_in_color(PWR_OP_DRAW_RECT, (row * 50 + column) * 0x9E3779);
+            struct pwr_point at = {(float)column * 38.4F, (float)row * 27};
+            card.rect = (struct pwr_rect){at.x + 2, at.y + 2, at.x + 36, at.y + 25};
+            pwr_producer_write(board.publisher.producer, board.records[0], &card);
+        }
+    }
+    pwr_producer_end_record(board.publisher.producer, board.records[0]);
+    edit_board(&board);
+    return board;
+}
+
+/* From the start of an edit until the last viewer has it. Only the first viewer decodes. */
+static void bench_edits(size_t viewers, size_t edits)
+{
+    struct server server = server_start();
+    struct board board = publish_board(&server);
+    view_once(&server, "board", first_viewport, 0);
+    double memory = server_resident_bytes(&server);
+    g_autofree struct watcher *watchers = g_new0(struct watcher, viewers);
+    for (size_t i = 0; i < viewers; i++) {
+        watchers[i] = watcher_connect(&server, "board", i == 0, 0);
+        watcher_look(&watchers[i], first_viewport);
+        watcher_await(&watchers[i], 1);
+    }
+    memory = server_resident_bytes(&server) - memory;
+
+    g_autofree double *times = g_new0(double, edits);
+    size_t bytes = watchers[0].bytes;
+    double processor = server_cpu_milliseconds(&server);
+    for (size_t edit = 0; edit < edits; edit++) {
+        double start = rig_now();
+        edit_board(&board);
+        for (size_t i = 0; i < viewers; i++)
+            watcher_await(&watchers[i], board.commits);
+        times[edit] = rig_now() - start;
+    }
+    printf("| %zu | %.2f | %.2f | %.2f | %zu | %.0f |\n", viewers, rig_quantile(times, edits, 0.5),
+           rig_quantile(times, edits, 0.99),
+           (server_cpu_milliseconds(&server) - processor) / (double)edits,
+           (watchers[0].bytes - bytes) / edits, memory / 1024 / (double)viewers);
+    for (size_t i = 0; i < viewers; i++)
+        watcher_close(&watchers[i]);
+    publisher_close(&board.publisher);
+    server_stop(&server);
+}
+
+static void bench_page(const struct server *server, const char *pages, const char *name)
+{
+    g_autofree char *path = g_build_filename(pages, name, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return;
+    struct pwr_error error = {0};
+    struct publisher publisher = publisher_connect(server, name);
+    pwr_import(&(struct pwr_import_params){.path = path}, publisher.producer, &error);
+    rig_check(&error);
+    publisher_close(&publisher);
+    struct cost cost = view_once(server, name, first_viewport, 0);
+    printf("| %s | %.1f | %.1f | %.0f |\n", name, cost.milliseconds, cost.server_milliseconds,
+           (double)cost.bytes / 1024);
+}
+
+static void bench_pages(const char *corpus)
+{
+    g_autofree char *pages = g_build_filename(corpus, "pages", NULL);
+    g_autoptr(GDir) folder = g_dir_open(pages, 0, NULL);
+    if (!folder)
+        return;
+    GList *names = NULL;
+    for (const char *name; (name = g_dir_read_name(folder));)
+        names = g_list_insert_sorted(names, g_strdup(name), (GCompareFunc)g_strcmp0);
+    puts("\n### The first 1920×1080 viewport of a published page, from connecting to decoded\n\n"
+         "| Page | ms | Server CPU, ms | KiB |\n|---|--:|--:|--:|");
+    struct server server = server_start();
+    for (const GList *link = names; link; link = link->next)
+        bench_page(&server, pages, link->data);
+    server_stop(&server);
+    g_list_free_full(names, g_free);
+}
+
+int main(void)
+{
+    /* Each viewer takes a few descriptors. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MIN(files.rlim_max, MAX(files.rlim_cur, 8 * CROWD));
+    setrlimit(RLIMIT_NOFILE, &files);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    bench_huge_scenes();
+    puts("\n### A small edit, until the last viewer has it\n\n"
+         "| Viewers | Median, ms | 99th percentile | Server CPU, ms | Bytes to each | "
+         "Resident KiB a viewer |\n|--:|--:|--:|--:|--:|--:|");
+    bench_edits(1, EDITS);
+    bench_edits(CROWD, CROWD_EDITS);
+    if (g_getenv("PAINTWIRE_CORPUS"))
+        bench_pages(g_getenv("PAINTWIRE_CORPUS"));
+    return 0;
+}
