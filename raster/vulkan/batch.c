@@ -156,7 +156,8 @@ static void place_in_scratch(struct pwr_batch *batch, struct pwr_job_buffer *ent
     }
 }
 
-static void stage_pass(struct pwr_batch *batch, const struct pwr_job_pass *copy)
+static void stage_pass(struct pwr_batch *batch, const struct pwr_job *job,
+                       const struct pwr_job_pass *copy)
 {
     const struct pwr_pass *pass = &copy->pass;
     uint32_t code = take_staged(batch, pass->code_size);
@@ -168,7 +169,7 @@ static void stage_pass(struct pwr_batch *batch, const struct pwr_job_pass *copy)
     fields[PASS_SLOTS] = take_scratch(batch, pass->slot_count * BLOCK_PIXELS);
     fields[PASS_STRIDE] = (uint32_t)pass->stride;
     for (size_t i = 0; i < pass->buffer_count; i++)
-        fields[PASS_BUFFERS + i] = copy->buffers[i]->address;
+        fields[PASS_BUFFERS + i] = pwr_job_find(job, pass->buffers[i])->address;
 
     for (uint32_t i = 0; i < pass->round_count; i++) {
         struct round round = {copy->level + i, address, code + pass->rounds[i].blocks,
@@ -190,7 +191,7 @@ bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_resi
             place_in_scratch(batch, entry);
     }
     for (guint i = 0; i < job->passes->len; i++)
-        stage_pass(batch, &g_array_index(job->passes, struct pwr_job_pass, i));
+        stage_pass(batch, job, &g_array_index(job->passes, struct pwr_job_pass, i));
     g_ptr_array_add(batch->jobs, job);
     batch->counters.passes += job->passes->len;
     batch->counters.tiles += job->done != NULL;

@@ -1,21 +1,11 @@
 #include "raster/vulkan/device.h"
 
-#include <glib.h>
-
-static uint32_t timestamp_bits(VkPhysicalDevice physical, uint32_t family)
-{
-    uint32_t count = family + 1;
-    g_autofree VkQueueFamilyProperties *families = g_new0(VkQueueFamilyProperties, count);
-    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    return families[family].timestampValidBits;
-}
-
 static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
                         struct pwr_error *error)
 {
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = device->queue_family,
+                                     .queueFamilyIndex = device->family.index,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
     /* Every device has this. With it, a stray address cannot fault a GPU that others share. */
@@ -28,7 +18,7 @@ static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
     if (!PWR_VK(error, vkCreateDevice(physical, &info, NULL, &handle)))
         return false;
     device->handle = handle;
-    vkGetDeviceQueue(handle, device->queue_family, 0, &device->queue);
+    vkGetDeviceQueue(handle, device->family.index, 0, &device->queue);
     return true;
 }
 
@@ -46,8 +36,7 @@ bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *
 
     VkPhysicalDevice physical = instance->physical_devices[index];
     device->info = &instance->list.devices[index];
-    device->queue_family = instance->queue_families[index];
-    device->timestamp_bits = timestamp_bits(physical, device->queue_family);
+    device->family = instance->families[index];
     vkGetPhysicalDeviceProperties(physical, &device->properties);
     vkGetPhysicalDeviceMemoryProperties(physical, &device->memory);
     return open_device(device, physical, error);

@@ -11,8 +11,7 @@ struct pwr_device {
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice handle;
     VkQueue queue;
-    uint32_t queue_family;
-    uint32_t timestamp_bits; /* 0 if the queue has no clock */
+    struct pwr_queue_family family;
 };
 
 /* Call `finish` even after a failure. */

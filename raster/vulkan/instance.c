@@ -77,14 +77,16 @@ static bool listen_to_validation(struct pwr_instance *instance, struct pwr_error
 }
 
 /* Drivers list their most capable family first. */
-static bool find_compute_family(VkPhysicalDevice device, uint32_t *family)
+static bool find_compute_family(VkPhysicalDevice device, struct pwr_queue_family *family)
 {
     VkQueueFamilyProperties families[16];
     uint32_t count = G_N_ELEMENTS(families);
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
-    for (*family = 0; *family < count; ++*family) {
-        if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+    for (uint32_t i = 0; i < count; i++) {
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            *family = (struct pwr_queue_family){i, families[i].timestampValidBits};
             return true;
+        }
     }
     return false;
 }
@@ -117,7 +119,8 @@ static void describe_kind(VkPhysicalDeviceType type, struct pwr_device_info *inf
     info->hardware = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
-static void describe_device(VkPhysicalDevice device, struct pwr_device_info *info, uint32_t *family)
+static void describe_device(VkPhysicalDevice device, struct pwr_device_info *info,
+                            struct pwr_queue_family *family)
 {
     VkPhysicalDeviceDriverProperties driver = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -153,7 +156,7 @@ static bool list_devices(struct pwr_instance *instance, struct pwr_error *error)
     instance->list.count = count;
     for (uint32_t i = 0; i < count; i++)
         describe_device(instance->physical_devices[i], &instance->list.devices[i],
-                        &instance->queue_families[i]);
+                        &instance->families[i]);
     return true;
 }
 

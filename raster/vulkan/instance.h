@@ -9,12 +9,17 @@
 #define PWR_VK(error, call) pwr_vulkan_check(call, #call, error)
 bool pwr_vulkan_check(VkResult result, const char *call, struct pwr_error *error);
 
+struct pwr_queue_family {
+    uint32_t index;
+    uint32_t timestamp_bits; /* 0 if it has no clock */
+};
+
 struct pwr_instance {
     VkInstance handle; /* null if there is no driver */
     VkDebugUtilsMessengerEXT messenger;
     struct pwr_device_list list;
     VkPhysicalDevice physical_devices[PWR_MOST_DEVICES];
-    uint32_t queue_families[PWR_MOST_DEVICES]; /* the one to use on each */
+    struct pwr_queue_family families[PWR_MOST_DEVICES]; /* the one to use on each */
 };
 
 /* With `validate`, the Khronos layer must be there, and whatever it reports is a GLib warning. */

@@ -11,7 +11,6 @@ static void clear_pass(void *element)
     g_free((void *)copy->pass.code);
     g_free((void *)copy->pass.rounds);
     g_free((void *)copy->pass.buffers);
-    g_free(copy->buffers);
 }
 
 static void free_buffer(void *element)
@@ -82,7 +81,7 @@ static bool make_room(struct pwr_job *job, const struct pwr_pass *pass, const st
     count_pass(&needs, pass);
     guint known = job->buffers->len;
     for (size_t i = 0; i < pass->buffer_count; i++) {
-        if (g_hash_table_contains(job->indexed, pass->buffers[i]))
+        if (pwr_job_find(job, pass->buffers[i]))
             continue;
         struct pwr_job_buffer *entry = g_new(struct pwr_job_buffer, 1);
         *entry = describe_buffer(pass, i);
@@ -103,38 +102,44 @@ static bool make_room(struct pwr_job *job, const struct pwr_pass *pass, const st
     return false;
 }
 
-/* A pass waits for what it reads to be drawn, and for every earlier use of its target. */
-static void assign_level(struct pwr_job_pass *copy)
+struct pwr_job_buffer *pwr_job_find(const struct pwr_job *job, const struct pwr_buffer *buffer)
 {
-    struct pwr_job_buffer *target = copy->buffers[0];
-    copy->level = target->used_by;
-    for (size_t i = 1; i < copy->pass.buffer_count; i++)
-        copy->level = MAX(copy->level, copy->buffers[i]->drawn_by);
+    return g_hash_table_lookup(job->indexed, buffer);
+}
 
-    uint32_t end = copy->level + (uint32_t)copy->pass.round_count;
-    for (size_t i = 0; i < copy->pass.buffer_count; i++)
-        copy->buffers[i]->used_by = MAX(copy->buffers[i]->used_by, end);
-    target->drawn_by = end;
-    target->drawn = true;
+/* A pass waits for what it reads to be drawn, and for every earlier use of its target. */
+static uint32_t first_level(const struct pwr_job *job, const struct pwr_pass *pass)
+{
+    uint32_t level = pwr_job_find(job, pass->buffers[0])->used_by;
+    for (size_t i = 1; i < pass->buffer_count; i++) {
+        const struct pwr_job_buffer *input = pwr_job_find(job, pass->buffers[i]);
+        level = MAX(level, input->drawn_by);
+    }
+    return level;
+}
+
+static void note_uses(struct pwr_job *job, const struct pwr_pass *pass, uint32_t end_level)
+{
+    pwr_job_find(job, pass->buffers[0])->drawn_by = end_level;
+    for (size_t i = 0; i < pass->buffer_count; i++) {
+        struct pwr_job_buffer *entry = pwr_job_find(job, pass->buffers[i]);
+        entry->used_by = MAX(entry->used_by, end_level);
+        /* A page of glyphs may have grown since an earlier pass. */
+        if (entry->sealed)
+            entry->sealed = entry->buffer->sealed;
+    }
 }
 
 bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room)
 {
     if (!make_room(job, pass, room))
         return false;
-    struct pwr_job_pass copy = {*pass, g_new(struct pwr_job_buffer *, pass->buffer_count), 0};
+    struct pwr_job_pass copy = {*pass, first_level(job, pass)};
     copy.pass.code = g_memdup2(pass->code, pass->code_size * WORD);
     copy.pass.rounds = g_memdup2(pass->rounds, pass->round_count * sizeof *pass->rounds);
     copy.pass.buffers = g_memdup2(pass->buffers, pass->buffer_count * sizeof *pass->buffers);
-    for (size_t i = 0; i < pass->buffer_count; i++) {
-        struct pwr_job_buffer *entry = g_hash_table_lookup(job->indexed, pass->buffers[i]);
-        /* A page of glyphs may have grown since an earlier pass. */
-        if (entry->sealed)
-            entry->sealed = entry->buffer->sealed;
-        copy.buffers[i] = entry;
-    }
-    assign_level(&copy);
     g_array_append_val(job->passes, copy);
+    note_uses(job, pass, copy.level + (uint32_t)pass->round_count);
     return true;
 }
 
@@ -147,8 +152,8 @@ static void read_back(struct pwr_job *job, struct pwr_job_buffer *entry)
 bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels)
 {
     job->needs.readback = 0;
-    struct pwr_job_buffer *entry = g_hash_table_lookup(job->indexed, pixels);
-    if (entry && entry->drawn)
+    struct pwr_job_buffer *entry = pwr_job_find(job, pixels);
+    if (entry && entry->drawn_by > 0)
         read_back(job, entry);
     return job->needs.readback > 0;
 }
@@ -158,7 +163,7 @@ bool pwr_job_end_slice(struct pwr_job *job)
     job->needs.readback = 0;
     for (guint i = 0; i < job->buffers->len; i++) {
         struct pwr_job_buffer *entry = job->buffers->pdata[i];
-        if (entry->drawn && entry->buffer->object.references > 1)
+        if (entry->drawn_by > 0 && entry->buffer->object.references > 1)
             read_back(job, entry);
     }
     return job->needs.readback > 0;

@@ -1,6 +1,9 @@
 /*
  * The passes of one tile, or of one slice of a heavy tile, with all that they need to run later.
  * A stream fills a job; then the queue's threads have it, one after the other.
+ *
+ * Its rounds are numbered by level: a round depends only on those of lower levels, so a batch can
+ * shade one level of all its jobs at once.
  */
 #pragma once
 
@@ -24,25 +27,20 @@ static inline size_t pwr_job_align(size_t bytes)
     return (bytes + PWR_JOB_ALIGNMENT - 1) / PWR_JOB_ALIGNMENT * PWR_JOB_ALIGNMENT;
 }
 
-/*
- * The rounds of a job are numbered by level: a round depends only on those of lower levels, so a
- * batch can shade one level of all its jobs at once.
- */
 struct pwr_job_buffer {
     struct pwr_buffer *buffer; /* retained */
     size_t sealed;             /* the bytes that must be resident; 0 if it lives in scratch */
     size_t strips;             /* its size in scratch */
     bool uploaded;             /* in scratch, starting from the host's contents */
-    bool drawn, read_back;
+    bool read_back;
     uint32_t drawn_by, used_by; /* the levels after the last write, and after the last use */
 
     uint32_t address, before; /* set by the batch: where it is, and where the host's copy is */
 };
 
 struct pwr_job_pass {
-    struct pwr_pass pass;            /* with arrays of its own */
-    struct pwr_job_buffer **buffers; /* one for each of the pass's */
-    uint32_t level;                  /* of its first round */
+    struct pwr_pass pass; /* with arrays of its own */
+    uint32_t level;       /* of its first round */
 };
 
 struct pwr_job {
@@ -59,6 +57,9 @@ struct pwr_job {
 
 struct pwr_job *pwr_job_create(void);
 void pwr_job_destroy(struct pwr_job *job);
+
+/* NULL if no pass of the job uses `buffer`. */
+struct pwr_job_buffer *pwr_job_find(const struct pwr_job *job, const struct pwr_buffer *buffer);
 
 /* Copies `pass`. Returns false, and changes nothing, if the job would outgrow `room`. */
 bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room);

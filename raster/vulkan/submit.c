@@ -48,7 +48,7 @@ static bool create_commands(struct pwr_submit *submit, VkDevice device, struct p
 {
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                    .queueFamilyIndex = submit->gpu->device.queue_family};
+                                    .queueFamilyIndex = submit->gpu->device.family.index};
     if (!PWR_VK(error, vkCreateCommandPool(device, &pool, NULL, &submit->command_pool)))
         return false;
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -60,7 +60,7 @@ static bool create_commands(struct pwr_submit *submit, VkDevice device, struct p
                                      .queryCount = TIMESTAMP_COUNT};
     return PWR_VK(error, vkAllocateCommandBuffers(device, &buffer, &submit->commands)) &&
            PWR_VK(error, vkCreateFence(device, &fence, NULL, &submit->fence)) &&
-           (!submit->gpu->device.timestamp_bits ||
+           (!submit->gpu->device.family.timestamp_bits ||
             PWR_VK(error, vkCreateQueryPool(device, &queries, NULL, &submit->timestamps)));
 }
 
@@ -217,7 +217,7 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
 
 static uint64_t elapsed_ns(const struct pwr_device *device, uint64_t from, uint64_t to)
 {
-    uint64_t ticks = (to - from) & (UINT64_MAX >> (64 - device->timestamp_bits));
+    uint64_t ticks = (to - from) & (UINT64_MAX >> (64 - device->family.timestamp_bits));
     return (uint64_t)((double)ticks * device->properties.limits.timestampPeriod);
 }
 

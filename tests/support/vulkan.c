@@ -1,5 +1,6 @@
 #include "tests/support/vulkan.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include "tests/support/test.h"
@@ -7,6 +8,20 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t tile_finished = PTHREAD_COND_INITIALIZER;
 static GString *warnings;
+
+/* Drivers stay loaded. Otherwise LeakSanitizer reports whatever their globals pointed to. */
+int dlclose(void *handle)
+{
+    (void)handle;
+    return 0;
+}
+
+/* The layer leaks its own record of each command buffer. It reports any Vulkan object of ours. */
+const char *leak_suppressions(void) __asm__("__lsan_default_suppressions");
+const char *leak_suppressions(void)
+{
+    return "leak:libVkLayer_khronos_validation.so";
+}
 
 static void keep_warning(const char *domain, GLogLevelFlags level, const char *message, void *user)
 {
