@@ -158,8 +158,8 @@ describe("in a browser", { timeout: 240_000 }, () => {
           attributionControl: false,
           fadeAnimation: false,
         });
-        // At zoom z a scene unit is 2^z pixels.
-        map.setView([-400, 300], 1);
+        // One tile holds the whole document at zoom 0, and a scene unit is a pixel at zoom 6.
+        map.setView(map.unproject([300, 400], 6), 7);
         return new Promise((resolve) =>
           L.tileLayer(template)
             .on("load", () => resolve())

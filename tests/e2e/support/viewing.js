@@ -125,9 +125,23 @@ export async function assertShows(page, input) {
   await assertRendered(await screenshot(page), input, { x, y, scale });
 }
 
+/** A site on loopback whose every page is the `html` in its query. */
+async function startSite() {
+  const site = createServer(({ url }, response) => {
+    const html = new URL(url, "http://127.0.0.1").searchParams.get("html");
+    response.writeHead(200, { "content-type": "text/html; charset=utf-8" });
+    response.end(`<!doctype html><body style="margin: 0">${html}`);
+  });
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  site.unref();
+  return `http://127.0.0.1:${site.address().port}`;
+}
+
 /** A server that has the document as the session `document`, and a browser. */
 export async function startRig() {
-  const [server, browser] = await Promise.all([startServer(), launchChromium()]);
+  const siteOrigin = await startSite();
+  const server = await startServer([], { env: { PAINTWIRE_ALLOW_ORIGIN: siteOrigin } });
+  const browser = await launchChromium();
   const document = writeDocument();
   const stop = () => Promise.all([browser.close(), server.stop()]);
   await server.publish(document, "document").catch(async (error) => {
@@ -159,16 +173,10 @@ export async function startRig() {
       await ready(page);
       return page;
     },
-    /** Serves `html` from another origin on loopback, and opens it. */
+    /** Opens `html` as a page of another site, which the server allows. */
     async openHost(t, html, options) {
-      const site = createServer((_, response) => {
-        response.writeHead(200, { "content-type": "text/html; charset=utf-8" });
-        response.end(`<!doctype html><body style="margin: 0">${html}`);
-      });
-      await once(site.listen(0, "127.0.0.1"), "listening");
       const page = await newPage(t, options);
-      t.after(() => site.close());
-      await page.goto(`http://127.0.0.1:${site.address().port}/`);
+      await page.goto(`${siteOrigin}/?${new URLSearchParams({ html })}`);
       return page;
     },
     async produce(t, name) {
