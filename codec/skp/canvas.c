@@ -32,8 +32,7 @@ static void send(struct pwr_skp_canvas *canvas, const struct pwr_op *op)
         pwr_producer_check(importer->producer, importer->error);
 }
 
-/* What the current matrix does to the plane z = 0. */
-static struct pwr_matrix flatten(const struct pwr_skp_canvas *canvas)
+struct pwr_matrix pwr_skp_current_matrix(const struct pwr_skp_canvas *canvas)
 {
     static const int kept[3] = {0, 1, 3};
     double rows[9];
@@ -47,7 +46,8 @@ static struct pwr_matrix flatten(const struct pwr_skp_canvas *canvas)
 void pwr_skp_write(struct pwr_skp_canvas *canvas, const struct pwr_op *op)
 {
     if (!canvas->state.matrix_written)
-        send(canvas, &(struct pwr_op){.type = PWR_OP_SET_MATRIX, .matrix = flatten(canvas)});
+        send(canvas,
+             &(struct pwr_op){.type = PWR_OP_SET_MATRIX, .matrix = pwr_skp_current_matrix(canvas)});
     canvas->state.matrix_written = true;
     canvas->state.clipped |= op->type >= PWR_OP_CLIP_PATH && op->type <= PWR_OP_CLIP_RRECT;
     send(canvas, op);
@@ -217,7 +217,7 @@ void pwr_skp_draw(struct pwr_skp_canvas *canvas, struct pwr_op *op,
     op->filter =
         paint->filter ? pwr_skp_fit_filter(canvas->importer, paint->filter, edges_of(op)) : NULL;
     if (paint->blur_ignores_matrix) {
-        struct pwr_matrix m = flatten(canvas);
+        struct pwr_matrix m = pwr_skp_current_matrix(canvas);
         double scale = sqrt(hypot(m.a, m.b) * hypot(m.c, m.d));
         op->paint.mask_blur.sigma /= scale > 0 ? (float)scale : 1;
     }

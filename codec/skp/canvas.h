@@ -39,6 +39,9 @@ void pwr_skp_save_layer(struct pwr_skp_canvas *canvas, const struct pwr_rect *bo
 /* The parts of `paint` that apply to a layer. */
 struct pwr_paint pwr_skp_layer_paint(const struct pwr_paint *paint);
 
+/* What it does to the plane z = 0. Fails the import if that has perspective. */
+struct pwr_matrix pwr_skp_current_matrix(const struct pwr_skp_canvas *canvas);
+
 void pwr_skp_concat(struct pwr_skp_canvas *canvas, struct pwr_matrix matrix);
 void pwr_skp_concat_3d(struct pwr_skp_canvas *canvas, const struct pwr_skp_matrix *matrix);
 void pwr_skp_set_matrix(struct pwr_skp_canvas *canvas, const struct pwr_skp_matrix *matrix);

@@ -204,10 +204,16 @@ static void draw_color_glyphs(struct pwr_skp_canvas *canvas, const GArray *glyph
 
     struct pwr_color color = paint->color;
     color.alpha = 1;
+    struct pwr_matrix outer = pwr_skp_current_matrix(canvas);
+    bool unscaled = pwr_matrix_is_upright(&outer) && outer.a == 1 && outer.d == 1;
     for (guint i = 0; i < glyphs->len; i++) {
         struct color_glyph glyph = g_array_index(glyphs, struct color_glyph, i);
         glyph.matrix.e += origin.x;
         glyph.matrix.f += origin.y;
+        if (unscaled) { /* Skia puts these on whole pixels */
+            glyph.matrix.e = floor(glyph.matrix.e + outer.e + 0.5) - outer.e;
+            glyph.matrix.f = floor(glyph.matrix.f + outer.f + 0.5) - outer.f;
+        }
         pwr_skp_draw_record(
             canvas, pwr_skp_color_glyph_record(canvas->importer, glyph.font, glyph.id, color),
             glyph.matrix);

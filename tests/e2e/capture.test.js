@@ -26,7 +26,7 @@ function writePage(html) {
 }
 
 /** A test for each cell of the page's grid, so that one wrong effect cannot hide among the rest. */
-function describeGrid(title, page, names) {
+function describeGrid(title, page, names, checkReference) {
   describe(title, () => {
     let pictures;
     before(async () => {
@@ -37,7 +37,9 @@ function describeGrid(title, page, names) {
     for (const [at, name] of names.entries()) {
       test(`${name} looks as in Chromium`, () => {
         const corner = [CELL * (at % COLUMNS), CELL * Math.floor(at / COLUMNS)];
-        const difference = compare(...pictures.map((whole) => crop(whole, ...corner, CELL, CELL)));
+        const [actual, expected] = pictures.map((whole) => crop(whole, ...corner, CELL, CELL));
+        checkReference?.(expected);
+        const difference = compare(actual, expected);
         assert.ok(difference.psnr >= 32, `${difference.psnr.toFixed(1)} dB`);
         assert.ok(difference.percentOver(64) <= 0.5, `${difference.percentOver(64)}% are far off`);
       });
@@ -57,9 +59,12 @@ describeGrid(
   "colour glyphs",
   writePage(`<style>
     @font-face { font-family: Layered; src: url(data:font/ttf;base64,${colorFont().toString("base64")}) }
-    p { float: left; margin: 0; width: 140px; padding-left: 20px; font: 130px/160px Layered; color: #608 }
+    p { float: left; margin: 0; width: 140px; padding-left: 20px; font: 130px/160px Layered; color: #555 }
   </style>${colorLetters.map((letter) => `<p>${letter}</p>`).join("")}`),
   colorLetters.map((letter) => `glyph ${letter}`),
+  // Were the font's colour tables refused, both would draw plain grey letters.
+  ({ data }) =>
+    assert.ok(data.some((red, at) => at % 4 === 0 && Math.abs(red - data[at + 1]) > 40)),
 );
 
 test("a capture marks fixed layers, and warns of what it leaves out", async () => {
@@ -88,7 +93,7 @@ test("an effect that Paintwire cannot draw is refused by name", async () => {
   );
   const { code, stderr } = await run(["render", folder, "-o", join(folder, "out.png")]);
   assert.equal(code, 1);
-  assert.match(stderr, /layer_\d\.skp: the shader SkPerlinNoiseShader is not supported/);
+  assert.match(stderr, /layer_\d\.skp: the shader SkPerlinNoise\w+ is not supported/);
 });
 
 test("a capture leaves a folder that is in use alone", async () => {

@@ -8,7 +8,7 @@ import { kit } from "./drawings/kit.js";
 import { concat, floats, padded, words } from "./support/bytes.js";
 import { render, temporaryFolder } from "./support/paintwire.js";
 import { blank, compare } from "./support/pictures.js";
-import { createSurface, readSurface } from "./support/skia.js";
+import { createSurface } from "./support/skia.js";
 
 const SIZE = 100;
 
@@ -162,9 +162,11 @@ for (const [name, contents] of Object.entries(cases)) {
     const bytes = picture(contents);
     const [left, top] = contents.cull ?? [0, 0];
     const surface = createSurface(SIZE, SIZE);
-    surface.getCanvas().translate(-left, -top);
-    surface.getCanvas().drawPicture(kit.MakePicture(bytes));
-    const expected = readSurface(surface);
+    surface.canvas.clear([0, 0, 0, 0]);
+    surface.canvas.translate(-left, -top);
+    surface.canvas.drawPicture(kit.MakePicture(bytes));
+    const expected = surface.read();
+    surface.free();
     assert.ok(compare(blank(SIZE, SIZE), expected).percentOver(24) > 10, "Skia drew too little");
 
     const file = join(temporaryFolder(), "picture.skp");

@@ -18,6 +18,11 @@ function intersect(first, second) {
   return [...start, ...end.map((value, i) => Math.max(value - start[i], 0))];
 }
 
+function roundOut([x, y, width, height]) {
+  const [left, top] = [x, y].map(Math.floor);
+  return [left, top, Math.ceil(x + width) - left, Math.ceil(y + height) - top];
+}
+
 const isUpright = ([a, b, c, d]) => b === 0 && c === 0 && a !== 0 && d !== 0;
 const invertUpright = ([a, , , d, e, f]) => [1 / a, 0, 0, 1 / d, -e / a, -f / d];
 
@@ -33,7 +38,7 @@ function layerTransform(layer, [width, height]) {
 
 /** Narrows the layer's own clip if that can say it, or else puts the layer in a group. */
 function clipLayer(layer, transform, rect) {
-  if (layer.radii || layer.backdrop || !isUpright(transform) || !isUpright(layer.transform)) {
+  if (layer.radii || !isUpright(transform) || !isUpright(layer.transform)) {
     return { transform, clip: rect, fixed: layer.fixed, layers: [layer] };
   }
   const own = mapRect(invertUpright(layer.transform), mapRect(transform, rect));
@@ -109,10 +114,17 @@ class Describer {
       return [];
     }
     const backdrop = filterSteps(effect.backdrop_filters, this.warn);
-    const { size, radii } = box;
-    return [
-      { transform, clip: [0, 0, ...size], radii, opacity: effect.opacity, backdrop, layers: [] },
-    ];
+    const clip = [0, 0, ...box.size];
+    // Chromium filters the screen's own pixels, so only the element's scale applies to them.
+    const scale = Math.hypot(transform[0], transform[1]) || 1;
+    const filtered = {
+      transform: [scale, 0, 0, scale, 0, 0],
+      clip: roundOut(mapRect(transform, clip)).map((value) => value / scale),
+      opacity: effect.opacity,
+      backdrop,
+      layers: [],
+    };
+    return [{ transform, clip, radii: box.radii, layers: [filtered] }];
   }
 
   /** `layers` under one effect, as the fewest entries that do the same. */
