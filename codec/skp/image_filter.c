@@ -1,4 +1,4 @@
-#include "codec/skp/effect.h"
+#include "codec/skp/canvas.h"
 #include "codec/skp/picture.h"
 
 #define BLEND_CUSTOM 0xFF
@@ -257,16 +257,27 @@ static const void *read_shader(struct pwr_skp_reader *reader)
     return shader ? pwr_skp_shader_as_filter(reader->importer, shader) : make_empty(reader);
 }
 
+static const struct pwr_image_filter *make_record(struct pwr_skp_reader *reader, uint32_t record)
+{
+    return make(reader, &(struct pwr_image_filter){.kind = PWR_FILTER_RECORD, .record.id = record});
+}
+
+/* A draw, because a shader cannot keep its samples inside the source rect. */
 static const void *read_image(struct pwr_skp_reader *reader)
 {
-    struct pwr_sampling sampling = pwr_skp_read_sampling(reader);
-    struct pwr_rect source = pwr_skp_read_rect(reader);
-    struct pwr_rect destination = pwr_skp_read_rect(reader);
-    const struct pwr_image *image = pwr_skp_read_image(reader);
-    if (!image || pwr_rect_is_empty(source) || pwr_rect_is_empty(destination))
+    struct pwr_image_draw draw = {.sampling = pwr_skp_read_sampling(reader), .strict = true};
+    draw.source = pwr_skp_read_rect(reader);
+    draw.destination = pwr_skp_read_rect(reader);
+    draw.image = pwr_skp_read_image(reader);
+    if (!draw.image || pwr_rect_is_empty(draw.source) || pwr_rect_is_empty(draw.destination))
         return make_empty(reader);
-    return pwr_skp_keep(reader->importer,
-                        pwr_image_filter_image(image, source, destination, sampling));
+
+    struct pwr_skp_canvas canvas;
+    pwr_skp_canvas_begin(&canvas, reader->importer);
+    pwr_skp_write(&canvas, &(struct pwr_op){.type = PWR_OP_DRAW_IMAGE_RECT,
+                                            .paint = PWR_PAINT_DEFAULT,
+                                            .image = draw});
+    return make_record(reader, pwr_skp_canvas_end(&canvas));
 }
 
 static const void *read_picture(struct pwr_skp_reader *reader)
@@ -276,10 +287,7 @@ static const void *read_picture(struct pwr_skp_reader *reader)
     struct pwr_rect cull = pwr_skp_read_rect(reader);
     if (!picture)
         return make_empty(reader);
-    const struct pwr_image_filter *whole =
-        make(reader,
-             &(struct pwr_image_filter){.kind = PWR_FILTER_RECORD, .record.id = picture->record});
-    return crop(reader->importer, cull, PWR_TILE_DECAL, whole);
+    return crop(reader->importer, cull, PWR_TILE_DECAL, make_record(reader, picture->record));
 }
 
 const struct pwr_image_filter *pwr_skp_read_image_filter(struct pwr_skp_reader *reader)

@@ -210,8 +210,8 @@ static void draw_color_glyphs(struct pwr_skp_canvas *canvas, const GArray *glyph
         struct color_glyph glyph = g_array_index(glyphs, struct color_glyph, i);
         glyph.matrix.e += origin.x;
         glyph.matrix.f += origin.y;
-        if (unscaled) { /* Skia puts these on whole pixels */
-            glyph.matrix.e = floor(glyph.matrix.e + outer.e + 0.5) - outer.e;
+        if (unscaled) { /* Skia rounds x to a quarter pixel, and then drops the fraction */
+            glyph.matrix.e = floor(glyph.matrix.e + outer.e + 0.125) - outer.e;
             glyph.matrix.f = floor(glyph.matrix.f + outer.f + 0.5) - outer.f;
         }
         pwr_skp_draw_record(
