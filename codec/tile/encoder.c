@@ -186,7 +186,7 @@ static uint8_t *write_planes(struct pwr_tile_encoder *encoder, const struct pwr_
     return encoder->body + 4 * plane_bytes;
 }
 
-/* In photos, gradients and shadows most changes between neighbours are small. In text few are. */
+/* In photos, gradients and shadows nearly all changes between neighbours are small. */
 static bool is_smooth(const struct pwr_tile_view *tile)
 {
     int small = 0;
@@ -200,7 +200,7 @@ static bool is_smooth(const struct pwr_tile_view *tile)
             *(step < 16 ? &small : &large) += 1;
         }
     }
-    return small > large;
+    return small > 4 * large;
 }
 
 static enum pwr_tile_coding write_body(struct pwr_tile_encoder *encoder,

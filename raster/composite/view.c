@@ -73,7 +73,7 @@ struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pw
                                       .origin_x = x,
                                       .origin_y = y,
                                       .alpha = pwr_opacity_to_alpha(layer->opacity)};
-    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip))
+    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip) || !isfinite(scale))
         return placement;
     struct pwr_irect clip =
         narrow(x + pwr_snap(scale * layer->clip.left), y + pwr_snap(scale * layer->clip.top),

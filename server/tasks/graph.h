@@ -5,7 +5,8 @@
  * function is for that thread unless it says otherwise.
  *
  * Foreground tasks go before background ones. Within a category, the namespace that has had the
- * least time goes first; within a namespace, the lowest priority number, then the oldest task.
+ * least processor time goes first; within a namespace, the lowest priority number, then the oldest
+ * task.
  */
 #pragma once
 

@@ -20,7 +20,7 @@ struct pwr_task_namespace {
     struct pwr_task_graph *graph;
     GSequence *ready[PWR_TASK_CATEGORY_COUNT];
     GList links[PWR_TASK_CATEGORY_COUNT]; /* in the graph's `contenders` while it has ready tasks */
-    int64_t time_used;                    /* microseconds */
+    int64_t time_used;                    /* processor microseconds */
 };
 
 struct pwr_task_graph {

@@ -19,6 +19,7 @@ struct pwr_worker {
     bool has_thread;
     pthread_cond_t turn; /* signalled when its task, which gave way, may go on */
     int64_t slice_start;
+    int64_t time_charged; /* the thread's processor time, when a namespace last paid for it */
     GArray *locals;
 };
 
@@ -56,11 +57,19 @@ void *pwr_task_local(struct pwr_task *task, const struct pwr_worker_local *kind,
     return local.value;
 }
 
+static int64_t processor_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
 static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
 {
-    int64_t now = g_get_monotonic_time();
-    task->space->time_used += MAX(now - worker->slice_start, 1);
-    worker->slice_start = now;
+    int64_t time = processor_time();
+    task->space->time_used += MAX(time - worker->time_charged, 1);
+    worker->time_charged = time;
+    worker->slice_start = g_get_monotonic_time();
 }
 
 void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
@@ -69,6 +78,8 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
     if (graph->closing)
         task->cancelled = true;
     task->worker = worker;
+    if (!worker->has_thread)
+        worker->time_charged = processor_time();
     worker->slice_start = g_get_monotonic_time();
     /* If it is resumed before `run` returns, it goes straight on, with its data still in cache. */
     while (task->blockers == 0) {

@@ -24,6 +24,7 @@ struct pwr_compositor_params {
 };
 
 struct pwr_compositor_counters {
+    uint64_t plans;      /* times that a viewer's priorities were worked out */
     uint64_t rasterized; /* tiles, whole or in part */
     uint64_t partial;    /* of those, only where they were damaged */
     uint64_t appended;   /* of those, only the draws that were added */

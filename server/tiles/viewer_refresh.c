@@ -36,7 +36,7 @@ static void make_plan(struct pwr_viewer *viewer)
 {
     GArray *wants = g_array_new(false, false, sizeof(struct pwr_want));
     viewer->truncated = !pwr_plan(&viewer->planned, viewer->target, wants);
-    viewer->plan++;
+    viewer->plan = ++viewer->compositor->manager->counters.plans;
     GPtrArray *before = viewer->slots;
     viewer->slots = g_ptr_array_sized_new(wants->len);
     for (guint i = 0; i < wants->len; i++)

@@ -92,7 +92,8 @@ static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
             break;
         struct pwr_slot *slot = viewer->missing->pdata[i];
         pwr_ledger_stage(&viewer->ledger, slot, update);
-        if (!pwr_viewer_is_pending(viewer))
+        /* What is right for the active tree too need not wait for the pending one. */
+        if (pwr_tile_is_right_at(slot->staged.tile, viewer->shown_serial))
             pwr_ledger_show(&viewer->ledger, slot, update);
     }
     forget_sent(viewer->missing);

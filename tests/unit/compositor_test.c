@@ -149,6 +149,32 @@ static void a_producer_faster_than_the_raster_still_gives_whole_frames(void **st
     stage_destroy(stage);
 }
 
+static void scrolling_over_unchanged_layers_does_not_wait_for_a_pending_commit(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    struct pwr_layer overlay = sketch_layer(2, 512, 512, RECORD({.type = PWR_OP_NOOP}));
+    overlay.fixed = true;
+    stage_commit(stage, SCENE(sketch_layer(1, 512, 9000, sketch_pattern(512, 9000)), overlay));
+    struct guest *guest = watch(stage, NULL);
+    guest_look(stage_join(stage, NULL), 0, 8000, 512, 512);
+    stage_settle(stage);
+
+    struct pwr_scene *scene = stage_edit(stage);
+    sketch_append(&scene->layers[1], sketch_pattern(500, 500));
+    stage_commit(stage, scene);
+    /* After its comparison the commit is pending. A frame later the viewport may be ranked again. */
+    assert_true(stage_step(stage));
+    g_usleep(8000);
+    guest_look(guest, 0, 8000, 512, 512);
+    guest->frames = 0;
+    while (guest->frames == 0)
+        assert_true(stage_step(stage));
+    assert_int_equal(commit_of(guest), 1);
+    guest_assert_picture(guest);
+    stage_destroy(stage);
+}
+
 static void quads_out_of_sight_never_show_an_older_commit(void **state)
 {
     (void)state;
@@ -433,6 +459,7 @@ int main(void)
         cmocka_unit_test(scrolling_back_resends_nothing),
         cmocka_unit_test(pixels_that_the_viewer_holds_are_named_and_not_sent),
         cmocka_unit_test(a_producer_faster_than_the_raster_still_gives_whole_frames),
+        cmocka_unit_test(scrolling_over_unchanged_layers_does_not_wait_for_a_pending_commit),
         cmocka_unit_test(quads_out_of_sight_never_show_an_older_commit),
         cmocka_unit_test(a_slow_viewer_skips_commits_and_holds_up_no_other),
         cmocka_unit_test(a_viewer_that_stops_reading_pins_no_scene),

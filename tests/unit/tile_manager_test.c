@@ -1,4 +1,5 @@
 /* Which tiles are made, in what order, and which are kept. */
+#include "raster/composite/pool.h"
 #include "tests/support/stage.h"
 
 #define NOW PAINTWIRE__QUAD__PRIORITY__NOW
@@ -103,6 +104,44 @@ static void a_second_viewers_visible_tiles_go_before_the_firsts_prepaint(void **
     guest_await(second);
     assert_int_equal(stage_counters(stage).rasterized - before, 2);
     stage_destroy(stage);
+}
+
+static void priorities_are_worked_out_at_most_once_a_frame(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    int64_t start = g_get_monotonic_time();
+    struct guest *guest = join_column(stage, 0);
+    for (int64_t row = 0; row < 70; row++) {
+        guest_look(guest, 0, row * 256, 256, 512);
+        stage_step(stage);
+    }
+    guest_await(guest);
+    guest_assert_picture(guest);
+    assert_in_range(stage_counters(stage).plans, 1, 1 + (g_get_monotonic_time() - start) / 8000);
+    stage_destroy(stage);
+}
+
+static void the_pool_reuses_the_last_buffer_and_keeps_only_so_many(void **state)
+{
+    (void)state;
+    struct pwr_pool *pool = pwr_pool_create(2);
+    uint64_t serials[3];
+    struct pwr_buffer *buffers[3];
+    for (int i = 0; i < 3; i++) {
+        buffers[i] = pwr_pool_take(pool);
+        serials[i] = buffers[i]->object.serial;
+    }
+    for (int i = 0; i < 3; i++)
+        pwr_pool_give(pool, buffers[i]);
+    for (int i = 0; i < 3; i++)
+        buffers[i] = pwr_pool_take(pool);
+    assert_int_equal(buffers[0]->object.serial, serials[1]);
+    assert_int_equal(buffers[1]->object.serial, serials[0]);
+    assert_true(buffers[2]->object.serial > serials[2]);
+    for (int i = 0; i < 3; i++)
+        pwr_release(buffers[i]);
+    pwr_pool_destroy(pool);
 }
 
 static void a_tile_is_made_once_for_all_viewers(void **state)
@@ -371,6 +410,8 @@ int main(void)
         cmocka_unit_test(the_skewport_brings_tiles_ahead_before_nearer_ones_behind),
         cmocka_unit_test(a_gesture_gets_low_resolution_first_and_then_a_shared_scale),
         cmocka_unit_test(a_second_viewers_visible_tiles_go_before_the_firsts_prepaint),
+        cmocka_unit_test(priorities_are_worked_out_at_most_once_a_frame),
+        cmocka_unit_test(the_pool_reuses_the_last_buffer_and_keeps_only_so_many),
         cmocka_unit_test(a_tile_is_made_once_for_all_viewers),
         cmocka_unit_test(work_for_a_viewport_that_has_gone_is_cancelled),
         cmocka_unit_test(a_heavy_session_does_not_hold_up_a_light_one),
