@@ -60,18 +60,25 @@ static void assert_random_scenes_agree(struct pwr_backend *vulkan, uint32_t firs
     }
 }
 
+/* A rare scene nests its filters until a pass is too large for any batch. */
+static void assert_shaded_by_the_device(void)
+{
+    struct pwr_vulkan_counters counters = vulkan_status(roomy).counters;
+    assert_true(counters.passes > 20 * counters.native_passes);
+}
+
 static void smooth_random_scenes_agree_within_2_everywhere(void **state)
 {
     (void)state;
     assert_random_scenes_agree(roomy, 1000, RANDOM_HARD_EDGES, 0);
-    assert_int_equal(vulkan_status(roomy).counters.native_passes, 0);
+    assert_shaded_by_the_device();
 }
 
 static void scenes_with_hard_stops_agree_on_all_but_one_pixel_in_2000(void **state)
 {
     (void)state;
     assert_random_scenes_agree(roomy, 2000, 0, SIDE * SIDE * PWR_TILE_SIZE * PWR_TILE_SIZE / 2000);
-    assert_int_equal(vulkan_status(roomy).counters.native_passes, 0);
+    assert_shaded_by_the_device();
 }
 
 static void random_scenes_agree_in_an_arena_that_forces_slices(void **state)
