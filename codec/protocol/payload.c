@@ -93,7 +93,8 @@ bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__
 {
     *list = NULL;
     ProtobufCBinaryData whole = payload->data;
-    if (reader->parts || payload->compressed || payload->more) {
+    if (reader->parts || payload->compressed || payload->more ||
+        whole.len > reader->most_bytes) {
         if (!append_part(reader, payload, error))
             return false;
         if (payload->more)
