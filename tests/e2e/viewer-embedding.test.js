@@ -129,6 +129,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
     const page = await rig.newPage(t);
     await page.goto(rig.server.origin);
     await page.getByText("1,200 × 12,000").waitFor();
+    assert.ok(await page.getByText("Nothing has been drawn").isHidden());
     const producer = await rig.produce(t, "a-new-one");
     await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [200, 30, 90])] });
     const card = page.getByRole("link", { name: "a-new-one" });

@@ -114,6 +114,22 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assertNear(await under(page, 300, 300), { x: DOCUMENT.width / 2, y: DOCUMENT.height / 2 });
   });
 
+  test("on the page, the wheel scrolls a document and zooms a picture", async (t) => {
+    const producer = await rig.produce(t, "picture");
+    await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 90, 90], [9, 99, 199])] });
+    for (const [name, zooms] of [
+      ["document", false],
+      ["picture", true],
+    ]) {
+      const page = await rig.open(t, `/s/${name}`);
+      const { y, zoom } = await viewOf(page);
+      await page.mouse.move(400, 300);
+      await page.mouse.wheel(0, 100);
+      await ready(page, (old) => viewer.view.y !== old, y);
+      assert.equal((await viewOf(page)).zoom !== zoom, zooms);
+    }
+  });
+
   test("shares its view, and never its token, through the address", async (t) => {
     const page = await rig.open(t, "/s/document#token=secret");
     assert.doesNotMatch(page.url(), /secret/);

@@ -86,7 +86,7 @@ const viewer = new Viewer(address, {
   controls: !bare,
   centered: !bare,
   view: place() ?? (bare ? { x: 0, y: 0, zoom: 1 } : "auto"),
-  wheel: query.get("wheel") === "zoom" ? "zoom" : "scroll",
+  wheel: (query.get("wheel") ?? (bare ? "scroll" : "auto")) as Library.WheelAction,
   quality: query.get("quality") === "lossless" ? "lossless" : "auto",
 });
 if (query.has("stats")) viewer.showStats = true;

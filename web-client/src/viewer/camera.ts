@@ -23,6 +23,11 @@ export interface DeviceView extends Point, Size {
 const MOST_ZOOM = 65536;
 const DOCUMENT_ASPECT = 1.25;
 
+/** A tall scene is read from the top down, where another is looked at whole. */
+export function isDocument({ width, height }: Size): boolean {
+  return height > DOCUMENT_ASPECT * width;
+}
+
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
   /** In device pixels. */
@@ -87,8 +92,7 @@ export class Camera {
     const scene = this.#scene;
     const { width, height } = this.size;
     if (!scene?.width || !scene.height || !width || !height) return { x: 0, y: 0, zoom: 1 };
-    const byWidth =
-      fit === "width" || (fit === "auto" && scene.height > DOCUMENT_ASPECT * scene.width);
+    const byWidth = fit === "width" || (fit === "auto" && isDocument(scene));
     const zoom = Math.min(width / scene.width, byWidth ? Infinity : height / scene.height);
     return { x: 0, y: 0, zoom: fit === "auto" ? Math.min(zoom, 1) : zoom };
   }

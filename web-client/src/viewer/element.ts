@@ -1,5 +1,6 @@
 import type { Fit } from "./camera.js";
 import { element, styleSheet } from "./stage/dom.js";
+import type { WheelAction } from "./stage/gestures.js";
 import { Viewer, type ViewerEvents, type ViewerOptions } from "./viewer.js";
 
 const STYLES = `
@@ -61,7 +62,7 @@ export class PaintwireView extends Base {
       container: this.#root,
       controls: this.hasAttribute("controls"),
       locked: this.hasAttribute("locked"),
-      wheel: this.getAttribute("wheel") === "zoom" ? "zoom" : "scroll",
+      wheel: (this.getAttribute("wheel") ?? "scroll") as WheelAction,
       quality: this.getAttribute("quality") === "lossless" ? "lossless" : "auto",
       view: (this.getAttribute("fit") ?? "auto") as Fit,
     };

@@ -6,6 +6,7 @@ export type { Fit, View } from "./camera.js";
 export type { Point, Size } from "./geometry.js";
 export type { Hit } from "./input.js";
 export type { ViewerStats } from "./meter.js";
+export type { WheelAction } from "./stage/gestures.js";
 export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";
 export { PaintwireView };
 

@@ -1,3 +1,4 @@
+import { isDocument } from "../camera.js";
 import { clamp, type Point } from "../geometry.js";
 import { wheelPixels } from "../input.js";
 import { VelocityTracker } from "../motion.js";
@@ -12,6 +13,9 @@ const WHEEL_PIXELS_TO_DOUBLE = 100;
 /** A mouse's notch is far larger than a step of a trackpad's pinch. */
 const MOST_WHEEL_ZOOM_PIXELS = 37.5;
 export const ZOOM_STEP = Math.SQRT2;
+
+/** What the wheel does without Ctrl. `auto` scrolls a tall scene, and zooms any other. */
+export type WheelAction = "scroll" | "zoom" | "auto";
 
 /** Where a mouse event is in the window, in CSS pixels, even if the page has scaled the canvas. */
 export function pointOf(event: MouseEvent, canvas: HTMLElement): Point {
@@ -41,7 +45,7 @@ export class Gestures {
     private readonly viewer: Viewer,
     private readonly navigator: Navigator,
     private readonly canvas: HTMLElement,
-    private readonly wheelZooms: boolean,
+    private readonly wheel: WheelAction,
   ) {
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
@@ -56,7 +60,9 @@ export class Gestures {
 
   #wheel(event: WheelEvent): void {
     const delta = wheelPixels(event);
-    if (this.wheelZooms || event.ctrlKey || event.metaKey) {
+    const scene = this.viewer.sceneSize;
+    const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument(scene));
+    if (zooms || event.ctrlKey || event.metaKey) {
       const pixels = clamp(delta.y, -MOST_WHEEL_ZOOM_PIXELS, MOST_WHEEL_ZOOM_PIXELS);
       this.navigator.zoomStep(pointOf(event, this.canvas), 2 ** (-pixels / WHEEL_PIXELS_TO_DOUBLE));
       event.preventDefault();

@@ -1,6 +1,6 @@
 import type { Viewer } from "../viewer.js";
 import { element, styleSheet } from "./dom.js";
-import { Gestures, pointOf } from "./gestures.js";
+import { Gestures, pointOf, type WheelAction } from "./gestures.js";
 import { Navigator } from "./navigator.js";
 import { createScrollbar } from "./scrollbar.js";
 import styles from "./stage.css?inline";
@@ -13,8 +13,8 @@ import { createTooltip } from "./tooltip.js";
 export interface StageOptions {
   /** Shows the toolbar and the scrollbars. */
   controls?: boolean;
-  /** What the wheel does without Ctrl; `scroll` by default. */
-  wheel?: "scroll" | "zoom";
+  /** `scroll` by default. */
+  wheel?: WheelAction;
   /** The user cannot move the view. Input still goes to the producer. */
   locked?: boolean;
 }
@@ -36,7 +36,7 @@ export class Stage {
   constructor(
     private readonly viewer: Viewer,
     container: Element | ShadowRoot,
-    { controls, wheel, locked }: StageOptions,
+    { controls, wheel = "scroll", locked }: StageOptions,
     signal: AbortSignal,
   ) {
     const canvas = this.#canvas;
@@ -48,7 +48,7 @@ export class Stage {
     root.append(canvas);
 
     const navigator = new Navigator(viewer, signal);
-    const gestures = locked ? undefined : new Gestures(viewer, navigator, canvas, wheel === "zoom");
+    const gestures = locked ? undefined : new Gestures(viewer, navigator, canvas, wheel);
     if (controls && !locked) {
       root.append(
         createScrollbar(viewer, "x"),

@@ -42,6 +42,7 @@ export function createToolbar(viewer: Viewer, navigator: Navigator): HTMLElement
   });
   viewer.on("viewchange", () => {
     zoom.textContent = formatZoom(viewer.view.zoom);
+    toolbar.hidden = !viewer.sceneSize;
   });
   viewer.on("redraw", () => stats.setAttribute("aria-pressed", String(viewer.showStats)));
 
@@ -55,6 +56,7 @@ export function createToolbar(viewer: Viewer, navigator: Navigator): HTMLElement
     button("Fit to window (0)", icon(ICONS.fit), () => navigator.fit()),
     stats,
   );
+  toolbar.hidden = true;
   // A click leaves the focus on the scene, so that the keys go on working.
   toolbar.addEventListener("mousedown", (event) => {
     event.preventDefault();
