@@ -11,14 +11,12 @@ kit.setDecodeCacheLimitBytes(2 ** 30);
 
 export const FRAME = { width: 1920, height: 1080 };
 
-/** Times clearing a surface to `background` and calling `draw` on it. */
-export function timeCanvasKit({ width, height }, background, draw) {
+/** Times `draw` on a surface that starts empty. */
+export function timeCanvasKit({ width, height }, draw) {
   const surface = createSurface(width, height);
   const { canvas } = surface;
-  const timing = fastest(() => {
-    canvas.clear(background);
-    draw(canvas);
-  });
+  canvas.clear(kit.TRANSPARENT);
+  const timing = fastest(() => draw(canvas));
   const picture = surface.read();
   surface.free();
   return { ...timing, picture };
@@ -31,7 +29,10 @@ export function recordAndTime(draw) {
   const file = join(temporaryFolder(), "frame.skp");
   writeFileSync(file, bytes);
   const picture = kit.MakePicture(bytes);
-  const timing = timeCanvasKit(FRAME, kit.TRANSPARENT, (canvas) => canvas.drawPicture(picture));
+  const timing = timeCanvasKit(FRAME, (canvas) => {
+    canvas.clear(kit.TRANSPARENT);
+    canvas.drawPicture(picture);
+  });
   recorded.delete();
   picture.delete();
   return { ...timing, file };

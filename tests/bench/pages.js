@@ -38,15 +38,17 @@ function drawLayers(canvas, layers, isolated) {
   }
 }
 
-/** Skia is spared a surface for each layer wherever that leaves the picture as it is. */
+/** Skia is spared a surface for each layer, and the background, wherever the picture allows. */
 function timeSkia(page) {
-  const [isolated, direct] = [true, false].map((isolate) =>
-    timeCanvasKit(page, kit.parseColorString(page.background), (canvas) =>
-      drawLayers(canvas, page.layers, isolate),
-    ),
-  );
-  const same = compare(direct.picture, isolated.picture).percentOver(24) < 0.01;
-  return same && direct.milliseconds < isolated.milliseconds ? direct : isolated;
+  const time = ({ isolated, cleared }) =>
+    timeCanvasKit(page, (canvas) => {
+      if (cleared) canvas.clear(kit.parseColorString(page.background));
+      drawLayers(canvas, page.layers, isolated);
+    });
+  const full = time({ isolated: true, cleared: true });
+  return [time({ cleared: true }), time({})]
+    .filter(({ picture }) => compare(picture, full.picture).percentOver(24) < 0.01)
+    .reduce((best, next) => (next.milliseconds < best.milliseconds ? next : best), full);
 }
 
 export const rows = corpusPages;

@@ -11,7 +11,7 @@ import { after, before, describe, test } from "node:test";
 import { drawings } from "./drawings/index.js";
 import { record, SIZE } from "./drawings/kit.js";
 import { render, root } from "./support/paintwire.js";
-import { blank, compare, crop, overWhite, paste, writePng } from "./support/pictures.js";
+import { blank, compare, crop, overWhite, paste, shrink, writePng } from "./support/pictures.js";
 import { createSurface } from "./support/skia.js";
 
 const folder = join(root, "build/features");
@@ -21,11 +21,36 @@ const ORIGIN = TILE - SIZE / 2;
 const EXTENT = ORIGIN + SIZE;
 const COLUMNS = 16;
 
+// Here Skia's picture is outside the tolerance of its own, drawn larger and averaged down, as a
+// test below shows. That more exact picture is then the reference.
+const SKIA_IS_OFF = {
+  "geometry.cubic-loop": "Skia flattens the cubic coarsely",
+  "stroke.dash-circle": "Skia measures the circle along chords, so its dashes drift",
+};
+const ENLARGEMENT = 8;
+
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 
 // Larger than the layer, so that no filter meets the edge of Skia's surface.
 const surface = createSurface(2 * TILE, 2 * TILE);
+
+function drawWithSkia(picture) {
+  surface.canvas.clear([0, 0, 0, 0]);
+  surface.canvas.drawPicture(picture);
+  return surface.read(ORIGIN, ORIGIN, { width: SIZE, height: SIZE });
+}
+
+function drawEnlarged(picture) {
+  const large = createSurface(ENLARGEMENT * SIZE, ENLARGEMENT * SIZE);
+  large.canvas.clear([0, 0, 0, 0]);
+  large.canvas.scale(ENLARGEMENT, ENLARGEMENT);
+  large.canvas.translate(-ORIGIN, -ORIGIN);
+  large.canvas.drawPicture(picture);
+  const result = shrink(large.read(), ENLARGEMENT);
+  large.free();
+  return result;
+}
 
 const features = drawings(process.env.FEATURES).map(({ name, draw }) => {
   const picture = record(2 * TILE, 2 * TILE, (canvas) => {
@@ -34,9 +59,8 @@ const features = drawings(process.env.FEATURES).map(({ name, draw }) => {
     canvas.restoreToCount(1);
   });
   writeFileSync(join(folder, `${name}.skp`), picture.serialize());
-  surface.canvas.clear([0, 0, 0, 0]);
-  surface.canvas.drawPicture(picture);
-  return { name, reference: surface.read(ORIGIN, ORIGIN, { width: SIZE, height: SIZE }) };
+  const plain = drawWithSkia(picture);
+  return { name, plain, reference: name in SKIA_IS_OFF ? drawEnlarged(picture) : plain };
 });
 
 function cell(at) {
@@ -140,8 +164,16 @@ describe("the feature table", () => {
     );
   });
 
+  test("has an enlarged reference only where Skia disagrees with itself", () => {
+    for (const { name, plain, reference } of features.filter(({ name }) => name in SKIA_IS_OFF)) {
+      assert.ok(compare(plain, reference).percentOver(LIKE_SKIA.limit) > LIKE_SKIA.percent, name);
+    }
+  });
+
   for (const [at, { name, reference }] of features.entries()) {
-    test(`${name} looks as in Skia`, () => assertClose(name, native[at], reference, LIKE_SKIA));
+    const how = name in SKIA_IS_OFF ? `, enlarged (${SKIA_IS_OFF[name]})` : "";
+    test(`${name} looks as in Skia${how}`, () =>
+      assertClose(name, native[at], reference, LIKE_SKIA));
   }
 
   describe("on Vulkan", { skip: process.env.BACKENDS === "cpu" && "BACKENDS is cpu" }, () => {

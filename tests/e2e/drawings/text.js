@@ -34,7 +34,6 @@ function variable(canvas, weight) {
   const fonts = kit.TypefaceFontProvider.Make();
   fonts.registerFont(fontFile("variable"), "Variable");
   const style = new kit.ParagraphStyle({
-    disableHinting: true,
     textStyle: {
       color: SLATE,
       fontFamilies: ["Variable"],
@@ -46,6 +45,8 @@ function variable(canvas, weight) {
   builder.addText("Axis");
   const paragraph = builder.build();
   paragraph.layout(256);
+  // A paragraph always hints its glyphs, unless they are turned.
+  canvas.rotate(-8, 128, 128);
   canvas.drawParagraph(paragraph, 44, 84);
 }
 

@@ -30,6 +30,23 @@ export function crop(picture, x, y, width, height) {
   return part;
 }
 
+/** Averages each square of `factor` by `factor` pixels, weighing colours by their alpha. */
+export function shrink({ width, height, data }, factor) {
+  const result = blank(width / factor, height / factor);
+  const sums = new Float64Array(result.data.length);
+  for (let at = 0; at < width * height; at++) {
+    const [x, y] = [Math.floor((at % width) / factor), Math.floor(at / width / factor)];
+    const [sum, alpha] = [4 * (y * result.width + x), data[4 * at + 3]];
+    for (let channel = 0; channel < 3; channel++)
+      sums[sum + channel] += data[4 * at + channel] * alpha;
+    sums[sum + 3] += alpha;
+  }
+  sums.forEach((sum, at) => {
+    result.data[at] = Math.round(sum / (at % 4 === 3 ? factor * factor : sums[at | 3] || 1));
+  });
+  return result;
+}
+
 /** The picture as a viewer shows it. */
 export function overWhite({ width, height, data }) {
   const result = blank(width, height);
