@@ -27,23 +27,6 @@ struct geometry_key {
     uint16_t style, cap, join, unused;
 };
 
-struct pwr_box pwr_shape_extent(const struct pwr_shape *shape)
-{
-    switch (shape->kind) {
-    case PWR_SHAPE_PATH:
-        return pwr_box_of(shape->path->bounds);
-    case PWR_SHAPE_RRECT:
-        return pwr_box_of(shape->rrect->rect);
-    case PWR_SHAPE_RING:
-        return pwr_box_of(pwr_rect_join(shape->rrect[0].rect, shape->rrect[1].rect));
-    case PWR_SHAPE_LINE:
-        return pwr_box_include(pwr_box_at(pwr_vector_of(shape->line[0])),
-                               pwr_vector_of(shape->line[1]));
-    default:
-        return pwr_box_of(shape->rect);
-    }
-}
-
 /* The width in pixels at which to draw a hairline, or 0 for a true stroke. */
 static double hairline_gain(const struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
                             const struct pwr_shape_style *style)
@@ -170,7 +153,7 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
     params.visible = visible_part(painter->canvas, matrix, reach);
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
     struct pwr_box pixels = pwr_box_map(
-        matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_shape_extent(shape)), reach, reach));
+        matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_box_of(pwr_shape_bounds(shape))), reach, reach));
 
     const struct pwr_kept_polygon *kept = NULL;
     if (shape->kind == PWR_SHAPE_PATH &&

@@ -5,9 +5,9 @@
 
 struct pwr_box pwr_shape_box(const struct pwr_shape *shape, const struct pwr_matrix *matrix)
 {
-    if (pwr_shape_is_inverse(shape))
+    if (pwr_shape_is_unbounded(shape))
         return PWR_BOX_EVERYTHING;
-    return pwr_box_map(matrix, pwr_shape_extent(shape));
+    return pwr_box_map(matrix, pwr_box_of(pwr_shape_bounds(shape)));
 }
 
 static void cover_rect(struct pwr_painter *painter, struct pwr_box box, bool antialias)
