@@ -44,7 +44,8 @@ static void draw_separately(const struct stamp *stamp, uint32_t index)
     struct pwr_irect bounds = stamp->ink->bounds;
     if (!pwr_shape_is_unbounded(&instances->shape)) {
         double reach = pwr_stroke_reach(&paint.stroke) + 3.0 * paint.mask_blur.sigma;
-        struct pwr_box box = pwr_box_outset(pwr_box_of(pwr_shape_bounds(&instances->shape)), reach, reach);
+        struct pwr_box box =
+            pwr_box_outset(pwr_box_of(pwr_shape_bounds(&instances->shape)), reach, reach);
         bounds = pwr_irect_intersect(bounds, pwr_reached_pixels(stamp->ink->canvas, &matrix, box));
     }
     struct pwr_draw draw = {.kind = PWR_DRAW_SHAPE, .paint = &paint, .shape = instances->shape};

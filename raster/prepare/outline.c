@@ -153,7 +153,8 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
     params.visible = visible_part(painter->canvas, matrix, reach);
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
     struct pwr_box pixels = pwr_box_map(
-        matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_box_of(pwr_shape_bounds(shape))), reach, reach));
+        matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_box_of(pwr_shape_bounds(shape))),
+                               reach, reach));
 
     const struct pwr_kept_polygon *kept = NULL;
     if (shape->kind == PWR_SHAPE_PATH &&

@@ -68,9 +68,10 @@ static inline void paint_mask(struct pwr_painter *painter, const struct pwr_glyp
     }
 }
 
-static struct snapping snapping_of(bool subpixel)
+/* Across a level or plumb baseline, which has no `advance` on that axis, glyphs stay crisp. */
+static struct snapping snapping_of(const struct pwr_font *font, double advance)
 {
-    if (subpixel)
+    if (font->subpixel && fabs(advance) > 1e-9)
         return (struct snapping){0.5, PWR_GLYPH_PHASES - 1};
     return (struct snapping){PWR_GLYPH_PHASES / 2.0, 0};
 }
@@ -82,9 +83,8 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
     struct pwr_painter painter = setting->ink->painter;
     struct pwr_matrix to_phases =
         pwr_matrix_scaled(*setting->matrix, PWR_GLYPH_PHASES, PWR_GLYPH_PHASES);
-    /* A level or plumb baseline snaps to whole pixels, which keeps it crisp. */
-    struct snapping across = snapping_of(run->font.subpixel && fabs(to_phases.a) > 1e-9);
-    struct snapping down = snapping_of(run->font.subpixel && fabs(to_phases.b) > 1e-9);
+    struct snapping across = snapping_of(&run->font, to_phases.a);
+    struct snapping down = snapping_of(&run->font, to_phases.b);
     for (uint32_t i = first; i < end; i++) {
         if (!may_show(setting, i))
             continue;
@@ -127,24 +127,37 @@ static void draw_from_strike(struct setting *setting)
     pwr_release(strike);
 }
 
-/* From the blob's units, with the glyph at their origin, to the canvas. */
-static struct pwr_matrix glyph_matrix(const struct setting *setting, uint32_t index)
+static double snap_to_phase(double position, struct snapping snapping)
 {
-    struct pwr_point at = setting->run->positions[index];
-    struct pwr_point turn =
-        setting->run->rotations ? setting->run->rotations[index] : (struct pwr_point){1, 0};
-    return pwr_matrix_multiply(setting->matrix,
-                               &(struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, at.x, at.y});
+    double phases = floor(position * PWR_GLYPH_PHASES + snapping.bias + 1e-6);
+    return snapping.phase_mask ? phases / PWR_GLYPH_PHASES : floor(phases / PWR_GLYPH_PHASES);
 }
 
-/* Bitmaps sit on whole pixels, as in Skia. */
+static bool is_small(const struct setting *setting, const struct pwr_matrix *matrix)
+{
+    struct pwr_matrix from_ems = pwr_matrix_multiply(matrix, &setting->font);
+    struct pwr_vector em = pwr_matrix_axis_scales(&from_ems);
+    return MAX(em.x, em.y) <= LARGEST_STRIKE;
+}
+
+/* From the blob's units, with the glyph at their origin. Small ones sit where a mask would. */
+static struct pwr_matrix glyph_matrix(const struct setting *setting, uint32_t index)
+{
+    const struct pwr_glyph_run *run = setting->run;
+    struct pwr_point at = run->positions[index];
+    struct pwr_point turn = run->rotations ? run->rotations[index] : (struct pwr_point){1, 0};
+    struct pwr_matrix matrix = pwr_matrix_multiply(
+        setting->matrix, &(struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, at.x, at.y});
+    if (is_small(setting, &matrix)) {
+        matrix.e = snap_to_phase(matrix.e, snapping_of(&run->font, matrix.a));
+        matrix.f = snap_to_phase(matrix.f, snapping_of(&run->font, matrix.b));
+    }
+    return matrix;
+}
+
 static void draw_bitmap(const struct setting *setting, const struct pwr_glyph *glyph,
                         struct pwr_matrix matrix)
 {
-    if (pwr_matrix_is_upright(&matrix) && setting->font.d * fabs(matrix.d) <= LARGEST_STRIKE) {
-        matrix.e = pwr_round(matrix.e);
-        matrix.f = pwr_round(matrix.f);
-    }
     struct pwr_image_draw image = {
         glyph->image,
         {0, 0, (float)glyph->image->width, (float)glyph->image->height},
@@ -183,10 +196,7 @@ static bool suits_strike(const struct setting *setting, struct pwr_rect glyph_bo
     struct pwr_matrix linear = {matrix->a, matrix->b, matrix->c, matrix->d, 0, 0};
     struct pwr_box pixels =
         pwr_box_include(pwr_box_map(&linear, pwr_box_of(glyph_bounds)), (struct pwr_vector){0, 0});
-    linear = pwr_matrix_multiply(&linear, &setting->font);
-    struct pwr_vector em = pwr_matrix_axis_scales(&linear);
-    return !setting->run->rotations && !setting->style.stroke.dash &&
-           MAX(em.x, em.y) <= LARGEST_STRIKE &&
+    return !setting->run->rotations && !setting->style.stroke.dash && is_small(setting, matrix) &&
            MAX(pixels.right - pixels.left, pixels.bottom - pixels.top) <= PWR_LARGEST_MASK;
 }
 

@@ -239,7 +239,8 @@ static void a_doubled_contour_does_not_darken_its_edge(void **state)
         } else {
             double low = near_center(random, 4) - 25;
             for (int corner = 0; corner < 4; corner++)
-                add_point(&once, low + (corner == 1 || corner == 2) * 50, low + (corner > 1) * 40.3);
+                add_point(&once, low + (corner == 1 || corner == 2) * 50,
+                          low + (corner > 1) * 40.3);
         }
         for (int copy = 0; copy < 2 + round % 2; copy++) {
             for (int i = 0; i < once.point_count; i++)
@@ -301,7 +302,8 @@ static void dense_strokes_are_close(void **state)
         add_scribble(&stroke.line, random, round % 2 ? 30 : 0);
         struct pwr_paint paint = PWR_PAINT_DEFAULT;
         paint.style = PWR_STYLE_STROKE;
-        paint.stroke = (struct pwr_stroke){2 * stroke.radius, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND, NULL};
+        paint.stroke =
+            (struct pwr_stroke){2 * stroke.radius, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND, NULL};
         draw_contours(&stroke.line, PWR_FILL_NONZERO, paint);
         reference cover;
         sample(distance_to_stroke, &stroke, cover);

@@ -132,7 +132,8 @@ static void a_dashed_line_of_a_billion_pixels_keeps_its_phase(void **state)
 {
     (void)state;
     struct pwr_op line = stroked(
-        (struct pwr_op){PWR_OP_DRAW_LINE, PWR_PAINT_DEFAULT, .line = {{-1e9F, 256}, {1e9F, 256}}}, 4);
+        (struct pwr_op){PWR_OP_DRAW_LINE, PWR_PAINT_DEFAULT, .line = {{-1e9F, 256}, {1e9F, 256}}},
+        4);
     line.paint.stroke.dash = pwr_dash_create((const float[]){3, 5}, 2, 0);
     add(line);
     pwr_release(line.paint.stroke.dash);
@@ -280,7 +281,9 @@ static void a_blur_of_thousands_of_pixels_follows_the_gaussian(void **state)
 static void instances_equal_separate_draws(void **state)
 {
     (void)state;
-    enum { COUNT = 3000 };
+    enum {
+        COUNT = 3000
+    };
     static struct pwr_point positions[COUNT];
     static float sizes[COUNT];
     static uint32_t colors[COUNT];
@@ -294,11 +297,12 @@ static void instances_equal_separate_draws(void **state)
     struct grid separate;
     grid_init(&separate, backend, 2, 1);
     for (int round = 0; round < 4; round++) {
-        struct pwr_op one = (round % 2 ? sketch_rect : sketch_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
+        struct pwr_op one =
+            (round % 2 ? sketch_rect : sketch_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
         one.paint.blend_mode = round < 2 ? PWR_BLEND_SOURCE_OVER : PWR_BLEND_SCREEN;
         for (int i = 0; i < COUNT; i++) {
-            add((struct pwr_op){PWR_OP_SET_MATRIX,
-                                .matrix = {sizes[i], 0, 0, sizes[i], positions[i].x, positions[i].y}});
+            add((struct pwr_op){PWR_OP_SET_MATRIX, .matrix = {sizes[i], 0, 0, sizes[i],
+                                                              positions[i].x, positions[i].y}});
             one.paint.color = sketch_color(colors[i]);
             add(one);
         }
