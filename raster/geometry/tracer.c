@@ -5,7 +5,10 @@
 #include "raster/geometry/stroke.h"
 
 /* How far, in pixels, a segment may stray from its curve. */
-#define TOLERANCE 0.06
+#define TOLERANCE 0.1
+
+/* A longer contour is hardly ever star-shaped. */
+#define MOST_STAR_POINTS 1024
 
 void pwr_tracer_finish(struct pwr_tracer *tracer)
 {
@@ -14,31 +17,29 @@ void pwr_tracer_finish(struct pwr_tracer *tracer)
     pwr_polyline_finish(&tracer->polygon);
 }
 
-/* One contour that turns one way only, and goes round only once. */
-static bool is_convex(const struct pwr_polyline *polyline)
+/* One contour that goes round its middle once, and never back, cannot cross itself. */
+static bool is_star_shaped(const struct pwr_polyline *polyline)
 {
-    if (polyline->contours.count != 1)
-        return false;
     const struct pwr_vector *points = polyline->points.items;
     uint32_t count = polyline->points.count;
-    struct pwr_vector before = {0, 0};
-    double turn = 0;
-    int reversals = 0;
-    /* Two segments past the end, to see the corner at the start even if its point is repeated. */
-    for (uint32_t i = 0, from = count - 1; i < count + 2; i++) {
-        uint32_t to = from + 1 < count ? from + 1 : 0;
-        struct pwr_vector way = pwr_vector_subtract(points[to], points[from]);
+    if (polyline->contours.count != 1 || count > MOST_STAR_POINTS)
+        return false;
+    struct pwr_vector middle = {0, 0};
+    for (uint32_t i = 0; i < count; i++)
+        middle = pwr_vector_step(middle, points[i], 1.0 / count);
+
+    struct pwr_vector from = pwr_vector_subtract(points[count - 1], middle);
+    double least = 0;
+    double most = 0;
+    int crossings = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct pwr_vector to = pwr_vector_subtract(points[i], middle);
+        least = MIN(least, pwr_vector_cross(from, to));
+        most = MAX(most, pwr_vector_cross(from, to));
+        crossings += (from.y > 0) != (to.y > 0);
         from = to;
-        if (way.x == 0 && way.y == 0)
-            continue;
-        double cross = pwr_vector_cross(before, way);
-        reversals += (way.y > 0) != (before.y > 0);
-        if (cross * turn < 0 || reversals > 4)
-            return false;
-        turn = cross != 0 ? cross : turn;
-        before = way;
     }
-    return reversals <= 3;
+    return least * most == 0 && crossings <= 2;
 }
 
 static bool winds_clockwise(const struct pwr_polyline *line)
@@ -92,7 +93,7 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
     }
     return (struct pwr_polygon){result->points.items, result->contours.items,
                                 result->points.count, result->contours.count,
-                                is_convex(result),    NULL};
+                                is_star_shaped(result),    NULL};
 }
 
 struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
@@ -115,7 +116,7 @@ struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
             chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
     }
     kept->polygon = (struct pwr_polygon){
-        points, contours, polygon->point_count, polygon->contour_count, polygon->convex, chunks};
+        points, contours, polygon->point_count, polygon->contour_count, polygon->simple, chunks};
     kept->size = size;
     return kept;
 }

@@ -10,7 +10,7 @@ struct pwr_polygon {
     const struct pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
-    bool convex;
+    bool simple; /* known not to cross or touch itself */
 
     /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
      */

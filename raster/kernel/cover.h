@@ -30,15 +30,32 @@ FUNCTION Float overlap(Float pixel, float low, float high)
     return max(min(pixel + 1.0F, high) - max(pixel, low), 0.0F);
 }
 
+/* Rows of a rect that all have `height` subpixels of it. */
+FUNCTION void cover_rect_rows(Command command, int first, int end, int height, COVER_REGISTERS)
+{
+    float level = FLOAT(height) * (255.0F / SUBPIXELS);
+    FOR_ROWS (slot, first, end) {
+        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a), high_coordinate(command.a));
+        cover(command, slot, as_word(to_int(across * level + 0.5F)), pixels, coverage);
+    }
+}
+
+/* The command's rows are all within the rect, so only its first and last can be partly covered. */
 FUNCTION void cover_rect(Command command, COVER_REGISTERS)
 {
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a),
-                               high_coordinate(command.a));
-        Float down = overlap(floats(FLOAT(slot_row(slot))), low_coordinate(command.b),
-                             high_coordinate(command.b));
-        cover(command, slot, as_word(to_int(across * 255.0F * down + 0.5F)), pixels, coverage);
+    int first = command.first_row;
+    int end = command.end_row;
+    int top = INT(command.b & 0xffffU) - first * SUBPIXELS;
+    int bottom = INT(command.b >> 16) - (end - 1) * SUBPIXELS;
+    if (bottom < SUBPIXELS) {
+        end--;
+        cover_rect_rows(command, end, end + 1, first == end && top > 0 ? bottom - top : bottom, pixels, coverage);
     }
+    if (top > 0 && first < end) {
+        cover_rect_rows(command, first, first + 1, SUBPIXELS - top, pixels, coverage);
+        first++;
+    }
+    cover_rect_rows(command, first, end, SUBPIXELS, pixels, coverage);
 }
 
 FUNCTION Mask within_columns(int slot, uint left, uint right)

@@ -69,6 +69,12 @@ void pwr_source_append(struct pwr_source *source, struct pwr_command stage);
 struct pwr_source pwr_source_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
                                     const struct pwr_source *source, enum pwr_blend_mode mode);
 
+/* True if the paint is only its colour, source-over. */
+static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
+{
+    return !paint->shader && !paint->color_filter && paint->blend_mode == PWR_BLEND_SOURCE_OVER;
+}
+
 /* Source-over of one pixel value. */
 static inline void pwr_brush_init_flat(struct pwr_brush *brush, uint32_t color)
 {

@@ -185,7 +185,7 @@ void pwr_cover_polygon(struct pwr_painter *painter, const struct pwr_polygon *po
     bool inverse = rule >= PWR_FILL_INVERSE_NONZERO;
     sweep.flags = (rule & PWR_FILL_EVEN_ODD ? FLAG_EVEN_ODD : 0) | (inverse ? FLAG_INVERSE : 0) |
                   (antialias ? 0 : FLAG_ALIASED);
-    sweep.may_overlap = antialias && !polygon->convex;
+    sweep.may_overlap = antialias && !polygon->simple;
 
     struct pwr_bins *bins = sweep.bins;
     pwr_bins_fill(bins, polygon, matrix, pwr_blocks_of(pwr_canvas_bounds(painter->canvas)),

@@ -61,7 +61,7 @@ static inline uint32_t premultiply_bytes(uint32_t straight)
            ((green + (green >> 8)) >> 8 & 0xff00) | alpha << 24;
 }
 
-static inline void prefetch(const struct pwr_instances *instances, uint32_t index)
+G_ALWAYS_INLINE static inline void prefetch(const struct pwr_instances *instances, uint32_t index)
 {
     __builtin_prefetch(&instances->positions[index]);
     if (instances->sizes)
@@ -121,10 +121,8 @@ void pwr_draw_instances(struct pwr_ink *ink, const struct pwr_instances *instanc
                           .style = pwr_shape_style_of(paint, ink->canvas)};
     stamp.style.repeated = !instances->sizes;
     recognize_circle(&stamp);
-    bool flat = !paint->shader && !paint->color_filter && paint->mask_blur.sigma == 0 &&
-                paint->blend_mode == PWR_BLEND_SOURCE_OVER;
     uint32_t count = stamp.matches.count;
-    if (flat) {
+    if (pwr_paint_is_flat(paint) && paint->mask_blur.sigma == 0) {
         for (uint32_t i = 0; i < count && pwr_ink_ready(ink); i += BATCH)
             stamp_batch(&stamp, i, MIN(i + BATCH, count));
     } else {

@@ -49,16 +49,26 @@ static void paint_surface(struct pwr_canvas *canvas, struct pwr_surface surface,
     pwr_release(surface.buffer);
 }
 
+/* True if a layer with this paint changes even what its content does not reach. */
+static bool is_unbounded(const struct pwr_paint *paint)
+{
+    return pwr_blend_mode_is_unbounded(paint->blend_mode) || pwr_color_filter_is_unbounded(paint->color_filter);
+}
+
+static struct pwr_irect cut_to_layer(const struct pwr_layer_draw *layer, const struct pwr_matrix *matrix, struct pwr_irect pixels)
+{
+    if (!layer->bounded)
+        return pixels;
+    return pwr_irect_intersect(pixels, pwr_box_round_out(pwr_box_map(matrix, pwr_box_of(layer->bounds))));
+}
+
 /* `content` is the scope of the list in its parent's current layer. */
 static void draw_content(struct pwr_scope *content)
 {
     struct pwr_canvas *canvas = content->canvas;
     const struct pwr_draw *draw = pwr_scope_draw(content->parent);
     struct pwr_matrix matrix = pwr_matrix_multiply(&content->matrix, draw->matrix);
-    struct pwr_irect cut = pwr_canvas_bounds(canvas);
-    if (draw->layer->bounded)
-        cut = pwr_irect_intersect(
-            cut, pwr_box_round_out(pwr_box_map(&matrix, pwr_box_of(draw->layer->bounds))));
+    struct pwr_irect cut = cut_to_layer(draw->layer, &matrix, pwr_canvas_bounds(canvas));
     if (pwr_irect_is_empty(cut))
         return;
 
@@ -95,7 +105,7 @@ static void end_in_blocks(struct pwr_canvas *canvas, const struct pwr_paint *pai
     pwr_brush_init(&brush, canvas, &source, paint);
     struct pwr_brush empty;
     pwr_brush_init(&empty, canvas, &(struct pwr_source){0}, paint);
-    bool unbounded = pwr_blend_mode_is_unbounded(paint->blend_mode) || empty.color != 0;
+    bool unbounded = is_unbounded(paint);
     brush.replaces = false;
 
     struct pwr_painter painter = pwr_painter_begin(canvas, bounds);
@@ -121,12 +131,14 @@ void pwr_draw_layer(const struct pwr_scope *scope, struct pwr_irect bounds)
     struct pwr_canvas *canvas = scope->canvas;
     const struct pwr_draw *draw = pwr_scope_draw(scope);
     const struct pwr_layer_draw *layer = draw->layer;
+    struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
+    if (!layer->filter && !is_unbounded(draw->paint))
+        bounds = cut_to_layer(layer, &matrix, bounds);
     if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_painter_begin(canvas, bounds).scissor))
         return;
     struct scope_source inside = {{draw_inside, pwr_scope_draw_identity(scope)}, .scope = scope};
     if (layer->filter || layer->backdrop || layer->list.work > MOST_WORK_IN_BLOCKS ||
         canvas->open_layers == PWR_MOST_OPEN_LAYERS) {
-        struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
         paint_surface(canvas,
                       pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),
                       bounds, draw->paint);

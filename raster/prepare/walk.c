@@ -64,6 +64,28 @@ static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struc
         pwr_draw_leaf(canvas, draw, &matrix, bounds);
 }
 
+/*
+ * A tile's draws lie all over a large record, so waiting for memory would cost more than drawing.
+ * A draw is fetched a few turns before what it points to. A path's points follow it in memory.
+ */
+G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws, const struct pwr_matches *matches, uint32_t i)
+{
+    if (i + 6 >= matches->count)
+        return;
+    const struct pwr_draw *draw = &draws[pwr_matches_get(matches, i + 6)];
+    __builtin_prefetch(draw);
+    __builtin_prefetch((const char *)(draw + 1) - 1);
+    draw = &draws[pwr_matches_get(matches, i + 3)];
+    __builtin_prefetch(draw->matrix);
+    __builtin_prefetch(draw->paint);
+    if (draw->kind != PWR_DRAW_SHAPE)
+        return;
+    __builtin_prefetch(&draw->paint->color_filter);
+    if (draw->shape.kind == PWR_SHAPE_PATH)
+        for (size_t offset = 0; offset < 256; offset += 64)
+            __builtin_prefetch((const char *)&draw->shape.path->outline + offset);
+}
+
 void pwr_walk_scope(struct pwr_scope *scope)
 {
     struct pwr_canvas *canvas = scope->canvas;
@@ -76,7 +98,8 @@ void pwr_walk_scope(struct pwr_scope *scope)
     struct pwr_matches matches =
         pwr_matches_find(canvas->rasterizer, list->index, list->count, visible);
     for (uint32_t i = 0; i < matches.count && !canvas->rasterizer->cancelled; i++) {
-        scope->index = pwr_matches_get(&matches, i);
+        prefetch(list->draws, &matches, i);
+ scope->index = pwr_matches_get(&matches, i);
         if (scope->index >= end)
             break;
         if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, visible))

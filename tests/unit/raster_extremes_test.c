@@ -253,9 +253,9 @@ static void stacked_backdrops_each_see_all_those_before(void **state)
     const int count = 20;
     add(sketch_rect((struct pwr_rect){250, 10, 251, 20}, RED));
     struct pwr_image_filter *shift = pwr_image_filter_offset((struct pwr_point){1, 0}, NULL);
+    add((struct pwr_op){PWR_OP_CLIP_RECT, .clip.rect = {240, 8, 290, 24}});
     for (int i = 0; i < count; i++) {
-        add((struct pwr_op){PWR_OP_SAVE_LAYER, PWR_PAINT_DEFAULT,
-                            .layer = {true, {200, 0, 300, 32}, shift, 1}});
+        add((struct pwr_op){PWR_OP_SAVE_LAYER, PWR_PAINT_DEFAULT, .layer.backdrop = shift});
         add_restores(1);
     }
     pwr_release(shift);
