@@ -187,7 +187,7 @@ const struct pwr_option pwr_hub_options[] = {
     {"memory", "SIZE", "For everything (3/4 of the machine's or the cgroup's)", true, 0},
     {"tile-memory", "SIZE", "Of that, for tiles (1/5)", true, 0},
     {"session-memory", "SIZE", "For one session's scene and caches (half of the rest)", true, 0},
-    {"session-tile-memory", "SIZE", "For one session's tiles (512M)", true, 0},
+    {"session-tile-memory", "SIZE", "For one session's tiles (128M)", true, 0},
     {"paint-cache", "SIZE", "For a session's paths and text blobs (4M)", true, 0},
     {"transfer-cache", "SIZE", "For a session's images and shaders (256M)", true, 0},
     {"strike-cache", "SIZE", "For a session's glyph masks (32M)", true, 0},

@@ -26,8 +26,7 @@ struct pwr_ingest {
 
     bool unfinished; /* the interpreter can go on without new envelopes */
     bool held;
-    bool failed; /* and only waits for its turn to say so */
-    bool committed;
+    bool failed;             /* and only waits for its turn to say so */
     uint64_t purges, misses; /* as last added to the hub's counters */
     struct pwr_task *hold_timer;
     uint64_t held_at; /* the count of commands when that timer started */
@@ -202,9 +201,6 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
 
     start_decodes(ingest, outcome->images);
     if (outcome->frames->len > 0) {
-        if (!ingest->committed)
-            pwr_mailbox_forget_sync_points(session->mailbox);
-        ingest->committed = true;
         pwr_session_commit(session, (struct pwr_frame *)outcome->frames->data,
                            outcome->frames->len);
         g_array_set_size(outcome->frames, 0);
@@ -300,6 +296,8 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
                  session->name);
         pwr_ingest_abort(session->producer, &error);
     }
+    pwr_mailbox_forget_sync_points(session->mailbox);
+
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
     ingest->session = session;
     ingest->peer = *peer;

@@ -111,7 +111,12 @@ static bool begin_record(struct pwr_inventory *inventory, uint32_t id, struct pw
 static bool end_record(struct pwr_inventory *inventory, uint32_t id, struct open_record *open,
                        struct pwr_error *error)
 {
-    struct pwr_record *record = pwr_record_builder_finish(g_steal_pointer(&open->builder), error);
+    struct pwr_record *record = NULL;
+    if (pwr_source_depth(open->source) > inventory->limits->nesting_depth)
+        pwr_fail(error, PWR_ERROR_LIMIT, "records nest deeper than the limit of %" G_GUINT64_FORMAT,
+                 inventory->limits->nesting_depth);
+    else
+        record = pwr_record_builder_finish(g_steal_pointer(&open->builder), error);
     if (!record) {
         error->record_id = id;
         return pwr_error_prefix(error, "record %u", id);

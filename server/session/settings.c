@@ -79,7 +79,7 @@ void pwr_settings_complete(struct pwr_settings *settings)
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);
     settings->tile_bytes = MIN(tiles, settings->memory_bytes / 2);
     settings->session_tile_bytes =
-        unless_set(settings->session_tile_bytes, MIN(settings->tile_bytes / 2, 512 * MEBIBYTE));
+        unless_set(settings->session_tile_bytes, MIN(settings->tile_bytes / 2, 128 * MEBIBYTE));
 
     struct pwr_limits *limits = &settings->limits;
     size_t session =

@@ -13,6 +13,7 @@ struct pwr_source {
     struct pwr_object object;
     GPtrArray *stretches; /* of GBytes, each with whole ops */
     GHashTable *bindings; /* by kind and id; NULL while there are none */
+    uint32_t depth;
 };
 
 static void finish_source(void *object)
@@ -55,6 +56,16 @@ static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t i
     return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
 }
 
+uint32_t pwr_source_depth(const struct pwr_source *source)
+{
+    return source->depth;
+}
+
+static void deepen(struct pwr_source *source, const struct pwr_record *nested)
+{
+    source->depth = MAX(source->depth, pwr_source_depth(nested->source) + 1);
+}
+
 bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
                      const void *object, struct pwr_error *error)
 {
@@ -68,6 +79,13 @@ bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32
     if (!source->bindings)
         source->bindings = pwr_id_hash_table_create((GDestroyNotify)pwr_release);
     g_hash_table_insert(source->bindings, key_of(kind, id), pwr_retain(object));
+    if (kind == PWR_ENTRY_RECORD)
+        deepen(source, object);
+    if (kind == PWR_ENTRY_ANIMATION) {
+        const struct pwr_animation *animation = object;
+        for (uint32_t i = 0; i < animation->frame_count; i++)
+            deepen(source, animation->frames[i].record);
+    }
     return true;
 }
 

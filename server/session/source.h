@@ -18,6 +18,9 @@ bool pwr_source_add_ops(struct pwr_source *source, const uint8_t *ops, size_t si
 bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
                      const void *object, struct pwr_error *error);
 
+/* The longest chain of records below it, drawn or not. Releasing it recurses that deep. */
+uint32_t pwr_source_depth(const struct pwr_source *source);
+
 /* Reads the ops again. The records that they link to have sources too. */
 bool pwr_source_visit(const struct pwr_source *source, const struct pwr_limits *limits,
                       pwr_op_visitor *visit, void *user, struct pwr_error *error);

@@ -42,6 +42,13 @@ static void import_frame(struct client *client, const char *mailbox, uint64_t sy
     pwr_release(image);
 }
 
+/* Returns once the server has met the import. */
+static void await_import(const struct pair *pair)
+{
+    while (hub_session(pair->hub, "app")->mailbox->imports->len == 0)
+        assert_true(pwr_task_graph_wait(pair->hub->graph));
+}
+
 static void assert_imports(struct pair *pair, uint64_t sync_point, uint32_t color)
 {
     import_frame(pair->importer, pair->mailbox, sync_point);
@@ -71,6 +78,7 @@ static void a_commit_waits_for_its_sync_point_and_shows_exactly_that_frame(void 
     (void)state;
     struct pair pair = open_pair("app", 0);
     import_frame(pair.importer, pair.mailbox, 2);
+    await_import(&pair);
     export_frame(&pair, RED, 1);
     assert_null(hub_session(pair.hub, "app")->scene);
 
@@ -92,6 +100,21 @@ static void a_mailbox_keeps_its_last_few_sync_points(void **state)
     assert_imports(&pair, 2, BLACK | 2);
     import_frame(pair.importer, pair.mailbox, 1);
     client_assert_refused(pair.importer, PWR_ERROR_NOT_FOUND, "passed sync point 1");
+    close_pair(&pair);
+}
+
+static void a_new_exporters_sync_points_are_not_mistaken_for_the_old_ones(void **state)
+{
+    (void)state;
+    struct pair pair = open_pair("app", 0);
+    export_frame(&pair, RED, 1);
+    client_destroy(pair.exporter);
+    pair.exporter = client_create(pair.hub, "app.chart");
+    import_frame(pair.importer, pair.mailbox, 1);
+    await_import(&pair);
+    export_frame(&pair, GREEN, 1);
+    assert_true(client_sync(pair.importer));
+    assert_int_equal(hub_pixel(pair.hub, "app", 5, 5), GREEN);
     close_pair(&pair);
 }
 
@@ -159,8 +182,7 @@ static void a_waiting_importer_can_be_replaced_or_shut_down(void **state)
         client_destroy(pair.importer);
         pair.importer = client_create(pair.hub, "app");
         import_frame(pair.importer, pair.mailbox, 7);
-        while (hub_session(pair.hub, "app")->mailbox->imports->len == 0)
-            assert_true(pwr_task_graph_wait(pair.hub->graph));
+        await_import(&pair);
     }
     assert_null(hub_session(pair.hub, "app")->scene);
     close_pair(&pair);
@@ -172,6 +194,7 @@ int main(void)
         cmocka_unit_test(an_import_pins_one_commit_and_is_charged_to_the_importer),
         cmocka_unit_test(a_commit_waits_for_its_sync_point_and_shows_exactly_that_frame),
         cmocka_unit_test(a_mailbox_keeps_its_last_few_sync_points),
+        cmocka_unit_test(a_new_exporters_sync_points_are_not_mistaken_for_the_old_ones),
         cmocka_unit_test(sync_points_must_rise),
         cmocka_unit_test(a_wait_that_is_never_met_times_out),
         cmocka_unit_test(a_cycle_is_refused_at_once),

@@ -277,6 +277,16 @@ static void use_rendered_pixels(struct client *client, uint32_t count)
                                           (struct pwr_image_window){1, (int32_t)count, 1}));
 }
 
+/* Nothing of these is drawn, but each keeps the one before it alive. */
+static void use_hidden_nesting(struct client *client, uint32_t depth)
+{
+    uint32_t record = produce_record(client->producer, NULL, 0);
+    for (uint32_t i = 0; i < depth; i++)
+        record = produce_record(
+            client->producer,
+            OPS({.type = PWR_OP_CLIP_RECT}, {.type = PWR_OP_DRAW_RECORD, .record.id = record}));
+}
+
 static void each_limit_accepts_its_value_and_refuses_one_more(void **state)
 {
     (void)state;
@@ -293,6 +303,7 @@ static void each_limit_accepts_its_value_and_refuses_one_more(void **state)
         {{.scene_extent = LIMIT}, use_scene_extent},
         {{.image_pixels = LIMIT}, use_image_pixels},
         {{.image_pixels = LIMIT}, use_rendered_pixels},
+        {{.nesting_depth = LIMIT}, use_hidden_nesting},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct pwr_hub *hub = hub_create((struct pwr_settings){.limits = cases[i].limits});
