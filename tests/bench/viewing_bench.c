@@ -1,5 +1,6 @@
-/* Huge scenes, edits and first viewports, through a real server on loopback. */
+/* Huge scenes, edits and first viewports through a real server on loopback, and a huge export. */
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "codec/paint/op.h"
 #include "codec/skp/import.h"
@@ -268,6 +269,21 @@ static void bench_page(const struct server *server, const char *pages, const cha
            (double)cost.bytes / 1024);
 }
 
+static void bench_export(const char *pages, const char *name)
+{
+    g_autofree char *path = g_build_filename(pages, name, NULL);
+    const char *arguments[] = {"render",        path,      "-o",    "-", "--rect",
+                               "0,0,1280,1280", "--scale", "31.25", NULL};
+    double start = rig_now();
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(rig_spawn(arguments, NULL), &status, 0, &usage);
+    rig_require(status == 0, "the large picture could not be drawn");
+    printf("\n### A PNG of 40,000×40,000\n\n| Page | Seconds | Peak resident MB |\n|---|--:|--:|\n"
+           "| %s | %.1f | %.0f |\n",
+           name, (rig_now() - start) / 1000, (double)usage.ru_maxrss * 1024 / 1e6);
+}
+
 static void bench_pages(const char *corpus)
 {
     g_autofree char *pages = g_build_filename(corpus, "pages", NULL);
@@ -283,6 +299,7 @@ static void bench_pages(const char *corpus)
     for (const GList *link = names; link; link = link->next)
         bench_page(&server, pages, link->data);
     server_stop(&server);
+    bench_export(pages, "creative-landing");
     g_list_free_full(names, g_free);
 }
 

@@ -106,12 +106,63 @@ static void a_second_viewers_visible_tiles_go_before_the_firsts_prepaint(void **
     stage_destroy(stage);
 }
 
+static void prepaint_that_is_ready_still_waits_for_visible_tiles(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    join_column(stage, 0);
+    stage_settle(stage);
+    struct guest *second = stage_join(stage, NULL);
+    guest_look(second, 0, 54 * 256, 256, 512);
+    stage_settle(stage);
+    assert_in_range(place_of_row(second, 54), 0, 1);
+    assert_in_range(place_of_row(second, 55), 0, 1);
+    stage_destroy(stage);
+}
+
+static void prepaint_leaves_room_in_the_window_for_a_new_viewport(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    struct guest *guest = join_column(stage, 0);
+    guest->silent = true;
+    guest_send(guest, &(Paintwire__ViewRequest){.settings = &(Paintwire__ViewerSettings){.window_bytes = 8000}});
+    stage_settle(stage);
+    assert_in_range(guest->tiles, 3, 20);
+    guest_look(guest, 0, 0, 256, 256);
+    guest_await(guest);
+    stage_destroy(stage);
+}
+
+static void cells_out_of_sight_are_not_painted_while_they_keep_changing(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    join_column(stage, 0);
+    stage_settle(stage);
+    uint64_t before = stage_counters(stage).rasterized;
+    int64_t start = g_get_monotonic_time();
+    for (uint32_t step = 0; step < 10; step++) {
+        struct pwr_scene *scene = stage_edit(stage);
+        struct pwr_rect spot = {9, 45 * 256 + 9, 20, 45 * 256 + 20};
+        sketch_append(scene->layers, RECORD(sketch_oval(spot, RED - step)));
+        stage_commit(stage, scene);
+        while (stage_step(stage))
+            continue;
+    }
+    stage_settle(stage);
+    assert_in_range(stage_counters(stage).rasterized - before, 1,
+                    (g_get_monotonic_time() - start) / 250000);
+    stage_destroy(stage);
+}
+
 static void priorities_are_worked_out_at_most_once_a_frame(void **state)
 {
     (void)state;
     struct stage *stage = stage_create(NULL);
     int64_t start = g_get_monotonic_time();
     struct guest *guest = join_column(stage, 0);
+    guest_await(guest);
     for (int64_t row = 0; row < 70; row++) {
         guest_look(guest, 0, row * 256, 256, 512);
         stage_step(stage);
@@ -410,6 +461,9 @@ int main(void)
         cmocka_unit_test(the_skewport_brings_tiles_ahead_before_nearer_ones_behind),
         cmocka_unit_test(a_gesture_gets_low_resolution_first_and_then_a_shared_scale),
         cmocka_unit_test(a_second_viewers_visible_tiles_go_before_the_firsts_prepaint),
+        cmocka_unit_test(prepaint_that_is_ready_still_waits_for_visible_tiles),
+        cmocka_unit_test(prepaint_leaves_room_in_the_window_for_a_new_viewport),
+        cmocka_unit_test(cells_out_of_sight_are_not_painted_while_they_keep_changing),
         cmocka_unit_test(priorities_are_worked_out_at_most_once_a_frame),
         cmocka_unit_test(the_pool_reuses_the_last_buffer_and_keeps_only_so_many),
         cmocka_unit_test(a_tile_is_made_once_for_all_viewers),

@@ -18,7 +18,7 @@ void rig_check(const struct pwr_error *error)
     }
 }
 
-static void require(bool condition, const char *complaint)
+void rig_require(bool condition, const char *complaint)
 {
     struct pwr_error error = {0};
     if (!condition)
@@ -48,25 +48,36 @@ static void end_with_parent(void *unused)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-struct server server_start(void)
+GPid rig_spawn(const char *const *arguments, int *log)
 {
-    static const char announcement[] = "http://127.0.0.1:";
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self);
     g_autofree char *program = g_build_filename(folder, "paintwire", NULL);
-    char *arguments[] = {program, "serve", "--listen", "127.0.0.1:0", NULL};
-    struct server server = {0};
-    int log;
-    require(g_spawn_async_with_pipes(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                                     end_with_parent, NULL, &server.pid, NULL, NULL, &log, NULL),
-            "paintwire could not be started");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    GPid pid = 0;
+    rig_require(g_spawn_async_with_pipes(NULL, command, NULL,
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                                         end_with_parent, NULL, &pid, NULL, NULL, log, NULL),
+                "paintwire could not be started");
+    return pid;
+}
+
+struct server server_start(void)
+{
+    static const char announcement[] = "http://127.0.0.1:";
+    int log = -1;
+    struct server server = {
+        .pid = rig_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", NULL}, &log)};
     server.log = fdopen(log, "r");
     for (char line[256]; !server.port && fgets(line, sizeof line, server.log);) {
         const char *address = strstr(line, announcement);
         if (address)
             server.port = (int)strtol(address + strlen(announcement), NULL, 10);
     }
-    require(server.port > 0, "the server did not listen");
+    rig_require(server.port > 0, "the server did not listen");
     return server;
 }
 
@@ -83,8 +94,8 @@ double server_cpu_milliseconds(const struct server *server)
 {
     clockid_t clock;
     struct timespec time = {0};
-    require(clock_getcpuclockid(server->pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
-            "the server's CPU time could not be read");
+    rig_require(clock_getcpuclockid(server->pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
+                "the server's CPU time could not be read");
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
@@ -92,8 +103,8 @@ double server_resident_bytes(const struct server *server)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", server->pid);
     g_autofree char *status = NULL;
-    require(g_file_get_contents(path, &status, NULL, NULL),
-            "the server's memory could not be read");
+    rig_require(g_file_get_contents(path, &status, NULL, NULL),
+                "the server's memory could not be read");
     return strtod(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL) * 1024;
 }
 
@@ -195,7 +206,8 @@ static void receive(struct watcher *watcher)
     struct pwr_unpacked *unpacked = pwr_link_receive(watcher->link, true, &error);
     rig_check(&error);
     const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-    require(envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW, "a viewer got no update");
+    rig_require(envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW,
+                "a viewer got no update");
     const Paintwire__ViewUpdate *update = envelope->view;
     if (watcher->display)
         pwr_display_apply(watcher->display, update, &error);

@@ -7,6 +7,7 @@
 #include "server/tiles/display.h"
 
 void rig_check(const struct pwr_error *error);
+void rig_require(bool condition, const char *complaint);
 
 /* Milliseconds on the monotonic clock. */
 double rig_now(void);
@@ -14,13 +15,15 @@ double rig_now(void);
 /* Sorts the values. */
 double rig_quantile(double *values, size_t count, double fraction);
 
+/* Runs the `paintwire` that lies beside this program, which it will not outlive. */
+GPid rig_spawn(const char *const *arguments, int *log);
+
 struct server {
     GPid pid;
     int port;
     FILE *log;
 };
 
-/* Runs the `paintwire` that lies beside this program. It ends when this program does. */
 struct server server_start(void);
 void server_stop(struct server *server);
 
