@@ -157,6 +157,24 @@ void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task)
     pwr_task_submit_after(space, task, 0);
 }
 
+static void run_release(struct pwr_task *task)
+{
+    pwr_release(g_steal_pointer(&task->user));
+}
+
+static void finish_release(struct pwr_task *task)
+{
+    pwr_release(task->user);
+    g_free(task);
+}
+
+void pwr_task_release(struct pwr_task_namespace *space, const void *object)
+{
+    struct pwr_task *task = g_new(struct pwr_task, 1);
+    *task = (struct pwr_task){.run = run_release, .finish = finish_release, .user = (void *)object};
+    pwr_task_submit(space, task);
+}
+
 void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite)
 {
     if (!prerequisite->space)

@@ -88,6 +88,9 @@ void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task);
 void pwr_task_submit_after(struct pwr_task_namespace *space, struct pwr_task *task,
                            int64_t microseconds);
 
+/* Has a worker call pwr_release, for an object that takes long to free. */
+void pwr_task_release(struct pwr_task_namespace *space, const void *object);
+
 /* Before submitting `task`: it will wait until the submitted `prerequisite` is done. */
 void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite);
 

@@ -72,7 +72,7 @@ static void finish_pump(struct pwr_task *task)
 static void run_compare(struct pwr_task *task)
 {
     struct pwr_compositor *compositor = task->user;
-    pwr_tree_compare(compositor->comparing, compositor->newest, compositor->find_damage);
+    pwr_tree_compare(compositor->comparing, compositor->newest, compositor->find_damage, task);
 }
 
 static void start_compare(struct pwr_compositor *compositor)
@@ -141,7 +141,8 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
                               uint32_t commit)
 {
     pwr_release(compositor->waiting);
-    compositor->waiting = pwr_tree_create(scene, ++compositor->serial, commit);
+    compositor->waiting =
+        pwr_tree_create(scene, ++compositor->serial, commit, compositor->manager->context.tasks);
     start_compare(compositor);
 }
 

@@ -4,13 +4,21 @@
 #include <xxhash.h>
 
 enum {
-    MOST_MERGES = 1 << 14 /* after which the damage is too scattered to be worth its detail */
+    MOST_MERGES = 1 << 14, /* after which the damage is too scattered to be worth its detail */
+
+    /* Nesting lets a few bytes stand for billions of draws. Past these, the bounds will do. */
+    MOST_DRAWS = 1 << 23,
+    MOST_NESTED_WORK = 1 << 25,
+
+    STEPS_PER_SLICE = 1 << 12,
 };
 
 struct comparison {
     struct pwr_damage *damage;
-    uint32_t merges;
-    struct pwr_matrix matrix; /* from the units of the lists being compared to the layer's */
+    struct pwr_task *task;
+    uint32_t merges, steps;
+    uint64_t draws, nested_work; /* compared so far */
+    struct pwr_matrix matrix;    /* from the units of the lists being compared to the layer's */
 };
 
 /* Elements are records or draws. */
@@ -20,10 +28,18 @@ struct sequence {
 };
 
 struct element_kind {
-    bool (*equal)(const void *a, const void *b);
+    bool (*equal)(struct comparison *comparison, const void *a, const void *b);
     gpointer (*key)(const void *element); /* the same for equal elements */
     void (*differ)(struct comparison *comparison, struct sequence before, struct sequence after);
 };
+
+/* Lets other sessions have the thread now and then. */
+static void count_step(struct comparison *comparison)
+{
+    if (++comparison->steps % STEPS_PER_SLICE == 0 && comparison->task &&
+        !pwr_task_keep_going(comparison->task))
+        comparison->draws = MOST_DRAWS;
+}
 
 static double half_perimeter(struct pwr_rect rect)
 {
@@ -71,11 +87,11 @@ static struct sequence slice(struct sequence sequence, size_t start, size_t coun
  * Finds how much of each to skip to reach the nearest element that both have, in time that follows
  * the distance. If there is none, that is all of both.
  */
-static void find_common(const struct element_kind *kind, const struct sequence sides[2],
-                        size_t skips[2])
+static void find_common(struct comparison *comparison, const struct element_kind *kind,
+                        const struct sequence sides[2], size_t skips[2])
 {
     if (MIN(sides[0].count, sides[1].count) > 1 &&
-        kind->equal(sides[0].items[1], sides[1].items[1])) {
+        kind->equal(comparison, sides[0].items[1], sides[1].items[1])) {
         skips[0] = skips[1] = 1;
         return;
     }
@@ -87,10 +103,11 @@ static void find_common(const struct element_kind *kind, const struct sequence s
         size_t index = step / 2;
         if (index >= sides[side].count)
             continue;
+        count_step(comparison);
         const void *element = sides[side].items[index];
         gpointer key = kind->key(element);
         const void *const *match = g_hash_table_lookup(seen[!side], key);
-        if (match && kind->equal(*match, element)) {
+        if (match && kind->equal(comparison, *match, element)) {
             skips[side] = index;
             skips[!side] = match - sides[!side].items;
             break;
@@ -106,14 +123,14 @@ static void compare(struct comparison *comparison, const struct element_kind *ki
                     struct sequence before, struct sequence after)
 {
     while (before.count > 0 && after.count > 0 &&
-           kind->equal(before.items[before.count - 1], after.items[after.count - 1])) {
+           kind->equal(comparison, before.items[before.count - 1], after.items[after.count - 1])) {
         before.count--;
         after.count--;
     }
     while (before.count > 0 && after.count > 0) {
         size_t skips[2] = {1, 1};
-        if (!kind->equal(before.items[0], after.items[0])) {
-            find_common(kind, (struct sequence[]){before, after}, skips);
+        if (!kind->equal(comparison, before.items[0], after.items[0])) {
+            find_common(comparison, kind, (struct sequence[]){before, after}, skips);
             kind->differ(comparison, slice(before, 0, skips[0]), slice(after, 0, skips[1]));
         }
         before = slice(before, skips[0], before.count - skips[0]);
@@ -157,8 +174,23 @@ static bool descend(struct comparison *comparison, const struct pwr_draw *before
     return true;
 }
 
-static bool draws_equal(const void *a, const void *b)
+/* What it takes to compare the contents of two draws that may be groups. */
+static uint64_t nested_work(const struct pwr_draw *a, const struct pwr_draw *b)
 {
+    if (a->kind == PWR_DRAW_RECORD && b->kind == a->kind && a->record != b->record)
+        return MIN(a->record->list.work, b->record->list.work);
+    if (a->kind == PWR_DRAW_LAYER && b->kind == a->kind)
+        return MIN(a->layer->list.work, b->layer->list.work);
+    return 0;
+}
+
+static bool draws_equal(struct comparison *comparison, const void *a, const void *b)
+{
+    uint64_t work = nested_work(a, b);
+    count_step(comparison);
+    if (comparison->nested_work + work > MOST_NESTED_WORK)
+        return false;
+    comparison->nested_work += work;
     return pwr_draw_equal(a, b);
 }
 
@@ -183,13 +215,24 @@ static void draws_differ(struct comparison *comparison, struct sequence before,
     }
 }
 
-static struct sequence list_draws(struct sequence lists)
+static size_t count_draws(struct sequence lists)
 {
     size_t count = 0;
     for (size_t i = 0; i < lists.count; i++)
         count += ((const struct pwr_draw_list *)lists.items[i])->count;
-    const void **draws = g_new(const void *, count + 1);
-    count = 0;
+    return count;
+}
+
+static void add_bounds(struct comparison *comparison, struct sequence lists)
+{
+    for (size_t i = 0; i < lists.count; i++)
+        add_rect(comparison, ((const struct pwr_draw_list *)lists.items[i])->bounds);
+}
+
+static struct sequence list_draws(struct sequence lists)
+{
+    const void **draws = g_new(const void *, count_draws(lists) + 1);
+    size_t count = 0;
     for (size_t i = 0; i < lists.count; i++) {
         const struct pwr_draw_list *list = lists.items[i];
         for (uint32_t j = 0; j < list->count; j++)
@@ -203,6 +246,12 @@ static void compare_lists(struct comparison *comparison, struct sequence before,
                           struct sequence after)
 {
     static const struct element_kind draws = {draws_equal, draw_key, draws_differ};
+    comparison->draws += count_draws(before) + count_draws(after);
+    if (comparison->draws > MOST_DRAWS) {
+        add_bounds(comparison, before);
+        add_bounds(comparison, after);
+        return;
+    }
     before = list_draws(before);
     after = list_draws(after);
     compare(comparison, &draws, before, after);
@@ -210,8 +259,9 @@ static void compare_lists(struct comparison *comparison, struct sequence before,
     g_free((void *)after.items);
 }
 
-static bool same_list(const void *a, const void *b)
+static bool same_list(struct comparison *comparison, const void *a, const void *b)
 {
+    count_step(comparison);
     return a == b;
 }
 
@@ -228,16 +278,21 @@ static struct sequence list_records(const struct pwr_layer *layer)
     return (struct sequence){lists, layer->record_count};
 }
 
+static bool reads_backdrop(const struct pwr_draw *draw)
+{
+    if (draw->kind == PWR_DRAW_RECORD)
+        return draw->record->list.has_backdrop;
+    return draw->kind == PWR_DRAW_LAYER &&
+           (draw->layer->backdrop || draw->layer->list.has_backdrop);
+}
+
 /* A backdrop filter spreads whatever changed under it. */
 static void add_backdrops(struct comparison *comparison, const struct pwr_draw_list *list)
 {
     for (uint32_t i = 0; list->has_backdrop && i < list->count; i++) {
-        const struct pwr_draw *draw = &list->draws[i];
-        if (draw->kind == PWR_DRAW_RECORD
-                ? draw->record->list.has_backdrop
-                : draw->kind == PWR_DRAW_LAYER &&
-                      (draw->layer->backdrop || draw->layer->list.has_backdrop))
-            add_rect(comparison, draw->bounds);
+        count_step(comparison);
+        if (reads_backdrop(&list->draws[i]))
+            add_rect(comparison, list->draws[i].bounds);
     }
 }
 
@@ -267,10 +322,10 @@ static bool only_appends(const struct pwr_layer *before, const struct pwr_layer 
 }
 
 void pwr_damage_compare(struct pwr_damage *damage, const struct pwr_layer *before,
-                        const struct pwr_layer *after)
+                        const struct pwr_layer *after, struct pwr_task *task)
 {
     static const struct element_kind records = {same_list, list_key, compare_lists};
-    struct comparison comparison = {.damage = damage, .matrix = PWR_MATRIX_IDENTITY};
+    struct comparison comparison = {.damage = damage, .task = task, .matrix = PWR_MATRIX_IDENTITY};
     damage->count = 0;
     damage->appended = only_appends(before, after);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "raster/composite/scene.h"
+#include "server/tasks/graph.h"
 
 #define PWR_DAMAGE_MOST_RECTS 64
 
@@ -12,6 +13,9 @@ struct pwr_damage {
     struct pwr_rect rects[PWR_DAMAGE_MOST_RECTS];
 };
 
-/* The cost follows the size of the records that the two do not share. */
+/*
+ * The cost follows the size of the records that the two do not share. `task`, which may be NULL, is
+ * the one that calls this; it gives way to others meanwhile.
+ */
 void pwr_damage_compare(struct pwr_damage *damage, const struct pwr_layer *before,
-                        const struct pwr_layer *after);
+                        const struct pwr_layer *after, struct pwr_task *task);

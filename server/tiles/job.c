@@ -141,7 +141,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
         .link = {.data = job},
         .tile = pwr_tile_retain(tile),
         .context = context,
-        .scene = pwr_retain(tree->scene),
+        .tree = pwr_retain(tree),
         .seed = cell->tiling->store->seed,
         .patch = {.cell = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE}, .area = area},
         .call.params = {.records = source->records,
@@ -174,6 +174,6 @@ void pwr_tile_job_finish(struct pwr_tile_job *job)
     pwr_tile_release(tile);
     if (job->base)
         g_bytes_unref(job->base);
-    pwr_release(job->scene);
+    pwr_release(job->tree);
     g_free(job);
 }

@@ -11,7 +11,7 @@ struct pwr_tile_job {
     struct pwr_tile *tile;
 
     const struct pwr_tile_context *context;
-    const struct pwr_scene *scene;
+    const struct pwr_tree *tree;
     uint64_t seed;
     bool partial;
     GBytes *base; /* the older tile's pixels; NULL if they are all `patch.color` */
@@ -24,7 +24,7 @@ struct pwr_tile_job {
     XXH128_hash_t hash;
 };
 
-/* Retains the tile, and the scene of `tree`, in which `layer` is an index. Borrows `context`. */
+/* Retains the tile and the tree, in which `layer` is an index. Borrows `context`. */
 struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
                                          struct pwr_tile *tile, const struct pwr_tree *tree,
                                          size_t layer);

@@ -64,8 +64,10 @@ static void free_slot(struct pwr_ledger *ledger, struct pwr_slot *slot)
 
 void pwr_ledger_finish(struct pwr_ledger *ledger)
 {
-    while (ledger->spare.head)
-        free_slot(ledger, ledger->spare.head->data);
+    for (GList *link = ledger->spare.head, *next; link; link = next) {
+        next = link->next;
+        free_slot(ledger, link->data);
+    }
     while (ledger->unused.head)
         free_oldest_unused(ledger);
     g_hash_table_unref(ledger->slots);

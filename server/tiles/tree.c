@@ -6,6 +6,20 @@
 #include "raster/composite/view.h"
 #include "server/tiles/images.h"
 
+#define LEAST_SLOW_DRAWS 20000 /* to free: about a millisecond */
+
+static bool is_slow_to_free(const struct pwr_scene *scene)
+{
+    size_t draws = 0;
+    for (size_t i = 0; scene->object.references == 1 && i < scene->layer_count; i++) {
+        for (size_t j = 0; j < scene->layers[i].record_count; j++) {
+            const struct pwr_record *record = scene->layers[i].records[j];
+            draws += record->object.references == 1 ? record->list.work : 0;
+        }
+    }
+    return draws >= LEAST_SLOW_DRAWS;
+}
+
 static void finish_tree(void *object)
 {
     struct pwr_tree *tree = object;
@@ -13,14 +27,20 @@ static void finish_tree(void *object)
         pwr_release(tree->layers[i].surface);
         g_free(tree->layers[i].damage);
     }
-    pwr_release(tree->scene);
+    if (is_slow_to_free(tree->scene))
+        pwr_task_release(tree->tasks, tree->scene);
+    else
+        pwr_release(tree->scene);
+    pwr_release(tree->tasks);
 }
 
-struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial, uint32_t commit)
+struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial, uint32_t commit,
+                                 struct pwr_task_namespace *tasks)
 {
     struct pwr_tree *tree =
         pwr_object_create(sizeof *tree + scene->layer_count * sizeof *tree->layers, finish_tree);
     tree->scene = pwr_retain(scene);
+    tree->tasks = pwr_retain(tasks);
     tree->serial = serial;
     tree->commit = commit;
     tree->arrived_at = g_get_monotonic_time();
@@ -61,7 +81,7 @@ static bool same_layout(const struct pwr_tree *a, const struct pwr_tree *b)
 }
 
 static void compare_layer(struct pwr_tree *tree, size_t index, const struct pwr_layer *before,
-                          bool was_bottom, bool find_damage)
+                          bool was_bottom)
 {
     struct pwr_tree_layer *layer = &tree->layers[index];
     const struct pwr_layer *after = &tree->scene->layers[index];
@@ -71,13 +91,10 @@ static void compare_layer(struct pwr_tree *tree, size_t index, const struct pwr_
         layer->opaque = pwr_layer_opaque_rect(after);
     else if (index > 0)
         layer->opaque = layer->previous->opaque;
-    if (layer->changed && before && find_damage) {
-        layer->damage = g_new(struct pwr_damage, 1);
-        pwr_damage_compare(layer->damage, before, after);
-    }
 }
 
-void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage)
+void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage,
+                      struct pwr_task *task)
 {
     GHashTable *before_by_id = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; previous && i < previous->scene->layer_count; i++) {
@@ -90,7 +107,11 @@ void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bo
             g_hash_table_lookup(before_by_id, GUINT_TO_POINTER(after->id));
         if (previous && before)
             tree->layers[i].previous = &previous->layers[before - previous->scene->layers];
-        compare_layer(tree, i, before, previous && before == previous->scene->layers, find_damage);
+        compare_layer(tree, i, before, previous && before == previous->scene->layers);
+        if (before && tree->layers[i].changed && find_damage) {
+            tree->layers[i].damage = g_new(struct pwr_damage, 1);
+            pwr_damage_compare(tree->layers[i].damage, before, after, task);
+        }
         tree->undecoded = tree->undecoded || pwr_layer_has_undecoded(after);
     }
     g_hash_table_unref(before_by_id);

@@ -21,6 +21,7 @@ struct pwr_tree_layer {
 struct pwr_tree {
     struct pwr_object object;
     const struct pwr_scene *scene;
+    struct pwr_task_namespace *tasks;
     uint64_t serial;
     uint32_t commit;
     int64_t arrived_at;
@@ -29,13 +30,16 @@ struct pwr_tree {
     struct pwr_tree_layer layers[];
 };
 
-struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial, uint32_t commit);
+/* A large scene is freed by a task in `tasks`. */
+struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial, uint32_t commit,
+                                 struct pwr_task_namespace *tasks);
 
 /*
- * The slow half of taking over from `previous`, which may be NULL; for a worker. Unless it is to
- * `find_damage`, a layer that changed at all counts as wholly damaged.
+ * The slow half of taking over from `previous`, which may be NULL; for a running `task`. Unless it
+ * is to `find_damage`, a layer that changed at all counts as wholly damaged.
  */
-void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage);
+void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage,
+                      struct pwr_task *task);
 
 /* The other half: inherits the surfaces and invalidates their tiles. */
 void pwr_tree_take_over(struct pwr_tree *tree, const struct pwr_tree *previous);

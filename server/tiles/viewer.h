@@ -28,32 +28,34 @@ struct pwr_compositor {
     int64_t timer_due;
 };
 
+/* Times are monotonic microseconds. */
 struct pwr_viewer {
     struct pwr_compositor *compositor;
     GList link;
-    uint32_t id;
     void (*wake)(void *user);
     void *user;
 
     /* What it has asked for. */
-    bool greeted, snapshot, stats, hidden;
-    bool resumed; /* it still shows the picture of an earlier connection */
     struct pwr_plan_params asked;
+    uint32_t id;
     uint32_t asked_sequence;
     bool asked_anew;
+    bool greeted, snapshot, stats, hidden;
+    bool resumed; /* it still shows the picture of an earlier connection */
 
-    /* What is being done about it. Times are monotonic microseconds. */
+    /* What is being done about it. */
     const struct pwr_tree *target;
     uint64_t least_serial; /* nothing older than the last commit before it joined */
+    int64_t present_at;    /* since when it has had a target */
     struct pwr_plan_params planned;
-    uint32_t planned_sequence;
-    uint64_t plan, signature;
+    uint64_t plan, signature; /* the signature is 0 if it has no plan */
     int64_t planned_at;
     int64_t bind_at;    /* when the choice of tiles needs another look */
-    bool truncated;     /* more is visible than a plan can list */
-    bool has_drafts;    /* a visible tile will come again with its images */
     GPtrArray *slots;   /* of the plan, most urgent first */
     GPtrArray *missing; /* those of them that are yet to be sent */
+    uint32_t planned_sequence;
+    bool truncated;  /* more is visible than a plan can list */
+    bool has_drafts; /* a visible tile will come again with its images */
 
     /* What it has been told. */
     struct pwr_ledger ledger;
@@ -61,14 +63,12 @@ struct pwr_viewer {
     uint64_t shown_serial, shown_layout;
     uint32_t shown_commit;
     float commit_millis;
-    bool told_complete;
-    bool woken;
-    int64_t progress_at;
-    bool stalled;
-    bool has_returns;
+    int64_t progress_at;   /* when it last read or acknowledged something */
     GArray *unknown_tiles; /* that it kept over a reconnect, to be released */
     Paintwire__Hit hit;    /* owns its texts */
-    bool hit_changed;
+    bool hit_changed, has_returns, told_complete;
+    bool woken;   /* and it has not asked for its update yet */
+    bool stalled; /* it has been too long about that, or about an acknowledgement */
 };
 
 /* Has the viewers and the manager brought up to date, once, in a later drain. */

@@ -156,7 +156,7 @@ static bool is_away(struct pwr_viewer *viewer, int64_t now)
     return true;
 }
 
-static bool take_newest_tree(struct pwr_viewer *viewer)
+static bool take_newest_tree(struct pwr_viewer *viewer, int64_t now)
 {
     const struct pwr_tree *newest = viewer->compositor->newest;
     if (!newest || newest == viewer->target || newest->serial < viewer->least_serial)
@@ -164,6 +164,8 @@ static bool take_newest_tree(struct pwr_viewer *viewer)
     if (viewer->target && (viewer->snapshot || pwr_viewer_is_pending(viewer) ||
                            !pwr_window_has_room(&viewer->window, 0)))
         return false;
+    if (!viewer->target)
+        viewer->present_at = now;
     pwr_release(viewer->target);
     viewer->target = pwr_retain(newest);
     return true;
@@ -185,7 +187,7 @@ int64_t pwr_viewer_refresh(struct pwr_viewer *viewer, int64_t now)
 {
     if (viewer->asked.view.scale == 0 || is_away(viewer, now))
         return G_MAXINT64;
-    bool retargeted = take_newest_tree(viewer);
+    bool retargeted = take_newest_tree(viewer, now);
     if (!viewer->target)
         return G_MAXINT64;
 

@@ -133,7 +133,8 @@ static void activate(struct pwr_viewer *viewer, struct pwr_update *update)
     viewer->shown_serial = target->serial;
     viewer->shown_layout = target->layout;
     viewer->shown_commit = target->commit;
-    viewer->commit_millis = (float)(g_get_monotonic_time() - target->arrived_at) / 1000;
+    int64_t start = MAX(target->arrived_at, viewer->present_at);
+    viewer->commit_millis = (float)(g_get_monotonic_time() - start) / 1000;
 }
 
 static void take_back_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,

@@ -55,8 +55,8 @@ struct stage *stage_create(const struct stage_params *params)
 
 void stage_destroy(struct stage *stage)
 {
-    while (stage->guests->len > 0)
-        guest_leave(stage->guests->pdata[0]);
+    for (guint i = stage->guests->len; i-- > 0;)
+        guest_leave(stage->guests->pdata[i]);
     pwr_compositor_destroy(stage->compositor);
     pwr_release(stage->context.tasks);
     pwr_release(stage->context.cache);

@@ -239,6 +239,27 @@ static void a_viewer_that_stops_reading_pins_no_scene(void **state)
     stage_destroy(stage);
 }
 
+static void a_large_scene_is_freed_by_a_task(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    struct pwr_budget *budget = pwr_budget_create("test", 1, NULL);
+    struct pwr_error error = {0};
+    struct pwr_scene *large = sketch_page(20000, 20000);
+    assert_true(pwr_object_charge(large, budget, 1, &error));
+    pwr_compositor_set_scene(stage->compositor, large, 0);
+    pwr_release(large);
+    stage_settle(stage);
+
+    stage_commit(stage, sketch_page(10, 10));
+    assert_true(stage_step(stage));
+    assert_int_equal(budget->used, 1);
+    stage_settle(stage);
+    assert_int_equal(budget->used, 0);
+    pwr_release(budget);
+    stage_destroy(stage);
+}
+
 static void a_hidden_viewer_costs_nothing_and_is_current_on_return(void **state)
 {
     (void)state;
@@ -463,6 +484,7 @@ int main(void)
         cmocka_unit_test(quads_out_of_sight_never_show_an_older_commit),
         cmocka_unit_test(a_slow_viewer_skips_commits_and_holds_up_no_other),
         cmocka_unit_test(a_viewer_that_stops_reading_pins_no_scene),
+        cmocka_unit_test(a_large_scene_is_freed_by_a_task),
         cmocka_unit_test(a_hidden_viewer_costs_nothing_and_is_current_on_return),
         cmocka_unit_test(a_viewer_is_kept_within_its_tile_limit),
         cmocka_unit_test(returned_tiles_are_released_unless_they_are_visible),

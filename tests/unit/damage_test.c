@@ -32,7 +32,7 @@ static void assert_damaged_rows(struct pwr_record *before, struct pwr_record *af
     struct pwr_scene *scene =
         SCENE(sketch_layer(1, 100, 5000, before), sketch_layer(1, 100, 5000, after));
     struct pwr_damage damage;
-    pwr_damage_compare(&damage, &scene->layers[0], &scene->layers[1]);
+    pwr_damage_compare(&damage, &scene->layers[0], &scene->layers[1], NULL);
     GString *rows = g_string_new(NULL);
     for (int row = 0; row < 2 * ROW_COUNT; row++) {
         bool touched = false;
@@ -92,6 +92,24 @@ static void the_comparison_descends_into_layers_and_records(void **state)
     g_array_index(ops, struct pwr_op, 30).paint.color.green = 1;
     assert_damaged_rows(before, nest(ops), "32");
     g_array_unref(ops);
+}
+
+/* Each level draws the one below twice, so a few ops stand for 2^26 draws. */
+static struct pwr_record *doubled(uint32_t color)
+{
+    struct pwr_record *record = RECORD(sketch_oval(row_rect(3), color));
+    for (int level = 0; level < 26; level++) {
+        struct pwr_op op = {.type = PWR_OP_DRAW_RECORD, .record.record = record};
+        record = RECORD(op, op);
+        pwr_release(op.record.record);
+    }
+    return record;
+}
+
+static void nesting_too_vast_to_compare_counts_as_damage(void **state)
+{
+    (void)state;
+    assert_damaged_rows(doubled(RED), doubled(RED), "3");
 }
 
 static struct guest *watch(struct stage *stage, double scale, int32_t extent)
@@ -223,6 +241,7 @@ int main(void)
         cmocka_unit_test(a_redrawn_record_is_damaged_only_where_its_draws_differ),
         cmocka_unit_test(a_draw_that_changes_its_order_is_damage),
         cmocka_unit_test(the_comparison_descends_into_layers_and_records),
+        cmocka_unit_test(nesting_too_vast_to_compare_counts_as_damage),
         cmocka_unit_test(an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws),
         cmocka_unit_test(a_change_under_a_backdrop_filter_spreads),
         cmocka_unit_test(partial_raster_equals_full_raster_over_random_edits),
