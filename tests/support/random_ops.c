@@ -324,7 +324,7 @@ struct random_ops *random_ops_create(const struct random_ops_params *params)
         .without = params->without,
         .objects = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release),
         .records = g_ptr_array_new()};
-    for (int i = 0; i < NESTED_RECORD_COUNT; i++) {
+    for (int i = 0; i < NESTED_RECORD_COUNT && random_allows(source, RANDOM_RECORDS); i++) {
         g_autoptr(GArray) nested = random_list(source, NESTED_OP_COUNT);
         g_ptr_array_add(source->records,
                         random_keep(source, make_record((void *)nested->data, nested->len)));

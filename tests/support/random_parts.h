@@ -10,6 +10,7 @@ enum random_feature {
     RANDOM_FILTERS = 1 << 2,    /* image filters on draws and layers */
     RANDOM_BACKDROPS = 1 << 3,  /* backdrop filters */
     RANDOM_HARD_EDGES = 1 << 4, /* aliasing, nearest texels, hard stops, meshes, steep effects */
+    RANDOM_RECORDS = 1 << 5,    /* nested records, whose ids only op_wire.h knows */
 };
 
 struct random_source {

@@ -1,0 +1,111 @@
+#include "tests/fuzz/fuzz.h"
+
+#include "codec/producer/producer.h"
+#include "codec/protocol/recording.h"
+#include "server/tiles/export.h"
+#include "tests/support/random_ops.h"
+
+#define SCENE_EXTENT 64
+
+static const char *corpus_folder;
+
+int LLVMFuzzerInitialize(const int *argument_count, char ***arguments)
+{
+    corpus_folder = (*arguments)[*argument_count - 1];
+    if (g_file_test(corpus_folder, G_FILE_TEST_IS_DIR))
+        fuzz_make_seeds();
+    return 0;
+}
+
+void fuzz_add_seed(const void *data, size_t size)
+{
+    static int count;
+    g_autofree char *path = g_strdup_printf("%s/seed-%d", corpus_folder, count++);
+    if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, NULL))
+        g_error("cannot write %s", path);
+}
+
+static uint32_t send_record(struct pwr_producer *producer, const struct pwr_op *ops, size_t count)
+{
+    uint32_t record = pwr_producer_begin_record(producer);
+    for (size_t i = 0; i < count; i++)
+        pwr_producer_write(producer, record, &ops[i]);
+    pwr_producer_end_record(producer, record);
+    return record;
+}
+
+static void send_scene(struct pwr_producer *producer, uint32_t seed, struct pwr_error *error)
+{
+    g_autoptr(random_ops) scene =
+        random_ops_create(&(struct random_ops_params){seed, 8, SCENE_EXTENT, RANDOM_RECORDS});
+    uint32_t records[2] = {send_record(producer, scene->ops, scene->count)};
+    struct pwr_image *rendered =
+        pwr_producer_render_image(producer, records, 1, (struct pwr_image_window){16, 16, 0.25});
+    struct pwr_animation *animation = pwr_animation_create(
+        (struct pwr_point){9, 9}, &(struct pwr_record_link){.id = records[0]}, 1);
+    records[1] = send_record(
+        producer, OPS({.type = PWR_OP_DRAW_RECORD, .record.id = records[0]},
+                      {.type = PWR_OP_DRAW_SKOTTIE, .skottie = {animation, {0, 0, 9, 9}, 0}},
+                      {PWR_OP_DRAW_IMAGE, PWR_PAINT_DEFAULT, .image.image = rendered}));
+    pwr_release(rendered);
+    pwr_release(animation);
+
+    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+    layer.width = layer.height = SCENE_EXTENT;
+    layer.records = records;
+    layer.record_count = G_N_ELEMENTS(records);
+    pwr_producer_commit(producer, &(struct pwr_commit){.layer_count = 1, .layers = &layer}, error);
+    pwr_producer_finish(producer, error);
+}
+
+GBytes *fuzz_make_recording(uint32_t seed)
+{
+    char *bytes;
+    size_t size;
+    FILE *file = open_memstream(&bytes, &size);
+    struct pwr_error error = {0};
+    struct pwr_link *recorder = pwr_recorder_create(file);
+    struct pwr_producer *producer =
+        pwr_producer_create(&(struct pwr_producer_params){.link = recorder}, &error);
+    send_scene(producer, seed, &error);
+    pwr_producer_destroy(producer);
+    pwr_recorder_end(recorder, &error);
+    pwr_link_destroy(recorder);
+    if (fclose(file) != 0 || error.code != PWR_OK)
+        g_error("cannot record a seed: %s", error.message);
+    return g_bytes_new_with_free_func(bytes, size, free, bytes);
+}
+
+static void draw_corner(const struct pwr_session *session)
+{
+    struct pwr_export_params export = {.context = session->context, .scene = session->scene};
+    struct pwr_error error = {0};
+    if (pwr_view_of_rect(&export.view, (struct pwr_scene_rect){0, 0, 64, 64}, 0.5, &error))
+        pwr_export_run(&export, &error);
+}
+
+void fuzz_session(fuzz_producer *produce, const uint8_t *data, size_t size)
+{
+    struct pwr_hub_params params = {.settings = {.threads = 1,
+                                                 .memory_bytes = 512 << 20,
+                                                 .limits = {.payload_bytes = 1 << 24,
+                                                            .hold_ms = 1,
+                                                            .import_ms = 1,
+                                                            .image_pixels = 1 << 20,
+                                                            .record_work = 1 << 14}},
+                                    .backend.kind = PWR_BACKEND_CPU};
+    struct pwr_error error = {0};
+    struct pwr_hub *hub = pwr_hub_create(&params, &error);
+    struct pwr_budget *budget = pwr_retain(hub->budget);
+    struct pwr_link *link = pwr_local_link_create(hub, "fuzz");
+    g_autoptr(GBytes) input = g_bytes_new_static(data, size);
+    produce(link, input, &error);
+    pwr_link_destroy(link);
+
+    const struct pwr_session *session = g_hash_table_lookup(hub->sessions, "fuzz");
+    if (session && session->scene)
+        draw_corner(session);
+    pwr_hub_destroy(hub);
+    g_assert(budget->used == 0);
+    pwr_release(budget);
+}

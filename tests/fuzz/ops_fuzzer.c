@@ -1,0 +1,100 @@
+/* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale. */
+#include "raster/composite/view.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/op_wire.h"
+#include "tests/support/random_ops.h"
+#include "tests/support/record_pixels.h"
+
+#define EXTENT 48
+#define ENTRIES_PER_KIND 4
+
+void fuzz_make_seeds(void)
+{
+    for (uint32_t seed = 0; seed < 400; seed++) {
+        g_autoptr(random_ops) scene =
+            random_ops_create(&(struct random_ops_params){seed, 1 + seed % 4, EXTENT, 0});
+        g_autoptr(op_wire) wire = op_wire_create();
+        g_byte_array_append(wire->bytes, (const uint8_t[4]){0}, 4);
+        op_wire_write(wire, scene->ops, scene->count);
+        fuzz_add_seed(wire->bytes->data, wire->bytes->len);
+    }
+}
+
+static const void *make_entry(struct random_source *source, enum pwr_entry_kind kind)
+{
+    struct pwr_record_link record = random_record(source);
+    switch (kind) {
+    case PWR_ENTRY_PATH:
+        return random_path(source, random_rect(source), PWR_FILL_NONZERO);
+    case PWR_ENTRY_BLOB:
+        return random_blob(source);
+    case PWR_ENTRY_IMAGE:
+        return random_image(source);
+    case PWR_ENTRY_SHADER:
+        return random_shader(source);
+    case PWR_ENTRY_ANIMATION:
+        return random_keep(source, pwr_animation_create((struct pwr_point){9, 9}, &record, 1));
+    case PWR_ENTRY_MEMORY:
+        return random_memory(source, 4096);
+    case PWR_ENTRY_TYPEFACE:
+        return random_blob(source)->runs->font.typeface;
+    default:
+        return record.record;
+    }
+}
+
+/* Every id names something, so that a changed id still reaches the raster. */
+static const void *find(G_GNUC_UNUSED void *user, enum pwr_entry_kind kind, uint32_t id,
+                        G_GNUC_UNUSED struct pwr_error *error)
+{
+    static random_ops *owner;
+    static const void *entries[PWR_ENTRY_RECORD + 1][ENTRIES_PER_KIND];
+    if (!owner) {
+        owner = random_ops_create(&(struct random_ops_params){.extent = EXTENT});
+        for (int each = 0; each <= PWR_ENTRY_RECORD; each++)
+            for (int i = 0; i < ENTRIES_PER_KIND; i++)
+                entries[each][i] = make_entry(&owner->source, each);
+    }
+    return entries[kind][id % ENTRIES_PER_KIND];
+}
+
+static void ignore_entry(G_GNUC_UNUSED void *user, G_GNUC_UNUSED enum pwr_entry_kind kind,
+                         G_GNUC_UNUSED uint32_t id)
+{
+}
+
+static struct pwr_record *read_record(const uint8_t *data, size_t size, struct pwr_budget *budget)
+{
+    static const struct pwr_reader_callbacks callbacks = {.find = find};
+    struct pwr_limits limits = pwr_default_limits;
+    limits.record_work = 1 << 12;
+    pwr_list_entries(data, size, &limits, ignore_entry, NULL);
+
+    struct pwr_error error = {0};
+    struct pwr_record_builder *builder = pwr_record_builder_create(&limits, budget);
+    struct pwr_reader *reader =
+        pwr_reader_create(&(struct pwr_reader_params){&callbacks, NULL, &limits, budget, 1});
+    pwr_reader_read(reader, data, size, builder, &error);
+    pwr_reader_destroy(reader);
+    return pwr_record_builder_finish(builder, &error);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const double scales[] = {
+        1, 0.37, 7, 1e-3, 1e3, PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE};
+    if (size < 4)
+        return 0;
+    struct pwr_budget *budget = pwr_budget_create("fuzzer's", 64 << 20, NULL);
+    struct pwr_record *record = read_record(data + 4, size - 4, budget);
+    if (record)
+        g_free(record_pixels(&(struct record_pixels_params){record,
+                                                            scales[data[0] % G_N_ELEMENTS(scales)],
+                                                            {0, 0, EXTENT, EXTENT},
+                                                            NULL,
+                                                            1 << 20}));
+    pwr_release(record);
+    g_assert(budget->used == 0);
+    pwr_release(budget);
+    return 0;
+}
