@@ -20,6 +20,23 @@ void fuzz_make_seeds(void)
     }
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
+
+/* Half of the time, puts an extreme number in a word. As the top of a double, it is one too. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+{
+    static const float extremes[] = {0,     1e-44F, 1e-30F, 1e-7F, 1e-3F, 1,       255,    4096,
+                                     32768, 1e5F,   1e7F,   3e9F,  1e20F, PWR_FAR, FLT_MAX};
+    if (seed % 2 || size < sizeof(float))
+        return LLVMFuzzerMutate(data, size, most_size);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    float value = extremes[g_rand_int(random) % G_N_ELEMENTS(extremes)];
+    value = g_rand_int(random) % 3 ? value : -value;
+    memcpy(data + g_rand_int(random) % (size / sizeof value) * sizeof value, &value, sizeof value);
+    return size;
+}
+
 static const void *make_entry(struct random_source *source, enum pwr_entry_kind kind)
 {
     struct pwr_record_link record = random_record(source);

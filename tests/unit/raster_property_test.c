@@ -216,11 +216,15 @@ static struct difference measure_any_move(const struct trial *trial)
     return compare_views(view_at(trial, 0), view_at(trial, origin), 2);
 }
 
-/* Dither and the downsampling of blurs are anchored to the layer. */
+/*
+ * Dither and the downsampling of blurs are anchored to the layer. So are the blocks in which
+ * overlapping contours are noticed, which can change a stray pixel where they cross.
+ */
 static void a_scene_shows_no_seam_when_moved_over_a_tile_corner(G_GNUC_UNUSED void **state)
 {
     check((struct property){measure_any_move,
-                            .without = RANDOM_DITHER | RANDOM_BLURS | RANDOM_HARD_EDGES});
+                            .without = RANDOM_DITHER | RANDOM_BLURS | RANDOM_HARD_EDGES,
+                            .allowed_pixels = 2});
 }
 
 static struct difference measure_aligned_move(const struct trial *trial)
