@@ -1,5 +1,7 @@
 #include "codec/image/png_writer.h"
 
+/* Compression is most of the cost. ISA-L is many times faster than zlib, for about the same size.
+ */
 #include <glib.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>

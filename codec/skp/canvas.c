@@ -102,7 +102,7 @@ void pwr_skp_save_layer(struct pwr_skp_canvas *canvas, const struct pwr_rect *bo
         op.layer.bounds = *bounds;
     }
     op.filter = pwr_skp_fit_filter(canvas->importer, op.filter,
-                                   op.layer.bounded ? *bounds : PWR_RECT_EVERYTHING);
+                                   op.layer.bounded ? op.layer.bounds : PWR_RECT_EVERYTHING);
     op.layer.backdrop = pwr_skp_fit_filter(canvas->importer, backdrop, PWR_RECT_EVERYTHING);
     pwr_skp_open(canvas, &op);
 }

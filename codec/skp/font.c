@@ -104,7 +104,7 @@ static void set_variation(struct pwr_skp_font *font, struct pwr_skp_reader *vari
     FT_MM_Var *axes;
     if (pwr_skp_left(variation) == 0 || FT_Get_MM_Var(font->face, &axes) != FT_Err_Ok)
         return;
-    g_autofree FT_Fixed *values = g_new(FT_Fixed, axes->num_axis);
+    FT_Fixed *values = g_new(FT_Fixed, axes->num_axis);
     FT_Get_Var_Design_Coordinates(font->face, axes->num_axis, values);
     while (pwr_skp_left(variation) > 0) {
         uint32_t tag = pwr_skp_read_word(variation);
@@ -119,6 +119,7 @@ static void set_variation(struct pwr_skp_font *font, struct pwr_skp_reader *vari
     }
     FT_Set_Var_Design_Coordinates(font->face, axes->num_axis, values);
     FT_Done_MM_Var(font->library, axes);
+    g_free(values);
 }
 
 static void load_colors(struct pwr_skp_font *font, struct descriptor *descriptor)

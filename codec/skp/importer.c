@@ -81,6 +81,7 @@ uint32_t pwr_skp_begin_record(struct pwr_skp_importer *importer)
 void pwr_skp_report_progress(const struct pwr_skp_importer *importer, double fraction)
 {
     if (importer->params->progress)
-        importer->params->progress(importer->params->context,
-                                   importer->progress_start + fraction * importer->progress_span);
+        importer->params->progress(
+            importer->params->context,
+            MIN(importer->progress_start + fraction * importer->progress_span, 1));
 }

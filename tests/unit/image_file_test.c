@@ -72,7 +72,7 @@ static void every_kind_of_png_sample_decodes(void **state)
 {
     (void)state;
     const struct {
-        uint8_t color_type, bit_depth;
+        uint32_t color_type, bit_depth;
         const void *samples;
         uint32_t expected;
     } cases[] = {

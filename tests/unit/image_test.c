@@ -156,7 +156,7 @@ static void the_budget_pays_for_mipmaps_before_decoding(void **state)
     (void)state;
     const size_t count = 256 * 256;
     const size_t least = count + 4 * count * 4 / 3;
-    g_autofree uint8_t *alphas = g_malloc0(count);
+    static const uint8_t alphas[256 * 256];
     struct pwr_budget *budget = pwr_budget_create("test", least + 8192, NULL);
     struct pwr_error error = {0};
     struct pwr_image *image = create_raw(PWR_IMAGE_ALPHA, 256, 256, alphas, budget, &error);

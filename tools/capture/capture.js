@@ -62,8 +62,10 @@ function listPictures(folder) {
 
 async function capture(browser, url, size, scratch) {
   const page = await browser.newPage({ viewport: { height: 800, ...size } });
-  const response = await page.goto(url, { waitUntil: "networkidle" });
+  const response = await page.goto(url);
   if (response && response.status() >= 400) throw new Error(`${url}: HTTP ${response.status()}`);
+  // Some pages never stop fetching.
+  await page.waitForLoadState("networkidle", { timeout: 10_000 }).catch(() => {});
   const pageHeight = await page.evaluate(() => document.documentElement.scrollHeight);
   const viewport = { height: Math.min(pageHeight, tallestWindow), ...size };
   await page.setViewportSize(viewport);
