@@ -248,6 +248,9 @@ static int serve_client(struct lws *socket, enum lws_callback_reasons reason, vo
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return pwr_websocket_write(client->websocket) ? 0 : -1;
+    case LWS_CALLBACK_TIMER:
+        pwr_websocket_expire(client->websocket);
+        return 0;
     case LWS_CALLBACK_CLOSED:
         pwr_websocket_destroy(g_steal_pointer(&client->websocket));
         return 0;

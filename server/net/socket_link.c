@@ -135,6 +135,8 @@ static void serve(struct socket_link *self, bool wait)
 static bool send_envelope(struct pwr_link *link, GBytes *envelope, struct pwr_error *error)
 {
     struct socket_link *self = (struct socket_link *)link;
+    if (self->socket)
+        serve(self, false); /* writing to a socket that the server has left would lose its reason */
     self->outgoing = envelope;
     if (self->socket)
         lws_callback_on_writable(self->socket);

@@ -5,6 +5,9 @@
 enum {
     HANDSHAKE_SECONDS = 10,
     FAREWELL_SECONDS = 5, /* for a refused client to read why */
+
+    /* Closing on a client that is still sending resets the socket, and it loses the reason. */
+    QUIET_MICROSECONDS = 200 * 1000,
 };
 
 struct pwr_websocket {
@@ -13,7 +16,8 @@ struct pwr_websocket {
     size_t most_bytes;   /* of a message */
     GByteArray *message; /* its fragments so far */
     bool paused;
-    bool leaving;
+    bool leaving; /* it has been refused */
+    bool quiet;   /* and has stopped sending since */
 };
 
 static void wake(void *user)
@@ -22,6 +26,7 @@ static void wake(void *user)
     if (!websocket->leaving && pwr_connection_error(websocket->connection)) {
         websocket->leaving = true;
         lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, FAREWELL_SECONDS);
+        lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
     }
     lws_callback_on_writable(websocket->socket);
 }
@@ -66,8 +71,10 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
         pwr_fail(&error, PWR_ERROR_MALFORMED, "a message is text, but envelopes are binary");
         pwr_connection_refuse(connection, &error);
     }
-    if (pwr_connection_error(connection))
+    if (websocket->leaving) {
+        lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
         return;
+    }
 
     /* The connection refuses a message that is too long, so the rest of it need not arrive. */
     GByteArray *message = g_byte_array_append(websocket->message, data, size);
@@ -89,7 +96,13 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
                                 g_bytes_get_size(envelope), LWS_WRITE_BINARY);
     }
-    if (websocket->leaving)
+    if (websocket->quiet)
         lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_POLICY_VIOLATION, NULL, 0);
-    return !websocket->leaving;
+    return !websocket->quiet;
+}
+
+void pwr_websocket_expire(struct pwr_websocket *websocket)
+{
+    websocket->quiet = true;
+    lws_callback_on_writable(websocket->socket);
 }

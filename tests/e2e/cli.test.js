@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { image, record } from "./drawings/kit.js";
 import { corpusPages, needsCorpus } from "./support/corpus.js";
 import {
   paintwire,
@@ -17,6 +18,7 @@ import {
   temporaryFolder,
 } from "./support/paintwire.js";
 import { compare, crop, readPng } from "./support/pictures.js";
+import { seededRandom } from "./support/random.js";
 import { PAGE, writeSmallPage } from "./support/small-page.js";
 
 const page = writeSmallPage();
@@ -216,7 +218,14 @@ describe("the command line", () => {
   test("a scene over the server's budget is refused in the server's words", async (t) => {
     const own = await startServer(["--session-memory", "200K"]);
     t.after(() => own.stop());
-    await assertFails(["publish", page, own.socketUrl("a")], 1, /session's memory budget/);
+    // The refusal comes while the client still has most of these megabytes to send.
+    const random = seededRandom(1);
+    const noise = image(1500, 1500, () => [random() * 256, random() * 256, random() * 256, 255]);
+    const picture = record(9, 9, (canvas) => canvas.drawImage(noise, 0, 0));
+    const large = writeTemporary("large.skp", picture.serialize());
+    for (const input of [page, large, large, large]) {
+      await assertFails(["publish", input, own.socketUrl("a")], 1, /session's memory budget/);
+    }
   });
 
   test("real pages stay exact under tiny cache budgets", needsCorpus, async (t) => {
