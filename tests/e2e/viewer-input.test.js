@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { InputEvent_Kind as Kind } from "../../web-client/src/generated/viewing_pb.js";
 import { ops } from "./support/producer.js";
-import { DOCUMENT, eventually, jump, ready, startRig, viewOf, WINDOW } from "./support/viewing.js";
+import {
+  DOCUMENT,
+  eventually,
+  jump,
+  quiet,
+  ready,
+  startRig,
+  viewOf,
+  WINDOW,
+} from "./support/viewing.js";
 
 const MIDDLE = { x: 200, y: 3000, zoom: 1 };
 
@@ -141,6 +150,13 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assert.equal((await viewOf(phone)).zoom, 3.3);
   });
 
+  test("takes the nearest view to an impossible one in the address", async (t) => {
+    const producer = await rig.produce(t, "vast");
+    await producer.commit({ width: 2 ** 30, height: 2 ** 30 }, { ops: [] });
+    const page = await rig.open(t, "/s/vast?bare#x=1e300&y=-5&zoom=1e30");
+    assertNear(await viewOf(page), { x: 2 ** 30 - 800 / 64, y: 0, zoom: 64 });
+  });
+
   test("draws tile borders and figures in its statistics overlay", async (t) => {
     const page = await rig.open(t, "/s/document");
     await page.getByLabel("Statistics").click();
@@ -155,21 +171,19 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assert.deepEqual(edge, [0x16, 0xa3, 0x4a, 255]);
   });
 
-  async function openAnnotated(t, name, ...notes) {
+  async function openAnnotated(t, name, notes, options) {
     const producer = await rig.produce(t, name);
     await producer.commit(
       { width: 2000, height: 2000 },
       { ops: [ops.rect([0, 0, 900, 900], [9, 99, 199]), ...notes] },
     );
-    return { producer, page: await rig.open(t, `/s/${name}?bare`) };
+    return { producer, page: await rig.open(t, `/s/${name}?bare`, options) };
   }
 
   test("sends input to the producer in scene units, with the id under the pointer", async (t) => {
-    const { producer, page } = await openAnnotated(
-      t,
-      "input",
+    const { producer, page } = await openAnnotated(t, "input", [
       ops.customData([300, 500, 340, 540], 77),
-    );
+    ]);
     const next = (kind) =>
       eventually(() => producer.inputs.findLast((input) => input.kind === kind), Kind[kind]);
     await jump(page, { x: 100, y: 400, zoom: 2 });
@@ -196,13 +210,21 @@ describe("the viewer", { timeout: 240_000 }, () => {
 
   test("shows a tooltip as text, whatever markup it holds", async (t) => {
     const text = '<img src="x" onerror="document.title = 1"> & <b>ünï 日本</b>';
-    const { page } = await openAnnotated(t, "tooltip", ops.tooltip([100, 100, 200, 200], text));
+    const { page } = await openAnnotated(t, "tooltip", [ops.tooltip([100, 100, 200, 200], text)]);
     await page.mouse.move(150, 150);
     const tooltip = page.getByRole("tooltip");
     assert.equal(await tooltip.textContent(), text);
     assert.equal(await tooltip.locator("img, b").count(), 0);
     await page.mouse.move(250, 150);
     await tooltip.waitFor({ state: "hidden" });
+  });
+
+  test("shows a tooltip for a tap", async (t) => {
+    const notes = [ops.tooltip([100, 100, 200, 200], "Tapped")];
+    const { page } = await openAnnotated(t, "tap", notes, { hasTouch: true });
+    await page.touchscreen.tap(150, 150);
+    await quiet(page);
+    assert.ok(await page.getByText("Tapped").isVisible());
   });
 
   test("opens http, https and mailto links, and no others", async (t) => {
@@ -220,7 +242,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     ];
     const links = [...refused, ...allowed];
     const regions = links.map((link, at) => ops.link([90 * at, 0, 90 * at + 80, 80], link));
-    const { page } = await openAnnotated(t, "links", ...regions);
+    const { page } = await openAnnotated(t, "links", regions);
     await page.evaluate(() => {
       Object.assign(window, { opened: [], answers: 0, open: (address) => opened.push(address) });
       viewer.on("hit", ({ detail }) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { screenshot } from "./support/browser.js";
+import { openPlainTab, screenshot } from "./support/browser.js";
 import { corpusPages, needsCorpus } from "./support/corpus.js";
 import { startServer } from "./support/paintwire.js";
 import { compare } from "./support/pictures.js";
@@ -54,14 +54,6 @@ function watchCorners(page) {
 }
 
 const showsSeed = (page, seed) => ready(page, (wanted) => seen.at(-1)?.[0] === wanted, seed);
-
-/** Headless Chromium never hides a tab, so this tells the page what a browser would. */
-function setHidden(page, hidden) {
-  return page.evaluate((value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-  }, hidden);
-}
 
 describe("the viewer", { timeout: 240_000 }, () => {
   let rig;
@@ -230,16 +222,20 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("takes no memory or bytes while its tab is hidden, and is current on return", async (t) => {
     const producer = await rig.produce(t, "hidden");
     await producer.commit(WINDOW, noise(0));
-    const page = await rig.open(t, "/s/hidden?bare");
-    await watchCorners(page);
-    await setHidden(page, true);
-    const atStart = await quiet(page);
+    const tab = await openPlainTab(rig.browser, `${rig.server.pageUrl("hidden")}?bare`);
+    t.after(tab.close);
+    const until = (condition) => eventually(() => tab.evaluate(condition), condition);
+    await until(() => window.viewer?.state === "ready");
+    await watchCorners(tab);
+    await tab.hide();
+    await until(() => document.hidden);
+    const atStart = await quiet(tab);
     for (let seed = 1; seed <= 20; seed++) await producer.commit(WINDOW, noise(seed));
-    const atEnd = await quiet(page);
+    const atEnd = await quiet(tab);
     assert.equal(atEnd.bytesReceived, atStart.bytesReceived);
     assert.equal(atEnd.tileBytes, atStart.tileBytes);
-    await setHidden(page, false);
-    await showsSeed(page, 20);
+    await tab.show();
+    await until(() => viewer.state === "ready" && seen.at(-1)?.[0] === 20);
   });
 
   test("skips whole frames at 300 KB/s, and holds back no other viewer", async (t) => {

@@ -24,3 +24,38 @@ export function launchChromium({ args = [], ...options } = {}) {
 export async function screenshot(page, options) {
   return readPng(await page.screenshot(options));
 }
+
+/**
+ * A tab that can go into the background. Playwright keeps its own pages visible, so this one is
+ * driven through the DevTools protocol alone. `evaluate` takes a function with no arguments.
+ */
+export async function openPlainTab(browser, url) {
+  const devtools = await browser.newBrowserCDPSession();
+  const tab = await devtools.send("Target.createTarget", { url });
+  const cover = await devtools.send("Target.createTarget", {
+    url: "about:blank",
+    background: true,
+  });
+  const { sessionId } = await devtools.send("Target.attachToTarget", tab);
+  const waiting = [];
+  devtools.on("Target.receivedMessageFromTarget", ({ message }) => {
+    const { id, result } = JSON.parse(message);
+    waiting[id]?.(result?.result.value);
+  });
+  return {
+    evaluate: (action) =>
+      new Promise((resolve, reject) => {
+        const params = { expression: `(${action})()`, returnByValue: true };
+        const message = JSON.stringify({
+          id: waiting.push(resolve) - 1,
+          method: "Runtime.evaluate",
+          params,
+        });
+        devtools.send("Target.sendMessageToTarget", { sessionId, message }).catch(reject);
+      }),
+    hide: () => devtools.send("Target.activateTarget", cover),
+    show: () => devtools.send("Target.activateTarget", tab),
+    close: () =>
+      Promise.all([tab, cover].map((target) => devtools.send("Target.closeTarget", target))),
+  };
+}

@@ -163,6 +163,7 @@ export async function startRig() {
 
   return {
     server,
+    browser,
     document,
     stop,
     newPage,

@@ -21,6 +21,8 @@ export interface DeviceView extends Point, Size {
 }
 
 const MOST_ZOOM = 65536;
+/** From the origin; well within what the server accepts. */
+const MOST_DEVICE_PIXELS = 2 ** 36;
 const DOCUMENT_ASPECT = 1.25;
 
 /** A tall scene is read from the top down, where another is looked at whole. */
@@ -98,15 +100,18 @@ export class Camera {
   }
 
   constrainZoom(zoom: number): number {
-    const least = this.#scene ? Math.min(this.fitted("window").zoom / 2, 0.25) : 1 / MOST_ZOOM;
-    return clamp(zoom, least, MOST_ZOOM);
+    if (!this.#scene) return clamp(zoom, 1 / MOST_ZOOM, MOST_ZOOM);
+    const extent = Math.max(this.#scene.width, this.#scene.height) * this.#pixelRatio;
+    const least = Math.min(this.fitted("window").zoom / 2, 0.25);
+    return clamp(zoom, least, Math.min(MOST_ZOOM, MOST_DEVICE_PIXELS / extent));
   }
 
   /** The nearest view that keeps the scene in the window. */
   constrain(view: View): View {
     const zoom = this.constrainZoom(view.zoom);
     const along = (position: number, axis: keyof Size) => {
-      const room = (this.#scene?.[axis] ?? Infinity) - this.size[axis] / zoom;
+      const extent = this.#scene?.[axis] ?? MOST_DEVICE_PIXELS / (zoom * this.#pixelRatio);
+      const room = extent - this.size[axis] / zoom;
       if (room >= 0) return clamp(position, 0, room);
       return this.centered ? room / 2 : 0;
     };
