@@ -26,7 +26,8 @@ static bool is_star_shaped(const struct pwr_polyline *polyline)
         return false;
     struct pwr_vector middle = {0, 0};
     for (uint32_t i = 0; i < count; i++)
-        middle = pwr_vector_step(middle, points[i], 1.0 / count);
+        middle = pwr_vector_step(middle, points[i], 1);
+    middle = pwr_vector_scale(middle, 1.0 / count);
 
     struct pwr_vector from = pwr_vector_subtract(points[count - 1], middle);
     double least = 0;
@@ -91,9 +92,9 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
             add_inside(result, &tracer->polygon);
         result = &tracer->polygon;
     }
-    return (struct pwr_polygon){result->points.items, result->contours.items,
-                                result->points.count, result->contours.count,
-                                is_star_shaped(result),    NULL};
+    return (struct pwr_polygon){result->points.items,   result->contours.items,
+                                result->points.count,   result->contours.count,
+                                is_star_shaped(result), NULL};
 }
 
 struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)

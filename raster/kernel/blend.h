@@ -13,15 +13,76 @@
 #define DESTINATION_INSIDE 0x1454U  /* counts where the source is */
 #define DESTINATION_OUTSIDE 0x1b1cU /* counts where it is not */
 
-FUNCTION Float porter_duff_weight(uint mode, uint inside, uint outside, Float other_alpha)
+FUNCTION Word porter_duff_weight(uint mode, uint inside, uint outside, Word other_alpha)
 {
-    return other_alpha * FLOAT((inside >> mode) & 1U) +
-           (1.0F - other_alpha) * FLOAT((outside >> mode) & 1U);
+    return (other_alpha & (0U - ((inside >> mode) & 1U))) +
+           ((PAIR_MASK - other_alpha) & (0U - ((outside >> mode) & 1U)));
 }
 
-FUNCTION Float hard_light(Float s, Float d, Float sa, Float da)
+/* Multiplies up to half of `s`, and screens with the rest. */
+FUNCTION Word hard_light(Word s, Word d, Word sa, Word da)
 {
-    return select(2.0F * s <= sa, 2.0F * s * d, sa * da - 2.0F * (da - d) * (sa - s));
+    Word lower = min_halves(s + s, sa);
+    return multiply_halves(lower, d) + multiply_halves(s + s - lower, da - d);
+}
+
+/* sa da B(d / da, s / sa): the colour where both are present, for a pair of channels. */
+FUNCTION Word overlap_pair(uint mode, Word s, Word d, Word sa, Word da)
+{
+    Word s_inside = multiply_halves(s, da);
+    Word d_inside = multiply_halves(d, sa);
+    switch (mode) {
+    case BLEND_SCREEN:
+        return s_inside + d_inside - multiply_halves(s, d);
+    case BLEND_OVERLAY:
+        return hard_light(d, s, da, sa);
+    case BLEND_DARKEN:
+        return min_halves(s_inside, d_inside);
+    case BLEND_LIGHTEN:
+        return s_inside + d_inside - min_halves(s_inside, d_inside);
+    case BLEND_HARD_LIGHT:
+        return hard_light(s, d, sa, da);
+    case BLEND_DIFFERENCE:
+        return s_inside + d_inside - 2U * min_halves(s_inside, d_inside);
+    case BLEND_EXCLUSION:
+        return s_inside + d_inside - 2U * multiply_halves(s, d);
+    default:
+        return multiply_halves(s, d);
+    }
+}
+
+/* Each half over 255, rounded to nearest. */
+FUNCTION Word divide_pair(Word products)
+{
+    products += 0x00800080U;
+    return high_pair(products + high_pair(products));
+}
+
+/* The modes that need no division. Their results fit a half, whatever overflows on the way. */
+FUNCTION Word blend_pair(uint mode, Word s, Word d, Word sa, Word da)
+{
+    if (mode == BLEND_PLUS)
+        return min_halves(s + d, PAIR_MASK);
+    if (mode == BLEND_MODULATE)
+        return divide_pair(multiply_halves(s, d));
+    if (mode > BLEND_MODULATE)
+        return divide_pair(overlap_pair(mode, s, d, sa, da) + multiply_halves(s, PAIR_MASK - da) +
+                           multiply_halves(d, PAIR_MASK - sa));
+    return divide_pair(
+        multiply_halves(s, porter_duff_weight(mode, SOURCE_INSIDE, SOURCE_OUTSIDE, da)) +
+        multiply_halves(d, porter_duff_weight(mode, DESTINATION_INSIDE, DESTINATION_OUTSIDE, sa)));
+}
+
+FUNCTION Word blend_in_integers(uint mode, Word s, Word d)
+{
+    Word sa = (s >> 24) | (high_pair(s) & 0x00ff0000U);
+    Word da = (d >> 24) | (high_pair(d) & 0x00ff0000U);
+    Word result = blend_pair(mode, s & PAIR_MASK, d & PAIR_MASK, sa, da) |
+                  (blend_pair(mode, high_pair(s), high_pair(d), sa, da) << 8);
+    if (mode != BLEND_DIFFERENCE && mode != BLEND_EXCLUSION)
+        return result;
+    /* These two would subtract alphas too. */
+    return (result & 0x00ffffffU) | ((sa + da - divide_pair(multiply_halves(sa, da))) << 24);
 }
 
 FUNCTION Float soft_light(Float s, Float d, Float sa, Float da)
@@ -32,33 +93,14 @@ FUNCTION Float soft_light(Float s, Float d, Float sa, Float da)
     return sa * d + push * select(push <= 0.0F, d * (1.0F - base), da * (lifted - base));
 }
 
-/* sa da B(d / da, s / sa): the colour where both are present. */
-FUNCTION Float blend_channel(uint mode, Float s, Float d, Float sa, Float da)
+/* As overlap_pair, for the modes that divide. */
+FUNCTION Float overlap_channel(uint mode, Float s, Float d, Float sa, Float da)
 {
-    switch (mode) {
-    case BLEND_SCREEN:
-        return s * da + d * sa - s * d;
-    case BLEND_OVERLAY:
-        return hard_light(d, s, da, sa);
-    case BLEND_DARKEN:
-        return min(s * da, d * sa);
-    case BLEND_LIGHTEN:
-        return max(s * da, d * sa);
-    case BLEND_COLOR_DODGE:
+    if (mode == BLEND_COLOR_DODGE)
         return sa * min(da, d * sa / max(sa - s, 1e-10F));
-    case BLEND_COLOR_BURN:
+    if (mode == BLEND_COLOR_BURN)
         return sa * (da - min(da, (da - d) * sa / max(s, 1e-10F)));
-    case BLEND_HARD_LIGHT:
-        return hard_light(s, d, sa, da);
-    case BLEND_SOFT_LIGHT:
-        return soft_light(s, d, sa, da);
-    case BLEND_DIFFERENCE:
-        return abs(s * da - d * sa);
-    case BLEND_EXCLUSION:
-        return s * da + d * sa - 2.0F * s * d;
-    default:
-        return s * d;
-    }
+    return soft_light(s, d, sa, da);
 }
 
 FUNCTION Float luminosity(Color color)
@@ -105,24 +147,25 @@ FUNCTION Color blend_components(uint mode, Color source, Color destination)
     return relight(hue, stretch, luminosity(mode <= BLEND_COLOR ? d : s), s.alpha);
 }
 
-FUNCTION Color blend(uint mode, Color s, Color d)
+FUNCTION Word blend_in_floats(uint mode, Color s, Color d)
 {
-    if (mode <= BLEND_PLUS) {
-        Float s_weight = porter_duff_weight(mode, SOURCE_INSIDE, SOURCE_OUTSIDE, d.alpha);
-        Float d_weight = porter_duff_weight(mode, DESTINATION_INSIDE, DESTINATION_OUTSIDE, s.alpha);
-        return add_scaled(scale_color(s, s_weight), d, d_weight);
-    }
     Color overlapping;
     if (mode >= BLEND_HUE)
         overlapping = blend_components(mode, s, d);
     else
         overlapping =
-            make_color(blend_channel(mode, s.red, d.red, s.alpha, d.alpha),
-                       blend_channel(mode, s.green, d.green, s.alpha, d.alpha),
-                       blend_channel(mode, s.blue, d.blue, s.alpha, d.alpha), s.alpha * d.alpha);
-    if (mode == BLEND_MODULATE)
-        return overlapping;
-    return add_scaled(add_scaled(overlapping, s, 1.0F - d.alpha), d, 1.0F - s.alpha);
+            make_color(overlap_channel(mode, s.red, d.red, s.alpha, d.alpha),
+                       overlap_channel(mode, s.green, d.green, s.alpha, d.alpha),
+                       overlap_channel(mode, s.blue, d.blue, s.alpha, d.alpha), s.alpha * d.alpha);
+    return pack_pixel(add_scaled(add_scaled(overlapping, s, 1.0F - d.alpha), d, 1.0F - s.alpha));
+}
+
+FUNCTION Word blend(uint mode, Word source, Word destination)
+{
+    if (mode >= BLEND_HUE || mode == BLEND_COLOR_DODGE || mode == BLEND_COLOR_BURN ||
+        mode == BLEND_SOFT_LIGHT)
+        return blend_in_floats(mode, unpack_pixel(source), unpack_pixel(destination));
+    return blend_in_integers(mode, source, destination);
 }
 
 #define BLEND_REGISTERS INOUT Word pixels[SLOTS], Word coverage[SLOTS], Word source[SLOTS]
@@ -160,8 +203,9 @@ FUNCTION void blend_replace(Command command, BLEND_REGISTERS)
 LARGE_FUNCTION void blend_mode(Command command, BLEND_REGISTERS)
 {
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Color s = scale_color(pixel_channels(source[slot]), floats(FLOAT(command.a) / 65025.0F));
-        Word result = pack_pixel(blend(command.b, s, unpack_pixel(pixels[slot])));
+        Word faded =
+            command.a == 255U ? source[slot] : scale_pixel(source[slot], words(command.a + 1U));
+        Word result = blend(command.b, faded, pixels[slot]);
         pixels[slot] = apply_coverage(command, pixels[slot], result, coverage[slot]);
     }
 }

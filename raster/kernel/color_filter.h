@@ -52,11 +52,9 @@ FUNCTION Color filter_straight(uint kind, Address step_words, Color c)
 
 FUNCTION Color filter_step(uint kind, Address step_words, Color color)
 {
-    if (kind == STEP_BLEND) {
-        Color mixed = blend(load(step_words, 4), load_color(step_words), color);
-        return make_color(saturate(mixed.red), saturate(mixed.green), saturate(mixed.blue),
-                          saturate(mixed.alpha));
-    }
+    if (kind == STEP_BLEND)
+        return unpack_pixel(
+            blend(load(step_words, 1), words(load(step_words, 0)), pack_pixel(color)));
     if (kind == STEP_LUMA)
         return make_color(floats(0.0F), floats(0.0F), floats(0.0F),
                           0.2126F * color.red + 0.7152F * color.green + 0.0722F * color.blue);
@@ -106,9 +104,9 @@ LARGE_FUNCTION void source_vertices(Command command, INOUT Word source[SLOTS])
         Point point = pixel_center(command, slot);
         Color color = make_color(plane(planes, 0, point), plane(planes, 1, point),
                                  plane(planes, 2, point), plane(planes, 3, point));
-        if (has_flag(command, FLAG_BLENDED))
-            color = blend(command.b, unpack_pixel(source[slot]), color);
-        source[slot] = pack_pixel(color);
+        Word pixel = pack_pixel(color);
+        source[slot] =
+            has_flag(command, FLAG_BLENDED) ? blend(command.b, source[slot], pixel) : pixel;
     }
 }
 

@@ -176,13 +176,13 @@
 
 /* A step of a colour filter is one of these words, and then its own. */
 #define STEP_MATRIX 0U /* 20 floats */
-#define STEP_BLEND 1U  /* a premultiplied colour as 4 floats, and a mode */
+#define STEP_BLEND 1U  /* a pixel and a mode */
 #define STEP_TABLE 2U  /* 256 pixels */
 #define STEP_LUMA 3U
 #define STEP_TO_LINEAR 4U
 #define STEP_TO_SRGB 5U
 #define STEP_MATRIX_WORDS 20
-#define STEP_BLEND_WORDS 5
+#define STEP_BLEND_WORDS 2
 #define STEP_TABLE_WORDS 256
 
 /* The blend modes that the kernel tells apart by name; the numbers are pwr_blend_mode's. */

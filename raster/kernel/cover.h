@@ -35,7 +35,8 @@ FUNCTION void cover_rect_rows(Command command, int first, int end, int height, C
 {
     float level = FLOAT(height) * (255.0F / SUBPIXELS);
     FOR_ROWS (slot, first, end) {
-        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a), high_coordinate(command.a));
+        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a),
+                               high_coordinate(command.a));
         cover(command, slot, as_word(to_int(across * level + 0.5F)), pixels, coverage);
     }
 }
@@ -49,7 +50,8 @@ FUNCTION void cover_rect(Command command, COVER_REGISTERS)
     int bottom = INT(command.b >> 16) - (end - 1) * SUBPIXELS;
     if (bottom < SUBPIXELS) {
         end--;
-        cover_rect_rows(command, end, end + 1, first == end && top > 0 ? bottom - top : bottom, pixels, coverage);
+        cover_rect_rows(command, end, end + 1, first == end && top > 0 ? bottom - top : bottom,
+                        pixels, coverage);
     }
     if (top > 0 && first < end) {
         cover_rect_rows(command, first, first + 1, SUBPIXELS - top, pixels, coverage);
@@ -256,7 +258,7 @@ FUNCTION Float blurred_span(Float center, float half_extent, float inverse_reach
 
 /* A blurred rect is a product of two spans. Corners that the blur swamps are a staircase of them.
  */
-FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
+FUNCTION void cover_bands(Command command, int band_count, COVER_REGISTERS)
 {
     Address shape = payload_of(command);
     float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
@@ -266,7 +268,7 @@ FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
         Float y = point.y - load_float(shape, BLURRED_SHAPE + RRECT_CENTER_Y);
         Float inside = floats(0.0F);
         Float shorter = floats(0.0F);
-        for (int band = 0; band < INT(command.b); band++) {
+        for (int band = 0; band < band_count; band++) {
             Address half_size = advance(shape, BLURRED_BANDS + 2 * band);
             Float down = blurred_span(y, load_float(half_size, 1), inverse_reach);
             inside += blurred_span(x, load_float(half_size, 0), inverse_reach) * (down - shorter);
@@ -274,6 +276,15 @@ FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
         }
         cover(command, slot, to_byte(inside), pixels, coverage);
     }
+}
+
+FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
+{
+    /* Along the sides, the compiler can then work out the columns once for all rows. */
+    if (LANES > 1 && command.b == 1U)
+        cover_bands(command, 1, pixels, coverage);
+    else
+        cover_bands(command, INT(command.b), pixels, coverage);
 }
 
 /* Corners much larger than the blur: the edge is nearly straight, less what curves away. */

@@ -8,6 +8,7 @@
 
 #include "raster/kernel/commands.h"
 
+#define LANES 1
 #define SLOTS 4
 #define INVOCATIONS_PER_ROW (BLOCK_SIZE / SLOTS)
 
@@ -61,6 +62,16 @@ uint max_bytes(uint a, uint b)
 #define multiply_pair(pair, factor) ((pair) * (factor))
 #define high_pair(value) (((value) >> 8) & 0x00ff00ffu)
 
+uint multiply_halves(uint a, uint b)
+{
+    return (a & 0xffffu) * (b & 0xffffu) + (a & 0xffff0000u) * (b >> 16);
+}
+
+uint min_halves(uint a, uint b)
+{
+    return min(a & 0xffffu, b & 0xffffu) | min(a & 0xffff0000u, b & 0xffff0000u);
+}
+
 #define buffer_address(buffers, index) int(arena[(buffers) + int(index)])
 #define advance(address, count) ((address) + int(count))
 #define load(address, index) arena[(address) + int(index)]
@@ -68,7 +79,7 @@ uint max_bytes(uint a, uint b)
 #define load_row(address, index, slot) load(address, (index) + slot_columns(slot))
 #define store_row(address, index, slot, value) load_row(address, index, slot) = (value)
 #define gather load
-#define gather_ascending load
+#define gather_ascending(address, row, column) load(address, (row) + (column))
 
 uint load_byte_row(int address, int byte_index, int slot)
 {

@@ -121,6 +121,11 @@ FUNCTION Int floor_to_int(Float value)
 #define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
 #define high_pair(value) ((Word)((Halves)(value) >> 8))
 
+/* These work on each half by itself. */
+#define multiply_halves multiply_pair
+#define min_halves(a, b)                                                                           \
+    ((Word)select_lanes((Mask)((Halves)(a) < (Halves)words(b)), (Int)(a), (Int)words(b)))
+
 /* A slot's pixels in the block. */
 FUNCTION int slot_left(int slot)
 {
@@ -185,15 +190,15 @@ FUNCTION Word gather(Address address, Int index)
 #endif
 }
 
-/* For indices that grow by at most 2 a lane: a shuffle of two loads is far quicker. */
-FUNCTION Word gather_ascending(Address address, Int index)
+/* For one row, and columns that grow by at most 2 a lane: a shuffle of two loads is far quicker. */
+FUNCTION Word gather_ascending(Address address, Int row, Int column)
 {
 #if LANES == 4
-    return gather(address, index);
+    return gather(address, row + column);
 #else
-    Bits low = (Bits)load_row(address, index[0], 0);
-    Bits high = (Bits)load_row(address, index[0] + LANES, 0);
-    Int lane = index - index[0];
+    Bits low = (Bits)load_row(address, row[0] + column[0], 0);
+    Bits high = (Bits)load_row(address, row[0] + column[0] + LANES, 0);
+    Int lane = column - column[0];
 #if LANES == 16
     return (Word)_mm512_permutex2var_epi32(low, (Bits)lane, high);
 #else

@@ -103,10 +103,11 @@ FUNCTION Color gradient_color(Address gradient, int stop_count, Float t)
 LARGE_FUNCTION void source_gradient(Command command, INOUT Word source[SLOTS])
 {
     Address gradient = payload_of(command);
+    Matrix matrix = load_matrix(advance(gradient, GRADIENT_MATRIX));
     uint mode = load(gradient, GRADIENT_TILE);
     int phase = load_int(gradient, GRADIENT_DITHER_PHASE);
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = map_point(advance(gradient, GRADIENT_MATRIX), pixel_center(command, slot));
+        Point point = map_point(matrix, pixel_center(command, slot));
         Float t = gradient_t(gradient, point);
         Mask painted = mode == TILE_DECAL ? both(t >= 0.0F, t <= 1.0F) : t < UNPAINTED;
         Color color = gradient_color(gradient, INT(command.b), tile_t(mode, t));

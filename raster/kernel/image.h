@@ -57,7 +57,7 @@ FUNCTION Int tile_texel(Axis axis, Int index)
 FUNCTION Word fetch(Sampler image, Int x, Int y)
 {
     if (image.ascending)
-        return gather_ascending(image.texels, y * image.stride + x);
+        return gather_ascending(image.texels, y * image.stride, x);
     Word texel = gather(image.texels, max_int(y, 0) * image.stride + max_int(x, 0));
     return keep_where((x | y) >= 0, texel);
 }
@@ -113,16 +113,14 @@ FUNCTION Word sample_cubic(Sampler image, Int u, Int v, float b, float c)
     return pack_pixel(sum);
 }
 
-LARGE_FUNCTION void source_image(Command command, INOUT Word source[SLOTS])
+FUNCTION void sample_rows(Command command, Sampler image, uint texel_filter,
+                          INOUT Word source[SLOTS])
 {
     Address payload = payload_of(command);
-    Sampler image = {advance(buffer_address(command.buffers, load(payload, WINDOW_BUFFER)),
-                             load_int(payload, WINDOW_OFFSET)),
-                     load_int(payload, WINDOW_STRIDE), load_axis(advance(payload, IMAGE_X)),
-                     load_axis(advance(payload, IMAGE_Y)), has_flag(command, FLAG_ASCENDING)};
-    uint texel_filter = load(payload, IMAGE_FILTER);
+    Matrix matrix = load_matrix(advance(payload, IMAGE_MATRIX));
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = map_point(advance(payload, IMAGE_MATRIX), pixel_center(command, slot));
+        Point center = pixel_center(command, slot);
+        Point point = image.ascending ? map_upright(matrix, center) : map_point(matrix, center);
         Int u = fixed_texel(image.x, point.x);
         Int v = fixed_texel(image.y, point.y);
         Word color;
@@ -136,6 +134,24 @@ LARGE_FUNCTION void source_image(Command command, INOUT Word source[SLOTS])
         if (command.b != UINT(FRACTION_ONE))
             color = mix_pixels(source[slot], color, words(command.b));
         source[slot] = color;
+    }
+}
+
+LARGE_FUNCTION void source_image(Command command, INOUT Word source[SLOTS])
+{
+    Address payload = payload_of(command);
+    Sampler image = {advance(buffer_address(command.buffers, load(payload, WINDOW_BUFFER)),
+                             load_int(payload, WINDOW_OFFSET)),
+                     load_int(payload, WINDOW_STRIDE), load_axis(advance(payload, IMAGE_X)),
+                     load_axis(advance(payload, IMAGE_Y)), has_flag(command, FLAG_ASCENDING)};
+    uint texel_filter = load(payload, IMAGE_FILTER);
+    if (LANES > 1 && image.ascending && texel_filter == TEXEL_LINEAR) {
+        /* With these as constants, the compiler works out the columns once for all rows. */
+        image.ascending = true;
+        image.x.tile = TILE_CLAMP;
+        sample_rows(command, image, TEXEL_LINEAR, source);
+    } else {
+        sample_rows(command, image, texel_filter, source);
     }
 }
 

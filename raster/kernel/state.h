@@ -31,6 +31,11 @@ STRUCT(Point)
     Float x, y;
 };
 
+STRUCT(Matrix)
+{
+    float a, b, c, d, e, f;
+};
+
 #define PAIR_MASK 0x00ff00ffU
 
 FUNCTION bool has_flag(Command command, uint flag)
@@ -66,13 +71,27 @@ FUNCTION Point pixel_center(Command command, int slot)
     return center;
 }
 
-/* Rounded the same way on every back end, because texels and stops are chosen by the result. */
-FUNCTION Point map_point(Address matrix, Point point)
+FUNCTION Matrix load_matrix(Address address)
 {
-    PRECISE Float x =
-        point.x * load_float(matrix, 0) + load_float(matrix, 4) + point.y * load_float(matrix, 2);
-    PRECISE Float y =
-        point.x * load_float(matrix, 1) + load_float(matrix, 5) + point.y * load_float(matrix, 3);
+    Matrix matrix = {load_float(address, 0), load_float(address, 1), load_float(address, 2),
+                     load_float(address, 3), load_float(address, 4), load_float(address, 5)};
+    return matrix;
+}
+
+/* Rounded the same way on every back end, because texels and stops are chosen by the result. */
+FUNCTION Point map_upright(Matrix matrix, Point point)
+{
+    PRECISE Float x = point.x * matrix.a + matrix.e;
+    PRECISE Float y = point.y * matrix.d + matrix.f;
+    Point mapped = {x, y};
+    return mapped;
+}
+
+FUNCTION Point map_point(Matrix matrix, Point point)
+{
+    Point upright = map_upright(matrix, point);
+    PRECISE Float x = upright.x + point.y * matrix.c;
+    PRECISE Float y = upright.y + point.x * matrix.b;
     Point mapped = {x, y};
     return mapped;
 }

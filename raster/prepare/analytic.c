@@ -148,6 +148,8 @@ static struct pwr_irect focus_on_subpixels(struct pwr_painter *painter, struct p
 void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box)
 {
     struct pwr_irect fine = box_to_subpixels(box);
+    if (pwr_irect_is_empty(fine))
+        return;
     struct pwr_irect blocks = focus_on_subpixels(painter, fine);
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         paint_box_row(painter, fine, blocks.left, blocks.right, row);
@@ -185,52 +187,94 @@ static uint32_t add_round_box(struct pwr_canvas *canvas, const struct pwr_round_
     return payload;
 }
 
-/* The blocks of a row that no corner reaches are those of a plain box. */
-static struct pwr_irect straight_columns(const struct pwr_round_box *round, struct pwr_irect blocks,
-                                         int32_t row)
+static void paint_round_block(const struct pwr_painter *painter, const struct pwr_round_box *round,
+                              const struct pwr_round_box *hole, struct pwr_command command,
+                              int32_t column, int32_t row)
 {
-    const double *radii = round->radii;
-    double below_top = row * BLOCK_SIZE - round->box.top;
-    double above_bottom = round->box.bottom - (row + 1) * BLOCK_SIZE;
-    double left = MAX(below_top < radii[0] ? radii[0] : 0, above_bottom < radii[3] ? radii[3] : 0);
-    double right = MAX(below_top < radii[1] ? radii[1] : 0, above_bottom < radii[2] ? radii[2] : 0);
-    int32_t first = left > 0 ? pwr_ceil((round->box.left + left) / BLOCK_SIZE) : blocks.left;
-    int32_t end = right > 0 ? pwr_floor((round->box.right - right) / BLOCK_SIZE) : blocks.right;
-    first = CLAMP(first, blocks.left, blocks.right);
-    return (struct pwr_irect){first, row, CLAMP(end, first, blocks.right), row + 1};
+    struct pwr_box block = pwr_block_box(column, row);
+    if ((hole && pwr_round_box_contains(hole, block)) || misses(round, block))
+        return;
+    if (!(hole && pwr_box_touches(hole->box, block)) && pwr_round_box_contains(round, block))
+        pwr_paint_whole_blocks(painter, column, column + 1, row);
+    else
+        pwr_paint_block(painter, column, row, command);
 }
 
 static void paint_round_blocks(const struct pwr_painter *painter, const struct pwr_round_box *round,
                                const struct pwr_round_box *hole, struct pwr_command command,
-                               int32_t column, int32_t end_column, int32_t row)
+                               struct pwr_irect blocks)
 {
-    for (; column < end_column; column++) {
-        struct pwr_box block = pwr_block_box(column, row);
-        if ((hole && pwr_round_box_contains(hole, block)) || misses(round, block))
-            continue;
-        if (pwr_round_box_contains(round, block) && !(hole && pwr_box_touches(hole->box, block)))
-            pwr_paint_whole_blocks(painter, column, column + 1, row);
-        else
-            pwr_paint_block(painter, column, row, command);
+    for (int32_t row = blocks.top; row < blocks.bottom; row++)
+        for (int32_t column = blocks.left; column < blocks.right; column++)
+            paint_round_block(painter, round, hole, command, column, row);
+}
+
+/* The blocks that lie between the corners on both axes, which is all inside. May be inverted. */
+static struct pwr_irect blocks_between_corners(const struct pwr_round_box *round)
+{
+    const double *radii = round->radii;
+    return (struct pwr_irect){
+        pwr_ceil((round->box.left + MAX(radii[0], radii[3])) / BLOCK_SIZE),
+        pwr_ceil((round->box.top + MAX(radii[0], radii[1])) / BLOCK_SIZE),
+        pwr_floor((round->box.right - MAX(radii[1], radii[2])) / BLOCK_SIZE),
+        pwr_floor((round->box.bottom - MAX(radii[2], radii[3])) / BLOCK_SIZE)};
+}
+
+/* Paints only what `blocks` hold of the box. */
+static void paint_part_of_box(const struct pwr_painter *painter, struct pwr_box box,
+                              struct pwr_irect blocks)
+{
+    struct pwr_painter narrowed = *painter;
+    narrowed.scissor = pwr_irect_intersect(painter->scissor, pwr_pixels_of(blocks));
+    if (!pwr_irect_is_empty(narrowed.scissor))
+        pwr_cover_box(&narrowed, box);
+}
+
+/* The straight parts are plain boxes. They lie in `middle`'s columns and rows of `all`. */
+static void paint_sides(const struct pwr_painter *painter, struct pwr_box outer,
+                        const struct pwr_round_box *hole, struct pwr_irect all,
+                        struct pwr_irect middle)
+{
+    struct pwr_box parts[4] = {outer, outer, outer, outer};
+    if (hole) {
+        parts[0].bottom = hole->box.top;
+        parts[1].top = hole->box.bottom;
+        parts[2].right = hole->box.left;
+        parts[3].left = hole->box.right;
     }
+    paint_part_of_box(painter, parts[0],
+                      (struct pwr_irect){middle.left, all.top, middle.right, middle.top});
+    paint_part_of_box(painter, parts[1],
+                      (struct pwr_irect){middle.left, middle.bottom, middle.right, all.bottom});
+    paint_part_of_box(
+        painter, parts[2],
+        (struct pwr_irect){all.left, middle.top, hole ? middle.left : middle.right, middle.bottom});
+    paint_part_of_box(painter, parts[3],
+                      (struct pwr_irect){middle.right, middle.top, all.right, middle.bottom});
 }
 
 void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
                          const struct pwr_round_box *hole)
 {
-    struct pwr_irect fine = box_to_subpixels(round->box);
-    struct pwr_irect blocks = focus_on_subpixels(painter, fine);
-    if (pwr_irect_is_empty(blocks))
+    struct pwr_irect all = focus_on_subpixels(painter, box_to_subpixels(round->box));
+    if (pwr_irect_is_empty(all))
         return;
     struct pwr_command command =
         pwr_command_make(OP_COVER_RRECT, add_round_box(painter->canvas, round), 0);
     command.b = add_round_box(painter->canvas, hole);
-    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
-        struct pwr_irect straight = {blocks.right, row, blocks.right, row + 1};
-        if (!hole)
-            straight = straight_columns(round, blocks, row);
-        paint_round_blocks(painter, round, hole, command, blocks.left, straight.left, row);
-        paint_box_row(painter, fine, straight.left, straight.right, row);
-        paint_round_blocks(painter, round, hole, command, straight.right, blocks.right, row);
+
+    struct pwr_irect middle = blocks_between_corners(round);
+    if (hole)
+        middle = pwr_irect_intersect(middle, blocks_between_corners(hole));
+    if (middle.left > middle.right || middle.top > middle.bottom) {
+        paint_round_blocks(painter, round, hole, command, all);
+        return;
     }
+    const struct pwr_irect corners[] = {{all.left, all.top, middle.left, middle.top},
+                                        {middle.right, all.top, all.right, middle.top},
+                                        {all.left, middle.bottom, middle.left, all.bottom},
+                                        {middle.right, middle.bottom, all.right, all.bottom}};
+    for (int i = 0; i < 4; i++)
+        paint_round_blocks(painter, round, hole, command, pwr_irect_intersect(corners[i], all));
+    paint_sides(painter, round->box, hole, all, middle);
 }

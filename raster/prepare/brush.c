@@ -23,8 +23,8 @@ static void write_step(struct pwr_canvas *canvas, const struct pwr_color_filter 
     if (filter->kind == PWR_COLOR_FILTER_MATRIX) {
         memcpy(words, filter->matrix, sizeof filter->matrix);
     } else if (filter->kind == PWR_COLOR_FILTER_BLEND) {
-        pwr_color_write(words, pwr_color_premultiply(filter->blend.color));
-        words[4].bits = filter->blend.mode;
+        words[0].bits = pwr_color_to_bytes(pwr_color_premultiply(filter->blend.color));
+        words[1].bits = filter->blend.mode;
     } else if (filter->kind == PWR_COLOR_FILTER_TABLE) {
         const uint8_t(*table)[256] = filter->table;
         for (int i = 0; i < STEP_TABLE_WORDS; i++)

@@ -29,7 +29,8 @@ static struct pwr_source image_source(const struct pwr_ink *ink)
 static void load_brush(struct pwr_ink *ink)
 {
     if (!ink->image && !ink->mask && pwr_paint_is_flat(ink->paint)) {
-        pwr_brush_init_flat(&ink->brush, pwr_color_to_bytes(pwr_color_premultiply(ink->paint->color)));
+        pwr_brush_init_flat(&ink->brush,
+                            pwr_color_to_bytes(pwr_color_premultiply(ink->paint->color)));
         return;
     }
     bool stencil = ink->image && ink->image->image->format == PWR_IMAGE_ALPHA;

@@ -52,14 +52,17 @@ static void paint_surface(struct pwr_canvas *canvas, struct pwr_surface surface,
 /* True if a layer with this paint changes even what its content does not reach. */
 static bool is_unbounded(const struct pwr_paint *paint)
 {
-    return pwr_blend_mode_is_unbounded(paint->blend_mode) || pwr_color_filter_is_unbounded(paint->color_filter);
+    return pwr_blend_mode_is_unbounded(paint->blend_mode) ||
+           pwr_color_filter_is_unbounded(paint->color_filter);
 }
 
-static struct pwr_irect cut_to_layer(const struct pwr_layer_draw *layer, const struct pwr_matrix *matrix, struct pwr_irect pixels)
+static struct pwr_irect cut_to_layer(const struct pwr_layer_draw *layer,
+                                     const struct pwr_matrix *matrix, struct pwr_irect pixels)
 {
     if (!layer->bounded)
         return pixels;
-    return pwr_irect_intersect(pixels, pwr_box_round_out(pwr_box_map(matrix, pwr_box_of(layer->bounds))));
+    return pwr_irect_intersect(pixels,
+                               pwr_box_round_out(pwr_box_map(matrix, pwr_box_of(layer->bounds))));
 }
 
 /* `content` is the scope of the list in its parent's current layer. */

@@ -68,7 +68,8 @@ static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struc
  * A tile's draws lie all over a large record, so waiting for memory would cost more than drawing.
  * A draw is fetched a few turns before what it points to. A path's points follow it in memory.
  */
-G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws, const struct pwr_matches *matches, uint32_t i)
+G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws,
+                                            const struct pwr_matches *matches, uint32_t i)
 {
     if (i + 6 >= matches->count)
         return;
@@ -99,7 +100,7 @@ void pwr_walk_scope(struct pwr_scope *scope)
         pwr_matches_find(canvas->rasterizer, list->index, list->count, visible);
     for (uint32_t i = 0; i < matches.count && !canvas->rasterizer->cancelled; i++) {
         prefetch(list->draws, &matches, i);
- scope->index = pwr_matches_get(&matches, i);
+        scope->index = pwr_matches_get(&matches, i);
         if (scope->index >= end)
             break;
         if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, visible))
