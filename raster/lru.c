@@ -57,7 +57,7 @@ static void remove_entry(struct pwr_lru *lru, struct entry *entry)
 
 void pwr_lru_clear(struct pwr_lru *lru)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
     while (lru->by_use.tail)
         remove_entry(lru, lru->by_use.tail->data);
 }
@@ -83,7 +83,7 @@ static struct entry *touch(struct pwr_lru *lru, const void *key, size_t key_size
 
 void *pwr_lru_find(struct pwr_lru *lru, const void *key, size_t key_size)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
     struct entry *entry = touch(lru, key, key_size);
     lru->counters.hits += entry != NULL;
     lru->counters.misses += entry == NULL;
@@ -109,7 +109,7 @@ static void pay(struct pwr_lru *lru, struct entry *entry, size_t bytes)
 void pwr_lru_add(struct pwr_lru *lru, const void *key, size_t key_size, const void *object,
                  size_t bytes)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
     if (touch(lru, key, key_size))
         return;
     struct entry *entry = g_malloc(sizeof *entry + key_size);
@@ -123,7 +123,7 @@ void pwr_lru_add(struct pwr_lru *lru, const void *key, size_t key_size, const vo
 void pwr_lru_grow(struct pwr_lru *lru, const void *key, size_t key_size, const void *object,
                   size_t bytes)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
     struct entry *entry = touch(lru, key, key_size);
     if (entry && entry->object == object)
         pay(lru, entry, bytes);
@@ -131,7 +131,7 @@ void pwr_lru_grow(struct pwr_lru *lru, const void *key, size_t key_size, const v
 
 struct pwr_cache_counters pwr_lru_counters(struct pwr_lru *lru)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
     lru->counters.bytes = lru->budget->used;
     return lru->counters;
 }

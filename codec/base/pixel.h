@@ -1,16 +1,23 @@
-/* Arithmetic on one premultiplied pixel, which the kernel repeats for many at once. */
+/* Source-over for one premultiplied pixel. The kernel and the compositor do the same in SIMD. */
 #pragma once
 
 #include <stdint.h>
 
-/* Each channel times `factor` / 256, rounded down. */
-static inline uint32_t pwr_pixel_scale(uint32_t pixel, uint32_t factor)
+/* Each half of the word over 255, rounded to nearest. */
+static inline uint32_t pwr_divide_pair(uint32_t products)
 {
-    const uint32_t pair = 0x00ff00ff;
-    return ((pixel & pair) * factor >> 8 & pair) | ((pixel >> 8 & pair) * factor & ~pair);
+    products += 0x00800080;
+    return (products + (products >> 8 & 0x00ff00ff)) >> 8 & 0x00ff00ff;
 }
 
-static inline uint32_t pwr_pixel_over(uint32_t source, uint32_t destination)
+/*
+ * `coverage` is in 0..255. Each channel is rounded once, to nearest: rounding down would darken
+ * a spot that thousands of faint draws land on, and drain its weaker channels.
+ */
+static inline uint32_t pwr_pixel_over(uint32_t source, uint32_t coverage, uint32_t destination)
 {
-    return source + pwr_pixel_scale(destination, 256 - (source >> 24));
+    const uint32_t pair = 0x00ff00ff;
+    uint32_t rest = 255 - pwr_divide_pair((source >> 24) * coverage);
+    return pwr_divide_pair((source & pair) * coverage + (destination & pair) * rest) |
+           pwr_divide_pair((source >> 8 & pair) * coverage + (destination >> 8 & pair) * rest) << 8;
 }

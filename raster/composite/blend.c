@@ -4,25 +4,19 @@
 
 typedef uint16_t halves __attribute__((vector_size(sizeof(pwr_pixels))));
 
-/* pwr_pixel_scale in 16-bit lanes. Vectors go by pointer, as their ABI varies with the target. */
-static inline void scale(pwr_pixels *pixels, const pwr_pixels *factors)
-{
-    halves both = (halves)(*factors | *factors << 16);
-    halves value = (halves)*pixels;
-    *pixels = (pwr_pixels)((value & 0xFF) * both >> 8 | ((value >> 8) * both & 0xFF00));
-}
+#define DIVIDE_BY_255(products) (((products) + 128 + (((products) + 128) >> 8)) >> 8)
 
+/* pwr_pixel_over in 16-bit lanes. Vectors go by pointer, as their ABI varies with the target. */
 static inline void over(pwr_pixels *result, const pwr_pixels *source, const pwr_pixels *destination,
-                        uint32_t alpha)
+                        uint16_t alpha)
 {
-    pwr_pixels top = *source;
-    pwr_pixels bottom = *destination;
-    pwr_pixels opacity = (pwr_pixels){0} + (alpha + 1);
-    if (alpha != 255)
-        scale(&top, &opacity);
-    pwr_pixels rest = 256 - (top >> 24);
-    scale(&bottom, &rest);
-    *result = top + bottom;
+    halves top = (halves)*source;
+    halves bottom = (halves)*destination;
+    halves cover = (halves)(*source >> 24 | (*source >> 24) << 16) * alpha;
+    halves rest = 255 - DIVIDE_BY_255(cover);
+    halves low = (top & 0xFF) * alpha + (bottom & 0xFF) * rest;
+    halves high = (top >> 8) * alpha + (bottom >> 8) * rest;
+    *result = (pwr_pixels)(DIVIDE_BY_255(low) | DIVIDE_BY_255(high) << 8);
 }
 
 PWR_WIDE static void fill(uint32_t *row, size_t count, uint32_t color)
@@ -46,7 +40,7 @@ PWR_WIDE static void blend(uint32_t *row, size_t count, const uint32_t *source, 
         destination += destination_step;
     }
     for (; x < count; x++)
-        row[x] = pwr_pixel_over(pwr_pixel_scale(*source++, alpha + 1), *destination++);
+        row[x] = pwr_pixel_over(*source++, alpha, *destination++);
 }
 
 void pwr_row_fill(uint32_t *row, size_t count, uint32_t color)
@@ -61,12 +55,12 @@ void pwr_row_over(uint32_t *row, size_t count, const uint32_t *source, uint32_t 
 
 void pwr_row_color_over(uint32_t *row, size_t count, uint32_t color, uint32_t alpha)
 {
-    color = pwr_pixel_scale(color, alpha + 1);
+
     pwr_pixels colors = (pwr_pixels){0} + color;
-    if (color >> 24 == 255)
+    if (color >> 24 == 255 && alpha == 255)
         fill(row, count, color);
     else if (color != 0)
-        blend(row, count, (const uint32_t *)&colors, 0, row, PWR_LANES, 255);
+        blend(row, count, (const uint32_t *)&colors, 0, row, PWR_LANES, alpha);
 }
 
 void pwr_row_over_color(uint32_t *row, size_t count, uint32_t color, uint32_t alpha)

@@ -44,7 +44,7 @@ static void draw_color(struct pwr_patch *patch, struct pwr_irect area, uint32_t 
                        uint32_t alpha, struct pwr_pool *pool)
 {
     if (!patch->pixels || (alpha == 255 && color >> 24 == 255)) {
-        color = pwr_pixel_over(pwr_pixel_scale(color, alpha + 1), patch->color);
+        color = pwr_pixel_over(color, alpha, patch->color);
         pwr_patch_fill(patch, area, color, pool);
         return;
     }

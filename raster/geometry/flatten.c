@@ -21,7 +21,7 @@ struct station {
 };
 
 /* `length` is the true length, or 0 for the segment's own. */
-static void add_straight(struct flattener *flattener, struct pwr_vector to, double length)
+static inline void add_straight(struct flattener *flattener, struct pwr_vector to, double length)
 {
     struct pwr_vector way = pwr_vector_subtract(to, flattener->position);
     if (!flattener->params->headings) {

@@ -141,8 +141,8 @@ void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline
                       double tolerance, struct pwr_polyline *polygon)
 {
     struct stroker stroker = {stroke, stroke->width / 2.0, tolerance, .polygon = polygon};
-    /* A chord of the angle a falls short of its circle by radius * (1 - cos(a / 2)). */
-    double half_cosine = pwr_clamp(1 - tolerance / stroker.radius, 0.92, 1 - 1e-8);
+    /* A chord of the angle a falls short by radius * (1 - cos(a / 2)), which shows on a dot. */
+    double half_cosine = pwr_clamp(1 - tolerance / 2 / stroker.radius, 0.92, 1 - 1e-8);
     stroker.step_cosine = 2 * half_cosine * half_cosine - 1;
     stroker.step_sine = sqrt(1 - stroker.step_cosine * stroker.step_cosine);
 

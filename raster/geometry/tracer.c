@@ -92,9 +92,13 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
             add_inside(result, &tracer->polygon);
         result = &tracer->polygon;
     }
-    return (struct pwr_polygon){result->points.items,   result->contours.items,
-                                result->points.count,   result->contours.count,
-                                is_star_shaped(result), NULL};
+    return (struct pwr_polygon){result->points.items,
+                                result->contours.items,
+                                result->points.count,
+                                result->contours.count,
+                                (widened || params->style == PWR_STYLE_FILL) &&
+                                    is_star_shaped(result),
+                                NULL};
 }
 
 struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)

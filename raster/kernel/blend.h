@@ -51,13 +51,6 @@ FUNCTION Word overlap_pair(uint mode, Word s, Word d, Word sa, Word da)
     }
 }
 
-/* Each half over 255, rounded to nearest. */
-FUNCTION Word divide_pair(Word products)
-{
-    products += 0x00800080U;
-    return high_pair(products + high_pair(products));
-}
-
 /* The modes that need no division. Their results fit a half, whatever overflows on the way. */
 FUNCTION Word blend_pair(uint mode, Word s, Word d, Word sa, Word da)
 {
@@ -203,8 +196,8 @@ FUNCTION void blend_replace(Command command, BLEND_REGISTERS)
 LARGE_FUNCTION void blend_mode(Command command, BLEND_REGISTERS)
 {
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Word faded =
-            command.a == 255U ? source[slot] : scale_pixel(source[slot], words(command.a + 1U));
+        Word faded = command.a == 255U ? source[slot]
+                                       : source_over(source[slot], words(command.a), words(0U));
         Word result = blend(command.b, faded, pixels[slot]);
         pixels[slot] = apply_coverage(command, pixels[slot], result, coverage[slot]);
     }

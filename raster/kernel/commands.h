@@ -41,7 +41,7 @@
 #define OP_COVER_PATH 2          /* a: PATH_ payload; b: segment count */
 #define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
 #define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
-#define OP_COVER_HAIRLINE 5      /* a: HAIRLINE_ payload */
+#define OP_COVER_HAIRLINE 5      /* a: HAIRLINE_ payload; b: gain, up to 255 */
 #define OP_COVER_BLURRED_BANDS 6 /* a: BLURRED_ payload; b: band count */
 #define OP_COVER_BLURRED_RRECT 7 /* a: BLURRED_ payload, with an RRECT_ as its shape */
 #define OP_COVER_BY_SOURCE 8     /* multiplies coverage by the source's alpha */
@@ -74,7 +74,6 @@
 #define FLAG_ALIASED 4U   /* path, hairline */
 #define FLAG_EVEN_ODD 8U  /* path */
 #define FLAG_SAMPLED 16U  /* path: PATH_SAMPLES bytes follow the segments */
-#define FLAG_VERTICAL 8U  /* hairline: its major axis is y */
 #define FLAG_DITHER 4U    /* gradient */
 #define FLAG_STRAIGHT 8U  /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
 #define FLAG_ASCENDING 4U /* image: a row samples one row, stepping right by at most 2 texels */
@@ -102,13 +101,11 @@
 #define RRECT_RADII 4 /* clockwise from the top left */
 #define RRECT_WORDS 8
 
-/* Floats. The line is minor = slope * major + intercept. */
-#define HAIRLINE_START 0
-#define HAIRLINE_END 1
-#define HAIRLINE_SLOPE 2
-#define HAIRLINE_INTERCEPT 3
-#define HAIRLINE_GAIN 4
-#define HAIRLINE_WORDS 5
+/* A matrix to (along the major axis, across from the line), and then floats. */
+#define HAIRLINE_MATRIX 0
+#define HAIRLINE_START 6
+#define HAIRLINE_END 7
+#define HAIRLINE_WORDS 8
 
 /* Floats. The shape is an RRECT_, or its centre and then half a width and height for each band. */
 #define BLURRED_INVERSE_REACH 0 /* 1 / (3 sigma) */

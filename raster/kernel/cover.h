@@ -225,20 +225,17 @@ FUNCTION void cover_rrect(Command command, COVER_REGISTERS)
 FUNCTION void cover_hairline(Command command, COVER_REGISTERS)
 {
     Address line = payload_of(command);
+    Matrix matrix = load_matrix(advance(line, HAIRLINE_MATRIX));
     float start = load_float(line, HAIRLINE_START);
     float end = load_float(line, HAIRLINE_END);
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = pixel_center(command, slot);
-        Float major = has_flag(command, FLAG_VERTICAL) ? point.y : point.x;
-        Float minor = has_flag(command, FLAG_VERTICAL) ? point.x : point.y;
-        PRECISE Float offset =
-            major * load_float(line, HAIRLINE_SLOPE) + load_float(line, HAIRLINE_INTERCEPT) - minor;
-        Float inside = max(1.0F - abs(offset), 0.0F) * overlap(major - 0.5F, start, end);
+        Point point = map_point(matrix, pixel_center(command, slot));
+        Float inside = max(1.0F - abs(point.y), 0.0F) * overlap(point.x - 0.5F, start, end);
         if (has_flag(command, FLAG_ALIASED)) {
-            Mask along = both(major > start, major <= end);
-            inside = select(both(along, both(offset >= -0.5F, offset < 0.5F)), 1.0F, 0.0F);
+            Mask along = both(point.x > start, point.x <= end);
+            inside = select(both(along, both(point.y >= -0.5F, point.y < 0.5F)), 1.0F, 0.0F);
         }
-        cover(command, slot, to_byte(inside * load_float(line, HAIRLINE_GAIN)), pixels, coverage);
+        cover(command, slot, as_word(to_int(inside * FLOAT(command.b) + 0.5F)), pixels, coverage);
     }
 }
 

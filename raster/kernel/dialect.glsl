@@ -62,6 +62,12 @@ uint max_bytes(uint a, uint b)
 #define multiply_pair(pair, factor) ((pair) * (factor))
 #define high_pair(value) (((value) >> 8) & 0x00ff00ffu)
 
+uint divide_pair(uint products)
+{
+    products += 0x00800080u;
+    return high_pair(products + high_pair(products));
+}
+
 uint multiply_halves(uint a, uint b)
 {
     return (a & 0xffffu) * (b & 0xffffu) + (a & 0xffff0000u) * (b >> 16);

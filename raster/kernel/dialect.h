@@ -121,6 +121,17 @@ FUNCTION Int floor_to_int(Float value)
 #define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
 #define high_pair(value) ((Word)((Halves)(value) >> 8))
 
+/* Each half over 255, rounded to nearest. */
+FUNCTION Word divide_pair(Word products)
+{
+    Halves biased = (Halves)products + 128;
+#ifdef NATIVE
+    return (Word)NATIVE(mulhi_epu16)((Bits)biased, (Bits)((Halves){0} + 257));
+#else
+    return high_pair(biased + (biased >> 8));
+#endif
+}
+
 /* These work on each half by itself. */
 #define multiply_halves multiply_pair
 #define min_halves(a, b)                                                                           \

@@ -96,19 +96,17 @@ FUNCTION Point map_point(Matrix matrix, Point point)
     return mapped;
 }
 
-/* Each channel times `factor` / 256, rounded down. */
-FUNCTION Word scale_pixel(Word pixel, Word factor)
-{
-    Word both_halves = pair_factor(factor);
-    return high_pair(multiply_pair(pixel & PAIR_MASK, both_halves)) |
-           (multiply_pair(high_pair(pixel), both_halves) & ~PAIR_MASK);
-}
-
-/* The one integer formula for source-over. It is Skia's, and the tile decoders' too. */
+/* The one formula for source-over, as in codec/base/pixel.h. */
 FUNCTION Word source_over(Word source, Word coverage, Word destination)
 {
-    Word covered = scale_pixel(source, coverage + 1U);
-    return covered + scale_pixel(destination, 256U - (covered >> 24));
+    Word share = pair_factor(coverage);
+    Word rest =
+        pair_factor(words(255U)) - divide_pair(multiply_pair(pair_factor(source >> 24), share));
+    Word low =
+        multiply_pair(source & PAIR_MASK, share) + multiply_pair(destination & PAIR_MASK, rest);
+    Word high =
+        multiply_pair(high_pair(source), share) + multiply_pair(high_pair(destination), rest);
+    return divide_pair(low) | (divide_pair(high) << 8);
 }
 
 /* From `from` at weight 0 to `to` at 256, rounded to nearest. */
@@ -125,8 +123,7 @@ FUNCTION Word mix_pixels(Word from, Word to, Word weight)
 /* a b / 255, rounded to nearest. */
 FUNCTION Word multiply_bytes(Word a, Word b)
 {
-    Word product = multiply_pair(a, b) + 128U;
-    return (product + (product >> 8)) >> 8;
+    return divide_pair(multiply_pair(a, b));
 }
 
 FUNCTION Color make_color(Float red, Float green, Float blue, Float alpha)

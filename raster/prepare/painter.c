@@ -107,7 +107,7 @@ static inline bool fold(const struct pwr_brush *brush, struct pwr_block *block)
     }
     if (brush->stage_count > 0 || block->commands.count > 0 || block->keeps)
         return false;
-    block->background = pwr_pixel_over(brush->color, block->background);
+    block->background = pwr_pixel_over(brush->color, 255, block->background);
     return true;
 }
 

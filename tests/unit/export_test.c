@@ -14,10 +14,10 @@ static int64_t nearest(double value)
 static uint32_t over(uint32_t source, uint32_t destination, uint32_t alpha)
 {
     uint32_t result = 0;
-    uint32_t rest = 256 - ((source >> 24) * (alpha + 1) >> 8);
+    double rest = 255 - round((source >> 24) * alpha / 255.0);
     for (int shift = 0; shift < 32; shift += 8)
-        result |= (((source >> shift & 255) * (alpha + 1) >> 8) +
-                   ((destination >> shift & 255) * rest >> 8))
+        result |= (uint32_t)round(
+                      ((source >> shift & 255) * alpha + (destination >> shift & 255) * rest) / 255)
                   << shift;
     return result;
 }
@@ -297,7 +297,8 @@ static void a_snapshot_equals_an_export_at_any_scale_and_rect(void **state)
         struct pwr_scene *scene = sketch_random_scene(random, 500);
         scene->layers[0].fixed = true;
         stage_commit(stage, scene);
-        check_snapshot(stage, scene, random_area(random), g_rand_double_range(random, 0.2, 2), false);
+        check_snapshot(stage, scene, random_area(random), g_rand_double_range(random, 0.2, 2),
+                       false);
     }
     stage_destroy(stage);
     g_rand_free(random);
