@@ -1,6 +1,9 @@
 /* A stroke is its left edge, traced along the line and then again along the reversed line. */
 #include "raster/geometry/stroke.h"
 
+/* Of the tolerance. A small circle shows its flat sides sooner than a long curve does. */
+#define ARC_SHARE 0.6
+
 struct stroker {
     const struct pwr_stroke *stroke;
     double radius, tolerance;
@@ -141,8 +144,8 @@ void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline
                       double tolerance, struct pwr_polyline *polygon)
 {
     struct stroker stroker = {stroke, stroke->width / 2.0, tolerance, .polygon = polygon};
-    /* A chord of the angle a falls short by radius * (1 - cos(a / 2)), which shows on a dot. */
-    double half_cosine = pwr_clamp(1 - tolerance / 2 / stroker.radius, 0.92, 1 - 1e-8);
+    /* A chord of the angle a falls short by radius * (1 - cos(a / 2)). */
+    double half_cosine = pwr_clamp(1 - ARC_SHARE * tolerance / stroker.radius, 0.92, 1 - 1e-8);
     stroker.step_cosine = 2 * half_cosine * half_cosine - 1;
     stroker.step_sine = sqrt(1 - stroker.step_cosine * stroker.step_cosine);
 
