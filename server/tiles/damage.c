@@ -8,7 +8,8 @@ enum {
 
     /* Nesting lets a few bytes stand for billions of draws. Past these, the bounds will do. */
     MOST_DRAWS = 1 << 23,
-    MOST_NESTED_WORK = 1 << 25,
+    MOST_NESTED_WORK = 1 << 21,
+    DRAWS_PER_LIST = 32, /* what it costs to begin on one */
 
     STEPS_PER_SLICE = 1 << 12,
 };
@@ -246,7 +247,7 @@ static void compare_lists(struct comparison *comparison, struct sequence before,
                           struct sequence after)
 {
     static const struct element_kind draws = {draws_equal, draw_key, draws_differ};
-    comparison->draws += count_draws(before) + count_draws(after);
+    comparison->draws += DRAWS_PER_LIST + count_draws(before) + count_draws(after);
     if (comparison->draws > MOST_DRAWS) {
         add_bounds(comparison, before);
         add_bounds(comparison, after);
