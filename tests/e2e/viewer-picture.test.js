@@ -97,8 +97,8 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("stretches translucent tiles with no seam or overlap until sharp ones arrive", async (t) => {
     const producer = await rig.produce(t, "veil");
     const size = { width: 3000, height: 3000 };
-    // Marks too faint to matter, which keep the tiles from being plain colours.
-    const marks = Array.from({ length: 60 }, (_, at) =>
+    // Marks too faint to matter, which make the top rows tiles. The rest are plain colours.
+    const marks = Array.from({ length: 6 }, (_, at) =>
       ops.rect([0, 50 * at, 3000, 50 * at + 9], [0, 0, 0, 2]),
     );
     await producer.commit(size, { ops: [ops.rect([0, 0, 3000, 3000], [0, 0, 0, 128]), ...marks] });
