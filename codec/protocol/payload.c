@@ -68,8 +68,6 @@ static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payl
         return pwr_fail(error, PWR_ERROR_MALFORMED,
                         "a compressed payload is not a zstd frame that states its size");
 
-    if (!reader->parts)
-        reader->parts = g_byte_array_new();
     GByteArray *parts = reader->parts;
     if (size > reader->most_bytes - parts->len)
         return pwr_fail(error, PWR_ERROR_LIMIT, "a payload is over the limit of %zu bytes",
@@ -93,8 +91,9 @@ bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__
 {
     *list = NULL;
     ProtobufCBinaryData whole = payload->data;
-    if (reader->parts || payload->compressed || payload->more ||
-        whole.len > reader->most_bytes) {
+    if (reader->parts || payload->compressed || payload->more || whole.len > reader->most_bytes) {
+        if (!reader->parts)
+            reader->parts = g_byte_array_new();
         if (!append_part(reader, payload, error))
             return false;
         if (payload->more)

@@ -50,7 +50,8 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
                       struct pwr_error *error)
 {
     int runs = render->repeats;
-    g_autofree double *times = g_new0(double, runs);
+    g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(double), runs);
+    double *times = (double *)g_array_set_size(samples, runs)->data;
     double least_processor_time = INFINITY;
     render->progress = pwr_progress_start("Timing");
     for (int run = 0; run < runs && !error->code; run++) {

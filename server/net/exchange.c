@@ -30,7 +30,7 @@ void pwr_exchange_destroy(struct pwr_exchange *exchange)
 char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *name)
 {
     int size = lws_hdr_total_length(exchange->socket, WSI_TOKEN_HTTP_URI_ARGS) + 1;
-    g_autofree char *pair = g_malloc(size);
+    g_autofree char *pair = g_strnfill(size, 0);
     g_autofree char *prefix = g_strconcat(name, "=", NULL);
     for (int i = 0;
          lws_hdr_copy_fragment(exchange->socket, pair, size, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++)

@@ -61,7 +61,7 @@ static int open_socket(const char *host, int port, struct pwr_error *error)
     int status = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     const char *reason = gai_strerror(status);
     int descriptor = -1;
-    if (status == 0) {
+    if (status == 0 && found) {
         /* Of a name's addresses, every client can reach the one for IPv4. */
         const struct addrinfo *chosen = found;
         while (chosen && chosen->ai_family != AF_INET)

@@ -183,7 +183,7 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
                          const char *route)
 {
     struct pwr_error error = {0};
-    struct pwr_view view;
+    struct pwr_view view = {0};
     bool viewed;
     if (g_str_equal(route, "image.png"))
         viewed = view_image(exchange, session->scene, &view, &error);

@@ -206,16 +206,18 @@ static struct pwr_animation *make_animation(struct pwr_inventory *inventory,
                  inventory->limits->commit_records);
         return NULL;
     }
-    g_autofree struct pwr_record_link *frames = g_new(struct pwr_record_link, wire->n_frames);
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct pwr_record_link));
     for (size_t i = 0; i < wire->n_frames; i++) {
-        frames[i].id = wire->frames[i];
-        frames[i].record = pwr_id_table_find(&inventory->records, wire->frames[i], error);
-        if (!frames[i].record)
+        struct pwr_record_link frame = {
+            wire->frames[i], pwr_id_table_find(&inventory->records, wire->frames[i], error)};
+        if (!frame.record)
             return NULL;
+        g_array_append_val(frames, frame);
     }
-    struct pwr_animation *animation =
-        pwr_animation_create((struct pwr_point){wire->width, wire->height}, frames, wire->n_frames);
-    return charge(inventory, animation, sizeof *animation + wire->n_frames * sizeof *frames, error);
+    struct pwr_animation *animation = pwr_animation_create(
+        (struct pwr_point){wire->width, wire->height}, (void *)frames->data, frames->len);
+    return charge(inventory, animation, sizeof *animation + frames->len * sizeof *animation->frames,
+                  error);
 }
 
 static void *make_content(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,

@@ -201,7 +201,7 @@ void client_ids(struct client *client, Pwr__Wire__Command__ActionCase action, ui
 
 void client_send_image(struct client *client, uint32_t id, uint32_t side, bool again)
 {
-    g_autofree uint8_t *pixels = g_malloc0((size_t)side * side * 4);
+    uint8_t *pixels = g_malloc0((size_t)side * side * 4);
     Pwr__Wire__Image image = PWR__WIRE__IMAGE__INIT;
     image.format = PWR__WIRE__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
     image.width = image.height = side;
@@ -212,6 +212,7 @@ void client_send_image(struct client *client, uint32_t id, uint32_t side, bool a
     entry.image = &image;
     client_command(client, again ? PWR_COMMAND(RESEND_ENTRY, resend_entry, &entry)
                                  : PWR_COMMAND(CREATE_ENTRY, create_entry, &entry));
+    g_free(pixels);
 }
 
 struct claim {
