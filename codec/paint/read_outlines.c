@@ -48,13 +48,6 @@ static const void *take_path_data(struct pwr_input *input)
                                       : NULL;
 }
 
-struct pwr_path *pwr_read_path(const uint8_t *bytes, size_t size, const struct pwr_limits *limits,
-                               struct pwr_budget *budget, struct pwr_error *error)
-{
-    struct pwr_reader_params params = {.limits = limits, .budget = budget};
-    return pwr_input_read_entry(bytes, size, &params, take_path_data, error);
-}
-
 static const struct pwr_point *take_baseline(struct pwr_input *input, uint32_t count,
                                              GPtrArray *scratch)
 {

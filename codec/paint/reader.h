@@ -56,9 +56,7 @@ typedef void pwr_entry_visitor(void *user, enum pwr_entry_kind kind, uint32_t id
 void pwr_list_entries(const uint8_t *bytes, size_t size, const struct pwr_limits *limits,
                       pwr_entry_visitor *visit, void *user);
 
-/* Cache entries, as writer.h makes them, charged to `budget`. */
-struct pwr_path *pwr_read_path(const uint8_t *bytes, size_t size, const struct pwr_limits *limits,
-                               struct pwr_budget *budget, struct pwr_error *error);
+/* A transfer cache entry, as writer.h makes it, charged to `budget`. */
 struct pwr_shader *pwr_read_shader(const uint8_t *bytes, size_t size,
                                    const struct pwr_limits *limits, struct pwr_budget *budget,
                                    struct pwr_error *error);

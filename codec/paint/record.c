@@ -130,14 +130,6 @@ void pwr_record_collect_images(struct pwr_record *record)
     record->image_count = images->count;
 }
 
-GPtrArray *pwr_record_list_images(const struct pwr_record *record)
-{
-    GPtrArray *images = g_ptr_array_sized_new(record->image_count);
-    for (uint32_t i = 0; i < record->image_count; i++)
-        g_ptr_array_add(images, (void *)record->images[i].image);
-    return images;
-}
-
 /* `matrix` maps the record's units to those of `area`, and of `clip`, which cuts every note. */
 static void find_notes(const struct pwr_record *record, const struct pwr_matrix *matrix,
                        struct pwr_rect clip, struct pwr_rect area, GArray *found)

@@ -129,9 +129,6 @@ struct pwr_record {
     const void *source; /* a counted object, or NULL: what a session made the record from */
 };
 
-/* The images that it and its nested records draw, once each. The array borrows them. */
-GPtrArray *pwr_record_list_images(const struct pwr_record *record);
-
 /* True only if the two give the same pixels. They may belong to different records. */
 bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b);
 

@@ -68,13 +68,6 @@ static void put_path(struct pwr_output *output, const struct pwr_path *path)
         put_outline(output, &path->outline);
 }
 
-void pwr_write_path(GByteArray *bytes, const struct pwr_path *path)
-{
-    struct pwr_output output = {.array = bytes, .length = bytes->len};
-    put_outline(&output, &path->outline);
-    g_byte_array_set_size(bytes, output.length);
-}
-
 void pwr_write_glyph(GByteArray *bytes, uint16_t id, const struct pwr_glyph *glyph)
 {
     struct pwr_output output = {.array = bytes, .length = bytes->len};

@@ -45,11 +45,7 @@ void pwr_writer_destroy(struct pwr_writer *writer);
 bool pwr_writer_write(struct pwr_writer *writer, const struct pwr_op *op, struct pwr_error *error);
 bool pwr_writer_flush(struct pwr_writer *writer, struct pwr_error *error);
 
-/*
- * Each appends the bytes of one cache entry. Entries never name other entries, so the shader is a
- * gradient or a colour, and a glyph carries its own image.
- */
-void pwr_write_path(GByteArray *bytes, const struct pwr_path *path);
+/* Appends a transfer cache entry. Entries name no others, so it is a gradient or a colour. */
 void pwr_write_shader(GByteArray *bytes, const struct pwr_shader *shader);
 
 /* Appends one glyph. Any number of them, one after another, are read by pwr_read_glyphs. */

@@ -271,11 +271,6 @@ static void cache_entries_are_read_as_they_were_written(G_GNUC_UNUSED void **sta
     for (int round = 0; round < 50; round++) {
         struct pwr_error error = {0};
         g_autoptr(GByteArray) bytes = g_byte_array_new();
-        const struct pwr_path *path = random_path(source, random_rect(source), round % 4);
-        pwr_write_path(bytes, path);
-        assert_true(pwr_path_equal(
-            path, kept(pwr_read_path(bytes->data, bytes->len, limits, NULL, &error))));
-
         const struct pwr_text_blob *blob = random_blob(source);
         struct pwr_glyph_run run = blob->runs[0];
         const struct pwr_text_blob *before = kept(pwr_text_blob_create(&run, 1, NULL, &error));
