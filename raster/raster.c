@@ -30,6 +30,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     g_array_unref(rasterizer->found);
     pwr_tracer_finish(&rasterizer->tracer);
     pwr_bins_finish(&rasterizer->bins);
+    pwr_plot_finish(&rasterizer->plot);
     pwr_rounds_finish(&rasterizer->rounds);
     g_free(rasterizer);
 }

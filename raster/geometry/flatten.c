@@ -20,19 +20,25 @@ struct station {
     struct pwr_vector point, tangent;
 };
 
+static void add_headed_straight(struct flattener *flattener, struct pwr_vector to, double length)
+{
+    struct pwr_vector way = pwr_vector_subtract(to, flattener->position);
+    double chord = pwr_vector_length(way);
+    if (chord == 0)
+        return;
+    struct pwr_vector tangent = pwr_vector_scale(way, 1 / chord);
+    pwr_polyline_add_headed(
+        flattener->polyline, to,
+        (struct pwr_heading){tangent, tangent, MAX(length, chord), flattener->inside_curve});
+}
+
 /* `length` is the true length, or 0 for the segment's own. */
 static inline void add_straight(struct flattener *flattener, struct pwr_vector to, double length)
 {
-    struct pwr_vector way = pwr_vector_subtract(to, flattener->position);
-    if (!flattener->params->headings) {
+    if (flattener->params->headings)
+        add_headed_straight(flattener, to, length);
+    else
         pwr_polyline_add(flattener->polyline, to);
-    } else if (pwr_vector_dot(way, way) > 0) {
-        double chord = pwr_vector_length(way);
-        struct pwr_vector tangent = pwr_vector_scale(way, 1 / chord);
-        pwr_polyline_add_headed(
-            flattener->polyline, to,
-            (struct pwr_heading){tangent, tangent, MAX(length, chord), flattener->inside_curve});
-    }
     flattener->position = to;
 }
 
@@ -114,8 +120,8 @@ static void add_curve(struct flattener *flattener, const struct pwr_curve *curve
     add_curve(flattener, &halves[1], splits + 1);
 }
 
-static struct pwr_vector read_point(const struct flattener *flattener,
-                                    const struct pwr_point **points)
+static inline struct pwr_vector read_point(const struct flattener *flattener,
+                                           const struct pwr_point **points)
 {
     return pwr_vector_map(&flattener->params->matrix, pwr_vector_of(*(*points)++));
 }

@@ -155,6 +155,12 @@ static inline int32_t pwr_round(double value)
     return pwr_floor(value + 0.5);
 }
 
+static inline struct pwr_vector pwr_box_nearest(struct pwr_box box, struct pwr_vector point)
+{
+    return (struct pwr_vector){pwr_clamp(point.x, box.left, box.right),
+                               pwr_clamp(point.y, box.top, box.bottom)};
+}
+
 static inline struct pwr_irect pwr_box_round_out(struct pwr_box box)
 {
     return (struct pwr_irect){pwr_floor(box.left), pwr_floor(box.top), pwr_ceil(box.right),

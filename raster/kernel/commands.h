@@ -41,29 +41,28 @@
 #define OP_COVER_PATH 2          /* a: PATH_ payload; b: segment count */
 #define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
 #define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
-#define OP_COVER_HAIRLINE 5      /* a: HAIRLINE_ payload; b: gain, up to 255 */
-#define OP_COVER_BLURRED_BANDS 6 /* a: BLURRED_ payload; b: band count */
-#define OP_COVER_BLURRED_RRECT 7 /* a: BLURRED_ payload, with an RRECT_ as its shape */
-#define OP_COVER_BY_SOURCE 8     /* multiplies coverage by the source's alpha */
-#define OP_CLIP 9                /* a: slot to multiply by, or NO_SLOT; b: left | right << 8 */
-#define OP_STORE_CLIP 10         /* a: slot; b: the enclosing clip's slot, or NO_SLOT */
-#define OP_BEGIN_LAYER 11        /* a: slot that takes the pixels, which become transparent */
-#define OP_END_LAYER 12          /* a: that slot; the layer becomes the source */
-#define OP_SOURCE_COLOR 13
-#define OP_SOURCE_GRADIENT 14 /* a: GRADIENT_ payload; b: stop count */
-#define OP_SOURCE_IMAGE 15    /* a: IMAGE_ payload; b: weight against the source so far */
-#define OP_SOURCE_COPY 16     /* a: WINDOW_ payload */
-#define OP_SOURCE_VERTICES 17 /* a: VERTICES_ payload; b: blend mode of the source onto them */
-#define OP_SOURCE_BLUR 18     /* a: TAPS_ payload; b: taps on each side */
-#define OP_SOURCE_DILATE 19   /* a: TAPS_ payload, without weights */
-#define OP_SOURCE_CONVOLVE 20 /* a: CONVOLVE_ payload; b: width | height << 16 */
-#define OP_SOURCE_DISPLACE 21 /* a: DISPLACE_ payload; the source so far is the map */
-#define OP_FILTER_COLOR 22    /* color: alpha to apply first; a: STEP_s; b: their count */
-#define OP_BLEND_COLOR 23     /* source-over of `color` */
-#define OP_BLEND_SOURCE 24    /* source-over; a: alpha */
-#define OP_BLEND_REPLACE 25
-#define OP_BLEND_MODE 26       /* a: alpha; b: blend mode */
-#define OP_BLEND_ARITHMETIC 27 /* a: payload of four floats */
+#define OP_COVER_BLURRED_BANDS 5 /* a: BLURRED_ payload; b: band count */
+#define OP_COVER_BLURRED_RRECT 6 /* a: BLURRED_ payload, with an RRECT_ as its shape */
+#define OP_COVER_BY_SOURCE 7     /* multiplies coverage by the source's alpha */
+#define OP_CLIP 8                /* a: slot to multiply by, or NO_SLOT; b: left | right << 8 */
+#define OP_STORE_CLIP 9          /* a: slot; b: the enclosing clip's slot, or NO_SLOT */
+#define OP_BEGIN_LAYER 10        /* a: slot that takes the pixels, which become transparent */
+#define OP_END_LAYER 11          /* a: that slot; the layer becomes the source */
+#define OP_SOURCE_COLOR 12
+#define OP_SOURCE_GRADIENT 13 /* a: GRADIENT_ payload; b: stop count */
+#define OP_SOURCE_IMAGE 14    /* a: IMAGE_ payload; b: weight against the source so far */
+#define OP_SOURCE_COPY 15     /* a: WINDOW_ payload */
+#define OP_SOURCE_VERTICES 16 /* a: VERTICES_ payload; b: blend mode of the source onto them */
+#define OP_SOURCE_BLUR 17     /* a: TAPS_ payload; b: taps on each side */
+#define OP_SOURCE_DILATE 18   /* a: TAPS_ payload, without weights */
+#define OP_SOURCE_CONVOLVE 19 /* a: CONVOLVE_ payload; b: width | height << 16 */
+#define OP_SOURCE_DISPLACE 20 /* a: DISPLACE_ payload; the source so far is the map */
+#define OP_FILTER_COLOR 21    /* color: alpha to apply first; a: STEP_s; b: their count */
+#define OP_BLEND_COLOR 22     /* source-over of `color` */
+#define OP_BLEND_SOURCE 23    /* source-over; a: alpha */
+#define OP_BLEND_REPLACE 24
+#define OP_BLEND_MODE 25       /* a: alpha; b: blend mode */
+#define OP_BLEND_ARITHMETIC 26 /* a: payload of four floats */
 
 #define NO_PAYLOAD 0xffffffffU
 #define NO_SLOT 0xffffffffU
@@ -71,9 +70,10 @@
 #define FLAG_DIRECT 1U    /* cover: blend `color` source-over, and leave the coverage alone */
 #define FLAG_WHOLE 2U     /* readers of the coverage: take it to be full */
 #define FLAG_INVERSE 2U   /* path, stored clip: the outside is covered. Dilate: erode. */
-#define FLAG_ALIASED 4U   /* path, hairline */
+#define FLAG_ALIASED 4U   /* path */
 #define FLAG_EVEN_ODD 8U  /* path */
 #define FLAG_SAMPLED 16U  /* path: PATH_SAMPLES bytes follow the segments */
+#define FLAG_IN_CODE 4U   /* mask: its bytes are a payload, and in no buffer */
 #define FLAG_DITHER 4U    /* gradient */
 #define FLAG_STRAIGHT 8U  /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
 #define FLAG_ASCENDING 4U /* image: a row samples one row, stepping right by at most 2 texels */
@@ -100,12 +100,6 @@
 #define RRECT_HALF_HEIGHT 3
 #define RRECT_RADII 4 /* clockwise from the top left */
 #define RRECT_WORDS 8
-
-/* A matrix to (along the major axis, across from the line), and then floats. */
-#define HAIRLINE_MATRIX 0
-#define HAIRLINE_START 6
-#define HAIRLINE_END 7
-#define HAIRLINE_WORDS 8
 
 /* Floats. The shape is an RRECT_, or its centre and then half a width and height for each band. */
 #define BLURRED_INVERSE_REACH 0 /* 1 / (3 sigma) */

@@ -67,7 +67,9 @@ FUNCTION Mask within_columns(int slot, uint left, uint right)
 
 FUNCTION void cover_mask(Command command, COVER_REGISTERS)
 {
-    Address masks = buffer_address(command.buffers, command.b >> MASK_BUFFER_SHIFT);
+    Address masks = has_flag(command, FLAG_IN_CODE)
+                        ? command.code
+                        : buffer_address(command.buffers, command.b >> MASK_BUFFER_SHIFT);
     int stride = INT(command.b & ((1U << MASK_STRIDE_BITS) - 1U));
     uint left = (command.b >> MASK_LEFT_SHIFT) & 31U;
     uint right = (command.b >> MASK_RIGHT_SHIFT) & 31U;
@@ -218,24 +220,6 @@ FUNCTION void cover_rrect(Command command, COVER_REGISTERS)
         if (command.b != NO_PAYLOAD)
             inside -= rrect_coverage(advance(command.code, command.b), point);
         cover(command, slot, to_byte(inside), pixels, coverage);
-    }
-}
-
-/* As Skia draws it: each step along the major axis shares one pixel's worth between two. */
-FUNCTION void cover_hairline(Command command, COVER_REGISTERS)
-{
-    Address line = payload_of(command);
-    Matrix matrix = load_matrix(advance(line, HAIRLINE_MATRIX));
-    float start = load_float(line, HAIRLINE_START);
-    float end = load_float(line, HAIRLINE_END);
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = map_point(matrix, pixel_center(command, slot));
-        Float inside = max(1.0F - abs(point.y), 0.0F) * overlap(point.x - 0.5F, start, end);
-        if (has_flag(command, FLAG_ALIASED)) {
-            Mask along = both(point.x > start, point.x <= end);
-            inside = select(both(along, both(point.y >= -0.5F, point.y < 0.5F)), 1.0F, 0.0F);
-        }
-        cover(command, slot, as_word(to_int(inside * FLOAT(command.b) + 0.5F)), pixels, coverage);
     }
 }
 

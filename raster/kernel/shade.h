@@ -120,9 +120,7 @@ FUNCTION void run_command(uint op, Command command, REGISTERS)
     case OP_COVER_RRECT:
         cover_rrect(command, pixels, coverage);
         break;
-    case OP_COVER_HAIRLINE:
-        cover_hairline(command, pixels, coverage);
-        break;
+
     case OP_COVER_BLURRED_BANDS:
         cover_blurred_bands(command, pixels, coverage);
         break;

@@ -1,4 +1,8 @@
-/* Lines of at most a pixel's width, which Skia draws segment by segment and not as polygons. */
+/*
+ * Lines of at most a pixel's width. As in Skia, each step along a segment's major axis shares one
+ * pixel's worth between two. That touches so few pixels that plotting them here into a mask is
+ * quicker than writing a command for each segment.
+ */
 #pragma once
 
 #include "raster/geometry/tracer.h"
@@ -10,6 +14,14 @@ struct pwr_hairline_params {
     enum pwr_cap cap;
     bool antialias;
 };
+
+/* Scratch memory, which is all zeros between draws. Both arrays have a border of one block. */
+struct pwr_plot {
+    PWR_ARRAY(uint8_t) coverage;
+    PWR_ARRAY(uint16_t) touched_rows; /* of each block, as bits */
+};
+
+void pwr_plot_finish(struct pwr_plot *plot);
 
 void pwr_cover_hairlines(struct pwr_painter *painter, const struct pwr_polygon *lines,
                          const struct pwr_hairline_params *params);

@@ -4,6 +4,7 @@
 #include "raster/geometry/tracer.h"
 #include "raster/lru.h"
 #include "raster/prepare/bins.h"
+#include "raster/prepare/hairline.h"
 #include "raster/prepare/rounds.h"
 #include "raster/raster.h"
 
@@ -21,6 +22,7 @@ struct pwr_rasterizer {
     GArray *found; /* a stack of the index queries that are being walked */
     struct pwr_tracer tracer;
     struct pwr_bins bins;
+    struct pwr_plot plot;
     struct pwr_rounds rounds;
 };
 
