@@ -50,6 +50,8 @@ struct pwr_stream {
                    void (*done)(void *user, const struct pwr_tile_result *result), void *user);
 
     void (*destroy)(struct pwr_stream *stream);
+
+    bool needs_rounds; /* otherwise each pass is one round, however heavy */
 };
 
 /* The first member of each back end's own struct. */

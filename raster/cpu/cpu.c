@@ -78,10 +78,11 @@ static void destroy_stream(struct pwr_stream *base)
 static struct pwr_stream *create_stream_with(pwr_shade_rounds *kernel)
 {
     struct cpu_stream *stream = g_new(struct cpu_stream, 1);
-    *stream = (struct cpu_stream){.base = {add_pass, finish_tile, destroy_stream},
-                                  .kernel = kernel,
-                                  .addresses = g_ptr_array_new(),
-                                  .slots = pwr_buffer_create(0)};
+    *stream =
+        (struct cpu_stream){.base = {add_pass, finish_tile, destroy_stream, .needs_rounds = false},
+                            .kernel = kernel,
+                            .addresses = g_ptr_array_new(),
+                            .slots = pwr_buffer_create(0)};
     return &stream->base;
 }
 

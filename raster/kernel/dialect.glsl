@@ -84,6 +84,7 @@ uint min_halves(uint a, uint b)
 #define load_float(address, index) uintBitsToFloat(load(address, index))
 #define load_row(address, index, slot) load(address, (index) + slot_columns(slot))
 #define store_row(address, index, slot, value) load_row(address, index, slot) = (value)
+#define prefetch_right(address, index)
 #define gather load
 #define gather_ascending(address, row, column) load(address, (row) + (column))
 

@@ -190,6 +190,9 @@ FUNCTION Word load_byte_row(Address address, int byte_index, int slot)
 #endif
 }
 
+/* Blocks go left to right, each over 16 rows of an image: too many streams for the hardware. */
+#define prefetch_right(address, index) __builtin_prefetch((address) + (index) + 3 * BLOCK_SIZE)
+
 FUNCTION Word gather(Address address, Int index)
 {
 #if LANES == 16
@@ -207,6 +210,7 @@ FUNCTION Word gather_ascending(Address address, Int row, Int column)
 #if LANES == 4
     return gather(address, row + column);
 #else
+    prefetch_right(address, row[0] + column[0]);
     Bits low = (Bits)load_row(address, row[0] + column[0], 0);
     Bits high = (Bits)load_row(address, row[0] + column[0] + LANES, 0);
     Int lane = column - column[0];

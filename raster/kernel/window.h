@@ -30,8 +30,10 @@ FUNCTION Word read_window(Window window, int slot, int offset)
 FUNCTION void source_copy(Command command, INOUT Word source[SLOTS])
 {
     Window window = open_window(command);
-    FOR_ROWS (slot, command.first_row, command.end_row)
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        prefetch_right(window.pixels, window.corner + slot_row(slot) * window.stride);
         source[slot] = read_window(window, slot, 0);
+    }
 }
 
 LARGE_FUNCTION void source_blur(Command command, INOUT Word source[SLOTS])

@@ -60,20 +60,27 @@ static inline void add_coverage(uint8_t *pixel, uint32_t amount)
     *pixel = (uint8_t)(*pixel + (((256 - *pixel) * amount) >> 8));
 }
 
+static inline void exchange_if(bool condition, int32_t *a, int32_t *b)
+{
+    int32_t difference = (*a ^ *b) & -(int32_t)condition;
+    *a ^= difference;
+    *b ^= difference;
+}
+
 /* Plots the steps from `first` up to `end`, and moves `span->minor` on to the next. */
 static inline void plot_steps(struct plotter *plotter, struct span *span, int32_t first,
                               int32_t end)
 {
     int32_t last = span->minor + (end - 1 - first) * span->slope;
-    int32_t low = MIN(span->minor, last) >> FIXED_BITS;
-    int32_t high = (MAX(span->minor, last) >> FIXED_BITS) + 1;
-    int32_t swap = -span->steep; /* all ones to exchange x and y, without a branch */
-    int32_t lows = (first ^ low) & swap;
-    int32_t highs = ((end - 1) ^ high) & swap;
-    touch(plotter, (struct pwr_irect){first ^ lows, low ^ lows, (end - 1) ^ highs, high ^ highs});
+    struct pwr_irect pixels = {first, MIN(span->minor, last) >> FIXED_BITS, end - 1,
+                               (MAX(span->minor, last) >> FIXED_BITS) + 1};
+    int32_t along = 1;
+    int32_t across = plotter->stride;
+    exchange_if(span->steep, &pixels.left, &pixels.top);
+    exchange_if(span->steep, &pixels.right, &pixels.bottom);
+    exchange_if(span->steep, &along, &across);
+    touch(plotter, pixels);
 
-    int32_t along = 1 + ((plotter->stride - 1) & swap);
-    int32_t across = plotter->stride + 1 - along;
     int32_t shares = plotter->shares;
     for (int32_t step = first; step < end; step++, span->minor += span->slope) {
         int32_t length =
@@ -91,23 +98,29 @@ static inline int32_t to_fixed(double pixels)
     return (int32_t)((pixels + BLOCK_SIZE) * FIXED_ONE + 0.5) - BLOCK_SIZE * FIXED_ONE;
 }
 
-/* Picks by index and not by branch: along a noisy line, the major axis is anyone's guess. */
+/* Takes no branch on the major axis, which along a noisy line is anyone's guess. */
 static inline struct span span_between(struct pwr_vector from, struct pwr_vector to, bool antialias)
 {
-    const double a[] = {from.x, from.y};
-    const double b[] = {to.x, to.y};
+    int32_t x = to_fixed(from.x);
+    int32_t y = to_fixed(from.y);
+    int32_t run = to_fixed(to.x) - x;
+    int32_t rise = to_fixed(to.y) - y;
     /* With room for rounding, so that all tiles agree about a diagonal. */
-    bool steep = fabs(to.y - from.y) + 1e-6 >= fabs(to.x - from.x);
-    double run = b[steep] - a[steep];
-    double slope = fabs(run) > 1e-5 ? (b[!steep] - a[!steep]) / run : 0;
-    int32_t ends[] = {to_fixed(a[steep]), to_fixed(b[steep])};
-    struct span span = {MIN(ends[0], ends[1]), MAX(ends[0], ends[1]), to_fixed(slope), 0, steep};
-    if (!antialias) {
+    bool steep = abs(rise) + 2 >= abs(run);
+    exchange_if(steep, &x, &y);
+    exchange_if(steep, &run, &rise);
+
+    float slope = (float)rise / (float)(run | 1);
+    struct span span = {MIN(x, x + run), MAX(x, x + run),
+                        (int32_t)(pwr_clampf(slope, -1, 1) * FIXED_ONE), y, steep};
+    if (antialias) {
+        span.minor -= FIXED_ONE / 2;
+    } else {
         span.start = (span.start + FIXED_ONE / 2) & -FIXED_ONE;
         span.end = (span.end + FIXED_ONE / 2) & -FIXED_ONE;
     }
-    double center = (span.start >> FIXED_BITS) + 0.5;
-    span.minor = to_fixed(a[!steep] + (center - a[steep]) * slope - (antialias ? 0.5 : 0));
+    int32_t center = (span.start & -FIXED_ONE) + FIXED_ONE / 2;
+    span.minor += (int32_t)((int64_t)(center - x) * span.slope >> FIXED_BITS);
     return span;
 }
 

@@ -9,7 +9,7 @@ void pwr_rounds_finish(struct pwr_rounds *rounds)
     g_free(rounds->rests.items);
 }
 
-/* In loop iterations of one invocation. */
+/* In loop iterations of one invocation. lavapipe counts 13 for any command, so never under 8. */
 static uint32_t command_cost(const struct pwr_command *command)
 {
     switch (command->op) {
@@ -53,6 +53,8 @@ static void close_round(struct pwr_rounds *rounds, struct pwr_canvas *canvas, ui
     struct pwr_round round = {first, (canvas->code.count - first) / BLOCK_WORDS};
     *pwr_array_push(&rounds->rounds) = round;
     rounds->rests.count = 0;
+    if (!canvas->stream->needs_rounds)
+        return;
     uint32_t *code = &canvas->code.items->bits;
     for (uint32_t *block = code + first; block < code + canvas->code.count; block += BLOCK_WORDS) {
         uint32_t taken = commands_in_round((const void *)(code + block[BLOCK_COMMANDS]),

@@ -4,8 +4,8 @@
 #include "raster/prepare/outline.h"
 #include "raster/prepare/rasterizer.h"
 
-#define FIRST_SLOTS 64
-#define FIRST_PAGE_BYTES 4096
+#define FIRST_SLOTS 32
+#define FIRST_PAGE_BYTES 1024
 #define LARGEST_PAGE_BYTES (256 * 1024)
 
 static size_t table_bytes(uint32_t slot_count)

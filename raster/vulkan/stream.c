@@ -73,10 +73,11 @@ static void destroy_stream(struct pwr_stream *base)
 struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue, const struct pwr_room *room)
 {
     struct vulkan_stream *stream = g_new(struct vulkan_stream, 1);
-    *stream = (struct vulkan_stream){.base = {add_pass, finish_tile, destroy_stream},
-                                     .queue = queue,
-                                     .room = room,
-                                     .job = pwr_job_create(),
-                                     .native = pwr_cpu_stream_create()};
+    *stream = (struct vulkan_stream){
+        .base = {add_pass, finish_tile, destroy_stream, .needs_rounds = true},
+        .queue = queue,
+        .room = room,
+        .job = pwr_job_create(),
+        .native = pwr_cpu_stream_create()};
     return &stream->base;
 }
