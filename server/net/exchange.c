@@ -1,8 +1,11 @@
 #include "server/net/exchange.h"
 
+#include <poll.h>
+
 enum {
-    STALL_SECONDS = 60
-}; /* for a client that stops reading */
+    STALL_SECONDS = 60, /* for a client that stops reading */
+    CHECK_MICROSECONDS = 20 * 1000,
+};
 
 struct pwr_exchange *pwr_exchange_create(struct lws *socket)
 {
@@ -13,7 +16,16 @@ struct pwr_exchange *pwr_exchange_create(struct lws *socket)
         .headers = g_string_new("X-Content-Type-Options: nosniff\r\nCache-Control: no-cache\r\n"),
     };
     lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0); /* a picture takes as long as it takes */
+    lws_set_timer_usecs(socket, CHECK_MICROSECONDS);
     return exchange;
+}
+
+/* During a response, libwebsockets 4.1 spins on a hang-up instead of reporting it. */
+bool pwr_exchange_check_client(struct pwr_exchange *exchange)
+{
+    struct pollfd watch = {.fd = lws_get_socket_fd(exchange->socket), .events = POLLRDHUP};
+    lws_set_timer_usecs(exchange->socket, CHECK_MICROSECONDS);
+    return poll(&watch, 1, 0) <= 0;
 }
 
 void pwr_exchange_destroy(struct pwr_exchange *exchange)

@@ -46,5 +46,8 @@ enum pwr_exchange_progress {
     PWR_EXCHANGE_FAILED,
 };
 
+/* For when the socket's timer runs out. Returns false if the client has hung up. */
+bool pwr_exchange_check_client(struct pwr_exchange *exchange);
+
 /* For when the socket is writable. */
 enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange);

@@ -195,6 +195,14 @@ static bool write_response(struct lws *socket, struct client *client)
     return lws_http_transaction_completed(socket) == 0;
 }
 
+/* Returns false to close the socket. */
+static bool handle_timer(struct client *client)
+{
+    if (client->websocket)
+        pwr_websocket_expire(client->websocket);
+    return !client->exchange || pwr_exchange_check_client(client->exchange);
+}
+
 /* NULL unless the request is for exactly "/s/NAME". */
 static char *session_name_of(struct lws *socket)
 {
@@ -249,8 +257,7 @@ static int serve_client(struct lws *socket, enum lws_callback_reasons reason, vo
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return pwr_websocket_write(client->websocket) ? 0 : -1;
     case LWS_CALLBACK_TIMER:
-        pwr_websocket_expire(client->websocket);
-        return 0;
+        return !client || handle_timer(client) ? 0 : -1;
     case LWS_CALLBACK_CLOSED:
         pwr_websocket_destroy(g_steal_pointer(&client->websocket));
         return 0;

@@ -103,6 +103,6 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
 
 void pwr_websocket_expire(struct pwr_websocket *websocket)
 {
-    websocket->quiet = true;
+    websocket->quiet = websocket->leaving; /* or else an earlier HTTP request set the timer */
     lws_callback_on_writable(websocket->socket);
 }

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
 import { after, before, describe, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";
 import {
@@ -14,6 +13,7 @@ import { render, startServer } from "./support/paintwire.js";
 import { compare, readPng } from "./support/pictures.js";
 import { connectProducer, ops } from "./support/producer.js";
 import { PAGE, writeSmallPage } from "./support/small-page.js";
+import { eventually } from "./support/viewing.js";
 
 const FRIEND = "http://localhost:5173";
 const [MALFORMED, LIMIT, REPLACED] = [1, 3, 7];
@@ -170,7 +170,23 @@ describe("the server's sockets", () => {
     assert.equal(response.headers["transfer-encoding"], "chunked");
     const busy = await metric("memory_bytes");
     response.destroy();
-    while ((await metric("memory_bytes")) > busy / 2) await setTimeout(10);
+    await eventually(async () => (await metric("memory_bytes")) < busy / 2, "it is dropped");
+  });
+
+  test("a picture is dropped when its reader leaves before the first byte", async (t) => {
+    const producer = await connectProducer(server.socketUrl("slow"));
+    t.after(producer.close);
+    const size = { width: 2000, height: 2000 };
+    const veils = Array(100000).fill(ops.rect([0, 0, 2000, 2000], [9, 9, 9, 9]));
+    await producer.commit(size, { ops: veils });
+
+    // Drawing all of it would take minutes.
+    const idle = await metric("memory_bytes");
+    const reader = request(`${server.origin}/s/slow/image.png?scale=4`).end();
+    reader.on("error", () => {});
+    await eventually(async () => (await metric("memory_bytes")) > idle + 3e7, "the picture starts");
+    reader.destroy();
+    await eventually(async () => (await metric("memory_bytes")) < idle + 3e7, "it is dropped");
   });
 
   test("a text message is refused, and the socket closed", async () => {
