@@ -169,15 +169,15 @@ const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_
     sort_items(&(struct source){items, bounds}, index->items, count);
 
     struct pwr_rect *nodes = (struct pwr_rect *)(index->items + count);
-    const struct pwr_rect *children = NULL;
     do {
+        const struct pwr_rect *children = nodes - (index->level_count ? count : 0);
         for (uint32_t i = 0; i < count; i++) {
-            struct pwr_rect child = children ? children[i] : bounds(items, index->items[i]);
+            struct pwr_rect child =
+                index->level_count ? children[i] : bounds(items, index->items[i]);
             nodes[i / FANOUT] = i % FANOUT ? pwr_rect_join(nodes[i / FANOUT], child) : child;
         }
         count = parent_count(count);
         index->levels[index->level_count++] = (struct level){nodes, count};
-        children = nodes;
         nodes += count;
     } while (count > 1);
     return index;
@@ -216,12 +216,13 @@ static void sort_by_insertion(uint32_t *items, uint32_t count)
 
 static void sort_by_bitset(uint32_t *items, uint32_t count, uint32_t first, uint32_t word_count)
 {
-    g_autofree uint64_t *words = g_new0(uint64_t, word_count);
+    uint64_t *words = g_new0(uint64_t, word_count);
     for (uint32_t i = 0; i < count; i++)
         words[(items[i] - first) / 64] |= 1ULL << (items[i] - first) % 64;
     for (uint32_t word = 0; word < word_count; word++)
         for (uint64_t bits = words[word]; bits; bits &= bits - 1)
             *items++ = first + word * 64 + __builtin_ctzll(bits);
+    g_free(words);
 }
 
 static void sort_by_radix(uint32_t *items, uint32_t count)

@@ -91,7 +91,7 @@ enum pwr_vertex_mode {
 };
 
 /* Rects may have their corners in any order, except an image's. A NULL path or blob is empty. */
-struct pwr_op {
+struct pwr_op { // NOLINT(clang-analyzer-optin.performance.Padding): ordered for initialisers
     enum pwr_op_type type;
 
     /*

@@ -233,7 +233,7 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
                       "an image filter has the wrong number of inputs");
     if (!within_steps(input, model.input_count))
         return NULL;
-    g_autofree const struct pwr_image_filter **inputs =
+    const struct pwr_image_filter **inputs =
         g_new0(const struct pwr_image_filter *, model.input_count);
     for (uint32_t i = 0; i < model.input_count; i++) {
         uint32_t source = pwr_take_word(input);
@@ -243,12 +243,13 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
     model.inputs = inputs;
     size_t size =
         sizeof model + model.input_count * sizeof *inputs + take_filter_fields(input, &model);
-    if (!pwr_input_pay(input, size))
+    struct pwr_image_filter *filter =
+        pwr_input_pay(input, size) ? pwr_image_filter_create(&model) : NULL;
+    g_free(inputs);
+    if (!filter)
         return NULL;
-    const struct pwr_image_filter *filter =
-        pwr_input_hold(input, pwr_image_filter_create(&model), size);
     within_steps(input, MAX(filter->steps, filter->source_uses));
-    return filter;
+    return pwr_input_hold(input, filter, size);
 }
 
 const struct pwr_image_filter *pwr_take_filter(struct pwr_input *input)
@@ -256,11 +257,13 @@ const struct pwr_image_filter *pwr_take_filter(struct pwr_input *input)
     uint32_t count = pwr_take_word(input);
     if (!count || !within_steps(input, count))
         return NULL;
-    g_autofree const struct pwr_image_filter **nodes =
+    const struct pwr_image_filter **nodes =
         g_new0(const struct pwr_image_filter *, (size_t)count + 1);
     for (uint32_t number = 1; number <= count && !pwr_input_failed(input); number++)
         nodes[number] = take_filter_node(input, nodes, number);
-    return nodes[count];
+    const struct pwr_image_filter *result = nodes[count];
+    g_free(nodes);
+    return result;
 }
 
 static const struct pwr_dash *take_dash(struct pwr_input *input)

@@ -87,22 +87,31 @@ static void take_run(struct pwr_input *input, struct pwr_glyph_run *run, uint64_
         run->rotations = pwr_take_floats(input, 2 * (uint64_t)run->count);
 }
 
-static const void *take_blob_data(struct pwr_input *input)
+static struct pwr_text_blob *take_runs(struct pwr_input *input, struct pwr_glyph_run *runs,
+                                       uint32_t run_count)
 {
-    uint32_t run_count = pwr_take_word(input);
-    pwr_input_within(input, run_count, input->params.limits->blob_glyphs, "glyphs in a text blob");
-    if (!pwr_input_require(input, run_count <= (size_t)(input->end - input->next) / RUN_HEAD_SIZE,
-                           "it ends too soon"))
-        return NULL;
-    g_autofree struct pwr_glyph_run *runs = g_new0(struct pwr_glyph_run, run_count);
     g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
     uint64_t glyph_count = 0;
     for (uint32_t i = 0; i < run_count && !pwr_input_failed(input); i++)
         take_run(input, &runs[i], &glyph_count, scratch);
-    if (!pwr_input_pay(input, 0))
+    if (pwr_input_failed(input) || input->list)
         return NULL;
-    struct pwr_text_blob *blob =
-        pwr_text_blob_create(runs, run_count, input->params.budget, &input->error);
+    return pwr_text_blob_create(runs, run_count, input->params.budget, &input->error);
+}
+
+static const void *take_blob_data(struct pwr_input *input)
+{
+    uint32_t run_count = pwr_take_word(input);
+    size_t size = run_count * sizeof(struct pwr_glyph_run);
+    pwr_input_within(input, run_count, input->params.limits->blob_glyphs, "glyphs in a text blob");
+    if (!pwr_input_require(input, run_count <= (size_t)(input->end - input->next) / RUN_HEAD_SIZE,
+                           "it ends too soon") ||
+        !pwr_budget_charge(input->params.budget, size, &input->error))
+        return NULL;
+    struct pwr_glyph_run *runs = g_malloc0(size);
+    struct pwr_text_blob *blob = take_runs(input, runs, run_count);
+    g_free(runs);
+    pwr_budget_refund(input->params.budget, size);
     return blob ? pwr_input_hold(input, blob, 0) : NULL;
 }
 

@@ -1,8 +1,7 @@
 #include "codec/paint/bounds.h"
 #include "codec/paint/builder_state.h"
+#include "codec/paint/cost.h"
 #include "codec/paint/equal.h"
-
-#define VERBS_PER_WORK 16
 
 struct open_layer {
     uint32_t save_count; /* with its own save */
@@ -150,63 +149,6 @@ bool pwr_builder_keep_shape(struct pwr_record_builder *builder, struct pwr_shape
     return !pwr_builder_failed(builder);
 }
 
-static uint64_t shape_work(const struct pwr_shape *shape)
-{
-    return 1 +
-           (shape->kind == PWR_SHAPE_PATH ? shape->path->outline.verb_count / VERBS_PER_WORK : 0);
-}
-
-static void add_filter_cost(struct pwr_draw_list *cost, const struct pwr_image_filter *filter)
-{
-    if (!filter)
-        return;
-    cost->work = MIN(cost->work, UINT32_MAX) * MAX(filter->source_uses, 1);
-    cost->work = MIN(cost->work, UINT32_MAX) + filter->steps + filter->work;
-    cost->depth += filter->depth;
-}
-
-/* The totals of a list that holds only this draw. */
-static struct pwr_draw_list draw_cost(const struct pwr_draw *draw)
-{
-    struct pwr_draw_list cost = {.work = 1};
-    switch (draw->kind) {
-    case PWR_DRAW_SHAPE:
-        cost.work = shape_work(&draw->shape);
-        break;
-    case PWR_DRAW_IMAGE:
-        break;
-    case PWR_DRAW_TEXT:
-        cost.work = draw->text.blob->glyph_count;
-        break;
-    case PWR_DRAW_VERTICES:
-        cost.work = draw->vertices->index_count / 3;
-        break;
-    case PWR_DRAW_INSTANCES:
-        cost.work = draw->instances->count * shape_work(&draw->instances->shape);
-        break;
-    case PWR_DRAW_RECORD:
-        cost = draw->record->list;
-        cost.work++;
-        cost.depth++;
-        return cost;
-    case PWR_DRAW_LAYER:
-        cost = draw->layer->list;
-        cost.work++;
-        cost.depth++;
-        cost.has_backdrop |= draw->layer->backdrop != NULL;
-        add_filter_cost(&cost, draw->layer->backdrop);
-        add_filter_cost(&cost, draw->layer->filter);
-        break;
-    }
-    const struct pwr_record *pattern = pwr_shader_record(draw->paint->shader);
-    if (pattern) {
-        cost.work += pattern->list.work;
-        cost.depth = MAX(cost.depth, pattern->list.depth + 1);
-    }
-    cost.erases = pwr_blend_mode_erases(draw->paint->blend_mode);
-    return cost;
-}
-
 static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *list,
                      const struct pwr_draw_list *cost)
 {
@@ -225,7 +167,7 @@ static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *l
 static void count_draw(struct pwr_record_builder *builder, struct pwr_draw_list *list,
                        const struct pwr_draw *draw)
 {
-    struct pwr_draw_list cost = draw_cost(draw);
+    struct pwr_draw_list cost = pwr_draw_cost(draw);
     cost.clip_depth += draw->clip ? draw->clip->depth : 0;
     add_cost(builder, list, &cost);
     list->count++;

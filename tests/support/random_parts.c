@@ -38,8 +38,10 @@ void *random_keep(struct random_source *source, void *object)
 
 struct pwr_memory *random_memory(struct random_source *source, size_t size)
 {
-    g_autofree void *zeros = g_malloc0(size);
-    return random_keep(source, pwr_memory_create(zeros, size));
+    void *zeros = g_malloc0(size);
+    struct pwr_memory *memory = pwr_memory_create(zeros, size);
+    g_free(zeros);
+    return random_keep(source, memory);
 }
 
 static struct pwr_point point_in(struct random_source *source, struct pwr_rect rect)

@@ -73,7 +73,7 @@ static void bounds_allow_for_strokes_miters_and_blurs(G_GNUC_UNUSED void **state
 static void unbounded_effects_reach_the_clip(G_GNUC_UNUSED void **state)
 {
     struct pwr_op clip = CLIP(-50, -50, 50, 50);
-    struct pwr_op layers[] = {LAYER(.layer = {true, {0, 0, 1, 1}}), LAYER(),
+    struct pwr_op layers[] = {LAYER(.layer = {true, .bounds = {0, 0, 1, 1}}), LAYER(),
                               LAYER(.layer.backdrop = blur(1))};
     layers[0].paint.blend_mode = PWR_BLEND_DESTINATION_IN;
     layers[1].paint.color_filter = kept(pwr_color_filter_create(
@@ -94,7 +94,7 @@ static void unbounded_effects_reach_the_clip(G_GNUC_UNUSED void **state)
 
 static void a_layers_bounds_cut_its_content_before_the_filter(G_GNUC_UNUSED void **state)
 {
-    struct pwr_op layer = LAYER(.filter = blur(1), .layer = {true, {0, 0, 5, 5}});
+    struct pwr_op layer = LAYER(.filter = blur(1), .layer = {true, .bounds = {0, 0, 5, 5}});
     assert_rect(LIST(OP(SCALE, .vector = {2, 1}), layer, BOX(1, 1, 99, 99), RESTORE)->bounds, -4,
                 -2, 16, 8);
 }
@@ -159,7 +159,7 @@ static void an_images_source_is_cut_to_the_image(G_GNUC_UNUSED void **state)
 static void an_arc_becomes_conics_or_an_oval(G_GNUC_UNUSED void **state)
 {
     const struct pwr_draw *draws = LIST(DRAW(ARC, .arc = {{-4, -2, 4, 2}, 0, 90, true}),
-                                        DRAW(ARC, .arc = {{-4, -2, 4, 2}, 10, -360}))
+                                        DRAW(ARC, .arc = {{-4, -2, 4, 2}, 10, -360, false}))
                                        ->draws;
     const struct pwr_outline *wedge = &draws[0].shape.path->outline;
     assert_memory_equal(wedge->verbs,
@@ -183,8 +183,8 @@ static void strips_and_fans_become_lists(G_GNUC_UNUSED void **state)
     struct pwr_point points[4] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     struct pwr_vertices reversed = {4, 4, points, .indices = (uint32_t[]){3, 2, 1, 0}};
     const struct pwr_draw *draws =
-        LIST(DRAW(VERTICES, .vertices = {PWR_VERTICES_STRIP, {4, .positions = points}}),
-             DRAW(VERTICES, .vertices = {PWR_VERTICES_FAN, reversed}))
+        LIST(DRAW(VERTICES, .vertices = {PWR_VERTICES_STRIP, .mesh = {4, .positions = points}}),
+             DRAW(VERTICES, .vertices = {PWR_VERTICES_FAN, .mesh = reversed}))
             ->draws;
     assert_memory_equal(draws[0].vertices->indices, ((uint32_t[]){0, 1, 2, 1, 2, 3}), 24);
     assert_memory_equal(draws[1].vertices->indices, ((uint32_t[]){3, 2, 1, 3, 1, 0}), 24);
@@ -222,7 +222,7 @@ static void notes_are_found_through_records_and_clips(G_GNUC_UNUSED void **state
     for (int i = 0; i < 200; i++)
         ops[i] = OP(CUSTOM_DATA, .note = {.rect = {10.0F * i, 0, 10.0F * i + 8, 8}, .id = i});
     const struct pwr_record *record =
-        BUILD(OP(ANNOTATE, .note = {PWR_NOTE_LINK, {0, 0, 999, 9}, "https://example.org"}),
+        BUILD(OP(ANNOTATE, .note = {PWR_NOTE_LINK, {0, 0, 999, 9}, .text = "https://example.org"}),
               CLIP(0, 0, 999, 4), LAYER(), OP(SCALE, .vector = {2, 1}),
               OP(DRAW_RECORD, .record.record = kept(make_record(ops, 200))), RESTORE);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_note));
@@ -269,7 +269,7 @@ static void draws_compare_by_content(G_GNUC_UNUSED void **state)
 static void an_instance_takes_under_25_bytes(G_GNUC_UNUSED void **state)
 {
     const uint32_t count = 100000;
-    g_autofree struct pwr_point *zeros = g_new0(struct pwr_point, count);
+    struct pwr_point *zeros = g_new0(struct pwr_point, count);
     struct pwr_instances set = {{PWR_SHAPE_OVAL, .rect = {0, 0, 1, 1}},
                                 count,
                                 zeros,
@@ -278,6 +278,7 @@ static void an_instance_takes_under_25_bytes(G_GNUC_UNUSED void **state)
     struct pwr_budget *budget = kept(pwr_budget_create("test", SIZE_MAX, NULL));
     kept(try_record(OPS(DRAW(INSTANCES, .instances.set = set)), NULL, budget,
                     &(struct pwr_error){0}));
+    g_free(zeros);
     assert_in_range(budget->used, 16 * count, 25 * count);
 }
 

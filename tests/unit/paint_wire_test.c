@@ -206,9 +206,10 @@ static void instances_are_split_to_fit_the_skip(G_GNUC_UNUSED void **state)
     const uint32_t count = 2200000;
     g_autofree struct pwr_point *points = many_points(count);
     g_autoptr(op_wire) wire = op_wire_create();
-    op_wire_write(
-        wire, OPS(DRAW(INSTANCES,
-                       .instances.set = {{PWR_SHAPE_OVAL, .rect = {0, 0, 1, 1}}, count, points})));
+    op_wire_write(wire,
+                  OPS(DRAW(INSTANCES, .instances.set = {{PWR_SHAPE_OVAL, .rect = {0, 0, 1, 1}},
+                                                        count,
+                                                        .positions = points})));
     const struct pwr_point *next = points;
     assert_true(op_wire_visit(wire, expect_next_positions, &next, &(struct pwr_error){0}));
     assert_int_equal(next - points, count);
