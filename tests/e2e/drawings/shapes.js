@@ -235,7 +235,7 @@ const CLIP_SHAPES = {
 function clips(prefix, operation, antialias) {
   return each(prefix, Object.keys(CLIP_SHAPES), (canvas, shape) => {
     CLIP_SHAPES[shape](canvas, kit.ClipOp[operation], antialias);
-    canvas.drawPaint(shaded(gradient()));
+    canvas.drawPaint(fill());
   });
 }
 
