@@ -1,5 +1,7 @@
 #include "raster/lru.h"
 
+#include <pthread.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -17,7 +19,7 @@ struct entry {
 };
 
 struct pwr_lru {
-    GMutex mutex;
+    pthread_mutex_t mutex;
     GHashTable *entries; /* a set, found by their keys */
     GQueue by_use;       /* most recent first */
     struct pwr_budget *budget;
@@ -40,7 +42,7 @@ static gboolean keys_equal(const void *first, const void *second)
 struct pwr_lru *pwr_lru_create(const char *name, size_t limit, struct pwr_budget *parent)
 {
     struct pwr_lru *lru = g_new0(struct pwr_lru, 1);
-    g_mutex_init(&lru->mutex);
+    pthread_mutex_init(&lru->mutex, NULL);
     lru->entries = g_hash_table_new(hash_key, keys_equal);
     lru->budget = pwr_budget_create(name, limit, parent);
     return lru;
@@ -57,9 +59,10 @@ static void remove_entry(struct pwr_lru *lru, struct entry *entry)
 
 void pwr_lru_clear(struct pwr_lru *lru)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    pthread_mutex_lock(&lru->mutex);
     while (lru->by_use.tail)
         remove_entry(lru, lru->by_use.tail->data);
+    pthread_mutex_unlock(&lru->mutex);
 }
 
 void pwr_lru_destroy(struct pwr_lru *lru)
@@ -67,7 +70,7 @@ void pwr_lru_destroy(struct pwr_lru *lru)
     pwr_lru_clear(lru);
     g_hash_table_unref(lru->entries);
     pwr_release(lru->budget);
-    g_mutex_clear(&lru->mutex);
+    pthread_mutex_destroy(&lru->mutex);
     g_free(lru);
 }
 
@@ -83,11 +86,13 @@ static struct entry *touch(struct pwr_lru *lru, const void *key, size_t key_size
 
 void *pwr_lru_find(struct pwr_lru *lru, const void *key, size_t key_size)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    pthread_mutex_lock(&lru->mutex);
     struct entry *entry = touch(lru, key, key_size);
     lru->counters.hits += entry != NULL;
     lru->counters.misses += entry == NULL;
-    return entry ? pwr_retain(entry->object) : NULL;
+    void *object = entry ? pwr_retain(entry->object) : NULL;
+    pthread_mutex_unlock(&lru->mutex);
+    return object;
 }
 
 /* `entry` is the most recent, so it is the last to be purged. */
@@ -106,32 +111,41 @@ static void pay(struct pwr_lru *lru, struct entry *entry, size_t bytes)
     entry->bytes += bytes;
 }
 
-void pwr_lru_add(struct pwr_lru *lru, const void *key, size_t key_size, const void *object,
-                 size_t bytes)
+static struct entry *insert(struct pwr_lru *lru, const void *key, size_t key_size,
+                            const void *object)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
-    if (touch(lru, key, key_size))
-        return;
     struct entry *entry = g_malloc(sizeof *entry + key_size);
     *entry = (struct entry){{key_size, entry->key_bytes}, {.data = entry}, pwr_retain(object), 0};
     memcpy(entry->key_bytes, key, key_size);
     g_hash_table_add(lru->entries, entry);
     g_queue_push_head_link(&lru->by_use, &entry->link);
-    pay(lru, entry, bytes + sizeof *entry + key_size);
+    return entry;
+}
+
+void pwr_lru_add(struct pwr_lru *lru, const void *key, size_t key_size, const void *object,
+                 size_t bytes)
+{
+    pthread_mutex_lock(&lru->mutex);
+    if (!touch(lru, key, key_size))
+        pay(lru, insert(lru, key, key_size, object), bytes + sizeof(struct entry) + key_size);
+    pthread_mutex_unlock(&lru->mutex);
 }
 
 void pwr_lru_grow(struct pwr_lru *lru, const void *key, size_t key_size, const void *object,
                   size_t bytes)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
+    pthread_mutex_lock(&lru->mutex);
     struct entry *entry = touch(lru, key, key_size);
     if (entry && entry->object == object)
         pay(lru, entry, bytes);
+    pthread_mutex_unlock(&lru->mutex);
 }
 
 struct pwr_cache_counters pwr_lru_counters(struct pwr_lru *lru)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lru->mutex);
-    lru->counters.bytes = lru->budget->used;
-    return lru->counters;
+    pthread_mutex_lock(&lru->mutex);
+    struct pwr_cache_counters counters = lru->counters;
+    pthread_mutex_unlock(&lru->mutex);
+    counters.bytes = lru->budget->used;
+    return counters;
 }

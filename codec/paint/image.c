@@ -18,7 +18,7 @@ static void finish_image(void *object)
     for (int level = 0; level < PWR_IMAGE_MOST_LEVELS; level++)
         pwr_release(image->levels[level]);
     g_bytes_unref(image->data);
-    g_mutex_clear(&image->mutex);
+    pthread_mutex_destroy(&image->mutex);
 }
 
 static struct pwr_image *create_charged(const struct pwr_image_params *params,
@@ -29,7 +29,7 @@ static struct pwr_image *create_charged(const struct pwr_image_params *params,
     image->width = params->width;
     image->height = params->height;
     image->data = params->data ? g_bytes_ref(params->data) : NULL;
-    g_mutex_init(&image->mutex);
+    pthread_mutex_init(&image->mutex, NULL);
 
     size_t cost = sizeof *image + (image->data ? g_bytes_get_size(image->data) : 0);
     for (int level = 0; level < pwr_image_level_count(image); level++)
@@ -118,7 +118,7 @@ bool pwr_image_decode(const struct pwr_image *image, struct pwr_error *error)
     if (image->levels[0])
         return true;
     struct pwr_image *shared = (struct pwr_image *)image;
-    g_mutex_lock(&shared->mutex);
+    pthread_mutex_lock(&shared->mutex);
     if (!shared->levels[0] && !shared->failure.code) {
         struct pwr_buffer *pixels = pwr_buffer_create(level_pixels(image, 0) * sizeof(uint32_t));
         if (fill_pixels(image, pixels->words, &shared->failure))
@@ -126,7 +126,7 @@ bool pwr_image_decode(const struct pwr_image *image, struct pwr_error *error)
         else
             pwr_release(pixels);
     }
-    g_mutex_unlock(&shared->mutex);
+    pthread_mutex_unlock(&shared->mutex);
     return !image->failure.code ||
            pwr_fail(error, image->failure.code, "%s", image->failure.message);
 }
@@ -138,13 +138,13 @@ const struct pwr_buffer *pwr_image_level(const struct pwr_image *image, int leve
     const struct pwr_buffer *larger = pwr_image_level(image, level - 1);
 
     struct pwr_image *shared = (struct pwr_image *)image;
-    g_mutex_lock(&shared->mutex);
+    pthread_mutex_lock(&shared->mutex);
     if (!shared->levels[level]) {
         struct pwr_buffer *half = pwr_buffer_create(level_pixels(image, level) * sizeof(uint32_t));
         pwr_pixels_halve(larger->words, pwr_image_level_extent(image->width, level - 1),
                          pwr_image_level_extent(image->height, level - 1), half->words);
         publish_level(shared, level, half);
     }
-    g_mutex_unlock(&shared->mutex);
+    pthread_mutex_unlock(&shared->mutex);
     return image->levels[level];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <pthread.h>
 
 #include "codec/base/buffer.h"
 
@@ -23,7 +24,7 @@ struct pwr_image {
     /* Set by pwr_image_decode. */
     bool opaque;
 
-    GMutex mutex;             /* guards the making of levels */
+    pthread_mutex_t mutex;    /* guards the making of levels */
     struct pwr_error failure; /* why decoding failed, if it did */
     struct pwr_buffer *_Atomic levels[PWR_IMAGE_MOST_LEVELS];
 };

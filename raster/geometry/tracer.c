@@ -77,6 +77,12 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
     struct pwr_flatten_params flatten = {params->matrix, TOLERANCE / params->scale, params->visible,
                                          dashed || widened, params->stroke.width / 2.0};
+
+    /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
+    struct pwr_box visible = params->visible;
+    double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
+    if (isfinite(span))
+        flatten.tolerance = MAX(flatten.tolerance, span * 1e-8);
     struct pwr_polyline *result = &tracer->line;
     pwr_polyline_clear(result);
     pwr_flatten(outline, &flatten, result);

@@ -5,6 +5,7 @@
 
 /* A pass of this many words stays in a core's cache, and takes a few milliseconds to shade. */
 #define SLICE_WORDS (1 << 18)
+#define SLICE_SURFACE_BYTES (2 << 20)
 #define SPARE_BUFFERS 16
 
 static void reset_blocks(struct pwr_canvas *canvas, bool keeps)
@@ -26,7 +27,7 @@ static void begin_pass(struct pwr_canvas *canvas)
     *pwr_array_push(&canvas->buffers) = NULL; /* the target's place */
     canvas->pass_number++;
     canvas->code.count = 0;
-    canvas->command_count = 0;
+    canvas->command_count = canvas->surface_bytes = 0;
     canvas->needs_full_kernel = false;
 }
 
@@ -93,6 +94,7 @@ uint32_t pwr_canvas_use_buffer(struct pwr_canvas *canvas, const struct pwr_buffe
     if (*index >= canvas->buffers.count || canvas->buffers.items[*index] != buffer) {
         *index = (uint16_t)canvas->buffers.count;
         *pwr_array_push(&canvas->buffers) = pwr_retain(buffer);
+        canvas->surface_bytes += buffer->sealed ? 0 : buffer->size;
     }
     return *index;
 }
@@ -125,7 +127,8 @@ static void send_pass(struct pwr_canvas *canvas)
 bool pwr_canvas_slice(struct pwr_canvas *canvas)
 {
     size_t words = canvas->code.count + canvas->command_count * COMMAND_WORDS;
-    bool full = words > SLICE_WORDS || canvas->buffers.count > MOST_BUFFERS / 4;
+    bool full = words > SLICE_WORDS || canvas->surface_bytes > SLICE_SURFACE_BYTES ||
+                canvas->buffers.count > MOST_BUFFERS / 4;
     if (G_UNLIKELY(full) && canvas->open_layers == 0) {
         send_pass(canvas);
         reset_blocks(canvas, true);

@@ -51,6 +51,7 @@ struct pwr_canvas {
     PWR_ARRAY(struct pwr_buffer *) buffers;
     uint16_t recent_buffers[64]; /* indices, by serial */
     size_t command_count;
+    size_t surface_bytes; /* of earlier passes' targets, which this one keeps alive */
     bool needs_full_kernel;
 };
 

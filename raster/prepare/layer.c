@@ -5,7 +5,7 @@
 #include "raster/prepare/sampler.h"
 
 /* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be light. */
-#define MOST_WORK_IN_BLOCKS 1024
+#define MOST_WORK_IN_BLOCKS 512
 
 /* What a scope's current layer holds, or what lies behind it. */
 struct scope_source {

@@ -46,6 +46,13 @@ static double mean_interval(const struct pwr_dash *dash)
     return pwr_dash_period(dash) / dash->count;
 }
 
+static bool has_curves(const struct pwr_outline *outline)
+{
+    return outline->weight_count > 0 ||
+           memchr(outline->verbs, PWR_VERB_QUAD, outline->verb_count) ||
+           memchr(outline->verbs, PWR_VERB_CUBIC, outline->verb_count);
+}
+
 /* Decided by the draw alone, never by the cache's state, because culling moves a few points. */
 static bool is_worth_keeping(const struct pwr_outline *outline,
                              const struct pwr_trace_params *params, struct pwr_box pixels,
@@ -53,7 +60,7 @@ static bool is_worth_keeping(const struct pwr_outline *outline,
 {
     double width = pixels.right - pixels.left;
     double height = pixels.bottom - pixels.top;
-    bool curved = outline->point_count > outline->verb_count;
+    bool curved = has_curves(outline);
     double cost = outline->point_count * (curved ? 3.0 : 0.25) * (params->stroke.width > 0 ? 8 : 1);
     if (params->stroke.dash) {
         double dashes = (width + height) / params->scale / mean_interval(params->stroke.dash);

@@ -28,7 +28,7 @@ static void finish_strike(void *object)
         g_free(table);
     }
     g_ptr_array_unref(strike->pages);
-    g_mutex_clear(&strike->mutex);
+    pthread_mutex_destroy(&strike->mutex);
 }
 
 struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
@@ -42,7 +42,7 @@ struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
     strike->key = *key;
     strike->table = create_table(FIRST_SLOTS);
     strike->pages = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
-    g_mutex_init(&strike->mutex);
+    pthread_mutex_init(&strike->mutex, NULL);
     pwr_lru_add(store, key, sizeof *key, strike, sizeof *strike + table_bytes(FIRST_SLOTS));
     return strike;
 }
@@ -174,7 +174,7 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
     if (path)
         surface = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);
 
-    g_mutex_lock(&strike->mutex);
+    pthread_mutex_lock(&strike->mutex);
     bool found;
     size_t growth = 0;
     const struct pwr_glyph_mask *mask = pwr_mask_table_probe(strike->table, key, &found);
@@ -182,7 +182,7 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
         growth = store_pixels(strike, &surface, &drawn) + make_room(strike);
         mask = publish(strike->table, key, &drawn);
     }
-    g_mutex_unlock(&strike->mutex);
+    pthread_mutex_unlock(&strike->mutex);
 
     pwr_release(surface.buffer);
     if (growth > 0)

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "codec/paint/text.h"
 #include "raster/prepare/shape.h"
 
@@ -43,7 +45,7 @@ struct pwr_strike {
     struct pwr_strike_key key;
     struct pwr_mask_table *_Atomic table;
 
-    GMutex mutex; /* guards additions; reading takes no lock */
+    pthread_mutex_t mutex; /* guards additions; reading takes no lock */
     uint32_t mask_count;
     GPtrArray *pages;
 };
