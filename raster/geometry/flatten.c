@@ -109,7 +109,8 @@ static void add_curve(struct flattener *flattener, const struct pwr_curve *curve
         flattener->inside_curve = true;
         return;
     }
-    double steps = pwr_curve_steps(curve, params->tolerance);
+    /* A long curve has few points for its pixels, so it can afford to be finer. */
+    double steps = pwr_curve_steps(curve, params->tolerance / (splits > 0 ? 2 : 1));
     if (steps < MOST_STEPS) {
         add_steps(flattener, curve, (int)steps + 1);
         return;
