@@ -1,10 +1,11 @@
 // Builds the package's modules into dist, and the pages that the server embeds into dist/app.
 // Runs through `npm run build`, which puts protoc-gen-es on PATH.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
 
 function generateMessages() {
@@ -36,8 +37,70 @@ const inline = {
   },
 };
 
+// harfbuzzjs fetches its WebAssembly from beside itself, and has a branch for Node.
+const embedShaper = {
+  name: "embed-shaper",
+  setup(builder) {
+    builder.onResolve({ filter: /^\.\/harfbuzz\.js$/ }, ({ resolveDir }) => ({
+      path: resolveDir,
+      namespace: "shaper",
+    }));
+    builder.onLoad({ filter: /./, namespace: "shaper" }, ({ path }) => ({
+      resolveDir: path,
+      contents: `import create from "../dist/harfbuzz.js";
+        import wasmBinary from "./harfbuzz.wasm";
+        export default () => create({ wasmBinary, locateFile: (name) => name });`,
+    }));
+    builder.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
+      contents: readFileSync(path),
+      loader: "binary",
+    }));
+    builder.onResolve({ filter: /^(module|fs|path|url|node:.*)$/ }, ({ path }) => ({
+      path,
+      namespace: "absent",
+    }));
+    builder.onLoad({ filter: /./, namespace: "absent" }, () => ({
+      contents: "module.exports = {};",
+    }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 generateMessages();
+
+// For Node, dependencies stay outside. The chunks share a folder, where each finds worker.js.
+await build({
+  ...common,
+  entryPoints: {
+    node: "src/node/index.ts",
+    worker: "src/node/worker.ts",
+    documents: "src/draw/index.ts",
+    draw: "src/draw/main.ts",
+  },
+  outdir: "dist",
+  chunkNames: "node-[hash]",
+  platform: "node",
+  packages: "external",
+  splitting: true,
+});
+
+// For browsers, the shaper and the default fonts go inside, so that no bundler has to place files.
+const embedded = ["harfbuzzjs", "@fontsource/arimo", "@fontsource/cousine", "@fontsource/tinos"];
+await build({
+  ...common,
+  entryPoints: { browser: "src/browser/index.ts" },
+  outdir: "dist",
+  chunkNames: "browser-[hash]",
+  external: Object.keys(dependencies).filter((name) => ![...embedded, "woff-lib"].includes(name)),
+  loader: { ".woff": "binary" },
+  define: { process: "undefined", "globalThis.process": "undefined" },
+  minifySyntax: true,
+  splitting: true,
+  plugins: [embedShaper],
+});
+const licence = (name) => `${name}\n\n${readFileSync(`../node_modules/${name}/LICENSE`, "utf8")}`;
+const licences = [...embedded, "woff-lib", "brotli-lib"].map(licence);
+writeFileSync("dist/embedded-licences.txt", licences.join("\n\n"));
 
 const viewer = { in: "src/viewer/index.ts", out: "viewer" };
 await build({

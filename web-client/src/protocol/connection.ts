@@ -19,10 +19,23 @@ export interface ConnectionListener {
   /** A socket is open and the hello has gone. Called again after each reconnect. */
   opened(): void;
   received(body: ServerEnvelope["body"], bytes: number): void;
-  /** The socket has gone, or never opened. Another try will follow. */
-  interrupted(): void;
+  /** The socket has gone, never opened, or was refused for `cause`. Another try will follow. */
+  interrupted(cause?: PaintwireError): void;
   /** Another try would not help. Nothing follows. */
   failed(error: PaintwireError): void;
+}
+
+export interface Roles {
+  producer?: boolean;
+  viewer?: boolean;
+  producerKey?: Uint8Array;
+}
+
+export type Uplink = Pick<Connection, "send" | "close">;
+
+/** A producer's connection, which a viewer can use too. */
+export interface SharedConnection {
+  attachViewer(listener: ConnectionListener): Uplink;
 }
 
 /** A link to one session that reconnects by itself. It knows envelopes, and not what they mean. */
@@ -34,7 +47,7 @@ export class Connection {
 
   constructor(
     private readonly address: SessionAddress,
-    private readonly roles: { producer?: boolean; viewer?: boolean },
+    private readonly roles: Roles,
     private readonly listener: ConnectionListener,
   ) {
     this.#connect(false);
@@ -72,6 +85,8 @@ export class Connection {
       this.listener.opened();
     };
     socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
+    // A close follows every error, but Node's sockets throw one that has no handler.
+    socket.onerror = () => {};
     socket.onclose = () => this.#retryLater();
   }
 
@@ -92,17 +107,17 @@ export class Connection {
 
   #refused(error: PaintwireError): void {
     this.close();
-    if (error.transient) this.#retryLater();
+    if (error.transient) this.#retryLater(error);
     else this.listener.failed(error);
   }
 
-  #retryLater(): void {
+  #retryLater(cause?: PaintwireError): void {
     if (this.#openedAt !== undefined && performance.now() - this.#openedAt > HEALTHY_MS) {
       this.#delay = FIRST_RETRY_MS;
     }
     // The jitter spreads out the clients of a server that has just restarted.
     this.#retry = setTimeout(() => this.#connect(true), this.#delay * (0.5 + Math.random() / 2));
     this.#delay = Math.min(2 * this.#delay, LONGEST_RETRY_MS);
-    this.listener.interrupted();
+    this.listener.interrupted(cause);
   }
 }

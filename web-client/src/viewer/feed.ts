@@ -6,7 +6,12 @@ import type {
   ViewUpdate,
 } from "../generated/viewing_pb.js";
 import type { SessionAddress } from "../protocol/address.js";
-import { Connection } from "../protocol/connection.js";
+import {
+  Connection,
+  type ConnectionListener,
+  type SharedConnection,
+  type Uplink,
+} from "../protocol/connection.js";
 import type { PaintwireError } from "../protocol/error.js";
 import { LatencyMeter, type ViewerStats } from "./meter.js";
 import { Scene } from "./scene.js";
@@ -29,7 +34,7 @@ export class Feed {
   link: "connecting" | "open" | "reconnecting" | "failed" | "closed" = "connecting";
   error?: PaintwireError;
 
-  readonly #connection: Connection;
+  readonly #connection: Uplink;
   readonly #decoder: TileDecoder;
   readonly #meter = new LatencyMeter();
   readonly #totals = { bytesReceived: 0, tilesReceived: 0, framesReceived: 0 };
@@ -44,23 +49,23 @@ export class Feed {
   #generation = 0;
 
   constructor(
-    address: SessionAddress,
+    source: SessionAddress | SharedConnection,
     private settings: Settings,
     private readonly listener: FeedListener,
   ) {
-    this.#connection = new Connection(
-      address,
-      { viewer: true },
-      {
-        opened: () => this.#opened(),
-        received: (body, bytes) => {
-          this.#totals.bytesReceived += bytes;
-          if (body.case === "view") this.#enqueue(body.value);
-        },
-        interrupted: () => this.#setLink("reconnecting"),
-        failed: (error) => this.#fail(error),
+    const events: ConnectionListener = {
+      opened: () => this.#opened(),
+      received: (body, bytes) => {
+        this.#totals.bytesReceived += bytes;
+        if (body.case === "view") this.#enqueue(body.value);
       },
-    );
+      interrupted: () => this.#setLink("reconnecting"),
+      failed: (error) => this.#fail(error),
+    };
+    this.#connection =
+      "attachViewer" in source
+        ? source.attachViewer(events)
+        : new Connection(source, { viewer: true }, events);
     this.#decoder = new TileDecoder((error) => this.#fail(error));
   }
 

@@ -1,5 +1,6 @@
 import type { ViewUpdate } from "../generated/viewing_pb.js";
 import { parseAddress } from "../protocol/address.js";
+import type { SharedConnection } from "../protocol/connection.js";
 import { Camera, type Fit, type View } from "./camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor.js";
 import { Feed } from "./feed.js";
@@ -65,7 +66,8 @@ export class Viewer extends EventTarget {
   /** Only the last pointer move of a display frame is sent. */
   #pendingMove?: Input;
 
-  constructor(address: string | URL, options: ViewerOptions = {}) {
+  /** `source` is a session's address, or a producer's session that was connected with `view`. */
+  constructor(source: string | URL | SharedConnection, options: ViewerOptions = {}) {
     super();
     const {
       container,
@@ -78,7 +80,8 @@ export class Viewer extends EventTarget {
       lossless: options.quality === "lossless",
     };
     this.camera = new Camera(checked(view), centered);
-    this.#feed = new Feed(parseAddress(address, document.baseURI), settings, {
+    const isAddress = typeof source === "string" || source instanceof URL;
+    this.#feed = new Feed(isAddress ? parseAddress(source, document.baseURI) : source, settings, {
       linkChanged: () => this.#updateState(),
       updated: (update) => this.#updated(update),
     });

@@ -1,0 +1,44 @@
+// What the package exports, in Node and in browsers alike.
+import { platform } from "./platform.js";
+import type { Session } from "./producer/session.js";
+
+export { Animation } from "./canvas/animation.js";
+export { Canvas } from "./canvas/canvas.js";
+export { type Annotation, CanvasRenderingContext2D } from "./canvas/context.js";
+export { type ColorFilter, registerFilter } from "./canvas/filter.js";
+export { DOMMatrix, DOMPoint } from "./canvas/geometry.js";
+export {
+  createImageBitmap,
+  Image,
+  ImageBitmap,
+  type ImageLocation,
+  loadImage,
+} from "./canvas/image.js";
+export { ImageData } from "./canvas/image-data.js";
+export type { Instances } from "./canvas/instances.js";
+export { Path2D } from "./canvas/path2d.js";
+export type { ImageSource } from "./canvas/picture.js";
+export { CanvasGradient, CanvasPattern } from "./canvas/styles.js";
+export { TextMetrics } from "./canvas/text.js";
+export type { ViewerEvent } from "./producer/input.js";
+export { LayerCanvas, type Placement } from "./producer/layer.js";
+export type { RecordingSink } from "./producer/recording.js";
+export {
+  type ConnectOptions,
+  connect,
+  type ImportOptions,
+  type RecordOptions,
+  Session,
+  type SessionEvents,
+} from "./producer/session.js";
+export { ErrorCode, PaintwireError } from "./protocol/error.js";
+export { type FontDescriptors, registerFont } from "./text/registry.js";
+
+/**
+ * Defines the globals that drawing libraries expect. In Node those are the canvas's classes, with
+ * an OffscreenCanvas that belongs to `session`. In a browser it is only Path2D, which then works
+ * on both kinds of canvas.
+ */
+export function installGlobals(session: Session): void {
+  platform.installGlobals(session);
+}

@@ -1,0 +1,30 @@
+// `paintwire`, in a browser.
+import { download, setPlatform } from "../platform.js";
+import { Connection } from "../protocol/connection.js";
+import { type FontSource, isWoff } from "../text/sources.js";
+import { loadBundledFonts } from "./fonts.js";
+import { decodeImage, encodeImage, installGlobals, nativeImage, nativeText } from "./native.js";
+
+export * from "../api.js";
+
+const bundled: FontSource[] = await loadBundledFonts();
+
+setPlatform({
+  base: globalThis.document?.baseURI ?? globalThis.location?.href,
+  socket: (address, roles) => (listener) => new Connection(address, roles, listener),
+  createFile() {
+    throw new TypeError("a browser has no files: record to an object with a write(bytes) method");
+  },
+  randomBytes: (count) => crypto.getRandomValues(new Uint8Array(count)),
+  load: download,
+  decodeImage,
+  nativeImage,
+  encodeImage,
+  async loadFont(source) {
+    const bytes = source instanceof Uint8Array ? source : await download(source);
+    return isWoff(bytes) ? (await import("../text/woff.js")).unpackWoff(bytes) : bytes;
+  },
+  bundledFonts: () => bundled,
+  nativeText,
+  installGlobals,
+});

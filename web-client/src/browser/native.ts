@@ -1,0 +1,126 @@
+// What the browser's own canvas does for ours: its images, its text and its encoders.
+import { Path2D, TWIN } from "../canvas/path2d.js";
+import { type Picture, pixelBitmap } from "../canvas/picture.js";
+import type { ImageType, Pixels } from "../platform.js";
+import type { NativeGlyph } from "../text/sources.js";
+
+const STILL_SOURCES = ["HTMLImageElement", "ImageBitmap", "VideoFrame"];
+const LIVE_SOURCES = ["HTMLCanvasElement", "OffscreenCanvas", "HTMLVideoElement"];
+const PATH_METHODS = [
+  "addPath",
+  "arc",
+  "arcTo",
+  "bezierCurveTo",
+  "closePath",
+  "ellipse",
+  "lineTo",
+  "moveTo",
+  "quadraticCurveTo",
+  "rect",
+  "roundRect",
+] as const;
+
+const stills = new WeakMap<object, { address?: string; picture: Picture }>();
+
+function scratch(width: number, height: number): OffscreenCanvasRenderingContext2D {
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("the browser has no 2D canvas");
+  return context;
+}
+
+function isOneOf(names: string[], value: unknown): boolean {
+  return names.some((name) => name in globalThis && value instanceof Reflect.get(globalThis, name));
+}
+
+function copyPixelsOf(source: CanvasImageSource): Picture | null {
+  const sizes = source as unknown as Record<string, number | undefined>;
+  const width = sizes.naturalWidth ?? sizes.videoWidth ?? sizes.displayWidth ?? sizes.width;
+  const height = sizes.naturalHeight ?? sizes.videoHeight ?? sizes.displayHeight ?? sizes.height;
+  if (!width || !height) return null;
+  const context = scratch(width, height);
+  context.drawImage(source, 0, 0, width, height);
+  return pixelBitmap(context.getImageData(0, 0, width, height));
+}
+
+export function nativeImage(source: unknown): Picture | null | undefined {
+  if (isOneOf(LIVE_SOURCES, source)) return copyPixelsOf(source as CanvasImageSource);
+  if (!isOneOf(STILL_SOURCES, source)) return undefined;
+  const image = source as HTMLImageElement;
+  if (image.complete === false) return null;
+  const known = stills.get(image);
+  if (known && known.address === image.currentSrc) return known.picture;
+  const picture = copyPixelsOf(image);
+  if (picture) stills.set(image, { address: image.currentSrc, picture });
+  return picture;
+}
+
+export async function decodeImage(bytes: Uint8Array, type?: string): Promise<Picture> {
+  const blob = new Blob([bytes as BlobPart], { type: type === "svg" ? "image/svg+xml" : "" });
+  // Only an element decodes SVG.
+  const image = type === "svg" ? await decodeInElement(blob) : await createImageBitmap(blob);
+  const picture = copyPixelsOf(image);
+  if (!picture) throw new TypeError("it has no pixels");
+  return picture;
+}
+
+async function decodeInElement(blob: Blob): Promise<HTMLImageElement> {
+  const image = new Image();
+  image.src = URL.createObjectURL(blob);
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  return image;
+}
+
+export async function encodeImage(
+  { width, height, data }: Pixels,
+  type: ImageType,
+  quality: number,
+): Promise<Uint8Array> {
+  const context = scratch(width, height);
+  context.putImageData(new ImageData(data as ImageDataArray, width, height), 0, 0);
+  const blob = await context.canvas.convertToBlob({ type, quality });
+  return new Uint8Array(await blob.arrayBuffer());
+}
+
+export function nativeText(text: string, font: string, size: number): NativeGlyph {
+  const context = scratch(1, 1);
+  context.font = font;
+  const metrics = context.measureText(text);
+  const left = Math.floor(-metrics.actualBoundingBoxLeft) - 1;
+  const top = Math.floor(-metrics.actualBoundingBoxAscent) - 1;
+  const right = Math.ceil(metrics.actualBoundingBoxRight) + 1;
+  const bottom = Math.ceil(metrics.actualBoundingBoxDescent) + 1;
+  const glyph = {
+    advance: metrics.width / size,
+    left: left / size,
+    top: top / size,
+    right: right / size,
+    bottom: bottom / size,
+  };
+  if (right <= left || bottom <= top) return glyph;
+  const ink = scratch(right - left, bottom - top);
+  ink.font = font;
+  ink.fillText(text, -left, -top);
+  return { ...glyph, pixels: ink.getImageData(0, 0, right - left, bottom - top) };
+}
+
+/** A native path cannot be read, so the global becomes one that also builds ours. */
+export function installGlobals(): void {
+  const Native = globalThis.Path2D;
+  if (TWIN in Native) return;
+  class TwinPath extends Native {
+    static readonly [TWIN] = true;
+    readonly [TWIN]: Path2D;
+
+    constructor(source?: TwinPath | string) {
+      super(source);
+      this[TWIN] = new Path2D(typeof source === "object" ? source[TWIN] : source);
+    }
+  }
+  for (const name of PATH_METHODS) {
+    TwinPath.prototype[name] = function (this: TwinPath, ...values: unknown[]) {
+      Reflect.apply(Native.prototype[name], this, values);
+      Reflect.apply(Path2D.prototype[name], this[TWIN], values);
+    };
+  }
+  Object.assign(globalThis, { Path2D: TwinPath });
+}

@@ -1,0 +1,5 @@
+// See build.js.
+declare module "*.woff" {
+  const bytes: Uint8Array;
+  export default bytes;
+}

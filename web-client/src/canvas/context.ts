@@ -1,0 +1,394 @@
+// CanvasRenderingContext2D: its drawing methods check their arguments and call the Painter.
+// biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
+import { FillRule, Note, Op } from "../producer/wire.js";
+import type { Words } from "../producer/words.js";
+import type { Animation } from "./animation.js";
+import type { Canvas } from "./canvas.js";
+import { intersectClip } from "./clip.js";
+import { convertPixels } from "./color.js";
+import { ContextState } from "./context-state.js";
+import { fillContains, strokeContains } from "./hit-test.js";
+import { finite, indexSizeError, requireArguments, requireFinite, requireIntegers } from "./idl.js";
+import { colorSpaceOf, copyPixels, ImageData, isImageData } from "./image-data.js";
+import { drawInstances, type Instances } from "./instances.js";
+import { Box, Matrix } from "./matrix.js";
+import { Outline } from "./outline.js";
+import { Painter } from "./painter.js";
+import { asPath, type Path2D } from "./path2d.js";
+import { type ImageSource, pictureOf } from "./picture.js";
+import { readPixels, readPixelsSync } from "./readback.js";
+import { drawText, measureText, type TextMetrics } from "./text.js";
+
+/** What viewers get when they point at a region. */
+export interface Annotation {
+  /** An http, https or mailto address that a click opens. */
+  link?: string;
+  tooltip?: string;
+  /** From 1 to 2³² − 1. It comes back as `regionId` in input events. */
+  id?: number;
+}
+
+const box = new Box();
+const source = new Box();
+const rectOutline = new Outline();
+
+function fillRuleOf(rule: unknown): FillRule {
+  if (rule === undefined || rule === "nonzero") return FillRule.NonZero;
+  if (rule === "evenodd") return FillRule.EvenOdd;
+  throw new TypeError(`"${rule}" is not a fill rule`);
+}
+
+/** A rect of whole pixels with a positive size. */
+function pixelRect(...values: number[]) {
+  const [x, y, width, height] = requireIntegers(...values);
+  if (width === 0 || height === 0) throw indexSizeError("the width or the height is zero");
+  return {
+    x: Math.min(x, x + width),
+    y: Math.min(y, y + height),
+    width: Math.abs(width),
+    height: Math.abs(height),
+  };
+}
+
+export class CanvasRenderingContext2D extends ContextState {
+  readonly #painter: Painter;
+  readonly #attributes: Required<CanvasRenderingContext2DSettings>;
+
+  /** @internal */
+  constructor(canvas: Canvas, settings?: CanvasRenderingContext2DSettings | null) {
+    super(canvas);
+    const { alpha = true, desynchronized = false, willReadFrequently = false } = settings ?? {};
+    const colorSpace = colorSpaceOf(settings ?? {});
+    this.#attributes = { alpha: Boolean(alpha), colorSpace, desynchronized, willReadFrequently };
+    this.#painter = new Painter(canvas.history, !alpha);
+    this.#painter.clearAll();
+  }
+
+  getContextAttributes(): CanvasRenderingContext2DSettings {
+    return { ...this.#attributes };
+  }
+
+  isContextLost(): boolean {
+    return false;
+  }
+
+  /** A scene has no focus, so there is never a ring to draw. */
+  drawFocusIfNeeded(..._ignored: unknown[]): void {}
+
+  reset(): void {
+    this.resetState();
+    this.#painter.clearAll();
+  }
+
+  clearRect(x: number, y: number, width: number, height: number): void {
+    if (!finite(+x, +y, +width, +height)) requireArguments(arguments.length, 4);
+    else this.#painter.clear(this.state, box.set(+x, +y, +x + +width, +y + +height));
+  }
+
+  fillRect(x: number, y: number, width: number, height: number): void {
+    if (!finite(+x, +y, +width, +height)) requireArguments(arguments.length, 4);
+    else this.#painter.fillRect(this.state, box.set(+x, +y, +x + +width, +y + +height));
+  }
+
+  strokeRect(x: number, y: number, width: number, height: number): void {
+    if (!finite(+x, +y, +width, +height)) {
+      requireArguments(arguments.length, 4);
+      return;
+    }
+    rectOutline.clear();
+    rectOutline.rect(+x, +y, +width, +height);
+    this.#painter.path(this.state, rectOutline, true, FillRule.NonZero);
+  }
+
+  fill(rule?: CanvasFillRule): void;
+  fill(path: Path2D, rule?: CanvasFillRule): void;
+  fill(first?: Path2D | CanvasFillRule, rule?: CanvasFillRule): void {
+    const { state, outline } = this;
+    if (typeof first === "object") {
+      const path = asPath(first);
+      this.#painter.path(state, path.outline, false, fillRuleOf(rule), path);
+    } else if (this.outlineIsStale && !state.fillShader && state.matrix.invertible) {
+      // A colour is the same in any units, and unmoved points can hit the paint cache.
+      this.#painter.path(state, outline, false, fillRuleOf(first), undefined, this.outlineMatrix);
+    } else if (!this.outlineIsStale || this.prepareOutline()) {
+      this.#painter.path(state, outline, false, fillRuleOf(first));
+    }
+  }
+
+  stroke(given?: Path2D): void {
+    if (given !== undefined) {
+      const path = asPath(given);
+      this.#painter.path(this.state, path.outline, true, FillRule.NonZero, path);
+    } else if (!this.outlineIsStale || this.prepareOutline()) {
+      this.#painter.path(this.state, this.outline, true, FillRule.NonZero);
+    }
+  }
+
+  clip(rule?: CanvasFillRule): void;
+  clip(path: Path2D, rule?: CanvasFillRule): void;
+  clip(first?: Path2D | CanvasFillRule, second?: CanvasFillRule): void {
+    const { state, canvas } = this;
+    const own = typeof first !== "object";
+    const { outline } = own ? this : asPath(first);
+    const matrix = own && this.outlineIsStale ? this.outlineMatrix : state.matrix;
+    const clip = intersectClip(
+      state.clip,
+      outline,
+      fillRuleOf(own ? first : second),
+      matrix,
+      canvas,
+    );
+    const most = canvas.history.limits.clip_depth / 2;
+    if (clip && clip.depth > most) throw new RangeError(`more than ${most} clips are in force`);
+    state.clip = clip;
+  }
+
+  isPointInPath(x: number, y: number, rule?: CanvasFillRule): boolean;
+  isPointInPath(path: Path2D, x: number, y: number, rule?: CanvasFillRule): boolean;
+  isPointInPath(...values: unknown[]): boolean {
+    const { outline, point } = this.#hit(
+      values,
+      values.length > 3 || typeof values[0] === "object" || typeof values[2] === "number",
+    );
+    const rule = fillRuleOf(values[2]);
+    return point !== undefined && fillContains(outline, rule, point, this.state.scale);
+  }
+
+  isPointInStroke(x: number, y: number): boolean;
+  isPointInStroke(path: Path2D, x: number, y: number): boolean;
+  isPointInStroke(...values: unknown[]): boolean {
+    const { outline, point } = this.#hit(values, values.length > 2);
+    return point !== undefined && strokeContains(outline, this.state, point);
+  }
+
+  fillText(text: string, x: number, y: number, maxWidth?: number): void {
+    if (!finite(+x, +y)) requireArguments(arguments.length, 3);
+    else drawText(this.#painter, this, false, `${text}`, +x, +y, maxWidth);
+  }
+
+  strokeText(text: string, x: number, y: number, maxWidth?: number): void {
+    if (!finite(+x, +y)) requireArguments(arguments.length, 3);
+    else drawText(this.#painter, this, true, `${text}`, +x, +y, maxWidth);
+  }
+
+  measureText(text: string): TextMetrics {
+    requireArguments(arguments.length, 1);
+    return measureText(this, `${text}`);
+  }
+
+  drawImage(image: ImageSource, x: number, y: number): void;
+  drawImage(image: ImageSource, x: number, y: number, width: number, height: number): void;
+  drawImage(
+    image: ImageSource,
+    sourceX: number,
+    sourceY: number,
+    sourceWidth: number,
+    sourceHeight: number,
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+  ): void;
+  drawImage(image: ImageSource, ...values: number[]): void {
+    const count = values.length;
+    if (count !== 2 && count !== 4 && count < 8)
+      throw new TypeError("drawImage takes 3, 5 or 9 arguments");
+    const picture = pictureOf(image);
+    if (!picture) return;
+    const cut = count >= 8;
+    const at = cut ? 4 : 0;
+    const x = +values[at];
+    const y = +values[at + 1];
+    const width = count > 2 ? +values[at + 2] : picture.width;
+    const height = count > 2 ? +values[at + 3] : picture.height;
+    box.set(x, y, x + width, y + height);
+    if (cut) source.set(+values[0], +values[1], +values[0] + +values[2], +values[1] + +values[3]);
+    else source.set(0, 0, picture.width, picture.height);
+    if (fitSource(source, box, picture)) this.#painter.image(this.state, picture, source, box);
+  }
+
+  createImageData(width: number, height: number, settings?: ImageDataSettings): ImageData;
+  createImageData(model: ImageData): ImageData;
+  createImageData(
+    first: number | ImageData,
+    second = NaN,
+    settings?: ImageDataSettings,
+  ): ImageData {
+    const colorSpace = settings?.colorSpace ?? this.#attributes.colorSpace;
+    if (isImageData(first)) return new ImageData(first.width, first.height, first);
+    const { width, height } = pixelRect(0, 0, first, second);
+    return new ImageData(width, height, { colorSpace });
+  }
+
+  /** Blocks until the server has drawn the pixels. In a browser, use `getImageDataAsync`. */
+  getImageData(
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    settings?: ImageDataSettings,
+  ): ImageData {
+    const rect = pixelRect(x, y, width, height);
+    return this.#inColorSpace(readPixelsSync(this.canvas, rect, "getImageData"), settings);
+  }
+
+  async getImageDataAsync(
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    settings?: ImageDataSettings,
+  ): Promise<ImageData> {
+    return this.#inColorSpace(
+      await readPixels(this.canvas, pixelRect(x, y, width, height)),
+      settings,
+    );
+  }
+
+  putImageData(image: ImageData, x: number, y: number): void;
+  putImageData(
+    image: ImageData,
+    x: number,
+    y: number,
+    dirtyX: number,
+    dirtyY: number,
+    dirtyWidth: number,
+    dirtyHeight: number,
+  ): void;
+  putImageData(image: ImageData, ...values: number[]): void {
+    if (!isImageData(image)) throw new TypeError("that is not an ImageData");
+    if (values.length !== 2 && values.length < 6)
+      throw new TypeError("putImageData takes 3 or 7 arguments");
+    const [x, y, left = 0, top = 0, width = image.width, height = image.height] = requireIntegers(
+      ...values,
+    );
+    const dirty = new Box()
+      .set(left, top, left + width, top + height)
+      .intersect(box.set(0, 0, image.width, image.height))
+      .intersect(box.set(-x, -y, this.canvas.width - x, this.canvas.height - y));
+    if (dirty.left === dirty.right || dirty.top === dirty.bottom) return;
+    const part = new ImageData(dirty.right - dirty.left, dirty.bottom - dirty.top);
+    copyPixels(image, part, -dirty.left, -dirty.top);
+    if (image.colorSpace === "display-p3") convertPixels(part.data, "srgb");
+    if (!this.#attributes.alpha)
+      for (let at = 3; at < part.data.length; at += 4) part.data[at] = 255;
+    this.canvas.history.put(part, x + dirty.left, y + dirty.top);
+  }
+
+  /** Fills `shape` at each of many positions, as one op. */
+  fillInstances(shape: Path2D, instances: Instances, rule?: CanvasFillRule): void {
+    drawInstances(
+      this.#painter,
+      this.state,
+      asPath(shape).outline,
+      instances,
+      false,
+      fillRuleOf(rule),
+    );
+  }
+
+  strokeInstances(shape: Path2D, instances: Instances): void {
+    drawInstances(
+      this.#painter,
+      this.state,
+      asPath(shape).outline,
+      instances,
+      true,
+      FillRule.NonZero,
+    );
+  }
+
+  /** Draws the frame at `progress`, from 0 to 1, fitted and centred in the rect. */
+  drawAnimation(
+    animation: Animation,
+    progress: number,
+    x = 0,
+    y = 0,
+    width = animation.width,
+    height = animation.height,
+  ): void {
+    const frames = animation.frameList();
+    if (!frames || !finite(progress, x, y, width, height)) return;
+    box.set(x, y, x + width, y + height);
+    this.#painter.animation(this.state, frames, Math.min(Math.max(progress, 0), 1), box);
+  }
+
+  /** Gives a rect a link, a tooltip or an id. They go when the whole canvas is cleared. */
+  annotate(
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    { link, tooltip, id }: Annotation,
+  ): void {
+    requireFinite(x, y, width, height);
+    if (id !== undefined && (id !== id >>> 0 || id === 0)) {
+      throw new RangeError("a region's id is a whole number from 1 to 2³² − 1");
+    }
+    box.set(x, y, x + width, y + height);
+    if (link) this.#annotateText(Note.Link, link);
+    if (tooltip) this.#annotateText(Note.Tooltip, tooltip);
+    if (id) this.#note(Op.CustomData, (out) => out.word(id));
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "CanvasRenderingContext2D";
+  }
+
+  #annotateText(kind: Note, text: string): void {
+    const bytes = new TextEncoder().encode(`${text}`.replaceAll("\0", "\ufffd"));
+    const most = this.canvas.history.limits.note_bytes;
+    if (bytes.length > most) throw new RangeError(`a link or a tooltip has at most ${most} bytes`);
+    this.#note(Op.Annotate, (out) => {
+      out.word(kind);
+      out.word(bytes.length);
+      out.bytes(bytes);
+    });
+  }
+
+  #note(op: Op, writeRest: (out: Words) => void): void {
+    const out = this.#painter.place(this.state);
+    const start = out.beginOp(op);
+    this.#painter.recorder.box(box);
+    writeRest(out);
+    out.endOp(start);
+    this.canvas.history.endDraw();
+  }
+
+  #inColorSpace(image: ImageData, settings?: ImageDataSettings): ImageData {
+    const colorSpace = colorSpaceOf({
+      colorSpace: settings?.colorSpace ?? this.#attributes.colorSpace,
+    });
+    if (colorSpace === "srgb") return image;
+    convertPixels(image.data, colorSpace);
+    return new ImageData(image.data, image.width, image.height, { colorSpace });
+  }
+
+  /** Takes the path, if there is one, off `values`. The point is in the path's units. */
+  #hit(values: unknown[], hasPath: boolean) {
+    requireArguments(values.length, 2);
+    const { outline } = hasPath ? asPath(values.shift()) : this;
+    const [x, y] = [Number(values[0]), Number(values[1])];
+    if (!finite(x, y) || !this.state.matrix.invertible) return { outline };
+    if (this.outlineIsStale) this.prepareOutline();
+    const inverse = new Matrix().copy(this.state.matrix).invert();
+    return { outline, point: { x: inverse.mapX(x, y), y: inverse.mapY(x, y) } };
+  }
+}
+
+/** Cuts `source` to the image, and `target` in proportion. Returns false if nothing is left. */
+function fitSource(source: Box, target: Box, size: { width: number; height: number }): boolean {
+  const scaleX = (target.right - target.left) / (source.right - source.left);
+  const scaleY = (target.bottom - target.top) / (source.bottom - source.top);
+  if (!(scaleX > 0 && scaleY > 0 && finite(scaleX, scaleY))) return false;
+  const left = Math.max(source.left, 0);
+  const top = Math.max(source.top, 0);
+  const right = Math.min(source.right, size.width);
+  const bottom = Math.min(source.bottom, size.height);
+  target.left += (left - source.left) * scaleX;
+  target.top += (top - source.top) * scaleY;
+  target.right += (right - source.right) * scaleX;
+  target.bottom += (bottom - source.bottom) * scaleY;
+  source.set(left, top, right, bottom);
+  return left < right && top < bottom;
+}

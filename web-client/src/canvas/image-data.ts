@@ -1,0 +1,92 @@
+import type { Pixels } from "../platform.js";
+import { indexSizeError, invalidStateError, requireArguments } from "./idl.js";
+
+const MOST_BYTES = 2 ** 31;
+
+export function colorSpaceOf(settings?: ImageDataSettings): PredefinedColorSpace {
+  const space = settings?.colorSpace ?? "srgb";
+  if (space === "srgb" || space === "display-p3") return space;
+  throw new TypeError(`"${space}" is not a colour space`);
+}
+
+function heightOf(data: Uint8ClampedArray, width: number, given?: number): number {
+  if (data.length === 0 || data.length % 4 !== 0) {
+    throw invalidStateError("the data's length is not a positive multiple of 4");
+  }
+  const height = data.length / 4 / width;
+  if (!Number.isInteger(height) || (given !== undefined && given >>> 0 !== height)) {
+    throw indexSizeError("the data's length does not match the size");
+  }
+  return height;
+}
+
+export class ImageData {
+  declare readonly width: number;
+  declare readonly height: number;
+  declare readonly data: Uint8ClampedArray<ArrayBuffer>;
+  declare readonly colorSpace: PredefinedColorSpace;
+
+  constructor(width: number, height: number, settings?: ImageDataSettings);
+  constructor(
+    data: Uint8ClampedArray,
+    width: number,
+    height?: number,
+    settings?: ImageDataSettings,
+  );
+  constructor(...values: unknown[]) {
+    requireArguments(values.length, 2);
+    const given =
+      values[0] instanceof Uint8ClampedArray ? (values.shift() as Uint8ClampedArray) : undefined;
+    const [first, second, settings] = values as [number, number, ImageDataSettings?];
+    if (typeof (settings ?? {}) !== "object")
+      throw new TypeError("the data is not a Uint8ClampedArray");
+    const width = first >>> 0;
+    const height = given ? heightOf(given, width, second) : second >>> 0;
+    if (width === 0 || height === 0) throw indexSizeError("the width or the height is zero");
+    if (4 * width * height > MOST_BYTES) throw indexSizeError(`${width} by ${height} is too large`);
+    const data = given ?? new Uint8ClampedArray(4 * width * height);
+    const members = { width, height, data, colorSpace: colorSpaceOf(settings) };
+    for (const [name, value] of Object.entries(members)) {
+      Object.defineProperty(this, name, { value, enumerable: true });
+    }
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "ImageData";
+  }
+}
+
+/** Accepts the ImageData of browsers and of other canvas libraries too. */
+export function isImageData(value: unknown): value is ImageData {
+  const { width = 0, height = 0, data } = (value ?? {}) as Partial<Pixels>;
+  return data instanceof Uint8ClampedArray && data.length === 4 * width * height;
+}
+
+/** Copies what fits of `source`, with its top left at `x` and `y` of `target`. */
+export function copyPixels(source: Pixels, target: Pixels, x: number, y: number): void {
+  const left = Math.max(0, -x);
+  const right = Math.min(source.width, target.width - x);
+  const bottom = Math.min(source.height, target.height - y);
+  for (let row = Math.max(0, -y); row < bottom && left < right; row++) {
+    const start = 4 * row * source.width;
+    const line = source.data.subarray(start + 4 * left, start + 4 * right);
+    target.data.set(line, 4 * ((y + row) * target.width + x + left));
+  }
+}
+
+/** Premultiplied RGBA as straight RGBA, in a buffer of its own. */
+export function unpremultiply(bytes: Uint8Array): Uint8ClampedArray {
+  const { buffer } = new Uint8Array(bytes);
+  const words = new Int32Array(buffer);
+  for (let at = 0; at < words.length; at++) {
+    const pixel = words[at];
+    const alpha = pixel >>> 24;
+    if (alpha === 255 || alpha === 0) continue;
+    const factor = 255 / alpha;
+    const red = (pixel & 255) * factor + 0.5;
+    const green = ((pixel >> 8) & 255) * factor + 0.5;
+    const blue = ((pixel >> 16) & 255) * factor + 0.5;
+    words[at] = red | (green << 8) | (blue << 16) | (alpha << 24);
+  }
+  return new Uint8ClampedArray(buffer);
+}

@@ -1,0 +1,213 @@
+// Image files. The server decodes PNG, JPEG and WebP, so those travel as they are.
+import { imageMeta } from "image-meta";
+import { Image_Format } from "../generated/paintwire_pb.js";
+import { platform } from "../platform.js";
+import { Bitmap } from "../producer/resources.js";
+import { DEFAULT_LIMITS } from "../producer/wire.js";
+import { bytesOf } from "../producer/words.js";
+import { invalidStateError } from "./idl.js";
+import { isImageData } from "./image-data.js";
+import { type ImageSource, PICTURE, type Picture, pictureOf, pixelBitmap } from "./picture.js";
+
+/** A file's bytes, its path, or its address (`data:` too). */
+export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;
+
+const SERVER_TYPES = ["png", "jpg", "webp"];
+const PNG_END = [0, 0, 0, 0, 0x49, 0x45, 0x4e, 0x44];
+const JPEG_END = [0xff, 0xd9];
+/** From this EXIF orientation on, an image lies on its side. */
+const FIRST_TURNED_ORIENTATION = 5;
+
+function describe(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {
+  try {
+    return imageMeta(bytes);
+  } catch {
+    return {};
+  }
+}
+
+/** The server would refuse a file that is cut short, and with it the session. */
+function isWhole(bytes: Uint8Array, type: string): boolean {
+  if (type === "webp") return new DataView(bytes.buffer).getUint32(4, true) + 8 <= bytes.length;
+  const end = type === "png" ? PNG_END : JPEG_END;
+  return bytes.findLastIndex((_, at) => end.every((byte, step) => bytes[at + step] === byte)) >= 0;
+}
+
+/** Undefined if the server does not decode its kind. */
+function encodedBitmap(data: Uint8Array): Bitmap | undefined {
+  const { type = "", width, height, orientation = 1, animated } = describe(data);
+  if (!SERVER_TYPES.includes(type) || !width || !height || (animated && type === "webp"))
+    return undefined;
+  if (!isWhole(data, type)) throw new TypeError("the file is cut short");
+  if (width * height > DEFAULT_LIMITS.image_pixels) {
+    throw new RangeError(
+      `${width} by ${height} is over the limit of ${DEFAULT_LIMITS.image_pixels} pixels`,
+    );
+  }
+  const [across, down] =
+    orientation >= FIRST_TURNED_ORIENTATION ? [height, width] : [width, height];
+  return new Bitmap(across, down, { format: Image_Format.ENCODED, data }, type === "jpg");
+}
+
+function decode(bytes: Uint8Array): Picture | Promise<Picture> {
+  return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describe(bytes).type);
+}
+
+function copyOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
+  return new Uint8Array(ArrayBuffer.isView(bytes) ? bytesOf(bytes) : new Uint8Array(bytes));
+}
+
+/** An image that needs no loading: what `createImageBitmap` and `importImage` give. */
+export class ImageBitmap {
+  #picture?: Picture;
+
+  /** @internal */
+  constructor(picture: Picture) {
+    this.#picture = picture;
+  }
+
+  get width(): number {
+    return this.#picture?.width ?? 0;
+  }
+
+  get height(): number {
+    return this.#picture?.height ?? 0;
+  }
+
+  close(): void {
+    this.#picture = undefined;
+  }
+
+  [PICTURE](): Picture {
+    if (!this.#picture) throw invalidStateError("the image has been closed");
+    return this.#picture;
+  }
+}
+
+/** Takes the whole source: it neither crops nor resizes. */
+export async function createImageBitmap(
+  source: ImageSource | ImageData | Blob,
+  ...options: unknown[]
+): Promise<ImageBitmap> {
+  if (options.length > 0)
+    throw new DOMException("createImageBitmap takes no options here", "NotSupportedError");
+  if (source instanceof Blob)
+    return new ImageBitmap(await decode(copyOf(await source.arrayBuffer())));
+  const picture = isImageData(source)
+    ? pixelBitmap({ width: source.width, height: source.height, data: source.data.slice() })
+    : pictureOf(source as ImageSource);
+  if (!picture) throw invalidStateError("the image has not loaded");
+  return new ImageBitmap(picture);
+}
+
+/** As HTMLImageElement, except that `src` also takes bytes and paths. */
+export class Image extends EventTarget {
+  onload: ((event: Event) => void) | null = null;
+  onerror: ((event: Event & { error: Error }) => void) | null = null;
+  crossOrigin: string | null = null;
+  #src: ImageLocation = "";
+  #picture?: Picture;
+  /** Why there is no picture, and whether the file was never even found. */
+  #failure?: { error: Error; missing: boolean };
+  #loading?: Promise<void>;
+  #width?: number;
+  #height?: number;
+
+  constructor(width?: number, height?: number) {
+    super();
+    this.#width = width;
+    this.#height = height;
+  }
+
+  get src(): ImageLocation {
+    return this.#src;
+  }
+
+  /** The bytes of a PNG, JPEG or WebP file can be drawn at once. */
+  set src(location: ImageLocation) {
+    this.#src = location;
+    this.#picture = this.#failure = this.#loading = undefined;
+    if (!location) return;
+    const loading = this.#load(location).then((outcome) => {
+      if (this.#loading === loading) this.#finish(outcome);
+    });
+    this.#loading = loading;
+  }
+
+  get complete(): boolean {
+    return !this.#loading || this.#picture !== undefined;
+  }
+
+  get naturalWidth(): number {
+    return this.#picture?.width ?? 0;
+  }
+
+  get naturalHeight(): number {
+    return this.#picture?.height ?? 0;
+  }
+
+  get width(): number {
+    return this.#width ?? this.naturalWidth;
+  }
+
+  set width(width: number) {
+    this.#width = width >>> 0;
+  }
+
+  get height(): number {
+    return this.#height ?? this.naturalHeight;
+  }
+
+  set height(height: number) {
+    this.#height = height >>> 0;
+  }
+
+  async decode(): Promise<void> {
+    while (this.#loading) await this.#loading;
+    if (!this.#picture) throw this.#failure?.error ?? invalidStateError("the image has no src");
+  }
+
+  [PICTURE](): Picture | null {
+    if (this.#failure?.missing) throw invalidStateError(this.#failure.error.message);
+    return this.#picture?.width && this.#picture.height ? this.#picture : null;
+  }
+
+  async #load(location: ImageLocation): Promise<Picture | { error: Error; missing: boolean }> {
+    const named = typeof location === "string" || location instanceof URL;
+    let bytes: Uint8Array | undefined;
+    try {
+      bytes = named ? await platform.load(location) : copyOf(location);
+      const picture = decode(bytes);
+      if (!named && picture instanceof Bitmap) this.#picture = picture;
+      return await picture;
+    } catch (cause) {
+      const name = named ? `image ${`${location}`.slice(0, 200)}` : "the image";
+      return {
+        error: new Error(`cannot load ${name}: ${(cause as Error).message}`, { cause }),
+        missing: !bytes,
+      };
+    }
+  }
+
+  #finish(outcome: Picture | { error: Error; missing: boolean }): void {
+    this.#loading = undefined;
+    if ("error" in outcome) {
+      this.#failure = outcome;
+      const event = Object.assign(new Event("error"), { error: outcome.error });
+      this.dispatchEvent(event);
+      this.onerror?.(event);
+    } else {
+      this.#picture = outcome;
+      const event = new Event("load");
+      this.dispatchEvent(event);
+      this.onload?.(event);
+    }
+  }
+}
+
+export async function loadImage(location: ImageLocation): Promise<Image> {
+  const image = new Image();
+  image.src = location;
+  await image.decode();
+  return image;
+}

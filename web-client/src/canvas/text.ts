@@ -1,0 +1,139 @@
+// Places shaped text by the context's alignment and baseline, to draw it or to measure it.
+import { type Layout, layOut } from "../text/layout.js";
+import { colorGlyph } from "./color-glyph.js";
+import type { ContextState } from "./context-state.js";
+import { finite } from "./idl.js";
+import { Box, Matrix } from "./matrix.js";
+import type { Painter } from "./painter.js";
+
+const squeezed = new Matrix();
+
+/** How far the start of the text is to the left of its anchor. */
+function alignment(context: ContextState, width: number): number {
+  const { align } = context.state;
+  if (align === "center") return width / 2;
+  if (align === "left" || align === "right") return align === "right" ? width : 0;
+  return (align === "end") === (context.direction === "ltr") ? width : 0;
+}
+
+function drawColorGlyphs(
+  painter: Painter,
+  { state }: ContextState,
+  layout: Layout,
+  x: number,
+  y: number,
+): void {
+  for (const { face, glyph, size, left, top } of layout.colorGlyphs) {
+    const drawn = colorGlyph(face, glyph, state.fillColor);
+    if (!drawn) continue;
+    const { picture, bounds } = drawn;
+    const target = new Box().setMapped(
+      bounds,
+      new Matrix().set(size, 0, 0, size, x + left, y + top),
+    );
+    painter.picture(state, picture, new Box().set(0, 0, picture.width, picture.height), target);
+  }
+}
+
+export function drawText(
+  painter: Painter,
+  context: ContextState,
+  stroke: boolean,
+  text: string,
+  x: number,
+  y: number,
+  maxWidth?: number,
+): void {
+  if (maxWidth !== undefined && !(+maxWidth > 0 && finite(+maxWidth))) return;
+  const { state } = context;
+  const layout = layOut(state.font, text, context.direction === "rtl");
+  const { blob, colorGlyphs } = layout;
+  if (!blob && colorGlyphs.length === 0) return;
+  const width = maxWidth === undefined ? layout.width : Math.min(layout.width, maxWidth);
+  let left = x - alignment(context, width);
+  const top = y + layout.metrics.baselines[state.baseline];
+  let { matrix } = state;
+  if (width < layout.width) {
+    matrix = squeezed.copy(matrix).multiply(width / layout.width, 0, 0, 1, left, 0);
+    left = 0;
+  }
+  if (!painter.begin(state, matrix, colorGlyphs.length > 0)) return;
+  if (blob) painter.text(state, stroke, blob, blob.glyphCount, left, top);
+  if (colorGlyphs.length > 0) drawColorGlyphs(painter, context, layout, left, top);
+  painter.end();
+}
+
+/** Most callers want only the width, so the rest is worked out on demand. */
+export class TextMetrics {
+  readonly width: number;
+  readonly #layout: Layout;
+  readonly #left: number;
+  /** How far the alphabetic baseline is below the context's. */
+  readonly #drop: number;
+
+  /** @internal */
+  constructor(layout: Layout, left: number, drop: number) {
+    this.width = layout.width;
+    this.#layout = layout;
+    this.#left = left;
+    this.#drop = drop;
+  }
+
+  get actualBoundingBoxLeft(): number {
+    return this.#left - this.#layout.bounds.left;
+  }
+
+  get actualBoundingBoxRight(): number {
+    return this.#layout.bounds.right - this.#left;
+  }
+
+  get actualBoundingBoxAscent(): number {
+    return 0 - this.#layout.bounds.top - this.#drop;
+  }
+
+  get actualBoundingBoxDescent(): number {
+    return this.#layout.bounds.bottom + this.#drop;
+  }
+
+  get fontBoundingBoxAscent(): number {
+    return this.#layout.metrics.ascent - this.#drop;
+  }
+
+  get fontBoundingBoxDescent(): number {
+    return this.#layout.metrics.descent + this.#drop;
+  }
+
+  get emHeightAscent(): number {
+    return this.#height("top");
+  }
+
+  get emHeightDescent(): number {
+    return 0 - this.#height("bottom");
+  }
+
+  get hangingBaseline(): number {
+    return this.#height("hanging");
+  }
+
+  get alphabeticBaseline(): number {
+    return this.#height("alphabetic");
+  }
+
+  get ideographicBaseline(): number {
+    return this.#height("ideographic");
+  }
+
+  #height(baseline: CanvasTextBaseline): number {
+    return this.#layout.metrics.baselines[baseline] - this.#drop;
+  }
+}
+
+export function measureText(context: ContextState, text: string): TextMetrics {
+  const { font, baseline } = context.state;
+  const layout = layOut(font, text, context.direction === "rtl");
+  return new TextMetrics(
+    layout,
+    alignment(context, layout.width),
+    layout.metrics.baselines[baseline],
+  );
+}

@@ -1,0 +1,43 @@
+// The image files that Node has to handle itself. The libraries load on first use.
+import { createRequire } from "node:module";
+import { type Picture, pixelBitmap } from "../canvas/picture.js";
+import type { ImageType, Pixels } from "../platform.js";
+
+const require = createRequire(import.meta.url);
+const PNG_FILTER_UP = 2;
+
+/** Canvas draws the first frame of an animation. */
+function decodeGif(bytes: Uint8Array): Picture {
+  const { GifReader } = require("omggif") as typeof import("omggif");
+  const reader = new GifReader(bytes);
+  const { width, height } = reader;
+  const data = new Uint8ClampedArray(4 * width * height);
+  reader.decodeAndBlitFrameRGBA(0, data);
+  return pixelBitmap({ width, height, data });
+}
+
+export async function decodeImage(bytes: Uint8Array, type?: string): Promise<Picture> {
+  if (type === "gif") return decodeGif(bytes);
+  const text = new TextDecoder().decode(bytes);
+  if (!/^\s*</.test(text) || !text.includes("<svg"))
+    throw new TypeError("it is not a PNG, JPEG, WebP, GIF or SVG file");
+  const { svgCanvas } = await import("../draw/svg.js");
+  return (await svgCanvas(text)).history.snapshot();
+}
+
+export function encodeImage(
+  { width, height, data }: Pixels,
+  type: ImageType,
+  quality: number,
+): Buffer {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  if (type === "image/png") {
+    const { PNG } = require("pngjs") as typeof import("pngjs");
+    const image = { width, height, data: bytes } as InstanceType<typeof PNG>;
+    return PNG.sync.write(image, { filterType: PNG_FILTER_UP });
+  }
+  // JPEG has no alpha, and Canvas puts the picture over black.
+  for (let at = 0; at < data.length; at++) if (at % 4 !== 3) data[at] *= data[at | 3] / 255;
+  const jpeg = require("jpeg-js") as typeof import("jpeg-js");
+  return jpeg.encode({ width, height, data: bytes }, Math.max(1, Math.round(100 * quality))).data;
+}

@@ -1,0 +1,302 @@
+// The producer's side of the protocol, across reconnects. It keeps the last scene and every
+// unanswered request, and says them again on each new connection.
+import type { Reply, ServerEnvelope } from "../generated/paintwire_pb.js";
+import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
+import { ErrorCode, PaintwireError } from "../protocol/error.js";
+import { Channel } from "./channel.js";
+import type { Link, LinkOpener } from "./link.js";
+import type { Bitmap, PaintRecord, Resource } from "./resources.js";
+import { type Scene, sendScene } from "./scene.js";
+import { Sender } from "./sender.js";
+import { DEFAULT_LIMITS, type Limits } from "./wire.js";
+
+/** After this long without a command, the server gets the paint cache's memory back. */
+const IDLE_MS = 30_000;
+const POLL_MS = 250;
+
+export type ProducerState = "connecting" | "open" | "reconnecting" | "failed" | "closed";
+
+export interface ProducerOwner {
+  /** Envelopes that are not replies. Like `stateChanged`, it may be called inside a blocking read. */
+  received(body: ServerEnvelope["body"], bytes: number): void;
+  stateChanged(state: ProducerState, error?: Error): void;
+  /** What has been drawn and may yet be committed. */
+  roots(): Resource[];
+}
+
+type Answer = Reply["content"];
+
+interface Request {
+  send(sender: Sender): void;
+  resolve(answer?: Answer): void;
+  reject(error: Error): void;
+}
+
+function pixelsOf(answer?: Answer): Uint8Array {
+  if (answer?.case === "pixels" && answer.value.image) return answer.value.image.data;
+  throw new PaintwireError(ErrorCode.Protocol, "the server sent no pixels");
+}
+
+export class Producer {
+  state: ProducerState = "connecting";
+  error?: Error;
+  limits: Limits = DEFAULT_LIMITS;
+
+  readonly #link: Link;
+  #sender?: Sender;
+  #earlierBytes = 0;
+  /** Not yet answered. Those in `#unsent` wait for a connection, or for room on it. */
+  readonly #requests = new Set<Request>();
+  #unsent: Request[] = [];
+  #answer?: Answer;
+  #scene?: Scene;
+  #sentScene?: Scene;
+  /** The scenes with sync points that are still to go, which no later one may replace. */
+  #syncScenes: Scene[] = [];
+  #lostAt = 0;
+  #idleTimer?: ReturnType<typeof setTimeout>;
+  #polling = false;
+
+  constructor(
+    open: LinkOpener,
+    private readonly owner: ProducerOwner,
+    private readonly options: { name: string; reconnectFor: number },
+  ) {
+    this.#link = open(this.#listener());
+    if (this.#link.oneWay) this.#start();
+  }
+
+  /** Whether it is a server that listens, and not a file. */
+  get answers(): boolean {
+    return !this.#link.oneWay;
+  }
+
+  get bytesSent(): number {
+    return this.#earlierBytes + (this.#sender?.channel.bytesSent ?? 0);
+  }
+
+  /** An estimate of what the server holds for this producer. */
+  get heldBytes(): number {
+    return this.#sender?.heldBytes ?? 0;
+  }
+
+  /** Resolves once the server has handled all that came before. */
+  async settle(): Promise<void> {
+    await this.#request(() => {});
+  }
+
+  /** While the link is down or congested, only the newest scene is kept to be sent. */
+  async commit(scene: Scene): Promise<void> {
+    this.#scene = scene;
+    if (scene.fields.syncPoint) this.#syncScenes.push(scene);
+    await this.#request((sender) => this.#sendScenes(sender));
+  }
+
+  /** Sends a record ahead of its commit, if the link has room. */
+  offer(record: PaintRecord): void {
+    this.#poll(0);
+    const sender = this.#sender;
+    if (!sender || sender.channel.congested) return;
+    sender.idOf(record);
+    this.#flush(sender);
+  }
+
+  /** Premultiplied RGBA. The image is deleted afterwards. */
+  async read(image: Bitmap): Promise<Uint8Array> {
+    return pixelsOf(await this.#request(this.#reading(image, false)));
+  }
+
+  /** Like `read`, but keeps the image, and calls back even within a long synchronous stretch. */
+  readThen(image: Bitmap, done: (pixels: Uint8Array) => void): void {
+    if (this.error) return;
+    this.#enqueue({
+      send: this.#reading(image, true),
+      resolve: (answer) => done(pixelsOf(answer)),
+      reject: () => {},
+    });
+  }
+
+  get canBlock(): boolean {
+    return this.#link.poll !== undefined;
+  }
+
+  readSync(image: Bitmap): Uint8Array {
+    let pixels: Uint8Array | undefined;
+    this.#enqueue({
+      send: this.#reading(image, false),
+      resolve: (answer) => {
+        pixels = pixelsOf(answer);
+      },
+      reject: () => {},
+    });
+    while (!pixels && !this.error) this.#poll(POLL_MS);
+    if (!pixels) throw this.error;
+    return pixels;
+  }
+
+  async exportMailbox(): Promise<string> {
+    this.#needServer("a mailbox");
+    const answer = await this.#request(({ channel }) =>
+      channel.add({ case: "exportMailbox", value: {} }),
+    );
+    if (answer?.case === "mailbox") return answer.value;
+    throw new PaintwireError(ErrorCode.Protocol, "the server sent no mailbox");
+  }
+
+  /** For a viewer that shares the connection. */
+  send(body: ClientBody): void {
+    if (this.#sender) this.#link.send(body);
+  }
+
+  async close(): Promise<void> {
+    await this.#request(({ channel }) => channel.add({ case: "finish", value: {} }));
+    this.#stop("closed", new Error("the session is closed"));
+  }
+
+  #needServer(what: string): void {
+    if (this.answers) return;
+    throw new PaintwireError(
+      ErrorCode.Unsupported,
+      `${what} needs a server, and this session is a recording`,
+    );
+  }
+
+  #reading(image: Bitmap, keep: boolean): Request["send"] {
+    this.#needServer("reading pixels");
+    return (sender) => {
+      sender.channel.add({ case: "readImage", value: { id: sender.idOf(image) } });
+      if (!keep) sender.delete([image]);
+    };
+  }
+
+  #request(send: Request["send"]): Promise<Answer | undefined> {
+    return new Promise((resolve, reject) => this.#enqueue({ send, resolve, reject }));
+  }
+
+  #enqueue(request: Request): void {
+    this.#poll(0);
+    if (this.error) throw this.error;
+    this.#requests.add(request);
+    this.#unsent.push(request);
+    this.#advance();
+  }
+
+  #sendScenes(sender: Sender): void {
+    for (const scene of [...this.#syncScenes, this.#scene]) {
+      if (!scene || scene === this.#sentScene) continue;
+      sendScene(sender, scene, this.#sentScene);
+      this.#sentScene = scene;
+    }
+    this.#syncScenes = [];
+  }
+
+  /** Sends the requests that wait, if there is room. */
+  #advance(): void {
+    const sender = this.#sender;
+    if (!sender || sender.channel.congested || this.#unsent.length === 0) return;
+    for (const request of this.#unsent.splice(0)) {
+      request.send(sender);
+      sender.channel.whenDone(() => {
+        this.#requests.delete(request);
+        request.resolve(this.#answer);
+        this.#answer = undefined;
+      });
+    }
+    this.#flush(sender);
+  }
+
+  #flush(sender: Sender): void {
+    sender.unlockAll();
+    if (sender.sweepIsDue) {
+      const committed = this.#sentScene?.layers.flatMap(({ records }) => records) ?? [];
+      sender.sweep([...committed, ...this.owner.roots()]);
+    }
+    sender.channel.flush();
+    if (!this.answers) return;
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => {
+      this.#sender?.clearPaintCache();
+      this.#sender?.channel.flush();
+    }, IDLE_MS);
+  }
+
+  #poll(timeout: number): void {
+    if (this.#polling || this.error) return;
+    this.#polling = true;
+    try {
+      this.#link.poll?.(timeout);
+    } finally {
+      this.#polling = false;
+    }
+  }
+
+  #listener(): ConnectionListener {
+    return {
+      opened: () => {},
+      received: (body, bytes) => {
+        if (body.case === "welcome") this.#start(body.value.limits);
+        else if (body.case !== "replies") this.owner.received(body, bytes);
+        else this.#sender?.channel.receive(body.value, (reply) => this.#replied(reply));
+        this.#advance();
+      },
+      interrupted: (cause) => this.#interrupted(cause),
+      failed: (error) => this.#stop("failed", error),
+    };
+  }
+
+  #start(announced: Record<string, bigint> = {}): void {
+    const limits = { ...DEFAULT_LIMITS };
+    for (const name of Object.keys(limits) as (keyof Limits)[]) {
+      limits[name] = Number(announced[name] ?? limits[name]);
+    }
+    this.limits = limits;
+    this.#sender = new Sender(new Channel(this.#link, limits.message_bytes), limits);
+    this.#sendScenes(this.#sender);
+    this.#sender.unlockAll();
+    this.#sender.channel.flush();
+    this.#unsent = [...this.#requests];
+    this.#setState("open");
+  }
+
+  #replied(reply: Answer): void {
+    if (reply.case === "purged") this.#sender?.purged(reply.value.ids);
+    else if (reply.case === "missing") this.#sender?.resend(reply.value.ids);
+    else this.#answer = reply;
+  }
+
+  #interrupted(cause?: PaintwireError): void {
+    const { name, reconnectFor } = this.options;
+    const unreachable = (message: string) => cause ?? new PaintwireError(ErrorCode.System, message);
+    // The same scene would meet the same budget, or the same wait, again.
+    if (this.state === "connecting" || (cause && cause.code !== ErrorCode.System)) {
+      this.#stop("failed", unreachable(`cannot connect to ${name}`));
+      return;
+    }
+    if (this.state === "open") {
+      this.#lostAt = performance.now();
+      this.#earlierBytes = this.bytesSent;
+      this.#sender = this.#sentScene = this.#answer = undefined;
+      this.#setState("reconnecting");
+    }
+    if (performance.now() - this.#lostAt >= reconnectFor) {
+      this.#stop("failed", unreachable(`lost the connection to ${name}`));
+    }
+  }
+
+  #stop(state: "failed" | "closed", error: Error): void {
+    if (this.error) return;
+    this.error = error;
+    clearTimeout(this.#idleTimer);
+    this.#earlierBytes = this.bytesSent;
+    this.#sender = this.#scene = this.#sentScene = undefined;
+    for (const request of this.#requests) request.reject(error);
+    this.#requests.clear();
+    this.#link.close(state === "closed");
+    this.#setState(state);
+  }
+
+  #setState(state: ProducerState): void {
+    this.state = state;
+    this.owner.stateChanged(state, this.error);
+  }
+}

@@ -1,0 +1,47 @@
+// The .pwr file: a versioned header, and the producer's envelopes with their times.
+import { create, toBinary } from "@bufbuild/protobuf";
+import { ClientEnvelopeSchema } from "../generated/paintwire_pb.js";
+import type { Link } from "./link.js";
+import { bytesOf } from "./words.js";
+
+const MAGIC = Uint8Array.from("\x89PWR\r\n\x1a\n", (letter) => letter.charCodeAt(0));
+const FILE_VERSION = 1;
+const PROTOCOL_VERSION = 1;
+
+enum Chunk {
+  End,
+  Envelope,
+}
+
+export interface RecordingSink {
+  write(bytes: Uint8Array): void;
+  /** `complete` is false if the recording was abandoned. */
+  close?(complete: boolean): void;
+}
+
+export function recordingLink(sink: RecordingSink): Link {
+  const start = performance.now();
+  const writeChunk = (kind: Chunk, data: Uint8Array) => {
+    const header = new DataView(new ArrayBuffer(16));
+    header.setUint32(0, kind, true);
+    header.setUint32(4, data.length, true);
+    header.setBigUint64(8, BigInt(Math.round(1000 * (performance.now() - start))), true);
+    sink.write(bytesOf(header));
+    sink.write(data);
+  };
+  sink.write(MAGIC);
+  sink.write(bytesOf(Uint32Array.of(FILE_VERSION, PROTOCOL_VERSION)));
+  return {
+    oneWay: true,
+    send(body) {
+      writeChunk(
+        Chunk.Envelope,
+        toBinary(ClientEnvelopeSchema, create(ClientEnvelopeSchema, { body })),
+      );
+    },
+    close(complete = false) {
+      if (complete) writeChunk(Chunk.End, new Uint8Array());
+      sink.close?.(complete);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+// A committed scene, and the commit that turns the one before it into it.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { CommitSchema, LayerSchema } from "../generated/paintwire_pb.js";
+import type { PaintRecord } from "./resources.js";
+import type { Sender } from "./sender.js";
+
+type Fields<Init> = Omit<Exclude<Init, { $typeName: string }>, "$typeName">;
+
+export interface SceneLayer {
+  fields: Fields<MessageInitShape<typeof LayerSchema>> & { id: number };
+  /** Only ever appended to, so its first `count` records stay as they were committed. */
+  records: readonly PaintRecord[];
+  count: number;
+}
+
+export interface Scene {
+  fields: Fields<MessageInitShape<typeof CommitSchema>>;
+  layers: SceneLayer[];
+}
+
+function keptRecords(layer: SceneLayer, before?: SceneLayer): number {
+  if (!before) return 0;
+  if (layer.records === before.records) return before.count;
+  const most = Math.min(layer.count, before.count);
+  let kept = 0;
+  while (kept < most && layer.records[kept] === before.records[kept]) kept++;
+  return kept;
+}
+
+export function sendScene(sender: Sender, scene: Scene, before?: Scene): void {
+  const earlier = new Map(before?.layers.map((layer) => [layer.fields.id, layer]));
+  const layers = scene.layers.map((layer) => {
+    const kept = keptRecords(layer, earlier.get(layer.fields.id));
+    const records = layer.records.slice(kept, layer.count).map((record) => sender.idOf(record));
+    return { ...layer.fields, keptRecords: kept, records };
+  });
+  sender.channel.add({ case: "commit", value: { ...scene.fields, layers } });
+}

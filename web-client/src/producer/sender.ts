@@ -1,0 +1,244 @@
+// One connection's ids: which resources the server has, and the commands that send the rest.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { EntrySchema } from "../generated/paintwire_pb.js";
+import type { Channel } from "./channel.js";
+import { PaintCache } from "./paint-cache.js";
+import {
+  Bitmap,
+  type EncodedGradient,
+  FrameList,
+  type GlyphSender,
+  Inlined,
+  PaintRecord,
+  type Resource,
+  reach,
+  Typeface,
+} from "./resources.js";
+import type { Limits } from "./wire.js";
+import { bytesOf, encode, Words } from "./words.js";
+
+type EntryContent = MessageInitShape<typeof EntrySchema>["content"];
+
+const STRETCH_WORDS = 2 ** 18;
+/** Ids are swept once this much has gone out, or half of what is in use if that is more. */
+const LEAST_SWEEP_BYTES = 2 ** 22;
+
+interface Resident {
+  id: number;
+  /** Since the last sweep. */
+  used: boolean;
+  /** Of a typeface. */
+  glyphs?: Set<number>;
+}
+
+export class Sender implements GlyphSender {
+  /** An estimate of what the server holds. */
+  heldBytes = 0;
+  #nextSweep = 0;
+  #lastId = 0;
+  readonly #residents = new Map<Resource, Resident>();
+  readonly #paintCache: PaintCache;
+  readonly #stretch = new Words();
+  /** Transfer cache entries that the server may still ask for, by id. */
+  readonly #entries = new Map<number, { resource: Resource; content?: EntryContent }>();
+  readonly #locked = new Set<number>();
+
+  constructor(
+    readonly channel: Channel,
+    private readonly limits: Limits,
+  ) {
+    this.#paintCache = new PaintCache(limits.paint_cache_bytes, this);
+    this.#planSweep(0);
+  }
+
+  /** Sends the resource if the server lacks it. An entry stays locked until `unlockAll`. */
+  idOf(resource: Resource): number {
+    const resident = this.#residents.get(resource);
+    if (!resident) {
+      return resource instanceof PaintRecord
+        ? this.#sendRecord(resource)
+        : this.#sendEntry(resource);
+    }
+    const { id } = resident;
+    resident.used = true;
+    if (this.#entries.has(id) && !this.#locked.has(id)) {
+      this.#locked.add(id);
+      this.channel.add({ case: "lockEntries", value: { ids: [id] } });
+    }
+    return id;
+  }
+
+  sendGlyphs(typeface: Typeface, glyphs: readonly number[]): number {
+    const resident = this.#residents.get(typeface) ?? this.#admit(typeface);
+    resident.used = true;
+    resident.glyphs ??= new Set();
+    const sent = resident.glyphs;
+    if (glyphs.every((glyph) => sent.has(glyph))) return resident.id;
+    const words = encode((out) => {
+      for (const glyph of glyphs) {
+        if (sent.has(glyph)) continue;
+        sent.add(glyph);
+        out.word(glyph);
+        typeface.writeGlyph(out, glyph);
+      }
+    });
+    const value = { typeface: resident.id, glyphs: bytesOf(words) };
+    this.channel.add({ case: "addGlyphs", value }, words.byteLength);
+    return resident.id;
+  }
+
+  unlockAll(): void {
+    if (this.#locked.size === 0) return;
+    this.channel.add({ case: "unlockEntries", value: { ids: [...this.#locked] } });
+    this.#locked.clear();
+  }
+
+  /** The server has dropped these entries. One that is needed again goes under a new id. */
+  purged(ids: number[]): void {
+    const resources = ids.flatMap((id) => {
+      const resource = this.#entries.get(id)?.resource;
+      return resource && this.#residents.get(resource)?.id === id ? [resource] : [];
+    });
+    this.delete(resources);
+  }
+
+  /** A lock has crossed the purge of these entries. */
+  resend(ids: number[]): void {
+    for (const id of ids) {
+      this.channel.add({
+        case: "resendEntry",
+        value: { id, content: this.#entries.get(id)?.content },
+      });
+      this.channel.flush();
+    }
+  }
+
+  clearPaintCache(): void {
+    if (this.#paintCache.clear()) this.channel.add({ case: "clearPaintCache", value: {} });
+  }
+
+  get sweepIsDue(): boolean {
+    return this.heldBytes > this.#nextSweep;
+  }
+
+  /** Deletes the ids of all that neither `roots` nor recent commands use. */
+  sweep(roots: Iterable<Resource>): void {
+    const live = new Set<Resource>();
+    const rootedBytes = reach(roots, live);
+    const recent = [];
+    for (const [resource, resident] of this.#residents) {
+      if (resident.used && !(resource instanceof PaintRecord && resource.dropped)) {
+        recent.push(resource);
+      }
+      resident.used = false;
+    }
+    const recentBytes = reach(recent, live);
+    this.delete([...this.#residents.keys()].filter((resource) => !live.has(resource)));
+    this.heldBytes = rootedBytes + recentBytes;
+    this.#planSweep(rootedBytes);
+  }
+
+  /** Gives up the ids. The server keeps whatever its records still use. */
+  delete(resources: Resource[]): void {
+    const ids = { deleteRecords: [], deleteTypefaces: [], deleteEntries: [] } as Record<
+      "deleteRecords" | "deleteTypefaces" | "deleteEntries",
+      number[]
+    >;
+    for (const resource of resources) {
+      const resident = this.#residents.get(resource);
+      if (!resident) continue;
+      this.#residents.delete(resource);
+      this.#locked.delete(resident.id);
+      this.heldBytes -= resource.cost;
+      if (resource instanceof PaintRecord) ids.deleteRecords.push(resident.id);
+      else if (resource instanceof Typeface) ids.deleteTypefaces.push(resident.id);
+      else ids.deleteEntries.push(resident.id);
+    }
+    for (const kind of ["deleteRecords", "deleteTypefaces", "deleteEntries"] as const) {
+      if (ids[kind].length > 0) this.channel.add({ case: kind, value: { ids: ids[kind] } });
+    }
+    if (ids.deleteEntries.length === 0) return;
+    // Until then, an earlier lock can still find its entry missing.
+    this.channel.whenDone(() => {
+      for (const id of ids.deleteEntries) this.#entries.delete(id);
+    });
+  }
+
+  #planSweep(rootedBytes: number): void {
+    const interval = Math.max(LEAST_SWEEP_BYTES, rootedBytes / 2);
+    this.#nextSweep = this.heldBytes + Math.min(interval, this.limits.session_bytes / 32);
+  }
+
+  #admit(resource: Resource): Resident {
+    const resident = { id: ++this.#lastId, used: true };
+    this.#residents.set(resource, resident);
+    this.heldBytes += resource.cost;
+    return resident;
+  }
+
+  #sendEntry(resource: Resource): number {
+    const content = this.#describe(resource);
+    const { id } = this.#admit(resource);
+    this.#entries.set(id, { resource, content });
+    this.#locked.add(id);
+    this.channel.add({ case: "createEntry", value: { id, content } }, resource.cost);
+    return id;
+  }
+
+  #describe(resource: Resource): EntryContent {
+    const idsOf = (records: readonly PaintRecord[]) => records.map((record) => this.idOf(record));
+    if (resource instanceof FrameList) {
+      const { width, height, uses } = resource;
+      return { case: "animation", value: { width, height, frames: idsOf(uses) } };
+    }
+    if (!(resource instanceof Bitmap)) {
+      return { case: "shader", value: bytesOf((resource as EncodedGradient).words) };
+    }
+    const { width, height, content } = resource;
+    if ("data" in content) return { case: "image", value: { width, height, ...content } };
+    const window = { width, height, scale: content.scale };
+    if ("records" in content) {
+      return { case: "rendered", value: { ...window, records: idsOf(content.records) } };
+    }
+    const { mailbox, syncPoint, timeout } = content;
+    return {
+      case: "imported",
+      value: { ...window, mailbox, syncPoint: BigInt(syncPoint), timeoutMs: timeout },
+    };
+  }
+
+  /** Fills in the record's slots, and sends it in stretches with paint cache purges between them. */
+  #sendRecord(record: PaintRecord): number {
+    const { ops, slots, uses } = record;
+    const ids = uses.map((use) => (use instanceof Inlined ? 0 : this.idOf(use)));
+    const { id } = this.#admit(record);
+    const out = this.#stretch;
+    let begin = true;
+    const send = (words: Int32Array, end: boolean) => {
+      const value = { id, begin, ops: bytesOf(words), end };
+      this.channel.add({ case: "record", value }, words.byteLength);
+      begin = false;
+      out.length = 0;
+      if (this.#paintCache.full) {
+        this.channel.add({ case: "purgePaintCache", value: { ids: this.#paintCache.trim() } });
+      }
+    };
+
+    let copied = 0;
+    for (let index = 0; index < slots.length; index++) {
+      out.copy(ops, copied, slots[index]);
+      copied = slots[index] + 1;
+      if (ids[index] !== 0) {
+        out.word(ids[index]);
+        continue;
+      }
+      const start = out.length - ops[slots[index]];
+      if (this.#paintCache.write(out, uses[index] as Inlined)) this.heldBytes += uses[index].cost;
+      out.endOp(start);
+      if (this.#paintCache.full || out.length >= STRETCH_WORDS) send(out.slice(), false);
+    }
+    if (copied > 0) out.copy(ops, copied);
+    send(copied > 0 ? out.slice() : ops, true);
+    return id;
+  }
+}

@@ -1,0 +1,53 @@
+import type { Box } from "../canvas/matrix.js";
+import { type GlyphSender, Inlined, type Resource, type Typeface } from "../producer/resources.js";
+import { RunBit } from "../producer/wire.js";
+import type { Words } from "../producer/words.js";
+
+/** Skia's fake italic: x moves by this much for each unit down. */
+export const SLANT = -0.25;
+const RUN_BYTES = 128;
+const GLYPH_BYTES = 10;
+
+export interface Run {
+  typeface: Typeface & { boundsOf(glyph: number): Box };
+  size: number;
+  embolden: boolean;
+  slant: boolean;
+  glyphs: number[];
+  xs: number[];
+  ys: number[];
+}
+
+export class TextBlob extends Inlined {
+  readonly cost: number;
+  readonly glyphCount: number;
+  override readonly uses: readonly Resource[];
+
+  constructor(readonly runs: Run[]) {
+    super();
+    this.uses = runs.map(({ typeface }) => typeface);
+    this.glyphCount = runs.reduce((count, { glyphs }) => count + glyphs.length, 0);
+    this.cost = RUN_BYTES * (1 + runs.length) + GLYPH_BYTES * this.glyphCount;
+  }
+
+  write(out: Words, sender: GlyphSender): void {
+    out.word(this.runs.length);
+    for (const { typeface, size, embolden, slant, glyphs, xs, ys } of this.runs) {
+      const level = ys.every((y) => y === ys[0]);
+      out.word(sender.sendGlyphs(typeface, glyphs));
+      out.float(size);
+      out.point(1, slant ? SLANT : 0);
+      out.word(
+        RunBit.Subpixel | (embolden ? RunBit.Embolden : 0) | (level ? RunBit.OneBaseline : 0),
+      );
+      out.word(glyphs.length);
+      for (let at = 0; at < glyphs.length; at += 2)
+        out.word(glyphs[at] | ((glyphs[at + 1] ?? 0) << 16));
+      if (level) out.float(ys[0]);
+      for (let at = 0; at < glyphs.length; at++) {
+        out.float(xs[at]);
+        if (!level) out.float(ys[at]);
+      }
+    }
+  }
+}

@@ -1,0 +1,236 @@
+// Shapes a line of text, and remembers the result for its font.
+import * as hb from "harfbuzzjs";
+import { Cache } from "../cache.js";
+import { toPixels } from "../canvas/css.js";
+import { Box } from "../canvas/matrix.js";
+import { platform } from "../platform.js";
+import { type Run, SLANT, TextBlob } from "./blob.js";
+import type { Face } from "./face.js";
+import type { Font } from "./font.js";
+import { Fallback, type Item, itemize } from "./items.js";
+import { nativeGlyph } from "./native.js";
+import { type Match, registryVersion } from "./registry.js";
+import type { NativeText } from "./sources.js";
+
+/** In characters, for each font; an entry counts for some besides its text. */
+const CACHED_CHARACTERS = 2 ** 17;
+const ENTRY_CHARACTERS = 16;
+const LONGEST_TEXT = 2 ** 18;
+const HANGING_SHARE = 0.8;
+const SMALL_CAPS_SCALE = 0.7;
+const CAPS_FEATURES: Record<CanvasFontVariantCaps, string[]> = {
+  normal: [],
+  "small-caps": ["smcp"],
+  "all-small-caps": ["smcp", "c2sc"],
+  "petite-caps": ["smcp", "pcap"],
+  "all-petite-caps": ["smcp", "c2sc", "pcap", "c2pc"],
+  unicase: ["unic"],
+  "titling-caps": ["titl"],
+};
+
+/** Heights above the alphabetic baseline, in pixels. */
+export interface FontMetrics {
+  ascent: number;
+  descent: number;
+  baselines: Record<CanvasTextBaseline, number>;
+}
+
+/** Lengths are in pixels, from the left end of the alphabetic baseline. */
+export class Layout {
+  width = 0;
+  blob: TextBlob | undefined = undefined;
+  readonly colorGlyphs: { face: Face; glyph: number; size: number; left: number; top: number }[] =
+    [];
+  #bounds?: Box;
+
+  constructor(readonly metrics: FontMetrics) {}
+
+  /** Of the ink. */
+  get bounds(): Box {
+    this.#bounds ??= this.#measure();
+    return this.#bounds;
+  }
+
+  #measure(): Box {
+    let [x0, y0, x1, y1] = [Infinity, Infinity, -Infinity, -Infinity];
+    const add = (
+      { left, top, right, bottom }: Box,
+      size: number,
+      x: number,
+      y: number,
+      skew = 0,
+    ) => {
+      if (left === right) return;
+      x0 = Math.min(x0, x + size * (left + skew * bottom));
+      x1 = Math.max(x1, x + size * (right + skew * top));
+      y0 = Math.min(y0, y + size * top);
+      y1 = Math.max(y1, y + size * bottom);
+    };
+    for (const { typeface, size, slant, glyphs, xs, ys } of this.blob?.runs ?? []) {
+      for (const [at, glyph] of glyphs.entries())
+        add(typeface.boundsOf(glyph), size, xs[at], ys[at], slant ? SLANT : 0);
+    }
+    for (const { face, glyph, size, left, top } of this.colorGlyphs)
+      add(face.boundsOf(glyph), size, left, top);
+    return x0 > x1 ? new Box() : new Box().set(x0, y0, x1, y1);
+  }
+}
+
+/** As Chromium rounds them. */
+function metricsOf(face: Face, size: number): FontMetrics {
+  const { hanging, ideographic, ...heights } = face.heights();
+  const ascent = Math.round(size * heights.ascent);
+  const descent = Math.round(size * heights.descent);
+  const top = Math.round(64 * size * heights.top) / 64;
+  const baselines = {
+    alphabetic: 0,
+    top,
+    middle: top - size / 2,
+    bottom: top - size,
+    hanging: hanging === undefined ? HANGING_SHARE * ascent : size * hanging,
+    ideographic: ideographic === undefined ? -descent : size * ideographic,
+  };
+  return { ascent, descent, baselines };
+}
+
+const buffer = new hb.Buffer();
+
+class Shaper {
+  readonly version = registryVersion;
+  readonly #layouts = [false, true].map(
+    () => new Cache<string, Layout>(CACHED_CHARACTERS, (_, text) => ENTRY_CHARACTERS + text.length),
+  );
+  readonly #fallback: Fallback;
+  readonly #metrics: FontMetrics;
+  readonly #features: hb.Feature[];
+  readonly #letterSpacing: number;
+  readonly #wordSpacing: number;
+
+  constructor(private readonly font: Font) {
+    const { size, letterSpacing, wordSpacing, kerning, caps } = font.options;
+    this.#fallback = new Fallback(font);
+    this.#metrics = metricsOf(this.#fallback.primary.face, size);
+    this.#letterSpacing = toPixels(letterSpacing, size);
+    this.#wordSpacing = toPixels(wordSpacing, size);
+    const off = [
+      ...(kerning === "none" ? ["kern"] : []),
+      ...(this.#letterSpacing ? ["liga", "clig"] : []),
+    ];
+    this.#features = [
+      ...off.map((tag) => new hb.Feature(tag, 0)),
+      ...CAPS_FEATURES[caps].map((tag) => new hb.Feature(tag, 1)),
+    ];
+  }
+
+  layOut(text: string, rightToLeft: boolean): Layout {
+    const layouts = this.#layouts[rightToLeft ? 1 : 0];
+    return layouts.get(text) ?? layouts.set(text, this.#shape(text, rightToLeft));
+  }
+
+  #shape(given: string, rightToLeft: boolean): Layout {
+    if (given.length > LONGEST_TEXT)
+      throw new RangeError(`a line of text has at most ${LONGEST_TEXT} characters`);
+    const text = given.replace(/[\t-\r]/g, " ");
+    const layout = new Layout(this.#metrics);
+    const runs: Run[] = [];
+    for (const item of itemize(text, this.#fallback, rightToLeft)) {
+      if (!item.match) runs.push(this.#nativeRun(layout, text.slice(item.start, item.end)));
+      else if (this.#fakesCaps(item.match))
+        runs.push(...this.#smallCapsRuns(layout, text, item, item.match));
+      else runs.push(this.#run(layout, text, item, item.match, this.font.options.size));
+    }
+    const drawn = runs.filter(({ glyphs }) => glyphs.length > 0);
+    if (drawn.length > 0) layout.blob = new TextBlob(drawn);
+    return layout;
+  }
+
+  #fakesCaps({ face }: Match): boolean {
+    return CAPS_FEATURES[this.font.options.caps].includes("smcp") && !face.hasFeature("smcp");
+  }
+
+  #smallCapsRuns(layout: Layout, text: string, item: Item, match: Match): Run[] {
+    const { size, caps } = this.font.options;
+    const parts = text
+      .slice(item.start, item.end)
+      .split(caps.startsWith("all") ? /(.+)/ : /((?:\p{Ll}\p{M}*)+)/u);
+    return parts.map((part, at) => {
+      const upper = at % 2 === 1 ? part.toUpperCase() : part;
+      return this.#run(
+        layout,
+        upper,
+        { ...item, start: 0, end: upper.length },
+        match,
+        at % 2 === 1 ? Math.round(size * SMALL_CAPS_SCALE) : size,
+      );
+    });
+  }
+
+  #nativeRun(layout: Layout, text: string): Run {
+    const { size } = this.font.options;
+    const { typeface, glyph, advance } = nativeGlyph(
+      platform.nativeText as NativeText,
+      this.font,
+      text,
+    );
+    const run = {
+      typeface,
+      size,
+      embolden: false,
+      slant: false,
+      glyphs: [glyph],
+      xs: [layout.width],
+      ys: [0],
+    };
+    layout.width += size * advance + this.#letterSpacing;
+    return run;
+  }
+
+  /** Shapes the item onto the end of the layout. */
+  #run(
+    layout: Layout,
+    text: string,
+    { start, end, level }: Item,
+    { face, embolden, slant }: Match,
+    size: number,
+  ): Run {
+    const { language } = this.font.options;
+    const part = text.slice(start, end);
+    buffer.clearContents();
+    buffer.addText(part);
+    buffer.setDirection(level % 2 === 1 ? hb.Direction.RTL : hb.Direction.LTR);
+    if (/^[a-z]{2,3}(-\w+)*$/i.test(language)) buffer.setLanguage(language);
+    buffer.guessSegmentProperties();
+    hb.shape(face.font, buffer, this.#features);
+    const infos = buffer.getGlyphInfos();
+    const positions = buffer.getGlyphPositions();
+
+    const run: Run = { typeface: face, size, embolden, slant, glyphs: [], xs: [], ys: [] };
+    const scale = size / face.unitsPerEm;
+    for (let at = 0; at < infos.length; at++) {
+      const { codepoint: glyph, cluster } = infos[at];
+      const { xAdvance, xOffset, yOffset } = positions[at];
+      const left = layout.width + scale * xOffset;
+      const top = 0 - scale * yOffset;
+      if (face.isPainted(glyph)) {
+        layout.colorGlyphs.push({ face, glyph, size, left, top });
+      } else {
+        run.glyphs.push(glyph);
+        run.xs.push(left);
+        run.ys.push(top);
+      }
+      layout.width += scale * xAdvance;
+      if (infos[at + 1]?.cluster === cluster) continue;
+      const space = part[cluster] === " " || part[cluster] === "\u00a0";
+      layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
+    }
+    return run;
+  }
+}
+
+const shapers = new Cache<Font, Shaper>(64);
+
+export function layOut(font: Font, text: string, rightToLeft: boolean): Layout {
+  let shaper = shapers.get(font);
+  if (shaper?.version !== registryVersion) shaper = shapers.set(font, new Shaper(font));
+  return shaper.layOut(text, rightToLeft);
+}

@@ -1,0 +1,61 @@
+// Text that no loaded font covers, drawn by the browser and sent as bitmap glyphs.
+import { Box } from "../canvas/matrix.js";
+import { Image_Format } from "../generated/paintwire_pb.js";
+import { Typeface } from "../producer/resources.js";
+import { GlyphForm } from "../producer/wire.js";
+import type { Words } from "../producer/words.js";
+import { writeImageGlyph } from "./face.js";
+import type { Font } from "./font.js";
+import type { NativeGlyph, NativeText } from "./sources.js";
+
+/** Glyphs are drawn larger than their font, so that they bear some zoom. */
+const ENLARGEMENT = 4;
+const LARGEST_EM_PIXELS = 192;
+/** After so many, a new typeface starts, so that the old one can go once nothing shows it. */
+const GLYPHS_PER_TYPEFACE = 1024;
+
+export class NativeTypeface extends Typeface {
+  readonly glyphs: NativeGlyph[] = [];
+  readonly ids = new Map<string, number>();
+
+  boundsOf(glyph: number): Box {
+    const { left, top, right, bottom } = this.glyphs[glyph];
+    return new Box().set(left, top, right, bottom);
+  }
+
+  writeGlyph(out: Words, glyph: number): void {
+    const { pixels } = this.glyphs[glyph];
+    if (!pixels) {
+      out.word(GlyphForm.Blank);
+      return;
+    }
+    const { width, height, data } = pixels;
+    const colored = data.some((byte, at) => at % 4 !== 3 && byte !== 0);
+    const format = colored ? Image_Format.RGBA_STRAIGHT : Image_Format.ALPHA;
+    writeImageGlyph(
+      out,
+      this.boundsOf(glyph),
+      format,
+      width,
+      height,
+      colored ? data : data.filter((_, at) => at % 4 === 3),
+    );
+  }
+}
+
+let current = new NativeTypeface();
+
+/** `text` becomes one glyph. */
+export function nativeGlyph(draw: NativeText, font: Font, text: string) {
+  const size = Math.min(
+    2 ** Math.ceil(Math.log2(ENLARGEMENT * Math.max(font.options.size, 4))),
+    LARGEST_EM_PIXELS,
+  );
+  const { css } = font.with({ size });
+  const key = `${css}\n${text}`;
+  if (!current.ids.has(key) && current.glyphs.length === GLYPHS_PER_TYPEFACE)
+    current = new NativeTypeface();
+  const glyph = current.ids.get(key) ?? current.glyphs.push(draw(text, css, size)) - 1;
+  current.ids.set(key, glyph);
+  return { typeface: current, glyph, advance: current.glyphs[glyph].advance };
+}
