@@ -100,19 +100,31 @@ static void add_steps(struct flattener *flattener, const struct pwr_curve *curve
     }
 }
 
+static void share_length(struct pwr_polyline *polyline, uint32_t first, double length)
+{
+    double sum = 0;
+    for (uint32_t i = first; i < polyline->headings.count; i++)
+        sum += polyline->headings.items[i].length;
+    for (uint32_t i = first; i < polyline->headings.count; i++)
+        polyline->headings.items[i].length *= length / sum;
+}
+
 static void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
 {
     const struct pwr_flatten_params *params = flattener->params;
     if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MOST_SPLITS) {
         add_straight(flattener, curve->points[curve->last],
-                     params->headings ? pwr_curve_length(curve, params->tolerance) : 0);
+                     params->measured ? pwr_curve_length(curve, params->tolerance) : 0);
         flattener->inside_curve = true;
         return;
     }
     /* A long curve has few points for its pixels, so it can afford to be finer. */
     double steps = pwr_curve_steps(curve, params->tolerance / (splits > 0 ? 2 : 1));
     if (steps < MOST_STEPS) {
+        uint32_t first = flattener->polyline->headings.count;
         add_steps(flattener, curve, (int)steps + 1);
+        if (params->measured)
+            share_length(flattener->polyline, first, pwr_curve_length(curve, params->tolerance));
         return;
     }
     struct pwr_curve halves[2];

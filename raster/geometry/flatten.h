@@ -8,9 +8,10 @@
 struct pwr_flatten_params {
     struct pwr_matrix matrix;
     double tolerance;
-    struct pwr_box visible; /* a curve outside it becomes one segment, of the curve's length */
+    struct pwr_box visible; /* a curve outside it becomes one segment */
     bool headings;          /* for dashing or stroking */
-    double half_width;      /* of the stroke, whose edges must also stay within the tolerance */
+    bool measured;     /* for dashing: a curve's segments add up to one length, culled or not */
+    double half_width; /* of the stroke, whose edges must also stay within the tolerance */
 };
 
 /* Appends to `polyline`. A contour that is only a move is left out. */

@@ -75,8 +75,9 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
 {
     bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
-    struct pwr_flatten_params flatten = {params->matrix, TOLERANCE / params->scale, params->visible,
-                                         dashed || widened, params->stroke.width / 2.0};
+    struct pwr_flatten_params flatten = {params->matrix,  TOLERANCE / params->scale,
+                                         params->visible, dashed || widened,
+                                         dashed,          params->stroke.width / 2.0};
 
     /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
     struct pwr_box visible = params->visible;
