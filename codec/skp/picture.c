@@ -129,10 +129,10 @@ static bool read_header(struct pwr_skp_reader *reader, bool embedded, struct pwr
     pwr_skp_read(reader, magic, sizeof magic);
     pwr_skp_expect(reader, memcmp(magic, MAGIC, MAGIC_SIZE) == 0, "a nested picture has no header");
     uint32_t version = pwr_skp_read_word(reader);
-    if (version != PWR_SKP_VERSION)
+    if (version < PWR_SKP_OLDEST_VERSION || version > PWR_SKP_NEWEST_VERSION)
         pwr_fail(reader->importer->error, PWR_ERROR_UNSUPPORTED,
-                 "the picture has version %u, and only version %d is supported", version,
-                 PWR_SKP_VERSION);
+                 "the picture has version %u, and only versions %d to %d are supported", version,
+                 PWR_SKP_OLDEST_VERSION, PWR_SKP_NEWEST_VERSION);
     *cull = pwr_skp_read_rect(reader);
 
     uint32_t form = 0;

@@ -3,7 +3,9 @@
 
 #include "codec/skp/reader.h"
 
-#define PWR_SKP_VERSION 110
+/* These differ only in the runtime image filter, which is refused in both. */
+#define PWR_SKP_OLDEST_VERSION 109
+#define PWR_SKP_NEWEST_VERSION 110
 
 /* A picture that has been sent. */
 struct pwr_skp_picture {

@@ -136,7 +136,7 @@ describe("the command line", () => {
     const address = `127.0.0.1:${other.address().port}`;
     const url = `ws://${address}/s/a#token=secret`;
     await assertHarmlessFailure(["snapshot", url], /HTTP status 404/);
-    await once(other.close(), "close");
+    await new Promise((resolve) => other.close(resolve));
     await assertHarmlessFailure(["snapshot", url], new RegExp(`cannot connect to ${address}:`));
     await assertFails(["publish", page, url], 1, /cannot connect/);
   });

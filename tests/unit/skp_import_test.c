@@ -202,7 +202,8 @@ static void other_files_and_versions_are_named(void **state)
     (void)state;
     assert_refused(import_bytes("", 0), PWR_ERROR_MALFORMED, "empty");
     assert_refused(import_bytes("<!doctype html>", 15), PWR_ERROR_MALFORMED, "not a Skia picture");
-    assert_refused(import_bytes("skiapict\x6D\0\0\0", 12), PWR_ERROR_UNSUPPORTED, "version 109");
+    assert_refused(import_bytes("skiapict\x6C\0\0\0", 12), PWR_ERROR_UNSUPPORTED, "version 108");
+    assert_refused(import_bytes("skiapict\x6F\0\0\0", 12), PWR_ERROR_UNSUPPORTED, "version 111");
     assert_refused(import("missing.skp"), PWR_ERROR_NOT_FOUND, "missing.skp");
 }
 
