@@ -51,7 +51,8 @@ struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool
 
     GBytes *data = g_byte_array_free_to_bytes(g_byte_array_set_size(file, file->len >> cut));
     struct pwr_image *image = pwr_image_create(
-        &(struct pwr_image_params){.format = PWR_IMAGE_ENCODED, .data = data, .most_pixels = 1 << 24},
+        &(struct pwr_image_params){
+            .format = PWR_IMAGE_ENCODED, .data = data, .most_pixels = 1 << 24},
         NULL, &error);
     g_bytes_unref(data);
     assert_string_equal(error.message, "");
@@ -73,7 +74,8 @@ static struct pwr_rect random_rect(GRand *random, float extent, float most_side)
 
 struct pwr_op sketch_random_op(GRand *random, float extent)
 {
-    struct pwr_rect rect = random_rect(random, extent, g_rand_int_range(random, 0, 8) ? 60 : extent);
+    struct pwr_rect rect =
+        random_rect(random, extent, g_rand_int_range(random, 0, 8) ? 60 : extent);
     uint32_t color = g_rand_int(random) | (g_rand_boolean(random) ? BLACK : 0);
     struct pwr_op op = g_rand_boolean(random) ? sketch_rect(rect, color) : sketch_oval(rect, color);
     switch (g_rand_int_range(random, 0, 12)) {
@@ -103,9 +105,9 @@ static struct pwr_layer random_layer(GRand *random, uint32_t id, float extent)
         ops[i] = sketch_random_op(random, extent);
     if (g_rand_boolean(random))
         ops[0] = sketch_rect((struct pwr_rect){0, 0, extent, extent}, g_rand_int(random) | BLACK);
-    struct pwr_layer layer =
-        sketch_layer(id, random_length(random, extent / 2, extent),
-                     random_length(random, extent / 2, extent), sketch_record(ops, G_N_ELEMENTS(ops)));
+    struct pwr_layer layer = sketch_layer(id, random_length(random, extent / 2, extent),
+                                          random_length(random, extent / 2, extent),
+                                          sketch_record(ops, G_N_ELEMENTS(ops)));
     layer.translation_x = random_length(random, -extent / 3, extent / 3);
     layer.translation_y = random_length(random, -extent / 3, extent / 3);
     if (g_rand_boolean(random))

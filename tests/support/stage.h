@@ -23,7 +23,7 @@ struct stage {
     struct pwr_tile_context context;
     struct pwr_compositor *compositor;
     GPtrArray *guests;
-    GPtrArray *scenes;          /* by commit, from 1 */
+    GPtrArray *scenes;           /* by commit, from 1 */
     Paintwire__InputEvent event; /* the last one for the producer, without its texts */
 };
 

@@ -163,7 +163,8 @@ static void scrolling_over_unchanged_layers_does_not_wait_for_a_pending_commit(v
     struct pwr_scene *scene = stage_edit(stage);
     sketch_append(&scene->layers[1], sketch_pattern(500, 500));
     stage_commit(stage, scene);
-    /* After its comparison the commit is pending. A frame later the viewport may be ranked again. */
+    /* After its comparison the commit is pending. A frame later the viewport may be ranked again.
+     */
     assert_true(stage_step(stage));
     g_usleep(8000);
     guest_look(guest, 0, 8000, 512, 512);
@@ -306,8 +307,9 @@ static void returned_tiles_are_released_unless_they_are_visible(void **state)
     stage_commit(stage, sketch_page(512, 2000));
     struct guest *guest = watch(stage, NULL);
     assert_true(guest->tiles > 4);
-    guest_send(guest, &(Paintwire__ViewRequest){.n_returned_tiles = guest->tile_ids->len,
-                                                .returned_tiles = (uint32_t *)guest->tile_ids->data});
+    guest_send(guest,
+               &(Paintwire__ViewRequest){.n_returned_tiles = guest->tile_ids->len,
+                                         .returned_tiles = (uint32_t *)guest->tile_ids->data});
     stage_settle(stage);
     assert_int_equal(pwr_display_status(guest->display).tiles, 4);
 
@@ -325,7 +327,8 @@ static void tiles_kept_over_a_reconnect_count_only_in_their_epoch(void **state)
     struct guest *guest = watch(stage, NULL);
     uint32_t kept[4];
     memcpy(kept, guest->tile_ids->data, sizeof kept);
-    Paintwire__ViewerSettings settings = {.epoch = guest->epoch, .n_kept_tiles = 4, .kept_tiles = kept};
+    Paintwire__ViewerSettings settings = {
+        .epoch = guest->epoch, .n_kept_tiles = 4, .kept_tiles = kept};
     guest->check_frames = true;
     guest_reconnect(guest, &settings);
     guest_await(guest);
@@ -415,8 +418,12 @@ static void bad_requests_are_refused_with_a_reason(void **state)
 static void act_at_random(GRand *random, struct stage *stage)
 {
     struct guest *guest = stage->guests->pdata[g_rand_int_range(random, 0, 3)];
-    struct pwr_view view = {0.5 * g_rand_int_range(random, 1, 4), g_rand_int_range(random, -99, 400),
-                            g_rand_int_range(random, -99, 400), 300, 200, true};
+    struct pwr_view view = {0.5 * g_rand_int_range(random, 1, 4),
+                            g_rand_int_range(random, -99, 400),
+                            g_rand_int_range(random, -99, 400),
+                            300,
+                            200,
+                            true};
     Paintwire__Viewport viewport;
     struct pwr_scene *scene;
     switch (g_rand_int_range(random, 0, 7)) {

@@ -75,11 +75,10 @@ static void a_draw_that_changes_its_order_is_damage(void **state)
 static struct pwr_record *nest(const GArray *ops)
 {
     struct pwr_record *inner = record_of(ops);
-    struct pwr_record *outer =
-        RECORD({.type = PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = 0.5F},
-               {.type = PWR_OP_TRANSLATE, .vector = {0, 20}},
-               {.type = PWR_OP_DRAW_RECORD, .record.record = inner}, sketch_rect(row_rect(0), RED),
-               {.type = PWR_OP_RESTORE});
+    struct pwr_record *outer = RECORD({.type = PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = 0.5F},
+                                      {.type = PWR_OP_TRANSLATE, .vector = {0, 20}},
+                                      {.type = PWR_OP_DRAW_RECORD, .record.record = inner},
+                                      sketch_rect(row_rect(0), RED), {.type = PWR_OP_RESTORE});
     pwr_release(inner);
     return outer;
 }
@@ -135,14 +134,16 @@ static void an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws(vo
     struct guest *guest = watch(stage, 1, 768);
 
     struct pwr_scene *scene = stage_edit(stage);
-    sketch_append(scene->layers, RECORD(sketch_oval((struct pwr_rect){260, 260, 290, 290}, 0x80FF0000)));
+    sketch_append(scene->layers,
+                  RECORD(sketch_oval((struct pwr_rect){260, 260, 290, 290}, 0x80FF0000)));
     stage_commit(stage, scene);
     guest_await(guest);
     assert_int_equal(stage_counters(stage).appended, 1);
 
     scene = stage_edit(stage);
     replace_record(scene->layers, 0, sketch_pattern(768, 768));
-    replace_record(scene->layers, 1, RECORD(sketch_oval((struct pwr_rect){270, 270, 300, 300}, RED)));
+    replace_record(scene->layers, 1,
+                   RECORD(sketch_oval((struct pwr_rect){270, 270, 300, 300}, RED)));
     stage_commit(stage, scene);
     guest_await(guest);
     assert_int_equal(stage_counters(stage).partial, 1);
@@ -154,11 +155,11 @@ static void an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws(vo
 static struct pwr_record *frosted(uint32_t color)
 {
     struct pwr_image_filter *blur = pwr_image_filter_blur((struct pwr_point){12, 12}, NULL);
-    struct pwr_record *record = RECORD(
-        sketch_rect((struct pwr_rect){0, 0, 512, 256}, WHITE),
-        sketch_rect((struct pwr_rect){230, 100, 250, 120}, color),
-        {.type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .layer.backdrop = blur},
-        {.type = PWR_OP_RESTORE});
+    struct pwr_record *record =
+        RECORD(sketch_rect((struct pwr_rect){0, 0, 512, 256}, WHITE),
+               sketch_rect((struct pwr_rect){230, 100, 250, 120}, color),
+               {.type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .layer.backdrop = blur},
+               {.type = PWR_OP_RESTORE});
     pwr_release(blur);
     return record;
 }

@@ -50,7 +50,8 @@ static GBytes *encode_sample(GRand *random, int kind, int32_t width, int32_t hei
                 repeat ? original[(y - 1) * EXTENT + x] : sample(random, kind, x, y);
     }
     struct pwr_tile_encoder *encoder = pwr_tile_encoder_create();
-    GBytes *data = pwr_tile_encode(encoder, &(struct pwr_tile_view){original, width, height, EXTENT});
+    GBytes *data =
+        pwr_tile_encode(encoder, &(struct pwr_tile_view){original, width, height, EXTENT});
     pwr_tile_encoder_destroy(encoder);
     return data;
 }
@@ -120,8 +121,9 @@ static void a_body_of_the_wrong_length_or_mode_is_refused(void **state)
     static const struct {
         uint8_t mode, mask;
         size_t size;
-    } cases[] = {{PALETTE, 0, 9}, {PALETTE, 0, 11}, {PALETTE, 1, 8}, {PALETTE, 0, 0}, {COLOR, 0, 16},
-                 {COLOR, 0, 18},  {COLOR, 1, 9},    {PLANAR, 0, 15}, {PLANAR, 0, 17}};
+    } cases[] = {{PALETTE, 0, 9}, {PALETTE, 0, 11}, {PALETTE, 1, 8},
+                 {PALETTE, 0, 0}, {COLOR, 0, 16},   {COLOR, 0, 18},
+                 {COLOR, 1, 9},   {PLANAR, 0, 15},  {PLANAR, 0, 17}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const uint8_t body[32] = {cases[i].mask};
         struct pwr_error error = {0};

@@ -126,7 +126,8 @@ static void prepaint_leaves_room_in_the_window_for_a_new_viewport(void **state)
     struct stage *stage = stage_create(NULL);
     struct guest *guest = join_column(stage, 0);
     guest->silent = true;
-    guest_send(guest, &(Paintwire__ViewRequest){.settings = &(Paintwire__ViewerSettings){.window_bytes = 8000}});
+    guest_send(guest, &(Paintwire__ViewRequest){
+                          .settings = &(Paintwire__ViewerSettings){.window_bytes = 8000}});
     stage_settle(stage);
     assert_in_range(guest->tiles, 3, 20);
     guest_look(guest, 0, 0, 256, 256);
@@ -285,8 +286,9 @@ static void solid_tiles_are_neither_encoded_nor_sent(void **state)
 {
     (void)state;
     struct stage *stage = stage_create(NULL);
-    stage_commit(stage, SCENE(sketch_layer(
-                            1, 600, 600, RECORD(sketch_rect((struct pwr_rect){0, 0, 512, 600}, RED)))));
+    stage_commit(stage,
+                 SCENE(sketch_layer(1, 600, 600,
+                                    RECORD(sketch_rect((struct pwr_rect){0, 0, 512, 600}, RED)))));
     struct guest *guest = stage_join(stage, NULL);
     guest_look(guest, 0, 0, 600, 600);
     stage_settle(stage);
