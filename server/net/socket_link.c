@@ -209,13 +209,25 @@ static struct lws_context *create_context(struct socket_link *self)
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = protocols,
         .pt_serv_buf_size = PWR_SOCKET_BUFFER_BYTES,
-        .timeout_secs = CONNECT_SECONDS,
+        .timeout_secs = 2 * CONNECT_SECONDS,
         .fd_limit_per_thread = 8, /* or else it makes tables for every possible descriptor */
         .http_proxy_address = "", /* it would use $http_proxy, and ignore $no_proxy */
         .gid = -1,
         .uid = -1,
         .user = self,
     });
+}
+
+/* The library's own timeout does not cover a server that accepts and then says nothing. */
+static bool await_opening(struct socket_link *self)
+{
+    pwr_socket_link_set_deadline(&self->link, CONNECT_SECONDS * G_TIME_SPAN_SECOND);
+    while (!self->socket && !self->failure.code && !self->expired)
+        serve(self, true);
+    pwr_socket_link_set_deadline(&self->link, 0);
+    return self->socket || pwr_fail(&self->failure, PWR_ERROR_TIMEOUT,
+                                    "cannot connect to %s: no answer within %d s", self->authority,
+                                    CONNECT_SECONDS);
 }
 
 struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, struct pwr_error *error)
@@ -236,9 +248,7 @@ struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, stru
                                            .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT};
     if (!self->context || !lws_client_connect_via_info(&info))
         pwr_fail(&self->failure, PWR_ERROR_SYSTEM, "cannot connect to %s", self->authority);
-    while (!self->socket && !self->failure.code)
-        serve(self, true);
-    if (self->socket)
+    else if (await_opening(self))
         return &self->link;
     pwr_fail(error, self->failure.code, "%s", self->failure.message);
     destroy_link(&self->link);

@@ -141,6 +141,14 @@ describe("the command line", () => {
     await assertFails(["publish", page, url], 1, /cannot connect/);
   });
 
+  test("a server that accepts and then says nothing is given up on", async (t) => {
+    const silent = createServer().on("upgrade", (_, socket) => t.after(() => socket.destroy()));
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    t.after(() => silent.close());
+    const url = `ws://127.0.0.1:${silent.address().port}/s/a`;
+    await assertFails(["publish", page, url], 1, /no answer within 10 s/, { timeout: 60_000 });
+  });
+
   test("snapshot waits for a first scene, but not for ever", async () => {
     const early = snapshot(server.socketUrl("late"), ["--wait", 60]);
     await assertHarmlessFailure(["snapshot", server.socketUrl("late"), "--wait", 1], /no scene/);
