@@ -125,6 +125,16 @@ describe("the command line", () => {
     await assertHarmlessFailure(["render", writeTemporary("bad.pwr", bytes)], /damaged/);
   });
 
+  test("--paced keeps a recording's times", async () => {
+    const bytes = fs.readFileSync(recording);
+    const FIRST_TIME = 24;
+    bytes.writeBigUInt64LE(500_000n, FIRST_TIME);
+    const start = performance.now();
+    await paintwire(["publish", "--paced", writeTemporary("a.pwr", bytes), server.socketUrl("a")]);
+    assert.ok(performance.now() - start >= 500);
+    assertSame(await snapshot(server.socketUrl("a")), expected);
+  });
+
   test("a port in use is named", async () => {
     const address = `127.0.0.1:${server.port}`;
     await assertFails(["serve", "--listen", address], 1, new RegExp(`${address}: .*in use`));
