@@ -16,7 +16,9 @@ enum pwr_error_code {
     PWR_ERROR_REPLACED = 7,    /* a newer producer took the session */
     PWR_ERROR_TIMEOUT = 8,
     PWR_ERROR_NOT_FOUND = 9,
-    PWR_ERROR_SYSTEM = 10, /* a file, a socket or a device failed */
+    PWR_ERROR_SYSTEM = 10,          /* a file, a socket or a device failed */
+    PWR_ERROR_UNAUTHENTICATED = 11, /* the token is missing, is not genuine or has expired */
+    PWR_ERROR_FORBIDDEN = 12,       /* the token does not allow it */
 };
 
 /* Zeroed means no error. The first failure sticks, because later ones are its consequences. */

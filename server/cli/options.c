@@ -1,7 +1,7 @@
 #include "server/cli/options.h"
 
 enum {
-    MOST_OPTIONS = 32,
+    MOST_OPTIONS = 48,
     MOST_THREADS = 1024
 };
 
@@ -175,6 +175,20 @@ bool pwr_options_crop(const struct pwr_arguments *parsed, struct pwr_crop *crop,
 {
     return pwr_crop_parse(crop, pwr_option_text(parsed, "scale"), pwr_option_text(parsed, "rect"),
                           error);
+}
+
+const struct pwr_option pwr_state_options[] = {
+    {"state-dir", "DIR", "For what outlives the server ($XDG_STATE_HOME/paintwire)", true, 0},
+    {0},
+};
+
+const char *pwr_options_state_directory(struct pwr_arguments *parsed)
+{
+    const char *given = pwr_option_text(parsed, "state-dir");
+    if (!given || !*given)
+        g_hash_table_insert(parsed->values, "state-dir",
+                            g_build_filename(g_get_user_state_dir(), "paintwire", NULL));
+    return pwr_option_text(parsed, "state-dir");
 }
 
 const struct pwr_option pwr_hub_options[] = {

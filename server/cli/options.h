@@ -52,6 +52,10 @@ extern const struct pwr_option pwr_picture_options[];
 bool pwr_options_crop(const struct pwr_arguments *parsed, struct pwr_crop *crop,
                       struct pwr_error *error);
 
+/* --state-dir. The result is borrowed from `parsed`. */
+extern const struct pwr_option pwr_state_options[];
+const char *pwr_options_state_directory(struct pwr_arguments *parsed);
+
 /* The back end, the threads and the budgets. `params` then borrows from `parsed`. */
 extern const struct pwr_option pwr_hub_options[];
 bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params,

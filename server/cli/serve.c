@@ -123,7 +123,8 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
-    struct pwr_hub_params params = {.wake = pwr_listener_wake};
+    struct pwr_hub_params params = {.state_directory = pwr_options_state_directory(arguments),
+                                    .wake = pwr_listener_wake};
     g_autofree char *host = NULL;
     g_auto(GStrv) origins = NULL;
     int port;
@@ -155,6 +156,6 @@ const struct pwr_subcommand pwr_serve_command = {
               "Each becomes a session, named after its file.\n"
               "Every option is also an environment variable: --listen is PAINTWIRE_LISTEN.",
               .most_operands = INT_MAX,
-              .options = {options, pwr_hub_options}},
+              .options = {options, pwr_state_options, pwr_hub_options}},
     .run = run,
 };

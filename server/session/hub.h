@@ -29,6 +29,7 @@ struct pwr_hub {
 struct pwr_hub_params {
     struct pwr_settings settings; /* what is 0 takes its default */
     struct pwr_backend_params backend;
+    const char *state_directory; /* borrowed; may not exist yet. NULL keeps nothing on disk */
 
     /* Called from any thread when the task graph needs draining. May be NULL. */
     void (*wake)(void *user);

@@ -69,8 +69,11 @@ struct server server_start(void)
 {
     static const char announcement[] = "http://127.0.0.1:";
     int log = -1;
-    struct server server = {
-        .pid = rig_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", NULL}, &log)};
+    struct server server = {.state_directory = g_dir_make_tmp("paintwire-bench-XXXXXX", NULL)};
+    rig_require(server.state_directory, "no temporary folder could be made");
+    server.pid = rig_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", "--state-dir",
+                                            server.state_directory, NULL},
+                           &log);
     server.log = fdopen(log, "r");
     for (char line[256]; !server.port && fgets(line, sizeof line, server.log);) {
         const char *address = strstr(line, announcement);
@@ -88,6 +91,9 @@ void server_stop(struct server *server)
         continue;
     fclose(server->log);
     waitpid(server->pid, NULL, 0);
+    g_spawn_sync(NULL, (char *[]){"rm", "-r", "--", server->state_directory, NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+    g_free(server->state_directory);
 }
 
 double server_cpu_milliseconds(const struct server *server)

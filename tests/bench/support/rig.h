@@ -21,6 +21,7 @@ GPid rig_spawn(const char *const *arguments, int *log);
 struct server {
     GPid pid;
     int port;
+    char *state_directory; /* temporary */
     FILE *log;
 };
 
