@@ -1,6 +1,7 @@
 #include "raster/raster.h"
 
 #include "raster/cpu/cpu.h"
+#include "raster/prepare/lift.h"
 #include "raster/prepare/rasterizer.h"
 #include "raster/prepare/walk.h"
 
@@ -59,6 +60,8 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
         rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, origin, 1});
     pwr_canvas_set_target(canvas, params->pixels, params->area, params->append);
     draw_records(canvas, params);
+    if (params->lift)
+        pwr_lift_resolve(params->lift, canvas);
     struct pwr_surface surface = pwr_canvas_finish(canvas);
     pwr_release(surface.buffer);
     pwr_lru_clear(rasterizer->memos);

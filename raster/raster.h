@@ -55,6 +55,9 @@ struct pwr_tile_params {
     /* Draw over what `pixels` holds. Not for records with backdrop filters, which look further. */
     bool append;
 
+    /* If set, text that a viewer can blend is left out of `pixels`. See lift.h. */
+    struct pwr_lift *lift;
+
     /* Called between the slices of a heavy tile; returning false cancels it. May be NULL. */
     bool (*keep_going)(void *user);
 

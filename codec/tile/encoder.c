@@ -1,34 +1,32 @@
-#include <string.h>
-#include <zstd.h>
-
+/* Puts a tile's forms together from their parts. */
 #include "codec/tile/format.h"
-#include "codec/tile/lanes.h"
+#include "codec/tile/photo.h"
+#include "codec/tile/pixels.h"
 
 enum {
-    ZSTD_LEVEL = 1,
-    PALETTE_SLOT_BITS = 10,
-    PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
-    SAMPLE_STEP = 8, /* rows between those that decide whether a tile is smooth */
-};
-
-struct palette {
-    uint32_t count;
-    uint32_t colors[PWR_TILE_MOST_COLORS];
-    uint16_t slots[PALETTE_SLOTS]; /* an open hash table of indices plus 1 */
+    LEAST_PREVIEW_BYTES = 2048, /* a JPEG's headers alone take 300 */
+    GLYPH_SLOTS = 2 * PWR_TILE_MOST_GLYPHS,
 };
 
 struct pwr_tile_encoder {
-    ZSTD_CCtx *zstd;
-    struct palette palette;
-    uint8_t indices[PWR_TILE_MOST_PIXELS]; /* of the stored rows, PWR_TILE_MOST_EXTENT apart */
-    uint8_t body[PWR_TILE_MOST_BODY_BYTES];
-    uint8_t output[PWR_TILE_HEADER_BYTES + ZSTD_COMPRESSBOUND(PWR_TILE_MOST_BODY_BYTES)];
+    struct pwr_pixel_writer *writer;
+    struct pwr_tile_decoder *decoder;
+    XXH3_state_t *digest;
+    GByteArray *output;
+    GPtrArray *masks;
+    pwr_glyph_placements added;
+    const void *slots[GLYPH_SLOTS]; /* an open hash table, of masks or of placements */
+    uint32_t scratch[2][PWR_TILE_MOST_PIXELS];
 };
 
 struct pwr_tile_encoder *pwr_tile_encoder_create(void)
 {
-    struct pwr_tile_encoder *encoder = g_new(struct pwr_tile_encoder, 1);
-    encoder->zstd = ZSTD_createCCtx();
+    struct pwr_tile_encoder *encoder = g_new0(struct pwr_tile_encoder, 1);
+    encoder->writer = pwr_pixel_writer_create();
+    encoder->decoder = pwr_tile_decoder_create();
+    encoder->digest = XXH3_createState();
+    encoder->output = g_byte_array_new();
+    encoder->masks = g_ptr_array_new();
     return encoder;
 }
 
@@ -36,206 +34,254 @@ void pwr_tile_encoder_destroy(struct pwr_tile_encoder *encoder)
 {
     if (!encoder)
         return;
-    ZSTD_freeCCtx(encoder->zstd);
+    pwr_pixel_writer_destroy(encoder->writer);
+    pwr_tile_decoder_destroy(encoder->decoder);
+    XXH3_freeState(encoder->digest);
+    g_byte_array_unref(encoder->output);
+    g_ptr_array_unref(encoder->masks);
+    g_free(encoder->added.items);
     g_free(encoder);
 }
 
-static const uint32_t *row_of(const struct pwr_tile_view *tile, int32_t y)
+static void finish_encoding(void *object)
 {
-    return tile->pixels + y * tile->stride;
+    struct pwr_encoding *encoding = object;
+    g_bytes_unref(encoding->data);
+    for (uint32_t i = 0; i < encoding->mask_count; i++)
+        pwr_release(encoding->masks[i]);
 }
 
-static bool row_repeats(const struct pwr_tile_view *tile, int32_t y)
+/* Empties enough slots for `count` items, and returns how many that is. */
+static uint32_t clear_slots(struct pwr_tile_encoder *encoder, uint32_t count)
 {
-    return memcmp(row_of(tile, y), row_of(tile, y - 1), tile->width * sizeof *tile->pixels) == 0;
+    uint32_t slots = MIN(2U << g_bit_storage(count), GLYPH_SLOTS);
+    memset(encoder->slots, 0, slots * sizeof *encoder->slots);
+    return slots;
 }
 
-bool pwr_tile_is_solid(const struct pwr_tile_view *tile)
+static void list_masks(struct pwr_tile_encoder *encoder, const pwr_glyph_placements *glyphs)
 {
-    if (memcmp(tile->pixels, tile->pixels + 1, (tile->width - 1) * sizeof *tile->pixels) != 0)
-        return false;
-    for (int32_t y = 1; y < tile->height; y++) {
-        if (!row_repeats(tile, y))
-            return false;
+    uint32_t last = clear_slots(encoder, glyphs->count) - 1;
+    g_ptr_array_set_size(encoder->masks, 0);
+    for (uint32_t i = 0; i < glyphs->count; i++) {
+        const struct pwr_mask *mask = glyphs->items[i].mask;
+        uint32_t slot = mask->id * 0x9E3779B1U >> 16 & last;
+        while (encoder->slots[slot] && encoder->slots[slot] != mask)
+            slot = (slot + 1) & last;
+        if (!encoder->slots[slot])
+            g_ptr_array_add(encoder->masks, (void *)mask);
+        encoder->slots[slot] = mask;
     }
-    return true;
 }
 
-static void write_row_mask(const struct pwr_tile_view *tile, uint8_t *mask)
+static struct pwr_encoding *seal(struct pwr_tile_encoder *encoder,
+                                 const pwr_glyph_placements *glyphs)
 {
-    memset(mask, 0, pwr_row_mask_bytes(tile->height));
-    for (int32_t y = 1; y < tile->height; y++)
-        mask[y >> 3] |= row_repeats(tile, y) << (y & 7);
-}
-
-/* Returns the colour's index, or -1 if the palette has no room for it. */
-static inline int palette_index(struct palette *palette, uint32_t color)
-{
-    uint32_t slot = color * 0x9E3779B1U >> (32 - PALETTE_SLOT_BITS);
-    for (; palette->slots[slot]; slot = (slot + 1) % PALETTE_SLOTS) {
-        if (palette->colors[palette->slots[slot] - 1] == color)
-            return palette->slots[slot] - 1;
+    list_masks(encoder, glyphs);
+    size_t size = sizeof(struct pwr_encoding) + encoder->masks->len * sizeof(struct pwr_mask *);
+    struct pwr_encoding *encoding = pwr_object_create(size, finish_encoding);
+    encoding->data = g_bytes_new(encoder->output->data, encoder->output->len);
+    encoding->bytes = size + encoder->output->len;
+    encoding->mask_count = encoder->masks->len;
+    for (uint32_t i = 0; i < encoding->mask_count; i++) {
+        encoding->masks[i] = pwr_retain(encoder->masks->pdata[i]);
+        encoding->bytes += pwr_mask_bytes(encoding->masks[i]);
     }
-    if (palette->count == PWR_TILE_MOST_COLORS)
-        return -1;
-    palette->colors[palette->count++] = color;
-    palette->slots[slot] = palette->count;
-    return (int)palette->count - 1;
+    return encoding;
 }
 
-PWR_WIDE static bool index_row(struct palette *palette, const uint32_t *row, int32_t width,
-                               uint8_t *indices)
+/* A second form costs memory, and a preview is followed by the exact form, so it must save much. */
+static struct pwr_encoding *seal_if_smaller(struct pwr_tile_encoder *encoder,
+                                            const pwr_glyph_placements *glyphs,
+                                            const struct pwr_encoding *exact)
 {
-    uint32_t color = row[0];
-    int index = palette_index(palette, color);
-    for (int32_t x = 0; x < width && index >= 0;) {
-        int32_t end = MIN(x + PWR_LANES, width);
-        if (end - x == PWR_LANES) {
-            pwr_pixels difference = *(const pwr_pixels *)(row + x) ^ color;
-            if (!pwr_pixels_any(&difference)) {
-                memset(indices + x, index, PWR_LANES);
-                x = end;
-            }
+    bool pays = 4 * (size_t)encoder->output->len < 3 * g_bytes_get_size(exact->data);
+    return pays ? seal(encoder, glyphs) : NULL;
+}
+
+static void put_byte(struct pwr_tile_encoder *encoder, uint8_t byte)
+{
+    g_byte_array_append(encoder->output, &byte, 1);
+}
+
+static void begin(struct pwr_tile_encoder *encoder, enum pwr_tile_coding coding,
+                  const pwr_glyph_placements *glyphs)
+{
+    g_byte_array_set_size(encoder->output, 0);
+    if (coding == PWR_CODING_GLYPHS && glyphs->count == 0)
+        return;
+    put_byte(encoder, coding);
+    pwr_glyphs_write(glyphs, encoder->output);
+}
+
+struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
+                                     const struct pwr_tile_source *source, uint64_t seed)
+{
+    begin(encoder, PWR_CODING_GLYPHS, &source->glyphs);
+    XXH3_128bits_reset_withSeed(encoder->digest, seed);
+    XXH3_128bits_update(encoder->digest, encoder->output->data, encoder->output->len);
+    pwr_pixels_write(encoder->writer, &source->background, source->thorough, encoder->digest,
+                     encoder->output);
+    struct pwr_encoding *encoding = seal(encoder, &source->glyphs);
+    encoding->hash = XXH3_128bits_digest(encoder->digest);
+    return encoding;
+}
+
+static struct pwr_tile_view scratch_view(struct pwr_tile_encoder *encoder, int index)
+{
+    return (struct pwr_tile_view){encoder->scratch[index], .stride = PWR_TILE_MOST_EXTENT};
+}
+
+struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
+                                             const struct pwr_tile_source *source,
+                                             const struct pwr_encoding *exact)
+{
+    struct pwr_photo_header header = {0};
+    if (!source->photos || g_bytes_get_size(exact->data) < LEAST_PREVIEW_BYTES ||
+        pwr_photo_select(&source->background, source->photos, header.blocks) == 0)
+        return NULL;
+    GByteArray *output = encoder->output;
+    begin(encoder, PWR_CODING_GLYPHS, &source->glyphs);
+    put_byte(encoder, PWR_CODING_PHOTO);
+    guint start = output->len;
+    g_byte_array_set_size(output, start + sizeof header);
+    pwr_photo_write(&source->background, source->photos, header.blocks, output);
+    header.jpeg_bytes = output->len - start - sizeof header;
+    memcpy(output->data + start, &header, sizeof header);
+
+    struct pwr_tile_view rest = scratch_view(encoder, 0);
+    pwr_tile_copy(&source->background, &rest);
+    pwr_photo_erase(&rest, source->photos, header.blocks);
+    pwr_pixels_write(encoder->writer, &rest, source->thorough, NULL, output);
+    struct pwr_encoding *preview = seal_if_smaller(encoder, &source->glyphs, exact);
+    if (preview)
+        preview->hash = XXH3_128bits(&exact->hash, sizeof exact->hash);
+    return preview;
+}
+
+void pwr_tile_restore(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
+                      struct pwr_tile_view *tile)
+{
+    g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < encoding->mask_count; i++)
+        g_hash_table_insert(masks, GUINT_TO_POINTER(encoding->masks[i]->id),
+                            (void *)encoding->masks[i]);
+    struct pwr_error error = {0};
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(encoding->data, &size);
+    if (!pwr_tile_decode(encoder->decoder, data, size, (struct pwr_tile_references){.masks = masks},
+                         tile, &error))
+        g_error("cannot decode a tile of our own: %s", error.message);
+}
+
+/* The slot that holds an equal placement, or else the free one where it belongs. */
+static const void **find_placement(struct pwr_tile_encoder *encoder, uint32_t slots,
+                                   const struct pwr_glyph_placement *glyph)
+{
+    uint32_t slot = ((uint32_t)glyph->x * 4099 + (uint32_t)glyph->y) * 0x9E3779B1U >> 16;
+    for (;; slot++) {
+        const struct pwr_glyph_placement *held = encoder->slots[slot % slots];
+        if (!held || (held->mask == glyph->mask && held->x == glyph->x && held->y == glyph->y &&
+                      held->color == glyph->color))
+            return &encoder->slots[slot % slots];
+    }
+}
+
+/* False for a glyph that was there before, in the background's pixels. */
+static bool changes_most_of_its_ink(const struct pwr_glyph_placement *glyph,
+                                    const struct pwr_tile_view *base,
+                                    const struct pwr_tile_view *target)
+{
+    struct pwr_irect whole = pwr_glyph_bounds(glyph);
+    struct pwr_irect area =
+        pwr_irect_intersect(whole, (struct pwr_irect){0, 0, base->width, base->height});
+    int balance = 0;
+    for (int32_t y = area.top; y < area.bottom; y++) {
+        const uint8_t *coverage = glyph->mask->coverage + (y - whole.top) * glyph->mask->width;
+        for (int32_t x = area.left; x < area.right; x++) {
+            int ink = coverage[x - whole.left];
+            balance += pwr_tile_row(base, y)[x] == pwr_tile_row(target, y)[x] ? -ink : ink;
         }
-        for (; x < end && index >= 0; x++) {
-            color = row[x];
-            index = palette_index(palette, color);
-            indices[x] = (uint8_t)index;
+    }
+    return balance > 0;
+}
+
+/* `base` is the last tile that was restored. */
+static void find_added_glyphs(struct pwr_tile_encoder *encoder, const pwr_glyph_placements *glyphs,
+                              const struct pwr_tile_view *base, const struct pwr_tile_view *target)
+{
+    const pwr_glyph_placements *before = pwr_tile_decoder_glyphs(encoder->decoder);
+    uint32_t slots = clear_slots(encoder, before->count);
+    for (uint32_t i = 0; i < before->count; i++)
+        *find_placement(encoder, slots, &before->items[i]) = &before->items[i];
+    encoder->added.count = 0;
+    for (uint32_t i = 0; i < glyphs->count; i++) {
+        const struct pwr_glyph_placement *glyph = &glyphs->items[i];
+        if (!*find_placement(encoder, slots, glyph) && changes_most_of_its_ink(glyph, base, target))
+            *pwr_array_push(&encoder->added) = *glyph;
+    }
+}
+
+/* Leaves the XOR of the two in `changes`, and returns its bounds. Counts the pixels that differ. */
+static struct pwr_irect find_changes(const struct pwr_tile_view *changes,
+                                     const struct pwr_tile_view *target, int32_t *count)
+{
+    struct pwr_irect bounds = {target->width, target->height, 0, 0};
+    for (int32_t y = 0; y < target->height; y++) {
+        uint32_t *row = pwr_tile_row(changes, y);
+        const uint32_t *wanted = pwr_tile_row(target, y);
+        int32_t left = 0;
+        int32_t right = target->width;
+        if (memcmp(row, wanted, right * sizeof *row) == 0) {
+            memset(row, 0, right * sizeof *row);
+            continue;
         }
+        int32_t differing = 0;
+        for (int32_t x = 0; x < right; x++)
+            differing += (row[x] ^= wanted[x]) != 0;
+        *count += differing;
+        while (row[left] == 0)
+            left++;
+        while (row[right - 1] == 0)
+            right--;
+        bounds = (struct pwr_irect){MIN(bounds.left, left), MIN(bounds.top, y),
+                                    MAX(bounds.right, right), y + 1};
     }
-    return index >= 0;
+    return bounds;
 }
 
-/* Each of these writes a body after the row mask, and returns its end. */
-
-static uint8_t *write_palette(struct pwr_tile_encoder *encoder, const struct pwr_tile_view *tile)
+struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
+                                           const struct pwr_tile_source *source,
+                                           const struct pwr_encoding *exact,
+                                           const struct pwr_encoding *base)
 {
-    const uint8_t *mask = encoder->body;
-    struct palette *palette = &encoder->palette;
-    palette->count = 0;
-    memset(palette->slots, 0, sizeof palette->slots);
-    for (int32_t y = 0; y < tile->height; y++) {
-        if (!pwr_row_repeats(mask, y) && !index_row(palette, row_of(tile, y), tile->width,
-                                                    encoder->indices + y * PWR_TILE_MOST_EXTENT))
-            return NULL;
+    struct pwr_tile_view changes = scratch_view(encoder, 0);
+    struct pwr_tile_view target = source->background;
+    pwr_tile_restore(encoder, base, &changes);
+    if (changes.width != target.width || changes.height != target.height)
+        return NULL;
+    if (source->glyphs.count > 0) {
+        target = scratch_view(encoder, 1);
+        pwr_tile_copy(&source->background, &target);
+        pwr_glyphs_blend(&source->glyphs, &target);
     }
+    find_added_glyphs(encoder, &source->glyphs, &changes, &target);
+    pwr_glyphs_blend(&encoder->added, &changes);
+    int32_t count = 0;
+    struct pwr_irect bounds = find_changes(&changes, &target, &count);
+    if (2 * count > target.width * target.height)
+        return NULL;
 
-    uint8_t *out = encoder->body + pwr_row_mask_bytes(tile->height);
-    *out++ = (uint8_t)(palette->count - 1);
-    out = mempcpy(out, palette->colors, palette->count * sizeof *palette->colors);
-    for (int32_t top = 0, rows; top < tile->height; top += rows + 1) {
-        rows = pwr_band_height(mask, top, tile->height);
-        const uint8_t *band = encoder->indices + top * PWR_TILE_MOST_EXTENT;
-        for (int32_t x = 0; rows > 0 && x < tile->width; x++) {
-            for (int32_t y = 0; y < rows; y++)
-                *out++ = band[y * PWR_TILE_MOST_EXTENT + x];
-        }
+    begin(encoder, PWR_CODING_DELTA, &encoder->added);
+    put_byte(encoder, count > 0);
+    if (count > 0) {
+        put_byte(encoder, (uint8_t)bounds.left);
+        put_byte(encoder, (uint8_t)bounds.top);
+        pwr_pixels_write(encoder->writer,
+                         &(struct pwr_tile_view){pwr_tile_row(&changes, bounds.top) + bounds.left,
+                                                 bounds.right - bounds.left,
+                                                 bounds.bottom - bounds.top, changes.stride},
+                         source->thorough, NULL, encoder->output);
     }
-    return out;
-}
-
-static uint8_t *write_colors(struct pwr_tile_encoder *encoder, const struct pwr_tile_view *tile)
-{
-    const uint8_t *mask = encoder->body;
-    uint8_t *out = encoder->body + pwr_row_mask_bytes(tile->height);
-    for (int32_t top = 0, rows; top < tile->height; top += rows + 1) {
-        rows = pwr_band_height(mask, top, tile->height);
-        const uint32_t *band = row_of(tile, top);
-        size_t stride = tile->stride;
-        for (int32_t x = 0; rows > 0 && x < tile->width; x++) {
-            for (int32_t y = 0; y < rows; y++, out += sizeof *band)
-                memcpy(out, band + y * stride + x, sizeof *band);
-        }
-    }
-    return out;
-}
-
-/* Subtraction commutes with prediction, so green comes off the residuals. */
-PWR_WIDE static void write_residuals(const uint32_t *row, const uint32_t *above, int32_t width,
-                                     uint8_t *out, size_t plane_bytes)
-{
-    uint32_t rise[1 + PWR_TILE_MOST_EXTENT] = {0};
-    uint32_t tail[2][PWR_LANES] = {{0}};
-    uint8_t planes[4][PWR_TILE_MOST_EXTENT];
-    int32_t whole = width / PWR_LANES * PWR_LANES;
-    memcpy(tail[0], row + whole, (width - whole) * sizeof *row);
-    memcpy(tail[1], above + whole, (width - whole) * sizeof *row);
-    for (int32_t x = 0; x < width; x += PWR_LANES)
-        *(pwr_channels *)(rise + 1 + x) = *(const pwr_channels *)(x < whole ? row + x : tail[0]) -
-                                          *(const pwr_channels *)(x < whole ? above + x : tail[1]);
-
-    const uint8_t *bytes = (const uint8_t *)rise;
-    for (int32_t x = 0; x < PWR_TILE_MOST_EXTENT; x++) {
-        uint8_t green = bytes[4 * x + 5] - bytes[4 * x + 1];
-        planes[0][x] = bytes[4 * x + 4] - bytes[4 * x] - green;
-        planes[1][x] = green;
-        planes[2][x] = bytes[4 * x + 6] - bytes[4 * x + 2] - green;
-        planes[3][x] = bytes[4 * x + 7] - bytes[4 * x + 3];
-    }
-    for (int plane = 0; plane < 4; plane++)
-        memcpy(out + plane * plane_bytes, planes[plane], width);
-}
-
-static uint8_t *write_planes(struct pwr_tile_encoder *encoder, const struct pwr_tile_view *tile)
-{
-    static const uint32_t nothing[PWR_TILE_MOST_EXTENT];
-    size_t plane_bytes = (size_t)tile->width * tile->height;
-    for (int32_t y = 0; y < tile->height; y++)
-        write_residuals(row_of(tile, y), y > 0 ? row_of(tile, y - 1) : nothing, tile->width,
-                        encoder->body + y * tile->width, plane_bytes);
-    return encoder->body + 4 * plane_bytes;
-}
-
-/* In photos, gradients and shadows nearly all changes between neighbours are small. */
-static bool is_smooth(const struct pwr_tile_view *tile)
-{
-    int small = 0;
-    int large = 0;
-    for (int32_t y = 0; y < tile->height; y += SAMPLE_STEP) {
-        const uint32_t *row = row_of(tile, y);
-        for (int32_t x = 1; x < tile->width; x++) {
-            if (row[x] == row[x - 1])
-                continue;
-            int step = abs((int)(row[x] >> 8 & 0xFF) - (int)(row[x - 1] >> 8 & 0xFF));
-            *(step < 16 ? &small : &large) += 1;
-        }
-    }
-    return small > 4 * large;
-}
-
-static enum pwr_tile_coding write_body(struct pwr_tile_encoder *encoder,
-                                       const struct pwr_tile_view *tile, uint8_t **end)
-{
-    write_row_mask(tile, encoder->body);
-    *end = write_palette(encoder, tile);
-    if (*end)
-        return PWR_CODING_PALETTE;
-    if (is_smooth(tile)) {
-        *end = write_planes(encoder, tile);
-        return PWR_CODING_PLANAR;
-    }
-    *end = write_colors(encoder, tile);
-    return PWR_CODING_COLOR;
-}
-
-GBytes *pwr_tile_encode(struct pwr_tile_encoder *encoder, const struct pwr_tile_view *tile)
-{
-    uint8_t *output = encoder->output;
-    uint8_t *payload = output + PWR_TILE_HEADER_BYTES;
-    size_t size = sizeof *tile->pixels;
-    if (pwr_tile_is_solid(tile)) {
-        output[0] = PWR_CODING_SOLID;
-        memcpy(payload, tile->pixels, size);
-    } else {
-        uint8_t *end;
-        output[0] = write_body(encoder, tile, &end);
-        size = ZSTD_compressCCtx(encoder->zstd, payload,
-                                 sizeof encoder->output - PWR_TILE_HEADER_BYTES, encoder->body,
-                                 end - encoder->body, ZSTD_LEVEL);
-        if (ZSTD_isError(size))
-            g_error("cannot compress a tile: %s", ZSTD_getErrorName(size));
-    }
-    output[1] = (uint8_t)(tile->width - 1);
-    output[2] = (uint8_t)(tile->height - 1);
-    return g_bytes_new(output, PWR_TILE_HEADER_BYTES + size);
+    return seal_if_smaller(encoder, &encoder->added, exact);
 }

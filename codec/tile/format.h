@@ -1,6 +1,8 @@
 /* What the tile encoder and decoder agree on. */
 #pragma once
 
+#include <string.h>
+
 #include "codec/tile/tile.h"
 
 /* These numbers travel on the wire. */
@@ -9,14 +11,32 @@ enum pwr_tile_coding {
     PWR_CODING_PALETTE = 1,
     PWR_CODING_COLOR = 2,
     PWR_CODING_PLANAR = 3,
+    PWR_CODING_PHOTO = 4,
+    PWR_CODING_GLYPHS = 5,
+    PWR_CODING_DELTA = 6,
 };
 
 enum {
     PWR_TILE_HEADER_BYTES = 3, /* coding, width - 1, height - 1 */
     PWR_TILE_MOST_COLORS = 256,
     PWR_TILE_MOST_PIXELS = PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT,
-    PWR_TILE_MOST_BODY_BYTES = PWR_TILE_MOST_EXTENT / 8 + 4 * PWR_TILE_MOST_PIXELS,
+    PWR_TILE_MOST_BODY_BYTES =
+        (PWR_TILE_MOST_EXTENT + PWR_TILE_MOST_PIXELS) / 8 + 4 * PWR_TILE_MOST_PIXELS,
 };
+
+static inline uint32_t *pwr_tile_row(const struct pwr_tile_view *tile, int32_t y)
+{
+    return tile->pixels + y * tile->stride;
+}
+
+/* Sets the size of `to`, and its pixels. */
+static inline void pwr_tile_copy(const struct pwr_tile_view *from, struct pwr_tile_view *to)
+{
+    to->width = from->width;
+    to->height = from->height;
+    for (int32_t y = 0; y < from->height; y++)
+        memcpy(pwr_tile_row(to, y), pwr_tile_row(from, y), from->width * sizeof *from->pixels);
+}
 
 static inline size_t pwr_row_mask_bytes(int32_t height)
 {

@@ -1,11 +1,22 @@
-/* Tiles to bytes and back, exactly. docs/viewing.md gives the formats. */
+/* Tiles to bytes and back. docs/tile-coding.md gives the formats. */
 #pragma once
 
-#include <glib.h>
+#include <xxhash.h>
 
-#include "codec/base/error.h"
+#include "codec/tile/glyphs.h"
 
 #define PWR_TILE_MOST_EXTENT 256
+
+/* Photos are marked block by block. */
+#define PWR_PHOTO_BLOCK 16
+#define PWR_PHOTO_BLOCKS (PWR_TILE_MOST_EXTENT / PWR_PHOTO_BLOCK)
+
+/* A pixel shows only an image if its block has the bits of both its row and its column. */
+struct pwr_photo_map {
+    struct pwr_photo_part {
+        uint16_t rows, columns;
+    } blocks[PWR_PHOTO_BLOCKS][PWR_PHOTO_BLOCKS];
+};
 
 /* Premultiplied pixels, borrowed. */
 struct pwr_tile_view {
@@ -17,13 +28,54 @@ struct pwr_tile_view {
 /* True if every pixel equals the first. */
 bool pwr_tile_is_solid(const struct pwr_tile_view *tile);
 
+/* A tile as the raster leaves it. All is borrowed. */
+struct pwr_tile_source {
+    struct pwr_tile_view background; /* with a stride of 0, its one row is all one colour */
+    pwr_glyph_placements glyphs;
+    const struct pwr_photo_map *photos; /* may be NULL */
+    bool thorough;                      /* bytes matter more than time */
+};
+
+/* One encoded form of a tile, with the masks that it names. A counted object. */
+struct pwr_encoding {
+    struct pwr_object object;
+    XXH128_hash_t hash; /* of what it decodes to, whatever the effort; not set for a delta */
+    GBytes *data;
+    size_t bytes; /* of memory, as if it shared no mask */
+    uint32_t mask_count;
+    const struct pwr_mask *masks[];
+};
+
 /* Scratch memory for one thread at a time. */
 struct pwr_tile_encoder;
 
 struct pwr_tile_encoder *pwr_tile_encoder_create(void);
 void pwr_tile_encoder_destroy(struct pwr_tile_encoder *encoder);
 
-GBytes *pwr_tile_encode(struct pwr_tile_encoder *encoder, const struct pwr_tile_view *tile);
+/* The exact form. `seed` keys its hash. */
+struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
+                                     const struct pwr_tile_source *source, uint64_t seed);
+
+/* With its photos as JPEG, and all else exact. NULL unless that is well under the `exact` form. */
+struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
+                                             const struct pwr_tile_source *source,
+                                             const struct pwr_encoding *exact);
+
+/* For a viewer that holds `base`, an exact form. NULL unless it is well under the `exact` one. */
+struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
+                                           const struct pwr_tile_source *source,
+                                           const struct pwr_encoding *exact,
+                                           const struct pwr_encoding *base);
+
+/* Decodes an exact form that this program made, as pwr_tile_decode does. */
+void pwr_tile_restore(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
+                      struct pwr_tile_view *tile);
+
+/* What a tile may refer to. Either may be NULL. */
+struct pwr_tile_references {
+    GHashTable *masks;
+    const struct pwr_tile_view *base;
+};
 
 /* Scratch memory for one thread at a time. */
 struct pwr_tile_decoder;
@@ -36,4 +88,8 @@ void pwr_tile_decoder_destroy(struct pwr_tile_decoder *decoder);
  * tile; this sets the size and fills them in.
  */
 bool pwr_tile_decode(struct pwr_tile_decoder *decoder, const uint8_t *data, size_t size,
-                     struct pwr_tile_view *tile, struct pwr_error *error);
+                     struct pwr_tile_references references, struct pwr_tile_view *tile,
+                     struct pwr_error *error);
+
+/* Those of the last tile decoded. */
+const pwr_glyph_placements *pwr_tile_decoder_glyphs(const struct pwr_tile_decoder *decoder);

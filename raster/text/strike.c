@@ -1,8 +1,11 @@
 #include "raster/text/strike.h"
 
+#include <xxhash.h>
+
 #include "raster/cache.h"
 #include "raster/prepare/outline.h"
 #include "raster/prepare/rasterizer.h"
+#include "raster/prepare/shape.h"
 
 #define FIRST_SLOTS 32
 #define FIRST_PAGE_BYTES 1024
@@ -161,6 +164,18 @@ static size_t make_room(struct pwr_strike *strike)
     return table_bytes(4 * slot_count);
 }
 
+/* By the outline, not the typeface, so that it outlasts the producer's connection. */
+static uint64_t identify(struct pwr_strike_key key, const struct pwr_outline *outline,
+                         uint32_t phase_y)
+{
+    key.typeface = outline->fill_rule * PWR_GLYPH_PHASES + phase_y;
+    uint64_t hash = XXH3_64bits(&key, sizeof key);
+    hash = XXH3_64bits_withSeed(outline->verbs, outline->verb_count, hash);
+    hash = XXH3_64bits_withSeed(outline->weights, outline->weight_count * sizeof(float), hash);
+    return XXH3_64bits_withSeed(outline->points, outline->point_count * sizeof *outline->points,
+                                hash);
+}
+
 const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
                                             struct pwr_rasterizer *rasterizer,
                                             const struct pwr_typeface *typeface, uint32_t key)
@@ -171,8 +186,10 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
                                (double)(key / phases % phases) / phases};
     struct pwr_glyph_mask drawn = {0};
     struct pwr_surface surface = {0};
-    if (path)
+    if (path) {
         surface = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);
+        drawn.identity = identify(strike->key, &path->outline, key / phases % phases);
+    }
 
     pthread_mutex_lock(&strike->mutex);
     bool found;

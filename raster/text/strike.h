@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "codec/paint/text.h"
-#include "raster/prepare/shape.h"
+#include "raster/raster.h"
 
 /* Glyphs sit at this many positions within a pixel, along each axis that is not snapped. */
 #define PWR_GLYPH_PHASE_BITS 2
@@ -31,6 +31,7 @@ struct pwr_glyph_mask {
     int16_t left, top;    /* from the pixel that holds the glyph's origin */
     uint16_t width, height;
     const struct pwr_buffer *page; /* NULL for a space, or for a glyph that is an image */
+    uint64_t identity; /* the same for the glyph's other horizontal phases, and in equal strikes */
 };
 
 /* Open addressing. A full table is replaced, but stays readable for those who are in it. */

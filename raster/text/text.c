@@ -1,5 +1,7 @@
 #include "raster/text/text.h"
 
+#include "raster/prepare/lift.h"
+#include "raster/prepare/shape.h"
 #include "raster/text/strike.h"
 
 /* Larger text is drawn as paths, as in Skia. In pixels to the em. */
@@ -76,6 +78,12 @@ static struct snapping snapping_of(const struct pwr_font *font, double advance)
     return (struct snapping){PWR_GLYPH_PHASES / 2.0, 0};
 }
 
+static float advance_of(const struct pwr_glyph_run *run, uint32_t index, double to_phases)
+{
+    const struct pwr_point *at = &run->positions[index];
+    return index + 1 < run->count ? (float)((at[1].x - at[0].x) * to_phases) : 0;
+}
+
 static void place_masks(struct setting *setting, struct pwr_strike *strike, uint32_t first,
                         uint32_t end)
 {
@@ -85,6 +93,7 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
         pwr_matrix_scaled(*setting->matrix, PWR_GLYPH_PHASES, PWR_GLYPH_PHASES);
     struct snapping across = snapping_of(&run->font, to_phases.a);
     struct snapping down = snapping_of(&run->font, to_phases.b);
+    struct pwr_lift *lift = pwr_lift_begin_run(&painter, strike);
     for (uint32_t i = first; i < end; i++) {
         if (!may_show(setting, i))
             continue;
@@ -94,12 +103,21 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
         const struct pwr_glyph_mask *mask = pwr_strike_mask(
             strike, painter.canvas->rasterizer, run->font.typeface,
             pwr_mask_key(run->glyphs[i], x & across.phase_mask, y & down.phase_mask));
-        if (mask->page)
-            paint_mask(&painter, mask, (x >> PWR_GLYPH_PHASE_BITS) + mask->left,
-                       (y >> PWR_GLYPH_PHASE_BITS) + mask->top);
-        else
+        if (!mask->page) {
             setting->has_images |=
                 pwr_typeface_glyph(run->font.typeface, run->glyphs[i])->image != NULL;
+            continue;
+        }
+        size_t before = painter.canvas->command_count;
+        paint_mask(&painter, mask, (x >> PWR_GLYPH_PHASE_BITS) + mask->left,
+                   (y >> PWR_GLYPH_PHASE_BITS) + mask->top);
+        if (lift && painter.canvas->command_count > before)
+            pwr_lift_note(lift, &painter,
+                          (struct pwr_lifted_glyph){
+                              mask, x & ~(PWR_GLYPH_PHASES - 1 - (int32_t)across.phase_mask),
+                              y >> PWR_GLYPH_PHASE_BITS, advance_of(run, i, to_phases.a),
+                              .color = painter.brush->color},
+                          painter.canvas->command_count - before);
     }
 }
 

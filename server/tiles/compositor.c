@@ -45,7 +45,8 @@ static void pump(struct pwr_compositor *compositor)
         struct pwr_viewer *viewer = link->data;
         int64_t refresh_at = pwr_viewer_refresh(viewer, now);
         due = MIN(due, refresh_at);
-        pwr_manager_demand(compositor->manager, viewer->missing, viewer->target);
+        pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
+                           pwr_window_is_slow(&viewer->window));
     }
     if (!pwr_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);

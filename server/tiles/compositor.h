@@ -29,6 +29,7 @@ struct pwr_compositor_counters {
     uint64_t partial;    /* of those, only where they were damaged */
     uint64_t appended;   /* of those, only the draws that were added */
     uint64_t encoded;
+    uint64_t encode_nanoseconds; /* of processor time, on tiles and masks */
     uint64_t cancelled;
     uint64_t evicted;
     uint64_t tiles_sent, bytes_sent, frames_sent;

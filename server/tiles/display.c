@@ -25,8 +25,8 @@ struct pwr_display {
     struct pwr_display_status status;
     uint32_t epoch, background;
     struct pwr_tile_decoder *decoder;
-    GHashTable *tiles; /* by id */
-    GHashTable *quads; /* a set, by place */
+    GHashTable *tiles, *masks; /* by id */
+    GHashTable *quads;         /* a set, by place */
 };
 
 static guint hash_place(const void *key)
@@ -60,6 +60,7 @@ struct pwr_display *pwr_display_create(void)
     struct pwr_display *display = g_new0(struct pwr_display, 1);
     display->decoder = pwr_tile_decoder_create();
     display->tiles = g_hash_table_new_full(NULL, NULL, NULL, release_tile);
+    display->masks = pwr_mask_table_create();
     display->quads = g_hash_table_new_full(hash_place, same_place, free_quad, NULL);
     return display;
 }
@@ -70,6 +71,7 @@ void pwr_display_destroy(struct pwr_display *display)
         return;
     g_hash_table_unref(display->quads);
     g_hash_table_unref(display->tiles);
+    g_hash_table_unref(display->masks);
     pwr_tile_decoder_destroy(display->decoder);
     pwr_release(display->status.scene);
     g_free(display);
@@ -80,7 +82,13 @@ static bool add_tile(struct pwr_display *display, const Paintwire__Tile *message
 {
     struct tile *tile = pwr_object_create(sizeof *tile + PWR_TILE_BYTES, NULL);
     struct pwr_tile_view view = {.pixels = tile->pixels, .stride = PWR_TILE_SIZE};
-    if (!pwr_tile_decode(display->decoder, message->data.data, message->data.len, &view, error)) {
+    struct tile *base = g_hash_table_lookup(display->tiles, GUINT_TO_POINTER(message->base_id));
+    struct pwr_tile_references references = {
+        display->masks,
+        base ? &(struct pwr_tile_view){base->pixels, base->width, base->height, PWR_TILE_SIZE}
+             : NULL};
+    if (!pwr_tile_decode(display->decoder, message->data.data, message->data.len, references, &view,
+                         error)) {
         pwr_release(tile);
         return false;
     }
@@ -170,7 +178,11 @@ bool pwr_display_apply(struct pwr_display *display, const Paintwire__ViewUpdate 
     if (update->epoch && update->epoch != display->epoch) {
         display->epoch = update->epoch;
         g_hash_table_remove_all(display->tiles);
+        g_hash_table_remove_all(display->masks);
     }
+    if (update->masks.len > 0 &&
+        !pwr_masks_decode(update->masks.data, update->masks.len, display->masks, error))
+        return false;
     for (size_t i = 0; i < update->n_tiles; i++) {
         if (!add_tile(display, update->tiles[i], error))
             return false;
@@ -181,6 +193,9 @@ bool pwr_display_apply(struct pwr_display *display, const Paintwire__ViewUpdate 
         if (!release_held_tile(display, update->released_tiles[i], error))
             return false;
     }
+    for (size_t i = 0; i < update->n_released_masks; i++)
+        g_hash_table_remove(display->masks, GUINT_TO_POINTER(update->released_masks[i]));
+    display->status.masks = display->masks;
     display->status.sequence = update->sequence;
     display->status.tiles = g_hash_table_size(display->tiles);
     return true;

@@ -23,6 +23,7 @@ struct pwr_display_status {
     uint32_t viewport; /* the sequence of the viewport that the last frame answered */
     bool complete;     /* and whether it completed it */
     size_t tiles;      /* held */
+    GHashTable *masks; /* held, by id; borrowed */
 };
 
 struct pwr_display_status pwr_display_status(const struct pwr_display *display);

@@ -1,6 +1,8 @@
 /* The engine, as the rest of this folder sees it. */
 #pragma once
 
+#include <time.h>
+
 #include "raster/composite/patch.h"
 #include "server/tiles/engine.h"
 #include "server/tiles/memory.h"
@@ -15,6 +17,14 @@ struct pwr_tile_engine {
 
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context);
 void pwr_tile_context_release(const struct pwr_tile_context *context);
+
+/* The processor time that this thread has had. */
+static inline int64_t pwr_thread_nanoseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
 
 /* One use of the raster by a task. */
 struct pwr_raster_call {

@@ -1,6 +1,7 @@
 #include "server/tiles/job.h"
 
 #include "codec/tile/tile.h"
+#include "raster/composite/blend.h"
 #include "raster/composite/view.h"
 
 static void *create_encoder(void *unused)
@@ -14,33 +15,16 @@ static void destroy_encoder(void *encoder)
     pwr_tile_encoder_destroy(encoder);
 }
 
-static void *create_decoder(void *unused)
+static struct pwr_tile_encoder *encoder_of(struct pwr_tile_job *job)
 {
-    (void)unused;
-    return pwr_tile_decoder_create();
-}
-
-static void destroy_decoder(void *decoder)
-{
-    pwr_tile_decoder_destroy(decoder);
+    static const struct pwr_worker_local encoder = {create_encoder, destroy_encoder};
+    return pwr_task_local(&job->task, &encoder, NULL);
 }
 
 static struct pwr_tile_view view_of(const struct pwr_tile_job *job)
 {
     return (struct pwr_tile_view){job->patch.pixels->words, job->content.width, job->content.height,
                                   PWR_TILE_SIZE};
-}
-
-/* Raw pixels take fifty times the memory, and decoding is quick, so none are kept for this. */
-static void decode_base(struct pwr_tile_job *job)
-{
-    static const struct pwr_worker_local decoder = {create_decoder, destroy_decoder};
-    struct pwr_tile_view view = view_of(job);
-    struct pwr_error error = {0};
-    size_t size;
-    const uint8_t *data = g_bytes_get_data(job->base, &size);
-    if (!pwr_tile_decode(pwr_task_local(&job->task, &decoder, NULL), data, size, &view, &error))
-        g_error("cannot decode a tile of our own: %s", error.message);
 }
 
 static void start_raster(struct pwr_tile_job *job)
@@ -50,27 +34,53 @@ static void start_raster(struct pwr_tile_job *job)
         pwr_patch_expand(&job->patch, pool);
     else
         job->patch.pixels = pwr_pool_take(pool);
+    /* Raw pixels take fifty times the memory, and decoding is quick, so none are kept for this. */
+    struct pwr_tile_view view = view_of(job);
     if (job->base)
-        decode_base(job);
+        pwr_tile_restore(encoder_of(job), job->base, &view);
     job->call.params.pixels = job->patch.pixels;
     pwr_raster_call_start(&job->call, &job->task, job->context);
 }
 
+static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *source)
+{
+    struct pwr_tile_encoder *encoder = encoder_of(job);
+    struct pwr_tile_forms *forms = &job->forms;
+    forms->exact = pwr_tile_encode(encoder, source, job->seed);
+    forms->preview = pwr_tile_encode_preview(encoder, source, forms->exact);
+    /* What has changed too much since one version has changed no less since an older one. */
+    for (int i = 0; i < PWR_MOST_DELTAS && job->versions[i].encoding; i++) {
+        forms->deltas[i] = (struct pwr_delta){
+            job->versions[i].base,
+            pwr_tile_encode_delta(encoder, source, forms->exact, job->versions[i].encoding)};
+        if (!forms->deltas[i].encoding)
+            break;
+    }
+    job->content.redraw =
+        job->lift.light && !job->partial && (source->glyphs.count > 0 || forms->preview);
+}
+
 static void encode(struct pwr_tile_job *job)
 {
-    static const struct pwr_worker_local encoder = {create_encoder, destroy_encoder};
-    if (!job->patch.pixels) {
-        job->content.color = job->patch.color;
+    uint32_t flat_row[PWR_TILE_SIZE];
+    struct pwr_tile_source source = {{flat_row, job->content.width, job->content.height, 0},
+                                     .photos = &job->lift.photos,
+                                     .thorough = job->thorough};
+    if (job->patch.pixels)
+        source.background = view_of(job);
+    else
+        pwr_row_fill(flat_row, PWR_TILE_SIZE, job->patch.color);
+    if (job->lift.glyphs.count == 0 && pwr_tile_is_solid(&source.background)) {
+        job->content.color = source.background.pixels[0];
         return;
     }
-    struct pwr_tile_view view = view_of(job);
-    if (pwr_tile_is_solid(&view)) {
-        job->content.color = view.pixels[0];
-        return;
-    }
-    job->data = pwr_tile_encode(pwr_task_local(&job->task, &encoder, NULL), &view);
-    job->hash = XXH3_128bits_withSeed(g_bytes_get_data(job->data, NULL),
-                                      g_bytes_get_size(job->data), job->seed);
+
+    int64_t start = pwr_thread_nanoseconds();
+    pwr_atlas_place(job->atlas, &job->lift, &source.glyphs);
+    make_forms(job, &source);
+    pwr_atlas_done(job->atlas);
+    g_free(source.glyphs.items);
+    job->encode_nanoseconds = pwr_thread_nanoseconds() - start;
 }
 
 /* Runs twice: to start the raster, and when it is done. */
@@ -88,6 +98,7 @@ static void run(struct pwr_task *task)
     job->done = result->status != PWR_TILE_CANCELLED;
     if (job->done)
         encode(job);
+    pwr_lift_finish(&job->lift);
     pwr_patch_clear(&job->patch, 0, pool);
 }
 
@@ -106,7 +117,7 @@ static int32_t pixels_in(struct pwr_irect rect)
 static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *layer)
 {
     const struct pwr_tile *base = pwr_cell_find_base(job->tile->cell, job->content.serial);
-    if (!base || base->content.width != job->content.width ||
+    if (!base || base->content.redraw || base->content.width != job->content.width ||
         base->content.height != job->content.height)
         return;
     struct pwr_tile_params *params = &job->call.params;
@@ -121,9 +132,26 @@ static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *l
         return;
     }
     job->partial = true;
-    job->base = base->resource ? g_bytes_ref(base->resource->data) : NULL;
+    job->base = base->resource ? pwr_retain(base->resource->encoding) : NULL;
     job->patch.color = base->content.color;
-    params->area = damage;
+    /* The raster draws whole blocks, and lifts the glyphs in them. */
+    const int32_t rest = BLOCK_SIZE - 1;
+    params->area = pwr_irect_intersect((struct pwr_irect){damage.left & ~rest, damage.top & ~rest,
+                                                          (damage.right + rest) & ~rest,
+                                                          (damage.bottom + rest) & ~rest},
+                                       params->area);
+}
+
+/* The cell lists its tiles newest first. Those that viewers show or await have references. */
+static void find_versions(struct pwr_tile_job *job)
+{
+    int count = 0;
+    for (const struct pwr_tile *tile = job->tile->cell->tiles; tile && count < PWR_MOST_DELTAS;
+         tile = tile->next) {
+        if (tile->resource && tile->references > 0 && tile->last < job->content.serial)
+            job->versions[count++] =
+                (struct pwr_delta){tile->resource->id, pwr_retain(tile->resource->encoding)};
+    }
 }
 
 struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
@@ -142,6 +170,8 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
         .tile = pwr_tile_retain(tile),
         .context = context,
         .tree = pwr_retain(tree),
+        .atlas = cell->tiling->store->atlas,
+        .lift = {.extent = area},
         .seed = cell->tiling->store->seed,
         .patch = {.cell = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE}, .area = area},
         .call.params = {.records = source->records,
@@ -149,13 +179,15 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
                         .scale = scale,
                         .column = cell->column,
                         .row = cell->row,
-                        .area = area},
+                        .area = area,
+                        .lift = &job->lift},
         .content = {.width = area.right,
                     .height = area.bottom,
                     .serial = tree->serial,
                     .record_count = source->record_count},
     };
     choose_base(job, &tree->layers[layer]);
+    find_versions(job);
     tile->job = job;
     cell->tiling->store->memory.jobs++;
     cell->tiling->store->server_memory->jobs++;
@@ -170,10 +202,12 @@ void pwr_tile_job_finish(struct pwr_tile_job *job)
     store->server_memory->jobs--;
     tile->job = NULL;
     if (job->done)
-        pwr_tile_set_ready(tile, &job->content, job->data, job->hash);
+        pwr_tile_set_ready(tile, &job->content, &job->forms);
     pwr_tile_release(tile);
-    if (job->base)
-        g_bytes_unref(job->base);
+    pwr_lift_finish(&job->lift);
+    pwr_release(job->base);
+    for (int i = 0; i < PWR_MOST_DELTAS; i++)
+        pwr_release(job->versions[i].encoding);
     pwr_release(job->tree);
     g_free(job);
 }

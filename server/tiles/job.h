@@ -1,6 +1,7 @@
 /* The task that makes one tile: raster, on top of an older tile if it can, then encoding. */
 #pragma once
 
+#include "raster/lift.h"
 #include "server/tiles/engine_private.h"
 #include "server/tiles/tree.h"
 
@@ -12,16 +13,21 @@ struct pwr_tile_job {
 
     const struct pwr_tile_context *context;
     const struct pwr_tree *tree;
+    struct pwr_atlas *atlas;
     uint64_t seed;
+    bool thorough; /* for a slow link; its owner sets it */
     bool partial;
-    GBytes *base; /* the older tile's pixels; NULL if they are all `patch.color` */
+    const struct pwr_encoding
+        *base; /* the older tile's pixels; NULL if they are all `patch.color` */
+    struct pwr_delta versions[PWR_MOST_DELTAS]; /* the exact forms that viewers may hold */
+    struct pwr_lift lift;
     struct pwr_patch patch;
     struct pwr_raster_call call;
 
     bool done; /* if so, the rest is its result */
     struct pwr_tile_content content;
-    GBytes *data; /* NULL if the tile is solid */
-    XXH128_hash_t hash;
+    struct pwr_tile_forms forms;
+    int64_t encode_nanoseconds;
 };
 
 /* Retains the tile and the tree, in which `layer` is an index. Borrows `context`. */

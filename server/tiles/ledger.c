@@ -9,6 +9,7 @@ void pwr_ledger_init(struct pwr_ledger *ledger, struct pwr_store *store)
     *ledger = (struct pwr_ledger){.store = store,
                                   .slots = g_hash_table_new(NULL, NULL),
                                   .holdings = g_hash_table_new(NULL, NULL)};
+    pwr_held_masks_init(&ledger->masks);
 }
 
 static void shelve(struct pwr_ledger *ledger, struct pwr_holding *holding)
@@ -70,6 +71,7 @@ void pwr_ledger_finish(struct pwr_ledger *ledger)
     }
     while (ledger->unused.head)
         free_oldest_unused(ledger);
+    pwr_held_masks_finish(&ledger->masks);
     g_hash_table_unref(ledger->slots);
     g_hash_table_unref(ledger->holdings);
 }
@@ -108,6 +110,7 @@ void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bi
         before->wants[slot->bin]--;
         before->awaited -= slot->awaiting;
     }
+    slot->refining &= tile == before;
     slot->wanted = tile;
     slot->bin = bin;
     slot->awaiting = bin == PWR_BIN_NOW && pwr_slot_is_missing(slot);
@@ -121,13 +124,37 @@ void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bi
     pwr_tile_release(before);
 }
 
+static bool holds(const struct pwr_ledger *ledger, const struct pwr_resource *resource)
+{
+    return g_hash_table_contains(ledger->holdings, resource);
+}
+
+static bool is_smaller(const struct pwr_encoding *encoding, const struct pwr_encoding *other)
+{
+    return g_bytes_get_size(encoding->data) < g_bytes_get_size(other->data);
+}
+
+static struct pwr_delta smallest_exact_form(const struct pwr_ledger *ledger,
+                                            const struct pwr_tile *tile)
+{
+    struct pwr_delta best = {0, tile->resource->encoding};
+    for (const struct pwr_delta *delta = tile->deltas; delta < tile->deltas + PWR_MOST_DELTAS;
+         delta++) {
+        if (delta->encoding && is_smaller(delta->encoding, best.encoding) &&
+            holds(ledger, pwr_store_find_resource(ledger->store, delta->base)))
+            best = *delta;
+    }
+    return best;
+}
+
 static struct pwr_holding *hold(struct pwr_ledger *ledger, struct pwr_resource *resource,
-                                struct pwr_update *update)
+                                struct pwr_delta form, struct pwr_update *update)
 {
     struct pwr_holding *holding = g_hash_table_lookup(ledger->holdings, resource);
     if (!holding) {
         holding = add_holding(ledger, resource);
-        pwr_update_add_tile(update, resource);
+        pwr_held_masks_provide(&ledger->masks, form.encoding, update);
+        pwr_update_add_tile(update, resource->id, form);
     }
     if (holding->quads++ == 0)
         g_queue_unlink(&ledger->unused, &holding->link);
@@ -135,17 +162,33 @@ static struct pwr_holding *hold(struct pwr_ledger *ledger, struct pwr_resource *
     return holding;
 }
 
+static void send_pixels(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
+{
+    const struct pwr_tile *tile = slot->wanted;
+    struct pwr_quad *quad = &slot->staged;
+    struct pwr_delta form = smallest_exact_form(ledger, tile);
+    quad->lossy = tile->preview && !ledger->lossless && !slot->refining &&
+                  !holds(ledger, tile->resource) &&
+                  is_smaller(tile->preview->encoding, form.encoding);
+    if (quad->lossy)
+        form = (struct pwr_delta){0, tile->preview->encoding};
+    quad->holding = hold(ledger, quad->lossy ? tile->preview : tile->resource, form, update);
+}
+
 void pwr_ledger_stage(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
 {
     struct pwr_tile *tile = slot->wanted;
     clear_quad(ledger, &slot->staged);
-    slot->staged = (struct pwr_quad){
-        .tile = pwr_tile_retain(tile),
-        .holding = tile->resource ? hold(ledger, tile->resource, update) : NULL,
-        .color = tile->content.color,
-    };
-    slot->required = false;
+    slot->staged = (struct pwr_quad){.tile = pwr_tile_retain(tile), .color = tile->content.color};
+    if (tile->resource)
+        send_pixels(ledger, slot, update);
+    slot->required = slot->refining = false;
     pwr_slot_want(slot, pwr_tile_retain(tile), slot->bin);
+}
+
+static bool is_provisional(const struct pwr_quad *quad)
+{
+    return quad->tile->draft || quad->lossy;
 }
 
 void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
@@ -153,12 +196,12 @@ void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pw
     const struct pwr_quad *before = &slot->shown;
     const struct pwr_quad *after = &slot->staged;
     if (!before->tile || before->holding != after->holding || before->color != after->color ||
-        before->tile->draft != after->tile->draft) {
+        is_provisional(before) != is_provisional(after)) {
         Paintwire__Quad quad = PAINTWIRE__QUAD__INIT;
         quad.tile_id = after->holding ? after->holding->resource->id : 0;
         quad.color = after->color;
         quad.priority = (Paintwire__Quad__Priority)slot->bin;
-        quad.provisional = after->tile->draft;
+        quad.provisional = is_provisional(after);
         pwr_update_set_quad(update, slot->cell, &quad);
     }
     clear_quad(ledger, &slot->shown);

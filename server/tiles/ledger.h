@@ -1,6 +1,7 @@
 /* The server's account of one viewer: the tiles that it holds, and each cell's quad. */
 #pragma once
 
+#include "server/tiles/held_masks.h"
 #include "server/tiles/tiling.h"
 #include "server/tiles/update.h"
 
@@ -17,6 +18,7 @@ struct pwr_quad {
     struct pwr_tile *tile;       /* NULL for no quad */
     struct pwr_holding *holding; /* NULL if it is all `color` */
     uint32_t color;
+    bool lossy; /* it holds the tile's preview */
 };
 
 /* A cell that the viewer wants, or has a quad in. */
@@ -34,6 +36,7 @@ struct pwr_slot {
     bool low_resolution;
     bool required; /* the target cannot be shown without it */
     bool declined; /* the viewer returned its tile */
+    bool refining; /* it shows a preview, and is due for the exact form */
     GList link;    /* in `spare` while it is in no plan; `data` is NULL otherwise */
 };
 
@@ -44,6 +47,8 @@ struct pwr_ledger {
     GQueue spare;         /* slots with a quad that is not wanted now, oldest first */
     GQueue unused;        /* holdings that no quad shows, oldest first */
     size_t tile_limit;
+    bool lossless;
+    struct pwr_held_masks masks;
 };
 
 void pwr_ledger_init(struct pwr_ledger *ledger, struct pwr_store *store);
@@ -61,10 +66,11 @@ void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bi
 /* True if it wants a tile that has not been sent. */
 static inline bool pwr_slot_is_missing(const struct pwr_slot *slot)
 {
-    return slot->wanted && slot->wanted != slot->shown.tile && slot->wanted != slot->staged.tile;
+    return slot->wanted && (slot->wanted != slot->shown.tile || slot->refining) &&
+           slot->wanted != slot->staged.tile;
 }
 
-/* Sends the wanted tile, which is ready, unless the viewer holds the same pixels. */
+/* Sends the smallest form of the wanted tile, which is ready, unless the viewer holds it. */
 void pwr_ledger_stage(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
 
 /* Shows the staged quad. */

@@ -14,6 +14,7 @@ struct demand {
     uint32_t priority;
     const struct pwr_slot *slot;
     const struct pwr_tree *tree;
+    bool thorough; /* some viewer that wants it has a slow link */
 };
 
 static void finish_manager(void *object)
@@ -55,7 +56,7 @@ void pwr_manager_close(struct pwr_manager *manager)
 }
 
 void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
-                        const struct pwr_tree *tree)
+                        const struct pwr_tree *tree, bool slow_link)
 {
     static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
                                                        PWR_PRIORITY_EVENTUALLY};
@@ -65,13 +66,14 @@ void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
         if (tile->ready)
             continue;
         /* Ranking by place in each viewer's own queue lets the viewers take turns. */
-        struct demand demand = {priorities[slot->bin] + i, slot, tree};
+        struct demand demand = {priorities[slot->bin] + i, slot, tree, slow_link};
         if (tile->round != manager->round) {
             tile->round = manager->round;
             tile->demand = manager->demands->len;
             g_array_append_val(manager->demands, demand);
         }
         struct demand *merged = &g_array_index(manager->demands, struct demand, tile->demand);
+        demand.thorough = merged->thorough |= slow_link;
         if (demand.priority < merged->priority)
             *merged = demand;
     }
@@ -86,7 +88,8 @@ static void finish_job(struct pwr_task *task)
     counters->rasterized += job->done;
     counters->partial += job->done && job->partial && !job->call.params.append;
     counters->appended += job->done && job->call.params.append;
-    counters->encoded += job->data != NULL;
+    counters->encoded += job->forms.exact != NULL;
+    counters->encode_nanoseconds += job->encode_nanoseconds;
     g_queue_unlink(&manager->jobs, &job->link);
     pwr_tile_job_finish(job);
     if (manager->changed)
@@ -127,6 +130,7 @@ static void start_job(struct pwr_manager *manager, const struct demand *demand)
     struct pwr_tile_job *job =
         pwr_tile_job_create(&manager->context, slot->wanted, demand->tree, slot->layer);
     job->owner = pwr_retain(manager);
+    job->thorough = demand->thorough;
     job->task.finish = finish_job;
     job->task.category = category_of(demand);
     job->task.priority = demand->priority;

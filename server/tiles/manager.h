@@ -32,7 +32,7 @@ void pwr_manager_close(struct pwr_manager *manager);
 
 /* Adds one viewer's missing slots, most urgent first, to this round's demand. */
 void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
-                        const struct pwr_tree *tree);
+                        const struct pwr_tree *tree, bool slow_link);
 
 /* Acts on the round's demand. Returns false if a visible tile had to wait for memory. */
 bool pwr_manager_schedule(struct pwr_manager *manager);

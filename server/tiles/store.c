@@ -32,6 +32,7 @@ void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limit
         .server_memory = server_memory,
         .resources_by_hash = g_hash_table_new(hash_resource, same_resource),
         .resources_by_id = g_hash_table_new(NULL, NULL),
+        .atlas = pwr_atlas_create(),
         .epoch = new_epoch(),
     };
     arc4random_buf(&store->seed, sizeof store->seed);
@@ -44,6 +45,7 @@ void pwr_store_finish(struct pwr_store *store)
         pwr_tile_evict(tile);
     g_hash_table_unref(store->resources_by_hash);
     g_hash_table_unref(store->resources_by_id);
+    pwr_atlas_destroy(store->atlas);
 }
 
 static bool make_room_in(struct pwr_tile_memory *memory, enum pwr_tile_worth worth)
@@ -89,9 +91,12 @@ static void add_bytes(struct pwr_store *store, ptrdiff_t bytes)
     store->server_memory->bytes += bytes;
 }
 
-static struct pwr_resource *share_resource(struct pwr_store *store, GBytes *data,
-                                           XXH128_hash_t hash)
+static struct pwr_resource *share_resource(struct pwr_store *store,
+                                           const struct pwr_encoding *encoding)
 {
+    if (!encoding)
+        return NULL;
+    XXH128_hash_t hash = encoding->hash;
     struct pwr_resource *resource = g_hash_table_lookup(store->resources_by_hash, &hash);
     if (!resource) {
         resource = g_new(struct pwr_resource, 1);
@@ -100,19 +105,24 @@ static struct pwr_resource *share_resource(struct pwr_store *store, GBytes *data
         g_hash_table_insert(store->resources_by_id, GUINT_TO_POINTER(resource->id), resource);
     }
     if (resource->tiles++ == 0) {
-        resource->data = g_bytes_ref(data);
-        add_bytes(store, (ptrdiff_t)g_bytes_get_size(data));
+        resource->encoding = pwr_retain(encoding);
+        add_bytes(store, (ptrdiff_t)encoding->bytes);
     }
-    g_bytes_unref(data);
+    pwr_release(encoding);
     return resource;
+}
+
+static void drop_encoding(struct pwr_store *store, const struct pwr_encoding **encoding)
+{
+    if (*encoding)
+        add_bytes(store, -(ptrdiff_t)(*encoding)->bytes);
+    pwr_release(g_steal_pointer(encoding));
 }
 
 static void trim_resource(struct pwr_store *store, struct pwr_resource *resource)
 {
-    if (resource->tiles == 0 && resource->data) {
-        add_bytes(store, -(ptrdiff_t)g_bytes_get_size(resource->data));
-        g_bytes_unref(g_steal_pointer(&resource->data));
-    }
+    if (resource->tiles == 0)
+        drop_encoding(store, &resource->encoding);
     if (resource->tiles == 0 && resource->holders == 0) {
         g_hash_table_remove(store->resources_by_hash, &resource->hash);
         g_hash_table_remove(store->resources_by_id, GUINT_TO_POINTER(resource->id));
@@ -165,25 +175,41 @@ static void leave_memory(struct pwr_tile *tile)
     add_bytes(store, -TILE_OVERHEAD_BYTES);
 }
 
-void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content, GBytes *data,
-                        XXH128_hash_t hash)
+void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content,
+                        const struct pwr_tile_forms *forms)
 {
+    struct pwr_store *store = tile->cell->tiling->store;
     tile->ready = true;
     tile->content = *content;
-    tile->resource = data ? share_resource(tile->cell->tiling->store, data, hash) : NULL;
+    tile->resource = share_resource(store, forms->exact);
+    tile->preview = share_resource(store, forms->preview);
+    for (int i = 0; i < PWR_MOST_DELTAS; i++) {
+        tile->deltas[i] = forms->deltas[i];
+        if (tile->deltas[i].encoding)
+            add_bytes(store, (ptrdiff_t)tile->deltas[i].encoding->bytes);
+    }
     enter_memory(tile);
+}
+
+static void unshare_resource(struct pwr_store *store, struct pwr_resource *resource)
+{
+    if (!resource)
+        return;
+    resource->tiles--;
+    trim_resource(store, resource);
 }
 
 void pwr_tile_clear(struct pwr_tile *tile)
 {
+    struct pwr_store *store = tile->cell->tiling->store;
     if (!tile->ready)
         return;
     tile->ready = false;
     leave_memory(tile);
-    if (tile->resource) {
-        tile->resource->tiles--;
-        trim_resource(tile->cell->tiling->store, g_steal_pointer(&tile->resource));
-    }
+    unshare_resource(store, g_steal_pointer(&tile->resource));
+    unshare_resource(store, g_steal_pointer(&tile->preview));
+    for (int i = 0; i < PWR_MOST_DELTAS; i++)
+        drop_encoding(store, &tile->deltas[i].encoding);
 }
 
 void pwr_tile_appraise(struct pwr_tile *tile)

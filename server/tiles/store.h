@@ -7,8 +7,7 @@
  */
 #pragma once
 
-#include <xxhash.h>
-
+#include "server/tiles/atlas.h"
 #include "server/tiles/damage.h"
 #include "server/tiles/memory.h"
 #include "server/tiles/priority.h"
@@ -19,8 +18,22 @@
 struct pwr_resource {
     XXH128_hash_t hash;
     uint32_t id;
-    uint32_t tiles, holders; /* it keeps its id for as long as a viewer holds it */
-    GBytes *data;            /* NULL when no tile has it */
+    uint32_t tiles, holders;             /* it keeps its id for as long as a viewer holds it */
+    const struct pwr_encoding *encoding; /* NULL when no tile has it */
+};
+
+/* A tile gets a delta from this many of the versions before it, for viewers that lag. */
+#define PWR_MOST_DELTAS 3
+
+struct pwr_delta {
+    uint32_t base; /* the id of a resource */
+    const struct pwr_encoding *encoding;
+};
+
+/* Each holds a reference, or is NULL. A solid tile has none. */
+struct pwr_tile_forms {
+    const struct pwr_encoding *exact, *preview;
+    struct pwr_delta deltas[PWR_MOST_DELTAS];
 };
 
 /* A counted object. */
@@ -52,6 +65,8 @@ struct pwr_tile_content {
     uint32_t color; /* of every pixel, if there is no resource */
     uint64_t serial;
     size_t record_count; /* that the layer had at `serial` */
+    bool redraw; /* draw it whole after an edit: that costs little, and keeps its glyphs and photos
+                  */
 };
 
 struct pwr_tile {
@@ -68,6 +83,8 @@ struct pwr_tile {
     bool ready;
     struct pwr_tile_content content;
     struct pwr_resource *resource;
+    struct pwr_resource *preview; /* with its photos in a lossy form; may be NULL */
+    struct pwr_delta deltas[PWR_MOST_DELTAS];
     enum pwr_tile_worth worth;
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
 
@@ -81,6 +98,7 @@ struct pwr_store {
     struct pwr_tile_memory memory;
     struct pwr_tile_memory *server_memory;
     GHashTable *resources_by_hash, *resources_by_id;
+    struct pwr_atlas *atlas;
     uint32_t epoch, last_id;
     uint64_t seed;
     uint64_t evicted;
@@ -99,9 +117,9 @@ struct pwr_resource *pwr_store_find_resource(const struct pwr_store *store, uint
 void pwr_resource_hold(struct pwr_resource *resource);
 void pwr_resource_let_go(struct pwr_store *store, struct pwr_resource *resource);
 
-/* The tile's pixels: `data`, which this takes over, or else the content's colour. */
-void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content, GBytes *data,
-                        XXH128_hash_t hash);
+/* The tile's pixels: `forms`, which this takes over, or else the content's colour. */
+void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content,
+                        const struct pwr_tile_forms *forms);
 
 /* Forgets the tile's pixels, if it has any. */
 void pwr_tile_clear(struct pwr_tile *tile);

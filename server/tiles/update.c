@@ -15,6 +15,7 @@ struct pwr_update *pwr_update_create(void)
     update->tiles = g_array_new(false, false, sizeof(Paintwire__Tile));
     update->changes = g_array_new(false, false, sizeof(struct change));
     update->released = g_array_new(false, false, sizeof(uint32_t));
+    update->released_masks = g_array_new(false, false, sizeof(uint32_t));
     update->data = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     update->memory = g_ptr_array_new_with_free_func(g_free);
     return update;
@@ -25,6 +26,7 @@ void pwr_update_destroy(struct pwr_update *update)
     g_array_unref(update->tiles);
     g_array_unref(update->changes);
     g_array_unref(update->released);
+    g_array_unref(update->released_masks);
     g_ptr_array_unref(update->data);
     g_ptr_array_unref(update->memory);
     g_free(update);
@@ -38,6 +40,7 @@ void pwr_update_begin(struct pwr_update *update)
     g_array_set_size(update->tiles, 0);
     g_array_set_size(update->changes, 0);
     g_array_set_size(update->released, 0);
+    g_array_set_size(update->released_masks, 0);
     g_ptr_array_set_size(update->data, 0);
     g_ptr_array_set_size(update->memory, 0);
 }
@@ -49,14 +52,31 @@ static void *own(struct pwr_update *update, void *memory)
     return memory;
 }
 
-void pwr_update_add_tile(struct pwr_update *update, const struct pwr_resource *resource)
+/* Takes over the reference to `bytes`. */
+static ProtobufCBinaryData lend(struct pwr_update *update, GBytes *bytes)
+{
+    g_ptr_array_add(update->data, bytes);
+    return (ProtobufCBinaryData){g_bytes_get_size(bytes), (uint8_t *)g_bytes_get_data(bytes, NULL)};
+}
+
+void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delta form)
 {
     Paintwire__Tile tile = PAINTWIRE__TILE__INIT;
-    tile.id = resource->id;
-    tile.data.data = (uint8_t *)g_bytes_get_data(resource->data, &tile.data.len);
+    tile.id = id;
+    tile.base_id = form.base;
+    tile.data = lend(update, g_bytes_ref(form.encoding->data));
     update->tile_bytes += tile.data.len;
     g_array_append_val(update->tiles, tile);
-    g_ptr_array_add(update->data, g_bytes_ref(resource->data));
+}
+
+void pwr_update_set_masks(struct pwr_update *update, GBytes *batch)
+{
+    update->message.masks = lend(update, batch);
+}
+
+void pwr_update_release_mask(struct pwr_update *update, uint32_t id)
+{
+    g_array_append_val(update->released_masks, id);
 }
 
 void pwr_update_release_tile(struct pwr_update *update, uint32_t id)
@@ -171,4 +191,6 @@ void pwr_update_end(struct pwr_update *update)
         message->tiles[i] = &g_array_index(update->tiles, Paintwire__Tile, i);
     message->n_released_tiles = update->released->len;
     message->released_tiles = (uint32_t *)update->released->data;
+    message->n_released_masks = update->released_masks->len;
+    message->released_masks = (uint32_t *)update->released_masks->data;
 }

@@ -10,10 +10,10 @@ struct pwr_update {
     Paintwire__SceneLayout layout;
     Paintwire__Hit hit;
     Paintwire__ViewStats stats;
-    size_t tile_bytes;
+    size_t tile_bytes; /* with a guess for the masks */
 
-    GArray *tiles, *changes, *released;
-    GPtrArray *data;   /* the GBytes of the tiles */
+    GArray *tiles, *changes, *released, *released_masks;
+    GPtrArray *data;   /* the GBytes of the tiles and of the masks */
     GPtrArray *memory; /* whatever else the message points to */
 };
 
@@ -21,7 +21,13 @@ struct pwr_update *pwr_update_create(void);
 void pwr_update_destroy(struct pwr_update *update);
 
 void pwr_update_begin(struct pwr_update *update);
-void pwr_update_add_tile(struct pwr_update *update, const struct pwr_resource *resource);
+
+/* A form without a base stands alone. */
+void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delta form);
+
+/* Takes over the reference to `batch`. */
+void pwr_update_set_masks(struct pwr_update *update, GBytes *batch);
+void pwr_update_release_mask(struct pwr_update *update, uint32_t id);
 void pwr_update_release_tile(struct pwr_update *update, uint32_t id);
 void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit);
 

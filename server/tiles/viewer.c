@@ -11,6 +11,9 @@ enum {
     DEFAULT_WINDOW_BYTES = 256 << 10,
     MOST_WINDOW_BYTES = 16 << 20,
     MOST_VIEWPORT_CELLS = 4096, /* of one layer */
+    DEFAULT_MASK_BYTES = 4 << 20,
+    MOST_MASK_BYTES = 16 << 20,
+    MOST_KEPT_MASKS = 1 << 20,
     MOST_KEY_BYTES = 64,
 };
 
@@ -28,7 +31,7 @@ struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
         .bind_at = G_MAXINT64,
         .slots = g_ptr_array_new(),
         .missing = g_ptr_array_new(),
-        .window = {.limit = DEFAULT_WINDOW_BYTES},
+        .window = PWR_WINDOW_INIT(DEFAULT_WINDOW_BYTES),
         .unknown_tiles = g_array_new(false, false, sizeof(uint32_t)),
         .hit = PAINTWIRE__HIT__INIT,
     };
@@ -36,6 +39,7 @@ struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
     viewer->hit.link = g_strdup("");
     pwr_ledger_init(&viewer->ledger, &compositor->manager->store);
     viewer->ledger.tile_limit = DEFAULT_TILE_LIMIT;
+    viewer->ledger.masks.limit = DEFAULT_MASK_BYTES;
     g_queue_push_tail_link(&compositor->viewers, &viewer->link);
     return viewer;
 }
@@ -70,11 +74,17 @@ static bool resume(struct pwr_viewer *viewer, const Paintwire__ViewerSettings *s
     if (settings->n_kept_tiles > PWR_PLAN_MOST_VISIBLE)
         return pwr_fail(error, PWR_ERROR_LIMIT, "%zu tiles were kept, over the limit of %d",
                         settings->n_kept_tiles, PWR_PLAN_MOST_VISIBLE);
+    if (settings->n_kept_masks > MOST_KEPT_MASKS)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "%zu masks were kept, over the limit of %d",
+                        settings->n_kept_masks, MOST_KEPT_MASKS);
     viewer->resumed = settings->epoch == viewer->ledger.store->epoch;
     for (size_t i = 0; viewer->resumed && i < settings->n_kept_tiles; i++) {
         if (!pwr_ledger_adopt(&viewer->ledger, settings->kept_tiles[i]))
             g_array_append_val(viewer->unknown_tiles, settings->kept_tiles[i]);
     }
+    for (size_t i = 0; viewer->resumed && i < settings->n_kept_masks; i++)
+        pwr_held_masks_adopt(&viewer->ledger.masks, viewer->ledger.store->atlas,
+                             settings->kept_masks[i]);
     viewer->has_returns = viewer->unknown_tiles->len > 0;
     return true;
 }
@@ -86,6 +96,9 @@ static bool apply_settings(struct pwr_viewer *viewer, const Paintwire__ViewerSet
         settings->tile_limit ? MIN(settings->tile_limit, MOST_TILE_LIMIT) : DEFAULT_TILE_LIMIT;
     viewer->window.limit = settings->window_bytes ? MIN(settings->window_bytes, MOST_WINDOW_BYTES)
                                                   : DEFAULT_WINDOW_BYTES;
+    viewer->ledger.masks.limit =
+        settings->mask_bytes ? MIN(settings->mask_bytes, MOST_MASK_BYTES) : DEFAULT_MASK_BYTES;
+    viewer->ledger.lossless = settings->lossless;
     viewer->snapshot = settings->snapshot;
     viewer->stats = settings->stats;
     return viewer->greeted || resume(viewer, settings, error);
@@ -114,6 +127,7 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Paintwire__Viewport 
         .velocity = {viewport->velocity_x, viewport->velocity_y},
         .gesture = viewport->gesture,
     };
+    viewer->moved_at = g_get_monotonic_time();
     viewer->asked_sequence = viewport->sequence;
     viewer->hidden = viewport->hidden;
     return true;
@@ -174,7 +188,7 @@ static void handle_event(struct pwr_viewer *viewer, const Paintwire__InputEvent 
 static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr_error *error)
 {
     uint32_t before = viewer->window.acknowledged;
-    if (!pwr_window_acknowledge(&viewer->window, sequence, error))
+    if (!pwr_window_acknowledge(&viewer->window, sequence, g_get_monotonic_time(), error))
         return false;
     if (viewer->window.acknowledged != before)
         pwr_viewer_note_progress(viewer);

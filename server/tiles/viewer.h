@@ -39,6 +39,7 @@ struct pwr_viewer {
     struct pwr_plan_params asked;
     uint32_t id;
     uint32_t asked_sequence;
+    int64_t moved_at;
     bool asked_anew;
     bool greeted, snapshot, stats, hidden;
     bool resumed; /* it still shows the picture of an earlier connection */
@@ -54,8 +55,9 @@ struct pwr_viewer {
     GPtrArray *slots;   /* of the plan, most urgent first */
     GPtrArray *missing; /* those of them that are yet to be sent */
     uint32_t planned_sequence;
-    bool truncated;  /* more is visible than a plan can list */
-    bool has_drafts; /* a visible tile will come again with its images */
+    bool truncated;    /* more is visible than a plan can list */
+    bool has_drafts;   /* a visible tile will come again with its images */
+    bool has_previews; /* a visible one will be refined, once things have come to rest */
 
     /* What it has been told. */
     struct pwr_ledger ledger;
@@ -77,6 +79,13 @@ void pwr_compositor_request_pump(struct pwr_compositor *compositor);
 static inline bool pwr_viewer_is_pending(const struct pwr_viewer *viewer)
 {
     return viewer->target && viewer->target->serial != viewer->shown_serial;
+}
+
+/* True if a tile may follow `extra` more bytes. A snapshot has no next viewport to make way for. */
+static inline bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent)
+{
+    return pwr_window_has_room(&viewer->window, extra) &&
+           (viewer->snapshot || pwr_window_keeps_pace(&viewer->window, extra, urgent));
 }
 
 /* Brings its target, its plan and its choice of tiles up to date. Returns when to do so again. */

@@ -5,6 +5,7 @@
 enum {
     FRAME_TIME = 8000,   /* the least between two plans for a moving viewport */
     QUIET_TIME = 250000, /* a cell out of sight is not painted until it stops changing */
+    REST_TIME = 200000,  /* a preview is refined once the viewport and its cell are this still */
 };
 
 void pwr_viewer_drop_plan(struct pwr_viewer *viewer)
@@ -119,31 +120,70 @@ static void bind_slot(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t 
         viewer->has_drafts = true;
 }
 
-/* Chooses each slot's tile, and lists those that are missing, the required ones first. */
+static void refine_when_due(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t now)
+{
+    const struct pwr_quad *quad = slot->staged.tile ? &slot->staged : &slot->shown;
+    if (!quad->lossy || quad->tile != slot->wanted || slot->bin != PWR_BIN_NOW ||
+        slot->low_resolution || viewer->snapshot)
+        return;
+    int64_t due = MAX(viewer->moved_at, slot->cell->damaged_at) + REST_TIME;
+    slot->refining = due <= now && quad == &slot->shown;
+    pwr_slot_want(slot, pwr_tile_retain(slot->wanted), slot->bin);
+    if (!slot->refining) {
+        viewer->has_previews = true;
+        viewer->bind_at = MIN(viewer->bind_at, MAX(due, now + FRAME_TIME));
+    }
+}
+
+/* The order in which missing slots are sent. */
+enum turn {
+    TURN_REQUIRED,
+    TURN_VISIBLE,
+    TURN_REFINING,
+    TURN_PREPAINT,
+    TURN_COUNT
+};
+
+static enum turn turn_of(const struct pwr_slot *slot)
+{
+    if (slot->required)
+        return TURN_REQUIRED;
+    if (slot->bin != PWR_BIN_NOW)
+        return TURN_PREPAINT;
+    return slot->refining ? TURN_REFINING : TURN_VISIBLE;
+}
+
+/* Chooses each slot's tile, and lists those that are missing. */
 static void bind_slots(struct pwr_viewer *viewer, int64_t now)
 {
     viewer->bind_at = G_MAXINT64;
-    viewer->has_drafts = false;
+    viewer->has_drafts = viewer->has_previews = false;
     g_ptr_array_set_size(viewer->missing, 0);
     for (guint i = 0; i < viewer->slots->len; i++) {
         struct pwr_slot *slot = viewer->slots->pdata[i];
         bind_slot(viewer, slot, now);
+        refine_when_due(viewer, slot, now);
         slot->required =
             slot->required && pwr_viewer_is_pending(viewer) && pwr_slot_is_missing(slot);
-        if (slot->required)
-            g_ptr_array_add(viewer->missing, slot);
     }
-    for (guint i = 0; i < viewer->slots->len; i++) {
-        struct pwr_slot *slot = viewer->slots->pdata[i];
-        if (!slot->required && pwr_slot_is_missing(slot))
-            g_ptr_array_add(viewer->missing, slot);
+    for (enum turn turn = 0; turn < TURN_COUNT; turn++) {
+        for (guint i = 0; i < viewer->slots->len; i++) {
+            struct pwr_slot *slot = viewer->slots->pdata[i];
+            if (turn_of(slot) == turn && pwr_slot_is_missing(slot))
+                g_ptr_array_add(viewer->missing, slot);
+        }
     }
+}
+
+static bool is_backed_up(const struct pwr_viewer *viewer)
+{
+    return !pwr_viewer_may_send(viewer, 0, true);
 }
 
 /* A viewer that nobody watches, or that has stopped reading, pins neither tiles nor a scene. */
 static bool is_away(struct pwr_viewer *viewer, int64_t now)
 {
-    bool blocked = viewer->woken || !pwr_window_has_room(&viewer->window, 0);
+    bool blocked = viewer->woken || is_backed_up(viewer);
     if (blocked && now - viewer->progress_at > viewer->compositor->params.patience_microseconds)
         viewer->stalled = true;
     if (!viewer->hidden && !viewer->stalled)
@@ -161,8 +201,8 @@ static bool take_newest_tree(struct pwr_viewer *viewer, int64_t now)
     const struct pwr_tree *newest = viewer->compositor->newest;
     if (!newest || newest == viewer->target || newest->serial < viewer->least_serial)
         return false;
-    if (viewer->target && (viewer->snapshot || pwr_viewer_is_pending(viewer) ||
-                           !pwr_window_has_room(&viewer->window, 0)))
+    if (viewer->target &&
+        (viewer->snapshot || pwr_viewer_is_pending(viewer) || is_backed_up(viewer)))
         return false;
     if (!viewer->target)
         viewer->present_at = now;

@@ -25,7 +25,8 @@ static bool can_activate(const struct pwr_viewer *viewer)
 static bool is_complete(const struct pwr_viewer *viewer)
 {
     return viewer->signature != 0 && !pwr_viewer_is_pending(viewer) && !lacks_visible(viewer) &&
-           !viewer->has_drafts && !viewer->truncated && !viewer->planned.gesture;
+           !viewer->has_drafts && !viewer->has_previews && !viewer->truncated &&
+           !viewer->planned.gesture;
 }
 
 /* While the viewport moves, this is not worth an update of its own. */
@@ -37,18 +38,20 @@ static bool owes_completion(const struct pwr_viewer *viewer)
 
 /*
  * The first missing slot from `start` on that can go after `extra` more bytes, or the length of the
- * list. Prepaint waits for all that is visible, and leaves half of the window for the next
+ * list. Refinement and prepaint wait for all that is visible, and leave room for the next
  * viewport.
  */
 static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t extra)
 {
     const GPtrArray *missing = viewer->missing;
-    bool prepaint = !lacks_visible(viewer) && !pwr_viewer_is_pending(viewer);
-    if (!pwr_window_has_room(&viewer->window, extra + (prepaint ? viewer->window.limit / 2 : 0)))
+    bool at_leisure = !pwr_viewer_is_pending(viewer) &&
+                      (!lacks_visible(viewer) || first_missing(viewer)->refining);
+    if (!pwr_viewer_may_send(viewer, extra, !at_leisure))
         return missing->len;
     for (guint i = start; i < missing->len; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
-        if (slot->bin != PWR_BIN_NOW && !prepaint)
+        if (slot->bin == PWR_BIN_NOW ? slot->refining && !at_leisure
+                                     : lacks_visible(viewer) || !at_leisure)
             break;
         if (slot->wanted->ready)
             return i;
@@ -92,6 +95,10 @@ static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
             break;
         struct pwr_slot *slot = viewer->missing->pdata[i];
         pwr_ledger_stage(&viewer->ledger, slot, update);
+        if (slot->staged.lossy && slot->bin == PWR_BIN_NOW && !viewer->snapshot) {
+            viewer->has_previews = true;
+            viewer->bind_at = 0;
+        }
         /* What is right for the active tree too need not wait for the pending one. */
         if (pwr_tile_is_right_at(slot->staged.tile, viewer->shown_serial))
             pwr_ledger_show(&viewer->ledger, slot, update);
@@ -168,7 +175,20 @@ static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update
     stats->rasterized = (double)counters.rasterized;
     stats->waiting = viewer->missing->len;
     stats->commit_millis = viewer->commit_millis;
+    stats->encode_millis = (double)counters.encode_nanoseconds / 1e6;
     update->message.stats = stats;
+}
+
+static void send_masks(struct pwr_viewer *viewer, struct pwr_update *update)
+{
+    struct pwr_held_masks *masks = &viewer->ledger.masks;
+    if (masks->lacking->len > 0) {
+        int64_t start = pwr_thread_nanoseconds();
+        pwr_held_masks_send(masks, pwr_window_is_slow(&viewer->window), update);
+        viewer->compositor->manager->counters.encode_nanoseconds +=
+            pwr_thread_nanoseconds() - start;
+    }
+    pwr_held_masks_trim(masks, update);
 }
 
 static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
@@ -176,6 +196,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
     if (viewer->has_returns && may_release(viewer))
         take_back_tiles(viewer, update);
     send_tiles(viewer, update);
+    send_masks(viewer, update);
     if (can_activate(viewer))
         activate(viewer, update);
     if (may_release(viewer))
@@ -215,7 +236,7 @@ const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
     pwr_update_end(update);
 
     size_t bytes = paintwire__view_update__get_packed_size(&update->message);
-    pwr_window_send(&viewer->window, bytes);
+    pwr_window_send(&viewer->window, bytes, g_get_monotonic_time());
     manager->counters.bytes_sent += bytes;
     manager->counters.tiles_sent += update->message.n_tiles;
     manager->counters.frames_sent += update->message.frame != NULL;

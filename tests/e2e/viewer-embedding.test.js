@@ -79,7 +79,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
     for (const complaint of [
       "looks like ws://HOST:PORT/s/NAME",
       "<b>too old</b>",
-      "a tile has the wrong length",
+      "a tile states an impossible size",
     ]) {
       await page.locator("paintwire-view[state=failed]").getByText(complaint).waitFor();
     }

@@ -1,34 +1,86 @@
-/* An encoded tile. Whatever decodes must also survive another trip through the codec. */
+/* An encoded tile, or a batch of masks. Whatever decodes must also survive another trip through the
+ * codec. */
 #include "codec/tile/tile.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_PIXELS (PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT)
 
+#define SIDE 48
+
+static struct pwr_tile_encoder *encoder;
+static struct pwr_tile_decoder *decoder;
+static uint32_t base_pixels[SIDE * SIDE];
+static struct pwr_tile_references references = {
+    .base = &(struct pwr_tile_view){base_pixels, SIDE, SIDE, SIDE}};
+
+static void set_up(void)
+{
+    if (encoder)
+        return;
+    encoder = pwr_tile_encoder_create();
+    decoder = pwr_tile_decoder_create();
+    references.masks = pwr_mask_table_create();
+    for (uint32_t id = 0; id < 16; id++) {
+        struct pwr_mask *mask = pwr_mask_create(5, 7);
+        mask->id = id;
+        memset(mask->coverage, (int)id * 17, 5 * 7);
+        g_hash_table_insert(references.masks, GUINT_TO_POINTER(id), mask);
+    }
+}
+
+static GBytes *data_of(struct pwr_encoding *encoding)
+{
+    GBytes *data = g_bytes_ref(encoding->data);
+    pwr_release(encoding);
+    return data;
+}
+
 static GBytes *encode(const struct pwr_tile_view *tile)
 {
-    static struct pwr_tile_encoder *encoder;
-    if (!encoder)
-        encoder = pwr_tile_encoder_create();
-    return pwr_tile_encode(encoder, tile);
+    return data_of(pwr_tile_encode(encoder, &(struct pwr_tile_source){.background = *tile}, 0));
 }
 
 static bool decode(const uint8_t *data, size_t size, struct pwr_tile_view *tile)
 {
-    static struct pwr_tile_decoder *decoder;
-    if (!decoder)
-        decoder = pwr_tile_decoder_create();
-    return pwr_tile_decode(decoder, data, size, tile, &(struct pwr_error){0});
+    return pwr_tile_decode(decoder, data, size, references, tile, &(struct pwr_error){0});
+}
+
+static void add_seed(GBytes *bytes)
+{
+    fuzz_add_seed(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_bytes_unref(bytes);
+}
+
+static const struct pwr_mask *mask_of(uint32_t id)
+{
+    return g_hash_table_lookup(references.masks, GUINT_TO_POINTER(id));
 }
 
 void fuzz_make_seeds(void)
 {
-    uint32_t pixels[24 * 24];
-    for (uint32_t colors = 1; colors <= 1024; colors *= 2) {
+    set_up();
+    uint32_t pixels[SIDE * SIDE];
+    struct pwr_photo_map photos;
+    memset(&photos, 0xff, sizeof photos);
+    struct pwr_glyph_placement glyphs[] = {{mask_of(5), 9, 3, 0xff102030},
+                                           {mask_of(14), 42, 4, 0x80004000}};
+    struct pwr_tile_source source = {{pixels, SIDE, SIDE, SIDE}, {glyphs, 1, 2}, .photos = &photos};
+    for (uint32_t colors = 1; colors <= 4096; colors *= 4) {
         for (uint32_t i = 0; i < G_N_ELEMENTS(pixels); i++)
-            pixels[i] = 0xff000000U | i % colors * 0x010307;
-        g_autoptr(GBytes) bytes = encode(&(struct pwr_tile_view){pixels, 24, 24, 24});
-        fuzz_add_seed(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+            pixels[i] =
+                0xff000000U | (i % colors * 0x010001 + (i * i * i >> 5) % colors % 7 * 0x020103);
+        add_seed(encode(&source.background));
     }
+    struct pwr_encoding *before = pwr_tile_encode(encoder, &source, 0);
+    source.glyphs.count++;
+    pixels[100]++;
+    struct pwr_encoding *after = pwr_tile_encode(encoder, &source, 0);
+    add_seed(data_of(pwr_tile_encode_delta(encoder, &source, after, before)));
+    add_seed(data_of(pwr_tile_encode_preview(encoder, &source, after)));
+    add_seed(data_of(after));
+    pwr_release(before);
+    add_seed(pwr_masks_encode(
+        (struct pwr_mask_parcel[]){{mask_of(6), NULL}, {mask_of(5), mask_of(6)}}, 2, false));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -37,6 +89,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static uint32_t second_pixels[MOST_PIXELS];
     struct pwr_tile_view first = {.pixels = first_pixels, .stride = PWR_TILE_MOST_EXTENT};
     struct pwr_tile_view second = {.pixels = second_pixels, .stride = PWR_TILE_MOST_EXTENT};
+    set_up();
+    g_autoptr(GHashTable) masks = pwr_mask_table_create();
+    pwr_masks_decode(data, size, masks, &(struct pwr_error){0});
     if (!decode(data, size, &first))
         return 0;
     g_autoptr(GBytes) bytes = encode(&first);

@@ -40,8 +40,8 @@ struct stage *stage_create(const struct stage_params *params)
         start_server(stage);
     }
     stage->context.tasks = pwr_task_namespace_create(stage->graph);
-    stage->context.cache = pwr_raster_cache_create(
-        &(struct pwr_raster_cache_params){.strike_bytes = 1 << 24, .geometry_bytes = 1 << 24});
+    stage->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
+        .strike_bytes = stage->params.tiny_strikes ? 1 : 1 << 24, .geometry_bytes = 1 << 24});
     stage->compositor = pwr_compositor_create(&(struct pwr_compositor_params){
         .context = stage->context,
         .limits = stage->params.limits,
@@ -88,8 +88,11 @@ static void note_update(struct guest *guest, const Paintwire__ViewUpdate *update
     guest->epoch = update->epoch ? update->epoch : guest->epoch;
     guest->tiles += update->n_tiles;
     guest->frames += frame != NULL;
-    for (size_t i = 0; i < update->n_tiles; i++)
+    for (size_t i = 0; i < update->n_tiles; i++) {
         g_array_append_val(guest->tile_ids, update->tiles[i]->id);
+        guest->deltas += update->tiles[i]->base_id != 0;
+    }
+    guest->mask_bytes += update->masks.len;
     for (size_t i = 0; frame && i < frame->n_tilings; i++) {
         const Paintwire__TilingChange *tiling = frame->tilings[i];
         for (size_t j = 0; j < tiling->n_quads; j++) {

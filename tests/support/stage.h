@@ -13,6 +13,7 @@ struct stage_params {
     int threads;
     struct pwr_tile_limits limits, server_limits;
     int64_t patience_microseconds;
+    bool tiny_strikes;
     struct stage *beside; /* another session of the same server; destroy it last */
 };
 
@@ -45,7 +46,7 @@ struct guest {
     bool silent;       /* it reads, but acknowledges nothing */
     bool check_frames; /* fail unless each frame gives exactly the picture of its commit */
 
-    size_t tiles, frames, bytes;
+    size_t tiles, deltas, frames, bytes, mask_bytes;
     GArray *arrivals; /* of struct arrival */
     GArray *tile_ids; /* of uint32_t */
     char *hit;        /* "tooltip|link|custom data|clicked" */

@@ -1,13 +1,29 @@
 // A TCP relay on loopback, in front of a test's own server: a slow link, or one that breaks.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { PassThrough, Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const SLICE_BYTES = 8192;
 
-/** `bytesPerSecond` limits each connection from the server to the client, and can be changed. */
-export async function startRelay(serverPort, bytesPerSecond = Infinity) {
+/** Holds each chunk back for a time, without holding up those behind it. */
+function delayLine(milliseconds) {
+  if (milliseconds === 0) return new PassThrough();
+  return new Transform({
+    transform(chunk, _, next) {
+      setTimeout(() => this.push(chunk), milliseconds);
+      next();
+    },
+    flush: (done) => setTimeout(done, milliseconds),
+  });
+}
+
+/**
+ * `bytesPerSecond` limits each connection from the server to the client, and can be changed.
+ * `roundTrip` is in milliseconds.
+ */
+export async function startRelay(serverPort, bytesPerSecond = Infinity, roundTrip = 0) {
   const clients = new Set();
 
   async function* throttle(chunks) {
@@ -27,9 +43,10 @@ export async function startRelay(serverPort, bytesPerSecond = Infinity) {
     const server = connect({ host: "127.0.0.1", port: serverPort, noDelay: true });
     clients.add(client);
     await Promise.race(
-      [pipeline(client, server), pipeline(server, throttle, client)].map((flow) =>
-        flow.catch(() => {}),
-      ),
+      [
+        pipeline(client, delayLine(roundTrip / 2), server),
+        pipeline(server, throttle, delayLine(roundTrip / 2), client),
+      ].map((flow) => flow.catch(() => {})),
     );
     clients.delete(client);
     client.destroy();

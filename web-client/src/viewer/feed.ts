@@ -120,7 +120,8 @@ export class Feed {
   }
 
   #opened(): void {
-    const settings = { ...this.settings, epoch: this.scene.epoch, keptTiles: this.scene.tileIds };
+    const kept = { keptTiles: this.scene.tileIds, keptMasks: this.#decoder.maskIds };
+    const settings = { ...this.settings, epoch: this.scene.epoch, ...kept };
     this.send({ settings, viewport: this.#nextViewport() });
     this.#setLink("open");
   }
@@ -146,15 +147,19 @@ export class Feed {
   #enqueue(update: ViewUpdate): void {
     const generation = this.#generation;
     const process = async () => {
-      const bitmaps = await this.#decoder.decode(update.tiles.map(({ data }) => data));
-      if (generation === this.#generation) this.#apply(update, bitmaps);
-      else for (const bitmap of bitmaps) bitmap.close();
+      if (generation !== this.#generation) return;
+      if (update.sequence === 1 && update.epoch !== this.scene.epoch) this.#decoder.clear();
+      const bitmaps = await this.#decoder.decode(update);
+      if (generation === this.#generation) return this.#apply(update, bitmaps);
+      this.#decoder.discard(update, this.scene.tileIds);
+      for (const bitmap of bitmaps) bitmap.close();
     };
     this.#queue = this.#queue.then(process).catch((error) => this.#fail(error));
   }
 
   #apply(update: ViewUpdate, bitmaps: ImageBitmap[]): void {
     this.scene.apply(update, bitmaps);
+    this.#decoder.accept(update);
     this.send({ acknowledged: update.sequence });
     this.#totals.tilesReceived += bitmaps.length;
     this.#serverStats = update.stats ?? this.#serverStats;

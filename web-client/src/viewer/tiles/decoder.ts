@@ -1,13 +1,23 @@
+import type { ViewUpdate } from "../../generated/viewing_pb.js";
 import { ErrorCode, PaintwireError } from "../../protocol/error.js";
+import type { EncodedTile } from "./store.js";
 import workerSource from "./worker.ts?inline";
 
-export type DecodeReply = { bitmaps: ImageBitmap[] } | { error: string };
+export type DecodeRequest =
+  | { kind: "decode"; masks: Uint8Array; tiles: EncodedTile[] }
+  | { kind: "release"; tileIds: number[]; maskIds: number[] }
+  | { kind: "clear" };
+
+export type DecodeReply = { bitmaps: ImageBitmap[]; maskIds: number[] } | { error: string };
 
 let workerUrl: string | undefined;
 
-/** Decodes tiles off the main thread. */
+/** Decodes tiles off the main thread, where it keeps the masks, and the bases of deltas. */
 export class TileDecoder {
   readonly #worker: Worker;
+  readonly #maskIds = new Set<number>();
+  /** The masks of the last update decoded. They count as held once it is accepted. */
+  #newMaskIds: number[] = [];
 
   /** `failed` is called if the worker cannot run. */
   constructor(failed: (error: PaintwireError) => void) {
@@ -19,20 +29,50 @@ export class TileDecoder {
     };
   }
 
-  /** Call it again only once the last batch is done. The caller closes the bitmaps. */
-  decode(tiles: Uint8Array[]): Promise<ImageBitmap[]> {
+  get maskIds(): number[] {
+    return [...this.#maskIds];
+  }
+
+  /** For a new epoch. */
+  clear(): void {
+    this.#maskIds.clear();
+    this.#post({ kind: "clear" });
+  }
+
+  /** Follow it with `accept` or `discard` before the next. The caller closes the bitmaps. */
+  decode({ masks, tiles }: ViewUpdate): Promise<ImageBitmap[]> {
+    this.#newMaskIds = [];
     if (tiles.length === 0) return Promise.resolve([]);
     return new Promise((resolve, reject) => {
       this.#worker.onmessage = ({ data }: MessageEvent<DecodeReply>) => {
-        if ("bitmaps" in data) resolve(data.bitmaps);
-        else reject(new PaintwireError(ErrorCode.Malformed, data.error));
+        if ("error" in data) return reject(new PaintwireError(ErrorCode.Malformed, data.error));
+        this.#newMaskIds = data.maskIds;
+        resolve(data.bitmaps);
       };
-      this.#worker.postMessage(tiles);
+      this.#post({ kind: "decode", masks, tiles });
     });
+  }
+
+  accept({ releasedTiles, releasedMasks }: ViewUpdate): void {
+    for (const id of this.#newMaskIds) this.#maskIds.add(id);
+    for (const id of releasedMasks) this.#maskIds.delete(id);
+    if (releasedTiles.length + releasedMasks.length === 0) return;
+    this.#post({ kind: "release", tileIds: releasedTiles, maskIds: releasedMasks });
+  }
+
+  /** Undoes an update whose socket has gone: the next one has been told what was held before it. */
+  discard({ tiles }: ViewUpdate, heldTileIds: number[]): void {
+    const tileIds = tiles.map(({ id }) => id).filter((id) => !heldTileIds.includes(id));
+    const maskIds = this.#newMaskIds.filter((id) => !this.#maskIds.has(id));
+    this.#post({ kind: "release", tileIds, maskIds });
   }
 
   /** A batch in progress never settles. */
   close(): void {
     this.#worker.terminate();
+  }
+
+  #post(request: DecodeRequest): void {
+    this.#worker.postMessage(request);
   }
 }

@@ -1,4 +1,4 @@
-// The tile formats of docs/viewing.md. A pixel is a word whose low byte is red.
+// The pixel modes of docs/tile-coding.md. A pixel is a word whose low byte is red.
 
 export const TILE_SIZE = 256;
 
@@ -9,27 +9,57 @@ export interface TilePixels {
   width: number;
   height: number;
   /** Premultiplied, in rows with no gaps. */
-  pixels: Uint32Array<ArrayBuffer>;
+  pixels: Int32Array<ArrayBuffer>;
+  /** Set if that is known without looking at every pixel. Glyphs keep it so. */
+  opaque?: boolean;
 }
 
-enum Mode {
+export enum Mode {
   Solid,
   Palette,
   Color,
   Planar,
+  Photo,
+  Glyphs,
+  Delta,
 }
 
 const HEADER_BYTES = 3;
-const MOST_BODY_BYTES = 4 * TILE_SIZE * TILE_SIZE + TILE_SIZE / 8;
+const MOST_BODY_BYTES = 4 * TILE_SIZE ** 2 + (TILE_SIZE + TILE_SIZE ** 2) / 8;
 
-function check(condition: boolean, complaint: string): void {
+export function check(condition: boolean, complaint: string): void {
   if (!condition) throw new Error(`a tile ${complaint}`);
 }
 
-/** Copies, since `bytes` may start anywhere. */
-function words(bytes: Uint8Array): Uint32Array {
-  return new Uint32Array(new Uint8Array(bytes).buffer);
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
 }
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** zstddec reports no errors, and allocates what it is told to, so the frame's size is checked. */
+export function checkedDecompress(
+  decode: (frame: Uint8Array, size: number) => Uint8Array,
+): Decompress {
+  return (frame, mostBytes) => {
+    const [sizeFlag, singleSegment] = [frame[4] >> 6, (frame[4] >> 5) & 1];
+    const field = frame.subarray(6 - singleSegment).subarray(0, 1 << sizeFlag);
+    const size = field.reduceRight((sum, byte) => 256 * sum + byte, 0) + (sizeFlag === 1 ? 256 : 0);
+    check(size > 0 && size <= mostBytes, "states an impossible size");
+    const body = decode(frame, size);
+    check(body.length === size, "is damaged");
+    return body;
+  };
+}
+
+/** Copies, since `bytes` may start anywhere. */
+function words(bytes: Uint8Array): Int32Array {
+  return new Int32Array(new Uint8Array(bytes).buffer);
+}
+
+const isOpaque = (pixel: number) => pixel >>> 24 === 255;
 
 /** Reads the row mask at the start of `body`. */
 function readRows({ width, height }: TilePixels, body: Uint8Array) {
@@ -43,7 +73,7 @@ function readRows({ width, height }: TilePixels, body: Uint8Array) {
 function unpackBands(
   { width, height, pixels }: TilePixels,
   repeats: boolean[],
-  stored: Uint32Array,
+  stored: Int32Array,
 ) {
   let from = 0;
   for (let top = 0; top < height; ) {
@@ -65,15 +95,12 @@ function decodePalette(tile: TilePixels, body: Uint8Array): void {
   const { repeats, storedPixels, rest } = readRows(tile, body);
   const paletteEnd = 1 + 4 * (rest[0] + 1);
   check(rest.length === paletteEnd + storedPixels, "has the wrong length");
-  const palette = words(rest.subarray(1, paletteEnd));
-  const stored = new Uint32Array(storedPixels);
-  let greatestIndex = 0;
-  for (let at = 0; at < storedPixels; at++) {
-    const index = rest[paletteEnd + at];
-    greatestIndex = Math.max(greatestIndex, index);
-    stored[at] = palette[index];
-  }
-  check(greatestIndex < palette.length, "names a colour that its palette lacks");
+  const channels = rest.slice(1, paletteEnd);
+  for (let at = 4; at < channels.length; at++) channels[at] += channels[at - 4];
+  const palette = words(channels);
+  const stored = new Int32Array(storedPixels);
+  for (let at = 0; at < storedPixels; at++) stored[at] = palette[rest[paletteEnd + at]];
+  tile.opaque = palette.every(isOpaque);
   unpackBands(tile, repeats, stored);
 }
 
@@ -83,38 +110,67 @@ function decodeColor(tile: TilePixels, body: Uint8Array): void {
   unpackBands(tile, repeats, words(rest));
 }
 
-/** The prediction makes each value the one above plus the sum of its row's residuals so far. */
-function decodePlanar({ width, height, pixels }: TilePixels, body: Uint8Array): void {
-  const plane = width * height;
-  check(body.length === 4 * plane, "has the wrong length");
-  const columns = new Uint8Array(4 * width);
-  const row = new Uint32Array(columns.buffer);
-  for (let y = 0, at = 0; y < height; y++) {
-    let [red, green, blue, alpha] = [0, 0, 0, 0];
-    for (let column = 0; column < columns.length; column += 4, at++) {
-      red += body[at];
-      green += body[at + plane];
-      blue += body[at + 2 * plane];
-      alpha += body[at + 3 * plane];
-      columns[column] += red + green;
-      columns[column + 1] += green;
-      columns[column + 2] += blue + green;
-      columns[column + 3] += alpha;
-    }
-    pixels.set(row, y * width);
+/** For each channel, the median of `left`, `up` and `left + up - corner`. */
+function predict(left: number, up: number, corner: number): number {
+  let pixel = 0;
+  for (let shift = 0; shift < 32; shift += 8) {
+    const a = (left >> shift) & 255;
+    const b = (up >> shift) & 255;
+    pixel |= (a + b - clamp((corner >> shift) & 255, Math.min(a, b), Math.max(a, b))) << shift;
   }
+  return pixel;
+}
+
+/** Adds each channel modulo 256. */
+function addChannels(a: number, b: number): number {
+  return ((a & 0x7f7f7f7f) + (b & 0x7f7f7f7f)) ^ ((a ^ b) & 0x80808080);
+}
+
+function decodePlanar(tile: TilePixels, body: Uint8Array): void {
+  const { width, height, pixels } = tile;
+  const { repeats, storedPixels, rest } = readRows(tile, body);
+  const rowBytes = Math.ceil(width / 8);
+  const start = (storedPixels / width) * rowBytes;
+  const plane = (rest.length - start) >> 2;
+  let next = start;
+  for (let y = 0, bits = 0; y < height; y++) {
+    if (repeats[y]) {
+      pixels.copyWithin(y * width, (y - 1) * width, y * width);
+      continue;
+    }
+    for (let x = 0, at = y * width, left = 0, corner = 0; x < width; x++, at++) {
+      const up = y > 0 ? pixels[at - width] : 0;
+      if (left === corner) left = up;
+      else if (up !== corner) left = predict(left, up, corner);
+      corner = up;
+      if ((rest[bits + (x >> 3)] >> (x & 7)) & 1) {
+        const green = rest[next + plane];
+        const red = (rest[next] + green) & 255;
+        const blue = (rest[next + 2 * plane] + green) & 255;
+        left = addChannels(
+          left,
+          red | (green << 8) | (blue << 16) | (rest[next + 3 * plane] << 24),
+        );
+        next++;
+      }
+      pixels[at] = left;
+    }
+    bits += rowBytes;
+  }
+  check(rest.length === start + 4 * (next - start), "has the wrong length");
 }
 
 /** Throws if the tile is damaged. */
-export function decodeTile(data: Uint8Array, decompress: Decompress): TilePixels {
+export function decodePixels(data: Uint8Array, decompress: Decompress): TilePixels {
   check(data.length > HEADER_BYTES, "is cut short");
   const [mode, width, height] = [data[0], data[1] + 1, data[2] + 1];
-  const tile = { width, height, pixels: new Uint32Array(width * height) };
+  const tile: TilePixels = { width, height, pixels: new Int32Array(width * height) };
   const body = data.subarray(HEADER_BYTES);
   switch (mode) {
     case Mode.Solid:
       check(body.length === 4, "has the wrong length");
       tile.pixels.fill(words(body)[0]);
+      tile.opaque = isOpaque(tile.pixels[0]);
       break;
     case Mode.Palette:
       decodePalette(tile, decompress(body, MOST_BODY_BYTES));

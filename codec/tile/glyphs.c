@@ -1,0 +1,164 @@
+#include "codec/tile/glyphs.h"
+
+#include <stdlib.h>
+
+#include "codec/base/pixel.h"
+#include "codec/tile/range.h"
+#include "codec/tile/tile.h"
+
+enum {
+    RECENT_COLORS = 16,
+    MOST_COORDINATE = 1 << 15,
+};
+
+/* What the writer and the reader both know, part of the way through a list. */
+struct scribe {
+    struct pwr_range_coder coder;
+    struct pwr_odds restyles, fresh, color_bit, glyph_nodes[PWR_TREE_NODES];
+    struct pwr_number_odds header, colors, rises, indents, corrections;
+
+    uint32_t least_glyph, glyph_bits;
+    uint32_t next_fresh; /* glyphs are numbered as first met, so new ones come in a row */
+    uint32_t recent_colors[RECENT_COLORS]; /* the current one first */
+    int32_t line_x, y;
+    int32_t pen; /* where the next glyph is expected, in parts of a phase */
+};
+
+/* Moves the colour to the front of the recent ones. */
+static void code_color(struct scribe *scribe, uint32_t color)
+{
+    uint32_t *recent = scribe->recent_colors;
+    uint32_t rank = 0;
+    while (rank < RECENT_COLORS && recent[rank] != color)
+        rank++;
+    rank = pwr_range_number(&scribe->coder, &scribe->colors, rank);
+    if (rank < RECENT_COLORS) {
+        color = recent[rank];
+    } else {
+        uint32_t high = pwr_range_tree(&scribe->coder, &scribe->color_bit, 1, 16, color >> 16);
+        color = high << 16 | pwr_range_tree(&scribe->coder, &scribe->color_bit, 1, 16, color);
+    }
+    memmove(recent + 1, recent, MIN(rank, RECENT_COLORS - 1) * sizeof *recent);
+    recent[0] = color;
+}
+
+static int32_t bounded(int32_t coordinate)
+{
+    return CLAMP(coordinate, -MOST_COORDINATE, MOST_COORDINATE);
+}
+
+/* Leaves the pen within the phase where the glyph is, as near as it can to where it was. */
+static int32_t code_x(struct scribe *scribe, bool new_line, int32_t x)
+{
+    int32_t expected = new_line ? scribe->line_x : scribe->pen >> 4;
+    int32_t miss = pwr_range_signed(
+        &scribe->coder, new_line ? &scribe->indents : &scribe->corrections, x - expected);
+    x = bounded(expected + miss);
+    int32_t start = x * PWR_ADVANCE_PARTS;
+    scribe->pen = new_line || abs(miss) > 1
+                      ? start + PWR_ADVANCE_PARTS / 2
+                      : CLAMP(scribe->pen, start, start + PWR_ADVANCE_PARTS - 1);
+    scribe->line_x = new_line ? x : scribe->line_x;
+    return x;
+}
+
+static uint32_t code_glyph(struct scribe *scribe, uint32_t glyph)
+{
+    glyph -= scribe->least_glyph;
+    if (pwr_range_bit(&scribe->coder, &scribe->fresh, glyph == scribe->next_fresh))
+        glyph = scribe->next_fresh;
+    else
+        glyph = pwr_range_tree(&scribe->coder, scribe->glyph_nodes, PWR_TREE_NODES,
+                               scribe->glyph_bits, glyph);
+    scribe->next_fresh = MAX(scribe->next_fresh, glyph + 1);
+    return scribe->least_glyph + glyph;
+}
+
+/* Writes the placement, or reads all of it but the mask. Returns the mask's id. */
+static uint32_t code_placement(struct scribe *scribe, struct pwr_glyph_placement *placement)
+{
+    int32_t rise = placement->y - scribe->y;
+    if (pwr_range_bit(&scribe->coder, &scribe->restyles,
+                      rise != 0 || placement->color != scribe->recent_colors[0])) {
+        code_color(scribe, placement->color);
+        rise = pwr_range_signed(&scribe->coder, &scribe->rises, rise);
+    } else {
+        rise = 0;
+    }
+    placement->color = scribe->recent_colors[0];
+    placement->y = scribe->y = bounded(scribe->y + rise);
+    placement->x = code_x(scribe, rise != 0, placement->x);
+    uint32_t glyph =
+        code_glyph(scribe, placement->mask ? placement->mask->id / PWR_MASK_PHASES : 0);
+    return glyph * PWR_MASK_PHASES + (placement->x & (PWR_MASK_PHASES - 1));
+}
+
+static uint32_t code_header(struct scribe *scribe, uint32_t count)
+{
+    count = pwr_range_number(&scribe->coder, &scribe->header, count);
+    if (count > 0) {
+        scribe->least_glyph =
+            pwr_range_number(&scribe->coder, &scribe->header, scribe->least_glyph);
+        scribe->glyph_bits = pwr_range_number(&scribe->coder, &scribe->header, scribe->glyph_bits);
+    }
+    return count;
+}
+
+void pwr_glyphs_write(const pwr_glyph_placements *glyphs, GByteArray *output)
+{
+    struct scribe scribe = {pwr_range_writer(output), .least_glyph = PWR_MOST_GLYPH_ID};
+    uint32_t greatest = 0;
+    for (uint32_t i = 0; i < glyphs->count; i++) {
+        uint32_t glyph = glyphs->items[i].mask->id / PWR_MASK_PHASES;
+        scribe.least_glyph = MIN(scribe.least_glyph, glyph);
+        greatest = MAX(greatest, glyph);
+    }
+    scribe.glyph_bits = g_bit_storage(greatest - scribe.least_glyph);
+    code_header(&scribe, glyphs->count);
+    for (uint32_t i = 0; i < glyphs->count; i++) {
+        struct pwr_glyph_placement placement = glyphs->items[i];
+        code_placement(&scribe, &placement);
+        scribe.pen += placement.mask->advance;
+    }
+    pwr_range_flush(&scribe.coder);
+}
+
+size_t pwr_glyphs_read(const uint8_t *data, size_t size, GHashTable *masks,
+                       pwr_glyph_placements *glyphs, struct pwr_error *error)
+{
+    struct scribe scribe = {.coder = pwr_range_reader(data, size)};
+    uint32_t count = code_header(&scribe, 0);
+    if (count > PWR_TILE_MOST_GLYPHS || scribe.least_glyph > PWR_MOST_GLYPH_ID ||
+        scribe.glyph_bits > g_bit_storage(PWR_MOST_GLYPH_ID))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's list of glyphs is damaged");
+    for (uint32_t i = 0; i < count && scribe.coder.at <= size; i++) {
+        struct pwr_glyph_placement placement = {0};
+        uint32_t id = code_placement(&scribe, &placement);
+        placement.mask = masks ? g_hash_table_lookup(masks, GUINT_TO_POINTER(id)) : NULL;
+        if (!placement.mask)
+            return pwr_fail(error, PWR_ERROR_UNKNOWN_ID, "a tile names mask %u, which is not held",
+                            id);
+        scribe.pen += placement.mask->advance;
+        *pwr_array_push(glyphs) = placement;
+    }
+    if (scribe.coder.at > size)
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its glyphs");
+    return scribe.coder.at;
+}
+
+void pwr_glyphs_blend(const pwr_glyph_placements *glyphs, const struct pwr_tile_view *tile)
+{
+    for (uint32_t i = 0; i < glyphs->count; i++) {
+        struct pwr_glyph_placement glyph = glyphs->items[i];
+        const struct pwr_mask *mask = glyph.mask;
+        struct pwr_irect whole = pwr_glyph_bounds(&glyph);
+        struct pwr_irect area =
+            pwr_irect_intersect(whole, (struct pwr_irect){0, 0, tile->width, tile->height});
+        for (int32_t y = area.top; y < area.bottom; y++) {
+            const uint8_t *coverage = mask->coverage + (y - whole.top) * mask->width;
+            uint32_t *row = tile->pixels + y * tile->stride;
+            for (int32_t x = area.left; x < area.right; x++)
+                row[x] = pwr_pixel_over(glyph.color, coverage[x - whole.left], row[x]);
+        }
+    }
+}

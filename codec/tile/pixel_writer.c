@@ -1,0 +1,307 @@
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "codec/tile/format.h"
+#include "codec/tile/lanes.h"
+#include "codec/tile/pixels.h"
+
+enum {
+    QUICK_LEVEL = 1,
+    THOROUGH_LEVEL = 9,
+    PALETTE_SLOT_BITS = 10,
+    PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
+    HARD_STEP = 16,
+    LEAST_BLOCK_BYTES = 512, /* for a plane to be worth a Huffman table of its own */
+    SAMPLE_STEP = 16,        /* rows between those that decide whether a tile is smooth */
+};
+
+struct palette {
+    uint32_t count;
+    uint32_t colors[PWR_TILE_MOST_COLORS];
+    uint16_t slots[PALETTE_SLOTS]; /* an open hash table of indices plus 1 */
+};
+
+struct pwr_pixel_writer {
+    ZSTD_CCtx *zstd;
+    struct palette palette;
+    uint8_t indices[PWR_TILE_MOST_PIXELS]; /* of the stored rows, PWR_TILE_MOST_EXTENT apart */
+    uint32_t residuals[PWR_TILE_MOST_PIXELS + 1];
+    size_t plane_bytes; /* of each of the four that end the body, or 0 */
+    uint8_t body[PWR_TILE_MOST_BODY_BYTES];
+    uint8_t output[ZSTD_COMPRESSBOUND(PWR_TILE_MOST_BODY_BYTES)];
+};
+
+struct pwr_pixel_writer *pwr_pixel_writer_create(void)
+{
+    struct pwr_pixel_writer *writer = g_new(struct pwr_pixel_writer, 1);
+    writer->zstd = ZSTD_createCCtx();
+    return writer;
+}
+
+void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer)
+{
+    if (!writer)
+        return;
+    ZSTD_freeCCtx(writer->zstd);
+    g_free(writer);
+}
+
+static bool row_repeats(const struct pwr_tile_view *tile, int32_t y)
+{
+    return memcmp(pwr_tile_row(tile, y), pwr_tile_row(tile, y - 1),
+                  tile->width * sizeof *tile->pixels) == 0;
+}
+
+bool pwr_tile_is_solid(const struct pwr_tile_view *tile)
+{
+    if (memcmp(tile->pixels, tile->pixels + 1, (tile->width - 1) * sizeof *tile->pixels) != 0)
+        return false;
+    for (int32_t y = 1; y < tile->height && tile->stride > 0; y++) {
+        if (!row_repeats(tile, y))
+            return false;
+    }
+    return true;
+}
+
+static void write_row_mask(const struct pwr_tile_view *tile, uint8_t *mask)
+{
+    memset(mask, 0, pwr_row_mask_bytes(tile->height));
+    for (int32_t y = 1; y < tile->height; y++)
+        mask[y >> 3] |= row_repeats(tile, y) << (y & 7);
+}
+
+/* Returns the colour's index, or -1 if the palette has no room for it. */
+static inline int palette_index(struct palette *palette, uint32_t color)
+{
+    uint32_t slot = color * 0x9E3779B1U >> (32 - PALETTE_SLOT_BITS);
+    for (; palette->slots[slot]; slot = (slot + 1) % PALETTE_SLOTS) {
+        if (palette->colors[palette->slots[slot] - 1] == color)
+            return palette->slots[slot] - 1;
+    }
+    if (palette->count == PWR_TILE_MOST_COLORS)
+        return -1;
+    palette->colors[palette->count++] = color;
+    palette->slots[slot] = palette->count;
+    return (int)palette->count - 1;
+}
+
+PWR_WIDE static bool index_row(struct palette *palette, const uint32_t *row, int32_t width,
+                               uint8_t *indices)
+{
+    uint32_t color = row[0];
+    int index = palette_index(palette, color);
+    for (int32_t x = 0; x < width && index >= 0;) {
+        int32_t end = MIN(x + PWR_LANES, width);
+        if (end - x == PWR_LANES) {
+            pwr_pixels difference = *(const pwr_pixels *)(row + x) ^ color;
+            if (!pwr_pixels_any(&difference)) {
+                memset(indices + x, index, PWR_LANES);
+                x = end;
+            }
+        }
+        for (; x < end && index >= 0; x++) {
+            color = row[x];
+            index = palette_index(palette, color);
+            indices[x] = (uint8_t)index;
+        }
+    }
+    return index >= 0;
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Sorted, the shades along an edge differ by little. Sets the new index of each colour. */
+static uint8_t *write_sorted_colors(const struct palette *palette, uint8_t *ranks, uint8_t *out)
+{
+    uint64_t keys[PWR_TILE_MOST_COLORS];
+    size_t count = palette->count;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)palette->colors[i] << 8 | i;
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++) {
+        ranks[keys[i] & 255] = (uint8_t)i;
+        uint64_t before = i > 0 ? keys[i - 1] : 0;
+        for (int shift = 8; shift <= 32; shift += 8)
+            *out++ = (uint8_t)((keys[i] >> shift) - (before >> shift));
+    }
+    return out;
+}
+
+/* Each of these writes a body after the row mask, and returns its end. */
+
+static uint8_t *write_palette(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile)
+{
+    const uint8_t *mask = writer->body;
+    struct palette *palette = &writer->palette;
+    palette->count = 0;
+    memset(palette->slots, 0, sizeof palette->slots);
+    for (int32_t y = 0; y < tile->height; y++) {
+        if (!pwr_row_repeats(mask, y) && !index_row(palette, pwr_tile_row(tile, y), tile->width,
+                                                    writer->indices + y * PWR_TILE_MOST_EXTENT))
+            return NULL;
+    }
+
+    uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
+    *out++ = (uint8_t)(palette->count - 1);
+    uint8_t ranks[PWR_TILE_MOST_COLORS];
+    out = write_sorted_colors(palette, ranks, out);
+    for (int32_t top = 0, rows; top < tile->height; top += rows + 1) {
+        rows = pwr_band_height(mask, top, tile->height);
+        const uint8_t *band = writer->indices + top * PWR_TILE_MOST_EXTENT;
+        for (int32_t x = 0; rows > 0 && x < tile->width; x++) {
+            for (int32_t y = 0; y < rows; y++)
+                *out++ = ranks[band[y * PWR_TILE_MOST_EXTENT + x]];
+        }
+    }
+    return out;
+}
+
+static uint8_t *write_colors(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile)
+{
+    const uint8_t *mask = writer->body;
+    uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
+    for (int32_t top = 0, rows; top < tile->height; top += rows + 1) {
+        rows = pwr_band_height(mask, top, tile->height);
+        const uint32_t *band = pwr_tile_row(tile, top);
+        size_t stride = tile->stride;
+        for (int32_t x = 0; rows > 0 && x < tile->width; x++) {
+            for (int32_t y = 0; y < rows; y++, out += sizeof *band)
+                memcpy(out, band + y * stride + x, sizeof *band);
+        }
+    }
+    return out;
+}
+
+/* The median of left, above and left + above - corner, for 32 channels at a time. */
+G_ALWAYS_INLINE static inline void subtract_prediction(pwr_channels *residual, const uint32_t *row,
+                                                       const uint32_t *above)
+{
+    pwr_channels left = *(const pwr_channels *)(row - 1);
+    pwr_channels up = *(const pwr_channels *)above;
+    pwr_channels corner = *(const pwr_channels *)(above - 1);
+    pwr_channels swap = (left ^ up) & (pwr_channels)(left > up);
+    pwr_channels low = left ^ swap;
+    pwr_channels high = up ^ swap;
+    corner ^= (corner ^ low) & (pwr_channels)(corner < low);
+    corner ^= (corner ^ high) & (pwr_channels)(corner > high);
+    *residual = *(const pwr_channels *)row - (left + up - corner);
+}
+
+/* Both rows have a 0 before them, and padding after. Returns the new number of residuals. */
+PWR_WIDE static size_t predict_row(const uint32_t *row, const uint32_t *above, int32_t width,
+                                   uint8_t *bits, uint32_t *residuals, size_t count)
+{
+    for (int32_t x = 0; x < width; x += PWR_LANES) {
+        pwr_pixels residual;
+        subtract_prediction((pwr_channels *)&residual, row + x, above + x);
+        uint32_t missed = 0;
+        for (int lane = 0, end = pwr_pixels_any(&residual) ? MIN(PWR_LANES, width - x) : 0;
+             lane < end; lane++) {
+            residuals[count] = residual[lane];
+            count += residual[lane] != 0;
+            missed |= (uint32_t)(residual[lane] != 0) << lane;
+        }
+        *bits++ = (uint8_t)missed;
+    }
+    return count;
+}
+
+static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile)
+{
+    uint32_t rows[2][PWR_LANES + PWR_TILE_MOST_EXTENT] = {{0}};
+    uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
+    size_t count = 0;
+    for (int32_t y = 0, turn = 0; y < tile->height; y++) {
+        if (pwr_row_repeats(writer->body, y))
+            continue;
+        turn = !turn;
+        memcpy(rows[turn] + PWR_LANES, pwr_tile_row(tile, y), tile->width * sizeof *tile->pixels);
+        count = predict_row(rows[turn] + PWR_LANES, rows[!turn] + PWR_LANES, tile->width, out,
+                            writer->residuals, count);
+        out += pwr_row_mask_bytes(tile->width);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t residual = writer->residuals[i];
+        uint8_t green = (uint8_t)(residual >> 8);
+        out[i] = (uint8_t)(residual - green);
+        out[count + i] = green;
+        out[2 * count + i] = (uint8_t)((residual >> 16) - green);
+        out[3 * count + i] = (uint8_t)(residual >> 24);
+    }
+    writer->plane_bytes = count;
+    return out + 4 * count;
+}
+
+/* Where hard edges outnumber soft ones, as in text, repeats save more than prediction does. */
+static bool is_smooth(const struct pwr_tile_view *tile)
+{
+    int small = 0;
+    int large = 0;
+    for (int32_t y = 0; y < tile->height; y += SAMPLE_STEP) {
+        const uint32_t *row = pwr_tile_row(tile, y);
+        for (int32_t x = 1; x < tile->width; x++) {
+            int step = abs((int)(row[x] >> 8 & 0xFF) - (int)(row[x - 1] >> 8 & 0xFF));
+            small += row[x] != row[x - 1] && step < HARD_STEP;
+            large += step >= HARD_STEP;
+        }
+    }
+    return small > large;
+}
+
+static enum pwr_tile_coding write_body(struct pwr_pixel_writer *writer,
+                                       const struct pwr_tile_view *tile, uint8_t **end)
+{
+    writer->plane_bytes = 0;
+    write_row_mask(tile, writer->body);
+    *end = write_palette(writer, tile);
+    if (*end)
+        return PWR_CODING_PALETTE;
+    if (is_smooth(tile)) {
+        *end = write_planes(writer, tile);
+        return PWR_CODING_PLANAR;
+    }
+    *end = write_colors(writer, tile);
+    return PWR_CODING_COLOR;
+}
+
+/* Each plane gets a zstd block, since their statistics differ. */
+static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorough)
+{
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
+                           thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
+    ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
+    ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
+    ZSTD_inBuffer input = {writer->body, 0, 0};
+    for (int planes = writer->plane_bytes < LEAST_BLOCK_BYTES ? 0 : 4; planes >= 0; planes--) {
+        input.size = size - planes * writer->plane_bytes;
+        size_t left = ZSTD_compressStream2(writer->zstd, &output, &input,
+                                           planes > 0 ? ZSTD_e_flush : ZSTD_e_end);
+        if (left != 0)
+            g_error("cannot compress a tile: %s", ZSTD_getErrorName(left));
+    }
+    return output.pos;
+}
+
+void pwr_pixels_write(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
+                      bool thorough, XXH3_state_t *digest, GByteArray *output)
+{
+    uint8_t *end = mempcpy(writer->body, tile->pixels, sizeof *tile->pixels);
+    uint8_t coding = pwr_tile_is_solid(tile) ? PWR_CODING_SOLID : write_body(writer, tile, &end);
+    size_t size = end - writer->body;
+    const uint8_t header[] = {coding, (uint8_t)(tile->width - 1), (uint8_t)(tile->height - 1)};
+    if (digest) {
+        XXH3_128bits_update(digest, header, sizeof header);
+        XXH3_128bits_update(digest, writer->body, size);
+    }
+    g_byte_array_append(output, header, sizeof header);
+    if (coding == PWR_CODING_SOLID)
+        g_byte_array_append(output, writer->body, size);
+    else
+        g_byte_array_append(output, writer->output, compress(writer, size, thorough));
+}

@@ -1,0 +1,25 @@
+/* The modes that hold plain pixels, exactly. Every other mode ends with a tile in one of these. */
+#pragma once
+
+#include "codec/tile/tile.h"
+
+/* Both are scratch memory for one thread at a time. */
+struct pwr_pixel_writer;
+struct pwr_pixel_reader;
+
+struct pwr_pixel_writer *pwr_pixel_writer_create(void);
+void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer);
+
+/*
+ * Appends a whole tile. If there is a `digest`, feeds it the tile as it was
+ * before compression.
+ */
+void pwr_pixels_write(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
+                      bool thorough, XXH3_state_t *digest, GByteArray *output);
+
+struct pwr_pixel_reader *pwr_pixel_reader_create(void);
+void pwr_pixel_reader_destroy(struct pwr_pixel_reader *reader);
+
+/* As pwr_tile_decode. */
+bool pwr_pixels_read(struct pwr_pixel_reader *reader, const uint8_t *data, size_t size,
+                     struct pwr_tile_view *tile, struct pwr_error *error);

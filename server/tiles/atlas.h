@@ -1,0 +1,21 @@
+/*
+ * The masks that one session's tiles name, and their ids, which are never reused. They are copies,
+ * so strikes may come and go. Any thread.
+ */
+#pragma once
+
+#include "codec/tile/tile.h"
+
+struct pwr_atlas;
+struct pwr_lift;
+
+struct pwr_atlas *pwr_atlas_create(void);
+void pwr_atlas_destroy(struct pwr_atlas *atlas);
+
+/* Appends the lifted glyphs to `placements`. Their masks are lent until pwr_atlas_done. */
+void pwr_atlas_place(struct pwr_atlas *atlas, const struct pwr_lift *lift,
+                     pwr_glyph_placements *placements);
+void pwr_atlas_done(struct pwr_atlas *atlas);
+
+/* NULL if the id means nothing now. The caller releases it. */
+const struct pwr_mask *pwr_atlas_find(struct pwr_atlas *atlas, uint32_t id);

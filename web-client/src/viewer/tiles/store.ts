@@ -1,0 +1,126 @@
+// The masks that a viewer holds, and what it needs to make each of its tiles again for a delta.
+import { check, type Decompress, decodePixels, Mode, type TilePixels, viewOf } from "./format.js";
+import { blendGlyphs, type Placement, readGlyphs } from "./glyphs.js";
+import { type Mask, readMasks } from "./masks.js";
+
+export interface Codecs {
+  decompress: Decompress;
+  decodeJpeg(file: Uint8Array): Promise<TilePixels>;
+}
+
+export interface EncodedTile {
+  id: number;
+  data: Uint8Array;
+  baseId: number;
+}
+
+/** Pixels are fifty times the size of this, so they are kept only for tiles that are changing. */
+interface Recipe {
+  glyphs: Placement[];
+  /** The background, or for a delta its changes. */
+  rest: Uint8Array;
+  base?: Recipe;
+  /** Deltas since a tile that has no base, or that keeps its pixels for good. */
+  depth: number;
+  kept?: TilePixels;
+}
+
+const MOST_DEPTH = 16;
+const BLOCK = 16;
+const PHOTO_HEADER_BYTES = 37;
+
+function applyChanges(tile: TilePixels, data: Uint8Array, decompress: Decompress): void {
+  if (data.length === 1 && data[0] === 0) return;
+  check(data[0] === 1, "has damaged changes");
+  tile.opaque = false;
+  const [, left, top] = data;
+  const { width, height, pixels } = decodePixels(data.subarray(3), decompress);
+  check(left + width <= tile.width && top + height <= tile.height, "has changes outside it");
+  for (let y = 0, from = 0; y < height; y++) {
+    const start = (top + y) * tile.width + left;
+    for (let x = 0; x < width; x++) tile.pixels[start + x] ^= pixels[from++];
+  }
+}
+
+async function decodePhoto(data: Uint8Array, codecs: Codecs): Promise<TilePixels> {
+  check(data.length >= PHOTO_HEADER_BYTES, "ends within its photo");
+  const header = viewOf(data);
+  const end = PHOTO_HEADER_BYTES + header.getUint32(PHOTO_HEADER_BYTES - 4, true);
+  const tile = decodePixels(data.subarray(end), codecs.decompress);
+  const { width, height, pixels } = tile;
+  const photo = await codecs.decodeJpeg(data.subarray(PHOTO_HEADER_BYTES, end));
+
+  const blocks: { x: number; y: number; right: number; bottom: number }[] = [];
+  for (let y = 0; y < height; y += BLOCK) {
+    const marks = header.getUint16(1 + (2 * y) / BLOCK, true);
+    for (let x = 0; x < width; x += BLOCK) {
+      const [right, bottom] = [Math.min(x + BLOCK, width), Math.min(y + BLOCK, height)];
+      if ((marks >> (x / BLOCK)) & 1) blocks.push({ x, y, right, bottom });
+    }
+  }
+  const [left, top] = [Math.min(...blocks.map(({ x }) => x)), blocks[0]?.y];
+  check(
+    left + photo.width === Math.max(...blocks.map(({ right }) => right)) &&
+      top + photo.height === blocks[blocks.length - 1].bottom,
+    "has a photo that does not fit its blocks",
+  );
+  for (const block of blocks) {
+    for (let y = block.y; y < block.bottom; y++) {
+      for (let x = block.x; x < block.right; x++) {
+        pixels[y * width + x] ||= photo.pixels[(y - top) * photo.width + x - left];
+      }
+    }
+  }
+  return tile;
+}
+
+const copyOf = (tile: TilePixels) => ({ ...tile, pixels: tile.pixels.slice() });
+
+export class TileStore {
+  readonly #masks = new Map<number, Mask>();
+  readonly #recipes = new Map<number, Recipe>();
+
+  constructor(private readonly codecs: Codecs) {}
+
+  /** Returns their ids. Throws if the batch is damaged. */
+  addMasks(batch: Uint8Array): number[] {
+    return batch.length ? readMasks(batch, this.#masks, this.codecs.decompress) : [];
+  }
+
+  /** The pixels are the caller's. The next tile need not wait for them. Rejects if it is damaged. */
+  async addTile({ id, data, baseId }: EncodedTile): Promise<TilePixels> {
+    const delta = data[0] === Mode.Delta;
+    const { glyphs, rest } =
+      delta || data[0] === Mode.Glyphs
+        ? readGlyphs(data.subarray(1), this.#masks)
+        : { glyphs: [], rest: data };
+    if (!delta && rest[0] === Mode.Photo) {
+      const tile = await decodePhoto(rest, this.codecs);
+      blendGlyphs(tile, glyphs);
+      return tile;
+    }
+
+    const base = delta ? this.#recipes.get(baseId) : undefined;
+    check(!delta || !!base, "changes one that is not held");
+    const recipe: Recipe = { glyphs, rest, base, depth: base ? base.depth + 1 : 0 };
+    const tile = this.#make(recipe);
+    if (base) recipe.kept = copyOf(tile);
+    if (base?.base) base.kept = undefined;
+    if (recipe.depth === MOST_DEPTH) Object.assign(recipe, { base: undefined, depth: 0 });
+    this.#recipes.set(id, recipe);
+    return tile;
+  }
+
+  release(tileIds: number[], maskIds: number[]): void {
+    for (const id of tileIds) this.#recipes.delete(id);
+    for (const id of maskIds) this.#masks.delete(id);
+  }
+
+  #make({ glyphs, rest, base, kept }: Recipe): TilePixels {
+    if (kept) return copyOf(kept);
+    const tile = base ? this.#make(base) : decodePixels(rest, this.codecs.decompress);
+    blendGlyphs(tile, glyphs);
+    if (base) applyChanges(tile, rest, this.codecs.decompress);
+    return tile;
+  }
+}
