@@ -5,6 +5,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { needsCorpus } from "../e2e/support/corpus.js";
 import { paintwire, root } from "../e2e/support/paintwire.js";
+import * as canvas from "./canvas.js";
 import * as commands from "./commands.js";
 import * as features from "./features.js";
 import * as native from "./native.js";
@@ -27,7 +28,7 @@ function programs() {
 }
 
 const filter = new RegExp(process.argv[2] ?? "");
-const suites = Object.entries({ pages, native, commands, ...programs(), features });
+const suites = Object.entries({ pages, native, commands, ...programs(), features, canvas });
 const chosen = suites
   .map(([suite, { rows, run }]) => ({
     run,
