@@ -2,7 +2,15 @@
 import { basename } from "node:path";
 import { connect } from "paintwire";
 import { corpusDocuments } from "../e2e/canvas/documents.js";
-import { charts, lottiePlayer, paintwireKit, pdfScene, pixelsOf, referenceKit, svgScene } from "../e2e/canvas/libraries.js";
+import {
+  charts,
+  lottiePlayer,
+  paintwireKit,
+  pdfScene,
+  pixelsOf,
+  referenceKit,
+  svgScene,
+} from "../e2e/canvas/libraries.js";
 import { startServer } from "../e2e/support/paintwire.js";
 import { seededRandom } from "../e2e/support/random.js";
 import { disagreement, figure, geometricMean, printHead, printRow, speedUp } from "./measure.js";
@@ -80,7 +88,11 @@ const CALLS = {
 
 /** Each prepares for a kit, untimed, and gives a function that draws the scene. */
 function scenes() {
-  const byFile = (library, kind, prepare) => corpusDocuments(kind).map((file) => [`${library} ${basename(file)}`, (kit, session) => prepare(kit, file, session)]);
+  const byFile = (library, kind, prepare) =>
+    corpusDocuments(kind).map((file) => [
+      `${library} ${basename(file)}`,
+      (kit, session) => prepare(kit, file, session),
+    ]);
   return [
     ...Object.entries(charts).map(([name, draw]) => [name, (kit) => () => draw(kit)]),
     ...byFile("pdf.js", "pdf", (kit, file, session) => () => pdfScene(kit, file, session)),
@@ -103,7 +115,8 @@ export function rows() {
 async function race(contenders) {
   const best = contenders.map(() => Infinity);
   for (let run = 0; run < RUNS; run++) {
-    for (const [at, contender] of contenders.entries()) best[at] = Math.min(best[at], await contender(run));
+    for (const [at, contender] of contenders.entries())
+      best[at] = Math.min(best[at], await contender(run));
   }
   return best;
 }
@@ -128,13 +141,24 @@ async function benchRecording(chosen, kits) {
   for (const { name, call } of chosen) {
     const times = await race(kits.map((kit) => recorder(kit, call)));
     ratios.push(times[1] / times[0]);
-    printRow(name.replace("recording ", ""), ...times.map((time) => figure((1e6 * time) / DRAWS)), speedUp(ratios.at(-1)));
+    printRow(
+      name.replace("recording ", ""),
+      ...times.map((time) => figure((1e6 * time) / DRAWS)),
+      speedUp(ratios.at(-1)),
+    );
   }
   printRow("**Geometric mean**", "", "", `**${speedUp(geometricMean(ratios))}**`);
 }
 
 async function benchLibraries(chosen, kits, session) {
-  printHead("Libraries: milliseconds from the first call to pixels", "Scene", "Paintwire", "@napi-rs/canvas", "Speed-up", "Off by over 64");
+  printHead(
+    "Libraries: milliseconds from the first call to pixels",
+    "Scene",
+    "Paintwire",
+    "@napi-rs/canvas",
+    "Speed-up",
+    "Off by over 64",
+  );
   const ratios = [];
   for (const { name, prepare } of chosen) {
     const pictures = [];
@@ -160,7 +184,12 @@ export async function run(chosen) {
   const kits = [paintwireKit(session), referenceKit];
   const calls = chosen.filter(({ call }) => call);
   if (calls.length > 0) await benchRecording(calls, kits);
-  if (calls.length < chosen.length) await benchLibraries(chosen.filter(({ prepare }) => prepare), kits, session);
+  if (calls.length < chosen.length)
+    await benchLibraries(
+      chosen.filter(({ prepare }) => prepare),
+      kits,
+      session,
+    );
   await session.close();
   await server.stop();
 }

@@ -2,8 +2,16 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { describe, test } from "node:test";
-import { charts, lottiePlayer, paintwireKit, pdfScene, pixelsOf, referenceKit, svgScene } from "./canvas/libraries.js";
 import { corpusDocuments } from "./canvas/documents.js";
+import {
+  charts,
+  lottiePlayer,
+  paintwireKit,
+  pdfScene,
+  pixelsOf,
+  referenceKit,
+  svgScene,
+} from "./canvas/libraries.js";
 import { assertAlike, sharedServer } from "./canvas/support.js";
 import { needsCorpus } from "./support/corpus.js";
 
@@ -25,18 +33,26 @@ describe("libraries", () => {
 
   function matches(name, draw) {
     test(`${name} matches the reference`, async (t) => {
-      const [actual, expected] = await onBoth(t, async (...values) => pixelsOf(await draw(...values)));
+      const [actual, expected] = await onBoth(t, async (...values) =>
+        pixelsOf(await draw(...values)),
+      );
       assertAlike(t, actual, expected, TOLERANCE);
     });
   }
 
   for (const [name, draw] of Object.entries(charts)) matches(name, (kit) => draw(kit));
-  for (const file of corpusDocuments("pdf")) matches(`pdf.js on ${basename(file)}`, (kit, session) => pdfScene(kit, file, session));
-  for (const file of corpusDocuments("svg")) matches(`canvg on ${basename(file)}`, (kit) => svgScene(kit, file));
-  for (const file of corpusDocuments("lottie")) matches(`lottie-web on ${basename(file)}`, (kit) => lottiePlayer(kit, file)(0.6));
+  for (const file of corpusDocuments("pdf"))
+    matches(`pdf.js on ${basename(file)}`, (kit, session) => pdfScene(kit, file, session));
+  for (const file of corpusDocuments("svg"))
+    matches(`canvg on ${basename(file)}`, (kit) => svgScene(kit, file));
+  for (const file of corpusDocuments("lottie"))
+    matches(`lottie-web on ${basename(file)}`, (kit) => lottiePlayer(kit, file)(0.6));
 
   test("Konva's hit tests find the same shapes", async (t) => {
-    const [actual, expected] = await onBoth(t, async (kit) => (await charts.Konva(kit, { hitTests: true })).hits);
+    const [actual, expected] = await onBoth(
+      t,
+      async (kit) => (await charts.Konva(kit, { hitTests: true })).hits,
+    );
     assert.ok(expected.filter(Boolean).length > 50);
     // A point on an antialiased edge can go either way.
     const differing = actual.filter((name, at) => name !== expected[at]);
@@ -61,6 +77,9 @@ describe("libraries", () => {
     pixelsOf(await pdfScene({ ...kit, createCanvas }, file, session));
     // A matrix, a paint and an id take 76 bytes, and a glyph's outline some hundreds more.
     assert.ok(fills > 3000);
-    assert.ok(session.stats.bytesSent / fills < 130, `${session.stats.bytesSent} bytes for ${fills} fills`);
+    assert.ok(
+      session.stats.bytesSent / fills < 130,
+      `${session.stats.bytesSent} bytes for ${fills} fills`,
+    );
   });
 });

@@ -32,7 +32,7 @@ export {
   type SessionEvents,
 } from "./producer/session.js";
 export { ErrorCode, PaintwireError } from "./protocol/error.js";
-export { type FontDescriptors, registerFont } from "./text/registry.js";
+export { type FontDescriptors, registerFont } from "./text/register.js";
 
 /**
  * Defines the globals that drawing libraries expect. In Node those are the canvas's classes, with

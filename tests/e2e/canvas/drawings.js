@@ -21,7 +21,9 @@ export const drawings = {
     }
   },
   "curves, arcs and fill rules"(c) {
-    const star = new Path2D("M100 10 40 190 190 78H10l150 112z m130 40q40-60 80 0t70 0v90a70 40 20 1 1-120 0c-9-9-40-40-30-90");
+    const star = new Path2D(
+      "M100 10 40 190 190 78H10l150 112z m130 40q40-60 80 0t70 0v90a70 40 20 1 1-120 0c-9-9-40-40-30-90",
+    );
     c.fillStyle = "teal";
     c.fill(star, "evenodd");
     const moved = new Path2D();
@@ -82,9 +84,20 @@ export const drawings = {
     c.stroke();
   },
   gradients(c) {
-    const gradients = [c.createLinearGradient(20, 20, 180, 120), c.createRadialGradient(300, 100, 0, 300, 100, 90), c.createRadialGradient(60, 260, 10, 120, 310, 70), c.createConicGradient(1, 300, 300)];
+    const gradients = [
+      c.createLinearGradient(20, 20, 180, 120),
+      c.createRadialGradient(300, 100, 0, 300, 100, 90),
+      c.createRadialGradient(60, 260, 10, 120, 310, 70),
+      c.createConicGradient(1, 300, 300),
+    ];
     gradients.forEach((gradient, at) => {
-      for (const [offset, color] of [[1, "blue"], [0, "red"], [0.3, "#0f08"], [0.7, "gold"]]) gradient.addColorStop(offset, color);
+      for (const [offset, color] of [
+        [1, "blue"],
+        [0, "red"],
+        [0.3, "#0f08"],
+        [0.7, "gold"],
+      ])
+        gradient.addColorStop(offset, color);
       c.fillStyle = gradient;
       c.fillRect(200 * (at % 2), 200 * (at >> 1), 100, 200);
       c.fillRect(200 * (at % 2) + 100, 200 * (at >> 1), 100, 200);
@@ -105,7 +118,14 @@ export const drawings = {
     });
   },
   shadows(c, _, photo) {
-    Object.assign(c, { shadowColor: "#008c", shadowBlur: 12, shadowOffsetX: 14, shadowOffsetY: 9, fillStyle: "#f80a", lineWidth: 8 });
+    Object.assign(c, {
+      shadowColor: "#008c",
+      shadowBlur: 12,
+      shadowOffsetX: 14,
+      shadowOffsetY: 9,
+      fillStyle: "#f80a",
+      lineWidth: 8,
+    });
     c.fillRect(20, 20, 120, 90);
     c.drawImage(photo, 220, 30);
     c.scale(2, 1.5);
@@ -114,7 +134,8 @@ export const drawings = {
     c.fillText("Shade", 20, 235);
   },
   "every composite operation"(c) {
-    const names = `source-over source-in source-out source-atop destination-over destination-in destination-out
+    const names =
+      `source-over source-in source-out source-atop destination-over destination-in destination-out
       destination-atop lighter copy xor multiply screen overlay darken lighten color-dodge color-burn hard-light
       soft-light difference exclusion hue saturation color luminosity`.split(/\s+/);
     names.forEach((name, at) => {
@@ -131,7 +152,19 @@ export const drawings = {
     });
   },
   filters(c, _, photo) {
-    const filters = ["blur(3px)", "brightness(1.5)", "contrast(40%)", "grayscale(0.8)", "hue-rotate(100deg)", "invert(1)", "opacity(0.4)", "saturate(3)", "sepia()", "drop-shadow(6px 6px 3px red)", "blur(1px) invert(30%) sepia(1)"];
+    const filters = [
+      "blur(3px)",
+      "brightness(1.5)",
+      "contrast(40%)",
+      "grayscale(0.8)",
+      "hue-rotate(100deg)",
+      "invert(1)",
+      "opacity(0.4)",
+      "saturate(3)",
+      "sepia()",
+      "drop-shadow(6px 6px 3px red)",
+      "blur(1px) invert(30%) sepia(1)",
+    ];
     c.scale(2, 2);
     filters.forEach((filter, at) => {
       c.filter = filter;

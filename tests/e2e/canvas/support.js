@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { connect } from "paintwire";
@@ -29,7 +31,10 @@ export function assertAlike(t, actual, expected, { off, percent }) {
   const name = t.name.replace(/\W+/g, "-");
   if (folder) writePng(join(folder, `${name}.png`), actual);
   if (folder) writePng(join(folder, `${name}.expected.png`), expected);
-  assert.ok(new Int32Array(Uint8Array.from(expected.data).buffer).some((pixel, _, all) => pixel !== all[0]), "the expected picture is blank");
+  assert.ok(
+    new Int32Array(Uint8Array.from(expected.data).buffer).some((pixel, _, all) => pixel !== all[0]),
+    "the expected picture is blank",
+  );
   const measured = compare(actual, expected).percentOver(off);
   if (folder) t.diagnostic(`${measured.toFixed(3)}% off by more than ${off}`);
   assert.ok(measured <= percent, `${measured.toFixed(3)}% of pixels are off by more than ${off}`);
@@ -37,4 +42,22 @@ export function assertAlike(t, actual, expected, { off, percent }) {
 
 export function pixelAt({ width, data }, x, y) {
   return [...data.subarray(4 * (y * width + x), 4 * (y * width + x + 1))];
+}
+
+/** Runs a program to its end. Resolves to `{ code, stdout, stderr }`. */
+export function execute(program, args, cwd) {
+  return new Promise((resolve) => {
+    execFile(program, args, { cwd, timeout: 120_000 }, (error, stdout, stderr) =>
+      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
+  });
+}
+
+/** The JavaScript examples of a Markdown file, by the heading above each. */
+export function examplesIn(file) {
+  const sections = readFileSync(file, "utf8").split(/^#+ /m);
+  const found = sections
+    .map((section) => /^(.*)\n[\s\S]*?```js\n([\s\S]*?)```/.exec(section))
+    .filter(Boolean);
+  return new Map(found.map(([, heading, code]) => [heading, code]));
 }

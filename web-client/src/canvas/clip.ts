@@ -41,7 +41,7 @@ export function intersectClip(
   matrix: Readonly<Matrix>,
   size: { width: number; height: number },
 ): Clip | undefined {
-  if (outline.verbCount < 2 || !matrix.invertible) return withBox(parent, new Box());
+  if (outline.isPoint || !matrix.invertible) return withBox(parent, new Box());
   const shape = outline.classify();
   if (shape === Shape.Rect && matrix.keepsRects) {
     const box = new Box().setMapped(outline.box, matrix);

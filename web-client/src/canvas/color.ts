@@ -9,6 +9,10 @@ const toRgb = converter("rgb");
 /** Null stands for text that is not a colour. */
 const parsed = new Cache<string, number | null>(4096);
 
+const PLAIN_RGB = /^rgba?\((\d+), ?(\d+), ?(\d+)(?:, ?(\d*\.?\d+))?\)$/;
+/** A plain colour enters the cache only once it comes again. */
+const lastPlain = new Int32Array(256);
+
 /** The system colours of a light theme. */
 const SYSTEM_COLORS = new Map(
   Object.entries({
@@ -47,10 +51,21 @@ function parseUncached(given: string): number | null {
   return toByte(r) | (toByte(g) << 8) | (toByte(b) << 16) | (toByte(alpha) << 24);
 }
 
+/** Programs compute this form by the million, too many for the cache to help with. */
+function parsePlain(text: string): number | undefined {
+  const parts = PLAIN_RGB.exec(text);
+  if (!parts) return undefined;
+  const byte = (at: number) => Math.min(Number(parts[at]), 255);
+  const color = byte(1) | (byte(2) << 8) | (byte(3) << 16) | (toByte(Number(parts[4] ?? 1)) << 24);
+  if (color === lastPlain[color & 0xff]) parsed.set(text, color);
+  lastPlain[color & 0xff] = color;
+  return color;
+}
+
 /** Null if the text is not a colour; `currentcolor` is the caller's business. */
 export function parseColor(text: string): number | null {
   const known = parsed.get(text);
-  return known === undefined ? parsed.set(text, parseUncached(text)) : known;
+  return known === undefined ? (parsePlain(text) ?? parsed.set(text, parseUncached(text))) : known;
 }
 
 export function isCurrentColor(text: string): boolean {

@@ -159,7 +159,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   createLinearGradient(x0: number, y0: number, x1: number, y1: number): CanvasGradient {
-    const values = [...requireFinite(x0, y0, x1, y1), 0, 0];
+    const values = requireFinite(x0, y0, x1, y1, 0, 0);
     return new CanvasGradient({ kind: ShaderKind.Linear, values });
   }
 

@@ -11,9 +11,11 @@ export function requireArguments(given: number, needed: number): void {
 }
 
 export function requireFinite(...values: number[]): number[] {
-  const numbers = values.map(Number);
-  if (!numbers.every(Number.isFinite)) throw new TypeError("a number is missing or not finite");
-  return numbers;
+  for (let at = 0; at < values.length; at++) {
+    values[at] = +values[at];
+    if (!finite(values[at])) throw new TypeError("a number is missing or not finite");
+  }
+  return values;
 }
 
 /** `[EnforceRange] long`. */

@@ -74,19 +74,24 @@ export function copyPixels(source: Pixels, target: Pixels, x: number, y: number)
   }
 }
 
-/** Premultiplied RGBA as straight RGBA, in a buffer of its own. */
-export function unpremultiply(bytes: Uint8Array): Uint8ClampedArray {
-  const { buffer } = new Uint8Array(bytes);
+/** Makes premultiplied RGBA straight, in place. The pixels fill the whole buffer. */
+export function unpremultiply({ buffer }: Uint8Array): Uint8ClampedArray {
   const words = new Int32Array(buffer);
+  let last = 0;
+  let straight = 0;
   for (let at = 0; at < words.length; at++) {
     const pixel = words[at];
     const alpha = pixel >>> 24;
     if (alpha === 255 || alpha === 0) continue;
-    const factor = 255 / alpha;
-    const red = (pixel & 255) * factor + 0.5;
-    const green = ((pixel >> 8) & 255) * factor + 0.5;
-    const blue = ((pixel >> 16) & 255) * factor + 0.5;
-    words[at] = red | (green << 8) | (blue << 16) | (alpha << 24);
+    if (pixel !== last) {
+      const factor = 255 / alpha;
+      const red = (pixel & 255) * factor + 0.5;
+      const green = ((pixel >> 8) & 255) * factor + 0.5;
+      const blue = ((pixel >> 16) & 255) * factor + 0.5;
+      straight = red | (green << 8) | (blue << 16) | (alpha << 24);
+      last = pixel;
+    }
+    words[at] = straight;
   }
   return new Uint8ClampedArray(buffer);
 }

@@ -45,8 +45,7 @@ export function drawInstances(
   }
   if (outline.verbCount > MOST_VERBS)
     throw new RangeError(`an instanced shape has at most ${MOST_VERBS} segments`);
-  if (outline.verbCount < 2 || !painter.begin(state, state.matrix, count > INSTANCES_PER_OP))
-    return;
+  if (outline.isPoint || !painter.begin(state, state.matrix, count > INSTANCES_PER_OP)) return;
 
   const colors = instances.colors && colorWords(instances.colors);
   const { out } = painter.recorder;

@@ -8,7 +8,10 @@ const TURN = 2 * Math.PI;
 const ANGLE_SLACK = 1e-6;
 export const POINTS_OF_VERB = [1, 1, 2, 2, 3, 0];
 
-/** Callers pass finite numbers. Segments of no length are left out, as Canvas strokes require. */
+/**
+ * Callers pass finite numbers. Segments of no length are left out, but for a line that starts a
+ * contour: in Chromium, its caps make a dot.
+ */
 export class Outline {
   // The arrays are reused, so only their counted parts hold the path.
   readonly verbs: number[] = [];
@@ -41,6 +44,15 @@ export class Outline {
     return this.#lastVerb === Verb.Close;
   }
 
+  /** Whether all of it lies on one point, and so draws nothing. */
+  get isPoint(): boolean {
+    if (this.coordinateCount > 4) return false;
+    const { coordinates } = this;
+    return (
+      this.verbCount < 2 || (coordinates[0] === coordinates[2] && coordinates[1] === coordinates[3])
+    );
+  }
+
   moveTo(x: number, y: number): void {
     if (this.#lastVerb === Verb.Move) this.coordinateCount -= 2;
     else this.#verb(Verb.Move);
@@ -52,7 +64,7 @@ export class Outline {
   lineTo(x: number, y: number): void {
     if (this.verbCount === 0) {
       this.moveTo(x, y);
-    } else if (x !== this.x || y !== this.y) {
+    } else if (x !== this.x || y !== this.y || this.#lastVerb === Verb.Move) {
       this.#segment(Verb.Line);
       this.#point(x, y);
     }

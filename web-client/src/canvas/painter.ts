@@ -104,7 +104,7 @@ export class Painter {
     owner?: Path2D,
     matrix = state.matrix,
   ): void {
-    if (outline.verbCount < 2 || !this.begin(state, matrix)) return;
+    if (outline.isPoint || !this.begin(state, matrix)) return;
     const shape = this.shapeOf(state, outline, stroke);
     const start = this.beginOp(OP_OF_SHAPE[shape], state, stroke);
     if (shape !== Shape.Path) this.simpleShape(shape, outline);

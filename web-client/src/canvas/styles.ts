@@ -1,7 +1,7 @@
 // Gradients and patterns: the styles that are written as shaders.
 import { Bitmap, EncodedGradient } from "../producer/resources.js";
 import { DEFAULT_LIMITS, PaintBit, ShaderKind, TileMode } from "../producer/wire.js";
-import { encode } from "../producer/words.js";
+import { encode, type Words } from "../producer/words.js";
 import { BLACK, isCurrentColor, parseColor } from "./color.js";
 import { affineFrom } from "./geometry.js";
 import { indexSizeError, requireFinite } from "./idl.js";
@@ -23,6 +23,8 @@ export interface GradientGeometry {
 export class CanvasGradient {
   readonly #geometry: GradientGeometry;
   readonly #stops: { offset: number; color: number }[] = [];
+  /** Most gradients are drawn once, so one goes in the transfer cache only the second time. */
+  #written = false;
   #encoded?: EncodedGradient;
   /** @internal */
   readonly paintBits = PaintBit.Dither;
@@ -43,8 +45,12 @@ export class CanvasGradient {
     if (this.#stops.length === DEFAULT_LIMITS.gradient_stops) {
       throw new RangeError(`a gradient has at most ${this.#stops.length} stops`);
     }
-    const before = this.#stops.findLastIndex((stop) => stop.offset <= position);
-    this.#stops.splice(before + 1, 0, { offset: position, color: parsed });
+    const stops = this.#stops;
+    let place = stops.length;
+    for (; place > 0 && stops[place - 1].offset > position; place--)
+      stops[place] = stops[place - 1];
+    stops[place] = { offset: position, color: parsed };
+    this.#written = false;
     this.#encoded = undefined;
   }
 
@@ -63,33 +69,32 @@ export class CanvasGradient {
 
   /** @internal */
   write(recorder: Recorder): void {
-    if (this.#encoded && this.#stops.length >= FEWEST_TRANSFERRED_STOPS) {
+    if (this.#written && this.#stops.length >= FEWEST_TRANSFERRED_STOPS) {
+      this.#encoded ??= new EncodedGradient(encode((out) => this.#encode(out)));
       recorder.reference(this.#encoded);
       return;
     }
-    this.#encoded ??= new EncodedGradient(this.#encode());
+    this.#written = true;
     recorder.out.word(0);
-    recorder.out.copy(this.#encoded.words);
+    this.#encode(recorder.out);
   }
 
   get [Symbol.toStringTag](): string {
     return "CanvasGradient";
   }
 
-  #encode(): Int32Array {
+  #encode(out: Words): void {
     const { kind, values, matrix = IDENTITY } = this.#geometry;
-    return encode((out) => {
-      out.word(kind);
-      out.matrix(matrix);
-      for (const value of values) out.float(value);
-      out.point(0, kind === ShaderKind.Sweep ? 360 : 0);
-      out.word(0); // Canvas interpolates straight colours
-      out.word(this.#stops.length);
-      for (const { offset, color } of this.#stops) {
-        out.float(offset);
-        out.color(color);
-      }
-    });
+    out.word(kind);
+    out.matrix(matrix);
+    for (const value of values) out.float(value);
+    out.point(0, kind === ShaderKind.Sweep ? 360 : 0);
+    out.word(0); // Canvas interpolates straight colours
+    out.word(this.#stops.length);
+    for (const { offset, color } of this.#stops) {
+      out.float(offset);
+      out.color(color);
+    }
   }
 }
 

@@ -21,22 +21,13 @@ const FLUSH_BYTES = 2 ** 17;
 /** With more than this unacknowledged, whatever can wait does. */
 const WINDOW_BYTES = 2 ** 24;
 
+const MOST_KEPT_BYTES = 2 ** 25;
+
 const zstd = new ZSTDDecoder();
 
 /** Must have resolved before a channel receives anything. */
 export function startDecompressor(): Promise<void> {
   return zstd.init();
-}
-
-function join(parts: Uint8Array[]): Uint8Array {
-  if (parts.length === 1) return parts[0];
-  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
 }
 
 export class Channel {
@@ -47,7 +38,9 @@ export class Channel {
   #lastNumber = 0;
   /** By acknowledgement number. */
   readonly #callbacks = new Map<number, () => void>();
-  #parts: Uint8Array[] = [];
+  /** The parts of a list so far. The buffer is kept, since pixels are often read again and again. */
+  #list = new Uint8Array();
+  #listLength = 0;
 
   constructor(
     private readonly link: Link,
@@ -102,16 +95,28 @@ export class Channel {
     }
   }
 
-  /** Handles acknowledgements itself, and passes on the other replies, all in order. */
+  /** Handles acknowledgements itself, and lends `handle` the other replies, all in order. */
   receive({ data, compressed, more }: Payload, handle: (reply: Reply["content"]) => void): void {
-    this.#parts.push(compressed ? zstd.decode(data) : data);
+    this.#addPart(compressed ? zstd.decode(data) : data);
     if (more) return;
-    const { replies } = fromBinary(ReplyListSchema, join(this.#parts));
-    this.#parts = [];
+    const { replies } = fromBinary(ReplyListSchema, this.#list.subarray(0, this.#listLength));
+    this.#listLength = 0;
+    if (this.#list.length > MOST_KEPT_BYTES) this.#list = new Uint8Array();
     for (const { content } of replies) {
       if (content.case === "acknowledged") this.#acknowledged(Number(content.value));
       else handle(content);
     }
+  }
+
+  #addPart(part: Uint8Array): void {
+    const start = this.#listLength;
+    this.#listLength += part.length;
+    if (this.#listLength > this.#list.length) {
+      const grown = new Uint8Array(2 * this.#listLength);
+      grown.set(this.#list);
+      this.#list = grown;
+    }
+    this.#list.set(part, start);
   }
 
   #acknowledged(number: number): void {

@@ -262,6 +262,8 @@ export class Producer {
     if (reply.case === "purged") this.#sender?.purged(reply.value.ids);
     else if (reply.case === "missing") this.#sender?.resend(reply.value.ids);
     else this.#answer = reply;
+    const image = reply.case === "pixels" ? reply.value.image : undefined;
+    if (image) image.data = image.data.slice();
   }
 
   #interrupted(cause?: PaintwireError): void {

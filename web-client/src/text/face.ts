@@ -6,6 +6,7 @@ import { Image_Format } from "../generated/paintwire_pb.js";
 import { Typeface } from "../producer/resources.js";
 import { FillRule, GlyphForm } from "../producer/wire.js";
 import type { Words } from "../producer/words.js";
+import { bitmapBounds } from "./bitmaps.js";
 import { tagAt } from "./sources.js";
 
 /** Offsets in the OS/2 table. */
@@ -71,6 +72,7 @@ export class Face extends Typeface {
   constructor(
     readonly file: hb.Face,
     variations: [string, number][],
+    private readonly emTop?: number,
   ) {
     super();
     this.font = new hb.Font(file);
@@ -118,7 +120,7 @@ export class Face extends Typeface {
     return {
       ascent: ascender / em,
       descent: -descender / em,
-      top: above / (above - below) || 1,
+      top: this.emTop ?? (above / (above - below) || 1),
       hanging,
       ideographic,
     };
@@ -126,29 +128,36 @@ export class Face extends Typeface {
 
   /** In ems, with y pointing down. */
   boundsOf(glyph: number): Box {
-    let bounds = this.#bounds.get(glyph);
-    if (!bounds) {
-      const {
-        xBearing: x = 0,
-        yBearing: y = 0,
-        width = 0,
-        height = 0,
-      } = this.font.glyphExtents(glyph) ?? {};
-      const em = this.unitsPerEm;
-      bounds = new Box().set(x / em, -y / em, (x + width) / em, -(y + height) / em);
-      this.#bounds.set(glyph, bounds);
-    }
+    const bounds = this.#bounds.get(glyph) ?? this.#measure(glyph);
+    this.#bounds.set(glyph, bounds);
     return bounds;
   }
 
   writeGlyph(out: Words, glyph: number): void {
-    const png = this.hasColor ? this.font.getGlyphColorPng(glyph) : undefined;
+    const png = this.#pngOf(glyph);
     if (png && writeImageGlyph(out, this.boundsOf(glyph), Image_Format.ENCODED, 0, 0, png)) return;
     outline.clear();
     this.font.drawGlyph(glyph, pen);
     outline.transform({ a: 1 / this.unitsPerEm, b: 0, c: 0, d: -1 / this.unitsPerEm, e: 0, f: 0 });
     out.word(outline.verbCount > 1 ? GlyphForm.Outline : GlyphForm.Blank);
     if (outline.verbCount > 1) outline.write(out, FillRule.NonZero);
+  }
+
+  #pngOf(glyph: number): Uint8Array | undefined {
+    return this.hasColor ? this.font.getGlyphColorPng(glyph) : undefined;
+  }
+
+  #measure(glyph: number): Box {
+    const png = this.#pngOf(glyph);
+    if (png) return bitmapBounds(this.file, glyph, png);
+    const {
+      xBearing: x = 0,
+      yBearing: y = 0,
+      width = 0,
+      height = 0,
+    } = this.font.glyphExtents(glyph) ?? {};
+    const em = this.unitsPerEm;
+    return new Box().set(x / em, -y / em, (x + width) / em, -(y + height) / em);
   }
 }
 

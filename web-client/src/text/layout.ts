@@ -93,13 +93,25 @@ function metricsOf(face: Face, size: number): FontMetrics {
   return { ascent, descent, baselines };
 }
 
+interface ShapedWord {
+  face: Face;
+  rightToLeft: boolean;
+  infos: hb.GlyphInfo[];
+  positions: hb.GlyphPosition[];
+}
+
+const weighText = (_: unknown, text: string) => ENTRY_CHARACTERS + text.length;
 const buffer = new hb.Buffer();
 
 class Shaper {
   readonly version = registryVersion;
   readonly #layouts = [false, true].map(
-    () => new Cache<string, Layout>(CACHED_CHARACTERS, (_, text) => ENTRY_CHARACTERS + text.length),
+    () => new Cache<string, Layout>(CACHED_CHARACTERS, weighText),
   );
+  readonly #words = new Cache<string, ShapedWord>(CACHED_CHARACTERS / 4, weighText);
+  /** As in Chromium, kerning stops at spaces unless it is asked for by name. */
+  readonly #byWords: boolean;
+  readonly #language: string | undefined;
   readonly #fallback: Fallback;
   readonly #metrics: FontMetrics;
   readonly #features: hb.Feature[];
@@ -107,7 +119,9 @@ class Shaper {
   readonly #wordSpacing: number;
 
   constructor(private readonly font: Font) {
-    const { size, letterSpacing, wordSpacing, kerning, caps } = font.options;
+    const { size, letterSpacing, wordSpacing, kerning, rendering, caps, language } = font.options;
+    this.#byWords = kerning !== "normal" && (rendering === "auto" || rendering === "optimizeSpeed");
+    this.#language = /^[a-z]{2,3}(-\w+)*$/i.test(language) ? language : undefined;
     this.#fallback = new Fallback(font);
     this.#metrics = metricsOf(this.#fallback.primary.face, size);
     this.#letterSpacing = toPixels(letterSpacing, size);
@@ -193,37 +207,49 @@ class Shaper {
     { face, embolden, slant }: Match,
     size: number,
   ): Run {
-    const { language } = this.font.options;
-    const part = text.slice(start, end);
-    buffer.clearContents();
-    buffer.addText(part);
-    buffer.setDirection(level % 2 === 1 ? hb.Direction.RTL : hb.Direction.LTR);
-    if (/^[a-z]{2,3}(-\w+)*$/i.test(language)) buffer.setLanguage(language);
-    buffer.guessSegmentProperties();
-    hb.shape(face.font, buffer, this.#features);
-    const infos = buffer.getGlyphInfos();
-    const positions = buffer.getGlyphPositions();
-
     const run: Run = { typeface: face, size, embolden, slant, glyphs: [], xs: [], ys: [] };
     const scale = size / face.unitsPerEm;
-    for (let at = 0; at < infos.length; at++) {
-      const { codepoint: glyph, cluster } = infos[at];
-      const { xAdvance, xOffset, yOffset } = positions[at];
-      const left = layout.width + scale * xOffset;
-      const top = 0 - scale * yOffset;
-      if (face.isPainted(glyph)) {
-        layout.colorGlyphs.push({ face, glyph, size, left, top });
-      } else {
-        run.glyphs.push(glyph);
-        run.xs.push(left);
-        run.ys.push(top);
+    const rightToLeft = level % 2 === 1;
+    const part = text.slice(start, end);
+    const words = this.#byWords ? part.split(/( )/) : [part];
+    for (const word of rightToLeft ? words.reverse() : words) {
+      const { infos, positions } = this.#shapeWord(face, word, rightToLeft);
+      for (let at = 0; at < infos.length; at++) {
+        const { codepoint: glyph, cluster } = infos[at];
+        const { xAdvance, xOffset, yOffset } = positions[at];
+        const left = layout.width + scale * xOffset;
+        const top = 0 - scale * yOffset;
+        if (face.isPainted(glyph)) {
+          layout.colorGlyphs.push({ face, glyph, size, left, top });
+        } else {
+          run.glyphs.push(glyph);
+          run.xs.push(left);
+          run.ys.push(top);
+        }
+        layout.width += scale * xAdvance;
+        if (infos[at + 1]?.cluster === cluster) continue;
+        const space = word[cluster] === " " || word[cluster] === "\u00a0";
+        layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
       }
-      layout.width += scale * xAdvance;
-      if (infos[at + 1]?.cluster === cluster) continue;
-      const space = part[cluster] === " " || part[cluster] === "\u00a0";
-      layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
     }
     return run;
+  }
+
+  #shapeWord(face: Face, word: string, rightToLeft: boolean): ShapedWord {
+    const known = this.#words.get(word);
+    if (known?.face === face && known.rightToLeft === rightToLeft) return known;
+    buffer.clearContents();
+    buffer.addText(word);
+    buffer.setDirection(rightToLeft ? hb.Direction.RTL : hb.Direction.LTR);
+    if (this.#language) buffer.setLanguage(this.#language);
+    buffer.guessSegmentProperties();
+    hb.shape(face.font, buffer, this.#features);
+    return this.#words.set(word, {
+      face,
+      rightToLeft,
+      infos: buffer.getGlyphInfos(),
+      positions: buffer.getGlyphPositions(),
+    });
   }
 }
 

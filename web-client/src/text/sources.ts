@@ -12,6 +12,8 @@ export interface FontSource {
   /** Whether it has colour glyphs, and which characters, where that is known without opening it. */
   color?: boolean;
   covers?(codePoint: number): boolean;
+  /** The share of the em square that is above the baseline, if not what the font says. */
+  emTop?: number;
   /** Within a collection. */
   index: number;
   read(): Uint8Array;
@@ -46,6 +48,9 @@ export const BUNDLED_FAMILIES = {
   Cousine: ["cousine", "courier new", "courier", "liberation mono", "monospace", "ui-monospace"],
 };
 
+/** The bundled fonts' one difference in metrics: these are from the fonts that they stand for. */
+const EM_TOPS = { Arimo: 1491 / 1922, Tinos: 1420 / 1862, Cousine: 1255 / 1641 };
+
 export type BundledFamily = keyof typeof BUNDLED_FAMILIES;
 
 /** The regular, bold and italic faces of each bundled family. */
@@ -60,6 +65,7 @@ export function bundledSources(
         italic,
         stretch: 100,
         color: false,
+        emTop: EM_TOPS[family as BundledFamily],
         index: 0,
         read: () => read(family as BundledFamily, weight, italic),
       })),
