@@ -49,18 +49,22 @@ static struct station station_at(const struct pwr_curve *curve, double t)
 }
 
 /*
- * The stroke's edges run between points offset along the true normals. Where the curve turns
- * tighter than the stroke is wide, the inner edge would run backward; there the chord is stroked
- * as a straight line instead, with round joins.
+ * The stroke's edges run between points offset along the true normals. At a cusp there are none to
+ * speak of, so there the chord is stroked as a straight line, with round joins.
  */
 static void add_stroked_piece(struct flattener *flattener, const struct pwr_curve *curve,
                               const struct station *from, const struct station *to, int splits)
 {
     double half_width = flattener->params->half_width;
+
     struct pwr_vector way = pwr_vector_subtract(to->point, from->point);
     struct pwr_vector turn = pwr_vector_subtract(to->tangent, from->tangent);
-    double angle_squared = pwr_vector_dot(turn, turn);
-    if (half_width * angle_squared > 8 * flattener->params->tolerance &&
+    double angle = pwr_vector_length(turn);
+    double chord = pwr_vector_length(way);
+    bool smooth =
+        angle < 1 && pwr_vector_dot(way, from->tangent) > 0 && pwr_vector_dot(way, to->tangent) > 0;
+    /* The outer edge strays by its own length times the angle, over 8. */
+    if ((half_width * angle + chord) * angle > 12 * flattener->params->tolerance &&
         splits < MOST_STROKE_SPLITS) {
         struct station middle = station_at(curve, (from->t + to->t) / 2);
         add_stroked_piece(flattener, curve, from, &middle, splits + 1);
@@ -68,10 +72,8 @@ static void add_stroked_piece(struct flattener *flattener, const struct pwr_curv
         return;
     }
 
-    double chord_squared = pwr_vector_dot(way, way);
-    bool forward = pwr_vector_dot(way, from->tangent) > 0 && pwr_vector_dot(way, to->tangent) > 0;
-    if (forward && chord_squared > half_width * half_width * angle_squared) {
-        double arc = sqrt(chord_squared) * (1 + angle_squared / 24);
+    if (smooth) {
+        double arc = chord * (1 + angle * angle / 24);
         pwr_polyline_add_headed(
             flattener->polyline, to->point,
             (struct pwr_heading){from->tangent, to->tangent, arc, flattener->inside_curve});
@@ -79,7 +81,7 @@ static void add_stroked_piece(struct flattener *flattener, const struct pwr_curv
     } else {
         add_straight(flattener, to->point, 0);
     }
-    flattener->inside_curve |= chord_squared > 0;
+    flattener->inside_curve |= chord > 0;
 }
 
 static void add_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)

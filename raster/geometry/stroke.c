@@ -27,8 +27,8 @@ struct corner {
 };
 
 /* Adds the point on the left of `point`, as seen along `direction`. */
-static void add_beside(const struct stroker *stroker, struct pwr_vector point,
-                       struct pwr_vector direction)
+static inline void add_beside(const struct stroker *stroker, struct pwr_vector point,
+                              struct pwr_vector direction)
 {
     struct pwr_vector left = {direction.y, -direction.x};
     pwr_polyline_add(stroker->polygon, pwr_vector_step(point, left, stroker->radius));
@@ -112,11 +112,42 @@ static struct corner corner_after(const struct stroker *stroker, const struct si
     return corner;
 }
 
-static void add_joins(const struct stroker *stroker, const struct side *side, int count)
+/*
+ * Where the curve turns tighter than the stroke is wide, the normals cross and the inner edge runs
+ * backward, which would unwind what lies beyond the crossing. A loop round that part restores it.
+ */
+static inline void add_fold(const struct stroker *stroker, const struct side *side, int index)
 {
+    const struct pwr_heading *heading = &side->headings[index];
+    double direction = side->reversed ? -1 : 1;
+    double sine = -direction * pwr_vector_cross(heading->start, heading->end);
+    if (sine * stroker->radius <= heading->length)
+        return;
+    struct pwr_vector from = side->points[index - !side->reversed];
+    struct pwr_vector before =
+        pwr_vector_scale(side->reversed ? heading->end : heading->start, direction);
+    struct pwr_vector after =
+        pwr_vector_scale(side->reversed ? heading->start : heading->end, direction);
+    struct pwr_vector to_crossing =
+        pwr_vector_scale(before, heading->length / sine / stroker->radius);
+    add_beside(stroker, from, to_crossing);
+    add_beside(stroker, side->points[index - side->reversed], after);
+    add_beside(stroker, from, before);
+    add_beside(stroker, from, to_crossing);
+}
+
+/* Each segment, and the corner that follows it. An open contour's last has a cap instead. */
+static void add_side(const struct stroker *stroker, const struct side *side, bool closed)
+{
+    int count = side->segment_count;
     for (int i = 1; i <= count; i++) {
-        struct corner corner = corner_after(stroker, side, side->reversed ? count + 1 - i : i);
-        add_join(stroker, &corner);
+        int index = side->reversed ? count + 1 - i : i;
+        add_fold(stroker, side, index);
+        if (i < count || closed) {
+            int first = index - side->reversed;
+            struct corner corner = corner_after(stroker, side, first > 0 ? first : count);
+            add_join(stroker, &corner);
+        }
     }
 }
 
@@ -127,14 +158,14 @@ static void stroke_contour(const struct stroker *stroker, struct side side, bool
     int last = side.segment_count;
     pwr_polyline_begin(stroker->polygon);
     if (closed && last > 0) {
-        add_joins(stroker, &side, last);
+        add_side(stroker, &side, true);
         pwr_polyline_end(stroker->polygon, true);
         pwr_polyline_begin(stroker->polygon);
-        add_joins(stroker, &back, last);
+        add_side(stroker, &back, true);
     } else {
-        add_joins(stroker, &side, last - 1);
+        add_side(stroker, &side, false);
         add_cap(stroker, side.points[last], side.headings[last].end);
-        add_joins(stroker, &back, last - 1);
+        add_side(stroker, &back, false);
         add_cap(stroker, side.points[0], pwr_vector_scale(side.headings[MIN(last, 1)].start, -1));
     }
     pwr_polyline_end(stroker->polygon, true);

@@ -36,9 +36,10 @@
 /* A command is: op | first row << 8 | end row << 16 | flags << 24, then `color`, `a` and `b`. */
 #define COMMAND_WORDS 4
 
-#define OP_COVER_RECT 0          /* a: left | right << 16; b: top | bottom << 16 */
-#define OP_COVER_MASK 1          /* a: byte offset of the block's corner; b: MASK_ fields */
-#define OP_COVER_PATH 2          /* a: PATH_ payload; b: segment count */
+#define OP_COVER_RECT 0 /* a: left | right << 16; b: top | bottom << 16, in reach of all its rows  \
+                         */
+#define OP_COVER_MASK 1 /* a: byte offset of the block's corner; b: MASK_ fields */
+#define OP_COVER_PATH 2 /* a: PATH_ payload; b: segment count */
 #define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
 #define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
 #define OP_COVER_BLURRED_BANDS 5 /* a: BLURRED_ payload; b: band count */

@@ -57,8 +57,10 @@ typedef const Address *Buffers;
 #define PRECISE
 #define FULL_KERNEL true
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `slot` */
 #define FOR_ROWS(slot, first, end)                                                                 \
     for (int slot = (first)*SLOTS_PER_ROW; (slot) < (end)*SLOTS_PER_ROW; (slot)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define FOR_EACH_SLOT(slot) FOR_ROWS (slot, 0, BLOCK_SIZE)
 
 /* Conversions of scalars. */

@@ -72,7 +72,7 @@ struct pwr_surface pwr_canvas_finish(struct pwr_canvas *canvas);
 struct pwr_surface pwr_canvas_finish_pixels(struct pwr_canvas *canvas);
 
 /* Frees a canvas that its rasterizer kept for reuse. */
-void pwr_canvas_destroy(void *canvas);
+void pwr_canvas_destroy(void *spare);
 
 /*
  * Call between draws. If the pass has grown large, sends it off, which voids every payload, buffer

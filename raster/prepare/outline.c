@@ -3,6 +3,7 @@
 #include "raster/cache.h"
 #include "raster/geometry/dash.h"
 #include "raster/geometry/shape_outline.h"
+#include "raster/prepare/analytic.h"
 #include "raster/prepare/fill.h"
 #include "raster/prepare/hairline.h"
 #include "raster/prepare/rasterizer.h"
@@ -125,6 +126,28 @@ static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box vi
     return params->stroke.cap == PWR_CAP_BUTT ? pwr_dash_ink(dash) / pwr_dash_period(dash) : 1;
 }
 
+/* The dashes of a level or plumb line are boxes. Close ones would share pixels, and conflate. */
+static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
+                             const struct pwr_trace_params *params)
+{
+    const struct pwr_stroke *stroke = &params->stroke;
+    return shape->kind == PWR_SHAPE_LINE && stroke->dash && stroke->dash->count == 2 &&
+           stroke->cap == PWR_CAP_BUTT &&
+           (shape->line[0].x == shape->line[1].x || shape->line[0].y == shape->line[1].y) &&
+           pwr_matrix_is_upright(matrix) &&
+           stroke->dash->intervals[1] * MIN(fabs(matrix->a), fabs(matrix->d)) >= 1;
+}
+
+static void cover_boxes(struct pwr_painter *painter, const struct pwr_polygon *boxes,
+                        const struct pwr_matrix *matrix)
+{
+    for (uint32_t i = 0; i < boxes->contour_count; i++) {
+        const struct pwr_vector *corners = boxes->points + boxes->contours[i].first;
+        pwr_cover_box(painter,
+                      pwr_box_map(matrix, pwr_box_include(pwr_box_at(corners[0]), corners[2])));
+    }
+}
+
 static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *polygon,
                          const struct pwr_matrix *matrix, struct pwr_box pixels,
                          enum pwr_fill_rule rule, bool antialias, double tint)
@@ -175,6 +198,8 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
         pwr_cover_hairlines(painter, &polygon,
                             &(struct pwr_hairline_params){*matrix, gain * tint, style->stroke.cap,
                                                           style->antialias});
+    else if (style->antialias && dashes_are_boxes(shape, matrix, &params))
+        cover_boxes(painter, &polygon, matrix);
     else
         cover_traced(*painter, &polygon, matrix, pixels, outline.fill_rule, style->antialias, tint);
     pwr_release(kept);

@@ -2,7 +2,7 @@
 
 /* Past this many pieces, comparing each pair would cost more than sampling every row. */
 #define MOST_COMPARED 40
-#define ALL_ROWS ((1U << BLOCK_SIZE) - 1)
+#define WHOLE_SIDE ((1U << BLOCK_SIZE) - 1)
 
 /* The winding at each sample of one pixel, in two halves that suit every instruction set. */
 typedef int16_t half_windings __attribute__((vector_size(PATH_SAMPLES)));
@@ -10,6 +10,12 @@ typedef int16_t half_windings __attribute__((vector_size(PATH_SAMPLES)));
 union windings {
     half_windings halves[2];
     int16_t samples[PATH_SAMPLES];
+};
+
+/* How the winding changes along one row of pixels. */
+struct row_steps {
+    union windings at[BLOCK_SIZE + 1];
+    uint32_t columns; /* bits: where it may change */
 };
 
 /* A piece, with the pixels that it may touch and the run that it belongs to. */
@@ -87,7 +93,7 @@ static uint32_t rows_in_conflict(const struct pwr_piece *a, const struct pwr_pie
     if (MIN(sides[0], sides[1]) > clearance || MAX(sides[0], sides[1]) < -clearance)
         return 0;
     if (sides[0] == sides[1])
-        return ALL_ROWS;
+        return WHOLE_SIDE;
     float rate = 1 / (sides[1] - sides[0]);
     float rise = (float)(b->y1 - b->y0);
     return pixels_between(b->y0 + (int)(rise * pwr_clampf((-1 - sides[0]) * rate, 0, 1)),
@@ -100,7 +106,7 @@ uint32_t pwr_overlap_suspect_rows(const struct pwr_piece *pieces, uint32_t count
     if (run_end == count)
         return 0;
     if (count > MOST_COMPARED)
-        return ALL_ROWS;
+        return WHOLE_SIDE;
 
     struct edge edges[MOST_COMPARED];
     for (uint32_t i = 0; i < count; i++) {
@@ -120,9 +126,18 @@ uint32_t pwr_overlap_suspect_rows(const struct pwr_piece *pieces, uint32_t count
     return suspect;
 }
 
+/* Along a sample row, x is in 1/65536 of a subpixel. */
+#define COLUMN_SHIFT (16 + SUBPIXEL_BITS)
+
+/* From each sample to its pixel's right side. No two share a column, and none crowd a diagonal. */
+#define SAMPLE(column) ((2 * (column) + 1) * ((1 << COLUMN_SHIFT) / (2 * PATH_SAMPLES)))
+static const int32_t to_next_pixel[PATH_SAMPLES] = {
+    SAMPLE(12), SAMPLE(5),  SAMPLE(14), SAMPLE(7),  SAMPLE(0), SAMPLE(9), SAMPLE(2),  SAMPLE(11),
+    SAMPLE(4),  SAMPLE(13), SAMPLE(6),  SAMPLE(15), SAMPLE(8), SAMPLE(1), SAMPLE(10), SAMPLE(3)};
+
 /* Notes, for each sample row that `piece` crosses within `rows`, the first pixel right of it. */
 static void add_steps(const struct pwr_piece *piece, uint32_t rows,
-                      union windings steps[BLOCK_SIZE][BLOCK_SIZE + 1])
+                      struct row_steps steps[BLOCK_SIZE])
 {
     rows &= pixels_between(piece->y0, piece->y1);
     if (!rows || piece->y0 == piece->y1)
@@ -131,7 +146,7 @@ static void add_steps(const struct pwr_piece *piece, uint32_t rows,
     int top = downward ? piece->y0 : piece->y1;
     int first = pwr_sample_row(top);
     int end = pwr_sample_row(downward ? piece->y1 : piece->y0);
-    /* In 1/65536 of a subpixel. */
+
     const int spacing = SUBPIXELS / PATH_SAMPLES;
     int64_t slope = (int64_t)(piece->x1 - piece->x0) * 65536 / (piece->y1 - piece->y0);
     int64_t origin =
@@ -140,13 +155,16 @@ static void add_steps(const struct pwr_piece *piece, uint32_t rows,
 
     for (; rows; rows &= rows - 1) {
         int row = __builtin_ctz(rows);
-        for (int i = MAX(first, row * PATH_SAMPLES); i < MIN(end, (row + 1) * PATH_SAMPLES); i++) {
-            /* No two samples share a column, and they are spread evenly along the diagonals. */
-            int sample_x = (i * 7 + 3) % PATH_SAMPLES * spacing + spacing / 2;
-            int x = (int)((origin + slope * (i * spacing)) >> 16);
-            steps[row][(x - sample_x + SUBPIXELS) >> SUBPIXEL_BITS].samples[i % PATH_SAMPLES] +=
-                direction;
-        }
+        int sample = MAX(first - row * PATH_SAMPLES, 0);
+        int end_sample = MIN(end - row * PATH_SAMPLES, PATH_SAMPLES);
+        if (sample >= end_sample)
+            continue;
+        int64_t x = origin + slope * ((row * PATH_SAMPLES + sample) * spacing);
+        int64_t last_x = x + slope * ((end_sample - 1 - sample) * spacing);
+        steps[row].columns |=
+            (4U << (MAX(x, last_x) >> COLUMN_SHIFT)) - (1U << (MIN(x, last_x) >> COLUMN_SHIFT));
+        for (; sample < end_sample; sample++, x += slope * spacing)
+            steps[row].at[(x + to_next_pixel[sample]) >> COLUMN_SHIFT].samples[sample] += direction;
     }
 }
 
@@ -173,25 +191,42 @@ static int count_inside(const union windings *pixel, bool even_odd)
 }
 
 static bool resolve_row(const struct pwr_overlap_params *params, union windings pixel,
-                        const union windings steps[BLOCK_SIZE], uint8_t samples[BLOCK_SIZE])
+                        const struct row_steps *steps, uint8_t samples[BLOCK_SIZE])
 {
     bool any = false;
-    for (int column = 0; column < BLOCK_SIZE; column++) {
-        pixel.halves[0] += steps[column].halves[0];
-        pixel.halves[1] += steps[column].halves[1];
+    uint32_t columns = (steps->columns & WHOLE_SIDE & ~1U) | 1U << BLOCK_SIZE;
+    for (int column = 0; columns; columns &= columns - 1) {
+        int next = __builtin_ctz(columns);
+        pixel.halves[0] += steps->at[column].halves[0];
+        pixel.halves[1] += steps->at[column].halves[1];
         if (params->every_pixel || spans_three_windings(&pixel)) {
-            samples[column] = (uint8_t)(1 + count_inside(&pixel, params->even_odd));
+            uint8_t level = (uint8_t)(1 + count_inside(&pixel, params->even_odd));
+            while (column < next)
+                samples[column++] = level;
             any = true;
         }
+        column = next;
     }
     return any;
 }
 
+/* The windings that enter a row of pixels. `*winding` runs on from one row to the next. */
+static union windings next_backdrop(const int16_t steps[PATH_SAMPLES], int16_t *winding)
+{
+    union windings backdrop;
+    memcpy(&backdrop, steps, sizeof backdrop);
+    if (!any_set(backdrop.halves[0] | backdrop.halves[1]))
+        return (union windings){{backdrop.halves[0] + *winding, backdrop.halves[1] + *winding}};
+    for (int i = 0; i < PATH_SAMPLES; i++)
+        backdrop.samples[i] = *winding += steps[i];
+    return backdrop;
+}
+
 bool pwr_overlap_sample(const struct pwr_overlap_params *params, uint8_t samples[BLOCK_PIXELS])
 {
-    union windings steps[BLOCK_SIZE][BLOCK_SIZE + 1];
+    struct row_steps steps[BLOCK_SIZE];
     for (uint32_t rows = params->rows; rows; rows &= rows - 1)
-        memset(steps[__builtin_ctz(rows)], 0, sizeof steps[0]);
+        steps[__builtin_ctz(rows)] = (struct row_steps){0};
     for (uint32_t i = 0; i < params->count; i++)
         add_steps(&params->pieces[i], params->rows, steps);
 
@@ -199,11 +234,10 @@ bool pwr_overlap_sample(const struct pwr_overlap_params *params, uint8_t samples
     bool any = false;
     int16_t winding = 0;
     for (int row = 0; params->rows >> row; row++) {
-        union windings backdrop;
-        for (int i = 0; i < PATH_SAMPLES; i++)
-            backdrop.samples[i] = winding += params->backdrop_steps[row * PATH_SAMPLES + i];
+        union windings backdrop =
+            next_backdrop(params->backdrop_steps + row * PATH_SAMPLES, &winding);
         if (params->rows >> row & 1)
-            any |= resolve_row(params, backdrop, steps[row], samples + row * BLOCK_SIZE);
+            any |= resolve_row(params, backdrop, &steps[row], samples + row * BLOCK_SIZE);
     }
     return any;
 }

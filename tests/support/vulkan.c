@@ -112,7 +112,10 @@ static void append_commands(GArray *code, const struct test_pass *pass)
 {
     for (size_t i = 0; i < pass->command_count; i++) {
         const struct test_command *command = &pass->commands[i];
-        const uint32_t words[COMMAND_WORDS] = {command->op | BLOCK_SIZE << 16 |
+        bool rect = command->op == OP_COVER_RECT;
+        uint32_t first_row = rect ? (command->b & 0xffff) / SUBPIXELS : 0;
+        uint32_t end_row = rect ? ((command->b >> 16) + SUBPIXELS - 1) / SUBPIXELS : BLOCK_SIZE;
+        const uint32_t words[COMMAND_WORDS] = {command->op | first_row << 8 | end_row << 16 |
                                                    command->flags << 24,
                                                command->color, command->a, command->b};
         g_array_append_vals(code, words, COMMAND_WORDS);

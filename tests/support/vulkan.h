@@ -33,7 +33,8 @@ struct test_command {
     uint32_t op, flags, color, a, b;
 };
 
-/* Runs the same commands on all rows of every block of `area`. The payload is at index 0. */
+/* Runs the same commands on every block of `area`; all but rects on all rows. The payload is at
+ * index 0. */
 struct test_pass {
     struct pwr_buffer *buffers[4]; /* the target, in rows of PWR_TILE_SIZE, and then the inputs */
     struct pwr_irect area;         /* in blocks; empty for a whole tile */

@@ -312,6 +312,37 @@ static void dense_strokes_are_close(void **state)
     assert_nearly_all_edges_close(score);
 }
 
+/* A quarter circle of radius 15 or 10, stroked 30 wide: it sweeps two sectors about its centre. */
+static double distance_to_sectors(const void *shape, double x, double y)
+{
+    double radius = *(const float *)shape;
+    x -= CENTER;
+    y -= CENTER;
+    return MIN(MAX(hypot(x, y) - (radius + 15), -MIN(x, y)),
+               MAX(hypot(x, y) - (15 - radius), MAX(x, y)));
+}
+
+static void butt_caps_stay_square_on_an_arc_tighter_than_its_stroke(void **state)
+{
+    (void)state;
+    struct score score = {0};
+    const float radii[] = {15, 10};
+    for (size_t i = 0; i < G_N_ELEMENTS(radii); i++) {
+        struct pwr_rect oval = {CENTER - radii[i], CENTER - radii[i], CENTER + radii[i],
+                                CENTER + radii[i]};
+        struct pwr_op arc = {PWR_OP_DRAW_ARC, PWR_PAINT_DEFAULT, .arc = {oval, 0, 90, false}};
+        arc.paint.style = PWR_STYLE_STROKE;
+        arc.paint.stroke.width = 30;
+        draw(arc);
+        reference cover;
+        sample(distance_to_sectors, &radii[i], cover);
+        compare(cover, &score);
+    }
+    /* A stroke's edge may stray by 0.15 px, and a pixel's diagonal is the most that it can cross.
+     */
+    assert_in_range(score.worst, 0, 0.15 * M_SQRT2 * 255);
+}
+
 static double distance_to_rrect(const void *shape, double x, double y)
 {
     const struct pwr_rrect *rrect = shape;
@@ -398,6 +429,7 @@ int main(void)
         cmocka_unit_test(a_doubled_contour_does_not_darken_its_edge),
         cmocka_unit_test(self_crossing_contours_are_close_under_both_rules),
         cmocka_unit_test(dense_strokes_are_close),
+        cmocka_unit_test(butt_caps_stay_square_on_an_arc_tighter_than_its_stroke),
         cmocka_unit_test(rounded_rects_follow_their_outline),
         cmocka_unit_test(blurs_follow_the_gaussian),
     };
