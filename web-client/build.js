@@ -82,6 +82,7 @@ await build({
   platform: "node",
   packages: "external",
   splitting: true,
+  plugins: [inline],
 });
 
 // For browsers, the shaper and the default fonts go inside, so that no bundler has to place files.

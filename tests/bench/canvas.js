@@ -99,7 +99,7 @@ function scenes() {
     ...byFile("canvg", "svg", (kit, file) => () => svgScene(kit, file)),
     ...byFile("lottie-web", "lottie", (kit, file) => {
       const show = lottiePlayer(kit, file);
-      return (run) => show(0.5 + run / 40);
+      return (run) => show(0.3 + run / 12);
     }),
   ];
 }

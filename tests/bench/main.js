@@ -8,6 +8,7 @@ import { paintwire, root } from "../e2e/support/paintwire.js";
 import * as canvas from "./canvas.js";
 import * as commands from "./commands.js";
 import * as features from "./features.js";
+import * as frames from "./frames.js";
 import * as native from "./native.js";
 import * as pages from "./pages.js";
 
@@ -28,7 +29,7 @@ function programs() {
 }
 
 const filter = new RegExp(process.argv[2] ?? "");
-const suites = Object.entries({ pages, native, commands, ...programs(), features, canvas });
+const suites = Object.entries({ pages, native, commands, ...programs(), features, canvas, frames });
 const chosen = suites
   .map(([suite, { rows, run }]) => ({
     run,

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { writeInputs } from "./canvas/inputs.js";
+import { lottie, writeInputs } from "./canvas/inputs.js";
 import { examplesIn, execute, pixelAt, sharedServer } from "./canvas/support.js";
 import { render, root, snapshot, temporaryFolder } from "./support/paintwire.js";
-import { blank, compare, overWhite } from "./support/pictures.js";
+import { blank, compare, overWhite, writePng } from "./support/pictures.js";
 
 const [RED, BLUE, WHITE, CLEAR] = [
   [255, 0, 0, 255],
@@ -69,6 +69,18 @@ describe("programs", { concurrency: 2 }, () => {
       [10, 30, 50, 70, 90].filter((x) => pixelAt(picture, x, 10)[3] === 255);
     assert.deepEqual(redAt(await drawn("played", "input.json")), [90]);
     assert.deepEqual(redAt(await drawn("still", "input.json", "--frame", "1")), [30]);
+  });
+
+  test("paintwire-draw runs a Lottie file's expressions, where they cannot reach the process", async () => {
+    writePng(join(folder, "blue.png"), {
+      width: 20,
+      height: 20,
+      data: Buffer.alloc(1600, Buffer.from(BLUE)),
+    });
+    const expression = `var $bm_rt = [typeof Function("return this")().process === "object" ? 0 : 40, 0, 0];`;
+    writeFileSync(join(folder, "coded.json"), lottie({ expression, image: "blue.png" }));
+    assert.deepEqual(pixelAt(await drawn("guarded", "coded.json"), 50, 10), BLUE);
+    assert.deepEqual(pixelAt(await drawn("trusted", "coded.json", "--trusted"), 10, 10), BLUE);
   });
 
   test("paintwire-draw says in one line what is wrong, and leaves no recording", async () => {

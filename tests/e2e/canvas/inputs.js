@@ -33,8 +33,11 @@ function pdf() {
 
 const SVG = `\ufeff<?xml version="1.0"?>\r\n<svg xmlns="http://www.w3.org/2000/svg" width="100" viewBox="0 0 10 5"><rect width="4" height="5" fill="red"/></svg>`;
 
-/** A red square of 20 that moves right by 20 in each of its 5 frames. */
-function lottie() {
+/**
+ * A red square of 20 that moves right by 20 in each of its 5 frames, unless an `expression` places it.
+ * With `image`, it is that file.
+ */
+export function lottie({ expression, image } = {}) {
   const still = (k) => ({ a: 0, k });
   const ease = { i: { x: 1, y: 1 }, o: { x: 0, y: 0 } };
   const position = {
@@ -47,11 +50,13 @@ function lottie() {
   const ks = {
     o: still(100),
     r: still(0),
-    p: position,
+    p: { ...position, x: expression },
     a: still([0, 0, 0]),
     s: still([100, 100, 100]),
   };
   const layer = { ty: 1, sc: "#ff0000", sw: 20, sh: 20, ip: 0, op: 5, st: 0, sr: 1, ks };
+  const assets = image ? [{ id: "picture", w: 20, h: 20, u: "", p: image }] : [];
+  if (image) Object.assign(layer, { ty: 2, refId: "picture" });
   return JSON.stringify({
     v: "5.7.0",
     w: 100,
@@ -59,7 +64,7 @@ function lottie() {
     fr: 50,
     ip: 0,
     op: 5,
-    assets: [],
+    assets,
     layers: [layer],
   });
 }

@@ -92,6 +92,8 @@ async function eCharts(kit) {
     { offset: 1, color: "#2563eb00" },
   ]);
   const chart = echarts.init(canvas);
+  // It paints against the clock, and goes on later with what is left.
+  const finished = new Promise((resolve) => chart.on("finished", resolve));
   chart.setOption({
     animation: false,
     textStyle: { fontFamily: FONT },
@@ -133,6 +135,7 @@ async function eCharts(kit) {
       { type: "heatmap", xAxisIndex: 1, yAxisIndex: 1, label: { show: true }, data: cells },
     ],
   });
+  await finished;
   return canvas;
 }
 
@@ -298,7 +301,6 @@ export function lottiePlayer(kit, file) {
   const rendererSettings = {
     context: canvas.getContext("2d"),
     clearCanvas: true,
-    runExpressions: false,
   };
   const player = loadLottie(kit.createCanvas, () => new kit.Image());
   const item = player.loadAnimation({

@@ -1,13 +1,17 @@
 // Lottie, through lottie-web's canvas renderer.
 import { readFileSync } from "node:fs";
 import { compileFunction } from "node:vm";
-import type { AnimationItem, LottiePlayer } from "lottie-web";
+import type { LottiePlayer } from "lottie-web";
 import { Animation } from "../canvas/animation.js";
+import type { Canvas } from "../canvas/canvas.js";
 import { registerFilter } from "../canvas/filter.js";
-import { Image } from "../canvas/image.js";
+import { Image, loadImage } from "../canvas/image.js";
+import { PICTURE } from "../canvas/picture.js";
 import type { Session } from "../producer/session.js";
 import { type DocumentOptions, loadAsset } from "./assets.js";
+import { type CanvasMaker, surroundingsOf, Watcher } from "./page.js";
 import { findPeer } from "./peers.js";
+import type { Frames } from "./sandbox.js";
 
 /** lottie-web's luma mattes name this SVG filter. */
 const LUMA_FILTER = "__lottie_element_luma_buffer";
@@ -23,80 +27,78 @@ export interface LottieData {
 }
 
 export interface LottieOptions extends DocumentOptions {
-  /** Expressions are JavaScript that runs with this process's rights, so they are off by default. */
-  expressions?: boolean;
+  /** Runs the file's expressions with this process's rights, which is faster than the sandbox. */
+  trusted?: boolean;
   /** Called after each frame. */
   progress?(done: number, total: number): void;
 }
 
-/** lottie-web, unpatched, with as much of a page as it looks for. No global changes. */
-export function loadLottie(
-  createCanvas: (width?: number, height?: number) => unknown,
-  createImage: () => unknown = () => new Image(),
-): LottiePlayer {
-  const element = () => ({ style: {}, setAttribute() {}, appendChild() {} });
-  const document = {
-    readyState: "complete",
-    body: null as unknown,
-    createElement: (tag: string) =>
-      tag === "canvas" ? createCanvas() : tag === "img" ? createImage() : element(),
-    createElementNS: element,
-    getElementsByTagName: () => [],
-    getElementsByClassName: () => [],
-  };
-  const surroundings = {
-    module: { exports: {} },
-    exports: {},
-    document,
-    navigator: { userAgent: "" },
-    window: { requestAnimationFrame() {} },
-    OffscreenCanvas: new Proxy(Object, {
-      construct: (_, [width, height]) => createCanvas(width, height) as object,
-    }),
-  };
-  const filename = findPeer("lottie-web/build/player/lottie_canvas.js", "Lottie");
-  compileFunction(readFileSync(filename, "utf8"), Object.keys(surroundings), { filename })(
-    ...Object.values(surroundings),
-  );
+function readLibrary(): string {
   registerFilter(LUMA_FILTER, { matrix: LUMA_MATRIX });
-  // With a body it would wait for the page's fonts. Only luma mattes need one, and they come later.
-  const player = surroundings.module.exports as LottiePlayer;
-  return {
-    ...player,
-    loadAnimation(settings) {
-      document.body = null;
-      const item = player.loadAnimation(settings);
-      document.body = element();
-      return item;
-    },
-  };
+  return readFileSync(findPeer("lottie-web/build/player/lottie_canvas.js", "Lottie"), "utf8");
 }
 
-async function embedImages({ assets = [] }: LottieData, options: DocumentOptions): Promise<void> {
+/** lottie-web, unpatched, with a page of its own. No global changes. */
+export function loadLottie(
+  createCanvas: CanvasMaker,
+  createImage: () => unknown = () => new Image(),
+): LottiePlayer {
+  const { globals, start } = surroundingsOf(createCanvas, createImage);
+  compileFunction(readLibrary(), Object.keys(globals))(...Object.values(globals));
+  const player = globals.module.exports as LottiePlayer;
+  return { ...player, loadAnimation: (settings) => start(player, settings) };
+}
+
+/** Loads them ahead, so that no frame waits. Each asset is left with its image's index and size. */
+async function loadImages({ assets = [] }: LottieData, options: DocumentOptions): Promise<Image[]> {
+  const images = [];
   for (const asset of assets) {
     if (!asset.p) continue;
-    const bytes = await loadAsset(
-      asset.p.startsWith("data:") ? asset.p : (asset.u ?? "") + asset.p,
-      options,
-    );
+    const reference = asset.p.startsWith("data:") ? asset.p : (asset.u ?? "") + asset.p;
+    const image = await loadImage(await loadAsset(reference, options));
     Object.assign(asset, {
       e: 1,
       u: "",
-      p: `data:;base64,${Buffer.from(bytes).toString("base64")}`,
+      p: `data:${images.length}:${image.width}:${image.height}`,
     });
+    images.push(image);
   }
+  return images;
 }
 
-/** Resolves once its images are there, and rejects with the first error that it reports. */
-function whenLoaded(item: AnimationItem, hasImages: boolean, errors: Error[]): Promise<void> {
-  return new Promise((resolve, reject) => {
-    item.addEventListener("error", (event: unknown) => {
-      errors.push((event as { nativeError: Error }).nativeError);
-      reject(errors[0]);
-    });
-    if (item.isLoaded && !hasImages) resolve();
-    item.addEventListener(hasImages ? "loaded_images" : "DOMLoaded", () => resolve());
+function directFrames(
+  session: Session,
+  canvas: Canvas,
+  data: LottieData,
+  images: Image[],
+  runExpressions: boolean,
+): Frames {
+  const watcher = new Watcher();
+  const createImage = () => ({
+    addEventListener: watcher.listen,
+    set src(reference: string) {
+      const image = images[Number(reference.split(":")[1])];
+      Object.assign(this, {
+        width: image.width,
+        height: image.height,
+        [PICTURE]: () => image[PICTURE](),
+      });
+    },
   });
+  const item = loadLottie(
+    (width, height) => session.createOffscreenCanvas(width, height),
+    createImage,
+  ).loadAnimation({
+    renderer: "canvas",
+    autoplay: false,
+    animationData: data,
+    rendererSettings: { context: canvas.getContext("2d"), clearCanvas: true, runExpressions },
+  } as never);
+  return { count: item.totalFrames, draw: watcher.watch(item), close: () => item.destroy() };
+}
+
+function hasExpressions(data: LottieData): boolean {
+  return JSON.stringify(data).includes('"x":"');
 }
 
 /** Records every frame once. `ctx.drawAnimation` then plays them at `data.fr` frames a second. */
@@ -108,31 +110,27 @@ export async function recordLottie(
   if (!(given?.w > 0 && given.h > 0 && given.fr > 0 && Array.isArray(given.layers))) {
     throw new TypeError("it is not a Lottie animation: it needs w, h, fr and layers");
   }
+  const { trusted = false } = options;
   const data = structuredClone(given);
-  await embedImages(data, options);
+  const images = await loadImages(data, options);
   const canvas = session.createOffscreenCanvas(data.w, data.h);
-  const item = loadLottie((width, height) =>
-    session.createOffscreenCanvas(width, height),
-  ).loadAnimation({
-    renderer: "canvas",
-    autoplay: false,
-    animationData: data,
-    rendererSettings: {
-      context: canvas.getContext("2d"),
-      clearCanvas: true,
-      runExpressions: options.expressions === true,
-    },
-  } as never);
-  const errors: Error[] = [];
-  await whenLoaded(item, data.assets?.some(({ p }) => p) ?? false, errors);
-  if (!(item.totalFrames >= 1)) throw new TypeError("the animation has no frames");
+  const frames =
+    hasExpressions(data) && !trusted
+      ? await (await import("./sandbox.js")).sandboxedFrames(
+          session,
+          canvas,
+          readLibrary(),
+          data,
+          images,
+        )
+      : directFrames(session, canvas, data, images, trusted);
+  if (!(frames.count >= 1)) throw new TypeError("the animation has no frames");
   const animation = new Animation(canvas);
-  for (let frame = 0; frame < item.totalFrames; frame++) {
-    item.goToAndStop(frame, true);
-    if (errors.length > 0) throw errors[0];
+  for (let frame = 0; frame < frames.count; frame++) {
+    frames.draw(frame);
     animation.addFrame();
-    options.progress?.(frame + 1, item.totalFrames);
+    options.progress?.(frame + 1, frames.count);
   }
-  item.destroy();
+  frames.close();
   return animation;
 }

@@ -14,7 +14,7 @@ Publishes a PDF, an SVG or a Lottie file. TARGET is a session, ws://HOST:PORT/s/
 
   --loops N        play a Lottie file N times (default 1); "forever" plays until Ctrl+C
   --frame N        show one frame of a Lottie file, and do not play it
-  --expressions    run a Lottie file's expressions, which are JavaScript: only if you trust it
+  --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
   --password TEXT  of a PDF`;
 
 const DESK_COLOR = "#525659";
@@ -28,7 +28,7 @@ function readArguments() {
     loops: text,
     frame: text,
     password: text,
-    expressions: flag,
+    trusted: flag,
     help: { ...flag, short: "h" },
   };
   try {
@@ -90,7 +90,7 @@ async function play(
 }
 
 async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<void> {
-  const { password, expressions } = given;
+  const { password, trusted } = given;
   const folder = dirname(given.file);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
     await drawPdf(session, bytes, { password, progress: progressOf("Page") });
@@ -103,13 +103,10 @@ async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<
     return session.commit();
   }
   if (!text.startsWith("{")) throw new Error("it is not a PDF, an SVG or a Lottie file");
-  if (!expressions && /"x"\s*:\s*"/.test(text)) {
-    console.error("paintwire-draw: the file has expressions, which run only with --expressions");
-  }
   const data = JSON.parse(text);
   const animation = await recordLottie(session, data, {
     folder,
-    expressions,
+    trusted,
     progress: progressOf("Frame"),
   });
   return play(session, animation, data.fr, given);
