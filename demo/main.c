@@ -33,6 +33,7 @@ static bool publish(struct pen *pen, const char *server, const char *name,
         return false;
     struct pointer pointer = {0};
     struct pwr_producer_params params = {.link = connect_patiently(&address, &pen->error),
+                                         .token = address.token,
                                          .compress = true,
                                          .input = follow_pointer,
                                          .user = &pointer};

@@ -43,7 +43,7 @@ bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_lim
     return welcomed || pwr_fail(error, PWR_ERROR_PROTOCOL, "the server sent no welcome");
 }
 
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits)
+GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double most_scale)
 {
     Pwr__Wire__Welcome__LimitsEntry entries[LIMIT_COUNT];
     Pwr__Wire__Welcome__LimitsEntry *pointers[LIMIT_COUNT];
@@ -58,6 +58,7 @@ GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits
     welcome.server = (char *)server;
     welcome.n_limits = LIMIT_COUNT;
     welcome.limits = pointers;
+    welcome.max_scale = most_scale;
 
     Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
     envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_WELCOME;

@@ -13,4 +13,5 @@ bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_lim
                    struct pwr_error *error);
 
 /* The server's side: an encoded ServerEnvelope. */
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits);
+GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits,
+                             double most_scale);

@@ -1,10 +1,16 @@
-/* Every limit on what a producer may send. The server announces them in the handshake. */
+/* Every limit on what a client may send. The server announces them in the handshake. */
 #pragma once
 
 #include <stdint.h>
 
 /* LIMIT(name, default). A value equal to its limit is accepted. */
 #define PWR_LIMITS(LIMIT)                                                                          \
+    LIMIT(connections, 1 << 14)          /* WebSockets, and pictures under way over HTTP */        \
+    LIMIT(sessions, 1 << 14)             /* in memory */                                           \
+    LIMIT(handshake_ms, 10000)           /* for each of TLS, the request and the hello */          \
+    LIMIT(idle_ms, 60000)                /* without a byte or a pong from a client */              \
+    LIMIT(hello_bytes, 1 << 13)          /* of the first envelope */                               \
+    LIMIT(request_events, 256)           /* in one view request */                                 \
     LIMIT(message_bytes, 1 << 22)        /* of one envelope */                                     \
     LIMIT(payload_bytes, 1 << 29)        /* of one list of commands, joined and decompressed */    \
     LIMIT(session_bytes, 1U << 31)       /* of all that a session holds */                         \

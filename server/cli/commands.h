@@ -11,7 +11,9 @@ enum pwr_exit_code {
 
 #define PWR_INPUT_HELP                                                                             \
     "INPUT is a .pwr recording, a .skp or .skp.zst file, or a folder with layers.json.\n"
-#define PWR_URL_HELP "URL is a session's address, such as ws://127.0.0.1:7878/s/map.\n"
+#define PWR_URL_HELP                                                                               \
+    "URL is a session's address, such as ws://127.0.0.1:7878/s/map.\n"                             \
+    "A token goes after it as #token=TOKEN, or in PAINTWIRE_TOKEN.\n"
 
 struct pwr_subcommand {
     const char *name;
@@ -22,4 +24,4 @@ struct pwr_subcommand {
 };
 
 extern const struct pwr_subcommand pwr_serve_command, pwr_publish_command, pwr_snapshot_command,
-    pwr_render_command, pwr_record_command, pwr_devices_command;
+    pwr_render_command, pwr_record_command, pwr_devices_command, pwr_token_command;

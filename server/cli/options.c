@@ -132,8 +132,8 @@ bool pwr_option_choice(const struct pwr_arguments *parsed, const char *name,
 }
 
 /* Bytes, or a number with K, M, G or T, which may go on with B or iB. All are powers of 1024. */
-static bool read_size(const struct pwr_arguments *parsed, const char *name, uint64_t *bytes,
-                      struct pwr_error *error)
+bool pwr_option_size(const struct pwr_arguments *parsed, const char *name, uint64_t *bytes,
+                     struct pwr_error *error)
 {
     static const char prefixes[] = "kmgt";
     const char *text = pwr_option_text(parsed, name);
@@ -152,6 +152,30 @@ static bool read_size(const struct pwr_arguments *parsed, const char *name, uint
         return pwr_option_refuse(parsed, name, "a size such as 4096, 64K, 512M or 2G", error);
     *bytes = (uint64_t)size;
     return true;
+}
+
+/* Seconds, or a number with a unit. */
+bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
+                         uint64_t *milliseconds, struct pwr_error *error)
+{
+    static const struct {
+        const char *name;
+        double milliseconds;
+    } units[] = {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
+    const char *text = pwr_option_text(parsed, name);
+    if (!text)
+        return true;
+    char *unit;
+    double number = g_ascii_strtod(text, &unit);
+    unit += strspn(unit, " ");
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        double time = round(number * units[i].milliseconds);
+        if (g_ascii_strcasecmp(unit, units[i].name) == 0 && time >= 1 && time < 0x1p41) {
+            *milliseconds = (uint64_t)time;
+            return true;
+        }
+    }
+    return pwr_option_refuse(parsed, name, "a time such as 90s, 15m, 12h or 30d", error);
 }
 
 const char *pwr_option_output(const struct pwr_arguments *parsed, struct pwr_error *error)
@@ -231,12 +255,12 @@ bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params
         .cache_directory = pwr_option_text(parsed, "cache-dir"),
     };
     return pwr_option_count(parsed, "threads", MOST_THREADS, &settings->threads, error) &&
-           read_size(parsed, "memory", &settings->memory_bytes, error) &&
-           read_size(parsed, "tile-memory", &settings->tile_bytes, error) &&
-           read_size(parsed, "session-memory", &limits->session_bytes, error) &&
-           read_size(parsed, "session-tile-memory", &settings->session_tile_bytes, error) &&
-           read_size(parsed, "paint-cache", &limits->paint_cache_bytes, error) &&
-           read_size(parsed, "transfer-cache", &limits->transfer_cache_bytes, error) &&
-           read_size(parsed, "strike-cache", &settings->strike_bytes, error) &&
-           read_size(parsed, "geometry-cache", &settings->geometry_bytes, error);
+           pwr_option_size(parsed, "memory", &settings->memory_bytes, error) &&
+           pwr_option_size(parsed, "tile-memory", &settings->tile_bytes, error) &&
+           pwr_option_size(parsed, "session-memory", &limits->session_bytes, error) &&
+           pwr_option_size(parsed, "session-tile-memory", &settings->session_tile_bytes, error) &&
+           pwr_option_size(parsed, "paint-cache", &limits->paint_cache_bytes, error) &&
+           pwr_option_size(parsed, "transfer-cache", &limits->transfer_cache_bytes, error) &&
+           pwr_option_size(parsed, "strike-cache", &settings->strike_bytes, error) &&
+           pwr_option_size(parsed, "geometry-cache", &settings->geometry_bytes, error);
 }

@@ -17,7 +17,7 @@ struct pwr_usage {
     const char *summary;
     const char *details; /* for the end of the help; may be NULL */
     int fewest_operands, most_operands;
-    const struct pwr_option *options[4]; /* lists; the unused are NULL */
+    const struct pwr_option *options[6]; /* lists; the unused are NULL */
 };
 
 struct pwr_arguments {
@@ -37,6 +37,10 @@ const char *pwr_option_text(const struct pwr_arguments *parsed, const char *name
 /* These leave the result alone if the option was not given. `choices` ends with NULL. */
 bool pwr_option_count(const struct pwr_arguments *parsed, const char *name, int most, int *count,
                       struct pwr_error *error);
+bool pwr_option_size(const struct pwr_arguments *parsed, const char *name, uint64_t *bytes,
+                     struct pwr_error *error);
+bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
+                         uint64_t *milliseconds, struct pwr_error *error);
 bool pwr_option_choice(const struct pwr_arguments *parsed, const char *name,
                        const char *const *choices, int *index, struct pwr_error *error);
 

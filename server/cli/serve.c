@@ -3,11 +3,13 @@
 
 #include "server/cli/commands.h"
 #include "server/cli/input_file.h"
+#include "server/cli/secret.h"
 #include "server/cli/version.h"
 #include "server/net/listener.h"
 
 enum {
     MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
+    MOST_SESSIONS = 1 << 24,
     NAME_SUFFIX_ROOM = 12,
 };
 
@@ -53,6 +55,41 @@ static bool parse_origins(const struct pwr_arguments *arguments, GStrv *origins,
     return true;
 }
 
+static bool parse_tls(const struct pwr_arguments *arguments, struct pwr_tls_files *files,
+                      struct pwr_error *error)
+{
+    *files = (struct pwr_tls_files){pwr_option_text(arguments, "tls-cert"),
+                                    pwr_option_text(arguments, "tls-key")};
+    return !files->certificate == !files->key ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "TLS needs both --tls-cert and --tls-key");
+}
+
+/* Returns how many the process may now have. */
+static int raise_descriptor_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = MIN(limit.rlim_max, MOST_DESCRIPTORS);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return (int)limit.rlim_cur;
+}
+
+static bool parse_limits(const struct pwr_arguments *arguments, int descriptors,
+                         struct pwr_limits *limits, struct pwr_error *error)
+{
+    /* The rest are for files, health checks and clients that are being refused. */
+    int most_connections = descriptors / 4 * 3;
+    int connections = MIN(most_connections, (int)pwr_default_limits.connections);
+    int sessions = 0;
+    if (!pwr_option_count(arguments, "connections", most_connections, &connections, error) ||
+        !pwr_option_count(arguments, "sessions", MOST_SESSIONS, &sessions, error))
+        return false;
+    limits->connections = connections;
+    limits->sessions = sessions;
+    return pwr_option_duration(arguments, "handshake-time", &limits->handshake_ms, error) &&
+           pwr_option_duration(arguments, "idle-time", &limits->idle_ms, error);
+}
+
 /* The file's name without its ending, made valid, and numbered if it is taken. */
 static char *name_session(const char *path, const struct pwr_hub *hub)
 {
@@ -75,49 +112,65 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
     return name;
 }
 
+/* The log never holds a token, so it tells how to make one. */
+static void explain_tokens(const struct pwr_arguments *arguments, const char *scheme,
+                           const char *address)
+{
+    const char *file = pwr_option_text(arguments, "secret-file");
+    g_autofree char *path = g_shell_quote(file ? file : pwr_option_text(arguments, "state-dir"));
+    g_autofree char *source =
+        pwr_option_text(arguments, "secret")
+            ? g_strdup(", with the same PAINTWIRE_SECRET")
+            : g_strdup_printf(" --%s %s", file ? "secret-file" : "state-dir", path);
+    bool is_wildcard = g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
+    g_autofree char *reachable =
+        is_wildcard ? g_strconcat("localhost", strrchr(address, ':'), NULL) : g_strdup(address);
+    fprintf(stderr,
+            "Clients need a token. For a link, run\n  paintwire token '*' --link %s://%s%s\n",
+            scheme, reachable, source);
+}
+
 static void announce(const struct pwr_listener *listener, const struct pwr_hub *hub,
-                     const GPtrArray *names)
+                     const struct pwr_arguments *arguments, const GPtrArray *names, bool has_tokens)
 {
     const char *address = pwr_listener_address(listener);
+    bool secure = pwr_option_text(arguments, "tls-key") != NULL;
+    const char *scheme = secure ? "https" : "http";
     g_autofree char *memory =
         g_format_size_full(hub->settings.memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
     fprintf(stderr, "paintwire %s: back end %s, %d threads, %s of memory\n", pwr_version(),
             pwr_backend_name(hub->backend), hub->settings.threads, memory);
-    if (!pwr_listener_is_loopback(listener))
-        fprintf(stderr, "warning: anyone who can reach %s can view and replace every scene\n",
-                address);
-    fprintf(stderr, "Listening on http://%s/\n", address);
+    if (!secure && !pwr_listener_is_loopback(listener))
+        fputs("warning: without --tls-cert or a proxy with TLS, tokens travel in the clear\n",
+              stderr);
+    fprintf(stderr, "Listening on %s://%s/\n", scheme, address);
     for (guint i = 0; i < names->len; i++)
-        fprintf(stderr, "  http://%s/s/%s\n", address, (const char *)names->pdata[i]);
-}
-
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = MIN(limit.rlim_max, MOST_DESCRIPTORS);
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+        fprintf(stderr, "  %s://%s/s/%s\n", scheme, address, (const char *)names->pdata[i]);
+    if (has_tokens)
+        explain_tokens(arguments, scheme, address);
 }
 
 static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
-                  const struct pwr_arguments *arguments, struct pwr_error *error)
+                  struct pwr_arguments *arguments, struct pwr_error *error)
 {
+    bool has_tokens = pwr_secret_is_given(arguments) || !pwr_listener_is_loopback(listener);
+    g_auto(GStrv) keys = has_tokens ? pwr_secret_keys(arguments, error) : NULL;
+    if (has_tokens && !keys)
+        return;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < arguments->operand_count; i++) {
         g_ptr_array_add(names, name_session(arguments->operands[i], hub));
         if (!pwr_input_file_load(arguments->operands[i], hub, names->pdata[i], error))
             return;
     }
-    raise_descriptor_limit();
 
     /* A second signal ends the process at once. */
     running = listener;
     struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    announce(listener, hub, names);
-    pwr_listener_run(listener, hub, error);
+    announce(listener, hub, arguments, names, has_tokens);
+    pwr_listener_run(listener, hub, (const char *const *)keys, error);
     running = NULL;
 }
 
@@ -128,12 +181,15 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     g_autofree char *host = NULL;
     g_auto(GStrv) origins = NULL;
     int port;
+    struct pwr_tls_files tls;
     if (!parse_listen(arguments, &host, &port, error) ||
-        !parse_origins(arguments, &origins, error) || !pwr_options_hub(arguments, &params, error))
+        !parse_origins(arguments, &origins, error) || !parse_tls(arguments, &tls, error) ||
+        !parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) ||
+        !pwr_options_hub(arguments, &params, error))
         return PWR_EXIT_USAGE;
 
     struct pwr_listener *listener = params.user = pwr_listener_create(
-        &(struct pwr_listener_params){host, port, (const char *const *)origins}, error);
+        &(struct pwr_listener_params){host, port, (const char *const *)origins, tls}, error);
     struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
     if (hub)
         serve(listener, hub, arguments, error);
@@ -145,6 +201,12 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 static const struct pwr_option options[] = {
     {"listen", "HOST:PORT", "Where to listen (127.0.0.1:7878); port 0 takes a free one", true, 0},
     {"allow-origin", "ORIGIN,...", "Other sites whose pages may connect (none)", true, 0},
+    {"tls-cert", "FILE", "Serve TLS with this PEM certificate, and its chain", true, 0},
+    {"tls-key", "FILE", "The certificate's PEM key", true, 0},
+    {"connections", "N", "The most WebSockets and HTTP pictures at once (16384)", true, 0},
+    {"sessions", "N", "The most sessions in memory (16384)", true, 0},
+    {"handshake-time", "TIME", "For each step of a client's opening (10s)", true, 0},
+    {"idle-time", "TIME", "For a silent client to answer a ping (60s)", true, 0},
     {0},
 };
 
@@ -156,6 +218,6 @@ const struct pwr_subcommand pwr_serve_command = {
               "Each becomes a session, named after its file.\n"
               "Every option is also an environment variable: --listen is PAINTWIRE_LISTEN.",
               .most_operands = INT_MAX,
-              .options = {options, pwr_state_options, pwr_hub_options}},
+              .options = {options, pwr_secret_options, pwr_state_options, pwr_hub_options}},
     .run = run,
 };

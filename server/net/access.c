@@ -32,8 +32,10 @@ static bool is_same_origin(const char *origin, const char *host)
 const char *pwr_access_refusal(const struct pwr_access_request *request)
 {
     /* Any site can make its own name resolve to loopback, and its Origin would then match. */
-    if (request->on_loopback && !(request->host && names_loopback(request->host)))
-        return "this server listens on loopback, so Host must be a loopback name";
+    if (request->without_tokens && !(request->host && names_loopback(request->host)))
+        return "this server has no secret for tokens, so Host must be a loopback name";
+    if (request->without_tokens && request->forwarded)
+        return "this server has no secret for tokens, so it refuses requests from a proxy";
     if (request->origin && !is_same_origin(request->origin, request->host) &&
         !g_strv_contains(request->allowed_origins, request->origin))
         return "the page's Origin neither matches Host nor is listed in --allow-origin";

@@ -5,7 +5,8 @@
 
 struct pwr_access_request {
     const char *host, *origin;          /* the headers; NULL if absent */
-    bool on_loopback;                   /* the server listens only there */
+    bool forwarded;                     /* it has a proxy's headers */
+    bool without_tokens;                /* so only this machine's programs may connect */
     const char *const *allowed_origins; /* besides the server's own; ends with NULL */
 };
 

@@ -13,7 +13,8 @@ struct pwr_exchange *pwr_exchange_create(struct lws *socket)
     *exchange = (struct pwr_exchange){
         .socket = socket,
         .headers_only = lws_hdr_total_length(socket, WSI_TOKEN_HEAD_URI) > 0,
-        .headers = g_string_new("X-Content-Type-Options: nosniff\r\nCache-Control: no-cache\r\n"),
+        .headers =
+            g_string_new("X-Content-Type-Options: nosniff\r\nCache-Control: private, no-cache\r\n"),
     };
     lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0); /* a picture takes as long as it takes */
     lws_set_timer_usecs(socket, CHECK_MICROSECONDS);
@@ -51,6 +52,15 @@ char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *na
     return NULL;
 }
 
+char *pwr_exchange_token(const struct pwr_exchange *exchange)
+{
+    static const char scheme[] = "Bearer ";
+    g_autofree char *header = pwr_socket_header(exchange->socket, WSI_TOKEN_HTTP_AUTHORIZATION);
+    if (header && g_ascii_strncasecmp(header, scheme, strlen(scheme)) == 0)
+        return g_strstrip(g_strdup(header + strlen(scheme)));
+    return pwr_exchange_parameter(exchange, "token");
+}
+
 void pwr_exchange_add_header(struct pwr_exchange *exchange, const char *name, const char *value)
 {
     g_string_append_printf(exchange->headers, "%s: %s\r\n", name, value);
@@ -82,6 +92,8 @@ static const char *reason_of(int status)
         return "Not Modified";
     case HTTP_STATUS_BAD_REQUEST:
         return "Bad Request";
+    case HTTP_STATUS_UNAUTHORIZED:
+        return "Unauthorized";
     case HTTP_STATUS_FORBIDDEN:
         return "Forbidden";
     case HTTP_STATUS_NOT_FOUND:
@@ -133,12 +145,18 @@ static int status_of(enum pwr_error_code code)
 {
     if (code == PWR_ERROR_NOT_FOUND)
         return HTTP_STATUS_NOT_FOUND;
+    if (code == PWR_ERROR_UNAUTHENTICATED)
+        return HTTP_STATUS_UNAUTHORIZED;
+    if (code == PWR_ERROR_FORBIDDEN)
+        return HTTP_STATUS_FORBIDDEN;
     bool is_ours = code == PWR_ERROR_BUDGET || code == PWR_ERROR_SYSTEM;
     return is_ours ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_BAD_REQUEST;
 }
 
 void pwr_exchange_reply_error(struct pwr_exchange *exchange, const struct pwr_error *error)
 {
+    if (error->code == PWR_ERROR_UNAUTHENTICATED)
+        pwr_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
     if (!exchange->started) {
         pwr_exchange_reply_text(exchange, status_of(error->code), error->message);
         return;

@@ -1,11 +1,12 @@
 /* One HTTP request and its response, which may come later or in pieces. Service thread only. */
 #pragma once
 
-#include "codec/base/error.h"
+#include "server/access/grant.h"
 #include "server/net/wire.h"
 
 struct pwr_exchange {
     struct lws *socket;
+    struct pwr_grant grant; /* of the request's token */
     bool headers_only;
     GString *headers;
     GQueue pieces; /* of GBytes, as they go on the wire */
@@ -23,6 +24,9 @@ void pwr_exchange_destroy(struct pwr_exchange *exchange);
 
 /* The value of a query parameter, for the caller to free; NULL if it is absent. */
 char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *name);
+
+/* From the Authorization header, or else from ?token=. Likewise. */
+char *pwr_exchange_token(const struct pwr_exchange *exchange);
 
 /* Before the response starts. */
 void pwr_exchange_add_header(struct pwr_exchange *exchange, const char *name, const char *value);

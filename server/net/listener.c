@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include "server/net/access.h"
 #include "server/net/routes.h"
@@ -13,6 +15,8 @@
 enum {
     MOST_HEADER_BYTES = 16 * 1024, /* cookies that other programs set on localhost add up */
     ACCEPT_PAUSE = 100 * 1000,     /* microseconds, when out of descriptors */
+    SPARE_DESCRIPTORS = 32,        /* that clients leave for files */
+    ACCEPTS_PER_TURN = 16,         /* so that a storm of new clients lets the old ones be served */
 };
 
 struct pwr_listener {
@@ -21,15 +25,19 @@ struct pwr_listener {
     char *address;
     bool on_loopback;
     const char *const *allowed_origins;
+    const char *const *keys;
+    struct pwr_tls_files tls;
+    uint64_t connections;
     int64_t quiet_until; /* the log hears of at most one refusal a second */
     atomic_bool stopped;
     struct pwr_hub *hub;
 };
 
-/* What the library keeps for each client. At most one is set. */
+/* What the library keeps for each client. At most one pointer is set. */
 struct client {
     struct pwr_exchange *exchange;
     struct pwr_websocket *websocket;
+    bool counted; /* among the connections */
 };
 
 /* Returns -1 and sets errno on failure. */
@@ -80,6 +88,8 @@ static int open_socket(const char *host, int port, struct pwr_error *error)
 struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *params,
                                          struct pwr_error *error)
 {
+    if (params->tls.certificate && !pwr_tls_check(&params->tls, error))
+        return NULL;
     int descriptor = open_socket(params->host, params->port, error);
     if (descriptor < 0)
         return NULL;
@@ -96,6 +106,7 @@ struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *param
     listener->alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     listener->address = join_address(number, service);
     listener->allowed_origins = params->allowed_origins;
+    listener->tls = params->tls;
     listener->on_loopback = pwr_host_is_loopback(number);
     return listener;
 }
@@ -136,13 +147,26 @@ static struct pwr_listener *listener_of(struct lws *socket)
     return lws_context_user(lws_get_context(socket));
 }
 
+static bool is_forwarded(struct lws *socket)
+{
+    static const enum lws_token_indexes known[] = {WSI_TOKEN_X_FORWARDED_FOR,
+                                                   WSI_TOKEN_HTTP_X_REAL_IP, WSI_TOKEN_HTTP_VIA};
+    static const char *const others[] = {"forwarded:", "x-forwarded-host:", "x-forwarded-proto:"};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        found |= lws_hdr_total_length(socket, known[i]) > 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        found |= lws_hdr_custom_length(socket, others[i], (int)strlen(others[i])) >= 0;
+    return found;
+}
+
 static const char *refusal_of(struct lws *socket)
 {
     struct pwr_listener *listener = listener_of(socket);
     g_autofree char *host = pwr_socket_header(socket, WSI_TOKEN_HOST);
     g_autofree char *origin = pwr_socket_header(socket, WSI_TOKEN_ORIGIN);
     const char *refusal = pwr_access_refusal(&(struct pwr_access_request){
-        host, origin, listener->on_loopback, listener->allowed_origins});
+        host, origin, is_forwarded(socket), !listener->keys, listener->allowed_origins});
 
     /* A browser does not tell its page why a WebSocket was refused. */
     if (refusal && g_get_monotonic_time() >= listener->quiet_until) {
@@ -164,9 +188,31 @@ static void share_with_origin(struct pwr_exchange *exchange)
         pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", origin);
 }
 
-static void answer_request(struct lws *socket, struct client *client, const char *path)
+static bool count_connection(struct pwr_listener *listener, struct client *client,
+                             struct pwr_error *error)
+{
+    uint64_t limit = listener->hub->settings.limits.connections;
+    client->counted = listener->connections < limit;
+    listener->connections += client->counted;
+    return client->counted ||
+           pwr_fail(error, PWR_ERROR_BUDGET,
+                    "the server is at its limit of %" G_GUINT64_FORMAT " connections", limit);
+}
+
+/* Ends its response or its WebSocket. */
+static void dismiss(struct lws *socket, struct client *client)
 {
     pwr_exchange_destroy(client->exchange);
+    pwr_websocket_destroy(client->websocket);
+    listener_of(socket)->connections -= client->counted;
+    *client = (struct client){0};
+}
+
+static void answer_request(struct lws *socket, struct client *client, const char *path)
+{
+    struct pwr_listener *listener = listener_of(socket);
+    struct pwr_error error = {0};
+    dismiss(socket, client);
     struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
     const char *refusal = NULL;
     if (!pwr_route_is_public(path)) {
@@ -178,8 +224,11 @@ static void answer_request(struct lws *socket, struct client *client, const char
     } else if (!exchange->headers_only && lws_hdr_total_length(socket, WSI_TOKEN_GET_URI) == 0) {
         pwr_exchange_add_header(exchange, "Allow", "GET, HEAD");
         pwr_exchange_reply_text(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET");
+    } else if (!pwr_route_authorize(exchange, listener->keys, path, &error) ||
+               (pwr_route_is_picture(path) && !count_connection(listener, client, &error))) {
+        pwr_exchange_reply_error(exchange, &error);
     } else {
-        pwr_route(exchange, listener_of(socket)->hub, path);
+        pwr_route(exchange, listener->hub, path);
     }
 }
 
@@ -191,7 +240,7 @@ static bool write_response(struct lws *socket, struct client *client)
     enum pwr_exchange_progress progress = pwr_exchange_write(client->exchange);
     if (progress != PWR_EXCHANGE_DONE)
         return progress == PWR_EXCHANGE_CONTINUES;
-    pwr_exchange_destroy(g_steal_pointer(&client->exchange));
+    dismiss(socket, client);
     return lws_http_transaction_completed(socket) == 0;
 }
 
@@ -199,7 +248,7 @@ static bool write_response(struct lws *socket, struct client *client)
 static bool handle_timer(struct client *client)
 {
     if (client->websocket)
-        pwr_websocket_expire(client->websocket);
+        pwr_websocket_check(client->websocket);
     return !client->exchange || pwr_exchange_check_client(client->exchange);
 }
 
@@ -213,9 +262,10 @@ static char *session_name_of(struct lws *socket)
 }
 
 /* Answers a refused upgrade itself. */
-static bool allow_upgrade(struct lws *socket)
+static bool allow_upgrade(struct lws *socket, const char *protocol)
 {
-    g_autofree char *name = session_name_of(socket);
+    g_autofree char *name =
+        g_ascii_strcasecmp(protocol, "websocket") ? NULL : session_name_of(socket);
     const char *refusal = refusal_of(socket);
     if (name && !refusal)
         return true;
@@ -226,6 +276,20 @@ static bool allow_upgrade(struct lws *socket)
     pwr_exchange_write(exchange);
     pwr_exchange_destroy(exchange);
     return false;
+}
+
+/* Returns false to close the socket. */
+static bool open_websocket(struct lws *socket, struct client *client)
+{
+    struct pwr_listener *listener = listener_of(socket);
+    g_autofree char *name = session_name_of(socket);
+    if (!name)
+        return false;
+    client->websocket = pwr_websocket_create(socket, listener->hub, name, listener->keys);
+    struct pwr_error error = {0};
+    if (!count_connection(listener, client, &error))
+        pwr_websocket_refuse(client->websocket, &error);
+    return true;
 }
 
 static int serve_client(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
@@ -240,17 +304,17 @@ static int serve_client(struct lws *socket, enum lws_callback_reasons reason, vo
         return !client || write_response(socket, client) ? 0 : -1;
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
     case LWS_CALLBACK_CLOSED_HTTP:
+    case LWS_CALLBACK_CLOSED:
         if (client)
-            pwr_exchange_destroy(g_steal_pointer(&client->exchange));
+            dismiss(socket, client);
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return allow_upgrade(socket) ? 0 : -1;
-    case LWS_CALLBACK_ESTABLISHED: {
-        g_autofree char *name = session_name_of(socket);
-        if (name)
-            client->websocket = pwr_websocket_create(socket, listener_of(socket)->hub, name);
-        return name ? 0 : -1;
-    }
+        return allow_upgrade(socket, in) ? 0 : -1;
+    case LWS_CALLBACK_ESTABLISHED:
+        return open_websocket(socket, client) ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        pwr_websocket_receive_pong(client->websocket);
+        return 0;
     case LWS_CALLBACK_RECEIVE:
         pwr_websocket_receive(client->websocket, in, size);
         return 0;
@@ -258,36 +322,43 @@ static int serve_client(struct lws *socket, enum lws_callback_reasons reason, vo
         return pwr_websocket_write(client->websocket) ? 0 : -1;
     case LWS_CALLBACK_TIMER:
         return !client || handle_timer(client) ? 0 : -1;
-    case LWS_CALLBACK_CLOSED:
-        pwr_websocket_destroy(g_steal_pointer(&client->websocket));
-        return 0;
     default:
         return 0;
     }
 }
 
-static void accept_clients(struct lws *watch)
+/* Returns false if descriptors are running out. */
+static bool accept_clients(struct lws *watch)
 {
-    int descriptor;
-    while ((descriptor =
-                accept4(listener_of(watch)->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0)
-        lws_adopt_socket_vhost(lws_get_vhost(watch), descriptor); /* closes it on failure */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        int descriptor =
+            accept4(listener_of(watch)->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (descriptor < 0)
+            return errno != EMFILE && errno != ENFILE;
 
-    /* The client still waits, so the socket would wake us again at once. */
-    if (errno == EMFILE || errno == ENFILE) {
-        lws_rx_flow_control(watch, false);
-        lws_set_timer_usecs(watch, ACCEPT_PAUSE);
+        /* A new descriptor is the lowest that is free. */
+        if ((rlim_t)descriptor + SPARE_DESCRIPTORS >= limit.rlim_cur) {
+            close(descriptor);
+            return false;
+        }
+        lws_adopt_socket_vhost(lws_get_vhost(watch), descriptor); /* closes it on failure */
     }
+    return true;
 }
 
 static int watch_socket(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
                         size_t size)
 {
     (void)user, (void)in, (void)size;
-    if (reason == LWS_CALLBACK_RAW_RX_FILE)
-        accept_clients(watch);
-    else if (reason == LWS_CALLBACK_TIMER)
+    if (reason == LWS_CALLBACK_RAW_RX_FILE && !accept_clients(watch)) {
+        /* The next client still waits, so the socket would wake us again at once. */
+        lws_rx_flow_control(watch, false);
+        lws_set_timer_usecs(watch, ACCEPT_PAUSE);
+    } else if (reason == LWS_CALLBACK_TIMER) {
         lws_rx_flow_control(watch, true);
+    }
     return 0;
 }
 
@@ -311,7 +382,8 @@ static bool watch(struct lws_vhost *host, int descriptor, const char *protocol)
            lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, copy, protocol, NULL);
 }
 
-bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, struct pwr_error *error)
+bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const char *const *keys,
+                      struct pwr_error *error)
 {
     static const struct lws_protocols protocols[] = {
         {.name = "paintwire",
@@ -323,8 +395,18 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, struct
         {.name = "alarm watch", .callback = watch_alarm},
         {0},
     };
+    static const lws_retry_bo_t no_pings = {0}; /* the library's would not allow for backpressure */
+    unsigned handshake_seconds = (hub->settings.limits.handshake_ms + 999) / 1000;
     struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   (listener->tls.key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = listener->tls.certificate,
+        .ssl_private_key_filepath = listener->tls.key,
+        .ssl_options_set = SSL_OP_NO_TLSv1 | SSL_OP_NO_TLSv1_1 | SSL_OP_NO_RENEGOTIATION,
+        .alpn = "http/1.1",
+        .timeout_secs = handshake_seconds,
+        .timeout_secs_ah_idle = handshake_seconds,
+        .retry_and_idle_policy = &no_pings,
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
         .pt_serv_buf_size = PWR_SOCKET_BUFFER_BYTES,
@@ -334,6 +416,7 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, struct
         .user = listener,
     };
     listener->hub = hub;
+    listener->keys = keys;
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
     struct lws_vhost *host = context ? lws_create_vhost(context, &info) : NULL;

@@ -1,4 +1,4 @@
-paintwire_use(server libwebsockets jansson)
+paintwire_use(server libwebsockets libssl jansson)
 
 # Embeds whatever `npm run -w web-client build` has made. Without it the server has no pages.
 file(GLOB assets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web-client/dist/app/*)

@@ -131,9 +131,11 @@ static bool view_image(const struct pwr_exchange *exchange, const struct pwr_sce
 }
 
 /* The scene's whole width, and as much of its top as fits. */
-static bool view_thumbnail(const struct pwr_scene *scene, struct pwr_view *view)
+static bool view_thumbnail(const struct pwr_scene *scene, double most_scale, struct pwr_view *view)
 {
     double scale = THUMBNAIL_WIDTH / MAX(scene->width, THUMBNAIL_WIDTH);
+    if (most_scale > 0)
+        scale = MIN(scale, most_scale);
     *view = (struct pwr_view){
         .scale = scale,
         .width = (int32_t)CLAMP(round(scene->width * scale), 1, THUMBNAIL_WIDTH),
@@ -188,12 +190,13 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
     if (g_str_equal(route, "image.png"))
         viewed = view_image(exchange, session->scene, &view, &error);
     else if (g_str_equal(route, "thumbnail.png"))
-        viewed = view_thumbnail(session->scene, &view);
+        viewed = view_thumbnail(session->scene, exchange->grant.most_scale, &view);
     else if (g_str_has_prefix(route, "tiles/"))
         viewed = view_tile(route + strlen("tiles/"), session->scene, &view, &error);
     else
         return false;
 
+    viewed = viewed && pwr_grant_check_scale(&exchange->grant, view.scale, &error);
     if (viewed && revalidate(exchange, session))
         return true;
     if (viewed && exchange->headers_only) {

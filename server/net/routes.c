@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 
+#include "server/access/token.h"
 #include "server/net/assets.h"
 #include "server/net/pictures.h"
 
@@ -21,6 +22,11 @@ bool pwr_route_is_public(const char *path)
     return is_health_check(path) || g_str_has_prefix(path, static_prefix);
 }
 
+bool pwr_route_is_picture(const char *path)
+{
+    return g_str_has_prefix(path, "/s/") && g_str_has_suffix(path, ".png");
+}
+
 char *pwr_route_session_name(const char *path, const char **rest)
 {
     if (!g_str_has_prefix(path, "/s/"))
@@ -29,6 +35,23 @@ char *pwr_route_session_name(const char *path, const char **rest)
     size_t length = pwr_session_name_length(name);
     *rest = name + length;
     return length > 0 ? g_strndup(name, length) : NULL;
+}
+
+bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
+                         struct pwr_error *error)
+{
+    /* The two pages are static files too: a browser keeps #token= to itself, for their scripts. */
+    const char *rest = NULL;
+    g_autofree char *name = pwr_route_session_name(path, &rest);
+    if (pwr_route_is_public(path) || g_str_equal(path, "/") || (name && *rest == '\0'))
+        return true;
+
+    g_autofree char *token = pwr_exchange_token(exchange);
+    if (!pwr_token_read(token, keys, pwr_grant_now(), &exchange->grant, error))
+        return false;
+    if (g_str_equal(path, "/metrics"))
+        return pwr_grant_check(&exchange->grant, PWR_ROLE_ADMIN, "*", error);
+    return !name || pwr_grant_check(&exchange->grant, PWR_ROLE_VIEW, name, error);
 }
 
 static bool reply_asset(struct pwr_exchange *exchange, const char *name)
@@ -64,7 +87,7 @@ static void reply_sessions(struct pwr_exchange *exchange, struct pwr_hub *hub)
     for (GList *link = sessions; link; link = link->next) {
         const struct pwr_session *session = link->data;
         const struct pwr_scene *scene = session->scene;
-        if (!scene)
+        if (!scene || !pwr_grant_allows(&exchange->grant, PWR_ROLE_VIEW, session->name))
             continue;
         json_array_append_new(
             list,

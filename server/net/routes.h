@@ -7,7 +7,14 @@
 /* True for the paths that tell nothing about any session. */
 bool pwr_route_is_public(const char *path);
 
+/* True for the paths whose answer takes work and memory. */
+bool pwr_route_is_picture(const char *path);
+
 /* NAME, for the caller to free, if `path` starts with "/s/NAME". `*rest` is what follows. */
 char *pwr_route_session_name(const char *path, const char **rest);
+
+/* Sets the exchange's grant from its token, and checks that it reaches this far. */
+bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
+                         struct pwr_error *error);
 
 void pwr_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path);

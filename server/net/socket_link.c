@@ -4,7 +4,8 @@
 #include "server/net/wire.h"
 
 enum {
-    DEFAULT_PORT = 80,
+    PLAIN_PORT = 80,
+    SECURE_PORT = 443,
     CONNECT_SECONDS = 10,
     MOST_MESSAGE_BYTES = 1 << 28,
 };
@@ -14,13 +15,12 @@ bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr
     *address = (struct pwr_address){0};
     g_autoptr(GUri) uri = g_uri_parse(text, G_URI_FLAGS_ENCODED_FRAGMENT, NULL);
     const char *scheme = uri ? g_uri_get_scheme(uri) : "";
-    if (g_str_equal(scheme, "wss") || g_str_equal(scheme, "https"))
-        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "this release has no TLS: use ws://");
+    bool secure = g_str_equal(scheme, "wss") || g_str_equal(scheme, "https");
 
     /* The sentence does not repeat the address, which may hold a token. */
     const char *rest = NULL;
     g_autofree char *name = uri ? pwr_route_session_name(g_uri_get_path(uri), &rest) : NULL;
-    if (!(g_str_equal(scheme, "ws") || g_str_equal(scheme, "http")) || !name || *rest ||
+    if (!(secure || g_str_equal(scheme, "ws") || g_str_equal(scheme, "http")) || !name || *rest ||
         !g_uri_get_host(uri) || !*g_uri_get_host(uri))
         return pwr_fail(error, PWR_ERROR_MALFORMED,
                         "a session's address is ws://HOST:PORT/s/NAME, where NAME is up to %d "
@@ -30,12 +30,17 @@ bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr
     const char *fragment = g_uri_get_fragment(uri);
     g_autoptr(GHashTable) fields =
         fragment ? g_uri_parse_params(fragment, -1, "&", G_URI_PARAMS_NONE, NULL) : NULL;
+    const char *token = fields ? g_hash_table_lookup(fields, "token") : NULL;
+    int usual_port = secure ? SECURE_PORT : PLAIN_PORT;
     *address = (struct pwr_address){
+        .secure = secure,
         .host = g_strdup(g_uri_get_host(uri)),
-        .port = g_uri_get_port(uri) < 0 ? DEFAULT_PORT : g_uri_get_port(uri),
+        .port = g_uri_get_port(uri) < 0 ? usual_port : g_uri_get_port(uri),
         .name = g_steal_pointer(&name),
-        .token = fields ? g_strdup(g_hash_table_lookup(fields, "token")) : NULL,
+        .token = g_strdup(token ? token : g_getenv("PAINTWIRE_TOKEN")),
     };
+    if (address->token)
+        g_strstrip(address->token);
     return true;
 }
 
@@ -52,6 +57,7 @@ struct socket_link {
     struct lws_context *context;
     struct lws *socket; /* while it is open */
     char *authority;    /* HOST:PORT */
+    bool secure;
     struct pwr_error failure;
 
     GBytes *outgoing; /* borrowed, until it is written */
@@ -78,6 +84,16 @@ static void explain_refusal(struct socket_link *self, struct lws *socket)
                  status);
 }
 
+/* Sees each certificate of the chain, after OpenSSL has judged it. Returns false to refuse it. */
+static bool check_certificate(struct socket_link *self, X509_STORE_CTX *chain, bool trusted)
+{
+    return trusted ||
+           pwr_fail(&self->failure, PWR_ERROR_SYSTEM,
+                    "cannot trust %s: %s (SSL_CERT_FILE can name an authority of your own)",
+                    self->authority,
+                    X509_verify_cert_error_string(X509_STORE_CTX_get_error(chain)));
+}
+
 static bool receive_fragment(struct socket_link *self, const void *data, size_t size)
 {
     if (g_byte_array_append(self->message, data, size)->len > MOST_MESSAGE_BYTES)
@@ -101,15 +117,17 @@ static int handle_event(struct lws *socket, enum lws_callback_reasons reason, vo
                         size_t size)
 {
     struct socket_link *self = lws_context_user(lws_get_context(socket));
-    (void)user;
     switch (reason) {
+    case LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION:
+        return check_certificate(self, user, size != 0) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         self->socket = socket;
         return 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
         explain_refusal(self, socket);
-        pwr_fail(&self->failure, PWR_ERROR_SYSTEM, "cannot connect to %s: is the server running?",
-                 self->authority);
+        pwr_fail(&self->failure, PWR_ERROR_SYSTEM,
+                 "cannot connect to %s: is the server running, and %s TLS?", self->authority,
+                 self->secure ? "with" : "without");
         interrupt(self);
         return 0;
     case LWS_CALLBACK_CLIENT_RECEIVE:
@@ -204,9 +222,12 @@ static struct lws_context *create_context(struct socket_link *self)
          .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
         {0},
     };
+    static const lws_retry_bo_t no_pings = {0}; /* a busy server reads nothing, not even those */
     lws_set_log_level(0, NULL);
     return lws_create_context(&(struct lws_context_creation_info){
+        .options = self->secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
         .port = CONTEXT_PORT_NO_LISTEN,
+        .retry_and_idle_policy = &no_pings,
         .protocols = protocols,
         .pt_serv_buf_size = PWR_SOCKET_BUFFER_BYTES,
         .timeout_secs = 2 * CONNECT_SECONDS,
@@ -237,15 +258,18 @@ struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, stru
     self->message = g_byte_array_new();
     self->authority = g_strdup_printf(strchr(address->host, ':') ? "[%s]:%d" : "%s:%d",
                                       address->host, address->port);
+    self->secure = address->secure;
     self->context = create_context(self);
 
     g_autofree char *path = g_strconcat("/s/", address->name, NULL);
-    struct lws_client_connect_info info = {.context = self->context,
-                                           .address = address->host,
-                                           .port = address->port,
-                                           .path = path,
-                                           .host = self->authority,
-                                           .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT};
+    struct lws_client_connect_info info = {
+        .context = self->context,
+        .address = address->host,
+        .port = address->port,
+        .path = path,
+        .host = self->authority,
+        .alpn = "http/1.1",
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (address->secure ? LCCSCF_USE_SSL : 0)};
     if (!self->context || !lws_client_connect_via_info(&info))
         pwr_fail(&self->failure, PWR_ERROR_SYSTEM, "cannot connect to %s", self->authority);
     else if (await_opening(self))

@@ -5,17 +5,18 @@
 
 /* ws://HOST:PORT/s/NAME#token=TOKEN, taken apart. The strings are owned. */
 struct pwr_address {
+    bool secure;
     char *host;
     int port;
     char *name;
     char *token; /* may be NULL */
 };
 
-/* Also takes the http:// address of the session's page. */
+/* Also takes wss://, and the address of the session's page. The token may be $PAINTWIRE_TOKEN. */
 bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr_error *error);
 void pwr_address_finish(struct pwr_address *address);
 
-/* Returns once the socket is open. */
+/* Returns once the socket is open. OpenSSL's trusted certificates vouch for a secure server. */
 struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address,
                                          struct pwr_error *error);
 

@@ -3,18 +3,21 @@
 #include "server/session/connection.h"
 
 enum {
-    HANDSHAKE_SECONDS = 10,
-    FAREWELL_SECONDS = 5, /* for a refused client to read why */
+    CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
+    FAREWELL_SECONDS = 5,     /* for a refused client to read why */
 
     /* Closing on a client that is still sending resets the socket, and it loses the reason. */
     QUIET_MICROSECONDS = 200 * 1000,
 };
 
+/* Times are monotonic microseconds. */
 struct pwr_websocket {
     struct lws *socket;
+    struct pwr_hub *hub;
     struct pwr_connection *connection;
-    size_t most_bytes;   /* of a message */
-    GByteArray *message; /* its fragments so far */
+    GByteArray *message; /* its fragments so far, which the server's budget pays for */
+    int64_t heard_at;    /* before the handshake, when the socket opened */
+    bool wants_ping;
     bool paused;
     bool leaving; /* it has been refused */
     bool quiet;   /* and has stopped sending since */
@@ -31,19 +34,47 @@ static void wake(void *user)
     lws_callback_on_writable(websocket->socket);
 }
 
+/* Microseconds for which the client may be silent. */
+static int64_t patience_of(const struct pwr_websocket *websocket)
+{
+    const struct pwr_limits *limits = &websocket->hub->settings.limits;
+    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
+    return (int64_t)(greeted ? limits->idle_ms : limits->handshake_ms) * G_TIME_SPAN_MILLISECOND;
+}
+
+static void schedule_check(struct pwr_websocket *websocket)
+{
+    int64_t patience = patience_of(websocket);
+    int64_t left = websocket->heard_at + patience - g_get_monotonic_time();
+    double wait = (double)MIN(patience / CHECKS_PER_IDLE_TIME, left);
+    double expires = pwr_connection_grant(websocket->connection)->expires;
+    if (expires > 0)
+        wait = fmin(wait, (expires - pwr_grant_now()) * G_USEC_PER_SEC);
+    if (!websocket->leaving)
+        lws_set_timer_usecs(websocket->socket, (int64_t)fmax(wait, 0) + G_TIME_SPAN_MILLISECOND);
+}
+
 struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *hub,
-                                           const char *name)
+                                           const char *name, const char *const *keys)
 {
     struct pwr_websocket *websocket = g_new(struct pwr_websocket, 1);
     *websocket = (struct pwr_websocket){
         .socket = socket,
-        .connection =
-            pwr_connection_create(&(struct pwr_connection_params){hub, name, wake, websocket}),
-        .most_bytes = hub->settings.limits.message_bytes,
+        .hub = hub,
+        .connection = pwr_connection_create(
+            &(struct pwr_connection_params){hub, name, keys, wake, websocket}),
         .message = g_byte_array_new(),
+        .heard_at = g_get_monotonic_time(),
     };
-    lws_set_timeout(socket, PENDING_TIMEOUT_USER_OK, HANDSHAKE_SECONDS);
+    lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
+    schedule_check(websocket);
     return websocket;
+}
+
+static void drop_fragments(struct pwr_websocket *websocket)
+{
+    pwr_budget_refund(websocket->hub->budget, websocket->message->len);
+    g_free(g_byte_array_steal(websocket->message, NULL));
 }
 
 void pwr_websocket_destroy(struct pwr_websocket *websocket)
@@ -51,8 +82,26 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket)
     if (!websocket)
         return;
     pwr_connection_destroy(websocket->connection);
+    drop_fragments(websocket);
     g_byte_array_unref(websocket->message);
     g_free(websocket);
+}
+
+void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error)
+{
+    pwr_connection_refuse(websocket->connection, error);
+}
+
+/* Before the handshake, nothing that a client sends buys it time. */
+static void note_life(struct pwr_websocket *websocket)
+{
+    if (pwr_connection_has_shaken_hands(websocket->connection))
+        websocket->heard_at = g_get_monotonic_time();
+}
+
+void pwr_websocket_receive_pong(struct pwr_websocket *websocket)
+{
+    note_life(websocket);
 }
 
 static void apply_backpressure(struct pwr_websocket *websocket)
@@ -61,6 +110,25 @@ static void apply_backpressure(struct pwr_websocket *websocket)
         websocket->paused = !websocket->paused;
         lws_rx_flow_control(websocket->socket, !websocket->paused);
     }
+}
+
+static void join_fragment(struct pwr_websocket *websocket, const void *data, size_t size)
+{
+    struct pwr_connection *connection = websocket->connection;
+    GByteArray *message = websocket->message;
+    struct pwr_error error = {0};
+
+    /* The connection refuses a message that is too long, so the rest of it need not arrive. */
+    bool is_last = lws_is_final_fragment(websocket->socket) ||
+                   message->len + size > pwr_connection_most_bytes(connection);
+    if (is_last && message->len == 0)
+        pwr_connection_receive(connection, data, size);
+    else if (!pwr_budget_charge(websocket->hub->budget, size, &error))
+        pwr_connection_refuse(connection, &error);
+    else if (g_byte_array_append(message, data, size) && is_last)
+        pwr_connection_receive(connection, message->data, message->len);
+    if (is_last || websocket->leaving)
+        drop_fragments(websocket);
 }
 
 void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, size_t size)
@@ -75,21 +143,25 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
         lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
         return;
     }
-
-    /* The connection refuses a message that is too long, so the rest of it need not arrive. */
-    GByteArray *message = g_byte_array_append(websocket->message, data, size);
-    if (!lws_is_final_fragment(websocket->socket) && message->len <= websocket->most_bytes)
-        return;
-    pwr_connection_receive(connection, message->data, message->len);
-    g_free(g_byte_array_steal(message, NULL));
-    if (!websocket->leaving)
-        lws_set_timeout(websocket->socket, NO_PENDING_TIMEOUT, 0);
+    bool was_greeted = pwr_connection_has_shaken_hands(connection);
+    join_fragment(websocket, data, size);
+    note_life(websocket);
+    if (!was_greeted)
+        schedule_check(websocket);
     apply_backpressure(websocket);
 }
 
 bool pwr_websocket_write(struct pwr_websocket *websocket)
 {
     apply_backpressure(websocket);
+    if (websocket->wants_ping) {
+        websocket->wants_ping = false;
+        /* A client that we have stopped reading can show that it lives only by reading. */
+        if (websocket->paused)
+            note_life(websocket);
+        lws_callback_on_writable(websocket->socket);
+        return pwr_socket_write(websocket->socket, NULL, 0, LWS_WRITE_PING);
+    }
     g_autoptr(GBytes) envelope = pwr_connection_next(websocket->connection);
     if (envelope) {
         lws_callback_on_writable(websocket->socket);
@@ -101,8 +173,28 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
     return !websocket->quiet;
 }
 
-void pwr_websocket_expire(struct pwr_websocket *websocket)
+static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)
 {
-    websocket->quiet = websocket->leaving; /* or else an earlier HTTP request set the timer */
+    int64_t patience = patience_of(websocket);
+    int64_t silence = g_get_monotonic_time() - websocket->heard_at;
+    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
+    websocket->wants_ping = greeted && silence >= patience / CHECKS_PER_IDLE_TIME;
+    return silence < patience ||
+           pwr_fail(error, PWR_ERROR_TIMEOUT, "%s within the limit of %" G_GINT64_FORMAT " ms",
+                    greeted ? "no message and no answer to a ping came" : "no hello came",
+                    patience / G_TIME_SPAN_MILLISECOND);
+}
+
+void pwr_websocket_check(struct pwr_websocket *websocket)
+{
+    struct pwr_error error = {0};
+    const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
+    if (websocket->leaving)
+        websocket->quiet = true;
+    else if (pwr_grant_check_time(grant, pwr_grant_now(), &error) &&
+             check_silence(websocket, &error))
+        schedule_check(websocket);
+    else
+        pwr_connection_refuse(websocket->connection, &error);
     lws_callback_on_writable(websocket->socket);
 }

@@ -6,16 +6,20 @@
 
 struct pwr_websocket;
 
-/* `name` is a session's. */
+/* `name` is a session's, and `keys` are borrowed: see pwr_connection_params. */
 struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *hub,
-                                           const char *name);
+                                           const char *name, const char *const *keys);
 void pwr_websocket_destroy(struct pwr_websocket *websocket);
 
 /* A fragment of a message has arrived. */
 void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, size_t size);
+void pwr_websocket_receive_pong(struct pwr_websocket *websocket);
+
+/* Tells the client why, and then closes. */
+void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error);
 
 /* The socket's timer has run out. */
-void pwr_websocket_expire(struct pwr_websocket *websocket);
+void pwr_websocket_check(struct pwr_websocket *websocket);
 
 /* The socket is writable. Returns false to close it. */
 bool pwr_websocket_write(struct pwr_websocket *websocket);

@@ -1,6 +1,7 @@
 #include "server/session/connection.h"
 
 #include "codec/protocol/handshake.h"
+#include "server/access/token.h"
 #include "server/cli/version.h"
 
 enum {
@@ -11,12 +12,15 @@ enum {
 struct pwr_connection {
     struct pwr_hub *hub;
     char *name;
+    const char *const *keys;
     void (*wake)(void *user);
     void *user;
 
     struct pwr_session *session; /* from the handshake on */
     struct pwr_ingest *ingest;   /* while it is the session's producer */
     struct pwr_viewer *viewer;
+    struct pwr_grant grant;
+    bool takes_snapshot;
 
     GQueue outbox; /* of GBytes */
     size_t unsent_bytes;
@@ -28,6 +32,7 @@ struct pwr_connection *pwr_connection_create(const struct pwr_connection_params 
     struct pwr_connection *connection = g_new(struct pwr_connection, 1);
     *connection = (struct pwr_connection){.hub = params->hub,
                                           .name = g_strdup(params->name),
+                                          .keys = params->keys,
                                           .wake = params->wake,
                                           .user = params->user};
     return connection;
@@ -103,8 +108,26 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Wire__
     g_bytes_unref(session->producer_key);
     session->producer_key = g_steal_pointer(&key);
     connection->ingest = pwr_ingest_create(
-        session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection});
+        session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
+                                           &connection->grant});
     return true;
+}
+
+static bool admit(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+                  struct pwr_error *error)
+{
+    enum pwr_role role = hello->producer ? PWR_ROLE_DRAW : PWR_ROLE_VIEW;
+    return pwr_token_read(hello->token, connection->keys, pwr_grant_now(), &connection->grant,
+                          error) &&
+           pwr_grant_check(&connection->grant, role, connection->name, error);
+}
+
+static bool has_room(struct pwr_hub *hub, const char *name, struct pwr_error *error)
+{
+    uint64_t limit = hub->settings.limits.sessions;
+    return g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name) ||
+           pwr_fail(error, PWR_ERROR_BUDGET,
+                    "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
 }
 
 static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
@@ -116,17 +139,56 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hell
                         hello->version, PWR_PROTOCOL_VERSION);
     if (!hello->producer && !hello->viewer)
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the hello asks for no role");
+    if (!admit(connection, hello, error) || !has_room(connection->hub, connection->name, error))
+        return false;
 
     connection->session = pwr_session_open(connection->hub, connection->name);
     if (hello->producer && !become_producer(connection, hello, error))
         return false;
     g_autofree char *server = g_strconcat("paintwire ", pwr_version(), NULL);
-    g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits);
+    g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits,
+                                                     connection->grant.most_scale);
     enqueue(connection, welcome);
     if (hello->viewer)
         connection->viewer =
             pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
     return true;
+}
+
+/* A viewer stretches the tiles that it gets, but a snapshot would be wrong. */
+static bool cap_scale(const struct pwr_connection *connection, Paintwire__Viewport *viewport,
+                      struct pwr_error *error)
+{
+    const struct pwr_grant *grant = &connection->grant;
+    if (connection->takes_snapshot && !pwr_grant_check_scale(grant, viewport->scale, error))
+        return false;
+    /* A gesture is answered at a nearby scale, which may be the larger. */
+    viewport->gesture = viewport->gesture && 2 * viewport->scale <= grant->most_scale;
+    if (viewport->scale > grant->most_scale) {
+        double ratio = grant->most_scale / viewport->scale;
+        viewport->scale = grant->most_scale;
+        viewport->x = floor(viewport->x * ratio);
+        viewport->y = floor(viewport->y * ratio);
+        viewport->width = viewport->width ? (uint32_t)(viewport->width * ratio) + 2 : 0;
+        viewport->height = viewport->height ? (uint32_t)(viewport->height * ratio) + 2 : 0;
+    }
+    return true;
+}
+
+static bool handle_view(struct pwr_connection *connection, Paintwire__ViewRequest *request,
+                        struct pwr_error *error)
+{
+    uint64_t limit = connection->hub->settings.limits.request_events;
+    if (request->n_events > limit)
+        return pwr_fail(error, PWR_ERROR_LIMIT,
+                        "a request is over the limit of %" G_GUINT64_FORMAT " events", limit);
+    if (request->settings)
+        connection->takes_snapshot = request->settings->snapshot;
+    if (connection->grant.withholds_input)
+        request->n_events = 0;
+    bool is_capped = request->viewport && connection->grant.most_scale > 0;
+    return (!is_capped || cap_scale(connection, request->viewport, error)) &&
+           pwr_viewer_handle_request(connection->viewer, request, error);
 }
 
 static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unpacked,
@@ -148,7 +210,7 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
     case PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW:
         if (!connection->viewer)
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a viewer may send view requests");
-        return pwr_viewer_handle_request(connection->viewer, envelope->view, error);
+        return handle_view(connection, envelope->view, error);
     default:
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "an envelope is of an unknown kind");
     }
@@ -161,10 +223,10 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     connection->hub->counters.bytes_received += size;
     struct pwr_error error = {0};
     struct pwr_unpacked *unpacked = NULL;
-    uint64_t limit = connection->hub->settings.limits.message_bytes;
+    size_t limit = pwr_connection_most_bytes(connection);
     if (size > limit)
-        pwr_fail(&error, PWR_ERROR_LIMIT,
-                 "a message is over the limit of %" G_GUINT64_FORMAT " bytes", limit);
+        pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
+                 pwr_connection_has_shaken_hands(connection) ? "message" : "hello", limit);
     else /* to this thread, commands are only bytes */
         unpacked =
             pwr_message_unpack(&pwr__wire__client_envelope__descriptor, data, size, NULL, &error);
@@ -205,6 +267,18 @@ GBytes *pwr_connection_next(struct pwr_connection *connection)
 bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection)
 {
     return connection->session != NULL;
+}
+
+const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection)
+{
+    return &connection->grant;
+}
+
+size_t pwr_connection_most_bytes(const struct pwr_connection *connection)
+{
+    const struct pwr_limits *limits = &connection->hub->settings.limits;
+    return pwr_connection_has_shaken_hands(connection) ? limits->message_bytes
+                                                       : limits->hello_bytes;
 }
 
 bool pwr_connection_is_full(const struct pwr_connection *connection)

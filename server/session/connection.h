@@ -10,7 +10,8 @@ struct pwr_connection;
 
 struct pwr_connection_params {
     struct pwr_hub *hub;
-    const char *name; /* of the session; valid, and copied */
+    const char *name;        /* of the session; valid, and copied */
+    const char *const *keys; /* for tokens; borrowed. NULL admits anybody */
 
     /* There is something to send, or room to receive again. Must not call back in. May be NULL. */
     void (*wake)(void *user);
@@ -30,6 +31,12 @@ void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_e
 GBytes *pwr_connection_next(struct pwr_connection *connection);
 
 bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection);
+
+/* What its token allows: nothing before the handshake. The caller enforces the expiry. */
+const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection);
+
+/* The size of the longest message that it would take now. */
+size_t pwr_connection_most_bytes(const struct pwr_connection *connection);
 
 /* While this is true, stop reading. */
 bool pwr_connection_is_full(const struct pwr_connection *connection);

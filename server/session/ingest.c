@@ -14,6 +14,7 @@ struct pwr_ingest {
     struct pwr_object object;
     struct pwr_session *session; /* NULL once it has ended */
     struct pwr_ingest_peer peer; /* zeroed once the producer has gone */
+    struct pwr_grant grant;
 
     GQueue inbox;        /* of struct pwr_unpacked */
     size_t queued_bytes; /* there and in `batch` */
@@ -215,9 +216,10 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
     time_hold(ingest, outcome->commands);
     if (outcome->state == PWR_INTERPRETER_PICTURE)
-        ingest->picture = pwr_picture_start(
-            &(struct pwr_picture_params){session, &outcome->picture, finish_picture, ingest},
-            &outcome->error);
+        ingest->picture =
+            pwr_picture_start(&(struct pwr_picture_params){session, &outcome->picture,
+                                                           finish_picture, ingest, &ingest->grant},
+                              &outcome->error);
     if (outcome->error.code) {
         /* It fails in its turn, so that the replies before it still go out. */
         struct unsettled *item = g_new0(struct unsettled, 1);
@@ -301,6 +303,8 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
     ingest->session = session;
     ingest->peer = *peer;
+    if (peer->grant)
+        ingest->grant = *peer->grant;
     ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
         &session->hub->settings.limits, session->budget, session->mailbox->name});
     session->producer = ingest;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "codec/protocol/message.h"
+#include "server/access/grant.h"
 
 struct pwr_ingest;
 struct pwr_session;
@@ -18,6 +19,7 @@ struct pwr_ingest_peer {
     void (*has_room)(void *user);               /* pwr_ingest_is_full has turned false */
     void (*fail)(void *user, const struct pwr_error *error); /* the ingest is then gone */
     void *user;
+    const struct pwr_grant *grant; /* copied; says whose mailboxes it may import */
 };
 
 /* Becomes the session's producer, in place of any other. */

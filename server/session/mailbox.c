@@ -10,6 +10,7 @@ static void finish_mailbox(void *object)
     g_ptr_array_unref(mailbox->imports);
     g_hook_list_clear(&mailbox->waiters);
     g_free(mailbox->name);
+    g_free(mailbox->owner);
     g_free(mailbox->family);
 }
 
@@ -22,6 +23,7 @@ struct pwr_mailbox *pwr_mailbox_create(const char *session_name)
     struct pwr_mailbox *mailbox = pwr_object_create(sizeof *mailbox, finish_mailbox);
     mailbox->name = g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
                                     secret[0], secret[1]);
+    mailbox->owner = g_strdup(session_name);
     mailbox->family = g_strndup(session_name, strcspn(session_name, "."));
     mailbox->imports = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     g_hook_list_init(&mailbox->waiters, sizeof(GHook));

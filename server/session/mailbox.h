@@ -14,7 +14,8 @@
 struct pwr_mailbox {
     struct pwr_object object;
     char *name;   /* never changes, so any thread may read it */
-    char *family; /* the session's name up to its first dot */
+    char *owner;  /* the session's name */
+    char *family; /* that, up to its first dot */
     const struct pwr_scene *newest;
     struct pwr_frame {
         const struct pwr_scene *scene;

@@ -125,6 +125,9 @@ static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedI
         return pwr_fail(&picture->error, PWR_ERROR_NOT_FOUND,
                         "there is no such mailbox in session %s or %s.*", session->mailbox->family,
                         session->mailbox->family);
+    if (!pwr_grant_allows(picture->params.grant, PWR_ROLE_VIEW, mailbox->owner))
+        return pwr_fail(&picture->error, PWR_ERROR_FORBIDDEN,
+                        "an import needs a token that may view the mailbox's session");
     if (!pwr_mailbox_link(session->mailbox, mailbox, &picture->error))
         return false;
     picture->mailbox = pwr_retain(mailbox);

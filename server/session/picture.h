@@ -14,6 +14,8 @@ struct pwr_picture_params {
     /* Called once, never before the start has returned. It takes over `image`, unless NULL. */
     void (*done)(void *user, const struct pwr_image *image, const struct pwr_error *error);
     void *user;
+
+    const struct pwr_grant *grant; /* of the importer; borrowed for the call */
 };
 
 struct pwr_picture;

@@ -2,12 +2,6 @@
 
 #include "server/session/hub.h"
 
-size_t pwr_session_name_length(const char *text)
-{
-    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");
-    return g_ascii_isalnum(text[0]) && length <= PWR_SESSION_NAME_MOST ? length : 0;
-}
-
 static void forward_input(void *user, const Paintwire__InputEvent *event)
 {
     struct pwr_session *session = user;

@@ -4,11 +4,10 @@
  */
 #pragma once
 
+#include "server/access/grant.h"
 #include "server/session/ingest.h"
 #include "server/session/mailbox.h"
 #include "server/tiles/compositor.h"
-
-#define PWR_SESSION_NAME_MOST 128
 
 struct pwr_hub;
 
@@ -28,9 +27,6 @@ struct pwr_session {
     uint32_t commits;
     uint64_t epoch; /* random, so that it and `commits` name one scene for good */
 };
-
-/* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */
-size_t pwr_session_name_length(const char *text);
 
 /* Finds or makes the session of a valid name, and joins it. */
 struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name);
