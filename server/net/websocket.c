@@ -160,7 +160,8 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         if (websocket->paused)
             note_life(websocket);
         lws_callback_on_writable(websocket->socket);
-        return pwr_socket_write(websocket->socket, NULL, 0, LWS_WRITE_PING);
+        /* The library does not report an empty pong. */
+        return pwr_socket_write(websocket->socket, "?", 1, LWS_WRITE_PING);
     }
     g_autoptr(GBytes) envelope = pwr_connection_next(websocket->connection);
     if (envelope) {

@@ -185,7 +185,7 @@ static bool handle_view(struct pwr_connection *connection, Paintwire__ViewReques
     if (request->settings)
         connection->takes_snapshot = request->settings->snapshot;
     if (connection->grant.withholds_input)
-        request->n_events = 0;
+        pwr_viewer_withhold_input(connection->viewer);
     bool is_capped = request->viewport && connection->grant.most_scale > 0;
     return (!is_capped || cap_scale(connection, request->viewport, error)) &&
            pwr_viewer_handle_request(connection->viewer, request, error);

@@ -56,6 +56,9 @@ struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
                                              void (*wake)(void *user), void *user);
 void pwr_viewer_remove(struct pwr_viewer *viewer);
 
+/* Its events still find tooltips and links, but are not passed to `input`. */
+void pwr_viewer_withhold_input(struct pwr_viewer *viewer);
+
 /* Returns false if the request breaks a rule or a limit; the viewer should then be removed. */
 bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewRequest *request,
                                struct pwr_error *error);

@@ -181,8 +181,13 @@ static void handle_event(struct pwr_viewer *viewer, const Paintwire__InputEvent 
     forward.layer_id = hit.layer_id;
     forward.custom_data = hit.custom_data;
     const struct pwr_compositor_params *params = &viewer->compositor->params;
-    if (params->input)
+    if (params->input && !viewer->withholds_input)
         params->input(params->user, &forward);
+}
+
+void pwr_viewer_withhold_input(struct pwr_viewer *viewer)
+{
+    viewer->withholds_input = true;
 }
 
 static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr_error *error)

@@ -34,6 +34,7 @@ struct pwr_viewer {
     GList link;
     void (*wake)(void *user);
     void *user;
+    bool withholds_input;
 
     /* What it has asked for. */
     struct pwr_plan_params asked;

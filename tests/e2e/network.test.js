@@ -2,21 +2,17 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
 import { after, before, describe, test } from "node:test";
-import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
-import { WebSocket } from "ws";
-import {
-  ClientEnvelopeSchema,
-  CommandListSchema,
-  ServerEnvelopeSchema,
-} from "../../web-client/src/generated/paintwire_pb.js";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { CommandListSchema } from "../../web-client/src/generated/paintwire_pb.js";
 import { render, startServer } from "./support/paintwire.js";
 import { compare, readPng } from "./support/pictures.js";
 import { connectProducer, ops } from "./support/producer.js";
 import { PAGE, writeSmallPage } from "./support/small-page.js";
+import { assertRefused, Code, envelope, openSocket } from "./support/socket.js";
 import { eventually } from "./support/viewing.js";
 
 const FRIEND = "http://localhost:5173";
-const [MALFORMED, LIMIT, REPLACED] = [1, 3, 7];
+const { MALFORMED, LIMIT, REPLACED } = Code;
 const page = writeSmallPage();
 let server;
 
@@ -45,31 +41,13 @@ async function assertPicture(path, options) {
   assert.equal(compare(readPng(body), expected).largest, 0);
 }
 
-const envelope = (kind, value) =>
-  toBinary(ClientEnvelopeSchema, create(ClientEnvelopeSchema, { body: { case: kind, value } }));
-
-/** An open socket whose `next` resolves to the body of the next envelope. */
-async function connect(name, options) {
-  const socket = new WebSocket(server.socketUrl(name), options);
-  await once(socket, "open");
-  socket.next = async () =>
-    fromBinary(ServerEnvelopeSchema, (await once(socket, "message"))[0]).body;
-  return socket;
-}
+const connect = (name, options) => openSocket(server.socketUrl(name), options);
 
 async function greet(name) {
   const socket = await connect(name);
   socket.send(envelope("hello", { version: 1, producer: true }));
   socket.limits = (await socket.next()).value.limits;
   return socket;
-}
-
-async function assertRefused(socket, code, pattern) {
-  const closed = once(socket, "close");
-  const { case: kind, value } = await socket.next();
-  assert.deepEqual([kind, value.code], ["error", code]);
-  assert.match(value.message, pattern);
-  assert.equal((await closed)[0], 1008);
 }
 
 describe("the server's sockets", () => {

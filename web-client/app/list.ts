@@ -1,5 +1,6 @@
 // The page at /: the server's sessions, kept current.
 import { find } from "./shared/page.js";
+import { takeToken } from "./shared/token.js";
 
 interface Session {
   name: string;
@@ -12,6 +13,7 @@ interface Session {
 
 const REFRESH_MS = 3000;
 
+const token = takeToken();
 const cards = new Map<string, HTMLElement>();
 const filter = find<HTMLInputElement>("input");
 
@@ -39,7 +41,8 @@ function updateCard(session: Session): HTMLElement {
   find("small", card).textContent = describe(session);
   find(".live", card).hidden = !session.producer;
   const image = find<HTMLImageElement>("img", card);
-  const source = `/s/${encodeURIComponent(session.name)}/thumbnail.png?commit=${session.commit}`;
+  const query = new URLSearchParams({ commit: `${session.commit}`, ...(token && { token }) });
+  const source = `/s/${encodeURIComponent(session.name)}/thumbnail.png?${query}`;
   // A thumbnail that is still on its way is left to arrive.
   if (session.commit && image.complete && image.getAttribute("src") !== source) image.src = source;
   return card;
@@ -72,7 +75,15 @@ function show(sessions: Session[]): void {
 
 async function refresh(): Promise<void> {
   try {
-    const response = await fetch("/sessions.json");
+    const response = await fetch("/sessions.json", {
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+    });
+    if (response.status === 401) {
+      show([]);
+      find("#empty").hidden = true;
+      find("#notice").textContent = `Cannot list the sessions: ${await response.text()}`;
+      return;
+    }
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     show((await response.json()).sessions);
   } catch (error) {
@@ -86,4 +97,7 @@ async function refresh(): Promise<void> {
 find("code").textContent =
   `paintwire publish INPUT ${location.origin.replace("http", "ws")}/s/NAME`;
 filter.addEventListener("input", applyFilter);
+addEventListener("hashchange", () => {
+  if (location.hash.includes("token=")) location.reload();
+});
 refresh();

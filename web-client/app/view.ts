@@ -2,6 +2,7 @@
 import type * as Library from "../src/viewer/index.js";
 import { find } from "./shared/page.js";
 import { readPlace, writePlace } from "./shared/place.js";
+import { takeToken } from "./shared/token.js";
 
 // The same file that other pages embed, so that the browser fetches the code only once.
 const { Viewer }: typeof Library = await import("/static/viewer.js" as string);
@@ -16,24 +17,6 @@ const STATE_LABELS: Record<Library.ViewerState, string> = {
   failed: "Failed",
   closed: "Closed",
 };
-
-/** Moves the token from the address, which may be shared, to storage that lasts as long as the tab. */
-function takeToken(): string {
-  const key = `token:${location.pathname}`;
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const token = fields.get("token");
-  if (token !== null) {
-    fields.delete("token");
-    history.replaceState(null, "", `${location.pathname}${location.search}#${fields}`);
-  }
-  try {
-    if (token !== null) sessionStorage.setItem(key, token);
-    return sessionStorage.getItem(key) ?? "";
-  } catch {
-    // A frame on another site may be denied storage.
-    return token ?? "";
-  }
-}
 
 function keepPlaceInAddress(viewer: Library.Viewer): void {
   let timer: ReturnType<typeof setTimeout> | undefined;

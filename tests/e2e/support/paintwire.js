@@ -75,27 +75,27 @@ export function snapshot(url, args = [], options = {}) {
 }
 
 /** Starts `paintwire serve ARGS…`, by default on a free port. The caller calls `stop`. */
-export async function startServer(args = [], { port = 0, env } = {}) {
-  const { child, output, finished } = start(["serve", "--listen", `127.0.0.1:${port}`, ...args], {
+export async function startServer(args = [], { port = 0, env, listen = "127.0.0.1" } = {}) {
+  const { child, output, finished } = start(["serve", "--listen", `${listen}:${port}`, ...args], {
     env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
   });
   const log = () => output.stdout + output.stderr;
-  const host = await new Promise((resolve, reject) => {
+  const [secure, host] = await new Promise((resolve, reject) => {
     const look = () => {
-      const address = /http:\/\/(127\.0\.0\.1:\d+)\D/.exec(log());
-      if (address) resolve(address[1]);
+      const address = /Listening on http(s?):\/\/[\d.]+:(\d+)\D/.exec(log());
+      if (address) resolve([address[1], `127.0.0.1:${address[2]}`]);
     };
     child.stdout.on("data", look);
     child.stderr.on("data", look);
     finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
   });
-  const socketUrl = (name) => `ws://${host}/s/${name}`;
+  const socketUrl = (name) => `ws${secure}://${host}/s/${name}`;
   return {
     pid: child.pid,
     port: Number(host.split(":")[1]),
-    origin: `http://${host}`,
+    origin: `http${secure}://${host}`,
     socketUrl,
-    pageUrl: (name) => `http://${host}/s/${name}`,
+    pageUrl: (name) => `http${secure}://${host}/s/${name}`,
     publish: (input, name) => paintwire(["publish", input, socketUrl(name)]),
     log,
     /** Resolves like `run`. */

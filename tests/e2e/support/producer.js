@@ -38,7 +38,7 @@ export const ops = {
 
 const encode = (schema, fields) => toBinary(schema, create(schema, fields));
 
-export async function connectProducer(url) {
+export async function connectProducer(url, token) {
   const socket = new WebSocket(url);
   const events = new EventEmitter();
   const inputs = [];
@@ -54,7 +54,7 @@ export async function connectProducer(url) {
   await once(socket, "open");
   const send = (kind, value) =>
     socket.send(encode(ClientEnvelopeSchema, { body: { case: kind, value } }));
-  send("hello", { version: 1, producer: true });
+  send("hello", { version: 1, producer: true, token });
 
   let lastRecord = 0;
   return {

@@ -4,6 +4,7 @@ import type { LinkOpener } from "../producer/link.js";
 import type { SessionAddress } from "../protocol/address.js";
 import type { Roles } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
+import { renewAhead } from "./token-renewal.js";
 import type { Failure, Incoming, Job, Outgoing, Unpacked } from "./worker.js";
 
 const UNPACK_MS = 60_000;
@@ -28,12 +29,13 @@ function startWorker<Message>(job: Job) {
   return { worker, port, next };
 }
 
-export function socketInWorker(address: SessionAddress, roles: Roles): LinkOpener {
+export function socketInWorker({ renew, ...address }: SessionAddress, roles: Roles): LinkOpener {
   return (listener) => {
-    const { worker, port, next } = startWorker<Incoming>({ address, roles });
+    const { worker, port, next } = startWorker<Incoming>({ address, roles, renewed: !!renew });
     const revive = ({ code, message }: Failure) => new PaintwireError(code, message);
     const post = (message: Outgoing, transfer?: ArrayBuffer[]) =>
       port.postMessage(message, transfer);
+    const stopRenewing = renew && renewAhead(address.token, renew, (token) => post({ token }));
     let generation = 0;
     let closed = false;
     const deliver = (message: Incoming) => {
@@ -60,6 +62,7 @@ export function socketInWorker(address: SessionAddress, roles: Roles): LinkOpene
       },
       close() {
         closed = true;
+        stopRenewing?.();
         post("close");
         port.unref();
         worker.unref();

@@ -4,9 +4,10 @@ import type { SessionAddress } from "../protocol/address.js";
 import type { ClientBody, ConnectionListener, Roles } from "../protocol/connection.js";
 import type { PaintwireError } from "../protocol/error.js";
 
-export type Job = { address: SessionAddress; roles: Roles } | { woff: Uint8Array };
+export type Job =
+  { address: SessionAddress; roles: Roles; renewed: boolean } | { woff: Uint8Array };
 /** `generation` counts sockets, so that what was meant for a lost one never goes down the next. */
-export type Outgoing = { generation: number; body: ClientBody } | "close";
+export type Outgoing = { generation: number; body: ClientBody } | { token: string } | "close";
 export type Failure = Pick<PaintwireError, "code" | "message">;
 export type Incoming =
   | { event: "opened" }
@@ -23,7 +24,7 @@ function post(message: Incoming | Unpacked, transfer: ArrayBuffer[] = []): void 
   Atomics.notify(signal, 0);
 }
 
-async function serveSocket(address: SessionAddress, roles: Roles): Promise<void> {
+async function serveSocket(address: SessionAddress, roles: Roles, renewed: boolean): Promise<void> {
   const [{ WebSocket }, { Connection }] = await Promise.all([
     import("ws"),
     import("../protocol/connection.js"),
@@ -31,6 +32,7 @@ async function serveSocket(address: SessionAddress, roles: Roles): Promise<void>
   Object.assign(globalThis, { WebSocket });
   const plain = ({ code, message }: PaintwireError) => ({ code, message });
   let generation = 0;
+  if (renewed) address.renew = () => address.token;
   const connection = new Connection(address, roles, {
     opened() {
       generation++;
@@ -44,6 +46,8 @@ async function serveSocket(address: SessionAddress, roles: Roles): Promise<void>
     if (message === "close") {
       connection.close();
       port.close();
+    } else if ("token" in message) {
+      address.token = message.token;
     } else if (message.generation === generation) {
       connection.send(message.body);
     }
@@ -58,5 +62,5 @@ if ("woff" in job) {
       (error) => post({ problem: error.message }),
     );
 } else {
-  await serveSocket(job.address, job.roles);
+  await serveSocket(job.address, job.roles, job.renewed);
 }

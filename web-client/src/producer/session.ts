@@ -4,7 +4,7 @@ import { parseColor } from "../canvas/color.js";
 import { ImageBitmap } from "../canvas/image.js";
 import type { ServerEnvelope } from "../generated/paintwire_pb.js";
 import { platform } from "../platform.js";
-import { parseAddress } from "../protocol/address.js";
+import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { ConnectionListener, SharedConnection, Uplink } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { startDecompressor } from "./channel.js";
@@ -23,6 +23,8 @@ export interface ConnectOptions {
   reconnectFor?: number;
   /** Lets `new Viewer(session)` watch the scene over the same connection. */
   view?: boolean;
+  /** In place of `#token=`, so that the session outlasts each token. */
+  token?: TokenSource;
 }
 
 export interface RecordOptions {
@@ -231,7 +233,8 @@ export async function connect(
       typeof target.record === "string" ? platform.createFile(target.record) : target.record;
     return new Session(() => recordingLink(sink), "the recording", options);
   }
-  const address = parseAddress(target, platform.base);
+  const address = { ...parseAddress(target, platform.base), renew: options.token };
+  if (options.token) address.token = await options.token();
   const roles = {
     producer: true,
     viewer: options.view,

@@ -1,7 +1,12 @@
+/** Gives a token that is valid now. */
+export type TokenSource = () => string | Promise<string>;
+
 export interface SessionAddress {
   /** The WebSocket's address, which never holds the token. */
   url: string;
   token: string;
+  /** Stands in for `token`, so that a connection can outlast one. */
+  renew?: TokenSource;
 }
 
 const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;

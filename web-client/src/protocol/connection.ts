@@ -43,7 +43,9 @@ export class Connection {
   #socket?: WebSocket;
   #retry?: ReturnType<typeof setTimeout>;
   #delay = FIRST_RETRY_MS;
+  /** When this socket's hello went. */
   #openedAt?: number;
+  #welcomed = false;
 
   constructor(
     private readonly address: SessionAddress,
@@ -54,7 +56,7 @@ export class Connection {
   }
 
   get open(): boolean {
-    return this.#socket?.readyState === WebSocket.OPEN;
+    return this.#socket?.readyState === WebSocket.OPEN && this.#openedAt !== undefined;
   }
 
   /** Drops the envelope unless the socket is open: `opened` is the time to say it all again. */
@@ -78,16 +80,33 @@ export class Connection {
     this.#socket = socket;
     this.#openedAt = undefined;
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => {
-      this.#openedAt = performance.now();
-      const hello = { version: VERSION, token: this.address.token, reconnect, ...this.roles };
-      this.send({ case: "hello", value: hello });
-      this.listener.opened();
-    };
+    this.#welcomed = false;
+    socket.onopen = () => this.#greet(socket, reconnect);
     socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
     // A close follows every error, but Node's sockets throw one that has no handler.
-    socket.onerror = () => {};
-    socket.onclose = () => this.#retryLater();
+    let cause: PaintwireError | undefined;
+    socket.onerror = (event) => {
+      // Only Node says why, such as a certificate that it does not trust.
+      const { message } = event as ErrorEvent;
+      if (!message || this.#openedAt !== undefined) return;
+      cause = new PaintwireError(ErrorCode.System, `cannot connect to ${socket.url}: ${message}`);
+    };
+    socket.onclose = () => this.#retryLater(cause);
+  }
+
+  async #greet(socket: WebSocket, reconnect: boolean): Promise<void> {
+    const isCurrent = () => socket === this.#socket && socket.readyState === WebSocket.OPEN;
+    let { token } = this.address;
+    try {
+      if (this.address.renew) token = await this.address.renew();
+    } catch (error) {
+      if (!isCurrent()) return;
+      this.#refused(new PaintwireError(ErrorCode.System, `cannot get a token: ${error}`));
+    }
+    if (!isCurrent()) return;
+    this.#openedAt = performance.now();
+    this.send({ case: "hello", value: { version: VERSION, token, reconnect, ...this.roles } });
+    this.listener.opened();
   }
 
   #receive(bytes: Uint8Array): void {
@@ -101,13 +120,16 @@ export class Connection {
     if (body.case === "error") {
       this.#refused(new PaintwireError(body.value.code, body.value.message));
     } else {
+      this.#welcomed = true;
       this.listener.received(body, bytes.length);
     }
   }
 
   #refused(error: PaintwireError): void {
     this.close();
-    if (error.transient) this.#retryLater(error);
+    const expired = error.code === ErrorCode.Unauthenticated && this.#welcomed;
+    if (expired && this.address.renew) this.#retryLater();
+    else if (error.transient) this.#retryLater(error);
     else this.listener.failed(error);
   }
 

@@ -10,6 +10,8 @@ export enum ErrorCode {
   Timeout = 8,
   NotFound = 9,
   System = 10,
+  Unauthenticated = 11,
+  Forbidden = 12,
 }
 
 /** A refusal by the server, or something wrong with what it sent. */

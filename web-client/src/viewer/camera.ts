@@ -32,6 +32,7 @@ export function isDocument({ width, height }: Size): boolean {
 
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
+  mostZoom = Infinity;
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
   #pixelRatio = 1;
@@ -103,7 +104,8 @@ export class Camera {
     if (!this.#scene) return clamp(zoom, 1 / MOST_ZOOM, MOST_ZOOM);
     const extent = Math.max(this.#scene.width, this.#scene.height) * this.#pixelRatio;
     const least = Math.min(this.fitted("window").zoom / 2, 0.25);
-    return clamp(zoom, least, Math.min(MOST_ZOOM, MOST_DEVICE_PIXELS / extent));
+    const most = Math.min(MOST_ZOOM, this.mostZoom, MOST_DEVICE_PIXELS / extent);
+    return clamp(zoom, Math.min(least, most), most);
   }
 
   /** The nearest view that keeps the scene in the window. */

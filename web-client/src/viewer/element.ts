@@ -1,3 +1,4 @@
+import type { TokenSource } from "../protocol/address.js";
 import type { Fit } from "./camera.js";
 import { element, styleSheet } from "./stage/dom.js";
 import type { WheelAction } from "./stage/gestures.js";
@@ -19,6 +20,7 @@ export class PaintwireView extends Base {
 
   readonly #root = this.attachShadow({ mode: "open" });
   #viewer?: Viewer;
+  #token?: TokenSource;
   #connected = false;
 
   constructor() {
@@ -37,6 +39,15 @@ export class PaintwireView extends Base {
 
   set src(address: string) {
     this.setAttribute("src", address);
+  }
+
+  get token(): TokenSource | undefined {
+    return this.#token;
+  }
+
+  set token(source: TokenSource | undefined) {
+    this.#token = source;
+    this.#restart();
   }
 
   override focus(): void {
@@ -60,6 +71,7 @@ export class PaintwireView extends Base {
   #options(): ViewerOptions {
     return {
       container: this.#root,
+      token: this.#token,
       controls: this.hasAttribute("controls"),
       locked: this.hasAttribute("locked"),
       wheel: (this.getAttribute("wheel") ?? "scroll") as WheelAction,

@@ -33,6 +33,8 @@ export class Feed {
   readonly scene = new Scene();
   link: "connecting" | "open" | "reconnecting" | "failed" | "closed" = "connecting";
   error?: PaintwireError;
+  /** The finest that the token allows. */
+  mostScale = Infinity;
 
   readonly #connection: Uplink;
   readonly #decoder: TileDecoder;
@@ -57,6 +59,7 @@ export class Feed {
       opened: () => this.#opened(),
       received: (body, bytes) => {
         this.#totals.bytesReceived += bytes;
+        if (body.case === "welcome") this.mostScale = body.value.maxScale || Infinity;
         if (body.case === "view") this.#enqueue(body.value);
       },
       interrupted: () => this.#setLink("reconnecting"),

@@ -1,5 +1,5 @@
 import type { ViewUpdate } from "../generated/viewing_pb.js";
-import { parseAddress } from "../protocol/address.js";
+import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { SharedConnection } from "../protocol/connection.js";
 import { Camera, type Fit, type View } from "./camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor.js";
@@ -22,6 +22,8 @@ export interface ViewerOptions extends StageOptions {
   memoryLimit?: number;
   /** With `lossless`, no photo comes first in a lossy form. */
   quality?: "auto" | "lossless";
+  /** In place of `#token=`. It is called for each connection, so the viewer outlasts each token. */
+  token?: TokenSource;
 }
 
 export type ViewerState =
@@ -81,7 +83,10 @@ export class Viewer extends EventTarget {
     };
     this.camera = new Camera(checked(view), centered);
     const isAddress = typeof source === "string" || source instanceof URL;
-    this.#feed = new Feed(isAddress ? parseAddress(source, document.baseURI) : source, settings, {
+    const target = isAddress
+      ? { ...parseAddress(source, document.baseURI), renew: options.token }
+      : source;
+    this.#feed = new Feed(target, settings, {
       linkChanged: () => this.#updateState(),
       updated: (update) => this.#updated(update),
     });
@@ -221,6 +226,7 @@ export class Viewer extends EventTarget {
   }
 
   #updated({ frame, hit }: ViewUpdate): void {
+    this.camera.mostZoom = this.#feed.mostScale;
     if (frame?.layout) {
       this.camera.setScene({ width: frame.layout.width, height: frame.layout.height });
       this.#sendViewport();
