@@ -10,7 +10,8 @@ const START_TRIES = 50;
 async function open(name) {
   for (let tries = 1; ; tries++) {
     try {
-      return await connect(`${process.argv[2]}/s/${name}`, { reconnectFor: 0 });
+      const token = process.env.PAINTWIRE_TOKEN ?? "";
+      return await connect(`${process.argv[2]}/s/${name}#token=${token}`, { reconnectFor: 0 });
     } catch (error) {
       if (tries === START_TRIES) throw error;
       await sleep(100);
