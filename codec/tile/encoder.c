@@ -4,7 +4,9 @@
 #include "codec/tile/pixels.h"
 
 enum {
-    LEAST_PREVIEW_BYTES = 2048, /* a JPEG's headers alone take 300 */
+    LEAST_PREVIEW_BYTES = 8192, /* a smaller tile is not worth sending twice */
+    LEAST_BLOCK_BYTES = 48,     /* JPEG does no better than this with a block that has detail */
+    MOST_BLOCK_SAVING = 256,    /* and seldom saves more */
     GLYPH_SLOTS = 2 * PWR_TILE_MOST_GLYPHS,
 };
 
@@ -137,8 +139,11 @@ struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
                                              const struct pwr_encoding *exact)
 {
     struct pwr_photo_header header = {0};
-    if (!source->photos || g_bytes_get_size(exact->data) < LEAST_PREVIEW_BYTES ||
-        pwr_photo_select(&source->background, source->photos, header.blocks) == 0)
+    size_t exact_bytes = g_bytes_get_size(exact->data);
+    if (!source->photos || exact_bytes < LEAST_PREVIEW_BYTES)
+        return NULL;
+    size_t blocks = pwr_photo_select(&source->background, source->photos, header.blocks);
+    if (4 * blocks * MOST_BLOCK_SAVING < exact_bytes || blocks * LEAST_BLOCK_BYTES > exact_bytes)
         return NULL;
     GByteArray *output = encoder->output;
     begin(encoder, PWR_CODING_GLYPHS, &source->glyphs);

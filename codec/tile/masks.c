@@ -117,10 +117,18 @@ static struct header describe(struct pwr_mask_parcel parcel, uint32_t last_id)
                            mask->height - base->height};
 }
 
+static void free_context(void *zstd)
+{
+    ZSTD_freeCCtx(zstd);
+}
+
 /* Each part gets a zstd block, since their statistics differ. */
 static GBytes *compress(const uint8_t *body, const size_t ends[3], bool thorough)
 {
-    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    static GPrivate context = G_PRIVATE_INIT(free_context);
+    if (!g_private_get(&context))
+        g_private_set(&context, ZSTD_createCCtx());
+    ZSTD_CCtx *zstd = g_private_get(&context);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
     ZSTD_CCtx_setPledgedSrcSize(zstd, ends[2]);
     size_t room = ZSTD_compressBound(ends[2]);
@@ -133,7 +141,6 @@ static GBytes *compress(const uint8_t *body, const size_t ends[3], bool thorough
         if (left != 0)
             g_error("cannot compress masks: %s", ZSTD_getErrorName(left));
     }
-    ZSTD_freeCCtx(zstd);
     return g_bytes_new_take(output.dst, output.pos);
 }
 

@@ -40,7 +40,7 @@ static bool is_photo(struct pwr_photo_part part, int32_t x, int32_t y)
     return part.rows >> (y % PWR_PHOTO_BLOCK) & part.columns >> (x % PWR_PHOTO_BLOCK) & 1;
 }
 
-/* Diagrams and screenshots arrive as images too. They are flat, or have hard edges beside flat. */
+/* Diagrams and screenshots arrive as images too. They lack grain, or have edges beside flats. */
 static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_photo_part part,
                              struct pwr_irect block)
 {
@@ -48,18 +48,24 @@ static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_photo_
     int pairs = 0;
     int equal = 0;
     int edges = 0;
+    int grain = 0;
+    int32_t left = block.left + __builtin_ctz(part.columns);
+    int32_t right = MIN(block.left + (int32_t)g_bit_storage(part.columns), block.right);
     for (int32_t y = block.top; y < block.bottom; y++) {
         const uint32_t *row = pwr_tile_row(tile, y);
-        for (int32_t x = block.left; x < block.right; x++) {
+        for (int32_t x = block.left; x < block.right; x++)
             common &= row[x];
-            if (x == block.left || !is_photo(part, x, y) || !is_photo(part, x - 1, y))
-                continue;
+        if (y == block.top || !is_photo(part, left, y))
+            continue;
+        const uint32_t *above = pwr_tile_row(tile, y - 1);
+        for (int32_t x = left + 1; x < right; x++) {
             pairs++;
             equal += row[x] == row[x - 1];
+            grain += row[x] != row[x - 1] && row[x] != above[x];
             edges += abs((int)(row[x] >> 8 & 255) - (int)(row[x - 1] >> 8 & 255)) > HARD_EDGE;
         }
     }
-    return common >> 24 == 255 && (edges > 0 ? 4 * equal < pairs : 8 * equal < 7 * pairs);
+    return common >> 24 == 255 && 4 * grain > pairs && (edges == 0 || 4 * equal < pairs);
 }
 
 int pwr_photo_select(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
@@ -69,7 +75,7 @@ int pwr_photo_select(const struct pwr_tile_view *tile, const struct pwr_photo_ma
     for (int32_t y = 0; y < tile->height; y += PWR_PHOTO_BLOCK) {
         for (int32_t x = 0; x < tile->width; x += PWR_PHOTO_BLOCK) {
             struct pwr_photo_part part = part_at(map, x, y);
-            if (part.rows && looks_like_photo(tile, part, block_at(tile, x, y))) {
+            if (part.rows && part.columns && looks_like_photo(tile, part, block_at(tile, x, y))) {
                 blocks[y / PWR_PHOTO_BLOCK] |= 1U << (x / PWR_PHOTO_BLOCK);
                 count++;
             }
@@ -119,7 +125,8 @@ static void read_photo_row(const struct pwr_tile_view *tile, const struct pwr_ph
             continue;
         }
         const uint32_t *from = pwr_tile_row(tile, clamp_to_bits(y, part.rows));
-        for (int32_t x = left; x < right; x++)
+        memcpy(row + left, from + left, (right - left) * sizeof *row);
+        for (int32_t x = left; x < right && part.columns != UINT16_MAX; x++)
             row[x] = from[clamp_to_bits(x, part.columns)];
     }
 }
@@ -159,10 +166,15 @@ void pwr_photo_write(const struct pwr_tile_view *tile, const struct pwr_photo_ma
 void pwr_photo_erase(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
                      const uint16_t *blocks)
 {
-    for (int32_t y = 0; y < tile->height; y++)
-        for (int32_t x = 0; x < tile->width; x++)
-            if (is_marked(blocks, x, y) && is_photo(part_at(map, x, y), x, y))
-                pwr_tile_row(tile, y)[x] = 0;
+    for (int32_t y = 0; y < tile->height; y++) {
+        uint32_t *row = pwr_tile_row(tile, y);
+        for (int32_t left = 0; left < tile->width; left += PWR_PHOTO_BLOCK) {
+            struct pwr_photo_part part = part_at(map, left, y);
+            int32_t right = is_marked(blocks, left, y) ? block_at(tile, left, y).right : left;
+            for (int32_t x = left; x < right; x++)
+                row[x] = is_photo(part, x, y) ? 0 : row[x];
+        }
+    }
 }
 
 bool pwr_photo_read(const uint8_t *data, size_t size, const uint16_t *blocks,

@@ -9,6 +9,8 @@
 enum {
     QUICK_LEVEL = 1,
     THOROUGH_LEVEL = 9,
+    SHORT_BODY_LEVEL = 5, /* a short body takes little time at any level */
+    SHORT_BODY_BYTES = 16 << 10,
     PALETTE_SLOT_BITS = 10,
     PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
     HARD_STEP = 16,
@@ -86,19 +88,28 @@ static inline int palette_index(struct palette *palette, uint32_t color)
     return (int)palette->count - 1;
 }
 
-PWR_WIDE static bool index_row(struct palette *palette, const uint32_t *row, int32_t width,
-                               uint8_t *indices)
+static inline bool same_lanes(const uint32_t *pixels, const pwr_pixels *others)
+{
+    pwr_pixels difference = *(const pwr_pixels *)pixels ^ *others;
+    return !pwr_pixels_any(&difference);
+}
+
+/* `above`, if any, is the last row that was indexed, and `above_indices` are its indices. */
+PWR_WIDE static bool index_row(struct palette *palette, const uint32_t *row, const uint32_t *above,
+                               int32_t width, uint8_t *indices, const uint8_t *above_indices)
 {
     uint32_t color = row[0];
     int index = palette_index(palette, color);
     for (int32_t x = 0; x < width && index >= 0;) {
         int32_t end = MIN(x + PWR_LANES, width);
-        if (end - x == PWR_LANES) {
-            pwr_pixels difference = *(const pwr_pixels *)(row + x) ^ color;
-            if (!pwr_pixels_any(&difference)) {
-                memset(indices + x, index, PWR_LANES);
-                x = end;
-            }
+        pwr_pixels flat = (pwr_pixels){0} + color;
+        if (end - x == PWR_LANES && same_lanes(row + x, &flat)) {
+            memset(indices + x, index, PWR_LANES);
+            x = end;
+        } else if (end - x == PWR_LANES && above &&
+                   same_lanes(row + x, (const pwr_pixels *)(above + x))) {
+            memcpy(indices + x, above_indices + x, PWR_LANES);
+            x = end;
         }
         for (; x < end && index >= 0; x++) {
             color = row[x];
@@ -141,10 +152,14 @@ static uint8_t *write_palette(struct pwr_pixel_writer *writer, const struct pwr_
     struct palette *palette = &writer->palette;
     palette->count = 0;
     memset(palette->slots, 0, sizeof palette->slots);
-    for (int32_t y = 0; y < tile->height; y++) {
-        if (!pwr_row_repeats(mask, y) && !index_row(palette, pwr_tile_row(tile, y), tile->width,
-                                                    writer->indices + y * PWR_TILE_MOST_EXTENT))
+    for (int32_t y = 0, last = 0; y < tile->height; y++) {
+        if (pwr_row_repeats(mask, y))
+            continue;
+        if (!index_row(palette, pwr_tile_row(tile, y), y > 0 ? pwr_tile_row(tile, last) : NULL,
+                       tile->width, writer->indices + y * PWR_TILE_MOST_EXTENT,
+                       writer->indices + last * PWR_TILE_MOST_EXTENT))
             return NULL;
+        last = y;
     }
 
     uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
@@ -273,8 +288,10 @@ static enum pwr_tile_coding write_body(struct pwr_pixel_writer *writer,
 /* Each plane gets a zstd block, since their statistics differ. */
 static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorough)
 {
+    int level =
+        size <= SHORT_BODY_BYTES && writer->plane_bytes == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
-                           thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
+                           thorough ? THOROUGH_LEVEL : level);
     ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
     ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
     ZSTD_inBuffer input = {writer->body, 0, 0};

@@ -123,8 +123,12 @@ static void find_cells(const struct pass *pass, const struct pwr_layer *layer,
     bool skip = layer->record_count == 0 ||
                 (pass->low_resolution &&
                  (!pans || pwr_irect_contains(bounds_of(&pass->view), placement->clip)));
+    /* Nor does a document at rest: its sharp prepaint reaches much further. */
+    bool document = pass->low_resolution && placement->clip.left >= 0 &&
+                    placement->clip.right <= pass->view.width;
     for (int bin = 0; bin < PWR_BIN_COUNT; bin++) {
-        bool none = skip || (bin != PWR_BIN_NOW && !pans);
+        bool none =
+            skip || (bin != PWR_BIN_NOW && !pans) || (bin == PWR_BIN_EVENTUALLY && document);
         cells[bin] =
             none ? (struct pwr_irect){0} : pwr_placement_cells(placement, pass->zones[bin]);
     }

@@ -6,9 +6,11 @@ import { join } from "node:path";
 import { needsCorpus } from "../e2e/support/corpus.js";
 import { paintwire, root } from "../e2e/support/paintwire.js";
 import * as canvas from "./canvas.js";
+import * as coding from "./coding.js";
 import * as commands from "./commands.js";
 import * as features from "./features.js";
 import * as frames from "./frames.js";
+import * as link from "./link.js";
 import * as native from "./native.js";
 import * as pages from "./pages.js";
 
@@ -29,7 +31,17 @@ function programs() {
 }
 
 const filter = new RegExp(process.argv[2] ?? "");
-const suites = Object.entries({ pages, native, commands, ...programs(), features, canvas, frames });
+const suites = Object.entries({
+  pages,
+  native,
+  commands,
+  coding,
+  link,
+  ...programs(),
+  features,
+  canvas,
+  frames,
+});
 const chosen = suites
   .map(([suite, { rows, run }]) => ({
     run,

@@ -57,11 +57,19 @@ export function disagreement(picture, reference) {
   return `**${percent.toFixed(2)}%: the pictures differ**`;
 }
 
+/** Nothing, or a complaint for a table, which fails the benchmark. */
+export function exactness(exact) {
+  if (exact) return "";
+  process.exitCode = 1;
+  return " **not exact**";
+}
+
 export function geometricMean(values) {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
 export const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
+export const kilobytes = (bytes) => figure(bytes / 1000);
 export const speedUp = (ratio) => `${figure(ratio)}×`;
 
 export function printRow(...cells) {

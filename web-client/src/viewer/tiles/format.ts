@@ -69,11 +69,12 @@ function readRows({ width, height }: TilePixels, body: Uint8Array) {
   return { repeats, storedPixels, rest: body.subarray(Math.ceil(height / 8)) };
 }
 
-/** Puts `stored`, which is in band order, into its rows. */
+/** Puts `indices` into `colors`, or else those themselves, from band order into rows. */
 function unpackBands(
   { width, height, pixels }: TilePixels,
   repeats: boolean[],
-  stored: Int32Array,
+  colors: Int32Array,
+  indices?: Uint8Array,
 ) {
   let from = 0;
   for (let top = 0; top < height; ) {
@@ -85,7 +86,9 @@ function unpackBands(
     let bottom = top + 1;
     while (bottom < height && !repeats[bottom]) bottom++;
     for (let x = 0; x < width; x++) {
-      for (let at = top * width + x; at < bottom * width; at += width) pixels[at] = stored[from++];
+      for (let at = top * width + x; at < bottom * width; at += width, from++) {
+        pixels[at] = colors[indices ? indices[from] : from];
+      }
     }
     top = bottom;
   }
@@ -98,10 +101,8 @@ function decodePalette(tile: TilePixels, body: Uint8Array): void {
   const channels = rest.slice(1, paletteEnd);
   for (let at = 4; at < channels.length; at++) channels[at] += channels[at - 4];
   const palette = words(channels);
-  const stored = new Int32Array(storedPixels);
-  for (let at = 0; at < storedPixels; at++) stored[at] = palette[rest[paletteEnd + at]];
   tile.opaque = palette.every(isOpaque);
-  unpackBands(tile, repeats, stored);
+  unpackBands(tile, repeats, palette, rest.subarray(paletteEnd));
 }
 
 function decodeColor(tile: TilePixels, body: Uint8Array): void {
@@ -110,20 +111,27 @@ function decodeColor(tile: TilePixels, body: Uint8Array): void {
   unpackBands(tile, repeats, words(rest));
 }
 
+const HIGH_BITS = 0x80808080 | 0;
+
+/** 255 in each channel where `a` is less than `b`. Photos would defeat a branch. */
+function less(a: number, b: number): number {
+  const lowBitsLess = ~((a | HIGH_BITS) - (b & ~HIGH_BITS));
+  return Math.imul((((~a & b) | (~(a ^ b) & lowBitsLess)) & HIGH_BITS) >>> 7, 255);
+}
+
 /** For each channel, the median of `left`, `up` and `left + up - corner`. */
 function predict(left: number, up: number, corner: number): number {
-  let pixel = 0;
-  for (let shift = 0; shift < 32; shift += 8) {
-    const a = (left >> shift) & 255;
-    const b = (up >> shift) & 255;
-    pixel |= (a + b - clamp((corner >> shift) & 255, Math.min(a, b), Math.max(a, b))) << shift;
-  }
-  return pixel;
+  const swap = (left ^ up) & less(up, left);
+  const low = left ^ swap;
+  const high = up ^ swap;
+  const clamped =
+    corner ^ ((corner ^ low) & less(corner, low)) ^ ((corner ^ high) & less(high, corner));
+  return (((high - clamped) | 0) + low) | 0;
 }
 
 /** Adds each channel modulo 256. */
 function addChannels(a: number, b: number): number {
-  return ((a & 0x7f7f7f7f) + (b & 0x7f7f7f7f)) ^ ((a ^ b) & 0x80808080);
+  return ((a & ~HIGH_BITS) + (b & ~HIGH_BITS)) ^ ((a ^ b) & HIGH_BITS);
 }
 
 function decodePlanar(tile: TilePixels, body: Uint8Array): void {
@@ -133,6 +141,7 @@ function decodePlanar(tile: TilePixels, body: Uint8Array): void {
   const start = (storedPixels / width) * rowBytes;
   const plane = (rest.length - start) >> 2;
   let next = start;
+  let common = -1;
   for (let y = 0, bits = 0; y < height; y++) {
     if (repeats[y]) {
       pixels.copyWithin(y * width, (y - 1) * width, y * width);
@@ -140,8 +149,7 @@ function decodePlanar(tile: TilePixels, body: Uint8Array): void {
     }
     for (let x = 0, at = y * width, left = 0, corner = 0; x < width; x++, at++) {
       const up = y > 0 ? pixels[at - width] : 0;
-      if (left === corner) left = up;
-      else if (up !== corner) left = predict(left, up, corner);
+      left = left === corner && up === corner ? up : predict(left, up, corner);
       corner = up;
       if ((rest[bits + (x >> 3)] >> (x & 7)) & 1) {
         const green = rest[next + plane];
@@ -154,9 +162,11 @@ function decodePlanar(tile: TilePixels, body: Uint8Array): void {
         next++;
       }
       pixels[at] = left;
+      common &= left;
     }
     bits += rowBytes;
   }
+  tile.opaque = isOpaque(common);
   check(rest.length === start + 4 * (next - start), "has the wrong length");
 }
 
