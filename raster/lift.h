@@ -38,6 +38,7 @@ struct pwr_lift {
 
     uint32_t pass_number; /* in which the glyphs were painted */
     PWR_ARRAY(struct pwr_lift_trace) traces;
+    size_t ink;         /* pixels in their masks */
     GPtrArray *strikes; /* keeps the masks alive */
 };
 

@@ -9,7 +9,7 @@
 enum {
     QUICK_LEVEL = 1,
     THOROUGH_LEVEL = 7,
-    MOST_BATCH_BYTES = 1 << 27,
+    MOST_BATCH_BYTES = 1 << 22,
     MARGIN = 2, /* of a sibling's row, for the neighbours of its ends */
 };
 

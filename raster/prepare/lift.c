@@ -8,7 +8,9 @@
 #include "raster/prepare/rasterizer.h"
 
 #define LIGHT_COMMANDS 2048
-#define OP_LIFTED 254 /* marks a command for removal */
+#define MOST_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE) /* bounds a batch of masks, and the blending  \
+                                                      */
+#define OP_LIFTED 254                                /* marks a command for removal */
 
 /* What is drawn over the glyphs of one block, found by going back through its commands. */
 struct overdraw {
@@ -32,6 +34,7 @@ static void forget_earlier_passes(struct pwr_lift *lift, const struct pwr_canvas
         return;
     lift->pass_number = canvas->pass_number;
     lift->glyphs.count = lift->traces.count = 0;
+    lift->ink = 0;
     if (lift->strikes)
         g_ptr_array_set_size(lift->strikes, 0);
 }
@@ -77,7 +80,8 @@ void pwr_lift_note(struct pwr_lift *lift, const struct pwr_painter *painter,
     struct pwr_irect blocks = pwr_blocks_of(glyph.pixels);
     if (command_count != (size_t)(blocks.right - blocks.left) * (blocks.bottom - blocks.top) ||
         MAX(glyph.mask->width, glyph.mask->height) > PWR_MASK_MOST_EXTENT ||
-        lift->glyphs.count == PWR_TILE_MOST_GLYPHS || !is_uncut(lift, &glyph))
+        lift->glyphs.count == PWR_TILE_MOST_GLYPHS || lift->ink > MOST_INK ||
+        !is_uncut(lift, &glyph))
         return;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
@@ -90,6 +94,7 @@ void pwr_lift_note(struct pwr_lift *lift, const struct pwr_painter *painter,
                 *pwr_array_last(&block->commands), block->commands.count - 1};
         }
     }
+    lift->ink += (size_t)glyph.mask->width * glyph.mask->height;
     *pwr_array_push(&lift->glyphs) = glyph;
 }
 

@@ -69,9 +69,12 @@ static struct glyph *find_glyph(struct pwr_atlas *atlas, const struct pwr_lifted
     struct glyph *glyph = g_hash_table_lookup(atlas->by_identity, &lifted->mask->identity);
     if (glyph)
         return glyph;
+    do
+        atlas->last_id = atlas->last_id % PWR_MOST_GLYPH_ID + 1;
+    while (g_hash_table_contains(atlas->by_id, GUINT_TO_POINTER(atlas->last_id)));
     glyph = g_new(struct glyph, 1);
     *glyph =
-        (struct glyph){lifted->mask->identity, ++atlas->last_id, .advance = guess_advance(lifted)};
+        (struct glyph){lifted->mask->identity, atlas->last_id, .advance = guess_advance(lifted)};
     g_hash_table_add(atlas->by_identity, glyph);
     g_hash_table_insert(atlas->by_id, GUINT_TO_POINTER(glyph->id), glyph);
     return glyph;

@@ -1,5 +1,5 @@
 /*
- * The masks that one session's tiles name, and their ids, which are never reused. They are copies,
+ * The masks that one session's tiles name, and their ids. They are copies,
  * so strikes may come and go. Any thread.
  */
 #pragma once

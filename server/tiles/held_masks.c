@@ -52,7 +52,7 @@ void pwr_held_masks_provide(struct pwr_held_masks *masks, const struct pwr_encod
             g_queue_push_tail_link(&masks->by_use, &held->link);
         } else {
             g_ptr_array_add(masks->lacking, add(masks, mask));
-            update->tile_bytes += (size_t)mask->width * mask->height / 2;
+            update->tile_bytes += pwr_mask_bytes(mask) / 3;
         }
     }
 }

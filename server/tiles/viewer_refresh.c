@@ -131,7 +131,7 @@ static void refine_when_due(struct pwr_viewer *viewer, struct pwr_slot *slot, in
     pwr_slot_want(slot, pwr_tile_retain(slot->wanted), slot->bin);
     if (!slot->refining) {
         viewer->has_previews = true;
-        viewer->bind_at = MIN(viewer->bind_at, MAX(due, now + FRAME_TIME));
+        viewer->bind_at = MIN(viewer->bind_at, due > now ? due : now + REST_TIME / 4);
     }
 }
 
@@ -163,8 +163,8 @@ static void bind_slots(struct pwr_viewer *viewer, int64_t now)
         struct pwr_slot *slot = viewer->slots->pdata[i];
         bind_slot(viewer, slot, now);
         refine_when_due(viewer, slot, now);
-        slot->required =
-            slot->required && pwr_viewer_is_pending(viewer) && pwr_slot_is_missing(slot);
+        slot->required = slot->required && !slot->refining && pwr_viewer_is_pending(viewer) &&
+                         pwr_slot_is_missing(slot);
     }
     for (enum turn turn = 0; turn < TURN_COUNT; turn++) {
         for (guint i = 0; i < viewer->slots->len; i++) {

@@ -46,7 +46,7 @@ static inline bool pwr_window_keeps_pace(const struct pwr_window *window, size_t
     if (window->doubtful && window->bytes > 0)
         return false;
     return urgent ? backlog < 2 * window->allowance
-                  : backlog < MIN(window->allowance, window->limit / 2);
+                  : backlog <= MIN(window->allowance, window->limit / 2);
 }
 
 /* True if harder compression would get tiles there sooner. */

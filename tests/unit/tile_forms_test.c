@@ -285,6 +285,46 @@ static void a_photo_comes_as_a_preview_and_is_exact_after_a_rest(void **state)
     stage_destroy(stage);
 }
 
+static void a_commit_does_not_wait_for_refinement(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    stage_commit(stage, photo_page());
+    Paintwire__ViewerSettings narrow = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    narrow.window_bytes = 1;
+    struct guest *guest = watch(stage, &narrow);
+    guest->silent = true;
+    for (stage_settle(stage); guest->tiles < 4; stage_settle(stage))
+        guest_acknowledge(guest);
+
+    struct pwr_scene *scene = stage_edit(stage);
+    sketch_append(scene->layers, RECORD(sketch_rect((struct pwr_rect){350, 350, 360, 360}, RED)));
+    stage_commit(stage, scene);
+    stage_settle(stage);
+    guest_acknowledge(guest);
+    stage_settle(stage);
+    assert_int_equal(pwr_display_status(guest->display).commit, 2);
+    assert_false(guest_is_complete(guest));
+    guest->silent = false;
+    guest_acknowledge(guest);
+    catch_up(guest);
+    stage_destroy(stage);
+}
+
+static void a_heap_of_large_glyphs_brings_a_bounded_weight_of_masks(void **state)
+{
+    (void)state;
+    struct pwr_op ops[300];
+    for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
+        ops[i] = line_of_text(1, 100 + (float)i / 16, 20);
+    struct stage *stage = stage_create(NULL);
+    stage_commit(stage, SCENE(sketch_layer(1, SIDE, SIDE, sketch_record(ops, G_N_ELEMENTS(ops)))));
+    struct guest *guest = watch(stage, NULL);
+    catch_up(guest);
+    assert_true(held_mask_bytes(guest) < 600000);
+    stage_destroy(stage);
+}
+
 static void a_lossless_viewer_gets_no_preview(void **state)
 {
     (void)state;
@@ -308,6 +348,8 @@ int main(void)
         KEEPING_TEST(masks_that_were_kept_over_a_reconnect_are_not_sent_again),
         KEEPING_TEST(masks_are_swept_away_while_zooming_and_come_back),
         KEEPING_TEST(a_photo_comes_as_a_preview_and_is_exact_after_a_rest),
+        KEEPING_TEST(a_commit_does_not_wait_for_refinement),
+        KEEPING_TEST(a_heap_of_large_glyphs_brings_a_bounded_weight_of_masks),
         KEEPING_TEST(a_lossless_viewer_gets_no_preview),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

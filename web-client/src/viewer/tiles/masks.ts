@@ -16,7 +16,7 @@ export interface Mask {
 
 const BATCH_HEADER_BYTES = 8;
 const HEADER_BYTES = 13;
-const MOST_BATCH_BYTES = 2 ** 27;
+const MOST_BATCH_BYTES = 2 ** 22;
 const MARGIN = 2;
 const NOTHING = { advance: 0, left: 0, top: 0, width: 0, height: 0 };
 
