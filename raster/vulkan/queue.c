@@ -4,23 +4,21 @@
 
 #include "raster/cpu/cpu.h"
 
-/* One being filled, one on the device and one being unpacked. */
-#define SUBMIT_COUNT 3
-
 struct pwr_queue {
-    const struct pwr_gpu *gpu;
-    struct pwr_submit submits[SUBMIT_COUNT]; /* used in turn */
-    struct pwr_residency *residency;         /* the sender's */
-    struct pwr_stream *native;               /* the collector's */
+    struct pwr_context *context; /* changes only while `lost`, with no batch in flight */
+    size_t most_waiting_bytes;
+    struct pwr_stream *native; /* the collector's */
     GThread *sender, *collector;
     atomic_bool lost;
 
     pthread_mutex_t mutex;                         /* guards the rest */
     pthread_cond_t can_send, can_collect, drained; /* the last is for streams */
+    pthread_cond_t can_recover;
     GQueue waiting;
     size_t waiting_bytes;
     uint64_t jobs_pushed, jobs_done;
     uint64_t batches_sent, batches_collected;
+    bool sending; /* a batch that is not yet counted */
     bool stopping;
     struct pwr_vulkan_counters counters;
 };
@@ -28,7 +26,7 @@ struct pwr_queue {
 static void lose_device(struct pwr_queue *queue, const struct pwr_error *error)
 {
     if (!atomic_exchange(&queue->lost, true))
-        g_warning("%s: %s; drawing on the CPU from now on", queue->gpu->device.info->name,
+        g_warning("%s: %s; drawing on the CPU", queue->context->gpu.device.info->name,
                   error->message);
 }
 
@@ -40,17 +38,13 @@ static size_t job_bytes(const struct pwr_job *job)
 /* Called with the mutex held, which it lets go of while it copies. */
 static void fill_batch(struct pwr_queue *queue, struct pwr_batch *batch)
 {
-    while (!g_queue_is_empty(&queue->waiting)) {
+    while (!g_queue_is_empty(&queue->waiting) && !queue->lost) {
         struct pwr_job *job = g_queue_peek_head(&queue->waiting);
-        if (queue->lost) {
-            g_ptr_array_add(batch->jobs, job);
-        } else {
-            pthread_mutex_unlock(&queue->mutex);
-            bool added = pwr_batch_add(batch, job, queue->residency);
-            pthread_mutex_lock(&queue->mutex);
-            if (!added)
-                return;
-        }
+        pthread_mutex_unlock(&queue->mutex);
+        bool added = pwr_batch_add(batch, job, queue->context->residency);
+        pthread_mutex_lock(&queue->mutex);
+        if (!added)
+            return;
         g_queue_pop_head(&queue->waiting);
         queue->waiting_bytes -= job_bytes(job);
     }
@@ -61,7 +55,7 @@ static void send_batch(struct pwr_queue *queue, struct pwr_submit *submit)
     if (queue->lost)
         return;
     struct pwr_error error = {0};
-    pwr_batch_close(&submit->batch, queue->residency);
+    pwr_batch_close(&submit->batch, queue->context->residency);
     if (!pwr_submit_start(submit, &error))
         lose_device(queue, &error);
 }
@@ -71,17 +65,20 @@ static void *run_sender(void *user)
     struct pwr_queue *queue = user;
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
-        if (g_queue_is_empty(&queue->waiting) ||
-            queue->batches_sent - queue->batches_collected == SUBMIT_COUNT) {
+        if (g_queue_is_empty(&queue->waiting) || queue->lost ||
+            queue->batches_sent - queue->batches_collected == PWR_SUBMIT_COUNT) {
             pthread_cond_wait(&queue->can_send, &queue->mutex);
             continue;
         }
-        struct pwr_submit *submit = &queue->submits[queue->batches_sent % SUBMIT_COUNT];
+        struct pwr_submit *submit =
+            &queue->context->submits[queue->batches_sent % PWR_SUBMIT_COUNT];
+        queue->sending = true;
         fill_batch(queue, &submit->batch);
         pthread_cond_broadcast(&queue->drained);
         pthread_mutex_unlock(&queue->mutex);
         send_batch(queue, submit);
         pthread_mutex_lock(&queue->mutex);
+        queue->sending = false;
         queue->batches_sent++;
         pthread_cond_signal(&queue->can_collect);
     }
@@ -89,15 +86,12 @@ static void *run_sender(void *user)
     return NULL;
 }
 
-static void run_natively(struct pwr_queue *queue, struct pwr_batch *batch)
+static void run_natively(struct pwr_queue *queue, const struct pwr_job *job)
 {
-    batch->counters = (struct pwr_vulkan_counters){0};
-    for (guint i = 0; i < batch->jobs->len; i++) {
-        const GArray *passes = ((const struct pwr_job *)batch->jobs->pdata[i])->passes;
-        for (guint j = 0; j < passes->len; j++)
-            queue->native->add(queue->native, &g_array_index(passes, struct pwr_job_pass, j).pass);
-        batch->counters.native_passes += passes->len;
-    }
+    const GArray *passes = job->passes;
+    for (guint i = 0; i < passes->len; i++)
+        queue->native->add(queue->native, &g_array_index(passes, struct pwr_job_pass, i).pass);
+    pwr_queue_count(queue, &(struct pwr_vulkan_counters){.native_passes = passes->len});
 }
 
 /* The job lets go of its buffers first, so that `done` may reuse them. */
@@ -114,13 +108,13 @@ static size_t collect_batch(struct pwr_queue *queue, struct pwr_submit *submit)
 {
     struct pwr_batch *batch = &submit->batch;
     struct pwr_error error = {0};
-    if (queue->lost) {
-        run_natively(queue, batch);
-    } else if (!pwr_submit_collect(submit, &error)) {
+    if (!queue->lost && pwr_submit_collect(submit, &error)) {
+        pwr_queue_count(queue, &batch->counters);
+    } else {
         lose_device(queue, &error);
-        run_natively(queue, batch);
+        for (guint i = 0; i < batch->jobs->len; i++)
+            run_natively(queue, batch->jobs->pdata[i]);
     }
-    pwr_queue_count(queue, &batch->counters);
     size_t count = batch->jobs->len;
     for (size_t i = 0; i < count; i++)
         deliver(batch->jobs->pdata[i]);
@@ -128,51 +122,68 @@ static size_t collect_batch(struct pwr_queue *queue, struct pwr_submit *submit)
     return count;
 }
 
+/* These two are called with the mutex held, which they let go of while they work. */
+static void collect_next_batch(struct pwr_queue *queue)
+{
+    struct pwr_submit *submit =
+        &queue->context->submits[queue->batches_collected % PWR_SUBMIT_COUNT];
+    pthread_mutex_unlock(&queue->mutex);
+    size_t done = collect_batch(queue, submit);
+    pthread_mutex_lock(&queue->mutex);
+    queue->batches_collected++;
+    queue->jobs_done += done;
+}
+
+static void run_next_job(struct pwr_queue *queue)
+{
+    struct pwr_job *job = g_queue_pop_head(&queue->waiting);
+    queue->waiting_bytes -= job_bytes(job);
+    pthread_mutex_unlock(&queue->mutex);
+    run_natively(queue, job);
+    deliver(job);
+    pthread_mutex_lock(&queue->mutex);
+    queue->jobs_done++;
+}
+
 static void *run_collector(void *user)
 {
     struct pwr_queue *queue = user;
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
-        if (queue->batches_collected == queue->batches_sent) {
+        if (queue->batches_collected < queue->batches_sent) {
+            collect_next_batch(queue);
+        } else if (queue->lost && !queue->sending && !g_queue_is_empty(&queue->waiting)) {
+            run_next_job(queue);
+        } else {
             pthread_cond_wait(&queue->can_collect, &queue->mutex);
             continue;
         }
-        struct pwr_submit *submit = &queue->submits[queue->batches_collected % SUBMIT_COUNT];
-        pthread_mutex_unlock(&queue->mutex);
-        size_t done = collect_batch(queue, submit);
-        pthread_mutex_lock(&queue->mutex);
-        queue->batches_collected++;
-        queue->jobs_done += done;
         pthread_cond_signal(&queue->can_send);
         pthread_cond_broadcast(&queue->drained);
+        if (queue->lost)
+            pthread_cond_signal(&queue->can_recover);
     }
     pthread_mutex_unlock(&queue->mutex);
     return NULL;
 }
 
-struct pwr_queue *pwr_queue_create(const struct pwr_gpu *gpu, struct pwr_error *error)
+struct pwr_queue *pwr_queue_create(struct pwr_context *context)
 {
     struct pwr_queue *queue = g_new0(struct pwr_queue, 1);
-    queue->gpu = gpu;
-    queue->residency =
-        pwr_residency_create(gpu->room.staged + gpu->room.scratch, gpu->room.resident);
+    queue->context = context;
+    queue->most_waiting_bytes = 2 * context->gpu.room.staged;
     queue->native = pwr_cpu_stream_create();
     pthread_mutex_init(&queue->mutex, NULL);
     pthread_cond_init(&queue->can_send, NULL);
     pthread_cond_init(&queue->can_collect, NULL);
+    pthread_cond_init(&queue->can_recover, NULL);
     pthread_cond_init(&queue->drained, NULL);
     queue->sender = g_thread_new("vulkan-send", run_sender, queue);
     queue->collector = g_thread_new("vulkan-collect", run_collector, queue);
-    for (size_t i = 0; i < SUBMIT_COUNT; i++) {
-        if (!pwr_submit_init(&queue->submits[i], gpu, error)) {
-            pwr_queue_destroy(queue);
-            return NULL;
-        }
-    }
     return queue;
 }
 
-static void stop_threads(struct pwr_queue *queue)
+void pwr_queue_stop(struct pwr_queue *queue)
 {
     pthread_mutex_lock(&queue->mutex);
     while (queue->jobs_done < queue->jobs_pushed)
@@ -180,6 +191,7 @@ static void stop_threads(struct pwr_queue *queue)
     queue->stopping = true;
     pthread_cond_signal(&queue->can_send);
     pthread_cond_signal(&queue->can_collect);
+    pthread_cond_signal(&queue->can_recover);
     pthread_mutex_unlock(&queue->mutex);
     g_thread_join(queue->sender);
     g_thread_join(queue->collector);
@@ -187,31 +199,66 @@ static void stop_threads(struct pwr_queue *queue)
 
 void pwr_queue_destroy(struct pwr_queue *queue)
 {
-    if (!queue)
-        return;
-    stop_threads(queue);
-    /* After a failure, batches that nobody waited for may still be running. */
-    vkDeviceWaitIdle(queue->gpu->device.handle);
-    for (size_t i = 0; i < SUBMIT_COUNT; i++)
-        pwr_submit_finish(&queue->submits[i]);
+    if (queue->context)
+        pwr_context_destroy(queue->context);
     pthread_cond_destroy(&queue->drained);
+    pthread_cond_destroy(&queue->can_recover);
     pthread_cond_destroy(&queue->can_collect);
     pthread_cond_destroy(&queue->can_send);
     pthread_mutex_destroy(&queue->mutex);
     queue->native->destroy(queue->native);
-    pwr_residency_destroy(queue->residency);
     g_free(queue);
+}
+
+/* Streams push no new tiles meanwhile, so this soon comes true. */
+static bool is_lost_and_idle(const struct pwr_queue *queue)
+{
+    return queue->lost && !queue->sending && queue->batches_collected == queue->batches_sent &&
+           queue->jobs_done == queue->jobs_pushed;
+}
+
+struct pwr_context *pwr_queue_take_failed(struct pwr_queue *queue)
+{
+    pthread_mutex_lock(&queue->mutex);
+    while (!queue->stopping && !is_lost_and_idle(queue))
+        pthread_cond_wait(&queue->can_recover, &queue->mutex);
+    struct pwr_context *context = queue->stopping ? NULL : g_steal_pointer(&queue->context);
+    pthread_mutex_unlock(&queue->mutex);
+    return context;
+}
+
+void pwr_queue_restore(struct pwr_queue *queue, struct pwr_context *context)
+{
+    pthread_mutex_lock(&queue->mutex);
+    while (!is_lost_and_idle(queue)) /* the next job may read what a native one is drawing */
+        pthread_cond_wait(&queue->can_recover, &queue->mutex);
+    queue->context = context;
+    queue->counters.rebuilds++;
+    queue->lost = false;
+    pthread_mutex_unlock(&queue->mutex);
+}
+
+bool pwr_queue_pause(struct pwr_queue *queue, int64_t microseconds)
+{
+    int64_t end = g_get_monotonic_time() + microseconds;
+    struct timespec time = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+    pthread_mutex_lock(&queue->mutex);
+    while (!queue->stopping && g_get_monotonic_time() < end)
+        pthread_cond_clockwait(&queue->can_recover, &queue->mutex, CLOCK_MONOTONIC, &time);
+    bool running = !queue->stopping;
+    pthread_mutex_unlock(&queue->mutex);
+    return running;
 }
 
 uint64_t pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->waiting_bytes >= 2 * queue->gpu->room.staged)
+    while (queue->waiting_bytes >= queue->most_waiting_bytes)
         pthread_cond_wait(&queue->drained, &queue->mutex);
     queue->waiting_bytes += job_bytes(job);
     g_queue_push_tail(&queue->waiting, job);
     uint64_t ticket = ++queue->jobs_pushed;
-    pthread_cond_signal(&queue->can_send);
+    pthread_cond_signal(queue->lost ? &queue->can_collect : &queue->can_send);
     pthread_mutex_unlock(&queue->mutex);
     return ticket;
 }

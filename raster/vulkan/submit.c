@@ -5,6 +5,8 @@
 /* A datacentre GPU has no watchdog of its own. A software one may be slow without being stuck. */
 #define HARDWARE_DEADLINE_NS (UINT64_C(30) * 1000 * 1000 * 1000)
 
+#define LAST_WAIT_NS (UINT64_C(5) * 1000 * 1000 * 1000)
+
 enum timestamp {
     BEGUN,
     UPLOADED,
@@ -209,10 +211,11 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .commandBufferCount = 1,
                          .pCommandBuffers = &submit->commands};
-    return PWR_VK(error, vkEndCommandBuffer(submit->commands)) &&
-           pwr_memory_flush(&submit->staging, device, error) &&
-           PWR_VK(error, vkResetFences(device->handle, 1, &submit->fence)) &&
-           PWR_VK(error, vkQueueSubmit(device->queue, 1, &info, submit->fence));
+    submit->running = PWR_VK(error, vkEndCommandBuffer(submit->commands)) &&
+                      pwr_memory_flush(&submit->staging, device, error) &&
+                      PWR_VK(error, vkResetFences(device->handle, 1, &submit->fence)) &&
+                      PWR_VK(error, vkQueueSubmit(device->queue, 1, &info, submit->fence));
+    return submit->running;
 }
 
 static uint64_t elapsed_ns(const struct pwr_device *device, uint64_t from, uint64_t to)
@@ -239,8 +242,10 @@ bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
 {
     const struct pwr_device *device = &submit->gpu->device;
     uint64_t deadline = device->info->hardware ? HARDWARE_DEADLINE_NS : UINT64_MAX;
-    if (!PWR_VK(error, vkWaitForFences(device->handle, 1, &submit->fence, VK_TRUE, deadline)) ||
-        !pwr_memory_invalidate(&submit->readback, device, error))
+    if (!PWR_VK(error, vkWaitForFences(device->handle, 1, &submit->fence, VK_TRUE, deadline)))
+        return false;
+    submit->running = false;
+    if (!pwr_memory_invalidate(&submit->readback, device, error))
         return false;
     /* A lost device may signal a fence all the same, leaving an older batch's pixels here. */
     if (submit->readback.words[READBACK_STAMP] != submit->stamp)
@@ -248,4 +253,10 @@ bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
     read_times(submit);
     pwr_batch_unpack(&submit->batch, submit->readback.words);
     return true;
+}
+
+bool pwr_submit_is_stuck(const struct pwr_submit *submit)
+{
+    return submit->running && vkWaitForFences(submit->gpu->device.handle, 1, &submit->fence,
+                                              VK_TRUE, LAST_WAIT_NS) == VK_TIMEOUT;
 }

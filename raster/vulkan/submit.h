@@ -23,6 +23,7 @@ struct pwr_submit {
     VkQueryPool timestamps; /* null if the device has no clock */
     VkFence fence;
     uint32_t stamp;
+    bool running; /* it has been sent, and nobody has seen it end */
 };
 
 /* Call `finish` even after a failure, with the device idle. It accepts a zeroed object. */
@@ -34,3 +35,6 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error);
 
 /* Waits for it and unpacks it. On a failure, no buffer of its jobs has been touched. */
 bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error);
+
+/* True if the device is still at it after a few seconds, so that nothing may be destroyed. */
+bool pwr_submit_is_stuck(const struct pwr_submit *submit);

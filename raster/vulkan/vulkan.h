@@ -8,6 +8,9 @@
 
 #include "raster/pass.h"
 
+/* Losses of the device, and rebuilds that fail, after which the native kernel takes over. */
+#define PWR_VULKAN_MOST_FAILURES 4
+
 struct pwr_vulkan_params {
     const char *device; /* as for pwr_device_list_choose */
     bool hardware_only;
@@ -17,6 +20,8 @@ struct pwr_vulkan_params {
     /* Each is 0 for a default that suits the device. */
     size_t arena_bytes; /* all the device memory that is used */
     size_t batch_bytes; /* the most that one batch uploads, and the most that it reads back */
+
+    int64_t pause_microseconds; /* before a rebuild; it doubles with each failure. 0 for a second */
 };
 
 /* Compiles and warms up the pipelines. The code is PWR_ERROR_NOT_FOUND if no device matches. */
@@ -28,17 +33,19 @@ struct pwr_vulkan_counters {
     uint64_t batches, dispatches;
     uint64_t tiles, passes;  /* that the device shaded */
     uint64_t slices;         /* times that a tile was flushed before its end */
-    uint64_t native_passes;  /* too large for the arena, or after the device was lost */
+    uint64_t native_passes;  /* too large for the arena, or while the device was lost */
     uint64_t staged_bytes;   /* uploaded for one batch: code, tables and kept pixels */
     uint64_t resident_bytes; /* uploaded to stay: images and glyphs */
     uint64_t evictions;
+    uint64_t rebuilds;
     uint64_t mixed_blocks, solid_blocks, unchanged_blocks; /* only the first are read back */
     uint64_t upload_ns, shade_ns, readback_ns; /* by the device's clock, if it has one */
 };
 
 struct pwr_vulkan_status {
     struct pwr_vulkan_counters counters;
-    bool lost;             /* for good: the native kernel has taken over */
+    bool lost;             /* so the native kernel is drawing */
+    bool given_up;         /* it will not be rebuilt */
     bool pipelines_cached; /* they came from the cache on disk */
 };
 

@@ -15,17 +15,21 @@
 static _Atomic enum fault {
     NO_FAULT,
     SUBMIT_FAILS,
+    SUBMIT_LACKS_MEMORY,
     SUBMIT_DOES_NOTHING,
     WAIT_TIMES_OUT,
     OUT_OF_MEMORY,
+    NO_DEVICE,
     NO_BARRIERS,
 } fault;
 
 INTERPOSED VkResult vkQueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits,
                                   VkFence fence)
 {
-    if (fault == SUBMIT_FAILS)
+    if (fault == SUBMIT_FAILS || fault == NO_DEVICE)
         return VK_ERROR_DEVICE_LOST;
+    if (fault == SUBMIT_LACKS_MEMORY)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     return LOADER(vkQueueSubmit)(queue, fault == SUBMIT_DOES_NOTHING ? 0 : submitCount, pSubmits,
                                  fence);
 }
@@ -36,6 +40,17 @@ INTERPOSED VkResult vkWaitForFences(VkDevice device, uint32_t fenceCount, const 
     if (fault == WAIT_TIMES_OUT)
         return VK_TIMEOUT;
     return LOADER(vkWaitForFences)(device, fenceCount, pFences, waitAll, timeout);
+}
+
+INTERPOSED VkResult vkCreateDevice(VkPhysicalDevice physicalDevice,
+                                   const VkDeviceCreateInfo *pCreateInfo,
+                                   const VkAllocationCallbacks *pAllocator, VkDevice *pDevice)
+{
+    if (fault == NO_DEVICE)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    if (fault < OUT_OF_MEMORY)
+        fault = NO_FAULT; /* those before it end with their device */
+    return LOADER(vkCreateDevice)(physicalDevice, pCreateInfo, pAllocator, pDevice);
 }
 
 INTERPOSED VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *pAllocateInfo,
@@ -157,35 +172,22 @@ static void add_tile(struct pwr_stream *stream, struct pwr_buffer *tile, struct 
     add_copy_pass(stream, tile, scratch, 0, true);
 }
 
-static void assert_survives(enum fault injected, const char *cause)
+enum {
+    TILES = 4
+};
+
+/* Draws a few tiles at once, and fails unless they equal the native kernel's. */
+static void assert_draws(struct pwr_stream *vulkan, struct pwr_buffer *image)
 {
-    enum {
-        TILES = 12
-    };
-    struct pwr_backend *backend = vulkan_create((struct pwr_vulkan_params){0});
-    struct pwr_stream *vulkan = backend->create_stream(backend);
-    struct pwr_buffer *image = noise_create(2 * PWR_TILE_BYTES, 99, true);
     struct pwr_buffer *scratch = pwr_buffer_create(PWR_TILE_BYTES);
     struct pwr_buffer *tiles[TILES];
     struct tile_count count = {0};
-    for (int i = 0; i < TILES; i++)
-        tiles[i] = noise_create(PWR_TILE_BYTES, i, false);
-    /* A third go before the fault, a third are caught by it, and a third come after. */
     for (int i = 0; i < TILES; i++) {
+        tiles[i] = noise_create(PWR_TILE_BYTES, i, false);
         add_tile(vulkan, tiles[i], scratch, image, i);
-        if (i % (TILES / 3) == 0)
-            await_tiles(&count, i);
-        if (i == TILES / 3)
-            fault = injected;
         vulkan->finish(vulkan, tiles[i], (struct pwr_tile_result){0}, tile_done, &count);
     }
     await_tiles(&count, TILES);
-    struct pwr_vulkan_status status = vulkan_status(backend);
-    assert_true(status.lost);
-    assert_int_equal(status.counters.tiles, TILES / 3);
-    assert_int_equal(status.counters.native_passes, 2 * (TILES - TILES / 3));
-    vulkan->destroy(vulkan);
-    pwr_backend_destroy(backend);
 
     struct pwr_stream *native = pwr_cpu_stream_create();
     for (int i = 0; i < TILES; i++) {
@@ -197,29 +199,72 @@ static void assert_survives(enum fault injected, const char *cause)
     }
     native->destroy(native);
     pwr_release(scratch);
-    pwr_release(image);
+}
 
+/* A back end whose device holds the image already, so that a new device has to fetch it again. */
+struct victim {
+    struct pwr_backend *backend;
+    struct pwr_stream *stream;
+    struct pwr_buffer *image;
+};
+
+static struct victim victim_create(void)
+{
+    struct victim victim = {vulkan_create((struct pwr_vulkan_params){.arena_bytes = 16 << 20,
+                                                                     .pause_microseconds = 1000}),
+                            NULL, noise_create(2 * PWR_TILE_BYTES, 99, true)};
+    victim.stream = victim.backend->create_stream(victim.backend);
+    assert_draws(victim.stream, victim.image);
+    return victim;
+}
+
+static void victim_destroy(const struct victim *victim)
+{
+    victim->stream->destroy(victim->stream);
+    pwr_backend_destroy(victim->backend);
+    pwr_release(victim->image);
+}
+
+/* Draws during the fault, and again once the back end has rebuilt the device or given up. */
+static void assert_survives(const struct victim *victim, enum fault injected, const char *cause,
+                            bool is_rebuilt)
+{
+    struct pwr_vulkan_status before = vulkan_status(victim->backend);
+    fault = injected;
+    assert_draws(victim->stream, victim->image);
+    struct pwr_vulkan_status after;
+    while ((after = vulkan_status(victim->backend)).lost && !after.given_up)
+        g_usleep(1000);
+    after = vulkan_status(victim->backend);
+    assert_true(after.counters.native_passes > before.counters.native_passes);
+    assert_int_equal(after.counters.rebuilds, before.counters.rebuilds + is_rebuilt);
+
+    assert_draws(victim->stream, victim->image);
+    assert_int_equal(vulkan_status(victim->backend).counters.tiles - after.counters.tiles,
+                     is_rebuilt ? TILES : 0);
     g_autofree char *logged = take_warnings();
     assert_non_null(strstr(logged, cause));
-    assert_string_equal(strchr(logged, '\n'), "\n");
+    assert_non_null(strstr(logged, is_rebuilt ? "is drawing again" : "on the CPU from now on"));
+    assert_null(strstr(logged, "VUID"));
 }
 
-static void tiles_come_out_right_after_the_device_is_lost(void **state)
+static void a_failed_device_is_rebuilt_until_it_has_failed_four_times(void **state)
 {
     (void)state;
-    assert_survives(SUBMIT_FAILS, "the device was lost");
+    struct victim victim = victim_create();
+    assert_survives(&victim, SUBMIT_FAILS, "the device was lost", true);
+    assert_survives(&victim, WAIT_TIMES_OUT, "timed out", true);
+    assert_survives(&victim, SUBMIT_LACKS_MEMORY, "out of device memory", true);
+    assert_survives(&victim, SUBMIT_DOES_NOTHING, "did not finish", false);
+    victim_destroy(&victim);
 }
 
-static void tiles_come_out_right_after_a_batch_passes_its_deadline(void **state)
+static void a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing(void **state)
 {
     (void)state;
-    assert_survives(WAIT_TIMES_OUT, "timed out");
-}
-
-static void a_fence_that_signals_without_the_work_is_not_believed(void **state)
-{
-    (void)state;
-    assert_survives(SUBMIT_DOES_NOTHING, "did not finish");
+    struct victim victim = victim_create();
+    assert_survives(&victim, NO_DEVICE, "vkCreateDevice failed: out of device memory", false);
+    victim_destroy(&victim);
 }
 
 static void a_device_without_the_memory_is_refused_by_name(void **state)
@@ -251,9 +296,8 @@ int main(void)
         TEST(a_device_that_cannot_be_chosen_is_explained),
         TEST(auto_takes_vulkan_only_on_hardware),
         TEST(the_pipeline_cache_is_kept_and_a_damaged_one_replaced),
-        TEST(tiles_come_out_right_after_the_device_is_lost),
-        TEST(tiles_come_out_right_after_a_batch_passes_its_deadline),
-        TEST(a_fence_that_signals_without_the_work_is_not_believed),
+        TEST(a_failed_device_is_rebuilt_until_it_has_failed_four_times),
+        TEST(a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing),
         TEST(a_device_without_the_memory_is_refused_by_name),
         TEST(validation_notices_a_missing_barrier),
     };

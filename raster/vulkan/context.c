@@ -1,0 +1,76 @@
+#include "raster/vulkan/context.h"
+
+#define MIB ((size_t)1 << 20)
+
+/* Every device can bind the least, and can allocate the most in one piece. */
+#define LEAST_DEFAULT_ARENA (128 * MIB)
+#define MOST_ARENA (1024 * MIB)
+
+/* 63 tiles, or 16,000 workgroups: several times what the largest GPUs run at once. */
+#define DEFAULT_BATCH (16 * MIB)
+
+static struct pwr_room divide_arena(const struct pwr_device *device,
+                                    const struct pwr_vulkan_params *params)
+{
+    size_t arena = params->arena_bytes;
+    if (!arena)
+        arena = MAX(device->info->memory / 8, LEAST_DEFAULT_ARENA);
+    arena = MIN(arena, MIN(MOST_ARENA, device->properties.limits.maxStorageBufferRange));
+    size_t batch = params->batch_bytes ? params->batch_bytes : DEFAULT_BATCH;
+    batch = pwr_job_align(MIN(batch, arena / 4));
+    return (struct pwr_room){
+        .staged = batch, .scratch = 2 * batch, .readback = batch, .resident = arena - 3 * batch};
+}
+
+static bool init(struct pwr_context *context, const struct pwr_vulkan_params *params,
+                 struct pwr_room *room, struct pwr_error *error)
+{
+    struct pwr_gpu *gpu = &context->gpu;
+    if (!pwr_device_init(&gpu->device, params, error))
+        return false;
+    if (!room->staged)
+        *room = divide_arena(&gpu->device, params);
+    gpu->room = *room;
+    size_t arena_size = room->staged + room->scratch + room->resident;
+    if (arena_size > gpu->device.properties.limits.maxStorageBufferRange)
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it cannot bind the last device's arena");
+    if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params->cache_directory, error) ||
+        !pwr_memory_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error))
+        return false;
+    for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
+        if (!pwr_submit_init(&context->submits[i], gpu, error))
+            return false;
+    context->residency = pwr_residency_create(room->staged + room->scratch, room->resident);
+    return true;
+}
+
+struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
+                                       struct pwr_room *room, struct pwr_error *error)
+{
+    struct pwr_context *context = g_new0(struct pwr_context, 1);
+    if (init(context, params, room, error))
+        return context;
+    if (context->gpu.device.info)
+        pwr_error_prefix(error, "%s", context->gpu.device.info->name);
+    pwr_context_destroy(context);
+    return NULL;
+}
+
+bool pwr_context_destroy(struct pwr_context *context)
+{
+    for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
+        if (pwr_submit_is_stuck(&context->submits[i]))
+            return false;
+    struct pwr_gpu *gpu = &context->gpu;
+    if (gpu->device.handle) {
+        vkDeviceWaitIdle(gpu->device.handle);
+        for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
+            pwr_submit_finish(&context->submits[i]);
+        pwr_memory_finish(&gpu->arena, &gpu->device);
+        pwr_pipelines_finish(&gpu->pipelines, &gpu->device);
+    }
+    pwr_device_finish(&gpu->device);
+    g_clear_pointer(&context->residency, pwr_residency_destroy);
+    g_free(context);
+    return true;
+}

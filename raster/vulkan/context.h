@@ -1,0 +1,23 @@
+/* All that the back end holds on one open device. After a failure it is replaced as a whole. */
+#pragma once
+
+#include "raster/vulkan/submit.h"
+
+/* One being filled, one on the device and one being unpacked. */
+#define PWR_SUBMIT_COUNT 3
+
+struct pwr_context {
+    struct pwr_gpu gpu;
+    struct pwr_submit submits[PWR_SUBMIT_COUNT]; /* used in turn */
+    struct pwr_residency *residency;
+};
+
+/*
+ * A zeroed `room` is set to one that suits the device. Any other is kept, since streams are filling
+ * jobs of that size.
+ */
+struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
+                                       struct pwr_room *room, struct pwr_error *error);
+
+/* Returns false, and frees nothing, if a batch is still running after a few seconds. */
+bool pwr_context_destroy(struct pwr_context *context);
