@@ -18,19 +18,6 @@ struct player {
     size_t indexed;      /* envelopes that `origins` covers */
 };
 
-static struct pwr_unpacked *unpack_envelope(GBytes *bytes, struct pwr_error *error)
-{
-    struct pwr_unpacked *unpacked =
-        pwr_message_unpack(&pwr__wire__client_envelope__descriptor, g_bytes_get_data(bytes, NULL),
-                           g_bytes_get_size(bytes), NULL, error);
-    const Pwr__Wire__ClientEnvelope *envelope = unpacked ? unpacked->message : NULL;
-    if (envelope && envelope->body_case == PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS)
-        return unpacked;
-    pwr_release(unpacked);
-    pwr_fail(error, PWR_ERROR_MALFORMED, "the recording holds an envelope without commands");
-    return NULL;
-}
-
 static const Pwr__Wire__Payload *payload_of(const struct pwr_unpacked *unpacked)
 {
     return ((const Pwr__Wire__ClientEnvelope *)unpacked->message)->commands;
@@ -47,7 +34,7 @@ static struct pwr_unpacked *read_list(struct player *player, size_t *index)
         uint64_t time;
         g_autoptr(GBytes) bytes =
             pwr_recording_envelope(player->params->recording, (*index)++, &time);
-        struct pwr_unpacked *envelope = unpack_envelope(bytes, error);
+        struct pwr_unpacked *envelope = pwr_recording_unpack(bytes, error);
         if (envelope)
             pwr_payload_reader_add(&reader, payload_of(envelope), &list, error);
         pwr_release(envelope);
@@ -129,7 +116,7 @@ static void send_envelopes(struct player *player)
         g_autoptr(GBytes) bytes = pwr_recording_envelope(params->recording, index, &time);
         if (params->paced && !inside_list)
             sleep_until(player, start + (int64_t)MIN(time, INT64_MAX / 2));
-        struct pwr_unpacked *envelope = unpack_envelope(bytes, error);
+        struct pwr_unpacked *envelope = pwr_recording_unpack(bytes, error);
         if (!envelope)
             return;
         inside_list = payload_of(envelope)->more;

@@ -140,6 +140,8 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
     pwr_transfers_init(&producer->transfers, &producer->channel);
     pwr_typefaces_init(&producer->typefaces, &producer->channel);
     pwr_channel_open(&producer->channel, params->token);
+    if (params->limits)
+        producer->channel.limits = *params->limits;
     if (pwr_producer_check(producer, error))
         return producer;
     pwr_producer_destroy(producer);
@@ -178,16 +180,21 @@ static bool select_record(struct pwr_producer *producer, uint32_t record)
     return !producer->channel.error.code;
 }
 
-uint32_t pwr_producer_begin_record(struct pwr_producer *producer)
+void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record)
 {
     static const struct pwr_writer_callbacks callbacks = {cache_inline, transfer, send_glyphs,
                                                           add_stretch};
-    uint32_t record = ++producer->last_record;
+    producer->last_record = record;
     g_hash_table_insert(
         producer->writers, GUINT_TO_POINTER(record),
         pwr_writer_create(&(struct pwr_writer_params){&callbacks, producer, FLUSH_BYTES}));
     producer->stretch.begin = select_record(producer, record);
-    return record;
+}
+
+uint32_t pwr_producer_begin_record(struct pwr_producer *producer)
+{
+    pwr_producer_begin_record_as(producer, producer->last_record + 1);
+    return producer->last_record;
 }
 
 bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const struct pwr_op *op)
@@ -323,6 +330,12 @@ bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error)
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 {
     return request(producer, PWR__WIRE__COMMAND__ACTION_FINISH, error);
+}
+
+bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error)
+{
+    g_hash_table_remove_all(producer->layers);
+    return request(producer, PWR__WIRE__COMMAND__ACTION_REMOVE, error);
 }
 
 void pwr_producer_rest(struct pwr_producer *producer)

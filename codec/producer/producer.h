@@ -12,6 +12,7 @@
 
 #include "codec/paint/image.h"
 #include "codec/paint/paint.h"
+#include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
 
 struct pwr_op;
@@ -25,6 +26,9 @@ struct pwr_producer_params {
     /* A viewer's event, during any call. It must not call the producer. May be NULL. */
     void (*input)(void *user, const Paintwire__InputEvent *event);
     void *user;
+
+    /* For a file, which announces none; NULL for the defaults. */
+    const struct pwr_limits *limits;
 };
 
 /* Shakes hands. */
@@ -34,6 +38,9 @@ void pwr_producer_destroy(struct pwr_producer *producer);
 
 /* Returns the new record's id. Any number of records may be open at once. */
 uint32_t pwr_producer_begin_record(struct pwr_producer *producer);
+
+/* The same, with an id of the caller's choice, which is greater than any before. */
+void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record);
 
 /* Borrows `op` for the call. A record that it names must have ended. False after any failure. */
 bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const struct pwr_op *op);
@@ -77,8 +84,11 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
 /* Returns once the server has applied everything so far. */
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);
 
-/* Waits too, and tells the server that the scene is complete. */
+/* Says that the scene is complete, and returns once the server has stored it. */
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error);
+
+/* Returns once the server has deleted the session's scene, and its stored file. */
+bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error);
 
 /* For a producer that expects a long pause: frees the server's paint cache. */
 void pwr_producer_rest(struct pwr_producer *producer);

@@ -56,6 +56,9 @@ static Pwr__Wire__Image describe_image(const struct pwr_image *image, struct pwr
     wire.height = image->height;
     if (image->data)
         wire.data.data = (uint8_t *)g_bytes_get_data(image->data, &wire.data.len);
+    else if (image->levels[0]) /* the server drew it, and is writing it out */
+        wire.data = (ProtobufCBinaryData){(size_t)image->width * image->height * sizeof(uint32_t),
+                                          (uint8_t *)image->levels[0]->words};
     else
         pwr_fail(error, PWR_ERROR_UNKNOWN_ID, "a rendered image belongs to another producer");
     return wire;

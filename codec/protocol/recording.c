@@ -1,6 +1,8 @@
 #include "codec/protocol/recording.h"
 
 #include <errno.h>
+#include <math.h>
+#include <xxhash.h>
 
 #include "codec/protocol/message.h"
 
@@ -20,6 +22,7 @@ struct file_header {
 enum chunk_kind {
     CHUNK_END = 0,
     CHUNK_ENVELOPE = 1, /* readers skip the kinds that they do not know */
+    CHUNK_SEAL = 2,
 };
 
 struct chunk_header {
@@ -28,43 +31,58 @@ struct chunk_header {
     uint64_t microseconds;
 };
 
-_Static_assert(sizeof(struct file_header) == 16 && sizeof(struct chunk_header) == 16,
-               "the headers have no padding");
+struct seal_chunk {
+    struct pwr_seal seal;
+    uint64_t checksum; /* XXH3 of every byte of the file before it */
+};
+
+_Static_assert(sizeof(struct file_header) == 16 && sizeof(struct chunk_header) == 16 &&
+                   2 * sizeof(struct chunk_header) + sizeof(struct seal_chunk) ==
+                       PWR_SEAL_TAIL_SIZE,
+               "the structs have no padding");
 
 struct recorder {
     struct pwr_link link;
     FILE *file;
     int64_t start; /* microseconds; 0 until the header is written */
+    XXH3_state_t *checksum;
 };
 
-static bool write_chunk(struct recorder *recorder, enum chunk_kind kind, const void *data,
-                        size_t size, struct pwr_error *error)
+static bool put(struct recorder *recorder, const void *data, size_t size, struct pwr_error *error)
+{
+    XXH3_64bits_update(recorder->checksum, data, size);
+    return size == 0 || fwrite(data, size, 1, recorder->file) == 1 ||
+           pwr_fail(error, PWR_ERROR_SYSTEM, "cannot write the recording: %s", g_strerror(errno));
+}
+
+static bool begin_chunk(struct recorder *recorder, enum chunk_kind kind, size_t size,
+                        struct pwr_error *error)
 {
     int64_t now = g_get_monotonic_time();
-    bool written = true;
     if (!recorder->start) {
         recorder->start = now;
         struct file_header header = {.file_version = GUINT32_TO_LE(FILE_VERSION),
                                      .protocol_version = GUINT32_TO_LE(PWR_PROTOCOL_VERSION)};
         memcpy(header.magic, magic, sizeof magic);
-        written = fwrite(&header, sizeof header, 1, recorder->file) == 1;
+        if (!put(recorder, &header, sizeof header, error))
+            return false;
     }
     struct chunk_header chunk = {GUINT32_TO_LE(kind), GUINT32_TO_LE(size),
                                  GUINT64_TO_LE(now - recorder->start)};
-    written = written && fwrite(&chunk, sizeof chunk, 1, recorder->file) == 1 &&
-              (size == 0 || fwrite(data, size, 1, recorder->file) == 1);
-    return written ||
-           pwr_fail(error, PWR_ERROR_SYSTEM, "cannot write the recording: %s", g_strerror(errno));
+    return put(recorder, &chunk, sizeof chunk, error);
 }
 
 static bool record_envelope(struct pwr_link *link, GBytes *envelope, struct pwr_error *error)
 {
-    return write_chunk((struct recorder *)link, CHUNK_ENVELOPE, g_bytes_get_data(envelope, NULL),
-                       g_bytes_get_size(envelope), error);
+    struct recorder *recorder = (struct recorder *)link;
+    size_t size;
+    const void *data = g_bytes_get_data(envelope, &size);
+    return begin_chunk(recorder, CHUNK_ENVELOPE, size, error) && put(recorder, data, size, error);
 }
 
 static void destroy_recorder(struct pwr_link *link)
 {
+    XXH3_freeState(((struct recorder *)link)->checksum);
     g_free(link);
 }
 
@@ -73,12 +91,24 @@ struct pwr_link *pwr_recorder_create(FILE *file)
     struct recorder *recorder = g_new0(struct recorder, 1);
     recorder->link = (struct pwr_link){.send = record_envelope, .destroy = destroy_recorder};
     recorder->file = file;
+    recorder->checksum = XXH3_createState();
+    XXH3_64bits_reset(recorder->checksum);
     return &recorder->link;
 }
 
 bool pwr_recorder_end(struct pwr_link *recorder, struct pwr_error *error)
 {
-    return write_chunk((struct recorder *)recorder, CHUNK_END, NULL, 0, error);
+    return begin_chunk((struct recorder *)recorder, CHUNK_END, 0, error);
+}
+
+bool pwr_recorder_seal(struct pwr_link *recorder, struct pwr_seal seal, struct pwr_error *error)
+{
+    struct recorder *self = (struct recorder *)recorder;
+    if (!begin_chunk(self, CHUNK_SEAL, sizeof(struct seal_chunk), error) ||
+        !put(self, &seal, sizeof seal, error))
+        return false;
+    uint64_t checksum = GUINT64_TO_LE(XXH3_64bits_digest(self->checksum));
+    return put(self, &checksum, sizeof checksum, error) && pwr_recorder_end(recorder, error);
 }
 
 struct pwr_recording {
@@ -97,6 +127,26 @@ static struct chunk_header read_chunk_header(const uint8_t *data)
     memcpy(&chunk, data, sizeof chunk);
     return (struct chunk_header){GUINT32_FROM_LE(chunk.kind), GUINT32_FROM_LE(chunk.size),
                                  GUINT64_FROM_LE(chunk.microseconds)};
+}
+
+bool pwr_seal_read(struct pwr_seal *seal, const uint8_t tail[PWR_SEAL_TAIL_SIZE])
+{
+    struct chunk_header chunk = read_chunk_header(tail);
+    memcpy(seal, tail + sizeof chunk, sizeof *seal);
+    return chunk.kind == CHUNK_SEAL && chunk.size == sizeof(struct seal_chunk) &&
+           isfinite(seal->width) && isfinite(seal->height);
+}
+
+static bool check_seal(const uint8_t *data, size_t size, struct pwr_error *error)
+{
+    struct pwr_seal seal;
+    if (size < PWR_SEAL_TAIL_SIZE || !pwr_seal_read(&seal, data + size - PWR_SEAL_TAIL_SIZE))
+        return true;
+    uint64_t checksum;
+    size_t covered = size - sizeof(struct chunk_header) - sizeof checksum;
+    memcpy(&checksum, data + covered, sizeof checksum);
+    return GUINT64_FROM_LE(checksum) == XXH3_64bits(data, covered) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "the recording is damaged: its checksum is wrong");
 }
 
 static bool check_header(const uint8_t *data, size_t size, struct pwr_error *error)
@@ -140,7 +190,8 @@ struct pwr_recording *pwr_recording_open(GBytes *file, struct pwr_error *error)
     const uint8_t *data = g_bytes_get_data(file, &size);
     struct pwr_recording *recording = g_new(struct pwr_recording, 1);
     *recording = (struct pwr_recording){g_bytes_ref(file), g_array_new(false, false, sizeof size)};
-    if (check_header(data, size, error) && find_envelopes(data, size, recording->offsets, error))
+    if (check_header(data, size, error) && check_seal(data, size, error) &&
+        find_envelopes(data, size, recording->offsets, error))
         return recording;
     pwr_recording_close(recording);
     return NULL;
@@ -168,4 +219,17 @@ GBytes *pwr_recording_envelope(const struct pwr_recording *recording, size_t ind
     struct chunk_header chunk = read_chunk_header(data + offset);
     *microseconds = chunk.microseconds;
     return g_bytes_new_from_bytes(recording->file, offset + sizeof chunk, chunk.size);
+}
+
+struct pwr_unpacked *pwr_recording_unpack(GBytes *bytes, struct pwr_error *error)
+{
+    struct pwr_unpacked *unpacked =
+        pwr_message_unpack(&pwr__wire__client_envelope__descriptor, g_bytes_get_data(bytes, NULL),
+                           g_bytes_get_size(bytes), NULL, error);
+    const Pwr__Wire__ClientEnvelope *envelope = unpacked ? unpacked->message : NULL;
+    if (envelope && envelope->body_case == PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS)
+        return unpacked;
+    pwr_release(unpacked);
+    pwr_fail(error, PWR_ERROR_MALFORMED, "the recording holds an envelope without commands");
+    return NULL;
 }

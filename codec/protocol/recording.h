@@ -11,6 +11,18 @@ struct pwr_link *pwr_recorder_create(FILE *file);
 /* Marks the end. A file without that mark counts as truncated. */
 bool pwr_recorder_end(struct pwr_link *recorder, struct pwr_error *error);
 
+/* The size of a stored scene, in scene units, which a list can show without playing the file. */
+struct pwr_seal {
+    double width, height;
+};
+
+/* Ends a stored scene instead: with `seal`, and a checksum of the whole file. */
+bool pwr_recorder_seal(struct pwr_link *recorder, struct pwr_seal seal, struct pwr_error *error);
+
+/* Reads a file's last bytes, without checking the sum. False if the file is not sealed. */
+#define PWR_SEAL_TAIL_SIZE 56
+bool pwr_seal_read(struct pwr_seal *seal, const uint8_t tail[PWR_SEAL_TAIL_SIZE]);
+
 /* Immutable, so any number of threads may play one. */
 struct pwr_recording;
 
@@ -18,7 +30,7 @@ struct pwr_recording;
 #define PWR_RECORDING_MAGIC_SIZE 8
 bool pwr_recording_has_magic(const void *data, size_t size);
 
-/* Retains `file`. Checks that it is whole, so that a truncated one is refused before it plays. */
+/* Retains `file`. Checks its length and any seal, so that a damaged one never plays. */
 struct pwr_recording *pwr_recording_open(GBytes *file, struct pwr_error *error);
 void pwr_recording_close(struct pwr_recording *recording);
 
@@ -27,3 +39,6 @@ size_t pwr_recording_length(const struct pwr_recording *recording);
 /* Returns the encoded ClientEnvelope at `index`, for the caller to unref, and gives its time. */
 GBytes *pwr_recording_envelope(const struct pwr_recording *recording, size_t index,
                                uint64_t *microseconds);
+
+/* Unpacks such an envelope, and checks that it holds commands. */
+struct pwr_unpacked *pwr_recording_unpack(GBytes *bytes, struct pwr_error *error);

@@ -1,5 +1,7 @@
 #include "server/session/hub.h"
 
+#include "server/store/archive.h"
+
 struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error)
 {
     struct pwr_backend *backend = pwr_backend_create(&params->backend, error);
@@ -30,6 +32,7 @@ void pwr_hub_destroy(struct pwr_hub *hub)
         return;
     g_list_free_full(g_hash_table_get_values(hub->sessions), (GDestroyNotify)pwr_session_destroy);
     pwr_task_graph_destroy(hub->graph);
+    pwr_archive_destroy(hub->archive);
     pwr_tile_engine_destroy(hub->engine);
     pwr_backend_destroy(hub->backend);
     g_hash_table_unref(hub->sessions);

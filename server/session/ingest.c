@@ -2,6 +2,7 @@
 
 #include "server/session/hub.h"
 #include "server/session/picture.h"
+#include "server/store/archive.h"
 
 enum {
     MOST_QUEUED_BYTES = 8 << 20,
@@ -13,6 +14,7 @@ enum {
 struct pwr_ingest {
     struct pwr_object object;
     struct pwr_session *session; /* NULL once it has ended */
+    struct pwr_task_namespace *tasks;
     struct pwr_ingest_peer peer; /* zeroed once the producer has gone */
     struct pwr_grant grant;
 
@@ -32,6 +34,8 @@ struct pwr_ingest {
     struct pwr_task *hold_timer;
     uint64_t held_at; /* the count of commands when that timer started */
     struct pwr_picture *picture;
+    enum pwr_errand_kind errand; /* that the commands wait for; it starts once all is settled */
+    bool errand_started;
     GQueue unsettled;
 };
 
@@ -64,7 +68,8 @@ static void finish_ingest(void *object)
     g_queue_clear_full(&ingest->inbox, (GDestroyNotify)pwr_release);
     g_queue_clear_full(&ingest->batch, (GDestroyNotify)pwr_release);
     g_queue_clear_full(&ingest->unsettled, (GDestroyNotify)destroy_unsettled);
-    pwr_interpreter_destroy(ingest->interpreter);
+    pwr_task_release(ingest->tasks, ingest->interpreter); /* it may own millions of objects */
+    pwr_release(ingest->tasks);
 }
 
 static void stop_hold_timer(struct pwr_ingest *ingest)
@@ -84,6 +89,7 @@ static void end(struct pwr_ingest *ingest)
 
     struct pwr_session *session = g_steal_pointer(&ingest->session);
     session->producer = NULL;
+    pwr_keeper_lose_producer(session->keeper);
     pwr_mailbox_unlink_all(session->mailbox);
     pwr_session_leave(session);
     pwr_release(ingest);
@@ -215,6 +221,12 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
     ingest->unfinished = outcome->state == PWR_INTERPRETER_PAUSED;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
     time_hold(ingest, outcome->commands);
+    pwr_archive_relieve(session->hub->archive);
+    if (outcome->state == PWR_INTERPRETER_SAVE || outcome->state == PWR_INTERPRETER_REMOVE) {
+        ingest->errand =
+            outcome->state == PWR_INTERPRETER_SAVE ? PWR_ERRAND_SAVE : PWR_ERRAND_REMOVE;
+        ingest->unfinished = true;
+    }
     if (outcome->state == PWR_INTERPRETER_PICTURE)
         ingest->picture =
             pwr_picture_start(&(struct pwr_picture_params){session, &outcome->picture,
@@ -265,10 +277,34 @@ static void finish_parse(struct pwr_task *task)
     pwr_release(ingest);
 }
 
+static void finish_errand(void *user, const struct pwr_error *error)
+{
+    struct pwr_ingest *ingest = user;
+    ingest->errand = PWR_ERRAND_NONE;
+    ingest->errand_started = false;
+    if (error)
+        pwr_ingest_abort(ingest, error);
+    else
+        advance(ingest);
+}
+
+/* Returns true if the commands can go on. A scene is stored only once its images are sound. */
+static bool run_errand(struct pwr_ingest *ingest)
+{
+    if (ingest->errand && !ingest->errand_started && g_queue_is_empty(&ingest->unsettled)) {
+        ingest->errand_started =
+            pwr_keeper_request(ingest->session->keeper, ingest->errand, finish_errand, ingest);
+        if (!ingest->errand_started)
+            ingest->errand = PWR_ERRAND_NONE;
+    }
+    return !ingest->errand;
+}
+
 /* Starts the worker if it has something to do, or ends an ingest that will never have. */
 static void advance(struct pwr_ingest *ingest)
 {
-    if (pwr_task_is_pending(&ingest->parse) || ingest->picture || ingest->failed)
+    if (pwr_task_is_pending(&ingest->parse) || ingest->picture || ingest->failed ||
+        !run_errand(ingest))
         return;
     bool attached = ingest->peer.send != NULL;
     if (!ingest->unfinished && g_queue_is_empty(&ingest->inbox)) {
@@ -302,12 +338,15 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
 
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
     ingest->session = session;
+    ingest->tasks = pwr_retain(session->context.tasks);
     ingest->peer = *peer;
     if (peer->grant)
         ingest->grant = *peer->grant;
     ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
         &session->hub->settings.limits, session->budget, session->mailbox->name});
     session->producer = ingest;
+    ingest->errand = PWR_ERRAND_LOCK;
+    run_errand(ingest);
     return ingest;
 }
 

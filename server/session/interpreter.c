@@ -6,6 +6,7 @@
 #define ACTION(name) PWR__WIRE__COMMAND__ACTION_##name
 
 struct pwr_interpreter {
+    struct pwr_object object;
     struct pwr_limits limits;
     struct pwr_budget *budget;
     char *mailbox;
@@ -19,6 +20,7 @@ struct pwr_interpreter {
     const struct pwr_scene *scene; /* of the last commit */
     uint64_t sync_point;
     const struct pwr_image *picture; /* supplied for the next command */
+    bool stopped;                    /* at the next command, for the owner to do its part */
 
     GByteArray *replies; /* an encoded ReplyList */
     struct pwr_outcome outcome;
@@ -30,10 +32,27 @@ static void clear_frame(void *element)
     pwr_release(frame->scene);
 }
 
+static void finish_interpreter(void *object)
+{
+    struct pwr_interpreter *interpreter = object;
+    g_array_unref(interpreter->outcome.frames);
+    g_queue_clear_full(&interpreter->outcome.replies, (GDestroyNotify)g_bytes_unref);
+    pwr_release(interpreter->outcome.picture.scene);
+    g_byte_array_unref(interpreter->replies);
+    pwr_release(interpreter->picture);
+    pwr_release(interpreter->scene);
+    g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
+    pwr_payload_reader_finish(&interpreter->payloads);
+    pwr_inventory_finish(&interpreter->inventory);
+    pwr_release(interpreter->budget);
+    g_free(interpreter->mailbox);
+}
+
 struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_params *params)
 {
-    struct pwr_interpreter *self = g_new(struct pwr_interpreter, 1);
+    struct pwr_interpreter *self = pwr_object_create(sizeof *self, finish_interpreter);
     *self = (struct pwr_interpreter){
+        .object = self->object,
         .limits = *params->limits,
         .budget = pwr_retain(params->budget),
         .mailbox = g_strdup(params->mailbox),
@@ -46,24 +65,6 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
     pwr_inventory_init(&self->inventory, &self->limits, self->budget);
     self->outcome.images = self->inventory.undecoded;
     return self;
-}
-
-void pwr_interpreter_destroy(struct pwr_interpreter *interpreter)
-{
-    if (!interpreter)
-        return;
-    g_array_unref(interpreter->outcome.frames);
-    g_queue_clear_full(&interpreter->outcome.replies, (GDestroyNotify)g_bytes_unref);
-    pwr_release(interpreter->outcome.picture.scene);
-    g_byte_array_unref(interpreter->replies);
-    pwr_release(interpreter->picture);
-    pwr_release(interpreter->scene);
-    g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
-    pwr_payload_reader_finish(&interpreter->payloads);
-    pwr_inventory_finish(&interpreter->inventory);
-    pwr_release(interpreter->budget);
-    g_free(interpreter->mailbox);
-    g_free(interpreter);
 }
 
 struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter)
@@ -266,6 +267,9 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     case ACTION(EXPORT_MAILBOX):
         reply(self, &REPLY(MAILBOX, mailbox, self->mailbox));
         return true;
+    case ACTION(REMOVE):
+        pwr_release(g_steal_pointer(&self->scene));
+        return true;
     case ACTION(WAIT):
     case ACTION(FINISH):
     case ACTION(RESEND_ENTRY): /* was taken on arrival */
@@ -287,6 +291,16 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     }
 }
 
+/* True the first time that it meets a command which the owner carries out. */
+static bool stop_for_owner(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+{
+    bool saves = command->action_case == ACTION(FINISH) && self->scene;
+    self->stopped = !self->stopped && (saves || command->action_case == ACTION(REMOVE));
+    if (self->stopped)
+        self->outcome.state = saves ? PWR_INTERPRETER_SAVE : PWR_INTERPRETER_REMOVE;
+    return self->stopped;
+}
+
 /* Returns false if the command has to be tried again. */
 static bool step(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
 {
@@ -296,7 +310,8 @@ static bool step(struct pwr_interpreter *self, const Pwr__Wire__Command *command
         look_ahead(self);
         return false;
     }
-    if (!apply(self, command, &outcome->error) || outcome->state == PWR_INTERPRETER_PICTURE)
+    if (stop_for_owner(self, command) || !apply(self, command, &outcome->error) ||
+        outcome->state == PWR_INTERPRETER_PICTURE)
         return false;
     outcome->commands++;
     if (command->acknowledge)
@@ -356,8 +371,8 @@ void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
         const Pwr__Wire__Command *command = next_command(interpreter);
         if (command && step(interpreter, command)) {
             interpreter->next++;
-        } else if (outcome->state == PWR_INTERPRETER_PICTURE || outcome->error.code ||
-                   g_queue_is_empty(envelopes)) {
+        } else if (outcome->state == PWR_INTERPRETER_PICTURE || interpreter->stopped ||
+                   outcome->error.code || g_queue_is_empty(envelopes)) {
             break;
         } else {
             outcome->state = PWR_INTERPRETER_READY;

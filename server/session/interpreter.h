@@ -16,6 +16,8 @@ enum pwr_interpreter_state {
     PWR_INTERPRETER_HELD,    /* until the missing entries arrive */
     PWR_INTERPRETER_PAUSED,  /* until its outcome has been taken, since the replies are large */
     PWR_INTERPRETER_PICTURE, /* until pwr_interpreter_supply */
+    PWR_INTERPRETER_SAVE,    /* until the next run, before which the owner stores the scene */
+    PWR_INTERPRETER_REMOVE,  /* likewise, but the owner deletes it */
     PWR_INTERPRETER_FAILED,
 };
 
@@ -44,10 +46,10 @@ struct pwr_interpreter_params {
     const char *mailbox;             /* copied: the session's */
 };
 
+/* A counted object. */
 struct pwr_interpreter;
 
 struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_params *params);
-void pwr_interpreter_destroy(struct pwr_interpreter *interpreter);
 
 struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter);
 

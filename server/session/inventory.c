@@ -121,6 +121,7 @@ static bool end_record(struct pwr_inventory *inventory, uint32_t id, struct open
         error->record_id = id;
         return pwr_error_prefix(error, "record %u", id);
     }
+    pwr_source_end(open->source, (struct pwr_record_place){id, inventory->ended_records++});
     record->source = g_steal_pointer(&open->source);
     pwr_id_table_insert(&inventory->records, id, record);
     return pwr_id_table_delete(&inventory->open_records, id, error);

@@ -12,6 +12,7 @@ struct pwr_inventory {
     const struct pwr_limits *limits; /* borrowed */
     struct pwr_budget *budget;       /* the session's; borrowed */
     struct pwr_id_table records, open_records;
+    uint32_t ended_records;
     struct pwr_id_table paths, blobs;
     struct pwr_id_table typefaces;
     struct pwr_transfer_cache transfers;

@@ -30,6 +30,7 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .input = forward_input,
         .user = session,
     });
+    session->keeper = pwr_keeper_create(session);
     g_hash_table_insert(hub->sessions, session->name, session);
     g_hash_table_insert(hub->mailboxes, session->mailbox->name, session->mailbox);
     return session;
@@ -51,23 +52,31 @@ void pwr_session_join(struct pwr_session *session)
 
 void pwr_session_leave(struct pwr_session *session)
 {
-    if (--session->members == 0 && !session->scene)
+    if (--session->members > 0)
+        return;
+    session->left_at = g_get_monotonic_time();
+    if (session->scene)
+        session->hub->has_idle_sessions = true;
+    else
         pwr_session_destroy(session);
 }
 
 void pwr_session_destroy(struct pwr_session *session)
 {
     pwr_session_join(session); /* so that the producer's leaving does not come back here */
+    pwr_keeper_close(session->keeper);
     if (session->producer)
         pwr_ingest_abort(session->producer, NULL);
     pwr_hub_add_session_counters(&session->hub->counters, session);
     g_hash_table_remove(session->hub->sessions, session->name);
     g_hash_table_remove(session->hub->mailboxes, session->mailbox->name);
-    pwr_compositor_destroy(session->compositor);
+    pwr_release(session->keeper);
+    pwr_release(session->scene);
+    pwr_release(session->mailbox);
+    pwr_compositor_destroy(
+        session->compositor); /* last, since it frees a large scene on a worker */
     pwr_release(session->context.cache);
     pwr_release(session->context.tasks);
-    pwr_release(session->mailbox);
-    pwr_release(session->scene);
     pwr_release(session->budget);
     g_bytes_unref(session->producer_key);
     g_free(session->name);

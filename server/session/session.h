@@ -1,12 +1,13 @@
 /*
- * A named scene, with at most one producer and any number of viewers. It lasts while it has a
- * scene or somebody has joined it. Service thread only.
+ * A named scene, with at most one producer and any number of viewers. It lasts while somebody has
+ * joined it, or it has a scene that the archive has not unloaded. Service thread only.
  */
 #pragma once
 
 #include "server/access/grant.h"
 #include "server/session/ingest.h"
 #include "server/session/mailbox.h"
+#include "server/store/keeper.h"
 #include "server/tiles/compositor.h"
 
 struct pwr_hub;
@@ -15,10 +16,12 @@ struct pwr_session {
     struct pwr_hub *hub;
     char *name;
     size_t members;
+    int64_t left_at; /* when the last member left, in microseconds */
     struct pwr_budget *budget;
     struct pwr_tile_context context;
     struct pwr_compositor *compositor;
     struct pwr_mailbox *mailbox;
+    struct pwr_keeper *keeper;
 
     struct pwr_ingest *producer; /* may be NULL */
     GBytes *producer_key;        /* of the newest producer, even if it has gone; may be NULL */

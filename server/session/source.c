@@ -14,6 +14,7 @@ struct pwr_source {
     GPtrArray *stretches; /* of GBytes, each with whole ops */
     GHashTable *bindings; /* by kind and id; NULL while there are none */
     uint32_t depth;
+    struct pwr_record_place place;
 };
 
 static void finish_source(void *object)
@@ -54,6 +55,35 @@ static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t i
     const struct pwr_source *source = user;
     (void)error;
     return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
+}
+
+void pwr_source_end(struct pwr_source *source, struct pwr_record_place place)
+{
+    source->place = place;
+}
+
+struct pwr_record_place pwr_source_place(const struct pwr_source *source)
+{
+    return source->place;
+}
+
+void pwr_source_list_records(const struct pwr_source *source, GHashTable *seen, GPtrArray *records)
+{
+    if (!source->bindings)
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, source->bindings);
+    for (void *key, *object; g_hash_table_iter_next(&iterator, &key, &object);) {
+        enum pwr_entry_kind kind = GPOINTER_TO_SIZE(key) >> 32;
+        if (kind == PWR_ENTRY_RECORD && g_hash_table_add(seen, object))
+            g_ptr_array_add(records, object);
+        if (kind != PWR_ENTRY_ANIMATION || !g_hash_table_add(seen, object))
+            continue;
+        const struct pwr_animation *animation = object;
+        for (uint32_t i = 0; i < animation->frame_count; i++)
+            if (g_hash_table_add(seen, (void *)animation->frames[i].record))
+                g_ptr_array_add(records, (void *)animation->frames[i].record);
+    }
 }
 
 uint32_t pwr_source_depth(const struct pwr_source *source)

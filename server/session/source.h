@@ -18,6 +18,21 @@ bool pwr_source_add_ops(struct pwr_source *source, const uint8_t *ops, size_t si
 bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
                      const void *object, struct pwr_error *error);
 
+/* Where the record stood among its producer's. Whatever it names has ended before it. */
+struct pwr_record_place {
+    uint32_t id;
+    uint32_t ended; /* how many records had ended before */
+};
+
+void pwr_source_end(struct pwr_source *source, struct pwr_record_place place);
+struct pwr_record_place pwr_source_place(const struct pwr_source *source);
+
+/*
+ * Appends the records that its ops and their animations name, borrowed. It skips whatever is in the
+ * set `seen`, and adds the rest to that.
+ */
+void pwr_source_list_records(const struct pwr_source *source, GHashTable *seen, GPtrArray *records);
+
 /* The longest chain of records below it, drawn or not. Releasing it recurses that deep. */
 uint32_t pwr_source_depth(const struct pwr_source *source);
 
