@@ -33,7 +33,7 @@ const struct pwr_subcommand pwr_publish_command = {
     .usage = {.operands = "INPUT URL",
               .summary = "Send a scene to a server",
               .details = PWR_INPUT_HELP PWR_URL_HELP
-              "The scene replaces the session's. The command ends once the server has all of it.",
+              "The scene replaces the session's. The command ends once the server has stored it.",
               .fewest_operands = 2,
               .most_operands = 2,
               .options = {options}},

@@ -6,6 +6,7 @@
 #include "server/cli/secret.h"
 #include "server/cli/version.h"
 #include "server/net/listener.h"
+#include "server/store/archive.h"
 
 enum {
     MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
@@ -90,6 +91,20 @@ static bool parse_limits(const struct pwr_arguments *arguments, int descriptors,
            pwr_option_duration(arguments, "idle-time", &limits->idle_ms, error);
 }
 
+static bool parse_archive(const struct pwr_arguments *arguments, struct pwr_archive_params *archive,
+                          struct pwr_error *error)
+{
+    uint64_t unload_ms = 0;
+    uint64_t unfinished_ms = 0;
+    if (!pwr_option_size(arguments, "disk", &archive->disk_bytes, error) ||
+        !pwr_option_duration(arguments, "unload-after", &unload_ms, error) ||
+        !pwr_option_duration(arguments, "keep-unfinished", &unfinished_ms, error))
+        return false;
+    archive->unload_microseconds = (int64_t)unload_ms * G_TIME_SPAN_MILLISECOND;
+    archive->unfinished_microseconds = (int64_t)unfinished_ms * G_TIME_SPAN_MILLISECOND;
+    return true;
+}
+
 /* The file's name without its ending, made valid, and numbered if it is taken. */
 static char *name_session(const char *path, const struct pwr_hub *hub)
 {
@@ -151,7 +166,8 @@ static void announce(const struct pwr_listener *listener, const struct pwr_hub *
 }
 
 static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
-                  struct pwr_arguments *arguments, struct pwr_error *error)
+                  struct pwr_arguments *arguments, const struct pwr_archive_params *archive,
+                  struct pwr_error *error)
 {
     bool has_tokens = pwr_secret_is_given(arguments) || !pwr_listener_is_loopback(listener);
     g_auto(GStrv) keys = has_tokens ? pwr_secret_keys(arguments, error) : NULL;
@@ -163,6 +179,8 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
         if (!pwr_input_file_load(arguments->operands[i], hub, names->pdata[i], error))
             return;
     }
+    if (!pwr_archive_open(hub, archive, error))
+        return;
 
     /* A second signal ends the process at once. */
     running = listener;
@@ -176,8 +194,8 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
-    struct pwr_hub_params params = {.state_directory = pwr_options_state_directory(arguments),
-                                    .wake = pwr_listener_wake};
+    struct pwr_hub_params params = {.wake = pwr_listener_wake};
+    struct pwr_archive_params archive = {.state_directory = pwr_options_state_directory(arguments)};
     g_autofree char *host = NULL;
     g_auto(GStrv) origins = NULL;
     int port;
@@ -185,14 +203,14 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     if (!parse_listen(arguments, &host, &port, error) ||
         !parse_origins(arguments, &origins, error) || !parse_tls(arguments, &tls, error) ||
         !parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) ||
-        !pwr_options_hub(arguments, &params, error))
+        !parse_archive(arguments, &archive, error) || !pwr_options_hub(arguments, &params, error))
         return PWR_EXIT_USAGE;
 
     struct pwr_listener *listener = params.user = pwr_listener_create(
         &(struct pwr_listener_params){host, port, (const char *const *)origins, tls}, error);
     struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
     if (hub)
-        serve(listener, hub, arguments, error);
+        serve(listener, hub, arguments, &archive, error);
     pwr_hub_destroy(hub);
     pwr_listener_destroy(listener);
     return error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;
@@ -207,6 +225,10 @@ static const struct pwr_option options[] = {
     {"sessions", "N", "The most sessions in memory (16384)", true, 0},
     {"handshake-time", "TIME", "For each step of a client's opening (10s)", true, 0},
     {"idle-time", "TIME", "For a silent client to answer a ping (60s)", true, 0},
+    {"disk", "SIZE", "For all stored scenes (16G)", true, 0},
+    {"unload-after", "TIME", "For a stored scene that nobody uses to stay in memory (60s)", true,
+     0},
+    {"keep-unfinished", "TIME", "For a scene whose producer left without finishing (1h)", true, 0},
     {0},
 };
 

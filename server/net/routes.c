@@ -1,10 +1,8 @@
 #include "server/net/routes.h"
 
-#include <jansson.h>
-
 #include "server/access/token.h"
 #include "server/net/assets.h"
-#include "server/net/pictures.h"
+#include "server/net/scenes.h"
 
 static const char static_prefix[] = "/static/";
 
@@ -75,34 +73,6 @@ static void reply_page(struct pwr_exchange *exchange, const char *name)
                                 "this program was built without its viewer: run ./dev build");
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct pwr_session *)a)->name, ((const struct pwr_session *)b)->name);
-}
-
-static void reply_sessions(struct pwr_exchange *exchange, struct pwr_hub *hub)
-{
-    g_autoptr(GList) sessions = g_list_sort(g_hash_table_get_values(hub->sessions), compare_names);
-    json_t *list = json_array();
-    for (GList *link = sessions; link; link = link->next) {
-        const struct pwr_session *session = link->data;
-        const struct pwr_scene *scene = session->scene;
-        if (!scene || !pwr_grant_allows(&exchange->grant, PWR_ROLE_VIEW, session->name))
-            continue;
-        json_array_append_new(
-            list,
-            json_pack("{ss sf sf sb sI sI si}", "name", session->name, "width", scene->width,
-                      "height", scene->height, "producer", session->producer != NULL, "viewers",
-                      (json_int_t)pwr_compositor_counters(session->compositor).viewers, "commit",
-                      (json_int_t)session->commits, "native_zoom", pwr_native_zoom(scene)));
-    }
-    json_t *root = json_pack("{so}", "sessions", list);
-    char *text = json_dumps(root, JSON_COMPACT);
-    json_decref(root);
-    g_autoptr(GBytes) body = g_bytes_new_with_free_func(text, strlen(text), free, text);
-    pwr_exchange_reply(exchange, HTTP_STATUS_OK, "application/json", body);
-}
-
 static void reply_metrics(struct pwr_exchange *exchange, struct pwr_hub *hub)
 {
     size_t producers = 0;
@@ -157,15 +127,12 @@ static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, co
     g_autofree char *name = pwr_route_session_name(path, &rest);
     if (!name || (*rest != '\0' && *rest != '/'))
         return false;
-    if (*rest == '\0') {
+    if (*rest == '\0')
         reply_page(exchange, "view.html");
-        return true;
-    }
-    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
-    if (session && session->scene)
-        return pwr_pictures_answer(exchange, session, rest + 1);
-    g_autofree char *line = g_strdup_printf("session %s has no scene", name);
-    pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, line);
+    else if (pwr_route_is_picture(path))
+        pwr_scenes_answer_picture(exchange, hub, name, rest + 1);
+    else
+        return false;
     return true;
 }
 
@@ -184,7 +151,7 @@ void pwr_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *p
     else if (g_str_equal(path, "/"))
         reply_page(exchange, "index.html");
     else if (g_str_equal(path, "/sessions.json"))
-        reply_sessions(exchange, hub);
+        pwr_scenes_answer_list(exchange, hub);
     else if (g_str_equal(path, "/metrics"))
         reply_metrics(exchange, hub);
     else if (!route_static(exchange, path) && !route_session(exchange, hub, path))

@@ -6,6 +6,7 @@
 
 enum {
     MOST_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
+    MOST_EARLY_BYTES = 1 << 18,
     MOST_KEY_BYTES = 32,
 };
 
@@ -19,6 +20,9 @@ struct pwr_connection {
     struct pwr_session *session; /* from the handshake on */
     struct pwr_ingest *ingest;   /* while it is the session's producer */
     struct pwr_viewer *viewer;
+    struct pwr_wait *wait; /* for the stored scene, before it is a viewer */
+    GQueue early_views;    /* of struct pwr_unpacked: its requests meanwhile */
+    size_t early_bytes;
     struct pwr_grant grant;
     bool takes_snapshot;
 
@@ -42,6 +46,8 @@ void pwr_connection_destroy(struct pwr_connection *connection)
 {
     if (!connection)
         return;
+    pwr_wait_cancel(connection->wait);
+    g_queue_clear_full(&connection->early_views, (GDestroyNotify)pwr_release);
     if (connection->viewer)
         pwr_viewer_remove(connection->viewer);
     if (connection->ingest)
@@ -122,12 +128,28 @@ static bool admit(struct pwr_connection *connection, const Pwr__Wire__Hello *hel
            pwr_grant_check(&connection->grant, role, connection->name, error);
 }
 
-static bool has_room(struct pwr_hub *hub, const char *name, struct pwr_error *error)
+static bool handle_view(struct pwr_connection *connection, Paintwire__ViewRequest *request,
+                        struct pwr_error *error);
+
+static void become_viewer(void *user, const struct pwr_error *load_error)
 {
-    uint64_t limit = hub->settings.limits.sessions;
-    return g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name) ||
-           pwr_fail(error, PWR_ERROR_BUDGET,
-                    "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
+    struct pwr_connection *connection = user;
+    connection->wait = NULL;
+    if (load_error && !connection->ingest) { /* a producer can replace a damaged scene */
+        pwr_connection_refuse(connection, load_error);
+        return;
+    }
+    connection->viewer =
+        pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
+    for (struct pwr_unpacked *early; (early = g_queue_pop_head(&connection->early_views));) {
+        struct pwr_error error = {0};
+        const Pwr__Wire__ClientEnvelope *envelope = early->message;
+        if (!connection->error.code && !handle_view(connection, envelope->view, &error))
+            pwr_connection_refuse(connection, &error);
+        pwr_release(early);
+    }
+    connection->early_bytes = 0;
+    wake(connection);
 }
 
 static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
@@ -139,7 +161,8 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hell
                         hello->version, PWR_PROTOCOL_VERSION);
     if (!hello->producer && !hello->viewer)
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the hello asks for no role");
-    if (!admit(connection, hello, error) || !has_room(connection->hub, connection->name, error))
+    if (!admit(connection, hello, error) ||
+        !pwr_hub_make_room(connection->hub, connection->name, error))
         return false;
 
     connection->session = pwr_session_open(connection->hub, connection->name);
@@ -149,9 +172,11 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hell
     g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits,
                                                      connection->grant.most_scale);
     enqueue(connection, welcome);
-    if (hello->viewer)
-        connection->viewer =
-            pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
+    if (hello->viewer) {
+        connection->wait = pwr_keeper_await(connection->session->keeper, become_viewer, connection);
+        if (!connection->wait)
+            become_viewer(connection, NULL);
+    }
     return true;
 }
 
@@ -208,6 +233,11 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
         pwr_ingest_add(connection->ingest, pwr_retain(unpacked));
         return true;
     case PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW:
+        if (connection->wait) {
+            g_queue_push_tail(&connection->early_views, pwr_retain(unpacked));
+            connection->early_bytes += unpacked->object.charge;
+            return true;
+        }
         if (!connection->viewer)
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a viewer may send view requests");
         return handle_view(connection, envelope->view, error);
@@ -283,7 +313,8 @@ size_t pwr_connection_most_bytes(const struct pwr_connection *connection)
 
 bool pwr_connection_is_full(const struct pwr_connection *connection)
 {
-    return connection->ingest && pwr_ingest_is_full(connection->ingest);
+    return connection->early_bytes >= MOST_EARLY_BYTES ||
+           (connection->ingest && pwr_ingest_is_full(connection->ingest));
 }
 
 const struct pwr_error *pwr_connection_error(const struct pwr_connection *connection)

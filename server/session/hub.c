@@ -41,6 +41,17 @@ void pwr_hub_destroy(struct pwr_hub *hub)
     g_free(hub);
 }
 
+bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *error)
+{
+    uint64_t limit = hub->settings.limits.sessions;
+    if (g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name))
+        return true;
+    pwr_archive_unload_idle(hub->archive);
+    return g_hash_table_size(hub->sessions) < limit ||
+           pwr_fail(error, PWR_ERROR_BUDGET,
+                    "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
+}
+
 void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,
                                   const struct pwr_session *session)
 {

@@ -31,7 +31,6 @@ struct pwr_hub {
 struct pwr_hub_params {
     struct pwr_settings settings; /* what is 0 takes its default */
     struct pwr_backend_params backend;
-    const char *state_directory; /* borrowed; may not exist yet. NULL keeps nothing on disk */
 
     /* Called from any thread when the task graph needs draining. May be NULL. */
     void (*wake)(void *user);
@@ -42,6 +41,9 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
 
 /* Destroy its connections, and cancel its exports, first. */
 void pwr_hub_destroy(struct pwr_hub *hub);
+
+/* Before opening a session: fails if there are too many, even once idle stored ones have gone. */
+bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *error);
 
 /* Totals since the start. */
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub);

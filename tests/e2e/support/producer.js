@@ -83,6 +83,12 @@ export async function connectProducer(url, token) {
       send("commands", { data: encode(CommandListSchema, { commands }) });
       return once(events, "acknowledged");
     },
+    /** Resolves once the server has stored the scene. */
+    finish() {
+      const commands = [{ action: { case: "finish", value: {} }, acknowledge: 1n << 40n }];
+      send("commands", { data: encode(CommandListSchema, { commands }) });
+      return once(events, "acknowledged");
+    },
     close: () => socket.terminate(),
   };
 }
