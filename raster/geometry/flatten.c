@@ -114,6 +114,8 @@ static void share_length(struct pwr_polyline *polyline, uint32_t first, double l
 static void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
 {
     const struct pwr_flatten_params *params = flattener->params;
+    if (pwr_polyline_overflows(flattener->polyline))
+        return;
     if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MOST_SPLITS) {
         add_straight(flattener, curve->points[curve->last],
                      params->measured ? pwr_curve_length(curve, params->tolerance) : 0);

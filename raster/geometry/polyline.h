@@ -24,10 +24,18 @@ struct pwr_polyline {
     /* One for each point of a line to be stroked. A contour's first only gives a dot's direction.
      */
     PWR_ARRAY(struct pwr_heading) headings;
+
+    uint32_t most_points; /* past this, whoever adds to it stops soon, and the result is useless */
 };
 
-static inline void pwr_polyline_clear(struct pwr_polyline *polyline)
+static inline bool pwr_polyline_overflows(const struct pwr_polyline *polyline)
 {
+    return polyline->points.count > polyline->most_points;
+}
+
+static inline void pwr_polyline_clear(struct pwr_polyline *polyline, uint32_t most_points)
+{
+    polyline->most_points = most_points;
     polyline->points.count = polyline->contours.count = polyline->headings.count = 0;
 }
 

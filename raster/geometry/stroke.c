@@ -140,7 +140,7 @@ static inline void add_fold(const struct stroker *stroker, const struct side *si
 static void add_side(const struct stroker *stroker, const struct side *side, bool closed)
 {
     int count = side->segment_count;
-    for (int i = 1; i <= count; i++) {
+    for (int i = 1; i <= count && !pwr_polyline_overflows(stroker->polygon); i++) {
         int index = side->reversed ? count + 1 - i : i;
         add_fold(stroker, side, index);
         if (i < count || closed) {
@@ -180,7 +180,7 @@ void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline
     stroker.step_cosine = 2 * half_cosine * half_cosine - 1;
     stroker.step_sine = sqrt(1 - stroker.step_cosine * stroker.step_cosine);
 
-    for (uint32_t i = 0; i < line->contours.count; i++) {
+    for (uint32_t i = 0; i < line->contours.count && !pwr_polyline_overflows(polygon); i++) {
         const struct pwr_contour *contour = &line->contours.items[i];
         struct side side = {line->points.items + contour->first,
                             line->headings.items + contour->first, (int)contour->count - 1, false};

@@ -1,5 +1,7 @@
 #include "raster/geometry/tracer.h"
 
+#include <float.h>
+
 #include "raster/geometry/dash.h"
 #include "raster/geometry/flatten.h"
 #include "raster/geometry/stroke.h"
@@ -9,6 +11,15 @@
 
 /* A longer contour is hardly ever star-shaped. */
 #define MOST_STAR_POINTS 1024
+
+/*
+ * One verb can make thousands of points, so without a limit memory would not follow the input. A
+ * tile that sees this many has 16 to a pixel. At the coarsest, no verb makes more than its share.
+ */
+#define MOST_POINTS (1U << 20)
+#define MOST_POINTS_PER_VERB 12
+#define COARSENING 16 /* of the tolerance, which leaves a quarter of the points */
+#define MOST_COARSENINGS 4
 
 void pwr_tracer_finish(struct pwr_tracer *tracer)
 {
@@ -70,42 +81,63 @@ static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *pol
     }
 }
 
-struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
-                             const struct pwr_trace_params *params)
+/* Returns the last of the tracer's polylines that it filled, which may have overflowed. */
+static const struct pwr_polyline *attempt(struct pwr_tracer *tracer,
+                                          const struct pwr_outline *outline,
+                                          const struct pwr_trace_params *params, double tolerance,
+                                          uint32_t most_points)
 {
     bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
-    struct pwr_flatten_params flatten = {params->matrix,  TOLERANCE / params->scale,
-                                         params->visible, dashed || widened,
-                                         dashed,          params->stroke.width / 2.0};
-
-    /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
-    struct pwr_box visible = params->visible;
-    double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
-    if (isfinite(span))
-        flatten.tolerance = MAX(flatten.tolerance, span * 1e-8);
+    struct pwr_flatten_params flatten = {params->matrix,    tolerance, params->visible,
+                                         dashed || widened, dashed,    params->stroke.width / 2.0};
     struct pwr_polyline *result = &tracer->line;
-    pwr_polyline_clear(result);
+    pwr_polyline_clear(result, most_points);
     pwr_flatten(outline, &flatten, result);
-    if (dashed) {
-        pwr_polyline_clear(&tracer->dashes);
+    if (dashed && !pwr_polyline_overflows(result)) {
+        pwr_polyline_clear(&tracer->dashes, most_points);
         pwr_dash_apply(params->stroke.dash, result, params->visible, &tracer->dashes);
         result = &tracer->dashes;
     }
-    if (widened) {
-        pwr_polyline_clear(&tracer->polygon);
-        pwr_stroke_apply(&params->stroke, result, flatten.tolerance, &tracer->polygon);
+    if (widened && !pwr_polyline_overflows(result)) {
+        pwr_polyline_clear(&tracer->polygon, most_points);
+        pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->polygon);
         if (params->style == PWR_STYLE_STROKE_AND_FILL)
             add_inside(result, &tracer->polygon);
         result = &tracer->polygon;
     }
+    return result;
+}
+
+struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
+                             const struct pwr_trace_params *params)
+{
+    /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
+    struct pwr_box visible = params->visible;
+    double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
+    double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
+    uint32_t most_points = MOST_POINTS + MOST_POINTS_PER_VERB * outline->verb_count;
+    const struct pwr_polyline *result = attempt(tracer, outline, params, tolerance, most_points);
+    if (params->exact && pwr_polyline_overflows(result))
+        return (struct pwr_polygon){.too_intricate = true};
+
+    bool undashed = false;
+    for (int tries = 1; pwr_polyline_overflows(result); tries++) {
+        struct pwr_trace_params simpler = *params;
+        bool last = tries == MOST_COARSENINGS;
+        undashed |= params->stroke.dash && (result == &tracer->dashes || tries > 1);
+        simpler.stroke.dash = undashed ? NULL : params->stroke.dash;
+        if (result != &tracer->dashes)
+            tolerance = last ? FLT_MAX : tolerance * COARSENING;
+        result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : most_points);
+    }
+    bool is_area = result == &tracer->polygon || params->style == PWR_STYLE_FILL;
     return (struct pwr_polygon){result->points.items,
                                 result->contours.items,
                                 result->points.count,
                                 result->contours.count,
-                                (widened || params->style == PWR_STYLE_FILL) &&
-                                    is_star_shaped(result),
-                                NULL};
+                                .simple = is_area && is_star_shaped(result),
+                                .undashed = undashed};
 }
 
 struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
@@ -127,8 +159,10 @@ struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
         for (uint32_t j = 1; j <= PWR_CHUNK_POINTS; j++)
             chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
     }
-    kept->polygon = (struct pwr_polygon){
-        points, contours, polygon->point_count, polygon->contour_count, polygon->simple, chunks};
+    kept->polygon = *polygon;
+    kept->polygon.points = points;
+    kept->polygon.contours = contours;
+    kept->polygon.chunks = chunks;
     kept->size = size;
     return kept;
 }

@@ -10,7 +10,9 @@ struct pwr_polygon {
     const struct pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
-    bool simple; /* known not to cross or touch itself */
+    bool simple;        /* known not to cross or touch itself */
+    bool undashed;      /* the dashes were too many, and the line is solid */
+    bool too_intricate; /* to be traced exactly, so it is empty */
 
     /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
      */
@@ -39,6 +41,7 @@ struct pwr_trace_params {
     struct pwr_stroke stroke; /* at width 0 the result is the line itself, for hairlines */
     double scale;             /* the most pixels to a unit */
     struct pwr_box visible;   /* only this much need be right; allows for the stroke's reach */
+    bool exact;               /* give up, rather than simplify */
 };
 
 /* Scratch memory. Zeroed is ready for use. */
@@ -48,7 +51,10 @@ struct pwr_tracer {
 
 void pwr_tracer_finish(struct pwr_tracer *tracer);
 
-/* The result lasts until the tracer's next use. */
+/*
+ * The result lasts until the tracer's next use. One that would have millions of points, far more
+ * than the outline has verbs, is traced with a wider tolerance or without its dashes.
+ */
 struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
                              const struct pwr_trace_params *params);
 

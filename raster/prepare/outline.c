@@ -114,6 +114,13 @@ static struct pwr_box visible_part(const struct pwr_canvas *canvas, const struct
     return pwr_box_outset(pwr_box_map(&inverse, pixels), reach, reach);
 }
 
+/* The share of the line that its dashes cover. */
+static double dash_tint(const struct pwr_stroke *stroke)
+{
+    return stroke->cap == PWR_CAP_BUTT ? pwr_dash_ink(stroke->dash) / pwr_dash_period(stroke->dash)
+                                       : 1;
+}
+
 /* Replaces a dash too fine to trace, and returns the share of the line that it would cover. */
 static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box visible)
 {
@@ -122,8 +129,9 @@ static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box vi
     double across = visible.right - visible.left + visible.bottom - visible.top;
     if (interval * params->scale >= FINEST_DASH && across <= interval * MOST_DASHES_ACROSS)
         return 1;
+    double tint = dash_tint(&params->stroke);
     params->stroke.dash = NULL;
-    return params->stroke.cap == PWR_CAP_BUTT ? pwr_dash_ink(dash) / pwr_dash_period(dash) : 1;
+    return tint;
 }
 
 /* The dashes of a level or plumb line are boxes. Close ones would share pixels, and conflate. */
@@ -189,11 +197,16 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
     const struct pwr_kept_polygon *kept = NULL;
     if (shape->kind == PWR_SHAPE_PATH &&
         is_worth_keeping(&outline, &params, pixels, style->repeated)) {
-        params.visible = PWR_BOX_EVERYTHING;
-        kept = keep(rasterizer, shape->path, &params);
+        struct pwr_trace_params whole = params;
+        whole.visible = PWR_BOX_EVERYTHING;
+        whole.exact = true;
+        kept = keep(rasterizer, shape->path, &whole);
     }
-    struct pwr_polygon polygon =
-        kept ? kept->polygon : pwr_trace(&rasterizer->tracer, &outline, &params);
+    struct pwr_polygon polygon = kept && !kept->polygon.too_intricate
+                                     ? kept->polygon
+                                     : pwr_trace(&rasterizer->tracer, &outline, &params);
+    if (polygon.undashed)
+        tint = dash_tint(&params.stroke);
     if (gain > 0)
         pwr_cover_hairlines(painter, &polygon,
                             &(struct pwr_hairline_params){*matrix, gain * tint, style->stroke.cap,
