@@ -6,6 +6,7 @@
 #include "raster/prepare/walk.h"
 
 #define MEMO_BYTES (64 << 20)
+#define MOST_IDLE_ITEMS (1 << 20) /* points or pieces */
 
 struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
 {
@@ -50,6 +51,22 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
                   &matrix, 0);
 }
 
+/* No budget pays for scratch memory, so what one huge path needed does not stay with the thread. */
+static void trim_scratch(struct pwr_rasterizer *rasterizer)
+{
+    struct pwr_tracer *tracer = &rasterizer->tracer;
+    if (tracer->line.points.capacity > MOST_IDLE_ITEMS ||
+        tracer->dashes.points.capacity > MOST_IDLE_ITEMS ||
+        tracer->polygon.points.capacity > MOST_IDLE_ITEMS) {
+        pwr_tracer_finish(tracer);
+        *tracer = (struct pwr_tracer){0};
+    }
+    if (rasterizer->bins.pieces.capacity > 4 * MOST_IDLE_ITEMS) {
+        pwr_bins_finish(&rasterizer->bins);
+        rasterizer->bins = (struct pwr_bins){0};
+    }
+}
+
 void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_params *params)
 {
     rasterizer->tile = params;
@@ -65,6 +82,7 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
     struct pwr_surface surface = pwr_canvas_finish(canvas);
     pwr_release(surface.buffer);
     pwr_lru_clear(rasterizer->memos);
+    trim_scratch(rasterizer);
 
     struct pwr_tile_result result = {surface.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID,
                                      surface.color};
