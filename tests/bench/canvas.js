@@ -16,7 +16,9 @@ import { seededRandom } from "../e2e/support/random.js";
 import { disagreement, figure, geometricMean, printHead, printRow, speedUp } from "./measure.js";
 
 const DRAWS = 20_000;
-const RUNS = 7;
+const RUNS = 15;
+/** Past this, a race stops early. */
+const RACE_MS = 6000;
 const random = seededRandom(1);
 const xs = Float64Array.from({ length: DRAWS }, () => random(1900));
 const ys = Float64Array.from({ length: DRAWS }, () => random(1060));
@@ -99,7 +101,7 @@ function scenes() {
     ...byFile("canvg", "svg", (kit, file) => () => svgScene(kit, file)),
     ...byFile("lottie-web", "lottie", (kit, file) => {
       const show = lottiePlayer(kit, file);
-      return (run) => show(0.3 + run / 12);
+      return (run) => show(0.2 + (run % 8) / 12);
     }),
   ];
 }
@@ -114,7 +116,8 @@ export function rows() {
 /** The fastest time of each. They take turns, so that a busy moment slows both. */
 async function race(contenders) {
   const best = contenders.map(() => Infinity);
-  for (let run = 0; run < RUNS; run++) {
+  const deadline = performance.now() + RACE_MS;
+  for (let run = 0; run < RUNS && (run < 2 || performance.now() < deadline); run++) {
     for (const [at, contender] of contenders.entries())
       best[at] = Math.min(best[at], await contender(run));
   }

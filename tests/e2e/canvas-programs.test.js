@@ -41,6 +41,15 @@ describe("programs", { concurrency: 2 }, () => {
     });
   }
 
+  test("a program that ends without closing its recording still leaves it", async () => {
+    const code = `import { connect } from "paintwire";
+      const session = await connect({ record: "open.pwr" });
+      session.createCanvas(4, 4).getContext("2d").fillRect(0, 0, 2, 2);
+      await session.commit();`;
+    await execute(process.execPath, ["--input-type=module", "--eval", code], folder);
+    assert.deepEqual(pixelAt(await render(join(folder, "open.pwr")), 1, 1), [0, 0, 0, 255]);
+  });
+
   test("paintwire-draw puts a PDF's pages one under another, soft masks included", async () => {
     const picture = await drawn("pdf", "input.pdf");
     assert.deepEqual([picture.width, picture.height], [100, 216]);

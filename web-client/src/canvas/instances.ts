@@ -1,5 +1,6 @@
 // One shape at many positions.
-import { ArrayBit, type FillRule, Inline, Op, Shape } from "../producer/wire.js";
+import { ArrayBit, Blend, type FillRule, Inline, Op, Shape } from "../producer/wire.js";
+import type { Words } from "../producer/words.js";
 import { fade } from "./color.js";
 import { finite } from "./idl.js";
 import type { Outline } from "./outline.js";
@@ -26,6 +27,34 @@ function colorWords(colors: NonNullable<Instances["colors"]>): Int32Array {
   return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length >> 2);
 }
 
+type Arrays = Omit<Instances, "colors"> & { colors?: Int32Array };
+
+/** The indices of those that have a place and a size. */
+function drawable({ positions, sizes }: Arrays, start: number, end: number): Uint32Array {
+  const kept = new Uint32Array(end - start);
+  let length = 0;
+  for (let at = start; at < end; at++) {
+    const size = sizes ? sizes[at] : 1;
+    if (size >= 0 && finite(positions[2 * at], positions[2 * at + 1], size)) kept[length++] = at;
+  }
+  return kept.subarray(0, length);
+}
+
+function writeArrays(
+  out: Words,
+  { positions, sizes, colors }: Arrays,
+  kept: Uint32Array,
+  alpha: number,
+): void {
+  const { length } = kept;
+  out.word(length);
+  out.word((colors ? ArrayBit.Colors : 0) | (sizes ? ArrayBit.Sizes : 0));
+  for (let at = 0; at < length; at++)
+    out.point(positions[2 * kept[at]], positions[2 * kept[at] + 1]);
+  if (colors) for (let at = 0; at < length; at++) out.word(fade(colors[kept[at]], alpha));
+  if (sizes) for (let at = 0; at < length; at++) out.float(sizes[kept[at]]);
+}
+
 export function drawInstances(
   painter: Painter,
   state: State,
@@ -45,34 +74,29 @@ export function drawInstances(
   }
   if (outline.verbCount > MOST_VERBS)
     throw new RangeError(`an instanced shape has at most ${MOST_VERBS} segments`);
-  if (outline.isPoint || !painter.begin(state, state.matrix, count > INSTANCES_PER_OP)) return;
+  if (outline.isPoint) return;
 
-  const colors = instances.colors && colorWords(instances.colors);
-  const { out } = painter.recorder;
   const shape = painter.shapeOf(state, outline, stroke);
-  const kept = new Uint32Array(Math.min(count, INSTANCES_PER_OP));
-  for (let next = 0; next < count; ) {
-    let length = 0;
-    for (; next < count && length < kept.length; next++) {
-      const size = sizes ? sizes[next] : 1;
-      if (size >= 0 && finite(positions[2 * next], positions[2 * next + 1], size))
-        kept[length++] = next;
+  const arrays = { positions, sizes, colors: instances.colors && colorWords(instances.colors) };
+  // An effect applies to the set as a whole. Without one, each op can go out as soon as it is full.
+  const hasEffect = state.blend !== Blend.SourceOver || state.hasShadow || state.filter.graph;
+  const perDraw = hasEffect ? count : INSTANCES_PER_OP;
+  for (let first = 0; first < count; first += perDraw) {
+    if (!painter.begin(state, state.matrix, perDraw > INSTANCES_PER_OP)) return;
+    const { out } = painter.recorder;
+    for (let at = first; at < Math.min(first + perDraw, count); at += INSTANCES_PER_OP) {
+      const start = painter.beginOp(Op.DrawInstances, state, stroke);
+      out.word(shape);
+      if (shape === Shape.Path) {
+        out.word(Inline.Uncached);
+        outline.write(out, rule);
+      } else {
+        painter.simpleShape(shape, outline);
+      }
+      const kept = drawable(arrays, at, Math.min(at + INSTANCES_PER_OP, count));
+      writeArrays(out, arrays, kept, state.alpha);
+      painter.endOp(start, kept.length * (1 + (outline.verbCount >> 4)));
     }
-    const start = painter.beginOp(Op.DrawInstances, state, stroke);
-    out.word(shape);
-    if (shape === Shape.Path) {
-      out.word(Inline.Uncached);
-      outline.write(out, rule);
-    } else {
-      painter.simpleShape(shape, outline);
-    }
-    out.word(length);
-    out.word((colors ? ArrayBit.Colors : 0) | (sizes ? ArrayBit.Sizes : 0));
-    for (let at = 0; at < length; at++)
-      out.point(positions[2 * kept[at]], positions[2 * kept[at] + 1]);
-    if (colors) for (let at = 0; at < length; at++) out.word(fade(colors[kept[at]], state.alpha));
-    if (sizes) for (let at = 0; at < length; at++) out.float(sizes[kept[at]]);
-    painter.endOp(start, length * (1 + (outline.verbCount >> 4)));
+    painter.end();
   }
-  painter.end();
 }

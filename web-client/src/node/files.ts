@@ -13,15 +13,19 @@ export function load(location: string | URL): Promise<Uint8Array> {
 export function createFile(path: string): RecordingSink {
   const partial = `${path}.${process.pid}.partial`;
   const file = openSync(partial, "w");
-  const discard = () => rmSync(partial, { force: true });
-  process.on("exit", discard);
+  let finish = () => {};
+  const exiting = (code: number) => (code === 0 ? finish() : rmSync(partial));
+  process.on("exit", exiting);
   return {
     write: (bytes) => writeFileSync(file, bytes),
+    atExit(callback) {
+      finish = callback;
+    },
     close(complete) {
+      process.off("exit", exiting);
       closeSync(file);
       if (complete) renameSync(partial, path);
-      discard();
-      process.off("exit", discard);
+      else rmSync(partial);
     },
   };
 }

@@ -17,6 +17,8 @@ export interface RecordingSink {
   write(bytes: Uint8Array): void;
   /** `complete` is false if the recording was abandoned. */
   close?(complete: boolean): void;
+  /** Asks for `finish` to be called if the program ends well without closing its session. */
+  atExit?(finish: () => void): void;
 }
 
 export function recordingLink(sink: RecordingSink): Link {
@@ -31,7 +33,7 @@ export function recordingLink(sink: RecordingSink): Link {
   };
   sink.write(MAGIC);
   sink.write(bytesOf(Uint32Array.of(FILE_VERSION, PROTOCOL_VERSION)));
-  return {
+  const link: Link = {
     oneWay: true,
     send(body) {
       writeChunk(
@@ -44,4 +46,6 @@ export function recordingLink(sink: RecordingSink): Link {
       sink.close?.(complete);
     },
   };
+  sink.atExit?.(() => link.close(true));
+  return link;
 }
