@@ -79,7 +79,8 @@ async function chartJs(kit) {
 
 async function eCharts(kit) {
   const echarts = await import("echarts");
-  echarts.setPlatformAPI({ createCanvas: () => kit.createCanvas(32, 32) });
+  // Unless its clock stands still, it paints for 15 ms and leaves the rest for later.
+  echarts.setPlatformAPI({ createCanvas: () => kit.createCanvas(32, 32), getTime: () => 0 });
   const canvas = kit.createCanvas(1000, 600);
   const random = seededRandom(4);
   const cells = Array.from({ length: 24 * 7 }, (_, at) => [
@@ -92,8 +93,6 @@ async function eCharts(kit) {
     { offset: 1, color: "#2563eb00" },
   ]);
   const chart = echarts.init(canvas);
-  // It paints against the clock, and goes on later with what is left.
-  const finished = new Promise((resolve) => chart.on("finished", resolve));
   chart.setOption({
     animation: false,
     textStyle: { fontFamily: FONT },
@@ -135,7 +134,6 @@ async function eCharts(kit) {
       { type: "heatmap", xAxisIndex: 1, yAxisIndex: 1, label: { show: true }, data: cells },
     ],
   });
-  await finished;
   return canvas;
 }
 
