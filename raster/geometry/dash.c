@@ -99,7 +99,7 @@ static void dash_segment(struct dasher *dasher, const struct segment *segment,
     skip(dasher, enter * length);
     /* Counted from where the line enters, since a short interval would vanish in a long way. */
     double span = (leave - enter) * length;
-    for (double done = 0; done < span;) {
+    for (double done = 0; done < span && !pwr_polyline_overflows(dasher->dashes);) {
         double step = MIN(dasher->remaining, span - done);
         if (dasher->interval % 2 == 0)
             draw_part(dasher, segment, enter * length + done, enter * length + done + step);
@@ -134,7 +134,7 @@ static void dash_contour(struct dasher dasher, const struct pwr_polyline *line,
     const struct pwr_vector *points = line->points.items + contour->first;
     uint32_t first_dash = dasher.dashes->contours.count;
     bool starts_drawn = dasher.interval % 2 == 0 && pwr_box_touches(visible, pwr_box_at(points[0]));
-    for (uint32_t i = 1; i < contour->count && !pwr_polyline_overflows(dasher.dashes); i++) {
+    for (uint32_t i = 1; i < contour->count; i++) {
         struct segment segment = {points[i - 1], points[i],
                                   &line->headings.items[contour->first + i]};
         dash_segment(&dasher, &segment, visible);

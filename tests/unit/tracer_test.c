@@ -1,6 +1,8 @@
 /* The bound on what one outline can grow into. */
 #include "raster/geometry/tracer.h"
 
+#include <float.h>
+
 #include "tests/support/test.h"
 
 #define MOST_POINTS (1 << 20)
@@ -57,6 +59,19 @@ static void dashes_are_kept_up_to_the_limit_and_no_further(G_GNUC_UNUSED void **
     pwr_release(stroke.dash);
 }
 
+static void one_endless_line_loses_its_dashes(G_GNUC_UNUSED void **state)
+{
+    struct pwr_path *path = zigzag(1, false);
+    struct pwr_trace_params params = {.matrix = {1, 0, FLT_MAX, 1, 0, 0},
+                                      .style = PWR_STYLE_STROKE,
+                                      .stroke.dash = pwr_dash_create((float[]){1, 1}, 2, 0),
+                                      .scale = 1,
+                                      .visible = PWR_BOX_EVERYTHING};
+    assert_int_equal(pwr_trace(&tracer, &path->outline, &params).point_count, 2);
+    pwr_release(params.stroke.dash);
+    pwr_release(path);
+}
+
 static void vast_round_joins_get_coarser(G_GNUC_UNUSED void **state)
 {
     struct pwr_stroke stroke = {.width = 1e9F, .join = PWR_JOIN_ROUND};
@@ -73,6 +88,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(dashes_are_kept_up_to_the_limit_and_no_further, free_tracer),
+        cmocka_unit_test_teardown(one_endless_line_loses_its_dashes, free_tracer),
         cmocka_unit_test_teardown(vast_round_joins_get_coarser, free_tracer),
         cmocka_unit_test_teardown(countless_long_curves_get_coarser_unless_they_must_be_exact,
                                   free_tracer),
