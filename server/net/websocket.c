@@ -180,10 +180,16 @@ static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *err
     int64_t silence = g_get_monotonic_time() - websocket->heard_at;
     bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
     websocket->wants_ping = greeted && silence >= patience / CHECKS_PER_IDLE_TIME;
-    return silence < patience ||
-           pwr_fail(error, PWR_ERROR_TIMEOUT, "%s within the limit of %" G_GINT64_FORMAT " ms",
-                    greeted ? "no message and no answer to a ping came" : "no hello came",
-                    patience / G_TIME_SPAN_MILLISECOND);
+    int64_t limit = patience / G_TIME_SPAN_MILLISECOND;
+    if (silence < patience)
+        return true;
+    if (!greeted)
+        return pwr_fail(error, PWR_ERROR_TIMEOUT,
+                        "no hello came within the limit of %" G_GINT64_FORMAT " ms", limit);
+
+    /* With this code, a producer that was only asleep connects again. */
+    return pwr_fail(error, PWR_ERROR_SYSTEM,
+                    "no answer to a ping came within the limit of %" G_GINT64_FORMAT " ms", limit);
 }
 
 void pwr_websocket_check(struct pwr_websocket *websocket)

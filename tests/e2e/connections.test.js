@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomFillSync } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -19,13 +19,19 @@ import {
 } from "./support/socket.js";
 import { eventually } from "./support/viewing.js";
 
+/** With room for a sanitizer's own memory. */
+const MOST_RESIDENT_KIB = 768 * 1024;
 const VIEWER = { viewer: true };
 const SIZE = { width: 512, height: 512 };
 const RED = { ops: [ops.rect([0, 0, 512, 512], [255, 0, 0])] };
 
 async function serve(t, ...args) {
   const server = await startServer(["--memory=128M", "--threads=2", ...args]);
-  t.after(async () => assert.equal((await server.stop()).code, 0));
+  t.after(async () => {
+    const [, peak] = /VmHWM:\s*(\d+) kB/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"));
+    assert.equal((await server.stop()).code, 0);
+    assert.ok(peak < MOST_RESIDENT_KIB, `the server took ${peak} KiB`);
+  });
   const metric = async (name) => {
     const text = await (await fetch(`${server.origin}/metrics`)).text();
     return Number(new RegExp(`^paintwire_${name} (\\d+)$`, "m").exec(text)[1]);
@@ -114,6 +120,28 @@ describe("limits", { concurrency: true, timeout: 60_000 }, () => {
     socket.terminate();
     await server.settles("memory_bytes", 0);
   });
+});
+
+test("neither ids nor pixels pass from one session to the next", async (t) => {
+  const server = await serve(t, "--threads=1");
+  const first = await connectProducer(server.url);
+  await first.commit(SIZE, { ops: [...RED.ops, ops.rect([9, 9, 500, 500], [0, 255, 0])] });
+  await assertRed(server.url);
+
+  const owner = await join(server.socketUrl("owner"), { producer: true });
+  const record = { id: 1, begin: true, ops: RED.ops[0], end: true };
+  owner.send(commandsEnvelope({ action: { case: "record", value: record }, acknowledge: 1n }));
+  await owner.next();
+  const borrower = await join(server.socketUrl("b"), { producer: true });
+  const layers = [{ id: 1, ...SIZE, scale: 1, opacity: 1, records: [1] }];
+  borrower.send(commandsEnvelope({ action: { case: "commit", value: { layers } } }));
+  await assertRefused(borrower, Code.UNKNOWN_ID, /record 1/);
+
+  const second = await connectProducer(server.socketUrl("b"));
+  await second.commit(SIZE, { ops: [ops.rect([0, 0, 1, 1], [0, 0, 255])] });
+  const { data } = await snapshot(server.socketUrl("b"));
+  assert.deepEqual([...data.subarray(0, 4)], [0, 0, 255, 255]);
+  assert.ok(data.subarray(4).every((byte) => byte === 0));
 });
 
 describe("faults", { concurrency: true, timeout: 60_000 }, () => {

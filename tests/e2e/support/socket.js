@@ -13,6 +13,7 @@ export const Code = {
   MALFORMED: 1,
   LIMIT: 3,
   BUDGET: 4,
+  UNKNOWN_ID: 5,
   REPLACED: 7,
   TIMEOUT: 8,
   UNAUTHENTICATED: 11,
