@@ -4,6 +4,12 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC server)
 paintwire_use(test_support cmocka)
 
+# These try limits at their boundaries, so they run under a cap on memory, which a sanitizer's
+# reservations would exceed.
+set(capped_tests compositor export image image_file mailbox paint_refusal protocol session
+                 session_hold token tracer)
+list(TRANSFORM capped_tests APPEND _test)
+
 add_custom_target(unit_tests)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS unit_sources)
@@ -12,7 +18,11 @@ foreach(source IN LISTS unit_sources)
     target_link_libraries(${name} PRIVATE test_support)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_dependencies(unit_tests ${name})
-    add_test(NAME ${name} COMMAND ${name})
+    set(cap "")
+    if(name IN_LIST capped_tests AND NOT PAINTWIRE_SANITIZE)
+        set(cap prlimit --data=1073741824)
+    endif()
+    add_test(NAME ${name} COMMAND ${cap} $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
