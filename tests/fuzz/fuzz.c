@@ -2,27 +2,24 @@
 
 #include "codec/producer/producer.h"
 #include "codec/protocol/recording.h"
+#include "server/store/scene_file.h"
 #include "server/tiles/export.h"
 #include "tests/support/random_ops.h"
 
 #define SCENE_EXTENT 64
+#define LARGEST_SEED (64 << 10)
 
-static const char *corpus_folder;
-
-int LLVMFuzzerInitialize(const int *argument_count, char ***arguments)
+void fuzz_add_seed_files(const char *path, const char *ending)
 {
-    corpus_folder = (*arguments)[*argument_count - 1];
-    if (g_file_test(corpus_folder, G_FILE_TEST_IS_DIR))
-        fuzz_make_seeds();
-    return 0;
-}
-
-void fuzz_add_seed(const void *data, size_t size)
-{
-    static int count;
-    g_autofree char *path = g_strdup_printf("%s/seed-%d", corpus_folder, count++);
-    if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, NULL))
-        g_error("cannot write %s", path);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        g_autofree char *bytes = NULL;
+        size_t size;
+        if (g_str_has_suffix(name, ending) && g_file_get_contents(file, &bytes, &size, NULL) &&
+            size <= LARGEST_SEED)
+            fuzz_add_seed(bytes, size);
+    }
 }
 
 static uint32_t send_record(struct pwr_producer *producer, const struct pwr_op *ops, size_t count)
@@ -84,6 +81,26 @@ static void draw_corner(const struct pwr_session *session)
         pwr_export_run(&export, &error);
 }
 
+static bool keep_going(G_GNUC_UNUSED void *user, G_GNUC_UNUSED struct pwr_error *error)
+{
+    return true;
+}
+
+static void store_and_load(const struct pwr_session *session)
+{
+    char *bytes;
+    size_t size;
+    FILE *stream = open_memstream(&bytes, &size);
+    struct pwr_scene_file_params params = {&session->hub->settings.limits, keep_going, NULL};
+    struct pwr_error error = {0};
+    pwr_scene_file_write(&params, session->scene, stream, &error);
+    fclose(stream);
+    g_autoptr(GBytes) file = g_bytes_new_with_free_func(bytes, size, free, bytes);
+    pwr_release(pwr_scene_file_read(&params, file, NULL, &error));
+    if (error.code)
+        g_error("an accepted scene cannot be stored and loaded: %s", error.message);
+}
+
 void fuzz_session(fuzz_producer *produce, const uint8_t *data, size_t size)
 {
     struct pwr_hub_params params = {.settings = {.threads = 1,
@@ -103,8 +120,10 @@ void fuzz_session(fuzz_producer *produce, const uint8_t *data, size_t size)
     pwr_link_destroy(link);
 
     const struct pwr_session *session = g_hash_table_lookup(hub->sessions, "fuzz");
-    if (session && session->scene)
+    if (session && session->scene) {
         draw_corner(session);
+        store_and_load(session);
+    }
     pwr_hub_destroy(hub);
     g_assert(budget->used == 0);
     pwr_release(budget);

@@ -1,17 +1,20 @@
-# Each NAME_fuzzer.c is a libFuzzer program. They link only in the build that `./dev fuzz` makes;
-# in any other they are just compiled, so that they keep up with the code and get linted.
-file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.c)
-if(NOT PAINTWIRE_SANITIZE MATCHES "fuzzer-no-link")
-    add_library(fuzzers OBJECT ${fuzzer_sources} fuzz/fuzz.c)
-    target_link_libraries(fuzzers PRIVATE test_support)
-    return()
+# Each NAME_fuzzer.c is a libFuzzer program in the build that `./dev fuzz` makes. In any other it
+# is a test, which replays the target's seeds and the files in corpus/NAME.
+if(PAINTWIRE_SANITIZE MATCHES "fuzzer-no-link")
+    add_library(fuzz_support OBJECT fuzz/fuzz.c fuzz/seeds.c)
+    target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
+else()
+    add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/replay.c)
 endif()
-
-add_library(fuzz_support OBJECT fuzz/fuzz.c)
 target_link_libraries(fuzz_support PUBLIC test_support)
+
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.c)
 foreach(source IN LISTS fuzzer_sources)
     get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source})
+    string(REPLACE _fuzzer "" target ${name})
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${name} PRIVATE fuzz_support)
-    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(unit_tests ${name})
+    add_test(NAME ${name} COMMAND ${name} ${CMAKE_CURRENT_LIST_DIR}/corpus/${target})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()

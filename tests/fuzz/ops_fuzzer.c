@@ -20,7 +20,6 @@ void fuzz_make_seeds(void)
     }
 }
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
 
 /* Half of the time, puts an extreme number in a word. As the top of a double, it is one too. */

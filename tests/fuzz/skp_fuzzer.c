@@ -3,23 +3,10 @@
 #include "codec/skp/picture.h"
 #include "tests/fuzz/fuzz.h"
 
-/* Where the feature tests of `./dev test` leave the pictures that Skia recorded for them. */
-#define PICTURE_FOLDER "build/features"
-#define LARGEST_SEED (64 << 10)
-
+/* The feature tests of `./dev test` leave there the pictures that Skia recorded for them. */
 void fuzz_make_seeds(void)
 {
-    g_autoptr(GDir) folder = g_dir_open(PICTURE_FOLDER, 0, NULL);
-    if (!folder)
-        g_printerr("There are no seeds in " PICTURE_FOLDER ": run ./dev test first\n");
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(PICTURE_FOLDER, name, NULL);
-        g_autofree char *bytes = NULL;
-        size_t size;
-        if (g_str_has_suffix(name, ".skp") && g_file_get_contents(path, &bytes, &size, NULL) &&
-            size <= LARGEST_SEED)
-            fuzz_add_seed(bytes, size);
-    }
+    fuzz_add_seed_files("build/features", ".skp");
 }
 
 static void import(struct pwr_link *link, GBytes *file, struct pwr_error *error)

@@ -5,7 +5,7 @@
 
 #define MOST_PIXELS (PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT)
 
-#define SIDE 48
+#define SIDE 80
 
 static struct pwr_tile_encoder *encoder;
 static struct pwr_tile_decoder *decoder;
@@ -71,6 +71,10 @@ void fuzz_make_seeds(void)
                 0xff000000U | (i % colors * 0x010001 + (i * i * i >> 5) % colors % 7 * 0x020103);
         add_seed(encode(&source.background));
     }
+    /* Only something like a photo, smooth with a grain, is worth a preview. */
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (uint32_t i = 0; i < G_N_ELEMENTS(pixels); i++)
+        pixels[i] = 0xff000000U + i / SIDE * 0x030201 + (g_rand_int(random) & 0x0f0f0f);
     struct pwr_encoding *before = pwr_tile_encode(encoder, &source, 0);
     source.glyphs.count++;
     pixels[100]++;
