@@ -105,6 +105,10 @@ static void reply_metrics(struct pwr_exchange *exchange, struct pwr_hub *hub)
         {"tiles_sent_total", "Tiles sent to viewers", totals.tiles_sent},
         {"transfer_purges_total", "Transfer cache entries purged", totals.transfer_purges},
         {"transfer_misses_total", "Locks that crossed a purge", totals.transfer_misses},
+        {"scenes_stored_total", "Scenes written to the state folder", totals.scenes_stored},
+        {"scenes_loaded_total", "Scenes loaded from the state folder", totals.scenes_loaded},
+        {"storage_failures_total", "Scenes that could not be stored or loaded",
+         totals.storage_failures},
         {"strike_purges_total", "Strikes purged", totals.strike_purges},
     };
     GString *text = g_string_new(NULL);

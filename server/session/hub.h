@@ -12,6 +12,7 @@ struct pwr_hub_counters {
     uint64_t bytes_received, bytes_sent;
     uint64_t transfer_purges, transfer_misses;
     uint64_t strike_purges;
+    uint64_t scenes_stored, scenes_loaded, storage_failures;
     uint64_t tiles_rasterized, tiles_sent;
 };
 

@@ -115,14 +115,11 @@ static const struct step {
     [PWR_ERRAND_LIST] = {{list, ON_DISK_THREAD}},
 };
 
-static const struct step *next_step(const struct pwr_errand *errand)
-{
-    return &steps[errand->kind][errand->step];
-}
-
 static void take_step(struct pwr_errand *errand)
 {
-    errand->step = next_step(errand)->run(errand) ? errand->step + 1 : MOST_STEPS;
+    int index = errand->steps_begun - 1;
+    if (!steps[errand->kind][index].run(errand))
+        errand->steps_begun = MOST_STEPS;
 }
 
 static void run_on_disk_thread(void *data, void *user)
@@ -136,11 +133,15 @@ static void run_on_disk_thread(void *data, void *user)
 static void run(struct pwr_task *task)
 {
     struct pwr_errand *errand = (struct pwr_errand *)task;
-    while (next_step(errand)->run && next_step(errand)->place == ON_WORKER)
+    GThreadPool *threads = errand->disk->threads;
+    for (const struct step *step; (step = &steps[errand->kind][errand->steps_begun])->run;) {
+        errand->steps_begun++;
+        if (step->place == ON_DISK_THREAD) {
+            pwr_task_suspend(task);
+            g_thread_pool_push(threads, errand, NULL);
+            return;
+        }
         take_step(errand);
-    if (next_step(errand)->run) {
-        pwr_task_suspend(task);
-        g_thread_pool_push(errand->disk->threads, errand, NULL);
     }
 }
 

@@ -1,7 +1,7 @@
 /*
  * One piece of work on the folder of stored scenes, as a task. Encoding and parsing take their turn
- * on the workers, after the session's tiles. What waits for the disk runs on threads of its own, so
- * that a slow disk holds up neither a worker nor the service thread.
+ * on the workers, after the session's tiles. Apart from writes into the page cache, what touches
+ * the disk runs on threads of its own, so that no worker waits for a sync.
  */
 #pragma once
 
@@ -46,7 +46,7 @@ struct pwr_errand {
     struct pwr_error error;
 
     /* The rest is its own. */
-    int step;
+    atomic_int steps_begun; /* atomic, since ThreadSanitizer cannot see the thread pool's lock */
     struct pwr_draft *draft;
     GBytes *file;
 };

@@ -42,7 +42,7 @@ struct pwr_keeper {
     struct pwr_file_version stored_version;
     struct pwr_file_version locked_version; /* the file that an unfinished scene hides */
 
-    /* So that a damaged file is read, and logged, only once. */
+    /* So that a damaged file is not read and logged again at every poll. */
     struct pwr_file_version damaged_version;
     struct pwr_error damage;
 
@@ -248,6 +248,18 @@ static void answer(struct pwr_keeper *keeper, struct pwr_errand *errand)
     request.done(request.user, &errand->error);
 }
 
+static void count(struct pwr_hub_counters *counters, const struct pwr_errand *errand)
+{
+    if (errand->kind != PWR_ERRAND_SAVE && errand->kind != PWR_ERRAND_LOAD)
+        return;
+    if (errand->error.code)
+        counters->storage_failures++;
+    else if (errand->kind == PWR_ERRAND_SAVE)
+        counters->scenes_stored++;
+    else if (errand->scene)
+        counters->scenes_loaded++;
+}
+
 static void finish_errand(struct pwr_task *task)
 {
     struct pwr_keeper *keeper = task->user;
@@ -258,6 +270,7 @@ static void finish_errand(struct pwr_task *task)
         pwr_release(keeper);
         return;
     }
+    count(&session->hub->counters, errand);
     if (errand->kind == PWR_ERRAND_LOAD)
         finish_load(keeper, errand);
     else if (!errand->error.code)

@@ -265,6 +265,8 @@ static void an_idle_scene_leaves_memory_and_comes_back(G_GNUC_UNUSED void **stat
     AWAIT(hub, !hub_session(hub, "a") && hub->budget->used == 0);
     assert_int_equal(color_of(hub, "a"), RED);
     assert_int_equal(color_of(hub, "never-stored"), 0);
+    assert_int_equal(hub->counters.scenes_stored, 1);
+    assert_int_equal(hub->counters.scenes_loaded, 1);
     assert_null(hub_session(hub, "never-stored"));
     hub_destroy(hub);
 }
@@ -344,6 +346,7 @@ static void the_disk_limit_refuses_the_first_block_past_it(G_GNUC_UNUSED void **
     error = publish(hub, "a", sketch_image(image));
     assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
     pwr_release(image);
+    assert_int_equal(hub->counters.storage_failures, 2);
 
     /* A scene can still be replaced, and one that goes makes room. */
     assert_int_equal(publish(hub, "b", cover(GREEN)).code, PWR_OK);
