@@ -14,6 +14,8 @@ import type { NativeText } from "./sources.js";
 
 /** In characters, for each font; an entry counts for some besides its text. */
 const CACHED_CHARACTERS = 2 ** 17;
+/** Only the commonest words: keeping more costs the collector more than shaping them again. */
+const CACHED_WORD_CHARACTERS = 2 ** 12;
 const ENTRY_CHARACTERS = 16;
 const LONGEST_TEXT = 2 ** 18;
 const HANGING_SHARE = 0.8;
@@ -108,7 +110,7 @@ class Shaper {
   readonly #layouts = [false, true].map(
     () => new Cache<string, Layout>(CACHED_CHARACTERS, weighText),
   );
-  readonly #words = new Cache<string, ShapedWord>(CACHED_CHARACTERS / 4, weighText);
+  readonly #words = new Cache<string, ShapedWord>(CACHED_WORD_CHARACTERS, weighText);
   /** As in Chromium, kerning stops at spaces unless it is asked for by name. */
   readonly #byWords: boolean;
   readonly #language: string | undefined;
@@ -232,7 +234,8 @@ class Shaper {
         layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
       }
     }
-    return run;
+    // It may be kept long, and arrays that have grown have room to spare.
+    return { ...run, glyphs: run.glyphs.slice(), xs: run.xs.slice(), ys: run.ys.slice() };
   }
 
   #shapeWord(face: Face, word: string, rightToLeft: boolean): ShapedWord {
