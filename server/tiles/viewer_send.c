@@ -3,7 +3,8 @@
 #include "server/tiles/viewer.h"
 
 enum {
-    UPDATE_BYTES = 64 << 10 /* of tiles, after which an update ends */
+    UPDATE_BYTES = 64 << 10, /* of tiles, after which an update ends */
+    SNAPSHOT_BATCH = 24,     /* tiles */
 };
 
 static const struct pwr_slot *first_missing(const struct pwr_viewer *viewer)
@@ -59,6 +60,19 @@ static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t 
     return missing->len;
 }
 
+/* Nobody watches a snapshot arrive, and masks compress better in a large batch. */
+static bool is_gathering(const struct pwr_viewer *viewer)
+{
+    guint ready = 0;
+    bool coming = false;
+    for (guint i = 0; viewer->snapshot && i < viewer->missing->len && ready < SNAPSHOT_BATCH; i++) {
+        const struct pwr_slot *slot = viewer->missing->pdata[i];
+        ready += slot->wanted->ready;
+        coming |= slot->wanted->job != NULL;
+    }
+    return coming && ready < SNAPSHOT_BATCH;
+}
+
 /* Until the first frame, a resumed viewer's old quads still show the tiles that it kept. */
 static bool may_release(const struct pwr_viewer *viewer)
 {
@@ -74,7 +88,7 @@ bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
          pwr_ledger_needs_trim(&viewer->ledger, pwr_viewer_is_pending(viewer))))
         return true;
     return viewer->hit_changed || can_activate(viewer) || owes_completion(viewer) ||
-           find_sendable(viewer, 0, 0) < viewer->missing->len;
+           (find_sendable(viewer, 0, 0) < viewer->missing->len && !is_gathering(viewer));
 }
 
 static void forget_sent(GPtrArray *missing)
