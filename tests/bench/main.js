@@ -8,6 +8,7 @@ import { paintwire, root } from "../e2e/support/paintwire.js";
 import * as canvas from "./canvas.js";
 import * as coding from "./coding.js";
 import * as commands from "./commands.js";
+import * as effects from "./effects.js";
 import * as features from "./features.js";
 import * as frames from "./frames.js";
 import * as link from "./link.js";
@@ -39,6 +40,7 @@ const suites = Object.entries({
   link,
   ...programs(),
   features,
+  effects,
   canvas,
   frames,
 });

@@ -16,12 +16,12 @@ import {
   timeRender,
 } from "./measure.js";
 
-function loadPage(folder) {
+export function loadPage(folder) {
   const page = JSON.parse(readFileSync(join(folder, "layers.json")));
   for (const layer of page.layers) {
     const bytes = execFileSync("zstd", ["-dcf", join(folder, layer.file)], { maxBuffer: 2 ** 30 });
     layer.picture = kit.MakePicture(bytes);
-    layer.paint = fill(kit.BLACK, { alphaf: layer.opacity });
+    layer.paint = fill(kit.BLACK, { alphaf: layer.opacity ?? 1 });
   }
   return page;
 }
@@ -39,7 +39,7 @@ function drawLayers(canvas, layers, isolated) {
 }
 
 /** Skia is spared a surface for each layer, and the background, wherever the picture allows. */
-function timeSkia(page) {
+export function timeSkia(page) {
   const time = ({ isolated, cleared }) =>
     timeCanvasKit(page, (canvas) => {
       if (cleared) canvas.clear(kit.parseColorString(page.background));
