@@ -86,13 +86,20 @@ int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph)
     return G_MAXINT64;
 }
 
+/* The place that an overdue task leaves is not for its own namespace. */
+static bool has_place(const struct pwr_task_namespace *space)
+{
+    const struct pwr_task_graph *graph = space->graph;
+    return space->overdue == 0 || graph->running + graph->overdue < graph->params.threads;
+}
+
 static struct pwr_task *best_task(const struct pwr_task_graph *graph)
 {
     for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++) {
         const struct pwr_task_namespace *best = NULL;
         for (const GList *link = graph->contenders[category].head; link; link = link->next) {
             const struct pwr_task_namespace *space = link->data;
-            if (!best || space->time_used < best->time_used)
+            if (has_place(space) && (!best || space->time_used < best->time_used))
                 best = space;
         }
         if (best)

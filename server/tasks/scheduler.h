@@ -21,6 +21,7 @@ struct pwr_task_namespace {
     GSequence *ready[PWR_TASK_CATEGORY_COUNT];
     GList links[PWR_TASK_CATEGORY_COUNT]; /* in the graph's `contenders` while it has ready tasks */
     int64_t time_used;                    /* processor microseconds */
+    int overdue;                          /* of its running tasks */
 };
 
 struct pwr_task_graph {
@@ -39,6 +40,8 @@ struct pwr_task_graph {
     GPtrArray *workers;
     struct pwr_worker *stepper; /* stands for the service thread in pwr_task_graph_step */
     int running, idle;
+    int overdue;  /* tasks that are past their slice and cannot give way; not among `running` */
+    bool watched; /* an idle thread will wake to look for those */
     bool quit;
 };
 

@@ -5,6 +5,8 @@
 enum {
     STACK_BYTES = 16 << 20, /* the raster recurses for each nested layer */
     SLICE_MICROSECONDS = 2000,
+    OVERDUE_MICROSECONDS = 4000,
+    MOST_OVERDUE_PER_THREAD = 3, /* or else a busy processor would make ever more of them */
     MOST_SPARE_THREADS = 64,
 };
 
@@ -17,7 +19,9 @@ struct pwr_worker {
     struct pwr_task_graph *graph;
     pthread_t thread;
     bool has_thread;
-    pthread_cond_t turn; /* signalled when its task, which gave way, may go on */
+    pthread_cond_t turn;   /* signalled when its task, which gave way, may go on */
+    struct pwr_task *task; /* while it counts as running */
+    bool overdue;
     int64_t slice_start;
     int64_t time_charged; /* the thread's processor time, when a namespace last paid for it */
     GArray *locals;
@@ -66,6 +70,12 @@ static int64_t processor_time(void)
 
 static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
 {
+    if (worker->overdue) {
+        worker->overdue = false;
+        task->space->overdue--;
+        worker->graph->overdue--;
+        worker->graph->running++;
+    }
     int64_t time = processor_time();
     task->space->time_used += MAX(time - worker->time_charged, 1);
     worker->time_charged = time;
@@ -78,6 +88,7 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
     if (graph->closing)
         task->cancelled = true;
     task->worker = worker;
+    worker->task = task;
     if (!worker->has_thread)
         worker->time_charged = processor_time();
     worker->slice_start = g_get_monotonic_time();
@@ -95,10 +106,60 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
     }
     charge_slice(worker, task);
     task->worker = NULL;
+    worker->task = NULL;
     if (task->suspended)
         task->state = PWR_TASK_BLOCKED;
     else
         pwr_scheduler_complete(task);
+}
+
+/* True if there is a thread to take this one's place. */
+static bool find_stand_in(struct pwr_task_graph *graph)
+{
+    if (graph->idle > 0)
+        return true;
+    return (int)graph->workers->len < graph->params.threads + MOST_SPARE_THREADS &&
+           pwr_worker_spawn(graph);
+}
+
+/*
+ * Some work cannot stop between slices, such as a library's decoding of an image. Such a task goes
+ * on, but other namespaces get its place, and the kernel shares the processor between them.
+ */
+static void pass_over_overdue(struct pwr_task_graph *graph)
+{
+    int64_t now = g_get_monotonic_time();
+    int most = MOST_OVERDUE_PER_THREAD * graph->params.threads;
+    for (guint i = 0; i < graph->workers->len && graph->overdue < most; i++) {
+        struct pwr_worker *worker = graph->workers->pdata[i];
+        if (!worker->task || worker->overdue || now - worker->slice_start < OVERDUE_MICROSECONDS)
+            continue;
+        worker->overdue = true;
+        worker->task->space->overdue++;
+        graph->overdue++;
+        graph->running--;
+    }
+}
+
+/* While every place is taken, one idle thread watches the clock. */
+static void rest(struct pwr_task_graph *graph, int64_t due)
+{
+    bool watches = !graph->watched && graph->running >= graph->params.threads;
+    if (watches) {
+        graph->watched = true;
+        due = MIN(due, g_get_monotonic_time() + SLICE_MICROSECONDS);
+    }
+    pwr_scheduler_sleep(graph, &graph->work_ready, due);
+    if (watches && !graph->quit) {
+        graph->watched = false;
+        pass_over_overdue(graph);
+    }
+}
+
+static void ensure_watch(struct pwr_task_graph *graph)
+{
+    if (graph->running >= graph->params.threads && !graph->watched && find_stand_in(graph))
+        pthread_cond_signal(&graph->work_ready);
 }
 
 static void *work(void *argument)
@@ -111,7 +172,7 @@ static void *work(void *argument)
         struct pwr_task *task =
             graph->running < graph->params.threads ? pwr_scheduler_take(graph) : NULL;
         if (!task) {
-            pwr_scheduler_sleep(graph, &graph->work_ready, due);
+            rest(graph, due);
             continue;
         }
         graph->running++;
@@ -120,6 +181,7 @@ static void *work(void *argument)
             continue;
         }
         graph->idle--;
+        ensure_watch(graph);
         pwr_worker_execute(worker, task);
         graph->idle++;
         graph->running--;
@@ -151,22 +213,15 @@ bool pwr_worker_spawn(struct pwr_task_graph *graph)
     return true;
 }
 
-/* True if there is a thread to take this one's place. */
-static bool find_stand_in(struct pwr_task_graph *graph)
-{
-    if (graph->idle > 0)
-        return true;
-    return (int)graph->workers->len < graph->params.threads + MOST_SPARE_THREADS &&
-           pwr_worker_spawn(graph);
-}
-
 static void give_way(struct pwr_worker *worker, struct pwr_task *task)
 {
     struct pwr_task_graph *graph = worker->graph;
     graph->running--;
+    worker->task = NULL;
     pwr_scheduler_enqueue(task);
     while (task->state != PWR_TASK_RUNNING)
         pthread_cond_wait(&worker->turn, &graph->mutex);
+    worker->task = task;
     worker->slice_start = g_get_monotonic_time();
 }
 
@@ -184,12 +239,15 @@ bool pwr_task_keep_going(struct pwr_task *task)
     pthread_mutex_lock(&graph->mutex);
     charge_slice(worker, task);
     pwr_scheduler_run_timers(graph);
-    if (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task) &&
+    bool crowded = graph->running > graph->params.threads;
+    if ((crowded ||
+         (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task))) &&
         find_stand_in(graph))
         give_way(worker, task);
     /* A namespace that now arrives has no claim to the time that this one had alone. */
     else if (!pwr_scheduler_is_outranked(task))
         graph->time_floor = MAX(graph->time_floor, task->space->time_used);
+    ensure_watch(graph);
     pthread_mutex_unlock(&graph->mutex);
     return !task->cancelled;
 }

@@ -167,6 +167,29 @@ static void a_running_task_gives_way_to_another_namespace(void **state)
     expect(fixture, "", "ba");
 }
 
+static void run_without_yielding(struct pwr_task *stubborn)
+{
+    struct fixture *fixture = ((struct named_task *)stubborn->user)->fixture;
+    sem_post(&fixture->started);
+    while (!fixture->stop)
+        g_usleep(100);
+    note_run(stubborn);
+}
+
+static void a_task_that_never_yields_holds_up_only_its_own_namespace(void **state)
+{
+    (void)state;
+    struct fixture *fixture = create_fixture(1);
+    task(fixture, 'a')->run = run_without_yielding;
+    submit(fixture, 0, "a");
+    sem_wait(&fixture->started);
+    submit(fixture, 0, "c");
+    submit(fixture, 1, "d");
+    pwr_task_graph_wait(fixture->graph);
+    fixture->stop = true;
+    expect(fixture, "dac", "dac");
+}
+
 static void a_running_background_task_gives_way_to_the_foreground(void **state)
 {
     (void)state;
@@ -216,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_timer_never_fires_early),
         cmocka_unit_test(a_light_namespace_overtakes_a_long_queue),
         cmocka_unit_test(a_running_task_gives_way_to_another_namespace),
+        cmocka_unit_test(a_task_that_never_yields_holds_up_only_its_own_namespace),
         cmocka_unit_test(a_running_background_task_gives_way_to_the_foreground),
         cmocka_unit_test(destroying_the_graph_stops_and_finishes_every_task),
         cmocka_unit_test(a_suspended_task_runs_again_when_resumed_even_if_cancelled),
