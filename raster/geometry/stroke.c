@@ -128,10 +128,11 @@ static inline void add_fold(const struct stroker *stroker, const struct side *si
         pwr_vector_scale(side->reversed ? heading->end : heading->start, direction);
     struct pwr_vector after =
         pwr_vector_scale(side->reversed ? heading->start : heading->end, direction);
-    struct pwr_vector to_crossing =
-        pwr_vector_scale(before, heading->length / sine / stroker->radius);
+    struct pwr_vector to = side->points[index - side->reversed];
+    double depth = pwr_vector_dot(pwr_vector_subtract(to, from), after) / sine;
+    struct pwr_vector to_crossing = pwr_vector_scale(before, depth / stroker->radius);
     add_beside(stroker, from, to_crossing);
-    add_beside(stroker, side->points[index - side->reversed], after);
+    add_beside(stroker, to, after);
     add_beside(stroker, from, before);
     add_beside(stroker, from, to_crossing);
 }
