@@ -186,6 +186,7 @@ struct watcher watcher_connect(const struct server *server, const char *session,
     Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
     Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
     settings.tile_limit = tile_limit;
+    settings.lossless = true;
     request.settings = &settings;
     send_request(&watcher, &request);
     return watcher;
