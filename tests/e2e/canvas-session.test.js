@@ -411,5 +411,7 @@ test("a server that is gone gives an error that names it", async () => {
   const session = await connect(url, { reconnectFor: 100 });
   await server.stop("SIGKILL");
   await assert.rejects(session.commit(), { message: `lost the connection to ${url}` });
-  await assert.rejects(connect(url), { message: `cannot connect to ${url}` });
+  await assert.rejects(connect(url), {
+    message: `cannot connect to ${url}: connect ECONNREFUSED 127.0.0.1:${server.port}`,
+  });
 });

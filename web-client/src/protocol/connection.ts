@@ -88,7 +88,7 @@ export class Connection {
     socket.onerror = (event) => {
       // Only Node says why, such as a certificate that it does not trust.
       const { message } = event as ErrorEvent;
-      if (!message || this.#openedAt !== undefined) return;
+      if (!message || reconnect || this.#openedAt !== undefined) return;
       cause = new PaintwireError(ErrorCode.System, `cannot connect to ${socket.url}: ${message}`);
     };
     socket.onclose = () => this.#retryLater(cause);
