@@ -36,7 +36,8 @@
 /* A command is: op | first row << 8 | end row << 16 | flags << 24, then `color`, `a` and `b`. */
 #define COMMAND_WORDS 4
 
-#define OP_COVER_RECT 0 /* a: left | right << 16; b: top | bottom << 16, in reach of all its rows  \
+#define OP_COVER_RECT                                                                              \
+    0                   /* a: left | right << 16; b: top | bottom << 16, in reach of all its rows  \
                          */
 #define OP_COVER_MASK 1 /* a: byte offset of the block's corner; b: MASK_ fields */
 #define OP_COVER_PATH 2 /* a: PATH_ payload; b: segment count */

@@ -8,9 +8,10 @@
 #include "raster/prepare/rasterizer.h"
 
 #define LIGHT_COMMANDS 2048
-#define MOST_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE) /* bounds a batch of masks, and the blending  \
-                                                      */
-#define OP_LIFTED 254                                /* marks a command for removal */
+/* Bounds a batch of masks, and the blending. */
+#define MOST_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
+
+#define OP_LIFTED 254 /* marks a command for removal */
 
 /* What is drawn over the glyphs of one block, found by going back through its commands. */
 struct overdraw {

@@ -78,7 +78,8 @@ static void draw_triangle(const struct pwr_ink *ink, const struct pwr_vertices *
     struct pwr_brush brush;
     pwr_brush_init(&brush, ink->canvas, &source, ink->paint);
     painter.brush = &brush;
-    struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, 3, 1, .simple = true};
+    struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, 3, 1,
+                                   .simple = true};
     pwr_cover_polygon(&painter, &triangle, &PWR_MATRIX_IDENTITY, box, PWR_FILL_NONZERO, false);
 }
 

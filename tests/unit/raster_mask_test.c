@@ -4,7 +4,7 @@
 #include "tests/support/test.h"
 
 #define SIDE 16
-#define CORNER (PWR_TILE_SIZE - SIDE / 2)
+#define CORNER (PWR_TILE_SIZE - 8)
 
 /* Every alpha once. */
 static struct pwr_image *create_ramp(void)
