@@ -115,7 +115,7 @@ test("a write that hangs delays no viewer, and a kill then leaves the old scene"
   const finished = producer.finish().then(() => "stored");
   assert.deepEqual(await colorOf(server, "a"), GREEN);
   const pipe = await open(draft);
-  assert.equal((await pipe.read(Buffer.alloc(1000))).bytesRead, 1000);
+  assert.equal((await pipe.read(Buffer.alloc(1000), 0, 1000, null)).bytesRead, 1000);
   await server.stop("SIGKILL");
   await pipe.close();
   assert.equal(await Promise.race([finished, "not acknowledged"]), "not acknowledged");
