@@ -1,4 +1,4 @@
-/* Source-over for one premultiplied pixel. The kernel and the compositor do the same in SIMD. */
+/* Arithmetic on one pixel. The kernel and the compositor do the same source-over in SIMD. */
 #pragma once
 
 #include <stdint.h>
@@ -20,4 +20,13 @@ static inline uint32_t pwr_pixel_over(uint32_t source, uint32_t coverage, uint32
     uint32_t rest = 255 - pwr_divide_pair((source >> 24) * coverage);
     return pwr_divide_pair((source & pair) * coverage + (destination & pair) * rest) |
            pwr_divide_pair((source >> 8 & pair) * coverage + (destination >> 8 & pair) * rest) << 8;
+}
+
+static inline uint32_t pwr_pixel_premultiply(uint32_t straight)
+{
+    const uint32_t pair = 0x00ff00ff;
+    uint32_t alpha = straight >> 24;
+    uint32_t opaque = straight | 0xff000000;
+    return pwr_divide_pair((opaque & pair) * alpha) | pwr_divide_pair((opaque >> 8 & pair) * alpha)
+                                                          << 8;
 }

@@ -2,27 +2,19 @@
 
 #include <glib.h>
 
+#include "codec/base/pixel.h"
+
 /* Two channels in one word, each with 16 bits of room. */
 #define EVEN_BYTES 0x00FF00FFU
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 
-static uint32_t scale_pair(uint32_t pair, uint32_t alpha)
-{
-    uint32_t product = pair * alpha + 0x00800080U;
-    return (product + (product >> 8 & EVEN_BYTES)) >> 8 & EVEN_BYTES;
-}
-
 void pwr_pixels_premultiply(uint32_t *pixels, size_t count)
 {
     if (pwr_pixels_are_opaque(pixels, count))
         return;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t alpha = pixels[i] >> 24;
-        uint32_t opaque = pixels[i] | PWR_PIXEL_OPAQUE;
-        pixels[i] = scale_pair(opaque & EVEN_BYTES, alpha) |
-                    scale_pair(opaque >> 8 & EVEN_BYTES, alpha) << 8;
-    }
+    for (size_t i = 0; i < count; i++)
+        pixels[i] = pwr_pixel_premultiply(pixels[i]);
 }
 
 void pwr_pixels_unpremultiply(uint32_t *pixels, size_t count)

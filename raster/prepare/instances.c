@@ -1,5 +1,6 @@
 #include "raster/prepare/instances.h"
 
+#include "codec/base/pixel.h"
 #include "raster/prepare/analytic.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/shape.h"
@@ -52,15 +53,6 @@ static void draw_separately(const struct stamp *stamp, uint32_t index)
     pwr_draw_leaf(stamp->ink->canvas, &draw, &matrix, bounds);
 }
 
-static inline uint32_t premultiply_bytes(uint32_t straight)
-{
-    uint32_t alpha = straight >> 24;
-    uint32_t red_blue = (straight & 0xff00ff) * alpha + 0x800080;
-    uint32_t green = (straight & 0xff00) * alpha + 0x8000;
-    return ((red_blue + (red_blue >> 8 & 0xff00ff)) >> 8 & 0xff00ff) |
-           ((green + (green >> 8)) >> 8 & 0xff00) | alpha << 24;
-}
-
 G_ALWAYS_INLINE static inline void prefetch(const struct pwr_instances *instances, uint32_t index)
 {
     __builtin_prefetch(&instances->positions[index]);
@@ -81,7 +73,7 @@ static void stamp_batch(const struct stamp *stamp, uint32_t first, uint32_t end)
         uint32_t index = pwr_matches_get(&stamp->matches, i);
         double size = instances->sizes ? instances->sizes[index] : 1;
         if (instances->colors)
-            pwr_brush_init_flat(&ink->brush, premultiply_bytes(instances->colors[index]));
+            pwr_brush_init_flat(&ink->brush, pwr_pixel_premultiply(instances->colors[index]));
         if (stamp->radius > 0 && stamp->radius * size <= PWR_LARGEST_CIRCLE) {
             struct pwr_vector at =
                 pwr_vector_map(&ink->matrix, pwr_vector_of(instances->positions[index]));
