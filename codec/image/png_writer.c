@@ -91,11 +91,29 @@ static bool write_header(struct pwr_png_writer *writer, struct pwr_error *error)
            write_chunk(writer, "IHDR", 8 + sizeof format, error);
 }
 
+/*
+ * At the start of a stream ISA-L's main loop hashes a register that holds an address, so equal
+ * pictures would now and then differ in their bytes. Four bytes, flushed alone, start the stream
+ * without reaching that loop.
+ */
+static void start_stream(struct isal_zstream *stream)
+{
+    const uint32_t first_bytes = 4;
+    uint32_t rest = stream->avail_in - first_bytes;
+    stream->avail_in = first_bytes;
+    stream->flush = SYNC_FLUSH;
+    isal_deflate(stream);
+    stream->flush = NO_FLUSH;
+    stream->avail_in = rest;
+}
+
 static bool compress_batch(struct pwr_png_writer *writer, bool last, struct pwr_error *error)
 {
     struct isal_zstream *stream = &writer->stream;
     stream->next_in = writer->batch;
     stream->avail_in = (uint32_t)writer->batch_used;
+    if (stream->total_in == 0)
+        start_stream(stream);
     stream->end_of_stream = last;
     writer->batch_used = 0;
 
