@@ -35,3 +35,5 @@ add_subdirectory(demo)
 
 enable_testing()
 add_subdirectory(tests)
+
+include(cmake/install.cmake)
