@@ -13,7 +13,8 @@ import {
 } from "../e2e/canvas/libraries.js";
 import { startServer } from "../e2e/support/paintwire.js";
 import { seededRandom } from "../e2e/support/random.js";
-import { disagreement, figure, geometricMean, printHead, printRow, speedUp } from "./measure.js";
+import { disagreement, geometricMean } from "./measure.js";
+import { figure, printHead, printRow, speedUp } from "./report.js";
 
 const DRAWS = 20_000;
 const RUNS = 15;

@@ -1,5 +1,5 @@
 // Skia's side of the comparisons: CanvasKit replaying a picture that it has already parsed.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { kit, record } from "../e2e/drawings/kit.js";
 import { temporaryFolder } from "../e2e/support/paintwire.js";
@@ -22,18 +22,24 @@ export function timeCanvasKit({ width, height }, draw) {
   return { ...timing, picture };
 }
 
-/** Records a frame into a `.skp` file, and times CanvasKit on what it reads back from that. */
-export function recordAndTime(draw) {
-  const recorded = record(FRAME.width, FRAME.height, draw);
-  const bytes = recorded.serialize();
+/** Records a frame into a new `.skp` file. */
+export function recordFile({ width, height }, draw) {
+  const recorded = record(width, height, draw);
   const file = join(temporaryFolder(), "frame.skp");
-  writeFileSync(file, bytes);
-  const picture = kit.MakePicture(bytes);
-  const timing = timeCanvasKit(FRAME, (canvas) => {
+  writeFileSync(file, recorded.serialize());
+  recorded.delete();
+  return file;
+}
+
+/** Times CanvasKit on the picture that it reads from a file. */
+export function timeFile(size, file) {
+  const picture = kit.MakePicture(readFileSync(file));
+  const timing = timeCanvasKit(size, (canvas) => {
     canvas.clear(kit.TRANSPARENT);
     canvas.drawPicture(picture);
   });
-  recorded.delete();
   picture.delete();
   return { ...timing, file };
 }
+
+export const recordAndTime = (draw) => timeFile(FRAME, recordFile(FRAME, draw));

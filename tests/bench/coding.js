@@ -13,12 +13,13 @@ import { corpusPages } from "../e2e/support/corpus.js";
 import { paintwire, snapshot, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
 import { compare, readPng } from "../e2e/support/pictures.js";
 import { startRelay } from "../e2e/support/relay.js";
-import { exactness, figure, kilobytes, printHead, printRow, speedUp } from "./measure.js";
+import { exactness } from "./measure.js";
+import { figure, kilobytes, printHead, printRow, speedUp } from "./report.js";
 
 const RUNS = 3;
 
 /** A snapshot, with every byte that the server sent for it. */
-async function countedSnapshot(server, name, quality) {
+export async function countedSnapshot(server, name, quality) {
   const relay = await startRelay(server.port);
   const url = `${relay.origin.replace("http", "ws")}/s/${name}`;
   const picture = await snapshot(url, ["--quality", quality]);

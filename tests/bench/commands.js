@@ -1,9 +1,11 @@
-// What a user waits for: whole commands, and the viewer in Chromium, on captured pages.
+// What a user waits for: whole commands, HTTP requests, and the viewer in Chromium.
 import { join } from "node:path";
 import { launchChromium } from "../e2e/support/browser.js";
 import { corpusPages } from "../e2e/support/corpus.js";
 import { paintwire, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
-import { figure, median, middleOf, printHead, printRow } from "./measure.js";
+import { median, middleOf } from "./measure.js";
+import { figure, printHead, printRow, timeTarget } from "./report.js";
+import { makeScene } from "./scenes/index.js";
 
 const RUNS = 3;
 
@@ -19,34 +21,58 @@ async function timeViewer(page, server, folder, name) {
   return middleOf(times);
 }
 
-export const rows = corpusPages;
+async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  await response.arrayBuffer();
+}
 
-export async function run(pages) {
+/** Each run has a session of its own, so that nothing is ready. */
+async function timeRoute(server, input, name, route) {
+  for (let run = 0; run < RUNS; run++) await server.publish(input, `${name}-${run}`);
+  return median(RUNS, (run) => download(`${server.pageUrl(`${name}-${run}`)}/${route}`));
+}
+
+async function timeAll(input, page) {
   const output = ["-o", join(temporaryFolder(), "picture.png")];
+  const server = await startServer();
+  const snapshot = (run) => paintwire(["snapshot", server.socketUrl(`scene-${run}`), ...output]);
+  const times = [
+    await median(RUNS, () => paintwire(["render", input, "--backend", "cpu", ...output])),
+    await median(RUNS, (run) => server.publish(input, `scene-${run}`)),
+    await median(RUNS, snapshot),
+    await median(RUNS, snapshot),
+    await timeRoute(server, input, "image", "image.png"),
+    await timeRoute(server, input, "tile", "tiles/0/0/0.png"),
+    await timeViewer(page, server, input, "scene"),
+  ];
+  await server.stop();
+  return times;
+}
+
+const SMALL = { name: "dashboard, small", scene: ["dashboard with shadows", "small"] };
+const LARGE = { name: "map, large", scene: ["map", "large"] };
+
+export const rows = () => [SMALL, LARGE, ...corpusPages()];
+
+export async function run(chosen) {
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   printHead(
-    "Whole commands, all threads, ms",
-    "Page",
+    "Whole commands and requests, ms",
+    "Input",
     "render",
     "publish",
     "snapshot",
     "snapshot again",
+    "image.png",
+    "An HTTP tile",
     "Viewer sharp",
   );
-  for (const { name, folder } of pages) {
-    const server = await startServer();
-    // Each run has a session of its own, so that the first snapshot finds no tiles ready.
-    const snapshot = (at) => paintwire(["snapshot", server.socketUrl(`${name}-${at}`), ...output]);
-    const times = [
-      await median(RUNS, () => paintwire(["render", folder, "--backend", "cpu", ...output])),
-      await median(RUNS, (at) => server.publish(folder, `${name}-${at}`)),
-      await median(RUNS, snapshot),
-      await median(RUNS, snapshot),
-      await timeViewer(page, server, folder, name),
-    ];
-    printRow(name, ...times.map(figure));
-    await server.stop();
+  for (const row of chosen) {
+    const times = await timeAll(row.folder ?? makeScene(...row.scene).file, page);
+    printRow(row.name, ...times.map(figure));
+    if (row === SMALL) timeTarget("`render` of a small scene, start to end", 50, times[0]);
   }
   await browser.close();
 }

@@ -7,8 +7,9 @@ import { fill, kit } from "../e2e/drawings/kit.js";
 import { root, temporaryFolder } from "../e2e/support/paintwire.js";
 import { seededRandom } from "../e2e/support/random.js";
 import { FRAME, recordAndTime } from "./canvaskit.js";
-import { disagreement, figure, printHead, printRow, speedUp, timeRender } from "./measure.js";
+import { disagreement, timeRender } from "./measure.js";
 import { loadPage, timeSkia } from "./pages.js";
+import { figure, printHead, printRow, speedUp } from "./report.js";
 
 // CanvasKit takes a quarter of a second for each copy of a convolution.
 const COPIES = 4;

@@ -2,15 +2,8 @@
 import { drawings } from "../e2e/drawings/index.js";
 import { kit, SIZE } from "../e2e/drawings/kit.js";
 import { FRAME, recordAndTime } from "./canvaskit.js";
-import {
-  disagreement,
-  figure,
-  geometricMean,
-  printHead,
-  printRow,
-  speedUp,
-  timeRender,
-} from "./measure.js";
+import { disagreement, geometricMean, timeRender } from "./measure.js";
+import { figure, printHead, printRow, speedUp } from "./report.js";
 
 // Not a multiple of the tile size, so that no two copies meet the tiles alike.
 const PITCH = 270;

@@ -1,7 +1,8 @@
 // Time per frame, and memory, over a long run of commits.
 import { connect } from "paintwire";
 import { startServer } from "../e2e/support/paintwire.js";
-import { figure, middleOf, printHead, printRow } from "./measure.js";
+import { middleOf } from "./measure.js";
+import { figure, printHead, printRow } from "./report.js";
 
 const FRAMES = 10_000;
 const SAMPLE = 1000;

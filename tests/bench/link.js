@@ -10,7 +10,8 @@ import { blank, compare, crop, overWhite, paste } from "../e2e/support/pictures.
 import { startRelay } from "../e2e/support/relay.js";
 import { SENTENCE, writeTypedPage } from "../e2e/support/typing.js";
 import { jump, quiet, ready, statsOf } from "../e2e/support/viewing.js";
-import { exactness, figure, kilobytes, middleOf, printHead, printRow, speedUp } from "./measure.js";
+import { exactness, middleOf } from "./measure.js";
+import { figure, kilobytes, printHead, printRow, speedUp } from "./report.js";
 
 const PROSE = ["apache-ja", "python-functions", "rust-book"];
 const WINDOW = { width: 1280, height: 800 };

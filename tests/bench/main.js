@@ -1,66 +1,68 @@
-// `./dev bench [FILTER]`. FILTER is a regular expression over "SUITE/ROW"; see docs/performance.md.
+// `./dev bench [FILTER] [OPTION...]`; see docs/performance.md.
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { needsCorpus } from "../e2e/support/corpus.js";
 import { paintwire, root } from "../e2e/support/paintwire.js";
-import * as canvas from "./canvas.js";
-import * as coding from "./coding.js";
-import * as commands from "./commands.js";
-import * as effects from "./effects.js";
-import * as features from "./features.js";
-import * as frames from "./frames.js";
-import * as link from "./link.js";
-import * as native from "./native.js";
-import * as pages from "./pages.js";
+import { buildTarget } from "./measure.js";
+import { filter, seed, update } from "./options.js";
+import { print, printed, printHead, printRow, printTargets } from "./report.js";
+import { updateDocs } from "./update.js";
+
+const SCRIPTS = `native pages documents delivery threads commands coding link features effects
+  canvas frames`.split(/\s+/);
 
 /** Each NAME_bench.c here is a program that prints its own tables. */
 function programs() {
   const names = readdirSync(join(root, "tests/bench")).flatMap(
     (file) => /^(.*)_bench\.c$/.exec(file)?.[1] ?? [],
   );
-  const suite = (name) => ({
+  return names.map((name) => ({
+    name,
     rows: () => [{ name: "" }],
     run() {
-      execFileSync("cmake", ["--build", "build", "--target", `${name}_bench`], { cwd: root });
-      console.log();
-      execFileSync(join(root, "build", `${name}_bench`), { stdio: "inherit" });
+      buildTarget(`${name}_bench`);
+      const options = { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] };
+      print(`\n${execFileSync(join(root, "build", `${name}_bench`), options).trim()}`);
     },
-  });
-  return Object.fromEntries(names.map((name) => [name, suite(name)]));
+  }));
 }
 
-const filter = new RegExp(process.argv[2] ?? "");
-const suites = Object.entries({
-  pages,
-  native,
-  commands,
-  coding,
-  link,
-  ...programs(),
-  features,
-  effects,
-  canvas,
-  frames,
-});
-const chosen = suites
-  .map(([suite, { rows, run }]) => ({
-    run,
-    rows: rows().filter(({ name }) => filter.test(`${suite}/${name}`)),
-  }))
-  .filter(({ rows }) => rows.length > 0);
-
-if (needsCorpus.skip) console.error(`Skipping the captured pages: ${needsCorpus.skip}`);
-if (chosen.length === 0) {
-  console.error(
-    `Nothing matches ${filter}. The suites are ${suites.map(([name]) => name).join(", ")}.`,
-  );
+function refuse(message) {
+  console.error(message);
   process.exit(2);
 }
 
+const scripts = SCRIPTS.map(async (name) => ({ name, ...(await import(`./${name}.js`)) }));
+const suites = [...(await Promise.all(scripts)), ...programs()];
+const chosen = suites
+  .map(({ name: suite, rows, run }) => {
+    const all = rows();
+    const matches = all.filter(({ name }) => filter.test(`${suite}/${name}`));
+    return { run, rows: matches, whole: matches.length === all.length };
+  })
+  .filter(({ rows }) => rows.length > 0);
+
+if (needsCorpus.skip) console.error(`Skipping the captured pages: ${needsCorpus.skip}`);
+if (chosen.length === 0)
+  refuse(`Nothing matches ${filter}. The suites are ${suites.map(({ name }) => name).join(", ")}.`);
+if (update && (needsCorpus.skip || !chosen.every(({ whole }) => whole)))
+  refuse("--update needs the corpus and whole suites, as with '^(native|pages)/'.");
+
+printHead("Machine", "Program", "Processor", "Cores", "Node", "Seed");
 const version = (await paintwire(["--version"])).stdout.trim();
-console.log(
-  `${version} on ${cpus().length} cores of ${cpus()[0].model}, with Node ${process.version}`,
-);
-for (const { run, rows } of chosen) await run(rows);
+printRow(version, cpus()[0].model, cpus().length, process.versions.node, seed);
+for (const { run, rows } of chosen) {
+  // One suite's failure does not cost the others' figures.
+  try {
+    await run(rows);
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+  }
+}
+printTargets();
+if (update) updateDocs(printed());
+// A suite that failed may have left a server or a browser open.
+process.exit();

@@ -1,22 +1,34 @@
-// Timing, and tables of the results in Markdown.
+// Timing, and checking that both sides drew the same.
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { paintwire, temporaryFolder } from "../e2e/support/paintwire.js";
+import { paintwire, root, temporaryFolder } from "../e2e/support/paintwire.js";
 import { compare, readPng } from "../e2e/support/pictures.js";
 
 const LEAST_RUNS = 3;
 const MOST_RUNS = 25;
-const BUDGET_MS = 400;
+const BUDGET_MS = 250;
+
+export function buildTarget(target) {
+  execFileSync("cmake", ["--build", "build", "--target", target], { cwd: root });
+}
+
+/** The processor time of `work`, in milliseconds, less what Node's other threads add to it. */
+export function processorTime(work) {
+  const [usage, start] = [process.cpuUsage(), performance.now()];
+  work();
+  const [wall, { user, system }] = [performance.now() - start, process.cpuUsage(usage)];
+  return Math.min(wall, (user + system) / 1000);
+}
 
 /**
- * The fastest of several runs, in milliseconds, after one to warm the caches. Other work on the
+ * The least processor time of several runs, after one to warm the caches. Other work on the
  * machine can only add time, so the fastest run is the most repeatable. `setUp` is not timed.
  */
 export function fastest(work, setUp = () => {}) {
   const once = () => {
     setUp();
-    const start = performance.now();
-    work();
-    return performance.now() - start;
+    return processorTime(work);
   };
   const runs = Math.min(MOST_RUNS, Math.max(LEAST_RUNS, Math.floor(BUDGET_MS / once())));
   return { runs, milliseconds: Math.min(...Array.from({ length: runs }, once)) };
@@ -37,21 +49,25 @@ export function middleOf(values) {
   return [...values].sort((a, b) => a - b)[values.length >> 1];
 }
 
-/** Paintwire's fastest of `runs` on one thread of the native back end, and its picture. */
-export async function timeRender(input, runs) {
+/** Paintwire's least processor time and `wall` time on the native back end, and its picture. */
+export async function timeRender(input, runs, threads = 1) {
   const file = join(temporaryFolder(), "picture.png");
-  const options = ["--backend", "cpu", "--threads", 1, "--repeat", runs + 1, "-o", file];
-  const { stdout, stderr } = await paintwire(["render", input, ...options]);
-  const [, milliseconds] = /fastest ([\d.]+) ms/.exec(stdout + stderr);
-  return { milliseconds: Number(milliseconds), picture: readPng(file) };
+  const options = ["--backend", "cpu", "--threads", threads, "--repeat", runs + 1, "-o", file];
+  const { stdout } = await paintwire(["render", input, ...options]);
+  const [, wall, milliseconds] = /fastest ([\d.]+) ms.*least CPU ([\d.]+) ms/.exec(stdout);
+  const picture = readPng(file);
+  rmSync(file);
+  return { milliseconds: Number(milliseconds), wall: Number(wall), picture };
 }
 
 /** Edges differ between any two rasterizers. Past this, one of them drew something else. */
 const MOST_PERCENT_OFF = 2;
 
 /** The percentage of pixels off by more than 64, for a table. Too many fail the benchmark. */
-export function disagreement(picture, reference) {
-  const percent = compare(picture, reference).percentOver(64);
+export const disagreement = (picture, reference) => worstDisagreement([[picture, reference]]);
+
+export function worstDisagreement(pairs) {
+  const percent = Math.max(...pairs.map((pair) => compare(...pair).percentOver(64)));
   if (percent <= MOST_PERCENT_OFF) return `${percent.toFixed(2)}%`;
   process.exitCode = 1;
   return `**${percent.toFixed(2)}%: the pictures differ**`;
@@ -66,18 +82,4 @@ export function exactness(exact) {
 
 export function geometricMean(values) {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-}
-
-export const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
-export const kilobytes = (bytes) => figure(bytes / 1000);
-export const speedUp = (ratio) => `${figure(ratio)}×`;
-
-export function printRow(...cells) {
-  console.log(`| ${cells.join(" | ")} |`);
-}
-
-export function printHead(title, ...headings) {
-  console.log(`\n### ${title}\n`);
-  printRow(...headings);
-  console.log(`|---|${"--:|".repeat(headings.length - 1)}`);
 }

@@ -7,3 +7,23 @@ foreach(source IN LISTS bench_sources)
     target_link_libraries(${name} PRIVATE server)
     add_dependencies(${name} paintwire)
 endforeach()
+
+# The `peers` target is a program for each other rasterizer that is installed.
+add_custom_target(peers)
+function(add_peer name)
+    set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/peers)
+    add_executable(${name}_peer EXCLUDE_FROM_ALL ${folder}/main.c ${folder}/${name}.c)
+    target_link_libraries(${name}_peer PRIVATE m ${ARGN})
+    paintwire_use(${name}_peer glib-2.0 jansson)
+    add_dependencies(peers ${name}_peer)
+endfunction()
+
+pkg_check_modules(cairo QUIET IMPORTED_TARGET cairo-ft)
+if(cairo_FOUND)
+    add_peer(cairo PkgConfig::cairo)
+endif()
+# Its package has no version file, and the names in its C API date from 0.20.
+find_package(blend2d QUIET)
+if(blend2d_FOUND)
+    add_peer(blend2d blend2d::blend2d)
+endif()

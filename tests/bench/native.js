@@ -1,59 +1,66 @@
-// Busy frames, beside CanvasKit and beside Skia built for this machine (@napi-rs/canvas).
-import { createCanvas } from "@napi-rs/canvas";
-import { FRAME, recordAndTime } from "./canvaskit.js";
-import {
-  disagreement,
-  fastest,
-  figure,
-  geometricMean,
-  printHead,
-  printRow,
-  speedUp,
-  timeRender,
-} from "./measure.js";
-import { drawWithCanvas2d, drawWithCanvasKit } from "./painters.js";
-import { workloads } from "./workloads.js";
+// Generated scenes, beside native Skia (@napi-rs/canvas), Blend2D and Cairo.
+import { shrink } from "../e2e/support/pictures.js";
+import { geometricMean, timeRender, worstDisagreement } from "./measure.js";
+import { installedPeers } from "./peers.js";
+import { figure, printHead, printRow, ratioTarget, speedUp } from "./report.js";
+import { allRows, makeScene, sceneTitle } from "./scenes/index.js";
+import { timeBestSkia } from "./skia.js";
 
-/** The canvas only records calls, and rasterizes them all when a pixel is read. That is timed. */
-function timeNativeSkia(marks) {
-  const { width, height } = FRAME;
-  const context = createCanvas(width, height).getContext("2d");
-  const timing = fastest(
-    () => context.getImageData(0, 0, 1, 1),
-    () => {
-      context.clearRect(0, 0, width, height);
-      context.save();
-      for (const mark of marks) drawWithCanvas2d(context, mark);
-      context.restore();
-    },
+/** The least speed-ups that we aim for: the geometric mean, and on any one scene. */
+const TARGETS = { Skia: [4, 2], Blend2D: [2, 1] };
+
+export const rows = allRows;
+
+/** Prints a row, and gives the speed-up over Skia and over each peer, or null. */
+async function race({ scene: name, size }, peers) {
+  const scene = makeScene(name, size);
+  const skia = timeBestSkia(scene);
+  const others = [skia, ...peers.map((peer) => peer.time(scene, skia.runs))];
+  const ours = await timeRender(scene.file, skia.runs);
+  const ratios = others.map((other) => other && other.milliseconds / ours.milliseconds);
+  const pictures = ({ picture, snapsGlyphs }) =>
+    [ours.picture, picture].map((side) => (snapsGlyphs ? shrink(side, 2) : side));
+  printRow(
+    name,
+    figure(ours.milliseconds),
+    ...others.flatMap((other, at) =>
+      other ? [figure(other.milliseconds), speedUp(ratios[at])] : ["", ""],
+    ),
+    worstDisagreement(others.filter(Boolean).map(pictures)),
   );
-  return { ...timing, picture: context.getImageData(0, 0, width, height) };
+  return ratios;
 }
 
-export const rows = () => Object.entries(workloads).map(([name, make]) => ({ name, make }));
-
-export async function run(frames) {
-  printHead(
-    "Busy frames, one thread",
-    "Frame",
-    "CanvasKit, ms",
-    "Native Skia, ms",
-    "Paintwire, ms",
-    "Speed-up over the faster",
-    "Off by over 64",
-  );
-  const ratios = [];
-  for (const { name, make } of frames) {
-    const marks = make();
-    const wasm = recordAndTime((canvas) => {
-      for (const mark of marks) drawWithCanvasKit(canvas, mark);
-    });
-    const native = timeNativeSkia(marks);
-    const ours = await timeRender(wasm.file, native.runs);
-    ratios.push(Math.min(wasm.milliseconds, native.milliseconds) / ours.milliseconds);
-    const times = [wasm, native, ours].map(({ milliseconds }) => figure(milliseconds));
-    const checks = [wasm, native].map(({ picture }) => disagreement(ours.picture, picture));
-    printRow(name, ...times, speedUp(ratios.at(-1)), checks.join(", "));
+function printSummary(peers, results) {
+  const headings = ["Peer", "Scenes", "Speed-up, geometric mean", "Least", "Which is"];
+  printHead("Scenes by peer", ...headings);
+  for (const [at, { name, version }] of peers.entries()) {
+    const drawn = results.filter(({ ratios }) => ratios[at]);
+    if (drawn.length === 0) continue;
+    const ratios = drawn.map((result) => result.ratios[at]);
+    const [mean, least] = [geometricMean(ratios), Math.min(...ratios)];
+    const worst = drawn[ratios.indexOf(least)].name;
+    printRow(`${name} ${version}`, drawn.length, speedUp(mean), speedUp(least), worst);
+    if (!TARGETS[name]) continue;
+    ratioTarget(`Raster beside ${name}, geometric mean`, TARGETS[name][0], mean);
+    ratioTarget(`Raster beside ${name}, worst scene`, TARGETS[name][1], least);
   }
-  printRow("Geometric mean", "", "", "", `**${speedUp(geometricMean(ratios))}**`, "");
+}
+
+export async function run(chosen) {
+  const peers = installedPeers();
+  const all = [{ name: "Skia", version: "of @napi-rs/canvas" }, ...peers];
+  const results = [];
+  for (const size of new Set(chosen.map((row) => row.size))) {
+    printHead(
+      sceneTitle(size),
+      "Scene",
+      "Paintwire, ms",
+      ...all.flatMap(({ name }) => [`${name}, ms`, "Speed-up"]),
+      "Off by over 64",
+    );
+    for (const row of chosen.filter((other) => other.size === size))
+      results.push({ name: row.name, ratios: await race(row, peers) });
+  }
+  printSummary(all, results);
 }

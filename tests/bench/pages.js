@@ -6,15 +6,8 @@ import { fill, kit } from "../e2e/drawings/kit.js";
 import { corpusPages } from "../e2e/support/corpus.js";
 import { compare } from "../e2e/support/pictures.js";
 import { timeCanvasKit } from "./canvaskit.js";
-import {
-  disagreement,
-  figure,
-  geometricMean,
-  printHead,
-  printRow,
-  speedUp,
-  timeRender,
-} from "./measure.js";
+import { disagreement, geometricMean, timeRender } from "./measure.js";
+import { figure, printHead, printRow, ratioTarget, speedUp } from "./report.js";
 
 export function loadPage(folder) {
   const page = JSON.parse(readFileSync(join(folder, "layers.json")));
@@ -79,4 +72,5 @@ export async function run(pages) {
     );
   }
   printRow("Geometric mean", "", "", "", `**${speedUp(geometricMean(ratios))}**`, "");
+  ratioTarget("Captured pages, beside CanvasKit", 8, geometricMean(ratios));
 }

@@ -1,4 +1,4 @@
-// Draws the marks of workloads.js, once in CanvasKit's terms and once in Canvas 2D's.
+// Draws the marks of scenes/marks.js, once in CanvasKit's terms and once in Canvas 2D's.
 import { createCanvas, GlobalFonts, loadImage, Path2D } from "@napi-rs/canvas";
 import { checks, fill, font, fontFile, kebab, kit, path, rounded } from "../e2e/drawings/kit.js";
 
@@ -6,7 +6,8 @@ const TEXTURE_SIZE = 256;
 const SHADOW = { color: [0, 0, 0, 128], offset: 6 };
 
 const texture = checks(TEXTURE_SIZE, 32);
-const nativeTexture = await loadImage(Buffer.from(texture.encodeToBytes()));
+export const texturePng = Buffer.from(texture.encodeToBytes());
+const nativeTexture = await loadImage(texturePng);
 const nativePattern = createCanvas(1, 1).getContext("2d").createPattern(nativeTexture, "repeat");
 GlobalFonts.register(fontFile("sans"), "Bench Sans");
 
@@ -34,7 +35,10 @@ function skiaPaint(mark) {
     paint.setStrokeWidth(mark.width);
     paint.setStrokeMiter(10);
   }
-  if (mark.round) paint.setStrokeJoin(kit.StrokeJoin.Round);
+  if (mark.round) {
+    paint.setStrokeJoin(kit.StrokeJoin.Round);
+    paint.setStrokeCap(kit.StrokeCap.Round);
+  }
   if (mark.dash) paint.setPathEffect(kit.PathEffect.MakeDash(mark.dash));
   if (mark.blend) paint.setBlendMode(kit.BlendMode[mark.blend]);
   if (mark.blur)
@@ -58,9 +62,12 @@ function skiaShape(canvas, mark, paint) {
 }
 
 export function drawWithCanvasKit(canvas, mark) {
-  if (mark.clip) {
-    canvas.save();
-    canvas.clipPath(path(mark.clip), kit.ClipOp.Intersect, true);
+  const saves = mark.clip || mark.matrix;
+  if (saves) canvas.save();
+  if (mark.clip) canvas.clipPath(path(mark.clip), kit.ClipOp.Intersect, true);
+  if (mark.matrix) {
+    const [a, b, c, d, e, f] = mark.matrix;
+    canvas.concat([a, c, e, b, d, f, 0, 0, 1]);
   }
   if (mark.shadow) {
     const maskFilter = kit.MaskFilter.MakeBlur(kit.BlurStyle.Normal, mark.shadow, true);
@@ -69,7 +76,7 @@ export function drawWithCanvasKit(canvas, mark) {
     skiaShape(canvas, below, fill(skiaColor(SHADOW.color), { maskFilter }));
   }
   skiaShape(canvas, mark, skiaPaint(mark));
-  if (mark.clip) canvas.restore();
+  if (saves) canvas.restore();
 }
 
 function canvasStyle(context, { color, gradient, pattern }) {
@@ -96,18 +103,20 @@ function canvasShape(context, mark) {
   return mark.width ? context.stroke(outline) : context.fill(outline);
 }
 
-/** All marks of a workload set the same properties, so none needs a save but for its clip. */
-export function drawWithCanvas2d(context, mark) {
-  if (mark.clip) {
-    context.save();
-    context.clip(new Path2D(mark.clip));
-  }
+function drawWithCanvas2d(context, mark) {
+  const saves = mark.clip || mark.matrix || mark.blend || mark.blur || mark.shadow;
+  if (saves) context.save();
+  if (mark.clip) context.clip(new Path2D(mark.clip));
+  if (mark.matrix) context.transform(...mark.matrix);
   context[mark.width ? "strokeStyle" : "fillStyle"] = mark.image
     ? "black"
     : canvasStyle(context, mark);
-  if (mark.width) context.lineWidth = mark.width;
-  if (mark.round) context.lineJoin = "round";
-  if (mark.dash) context.setLineDash(mark.dash);
+  if (mark.width) {
+    context.lineWidth = mark.width;
+    context.lineJoin = mark.round ? "round" : "miter";
+    context.lineCap = mark.round ? "round" : "butt";
+    context.setLineDash(mark.dash ?? []);
+  }
   if (mark.blend) context.globalCompositeOperation = kebab(mark.blend);
   if (mark.blur) context.filter = `blur(${mark.blur}px)`;
   if (mark.smoothing) context.imageSmoothingQuality = mark.smoothing;
@@ -125,5 +134,11 @@ export function drawWithCanvas2d(context, mark) {
     });
   }
   canvasShape(context, mark);
-  if (mark.clip) context.restore();
+  if (saves) context.restore();
+}
+
+/** Leaves nothing of what was there before. */
+export function drawScene2d(context, { width, height, marks }) {
+  context.clearRect(0, 0, width, height);
+  for (const mark of marks) drawWithCanvas2d(context, mark);
 }

@@ -1,0 +1,44 @@
+// What the benchmark prints: Markdown tables, and last a table of the targets that they bear on.
+const lines = [];
+const targets = [];
+
+export const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
+export const kilobytes = (bytes) => figure(bytes / 1000);
+export const speedUp = (ratio) => `${figure(ratio)}×`;
+
+export function print(text) {
+  lines.push(text);
+  console.log(text);
+}
+
+/** All that has been printed. */
+export const printed = () => lines.join("\n");
+
+export function printRow(...cells) {
+  print(`| ${cells.join(" | ")} |`);
+}
+
+/** The title also names the table in the docs; see update.js. */
+export function printHead(title, ...headings) {
+  print(`\n### ${title}\n`);
+  printRow(...headings);
+  print(`|---|${"--:|".repeat(headings.length - 1)}`);
+}
+
+function addTarget(measure, goal, measured, met) {
+  targets.push([measure, goal, measured, met ? "met" : "**missed**"]);
+}
+
+export function ratioTarget(measure, least, ratio) {
+  addTarget(measure, `${least}×`, speedUp(ratio), ratio >= least);
+}
+
+export function timeTarget(measure, most, milliseconds) {
+  addTarget(measure, `${most} ms`, `${figure(milliseconds)} ms`, milliseconds <= most);
+}
+
+export function printTargets() {
+  if (targets.length === 0) return;
+  printHead("Targets", "Measure", "Target", "Measured", "");
+  for (const cells of targets) printRow(...cells);
+}

@@ -1,0 +1,132 @@
+// Busy frames, each of one kind of mark. A scene is a list of marks that every peer can be given.
+//
+// A mark has one shape: `rect` (x, y, width, height, with a `radius` or without), `circle` (x, y,
+// radius), `path` (SVG, of M, L, C and Z), `text` (with `at` and `size`) or `image` (a rect). It
+// may have a `color` (bytes), a `gradient`, a `pattern`, a stroke's `width` with `round` and
+// `dash`, a `blend` mode, a `shadow` or a `blur` (sigmas), a `clip` (SVG), a `matrix` and a
+// `smoothing`.
+import { anyColor, countFor, point, polyline, sentence } from "./parts.js";
+
+/** `count` is for a large frame. */
+function marks(count, make) {
+  return (frame) => {
+    const { width, height, random } = frame;
+    const color = (alpha) => anyColor(random, alpha);
+    return Array.from({ length: countFor(frame, count) }, () => {
+      const [x, y] = [random(width), random(height)];
+      return { color: color(), ...make({ x, y, frame, random, color }) };
+    });
+  };
+}
+
+/** A closed run of cubics around a point. */
+function blob({ x, y, random }, size) {
+  const around = (step) => {
+    const [angle, reach] = [(step * Math.PI) / 6, size * (0.25 + random(0.25))];
+    return point([x + reach * Math.cos(angle), y + reach * Math.sin(angle)]);
+  };
+  const cubic = (step) => `C${around(step)} ${around(step + 1)} ${around(step + 2)}`;
+  return `M${around(0)}${[1, 4, 7, 10].map(cubic).join("")}Z`;
+}
+
+/** An open run of long cubics, which may loop. */
+function curve({ x, y, random }) {
+  const near = () => point([x + random(500) - 250, y + random(500) - 250]);
+  return `M${near()}C${near()} ${near()} ${near()}C${near()} ${near()} ${near()}`;
+}
+
+function chartLine({ y, frame, random }) {
+  let level = y;
+  return polyline(
+    Array.from({ length: frame.width / 4 }, (_, step) => {
+      level += random(12) - 6;
+      return [4 * step, level];
+    }),
+  );
+}
+
+function turnedImage({ x, y, random }) {
+  const angle = random(2 * Math.PI);
+  const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
+  const matrix = [cosine, sine, -sine, cosine, x, y];
+  return { image: [-140, -140, 280, 280], matrix, smoothing: "low" };
+}
+
+/** Lines of one size, in columns. */
+function text(size) {
+  return ({ width, height, random }) => {
+    const [pitch, columns] = [Math.round(1.7 * size), Math.ceil(width / 640)];
+    return Array.from({ length: columns * Math.floor(height / pitch) }, (_, at) => ({
+      text: sentence(random, 920 / size),
+      at: [20.3 + 640 * (at % columns), size + pitch * Math.floor(at / columns)],
+      size,
+      color: [90, 104, 140, 255],
+    }));
+  };
+}
+
+const card = ({ x, y }, width = 240, height = 160) => [
+  x - width / 2,
+  y - height / 2,
+  width,
+  height,
+];
+
+function shadedCards(kind) {
+  return marks(300, (place) => ({
+    rect: card(place),
+    gradient: {
+      kind,
+      x: place.x,
+      y: place.y,
+      radius: 120,
+      colors: [0, 0, 0].map(() => place.color()),
+    },
+  }));
+}
+
+const pictures = (count, width, smoothing) =>
+  marks(count, (place) => ({ image: card(place, width, width).map(Math.round), smoothing }));
+const blended = (blend) => marks(300, (place) => ({ rect: card(place), radius: 20, blend }));
+
+export const markScenes = {
+  rects: marks(3000, (place) => ({ rect: card(place, 90, 50) })),
+  "rounded rects": marks(3000, (place) => ({ rect: card(place, 90, 50), radius: 10 })),
+  "rounded borders": marks(3000, (place) => ({
+    rect: card(place, 90, 50),
+    radius: 10,
+    width: 2,
+  })),
+  circles: marks(30_000, ({ x, y }) => ({ circle: [x, y, 4] })),
+  paths: marks(3000, (place) => ({ path: blob(place, 120) })),
+  "tiny paths": marks(30_000, (place) => ({ path: blob(place, 16) })),
+  "stroked paths": marks(3000, (place) => ({ path: blob(place, 80), width: 3, round: true })),
+  curves: marks(400, (place) => ({ path: curve(place), width: 1.5 + place.random(4) })),
+  "dashed paths": marks(1000, (place) => ({
+    path: blob(place, 120),
+    width: 2,
+    dash: [8, 5],
+  })),
+  "chart lines": marks(40, (place) => ({ path: chartLine(place), width: 1.5 })),
+  "chart hairlines": marks(40, (place) => ({ path: chartLine(place), width: 1 })),
+  clips: marks(1000, (place) => ({ clip: blob(place, 160), rect: card(place, 140, 80) })),
+  "linear gradients": shadedCards("linear"),
+  "radial gradients": shadedCards("radial"),
+  "sweep gradients": shadedCards("sweep"),
+  patterns: marks(300, (place) => ({ rect: card(place), radius: 20, pattern: true })),
+  multiplied: blended("Multiply"),
+  overlaid: blended("Overlay"),
+  "hue blends": blended("Hue"),
+  shadows: marks(200, (place) => ({
+    rect: card(place),
+    radius: 12,
+    color: place.color(255),
+    shadow: 8,
+  })),
+  "blur filters": marks(40, (place) => ({ path: blob(place, 400), blur: 12 })),
+  "enlarged images": pictures(40, 600, "low"),
+  "mipmapped images": pictures(1000, 56, "medium"),
+  "turned images": marks(60, turnedImage),
+  text: text(15),
+  headlines: text(56),
+};

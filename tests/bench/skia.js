@@ -1,0 +1,26 @@
+// Native Skia, through @napi-rs/canvas. It only records calls, and rasterizes when a pixel is read.
+import { createCanvas } from "@napi-rs/canvas";
+import { pixelsOf } from "../e2e/canvas/libraries.js";
+import { timeFile } from "./canvaskit.js";
+import { fastest } from "./measure.js";
+import { drawScene2d } from "./painters.js";
+
+export const readOnePixel = (canvas) => canvas.getContext("2d").getImageData(0, 0, 1, 1);
+
+/** Times `finish(canvas)` on a canvas that has recorded the scene. */
+export function timeNativeSkia(scene, finish = readOnePixel) {
+  const canvas = createCanvas(scene.width, scene.height);
+  const timing = fastest(
+    () => finish(canvas),
+    () => drawScene2d(canvas.getContext("2d"), scene),
+  );
+  return { ...timing, picture: pixelsOf(canvas) };
+}
+
+/** Canvas 2D cannot ask for Skia's quickest blurs, so on those CanvasKit may be the faster. */
+export function timeBestSkia(scene) {
+  const native = timeNativeSkia(scene);
+  if (!scene.marks.some((mark) => mark.blur || mark.shadow)) return native;
+  const wasm = timeFile(scene, scene.file);
+  return wasm.milliseconds < native.milliseconds ? wasm : native;
+}
