@@ -2,6 +2,16 @@
 
 #include <glib.h>
 
+const char *pwr_error_name(enum pwr_error_code code)
+{
+    static const char *const names[] = {"ok",        "malformed",  "unsupported", "limit",
+                                        "budget",    "unknown_id", "protocol",    "replaced",
+                                        "timeout",   "not_found",  "system",      "unauthenticated",
+                                        "forbidden", "draining"};
+    G_STATIC_ASSERT(G_N_ELEMENTS(names) == PWR_ERROR_CODES);
+    return (size_t)code < G_N_ELEMENTS(names) ? names[code] : "unknown";
+}
+
 bool pwr_fail(struct pwr_error *error, enum pwr_error_code code, const char *format, ...)
 {
     if (error->code != PWR_OK)

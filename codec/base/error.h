@@ -19,7 +19,13 @@ enum pwr_error_code {
     PWR_ERROR_SYSTEM = 10,          /* a file, a socket or a device failed */
     PWR_ERROR_UNAUTHENTICATED = 11, /* the token is missing, is not genuine or has expired */
     PWR_ERROR_FORBIDDEN = 12,       /* the token does not allow it */
+    PWR_ERROR_DRAINING = 13,        /* the server is shutting down: connect again */
 };
+
+#define PWR_ERROR_CODES (PWR_ERROR_DRAINING + 1)
+
+/* For logs and metrics, such as "unknown_id". */
+const char *pwr_error_name(enum pwr_error_code code);
 
 /* Zeroed means no error. The first failure sticks, because later ones are its consequences. */
 struct pwr_error {

@@ -5,6 +5,7 @@
 
 #include "server/cli/commands.h"
 #include "server/cli/version.h"
+#include "server/log/log.h"
 
 static const struct pwr_subcommand *const commands[] = {
     &pwr_serve_command,  &pwr_publish_command, &pwr_remove_command, &pwr_snapshot_command,
@@ -72,7 +73,9 @@ int main(int argc, char **argv)
     for (char *letter = error.message; *letter; letter++)
         if (g_ascii_iscntrl(*letter))
             *letter = '?';
-    if (code == PWR_EXIT_USAGE)
+    if (code != PWR_EXIT_SUCCESS && pwr_log_format() == PWR_LOG_JSON)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR, .name = "failed"}, "%s", error.message);
+    else if (code == PWR_EXIT_USAGE)
         fprintf(stderr, "paintwire: %s (see `%s --help`)\n", error.message, g_get_prgname());
     else if (code == PWR_EXIT_FAILURE)
         fprintf(stderr, "paintwire: %s\n", error.message);

@@ -155,8 +155,8 @@ bool pwr_option_size(const struct pwr_arguments *parsed, const char *name, uint6
 }
 
 /* Seconds, or a number with a unit. */
-bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
-                         uint64_t *milliseconds, struct pwr_error *error)
+static bool read_time(const struct pwr_arguments *parsed, const char *name, double least,
+                      uint64_t *milliseconds, struct pwr_error *error)
 {
     static const struct {
         const char *name;
@@ -167,15 +167,42 @@ bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
         return true;
     char *unit;
     double number = g_ascii_strtod(text, &unit);
+    bool has_number = unit != text;
     unit += strspn(unit, " ");
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         double time = round(number * units[i].milliseconds);
-        if (g_ascii_strcasecmp(unit, units[i].name) == 0 && time >= 1 && time < 0x1p41) {
+        if (has_number && g_ascii_strcasecmp(unit, units[i].name) == 0 && time >= least &&
+            time < 0x1p41) {
             *milliseconds = (uint64_t)time;
             return true;
         }
     }
     return pwr_option_refuse(parsed, name, "a time such as 90s, 15m, 12h or 30d", error);
+}
+
+bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
+                         uint64_t *milliseconds, struct pwr_error *error)
+{
+    return read_time(parsed, name, 1, milliseconds, error);
+}
+
+bool pwr_option_delay(const struct pwr_arguments *parsed, const char *name, uint64_t *milliseconds,
+                      struct pwr_error *error)
+{
+    return read_time(parsed, name, 0, milliseconds, error);
+}
+
+/* Its variable has a value, although the switch has none. */
+bool pwr_option_switch(const struct pwr_arguments *parsed, const char *name, bool *on,
+                       struct pwr_error *error)
+{
+    const char *text = pwr_option_text(parsed, name);
+    if (!text)
+        return true;
+    g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
+    *on = g_strv_contains((const char *[]){"", "1", "true", "yes", "on", NULL}, word);
+    return *on || g_strv_contains((const char *[]){"0", "false", "no", "off", NULL}, word) ||
+           pwr_option_refuse(parsed, name, "true or false", error);
 }
 
 const char *pwr_option_output(const struct pwr_arguments *parsed, struct pwr_error *error)

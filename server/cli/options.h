@@ -41,6 +41,10 @@ bool pwr_option_size(const struct pwr_arguments *parsed, const char *name, uint6
                      struct pwr_error *error);
 bool pwr_option_duration(const struct pwr_arguments *parsed, const char *name,
                          uint64_t *milliseconds, struct pwr_error *error);
+bool pwr_option_delay(const struct pwr_arguments *parsed, const char *name, /* may be 0 */
+                      uint64_t *milliseconds, struct pwr_error *error);
+bool pwr_option_switch(const struct pwr_arguments *parsed, const char *name, bool *on,
+                       struct pwr_error *error);
 bool pwr_option_choice(const struct pwr_arguments *parsed, const char *name,
                        const char *const *choices, int *index, struct pwr_error *error);
 

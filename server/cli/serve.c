@@ -5,6 +5,7 @@
 #include "server/cli/input_file.h"
 #include "server/cli/secret.h"
 #include "server/cli/version.h"
+#include "server/log/log.h"
 #include "server/net/listener.h"
 #include "server/store/archive.h"
 
@@ -12,31 +13,72 @@ enum {
     MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
     MOST_SESSIONS = 1 << 24,
     NAME_SUFFIX_ROOM = 12,
+    DEFAULT_DRAIN_MS = 20 * 1000,
+    CLEANUP_SECONDS = 3, /* after the drain, in case a disk or a device hangs */
+    SIGNAL_EXIT_BASE = 128,
 };
 
 static const char default_address[] = "127.0.0.1:7878";
 
 static struct pwr_listener *_Atomic running;
 
-static void stop(int number)
+/* The first process of a container ignores a signal that it has no handler for. */
+static void handle_signal(int number)
 {
-    struct pwr_listener *listener = running;
-    (void)number;
-    if (listener)
-        pwr_listener_stop(listener);
+    struct pwr_listener *listener = atomic_exchange(&running, NULL);
+    if (!listener)
+        _exit(SIGNAL_EXIT_BASE + number);
+    pwr_listener_drain(listener, number == SIGINT);
 }
 
-static bool parse_listen(const struct pwr_arguments *arguments, char **host, int *port,
-                         struct pwr_error *error)
+static void catch_signals(void)
 {
-    const char *text = pwr_option_text(arguments, "listen");
-    g_autofree char *address = g_strconcat("tcp://", text ? text : default_address, NULL);
+    struct sigaction action = {.sa_handler = handle_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGALRM, &action, NULL);
+}
+
+/* Leaves the endpoint alone if there is neither the option nor a `fallback`. */
+static bool parse_endpoint(const struct pwr_arguments *arguments, const char *name,
+                           const char *fallback, struct pwr_endpoint *endpoint,
+                           struct pwr_error *error)
+{
+    const char *text = pwr_option_text(arguments, name);
+    if (!text && !fallback)
+        return true;
+    g_autofree char *address = g_strconcat("tcp://", text ? text : fallback, NULL);
     g_autofree char *path = NULL;
-    return (g_uri_split(address, G_URI_FLAGS_NONE, NULL, NULL, host, port, &path, NULL, NULL,
-                        NULL) &&
-            *host && **host && *port >= 0 && !*path) ||
-           pwr_option_refuse(arguments, "listen", "HOST:PORT, such as 127.0.0.1:7878 or [::1]:7878",
+    return (g_uri_split(address, G_URI_FLAGS_NONE, NULL, NULL, &endpoint->host, &endpoint->port,
+                        &path, NULL, NULL, NULL) &&
+            endpoint->host && *endpoint->host && endpoint->port >= 0 && !*path) ||
+           pwr_option_refuse(arguments, name, "HOST:PORT, such as 127.0.0.1:7878 or [::1]:7878",
                              error);
+}
+
+static bool parse_drain(const struct pwr_arguments *arguments, struct pwr_listener_params *params,
+                        struct pwr_error *error)
+{
+    uint64_t delay_ms = 0;
+    uint64_t time_ms = DEFAULT_DRAIN_MS;
+    if (!pwr_option_delay(arguments, "drain-delay", &delay_ms, error) ||
+        !pwr_option_delay(arguments, "drain-time", &time_ms, error))
+        return false;
+    params->drain_delay = (int64_t)delay_ms * G_TIME_SPAN_MILLISECOND;
+    params->drain_time = (int64_t)time_ms * G_TIME_SPAN_MILLISECOND;
+    return true;
+}
+
+static bool configure_log(const struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    int format = PWR_LOG_TEXT;
+    int level = PWR_LOG_INFO;
+    bool parsed =
+        pwr_option_choice(arguments, "log-format", pwr_log_format_names, &format, error) &&
+        pwr_option_choice(arguments, "log-level", pwr_log_level_names, &level, error);
+    if (parsed)
+        pwr_log_configure(format, level);
+    return parsed;
 }
 
 /* Makes each as a browser sends it: in lower case, and with no path. */
@@ -140,36 +182,60 @@ static void explain_tokens(const struct pwr_arguments *arguments, const char *sc
     bool is_wildcard = g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
     g_autofree char *reachable =
         is_wildcard ? g_strconcat("localhost", strrchr(address, ':'), NULL) : g_strdup(address);
-    fprintf(stderr,
-            "Clients need a token. For a link, run\n  paintwire token '*' --link %s://%s%s\n",
-            scheme, reachable, source);
+    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, .name = "tokens_required"},
+            "Clients need a token. For a link, run: paintwire token '*' --link %s://%s%s", scheme,
+            reachable, source);
 }
 
-static void announce(const struct pwr_listener *listener, const struct pwr_hub *hub,
-                     const struct pwr_arguments *arguments, const GPtrArray *names, bool has_tokens)
+static void announce_hub(const struct pwr_hub *hub)
 {
-    const char *address = pwr_listener_address(listener);
+    const struct pwr_settings *settings = &hub->settings;
+    const char *backend = pwr_backend_name(hub->backend);
+    g_autofree char *memory = g_format_size_full(settings->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO,
+                                    "started",
+                                    {{"version", .text = pwr_version()},
+                                     {"backend", .text = backend},
+                                     {"threads", .number = settings->threads},
+                                     {"memory_bytes", .number = (double)settings->memory_bytes}}},
+            "paintwire %s: back end %s, %d threads, %s of memory", pwr_version(), backend,
+            settings->threads, memory);
+}
+
+static void announce_url(const char *event, const char *words, const char *scheme,
+                         const char *address, const char *path)
+{
+    g_autofree char *url = g_strconcat(scheme, "://", address, path, NULL);
+    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, event, {{"url", .text = url}}}, "%s %s", words,
+            url);
+}
+
+static void announce(const struct pwr_listener *listener, const struct pwr_arguments *arguments,
+                     const GPtrArray *names, bool has_tokens)
+{
+    const struct pwr_port *port = pwr_listener_port(listener);
+    const char *metrics = pwr_listener_metrics_port(listener)->address;
     bool secure = pwr_option_text(arguments, "tls-key") != NULL;
     const char *scheme = secure ? "https" : "http";
-    g_autofree char *memory =
-        g_format_size_full(hub->settings.memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
-    fprintf(stderr, "paintwire %s: back end %s, %d threads, %s of memory\n", pwr_version(),
-            pwr_backend_name(hub->backend), hub->settings.threads, memory);
-    if (!secure && !pwr_listener_is_loopback(listener))
-        fputs("warning: without --tls-cert or a proxy with TLS, tokens travel in the clear\n",
-              stderr);
-    fprintf(stderr, "Listening on %s://%s/\n", scheme, address);
-    for (guint i = 0; i < names->len; i++)
-        fprintf(stderr, "  %s://%s/s/%s\n", scheme, address, (const char *)names->pdata[i]);
+    if (!secure && !port->is_loopback)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING, .name = "no_tls"},
+                "Without --tls-cert or a proxy with TLS, tokens travel in the clear");
+    if (metrics)
+        announce_url("metrics_listening", "Metrics on", "http", metrics, "/metrics");
+    announce_url("listening", "Listening on", scheme, port->address, "/");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_strconcat("/s/", names->pdata[i], NULL);
+        announce_url("input_loaded", "Serving", scheme, port->address, path);
+    }
     if (has_tokens)
-        explain_tokens(arguments, scheme, address);
+        explain_tokens(arguments, scheme, port->address);
 }
 
 static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
                   struct pwr_arguments *arguments, const struct pwr_archive_params *archive,
                   struct pwr_error *error)
 {
-    bool has_tokens = pwr_secret_is_given(arguments) || !pwr_listener_is_loopback(listener);
+    bool has_tokens = pwr_secret_is_given(arguments) || !pwr_listener_port(listener)->is_loopback;
     g_auto(GStrv) keys = has_tokens ? pwr_secret_keys(arguments, error) : NULL;
     if (has_tokens && !keys)
         return;
@@ -182,38 +248,41 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
     if (!pwr_archive_open(hub, archive, error))
         return;
 
-    /* A second signal ends the process at once. */
     running = listener;
-    struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    announce(listener, hub, arguments, names, has_tokens);
+    announce_hub(hub);
+    announce(listener, arguments, names, has_tokens);
     pwr_listener_run(listener, hub, (const char *const *)keys, error);
     running = NULL;
+    alarm(CLEANUP_SECONDS);
 }
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
     struct pwr_hub_params params = {.wake = pwr_listener_wake};
     struct pwr_archive_params archive = {.state_directory = pwr_options_state_directory(arguments)};
-    g_autofree char *host = NULL;
+    struct pwr_listener_params net = {0};
     g_auto(GStrv) origins = NULL;
-    int port;
-    struct pwr_tls_files tls;
-    if (!parse_listen(arguments, &host, &port, error) ||
-        !parse_origins(arguments, &origins, error) || !parse_tls(arguments, &tls, error) ||
-        !parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) ||
-        !parse_archive(arguments, &archive, error) || !pwr_options_hub(arguments, &params, error))
-        return PWR_EXIT_USAGE;
+    bool parsed =
+        configure_log(arguments, error) &&
+        parse_endpoint(arguments, "listen", default_address, &net.endpoint, error) &&
+        parse_endpoint(arguments, "metrics-listen", NULL, &net.metrics, error) &&
+        parse_origins(arguments, &origins, error) && parse_tls(arguments, &net.tls, error) &&
+        parse_drain(arguments, &net, error) &&
+        parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) &&
+        parse_archive(arguments, &archive, error) && pwr_options_hub(arguments, &params, error);
+    net.allowed_origins = (const char *const *)origins;
 
-    struct pwr_listener *listener = params.user = pwr_listener_create(
-        &(struct pwr_listener_params){host, port, (const char *const *)origins, tls}, error);
+    catch_signals();
+    struct pwr_listener *listener = params.user = parsed ? pwr_listener_create(&net, error) : NULL;
     struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
     if (hub)
         serve(listener, hub, arguments, &archive, error);
     pwr_hub_destroy(hub);
     pwr_listener_destroy(listener);
-    return error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;
+    alarm(0);
+    g_free(net.endpoint.host);
+    g_free(net.metrics.host);
+    return !parsed ? PWR_EXIT_USAGE : error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;
 }
 
 static const struct pwr_option options[] = {
@@ -229,6 +298,14 @@ static const struct pwr_option options[] = {
     {"unload-after", "TIME", "For a stored scene that nobody uses to stay in memory (60s)", true,
      0},
     {"keep-unfinished", "TIME", "For a scene whose producer left without finishing (1h)", true, 0},
+    {"metrics-listen", "HOST:PORT", "Also serve the metrics and health checks here, to anybody",
+     true, 0},
+    {"drain-delay", "TIME", "After SIGTERM, for balancers to see that it is not ready (0)", true,
+     0},
+    {"drain-time", "TIME", "After that, for clients to leave and writes to finish (20s)", true, 0},
+    {"log-format", "text|json", "For people, or for collectors (text)", true, 0},
+    {"log-level", "LEVEL", "The least that is logged: debug, info, warning or error (info)", true,
+     0},
     {0},
 };
 

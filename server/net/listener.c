@@ -2,133 +2,66 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <openssl/ssl.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
-#include "server/net/access.h"
-#include "server/net/routes.h"
-#include "server/net/websocket.h"
+#include "server/log/log.h"
+#include "server/net/client.h"
 
 enum {
     MOST_HEADER_BYTES = 16 * 1024, /* cookies that other programs set on localhost add up */
     ACCEPT_PAUSE = 100 * 1000,     /* microseconds, when out of descriptors */
     SPARE_DESCRIPTORS = 32,        /* that clients leave for files */
     ACCEPTS_PER_TURN = 16,         /* so that a storm of new clients lets the old ones be served */
+    DRAIN_TICK = 10 * 1000,        /* microseconds between looks at how far a drain has come */
 };
 
 struct pwr_listener {
-    int socket;
-    int alarm; /* an eventfd */
-    char *address;
-    bool on_loopback;
-    const char *const *allowed_origins;
-    const char *const *keys;
-    struct pwr_tls_files tls;
-    uint64_t connections;
-    int64_t quiet_until; /* the log hears of at most one refusal a second */
-    atomic_bool stopped;
-    struct pwr_hub *hub;
+    struct pwr_listener_params params;
+    struct pwr_port port, metrics_port;
+    int alarm;              /* an eventfd */
+    struct lws *port_watch; /* NULL once the port is closed */
+    struct pwr_clients clients;
+
+    atomic_bool asked_to_drain, skips_delay;
+    int64_t drain_began, phase_ends; /* monotonic microseconds */
+    bool stopped;
 };
-
-/* What the library keeps for each client. At most one pointer is set. */
-struct client {
-    struct pwr_exchange *exchange;
-    struct pwr_websocket *websocket;
-    bool counted; /* among the connections */
-};
-
-/* Returns -1 and sets errno on failure. */
-static int listen_on(const struct addrinfo *address)
-{
-    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (descriptor < 0)
-        return -1;
-    setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)); /* is inherited */
-    if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(descriptor, SOMAXCONN) == 0)
-        return descriptor;
-    int reason = errno;
-    close(descriptor);
-    errno = reason;
-    return -1;
-}
-
-static char *join_address(const char *host, const char *port)
-{
-    return g_strdup_printf(strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
-}
-
-static int open_socket(const char *host, int port, struct pwr_error *error)
-{
-    g_autofree char *service = g_strdup_printf("%d", port);
-    struct addrinfo *found;
-    int status = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    const char *reason = gai_strerror(status);
-    int descriptor = -1;
-    if (status == 0 && found) {
-        /* Of a name's addresses, every client can reach the one for IPv4. */
-        const struct addrinfo *chosen = found;
-        while (chosen && chosen->ai_family != AF_INET)
-            chosen = chosen->ai_next;
-        descriptor = listen_on(chosen ? chosen : found);
-        reason = g_strerror(errno);
-        freeaddrinfo(found);
-    }
-    if (descriptor < 0) {
-        g_autofree char *address = join_address(host, service);
-        pwr_fail(error, PWR_ERROR_SYSTEM, "cannot listen on %s: %s", address, reason);
-    }
-    return descriptor;
-}
 
 struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *params,
                                          struct pwr_error *error)
 {
     if (params->tls.certificate && !pwr_tls_check(&params->tls, error))
         return NULL;
-    int descriptor = open_socket(params->host, params->port, error);
-    if (descriptor < 0)
-        return NULL;
-    struct sockaddr_storage bound;
-    socklen_t size = sizeof bound;
-    char number[NI_MAXHOST] = "";
-    char service[NI_MAXSERV] = "";
-    getsockname(descriptor, (struct sockaddr *)&bound, &size);
-    getnameinfo((struct sockaddr *)&bound, size, number, sizeof number, service, sizeof service,
-                NI_NUMERICHOST | NI_NUMERICSERV);
-
     struct pwr_listener *listener = g_new0(struct pwr_listener, 1);
-    listener->socket = descriptor;
+    listener->params = *params;
     listener->alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    listener->address = join_address(number, service);
-    listener->allowed_origins = params->allowed_origins;
-    listener->tls = params->tls;
-    listener->on_loopback = pwr_host_is_loopback(number);
-    return listener;
+    if (pwr_port_open(&listener->port, &params->endpoint, error) &&
+        (!params->metrics.host || pwr_port_open(&listener->metrics_port, &params->metrics, error)))
+        return listener;
+    pwr_listener_destroy(listener);
+    return NULL;
 }
 
 void pwr_listener_destroy(struct pwr_listener *listener)
 {
     if (!listener)
         return;
-    close(listener->socket);
+    pwr_port_close(&listener->port);
+    pwr_port_close(&listener->metrics_port);
     close(listener->alarm);
-    g_free(listener->address);
     g_free(listener);
 }
 
-const char *pwr_listener_address(const struct pwr_listener *listener)
+const struct pwr_port *pwr_listener_port(const struct pwr_listener *listener)
 {
-    return listener->address;
+    return &listener->port;
 }
 
-bool pwr_listener_is_loopback(const struct pwr_listener *listener)
+const struct pwr_port *pwr_listener_metrics_port(const struct pwr_listener *listener)
 {
-    return listener->on_loopback;
+    return &listener->metrics_port;
 }
 
 void pwr_listener_wake(void *listener)
@@ -136,195 +69,16 @@ void pwr_listener_wake(void *listener)
     eventfd_write(((struct pwr_listener *)listener)->alarm, 1);
 }
 
-void pwr_listener_stop(struct pwr_listener *listener)
+void pwr_listener_drain(struct pwr_listener *listener, bool skip_delay)
 {
-    listener->stopped = true;
+    listener->skips_delay = skip_delay;
+    listener->asked_to_drain = true;
     pwr_listener_wake(listener);
 }
 
 static struct pwr_listener *listener_of(struct lws *socket)
 {
     return lws_context_user(lws_get_context(socket));
-}
-
-static bool is_forwarded(struct lws *socket)
-{
-    static const enum lws_token_indexes known[] = {WSI_TOKEN_X_FORWARDED_FOR,
-                                                   WSI_TOKEN_HTTP_X_REAL_IP, WSI_TOKEN_HTTP_VIA};
-    static const char *const others[] = {"forwarded:", "x-forwarded-host:", "x-forwarded-proto:"};
-    bool found = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-        found |= lws_hdr_total_length(socket, known[i]) > 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        found |= lws_hdr_custom_length(socket, others[i], (int)strlen(others[i])) >= 0;
-    return found;
-}
-
-static const char *refusal_of(struct lws *socket)
-{
-    struct pwr_listener *listener = listener_of(socket);
-    g_autofree char *host = pwr_socket_header(socket, WSI_TOKEN_HOST);
-    g_autofree char *origin = pwr_socket_header(socket, WSI_TOKEN_ORIGIN);
-    const char *refusal = pwr_access_refusal(&(struct pwr_access_request){
-        host, origin, is_forwarded(socket), !listener->keys, listener->allowed_origins});
-
-    /* A browser does not tell its page why a WebSocket was refused. */
-    if (refusal && g_get_monotonic_time() >= listener->quiet_until) {
-        listener->quiet_until = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
-        g_autofree char *safe_host = g_strescape(host ? host : "", NULL);
-        g_autofree char *safe_origin = g_strescape(origin ? origin : "", NULL);
-        g_printerr("refused Host \"%.100s\" with Origin \"%.100s\": %s\n", safe_host, safe_origin,
-                   refusal);
-    }
-    return refusal;
-}
-
-/* Lets the page that was admitted read the response. */
-static void share_with_origin(struct pwr_exchange *exchange)
-{
-    g_autofree char *origin = pwr_socket_header(exchange->socket, WSI_TOKEN_ORIGIN);
-    pwr_exchange_add_header(exchange, "Vary", "Origin");
-    if (origin && g_strv_contains(listener_of(exchange->socket)->allowed_origins, origin))
-        pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", origin);
-}
-
-static bool count_connection(struct pwr_listener *listener, struct client *client,
-                             struct pwr_error *error)
-{
-    uint64_t limit = listener->hub->settings.limits.connections;
-    client->counted = listener->connections < limit;
-    listener->connections += client->counted;
-    return client->counted ||
-           pwr_fail(error, PWR_ERROR_BUDGET,
-                    "the server is at its limit of %" G_GUINT64_FORMAT " connections", limit);
-}
-
-/* Ends its response or its WebSocket. */
-static void dismiss(struct lws *socket, struct client *client)
-{
-    pwr_exchange_destroy(client->exchange);
-    pwr_websocket_destroy(client->websocket);
-    listener_of(socket)->connections -= client->counted;
-    *client = (struct client){0};
-}
-
-static void answer_request(struct lws *socket, struct client *client, const char *path)
-{
-    struct pwr_listener *listener = listener_of(socket);
-    struct pwr_error error = {0};
-    dismiss(socket, client);
-    struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
-    const char *refusal = NULL;
-    if (!pwr_route_is_public(path)) {
-        refusal = refusal_of(socket);
-        share_with_origin(exchange);
-    }
-    if (refusal) {
-        pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
-    } else if (!exchange->headers_only && lws_hdr_total_length(socket, WSI_TOKEN_GET_URI) == 0) {
-        pwr_exchange_add_header(exchange, "Allow", "GET, HEAD");
-        pwr_exchange_reply_text(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET");
-    } else if (!pwr_route_authorize(exchange, listener->keys, path, &error) ||
-               (pwr_route_is_picture(path) && !count_connection(listener, client, &error))) {
-        pwr_exchange_reply_error(exchange, &error);
-    } else {
-        pwr_route(exchange, listener->hub, path);
-    }
-}
-
-/* Returns false to close the socket. */
-static bool write_response(struct lws *socket, struct client *client)
-{
-    if (!client->exchange)
-        return true;
-    enum pwr_exchange_progress progress = pwr_exchange_write(client->exchange);
-    if (progress != PWR_EXCHANGE_DONE)
-        return progress == PWR_EXCHANGE_CONTINUES;
-    dismiss(socket, client);
-    return lws_http_transaction_completed(socket) == 0;
-}
-
-/* Returns false to close the socket. */
-static bool handle_timer(struct client *client)
-{
-    if (client->websocket)
-        pwr_websocket_check(client->websocket);
-    return !client->exchange || pwr_exchange_check_client(client->exchange);
-}
-
-/* NULL unless the request is for exactly "/s/NAME". */
-static char *session_name_of(struct lws *socket)
-{
-    g_autofree char *path = pwr_socket_header(socket, WSI_TOKEN_GET_URI);
-    const char *rest;
-    g_autofree char *name = path ? pwr_route_session_name(path, &rest) : NULL;
-    return name && *rest == '\0' ? g_steal_pointer(&name) : NULL;
-}
-
-/* Answers a refused upgrade itself. */
-static bool allow_upgrade(struct lws *socket, const char *protocol)
-{
-    g_autofree char *name =
-        g_ascii_strcasecmp(protocol, "websocket") ? NULL : session_name_of(socket);
-    const char *refusal = refusal_of(socket);
-    if (name && !refusal)
-        return true;
-    struct pwr_exchange *exchange = pwr_exchange_create(socket);
-    pwr_exchange_add_header(exchange, "Connection", "close");
-    pwr_exchange_reply_text(exchange, refusal ? HTTP_STATUS_FORBIDDEN : HTTP_STATUS_NOT_FOUND,
-                            refusal ? refusal : "a session's address is /s/NAME");
-    pwr_exchange_write(exchange);
-    pwr_exchange_destroy(exchange);
-    return false;
-}
-
-/* Returns false to close the socket. */
-static bool open_websocket(struct lws *socket, struct client *client)
-{
-    struct pwr_listener *listener = listener_of(socket);
-    g_autofree char *name = session_name_of(socket);
-    if (!name)
-        return false;
-    client->websocket = pwr_websocket_create(socket, listener->hub, name, listener->keys);
-    struct pwr_error error = {0};
-    if (!count_connection(listener, client, &error))
-        pwr_websocket_refuse(client->websocket, &error);
-    return true;
-}
-
-static int serve_client(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
-                        size_t size)
-{
-    struct client *client = user;
-    switch (reason) {
-    case LWS_CALLBACK_HTTP:
-        answer_request(socket, client, in);
-        return 0;
-    case LWS_CALLBACK_HTTP_WRITEABLE:
-        return !client || write_response(socket, client) ? 0 : -1;
-    case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
-    case LWS_CALLBACK_CLOSED_HTTP:
-    case LWS_CALLBACK_CLOSED:
-        if (client)
-            dismiss(socket, client);
-        return 0;
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return allow_upgrade(socket, in) ? 0 : -1;
-    case LWS_CALLBACK_ESTABLISHED:
-        return open_websocket(socket, client) ? 0 : -1;
-    case LWS_CALLBACK_RECEIVE_PONG:
-        pwr_websocket_receive_pong(client->websocket);
-        return 0;
-    case LWS_CALLBACK_RECEIVE:
-        pwr_websocket_receive(client->websocket, in, size);
-        return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        return pwr_websocket_write(client->websocket) ? 0 : -1;
-    case LWS_CALLBACK_TIMER:
-        return !client || handle_timer(client) ? 0 : -1;
-    default:
-        return 0;
-    }
 }
 
 /* Returns false if descriptors are running out. */
@@ -334,7 +88,7 @@ static bool accept_clients(struct lws *watch)
     getrlimit(RLIMIT_NOFILE, &limit);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int descriptor =
-            accept4(listener_of(watch)->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+            accept4(lws_get_socket_fd(watch), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (descriptor < 0)
             return errno != EMFILE && errno != ENFILE;
 
@@ -362,46 +116,132 @@ static int watch_socket(struct lws *watch, enum lws_callback_reasons reason, voi
     return 0;
 }
 
+static void stop_being_ready(struct pwr_listener *listener, int64_t now)
+{
+    int64_t delay = listener->skips_delay ? 0 : listener->params.drain_delay;
+    listener->clients.service.state = PWR_SERVICE_UNREADY;
+    listener->drain_began = now;
+    listener->phase_ends = now + delay;
+    uint64_t connections = listener->clients.service.connections;
+    pwr_log(
+        &(struct pwr_log_event){
+            PWR_LOG_INFO, "draining", {{"connections", .number = (double)connections}}},
+        "Draining %" G_GUINT64_FORMAT " connections; a second signal stops at once", connections);
+}
+
+/* A balancer takes a client elsewhere at once if its connection is refused. */
+static void close_port(struct pwr_listener *listener, int64_t now)
+{
+    accept_clients(listener->port_watch); /* who would otherwise be reset */
+    lws_set_timeout(g_steal_pointer(&listener->port_watch), PENDING_TIMEOUT_USER_OK,
+                    LWS_TO_KILL_SYNC);
+    pwr_port_close(&listener->port);
+    pwr_clients_send_away(&listener->clients);
+    listener->phase_ends = now + listener->params.drain_time;
+}
+
+static void end_drain(struct pwr_listener *listener, int64_t now)
+{
+    guint clients = listener->clients.active.length;
+    size_t sessions = pwr_hub_busy_sessions(listener->clients.service.hub);
+    double seconds = (double)(now - listener->drain_began) / G_USEC_PER_SEC;
+    bool is_idle = clients == 0 && sessions == 0;
+    listener->stopped = is_idle || now >= listener->phase_ends;
+    if (is_idle)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, "drained", {{"seconds", .number = seconds}}},
+                "Drained in %.2f s", seconds);
+    else if (listener->stopped)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
+                                        "drain_timeout",
+                                        {{"connections", .number = clients},
+                                         {"sessions", .number = (double)sessions}}},
+                "The time to drain is over, with %u connections and %zu sessions still busy",
+                clients, sessions);
+}
+
+static void advance_drain(struct pwr_listener *listener)
+{
+    const enum pwr_service_state *state = &listener->clients.service.state;
+    int64_t now = g_get_monotonic_time();
+    if (*state == PWR_SERVICE_READY)
+        stop_being_ready(listener, now);
+    if (*state == PWR_SERVICE_CLOSING)
+        end_drain(listener, now);
+    else if (now >= listener->phase_ends)
+        close_port(listener, now);
+}
+
 static int watch_alarm(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
                        size_t size)
 {
     (void)user, (void)in, (void)size;
-    if (reason == LWS_CALLBACK_RAW_RX_FILE) {
-        struct pwr_listener *listener = listener_of(watch);
-        eventfd_read(listener->alarm, &(eventfd_t){0});
-        pwr_task_graph_drain(listener->hub->graph);
+    bool ticks = reason == LWS_CALLBACK_TIMER;
+    if (reason != LWS_CALLBACK_RAW_RX_FILE && !ticks)
+        return 0;
+    struct pwr_listener *listener = listener_of(watch);
+    const struct pwr_service *service = &listener->clients.service;
+    eventfd_read(listener->alarm, &(eventfd_t){0});
+    pwr_task_graph_drain(service->hub->graph);
+    if (ticks || (listener->asked_to_drain && service->state == PWR_SERVICE_READY)) {
+        advance_drain(listener);
+        lws_set_timer_usecs(watch, DRAIN_TICK);
     }
     return 0;
 }
 
-/* The library closes what it watches, so it gets a copy. */
-static bool watch(struct lws_vhost *host, int descriptor, const char *protocol)
+enum {
+    CLIENTS,
+    PORT_WATCH,
+    ALARM_WATCH
+};
+
+static const struct lws_protocols protocols[] = {
+    [CLIENTS] = {.name = "paintwire",
+                 .callback = pwr_client_serve,
+                 .per_session_data_size = sizeof(struct pwr_client),
+                 .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
+                 .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
+    [PORT_WATCH] = {.name = "port watch", .callback = watch_socket},
+    [ALARM_WATCH] = {.name = "alarm watch", .callback = watch_alarm},
+    {0},
+};
+
+/* The library closes what it watches, so it gets a copy. Returns NULL on failure. */
+static struct lws *watch(struct lws_vhost *host, int descriptor, int protocol)
 {
-    lws_sock_file_fd_type copy = {.filefd = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
-    return copy.filefd >= 0 &&
-           lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, copy, protocol, NULL);
+    lws_sock_file_fd_type copy = {.filefd = host ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1};
+    return copy.filefd < 0 ? NULL
+                           : lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, copy,
+                                                        protocols[protocol].name, NULL);
+}
+
+static bool start_watches(struct pwr_listener *listener, struct lws_context *context,
+                          struct lws_context_creation_info info)
+{
+    info.user = &listener->clients;
+    struct lws_vhost *host = lws_create_vhost(context, &info);
+    listener->port_watch = watch(host, listener->port.socket, PORT_WATCH);
+    if (!listener->port_watch || !watch(host, listener->alarm, ALARM_WATCH))
+        return false;
+    if (!listener->metrics_port.address)
+        return true;
+    info.vhost_name = "metrics";
+    info.options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS;
+    info.ssl_cert_filepath = info.ssl_private_key_filepath = NULL;
+    listener->clients.metrics_host = lws_create_vhost(context, &info);
+    return watch(listener->clients.metrics_host, listener->metrics_port.socket, PORT_WATCH) != NULL;
 }
 
 bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const char *const *keys,
                       struct pwr_error *error)
 {
-    static const struct lws_protocols protocols[] = {
-        {.name = "paintwire",
-         .callback = serve_client,
-         .per_session_data_size = sizeof(struct client),
-         .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
-         .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
-        {.name = "socket watch", .callback = watch_socket},
-        {.name = "alarm watch", .callback = watch_alarm},
-        {0},
-    };
     static const lws_retry_bo_t no_pings = {0}; /* the library's would not allow for backpressure */
     unsigned handshake_seconds = (hub->settings.limits.handshake_ms + 999) / 1000;
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                   (listener->tls.key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
-        .ssl_cert_filepath = listener->tls.certificate,
-        .ssl_private_key_filepath = listener->tls.key,
+                   (listener->params.tls.key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = listener->params.tls.certificate,
+        .ssl_private_key_filepath = listener->params.tls.key,
         .ssl_options_set = SSL_OP_NO_TLSv1 | SSL_OP_NO_TLSv1_1 | SSL_OP_NO_RENEGOTIATION,
         .alpn = "http/1.1",
         .timeout_secs = handshake_seconds,
@@ -415,13 +255,11 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
         .uid = -1,
         .user = listener,
     };
-    listener->hub = hub;
-    listener->keys = keys;
+    listener->clients = (struct pwr_clients){
+        .service.hub = hub, .keys = keys, .allowed_origins = listener->params.allowed_origins};
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
-    struct lws_vhost *host = context ? lws_create_vhost(context, &info) : NULL;
-    bool running = host && watch(host, listener->socket, protocols[1].name) &&
-                   watch(host, listener->alarm, protocols[2].name);
+    bool running = context && start_watches(listener, context, info);
     while (running && !listener->stopped)
         running = lws_service(context, 0) >= 0;
     if (context)

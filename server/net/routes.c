@@ -148,17 +148,26 @@ static bool route_static(struct pwr_exchange *exchange, const char *path)
     return reply_asset(exchange, path + strlen(static_prefix));
 }
 
-void pwr_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
+void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *service,
+                          const char *path)
 {
-    if (is_health_check(path))
+    if (g_str_equal(path, "/readyz") && service->state != PWR_SERVICE_READY)
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "draining");
+    else if (is_health_check(path))
         pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
-    else if (g_str_equal(path, "/"))
-        reply_page(exchange, "index.html");
-    else if (g_str_equal(path, "/sessions.json"))
-        pwr_scenes_answer_list(exchange, hub);
     else if (g_str_equal(path, "/metrics"))
-        reply_metrics(exchange, hub);
-    else if (!route_static(exchange, path) && !route_session(exchange, hub, path))
+        reply_metrics(exchange, service->hub);
+    else
         pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
                                 "there is nothing at this address");
+}
+
+void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path)
+{
+    if (g_str_equal(path, "/"))
+        reply_page(exchange, "index.html");
+    else if (g_str_equal(path, "/sessions.json"))
+        pwr_scenes_answer_list(exchange, service->hub);
+    else if (!route_static(exchange, path) && !route_session(exchange, service->hub, path))
+        pwr_route_monitoring(exchange, service, path);
 }

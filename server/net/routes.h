@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/net/exchange.h"
-#include "server/session/hub.h"
+#include "server/net/service.h"
 
 /* True for the paths that tell nothing about any session. */
 bool pwr_route_is_public(const char *path);
@@ -17,4 +17,8 @@ char *pwr_route_session_name(const char *path, const char **rest);
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
                          struct pwr_error *error);
 
-void pwr_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path);
+void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path);
+
+/* Only the health checks and the metrics. */
+void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *service,
+                          const char *path);

@@ -1,10 +1,12 @@
 #include "server/net/websocket.h"
 
+#include "server/log/log.h"
 #include "server/session/connection.h"
 
 enum {
     CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
     FAREWELL_SECONDS = 5,     /* for a refused client to read why */
+    SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
 
     /* Closing on a client that is still sending resets the socket, and it loses the reason. */
     QUIET_MICROSECONDS = 200 * 1000,
@@ -15,6 +17,9 @@ struct pwr_websocket {
     struct lws *socket;
     struct pwr_hub *hub;
     struct pwr_connection *connection;
+    char *name; /* of the session */
+    char peer[INET6_ADDRSTRLEN];
+    const char *role;    /* from the handshake on */
     GByteArray *message; /* its fragments so far, which the server's budget pays for */
     int64_t heard_at;    /* before the handshake, when the socket opened */
     bool wants_ping;
@@ -23,11 +28,37 @@ struct pwr_websocket {
     bool quiet;   /* and has stopped sending since */
 };
 
+/* Producers are few, and matter; viewers come and go by the thousand. */
+static void log_visit(const struct pwr_websocket *websocket, const char *event)
+{
+    enum pwr_log_level level =
+        g_str_equal(websocket->role, "producer") ? PWR_LOG_INFO : PWR_LOG_DEBUG;
+    pwr_log(&(struct pwr_log_event){level,
+                                    event,
+                                    {{"session", .text = websocket->name},
+                                     {"role", .text = websocket->role},
+                                     {"peer", .text = websocket->peer}}},
+            "A %s %s session %s, from %s", websocket->role, event, websocket->name,
+            websocket->peer);
+}
+
+static void log_refusal(const struct pwr_websocket *websocket, const struct pwr_error *error)
+{
+    if (error->code != PWR_ERROR_DRAINING)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
+                                        "refused",
+                                        {{"session", .text = websocket->name},
+                                         {"reason", .text = pwr_error_name(error->code)},
+                                         {"peer", .text = websocket->peer}}},
+                "Refused %s in session %s: %s", websocket->peer, websocket->name, error->message);
+}
+
 static void wake(void *user)
 {
     struct pwr_websocket *websocket = user;
     if (!websocket->leaving && pwr_connection_error(websocket->connection)) {
         websocket->leaving = true;
+        log_refusal(websocket, pwr_connection_error(websocket->connection));
         lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, FAREWELL_SECONDS);
         lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
     }
@@ -63,9 +94,11 @@ struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *h
         .hub = hub,
         .connection = pwr_connection_create(
             &(struct pwr_connection_params){hub, name, keys, wake, websocket}),
+        .name = g_strdup(name),
         .message = g_byte_array_new(),
         .heard_at = g_get_monotonic_time(),
     };
+    lws_get_peer_simple(socket, websocket->peer, sizeof websocket->peer);
     lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
     schedule_check(websocket);
     return websocket;
@@ -81,15 +114,23 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket)
 {
     if (!websocket)
         return;
+    if (websocket->role)
+        log_visit(websocket, "left");
     pwr_connection_destroy(websocket->connection);
     drop_fragments(websocket);
     g_byte_array_unref(websocket->message);
+    g_free(websocket->name);
     g_free(websocket);
 }
 
 void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error)
 {
     pwr_connection_refuse(websocket->connection, error);
+}
+
+void pwr_websocket_drain(struct pwr_websocket *websocket)
+{
+    pwr_connection_drain(websocket->connection);
 }
 
 /* Before the handshake, nothing that a client sends buys it time. */
@@ -148,6 +189,10 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
     note_life(websocket);
     if (!was_greeted)
         schedule_check(websocket);
+    if (!was_greeted && !websocket->leaving && pwr_connection_has_shaken_hands(connection)) {
+        websocket->role = pwr_connection_is_producer(connection) ? "producer" : "viewer";
+        log_visit(websocket, "joined");
+    }
     apply_backpressure(websocket);
 }
 
@@ -169,9 +214,12 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
                                 g_bytes_get_size(envelope), LWS_WRITE_BINARY);
     }
-    if (websocket->quiet)
-        lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_POLICY_VIOLATION, NULL, 0);
-    return !websocket->quiet;
+    if (!websocket->quiet)
+        return true;
+    bool drains = pwr_connection_error(websocket->connection)->code == PWR_ERROR_DRAINING;
+    lws_close_reason(websocket->socket,
+                     drains ? SERVICE_RESTART : LWS_CLOSE_STATUS_POLICY_VIOLATION, NULL, 0);
+    return false;
 }
 
 static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)

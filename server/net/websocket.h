@@ -18,6 +18,9 @@ void pwr_websocket_receive_pong(struct pwr_websocket *websocket);
 /* Tells the client why, and then closes. */
 void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error);
 
+/* Tells the client to connect again, once what it has sent has taken effect. */
+void pwr_websocket_drain(struct pwr_websocket *websocket);
+
 /* The socket's timer has run out. */
 void pwr_websocket_check(struct pwr_websocket *websocket);
 

@@ -92,6 +92,16 @@ void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_e
         pwr_ingest_detach(g_steal_pointer(&connection->ingest));
 }
 
+void pwr_connection_drain(struct pwr_connection *connection)
+{
+    struct pwr_error error = {0};
+    pwr_fail(&error, PWR_ERROR_DRAINING, "the server is shutting down; connect again");
+    if (connection->ingest)
+        pwr_ingest_wind_up(connection->ingest, &error);
+    else
+        pwr_connection_refuse(connection, &error);
+}
+
 static void lose_ingest(void *user, const struct pwr_error *error)
 {
     struct pwr_connection *connection = user;
@@ -297,6 +307,11 @@ GBytes *pwr_connection_next(struct pwr_connection *connection)
 bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection)
 {
     return connection->session != NULL;
+}
+
+bool pwr_connection_is_producer(const struct pwr_connection *connection)
+{
+    return connection->ingest != NULL;
 }
 
 const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection)

@@ -27,10 +27,16 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
 /* Ends the conversation with this error, unless it has ended. */
 void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_error *error);
 
+/* Ends it with PWR_ERROR_DRAINING, once the commands that have arrived are done and answered. */
+void pwr_connection_drain(struct pwr_connection *connection);
+
 /* The next encoded ServerEnvelope, for the caller to unref; or NULL until the next wake. */
 GBytes *pwr_connection_next(struct pwr_connection *connection);
 
 bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection);
+
+/* False again once it has been replaced or refused. */
+bool pwr_connection_is_producer(const struct pwr_connection *connection);
 
 /* What its token allows: nothing before the handshake. The caller enforces the expiry. */
 const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection);

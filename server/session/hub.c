@@ -52,6 +52,16 @@ bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *
                     "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
 }
 
+size_t pwr_hub_busy_sessions(const struct pwr_hub *hub)
+{
+    size_t count = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, hub->sessions);
+    for (void *session; g_hash_table_iter_next(&iterator, NULL, &session);)
+        count += ((const struct pwr_session *)session)->members > 0;
+    return count;
+}
+
 void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,
                                   const struct pwr_session *session)
 {

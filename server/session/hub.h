@@ -46,6 +46,9 @@ void pwr_hub_destroy(struct pwr_hub *hub);
 /* Before opening a session: fails if there are too many, even once idle stored ones have gone. */
 bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *error);
 
+/* Those with a client, a producer's unfinished commands, or work on their file. */
+size_t pwr_hub_busy_sessions(const struct pwr_hub *hub);
+
 /* Totals since the start. */
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub);
 void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,

@@ -37,6 +37,7 @@ struct pwr_ingest {
     enum pwr_errand_kind errand; /* that the commands wait for; it starts once all is settled */
     bool errand_started;
     GQueue unsettled;
+    struct pwr_error farewell; /* set while it winds up */
 };
 
 /*
@@ -198,6 +199,12 @@ static void finish_picture(void *user, const struct pwr_image *image, const stru
     advance(ingest);
 }
 
+/* An import needs another producer, which has been sent away too. */
+static bool gives_up_import(const struct pwr_ingest *ingest)
+{
+    return ingest->farewell.code && pwr_interpreter_outcome(ingest->interpreter)->picture.imported;
+}
+
 static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
 {
     struct pwr_session *session = ingest->session;
@@ -227,7 +234,9 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
             outcome->state == PWR_INTERPRETER_SAVE ? PWR_ERRAND_SAVE : PWR_ERRAND_REMOVE;
         ingest->unfinished = true;
     }
-    if (outcome->state == PWR_INTERPRETER_PICTURE)
+    if (gives_up_import(ingest))
+        outcome->error = ingest->farewell;
+    else if (outcome->state == PWR_INTERPRETER_PICTURE)
         ingest->picture =
             pwr_picture_start(&(struct pwr_picture_params){session, &outcome->picture,
                                                            finish_picture, ingest, &ingest->grant},
@@ -303,13 +312,17 @@ static bool run_errand(struct pwr_ingest *ingest)
 /* Starts the worker if it has something to do, or ends an ingest that will never have. */
 static void advance(struct pwr_ingest *ingest)
 {
-    if (pwr_task_is_pending(&ingest->parse) || ingest->picture || ingest->failed ||
-        !run_errand(ingest))
+    if (pwr_task_is_pending(&ingest->parse) || ingest->failed || !run_errand(ingest))
         return;
+    if (ingest->picture) {
+        if (gives_up_import(ingest))
+            pwr_ingest_abort(ingest, &ingest->farewell);
+        return;
+    }
     bool attached = ingest->peer.send != NULL;
     if (!ingest->unfinished && g_queue_is_empty(&ingest->inbox)) {
-        if (!attached && g_queue_is_empty(&ingest->unsettled))
-            end(ingest);
+        if ((!attached || ingest->farewell.code) && g_queue_is_empty(&ingest->unsettled))
+            pwr_ingest_abort(ingest, &ingest->farewell);
         return;
     }
     if (ingest->unsettled.length >= MOST_UNSETTLED ||
@@ -352,6 +365,10 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
 
 void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
 {
+    if (ingest->farewell.code) {
+        pwr_release(envelope);
+        return;
+    }
     g_queue_push_tail(&ingest->inbox, envelope);
     ingest->queued_bytes += cost_of(envelope);
     advance(ingest);
@@ -376,6 +393,12 @@ void pwr_ingest_forward(struct pwr_ingest *ingest, const Paintwire__InputEvent *
     envelope.input = (Paintwire__InputEvent *)event;
     g_autoptr(GBytes) bytes = pwr_message_pack(&envelope.base);
     ingest->peer.send(ingest->peer.user, bytes);
+}
+
+void pwr_ingest_wind_up(struct pwr_ingest *ingest, const struct pwr_error *reason)
+{
+    ingest->farewell = *reason;
+    advance(ingest);
 }
 
 void pwr_ingest_detach(struct pwr_ingest *ingest)

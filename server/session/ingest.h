@@ -41,5 +41,8 @@ void pwr_ingest_forward(struct pwr_ingest *ingest, const Paintwire__InputEvent *
 /* The producer has gone. The ingest ends once it has worked off its queue. */
 void pwr_ingest_detach(struct pwr_ingest *ingest);
 
+/* Takes no more envelopes. Once it has worked off its queue, it ends and tells the producer why. */
+void pwr_ingest_wind_up(struct pwr_ingest *ingest, const struct pwr_error *reason);
+
 /* Ends it now, and tells the producer why. */
 void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error);

@@ -1,5 +1,6 @@
 #include "server/store/keeper.h"
 
+#include "server/log/log.h"
 #include "server/store/archive.h"
 
 /* Another server may not yet have noticed that its producer has gone. */
@@ -177,6 +178,14 @@ static void show_stored(struct pwr_keeper *keeper, const struct pwr_scene *scene
     keeper->damage = (struct pwr_error){0};
 }
 
+static void log_failure(const struct pwr_keeper *keeper, const struct pwr_error *error)
+{
+    pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR,
+                                    "storage_failed",
+                                    {{"session", .text = keeper->name}}},
+            "%s", error->message);
+}
+
 static void note_failure(struct pwr_keeper *keeper, struct pwr_errand *errand)
 {
     pwr_error_prefix(&errand->error, "cannot load the stored scene %s", keeper->name);
@@ -185,7 +194,7 @@ static void note_failure(struct pwr_keeper *keeper, struct pwr_errand *errand)
     if (errand->error.code == PWR_ERROR_BUDGET || errand->error.code == PWR_ERROR_SYSTEM)
         return;                            /* which may pass */
     errand->error.code = PWR_ERROR_SYSTEM; /* no fault of the client's */
-    g_printerr("warning: %s\n", errand->error.message);
+    log_failure(keeper, &errand->error);
     keeper->damage = errand->error;
     keeper->damaged_version = keeper->locked_version = errand->version;
 }
@@ -244,7 +253,7 @@ static void answer(struct pwr_keeper *keeper, struct pwr_errand *errand)
                                                          : "take",
                      keeper->name);
     if (errand->error.code == PWR_ERROR_SYSTEM)
-        g_printerr("warning: %s\n", errand->error.message);
+        log_failure(keeper, &errand->error);
     request.done(request.user, &errand->error);
 }
 

@@ -85,7 +85,7 @@ describe("the server's sockets", () => {
     for (const origin of ["null", "http://127.0.0.1:1", `${FRIEND}0`]) {
       await assert.rejects(connect("page", { origin }), /403/);
     }
-    assert.match(server.log(), /refused Host "other\.example"/);
+    assert.match(server.log(), /Refused Host "other\.example"/);
   });
 
   test("its own pages, loopback names and listed origins are admitted", async () => {

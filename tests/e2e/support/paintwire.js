@@ -80,24 +80,33 @@ export async function startServer(args = [], { port = 0, env, listen = "127.0.0.
     env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
   });
   const log = () => output.stdout + output.stderr;
-  const [secure, host] = await new Promise((resolve, reject) => {
-    const look = () => {
-      const address = /Listening on http(s?):\/\/[\d.]+:(\d+)\D/.exec(log());
-      if (address) resolve([address[1], `127.0.0.1:${address[2]}`]);
-    };
-    child.stdout.on("data", look);
-    child.stderr.on("data", look);
-    finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
-  });
+  const logged = (pattern) =>
+    new Promise((resolve, reject) => {
+      const look = () => {
+        const match = pattern.exec(log());
+        if (!match) return;
+        child.stderr.off("data", look);
+        resolve(match);
+      };
+      child.stderr.on("data", look);
+      look();
+      finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
+    });
+  const [, secure, boundPort] = await logged(/Listening on http(s?):\/\/[\d.]+:(\d+)\D/);
+  const host = `127.0.0.1:${boundPort}`;
   const socketUrl = (name) => `ws${secure}://${host}/s/${name}`;
   return {
     pid: child.pid,
-    port: Number(host.split(":")[1]),
+    port: Number(boundPort),
     origin: `http${secure}://${host}`,
     socketUrl,
     pageUrl: (name) => `http${secure}://${host}/s/${name}`,
     publish: (input, name) => paintwire(["publish", input, socketUrl(name)]),
     log,
+    /** Resolves to the match, once the log has one. */
+    logged,
+    /** With `--metrics-listen`. */
+    metricsOrigin: /Metrics on (http:\/\/[\d.:]+)/.exec(log())?.[1],
     /** Resolves like `run`. */
     stop(signal = "SIGTERM") {
       child.kill(signal);

@@ -9,6 +9,7 @@ import {
   ReplyListSchema,
   ServerEnvelopeSchema,
 } from "../../../web-client/src/generated/paintwire_pb.js";
+import { Code } from "./socket.js";
 
 const [ANNOTATE, CUSTOM_DATA, DRAW_RECT] = [0, 5, 15];
 const [LINK, TOOLTIP] = [0, 1];
@@ -44,7 +45,10 @@ export async function connectProducer(url, token) {
   const inputs = [];
   socket.on("message", (bytes) => {
     const { body } = fromBinary(ServerEnvelopeSchema, bytes);
-    if (body.case === "error") events.emit("error", new Error(body.value.message));
+    // A test may stop its server while the producer is still there.
+    if (body.case === "error" && body.value.code !== Code.DRAINING) {
+      events.emit("error", new Error(body.value.message));
+    }
     if (body.case === "input") inputs.push(body.value);
     if (body.case !== "replies") return;
     for (const { content } of fromBinary(ReplyListSchema, body.value.data).replies) {

@@ -19,11 +19,18 @@ function delayLine(milliseconds) {
   });
 }
 
+async function connectToFirst(ports) {
+  for (const port of ports) {
+    const server = connect({ host: "127.0.0.1", port, noDelay: true });
+    if (await once(server, "connect").catch(() => false)) return server;
+  }
+}
+
 /**
  * `bytesPerSecond` limits each connection from the server to the client, and can be changed.
- * `roundTrip` is in milliseconds.
+ * `roundTrip` is in milliseconds. Of several `serverPorts`, the first that accepts gets the client.
  */
-export async function startRelay(serverPort, bytesPerSecond = Infinity, roundTrip = 0) {
+export async function startRelay(serverPorts, bytesPerSecond = Infinity, roundTrip = 0) {
   const clients = new Set();
 
   async function* throttle(chunks) {
@@ -38,19 +45,23 @@ export async function startRelay(serverPort, bytesPerSecond = Infinity, roundTri
     }
   }
 
-  const listener = createServer({ noDelay: true }, async (client) => {
-    if (relay.down) return client.destroy();
-    const server = connect({ host: "127.0.0.1", port: serverPort, noDelay: true });
-    clients.add(client);
-    await Promise.race(
+  function carry(client, server) {
+    return Promise.race(
       [
         pipeline(client, delayLine(roundTrip / 2), server),
         pipeline(server, throttle, delayLine(roundTrip / 2), client),
       ].map((flow) => flow.catch(() => {})),
     );
+  }
+
+  const listener = createServer({ noDelay: true }, async (client) => {
+    if (relay.down) return client.destroy();
+    clients.add(client.on("error", () => {}));
+    const server = await connectToFirst([serverPorts].flat());
+    if (server) await carry(client, server);
     clients.delete(client);
     client.destroy();
-    server.destroy();
+    server?.destroy();
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
 

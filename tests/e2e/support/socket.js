@@ -18,6 +18,7 @@ export const Code = {
   TIMEOUT: 8,
   UNAUTHENTICATED: 11,
   FORBIDDEN: 12,
+  DRAINING: 13,
 };
 
 export const envelope = (kind, value) =>
@@ -56,5 +57,5 @@ export async function assertRefused(socket, code, pattern) {
   const { case: kind, value } = await socket.next();
   assert.deepEqual([kind, value.code], ["error", code]);
   assert.match(value.message, pattern);
-  assert.equal(await socket.closed, 1008);
+  assert.equal(await socket.closed, code === Code.DRAINING ? 1012 : 1008);
 }

@@ -53,7 +53,7 @@ export class Producer {
   #sentScene?: Scene;
   /** The scenes with sync points that are still to go, which no later one may replace. */
   #syncScenes: Scene[] = [];
-  #lostAt = 0;
+  #lostAt = performance.now();
   #idleTimer?: ReturnType<typeof setTimeout>;
   #polling = false;
 
@@ -270,7 +270,8 @@ export class Producer {
     const { name, reconnectFor } = this.options;
     const unreachable = (message: string) => cause ?? new PaintwireError(ErrorCode.System, message);
     // The same scene would meet the same budget, or the same wait, again.
-    if (this.state === "connecting" || (cause && cause.code !== ErrorCode.System)) {
+    const hopeless = this.state === "connecting" || (cause && cause.code !== ErrorCode.System);
+    if (hopeless && cause?.code !== ErrorCode.Draining) {
       this.#stop("failed", unreachable(`cannot connect to ${name}`));
       return;
     }

@@ -9,7 +9,7 @@ import { ErrorCode, PaintwireError } from "./error.js";
 
 const VERSION = 1;
 const FIRST_RETRY_MS = 200;
-const LONGEST_RETRY_MS = 5000;
+const LONGEST_RETRY_MS = 2000;
 /** A connection that lasted this long was healthy, so retries start afresh. */
 const HEALTHY_MS = 5000;
 
@@ -46,13 +46,15 @@ export class Connection {
   /** When this socket's hello went. */
   #openedAt?: number;
   #welcomed = false;
+  /** Until then, a producer has no session that another could have taken from it. */
+  #everWelcomed = false;
 
   constructor(
     private readonly address: SessionAddress,
     private readonly roles: Roles,
     private readonly listener: ConnectionListener,
   ) {
-    this.#connect(false);
+    this.#connect();
   }
 
   get open(): boolean {
@@ -75,26 +77,26 @@ export class Connection {
     this.#socket = undefined;
   }
 
-  #connect(reconnect: boolean): void {
+  #connect(): void {
     const socket = new WebSocket(this.address.url);
     this.#socket = socket;
     this.#openedAt = undefined;
     socket.binaryType = "arraybuffer";
     this.#welcomed = false;
-    socket.onopen = () => this.#greet(socket, reconnect);
+    socket.onopen = () => this.#greet(socket);
     socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
     // A close follows every error, but Node's sockets throw one that has no handler.
     let cause: PaintwireError | undefined;
     socket.onerror = (event) => {
       // Only Node says why, such as a certificate that it does not trust.
       const { message } = event as ErrorEvent;
-      if (!message || reconnect || this.#openedAt !== undefined) return;
+      if (!message || this.#everWelcomed || this.#openedAt !== undefined) return;
       cause = new PaintwireError(ErrorCode.System, `cannot connect to ${socket.url}: ${message}`);
     };
     socket.onclose = () => this.#retryLater(cause);
   }
 
-  async #greet(socket: WebSocket, reconnect: boolean): Promise<void> {
+  async #greet(socket: WebSocket): Promise<void> {
     const isCurrent = () => socket === this.#socket && socket.readyState === WebSocket.OPEN;
     let { token } = this.address;
     try {
@@ -105,6 +107,7 @@ export class Connection {
     }
     if (!isCurrent()) return;
     this.#openedAt = performance.now();
+    const reconnect = this.#everWelcomed;
     this.send({ case: "hello", value: { version: VERSION, token, reconnect, ...this.roles } });
     this.listener.opened();
   }
@@ -120,7 +123,7 @@ export class Connection {
     if (body.case === "error") {
       this.#refused(new PaintwireError(body.value.code, body.value.message));
     } else {
-      this.#welcomed = true;
+      this.#welcomed = this.#everWelcomed = true;
       this.listener.received(body, bytes.length);
     }
   }
@@ -134,11 +137,12 @@ export class Connection {
   }
 
   #retryLater(cause?: PaintwireError): void {
-    if (this.#openedAt !== undefined && performance.now() - this.#openedAt > HEALTHY_MS) {
+    const healthy = this.#openedAt !== undefined && performance.now() - this.#openedAt > HEALTHY_MS;
+    if (healthy || (this.#welcomed && cause?.code === ErrorCode.Draining)) {
       this.#delay = FIRST_RETRY_MS;
     }
     // The jitter spreads out the clients of a server that has just restarted.
-    this.#retry = setTimeout(() => this.#connect(true), this.#delay * (0.5 + Math.random() / 2));
+    this.#retry = setTimeout(() => this.#connect(), this.#delay * (0.5 + Math.random() / 2));
     this.#delay = Math.min(2 * this.#delay, LONGEST_RETRY_MS);
     this.listener.interrupted(cause);
   }

@@ -12,6 +12,7 @@ export enum ErrorCode {
   System = 10,
   Unauthenticated = 11,
   Forbidden = 12,
+  Draining = 13,
 }
 
 /** A refusal by the server, or something wrong with what it sent. */
@@ -27,6 +28,7 @@ export class PaintwireError extends Error {
 
   /** Whether the same request may succeed later. */
   get transient(): boolean {
-    return [ErrorCode.Budget, ErrorCode.Timeout, ErrorCode.System].includes(this.code);
+    const { Budget, Timeout, System, Draining } = ErrorCode;
+    return [Budget, Timeout, System, Draining].includes(this.code);
   }
 }
