@@ -142,39 +142,6 @@ struct pwr_image_filter *pwr_image_filter_drop_shadow(struct pwr_point offset,
     return both;
 }
 
-/* Takes the caller's reference to `input`. */
-static struct pwr_image_filter *cut_to(struct pwr_rect rect, struct pwr_image_filter *input)
-{
-    struct pwr_image_filter *cut = pwr_image_filter_crop(rect, PWR_TILE_DECAL, input);
-    pwr_release(input);
-    return cut;
-}
-
-struct pwr_image_filter *pwr_image_filter_tile(struct pwr_rect source, struct pwr_rect destination,
-                                               const struct pwr_image_filter *input)
-{
-    return cut_to(destination, pwr_image_filter_crop(source, PWR_TILE_REPEAT, input));
-}
-
-struct pwr_image_filter *pwr_image_filter_image(const struct pwr_image *image,
-                                                struct pwr_rect source, struct pwr_rect destination,
-                                                struct pwr_sampling sampling)
-{
-    struct pwr_image_draw draw = {.image = image, .source = source, .destination = destination};
-    if (!pwr_image_draw_fit(&draw))
-        return pwr_image_filter_crop((struct pwr_rect){0}, PWR_TILE_DECAL, NULL);
-
-    struct pwr_shader *shader =
-        pwr_shader_create(&(struct pwr_shader){.kind = PWR_SHADER_IMAGE,
-                                               .matrix = pwr_matrix_between(source, destination),
-                                               .sampling = sampling,
-                                               .image = image});
-    struct pwr_image_filter *fill = pwr_image_filter_create(
-        &(struct pwr_image_filter){.kind = PWR_FILTER_SHADER, .shader = shader});
-    pwr_release(shader);
-    return cut_to(draw.destination, fill);
-}
-
 static struct pwr_rect inputs_bounds(const struct pwr_image_filter *filter, struct pwr_rect source)
 {
     struct pwr_rect bounds = PWR_RECT_NOTHING;

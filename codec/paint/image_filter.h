@@ -92,13 +92,6 @@ struct pwr_image_filter *pwr_image_filter_drop_shadow(struct pwr_point offset,
                                                       struct pwr_point sigma,
                                                       struct pwr_color color, bool shadow_only,
                                                       const struct pwr_image_filter *input);
-struct pwr_image_filter *pwr_image_filter_tile(struct pwr_rect source, struct pwr_rect destination,
-                                               const struct pwr_image_filter *input);
-
-/* Its edges may sample texels outside `source`. A RECORD filter can draw an image strictly. */
-struct pwr_image_filter *pwr_image_filter_image(const struct pwr_image *image,
-                                                struct pwr_rect source, struct pwr_rect destination,
-                                                struct pwr_sampling sampling);
 
 /*
  * Bounds of the filter's result, given bounds of its source. A NULL filter is the source. Costs

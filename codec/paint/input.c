@@ -21,7 +21,7 @@ bool pwr_input_within(struct pwr_input *input, uint64_t value, uint64_t limit, c
 
 bool pwr_input_pay(struct pwr_input *input, size_t size)
 {
-    if (pwr_input_failed(input) || input->list)
+    if (pwr_input_failed(input))
         return false;
     return pwr_budget_charge(input->params.budget, size, &input->error) || pwr_input_stop(input);
 }
@@ -148,10 +148,6 @@ const void *pwr_input_find(struct pwr_input *input, enum pwr_entry_kind kind, ui
     const struct pwr_reader_params *params = &input->params;
     if (pwr_input_failed(input))
         return NULL;
-    if (input->list) {
-        input->list(params->user, kind, id);
-        return NULL;
-    }
     const void *object = NULL;
     if (params->callbacks && params->callbacks->find)
         object = params->callbacks->find(params->user, kind, id, &input->error);

@@ -14,9 +14,6 @@ struct pwr_input {
     struct pwr_reader_params params;
     struct pwr_error error;
     GPtrArray *held; /* the objects that the op in hand borrows */
-
-    /* If set, ids are only reported: nothing is looked up, and no object is made. */
-    pwr_entry_visitor *list;
 };
 
 static inline bool pwr_input_failed(const struct pwr_input *input)

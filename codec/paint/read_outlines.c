@@ -94,7 +94,7 @@ static struct pwr_text_blob *take_runs(struct pwr_input *input, struct pwr_glyph
     uint64_t glyph_count = 0;
     for (uint32_t i = 0; i < run_count && !pwr_input_failed(input); i++)
         take_run(input, &runs[i], &glyph_count, scratch);
-    if (pwr_input_failed(input) || input->list)
+    if (pwr_input_failed(input))
         return NULL;
     return pwr_text_blob_create(runs, run_count, input->params.budget, &input->error);
 }

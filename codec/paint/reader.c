@@ -306,7 +306,7 @@ static void read_op(struct pwr_reader *reader, pwr_op_visitor *visit, void *user
     for (const struct pwr_field *field = pwr_op_layouts[op.type].fields; field->kind; field++)
         take_field(reader, &op, *field);
     if (pwr_input_require(input, input->next == input->end, "it has bytes after its last field") &&
-        visit && !visit(user, &op, &input->error))
+        !visit(user, &op, &input->error))
         pwr_fail(&input->error, PWR_ERROR_PROTOCOL, "it was refused");
     if (pwr_input_failed(input))
         pwr_error_prefix(&input->error, "%s", pwr_op_name(op.type));
@@ -350,14 +350,4 @@ bool pwr_reader_read(struct pwr_reader *reader, const uint8_t *bytes, size_t siz
                      struct pwr_record_builder *builder, struct pwr_error *error)
 {
     return pwr_reader_visit(reader, bytes, size, add_to_builder, builder, error);
-}
-
-void pwr_list_entries(const uint8_t *bytes, size_t size, const struct pwr_limits *limits,
-                      pwr_entry_visitor *visit, void *user)
-{
-    struct pwr_reader *reader =
-        pwr_reader_create(&(struct pwr_reader_params){.user = user, .limits = limits});
-    reader->input.list = visit;
-    pwr_reader_visit(reader, bytes, size, NULL, NULL, &(struct pwr_error){0});
-    pwr_reader_destroy(reader);
 }

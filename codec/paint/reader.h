@@ -47,15 +47,6 @@ bool pwr_reader_visit(struct pwr_reader *reader, const uint8_t *bytes, size_t si
 bool pwr_reader_read(struct pwr_reader *reader, const uint8_t *bytes, size_t size,
                      struct pwr_record_builder *builder, struct pwr_error *error);
 
-typedef void pwr_entry_visitor(void *user, enum pwr_entry_kind kind, uint32_t id);
-
-/*
- * Reports each id that the ops look up, of every kind and maybe more than once, and changes no
- * cache: what a record must wait for and pin. It stops at a malformed op, which reading refuses.
- */
-void pwr_list_entries(const uint8_t *bytes, size_t size, const struct pwr_limits *limits,
-                      pwr_entry_visitor *visit, void *user);
-
 /* A transfer cache entry, as writer.h makes it, charged to `budget`. */
 struct pwr_shader *pwr_read_shader(const uint8_t *bytes, size_t size,
                                    const struct pwr_limits *limits, struct pwr_budget *budget,

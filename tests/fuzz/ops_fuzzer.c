@@ -74,17 +74,11 @@ static const void *find(G_GNUC_UNUSED void *user, enum pwr_entry_kind kind, uint
     return entries[kind][id % ENTRIES_PER_KIND];
 }
 
-static void ignore_entry(G_GNUC_UNUSED void *user, G_GNUC_UNUSED enum pwr_entry_kind kind,
-                         G_GNUC_UNUSED uint32_t id)
-{
-}
-
 static struct pwr_record *read_record(const uint8_t *data, size_t size, struct pwr_budget *budget)
 {
     static const struct pwr_reader_callbacks callbacks = {.find = find};
     struct pwr_limits limits = pwr_default_limits;
     limits.record_work = 1 << 12;
-    pwr_list_entries(data, size, &limits, ignore_entry, NULL);
 
     struct pwr_error error = {0};
     struct pwr_record_builder *builder = pwr_record_builder_create(&limits, budget);

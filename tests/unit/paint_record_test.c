@@ -121,13 +121,12 @@ static void composed_filters_have_the_bounds_of_their_parts(G_GNUC_UNUSED void *
     const struct pwr_image_filter *filters[] = {
         kept(pwr_image_filter_drop_shadow((struct pwr_point){20, 0}, two, black, true, NULL)),
         kept(pwr_image_filter_drop_shadow((struct pwr_point){20, 0}, two, black, false, NULL)),
-        kept(pwr_image_filter_tile(source, far, NULL)),
-        kept(pwr_image_filter_image(sample_image(5, 10), source, far, (struct pwr_sampling){0})),
+        kept(pwr_image_filter_crop(far, PWR_TILE_DECAL,
+                                   kept(pwr_image_filter_crop(source, PWR_TILE_REPEAT, NULL)))),
     };
     assert_rect(pwr_image_filter_bounds(filters[0], source), 14, -6, 36, 16);
     assert_rect(pwr_image_filter_bounds(filters[1], source), 0, -6, 36, 16);
     assert_rect(pwr_image_filter_bounds(filters[2], source), 100, 100, 140, 120);
-    assert_rect(pwr_image_filter_bounds(filters[3], source), 100, 100, 120, 120);
 }
 
 static void a_shadow_ignores_the_matrix(G_GNUC_UNUSED void **state)

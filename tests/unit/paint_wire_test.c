@@ -228,29 +228,6 @@ static void a_path_too_long_for_the_skip_gets_a_long_header(G_GNUC_UNUSED void *
     assert_reads_back(wire, ops, 2);
 }
 
-static void note_entry(void *user, G_GNUC_UNUSED enum pwr_entry_kind kind, uint32_t id)
-{
-    g_hash_table_add(user, GUINT_TO_POINTER(id));
-}
-
-static gboolean is_unlisted(void *id, G_GNUC_UNUSED void *object, void *listed)
-{
-    return !g_hash_table_contains(listed, id);
-}
-
-static void the_listed_entries_are_all_that_reading_needs(G_GNUC_UNUSED void **state)
-{
-    for (uint32_t seed = 0; seed < 40; seed++) {
-        g_autoptr(op_wire) wire = op_wire_create();
-        g_autoptr(random_ops) scene = write_random_ops(wire, seed);
-        g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-        pwr_list_entries(wire->bytes->data, wire->bytes->len, &wire->limits, note_entry, listed);
-        g_hash_table_foreach_remove(wire->entries, is_unlisted, listed);
-        assert_int_equal(g_hash_table_size(wire->entries), g_hash_table_size(listed));
-        assert_reads_back(wire, scene->ops, scene->count);
-    }
-}
-
 static struct pwr_typeface *send_glyphs(const struct pwr_typeface *typeface)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -322,7 +299,6 @@ int main(void)
         KEEPING_TEST(a_buffer_may_have_any_alignment),
         KEEPING_TEST(instances_are_split_to_fit_the_skip),
         KEEPING_TEST(a_path_too_long_for_the_skip_gets_a_long_header),
-        KEEPING_TEST(the_listed_entries_are_all_that_reading_needs),
         KEEPING_TEST(cache_entries_are_read_as_they_were_written),
         KEEPING_TEST(any_budget_is_kept_to_and_then_refunded),
     };
