@@ -4,6 +4,9 @@
 #include "codec/protocol/limits.h"
 #include "server/tiles/engine.h"
 
+/* For `threads`: tasks run only on the thread that waits for them, and so in a fixed order. */
+#define PWR_NO_WORKERS (-1)
+
 struct pwr_settings {
     int threads;
     size_t memory_bytes;       /* for everything: tiles, and the budget that all sessions share */

@@ -1,10 +1,10 @@
 # Each NAME_fuzzer.c is a libFuzzer program in the build that `./dev fuzz` makes. In any other it
 # is a test, which replays the target's seeds and the files in corpus/NAME.
 if(PAINTWIRE_SANITIZE MATCHES "fuzzer-no-link")
-    add_library(fuzz_support OBJECT fuzz/fuzz.c fuzz/seeds.c)
+    add_library(fuzz_support OBJECT fuzz/fuzz.c fuzz/mutate.c fuzz/seeds.c)
     target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
 else()
-    add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/replay.c)
+    add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/mutate.c fuzz/replay.c)
 endif()
 target_link_libraries(fuzz_support PUBLIC test_support)
 

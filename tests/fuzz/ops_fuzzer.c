@@ -1,6 +1,7 @@
 /* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale. */
 #include "raster/composite/view.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/mutate.h"
 #include "tests/support/op_wire.h"
 #include "tests/support/random_ops.h"
 #include "tests/support/record_pixels.h"
@@ -11,8 +12,8 @@
 void fuzz_make_seeds(void)
 {
     for (uint32_t seed = 0; seed < 400; seed++) {
-        g_autoptr(random_ops) scene =
-            random_ops_create(&(struct random_ops_params){seed, 1 + seed % 4, EXTENT, 0});
+        g_autoptr(random_ops) scene = random_ops_create(
+            &(struct random_ops_params){seed, 1 + seed % 4 + seed / 300 * 12, EXTENT, 0});
         g_autoptr(op_wire) wire = op_wire_create();
         g_byte_array_append(wire->bytes, (const uint8_t[4]){0}, 4);
         op_wire_write(wire, scene->ops, scene->count);
@@ -20,20 +21,10 @@ void fuzz_make_seeds(void)
     }
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
-
-/* Half of the time, puts an extreme number in a word. As the top of a double, it is one too. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
 {
-    static const float extremes[] = {0,     1e-44F, 1e-30F, 1e-7F, 1e-3F, 1,       255,    4096,
-                                     32768, 1e5F,   1e7F,   3e9F,  1e20F, PWR_FAR, FLT_MAX};
-    if (seed % 2 || size < sizeof(float))
-        return LLVMFuzzerMutate(data, size, most_size);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    float value = extremes[g_rand_int(random) % G_N_ELEMENTS(extremes)];
-    value = g_rand_int(random) % 3 ? value : -value;
-    memcpy(data + g_rand_int(random) % (size / sizeof value) * sizeof value, &value, sizeof value);
-    return size;
+    return mutate_words(data, size, most_size, random);
 }
 
 static const void *make_entry(struct random_source *source, enum pwr_entry_kind kind)

@@ -2,6 +2,7 @@
 #include "codec/producer/producer.h"
 #include "codec/skp/picture.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/mutate.h"
 
 /* The feature tests of `./dev test` leave there the pictures that Skia recorded for them. */
 void fuzz_make_seeds(void)
@@ -9,7 +10,16 @@ void fuzz_make_seeds(void)
     fuzz_add_seed_files("build/features", ".skp");
 }
 
-static void import(struct pwr_link *link, GBytes *file, struct pwr_error *error)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+{
+    /* A picture's header, and each of its strings, leaves the words after it out of step. */
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    size_t skipped = MIN(seed % sizeof(uint32_t), size / 2);
+    return skipped + mutate_words(data + skipped, size - skipped, most_size - skipped, random);
+}
+
+static void import(G_GNUC_UNUSED struct pwr_hub *hub, struct pwr_link *link, GBytes *file,
+                   struct pwr_error *error)
 {
     struct pwr_producer *producer =
         pwr_producer_create(&(struct pwr_producer_params){.link = link}, error);

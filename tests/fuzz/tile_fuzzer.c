@@ -45,12 +45,6 @@ static bool decode(const uint8_t *data, size_t size, struct pwr_tile_view *tile)
     return pwr_tile_decode(decoder, data, size, references, tile, &(struct pwr_error){0});
 }
 
-static void add_seed(GBytes *bytes)
-{
-    fuzz_add_seed(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    g_bytes_unref(bytes);
-}
-
 static const struct pwr_mask *mask_of(uint32_t id)
 {
     return g_hash_table_lookup(references.masks, GUINT_TO_POINTER(id));
@@ -69,7 +63,7 @@ void fuzz_make_seeds(void)
         for (uint32_t i = 0; i < G_N_ELEMENTS(pixels); i++)
             pixels[i] =
                 0xff000000U | (i % colors * 0x010001 + (i * i * i >> 5) % colors % 7 * 0x020103);
-        add_seed(encode(&source.background));
+        fuzz_take_seed(encode(&source.background));
     }
     /* Only something like a photo, smooth with a grain, is worth a preview. */
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -79,11 +73,11 @@ void fuzz_make_seeds(void)
     source.glyphs.count++;
     pixels[100]++;
     struct pwr_encoding *after = pwr_tile_encode(encoder, &source, 0);
-    add_seed(data_of(pwr_tile_encode_delta(encoder, &source, after, before)));
-    add_seed(data_of(pwr_tile_encode_preview(encoder, &source, after)));
-    add_seed(data_of(after));
+    fuzz_take_seed(data_of(pwr_tile_encode_delta(encoder, &source, after, before)));
+    fuzz_take_seed(data_of(pwr_tile_encode_preview(encoder, &source, after)));
+    fuzz_take_seed(data_of(after));
     pwr_release(before);
-    add_seed(pwr_masks_encode(
+    fuzz_take_seed(pwr_masks_encode(
         (struct pwr_mask_parcel[]){{mask_of(6), NULL}, {mask_of(5), mask_of(6)}}, 2, false));
 }
 

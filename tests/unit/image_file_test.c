@@ -1,4 +1,3 @@
-#include <lcms2.h>
 #include <math.h>
 #include <spng.h>
 #include <stdlib.h>
@@ -188,29 +187,6 @@ static void each_orientation_turns_the_picture_as_exif_says(void **state)
     }
 }
 
-static GBytes *save_profile(cmsHPROFILE profile)
-{
-    cmsUInt32Number size;
-    cmsSaveProfileToMem(profile, NULL, &size);
-    void *bytes = g_malloc(size);
-    cmsSaveProfileToMem(profile, bytes, &size);
-    cmsCloseProfile(profile);
-    return g_bytes_new_take(bytes, size);
-}
-
-/* Linear light, with sRGB's red and blue exchanged. */
-static GBytes *linear_profile(bool grey)
-{
-    cmsToneCurve *line = cmsBuildGamma(NULL, 1);
-    const cmsCIExyY white = {0.3127, 0.3290, 1};
-    const cmsCIExyYTRIPLE primaries = {{0.15, 0.06, 1}, {0.30, 0.60, 1}, {0.64, 0.33, 1}};
-    cmsHPROFILE profile =
-        grey ? cmsCreateGrayProfile(cmsD50_xyY(), line)
-             : cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){line, line, line});
-    cmsFreeToneCurve(line);
-    return save_profile(profile);
-}
-
 static long to_srgb(double linear)
 {
     return lround(255 *
@@ -220,7 +196,7 @@ static long to_srgb(double linear)
 static void profiles_convert_to_srgb_in_every_format(void **state)
 {
     (void)state;
-    g_autoptr(GBytes) profile = linear_profile(false);
+    g_autoptr(GBytes) profile = make_linear_profile(false);
     const uint32_t stored = PIXEL(204, 102, 51, 255);
     const uint32_t expected = PIXEL(to_srgb(0.2), to_srgb(0.4), to_srgb(0.8), 255);
     assert_pixels(one_pixel_png(SPNG_COLOR_TYPE_TRUECOLOR, 8, &stored, profile), &expected, 1, 1);
@@ -235,7 +211,7 @@ static void profiles_convert_to_srgb_in_every_format(void **state)
 static void grey_profiles_and_gamma_convert_too(void **state)
 {
     (void)state;
-    g_autoptr(GBytes) profile = linear_profile(true);
+    g_autoptr(GBytes) profile = make_linear_profile(true);
     const uint32_t expected = GREY(to_srgb(0.2));
     const uint8_t fifth = 51;
     assert_pixels(flat_jpeg(JPEG_FILE_GREY, fifth * 0x01010101U, 0, profile), &expected, 1, 1);
@@ -250,39 +226,17 @@ static void grey_profiles_and_gamma_convert_too(void **state)
 static void a_linear_16_bit_file_keeps_its_darks(void **state)
 {
     (void)state;
-    g_autoptr(GBytes) profile = linear_profile(false);
+    g_autoptr(GBytes) profile = make_linear_profile(false);
     for (uint16_t level = 20; level < 4000; level *= 3)
         assert_pixels(one_pixel_png(SPNG_COLOR_TYPE_TRUECOLOR, 16,
                                     (uint16_t[]){level, level, level}, profile),
                       &(uint32_t){GREY(to_srgb(level / 65535.0))}, 1, 1);
 }
 
-/* A press whose every ink is grey: lightness falls by a quarter with each. */
-static int sample_press(const cmsUInt16Number ink[], cmsUInt16Number lab[], void *unused)
-{
-    (void)unused;
-    double total = (ink[0] + ink[1] + ink[2] + ink[3]) / 65535.0;
-    cmsFloat2LabEncoded(lab, &(cmsCIELab){100 - 25 * total, 0, 0});
-    return true;
-}
-
 static void a_cmyk_profile_decides_what_ink_looks_like(void **state)
 {
     (void)state;
-    cmsHPROFILE press = cmsCreateProfilePlaceholder(NULL);
-    cmsSetProfileVersion(press, 4.3);
-    cmsSetDeviceClass(press, cmsSigOutputClass);
-    cmsSetColorSpace(press, cmsSigCmykData);
-    cmsSetPCS(press, cmsSigLabData);
-    cmsPipeline *pipeline = cmsPipelineAlloc(NULL, 4, 3);
-    cmsStage *table = cmsStageAllocCLut16bit(NULL, 2, 4, 3, NULL);
-    cmsStageSampleCLut16bit(table, sample_press, NULL, 0);
-    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, 4, NULL));
-    cmsPipelineInsertStage(pipeline, cmsAT_END, table);
-    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, 3, NULL));
-    cmsWriteTag(press, cmsSigAToB0Tag, pipeline);
-    cmsPipelineFree(pipeline);
-    g_autoptr(GBytes) profile = save_profile(press);
+    g_autoptr(GBytes) profile = make_press_profile();
 
     const uint32_t full_cyan = PIXEL(0, 255, 255, 255);
     assert_pixels(flat_jpeg(JPEG_FILE_CMYK, full_cyan, 0, profile),
@@ -292,7 +246,7 @@ static void a_cmyk_profile_decides_what_ink_looks_like(void **state)
 static void srgb_and_damaged_profiles_change_nothing(void **state)
 {
     (void)state;
-    GBytes *profiles[] = {save_profile(cmsCreate_sRGBProfile()), g_bytes_new(noise(), 500)};
+    GBytes *profiles[] = {make_srgb_profile(), g_bytes_new(noise(), 500)};
     for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
         assert_pixels(make_webp(noise(), NOISE_SIDE, NOISE_SIDE,
                                 (struct image_metadata){.profile = profiles[i]}),
