@@ -6,7 +6,6 @@
 #include "raster/prepare/walk.h"
 
 #define MEMO_BYTES (64 << 20)
-#define MOST_IDLE_ITEMS (1 << 20) /* points or pieces */
 
 struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
 {
@@ -16,7 +15,6 @@ struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
     rasterizer->memos = pwr_lru_create("memo", MEMO_BYTES, NULL);
     rasterizer->spare_canvases = g_ptr_array_new_with_free_func(pwr_canvas_destroy);
     rasterizer->spare_buffers = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
-    rasterizer->found = g_array_new(false, false, sizeof(uint32_t));
     return rasterizer;
 }
 
@@ -29,7 +27,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     pwr_lru_destroy(rasterizer->memos);
     g_ptr_array_unref(rasterizer->spare_canvases);
     g_ptr_array_unref(rasterizer->spare_buffers);
-    g_array_unref(rasterizer->found);
+    g_free(rasterizer->found.items);
     pwr_tracer_finish(&rasterizer->tracer);
     pwr_bins_finish(&rasterizer->bins);
     pwr_plot_finish(&rasterizer->plot);
@@ -41,6 +39,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
 static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params *params)
 {
     const struct pwr_matrix identity = PWR_MATRIX_IDENTITY;
+    pwr_scratch_borrow(params->record_count * sizeof(struct pwr_draw));
     g_autofree struct pwr_draw *draws = g_new(struct pwr_draw, params->record_count);
     for (size_t i = 0; i < params->record_count; i++)
         draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD, &identity,
@@ -49,22 +48,6 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
     struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin.x, -origin.y};
     pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},
                   &matrix, 0);
-}
-
-/* No budget pays for scratch memory, so what one huge path needed does not stay with the thread. */
-static void trim_scratch(struct pwr_rasterizer *rasterizer)
-{
-    struct pwr_tracer *tracer = &rasterizer->tracer;
-    if (tracer->line.points.capacity > MOST_IDLE_ITEMS ||
-        tracer->dashes.points.capacity > MOST_IDLE_ITEMS ||
-        tracer->polygon.points.capacity > MOST_IDLE_ITEMS) {
-        pwr_tracer_finish(tracer);
-        *tracer = (struct pwr_tracer){0};
-    }
-    if (rasterizer->bins.pieces.capacity > 4 * MOST_IDLE_ITEMS) {
-        pwr_bins_finish(&rasterizer->bins);
-        rasterizer->bins = (struct pwr_bins){0};
-    }
 }
 
 void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_params *params)
@@ -82,11 +65,10 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
     struct pwr_surface surface = pwr_canvas_finish(canvas);
     pwr_release(surface.buffer);
     pwr_lru_clear(rasterizer->memos);
-    trim_scratch(rasterizer);
 
     struct pwr_tile_result result = {surface.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID,
                                      surface.color};
-    if (rasterizer->cancelled)
+    if (pwr_rasterizer_is_stopped(rasterizer))
         result.status = PWR_TILE_CANCELLED;
     rasterizer->stream->finish(rasterizer->stream,
                                result.status == PWR_TILE_DRAWN ? params->pixels : NULL, result,

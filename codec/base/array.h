@@ -1,4 +1,7 @@
-/* A typed, growing array for hot loops, where a call to GArray for each item would show. */
+/*
+ * A typed, growing array for hot loops, where a call to GArray for each item would show. It counts
+ * as scratch memory: see scratch.h.
+ */
 #pragma once
 
 #include <glib.h>

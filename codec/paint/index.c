@@ -189,12 +189,13 @@ struct pwr_rect pwr_index_bounds(const struct pwr_index *index)
 }
 
 static void collect(const struct pwr_index *index, int level, uint32_t node, struct pwr_rect area,
-                    GArray *found)
+                    pwr_item_list *found)
 {
     if (level == 0 || pwr_rect_contains(area, index->levels[level].nodes[node])) {
         uint64_t span = 1ULL << FANOUT_BITS * (level + 1);
-        g_array_append_vals(found, index->items + node * span,
-                            MIN(span, index->count - node * span));
+        uint32_t count = (uint32_t)MIN(span, index->count - node * span);
+        memcpy(pwr_array_extend(found, count), index->items + node * span,
+               count * sizeof *index->items);
         return;
     }
     const struct level *below = &index->levels[level - 1];
@@ -254,11 +255,11 @@ static void sort_found(uint32_t *items, uint32_t count)
         sort_by_radix(items, count);
 }
 
-void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, GArray *found)
+void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found)
 {
-    unsigned start = found->len;
+    unsigned start = found->count;
     if (pwr_rect_touches(area, pwr_index_bounds(index)))
         collect(index, index->level_count - 1, 0, area, found);
-    if (found->len > start)
-        sort_found(&g_array_index(found, uint32_t, start), found->len - start);
+    if (found->count > start)
+        sort_found(found->items + start, found->count - start);
 }

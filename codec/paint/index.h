@@ -1,11 +1,11 @@
 /* An immutable spatial index that answers in drawing order. Any thread may query it. */
 #pragma once
 
-#include <glib.h>
-
+#include "codec/base/array.h"
 #include "codec/base/geometry.h"
 
 struct pwr_index;
+typedef PWR_ARRAY(uint32_t) pwr_item_list;
 
 typedef struct pwr_rect pwr_item_bounds(const void *items, uint32_t item);
 
@@ -21,7 +21,7 @@ const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_
 struct pwr_rect pwr_index_bounds(const struct pwr_index *index);
 
 /*
- * Appends to `found` (of uint32_t), in ascending order, every item whose bounds touch `area`, and
+ * Appends to `found`, in ascending order, every item whose bounds touch `area`, and
  * possibly a few of their neighbours. The cost follows the number found, not the number indexed.
  */
-void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, GArray *found);
+void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found);

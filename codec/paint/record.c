@@ -138,14 +138,15 @@ static void find_notes(const struct pwr_record *record, const struct pwr_matrix 
     struct pwr_matrix inverse;
     if (!pwr_matrix_invert(matrix, &inverse))
         return;
-    g_autoptr(GArray) near =
-        storage->note_index ? g_array_new(false, false, sizeof(uint32_t)) : NULL;
-    if (near)
-        pwr_index_query(storage->note_index, pwr_bounds_map(&inverse, area), near);
+    const struct pwr_index *index = storage->note_index;
+    pwr_item_list near = {0};
+    if (index)
+        pwr_index_query(index, pwr_bounds_map(&inverse, area), &near);
+    g_autofree uint32_t *places = near.items;
 
     const struct pwr_note_item *items = storage->notes.items;
-    for (uint32_t i = 0; i < (near ? near->len : storage->notes.count); i++) {
-        const struct pwr_note_item *item = &items[near ? g_array_index(near, uint32_t, i) : i];
+    for (uint32_t i = 0; i < (index ? near.count : storage->notes.count); i++) {
+        const struct pwr_note_item *item = &items[index ? places[i] : i];
         struct pwr_note note = item->note;
         note.bounds = pwr_bounds_intersect(pwr_bounds_map(matrix, note.bounds), clip);
         if (!pwr_rect_touches(note.bounds, area))

@@ -177,12 +177,14 @@ void pwr_flatten(const struct pwr_outline *outline, const struct pwr_flatten_par
     const float *weights = outline->weights;
     const uint8_t *verb = outline->verbs;
     const uint8_t *end = verb + outline->verb_count;
-    while (verb < end) {
+    while (verb < end && !pwr_scratch_exhausted) {
         struct pwr_vector start = read_point(&flattener, &points);
         if (++verb == end || *verb == PWR_VERB_MOVE)
             continue;
         begin_contour(&flattener, start);
-        for (; verb < end && *verb != PWR_VERB_MOVE && *verb != PWR_VERB_CLOSE; verb++)
+        for (; verb < end && *verb != PWR_VERB_MOVE && *verb != PWR_VERB_CLOSE &&
+               !pwr_scratch_exhausted;
+             verb++)
             add_verb(&flattener, *verb, &points, &weights);
 
         bool closed = verb < end && *verb == PWR_VERB_CLOSE;

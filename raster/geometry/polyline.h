@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/base/array.h"
+#include "codec/base/scratch.h"
 #include "raster/geometry/vector.h"
 
 struct pwr_contour {
@@ -30,7 +31,7 @@ struct pwr_polyline {
 
 static inline bool pwr_polyline_overflows(const struct pwr_polyline *polyline)
 {
-    return polyline->points.count > polyline->most_points;
+    return polyline->points.count > polyline->most_points || pwr_scratch_exhausted;
 }
 
 static inline void pwr_polyline_clear(struct pwr_polyline *polyline, uint32_t most_points)

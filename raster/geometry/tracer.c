@@ -123,6 +123,8 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
 
     bool undashed = false;
     for (int tries = 1; pwr_polyline_overflows(result); tries++) {
+        if (pwr_scratch_exhausted)
+            return (struct pwr_polygon){.too_intricate = true};
         struct pwr_trace_params simpler = *params;
         bool last = tries == MOST_COARSENINGS;
         undashed |= params->stroke.dash && (result == &tracer->dashes || tries > 1);
@@ -146,6 +148,9 @@ struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
     size_t size = sizeof(struct pwr_kept_polygon) + chunk_count * sizeof(struct pwr_box) +
                   polygon->point_count * sizeof(struct pwr_vector) +
                   polygon->contour_count * sizeof(struct pwr_contour);
+    pwr_scratch_borrow(size);
+    if (pwr_scratch_exhausted && polygon->point_count > 0)
+        return pwr_polygon_keep(&(struct pwr_polygon){.too_intricate = true});
     struct pwr_kept_polygon *kept = pwr_object_create(size, NULL);
     struct pwr_box *chunks = (struct pwr_box *)(kept + 1);
     struct pwr_vector *points = (struct pwr_vector *)(chunks + chunk_count);

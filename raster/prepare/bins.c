@@ -141,7 +141,7 @@ static void add_contour(const struct cutter *cutter, const struct pwr_polygon *p
     struct pwr_vector from = pwr_vector_map(matrix, polygon->points[end - 1]);
     bool from_inside = pwr_box_contains(cutter->grid, pwr_box_at(from));
     struct fixed_point fixed_from = snap(cutter, from);
-    for (uint32_t i = contour.first; i < end;
+    for (uint32_t i = contour.first; i < end && !pwr_scratch_exhausted;
          i = pwr_polygon_next(polygon, i, end, matrix, cutter->grid)) {
         struct pwr_vector to = pwr_vector_map(matrix, polygon->points[i]);
         bool to_inside = pwr_box_contains(cutter->grid, pwr_box_at(to));

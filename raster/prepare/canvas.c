@@ -109,8 +109,10 @@ static struct pwr_buffer *borrow_buffer(GPtrArray *spares, size_t size)
     }
     if (spares->len == SPARE_BUFFERS)
         g_ptr_array_remove_index(spares, 0);
-    g_ptr_array_add(spares, pwr_buffer_create(size));
-    return pwr_retain(spares->pdata[spares->len - 1]);
+    struct pwr_buffer *buffer = pwr_buffer_create(size);
+    pwr_scratch_hold(buffer, size);
+    g_ptr_array_add(spares, buffer);
+    return pwr_retain(buffer);
 }
 
 static void send_pass(struct pwr_canvas *canvas)
@@ -136,7 +138,7 @@ bool pwr_canvas_slice(struct pwr_canvas *canvas)
         canvas->clips.resolved = 1;
         pwr_rasterizer_yield(canvas->rasterizer);
     }
-    return !canvas->rasterizer->cancelled;
+    return !pwr_rasterizer_is_stopped(canvas->rasterizer);
 }
 
 static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)

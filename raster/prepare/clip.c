@@ -1,5 +1,6 @@
 #include "raster/prepare/clip.h"
 
+#include "codec/base/scratch.h"
 #include "raster/prepare/shape.h"
 
 const struct pwr_clip_mask pwr_clip_hidden;
@@ -125,7 +126,7 @@ static void resolve_clip(struct pwr_canvas *canvas, struct pwr_clip_entry *entry
     struct pwr_irect reached = pwr_irect_intersect(entry->scissor, outer);
     if (!clip->difference)
         entry->scissor = reached;
-    if (!pwr_irect_is_empty(reached))
+    if (!pwr_irect_is_empty(reached) && !pwr_scratch_exhausted)
         resolve_masks(canvas, entry, &matrix, antialias);
 }
 

@@ -6,7 +6,7 @@
 #include "raster/prepare/shape.h"
 #include "raster/prepare/walk.h"
 
-/* Between this many instances, a heavy draw may be sliced. */
+/* Between this many instances, a heavy draw may be sliced. Long paths go in fewer. */
 #define BATCH 256
 
 /* The matches lie all over the arrays, so memory is asked for them this far ahead. */
@@ -115,8 +115,11 @@ void pwr_draw_instances(struct pwr_ink *ink, const struct pwr_instances *instanc
     recognize_circle(&stamp);
     uint32_t count = stamp.matches.count;
     if (pwr_paint_is_flat(paint) && paint->mask_blur.sigma == 0) {
-        for (uint32_t i = 0; i < count && pwr_ink_ready(ink); i += BATCH)
-            stamp_batch(&stamp, i, MIN(i + BATCH, count));
+        uint32_t batch = instances->shape.kind != PWR_SHAPE_PATH
+                             ? BATCH
+                             : 1 + BATCH / (1 + instances->shape.path->outline.verb_count / 16);
+        for (uint32_t i = 0; i < count && pwr_ink_ready(ink); i += batch)
+            stamp_batch(&stamp, i, MIN(i + batch, count));
     } else {
         for (uint32_t i = 0; i < count && pwr_canvas_slice(ink->canvas); i++)
             draw_separately(&stamp, pwr_matches_get(&stamp.matches, i));

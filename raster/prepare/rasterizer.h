@@ -19,12 +19,17 @@ struct pwr_rasterizer {
 
     GPtrArray *spare_canvases;
     GPtrArray *spare_buffers;
-    GArray *found; /* a stack of the index queries that are being walked */
+    pwr_item_list found; /* a stack of the index queries that are being walked */
     struct pwr_tracer tracer;
     struct pwr_bins bins;
     struct pwr_plot plot;
     struct pwr_rounds rounds;
 };
+
+static inline bool pwr_rasterizer_is_stopped(const struct pwr_rasterizer *rasterizer)
+{
+    return rasterizer->cancelled || pwr_scratch_exhausted;
+}
 
 /* Lets the tile's owner run something more urgent, or cancel it. */
 static inline void pwr_rasterizer_yield(struct pwr_rasterizer *rasterizer)

@@ -12,9 +12,9 @@ struct pwr_matches pwr_matches_find(struct pwr_rasterizer *rasterizer,
         return (struct pwr_matches){0};
     if (!index)
         return (struct pwr_matches){.count = item_count};
-    uint32_t first = rasterizer->found->len;
-    pwr_index_query(index, area, rasterizer->found);
-    return (struct pwr_matches){rasterizer->found, first, rasterizer->found->len - first};
+    uint32_t first = rasterizer->found.count;
+    pwr_index_query(index, area, &rasterizer->found);
+    return (struct pwr_matches){&rasterizer->found, first, rasterizer->found.count - first};
 }
 
 struct pwr_irect pwr_reached_pixels(const struct pwr_canvas *canvas,
@@ -98,7 +98,7 @@ void pwr_walk_scope(struct pwr_scope *scope)
     struct pwr_rect visible = pwr_visible_rect(canvas, &scope->matrix);
     struct pwr_matches matches =
         pwr_matches_find(canvas->rasterizer, list->index, list->count, visible);
-    for (uint32_t i = 0; i < matches.count && !canvas->rasterizer->cancelled; i++) {
+    for (uint32_t i = 0; i < matches.count && !pwr_rasterizer_is_stopped(canvas->rasterizer); i++) {
         prefetch(list->draws, &matches, i);
         scope->index = pwr_matches_get(&matches, i);
         if (scope->index >= end)

@@ -44,7 +44,7 @@ struct pwr_irect pwr_reached_pixels(const struct pwr_canvas *canvas,
 
 /* The items of an index that touch an area, or all of them if there is no index. */
 struct pwr_matches {
-    GArray *stack; /* NULL for all */
+    pwr_item_list *stack; /* NULL for all */
     uint32_t first, count;
 };
 
@@ -54,11 +54,11 @@ struct pwr_matches pwr_matches_find(struct pwr_rasterizer *rasterizer,
 
 static inline uint32_t pwr_matches_get(const struct pwr_matches *matches, uint32_t i)
 {
-    return matches->stack ? g_array_index(matches->stack, uint32_t, matches->first + i) : i;
+    return matches->stack ? matches->stack->items[matches->first + i] : i;
 }
 
 static inline void pwr_matches_finish(const struct pwr_matches *matches)
 {
     if (matches->stack)
-        g_array_set_size(matches->stack, matches->first);
+        matches->stack->count = matches->first;
 }

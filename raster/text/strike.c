@@ -191,6 +191,12 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
         drawn.identity = identify(strike->key, &path->outline, key / phases % phases);
     }
 
+    if (pwr_scratch_exhausted) { /* it may be incomplete, and other tiles would use it */
+        static const struct pwr_glyph_mask blank;
+        pwr_release(surface.buffer);
+        return &blank;
+    }
+
     pthread_mutex_lock(&strike->mutex);
     bool found;
     size_t growth = 0;

@@ -249,8 +249,9 @@ const struct pwr_option pwr_hub_options[] = {
     {"instruction-set", "NAME", "For cpu: one that `paintwire devices` lists (the best)", true, 0},
     {"device", "DEVICE", "For vulkan: an index, or part of a name (the best)", true, 0},
     {"cache-dir", "DIR", "For the Vulkan pipeline cache ($XDG_CACHE_HOME/paintwire)", true, 0},
-    {"memory", "SIZE", "For everything (3/4 of the machine's or the cgroup's)", true, 0},
+    {"memory", "SIZE", "For tiles and sessions (3/4 of the machine's or the cgroup's)", true, 0},
     {"tile-memory", "SIZE", "Of that, for tiles (1/5)", true, 0},
+    {"scratch-memory", "SIZE", "Besides that, for the workers as they draw (1/4 of it)", true, 0},
     {"session-memory", "SIZE", "For one session's scene and caches (half of the rest)", true, 0},
     {"session-tile-memory", "SIZE", "For one session's tiles (128M)", true, 0},
     {"paint-cache", "SIZE", "For a session's paths and text blobs (4M)", true, 0},
@@ -283,6 +284,7 @@ bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params
     };
     return pwr_option_count(parsed, "threads", MOST_THREADS, &settings->threads, error) &&
            pwr_option_size(parsed, "memory", &settings->memory_bytes, error) &&
+           pwr_option_size(parsed, "scratch-memory", &settings->scratch_bytes, error) &&
            pwr_option_size(parsed, "tile-memory", &settings->tile_bytes, error) &&
            pwr_option_size(parsed, "session-memory", &limits->session_bytes, error) &&
            pwr_option_size(parsed, "session-tile-memory", &settings->session_tile_bytes, error) &&

@@ -297,6 +297,9 @@ static GBytes *next_update(struct pwr_connection *connection)
 
 GBytes *pwr_connection_next(struct pwr_connection *connection)
 {
+    struct pwr_error error = {0};
+    if (connection->viewer && !pwr_viewer_check(connection->viewer, &error))
+        pwr_connection_refuse(connection, &error);
     GBytes *envelope =
         g_queue_is_empty(&connection->outbox) ? next_update(connection) : next_queued(connection);
     if (envelope)

@@ -22,7 +22,7 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
         .mailboxes = g_hash_table_new(g_str_hash, g_str_equal),
     };
     hub->engine = pwr_tile_engine_create(&(struct pwr_tile_engine_params){
-        hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes)});
+        hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes), settings.scratch_bytes});
     return hub;
 }
 

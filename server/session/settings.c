@@ -4,6 +4,10 @@
 #include <unistd.h>
 
 #define MEBIBYTE ((size_t)1 << 20)
+#define LEAST_SCRATCH (32 * MEBIBYTE)
+
+/* So that a tile can fill a path at the limit, or stroke it, with the usual amount. */
+#define SCRATCH_PER_VERB 128
 
 /* UINT64_MAX if there is no such file, or it says "max". */
 static uint64_t read_limit(const char *folder, const char *group, const char *name)
@@ -74,8 +78,10 @@ void pwr_settings_complete(struct pwr_settings *settings)
     if (!settings->threads)
         settings->threads = usable_processors();
 
-    /* The last quarter is for what no budget sees: code, stacks, sockets and fragmentation. */
+    /* The last quarter is for scratch memory, and for what no budget sees, such as stacks. */
     settings->memory_bytes = unless_set(settings->memory_bytes, usable_memory() / 4 * 3);
+    settings->scratch_bytes =
+        unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, LEAST_SCRATCH));
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);
     settings->tile_bytes = MIN(tiles, settings->memory_bytes / 2);
     settings->session_tile_bytes =
@@ -89,6 +95,9 @@ void pwr_settings_complete(struct pwr_settings *settings)
                                            MIN(session / 16, pwr_default_limits.paint_cache_bytes));
     limits->transfer_cache_bytes = unless_set(
         limits->transfer_cache_bytes, MIN(session / 4, pwr_default_limits.transfer_cache_bytes));
+    limits->path_verbs =
+        unless_set(limits->path_verbs,
+                   MIN(settings->scratch_bytes / SCRATCH_PER_VERB, pwr_default_limits.path_verbs));
     settings->strike_bytes = unless_set(settings->strike_bytes, MIN(session / 16, 32 * MEBIBYTE));
     settings->geometry_bytes =
         unless_set(settings->geometry_bytes, MIN(session / 16, 64 * MEBIBYTE));

@@ -113,6 +113,12 @@ bool pwr_task_is_cancelled(const struct pwr_task *task);
 bool pwr_task_keep_going(struct pwr_task *task);
 
 /*
+ * The same for a task that is about to wait for another, or that others wait for. It never sleeps,
+ * and leaves its place to other namespaces until it ends or next calls pwr_task_keep_going.
+ */
+bool pwr_task_step_aside(struct pwr_task *task);
+
+/*
  * Called by `run` before it starts something that ends on another thread. The task is then not
  * done when `run` returns: `run` is called again after pwr_task_resume, which any thread may call.
  */

@@ -122,6 +122,14 @@ static bool find_stand_in(struct pwr_task_graph *graph)
            pwr_worker_spawn(graph);
 }
 
+static void pass_over(struct pwr_worker *worker)
+{
+    worker->overdue = true;
+    worker->task->space->overdue++;
+    worker->graph->overdue++;
+    worker->graph->running--;
+}
+
 /*
  * Some work cannot stop between slices, such as a library's decoding of an image. Such a task goes
  * on, but other namespaces get its place, and the kernel shares the processor between them.
@@ -132,12 +140,8 @@ static void pass_over_overdue(struct pwr_task_graph *graph)
     int most = MOST_OVERDUE_PER_THREAD * graph->params.threads;
     for (guint i = 0; i < graph->workers->len && graph->overdue < most; i++) {
         struct pwr_worker *worker = graph->workers->pdata[i];
-        if (!worker->task || worker->overdue || now - worker->slice_start < OVERDUE_MICROSECONDS)
-            continue;
-        worker->overdue = true;
-        worker->task->space->overdue++;
-        graph->overdue++;
-        graph->running--;
+        if (worker->task && !worker->overdue && now - worker->slice_start >= OVERDUE_MICROSECONDS)
+            pass_over(worker);
     }
 }
 
@@ -249,5 +253,23 @@ bool pwr_task_keep_going(struct pwr_task *task)
         graph->time_floor = MAX(graph->time_floor, task->space->time_used);
     ensure_watch(graph);
     pthread_mutex_unlock(&graph->mutex);
+    return !task->cancelled;
+}
+
+bool pwr_task_step_aside(struct pwr_task *task)
+{
+    struct pwr_worker *worker = task->worker;
+    struct pwr_task_graph *graph = worker->graph;
+    if (graph->closing)
+        task->cancelled = true;
+    if (worker->has_thread) {
+        pthread_mutex_lock(&graph->mutex);
+        bool had_place = !worker->overdue;
+        charge_slice(worker, task);
+        pass_over(worker);
+        if (had_place && !graph->closing && find_stand_in(graph))
+            pthread_cond_signal(&graph->work_ready);
+        pthread_mutex_unlock(&graph->mutex);
+    }
     return !task->cancelled;
 }

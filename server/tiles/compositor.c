@@ -45,8 +45,8 @@ static void pump(struct pwr_compositor *compositor)
         struct pwr_viewer *viewer = link->data;
         int64_t refresh_at = pwr_viewer_refresh(viewer, now);
         due = MIN(due, refresh_at);
-        pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
-                           pwr_window_is_slow(&viewer->window));
+        viewer->failed |= !pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
+                                              pwr_window_is_slow(&viewer->window));
     }
     if (!pwr_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);
@@ -54,7 +54,7 @@ static void pump(struct pwr_compositor *compositor)
 
     for (GList *link = compositor->viewers.head; link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
-        if (!viewer->woken && pwr_viewer_has_update(viewer)) {
+        if (!viewer->woken && (viewer->failed || pwr_viewer_has_update(viewer))) {
             viewer->woken = true;
             viewer->progress_at = now;
             viewer->wake(viewer->user);

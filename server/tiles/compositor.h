@@ -63,6 +63,9 @@ void pwr_viewer_withhold_input(struct pwr_viewer *viewer);
 bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewRequest *request,
                                struct pwr_error *error);
 
+/* After a wake: returns false if what the viewer wants cannot be drawn. It should then go. */
+bool pwr_viewer_check(const struct pwr_viewer *viewer, struct pwr_error *error);
+
 /*
  * Call when the socket can take a message, and again until it returns NULL: there is then nothing
  * to send, or too much is unacknowledged. The update counts as sent. Pack it at once, since it

@@ -14,6 +14,8 @@ struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_para
     engine->graph = params->graph;
     engine->backend = params->backend;
     engine->pool = pwr_pool_create(MOST_IDLE_BUFFERS);
+    engine->workshop = pwr_workshop_create(
+        params->backend, params->scratch_bytes ? params->scratch_bytes : SIZE_MAX);
     engine->update = pwr_update_create();
     pwr_tile_memory_init(&engine->memory, &params->limits, &default_limits);
     return engine;
@@ -24,6 +26,7 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
     if (!engine)
         return;
     pwr_update_destroy(engine->update);
+    pwr_workshop_destroy(engine->workshop);
     pwr_pool_destroy(engine->pool);
     g_free(engine);
 }
@@ -31,29 +34,20 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context)
 {
     return (struct pwr_tile_context){context->engine, pwr_retain(context->tasks),
-                                     pwr_retain(context->cache)};
+                                     pwr_retain(context->cache), pwr_retain(context->budget)};
 }
 
 void pwr_tile_context_release(const struct pwr_tile_context *context)
 {
     pwr_release(context->tasks);
     pwr_release(context->cache);
-}
-
-static void *create_rasterizer(void *backend)
-{
-    return pwr_rasterizer_create(backend);
-}
-
-static void destroy_rasterizer(void *rasterizer)
-{
-    pwr_rasterizer_destroy(rasterizer);
+    pwr_release(context->budget);
 }
 
 static bool keep_going(void *user)
 {
     struct pwr_raster_call *call = user;
-    return pwr_task_keep_going(call->task);
+    return pwr_workshop_keep_going(call->workshop, call->task);
 }
 
 static void raster_done(void *user, const struct pwr_tile_result *result)
@@ -66,12 +60,18 @@ static void raster_done(void *user, const struct pwr_tile_result *result)
 void pwr_raster_call_start(struct pwr_raster_call *call, struct pwr_task *task,
                            const struct pwr_tile_context *context)
 {
-    static const struct pwr_worker_local rasterizer = {create_rasterizer, destroy_rasterizer};
+    call->workshop = context->engine->workshop;
     call->task = task;
     call->params.cache = context->cache;
     call->params.keep_going = keep_going;
     call->params.done = raster_done;
     call->params.user = call;
     pwr_task_suspend(task);
-    pwr_raster_tile(pwr_task_local(task, &rasterizer, context->engine->backend), &call->params);
+    call->exhausted = !pwr_workshop_raster(call->workshop, task, context->budget, &call->params);
+}
+
+bool pwr_raster_call_explain(struct pwr_error *error)
+{
+    return pwr_fail(error, PWR_ERROR_BUDGET,
+                    "a tile needs more scratch memory than the server and its session have left");
 }

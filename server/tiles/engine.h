@@ -21,6 +21,7 @@ struct pwr_tile_engine_params {
     struct pwr_task_graph *graph;
     struct pwr_backend *backend;
     struct pwr_tile_limits limits; /* for all sessions together */
+    size_t scratch_bytes;          /* for all workers' rasterizers; 0 for any amount */
 };
 
 struct pwr_tile_engine;
@@ -33,4 +34,5 @@ struct pwr_tile_context {
     struct pwr_tile_engine *engine;
     struct pwr_task_namespace *tasks;
     struct pwr_raster_cache *cache;
+    struct pwr_budget *budget; /* lends scratch memory to a huge tile; may be NULL */
 };

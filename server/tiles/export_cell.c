@@ -76,6 +76,12 @@ static void blend_tile(struct pwr_export_cell *cell)
 static void run(struct pwr_task *task)
 {
     struct pwr_export_cell *cell = task->user;
+    if (cell->call.exhausted) {
+        pwr_patch_clear(&cell->source, 0, cell->plan->context.engine->pool);
+        cell->error = g_new0(struct pwr_error, 1);
+        pwr_raster_call_explain(cell->error);
+        return;
+    }
     if (cell->begun)
         blend_tile(cell);
     else

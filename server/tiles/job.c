@@ -201,6 +201,7 @@ void pwr_tile_job_finish(struct pwr_tile_job *job)
     store->memory.jobs--;
     store->server_memory->jobs--;
     tile->job = NULL;
+    tile->too_large = job->call.exhausted;
     if (job->done)
         pwr_tile_set_ready(tile, &job->content, &job->forms);
     pwr_tile_release(tile);

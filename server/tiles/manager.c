@@ -55,7 +55,7 @@ void pwr_manager_close(struct pwr_manager *manager)
     pwr_release(manager);
 }
 
-void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
+bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
                         const struct pwr_tree *tree, bool slow_link)
 {
     static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
@@ -63,6 +63,8 @@ void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
     for (guint i = 0; i < missing->len; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
         struct pwr_tile *tile = slot->wanted;
+        if (tile->too_large)
+            return false;
         if (tile->ready)
             continue;
         /* Ranking by place in each viewer's own queue lets the viewers take turns. */
@@ -77,6 +79,7 @@ void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
         if (demand.priority < merged->priority)
             *merged = demand;
     }
+    return true;
 }
 
 static void finish_job(struct pwr_task *task)

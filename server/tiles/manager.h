@@ -30,8 +30,11 @@ struct pwr_manager *pwr_manager_create(const struct pwr_compositor_params *param
 /* Cancels its work, stops the callback, and releases it. */
 void pwr_manager_close(struct pwr_manager *manager);
 
-/* Adds one viewer's missing slots, most urgent first, to this round's demand. */
-void pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
+/*
+ * Adds one viewer's missing slots, most urgent first, to this round's demand. Returns false if one
+ * of them cannot be drawn.
+ */
+bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
                         const struct pwr_tree *tree, bool slow_link);
 
 /* Acts on the round's demand. Returns false if a visible tile had to wait for memory. */

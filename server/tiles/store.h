@@ -90,6 +90,7 @@ struct pwr_tile {
 
     /* The manager's. */
     struct pwr_tile_job *job;
+    bool too_large; /* its job ran out of memory; it is tried again once nobody wants it */
     uint64_t round;
     guint demand;
 };

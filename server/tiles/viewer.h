@@ -57,6 +57,7 @@ struct pwr_viewer {
     GPtrArray *missing; /* those of them that are yet to be sent */
     uint32_t planned_sequence;
     bool truncated;    /* more is visible than a plan can list */
+    bool failed;       /* a tile that it wants cannot be drawn */
     bool has_drafts;   /* a visible tile will come again with its images */
     bool has_previews; /* a visible one will be refined, once things have come to rest */
 

@@ -232,6 +232,11 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         add_stats(viewer, update);
 }
 
+bool pwr_viewer_check(const struct pwr_viewer *viewer, struct pwr_error *error)
+{
+    return !viewer->failed || pwr_raster_call_explain(error);
+}
+
 const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
 {
     struct pwr_manager *manager = viewer->compositor->manager;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codec/paint/image.h"
+#include "tests/support/color_profiles.h"
 #include "tests/support/image_files.h"
 #include "tests/support/test.h"
 

@@ -42,19 +42,20 @@ static struct pwr_rect item_bounds(const void *items, uint32_t item)
 static size_t check_query(const struct pwr_index *index, const struct pwr_rect *items,
                           uint32_t count, struct pwr_rect area)
 {
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(uint32_t));
-    pwr_index_query(index, area, found);
+    pwr_item_list found = {0};
+    pwr_index_query(index, area, &found);
     size_t next = 0;
     size_t extra = 0;
     for (uint32_t item = 0; item < count; item++) {
-        bool listed = next < found->len && g_array_index(found, uint32_t, next) == item;
+        bool listed = next < found.count && found.items[next] == item;
         bool touches = pwr_rect_touches(items[item], area);
         if (touches && !listed)
             fail_msg("item %u is missing or out of order", item);
         next += listed;
         extra += listed && !touches;
     }
-    assert_int_equal(next, found->len);
+    assert_int_equal(next, found.count);
+    g_free(found.items);
     return extra;
 }
 
