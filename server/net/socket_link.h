@@ -2,19 +2,7 @@
 #pragma once
 
 #include "codec/protocol/link.h"
-
-/* ws://HOST:PORT/s/NAME#token=TOKEN, taken apart. The strings are owned. */
-struct pwr_address {
-    bool secure;
-    char *host;
-    int port;
-    char *name;
-    char *token; /* may be NULL */
-};
-
-/* Also takes wss://, and the address of the session's page. The token may be $PAINTWIRE_TOKEN. */
-bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr_error *error);
-void pwr_address_finish(struct pwr_address *address);
+#include "server/net/address.h"
 
 /* Returns once the socket is open. OpenSSL's trusted certificates vouch for a secure server. */
 struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address,
@@ -22,3 +10,6 @@ struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address,
 
 /* From now, `receive` waits this long at most and then fails with a timeout. 0 is for ever. */
 void pwr_socket_link_set_deadline(struct pwr_link *link, int64_t microseconds);
+
+/* Any thread. Makes the call under way fail, and every later one. */
+void pwr_socket_link_abort(struct pwr_link *link);

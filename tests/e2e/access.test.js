@@ -8,7 +8,14 @@ import { join as joinPath } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { connect } from "paintwire";
 import { launchChromium } from "./support/browser.js";
-import { paintwire, run, snapshot, startServer, temporaryFolder } from "./support/paintwire.js";
+import {
+  paintwire,
+  root,
+  run,
+  snapshot,
+  startServer,
+  temporaryFolder,
+} from "./support/paintwire.js";
 import { readPng } from "./support/pictures.js";
 import { connectProducer, ops } from "./support/producer.js";
 import { assertRefused, Code, envelope, join, sayHello } from "./support/socket.js";
@@ -329,6 +336,31 @@ describe("TLS", () => {
       /mismatch/,
       trusting(foreign),
     );
+  });
+
+  test("an IPv6 address needs a trusted certificate that names it as an address", async (t) => {
+    const scene = joinPath(root, "tests/fixtures/version-1.pwr");
+    const publishTo = async (files) => {
+      const server = await startServer(serving(files), { listen: "[::1]" });
+      t.after(() => server.stop());
+      return ["publish", scene, `wss://[::1]:${server.port}/s/a`];
+    };
+    const [right, wrong] = ["IP:::1", "IP:::2,IP:127.0.0.1,DNS:::1"].map(certify);
+    const command = await publishTo(right);
+    await paintwire(command, trusting(right));
+    await assertFails(command, /cannot trust \[::1\].*self.signed/);
+    await assertFails(await publishTo(wrong), /IP address mismatch/, trusting(wrong));
+  });
+
+  test("a host's name is checked against the certificate's names", async (t) => {
+    const named = certify("DNS:localhost");
+    const visit = async (files) => {
+      const server = await startServer(serving(files));
+      t.after(() => server.stop());
+      return ["remove", `wss://localhost:${server.port}/s/a`];
+    };
+    await assertFails(await visit(named), /has no scene/, trusting(named));
+    await assertFails(await visit(ours), /hostname mismatch/i, trusting(ours));
   });
 
   test("a key that is missing, or is another certificate's, is named", async () => {

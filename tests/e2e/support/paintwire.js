@@ -92,7 +92,7 @@ export async function startServer(args = [], { port = 0, env, listen = "127.0.0.
       look();
       finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
     });
-  const [, secure, boundPort] = await logged(/Listening on http(s?):\/\/[\d.]+:(\d+)\D/);
+  const [, secure, boundPort] = await logged(/Listening on http(s?):\/\/\S+:(\d+)\D/);
   const host = `127.0.0.1:${boundPort}`;
   const socketUrl = (name) => `ws${secure}://${host}/s/${name}`;
   return {
