@@ -12,6 +12,7 @@ enum {
 struct player {
     const struct pwr_play_params *params;
     struct pwr_channel channel;
+    int64_t start;
 
     /* Most plays meet no miss, so lists are read only once the server asks for something. */
     GHashTable *origins; /* by entry id: the index of the first envelope of its list */
@@ -95,9 +96,10 @@ static void handle_reply(void *user, const Pwr__Wire__Reply *reply)
             resend(user, reply->missing->ids[i]);
 }
 
-static void sleep_until(struct player *player, int64_t time)
+static void keep_pace(struct player *player, uint64_t time)
 {
-    for (int64_t rest; (rest = time - g_get_monotonic_time()) > 0;) {
+    int64_t due = player->params->paced ? player->start + (int64_t)MIN(time, INT64_MAX / 2) : 0;
+    for (int64_t rest; (rest = due - g_get_monotonic_time()) > 0;) {
         g_usleep(MIN(rest, LONGEST_SLEEP));
         if (!pwr_channel_flush(&player->channel))
             return;
@@ -109,13 +111,12 @@ static void send_envelopes(struct player *player)
     const struct pwr_play_params *params = player->params;
     struct pwr_error *error = &player->channel.error;
     size_t length = pwr_recording_length(params->recording);
-    int64_t start = g_get_monotonic_time();
     bool inside_list = false; /* where a resend must not come between the parts */
     for (size_t index = 0; index < length && !error->code; index++) {
         uint64_t time;
         g_autoptr(GBytes) bytes = pwr_recording_envelope(params->recording, index, &time);
-        if (params->paced && !inside_list)
-            sleep_until(player, start + (int64_t)MIN(time, INT64_MAX / 2));
+        if (!inside_list)
+            keep_pace(player, time);
         struct pwr_unpacked *envelope = pwr_recording_unpack(bytes, error);
         if (!envelope)
             return;
@@ -130,6 +131,40 @@ static void send_envelopes(struct player *player)
         pwr_fail(error, PWR_ERROR_MALFORMED, "the recording ends inside a payload");
 }
 
+static void send_edited_lists(struct player *player)
+{
+    const struct pwr_play_params *params = player->params;
+    size_t length = pwr_recording_length(params->recording);
+    bool wanted = true;
+    for (size_t index = 0; index < length && wanted && !player->channel.error.code;) {
+        uint64_t time;
+        g_bytes_unref(pwr_recording_envelope(params->recording, index, &time));
+        struct pwr_unpacked *unpacked = read_list(player, &index);
+        const Pwr__Wire__CommandList *list = unpacked ? unpacked->message : NULL;
+        keep_pace(player, time);
+        for (size_t i = 0; list && i < list->n_commands && wanted; i++) {
+            wanted = params->edit(params->context, list->commands[i], time);
+            if (wanted)
+                pwr_channel_add(&player->channel, list->commands[i]);
+        }
+        pwr_release(unpacked);
+        pwr_channel_flush(&player->channel);
+        if (params->progress)
+            params->progress(params->context, (double)index / length);
+    }
+}
+
+static void finish(struct player *player)
+{
+    Pwr__Wire__Empty empty = PWR__WIRE__EMPTY__INIT;
+    Pwr__Wire__Command command = PWR_COMMAND(FINISH, finish, &empty);
+    if (player->params->edit)
+        player->params->edit(player->params->context, &command, 0);
+    command.acknowledge = LAST_REQUEST;
+    pwr_channel_add(&player->channel, &command);
+    pwr_channel_await(&player->channel, LAST_REQUEST);
+}
+
 bool pwr_play(const struct pwr_play_params *params, struct pwr_error *error)
 {
     struct player player = {
@@ -138,9 +173,12 @@ bool pwr_play(const struct pwr_play_params *params, struct pwr_error *error)
         .origins = g_hash_table_new(NULL, NULL),
     };
     if (pwr_channel_open(&player.channel, params->token)) {
-        send_envelopes(&player);
-        pwr_channel_add_empty(&player.channel, PWR__WIRE__COMMAND__ACTION_FINISH, LAST_REQUEST);
-        pwr_channel_await(&player.channel, LAST_REQUEST);
+        player.start = params->start ? params->start : g_get_monotonic_time();
+        if (params->edit)
+            send_edited_lists(&player);
+        else
+            send_envelopes(&player);
+        finish(&player);
     }
     g_hash_table_unref(player.origins);
     pwr_channel_finish(&player.channel);

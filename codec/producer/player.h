@@ -9,6 +9,13 @@ struct pwr_play_params {
     struct pwr_link *link;
     const char *token; /* may be NULL */
     bool paced;        /* keep the recorded times, rather than go as fast as the server does */
+    int64_t start;     /* if paced: the monotonic microsecond of its time 0, or 0 for now */
+
+    /*
+     * May be NULL. Sees each command when its time has come, and may change it. Returning false
+     * ends the recording before that command. The finish that ends every play comes here too.
+     */
+    bool (*edit)(void *context, Pwr__Wire__Command *command, uint64_t microseconds);
 
     /* May be NULL. Called now and then, with a fraction that grows to 1. */
     void (*progress)(void *context, double fraction);
