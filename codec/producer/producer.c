@@ -303,12 +303,19 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
     wire.size = size.width != 0 || size.height != 0 ? &size : NULL;
     wire.background = &background;
     wire.sync_point = commit->sync_point;
+    wire.tag = commit->tag;
     Pwr__Wire__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);
     pwr_channel_add(&producer->channel, &command);
     g_free(pointers);
     g_free(layers);
     remember_layers(producer, commit);
+    return pwr_producer_poll(producer, error);
+}
+
+bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error)
+{
+    settle(producer);
     pwr_channel_flush(&producer->channel);
     return pwr_producer_check(producer, error);
 }

@@ -72,6 +72,7 @@ struct pwr_commit {
     double width, height;                  /* both 0 for the union of the layers */
     struct pwr_color background;
     uint64_t sync_point; /* if not 0, importers of the mailbox can name this frame */
+    uint64_t tag;        /* comes to viewers in the frames that show it */
 };
 
 /*
@@ -80,6 +81,9 @@ struct pwr_commit {
  */
 bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
                          struct pwr_error *error);
+
+/* Sends everything so far, and handles what the server has said, without waiting for more. */
+bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error);
 
 /* Returns once the server has applied everything so far. */
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);

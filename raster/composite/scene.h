@@ -20,6 +20,7 @@ struct pwr_scene {
     struct pwr_object object;
     double width, height;
     struct pwr_color background;
+    uint64_t tag; /* the producer's, for viewers */
     size_t layer_count;
     struct pwr_layer layers[]; /* back to front */
 };

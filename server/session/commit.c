@@ -144,6 +144,7 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
     }
 
     struct pwr_scene *scene = pwr_scene_create(commit->n_layers);
+    scene->tag = commit->tag;
     size_t bytes =
         sizeof *scene + commit->n_layers * sizeof *scene->layers + records * sizeof(void *);
     if (pwr_object_charge(scene, inventory->budget, bytes, error) &&

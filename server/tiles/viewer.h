@@ -64,7 +64,7 @@ struct pwr_viewer {
     /* What it has been told. */
     struct pwr_ledger ledger;
     struct pwr_window window;
-    uint64_t shown_serial, shown_layout;
+    uint64_t shown_serial, shown_layout, shown_tag;
     uint32_t shown_commit;
     float commit_millis;
     int64_t progress_at;   /* when it last read or acknowledged something */

@@ -154,6 +154,7 @@ static void activate(struct pwr_viewer *viewer, struct pwr_update *update)
     viewer->shown_serial = target->serial;
     viewer->shown_layout = target->layout;
     viewer->shown_commit = target->commit;
+    viewer->shown_tag = target->scene->tag;
     int64_t start = MAX(target->arrived_at, viewer->present_at);
     viewer->commit_millis = (float)(g_get_monotonic_time() - start) / 1000;
 }
@@ -220,6 +221,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         update->message.frame = &update->frame;
     if (update->message.frame) {
         update->frame.commit = viewer->shown_commit;
+        update->frame.tag = viewer->shown_tag;
         update->frame.viewport = viewer->planned_sequence;
         viewer->told_complete = is_complete(viewer);
         update->frame.complete = viewer->told_complete;

@@ -160,9 +160,10 @@ static void random_scenes_come_back_with_the_same_pixels(G_GNUC_UNUSED void **st
         struct pwr_commit_layer layers[] = {
             {7, 60, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, 2, records},
             {3, 40, 40, 9.5, 20, 0.75, {2, 3, 30, 35}, 0.5F, true, 1, records}};
-        pwr_producer_commit(client->producer,
-                            &(struct pwr_commit){2, layers, 64, 70, {0, 0.5F, 1, 0.5F}, 0},
-                            &client->error);
+        pwr_producer_commit(
+            client->producer,
+            &(struct pwr_commit){2, layers, 64, 70, .background = {0, 0.5F, 1, 0.5F}},
+            &client->error);
         pwr_producer_finish(client->producer, &client->error);
         assert_string_equal(client->error.message, "");
         leave(hub, client, "a");
