@@ -79,8 +79,8 @@ uint32_t pen_end(struct pen *pen)
     return pen->record;
 }
 
-bool pen_commit(struct pen *pen, const uint32_t *records, size_t count, struct pwr_point size,
-                uint32_t background)
+bool pen_send_commit(struct pen *pen, const uint32_t *records, size_t count, struct pwr_point size,
+                     uint32_t background, uint64_t tag)
 {
     struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
     layer.width = size.x;
@@ -88,8 +88,14 @@ bool pen_commit(struct pen *pen, const uint32_t *records, size_t count, struct p
     layer.records = records;
     layer.record_count = count;
     struct pwr_commit commit = {
-        .layer_count = 1, .layers = &layer, .background = color_of(background)};
-    return pwr_producer_commit(pen->producer, &commit, &pen->error) &&
+        .layer_count = 1, .layers = &layer, .background = color_of(background), .tag = tag};
+    return pwr_producer_commit(pen->producer, &commit, &pen->error);
+}
+
+bool pen_commit(struct pen *pen, const uint32_t *records, size_t count, struct pwr_point size,
+                uint32_t background)
+{
+    return pen_send_commit(pen, records, count, size, background, 0) &&
            pwr_producer_wait(pen->producer, &pen->error);
 }
 

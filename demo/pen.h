@@ -27,7 +27,11 @@ struct pwr_paint stroke_of(uint32_t color, float width);
 void pen_begin(struct pen *pen);
 uint32_t pen_end(struct pen *pen);
 
-/* A scene of one layer. */
+/* Commits a scene of one layer, without waiting for the server's answer. */
+bool pen_send_commit(struct pen *pen, const uint32_t *records, size_t count, struct pwr_point size,
+                     uint32_t background, uint64_t tag);
+
+/* The same, but waits. */
 bool pen_commit(struct pen *pen, const uint32_t *records, size_t count, struct pwr_point size,
                 uint32_t background);
 

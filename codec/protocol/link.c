@@ -13,11 +13,8 @@ bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envel
     return link->send(link, bytes, error);
 }
 
-struct pwr_unpacked *pwr_link_receive(struct pwr_link *link, bool wait, struct pwr_error *error)
+struct pwr_unpacked *pwr_server_envelope_unpack(GBytes *bytes, struct pwr_error *error)
 {
-    g_autoptr(GBytes) bytes = link->receive(link, wait, error);
-    if (!bytes)
-        return NULL;
     struct pwr_unpacked *unpacked =
         pwr_message_unpack(&pwr__wire__server_envelope__descriptor, g_bytes_get_data(bytes, NULL),
                            g_bytes_get_size(bytes), NULL, error);
@@ -29,4 +26,10 @@ struct pwr_unpacked *pwr_link_receive(struct pwr_link *link, bool wait, struct p
     pwr_error_from_wire(envelope->error, error);
     pwr_release(unpacked);
     return NULL;
+}
+
+struct pwr_unpacked *pwr_link_receive(struct pwr_link *link, bool wait, struct pwr_error *error)
+{
+    g_autoptr(GBytes) bytes = link->receive(link, wait, error);
+    return bytes ? pwr_server_envelope_unpack(bytes, error) : NULL;
 }

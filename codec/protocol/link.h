@@ -22,5 +22,8 @@ void pwr_link_destroy(struct pwr_link *link);
 bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envelope,
                    struct pwr_error *error);
 
-/* Like `receive`, but unpacks the ServerEnvelope. The server's Error becomes `error`. */
+/* Unpacks a ServerEnvelope. The server's Error becomes `error`. */
+struct pwr_unpacked *pwr_server_envelope_unpack(GBytes *bytes, struct pwr_error *error);
+
+/* Like `receive`, but unpacks the envelope in that way. */
 struct pwr_unpacked *pwr_link_receive(struct pwr_link *link, bool wait, struct pwr_error *error);

@@ -78,7 +78,8 @@ static void explain_refusal(struct pwr_client_socket *self, struct lws *socket)
     const struct pwr_dialer *dialer = self->dialer;
     unsigned status = lws_http_client_http_response(socket);
     if (status >= HTTP_STATUS_OK)
-        pwr_fail(&self->failure, PWR_ERROR_PROTOCOL,
+        pwr_fail(&self->failure,
+                 status < HTTP_STATUS_INTERNAL_SERVER_ERROR ? PWR_ERROR_PROTOCOL : PWR_ERROR_SYSTEM,
                  "%s answered with HTTP status %u, not with a Paintwire session", dialer->authority,
                  status);
     pwr_fail(&self->failure, PWR_ERROR_SYSTEM,
