@@ -225,6 +225,8 @@ static bool start_watches(struct pwr_listener *listener, struct lws_context *con
         return false;
     if (!listener->metrics_port.address)
         return true;
+    /* Among hosts with the same port, the library would let a request's Host header choose. */
+    info.port = CONTEXT_PORT_NO_LISTEN;
     info.vhost_name = "metrics";
     info.options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS;
     info.ssl_cert_filepath = info.ssl_private_key_filepath = NULL;

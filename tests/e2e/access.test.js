@@ -254,6 +254,16 @@ describe("a server with a secret", () => {
   });
 });
 
+test("metrics need no token on their own port alone, whatever the request's Host", async (t) => {
+  const server = await startServer(["--secret", KEY, "--metrics-listen", "127.0.0.1:0"]);
+  t.after(() => server.stop());
+  for (const Host of ["127.0.0.1", "default", "metrics"]) {
+    assert.equal(await statusOf(`${server.metricsOrigin}/metrics`, { Host }), 200, Host);
+    assert.equal(await statusOf(`${server.metricsOrigin}/`, { Host }), 404, Host);
+    assert.equal(await statusOf(`${server.origin}/metrics`, { Host }), 401, Host);
+  }
+});
+
 describe("a server that is given no secret", () => {
   test("on loopback needs no token, and refuses forwarded requests", async (t) => {
     const server = await startServer();
