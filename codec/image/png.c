@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "codec/image/decoder.h"
+#include "codec/image/png_rows.h"
 #include "codec/image/profile.h"
 
 /* For all metadata together, once inflated: a small file can hold gigabytes of compressed text. */
@@ -80,14 +81,28 @@ static bool probe(const uint8_t *bytes, size_t size, struct pwr_image_header *he
     return valid;
 }
 
-static bool read_pixels(spng_ctx *png, const struct spng_ihdr *ihdr, uint32_t *pixels,
-                        struct pwr_error *error)
+static bool read_usual_rows(spng_ctx *png, const struct spng_ihdr *ihdr, const uint8_t *bytes,
+                            size_t size, uint32_t *pixels)
+{
+    bool has_alpha = ihdr->color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+    bool opaque = ihdr->color_type == SPNG_COLOR_TYPE_TRUECOLOR &&
+                  spng_get_trns(png, &(struct spng_trns){0}) != SPNG_OK;
+    return (has_alpha || opaque) && ihdr->bit_depth == 8 && !ihdr->interlace_method &&
+           ihdr->width <= PWR_PNG_ROWS_MOST_WIDTH &&
+           pwr_png_rows_decode(
+               &(struct pwr_png_rows){bytes, size, ihdr->width, ihdr->height, has_alpha ? 4 : 3},
+               pixels);
+}
+
+static bool read_pixels(spng_ctx *png, const struct spng_ihdr *ihdr, const uint8_t *bytes,
+                        size_t size, uint32_t *pixels, struct pwr_error *error)
 {
     size_t count = (size_t)ihdr->width * ihdr->height;
     uint16_t *wide = g_malloc(wide_sample_bytes(ihdr));
     void *samples = wide ? (void *)wide : pixels;
     struct pwr_profile *profile = read_profile(png);
     bool decoded =
+        read_usual_rows(png, ihdr, bytes, size, pixels) ||
         check(spng_decode_image(png, samples, count * (wide ? 8 : 4),
                                 wide ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS),
               error);
@@ -104,7 +119,8 @@ static bool decode(const uint8_t *bytes, size_t size, uint32_t *pixels, struct p
     /* The chunks' CRCs already cover what the Adler sum does. */
     spng_ctx *png = spng_ctx_new(SPNG_CTX_IGNORE_ADLER32);
     struct spng_ihdr ihdr;
-    bool decoded = start(png, bytes, size, &ihdr, error) && read_pixels(png, &ihdr, pixels, error);
+    bool decoded = start(png, bytes, size, &ihdr, error) &&
+                   read_pixels(png, &ihdr, bytes, size, pixels, error);
     spng_ctx_free(png);
     return decoded;
 }
