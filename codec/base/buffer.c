@@ -1,6 +1,9 @@
 #include "codec/base/buffer.h"
 
 #include <glib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
 
 static void finish_buffer(void *object)
 {
@@ -11,7 +14,11 @@ static void finish_buffer(void *object)
 struct pwr_buffer *pwr_buffer_create(size_t size)
 {
     struct pwr_buffer *buffer = pwr_object_create(sizeof *buffer, finish_buffer);
-    uint8_t *memory = g_aligned_alloc((size + 2 * PWR_BUFFER_PADDING + 63) / 64, 64, 64);
+    size_t padded = size + 2 * PWR_BUFFER_PADDING;
+    uint8_t *memory = g_aligned_alloc((padded + 63) / 64, 64, padded < HUGE_PAGE ? 64 : HUGE_PAGE);
+    /* Faulting a photo in by small pages takes half as long as decoding it. */
+    if (padded >= HUGE_PAGE)
+        madvise(memory, padded / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     buffer->words = (uint32_t *)(memory + PWR_BUFFER_PADDING);
     buffer->size = size;
     return buffer;
