@@ -48,7 +48,7 @@ const char *pwr_backend_name(const struct pwr_backend *backend)
     return backend->name;
 }
 
-bool pwr_backend_is_asynchronous(const struct pwr_backend *backend)
+int pwr_backend_tiles_in_flight(const struct pwr_backend *backend)
 {
-    return backend->asynchronous;
+    return backend->tiles_in_flight;
 }

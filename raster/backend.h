@@ -39,8 +39,8 @@ void pwr_backend_destroy(struct pwr_backend *backend);
 /* For the log, such as "cpu (avx2)". */
 const char *pwr_backend_name(const struct pwr_backend *backend);
 
-/* True if tiles finish on another thread, so that it pays to keep many in flight. */
-bool pwr_backend_is_asynchronous(const struct pwr_backend *backend);
+/* How many unfinished tiles keep it busy; 0 if each is finished by the thread that starts it. */
+int pwr_backend_tiles_in_flight(const struct pwr_backend *backend);
 
 /* The instruction sets that this processor can run, best first, and then NULL. */
 const char *const *pwr_backend_instruction_sets(void);

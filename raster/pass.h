@@ -59,5 +59,5 @@ struct pwr_backend {
     char name[160];
     struct pwr_stream *(*create_stream)(struct pwr_backend *backend);
     void (*destroy)(struct pwr_backend *backend);
-    bool asynchronous;
+    int tiles_in_flight;
 };

@@ -1,15 +1,14 @@
 /*
- * The kernel's dialect, in GLSL; dialect.h explains the names. A workgroup of 64 shades a block,
- * and each invocation owns four pixels of one row.
+ * The kernel's dialect, in GLSL; dialect.h explains the names. A workgroup shades a block, and
+ * each invocation owns SLOTS pixels of one row.
  *
- * The includer declares `uint arena[]`, which an Address indexes, and `bool FULL_KERNEL`.
+ * The includer declares `uint arena[]`, which an Address indexes, FULL_KERNEL and SLOTS.
  */
 #extension GL_EXT_control_flow_attributes : require
 
 #include "raster/kernel/commands.h"
 
 #define LANES 1
-#define SLOTS 4
 #define INVOCATIONS_PER_ROW (BLOCK_SIZE / SLOTS)
 
 #define Float float

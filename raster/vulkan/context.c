@@ -9,6 +9,9 @@
 /* 63 tiles, or 16,000 workgroups: several times what the largest GPUs run at once. */
 #define DEFAULT_BATCH (16 * MIB)
 
+/* One being filled, one on the device and one being unpacked. */
+#define DEFAULT_SUBMITS 3
+
 static struct pwr_room divide_arena(const struct pwr_device *device,
                                     const struct pwr_vulkan_params *params)
 {
@@ -34,11 +37,15 @@ static bool init(struct pwr_context *context, const struct pwr_vulkan_params *pa
     size_t arena_size = room->staged + room->scratch + room->resident;
     if (arena_size > gpu->device.properties.limits.maxStorageBufferRange)
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it cannot bind the last device's arena");
-    if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params->cache_directory, error) ||
+    if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params, error) ||
         !pwr_memory_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error))
         return false;
-    for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
-        if (!pwr_submit_init(&context->submits[i], gpu, error))
+    context->submit_count =
+        params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MOST_SUBMITS) : DEFAULT_SUBMITS;
+    enum pwr_memory_use staging =
+        params->stage_on_device ? PWR_MEMORY_DEVICE_STAGING : PWR_MEMORY_STAGING;
+    for (size_t i = 0; i < context->submit_count; i++)
+        if (!pwr_submit_init(&context->submits[i], gpu, staging, error))
             return false;
     context->residency = pwr_residency_create(room->staged + room->scratch, room->resident);
     return true;
@@ -58,13 +65,13 @@ struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
 
 bool pwr_context_destroy(struct pwr_context *context)
 {
-    for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
+    for (size_t i = 0; i < context->submit_count; i++)
         if (pwr_submit_is_stuck(&context->submits[i]))
             return false;
     struct pwr_gpu *gpu = &context->gpu;
     if (gpu->device.handle) {
         vkDeviceWaitIdle(gpu->device.handle);
-        for (size_t i = 0; i < PWR_SUBMIT_COUNT; i++)
+        for (size_t i = 0; i < context->submit_count; i++)
             pwr_submit_finish(&context->submits[i]);
         pwr_memory_finish(&gpu->arena, &gpu->device);
         pwr_pipelines_finish(&gpu->pipelines, &gpu->device);

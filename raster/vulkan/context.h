@@ -3,12 +3,10 @@
 
 #include "raster/vulkan/submit.h"
 
-/* One being filled, one on the device and one being unpacked. */
-#define PWR_SUBMIT_COUNT 3
-
 struct pwr_context {
     struct pwr_gpu gpu;
-    struct pwr_submit submits[PWR_SUBMIT_COUNT]; /* used in turn */
+    struct pwr_submit submits[PWR_VULKAN_MOST_SUBMITS]; /* used in turn */
+    size_t submit_count;
     struct pwr_residency *residency;
 };
 

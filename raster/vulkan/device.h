@@ -20,9 +20,10 @@ bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *
 void pwr_device_finish(struct pwr_device *device);
 
 enum pwr_memory_use {
-    PWR_MEMORY_ARENA,    /* on the device, and not mapped */
-    PWR_MEMORY_STAGING,  /* the host only writes it, as reads may be uncached */
-    PWR_MEMORY_READBACK, /* a shader writes it, and the host reads it through its caches */
+    PWR_MEMORY_ARENA,          /* on the device, and not mapped */
+    PWR_MEMORY_STAGING,        /* the host only writes it, as reads may be uncached */
+    PWR_MEMORY_DEVICE_STAGING, /* the same, but across the bus */
+    PWR_MEMORY_READBACK,       /* a shader writes it, and the host reads it through its caches */
 };
 
 /* A buffer with an allocation of its own. */

@@ -10,6 +10,8 @@
 #define BINDING_ARENA 0
 #define BINDING_READBACK 1
 #define CONSTANT_FULL_KERNEL 0
+#define CONSTANT_SLOTS 1
+#define CONSTANT_WORKGROUP_SIZE 2
 
 /* Each shader's one push constant is the address of a list: of WORK_ items, or of STRIP_ ones. */
 

@@ -5,6 +5,7 @@
 #include "raster/vulkan/layout.h"
 
 #define DIGEST_BYTES 32
+#define DEFAULT_WORKGROUP_SIZE 64
 
 static const uint32_t shade_code[] = {
 #include "raster/vulkan/shade.spv.inc"
@@ -102,8 +103,13 @@ static bool compile(struct pwr_pipelines *pipelines, enum pwr_pipeline which, Vk
     if (!PWR_VK(error, vkCreateShaderModule(device, &source, NULL, &module)))
         return false;
 
-    VkSpecializationMapEntry entry = {CONSTANT_FULL_KERNEL, 0, sizeof shader->full_kernel};
-    VkSpecializationInfo constants = {1, &entry, sizeof shader->full_kernel, &shader->full_kernel};
+    const uint32_t values[] = {[CONSTANT_FULL_KERNEL] = shader->full_kernel,
+                               [CONSTANT_SLOTS] = BLOCK_PIXELS / pipelines->workgroup_size,
+                               [CONSTANT_WORKGROUP_SIZE] = pipelines->workgroup_size};
+    VkSpecializationMapEntry entries[G_N_ELEMENTS(values)];
+    for (uint32_t id = 0; id < G_N_ELEMENTS(values); id++)
+        entries[id] = (VkSpecializationMapEntry){id, id * sizeof *values, sizeof *values};
+    VkSpecializationInfo constants = {G_N_ELEMENTS(values), entries, sizeof values, values};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -119,14 +125,20 @@ static bool compile(struct pwr_pipelines *pipelines, enum pwr_pipeline which, Vk
 }
 
 bool pwr_pipelines_init(struct pwr_pipelines *pipelines, const struct pwr_device *device,
-                        const char *cache_directory, struct pwr_error *error)
+                        const struct pwr_vulkan_params *params, struct pwr_error *error)
 {
-    *pipelines = (struct pwr_pipelines){0};
+    uint32_t invocations = params->workgroup_size ? params->workgroup_size : DEFAULT_WORKGROUP_SIZE;
+    *pipelines = (struct pwr_pipelines){.workgroup_size = invocations};
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    if (invocations >
+        MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]))
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it has no workgroups of %u", invocations);
+
     g_autofree char *path = NULL;
     g_autofree char *file = NULL;
     size_t size = 0;
-    if (cache_directory) {
-        path = g_strdup_printf("%s/pipelines-%04x-%04x.bin", cache_directory,
+    if (params->cache_directory) {
+        path = g_strdup_printf("%s/pipelines-%04x-%04x.bin", params->cache_directory,
                                device->properties.vendorID, device->properties.deviceID);
         file = read_cache(device, path, &size);
     }

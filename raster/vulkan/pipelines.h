@@ -16,13 +16,14 @@ struct pwr_pipelines {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline handles[PWR_PIPELINE_COUNT];
+    uint32_t workgroup_size;
     bool cached; /* the cache on disk was there, and was good */
 };
 
 /*
- * `cache_directory` may be NULL. A cache that cannot be read or written only costs time.
+ * A cache that cannot be read or written only costs time.
  * Call `finish` even after a failure. It accepts a zeroed object.
  */
 bool pwr_pipelines_init(struct pwr_pipelines *pipelines, const struct pwr_device *device,
-                        const char *cache_directory, struct pwr_error *error);
+                        const struct pwr_vulkan_params *params, struct pwr_error *error);
 void pwr_pipelines_finish(struct pwr_pipelines *pipelines, const struct pwr_device *device);

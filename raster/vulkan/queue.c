@@ -6,7 +6,8 @@
 
 struct pwr_queue {
     struct pwr_context *context; /* changes only while `lost`, with no batch in flight */
-    size_t most_waiting_bytes;
+    size_t batch_bytes;
+    int64_t linger_microseconds;
     struct pwr_stream *native; /* the collector's */
     GThread *sender, *collector;
     atomic_bool lost;
@@ -16,6 +17,7 @@ struct pwr_queue {
     pthread_cond_t can_recover;
     GQueue waiting;
     size_t waiting_bytes;
+    int64_t waiting_since;
     uint64_t jobs_pushed, jobs_done;
     uint64_t batches_sent, batches_collected;
     bool sending; /* a batch that is not yet counted */
@@ -33,6 +35,21 @@ static void lose_device(struct pwr_queue *queue, const struct pwr_error *error)
 static size_t job_bytes(const struct pwr_job *job)
 {
     return MAX(job->needs.staged, job->needs.readback);
+}
+
+static struct pwr_submit *submit_of(const struct pwr_queue *queue, uint64_t batch)
+{
+    return &queue->context->submits[batch % queue->context->submit_count];
+}
+
+/* Waits once, with the mutex held. Returns false, without waiting, if `end` has passed. */
+static bool wait_until(struct pwr_queue *queue, pthread_cond_t *condition, int64_t end)
+{
+    if (g_get_monotonic_time() >= end)
+        return false;
+    struct timespec time = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+    pthread_cond_clockwait(condition, &queue->mutex, CLOCK_MONOTONIC, &time);
+    return true;
 }
 
 /* Called with the mutex held, which it lets go of while it copies. */
@@ -66,12 +83,14 @@ static void *run_sender(void *user)
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
         if (g_queue_is_empty(&queue->waiting) || queue->lost ||
-            queue->batches_sent - queue->batches_collected == PWR_SUBMIT_COUNT) {
+            queue->batches_sent - queue->batches_collected == queue->context->submit_count) {
             pthread_cond_wait(&queue->can_send, &queue->mutex);
             continue;
         }
-        struct pwr_submit *submit =
-            &queue->context->submits[queue->batches_sent % PWR_SUBMIT_COUNT];
+        if (queue->waiting_bytes < queue->batch_bytes &&
+            wait_until(queue, &queue->can_send, queue->waiting_since + queue->linger_microseconds))
+            continue;
+        struct pwr_submit *submit = submit_of(queue, queue->batches_sent);
         queue->sending = true;
         fill_batch(queue, &submit->batch);
         pthread_cond_broadcast(&queue->drained);
@@ -125,8 +144,7 @@ static size_t collect_batch(struct pwr_queue *queue, struct pwr_submit *submit)
 /* These two are called with the mutex held, which they let go of while they work. */
 static void collect_next_batch(struct pwr_queue *queue)
 {
-    struct pwr_submit *submit =
-        &queue->context->submits[queue->batches_collected % PWR_SUBMIT_COUNT];
+    struct pwr_submit *submit = submit_of(queue, queue->batches_collected);
     pthread_mutex_unlock(&queue->mutex);
     size_t done = collect_batch(queue, submit);
     pthread_mutex_lock(&queue->mutex);
@@ -167,11 +185,12 @@ static void *run_collector(void *user)
     return NULL;
 }
 
-struct pwr_queue *pwr_queue_create(struct pwr_context *context)
+struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_microseconds)
 {
     struct pwr_queue *queue = g_new0(struct pwr_queue, 1);
     queue->context = context;
-    queue->most_waiting_bytes = 2 * context->gpu.room.staged;
+    queue->batch_bytes = context->gpu.room.staged;
+    queue->linger_microseconds = linger_microseconds;
     queue->native = pwr_cpu_stream_create();
     pthread_mutex_init(&queue->mutex, NULL);
     pthread_cond_init(&queue->can_send, NULL);
@@ -241,10 +260,9 @@ void pwr_queue_restore(struct pwr_queue *queue, struct pwr_context *context)
 bool pwr_queue_pause(struct pwr_queue *queue, int64_t microseconds)
 {
     int64_t end = g_get_monotonic_time() + microseconds;
-    struct timespec time = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&queue->mutex);
-    while (!queue->stopping && g_get_monotonic_time() < end)
-        pthread_cond_clockwait(&queue->can_recover, &queue->mutex, CLOCK_MONOTONIC, &time);
+    while (!queue->stopping && wait_until(queue, &queue->can_recover, end)) {
+    }
     bool running = !queue->stopping;
     pthread_mutex_unlock(&queue->mutex);
     return running;
@@ -253,8 +271,10 @@ bool pwr_queue_pause(struct pwr_queue *queue, int64_t microseconds)
 uint64_t pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->waiting_bytes >= queue->most_waiting_bytes)
+    while (queue->waiting_bytes >= 2 * queue->batch_bytes)
         pthread_cond_wait(&queue->drained, &queue->mutex);
+    if (g_queue_is_empty(&queue->waiting))
+        queue->waiting_since = g_get_monotonic_time();
     queue->waiting_bytes += job_bytes(job);
     g_queue_push_tail(&queue->waiting, job);
     uint64_t ticket = ++queue->jobs_pushed;

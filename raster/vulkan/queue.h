@@ -13,7 +13,7 @@
 struct pwr_queue;
 
 /* Takes over `context`. */
-struct pwr_queue *pwr_queue_create(struct pwr_context *context);
+struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_microseconds);
 
 /* Waits for every job, and ends the threads. */
 void pwr_queue_stop(struct pwr_queue *queue);

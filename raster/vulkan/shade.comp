@@ -5,13 +5,14 @@
 #include "raster/vulkan/layout.h"
 
 layout(constant_id = CONSTANT_FULL_KERNEL) const bool FULL_KERNEL = true;
+layout(constant_id = CONSTANT_SLOTS) const int SLOTS = 4;
 layout(std430, binding = BINDING_ARENA) buffer Arena { uint arena[]; };
 layout(push_constant) uniform List { int work_list; };
 
 #include "raster/kernel/dialect.glsl"
 #include "raster/kernel/shade.h"
 
-layout(local_size_x = BLOCK_PIXELS / SLOTS) in;
+layout(local_size_x_id = CONSTANT_WORKGROUP_SIZE) in;
 
 void main()
 {

@@ -66,12 +66,13 @@ static bool create_commands(struct pwr_submit *submit, VkDevice device, struct p
             PWR_VK(error, vkCreateQueryPool(device, &queries, NULL, &submit->timestamps)));
 }
 
-bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu, struct pwr_error *error)
+bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
+                     enum pwr_memory_use staging, struct pwr_error *error)
 {
     *submit = (struct pwr_submit){.gpu = gpu};
     const struct pwr_device *device = &gpu->device;
     size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->room.readback;
-    if (!pwr_memory_init(&submit->staging, device, PWR_MEMORY_STAGING, gpu->room.staged, error) ||
+    if (!pwr_memory_init(&submit->staging, device, staging, gpu->room.staged, error) ||
         !pwr_memory_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size, error))
         return false;
     pwr_batch_init(&submit->batch, &gpu->room, submit->staging.words);

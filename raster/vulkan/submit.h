@@ -27,7 +27,8 @@ struct pwr_submit {
 };
 
 /* Call `finish` even after a failure, with the device idle. It accepts a zeroed object. */
-bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu, struct pwr_error *error);
+bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
+                     enum pwr_memory_use staging, struct pwr_error *error);
 void pwr_submit_finish(struct pwr_submit *submit);
 
 /* Sends the closed batch to the device. After a failure of either, the device is of no more use. */

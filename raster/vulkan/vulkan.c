@@ -1,5 +1,6 @@
 #include "raster/vulkan/vulkan.h"
 
+#include "raster/raster.h"
 #include "raster/vulkan/recovery.h"
 #include "raster/vulkan/stream.h"
 
@@ -61,10 +62,12 @@ struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *pa
         return NULL;
     struct vulkan_backend *backend = g_new(struct vulkan_backend, 1);
     *backend = (struct vulkan_backend){
-        .base = {.create_stream = create_stream, .destroy = destroy_backend, .asynchronous = true},
+        .base = {.create_stream = create_stream,
+                 .destroy = destroy_backend,
+                 .tiles_in_flight = (int)(context->submit_count * room.readback / PWR_TILE_BYTES)},
         .room = room,
         .pipelines_cached = context->gpu.pipelines.cached,
-        .queue = pwr_queue_create(context),
+        .queue = pwr_queue_create(context, params->linger_microseconds),
     };
     const char *name = context->gpu.device.info->name;
     g_snprintf(backend->base.name, sizeof backend->base.name, "vulkan (%s)", name);

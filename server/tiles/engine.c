@@ -13,7 +13,8 @@ struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_para
     struct pwr_tile_engine *engine = g_new0(struct pwr_tile_engine, 1);
     engine->graph = params->graph;
     engine->backend = params->backend;
-    engine->pool = pwr_pool_create(MOST_IDLE_BUFFERS);
+    engine->pool =
+        pwr_pool_create(MOST_IDLE_BUFFERS + pwr_backend_tiles_in_flight(params->backend));
     engine->workshop = pwr_workshop_create(
         params->backend, params->scratch_bytes ? params->scratch_bytes : SIZE_MAX);
     engine->update = pwr_update_create();

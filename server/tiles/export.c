@@ -5,8 +5,8 @@
 #include "server/tiles/priority.h"
 
 enum {
-    LEAST_CELLS_AHEAD = 64, /* enough to fill a GPU's batches */
-    CELLS_AHEAD_PER_THREAD = 4,
+    CELLS_AHEAD_PER_THREAD = 8,
+    CELLS_AHEAD_WITHOUT_WRITER = 64,
     MOST_CELLS_FOR_TWO_BANDS = 512,
     SLICE_PIXELS = 1 << 20, /* written between two calls of `wrote` */
 };
@@ -211,8 +211,12 @@ static void finish_slice(struct pwr_task *task)
 static void size_ring(struct pwr_export *export)
 {
     const struct pwr_view *view = &export->params.view;
-    int threads = pwr_task_graph_threads(export->plan.context.engine->graph);
-    int32_t cells = MAX(LEAST_CELLS_AHEAD, CELLS_AHEAD_PER_THREAD * threads);
+    const struct pwr_tile_engine *engine = export->plan.context.engine;
+    int32_t cells = CELLS_AHEAD_PER_THREAD * pwr_task_graph_threads(engine->graph) +
+                    pwr_backend_tiles_in_flight(engine->backend);
+    /* Cells that wait for the writer hold memory, which is slow to touch for the first time. */
+    if (export->plan.discard)
+        cells = MAX(cells, CELLS_AHEAD_WITHOUT_WRITER);
     export->columns = (view->width - 1 - export->grid_left) / PWR_TILE_SIZE + 1;
     export->band_count = band_of_row(export, view->height - 1) + 1;
     int32_t least = 2 * export->columns <= MOST_CELLS_FOR_TWO_BANDS ? 2 : 1;

@@ -2,7 +2,7 @@
 
 #include "server/tiles/job.h"
 
-/* Jobs in flight. Many visible ones fill a GPU's batches; few others leave little to cancel. */
+/* Jobs in flight: a viewport's worth of visible ones, and few others, to leave little to cancel. */
 enum {
     LEAST_VISIBLE_JOBS = 64,
     LEAST_PREPAINT_JOBS = 8,
@@ -173,8 +173,10 @@ bool pwr_manager_schedule(struct pwr_manager *manager)
     /* A job may evict what is worth less than this. */
     static const enum pwr_tile_worth worths[PWR_BIN_COUNT] = {PWR_WORTH_AWAITED, PWR_WORTH_SOON,
                                                               PWR_WORTH_EVENTUALLY};
-    int busy = JOBS_PER_THREAD * pwr_task_graph_threads(manager->context.engine->graph);
-    const int most[PWR_TASK_CATEGORY_COUNT] = {MAX(busy, LEAST_VISIBLE_JOBS),
+    const struct pwr_tile_engine *engine = manager->context.engine;
+    int busy = JOBS_PER_THREAD * pwr_task_graph_threads(engine->graph);
+    int visible = busy + pwr_backend_tiles_in_flight(engine->backend);
+    const int most[PWR_TASK_CATEGORY_COUNT] = {MAX(visible, LEAST_VISIBLE_JOBS),
                                                MAX(busy, LEAST_PREPAINT_JOBS)};
     int counts[PWR_TASK_CATEGORY_COUNT] = {0};
     review_jobs(manager, counts);

@@ -126,7 +126,7 @@ static void auto_takes_vulkan_only_on_hardware(void **state)
 
     struct pwr_backend *backend = pwr_backend_create(&(struct pwr_backend_params){0}, &error);
     assert_true(g_str_has_prefix(pwr_backend_name(backend), hardware ? "vulkan (" : "cpu ("));
-    assert_int_equal(pwr_backend_is_asynchronous(backend), hardware);
+    assert_int_equal(pwr_backend_tiles_in_flight(backend) > 0, hardware);
     pwr_backend_destroy(backend);
 }
 
