@@ -17,7 +17,8 @@ function processorTime(pid) {
 }
 
 /** Each run is a new session, so nothing is cached. */
-async function timeServer(server, file) {
+export async function timeServer(file, backend = "cpu") {
+  const server = await startServer(["--backend", backend]);
   let best = { milliseconds: Infinity };
   for (let run = 0; run < RUNS; run++) {
     const start = processorTime(server.pid);
@@ -26,6 +27,7 @@ async function timeServer(server, file) {
     const milliseconds = processorTime(server.pid) - start;
     if (milliseconds < best.milliseconds) best = { ...result, milliseconds };
   }
+  await server.stop();
   return best;
 }
 
@@ -49,9 +51,7 @@ export async function run(chosen) {
     const skia = timeNativeSkia(scene, (canvas) => {
       png = canvas.encodeSync("png");
     });
-    const server = await startServer();
-    const ours = await timeServer(server, scene.file);
-    await server.stop();
+    const ours = await timeServer(scene.file);
     ratios.push(skia.milliseconds / ours.milliseconds);
     printRow(
       name,

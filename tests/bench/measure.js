@@ -49,10 +49,10 @@ export function middleOf(values) {
   return [...values].sort((a, b) => a - b)[values.length >> 1];
 }
 
-/** Paintwire's least processor time and `wall` time on the native back end, and its picture. */
-export async function timeRender(input, runs, threads = 1) {
+/** Paintwire's least processor time and `wall` time, and its picture. */
+export async function timeRender(input, runs, { threads = 1, backend = "cpu" } = {}) {
   const file = join(temporaryFolder(), "picture.png");
-  const options = ["--backend", "cpu", "--threads", threads, "--repeat", runs + 1, "-o", file];
+  const options = ["--backend", backend, "--threads", threads, "--repeat", runs + 1, "-o", file];
   const { stdout } = await paintwire(["render", input, ...options]);
   const [, wall, milliseconds] = /fastest ([\d.]+) ms.*least CPU ([\d.]+) ms/.exec(stdout);
   const picture = readPng(file);

@@ -1,15 +1,12 @@
 // Draws the marks of scenes/marks.js, once in CanvasKit's terms and once in Canvas 2D's.
-import { createCanvas, GlobalFonts, loadImage, Path2D } from "@napi-rs/canvas";
-import { checks, fill, font, fontFile, kebab, kit, path, rounded } from "../e2e/drawings/kit.js";
+import { checks, FONTS, fill, font, kebab, kit, path, rounded } from "../e2e/drawings/kit.js";
 
 const TEXTURE_SIZE = 256;
 const SHADOW = { color: [0, 0, 0, 128], offset: 6 };
 
 const texture = checks(TEXTURE_SIZE, 32);
 export const texturePng = Buffer.from(texture.encodeToBytes());
-const nativeTexture = await loadImage(texturePng);
-const nativePattern = createCanvas(1, 1).getContext("2d").createPattern(nativeTexture, "repeat");
-GlobalFonts.register(fontFile("sans"), "Bench Sans");
+export const FONT = { family: "Bench Sans", file: `/usr/share/fonts/truetype/${FONTS.sans}` };
 
 const skiaColor = ([red, green, blue, alpha]) => kit.Color(red, green, blue, alpha / 255);
 const cssColor = ([red, green, blue, alpha]) => `rgba(${red}, ${green}, ${blue}, ${alpha / 255})`;
@@ -79,8 +76,8 @@ export function drawWithCanvasKit(canvas, mark) {
   if (saves) canvas.restore();
 }
 
-function canvasStyle(context, { color, gradient, pattern }) {
-  if (pattern) return nativePattern;
+function canvasStyle(context, { color, gradient, pattern }, props) {
+  if (pattern) return props.pattern;
   if (!gradient) return cssColor(color);
   const { kind, x, y, radius, colors } = gradient;
   const style = {
@@ -93,9 +90,9 @@ function canvasStyle(context, { color, gradient, pattern }) {
   return style;
 }
 
-function canvasShape(context, mark) {
+function canvasShape(context, mark, { image, Path2D }) {
   if (mark.text) return context.fillText(mark.text, ...mark.at);
-  if (mark.image) return context.drawImage(nativeTexture, ...mark.image);
+  if (mark.image) return context.drawImage(image, ...mark.image);
   if (mark.rect && !mark.radius) return context.fillRect(...mark.rect);
   const outline = new Path2D(mark.path);
   if (mark.radius) outline.roundRect(...mark.rect, mark.radius);
@@ -103,14 +100,14 @@ function canvasShape(context, mark) {
   return mark.width ? context.stroke(outline) : context.fill(outline);
 }
 
-function drawWithCanvas2d(context, mark) {
+function drawWithCanvas2d(context, mark, props) {
   const saves = mark.clip || mark.matrix || mark.blend || mark.blur || mark.shadow;
   if (saves) context.save();
-  if (mark.clip) context.clip(new Path2D(mark.clip));
+  if (mark.clip) context.clip(new props.Path2D(mark.clip));
   if (mark.matrix) context.transform(...mark.matrix);
   context[mark.width ? "strokeStyle" : "fillStyle"] = mark.image
     ? "black"
-    : canvasStyle(context, mark);
+    : canvasStyle(context, mark, props);
   if (mark.width) {
     context.lineWidth = mark.width;
     context.lineJoin = mark.round ? "round" : "miter";
@@ -122,7 +119,7 @@ function drawWithCanvas2d(context, mark) {
   if (mark.smoothing) context.imageSmoothingQuality = mark.smoothing;
   if (mark.text)
     Object.assign(context, {
-      font: `${mark.size}px "Bench Sans"`,
+      font: `${mark.size}px "${FONT.family}"`,
       fontKerning: "none",
       textRendering: "geometricPrecision",
     });
@@ -133,12 +130,17 @@ function drawWithCanvas2d(context, mark) {
       shadowOffsetY: SHADOW.offset,
     });
   }
-  canvasShape(context, mark);
+  canvasShape(context, mark, props);
   if (saves) context.restore();
 }
 
-/** Leaves nothing of what was there before. */
-export function drawScene2d(context, { width, height, marks }) {
-  context.clearRect(0, 0, width, height);
-  for (const mark of marks) drawWithCanvas2d(context, mark);
+/** For a canvas library that has FONT: a function that replaces a canvas's picture with a scene. */
+export async function scenePainter({ Canvas, loadImage, Path2D }) {
+  const image = await loadImage(texturePng);
+  const pattern = new Canvas(1, 1).getContext("2d").createPattern(image, "repeat");
+  return (canvas, { width, height, marks }) => {
+    const context = canvas.getContext("2d");
+    context.clearRect(0, 0, width, height);
+    for (const mark of marks) drawWithCanvas2d(context, mark, { image, pattern, Path2D });
+  };
 }

@@ -3,10 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PNG } from "pngjs";
-import { FONTS } from "../e2e/drawings/kit.js";
 import { root, temporaryFolder } from "../e2e/support/paintwire.js";
 import { buildTarget } from "./measure.js";
-import { texturePng } from "./painters.js";
+import { FONT, texturePng } from "./painters.js";
 
 const blurs = (mark) => mark.blur || mark.shadow;
 
@@ -21,8 +20,7 @@ function timePeer(program, { width, height, marks }, runs) {
   const [scene, texture, pixels] = ["scene", "texture", "pixels"].map((name) => join(folder, name));
   // Without an alpha channel, so that they take their paths for opaque images.
   writeFileSync(texture, PNG.sync.write(PNG.sync.read(texturePng), { colorType: 2 }));
-  const font = `/usr/share/fonts/truetype/${FONTS.sans}`;
-  writeFileSync(scene, JSON.stringify({ width, height, runs, font, texture, marks }));
+  writeFileSync(scene, JSON.stringify({ width, height, runs, font: FONT.file, texture, marks }));
   const milliseconds = Number(execFileSync(program, [scene, pixels], { encoding: "utf8" }));
   const picture = { width, height, data: readFileSync(pixels) };
   rmSync(folder, { recursive: true });

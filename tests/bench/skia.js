@@ -1,18 +1,21 @@
 // Native Skia, through @napi-rs/canvas. It only records calls, and rasterizes when a pixel is read.
-import { createCanvas } from "@napi-rs/canvas";
+import * as napi from "@napi-rs/canvas";
 import { pixelsOf } from "../e2e/canvas/libraries.js";
 import { timeFile } from "./canvaskit.js";
 import { fastest } from "./measure.js";
-import { drawScene2d } from "./painters.js";
+import { FONT, scenePainter } from "./painters.js";
+
+napi.GlobalFonts.registerFromPath(FONT.file, FONT.family);
+const paint = await scenePainter(napi);
 
 export const readOnePixel = (canvas) => canvas.getContext("2d").getImageData(0, 0, 1, 1);
 
 /** Times `finish(canvas)` on a canvas that has recorded the scene. */
 export function timeNativeSkia(scene, finish = readOnePixel) {
-  const canvas = createCanvas(scene.width, scene.height);
+  const canvas = napi.createCanvas(scene.width, scene.height);
   const timing = fastest(
     () => finish(canvas),
-    () => drawScene2d(canvas.getContext("2d"), scene),
+    () => paint(canvas, scene),
   );
   return { ...timing, picture: pixelsOf(canvas) };
 }

@@ -12,7 +12,8 @@ export async function run(chosen) {
   const ratios = [];
   for (const { scene, size } of chosen) {
     const { file } = makeScene(scene, size);
-    const [one, two] = [await timeRender(file, RUNS, 1), await timeRender(file, RUNS, 2)];
+    const one = await timeRender(file, RUNS);
+    const two = await timeRender(file, RUNS, { threads: 2 });
     ratios.push(one.wall / two.wall);
     const check = exactness(one.picture.data.equals(two.picture.data));
     printRow(scene, figure(one.wall), figure(two.wall), speedUp(ratios.at(-1)) + check);

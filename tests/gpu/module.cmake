@@ -1,4 +1,5 @@
-add_executable(tile_bench EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/tile_bench.c)
+add_executable(tile_bench EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/tile_bench.c
+                                           ${CMAKE_CURRENT_LIST_DIR}/scenes.c)
 target_link_libraries(tile_bench PRIVATE test_support)
 set_target_properties(tile_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit_tests tile_bench) # so that it always builds
