@@ -126,6 +126,8 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Wire__
     connection->ingest = pwr_ingest_create(
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
                                            &connection->grant});
+    if (hello->reconnect)
+        pwr_keeper_outwait_lock(session->keeper);
     return true;
 }
 

@@ -3,10 +3,14 @@
 #include "server/log/log.h"
 #include "server/store/archive.h"
 
-/* Another server may not yet have noticed that its producer has gone. */
 enum {
+    /* Another server may not yet have noticed that its producer has gone. */
     LOCK_TRIES = 20,
     LOCK_RETRY_MICROSECONDS = 50 * 1000,
+
+    /* Two minutes more, which is longer than NFS keeps a lost machine's locks. */
+    SLOW_LOCK_TRIES = 240,
+    SLOW_LOCK_RETRY_MICROSECONDS = 500 * 1000,
 };
 
 /* No file has this version, so whatever is in the folder counts as news. */
@@ -25,7 +29,7 @@ struct request {
     pwr_keeper_callback *done;
     void *user;
     bool started;
-    int tries;
+    int tries, slow_tries;
 };
 
 struct pwr_keeper {
@@ -139,7 +143,9 @@ static void start(struct pwr_keeper *keeper, enum pwr_errand_kind kind)
         keeper->loads++;
     }
     bool retries = kind == PWR_ERRAND_LOCK && keeper->request.tries++ > 0;
-    pwr_errand_start(errand, session->context.tasks, retries ? LOCK_RETRY_MICROSECONDS : 0);
+    int64_t pause =
+        keeper->request.tries > LOCK_TRIES ? SLOW_LOCK_RETRY_MICROSECONDS : LOCK_RETRY_MICROSECONDS;
+    pwr_errand_start(errand, session->context.tasks, retries ? pause : 0);
 }
 
 static void advance(struct pwr_keeper *keeper)
@@ -240,7 +246,7 @@ static void answer(struct pwr_keeper *keeper, struct pwr_errand *errand)
 {
     struct request request = keeper->request;
     keeper->request.started = false;
-    if (errand->error.code == PWR_ERROR_REPLACED && request.tries < LOCK_TRIES)
+    if (errand->error.code == PWR_ERROR_REPLACED && request.tries < LOCK_TRIES + request.slow_tries)
         return;
     keeper->request = (struct request){0};
     if (!errand->error.code) {
@@ -308,6 +314,11 @@ bool pwr_keeper_request(struct pwr_keeper *keeper, enum pwr_errand_kind kind,
     keeper->request = (struct request){.kind = kind, .done = done, .user = user};
     advance(keeper);
     return true;
+}
+
+void pwr_keeper_outwait_lock(struct pwr_keeper *keeper)
+{
+    keeper->request.slow_tries = SLOW_LOCK_TRIES;
 }
 
 void pwr_keeper_lose_producer(struct pwr_keeper *keeper)

@@ -26,6 +26,13 @@ void pwr_keeper_close(struct pwr_keeper *keeper);
 bool pwr_keeper_request(struct pwr_keeper *keeper, enum pwr_errand_kind kind,
                         pwr_keeper_callback *done, void *user);
 
+/*
+ * The LOCK just requested is for a producer that has reconnected. The server that it left may still
+ * hold the name, if that one is draining or has hung, so the request goes on trying for much
+ * longer.
+ */
+void pwr_keeper_outwait_lock(struct pwr_keeper *keeper);
+
 /* Forgets the producer's request, though an errand that has started goes on, and then unlocks. */
 void pwr_keeper_lose_producer(struct pwr_keeper *keeper);
 

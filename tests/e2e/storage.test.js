@@ -99,6 +99,19 @@ test("another server on the folder shows each new scene at once", async (context
   }
 });
 
+test("a producer that reconnects waits for the lock of the server that it left", async (context) => {
+  const state = temporaryFolder();
+  const [left, next] = [await serve(context, state), await serve(context, state)];
+  await Promise.all([draw(left, "moved", RED), draw(left, "other", RED)]);
+  const producer = await connectProducer(next.socketUrl("moved"), "", { reconnect: true });
+  const committed = producer.commit(SIZE, { ops: [ops.rect([0, 0, 40, 30], GREEN)] });
+  // A new producer, though it came later, has given up by then.
+  await assert.rejects(draw(next, "other", BLUE), /a producer on another server/);
+  await left.stop("SIGKILL");
+  await committed;
+  assert.deepEqual(await colorOf(next, "moved"), GREEN);
+});
+
 test("a write that hangs delays no viewer, and a kill then leaves the old scene", async (context) => {
   const state = temporaryFolder();
   const server = await serve(context, state, "--threads", 1);

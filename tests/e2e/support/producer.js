@@ -39,7 +39,7 @@ export const ops = {
 
 const encode = (schema, fields) => toBinary(schema, create(schema, fields));
 
-export async function connectProducer(url, token) {
+export async function connectProducer(url, token, hello = {}) {
   const socket = new WebSocket(url);
   const events = new EventEmitter();
   const inputs = [];
@@ -58,7 +58,7 @@ export async function connectProducer(url, token) {
   await once(socket, "open");
   const send = (kind, value) =>
     socket.send(encode(ClientEnvelopeSchema, { body: { case: kind, value } }));
-  send("hello", { version: 1, producer: true, token });
+  send("hello", { version: 1, producer: true, token, ...hello });
 
   let lastRecord = 0;
   return {
