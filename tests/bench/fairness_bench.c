@@ -1,144 +1,27 @@
 /* A light session's latency, while another sends and views the most expensive input allowed. */
-#include "codec/image/png_writer.h"
-#include "codec/paint/image_filter.h"
-#include "codec/paint/op.h"
-#include "codec/protocol/limits.h"
+#include "server/session/settings.h"
+#include "tests/bench/support/loads.h"
 #include "tests/bench/support/rig.h"
 
 enum {
-    SIDE = 1024,
     VIEWING_MILLISECONDS = 3000, /* most of these scenes take far longer to finish */
     LEAVING_MILLISECONDS = 1000,
+    POINTER_MOVES = 30,
     EDIT_PAUSE = 5000, /* microseconds */
 };
 
-static const struct pwr_limits *const limits = &pwr_default_limits;
-static const struct pwr_view whole = {.scale = 1, .width = SIDE, .height = SIDE};
+static const struct pwr_view whole = {.scale = 1, .width = LOAD_SIDE, .height = LOAD_SIDE};
 
 struct load {
     const char *name;
-    void (*draw)(struct pwr_producer *producer, uint32_t record);
+    load_writer *write;
+    uint64_t size;
+    uint32_t layers, records; /* in each layer; all show the same one */
 };
 
-static struct pwr_op op_of(enum pwr_op_type type)
+static void load_nothing(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
-    struct pwr_op op = {.type = type, .paint = PWR_PAINT_DEFAULT};
-    op.paint.color.alpha = 0.5F;
-    return op;
-}
-
-static struct pwr_point scattered(uint32_t index, float extent)
-{
-    uint32_t hash = index * 2654435761U;
-    return (struct pwr_point){extent * (float)(hash >> 16) / 65536,
-                              extent * (float)(hash & 65535) / 65536};
-}
-
-static void draw_nothing(struct pwr_producer *producer, uint32_t record)
-{
-    (void)producer, (void)record;
-}
-
-static void draw_longest_path(struct pwr_producer *producer, uint32_t record)
-{
-    struct pwr_path_builder builder = {0};
-    for (uint32_t i = 1; i < limits->path_verbs; i++) {
-        struct pwr_point jitter = scattered(i, 4);
-        pwr_path_line(&builder, (struct pwr_point){jitter.x + (float)(i >> 14),
-                                                   jitter.y + (float)(i >> 4 & 1023)});
-    }
-    struct pwr_op op = op_of(PWR_OP_DRAW_PATH);
-    op.path = pwr_path_builder_finish(&builder, PWR_FILL_EVEN_ODD);
-    pwr_producer_write(producer, record, &op);
-    pwr_release(op.path);
-}
-
-static void draw_dashed_curves(struct pwr_producer *producer, uint32_t record)
-{
-    struct pwr_path_builder builder = {0};
-    for (uint32_t i = 0; i < 100000; i++)
-        pwr_path_quad(&builder, scattered(2 * i, SIDE), scattered(2 * i + 1, SIDE));
-    struct pwr_op op = op_of(PWR_OP_DRAW_PATH);
-    op.path = pwr_path_builder_finish(&builder, PWR_FILL_NONZERO);
-    op.paint.style = PWR_STYLE_STROKE;
-    op.paint.stroke = (struct pwr_stroke){40, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND,
-                                          pwr_dash_create((float[]){0.1F, 0.2F}, 2, 0)};
-    pwr_producer_write(producer, record, &op);
-    pwr_release(op.paint.stroke.dash);
-    pwr_release(op.path);
-}
-
-static bool append_bytes(void *file, const void *bytes, size_t size, struct pwr_error *error)
-{
-    (void)error;
-    return g_byte_array_append(file, bytes, size);
-}
-
-static void draw_largest_image(struct pwr_producer *producer, uint32_t record)
-{
-    int32_t width = 1 << 14;
-    int32_t height = (int32_t)(limits->image_pixels / width);
-    g_autofree uint32_t *row = g_new(uint32_t, width);
-    for (int32_t x = 0; x < width; x++)
-        row[x] = 0x80000000 | (x & 127);
-    GByteArray *file = g_byte_array_new();
-    struct pwr_error error = {0};
-    struct pwr_png_writer *writer =
-        pwr_png_writer_create(&(struct pwr_png_writer_params){width, height, append_bytes, file});
-    pwr_png_writer_add_rows(writer, row, 0, height, &error);
-    pwr_png_writer_destroy(writer);
-
-    g_autoptr(GBytes) data = g_byte_array_free_to_bytes(file);
-    struct pwr_op op = op_of(PWR_OP_DRAW_IMAGE);
-    op.image.image = pwr_image_create(
-        &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = data, limits->image_pixels}, NULL,
-        &error);
-    rig_check(&error);
-    pwr_producer_write(producer, record, &op);
-    pwr_release(op.image.image);
-}
-
-/* Each level draws the one below twice, up to about the limit on work. */
-static void draw_most_work(struct pwr_producer *producer, uint32_t record)
-{
-    struct pwr_op op = op_of(PWR_OP_DRAW_OVAL);
-    op.rect = (struct pwr_rect){0, 0, SIDE, SIDE};
-    for (uint64_t work = 1; 2 * (work + 1) < limits->record_work; work = 2 * (work + 1)) {
-        uint32_t level = pwr_producer_begin_record(producer);
-        for (int i = 0; i < (work > 1 ? 2 : 1); i++)
-            pwr_producer_write(producer, level, &op);
-        pwr_producer_end_record(producer, level);
-        op = (struct pwr_op){PWR_OP_DRAW_RECORD, .record.id = level};
-    }
-    pwr_producer_write(producer, record, &op);
-}
-
-static void draw_deepest_filter(struct pwr_producer *producer, uint32_t record)
-{
-    struct pwr_op op = op_of(PWR_OP_DRAW_OVAL);
-    op.rect = (struct pwr_rect){0, 0, SIDE, SIDE};
-    for (uint64_t step = 2; step < limits->filter_steps; step++) {
-        const struct pwr_image_filter *input = op.filter;
-        op.filter = pwr_image_filter_blur((struct pwr_point){3, 3}, input);
-        pwr_release(input);
-    }
-    pwr_producer_write(producer, record, &op);
-    pwr_release(op.filter);
-}
-
-static void draw_many_paths(struct pwr_producer *producer, uint32_t record)
-{
-    for (uint32_t i = 0; i < 2000000; i++) {
-        struct pwr_point at = scattered(i, SIDE);
-        struct pwr_path_builder builder = {0};
-        pwr_path_move(&builder, at);
-        pwr_path_quad(&builder, (struct pwr_point){at.x + 9, at.y},
-                      (struct pwr_point){at.x, at.y + 9});
-        struct pwr_op op = op_of(PWR_OP_DRAW_PATH);
-        op.path = pwr_path_builder_finish(&builder, PWR_FILL_NONZERO);
-        pwr_producer_write(producer, record, &op);
-        pwr_release(op.path);
-    }
+    (void)producer, (void)record, (void)size;
 }
 
 struct neighbor {
@@ -147,39 +30,43 @@ struct neighbor {
     atomic_bool done;
 };
 
-static void publish(struct publisher *publisher, void (*draw)(struct pwr_producer *, uint32_t))
+static void publish(struct publisher *publisher, const struct load *load)
 {
     uint32_t record = pwr_producer_begin_record(publisher->producer);
-    draw(publisher->producer, record);
+    load->write(publisher->producer, record, (uint32_t)load->size);
     pwr_producer_end_record(publisher->producer, record);
-    publisher_commit(publisher, SIDE, SIDE, &record, 1);
+    load_commit(publisher->producer, record, load->layers, load->records);
     pwr_producer_delete_record(publisher->producer, record);
 }
 
-/* Sends the scene, has it drawn, and then replaces it so that it is freed. */
+/* Sends the scene, has it drawn and pointed at, and then replaces it so that it is freed. */
 static void *be_heavy(void *argument)
 {
     struct neighbor *neighbor = argument;
     struct watcher watcher = watcher_connect(neighbor->server, "heavy", false, 0);
     watcher_look(&watcher, whole);
     struct publisher publisher = publisher_connect(neighbor->server, "heavy");
-    publish(&publisher, neighbor->load->draw);
+    publish(&publisher, neighbor->load);
     struct pwr_error error = {0};
     pwr_producer_wait(publisher.producer, &error);
     rig_check(&error);
-    g_usleep(VIEWING_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    for (int i = 0; i < POINTER_MOVES; i++) {
+        g_usleep(VIEWING_MILLISECONDS * G_TIME_SPAN_MILLISECOND / POINTER_MOVES);
+        watcher_point(&watcher, load_scatter(i, LOAD_SIDE), 1);
+    }
     watcher_close(&watcher);
-    publish(&publisher, draw_nothing);
+    publish(&publisher, &(struct load){NULL, load_nothing, 0, 1, 1});
     publisher_close(&publisher);
     g_usleep(LEAVING_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
     neighbor->done = true;
     return NULL;
 }
 
-static void draw_moving_dot(struct pwr_producer *producer, uint32_t record)
+static void load_moving_dot(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
-    struct pwr_point at = scattered(record, 200);
-    struct pwr_op op = op_of(PWR_OP_DRAW_OVAL);
+    (void)size;
+    struct pwr_point at = load_scatter(record, 200);
+    struct pwr_op op = load_op(PWR_OP_DRAW_OVAL);
     op.rect = (struct pwr_rect){at.x, at.y, at.x + 20, at.y + 20};
     pwr_producer_write(producer, record, &op);
 }
@@ -197,7 +84,7 @@ static void bench_load(const struct load *load)
     double memory = 0;
     while (!neighbor.done) {
         double start = rig_now();
-        publish(&publisher, draw_moving_dot);
+        publish(&publisher, &(struct load){NULL, load_moving_dot, 0, 1, 1});
         watcher_await(&watcher, times->len + 1);
         g_array_append_vals(times, &(double){rig_now() - start}, 1);
         memory = fmax(memory, server_resident_bytes(&server));
@@ -216,14 +103,23 @@ static void bench_load(const struct load *load)
 /* An argument picks the loads that have it in their names. */
 int main(int argc, char **argv)
 {
-    static const struct load loads[] = {
-        {"Nothing", draw_nothing},
-        {"One path at `path_verbs`", draw_longest_path},
-        {"One path of 100,000 long curves, widely stroked and finely dashed", draw_dashed_curves},
-        {"A PNG at `image_pixels`", draw_largest_image},
-        {"Nested records near `record_work`", draw_most_work},
-        {"Blurs near `filter_steps`", draw_deepest_filter},
-        {"2,000,000 paths", draw_many_paths},
+    struct pwr_settings settings = {0};
+    pwr_settings_complete(&settings);
+    const struct pwr_limits *limits = &settings.limits;
+    const struct load loads[] = {
+        {"Nothing", load_nothing, 0, 1, 1},
+        {"One path at `path_verbs`", load_filled_verbs, limits->path_verbs, 1, 1},
+        {"One path of 100,000 long curves, widely stroked and finely dashed", load_dashed_curves,
+         100000, 1, 1},
+        {"A PNG at `image_pixels`", load_png_pixels, limits->image_pixels, 1, 1},
+        {"Nested records near `record_work`", load_work, limits->record_work, 1, 1},
+        {"Nested notes near `record_notes`", load_notes, limits->record_notes, 1, 1},
+        {"Blurs near `filter_steps`", load_blurs, limits->filter_steps, 1, 1},
+        {"Paths at `clip_depth`", load_clips, limits->clip_depth, 1, 1},
+        {"Patterns at `nesting_depth`", load_nested_patterns, limits->nesting_depth, 1, 1},
+        {"A commit at `layers`", load_paths, 1, limits->layers, 1},
+        {"A commit at `commit_records`", load_paths, 1, 1, limits->commit_records},
+        {"2,000,000 paths", load_paths, 2000000, 1, 1},
     };
     setvbuf(stdout, NULL, _IOLBF, 0);
     puts("### A light session's edit, beside a heavy session\n\n"

@@ -7,6 +7,7 @@ foreach(source IN LISTS bench_sources)
     target_link_libraries(${name} PRIVATE server)
     add_dependencies(${name} paintwire)
 endforeach()
+target_link_libraries(growth_bench PRIVATE test_support)
 
 # The `peers` target is a program for each other rasterizer that is installed.
 add_custom_target(peers)

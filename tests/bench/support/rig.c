@@ -105,13 +105,23 @@ double server_cpu_milliseconds(const struct server *server)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-double server_resident_bytes(const struct server *server)
+static double read_memory(const struct server *server, const char *field)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", server->pid);
     g_autofree char *status = NULL;
     rig_require(g_file_get_contents(path, &status, NULL, NULL),
                 "the server's memory could not be read");
-    return strtod(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL) * 1024;
+    return strtod(strstr(status, field) + strlen(field), NULL) * 1024;
+}
+
+double server_resident_bytes(const struct server *server)
+{
+    return read_memory(server, "VmRSS:");
+}
+
+double server_peak_bytes(const struct server *server)
+{
+    return read_memory(server, "VmHWM:");
 }
 
 static struct pwr_link *connect_to(const struct server *server, const char *session)
@@ -204,6 +214,21 @@ void watcher_look(struct watcher *watcher, struct pwr_view view)
     Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
     watcher->commit = 0;
+    send_request(watcher, &request);
+}
+
+void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events)
+{
+    Paintwire__InputEvent move = PAINTWIRE__INPUT_EVENT__INIT;
+    move.kind = PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE;
+    move.x = at.x;
+    move.y = at.y;
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    while (list->len < events)
+        g_ptr_array_add(list, &move);
+    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    request.n_events = events;
+    request.events = (Paintwire__InputEvent **)list->pdata;
     send_request(watcher, &request);
 }
 

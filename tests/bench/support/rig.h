@@ -30,6 +30,7 @@ void server_stop(struct server *server);
 
 double server_cpu_milliseconds(const struct server *server);
 double server_resident_bytes(const struct server *server);
+double server_peak_bytes(const struct server *server);
 
 struct publisher {
     struct pwr_link *link;
@@ -59,6 +60,9 @@ struct watcher watcher_connect(const struct server *server, const char *session,
 void watcher_close(struct watcher *watcher);
 
 void watcher_look(struct watcher *watcher, struct pwr_view view);
+
+/* One request with this many pointer moves. */
+void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events);
 
 /* Returns once the viewport is complete, at `commit` or later. */
 void watcher_await(struct watcher *watcher, uint32_t commit);

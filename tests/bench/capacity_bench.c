@@ -1,0 +1,78 @@
+/* What a server holds, and the most that it takes, with the settings of a small machine. */
+#include "server/session/settings.h"
+#include "tests/bench/support/huge_scenes.h"
+#include "tests/bench/support/loads.h"
+
+enum {
+    SESSIONS = 4,
+    VIEWING_SECONDS = 4, /* most of the heavy scenes take far longer to finish */
+};
+
+static void report(struct server *server, const char *count, const char *name)
+{
+    printf("| %s: %s | %.0f |\n", count, name, server_peak_bytes(server) / 0x1p20);
+    server_stop(server);
+}
+
+/* The first has a viewer all along, so it cannot leave memory to make room for the second. */
+static void hold_two(const struct huge_scene *scene)
+{
+    struct server server = server_start();
+    struct watcher watchers[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(watchers); i++) {
+        const char *name = i ? "second" : "first";
+        publish_huge(&server, name, scene, PWR_RECT_EVERYTHING);
+        watchers[i] = watcher_connect(&server, name, true, 0);
+        watcher_look(&watchers[i], (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
+        watcher_await(&watchers[i], 1);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(watchers); i++)
+        watcher_close(&watchers[i]);
+    report(&server, "Twice", scene->name);
+}
+
+static void draw_several(const char *name, load_writer *write, uint64_t size)
+{
+    struct server server = server_start();
+    struct watcher watchers[SESSIONS];
+    for (int i = 0; i < SESSIONS; i++) {
+        const char session[] = {(char)('a' + i), '\0'};
+        struct publisher publisher = publisher_connect(&server, session);
+        uint32_t record = pwr_producer_begin_record(publisher.producer);
+        write(publisher.producer, record, (uint32_t)size);
+        pwr_producer_end_record(publisher.producer, record);
+        load_commit(publisher.producer, record, 1, 1);
+        publisher_close(&publisher);
+        watchers[i] = watcher_connect(&server, session, false, 0);
+    }
+    for (int i = 0; i < SESSIONS; i++)
+        watcher_look(&watchers[i], (struct pwr_view){1, .width = LOAD_SIDE, LOAD_SIDE});
+    g_usleep(VIEWING_SECONDS * G_USEC_PER_SEC);
+    for (int i = 0; i < SESSIONS; i++)
+        watcher_close(&watchers[i]);
+    report(&server, "Four times", name);
+}
+
+/* An argument is the machine's memory in MiB. */
+int main(int argc, char **argv)
+{
+    size_t mebibytes = argc > 1 ? strtoul(argv[1], NULL, 10) : 2048;
+    struct pwr_settings settings = {.memory_bytes = (mebibytes << 20) / 4 * 3};
+    pwr_settings_complete(&settings);
+    g_autofree char *memory = g_strdup_printf("%zu", settings.memory_bytes);
+    g_setenv("PAINTWIRE_MEMORY", memory, true);
+    g_setenv("PAINTWIRE_THREADS", "16", true);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    printf("### With 16 workers and the default memory of a machine of %zu MiB\n\n"
+           "| Scenes, viewed at once | Server's peak MiB |\n|---|--:|\n",
+           mebibytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(huge_scenes); i++)
+        hold_two(&huge_scenes[i]);
+    const struct pwr_limits *limits = &settings.limits;
+    draw_several("A stroked path at `path_verbs`", load_stroked_verbs, limits->path_verbs);
+    draw_several("100,000 dashed curves", load_dashed_curves, 100000);
+    draw_several("Paths at `clip_depth`", load_clips, limits->clip_depth);
+    draw_several("Patterns at `nesting_depth`", load_nested_patterns, limits->nesting_depth);
+    return 0;
+}
