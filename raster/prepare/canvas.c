@@ -6,6 +6,7 @@
 /* A pass of this many words stays in a core's cache, and takes a few milliseconds to shade. */
 #define SLICE_WORDS (1 << 18)
 #define SLICE_SURFACE_BYTES (2 << 20)
+#define DEEP_CLIPS 8
 #define SPARE_BUFFERS 16
 
 static void reset_blocks(struct pwr_canvas *canvas, bool keeps)
@@ -27,7 +28,7 @@ static void begin_pass(struct pwr_canvas *canvas)
     *pwr_array_push(&canvas->buffers) = NULL; /* the target's place */
     canvas->pass_number++;
     canvas->code.count = 0;
-    canvas->command_count = canvas->surface_bytes = 0;
+    canvas->command_count = canvas->surface_bytes = canvas->first_draw_words = 0;
     canvas->needs_full_kernel = false;
 }
 
@@ -129,7 +130,12 @@ static void send_pass(struct pwr_canvas *canvas)
 bool pwr_canvas_slice(struct pwr_canvas *canvas)
 {
     size_t words = canvas->code.count + canvas->command_count * COMMAND_WORDS;
-    bool full = words > SLICE_WORDS || canvas->surface_bytes > SLICE_SURFACE_BYTES ||
+    /* Each pass builds its clips anew, so a deep stack of them must be followed by as much again.
+     */
+    if (canvas->first_draw_words == 0 && canvas->clips.entries.count > DEEP_CLIPS)
+        canvas->first_draw_words = words;
+    bool full = words > SLICE_WORDS + 2 * canvas->first_draw_words ||
+                canvas->surface_bytes > SLICE_SURFACE_BYTES ||
                 canvas->buffers.count > MOST_BUFFERS / 4;
     if (G_UNLIKELY(full) && canvas->open_layers == 0) {
         send_pass(canvas);
