@@ -7,7 +7,7 @@ paintwire_use(test_support cmocka)
 # These try limits at their boundaries, so they run under a cap on memory, which a sanitizer's
 # reservations would exceed.
 set(capped_tests compositor export image image_file mailbox paint_refusal protocol scratch session
-                 session_hold token tracer)
+                 session_cache session_hold store token tracer viewer_limits)
 list(TRANSFORM capped_tests APPEND _test)
 
 add_custom_target(unit_tests)

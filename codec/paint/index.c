@@ -188,20 +188,29 @@ struct pwr_rect pwr_index_bounds(const struct pwr_index *index)
     return index->levels[index->level_count - 1].nodes[0];
 }
 
-static void collect(const struct pwr_index *index, int level, uint32_t node, struct pwr_rect area,
-                    pwr_item_list *found)
+struct query {
+    const struct pwr_index *index;
+    struct pwr_rect area;
+    pwr_item_list *found;
+    int64_t steps; /* that are left */
+};
+
+static void collect(struct query *query, int level, uint32_t node)
 {
-    if (level == 0 || pwr_rect_contains(area, index->levels[level].nodes[node])) {
-        uint64_t span = 1ULL << FANOUT_BITS * (level + 1);
-        uint32_t count = (uint32_t)MIN(span, index->count - node * span);
-        memcpy(pwr_array_extend(found, count), index->items + node * span,
+    const struct pwr_index *index = query->index;
+    if (level == 0 || pwr_rect_contains(query->area, index->levels[level].nodes[node])) {
+        int64_t span = 1LL << FANOUT_BITS * (level + 1);
+        uint32_t count = (uint32_t)MIN(MIN(span, query->steps), index->count - node * span);
+        memcpy(pwr_array_extend(query->found, count), index->items + node * span,
                count * sizeof *index->items);
+        query->steps -= count;
         return;
     }
+    query->steps--;
     const struct level *below = &index->levels[level - 1];
     for (uint32_t child = node * FANOUT; child < MIN((node + 1) * FANOUT, below->count); child++)
-        if (pwr_rect_touches(area, below->nodes[child]))
-            collect(index, level - 1, child, area, found);
+        if (pwr_rect_touches(query->area, below->nodes[child]) && query->steps > 0)
+            collect(query, level - 1, child);
 }
 
 static void sort_by_insertion(uint32_t *items, uint32_t count)
@@ -255,11 +264,19 @@ static void sort_found(uint32_t *items, uint32_t count)
         sort_by_radix(items, count);
 }
 
-void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found)
+int64_t pwr_index_query_briefly(const struct pwr_index *index, struct pwr_rect area,
+                                pwr_item_list *found, int64_t steps)
 {
+    struct query query = {index, area, found, steps};
     unsigned start = found->count;
-    if (pwr_rect_touches(area, pwr_index_bounds(index)))
-        collect(index, index->level_count - 1, 0, area, found);
+    if (pwr_rect_touches(area, pwr_index_bounds(index)) && steps > 0)
+        collect(&query, index->level_count - 1, 0);
     if (found->count > start)
         sort_found(found->items + start, found->count - start);
+    return steps - query.steps;
+}
+
+void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found)
+{
+    pwr_index_query_briefly(index, area, found, INT64_MAX);
 }

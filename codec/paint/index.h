@@ -25,3 +25,7 @@ struct pwr_rect pwr_index_bounds(const struct pwr_index *index);
  * possibly a few of their neighbours. The cost follows the number found, not the number indexed.
  */
 void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found);
+
+/* The same, but it gives up after `steps` items and nodes. Returns how many it took. */
+int64_t pwr_index_query_briefly(const struct pwr_index *index, struct pwr_rect area,
+                                pwr_item_list *found, int64_t steps);

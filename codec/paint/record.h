@@ -149,5 +149,11 @@ struct pwr_note {
     uint32_t id;            /* CUSTOM_DATA */
 };
 
-/* Appends to `found` (of struct pwr_note) those that touch `area`, nested ones too, in op order. */
-void pwr_record_find_notes(const struct pwr_record *record, struct pwr_rect area, GArray *found);
+struct pwr_note_search {
+    struct pwr_rect area;
+    GArray *found; /* of struct pwr_note */
+    int64_t steps; /* that are left; each record and note that it looks at takes about one */
+};
+
+/* Appends the notes that touch the area, nested ones too, last first, until the steps run out. */
+void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_search *search);

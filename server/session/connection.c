@@ -269,9 +269,9 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     if (size > limit)
         pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
                  pwr_connection_has_shaken_hands(connection) ? "message" : "hello", limit);
-    else /* to this thread, commands are only bytes */
-        unpacked =
-            pwr_message_unpack(&pwr__wire__client_envelope__descriptor, data, size, NULL, &error);
+    else /* to this thread, commands are only bytes; the server pays while they wait */
+        unpacked = pwr_message_unpack(&pwr__wire__client_envelope__descriptor, data, size,
+                                      connection->ingest ? connection->hub->budget : NULL, &error);
     if (!unpacked || !dispatch(connection, unpacked, &error))
         pwr_connection_refuse(connection, &error);
     pwr_release(unpacked);

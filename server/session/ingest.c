@@ -6,6 +6,7 @@
 
 enum {
     MOST_QUEUED_BYTES = 8 << 20,
+    LEAST_QUEUED_BYTES = 256 << 10,
     MOST_UNSETTLED = 4096,
     DECODE_PRIORITY = INT32_MAX, /* after the tiles, which decode what they need themselves */
 };
@@ -271,7 +272,7 @@ static void finish_parse(struct pwr_task *task)
 {
     struct pwr_ingest *ingest = task->user;
     if (ingest->session) {
-        bool was_full = pwr_ingest_is_full(ingest);
+        bool was_full = ingest->queued_bytes >= LEAST_QUEUED_BYTES; /* or may have been */
         ingest->queued_bytes -= ingest->batch_bytes;
         for (struct pwr_unpacked *unread; (unread = g_queue_pop_tail(&ingest->batch));) {
             g_queue_push_head(&ingest->inbox, unread);
@@ -376,7 +377,10 @@ void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
 
 bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
 {
-    return ingest->queued_bytes >= MOST_QUEUED_BYTES;
+    /* When memory is short, many producers should wait their turn, and not be refused. */
+    const struct pwr_budget *budget = ingest->session->hub->budget;
+    return ingest->queued_bytes >=
+           (budget->used > budget->limit / 2 ? LEAST_QUEUED_BYTES : MOST_QUEUED_BYTES);
 }
 
 void pwr_ingest_resume(struct pwr_ingest *ingest)

@@ -22,7 +22,8 @@ struct pwr_interpreter {
     const struct pwr_image *picture; /* supplied for the next command */
     bool stopped;                    /* at the next command, for the owner to do its part */
 
-    GByteArray *replies; /* an encoded ReplyList */
+    GByteArray *replies;              /* an encoded ReplyList */
+    struct pwr_object *pixels_charge; /* for the images in it; may be NULL */
     struct pwr_outcome outcome;
 };
 
@@ -39,6 +40,7 @@ static void finish_interpreter(void *object)
     g_queue_clear_full(&interpreter->outcome.replies, (GDestroyNotify)g_bytes_unref);
     pwr_release(interpreter->outcome.picture.scene);
     g_byte_array_unref(interpreter->replies);
+    pwr_release(interpreter->pixels_charge);
     pwr_release(interpreter->picture);
     pwr_release(interpreter->scene);
     g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
@@ -199,6 +201,11 @@ static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_err
     wire.height = image->height;
     wire.data.data = (uint8_t *)pwr_image_level(image, 0)->words;
     wire.data.len = (size_t)image->width * image->height * sizeof(uint32_t);
+    /* Once for the list and once for its envelopes, which last until the producer reads them. */
+    if (!self->pixels_charge)
+        self->pixels_charge = pwr_object_create(sizeof *self->pixels_charge, NULL);
+    if (!pwr_object_charge(self->pixels_charge, self->budget, 2 * wire.data.len, error))
+        return false;
     Pwr__Wire__Pixels pixels = PWR__WIRE__PIXELS__INIT;
     pixels.id = id;
     pixels.image = &wire;
@@ -353,13 +360,34 @@ static const Pwr__Wire__Command *next_command(struct pwr_interpreter *self)
     return NULL;
 }
 
+struct charged_envelope {
+    GBytes *bytes;
+    struct pwr_object *charge;
+};
+
+static void free_charged(void *user)
+{
+    struct charged_envelope *envelope = user;
+    g_bytes_unref(envelope->bytes);
+    pwr_release(envelope->charge);
+    g_free(envelope);
+}
+
 static void pack_replies(struct pwr_interpreter *self)
 {
     report_cache_changes(self);
-    for (size_t offset = 0; offset < self->replies->len;)
+    for (size_t offset = 0; offset < self->replies->len;) {
+        struct charged_envelope *envelope = g_new(struct charged_envelope, 1);
+        *envelope = (struct charged_envelope){
+            pwr_payload_pack(PWR_PAYLOAD_REPLIES, self->replies, &offset, true),
+            pwr_retain(self->pixels_charge)};
         g_queue_push_tail(&self->outcome.replies,
-                          pwr_payload_pack(PWR_PAYLOAD_REPLIES, self->replies, &offset, true));
+                          g_bytes_new_with_free_func(g_bytes_get_data(envelope->bytes, NULL),
+                                                     g_bytes_get_size(envelope->bytes),
+                                                     free_charged, envelope));
+    }
     g_free(g_byte_array_steal(self->replies, NULL));
+    pwr_release(g_steal_pointer(&self->pixels_charge));
 }
 
 void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,

@@ -1,3 +1,4 @@
+#include "server/tiles/engine_private.h"
 #include "server/tiles/viewer.h"
 
 /* Microseconds. */
@@ -25,6 +26,27 @@ void pwr_compositor_request_pump(struct pwr_compositor *compositor)
         submit(compositor, &compositor->pump, 0);
 }
 
+void pwr_viewer_stir(struct pwr_viewer *viewer)
+{
+    if (!viewer->busy_link.data) {
+        viewer->busy_link.data = viewer;
+        g_queue_push_tail_link(&viewer->compositor->busy, &viewer->busy_link);
+    }
+}
+
+void pwr_viewer_rest(struct pwr_viewer *viewer)
+{
+    if (g_steal_pointer(&viewer->busy_link.data))
+        g_queue_unlink(&viewer->compositor->busy, &viewer->busy_link);
+}
+
+/* True if only its own requests, or a new tree, can give it anything to do. */
+static bool is_settled(const struct pwr_viewer *viewer)
+{
+    return !viewer->woken && viewer->refresh_at == G_MAXINT64 && viewer->missing->len == 0 &&
+           !viewer->has_drafts && pwr_viewer_may_send(viewer, 0, true);
+}
+
 static void set_timer(struct pwr_compositor *compositor, int64_t due, int64_t now)
 {
     /* A cancelled timer pumps too, and so comes back here to be set again. */
@@ -41,24 +63,28 @@ static void pump(struct pwr_compositor *compositor)
 {
     int64_t now = g_get_monotonic_time();
     int64_t due = G_MAXINT64;
-    for (GList *link = compositor->viewers.head; link; link = link->next) {
+    for (GList *link = compositor->busy.head; link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
-        int64_t refresh_at = pwr_viewer_refresh(viewer, now);
-        due = MIN(due, refresh_at);
-        viewer->failed |= !pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
-                                              pwr_window_is_slow(&viewer->window));
+        viewer->refresh_at = pwr_viewer_refresh(viewer, now);
+        due = MIN(due, viewer->refresh_at);
+        if (!pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
+                                pwr_window_is_slow(&viewer->window)))
+            pwr_raster_call_explain(pwr_viewer_fail(viewer));
     }
     if (!pwr_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);
     set_timer(compositor, due, now);
 
-    for (GList *link = compositor->viewers.head; link; link = link->next) {
+    for (GList *link = compositor->busy.head, *next; link; link = next) {
         struct pwr_viewer *viewer = link->data;
-        if (!viewer->woken && (viewer->failed || pwr_viewer_has_update(viewer))) {
+        next = link->next;
+        if (!viewer->woken && (viewer->failure || pwr_viewer_has_update(viewer))) {
             viewer->woken = true;
             viewer->progress_at = now;
             viewer->wake(viewer->user);
         }
+        if (is_settled(viewer))
+            pwr_viewer_rest(viewer);
     }
 }
 
@@ -94,6 +120,8 @@ static void finish_compare(struct pwr_task *task)
         pwr_tree_take_over(tree, compositor->newest);
         pwr_release(compositor->newest);
         compositor->newest = pwr_retain(tree);
+        for (GList *link = compositor->viewers.head; link; link = link->next)
+            pwr_viewer_stir(link->data);
         pump(compositor);
         start_compare(compositor);
     }
@@ -104,7 +132,7 @@ static void finish_compare(struct pwr_task *task)
 static void manager_changed(void *user, bool decoded)
 {
     struct pwr_compositor *compositor = user;
-    for (GList *link = compositor->viewers.head; decoded && link; link = link->next) {
+    for (GList *link = compositor->busy.head; decoded && link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
         if (viewer->has_drafts)
             viewer->bind_at = 0;

@@ -34,5 +34,5 @@ struct pwr_tile_context {
     struct pwr_tile_engine *engine;
     struct pwr_task_namespace *tasks;
     struct pwr_raster_cache *cache;
-    struct pwr_budget *budget; /* lends scratch memory to a huge tile; may be NULL */
+    struct pwr_budget *budget; /* pays for huge tiles and viewports; may be NULL */
 };

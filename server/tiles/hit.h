@@ -10,6 +10,7 @@ struct pwr_hit {
     uint32_t custom_data, layer_id;
 };
 
-/* `x` and `y` are scene units. `view` places the `fixed` layers. */
+/* `x` and `y` are scene units. `view` places the `fixed` layers. It looks from the top, at no more
+ * than `steps` layers, records and notes. */
 struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *view, double x,
-                            double y);
+                            double y, int64_t steps);

@@ -15,6 +15,7 @@ enum {
     MOST_MASK_BYTES = 16 << 20,
     MOST_KEPT_MASKS = 1 << 20,
     MOST_KEY_BYTES = 64,
+    MOST_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
 };
 
 struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
@@ -51,6 +52,9 @@ void pwr_viewer_remove(struct pwr_viewer *viewer)
     pwr_viewer_drop_plan(viewer);
     pwr_ledger_finish(&viewer->ledger);
     pwr_release(viewer->target);
+    pwr_release(viewer->plan_charge);
+    g_free(viewer->failure);
+    pwr_viewer_rest(viewer);
     g_queue_unlink(&viewer->compositor->viewers, &viewer->link);
     pwr_compositor_request_pump(viewer->compositor);
     g_ptr_array_unref(viewer->slots);
@@ -61,10 +65,24 @@ void pwr_viewer_remove(struct pwr_viewer *viewer)
     g_free(viewer);
 }
 
+struct pwr_error *pwr_viewer_fail(struct pwr_viewer *viewer)
+{
+    if (!viewer->failure)
+        viewer->failure = g_new0(struct pwr_error, 1);
+    return viewer->failure;
+}
+
+bool pwr_viewer_check(const struct pwr_viewer *viewer, struct pwr_error *error)
+{
+    return !viewer->failure ||
+           pwr_fail(error, viewer->failure->code, "%s", viewer->failure->message);
+}
+
 void pwr_viewer_note_progress(struct pwr_viewer *viewer)
 {
     viewer->progress_at = g_get_monotonic_time();
     viewer->stalled = false;
+    pwr_viewer_stir(viewer);
     pwr_compositor_request_pump(viewer->compositor);
 }
 
@@ -164,13 +182,14 @@ static bool check_event(const Paintwire__InputEvent *event, struct pwr_error *er
     return true;
 }
 
-static void handle_event(struct pwr_viewer *viewer, const Paintwire__InputEvent *event)
+static void handle_event(struct pwr_viewer *viewer, const Paintwire__InputEvent *event,
+                         int64_t steps)
 {
     bool key = event->kind == PAINTWIRE__INPUT_EVENT__KIND__KEY_DOWN ||
                event->kind == PAINTWIRE__INPUT_EVENT__KIND__KEY_UP;
     struct pwr_hit hit = {.tooltip = "", .link = ""};
     if (viewer->target && !key && event->kind != PAINTWIRE__INPUT_EVENT__KIND__POINTER_LEAVE)
-        hit = pwr_hit_test(viewer->target, &viewer->asked.view, event->x, event->y);
+        hit = pwr_hit_test(viewer->target, &viewer->asked.view, event->x, event->y, steps);
     if (!key)
         report_hit(viewer, &hit, event->kind == PAINTWIRE__INPUT_EVENT__KIND__CLICK);
 
@@ -203,6 +222,7 @@ static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr
 bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewRequest *request,
                                struct pwr_error *error)
 {
+    pwr_viewer_stir(viewer);
     pwr_compositor_request_pump(viewer->compositor);
     if (request->settings && !apply_settings(viewer, request->settings, error))
         return false;
@@ -223,10 +243,7 @@ bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewR
     for (size_t i = 0; i < request->n_events; i++) {
         if (!check_event(request->events[i], error))
             return false;
-        handle_event(viewer, request->events[i]);
+        handle_event(viewer, request->events[i], MOST_HIT_STEPS / (int64_t)request->n_events);
     }
-    if (viewer->snapshot && viewer->truncated)
-        return pwr_fail(error, PWR_ERROR_LIMIT, "the viewport shows over the limit of %d tiles",
-                        PWR_PLAN_MOST_VISIBLE);
     return true;
 }

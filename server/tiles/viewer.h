@@ -16,6 +16,7 @@ struct pwr_compositor {
     struct pwr_compositor_params params;
     struct pwr_manager *manager; /* NULL once it is destroyed */
     GQueue viewers;
+    GQueue busy; /* those that a pump looks at, so that idle ones cost nothing */
     uint32_t last_viewer_id;
 
     uint64_t serial; /* of the last scene set */
@@ -32,6 +33,8 @@ struct pwr_compositor {
 struct pwr_viewer {
     struct pwr_compositor *compositor;
     GList link;
+    GList busy_link; /* `data` is NULL while it rests */
+    int64_t refresh_at;
     void (*wake)(void *user);
     void *user;
     bool withholds_input;
@@ -52,12 +55,12 @@ struct pwr_viewer {
     struct pwr_plan_params planned;
     uint64_t plan, signature; /* the signature is 0 if it has no plan */
     int64_t planned_at;
-    int64_t bind_at;    /* when the choice of tiles needs another look */
-    GPtrArray *slots;   /* of the plan, most urgent first */
-    GPtrArray *missing; /* those of them that are yet to be sent */
+    int64_t bind_at;                /* when the choice of tiles needs another look */
+    GPtrArray *slots;               /* of the plan, most urgent first */
+    GPtrArray *missing;             /* those of them that are yet to be sent */
+    struct pwr_object *plan_charge; /* for the slots of its largest plan; may be NULL */
+    struct pwr_error *failure;      /* NULL unless what it wants cannot be shown */
     uint32_t planned_sequence;
-    bool truncated;    /* more is visible than a plan can list */
-    bool failed;       /* a tile that it wants cannot be drawn */
     bool has_drafts;   /* a visible tile will come again with its images */
     bool has_previews; /* a visible one will be refined, once things have come to rest */
 
@@ -78,6 +81,10 @@ struct pwr_viewer {
 /* Has the viewers and the manager brought up to date, once, in a later drain. */
 void pwr_compositor_request_pump(struct pwr_compositor *compositor);
 
+/* Has pumps look at the viewer, or pass it by. */
+void pwr_viewer_stir(struct pwr_viewer *viewer);
+void pwr_viewer_rest(struct pwr_viewer *viewer);
+
 static inline bool pwr_viewer_is_pending(const struct pwr_viewer *viewer)
 {
     return viewer->target && viewer->target->serial != viewer->shown_serial;
@@ -92,6 +99,9 @@ static inline bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t e
 
 /* Brings its target, its plan and its choice of tiles up to date. Returns when to do so again. */
 int64_t pwr_viewer_refresh(struct pwr_viewer *viewer, int64_t now);
+
+/* Gives up on it. Returns the error to fill in, which keeps its first cause. */
+struct pwr_error *pwr_viewer_fail(struct pwr_viewer *viewer);
 
 /* Lets go of every tile that it wants. */
 void pwr_viewer_drop_plan(struct pwr_viewer *viewer);

@@ -8,6 +8,11 @@ enum {
     REST_TIME = 200000,  /* a preview is refined once the viewport and its cell are this still */
 };
 
+enum {
+    FREE_SLOTS = 1024, /* so that an ordinary viewer gets in even when memory is short */
+    SLOT_BYTES = 512,  /* with its cell, its tile and their places in tables */
+};
+
 void pwr_viewer_drop_plan(struct pwr_viewer *viewer)
 {
     for (guint i = viewer->slots->len; i-- > 0;)
@@ -33,10 +38,29 @@ static struct pwr_slot *claim_slot(struct pwr_viewer *viewer, const struct pwr_w
     return slot;
 }
 
+static bool afford_plan(struct pwr_viewer *viewer, size_t slots, bool whole)
+{
+    if (!whole)
+        return pwr_fail(pwr_viewer_fail(viewer), PWR_ERROR_LIMIT,
+                        "the viewport shows over the limit of %d tiles", PWR_PLAN_MOST_VISIBLE);
+    if (slots <= FREE_SLOTS)
+        return true;
+    if (!viewer->plan_charge)
+        viewer->plan_charge = pwr_object_create(sizeof *viewer->plan_charge, NULL);
+    size_t paid = viewer->plan_charge->charge;
+    struct pwr_error error = {0};
+    return pwr_object_charge(viewer->plan_charge, viewer->compositor->params.context.budget,
+                             MAX(slots * SLOT_BYTES, paid) - paid, &error) ||
+           pwr_fail(pwr_viewer_fail(viewer), error.code, "a viewport of %zu tiles: %s", slots,
+                    error.message);
+}
+
 static void make_plan(struct pwr_viewer *viewer)
 {
     GArray *wants = g_array_new(false, false, sizeof(struct pwr_want));
-    viewer->truncated = !pwr_plan(&viewer->planned, viewer->target, wants);
+    bool whole = pwr_plan(&viewer->planned, viewer->target, wants);
+    if (!afford_plan(viewer, wants->len, whole))
+        g_array_set_size(wants, 0);
     viewer->plan = ++viewer->compositor->manager->counters.plans;
     GPtrArray *before = viewer->slots;
     viewer->slots = g_ptr_array_sized_new(wants->len);

@@ -26,8 +26,7 @@ static bool can_activate(const struct pwr_viewer *viewer)
 static bool is_complete(const struct pwr_viewer *viewer)
 {
     return viewer->signature != 0 && !pwr_viewer_is_pending(viewer) && !lacks_visible(viewer) &&
-           !viewer->has_drafts && !viewer->has_previews && !viewer->truncated &&
-           !viewer->planned.gesture;
+           !viewer->has_drafts && !viewer->has_previews && !viewer->planned.gesture;
 }
 
 /* While the viewport moves, this is not worth an update of its own. */
@@ -81,7 +80,7 @@ static bool may_release(const struct pwr_viewer *viewer)
 
 bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
 {
-    if (!pwr_window_has_room(&viewer->window, 0))
+    if (viewer->failure || !pwr_window_has_room(&viewer->window, 0))
         return false;
     if (may_release(viewer) &&
         (viewer->has_returns ||
@@ -232,11 +231,6 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
     viewer->hit.clicked = false;
     if (viewer->stats)
         add_stats(viewer, update);
-}
-
-bool pwr_viewer_check(const struct pwr_viewer *viewer, struct pwr_error *error)
-{
-    return !viewer->failed || pwr_raster_call_explain(error);
 }
 
 const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)

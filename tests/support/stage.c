@@ -20,7 +20,9 @@ static void start_server(struct stage *stage)
 {
     struct pwr_error error = {0};
     stage->backend =
-        pwr_backend_create(&(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &error);
+        stage->params.backend
+            ? stage->params.backend
+            : pwr_backend_create(&(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &error);
     assert_non_null(stage->backend);
     stage->graph =
         pwr_task_graph_create(&(struct pwr_task_graph_params){.threads = stage->params.threads});
@@ -39,6 +41,7 @@ struct stage *stage_create(const struct stage_params *params)
     } else {
         start_server(stage);
     }
+    stage->context.budget = stage->params.budget;
     stage->context.tasks = pwr_task_namespace_create(stage->graph);
     stage->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         .strike_bytes = stage->params.tiny_strikes ? 1 : 1 << 24, .geometry_bytes = 1 << 24});

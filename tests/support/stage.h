@@ -14,7 +14,9 @@ struct stage_params {
     struct pwr_tile_limits limits, server_limits;
     int64_t patience_microseconds;
     bool tiny_strikes;
-    struct stage *beside; /* another session of the same server; destroy it last */
+    struct pwr_backend *backend; /* which it takes over; NULL for the native one */
+    struct pwr_budget *budget;   /* borrowed; may be NULL */
+    struct stage *beside;        /* another session of the same server; destroy it last */
 };
 
 struct stage {

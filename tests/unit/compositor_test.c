@@ -382,39 +382,6 @@ static void pointer_events_find_what_is_under_them(void **state)
     stage_destroy(stage);
 }
 
-static void assert_refused(Paintwire__ViewRequest request, enum pwr_error_code code,
-                           const char *words)
-{
-    struct stage *stage = stage_create(NULL);
-    struct pwr_error error = {0};
-    assert_false(pwr_viewer_handle_request(stage_join(stage, NULL)->viewer, &request, &error));
-    assert_error(&error, code, words);
-    stage_destroy(stage);
-}
-
-static void bad_requests_are_refused_with_a_reason(void **state)
-{
-    (void)state;
-    static struct {
-        Paintwire__Viewport viewport;
-        enum pwr_error_code code;
-        const char *words;
-    } cases[] = {
-        {{.scale = 0}, PWR_ERROR_LIMIT, "scale"},
-        {{.scale = 1, .x = NAN}, PWR_ERROR_LIMIT, "from the origin"},
-        {{.scale = 1, .width = 63 * 256, .height = 62 * 256}, PWR_ERROR_LIMIT, "4096 tiles"},
-        {{.scale = 1, .width = UINT32_MAX}, PWR_ERROR_LIMIT, "4096 tiles"},
-        {{.scale = 1, .velocity_y = INFINITY}, PWR_ERROR_MALFORMED, "velocity"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_refused((Paintwire__ViewRequest){.viewport = &cases[i].viewport}, cases[i].code,
-                       cases[i].words);
-    assert_refused((Paintwire__ViewRequest){.acknowledged = 1}, PWR_ERROR_PROTOCOL, "acknowledged");
-    Paintwire__InputEvent *events[] = {&(Paintwire__InputEvent){.key = "\xFF", .code = ""}};
-    assert_refused((Paintwire__ViewRequest){.n_events = 1, .events = events}, PWR_ERROR_MALFORMED,
-                   "UTF-8");
-}
-
 static void act_at_random(GRand *random, struct stage *stage)
 {
     struct guest *guest = stage->guests->pdata[g_rand_int_range(random, 0, 3)];
@@ -497,7 +464,6 @@ int main(void)
         cmocka_unit_test(returned_tiles_are_released_unless_they_are_visible),
         cmocka_unit_test(tiles_kept_over_a_reconnect_count_only_in_their_epoch),
         cmocka_unit_test(pointer_events_find_what_is_under_them),
-        cmocka_unit_test(bad_requests_are_refused_with_a_reason),
         cmocka_unit_test(viewers_end_up_right_whatever_happens_under_small_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

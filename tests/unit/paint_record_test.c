@@ -225,12 +225,12 @@ static void notes_are_found_through_records_and_clips(G_GNUC_UNUSED void **state
               CLIP(0, 0, 999, 4), LAYER(), OP(SCALE, .vector = {2, 1}),
               OP(DRAW_RECORD, .record.record = kept(make_record(ops, 200))), RESTORE);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_note));
-    pwr_record_find_notes(record, (struct pwr_rect){145, 2, 145, 2}, found);
+    pwr_record_find_notes(record, &(struct pwr_note_search){{145, 2, 145, 2}, found, 100});
     assert_int_equal(found->len, 2);
     const struct pwr_note *notes = (void *)found->data;
-    assert_string_equal(notes[0].text, "https://example.org");
-    assert_int_equal(notes[1].id, 7);
-    assert_rect(notes[1].bounds, 140, 0, 156, 4);
+    assert_string_equal(notes[1].text, "https://example.org");
+    assert_int_equal(notes[0].id, 7);
+    assert_rect(notes[0].bounds, 140, 0, 156, 4);
 }
 
 static void a_record_lists_each_image_once_with_where_it_shows(G_GNUC_UNUSED void **state)

@@ -341,6 +341,56 @@ static void one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_s
     hub_destroy(hub);
 }
 
+static void a_budget_pays_its_last_byte_and_no_more(void **state)
+{
+    (void)state;
+    struct pwr_budget *server = pwr_budget_create("server's", 150, NULL);
+    struct pwr_budget *session = pwr_budget_create("session's", 100, server);
+    struct pwr_error errors[2] = {0};
+    assert_true(pwr_budget_charge(session, 100, errors));
+    assert_false(pwr_budget_charge(session, 1, &errors[0]));
+    assert_error(&errors[0], PWR_ERROR_BUDGET, "session's budget");
+    pwr_budget_refund(session, 10);
+    assert_true(pwr_budget_charge(server, 60, &errors[1]));
+    assert_false(pwr_budget_charge(session, 1, &errors[1]));
+    assert_error(&errors[1], PWR_ERROR_BUDGET, "server's budget");
+    assert_int_equal(session->used, 90);
+    pwr_release(session);
+    pwr_release(server);
+}
+
+static void pixels_that_are_read_back_are_charged_until_they_are_sent(void **state)
+{
+    (void)state;
+    struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.session_bytes = 3 << 20});
+    struct client *client = client_create(hub, "a");
+    for (int32_t side = 400; side <= 500; side += 100) {
+        struct pwr_image *image = sketch_png(side, side, RED, false);
+        for (int i = 0; i < 3; i++) {
+            g_autoptr(GBytes) pixels =
+                pwr_producer_read_image(client->producer, image, &client->error);
+            assert_true((pixels != NULL) == (side == 400));
+        }
+        pwr_release(image);
+    }
+    assert_error(&client->error, PWR_ERROR_BUDGET, "session's memory budget");
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
+static void a_producers_key_may_have_32_bytes(void **state)
+{
+    (void)state;
+    struct pwr_hub *hub = hub_create((struct pwr_settings){0});
+    for (size_t length = 32; length <= 33; length++) {
+        g_autofree char *key = g_strnfill(length, 'k');
+        struct client *client = greet(hub, true, key, false);
+        assert_int_equal(client->error.code, length == 32 ? PWR_OK : PWR_ERROR_LIMIT);
+        client_destroy(client);
+    }
+    hub_destroy(hub);
+}
+
 static void a_producer_that_outruns_the_workers_is_made_to_wait(void **state)
 {
     (void)state;
@@ -352,6 +402,7 @@ static void a_producer_that_outruns_the_workers_is_made_to_wait(void **state)
 
     struct pwr_connection *connection =
         pwr_connection_create(&(struct pwr_connection_params){.hub = hub, .name = "a"});
+    size_t before = hub->budget->used;
     guint taken = 0;
     for (; !pwr_connection_is_full(connection); taken++) {
         assert_true(taken < script->sent->len);
@@ -360,6 +411,7 @@ static void a_producer_that_outruns_the_workers_is_made_to_wait(void **state)
                                g_bytes_get_size(envelope));
     }
     assert_in_range(taken, 2, 10);
+    assert_true(hub->budget->used >= before + (7 << 20));
     hub_drain(hub);
     assert_false(pwr_connection_is_full(connection));
     assert_null(pwr_connection_error(connection));
@@ -458,6 +510,9 @@ int main(void)
         cmocka_unit_test(each_limit_accepts_its_value_and_refuses_one_more),
         cmocka_unit_test(
             one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_servers),
+        cmocka_unit_test(a_budget_pays_its_last_byte_and_no_more),
+        cmocka_unit_test(pixels_that_are_read_back_are_charged_until_they_are_sent),
+        cmocka_unit_test(a_producers_key_may_have_32_bytes),
         cmocka_unit_test(a_producer_that_outruns_the_workers_is_made_to_wait),
         cmocka_unit_test(a_viewers_click_reaches_the_producer_with_the_id_under_it),
         cmocka_unit_test(damaged_envelopes_are_refused_or_drawn_and_leak_nothing),
