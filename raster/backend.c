@@ -4,6 +4,7 @@
 
 #include "raster/cpu/cpu.h"
 #include "raster/vulkan/devices.h"
+#include "raster/vulkan/diagnosis.h"
 #include "raster/vulkan/vulkan.h"
 
 static struct pwr_backend *create_vulkan(const struct pwr_backend_params *params,
@@ -27,9 +28,27 @@ static struct pwr_backend *try_hardware(const struct pwr_backend_params *params)
     return backend;
 }
 
+static struct pwr_backend *require_hardware(const struct pwr_backend_params *params,
+                                            struct pwr_error *error)
+{
+    struct pwr_backend *backend = create_vulkan(params, true, error);
+    if (error->code != PWR_ERROR_NOT_FOUND)
+        return backend;
+    g_autofree struct pwr_device_list *list = g_new0(struct pwr_device_list, 1);
+    pwr_device_list_read(list, error);
+    if (pwr_device_list_choose(list, NULL, true, error) < 0) {
+        g_autofree char *cause = pwr_diagnose_missing_gpu("");
+        *error = (struct pwr_error){0};
+        pwr_fail(error, PWR_ERROR_NOT_FOUND, "a GPU is required, and Vulkan has none; %s", cause);
+    }
+    return NULL;
+}
+
 struct pwr_backend *pwr_backend_create(const struct pwr_backend_params *params,
                                        struct pwr_error *error)
 {
+    if (params->requires_gpu)
+        return require_hardware(params, error);
     bool automatic = params->kind == PWR_BACKEND_AUTO;
     if (params->kind == PWR_BACKEND_VULKAN || (automatic && params->device))
         return create_vulkan(params, false, error);

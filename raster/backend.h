@@ -12,8 +12,9 @@ enum pwr_backend_kind {
 struct pwr_backend_params {
     enum pwr_backend_kind kind;
     const char *instruction_set; /* native: "baseline", "avx2", "avx512", or NULL for the best */
-    const char *device;          /* Vulkan: an index or part of a name, or NULL for the best */
+    const char *device;          /* Vulkan: an index, a UUID or part of a name, or NULL */
     const char *cache_directory; /* Vulkan: for the pipeline cache, or NULL to keep none */
+    bool requires_gpu;           /* fail, and say what is probably missing, unless there is one */
 };
 
 enum pwr_tile_status {

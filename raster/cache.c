@@ -24,3 +24,8 @@ struct pwr_cache_counters pwr_raster_cache_strike_counters(struct pwr_raster_cac
 {
     return pwr_lru_counters(cache->strikes);
 }
+
+struct pwr_cache_counters pwr_raster_cache_geometry_counters(struct pwr_raster_cache *cache)
+{
+    return pwr_lru_counters(cache->geometry);
+}

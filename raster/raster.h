@@ -31,6 +31,7 @@ struct pwr_cache_counters {
 struct pwr_raster_cache *pwr_raster_cache_create(const struct pwr_raster_cache_params *params);
 void pwr_raster_cache_drop_geometry(struct pwr_raster_cache *cache);
 struct pwr_cache_counters pwr_raster_cache_strike_counters(struct pwr_raster_cache *cache);
+struct pwr_cache_counters pwr_raster_cache_geometry_counters(struct pwr_raster_cache *cache);
 
 /* Scratch memory for one tile at a time, on one thread at a time. It never shrinks. */
 struct pwr_rasterizer;

@@ -21,7 +21,10 @@ static bool is_wanted(const struct pwr_device_list *list, size_t index, const ch
         return true;
     if (g_ascii_string_to_unsigned(wanted, 10, 0, PWR_MOST_DEVICES - 1, &number, NULL))
         return number == index;
-    return strcasestr(list->devices[index].name, wanted) != NULL;
+    const char *uuid = g_str_has_prefix(wanted, "GPU-") ? wanted + strlen("GPU-")
+                                                        : wanted; /* as nvidia-smi has it */
+    return g_ascii_strcasecmp(list->devices[index].uuid, uuid) == 0 ||
+           strcasestr(list->devices[index].name, wanted) != NULL;
 }
 
 static bool is_better(const struct pwr_device_info *a, const struct pwr_device_info *b)
@@ -48,7 +51,8 @@ int pwr_device_list_choose(const struct pwr_device_list *list, const char *wante
         pwr_fail(error, PWR_ERROR_UNSUPPORTED, "%s cannot be used: %s", best->name, best->problem);
     else if (wanted)
         pwr_fail(error, PWR_ERROR_NOT_FOUND,
-                 "no Vulkan device matches \"%s\"; `paintwire devices` lists them", wanted);
+                 "no %sVulkan device matches \"%s\"; `paintwire devices` lists them",
+                 hardware_only ? "hardware " : "", wanted);
     else
         pwr_fail(error, PWR_ERROR_NOT_FOUND, "this machine has no %sVulkan device",
                  hardware_only ? "hardware " : "");

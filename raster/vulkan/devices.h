@@ -10,6 +10,7 @@
 struct pwr_device_info {
     char name[256];
     char driver[256];    /* its name and version */
+    char uuid[37];       /* tells equal cards apart; empty before Vulkan 1.2 */
     char api[16];        /* the Vulkan version, such as "1.3.230" */
     const char *kind;    /* "discrete", "integrated", "virtual", "other" or "software" */
     const char *problem; /* why the back end cannot use it, or NULL if it can */
@@ -29,7 +30,7 @@ bool pwr_device_list_read(struct pwr_device_list *list, struct pwr_error *error)
 
 /*
  * Returns the index of the best usable device that `wanted` names, or -1 with `error` set.
- * `wanted` is an index, part of a name in any case, or NULL for any device.
+ * `wanted` is an index, a UUID or part of a name in any case, or NULL for any device.
  */
 int pwr_device_list_choose(const struct pwr_device_list *list, const char *wanted,
                            bool hardware_only, struct pwr_error *error);

@@ -119,11 +119,20 @@ static void describe_kind(VkPhysicalDeviceType type, struct pwr_device_info *inf
     info->hardware = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+static void describe_uuid(const uint8_t bytes[VK_UUID_SIZE], struct pwr_device_info *info)
+{
+    char *end = info->uuid;
+    for (unsigned i = 0; i < VK_UUID_SIZE; i++)
+        end += g_snprintf(end, sizeof "-ff", i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
+                          bytes[i]);
+}
+
 static void describe_device(VkPhysicalDevice device, struct pwr_device_info *info,
                             struct pwr_queue_family *family)
 {
+    VkPhysicalDeviceIDProperties ids = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
     VkPhysicalDeviceDriverProperties driver = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = &ids};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &driver};
     vkGetPhysicalDeviceProperties(device, &all.properties);
@@ -139,6 +148,7 @@ static void describe_device(VkPhysicalDevice device, struct pwr_device_info *inf
     }
     vkGetPhysicalDeviceProperties2(device, &all);
     g_snprintf(info->driver, sizeof info->driver, "%s %s", driver.driverName, driver.driverInfo);
+    describe_uuid(ids.deviceUUID, info);
     if (!find_compute_family(device, family))
         info->problem = "it has no compute queue";
 }

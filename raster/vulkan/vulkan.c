@@ -7,7 +7,7 @@
 struct vulkan_backend {
     struct pwr_backend base;
     struct pwr_room room;
-    bool pipelines_cached;
+    bool hardware, pipelines_cached;
     struct pwr_queue *queue;
     struct pwr_recovery *recovery;
 };
@@ -66,6 +66,7 @@ struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *pa
                  .destroy = destroy_backend,
                  .tiles_in_flight = (int)(context->submit_count * room.readback / PWR_TILE_BYTES)},
         .room = room,
+        .hardware = context->gpu.device.info->hardware,
         .pipelines_cached = context->gpu.pipelines.cached,
         .queue = pwr_queue_create(context, params->linger_microseconds),
     };
@@ -86,6 +87,7 @@ bool pwr_vulkan_backend_status(struct pwr_backend *backend, struct pwr_vulkan_st
         return false;
     struct vulkan_backend *vulkan = (struct vulkan_backend *)backend;
     *status = (struct pwr_vulkan_status){.counters = pwr_queue_counters(vulkan->queue),
+                                         .hardware = vulkan->hardware,
                                          .lost = pwr_queue_is_lost(vulkan->queue),
                                          .given_up = pwr_recovery_has_given_up(vulkan->recovery),
                                          .pipelines_cached = vulkan->pipelines_cached};

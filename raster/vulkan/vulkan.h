@@ -51,6 +51,7 @@ struct pwr_vulkan_counters {
 
 struct pwr_vulkan_status {
     struct pwr_vulkan_counters counters;
+    bool hardware;
     bool lost;             /* so the native kernel is drawing */
     bool given_up;         /* it will not be rebuilt */
     bool pipelines_cached; /* they came from the cache on disk */

@@ -8,6 +8,8 @@ static void print_device(size_t index, const struct pwr_device_info *device, boo
     g_autofree char *memory = g_format_size_full(device->memory, G_FORMAT_SIZE_IEC_UNITS);
     printf("vulkan  %zu: %s (%s, %s, Vulkan %s, %s)", index, device->name, device->kind, memory,
            device->api, device->driver);
+    if (device->hardware)
+        printf(" %s", device->uuid);
     if (device->problem)
         printf(": unusable, %s", device->problem);
     puts(is_automatic ? "  [auto]" : "");

@@ -247,7 +247,7 @@ const struct pwr_option pwr_hub_options[] = {
      0},
     {"threads", "N", "Worker threads (one for each processor)", true, 0},
     {"instruction-set", "NAME", "For cpu: one that `paintwire devices` lists (the best)", true, 0},
-    {"device", "DEVICE", "For vulkan: an index, or part of a name (the best)", true, 0},
+    {"device", "DEVICE", "For vulkan: an index, a UUID or part of a name (the best)", true, 0},
     {"cache-dir", "DIR", "For the Vulkan pipeline cache ($XDG_CACHE_HOME/paintwire)", true, 0},
     {"memory", "SIZE", "For tiles and sessions (3/4 of the machine's or the cgroup's)", true, 0},
     {"tile-memory", "SIZE", "Of that, for tiles (1/5)", true, 0},

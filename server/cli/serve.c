@@ -1,10 +1,10 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "server/cli/announce.h"
 #include "server/cli/commands.h"
 #include "server/cli/input_file.h"
 #include "server/cli/secret.h"
-#include "server/cli/version.h"
 #include "server/log/log.h"
 #include "server/net/listener.h"
 #include "server/store/archive.h"
@@ -21,6 +21,7 @@ enum {
 static const char default_address[] = "127.0.0.1:7878";
 
 static struct pwr_listener *_Atomic running;
+static struct pwr_trace *_Atomic tracing;
 
 /* The first process of a container ignores a signal that it has no handler for. */
 static void handle_signal(int number)
@@ -31,12 +32,22 @@ static void handle_signal(int number)
     pwr_listener_drain(listener, number == SIGINT);
 }
 
+static void request_trace(int number)
+{
+    struct pwr_trace *trace = tracing;
+    (void)number;
+    if (trace)
+        pwr_trace_request_write(trace);
+}
+
 static void catch_signals(void)
 {
     struct sigaction action = {.sa_handler = handle_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGALRM, &action, NULL);
+    action.sa_handler = request_trace;
+    sigaction(SIGUSR1, &action, NULL);
 }
 
 /* Leaves the endpoint alone if there is neither the option nor a `fallback`. */
@@ -67,6 +78,15 @@ static bool parse_drain(const struct pwr_arguments *arguments, struct pwr_listen
     params->drain_delay = (int64_t)delay_ms * G_TIME_SPAN_MILLISECOND;
     params->drain_time = (int64_t)time_ms * G_TIME_SPAN_MILLISECOND;
     return true;
+}
+
+static bool parse_gpu(const struct pwr_arguments *arguments, struct pwr_backend_params *backend,
+                      struct pwr_error *error)
+{
+    return pwr_option_switch(arguments, "require-gpu", &backend->requires_gpu, error) &&
+           (!backend->requires_gpu || backend->kind != PWR_BACKEND_CPU ||
+            pwr_option_refuse(arguments, "backend", "auto or vulkan when a GPU is required",
+                              error));
 }
 
 static bool configure_log(const struct pwr_arguments *arguments, struct pwr_error *error)
@@ -169,68 +189,6 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
     return name;
 }
 
-/* The log never holds a token, so it tells how to make one. */
-static void explain_tokens(const struct pwr_arguments *arguments, const char *scheme,
-                           const char *address)
-{
-    const char *file = pwr_option_text(arguments, "secret-file");
-    g_autofree char *path = g_shell_quote(file ? file : pwr_option_text(arguments, "state-dir"));
-    g_autofree char *source =
-        pwr_option_text(arguments, "secret")
-            ? g_strdup(", with the same PAINTWIRE_SECRET")
-            : g_strdup_printf(" --%s %s", file ? "secret-file" : "state-dir", path);
-    bool is_wildcard = g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
-    g_autofree char *reachable =
-        is_wildcard ? g_strconcat("localhost", strrchr(address, ':'), NULL) : g_strdup(address);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, .name = "tokens_required"},
-            "Clients need a token. For a link, run: paintwire token '*' --link %s://%s%s", scheme,
-            reachable, source);
-}
-
-static void announce_hub(const struct pwr_hub *hub)
-{
-    const struct pwr_settings *settings = &hub->settings;
-    const char *backend = pwr_backend_name(hub->backend);
-    g_autofree char *memory = g_format_size_full(settings->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO,
-                                    "started",
-                                    {{"version", .text = pwr_version()},
-                                     {"backend", .text = backend},
-                                     {"threads", .number = settings->threads},
-                                     {"memory_bytes", .number = (double)settings->memory_bytes}}},
-            "paintwire %s: back end %s, %d threads, %s of memory", pwr_version(), backend,
-            settings->threads, memory);
-}
-
-static void announce_url(const char *event, const char *words, const char *scheme,
-                         const char *address, const char *path)
-{
-    g_autofree char *url = g_strconcat(scheme, "://", address, path, NULL);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, event, {{"url", .text = url}}}, "%s %s", words,
-            url);
-}
-
-static void announce(const struct pwr_listener *listener, const struct pwr_arguments *arguments,
-                     const GPtrArray *names, bool has_tokens)
-{
-    const struct pwr_port *port = pwr_listener_port(listener);
-    const char *metrics = pwr_listener_metrics_port(listener)->address;
-    bool secure = pwr_option_text(arguments, "tls-key") != NULL;
-    const char *scheme = secure ? "https" : "http";
-    if (!secure && !port->is_loopback)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING, .name = "no_tls"},
-                "Without --tls-cert or a proxy with TLS, tokens travel in the clear");
-    if (metrics)
-        announce_url("metrics_listening", "Metrics on", "http", metrics, "/metrics");
-    announce_url("listening", "Listening on", scheme, port->address, "/");
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = g_strconcat("/s/", names->pdata[i], NULL);
-        announce_url("input_loaded", "Serving", scheme, port->address, path);
-    }
-    if (has_tokens)
-        explain_tokens(arguments, scheme, port->address);
-}
-
 static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
                   struct pwr_arguments *arguments, const struct pwr_archive_params *archive,
                   struct pwr_error *error)
@@ -249,11 +207,29 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
         return;
 
     running = listener;
-    announce_hub(hub);
-    announce(listener, arguments, names, has_tokens);
+    pwr_announce_listener(listener, arguments, names, has_tokens);
     pwr_listener_run(listener, hub, (const char *const *)keys, error);
     running = NULL;
     alarm(CLEANUP_SECONDS);
+}
+
+static void set_up(struct pwr_arguments *arguments, const struct pwr_listener_params *net,
+                   struct pwr_hub_params *params, const struct pwr_archive_params *archive,
+                   struct pwr_error *error)
+{
+    const char *trace_path = pwr_option_text(arguments, "trace");
+    struct pwr_listener *listener = params->user = pwr_listener_create(net, error);
+    if (listener && trace_path)
+        tracing = params->trace = pwr_trace_create(trace_path, PWR_TRACE_SPANS, error);
+    struct pwr_hub *hub = error->code ? NULL : pwr_hub_create(params, error);
+    if (hub) {
+        pwr_announce_hub(hub, params->backend.kind);
+        serve(listener, hub, arguments, archive, error);
+    }
+    pwr_hub_destroy(hub);
+    pwr_listener_destroy(listener);
+    alarm(0);
+    pwr_trace_finish(atomic_exchange(&tracing, NULL), error);
 }
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
@@ -269,17 +245,13 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         parse_origins(arguments, &origins, error) && parse_tls(arguments, &net.tls, error) &&
         parse_drain(arguments, &net, error) &&
         parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) &&
-        parse_archive(arguments, &archive, error) && pwr_options_hub(arguments, &params, error);
+        parse_archive(arguments, &archive, error) && pwr_options_hub(arguments, &params, error) &&
+        parse_gpu(arguments, &params.backend, error);
     net.allowed_origins = (const char *const *)origins;
 
     catch_signals();
-    struct pwr_listener *listener = params.user = parsed ? pwr_listener_create(&net, error) : NULL;
-    struct pwr_hub *hub = listener ? pwr_hub_create(&params, error) : NULL;
-    if (hub)
-        serve(listener, hub, arguments, &archive, error);
-    pwr_hub_destroy(hub);
-    pwr_listener_destroy(listener);
-    alarm(0);
+    if (parsed)
+        set_up(arguments, &net, &params, &archive, error);
     g_free(net.endpoint.host);
     g_free(net.metrics.host);
     return !parsed ? PWR_EXIT_USAGE : error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;
@@ -305,6 +277,9 @@ static const struct pwr_option options[] = {
     {"drain-time", "TIME", "After that, for clients to leave and writes to finish (20s)", true, 0},
     {"log-format", "text|json", "For people, or for collectors (text)", true, 0},
     {"log-level", "LEVEL", "The least that is logged: debug, info, warning or error (info)", true,
+     0},
+    {"trace", "FILE", "Write the newest tasks' timings here, on SIGUSR1 and at the end", true, 0},
+    {"require-gpu", NULL, "Refuse to start without a hardware GPU, and say what is missing", true,
      0},
     {0},
 };

@@ -62,7 +62,9 @@ static void append_printable(GString *line, const char *text)
 {
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar letter = g_utf8_get_char(text);
-        if (letter == ' ' || (g_unichar_isprint(letter) && !g_unichar_isspace(letter)))
+        GUnicodeType type = g_unichar_type(letter);
+        if (g_unichar_isprint(letter) && type != G_UNICODE_LINE_SEPARATOR &&
+            type != G_UNICODE_PARAGRAPH_SEPARATOR)
             g_string_append_unichar(line, letter);
         else
             g_string_append_printf(line, "\\u{%x}", letter);

@@ -73,11 +73,28 @@ static void enlist(struct lws *socket, struct pwr_client *client)
     g_queue_push_tail_link(&clients_of(socket)->active, &client->link);
 }
 
+static void count_response(const struct pwr_exchange *exchange)
+{
+    struct pwr_service *service = &clients_of(exchange->socket)->service;
+    if (exchange->status)
+        service->responses[(exchange->status - HTTP_STATUS_OK) / 100]++;
+    if (exchange->refusal)
+        service->hub->counters.refusals[exchange->refusal]++;
+}
+
+static void refuse_origin(struct pwr_exchange *exchange, const char *refusal)
+{
+    exchange->refusal = PWR_ERROR_FORBIDDEN;
+    pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
+}
+
 /* Ends its response or its WebSocket. */
 static void dismiss(struct lws *socket, struct pwr_client *client)
 {
     if (client->link.data)
         g_queue_unlink(&clients_of(socket)->active, &client->link);
+    if (client->exchange && (!client->monitors || client->exchange->refusal))
+        count_response(client->exchange);
     pwr_exchange_destroy(client->exchange);
     pwr_websocket_destroy(client->websocket);
     clients_of(socket)->service.connections -= client->counted;
@@ -98,6 +115,7 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
     bool is_monitor = is_on_metrics_port(socket);
     if (!is_monitor)
         enlist(socket, client);
+    client->monitors = is_monitor || pwr_route_is_monitoring(path);
     client->is_last = clients->service.state == PWR_SERVICE_CLOSING;
     if (client->is_last)
         pwr_exchange_add_header(exchange, "Connection", "close");
@@ -107,7 +125,7 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
         share_with_origin(exchange);
     }
     if (refusal) {
-        pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
+        refuse_origin(exchange, refusal);
     } else if (!exchange->headers_only && lws_hdr_total_length(socket, WSI_TOKEN_GET_URI) == 0) {
         pwr_exchange_add_header(exchange, "Allow", "GET, HEAD");
         pwr_exchange_reply_text(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET");
@@ -162,9 +180,12 @@ static bool allow_upgrade(struct lws *socket, const char *protocol)
         return true;
     struct pwr_exchange *exchange = pwr_exchange_create(socket);
     pwr_exchange_add_header(exchange, "Connection", "close");
-    pwr_exchange_reply_text(exchange, refusal ? HTTP_STATUS_FORBIDDEN : HTTP_STATUS_NOT_FOUND,
-                            refusal ? refusal : "a session's address is /s/NAME");
+    if (refusal)
+        refuse_origin(exchange, refusal);
+    else
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, "a session's address is /s/NAME");
     pwr_exchange_write(exchange);
+    count_response(exchange);
     pwr_exchange_destroy(exchange);
     return false;
 }

@@ -16,8 +16,9 @@ struct pwr_client {
     GList link; /* among the active, if its data is set */
     struct pwr_exchange *exchange;
     struct pwr_websocket *websocket;
-    bool counted; /* among the connections */
-    bool is_last; /* the socket closes after this response */
+    bool counted;  /* among the connections */
+    bool monitors; /* so its response is no news */
+    bool is_last;  /* the socket closes after this response */
 };
 
 /* The library's callback. */

@@ -107,7 +107,7 @@ static const char *reason_of(int status)
 
 static void start(struct pwr_exchange *exchange, int status)
 {
-    exchange->started = true;
+    exchange->status = status;
     push_text(exchange, g_strdup_printf("HTTP/1.1 %d %s\r\n%s\r\n", status, reason_of(status),
                                         exchange->headers->str));
 }
@@ -155,9 +155,10 @@ static int status_of(enum pwr_error_code code)
 
 void pwr_exchange_reply_error(struct pwr_exchange *exchange, const struct pwr_error *error)
 {
+    exchange->refusal = error->code;
     if (error->code == PWR_ERROR_UNAUTHENTICATED)
         pwr_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
-    if (!exchange->started) {
+    if (!exchange->status) {
         pwr_exchange_reply_text(exchange, status_of(error->code), error->message);
         return;
     }
@@ -167,7 +168,7 @@ void pwr_exchange_reply_error(struct pwr_exchange *exchange, const struct pwr_er
 
 void pwr_exchange_stream(struct pwr_exchange *exchange, const char *type, GBytes *piece, bool last)
 {
-    if (!exchange->started) {
+    if (!exchange->status) {
         pwr_exchange_add_header(exchange, "Content-Type", type);
         pwr_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
         start(exchange, HTTP_STATUS_OK);

@@ -9,9 +9,11 @@ struct pwr_exchange {
     struct pwr_grant grant; /* of the request's token */
     bool headers_only;
     GString *headers;
-    GQueue pieces; /* of GBytes, as they go on the wire */
-    size_t sent;   /* of the first piece */
-    bool started, complete, broken;
+    GQueue pieces;               /* of GBytes, as they go on the wire */
+    size_t sent;                 /* of the first piece */
+    int status;                  /* 0 until the response starts */
+    enum pwr_error_code refusal; /* if it was answered with an error */
+    bool complete, broken;
 
     /* For whoever answers later. Either may be NULL, and neither is called once it is complete. */
     void (*drained)(void *user);   /* every piece so far has been sent */

@@ -257,8 +257,10 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
         .uid = -1,
         .user = listener,
     };
-    listener->clients = (struct pwr_clients){
-        .service.hub = hub, .keys = keys, .allowed_origins = listener->params.allowed_origins};
+    listener->clients =
+        (struct pwr_clients){.service = {.hub = hub, .started_at = g_get_real_time()},
+                             .keys = keys,
+                             .allowed_origins = listener->params.allowed_origins};
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
     bool running = context && start_watches(listener, context, info);

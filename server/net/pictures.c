@@ -82,7 +82,7 @@ static void finish(void *user, const struct pwr_error *error)
     g_autoptr(GBytes) rest = take_bytes(stream);
     if (exchange && error)
         pwr_exchange_reply_error(exchange, error);
-    else if (exchange && exchange->started)
+    else if (exchange && exchange->status)
         pwr_exchange_stream(exchange, content_type, rest, true);
     else if (exchange)
         pwr_exchange_reply(exchange, HTTP_STATUS_OK, content_type, rest);

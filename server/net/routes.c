@@ -1,6 +1,8 @@
 #include "server/net/routes.h"
 
 #include "server/access/token.h"
+#include "server/metrics/exposition.h"
+#include "server/metrics/report.h"
 #include "server/net/assets.h"
 #include "server/net/scenes.h"
 
@@ -18,6 +20,11 @@ static bool is_health_check(const char *path)
 bool pwr_route_is_public(const char *path)
 {
     return is_health_check(path) || g_str_has_prefix(path, static_prefix);
+}
+
+bool pwr_route_is_monitoring(const char *path)
+{
+    return is_health_check(path) || g_str_equal(path, "/metrics");
 }
 
 bool pwr_route_is_picture(const char *path)
@@ -73,55 +80,10 @@ static void reply_page(struct pwr_exchange *exchange, const char *name)
                                 "this program was built without its viewer: run ./dev build");
 }
 
-static void reply_metrics(struct pwr_exchange *exchange, struct pwr_hub *hub)
+static void reply_metrics(struct pwr_exchange *exchange, const struct pwr_service *service)
 {
-    size_t producers = 0;
-    size_t viewers = 0;
-    size_t tile_bytes = 0;
-    g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
-    for (GList *link = sessions; link; link = link->next) {
-        const struct pwr_session *session = link->data;
-        struct pwr_compositor_counters tiles = pwr_compositor_counters(session->compositor);
-        producers += session->producer != NULL;
-        viewers += tiles.viewers;
-        tile_bytes += tiles.bytes;
-    }
-    struct pwr_hub_counters totals = pwr_hub_counters(hub);
-    const struct {
-        const char *name, *help;
-        uint64_t value;
-    } metrics[] = {
-        {"sessions", "Sessions in memory", g_hash_table_size(hub->sessions)},
-        {"producers", "Connected producers", producers},
-        {"viewers", "Connected viewers", viewers},
-        {"memory_bytes", "Memory charged to sessions", hub->budget->used},
-        {"memory_limit_bytes", "Memory that sessions may use", hub->budget->limit},
-        {"tile_bytes", "Memory held by tiles", tile_bytes},
-        {"commits_total", "Scenes shown", totals.commits},
-        {"refusals_total", "Connections ended by an error", totals.refusals},
-        {"received_bytes_total", "Bytes of envelopes received", totals.bytes_received},
-        {"sent_bytes_total", "Bytes of envelopes sent", totals.bytes_sent},
-        {"tiles_rasterized_total", "Tiles rasterized for viewers", totals.tiles_rasterized},
-        {"tiles_sent_total", "Tiles sent to viewers", totals.tiles_sent},
-        {"transfer_purges_total", "Transfer cache entries purged", totals.transfer_purges},
-        {"transfer_misses_total", "Locks that crossed a purge", totals.transfer_misses},
-        {"scenes_stored_total", "Scenes written to the state folder", totals.scenes_stored},
-        {"scenes_loaded_total", "Scenes loaded from the state folder", totals.scenes_loaded},
-        {"storage_failures_total", "Scenes that could not be stored or loaded",
-         totals.storage_failures},
-        {"strike_purges_total", "Strikes purged", totals.strike_purges},
-    };
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
-        const char *name = metrics[i].name;
-        g_string_append_printf(text, "# HELP paintwire_%s %s.\n# TYPE paintwire_%s %s\n", name,
-                               metrics[i].help, name,
-                               g_str_has_suffix(name, "_total") ? "counter" : "gauge");
-        g_string_append_printf(text, "paintwire_%s %" G_GUINT64_FORMAT "\n", name,
-                               metrics[i].value);
-    }
-    g_autoptr(GBytes) body = g_string_free_to_bytes(text);
-    pwr_exchange_reply(exchange, HTTP_STATUS_OK, "text/plain; version=0.0.4", body);
+    g_autoptr(GBytes) body = pwr_metrics_report(service);
+    pwr_exchange_reply(exchange, HTTP_STATUS_OK, PWR_EXPOSITION_TYPE, body);
 }
 
 /* Returns false if there is no such route. */
@@ -156,7 +118,7 @@ void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *ser
     else if (is_health_check(path))
         pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
     else if (g_str_equal(path, "/metrics"))
-        reply_metrics(exchange, service->hub);
+        reply_metrics(exchange, service);
     else
         pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
                                 "there is nothing at this address");

@@ -7,6 +7,9 @@
 /* True for the paths that tell nothing about any session. */
 bool pwr_route_is_public(const char *path);
 
+/* True for the health checks and the metrics. */
+bool pwr_route_is_monitoring(const char *path);
+
 /* True for the paths whose answer takes work and memory. */
 bool pwr_route_is_picture(const char *path);
 

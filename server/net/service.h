@@ -12,5 +12,7 @@ enum pwr_service_state {
 struct pwr_service {
     struct pwr_hub *hub;
     enum pwr_service_state state;
-    uint64_t connections; /* that count against the limit */
+    uint64_t connections;  /* that count against the limit */
+    uint64_t responses[4]; /* over HTTP, from 2xx to 5xx */
+    int64_t started_at;    /* microseconds of Unix time */
 };

@@ -85,7 +85,7 @@ void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_e
     if (connection->error.code)
         return;
     connection->error = *error;
-    connection->hub->counters.refusals++;
+    connection->hub->counters.refusals[error->code]++;
     g_autoptr(GBytes) envelope = pwr_error_envelope(error);
     enqueue(connection, envelope);
     if (connection->ingest)

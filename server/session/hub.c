@@ -16,8 +16,8 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
         .budget =
             pwr_budget_create("server's memory", settings.memory_bytes - settings.tile_bytes, NULL),
         .backend = backend,
-        .graph = pwr_task_graph_create(
-            &(struct pwr_task_graph_params){settings.threads, params->wake, params->user}),
+        .graph = pwr_task_graph_create(&(struct pwr_task_graph_params){
+            settings.threads, params->wake, params->user, params->trace}),
         .sessions = g_hash_table_new(g_str_hash, g_str_equal),
         .mailboxes = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -62,13 +62,36 @@ size_t pwr_hub_busy_sessions(const struct pwr_hub *hub)
     return count;
 }
 
-void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,
-                                  const struct pwr_session *session)
+static void add_cache(struct pwr_cache_counters *total, struct pwr_cache_counters part,
+                      bool is_live)
+{
+    total->hits += part.hits;
+    total->misses += part.misses;
+    total->purges += part.purges;
+    total->bytes += is_live ? part.bytes : 0;
+}
+
+static void add_session(struct pwr_hub_counters *counters, const struct pwr_session *session,
+                        bool is_live)
 {
     struct pwr_compositor_counters tiles = pwr_compositor_counters(session->compositor);
+    struct pwr_raster_cache *raster = session->context.cache;
+    counters->producers += session->producer != NULL;
+    counters->viewers += tiles.viewers;
     counters->tiles_rasterized += tiles.rasterized;
-    counters->tiles_sent += tiles.tiles_sent;
-    counters->strike_purges += pwr_raster_cache_strike_counters(session->context.cache).purges;
+    counters->frames_sent += tiles.frames_sent;
+    add_cache(&counters->caches[PWR_CACHE_STRIKE], pwr_raster_cache_strike_counters(raster),
+              is_live);
+    add_cache(&counters->caches[PWR_CACHE_GEOMETRY], pwr_raster_cache_geometry_counters(raster),
+              is_live);
+    add_cache(&counters->caches[PWR_CACHE_TILE],
+              (struct pwr_cache_counters){tiles.hits, tiles.misses, tiles.evicted, tiles.bytes},
+              is_live);
+}
+
+void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session)
+{
+    add_session(&hub->counters, session, false);
 }
 
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
@@ -77,6 +100,6 @@ struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, hub->sessions);
     for (void *session; g_hash_table_iter_next(&iterator, NULL, &session);)
-        pwr_hub_add_session_counters(&counters, session);
+        add_session(&counters, session, true);
     return counters;
 }

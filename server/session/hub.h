@@ -7,13 +7,25 @@
 #include "server/session/session.h"
 #include "server/session/settings.h"
 
+enum pwr_cache_kind {
+    PWR_CACHE_PAINT,
+    PWR_CACHE_TRANSFER,
+    PWR_CACHE_STRIKE,
+    PWR_CACHE_GEOMETRY,
+    PWR_CACHE_TILE,
+    PWR_CACHE_COUNT,
+};
+
 struct pwr_hub_counters {
-    uint64_t commits, refusals;
+    size_t producers, viewers; /* now, as are the caches' bytes */
+    struct pwr_cache_counters caches[PWR_CACHE_COUNT];
+    uint64_t transfer_resends;
+    uint64_t commits;
+    uint64_t refusals[PWR_ERROR_CODES];
     uint64_t bytes_received, bytes_sent;
-    uint64_t transfer_purges, transfer_misses;
-    uint64_t strike_purges;
     uint64_t scenes_stored, scenes_loaded, storage_failures;
-    uint64_t tiles_rasterized, tiles_sent;
+    struct pwr_histogram store_time, load_time;
+    uint64_t tiles_rasterized, frames_sent;
 };
 
 struct pwr_hub {
@@ -36,6 +48,8 @@ struct pwr_hub_params {
     /* Called from any thread when the task graph needs draining. May be NULL. */
     void (*wake)(void *user);
     void *user;
+
+    struct pwr_trace *trace; /* borrowed; may be NULL */
 };
 
 struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error);
@@ -51,5 +65,6 @@ size_t pwr_hub_busy_sessions(const struct pwr_hub *hub);
 
 /* Totals since the start. */
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub);
-void pwr_hub_add_session_counters(struct pwr_hub_counters *counters,
-                                  const struct pwr_session *session);
+
+/* Keeps the totals of a session that is going. */
+void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session);

@@ -30,8 +30,9 @@ struct pwr_ingest {
 
     bool unfinished; /* the interpreter can go on without new envelopes */
     bool held;
-    bool failed;             /* and only waits for its turn to say so */
-    uint64_t purges, misses; /* as last added to the hub's counters */
+    bool failed;                               /* and only waits for its turn to say so */
+    struct pwr_cache_counters paint, transfer; /* as last added to the hub's counters */
+    uint64_t resends;                          /* likewise */
     struct pwr_task *hold_timer;
     uint64_t held_at; /* the count of commands when that timer started */
     struct pwr_picture *picture;
@@ -91,6 +92,7 @@ static void end(struct pwr_ingest *ingest)
 
     struct pwr_session *session = g_steal_pointer(&ingest->session);
     session->producer = NULL;
+    session->hub->counters.caches[PWR_CACHE_TRANSFER].bytes -= ingest->transfer.bytes;
     pwr_keeper_lose_producer(session->keeper);
     pwr_mailbox_unlink_all(session->mailbox);
     pwr_session_leave(session);
@@ -146,7 +148,8 @@ static void start_decodes(struct pwr_ingest *ingest, GPtrArray *images)
             .decode = {.run = run_decode,
                        .finish = finish_decode,
                        .user = item,
-                       .priority = DECODE_PRIORITY},
+                       .priority = DECODE_PRIORITY,
+                       .stage = PWR_STAGE_DECODE},
             .ingest = pwr_retain(ingest),
             .image = pwr_retain(images->pdata[i]),
             .scene_before = pwr_retain(ingest->session->scene),
@@ -206,13 +209,24 @@ static bool gives_up_import(const struct pwr_ingest *ingest)
     return ingest->farewell.code && pwr_interpreter_outcome(ingest->interpreter)->picture.imported;
 }
 
+static void count_change(struct pwr_cache_counters *total, struct pwr_cache_counters *last,
+                         struct pwr_cache_counters now)
+{
+    total->hits += now.hits - last->hits;
+    total->misses += now.misses - last->misses;
+    total->purges += now.purges - last->purges;
+    total->bytes += now.bytes - last->bytes;
+    *last = now;
+}
+
 static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
 {
     struct pwr_session *session = ingest->session;
-    session->hub->counters.transfer_purges += outcome->purges - ingest->purges;
-    session->hub->counters.transfer_misses += outcome->misses - ingest->misses;
-    ingest->purges = outcome->purges;
-    ingest->misses = outcome->misses;
+    struct pwr_hub_counters *counters = &session->hub->counters;
+    count_change(&counters->caches[PWR_CACHE_PAINT], &ingest->paint, outcome->paint);
+    count_change(&counters->caches[PWR_CACHE_TRANSFER], &ingest->transfer, outcome->transfer);
+    counters->transfer_resends += outcome->resends - ingest->resends;
+    ingest->resends = outcome->resends;
 
     start_decodes(ingest, outcome->images);
     if (outcome->frames->len > 0) {
@@ -333,8 +347,10 @@ static void advance(struct pwr_ingest *ingest)
     ingest->batch = ingest->inbox;
     ingest->batch_bytes = ingest->queued_bytes;
     g_queue_init(&ingest->inbox);
-    ingest->parse =
-        (struct pwr_task){.run = run_parse, .finish = finish_parse, .user = pwr_retain(ingest)};
+    ingest->parse = (struct pwr_task){.run = run_parse,
+                                      .finish = finish_parse,
+                                      .user = pwr_retain(ingest),
+                                      .stage = PWR_STAGE_VALIDATE};
     pwr_task_submit(ingest->session->context.tasks, &ingest->parse);
 }
 

@@ -102,8 +102,11 @@ static void report_cache_changes(struct pwr_interpreter *self)
         reply(self, &REPLY(PURGED, purged, &purged));
     if (missing.n_ids > 0)
         reply(self, &REPLY(MISSING, missing, &missing));
-    self->outcome.purges += purged.n_ids;
-    self->outcome.misses += missing.n_ids;
+    self->outcome.paint = self->inventory.paint_counters;
+    self->outcome.transfer.purges += purged.n_ids;
+    self->outcome.transfer.misses += missing.n_ids;
+    self->outcome.transfer.bytes = cache->bytes;
+    self->outcome.resends += missing.n_ids;
     g_array_set_size(cache->purged, 0);
     g_array_set_size(cache->missing, 0);
 }
@@ -321,6 +324,9 @@ static bool step(struct pwr_interpreter *self, const Pwr__Wire__Command *command
         outcome->state == PWR_INTERPRETER_PICTURE)
         return false;
     outcome->commands++;
+    outcome->transfer.misses += command->action_case == ACTION(CREATE_ENTRY);
+    if (command->action_case == ACTION(LOCK_ENTRIES))
+        outcome->transfer.hits += command->lock_entries->n_ids;
     if (command->acknowledge)
         reply(self, &REPLY(ACKNOWLEDGED, acknowledged, command->acknowledge));
     if (self->replies->len >= PWR_PAYLOAD_PART_BYTES)

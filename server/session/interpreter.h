@@ -31,13 +31,14 @@ struct pwr_picture_request {
 /* The owner reads this between runs, and empties the containers. */
 struct pwr_outcome {
     enum pwr_interpreter_state state;
-    uint64_t commands;                  /* carried out so far */
-    uint64_t purges, misses;            /* in the transfer cache, so far */
-    GArray *frames;                     /* of struct pwr_frame, each with a reference */
-    GPtrArray *images;                  /* new ones, which are yet to be decoded */
-    GQueue replies;                     /* of GBytes: encoded ServerEnvelopes */
-    struct pwr_picture_request picture; /* for PICTURE */
-    struct pwr_error error;             /* for FAILED */
+    uint64_t commands;                         /* carried out so far */
+    struct pwr_cache_counters paint, transfer; /* so far */
+    uint64_t resends;                          /* of purged entries that were asked for, so far */
+    GArray *frames;                            /* of struct pwr_frame, each with a reference */
+    GPtrArray *images;                         /* new ones, which are yet to be decoded */
+    GQueue replies;                            /* of GBytes: encoded ServerEnvelopes */
+    struct pwr_picture_request picture;        /* for PICTURE */
+    struct pwr_error error;                    /* for FAILED */
 };
 
 struct pwr_interpreter_params {

@@ -62,6 +62,7 @@ static const void *find_for_op(void *user, enum pwr_entry_kind kind, uint32_t id
                                struct pwr_error *error)
 {
     struct open_record *open = user;
+    open->inventory->paint_counters.hits += kind == PWR_ENTRY_PATH || kind == PWR_ENTRY_BLOB;
     const struct pwr_id_table *table = table_of(open->inventory, kind);
     const void *object =
         table ? pwr_id_table_find(table, id, error)
@@ -75,6 +76,7 @@ static bool store_for_op(void *user, enum pwr_entry_kind kind, uint32_t id, cons
     struct pwr_inventory *inventory = ((struct open_record *)user)->inventory;
     if (pwr_id_table_peek(&inventory->paths, id) || pwr_id_table_peek(&inventory->blobs, id))
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the paint cache has an entry %u already", id);
+    inventory->paint_counters.misses++;
     pwr_id_table_insert(table_of(inventory, kind), id, pwr_retain(object));
     return true;
 }
@@ -285,12 +287,15 @@ bool pwr_inventory_restore_entry(struct pwr_inventory *inventory, const Pwr__Wir
 bool pwr_inventory_purge_paint(struct pwr_inventory *inventory, uint32_t id,
                                struct pwr_error *error)
 {
+    inventory->paint_counters.purges++;
     bool is_blob = pwr_id_table_peek(&inventory->blobs, id) != NULL;
     return pwr_id_table_delete(is_blob ? &inventory->blobs : &inventory->paths, id, error);
 }
 
 void pwr_inventory_clear_paint(struct pwr_inventory *inventory)
 {
+    inventory->paint_counters.purges +=
+        g_hash_table_size(inventory->paths.objects) + g_hash_table_size(inventory->blobs.objects);
     g_hash_table_remove_all(inventory->paths.objects);
     g_hash_table_remove_all(inventory->blobs.objects);
 }

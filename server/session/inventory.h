@@ -6,6 +6,7 @@
 
 #include "codec/protocol/limits.h"
 #include "codec/protocol/message.h"
+#include "raster/raster.h"
 #include "server/session/transfer_cache.h"
 
 struct pwr_inventory {
@@ -16,6 +17,7 @@ struct pwr_inventory {
     struct pwr_id_table paths, blobs;
     struct pwr_id_table typefaces;
     struct pwr_transfer_cache transfers;
+    struct pwr_cache_counters paint_counters; /* without the bytes */
     GPtrArray *undecoded; /* images that have arrived, retained for the owner to take */
 };
 

@@ -23,6 +23,7 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
     };
     session->context.budget = session->budget;
+    pwr_task_namespace_name(session->context.tasks, name);
     session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         settings->strike_bytes, settings->geometry_bytes, session->budget});
     session->compositor = pwr_compositor_create(&(struct pwr_compositor_params){
@@ -68,7 +69,7 @@ void pwr_session_destroy(struct pwr_session *session)
     pwr_keeper_close(session->keeper);
     if (session->producer)
         pwr_ingest_abort(session->producer, NULL);
-    pwr_hub_add_session_counters(&session->hub->counters, session);
+    pwr_hub_inherit_counters(session->hub, session);
     g_hash_table_remove(session->hub->sessions, session->name);
     g_hash_table_remove(session->hub->mailboxes, session->mailbox->name);
     pwr_release(session->keeper);

@@ -149,6 +149,7 @@ void pwr_errand_start(struct pwr_errand *errand, struct pwr_task_namespace *task
                       int64_t delay_microseconds)
 {
     errand->task.run = run;
+    errand->task.stage = PWR_STAGE_STORE;
     errand->task.priority = errand->kind == PWR_ERRAND_SAVE ? SAVE_PRIORITY : 0;
     pwr_task_submit_after(tasks, &errand->task, delay_microseconds);
 }

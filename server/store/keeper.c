@@ -37,6 +37,7 @@ struct pwr_keeper {
     struct pwr_session *session; /* NULL once closed; joined during an errand */
     char *name;
     struct pwr_errand errand;
+    int64_t errand_began;
     struct request request;
     bool locked;
     int64_t abandoned_at; /* when the producer of an unfinished scene went */
@@ -133,6 +134,7 @@ static void start(struct pwr_keeper *keeper, enum pwr_errand_kind kind)
                                   .disk = &session->hub->archive->disk,
                                   .name = keeper->name};
     pwr_session_join(session);
+    keeper->errand_began = g_get_monotonic_time();
     if (kind == PWR_ERRAND_SAVE)
         errand->scene = pwr_retain(session->scene);
     if (kind == PWR_ERRAND_LOAD) {
@@ -263,16 +265,19 @@ static void answer(struct pwr_keeper *keeper, struct pwr_errand *errand)
     request.done(request.user, &errand->error);
 }
 
-static void count(struct pwr_hub_counters *counters, const struct pwr_errand *errand)
+static void count(struct pwr_hub_counters *counters, const struct pwr_errand *errand, int64_t began)
 {
     if (errand->kind != PWR_ERRAND_SAVE && errand->kind != PWR_ERRAND_LOAD)
         return;
-    if (errand->error.code)
+    if (errand->error.code) {
         counters->storage_failures++;
-    else if (errand->kind == PWR_ERRAND_SAVE)
+    } else if (errand->kind == PWR_ERRAND_SAVE) {
         counters->scenes_stored++;
-    else if (errand->scene)
+        pwr_histogram_add(&counters->store_time, g_get_monotonic_time() - began);
+    } else if (errand->scene) {
         counters->scenes_loaded++;
+        pwr_histogram_add(&counters->load_time, g_get_monotonic_time() - began);
+    }
 }
 
 static void finish_errand(struct pwr_task *task)
@@ -285,7 +290,7 @@ static void finish_errand(struct pwr_task *task)
         pwr_release(keeper);
         return;
     }
-    count(&session->hub->counters, errand);
+    count(&session->hub->counters, errand, keeper->errand_began);
     if (errand->kind == PWR_ERRAND_LOAD)
         finish_load(keeper, errand);
     else if (!errand->error.code)

@@ -2,6 +2,10 @@
 
 #include "server/tasks/worker.h"
 
+const char *const pwr_task_category_names[] = {"foreground", "background"};
+const char *const pwr_task_stage_names[] = {"other",  "validate", "decode", "damage",
+                                            "raster", "encode",   "export", "store"};
+
 struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params *params)
 {
     struct pwr_task_graph *graph = g_new0(struct pwr_task_graph, 1);
@@ -50,6 +54,22 @@ int pwr_task_graph_threads(const struct pwr_task_graph *graph)
     return graph->params.threads;
 }
 
+struct pwr_task_counters pwr_task_graph_counters(struct pwr_task_graph *graph)
+{
+    pthread_mutex_lock(&graph->mutex);
+    struct pwr_task_counters counters = graph->counters;
+    pthread_mutex_unlock(&graph->mutex);
+    return counters;
+}
+
+static void finish_traced(struct pwr_task *task, const struct pwr_task_namespace *space)
+{
+    struct pwr_span span = {"finish", "service", space->session, .start = g_get_monotonic_time()};
+    task->finish(task);
+    span.duration = g_get_monotonic_time() - span.start;
+    pwr_trace_add(space->graph->params.trace, span);
+}
+
 void pwr_task_graph_drain(struct pwr_task_graph *graph)
 {
     /* What finishes meanwhile waits for the next drain, so that sockets get their turn. */
@@ -64,7 +84,10 @@ void pwr_task_graph_drain(struct pwr_task_graph *graph)
         task->state = PWR_TASK_IDLE;
         if (graph->closing)
             task->cancelled = true;
-        task->finish(task);
+        if (graph->params.trace)
+            finish_traced(task, space);
+        else
+            task->finish(task);
         pwr_release(space);
     }
 }
@@ -108,6 +131,7 @@ static void finish_namespace(void *object)
     struct pwr_task_namespace *space = object;
     for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++)
         g_sequence_free(space->ready[category]);
+    g_clear_pointer(&space->session, g_ref_string_release);
 }
 
 struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph)
@@ -119,6 +143,11 @@ struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *grap
         space->links[category].data = space;
     }
     return space;
+}
+
+void pwr_task_namespace_name(struct pwr_task_namespace *space, const char *session)
+{
+    space->session = g_ref_string_new(session);
 }
 
 static int compare_timers(const void *first, const void *second, void *unused)
@@ -198,6 +227,8 @@ static void move_task(struct pwr_task *task, enum pwr_task_category category, ui
     bool queued = task->state == PWR_TASK_READY;
     if (queued)
         pwr_scheduler_dequeue(task);
+    if (queued && task->category != category)
+        task->ready_at = g_get_monotonic_time();
     task->category = category;
     task->priority = priority;
     if (queued)

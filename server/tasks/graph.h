@@ -15,6 +15,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "server/metrics/histogram.h"
+#include "server/trace/trace.h"
+
 struct pwr_task_graph;
 struct pwr_task_namespace; /* one session's tasks; a counted object */
 struct pwr_worker;
@@ -24,6 +27,22 @@ enum pwr_task_category {
     PWR_TASK_BACKGROUND,
     PWR_TASK_CATEGORY_COUNT,
 };
+
+/* What a `run` does, for the metrics and the trace. */
+enum pwr_task_stage {
+    PWR_STAGE_OTHER,
+    PWR_STAGE_VALIDATE,
+    PWR_STAGE_DECODE,
+    PWR_STAGE_DAMAGE,
+    PWR_STAGE_RASTER,
+    PWR_STAGE_ENCODE,
+    PWR_STAGE_EXPORT,
+    PWR_STAGE_STORE,
+    PWR_STAGE_COUNT,
+};
+
+extern const char *const pwr_task_category_names[PWR_TASK_CATEGORY_COUNT];
+extern const char *const pwr_task_stage_names[PWR_STAGE_COUNT];
 
 /* Zero it, fill in the first fields and submit it. It is usually part of a larger struct. */
 struct pwr_task {
@@ -40,6 +59,7 @@ struct pwr_task {
     void *user;
     enum pwr_task_category category;
     uint32_t priority;
+    enum pwr_task_stage stage; /* a `run` may change it for the next */
 
     /* The rest is the graph's. */
     struct pwr_task_namespace *space;
@@ -48,6 +68,7 @@ struct pwr_task {
     GSList *dependents;
     uint64_t order;
     int64_t due;
+    int64_t ready_at; /* when it joined the queue of its category */
     int blockers;
     int state;
     bool suspended;
@@ -61,6 +82,16 @@ struct pwr_task_graph_params {
     /* Called from any thread when there is something to drain. May be NULL. */
     void (*wake)(void *user);
     void *user;
+
+    struct pwr_trace *trace; /* borrowed; may be NULL */
+};
+
+/* Totals since the start, but for `queued`. */
+struct pwr_task_counters {
+    uint64_t queued[PWR_TASK_CATEGORY_COUNT];
+    struct pwr_histogram delays[PWR_TASK_CATEGORY_COUNT];
+    struct pwr_histogram stages[PWR_STAGE_COUNT]; /* each `run`, less the time that it gave way */
+    int64_t processor_time;                       /* microseconds */
 };
 
 struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params *params);
@@ -69,6 +100,8 @@ struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params 
 void pwr_task_graph_destroy(struct pwr_task_graph *graph);
 
 int pwr_task_graph_threads(const struct pwr_task_graph *graph);
+
+struct pwr_task_counters pwr_task_graph_counters(struct pwr_task_graph *graph);
 
 /* Calls `finish` for the tasks that are done. */
 void pwr_task_graph_drain(struct pwr_task_graph *graph);
@@ -81,6 +114,9 @@ bool pwr_task_graph_step(struct pwr_task_graph *graph);
 
 /* Let go of it with pwr_release. Its tasks keep it alive. */
 struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph);
+
+/* For the trace, before its first task. */
+void pwr_task_namespace_name(struct pwr_task_namespace *space, const char *session);
 
 void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task);
 

@@ -22,6 +22,7 @@ void pwr_scheduler_enqueue(struct pwr_task *task)
         space->time_used = MAX(space->time_used, graph->time_floor);
         g_queue_push_tail_link(&graph->contenders[task->category], &space->links[task->category]);
     }
+    graph->counters.queued[task->category]++;
     task->state = PWR_TASK_READY;
     task->position =
         g_sequence_insert_sorted(space->ready[task->category], task, compare_tasks, NULL);
@@ -34,6 +35,7 @@ void pwr_scheduler_enqueue(struct pwr_task *task)
 void pwr_scheduler_dequeue(struct pwr_task *task)
 {
     struct pwr_task_namespace *space = task->space;
+    space->graph->counters.queued[task->category]--;
     g_sequence_remove(task->position);
     if (g_sequence_is_empty(space->ready[task->category]))
         g_queue_unlink(&space->graph->contenders[task->category], &space->links[task->category]);
@@ -41,10 +43,12 @@ void pwr_scheduler_dequeue(struct pwr_task *task)
 
 void pwr_scheduler_release(struct pwr_task *task)
 {
-    if (task->suspended || (task->run && !task->cancelled))
+    if (task->suspended || (task->run && !task->cancelled)) {
+        task->ready_at = g_get_monotonic_time();
         pwr_scheduler_enqueue(task);
-    else
+    } else {
         pwr_scheduler_complete(task);
+    }
 }
 
 void pwr_scheduler_complete(struct pwr_task *task)

@@ -18,6 +18,7 @@ enum pwr_task_state {
 struct pwr_task_namespace {
     struct pwr_object object;
     struct pwr_task_graph *graph;
+    GRefString *session; /* may be NULL */
     GSequence *ready[PWR_TASK_CATEGORY_COUNT];
     GList links[PWR_TASK_CATEGORY_COUNT]; /* in the graph's `contenders` while it has ready tasks */
     int64_t time_used;                    /* processor microseconds */
@@ -36,6 +37,7 @@ struct pwr_task_graph {
     size_t unfinished;
     int64_t time_floor; /* the time used by the namespace that went last */
     atomic_bool closing;
+    struct pwr_task_counters counters;
 
     GPtrArray *workers;
     struct pwr_worker *stepper; /* stands for the service thread in pwr_task_graph_step */

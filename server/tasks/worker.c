@@ -24,6 +24,8 @@ struct pwr_worker {
     bool overdue;
     int64_t slice_start;
     int64_t time_charged; /* the thread's processor time, when a namespace last paid for it */
+    struct pwr_span span; /* of the present `run`, since it began or last gave way */
+    int64_t run_time;     /* of its earlier spans */
     GArray *locals;
 };
 
@@ -77,9 +79,36 @@ static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
         worker->graph->running++;
     }
     int64_t time = processor_time();
+    worker->graph->counters.processor_time += time - worker->time_charged;
     task->space->time_used += MAX(time - worker->time_charged, 1);
     worker->time_charged = time;
     worker->slice_start = g_get_monotonic_time();
+}
+
+/* The next span starts where this one ends. */
+static void end_span(struct pwr_worker *worker)
+{
+    struct pwr_span *span = &worker->span;
+    span->duration = g_get_monotonic_time() - span->start;
+    if (worker->graph->params.trace)
+        pwr_trace_add(worker->graph->params.trace, *span);
+    worker->run_time += span->duration;
+    span->start += span->duration;
+    span->queued = 0;
+}
+
+static void run_once(struct pwr_worker *worker, struct pwr_task *task)
+{
+    struct pwr_task_graph *graph = worker->graph;
+    enum pwr_task_stage stage = task->stage;
+    worker->span.name = pwr_task_stage_names[stage];
+    worker->span.category = pwr_task_category_names[task->category];
+    worker->run_time = 0;
+    pthread_mutex_unlock(&graph->mutex);
+    task->run(task);
+    end_span(worker);
+    pthread_mutex_lock(&graph->mutex);
+    pwr_histogram_add(&graph->counters.stages[stage], worker->run_time);
 }
 
 void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
@@ -92,15 +121,17 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
     if (!worker->has_thread)
         worker->time_charged = processor_time();
     worker->slice_start = g_get_monotonic_time();
+    worker->span = (struct pwr_span){.session = task->space->session,
+                                     .start = worker->slice_start,
+                                     .queued = worker->slice_start - task->ready_at};
+    pwr_histogram_add(&graph->counters.delays[task->category], worker->span.queued);
     /* If it is resumed before `run` returns, it goes straight on, with its data still in cache. */
     while (task->blockers == 0) {
         bool resumed = task->suspended;
         task->suspended = false;
         if (task->cancelled && !resumed)
             break;
-        pthread_mutex_unlock(&graph->mutex);
-        task->run(task);
-        pthread_mutex_lock(&graph->mutex);
+        run_once(worker, task);
         if (!task->suspended)
             break;
     }
@@ -220,6 +251,7 @@ bool pwr_worker_spawn(struct pwr_task_graph *graph)
 static void give_way(struct pwr_worker *worker, struct pwr_task *task)
 {
     struct pwr_task_graph *graph = worker->graph;
+    end_span(worker);
     graph->running--;
     worker->task = NULL;
     pwr_scheduler_enqueue(task);
@@ -227,6 +259,8 @@ static void give_way(struct pwr_worker *worker, struct pwr_task *task)
         pthread_cond_wait(&worker->turn, &graph->mutex);
     worker->task = task;
     worker->slice_start = g_get_monotonic_time();
+    worker->span.queued = worker->slice_start - worker->span.start;
+    worker->span.start = worker->slice_start;
 }
 
 bool pwr_task_keep_going(struct pwr_task *task)

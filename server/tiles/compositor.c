@@ -150,7 +150,8 @@ struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params 
     compositor->compare = (struct pwr_task){.run = run_compare,
                                             .finish = finish_compare,
                                             .user = compositor,
-                                            .priority = PWR_PRIORITY_DAMAGE};
+                                            .priority = PWR_PRIORITY_DAMAGE,
+                                            .stage = PWR_STAGE_DAMAGE};
     compositor->pump = (struct pwr_task){.finish = finish_pump, .user = compositor};
     compositor->timer = compositor->pump;
     return compositor;

@@ -32,6 +32,7 @@ struct pwr_compositor_counters {
     uint64_t encode_nanoseconds; /* of processor time, on tiles and masks */
     uint64_t cancelled;
     uint64_t evicted;
+    uint64_t hits, misses; /* a viewer wanted a tile that was there or coming, or else a new one */
     uint64_t tiles_sent, bytes_sent, frames_sent;
     size_t tiles, bytes; /* held now */
     size_t viewers;

@@ -103,6 +103,7 @@ struct pwr_task *pwr_decodes_start(struct pwr_decodes *decodes, const struct pwr
         .task = {.run = run,
                  .finish = finish,
                  .user = decode,
+                 .stage = PWR_STAGE_DECODE,
                  .category = category,
                  .priority = priority},
         .owner = pwr_retain(decodes),

@@ -32,6 +32,11 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
     g_free(engine);
 }
 
+const struct pwr_delivery_counters *pwr_tile_engine_deliveries(const struct pwr_tile_engine *engine)
+{
+    return &engine->deliveries;
+}
+
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context)
 {
     return (struct pwr_tile_context){context->engine, pwr_retain(context->tasks),

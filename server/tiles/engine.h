@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "codec/tile/format.h"
 #include "raster/raster.h"
 #include "server/tasks/graph.h"
 
@@ -28,6 +29,22 @@ struct pwr_tile_engine;
 
 struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_params *params);
 void pwr_tile_engine_destroy(struct pwr_tile_engine *engine);
+
+/* How a tile reaches a viewer: in one of the codings, or as the id of pixels that it holds. */
+enum {
+    PWR_SENT_AS_REFERENCE = PWR_CODING_DELTA + 1,
+    PWR_SENT_MODES,
+};
+
+/* What all viewers have been sent. */
+struct pwr_delivery_counters {
+    uint64_t tiles[PWR_SENT_MODES], tile_bytes[PWR_SENT_MODES];
+    uint64_t mask_bytes;
+    struct pwr_histogram frame_delay; /* of commits that replace a viewer's picture */
+};
+
+const struct pwr_delivery_counters *
+pwr_tile_engine_deliveries(const struct pwr_tile_engine *engine);
 
 /* Where one session's work runs. Whoever is given this keeps its own references. */
 struct pwr_tile_context {

@@ -15,6 +15,7 @@ struct pwr_tile_engine {
     struct pwr_workshop *workshop;
     struct pwr_tile_memory memory;
     struct pwr_update *update; /* one is enough: each is packed before the next is built */
+    struct pwr_delivery_counters deliveries;
 };
 
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context);

@@ -239,7 +239,8 @@ struct pwr_export *pwr_export_start(const struct pwr_export_params *params)
     export->writer = (struct pwr_task){.run = write_slice,
                                        .finish = finish_slice,
                                        .user = export,
-                                       .priority = PWR_PRIORITY_EXPORT};
+                                       .priority = PWR_PRIORITY_EXPORT,
+                                       .stage = PWR_STAGE_EXPORT};
     export->row = g_new(uint32_t, params->view.width);
     place_layers(export);
     size_ring(export);

@@ -105,9 +105,10 @@ static void run(struct pwr_task *task)
 void pwr_export_cell_start(struct pwr_export_cell *cell, const struct pwr_export_plan *plan,
                            struct pwr_irect bounds, struct pwr_irect area, uint32_t priority)
 {
-    *cell = (struct pwr_export_cell){.task = {.run = run, .user = cell, .priority = priority},
-                                     .plan = plan,
-                                     .patch = {.cell = bounds, .area = area}};
+    *cell = (struct pwr_export_cell){
+        .task = {.run = run, .user = cell, .priority = priority, .stage = PWR_STAGE_RASTER},
+        .plan = plan,
+        .patch = {.cell = bounds, .area = area}};
     pwr_task_submit(plan->context.tasks, &cell->task);
 }
 

@@ -90,6 +90,7 @@ static void run(struct pwr_task *task)
     struct pwr_pool *pool = job->context->engine->pool;
     const struct pwr_tile_result *result = &job->call.result;
     if (!job->patch.pixels) {
+        task->stage = PWR_STAGE_ENCODE;
         start_raster(job);
         return;
     }
@@ -165,7 +166,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
                              tile_extent(source->height, scale, cell->row)};
     struct pwr_tile_job *job = g_new(struct pwr_tile_job, 1);
     *job = (struct pwr_tile_job){
-        .task = {.run = run, .user = job},
+        .task = {.run = run, .user = job, .stage = PWR_STAGE_RASTER},
         .link = {.data = job},
         .tile = pwr_tile_retain(tile),
         .context = context,

@@ -123,6 +123,18 @@ static bool is_final(const struct pwr_tile *tile, uint64_t serial)
     return tile && !tile->draft && pwr_tile_is_right_at(tile, serial);
 }
 
+static struct pwr_tile *acquire_tile(struct pwr_viewer *viewer, struct pwr_slot *slot)
+{
+    const struct pwr_tree *target = viewer->target;
+    struct pwr_tile *tile = pwr_cell_acquire_tile(slot->cell, target->layers[slot->layer].version,
+                                                  target->serial, wants_draft(viewer, slot));
+    struct pwr_compositor_counters *counters = &viewer->compositor->manager->counters;
+    bool is_new = !tile->ready && tile->references == 1;
+    counters->misses += is_new;
+    counters->hits += !is_new && tile != slot->wanted;
+    return tile;
+}
+
 static void bind_slot(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t now)
 {
     const struct pwr_tree *target = viewer->target;
@@ -137,8 +149,7 @@ static void bind_slot(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t 
     else if (slot->bin != PWR_BIN_NOW && quiet_at > now)
         viewer->bind_at = MIN(viewer->bind_at, quiet_at);
     else
-        tile = pwr_cell_acquire_tile(slot->cell, target->layers[slot->layer].version,
-                                     target->serial, wants_draft(viewer, slot));
+        tile = acquire_tile(viewer, slot);
     pwr_slot_want(slot, tile, slot->bin);
     if (tile && tile->draft && !slot->low_resolution)
         viewer->has_drafts = true;

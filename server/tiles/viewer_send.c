@@ -100,6 +100,24 @@ static void forget_sent(GPtrArray *missing)
     g_ptr_array_set_size(missing, (gint)kept);
 }
 
+static struct pwr_delivery_counters *deliveries_of(const struct pwr_viewer *viewer)
+{
+    return &viewer->compositor->manager->context.engine->deliveries;
+}
+
+static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct pwr_update *update)
+{
+    guint count = update->tiles->len;
+    pwr_ledger_stage(&viewer->ledger, slot, update);
+    int mode = slot->staged.tile->resource ? PWR_SENT_AS_REFERENCE : PWR_CODING_SOLID;
+    if (update->tiles->len > count) {
+        ProtobufCBinaryData form = g_array_index(update->tiles, Paintwire__Tile, count).data;
+        mode = form.data[0];
+        deliveries_of(viewer)->tile_bytes[mode] += form.len;
+    }
+    deliveries_of(viewer)->tiles[mode]++;
+}
+
 static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     for (guint i = 0; update->tile_bytes < UPDATE_BYTES; i++) {
@@ -107,7 +125,7 @@ static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
         if (i == viewer->missing->len)
             break;
         struct pwr_slot *slot = viewer->missing->pdata[i];
-        pwr_ledger_stage(&viewer->ledger, slot, update);
+        stage_tile(viewer, slot, update);
         if (slot->staged.lossy && slot->bin == PWR_BIN_NOW && !viewer->snapshot) {
             viewer->has_previews = true;
             viewer->bind_at = 0;
@@ -154,8 +172,10 @@ static void activate(struct pwr_viewer *viewer, struct pwr_update *update)
     viewer->shown_layout = target->layout;
     viewer->shown_commit = target->commit;
     viewer->shown_tag = target->scene->tag;
-    int64_t start = MAX(target->arrived_at, viewer->present_at);
-    viewer->commit_millis = (float)(g_get_monotonic_time() - start) / 1000;
+    int64_t delay = g_get_monotonic_time() - MAX(target->arrived_at, viewer->present_at);
+    viewer->commit_millis = (float)delay / 1000;
+    if (!update->frame.reset)
+        pwr_histogram_add(&deliveries_of(viewer)->frame_delay, delay);
 }
 
 static void take_back_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
@@ -252,6 +272,7 @@ const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
 
     size_t bytes = paintwire__view_update__get_packed_size(&update->message);
     pwr_window_send(&viewer->window, bytes, g_get_monotonic_time());
+    deliveries_of(viewer)->mask_bytes += update->message.masks.len;
     manager->counters.bytes_sent += bytes;
     manager->counters.tiles_sent += update->message.n_tiles;
     manager->counters.frames_sent += update->message.frame != NULL;

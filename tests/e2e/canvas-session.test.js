@@ -358,7 +358,7 @@ describe("a session with small budgets", () => {
     assert.equal(compare(...pictures).largest, 0);
     assert.match(
       await (await fetch(`${tight.server.origin}/metrics`)).text(),
-      /transfer_purges_total [1-9]/,
+      /cache_evictions_total\{cache="transfer"\} [1-9]/,
     );
   });
 

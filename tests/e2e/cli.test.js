@@ -256,6 +256,6 @@ describe("the command line", () => {
       assertSame(await snapshot(own.socketUrl("a"), options), reference);
     }
     const metrics = await (await fetch(`${own.origin}/metrics`)).text();
-    assert.match(metrics, /^paintwire_strike_purges_total [1-9]/m);
+    assert.match(metrics, /^paintwire_cache_evictions_total\{cache="strike"\} [1-9]/m);
   });
 });

@@ -12,3 +12,6 @@
 
 /* Fails unless `error` has this code and its sentence contains `words`. */
 void assert_error(const struct pwr_error *error, enum pwr_error_code code, const char *words);
+
+/* Deletes a folder and all in it. Returns 0 on success. */
+int remove_tree(const char *path);

@@ -250,8 +250,8 @@ static void the_picture_stays_right_while_all_three_caches_purge_constantly(void
         assert_same_picture(hubs[0], hubs[1]);
     }
     assert_true(count_commands(clients[0], ACTION(PURGE_PAINT_CACHE)) >= FRAME_COUNT);
-    assert_true(pwr_hub_counters(hubs[0]).transfer_purges >= FRAME_COUNT / 2);
-    assert_true(pwr_hub_counters(hubs[0]).strike_purges >= FRAME_COUNT);
+    assert_true(pwr_hub_counters(hubs[0]).caches[PWR_CACHE_TRANSFER].purges >= FRAME_COUNT / 2);
+    assert_true(pwr_hub_counters(hubs[0]).caches[PWR_CACHE_STRIKE].purges >= FRAME_COUNT);
     assert_int_equal(count_commands(clients[1], ACTION(PURGE_PAINT_CACHE)), 0);
     assert_int_equal(count_commands(clients[1], ACTION(CREATE_ENTRY)), PROP_COUNT);
     for (int i = 0; i < 2; i++) {
@@ -275,14 +275,14 @@ static void a_producer_recovers_when_its_lock_crosses_a_purge(void **state)
         produce_frame(client->producer, OPS(cover(RED)));
         hub_drain(hub);
     }
-    assert_int_equal(hub->counters.transfer_purges, 1);
+    assert_int_equal(hub->counters.caches[PWR_CACHE_TRANSFER].purges, 1);
 
     /* It even deletes the entry before it hears that the server needs it. */
     uint32_t record = produce_record(client->producer, OPS(sketch_image(image)));
     pwr_release(image);
     produce_commit(client->producer, record, 0);
     assert_true(client_sync(client));
-    assert_int_equal(hub->counters.transfer_misses, 1);
+    assert_int_equal(hub->counters.transfer_resends, 1);
     assert_int_equal(count_commands(client, ACTION(RESEND_ENTRY)), 1);
     g_autoptr(GBytes) actual = hub_draw(hub, "a");
     assert_true(g_bytes_equal(actual, expected));
@@ -295,7 +295,7 @@ static void let_server_catch_up(void *hub, double fraction)
 {
     (void)fraction;
     const struct pwr_hub *server = hub;
-    while (server->counters.transfer_misses == 0 && pwr_task_graph_wait(server->graph)) {
+    while (server->counters.transfer_resends == 0 && pwr_task_graph_wait(server->graph)) {
     }
 }
 
@@ -338,7 +338,7 @@ static void the_player_of_a_recording_answers_misses(void **state)
     produce_random_frame(client->producer, &props, FRAME_COUNT - 1);
     assert_true(client_sync(client));
     play(file, hub);
-    assert_true(hub->counters.transfer_misses > 0);
+    assert_true(hub->counters.transfer_resends > 0);
     assert_same_picture(hub, reference);
     client_destroy(client);
     hub_destroy(hub);

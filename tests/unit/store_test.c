@@ -1,6 +1,4 @@
 /* Stored scenes, on hubs in this process that share a temporary state folder. */
-#include <ftw.h>
-
 #include "server/store/archive.h"
 #include "tests/support/client.h"
 
@@ -19,15 +17,9 @@ static int set_up(G_GNUC_UNUSED void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
-
 static int tear_down(G_GNUC_UNUSED void **state)
 {
-    int result = nftw(state_directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    int result = remove_tree(state_directory);
     g_free(state_directory);
     return result;
 }

@@ -1,0 +1,103 @@
+#include "raster/vulkan/diagnosis.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <glob.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DRIVER_FOLDERS "/{etc,usr/share,usr/local/share}/vulkan/icd.d/"
+#define LIBRARY_FOLDERS "/usr/{lib,lib64,lib/*-linux-gnu}/"
+
+/* The paths that match, for the caller to free. */
+static GStrv find(const char *root, const char *pattern)
+{
+    g_autofree char *whole = g_strconcat(root, pattern, NULL);
+    glob_t found = {0};
+    GStrv paths =
+        glob(whole, GLOB_BRACE, NULL, &found) == 0 ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
+    globfree(&found);
+    return paths;
+}
+
+static bool exists(const char *root, const char *pattern)
+{
+    g_auto(GStrv) paths = find(root, pattern);
+    return paths[0] != NULL;
+}
+
+static bool variable_has(const char *name, const char *word)
+{
+    const char *value = g_getenv(name);
+    return value && strstr(value, word);
+}
+
+/* NULL if this user can open any of the nodes. */
+static char *diagnose_permission(const char *root, const char *pattern)
+{
+    g_auto(GStrv) nodes = find(root, pattern);
+    struct stat status;
+    for (char **node = nodes; *node; node++)
+        if (faccessat(AT_FDCWD, *node, R_OK | W_OK, AT_EACCESS) == 0)
+            return NULL;
+    if (!nodes[0] || stat(nodes[0], &status) != 0)
+        return NULL;
+    return g_strdup_printf("this user may not open %s: add it to group %u (--group-add in Docker, "
+                           "supplementalGroups in Kubernetes)",
+                           nodes[0] + strlen(root), status.st_gid);
+}
+
+static const char *diagnose_nvidia(const char *root)
+{
+    if (variable_has("NVIDIA_VISIBLE_DEVICES", "MIG-"))
+        return "the NVIDIA device is a MIG slice, which has no Vulkan: use a whole GPU";
+    if (!exists(root, DRIVER_FOLDERS "nvidia*.json"))
+        return variable_has("NVIDIA_DRIVER_CAPABILITIES", "graphics") ||
+                       variable_has("NVIDIA_DRIVER_CAPABILITIES", "all")
+                   ? "the container toolkit brought no nvidia_icd.json: install the graphics part "
+                     "of "
+                     "NVIDIA's driver on the host"
+                   : "there is an NVIDIA GPU, but no nvidia_icd.json: in a container, add graphics "
+                     "to "
+                     "NVIDIA_DRIVER_CAPABILITIES; on a host, install NVIDIA's Vulkan driver";
+    if (!exists(root, LIBRARY_FOLDERS "libEGL.so.1") ||
+        !exists(root, LIBRARY_FOLDERS "libXext.so.6"))
+        return "NVIDIA's driver needs libEGL.so.1 and libXext.so.6: install libegl1 and libxext6";
+    return "NVIDIA's driver found no GPU: it may be in MIG mode, or the libraries may not match "
+           "the kernel's module; VK_LOADER_DEBUG=error tells more";
+}
+
+static const char *diagnose_mesa(const char *root)
+{
+    if (!exists(root, DRIVER_FOLDERS "{radeon,intel,amd}*.json"))
+        return "there is a GPU in /dev/dri, but no Vulkan driver: install mesa-vulkan-drivers";
+    return "no Vulkan driver knows the GPU in /dev/dri: it may be virtual, or newer than Mesa; "
+           "VK_LOADER_DEBUG=error tells more";
+}
+
+static const char *diagnose_absence(const char *root)
+{
+    if (exists(root, "/{proc/driver,sys/module}/nvidia"))
+        return "the host has NVIDIA's driver, but there is no /dev/nvidiactl: give the container "
+               "a GPU (--gpus all in Docker, nvidia.com/gpu in Kubernetes)";
+    if (exists(root, "/sys/class/drm/renderD*"))
+        return "the host has a GPU, but there is no /dev/dri: give it to the container (--device "
+               "/dev/dri in Docker, a device plugin in Kubernetes)";
+    return "there is no /dev/nvidiactl or /dev/dri/renderD*: the machine has no GPU, or its kernel "
+           "has no driver for it";
+}
+
+char *pwr_diagnose_missing_gpu(const char *root)
+{
+    bool has_nvidia = exists(root, "/dev/nvidiactl");
+    if (!has_nvidia && !exists(root, "/dev/dri/renderD*"))
+        return g_strdup(diagnose_absence(root));
+    char *forbidden =
+        diagnose_permission(root, has_nvidia ? "/dev/nvidiactl" : "/dev/dri/renderD*");
+    if (forbidden)
+        return forbidden;
+    if (g_getenv("VK_DRIVER_FILES") || g_getenv("VK_ICD_FILENAMES"))
+        return g_strdup("VK_DRIVER_FILES or VK_ICD_FILENAMES hides the other drivers: unset it");
+    return g_strdup(has_nvidia ? diagnose_nvidia(root) : diagnose_mesa(root));
+}
