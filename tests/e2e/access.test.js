@@ -8,6 +8,7 @@ import { join as joinPath } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { connect } from "paintwire";
 import { launchChromium } from "./support/browser.js";
+import { runLoad } from "./support/load.js";
 import {
   paintwire,
   root,
@@ -371,6 +372,19 @@ describe("TLS", () => {
     };
     await assertFails(await visit(named), /has no scene/, trusting(named));
     await assertFails(await visit(ours), /hostname mismatch/i, trusting(ours));
+  });
+
+  test("carries the load harness, which needs a token like any client", async (t) => {
+    const server = await startServer(serving(ours), { env: { PAINTWIRE_SECRET: KEY } });
+    t.after(() => server.stop());
+    const token = mint("app.*", "draw");
+    const url = server.socketUrl("app.load");
+    const options = "--scenario sessions --viewers 8 --seconds 200ms";
+    const admitted = await runLoad(`${url}#token=${token}`, options, trusting(ours));
+    assert.equal(admitted.code, 0, admitted.stderr);
+    assert.ok(!JSON.stringify(admitted).includes(token));
+    assert.match((await runLoad(url, options, trusting(ours))).stderr, /a producer: .*token/);
+    assert.match((await runLoad(`${url}#token=${token}`, options)).stderr, /cannot trust/);
   });
 
   test("a key that is missing, or is another certificate's, is named", async () => {

@@ -35,11 +35,11 @@ static void show_interval(const struct run *run, const struct interval *interval
     const struct tally *tally = run->tally;
     g_autofree char *p99 =
         isnan(interval->p99) ? g_strdup("-") : g_strdup_printf("%.1f", interval->p99);
-    show_progress("%3.0f/%.0f s  %d online  p99 %s ms  %.1f MB/s  %" G_GUINT64_FORMAT
+    show_progress("%3g/%g s  %d online  p99 %s ms  %.1f MB/s  %" G_GUINT64_FORMAT
                   " errors  %" G_GUINT64_FORMAT " wrong tiles",
-                  interval->end, (double)run->settings->duration / G_USEC_PER_SEC, interval->online,
-                  p99, interval->rates[COUNTER_BYTES] / 1e6, tally->counters[COUNTER_ERRORS],
-                  tally->counters[COUNTER_WRONG_TILES]);
+                  round(interval->end * 10) / 10, (double)run->settings->duration / G_USEC_PER_SEC,
+                  interval->online, p99, interval->rates[COUNTER_BYTES] / 1e6,
+                  tally->counters[COUNTER_ERRORS], tally->counters[COUNTER_WRONG_TILES]);
 }
 
 /* A viewer that leaves and joins has two sockets for a moment. */
@@ -133,7 +133,7 @@ static void watch(struct run *run, const struct stream *streams)
                   tally->sessions > 1 ? " and the rest" : "");
     run->checker = checker_start(run);
     struct crowd *crowd = crowd_start(run, streams);
-    if (await_count(run, &run->settled, tally->viewers)) {
+    if (await_count(run, &run->ready, tally->viewers)) {
         measure(run, crowd);
         show_progress("Waiting for the last frames");
         await_count(run, &run->settled, tally->viewers);

@@ -37,7 +37,7 @@ static void add_viewers(struct crowd *crowd, const struct run *run, const struct
         struct viewer_params params = {.stream = &streams[index % run->tally->sessions],
                                        .dialer = loop->dialer,
                                        .index = index,
-                                       .join_at = now + index * JOIN_SPACING,
+                                       .join_at = now + (int64_t)index * JOIN_SPACING,
                                        .decodes = decodes};
         g_ptr_array_add(loop->viewers, viewer_create(&params));
     }

@@ -6,7 +6,7 @@
 
 #include "tests/load/run.h"
 
-#define JOIN_SPACING 2000 /* microseconds between the first connections of viewers */
+#define JOIN_SPACING 1000 /* microseconds between the first connections of viewers */
 
 struct crowd;
 

@@ -20,7 +20,8 @@ struct run {
     bool has_run_out;   /* of patience; for the main thread */
     atomic_bool tidies; /* remove the sessions after the stop */
     atomic_int opened;  /* sessions whose first scene the server has */
-    atomic_int settled; /* viewers that show all that is scheduled */
+    atomic_int ready;   /* viewers that show it */
+    atomic_int settled; /* after the start: viewers that show all that is scheduled */
 
     GMutex mutex;
     GCond changed;

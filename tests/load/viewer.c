@@ -48,7 +48,7 @@ struct viewer {
     int64_t leave_offset; /* from the run's start */
     int failures;         /* since it last showed a picture */
     struct pwr_error last_failure;
-    bool settled;
+    atomic_int *rests_in; /* the run's count that it is in while it waits for nothing, or NULL */
 };
 
 static void send_envelope(struct viewer *viewer, const Pwr__Wire__ClientEnvelope *envelope)
@@ -258,8 +258,24 @@ static int64_t act(struct viewer *viewer, int64_t now)
     return due;
 }
 
+static void rest_in(struct viewer *viewer, atomic_int *count, int64_t now)
+{
+    if (count == viewer->rests_in)
+        return;
+    if (viewer->rests_in)
+        --*viewer->rests_in;
+    viewer->rests_in = count;
+    /* The first picture and the last are always checked. */
+    if (count && viewer->connection.display)
+        check_picture(viewer, now);
+    if (count)
+        ++*count;
+}
+
 void viewer_advance(struct viewer *viewer)
 {
+    struct run *run = viewer->run;
+    atomic_int *count = run->start == NEVER ? &run->ready : &run->settled;
     int64_t now = g_get_monotonic_time();
     int64_t due = now;
     while (due <= now)
@@ -270,13 +286,9 @@ void viewer_advance(struct viewer *viewer)
         pwr_dialer_timer_set(&viewer->timer, due - now);
 
     const struct connection *connection = &viewer->connection;
-    bool settled = due == NEVER && connection->sharp &&
+    bool is_done = due == NEVER && connection->sharp &&
                    stream_due(viewer->params.stream, connection->commit + 1) == NEVER;
-    /* The first picture and the last are always checked. */
-    if (settled && !viewer->settled && connection->display)
-        check_picture(viewer, now);
-    viewer->run->settled += settled - viewer->settled;
-    viewer->settled = settled;
+    rest_in(viewer, is_done ? count : NULL, now);
 }
 
 static void ring(void *viewer)
@@ -310,7 +322,7 @@ struct viewer *viewer_create(const struct viewer_params *params)
 void viewer_destroy(struct viewer *viewer)
 {
     struct run *run = viewer->run;
-    if (!viewer->settled && run->has_run_out)
+    if (!viewer->rests_in && run->has_run_out)
         tally_add_problem(
             run->tally, COUNTER_ERRORS, 1, "a viewer did not get its %s picture within %g s%s%s",
             run->start == NEVER ? "first" : "last",

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readPng } from "./pictures.js";
 
@@ -22,8 +22,9 @@ export function temporaryFolder() {
   return mkdtempSync(join(scratch, "folder-"));
 }
 
-function start(args, { env, timeout } = {}) {
-  const child = spawn(program, args.map(String), {
+/** `logged(pattern)` resolves to the match once the output has one, and `finished` like `run`. */
+export function start(args, { env, timeout, file = program } = {}) {
+  const child = spawn(file, args.map(String), {
     env: { ...process.env, XDG_STATE_HOME: join(scratch, "state"), ...env },
     signal: timeout && AbortSignal.timeout(timeout),
   });
@@ -38,7 +39,20 @@ function start(args, { env, timeout } = {}) {
     running.delete(child);
     return { code, signal, ...output };
   });
-  return { child, output, finished };
+  const log = () => output.stdout + output.stderr;
+  const logged = (pattern) =>
+    new Promise((resolve, reject) => {
+      const look = () => {
+        const match = pattern.exec(log());
+        if (!match) return;
+        child.stderr.off("data", look);
+        resolve(match);
+      };
+      child.stderr.on("data", look);
+      look();
+      finished.then(() => reject(new Error(`${basename(file)} ended: ${log()}`)), reject);
+    });
+  return { child, finished, log, logged };
 }
 
 /** Resolves to `{ code, signal, stdout, stderr }`, whether or not the command succeeds. */
@@ -76,22 +90,12 @@ export function snapshot(url, args = [], options = {}) {
 
 /** Starts `paintwire serve ARGS…`, by default on a free port. The caller calls `stop`. */
 export async function startServer(args = [], { port = 0, env, listen = "127.0.0.1" } = {}) {
-  const { child, output, finished } = start(["serve", "--listen", `${listen}:${port}`, ...args], {
-    env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
-  });
-  const log = () => output.stdout + output.stderr;
-  const logged = (pattern) =>
-    new Promise((resolve, reject) => {
-      const look = () => {
-        const match = pattern.exec(log());
-        if (!match) return;
-        child.stderr.off("data", look);
-        resolve(match);
-      };
-      child.stderr.on("data", look);
-      look();
-      finished.then(() => reject(new Error(`paintwire serve ended: ${log()}`)), reject);
-    });
+  const { child, finished, log, logged } = start(
+    ["serve", "--listen", `${listen}:${port}`, ...args],
+    {
+      env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
+    },
+  );
   const [, secure, boundPort] = await logged(/Listening on http(s?):\/\/\S+:(\d+)\D/);
   const host = `127.0.0.1:${boundPort}`;
   const socketUrl = (name) => `ws${secure}://${host}/s/${name}`;
