@@ -37,6 +37,10 @@ export function timeTarget(measure, most, milliseconds) {
   addTarget(measure, `${most} ms`, `${figure(milliseconds)} ms`, milliseconds <= most);
 }
 
+export function sizeTarget(measure, mostKilobytes, bytes) {
+  addTarget(measure, `${mostKilobytes} KB`, `${kilobytes(bytes)} KB`, bytes < 1000 * mostKilobytes);
+}
+
 export function printTargets() {
   if (targets.length === 0) return;
   printHead("Targets", "Measure", "Target", "Measured", "");
