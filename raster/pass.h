@@ -60,4 +60,5 @@ struct pwr_backend {
     struct pwr_stream *(*create_stream)(struct pwr_backend *backend);
     void (*destroy)(struct pwr_backend *backend);
     int tiles_in_flight;
+    const struct pwr_instruction_set *instruction_set; /* for prepare; NULL for the best */
 };

@@ -10,6 +10,8 @@
 struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
 {
     struct pwr_rasterizer *rasterizer = g_new0(struct pwr_rasterizer, 1);
+    rasterizer->simd =
+        backend->instruction_set ? backend->instruction_set : pwr_instruction_set_find(NULL);
     rasterizer->stream = backend->create_stream(backend);
     rasterizer->native = pwr_cpu_stream_create();
     rasterizer->memos = pwr_lru_create("memo", MEMO_BYTES, NULL);
@@ -29,8 +31,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     g_ptr_array_unref(rasterizer->spare_buffers);
     g_free(rasterizer->found.items);
     pwr_tracer_finish(&rasterizer->tracer);
-    pwr_bins_finish(&rasterizer->bins);
-    pwr_plot_finish(&rasterizer->plot);
+    pwr_scanner_finish(&rasterizer->scanner);
     pwr_rounds_finish(&rasterizer->rounds);
     g_free(rasterizer);
 }

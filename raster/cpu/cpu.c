@@ -2,35 +2,7 @@
 
 #include <glib.h>
 
-#include "raster/cpu/shade_rounds.h"
-
-/* Best first. Each needs everything that those after it need. */
-#ifdef __x86_64__
-static const char *const names[] = {"avx512", "avx2", "baseline", NULL};
-static pwr_shade_rounds *const kernels[] = {pwr_shade_rounds_avx512, pwr_shade_rounds_avx2,
-                                            pwr_shade_rounds_baseline};
-
-static size_t best_instruction_set(void)
-{
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
-        return 0;
-    return __builtin_cpu_supports("avx2") ? 1 : 2;
-}
-#else
-static const char *const names[] = {"baseline", NULL};
-static pwr_shade_rounds *const kernels[] = {pwr_shade_rounds_baseline};
-
-static size_t best_instruction_set(void)
-{
-    return 0;
-}
-#endif
-
-struct cpu_backend {
-    struct pwr_backend base;
-    pwr_shade_rounds *kernel;
-};
+#include "raster/cpu/instruction_set.h"
 
 struct cpu_stream {
     struct pwr_stream base;
@@ -38,11 +10,6 @@ struct cpu_stream {
     GPtrArray *addresses;
     struct pwr_buffer *slots;
 };
-
-const char *const *pwr_backend_instruction_sets(void)
-{
-    return names + best_instruction_set();
-}
 
 static void add_pass(struct pwr_stream *base, const struct pwr_pass *pass)
 {
@@ -88,12 +55,12 @@ static struct pwr_stream *create_stream_with(pwr_shade_rounds *kernel)
 
 struct pwr_stream *pwr_cpu_stream_create(void)
 {
-    return create_stream_with(kernels[best_instruction_set()]);
+    return create_stream_with(pwr_instruction_set_find(NULL)->shade_rounds);
 }
 
 static struct pwr_stream *create_stream(struct pwr_backend *backend)
 {
-    return create_stream_with(((struct cpu_backend *)backend)->kernel);
+    return create_stream_with(backend->instruction_set->shade_rounds);
 }
 
 static void destroy_backend(struct pwr_backend *backend)
@@ -103,17 +70,16 @@ static void destroy_backend(struct pwr_backend *backend)
 
 struct pwr_backend *pwr_cpu_backend_create(const char *instruction_set, struct pwr_error *error)
 {
-    size_t chosen = best_instruction_set();
-    while (instruction_set && names[chosen] && strcmp(names[chosen], instruction_set) != 0)
-        chosen++;
-    if (!names[chosen]) {
+    const struct pwr_instruction_set *set = pwr_instruction_set_find(instruction_set);
+    if (!set) {
         g_autofree char *known = g_strjoinv(", ", (char **)pwr_backend_instruction_sets());
         pwr_fail(error, PWR_ERROR_UNSUPPORTED,
                  "this processor has no instruction set \"%s\"; it has %s", instruction_set, known);
         return NULL;
     }
-    struct cpu_backend *backend = g_new(struct cpu_backend, 1);
-    *backend = (struct cpu_backend){{"", create_stream, destroy_backend, false}, kernels[chosen]};
-    g_snprintf(backend->base.name, sizeof backend->base.name, "cpu (%s)", names[chosen]);
-    return &backend->base;
+    struct pwr_backend *backend = g_new(struct pwr_backend, 1);
+    *backend = (struct pwr_backend){
+        .create_stream = create_stream, .destroy = destroy_backend, .instruction_set = set};
+    g_snprintf(backend->name, sizeof backend->name, "cpu (%s)", pwr_instruction_set_name(set));
+    return backend;
 }

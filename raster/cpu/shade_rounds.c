@@ -1,14 +1,10 @@
-#include "raster/cpu/shade_rounds.h"
+#include "raster/cpu/instruction_set.h"
 
 #include "raster/kernel/dialect.h"
 #include "raster/kernel/shade.h"
 
-#ifndef SHADE_ROUNDS
-#define SHADE_ROUNDS pwr_shade_rounds_baseline
-#endif
-
-__attribute__((no_sanitize("thread"))) void SHADE_ROUNDS(const struct pwr_pass *pass,
-                                                         uint32_t *const *buffers, uint32_t *slots)
+__attribute__((no_sanitize("thread"))) void
+PWR_SIMD(pwr_shade_rounds)(const struct pwr_pass *pass, uint32_t *const *buffers, uint32_t *slots)
 {
     Pass memory = {(Address)pass->code, buffers, slots, pass->stride};
     for (size_t i = 0; i < pass->round_count; i++) {

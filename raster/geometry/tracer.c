@@ -9,9 +9,6 @@
 /* How far, in pixels, a segment may stray from its curve. */
 #define TOLERANCE 0.1
 
-/* A longer contour is hardly ever star-shaped. */
-#define MOST_STAR_POINTS 1024
-
 /*
  * One verb can make thousands of points, so without a limit memory would not follow the input. A
  * tile that sees this many has 16 to a pixel. At the coarsest, no verb makes more than its share.
@@ -26,32 +23,6 @@ void pwr_tracer_finish(struct pwr_tracer *tracer)
     pwr_polyline_finish(&tracer->line);
     pwr_polyline_finish(&tracer->dashes);
     pwr_polyline_finish(&tracer->polygon);
-}
-
-/* One contour that goes round its middle once, and never back, cannot cross itself. */
-static bool is_star_shaped(const struct pwr_polyline *polyline)
-{
-    const struct pwr_vector *points = polyline->points.items;
-    uint32_t count = polyline->points.count;
-    if (polyline->contours.count != 1 || count > MOST_STAR_POINTS)
-        return false;
-    struct pwr_vector middle = {0, 0};
-    for (uint32_t i = 0; i < count; i++)
-        middle = pwr_vector_step(middle, points[i], 1);
-    middle = pwr_vector_scale(middle, 1.0 / count);
-
-    struct pwr_vector from = pwr_vector_subtract(points[count - 1], middle);
-    double least = 0;
-    double most = 0;
-    int crossings = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        struct pwr_vector to = pwr_vector_subtract(points[i], middle);
-        least = MIN(least, pwr_vector_cross(from, to));
-        most = MAX(most, pwr_vector_cross(from, to));
-        crossings += (from.y > 0) != (to.y > 0);
-        from = to;
-    }
-    return least * most == 0 && crossings <= 2;
 }
 
 static bool winds_clockwise(const struct pwr_polyline *line)
@@ -133,12 +104,9 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
             tolerance = last ? FLT_MAX : tolerance * COARSENING;
         result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : most_points);
     }
-    bool is_area = result == &tracer->polygon || params->style == PWR_STYLE_FILL;
-    return (struct pwr_polygon){result->points.items,
-                                result->contours.items,
-                                result->points.count,
+    return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
                                 result->contours.count,
-                                .simple = is_area && is_star_shaped(result),
+
                                 .undashed = undashed};
 }
 

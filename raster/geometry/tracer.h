@@ -10,7 +10,6 @@ struct pwr_polygon {
     const struct pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
-    bool simple;        /* known not to cross or touch itself */
     bool undashed;      /* the dashes were too many, and the line is solid */
     bool too_intricate; /* to be traced exactly, so it is empty */
 

@@ -16,7 +16,7 @@
 #define BLOCK_SIZE 16
 #define BLOCK_PIXELS 256
 
-/* Rects and path segments are relative to their block, in 1/1024 of a pixel. */
+/* Rects are relative to their block, in 1/1024 of a pixel. */
 #define SUBPIXEL_BITS 10
 #define SUBPIXELS 1024
 
@@ -40,7 +40,7 @@
     0                   /* a: left | right << 16; b: top | bottom << 16, in reach of all its rows  \
                          */
 #define OP_COVER_MASK 1 /* a: byte offset of the block's corner; b: MASK_ fields */
-#define OP_COVER_PATH 2 /* a: PATH_ payload; b: segment count */
+#define OP_COVER_SCAN 2 /* a: byte offset, in the code, of a mask of 16 bytes a row */
 #define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
 #define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
 #define OP_COVER_BLURRED_BANDS 5 /* a: BLURRED_ payload; b: band count */
@@ -71,11 +71,7 @@
 
 #define FLAG_DIRECT 1U    /* cover: blend `color` source-over, and leave the coverage alone */
 #define FLAG_WHOLE 2U     /* readers of the coverage: take it to be full */
-#define FLAG_INVERSE 2U   /* path, stored clip: the outside is covered. Dilate: erode. */
-#define FLAG_ALIASED 4U   /* path */
-#define FLAG_EVEN_ODD 8U  /* path */
-#define FLAG_SAMPLED 16U  /* path: PATH_SAMPLES bytes follow the segments */
-#define FLAG_IN_CODE 4U   /* mask: its bytes are a payload, and in no buffer */
+#define FLAG_INVERSE 2U   /* stored clip: the outside is covered. Dilate: erode. */
 #define FLAG_DITHER 4U    /* gradient */
 #define FLAG_STRAIGHT 8U  /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
 #define FLAG_ASCENDING 4U /* image: a row samples one row, stepping right by at most 2 texels */
@@ -87,13 +83,6 @@
 #define MASK_RIGHT_SHIFT 14
 #define MASK_BUFFER_SHIFT 19
 #define MOST_BUFFERS 8192
-
-/* A float for each row: the winding that enters from the left. Then the segments. */
-#define PATH_BACKDROP 0
-#define PATH_SEGMENTS 16 /* each is x0 | y0 << 16, x1 | y1 << 16; none is horizontal */
-#define SEGMENT_WORDS 2
-/* A byte for each pixel: 0 to trust the signed area, or 1 + how many of its samples are inside. */
-#define PATH_SAMPLES 16
 
 /* Floats, in pixels of the target. No radius is over half a side. */
 #define RRECT_CENTER_X 0

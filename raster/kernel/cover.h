@@ -67,9 +67,7 @@ FUNCTION Mask within_columns(int slot, uint left, uint right)
 
 FUNCTION void cover_mask(Command command, COVER_REGISTERS)
 {
-    Address masks = has_flag(command, FLAG_IN_CODE)
-                        ? command.code
-                        : buffer_address(command.buffers, command.b >> MASK_BUFFER_SHIFT);
+    Address masks = buffer_address(command.buffers, command.b >> MASK_BUFFER_SHIFT);
     int stride = INT(command.b & ((1U << MASK_STRIDE_BITS) - 1U));
     uint left = (command.b >> MASK_LEFT_SHIFT) & 31U;
     uint right = (command.b >> MASK_RIGHT_SHIFT) & 31U;
@@ -89,81 +87,12 @@ FUNCTION void cover_by_source(Command command, INOUT Word coverage[SLOTS], Word 
     }
 }
 
-/* Adds to each pixel the part of its area that lies right of the segment, signed by direction. */
-FUNCTION void add_segment_area(uint from, uint to, INOUT Float winding[SLOTS])
+FUNCTION void cover_scan(Command command, COVER_REGISTERS)
 {
-    uint upper = from < to ? from : to;
-    uint lower = from < to ? to : from;
-    float top = high_coordinate(upper);
-    float bottom = high_coordinate(lower);
-    /* The nudge keeps a vertical segment's slope finite, and is too small to see. */
-    float run = low_coordinate(lower) - low_coordinate(upper) + 1.0F / (64 * SUBPIXELS);
-    float slope = run / (bottom - top);
-    float rise = (bottom - top) / run;
-    float direction = (from < to) == (run > 0.0F) ? 1.0F : -1.0F;
-
-    FOR_ROWS (slot, INT(upper >> (16 + SUBPIXEL_BITS)),
-              (INT(lower >> 16) + SUBPIXELS - 1) >> SUBPIXEL_BITS) {
-        Float row = floats(FLOAT(slot_row(slot)));
-        Float low = max(row, top);
-        Float high = min(row + 1.0F, bottom);
-        /* The heights at which the line meets the pixel's left and right sides. */
-        Float meets_left = (to_float(slot_columns(slot)) - low_coordinate(upper)) * rise + top;
-        Float enters = clamp(meets_left, low, high);
-        Float leaves = clamp(meets_left + rise, low, high);
-        Float beside = enters - (run > 0.0F ? low : high);
-        Float middle = (enters + leaves) * (0.5F * slope) - meets_left * slope;
-        winding[slot] += (beside + (leaves - enters) * (1.0F - middle)) * direction;
-    }
-}
-
-/* Adds the segment's direction to each pixel whose centre lies right of it. Exact. */
-FUNCTION void add_segment_crossing(uint from, uint to, INOUT Float winding[SLOTS])
-{
-    uint upper = from < to ? from : to;
-    uint lower = from < to ? to : from;
-    int x = INT(upper & 0xffffU) - SUBPIXELS / 2;
-    int y = INT(upper >> 16) - SUBPIXELS / 2;
-    int run = INT(lower & 0xffffU) - INT(upper & 0xffffU);
-    int rise = INT(lower >> 16) - INT(upper >> 16);
-    FOR_ROWS (slot, (y >> SUBPIXEL_BITS) + 1, ((y + rise) >> SUBPIXEL_BITS) + 1) {
-        Mask right =
-            (slot_columns(slot) * SUBPIXELS - x) * rise > (slot_row(slot) * SUBPIXELS - y) * run;
-        winding[slot] += select(right, from < to ? 1.0F : -1.0F, 0.0F);
-    }
-}
-
-FUNCTION Word winding_coverage(Command command, Float winding, int slot)
-{
-    Float inside = abs(winding);
-    if (has_flag(command, FLAG_EVEN_ODD))
-        inside = abs(inside - 2.0F * to_float(to_int(inside * 0.5F + 0.5F)));
-    Int amount = to_int(min(inside, 1.0F) * 255.0F + 0.5F);
-    if (has_flag(command, FLAG_SAMPLED)) {
-        Address samples =
-            advance(payload_of(command), PATH_SEGMENTS + INT(command.b) * SEGMENT_WORDS);
-        Int count = as_int(load_byte_row(samples, slot_row(slot) * BLOCK_SIZE, slot)) - 1;
-        amount = select_int(count < 0, amount, ((count << 8) - count + 8) >> 4);
-    }
-    return as_word(amount) ^ (has_flag(command, FLAG_INVERSE) ? 255U : 0U);
-}
-
-FUNCTION void cover_path(Command command, COVER_REGISTERS)
-{
-    Address path = payload_of(command);
-    Float winding[SLOTS];
-    FOR_EACH_SLOT (slot)
-        winding[slot] = floats(load_float(path, PATH_BACKDROP + slot_row(slot)));
-    for (int i = 0; i < INT(command.b); i++) {
-        uint from = load(path, PATH_SEGMENTS + i * SEGMENT_WORDS);
-        uint to = load(path, PATH_SEGMENTS + i * SEGMENT_WORDS + 1);
-        if (has_flag(command, FLAG_ALIASED))
-            add_segment_crossing(from, to, winding);
-        else
-            add_segment_area(from, to, winding);
-    }
     FOR_ROWS (slot, command.first_row, command.end_row)
-        cover(command, slot, winding_coverage(command, winding[slot], slot), pixels, coverage);
+        cover(command, slot,
+              load_byte_row(command.code, INT(command.a) + slot_row(slot) * BLOCK_SIZE, slot),
+              pixels, coverage);
 }
 
 FUNCTION void cover_circle(Command command, COVER_REGISTERS)

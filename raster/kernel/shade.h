@@ -111,8 +111,8 @@ FUNCTION void run_command(uint op, Command command, REGISTERS)
     case OP_COVER_MASK:
         cover_mask(command, pixels, coverage);
         break;
-    case OP_COVER_PATH:
-        cover_path(command, pixels, coverage);
+    case OP_COVER_SCAN:
+        cover_scan(command, pixels, coverage);
         break;
     case OP_COVER_CIRCLE:
         cover_circle(command, pixels, coverage);

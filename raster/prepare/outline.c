@@ -4,8 +4,6 @@
 #include "raster/geometry/dash.h"
 #include "raster/geometry/shape_outline.h"
 #include "raster/prepare/analytic.h"
-#include "raster/prepare/fill.h"
-#include "raster/prepare/hairline.h"
 #include "raster/prepare/rasterizer.h"
 
 /* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
@@ -157,8 +155,7 @@ static void cover_boxes(struct pwr_painter *painter, const struct pwr_polygon *b
 }
 
 static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *polygon,
-                         const struct pwr_matrix *matrix, struct pwr_box pixels,
-                         enum pwr_fill_rule rule, bool antialias, double tint)
+                         const struct pwr_fill_params *params, double tint)
 {
     struct pwr_brush tinted;
     if (tint < 1) {
@@ -167,9 +164,7 @@ static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *p
         pwr_brush_mask(&tinted, &mask);
         painter.brush = &tinted;
     }
-    pwr_cover_polygon(&painter, polygon, matrix,
-                      rule >= PWR_FILL_INVERSE_NONZERO ? PWR_BOX_EVERYTHING : pixels, rule,
-                      antialias);
+    pwr_cover_polygon(&painter, polygon, params);
 }
 
 void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shape,
@@ -209,11 +204,13 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
         tint = dash_tint(&params.stroke);
     if (gain > 0)
         pwr_cover_hairlines(painter, &polygon,
-                            &(struct pwr_hairline_params){*matrix, gain * tint, style->stroke.cap,
-                                                          style->antialias});
+                            &(struct pwr_hairline_params){matrix, pixels, gain * tint,
+                                                          style->stroke.cap, style->antialias});
     else if (style->antialias && dashes_are_boxes(shape, matrix, &params))
         cover_boxes(painter, &polygon, matrix);
     else
-        cover_traced(*painter, &polygon, matrix, pixels, outline.fill_rule, style->antialias, tint);
+        cover_traced(*painter, &polygon,
+                     &(struct pwr_fill_params){matrix, pixels, outline.fill_rule, style->antialias},
+                     tint);
     pwr_release(kept);
 }

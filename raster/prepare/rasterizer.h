@@ -1,14 +1,14 @@
 /* The inside of a rasterizer: the scratch memory that all of prepare shares, on one thread. */
 #pragma once
 
+#include "raster/cpu/instruction_set.h"
 #include "raster/geometry/tracer.h"
 #include "raster/lru.h"
-#include "raster/prepare/bins.h"
-#include "raster/prepare/hairline.h"
 #include "raster/prepare/rounds.h"
 #include "raster/raster.h"
 
 struct pwr_rasterizer {
+    const struct pwr_instruction_set *simd;
     struct pwr_stream *stream;
     struct pwr_stream *native; /* for glyph masks, which are wanted at once and on the host */
 
@@ -21,8 +21,7 @@ struct pwr_rasterizer {
     GPtrArray *spare_buffers;
     pwr_item_list found; /* a stack of the index queries that are being walked */
     struct pwr_tracer tracer;
-    struct pwr_bins bins;
-    struct pwr_plot plot;
+    struct pwr_scanner scanner;
     struct pwr_rounds rounds;
 };
 

@@ -13,8 +13,6 @@ void pwr_rounds_finish(struct pwr_rounds *rounds)
 static uint32_t command_cost(const struct pwr_command *command)
 {
     switch (command->op) {
-    case OP_COVER_PATH:
-        return 4 * PIXEL_LOOP + command->b * (1 + PIXEL_LOOP);
     case OP_COVER_BLURRED_BANDS:
     case OP_SOURCE_GRADIENT:
     case OP_SOURCE_BLUR:

@@ -1,6 +1,6 @@
 #include "raster/prepare/vertices.h"
 
-#include "raster/prepare/fill.h"
+#include "raster/coverage/scanner.h"
 #include "raster/prepare/shader.h"
 
 /* Maps (0, 0), (1, 0) and (0, 1) to the corners. */
@@ -78,9 +78,10 @@ static void draw_triangle(const struct pwr_ink *ink, const struct pwr_vertices *
     struct pwr_brush brush;
     pwr_brush_init(&brush, ink->canvas, &source, ink->paint);
     painter.brush = &brush;
-    struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, 3, 1,
-                                   .simple = true};
-    pwr_cover_polygon(&painter, &triangle, &PWR_MATRIX_IDENTITY, box, PWR_FILL_NONZERO, false);
+    struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, .point_count = 3, 1};
+    pwr_cover_polygon(
+        &painter, &triangle,
+        &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, box, PWR_FILL_NONZERO, false});
 }
 
 void pwr_draw_vertices(const struct pwr_ink *ink, const struct pwr_vertices *vertices)

@@ -64,13 +64,12 @@ static void assert_agrees(struct test_pass pass, int tolerance)
 static void shapes_in_clips_and_layers_match_the_native_kernel(void **state)
 {
     (void)state;
-    const struct {
-        float rrect[RRECT_WORDS], backdrop[PATH_SEGMENTS];
-        uint32_t segments[3 * SEGMENT_WORDS];
-    } payload = {{128, 120, 100.3F, 90.6F, 40, 8, 0, 70},
-                 {0},
-                 {POINT(1.5, 2), POINT(14, 6.25), POINT(14, 6.25), POINT(5, 15), POINT(5, 15),
-                  POINT(1.5, 2)}};
+    struct {
+        float rrect[RRECT_WORDS];
+        uint8_t mask[BLOCK_PIXELS];
+    } payload = {.rrect = {128, 120, 100.3F, 90.6F, 40, 8, 0, 70}};
+    for (int i = 0; i < BLOCK_PIXELS; i++)
+        payload.mask[i] = (uint8_t)(37 * i);
     assert_agrees(
         (struct test_pass){
             .background = 0xffeeddcc,
@@ -80,7 +79,7 @@ static void shapes_in_clips_and_layers_match_the_native_kernel(void **state)
             TEST_COMMANDS({OP_COVER_RECT, FLAG_DIRECT, 0x80004080, POINT(.3, 9.6), POINT(2.5, 12)},
                           {OP_COVER_RRECT, .a = 0, .b = NO_PAYLOAD},
                           {OP_STORE_CLIP, .a = 0, .b = NO_SLOT}, {OP_BEGIN_LAYER, .a = 1},
-                          {OP_COVER_PATH, FLAG_DIRECT, 0xff2080f0, RRECT_WORDS, 3},
+                          {OP_COVER_SCAN, FLAG_DIRECT, 0xff2080f0, sizeof payload.rrect, 0},
                           {OP_COVER_CIRCLE, FLAG_DIRECT, 0xc0c00000, 0x09800a40, 255 << 16 | 1100},
                           {OP_END_LAYER, .a = 1}, {OP_CLIP, FLAG_WHOLE, .a = 0, .b = 16 << 8},
                           {OP_BLEND_SOURCE, .a = 200})},

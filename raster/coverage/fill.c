@@ -1,0 +1,198 @@
+/* Fills a polygon: sweeps down each strip of cells, carrying the winding along. */
+#include "raster/prepare/rasterizer.h"
+
+#include "raster/coverage/overlap.h"
+
+struct sweep {
+    const struct pwr_painter *painter;
+    struct pwr_scanner *scanner;
+    struct pwr_irect window, wanted; /* blocks */
+    bool even_odd;
+    uint8_t flip; /* 255 for an inverse fill */
+};
+
+/* The winding that enters each column of a block. */
+STRUCT(Windings)
+{
+    Int slots[SLOTS_PER_ROW];
+};
+
+FUNCTION bool is_filled(const struct sweep *sweep, int32_t winding)
+{
+    return ((winding & (sweep->even_odd ? PWR_EDGE_ONE : -1)) != 0) != (sweep->flip != 0);
+}
+
+FUNCTION Int coverage_of(Int winding, bool even_odd)
+{
+    if (even_odd)
+        winding = ((winding + PWR_EDGE_ONE) & (2 * PWR_EDGE_ONE - 1)) - PWR_EDGE_ONE;
+    Int inside = min_int(abs_int(winding), PWR_EDGE_ONE);
+    return ((inside << 8) - inside + PWR_EDGE_ONE / 2) >> PWR_EDGE_BITS;
+}
+
+FUNCTION Int winding_within(Int entering, Pairs cells)
+{
+    return entering + (upper_half(cells) >> ENDS_BITS);
+}
+
+FUNCTION Int winding_below(Int entering, Pairs cells)
+{
+    return entering + cells.first;
+}
+
+/* A pixel whose winding is too far from 0 for all its passes to get there is simply inside. */
+FUNCTION Mask is_suspect(Int entering, Pairs cells, bool even_odd)
+{
+    Int ends = upper_half(cells) & ENDS_MASK;
+    Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MOST_ENDS);
+    return ends >= (even_odd ? ints(3) : max_int(ends_to_leave, 3));
+}
+
+/* Writes `rows` rows of the mask, and empties their cells. Adds suspects if it `is_wanted`. */
+FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t cell,
+                         uint32_t mask_byte, int rows, bool even_odd, bool is_wanted)
+{
+    uint64_t *cells = sweep->scanner->cells.items + cell;
+    uint8_t *mask = (uint8_t *)sweep->painter->canvas->code.items + mask_byte;
+    int32_t flip = sweep->flip;
+    int32_t entering[BLOCK_PIXELS];
+    uint64_t suspects[BLOCK_PIXELS / 64] = {0};
+    Windings running = *windings;
+    for (int row = 0; row < rows; row++) {
+        uint16_t row_suspects = 0;
+        for (int slot = 0; slot < SLOTS_PER_ROW; slot++) {
+            int at = row * BLOCK_SIZE + slot * LANES;
+            Pairs found = load_pairs(cells + at);
+            store_pairs(cells + at, (Pairs){ints(0), ints(0)});
+            Int winding = running.slots[slot];
+            store_lanes(entering + at, winding);
+            store_bytes(mask + at, coverage_of(winding_within(winding, found), even_odd) ^ flip);
+            row_suspects |= lane_bits(is_suspect(winding, found, even_odd)) << slot * LANES;
+            running.slots[slot] = winding_below(winding, found);
+        }
+        suspects[row / 4] |= (uint64_t)row_suspects << row % 4 * BLOCK_SIZE;
+    }
+    *windings = running;
+    if (!(suspects[0] | suspects[1] | suspects[2] | suspects[3]) || !is_wanted)
+        return;
+    for (uint32_t word = 0; word < G_N_ELEMENTS(suspects); word++) {
+        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
+            uint32_t at = 64 * word + (uint32_t)__builtin_ctzll(bits);
+            add_suspect(sweep->scanner, cell + at, mask_byte + at, entering[at]);
+        }
+    }
+}
+
+/* Above and below the rows that edges touch, a block's winding is the same everywhere. */
+FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_t block,
+                          uint32_t rows, int32_t column, int32_t row, bool is_wanted)
+{
+    struct pwr_canvas *canvas = sweep->painter->canvas;
+    int first = __builtin_ctz(rows);
+    int end = 32 - __builtin_clz(rows);
+    int top = is_filled(sweep, windings->slots[0][0]) ? 0 : first;
+    uint32_t payload;
+    memset(pwr_canvas_payload(canvas, BLOCK_PIXELS / 4, &payload), 255, BLOCK_PIXELS);
+
+    uint32_t cell = block * BLOCK_PIXELS + (uint32_t)first * BLOCK_SIZE;
+    uint32_t mask_byte = 4 * payload + (uint32_t)(first - top) * BLOCK_SIZE;
+    if (sweep->even_odd)
+        sweep_rows(sweep, windings, cell, mask_byte, end - first, true, is_wanted);
+    else
+        sweep_rows(sweep, windings, cell, mask_byte, end - first, false, is_wanted);
+
+    int bottom = is_filled(sweep, windings->slots[0][0]) ? BLOCK_SIZE : end;
+    canvas->code.count = payload + (is_wanted ? (uint32_t)(bottom - top) * BLOCK_SIZE / 4 : 0);
+    if (is_wanted)
+        pwr_paint_block(sweep->painter, column, row, mask_command(4 * payload, top, bottom));
+}
+
+FUNCTION Windings enter_strip(struct pwr_edges *edges, int32_t strip, uint32_t *winding)
+{
+    Windings windings = {0};
+    if (edges->crosses_top) {
+        uint32_t *changes = edges->top_changes.items + strip * BLOCK_SIZE;
+        uint32_t sums[BLOCK_SIZE];
+        for (int i = 0; i < BLOCK_SIZE; i++)
+            sums[i] = *winding += changes[i];
+        memset(changes, 0, sizeof sums);
+        memcpy(&windings, sums, sizeof sums);
+    }
+    return windings;
+}
+
+FUNCTION void sweep_window(const struct sweep *sweep)
+{
+    struct pwr_edges *edges = &sweep->scanner->edges;
+    uint8_t *touched_rows = sweep->scanner->touched_rows.items;
+    struct pwr_irect window = sweep->window;
+    struct pwr_irect wanted = sweep->wanted;
+    uint32_t top_winding = 0;
+    uint32_t block = 0;
+    for (int32_t column = window.left; column < window.right; column++) {
+        Windings windings = enter_strip(edges, column - window.left, &top_winding);
+        bool wants_column = column >= wanted.left && column < wanted.right;
+        for (int32_t row = window.top; row < window.bottom; row++, block++) {
+            bool is_wanted = wants_column & (row >= wanted.top) & (row < wanted.bottom);
+            uint32_t rows = take_touched_rows(touched_rows + block * BLOCK_SIZE);
+            if (rows)
+                sweep_block(sweep, &windings, block, rows, column, row, is_wanted);
+            else if (is_wanted && is_filled(sweep, windings.slots[0][0]))
+                pwr_paint_whole_blocks(sweep->painter, column, column + 1, row);
+        }
+    }
+    edges->top_changes.items[edges->width] = edges->top_changes.items[edges->width + 1] = 0;
+}
+
+/* `last` is the last batch's pieces. Those of a longer path are cut again, rather than kept. */
+FUNCTION void resolve_suspects(const struct sweep *sweep, struct pieces last, bool is_only_batch)
+{
+    struct pwr_scanner *scanner = sweep->scanner;
+    const struct pwr_suspect *suspects = scanner->suspects.items;
+    uint32_t count = scanner->suspects.count;
+    for (uint32_t i = 0; i < count; i++)
+        scanner->cells.items[suspects[i].cell] = i + 1;
+
+    if (is_only_batch)
+        sample_pieces(scanner, last);
+    for (struct stepper stepper = {.scanner = scanner}; !is_only_batch && has_edges_left(&stepper);)
+        sample_pieces(scanner, cut_batch(&stepper));
+
+    uint8_t *code = (uint8_t *)sweep->painter->canvas->code.items;
+    for (uint32_t i = 0; i < count; i++) {
+        scanner->cells.items[suspects[i].cell] = 0;
+        judge_suspect(&suspects[i], sweep->even_odd, sweep->flip, code + suspects[i].mask_byte);
+    }
+}
+
+void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct pwr_polygon *polygon,
+                               const struct pwr_fill_params *params,
+                               const struct pwr_window *window)
+{
+    struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
+    struct sweep sweep = {painter,
+                          scanner,
+                          window->blocks,
+                          window->wanted,
+                          params->rule & PWR_FILL_EVEN_ODD,
+                          params->rule >= PWR_FILL_INVERSE_NONZERO ? 255 : 0};
+    struct pwr_edges *edges = &scanner->edges;
+    pwr_edges_of_area(edges, polygon, params->matrix, pwr_pixels_of(sweep.window),
+                      params->antialias);
+    uint32_t pixels = (uint32_t)(edges->width * edges->height);
+    scanner->cells.count = scanner->touched_rows.count = scanner->suspects.count = 0;
+    (void)pwr_array_extend(&scanner->cells, pixels);
+    (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
+
+    struct pieces pieces = {0};
+    int batches = 0;
+    for (struct stepper stepper = {.scanner = scanner}; has_edges_left(&stepper); batches++) {
+        pieces = cut_batch(&stepper);
+        add_to_cells(scanner, pieces, params->antialias);
+        if (batches > 1)
+            limit_ends(scanner->cells.items, pieces);
+    }
+    sweep_window(&sweep);
+    if (scanner->suspects.count > 0)
+        resolve_suspects(&sweep, pieces, batches == 1);
+}

@@ -1,0 +1,105 @@
+/* Lines of at most a pixel's width. As in Skia, each step shares its length between two pixels. */
+#include "raster/prepare/rasterizer.h"
+
+#include "raster/coverage/steps.h"
+
+/* All tiles must agree about a diagonal, although cutting it moves its ends. */
+#define DIAGONAL_BIAS 2
+
+STRUCT(Marks)
+{
+    int32_t cells[2][LANES];
+    int32_t amounts[2][LANES];
+};
+
+/* Skia cuts the slope to 16 bits, which settles where a line through a pixel's corner goes. */
+FUNCTION Int aliased_minor(const Steps *steps, Int u)
+{
+    Float slope = to_float(to_int(steps->slope * 65536.0F)) * (1.0F / 65536);
+    return steps->edge_v + floor_to_int(to_float(u - steps->edge_u) * slope);
+}
+
+/* Without antialiasing, a step is drawn if it passes its pixel's centre. */
+FUNCTION void mark_steps(const Steps *steps, const struct pwr_edges *edges, int32_t gain,
+                         bool antialias, Marks *marks)
+{
+    Int center = (steps->pixel << PWR_EDGE_BITS) + PWR_EDGE_ONE / 2;
+    Int v = antialias ? minor_at(steps, center) - PWR_EDGE_ONE / 2 : aliased_minor(steps, center);
+    Int amount = antialias ? (steps->to - steps->from) * gain >> PWR_EDGE_BITS
+                           : both(steps->from < center, steps->to >= center) & gain;
+    Int second = antialias ? amount * (v & (PWR_EDGE_ONE - 1)) >> PWR_EDGE_BITS : ints(0);
+
+    /* Only the window's unseen margin is changed by these limits. */
+    Int last_u = select_int(steps->steep, edges->height - 1, edges->width - 1);
+    Int last_v = select_int(steps->steep, edges->width - 2, edges->height - 2);
+    Int pixel_u = min_int(steps->pixel, last_u);
+    Int pixel_v = max_int(min_int(v >> PWR_EDGE_BITS, last_v), 0);
+    store_lanes(marks->cells[0], cell_index(steps->steep, pixel_u, pixel_v, edges->height));
+    store_lanes(marks->cells[1], cell_index(steps->steep, pixel_u, pixel_v + 1, edges->height));
+    store_lanes(marks->amounts[0], amount - second);
+    store_lanes(marks->amounts[1], second);
+}
+
+FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
+{
+    begin_batch(stepper);
+    const struct pwr_scanner *scanner = stepper->scanner;
+    const struct pwr_edges edges = scanner->edges;
+    uint8_t *plotted = scanner->plotted.items;
+    uint8_t *touched_rows = scanner->touched_rows.items;
+    for (int32_t step = 0, end = stepper->step_count; step < end; step += LANES) {
+        Steps steps = load_steps(&scanner->batch, step);
+        Marks marks;
+        mark_steps(&steps, &edges, gain, antialias, &marks);
+        keep_in_memory(marks);
+#pragma GCC unroll 32
+        for (int i = 0; i < 2 * LANES; i++) {
+            uint32_t cell = (uint32_t)marks.cells[i % 2][i / 2];
+            plotted[cell] += (uint8_t)((256 - plotted[cell]) * marks.amounts[i % 2][i / 2] >> 8);
+            touched_rows[cell >> BLOCK_BITS] = 255;
+        }
+    }
+}
+
+/* Moves the touched rows of each block into a mask, and leaves them blank. */
+FUNCTION void paint_plotted(const struct pwr_painter *painter, const struct pwr_scanner *scanner,
+                            struct pwr_irect window, struct pwr_irect wanted)
+{
+    uint8_t *plotted = scanner->plotted.items;
+    uint8_t *touched_rows = scanner->touched_rows.items;
+    for (int32_t column = window.left; column < window.right; column++) {
+        for (int32_t row = window.top; row < window.bottom;
+             row++, plotted += BLOCK_PIXELS, touched_rows += BLOCK_SIZE) {
+            uint32_t rows = take_touched_rows(touched_rows);
+            if (!rows)
+                continue;
+            if (pwr_irect_contains(wanted, (struct pwr_irect){column, row, column + 1, row + 1})) {
+                int first = __builtin_ctz(rows);
+                uint32_t payload;
+                memcpy(pwr_canvas_payload(painter->canvas, BLOCK_PIXELS / 4, &payload), plotted,
+                       BLOCK_PIXELS);
+                pwr_paint_block(painter, column, row,
+                                mask_command(4 * payload + (uint32_t)first * BLOCK_SIZE, first,
+                                             32 - __builtin_clz(rows)));
+            }
+            memset(plotted, 0, BLOCK_PIXELS);
+        }
+    }
+}
+
+void PWR_SIMD(pwr_plot_window)(const struct pwr_painter *painter, const struct pwr_polygon *lines,
+                               const struct pwr_hairline_params *params,
+                               const struct pwr_window *window)
+{
+    struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
+    pwr_edges_of_lines(&scanner->edges, lines, params->matrix, pwr_pixels_of(window->blocks),
+                       params->cap);
+    uint32_t pixels = (uint32_t)(scanner->edges.width * scanner->edges.height);
+    scanner->plotted.count = scanner->touched_rows.count = 0;
+    (void)pwr_array_extend(&scanner->plotted, pixels);
+    (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
+    for (struct stepper stepper = {.scanner = scanner, .diagonal_bias = DIAGONAL_BIAS};
+         has_edges_left(&stepper);)
+        plot_batch(&stepper, (int32_t)(params->gain * 255 + 0.5), params->antialias);
+    paint_plotted(painter, scanner, window->blocks, window->wanted);
+}

@@ -1,0 +1,145 @@
+/* What the scanner needs of vectors beyond the kernel's dialect. Include it after other headers. */
+#pragma once
+
+#include "raster/kernel/dialect.h"
+
+#if LANES == 16
+#define EVERY_SECOND(n)                                                                            \
+    (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14, (n) + 16, (n) + 18,     \
+        (n) + 20, (n) + 22, (n) + 24, (n) + 26, (n) + 28, (n) + 30
+#define PAIRED(n)                                                                                  \
+    (n), (n) + 16, (n) + 1, (n) + 17, (n) + 2, (n) + 18, (n) + 3, (n) + 19, (n) + 4, (n) + 20,     \
+        (n) + 5, (n) + 21, (n) + 6, (n) + 22, (n) + 7, (n) + 23
+#elif LANES == 8
+#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14
+#define PAIRED(n) (n), (n) + 8, (n) + 1, (n) + 9, (n) + 2, (n) + 10, (n) + 3, (n) + 11
+#else
+#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6
+#define PAIRED(n) (n), (n) + 4, (n) + 1, (n) + 5
+#endif
+
+#define LANE_NUMBERS slot_columns(0)
+
+FUNCTION Int load_lanes(const void *from)
+{
+    Int value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+FUNCTION void store_lanes(void *to, Int value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+/* Two words for each lane, which lie side by side in memory. */
+STRUCT(Pairs)
+{
+    Int first, second;
+};
+
+FUNCTION Pairs load_pairs(const void *from)
+{
+    Int low = load_lanes(from);
+    Int high = load_lanes((const int32_t *)from + LANES);
+    return (Pairs){__builtin_shufflevector(low, high, EVERY_SECOND(0)),
+                   __builtin_shufflevector(low, high, EVERY_SECOND(1))};
+}
+
+FUNCTION void store_pairs(void *to, Pairs pairs)
+{
+    store_lanes(to, __builtin_shufflevector(pairs.first, pairs.second, PAIRED(0)));
+    store_lanes((int32_t *)to + LANES,
+                __builtin_shufflevector(pairs.first, pairs.second, PAIRED(LANES / 2)));
+}
+
+/* `values[index]`, for indices under LANES. */
+FUNCTION Int pick(const int32_t *values, Int index)
+{
+#if LANES == 16
+    return (Int)_mm512_permutexvar_epi32((Bits)index, (Bits)load_lanes(values));
+#elif LANES == 8
+    return (Int)_mm256_permutevar8x32_epi32((Bits)load_lanes(values), (Bits)index);
+#else
+    return (Int){values[index[0]], values[index[1]], values[index[2]], values[index[3]]};
+#endif
+}
+
+/* A bit for each lane of a mask. */
+FUNCTION uint32_t lane_bits(Mask mask)
+{
+#if LANES == 16
+    return _mm512_movepi32_mask((Bits)mask);
+#elif defined(NATIVE)
+    return (uint32_t)NATIVE(movemask_ps)((Float)mask);
+#else
+    return (uint32_t)vaddvq_s32(mask & (Int){1, 2, 4, 8});
+#endif
+}
+
+/* A bit for each of 16 bytes, which are 0 or 255. */
+FUNCTION uint32_t byte_bits(const uint8_t *bytes)
+{
+#ifdef NATIVE
+    return (uint32_t)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)bytes));
+#else
+    uint8x16_t bits = vld1q_u8(bytes) & (uint8x16_t)vdupq_n_u64(0x8040201008040201);
+    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
+#endif
+}
+
+/* Moves the lanes of `mask` to the front, where one instruction can. Otherwise all lanes stay. */
+FUNCTION Int pack_lanes(Mask mask, Int value)
+{
+#if LANES == 16
+    return (Int)_mm512_mask_compress_epi32((Bits)value, (__mmask16)lane_bits(mask), (Bits)value);
+#else
+    (void)mask;
+    return value;
+#endif
+}
+
+FUNCTION int packed_count(Mask mask)
+{
+    return LANES == 16 ? __builtin_popcount(lane_bits(mask)) : LANES;
+}
+
+/* For values in 0..255. */
+FUNCTION void store_bytes(uint8_t *to, Int value)
+{
+#if LANES == 16
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((Bits)value));
+#elif LANES == 8
+    __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128((Bits)value),
+                                     _mm256_extracti128_si256((Bits)value, 1));
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+#elif defined(NATIVE)
+    Bits halves = _mm_packs_epi32((Bits)value, (Bits)value);
+    _mm_storeu_si32(to, _mm_packus_epi16(halves, halves));
+#else
+    for (int i = 0; i < LANES; i++)
+        to[i] = (uint8_t)value[i];
+#endif
+}
+
+/* Ties go to the even number. */
+FUNCTION Int round_to_int(Float value)
+{
+#ifdef NATIVE
+    return (Int)NATIVE(cvtps_epi32)(value);
+#else
+    return vcvtnq_s32_f32(value);
+#endif
+}
+
+FUNCTION Int abs_int(Int value)
+{
+#if LANES > 4
+    return (Int)NATIVE(abs_epi32)((Bits)value);
+#else
+    return (value ^ (value >> 31)) - (value >> 31);
+#endif
+}
+
+/* Reading lanes back from memory is quicker than the extractions that the compiler would prefer. */
+#define keep_in_memory(array) __asm__("" : "+m"(array))

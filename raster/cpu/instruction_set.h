@@ -1,0 +1,29 @@
+/* The code that is built once for each instruction set, and the choice among those builds. */
+#pragma once
+
+#include "raster/coverage/scanner.h"
+
+/* Names a function for the instruction set that is being built. */
+#define PWR_SIMD(name) G_PASTE(name, PWR_INSTRUCTION_SET)
+#ifndef PWR_INSTRUCTION_SET
+#define PWR_INSTRUCTION_SET _baseline
+#endif
+
+/* Runs the kernel. `buffers` has the words of each of the pass's buffers. */
+typedef void pwr_shade_rounds(const struct pwr_pass *pass, uint32_t *const *buffers,
+                              uint32_t *slots);
+
+pwr_shade_rounds pwr_shade_rounds_baseline, pwr_shade_rounds_avx2, pwr_shade_rounds_avx512;
+pwr_fill_window pwr_fill_window_baseline, pwr_fill_window_avx2, pwr_fill_window_avx512;
+pwr_plot_window pwr_plot_window_baseline, pwr_plot_window_avx2, pwr_plot_window_avx512;
+
+struct pwr_instruction_set {
+    pwr_shade_rounds *shade_rounds;
+    pwr_fill_window *fill_window;
+    pwr_plot_window *plot_window;
+};
+
+/* `name` is one of pwr_backend_instruction_sets, or NULL for the best. NULL for any other. */
+const struct pwr_instruction_set *pwr_instruction_set_find(const char *name);
+
+const char *pwr_instruction_set_name(const struct pwr_instruction_set *set);
