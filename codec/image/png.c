@@ -5,7 +5,8 @@
 #include "codec/image/png_rows.h"
 #include "codec/image/profile.h"
 
-/* For all metadata together, once inflated: a small file can hold gigabytes of compressed text. */
+/* For all metadata together, once inflated: a small file can hold gigabytes of compressed text.
+ * libspng doubles its buffer as it inflates, so one chunk gets half. */
 #define MOST_METADATA_BYTES (16U << 20)
 
 static bool recognizes(const uint8_t *bytes, size_t size)
@@ -20,8 +21,9 @@ static bool check(int status, struct pwr_error *error)
     if (status == SPNG_IO_EOF)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "the file is truncated");
     if (status == SPNG_ECHUNK_LIMITS)
-        return pwr_fail(error, PWR_ERROR_LIMIT, "its metadata is over the limit of %u MB",
-                        MOST_METADATA_BYTES >> 20);
+        return pwr_fail(error, PWR_ERROR_LIMIT,
+                        "its metadata is over the limit of %u MiB in a chunk, or %u MiB in all",
+                        MOST_METADATA_BYTES >> 21, MOST_METADATA_BYTES >> 20);
     return pwr_fail(error, PWR_ERROR_MALFORMED, "%s", spng_strerror(status));
 }
 

@@ -172,7 +172,10 @@ static struct pwr_surface close_canvas(struct pwr_canvas *canvas, bool needs_pix
     }
     pwr_release(canvas->target);
     begin_pass(canvas);
-    g_ptr_array_add(canvas->rasterizer->spare_canvases, canvas);
+    if (pwr_scratch_exhausted) /* each level that is still open will grow as it closes */
+        pwr_canvas_destroy(canvas);
+    else
+        g_ptr_array_add(canvas->rasterizer->spare_canvases, canvas);
     return surface;
 }
 

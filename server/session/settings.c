@@ -7,7 +7,7 @@
 #define LEAST_SCRATCH (32 * MEBIBYTE)
 
 /* So that a tile can fill a path at the limit, or stroke it, with the usual amount. */
-#define SCRATCH_PER_VERB 128
+#define SCRATCH_PER_VERB 256
 
 /* UINT64_MAX if there is no such file, or it says "max". */
 static uint64_t read_limit(const char *folder, const char *group, const char *name)

@@ -7,6 +7,7 @@ enum {
     LEAST_VISIBLE_JOBS = 64,
     LEAST_PREPAINT_JOBS = 8,
     JOBS_PER_THREAD = 4,
+    MOST_DEMANDS = 2048, /* of one viewer in one round: more than can be in flight */
 };
 
 /* The most urgent claim on a tile that is not ready. */
@@ -60,13 +61,14 @@ bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
 {
     static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
                                                        PWR_PRIORITY_EVENTUALLY};
-    for (guint i = 0; i < missing->len; i++) {
+    for (guint i = 0, count = 0; i < missing->len && count < MOST_DEMANDS; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
         struct pwr_tile *tile = slot->wanted;
         if (tile->too_large)
             return false;
         if (tile->ready)
             continue;
+        count++;
         /* Ranking by place in each viewer's own queue lets the viewers take turns. */
         struct demand demand = {priorities[slot->bin] + i, slot, tree, slow_link};
         if (tile->round != manager->round) {

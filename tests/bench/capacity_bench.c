@@ -31,7 +31,8 @@ static void hold_two(const struct huge_scene *scene)
     report(&server, "Twice", scene->name);
 }
 
-static void draw_several(const char *name, load_writer *write, uint64_t size)
+/* Those that are drawn to the end lie in one tile, and none may fail for want of memory. */
+static void draw_several(const char *name, load_writer *write, uint64_t size, bool to_the_end)
 {
     struct server server = server_start();
     struct watcher watchers[SESSIONS];
@@ -45,9 +46,14 @@ static void draw_several(const char *name, load_writer *write, uint64_t size)
         publisher_close(&publisher);
         watchers[i] = watcher_connect(&server, session, false, 0);
     }
+    int32_t side = to_the_end ? PWR_TILE_SIZE : LOAD_SIDE;
     for (int i = 0; i < SESSIONS; i++)
-        watcher_look(&watchers[i], (struct pwr_view){1, .width = LOAD_SIDE, LOAD_SIDE});
-    g_usleep(VIEWING_SECONDS * G_USEC_PER_SEC);
+        watcher_look(&watchers[i],
+                     (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
+    for (int i = 0; to_the_end && i < SESSIONS; i++)
+        watcher_await(&watchers[i], 1);
+    if (!to_the_end)
+        g_usleep(VIEWING_SECONDS * G_TIME_SPAN_SECOND);
     for (int i = 0; i < SESSIONS; i++)
         watcher_close(&watchers[i]);
     report(&server, "Four times", name);
@@ -70,9 +76,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < G_N_ELEMENTS(huge_scenes); i++)
         hold_two(&huge_scenes[i]);
     const struct pwr_limits *limits = &settings.limits;
-    draw_several("A stroked path at `path_verbs`", load_stroked_verbs, limits->path_verbs);
-    draw_several("100,000 dashed curves", load_dashed_curves, 100000);
-    draw_several("Paths at `clip_depth`", load_clips, limits->clip_depth);
-    draw_several("Patterns at `nesting_depth`", load_nested_patterns, limits->nesting_depth);
+    draw_several("A stroked path at `path_verbs`", load_stroked_verbs, limits->path_verbs, true);
+    draw_several("100,000 dashed curves", load_dashed_curves, 100000, true);
+    draw_several("Paths at `clip_depth`", load_clips, limits->clip_depth, true);
+    draw_several("Patterns at `nesting_depth`", load_nested_patterns, limits->nesting_depth, false);
     return 0;
 }

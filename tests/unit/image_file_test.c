@@ -285,9 +285,9 @@ static void small_files_that_would_cost_much_are_refused(void **state)
     pwr_release(decode(flat_jpeg(JPEG_FILE_GREY, 0, 100, NULL)));
     assert_refused(flat_jpeg(JPEG_FILE_GREY, 0, 101, NULL), PWR_ERROR_LIMIT, "100 scans");
 
-    struct png_file png = {1, 1, SPNG_COLOR_TYPE_GRAYSCALE, 8, "", .text_size = 1 << 20};
+    struct png_file png = {1, 1, SPNG_COLOR_TYPE_GRAYSCALE, 8, "", .text_size = 8 << 20};
     pwr_release(decode(make_png(&png)));
-    png.text_size = 17 << 20;
+    png.text_size++;
     assert_refused(make_png(&png), PWR_ERROR_LIMIT, "metadata");
 }
 

@@ -216,7 +216,7 @@ static void the_longest_path_follows_the_memory(void **state)
     struct pwr_settings large = {.memory_bytes = (size_t)1 << 40};
     pwr_settings_complete(&small);
     pwr_settings_complete(&large);
-    assert_int_equal(small.limits.path_verbs, 3 << 20);
+    assert_int_equal(small.limits.path_verbs, 3 << 19);
     assert_int_equal(large.limits.path_verbs, pwr_default_limits.path_verbs);
 }
 

@@ -5,7 +5,7 @@
 
 #include "raster/cpu/cpu.h"
 #include "raster/vulkan/devices.h"
-#include "tests/support/test.h"
+#include "tests/support/stage.h"
 #include "tests/support/vulkan.h"
 
 /* These stand in front of the loader's functions, for this program alone. */
@@ -225,6 +225,14 @@ static void victim_destroy(const struct victim *victim)
     pwr_release(victim->image);
 }
 
+static struct pwr_vulkan_status await_recovery(struct pwr_backend *backend)
+{
+    struct pwr_vulkan_status status;
+    while ((status = vulkan_status(backend)).lost && !status.given_up)
+        g_usleep(1000);
+    return vulkan_status(backend);
+}
+
 /* Draws during the fault, and again once the back end has rebuilt the device or given up. */
 static void assert_survives(const struct victim *victim, enum fault injected, const char *cause,
                             bool is_rebuilt)
@@ -232,10 +240,7 @@ static void assert_survives(const struct victim *victim, enum fault injected, co
     struct pwr_vulkan_status before = vulkan_status(victim->backend);
     fault = injected;
     assert_draws(victim->stream, victim->image);
-    struct pwr_vulkan_status after;
-    while ((after = vulkan_status(victim->backend)).lost && !after.given_up)
-        g_usleep(1000);
-    after = vulkan_status(victim->backend);
+    struct pwr_vulkan_status after = await_recovery(victim->backend);
     assert_true(after.counters.native_passes > before.counters.native_passes);
     assert_int_equal(after.counters.rebuilds, before.counters.rebuilds + is_rebuilt);
 
@@ -265,6 +270,47 @@ static void a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing(voi
     struct victim victim = victim_create();
     assert_survives(&victim, NO_DEVICE, "vkCreateDevice failed: out of device memory", false);
     victim_destroy(&victim);
+}
+
+/* Edits and scrolls, so that some tiles are drawn over older ones and some are new. */
+static void edit_and_compare(struct stage *stage, struct guest *guest, uint32_t color)
+{
+    struct pwr_scene *scene = stage_edit(stage);
+    sketch_append(scene->layers, RECORD(sketch_rect((struct pwr_rect){99, 99, 1900, 300}, color)));
+    stage_commit(stage, scene);
+    guest_look(guest, guest->view.left + 100, 0, 500, 400);
+    guest_await(guest);
+    guest_assert_picture(guest);
+}
+
+static void viewers_get_the_right_pixels_through_each_fault(void **state)
+{
+    (void)state;
+    static const enum fault faults[] = {SUBMIT_FAILS, SUBMIT_LACKS_MEMORY, WAIT_TIMES_OUT,
+                                        SUBMIT_DOES_NOTHING};
+    struct pwr_backend *backend = vulkan_create(
+        (struct pwr_vulkan_params){.arena_bytes = 16 << 20, .pause_microseconds = 1000});
+    struct stage *stage = stage_create(&(struct stage_params){.threads = 2, .backend = backend});
+    struct pwr_record *stripes = RECORD(sketch_rect((struct pwr_rect){0, 10, 2000, 390}, GREEN));
+    stage_commit(stage, SCENE(sketch_layer(1, 2000, 400, stripes)));
+    struct guest *guest = stage_join(stage, &(Paintwire__ViewerSettings){.tile_limit = 1});
+    edit_and_compare(stage, guest, BLUE);
+
+    for (uint32_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        struct pwr_vulkan_status before = vulkan_status(backend);
+        fault = faults[i];
+        edit_and_compare(stage, guest, 0x400000FFU + (i << 14));
+        struct pwr_vulkan_status after = await_recovery(backend);
+        assert_true(after.counters.native_passes > before.counters.native_passes);
+        assert_int_equal(after.given_up, i + 1 == PWR_VULKAN_MOST_FAILURES);
+
+        edit_and_compare(stage, guest, 0x40FF0000U + (i << 14));
+        assert_int_equal(vulkan_status(backend).counters.tiles > after.counters.tiles,
+                         !after.given_up);
+    }
+    stage_destroy(stage);
+    g_autofree char *logged = take_warnings();
+    assert_null(strstr(logged, "VUID"));
 }
 
 static void a_device_without_the_memory_is_refused_by_name(void **state)
@@ -298,6 +344,7 @@ int main(void)
         TEST(the_pipeline_cache_is_kept_and_a_damaged_one_replaced),
         TEST(a_failed_device_is_rebuilt_until_it_has_failed_four_times),
         TEST(a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing),
+        TEST(viewers_get_the_right_pixels_through_each_fault),
         TEST(a_device_without_the_memory_is_refused_by_name),
         TEST(validation_notices_a_missing_barrier),
     };
