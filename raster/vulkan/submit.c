@@ -206,7 +206,9 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
     if (!PWR_VK(error, vkResetCommandPool(device->handle, submit->command_pool, 0)) ||
         !PWR_VK(error, vkBeginCommandBuffer(submit->commands, &begin)))
         return false;
-    submit->stamp++;
+    /* Never the same twice, since a rebuilt device may be given an earlier one's memory. */
+    static atomic_uint last_stamp;
+    submit->stamp = ++last_stamp;
     record(submit);
 
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
