@@ -96,6 +96,13 @@ static bool read_usual_rows(spng_ctx *png, const struct spng_ihdr *ihdr, const u
                pixels);
 }
 
+/* libspng checks the last chunk of pixels only on its way to the next. That may be missing. */
+static bool check_last_sum(spng_ctx *png, struct pwr_error *error)
+{
+    int status = spng_decode_chunks(png);
+    return status != SPNG_ECHUNK_CRC || check(status, error);
+}
+
 static bool read_pixels(spng_ctx *png, const struct spng_ihdr *ihdr, const uint8_t *bytes,
                         size_t size, uint32_t *pixels, struct pwr_error *error)
 {
@@ -105,9 +112,10 @@ static bool read_pixels(spng_ctx *png, const struct spng_ihdr *ihdr, const uint8
     struct pwr_profile *profile = read_profile(png);
     bool decoded =
         read_usual_rows(png, ihdr, bytes, size, pixels) ||
-        check(spng_decode_image(png, samples, count * (wide ? 8 : 4),
-                                wide ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS),
-              error);
+        (check(spng_decode_image(png, samples, count * (wide ? 8 : 4),
+                                 wide ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS),
+               error) &&
+         check_last_sum(png, error));
     if (decoded)
         pwr_profile_convert(profile, wide ? PWR_SAMPLES_RGBA16 : PWR_SAMPLES_RGBA8, samples, pixels,
                             count);

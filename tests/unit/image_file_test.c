@@ -271,6 +271,17 @@ static void a_file_that_lacks_any_of_its_pixels_is_refused(void **state)
     }
 }
 
+static void a_png_with_a_wrong_sum_after_its_pixels_is_refused(void **state)
+{
+    (void)state;
+    const size_t end_chunk = 12;
+    for (int interlaced = 0; interlaced <= 1; interlaced++) {
+        GByteArray *file = g_bytes_unref_to_array(noise_png(interlaced));
+        file->data[file->len - end_chunk - 1] ^= 1;
+        assert_refused(g_byte_array_free_to_bytes(file), PWR_ERROR_MALFORMED, "checksum");
+    }
+}
+
 static void other_files_are_refused_by_what_they_are_not(void **state)
 {
     (void)state;
@@ -320,6 +331,7 @@ int main(void)
         cmocka_unit_test(a_cmyk_profile_decides_what_ink_looks_like),
         cmocka_unit_test(srgb_and_damaged_profiles_change_nothing),
         cmocka_unit_test(a_file_that_lacks_any_of_its_pixels_is_refused),
+        cmocka_unit_test(a_png_with_a_wrong_sum_after_its_pixels_is_refused),
         cmocka_unit_test(other_files_are_refused_by_what_they_are_not),
         cmocka_unit_test(small_files_that_would_cost_much_are_refused),
         cmocka_unit_test(working_memory_is_charged_only_while_decoding),
