@@ -18,6 +18,7 @@ static void finish_image(void *object)
     for (int level = 0; level < PWR_IMAGE_MOST_LEVELS; level++)
         pwr_release(image->levels[level]);
     g_bytes_unref(image->data);
+    g_free(image->damage);
     pthread_mutex_destroy(&image->mutex);
 }
 
@@ -71,6 +72,19 @@ struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct
     return check_size(&sized, error) ? create_charged(&sized, budget, error) : NULL;
 }
 
+struct pwr_image *pwr_image_create_tolerant(const struct pwr_image_params *params,
+                                            struct pwr_budget *budget, struct pwr_error *error)
+{
+    struct pwr_image_params sized = *params;
+    if (params->format == PWR_IMAGE_ENCODED) /* decoding meets any failure again */
+        pwr_image_file_probe(params->data, &sized.width, &sized.height, &(struct pwr_error){0});
+    struct pwr_image *image =
+        check_size(&sized, error) ? create_charged(&sized, budget, error) : NULL;
+    if (image)
+        image->tolerates_damage = true;
+    return image;
+}
+
 /* Takes the reference to `pixels`. Other threads may read the level from then on. */
 static void publish_level(struct pwr_image *image, int level, struct pwr_buffer *pixels)
 {
@@ -92,13 +106,25 @@ struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t w
     return image;
 }
 
-static bool fill_pixels(const struct pwr_image *image, uint32_t *pixels, struct pwr_error *error)
+static bool decode_file(struct pwr_image *image, uint32_t *pixels, struct pwr_error *error)
+{
+    if (pwr_image_file_decode(image->data, pixels, image->object.budget, error))
+        return true;
+    if (!image->tolerates_damage || error->code == PWR_ERROR_BUDGET) /* no fault of the file's */
+        return false;
+    memset(pixels, 0, level_pixels(image, 0) * sizeof *pixels);
+    image->damage = g_strdup(error->message);
+    *error = (struct pwr_error){0};
+    return true;
+}
+
+static bool fill_pixels(struct pwr_image *image, uint32_t *pixels, struct pwr_error *error)
 {
     size_t count = level_pixels(image, 0);
     const uint8_t *bytes = g_bytes_get_data(image->data, NULL);
     switch (image->format) {
     case PWR_IMAGE_ENCODED:
-        return pwr_image_file_decode(image->data, pixels, image->object.budget, error);
+        return decode_file(image, pixels, error);
     case PWR_IMAGE_RGBA_PREMULTIPLIED:
         pwr_pixels_clamp_to_alpha(memcpy(pixels, bytes, count * sizeof *pixels), count);
         break;
@@ -121,7 +147,7 @@ bool pwr_image_decode(const struct pwr_image *image, struct pwr_error *error)
     pthread_mutex_lock(&shared->mutex);
     if (!shared->levels[0] && !shared->failure.code) {
         struct pwr_buffer *pixels = pwr_buffer_create(level_pixels(image, 0) * sizeof(uint32_t));
-        if (fill_pixels(image, pixels->words, &shared->failure))
+        if (fill_pixels(shared, pixels->words, &shared->failure))
             publish_level(shared, 0, pixels);
         else
             pwr_release(pixels);

@@ -20,9 +20,11 @@ struct pwr_image {
     enum pwr_image_format format;
     int32_t width, height; /* after EXIF orientation */
     GBytes *data;          /* as it travels; NULL for an image that the server rendered */
+    bool tolerates_damage;
 
     /* Set by pwr_image_decode. */
     bool opaque;
+    char *damage; /* that was tolerated; or NULL */
 
     pthread_mutex_t mutex;    /* guards the making of levels */
     struct pwr_error failure; /* why decoding failed, if it did */
@@ -42,6 +44,11 @@ struct pwr_image_params {
  */
 struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct pwr_budget *budget,
                                    struct pwr_error *error);
+
+/* Likewise, but a file that cannot be decoded is transparent, at the given size if it states none.
+ */
+struct pwr_image *pwr_image_create_tolerant(const struct pwr_image_params *params,
+                                            struct pwr_budget *budget, struct pwr_error *error);
 
 /* A decoded image that retains and seals `pixels`. Charges for them and for the mipmaps. */
 struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t width,

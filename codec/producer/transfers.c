@@ -54,6 +54,7 @@ static Pwr__Wire__Image describe_image(const struct pwr_image *image, struct pwr
     wire.format = (Pwr__Wire__Image__Format)image->format;
     wire.width = image->width;
     wire.height = image->height;
+    wire.tolerate_damage = image->tolerates_damage;
     if (image->data)
         wire.data.data = (uint8_t *)g_bytes_get_data(image->data, &wire.data.len);
     else if (image->levels[0]) /* the server drew it, and is writing it out */

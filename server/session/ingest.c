@@ -1,5 +1,6 @@
 #include "server/session/ingest.h"
 
+#include "codec/protocol/payload.h"
 #include "server/session/hub.h"
 #include "server/session/picture.h"
 #include "server/store/archive.h"
@@ -45,11 +46,13 @@ struct pwr_ingest {
 /*
  * A commit shows before its images are decoded, but no reply overtakes a decode. So an
  * acknowledgement means that the images are sound, and a bad one brings the scene before it back.
+ * One that tolerates damage gets a reply in its place instead.
  */
 struct unsettled {
     GBytes *reply; /* or else: */
     struct pwr_task decode;
     struct pwr_ingest *ingest;
+    uint32_t image_id;
     const struct pwr_image *image;
     const struct pwr_scene *scene_before;
     struct pwr_error error;
@@ -130,19 +133,35 @@ static void run_decode(struct pwr_task *task)
     pwr_image_decode(item->image, &item->error);
 }
 
+static GBytes *report_damage(uint32_t id, char *message)
+{
+    Pwr__Wire__Damaged damaged = PWR__WIRE__DAMAGED__INIT;
+    damaged.id = id;
+    damaged.message = message;
+    Pwr__Wire__Reply reply = PWR__WIRE__REPLY__INIT;
+    reply.content_case = PWR__WIRE__REPLY__CONTENT_DAMAGED;
+    reply.damaged = &damaged;
+    g_autoptr(GByteArray) list = g_byte_array_new();
+    pwr_list_append(list, &reply.base);
+    return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, false);
+}
+
 static void finish_decode(struct pwr_task *task)
 {
     struct unsettled *item = task->user;
     struct pwr_ingest *ingest = item->ingest;
+    if (!pwr_task_is_cancelled(task) && item->image->damage)
+        item->reply = report_damage(item->image_id, item->image->damage);
     pwr_release(g_steal_pointer(&item->image));
     if (ingest->session && settle(ingest))
         advance(ingest);
     pwr_release(ingest);
 }
 
-static void start_decodes(struct pwr_ingest *ingest, GPtrArray *images)
+static void start_decodes(struct pwr_ingest *ingest, GArray *images)
 {
     for (guint i = 0; i < images->len; i++) {
+        const struct pwr_new_image *new = &g_array_index(images, struct pwr_new_image, i);
         struct unsettled *item = g_new(struct unsettled, 1);
         *item = (struct unsettled){
             .decode = {.run = run_decode,
@@ -151,13 +170,14 @@ static void start_decodes(struct pwr_ingest *ingest, GPtrArray *images)
                        .priority = DECODE_PRIORITY,
                        .stage = PWR_STAGE_DECODE},
             .ingest = pwr_retain(ingest),
-            .image = pwr_retain(images->pdata[i]),
+            .image_id = new->id,
+            .image = pwr_retain(new->image),
             .scene_before = pwr_retain(ingest->session->scene),
         };
         g_queue_push_tail(&ingest->unsettled, item);
         pwr_task_submit(ingest->session->context.tasks, &item->decode);
     }
-    g_ptr_array_set_size(images, 0);
+    g_array_set_size(images, 0);
 }
 
 static void finish_hold_timer(struct pwr_task *timer)
@@ -228,6 +248,11 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
     counters->transfer_resends += outcome->resends - ingest->resends;
     ingest->resends = outcome->resends;
 
+    if (!pwr_session_name_mailbox(session, outcome->mailbox, &outcome->error)) {
+        outcome->state = PWR_INTERPRETER_FAILED;
+        g_array_set_size(outcome->frames, 0);
+        g_queue_clear_full(&outcome->replies, (GDestroyNotify)g_bytes_unref);
+    }
     start_decodes(ingest, outcome->images);
     if (outcome->frames->len > 0) {
         pwr_session_commit(session, (struct pwr_frame *)outcome->frames->data,

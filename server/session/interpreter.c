@@ -9,7 +9,6 @@ struct pwr_interpreter {
     struct pwr_object object;
     struct pwr_limits limits;
     struct pwr_budget *budget;
-    char *mailbox;
     struct pwr_inventory inventory;
 
     struct pwr_payload_reader payloads;
@@ -47,7 +46,6 @@ static void finish_interpreter(void *object)
     pwr_payload_reader_finish(&interpreter->payloads);
     pwr_inventory_finish(&interpreter->inventory);
     pwr_release(interpreter->budget);
-    g_free(interpreter->mailbox);
 }
 
 struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_params *params)
@@ -57,13 +55,13 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
         .object = self->object,
         .limits = *params->limits,
         .budget = pwr_retain(params->budget),
-        .mailbox = g_strdup(params->mailbox),
         .payloads = {&pwr__wire__command_list__descriptor, params->limits->payload_bytes,
                      params->budget, NULL},
         .replies = g_byte_array_new(),
         .outcome.frames = g_array_new(false, false, sizeof(struct pwr_frame)),
     };
     g_array_set_clear_func(self->outcome.frames, clear_frame);
+    g_strlcpy(self->outcome.mailbox, params->mailbox, sizeof self->outcome.mailbox);
     pwr_inventory_init(&self->inventory, &self->limits, self->budget);
     self->outcome.images = self->inventory.undecoded;
     return self;
@@ -216,6 +214,15 @@ static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_err
     return true;
 }
 
+static bool restore_mailbox(struct pwr_interpreter *self, const char *name, struct pwr_error *error)
+{
+    if (strlen(name) != PWR_MAILBOX_NAME_LENGTH || name[strspn(name, "0123456789abcdef")])
+        return pwr_fail(error, PWR_ERROR_MALFORMED,
+                        "no mailbox has had the name that is to be restored");
+    g_strlcpy(self->outcome.mailbox, name, sizeof self->outcome.mailbox);
+    return true;
+}
+
 /* Returns false if any is missing. */
 static bool expect_locks(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
 {
@@ -275,8 +282,10 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
         pwr_inventory_clear_paint(&self->inventory);
         return true;
     case ACTION(EXPORT_MAILBOX):
-        reply(self, &REPLY(MAILBOX, mailbox, self->mailbox));
+        reply(self, &REPLY(MAILBOX, mailbox, self->outcome.mailbox));
         return true;
+    case ACTION(RESTORE_MAILBOX):
+        return restore_mailbox(self, command->restore_mailbox, error);
     case ACTION(REMOVE):
         pwr_release(g_steal_pointer(&self->scene));
         return true;

@@ -35,7 +35,8 @@ struct pwr_outcome {
     struct pwr_cache_counters paint, transfer; /* so far */
     uint64_t resends;                          /* of purged entries that were asked for, so far */
     GArray *frames;                            /* of struct pwr_frame, each with a reference */
-    GPtrArray *images;                         /* new ones, which are yet to be decoded */
+    GArray *images; /* of struct pwr_new_image, which are yet to be decoded */
+    char mailbox[PWR_MAILBOX_NAME_LENGTH + 1]; /* the name that the producer knows it by */
     GQueue replies;                            /* of GBytes: encoded ServerEnvelopes */
     struct pwr_picture_request picture;        /* for PICTURE */
     struct pwr_error error;                    /* for FAILED */

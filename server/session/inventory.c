@@ -14,14 +14,20 @@ struct open_record {
     struct pwr_source *source;
 };
 
+static void clear_new_image(void *element)
+{
+    pwr_release(((struct pwr_new_image *)element)->image);
+}
+
 void pwr_inventory_init(struct pwr_inventory *inventory, const struct pwr_limits *limits,
                         struct pwr_budget *budget)
 {
     *inventory = (struct pwr_inventory){
         .limits = limits,
         .budget = budget,
-        .undecoded = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release),
+        .undecoded = g_array_new(false, false, sizeof(struct pwr_new_image)),
     };
+    g_array_set_clear_func(inventory->undecoded, clear_new_image);
     pwr_id_table_init(&inventory->records, "record");
     pwr_id_table_init(&inventory->open_records, "open record");
     pwr_id_table_init(&inventory->paths, "cached path");
@@ -38,7 +44,7 @@ void pwr_inventory_finish(struct pwr_inventory *inventory)
     pwr_id_table_finish(&inventory->blobs);
     pwr_id_table_finish(&inventory->typefaces);
     pwr_transfer_cache_finish(&inventory->transfers);
-    g_ptr_array_unref(inventory->undecoded);
+    g_array_unref(inventory->undecoded);
 }
 
 /* NULL for the kinds in the transfer cache. */
@@ -164,23 +170,25 @@ bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Wire__
            pwr_error_prefix(error, "typeface %u", id);
 }
 
-static struct pwr_image *make_image(struct pwr_inventory *inventory, const Pwr__Wire__Image *wire,
-                                    struct pwr_error *error)
+static struct pwr_image *make_image(struct pwr_inventory *inventory, uint32_t id,
+                                    const Pwr__Wire__Image *wire, struct pwr_error *error)
 {
     if ((unsigned)wire->format > PWR_IMAGE_ALPHA) {
         pwr_fail(error, PWR_ERROR_UNSUPPORTED, "image format %d is unknown", wire->format);
         return NULL;
     }
     g_autoptr(GBytes) data = g_bytes_new(wire->data.data, wire->data.len);
-    struct pwr_image *image =
-        pwr_image_create(&(struct pwr_image_params){.format = (enum pwr_image_format)wire->format,
-                                                    .width = (int32_t)MIN(wire->width, INT32_MAX),
-                                                    .height = (int32_t)MIN(wire->height, INT32_MAX),
-                                                    .data = data,
-                                                    .most_pixels = inventory->limits->image_pixels},
-                         inventory->budget, error);
+    struct pwr_image_params params = {.format = (enum pwr_image_format)wire->format,
+                                      .width = (int32_t)MIN(wire->width, INT32_MAX),
+                                      .height = (int32_t)MIN(wire->height, INT32_MAX),
+                                      .data = data,
+                                      .most_pixels = inventory->limits->image_pixels};
+    struct pwr_image *image = wire->tolerate_damage
+                                  ? pwr_image_create_tolerant(&params, inventory->budget, error)
+                                  : pwr_image_create(&params, inventory->budget, error);
     if (image)
-        g_ptr_array_add(inventory->undecoded, pwr_retain(image));
+        g_array_append_vals(inventory->undecoded, &(struct pwr_new_image){id, pwr_retain(image)},
+                            1);
     return image;
 }
 
@@ -229,7 +237,7 @@ static void *make_content(struct pwr_inventory *inventory, const Pwr__Wire__Entr
     switch (entry->content_case) {
     case PWR__WIRE__ENTRY__CONTENT_IMAGE:
         *kind = PWR_ENTRY_IMAGE;
-        return make_image(inventory, entry->image, error);
+        return make_image(inventory, entry->id, entry->image, error);
     case PWR__WIRE__ENTRY__CONTENT_SHADER:
         *kind = PWR_ENTRY_SHADER;
         return pwr_read_shader(entry->shader.data, entry->shader.len, inventory->limits,

@@ -9,6 +9,11 @@
 #include "raster/raster.h"
 #include "server/session/transfer_cache.h"
 
+struct pwr_new_image {
+    uint32_t id;
+    const struct pwr_image *image; /* retained */
+};
+
 struct pwr_inventory {
     const struct pwr_limits *limits; /* borrowed */
     struct pwr_budget *budget;       /* the session's; borrowed */
@@ -18,7 +23,7 @@ struct pwr_inventory {
     struct pwr_id_table typefaces;
     struct pwr_transfer_cache transfers;
     struct pwr_cache_counters paint_counters; /* without the bytes */
-    GPtrArray *undecoded; /* images that have arrived, retained for the owner to take */
+    GArray *undecoded;                        /* of struct pwr_new_image, for the owner to take */
 };
 
 void pwr_inventory_init(struct pwr_inventory *inventory, const struct pwr_limits *limits,

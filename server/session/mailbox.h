@@ -9,11 +9,12 @@
 #include "raster/composite/scene.h"
 
 #define PWR_MAILBOX_FRAMES 8
+#define PWR_MAILBOX_NAME_LENGTH 32 /* hexadecimal digits */
 
 /* A counted object. */
 struct pwr_mailbox {
     struct pwr_object object;
-    char *name;   /* never changes, so any thread may read it */
+    char *name;
     char *owner;  /* the session's name */
     char *family; /* that, up to its first dot */
     const struct pwr_scene *newest;

@@ -3,6 +3,10 @@
 #include "server/session/hub.h"
 #include "server/tiles/export.h"
 
+enum {
+    SEARCH_MICROSECONDS = 50 * 1000 /* between looks for a mailbox that is not back yet */
+};
+
 /* It waits on `timer` until it has a scene, and then on `export`. */
 struct pwr_picture {
     struct pwr_picture_params params; /* `done` is NULL once cancelled */
@@ -13,7 +17,9 @@ struct pwr_picture {
 
     struct pwr_mailbox *mailbox;
     uint64_t sync_point;
+    bool resumed;
     uint64_t timeout; /* milliseconds */
+    int64_t deadline; /* monotonic microseconds */
     GHook *hook;
     struct pwr_task timer;
 
@@ -90,8 +96,13 @@ static void stop_waiting(struct pwr_picture *picture)
 /* Returns true once there is nothing more to wait for. */
 static bool look_for_frame(struct pwr_picture *picture)
 {
-    picture->scene =
-        pwr_retain(pwr_mailbox_frame(picture->mailbox, picture->sync_point, &picture->error));
+    const struct pwr_scene *scene =
+        pwr_mailbox_frame(picture->mailbox, picture->sync_point, &picture->error);
+    if (picture->resumed && picture->error.code) {
+        picture->error = (struct pwr_error){0};
+        scene = picture->mailbox->newest;
+    }
+    picture->scene = pwr_retain(scene);
     return picture->scene || picture->error.code;
 }
 
@@ -117,11 +128,35 @@ static void end_wait(struct pwr_task *timer)
         conclude(picture, NULL);
 }
 
-static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedImage *imported)
+static bool find_mailbox(struct pwr_picture *picture);
+
+static void search_again(struct pwr_task *timer)
+{
+    struct pwr_picture *picture = timer->user;
+    if (pwr_task_is_cancelled(timer) || !find_mailbox(picture))
+        conclude(picture, NULL);
+}
+
+static void set_timer(struct pwr_picture *picture, void (*finish)(struct pwr_task *timer),
+                      int64_t microseconds)
+{
+    picture->timer = (struct pwr_task){.finish = finish, .user = picture};
+    pwr_task_submit_after(picture->params.session->context.tasks, &picture->timer, microseconds);
+}
+
+/* Starts the next step. Returns false if there is none. */
+static bool find_mailbox(struct pwr_picture *picture)
 {
     struct pwr_session *session = picture->params.session;
-    struct pwr_mailbox *mailbox = g_hash_table_lookup(session->hub->mailboxes, imported->mailbox);
-    if (!mailbox || !g_str_equal(mailbox->family, session->mailbox->family))
+    const char *name = picture->params.request->imported->mailbox;
+    struct pwr_mailbox *mailbox = g_hash_table_lookup(session->hub->mailboxes, name);
+    bool found = mailbox && g_str_equal(mailbox->family, session->mailbox->family);
+    int64_t time_left = picture->deadline - g_get_monotonic_time();
+    if (!found && picture->resumed && time_left > 0) {
+        set_timer(picture, search_again, SEARCH_MICROSECONDS);
+        return true;
+    }
+    if (!found)
         return pwr_fail(&picture->error, PWR_ERROR_NOT_FOUND,
                         "there is no such mailbox in session %s or %s.*", session->mailbox->family,
                         session->mailbox->family);
@@ -131,7 +166,6 @@ static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedI
     if (!pwr_mailbox_link(session->mailbox, mailbox, &picture->error))
         return false;
     picture->mailbox = pwr_retain(mailbox);
-    picture->sync_point = imported->sync_point;
     if (look_for_frame(picture))
         return picture->scene && start_export(picture, &picture->error);
 
@@ -139,13 +173,19 @@ static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedI
     picture->hook->func = (void *)notice_frame;
     picture->hook->data = picture;
     g_hook_append(&mailbox->waiters, picture->hook);
-
-    uint64_t longest = session->hub->settings.limits.import_ms;
-    picture->timeout = imported->timeout_ms ? MIN(imported->timeout_ms, longest) : longest;
-    picture->timer = (struct pwr_task){.finish = end_wait, .user = picture};
-    pwr_task_submit_after(session->context.tasks, &picture->timer,
-                          (int64_t)picture->timeout * G_TIME_SPAN_MILLISECOND);
+    set_timer(picture, end_wait, time_left);
     return true;
+}
+
+static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedImage *imported)
+{
+    uint64_t longest = picture->params.session->hub->settings.limits.import_ms;
+    picture->sync_point = imported->sync_point;
+    picture->resumed = imported->resumed;
+    picture->timeout = imported->timeout_ms ? MIN(imported->timeout_ms, longest) : longest;
+    picture->deadline =
+        g_get_monotonic_time() + (int64_t)picture->timeout * G_TIME_SPAN_MILLISECOND;
+    return find_mailbox(picture);
 }
 
 struct pwr_picture *pwr_picture_start(const struct pwr_picture_params *params,

@@ -9,13 +9,13 @@
 
 struct pwr_picture_params {
     struct pwr_session *session;               /* does the work, and pays for the image */
-    const struct pwr_picture_request *request; /* borrowed for the call */
+    const struct pwr_picture_request *request; /* borrowed until it ends */
 
     /* Called once, never before the start has returned. It takes over `image`, unless NULL. */
     void (*done)(void *user, const struct pwr_image *image, const struct pwr_error *error);
     void *user;
 
-    const struct pwr_grant *grant; /* of the importer; borrowed for the call */
+    const struct pwr_grant *grant; /* of the importer; borrowed likewise */
 };
 
 struct pwr_picture;

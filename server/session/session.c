@@ -105,6 +105,22 @@ void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *fra
     show(session, frames[count - 1].scene);
 }
 
+bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,
+                              struct pwr_error *error)
+{
+    struct pwr_mailbox *mailbox = session->mailbox;
+    GHashTable *mailboxes = session->hub->mailboxes;
+    if (g_str_equal(name, mailbox->name))
+        return true;
+    if (g_hash_table_contains(mailboxes, name))
+        return pwr_fail(error, PWR_ERROR_PROTOCOL, "another session's mailbox has that name");
+    g_hash_table_remove(mailboxes, mailbox->name);
+    g_free(mailbox->name);
+    mailbox->name = g_strdup(name);
+    g_hash_table_insert(mailboxes, mailbox->name, mailbox);
+    return true;
+}
+
 void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *scene)
 {
     if (scene == session->scene)

@@ -42,5 +42,9 @@ void pwr_session_destroy(struct pwr_session *session);
 /* Posts the frames to the mailbox, and shows the last. */
 void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *frames, size_t count);
 
+/* So that importers find the mailbox under the name that it had on another server. */
+bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,
+                              struct pwr_error *error);
+
 /* Goes back to an earlier scene, or to none for NULL. */
 void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *scene);

@@ -188,6 +188,44 @@ static void a_waiting_importer_can_be_replaced_or_shut_down(void **state)
     close_pair(&pair);
 }
 
+static void a_name_is_restored_only_if_it_is_well_formed_and_free(void **state)
+{
+    (void)state;
+    struct pair pair = open_pair("app", 0);
+    struct client *rival = client_create_raw(pair.hub, "app.rival");
+    client_command(rival, PWR_COMMAND(RESTORE_MAILBOX, restore_mailbox, pair.mailbox));
+    client_assert_refused(rival, PWR_ERROR_PROTOCOL, "another session's mailbox");
+    client_destroy(rival);
+    rival = client_create_raw(pair.hub, "app.rival");
+    client_command(rival, PWR_COMMAND(RESTORE_MAILBOX, restore_mailbox, "guessable"));
+    client_assert_refused(rival, PWR_ERROR_MALFORMED, "no mailbox has had");
+    client_destroy(rival);
+    export_frame(&pair, RED, 1);
+    assert_imports(&pair, 1, RED);
+    close_pair(&pair);
+}
+
+static void a_resumed_import_gives_up_on_a_mailbox_that_stays_away(void **state)
+{
+    (void)state;
+    struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.import_ms = 60});
+    Pwr__Wire__ImportedImage imported = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    imported.width = imported.height = 1;
+    imported.scale = 1;
+    imported.resumed = true;
+    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    entry.id = 1;
+    entry.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    entry.imported = &imported;
+    struct client *client = client_create_raw(hub, "app");
+    int64_t began = g_get_monotonic_time();
+    client_command(client, PWR_COMMAND(CREATE_ENTRY, create_entry, &entry));
+    client_assert_refused(client, PWR_ERROR_NOT_FOUND, "no such mailbox");
+    assert_true(g_get_monotonic_time() - began >= 60 * G_TIME_SPAN_MILLISECOND);
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +238,8 @@ int main(void)
         cmocka_unit_test(a_cycle_is_refused_at_once),
         cmocka_unit_test(a_mailbox_takes_its_name_and_the_same_start_of_a_sessions_name),
         cmocka_unit_test(a_waiting_importer_can_be_replaced_or_shut_down),
+        cmocka_unit_test(a_name_is_restored_only_if_it_is_well_formed_and_free),
+        cmocka_unit_test(a_resumed_import_gives_up_on_a_mailbox_that_stays_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,7 +26,7 @@ function describe(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {
   }
 }
 
-/** The server would refuse a file that is cut short, and with it the session. */
+/** Other damage shows only when the server decodes the file. */
 function isWhole(bytes: Uint8Array, type: string): boolean {
   if (type === "webp") return new DataView(bytes.buffer).getUint32(4, true) + 8 <= bytes.length;
   const end = type === "png" ? PNG_END : JPEG_END;
@@ -174,14 +174,15 @@ export class Image extends EventTarget {
 
   async #load(location: ImageLocation): Promise<Picture | { error: Error; missing: boolean }> {
     const named = typeof location === "string" || location instanceof URL;
+    const name = named ? `image ${`${location}`.slice(0, 200)}` : "the image";
     let bytes: Uint8Array | undefined;
     try {
       bytes = named ? await platform.load(location) : copyOf(location);
       const picture = decode(bytes);
+      if (named && picture instanceof Bitmap) picture.name = name;
       if (!named && picture instanceof Bitmap) this.#picture = picture;
       return await picture;
     } catch (cause) {
-      const name = named ? `image ${`${location}`.slice(0, 200)}` : "the image";
       return {
         error: new Error(`cannot load ${name}: ${(cause as Error).message}`, { cause }),
         missing: !bytes,

@@ -47,6 +47,11 @@ export class Channel {
     private readonly messageBytes: number,
   ) {}
 
+  /** Whether it is a server that listens, and not a file. */
+  get answers(): boolean {
+    return !this.link.oneWay;
+  }
+
   get congested(): boolean {
     return this.bytesSent - this.#bytesAcknowledged > WINDOW_BYTES;
   }

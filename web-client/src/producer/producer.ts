@@ -5,13 +5,15 @@ import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { Channel } from "./channel.js";
 import type { Link, LinkOpener } from "./link.js";
-import type { Bitmap, PaintRecord, Resource } from "./resources.js";
+import { Bitmap, type PaintRecord, type Resource } from "./resources.js";
 import { type Scene, sendScene } from "./scene.js";
 import { Sender } from "./sender.js";
 import { DEFAULT_LIMITS, type Limits } from "./wire.js";
 
 /** After this long without a command, the server gets the paint cache's memory back. */
 const IDLE_MS = 30_000;
+/** After a reconnect, how long imports allow for an exporter that has lost its frames too. */
+const RESUME_MS = 30_000;
 const POLL_MS = 250;
 
 export type ProducerState = "connecting" | "open" | "reconnecting" | "failed" | "closed";
@@ -20,6 +22,8 @@ export interface ProducerOwner {
   /** Envelopes that are not replies. Like `stateChanged`, it may be called inside a blocking read. */
   received(body: ServerEnvelope["body"], bytes: number): void;
   stateChanged(state: ProducerState, error?: Error): void;
+  /** The server could not decode an image, and shows nothing in its place. Likewise. */
+  imageFailed(error: PaintwireError): void;
   /** What has been drawn and may yet be committed. */
   roots(): Resource[];
 }
@@ -53,6 +57,8 @@ export class Producer {
   #sentScene?: Scene;
   /** The scenes with sync points that are still to go, which no later one may replace. */
   #syncScenes: Scene[] = [];
+  #lastSyncPoint = 0n;
+  #mailbox?: string;
   #lostAt = performance.now();
   #idleTimer?: ReturnType<typeof setTimeout>;
   #polling = false;
@@ -186,6 +192,7 @@ export class Producer {
       if (!scene || scene === this.#sentScene) continue;
       sendScene(sender, scene, this.#sentScene);
       this.#sentScene = scene;
+      this.#lastSyncPoint = scene.fields.syncPoint || this.#lastSyncPoint;
     }
     this.#syncScenes = [];
   }
@@ -207,10 +214,8 @@ export class Producer {
 
   #flush(sender: Sender): void {
     sender.unlockAll();
-    if (sender.sweepIsDue) {
-      const committed = this.#sentScene?.layers.flatMap(({ records }) => records) ?? [];
-      sender.sweep([...committed, ...this.owner.roots()]);
-    }
+    if (sender.sweepIsDue) sender.sweep(this.#roots());
+    sender.imports.review();
     sender.channel.flush();
     if (!this.answers) return;
     clearTimeout(this.#idleTimer);
@@ -218,6 +223,11 @@ export class Producer {
       this.#sender?.clearPaintCache();
       this.#sender?.channel.flush();
     }, IDLE_MS);
+  }
+
+  #roots(): Resource[] {
+    const committed = this.#sentScene?.layers.flatMap(({ records }) => records) ?? [];
+    return [...committed, ...this.owner.roots()];
   }
 
   #poll(timeout: number): void {
@@ -250,20 +260,51 @@ export class Producer {
       limits[name] = Number(announced[name] ?? limits[name]);
     }
     this.limits = limits;
-    this.#sender = new Sender(new Channel(this.#link, limits.message_bytes), limits);
-    this.#sendScenes(this.#sender);
-    this.#sender.unlockAll();
-    this.#sender.channel.flush();
+    const sender = new Sender(new Channel(this.#link, limits.message_bytes), limits, () =>
+      this.#roots(),
+    );
+    this.#sender = sender;
+    if (this.state === "reconnecting") this.#replay(sender);
     this.#unsent = [...this.#requests];
     this.#setState("open");
+  }
+
+  #replay(sender: Sender): void {
+    sender.resumesUntil = performance.now() + RESUME_MS;
+    if (this.#mailbox) sender.channel.add({ case: "restoreMailbox", value: this.#mailbox });
+    // Importers may wait for the last sync point, so the scene that has followed it stands in.
+    const scene = this.#scene;
+    if (scene && !scene.fields.syncPoint && this.#syncScenes.length === 0) {
+      this.#scene = { ...scene, fields: { ...scene.fields, syncPoint: this.#lastSyncPoint } };
+    }
+    this.#sendScenes(sender);
+    this.#flush(sender);
   }
 
   #replied(reply: Answer): void {
     if (reply.case === "purged") this.#sender?.purged(reply.value.ids);
     else if (reply.case === "missing") this.#sender?.resend(reply.value.ids);
-    else this.#answer = reply;
-    const image = reply.case === "pixels" ? reply.value.image : undefined;
-    if (image) image.data = image.data.slice();
+    else if (reply.case === "damaged") this.#damaged(reply.value.id, reply.value.message);
+    else this.#answered(reply);
+  }
+
+  #answered(reply: Answer): void {
+    if (reply.case === "mailbox") this.#mailbox = reply.value;
+    if (reply.case === "pixels" && reply.value.image) {
+      const { id, image } = reply.value;
+      if (this.#sender?.imports.received(id, image.data)) return;
+      image.data = image.data.slice();
+    }
+    this.#answer = reply;
+  }
+
+  #damaged(id: number, cause: string): void {
+    const image = this.#sender?.entryOf(id);
+    if (!(image instanceof Bitmap) || image.damaged) return;
+    image.damaged = true;
+    image.opaque = false;
+    const message = `cannot decode ${image.name}, so it is not drawn: ${cause}`;
+    this.owner.imageFailed(new PaintwireError(ErrorCode.Malformed, message));
   }
 
   #interrupted(cause?: PaintwireError): void {
@@ -278,6 +319,7 @@ export class Producer {
     if (this.state === "open") {
       this.#lostAt = performance.now();
       this.#earlierBytes = this.bytesSent;
+      this.#sender?.imports.close();
       this.#sender = this.#sentScene = this.#answer = undefined;
       this.#setState("reconnecting");
     }
@@ -291,6 +333,7 @@ export class Producer {
     this.error = error;
     clearTimeout(this.#idleTimer);
     this.#earlierBytes = this.bytesSent;
+    this.#sender?.imports.close();
     this.#sender = this.#scene = this.#sentScene = undefined;
     for (const request of this.#requests) request.reject(error);
     this.#requests.clear();

@@ -123,6 +123,10 @@ export type ImageContent =
 
 export class Bitmap extends Resource {
   readonly cost: number;
+  /** For messages. */
+  name = "an image";
+  /** The server could not decode its file, so it is transparent. */
+  damaged = false;
 
   static costOf(width: number, height: number): number {
     return OBJECT_BYTES + DECODED_PIXEL_BYTES * width * height;
@@ -131,9 +135,9 @@ export class Bitmap extends Resource {
   constructor(
     readonly width: number,
     readonly height: number,
-    /** Records give way to their pixels once those have been read back. */
+    /** Records and mailboxes give way to their pixels once those have been read back. */
     public content: ImageContent,
-    readonly opaque = false,
+    public opaque = false,
   ) {
     super();
     this.cost = Bitmap.costOf(width, height) + ("data" in content ? content.data.length : 0);

@@ -2,6 +2,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { EntrySchema } from "../generated/paintwire_pb.js";
 import type { Channel } from "./channel.js";
+import { Imports } from "./imports.js";
 import { PaintCache } from "./paint-cache.js";
 import {
   Bitmap,
@@ -22,6 +23,8 @@ type EntryContent = MessageInitShape<typeof EntrySchema>["content"];
 const STRETCH_WORDS = 2 ** 18;
 /** Ids are swept once this much has gone out, or half of what is in use if that is more. */
 const LEAST_SWEEP_BYTES = 2 ** 22;
+/** As for reading a canvas: the session's bytes for each pixel that may be read back. */
+const BYTES_PER_READ_PIXEL = 16;
 
 interface Resident {
   id: number;
@@ -34,6 +37,9 @@ interface Resident {
 export class Sender implements GlyphSender {
   /** An estimate of what the server holds. */
   heldBytes = 0;
+  readonly imports: Imports;
+  /** Until then, exporters may still be on their way back from the same interruption. */
+  resumesUntil = 0;
   #nextSweep = 0;
   #lastId = 0;
   readonly #residents = new Map<Resource, Resident>();
@@ -46,7 +52,19 @@ export class Sender implements GlyphSender {
   constructor(
     readonly channel: Channel,
     private readonly limits: Limits,
+    roots: () => Resource[],
   ) {
+    this.imports = new Imports({
+      roots,
+      read: (id) => {
+        this.#lock(id);
+        channel.add({ case: "readImage", value: { id } });
+      },
+      flush: () => {
+        this.unlockAll();
+        channel.flush();
+      },
+    });
     this.#paintCache = new PaintCache(limits.paint_cache_bytes, this);
     this.#planSweep(0);
   }
@@ -59,13 +77,13 @@ export class Sender implements GlyphSender {
         ? this.#sendRecord(resource)
         : this.#sendEntry(resource);
     }
-    const { id } = resident;
     resident.used = true;
-    if (this.#entries.has(id) && !this.#locked.has(id)) {
-      this.#locked.add(id);
-      this.channel.add({ case: "lockEntries", value: { ids: [id] } });
-    }
-    return id;
+    this.#lock(resident.id);
+    return resident.id;
+  }
+
+  entryOf(id: number): Resource | undefined {
+    return this.#entries.get(id)?.resource;
   }
 
   sendGlyphs(typeface: Typeface, glyphs: readonly number[]): number {
@@ -149,6 +167,7 @@ export class Sender implements GlyphSender {
       if (!resident) continue;
       this.#residents.delete(resource);
       this.#locked.delete(resident.id);
+      this.imports.deleted(resident.id);
       this.heldBytes -= resource.cost;
       if (resource instanceof PaintRecord) ids.deleteRecords.push(resident.id);
       else if (resource instanceof Typeface) ids.deleteTypefaces.push(resident.id);
@@ -162,6 +181,12 @@ export class Sender implements GlyphSender {
     this.channel.whenDone(() => {
       for (const id of ids.deleteEntries) this.#entries.delete(id);
     });
+  }
+
+  #lock(id: number): void {
+    if (!this.#entries.has(id) || this.#locked.has(id)) return;
+    this.#locked.add(id);
+    this.channel.add({ case: "lockEntries", value: { ids: [id] } });
   }
 
   #planSweep(rootedBytes: number): void {
@@ -182,6 +207,10 @@ export class Sender implements GlyphSender {
     this.#entries.set(id, { resource, content });
     this.#locked.add(id);
     this.channel.add({ case: "createEntry", value: { id, content } }, resource.cost);
+    if (content?.case === "imported" && resource instanceof Bitmap && this.channel.answers) {
+      const bytes = BYTES_PER_READ_PIXEL * resource.width * resource.height;
+      if (bytes <= this.limits.session_bytes) this.imports.sent(id, resource);
+    }
     return id;
   }
 
@@ -195,16 +224,19 @@ export class Sender implements GlyphSender {
       return { case: "shader", value: bytesOf((resource as EncodedGradient).words) };
     }
     const { width, height, content } = resource;
-    if ("data" in content) return { case: "image", value: { width, height, ...content } };
+    if ("data" in content) {
+      // Nobody would hear of damage in a recording, so there it stays an error.
+      const tolerateDamage = this.channel.answers;
+      return { case: "image", value: { width, height, ...content, tolerateDamage } };
+    }
     const window = { width, height, scale: content.scale };
     if ("records" in content) {
       return { case: "rendered", value: { ...window, records: idsOf(content.records) } };
     }
     const { mailbox, syncPoint, timeout } = content;
-    return {
-      case: "imported",
-      value: { ...window, mailbox, syncPoint: BigInt(syncPoint), timeoutMs: timeout },
-    };
+    const resumed = performance.now() < this.resumesUntil;
+    const wait = { syncPoint: BigInt(syncPoint), timeoutMs: resumed ? 0 : timeout, resumed };
+    return { case: "imported", value: { ...window, mailbox, ...wait } };
   }
 
   /** Fills in the record's slots, and sends it in stretches with paint cache purges between them. */

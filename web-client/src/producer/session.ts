@@ -44,7 +44,10 @@ export interface ImportOptions {
   timeout?: number;
 }
 
-export type SessionEvents = Record<InputType, ViewerEvent> & { statechange: Event };
+export type SessionEvents = Record<InputType, ViewerEvent> & {
+  statechange: Event;
+  imageerror: Event & { error: PaintwireError };
+};
 
 function isCount(value: number, least: number): boolean {
   return Number.isSafeInteger(value) && value >= least;
@@ -80,6 +83,7 @@ export class Session extends EventTarget implements SharedConnection {
     const owner = {
       received: (body: ServerEnvelope["body"], bytes: number) => this.#received(body, bytes),
       stateChanged: (state: ProducerState, error?: Error) => this.#stateChanged(state, error),
+      imageFailed: (error: PaintwireError) => queueMicrotask(() => this.#imageFailed(error)),
       roots: () => [...this.#canvases].flatMap(({ history }) => history.records),
     };
     this.producer = new Producer(open, owner, { name, reconnectFor });
@@ -207,6 +211,11 @@ export class Session extends EventTarget implements SharedConnection {
   #received(body: ServerEnvelope["body"], bytes: number): void {
     if (body.case === "input") queueMicrotask(() => dispatchInput(body.value, this.canvases, this));
     else this.#viewer?.received(body, bytes);
+  }
+
+  #imageFailed(error: PaintwireError): void {
+    const event = Object.assign(new Event("imageerror", { cancelable: true }), { error });
+    if (this.dispatchEvent(event)) console.warn(`paintwire: ${error.message}`);
   }
 
   #stateChanged(state: ProducerState, error?: Error): void {
