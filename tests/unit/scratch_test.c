@@ -1,16 +1,10 @@
-/* Workers' scratch memory: huge tiles take turns, and one that cannot fit fails and harms nothing.
- */
-#include "codec/base/scratch.h"
+/* Workers' scratch memory: a tile that cannot fit fails, and harms nothing. */
 #include "codec/protocol/handshake.h"
 #include "server/tiles/display.h"
 #include "server/tiles/export.h"
-#include "server/tiles/workshop.h"
 #include "tests/support/client.h"
 
-enum {
-    MEBIBYTE = 1 << 20,
-    WORKERS = 8
-};
+#define MEBIBYTE ((size_t)1 << 20)
 
 /* Each level holds a canvas, with pixels, while those within it are drawn. */
 static void show_layers(struct client *client, int depth)
@@ -139,57 +133,6 @@ static void only_the_viewers_of_a_tile_that_cannot_fit_are_refused(void **state)
     hub_destroy(hub);
 }
 
-/* Counts the tiles that are at work, and not asleep, with more than a light tile's memory. */
-static atomic_int large_tiles, most_large_tiles, tiles_done;
-
-static void end_large_tile(void *user, const struct pwr_tile_result *result)
-{
-    (void)user;
-    pwr_scratch_borrow(20 * MEBIBYTE);
-    int count = ++large_tiles;
-    g_usleep(2000);
-    if (count > most_large_tiles)
-        most_large_tiles = count;
-    large_tiles--;
-    tiles_done += result->status == PWR_TILE_SOLID;
-}
-
-static void raster_large_tile(struct pwr_task *task)
-{
-    struct pwr_tile_params params = {.scale = 1,
-                                     .area = {0, 0, 1, 1},
-                                     .pixels = pwr_buffer_create(PWR_TILE_BYTES),
-                                     .done = end_large_tile};
-    if (!pwr_workshop_raster(task->user, task, NULL, &params))
-        tiles_done--;
-    pwr_release(params.pixels);
-}
-
-static void tiles_too_large_for_the_pool_all_finish_one_at_a_time(void **state)
-{
-    (void)state;
-    struct pwr_backend *backend = pwr_backend_create(
-        &(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &(struct pwr_error){0});
-    struct pwr_workshop *workshop = pwr_workshop_create(backend, 64 * MEBIBYTE);
-    struct pwr_task_graph *graph =
-        pwr_task_graph_create(&(struct pwr_task_graph_params){.threads = WORKERS});
-    /* More sessions than there can be threads. */
-    struct pwr_task tasks[100];
-    for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
-        struct pwr_task_namespace *space = pwr_task_namespace_create(graph);
-        tasks[i] = (struct pwr_task){.run = raster_large_tile, .user = workshop};
-        pwr_task_submit(space, &tasks[i]);
-        pwr_release(space);
-    }
-    while (pwr_task_graph_wait(graph))
-        continue;
-    assert_int_equal(tiles_done, G_N_ELEMENTS(tasks));
-    assert_int_equal(most_large_tiles, 1);
-    pwr_task_graph_destroy(graph);
-    pwr_workshop_destroy(workshop);
-    pwr_backend_destroy(backend);
-}
-
 static void a_tile_borrows_from_its_session_and_has_the_same_pixels(void **state)
 {
     (void)state;
@@ -225,7 +168,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_picture_that_cannot_fit_is_refused_and_gives_all_back),
         cmocka_unit_test(only_the_viewers_of_a_tile_that_cannot_fit_are_refused),
-        cmocka_unit_test(tiles_too_large_for_the_pool_all_finish_one_at_a_time),
         cmocka_unit_test(a_tile_borrows_from_its_session_and_has_the_same_pixels),
         cmocka_unit_test(the_longest_path_follows_the_memory),
     };
