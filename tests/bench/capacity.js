@@ -10,15 +10,15 @@ const IDLE_CLIENTS = 500;
 
 const LOADS = [
   { name: "dashboard", options: "--viewers 500 --seconds 10", mostMilliseconds: 100 },
-  { name: "sessions", options: "--viewers 100 --seconds 5" },
-  { name: "explore", options: "--viewers 20 --seconds 6" },
-  { name: "churn", options: "--viewers 500 --seconds 5" },
+  { name: "sessions", options: "--viewers 100 --seconds 4" },
+  { name: "explore", options: "--viewers 20 --seconds 5" },
+  { name: "churn", options: "--viewers 500 --seconds 4" },
   { name: "slow", options: "--viewers 500 --seconds 7" },
 ];
 
 const RAMPS = [
-  { name: "dashboard", options: "--viewers 1000 --most-viewers 4000 --seconds 3" },
-  { name: "sessions", options: "--viewers 100 --most-viewers 400 --seconds 2" },
+  { name: "dashboard", options: "--viewers 1600 --most-viewers 3200 --seconds 3" },
+  { name: "sessions", options: "--viewers 400 --most-viewers 800 --seconds 2" },
 ];
 
 /** Seconds of processor time, of the process or thread in this folder of /proc. */
@@ -67,36 +67,35 @@ async function measure(server, options) {
   return { ...(await reportOf(load)), cores, residentBytes: first.bytes };
 }
 
-async function runLoads() {
-  const server = ["Server cores", "Its service thread", "Its MB"];
-  const faults = ["Errors", "Wrong tiles"];
-  printHead(
-    "Load",
-    "Scenario",
-    "Viewers",
-    "p50, ms",
-    "p99, ms",
-    "MB/s",
-    ...server,
-    "Harness cores",
-    ...faults,
-  );
-  for (const { name, options, mostMilliseconds } of LOADS) {
-    const run = await withServer((own) => measure(own, `--scenario ${name} ${options}`));
-    const { p50, p99 } = run.latency_ms;
+function printCosts(runs) {
+  const viewers = ["Viewers to a core", "To the service thread"];
+  printHead("Server's cost", "Scenario", "Cores", ...viewers, "Mbit/s a viewer", "Resident MB");
+  for (const run of runs) {
+    const toCore = (kind) => Number((run.viewers / run.cores(kind)).toPrecision(2));
     printRow(
-      `\`${name}\``,
-      run.viewers,
-      ...[p50, p99, run.bytes_per_second / 1e6].map(figure),
-      ...["whole", "service"].map((kind) => run.cores(kind).toFixed(2)),
-      figure(run.residentBytes / 1e6),
-      run.harness_cores.toFixed(2),
-      run.errors,
-      `${run.wrong_tiles} of ${run.checked_tiles}`,
+      `\`${run.scenario}\``,
+      run.cores("whole").toFixed(2),
+      ...["whole", "service"].map(toCore),
+      ...[(8 * run.bytes_per_second) / run.viewers / 1e6, run.residentBytes / 1e6].map(figure),
     );
+  }
+}
+
+async function runLoads() {
+  const times = ["p50, ms", "p99, ms"];
+  printHead("Load", "Scenario", "Viewers", ...times, "Harness cores", "Errors", "Wrong tiles");
+  const runs = [];
+  for (const { name, options, mostMilliseconds } of LOADS) {
+    const run = await withServer((server) => measure(server, `--scenario ${name} ${options}`));
+    const { p50, p99 } = run.latency_ms;
+    const faults = [run.errors, `${run.wrong_tiles} of ${run.checked_tiles}`];
+    const cores = run.harness_cores.toFixed(2);
+    printRow(`\`${name}\``, run.viewers, figure(p50), figure(p99), cores, ...faults);
     if (mostMilliseconds)
       timeTarget(`Commit to frame with ${run.viewers} viewers, p99`, mostMilliseconds, p99);
+    runs.push(run);
   }
+  printCosts(runs);
 }
 
 async function runRamps() {

@@ -7,7 +7,7 @@ enum {
     WIDTH = 520,
     HEIGHT = 260,
     LEFT = 56,
-    RIGHT = WIDTH - 20,
+    RIGHT = WIDTH - 28,
     TOP = 12,
     BOTTOM = HEIGHT - 44,
     MOST_TICKS = 6,

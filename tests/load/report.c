@@ -22,10 +22,10 @@ char *report_title(const struct outcome *outcome)
 {
     const struct tally *tally = outcome->shown;
     g_autofree char *server = pwr_address_authority(&outcome->settings->address);
-    return g_strdup_printf("%s on %s: %d viewer%s of %d session%s for %.3g s",
+    return g_strdup_printf("%s on %s: %d viewer%s of %d session%s for %g s",
                            outcome->settings->scenario->name, server, tally->viewers,
                            plural(tally->viewers), tally->sessions, plural(tally->sessions),
-                           tally->seconds);
+                           round(tally->seconds * 10) / 10);
 }
 
 char *report_verdict(const struct outcome *outcome)
