@@ -9,8 +9,6 @@
 enum {
     ZOOMED_RUNS = 9,
     EDITS = 300,
-    CROWD = 500,
-    CROWD_EDITS = 30,
     NO_PREPAINT = 1,
 };
 
@@ -126,37 +124,30 @@ static struct board publish_board(const struct server *server)
     return board;
 }
 
-/* From the start of an edit until the last viewer has it. Only the first viewer decodes. */
-static void bench_edits(size_t viewers, size_t edits)
+/* From the start of an edit until a viewer has decoded it. */
+static void bench_edits(void)
 {
     struct server server = server_start();
     struct board board = publish_board(&server);
-    view_once(&server, "board", first_viewport, 0);
-    double memory = server_resident_bytes(&server);
-    g_autofree struct watcher *watchers = g_new0(struct watcher, viewers);
-    for (size_t i = 0; i < viewers; i++) {
-        watchers[i] = watcher_connect(&server, "board", i == 0, 0);
-        watcher_look(&watchers[i], first_viewport);
-        watcher_await(&watchers[i], 1);
-    }
-    memory = server_resident_bytes(&server) - memory;
+    struct watcher watcher = watcher_connect(&server, "board", true, 0);
+    watcher_look(&watcher, first_viewport);
+    watcher_await(&watcher, 1);
 
-    g_autofree double *times = g_new0(double, edits);
-    size_t bytes = watchers[0].bytes;
+    double times[EDITS];
+    size_t bytes = watcher.bytes;
     double processor = server_cpu_milliseconds(&server);
-    for (size_t edit = 0; edit < edits; edit++) {
+    for (size_t edit = 0; edit < EDITS; edit++) {
         double start = rig_now();
         edit_board(&board);
-        for (size_t i = 0; i < viewers; i++)
-            watcher_await(&watchers[i], board.commits);
+        watcher_await(&watcher, board.commits);
         times[edit] = rig_now() - start;
     }
-    printf("| %zu | %.2f | %.2f | %.2f | %zu | %.0f |\n", viewers, rig_quantile(times, edits, 0.5),
-           rig_quantile(times, edits, 0.99),
-           (server_cpu_milliseconds(&server) - processor) / (double)edits,
-           (watchers[0].bytes - bytes) / edits, memory / 1024 / (double)viewers);
-    for (size_t i = 0; i < viewers; i++)
-        watcher_close(&watchers[i]);
+    puts("\n### A small edit, until a viewer has it\n\n"
+         "| Median, ms | 99th percentile | Server CPU, ms | Bytes |\n|--:|--:|--:|--:|");
+    printf("| %.2f | %.2f | %.2f | %zu |\n", rig_quantile(times, EDITS, 0.5),
+           rig_quantile(times, EDITS, 0.99), (server_cpu_milliseconds(&server) - processor) / EDITS,
+           (watcher.bytes - bytes) / EDITS);
+    watcher_close(&watcher);
     publisher_close(&board.publisher);
     server_stop(&server);
 }
@@ -212,19 +203,9 @@ static void bench_pages(const char *corpus)
 
 int main(void)
 {
-    /* Each viewer takes a few descriptors. */
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = MIN(files.rlim_max, MAX(files.rlim_cur, 8 * CROWD));
-    setrlimit(RLIMIT_NOFILE, &files);
     setvbuf(stdout, NULL, _IOLBF, 0);
-
     bench_huge_scenes();
-    puts("\n### A small edit, until the last viewer has it\n\n"
-         "| Viewers | Median, ms | 99th percentile | Server CPU, ms | Bytes to each | "
-         "Resident KiB a viewer |\n|--:|--:|--:|--:|--:|--:|");
-    bench_edits(1, EDITS);
-    bench_edits(CROWD, CROWD_EDITS);
+    bench_edits();
     if (g_getenv("PAINTWIRE_CORPUS"))
         bench_pages(g_getenv("PAINTWIRE_CORPUS"));
     return 0;
