@@ -1,5 +1,6 @@
 #include "server/session/interpreter.h"
 
+#include "codec/image/runs.h"
 #include "codec/protocol/payload.h"
 #include "server/session/commit.h"
 
@@ -190,10 +191,11 @@ static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *e
            pwr_error_prefix(error, "transfer cache entry %u", entry->id);
 }
 
-static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_error *error)
+static bool read_image(struct pwr_interpreter *self, const Pwr__Wire__ReadImage *request,
+                       struct pwr_error *error)
 {
     const struct pwr_image *image =
-        pwr_transfer_cache_find(&self->inventory.transfers, PWR_ENTRY_IMAGE, id, error);
+        pwr_transfer_cache_find(&self->inventory.transfers, PWR_ENTRY_IMAGE, request->id, error);
     if (!image || !pwr_image_decode(image, error))
         return false;
     Pwr__Wire__Image wire = PWR__WIRE__IMAGE__INIT;
@@ -208,9 +210,18 @@ static bool read_image(struct pwr_interpreter *self, uint32_t id, struct pwr_err
     if (!pwr_object_charge(self->pixels_charge, self->budget, 2 * wire.data.len, error))
         return false;
     Pwr__Wire__Pixels pixels = PWR__WIRE__PIXELS__INIT;
-    pixels.id = id;
+    pixels.id = request->id;
     pixels.image = &wire;
+    struct pwr_runs runs = {0};
+    if (request->runs) {
+        runs = pwr_runs_find((uint32_t *)wire.data.data, wire.data.len / sizeof(uint32_t));
+        wire.data.data = (uint8_t *)runs.pixels->data;
+        wire.data.len = runs.pixels->len * sizeof(uint32_t);
+        pixels.runs = (uint32_t *)runs.lengths->data;
+        pixels.n_runs = runs.lengths->len;
+    }
     reply(self, &REPLY(PIXELS, pixels, &pixels));
+    pwr_runs_finish(&runs);
     return true;
 }
 
@@ -275,7 +286,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     case ACTION(CREATE_ENTRY):
         return create_entry(self, command->create_entry, error);
     case ACTION(READ_IMAGE):
-        return read_image(self, command->read_image->id, error);
+        return read_image(self, command->read_image, error);
     case ACTION(ADD_GLYPHS):
         return pwr_inventory_add_glyphs(&self->inventory, command->add_glyphs, error);
     case ACTION(CLEAR_PAINT_CACHE):

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "codec/image/runs.h"
 #include "tests/support/test.h"
 
 static struct pwr_image *create_raw(enum pwr_image_format format, int32_t width, int32_t height,
@@ -207,6 +208,31 @@ static void a_rendered_image_shares_and_seals_its_buffer(void **state)
     pwr_release(image);
 }
 
+static void runs_give_back_every_pixel_and_leave_out_flat_stretches(void **state)
+{
+    (void)state;
+    enum {
+        MOST = 400
+    };
+    uint32_t pixels[MOST];
+    for (size_t i = 0; i < MOST; i++)
+        pixels[i] = i < 100 ? 0 : i < 137 ? i : i < 390 ? 7 : 8;
+    for (size_t count = 1; count <= MOST; count++) {
+        struct pwr_runs runs = pwr_runs_find(pixels, count);
+        const uint32_t *next = (uint32_t *)runs.pixels->data;
+        const uint32_t *lengths = (uint32_t *)runs.lengths->data;
+        size_t at = 0;
+        for (guint pair = 0; pair < runs.lengths->len; pair += 2) {
+            for (uint32_t i = 0; i < lengths[pair] + lengths[pair + 1]; i++)
+                assert_int_equal(next[MIN(i, lengths[pair] - 1)], pixels[at++]);
+            next += lengths[pair];
+        }
+        assert_int_equal(at, count);
+        assert_in_range(runs.pixels->len, 1, MOST / 4);
+        pwr_runs_finish(&runs);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +245,7 @@ int main(void)
         cmocka_unit_test(the_budget_pays_for_mipmaps_before_decoding),
         cmocka_unit_test(wrong_sizes_are_refused),
         cmocka_unit_test(a_rendered_image_shares_and_seals_its_buffer),
+        cmocka_unit_test(runs_give_back_every_pixel_and_leave_out_flat_stretches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

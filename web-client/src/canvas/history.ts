@@ -175,8 +175,8 @@ export class History {
     this.#append(this.recorder.finish());
     if (!this.producer?.answers) return;
     // With the pixels at hand for a reconnect, the records can go.
-    this.producer.readThen(image, (data) => {
-      image.content = { format: Image_Format.RGBA_PREMULTIPLIED, data };
+    this.producer.readThen(image, (runs) => {
+      image.content = { format: Image_Format.RGBA_PREMULTIPLIED, data: runs.expand() };
     });
   }
 

@@ -75,7 +75,7 @@ export function copyPixels(source: Pixels, target: Pixels, x: number, y: number)
 }
 
 /** Makes premultiplied RGBA straight, in place. The pixels fill the whole buffer. */
-export function unpremultiply({ buffer }: Uint8Array): Uint8ClampedArray {
+export function unpremultiply({ buffer }: Uint8Array): void {
   const words = new Int32Array(buffer);
   let last = 0;
   let straight = 0;
@@ -93,5 +93,4 @@ export function unpremultiply({ buffer }: Uint8Array): Uint8ClampedArray {
     }
     words[at] = straight;
   }
-  return new Uint8ClampedArray(buffer);
 }

@@ -2,6 +2,7 @@
 import { type ImageType, platform } from "../platform.js";
 import type { Producer } from "../producer/producer.js";
 import { Bitmap } from "../producer/resources.js";
+import type { Runs } from "../producer/runs.js";
 import type { Canvas } from "./canvas.js";
 import { invalidStateError } from "./idl.js";
 import { copyPixels, ImageData, unpremultiply } from "./image-data.js";
@@ -41,8 +42,9 @@ function plan({ history }: Canvas, rect: Rect) {
   const records = left === 0 && top === 0 ? [...all] : [groupRecords(all, -left, -top)];
   return {
     image: new Bitmap(width, height, { records, scale: 1 }),
-    finish(premultiplied: Uint8Array): ImageData {
-      const part = new ImageData(unpremultiply(premultiplied), width, height);
+    finish(runs: Runs): ImageData {
+      unpremultiply(runs.pixels);
+      const part = new ImageData(new Uint8ClampedArray(runs.expand().buffer), width, height);
       if (width === rect.width && height === rect.height) return part;
       const whole = new ImageData(rect.width, rect.height);
       copyPixels(part, whole, left - rect.x, top - rect.y);

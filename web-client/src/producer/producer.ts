@@ -6,6 +6,7 @@ import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { Channel } from "./channel.js";
 import type { Link, LinkOpener } from "./link.js";
 import { Bitmap, type PaintRecord, type Resource } from "./resources.js";
+import { Runs } from "./runs.js";
 import { type Scene, sendScene } from "./scene.js";
 import { Sender } from "./sender.js";
 import { DEFAULT_LIMITS, type Limits } from "./wire.js";
@@ -28,7 +29,7 @@ export interface ProducerOwner {
   roots(): Resource[];
 }
 
-type Answer = Reply["content"];
+type Answer = Reply["content"] | { case: "runs"; value: Runs };
 
 interface Request {
   send(sender: Sender): void;
@@ -36,8 +37,8 @@ interface Request {
   reject(error: Error): void;
 }
 
-function pixelsOf(answer?: Answer): Uint8Array {
-  if (answer?.case === "pixels" && answer.value.image) return answer.value.image.data;
+function pixelsOf(answer?: Answer): Runs {
+  if (answer?.case === "runs") return answer.value;
   throw new PaintwireError(ErrorCode.Protocol, "the server sent no pixels");
 }
 
@@ -107,13 +108,13 @@ export class Producer {
     this.#flush(sender);
   }
 
-  /** Premultiplied RGBA. The image is deleted afterwards. */
-  async read(image: Bitmap): Promise<Uint8Array> {
+  /** The image is deleted afterwards. */
+  async read(image: Bitmap): Promise<Runs> {
     return pixelsOf(await this.#request(this.#reading(image, false)));
   }
 
   /** Like `read`, but keeps the image, and calls back even within a long synchronous stretch. */
-  readThen(image: Bitmap, done: (pixels: Uint8Array) => void): void {
+  readThen(image: Bitmap, done: (pixels: Runs) => void): void {
     if (this.error) return;
     this.#enqueue({
       send: this.#reading(image, true),
@@ -126,8 +127,8 @@ export class Producer {
     return this.#link.poll !== undefined;
   }
 
-  readSync(image: Bitmap): Uint8Array {
-    let pixels: Uint8Array | undefined;
+  readSync(image: Bitmap): Runs {
+    let pixels: Runs | undefined;
     this.#enqueue({
       send: this.#reading(image, false),
       resolve: (answer) => {
@@ -170,7 +171,7 @@ export class Producer {
   #reading(image: Bitmap, keep: boolean): Request["send"] {
     this.#needServer("reading pixels");
     return (sender) => {
-      sender.channel.add({ case: "readImage", value: { id: sender.idOf(image) } });
+      sender.channel.add({ case: "readImage", value: { id: sender.idOf(image), runs: true } });
       if (!keep) sender.delete([image]);
     };
   }
@@ -281,21 +282,20 @@ export class Producer {
     this.#flush(sender);
   }
 
-  #replied(reply: Answer): void {
+  #replied(reply: Reply["content"]): void {
     if (reply.case === "purged") this.#sender?.purged(reply.value.ids);
     else if (reply.case === "missing") this.#sender?.resend(reply.value.ids);
     else if (reply.case === "damaged") this.#damaged(reply.value.id, reply.value.message);
     else this.#answered(reply);
   }
 
-  #answered(reply: Answer): void {
+  #answered(reply: Reply["content"]): void {
     if (reply.case === "mailbox") this.#mailbox = reply.value;
     if (reply.case === "pixels" && reply.value.image) {
       const { id, image } = reply.value;
       if (this.#sender?.imports.received(id, image.data)) return;
-      image.data = image.data.slice();
     }
-    this.#answer = reply;
+    this.#answer = reply.case === "pixels" ? { case: "runs", value: new Runs(reply.value) } : reply;
   }
 
   #damaged(id: number, cause: string): void {
