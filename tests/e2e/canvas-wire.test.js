@@ -114,6 +114,17 @@ test("drawing on keeps the layer's records, a clear drops them, and a move sends
   );
   assert.deepEqual(await layerAfter(() => c.fillRect(-1, 0, 200, 100)), [0, 1]);
   assert.deepEqual(await layerAfter(() => c.clearRect(0, 0, 100, 100)), [0, 0]);
+
+  c.save();
+  c.rect(10.5, 0, 80, 100);
+  c.clip();
+  assert.deepEqual(await layerAfter(() => c.fillRect(0, 0, 50, 50)), [0, 1]);
+  assert.deepEqual(await layerAfter(() => c.clearRect(10.5, 0, 79, 100)), [1, 1]);
+  assert.deepEqual(await layerAfter(() => c.clearRect(10.5, 0, 80, 100)), [0, 0]);
+  c.fillRect(0, 0, 50, 50);
+  c.restore();
+  assert.deepEqual(await layerAfter(() => c.fillRect(0, 0, 5, 5)), [0, 1]);
+  assert.deepEqual(await layerAfter(() => c.clearRect(10, 0, 81, 100)), [1, 1]);
 });
 
 test("an animation's frames go once, and playing one is a single op", async () => {

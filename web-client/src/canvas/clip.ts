@@ -21,13 +21,18 @@ function link(parent: Clip | undefined, fields: Omit<Clip, "parent" | "depth">):
   return { parent, depth: (parent?.depth ?? 0) + 1, matrix, shape, box, radii, path };
 }
 
+/** The link's rect in canvas pixels, if it is an upright one. */
+export function uprightBox(clip: Clip | undefined): Box | undefined {
+  return clip?.shape === Shape.Rect && clip.matrix === IDENTITY ? clip.box : undefined;
+}
+
 /** Upright rects are kept in canvas pixels, where one after another is only their intersection. */
 function withBox(parent: Clip | undefined, box: Box): Clip {
-  const merges = parent?.shape === Shape.Rect && parent.matrix === IDENTITY;
-  return link(merges ? parent.parent : parent, {
+  const outer = uprightBox(parent);
+  return link(outer ? parent?.parent : parent, {
     matrix: IDENTITY,
     shape: Shape.Rect,
-    box: merges ? box.intersect(parent.box) : box,
+    box: outer ? box.intersect(outer) : box,
     radii: [],
     path: undefined,
   });

@@ -348,6 +348,7 @@ export class CanvasRenderingContext2D extends ContextState {
 
   #note(op: Op, writeRest: (out: Words) => void): void {
     const out = this.#painter.place(this.state);
+    this.canvas.history.addInk(undefined);
     const start = out.beginOp(op);
     this.#painter.recorder.box(box);
     writeRest(out);

@@ -4,9 +4,10 @@ import type { Pixels } from "../platform.js";
 import type { Producer } from "../producer/producer.js";
 import { Bitmap, PaintRecord, type Resource, reach } from "../producer/resources.js";
 import { Blend, DEFAULT_LIMITS, type Limits, Op, Sampling } from "../producer/wire.js";
+import { type Clip, uprightBox } from "./clip.js";
 import { BLACK } from "./color.js";
 import { copyPixels } from "./image-data.js";
-import { IDENTITY } from "./matrix.js";
+import { Box, IDENTITY } from "./matrix.js";
 import { type Picture, pixelBitmap, renderedBitmap, Snapshot } from "./picture.js";
 import { groupRecords, Recorder } from "./recorder.js";
 
@@ -32,6 +33,8 @@ export class History {
   #snapshot?: Picture;
   /** While nothing but rows of pixels have been put, they gather here to go as one image. */
   #gathered?: Pixels;
+  /** Holds all that has been drawn, as far as the outermost clips tell. */
+  #inked: Box | "nowhere" | "anywhere" = "nowhere";
 
   constructor(
     public width: number,
@@ -56,6 +59,23 @@ export class History {
     if (this.#gathered) this.#drawGathered(this.#gathered);
   }
 
+  /** Call for each draw that may leave something behind. */
+  addInk(clip: Clip | undefined): void {
+    if (this.#inked === "anywhere") return;
+    let outermost = clip;
+    while (outermost?.parent) outermost = outermost.parent;
+    const box = uprightBox(outermost);
+    if (!box) this.#inked = "anywhere";
+    else if (this.#inked === "nowhere") this.#inked = new Box().setMapped(box, IDENTITY);
+    else this.#inked.unite(box);
+  }
+
+  /** Whether clearing `box`, in canvas pixels, would leave nothing. */
+  isWithin(box: Box): boolean {
+    if (box.covers(this.width, this.height)) return true;
+    return this.#inked instanceof Box && !this.#gathered && box.contains(this.#inked);
+  }
+
   /** Call after writing a draw. */
   endDraw(): void {
     const { out, load, usedBytes } = this.recorder;
@@ -71,6 +91,7 @@ export class History {
     this.#levels = [];
     this.#held.clear();
     this.#bytes = 0;
+    this.#inked = "nowhere";
     this.#snapshot = this.#gathered = undefined;
   }
 
@@ -195,6 +216,7 @@ export class History {
   ): void {
     const { recorder } = this;
     const { out } = recorder;
+    this.addInk(undefined);
     recorder.setClip(undefined);
     recorder.setMatrix(IDENTITY);
     const start = out.beginOp(Op.DrawImageRect);

@@ -107,14 +107,26 @@ export class Box {
     return this;
   }
 
+  unite(other: Box): this {
+    this.left = Math.min(this.left, other.left);
+    this.top = Math.min(this.top, other.top);
+    this.right = Math.max(this.right, other.right);
+    this.bottom = Math.max(this.bottom, other.bottom);
+    return this;
+  }
+
   /** Allows for the rounding of a scale and its inverse. */
-  covers(width: number, height: number): boolean {
+  contains({ left, top, right, bottom }: Pick<Box, "left" | "top" | "right" | "bottom">): boolean {
     const slack = 1e-3;
     return (
-      this.left <= slack &&
-      this.top <= slack &&
-      this.right >= width - slack &&
-      this.bottom >= height - slack
+      this.left <= left + slack &&
+      this.top <= top + slack &&
+      this.right >= right - slack &&
+      this.bottom >= bottom - slack
     );
+  }
+
+  covers(width: number, height: number): boolean {
+    return this.contains({ left: 0, top: 0, right: width, bottom: height });
   }
 }

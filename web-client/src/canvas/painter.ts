@@ -16,6 +16,7 @@ import {
   Shape,
 } from "../producer/wire.js";
 import type { Words } from "../producer/words.js";
+import { uprightBox } from "./clip.js";
 import { BLACK, fade, TRANSPARENT } from "./color.js";
 import type { History } from "./history.js";
 import { Box, IDENTITY, Matrix } from "./matrix.js";
@@ -73,7 +74,7 @@ export class Painter {
 
   clear(state: State, box: Box): void {
     if (!state.matrix.invertible || this.history.empty) return;
-    if (this.#coversCanvas(state, box)) {
+    if (this.#clearsEverything(state, box)) {
       this.clearAll();
       return;
     }
@@ -222,6 +223,7 @@ export class Painter {
     const plain = this.#blend === Blend.SourceOver && !this.#shadowed && !state.filter.graph;
     if (plain) this.recorder.setClip(state.clip);
     else this.#beginEffects(state, whole);
+    this.history.addInk(state.clip);
     this.recorder.setMatrix(matrix);
     return true;
   }
@@ -379,6 +381,14 @@ export class Painter {
   #coversCanvas({ clip, matrix }: State, box: Box): boolean {
     const { width, height } = this.history;
     return !clip && matrix.keepsRects && mapped.setMapped(box, matrix).covers(width, height);
+  }
+
+  /** A letterboxed animation clips to its frame, and clears only that. */
+  #clearsEverything({ clip, matrix }: State, box: Box): boolean {
+    const frame = clip?.parent ? undefined : uprightBox(clip);
+    if (!matrix.keepsRects || (clip && !frame)) return false;
+    mapped.setMapped(box, matrix);
+    return this.history.isWithin(frame ? mapped.intersect(frame) : mapped);
   }
 
   /** For an opaque draw over `box`. */
