@@ -111,70 +111,96 @@ function decodeColor(tile: TilePixels, body: Uint8Array): void {
   unpackBands(tile, repeats, words(rest));
 }
 
-const HIGH_BITS = 0x80808080 | 0;
+/** Two channels in a word, each with a spare byte above it. */
+export const PAIR = 0x00ff00ff;
+const CARRIES = 0x01000100;
 
-/** 255 in each channel where `a` is less than `b`. Photos would defeat a branch. */
-function less(a: number, b: number): number {
-  const lowBitsLess = ~((a | HIGH_BITS) - (b & ~HIGH_BITS));
-  return Math.imul((((~a & b) | (~(a ^ b) & lowBitsLess)) & HIGH_BITS) >>> 7, 255);
+/** In each channel of a pair, `a - b`, or 0 if that is negative. Photos would defeat a branch. */
+function excess(a: number, b: number): number {
+  const difference = ((a | CARRIES) - b) | 0;
+  const carries = difference & CARRIES;
+  return difference & (carries - (carries >> 8));
 }
 
-/** For each channel, the median of `left`, `up` and `left + up - corner`. */
+/** For each channel of a pair, the median of `left`, `up` and `left + up - corner`. */
 function predict(left: number, up: number, corner: number): number {
-  const swap = (left ^ up) & less(up, left);
-  const low = left ^ swap;
-  const high = up ^ swap;
-  const clamped =
-    corner ^ ((corner ^ low) & less(corner, low)) ^ ((corner ^ high) & less(high, corner));
-  return (((high - clamped) | 0) + low) | 0;
+  // Only the last steps wait for `left`, which has just been decoded.
+  const rise = excess(up, corner);
+  const fall = excess(corner, up);
+  const past = excess(excess(left, up), fall);
+  const short = excess(excess(up, left), rise);
+  return (up + past - short) | 0;
 }
 
-/** Adds each channel modulo 256. */
-function addChannels(a: number, b: number): number {
-  return ((a & ~HIGH_BITS) + (b & ~HIGH_BITS)) ^ ((a ^ b) & HIGH_BITS);
+interface Residuals {
+  bytes: Uint8Array;
+  /** Where the next row's flags are, and the next residual in the first of four planes. */
+  flags: number;
+  next: number;
+  plane: number;
+}
+
+/** Returns the bits that all of the row's pixels have. */
+function decodePlanarRow({ width, pixels }: TilePixels, y: number, residuals: Residuals): number {
+  const { bytes, flags, plane } = residuals;
+  let { next } = residuals;
+  let common = -1;
+  for (let x = 0, at = y * width, left = 0, corner = 0; x < width; x++, at++) {
+    const up = y > 0 ? pixels[at - width] : 0;
+    const flagged = (bytes[flags + (x >> 3)] >> (x & 7)) & 1;
+    if (flagged || up !== corner) {
+      let redBlue = predict(left & PAIR, up & PAIR, corner & PAIR);
+      let greenAlpha = predict((left >> 8) & PAIR, (up >> 8) & PAIR, (corner >> 8) & PAIR);
+      if (flagged) {
+        const green = bytes[next + plane];
+        redBlue += (bytes[next] + green) | ((bytes[next + 2 * plane] + green) << 16);
+        greenAlpha += green | (bytes[next + 3 * plane] << 16);
+        next++;
+      }
+      left = (redBlue & PAIR) | ((greenAlpha & PAIR) << 8);
+    }
+    corner = up;
+    pixels[at] = left;
+    common &= left;
+  }
+  residuals.next = next;
+  residuals.flags += (width + 7) >> 3;
+  return common;
 }
 
 function decodePlanar(tile: TilePixels, body: Uint8Array): void {
   const { width, height, pixels } = tile;
   const { repeats, storedPixels, rest } = readRows(tile, body);
-  const rowBytes = Math.ceil(width / 8);
-  const start = (storedPixels / width) * rowBytes;
-  const plane = (rest.length - start) >> 2;
-  let next = start;
+  const start = (storedPixels / width) * Math.ceil(width / 8);
+  const residuals = { bytes: rest, flags: 0, next: start, plane: (rest.length - start) >> 2 };
   let common = -1;
-  for (let y = 0, bits = 0; y < height; y++) {
-    if (repeats[y]) {
-      pixels.copyWithin(y * width, (y - 1) * width, y * width);
-      continue;
-    }
-    for (let x = 0, at = y * width, left = 0, corner = 0; x < width; x++, at++) {
-      const up = y > 0 ? pixels[at - width] : 0;
-      left = left === corner && up === corner ? up : predict(left, up, corner);
-      corner = up;
-      if ((rest[bits + (x >> 3)] >> (x & 7)) & 1) {
-        const green = rest[next + plane];
-        const red = (rest[next] + green) & 255;
-        const blue = (rest[next + 2 * plane] + green) & 255;
-        left = addChannels(
-          left,
-          red | (green << 8) | (blue << 16) | (rest[next + 3 * plane] << 24),
-        );
-        next++;
-      }
-      pixels[at] = left;
-      common &= left;
-    }
-    bits += rowBytes;
+  for (let y = 0; y < height; y++) {
+    if (repeats[y]) pixels.copyWithin(y * width, (y - 1) * width, y * width);
+    else common &= decodePlanarRow(tile, y, residuals);
   }
   tile.opaque = isOpaque(common);
-  check(rest.length === start + 4 * (next - start), "has the wrong length");
+  check(rest.length === start + 4 * (residuals.next - start), "has the wrong length");
+}
+
+let spare: ArrayBuffer | undefined;
+
+/** Offers a tile's memory to the next one. New memory costs as much as decoding most tiles. */
+export function recycle({ pixels }: TilePixels): void {
+  if (pixels.buffer.byteLength === 4 * TILE_SIZE ** 2) spare = pixels.buffer;
+}
+
+/** The contents are undefined. */
+function allocate(count: number): Int32Array<ArrayBuffer> {
+  const pixels = spare ? new Int32Array(spare, 0, count) : new Int32Array(count);
+  spare = undefined;
+  return pixels;
 }
 
 /** Throws if the tile is damaged. */
 export function decodePixels(data: Uint8Array, decompress: Decompress): TilePixels {
   check(data.length > HEADER_BYTES, "is cut short");
   const [mode, width, height] = [data[0], data[1] + 1, data[2] + 1];
-  const tile: TilePixels = { width, height, pixels: new Int32Array(width * height) };
+  const tile: TilePixels = { width, height, pixels: allocate(width * height) };
   const body = data.subarray(HEADER_BYTES);
   switch (mode) {
     case Mode.Solid:

@@ -1,5 +1,5 @@
 // A tile's glyph placements, as in docs/tile-coding.md.
-import { check, clamp, type TilePixels } from "./format.js";
+import { check, clamp, PAIR, type TilePixels } from "./format.js";
 import { type Mask, PHASES } from "./masks.js";
 import { NumberOdds, Odds, RangeReader } from "./range.js";
 
@@ -94,8 +94,6 @@ export function readGlyphs(data: Uint8Array, masks: Map<number, Mask>) {
   return { glyphs, rest: data.subarray(reader.at) };
 }
 
-const PAIR = 0x00ff00ff;
-
 /** Each half of the word over 255, rounded to nearest. */
 function dividePair(products: number): number {
   const rounded = (products + 0x00800080) | 0;
@@ -111,17 +109,20 @@ function over(source: number, coverage: number, destination: number): number {
   return dividePair(even) | (dividePair(odd) << 8);
 }
 
-export function blendGlyphs({ width, height, pixels }: TilePixels, glyphs: Placement[]): void {
-  for (const { mask, left, top, color } of glyphs) {
-    const { coverage } = mask;
-    const right = Math.min(left + mask.width, width);
-    const bottom = Math.min(top + mask.height, height);
-    for (let y = Math.max(top, 0); y < bottom; y++) {
-      const start = (y - top) * mask.width - left;
-      for (let x = Math.max(left, 0); x < right; x++) {
-        const ink = coverage[start + x];
-        if (ink) pixels[y * width + x] = over(color, ink, pixels[y * width + x]);
-      }
+function blendGlyph({ width, height, pixels }: TilePixels, { mask, left, top, color }: Placement) {
+  const { coverage } = mask;
+  const right = Math.min(left + mask.width, width);
+  const bottom = Math.min(top + mask.height, height);
+  const hiding = color >>> 24 === 255 ? 255 : -1;
+  for (let y = Math.max(top, 0); y < bottom; y++) {
+    const start = (y - top) * mask.width - left;
+    for (let x = Math.max(left, 0), at = y * width + x; x < right; x++, at++) {
+      const ink = coverage[start + x];
+      if (ink) pixels[at] = ink === hiding ? color : over(color, ink, pixels[at]);
     }
   }
+}
+
+export function blendGlyphs(tile: TilePixels, glyphs: Placement[]): void {
+  for (const glyph of glyphs) blendGlyph(tile, glyph);
 }

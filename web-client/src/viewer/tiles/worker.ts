@@ -1,8 +1,8 @@
 // The worker behind TileDecoder: encoded tiles in, bitmaps out.
 import { ZSTDDecoder } from "zstddec";
 import type { DecodeReply, DecodeRequest } from "./decoder.js";
-import { checkedDecompress, type TilePixels, unpremultiply } from "./format.js";
-import { type Codecs, TileStore } from "./store.js";
+import { checkedDecompress, recycle, type TilePixels, unpremultiply } from "./format.js";
+import { type Codecs, type EncodedTile, TileStore } from "./store.js";
 
 const zstd = new ZSTDDecoder();
 const started = zstd.init();
@@ -24,13 +24,30 @@ const codecs: Codecs = {
 };
 let store = new TileStore(codecs);
 
-function toBitmap({ width, height, pixels, opaque }: TilePixels): Promise<ImageBitmap> {
+/** Takes over the tile. A bitmap copies its pixels at once, though it comes later. */
+function toBitmap(tile: TilePixels): Promise<ImageBitmap> {
+  const { width, height, pixels, opaque } = tile;
   if (!opaque) for (let at = 0; at < pixels.length; at++) pixels[at] = unpremultiply(pixels[at]);
-  const image = new ImageData(new Uint8ClampedArray(pixels.buffer), width, height);
+  const image = new ImageData(
+    new Uint8ClampedArray(pixels.buffer, 0, 4 * pixels.length),
+    width,
+    height,
+  );
+  recycle(tile);
   return createImageBitmap(image, {
     colorSpaceConversion: "none",
     premultiplyAlpha: "premultiply",
   });
+}
+
+async function decodeAll(tiles: EncodedTile[]): Promise<ImageBitmap[]> {
+  const bitmaps: Promise<ImageBitmap>[] = [];
+  for (const tile of tiles) {
+    bitmaps.push(store.addTile(tile).then(toBitmap));
+    // Lets that tile free its memory for the next, without waiting for a photo.
+    await undefined;
+  }
+  return Promise.all(bitmaps);
 }
 
 function reply(message: DecodeReply, transfer: Transferable[] = []): void {
@@ -44,9 +61,7 @@ self.onmessage = async ({ data: request }: MessageEvent<DecodeRequest>) => {
     if (request.kind === "release") store.release(request.tileIds, request.maskIds);
     if (request.kind !== "decode") return;
     const maskIds = store.addMasks(request.masks);
-    const bitmaps = await Promise.all(
-      request.tiles.map((tile) => store.addTile(tile).then(toBitmap)),
-    );
+    const bitmaps = await decodeAll(request.tiles);
     reply({ bitmaps, maskIds }, bitmaps);
   } catch (error) {
     reply({ error: (error as Error).message });
