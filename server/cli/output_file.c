@@ -46,11 +46,13 @@ static FILE *open_beside(struct pwr_output_file *output, const struct stat *exis
         return NULL;
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *temporary = g_build_filename(folder, ".paintwire-XXXXXX", NULL);
+    remove_on_signal(temporary); /* first, since the name is filled in before the file exists */
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    if (descriptor < 0)
+    if (descriptor < 0) {
+        unfinished = NULL;
         return NULL;
+    }
     output->temporary = g_steal_pointer(&temporary);
-    remove_on_signal(output->temporary);
     if (existing)
         fchmod(descriptor, existing->st_mode & ACCESSPERMS);
     return fdopen(descriptor, "wb");

@@ -135,8 +135,13 @@ describe("a server with a secret", () => {
   });
 
   test("closes a socket when its token expires", async () => {
-    const token = mint("unused", "view", { seconds: 2 });
-    const socket = await join(server.socketUrl("unused"), { viewer: true, token });
+    // A busy machine may need a longer life to get in at all.
+    let socket;
+    for (let seconds = 0.5; (await socket?.next())?.case !== "welcome"; seconds *= 2) {
+      assert.ok(seconds < 60, "no token was accepted");
+      const token = mint("unused", "view", { seconds });
+      socket = await sayHello(server.socketUrl("unused"), { viewer: true, token });
+    }
     await assertRefused(socket, Code.UNAUTHENTICATED, /expired/);
   });
 

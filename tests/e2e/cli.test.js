@@ -177,7 +177,6 @@ describe("the command line", () => {
     const folder = join(output, "..");
     const child = spawn(program, ["render", page, "-o", output, "--repeat", "100000"]);
     while (fs.readdirSync(folder).length === 1) await setTimeout(10);
-    await setTimeout(50);
     child.kill("SIGINT");
     assert.deepEqual(await once(child, "close"), [null, "SIGINT"]);
     assert.deepEqual(fs.readdirSync(folder), ["out.png"]);

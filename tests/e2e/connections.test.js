@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomFillSync } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { snapshot, startServer } from "./support/paintwire.js";
 import { connectProducer, ops } from "./support/producer.js";
 import {
@@ -91,6 +91,19 @@ describe("limits", { concurrency: true, timeout: 60_000 }, () => {
     assert.equal(producer.inputs.length, limit);
   });
 
+  test("unfinished messages draw on the server's memory, and give it back", async (t) => {
+    const server = await serve(t);
+    const socket = await join(server.url, VIEWER);
+    const idle = await server.metric("memory_bytes");
+    socket.send(Buffer.alloc(1e6), { fin: false });
+    await server.settles("memory_bytes", idle + 1e6);
+    socket.terminate();
+    await server.settles("memory_bytes", 0);
+  });
+});
+
+// Apart from the other tests, whose work in this process would make a client late.
+describe("times", { concurrency: true, timeout: 60_000 }, () => {
   test("an opening that stalls, or trickles, is closed", async (t) => {
     const server = await serve(t, "--handshake-time=1s");
     const [silent, slow] = [1, 2].map(() =>
@@ -111,14 +124,14 @@ describe("limits", { concurrency: true, timeout: 60_000 }, () => {
     ]);
   });
 
-  test("unfinished messages draw on the server's memory, and give it back", async (t) => {
-    const server = await serve(t);
-    const socket = await join(server.url, VIEWER);
-    const idle = await server.metric("memory_bytes");
-    socket.send(Buffer.alloc(1e6), { fin: false });
-    await server.settles("memory_bytes", idle + 1e6);
-    socket.terminate();
-    await server.settles("memory_bytes", 0);
+  test("a half-open connection is closed, and one that answers pings stays", async (t) => {
+    const server = await serve(t, "--idle-time=2s");
+    const live = await join(server.url, VIEWER);
+    for (const role of [VIEWER, { producer: true }]) (await join(server.url, role)).pause();
+    await server.settles("producers", 0);
+    await server.settles("viewers", 1);
+    await once(live, "ping");
+    assert.equal(live.readyState, live.OPEN);
   });
 });
 
@@ -164,16 +177,6 @@ describe("faults", { concurrency: true, timeout: 60_000 }, () => {
     );
     await server.settles("memory_bytes", idle);
     await assertRed(server.url);
-  });
-
-  test("a half-open connection is closed, and one that answers pings stays", async (t) => {
-    const server = await serve(t, "--idle-time=2s");
-    const live = await join(server.url, VIEWER);
-    for (const role of [VIEWER, { producer: true }]) (await join(server.url, role)).pause();
-    await server.settles("producers", 0);
-    await sleep(500);
-    await server.settles("viewers", 1);
-    assert.equal(live.readyState, live.OPEN);
   });
 
   test("a viewer that never reads is sent one window, and holds nobody up", async (t) => {

@@ -10,7 +10,7 @@ import { compare, crop, readPng } from "./support/pictures.js";
 import { seededRandom } from "./support/random.js";
 import { startRelay } from "./support/relay.js";
 import { writeTypedPage } from "./support/typing.js";
-import { ready, startRig, statsOf } from "./support/viewing.js";
+import { deliverInSteps, ready, startRig, statsOf } from "./support/viewing.js";
 
 const CAPTION = [0, 420, 800, 180];
 
@@ -62,9 +62,10 @@ describe("tile coding", { timeout: 120_000 }, () => {
     const file = writePhotoPage();
     const exact = await rendered(file);
     const page = await rig.newPage(t);
+    await deliverInSteps(page);
     await page.goto(`${rig.server.pageUrl("photo")}?bare`);
     await page.waitForFunction(() => window.viewer?.state === "waiting");
-    // The canvas is read at each redraw, since the preview lasts only a moment.
+    // The canvas is read at each redraw.
     await page.evaluate(() => {
       const canvas = document.querySelector("main > div").shadowRoot.firstChild;
       window.pictures = [];

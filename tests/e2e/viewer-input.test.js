@@ -223,6 +223,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     const notes = [ops.tooltip([100, 100, 200, 200], "Tapped")];
     const { page } = await openAnnotated(t, "tap", notes, { hasTouch: true });
     await page.touchscreen.tap(150, 150);
+    await page.getByText("Tapped").waitFor();
     await quiet(page);
     assert.ok(await page.getByText("Tapped").isVisible());
   });

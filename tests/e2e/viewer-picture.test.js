@@ -1,7 +1,6 @@
 // What the viewer shows in Chromium, and what it costs the link.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { openPlainTab, screenshot } from "./support/browser.js";
 import { corpusPages, needsCorpus } from "./support/corpus.js";
 import { startServer } from "./support/paintwire.js";
@@ -14,6 +13,7 @@ import {
   DOCUMENT,
   eventually,
   jump,
+  paintedAhead,
   pixelAt,
   quiet,
   ready,
@@ -104,7 +104,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     await producer.commit(size, { ops: [ops.rect([0, 0, 3000, 3000], [0, 0, 0, 128]), ...marks] });
     const relay = await relayTo(t, rig.server);
     const page = await rig.open(t, `${relay.origin}/s/veil?bare`, { deviceScaleFactor: 1.5 });
-    await quiet(page);
+    await paintedAhead(page);
     relay.cut();
     for (const zoom of [1.37, 0.83]) {
       const greys = await page.evaluate((wanted) => {
@@ -143,15 +143,15 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("is sent no tile again when it scrolls back", async (t) => {
     const page = await rig.open(t, "/s/document?bare");
     const stops = [0, 2500, 5000, 7500];
-    const { tilesReceived: atTop } = await quiet(page);
+    const { tilesReceived: atTop } = await paintedAhead(page);
     for (const y of stops) {
       await jump(page, { y });
-      await quiet(page);
+      await paintedAhead(page);
     }
     const { tilesReceived: atBottom } = await statsOf(page);
     assert.ok(atBottom > atTop);
     for (const y of stops.reverse()) await jump(page, { y });
-    assert.equal((await quiet(page)).tilesReceived, atBottom);
+    assert.equal((await paintedAhead(page)).tilesReceived, atBottom);
     await assertShows(page, rig.document);
   });
 
@@ -229,6 +229,9 @@ describe("the viewer", { timeout: 240_000 }, () => {
     await watchCorners(tab);
     await tab.hide();
     await until(() => document.hidden);
+    // This follows the news on the same socket, so the server has heard that by then.
+    await tab.evaluate(() => viewer.sendInput(new KeyboardEvent("keydown")));
+    await eventually(() => producer.inputs.length > 0, "the key");
     const atStart = await quiet(tab);
     for (let seed = 1; seed <= 20; seed++) await producer.commit(WINDOW, noise(seed));
     const atEnd = await quiet(tab);
@@ -270,13 +273,13 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("says that the link is down, reconnects, and keeps its tiles", async (t) => {
     const relay = await relayTo(t, rig.server);
     const page = await rig.open(t, `${relay.origin}/s/document?bare`);
-    const { tilesReceived } = await quiet(page);
+    const { tilesReceived } = await paintedAhead(page);
     relay.cut();
     await page.getByText("Connection lost").waitFor();
-    await sleep(300);
+    await eventually(() => relay.refused > 0, "a try that fails");
     relay.down = false;
     await ready(page);
-    assert.equal((await quiet(page)).tilesReceived, tilesReceived);
+    assert.equal((await paintedAhead(page)).tilesReceived, tilesReceived);
     await assertShows(page, rig.document);
   });
 

@@ -55,6 +55,7 @@ export async function startRelay(serverPorts, bytesPerSecond = Infinity, roundTr
   }
 
   const listener = createServer({ noDelay: true }, async (client) => {
+    relay.refused += relay.down;
     if (relay.down) return client.destroy();
     clients.add(client.on("error", () => {}));
     const server = await connectToFirst([serverPorts].flat());
@@ -71,6 +72,8 @@ export async function startRelay(serverPorts, bytesPerSecond = Infinity, roundTr
     /** Sent to clients so far. */
     bytes: 0,
     down: false,
+    /** Clients that came while it was down. */
+    refused: 0,
     /** Breaks every connection, and refuses new ones until `down` is cleared. */
     cut() {
       relay.down = true;

@@ -5,6 +5,11 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fromBinary } from "@bufbuild/protobuf";
+import {
+  ClientEnvelopeSchema,
+  ServerEnvelopeSchema,
+} from "../../../web-client/src/generated/paintwire_pb.js";
 import {
   BLUE,
   checks,
@@ -90,7 +95,18 @@ export async function jump(page, view) {
   await ready(page);
 }
 
-/** Waits until the server has painted ahead all that it is going to, and gives the stats. */
+/** Waits until the server says that it has nothing left to paint ahead, and gives the stats. */
+export async function paintedAhead(page) {
+  const showStats = (on) =>
+    page.evaluate((wanted) => Object.assign(viewer, { showStats: wanted }).state, on);
+  await showStats(true);
+  await ready(page, () => viewer.stats.server?.waiting === 0);
+  await showStats(false);
+  await ready(page);
+  return statsOf(page);
+}
+
+/** Gives the stats after a silence. Only to show that nothing comes: a busy server is silent too. */
 export async function quiet(page) {
   let last = await statsOf(page);
   for (;;) {
@@ -99,6 +115,31 @@ export async function quiet(page) {
     if (now.bytesReceived === last.bytesReceived) return now;
     last = now;
   }
+}
+
+/** Before the page connects: lets it draw each update before it gets the next, however late. */
+export function deliverInSteps(page) {
+  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => resolve()));
+  return page.routeWebSocket(/\/s\//, (client) => {
+    const server = client.connectToServer();
+    let acknowledge;
+    let delivered = Promise.resolve();
+    client.onMessage((message) => {
+      server.send(message);
+      if (fromBinary(ClientEnvelopeSchema, message).body.value.acknowledged) acknowledge();
+    });
+    server.onMessage((message) => {
+      delivered = delivered.then(async () => {
+        const acknowledged = new Promise((resolve) => {
+          acknowledge = resolve;
+        });
+        client.send(message);
+        if (fromBinary(ServerEnvelopeSchema, message).body.case !== "view") return;
+        await acknowledged;
+        await page.evaluate(nextFrame).catch(() => {});
+      });
+    });
+  });
 }
 
 export function pixelAt({ width, data }, x, y) {
