@@ -189,7 +189,7 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
     return name;
 }
 
-static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
+static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_backend_kind asked,
                   struct pwr_arguments *arguments, const struct pwr_archive_params *archive,
                   struct pwr_error *error)
 {
@@ -207,6 +207,7 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub,
         return;
 
     running = listener;
+    pwr_announce_hub(hub, asked);
     pwr_announce_listener(listener, arguments, names, has_tokens);
     pwr_listener_run(listener, hub, (const char *const *)keys, error);
     running = NULL;
@@ -222,10 +223,8 @@ static void set_up(struct pwr_arguments *arguments, const struct pwr_listener_pa
     if (listener && trace_path)
         tracing = params->trace = pwr_trace_create(trace_path, PWR_TRACE_SPANS, error);
     struct pwr_hub *hub = error->code ? NULL : pwr_hub_create(params, error);
-    if (hub) {
-        pwr_announce_hub(hub, params->backend.kind);
-        serve(listener, hub, arguments, archive, error);
-    }
+    if (hub)
+        serve(listener, hub, params->backend.kind, arguments, archive, error);
     pwr_hub_destroy(hub);
     pwr_listener_destroy(listener);
     alarm(0);
