@@ -44,7 +44,7 @@ export async function run(chosen) {
     "Tiles, KB",
     "Off by over 64",
   );
-  const ratios = [];
+  const ratios = {};
   for (const { name, scene: kind, size } of chosen) {
     const scene = makeScene(kind, size);
     let png;
@@ -52,14 +52,16 @@ export async function run(chosen) {
       png = canvas.encodeSync("png");
     });
     const ours = await timeServer(scene.file);
-    ratios.push(skia.milliseconds / ours.milliseconds);
+    const ratio = skia.milliseconds / ours.milliseconds;
+    ratios[size] = [...(ratios[size] ?? []), ratio];
     printRow(
       name,
       ...[skia, ours].map(({ milliseconds }) => figure(milliseconds)),
-      speedUp(ratios.at(-1)),
+      speedUp(ratio),
       ...[png.length, ours.bytes].map(kilobytes),
       disagreement(ours.picture, skia.picture),
     );
   }
-  ratioTarget("Ops to compressed tiles, beside Skia and PNG", 10, geometricMean(ratios));
+  for (const [size, all] of Object.entries(ratios))
+    ratioTarget(`Ops to compressed tiles beside Skia and PNG, ${size}`, 10, geometricMean(all));
 }

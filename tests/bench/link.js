@@ -12,6 +12,7 @@ import { SENTENCE, writeTypedPage } from "../e2e/support/typing.js";
 import { jump, quiet, ready, statsOf } from "../e2e/support/viewing.js";
 import { exactness, middleOf } from "./measure.js";
 import { figure, kilobytes, printHead, printRow, speedUp } from "./report.js";
+import { openUnwatchedTab } from "./tab.js";
 
 const PROSE = ["apache-ja", "python-functions", "rust-book"];
 const WINDOW = { width: 1280, height: 800 };
@@ -134,6 +135,7 @@ async function slowJump({ browser, server }, { name, folder }) {
 
 /** In the page. Each scale is new to the viewer, which so has none of the tiles or masks. */
 async function timeViewports([url, runs]) {
+  const { Viewer } = await import("/static/viewer.js");
   const context = new OffscreenCanvas(1920, 1080).getContext("2d");
   const view = (run) => ({ x: 0, y: 0, zoom: 1.5 + run / 256 });
   const viewer = new Viewer(url, { quality: "lossless", memoryLimit: 1, view: view(0) });
@@ -153,7 +155,7 @@ async function timeViewports([url, runs]) {
 
 /** A first viewer has the server make the tiles. */
 async function decodeAndDraw({ browser, server }, { name }) {
-  const page = await openBlank(browser, server);
+  const page = await openUnwatchedTab(browser, server);
   await page.evaluate(timeViewports, [server.socketUrl(name), 2 * RUNS]);
   const times = await page.evaluate(timeViewports, [server.socketUrl(name), 2 * RUNS]);
   await page.close();

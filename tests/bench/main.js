@@ -11,7 +11,7 @@ import { print, printed, printHead, printRow, printTargets } from "./report.js";
 import { updateDocs } from "./update.js";
 
 const SCRIPTS = `native pages documents delivery threads commands coding link features effects
-  canvas frames capacity`.split(/\s+/);
+  canvas browser frames capacity`.split(/\s+/);
 
 /** Each NAME_bench.c here is a program that prints its own tables. */
 function programs() {

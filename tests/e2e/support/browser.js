@@ -27,7 +27,8 @@ export async function screenshot(page, options) {
 
 /**
  * A tab that can go into the background. Playwright keeps its own pages visible, so this one is
- * driven through the DevTools protocol alone. `evaluate` takes a function with no arguments.
+ * driven through the DevTools protocol alone, which also leaves its sockets unwatched and at full
+ * speed. `evaluate` takes a function, and an argument that JSON can hold.
  */
 export async function openPlainTab(browser, url) {
   const devtools = await browser.newBrowserCDPSession();
@@ -40,12 +41,14 @@ export async function openPlainTab(browser, url) {
   const waiting = [];
   devtools.on("Target.receivedMessageFromTarget", ({ message }) => {
     const { id, result } = JSON.parse(message);
-    waiting[id]?.(result?.result.value);
+    const thrown = result?.exceptionDetails?.exception?.description;
+    waiting[id]?.(thrown ? Promise.reject(new Error(thrown)) : result?.result.value);
   });
   return {
-    evaluate: (action) =>
+    evaluate: (action, argument = null) =>
       new Promise((resolve, reject) => {
-        const params = { expression: `(${action})()`, returnByValue: true };
+        const expression = `(${action})(${JSON.stringify(argument)})`;
+        const params = { expression, returnByValue: true, awaitPromise: true };
         const message = JSON.stringify({
           id: waiting.push(resolve) - 1,
           method: "Runtime.evaluate",
