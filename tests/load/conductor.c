@@ -65,7 +65,7 @@ static struct stream *create_streams(struct run *run)
     int count = run->tally->sessions;
     g_autofree char *name = settings->address.name ? g_strdup(settings->address.name)
                                                    : g_strdup_printf("load-%08x", g_random_int());
-    struct stream *streams = g_new(struct stream, count);
+    struct stream *streams = g_new0(struct stream, count);
     for (int i = 0; i < count; i++) {
         streams[i] = (struct stream){.run = run,
                                      .address = settings->address,
@@ -145,8 +145,8 @@ static void watch(struct run *run, const struct stream *streams)
 static void publish_and_watch(struct run *run)
 {
     int count = run->tally->sessions;
-    g_autofree struct stream *streams = create_streams(run);
-    g_autofree struct publisher **publishers = g_new(struct publisher *, count);
+    struct stream *streams = create_streams(run);
+    struct publisher **publishers = g_new(struct publisher *, count);
     show_progress("Publishing");
     for (int i = 0; i < count; i++)
         publishers[i] = publisher_start(&streams[i]);
@@ -167,6 +167,8 @@ static void publish_and_watch(struct run *run)
         publisher_destroy(publishers[i]);
         g_free(streams[i].address.name);
     }
+    g_free(publishers);
+    g_free(streams);
     show_progress("%s", "");
 }
 

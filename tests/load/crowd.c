@@ -33,7 +33,7 @@ static void add_viewers(struct crowd *crowd, const struct run *run, const struct
     int64_t now = g_get_monotonic_time();
     for (int index = 0; index < run->tally->viewers; index++) {
         bool decodes = index < run->settings->checkers;
-        struct loop *loop = &crowd->loops[decodes ? 0 : 1 + index % run->settings->threads];
+        struct loop *loop = &crowd->loops[decodes ? 0 : 1 + index % MAX(crowd->loop_count - 1, 1)];
         struct viewer_params params = {.stream = &streams[index % run->tally->sessions],
                                        .dialer = loop->dialer,
                                        .index = index,

@@ -12,8 +12,8 @@ enum {
 struct scenario {
     const char *name;
     const struct drawing *drawing; /* NULL for the user's input */
-    int viewers;                   /* by default */
     double rate;                   /* commits a second by default; 0 if it cannot be chosen */
+    int viewers;                   /* by default */
     bool zooms;
     bool has_session_each; /* every viewer has a producer of its own */
     bool churns;

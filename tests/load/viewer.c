@@ -110,7 +110,8 @@ static void fail(struct viewer *viewer, const struct pwr_error *error)
     if (viewer->failures == 0) {
         run_note_loss(viewer->run, "a viewer", error);
         stopwatch_await_sharpness(&viewer->stopwatch, METRIC_RECOVERY, now);
-    } else if (error->code == PWR_ERROR_MALFORMED || error->code == PWR_ERROR_UNKNOWN_ID) {
+    } else if (error->code == PWR_ERROR_MALFORMED || error->code == PWR_ERROR_UNKNOWN_ID ||
+               error->code == PWR_ERROR_PROTOCOL) {
         run_note_loss(viewer->run, "a viewer", error); /* no outage explains bad bytes */
     }
     viewer->last_failure = *error;
