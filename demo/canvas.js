@@ -26,5 +26,5 @@ await world.close();
 
 // It ends when the server does.
 await runChart(await open("chart")).catch((error) => {
-  if (error.code !== ErrorCode.System) throw error;
+  if (![ErrorCode.System, ErrorCode.Draining].includes(error.code)) throw error;
 });

@@ -40,7 +40,8 @@ static bool publish(struct pen *pen, const char *server, const char *name,
     pen->producer = params.link ? pwr_producer_create(&params, &pen->error) : NULL;
     if (pen->producer && !draw) {
         run_dashboard(pen, &pointer);
-        if (pen->error.code == PWR_ERROR_SYSTEM) /* the server has stopped, as it does in the end */
+        /* The server has stopped, as it does in the end. */
+        if (pen->error.code == PWR_ERROR_SYSTEM || pen->error.code == PWR_ERROR_DRAINING)
             pen->error = (struct pwr_error){0};
     } else if (pen->producer && draw(pen)) {
         pwr_producer_finish(pen->producer, &pen->error);
