@@ -9,7 +9,7 @@ add_custom_command(OUTPUT paintwire.1.gz
     COMMENT "Writing the man page")
 add_custom_target(manual ALL DEPENDS paintwire.1.gz)
 
-install(TARGETS paintwire)
+install(TARGETS paintwire paintwire-load)
 install(FILES ${PROJECT_BINARY_DIR}/paintwire.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
