@@ -228,7 +228,7 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_ESTABLISHED:
         return open_websocket(socket, client) ? 0 : -1;
     case LWS_CALLBACK_RECEIVE_PONG:
-        pwr_websocket_receive_pong(client->websocket);
+        pwr_websocket_receive_pong(client->websocket, in, size);
         return 0;
     case LWS_CALLBACK_RECEIVE:
         pwr_websocket_receive(client->websocket, in, size);

@@ -7,10 +7,13 @@ enum {
     CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
     FAREWELL_SECONDS = 5,     /* for a refused client to read why */
     SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
-
-    /* Closing on a client that is still sending resets the socket, and it loses the reason. */
-    QUIET_MICROSECONDS = 200 * 1000,
 };
+
+/*
+ * Closing on a client that is still sending resets the socket, and it loses the reason. So a ping
+ * with this text follows the reason, and its pong shows that the client has read that far.
+ */
+static const char farewell[] = "bye";
 
 /* Times are monotonic microseconds. */
 struct pwr_websocket {
@@ -24,8 +27,9 @@ struct pwr_websocket {
     int64_t heard_at;    /* before the handshake, when the socket opened */
     bool wants_ping;
     bool paused;
-    bool leaving; /* it has been refused */
-    bool quiet;   /* and has stopped sending since */
+    bool leaving;   /* it has been refused */
+    bool told;      /* and has been sent why, and the farewell */
+    bool has_heard; /* and has answered that */
 };
 
 /* Producers are few, and matter; viewers come and go by the thousand. */
@@ -60,7 +64,6 @@ static void wake(void *user)
         websocket->leaving = true;
         log_refusal(websocket, pwr_connection_error(websocket->connection));
         lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, FAREWELL_SECONDS);
-        lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
     }
     lws_callback_on_writable(websocket->socket);
 }
@@ -140,9 +143,13 @@ static void note_life(struct pwr_websocket *websocket)
         websocket->heard_at = g_get_monotonic_time();
 }
 
-void pwr_websocket_receive_pong(struct pwr_websocket *websocket)
+void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *data, size_t size)
 {
     note_life(websocket);
+    if (websocket->told && size == strlen(farewell) && memcmp(data, farewell, size) == 0) {
+        websocket->has_heard = true;
+        lws_callback_on_writable(websocket->socket);
+    }
 }
 
 static void apply_backpressure(struct pwr_websocket *websocket)
@@ -180,10 +187,8 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
         pwr_fail(&error, PWR_ERROR_MALFORMED, "a message is text, but envelopes are binary");
         pwr_connection_refuse(connection, &error);
     }
-    if (websocket->leaving) {
-        lws_set_timer_usecs(websocket->socket, QUIET_MICROSECONDS);
+    if (websocket->leaving)
         return;
-    }
     bool was_greeted = pwr_connection_has_shaken_hands(connection);
     join_fragment(websocket, data, size);
     note_life(websocket);
@@ -214,7 +219,11 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
                                 g_bytes_get_size(envelope), LWS_WRITE_BINARY);
     }
-    if (!websocket->quiet)
+    if (websocket->leaving && !websocket->told) {
+        websocket->told = true;
+        return pwr_socket_write(websocket->socket, farewell, strlen(farewell), LWS_WRITE_PING);
+    }
+    if (!websocket->has_heard)
         return true;
     bool drains = pwr_connection_error(websocket->connection)->code == PWR_ERROR_DRAINING;
     lws_close_reason(websocket->socket,
@@ -245,9 +254,8 @@ void pwr_websocket_check(struct pwr_websocket *websocket)
     struct pwr_error error = {0};
     const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
     if (websocket->leaving)
-        websocket->quiet = true;
-    else if (pwr_grant_check_time(grant, pwr_grant_now(), &error) &&
-             check_silence(websocket, &error))
+        return;
+    if (pwr_grant_check_time(grant, pwr_grant_now(), &error) && check_silence(websocket, &error))
         schedule_check(websocket);
     else
         pwr_connection_refuse(websocket->connection, &error);

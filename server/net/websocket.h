@@ -13,7 +13,7 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket);
 
 /* A fragment of a message has arrived. */
 void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, size_t size);
-void pwr_websocket_receive_pong(struct pwr_websocket *websocket);
+void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *data, size_t size);
 
 /* Tells the client why, and then closes. */
 void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error);

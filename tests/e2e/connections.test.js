@@ -6,6 +6,8 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { snapshot, startServer } from "./support/paintwire.js";
 import { connectProducer, ops } from "./support/producer.js";
 import {
@@ -133,6 +135,18 @@ describe("times", { concurrency: true, timeout: 60_000 }, () => {
     await once(live, "ping");
     assert.equal(live.readyState, live.OPEN);
   });
+});
+
+test("a refused client that is slow to read, and goes on sending, still learns why", async (t) => {
+  const server = await serve(t);
+  const socket = await join(server.url, VIEWER);
+  socket.pause();
+  for (let count = 0; count < 4; count++) {
+    await promisify(socket.send).call(socket, "text");
+    await sleep(250);
+  }
+  socket.resume();
+  await assertRefused(socket, Code.MALFORMED, /text/);
 });
 
 test("neither ids nor pixels pass from one session to the next", async (t) => {
