@@ -10,21 +10,20 @@
 #define DRIVER_FOLDERS "/{etc,usr/share,usr/local/share}/vulkan/icd.d/"
 #define LIBRARY_FOLDERS "/usr/{lib,lib64,lib/*-linux-gnu}/"
 
-/* The paths that match, for the caller to free. */
-static GStrv find(const char *root, const char *pattern)
+static glob_t find(const char *root, const char *pattern)
 {
     g_autofree char *whole = g_strconcat(root, pattern, NULL);
     glob_t found = {0};
-    GStrv paths =
-        glob(whole, GLOB_BRACE, NULL, &found) == 0 ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
-    globfree(&found);
-    return paths;
+    glob(whole, GLOB_BRACE, NULL, &found);
+    return found;
 }
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
 static bool exists(const char *root, const char *pattern)
 {
-    g_auto(GStrv) paths = find(root, pattern);
-    return paths[0] != NULL;
+    g_auto(glob_t) found = find(root, pattern);
+    return found.gl_pathc > 0;
 }
 
 static bool variable_has(const char *name, const char *word)
@@ -36,12 +35,13 @@ static bool variable_has(const char *name, const char *word)
 /* NULL if this user can open any of the nodes. */
 static char *diagnose_permission(const char *root, const char *pattern)
 {
-    g_auto(GStrv) nodes = find(root, pattern);
+    g_auto(glob_t) found = find(root, pattern);
+    char **nodes = found.gl_pathv;
     struct stat status;
-    for (char **node = nodes; *node; node++)
-        if (faccessat(AT_FDCWD, *node, R_OK | W_OK, AT_EACCESS) == 0)
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (faccessat(AT_FDCWD, nodes[i], R_OK | W_OK, AT_EACCESS) == 0)
             return NULL;
-    if (!nodes[0] || stat(nodes[0], &status) != 0)
+    if (found.gl_pathc == 0 || stat(nodes[0], &status) != 0)
         return NULL;
     return g_strdup_printf("this user may not open %s: add it to group %u (--group-add in Docker, "
                            "supplementalGroups in Kubernetes)",

@@ -207,7 +207,9 @@ enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange)
 {
     if (exchange->broken || !write_pieces(exchange))
         return PWR_EXCHANGE_FAILED;
-    if (!g_queue_is_empty(&exchange->pieces)) {
+    /* What the library still holds would be lost if the server stopped now. */
+    if (!g_queue_is_empty(&exchange->pieces) ||
+        (exchange->complete && lws_partial_buffered(exchange->socket))) {
         await_writable(exchange);
         return PWR_EXCHANGE_CONTINUES;
     }

@@ -163,6 +163,8 @@ static void advance_drain(struct pwr_listener *listener)
 {
     const enum pwr_service_state *state = &listener->clients.service.state;
     int64_t now = g_get_monotonic_time();
+    if (listener->stopped)
+        return;
     if (*state == PWR_SERVICE_READY)
         stop_being_ready(listener, now);
     if (*state == PWR_SERVICE_CLOSING)
@@ -184,7 +186,7 @@ static int watch_alarm(struct lws *watch, enum lws_callback_reasons reason, void
     pwr_task_graph_drain(service->hub->graph);
     if (ticks || (listener->asked_to_drain && service->state == PWR_SERVICE_READY)) {
         advance_drain(listener);
-        lws_set_timer_usecs(watch, DRAIN_TICK);
+        lws_set_timer_usecs(watch, DRAIN_TICK); /* also once stopped, to end the wait for sockets */
     }
     return 0;
 }
