@@ -116,6 +116,8 @@ async function run({ url, folder, size }) {
   try {
     browser = await launch(scratch);
     const { output, warnings } = await capture(browser, url, size, scratch);
+    // Or the copy would make it as private as the scratch folder, and shut out a container's user.
+    fs.mkdirSync(folder, { recursive: true });
     fs.cpSync(output, folder, { recursive: true });
     for (const warning of warnings) console.error(`capture: warning: ${warning}`);
   } finally {
