@@ -1,4 +1,5 @@
 #include "server/cli/commands.h"
+#include "server/cli/heap.h"
 #include "server/cli/input_file.h"
 #include "server/net/socket_link.h"
 
@@ -12,6 +13,7 @@ enum {
 static bool publish(const struct pwr_arguments *arguments, const struct pwr_address *address,
                     bool *reached, struct pwr_error *error)
 {
+    pwr_heap_use_huge_pages();
     struct pwr_input_file input;
     struct pwr_destination destination = {
         .token = address->token,

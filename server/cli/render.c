@@ -1,6 +1,7 @@
 #include <time.h>
 
 #include "server/cli/commands.h"
+#include "server/cli/heap.h"
 #include "server/cli/input_file.h"
 #include "server/cli/output_file.h"
 #include "server/cli/progress.h"
@@ -115,6 +116,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_options_hub(arguments, &render.hub, error))
         return PWR_EXIT_USAGE;
 
+    pwr_heap_use_huge_pages();
     if (pwr_output_file_open(&render.output, output, error)) {
         struct pwr_hub *hub = pwr_hub_create(&render.hub, error);
         if (hub)

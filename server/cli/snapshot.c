@@ -2,6 +2,7 @@
 
 #include "codec/protocol/handshake.h"
 #include "server/cli/commands.h"
+#include "server/cli/heap.h"
 #include "server/cli/output_file.h"
 #include "server/cli/progress.h"
 #include "server/net/socket_link.h"
@@ -90,6 +91,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_address_parse(&job.address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
+    pwr_heap_use_huge_pages();
     if (pwr_output_file_open(&job.output, path, error))
         job.link = pwr_socket_link_connect(&job.address, error);
     if (job.link)
