@@ -40,7 +40,7 @@ const chosen = suites
   .map(({ name: suite, rows, run }) => {
     const all = rows();
     const matches = all.filter(({ name }) => filter.test(`${suite}/${name}`));
-    return { run, rows: matches, whole: matches.length === all.length };
+    return { suite, run, rows: matches, whole: matches.length === all.length };
   })
   .filter(({ rows }) => rows.length > 0);
 
@@ -53,7 +53,8 @@ if (update && (needsCorpus.skip || !chosen.every(({ whole }) => whole)))
 printHead("Machine", "Program", "Processor", "Cores", "Node", "Seed");
 const version = (await paintwire(["--version"])).stdout.trim();
 printRow(version, cpus()[0].model, cpus().length, process.versions.node, seed);
-for (const { run, rows } of chosen) {
+for (const { suite, run, rows } of chosen) {
+  const start = performance.now();
   // One suite's failure does not cost the others' figures.
   try {
     await run(rows);
@@ -61,6 +62,7 @@ for (const { run, rows } of chosen) {
     console.error(error);
     process.exitCode = 1;
   }
+  console.error(`\n(${suite} took ${((performance.now() - start) / 1000).toFixed(0)} s)`);
 }
 printTargets();
 if (update) updateDocs(printed());

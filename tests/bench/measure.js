@@ -24,14 +24,16 @@ export function processorTime(work) {
 /**
  * The least processor time of several runs, after one to warm the caches. Other work on the
  * machine can only add time, so the fastest run is the most repeatable. `setUp` is not timed.
+ * `runs` is how many the other side should get.
  */
 export function fastest(work, setUp = () => {}) {
   const once = () => {
     setUp();
     return processorTime(work);
   };
-  const runs = Math.min(MOST_RUNS, Math.max(LEAST_RUNS, Math.floor(BUDGET_MS / once())));
-  return { runs, milliseconds: Math.min(...Array.from({ length: runs }, once)) };
+  const runs = Math.min(MOST_RUNS, Math.ceil(BUDGET_MS / once()));
+  const milliseconds = Math.min(...Array.from({ length: runs }, once));
+  return { runs: Math.max(runs, LEAST_RUNS), milliseconds };
 }
 
 /** The median time of `work(run)`, which is asynchronous. */
