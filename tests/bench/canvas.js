@@ -13,7 +13,7 @@ import {
 } from "../e2e/canvas/libraries.js";
 import { startServer } from "../e2e/support/paintwire.js";
 import { CALLS, DRAWS, drawer } from "./calls.js";
-import { disagreement, geometricMean } from "./measure.js";
+import { disagreement, geometricMean, middleOf } from "./measure.js";
 import { figure, printHead, printRow, speedUp } from "./report.js";
 
 const RUNS = 15;
@@ -108,6 +108,7 @@ async function benchLibraries(chosen, kits, session) {
     printRow(name, ...times.map(figure), speedUp(ratios.at(-1)), disagreement(...pictures));
   }
   printRow("**Geometric mean**", "", "", `**${speedUp(geometricMean(ratios))}**`, "");
+  printRow("**Median**", "", "", `**${speedUp(middleOf(ratios))}**`, "");
 }
 
 export async function run(chosen) {

@@ -1,7 +1,7 @@
 // The chart of docs/performance.md: each scene's speed-up over each peer, on a logarithmic axis.
 import { SIZES, sceneTitle } from "./scenes/index.js";
 
-const [NAMES_WIDTH, PANEL_WIDTH, GAP] = [160, 340, 28];
+const [NAMES_WIDTH, PANEL_WIDTH, GAP] = [168, 330, 44];
 const [TOP, ROW, BOTTOM] = [84, 17, 30];
 const [INK, FAINT, RULE] = ["#1f2937", "#6b7280", "#e5e7eb"];
 
@@ -30,6 +30,7 @@ function panel({ title, rows }, left, names, [least, most]) {
   const ticks = Array.from({ length: most - least + 1 }, (_, at) => least + at);
   return [
     text(left, TOP - 12, title, ' font-weight="bold"'),
+    ...names.map((_, at) => line(left, TOP + ROW * (at + 0.5), `h${PANEL_WIDTH}`, RULE)),
     ...ticks.flatMap((power) => {
       const x = xOf(power).toFixed(1);
       const style = ` text-anchor="middle" fill="${FAINT}"`;
@@ -39,10 +40,7 @@ function panel({ title, rows }, left, names, [least, most]) {
     ...names.flatMap((name, at) => {
       const y = TOP + ROW * (at + 0.5);
       const marks = powers(rows.find((row) => row.Scene === name));
-      return [
-        line(left, y, `h${PANEL_WIDTH}`, RULE),
-        ...marks.map(([peer, power]) => marker(xOf(power), y, peer)),
-      ];
+      return marks.map(([peer, power]) => marker(xOf(power), y, peer));
     }),
   ];
 }

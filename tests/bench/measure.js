@@ -6,7 +6,7 @@ import { paintwire, root, temporaryFolder } from "../e2e/support/paintwire.js";
 import { compare, readPng } from "../e2e/support/pictures.js";
 
 const LEAST_RUNS = 3;
-const MOST_RUNS = 25;
+const MOST_RUNS = 50;
 const BUDGET_MS = 250;
 
 export function buildTarget(target) {

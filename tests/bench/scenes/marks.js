@@ -14,7 +14,7 @@ function marks(count, make) {
     const color = (alpha) => anyColor(random, alpha);
     return Array.from({ length: countFor(frame, count) }, () => {
       const [x, y] = [random(width), random(height)];
-      return { color: color(), ...make({ x, y, frame, random, color }) };
+      return { color: color(), ...make({ x, y, random, color }) };
     });
   };
 }
@@ -35,14 +35,24 @@ function curve({ x, y, random }) {
   return `M${near()}C${near()} ${near()} ${near()}C${near()} ${near()} ${near()}`;
 }
 
-function chartLine({ y, frame, random }) {
-  let level = y;
+function chartLine({ width, height, random }) {
+  let level = random(height);
   return polyline(
-    Array.from({ length: frame.width / 4 }, (_, step) => {
+    Array.from({ length: width / 4 }, (_, step) => {
       level += random(12) - 6;
       return [4 * step, level];
     }),
   );
+}
+
+/** Each line spans the frame, so their number follows its height alone. */
+function chart(width) {
+  return (frame) =>
+    Array.from({ length: frame.height / 27 }, () => ({
+      path: chartLine(frame),
+      width,
+      color: anyColor(frame.random),
+    }));
 }
 
 function turnedImage({ x, y, random }) {
@@ -107,8 +117,8 @@ export const markScenes = {
     width: 2,
     dash: [8, 5],
   })),
-  "chart lines": marks(40, (place) => ({ path: chartLine(place), width: 1.5 })),
-  "chart hairlines": marks(40, (place) => ({ path: chartLine(place), width: 1 })),
+  "chart lines": chart(1.5),
+  "chart hairlines": chart(1),
   clips: marks(1000, (place) => ({ clip: blob(place, 160), rect: card(place, 140, 80) })),
   "linear gradients": shadedCards("linear"),
   "radial gradients": shadedCards("radial"),
