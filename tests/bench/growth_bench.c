@@ -56,27 +56,6 @@ static void load_raw_bytes(struct pwr_producer *producer, uint32_t record, uint3
     pwr_release(image);
 }
 
-static void load_images(struct pwr_producer *producer, uint32_t record, uint32_t size)
-{
-    for (uint32_t i = 0; i < size; i++) {
-        struct pwr_op op = sketch_image(noise_image(8, i));
-        struct pwr_point at = load_scatter(i, LOAD_SIDE);
-        op.image.destination = (struct pwr_rect){at.x, at.y, at.x + 8, at.y + 8};
-        pwr_producer_write(producer, record, &op);
-        pwr_release(op.image.image);
-    }
-}
-
-static void load_open_records(struct pwr_producer *producer, uint32_t record, uint32_t size)
-{
-    for (uint32_t i = 0; i < size; i++)
-        load_paths(producer, pwr_producer_begin_record(producer), 1);
-    for (uint32_t id = record + 1; id <= record + size; id++) {
-        pwr_producer_end_record(producer, id);
-        pwr_producer_write(producer, record, &(struct pwr_op){PWR_OP_DRAW_RECORD, .record.id = id});
-    }
-}
-
 static void load_glyphs(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
     g_autofree uint16_t *glyphs = g_new(uint16_t, size);
@@ -146,6 +125,22 @@ static void load_color_filters(struct pwr_producer *producer, uint32_t record, u
     write_often(producer, record, load_oval());
     pwr_producer_write(producer, record, &(struct pwr_op){.type = PWR_OP_RESTORE});
     pwr_release(op.paint.color_filter);
+}
+
+static void load_tints(struct pwr_producer *producer, uint32_t record, uint32_t size)
+{
+    struct pwr_color_filter *tint = pwr_color_filter_create(&(struct pwr_color_filter){
+        .kind = PWR_COLOR_FILTER_BLEND, .blend = {{1, 0, 0, 0.1F}, PWR_BLEND_SOURCE_ATOP}});
+    struct pwr_op op = load_oval();
+    for (uint32_t i = 0; i < size; i++) {
+        const struct pwr_image_filter *input = op.filter;
+        op.filter = pwr_image_filter_chain(
+            &(struct pwr_image_filter){.kind = PWR_FILTER_COLOR, .color = tint}, input);
+        pwr_release(input);
+    }
+    pwr_producer_write(producer, record, &op);
+    pwr_release(op.filter);
+    pwr_release(tint);
 }
 
 static void load_taps(struct pwr_producer *producer, uint32_t record, uint32_t size)
@@ -313,7 +308,8 @@ static const struct row rows[] = {
     {"`gradient_stops`", "Stops", 400, load_stops, run_scene},
     {"`dash_intervals`", "Intervals", 100, load_intervals, run_scene},
     {"`color_filter_steps`", "Filters", 3, load_color_filters, run_scene},
-    {"`filter_steps`", "Blurs", 10, load_blurs, run_scene},
+    {"`filter_steps`", "Tints in a chain", 50, load_tints, run_scene},
+    {"`filter_steps`", "Blurs in a chain", 10, load_blurs, run_scene},
     {"`convolution_taps`", "Taps", 100, load_taps, run_scene},
     {"`note_bytes`", "Bytes in each of 1,000 tooltips", 800, load_note_bytes, run_scene},
     {"`glyph_pixels`", "Pixels", 400000, load_glyph_pixels, run_scene},

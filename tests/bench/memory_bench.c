@@ -5,6 +5,7 @@
 
 enum {
     SESSIONS = 4,
+    FILL_BATCH = 4000,
     VIEWING_SECONDS = 4, /* most of the heavy scenes take far longer to finish */
 };
 
@@ -59,6 +60,40 @@ static void draw_several(const char *name, load_writer *write, uint64_t size, bo
     report(&server, "Four times", name);
 }
 
+/* Adds a record at a time, and returns how many the server took before it refused one. */
+static uint32_t fill_session(const struct server *server, const char *session, load_writer *write)
+{
+    struct publisher publisher = publisher_connect(server, session);
+    g_autoptr(GArray) records = g_array_new(false, false, sizeof(uint32_t));
+    struct pwr_error error = {0};
+    while (!error.code) {
+        uint32_t record = pwr_producer_begin_record(publisher.producer);
+        write(publisher.producer, record, FILL_BATCH);
+        pwr_producer_end_record(publisher.producer, record);
+        g_array_append_val(records, record);
+        struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+        layer.records = (uint32_t *)records->data;
+        layer.record_count = records->len;
+        pwr_producer_commit(publisher.producer, &(struct pwr_commit){1, &layer, .width = 1, 1},
+                            &error);
+        pwr_producer_wait(publisher.producer, &error);
+    }
+    rig_require(error.code == PWR_ERROR_BUDGET, error.message);
+    pwr_producer_destroy(publisher.producer);
+    pwr_link_destroy(publisher.link);
+    return records->len - 1;
+}
+
+/* Small objects have the most overhead that a budget could overlook. */
+static void fill_server(const char *name, load_writer *write)
+{
+    struct server server = server_start();
+    char session[] = "a";
+    while (session[0] < 'z' && fill_session(&server, session, write) > 1)
+        session[0]++;
+    report(&server, "Until refused", name);
+}
+
 /* An argument is the machine's memory in MiB. */
 int main(int argc, char **argv)
 {
@@ -71,10 +106,12 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     printf("### With 16 workers and the default memory of a machine of %zu MiB\n\n"
-           "| Scenes, viewed at once | Server's peak MiB |\n|---|--:|\n",
+           "| Scenes | Server's peak MiB |\n|---|--:|\n",
            mebibytes);
     for (size_t i = 0; i < G_N_ELEMENTS(huge_scenes); i++)
         hold_two(&huge_scenes[i]);
+    fill_server("Small paths", load_paths);
+    fill_server("Small records", load_open_records);
     const struct pwr_limits *limits = &settings.limits;
     draw_several("A stroked path at `path_verbs`", load_stroked_verbs, limits->path_verbs, true);
     draw_several("100,000 dashed curves", load_dashed_curves, 100000, true);

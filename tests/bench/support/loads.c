@@ -211,6 +211,34 @@ void load_paths(struct pwr_producer *producer, uint32_t record, uint32_t size)
     }
 }
 
+void load_open_records(struct pwr_producer *producer, uint32_t record, uint32_t size)
+{
+    uint32_t last = record;
+    for (uint32_t i = 0; i < size; i++) {
+        last = pwr_producer_begin_record(producer);
+        load_paths(producer, last, 1);
+    }
+    for (uint32_t id = last - size + 1; id <= last; id++) {
+        pwr_producer_end_record(producer, id);
+        pwr_producer_write(producer, record, &(struct pwr_op){PWR_OP_DRAW_RECORD, .record.id = id});
+    }
+}
+
+void load_images(struct pwr_producer *producer, uint32_t record, uint32_t size)
+{
+    g_autoptr(GBytes) pixels = g_bytes_new_take(g_strnfill(4 * 4 * 4, 'x'), 4 * 4 * 4);
+    for (uint32_t i = 0; i < size; i++) {
+        struct pwr_op op = load_op(PWR_OP_DRAW_IMAGE);
+        struct pwr_point at = load_scatter(i, LOAD_SIDE);
+        op.image.destination = (struct pwr_rect){at.x, at.y, at.x + 4, at.y + 4};
+        op.image.image = pwr_image_create(
+            &(struct pwr_image_params){PWR_IMAGE_RGBA_STRAIGHT, 4, 4, pixels, INT32_MAX}, NULL,
+            &(struct pwr_error){0});
+        pwr_producer_write(producer, record, &op);
+        pwr_release(op.image.image);
+    }
+}
+
 void load_commit(struct pwr_producer *producer, uint32_t record, uint32_t layers, uint32_t times)
 {
     g_autofree uint32_t *records = g_new(uint32_t, times);

@@ -11,7 +11,7 @@ typedef void load_writer(struct pwr_producer *producer, uint32_t record, uint32_
 
 load_writer load_paths, load_filled_verbs, load_stroked_verbs, load_dashed_curves, load_clips,
     load_saves, load_nested_layers, load_nested_patterns, load_work, load_notes, load_png_pixels,
-    load_blurs;
+    load_blurs, load_open_records, load_images;
 
 /* In translucent black. */
 struct pwr_op load_op(enum pwr_op_type type);
