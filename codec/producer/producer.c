@@ -40,6 +40,8 @@ static enum pwr_inline_state cache_inline(void *user, enum pwr_entry_kind kind, 
 {
     struct pwr_producer *producer = user;
     (void)kind;
+    if (producer->params.caches_shared_only && ((const struct pwr_object *)object)->references == 1)
+        return PWR_INLINE_UNCACHED;
     return pwr_paint_cache_use(&producer->paint_cache, object, size, id);
 }
 

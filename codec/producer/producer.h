@@ -27,6 +27,9 @@ struct pwr_producer_params {
     void (*input)(void *user, const Paintwire__InputEvent *event);
     void *user;
 
+    /* Paths and blobs with one reference will not come again, so the paint cache skips them. */
+    bool caches_shared_only;
+
     /* For a file, which announces none; NULL for the defaults. */
     const struct pwr_limits *limits;
 };
