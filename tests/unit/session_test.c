@@ -378,6 +378,24 @@ static void pixels_that_are_read_back_are_charged_until_they_are_sent(void **sta
     hub_destroy(hub);
 }
 
+static void a_message_may_be_as_long_as_the_limit(void **state)
+{
+    (void)state;
+    struct pwr_hub *hub = hub_create((struct pwr_settings){0});
+    struct client *client = client_create_raw(hub, "a");
+    client_take_sent(client);
+    client_send_image(client, 1, 8, false);
+    assert_true(client_sync(client));
+    hub->settings.limits.message_bytes = client_take_sent(client);
+    client_send_image(client, 2, 8, false);
+    assert_true(client_sync(client));
+    hub->settings.limits.message_bytes--;
+    client_send_image(client, 3, 8, false);
+    client_assert_refused(client, PWR_ERROR_LIMIT, "message is over the limit");
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
 static void a_producers_key_may_have_32_bytes(void **state)
 {
     (void)state;
@@ -512,6 +530,7 @@ int main(void)
             one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_servers),
         cmocka_unit_test(a_budget_pays_its_last_byte_and_no_more),
         cmocka_unit_test(pixels_that_are_read_back_are_charged_until_they_are_sent),
+        cmocka_unit_test(a_message_may_be_as_long_as_the_limit),
         cmocka_unit_test(a_producers_key_may_have_32_bytes),
         cmocka_unit_test(a_producer_that_outruns_the_workers_is_made_to_wait),
         cmocka_unit_test(a_viewers_click_reaches_the_producer_with_the_id_under_it),
