@@ -11,6 +11,8 @@ enum {
     THOROUGH_LEVEL = 9,
     SHORT_BODY_LEVEL = 5, /* a short body takes little time at any level */
     SHORT_BODY_BYTES = 16 << 10,
+    RESIDUAL_MATCH = 7,
+    RESIDUAL_HASH_BITS = 10,
     PALETTE_SLOT_BITS = 10,
     PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
     HARD_STEP = 16,
@@ -277,7 +279,10 @@ static enum pwr_tile_coding write_body(struct pwr_pixel_writer *writer,
     *end = write_palette(writer, tile);
     if (*end)
         return PWR_CODING_PALETTE;
-    if (is_smooth(tile)) {
+    /* Text has blank rows between its lines. Without any, as in a map, there is little to repeat.
+     */
+    bool is_one_band = pwr_band_height(writer->body, 0, tile->height) == tile->height;
+    if (is_one_band || is_smooth(tile)) {
         *end = write_planes(writer, tile);
         return PWR_CODING_PLANAR;
     }
@@ -292,6 +297,10 @@ static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorou
         size <= SHORT_BODY_BYTES && writer->plane_bytes == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
                            thorough ? THOROUGH_LEVEL : level);
+    /* Short or distant matches among residuals are chance, and cost more than their literals. */
+    bool near_runs_only = writer->plane_bytes > 0 && !thorough;
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, near_runs_only ? RESIDUAL_MATCH : 0);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, near_runs_only ? RESIDUAL_HASH_BITS : 0);
     ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
     ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
     ZSTD_inBuffer input = {writer->body, 0, 0};
