@@ -122,16 +122,6 @@ FUNCTION void store_bytes(uint8_t *to, Int value)
 #endif
 }
 
-/* Ties go to the even number. */
-FUNCTION Int round_to_int(Float value)
-{
-#ifdef NATIVE
-    return (Int)NATIVE(cvtps_epi32)(value);
-#else
-    return vcvtnq_s32_f32(value);
-#endif
-}
-
 FUNCTION Int abs_int(Int value)
 {
 #if LANES > 4

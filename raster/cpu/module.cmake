@@ -4,7 +4,7 @@ list(TRANSFORM simd_sources PREPEND ${PROJECT_SOURCE_DIR}/raster/)
 # A command writes a register only in the rows that later ones read, which GCC cannot see.
 # Windings are allowed to wrap round.
 set_source_files_properties(${simd_sources} PROPERTIES COMPILE_OPTIONS
-                            "-O3;-fwrapv;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+                            "-O3;-fwrapv;$<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;--param=max-unswitch-insns=150>")
 
 function(paintwire_instruction_set name)
     add_library(simd_${name} OBJECT ${simd_sources})

@@ -32,8 +32,6 @@ FUNCTION Word overlap_pair(uint mode, Word s, Word d, Word sa, Word da)
     Word s_inside = multiply_halves(s, da);
     Word d_inside = multiply_halves(d, sa);
     switch (mode) {
-    case BLEND_SCREEN:
-        return s_inside + d_inside - multiply_halves(s, d);
     case BLEND_OVERLAY:
         return hard_light(d, s, da, sa);
     case BLEND_DARKEN:
@@ -44,10 +42,8 @@ FUNCTION Word overlap_pair(uint mode, Word s, Word d, Word sa, Word da)
         return hard_light(s, d, sa, da);
     case BLEND_DIFFERENCE:
         return s_inside + d_inside - 2U * min_halves(s_inside, d_inside);
-    case BLEND_EXCLUSION:
-        return s_inside + d_inside - 2U * multiply_halves(s, d);
     default:
-        return multiply_halves(s, d);
+        return s_inside + d_inside - 2U * multiply_halves(s, d);
     }
 }
 
@@ -58,6 +54,11 @@ FUNCTION Word blend_pair(uint mode, Word s, Word d, Word sa, Word da)
         return min_halves(s + d, PAIR_MASK);
     if (mode == BLEND_MODULATE)
         return divide_pair(multiply_halves(s, d));
+    if (mode == BLEND_MULTIPLY)
+        return divide_pair(multiply_halves(s, d + PAIR_MASK - da) +
+                           multiply_halves(d, PAIR_MASK - sa));
+    if (mode == BLEND_SCREEN)
+        return s + divide_pair(multiply_halves(d, PAIR_MASK - s));
     if (mode > BLEND_MODULATE)
         return divide_pair(overlap_pair(mode, s, d, sa, da) + multiply_halves(s, PAIR_MASK - da) +
                            multiply_halves(d, PAIR_MASK - sa));
@@ -68,8 +69,8 @@ FUNCTION Word blend_pair(uint mode, Word s, Word d, Word sa, Word da)
 
 FUNCTION Word blend_in_integers(uint mode, Word s, Word d)
 {
-    Word sa = (s >> 24) | (high_pair(s) & 0x00ff0000U);
-    Word da = (d >> 24) | (high_pair(d) & 0x00ff0000U);
+    Word sa = alpha_pair(s);
+    Word da = alpha_pair(d);
     Word result = blend_pair(mode, s & PAIR_MASK, d & PAIR_MASK, sa, da) |
                   (blend_pair(mode, high_pair(s), high_pair(d), sa, da) << 8);
     if (mode != BLEND_DIFFERENCE && mode != BLEND_EXCLUSION)
@@ -165,18 +166,24 @@ FUNCTION Word blend(uint mode, Word source, Word destination)
 
 FUNCTION void blend_color(Command command, INOUT Word pixels[SLOTS], Word coverage[SLOTS])
 {
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Word amount = has_flag(command, FLAG_WHOLE) ? words(255U) : coverage[slot];
-        pixels[slot] = source_over(words(command.color), amount, pixels[slot]);
-    }
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        pixels[slot] = has_flag(command, FLAG_WHOLE)
+                           ? weigh_pixels(words(command.color), pair_factor(words(255U)),
+                                          pixels[slot], pair_factor(words(~command.color >> 24)))
+                           : color_over(command.color, coverage[slot], pixels[slot]);
 }
 
 FUNCTION void blend_source(Command command, BLEND_REGISTERS)
 {
+    if (has_flag(command, FLAG_WHOLE) && command.a == 255U) {
+        FOR_ROWS (slot, command.first_row, command.end_row)
+            pixels[slot] = whole_source_over(source[slot], pixels[slot]);
+        return;
+    }
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Word amount = words(command.a);
         if (!has_flag(command, FLAG_WHOLE))
-            amount = multiply_bytes(coverage[slot], amount);
+            amount = command.a == 255U ? coverage[slot] : multiply_bytes(coverage[slot], amount);
         pixels[slot] = source_over(source[slot], amount, pixels[slot]);
     }
 }
@@ -193,14 +200,55 @@ FUNCTION void blend_replace(Command command, BLEND_REGISTERS)
         pixels[slot] = apply_coverage(command, pixels[slot], source[slot], coverage[slot]);
 }
 
-LARGE_FUNCTION void blend_mode(Command command, BLEND_REGISTERS)
+FUNCTION void blend_rows(Command command, uint mode, INOUT Word source[SLOTS], Word pixels[SLOTS])
 {
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Word faded = command.a == 255U ? source[slot]
-                                       : source_over(source[slot], words(command.a), words(0U));
-        Word result = blend(command.b, faded, pixels[slot]);
-        pixels[slot] = apply_coverage(command, pixels[slot], result, coverage[slot]);
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        source[slot] = blend(mode, source[slot], pixels[slot]);
+}
+
+/* In SIMD each mode gets a loop of its own, without the others' branches. */
+#define BLEND_CASE(mode)                                                                           \
+    case mode:                                                                                     \
+        blend_rows(command, mode, source, pixels);                                                 \
+        break
+
+FUNCTION void blend_by_mode(Command command, INOUT Word source[SLOTS], Word pixels[SLOTS])
+{
+    switch (command.b) {
+#if LANES > 1
+        BLEND_CASE(BLEND_PLUS);
+        BLEND_CASE(BLEND_MODULATE);
+        BLEND_CASE(BLEND_SCREEN);
+        BLEND_CASE(BLEND_OVERLAY);
+        BLEND_CASE(BLEND_DARKEN);
+        BLEND_CASE(BLEND_LIGHTEN);
+        BLEND_CASE(BLEND_COLOR_DODGE);
+        BLEND_CASE(BLEND_COLOR_BURN);
+        BLEND_CASE(BLEND_HARD_LIGHT);
+        BLEND_CASE(BLEND_SOFT_LIGHT);
+        BLEND_CASE(BLEND_DIFFERENCE);
+        BLEND_CASE(BLEND_EXCLUSION);
+        BLEND_CASE(BLEND_MULTIPLY);
+        BLEND_CASE(BLEND_HUE);
+        BLEND_CASE(BLEND_SATURATION);
+        BLEND_CASE(BLEND_COLOR);
+        BLEND_CASE(BLEND_LUMINOSITY);
+#endif
+    default:
+        blend_rows(command, LANES > 1 && command.b > BLEND_PLUS ? 0U : command.b, source, pixels);
+        break;
     }
+}
+
+LARGE_FUNCTION void blend_mode(Command command, INOUT Word pixels[SLOTS], Word coverage[SLOTS],
+                               INOUT Word source[SLOTS])
+{
+    if (command.a != 255U) {
+        FOR_ROWS (slot, command.first_row, command.end_row)
+            source[slot] = source_over(source[slot], words(command.a), words(0U));
+    }
+    blend_by_mode(command, source, pixels);
+    blend_replace(command, pixels, coverage, source);
 }
 
 LARGE_FUNCTION void blend_arithmetic(Command command, BLEND_REGISTERS)

@@ -69,13 +69,14 @@
 #define NO_PAYLOAD 0xffffffffU
 #define NO_SLOT 0xffffffffU
 
-#define FLAG_DIRECT 1U    /* cover: blend `color` source-over, and leave the coverage alone */
-#define FLAG_WHOLE 2U     /* readers of the coverage: take it to be full */
-#define FLAG_INVERSE 2U   /* stored clip: the outside is covered. Dilate: erode. */
-#define FLAG_DITHER 4U    /* gradient */
-#define FLAG_STRAIGHT 8U  /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
-#define FLAG_ASCENDING 4U /* image: a row samples one row, stepping right by at most 2 texels */
-#define FLAG_BLENDED 4U   /* vertices: there is a source to blend with */
+#define FLAG_DIRECT 1U       /* cover: blend `color` source-over, and leave the coverage alone */
+#define FLAG_WHOLE 2U        /* readers of the coverage: take it to be full */
+#define FLAG_INVERSE 2U      /* stored clip: the outside is covered. Dilate: erode. */
+#define FLAG_EVEN_CORNERS 4U /* rounded rect: the radii of each are equal, and at least 1 */
+#define FLAG_DITHER 4U       /* gradient */
+#define FLAG_STRAIGHT 8U     /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
+#define FLAG_ASCENDING 4U    /* image: a row samples one row, stepping right by at most 2 texels */
+#define FLAG_BLENDED 4U      /* vertices: there is a source to blend with */
 
 /* Where a glyph's mask is: stride | left << 9 | right << 14 | buffer << 19. */
 #define MASK_STRIDE_BITS 9
@@ -116,7 +117,7 @@
 #define GRADIENT_RADIAL 1U  /* t = the distance from the origin */
 #define GRADIENT_CONICAL 2U /* circles at (t shape[0], 0) with radius shape[1] + t shape[2] */
 #define GRADIENT_SWEEP 3U   /* t = turns * shape[0] + shape[1] */
-/* Floats: from `start`, over 1 / `rate` of t, the colour changes by `change`. */
+/* Floats: from `start`, over 1 / `rate` of t, the colour changes by `change`, in 0..255. */
 #define STOP_START 0
 #define STOP_RATE 1
 #define STOP_CHANGE 2
@@ -180,8 +181,10 @@
 #define BLEND_SOFT_LIGHT 21U
 #define BLEND_DIFFERENCE 22U
 #define BLEND_EXCLUSION 23U
+#define BLEND_MULTIPLY 24U
 #define BLEND_HUE 25U
 #define BLEND_SATURATION 26U
 #define BLEND_COLOR 27U
+#define BLEND_LUMINOSITY 28U
 
 #endif

@@ -9,9 +9,18 @@
 FUNCTION void cover(Command command, int slot, Word amount, COVER_REGISTERS)
 {
     if (has_flag(command, FLAG_DIRECT))
-        pixels[slot] = source_over(words(command.color), amount, pixels[slot]);
+        pixels[slot] = color_over(command.color, amount, pixels[slot]);
     else
         coverage[slot] = amount;
+}
+
+/* For a formula whose steps, followed by the blend's, would be too long a chain for one loop. */
+FUNCTION void blend_if_direct(Command command, COVER_REGISTERS)
+{
+    if (!has_flag(command, FLAG_DIRECT))
+        return;
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        pixels[slot] = color_over(command.color, coverage[slot], pixels[slot]);
 }
 
 FUNCTION float low_coordinate(uint packed_point)
@@ -98,15 +107,31 @@ FUNCTION void cover_scan(Command command, COVER_REGISTERS)
 FUNCTION void cover_circle(Command command, COVER_REGISTERS)
 {
     float center_x = FLOAT(INT(command.a << 16) >> 16) * (1.0F / FRACTION_ONE) - 0.5F;
-    float center_y = FLOAT(INT(command.a) >> 16) * (1.0F / FRACTION_ONE) - 0.5F;
+    float center_y = FLOAT(INT(command.a) >> 16) * (1.0F / FRACTION_ONE);
     float reach = FLOAT(INT(command.b & 0xffffU)) * (1.0F / FRACTION_ONE) + 0.5F;
     float gain = FLOAT(INT(command.b >> 16));
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Float x = to_float(slot_columns(slot)) - center_x;
-        float y = FLOAT(slot_row(slot)) - center_y;
+        Float y = row_center(slot) - center_y;
         Float inside = saturate(reach - sqrt(x * x + y * y));
-        cover(command, slot, as_word(to_int(inside * gain + 0.5F)), pixels, coverage);
+        coverage[slot] = as_word(round_to_int(inside * gain));
     }
+    blend_if_direct(command, pixels, coverage);
+}
+
+STRUCT(RoundBox)
+{
+    float center_x, center_y, half_width, half_height;
+    float top_left, top_right, bottom_right, bottom_left;
+};
+
+FUNCTION RoundBox load_round_box(Address rrect)
+{
+    RoundBox box = {load_float(rrect, RRECT_CENTER_X),   load_float(rrect, RRECT_CENTER_Y),
+                    load_float(rrect, RRECT_HALF_WIDTH), load_float(rrect, RRECT_HALF_HEIGHT),
+                    load_float(rrect, RRECT_RADII),      load_float(rrect, RRECT_RADII + 1),
+                    load_float(rrect, RRECT_RADII + 2),  load_float(rrect, RRECT_RADII + 3)};
+    return box;
 }
 
 /* A point as seen from the nearest corner of a rounded rect. */
@@ -117,39 +142,58 @@ STRUCT(Corner)
     Float distance; /* past the corner's circle, or past the nearest side */
 };
 
-FUNCTION Corner nearest_corner(Address rrect, Point point)
+/* With FLAG_EVEN_CORNERS, the compiler can work out the columns once for all rows. */
+FUNCTION Corner nearest_corner(RoundBox box, Point point, bool even_corners)
 {
-    Float x = point.x - load_float(rrect, RRECT_CENTER_X);
-    Float y = point.y - load_float(rrect, RRECT_CENTER_Y);
-    Color radii = load_color(advance(rrect, RRECT_RADII));
+    Float x = point.x - box.center_x;
+    Float y = point.y - box.center_y;
     Corner corner;
-    corner.radius = select(y < 0.0F, select(x < 0.0F, radii.red, radii.green),
-                           select(x < 0.0F, radii.alpha, radii.blue));
-    corner.beyond_x = abs(x) - load_float(rrect, RRECT_HALF_WIDTH);
-    corner.beyond_y = abs(y) - load_float(rrect, RRECT_HALF_HEIGHT);
+    corner.radius = even_corners ? floats(box.top_left)
+                                 : select(y < 0.0F, select(x < 0.0F, box.top_left, box.top_right),
+                                          select(x < 0.0F, box.bottom_left, box.bottom_right));
+    corner.beyond_x = abs(x) - box.half_width;
+    corner.beyond_y = abs(y) - box.half_height;
     x = max(corner.beyond_x + corner.radius, 0.0F);
     y = max(corner.beyond_y + corner.radius, 0.0F);
     corner.distance = sqrt(x * x + y * y) - corner.radius;
     return corner;
 }
 
-FUNCTION Float rrect_coverage(Address rrect, Point point)
+/* Even corners have a radius of at least a pixel, where the distance alone gives the sides too. */
+FUNCTION Float rrect_coverage(RoundBox box, Point point, bool even_corners)
 {
-    Corner corner = nearest_corner(rrect, point);
-    Float box = saturate(min(0.5F - corner.beyond_x, 2.0F * load_float(rrect, RRECT_HALF_WIDTH))) *
-                saturate(min(0.5F - corner.beyond_y, 2.0F * load_float(rrect, RRECT_HALF_HEIGHT)));
-    return select(corner.radius >= 0.5F, clamp(0.5F - corner.distance, 0.0F, box), box);
+    Corner corner = nearest_corner(box, point, even_corners);
+    if (even_corners)
+        return saturate(0.5F - corner.distance);
+    Float sides = saturate(min(0.5F - corner.beyond_x, 2.0F * box.half_width)) *
+                  saturate(min(0.5F - corner.beyond_y, 2.0F * box.half_height));
+    return select(corner.radius >= 0.5F, clamp(0.5F - corner.distance, 0.0F, sides), sides);
+}
+
+FUNCTION void cover_rrect_rows(Command command, bool hollow, bool even_corners,
+                               INOUT Word coverage[SLOTS])
+{
+    RoundBox outer = load_round_box(payload_of(command));
+    RoundBox inner = load_round_box(advance(command.code, hollow ? command.b : command.a));
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Point point = pixel_center(command, slot);
+        Float inside = rrect_coverage(outer, point, even_corners);
+        if (hollow)
+            inside = max(inside - rrect_coverage(inner, point, even_corners), 0.0F);
+        coverage[slot] = as_word(round_to_int(inside * 255.0F));
+    }
 }
 
 FUNCTION void cover_rrect(Command command, COVER_REGISTERS)
 {
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = pixel_center(command, slot);
-        Float inside = rrect_coverage(payload_of(command), point);
-        if (command.b != NO_PAYLOAD)
-            inside -= rrect_coverage(advance(command.code, command.b), point);
-        cover(command, slot, to_byte(inside), pixels, coverage);
-    }
+    bool hollow = command.b != NO_PAYLOAD;
+    if (LANES == 1 || !has_flag(command, FLAG_EVEN_CORNERS))
+        cover_rrect_rows(command, hollow, has_flag(command, FLAG_EVEN_CORNERS), coverage);
+    else if (hollow)
+        cover_rrect_rows(command, true, true, coverage);
+    else
+        cover_rrect_rows(command, false, true, coverage);
+    blend_if_direct(command, pixels, coverage);
 }
 
 /* The area under a Gaussian from 0 to `x`, in units of its reach of three sigma. A minimax fit. */
@@ -168,7 +212,7 @@ FUNCTION Float blurred_span(Float center, float half_extent, float inverse_reach
 
 /* A blurred rect is a product of two spans. Corners that the blur swamps are a staircase of them.
  */
-FUNCTION void cover_bands(Command command, int band_count, COVER_REGISTERS)
+FUNCTION void cover_bands(Command command, int band_count, INOUT Word coverage[SLOTS])
 {
     Address shape = payload_of(command);
     float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
@@ -184,7 +228,7 @@ FUNCTION void cover_bands(Command command, int band_count, COVER_REGISTERS)
             inside += blurred_span(x, load_float(half_size, 0), inverse_reach) * (down - shorter);
             shorter = down;
         }
-        cover(command, slot, to_byte(inside), pixels, coverage);
+        coverage[slot] = to_byte(inside);
     }
 }
 
@@ -192,9 +236,10 @@ FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
 {
     /* Along the sides, the compiler can then work out the columns once for all rows. */
     if (LANES > 1 && command.b == 1U)
-        cover_bands(command, 1, pixels, coverage);
+        cover_bands(command, 1, coverage);
     else
-        cover_bands(command, INT(command.b), pixels, coverage);
+        cover_bands(command, INT(command.b), coverage);
+    blend_if_direct(command, pixels, coverage);
 }
 
 /* Corners much larger than the blur: the edge is nearly straight, less what curves away. */
@@ -202,14 +247,16 @@ FUNCTION void cover_blurred_rrect(Command command, COVER_REGISTERS)
 {
     Address shape = payload_of(command);
     float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
+    RoundBox box = load_round_box(advance(shape, BLURRED_SHAPE));
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Corner corner = nearest_corner(advance(shape, BLURRED_SHAPE), pixel_center(command, slot));
+        Corner corner = nearest_corner(box, pixel_center(command, slot), false);
         Float into_corner = (min(corner.beyond_x, corner.beyond_y) + corner.radius) * inverse_reach;
         /* Blur moves a curved edge in by sigma^2 / 2r. */
         Float shrinkage = saturate(0.5F + into_corner) / (corner.radius * (18.0F * inverse_reach));
         Float inside = 0.5F - gaussian_area(corner.distance * inverse_reach + shrinkage);
-        cover(command, slot, to_byte(inside), pixels, coverage);
+        coverage[slot] = to_byte(inside);
     }
+    blend_if_direct(command, pixels, coverage);
 }
 
 #endif

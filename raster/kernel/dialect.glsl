@@ -25,6 +25,7 @@
 #define PRECISE precise
 
 #define slot_row(slot) int(gl_LocalInvocationIndex / INVOCATIONS_PER_ROW)
+#define row_center(slot) (float(slot_row(slot)) + 0.5)
 #define slot_columns(slot) (int(gl_LocalInvocationIndex % INVOCATIONS_PER_ROW) * SLOTS + (slot))
 
 #define FOR_EACH_SLOT(slot) [[unroll]] for (int slot = 0; slot < SLOTS; slot++)
@@ -49,6 +50,8 @@
 #define min_int min
 #define max_int max
 #define floor_to_int(value) int(floor(value))
+#define round_to_int(value) int(roundEven(value))
+#define least_lane(value) (value)
 
 uint max_bytes(uint a, uint b)
 {
@@ -58,14 +61,17 @@ uint max_bytes(uint a, uint b)
 }
 
 #define pair_factor(factor) (factor)
+#define alpha_factor(pixel) ((pixel) >> 24)
+#define add_pairs(a, b) ((a) + (b))
 #define multiply_pair(pair, factor) ((pair) * (factor))
 #define high_pair(value) (((value) >> 8) & 0x00ff00ffu)
 
-uint divide_pair(uint products)
+uint divide_biased_pair(uint products)
 {
-    products += 0x00800080u;
     return high_pair(products + high_pair(products));
 }
+
+#define alpha_pair(pixel) (((pixel) >> 24) * 0x10001u)
 
 uint multiply_halves(uint a, uint b)
 {

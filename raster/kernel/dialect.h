@@ -118,26 +118,28 @@ FUNCTION Int floor_to_int(Float value)
     return truncated + (to_float(truncated) > value);
 }
 
-/* A pair is two channels in the low bytes of a word's halves, so that one multiply scales both. */
-#define pair_factor(factor) ((factor) | ((factor) << 16))
-#define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
-#define high_pair(value) ((Word)((Halves)(value) >> 8))
-
-/* Each half over 255, rounded to nearest. */
-FUNCTION Word divide_pair(Word products)
+/* Ties go to the even number. */
+FUNCTION Int round_to_int(Float value)
 {
-    Halves biased = (Halves)products + 128;
 #ifdef NATIVE
-    return (Word)NATIVE(mulhi_epu16)((Bits)biased, (Bits)((Halves){0} + 257));
+    return (Int)NATIVE(cvtps_epi32)(value);
 #else
-    return high_pair(biased + (biased >> 8));
+    return vcvtnq_s32_f32(value);
 #endif
 }
 
-/* These work on each half by itself. */
-#define multiply_halves multiply_pair
-#define min_halves(a, b)                                                                           \
-    ((Word)select_lanes((Mask)((Halves)(a) < (Halves)words(b)), (Int)(a), (Int)words(b)))
+/* The least of the pixels that share control flow. */
+FUNCTION float least_lane(Float value)
+{
+#if LANES == 16
+    return _mm512_reduce_min_ps(value);
+#else
+    float least = value[0];
+    for (int i = 1; i < LANES; i++)
+        least = value[i] < least ? value[i] : least;
+    return least;
+#endif
+}
 
 /* A slot's pixels in the block. */
 FUNCTION int slot_left(int slot)
@@ -150,6 +152,14 @@ FUNCTION int slot_row(int slot)
     return INT(UINT(slot) / SLOTS_PER_ROW);
 }
 
+/* A load is quicker than a conversion and a broadcast. */
+FUNCTION Float row_center(int slot)
+{
+    static const float centers[] = {0.5F, 1.5F, 2.5F,  3.5F,  4.5F,  5.5F,  6.5F,  7.5F,
+                                    8.5F, 9.5F, 10.5F, 11.5F, 12.5F, 13.5F, 14.5F, 15.5F};
+    return floats(centers[slot_row(slot)]);
+}
+
 FUNCTION Int slot_columns(int slot)
 {
     static const int32_t columns[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -157,6 +167,40 @@ FUNCTION Int slot_columns(int slot)
     memcpy(&result, columns + slot_left(slot), sizeof result);
     return result;
 }
+
+/* A pair is two channels in the low bytes of a word's halves, so that one multiply scales both. */
+#define pair_factor(factor) ((factor) | ((factor) << 16))
+#define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
+#define high_pair(value) ((Word)((Halves)(value) >> 8))
+#define add_pairs(a, b) ((Word)((Halves)(a) + (Halves)(b)))
+
+/* A pixel's alpha, as a pair factor. */
+FUNCTION Word alpha_factor(Word value)
+{
+#if LANES > 4
+    Word selectors = (Word)(slot_columns(0) & 3) * 0x00040004 + 0x80038003;
+    return (Word)NATIVE(shuffle_epi8)((Bits)value, (Bits)selectors);
+#else
+    return pair_factor(value >> 24);
+#endif
+}
+
+/* Each half over 255, rounded to nearest, once PAIR_BIAS has been added. */
+FUNCTION Word divide_biased_pair(Word products)
+{
+    Halves biased = (Halves)products;
+#ifdef NATIVE
+    return (Word)NATIVE(mulhi_epu16)((Bits)biased, (Bits)((Halves){0} + 257));
+#else
+    return high_pair(biased + (biased >> 8));
+#endif
+}
+
+/* These work on each half by itself. */
+#define alpha_pair alpha_factor
+#define multiply_halves multiply_pair
+#define min_halves(a, b)                                                                           \
+    ((Word)select_lanes((Mask)((Halves)(a) < (Halves)words(b)), (Int)(a), (Int)words(b)))
 
 #define buffer_address(buffers, index) ((buffers)[index])
 #define advance(address, count) ((address) + (count))

@@ -8,12 +8,17 @@
 #define UNPAINTED 1e9F
 #define FARTHEST_T 1e6F
 
-/* The largest t whose circle passes through the point and has no negative radius. */
-FUNCTION Float conical_t(Address shape, Point point)
+STRUCT(Shape)
 {
-    float travel = load_float(shape, 0);
-    float radius = load_float(shape, 1);
-    float growth = load_float(shape, 2);
+    float first, second, third;
+};
+
+/* The largest t whose circle passes through the point and has no negative radius. */
+FUNCTION Float conical_t(Shape shape, Point point)
+{
+    float travel = shape.first;
+    float radius = shape.second;
+    float growth = shape.third;
     float a = travel * travel - growth * growth;
     Float b = point.x * travel + radius * growth;
     Float c = point.x * point.x + point.y * point.y - radius * radius;
@@ -51,18 +56,17 @@ FUNCTION Float turns(Point point)
     return select(point.y < 0.0F, 1.0F - angle, angle);
 }
 
-FUNCTION Float gradient_t(Address gradient, Point point)
+FUNCTION Float gradient_t(uint kind, Shape shape, Point point)
 {
-    Address shape = advance(gradient, GRADIENT_SHAPE);
     Float t = point.x;
-    switch (load(gradient, GRADIENT_KIND)) {
+    switch (kind) {
     case GRADIENT_RADIAL:
         t = sqrt(point.x * point.x + point.y * point.y);
         break;
     case GRADIENT_CONICAL:
         return max(conical_t(shape, point), -FARTHEST_T);
     case GRADIENT_SWEEP:
-        t = turns(point) * load_float(shape, 0) + load_float(shape, 1);
+        t = turns(point) * shape.first + shape.second;
         break;
     default:
         break;
@@ -79,47 +83,153 @@ FUNCTION Float tile_t(uint mode, Float t)
     return t;
 }
 
-/* An ordered 8x8 dither, of less than half a level either way. */
+/* An ordered 8x8 dither, of less than half a level either way. In levels. */
 FUNCTION Float dither_offset(Int x, Int y)
 {
     Int mixed = x ^ y;
     Int rank = ((mixed & 1) << 5) | ((x & 1) << 4) | ((mixed & 2) << 2) | ((x & 2) << 1) |
                ((mixed & 4) >> 1) | ((x & 4) >> 2);
-    return (to_float(rank) - 31.5F) * (1.0F / (64.0F * 255.0F));
+    return (to_float(rank) - 31.5F) * (1.0F / 64.0F);
+}
+
+FUNCTION void place_rows(Command command, uint kind, INOUT Float t[SLOTS])
+{
+    Address gradient = payload_of(command);
+    Matrix matrix = load_matrix(advance(gradient, GRADIENT_MATRIX));
+    Shape shape = {load_float(gradient, GRADIENT_SHAPE), load_float(gradient, GRADIENT_SHAPE + 1),
+                   load_float(gradient, GRADIENT_SHAPE + 2)};
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        t[slot] = gradient_t(kind, shape, map_point(matrix, pixel_center(command, slot)));
+}
+
+/* In SIMD each kind gets a loop of its own. */
+FUNCTION void place_pixels(Command command, INOUT Float t[SLOTS])
+{
+    uint kind = load(payload_of(command), GRADIENT_KIND);
+    if (LANES > 1 && kind == GRADIENT_LINEAR)
+        place_rows(command, GRADIENT_LINEAR, t);
+    else if (LANES > 1 && kind == GRADIENT_RADIAL)
+        place_rows(command, GRADIENT_RADIAL, t);
+    else if (LANES > 1 && kind == GRADIENT_SWEEP)
+        place_rows(command, GRADIENT_SWEEP, t);
+    else
+        place_rows(command, LANES > 1 ? GRADIENT_CONICAL : kind, t);
+}
+
+STRUCT(Stop)
+{
+    float start, rate;
+    Color change;
+};
+
+FUNCTION Stop load_stop(Address gradient, int index)
+{
+    Address words_of_stop = advance(gradient, GRADIENT_STOPS + index * STOP_WORDS);
+    Stop stop = {load_float(words_of_stop, STOP_START), load_float(words_of_stop, STOP_RATE),
+                 load_color(advance(words_of_stop, STOP_CHANGE))};
+    return stop;
 }
 
 /* Every stop adds its share of a change, so that hard stops are exact and nothing is gathered. */
-FUNCTION Color gradient_color(Address gradient, int stop_count, Float t)
+FUNCTION Color add_stop(Color color, Stop stop, Float t)
 {
-    Color color = load_color(advance(gradient, GRADIENT_FIRST_COLOR));
-    for (int i = 0; i < stop_count; i++) {
-        Address stop = advance(gradient, GRADIENT_STOPS + i * STOP_WORDS);
-        Float share = saturate((t - load_float(stop, STOP_START)) * load_float(stop, STOP_RATE));
-        color = add_scaled(color, load_color(advance(stop, STOP_CHANGE)), share);
+    return add_scaled(color, stop.change, saturate((t - stop.start) * stop.rate));
+}
+
+/* The stops that differ within a block. It is past those before them, which add up to `base`. */
+STRUCT(Ramp)
+{
+    Color base;
+    int first, end;
+};
+
+FUNCTION Ramp find_ramp(Command command, Float t[SLOTS])
+{
+    Float least = floats(UNPAINTED);
+    Float most = floats(-UNPAINTED);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        least = min(least, t[slot]);
+        most = max(most, t[slot]);
     }
-    return color;
+    float low = least_lane(least);
+    float high = -least_lane(-most);
+    Address gradient = payload_of(command);
+    Ramp ramp = {load_color(advance(gradient, GRADIENT_FIRST_COLOR)), 0, 0};
+    for (; ramp.end < INT(command.b); ramp.end++) {
+        Stop stop = load_stop(gradient, ramp.end);
+        if (high <= stop.start)
+            break;
+        if (ramp.first == ramp.end && (low - stop.start) * stop.rate >= 1.0F) {
+            ramp.base = add_scaled(ramp.base, stop.change, floats(1.0F));
+            ramp.first++;
+        }
+    }
+    return ramp;
+}
+
+FUNCTION Word finish_color(Color color, uint flags, int phase, int slot)
+{
+    if ((flags & FLAG_STRAIGHT) != 0U) {
+        Float alpha = color.alpha;
+        color = scale_color(color, alpha * (1.0F / 255.0F));
+        color.alpha = alpha;
+    }
+    if ((flags & FLAG_DITHER) != 0U) {
+        Float offset =
+            dither_offset(slot_columns(slot) + (phase & 7), ints(slot_row(slot) + (phase >> 16)));
+        color = make_color(max(color.red + offset, 0.0F), max(color.green + offset, 0.0F),
+                           max(color.blue + offset, 0.0F), color.alpha);
+    }
+    return pack_levels(color);
+}
+
+/* `stop_count` is an argument so that the usual ones can be constants. */
+FUNCTION void color_rows(Command command, Ramp ramp, int stop_count, Float t[SLOTS],
+                         INOUT Word source[SLOTS])
+{
+    Address gradient = payload_of(command);
+    int phase = load_int(gradient, GRADIENT_DITHER_PHASE);
+    Stop first = {0.0F, 0.0F, transparent()};
+    if (stop_count > 0)
+        first = load_stop(gradient, ramp.first);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Color color = stop_count > 0 ? add_stop(ramp.base, first, t[slot]) : ramp.base;
+        for (int i = 1; i < stop_count; i++)
+            color = add_stop(color, load_stop(gradient, ramp.first + i), t[slot]);
+        source[slot] = finish_color(color, command.flags, phase, slot);
+    }
+}
+
+LARGE_FUNCTION void color_pixels(Command command, Float t[SLOTS], INOUT Word source[SLOTS])
+{
+    Ramp ramp = find_ramp(command, t);
+    int stop_count = ramp.end - ramp.first;
+    if (LANES > 1 && stop_count == 0)
+        color_rows(command, ramp, 0, t, source);
+    else if (LANES > 1 && stop_count == 1)
+        color_rows(command, ramp, 1, t, source);
+    else
+        color_rows(command, ramp, stop_count, t, source);
 }
 
 LARGE_FUNCTION void source_gradient(Command command, INOUT Word source[SLOTS])
 {
-    Address gradient = payload_of(command);
-    Matrix matrix = load_matrix(advance(gradient, GRADIENT_MATRIX));
-    uint mode = load(gradient, GRADIENT_TILE);
-    int phase = load_int(gradient, GRADIENT_DITHER_PHASE);
+    Float placed[SLOTS];
+    place_pixels(command, placed);
+    uint mode = load(payload_of(command), GRADIENT_TILE);
+    if (LANES > 1 && mode == TILE_CLAMP &&
+        load(payload_of(command), GRADIENT_KIND) != GRADIENT_CONICAL) {
+        color_pixels(command, placed, source);
+        return;
+    }
+    Float tiled[SLOTS];
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        tiled[slot] = tile_t(mode, placed[slot]);
+    color_pixels(command, tiled, source);
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = map_point(matrix, pixel_center(command, slot));
-        Float t = gradient_t(gradient, point);
-        Mask painted = mode == TILE_DECAL ? both(t >= 0.0F, t <= 1.0F) : t < UNPAINTED;
-        Color color = gradient_color(gradient, INT(command.b), tile_t(mode, t));
-        if (has_flag(command, FLAG_STRAIGHT))
-            color = premultiply(color);
-        if (has_flag(command, FLAG_DITHER)) {
-            Float offset = dither_offset(slot_columns(slot) + (phase & 7),
-                                         ints(slot_row(slot) + (phase >> 16)));
-            color = make_color(color.red + offset, color.green + offset, color.blue + offset,
-                               color.alpha);
-        }
-        source[slot] = keep_where(painted, pack_pixel(color));
+        Float t = placed[slot];
+        source[slot] = keep_where(mode == TILE_DECAL ? both(t >= 0.0F, t <= 1.0F) : t < UNPAINTED,
+                                  source[slot]);
     }
 }
 

@@ -37,6 +37,7 @@ STRUCT(Matrix)
 };
 
 #define PAIR_MASK 0x00ff00ffU
+#define PAIR_BIAS 0x00800080U
 
 FUNCTION bool has_flag(Command command, uint flag)
 {
@@ -60,14 +61,14 @@ FUNCTION Float saturate(Float value)
 
 FUNCTION Word to_byte(Float unit)
 {
-    return as_word(to_int(saturate(unit) * 255.0F + 0.5F));
+    return as_word(round_to_int(saturate(unit) * 255.0F));
 }
 
 /* In pixels of the target. */
 FUNCTION Point pixel_center(Command command, int slot)
 {
     Point center = {to_float(slot_columns(slot)) + (FLOAT(command.left) + 0.5F),
-                    floats(FLOAT(command.top + slot_row(slot)) + 0.5F)};
+                    row_center(slot) + FLOAT(command.top)};
     return center;
 }
 
@@ -96,17 +97,42 @@ FUNCTION Point map_point(Matrix matrix, Point point)
     return mapped;
 }
 
-/* The one formula for source-over, as in codec/base/pixel.h. */
+/* Each half over 255, rounded to nearest. */
+FUNCTION Word divide_pair(Word products)
+{
+    return divide_biased_pair(products + PAIR_BIAS);
+}
+
+/* `share` and `rest` are pair factors. The source's terms come first, since they seldom change. */
+FUNCTION Word weigh_pixels(Word source, Word share, Word destination, Word rest)
+{
+    Word low = multiply_pair(source & PAIR_MASK, share) + PAIR_BIAS;
+    Word high = multiply_pair(high_pair(source), share) + PAIR_BIAS;
+    return divide_biased_pair(add_pairs(low, multiply_pair(destination & PAIR_MASK, rest))) |
+           (divide_biased_pair(add_pairs(high, multiply_pair(high_pair(destination), rest))) << 8);
+}
+
+/* The one formula for source-over, as in codec/base/pixel.h. The next two are its special cases. */
 FUNCTION Word source_over(Word source, Word coverage, Word destination)
 {
     Word share = pair_factor(coverage);
-    Word rest =
-        pair_factor(words(255U)) - divide_pair(multiply_pair(pair_factor(source >> 24), share));
-    Word low =
-        multiply_pair(source & PAIR_MASK, share) + multiply_pair(destination & PAIR_MASK, rest);
-    Word high =
-        multiply_pair(high_pair(source), share) + multiply_pair(high_pair(destination), rest);
-    return divide_pair(low) | (divide_pair(high) << 8);
+    Word taken = divide_pair(multiply_pair(alpha_factor(source), share));
+    return weigh_pixels(source, share, destination, taken ^ pair_factor(words(255U)));
+}
+
+FUNCTION Word color_over(uint color, Word coverage, Word destination)
+{
+    if (LANES == 1 || color < 0xff000000U)
+        return source_over(words(color), coverage, destination);
+    Word share = pair_factor(coverage);
+    return weigh_pixels(words(color), share, destination, share ^ pair_factor(words(255U)));
+}
+
+FUNCTION Word whole_source_over(Word source, Word destination)
+{
+    Word rest = alpha_factor(~source);
+    return source + (divide_pair(multiply_pair(destination & PAIR_MASK, rest)) |
+                     (divide_pair(multiply_pair(high_pair(destination), rest)) << 8));
 }
 
 /* From `from` at weight 0 to `to` at 256, rounded to nearest. */
@@ -167,11 +193,24 @@ FUNCTION Color unpack_pixel(Word pixel)
     return scale_color(pixel_channels(pixel), floats(1.0F / 255.0F));
 }
 
-/* Keeps the colours within alpha, which the integer formulas rely on. */
+/* From levels that round to 0..255. Keeps the colours within alpha, as integer formulas need. */
+FUNCTION Word pack_levels(Color color)
+{
+    return as_word(round_to_int(min(color.red, color.alpha))) |
+           (as_word(round_to_int(min(color.green, color.alpha))) << 8) |
+           (as_word(round_to_int(min(color.blue, color.alpha))) << 16) |
+           (as_word(round_to_int(color.alpha)) << 24);
+}
+
+FUNCTION Word pack_any_levels(Color color)
+{
+    return pack_levels(make_color(max(color.red, 0.0F), max(color.green, 0.0F),
+                                  max(color.blue, 0.0F), clamp(color.alpha, 0.0F, 255.0F)));
+}
+
 FUNCTION Word pack_pixel(Color color)
 {
-    return to_byte(min(color.red, color.alpha)) | (to_byte(min(color.green, color.alpha)) << 8) |
-           (to_byte(min(color.blue, color.alpha)) << 16) | (to_byte(color.alpha) << 24);
+    return pack_any_levels(scale_color(color, floats(255.0F)));
 }
 
 FUNCTION Color premultiply(Color straight)

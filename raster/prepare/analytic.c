@@ -179,6 +179,12 @@ void pwr_cover_circle(struct pwr_painter *painter, struct pwr_vector center, dou
     }
 }
 
+static bool has_even_corners(const struct pwr_round_box *round)
+{
+    const double *radii = round->radii;
+    return radii[0] >= 1 && radii[1] == radii[0] && radii[2] == radii[0] && radii[3] == radii[0];
+}
+
 static uint32_t add_round_box(struct pwr_canvas *canvas, const struct pwr_round_box *round)
 {
     uint32_t payload = NO_PAYLOAD;
@@ -262,6 +268,8 @@ void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box
     struct pwr_command command =
         pwr_command_make(OP_COVER_RRECT, add_round_box(painter->canvas, round), 0);
     command.b = add_round_box(painter->canvas, hole);
+    command.flags =
+        has_even_corners(round) && (!hole || has_even_corners(hole)) ? FLAG_EVEN_CORNERS : 0;
 
     struct pwr_irect middle = blocks_between_corners(round);
     if (hole)

@@ -90,10 +90,12 @@ static struct pwr_color degenerate_color(const struct pwr_shader *shader)
     return mean;
 }
 
+/* In 0..255. */
 static struct pwr_color stop_color(const struct pwr_gradient *gradient, uint32_t index)
 {
     struct pwr_color color = gradient->stops[index].color;
-    return gradient->premultiplied ? pwr_color_premultiply(color) : color;
+    return add_share((struct pwr_color){0},
+                     gradient->premultiplied ? pwr_color_premultiply(color) : color, 255);
 }
 
 /* Returns how many it wrote: none for stretches of one colour. */
