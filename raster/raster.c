@@ -45,8 +45,8 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
     for (size_t i = 0; i < params->record_count; i++)
         draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD, &identity,
                                      .record = params->records[i]};
-    struct pwr_vector origin = canvas->params.origin;
-    struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin.x, -origin.y};
+    pwr_vector origin = canvas->params.origin;
+    struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin[X], -origin[Y]};
     pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},
                   &matrix, 0);
 }
@@ -55,8 +55,8 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
 {
     rasterizer->tile = params;
     rasterizer->cancelled = false;
-    struct pwr_vector origin = {(double)params->column * PWR_TILE_SIZE,
-                                (double)params->row * PWR_TILE_SIZE};
+    pwr_vector origin = {(double)params->column * PWR_TILE_SIZE,
+                         (double)params->row * PWR_TILE_SIZE};
     struct pwr_canvas *canvas = pwr_canvas_create(
         rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, origin, 1});
     pwr_canvas_set_target(canvas, params->pixels, params->area, params->append);

@@ -31,21 +31,21 @@ static void end(struct pwr_edges *edges)
     edges->points.count -= SPARE_POINTS;
 }
 
-static inline bool is_inside(const struct pen *pen, struct pwr_vector point)
+/* A bit for each side of the window that the point lies beyond. */
+static inline unsigned sides_beyond(const struct pen *pen, pwr_vector point)
 {
-    return point.x >= 0 && point.y >= 0 && point.x <= pen->window.right &&
-           point.y <= pen->window.bottom;
+    return pwr_vector_below(point, (pwr_vector){0, 0}) |
+           pwr_vector_below(pwr_box_high(pen->window), point) << 2;
 }
 
-static inline struct pwr_edge_point to_fixed(struct pwr_vector point)
+static inline pwr_whole_vector to_fixed(pwr_vector point)
 {
-    return (struct pwr_edge_point){(int32_t)(point.x + 0.5), (int32_t)(point.y + 0.5)};
+    return __builtin_convertvector(point + 0.5, pwr_whole_vector);
 }
 
-static inline void jump_to(struct pwr_edges *edges, struct pwr_vector point)
+static inline void jump_to(struct pwr_edges *edges, pwr_vector point)
 {
-    struct pwr_edge_point fixed = to_fixed(point);
-    *pwr_array_push(&edges->points) = (struct pwr_edge_point){~fixed.x, fixed.y};
+    *pwr_array_push(&edges->points) = to_fixed(point) ^ (pwr_whole_vector) { -1, 0 };
 }
 
 /* Right of where an edge comes down through the top, there is one winding less. */
@@ -63,90 +63,103 @@ static void cross_top(const struct pen *pen, double crossing, int32_t direction)
 }
 
 /* Where the line from `near` to `far` reaches `x`. Exact if `near` lies there. */
-static struct pwr_vector at_x(struct pwr_vector near, struct pwr_vector far, double x)
+static pwr_vector at_x(pwr_vector near, pwr_vector far, double x)
 {
-    return (struct pwr_vector){x, near.y + (x - near.x) / (far.x - near.x) * (far.y - near.y)};
+    return (pwr_vector){x, near[Y] + (x - near[X]) / (far[X] - near[X]) * (far[Y] - near[Y])};
 }
 
-static struct pwr_vector at_y(struct pwr_vector near, struct pwr_vector far, double y)
+static pwr_vector at_y(pwr_vector near, pwr_vector far, double y)
 {
-    return (struct pwr_vector){near.x + (y - near.y) / (far.y - near.y) * (far.x - near.x), y};
+    return (pwr_vector){near[X] + (y - near[Y]) / (far[Y] - near[Y]) * (far[X] - near[X]), y};
 }
 
-static struct pwr_vector cut_at_sides(const struct pen *pen, struct pwr_vector point,
-                                      struct pwr_vector other)
+static pwr_vector cut_at_sides(const struct pen *pen, pwr_vector point, pwr_vector other)
 {
-    double x = pwr_clamp(point.x, 0, pen->window.right);
-    return pwr_box_nearest(pen->window, x == point.x ? point : at_x(other, point, x));
+    double x = pwr_clamp(point[X], 0, pen->window.right);
+    return pwr_box_nearest(pen->window, x == point[X] ? point : at_x(other, point, x));
 }
 
 /* Cut from the upper end, so that an edge which two contours share is cut alike. */
-static void add_cut_edge(const struct pen *pen, struct pwr_vector from, struct pwr_vector to)
+static void add_cut_edge(const struct pen *pen, pwr_vector from, pwr_vector to)
 {
-    bool downward = from.y < to.y || (from.y == to.y && from.x < to.x);
-    struct pwr_vector upper = downward ? from : to;
-    struct pwr_vector lower = downward ? to : from;
-    if (lower.y < 0 || upper.y > pen->window.bottom)
+    bool downward = from[Y] < to[Y] || (from[Y] == to[Y] && from[X] < to[X]);
+    pwr_vector upper = downward ? from : to;
+    pwr_vector lower = downward ? to : from;
+    if (lower[Y] < 0 || upper[Y] > pen->window.bottom)
         return;
-    if (upper.y < 0) {
+    if (upper[Y] < 0) {
         upper = at_y(lower, upper, 0);
-        cross_top(pen, upper.x, downward ? 1 : -1);
+        cross_top(pen, upper[X], downward ? 1 : -1);
     }
-    if (lower.y > pen->window.bottom)
+    if (lower[Y] > pen->window.bottom)
         lower = at_y(upper, lower, pen->window.bottom);
-    if (MAX(upper.x, lower.x) < 0 || MIN(upper.x, lower.x) > pen->window.right)
+    if (MAX(upper[X], lower[X]) < 0 || MIN(upper[X], lower[X]) > pen->window.right)
         return;
 
-    struct pwr_vector ends[] = {cut_at_sides(pen, upper, lower), cut_at_sides(pen, lower, upper)};
-    if (!is_inside(pen, from))
+    pwr_vector ends[] = {cut_at_sides(pen, upper, lower), cut_at_sides(pen, lower, upper)};
+    if (sides_beyond(pen, from))
         jump_to(pen->edges, ends[!downward]);
     *pwr_array_push(&pen->edges->points) = to_fixed(ends[downward]);
 }
 
 /* The last point that was added is `from`, if that is inside. */
-static inline void add_edge(const struct pen *pen, struct pwr_vector from, struct pwr_vector to)
+static inline void add_edge(const struct pen *pen, pwr_vector from, pwr_vector to)
 {
-    if (is_inside(pen, to) && is_inside(pen, from))
-        *pwr_array_push(&pen->edges->points) = to_fixed(to);
-    else if (pwr_box_touches(pen->window, pwr_box_include(pwr_box_at(from), to)) ||
-             (from.y < 0) != (to.y < 0))
+    if (sides_beyond(pen, from) | sides_beyond(pen, to))
         add_cut_edge(pen, from, to);
+    else
+        *pwr_array_push(&pen->edges->points) = to_fixed(to);
 }
 
 /* Adds the points from `index` on, for as long as they are inside. Returns the next one. */
-static inline uint32_t add_inner_points(const struct pen *pen, const struct pwr_vector *points,
-                                        uint32_t index, uint32_t end)
+static inline uint32_t add_inner_points(const struct pen *pen, const pwr_vector *points,
+                                        pwr_vector *from, uint32_t index, uint32_t end)
 {
     const struct pen local = *pen;
     uint32_t room = MIN(end - index, 4096);
-    struct pwr_edge_point *next = pwr_array_extend(&local.edges->points, room);
+    pwr_whole_vector *next = pwr_array_extend(&local.edges->points, room);
     for (uint32_t stop = index + room; index < stop; index++) {
-        struct pwr_vector point = pwr_vector_map(&local.matrix, points[index]);
-        if (!is_inside(&local, point))
+        pwr_vector point = pwr_vector_map(&local.matrix, points[index]);
+        if (sides_beyond(&local, point))
             break;
-        *next++ = to_fixed(point);
+        *next++ = to_fixed(*from = point);
     }
     local.edges->points.count = (uint32_t)(next - local.edges->points.items);
     return index;
 }
 
-/* From `from` through the points from `index` up to `end`. Returns where that ends. */
-static struct pwr_vector add_run(const struct pen *pen, const struct pwr_polygon *polygon,
-                                 struct pwr_vector from, uint32_t index, uint32_t end)
+/* Passes the points from `index` on, for as long as they lie beyond the same sides as `*from`. */
+static inline uint32_t skip_outer_points(const struct pen *pen, const struct pwr_polygon *polygon,
+                                         pwr_vector *from, uint32_t index, uint32_t end)
 {
-    if (is_inside(pen, from))
+    const struct pen local = *pen;
+    unsigned sides = sides_beyond(pen, *from);
+    while (index < end) {
+        pwr_vector point = pwr_vector_map(&local.matrix, polygon->points[index]);
+        if (sides_beyond(&local, point) != sides)
+            break;
+        *from = point;
+        index = pwr_polygon_next(polygon, index, end, &local.matrix, local.window);
+    }
+    return index;
+}
+
+/* From `from` through the points from `index` up to `end`. Returns where that ends. */
+static pwr_vector add_run(const struct pen *pen, const struct pwr_polygon *polygon, pwr_vector from,
+                          uint32_t index, uint32_t end)
+{
+    if (!sides_beyond(pen, from))
         jump_to(pen->edges, from);
     while (index < end && !pwr_scratch_exhausted) {
-        uint32_t next =
-            is_inside(pen, from) ? add_inner_points(pen, polygon->points, index, end) : index;
-        bool leaves = next == index;
-        struct pwr_vector to = pwr_vector_map(&pen->matrix, polygon->points[next - !leaves]);
-        if (leaves) {
-            add_edge(pen, from, to);
-            next = pwr_polygon_next(polygon, index, end, &pen->matrix, pen->window);
-        }
+        uint32_t next = sides_beyond(pen, from)
+                            ? skip_outer_points(pen, polygon, &from, index, end)
+                            : add_inner_points(pen, polygon->points, &from, index, end);
+        if (next == end)
+            break;
+        pwr_vector to = pwr_vector_map(&pen->matrix, polygon->points[next]);
+        add_edge(pen, from, to);
         from = to;
-        index = next;
+        index = pwr_polygon_next(polygon, next, end, &pen->matrix, pen->window);
     }
     return from;
 }
@@ -166,14 +179,13 @@ void pwr_edges_of_area(struct pwr_edges *edges, const struct pwr_polygon *polygo
 }
 
 /* Moves `tip` away from `other` by as much as a cap would cover. */
-static struct pwr_vector extend(struct pwr_vector tip, struct pwr_vector other, enum pwr_cap cap,
-                                double side)
+static pwr_vector extend(pwr_vector tip, pwr_vector other, enum pwr_cap cap, double side)
 {
     if (cap == PWR_CAP_BUTT)
         return tip;
-    struct pwr_vector away = pwr_vector_subtract(tip, other);
-    away = away.x == 0 && away.y == 0 ? (struct pwr_vector){side, 0} : pwr_vector_normalize(away);
-    return pwr_vector_step(tip, away, PWR_EDGE_ONE * (cap == PWR_CAP_SQUARE ? 0.5 : M_PI / 8));
+    pwr_vector away = tip - other;
+    away = away[X] == 0 && away[Y] == 0 ? (pwr_vector){side, 0} : pwr_vector_normalize(away);
+    return tip + away * (PWR_EDGE_ONE * (cap == PWR_CAP_SQUARE ? 0.5 : M_PI / 8));
 }
 
 static void add_line(const struct pen *pen, const struct pwr_polygon *lines,
@@ -182,10 +194,10 @@ static void add_line(const struct pen *pen, const struct pwr_polygon *lines,
     uint32_t last = contour.first + contour.count - 1;
     uint32_t inward = contour.count > 1;
     const uint32_t indices[] = {contour.first, contour.first + inward, last - inward, last};
-    struct pwr_vector points[4];
+    pwr_vector points[4];
     for (int i = 0; i < 4; i++)
         points[i] = pwr_vector_map(&pen->matrix, lines->points[indices[i]]);
-    struct pwr_vector from =
+    pwr_vector from =
         add_run(pen, lines, extend(points[0], points[1], cap, -1), contour.first + 1, last);
     add_edge(pen, from, extend(points[3], points[2], cap, 1));
 }

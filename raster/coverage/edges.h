@@ -7,15 +7,11 @@
 #define PWR_EDGE_BITS 12
 #define PWR_EDGE_ONE 4096
 
-/* From the window's corner. `x` is complemented where no edge leads to the point. */
-struct pwr_edge_point {
-    int32_t x, y;
-};
-
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_edges {
     int32_t width, height; /* of the window, in pixels */
-    PWR_ARRAY(struct pwr_edge_point) points;
+    /* From the window's corner. x is complemented where no edge leads to the point. */
+    PWR_ARRAY(pwr_whole_vector) points;
 
     /* How the winding that enters from above changes at each column. Its reader zeroes it. */
     PWR_ARRAY(uint32_t) top_changes;

@@ -10,7 +10,7 @@ struct dasher {
 };
 
 struct segment {
-    struct pwr_vector from, to;
+    pwr_vector from, to;
     const struct pwr_heading *heading;
 };
 
@@ -34,7 +34,7 @@ double pwr_dash_ink(const struct pwr_dash *dash)
 
 static void next_interval(struct dasher *dasher)
 {
-    dasher->interval = (dasher->interval + 1) % dasher->dash->count;
+    dasher->interval = dasher->interval + 1 < dasher->dash->count ? dasher->interval + 1 : 0;
     dasher->remaining = dasher->dash->intervals[dasher->interval];
 }
 
@@ -60,9 +60,9 @@ static void skip(struct dasher *dasher, double distance)
     dasher->remaining -= distance;
 }
 
-static struct pwr_vector tangent_at(const struct pwr_heading *heading, double share)
+static inline pwr_vector tangent_at(const struct pwr_heading *heading, double share)
 {
-    if (heading->start.x == heading->end.x && heading->start.y == heading->end.y)
+    if (pwr_vector_equals(heading->start, heading->end))
         return heading->start;
     return pwr_vector_normalize(pwr_vector_mix(heading->start, heading->end, share));
 }
@@ -71,19 +71,21 @@ static struct pwr_vector tangent_at(const struct pwr_heading *heading, double sh
 static void draw_part(struct dasher *dasher, const struct segment *segment, double start,
                       double end)
 {
-    double shares[] = {start / segment->heading->length, end / segment->heading->length};
-    struct pwr_heading part = {tangent_at(segment->heading, shares[0]),
-                               tangent_at(segment->heading, shares[1]), end - start,
-                               segment->heading->smooth};
+    const struct pwr_heading *heading = segment->heading;
+    pwr_vector shares = (pwr_vector){start, end} / heading->length;
+    pwr_vector first = tangent_at(heading, shares[0]);
+    pwr_vector last = tangent_at(heading, shares[1]);
     if (!dasher->pen_down) {
         pwr_polyline_begin(dasher->dashes);
         pwr_polyline_add_headed(dasher->dashes,
-                                pwr_vector_mix(segment->from, segment->to, shares[0]), part);
+                                pwr_vector_mix(segment->from, segment->to, shares[0]), first, last,
+                                0, false);
         dasher->pen_down = true;
     }
     if (end > start)
         pwr_polyline_add_headed(dasher->dashes,
-                                pwr_vector_mix(segment->from, segment->to, shares[1]), part);
+                                pwr_vector_mix(segment->from, segment->to, shares[1]), first, last,
+                                end - start, heading->smooth);
 }
 
 static void dash_segment(struct dasher *dasher, const struct segment *segment,
@@ -120,8 +122,11 @@ static void join_across_start(struct dasher *dasher, uint32_t first_dash)
     bool unbroken = first_dash == dashes->contours.count - 1;
     if (!unbroken) {
         struct pwr_contour *first = &dashes->contours.items[first_dash];
-        for (uint32_t i = first->first + 1; i < first->first + first->count; i++)
-            pwr_polyline_add_headed(dashes, dashes->points.items[i], dashes->headings.items[i]);
+        for (uint32_t i = first->first + 1; i < first->first + first->count; i++) {
+            struct pwr_heading heading = dashes->headings.items[i];
+            pwr_polyline_add_headed(dashes, dashes->points.items[i], heading.start, heading.end,
+                                    heading.length, heading.smooth);
+        }
         first->count = 0;
     }
     pwr_polyline_end(dashes, unbroken);
@@ -131,7 +136,7 @@ static void join_across_start(struct dasher *dasher, uint32_t first_dash)
 static void dash_contour(struct dasher dasher, const struct pwr_polyline *line,
                          const struct pwr_contour *contour, struct pwr_box visible)
 {
-    const struct pwr_vector *points = line->points.items + contour->first;
+    const pwr_vector *points = line->points.items + contour->first;
     uint32_t first_dash = dasher.dashes->contours.count;
     bool starts_drawn = dasher.interval % 2 == 0 && pwr_box_touches(visible, pwr_box_at(points[0]));
     for (uint32_t i = 1; i < contour->count; i++) {

@@ -4,36 +4,39 @@
 
 /* A longer curve is split first, so that its hidden parts can be culled. */
 #define MOST_STEPS 32
+#define GROUP_STEPS 8
 #define MOST_SPLITS 48
 #define MOST_STROKE_SPLITS 6
+
+/* Inlining gives each kind of curve a copy of its own, which keeps its points in registers. */
+#define INLINE G_ALWAYS_INLINE static inline
 
 struct flattener {
     const struct pwr_flatten_params *params;
     struct pwr_polyline *polyline;
-    struct pwr_vector position;
+    pwr_vector position;
     bool inside_curve;
 };
 
 /* A place on a curve. */
 struct station {
     double t;
-    struct pwr_vector point, tangent;
+    pwr_vector point, tangent;
 };
 
-static void add_headed_straight(struct flattener *flattener, struct pwr_vector to, double length)
+INLINE void add_headed_straight(struct flattener *flattener, pwr_vector to, double length)
 {
-    struct pwr_vector way = pwr_vector_subtract(to, flattener->position);
+    pwr_vector way = to - flattener->position;
     double chord = pwr_vector_length(way);
     if (chord == 0)
         return;
-    struct pwr_vector tangent = pwr_vector_scale(way, 1 / chord);
-    pwr_polyline_add_headed(
-        flattener->polyline, to,
-        (struct pwr_heading){tangent, tangent, MAX(length, chord), flattener->inside_curve});
+    pwr_vector tangent = way / chord;
+    pwr_polyline_add_headed(flattener->polyline, to, tangent, tangent, MAX(length, chord),
+                            flattener->inside_curve);
 }
 
 /* `length` is the true length, or 0 for the segment's own. */
-static inline void add_straight(struct flattener *flattener, struct pwr_vector to, double length)
+INLINE void add_straight(struct flattener *flattener, pwr_vector to, double length)
 {
     if (flattener->params->headings)
         add_headed_straight(flattener, to, length);
@@ -42,64 +45,98 @@ static inline void add_straight(struct flattener *flattener, struct pwr_vector t
     flattener->position = to;
 }
 
-static struct station station_at(const struct pwr_curve *curve, double t)
+/* The outer edge of the stroke strays by its own length times the angle, over 8. */
+INLINE bool is_close_enough(const struct pwr_flatten_params *params, double length, double angle)
 {
-    return (struct station){t, t < 1 ? pwr_curve_point(curve, t) : curve->points[curve->last],
-                            pwr_curve_tangent(curve, t)};
+    return !((params->half_width * angle + length) * angle > 12 * params->tolerance);
+}
+
+INLINE struct station station_at(const struct pwr_curve *curve,
+                                 const struct pwr_polynomial *polynomial, double t)
+{
+    return (struct station){t, pwr_polynomial_point(polynomial, t), pwr_curve_tangent(curve, t)};
+}
+
+/* Adds the piece if its tangents lead along it, and the stroke's outer edge keeps to it. */
+INLINE bool add_smooth_piece(struct flattener *flattener, const struct station *from,
+                             const struct station *to, bool is_finest)
+{
+    pwr_vector way = to->point - from->point;
+    double along_from = pwr_vector_dot(way, from->tangent);
+    double along_to = pwr_vector_dot(way, to->tangent);
+    double cosine = pwr_vector_dot(from->tangent, to->tangent);
+    /* Both are near enough for an angle of under a radian, and need no square root. */
+    double angle =
+        fabs(pwr_vector_cross(from->tangent, to->tangent)) + (1 - cosine) * (1 - cosine) / 2;
+    double arc = (along_from + along_to) * (0.5 + angle * angle / 12);
+    if (!((cosine > 0.5) & (along_from > 0) & (along_to > 0) &
+          (is_finest | is_close_enough(flattener->params, arc, angle))))
+        return false;
+    pwr_polyline_add_headed(flattener->polyline, to->point, from->tangent, to->tangent, arc,
+                            flattener->inside_curve);
+    flattener->inside_curve = true;
+    return true;
 }
 
 /*
  * The stroke's edges run between points offset along the true normals. At a cusp there are none to
  * speak of, so there the chord is stroked as a straight line, with round joins.
  */
-static void add_stroked_piece(struct flattener *flattener, const struct pwr_curve *curve,
-                              const struct station *from, const struct station *to, int splits)
+static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve *curve,
+                            const struct station *from, const struct station *to, int splits)
 {
-    double half_width = flattener->params->half_width;
-
-    struct pwr_vector way = pwr_vector_subtract(to->point, from->point);
-    struct pwr_vector turn = pwr_vector_subtract(to->tangent, from->tangent);
-    double angle = pwr_vector_length(turn);
-    double chord = pwr_vector_length(way);
-    bool smooth =
-        angle < 1 && pwr_vector_dot(way, from->tangent) > 0 && pwr_vector_dot(way, to->tangent) > 0;
-    /* The outer edge strays by its own length times the angle, over 8. */
-    if ((half_width * angle + chord) * angle > 12 * flattener->params->tolerance &&
-        splits < MOST_STROKE_SPLITS) {
-        struct station middle = station_at(curve, (from->t + to->t) / 2);
-        add_stroked_piece(flattener, curve, from, &middle, splits + 1);
-        add_stroked_piece(flattener, curve, &middle, to, splits + 1);
+    double chord = pwr_vector_distance(to->point, from->point);
+    if (splits == MOST_STROKE_SPLITS ||
+        is_close_enough(flattener->params, chord,
+                        pwr_vector_distance(to->tangent, from->tangent))) {
+        if (add_smooth_piece(flattener, from, to, true))
+            return;
+        flattener->position = from->point;
+        add_headed_straight(flattener, to->point, 0);
+        flattener->inside_curve |= chord > 0;
         return;
     }
-
-    if (smooth) {
-        double arc = chord * (1 + angle * angle / 24);
-        pwr_polyline_add_headed(
-            flattener->polyline, to->point,
-            (struct pwr_heading){from->tangent, to->tangent, arc, flattener->inside_curve});
-        flattener->position = to->point;
-    } else {
-        add_straight(flattener, to->point, 0);
-    }
-    flattener->inside_curve |= chord > 0;
+    struct pwr_polynomial polynomial = pwr_curve_expand(curve);
+    struct station middle = station_at(curve, &polynomial, (from->t + to->t) / 2);
+    if (!add_smooth_piece(flattener, from, &middle, false))
+        add_sharp_piece(flattener, curve, from, &middle, splits + 1);
+    if (!add_smooth_piece(flattener, &middle, to, false))
+        add_sharp_piece(flattener, curve, &middle, to, splits + 1);
 }
 
-static void add_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)
+/* All the stations come first, so that their divisions overlap. */
+INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)
 {
+    struct pwr_polynomial polynomial = pwr_curve_expand(curve);
+    struct station stations[MOST_STEPS + 1];
     double step = 1.0 / steps;
-    if (!flattener->params->headings) {
-        struct pwr_vector *points = pwr_array_extend(&flattener->polyline->points, steps);
-        for (int i = 1; i < steps; i++)
-            points[i - 1] = pwr_curve_point(curve, i * step);
-        flattener->position = points[steps - 1] = curve->points[curve->last];
-        return;
+    for (int i = 0; i <= steps; i++)
+        stations[i] = station_at(curve, &polynomial, i * step);
+    stations[steps].point = curve->points[curve->last];
+    for (int i = 0; i < steps; i++) {
+        if (!add_smooth_piece(flattener, &stations[i], &stations[i + 1], false)) {
+            const struct pwr_curve copy = *curve; /* leaves the original in registers */
+            add_sharp_piece(flattener, &copy, &stations[i], &stations[i + 1], 0);
+        }
     }
-    struct station from = {0, curve->points[0], pwr_curve_tangent(curve, 0)};
-    for (int i = 1; i <= steps; i++) {
-        struct station to = station_at(curve, i < steps ? i * step : 1);
-        add_stroked_piece(flattener, curve, &from, &to, 0);
-        from = to;
-    }
+}
+
+/* Points go in whole groups, since a loop of unforeseeable length costs more than the spare ones.
+ */
+INLINE void add_steps(struct pwr_polyline *polyline, const struct pwr_curve *curve, int steps)
+{
+    struct pwr_polynomial polynomial = pwr_curve_expand(curve);
+    pwr_vector *points = pwr_array_extend(&polyline->points, MOST_STEPS);
+    polyline->points.count -= (uint32_t)(MOST_STEPS - steps);
+    double step = 1.0 / steps;
+    int done = 0;
+    do {
+#pragma GCC unroll 8
+        for (int i = 0; i < GROUP_STEPS; i++)
+            points[done + i] = pwr_polynomial_point(&polynomial, (done + i + 1) * step);
+        done += GROUP_STEPS;
+    } while (done < steps - 1);
+    points[steps - 1] = curve->points[curve->last];
 }
 
 static void share_length(struct pwr_polyline *polyline, uint32_t first, double length)
@@ -111,55 +148,70 @@ static void share_length(struct pwr_polyline *polyline, uint32_t first, double l
         polyline->headings.items[i].length *= length / sum;
 }
 
-static void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
+static void add_halves(struct flattener *flattener, struct pwr_curve curve, int splits);
+
+INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
 {
     const struct pwr_flatten_params *params = flattener->params;
-    if (pwr_polyline_overflows(flattener->polyline))
+    struct pwr_polyline *polyline = flattener->polyline;
+    if (pwr_polyline_overflows(polyline))
         return;
     if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MOST_SPLITS) {
         add_straight(flattener, curve->points[curve->last],
-                     params->measured ? pwr_curve_length(curve, params->tolerance) : 0);
+                     params->measured ? pwr_curve_length(*curve, params->tolerance) : 0);
         flattener->inside_curve = true;
         return;
     }
     /* A long curve has few points for its pixels, so it can afford to be finer. */
-    double steps = pwr_curve_steps(curve, params->tolerance / (splits > 0 ? 2 : 1));
-    if (steps < MOST_STEPS) {
-        uint32_t first = flattener->polyline->headings.count;
-        add_steps(flattener, curve, (int)steps + 1);
+    float steps = pwr_curve_steps(curve, params->tolerance / (splits > 0 ? 2 : 1));
+    uint32_t first = polyline->headings.count;
+    if (!(steps < MOST_STEPS)) {
+        add_halves(flattener, *curve, splits + 1);
+    } else if (!params->headings) {
+        add_steps(polyline, curve, (int)steps + 1);
+    } else {
+        add_headed_steps(flattener, curve, (int)steps + 1);
         if (params->measured)
-            share_length(flattener->polyline, first, pwr_curve_length(curve, params->tolerance));
-        return;
+            share_length(polyline, first, pwr_curve_length(*curve, params->tolerance));
     }
-    struct pwr_curve halves[2];
-    pwr_curve_split(curve, halves);
-    add_curve(flattener, &halves[0], splits + 1);
-    add_curve(flattener, &halves[1], splits + 1);
+    flattener->position = curve->points[curve->last];
 }
 
-static inline struct pwr_vector read_point(const struct flattener *flattener,
-                                           const struct pwr_point **points)
+static void add_halves(struct flattener *flattener, struct pwr_curve curve, int splits)
+{
+    struct pwr_curve halves[2];
+    pwr_curve_split(&curve, halves);
+    for (int i = 0; i < 2; i++)
+        add_curve(flattener, &halves[i], splits);
+}
+
+INLINE pwr_vector read_point(const struct flattener *flattener, const struct pwr_point **points)
 {
     return pwr_vector_map(&flattener->params->matrix, pwr_vector_of(*(*points)++));
 }
 
-static void add_verb(struct flattener *flattener, enum pwr_verb verb,
+INLINE void add_verb(struct flattener *flattener, enum pwr_verb verb,
                      const struct pwr_point **points, const float **weights)
 {
     flattener->inside_curve = false;
+    pwr_vector from = flattener->position;
+    pwr_vector first = read_point(flattener, points);
     if (verb == PWR_VERB_LINE) {
-        add_straight(flattener, read_point(flattener, points), 0);
+        add_straight(flattener, first, 0);
         return;
     }
-    struct pwr_curve curve = {.points = {flattener->position},
-                              .last = verb == PWR_VERB_CUBIC ? 3 : 2,
-                              .weight = verb == PWR_VERB_CONIC ? *(*weights)++ : 1};
-    for (int i = 1; i <= curve.last; i++)
-        curve.points[i] = read_point(flattener, points);
-    add_curve(flattener, &curve, 0);
+    pwr_vector second = read_point(flattener, points);
+    if (verb == PWR_VERB_CUBIC)
+        add_curve(flattener,
+                  &(struct pwr_curve){{from, first, second, read_point(flattener, points)}, 3, 1},
+                  0);
+    else if (verb == PWR_VERB_QUAD)
+        add_curve(flattener, &(struct pwr_curve){{from, first, second}, 2, 1}, 0);
+    else
+        add_curve(flattener, &(struct pwr_curve){{from, first, second}, 2, *(*weights)++}, 0);
 }
 
-static void begin_contour(struct flattener *flattener, struct pwr_vector start)
+static void begin_contour(struct flattener *flattener, pwr_vector start)
 {
     flattener->position = start;
     pwr_polyline_begin(flattener->polyline);
@@ -178,7 +230,7 @@ void pwr_flatten(const struct pwr_outline *outline, const struct pwr_flatten_par
     const uint8_t *verb = outline->verbs;
     const uint8_t *end = verb + outline->verb_count;
     while (verb < end && !pwr_scratch_exhausted) {
-        struct pwr_vector start = read_point(&flattener, &points);
+        pwr_vector start = read_point(&flattener, &points);
         if (++verb == end || *verb == PWR_VERB_MOVE)
             continue;
         begin_contour(&flattener, start);

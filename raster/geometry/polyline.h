@@ -12,14 +12,14 @@ struct pwr_contour {
 
 /* The piece of the true curve that ends at a point, as a stroke needs to know it. */
 struct pwr_heading {
-    struct pwr_vector start, end; /* unit tangents */
+    pwr_vector start, end; /* unit tangents */
     double length;
     bool smooth; /* it starts inside a curve, where the paint's join does not apply */
 };
 
 /* Zeroed is empty. */
 struct pwr_polyline {
-    PWR_ARRAY(struct pwr_vector) points;
+    PWR_ARRAY(pwr_vector) points;
     PWR_ARRAY(struct pwr_contour) contours;
 
     /* One for each point of a line to be stroked. A contour's first only gives a dot's direction.
@@ -52,16 +52,22 @@ static inline void pwr_polyline_begin(struct pwr_polyline *polyline)
     *pwr_array_push(&polyline->contours) = (struct pwr_contour){polyline->points.count, 0, false};
 }
 
-static inline void pwr_polyline_add(struct pwr_polyline *polyline, struct pwr_vector point)
+static inline void pwr_polyline_add(struct pwr_polyline *polyline, pwr_vector point)
 {
     *pwr_array_push(&polyline->points) = point;
 }
 
-static inline void pwr_polyline_add_headed(struct pwr_polyline *polyline, struct pwr_vector point,
-                                           struct pwr_heading heading)
+/* The heading comes in parts, because copying one that was just built would stall on its stores. */
+static inline void pwr_polyline_add_headed(struct pwr_polyline *polyline, pwr_vector point,
+                                           pwr_vector start, pwr_vector end, double length,
+                                           bool smooth)
 {
     pwr_polyline_add(polyline, point);
-    *pwr_array_push(&polyline->headings) = heading;
+    struct pwr_heading *heading = pwr_array_push(&polyline->headings);
+    heading->start = start;
+    heading->end = end;
+    heading->length = length;
+    heading->smooth = smooth;
 }
 
 static inline void pwr_polyline_end(struct pwr_polyline *polyline, bool closed)

@@ -1,191 +1,187 @@
-/* A stroke is its left edge, traced along the line and then again along the reversed line. */
+/* A stroke is its left edge, and then its right edge backward. Both are traced in one pass. */
 #include "raster/geometry/stroke.h"
 
 /* Of the tolerance. A small circle shows its flat sides sooner than a long curve does. */
 #define ARC_SHARE 0.6
 
+enum {
+    LEFT,
+    RIGHT
+};
+
 struct stroker {
     const struct pwr_stroke *stroke;
-    double radius, tolerance;
+    double radius;
     double step_cosine, step_sine; /* of the angle between the points of a round join */
-    struct pwr_polyline *polygon;
+    double least_cosines[2]; /* at which outer edges meet: by the paint's join, and if round */
+    struct pwr_polyline *sides[2];
 };
 
-/* One contour, seen in one of its two directions. */
-struct side {
-    const struct pwr_vector *points;
-    const struct pwr_heading *headings;
-    int segment_count;
-    bool reversed;
-};
-
-/* Where two segments meet. */
-struct corner {
-    struct pwr_vector point, before, after; /* the tangents */
-    double room;                            /* the shorter segment's length */
-    enum pwr_join join;
-};
-
-/* Adds the point on the left of `point`, as seen along `direction`. */
-static inline void add_beside(const struct stroker *stroker, struct pwr_vector point,
-                              struct pwr_vector direction)
+static inline bool is_full(const struct stroker *stroker)
 {
-    struct pwr_vector left = {direction.y, -direction.x};
-    pwr_polyline_add(stroker->polygon, pwr_vector_step(point, left, stroker->radius));
+    return pwr_polyline_overflows(stroker->sides[LEFT]) ||
+           pwr_polyline_overflows(stroker->sides[RIGHT]);
 }
 
-/* Turns clockwise from one tangent to another, by at most half a circle, ends included. */
-static void add_arc(const struct stroker *stroker, struct pwr_vector center, struct pwr_vector from,
-                    struct pwr_vector to)
+/* From a point to that edge, for a unit tangent. */
+static inline pwr_vector toward(const struct stroker *stroker, int side, pwr_vector direction)
 {
-    add_beside(stroker, center, from);
+    static const pwr_vector signs[] = {[LEFT] = {1, -1}, [RIGHT] = {-1, 1}};
+    return (pwr_vector){direction[Y], direction[X]} * (signs[side] * stroker->radius);
+}
+
+/* The points between two tangents, at most half a circle apart, on the outside of the turn. */
+static void add_arc(const struct stroker *stroker, int side, pwr_vector center, pwr_vector from,
+                    pwr_vector to)
+{
+    double sine = side == LEFT ? stroker->step_sine : -stroker->step_sine;
     while (pwr_vector_dot(from, to) < stroker->step_cosine) {
-        from = (struct pwr_vector){from.x * stroker->step_cosine - from.y * stroker->step_sine,
-                                   from.x * stroker->step_sine + from.y * stroker->step_cosine};
-        add_beside(stroker, center, from);
+        from = from * stroker->step_cosine + (pwr_vector){-from[Y], from[X]} * sine;
+        pwr_polyline_add(stroker->sides[side], center + toward(stroker, side, from));
     }
-    add_beside(stroker, center, to);
 }
 
-/* True if the two edges can simply meet at one point. */
-static bool edges_meet(const struct stroker *stroker, const struct corner *corner, double cosine,
-                       double sine)
+/*
+ * Whether edges meet at one point is anyone's guess, so this takes no branch on it: both outcomes
+ * are written, and the count picks one.
+ */
+static inline void add_join(const struct stroker *stroker, pwr_vector point,
+                            const struct pwr_heading *before, const struct pwr_heading *after)
 {
-    /* Inside, that point lies radius * tan(angle / 2) back along each segment. */
-    if (sine < 0)
-        return -2 * sine * stroker->radius < corner->room * (1 + cosine);
-    double limit = stroker->stroke->miter_limit;
-    if (corner->join == PWR_JOIN_MITER && limit * limit * (1 + cosine) >= 2)
-        return true;
-    return stroker->radius * (1 - cosine) < 2 * stroker->tolerance && cosine > 0.5;
-}
+    double cosine = pwr_vector_dot(before->end, after->start);
+    double sine = pwr_vector_cross(before->end, after->start);
+    int outer = sine < 0 ? RIGHT : LEFT;
+    pwr_vector first = toward(stroker, outer, before->end);
+    pwr_vector last = toward(stroker, outer, after->start);
+    pwr_vector meeting = (first + last) / pwr_clamp(1 + cosine, 1e-12, 2);
 
-static void add_join(const struct stroker *stroker, const struct corner *corner)
-{
-    if (corner->before.x == corner->after.x && corner->before.y == corner->after.y) {
-        add_beside(stroker, corner->point, corner->before);
-        return;
-    }
-    double cosine = pwr_vector_dot(corner->before, corner->after);
-    double sine = pwr_vector_cross(corner->before, corner->after);
-    if (cosine > -1 + 1e-12 && edges_meet(stroker, corner, cosine, sine)) {
-        struct pwr_vector bisector = pwr_vector_step(corner->before, corner->after, 1);
-        add_beside(stroker, corner->point, pwr_vector_scale(bisector, 1 / (1 + cosine)));
-    } else if (sine >= 0 && corner->join == PWR_JOIN_ROUND) {
-        add_arc(stroker, corner->point, corner->before, corner->after);
-    } else {
-        add_beside(stroker, corner->point, corner->before);
-        /* Going through the corner keeps short segments whole, at the price of an overlap. */
-        if (sine < 0)
-            pwr_polyline_add(stroker->polygon, corner->point);
-        add_beside(stroker, corner->point, corner->after);
+    /* Inside, the meeting lies radius * tan(angle / 2) back along each segment. */
+    bool meet =
+        2 * fabs(sine) * stroker->radius < MIN(before->length, after->length) * (1 + cosine);
+    meet &= cosine > -1 + 1e-12;
+    pwr_vector *points = pwr_array_extend(&stroker->sides[!outer]->points, 4);
+    points[0] = point - first;
+    /* Going through the corner keeps short segments whole, at the price of an overlap. */
+    points[1] = point;
+    points[2] = point - last;
+    points[meet ? 0 : 3] = point - meeting;
+    stroker->sides[!outer]->points.count -= 1 + 2 * meet;
+
+    meet = cosine >= stroker->least_cosines[after->smooth];
+    points = pwr_array_extend(&stroker->sides[outer]->points, 3);
+    points[0] = point + first;
+    points[1] = point + last;
+    points[meet ? 0 : 2] = point + meeting;
+    stroker->sides[outer]->points.count -= 1 + meet;
+    if ((after->smooth | (stroker->stroke->join == PWR_JOIN_ROUND)) & !meet &
+        (cosine < stroker->step_cosine)) {
+        stroker->sides[outer]->points.count--;
+        add_arc(stroker, outer, point, before->end, after->start);
+        pwr_polyline_add(stroker->sides[outer], point + last);
     }
 }
 
 /* From the left of `point` round to its right. */
-static void add_cap(const struct stroker *stroker, struct pwr_vector point,
-                    struct pwr_vector direction)
+static void add_cap(const struct stroker *stroker, pwr_vector point, pwr_vector direction)
 {
-    struct pwr_vector back = pwr_vector_scale(direction, -1);
-    if (stroker->stroke->cap == PWR_CAP_ROUND) {
-        add_arc(stroker, point, direction, back);
-        return;
-    }
     if (stroker->stroke->cap == PWR_CAP_SQUARE)
-        point = pwr_vector_step(point, direction, stroker->radius);
-    add_beside(stroker, point, direction);
-    add_beside(stroker, point, back);
-}
-
-/* The corner at the end of segment `index`, counted from 1 in the contour's own direction. */
-static struct corner corner_after(const struct stroker *stroker, const struct side *side, int index)
-{
-    const struct pwr_heading *first = &side->headings[index];
-    const struct pwr_heading *second = &side->headings[index < side->segment_count ? index + 1 : 1];
-    struct corner corner = {side->points[index], first->end, second->start,
-                            MIN(first->length, second->length),
-                            second->smooth ? PWR_JOIN_ROUND : stroker->stroke->join};
-    if (side->reversed) {
-        corner.before = pwr_vector_scale(second->start, -1);
-        corner.after = pwr_vector_scale(first->end, -1);
-    }
-    return corner;
+        point += direction * stroker->radius;
+    pwr_polyline_add(stroker->sides[LEFT], point + toward(stroker, LEFT, direction));
+    if (stroker->stroke->cap == PWR_CAP_ROUND)
+        add_arc(stroker, LEFT, point, direction, -direction);
+    pwr_polyline_add(stroker->sides[LEFT], point + toward(stroker, RIGHT, direction));
 }
 
 /*
  * Where the curve turns tighter than the stroke is wide, the normals cross and the inner edge runs
  * backward, which would unwind what lies beyond the crossing. A loop round that part restores it.
  */
-static inline void add_fold(const struct stroker *stroker, const struct side *side, int index)
+static void add_fold(const struct stroker *stroker, pwr_vector from, pwr_vector to,
+                     const struct pwr_heading *heading, double sine)
 {
-    const struct pwr_heading *heading = &side->headings[index];
-    double direction = side->reversed ? -1 : 1;
-    double sine = -direction * pwr_vector_cross(heading->start, heading->end);
-    if (sine * stroker->radius <= heading->length)
-        return;
-    struct pwr_vector from = side->points[index - !side->reversed];
-    struct pwr_vector before =
-        pwr_vector_scale(side->reversed ? heading->end : heading->start, direction);
-    struct pwr_vector after =
-        pwr_vector_scale(side->reversed ? heading->start : heading->end, direction);
-    struct pwr_vector to = side->points[index - side->reversed];
-    double depth = pwr_vector_dot(pwr_vector_subtract(to, from), after) / sine;
-    struct pwr_vector to_crossing = pwr_vector_scale(before, depth / stroker->radius);
-    add_beside(stroker, from, to_crossing);
-    add_beside(stroker, to, after);
-    add_beside(stroker, from, before);
-    add_beside(stroker, from, to_crossing);
+    int inner = sine < 0 ? LEFT : RIGHT;
+    double depth = pwr_vector_dot(to - from, heading->end) / fabs(sine);
+    pwr_vector crossing = from + toward(stroker, inner, heading->start) * (depth / stroker->radius);
+    pwr_vector *points = pwr_array_extend(&stroker->sides[inner]->points, 4);
+    points[0] = points[3] = crossing;
+    points[1] = to + toward(stroker, inner, heading->end);
+    points[2] = from + toward(stroker, inner, heading->start);
 }
 
-/* Each segment, and the corner that follows it. An open contour's last has a cap instead. */
-static void add_side(const struct stroker *stroker, const struct side *side, bool closed)
+/* Each segment, and the corner that follows it. An open contour's last has none. */
+static void add_sides(const struct stroker *shared, const pwr_vector *points,
+                      const struct pwr_heading *headings, uint32_t last, bool closed)
 {
-    int count = side->segment_count;
-    for (int i = 1; i <= count && !pwr_polyline_overflows(stroker->polygon); i++) {
-        int index = side->reversed ? count + 1 - i : i;
-        add_fold(stroker, side, index);
-        if (i < count || closed) {
-            int first = index - side->reversed;
-            struct corner corner = corner_after(stroker, side, first > 0 ? first : count);
-            add_join(stroker, &corner);
+    const struct stroker stroker = *shared;
+    for (uint32_t i = 1; i <= last && !is_full(&stroker); i++) {
+        const struct pwr_heading *heading = &headings[i];
+        double sine = pwr_vector_cross(heading->start, heading->end);
+        if (fabs(sine) * stroker.radius > heading->length)
+            add_fold(shared, points[i - 1], points[i], heading, sine);
+        if (i == last && !closed)
+            break;
+        const struct pwr_heading *next = &headings[i < last ? i + 1 : 1];
+        if (next->smooth && pwr_vector_equals(heading->end, next->start)) {
+            pwr_vector left = toward(&stroker, LEFT, heading->end);
+            pwr_polyline_add(stroker.sides[LEFT], points[i] + left);
+            pwr_polyline_add(stroker.sides[RIGHT], points[i] - left);
+        } else {
+            add_join(&stroker, points[i], heading, next);
         }
     }
 }
 
-static void stroke_contour(const struct stroker *stroker, struct side side, bool closed)
+static void add_right_side_backward(const struct stroker *stroker)
 {
-    struct side back = side;
-    back.reversed = true;
-    int last = side.segment_count;
-    pwr_polyline_begin(stroker->polygon);
-    if (closed && last > 0) {
-        add_side(stroker, &side, true);
-        pwr_polyline_end(stroker->polygon, true);
-        pwr_polyline_begin(stroker->polygon);
-        add_side(stroker, &back, true);
+    uint32_t count = stroker->sides[RIGHT]->points.count;
+    const pwr_vector *right = stroker->sides[RIGHT]->points.items;
+    if (count == 0)
+        return;
+    pwr_vector *points = pwr_array_extend(&stroker->sides[LEFT]->points, count);
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = right[count - 1 - i];
+    stroker->sides[RIGHT]->points.count = 0;
+}
+
+static void stroke_contour(const struct stroker *stroker, const pwr_vector *points,
+                           const struct pwr_heading *headings, uint32_t last, bool closed)
+{
+    struct pwr_polyline *polygon = stroker->sides[LEFT];
+    pwr_polyline_begin(polygon);
+    add_sides(stroker, points, headings, last, closed);
+    if (closed) {
+        pwr_polyline_end(polygon, true);
+        pwr_polyline_begin(polygon);
+        add_right_side_backward(stroker);
     } else {
-        add_side(stroker, &side, false);
-        add_cap(stroker, side.points[last], side.headings[last].end);
-        add_side(stroker, &back, false);
-        add_cap(stroker, side.points[0], pwr_vector_scale(side.headings[MIN(last, 1)].start, -1));
+        add_cap(stroker, points[last], headings[last].end);
+        add_right_side_backward(stroker);
+        add_cap(stroker, points[0], -headings[MIN(last, 1)].start);
     }
-    pwr_polyline_end(stroker->polygon, true);
+    pwr_polyline_end(polygon, true);
 }
 
 void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline *line,
-                      double tolerance, struct pwr_polyline *polygon)
+                      double tolerance, struct pwr_polyline *scratch, struct pwr_polyline *polygon)
 {
-    struct stroker stroker = {stroke, stroke->width / 2.0, tolerance, .polygon = polygon};
+    struct stroker stroker = {stroke, stroke->width / 2.0, .sides = {polygon, scratch}};
     /* A chord of the angle a falls short by radius * (1 - cos(a / 2)). */
     double half_cosine = pwr_clamp(1 - ARC_SHARE * tolerance / stroker.radius, 0.92, 1 - 1e-8);
     stroker.step_cosine = 2 * half_cosine * half_cosine - 1;
     stroker.step_sine = sqrt(1 - stroker.step_cosine * stroker.step_cosine);
 
-    for (uint32_t i = 0; i < line->contours.count && !pwr_polyline_overflows(polygon); i++) {
+    /* A slight turn may have a miter whatever its join, since that stays within the tolerance. */
+    double slight = MAX(1 - 2 * tolerance / stroker.radius, 0.5 + 1e-9);
+    double mitered = MAX(2 / ((double)stroke->miter_limit * stroke->miter_limit), 2e-12) - 1;
+    stroker.least_cosines[false] = stroke->join == PWR_JOIN_MITER ? MIN(slight, mitered) : slight;
+    stroker.least_cosines[true] = slight;
+
+    pwr_polyline_clear(scratch, polygon->most_points);
+    for (uint32_t i = 0; i < line->contours.count && !is_full(&stroker); i++) {
         const struct pwr_contour *contour = &line->contours.items[i];
-        struct side side = {line->points.items + contour->first,
-                            line->headings.items + contour->first, (int)contour->count - 1, false};
         if (contour->count > (stroke->cap == PWR_CAP_BUTT ? 1U : 0U))
-            stroke_contour(&stroker, side, contour->closed);
+            stroke_contour(&stroker, line->points.items + contour->first,
+                           line->headings.items + contour->first, contour->count - 1,
+                           contour->closed && contour->count > 1);
     }
 }

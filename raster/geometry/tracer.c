@@ -22,6 +22,7 @@ void pwr_tracer_finish(struct pwr_tracer *tracer)
 {
     pwr_polyline_finish(&tracer->line);
     pwr_polyline_finish(&tracer->dashes);
+    pwr_polyline_finish(&tracer->right_side);
     pwr_polyline_finish(&tracer->polygon);
 }
 
@@ -29,10 +30,9 @@ static bool winds_clockwise(const struct pwr_polyline *line)
 {
     double area = 0;
     for (uint32_t i = 0; i < line->contours.count; i++) {
-        const struct pwr_vector *points = line->points.items + line->contours.items[i].first;
+        const pwr_vector *points = line->points.items + line->contours.items[i].first;
         for (uint32_t j = 2; j < line->contours.items[i].count; j++)
-            area += pwr_vector_cross(pwr_vector_subtract(points[j - 1], points[0]),
-                                     pwr_vector_subtract(points[j], points[0]));
+            area += pwr_vector_cross(points[j - 1] - points[0], points[j] - points[0]);
     }
     return area >= 0;
 }
@@ -72,7 +72,7 @@ static const struct pwr_polyline *attempt(struct pwr_tracer *tracer,
     }
     if (widened && !pwr_polyline_overflows(result)) {
         pwr_polyline_clear(&tracer->polygon, most_points);
-        pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->polygon);
+        pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->right_side, &tracer->polygon);
         if (params->style == PWR_STYLE_STROKE_AND_FILL)
             add_inside(result, &tracer->polygon);
         result = &tracer->polygon;
@@ -114,14 +114,14 @@ struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
 {
     uint32_t chunk_count = (MAX(polygon->point_count, 1) - 1) / PWR_CHUNK_POINTS;
     size_t size = sizeof(struct pwr_kept_polygon) + chunk_count * sizeof(struct pwr_box) +
-                  polygon->point_count * sizeof(struct pwr_vector) +
+                  polygon->point_count * sizeof(pwr_vector) +
                   polygon->contour_count * sizeof(struct pwr_contour);
     pwr_scratch_borrow(size);
     if (pwr_scratch_exhausted && polygon->point_count > 0)
         return pwr_polygon_keep(&(struct pwr_polygon){.too_intricate = true});
     struct pwr_kept_polygon *kept = pwr_object_create(size, NULL);
     struct pwr_box *chunks = (struct pwr_box *)(kept + 1);
-    struct pwr_vector *points = (struct pwr_vector *)(chunks + chunk_count);
+    pwr_vector *points = (pwr_vector *)(chunks + chunk_count);
     struct pwr_contour *contours = (struct pwr_contour *)(points + polygon->point_count);
     if (polygon->point_count > 0) {
         memcpy(points, polygon->points, polygon->point_count * sizeof *points);

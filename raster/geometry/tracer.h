@@ -7,7 +7,7 @@
 
 /* Borrowed contours, in the units of the shape. */
 struct pwr_polygon {
-    const struct pwr_vector *points;
+    const pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
     bool undashed;      /* the dashes were too many, and the line is solid */
@@ -45,7 +45,7 @@ struct pwr_trace_params {
 
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_tracer {
-    struct pwr_polyline line, dashes, polygon;
+    struct pwr_polyline line, dashes, right_side, polygon;
 };
 
 void pwr_tracer_finish(struct pwr_tracer *tracer);

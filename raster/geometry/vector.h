@@ -3,10 +3,21 @@
 
 #include <glib.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#else
+#include <arm_neon.h>
+#endif
+
 #include "codec/base/geometry.h"
 
-struct pwr_vector {
-    double x, y;
+/* x and then y, in one register, so that arithmetic works on both. */
+typedef double pwr_vector __attribute__((vector_size(16), aligned(8)));
+typedef int32_t pwr_whole_vector __attribute__((vector_size(8), aligned(4)));
+
+enum {
+    X,
+    Y
 };
 
 struct pwr_box {
@@ -15,67 +26,100 @@ struct pwr_box {
 
 #define PWR_BOX_EVERYTHING ((struct pwr_box){-INFINITY, -INFINITY, INFINITY, INFINITY})
 
-static inline struct pwr_vector pwr_vector_of(struct pwr_point point)
+static inline pwr_vector pwr_vector_of(struct pwr_point point)
 {
-    return (struct pwr_vector){point.x, point.y};
+    typedef float narrow __attribute__((vector_size(8)));
+    return __builtin_convertvector(((narrow){point.x, point.y}), pwr_vector);
 }
 
-static inline struct pwr_vector pwr_vector_subtract(struct pwr_vector a, struct pwr_vector b)
+/* Of each coordinate. With a NaN, the result is `b`. */
+static inline pwr_vector pwr_vector_min(pwr_vector a, pwr_vector b)
 {
-    return (struct pwr_vector){a.x - b.x, a.y - b.y};
+#ifdef __SSE2__
+    return _mm_min_pd(a, b);
+#else
+    return vminnmq_f64(a, b);
+#endif
 }
 
-static inline struct pwr_vector pwr_vector_scale(struct pwr_vector vector, double factor)
+static inline pwr_vector pwr_vector_max(pwr_vector a, pwr_vector b)
 {
-    return (struct pwr_vector){vector.x * factor, vector.y * factor};
+#ifdef __SSE2__
+    return _mm_max_pd(a, b);
+#else
+    return vmaxnmq_f64(a, b);
+#endif
 }
 
-/* from + distance * direction */
-static inline struct pwr_vector pwr_vector_step(struct pwr_vector from, struct pwr_vector direction,
-                                                double distance)
+/* A bit for each coordinate in which `a` is not at least `b`. */
+static inline unsigned pwr_vector_below(pwr_vector a, pwr_vector b)
 {
-    return (struct pwr_vector){from.x + direction.x * distance, from.y + direction.y * distance};
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_pd(_mm_cmpnge_pd(a, b));
+#else
+    return !(a[X] >= b[X]) | !(a[Y] >= b[Y]) << 1;
+#endif
 }
 
-static inline struct pwr_vector pwr_vector_mix(struct pwr_vector from, struct pwr_vector to,
-                                               double share)
+static inline bool pwr_vector_equals(pwr_vector a, pwr_vector b)
 {
-    return pwr_vector_step(from, pwr_vector_subtract(to, from), share);
+    return !(pwr_vector_below(a, b) | pwr_vector_below(b, a));
 }
 
-static inline double pwr_vector_dot(struct pwr_vector a, struct pwr_vector b)
+static inline pwr_vector pwr_vector_mix(pwr_vector from, pwr_vector to, double share)
 {
-    return a.x * b.x + a.y * b.y;
+    return from + (to - from) * share;
+}
+
+static inline double pwr_vector_dot(pwr_vector a, pwr_vector b)
+{
+    pwr_vector products = a * b;
+    return products[X] + products[Y];
 }
 
 /* Positive if `b` turns clockwise from `a` on the screen. */
-static inline double pwr_vector_cross(struct pwr_vector a, struct pwr_vector b)
+static inline double pwr_vector_cross(pwr_vector a, pwr_vector b)
 {
-    return a.x * b.y - a.y * b.x;
+    pwr_vector products = a * (pwr_vector){b[Y], b[X]};
+    return products[X] - products[Y];
 }
 
-static inline double pwr_vector_length(struct pwr_vector vector)
+static inline double pwr_vector_length(pwr_vector vector)
 {
     return sqrt(pwr_vector_dot(vector, vector));
 }
 
-static inline double pwr_vector_distance(struct pwr_vector a, struct pwr_vector b)
+static inline double pwr_vector_distance(pwr_vector a, pwr_vector b)
 {
-    return pwr_vector_length(pwr_vector_subtract(a, b));
+    return pwr_vector_length(a - b);
 }
 
 /* Zero stays zero. */
-static inline struct pwr_vector pwr_vector_normalize(struct pwr_vector vector)
+static inline pwr_vector pwr_vector_normalize(pwr_vector vector)
 {
     double length = pwr_vector_length(vector);
-    return length > 0 ? pwr_vector_scale(vector, 1 / length) : vector;
+    return length > 0 ? vector * (1 / length) : vector;
 }
 
-static inline struct pwr_vector pwr_vector_map(const struct pwr_matrix *matrix,
-                                               struct pwr_vector point)
+static inline pwr_vector pwr_vector_map(const struct pwr_matrix *matrix, pwr_vector point)
 {
-    return (struct pwr_vector){matrix->a * point.x + matrix->c * point.y + matrix->e,
-                               matrix->b * point.x + matrix->d * point.y + matrix->f};
+    return (pwr_vector){matrix->a, matrix->b} * point[X] +
+           (pwr_vector){matrix->c, matrix->d} * point[Y] + (pwr_vector){matrix->e, matrix->f};
+}
+
+static inline struct pwr_box pwr_box_between(pwr_vector low, pwr_vector high)
+{
+    return (struct pwr_box){low[X], low[Y], high[X], high[Y]};
+}
+
+static inline pwr_vector pwr_box_low(struct pwr_box box)
+{
+    return (pwr_vector){box.left, box.top};
+}
+
+static inline pwr_vector pwr_box_high(struct pwr_box box)
+{
+    return (pwr_vector){box.right, box.bottom};
 }
 
 static inline struct pwr_box pwr_box_of(struct pwr_rect rect)
@@ -88,44 +132,47 @@ static inline struct pwr_box pwr_box_of_pixels(struct pwr_irect rect)
     return (struct pwr_box){rect.left, rect.top, rect.right, rect.bottom};
 }
 
-static inline struct pwr_box pwr_box_at(struct pwr_vector point)
+static inline struct pwr_box pwr_box_at(pwr_vector point)
 {
-    return (struct pwr_box){point.x, point.y, point.x, point.y};
+    return (struct pwr_box){point[X], point[Y], point[X], point[Y]};
 }
 
-static inline struct pwr_box pwr_box_include(struct pwr_box box, struct pwr_vector point)
+static inline struct pwr_box pwr_box_include(struct pwr_box box, pwr_vector point)
 {
-    return (struct pwr_box){MIN(box.left, point.x), MIN(box.top, point.y), MAX(box.right, point.x),
-                            MAX(box.bottom, point.y)};
+    return pwr_box_between(pwr_vector_min(pwr_box_low(box), point),
+                           pwr_vector_max(pwr_box_high(box), point));
 }
 
 static inline struct pwr_box pwr_box_outset(struct pwr_box box, double x, double y)
 {
-    return (struct pwr_box){box.left - x, box.top - y, box.right + x, box.bottom + y};
+    return pwr_box_between(pwr_box_low(box) - (pwr_vector){x, y},
+                           pwr_box_high(box) + (pwr_vector){x, y});
 }
 
 static inline bool pwr_box_touches(struct pwr_box a, struct pwr_box b)
 {
-    return a.left <= b.right && b.left <= a.right && a.top <= b.bottom && b.top <= a.bottom;
+    return !(pwr_vector_below(pwr_box_high(b), pwr_box_low(a)) |
+             pwr_vector_below(pwr_box_high(a), pwr_box_low(b)));
 }
 
 static inline bool pwr_box_contains(struct pwr_box outer, struct pwr_box inner)
 {
-    return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right &&
-           outer.bottom >= inner.bottom;
+    return !(pwr_vector_below(pwr_box_low(inner), pwr_box_low(outer)) |
+             pwr_vector_below(pwr_box_high(outer), pwr_box_high(inner)));
 }
 
 /* The bounds of the mapped box. */
 static inline struct pwr_box pwr_box_map(const struct pwr_matrix *matrix, struct pwr_box box)
 {
-    double ax[] = {matrix->a * box.left, matrix->a * box.right};
-    double bx[] = {matrix->b * box.left, matrix->b * box.right};
-    double cy[] = {matrix->c * box.top, matrix->c * box.bottom};
-    double dy[] = {matrix->d * box.top, matrix->d * box.bottom};
-    return (struct pwr_box){MIN(ax[0], ax[1]) + MIN(cy[0], cy[1]) + matrix->e,
-                            MIN(bx[0], bx[1]) + MIN(dy[0], dy[1]) + matrix->f,
-                            MAX(ax[0], ax[1]) + MAX(cy[0], cy[1]) + matrix->e,
-                            MAX(bx[0], bx[1]) + MAX(dy[0], dy[1]) + matrix->f};
+    pwr_vector across = {matrix->a, matrix->b};
+    pwr_vector down = {matrix->c, matrix->d};
+    pwr_vector shift = {matrix->e, matrix->f};
+    pwr_vector left = across * box.left;
+    pwr_vector right = across * box.right;
+    pwr_vector top = down * box.top;
+    pwr_vector bottom = down * box.bottom;
+    return pwr_box_between(pwr_vector_min(left, right) + pwr_vector_min(top, bottom) + shift,
+                           pwr_vector_max(left, right) + pwr_vector_max(top, bottom) + shift);
 }
 
 /* NaN becomes `low`. */
@@ -139,10 +186,17 @@ static inline double pwr_clamp(double value, double low, double high)
  * Rounds down, saturating. Each tile reaches the same position by slightly different arithmetic,
  * so a value a hair under a whole number counts as that number.
  */
+static inline pwr_whole_vector pwr_vector_floor(pwr_vector value)
+{
+    const int32_t most = 1 << 29;
+    const pwr_vector limit = {most, most};
+    value = pwr_vector_min(pwr_vector_max(value, -limit), limit) + (most + 1e-6);
+    return __builtin_convertvector(value, pwr_whole_vector) - most;
+}
+
 static inline int32_t pwr_floor(double value)
 {
-    const double most = 1 << 29;
-    return (int32_t)(pwr_clamp(value, -most, most) + (most + 1e-6)) - (int32_t)most;
+    return pwr_vector_floor((pwr_vector){value, value})[X];
 }
 
 static inline int32_t pwr_ceil(double value)
@@ -155,38 +209,42 @@ static inline int32_t pwr_round(double value)
     return pwr_floor(value + 0.5);
 }
 
-static inline struct pwr_vector pwr_box_nearest(struct pwr_box box, struct pwr_vector point)
+static inline pwr_vector pwr_box_nearest(struct pwr_box box, pwr_vector point)
 {
-    return (struct pwr_vector){pwr_clamp(point.x, box.left, box.right),
-                               pwr_clamp(point.y, box.top, box.bottom)};
+    return pwr_vector_min(pwr_vector_max(point, pwr_box_low(box)), pwr_box_high(box));
 }
 
 static inline struct pwr_irect pwr_box_round_out(struct pwr_box box)
 {
-    return (struct pwr_irect){pwr_floor(box.left), pwr_floor(box.top), pwr_ceil(box.right),
-                              pwr_ceil(box.bottom)};
+    pwr_whole_vector low = pwr_vector_floor(pwr_box_low(box));
+    pwr_whole_vector high = -pwr_vector_floor(-pwr_box_high(box));
+    return (struct pwr_irect){low[X], low[Y], high[X], high[Y]};
 }
 
 static inline struct pwr_irect pwr_box_round(struct pwr_box box)
 {
-    return (struct pwr_irect){pwr_round(box.left), pwr_round(box.top), pwr_round(box.right),
-                              pwr_round(box.bottom)};
+    pwr_whole_vector low = pwr_vector_floor(pwr_box_low(box) + 0.5);
+    pwr_whole_vector high = pwr_vector_floor(pwr_box_high(box) + 0.5);
+    return (struct pwr_irect){low[X], low[Y], high[X], high[Y]};
 }
 
 /* Narrows `*enter` and `*leave`, as shares of the way from `from` to `to`, to what is in `box`. */
-static inline bool pwr_box_clip_line(struct pwr_box box, struct pwr_vector from,
-                                     struct pwr_vector to, double *enter, double *leave)
+static inline bool pwr_box_clip_line(struct pwr_box box, pwr_vector from, pwr_vector to,
+                                     double *enter, double *leave)
 {
-    if (!pwr_box_touches(box, pwr_box_include(pwr_box_at(from), to)))
+    struct pwr_box bounds = pwr_box_include(pwr_box_at(from), to);
+    if (pwr_box_contains(box, bounds))
+        return *enter < *leave;
+    if (!pwr_box_touches(box, bounds))
         return false;
-    struct pwr_vector way = pwr_vector_subtract(to, from);
-    if (way.x != 0) {
-        *enter = MAX(*enter, ((way.x > 0 ? box.left : box.right) - from.x) / way.x);
-        *leave = MIN(*leave, ((way.x > 0 ? box.right : box.left) - from.x) / way.x);
+    pwr_vector way = to - from;
+    if (way[X] != 0) {
+        *enter = MAX(*enter, ((way[X] > 0 ? box.left : box.right) - from[X]) / way[X]);
+        *leave = MIN(*leave, ((way[X] > 0 ? box.right : box.left) - from[X]) / way[X]);
     }
-    if (way.y != 0) {
-        *enter = MAX(*enter, ((way.y > 0 ? box.top : box.bottom) - from.y) / way.y);
-        *leave = MIN(*leave, ((way.y > 0 ? box.bottom : box.top) - from.y) / way.y);
+    if (way[Y] != 0) {
+        *enter = MAX(*enter, ((way[Y] > 0 ? box.top : box.bottom) - from[Y]) / way[Y]);
+        *leave = MIN(*leave, ((way[Y] > 0 ? box.bottom : box.top) - from[Y]) / way[Y]);
     }
     return *enter < *leave;
 }
@@ -207,10 +265,10 @@ static inline struct pwr_matrix pwr_matrix_scaled(struct pwr_matrix matrix, doub
 }
 
 /* How much the matrix stretches each of its own axes. */
-static inline struct pwr_vector pwr_matrix_axis_scales(const struct pwr_matrix *matrix)
+static inline pwr_vector pwr_matrix_axis_scales(const struct pwr_matrix *matrix)
 {
-    return (struct pwr_vector){sqrt(matrix->a * matrix->a + matrix->b * matrix->b),
-                               sqrt(matrix->c * matrix->c + matrix->d * matrix->d)};
+    return (pwr_vector){sqrt(matrix->a * matrix->a + matrix->b * matrix->b),
+                        sqrt(matrix->c * matrix->c + matrix->d * matrix->d)};
 }
 
 /* True if rects stay rects: it is upright, or turns by a quarter, give or take rounding. */

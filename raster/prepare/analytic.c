@@ -43,13 +43,12 @@ bool pwr_round_box_of(const struct pwr_shape *shape, const struct pwr_matrix *ma
     if (shape->kind == PWR_SHAPE_RECT)
         return pwr_matrix_keeps_rects(matrix);
 
-    struct pwr_vector scales = pwr_matrix_axis_scales(matrix);
-    double radius = (box.right - box.left) * scales.x / 2;
-    struct pwr_vector center = {round->box.left + width / 2,
-                                (round->box.top + round->box.bottom) / 2};
+    pwr_vector scales = pwr_matrix_axis_scales(matrix);
+    double radius = (box.right - box.left) * scales[X] / 2;
+    pwr_vector center = {round->box.left + width / 2, (round->box.top + round->box.bottom) / 2};
     *round = (struct pwr_round_box){pwr_box_outset(pwr_box_at(center), radius, radius),
                                     {radius, radius, radius, radius}};
-    return fabs((box.bottom - box.top) * scales.y / 2 - radius) <= ROUNDNESS &&
+    return fabs((box.bottom - box.top) * scales[Y] / 2 - radius) <= ROUNDNESS &&
            (pwr_matrix_keeps_rects(matrix) || is_similarity(matrix));
 }
 
@@ -155,7 +154,7 @@ void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box)
         paint_box_row(painter, fine, blocks.left, blocks.right, row);
 }
 
-void pwr_cover_circle(struct pwr_painter *painter, struct pwr_vector center, double radius)
+void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius)
 {
     /* The kernel's edge, a pixel wide, adds pi / 12 to the area. A dot fades instead of shrinking.
      */
@@ -167,8 +166,8 @@ void pwr_cover_circle(struct pwr_painter *painter, struct pwr_vector center, dou
     /* Only pixels whose centres are within half a pixel of the circle get anything. */
     struct pwr_irect blocks = pwr_painter_focus(
         painter, pwr_box_round_out(pwr_box_outset(pwr_box_at(center), radius, radius)));
-    int32_t x = pwr_round(center.x * FRACTION_ONE);
-    int32_t y = pwr_round(center.y * FRACTION_ONE);
+    int32_t x = pwr_round(center[X] * FRACTION_ONE);
+    int32_t y = pwr_round(center[Y] * FRACTION_ONE);
     const int32_t block_size = BLOCK_SIZE * FRACTION_ONE;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {

@@ -26,7 +26,7 @@ bool pwr_round_box_contains(const struct pwr_round_box *round, struct pwr_box bo
 void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box);
 
 /* The radius is at most PWR_LARGEST_CIRCLE. */
-void pwr_cover_circle(struct pwr_painter *painter, struct pwr_vector center, double radius);
+void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius);
 
 /* `hole` is NULL, or lies within `round`. */
 void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,

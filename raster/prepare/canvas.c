@@ -56,8 +56,8 @@ struct pwr_canvas *pwr_canvas_create(struct pwr_rasterizer *rasterizer,
 
 struct pwr_canvas *pwr_canvas_create_over(const struct pwr_canvas *under, struct pwr_irect region)
 {
-    struct pwr_vector origin = {under->params.origin.x + region.left,
-                                under->params.origin.y + region.top};
+    pwr_vector origin = {under->params.origin[X] + region.left,
+                         under->params.origin[Y] + region.top};
     return pwr_canvas_create(under->rasterizer,
                              &(struct pwr_canvas_params){region.right - region.left,
                                                          region.bottom - region.top, origin,

@@ -30,8 +30,8 @@ struct pwr_surface {
 
 struct pwr_canvas_params {
     int32_t width, height;
-    struct pwr_vector origin; /* on the pixel grid that anchors dither and downsampling */
-    double reduction;         /* device pixels to one of its own: over 1 beneath a wide blur */
+    pwr_vector origin; /* on the pixel grid that anchors dither and downsampling */
+    double reduction;  /* device pixels to one of its own: over 1 beneath a wide blur */
 };
 
 struct pwr_canvas {

@@ -82,9 +82,18 @@ static void draw_blurred(struct pwr_ink *ink, const struct pwr_draw *draw, doubl
     }
 }
 
+/* SVG libraries draw a stroke of "none" in a transparent colour. */
+static bool is_invisible(const struct pwr_draw *draw)
+{
+    return draw->paint->color.alpha == 0 && draw->kind != PWR_DRAW_INSTANCES &&
+           !draw->paint->color_filter && draw->paint->blend_mode == PWR_BLEND_SOURCE_OVER;
+}
+
 void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
                    const struct pwr_matrix *matrix, struct pwr_irect bounds)
 {
+    if (is_invisible(draw))
+        return;
     struct pwr_ink ink;
     pwr_ink_init(&ink, canvas, draw->paint, *matrix, bounds);
     double sigma = draw->paint->mask_blur.sigma;

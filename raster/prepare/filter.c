@@ -30,21 +30,22 @@ static struct pwr_surface render_source(const struct pwr_view *view, struct pwr_
 {
     if (view->rasterizer->filter_depth < 2 || view->source->identity == 0)
         return draw_source(view, box);
-    struct pwr_vector phase = {view->origin.x - floor(view->origin.x / BLOCK_SIZE) * BLOCK_SIZE,
-                               view->origin.y - floor(view->origin.y / BLOCK_SIZE) * BLOCK_SIZE};
-    struct pwr_box snapped = {-phase.x, -phase.y,
-                              ceil((box.right + phase.x) / BLOCK_SIZE) * BLOCK_SIZE - phase.x,
-                              ceil((box.bottom + phase.y) / BLOCK_SIZE) * BLOCK_SIZE - phase.y};
+    pwr_vector phase = {view->origin[X] - floor(view->origin[X] / BLOCK_SIZE) * BLOCK_SIZE,
+                        view->origin[Y] - floor(view->origin[Y] / BLOCK_SIZE) * BLOCK_SIZE};
+    struct pwr_box snapped = {-phase[X], -phase[Y],
+                              ceil((box.right + phase[X]) / BLOCK_SIZE) * BLOCK_SIZE - phase[X],
+                              ceil((box.bottom + phase[Y]) / BLOCK_SIZE) * BLOCK_SIZE - phase[Y]};
     struct pwr_memo_key key = {
         view->source->identity,
-        pwr_matrix_multiply(&(struct pwr_matrix){1, 0, 0, 1, phase.x, phase.y}, &view->from_filter),
+        pwr_matrix_multiply(&(struct pwr_matrix){1, 0, 0, 1, phase[X], phase[Y]},
+                            &view->from_filter),
         (int32_t)(snapped.right - snapped.left), (int32_t)(snapped.bottom - snapped.top)};
     struct pwr_surface surface;
     if (!pwr_memo_find(view->rasterizer, &key, &surface)) {
         surface = draw_source(view, snapped);
         pwr_memo_add(view->rasterizer, &key, &surface);
     }
-    surface.offset = (int32_t)phase.y * surface.stride + (int32_t)phase.x;
+    surface.offset = (int32_t)phase[Y] * surface.stride + (int32_t)phase[X];
     surface.width = (int32_t)box.right;
     surface.height = (int32_t)box.bottom;
     return surface;
@@ -139,8 +140,7 @@ static struct pwr_surface transform(const struct pwr_view *view, struct pwr_box 
         MAX(pwr_reduction_for(stretch, 3),
             pwr_reduction_for(stretch * MAX(box.right, box.bottom), 2 * PWR_WIDEST_FILTER_REGION));
     struct pwr_matrix to_coarse;
-    struct pwr_view coarse =
-        pwr_view_coarsened(other, (struct pwr_vector){factor, factor}, &to_coarse);
+    struct pwr_view coarse = pwr_view_coarsened(other, (pwr_vector){factor, factor}, &to_coarse);
     to_coarse = pwr_matrix_multiply(&to_coarse, &to_other);
     needed = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box),
                                   sampling.filter == PWR_TEXEL_CUBIC ? 2 : 1);
@@ -216,12 +216,12 @@ static struct pwr_surface render_turned(const struct pwr_view *view,
     struct pwr_matrix to_filter;
     if (!pwr_matrix_invert(&view->from_filter, &to_filter))
         return transparent_over(box);
-    struct pwr_vector scales = pwr_matrix_axis_scales(&view->from_filter);
-    struct pwr_matrix to_upright = pwr_matrix_scaled(to_filter, scales.x, scales.y);
+    pwr_vector scales = pwr_matrix_axis_scales(&view->from_filter);
+    struct pwr_matrix to_upright = pwr_matrix_scaled(to_filter, scales[X], scales[Y]);
     struct pwr_view upright = *view;
-    upright.from_filter = (struct pwr_matrix){scales.x, 0, 0, scales.y, 0, 0};
+    upright.from_filter = (struct pwr_matrix){scales[X], 0, 0, scales[Y], 0, 0};
     upright.from_base = pwr_matrix_multiply(&to_upright, &view->from_base);
-    upright.origin = (struct pwr_vector){0, 0};
+    upright.origin = (pwr_vector){0, 0};
     return transform(view, box, &upright, filter, to_upright,
                      (struct pwr_sampling){.filter = PWR_TEXEL_LINEAR});
 }

@@ -7,21 +7,25 @@ struct pwr_view pwr_view_moved(const struct pwr_view *view, double x, double y)
     struct pwr_view moved = *view;
     moved.from_filter = pwr_matrix_shifted(view->from_filter, -x, -y);
     moved.from_base = pwr_matrix_shifted(view->from_base, -x, -y);
-    moved.origin = (struct pwr_vector){view->origin.x + x, view->origin.y + y};
+    moved.origin = (pwr_vector){view->origin[X] + x, view->origin[Y] + y};
     return moved;
 }
 
-struct pwr_view pwr_view_coarsened(const struct pwr_view *view, struct pwr_vector factors,
+struct pwr_view pwr_view_coarsened(const struct pwr_view *view, pwr_vector factors,
                                    struct pwr_matrix *to_coarse)
 {
-    struct pwr_vector origin = {view->origin.x / factors.x, view->origin.y / factors.y};
+    pwr_vector origin = {view->origin[X] / factors[X], view->origin[Y] / factors[Y]};
     struct pwr_view coarse = *view;
-    coarse.origin = (struct pwr_vector){floor(origin.x), floor(origin.y)};
-    *to_coarse = (struct pwr_matrix){
-        1 / factors.x, 0, 0, 1 / factors.y, origin.x - coarse.origin.x, origin.y - coarse.origin.y};
+    coarse.origin = (pwr_vector){floor(origin[X]), floor(origin[Y])};
+    *to_coarse = (struct pwr_matrix){1 / factors[X],
+                                     0,
+                                     0,
+                                     1 / factors[Y],
+                                     origin[X] - coarse.origin[X],
+                                     origin[Y] - coarse.origin[Y]};
     coarse.from_filter = pwr_matrix_multiply(to_coarse, &view->from_filter);
     coarse.from_base = pwr_matrix_multiply(to_coarse, &view->from_base);
-    coarse.reduction *= sqrt(factors.x * factors.y);
+    coarse.reduction *= sqrt(factors[X] * factors[Y]);
     return coarse;
 }
 
@@ -36,7 +40,7 @@ struct pwr_canvas *pwr_view_canvas(const struct pwr_view *view, struct pwr_box b
                              &(struct pwr_canvas_params){
                                  (int32_t)(box.right - box.left),
                                  (int32_t)(box.bottom - box.top),
-                                 {view->origin.x + box.left, view->origin.y + box.top},
+                                 {view->origin[X] + box.left, view->origin[Y] + box.top},
                                  view->reduction,
                              });
 }
@@ -65,7 +69,7 @@ struct pwr_surface pwr_view_resample(const struct pwr_view *view, struct pwr_box
 
 struct pwr_surface pwr_view_render_coarsely(const struct pwr_view *view,
                                             const struct pwr_image_filter *node, struct pwr_box box,
-                                            struct pwr_vector factors)
+                                            pwr_vector factors)
 {
     struct pwr_matrix to_coarse;
     struct pwr_view coarse = pwr_view_coarsened(view, factors, &to_coarse);

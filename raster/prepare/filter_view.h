@@ -10,7 +10,7 @@ struct pwr_view {
     const struct pwr_filter_source *source;
     struct pwr_matrix from_filter; /* upright, with positive scales */
     struct pwr_matrix from_base;   /* what the source's `draw` is given */
-    struct pwr_vector origin;      /* as a canvas's */
+    pwr_vector origin;             /* as a canvas's */
     double reduction;
 };
 
@@ -24,7 +24,7 @@ struct pwr_view pwr_view_moved(const struct pwr_view *view, double x, double y);
  * The view whose pixels are `factors` times as large, anchored so that all tiles agree. Sets
  * `*to_coarse`, which maps this view's pixels to that one's.
  */
-struct pwr_view pwr_view_coarsened(const struct pwr_view *view, struct pwr_vector factors,
+struct pwr_view pwr_view_coarsened(const struct pwr_view *view, pwr_vector factors,
                                    struct pwr_matrix *to_coarse);
 
 /* The least power of two that brings `length` down to `limit`. */
@@ -39,7 +39,7 @@ struct pwr_surface pwr_view_render(const struct pwr_view *view, const struct pwr
 /* As pwr_view_render, from a view coarsened by `factors`, enlarged smoothly. */
 struct pwr_surface pwr_view_render_coarsely(const struct pwr_view *view,
                                             const struct pwr_image_filter *node, struct pwr_box box,
-                                            struct pwr_vector factors);
+                                            pwr_vector factors);
 
 /* Paints `source` over `pixels` of the canvas. A NULL paint replaces what is there. */
 void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_source *source,

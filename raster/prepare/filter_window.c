@@ -7,17 +7,17 @@
 /* In pixels. What reaches further runs on coarser pixels. */
 #define FARTHEST_REACH 256
 
-static struct pwr_vector reductions_for(struct pwr_box box, struct pwr_vector reach, double limit)
+static pwr_vector reductions_for(struct pwr_box box, pwr_vector reach, double limit)
 {
-    return (struct pwr_vector){MAX(pwr_reduction_for(reach.x, limit),
-                                   pwr_reduction_for(box.right, PWR_WIDEST_FILTER_REGION)),
-                               MAX(pwr_reduction_for(reach.y, limit),
-                                   pwr_reduction_for(box.bottom, PWR_WIDEST_FILTER_REGION))};
+    return (pwr_vector){MAX(pwr_reduction_for(reach[X], limit),
+                            pwr_reduction_for(box.right, PWR_WIDEST_FILTER_REGION)),
+                        MAX(pwr_reduction_for(reach[Y], limit),
+                            pwr_reduction_for(box.bottom, PWR_WIDEST_FILTER_REGION))};
 }
 
-static struct pwr_vector in_pixels(const struct pwr_view *view, struct pwr_point lengths)
+static pwr_vector in_pixels(const struct pwr_view *view, struct pwr_point lengths)
 {
-    return (struct pwr_vector){lengths.x * view->from_filter.a, lengths.y * view->from_filter.d};
+    return (pwr_vector){lengths.x * view->from_filter.a, lengths.y * view->from_filter.d};
 }
 
 /* A pass that reads a window of `input`. */
@@ -102,9 +102,9 @@ static struct pwr_surface blur_along(const struct pwr_view *view, struct pwr_sur
 /* Drawn at twice the resolution and averaged, so that snapped glyphs and texels stay in place. */
 static struct pwr_surface render_supersampled(const struct pwr_view *view,
                                               const struct pwr_image_filter *node,
-                                              struct pwr_box box, struct pwr_vector factors)
+                                              struct pwr_box box, pwr_vector factors)
 {
-    struct pwr_vector steps = {factors.x > 1 ? 0.5 : 1, factors.y > 1 ? 0.5 : 1};
+    pwr_vector steps = {factors[X] > 1 ? 0.5 : 1, factors[Y] > 1 ? 0.5 : 1};
     struct pwr_view moved = pwr_view_moved(view, box.left, box.top);
     struct pwr_sampler sampler = {.sampling.filter = PWR_TEXEL_LINEAR};
     struct pwr_view fine = pwr_view_coarsened(&moved, steps, &sampler.to_texels);
@@ -123,20 +123,20 @@ static double reduced_sigma(double sigma, double factor)
 struct pwr_surface pwr_filter_blur(const struct pwr_view *view, const struct pwr_image_filter *node,
                                    struct pwr_box box)
 {
-    struct pwr_vector sigma = in_pixels(view, node->sigma);
-    struct pwr_vector factors = reductions_for(box, sigma, WIDEST_SIGMA);
-    bool reduced = factors.x * factors.y > 1;
-    sigma = (struct pwr_vector){MIN(reduced_sigma(sigma.x, factors.x), WIDEST_SIGMA),
-                                MIN(reduced_sigma(sigma.y, factors.y), WIDEST_SIGMA)};
+    pwr_vector sigma = in_pixels(view, node->sigma);
+    pwr_vector factors = reductions_for(box, sigma, WIDEST_SIGMA);
+    bool reduced = factors[X] * factors[Y] > 1;
+    sigma = (pwr_vector){MIN(reduced_sigma(sigma[X], factors[X]), WIDEST_SIGMA),
+                         MIN(reduced_sigma(sigma[Y], factors[Y]), WIDEST_SIGMA)};
 
     struct pwr_matrix to_coarse;
     struct pwr_view coarse = pwr_view_coarsened(view, factors, &to_coarse);
     struct pwr_box small = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box), reduced);
-    struct pwr_box padded = pwr_box_outset(small, blur_reach(sigma.x), blur_reach(sigma.y));
+    struct pwr_box padded = pwr_box_outset(small, blur_reach(sigma[X]), blur_reach(sigma[Y]));
     struct pwr_surface surface =
         reduced ? render_supersampled(&coarse, node->inputs[0], padded, factors)
                 : pwr_view_render(view, node->inputs[0], padded);
-    surface = blur_along(view, blur_along(view, surface, false, sigma.x), true, sigma.y);
+    surface = blur_along(view, blur_along(view, surface, false, sigma[X]), true, sigma[Y]);
     if (!reduced)
         return surface;
     struct pwr_sampler sampler = {pwr_matrix_shifted(to_coarse, -small.left, -small.top),
@@ -165,12 +165,12 @@ static struct pwr_surface dilate_along(const struct pwr_view *view, struct pwr_s
 struct pwr_surface pwr_filter_morphology(const struct pwr_view *view,
                                          const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_vector radius = in_pixels(view, node->radius);
-    struct pwr_vector factors = reductions_for(box, radius, FARTHEST_REACH);
-    if (factors.x * factors.y > 1)
+    pwr_vector radius = in_pixels(view, node->radius);
+    pwr_vector factors = reductions_for(box, radius, FARTHEST_REACH);
+    if (factors[X] * factors[Y] > 1)
         return pwr_view_render_coarsely(view, node, box, factors);
-    int32_t x = pwr_round(radius.x);
-    int32_t y = pwr_round(radius.y);
+    int32_t x = pwr_round(radius[X]);
+    int32_t y = pwr_round(radius[Y]);
     bool erode = node->kind == PWR_FILTER_ERODE;
     struct pwr_surface surface = pwr_view_render(view, node->inputs[0], pwr_box_outset(box, x, y));
     return dilate_along(view, dilate_along(view, surface, false, x, erode), true, y, erode);
@@ -191,8 +191,8 @@ static struct pwr_surface render_pixels(const struct pwr_view *view,
 struct pwr_surface pwr_filter_convolution(const struct pwr_view *view,
                                           const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_vector factors = reductions_for(box, (struct pwr_vector){0, 0}, 1);
-    if (factors.x * factors.y > 1)
+    pwr_vector factors = reductions_for(box, (pwr_vector){0, 0}, 1);
+    if (factors[X] * factors[Y] > 1)
         return pwr_view_render_coarsely(view, node, box, factors);
     const struct pwr_convolution *kernel = &node->convolution;
     struct pwr_irect margin = {kernel->center_x, kernel->center_y,
@@ -219,13 +219,13 @@ struct pwr_surface pwr_filter_displacement(const struct pwr_view *view,
                                            const struct pwr_image_filter *node, struct pwr_box box)
 {
     float amount = node->displacement.scale;
-    struct pwr_vector scale = in_pixels(view, (struct pwr_point){amount, amount});
-    struct pwr_vector reach = {fabs(scale.x) / 2, fabs(scale.y) / 2};
-    struct pwr_vector factors = reductions_for(box, reach, FARTHEST_REACH);
-    if (factors.x * factors.y > 1)
+    pwr_vector scale = in_pixels(view, (struct pwr_point){amount, amount});
+    pwr_vector reach = {fabs(scale[X]) / 2, fabs(scale[Y]) / 2};
+    pwr_vector factors = reductions_for(box, reach, FARTHEST_REACH);
+    if (factors[X] * factors[Y] > 1)
         return pwr_view_render_coarsely(view, node, box, factors);
-    int32_t x = pwr_ceil(reach.x) + 1;
-    int32_t y = pwr_ceil(reach.y) + 1;
+    int32_t x = pwr_ceil(reach[X]) + 1;
+    int32_t y = pwr_ceil(reach[Y]) + 1;
     struct pwr_surface map = pwr_view_render(view, node->inputs[0], box);
     struct pwr_surface input = render_pixels(view, node->inputs[1], pwr_box_outset(box, x, y));
 
@@ -233,8 +233,8 @@ struct pwr_surface pwr_filter_displacement(const struct pwr_view *view,
                                            OP_SOURCE_DISPLACE, DISPLACE_WORDS);
     pass.words[DISPLACE_CHANNELS].integer =
         node->displacement.x_channel | node->displacement.y_channel << 8;
-    pass.words[DISPLACE_SCALE_X].real = (float)scale.x;
-    pass.words[DISPLACE_SCALE_Y].real = (float)scale.y;
+    pass.words[DISPLACE_SCALE_X].real = (float)scale[X];
+    pass.words[DISPLACE_SCALE_Y].real = (float)scale[Y];
     struct pwr_source source = pwr_source_surface(pass.canvas, &map, 0, 0);
     pwr_source_append(&source, pass.command);
     pwr_canvas_paint(pass.canvas, &source, pwr_canvas_bounds(pass.canvas), NULL);

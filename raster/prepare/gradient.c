@@ -19,15 +19,15 @@ struct layout {
 };
 
 /* Moves `origin` to zero, turns `axis` onto the x axis, and divides lengths by `unit`. */
-static struct pwr_matrix align(struct pwr_point origin, struct pwr_vector axis, double unit)
+static struct pwr_matrix align(struct pwr_point origin, pwr_vector axis, double unit)
 {
-    axis = axis.x == 0 && axis.y == 0 ? (struct pwr_vector){1, 0} : pwr_vector_normalize(axis);
-    axis = pwr_vector_scale(axis, 1 / unit);
-    struct pwr_vector from = pwr_vector_of(origin);
-    return (struct pwr_matrix){axis.x,
-                               -axis.y,
-                               axis.y,
-                               axis.x,
+    axis = axis[X] == 0 && axis[Y] == 0 ? (pwr_vector){1, 0} : pwr_vector_normalize(axis);
+    axis = axis * (1 / unit);
+    pwr_vector from = pwr_vector_of(origin);
+    return (struct pwr_matrix){axis[X],
+                               -axis[Y],
+                               axis[Y],
+                               axis[X],
                                -pwr_vector_dot(axis, from),
                                -pwr_vector_cross(axis, from)};
 }
@@ -36,8 +36,7 @@ static struct pwr_matrix align(struct pwr_point origin, struct pwr_vector axis, 
 static bool lay_out(const struct pwr_shader *shader, struct layout *layout)
 {
     const struct pwr_gradient *gradient = &shader->gradient;
-    struct pwr_vector axis =
-        pwr_vector_subtract(pwr_vector_of(gradient->end), pwr_vector_of(gradient->start));
+    pwr_vector axis = pwr_vector_of(gradient->end) - pwr_vector_of(gradient->start);
     double unit = pwr_vector_length(axis);
     if (shader->kind == PWR_SHADER_LINEAR) {
         layout->kind = GRADIENT_LINEAR;
@@ -61,7 +60,7 @@ static bool lay_out(const struct pwr_shader *shader, struct layout *layout)
         sweep = fabs(sweep) < DEGENERATE ? DEGENERATE : sweep;
         *layout =
             (struct layout){GRADIENT_SWEEP, .shape = {360 / sweep, -gradient->start_angle / sweep}};
-        axis = (struct pwr_vector){1, 0};
+        axis = (pwr_vector){1, 0};
         unit = 1;
     }
     layout->matrix = align(gradient->start, axis, unit);
@@ -150,7 +149,7 @@ struct pwr_source pwr_source_gradient(struct pwr_canvas *canvas, const struct pw
     words[GRADIENT_KIND].bits = layout.kind;
     words[GRADIENT_TILE].bits = shader->tile_x;
     words[GRADIENT_DITHER_PHASE].bits =
-        dither_phase(canvas->params.origin.x) | dither_phase(canvas->params.origin.y) << 16;
+        dither_phase(canvas->params.origin[X]) | dither_phase(canvas->params.origin[Y]) << 16;
     for (int i = 0; i < 3; i++)
         words[GRADIENT_SHAPE + i].real = (float)layout.shape[i];
     pwr_color_write(words + GRADIENT_FIRST_COLOR, stop_color(gradient, 0));

@@ -20,7 +20,7 @@ struct stamp {
 
     /* If the shape is a filled circle: its centre and radius in pixels, at size 1 and the origin.
      */
-    struct pwr_vector center;
+    pwr_vector center;
     double radius;
 };
 
@@ -75,10 +75,9 @@ static void stamp_batch(const struct stamp *stamp, uint32_t first, uint32_t end)
         if (instances->colors)
             pwr_brush_init_flat(&ink->brush, pwr_pixel_premultiply(instances->colors[index]));
         if (stamp->radius > 0 && stamp->radius * size <= PWR_LARGEST_CIRCLE) {
-            struct pwr_vector at =
+            pwr_vector at =
                 pwr_vector_map(&ink->matrix, pwr_vector_of(instances->positions[index]));
-            pwr_cover_circle(&ink->painter, pwr_vector_step(at, stamp->center, size),
-                             stamp->radius * size);
+            pwr_cover_circle(&ink->painter, at + stamp->center * size, stamp->radius * size);
         } else if (size > 0) {
             struct pwr_matrix matrix = instance_matrix(stamp, index);
             pwr_cover_shape(&ink->painter, &instances->shape, &matrix, &stamp->style);
@@ -91,16 +90,15 @@ static void recognize_circle(struct stamp *stamp)
     const struct pwr_shape *shape = &stamp->instances->shape;
     struct pwr_matrix linear = stamp->ink->matrix;
     linear.e = linear.f = 0;
-    struct pwr_vector scales = pwr_matrix_axis_scales(&linear);
+    pwr_vector scales = pwr_matrix_axis_scales(&linear);
     struct pwr_round_box round;
     /* Sizes would magnify a difference between the axes that is too small to see at size 1. */
     if (shape->kind != PWR_SHAPE_OVAL || stamp->style.style != PWR_STYLE_FILL ||
         !stamp->style.antialias || !pwr_round_box_of(shape, &linear, &round) ||
-        fabs((shape->rect.bottom - shape->rect.top) * scales.y / 2 / round.radii[0] - 1) > 1e-4)
+        fabs((shape->rect.bottom - shape->rect.top) * scales[Y] / 2 / round.radii[0] - 1) > 1e-4)
         return;
     stamp->radius = round.radii[0];
-    stamp->center =
-        (struct pwr_vector){round.box.left + stamp->radius, round.box.top + stamp->radius};
+    stamp->center = (pwr_vector){round.box.left + stamp->radius, round.box.top + stamp->radius};
 }
 
 void pwr_draw_instances(struct pwr_ink *ink, const struct pwr_instances *instances)

@@ -34,10 +34,9 @@ static double hairline_gain(const struct pwr_canvas *canvas, const struct pwr_ma
         return 0;
     if (style->stroke.width == 0)
         return 1 / canvas->params.reduction;
-    struct pwr_vector widths =
-        pwr_vector_scale(pwr_matrix_axis_scales(matrix), style->stroke.width);
-    bool thin = MAX(widths.x, widths.y) * canvas->params.reduction <= 1 + 1e-6;
-    return thin && style->antialias ? (widths.x + widths.y) / 2 : 0;
+    pwr_vector widths = pwr_matrix_axis_scales(matrix) * style->stroke.width;
+    bool thin = MAX(widths[X], widths[Y]) * canvas->params.reduction <= 1 + 1e-6;
+    return thin && style->antialias ? (widths[X] + widths[Y]) / 2 : 0;
 }
 
 static double mean_interval(const struct pwr_dash *dash)
@@ -148,7 +147,7 @@ static void cover_boxes(struct pwr_painter *painter, const struct pwr_polygon *b
                         const struct pwr_matrix *matrix)
 {
     for (uint32_t i = 0; i < boxes->contour_count; i++) {
-        const struct pwr_vector *corners = boxes->points + boxes->contours[i].first;
+        const pwr_vector *corners = boxes->points + boxes->contours[i].first;
         pwr_cover_box(painter,
                       pwr_box_map(matrix, pwr_box_include(pwr_box_at(corners[0]), corners[2])));
     }

@@ -14,25 +14,25 @@
 #define MOST_SAMPLED_PIXELS (2048.0 * 2048)
 #define MOST_SAMPLED_EXTENT 8192
 
-static struct pwr_vector cell_size(const struct pwr_shader *shader)
+static pwr_vector cell_size(const struct pwr_shader *shader)
 {
     struct pwr_box cell = pwr_box_of(shader->record.cell);
-    return (struct pwr_vector){cell.right - cell.left, cell.bottom - cell.top};
+    return (pwr_vector){cell.right - cell.left, cell.bottom - cell.top};
 }
 
 static struct pwr_source sample_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                     struct pwr_vector pixels, struct pwr_sampler sampler)
+                                     pwr_vector pixels, struct pwr_sampler sampler)
 {
-    double shrink = MIN(sqrt(MOST_SAMPLED_PIXELS / (pixels.x * pixels.y)), 1);
+    double shrink = MIN(sqrt(MOST_SAMPLED_PIXELS / (pixels[X] * pixels[Y])), 1);
     struct pwr_canvas_params params = {
-        CLAMP(pwr_ceil(pixels.x * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
-        CLAMP(pwr_ceil(pixels.y * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
+        CLAMP(pwr_ceil(pixels[X] * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
+        CLAMP(pwr_ceil(pixels[Y] * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
         .reduction = canvas->params.reduction};
-    struct pwr_vector size = cell_size(shader);
+    pwr_vector size = cell_size(shader);
     struct pwr_matrix matrix =
         pwr_matrix_scaled(pwr_matrix_shifted(PWR_MATRIX_IDENTITY, -shader->record.cell.left,
                                              -shader->record.cell.top),
-                          params.width / size.x, params.height / size.y);
+                          params.width / size[X], params.height / size[Y]);
 
     const struct pwr_record *record = shader->record.link.record;
     struct pwr_memo_key key = {record->object.serial, matrix, params.width, params.height};
@@ -69,10 +69,10 @@ static void draw_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader
                       const struct pwr_matrix *to_canvas, double column, double row)
 {
     struct pwr_rect cell = shader->record.cell;
-    struct pwr_vector size = cell_size(shader);
+    pwr_vector size = cell_size(shader);
     struct pwr_matrix place = {0};
-    place_cell(shader->tile_x, column, cell.left, size.x, &place.a, &place.e);
-    place_cell(shader->tile_y, row, cell.top, size.y, &place.d, &place.f);
+    place_cell(shader->tile_x, column, cell.left, size[X], &place.a, &place.e);
+    place_cell(shader->tile_y, row, cell.top, size[Y], &place.d, &place.f);
     place = pwr_matrix_multiply(to_canvas, &place);
 
     /* Aliased, so that neighbours share no pixel and show no seam. */
@@ -88,18 +88,18 @@ struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr
 {
     if (pwr_rect_is_empty(shader->record.cell))
         return (struct pwr_source){0};
-    struct pwr_vector size = cell_size(shader);
-    struct pwr_vector scales = pwr_matrix_axis_scales(to_canvas);
-    struct pwr_vector pixels = {size.x * scales.x, size.y * scales.y};
+    pwr_vector size = cell_size(shader);
+    pwr_vector scales = pwr_matrix_axis_scales(to_canvas);
+    pwr_vector pixels = {size[X] * scales[X], size[Y] * scales[Y]};
     struct pwr_irect region = sampler.pixels;
-    struct pwr_matrix to_cells = pwr_matrix_scaled(sampler.to_texels, 1 / size.x, 1 / size.y);
+    struct pwr_matrix to_cells = pwr_matrix_scaled(sampler.to_texels, 1 / size[X], 1 / size[Y]);
     struct pwr_box seen = pwr_box_map(&to_cells, pwr_box_of_pixels(region));
-    struct pwr_vector first;
-    double columns = cell_range(shader->tile_x, seen.left, seen.right, &first.x);
-    double rows = cell_range(shader->tile_y, seen.top, seen.bottom, &first.y);
+    pwr_vector first;
+    double columns = cell_range(shader->tile_x, seen.left, seen.right, &first[X]);
+    double rows = cell_range(shader->tile_y, seen.top, seen.bottom, &first[Y]);
     bool clamped = (shader->tile_x == PWR_TILE_CLAMP && (seen.left < 0 || seen.right > 1)) ||
                    (shader->tile_y == PWR_TILE_CLAMP && (seen.top < 0 || seen.bottom > 1));
-    if (pixels.x * pixels.y <= SMALL_CELL_PIXELS || !(columns * rows <= MOST_CELLS_IN_PLACE) ||
+    if (pixels[X] * pixels[Y] <= SMALL_CELL_PIXELS || !(columns * rows <= MOST_CELLS_IN_PLACE) ||
         clamped)
         return sample_cell(canvas, shader, pixels, sampler);
 
@@ -107,7 +107,7 @@ struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr
     struct pwr_matrix to_part = pwr_matrix_shifted(*to_canvas, -region.left, -region.top);
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
-            draw_cell(part, shader, &to_part, first.x + column, first.y + row);
+            draw_cell(part, shader, &to_part, first[X] + column, first[Y] + row);
     struct pwr_surface surface = pwr_canvas_finish(part);
     struct pwr_source source = pwr_source_surface(canvas, &surface, region.left, region.top);
     pwr_release(surface.buffer);

@@ -130,8 +130,8 @@ static struct pwr_source sample_level(struct pwr_canvas *canvas, const struct pw
 /* Skia's choice, which leans half a level toward the sharper one. */
 static double mipmap_level(const struct pwr_image *image, const struct pwr_matrix *to_texels)
 {
-    struct pwr_vector steps = pwr_matrix_axis_scales(to_texels);
-    return pwr_clamp(log2(MAX(steps.x, steps.y)) - 0.5, 0,
+    pwr_vector steps = pwr_matrix_axis_scales(to_texels);
+    return pwr_clamp(log2(MAX(steps[X], steps[Y])) - 0.5, 0,
                      g_bit_storage((gulong)MAX(image->width, image->height)) - 1);
 }
 

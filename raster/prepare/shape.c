@@ -43,8 +43,8 @@ static bool fill_by_formula(struct pwr_painter *painter, const struct pwr_shape 
         return false;
     double radius = round.radii[0];
     if (shape->kind == PWR_SHAPE_OVAL && radius <= PWR_LARGEST_CIRCLE)
-        pwr_cover_circle(
-            painter, (struct pwr_vector){round.box.left + radius, round.box.top + radius}, radius);
+        pwr_cover_circle(painter, (pwr_vector){round.box.left + radius, round.box.top + radius},
+                         radius);
     else
         pwr_cover_round_box(painter, &round, NULL);
     return true;
@@ -93,16 +93,16 @@ static bool stroke_by_formula(struct pwr_painter *painter, const struct pwr_shap
 {
     if (shape->kind == PWR_SHAPE_PATH || style->stroke.dash)
         return false;
-    struct pwr_vector scales = pwr_matrix_axis_scales(matrix);
-    double width = style->stroke.width * scales.x;
+    pwr_vector scales = pwr_matrix_axis_scales(matrix);
+    double width = style->stroke.width * scales[X];
     if (shape->kind == PWR_SHAPE_LINE)
-        return MIN(width, style->stroke.width * scales.y) >= 1 &&
+        return MIN(width, style->stroke.width * scales[Y]) >= 1 &&
                stroke_line(painter, shape->line, matrix, style);
 
     bool thin = shape->kind == PWR_SHAPE_RECT ? width == 0 : width <= 1;
     struct pwr_round_box round;
     return style->antialias && !thin && width < 4096 &&
-           fabs(style->stroke.width * scales.y - width) < 0.01 &&
+           fabs(style->stroke.width * scales[Y] - width) < 0.01 &&
            pwr_round_box_of(shape, matrix, &round) && round.box.left < round.box.right &&
            round.box.top < round.box.bottom && stroke_round_box(painter, &round, width / 2, style);
 }

@@ -4,14 +4,14 @@
 #include "raster/prepare/shader.h"
 
 /* Maps (0, 0), (1, 0) and (0, 1) to the corners. */
-static struct pwr_matrix triangle_frame(const struct pwr_vector corners[3])
+static struct pwr_matrix triangle_frame(const pwr_vector corners[3])
 {
-    return (struct pwr_matrix){corners[1].x - corners[0].x,
-                               corners[1].y - corners[0].y,
-                               corners[2].x - corners[0].x,
-                               corners[2].y - corners[0].y,
-                               corners[0].x,
-                               corners[0].y};
+    return (struct pwr_matrix){corners[1][X] - corners[0][X],
+                               corners[1][Y] - corners[0][Y],
+                               corners[2][X] - corners[0][X],
+                               corners[2][Y] - corners[0][Y],
+                               corners[0][X],
+                               corners[0][Y]};
 }
 
 static void fit_planes(const uint32_t *colors, const uint32_t indices[3],
@@ -36,7 +36,7 @@ static void fit_planes(const uint32_t *colors, const uint32_t indices[3],
 static bool texture_matrix(const struct pwr_point *texture, const uint32_t indices[3],
                            const struct pwr_matrix *frame, struct pwr_matrix *matrix)
 {
-    struct pwr_vector corners[3];
+    pwr_vector corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = pwr_vector_of(texture[indices[i]]);
     struct pwr_matrix texture_frame = triangle_frame(corners);
@@ -50,7 +50,7 @@ static bool texture_matrix(const struct pwr_point *texture, const uint32_t indic
 static void draw_triangle(const struct pwr_ink *ink, const struct pwr_vertices *vertices,
                           const uint32_t indices[3])
 {
-    struct pwr_vector corners[3];
+    pwr_vector corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = pwr_vector_map(&ink->matrix, pwr_vector_of(vertices->positions[indices[i]]));
     struct pwr_box box =

@@ -53,7 +53,7 @@ struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
 /* Draws the glyph in white, as any other path is drawn. Sets where the result lies in `mask`. */
 static struct pwr_surface draw_glyph(struct pwr_rasterizer *rasterizer,
                                      const struct pwr_strike_key *key, const struct pwr_path *path,
-                                     struct pwr_vector phase, struct pwr_glyph_mask *mask)
+                                     pwr_vector phase, struct pwr_glyph_mask *mask)
 {
     struct pwr_matrix font = pwr_font_matrix(key->size, key->scale_x, key->skew_x);
     struct pwr_shape_style style = {
@@ -62,7 +62,7 @@ static struct pwr_surface draw_glyph(struct pwr_rasterizer *rasterizer,
         key->antialias,
         .placement = &font};
     struct pwr_matrix matrix = {key->matrix[0], key->matrix[1], key->matrix[2],
-                                key->matrix[3], phase.x,        phase.y};
+                                key->matrix[3], phase[X],       phase[Y]};
     bool stroked = key->style != PWR_STYLE_FILL;
     double reach = stroked ? pwr_stroke_reach(&style.stroke) : 0;
     struct pwr_box box = pwr_box_outset(pwr_box_map(&font, pwr_box_of(path->bounds)), reach, reach);
@@ -182,8 +182,7 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
 {
     const uint32_t phases = PWR_GLYPH_PHASES;
     const struct pwr_path *path = pwr_typeface_glyph(typeface, key / phases / phases - 1)->path;
-    struct pwr_vector phase = {(double)(key % phases) / phases,
-                               (double)(key / phases % phases) / phases};
+    pwr_vector phase = {(double)(key % phases) / phases, (double)(key / phases % phases) / phases};
     struct pwr_glyph_mask drawn = {0};
     struct pwr_surface surface = {0};
     if (path) {

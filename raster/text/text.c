@@ -97,9 +97,9 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
     for (uint32_t i = first; i < end; i++) {
         if (!may_show(setting, i))
             continue;
-        struct pwr_vector origin = pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i]));
-        int32_t x = pwr_floor(origin.x + across.bias);
-        int32_t y = pwr_floor(origin.y + down.bias);
+        pwr_vector origin = pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i]));
+        int32_t x = pwr_floor(origin[X] + across.bias);
+        int32_t y = pwr_floor(origin[Y] + down.bias);
         const struct pwr_glyph_mask *mask = pwr_strike_mask(
             strike, painter.canvas->rasterizer, run->font.typeface,
             pwr_mask_key(run->glyphs[i], x & across.phase_mask, y & down.phase_mask));
@@ -154,8 +154,8 @@ static double snap_to_phase(double position, struct snapping snapping)
 static bool is_small(const struct setting *setting, const struct pwr_matrix *matrix)
 {
     struct pwr_matrix from_ems = pwr_matrix_multiply(matrix, &setting->font);
-    struct pwr_vector em = pwr_matrix_axis_scales(&from_ems);
-    return MAX(em.x, em.y) <= LARGEST_STRIKE;
+    pwr_vector em = pwr_matrix_axis_scales(&from_ems);
+    return MAX(em[X], em[Y]) <= LARGEST_STRIKE;
 }
 
 /* From the blob's units, with the glyph at their origin. Small ones sit where a mask would. */
@@ -213,7 +213,7 @@ static bool suits_strike(const struct setting *setting, struct pwr_rect glyph_bo
     const struct pwr_matrix *matrix = setting->matrix;
     struct pwr_matrix linear = {matrix->a, matrix->b, matrix->c, matrix->d, 0, 0};
     struct pwr_box pixels =
-        pwr_box_include(pwr_box_map(&linear, pwr_box_of(glyph_bounds)), (struct pwr_vector){0, 0});
+        pwr_box_include(pwr_box_map(&linear, pwr_box_of(glyph_bounds)), (pwr_vector){0, 0});
     return !setting->run->rotations && !setting->style.stroke.dash && is_small(setting, matrix) &&
            MAX(pixels.right - pixels.left, pixels.bottom - pixels.top) <= PWR_LARGEST_MASK;
 }
