@@ -3,6 +3,8 @@
 
 #include "raster/coverage/overlap.h"
 
+#define LINE_CELLS 8
+
 struct sweep {
     const struct pwr_painter *painter;
     struct pwr_scanner *scanner;
@@ -41,25 +43,26 @@ FUNCTION Int winding_below(Int entering, Pairs cells)
 }
 
 /* A pixel whose winding is too far from 0 for all its passes to get there is simply inside. */
-FUNCTION Mask is_suspect(Int entering, Pairs cells, bool even_odd)
+FUNCTION uint32_t suspect_bits(Int entering, Pairs cells, bool even_odd)
 {
     Int ends = upper_half(cells) & ENDS_MASK;
     Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MOST_ENDS);
-    return ends >= (even_odd ? ints(3) : max_int(ends_to_leave, 3));
+    return bits_at_least(ends, even_odd ? ints(3) : max_int(ends_to_leave, 3));
 }
 
 /* Writes `rows` rows of the mask, and empties their cells. Adds suspects if it `is_wanted`. */
 FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t cell,
                          uint32_t mask_byte, int rows, bool even_odd, bool is_wanted)
 {
-    uint64_t *cells = sweep->scanner->cells.items + cell;
+    uint64_t *cells = sweep->scanner->cells + cell;
     uint8_t *mask = (uint8_t *)sweep->painter->canvas->code.items + mask_byte;
     int32_t flip = sweep->flip;
     int32_t entering[BLOCK_PIXELS];
-    uint64_t suspects[BLOCK_PIXELS / 64] = {0};
+    uint16_t suspects[BLOCK_SIZE];
+    uint32_t suspect_rows = 0;
     Windings running = *windings;
     for (int row = 0; row < rows; row++) {
-        uint16_t row_suspects = 0;
+        uint32_t row_suspects = 0;
         for (int slot = 0; slot < SLOTS_PER_ROW; slot++) {
             int at = row * BLOCK_SIZE + slot * LANES;
             Pairs found = load_pairs(cells + at);
@@ -67,17 +70,17 @@ FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t
             Int winding = running.slots[slot];
             store_lanes(entering + at, winding);
             store_bytes(mask + at, coverage_of(winding_within(winding, found), even_odd) ^ flip);
-            row_suspects |= lane_bits(is_suspect(winding, found, even_odd)) << slot * LANES;
+            row_suspects |= suspect_bits(winding, found, even_odd) << slot * LANES;
             running.slots[slot] = winding_below(winding, found);
         }
-        suspects[row / 4] |= (uint64_t)row_suspects << row % 4 * BLOCK_SIZE;
+        suspects[row] = (uint16_t)row_suspects;
+        suspect_rows |= (uint32_t)(row_suspects != 0) << row;
     }
     *windings = running;
-    if (!(suspects[0] | suspects[1] | suspects[2] | suspects[3]) || !is_wanted)
-        return;
-    for (uint32_t word = 0; word < G_N_ELEMENTS(suspects); word++) {
-        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
-            uint32_t at = 64 * word + (uint32_t)__builtin_ctzll(bits);
+    for (suspect_rows &= -is_wanted; suspect_rows; suspect_rows &= suspect_rows - 1) {
+        uint32_t row = (uint32_t)__builtin_ctz(suspect_rows);
+        for (uint32_t bits = suspects[row]; bits; bits &= bits - 1) {
+            uint32_t at = row * BLOCK_SIZE + (uint32_t)__builtin_ctz(bits);
             add_suspect(sweep->scanner, cell + at, mask_byte + at, entering[at]);
         }
     }
@@ -151,7 +154,7 @@ FUNCTION void resolve_suspects(const struct sweep *sweep, struct pieces last, bo
     const struct pwr_suspect *suspects = scanner->suspects.items;
     uint32_t count = scanner->suspects.count;
     for (uint32_t i = 0; i < count; i++)
-        scanner->cells.items[suspects[i].cell] = i + 1;
+        scanner->cells[suspects[i].cell] = i + 1;
 
     if (is_only_batch)
         sample_pieces(scanner, last);
@@ -160,7 +163,7 @@ FUNCTION void resolve_suspects(const struct sweep *sweep, struct pieces last, bo
 
     uint8_t *code = (uint8_t *)sweep->painter->canvas->code.items;
     for (uint32_t i = 0; i < count; i++) {
-        scanner->cells.items[suspects[i].cell] = 0;
+        scanner->cells[suspects[i].cell] = 0;
         judge_suspect(&suspects[i], sweep->even_odd, sweep->flip, code + suspects[i].mask_byte);
     }
 }
@@ -180,8 +183,9 @@ void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct p
     pwr_edges_of_area(edges, polygon, params->matrix, pwr_pixels_of(sweep.window),
                       params->antialias);
     uint32_t pixels = (uint32_t)(edges->width * edges->height);
-    scanner->cells.count = scanner->touched_rows.count = scanner->suspects.count = 0;
-    (void)pwr_array_extend(&scanner->cells, pixels);
+    scanner->cell_memory.count = scanner->touched_rows.count = scanner->suspects.count = 0;
+    scanner->cells = pwr_array_extend(&scanner->cell_memory, pixels + LINE_CELLS);
+    scanner->cells += -(uintptr_t)scanner->cells / sizeof(uint64_t) % LINE_CELLS;
     (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
 
     struct pieces pieces = {0};
@@ -190,7 +194,7 @@ void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct p
         pieces = cut_batch(&stepper);
         add_to_cells(scanner, pieces, params->antialias);
         if (batches > 1)
-            limit_ends(scanner->cells.items, pieces);
+            limit_ends(scanner->cells, pieces);
     }
     sweep_window(&sweep);
     if (scanner->suspects.count > 0)

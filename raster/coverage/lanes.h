@@ -4,28 +4,16 @@
 #include "raster/kernel/dialect.h"
 
 #if LANES == 16
-#define EVERY_SECOND(n)                                                                            \
-    (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14, (n) + 16, (n) + 18,     \
-        (n) + 20, (n) + 22, (n) + 24, (n) + 26, (n) + 28, (n) + 30
 #define PAIRED(n)                                                                                  \
     (n), (n) + 16, (n) + 1, (n) + 17, (n) + 2, (n) + 18, (n) + 3, (n) + 19, (n) + 4, (n) + 20,     \
         (n) + 5, (n) + 21, (n) + 6, (n) + 22, (n) + 7, (n) + 23
 #elif LANES == 8
-#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14
 #define PAIRED(n) (n), (n) + 8, (n) + 1, (n) + 9, (n) + 2, (n) + 10, (n) + 3, (n) + 11
 #else
-#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6
 #define PAIRED(n) (n), (n) + 4, (n) + 1, (n) + 5
 #endif
 
 #define LANE_NUMBERS slot_columns(0)
-
-FUNCTION Int load_lanes(const void *from)
-{
-    Int value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
 
 FUNCTION void store_lanes(void *to, Int value)
 {
@@ -74,6 +62,15 @@ FUNCTION uint32_t lane_bits(Mask mask)
     return (uint32_t)NATIVE(movemask_ps)((Float)mask);
 #else
     return (uint32_t)vaddvq_s32(mask & (Int){1, 2, 4, 8});
+#endif
+}
+
+FUNCTION uint32_t bits_at_least(Int a, Int b)
+{
+#if LANES == 16
+    return _mm512_cmpge_epi32_mask((Bits)a, (Bits)b);
+#else
+    return lane_bits(a >= b);
 #endif
 }
 

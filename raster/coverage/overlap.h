@@ -56,7 +56,7 @@ FUNCTION void sample_piece(int32_t windings[SAMPLES], int32_t from, int32_t to)
 
 FUNCTION void sample_pieces(struct pwr_scanner *scanner, struct pieces pieces)
 {
-    const uint64_t *cells = scanner->cells.items;
+    const uint64_t *cells = scanner->cells;
     scanner->suspect_pieces.count = 0;
     uint32_t *found = pwr_array_extend(&scanner->suspect_pieces, (uint32_t)pieces.count + 1);
     uint32_t count = 0;

@@ -133,7 +133,7 @@ FUNCTION Pairs measure_center(Int from, Int to)
 
 FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bool antialias)
 {
-    uint64_t *cells = scanner->cells.items;
+    uint64_t *cells = scanner->cells;
     uint8_t *touched_rows = scanner->touched_rows.items;
     for (int32_t i = 0; i < pieces.count; i += LANES) {
         Int from = load_lanes(pieces.from + i);

@@ -17,7 +17,7 @@ void pwr_scanner_finish(struct pwr_scanner *scanner)
     g_free(scanner->pieces.items);
     g_free(scanner->suspects.items);
     g_free(scanner->suspect_pieces.items);
-    g_free(scanner->cells.items);
+    g_free(scanner->cell_memory.items);
     g_free(scanner->plotted.items);
     g_free(scanner->touched_rows.items);
 }

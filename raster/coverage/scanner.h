@@ -42,7 +42,8 @@ struct pwr_scanner {
     PWR_ARRAY(uint32_t) suspect_pieces;
 
     /* Over the window, in strips one block wide. They are all zeros between draws. */
-    PWR_ARRAY(uint64_t) cells;
+    PWR_ARRAY(uint64_t) cell_memory;
+    uint64_t *cells;                 /* the first that starts a cache line */
     PWR_ARRAY(uint8_t) plotted;      /* a hairline's coverage */
     PWR_ARRAY(uint8_t) touched_rows; /* 255 for each row of a strip that holds anything */
 };

@@ -132,6 +132,6 @@ FUNCTION uint32_t take_touched_rows(uint8_t *touched_rows)
 /* A command for the mask whose first row is at `byte` in the canvas's code. */
 FUNCTION struct pwr_command mask_command(uint32_t byte, int first_row, int end_row)
 {
-    return (struct pwr_command){OP_COVER_SCAN, (uint8_t)first_row, (uint8_t)end_row,
-                                .a = byte - (uint32_t)first_row * BLOCK_SIZE};
+    return (struct pwr_command){
+        OP_COVER_SCAN, first_row, end_row, 0, 0, byte - (uint32_t)first_row * BLOCK_SIZE, 0};
 }

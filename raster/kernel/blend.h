@@ -200,22 +200,36 @@ FUNCTION void blend_replace(Command command, BLEND_REGISTERS)
         pixels[slot] = apply_coverage(command, pixels[slot], source[slot], coverage[slot]);
 }
 
-FUNCTION void blend_rows(Command command, uint mode, INOUT Word source[SLOTS], Word pixels[SLOTS])
+FUNCTION void blend_rows(Command command, uint mode, BLEND_REGISTERS)
 {
-    FOR_ROWS (slot, command.first_row, command.end_row)
-        source[slot] = blend(mode, source[slot], pixels[slot]);
+    bool flat_color = has_flag(command, FLAG_FLAT);
+    /* The compiler then works out the source's terms once for all rows. */
+    if (LANES > 1 && flat_color && has_flag(command, FLAG_WHOLE)) {
+        FOR_ROWS (slot, command.first_row, command.end_row)
+            pixels[slot] = blend(mode, words(command.color), pixels[slot]);
+        return;
+    }
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Word result = blend(mode, flat_color ? words(command.color) : source[slot], pixels[slot]);
+        pixels[slot] = apply_coverage(command, pixels[slot], result, coverage[slot]);
+    }
 }
 
-/* In SIMD each mode gets a loop of its own, without the others' branches. */
+/* In SIMD a mode gets loops of its own, without the others' branches. */
 #define BLEND_CASE(mode)                                                                           \
     case mode:                                                                                     \
-        blend_rows(command, mode, source, pixels);                                                 \
-        break
+        blend_rows(command, mode, pixels, coverage, source);                                       \
+        return
 
-FUNCTION void blend_by_mode(Command command, INOUT Word source[SLOTS], Word pixels[SLOTS])
+LARGE_FUNCTION void blend_mode(Command command, INOUT Word pixels[SLOTS], Word coverage[SLOTS],
+                               INOUT Word source[SLOTS])
 {
-    switch (command.b) {
+    if (command.a != 255U) {
+        FOR_ROWS (slot, command.first_row, command.end_row)
+            source[slot] = source_over(source[slot], words(command.a), words(0U));
+    }
 #if LANES > 1
+    switch (command.b) {
         BLEND_CASE(BLEND_PLUS);
         BLEND_CASE(BLEND_MODULATE);
         BLEND_CASE(BLEND_SCREEN);
@@ -233,22 +247,12 @@ FUNCTION void blend_by_mode(Command command, INOUT Word source[SLOTS], Word pixe
         BLEND_CASE(BLEND_SATURATION);
         BLEND_CASE(BLEND_COLOR);
         BLEND_CASE(BLEND_LUMINOSITY);
-#endif
     default:
-        blend_rows(command, LANES > 1 && command.b > BLEND_PLUS ? 0U : command.b, source, pixels);
-        break;
+        if (command.b >= BLEND_PLUS)
+            __builtin_unreachable();
     }
-}
-
-LARGE_FUNCTION void blend_mode(Command command, INOUT Word pixels[SLOTS], Word coverage[SLOTS],
-                               INOUT Word source[SLOTS])
-{
-    if (command.a != 255U) {
-        FOR_ROWS (slot, command.first_row, command.end_row)
-            source[slot] = source_over(source[slot], words(command.a), words(0U));
-    }
-    blend_by_mode(command, source, pixels);
-    blend_replace(command, pixels, coverage, source);
+#endif
+    blend_rows(command, command.b, pixels, coverage, source);
 }
 
 LARGE_FUNCTION void blend_arithmetic(Command command, BLEND_REGISTERS)

@@ -73,6 +73,7 @@
 #define FLAG_WHOLE 2U        /* readers of the coverage: take it to be full */
 #define FLAG_INVERSE 2U      /* stored clip: the outside is covered. Dilate: erode. */
 #define FLAG_EVEN_CORNERS 4U /* rounded rect: the radii of each are equal, and at least 1 */
+#define FLAG_FLAT 4U         /* blend mode: the source is `color` */
 #define FLAG_DITHER 4U       /* gradient */
 #define FLAG_STRAIGHT 8U     /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
 #define FLAG_ASCENDING 4U    /* image: a row samples one row, stepping right by at most 2 texels */

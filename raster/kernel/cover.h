@@ -23,30 +23,15 @@ FUNCTION void blend_if_direct(Command command, COVER_REGISTERS)
         pixels[slot] = color_over(command.color, coverage[slot], pixels[slot]);
 }
 
-FUNCTION float low_coordinate(uint packed_point)
-{
-    return FLOAT(INT(packed_point & 0xffffU)) * (1.0F / SUBPIXELS);
-}
-
-FUNCTION float high_coordinate(uint packed_point)
-{
-    return FLOAT(INT(packed_point >> 16)) * (1.0F / SUBPIXELS);
-}
-
-/* How much of the pixel that begins at `pixel` lies between `low` and `high`. */
-FUNCTION Float overlap(Float pixel, float low, float high)
-{
-    return max(min(pixel + 1.0F, high) - max(pixel, low), 0.0F);
-}
-
 /* Rows of a rect that all have `height` subpixels of it. */
 FUNCTION void cover_rect_rows(Command command, int first, int end, int height, COVER_REGISTERS)
 {
-    float level = FLOAT(height) * (255.0F / SUBPIXELS);
     FOR_ROWS (slot, first, end) {
-        Float across = overlap(to_float(slot_columns(slot)), low_coordinate(command.a),
-                               high_coordinate(command.a));
-        cover(command, slot, as_word(to_int(across * level + 0.5F)), pixels, coverage);
+        Int left = slot_columns(slot) * SUBPIXELS;
+        Int width = min_int(left + SUBPIXELS, INT(command.a >> 16)) -
+                    max_int(left, INT(command.a & 0xffffU));
+        Int amount = max_int(width, 0) * (height * 255) + SUBPIXELS * SUBPIXELS / 2;
+        cover(command, slot, as_word(amount >> (2 * SUBPIXEL_BITS)), pixels, coverage);
     }
 }
 
@@ -54,19 +39,16 @@ FUNCTION void cover_rect_rows(Command command, int first, int end, int height, C
 FUNCTION void cover_rect(Command command, COVER_REGISTERS)
 {
     int first = command.first_row;
-    int end = command.end_row;
+    int last = command.end_row - 1;
     int top = INT(command.b & 0xffffU) - first * SUBPIXELS;
-    int bottom = INT(command.b >> 16) - (end - 1) * SUBPIXELS;
-    if (bottom < SUBPIXELS) {
-        end--;
-        cover_rect_rows(command, end, end + 1, first == end && top > 0 ? bottom - top : bottom,
-                        pixels, coverage);
-    }
-    if (top > 0 && first < end) {
-        cover_rect_rows(command, first, first + 1, SUBPIXELS - top, pixels, coverage);
-        first++;
-    }
-    cover_rect_rows(command, first, end, SUBPIXELS, pixels, coverage);
+    int bottom = INT(command.b >> 16) - last * SUBPIXELS;
+    top = top > 0 ? top : 0;
+    bottom = bottom < SUBPIXELS ? bottom : SUBPIXELS;
+    cover_rect_rows(command, first, first + 1, (first < last ? SUBPIXELS : bottom) - top, pixels,
+                    coverage);
+    if (first < last)
+        cover_rect_rows(command, last, last + 1, bottom, pixels, coverage);
+    cover_rect_rows(command, first + 1, last, SUBPIXELS, pixels, coverage);
 }
 
 FUNCTION Mask within_columns(int slot, uint left, uint right)
@@ -210,35 +192,36 @@ FUNCTION Float blurred_span(Float center, float half_extent, float inverse_reach
            gaussian_area((half_extent + center) * inverse_reach);
 }
 
-/* A blurred rect is a product of two spans. Corners that the blur swamps are a staircase of them.
- */
-FUNCTION void cover_bands(Command command, int band_count, INOUT Word coverage[SLOTS])
+/* A blurred rect is a product of two spans. Corners that the blur swamps are a staircase. */
+FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
 {
     Address shape = payload_of(command);
     float inverse_reach = load_float(shape, BLURRED_INVERSE_REACH);
-    FOR_ROWS (slot, command.first_row, command.end_row) {
-        Point point = pixel_center(command, slot);
-        Float x = point.x - load_float(shape, BLURRED_SHAPE + RRECT_CENTER_X);
-        Float y = point.y - load_float(shape, BLURRED_SHAPE + RRECT_CENTER_Y);
-        Float inside = floats(0.0F);
-        Float shorter = floats(0.0F);
-        for (int band = 0; band < band_count; band++) {
-            Address half_size = advance(shape, BLURRED_BANDS + 2 * band);
-            Float down = blurred_span(y, load_float(half_size, 1), inverse_reach);
-            inside += blurred_span(x, load_float(half_size, 0), inverse_reach) * (down - shorter);
-            shorter = down;
+    float center_x = load_float(shape, BLURRED_SHAPE + RRECT_CENTER_X);
+    float center_y = load_float(shape, BLURRED_SHAPE + RRECT_CENTER_Y);
+    Float inside[SLOTS];
+    float shorter[ROW_VALUES];
+    FOR_EACH_SLOT (slot)
+        inside[slot] = floats(0.0F);
+    FOR_EACH_ROW_SLOT (rows)
+        store_row_values(shorter, rows, floats(0.0F));
+    for (int band = 0; band < INT(command.b); band++) {
+        float half_width = load_float(shape, BLURRED_BANDS + 2 * band);
+        float half_height = load_float(shape, BLURRED_BANDS + 2 * band + 1);
+        float added[ROW_VALUES];
+        FOR_EACH_ROW_SLOT (rows) {
+            Float down = blurred_span(row_centers(rows) + FLOAT(command.top) - center_y,
+                                      half_height, inverse_reach);
+            store_row_values(added, rows, down - load_row_values(shorter, rows));
+            store_row_values(shorter, rows, down);
         }
-        coverage[slot] = to_byte(inside);
+        FOR_EACH_SLOT (slot)
+            inside[slot] +=
+                blurred_span(pixel_center(command, slot).x - center_x, half_width, inverse_reach) *
+                row_value(added, slot);
     }
-}
-
-FUNCTION void cover_blurred_bands(Command command, COVER_REGISTERS)
-{
-    /* Along the sides, the compiler can then work out the columns once for all rows. */
-    if (LANES > 1 && command.b == 1U)
-        cover_bands(command, 1, coverage);
-    else
-        cover_bands(command, INT(command.b), coverage);
+    FOR_ROWS (slot, command.first_row, command.end_row)
+        coverage[slot] = to_byte(inside[slot]);
     blend_if_direct(command, pixels, coverage);
 }
 

@@ -31,6 +31,13 @@
 #define FOR_EACH_SLOT(slot) [[unroll]] for (int slot = 0; slot < SLOTS; slot++)
 #define FOR_ROWS(slot, first, end) if (slot_row(0) >= (first) && slot_row(0) < (end)) FOR_EACH_SLOT(slot)
 
+#define ROW_VALUES 1
+#define FOR_EACH_ROW_SLOT(rows)
+#define row_centers(rows) row_center(0)
+#define row_value(values, slot) values[0]
+#define load_row_values(values, rows) values[0]
+#define store_row_values(values, rows, value) values[0] = (value)
+
 #define FLOAT float
 #define INT int
 #define UINT uint
@@ -98,3 +105,9 @@ uint load_byte_row(int address, int byte_index, int slot)
     int index = byte_index + slot_columns(slot);
     return bitfieldExtract(arena[address + (index >> 2)], (index & 3) * 8, 8);
 }
+
+struct Neighbours {
+    uint left, right;
+};
+
+#define gather_neighbours(address, index) Neighbours(load(address, index), load(address, (index) + 1))

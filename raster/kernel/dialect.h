@@ -61,7 +61,7 @@ typedef const Address *Buffers;
 #define FOR_ROWS(slot, first, end)                                                                 \
     for (int slot = (first)*SLOTS_PER_ROW; (slot) < (end)*SLOTS_PER_ROW; (slot)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define FOR_EACH_SLOT(slot) FOR_ROWS (slot, 0, BLOCK_SIZE)
+#define FOR_EACH_SLOT(slot) _Pragma("GCC unroll 16") FOR_ROWS (slot, 0, BLOCK_SIZE)
 
 /* Conversions of scalars. */
 #define FLOAT(value) ((float)(value))
@@ -168,6 +168,14 @@ FUNCTION Int slot_columns(int slot)
     return result;
 }
 
+/* A value that is the same along each row is worked out for LANES rows at once, into an array. */
+#define ROW_VALUES BLOCK_SIZE
+#define FOR_EACH_ROW_SLOT(rows) FOR_ROWS (rows, 0, 1)
+#define row_centers(rows) (to_float(slot_columns(rows)) + 0.5F)
+#define row_value(values, slot) ((values)[slot_row(slot)])
+#define load_row_values(values, rows) ((Float)load_row((Address)(values), 0, rows))
+#define store_row_values(values, rows, value) store_row((Address)(values), 0, rows, (Word)(value))
+
 /* A pair is two channels in the low bytes of a word's halves, so that one multiply scales both. */
 #define pair_factor(factor) ((factor) | ((factor) << 16))
 #define multiply_pair(pair, factor) ((Word)((Halves)(pair) * (Halves)words(factor)))
@@ -250,15 +258,55 @@ FUNCTION Word gather(Address address, Int index)
 #endif
 }
 
+#if LANES == 16
+#define EVERY_SECOND(n)                                                                            \
+    (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14, (n) + 16, (n) + 18,     \
+        (n) + 20, (n) + 22, (n) + 24, (n) + 26, (n) + 28, (n) + 30
+#elif LANES == 8
+#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6, (n) + 8, (n) + 10, (n) + 12, (n) + 14
+#else
+#define EVERY_SECOND(n) (n), (n) + 2, (n) + 4, (n) + 6
+#endif
+
+FUNCTION Int load_lanes(const void *from)
+{
+    Int value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+STRUCT(Neighbours)
+{
+    Word left, right;
+};
+
+/* The words at `index` and after it. A gather's time goes by its loads, not by their width. */
+FUNCTION Neighbours gather_neighbours(Address address, Int index)
+{
+#if LANES == 16
+    Int low = (Int)_mm512_i32gather_epi64(_mm512_castsi512_si256((Bits)index), address, 4);
+    Int high = (Int)_mm512_i32gather_epi64(_mm512_extracti64x4_epi64((Bits)index, 1), address, 4);
+#else
+    uint64_t both_words[LANES];
+    for (int i = 0; i < LANES; i++)
+        memcpy(&both_words[i], address + index[i], sizeof both_words[i]);
+    Int low = load_lanes(both_words);
+    Int high = load_lanes(both_words + LANES / 2);
+#endif
+    return (Neighbours){(Word)__builtin_shufflevector(low, high, EVERY_SECOND(0)),
+                        (Word)__builtin_shufflevector(low, high, EVERY_SECOND(1))};
+}
+
 /* For one row, and columns that grow by at most 2 a lane: a shuffle of two loads is far quicker. */
 FUNCTION Word gather_ascending(Address address, Int row, Int column)
 {
 #if LANES == 4
     return gather(address, row + column);
 #else
-    prefetch_right(address, row[0] + column[0]);
-    Bits low = (Bits)load_row(address, row[0] + column[0], 0);
-    Bits high = (Bits)load_row(address, row[0] + column[0] + LANES, 0);
+    int first = row[0] + column[0];
+    prefetch_right(address, first);
+    Bits low = (Bits)load_row(address, first, 0);
+    Bits high = (Bits)load_row(address, first + LANES, 0);
     Int lane = column - column[0];
 #if LANES == 16
     return (Word)_mm512_permutex2var_epi32(low, (Bits)lane, high);

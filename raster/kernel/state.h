@@ -135,15 +135,22 @@ FUNCTION Word whole_source_over(Word source, Word destination)
                      (divide_pair(multiply_pair(high_pair(destination), rest)) << 8));
 }
 
-/* From `from` at weight 0 to `to` at 256, rounded to nearest. */
+/* Two pairs: from `from` at weight 0 to `to` at 256, rounded to nearest, in the high bytes. */
+FUNCTION Word mix_pairs(Word from, Word to, Word weight)
+{
+    return multiply_pair(from, pair_factor(256U - weight)) +
+           multiply_pair(to, pair_factor(weight)) + PAIR_BIAS;
+}
+
+FUNCTION Word join_pairs(Word low, Word high)
+{
+    return high_pair(low) | (high & ~PAIR_MASK);
+}
+
 FUNCTION Word mix_pixels(Word from, Word to, Word weight)
 {
-    Word to_share = pair_factor(weight);
-    Word from_share = pair_factor(256U - weight);
-    Word low =
-        multiply_pair(from & PAIR_MASK, from_share) + multiply_pair(to & PAIR_MASK, to_share);
-    Word high = multiply_pair(high_pair(from), from_share) + multiply_pair(high_pair(to), to_share);
-    return high_pair(low + 0x00800080U) | ((high + 0x00800080U) & ~PAIR_MASK);
+    return join_pairs(mix_pairs(from & PAIR_MASK, to & PAIR_MASK, weight),
+                      mix_pairs(high_pair(from), high_pair(to), weight));
 }
 
 /* a b / 255, rounded to nearest. */

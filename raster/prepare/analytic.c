@@ -63,34 +63,32 @@ void pwr_round_box_write(union pwr_word *words, const struct pwr_round_box *roun
         words[RRECT_RADII + i].real = (float)round->radii[i];
 }
 
-/* True if any of four points, each given by its distance in from one corner, is cut off by it. */
-static bool is_cut_off(const struct pwr_round_box *round, double from_left, double from_top,
-                       double from_right, double from_bottom)
+/* True if a corner cuts off the point that lies `inward` of it. */
+static inline bool is_cut_off(double radius, pwr_vector inward)
 {
-    const double across[] = {from_left, from_right, from_right, from_left};
-    const double down[] = {from_top, from_top, from_bottom, from_bottom};
-    for (int i = 0; i < 4; i++) {
-        double x = round->radii[i] - across[i];
-        double y = round->radii[i] - down[i];
-        if (x > 0 && y > 0 && x * x + y * y > round->radii[i] * round->radii[i])
-            return true;
-    }
-    return false;
+    pwr_vector outward = pwr_vector_max(radius - inward, (pwr_vector){0, 0});
+    return pwr_vector_dot(outward, outward) > radius * radius;
+}
+
+/* Each of the four points is `near` from the top left, `far` from the bottom right, or a mix. */
+static inline bool is_any_cut_off(const double radii[4], pwr_vector near, pwr_vector far)
+{
+    return is_cut_off(radii[0], near) | is_cut_off(radii[1], (pwr_vector){far[X], near[Y]}) |
+           is_cut_off(radii[2], far) | is_cut_off(radii[3], (pwr_vector){near[X], far[Y]});
 }
 
 bool pwr_round_box_contains(const struct pwr_round_box *round, struct pwr_box box)
 {
-    const struct pwr_box *own = &round->box;
-    return pwr_box_contains(*own, box) &&
-           !is_cut_off(round, box.left - own->left, box.top - own->top, own->right - box.right,
-                       own->bottom - box.bottom);
+    return pwr_box_contains(round->box, box) &&
+           !is_any_cut_off(round->radii, pwr_box_low(box) - pwr_box_low(round->box),
+                           pwr_box_high(round->box) - pwr_box_high(box));
 }
 
+/* `box` overlaps the round box's bounds. */
 static bool misses(const struct pwr_round_box *round, struct pwr_box box)
 {
-    const struct pwr_box *own = &round->box;
-    return is_cut_off(round, box.right - own->left, box.bottom - own->top, own->right - box.left,
-                      own->bottom - box.top);
+    return is_any_cut_off(round->radii, pwr_box_high(box) - pwr_box_low(round->box),
+                          pwr_box_high(round->box) - pwr_box_low(box));
 }
 
 /* The part of `low` to `high` that lies in the block at `index`, as a command holds it. */
@@ -100,48 +98,47 @@ static inline uint32_t span_in_block(int32_t low, int32_t high, int32_t index)
     return (uint32_t)(MAX(low - index * size, 0) | MIN(high - index * size, size) << 16);
 }
 
-static struct pwr_irect box_to_subpixels(struct pwr_box box)
+static inline struct pwr_irect box_to_subpixels(struct pwr_box box)
 {
     return pwr_box_round((struct pwr_box){box.left * SUBPIXELS, box.top * SUBPIXELS,
                                           box.right * SUBPIXELS, box.bottom * SUBPIXELS});
 }
 
-static void paint_box_edges(const struct pwr_painter *painter, struct pwr_irect fine,
-                            int32_t column, int32_t end_column, int32_t row)
+/* Paints one row of `blocks`, of a box in subpixels. Those of `inner` it spans from side to side.
+ */
+static inline void paint_box_row(const struct pwr_painter *painter, struct pwr_irect fine,
+                                 struct pwr_irect blocks, struct pwr_irect inner, int32_t row)
 {
     uint32_t down = span_in_block(fine.top, fine.bottom, row);
-    for (; column < end_column; column++)
-        pwr_paint_block(
-            painter, column, row,
-            pwr_command_make(OP_COVER_RECT, span_in_block(fine.left, fine.right, column), down));
+    /* The painter cuts whole blocks to whole rows of pixels. */
+    bool crisp = (down & (SUBPIXELS - 1) * 0x10001) == 0 && !painter->collected;
+    bool whole = crisp || (row >= inner.top && row < inner.bottom);
+    for (int32_t column = blocks.left; column < blocks.right; column++) {
+        if (whole && column == inner.left && inner.left < inner.right) {
+            pwr_paint_whole_blocks(painter, inner.left, inner.right, row);
+            column = inner.right - 1;
+        } else {
+            pwr_paint_block(painter, column, row,
+                            pwr_command_make(OP_COVER_RECT,
+                                             span_in_block(fine.left, fine.right, column), down));
+        }
+    }
 }
 
-/* Paints one row of blocks, from `column` up to `end_column`, of a box in subpixels. */
-static void paint_box_row(const struct pwr_painter *painter, struct pwr_irect fine, int32_t column,
-                          int32_t end_column, int32_t row)
+static void paint_box_blocks(const struct pwr_painter *painter, struct pwr_irect fine,
+                             struct pwr_irect blocks)
 {
     const int shift = BLOCK_BITS + SUBPIXEL_BITS;
-    int32_t first_whole = MAX(column, -(-fine.left >> shift));
-    int32_t end_whole = MIN(end_column, fine.right >> shift);
-    /* The painter cuts whole blocks to whole rows of pixels. */
-    bool crisp = span_in_block(fine.top, fine.bottom, row) % SUBPIXELS == 0 &&
-                 (span_in_block(fine.top, fine.bottom, row) >> 16) % SUBPIXELS == 0;
-    bool full = fine.top <= row << shift && fine.bottom >= (row + 1) << shift;
-    if (first_whole >= end_whole || !(full || (crisp && !painter->collected))) {
-        paint_box_edges(painter, fine, column, end_column, row);
-        return;
-    }
-    paint_box_edges(painter, fine, column, first_whole, row);
-    pwr_paint_whole_blocks(painter, first_whole, end_whole, row);
-    paint_box_edges(painter, fine, end_whole, end_column, row);
+    struct pwr_irect inner = {MAX(-(-fine.left >> shift), blocks.left), -(-fine.top >> shift),
+                              MIN(fine.right >> shift, blocks.right), fine.bottom >> shift};
+    for (int32_t row = blocks.top; row < blocks.bottom; row++)
+        paint_box_row(painter, fine, blocks, inner, row);
 }
 
-static struct pwr_irect focus_on_subpixels(struct pwr_painter *painter, struct pwr_irect fine)
+static inline struct pwr_irect pixels_of(struct pwr_irect fine)
 {
-    return pwr_painter_focus(painter, (struct pwr_irect){fine.left >> SUBPIXEL_BITS,
-                                                         fine.top >> SUBPIXEL_BITS,
-                                                         -(-fine.right >> SUBPIXEL_BITS),
-                                                         -(-fine.bottom >> SUBPIXEL_BITS)});
+    return (struct pwr_irect){fine.left >> SUBPIXEL_BITS, fine.top >> SUBPIXEL_BITS,
+                              -(-fine.right >> SUBPIXEL_BITS), -(-fine.bottom >> SUBPIXEL_BITS)};
 }
 
 void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box)
@@ -149,9 +146,7 @@ void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box)
     struct pwr_irect fine = box_to_subpixels(box);
     if (pwr_irect_is_empty(fine))
         return;
-    struct pwr_irect blocks = focus_on_subpixels(painter, fine);
-    for (int32_t row = blocks.top; row < blocks.bottom; row++)
-        paint_box_row(painter, fine, blocks.left, blocks.right, row);
+    paint_box_blocks(painter, fine, pwr_painter_focus(painter, pixels_of(fine)));
 }
 
 void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius)
@@ -225,27 +220,32 @@ static struct pwr_irect blocks_between_corners(const struct pwr_round_box *round
         pwr_floor((round->box.bottom - MAX(radii[2], radii[3])) / BLOCK_SIZE)};
 }
 
-/* Paints only what `blocks` hold of the box. */
-static void paint_part_of_box(const struct pwr_painter *painter, struct pwr_box box,
-                              struct pwr_irect blocks)
+/* Paints only what `blocks` hold of the box, which lies within the painter's focus. */
+static inline void paint_part_of_box(const struct pwr_painter *painter, struct pwr_irect fine,
+                                     struct pwr_irect blocks)
 {
     struct pwr_painter narrowed = *painter;
-    narrowed.scissor = pwr_irect_intersect(painter->scissor, pwr_pixels_of(blocks));
-    if (!pwr_irect_is_empty(narrowed.scissor))
-        pwr_cover_box(&narrowed, box);
+    narrowed.area.top = MAX(painter->area.top, fine.top >> SUBPIXEL_BITS);
+    narrowed.area.bottom = MIN(painter->area.bottom, -(-fine.bottom >> SUBPIXEL_BITS));
+    blocks = pwr_irect_intersect(
+        blocks, pwr_blocks_of(pwr_irect_intersect(pixels_of(fine), painter->area)));
+    if (!pwr_irect_is_empty(blocks) && !pwr_irect_is_empty(fine) &&
+        narrowed.area.top < narrowed.area.bottom)
+        paint_box_blocks(&narrowed, fine, blocks);
 }
 
 /* The straight parts are plain boxes. They lie in `middle`'s columns and rows of `all`. */
-static void paint_sides(const struct pwr_painter *painter, struct pwr_box outer,
+static void paint_sides(const struct pwr_painter *painter, struct pwr_irect outer,
                         const struct pwr_round_box *hole, struct pwr_irect all,
                         struct pwr_irect middle)
 {
-    struct pwr_box parts[4] = {outer, outer, outer, outer};
+    struct pwr_irect parts[4] = {outer, outer, outer, outer};
     if (hole) {
-        parts[0].bottom = hole->box.top;
-        parts[1].top = hole->box.bottom;
-        parts[2].right = hole->box.left;
-        parts[3].left = hole->box.right;
+        struct pwr_irect inner = box_to_subpixels(hole->box);
+        parts[0].bottom = inner.top;
+        parts[1].top = inner.bottom;
+        parts[2].right = inner.left;
+        parts[3].left = inner.right;
     }
     paint_part_of_box(painter, parts[0],
                       (struct pwr_irect){middle.left, all.top, middle.right, middle.top});
@@ -261,7 +261,8 @@ static void paint_sides(const struct pwr_painter *painter, struct pwr_box outer,
 void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
                          const struct pwr_round_box *hole)
 {
-    struct pwr_irect all = focus_on_subpixels(painter, box_to_subpixels(round->box));
+    struct pwr_irect fine = box_to_subpixels(round->box);
+    struct pwr_irect all = pwr_painter_focus(painter, pixels_of(fine));
     if (pwr_irect_is_empty(all))
         return;
     struct pwr_command command =
@@ -283,5 +284,5 @@ void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box
                                         {middle.right, middle.bottom, all.right, all.bottom}};
     for (int i = 0; i < 4; i++)
         paint_round_blocks(painter, round, hole, command, pwr_irect_intersect(corners[i], all));
-    paint_sides(painter, round->box, hole, all, middle);
+    paint_sides(painter, fine, hole, all, middle);
 }

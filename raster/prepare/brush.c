@@ -99,9 +99,14 @@ static void init_from_color(struct pwr_brush *brush, struct pwr_canvas *canvas,
     pwr_brush_init_flat(brush, clears ? 0 : pwr_color_to_bytes(color));
     if (mode == PWR_BLEND_SOURCE_OVER || (mode == PWR_BLEND_SOURCE && brush->replaces))
         return;
-    add_stage(brush, (struct pwr_command){OP_SOURCE_COLOR, .color = brush->color});
+    if (mode == PWR_BLEND_SOURCE)
+        add_stage(brush, (struct pwr_command){OP_SOURCE_COLOR, .color = brush->color});
     add_blend(brush, canvas, mode, 255, false);
     brush->flat = brush->replaces;
+    if (mode != PWR_BLEND_SOURCE) {
+        brush->stages[0].flags = FLAG_FLAT;
+        brush->stages[0].color = brush->color;
+    }
 }
 
 void pwr_brush_init(struct pwr_brush *brush, struct pwr_canvas *canvas,

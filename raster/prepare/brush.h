@@ -34,8 +34,11 @@ static inline struct pwr_color pwr_color_of_bytes(uint32_t bytes)
 
 static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
 {
-    return (uint32_t)(color.red * 255 + 0.5F) | (uint32_t)(color.green * 255 + 0.5F) << 8 |
-           (uint32_t)(color.blue * 255 + 0.5F) << 16 | (uint32_t)(color.alpha * 255 + 0.5F) << 24;
+    typedef float four_floats __attribute__((vector_size(16)));
+    typedef int32_t four_ints __attribute__((vector_size(16)));
+    four_ints levels = __builtin_convertvector(
+        (four_floats){color.red, color.green, color.blue, color.alpha} * 255 + 0.5F, four_ints);
+    return (uint32_t)(levels[0] | levels[1] << 8 | levels[2] << 16) | (uint32_t)levels[3] << 24;
 }
 
 static inline void pwr_color_write(union pwr_word *words, struct pwr_color color)

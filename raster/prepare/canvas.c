@@ -88,16 +88,11 @@ void pwr_canvas_destroy(void *spare)
     g_free(canvas);
 }
 
-uint32_t pwr_canvas_use_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer)
+uint16_t pwr_canvas_add_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer)
 {
-    uint16_t *index =
-        &canvas->recent_buffers[buffer->object.serial % G_N_ELEMENTS(canvas->recent_buffers)];
-    if (*index >= canvas->buffers.count || canvas->buffers.items[*index] != buffer) {
-        *index = (uint16_t)canvas->buffers.count;
-        *pwr_array_push(&canvas->buffers) = pwr_retain(buffer);
-        canvas->surface_bytes += buffer->sealed ? 0 : buffer->size;
-    }
-    return *index;
+    *pwr_array_push(&canvas->buffers) = pwr_retain(buffer);
+    canvas->surface_bytes += buffer->sealed ? 0 : buffer->size;
+    return (uint16_t)(canvas->buffers.count - 1);
 }
 
 /* Fresh memory would fault on every page, which costs more than most passes do. */

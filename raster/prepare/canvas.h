@@ -81,8 +81,18 @@ void pwr_canvas_destroy(void *spare);
  */
 bool pwr_canvas_slice(struct pwr_canvas *canvas);
 
+uint16_t pwr_canvas_add_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer);
+
 /* The index by which this pass's commands name `buffer`. */
-uint32_t pwr_canvas_use_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer);
+static inline uint32_t pwr_canvas_use_buffer(struct pwr_canvas *canvas,
+                                             const struct pwr_buffer *buffer)
+{
+    uint16_t *index =
+        &canvas->recent_buffers[buffer->object.serial % G_N_ELEMENTS(canvas->recent_buffers)];
+    if (G_UNLIKELY(*index >= canvas->buffers.count || canvas->buffers.items[*index] != buffer))
+        *index = pwr_canvas_add_buffer(canvas, buffer);
+    return *index;
+}
 
 /* Returns `count` new words, valid until the next call, and their index in `*payload`. */
 static inline union pwr_word *pwr_canvas_payload(struct pwr_canvas *canvas, uint32_t count,
@@ -106,7 +116,9 @@ static inline struct pwr_block *pwr_canvas_block(const struct pwr_canvas *canvas
 static inline void pwr_canvas_append(struct pwr_canvas *canvas, struct pwr_block *block,
                                      struct pwr_command command)
 {
-    *pwr_array_push(&block->commands) = command;
+    uint32_t words[COMMAND_WORDS] = {pwr_command_header(command), command.color, command.a,
+                                     command.b};
+    memcpy(pwr_array_push(&block->commands), words, sizeof words);
     canvas->command_count++;
 }
 

@@ -82,18 +82,9 @@ static void draw_blurred(struct pwr_ink *ink, const struct pwr_draw *draw, doubl
     }
 }
 
-/* SVG libraries draw a stroke of "none" in a transparent colour. */
-static bool is_invisible(const struct pwr_draw *draw)
-{
-    return draw->paint->color.alpha == 0 && draw->kind != PWR_DRAW_INSTANCES &&
-           !draw->paint->color_filter && draw->paint->blend_mode == PWR_BLEND_SOURCE_OVER;
-}
-
 void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
                    const struct pwr_matrix *matrix, struct pwr_irect bounds)
 {
-    if (is_invisible(draw))
-        return;
     struct pwr_ink ink;
     pwr_ink_init(&ink, canvas, draw->paint, *matrix, bounds);
     double sigma = draw->paint->mask_blur.sigma;
@@ -116,4 +107,19 @@ void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
         struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
         pwr_cover_shape(&ink.painter, &draw->shape, matrix, &style);
     }
+}
+
+void pwr_draw_flat_shape(struct pwr_canvas *canvas, const struct pwr_draw *draw,
+                         const struct pwr_matrix *matrix)
+{
+    struct pwr_brush brush;
+    pwr_brush_init_flat(&brush, pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color)));
+    /* SVG libraries draw a stroke of "none" in a transparent colour. */
+    if (brush.color == 0 || !pwr_canvas_slice(canvas))
+        return;
+    struct pwr_painter painter = pwr_painter_begin(canvas, pwr_canvas_bounds(canvas));
+    painter.brush = &brush;
+    struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
+    if (!pwr_irect_is_empty(painter.scissor))
+        pwr_cover_shape(&painter, &draw->shape, matrix, &style);
 }

@@ -182,14 +182,19 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
         outline.fill_rule &= ~PWR_FILL_EVEN_ODD;
     }
     double reach = params.stroke.width > 0 ? pwr_stroke_reach(&params.stroke) : 0;
-    params.visible = visible_part(painter->canvas, matrix, reach);
-    double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
+
     struct pwr_box pixels = pwr_box_map(
         matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_box_of(pwr_shape_bounds(shape))),
                                reach, reach));
+    bool is_all_visible =
+        !params.stroke.dash &&
+        pwr_box_contains(pwr_box_of_pixels(pwr_canvas_bounds(painter->canvas)), pixels);
+    params.visible =
+        is_all_visible ? PWR_BOX_EVERYTHING : visible_part(painter->canvas, matrix, reach);
+    double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
 
     const struct pwr_kept_polygon *kept = NULL;
-    if (shape->kind == PWR_SHAPE_PATH &&
+    if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
         is_worth_keeping(&outline, &params, pixels, style->repeated)) {
         struct pwr_trace_params whole = params;
         whole.visible = PWR_BOX_EVERYTHING;

@@ -42,22 +42,34 @@ static uint32_t hold_clip(struct pwr_canvas *canvas, struct pwr_block *block,
     return slot;
 }
 
-/* Appends `stage` for the rows of `cover`. The first to read a whole coverage is told so. */
-static void append_stage(struct pwr_canvas *canvas, struct pwr_block *block,
-                         struct pwr_command stage, struct pwr_command cover, bool *whole)
+static inline bool reads_coverage(struct pwr_command stage)
 {
-    stage.first_row = cover.first_row;
-    stage.end_row = cover.end_row;
-    if (stage.op == OP_CLIP || stage.op == OP_COVER_BY_SOURCE || stage.op >= OP_BLEND_COLOR) {
-        stage.flags |= *whole ? FLAG_WHOLE : 0;
-        *whole = false;
+    return stage.op == OP_COVER_BY_SOURCE || stage.op >= OP_BLEND_COLOR;
+}
+
+/* Appends the brush for the rows of `cover`. The first stage to read a whole coverage is told so.
+ */
+static inline void append_brush(struct pwr_canvas *canvas, struct pwr_block *block,
+                                const struct pwr_brush *brush, struct pwr_command cover, bool whole)
+{
+    if (brush->stage_count == 0)
+        pwr_canvas_append(canvas, block,
+                          (struct pwr_command){OP_BLEND_COLOR, cover.first_row, cover.end_row,
+                                               whole ? FLAG_WHOLE : 0, brush->color, 0, 0});
+    for (int i = 0; i < brush->stage_count; i++) {
+        struct pwr_command stage = brush->stages[i];
+        stage.first_row = cover.first_row;
+        stage.end_row = cover.end_row;
+        stage.flags |= whole && reads_coverage(stage) ? FLAG_WHOLE : 0;
+        whole &= !reads_coverage(stage);
+        pwr_canvas_append(canvas, block, stage);
     }
-    pwr_canvas_append(canvas, block, stage);
 }
 
 void pwr_paint_block_in_stages(const struct pwr_painter *painter, int32_t column, int32_t row,
-                               struct pwr_command cover)
+                               uint32_t header, uint32_t a, uint32_t b)
 {
+    struct pwr_command cover = pwr_command_of_words(header, a, b);
     struct pwr_canvas *canvas = painter->canvas;
     const struct pwr_brush *brush = painter->brush;
     int32_t index = row * canvas->columns + column;
@@ -70,29 +82,25 @@ void pwr_paint_block_in_stages(const struct pwr_painter *painter, int32_t column
         return;
 
     struct pwr_block *block = &canvas->blocks.items[index];
-    pwr_block_open_layers(canvas, block);
-    uint32_t slot = hold_clip(canvas, block, mask);
+    if (block->open_layers < canvas->open_layers)
+        pwr_block_open_layers(canvas, block);
+    uint32_t slot = mask ? hold_clip(canvas, block, mask) : NO_SLOT;
     uint32_t left = (uint32_t)MAX(painter->cut_left - column * BLOCK_SIZE, 0);
     uint32_t right = (uint32_t)MIN(painter->cut_right - column * BLOCK_SIZE, BLOCK_SIZE);
     bool clipped = mask || right - left < BLOCK_SIZE;
     bool whole = cover.op == PWR_OP_COVER_WHOLE;
     if (!whole && !clipped && brush->stage_count == 0) {
-        cover.flags |= FLAG_DIRECT;
-        cover.color = brush->color;
-        pwr_canvas_append(canvas, block, cover);
+        pwr_canvas_append(canvas, block, pwr_command_direct(cover, brush->color));
         return;
     }
 
     if (!whole)
         pwr_canvas_append(canvas, block, cover);
     if (clipped)
-        append_stage(canvas, block, pwr_command_make(OP_CLIP, slot, left | right << 8), cover,
-                     &whole);
-    if (brush->stage_count == 0)
-        append_stage(canvas, block, (struct pwr_command){OP_BLEND_COLOR, .color = brush->color},
-                     cover, &whole);
-    for (int i = 0; i < brush->stage_count; i++)
-        append_stage(canvas, block, brush->stages[i], cover, &whole);
+        pwr_canvas_append(canvas, block,
+                          (struct pwr_command){OP_CLIP, cover.first_row, cover.end_row,
+                                               whole ? FLAG_WHOLE : 0, 0, slot, left | right << 8});
+    append_brush(canvas, block, brush, cover, whole && !clipped);
 }
 
 /* Paints a block that nothing clips without a command, if it can. */
@@ -118,16 +126,27 @@ void pwr_paint_whole_blocks(const struct pwr_painter *painter, int32_t column, i
     bool may_fold = painter->brush && canvas->open_layers == 0 &&
                     painter->area.top <= row * BLOCK_SIZE &&
                     painter->area.bottom >= (row + 1) * BLOCK_SIZE;
-    struct pwr_command whole = {
-        PWR_OP_COVER_WHOLE, (uint8_t)MAX(painter->area.top - row * BLOCK_SIZE, 0),
-        .end_row = (uint8_t)MIN(painter->area.bottom - row * BLOCK_SIZE, BLOCK_SIZE)};
+    struct pwr_command whole = {PWR_OP_COVER_WHOLE,
+                                MAX(painter->area.top - row * BLOCK_SIZE, 0),
+                                MIN(painter->area.bottom - row * BLOCK_SIZE, BLOCK_SIZE),
+                                0,
+                                0,
+                                0,
+                                0};
+    if (painter->unclipped) {
+        struct pwr_block *block = pwr_canvas_block(canvas, column, row);
+        for (const struct pwr_block *end = block + (end_column - column); block < end; block++)
+            if (!may_fold || !fold(painter->brush, block))
+                append_brush(canvas, block, painter->brush, whole, true);
+        return;
+    }
     for (; column < end_column; column++) {
         int32_t index = row * canvas->columns + column;
         bool unclipped = may_fold && column * BLOCK_SIZE >= painter->cut_left &&
                          (column + 1) * BLOCK_SIZE <= painter->cut_right &&
                          !(painter->masks && painter->masks[index]);
         if (!unclipped || !fold(painter->brush, &canvas->blocks.items[index]))
-            pwr_paint_block_in_stages(painter, column, row, whole);
+            pwr_paint_block_in_stages(painter, column, row, pwr_command_header(whole), 0, 0);
     }
 }
 

@@ -20,14 +20,18 @@ struct pwr_painter {
     /* Set by pwr_painter_focus. */
     struct pwr_irect area;
     int32_t cut_left, cut_right; /* where the scissor cuts through the shape, if it does */
-    bool plain;                  /* a cover command is all that a block needs */
+    bool unclipped;              /* no block needs a clip's or a layer's commands */
+    bool plain;                  /* and a cover command is all that it needs */
 };
 
 /* A painter, without a brush yet, under the canvas's clips and within `bounds`. */
 static inline struct pwr_painter pwr_painter_begin(struct pwr_canvas *canvas,
                                                    struct pwr_irect bounds)
 {
-    const struct pwr_clip_entry *clip = pwr_clip_stack_resolve(canvas);
+    struct pwr_clip_stack *clips = &canvas->clips;
+    const struct pwr_clip_entry *clip = clips->resolved == clips->entries.count
+                                            ? pwr_array_last(&clips->entries)
+                                            : pwr_clip_stack_resolve(canvas);
     return (struct pwr_painter){canvas, pwr_irect_intersect(clip->scissor, bounds),
                                 .masks = clip->masks};
 }
@@ -42,14 +46,14 @@ static inline struct pwr_irect pwr_painter_focus(struct pwr_painter *painter,
     painter->cut_left = bounds.left < area.left ? area.left : area.left & -BLOCK_SIZE;
     painter->cut_right =
         bounds.right > area.right ? area.right : (area.right + BLOCK_SIZE - 1) & -BLOCK_SIZE;
-    painter->plain = painter->brush && painter->brush->stage_count == 0 && !painter->masks &&
-                     painter->canvas->open_layers == 0 &&
-                     (painter->cut_left | painter->cut_right) % BLOCK_SIZE == 0;
+    painter->unclipped = painter->brush && !painter->masks && painter->canvas->open_layers == 0 &&
+                         (painter->cut_left | painter->cut_right) % BLOCK_SIZE == 0;
+    painter->plain = painter->unclipped && painter->brush->stage_count == 0;
     return pwr_blocks_of(area);
 }
 
 void pwr_paint_block_in_stages(const struct pwr_painter *painter, int32_t column, int32_t row,
-                               struct pwr_command cover);
+                               uint32_t header, uint32_t a, uint32_t b);
 
 static inline void pwr_paint_block(const struct pwr_painter *painter, int32_t column, int32_t row,
                                    struct pwr_command cover)
@@ -61,12 +65,12 @@ static inline void pwr_paint_block(const struct pwr_painter *painter, int32_t co
     cover.first_row = (uint8_t)first_row;
     cover.end_row = (uint8_t)end_row;
     if (!painter->plain) {
-        pwr_paint_block_in_stages(painter, column, row, cover);
+        pwr_paint_block_in_stages(painter, column, row, pwr_command_header(cover), cover.a,
+                                  cover.b);
         return;
     }
-    cover.flags |= FLAG_DIRECT;
-    cover.color = painter->brush->color;
-    pwr_canvas_append(painter->canvas, pwr_canvas_block(painter->canvas, column, row), cover);
+    pwr_canvas_append(painter->canvas, pwr_canvas_block(painter->canvas, column, row),
+                      pwr_command_direct(cover, painter->brush->color));
 }
 
 /* Paints the blocks from `column` up to `end_column`, which the shape covers entirely. */

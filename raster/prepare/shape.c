@@ -39,7 +39,7 @@ static bool fill_by_formula(struct pwr_painter *painter, const struct pwr_shape 
     if (antialias && shape->kind == PWR_SHAPE_RING)
         return fill_ring(painter, shape->rrect, matrix);
     struct pwr_round_box round;
-    if (!antialias || !pwr_round_box_of(shape, matrix, &round))
+    if (!antialias || shape->kind == PWR_SHAPE_PATH || !pwr_round_box_of(shape, matrix, &round))
         return false;
     double radius = round.radii[0];
     if (shape->kind == PWR_SHAPE_OVAL && radius <= PWR_LARGEST_CIRCLE)
@@ -108,18 +108,20 @@ static bool stroke_by_formula(struct pwr_painter *painter, const struct pwr_shap
 }
 
 void pwr_cover_shape(struct pwr_painter *painter, const struct pwr_shape *shape,
-                     const struct pwr_matrix *matrix, const struct pwr_shape_style *given)
+                     const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
-    struct pwr_shape_style style = *given;
-    if (shape->kind == PWR_SHAPE_LINE)
-        style.style = PWR_STYLE_STROKE;
-    else if (style.style == PWR_STYLE_STROKE_AND_FILL && style.stroke.width == 0)
-        style.style = PWR_STYLE_FILL;
+    struct pwr_shape_style settled;
+    bool is_line = shape->kind == PWR_SHAPE_LINE;
+    if (is_line || (style->style == PWR_STYLE_STROKE_AND_FILL && style->stroke.width == 0)) {
+        settled = *style;
+        settled.style = is_line ? PWR_STYLE_STROKE : PWR_STYLE_FILL;
+        style = &settled;
+    }
 
     if (shape->kind == PWR_SHAPE_EVERYTHING)
         pwr_paint_everywhere(painter);
-    else if (style.style == PWR_STYLE_FILL
-                 ? !fill_by_formula(painter, shape, matrix, style.antialias)
-                 : !stroke_by_formula(painter, shape, matrix, &style))
-        pwr_cover_outline(painter, shape, matrix, &style);
+    else if (style->style == PWR_STYLE_FILL
+                 ? !fill_by_formula(painter, shape, matrix, style->antialias)
+                 : !stroke_by_formula(painter, shape, matrix, style))
+        pwr_cover_outline(painter, shape, matrix, style);
 }

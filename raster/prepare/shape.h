@@ -26,4 +26,4 @@ static inline struct pwr_shape_style pwr_shape_style_of(const struct pwr_paint *
 struct pwr_box pwr_shape_box(const struct pwr_shape *shape, const struct pwr_matrix *matrix);
 
 void pwr_cover_shape(struct pwr_painter *painter, const struct pwr_shape *shape,
-                     const struct pwr_matrix *matrix, const struct pwr_shape_style *given);
+                     const struct pwr_matrix *matrix, const struct pwr_shape_style *style);

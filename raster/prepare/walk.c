@@ -4,6 +4,8 @@
 #include "raster/prepare/layer.h"
 #include "raster/prepare/rasterizer.h"
 
+#define PREFETCH_TURNS 5
+
 struct pwr_matches pwr_matches_find(struct pwr_rasterizer *rasterizer,
                                     const struct pwr_index *index, uint32_t item_count,
                                     struct pwr_rect area)
@@ -47,14 +49,20 @@ static void walk_nested(const struct pwr_scope *scope, const struct pwr_matrix *
     pwr_walk_scope(&nested);
 }
 
-static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struct pwr_scope *until)
+static inline void visit(const struct pwr_scope *scope, uint32_t clip_base,
+                         const struct pwr_scope *until)
 {
     struct pwr_canvas *canvas = scope->canvas;
     const struct pwr_draw *draw = pwr_scope_draw(scope);
-    pwr_clip_stack_enter(&canvas->clips, clip_base, draw->clip, &scope->matrix);
+    if (draw->clip || canvas->clips.entries.count > clip_base)
+        pwr_clip_stack_enter(&canvas->clips, clip_base, draw->clip, &scope->matrix);
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
     if (draw->kind == PWR_DRAW_RECORD) {
         walk_nested(scope, &matrix, until);
+        return;
+    }
+    if (pwr_draw_is_flat_shape(draw)) {
+        pwr_draw_flat_shape(canvas, draw, &matrix);
         return;
     }
     struct pwr_irect bounds = pwr_reached_pixels(canvas, &scope->matrix, pwr_box_of(draw->bounds));
@@ -71,12 +79,12 @@ static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struc
 G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws,
                                             const struct pwr_matches *matches, uint32_t i)
 {
-    if (i + 6 >= matches->count)
+    if (i + 2 * PREFETCH_TURNS >= matches->count)
         return;
-    const struct pwr_draw *draw = &draws[pwr_matches_get(matches, i + 6)];
+    const struct pwr_draw *draw = &draws[pwr_matches_get(matches, i + 2 * PREFETCH_TURNS)];
     __builtin_prefetch(draw);
     __builtin_prefetch((const char *)(draw + 1) - 1);
-    draw = &draws[pwr_matches_get(matches, i + 3)];
+    draw = &draws[pwr_matches_get(matches, i + PREFETCH_TURNS)];
     __builtin_prefetch(draw->matrix);
     __builtin_prefetch(draw->paint);
     if (draw->kind != PWR_DRAW_SHAPE)

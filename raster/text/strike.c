@@ -153,15 +153,15 @@ static size_t make_room(struct pwr_strike *strike)
 {
     struct pwr_mask_table *table = strike->table;
     uint32_t slot_count = table->slot_mask + 1;
-    if (++strike->mask_count * 2 <= slot_count)
+    if (++strike->mask_count * 4 <= slot_count)
         return 0;
-    struct pwr_mask_table *larger = create_table(4 * slot_count);
+    struct pwr_mask_table *larger = create_table(2 * slot_count);
     larger->replaced = table;
     for (uint32_t i = 0; i < slot_count; i++)
         if (table->slots[i].key)
             publish(larger, table->slots[i].key, &table->slots[i]);
     strike->table = larger;
-    return table_bytes(4 * slot_count);
+    return table_bytes(2 * slot_count);
 }
 
 /* By the outline, not the typeface, so that it outlasts the producer's connection. */

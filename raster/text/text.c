@@ -47,26 +47,52 @@ static inline bool may_show(const struct setting *setting, uint32_t index)
            at.y >= setting->origins.top && at.y <= setting->origins.bottom;
 }
 
+/* The command for the block whose corner is at `x` and `y` in the mask. */
+static inline struct pwr_command mask_command(const struct pwr_glyph_mask *mask, uint32_t place,
+                                              int32_t x, int32_t y, struct pwr_irect shown)
+{
+    return (struct pwr_command){OP_COVER_MASK,
+                                MAX(shown.top - y, 0),
+                                MIN(shown.bottom - y, BLOCK_SIZE),
+                                0,
+                                0,
+                                (uint32_t)((int32_t)mask->offset + y * mask->width + x),
+                                place | (uint32_t)MAX(shown.left - x, 0) << MASK_LEFT_SHIFT |
+                                    (uint32_t)MIN(shown.right - x, BLOCK_SIZE) << MASK_RIGHT_SHIFT};
+}
+
 static inline void paint_mask(struct pwr_painter *painter, const struct pwr_glyph_mask *mask,
                               int32_t left, int32_t top)
 {
     struct pwr_irect pixels = {left, top, left + mask->width, top + mask->height};
-    struct pwr_irect blocks =
-        pwr_painter_focus(painter, pwr_irect_intersect(pixels, painter->scissor));
+    struct pwr_irect area = pwr_irect_intersect(pixels, painter->scissor);
+    struct pwr_irect blocks = pwr_painter_focus(painter, area);
     if (pwr_irect_is_empty(blocks))
         return;
-    uint32_t place = mask->width | pwr_canvas_use_buffer(painter->canvas, mask->page)
-                                       << MASK_BUFFER_SHIFT;
-    for (int32_t column = blocks.left; column < blocks.right; column++) {
-        int32_t x = column * BLOCK_SIZE;
-        uint32_t fields = place | (uint32_t)MAX(painter->area.left - x, 0) << MASK_LEFT_SHIFT |
-                          (uint32_t)MIN(painter->area.right - x, BLOCK_SIZE) << MASK_RIGHT_SHIFT;
-        for (int32_t row = blocks.top; row < blocks.bottom; row++) {
-            int32_t corner =
-                (int32_t)mask->offset + (row * BLOCK_SIZE - top) * mask->width + x - left;
-            pwr_paint_block(painter, column, row,
-                            pwr_command_make(OP_COVER_MASK, (uint32_t)corner, fields));
+    struct pwr_canvas *canvas = painter->canvas;
+    uint32_t place = mask->width | pwr_canvas_use_buffer(canvas, mask->page) << MASK_BUFFER_SHIFT;
+    struct pwr_irect shown = {area.left - left, area.top - top, area.right - left,
+                              area.bottom - top};
+    int32_t x = blocks.left * BLOCK_SIZE - left;
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        int32_t y = row * BLOCK_SIZE - top;
+        if (painter->plain && mask->width <= BLOCK_SIZE) {
+            /* Whether a small glyph reaches a second block cannot be foreseen. */
+            bool reaches = blocks.right - blocks.left > 1;
+            struct pwr_block *block = pwr_canvas_block(canvas, blocks.left, row);
+            uint32_t color = painter->brush->color;
+            pwr_canvas_append(canvas, block,
+                              pwr_command_direct(mask_command(mask, place, x, y, shown), color));
+            pwr_canvas_append(
+                canvas, block + reaches,
+                pwr_command_direct(mask_command(mask, place, x + BLOCK_SIZE, y, shown), color));
+            block->commands.count -= !reaches;
+            canvas->command_count -= !reaches;
+            continue;
         }
+        for (int32_t column = blocks.left; column < blocks.right; column++)
+            pwr_paint_block(painter, column, row,
+                            mask_command(mask, place, column * BLOCK_SIZE - left, y, shown));
     }
 }
 
@@ -97,9 +123,11 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
     for (uint32_t i = first; i < end; i++) {
         if (!may_show(setting, i))
             continue;
-        pwr_vector origin = pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i]));
-        int32_t x = pwr_floor(origin[X] + across.bias);
-        int32_t y = pwr_floor(origin[Y] + down.bias);
+        pwr_whole_vector origin =
+            pwr_vector_floor(pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i])) +
+                             (pwr_vector){across.bias, down.bias});
+        int32_t x = origin[X];
+        int32_t y = origin[Y];
         const struct pwr_glyph_mask *mask = pwr_strike_mask(
             strike, painter.canvas->rasterizer, run->font.typeface,
             pwr_mask_key(run->glyphs[i], x & across.phase_mask, y & down.phase_mask));
