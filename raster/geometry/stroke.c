@@ -19,8 +19,9 @@ struct stroker {
 
 static inline bool is_full(const struct stroker *stroker)
 {
-    return pwr_polyline_overflows(stroker->sides[LEFT]) ||
-           pwr_polyline_overflows(stroker->sides[RIGHT]);
+    const struct pwr_polyline *left = stroker->sides[LEFT];
+    return left->points.count + stroker->sides[RIGHT]->points.count > left->most_points ||
+           pwr_scratch_exhausted;
 }
 
 /* From a point to that edge, for a unit tangent. */

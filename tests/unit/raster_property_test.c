@@ -217,8 +217,8 @@ static struct difference measure_any_move(const struct trial *trial)
 }
 
 /*
- * Dither and the downsampling of blurs are anchored to the layer. So are the blocks in which
- * overlapping contours are noticed, which can change a stray pixel where they cross.
+ * Dither and the downsampling of blurs are anchored to the layer. A tile's border moves the edges
+ * that it cuts by a hair, which can change a stray pixel where contours cross.
  */
 static void a_scene_shows_no_seam_when_moved_over_a_tile_corner(G_GNUC_UNUSED void **state)
 {
