@@ -1,11 +1,18 @@
 /* The envelopes of one connection, from its hello on: a producer's, a viewer's, or both. */
+#include "codec/producer/channel.h"
 #include "codec/protocol/message.h"
 #include "server/tiles/display.h"
+#include "server/tiles/viewer.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
+#include "tests/support/sketch.h"
 
 /* After each envelope. A viewport can want thousands of tiles. */
 #define MOST_TASKS 24
+
+/* These stand for a mailbox's name and an epoch, which no fuzzer could guess. */
+#define MAILBOX "m"
+#define EPOCH 1
 
 static void add_envelope(GByteArray *list, Pwr__Wire__ClientEnvelope__BodyCase kind, void *body)
 {
@@ -19,6 +26,9 @@ static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
 {
     Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
     settings.tile_limit = seed % 3;
+    settings.epoch = EPOCH;
+    settings.n_kept_tiles = settings.n_kept_masks = seed % 2;
+    settings.kept_tiles = settings.kept_masks = &(uint32_t){1};
     settings.stats = seed % 5 == 0;
     settings.snapshot = seed % 7 == 0;
     struct pwr_view view = {.scale = 1.0 / sequence, .width = 40, .height = 40};
@@ -39,6 +49,47 @@ static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
     add_envelope(list, PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW, &request);
 }
 
+/* An entry is purged, locked and sent again; then another session's frame is imported and read. */
+static void add_cache_commands(GByteArray *list, uint32_t seed)
+{
+    static uint8_t memory[2048];
+    uint32_t id = 100;
+    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    entry.id = id;
+    entry.content_case = PWR__WIRE__ENTRY__CONTENT_MEMORY;
+    entry.memory = (ProtobufCBinaryData){sizeof memory, memory};
+    Pwr__Wire__Ids ids = PWR__WIRE__IDS__INIT;
+    ids.n_ids = 1;
+    ids.ids = &id;
+
+    Pwr__Wire__ImportedImage image = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    image.mailbox = MAILBOX;
+    image.sync_point = seed % 3;
+    image.scale = image.width = image.height = 4;
+    Pwr__Wire__Entry import = PWR__WIRE__ENTRY__INIT;
+    import.id = id + 1;
+    import.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    import.imported = &image;
+    Pwr__Wire__ReadImage read = PWR__WIRE__READ_IMAGE__INIT;
+    read.id = import.id;
+
+    const Pwr__Wire__Command commands[] = {
+        PWR_COMMAND(CREATE_ENTRY, create_entry, &entry),
+        PWR_COMMAND(UNLOCK_ENTRIES, unlock_entries, &ids),
+        PWR_COMMAND(LOCK_ENTRIES, lock_entries, &ids),
+        PWR_COMMAND(CREATE_ENTRY, create_entry, &import),
+        PWR_COMMAND(RESEND_ENTRY, resend_entry, &entry),
+        PWR_COMMAND(READ_IMAGE, read_image, &read),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(GByteArray) bytes = g_byte_array_new();
+        pwr_list_append(bytes, &commands[i].base);
+        Pwr__Wire__Payload payload = PWR__WIRE__PAYLOAD__INIT;
+        payload.data = (ProtobufCBinaryData){bytes->len, bytes->data};
+        add_envelope(list, PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS, &payload);
+    }
+}
+
 void fuzz_make_seeds(void)
 {
     for (uint32_t seed = 0; seed < 60; seed++) {
@@ -52,6 +103,8 @@ void fuzz_make_seeds(void)
         add_view_request(list, seed, 1);
         g_byte_array_append(list, commands->data, commands->len);
         add_view_request(list, seed, 2);
+        if (seed % 4 == 0)
+            add_cache_commands(list, seed);
         fuzz_take_seed(g_byte_array_free_to_bytes(list));
     }
 }
@@ -85,12 +138,24 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
 {
     g_autoptr(GPtrArray) envelopes = envelope_list_split(list);
     struct pwr_display *display = pwr_display_create();
+    struct pwr_mailbox *mailbox = pwr_mailbox_create(FUZZ_SESSION ".exporter");
+    struct pwr_scene *scene = sketch_page(8, 8);
+    pwr_mailbox_post(mailbox, (struct pwr_frame){scene, 1});
+    g_hash_table_insert(hub->mailboxes, MAILBOX, mailbox);
+    struct pwr_session *session = pwr_session_open(hub, FUZZ_SESSION);
+    session->compositor->manager->store.epoch = EPOCH;
+
     for (guint i = 0; i < envelopes->len && link->send(link, envelopes->pdata[i], error); i++) {
         int tasks = 0;
         while (hear(link, display, error) && tasks++ < MOST_TASKS &&
                pwr_task_graph_step(hub->graph))
             continue;
     }
+
+    pwr_session_leave(session);
+    g_hash_table_remove(hub->mailboxes, MAILBOX);
+    pwr_release(mailbox);
+    pwr_release(scene);
     pwr_display_destroy(display);
 }
 

@@ -44,8 +44,7 @@ static void send_scene(struct pwr_producer *producer, uint32_t seed, struct pwr_
     g_autoptr(random_ops) scene = random_ops_create(
         &(struct random_ops_params){seed, 1 + seed % 8, SCENE_EXTENT, RANDOM_RECORDS});
     uint32_t records[2] = {send_record(producer, scene->ops, scene->count)};
-    /* A stored scene has pixels in place of a rendered image, and never says that it is finished.
-     */
+    /* Even seeds are like stored scenes: they render no image, and do not finish. */
     struct pwr_image *image =
         seed % 2 ? pwr_producer_render_image(producer, records, 1,
                                              (struct pwr_image_window){16, 16, 0.25})
