@@ -124,12 +124,9 @@ function excess(a: number, b: number): number {
 
 /** For each channel of a pair, the median of `left`, `up` and `left + up - corner`. */
 function predict(left: number, up: number, corner: number): number {
-  // Only the last steps wait for `left`, which has just been decoded.
-  const rise = excess(up, corner);
-  const fall = excess(corner, up);
-  const past = excess(excess(left, up), fall);
-  const short = excess(excess(up, left), rise);
-  return (up + past - short) | 0;
+  const gap = excess(left, up);
+  const low = (left - gap) | 0;
+  return (low + excess((up + gap) | 0, corner) - excess(low, corner)) | 0;
 }
 
 interface Residuals {
