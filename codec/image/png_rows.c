@@ -144,7 +144,7 @@ static bool unfilter(const struct pwr_png_rows *rows, const uint8_t *filtered, u
 
 bool pwr_png_rows_decode(const struct pwr_png_rows *rows, uint32_t *pixels)
 {
-    g_autofree struct stream *stream = g_new0(struct stream, 1);
+    struct stream *stream = g_new0(struct stream, 1);
     stream->next_chunk = rows->file + SIGNATURE_SIZE;
     stream->end = rows->file + rows->size;
     isal_inflate_init(&stream->inflater);
@@ -152,15 +152,16 @@ bool pwr_png_rows_decode(const struct pwr_png_rows *rows, uint32_t *pixels)
 
     size_t stride = 1 + (size_t)rows->width * rows->channels;
     uint32_t strip_rows = MIN(LANES * MAX(STRIP_SIZE / (LANES * stride), 1), rows->height);
-    g_autofree uint8_t *strip = g_malloc0(strip_rows * stride + 1);
-    for (uint32_t y = 0; y < rows->height; y += LANES) {
+    uint8_t *strip = g_malloc0(strip_rows * stride + 1);
+    bool sound = true;
+    for (uint32_t y = 0; y < rows->height && sound; y += LANES) {
         uint32_t left = rows->height - y, within = y % strip_rows;
         uint32_t *row = pixels + (size_t)y * rows->width;
-        if (within == 0 && !inflate_exactly(stream, strip, MIN(strip_rows, left) * stride))
-            return false;
-        if (!unfilter(rows, strip + within * stride, MIN(LANES, left),
-                      y > 0 ? row - rows->width : NULL, row))
-            return false;
+        sound = (within > 0 || inflate_exactly(stream, strip, MIN(strip_rows, left) * stride)) &&
+                unfilter(rows, strip + within * stride, MIN(LANES, left),
+                         y > 0 ? row - rows->width : NULL, row);
     }
-    return true;
+    g_free(strip);
+    g_free(stream);
+    return sound;
 }
