@@ -26,7 +26,7 @@ static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
 {
     Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
     settings.tile_limit = seed % 3;
-    settings.epoch = EPOCH;
+    settings.epoch = seed % 2 ? EPOCH : 0;
     settings.n_kept_tiles = settings.n_kept_masks = seed % 2;
     settings.kept_tiles = settings.kept_masks = &(uint32_t){1};
     settings.stats = seed % 5 == 0;
@@ -120,13 +120,21 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, uns
     return changed->len;
 }
 
-/* Whatever a client has said, the server's updates must make sense to a viewer. */
-static bool hear(struct pwr_link *link, struct pwr_display *display, struct pwr_error *error)
+static bool claims_kept_tiles(const struct pwr_session *session)
+{
+    const GList *link = session->compositor->viewers.head;
+    return link && ((const struct pwr_viewer *)link->data)->resumed;
+}
+
+/* Unless a client has lied about what it holds, the server's updates must make sense to a viewer.
+ */
+static bool hear(const struct pwr_session *session, struct pwr_link *link,
+                 struct pwr_display *display, struct pwr_error *error)
 {
     for (struct pwr_unpacked *unpacked; (unpacked = pwr_link_receive(link, false, error));) {
         const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
         if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW &&
-            !pwr_display_apply(display, envelope->view, error))
+            !claims_kept_tiles(session) && !pwr_display_apply(display, envelope->view, error))
             g_error("a viewer cannot follow the server: %s", error->message);
         pwr_release(unpacked);
     }
@@ -147,7 +155,7 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
 
     for (guint i = 0; i < envelopes->len && link->send(link, envelopes->pdata[i], error); i++) {
         int tasks = 0;
-        while (hear(link, display, error) && tasks++ < MOST_TASKS &&
+        while (hear(session, link, display, error) && tasks++ < MOST_TASKS &&
                pwr_task_graph_step(hub->graph))
             continue;
     }

@@ -27,9 +27,9 @@ static void assert_boundary(Paintwire__ViewRequest last, Paintwire__ViewRequest 
 #define SETTINGS(...)                                                                              \
     ((Paintwire__ViewRequest){.settings = &(Paintwire__ViewerSettings){__VA_ARGS__}})
 #define KEY(name)                                                                                  \
-    ((Paintwire__ViewRequest){                                                                     \
-        .n_events = 1,                                                                             \
-        .events = (Paintwire__InputEvent *[]){&(Paintwire__InputEvent){.key = name, .code = ""}}})
+    ((Paintwire__ViewRequest){.n_events = 1,                                                       \
+                              .events = (Paintwire__InputEvent *[]){                               \
+                                  &(Paintwire__InputEvent){.key = (name), .code = ""}}})
 
 static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_UNUSED void **state)
 {
