@@ -86,7 +86,7 @@ static void load_glyph_pixels(struct pwr_producer *producer, uint32_t record, ui
 
 static void load_stops(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
-    g_autofree struct pwr_gradient_stop *stops = g_new(struct pwr_gradient_stop, size);
+    struct pwr_gradient_stop *stops = g_new(struct pwr_gradient_stop, size);
     for (uint32_t i = 0; i < size; i++)
         stops[i] =
             (struct pwr_gradient_stop){(float)i / (float)size, sketch_color(i * 0x9e3779b1U)};
@@ -97,11 +97,12 @@ static void load_stops(struct pwr_producer *producer, uint32_t record, uint32_t 
                              .gradient = {.end = {LOAD_SIDE, 0}, .stop_count = size, stops}});
     write_often(producer, record, op);
     pwr_release(op.paint.shader);
+    g_free(stops);
 }
 
 static void load_intervals(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
-    g_autofree float *intervals = g_new(float, size);
+    float *intervals = g_new(float, size);
     for (uint32_t i = 0; i < size; i++)
         intervals[i] = 1 + load_scatter(i, 4).x;
     struct pwr_op op = load_oval();
@@ -110,6 +111,7 @@ static void load_intervals(struct pwr_producer *producer, uint32_t record, uint3
     op.paint.stroke.dash = pwr_dash_create(intervals, size, 0);
     write_often(producer, record, op);
     pwr_release(op.paint.stroke.dash);
+    g_free(intervals);
 }
 
 static void load_color_filters(struct pwr_producer *producer, uint32_t record, uint32_t size)
@@ -145,7 +147,7 @@ static void load_tints(struct pwr_producer *producer, uint32_t record, uint32_t 
 
 static void load_taps(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
-    g_autofree float *weights = g_new(float, size);
+    float *weights = g_new(float, size);
     for (uint32_t i = 0; i < size; i++)
         weights[i] = 1 / (float)size;
     struct pwr_op op = load_oval();
@@ -156,6 +158,7 @@ static void load_taps(struct pwr_producer *producer, uint32_t record, uint32_t s
         NULL);
     pwr_producer_write(producer, record, &op);
     pwr_release(op.filter);
+    g_free(weights);
 }
 
 static void load_note_bytes(struct pwr_producer *producer, uint32_t record, uint32_t size)

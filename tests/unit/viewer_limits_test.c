@@ -67,7 +67,7 @@ static void bad_requests_are_refused_with_a_reason(G_GNUC_UNUSED void **state)
 static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget_bytes)
 {
     const float side = 32 * PWR_TILE_SIZE;
-    g_autofree struct pwr_layer *layers = g_new(struct pwr_layer, count + 1);
+    struct pwr_layer *layers = g_new(struct pwr_layer, count + 1);
     for (uint32_t i = 0; i < count + extra; i++)
         layers[i] =
             sketch_layer(i, i < count ? side : 1, i < count ? side : 1, sketch_record(NULL, 0));
@@ -83,6 +83,7 @@ static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget
     stage_destroy(stage);
     assert_int_equal(budget->used, 0);
     pwr_release(budget);
+    g_free(layers);
     return error;
 }
 

@@ -15,8 +15,8 @@ static void draw_instances(struct pwr_producer *producer, uint32_t record, uint3
                            struct pwr_rect area)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree struct pwr_point *positions = g_new(struct pwr_point, BATCH);
-    g_autofree uint32_t *colors = g_new(uint32_t, BATCH);
+    struct pwr_point *positions = g_new(struct pwr_point, BATCH);
+    uint32_t *colors = g_new(uint32_t, BATCH);
     struct pwr_op op = {.type = PWR_OP_DRAW_INSTANCES, .paint = PWR_PAINT_DEFAULT};
     struct pwr_instances *set = &op.instances.set;
     *set = (struct pwr_instances){.shape = {.kind = PWR_SHAPE_OVAL, .rect = {-4, -4, 4, 4}},
@@ -29,6 +29,8 @@ static void draw_instances(struct pwr_producer *producer, uint32_t record, uint3
             set->count = 0;
         }
     }
+    g_free(positions);
+    g_free(colors);
 }
 
 /* A leaf of two curves, whose size and bend follow its colour. */

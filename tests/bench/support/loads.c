@@ -78,7 +78,7 @@ void load_png_pixels(struct pwr_producer *producer, uint32_t record, uint32_t si
 {
     int32_t width = 1 << (g_bit_storage(size) / 2);
     int32_t height = (int32_t)(size / width);
-    g_autofree uint32_t *row = g_new(uint32_t, width);
+    uint32_t *row = g_new(uint32_t, width);
     for (int32_t x = 0; x < width; x++)
         row[x] = 0x80000000 | (x & 127);
     GByteArray *file = g_byte_array_new();
@@ -95,6 +95,7 @@ void load_png_pixels(struct pwr_producer *producer, uint32_t record, uint32_t si
     rig_check(&error);
     pwr_producer_write(producer, record, &op);
     pwr_release(op.image.image);
+    g_free(row);
 }
 
 /* Each level draws the one below twice, so that the whole is `op` about `count` times. */
