@@ -73,7 +73,7 @@ static inline bool is_cut_off(double radius, pwr_vector inward)
 /* Each of the four points is `near` from the top left, `far` from the bottom right, or a mix. */
 static inline bool is_any_cut_off(const double radii[4], pwr_vector near, pwr_vector far)
 {
-    return is_cut_off(radii[0], near) | is_cut_off(radii[1], (pwr_vector){far[X], near[Y]}) |
+    return (int)is_cut_off(radii[0], near) | is_cut_off(radii[1], (pwr_vector){far[X], near[Y]}) |
            is_cut_off(radii[2], far) | is_cut_off(radii[3], (pwr_vector){near[X], far[Y]});
 }
 
