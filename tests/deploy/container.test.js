@@ -41,7 +41,8 @@ describe("the image", () => {
     await buildah("bud", ...options, "--build-arg", `BASE=${BASE}`, "--tag", IMAGE, root);
     config = JSON.parse(await buildah("inspect", "--type", "image", IMAGE)).Docker.config;
   });
-  after(() => buildah("rmi", IMAGE));
+  // The image stays, to be looked into, and the one before it goes.
+  after(() => buildah("rmi", "--prune"));
 
   test("a page goes through the container, and outlives it in the volume", async (t) => {
     const [state, folder] = [temporaryFolder(), await jobFolder()];

@@ -35,9 +35,9 @@ test("the .deb brings what it needs to a bare Debian, and leaves nothing when pu
   assert.equal(await container.run(["find", "/usr", "/etc", "-name", "*paintwire*"]), "");
 });
 
-test("the tarball runs from any folder, with only OpenSSL installed", async (t) => {
+test("the tarball runs from any folder, with only OpenSSL and a font installed", async (t) => {
   const unpack = "tar -xf /packages/*.tar.gz -C /tmp && mv /tmp/paintwire-* '/opt/moved here'";
-  await assertInstalls(t, `${APT} libssl3 && ${unpack}`, "/opt/moved here/bin");
+  await assertInstalls(t, `${APT} libssl3 fonts-liberation && ${unpack}`, "/opt/moved here/bin");
 });
 
 test("what a clone installs works once the clone has gone", async (t) => {
