@@ -1,7 +1,7 @@
 // The Dockerfile's image, built and run by buildah.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { chownSync, readFileSync } from "node:fs";
+import { chownSync, existsSync, readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { root, temporaryFolder } from "../e2e/support/paintwire.js";
 import { freePort } from "../e2e/support/shell.js";
@@ -55,6 +55,7 @@ describe("the image", () => {
     assert.equal(await first.server.stop(), 0);
     await assert.rejects(first.checkHealth(), /Failed to connect/);
 
+    assert.ok(existsSync(`${state}/scenes/page.pwr`));
     await assertViewed(folder, (await startImage(t, state, folder)).address);
   });
 

@@ -43,6 +43,8 @@ export async function createContainer(t, image, volumes = []) {
     await Promise.all(started.map((program) => program.stop()));
     await buildah("rm", name);
   });
+  // An engine would let ours replace the image's own, but buildah mounts that on top.
+  for (const volume of volumes) await buildah("config", `--volume=${volume.split(":")[1]}-`, name);
   const inside = (command, env = {}) => [
     ...[...BUILDAH, "run", "--isolation", "chroot"],
     ...volumes.flatMap((volume) => ["--volume", volume]),
