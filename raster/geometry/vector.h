@@ -38,7 +38,7 @@ static inline pwr_vector pwr_vector_min(pwr_vector a, pwr_vector b)
 #ifdef __SSE2__
     return _mm_min_pd(a, b);
 #else
-    return vminnmq_f64(a, b);
+    return vbslq_f64(vcltq_f64(a, b), a, b);
 #endif
 }
 
@@ -47,7 +47,7 @@ static inline pwr_vector pwr_vector_max(pwr_vector a, pwr_vector b)
 #ifdef __SSE2__
     return _mm_max_pd(a, b);
 #else
-    return vmaxnmq_f64(a, b);
+    return vbslq_f64(vcgtq_f64(a, b), a, b);
 #endif
 }
 
@@ -57,7 +57,7 @@ static inline unsigned pwr_vector_below(pwr_vector a, pwr_vector b)
 #ifdef __SSE2__
     return (unsigned)_mm_movemask_pd(_mm_cmpnge_pd(a, b));
 #else
-    return !(a[X] >= b[X]) | !(a[Y] >= b[Y]) << 1;
+    return (a[X] >= b[X] ? 0 : 1) | (a[Y] >= b[Y] ? 0 : 2);
 #endif
 }
 
