@@ -1,5 +1,7 @@
 // The README's two commands, in a clone on a bare Debian 12 that has been given only git.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { root, snapshot, temporaryFolder } from "../e2e/support/paintwire.js";
 import { freePort, shell } from "../e2e/support/shell.js";
@@ -22,8 +24,12 @@ test("./dev demo serves its scenes, and ./dev test passes", async (t) => {
   }
   await demo.stop();
 
-  const output = await container.run(["/paintwire/dev", "test"]);
-  for (const line of output.match(/^(\d+% tests passed|. (pass|fail|skipped) \d).*/gm)) {
+  const tests = await container.launch(["/paintwire/dev", "test"]);
+  const code = await tests.ended;
+  const log = join(root, "build-bare/readme.log");
+  writeFileSync(log, demo.log() + tests.log());
+  assert.equal(code, 0, `./dev test failed; see ${log}`);
+  for (const line of tests.log().match(/^(\d+% tests passed|. (pass|fail|skipped) \d).*/gm)) {
     t.diagnostic(line);
   }
 });
