@@ -29,6 +29,7 @@ const state = temporaryFolder();
 const nodesFile = join(temporaryFolder(), "nodes.cfg");
 const nodes = [];
 const scenes = [];
+const readers = [];
 let proxy, browser, page;
 
 const addressOf = (name) => `ws://${proxy.host}/s/${name}#token=${token}`;
@@ -80,7 +81,8 @@ async function assertAllMeet() {
   await Promise.all(live().map(repaint));
   await eventually(viewersAreRight, "every viewer to show its producer's last commit");
   const elapsed = performance.now() - start;
-  await assertNewcomersMeet(proxy, scenes);
+  await Promise.all(readers.map(({ session }) => session.commit()));
+  await assertNewcomersMeet(proxy, [...scenes, ...readers]);
   return elapsed;
 }
 
@@ -115,7 +117,7 @@ describe("a cluster", () => {
   });
 
   after(async () => {
-    await Promise.allSettled(live().map(({ session }) => session.close()));
+    await Promise.allSettled([...live(), ...readers].map(({ session }) => session.close()));
     await Promise.all([browser?.close(), proxy?.stop(), ...nodes.map((node) => node.stop())]);
   });
 
@@ -134,11 +136,11 @@ describe("a cluster", () => {
       const reader = await connect(addressOf(`${name}.reader.one`));
       const image = reader.importMailbox(await session.exportMailbox(), { width: 8, height: 8 });
       reader.createCanvas(8, 8).getContext("2d").drawImage(image, 0, 0);
+      readers.push({ session: reader, name: `${name}.reader.one`, color });
       await reader.commit();
-      await assertNewcomersMeet(proxy, [{ name: `${name}.reader.one`, color }]);
-      await reader.close();
     };
     await Promise.all(live().map(share));
+    await assertNewcomersMeet(proxy, readers);
   });
 
   test("the proxy logs paths, and no token", async () => {
