@@ -94,7 +94,7 @@ struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr
     struct pwr_irect region = sampler.pixels;
     struct pwr_matrix to_cells = pwr_matrix_scaled(sampler.to_texels, 1 / size[X], 1 / size[Y]);
     struct pwr_box seen = pwr_box_map(&to_cells, pwr_box_of_pixels(region));
-    pwr_vector first;
+    double first[2];
     double columns = cell_range(shader->tile_x, seen.left, seen.right, &first[X]);
     double rows = cell_range(shader->tile_y, seen.top, seen.bottom, &first[Y]);
     bool clamped = (shader->tile_x == PWR_TILE_CLAMP && (seen.left < 0 || seen.right > 1)) ||
