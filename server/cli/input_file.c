@@ -25,10 +25,23 @@ static bool open_recording(struct pwr_input_file *input, struct pwr_error *error
     return input->recording || pwr_error_prefix(error, "%s", input->path);
 }
 
+/* Names the tool for a document that is no INPUT as it stands. */
+static bool check_kind(const char *path, struct pwr_error *error)
+{
+    if (g_regex_match_simple("^https?://|\\.html?$", path, G_REGEX_CASELESS, 0))
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED,
+                        "a web page must be captured first, with `./dev capture PAGE FOLDER`");
+    return !g_regex_match_simple("\\.(pdf|svgz?)$", path, G_REGEX_CASELESS, 0) ||
+           pwr_fail(error, PWR_ERROR_UNSUPPORTED,
+                    "%s: `npx paintwire-draw` publishes or records PDF and SVG files", path);
+}
+
 bool pwr_input_file_open(struct pwr_input_file *input, const char *path, struct pwr_error *error)
 {
     *input = (struct pwr_input_file){.path = path};
     struct stat status;
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR) && !check_kind(path, error))
+        return false;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         return pwr_fail(error, PWR_ERROR_NOT_FOUND, "cannot read %s: %s", path, g_strerror(errno));
     return !S_ISREG(status.st_mode) || open_recording(input, error);
@@ -38,6 +51,13 @@ void pwr_input_file_close(struct pwr_input_file *input)
 {
     pwr_recording_close(input->recording);
     g_bytes_unref(input->file);
+}
+
+/* A refused token is not the file's fault. Returns false. */
+static bool blame(const char *path, struct pwr_error *error)
+{
+    return error->code != PWR_ERROR_UNAUTHENTICATED && error->code != PWR_ERROR_FORBIDDEN &&
+           pwr_error_prefix(error, "%s", path);
 }
 
 static bool import(const char *path, const struct pwr_destination *destination,
@@ -51,7 +71,7 @@ static bool import(const char *path, const struct pwr_destination *destination,
     bool imported = producer &&
                     pwr_import(&(struct pwr_import_params){path, pwr_progress_update, progress},
                                producer, error) &&
-                    (pwr_producer_finish(producer, error) || pwr_error_prefix(error, "%s", path));
+                    (pwr_producer_finish(producer, error) || blame(path, error));
     pwr_producer_destroy(producer);
     return imported;
 }
@@ -66,7 +86,7 @@ static bool play(const struct pwr_input_file *input, const struct pwr_destinatio
                                               .progress = pwr_progress_update,
                                               .context = progress},
                     error) ||
-           pwr_error_prefix(error, "%s", input->path);
+           blame(input->path, error);
 }
 
 bool pwr_input_file_send(const struct pwr_input_file *input,

@@ -45,6 +45,8 @@ static enum pwr_exit_code run(int count, char **arguments, struct pwr_error *err
         printf("paintwire %s\n", pwr_version());
         return PWR_EXIT_SUCCESS;
     }
+    if (g_str_equal(name, "help") && count > 1)
+        return run(2, (char *[]){arguments[1], "--help", NULL}, error);
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
         print_help(stdout);
         return PWR_EXIT_SUCCESS;

@@ -19,7 +19,7 @@ static void record(const struct pwr_input_file *input, struct pwr_output_file *o
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
-    const char *path = pwr_option_output(arguments, error);
+    const char *path = pwr_option_output(arguments, "pwr", error);
     if (!path || !pwr_input_file_check_output(arguments->operands[0], path, error))
         return PWR_EXIT_USAGE;
 

@@ -109,7 +109,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 {
     struct render render = {0};
     const char *input = arguments->operands[0];
-    const char *output = pwr_option_output(arguments, error);
+    const char *output = pwr_option_output(arguments, "png", error);
     if (!output || !pwr_input_file_check_output(input, output, error) ||
         !pwr_options_crop(arguments, &render.crop, error) ||
         !pwr_option_count(arguments, "repeat", MOST_REPEATS, &render.repeats, error) ||

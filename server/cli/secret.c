@@ -3,10 +3,9 @@
 #include "server/access/keys.h"
 
 const struct pwr_option pwr_secret_options[] = {
-    {"secret-file", "FILE", "Keys for tokens, one on a line; the first signs (DIR/secret)", true,
+    {"secret-file", "FILE", "Keys for tokens; the first signs (secret, in the state folder)", true,
      0},
-    {"secret", "KEYS", "The same as text, parted by spaces; best given as PAINTWIRE_SECRET", true,
-     0},
+    {"secret", "KEYS", "The same as text; best given as PAINTWIRE_SECRET", true, 0},
     {0},
 };
 

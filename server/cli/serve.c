@@ -13,7 +13,7 @@ enum {
     MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
     MOST_SESSIONS = 1 << 24,
     NAME_SUFFIX_ROOM = 12,
-    DEFAULT_DRAIN_MS = 20 * 1000,
+    DEFAULT_DRAIN_SECONDS = 20,
     CLEANUP_SECONDS = 3, /* after the drain, in case a disk or a device hangs */
     SIGNAL_EXIT_BASE = 128,
 };
@@ -65,19 +65,6 @@ static bool parse_endpoint(const struct pwr_arguments *arguments, const char *na
             endpoint->host && *endpoint->host && endpoint->port >= 0 && !*path) ||
            pwr_option_refuse(arguments, name, "HOST:PORT, such as 127.0.0.1:7878 or [::1]:7878",
                              error);
-}
-
-static bool parse_drain(const struct pwr_arguments *arguments, struct pwr_listener_params *params,
-                        struct pwr_error *error)
-{
-    uint64_t delay_ms = 0;
-    uint64_t time_ms = DEFAULT_DRAIN_MS;
-    if (!pwr_option_delay(arguments, "drain-delay", &delay_ms, error) ||
-        !pwr_option_delay(arguments, "drain-time", &time_ms, error))
-        return false;
-    params->drain_delay = (int64_t)delay_ms * G_TIME_SPAN_MILLISECOND;
-    params->drain_time = (int64_t)time_ms * G_TIME_SPAN_MILLISECOND;
-    return true;
 }
 
 static bool parse_gpu(const struct pwr_arguments *arguments, struct pwr_backend_params *backend,
@@ -149,22 +136,17 @@ static bool parse_limits(const struct pwr_arguments *arguments, int descriptors,
         return false;
     limits->connections = connections;
     limits->sessions = sessions;
-    return pwr_option_duration(arguments, "handshake-time", &limits->handshake_ms, error) &&
-           pwr_option_duration(arguments, "idle-time", &limits->idle_ms, error);
+    return pwr_option_milliseconds(arguments, "handshake-time", &limits->handshake_ms, error) &&
+           pwr_option_milliseconds(arguments, "idle-time", &limits->idle_ms, error);
 }
 
 static bool parse_archive(const struct pwr_arguments *arguments, struct pwr_archive_params *archive,
                           struct pwr_error *error)
 {
-    uint64_t unload_ms = 0;
-    uint64_t unfinished_ms = 0;
-    if (!pwr_option_size(arguments, "disk", &archive->disk_bytes, error) ||
-        !pwr_option_duration(arguments, "unload-after", &unload_ms, error) ||
-        !pwr_option_duration(arguments, "keep-unfinished", &unfinished_ms, error))
-        return false;
-    archive->unload_microseconds = (int64_t)unload_ms * G_TIME_SPAN_MILLISECOND;
-    archive->unfinished_microseconds = (int64_t)unfinished_ms * G_TIME_SPAN_MILLISECOND;
-    return true;
+    return pwr_option_size(arguments, "disk", &archive->disk_bytes, error) &&
+           pwr_option_duration(arguments, "unload-after", &archive->unload_microseconds, error) &&
+           pwr_option_duration(arguments, "keep-unfinished", &archive->unfinished_microseconds,
+                               error);
 }
 
 /* The file's name without its ending, made valid, and numbered if it is taken. */
@@ -235,14 +217,15 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 {
     struct pwr_hub_params params = {.wake = pwr_listener_wake};
     struct pwr_archive_params archive = {.state_directory = pwr_options_state_directory(arguments)};
-    struct pwr_listener_params net = {0};
+    struct pwr_listener_params net = {.drain_time = DEFAULT_DRAIN_SECONDS * G_TIME_SPAN_SECOND};
     g_auto(GStrv) origins = NULL;
     bool parsed =
         configure_log(arguments, error) &&
         parse_endpoint(arguments, "listen", default_address, &net.endpoint, error) &&
         parse_endpoint(arguments, "metrics-listen", NULL, &net.metrics, error) &&
         parse_origins(arguments, &origins, error) && parse_tls(arguments, &net.tls, error) &&
-        parse_drain(arguments, &net, error) &&
+        pwr_option_delay(arguments, "drain-delay", &net.drain_delay, error) &&
+        pwr_option_delay(arguments, "drain-time", &net.drain_time, error) &&
         parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) &&
         parse_archive(arguments, &archive, error) && pwr_options_hub(arguments, &params, error) &&
         parse_gpu(arguments, &params.backend, error);

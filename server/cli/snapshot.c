@@ -8,13 +8,12 @@
 #include "server/net/socket_link.h"
 
 enum {
-    DEFAULT_WAIT_SECONDS = 5,
-    MOST_WAIT_SECONDS = 24 * 60 * 60
+    DEFAULT_WAIT_SECONDS = 5
 };
 
 struct job {
     struct pwr_address address;
-    int wait_seconds;
+    GTimeSpan patience;
     struct pwr_link *link;
     struct pwr_output_file output;
     struct pwr_progress progress;
@@ -61,7 +60,7 @@ static void view(struct job *job, const struct pwr_snapshot_params *params, stru
     if (job->address.token)
         hello.token = job->address.token;
     struct pwr_limits limits = pwr_default_limits;
-    pwr_socket_link_set_deadline(job->link, job->wait_seconds * G_TIME_SPAN_SECOND);
+    pwr_socket_link_set_deadline(job->link, job->patience);
     if (!pwr_handshake(job->link, hello, &limits, error))
         return;
 
@@ -73,8 +72,8 @@ static void view(struct job *job, const struct pwr_snapshot_params *params, stru
     pwr_snapshot_destroy(snapshot);
     if (error->code == PWR_ERROR_TIMEOUT) {
         *error = (struct pwr_error){0};
-        pwr_fail(error, PWR_ERROR_NOT_FOUND, "session %s has no scene (waited %d s for one)",
-                 job->address.name, job->wait_seconds);
+        pwr_fail(error, PWR_ERROR_NOT_FOUND, "session %s has no scene (waited %g s for one)",
+                 job->address.name, (double)job->patience / G_TIME_SPAN_SECOND);
     }
 }
 
@@ -83,11 +82,11 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     static const char *const qualities[] = {"lossless", "auto", NULL};
     int quality = 0;
     struct pwr_crop crop;
-    struct job job = {.wait_seconds = DEFAULT_WAIT_SECONDS};
-    const char *path = pwr_option_output(arguments, error);
+    struct job job = {.patience = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND};
+    const char *path = pwr_option_output(arguments, "png", error);
     if (!path || !pwr_options_crop(arguments, &crop, error) ||
         !pwr_option_choice(arguments, "quality", qualities, &quality, error) ||
-        !pwr_option_count(arguments, "wait", MOST_WAIT_SECONDS, &job.wait_seconds, error) ||
+        !pwr_option_duration(arguments, "wait", &job.patience, error) ||
         !pwr_address_parse(&job.address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
@@ -110,7 +109,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 
 static const struct pwr_option options[] = {
     {"quality", "lossless|auto", .help = "Whether photos may come in a lossy form (lossless)"},
-    {"wait", "SECONDS", .help = "How long to wait if the session has no scene yet (5)"},
+    {"wait", "TIME", .help = "How long to wait if the session has no scene yet (5s)"},
     {0},
 };
 

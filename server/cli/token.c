@@ -33,7 +33,7 @@ static bool parse_grant(const struct pwr_arguments *arguments, struct pwr_grant 
                         "SESSION must be a name, a prefix such as 'app.*', or '*', not '%s'",
                         arguments->operands[0]);
     if (!pwr_option_choice(arguments, "role", pwr_role_names, &role, error) ||
-        !pwr_option_duration(arguments, "expires", &lifetime, error))
+        !pwr_option_milliseconds(arguments, "expires", &lifetime, error))
         return false;
     grant->role = role;
     grant->expires = ceil(pwr_grant_now() + (double)lifetime / 1000);

@@ -24,9 +24,9 @@ import { PAGE, writeSmallPage } from "./support/small-page.js";
 const page = writeSmallPage();
 const TINY_BUDGETS = {
   PAINTWIRE_PAINT_CACHE: "1K",
-  PAINTWIRE_TRANSFER_CACHE: "1",
-  PAINTWIRE_STRIKE_CACHE: "1",
-  PAINTWIRE_GEOMETRY_CACHE: "1",
+  PAINTWIRE_TRANSFER_CACHE: "1B",
+  PAINTWIRE_STRIKE_CACHE: "1B",
+  PAINTWIRE_GEOMETRY_CACHE: "1B",
 };
 
 function writeTemporary(name, contents) {
@@ -72,6 +72,7 @@ describe("the command line", () => {
       assert.match(overview, new RegExp(`paintwire ${command} `));
       assert.match((await paintwire([command, "--help"])).stdout, /^Usage:/);
     }
+    assert.match((await paintwire(["help", "render"])).stdout, /--repeat/);
   });
 
   test("wrong usage gets one line and exit code 2", async () => {
@@ -81,18 +82,23 @@ describe("the command line", () => {
       [["draw"], /no command 'draw'/],
       [["render", ...out], /usage: paintwire render INPUT/],
       [["render", page], /with -o/],
-      [["render", page, "-o", page], /names the input/],
+      [["record", recording, "-o", recording], /names the input/],
+      [["render", page, "-o", page], /only \.png files/],
       [["render", page, ...out, "--colour"], /--colour/],
       [["render", page, ...out, "--scale", "1,5"], /scale must be a positive number/],
       [["render", page, ...out, "--rect", "0,0,10"], /X,Y,W,H/],
       [["render", page, ...out, "--threads", "0"], /--threads must be/],
-      [["render", page, ...out, "--backend", "metal"], /auto or vulkan or cpu/],
+      [["render", page, ...out, "--backend", "metal"], /auto, vulkan or cpu/],
       [["snapshot", url, ...out, "--quality", "best"], /lossless or auto/],
       [["publish", page, "127.0.0.1:7878"], /ws:\/\/HOST:PORT\/s\/NAME/],
       [["publish", page, server.socketUrl(".hidden")], /starts with a letter/],
       [["publish", page, server.socketUrl("a".repeat(129))], /up to 128/],
       [["serve", "--listen", "7878"], /HOST:PORT/],
-      [["serve", "--memory", "lots"], /a size such as/],
+      [["serve", "--memory", "lots"], /a size with a unit/],
+      [["serve", "--memory", "512"], /a size with a unit/],
+      [["render", page, "-o", join(temporaryFolder(), "out.JPG")], /only \.png files/],
+      [["record", page, ...out], /only \.pwr files/],
+      [["help", "draw"], /no command 'draw'/],
       [["serve", "--allow-origin", "*"], /list of origins/],
     ]) {
       await assertFails(args, 2, pattern);
@@ -106,6 +112,8 @@ describe("the command line", () => {
     for (const [input, pattern] of [
       [join(temporaryFolder(), "absent.skp"), /absent\.skp: No such file/],
       [temporaryFolder(), /layers\.json/],
+      [writeTemporary("page.html", "<p>Hello"), /dev capture/],
+      [writeTemporary("report.PDF", "%PDF-1.7"), /report\.PDF: .*paintwire-draw/],
       [writeTemporary("cut.skp", half(page)), /cut\.skp: .*(truncated|ends)/],
       [writeTemporary("cut.pwr", half(recording)), /cut\.pwr: the recording is truncated/],
       [writeTemporary("empty.pwr", ""), /empty\.pwr: not a Paintwire recording/],
@@ -161,7 +169,10 @@ describe("the command line", () => {
 
   test("snapshot waits for a first scene, but not for ever", async () => {
     const early = snapshot(server.socketUrl("late"), ["--wait", 60]);
-    await assertHarmlessFailure(["snapshot", server.socketUrl("late"), "--wait", 1], /no scene/);
+    await assertHarmlessFailure(
+      ["snapshot", server.socketUrl("late"), "--wait", "300ms"],
+      /0\.3 s/,
+    );
     await server.publish(recording, "late");
     assertSame(await early, expected);
   });

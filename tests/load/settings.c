@@ -87,15 +87,6 @@ static bool read_rate(struct settings *settings, const struct pwr_arguments *arg
            pwr_option_refuse(arguments, "rate", "a number from 0 to 1000", error);
 }
 
-static bool read_time(const struct pwr_arguments *arguments, const char *name, int64_t *time,
-                      struct pwr_error *error)
-{
-    uint64_t milliseconds = *time / G_TIME_SPAN_MILLISECOND;
-    bool valid = pwr_option_duration(arguments, name, &milliseconds, error);
-    *time = (int64_t)milliseconds * G_TIME_SPAN_MILLISECOND;
-    return valid;
-}
-
 /* Elsewhere a bare number is seconds, which nobody would mean here. */
 static bool read_target(struct settings *settings, const struct pwr_arguments *arguments,
                         struct pwr_error *error)
@@ -103,7 +94,7 @@ static bool read_target(struct settings *settings, const struct pwr_arguments *a
     const char *text = pwr_option_text(arguments, "target");
     if (text && !strpbrk(text, "sS"))
         return pwr_option_refuse(arguments, "target", "a time with a unit, such as 100ms", error);
-    return read_time(arguments, "target", &settings->target, error);
+    return pwr_option_duration(arguments, "target", &settings->target, error);
 }
 
 bool settings_read(struct settings *settings, const struct pwr_arguments *arguments,
@@ -131,7 +122,7 @@ bool settings_read(struct settings *settings, const struct pwr_arguments *argume
                             error) &&
            pwr_option_count(arguments, "check", MOST_CHECKERS, &settings->checkers, error) &&
            pwr_option_count(arguments, "threads", MOST_THREADS, &settings->threads, error) &&
-           read_time(arguments, "seconds", &settings->duration, error) &&
-           read_time(arguments, "wait", &settings->patience, error) &&
+           pwr_option_duration(arguments, "seconds", &settings->duration, error) &&
+           pwr_option_duration(arguments, "wait", &settings->patience, error) &&
            read_target(settings, arguments, error);
 }
