@@ -76,6 +76,7 @@
 #define FLAG_FLAT 4U         /* blend mode: the source is `color` */
 #define FLAG_DITHER 4U       /* gradient */
 #define FLAG_STRAIGHT 8U     /* gradient: its stops are not premultiplied. Convolve: keep alpha. */
+#define FLAG_OPAQUE 16U      /* gradient */
 #define FLAG_ASCENDING 4U    /* image: a row samples one row, stepping right by at most 2 texels */
 #define FLAG_BLENDED 4U      /* vertices: there is a source to blend with */
 

@@ -86,7 +86,11 @@ typedef const Address *Buffers;
 
 FUNCTION Int select_lanes(Mask mask, Int yes, Int no)
 {
+#if LANES == 16
+    return (Int)_mm512_ternarylogic_epi32((Bits)mask, (Bits)yes, (Bits)no, 0xca);
+#else
     return (mask & yes) | (~mask & no);
+#endif
 }
 
 #ifdef NATIVE
@@ -207,6 +211,12 @@ FUNCTION Word divide_biased_pair(Word products)
 /* These work on each half by itself. */
 #define alpha_pair alpha_factor
 #define multiply_halves multiply_pair
+#ifdef NATIVE
+#define scale_halves(a, b) ((Word)NATIVE(mulhi_epu16)((Bits)(a), (Bits)(b))) /* over 65536 */
+#else
+#define scale_halves(a, b)                                                                         \
+    (((Word)(a)&0xffff) * ((b)&0xffff) >> 16 | (((Word)(a) >> 16) * ((b) >> 16) & 0xffff0000))
+#endif
 #define min_halves(a, b)                                                                           \
     ((Word)select_lanes((Mask)((Halves)(a) < (Halves)words(b)), (Int)(a), (Int)words(b)))
 

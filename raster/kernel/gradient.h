@@ -4,8 +4,8 @@
 
 #include "raster/kernel/state.h"
 
-/* Stands for "no colour here". No tile mode lets a real t get this far. */
-#define UNPAINTED 1e9F
+/* Stands for "no colour here". No real t gets this far. */
+#define UNPAINTED 1e30F
 #define FARTHEST_T 1e6F
 
 STRUCT(Shape)
@@ -64,14 +64,14 @@ FUNCTION Float gradient_t(uint kind, Shape shape, Point point)
         t = sqrt(point.x * point.x + point.y * point.y);
         break;
     case GRADIENT_CONICAL:
-        return max(conical_t(shape, point), -FARTHEST_T);
+        return conical_t(shape, point);
     case GRADIENT_SWEEP:
         t = turns(point) * shape.first + shape.second;
         break;
     default:
         break;
     }
-    return clamp(t, -FARTHEST_T, FARTHEST_T);
+    return t;
 }
 
 FUNCTION Float tile_t(uint mode, Float t)
@@ -83,13 +83,15 @@ FUNCTION Float tile_t(uint mode, Float t)
     return t;
 }
 
-/* An ordered 8x8 dither, of less than half a level either way. In levels. */
-FUNCTION Float dither_offset(Int x, Int y)
+/* The bits of a coordinate, reversed and spread to every second place. */
+#define SPREAD(value) ((((value)&1) << 4) | (((value)&2) << 1) | (((value)&4) >> 2))
+
+/* An ordered 8x8 dither, in 0..63, which stands for less than half a level either way. */
+FUNCTION Int dither_rank(int phase, int slot)
 {
-    Int mixed = x ^ y;
-    Int rank = ((mixed & 1) << 5) | ((x & 1) << 4) | ((mixed & 2) << 2) | ((x & 2) << 1) |
-               ((mixed & 4) >> 1) | ((x & 4) >> 2);
-    return (to_float(rank) - 31.5F) * (1.0F / 64.0F);
+    Int x = slot_columns(slot) + (phase & 7);
+    int y = slot_row(slot) + (phase >> 16);
+    return (SPREAD(x) * 3) ^ (SPREAD(y) << 1);
 }
 
 FUNCTION void place_rows(Command command, uint kind, INOUT Float t[SLOTS])
@@ -143,10 +145,10 @@ STRUCT(Ramp)
     int first, end;
 };
 
-FUNCTION Ramp find_ramp(Command command, Float t[SLOTS])
+FUNCTION Ramp narrow_ramp(Command command, Color first_color, Float t[SLOTS])
 {
-    Float least = floats(UNPAINTED);
-    Float most = floats(-UNPAINTED);
+    Float least = floats(FARTHEST_T);
+    Float most = floats(-FARTHEST_T);
     FOR_ROWS (slot, command.first_row, command.end_row) {
         least = min(least, t[slot]);
         most = max(most, t[slot]);
@@ -154,7 +156,7 @@ FUNCTION Ramp find_ramp(Command command, Float t[SLOTS])
     float low = least_lane(least);
     float high = -least_lane(-most);
     Address gradient = payload_of(command);
-    Ramp ramp = {load_color(advance(gradient, GRADIENT_FIRST_COLOR)), 0, 0};
+    Ramp ramp = {first_color, 0, 0};
     for (; ramp.end < INT(command.b); ramp.end++) {
         Stop stop = load_stop(gradient, ramp.end);
         if (high <= stop.start)
@@ -175,8 +177,7 @@ FUNCTION Word finish_color(Color color, uint flags, int phase, int slot)
         color.alpha = alpha;
     }
     if ((flags & FLAG_DITHER) != 0U) {
-        Float offset =
-            dither_offset(slot_columns(slot) + (phase & 7), ints(slot_row(slot) + (phase >> 16)));
+        Float offset = (to_float(dither_rank(phase, slot)) - 31.5F) * (1.0F / 64.0F);
         color = make_color(max(color.red + offset, 0.0F), max(color.green + offset, 0.0F),
                            max(color.blue + offset, 0.0F), color.alpha);
     }
@@ -200,13 +201,84 @@ FUNCTION void color_rows(Command command, Ramp ramp, int stop_count, Float t[SLO
     }
 }
 
+#if LANES > 1
+/* A pair of levels in 1/256, with the bias that rounds them after two truncating products. */
+FUNCTION Word fine_pair(Float low, Float high, Float alpha)
+{
+    return as_word(round_to_int(min(low, alpha) * 256.0F + 129.0F)) |
+           as_word(round_to_int(min(high, alpha) * 256.0F + 129.0F)) << 16;
+}
+
+STRUCT(FineColor)
+{
+    Word low, high;
+};
+
+FUNCTION FineColor fine_color(Color color)
+{
+    return (FineColor){fine_pair(color.red, color.blue, color.alpha),
+                       fine_pair(color.green, color.alpha, color.alpha)};
+}
+
+FUNCTION Word mix_fine_pairs(Word first, Word second, Word third, Mask is_later, Word share)
+{
+    return scale_halves(select_int(is_later, as_int(second), as_int(first)), ~share) +
+           scale_halves(select_int(is_later, as_int(third), as_int(second)), share);
+}
+
+/* Up to two stops between premultiplied colours, in half the operations that floats take. */
+FUNCTION void mix_rows(Command command, Ramp ramp, bool has_two, Float t[SLOTS], Word source[SLOTS])
+{
+    Stop stops[2] = {{0.0F, 0.0F, transparent()}, {0.0F, 0.0F, transparent()}};
+    if (ramp.end > ramp.first)
+        stops[0] = load_stop(payload_of(command), ramp.first);
+    if (has_two)
+        stops[1] = load_stop(payload_of(command), ramp.first + 1);
+    Color between = add_scaled(ramp.base, stops[0].change, floats(1.0F));
+    FineColor first = fine_color(ramp.base);
+    FineColor second = fine_color(between);
+    FineColor third = fine_color(add_scaled(between, stops[1].change, floats(1.0F)));
+    int phase = load_int(payload_of(command), GRADIENT_DITHER_PHASE);
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Mask is_later = has_two ? t[slot] > stops[1].start : ints(0);
+        Float along = (t[slot] - select(is_later, stops[1].start, stops[0].start)) *
+                      select(is_later, stops[1].rate * 65535.0F, stops[0].rate * 65535.0F);
+        source[slot] = as_word(to_int(clamp(along, 0.0F, 65535.0F)));
+    }
+    /* One loop would be too long a chain for the processor to overlap its rows. */
+    FOR_ROWS (slot, command.first_row, command.end_row) {
+        Mask is_later = has_two ? t[slot] > stops[1].start : ints(0);
+        Word share = pair_factor(source[slot]);
+        Word low = mix_fine_pairs(first.low, second.low, third.low, is_later, share);
+        Word high = mix_fine_pairs(first.high, second.high, third.high, is_later, share);
+        if (has_flag(command, FLAG_DITHER)) {
+            Word offset = as_word(dither_rank(phase, slot) * 4 - 126) & 0xffffU;
+            low = add_pairs(low, pair_factor(offset));
+            high = add_pairs(high, offset);
+        }
+        source[slot] = join_pairs(low, high);
+    }
+}
+#endif
+
 LARGE_FUNCTION void color_pixels(Command command, Float t[SLOTS], INOUT Word source[SLOTS])
 {
-    Ramp ramp = find_ramp(command, t);
+    Ramp ramp = {load_color(advance(payload_of(command), GRADIENT_FIRST_COLOR)), 0, INT(command.b)};
+    if (ramp.end > 2)
+        ramp = narrow_ramp(command, ramp.base, t);
     int stop_count = ramp.end - ramp.first;
-    if (LANES > 1 && stop_count == 0)
-        color_rows(command, ramp, 0, t, source);
-    else if (LANES > 1 && stop_count == 1)
+#if LANES > 1
+    /* Dither could lift a translucent colour above its alpha. */
+    if (stop_count <= 2 && !has_flag(command, FLAG_STRAIGHT) &&
+        (!has_flag(command, FLAG_DITHER) || has_flag(command, FLAG_OPAQUE))) {
+        if (stop_count == 2)
+            mix_rows(command, ramp, true, t, source);
+        else
+            mix_rows(command, ramp, false, t, source);
+        return;
+    }
+#endif
+    if (LANES > 1 && stop_count == 1)
         color_rows(command, ramp, 1, t, source);
     else
         color_rows(command, ramp, stop_count, t, source);
@@ -224,7 +296,7 @@ LARGE_FUNCTION void source_gradient(Command command, INOUT Word source[SLOTS])
     }
     Float tiled[SLOTS];
     FOR_ROWS (slot, command.first_row, command.end_row)
-        tiled[slot] = tile_t(mode, placed[slot]);
+        tiled[slot] = tile_t(mode, clamp(placed[slot], -FARTHEST_T, FARTHEST_T));
     color_pixels(command, tiled, source);
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Float t = placed[slot];

@@ -28,7 +28,8 @@ static void begin_pass(struct pwr_canvas *canvas)
     *pwr_array_push(&canvas->buffers) = NULL; /* the target's place */
     canvas->pass_number++;
     canvas->code.count = 0;
-    canvas->command_count = canvas->surface_bytes = canvas->first_draw_words = 0;
+    canvas->command_count = canvas->hidden_count = canvas->surface_bytes =
+        canvas->first_draw_words = 0;
     canvas->needs_full_kernel = false;
 }
 

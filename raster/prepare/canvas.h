@@ -51,6 +51,8 @@ struct pwr_canvas {
     PWR_ARRAY(struct pwr_buffer *) buffers;
     uint16_t recent_buffers[64]; /* indices, by serial */
     size_t command_count;
+    size_t
+        hidden_count; /* of those, dropped again; they still count toward a slice, as work done */
     size_t first_draw_words; /* with its clips, if those are many */
     size_t surface_bytes;    /* of earlier passes' targets, which this one keeps alive */
     bool needs_full_kernel;

@@ -90,20 +90,21 @@ static struct pwr_color degenerate_color(const struct pwr_shader *shader)
 }
 
 /* In 0..255. */
-static struct pwr_color stop_color(const struct pwr_gradient *gradient, uint32_t index)
+static struct pwr_color stop_color(const struct pwr_gradient *gradient, uint32_t index,
+                                   bool straight)
 {
     struct pwr_color color = gradient->stops[index].color;
-    return add_share((struct pwr_color){0},
-                     gradient->premultiplied ? pwr_color_premultiply(color) : color, 255);
+    return add_share((struct pwr_color){0}, straight ? color : pwr_color_premultiply(color), 255);
 }
 
 /* Returns how many it wrote: none for stretches of one colour. */
-static uint32_t write_stops(struct pwr_canvas *canvas, const struct pwr_gradient *gradient)
+static uint32_t write_stops(struct pwr_canvas *canvas, const struct pwr_gradient *gradient,
+                            bool straight)
 {
     uint32_t count = 0;
     for (uint32_t i = 1; i < gradient->stop_count; i++) {
         struct pwr_color change =
-            add_share(stop_color(gradient, i), stop_color(gradient, i - 1), -1);
+            add_share(stop_color(gradient, i, straight), stop_color(gradient, i - 1, straight), -1);
         if (change.red == 0 && change.green == 0 && change.blue == 0 && change.alpha == 0)
             continue;
         float start = gradient->stops[i - 1].position;
@@ -118,10 +119,10 @@ static uint32_t write_stops(struct pwr_canvas *canvas, const struct pwr_gradient
     return count;
 }
 
-static bool is_opaque(const struct pwr_gradient *gradient)
+static bool has_one_alpha(const struct pwr_gradient *gradient)
 {
     for (uint32_t i = 0; i < gradient->stop_count; i++)
-        if (gradient->stops[i].color.alpha < 1)
+        if (gradient->stops[i].color.alpha != gradient->stops[0].color.alpha)
             return false;
     return true;
 }
@@ -152,12 +153,15 @@ struct pwr_source pwr_source_gradient(struct pwr_canvas *canvas, const struct pw
         dither_phase(canvas->params.origin[X]) | dither_phase(canvas->params.origin[Y]) << 16;
     for (int i = 0; i < 3; i++)
         words[GRADIENT_SHAPE + i].real = (float)layout.shape[i];
-    pwr_color_write(words + GRADIENT_FIRST_COLOR, stop_color(gradient, 0));
-    command.b = write_stops(canvas, gradient);
 
-    bool opaque = is_opaque(gradient);
+    /* Under one alpha, it makes no difference when the colours are premultiplied. */
+    bool even = has_one_alpha(gradient);
+    bool straight = !gradient->premultiplied && !even;
+    bool opaque = even && gradient->stops[0].color.alpha == 1;
+    pwr_color_write(words + GRADIENT_FIRST_COLOR, stop_color(gradient, 0, straight));
+    command.b = write_stops(canvas, gradient, straight);
     command.flags =
-        (dither ? FLAG_DITHER : 0) | (gradient->premultiplied || opaque ? 0 : FLAG_STRAIGHT);
+        (dither ? FLAG_DITHER : 0) | (straight ? FLAG_STRAIGHT : 0) | (opaque ? FLAG_OPAQUE : 0);
     struct pwr_source source = pwr_source_single(command);
     source.opaque = opaque && shader->tile_x != PWR_TILE_DECAL && layout.kind != GRADIENT_CONICAL;
     return source;

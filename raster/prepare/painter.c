@@ -104,9 +104,11 @@ void pwr_paint_block_in_stages(const struct pwr_painter *painter, int32_t column
 }
 
 /* Paints a block that nothing clips without a command, if it can. */
-static inline bool fold(const struct pwr_brush *brush, struct pwr_block *block)
+static inline bool fold(struct pwr_canvas *canvas, const struct pwr_brush *brush,
+                        struct pwr_block *block)
 {
     if (brush->replaces) {
+        canvas->hidden_count += block->commands.count;
         block->commands.count = 0;
         block->slot_count = 0;
         block->keeps = false;
@@ -136,7 +138,7 @@ void pwr_paint_whole_blocks(const struct pwr_painter *painter, int32_t column, i
     if (painter->unclipped) {
         struct pwr_block *block = pwr_canvas_block(canvas, column, row);
         for (const struct pwr_block *end = block + (end_column - column); block < end; block++)
-            if (!may_fold || !fold(painter->brush, block))
+            if (!may_fold || !fold(canvas, painter->brush, block))
                 append_brush(canvas, block, painter->brush, whole, true);
         return;
     }
@@ -145,7 +147,7 @@ void pwr_paint_whole_blocks(const struct pwr_painter *painter, int32_t column, i
         bool unclipped = may_fold && column * BLOCK_SIZE >= painter->cut_left &&
                          (column + 1) * BLOCK_SIZE <= painter->cut_right &&
                          !(painter->masks && painter->masks[index]);
-        if (!unclipped || !fold(painter->brush, &canvas->blocks.items[index]))
+        if (!unclipped || !fold(canvas, painter->brush, &canvas->blocks.items[index]))
             pwr_paint_block_in_stages(painter, column, row, pwr_command_header(whole), 0, 0);
     }
 }

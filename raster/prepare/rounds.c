@@ -67,34 +67,50 @@ static void close_round(struct pwr_rounds *rounds, struct pwr_canvas *canvas, ui
     }
 }
 
-/* Copies the commands into the code, and leaves each block that has work in `rounds->rests`. */
-static void gather_blocks(struct pwr_rounds *rounds, struct pwr_canvas *canvas,
-                          struct pwr_pass *pass)
+static inline void copy_commands(union pwr_word *to, const struct pwr_block *block)
 {
+    /* Most blocks have very few, for which a call would cost more than the copy. */
+    if (block->commands.count > 2) {
+        memcpy(to, block->commands.items, block->commands.count * sizeof(struct pwr_command));
+    } else if (block->commands.count > 0) {
+        memcpy(to, block->commands.items, 2 * sizeof(struct pwr_command));
+    }
+}
+
+/* Adds each block that has work to the code, after all the commands. Returns where they start. */
+static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
+{
+    uint32_t next_command = canvas->code.count;
+    uint32_t first =
+        next_command + (uint32_t)(canvas->command_count - canvas->hidden_count + 1) * COMMAND_WORDS;
+    (void)pwr_array_extend(&canvas->code,
+                           first - next_command + canvas->blocks.count * BLOCK_WORDS);
+    union pwr_word *code = canvas->code.items;
+    uint32_t *words = &code[first].bits;
+    uint32_t slot_count = 0;
+    bool keeps = false;
     struct pwr_irect blocks = pwr_blocks_of(canvas->area);
-    rounds->rests.count = 0;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
-        for (int32_t column = blocks.left; column < blocks.right; column++) {
-            const struct pwr_block *block = pwr_canvas_block(canvas, column, row);
+        const struct pwr_block *block = pwr_canvas_block(canvas, blocks.left, row);
+        for (int32_t column = blocks.left; column < blocks.right; column++, block++) {
             uint32_t count = block->commands.count;
-            pass->keeps_target |= block->keeps;
-            if (block->keeps && count == 0)
-                continue;
-            *pwr_array_push(&rounds->rests) = (struct pwr_block_rest){{
-                [BLOCK_POSITION] = (uint32_t)(column | row << 16) * BLOCK_SIZE,
-                [BLOCK_COMMANDS] = canvas->code.count,
-                [BLOCK_COMMAND_COUNT] = count,
-                [BLOCK_KEEPS] = block->keeps,
-                [BLOCK_BACKGROUND] = block->background,
-                [BLOCK_SLOTS] = (uint32_t)pass->slot_count,
-            }};
-            pass->slot_count += block->slot_count;
-            if (count > 0)
-                memcpy(pwr_array_extend(&canvas->code, count * COMMAND_WORDS),
-                       block->commands.items, count * sizeof(struct pwr_command));
+            words[BLOCK_POSITION] = (uint32_t)(column | row << 16) * BLOCK_SIZE;
+            words[BLOCK_COMMANDS] = next_command;
+            words[BLOCK_COMMAND_COUNT] = count;
+            words[BLOCK_KEEPS] = block->keeps;
+            words[BLOCK_BACKGROUND] = block->background;
+            words[BLOCK_SLOTS] = slot_count;
+            words += block->keeps && count == 0 ? 0 : BLOCK_WORDS;
+            keeps |= block->keeps;
+            slot_count += block->slot_count;
+            copy_commands(code + next_command, block);
+            next_command += count * COMMAND_WORDS;
         }
     }
-    pass->keeps_target |= rounds->rests.count < canvas->blocks.count;
+    canvas->code.count = (uint32_t)(words - &code->bits);
+    pass->slot_count = slot_count;
+    pass->keeps_target = keeps || canvas->code.count - first < canvas->blocks.count * BLOCK_WORDS;
+    return first;
 }
 
 struct pwr_pass pwr_rounds_write(struct pwr_rounds *rounds, struct pwr_canvas *canvas)
@@ -103,10 +119,11 @@ struct pwr_pass pwr_rounds_write(struct pwr_rounds *rounds, struct pwr_canvas *c
                             .buffer_count = canvas->buffers.count,
                             .stride = canvas->columns * BLOCK_SIZE,
                             .needs_full_kernel = canvas->needs_full_kernel};
-    gather_blocks(rounds, canvas, &pass);
-    rounds->rounds.count = 0;
+    uint32_t first = gather_blocks(canvas, &pass);
+    rounds->rounds.count = rounds->rests.count = 0;
+    if (first < canvas->code.count)
+        close_round(rounds, canvas, first);
     while (rounds->rests.count > 0) {
-        uint32_t first;
         memcpy(pwr_canvas_payload(canvas, rounds->rests.count * BLOCK_WORDS, &first),
                rounds->rests.items, rounds->rests.count * sizeof *rounds->rests.items);
         close_round(rounds, canvas, first);
