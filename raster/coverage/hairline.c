@@ -6,10 +6,13 @@
 /* All tiles must agree about a diagonal, although cutting it moves its ends. */
 #define DIAGONAL_BIAS 2
 
+/* Steps that are worked out together and then plotted, so that plotting never waits. */
+#define MARKED_STEPS 128
+
 STRUCT(Marks)
 {
-    int32_t cells[2][LANES];
-    int32_t amounts[2][LANES];
+    int32_t cells[2][MARKED_STEPS];
+    int32_t amounts[2][MARKED_STEPS];
 };
 
 /* Skia cuts the slope to 16 bits, which settles where a line through a pixel's corner goes. */
@@ -21,7 +24,7 @@ FUNCTION Int aliased_minor(const Steps *steps, Int u)
 
 /* Without antialiasing, a step is drawn if it passes its pixel's centre. */
 FUNCTION void mark_steps(const Steps *steps, const struct pwr_edges *edges, int32_t gain,
-                         bool antialias, Marks *marks)
+                         bool antialias, Marks *marks, int32_t at)
 {
     Int center = (steps->pixel << PWR_EDGE_BITS) + PWR_EDGE_ONE / 2;
     Int v = antialias ? minor_at(steps, center) - PWR_EDGE_ONE / 2 : aliased_minor(steps, center);
@@ -34,10 +37,11 @@ FUNCTION void mark_steps(const Steps *steps, const struct pwr_edges *edges, int3
     Int last_v = select_int(steps->steep, edges->width - 2, edges->height - 2);
     Int pixel_u = min_int(steps->pixel, last_u);
     Int pixel_v = max_int(min_int(v >> PWR_EDGE_BITS, last_v), 0);
-    store_lanes(marks->cells[0], cell_index(steps->steep, pixel_u, pixel_v, edges->height));
-    store_lanes(marks->cells[1], cell_index(steps->steep, pixel_u, pixel_v + 1, edges->height));
-    store_lanes(marks->amounts[0], amount - second);
-    store_lanes(marks->amounts[1], second);
+    store_lanes(marks->cells[0] + at, cell_index(steps->steep, pixel_u, pixel_v, edges->height));
+    store_lanes(marks->cells[1] + at,
+                cell_index(steps->steep, pixel_u, pixel_v + 1, edges->height));
+    store_lanes(marks->amounts[0] + at, amount - second);
+    store_lanes(marks->amounts[1] + at, second);
 }
 
 FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
@@ -47,16 +51,20 @@ FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
     const struct pwr_edges edges = scanner->edges;
     uint8_t *plotted = scanner->plotted.items;
     uint8_t *touched_rows = scanner->touched_rows.items;
-    for (int32_t step = 0, end = stepper->step_count; step < end; step += LANES) {
-        Steps steps = load_steps(&scanner->batch, step);
+    for (int32_t first = 0, end = stepper->step_count; first < end; first += MARKED_STEPS) {
+        int32_t count = MIN(end - first, MARKED_STEPS);
         Marks marks;
-        mark_steps(&steps, &edges, gain, antialias, &marks);
-        keep_in_memory(marks);
-#pragma GCC unroll 32
-        for (int i = 0; i < 2 * LANES; i++) {
-            uint32_t cell = (uint32_t)marks.cells[i % 2][i / 2];
-            plotted[cell] += (uint8_t)((256 - plotted[cell]) * marks.amounts[i % 2][i / 2] >> 8);
-            touched_rows[cell >> BLOCK_BITS] = 255;
+        for (int32_t i = 0; i < count; i += LANES) {
+            Steps steps = load_steps(&scanner->batch, first + i);
+            mark_steps(&steps, &edges, gain, antialias, &marks, i);
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < (size_t)count; i++) {
+            for (int side = 0; side < 2; side++) {
+                uint32_t cell = (uint32_t)marks.cells[side][i];
+                plotted[cell] += (uint8_t)((256 - plotted[cell]) * marks.amounts[side][i] >> 8);
+                touched_rows[cell >> BLOCK_BITS] = 255;
+            }
         }
     }
 }

@@ -127,6 +127,3 @@ FUNCTION Int abs_int(Int value)
     return (value ^ (value >> 31)) - (value >> 31);
 #endif
 }
-
-/* Reading lanes back from memory is quicker than the extractions that the compiler would prefer. */
-#define keep_in_memory(array) __asm__("" : "+m"(array))

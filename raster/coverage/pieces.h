@@ -23,6 +23,9 @@ static_assert(MOST_ENDS + 2 * (PWR_BATCH_STEPS + LANES) <= ENDS_MASK, "an edge h
 /* A point in its pixel is x | y << 16, and each is at most PWR_EDGE_ONE. */
 #define POINT_SHIFT 16
 
+/* Measured together and then added, so that the additions never wait for the arithmetic. */
+#define SCATTER_PIECES 256
+
 struct pieces {
     int32_t *cells, *from, *to;
     int32_t count;
@@ -135,17 +138,22 @@ FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bo
 {
     uint64_t *cells = scanner->cells;
     uint8_t *touched_rows = scanner->touched_rows.items;
-    for (int32_t i = 0; i < pieces.count; i += LANES) {
-        Int from = load_lanes(pieces.from + i);
-        Int to = load_lanes(pieces.to + i);
-        uint64_t amounts[LANES];
-        store_pairs(amounts, antialias ? measure_area(from, to) : measure_center(from, to));
-        keep_in_memory(amounts);
+    for (int32_t first = 0; first < pieces.count; first += SCATTER_PIECES) {
+        int32_t count = MIN(pieces.count - first, SCATTER_PIECES);
+        uint64_t amounts[SCATTER_PIECES];
+        for (int32_t i = 0; i < count; i += LANES) {
+            Int from = load_lanes(pieces.from + first + i);
+            Int to = load_lanes(pieces.to + first + i);
+            store_pairs(amounts + i, antialias ? measure_area(from, to) : measure_center(from, to));
+        }
+        const int32_t *indices = pieces.cells + first;
+        for (size_t i = 0; i < (size_t)count; i += LANES) {
 #pragma GCC unroll 16
-        for (int lane = 0; lane < LANES; lane++) {
-            uint32_t cell = (uint32_t)pieces.cells[i + lane];
-            cells[cell] += amounts[lane];
-            touched_rows[cell >> BLOCK_BITS] = 255;
+            for (size_t lane = 0; lane < LANES; lane++) {
+                uint32_t cell = (uint32_t)indices[i + lane];
+                cells[cell] += amounts[i + lane];
+                touched_rows[cell >> BLOCK_BITS] = 255;
+            }
         }
     }
 }
