@@ -181,9 +181,10 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
                                             const struct pwr_typeface *typeface, uint32_t key)
 {
     const uint32_t phases = PWR_GLYPH_PHASES;
-    const struct pwr_path *path = pwr_typeface_glyph(typeface, key / phases / phases - 1)->path;
+    const struct pwr_glyph *glyph = pwr_typeface_glyph(typeface, key / phases / phases - 1);
+    const struct pwr_path *path = glyph->path;
     pwr_vector phase = {(double)(key % phases) / phases, (double)(key / phases % phases) / phases};
-    struct pwr_glyph_mask drawn = {0};
+    struct pwr_glyph_mask drawn = {.is_image = glyph->image != NULL};
     struct pwr_surface surface = {0};
     if (path) {
         surface = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);

@@ -30,7 +30,8 @@ struct pwr_glyph_mask {
     uint32_t offset;      /* bytes into the page, where rows follow with no gaps */
     int16_t left, top;    /* from the pixel that holds the glyph's origin */
     uint16_t width, height;
-    const struct pwr_buffer *page; /* NULL for a space, or for a glyph that is an image */
+    bool is_image;
+    const struct pwr_buffer *page; /* NULL for a space or an image */
     uint64_t identity; /* the same for the glyph's other horizontal phases, and in equal strikes */
 };
 

@@ -27,6 +27,17 @@ struct snapping {
     uint32_t phase_mask;
 };
 
+struct placing {
+    struct pwr_matrix to_phases;
+    struct snapping across, down;
+};
+
+struct placed_glyph {
+    const struct pwr_glyph_mask *mask;
+    int32_t x, y;   /* phases */
+    uint32_t index; /* in its run */
+};
+
 static struct pwr_shape_style glyph_style(const struct pwr_ink *ink, const struct pwr_font *font)
 {
     struct pwr_shape_style style = pwr_shape_style_of(ink->paint, ink->canvas);
@@ -110,42 +121,58 @@ static float advance_of(const struct pwr_glyph_run *run, uint32_t index, double 
     return index + 1 < run->count ? (float)((at[1].x - at[0].x) * to_phases) : 0;
 }
 
+/* Finds the masks of the glyphs that may show, and returns how many have ink. */
+static uint32_t find_masks(struct setting *setting, struct pwr_strike *strike,
+                           const struct placing *placing, uint32_t first, uint32_t end,
+                           struct placed_glyph *placed)
+{
+    const struct pwr_glyph_run *run = setting->run;
+    uint32_t count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        if (!may_show(setting, i))
+            continue;
+        pwr_whole_vector at =
+            pwr_vector_floor(pwr_vector_map(&placing->to_phases, pwr_vector_of(run->positions[i])) +
+                             (pwr_vector){placing->across.bias, placing->down.bias});
+        const struct pwr_glyph_mask *mask =
+            pwr_strike_mask(strike, setting->ink->canvas->rasterizer, run->font.typeface,
+                            pwr_mask_key(run->glyphs[i], at[X] & placing->across.phase_mask,
+                                         at[Y] & placing->down.phase_mask));
+        placed[count] = (struct placed_glyph){mask, at[X], at[Y], i};
+        count += mask->page != NULL;
+        setting->has_images |= mask->is_image;
+    }
+    return count;
+}
+
+/* All the masks are found first: painting has branches that would wait on each search in turn. */
 static void place_masks(struct setting *setting, struct pwr_strike *strike, uint32_t first,
                         uint32_t end)
 {
     const struct pwr_glyph_run *run = setting->run;
+    struct placing placing = {
+        .to_phases = pwr_matrix_scaled(*setting->matrix, PWR_GLYPH_PHASES, PWR_GLYPH_PHASES)};
+    placing.across = snapping_of(&run->font, placing.to_phases.a);
+    placing.down = snapping_of(&run->font, placing.to_phases.b);
+    struct placed_glyph placed[GLYPH_BATCH];
+    uint32_t count = find_masks(setting, strike, &placing, first, end, placed);
+
     struct pwr_painter painter = setting->ink->painter;
-    struct pwr_matrix to_phases =
-        pwr_matrix_scaled(*setting->matrix, PWR_GLYPH_PHASES, PWR_GLYPH_PHASES);
-    struct snapping across = snapping_of(&run->font, to_phases.a);
-    struct snapping down = snapping_of(&run->font, to_phases.b);
     struct pwr_lift *lift = pwr_lift_begin_run(&painter, strike);
-    for (uint32_t i = first; i < end; i++) {
-        if (!may_show(setting, i))
-            continue;
-        pwr_whole_vector origin =
-            pwr_vector_floor(pwr_vector_map(&to_phases, pwr_vector_of(run->positions[i])) +
-                             (pwr_vector){across.bias, down.bias});
-        int32_t x = origin[X];
-        int32_t y = origin[Y];
-        const struct pwr_glyph_mask *mask = pwr_strike_mask(
-            strike, painter.canvas->rasterizer, run->font.typeface,
-            pwr_mask_key(run->glyphs[i], x & across.phase_mask, y & down.phase_mask));
-        if (!mask->page) {
-            setting->has_images |=
-                pwr_typeface_glyph(run->font.typeface, run->glyphs[i])->image != NULL;
-            continue;
-        }
+    for (const struct placed_glyph *glyph = placed; glyph < placed + count; glyph++) {
         size_t before = painter.canvas->command_count;
-        paint_mask(&painter, mask, (x >> PWR_GLYPH_PHASE_BITS) + mask->left,
-                   (y >> PWR_GLYPH_PHASE_BITS) + mask->top);
+        int32_t y = glyph->y >> PWR_GLYPH_PHASE_BITS;
+        paint_mask(&painter, glyph->mask, (glyph->x >> PWR_GLYPH_PHASE_BITS) + glyph->mask->left,
+                   y + glyph->mask->top);
         if (lift && painter.canvas->command_count > before)
-            pwr_lift_note(lift, &painter,
-                          (struct pwr_lifted_glyph){
-                              mask, x & ~(PWR_GLYPH_PHASES - 1 - (int32_t)across.phase_mask),
-                              y >> PWR_GLYPH_PHASE_BITS, advance_of(run, i, to_phases.a),
-                              .color = painter.brush->color},
-                          painter.canvas->command_count - before);
+            pwr_lift_note(
+                lift, &painter,
+                (struct pwr_lifted_glyph){
+                    glyph->mask,
+                    glyph->x & ~(PWR_GLYPH_PHASES - 1 - (int32_t)placing.across.phase_mask), y,
+                    advance_of(run, glyph->index, placing.to_phases.a),
+                    .color = painter.brush->color},
+                painter.canvas->command_count - before);
     }
 }
 
