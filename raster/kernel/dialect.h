@@ -57,11 +57,14 @@ typedef const Address *Buffers;
 #define PRECISE
 #define FULL_KERNEL true
 
+/* A row is unrolled, so that what depends only on the column is worked out before the loop. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `slot` */
 #define FOR_ROWS(slot, first, end)                                                                 \
-    for (int slot = (first)*SLOTS_PER_ROW; (slot) < (end)*SLOTS_PER_ROW; (slot)++)
+    for (int slot##_y = (first); slot##_y < (end); slot##_y++)                                     \
+    _Pragma("GCC unroll 4") for (int slot##_x = 0, slot = slot##_y * SLOTS_PER_ROW;                \
+                                 slot##_x < SLOTS_PER_ROW; slot##_x++, slot++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define FOR_EACH_SLOT(slot) _Pragma("GCC unroll 16") FOR_ROWS (slot, 0, BLOCK_SIZE)
+#define FOR_EACH_SLOT(slot) FOR_ROWS (slot, 0, BLOCK_SIZE)
 
 /* Conversions of scalars. */
 #define FLOAT(value) ((float)(value))
