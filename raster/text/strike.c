@@ -110,7 +110,7 @@ static size_t store_pixels(struct pwr_strike *strike, const struct pwr_surface *
                            struct pwr_glyph_mask *mask)
 {
     struct pwr_irect ink = find_ink(surface);
-    if (pwr_irect_is_empty(ink))
+    if (!surface->buffer || pwr_irect_is_empty(ink))
         return 0;
     mask->left = (int16_t)(mask->left + ink.left);
     mask->top = (int16_t)(mask->top + ink.top);
