@@ -32,7 +32,7 @@ export const WINDOW = { width: 800, height: 600 };
 export const DOCUMENT = { width: 1200, height: 12000 };
 
 /** A folder with a long page of text and pictures, under a translucent layer. No two tiles match. */
-export function writeDocument() {
+function writeDocument() {
   const folder = temporaryFolder();
   const { width, height } = DOCUMENT;
   const [photo, type, ink] = [checks(200, 25), font(17), fill(INK)];
