@@ -1,5 +1,7 @@
 #include "raster/cpu/instruction_set.h"
 
+#include "raster/cpu/gradient_shortcut.h"
+#include "raster/cpu/image_shortcut.h"
 #include "raster/kernel/dialect.h"
 #include "raster/kernel/shade.h"
 

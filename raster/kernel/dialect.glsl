@@ -106,8 +106,6 @@ uint load_byte_row(int address, int byte_index, int slot)
     return bitfieldExtract(arena[address + (index >> 2)], (index & 3) * 8, 8);
 }
 
-struct Neighbours {
-    uint left, right;
-};
-
-#define gather_neighbours(address, index) Neighbours(load(address, index), load(address, (index) + 1))
+/* raster/cpu has these. */
+#define gradient_shortcut(command, ramp, t, source) false
+#define image_shortcut(command, image, source) false

@@ -288,28 +288,6 @@ FUNCTION Int load_lanes(const void *from)
     return value;
 }
 
-STRUCT(Neighbours)
-{
-    Word left, right;
-};
-
-/* The words at `index` and after it. A gather's time goes by its loads, not by their width. */
-FUNCTION Neighbours gather_neighbours(Address address, Int index)
-{
-#if LANES == 16
-    Int low = (Int)_mm512_i32gather_epi64(_mm512_castsi512_si256((Bits)index), address, 4);
-    Int high = (Int)_mm512_i32gather_epi64(_mm512_extracti64x4_epi64((Bits)index, 1), address, 4);
-#else
-    uint64_t both_words[LANES];
-    for (int i = 0; i < LANES; i++)
-        memcpy(&both_words[i], address + index[i], sizeof both_words[i]);
-    Int low = load_lanes(both_words);
-    Int high = load_lanes(both_words + LANES / 2);
-#endif
-    return (Neighbours){(Word)__builtin_shufflevector(low, high, EVERY_SECOND(0)),
-                        (Word)__builtin_shufflevector(low, high, EVERY_SECOND(1))};
-}
-
 /* For one row, and columns that grow by at most 2 a lane: a shuffle of two loads is far quicker. */
 FUNCTION Word gather_ascending(Address address, Int row, Int column)
 {
