@@ -1,8 +1,9 @@
 #include "raster/cpu/instruction_set.h"
 
+#include "raster/kernel/dialect.h"
+
 #include "raster/cpu/gradient_shortcut.h"
 #include "raster/cpu/image_shortcut.h"
-#include "raster/kernel/dialect.h"
 #include "raster/kernel/shade.h"
 
 __attribute__((no_sanitize("thread"))) void
