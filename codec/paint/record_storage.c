@@ -50,7 +50,7 @@ bool pwr_storage_charge(struct pwr_record_storage *storage, size_t size)
     return true;
 }
 
-void pwr_storage_refund(struct pwr_record_storage *storage, size_t size)
+static void refund(struct pwr_record_storage *storage, size_t size)
 {
     pwr_budget_refund(storage->budget, size);
     storage->charge -= size;
@@ -120,7 +120,7 @@ void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_vector *ve
 
 void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size)
 {
-    pwr_storage_refund(storage, vector->capacity - size);
+    refund(storage, vector->capacity - size);
     vector->capacity = size;
     vector->items = g_realloc(vector->items, size);
 }
@@ -134,6 +134,6 @@ const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, co
     if (!memory || !pwr_storage_charge(storage, pwr_index_scratch_size(count)))
         return NULL;
     const struct pwr_index *index = pwr_index_build(memory, items, count, bounds);
-    pwr_storage_refund(storage, pwr_index_scratch_size(count));
+    refund(storage, pwr_index_scratch_size(count));
     return index;
 }

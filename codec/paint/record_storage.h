@@ -48,7 +48,6 @@ struct pwr_record_storage {
 struct pwr_record *pwr_record_create(struct pwr_budget *budget, struct pwr_error *error);
 
 bool pwr_storage_charge(struct pwr_record_storage *storage, size_t size);
-void pwr_storage_refund(struct pwr_record_storage *storage, size_t size);
 void *pwr_storage_allocate(struct pwr_record_storage *storage, size_t size);
 
 /* NULL stays NULL. */
