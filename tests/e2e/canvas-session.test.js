@@ -102,10 +102,15 @@ describe("a session", () => {
     const canvas = session.createCanvas(20, 20, { opacity: 2 });
     const context = canvas.getContext("2d");
     await assert.rejects(session.commit(), /opacity is from 0 to 1, not 2/);
-    assert.throws(
-      () => context.fillInstances(new Path2D(), { positions: [1, 2], sizes: [] }),
-      /needs 1 numbers/,
-    );
+    const point = [1, 2];
+    for (const [instances, pattern] of [
+      [{ positions: point, sizes: [] }, /a list of 1 numbers/],
+      [{ positions: [point, point] }, /one flat list/],
+      [{ positions: point, colors: [255, 0, 0, 255] }, /a Uint8Array of 4 bytes/],
+    ]) {
+      assert.throws(() => context.fillInstances(new Path2D(), instances), pattern);
+    }
+    await assert.rejects(connect("127.0.0.1:7878/s/map"), /looks like ws:/);
     assert.throws(
       () => context.annotate(0, 0, 1, 1, { tooltip: "x".repeat(8193) }),
       /at most 8192 bytes/,

@@ -55,6 +55,24 @@ function writeArrays(
   if (sizes) for (let at = 0; at < length; at++) out.float(sizes[kept[at]]);
 }
 
+/** Throws unless the arrays agree on it. */
+function countOf({ positions, sizes, colors }: Instances): number {
+  const count = positions.length / 2;
+  // A list of points would otherwise draw nothing, as if none of them were finite.
+  if (!Number.isInteger(count) || Object(positions[0]) === positions[0]) {
+    throw new RangeError("`positions` needs an x and a y for each instance, in one flat list");
+  }
+  if (sizes && sizes.length !== count) {
+    throw new RangeError(`\`sizes\` needs a list of ${count} numbers, one for each instance`);
+  }
+  if (colors && colors.byteLength !== 4 * count) {
+    throw new RangeError(
+      `\`colors\` needs a Uint8Array of ${4 * count} bytes, 4 for each instance`,
+    );
+  }
+  return count;
+}
+
 export function drawInstances(
   painter: Painter,
   state: State,
@@ -64,14 +82,7 @@ export function drawInstances(
   rule: FillRule,
 ): void {
   const { positions, sizes } = instances;
-  const count = positions.length / 2;
-  if (!Number.isInteger(count))
-    throw new RangeError("`positions` needs an x and a y for each instance");
-  if (sizes && sizes.length !== count)
-    throw new RangeError(`\`sizes\` needs ${count} numbers, not ${sizes.length}`);
-  if (instances.colors && instances.colors.byteLength !== 4 * count) {
-    throw new RangeError(`\`colors\` needs 4 bytes for each of the ${count} instances`);
-  }
+  const count = countOf(instances);
   if (outline.verbCount > MOST_VERBS)
     throw new RangeError(`an instanced shape has at most ${MOST_VERBS} segments`);
   if (outline.isPoint) return;

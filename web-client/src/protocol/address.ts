@@ -9,14 +9,20 @@ export interface SessionAddress {
   renew?: TokenSource;
 }
 
+const USAGE = "a session's address looks like ws://HOST:PORT/s/NAME";
 const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
 
 /** Reads `ws://HOST/s/NAME#token=…`, or the same over `http`, or relative to `base`. */
 export function parseAddress(address: string | URL, base?: string): SessionAddress {
-  const url = new URL(address, base);
+  let url: URL;
+  try {
+    url = new URL(address, base);
+  } catch {
+    throw new TypeError(USAGE);
+  }
   const scheme = url.protocol.replace("http", "ws");
   if (!["ws:", "wss:"].includes(scheme) || !SESSION_PATH.test(url.pathname)) {
-    throw new TypeError("a session's address looks like ws://HOST:PORT/s/NAME");
+    throw new TypeError(USAGE);
   }
   return {
     url: `${scheme}//${url.host}${url.pathname}`,
