@@ -1,4 +1,6 @@
-/* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale. */
+/* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale, and
+ * whether scratch memory runs out on the way. */
+#include "codec/base/scratch.h"
 #include "raster/composite/view.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
@@ -15,7 +17,7 @@ void fuzz_make_seeds(void)
         g_autoptr(random_ops) scene = random_ops_create(
             &(struct random_ops_params){seed, 1 + seed % 4 + seed / 300 * 12, EXTENT, 0});
         g_autoptr(op_wire) wire = op_wire_create();
-        g_byte_array_append(wire->bytes, (const uint8_t[4]){0}, 4);
+        g_byte_array_append(wire->bytes, (const uint8_t[4]){0, seed % 5 ? 0 : seed / 5}, 4);
         op_wire_write(wire, scene->ops, scene->count);
         fuzz_add_seed(wire->bytes->data, wire->bytes->len);
     }
@@ -80,6 +82,11 @@ static struct pwr_record *read_record(const uint8_t *data, size_t size, struct p
     return pwr_record_builder_finish(builder, &error);
 }
 
+static bool refuse(G_GNUC_UNUSED struct pwr_scratch_meter *meter, G_GNUC_UNUSED size_t needed)
+{
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const double scales[] = {
@@ -88,12 +95,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     struct pwr_budget *budget = pwr_budget_create("fuzzer's", 64 << 20, NULL);
     struct pwr_record *record = read_record(data + 4, size - 4, budget);
+    struct pwr_scratch_meter meter = {pwr_budget_create("scratch", SIZE_MAX, NULL),
+                                      (size_t)data[1] * data[1] * 8, refuse};
+    pwr_scratch_use_meter(data[1] % 4 == 1 ? &meter : NULL);
     if (record)
         g_free(record_pixels(&(struct record_pixels_params){record,
                                                             scales[data[0] % G_N_ELEMENTS(scales)],
                                                             {0, 0, EXTENT, EXTENT},
                                                             NULL,
                                                             1 << 20}));
+    pwr_scratch_use_meter(NULL);
+    pwr_release(meter.held);
     pwr_release(record);
     g_assert(budget->used == 0);
     pwr_release(budget);

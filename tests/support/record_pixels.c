@@ -1,5 +1,6 @@
 #include "tests/support/record_pixels.h"
 
+#include "codec/base/scratch.h"
 #include "tests/support/test.h"
 
 static void keep_result(void *user, const struct pwr_tile_result *result)
@@ -25,7 +26,7 @@ static void draw_tile(struct pwr_rasterizer *rasterizer, struct pwr_tile_params 
     tile.done = keep_result;
     tile.user = &result;
     pwr_raster_tile(rasterizer, &tile);
-    assert_int_not_equal(result.status, PWR_TILE_CANCELLED);
+    assert_int_equal(result.status == PWR_TILE_CANCELLED, pwr_scratch_exhausted);
     for (int32_t y = tile.area.top; y < tile.area.bottom; y++)
         for (int32_t x = tile.area.left; x < tile.area.right; x++)
             pixels[(y - top) * width + x - left] = result.status == PWR_TILE_SOLID
