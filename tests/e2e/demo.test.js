@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { test } from "node:test";
-import { program, snapshot, startServer } from "./support/paintwire.js";
+import { program, root, snapshot, startServer } from "./support/paintwire.js";
 import { compare } from "./support/pictures.js";
 import { eventually } from "./support/viewing.js";
 
@@ -23,4 +24,15 @@ test("the demo publishes three scenes, keeps one live, and ends with the server"
   );
   await server.stop();
   assert.deepEqual(await ended, [0, null]);
+});
+
+test("./dev demo keeps away from a server that is already at its address", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  const demo = spawnSync(join(root, "dev"), ["demo", `127.0.0.1:${server.port}`], {
+    encoding: "utf8",
+    timeout: 60_000,
+  });
+  assert.match(demo.stderr, /^dev: .* is in use/);
+  assert.equal(demo.status, 1);
 });
