@@ -7,7 +7,7 @@ import { needsCorpus } from "../e2e/support/corpus.js";
 import { paintwire, root } from "../e2e/support/paintwire.js";
 import { buildTarget } from "./measure.js";
 import { filter, seed, update } from "./options.js";
-import { print, printed, printHead, printRow, printTargets } from "./report.js";
+import { print, printHead, printRow, printTargets, takePrinted } from "./report.js";
 import { updateDocs } from "./update.js";
 
 const SCRIPTS = `native pages documents delivery threads commands coding link features effects
@@ -58,13 +58,15 @@ for (const { suite, run, rows } of chosen) {
   // One suite's failure does not cost the others' figures.
   try {
     await run(rows);
+    printTargets();
+    if (update) updateDocs(takePrinted());
   } catch (error) {
+    printTargets();
+    takePrinted();
     console.error(error);
     process.exitCode = 1;
   }
   console.error(`\n(${suite} took ${((performance.now() - start) / 1000).toFixed(0)} s)`);
 }
-printTargets();
-if (update) updateDocs(printed());
 // A suite that failed may have left a server or a browser open.
 process.exit();

@@ -7,7 +7,7 @@ import { compare, readPng } from "../e2e/support/pictures.js";
 
 const LEAST_RUNS = 3;
 const MOST_RUNS = 50;
-const BUDGET_MS = 250;
+const BUDGET_MS = 120;
 
 export function buildTarget(target) {
   execFileSync("cmake", ["--build", "build", "--target", target], { cwd: root });

@@ -1,4 +1,4 @@
-// What the benchmark prints: Markdown tables, and last a table of the targets that they bear on.
+// What the benchmark prints: Markdown tables, and a table of the targets that they bear on.
 const lines = [];
 const targets = [];
 
@@ -11,8 +11,8 @@ export function print(text) {
   console.log(text);
 }
 
-/** All that has been printed. */
-export const printed = () => lines.join("\n");
+/** What has been printed since the last call. */
+export const takePrinted = () => lines.splice(0).join("\n");
 
 export function printRow(...cells) {
   print(`| ${cells.join(" | ")} |`);
@@ -44,5 +44,5 @@ export function sizeTarget(measure, mostKilobytes, bytes) {
 export function printTargets() {
   if (targets.length === 0) return;
   printHead("Targets", "Measure", "Target", "Measured", "");
-  for (const cells of targets) printRow(...cells);
+  for (const cells of targets.splice(0)) printRow(...cells);
 }

@@ -82,5 +82,5 @@ if (!hardware) {
   report.ratioTarget("On a GPU, tiles a CPU-second beside the native back end", 3, overNative);
   report.ratioTarget("On a GPU, frames read back beside Skia's Vulkan", 2, overSkia);
   report.printTargets();
-  if (update) updateDocs(report.printed());
+  if (update) updateDocs(report.takePrinted());
 }
