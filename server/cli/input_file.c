@@ -28,10 +28,11 @@ static bool open_recording(struct pwr_input_file *input, struct pwr_error *error
 /* Names the tool for a document that is no INPUT as it stands. */
 static bool check_kind(const char *path, struct pwr_error *error)
 {
-    if (g_regex_match_simple("^https?://|\\.html?$", path, G_REGEX_CASELESS, 0))
+    const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW; /* a path need not be UTF-8 */
+    if (g_regex_match_simple("^https?://|\\.html?$", path, flags, 0))
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED,
                         "a web page must be captured first, with `./dev capture PAGE FOLDER`");
-    return !g_regex_match_simple("\\.(pdf|svgz?)$", path, G_REGEX_CASELESS, 0) ||
+    return !g_regex_match_simple("\\.(pdf|svgz?)$", path, flags, 0) ||
            pwr_fail(error, PWR_ERROR_UNSUPPORTED,
                     "%s: `npx paintwire-draw` publishes or records PDF and SVG files", path);
 }
