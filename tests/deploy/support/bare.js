@@ -1,6 +1,14 @@
 // Containers on a bare Debian 12, with no engine: debootstrap makes the root, and buildah runs
 // commands in copies of it. They share this machine's network and process ids.
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { root } from "../../e2e/support/paintwire.js";
 import { launch, shell } from "../../e2e/support/shell.js";
@@ -21,7 +29,11 @@ export async function ensureBase() {
   const tree = join(folder, "root");
   rmSync(tree, { recursive: true, force: true });
   await shell(["debootstrap", "--variant=minbase", "bookworm", tree]);
-  // As in Debian's own images: no cached packages, no services started, and no syncing.
+  // As in Debian's own images: security updates, where the current Chromium is; no cached
+  // packages; no services started; and no syncing.
+  const sources = join(tree, "etc/apt/sources.list");
+  const [, mirror] = readFileSync(sources, "utf8").split(" ");
+  appendFileSync(sources, `deb ${mirror}-security bookworm-security main\n`);
   await shell(["chroot", tree, "apt-get", "clean"]);
   writeFileSync(join(tree, "usr/sbin/policy-rc.d"), "#!/bin/sh\nexit 101\n", { mode: 0o755 });
   writeFileSync(join(tree, "etc/dpkg/dpkg.cfg.d/speed"), "force-unsafe-io\n");
