@@ -62,6 +62,7 @@ struct pwr_task {
     enum pwr_task_stage stage; /* a `run` may change it for the next */
 
     /* The rest is the graph's. */
+    int blockers;
     struct pwr_task_namespace *space;
     struct pwr_worker *worker;
     GSequenceIter *position;
@@ -69,7 +70,6 @@ struct pwr_task {
     uint64_t order;
     int64_t due;
     int64_t ready_at; /* when it joined the queue of its category */
-    int blockers;
     int state;
     bool suspended;
     atomic_bool cancelled;
