@@ -18,7 +18,7 @@ import { figure, printHead, printRow, speedUp } from "./report.js";
 
 const RUNS = 15;
 /** Past this, a race stops early. */
-const RACE_MS = 2500;
+const RACE_MS = 6000;
 
 /** Each prepares for a kit, untimed, and gives a function that draws the scene. */
 function scenes() {
@@ -49,7 +49,7 @@ export function rows() {
 async function race(contenders) {
   const best = contenders.map(() => Infinity);
   const deadline = performance.now() + RACE_MS;
-  for (let run = 0; run < RUNS && (run < 1 || performance.now() < deadline); run++) {
+  for (let run = 0; run < RUNS && (run < 2 || performance.now() < deadline); run++) {
     for (const [at, contender] of contenders.entries())
       best[at] = Math.min(best[at], await contender(run));
   }
