@@ -66,6 +66,8 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
     struct pwr_surface surface = pwr_canvas_finish(canvas);
     pwr_release(surface.buffer);
     pwr_lru_clear(rasterizer->memos);
+    for (int i = 0; i < PWR_RECENT_STRIKES; i++)
+        pwr_release(g_steal_pointer(&rasterizer->recent_strikes[i]));
 
     struct pwr_tile_result result = {surface.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID,
                                      surface.color};

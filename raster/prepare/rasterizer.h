@@ -7,6 +7,8 @@
 #include "raster/prepare/rounds.h"
 #include "raster/raster.h"
 
+#define PWR_RECENT_STRIKES 6
+
 struct pwr_rasterizer {
     const struct pwr_instruction_set *simd;
     struct pwr_stream *stream;
@@ -15,7 +17,8 @@ struct pwr_rasterizer {
     const struct pwr_tile_params *tile;
     bool cancelled;
     int filter_depth;
-    struct pwr_lru *memos; /* see memo.h */
+    struct pwr_lru *memos;                                 /* see memo.h */
+    struct pwr_strike *recent_strikes[PWR_RECENT_STRIKES]; /* the tile's own, newest first */
 
     GPtrArray *spare_canvases;
     GPtrArray *spare_buffers;

@@ -34,10 +34,8 @@ static void finish_strike(void *object)
     pthread_mutex_destroy(&strike->mutex);
 }
 
-struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
-                                      const struct pwr_strike_key *key)
+static struct pwr_strike *find_or_create(struct pwr_lru *store, const struct pwr_strike_key *key)
 {
-    struct pwr_lru *store = rasterizer->tile->cache->strikes;
     struct pwr_strike *strike = pwr_lru_find(store, key, sizeof *key);
     if (strike)
         return strike;
@@ -48,6 +46,21 @@ struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
     pthread_mutex_init(&strike->mutex, NULL);
     pwr_lru_add(store, key, sizeof *key, strike, sizeof *strike + table_bytes(FIRST_SLOTS));
     return strike;
+}
+
+/* Threads that took the store's lock for every run would spend their time waiting on each other. */
+struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
+                                      const struct pwr_strike_key *key)
+{
+    struct pwr_strike **recent = rasterizer->recent_strikes;
+    for (int i = 0; i < PWR_RECENT_STRIKES && recent[i]; i++)
+        if (memcmp((const char *)&recent[i]->key, (const char *)key, sizeof *key) == 0)
+            return pwr_retain(recent[i]);
+    pwr_release(recent[PWR_RECENT_STRIKES - 1]);
+    for (int i = PWR_RECENT_STRIKES - 1; i > 0; i--)
+        recent[i] = recent[i - 1];
+    recent[0] = find_or_create(rasterizer->tile->cache->strikes, key);
+    return pwr_retain(recent[0]);
 }
 
 /* Draws the glyph in white, as any other path is drawn. Sets where the result lies in `mask`. */
