@@ -74,8 +74,8 @@ await build({
   entryPoints: {
     node: "src/node/index.ts",
     worker: "src/node/worker.ts",
-    documents: "src/draw/index.ts",
-    draw: "src/draw/main.ts",
+    documents: "src/node/documents.ts",
+    draw: "src/node/draw-command.ts",
   },
   outdir: "dist",
   chunkNames: "node-[hash]",

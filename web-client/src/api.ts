@@ -1,12 +1,10 @@
 // What the package exports, in Node and in browsers alike.
-import { platform } from "./platform.js";
-import type { Session } from "./producer/session.js";
+import { platform } from "./platform/platform.js";
+import type { Session } from "./session/session.js";
 
 export { Animation } from "./canvas/animation.js";
 export { Canvas } from "./canvas/canvas.js";
 export { type Annotation, CanvasRenderingContext2D } from "./canvas/context.js";
-export { type ColorFilter, registerFilter } from "./canvas/filter.js";
-export { DOMMatrix, DOMPoint } from "./canvas/geometry.js";
 export {
   createImageBitmap,
   Image,
@@ -15,14 +13,17 @@ export {
   loadImage,
 } from "./canvas/image.js";
 export { ImageData } from "./canvas/image-data.js";
-export type { Instances } from "./canvas/instances.js";
+export type { ImageSource } from "./canvas/image-source.js";
 export { Path2D } from "./canvas/path2d.js";
-export type { ImageSource } from "./canvas/picture.js";
-export { CanvasGradient, CanvasPattern } from "./canvas/styles.js";
 export { TextMetrics } from "./canvas/text.js";
-export type { ViewerEvent } from "./producer/input.js";
-export { LayerCanvas, type Placement } from "./producer/layer.js";
+export { DOMMatrix, DOMPoint } from "./dom/dom-matrix.js";
+export { type ColorFilter, registerFilter } from "./paint/filter.js";
 export type { RecordingSink } from "./producer/recording.js";
+export { ErrorCode, PaintwireError } from "./protocol/error.js";
+export type { Instances } from "./recorder/instances.js";
+export { CanvasGradient, CanvasPattern } from "./recorder/shaders.js";
+export type { ViewerEvent } from "./session/input.js";
+export { LayerCanvas, type Placement } from "./session/layer.js";
 export {
   type ConnectOptions,
   connect,
@@ -30,8 +31,7 @@ export {
   type RecordOptions,
   Session,
   type SessionEvents,
-} from "./producer/session.js";
-export { ErrorCode, PaintwireError } from "./protocol/error.js";
+} from "./session/session.js";
 export { type FontDescriptors, registerFont } from "./text/register.js";
 
 /**
@@ -40,5 +40,5 @@ export { type FontDescriptors, registerFont } from "./text/register.js";
  * on both kinds of canvas.
  */
 export function installGlobals(session: Session): void {
-  platform.installGlobals(session);
+  platform.installGlobals(session.producer);
 }

@@ -12,7 +12,7 @@ import tinos from "@fontsource/tinos/files/tinos-latin-400-normal.woff";
 import tinosBoldItalic from "@fontsource/tinos/files/tinos-latin-700-italic.woff";
 import tinosBold from "@fontsource/tinos/files/tinos-latin-700-normal.woff";
 import { woffDecode } from "woff-lib/woff/decode";
-import { bundledSources, type FontSource } from "../text/sources.js";
+import { bundledSources, type FontSource } from "../platform/font-sources.js";
 
 export async function loadBundledFonts(): Promise<FontSource[]> {
   const unpack = (...files: Uint8Array[]) => Promise.all(files.map((file) => woffDecode(file)));

@@ -1,7 +1,8 @@
 // `paintwire`, in a browser.
-import { download, setPlatform } from "../platform.js";
+
+import { type FontSource, isWoff } from "../platform/font-sources.js";
+import { download, setPlatform } from "../platform/platform.js";
 import { Connection } from "../protocol/connection.js";
-import { type FontSource, isWoff } from "../text/sources.js";
 import { loadBundledFonts } from "./fonts.js";
 import { decodeImage, encodeImage, installGlobals, nativeImage, nativeText } from "./native.js";
 

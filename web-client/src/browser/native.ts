@@ -1,8 +1,10 @@
 // What the browser's own canvas does for ours: its images, its text and its encoders.
+
+import type { Pixels } from "../base/pixels.js";
 import { Path2D, TWIN } from "../canvas/path2d.js";
-import { type Picture, pixelBitmap } from "../canvas/picture.js";
-import type { ImageType, Pixels } from "../platform.js";
-import type { NativeGlyph } from "../text/sources.js";
+import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import type { NativeGlyph } from "../platform/font-sources.js";
+import type { ImageType } from "../platform/platform.js";
 
 const STILL_SOURCES = ["HTMLImageElement", "ImageBitmap", "VideoFrame"];
 const LIVE_SOURCES = ["HTMLCanvasElement", "OffscreenCanvas", "HTMLVideoElement"];

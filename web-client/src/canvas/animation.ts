@@ -1,6 +1,6 @@
-import { FrameList, type PaintRecord } from "../producer/resources.js";
+import { invalidStateError } from "../dom/idl.js";
+import { FrameList, type PaintRecord } from "../paint/resources.js";
 import type { Canvas } from "./canvas.js";
-import { invalidStateError } from "./idl.js";
 
 /** Frames that are recorded once, from a canvas. Playing one then sends only a number. */
 export class Animation {

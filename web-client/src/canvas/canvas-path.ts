@@ -1,7 +1,8 @@
 // The methods that build a path, which contexts and Path2D share.
 // biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
-import { finite, indexSizeError, requireArguments } from "./idl.js";
-import { arcSweep, Outline } from "./outline.js";
+import { finite } from "../base/math.js";
+import { indexSizeError, requireArguments } from "../dom/idl.js";
+import { arcSweep, Outline } from "../paint/outline.js";
 
 type Radius = number | DOMPointInit;
 

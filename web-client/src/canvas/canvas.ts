@@ -1,9 +1,11 @@
 // A canvas: as much of HTMLCanvasElement and OffscreenCanvas as drawing libraries use.
+
+import { invalidStateError, requireArguments } from "../dom/idl.js";
+import type { Picture } from "../paint/paint-image.js";
 import type { Producer } from "../producer/producer.js";
+import { History } from "../recorder/display-list.js";
 import { CanvasRenderingContext2D } from "./context.js";
-import { History } from "./history.js";
-import { invalidStateError, requireArguments } from "./idl.js";
-import { PICTURE, type Picture } from "./picture.js";
+import { PICTURE } from "./image-source.js";
 import { encodePixels, imageTypeOf, readPixels, readPixelsSync, toDataUrl } from "./readback.js";
 
 const DEFAULT_WIDTH = 300;

@@ -1,13 +1,16 @@
 // COLR glyphs, painted onto scratch canvases so that they stay sharp at any size.
+
 import { type Color, type ColorLine, PaintExtend, PaintFuncs } from "harfbuzzjs";
-import { Cache } from "../cache.js";
+import { Cache } from "../base/cache.js";
+import { clamp } from "../base/math.js";
+import type { Box } from "../paint/matrix.js";
+import type { Picture } from "../paint/paint-image.js";
+import type { CanvasGradient } from "../recorder/shaders.js";
 import type { Face } from "../text/face.js";
 import { Canvas } from "./canvas.js";
 import type { CanvasRenderingContext2D } from "./context.js";
-import type { Box } from "./matrix.js";
+import { PICTURE } from "./image-source.js";
 import { Path2D } from "./path2d.js";
-import { PICTURE, type Picture } from "./picture.js";
-import type { CanvasGradient } from "./styles.js";
 
 const CANVAS_SIDE = 256;
 /** In font units: further than any paint reaches. */
@@ -65,7 +68,7 @@ function paintGradient(
     Math.max(stops[stops.length - 1].offset, 1),
   );
   for (const { offset, color } of to < from ? stops.reverse() : stops) {
-    gradient.addColorStop(Math.min(Math.max((offset - from) / (to - from) || 0, 0), 1), css(color));
+    gradient.addColorStop(clamp((offset - from) / (to - from) || 0, 0, 1), css(color));
   }
   paint(gradient);
 }

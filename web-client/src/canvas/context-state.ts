@@ -1,18 +1,20 @@
 // The part of a context that draws nothing: the state stack, the matrix and the attributes.
 // biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
-import { DEFAULT_LIMITS, ShaderKind } from "../producer/wire.js";
+
+import { finite } from "../base/math.js";
+import { BLACK, isCurrentColor, parseColor, serializeColor } from "../dom/css-color.js";
+import { toPixels } from "../dom/css-values.js";
+import { affineFrom, DOMMatrix } from "../dom/dom-matrix.js";
+import { choose, indexSizeError, requireArguments, requireFinite } from "../dom/idl.js";
+import { parseFilter } from "../paint/filter.js";
+import { DEFAULT_LIMITS, ShaderKind } from "../paint/format.js";
+import { Matrix } from "../paint/matrix.js";
+import { CanvasGradient, CanvasPattern, parseRepetition } from "../recorder/shaders.js";
+import { BLENDS, CAPS, JOINS, State } from "../recorder/state.js";
 import { CHOICES, parseFont } from "../text/font.js";
 import type { Canvas } from "./canvas.js";
 import { CanvasPath } from "./canvas-path.js";
-import { BLACK, isCurrentColor, parseColor, serializeColor } from "./color.js";
-import { toPixels } from "./css.js";
-import { parseFilter } from "./filter.js";
-import { affineFrom, DOMMatrix } from "./geometry.js";
-import { choose, finite, indexSizeError, requireArguments, requireFinite } from "./idl.js";
-import { Matrix } from "./matrix.js";
-import { type ImageSource, pictureOf } from "./picture.js";
-import { BLENDS, CAPS, JOINS, State } from "./state.js";
-import { CanvasGradient, CanvasPattern, parseRepetition } from "./styles.js";
+import { type ImageSource, pictureOf } from "./image-source.js";
 
 export type Style = string | CanvasGradient | CanvasPattern;
 

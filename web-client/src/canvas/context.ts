@@ -1,21 +1,23 @@
 // CanvasRenderingContext2D: its drawing methods check their arguments and call the Painter.
 // biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
-import { FillRule, Note, Op } from "../producer/wire.js";
-import type { Words } from "../producer/words.js";
+import { clamp, finite } from "../base/math.js";
+import { copyPixels } from "../base/pixels.js";
+import { convertPixels } from "../dom/css-color.js";
+import { indexSizeError, requireArguments, requireFinite, requireIntegers } from "../dom/idl.js";
+import { intersectClip } from "../paint/clip.js";
+import { FillRule, Note, Op } from "../paint/format.js";
+import { Box, Matrix } from "../paint/matrix.js";
+import { Outline } from "../paint/outline.js";
+import type { Words } from "../paint/word-buffer.js";
+import { Painter } from "../recorder/draw-context.js";
+import { drawInstances, type Instances } from "../recorder/instances.js";
 import type { Animation } from "./animation.js";
 import type { Canvas } from "./canvas.js";
-import { intersectClip } from "./clip.js";
-import { convertPixels } from "./color.js";
 import { ContextState } from "./context-state.js";
 import { fillContains, strokeContains } from "./hit-test.js";
-import { finite, indexSizeError, requireArguments, requireFinite, requireIntegers } from "./idl.js";
-import { colorSpaceOf, copyPixels, ImageData, isImageData } from "./image-data.js";
-import { drawInstances, type Instances } from "./instances.js";
-import { Box, Matrix } from "./matrix.js";
-import { Outline } from "./outline.js";
-import { Painter } from "./painter.js";
+import { colorSpaceOf, ImageData, isImageData } from "./image-data.js";
+import { type ImageSource, pictureOf } from "./image-source.js";
 import { asPath, type Path2D } from "./path2d.js";
-import { type ImageSource, pictureOf } from "./picture.js";
 import { readPixels, readPixelsSync } from "./readback.js";
 import { drawText, measureText, type TextMetrics } from "./text.js";
 
@@ -310,7 +312,7 @@ export class CanvasRenderingContext2D extends ContextState {
     const frames = animation.frameList();
     if (!frames || !finite(progress, x, y, width, height)) return;
     box.set(x, y, x + width, y + height);
-    this.#painter.animation(this.state, frames, Math.min(Math.max(progress, 0), 1), box);
+    this.#painter.animation(this.state, frames, clamp(progress, 0, 1), box);
   }
 
   /** Gives a rect a link, a tooltip or an id. They go when the whole canvas is cleared. */

@@ -1,7 +1,8 @@
 // isPointInPath and isPointInStroke, on flattened contours in the path's own units.
-import { FillRule, Verb } from "../producer/wire.js";
-import { type Outline, POINTS_OF_VERB } from "./outline.js";
-import { CAPS, JOINS, type State } from "./state.js";
+import { clamp } from "../base/math.js";
+import { FillRule, Verb } from "../paint/format.js";
+import { type Outline, POINTS_OF_VERB } from "../paint/outline.js";
+import { CAPS, JOINS, type State } from "../recorder/state.js";
 
 /** In canvas pixels. */
 const TOLERANCE = 0.01;
@@ -122,7 +123,7 @@ function* dashes(
     const length = distance(from, line[at]);
     const unit = direction(from, line[at]);
     const middle = dot(minus(point, from), unit);
-    const start = Math.min(Math.max(middle - near, 0), length);
+    const start = clamp(middle - near, 0, length);
     const end = Math.max(Math.min(middle + near, length), start);
     if (start > 0) {
       yield piece;

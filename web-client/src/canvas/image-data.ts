@@ -1,5 +1,5 @@
-import type { Pixels } from "../platform.js";
-import { indexSizeError, invalidStateError, requireArguments } from "./idl.js";
+import type { Pixels } from "../base/pixels.js";
+import { indexSizeError, invalidStateError, requireArguments } from "../dom/idl.js";
 
 const MOST_BYTES = 2 ** 31;
 
@@ -60,37 +60,4 @@ export class ImageData {
 export function isImageData(value: unknown): value is ImageData {
   const { width = 0, height = 0, data } = (value ?? {}) as Partial<Pixels>;
   return data instanceof Uint8ClampedArray && data.length === 4 * width * height;
-}
-
-/** Copies what fits of `source`, with its top left at `x` and `y` of `target`. */
-export function copyPixels(source: Pixels, target: Pixels, x: number, y: number): void {
-  const left = Math.max(0, -x);
-  const right = Math.min(source.width, target.width - x);
-  const bottom = Math.min(source.height, target.height - y);
-  for (let row = Math.max(0, -y); row < bottom && left < right; row++) {
-    const start = 4 * row * source.width;
-    const line = source.data.subarray(start + 4 * left, start + 4 * right);
-    target.data.set(line, 4 * ((y + row) * target.width + x + left));
-  }
-}
-
-/** Makes premultiplied RGBA straight, in place. The pixels fill the whole buffer. */
-export function unpremultiply({ buffer }: Uint8Array): void {
-  const words = new Int32Array(buffer);
-  let last = 0;
-  let straight = 0;
-  for (let at = 0; at < words.length; at++) {
-    const pixel = words[at];
-    const alpha = pixel >>> 24;
-    if (alpha === 255 || alpha === 0) continue;
-    if (pixel !== last) {
-      const factor = 255 / alpha;
-      const red = (pixel & 255) * factor + 0.5;
-      const green = ((pixel >> 8) & 255) * factor + 0.5;
-      const blue = ((pixel >> 16) & 255) * factor + 0.5;
-      straight = red | (green << 8) | (blue << 16) | (alpha << 24);
-      last = pixel;
-    }
-    words[at] = straight;
-  }
 }

@@ -1,13 +1,14 @@
 // Image files. The server decodes PNG, JPEG and WebP, so those travel as they are.
 import { imageMeta } from "image-meta";
+import { bytesOf } from "../base/bytes.js";
+import { invalidStateError } from "../dom/idl.js";
 import { Image_Format } from "../generated/paintwire_pb.js";
-import { platform } from "../platform.js";
-import { Bitmap } from "../producer/resources.js";
-import { DEFAULT_LIMITS } from "../producer/wire.js";
-import { bytesOf } from "../producer/words.js";
-import { invalidStateError } from "./idl.js";
+import { DEFAULT_LIMITS } from "../paint/format.js";
+import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import { Bitmap } from "../paint/resources.js";
+import { platform } from "../platform/platform.js";
 import { isImageData } from "./image-data.js";
-import { type ImageSource, PICTURE, type Picture, pictureOf, pixelBitmap } from "./picture.js";
+import { type ImageSource, PICTURE, pictureOf } from "./image-source.js";
 
 /** A file's bytes, its path, or its address (`data:` too). */
 export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;

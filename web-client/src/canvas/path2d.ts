@@ -1,12 +1,12 @@
 import svgpath from "svgpath";
-import type { EncodedPath } from "../producer/resources.js";
-import { FillRule } from "../producer/wire.js";
+import { finite } from "../base/math.js";
+import { affineFrom } from "../dom/dom-matrix.js";
+import { FillRule } from "../paint/format.js";
+import { IDENTITY } from "../paint/matrix.js";
+import type { Outline } from "../paint/outline.js";
+import { sharedPath } from "../paint/path-table.js";
+import type { EncodedPath } from "../paint/resources.js";
 import { CanvasPath } from "./canvas-path.js";
-import { affineFrom } from "./geometry.js";
-import { finite } from "./idl.js";
-import { IDENTITY } from "./matrix.js";
-import type { Outline } from "./outline.js";
-import { sharedPath } from "./path-table.js";
 
 /** As in SVG, what comes before an error still counts. */
 function addSvg(outline: Outline, data: string): void {

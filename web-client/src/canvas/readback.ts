@@ -1,14 +1,16 @@
 // A canvas's pixels, which only the server has.
-import { type ImageType, platform } from "../platform.js";
+
+import { copyPixels, unpremultiplyInPlace } from "../base/pixels.js";
+import { invalidStateError } from "../dom/idl.js";
+import { Box } from "../paint/matrix.js";
+import { LONGEST_RENDERED_SIDE } from "../paint/paint-image.js";
+import { Bitmap } from "../paint/resources.js";
+import { type ImageType, platform } from "../platform/platform.js";
 import type { Producer } from "../producer/producer.js";
-import { Bitmap } from "../producer/resources.js";
-import type { Runs } from "../producer/runs.js";
+import type { Runs } from "../producer/run-length-image.js";
+import { groupRecords } from "../recorder/recorder.js";
 import type { Canvas } from "./canvas.js";
-import { invalidStateError } from "./idl.js";
-import { copyPixels, ImageData, unpremultiply } from "./image-data.js";
-import { Box } from "./matrix.js";
-import { LONGEST_RENDERED_SIDE } from "./picture.js";
-import { groupRecords } from "./recorder.js";
+import { ImageData } from "./image-data.js";
 
 interface Rect {
   x: number;
@@ -43,7 +45,7 @@ function plan({ history }: Canvas, rect: Rect) {
   return {
     image: new Bitmap(width, height, { records, scale: 1 }),
     finish(runs: Runs): ImageData {
-      unpremultiply(runs.pixels);
+      unpremultiplyInPlace(new Int32Array(runs.pixels.buffer));
       const part = new ImageData(new Uint8ClampedArray(runs.expand().buffer), width, height);
       if (width === rect.width && height === rect.height) return part;
       const whole = new ImageData(rect.width, rect.height);

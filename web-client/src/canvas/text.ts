@@ -1,10 +1,11 @@
 // Places shaped text by the context's alignment and baseline, to draw it or to measure it.
+
+import { finite } from "../base/math.js";
+import { Box, Matrix } from "../paint/matrix.js";
+import type { Painter } from "../recorder/draw-context.js";
 import { type Layout, layOut } from "../text/layout.js";
 import { colorGlyph } from "./color-glyph.js";
 import type { ContextState } from "./context-state.js";
-import { finite } from "./idl.js";
-import { Box, Matrix } from "./matrix.js";
-import type { Painter } from "./painter.js";
 
 const squeezed = new Matrix();
 

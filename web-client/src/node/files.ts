@@ -1,6 +1,6 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { download } from "../platform.js";
+import { download } from "../platform/platform.js";
 import type { RecordingSink } from "../producer/recording.js";
 
 export function load(location: string | URL): Promise<Uint8Array> {

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { bundledSources, type FontSource } from "../text/sources.js";
+import { bundledSources, type FontSource } from "../platform/font-sources.js";
 
 /** fontconfig's weights for CSS's 100 to 900. */
 const WEIGHT_STEPS = [0, 40, 50, 80, 100, 180, 200, 205, 210];

@@ -1,7 +1,8 @@
 // The image files that Node has to handle itself. The libraries load on first use.
 import { createRequire } from "node:module";
-import { type Picture, pixelBitmap } from "../canvas/picture.js";
-import type { ImageType, Pixels } from "../platform.js";
+import type { Pixels } from "../base/pixels.js";
+import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import type { ImageType } from "../platform/platform.js";
 
 const require = createRequire(import.meta.url);
 const PNG_FILTER_UP = 2;
@@ -21,7 +22,7 @@ export async function decodeImage(bytes: Uint8Array, type?: string): Promise<Pic
   const text = new TextDecoder().decode(bytes);
   if (!/^\s*</.test(text) || !text.includes("<svg"))
     throw new TypeError("it is not a PNG, JPEG, WebP, GIF or SVG file");
-  const { svgCanvas } = await import("../draw/svg.js");
+  const { svgCanvas } = await import("../documents/svg.js");
   return (await svgCanvas(text)).history.snapshot();
 }
 

@@ -1,10 +1,12 @@
 // `paintwire`, in Node.
 /// <reference types="node" />
+
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as api from "../api.js";
-import { setPlatform } from "../platform.js";
-import { isWoff } from "../text/sources.js";
+import { isWoff } from "../platform/font-sources.js";
+import { setPlatform } from "../platform/platform.js";
+import type { Producer } from "../producer/producer.js";
 import { createFile, load } from "./files.js";
 import { bundledFonts, systemFonts } from "./fonts.js";
 import { decodeImage, encodeImage } from "./images.js";
@@ -26,10 +28,10 @@ const GLOBALS = [
   "TextMetrics",
 ] as const;
 
-function installGlobals(session: api.Session): void {
+function installGlobals(producer: Producer): void {
   class OffscreenCanvas extends api.Canvas {
     constructor(width: number, height: number) {
-      super(session.producer, width, height);
+      super(producer, width, height);
     }
 
     static override [Symbol.hasInstance](value: unknown): boolean {

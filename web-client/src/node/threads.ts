@@ -1,6 +1,6 @@
 // The main thread's side of worker.ts.
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
-import type { LinkOpener } from "../producer/link.js";
+import type { LinkOpener } from "../producer/transport.js";
 import type { SessionAddress } from "../protocol/address.js";
 import type { Roles } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";

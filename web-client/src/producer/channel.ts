@@ -8,7 +8,7 @@ import {
   type Reply,
   ReplyListSchema,
 } from "../generated/paintwire_pb.js";
-import type { Link } from "./link.js";
+import type { Link } from "./transport.js";
 
 export type Action = MessageInitShape<typeof CommandSchema>["action"];
 

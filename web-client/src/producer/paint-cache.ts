@@ -1,6 +1,6 @@
-import type { GlyphSender, Inlined } from "./resources.js";
-import { Inline } from "./wire.js";
-import type { Words } from "./words.js";
+import { Inline } from "../paint/format.js";
+import type { GlyphSender, Inlined } from "../paint/resources.js";
+import type { Words } from "../paint/word-buffer.js";
 
 /** Evicting down to this share of the budget leaves the next record room for its own entries. */
 const SHARE_AFTER_TRIM = 0.75;

@@ -1,15 +1,15 @@
 // The producer's side of the protocol, across reconnects. It keeps the last scene and every
 // unanswered request, and says them again on each new connection.
 import type { Reply, ServerEnvelope } from "../generated/paintwire_pb.js";
+import { DEFAULT_LIMITS, type Limits } from "../paint/format.js";
+import { Bitmap, type PaintRecord, type Resource } from "../paint/resources.js";
 import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { Channel } from "./channel.js";
-import type { Link, LinkOpener } from "./link.js";
-import { Bitmap, type PaintRecord, type Resource } from "./resources.js";
-import { Runs } from "./runs.js";
+import { Runs } from "./run-length-image.js";
 import { type Scene, sendScene } from "./scene.js";
 import { Sender } from "./sender.js";
-import { DEFAULT_LIMITS, type Limits } from "./wire.js";
+import type { Link, LinkOpener } from "./transport.js";
 
 /** After this long without a command, the server gets the paint cache's memory back. */
 const IDLE_MS = 30_000;

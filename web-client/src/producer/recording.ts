@@ -1,12 +1,13 @@
 // The .pwr file: a versioned header, and the producer's envelopes with their times.
+
 import { create, toBinary } from "@bufbuild/protobuf";
+import { bytesOf } from "../base/bytes.js";
 import { ClientEnvelopeSchema } from "../generated/paintwire_pb.js";
-import type { Link } from "./link.js";
-import { bytesOf } from "./words.js";
+import { PROTOCOL_VERSION } from "../protocol/connection.js";
+import type { Link } from "./transport.js";
 
 const MAGIC = Uint8Array.from("\x89PWR\r\n\x1a\n", (letter) => letter.charCodeAt(0));
 const FILE_VERSION = 1;
-const PROTOCOL_VERSION = 1;
 
 enum Chunk {
   End,

@@ -1,10 +1,10 @@
 // A committed scene, and the commit that turns the one before it into it.
+
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { CommitSchema, LayerSchema } from "../generated/paintwire_pb.js";
-import type { PaintRecord } from "./resources.js";
+import type { PaintRecord } from "../paint/resources.js";
+import type { Fields } from "../protocol/connection.js";
 import type { Sender } from "./sender.js";
-
-type Fields<Init> = Omit<Exclude<Init, { $typeName: string }>, "$typeName">;
 
 export interface SceneLayer {
   fields: Fields<MessageInitShape<typeof LayerSchema>> & { id: number };

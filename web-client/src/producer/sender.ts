@@ -1,9 +1,8 @@
 // One connection's ids: which resources the server has, and the commands that send the rest.
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { bytesOf } from "../base/bytes.js";
 import type { EntrySchema } from "../generated/paintwire_pb.js";
-import type { Channel } from "./channel.js";
-import { Imports } from "./imports.js";
-import { PaintCache } from "./paint-cache.js";
+import type { Limits } from "../paint/format.js";
 import {
   Bitmap,
   type EncodedGradient,
@@ -14,9 +13,11 @@ import {
   type Resource,
   reach,
   Typeface,
-} from "./resources.js";
-import type { Limits } from "./wire.js";
-import { bytesOf, encode, Words } from "./words.js";
+} from "../paint/resources.js";
+import { encode, Words } from "../paint/word-buffer.js";
+import type { Channel } from "./channel.js";
+import { Imports } from "./import-readback.js";
+import { PaintCache } from "./paint-cache.js";
 
 type EntryContent = MessageInitShape<typeof EntrySchema>["content"];
 

@@ -7,11 +7,14 @@ import {
 import type { SessionAddress } from "./address.js";
 import { ErrorCode, PaintwireError } from "./error.js";
 
-const VERSION = 1;
+export const PROTOCOL_VERSION = 1;
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
 /** A connection that lasted this long was healthy, so retries start afresh. */
 const HEALTHY_MS = 5000;
+
+/** The plain-object form of a message's initializer, which can be spread. */
+export type Fields<Init> = Omit<Exclude<Init, { $typeName: string }>, "$typeName">;
 
 export type ClientBody = MessageInitShape<typeof ClientEnvelopeSchema>["body"];
 
@@ -108,7 +111,10 @@ export class Connection {
     if (!isCurrent()) return;
     this.#openedAt = performance.now();
     const reconnect = this.#everWelcomed;
-    this.send({ case: "hello", value: { version: VERSION, token, reconnect, ...this.roles } });
+    this.send({
+      case: "hello",
+      value: { version: PROTOCOL_VERSION, token, reconnect, ...this.roles },
+    });
     this.listener.opened();
   }
 

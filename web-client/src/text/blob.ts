@@ -1,7 +1,7 @@
-import type { Box } from "../canvas/matrix.js";
-import { type GlyphSender, Inlined, type Resource, type Typeface } from "../producer/resources.js";
-import { RunBit } from "../producer/wire.js";
-import type { Words } from "../producer/words.js";
+import { RunBit } from "../paint/format.js";
+import type { Box } from "../paint/matrix.js";
+import { type GlyphSender, Inlined, type Resource, type Typeface } from "../paint/resources.js";
+import type { Words } from "../paint/word-buffer.js";
 
 /** Skia's fake italic: x moves by this much for each unit down. */
 export const SLANT = -0.25;

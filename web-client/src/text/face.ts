@@ -1,13 +1,13 @@
 // One face of a font file at one point of its variations, read by HarfBuzz.
 import * as hb from "harfbuzzjs";
-import { Box } from "../canvas/matrix.js";
-import { Outline } from "../canvas/outline.js";
 import { Image_Format } from "../generated/paintwire_pb.js";
-import { Typeface } from "../producer/resources.js";
-import { FillRule, GlyphForm } from "../producer/wire.js";
-import type { Words } from "../producer/words.js";
-import { bitmapBounds } from "./bitmaps.js";
-import { tagAt } from "./sources.js";
+import { FillRule, GlyphForm } from "../paint/format.js";
+import { Box } from "../paint/matrix.js";
+import { Outline } from "../paint/outline.js";
+import { Typeface } from "../paint/resources.js";
+import type { Words } from "../paint/word-buffer.js";
+import { tagAt } from "../platform/font-sources.js";
+import { bitmapBounds } from "./bitmap-glyphs.js";
 
 /** Offsets in the OS/2 table. */
 export enum Os2 {

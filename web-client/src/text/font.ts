@@ -1,7 +1,7 @@
 // A context's font: the CSS shorthand, and the attributes that bear on shaping.
 import valueParser from "postcss-value-parser";
-import { Cache } from "../cache.js";
-import { significant, toDegrees, toFraction, toPixels } from "../canvas/css.js";
+import { Cache } from "../base/cache.js";
+import { significant, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
 
 export const CHOICES = {
   kerning: ["auto", "normal", "none"],

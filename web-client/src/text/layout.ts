@@ -1,16 +1,16 @@
 // Shapes a line of text, and remembers the result for its font.
 import * as hb from "harfbuzzjs";
-import { Cache } from "../cache.js";
-import { toPixels } from "../canvas/css.js";
-import { Box } from "../canvas/matrix.js";
-import { platform } from "../platform.js";
+import { Cache } from "../base/cache.js";
+import { toPixels } from "../dom/css-values.js";
+import { Box } from "../paint/matrix.js";
+import type { NativeText } from "../platform/font-sources.js";
+import { platform } from "../platform/platform.js";
 import { type Run, SLANT, TextBlob } from "./blob.js";
 import type { Face } from "./face.js";
 import type { Font } from "./font.js";
-import { Fallback, type Item, itemize } from "./items.js";
+import { Fallback, type Item, itemize } from "./itemize.js";
 import { nativeGlyph } from "./native.js";
 import { type Match, registryVersion } from "./registry.js";
-import type { NativeText } from "./sources.js";
 
 /** In characters, for each font; an entry counts for some besides its text. */
 const CACHED_CHARACTERS = 2 ** 17;

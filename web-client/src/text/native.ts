@@ -1,12 +1,13 @@
 // Text that no loaded font covers, drawn by the browser and sent as bitmap glyphs.
-import { Box } from "../canvas/matrix.js";
+
 import { Image_Format } from "../generated/paintwire_pb.js";
-import { Typeface } from "../producer/resources.js";
-import { GlyphForm } from "../producer/wire.js";
-import type { Words } from "../producer/words.js";
+import { GlyphForm } from "../paint/format.js";
+import { Box } from "../paint/matrix.js";
+import { Typeface } from "../paint/resources.js";
+import type { Words } from "../paint/word-buffer.js";
+import type { NativeGlyph, NativeText } from "../platform/font-sources.js";
 import { writeImageGlyph } from "./face.js";
 import type { Font } from "./font.js";
-import type { NativeGlyph, NativeText } from "./sources.js";
 
 /** Glyphs are drawn larger than their font, so that they bear some zoom. */
 const ENLARGEMENT = 4;

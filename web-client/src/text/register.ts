@@ -1,11 +1,11 @@
 // Fonts that the user supplies.
 import * as hb from "harfbuzzjs";
-import { platform } from "../platform.js";
-import { bytesOf } from "../producer/words.js";
+import { bytesOf } from "../base/bytes.js";
+import { type FontSource, tagAt } from "../platform/font-sources.js";
+import { platform } from "../platform/platform.js";
 import { fieldOf, Os2 } from "./face.js";
 import { STRETCH_PERCENTS, WEIGHTS } from "./font.js";
 import { addRegistered } from "./registry.js";
-import { type FontSource, tagAt } from "./sources.js";
 
 const FAMILY_NAME_IDS = [16, 1];
 const ITALIC_OR_OBLIQUE = 0x201;

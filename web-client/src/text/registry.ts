@@ -1,9 +1,11 @@
 // Chooses faces. Registered fonts come first, then the bundled ones, then the system's.
+
 import * as hb from "harfbuzzjs";
-import { platform } from "../platform.js";
+import { clamp } from "../base/math.js";
+import type { FontSource } from "../platform/font-sources.js";
+import { platform } from "../platform/platform.js";
 import { Face } from "./face.js";
 import { CHOICES, type Shorthand, STRETCH_PERCENTS } from "./font.js";
-import type { FontSource } from "./sources.js";
 
 const LEAST_BOLD_WEIGHT = 600;
 /** What browsers use when no family in the list exists. */
@@ -36,7 +38,7 @@ function wantedStretch({ stretch }: Shorthand): number {
 }
 
 function nearestWeight({ weights }: FontSource, { weight }: Shorthand): number {
-  return Math.min(Math.max(weight, weights[0]), weights[1]);
+  return clamp(weight, weights[0], weights[1]);
 }
 
 /** CSS's order of preference: width, then style, then weight. Lower is better. */

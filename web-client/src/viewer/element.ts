@@ -1,7 +1,7 @@
 import type { TokenSource } from "../protocol/address.js";
-import type { Fit } from "./camera.js";
-import { element, styleSheet } from "./stage/dom.js";
-import type { WheelAction } from "./stage/gestures.js";
+import type { Fit } from "./compositor/camera.js";
+import { element, styleSheet } from "./dom.js";
+import type { WheelAction } from "./gestures.js";
 import { Viewer, type ViewerEvents, type ViewerOptions } from "./viewer.js";
 
 const STYLES = `

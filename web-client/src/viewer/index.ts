@@ -2,11 +2,11 @@
 import { PaintwireView } from "./element.js";
 
 export { ErrorCode, PaintwireError } from "../protocol/error.js";
-export type { Fit, View } from "./camera.js";
-export type { Point, Size } from "./geometry.js";
+export type { Fit, View } from "./compositor/camera.js";
+export type { Point, Size } from "./compositor/geometry.js";
+export type { ViewerStats } from "./compositor/latency-meter.js";
+export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";
-export type { ViewerStats } from "./meter.js";
-export type { WheelAction } from "./stage/gestures.js";
 export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";
 export { PaintwireView };
 

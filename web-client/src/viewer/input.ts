@@ -1,7 +1,7 @@
 // DOM events, as the producer receives them.
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { InputEvent_Kind, type InputEventSchema } from "../generated/viewing_pb.js";
-import type { Point } from "./geometry.js";
+import type { Point } from "./compositor/geometry.js";
 
 export type Input = MessageInitShape<typeof InputEventSchema>;
 

@@ -1,15 +1,15 @@
 import type { ViewUpdate } from "../generated/viewing_pb.js";
 import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { SharedConnection } from "../protocol/connection.js";
-import { Camera, type Fit, type View } from "./camera.js";
-import { type Context, drawBorders, drawScene } from "./compositor.js";
-import { Feed } from "./feed.js";
-import type { Point, Size } from "./geometry.js";
+import { Camera, type Fit, type View } from "./compositor/camera.js";
+import { type Context, drawBorders, drawScene } from "./compositor/compositor.js";
+import type { Point, Size } from "./compositor/geometry.js";
+import type { ViewerStats } from "./compositor/latency-meter.js";
+import { Motion } from "./compositor/motion.js";
+import { Feed } from "./compositor/viewer-client.js";
 import { type Hit, type Input, safeLink, toInput } from "./input.js";
-import type { ViewerStats } from "./meter.js";
-import { Motion } from "./motion.js";
-import { Stage, type StageOptions } from "./stage/stage.js";
 import { TILE_SIZE } from "./tiles/format.js";
+import { Stage, type StageOptions } from "./widget.js";
 
 export interface ViewerOptions extends StageOptions {
   /** What the viewer fills with a canvas of its own. Without it, the host calls `draw`. */

@@ -31,14 +31,6 @@ export function check(condition: boolean, complaint: string): void {
   if (!condition) throw new Error(`a tile ${complaint}`);
 }
 
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
-}
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
 /** zstddec reports no errors, and allocates what it is told to, so the frame's size is checked. */
 export function checkedDecompress(
   decode: (frame: Uint8Array, size: number) => Uint8Array,
@@ -218,15 +210,4 @@ export function decodePixels(data: Uint8Array, decompress: Decompress): TilePixe
       check(false, `has the unknown mode ${mode}`);
   }
   return tile;
-}
-
-/** A canvas takes only straight alpha. Premultiplying the result gives `pixel` again. */
-export function unpremultiply(pixel: number): number {
-  const alpha = pixel >>> 24;
-  if (alpha === 255 || alpha === 0) return pixel;
-  const scale = 255 / alpha;
-  const red = Math.min(255, (pixel & 255) * scale + 0.5);
-  const green = Math.min(255, ((pixel >> 8) & 255) * scale + 0.5);
-  const blue = Math.min(255, ((pixel >> 16) & 255) * scale + 0.5);
-  return red | (green << 8) | (blue << 16) | (alpha << 24);
 }

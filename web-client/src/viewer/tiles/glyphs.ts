@@ -1,7 +1,9 @@
 // A tile's glyph placements, as in docs/tile-coding.md.
-import { check, clamp, PAIR, type TilePixels } from "./format.js";
+
+import { clamp } from "../../base/math.js";
+import { check, PAIR, type TilePixels } from "./format.js";
 import { type Mask, PHASES } from "./masks.js";
-import { NumberOdds, Odds, RangeReader } from "./range.js";
+import { NumberOdds, Odds, RangeReader } from "./range-decoder.js";
 
 export interface Placement {
   mask: Mask;

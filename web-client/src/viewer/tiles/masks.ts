@@ -1,6 +1,9 @@
 // Batches of glyph masks, as in docs/tile-coding.md.
-import { check, clamp, type Decompress, viewOf } from "./format.js";
-import { unfold } from "./range.js";
+
+import { viewOf } from "../../base/bytes.js";
+import { clamp } from "../../base/math.js";
+import { check, type Decompress } from "./format.js";
+import { unfold } from "./range-decoder.js";
 
 export const PHASES = 4;
 

@@ -1,5 +1,7 @@
 // The masks that a viewer holds, and what it needs to make each of its tiles again for a delta.
-import { check, type Decompress, decodePixels, Mode, type TilePixels, viewOf } from "./format.js";
+
+import { viewOf } from "../../base/bytes.js";
+import { check, type Decompress, decodePixels, Mode, type TilePixels } from "./format.js";
 import { blendGlyphs, type Placement, readGlyphs } from "./glyphs.js";
 import { type Mask, readMasks } from "./masks.js";
 

@@ -1,7 +1,8 @@
 // The worker behind TileDecoder: encoded tiles in, bitmaps out.
 import { ZSTDDecoder } from "zstddec";
+import { unpremultiplyInPlace } from "../../base/pixels.js";
 import type { DecodeReply, DecodeRequest } from "./decoder.js";
-import { checkedDecompress, recycle, type TilePixels, unpremultiply } from "./format.js";
+import { checkedDecompress, recycle, type TilePixels } from "./format.js";
 import { type Codecs, type EncodedTile, TileStore } from "./store.js";
 
 const zstd = new ZSTDDecoder();
@@ -27,7 +28,7 @@ let store = new TileStore(codecs);
 /** Takes over the tile. A bitmap copies its pixels at once, though it comes later. */
 function toBitmap(tile: TilePixels): Promise<ImageBitmap> {
   const { width, height, pixels, opaque } = tile;
-  if (!opaque) for (let at = 0; at < pixels.length; at++) pixels[at] = unpremultiply(pixels[at]);
+  if (!opaque) unpremultiplyInPlace(pixels);
   const image = new ImageData(
     new Uint8ClampedArray(pixels.buffer, 0, 4 * pixels.length),
     width,

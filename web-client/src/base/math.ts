@@ -1,0 +1,17 @@
+export interface Affine {
+  readonly a: number;
+  readonly b: number;
+  readonly c: number;
+  readonly d: number;
+  readonly e: number;
+  readonly f: number;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+/** Whether all are finite: times zero, only those give zero. */
+export function finite(a: number, b = 0, c = 0, d = 0, e = 0, f = 0): boolean {
+  return a * 0 + b * 0 + c * 0 + d * 0 + e * 0 + f * 0 === 0;
+}

@@ -1,0 +1,12 @@
+// `paintwire/documents`: PDF, SVG and Lottie files as canvases. For Node.
+import "./index.js";
+
+export type { DocumentOptions } from "../documents/assets.js";
+export {
+  type LottieData,
+  type LottieOptions,
+  loadLottie,
+  recordLottie,
+} from "../documents/lottie.js";
+export { drawPdf, type PdfOptions, pdfOptions } from "../documents/pdf.js";
+export { drawSvg } from "../documents/svg.js";

@@ -1,0 +1,131 @@
+#!/usr/bin/env node
+// `paintwire-draw FILE URL`.
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { gunzipSync } from "node:zlib";
+import { drawPdf, drawSvg, recordLottie } from "./documents.js";
+import { type Animation, connect, type Session } from "./index.js";
+
+const USAGE = `Usage: paintwire-draw FILE TARGET [OPTION...]
+
+Publishes a PDF, an SVG or a Lottie file. TARGET is a session, ws://HOST:PORT/s/NAME, or a .pwr file.
+
+  --loops N        play a Lottie file N times (default 1); "forever" plays until Ctrl+C
+  --frame N        show one frame of a Lottie file, and do not play it
+  --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
+  --password TEXT  of a PDF`;
+
+const DESK_COLOR = "#525659";
+
+class UsageError extends Error {}
+
+function readArguments() {
+  const text = { type: "string" } as const;
+  const flag = { type: "boolean" } as const;
+  const options = {
+    loops: text,
+    frame: text,
+    password: text,
+    trusted: flag,
+    help: { ...flag, short: "h" },
+  };
+  try {
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    const loops = values.loops === "forever" ? Infinity : Number(values.loops ?? 1);
+    const frame = values.frame === undefined ? undefined : Number(values.frame);
+    if (!values.help && positionals.length !== 2) throw new Error("it takes a file and a target");
+    if (!(loops >= 1) || !((frame ?? 0) >= 0))
+      throw new Error("--loops is from 1 up, and --frame from 0");
+    return { ...values, loops, frame, file: positionals[0], target: positionals[1] };
+  } catch (error) {
+    throw new UsageError(`${(error as Error).message}; see --help`);
+  }
+}
+
+type Arguments = ReturnType<typeof readArguments>;
+
+function decodeText(bytes: Buffer): string {
+  const plain = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
+  const declared = /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(plain.toString("latin1", 0, 100))?.[1];
+  const marked = plain[0] === 0xff ? "utf-16le" : plain[0] === 0xfe ? "utf-16be" : undefined;
+  return new TextDecoder(marked ?? declared).decode(plain).trimStart();
+}
+
+function progressOf(noun: string) {
+  return (done: number, total: number) => {
+    if (process.stderr.isTTY)
+      process.stderr.write(done < total ? `\r${noun} ${done} of ${total}` : "\r\x1b[K");
+  };
+}
+
+/** Frames that a slow link has no time for are skipped, but the last one always shows. */
+async function play(
+  session: Session,
+  animation: Animation,
+  rate: number,
+  { loops, frame }: Arguments,
+): Promise<void> {
+  const { width, height, frameCount } = animation;
+  if (frame !== undefined && frame >= frameCount)
+    throw new Error(`its frames are 0 to ${frameCount - 1}`);
+  const context = session.createCanvas(width, height).getContext("2d");
+  const show = (index: number) => {
+    context.clearRect(0, 0, width, height);
+    context.drawAnimation(animation, ((index % frameCount) + 0.5) / frameCount);
+    return session.commit();
+  };
+  await show(Math.floor(frame ?? 0));
+  const last = frame === undefined ? Math.ceil(loops * frameCount) - 1 : 0;
+  const start = performance.now();
+  for (let index = 0; index < last; ) {
+    await sleep(Math.max(0, start + (1000 * (index + 1)) / rate - performance.now()));
+    index = Math.min(
+      Math.max(index + 1, Math.floor(((performance.now() - start) * rate) / 1000)),
+      last,
+    );
+    await show(index);
+  }
+}
+
+async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<void> {
+  const { password, trusted } = given;
+  const folder = dirname(given.file);
+  if (bytes.subarray(0, 1024).includes("%PDF-")) {
+    await drawPdf(session, bytes, { password, progress: progressOf("Page") });
+    session.background = DESK_COLOR;
+    return session.commit();
+  }
+  const text = decodeText(bytes);
+  if (text.startsWith("<")) {
+    await drawSvg(session, text, { folder });
+    return session.commit();
+  }
+  if (!text.startsWith("{")) throw new Error("it is not a PDF, an SVG or a Lottie file");
+  const data = JSON.parse(text);
+  const animation = await recordLottie(session, data, {
+    folder,
+    trusted,
+    progress: progressOf("Frame"),
+  });
+  return play(session, animation, data.fr, given);
+}
+
+async function main(): Promise<void> {
+  const given = readArguments();
+  if (given.help) return console.log(USAGE);
+  const { file, target } = given;
+  const bytes = await readFile(file);
+  const isFile = target.endsWith(".pwr") && !target.includes("://");
+  const session = await connect(isFile ? { record: target } : target);
+  await draw(session, bytes, given).catch((cause) => {
+    throw new Error(`cannot draw ${file}: ${cause.message}`, { cause });
+  });
+  await session.close();
+}
+
+await main().catch((error) => {
+  console.error(`paintwire-draw: ${error.message.split("\n")[0]}`);
+  process.exit(error instanceof UsageError ? 2 : 1);
+});

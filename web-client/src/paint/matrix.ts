@@ -1,0 +1,132 @@
+import type { Affine } from "../base/math.js";
+import { finite } from "../base/math.js";
+
+/** A mutable affine matrix, with Canvas's names for its members. */
+export class Matrix implements Affine {
+  a = 1;
+  b = 0;
+  c = 0;
+  d = 1;
+  e = 0;
+  f = 0;
+
+  set(a: number, b: number, c: number, d: number, e: number, f: number): this {
+    this.a = a;
+    this.b = b;
+    this.c = c;
+    this.d = d;
+    this.e = e;
+    this.f = f;
+    return this;
+  }
+
+  copy({ a, b, c, d, e, f }: Affine): this {
+    return this.set(a, b, c, d, e, f);
+  }
+
+  /** The given matrix applies to points first. */
+  multiply(a: number, b: number, c: number, d: number, e: number, f: number): this {
+    return this.set(
+      this.a * a + this.c * b,
+      this.b * a + this.d * b,
+      this.a * c + this.c * d,
+      this.b * c + this.d * d,
+      this.a * e + this.c * f + this.e,
+      this.b * e + this.d * f + this.f,
+    );
+  }
+
+  concat({ a, b, c, d, e, f }: Affine): this {
+    return this.multiply(a, b, c, d, e, f);
+  }
+
+  /** Only if `invertible`. */
+  invert(): this {
+    const { a, b, c, d, e, f } = this;
+    const by = a * d - b * c;
+    return this.set(d / by, -b / by, -c / by, a / by, (c * f - d * e) / by, (b * e - a * f) / by);
+  }
+
+  equals({ a, b, c, d, e, f }: Affine): boolean {
+    return (
+      this.e === e && this.f === f && this.a === a && this.b === b && this.c === c && this.d === d
+    );
+  }
+
+  get invertible(): boolean {
+    const determinant = this.a * this.d - this.b * this.c;
+    return Math.abs(determinant) > 0 && finite(this.a, this.b, this.c, this.d, this.e, this.f);
+  }
+
+  /** Whether it maps upright rects to upright rects. */
+  get keepsRects(): boolean {
+    return (this.b === 0 && this.c === 0) || (this.a === 0 && this.d === 0);
+  }
+
+  mapX(x: number, y: number): number {
+    return this.a * x + this.c * y + this.e;
+  }
+
+  mapY(x: number, y: number): number {
+    return this.b * x + this.d * y + this.f;
+  }
+}
+
+export const IDENTITY: Readonly<Matrix> = new Matrix();
+
+export class Box {
+  left = 0;
+  top = 0;
+  right = 0;
+  bottom = 0;
+
+  /** From two opposite corners. */
+  set(x0: number, y0: number, x1: number, y1: number): this {
+    this.left = Math.min(x0, x1);
+    this.top = Math.min(y0, y1);
+    this.right = Math.max(x0, x1);
+    this.bottom = Math.max(y0, y1);
+    return this;
+  }
+
+  /** Only for a matrix that keeps rects. */
+  setMapped({ left, top, right, bottom }: Box, matrix: Readonly<Matrix>): this {
+    return this.set(
+      matrix.mapX(left, top),
+      matrix.mapY(left, top),
+      matrix.mapX(right, bottom),
+      matrix.mapY(right, bottom),
+    );
+  }
+
+  intersect(other: Box): this {
+    this.left = Math.max(this.left, other.left);
+    this.top = Math.max(this.top, other.top);
+    this.right = Math.max(this.left, Math.min(this.right, other.right));
+    this.bottom = Math.max(this.top, Math.min(this.bottom, other.bottom));
+    return this;
+  }
+
+  unite(other: Box): this {
+    this.left = Math.min(this.left, other.left);
+    this.top = Math.min(this.top, other.top);
+    this.right = Math.max(this.right, other.right);
+    this.bottom = Math.max(this.bottom, other.bottom);
+    return this;
+  }
+
+  /** Allows for the rounding of a scale and its inverse. */
+  contains({ left, top, right, bottom }: Pick<Box, "left" | "top" | "right" | "bottom">): boolean {
+    const slack = 1e-3;
+    return (
+      this.left <= left + slack &&
+      this.top <= top + slack &&
+      this.right >= right - slack &&
+      this.bottom >= bottom - slack
+    );
+  }
+
+  covers(width: number, height: number): boolean {
+    return this.contains({ left: 0, top: 0, right: width, bottom: height });
+  }
+}

@@ -1,0 +1,166 @@
+// What ops refer to. Resources are immutable and hold no ids, so they outlive connections and can
+// be drawn in any session: the Sender gives them ids as they go out.
+import type { Image_Format } from "../generated/paintwire_pb.js";
+import type { Words } from "./word-buffer.js";
+
+const NOTHING: readonly Resource[] = [];
+/** Roughly what the server spends on an object, besides its content. */
+const OBJECT_BYTES = 128;
+const RECORD_BYTES = 2048;
+/** The server's draws, matrices and index, for each byte of ops. */
+const RECORD_GROWTH = 3;
+/** Four bytes a pixel, and a third more for mipmaps. */
+const DECODED_PIXEL_BYTES = 16 / 3;
+
+export abstract class Resource {
+  /** An estimate of the bytes that the server holds for it, without those of its `uses`. */
+  abstract readonly cost: number;
+  /** What it keeps alive on the server. */
+  readonly uses: readonly Resource[] = NOTHING;
+}
+
+/** Adds to `found` all that `roots` keep alive. Returns the cost of what it added. */
+export function reach(roots: Iterable<Resource>, found = new Set<Resource>()): number {
+  let cost = 0;
+  const waiting: Iterable<Resource>[] = [roots];
+  for (let group = waiting.pop(); group; group = waiting.pop()) {
+    for (const resource of group) {
+      if (found.has(resource)) continue;
+      found.add(resource);
+      cost += resource.cost;
+      if (resource.uses.length > 0) waiting.push(resource.uses);
+    }
+  }
+  return cost;
+}
+
+/** What drawing some ops asks of the server, with nested records expanded. */
+export class Load {
+  /** Draws, glyphs and each 16 verbs, as the server counts them. */
+  work = 0;
+  /** The part of `work` that is not in nested records. */
+  ownWork = 0;
+  /** Layers and records, one inside another. */
+  depth = 0;
+  clipDepth = 0;
+  /** Canvases, one drawn into another. */
+  copies = 0;
+  /** Whether some draw is not source-over, so that the result depends on what lies beneath. */
+  blends = false;
+
+  /** Accounts for a nested record that is drawn inside `depth` levels and `clipDepth` clips. */
+  include(nested: Load, depth: number, clipDepth: number): void {
+    this.work += nested.work + depth;
+    this.depth = Math.max(this.depth, nested.depth + depth);
+    this.clipDepth = Math.max(this.clipDepth, nested.clipDepth + clipDepth);
+    this.copies = Math.max(this.copies, nested.copies);
+  }
+}
+
+/**
+ * Finished ops. The word at `slots[i]` stands for `uses[i]`. An id replaces it; or, for Inlined,
+ * it ends its op, holds the number of the op's words before it, and becomes a paint cache field.
+ */
+export class PaintRecord extends Resource {
+  readonly cost: number;
+  /** Set once its canvas has been cleared: a hint that its id can go soon. */
+  dropped = false;
+
+  constructor(
+    readonly ops: Int32Array,
+    readonly slots: readonly number[],
+    override readonly uses: readonly Resource[],
+    readonly load: Load,
+  ) {
+    super();
+    this.cost = RECORD_BYTES + RECORD_GROWTH * ops.byteLength;
+  }
+}
+
+/** Glyphs by 16-bit id. Each goes to the server when it is first drawn. */
+export abstract class Typeface extends Resource {
+  readonly cost = RECORD_BYTES;
+  /** Writes the glyph's form and data. */
+  abstract writeGlyph(out: Words, glyph: number): void;
+}
+
+export interface GlyphSender {
+  /** Makes sure that the server has the glyphs, and returns the id of their typeface. */
+  sendGlyphs(typeface: Typeface, glyphs: readonly number[]): number;
+}
+
+/** An entry of the paint cache, which travels inside the first op that uses it. */
+export abstract class Inlined extends Resource {
+  abstract write(out: Words, sender: GlyphSender): void;
+}
+
+export class EncodedPath extends Inlined {
+  readonly cost: number;
+
+  constructor(readonly words: Int32Array) {
+    super();
+    this.cost = OBJECT_BYTES + words.byteLength;
+  }
+
+  write(out: Words): void {
+    out.copy(this.words);
+  }
+}
+
+export class EncodedGradient extends Resource {
+  readonly cost: number;
+
+  constructor(readonly words: Int32Array) {
+    super();
+    this.cost = OBJECT_BYTES + words.byteLength;
+  }
+}
+
+export type ImageContent =
+  | { format: Image_Format; data: Uint8Array }
+  | { records: readonly PaintRecord[]; scale: number }
+  | { mailbox: string; syncPoint: number; scale: number; timeout: number };
+
+export class Bitmap extends Resource {
+  readonly cost: number;
+  /** For messages. */
+  name = "an image";
+  /** The server could not decode its file, so it is transparent. */
+  damaged = false;
+
+  static costOf(width: number, height: number): number {
+    return OBJECT_BYTES + DECODED_PIXEL_BYTES * width * height;
+  }
+
+  constructor(
+    readonly width: number,
+    readonly height: number,
+    /** Records and mailboxes give way to their pixels once those have been read back. */
+    public content: ImageContent,
+    public opaque = false,
+  ) {
+    super();
+    this.cost = Bitmap.costOf(width, height) + ("data" in content ? content.data.length : 0);
+  }
+}
+
+export class FrameList extends Resource {
+  readonly cost: number;
+  /** No frame asks for more. */
+  readonly load = new Load();
+
+  constructor(
+    readonly width: number,
+    readonly height: number,
+    override readonly uses: readonly PaintRecord[],
+  ) {
+    super();
+    this.cost = OBJECT_BYTES + 16 * uses.length;
+    for (const { load } of uses) {
+      const work = Math.max(this.load.work, load.work);
+      this.load.include(load, 0, 0);
+      this.load.work = work;
+      this.load.blends ||= load.blends;
+    }
+  }
+}

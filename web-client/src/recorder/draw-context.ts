@@ -1,0 +1,418 @@
+// Draws as ops: each gets the clip, the matrix, the paint and the layers that the state asks for.
+
+import type { Path2D } from "../canvas/path2d.js";
+import { BLACK, fade, TRANSPARENT } from "../dom/css-color.js";
+import { uprightBox } from "../paint/clip.js";
+import {
+  Blend,
+  CLIP_ANTIALIAS,
+  type FillRule,
+  Inline,
+  Op,
+  PaintBit,
+  Shape,
+} from "../paint/format.js";
+import { Box, IDENTITY, Matrix } from "../paint/matrix.js";
+import type { Outline } from "../paint/outline.js";
+import type { Picture } from "../paint/paint-image.js";
+import { repeatedPath, sharedPath } from "../paint/path-table.js";
+import {
+  Bitmap,
+  type FrameList,
+  type Inlined,
+  type Load,
+  type Resource,
+} from "../paint/resources.js";
+import type { Words } from "../paint/word-buffer.js";
+import type { History } from "./display-list.js";
+import { LEVELS_AROUND_DRAW, type Recorder } from "./recorder.js";
+import type { State } from "./state.js";
+
+/** A path with fewer verbs is barely longer than its id. */
+const FEWEST_CACHED_VERBS = 5;
+/** Only the sender can give an op a size of more than 24 bits. */
+const MOST_UNCACHED_VERBS = 2 ** 18;
+const VERBS_PER_WORK = 16;
+const SQUARE_CAP = 2;
+const OP_OF_SHAPE = {
+  [Shape.Rect]: Op.DrawRect,
+  [Shape.Oval]: Op.DrawOval,
+  [Shape.RRect]: Op.DrawRRect,
+  [Shape.Path]: Op.DrawPath,
+};
+
+/** The modes that change the canvas outside the shape too, and so need a layer. */
+const UNBOUNDED_BLENDS =
+  (1 << Blend.SourceIn) |
+  (1 << Blend.SourceOut) |
+  (1 << Blend.DestinationIn) |
+  (1 << Blend.DestinationAtop);
+
+const mapped = new Box();
+const placement = new Matrix();
+
+export class Painter {
+  readonly recorder: Recorder;
+  /** What the ops of the draw in hand apply themselves, since no layer around them does. */
+  #blend = Blend.SourceOver;
+  #shadowed = false;
+  /** The layer around the draw in hand: its filter's nodes, and how often that draws the content. */
+  #layer?: { nodes: number; repeats: number; workBefore: number };
+
+  /** An `opaque` canvas is black where another is transparent. */
+  constructor(
+    readonly history: History,
+    private readonly opaque: boolean,
+  ) {
+    this.recorder = history.recorder;
+  }
+
+  clearAll(): void {
+    this.history.clear();
+    if (!this.opaque) return;
+    this.recorder.out.endOp(this.#beginClearing(Op.DrawColor));
+  }
+
+  clear(state: State, box: Box): void {
+    if (!state.matrix.invertible || this.history.empty) return;
+    if (this.#clearsEverything(state, box)) {
+      this.clearAll();
+      return;
+    }
+    this.place(state);
+    const start = this.#beginClearing(Op.DrawRect);
+    this.recorder.box(box);
+    this.recorder.out.endOp(start);
+    this.history.endDraw();
+  }
+
+  fillRect(state: State, box: Box): void {
+    if (state.fillShader ? state.fillShader.opaque : state.fillColor >>> 24 === 255) {
+      this.#dropIfHidden(state, box);
+    }
+    if (!this.begin(state)) return;
+    const start = this.beginOp(Op.DrawRect, state, false);
+    this.recorder.box(box);
+    this.endOp(start, 1);
+    this.end();
+  }
+
+  /** `owner` is the Path2D that the outline belongs to, if any. */
+  path(
+    state: State,
+    outline: Outline,
+    stroke: boolean,
+    rule: FillRule,
+    owner?: Path2D,
+    matrix = state.matrix,
+  ): void {
+    if (outline.isPoint || !this.begin(state, matrix)) return;
+    const shape = this.shapeOf(state, outline, stroke);
+    const start = this.beginOp(OP_OF_SHAPE[shape], state, stroke);
+    if (shape !== Shape.Path) this.simpleShape(shape, outline);
+    else if (owner) this.recorder.inline(owner.encoded(rule), start);
+    else this.#pathField(outline, rule, start);
+    this.endOp(start, 1 + Math.floor(outline.verbCount / VERBS_PER_WORK));
+    this.end();
+  }
+
+  /** Dashes, caps and corners depend on where an outline starts and whether it closes. */
+  shapeOf(state: State, outline: Outline, stroke: boolean): Shape {
+    const shape = outline.classify();
+    if (!stroke || shape === Shape.Path) return shape;
+    const seamless = outline.closed || (shape === Shape.Oval && state.cap !== SQUARE_CAP);
+    return seamless && !state.dashed ? shape : Shape.Path;
+  }
+
+  simpleShape(shape: Shape, outline: Outline): void {
+    if (shape === Shape.RRect) this.recorder.roundRect(outline.box, outline.radii);
+    else this.recorder.box(outline.box);
+  }
+
+  /** Between `begin` and `end`. */
+  text(
+    state: State,
+    stroke: boolean,
+    blob: Inlined,
+    glyphCount: number,
+    x: number,
+    y: number,
+  ): void {
+    const start = this.beginOp(Op.DrawTextBlob, state, stroke);
+    this.recorder.out.point(x, y);
+    this.recorder.inline(blob, start);
+    this.endOp(start, glyphCount);
+  }
+
+  /** `source` is within the picture. */
+  image(state: State, given: Picture, source: Box, target: Box): void {
+    const picture = state.sampled(given);
+    if (picture instanceof Bitmap && picture.opaque) this.#dropIfHidden(state, target);
+    if (!this.begin(state)) return;
+    this.picture(state, picture, source, target);
+    this.end();
+  }
+
+  /** Between `begin` and `end`. */
+  picture(state: State, picture: Picture, source: Box, target: Box): void {
+    const { recorder } = this;
+    const { out } = recorder;
+    const scaleX = (target.right - target.left) / (source.right - source.left);
+    const scaleY = (target.bottom - target.top) / (source.bottom - source.top);
+    // Upright images snap to pixels, as in Chromium, so that neighbours leave no seam.
+    const antialias = !state.matrix.keepsRects || isThin(mapped.setMapped(target, state.matrix));
+    if (picture instanceof Bitmap) {
+      const start = out.beginOp(Op.DrawImageRect);
+      this.#plainPaint(state, antialias ? PaintBit.Antialias : 0);
+      recorder.reference(picture);
+      recorder.sampling(state, state.scale * Math.min(scaleX, scaleY));
+      recorder.box(source);
+      recorder.box(target);
+      out.word(0);
+      this.endOp(start, 1);
+      return;
+    }
+    const { record } = picture;
+    const levels = this.#beginNested(state, record.load);
+    let start = out.beginOp(Op.ClipRect);
+    out.word(antialias ? CLIP_ANTIALIAS : 0);
+    recorder.box(target);
+    out.endOp(start);
+    start = out.beginOp(Op.Concat);
+    out.matrix(
+      placement.set(
+        scaleX,
+        0,
+        0,
+        scaleY,
+        target.left - source.left * scaleX,
+        target.top - source.top * scaleY,
+      ),
+    );
+    out.endOp(start);
+    this.#endNested(out.beginOp(Op.DrawRecord), record, record.load, levels);
+  }
+
+  animation(state: State, frames: FrameList, progress: number, target: Box): void {
+    if (!this.begin(state)) return;
+    const { out } = this.recorder;
+    const levels = this.#beginNested(state, frames.load);
+    this.#endNested(out.beginOp(Op.DrawSkottie), frames, frames.load, levels, () => {
+      this.recorder.box(target);
+      out.float(progress);
+    });
+    this.end();
+  }
+
+  /** Readies the record for an op under the state's clip and matrix. */
+  place(state: State): Words {
+    this.history.beginDraw();
+    this.recorder.setClip(state.clip);
+    this.recorder.setMatrix(state.matrix);
+    return this.recorder.out;
+  }
+
+  /**
+   * Starts a draw, or returns false if nothing of it would show. If it has several ops, `whole`
+   * makes them blend and cast their shadow as one.
+   */
+  begin(state: State, matrix = state.matrix, whole = false): boolean {
+    if (!matrix.invertible) return false;
+    this.history.beginDraw();
+    this.#blend = state.blend;
+    this.#shadowed = state.hasShadow;
+    const plain = this.#blend === Blend.SourceOver && !this.#shadowed && !state.filter.graph;
+    if (plain) this.recorder.setClip(state.clip);
+    else this.#beginEffects(state, whole);
+    this.history.addInk(state.clip);
+    this.recorder.setMatrix(matrix);
+    return true;
+  }
+
+  end(): void {
+    if (this.#layer) {
+      const { nodes, repeats, workBefore } = this.#layer;
+      const { load } = this.recorder;
+      this.recorder.addWork((repeats - 1) * (load.work - workBefore) + repeats * nodes);
+      this.recorder.restore();
+      this.#layer = undefined;
+    }
+    this.history.endDraw();
+  }
+
+  /** Writes an op's header and its paint. */
+  beginOp(op: Op, state: State, stroke: boolean): number {
+    const { out } = this.recorder;
+    const start = out.take(3);
+    let shader = stroke ? state.strokeShader : state.fillShader;
+    let color = stroke ? state.strokeColor : state.fillColor;
+    let word = this.#blend | PaintBit.Antialias;
+    if (shader) {
+      color = shader.paints ? BLACK : TRANSPARENT;
+      if (color === TRANSPARENT) shader = undefined;
+      else word |= PaintBit.Shader | shader.paintBits;
+    }
+    if (stroke) {
+      word |= PaintBit.Stroke | PaintBit.Width | PaintBit.MiterLimit;
+      word |= (state.cap << PaintBit.CapShift) | (state.join << PaintBit.JoinShift);
+      out.point(state.lineWidth, state.miterLimit);
+    }
+    if (this.#shadowed) word |= writeShadow(out, state);
+    if (stroke && state.dashed) word |= writeDash(out, state);
+    shader?.write(this.recorder, state);
+    const { ints } = out;
+    ints[start] = op;
+    ints[start + 1] = word;
+    ints[start + 2] = fade(color, state.alpha);
+    return start;
+  }
+
+  endOp(start: number, work: number): void {
+    this.recorder.out.endOp(start);
+    this.recorder.addWork(this.#shadowed ? 2 * work : work);
+  }
+
+  #beginEffects(state: State, whole: boolean): void {
+    const { recorder } = this;
+    const { graph, nodes, paths } = state.filter;
+    if (this.#blend === Blend.Source) {
+      // "copy" clears all that the clip lets it, and with that its own shadow.
+      this.#blend = Blend.SourceOver;
+      this.#shadowed = false;
+      recorder.setClip(state.clip);
+      recorder.setMatrix(IDENTITY);
+      if (state.clip) recorder.out.endOp(this.#beginClearing(Op.DrawColor));
+      else this.clearAll();
+    }
+    recorder.setClip(state.clip);
+    recorder.load.blends ||= this.#blend !== Blend.SourceOver;
+    if (!graph && !whole && (UNBOUNDED_BLENDS & (1 << this.#blend)) === 0) return;
+
+    // A filter's lengths are in canvas pixels, whatever the matrix.
+    recorder.setMatrix(IDENTITY);
+    const { out } = recorder;
+    const start = out.beginOp(Op.SaveLayer);
+    out.word(this.#blend | (this.#shadowed ? PaintBit.Shadow : 0) | (graph ? PaintBit.Filter : 0));
+    out.word(BLACK);
+    if (this.#shadowed) writeShadow(out, state);
+    if (graph) out.copy(graph);
+    this.#endLayerOp(start);
+    this.#layer = {
+      nodes,
+      repeats: paths * (this.#shadowed ? 2 : 1),
+      workBefore: recorder.load.work,
+    };
+    this.#blend = Blend.SourceOver;
+    this.#shadowed = false;
+  }
+
+  #endLayerOp(start: number): void {
+    const { out } = this.recorder;
+    out.word(0); // no bounds
+    out.word(0); // no backdrop
+    this.endOp(start, 1);
+  }
+
+  /** A paint with no style: only the alpha, the blend mode and the shadow. */
+  #plainPaint(state: State, bits: number): void {
+    const { out } = this.recorder;
+    out.word(this.#blend | bits | (this.#shadowed ? PaintBit.Shadow : 0));
+    out.word(fade(BLACK, state.alpha));
+    if (this.#shadowed) writeShadow(out, state);
+  }
+
+  /**
+   * Returns the levels that the content will be inside. Source-over is associative, so plain
+   * content on a plain state needs no layer.
+   */
+  #beginNested(state: State, nested: Load): number {
+    const { out } = this.recorder;
+    const isolated =
+      nested.blends || this.#blend !== Blend.SourceOver || this.#shadowed || state.alpha < 1;
+    if (isolated) {
+      const start = out.beginOp(Op.SaveLayer);
+      this.#plainPaint(state, 0);
+      this.#endLayerOp(start);
+    } else {
+      out.bareOp(Op.Save);
+    }
+    return isolated || this.#layer ? LEVELS_AROUND_DRAW + state.filter.nodes : 1;
+  }
+
+  #endNested(
+    start: number,
+    resource: Resource,
+    nested: Load,
+    levels: number,
+    rest?: () => void,
+  ): void {
+    const { recorder } = this;
+    recorder.nest(resource, nested, levels);
+    if (this.#shadowed) recorder.load.work += nested.work;
+    rest?.();
+    this.endOp(start, 1);
+    recorder.out.bareOp(Op.Restore);
+  }
+
+  #beginClearing(op: Op): number {
+    const { recorder } = this;
+    const start = recorder.out.beginOp(op);
+    recorder.out.word(this.opaque ? Blend.SourceOver : Blend.Clear);
+    recorder.out.word(BLACK);
+    recorder.addWork(1);
+    recorder.load.blends ||= !this.opaque;
+    return start;
+  }
+
+  #pathField(outline: Outline, rule: FillRule, opStart: number): void {
+    const { out } = this.recorder;
+    if (outline.verbCount > MOST_UNCACHED_VERBS) {
+      this.recorder.inline(sharedPath(outline, rule), opStart);
+      return;
+    }
+    const field = out.length;
+    out.word(Inline.Uncached);
+    outline.write(out, rule);
+    const repeated = outline.verbCount >= FEWEST_CACHED_VERBS && repeatedPath(out, field + 1);
+    if (!repeated) return;
+    out.length = field;
+    this.recorder.inline(repeated, opStart);
+  }
+
+  #coversCanvas({ clip, matrix }: State, box: Box): boolean {
+    const { width, height } = this.history;
+    return !clip && matrix.keepsRects && mapped.setMapped(box, matrix).covers(width, height);
+  }
+
+  /** A letterboxed animation clips to its frame, and clears only that. */
+  #clearsEverything({ clip, matrix }: State, box: Box): boolean {
+    const frame = clip?.parent ? undefined : uprightBox(clip);
+    if (!matrix.keepsRects || (clip && !frame)) return false;
+    mapped.setMapped(box, matrix);
+    return this.history.isWithin(frame ? mapped.intersect(frame) : mapped);
+  }
+
+  /** For an opaque draw over `box`. */
+  #dropIfHidden(state: State, box: Box): void {
+    const replaces = state.alpha === 1 && state.blend === Blend.SourceOver && !state.filter.graph;
+    if (replaces && this.#coversCanvas(state, box) && state.matrix.invertible) this.history.clear();
+  }
+}
+
+function isThin({ left, top, right, bottom }: Box): boolean {
+  return right - left < 1 || bottom - top < 1;
+}
+
+function writeShadow(out: Words, state: State): PaintBit {
+  out.color(state.shadowColor);
+  out.point(state.shadowX, state.shadowY);
+  out.float(state.shadowBlur / 2);
+  return PaintBit.Shadow;
+}
+
+function writeDash(out: Words, { dash, dashOffset }: State): PaintBit {
+  out.float(dashOffset);
+  out.word(dash.length);
+  for (const length of dash) out.float(length);
+  return PaintBit.Dash;
+}

@@ -1,0 +1,167 @@
+// The record that a canvas is writing. Saves, matrices and clips cost nothing until a draw needs
+// them, and a record can end between any two draws: the next one sets them up again.
+
+import type { Clip } from "../paint/clip.js";
+import { CLIP_ANTIALIAS, Op, Sampling, Shape } from "../paint/format.js";
+import { type Box, IDENTITY, Matrix } from "../paint/matrix.js";
+import { type Inlined, Load, PaintRecord, type Resource } from "../paint/resources.js";
+import { Words } from "../paint/word-buffer.js";
+import type { State } from "./state.js";
+
+/** A buffer that has grown past this is not kept for the next record. */
+const MOST_KEPT_WORDS = 2 ** 20;
+/** The levels that a draw's own layers and shadow can put around it. */
+export const LEVELS_AROUND_DRAW = 6;
+const RRECT_FORM_FOUR_CORNERS = 1;
+
+export class Recorder {
+  out = new Words();
+  load = new Load();
+  /** The cost of what the open record refers to. What it uses again and again counts each time. */
+  usedBytes = 0;
+  #slots: number[] = [];
+  #uses: Resource[] = [];
+  /** As the server will have them at the end of the ops. Each link of the clip has its own save. */
+  readonly #matrix = new Matrix();
+  #clip: Clip | undefined = undefined;
+
+  /** `scratch` is for a canvas that may yet be drawn at any scale. */
+  constructor(private readonly scratch: boolean) {}
+
+  setMatrix(matrix: Readonly<Matrix>): void {
+    if (this.#matrix.equals(matrix)) return;
+    this.#matrix.copy(matrix);
+    const start = this.out.beginOp(Op.SetMatrix);
+    this.out.matrix(matrix);
+    this.out.endOp(start);
+  }
+
+  setClip(clip: Clip | undefined): void {
+    if (clip !== this.#clip) this.#changeClip(clip);
+  }
+
+  restore(): void {
+    this.out.bareOp(Op.Restore);
+    this.#matrix.e = Number.NaN; // so that the next draw states its own
+  }
+
+  /** Writes the place of a resource's id. */
+  reference(resource: Resource): void {
+    this.#use(resource, 0);
+  }
+
+  /** Writes the last field of the op that began at `start`. */
+  inline(item: Inlined, start: number): void {
+    this.#use(item, this.out.length - start);
+  }
+
+  /** Like `reference`, for a copy of another canvas. It is drawn inside so many `levels`. */
+  nest(resource: Resource, nested: Load, levels: number): void {
+    this.reference(resource);
+    this.load.include(nested, levels, (this.#clip?.depth ?? 0) + 1);
+    this.load.copies = Math.max(this.load.copies, nested.copies + 1);
+  }
+
+  addWork(work: number): void {
+    this.load.work += work;
+    this.load.ownWork += work;
+  }
+
+  box({ left, top, right, bottom }: Box): void {
+    this.out.rect(left, top, right, bottom);
+  }
+
+  roundRect(box: Box, radii: readonly number[]): void {
+    this.box(box);
+    let alike = true;
+    for (let at = 2; at < 8; at++) alike &&= radii[at] === radii[at & 1];
+    this.out.word(alike ? 0 : RRECT_FORM_FOUR_CORNERS);
+    for (let at = 0; at < (alike ? 2 : 8); at++) this.out.float(radii[at]);
+  }
+
+  /**
+   * `scale` is canvas pixels to a texel. Mipmaps are for viewers that zoom out, so they are left
+   * out only where they would change what Canvas shows at the canvas's own size.
+   */
+  sampling({ smoothing, quality }: State, scale: number): void {
+    if (!smoothing) {
+      this.out.word(Sampling.Nearest);
+    } else if (quality === "high" && scale > 1) {
+      this.out.word(Sampling.Cubic);
+      this.out.point(1 / 3, 1 / 3);
+    } else {
+      const plain = quality === "low" && scale < 1 && !this.scratch;
+      this.out.word(plain ? Sampling.Linear : Sampling.Mipmapped);
+    }
+  }
+
+  /** Ends the record, and starts another. */
+  finish(): PaintRecord {
+    this.setClip(undefined);
+    const record = new PaintRecord(this.out.slice(), this.#slots, this.#uses, this.load);
+    this.discard();
+    return record;
+  }
+
+  discard(): void {
+    if (this.out.ints.length > MOST_KEPT_WORDS) this.out = new Words();
+    this.out.length = this.usedBytes = 0;
+    this.load = new Load();
+    this.#slots = [];
+    this.#uses = [];
+    this.#matrix.copy(IDENTITY);
+    this.#clip = undefined;
+  }
+
+  #use(resource: Resource, word: number): void {
+    if (resource !== this.#uses.at(-1)) this.usedBytes += resource.cost;
+    this.#slots.push(this.out.length);
+    this.#uses.push(resource);
+    this.out.word(word);
+  }
+
+  #changeClip(wanted: Clip | undefined): void {
+    const missing: Clip[] = [];
+    for (let link = wanted; link !== this.#clip; ) {
+      if (link && link.depth > (this.#clip?.depth ?? 0)) {
+        missing.push(link);
+        link = link.parent;
+      } else {
+        this.restore();
+        this.#clip = this.#clip?.parent;
+      }
+    }
+    for (const link of missing.reverse()) this.#pushClip(link);
+    this.load.clipDepth = Math.max(this.load.clipDepth, wanted?.depth ?? 0);
+  }
+
+  #pushClip(clip: Clip): void {
+    const { out } = this;
+    const { shape, box, radii, path } = clip;
+    out.bareOp(Op.Save);
+    this.setMatrix(clip.matrix);
+    const start = out.beginOp(
+      path ? Op.ClipPath : shape === Shape.Rect ? Op.ClipRect : Op.ClipRRect,
+    );
+    out.word(CLIP_ANTIALIAS);
+    if (path) this.inline(path, start);
+    else if (shape === Shape.Rect) this.box(box);
+    else this.roundRect(box, radii);
+    out.endOp(start);
+    this.#clip = clip;
+  }
+}
+
+/** A record that draws `records` one after another, moved by `x` and `y`. */
+export function groupRecords(records: readonly PaintRecord[], x = 0, y = 0): PaintRecord {
+  const recorder = new Recorder(false);
+  recorder.setMatrix(new Matrix().set(1, 0, 0, 1, x, y));
+  for (const record of records) {
+    const start = recorder.out.beginOp(Op.DrawRecord);
+    recorder.reference(record);
+    recorder.out.endOp(start);
+    recorder.load.include(record.load, 1, 0);
+    recorder.load.blends ||= record.load.blends;
+  }
+  return recorder.finish();
+}

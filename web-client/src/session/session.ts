@@ -1,0 +1,256 @@
+// A producer's session: its canvases, its commits and its events.
+import { Canvas } from "../canvas/canvas.js";
+import { ImageBitmap } from "../canvas/image.js";
+import { parseColor } from "../dom/css-color.js";
+import type { ServerEnvelope } from "../generated/paintwire_pb.js";
+import { Bitmap } from "../paint/resources.js";
+import { platform } from "../platform/platform.js";
+import { startDecompressor } from "../producer/channel.js";
+import { Producer, type ProducerState } from "../producer/producer.js";
+import { type RecordingSink, recordingLink } from "../producer/recording.js";
+import type { LinkOpener } from "../producer/transport.js";
+import { parseAddress, type TokenSource } from "../protocol/address.js";
+import type { ConnectionListener, SharedConnection, Uplink } from "../protocol/connection.js";
+import { ErrorCode, PaintwireError } from "../protocol/error.js";
+import { dispatchInput, type InputType, type ViewerEvent } from "./input.js";
+import { LayerCanvas, type Placement } from "./layer.js";
+
+const DEFAULT_RECONNECT_MS = 60_000;
+const KEY_BYTES = 16;
+
+export interface ConnectOptions {
+  /** Milliseconds without a connection after which the session fails: a minute by default. */
+  reconnectFor?: number;
+  /** Lets `new Viewer(session)` watch the scene over the same connection. */
+  view?: boolean;
+  /** In place of `#token=`, so that the session outlasts each token. */
+  token?: TokenSource;
+}
+
+export interface RecordOptions {
+  /** Where the `.pwr` recording goes: a path, or something that takes its bytes. */
+  record: string | RecordingSink;
+}
+
+export interface ImportOptions {
+  /** In pixels, from the other scene's origin. */
+  width: number;
+  height: number;
+  /** Pixels to a scene unit; 1 by default. */
+  scale?: number;
+  /** The frame to wait for; by default the newest. */
+  syncPoint?: number;
+  /** Milliseconds to wait for it; by default the server's limit. */
+  timeout?: number;
+}
+
+export type SessionEvents = Record<InputType, ViewerEvent> & {
+  statechange: Event;
+  imageerror: Event & { error: PaintwireError };
+};
+
+function isCount(value: number, least: number): boolean {
+  return Number.isSafeInteger(value) && value >= least;
+}
+
+export class Session extends EventTarget implements SharedConnection {
+  /** @internal */
+  static newest?: WeakRef<Session>;
+
+  /** The scene's size. By default it is what the canvases cover, from the origin. */
+  size?: { width: number; height: number };
+  /** A CSS colour. Viewers show transparency over white. */
+  background = "transparent";
+
+  /** @internal */
+  readonly producer: Producer;
+  readonly #canvases = new Set<LayerCanvas>();
+  readonly #views: boolean;
+  #viewer?: ConnectionListener;
+  #viewed = false;
+  #lastLayer = 0;
+  #lastSyncPoint = 0;
+  #closing?: Promise<void>;
+
+  /** @internal */
+  constructor(
+    open: LinkOpener,
+    name: string,
+    { reconnectFor = DEFAULT_RECONNECT_MS, view = false }: ConnectOptions,
+  ) {
+    super();
+    this.#views = view;
+    const owner = {
+      received: (body: ServerEnvelope["body"], bytes: number) => this.#received(body, bytes),
+      stateChanged: (state: ProducerState, error?: Error) => this.#stateChanged(state, error),
+      imageFailed: (error: PaintwireError) => queueMicrotask(() => this.#imageFailed(error)),
+      roots: () => [...this.#canvases].flatMap(({ history }) => history.records),
+    };
+    this.producer = new Producer(open, owner, { name, reconnectFor });
+  }
+
+  get state(): ProducerState {
+    return this.producer.state;
+  }
+
+  /** Why the state is `failed`. */
+  get error(): Error | undefined {
+    return this.state === "failed" ? this.producer.error : undefined;
+  }
+
+  /** The bytes of commands sent so far, and an estimate of what the server holds for them. */
+  get stats(): { bytesSent: number; bytesHeld: number } {
+    return { bytesSent: this.producer.bytesSent, bytesHeld: this.producer.heldBytes };
+  }
+
+  /** The scene's layers, back to front. */
+  get canvases(): LayerCanvas[] {
+    return [...this.#canvases].sort((p, q) => p.layer.zIndex - q.layer.zIndex);
+  }
+
+  /** A new layer of the scene. */
+  createCanvas(width?: number, height?: number, placement: Partial<Placement> = {}): LayerCanvas {
+    const most = this.producer.limits.layers;
+    if (this.#canvases.size >= most) throw new RangeError(`a scene has at most ${most} layers`);
+    const canvas: LayerCanvas = new LayerCanvas(
+      this.producer,
+      ++this.#lastLayer,
+      { width, height },
+      placement,
+      () => this.#canvases.delete(canvas),
+    );
+    this.#canvases.add(canvas);
+    return canvas;
+  }
+
+  createOffscreenCanvas(width?: number, height?: number): Canvas {
+    return new Canvas(this.producer, width, height);
+  }
+
+  /**
+   * Shows all canvases as they are now, at once. Resolves on the server's acknowledgement, so a
+   * loop that awaits it draws no faster than the link and the server can take. A `syncPoint`
+   * names the frame for importers, and must be greater than the last one.
+   */
+  async commit({ syncPoint = 0 }: { syncPoint?: number } = {}): Promise<void> {
+    if (syncPoint !== 0 && !isCount(syncPoint, this.#lastSyncPoint + 1)) {
+      throw new RangeError(`a sync point is a whole number above ${this.#lastSyncPoint}`);
+    }
+    const color = parseColor(this.background);
+    if (color === null) throw new TypeError(`the background "${this.background}" is not a colour`);
+    const size = this.size && { width: this.size.width, height: this.size.height };
+    const most = this.producer.limits.scene_extent;
+    if (!Object.values(size ?? {}).every((side) => side >= 0 && side <= most)) {
+      throw new RangeError(`a scene's sides are from 0 to ${most}`);
+    }
+    const [red, green, blue, alpha] = [0, 8, 16, 24].map(
+      (shift) => ((color >>> shift) & 255) / 255,
+    );
+    const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
+    if (syncPoint) this.#lastSyncPoint = syncPoint;
+    const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
+    await this.producer.commit({ fields, layers });
+  }
+
+  /** The unguessable name by which a session of the same family can import this one's scene. */
+  exportMailbox(): Promise<string> {
+    return this.producer.exportMailbox();
+  }
+
+  /** Another session's scene as an image. It is made on the server, by the commit that draws it. */
+  importMailbox(
+    mailbox: string,
+    { width, height, scale = 1, syncPoint = 0, timeout = 0 }: ImportOptions,
+  ): ImageBitmap {
+    if (
+      !isCount(width, 1) ||
+      !isCount(height, 1) ||
+      !isCount(syncPoint, 0) ||
+      !isCount(timeout, 0) ||
+      !(scale > 0)
+    ) {
+      throw new RangeError(
+        "an import's size, sync point and timeout are whole numbers, and its scale is positive",
+      );
+    }
+    return new ImageBitmap(new Bitmap(width, height, { mailbox, syncPoint, scale, timeout }));
+  }
+
+  /** Resolves once the last commit is stored. What was drawn after that commit is not sent. */
+  close(): Promise<void> {
+    this.#closing ??= this.producer.close();
+    return this.#closing;
+  }
+
+  /** For `new Viewer(session)`. */
+  attachViewer(listener: ConnectionListener): Uplink {
+    if (!this.#views) throw new TypeError("to view a session, connect with { view: true }");
+    if (this.#viewed) throw new TypeError("a session's connection serves only one viewer");
+    this.#viewed = true;
+    this.#viewer = listener;
+    if (this.state === "open") queueMicrotask(() => this.#viewer?.opened());
+    return {
+      send: (body) => this.producer.send(body),
+      close: () => {
+        this.#viewer = undefined;
+      },
+    };
+  }
+
+  override addEventListener<Type extends keyof SessionEvents>(
+    type: Type,
+    listener: (event: SessionEvents[Type]) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  override addEventListener(...values: Parameters<EventTarget["addEventListener"]>): void;
+  override addEventListener(...values: Parameters<EventTarget["addEventListener"]>): void {
+    super.addEventListener(...values);
+  }
+
+  // Listeners run in a microtask, and so never in the middle of a blocking read.
+  #received(body: ServerEnvelope["body"], bytes: number): void {
+    if (body.case === "input") queueMicrotask(() => dispatchInput(body.value, this.canvases, this));
+    else this.#viewer?.received(body, bytes);
+  }
+
+  #imageFailed(error: PaintwireError): void {
+    const event = Object.assign(new Event("imageerror", { cancelable: true }), { error });
+    if (this.dispatchEvent(event)) console.warn(`paintwire: ${error.message}`);
+  }
+
+  #stateChanged(state: ProducerState, error?: Error): void {
+    queueMicrotask(() => this.dispatchEvent(new Event("statechange")));
+    if (state === "open") this.#viewer?.opened();
+    else if (!error) this.#viewer?.interrupted();
+    else
+      this.#viewer?.failed(
+        error instanceof PaintwireError
+          ? error
+          : new PaintwireError(ErrorCode.Protocol, error.message),
+      );
+  }
+}
+
+/** Becomes the producer of the session at `ws://HOST:PORT/s/NAME`, or starts a recording. */
+export async function connect(
+  target: string | URL | RecordOptions,
+  options: ConnectOptions = {},
+): Promise<Session> {
+  await startDecompressor();
+  if (typeof target === "object" && "record" in target) {
+    const sink =
+      typeof target.record === "string" ? platform.createFile(target.record) : target.record;
+    return new Session(() => recordingLink(sink), "the recording", options);
+  }
+  const address = { ...parseAddress(target, platform.base), renew: options.token };
+  if (options.token) address.token = await options.token();
+  const roles = {
+    producer: true,
+    viewer: options.view,
+    producerKey: platform.randomBytes(KEY_BYTES),
+  };
+  const session = new Session(platform.socket(address, roles), address.url, options);
+  await session.producer.settle();
+  Session.newest = new WeakRef(session);
+  return session;
+}

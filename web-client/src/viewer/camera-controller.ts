@@ -1,0 +1,122 @@
+import type { Point } from "./compositor/geometry.js";
+import type { Viewer } from "./viewer.js";
+
+/** Gestures end on a ladder of zooms, so that viewers share tiles. */
+const RUNGS_TO_DOUBLE = 8;
+const ANIMATION_MS = 160;
+const SETTLE_MS = 90;
+/** How long a fling takes to lose 63% of its speed. */
+const FLING_DECAY_MS = 325;
+const LEAST_FLING_SPEED = 30;
+
+function onLadder(zoom: number): number {
+  return 2 ** (Math.round(Math.log2(zoom) * RUNGS_TO_DOUBLE) / RUNGS_TO_DOUBLE);
+}
+
+/** Moves a viewer's view for the user. Points are CSS pixels in its window. */
+export class Navigator {
+  #animation?: number;
+  #settling?: ReturnType<typeof setTimeout>;
+  /** Where an animation is heading, so that quick presses add up. */
+  #targetZoom?: number;
+
+  constructor(
+    private readonly viewer: Viewer,
+    signal: AbortSignal,
+  ) {
+    signal.addEventListener("abort", () => this.stop());
+  }
+
+  get #center(): Point {
+    const { width, height } = this.viewer.size;
+    return { x: width / 2, y: height / 2 };
+  }
+
+  stop(): void {
+    if (this.#animation !== undefined) cancelAnimationFrame(this.#animation);
+    clearTimeout(this.#settling);
+    this.#animation = this.#targetZoom = undefined;
+  }
+
+  /** Returns false if the view is already as far as it goes. */
+  scrollBy(delta: Point): boolean {
+    const from = this.viewer.view;
+    const { zoom } = from;
+    const to = this.viewer.camera.constrain({
+      x: from.x + delta.x / zoom,
+      y: from.y + delta.y / zoom,
+      zoom,
+    });
+    if (to.x === from.x && to.y === from.y) return false;
+    this.viewer.moveView(to);
+    return true;
+  }
+
+  /** One step of a pinch: what was under `from` goes under `to`. */
+  pinch(from: Point, to: Point, factor: number): void {
+    const { camera, view } = this.viewer;
+    this.viewer.moveView(camera.anchored(camera.toScene(from), to, view.zoom * factor));
+  }
+
+  /** One step of a zoom whose end is not announced, such as a wheel's. */
+  zoomStep(anchor: Point, factor: number): void {
+    this.stop();
+    this.pinch(anchor, anchor, factor);
+    this.#settling = setTimeout(() => this.settle(anchor), SETTLE_MS);
+  }
+
+  settle(anchor: Point): void {
+    this.zoomTo(onLadder(this.viewer.view.zoom), anchor);
+  }
+
+  zoomBy(factor: number, anchor = this.#center): void {
+    this.zoomTo(onLadder((this.#targetZoom ?? this.viewer.view.zoom) * factor), anchor);
+  }
+
+  zoomTo(zoom: number, anchor = this.#center): void {
+    const { camera, view } = this.viewer;
+    const target = camera.toScene(anchor);
+    const duration = matchMedia("(prefers-reduced-motion)").matches ? 0 : ANIMATION_MS;
+    this.#animate((elapsed) => {
+      if (elapsed >= duration || zoom === view.zoom) {
+        this.viewer.setView(camera.anchored(target, anchor, zoom));
+        return false;
+      }
+      const eased = 1 - (1 - elapsed / duration) ** 3;
+      this.viewer.moveView(
+        camera.anchored(target, anchor, view.zoom * (zoom / view.zoom) ** eased),
+      );
+      return true;
+    });
+    this.#targetZoom = camera.constrainZoom(zoom);
+  }
+
+  fit(): void {
+    this.stop();
+    this.viewer.setView("window");
+  }
+
+  /** Lets the scene coast on from a drag, at `velocity` pixels a second. */
+  fling(velocity: Point): void {
+    const speed = Math.hypot(velocity.x, velocity.y);
+    let before = 1;
+    this.#animate((elapsed) => {
+      const left = Math.exp(-elapsed / FLING_DECAY_MS);
+      const seconds = ((before - left) * FLING_DECAY_MS) / 1000;
+      before = left;
+      if (speed * left < LEAST_FLING_SPEED) return false;
+      return this.scrollBy({ x: -velocity.x * seconds, y: -velocity.y * seconds }) || seconds === 0;
+    });
+  }
+
+  /** Calls `step` each display frame until it returns false. */
+  #animate(step: (elapsed: number) => boolean): void {
+    this.stop();
+    const start = performance.now();
+    const frame = () => {
+      if (step(performance.now() - start)) this.#animation = requestAnimationFrame(frame);
+      else this.stop();
+    };
+    this.#animation = requestAnimationFrame(frame);
+  }
+}

@@ -1,0 +1,135 @@
+import { clamp } from "../../base/math.js";
+import type { Point, Size } from "./geometry.js";
+
+/** Where a viewer looks. */
+export interface View {
+  /** The scene point at the window's top left. */
+  x: number;
+  y: number;
+  /** CSS pixels per scene unit. */
+  zoom: number;
+}
+
+/**
+ * `window` shows the whole scene and `width` its whole width. `auto` takes a tall scene for a
+ * document and shows its top, shows any other whole, and never enlarges.
+ */
+export type Fit = "auto" | "window" | "width";
+
+/** A window onto the scene drawn at `scale`, in whole device pixels. */
+export interface DeviceView extends Point, Size {
+  scale: number;
+}
+
+const MOST_ZOOM = 65536;
+/** From the origin; well within what the server accepts. */
+const MOST_DEVICE_PIXELS = 2 ** 36;
+const DOCUMENT_ASPECT = 1.25;
+
+/** A tall scene is read from the top down, where another is looked at whole. */
+export function isDocument({ width, height }: Size): boolean {
+  return height > DOCUMENT_ASPECT * width;
+}
+
+/** The window onto a scene, and the rules that keep the scene in it. */
+export class Camera {
+  mostZoom = Infinity;
+  /** In device pixels. */
+  #window: Size = { width: 0, height: 0 };
+  #pixelRatio = 1;
+  #scene?: Size;
+  /** A fit stays in force, through changes of size, until a view replaces it. */
+  #wanted: View | Fit;
+
+  /** A scene smaller than the window is in its middle if `centered`, or else at its top left. */
+  constructor(
+    start: View | Fit,
+    private readonly centered: boolean,
+  ) {
+    this.#wanted = start;
+  }
+
+  get pixelRatio(): number {
+    return this.#pixelRatio;
+  }
+
+  /** The window, in CSS pixels. */
+  get size(): Size {
+    const { width, height } = this.#window;
+    return { width: width / this.#pixelRatio, height: height / this.#pixelRatio };
+  }
+
+  get scene(): Size | undefined {
+    return this.#scene;
+  }
+
+  /** Whether the view is settled without knowing the scene's size. */
+  get placed(): boolean {
+    return this.#scene !== undefined || typeof this.#wanted !== "string";
+  }
+
+  get view(): View {
+    const wanted = this.#wanted;
+    return this.constrain(typeof wanted === "string" ? this.fitted(wanted) : wanted);
+  }
+
+  get device(): DeviceView {
+    const { x, y, zoom } = this.view;
+    const scale = zoom * this.#pixelRatio;
+    return { x: Math.round(x * scale), y: Math.round(y * scale), scale, ...this.#window };
+  }
+
+  resize(window: Size, pixelRatio: number): void {
+    this.#window = window;
+    this.#pixelRatio = pixelRatio;
+  }
+
+  setScene(scene: Size): void {
+    this.#scene = scene;
+  }
+
+  look(wanted: View | Fit): void {
+    this.#wanted = wanted;
+  }
+
+  fitted(fit: Fit): View {
+    const scene = this.#scene;
+    const { width, height } = this.size;
+    if (!scene?.width || !scene.height || !width || !height) return { x: 0, y: 0, zoom: 1 };
+    const byWidth = fit === "width" || (fit === "auto" && isDocument(scene));
+    const zoom = Math.min(width / scene.width, byWidth ? Infinity : height / scene.height);
+    return { x: 0, y: 0, zoom: fit === "auto" ? Math.min(zoom, 1) : zoom };
+  }
+
+  constrainZoom(zoom: number): number {
+    if (!this.#scene) return clamp(zoom, 1 / MOST_ZOOM, MOST_ZOOM);
+    const extent = Math.max(this.#scene.width, this.#scene.height) * this.#pixelRatio;
+    const least = Math.min(this.fitted("window").zoom / 2, 0.25);
+    const most = Math.min(MOST_ZOOM, this.mostZoom, MOST_DEVICE_PIXELS / extent);
+    return clamp(zoom, Math.min(least, most), most);
+  }
+
+  /** The nearest view that keeps the scene in the window. */
+  constrain(view: View): View {
+    const zoom = this.constrainZoom(view.zoom);
+    const along = (position: number, axis: keyof Size) => {
+      const extent = this.#scene?.[axis] ?? MOST_DEVICE_PIXELS / (zoom * this.#pixelRatio);
+      const room = extent - this.size[axis] / zoom;
+      if (room >= 0) return clamp(position, 0, room);
+      return this.centered ? room / 2 : 0;
+    };
+    return { x: along(view.x, "width"), y: along(view.y, "height"), zoom };
+  }
+
+  /** From CSS pixels in the window to scene units. */
+  toScene(point: Point): Point {
+    const { x, y, zoom } = this.view;
+    return { x: x + point.x / zoom, y: y + point.y / zoom };
+  }
+
+  /** The view at `zoom` that has the scene point `target` at the window's `anchor`. */
+  anchored(target: Point, anchor: Point, zoom: number): View {
+    const allowed = this.constrainZoom(zoom);
+    return { x: target.x - anchor.x / allowed, y: target.y - anchor.y / allowed, zoom: allowed };
+  }
+}

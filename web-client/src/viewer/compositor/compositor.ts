@@ -1,0 +1,149 @@
+// The parent compositor: places and blends a scene's quads by the rules of docs/viewing.md.
+
+import { unpremultiply } from "../../base/pixels.js";
+import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
+import { TILE_SIZE } from "../tiles/format.js";
+import type { DeviceView } from "./camera.js";
+import { intersect, isEmpty, type Point, type Rect, xywh } from "./geometry.js";
+import { type Cell, cellKey, type Scene, type Tiling } from "./scene.js";
+
+export type Context = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
+
+/** A tiling shrunk more than this has too many cells in view to be worth drawing. */
+const LEAST_STRETCH = 1 / 16;
+
+/** The part of the window that one cell fills. All its edges are whole device pixels. */
+interface Piece {
+  cell: Cell;
+  /** The whole cell. */
+  bounds: Rect;
+  part: Rect;
+  stretched: boolean;
+}
+
+function sceneRect({ width, height }: { width: number; height: number }, view: DeviceView): Rect {
+  const right = Math.round(view.scale * width) - view.x;
+  const bottom = Math.round(view.scale * height) - view.y;
+  const window = { left: 0, top: 0, right: view.width, bottom: view.height };
+  return intersect({ left: -view.x, top: -view.y, right, bottom }, window);
+}
+
+function layerOrigin(layer: LayerLayout, view: DeviceView): Point {
+  // A fixed layer ignores the pan, but stays on a scene that has a margin around it.
+  const pan = (position: number) => (layer.fixed ? Math.min(position, 0) : position);
+  return {
+    x: Math.round(view.scale * layer.translationX) - pan(view.x),
+    y: Math.round(view.scale * layer.translationY) - pan(view.y),
+  };
+}
+
+/** Covers `area` from the first tiling, and whatever that lacks from the rest. */
+function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Generator<Piece> {
+  const [tiling, ...rest] = tilings;
+  if (!tiling || isEmpty(area)) return;
+  const step = (TILE_SIZE * scale) / tiling.scale;
+  // Neighbours round their shared edge alike, so there is no seam at any scale.
+  const x = (column: number) => origin.x + Math.round(column * step);
+  const y = (row: number) => origin.y + Math.round(row * step);
+  const firstColumn = Math.floor((area.left - origin.x) / step);
+  for (let row = Math.floor((area.top - origin.y) / step); y(row) < area.bottom; row++) {
+    for (let column = firstColumn; x(column) < area.right; column++) {
+      const bounds = { left: x(column), top: y(row), right: x(column + 1), bottom: y(row + 1) };
+      const part = intersect(bounds, area);
+      if (isEmpty(part)) continue;
+      const cell = tiling.cells.get(cellKey(column, row));
+      if (cell) yield { cell, bounds, part, stretched: tiling.scale !== scale };
+      else yield* cover(part, origin, scale, rest);
+    }
+  }
+}
+
+function layerPieces(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
+  const scale = view.scale * layer.scale;
+  const origin = layerOrigin(layer, view);
+  const clip = {
+    left: origin.x + Math.round(scale * layer.clipLeft),
+    top: origin.y + Math.round(scale * layer.clipTop),
+    right: origin.x + Math.round(scale * layer.clipRight),
+    bottom: origin.y + Math.round(scale * layer.clipBottom),
+  };
+  const distance = (tiling: Tiling) => Math.abs(Math.log(tiling.scale / scale));
+  const tilings = scene
+    .tilingsOf(layer.id)
+    .filter((tiling) => scale / tiling.scale >= LEAST_STRETCH)
+    .sort((a, b) => distance(a) - distance(b));
+  return cover(intersect(clip, area), origin, scale, tilings);
+}
+
+function fill(context: Context, premultiplied: number, rect: Rect): void {
+  if (premultiplied === 0) return;
+  const color = unpremultiply(premultiplied);
+  const [red, green, blue, alpha] = [0, 8, 16, 24].map((shift) => (color >>> shift) & 255);
+  context.fillStyle = `rgb(${red} ${green} ${blue} / ${alpha / 255})`;
+  context.fillRect(...xywh(rect));
+}
+
+function drawPiece(context: Context, { cell, bounds, part }: Piece): void {
+  const { bitmap, quad } = cell;
+  if (!bitmap) {
+    fill(context, quad.color, part);
+    return;
+  }
+  const across = TILE_SIZE / (bounds.right - bounds.left);
+  const down = TILE_SIZE / (bounds.bottom - bounds.top);
+  const source = {
+    left: (part.left - bounds.left) * across,
+    top: (part.top - bounds.top) * down,
+    right: Math.min((part.right - bounds.left) * across, bitmap.width),
+    bottom: Math.min((part.bottom - bounds.top) * down, bitmap.height),
+  };
+  if (!isEmpty(source)) context.drawImage(bitmap, ...xywh(source), ...xywh(part));
+}
+
+/** Draws the scene over `paper`, one unit of the context to a device pixel of the view. */
+export function drawScene(context: Context, scene: Scene, view: DeviceView, paper: string): void {
+  const { layout } = scene;
+  const area = layout && sceneRect(layout, view);
+  if (!layout || !area || isEmpty(area)) return;
+  context.save();
+  const hostAlpha = context.globalAlpha;
+  context.fillStyle = paper;
+  context.fillRect(...xywh(area));
+  fill(context, layout.background, area);
+  for (const layer of layout.layers) {
+    context.globalAlpha = (hostAlpha * layer.alpha) / 255;
+    for (const piece of layerPieces(scene, layer, view, area)) drawPiece(context, piece);
+  }
+  context.restore();
+}
+
+/** The colours of tile borders, by the priority that a quad was sent with. */
+export const BORDER_COLORS = {
+  now: "#16a34a",
+  soon: "#d97706",
+  eventually: "#2563eb",
+  stretched: "#dc2626",
+};
+
+function borderColor({ cell: { quad }, stretched }: Piece): string {
+  if (stretched || quad.provisional) return BORDER_COLORS.stretched;
+  if (quad.priority === Quad_Priority.NOW) return BORDER_COLORS.now;
+  return quad.priority === Quad_Priority.SOON ? BORDER_COLORS.soon : BORDER_COLORS.eventually;
+}
+
+/** Outlines each quad in view: solid for a tile, and dashed for a colour. */
+export function drawBorders(context: Context, scene: Scene, view: DeviceView): void {
+  const { layout } = scene;
+  if (!layout) return;
+  context.save();
+  context.lineWidth = 1;
+  for (const layer of layout.layers) {
+    for (const piece of layerPieces(scene, layer, view, sceneRect(layout, view))) {
+      const [x, y, width, height] = xywh(piece.part);
+      context.strokeStyle = borderColor(piece);
+      context.setLineDash(piece.cell.bitmap ? [] : [3, 5]);
+      context.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
+    }
+  }
+  context.restore();
+}

@@ -1,0 +1,34 @@
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Rect {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+export function intersect(a: Rect, b: Rect): Rect {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+export function isEmpty(rect: Rect): boolean {
+  return !(rect.left < rect.right && rect.top < rect.bottom);
+}
+
+/** The arguments that a canvas takes for a rect. */
+export function xywh({ left, top, right, bottom }: Rect): [number, number, number, number] {
+  return [left, top, right - left, bottom - top];
+}

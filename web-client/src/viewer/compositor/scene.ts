@@ -1,0 +1,123 @@
+import type {
+  Frame,
+  Quad,
+  SceneLayout,
+  TilingChange,
+  ViewUpdate,
+} from "../../generated/viewing_pb.js";
+import { ErrorCode, PaintwireError } from "../../protocol/error.js";
+
+/** A quad, with its tile unless it is all one colour. */
+export interface Cell {
+  quad: Quad;
+  bitmap?: ImageBitmap;
+}
+
+export interface Tiling {
+  /** Tile pixels per layer unit. */
+  scale: number;
+  cells: Map<string, Cell>;
+}
+
+export function cellKey(column: number, row: number): string {
+  return `${column},${row}`;
+}
+
+/** What the server has sent so far: the layout of layers, their quads, and the tiles. */
+export class Scene {
+  layout?: SceneLayout;
+  commit = 0;
+  epoch = 0;
+
+  readonly #tiles = new Map<number, ImageBitmap>();
+  /** By layer id, then by scale. */
+  readonly #tilings = new Map<number, Map<number, Tiling>>();
+  /** After a reconnect the old quads stay until the first frame, and so must the tiles they show. */
+  #leftovers?: ImageBitmap[];
+
+  get tileIds(): number[] {
+    return [...this.#tiles.keys()];
+  }
+
+  get tileBytes(): number {
+    const bitmaps = [...this.#tiles.values(), ...(this.#leftovers ?? [])];
+    return bitmaps.reduce((sum, { width, height }) => sum + 4 * width * height, 0);
+  }
+
+  tilingsOf(layerId: number): Tiling[] {
+    return [...(this.#tilings.get(layerId)?.values() ?? [])];
+  }
+
+  /** Takes over `bitmaps`, which are the update's tiles, decoded. */
+  apply(update: ViewUpdate, bitmaps: ImageBitmap[]): void {
+    if (update.sequence === 1) this.#beginConnection(update.epoch);
+    for (const [at, { id }] of update.tiles.entries()) {
+      // An id's pixels never change, and quads may be showing the copy that came first.
+      if (this.#tiles.has(id)) bitmaps[at].close();
+      else this.#tiles.set(id, bitmaps[at]);
+    }
+    if (update.frame) this.#applyFrame(update.frame);
+    this.#release(update.releasedTiles);
+  }
+
+  clear(): void {
+    this.#release(this.tileIds);
+    this.#forgetQuads();
+  }
+
+  #beginConnection(epoch: number): void {
+    this.#leftovers ??= [];
+    if (epoch !== this.epoch) this.#release(this.tileIds);
+    this.epoch = epoch;
+  }
+
+  #release(ids: number[]): void {
+    const shown = this.#leftovers && this.#shownBitmaps();
+    for (const id of ids) {
+      const bitmap = this.#tiles.get(id);
+      if (bitmap && shown?.has(bitmap)) this.#leftovers?.push(bitmap);
+      else bitmap?.close();
+      this.#tiles.delete(id);
+    }
+  }
+
+  #shownBitmaps(): Set<ImageBitmap | undefined> {
+    const tilings = [...this.#tilings.keys()].flatMap((layerId) => this.tilingsOf(layerId));
+    return new Set(tilings.flatMap(({ cells }) => [...cells.values()].map(({ bitmap }) => bitmap)));
+  }
+
+  #forgetQuads(): void {
+    this.#tilings.clear();
+    for (const bitmap of this.#leftovers ?? []) bitmap.close();
+    this.#leftovers = undefined;
+  }
+
+  #applyFrame(frame: Frame): void {
+    if (frame.reset) this.#forgetQuads();
+    this.layout = frame.layout ?? this.layout;
+    this.commit = frame.commit;
+    for (const change of frame.tilings) this.#changeTiling(change);
+  }
+
+  #changeTiling({ layerId, scale, removed, quads }: TilingChange): void {
+    const tilings = this.#tilings.get(layerId) ?? new Map<number, Tiling>();
+    const tiling = tilings.get(scale) ?? { scale, cells: new Map() };
+    for (let at = 0; at < removed.length; at += 2) {
+      tiling.cells.delete(cellKey(removed[at], removed[at + 1]));
+    }
+    for (const quad of quads) {
+      const bitmap = this.#tiles.get(quad.tileId);
+      if (quad.tileId && !bitmap) {
+        throw new PaintwireError(
+          ErrorCode.UnknownId,
+          `a frame shows the missing tile ${quad.tileId}`,
+        );
+      }
+      tiling.cells.set(cellKey(quad.column, quad.row), { quad, bitmap });
+    }
+    if (tiling.cells.size) tilings.set(scale, tiling);
+    else tilings.delete(scale);
+    if (tilings.size) this.#tilings.set(layerId, tilings);
+    else this.#tilings.delete(layerId);
+  }
+}

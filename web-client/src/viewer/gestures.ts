@@ -1,0 +1,148 @@
+import { clamp } from "../base/math.js";
+import type { Navigator } from "./camera-controller.js";
+import { isDocument } from "./compositor/camera.js";
+import type { Point } from "./compositor/geometry.js";
+import { VelocityTracker } from "./compositor/motion.js";
+import { wheelPixels } from "./input.js";
+import type { Viewer } from "./viewer.js";
+
+/** A press that strays further is a drag, and no longer a click. */
+const CLICK_SLOP = { mouse: 4, touch: 10 };
+const ARROW_PIXELS = 60;
+const PAGE_FRACTION = 0.875;
+const WHEEL_PIXELS_TO_DOUBLE = 100;
+/** A mouse's notch is far larger than a step of a trackpad's pinch. */
+const MOST_WHEEL_ZOOM_PIXELS = 37.5;
+export const ZOOM_STEP = Math.SQRT2;
+
+/** What the wheel does without Ctrl. `auto` scrolls a tall scene, and zooms any other. */
+export type WheelAction = "scroll" | "zoom" | "auto";
+
+/** Where a mouse event is in the window, in CSS pixels, even if the page has scaled the canvas. */
+export function pointOf(event: MouseEvent, canvas: HTMLElement): Point {
+  const box = canvas.getBoundingClientRect();
+  const scale = Math.round(box.width) === canvas.offsetWidth ? 1 : canvas.offsetWidth / box.width;
+  return { x: (event.clientX - box.left) * scale, y: (event.clientY - box.top) * scale };
+}
+
+/** The middle of some pointers, and their mean distance from it. */
+function cluster(points: Point[]): Point & { spread: number } {
+  const mean = (value: (point: Point) => number) =>
+    points.reduce((sum, point) => sum + value(point), 0) / points.length;
+  const [x, y] = [mean((point) => point.x), mean((point) => point.y)];
+  return { x, y, spread: mean((point) => Math.hypot(point.x - x, point.y - y)) };
+}
+
+/** Turns wheel, drag, pinch and keys on a canvas into movement. */
+export class Gestures {
+  /** Whether the current or last press moved the view, and so is not a click. */
+  dragged = false;
+  readonly #pointers = new Map<number, Point>();
+  readonly #velocity = new VelocityTracker();
+  /** The middle of the last pinch, until it has settled. */
+  #pinchedAt?: Point;
+
+  constructor(
+    private readonly viewer: Viewer,
+    private readonly navigator: Navigator,
+    private readonly canvas: HTMLElement,
+    private readonly wheel: WheelAction,
+  ) {
+    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    canvas.addEventListener("pointerdown", (event) => this.#press(event));
+    canvas.addEventListener("pointermove", (event) => this.#move(event));
+    canvas.addEventListener("pointerup", (event) => this.#release(event));
+    canvas.addEventListener("pointercancel", (event) => this.#release(event));
+    canvas.addEventListener("dblclick", (event) => {
+      navigator.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
+    });
+    canvas.addEventListener("keydown", (event) => this.#key(event));
+  }
+
+  #wheel(event: WheelEvent): void {
+    const delta = wheelPixels(event);
+    const scene = this.viewer.sceneSize;
+    const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument(scene));
+    if (zooms || event.ctrlKey || event.metaKey) {
+      const pixels = clamp(delta.y, -MOST_WHEEL_ZOOM_PIXELS, MOST_WHEEL_ZOOM_PIXELS);
+      this.navigator.zoomStep(pointOf(event, this.canvas), 2 ** (-pixels / WHEEL_PIXELS_TO_DOUBLE));
+      event.preventDefault();
+      return;
+    }
+    this.navigator.stop();
+    const sideways = event.shiftKey && delta.x === 0;
+    // At the scene's edge the wheel goes on to scroll the page around the viewer.
+    if (this.navigator.scrollBy(sideways ? { x: delta.y, y: 0 } : delta)) event.preventDefault();
+  }
+
+  #press(event: PointerEvent): void {
+    if (event.button > 1) return;
+    this.navigator.stop();
+    this.canvas.setPointerCapture(event.pointerId);
+    this.#pointers.set(event.pointerId, pointOf(event, this.canvas));
+    this.#velocity.reset();
+    this.dragged = this.#pointers.size > 1;
+  }
+
+  #move(event: PointerEvent): void {
+    const last = this.#pointers.get(event.pointerId);
+    if (!last) return;
+    const point = pointOf(event, this.canvas);
+    const slop = event.pointerType === "mouse" ? CLICK_SLOP.mouse : CLICK_SLOP.touch;
+    if (!this.dragged && Math.hypot(point.x - last.x, point.y - last.y) < slop) return;
+    this.dragged = true;
+    this.canvas.classList.add("dragging");
+
+    const from = cluster([...this.#pointers.values()]);
+    this.#pointers.set(event.pointerId, point);
+    const to = cluster([...this.#pointers.values()]);
+    if (from.spread > 0 && to.spread > 0) {
+      this.navigator.pinch(from, to, to.spread / from.spread);
+      this.#pinchedAt = to;
+    } else {
+      this.navigator.scrollBy({ x: from.x - to.x, y: from.y - to.y });
+      this.#velocity.add(to, event.timeStamp);
+    }
+  }
+
+  #release(event: PointerEvent): void {
+    if (!this.#pointers.delete(event.pointerId) || this.#pointers.size > 0) return;
+    this.canvas.classList.remove("dragging");
+    if (this.#pinchedAt) {
+      this.navigator.settle(this.#pinchedAt);
+    } else if (this.dragged && event.pointerType !== "mouse") {
+      this.navigator.fling(this.#velocity.velocity(event.timeStamp));
+    }
+    this.#pinchedAt = undefined;
+  }
+
+  #key(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const { navigator } = this;
+    const page = PAGE_FRACTION * this.viewer.size.height;
+    const scroll = (x: number, y: number) => () => {
+      navigator.stop();
+      navigator.scrollBy({ x, y });
+    };
+    const actions: Record<string, (() => void) | undefined> = {
+      ArrowLeft: scroll(-ARROW_PIXELS, 0),
+      ArrowRight: scroll(ARROW_PIXELS, 0),
+      ArrowUp: scroll(0, -ARROW_PIXELS),
+      ArrowDown: scroll(0, ARROW_PIXELS),
+      PageUp: scroll(0, -page),
+      PageDown: scroll(0, page),
+      " ": scroll(0, event.shiftKey ? -page : page),
+      Home: () => this.viewer.setView({ y: 0 }),
+      End: () => this.viewer.setView({ y: this.viewer.sceneSize?.height ?? 0 }),
+      "+": () => navigator.zoomBy(ZOOM_STEP),
+      "=": () => navigator.zoomBy(ZOOM_STEP),
+      "-": () => navigator.zoomBy(1 / ZOOM_STEP),
+      "1": () => navigator.zoomTo(1),
+      "0": () => navigator.fit(),
+    };
+    const action = actions[event.key];
+    if (!action) return;
+    action();
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,134 @@
+import { Navigator } from "./camera-controller.js";
+import { element, styleSheet } from "./dom.js";
+import { Gestures, pointOf, type WheelAction } from "./gestures.js";
+import { createScrollbar } from "./scrollbar.js";
+import { createStatsPanel } from "./stats-panel.js";
+import { createStatus } from "./status.js";
+import { createToolbar } from "./toolbar.js";
+import { createTooltip } from "./tooltip.js";
+import type { Viewer } from "./viewer.js";
+import styles from "./widget.css?inline";
+
+/** These apply to a viewer in a container. */
+export interface StageOptions {
+  /** Shows the toolbar and the scrollbars. */
+  controls?: boolean;
+  /** `scroll` by default. */
+  wheel?: WheelAction;
+  /** The user cannot move the view. Input still goes to the producer. */
+  locked?: boolean;
+}
+
+const POINTER_EVENTS = [
+  "pointermove",
+  "pointerdown",
+  "pointerup",
+  "pointercancel",
+  "pointerleave",
+  "wheel",
+] as const;
+
+/** A viewer's own canvas, with its gestures and overlays. It lasts until `signal` aborts. */
+export class Stage {
+  readonly #canvas = element("canvas", "");
+  readonly #context = this.#canvas.getContext("2d") as CanvasRenderingContext2D;
+
+  constructor(
+    private readonly viewer: Viewer,
+    container: Element | ShadowRoot,
+    { controls, wheel = "scroll", locked }: StageOptions,
+    signal: AbortSignal,
+  ) {
+    const canvas = this.#canvas;
+    canvas.tabIndex = 0;
+    canvas.setAttribute("aria-label", "Scene");
+    const host = element("div", "");
+    const root = host.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [styleSheet(styles)];
+    root.append(canvas);
+
+    const navigator = new Navigator(viewer, signal);
+    const gestures = locked ? undefined : new Gestures(viewer, navigator, canvas, wheel);
+    if (controls && !locked) {
+      root.append(
+        createScrollbar(viewer, "x"),
+        createScrollbar(viewer, "y"),
+        createToolbar(viewer, navigator),
+      );
+    }
+    root.append(
+      createStatsPanel(viewer, signal),
+      createStatus(viewer),
+      createTooltip(viewer, canvas),
+    );
+    container.append(host);
+    signal.addEventListener("abort", () => host.remove());
+
+    viewer.on("redraw", () => this.#draw());
+    canvas.addEventListener("contextrestored", () => this.#draw());
+    this.#forwardInput(gestures);
+    this.#followLayout(signal);
+  }
+
+  focus(): void {
+    this.#canvas.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
+  }
+
+  #draw(): void {
+    this.#context.clearRect(0, 0, this.#canvas.width, this.#canvas.height);
+    this.viewer.draw(this.#context);
+  }
+
+  #forwardInput(gestures?: Gestures): void {
+    const { viewer } = this;
+    const canvas = this.#canvas;
+    const forward = (event: MouseEvent) => viewer.sendInput(event, pointOf(event, canvas));
+    for (const type of POINTER_EVENTS) canvas.addEventListener(type, forward, { passive: true });
+    canvas.addEventListener("click", (event) => {
+      if (!gestures?.dragged) forward(event);
+    });
+    for (const type of ["keydown", "keyup"] as const) {
+      canvas.addEventListener(type, (event) => viewer.sendInput(event));
+    }
+  }
+
+  #followLayout(signal: AbortSignal): void {
+    const sizes = new ResizeObserver(([entry]) => this.#resize(entry));
+    const countsDevicePixels = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
+    const observe = () => {
+      sizes.disconnect();
+      sizes.observe(this.#canvas, {
+        box: countsDevicePixels ? "device-pixel-content-box" : "content-box",
+      });
+      // Browser zoom, or a move to another screen, can change the ratio and nothing else.
+      const ratio = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+      ratio.addEventListener("change", observe, { once: true, signal });
+    };
+    observe();
+
+    const sightings = new IntersectionObserver((entries) => {
+      this.viewer.paused = !entries.at(-1)?.isIntersecting;
+    });
+    sightings.observe(this.#canvas);
+    signal.addEventListener("abort", () => {
+      sizes.disconnect();
+      sightings.disconnect();
+    });
+  }
+
+  /** Gives the canvas exactly the pixels that it covers, so that the browser never resamples it. */
+  #resize({ contentRect, devicePixelContentBoxSize }: ResizeObserverEntry): void {
+    const pixels = (length: number, counted?: number) => {
+      const estimate = length * devicePixelRatio;
+      // Safari does not count, and an emulated screen counts the real one's pixels.
+      return counted !== undefined && Math.abs(counted - estimate) <= 1
+        ? counted
+        : Math.round(estimate);
+    };
+    const counted = devicePixelContentBoxSize?.[0];
+    this.#canvas.width = pixels(contentRect.width, counted?.inlineSize);
+    this.#canvas.height = pixels(contentRect.height, counted?.blockSize);
+    this.viewer.resize(this.#canvas.width, this.#canvas.height, devicePixelRatio);
+    this.#draw();
+  }
+}
