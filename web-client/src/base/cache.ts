@@ -1,4 +1,4 @@
-/** A map that forgets what has gone unused: when its young half is full, its old half is dropped. */
+/** An approximate LRU cache in two generations: when the young fills, the old is dropped. */
 export class Cache<Key, Value> {
   #young = new Map<Key, Value>();
   #old = new Map<Key, Value>();

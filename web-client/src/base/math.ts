@@ -7,11 +7,11 @@ export interface Affine {
   readonly f: number;
 }
 
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
+export function clamp(value: number, min: number, max: number): number {
+  return Math.min(Math.max(value, min), max);
 }
 
-/** Whether all are finite: times zero, only those give zero. */
+/** Whether all are finite, in one comparison: NaN and the infinities, times zero, give NaN. */
 export function finite(a: number, b = 0, c = 0, d = 0, e = 0, f = 0): boolean {
   return a * 0 + b * 0 + c * 0 + d * 0 + e * 0 + f * 0 === 0;
 }

@@ -17,7 +17,12 @@ export function copyPixels(source: Pixels, target: Pixels, x: number, y: number)
   }
 }
 
-/** A canvas takes only straight alpha. Premultiplying the result gives `pixel` again. */
+/** The red, green, blue and alpha bytes of a packed colour, in which red is the lowest. */
+export function channelsOf(color: number): number[] {
+  return [color & 255, (color >> 8) & 255, (color >> 16) & 255, color >>> 24];
+}
+
+/** Converts one RGBA pixel to straight alpha. Premultiplying the result gives `pixel` again. */
 export function unpremultiply(pixel: number): number {
   const alpha = pixel >>> 24;
   if (alpha === 255 || alpha === 0) return pixel;

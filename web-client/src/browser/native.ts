@@ -1,8 +1,8 @@
-// What the browser's own canvas does for ours: its images, its text and its encoders.
+// The work that the browser's own canvas does for us: decoding, encoding and fallback text.
 
 import type { Pixels } from "../base/pixels.js";
-import { Path2D, TWIN } from "../canvas/path2d.js";
-import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import { MIRROR, Path2D } from "../canvas/path2d.js";
+import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import type { NativeGlyph } from "../platform/font-sources.js";
 import type { ImageType } from "../platform/platform.js";
 
@@ -22,7 +22,7 @@ const PATH_METHODS = [
   "roundRect",
 ] as const;
 
-const stills = new WeakMap<object, { address?: string; picture: Picture }>();
+const stills = new WeakMap<object, { address?: string; paintImage: PaintImage }>();
 
 function scratch(width: number, height: number): OffscreenCanvasRenderingContext2D {
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
@@ -34,7 +34,7 @@ function isOneOf(names: string[], value: unknown): boolean {
   return names.some((name) => name in globalThis && value instanceof Reflect.get(globalThis, name));
 }
 
-function copyPixelsOf(source: CanvasImageSource): Picture | null {
+function copyPixelsOf(source: CanvasImageSource): PaintImage | null {
   const sizes = source as unknown as Record<string, number | undefined>;
   const width = sizes.naturalWidth ?? sizes.videoWidth ?? sizes.displayWidth ?? sizes.width;
   const height = sizes.naturalHeight ?? sizes.videoHeight ?? sizes.displayHeight ?? sizes.height;
@@ -44,25 +44,25 @@ function copyPixelsOf(source: CanvasImageSource): Picture | null {
   return pixelBitmap(context.getImageData(0, 0, width, height));
 }
 
-export function nativeImage(source: unknown): Picture | null | undefined {
+export function nativeImage(source: unknown): PaintImage | null | undefined {
   if (isOneOf(LIVE_SOURCES, source)) return copyPixelsOf(source as CanvasImageSource);
   if (!isOneOf(STILL_SOURCES, source)) return undefined;
   const image = source as HTMLImageElement;
   if (image.complete === false) return null;
   const known = stills.get(image);
-  if (known && known.address === image.currentSrc) return known.picture;
-  const picture = copyPixelsOf(image);
-  if (picture) stills.set(image, { address: image.currentSrc, picture });
-  return picture;
+  if (known && known.address === image.currentSrc) return known.paintImage;
+  const paintImage = copyPixelsOf(image);
+  if (paintImage) stills.set(image, { address: image.currentSrc, paintImage });
+  return paintImage;
 }
 
-export async function decodeImage(bytes: Uint8Array, type?: string): Promise<Picture> {
+export async function decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage> {
   const blob = new Blob([bytes as BlobPart], { type: type === "svg" ? "image/svg+xml" : "" });
   // Only an element decodes SVG.
   const image = type === "svg" ? await decodeInElement(blob) : await createImageBitmap(blob);
-  const picture = copyPixelsOf(image);
-  if (!picture) throw new TypeError("it has no pixels");
-  return picture;
+  const paintImage = copyPixelsOf(image);
+  if (!paintImage) throw new TypeError("it has no pixels");
+  return paintImage;
 }
 
 async function decodeInElement(blob: Blob): Promise<HTMLImageElement> {
@@ -99,30 +99,30 @@ export function nativeText(text: string, font: string, size: number): NativeGlyp
     bottom: bottom / size,
   };
   if (right <= left || bottom <= top) return glyph;
-  const ink = scratch(right - left, bottom - top);
-  ink.font = font;
-  ink.fillText(text, -left, -top);
-  return { ...glyph, pixels: ink.getImageData(0, 0, right - left, bottom - top) };
+  const target = scratch(right - left, bottom - top);
+  target.font = font;
+  target.fillText(text, -left, -top);
+  return { ...glyph, pixels: target.getImageData(0, 0, right - left, bottom - top) };
 }
 
-/** A native path cannot be read, so the global becomes one that also builds ours. */
+/** A native Path2D cannot be read back, so it is replaced by a subclass that also builds ours. */
 export function installGlobals(): void {
   const Native = globalThis.Path2D;
-  if (TWIN in Native) return;
-  class TwinPath extends Native {
-    static readonly [TWIN] = true;
-    readonly [TWIN]: Path2D;
+  if (MIRROR in Native) return;
+  class MirroredPath extends Native {
+    static readonly [MIRROR] = true;
+    readonly [MIRROR]: Path2D;
 
-    constructor(source?: TwinPath | string) {
+    constructor(source?: MirroredPath | string) {
       super(source);
-      this[TWIN] = new Path2D(typeof source === "object" ? source[TWIN] : source);
+      this[MIRROR] = new Path2D(typeof source === "object" ? source[MIRROR] : source);
     }
   }
   for (const name of PATH_METHODS) {
-    TwinPath.prototype[name] = function (this: TwinPath, ...values: unknown[]) {
+    MirroredPath.prototype[name] = function (this: MirroredPath, ...values: unknown[]) {
       Reflect.apply(Native.prototype[name], this, values);
-      Reflect.apply(Path2D.prototype[name], this[TWIN], values);
+      Reflect.apply(Path2D.prototype[name], this[MIRROR], values);
     };
   }
-  Object.assign(globalThis, { Path2D: TwinPath });
+  Object.assign(globalThis, { Path2D: MirroredPath });
 }

@@ -23,7 +23,7 @@ export class Animation {
 
   /** Takes what the canvas shows now as the next frame. */
   addFrame(): void {
-    this.#frames.push(this.#canvas.history.asRecord());
+    this.#frames.push(this.#canvas.displayList.asRecord());
     this.#list = undefined;
   }
 

@@ -6,7 +6,7 @@ import { arcSweep, Outline } from "../paint/outline.js";
 
 type Radius = number | DOMPointInit;
 
-/** For each count of radii, the one that each corner takes. */
+/** For a list of one to four radii, the index that each corner takes. */
 const CORNER_RADII = [
   [0, 0, 0, 0],
   [0, 1, 0, 1],
@@ -14,7 +14,7 @@ const CORNER_RADII = [
   [0, 1, 2, 3],
 ];
 
-/** x and y for each corner, shrunk to fit the sides. Undefined if one is not finite. */
+/** The x and y radius of each corner, scaled to fit the sides; undefined if one is not finite. */
 function cornerRadii(given: Radius | Iterable<Radius>, width: number, height: number) {
   const isList = typeof given === "object" && given !== null && Symbol.iterator in given;
   const list = isList ? [...given] : [given];

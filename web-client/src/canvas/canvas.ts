@@ -1,25 +1,25 @@
 // A canvas: as much of HTMLCanvasElement and OffscreenCanvas as drawing libraries use.
 
 import { invalidStateError, requireArguments } from "../dom/idl.js";
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import type { Producer } from "../producer/producer.js";
-import { History } from "../recorder/display-list.js";
+import { DisplayList } from "../recorder/display-list.js";
 import { CanvasRenderingContext2D } from "./context.js";
-import { PICTURE } from "./image-source.js";
+import { PAINT_IMAGE } from "./image-source.js";
 import { encodePixels, imageTypeOf, readPixels, readPixelsSync, toDataUrl } from "./readback.js";
 
 const DEFAULT_WIDTH = 300;
 const DEFAULT_HEIGHT = 150;
 const EMPTY_DATA_URL = "data:,";
 
-/** A scratch canvas. It shows only where it is drawn onto a layer. */
+/** An offscreen canvas. It shows only where it is drawn onto a layer. */
 export class Canvas extends EventTarget {
   /** `color` is what `currentColor` means, and `fontSize` what relative font sizes refer to. */
   style: Record<string, string | undefined> = {};
   /** With `rtl`, text runs from right to left unless the context says otherwise. */
   dir = "";
   /** @internal */
-  readonly history: History;
+  readonly displayList: DisplayList;
   /** @internal */
   readonly producer: Producer | undefined;
   readonly #attributes = new Map<string, string>();
@@ -34,28 +34,28 @@ export class Canvas extends EventTarget {
   ) {
     super();
     this.producer = producer;
-    this.history = new History(0, 0, producer, isLayer);
+    this.displayList = new DisplayList(0, 0, producer, isLayer);
     if (!(width >= 0 && height >= 0)) throw new RangeError(`${width} by ${height} is not a size`);
-    this.history.width = this.#side(width, DEFAULT_WIDTH);
-    this.history.height = this.#side(height, DEFAULT_HEIGHT);
+    this.displayList.width = this.#side(width, DEFAULT_WIDTH);
+    this.displayList.height = this.#side(height, DEFAULT_HEIGHT);
   }
 
   get width(): number {
-    return this.history.width;
+    return this.displayList.width;
   }
 
   /** Setting either side clears the canvas and resets its context. */
   set width(width: number) {
-    this.history.width = this.#side(width, DEFAULT_WIDTH);
+    this.displayList.width = this.#side(width, DEFAULT_WIDTH);
     this.#context?.reset();
   }
 
   get height(): number {
-    return this.history.height;
+    return this.displayList.height;
   }
 
   set height(height: number) {
-    this.history.height = this.#side(height, DEFAULT_HEIGHT);
+    this.displayList.height = this.#side(height, DEFAULT_HEIGHT);
     this.#context?.reset();
   }
 
@@ -64,10 +64,8 @@ export class Canvas extends EventTarget {
   getContext(...values: unknown[]): CanvasRenderingContext2D | null {
     requireArguments(values.length, 1);
     if (values[0] !== "2d") return null;
-    this.#context ??= new CanvasRenderingContext2D(
-      this,
-      values[1] as CanvasRenderingContext2DSettings,
-    );
+    const settings = values[1] as CanvasRenderingContext2DSettings;
+    this.#context ??= new CanvasRenderingContext2D(this, settings);
     return this.#context;
   }
 
@@ -129,9 +127,9 @@ export class Canvas extends EventTarget {
     this.convertToBlob({ type, quality }).then(callback, () => callback(null));
   }
 
-  [PICTURE](): Picture {
+  [PAINT_IMAGE](): PaintImage {
     this.#whole();
-    return this.history.snapshot();
+    return this.displayList.snapshot();
   }
 
   #whole() {
@@ -141,16 +139,16 @@ export class Canvas extends EventTarget {
   }
 
   #encodeSync(method: string, type?: string, quality?: number): Uint8Array {
-    // Wherever a read can block, encoding does too.
+    // Only Node can read pixels synchronously, and its encoders are synchronous too.
     return encodePixels(readPixelsSync(this, this.#whole(), method), type, quality) as Uint8Array;
   }
 
-  /** As in HTML, what is not a size stands for the default. */
+  /** As in HTML, a value that is not a valid size gives the default. */
   #side(value: number, otherwise: number): number {
     const side = value >>> 0;
     if (side >= 2 ** 31) return otherwise;
-    const most = this.history.limits.scene_extent;
-    if (side > most) throw new RangeError(`a canvas is at most ${most} on a side`);
+    const max = this.displayList.limits.scene_extent;
+    if (side > max) throw new RangeError(`a canvas is at most ${max} on a side`);
     return side;
   }
 }

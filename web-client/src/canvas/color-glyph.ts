@@ -1,20 +1,21 @@
-// COLR glyphs, painted onto scratch canvases so that they stay sharp at any size.
+// COLR glyphs, recorded on offscreen canvases so that they stay sharp at any size.
 
 import { type Color, type ColorLine, PaintExtend, PaintFuncs } from "harfbuzzjs";
 import { Cache } from "../base/cache.js";
 import { clamp } from "../base/math.js";
+import { channelsOf } from "../base/pixels.js";
 import type { Box } from "../paint/matrix.js";
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import type { CanvasGradient } from "../recorder/shaders.js";
 import type { Face } from "../text/face.js";
 import { Canvas } from "./canvas.js";
 import type { CanvasRenderingContext2D } from "./context.js";
-import { PICTURE } from "./image-source.js";
+import { PAINT_IMAGE } from "./image-source.js";
 import { Path2D } from "./path2d.js";
 
 const CANVAS_SIDE = 256;
-/** In font units: further than any paint reaches. */
-const EVERYWHERE = 2 ** 17;
+/** Half the side, in font units, of a rect that covers any glyph. */
+const PAINT_EXTENT = 2 ** 17;
 /** Canvas gradients only pad, so a repeating one is unrolled this often each way. */
 const UNROLLED_PERIODS = 8;
 
@@ -27,7 +28,7 @@ const OPERATIONS = `clear copy destination source-over destination-over source-i
 /** The glyph's own canvas, and one more for each open group. */
 const stack: CanvasRenderingContext2D[] = [];
 const top = () => stack[stack.length - 1];
-const drawn = new Cache<string, { picture: Picture; bounds: Box }>(1024);
+const drawn = new Cache<string, { paintImage: PaintImage; bounds: Box }>(1024);
 let functions: PaintFuncs | undefined;
 
 function css({ red, green, blue, alpha }: Color): string {
@@ -36,7 +37,7 @@ function css({ red, green, blue, alpha }: Color): string {
 
 function paint(style: string | CanvasGradient): void {
   top().fillStyle = style;
-  top().fillRect(-EVERYWHERE, -EVERYWHERE, 2 * EVERYWHERE, 2 * EVERYWHERE);
+  top().fillRect(-PAINT_EXTENT, -PAINT_EXTENT, 2 * PAINT_EXTENT, 2 * PAINT_EXTENT);
 }
 
 function unroll({ extend, colorStops }: ColorLine) {
@@ -56,7 +57,7 @@ function unroll({ extend, colorStops }: ColorLine) {
   );
 }
 
-/** `create` makes a gradient between two offsets, and says which ones it could take. */
+/** `create` makes a gradient for a range of offsets, and returns the range that it covers. */
 function paintGradient(
   line: ColorLine,
   create: (from: number, to: number) => [CanvasGradient, number, number],
@@ -106,11 +107,8 @@ function setGradientFunctions(funcs: PaintFuncs): void {
   });
   funcs.setSweepGradientFunc((line, x, y, start, end) => {
     const offsetOf = (angle: number) => (angle - start) / (end - start);
-    paintGradient(line, () => [
-      top().createConicGradient(0, x, y),
-      offsetOf(0),
-      offsetOf(2 * Math.PI),
-    ]);
+    const gradient = top().createConicGradient(0, x, y);
+    paintGradient(line, () => [gradient, offsetOf(0), offsetOf(2 * Math.PI)]);
   });
 }
 
@@ -154,20 +152,13 @@ export function colorGlyph(face: Face, glyph: number, color: number) {
   const bounds = face.boundsOf(glyph);
   if (bounds.left === bounds.right || bounds.top === bounds.bottom) return undefined;
   const context = newContext();
-  context.scale(
-    CANVAS_SIDE / (bounds.right - bounds.left),
-    CANVAS_SIDE / (bounds.bottom - bounds.top),
-  );
-  context.translate(-bounds.left, -bounds.top);
+  const { left, top, right, bottom } = bounds;
+  context.scale(CANVAS_SIDE / (right - left), CANVAS_SIDE / (bottom - top));
+  context.translate(-left, -top);
   context.scale(1 / face.unitsPerEm, -1 / face.unitsPerEm);
   stack.splice(0, stack.length, context);
   functions ??= createFunctions();
-  const foreground = {
-    red: color & 255,
-    green: (color >> 8) & 255,
-    blue: (color >> 16) & 255,
-    alpha: color >>> 24,
-  };
-  face.font.paintGlyph(glyph, functions, undefined, 0, foreground);
-  return drawn.set(key, { picture: context.canvas[PICTURE](), bounds });
+  const [red, green, blue, alpha] = channelsOf(color);
+  face.font.paintGlyph(glyph, functions, undefined, 0, { red, green, blue, alpha });
+  return drawn.set(key, { paintImage: context.canvas[PAINT_IMAGE](), bounds });
 }

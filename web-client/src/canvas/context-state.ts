@@ -5,16 +5,16 @@ import { finite } from "../base/math.js";
 import { BLACK, isCurrentColor, parseColor, serializeColor } from "../dom/css-color.js";
 import { toPixels } from "../dom/css-values.js";
 import { affineFrom, DOMMatrix } from "../dom/dom-matrix.js";
-import { choose, indexSizeError, requireArguments, requireFinite } from "../dom/idl.js";
+import { enumValue, indexSizeError, requireArguments, requireFinite } from "../dom/idl.js";
 import { parseFilter } from "../paint/filter.js";
 import { DEFAULT_LIMITS, ShaderKind } from "../paint/format.js";
 import { Matrix } from "../paint/matrix.js";
 import { CanvasGradient, CanvasPattern, parseRepetition } from "../recorder/shaders.js";
 import { BLENDS, CAPS, JOINS, State } from "../recorder/state.js";
-import { CHOICES, parseFont } from "../text/font.js";
+import { FONT_KEYWORDS, parseFont } from "../text/font.js";
 import type { Canvas } from "./canvas.js";
 import { CanvasPath } from "./canvas-path.js";
-import { type ImageSource, pictureOf } from "./image-source.js";
+import { type ImageSource, paintImageOf } from "./image-source.js";
 
 export type Style = string | CanvasGradient | CanvasPattern;
 
@@ -92,7 +92,7 @@ export abstract class ContextState extends CanvasPath {
       requireArguments(arguments.length, 1);
       return;
     }
-    // Quarter turns are exact, so that what was upright stays so.
+    // Quarter turns are made exact, so that axis-aligned rects stay axis-aligned.
     const sine = Math.abs(Math.sin(angle)) < 1e-15 ? 0 : Math.sin(angle);
     const cosine = Math.abs(Math.cos(angle)) < 1e-15 ? 0 : Math.cos(angle);
     this.#changingMatrix().multiply(cosine, sine, -sine, cosine, 0, 0);
@@ -188,9 +188,9 @@ export abstract class ContextState extends CanvasPath {
 
   createPattern(image: ImageSource, repetition: string | null): CanvasPattern | null {
     requireArguments(arguments.length, 2);
-    const picture = pictureOf(image);
+    const paintImage = paintImageOf(image);
     const tiling = parseRepetition(repetition);
-    return picture && new CanvasPattern(picture, tiling);
+    return paintImage && new CanvasPattern(paintImage, tiling);
   }
 
   get globalAlpha(): number {
@@ -230,7 +230,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set imageSmoothingQuality(quality: ImageSmoothingQuality) {
-    this.state.quality = choose(QUALITIES, quality, this.state.quality);
+    this.state.quality = enumValue(QUALITIES, quality, this.state.quality);
   }
 
   get lineWidth(): number {
@@ -254,7 +254,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set lineCap(cap: CanvasLineCap) {
-    this.state.cap = CAPS.indexOf(choose(CAPS, cap, this.lineCap));
+    this.state.cap = CAPS.indexOf(enumValue(CAPS, cap, this.lineCap));
   }
 
   get lineJoin(): CanvasLineJoin {
@@ -262,7 +262,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set lineJoin(join: CanvasLineJoin) {
-    this.state.join = JOINS.indexOf(choose(JOINS, join, this.lineJoin));
+    this.state.join = JOINS.indexOf(enumValue(JOINS, join, this.lineJoin));
   }
 
   getLineDash(): number[] {
@@ -335,7 +335,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set textAlign(align: CanvasTextAlign) {
-    this.state.align = choose(ALIGNMENTS, align, this.state.align);
+    this.state.align = enumValue(ALIGNMENTS, align, this.state.align);
   }
 
   get textBaseline(): CanvasTextBaseline {
@@ -343,7 +343,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set textBaseline(baseline: CanvasTextBaseline) {
-    this.state.baseline = choose(BASELINES, baseline, this.state.baseline);
+    this.state.baseline = enumValue(BASELINES, baseline, this.state.baseline);
   }
 
   get direction(): CanvasDirection {
@@ -352,7 +352,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set direction(direction: CanvasDirection) {
-    this.state.direction = choose(DIRECTIONS, direction, this.state.direction);
+    this.state.direction = enumValue(DIRECTIONS, direction, this.state.direction);
   }
 
   get letterSpacing(): string {
@@ -376,7 +376,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set fontKerning(kerning: CanvasFontKerning) {
-    this.#setChoice("kerning", kerning);
+    this.#setFontKeyword("kerning", kerning);
   }
 
   get fontStretch(): CanvasFontStretch {
@@ -384,7 +384,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set fontStretch(stretch: CanvasFontStretch) {
-    this.#setChoice("stretch", stretch);
+    this.#setFontKeyword("stretch", stretch);
   }
 
   get fontVariantCaps(): CanvasFontVariantCaps {
@@ -392,7 +392,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set fontVariantCaps(caps: CanvasFontVariantCaps) {
-    this.#setChoice("caps", caps);
+    this.#setFontKeyword("caps", caps);
   }
 
   get textRendering(): CanvasTextRendering {
@@ -400,7 +400,7 @@ export abstract class ContextState extends CanvasPath {
   }
 
   set textRendering(rendering: CanvasTextRendering) {
-    this.#setChoice("rendering", rendering);
+    this.#setFontKeyword("rendering", rendering);
   }
 
   get lang(): string {
@@ -411,10 +411,10 @@ export abstract class ContextState extends CanvasPath {
     this.state.font = this.state.font.with({ language: `${language}` });
   }
 
-  #setChoice(name: keyof typeof CHOICES, value: string): void {
+  #setFontKeyword(name: keyof typeof FONT_KEYWORDS, value: string): void {
     const { font } = this.state;
     this.state.font = font.with({
-      [name]: choose<string>(CHOICES[name], value, font.options[name]),
+      [name]: enumValue<string>(FONT_KEYWORDS[name], value, font.options[name]),
     });
   }
 
@@ -429,7 +429,7 @@ export abstract class ContextState extends CanvasPath {
     return parseColor(this.canvas.style.color ?? "") ?? BLACK;
   }
 
-  /** The path keeps its points until it is next used, since often the matrix is back by then. */
+  /** The matrix, to change. The path is transformed lazily, since a restore often follows. */
   #changingMatrix(): Matrix {
     if (!this.outlineIsStale) {
       this.outlineMatrix.copy(this.state.matrix);

@@ -1,22 +1,22 @@
-// CanvasRenderingContext2D: its drawing methods check their arguments and call the Painter.
+// CanvasRenderingContext2D: its drawing methods check their arguments and call the DrawContext.
 // biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
 import { clamp, finite } from "../base/math.js";
 import { copyPixels } from "../base/pixels.js";
 import { convertPixels } from "../dom/css-color.js";
 import { indexSizeError, requireArguments, requireFinite, requireIntegers } from "../dom/idl.js";
 import { intersectClip } from "../paint/clip.js";
-import { FillRule, Note, Op } from "../paint/format.js";
+import { AnnotationKind, FillRule, Op } from "../paint/format.js";
 import { Box, Matrix } from "../paint/matrix.js";
 import { Outline } from "../paint/outline.js";
-import type { Words } from "../paint/word-buffer.js";
-import { Painter } from "../recorder/draw-context.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
+import { DrawContext } from "../recorder/draw-context.js";
 import { drawInstances, type Instances } from "../recorder/instances.js";
 import type { Animation } from "./animation.js";
 import type { Canvas } from "./canvas.js";
 import { ContextState } from "./context-state.js";
 import { fillContains, strokeContains } from "./hit-test.js";
 import { colorSpaceOf, ImageData, isImageData } from "./image-data.js";
-import { type ImageSource, pictureOf } from "./image-source.js";
+import { type ImageSource, paintImageOf } from "./image-source.js";
 import { asPath, type Path2D } from "./path2d.js";
 import { readPixels, readPixelsSync } from "./readback.js";
 import { drawText, measureText, type TextMetrics } from "./text.js";
@@ -53,7 +53,7 @@ function pixelRect(...values: number[]) {
 }
 
 export class CanvasRenderingContext2D extends ContextState {
-  readonly #painter: Painter;
+  readonly #drawContext: DrawContext;
   readonly #attributes: Required<CanvasRenderingContext2DSettings>;
 
   /** @internal */
@@ -62,8 +62,8 @@ export class CanvasRenderingContext2D extends ContextState {
     const { alpha = true, desynchronized = false, willReadFrequently = false } = settings ?? {};
     const colorSpace = colorSpaceOf(settings ?? {});
     this.#attributes = { alpha: Boolean(alpha), colorSpace, desynchronized, willReadFrequently };
-    this.#painter = new Painter(canvas.history, !alpha);
-    this.#painter.clearAll();
+    this.#drawContext = new DrawContext(canvas.displayList, !alpha);
+    this.#drawContext.clearAll();
   }
 
   getContextAttributes(): CanvasRenderingContext2DSettings {
@@ -79,17 +79,17 @@ export class CanvasRenderingContext2D extends ContextState {
 
   reset(): void {
     this.resetState();
-    this.#painter.clearAll();
+    this.#drawContext.clearAll();
   }
 
   clearRect(x: number, y: number, width: number, height: number): void {
     if (!finite(+x, +y, +width, +height)) requireArguments(arguments.length, 4);
-    else this.#painter.clear(this.state, box.set(+x, +y, +x + +width, +y + +height));
+    else this.#drawContext.clear(this.state, box.set(+x, +y, +x + +width, +y + +height));
   }
 
   fillRect(x: number, y: number, width: number, height: number): void {
     if (!finite(+x, +y, +width, +height)) requireArguments(arguments.length, 4);
-    else this.#painter.fillRect(this.state, box.set(+x, +y, +x + +width, +y + +height));
+    else this.#drawContext.fillRect(this.state, box.set(+x, +y, +x + +width, +y + +height));
   }
 
   strokeRect(x: number, y: number, width: number, height: number): void {
@@ -99,7 +99,7 @@ export class CanvasRenderingContext2D extends ContextState {
     }
     rectOutline.clear();
     rectOutline.rect(+x, +y, +width, +height);
-    this.#painter.path(this.state, rectOutline, true, FillRule.NonZero);
+    this.#drawContext.path(this.state, rectOutline, true, FillRule.NonZero);
   }
 
   fill(rule?: CanvasFillRule): void;
@@ -108,21 +108,22 @@ export class CanvasRenderingContext2D extends ContextState {
     const { state, outline } = this;
     if (typeof first === "object") {
       const path = asPath(first);
-      this.#painter.path(state, path.outline, false, fillRuleOf(rule), path);
+      this.#drawContext.path(state, path.outline, false, fillRuleOf(rule), path);
     } else if (this.outlineIsStale && !state.fillShader && state.matrix.invertible) {
-      // A colour is the same in any units, and unmoved points can hit the paint cache.
-      this.#painter.path(state, outline, false, fillRuleOf(first), undefined, this.outlineMatrix);
+      // A solid fill is the same under any matrix, and the original points may be cached.
+      const { outlineMatrix } = this;
+      this.#drawContext.path(state, outline, false, fillRuleOf(first), undefined, outlineMatrix);
     } else if (!this.outlineIsStale || this.prepareOutline()) {
-      this.#painter.path(state, outline, false, fillRuleOf(first));
+      this.#drawContext.path(state, outline, false, fillRuleOf(first));
     }
   }
 
   stroke(given?: Path2D): void {
     if (given !== undefined) {
       const path = asPath(given);
-      this.#painter.path(this.state, path.outline, true, FillRule.NonZero, path);
+      this.#drawContext.path(this.state, path.outline, true, FillRule.NonZero, path);
     } else if (!this.outlineIsStale || this.prepareOutline()) {
-      this.#painter.path(this.state, this.outline, true, FillRule.NonZero);
+      this.#drawContext.path(this.state, this.outline, true, FillRule.NonZero);
     }
   }
 
@@ -133,25 +134,19 @@ export class CanvasRenderingContext2D extends ContextState {
     const own = typeof first !== "object";
     const { outline } = own ? this : asPath(first);
     const matrix = own && this.outlineIsStale ? this.outlineMatrix : state.matrix;
-    const clip = intersectClip(
-      state.clip,
-      outline,
-      fillRuleOf(own ? first : second),
-      matrix,
-      canvas,
-    );
-    const most = canvas.history.limits.clip_depth / 2;
-    if (clip && clip.depth > most) throw new RangeError(`more than ${most} clips are in force`);
+    const rule = fillRuleOf(own ? first : second);
+    const clip = intersectClip(state.clip, outline, rule, matrix, canvas);
+    const max = canvas.displayList.limits.clip_depth / 2;
+    if (clip && clip.depth > max) throw new RangeError(`more than ${max} clips are in force`);
     state.clip = clip;
   }
 
   isPointInPath(x: number, y: number, rule?: CanvasFillRule): boolean;
   isPointInPath(path: Path2D, x: number, y: number, rule?: CanvasFillRule): boolean;
   isPointInPath(...values: unknown[]): boolean {
-    const { outline, point } = this.#hit(
-      values,
-      values.length > 3 || typeof values[0] === "object" || typeof values[2] === "number",
-    );
+    const hasPath =
+      values.length > 3 || typeof values[0] === "object" || typeof values[2] === "number";
+    const { outline, point } = this.#hit(values, hasPath);
     const rule = fillRuleOf(values[2]);
     return point !== undefined && fillContains(outline, rule, point, this.state.scale);
   }
@@ -165,12 +160,12 @@ export class CanvasRenderingContext2D extends ContextState {
 
   fillText(text: string, x: number, y: number, maxWidth?: number): void {
     if (!finite(+x, +y)) requireArguments(arguments.length, 3);
-    else drawText(this.#painter, this, false, `${text}`, +x, +y, maxWidth);
+    else drawText(this.#drawContext, this, false, `${text}`, +x, +y, maxWidth);
   }
 
   strokeText(text: string, x: number, y: number, maxWidth?: number): void {
     if (!finite(+x, +y)) requireArguments(arguments.length, 3);
-    else drawText(this.#painter, this, true, `${text}`, +x, +y, maxWidth);
+    else drawText(this.#drawContext, this, true, `${text}`, +x, +y, maxWidth);
   }
 
   measureText(text: string): TextMetrics {
@@ -195,18 +190,19 @@ export class CanvasRenderingContext2D extends ContextState {
     const count = values.length;
     if (count !== 2 && count !== 4 && count < 8)
       throw new TypeError("drawImage takes 3, 5 or 9 arguments");
-    const picture = pictureOf(image);
-    if (!picture) return;
+    const paintImage = paintImageOf(image);
+    if (!paintImage) return;
     const cut = count >= 8;
     const at = cut ? 4 : 0;
     const x = +values[at];
     const y = +values[at + 1];
-    const width = count > 2 ? +values[at + 2] : picture.width;
-    const height = count > 2 ? +values[at + 3] : picture.height;
+    const width = count > 2 ? +values[at + 2] : paintImage.width;
+    const height = count > 2 ? +values[at + 3] : paintImage.height;
     box.set(x, y, x + width, y + height);
     if (cut) source.set(+values[0], +values[1], +values[0] + +values[2], +values[1] + +values[3]);
-    else source.set(0, 0, picture.width, picture.height);
-    if (fitSource(source, box, picture)) this.#painter.image(this.state, picture, source, box);
+    else source.set(0, 0, paintImage.width, paintImage.height);
+    if (fitSource(source, box, paintImage))
+      this.#drawContext.image(this.state, paintImage, source, box);
   }
 
   createImageData(width: number, height: number, settings?: ImageDataSettings): ImageData;
@@ -241,10 +237,8 @@ export class CanvasRenderingContext2D extends ContextState {
     height: number,
     settings?: ImageDataSettings,
   ): Promise<ImageData> {
-    return this.#inColorSpace(
-      await readPixels(this.canvas, pixelRect(x, y, width, height)),
-      settings,
-    );
+    const rect = pixelRect(x, y, width, height);
+    return this.#inColorSpace(await readPixels(this.canvas, rect), settings);
   }
 
   putImageData(image: ImageData, x: number, y: number): void;
@@ -274,30 +268,18 @@ export class CanvasRenderingContext2D extends ContextState {
     if (image.colorSpace === "display-p3") convertPixels(part.data, "srgb");
     if (!this.#attributes.alpha)
       for (let at = 3; at < part.data.length; at += 4) part.data[at] = 255;
-    this.canvas.history.put(part, x + dirty.left, y + dirty.top);
+    this.canvas.displayList.put(part, x + dirty.left, y + dirty.top);
   }
 
   /** Fills `shape` at each of many positions, as one op. */
   fillInstances(shape: Path2D, instances: Instances, rule?: CanvasFillRule): void {
-    drawInstances(
-      this.#painter,
-      this.state,
-      asPath(shape).outline,
-      instances,
-      false,
-      fillRuleOf(rule),
-    );
+    const { outline } = asPath(shape);
+    drawInstances(this.#drawContext, this.state, outline, instances, false, fillRuleOf(rule));
   }
 
   strokeInstances(shape: Path2D, instances: Instances): void {
-    drawInstances(
-      this.#painter,
-      this.state,
-      asPath(shape).outline,
-      instances,
-      true,
-      FillRule.NonZero,
-    );
+    const { outline } = asPath(shape);
+    drawInstances(this.#drawContext, this.state, outline, instances, true, FillRule.NonZero);
   }
 
   /** Draws the frame at `progress`, from 0 to 1, fitted and centred in the rect. */
@@ -312,7 +294,7 @@ export class CanvasRenderingContext2D extends ContextState {
     const frames = animation.frameList();
     if (!frames || !finite(progress, x, y, width, height)) return;
     box.set(x, y, x + width, y + height);
-    this.#painter.animation(this.state, frames, clamp(progress, 0, 1), box);
+    this.#drawContext.animation(this.state, frames, clamp(progress, 0, 1), box);
   }
 
   /** Gives a rect a link, a tooltip or an id. They go when the whole canvas is cleared. */
@@ -328,34 +310,34 @@ export class CanvasRenderingContext2D extends ContextState {
       throw new RangeError("a region's id is a whole number from 1 to 2³² − 1");
     }
     box.set(x, y, x + width, y + height);
-    if (link) this.#annotateText(Note.Link, link);
-    if (tooltip) this.#annotateText(Note.Tooltip, tooltip);
-    if (id) this.#note(Op.CustomData, (out) => out.word(id));
+    if (link) this.#annotateText(AnnotationKind.Link, link);
+    if (tooltip) this.#annotateText(AnnotationKind.Tooltip, tooltip);
+    if (id) this.#writeAnnotation(Op.CustomData, (out) => out.word(id));
   }
 
   get [Symbol.toStringTag](): string {
     return "CanvasRenderingContext2D";
   }
 
-  #annotateText(kind: Note, text: string): void {
+  #annotateText(kind: AnnotationKind, text: string): void {
     const bytes = new TextEncoder().encode(`${text}`.replaceAll("\0", "\ufffd"));
-    const most = this.canvas.history.limits.note_bytes;
-    if (bytes.length > most) throw new RangeError(`a link or a tooltip has at most ${most} bytes`);
-    this.#note(Op.Annotate, (out) => {
+    const max = this.canvas.displayList.limits.note_bytes;
+    if (bytes.length > max) throw new RangeError(`a link or a tooltip has at most ${max} bytes`);
+    this.#writeAnnotation(Op.Annotate, (out) => {
       out.word(kind);
       out.word(bytes.length);
       out.bytes(bytes);
     });
   }
 
-  #note(op: Op, writeRest: (out: Words) => void): void {
-    const out = this.#painter.place(this.state);
-    this.canvas.history.addInk(undefined);
+  #writeAnnotation(op: Op, writeRest: (out: WordBuffer) => void): void {
+    const out = this.#drawContext.place(this.state);
+    this.canvas.displayList.addDrawBounds(undefined);
     const start = out.beginOp(op);
-    this.#painter.recorder.box(box);
+    this.#drawContext.recorder.box(box);
     writeRest(out);
     out.endOp(start);
-    this.canvas.history.endDraw();
+    this.canvas.displayList.endDraw();
   }
 
   #inColorSpace(image: ImageData, settings?: ImageDataSettings): ImageData {
@@ -367,7 +349,7 @@ export class CanvasRenderingContext2D extends ContextState {
     return new ImageData(image.data, image.width, image.height, { colorSpace });
   }
 
-  /** Takes the path, if there is one, off `values`. The point is in the path's units. */
+  /** Removes a leading Path2D from `values`, and maps the point into the path's coordinates. */
   #hit(values: unknown[], hasPath: boolean) {
     requireArguments(values.length, 2);
     const { outline } = hasPath ? asPath(values.shift()) : this;

@@ -1,4 +1,5 @@
 // isPointInPath and isPointInStroke, on flattened contours in the path's own units.
+import type { Point as Position } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
 import { FillRule, Verb } from "../paint/format.js";
 import { type Outline, POINTS_OF_VERB } from "../paint/outline.js";
@@ -6,12 +7,10 @@ import { CAPS, JOINS, type State } from "../recorder/state.js";
 
 /** In canvas pixels. */
 const TOLERANCE = 0.01;
-const MOST_CURVE_STEPS = 512;
+const MAX_CURVE_STEPS = 512;
 
-interface Point {
-  x: number;
-  y: number;
-  /** Inside a curve, where a stroke has no corner. */
+interface Point extends Position {
+  /** Set for a point inside a curve, where a stroke has no join. */
   smooth?: boolean;
 }
 
@@ -63,7 +62,7 @@ function flatten({ verbs, coordinates, weights, verbCount }: Outline, scale: num
     if (controls.length > 2) {
       const weight = verb === Verb.Conic ? weights[weightAt++] : 1;
       const reach = Math.max(...controls.map((control) => distance(control, controls[0])));
-      const steps = Math.min(Math.ceil(Math.sqrt((reach * scale) / TOLERANCE)), MOST_CURVE_STEPS);
+      const steps = Math.min(Math.ceil(Math.sqrt((reach * scale) / TOLERANCE)), MAX_CURVE_STEPS);
       for (let step = 1; step < steps; step++)
         contour.points.push(evaluate(controls, weight, step / steps));
     }
@@ -73,7 +72,7 @@ function flatten({ verbs, coordinates, weights, verbCount }: Outline, scale: num
   return contours.filter(({ points }) => points.length > 1);
 }
 
-/** NaN if the point is on an edge. */
+/** The winding number of the polygon around the point, or NaN if the point is on an edge. */
 function winding(polygon: Point[], point: Point): number {
   let count = 0;
   let from = minus(polygon[polygon.length - 1], point);

@@ -1,7 +1,7 @@
 import type { Pixels } from "../base/pixels.js";
 import { indexSizeError, invalidStateError, requireArguments } from "../dom/idl.js";
 
-const MOST_BYTES = 2 ** 31;
+const MAX_BYTES = 2 ** 31;
 
 export function colorSpaceOf(settings?: ImageDataSettings): PredefinedColorSpace {
   const space = settings?.colorSpace ?? "srgb";
@@ -43,7 +43,7 @@ export class ImageData {
     const width = first >>> 0;
     const height = given ? heightOf(given, width, second) : second >>> 0;
     if (width === 0 || height === 0) throw indexSizeError("the width or the height is zero");
-    if (4 * width * height > MOST_BYTES) throw indexSizeError(`${width} by ${height} is too large`);
+    if (4 * width * height > MAX_BYTES) throw indexSizeError(`${width} by ${height} is too large`);
     const data = given ?? new Uint8ClampedArray(4 * width * height);
     const members = { width, height, data, colorSpace: colorSpaceOf(settings) };
     for (const [name, value] of Object.entries(members)) {

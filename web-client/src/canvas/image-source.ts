@@ -1,19 +1,20 @@
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import { platform } from "../platform/platform.js";
 
-/** The method by which canvases and images give their picture, or null if they have none yet. */
-export const PICTURE = Symbol("picture");
+/** The key of the method that gives a source's PaintImage, or null if it has not loaded yet. */
+export const PAINT_IMAGE = Symbol("paint image");
 
-export interface PictureSource {
-  [PICTURE](): Picture | null;
+export interface PaintImageSource {
+  [PAINT_IMAGE](): PaintImage | null;
 }
 
 /** In a browser, its own canvases, images and videos count too. */
-export type ImageSource = PictureSource | CanvasImageSource;
+export type ImageSource = PaintImageSource | CanvasImageSource;
 
-export function pictureOf(source: ImageSource): Picture | null {
-  if (typeof source === "object" && source !== null && PICTURE in source) return source[PICTURE]();
-  const picture = platform.nativeImage?.(source);
-  if (picture === undefined) throw new TypeError("that is not an image or a canvas");
-  return picture;
+export function paintImageOf(source: ImageSource): PaintImage | null {
+  if (typeof source === "object" && source !== null && PAINT_IMAGE in source)
+    return source[PAINT_IMAGE]();
+  const paintImage = platform.nativeImage?.(source);
+  if (paintImage === undefined) throw new TypeError("that is not an image or a canvas");
+  return paintImage;
 }

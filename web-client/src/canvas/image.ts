@@ -4,11 +4,11 @@ import { bytesOf } from "../base/bytes.js";
 import { invalidStateError } from "../dom/idl.js";
 import { Image_Format } from "../generated/paintwire_pb.js";
 import { DEFAULT_LIMITS } from "../paint/format.js";
-import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
 import { isImageData } from "./image-data.js";
-import { type ImageSource, PICTURE, pictureOf } from "./image-source.js";
+import { type ImageSource, PAINT_IMAGE, paintImageOf } from "./image-source.js";
 
 /** A file's bytes, its path, or its address (`data:` too). */
 export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;
@@ -16,7 +16,7 @@ export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;
 const SERVER_TYPES = ["png", "jpg", "webp"];
 const PNG_END = [0, 0, 0, 0, 0x49, 0x45, 0x4e, 0x44];
 const JPEG_END = [0xff, 0xd9];
-/** From this EXIF orientation on, an image lies on its side. */
+/** EXIF orientations from this one up swap the width and the height. */
 const FIRST_TURNED_ORIENTATION = 5;
 
 function describe(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {
@@ -27,14 +27,14 @@ function describe(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {
   }
 }
 
-/** Other damage shows only when the server decodes the file. */
+/** Detects a truncated file. Other damage shows only when the server decodes it. */
 function isWhole(bytes: Uint8Array, type: string): boolean {
   if (type === "webp") return new DataView(bytes.buffer).getUint32(4, true) + 8 <= bytes.length;
   const end = type === "png" ? PNG_END : JPEG_END;
   return bytes.findLastIndex((_, at) => end.every((byte, step) => bytes[at + step] === byte)) >= 0;
 }
 
-/** Undefined if the server does not decode its kind. */
+/** Wraps a file for the server to decode. Returns undefined if it does not know the format. */
 function encodedBitmap(data: Uint8Array): Bitmap | undefined {
   const { type = "", width, height, orientation = 1, animated } = describe(data);
   if (!SERVER_TYPES.includes(type) || !width || !height || (animated && type === "webp"))
@@ -50,7 +50,7 @@ function encodedBitmap(data: Uint8Array): Bitmap | undefined {
   return new Bitmap(across, down, { format: Image_Format.ENCODED, data }, type === "jpg");
 }
 
-function decode(bytes: Uint8Array): Picture | Promise<Picture> {
+function decode(bytes: Uint8Array): PaintImage | Promise<PaintImage> {
   return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describe(bytes).type);
 }
 
@@ -60,28 +60,28 @@ function copyOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
 
 /** An image that needs no loading: what `createImageBitmap` and `importImage` give. */
 export class ImageBitmap {
-  #picture?: Picture;
+  #paintImage?: PaintImage;
 
   /** @internal */
-  constructor(picture: Picture) {
-    this.#picture = picture;
+  constructor(paintImage: PaintImage) {
+    this.#paintImage = paintImage;
   }
 
   get width(): number {
-    return this.#picture?.width ?? 0;
+    return this.#paintImage?.width ?? 0;
   }
 
   get height(): number {
-    return this.#picture?.height ?? 0;
+    return this.#paintImage?.height ?? 0;
   }
 
   close(): void {
-    this.#picture = undefined;
+    this.#paintImage = undefined;
   }
 
-  [PICTURE](): Picture {
-    if (!this.#picture) throw invalidStateError("the image has been closed");
-    return this.#picture;
+  [PAINT_IMAGE](): PaintImage {
+    if (!this.#paintImage) throw invalidStateError("the image has been closed");
+    return this.#paintImage;
   }
 }
 
@@ -94,11 +94,11 @@ export async function createImageBitmap(
     throw new DOMException("createImageBitmap takes no options here", "NotSupportedError");
   if (source instanceof Blob)
     return new ImageBitmap(await decode(copyOf(await source.arrayBuffer())));
-  const picture = isImageData(source)
+  const paintImage = isImageData(source)
     ? pixelBitmap({ width: source.width, height: source.height, data: source.data.slice() })
-    : pictureOf(source as ImageSource);
-  if (!picture) throw invalidStateError("the image has not loaded");
-  return new ImageBitmap(picture);
+    : paintImageOf(source as ImageSource);
+  if (!paintImage) throw invalidStateError("the image has not loaded");
+  return new ImageBitmap(paintImage);
 }
 
 /** As HTMLImageElement, except that `src` also takes bytes and paths. */
@@ -107,8 +107,8 @@ export class Image extends EventTarget {
   onerror: ((event: Event & { error: Error }) => void) | null = null;
   crossOrigin: string | null = null;
   #src: ImageLocation = "";
-  #picture?: Picture;
-  /** Why there is no picture, and whether the file was never even found. */
+  #paintImage?: PaintImage;
+  /** Why loading failed. `missing` means that the file could not even be read. */
   #failure?: { error: Error; missing: boolean };
   #loading?: Promise<void>;
   #width?: number;
@@ -127,7 +127,7 @@ export class Image extends EventTarget {
   /** The bytes of a PNG, JPEG or WebP file can be drawn at once. */
   set src(location: ImageLocation) {
     this.#src = location;
-    this.#picture = this.#failure = this.#loading = undefined;
+    this.#paintImage = this.#failure = this.#loading = undefined;
     if (!location) return;
     const loading = this.#load(location).then((outcome) => {
       if (this.#loading === loading) this.#finish(outcome);
@@ -136,15 +136,15 @@ export class Image extends EventTarget {
   }
 
   get complete(): boolean {
-    return !this.#loading || this.#picture !== undefined;
+    return !this.#loading || this.#paintImage !== undefined;
   }
 
   get naturalWidth(): number {
-    return this.#picture?.width ?? 0;
+    return this.#paintImage?.width ?? 0;
   }
 
   get naturalHeight(): number {
-    return this.#picture?.height ?? 0;
+    return this.#paintImage?.height ?? 0;
   }
 
   get width(): number {
@@ -165,24 +165,24 @@ export class Image extends EventTarget {
 
   async decode(): Promise<void> {
     while (this.#loading) await this.#loading;
-    if (!this.#picture) throw this.#failure?.error ?? invalidStateError("the image has no src");
+    if (!this.#paintImage) throw this.#failure?.error ?? invalidStateError("the image has no src");
   }
 
-  [PICTURE](): Picture | null {
+  [PAINT_IMAGE](): PaintImage | null {
     if (this.#failure?.missing) throw invalidStateError(this.#failure.error.message);
-    return this.#picture?.width && this.#picture.height ? this.#picture : null;
+    return this.#paintImage?.width && this.#paintImage.height ? this.#paintImage : null;
   }
 
-  async #load(location: ImageLocation): Promise<Picture | { error: Error; missing: boolean }> {
+  async #load(location: ImageLocation): Promise<PaintImage | { error: Error; missing: boolean }> {
     const named = typeof location === "string" || location instanceof URL;
     const name = named ? `image ${`${location}`.slice(0, 200)}` : "the image";
     let bytes: Uint8Array | undefined;
     try {
       bytes = named ? await platform.load(location) : copyOf(location);
-      const picture = decode(bytes);
-      if (named && picture instanceof Bitmap) picture.name = name;
-      if (!named && picture instanceof Bitmap) this.#picture = picture;
-      return await picture;
+      const paintImage = decode(bytes);
+      if (named && paintImage instanceof Bitmap) paintImage.name = name;
+      if (!named && paintImage instanceof Bitmap) this.#paintImage = paintImage;
+      return await paintImage;
     } catch (cause) {
       return {
         error: new Error(`cannot load ${name}: ${(cause as Error).message}`, { cause }),
@@ -191,7 +191,7 @@ export class Image extends EventTarget {
     }
   }
 
-  #finish(outcome: Picture | { error: Error; missing: boolean }): void {
+  #finish(outcome: PaintImage | { error: Error; missing: boolean }): void {
     this.#loading = undefined;
     if ("error" in outcome) {
       this.#failure = outcome;
@@ -199,7 +199,7 @@ export class Image extends EventTarget {
       this.dispatchEvent(event);
       this.onerror?.(event);
     } else {
-      this.#picture = outcome;
+      this.#paintImage = outcome;
       const event = new Event("load");
       this.dispatchEvent(event);
       this.onload?.(event);

@@ -27,8 +27,8 @@ function addSvg(outline: Outline, data: string): void {
   }
 }
 
-/** The member under which a browser's own Path2D carries ours; see installGlobals. */
-export const TWIN = Symbol("twin");
+/** The key under which a browser's Path2D holds its copy as our Path2D; see installGlobals. */
+export const MIRROR = Symbol("mirror");
 
 export class Path2D extends CanvasPath {
   #nonZero?: EncodedPath;
@@ -72,12 +72,14 @@ export class Path2D extends CanvasPath {
 }
 
 function isPath(value: unknown): boolean {
-  return value instanceof Path2D || (typeof value === "object" && value !== null && TWIN in value);
+  return (
+    value instanceof Path2D || (typeof value === "object" && value !== null && MIRROR in value)
+  );
 }
 
 export function asPath(value: unknown): Path2D {
   if (value instanceof Path2D) return value;
-  if (isPath(value)) return (value as { [TWIN]: Path2D })[TWIN];
+  if (isPath(value)) return (value as { [MIRROR]: Path2D })[MIRROR];
   throw new TypeError(
     "the path is not Paintwire's Path2D: import that, or call installGlobals(session) first",
   );

@@ -1,23 +1,17 @@
 // A canvas's pixels, which only the server has.
 
+import type { Point, Size } from "../base/geometry.js";
 import { copyPixels, unpremultiplyInPlace } from "../base/pixels.js";
 import { invalidStateError } from "../dom/idl.js";
 import { Box } from "../paint/matrix.js";
-import { LONGEST_RENDERED_SIDE } from "../paint/paint-image.js";
+import { MAX_RENDERED_SIDE } from "../paint/paint-image.js";
 import { Bitmap } from "../paint/resources.js";
 import { type ImageType, platform } from "../platform/platform.js";
 import type { Producer } from "../producer/producer.js";
-import type { Runs } from "../producer/run-length-image.js";
+import type { RunLengthImage } from "../producer/run-length-image.js";
 import { groupRecords } from "../recorder/recorder.js";
 import type { Canvas } from "./canvas.js";
 import { ImageData } from "./image-data.js";
-
-interface Rect {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 const DEFAULT_QUALITY = 0.92;
 
@@ -26,25 +20,25 @@ function producerOf({ producer }: Canvas): Producer {
   throw invalidStateError("this canvas belongs to no session, so nothing can draw its pixels");
 }
 
-/** The image of the part of `rect` that is on the canvas, and how its pixels become the result. */
-function plan({ history }: Canvas, rect: Rect) {
+/** Plans a read: the image for the server to render, and a function that makes the ImageData. */
+function plan({ displayList }: Canvas, rect: Point & Size) {
   const { left, top, right, bottom } = new Box()
     .set(rect.x, rect.y, rect.x + rect.width, rect.y + rect.height)
-    .intersect(new Box().set(0, 0, history.width, history.height));
+    .intersect(new Box().set(0, 0, displayList.width, displayList.height));
   const [width, height] = [right - left, bottom - top];
-  if (width === 0 || height === 0 || history.empty) return undefined;
-  const { image_pixels, session_bytes } = history.limits;
-  const most = Math.floor(Math.min(image_pixels, session_bytes / 16));
-  if (width * height > most || Math.max(width, height) > LONGEST_RENDERED_SIDE) {
+  if (width === 0 || height === 0 || displayList.empty) return undefined;
+  const { image_pixels, session_bytes } = displayList.limits;
+  const max = Math.floor(Math.min(image_pixels, session_bytes / 16));
+  if (width * height > max || Math.max(width, height) > MAX_RENDERED_SIDE) {
     throw new RangeError(
-      `${width} by ${height} is over the ${most} pixels that can be read at once`,
+      `${width} by ${height} is over the ${max} pixels that can be read at once`,
     );
   }
-  const all = history.seal();
+  const all = displayList.finishRecords();
   const records = left === 0 && top === 0 ? [...all] : [groupRecords(all, -left, -top)];
   return {
     image: new Bitmap(width, height, { records, scale: 1 }),
-    finish(runs: Runs): ImageData {
+    finish(runs: RunLengthImage): ImageData {
       unpremultiplyInPlace(new Int32Array(runs.pixels.buffer));
       const part = new ImageData(new Uint8ClampedArray(runs.expand().buffer), width, height);
       if (width === rect.width && height === rect.height) return part;
@@ -55,16 +49,16 @@ function plan({ history }: Canvas, rect: Rect) {
   };
 }
 
-export async function readPixels(canvas: Canvas, rect: Rect): Promise<ImageData> {
+export async function readPixels(canvas: Canvas, rect: Point & Size): Promise<ImageData> {
   const work = plan(canvas, rect);
   if (!work) return new ImageData(rect.width, rect.height);
   return work.finish(await producerOf(canvas).read(work.image));
 }
 
-/** `method` is what the user called. */
-export function readPixelsSync(canvas: Canvas, rect: Rect, method: string): ImageData {
+/** Blocks until the pixels arrive. `method` names the user's call in the error message. */
+export function readPixelsSync(canvas: Canvas, rect: Point & Size, method: string): ImageData {
   const producer = producerOf(canvas);
-  if (producer.answers && !producer.canBlock) {
+  if (producer.hasServer && !producer.canBlock) {
     throw invalidStateError(
       `${method} has to wait for the server, which a browser cannot: use ${method}Async`,
     );

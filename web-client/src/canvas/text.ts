@@ -2,7 +2,7 @@
 
 import { finite } from "../base/math.js";
 import { Box, Matrix } from "../paint/matrix.js";
-import type { Painter } from "../recorder/draw-context.js";
+import type { DrawContext } from "../recorder/draw-context.js";
 import { type Layout, layOut } from "../text/layout.js";
 import { colorGlyph } from "./color-glyph.js";
 import type { ContextState } from "./context-state.js";
@@ -18,7 +18,7 @@ function alignment(context: ContextState, width: number): number {
 }
 
 function drawColorGlyphs(
-  painter: Painter,
+  drawContext: DrawContext,
   { state }: ContextState,
   layout: Layout,
   x: number,
@@ -27,17 +27,15 @@ function drawColorGlyphs(
   for (const { face, glyph, size, left, top } of layout.colorGlyphs) {
     const drawn = colorGlyph(face, glyph, state.fillColor);
     if (!drawn) continue;
-    const { picture, bounds } = drawn;
-    const target = new Box().setMapped(
-      bounds,
-      new Matrix().set(size, 0, 0, size, x + left, y + top),
-    );
-    painter.picture(state, picture, new Box().set(0, 0, picture.width, picture.height), target);
+    const { paintImage, bounds } = drawn;
+    const matrix = new Matrix().set(size, 0, 0, size, x + left, y + top);
+    const source = new Box().set(0, 0, paintImage.width, paintImage.height);
+    drawContext.paintImage(state, paintImage, source, new Box().setMapped(bounds, matrix));
   }
 }
 
 export function drawText(
-  painter: Painter,
+  drawContext: DrawContext,
   context: ContextState,
   stroke: boolean,
   text: string,
@@ -58,10 +56,10 @@ export function drawText(
     matrix = squeezed.copy(matrix).multiply(width / layout.width, 0, 0, 1, left, 0);
     left = 0;
   }
-  if (!painter.begin(state, matrix, colorGlyphs.length > 0)) return;
-  if (blob) painter.text(state, stroke, blob, blob.glyphCount, left, top);
-  if (colorGlyphs.length > 0) drawColorGlyphs(painter, context, layout, left, top);
-  painter.end();
+  if (!drawContext.begin(state, matrix, colorGlyphs.length > 0)) return;
+  if (blob) drawContext.text(state, stroke, blob, blob.glyphCount, left, top);
+  if (colorGlyphs.length > 0) drawColorGlyphs(drawContext, context, layout, left, top);
+  drawContext.end();
 }
 
 /** Most callers want only the width, so the rest is worked out on demand. */
@@ -132,9 +130,6 @@ export class TextMetrics {
 export function measureText(context: ContextState, text: string): TextMetrics {
   const { font, baseline } = context.state;
   const layout = layOut(font, text, context.direction === "rtl");
-  return new TextMetrics(
-    layout,
-    alignment(context, layout.width),
-    layout.metrics.baselines[baseline],
-  );
+  const left = alignment(context, layout.width);
+  return new TextMetrics(layout, left, layout.metrics.baselines[baseline]);
 }

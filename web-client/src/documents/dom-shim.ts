@@ -1,4 +1,4 @@
-// As much of a page as lottie-web looks for, in this process or in the sandbox.
+// The part of the DOM that lottie-web needs, in this process or in the sandbox.
 import type { AnimationItem, LottiePlayer } from "lottie-web";
 
 /** From the sandbox: a handle, a method or an attribute, its values, and a handle for its result. */
@@ -17,7 +17,7 @@ export const CONTEXT_ATTRIBUTES =
 export type CanvasMaker = (width?: number, height?: number) => unknown;
 
 /** `start` takes the place of the player's `loadAnimation`. */
-export function surroundingsOf(createCanvas: CanvasMaker, createImage: () => unknown) {
+export function createDomShim(createCanvas: CanvasMaker, createImage: () => unknown) {
   const element = () => ({ style: {}, setAttribute() {}, appendChild() {} });
   const makers: Record<string, (() => unknown) | undefined> = {
     canvas: createCanvas,
@@ -51,8 +51,8 @@ export function surroundingsOf(createCanvas: CanvasMaker, createImage: () => unk
   return { globals, start };
 }
 
-/** Watches an animation whose images were loaded ahead, and so have only to say so. */
-export class Watcher {
+/** Finishes loading an animation whose images were loaded ahead, by firing their load events. */
+export class AnimationLoader {
   readonly #onLoad: (() => void)[] = [];
   readonly #errors: Error[] = [];
 

@@ -5,11 +5,11 @@ import type { LottiePlayer } from "lottie-web";
 import { Animation } from "../canvas/animation.js";
 import type { Canvas } from "../canvas/canvas.js";
 import { Image, loadImage } from "../canvas/image.js";
-import { PICTURE } from "../canvas/image-source.js";
+import { PAINT_IMAGE } from "../canvas/image-source.js";
 import { registerFilter } from "../paint/filter.js";
 import type { Session } from "../session/session.js";
 import { type DocumentOptions, loadAsset } from "./assets.js";
-import { type CanvasMaker, surroundingsOf, Watcher } from "./dom-shim.js";
+import { AnimationLoader, type CanvasMaker, createDomShim } from "./dom-shim.js";
 import { findPeer } from "./peers.js";
 import type { Frames } from "./sandbox.js";
 
@@ -43,7 +43,7 @@ export function loadLottie(
   createCanvas: CanvasMaker,
   createImage: () => unknown = () => new Image(),
 ): LottiePlayer {
-  const { globals, start } = surroundingsOf(createCanvas, createImage);
+  const { globals, start } = createDomShim(createCanvas, createImage);
   compileFunction(readLibrary(), Object.keys(globals))(...Object.values(globals));
   const player = globals.module.exports as LottiePlayer;
   return { ...player, loadAnimation: (settings) => start(player, settings) };
@@ -73,15 +73,15 @@ function directFrames(
   images: Image[],
   runExpressions: boolean,
 ): Frames {
-  const watcher = new Watcher();
+  const loader = new AnimationLoader();
   const createImage = () => ({
-    addEventListener: watcher.listen,
+    addEventListener: loader.listen,
     set src(reference: string) {
       const image = images[Number(reference.split(":")[1])];
       Object.assign(this, {
         width: image.width,
         height: image.height,
-        [PICTURE]: () => image[PICTURE](),
+        [PAINT_IMAGE]: () => image[PAINT_IMAGE](),
       });
     },
   });
@@ -94,7 +94,7 @@ function directFrames(
     animationData: data,
     rendererSettings: { context: canvas.getContext("2d"), clearCanvas: true, runExpressions },
   } as never);
-  return { count: item.totalFrames, draw: watcher.watch(item), close: () => item.destroy() };
+  return { count: item.totalFrames, draw: loader.watch(item), close: () => item.destroy() };
 }
 
 function hasExpressions(data: LottieData): boolean {
@@ -114,15 +114,10 @@ export async function recordLottie(
   const data = structuredClone(given);
   const images = await loadImages(data, options);
   const canvas = session.createOffscreenCanvas(data.w, data.h);
+  const sandbox = () => import("./sandbox.js");
   const frames =
     hasExpressions(data) && !trusted
-      ? await (await import("./sandbox.js")).sandboxedFrames(
-          session,
-          canvas,
-          readLibrary(),
-          data,
-          images,
-        )
+      ? await (await sandbox()).sandboxedFrames(session, canvas, readLibrary(), data, images)
       : directFrames(session, canvas, data, images, trusted);
   if (!(frames.count >= 1)) throw new TypeError("the animation has no frames");
   const animation = new Animation(canvas);

@@ -1,11 +1,11 @@
 // Runs inside the sandbox, around lottie-web. Its canvases draw nothing: they list their calls.
 import type { LottiePlayer } from "lottie-web";
 import {
+  AnimationLoader,
   type Call,
   CONTEXT_ATTRIBUTES,
   CONTEXT_METHODS,
-  surroundingsOf,
-  Watcher,
+  createDomShim,
 } from "./dom-shim.js";
 
 declare function measure(font: string, text: string): number;
@@ -13,9 +13,9 @@ declare function measure(font: string, text: string): number;
 let calls: Call[] = [];
 let lastHandle = 0;
 let drawFrame: (frame: number) => void;
-const watcher = new Watcher();
+const loader = new AnimationLoader();
 
-/** Stands for what a call gives on the other side, and turns into its number in JSON. */
+/** Stands for an object outside the sandbox, and is serialized as that object's number. */
 class Handle {
   readonly handle = ++lastHandle;
 
@@ -83,8 +83,8 @@ class Canvas extends Handle {
 }
 
 /** Its `src` is the number of an image that the other side has loaded. */
-class Picture extends Handle {
-  addEventListener = watcher.listen;
+class GuestImage extends Handle {
+  addEventListener = loader.listen;
 
   set src(reference: string) {
     const [, index, width, height] = reference.split(":").map(Number);
@@ -104,7 +104,7 @@ function createCanvas(width = 300, height = 150, name = "createCanvas"): Canvas 
   return Object.assign(page.make(new Canvas(), name, []), { width, height });
 }
 
-const { globals, start } = surroundingsOf(createCanvas, () => new Picture());
+const { globals, start } = createDomShim(createCanvas, () => new GuestImage());
 
 Object.assign(globalThis, globals, {
   setInterval() {},
@@ -122,7 +122,7 @@ Object.assign(globalThis, globals, {
       rendererSettings: { context, clearCanvas: true },
     };
     const item = start(globals.module.exports as LottiePlayer, settings);
-    drawFrame = watcher.watch(item);
+    drawFrame = loader.watch(item);
     return item.totalFrames;
   },
 

@@ -64,10 +64,10 @@ export async function sandboxedFrames(
       .consume(sandbox.dump);
   };
 
-  const ruler = session.createOffscreenCanvas().getContext("2d");
+  const measurer = session.createOffscreenCanvas().getContext("2d");
   const measure = sandbox.newFunction("measure", (font, text) => {
-    ruler.font = sandbox.getString(font);
-    return sandbox.newNumber(ruler.measureText(sandbox.getString(text)).width);
+    measurer.font = sandbox.getString(font);
+    return sandbox.newNumber(measurer.measureText(sandbox.getString(text)).width);
   });
   sandbox.setProp(sandbox.global, "measure", measure);
   const page = {

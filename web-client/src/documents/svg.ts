@@ -84,7 +84,7 @@ export async function drawSvg(
   return canvas;
 }
 
-/** For an Image. That has no session, so masks and filters read back through the newest one. */
+/** Draws an SVG for an Image. That has no session, so masks and filters use the newest one. */
 export async function svgCanvas(text: string): Promise<Canvas> {
   const canvas = new Canvas(Session.newest?.deref()?.producer);
   await render(text, canvas, {});

@@ -3,16 +3,17 @@
 import { converter, type P3, parse, type Rgb } from "culori";
 import { Cache } from "../base/cache.js";
 import { clamp } from "../base/math.js";
+import { channelsOf } from "../base/pixels.js";
 
 export const TRANSPARENT = 0;
 export const BLACK = 0xff000000 | 0;
 
 const toRgb = converter("rgb");
-/** Null stands for text that is not a colour. */
+/** Parsed colours by their text, with null for text that is not a colour. */
 const parsed = new Cache<string, number | null>(4096);
 
 const PLAIN_RGB = /^rgba?\((\d+), ?(\d+), ?(\d+)(?:, ?(\d*\.?\d+))?\)$/;
-/** A plain colour enters the cache only once it comes again. */
+/** Recent `rgb()` colours. One is cached only when it repeats, so one-off colours evict nothing. */
 const lastPlain = new Int32Array(256);
 
 /** The system colours of a light theme. */
@@ -53,7 +54,7 @@ function parseUncached(given: string): number | null {
   return toByte(r) | (toByte(g) << 8) | (toByte(b) << 16) | (toByte(alpha) << 24);
 }
 
-/** Programs compute this form by the million, too many for the cache to help with. */
+/** A fast path for `rgb()` and `rgba()`, of which programs generate too many to cache. */
 function parsePlain(text: string): number | undefined {
   const parts = PLAIN_RGB.exec(text);
   if (!parts) return undefined;
@@ -64,7 +65,7 @@ function parsePlain(text: string): number | undefined {
   return color;
 }
 
-/** Null if the text is not a colour; `currentcolor` is the caller's business. */
+/** Returns null if the text is not a colour. The caller handles `currentcolor`. */
 export function parseColor(text: string): number | null {
   const known = parsed.get(text);
   return known === undefined ? (parsePlain(text) ?? parsed.set(text, parseUncached(text))) : known;
@@ -75,7 +76,7 @@ export function isCurrentColor(text: string): boolean {
 }
 
 export function serializeColor(color: number): string {
-  const channels = [color & 255, (color >> 8) & 255, (color >> 16) & 255];
+  const channels = channelsOf(color).slice(0, 3);
   const alpha = color >>> 24;
   if (alpha === 255)
     return `#${channels.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
@@ -85,11 +86,11 @@ export function serializeColor(color: number): string {
 }
 
 /** Multiplies the colour's alpha. */
-export function fade(color: number, alpha: number): number {
+export function multiplyAlpha(color: number, alpha: number): number {
   return alpha === 1 ? color : (color & 0xffffff) | (((color >>> 24) * alpha + 0.5) << 24);
 }
 
-/** Converts straight RGBA bytes in place, into `space` from the other of the two. */
+/** Converts straight RGBA bytes in place, between sRGB and Display P3. `space` is the target. */
 export function convertPixels(data: Uint8ClampedArray, space: PredefinedColorSpace): void {
   const mode = space === "srgb" ? "p3" : "rgb";
   const convert: (color: Rgb | P3) => Rgb | P3 = space === "srgb" ? toRgb : converter("p3");

@@ -47,6 +47,6 @@ export function toFraction(text: string): number {
 }
 
 /** The value's nodes, without the spaces and comments between them. */
-export function significant(nodes: valueParser.Node[]): valueParser.Node[] {
+export function significantNodes(nodes: valueParser.Node[]): valueParser.Node[] {
   return nodes.filter(({ type }) => type !== "space" && type !== "comment");
 }

@@ -5,10 +5,10 @@ import { toDegrees, toPixels } from "./css-values.js";
 
 const NAMES = [1, 2, 3, 4].flatMap((column) => [1, 2, 3, 4].map((row) => `m${column}${row}`));
 const ALIASES = { a: 0, b: 1, c: 4, d: 5, e: 12, f: 13 };
-const UNIT = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 const RADIANS = Math.PI / 180;
 
-/** Reads a dictionary that may name each member in two ways. */
+/** Reads a DOMMatrix2DInit, in which each member has two names, such as `a` and `m11`. */
 export function affineFrom(init?: DOMMatrix2DInit | null): Affine {
   if (init !== undefined && typeof init !== "object") throw new TypeError("that is not a matrix");
   const member = (short: number | undefined, long: number | undefined, otherwise: number) => {
@@ -42,9 +42,12 @@ function apply(left: number[], columns: number[], at: number): number[] {
   );
 }
 
-/** By Gauss-Jordan elimination. Undefined if there is none. */
+/** Inverts by Gauss-Jordan elimination. Returns undefined if the matrix is singular. */
 function inverseOf(values: number[]): number[] | undefined {
-  const lines = [0, 4, 8, 12].map((at) => [...values.slice(at, at + 4), ...UNIT.slice(at, at + 4)]);
+  const lines = [0, 4, 8, 12].map((at) => [
+    ...values.slice(at, at + 4),
+    ...IDENTITY.slice(at, at + 4),
+  ]);
   for (let step = 0; step < 4; step++) {
     const rest = lines.splice(step).sort((p, q) => Math.abs(q[step]) - Math.abs(p[step]));
     lines.push(...rest);
@@ -58,9 +61,9 @@ function inverseOf(values: number[]): number[] | undefined {
   return inverse.every(Number.isFinite) ? inverse : undefined;
 }
 
-class OwnPoint {
+class PointPolyfill {
   static fromPoint({ x, y, z, w }: DOMPointInit = {}) {
-    return new OwnPoint(x, y, z, w);
+    return new PointPolyfill(x, y, z, w);
   }
 
   constructor(
@@ -71,7 +74,7 @@ class OwnPoint {
   ) {}
 
   matrixTransform(matrix?: DOMMatrixInit) {
-    return OwnMatrix.fromMatrix(matrix).transformPoint(this);
+    return MatrixPolyfill.fromMatrix(matrix).transformPoint(this);
   }
 
   toJSON() {
@@ -79,30 +82,30 @@ class OwnPoint {
   }
 }
 
-class OwnMatrix {
+class MatrixPolyfill {
   /** Column by column. */
-  #values = [...UNIT];
+  #values = [...IDENTITY];
   #is2D = true;
 
   static {
     const members = [...NAMES.map((name, at) => [name, at] as const), ...Object.entries(ALIASES)];
     for (const [name, at] of members) {
-      Object.defineProperty(OwnMatrix.prototype, name, {
+      Object.defineProperty(MatrixPolyfill.prototype, name, {
         enumerable: true,
-        get(this: OwnMatrix) {
+        get(this: MatrixPolyfill) {
           return this.#values[at];
         },
-        set(this: OwnMatrix, value: number) {
+        set(this: MatrixPolyfill, value: number) {
           this.#values[at] = +value;
-          this.#is2D &&= Object.values(ALIASES).includes(at) || +value === UNIT[at];
+          this.#is2D &&= Object.values(ALIASES).includes(at) || +value === IDENTITY[at];
         },
       });
     }
   }
 
-  static fromMatrix(init: DOMMatrixInit = {}): OwnMatrix {
+  static fromMatrix(init: DOMMatrixInit = {}): MatrixPolyfill {
     const { a, b, c, d, e, f } = affineFrom(init);
-    const matrix = new OwnMatrix([a, b, c, d, e, f]);
+    const matrix = new MatrixPolyfill([a, b, c, d, e, f]);
     if (init.is2D) return matrix;
     const given = init as Record<string, number | undefined>;
     const names = NAMES.filter((name) => given[name] !== undefined);
@@ -110,11 +113,11 @@ class OwnMatrix {
   }
 
   static fromFloat32Array(values: Float32Array) {
-    return new OwnMatrix(values);
+    return new MatrixPolyfill(values);
   }
 
   static fromFloat64Array(values: Float64Array) {
-    return new OwnMatrix(values);
+    return new MatrixPolyfill(values);
   }
 
   constructor(init?: string | Iterable<number>) {
@@ -136,11 +139,11 @@ class OwnMatrix {
   }
 
   get isIdentity() {
-    return this.#values.every((value, at) => value === UNIT[at]);
+    return this.#values.every((value, at) => value === IDENTITY[at]);
   }
 
   setMatrixValue(list: string) {
-    this.#values = [...UNIT];
+    this.#values = [...IDENTITY];
     this.#is2D = true;
     for (const node of valueParser(list.toLowerCase()).nodes) {
       if (node.type === "space" || node.value === "none") continue;
@@ -158,19 +161,19 @@ class OwnMatrix {
   }
 
   multiplySelf(other?: DOMMatrixInit) {
-    const matrix = OwnMatrix.fromMatrix(other);
+    const matrix = MatrixPolyfill.fromMatrix(other);
     return this.#multiply(matrix.#values, matrix.#is2D);
   }
 
   preMultiplySelf(other?: DOMMatrixInit) {
-    const product = OwnMatrix.fromMatrix(other).#multiply(this.#values, this.#is2D);
+    const product = MatrixPolyfill.fromMatrix(other).#multiply(this.#values, this.#is2D);
     this.#values = product.#values;
     this.#is2D = product.#is2D;
     return this;
   }
 
   translateSelf(x = 0, y = 0, z = 0) {
-    return this.#multiply([...UNIT.slice(0, 12), x, y, z, 1], z === 0);
+    return this.#multiply([...IDENTITY.slice(0, 12), x, y, z, 1], z === 0);
   }
 
   scaleSelf(x = 1, y = x, z = 1, originX = 0, originY = 0, originZ = 0) {
@@ -221,21 +224,21 @@ class OwnMatrix {
 
   invertSelf() {
     const inverse = inverseOf(this.#values);
-    this.#values = inverse ?? UNIT.map(() => Number.NaN);
+    this.#values = inverse ?? IDENTITY.map(() => Number.NaN);
     this.#is2D &&= inverse !== undefined;
     return this;
   }
 
-  // Each method that changes the matrix has a twin that changes a copy.
+  // For each `…Self` method, this defines the one that works on a copy.
   static {
-    const methods = OwnMatrix.prototype as unknown as Record<
+    const methods = MatrixPolyfill.prototype as unknown as Record<
       string,
       (...values: unknown[]) => void
     >;
     for (const name of Object.getOwnPropertyNames(methods)) {
       if (!name.endsWith("Self") || name === "preMultiplySelf") continue;
-      const twin = name === "invertSelf" ? "inverse" : name.replace("Self", "");
-      methods[twin] = function (this: OwnMatrix, ...values) {
+      const copying = name === "invertSelf" ? "inverse" : name.replace("Self", "");
+      methods[copying] = function (this: MatrixPolyfill, ...values) {
         return methods[name].apply(this.#copy(), values);
       };
     }
@@ -250,7 +253,7 @@ class OwnMatrix {
   }
 
   transformPoint({ x = 0, y = 0, z = 0, w = 1 }: DOMPointInit = {}) {
-    return new OwnPoint(...apply(this.#values, [x, y, z, w], 0));
+    return new PointPolyfill(...apply(this.#values, [x, y, z, w], 0));
   }
 
   toFloat32Array() {
@@ -272,8 +275,8 @@ class OwnMatrix {
     return `matrix(${affine.join(", ")})`;
   }
 
-  #copy(): OwnMatrix {
-    const copy = new OwnMatrix(this.#values);
+  #copy(): MatrixPolyfill {
+    const copy = new MatrixPolyfill(this.#values);
     copy.#is2D = this.#is2D;
     return copy;
   }
@@ -314,7 +317,7 @@ class OwnMatrix {
 type Native = typeof globalThis;
 const inBrowser = "DOMMatrixReadOnly" in globalThis && "DOMQuad" in globalThis;
 
-export const DOMMatrix = (inBrowser ? globalThis.DOMMatrix : OwnMatrix) as Native["DOMMatrix"];
+export const DOMMatrix = (inBrowser ? globalThis.DOMMatrix : MatrixPolyfill) as Native["DOMMatrix"];
 export type DOMMatrix = globalThis.DOMMatrix;
-export const DOMPoint = (inBrowser ? globalThis.DOMPoint : OwnPoint) as Native["DOMPoint"];
+export const DOMPoint = (inBrowser ? globalThis.DOMPoint : PointPolyfill) as Native["DOMPoint"];
 export type DOMPoint = globalThis.DOMPoint;

@@ -1,7 +1,7 @@
 // Web IDL's conversions of arguments, and the errors that Canvas throws.
 import { finite } from "../base/math.js";
 
-/** A missing number converts to NaN, so callers need only ask once one is not finite. */
+/** A missing argument converts to NaN, so callers need to check only when one is not finite. */
 export function requireArguments(given: number, needed: number): void {
   if (given < needed) throw new TypeError(`${needed} arguments are required, but got ${given}`);
 }
@@ -14,7 +14,7 @@ export function requireFinite(...values: number[]): number[] {
   return values;
 }
 
-/** `[EnforceRange] long`. */
+/** Converts the values as Web IDL's `[EnforceRange] long` does. */
 export function requireIntegers(...values: number[]): number[] {
   const integers = requireFinite(...values).map(Math.trunc);
   if (integers.some((value) => value !== (value | 0))) {
@@ -32,7 +32,7 @@ export function invalidStateError(message: string): DOMException {
 }
 
 /** An attribute of an enumerated type ignores values that are not among its `choices`. */
-export function choose<Choice extends string>(
+export function enumValue<Choice extends string>(
   choices: readonly Choice[],
   value: unknown,
   otherwise: Choice,

@@ -17,7 +17,7 @@ Publishes a PDF, an SVG or a Lottie file. TARGET is a session, ws://HOST:PORT/s/
   --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
   --password TEXT  of a PDF`;
 
-const DESK_COLOR = "#525659";
+const PDF_BACKGROUND = "#525659";
 
 class UsageError extends Error {}
 
@@ -94,7 +94,7 @@ async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<
   const folder = dirname(given.file);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
     await drawPdf(session, bytes, { password, progress: progressOf("Page") });
-    session.background = DESK_COLOR;
+    session.background = PDF_BACKGROUND;
     return session.commit();
   }
   const text = decodeText(bytes);

@@ -6,17 +6,7 @@ import { bundledSources, type FontSource } from "../platform/font-sources.js";
 
 /** fontconfig's weights for CSS's 100 to 900. */
 const WEIGHT_STEPS = [0, 40, 50, 80, 100, 180, 200, 205, 210];
-const FIELDS = [
-  "file",
-  "index",
-  "family",
-  "weight",
-  "slant",
-  "width",
-  "color",
-  "fontformat",
-  "charset",
-];
+const FIELDS = "file index family weight slant width color fontformat charset".split(" ");
 /** Higher indices are the named instances of a variable font, which is listed whole as well. */
 const FACES_PER_FILE = 2 ** 16;
 
@@ -45,7 +35,7 @@ function coverage(charset: string): (codePoint: number) => boolean {
   };
 }
 
-/** None where fontconfig is not installed. */
+/** Lists the system's fonts, or none if fontconfig is not installed. */
 export function systemFonts(): FontSource[] {
   const format = `${FIELDS.map((field) => `%{${field}}`).join("\t")}\n`;
   const { stdout } = spawnSync("fc-list", ["--format", format], {
@@ -57,12 +47,8 @@ export function systemFonts(): FontSource[] {
     .sort()
     .flatMap((line): FontSource[] => {
       const [file, index, families, weight, slant, width, color, kind, charset] = line.split("\t");
-      if (
-        !["TrueType", "CFF"].includes(kind) ||
-        Number(index) >= FACES_PER_FILE ||
-        /\.woff2?$/i.test(file)
-      )
-        return [];
+      const isSfnt = ["TrueType", "CFF"].includes(kind) && !/\.woff2?$/i.test(file);
+      if (!isSfnt || Number(index) >= FACES_PER_FILE) return [];
       const [lightest = 400, heaviest = lightest] = (weight.match(/[\d.]+/g) ?? [])
         .map(Number)
         .map(cssWeight);

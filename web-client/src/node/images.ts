@@ -1,14 +1,14 @@
 // The image files that Node has to handle itself. The libraries load on first use.
 import { createRequire } from "node:module";
 import type { Pixels } from "../base/pixels.js";
-import { type Picture, pixelBitmap } from "../paint/paint-image.js";
+import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import type { ImageType } from "../platform/platform.js";
 
 const require = createRequire(import.meta.url);
 const PNG_FILTER_UP = 2;
 
 /** Canvas draws the first frame of an animation. */
-function decodeGif(bytes: Uint8Array): Picture {
+function decodeGif(bytes: Uint8Array): PaintImage {
   const { GifReader } = require("omggif") as typeof import("omggif");
   const reader = new GifReader(bytes);
   const { width, height } = reader;
@@ -17,13 +17,13 @@ function decodeGif(bytes: Uint8Array): Picture {
   return pixelBitmap({ width, height, data });
 }
 
-export async function decodeImage(bytes: Uint8Array, type?: string): Promise<Picture> {
+export async function decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage> {
   if (type === "gif") return decodeGif(bytes);
   const text = new TextDecoder().decode(bytes);
   if (!/^\s*</.test(text) || !text.includes("<svg"))
     throw new TypeError("it is not a PNG, JPEG, WebP, GIF or SVG file");
   const { svgCanvas } = await import("../documents/svg.js");
-  return (await svgCanvas(text)).history.snapshot();
+  return (await svgCanvas(text)).displayList.snapshot();
 }
 
 export function encodeImage(

@@ -1,6 +1,6 @@
 // The main thread's side of worker.ts.
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
-import type { LinkOpener } from "../producer/transport.js";
+import type { TransportFactory } from "../producer/transport.js";
 import type { SessionAddress } from "../protocol/address.js";
 import type { Roles } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
@@ -29,7 +29,10 @@ function startWorker<Message>(job: Job) {
   return { worker, port, next };
 }
 
-export function socketInWorker({ renew, ...address }: SessionAddress, roles: Roles): LinkOpener {
+export function socketInWorker(
+  { renew, ...address }: SessionAddress,
+  roles: Roles,
+): TransportFactory {
   return (listener) => {
     const { worker, port, next } = startWorker<Incoming>({ address, roles, renewed: !!renew });
     const revive = ({ code, message }: Failure) => new PaintwireError(code, message);

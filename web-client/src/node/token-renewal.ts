@@ -1,10 +1,10 @@
 import type { TokenSource } from "../protocol/address.js";
 
-const SHORTEST_WAIT_MS = 500;
-const LONGEST_WAIT_MS = 3_600_000;
+const MIN_WAIT_MS = 500;
+const MAX_WAIT_MS = 3_600_000;
 
 /** Milliseconds until the token expires; NaN if it does not say. */
-function lifeOf(token: string): number {
+function timeToExpiry(token: string): number {
   try {
     const { exp } = JSON.parse(Buffer.from(token.split(".")[1], "base64url").toString());
     return 1000 * exp - Date.now();
@@ -21,8 +21,8 @@ export function renewAhead(first: string, source: TokenSource, renewed: (token: 
   let timer: NodeJS.Timeout | undefined;
   let stopped = false;
   const schedule = (token: string) => {
-    const wait = Math.min(lifeOf(token) / 2 || LONGEST_WAIT_MS, LONGEST_WAIT_MS);
-    timer = setTimeout(() => renew(token), Math.max(wait, SHORTEST_WAIT_MS)).unref();
+    const wait = Math.min(timeToExpiry(token) / 2 || MAX_WAIT_MS, MAX_WAIT_MS);
+    timer = setTimeout(() => renew(token), Math.max(wait, MIN_WAIT_MS)).unref();
   };
   const renew = async (old: string) => {
     // After a failure it tries again, until the server refuses the old token.

@@ -1,4 +1,4 @@
-// The thread that does what the main one may have to block on: it owns a socket, or unpacks a font.
+// A worker for asynchronous jobs that the main thread must block on: a socket, or a WOFF font.
 import { type MessagePort, workerData } from "node:worker_threads";
 import type { SessionAddress } from "../protocol/address.js";
 import type { ClientBody, ConnectionListener, Roles } from "../protocol/connection.js";

@@ -1,4 +1,4 @@
-// A clip is a chain of immutable links, so that states share it and the recorder can compare two.
+// A clip is an immutable linked list, so that states share it and the recorder compares pointers.
 
 import { type FillRule, Shape } from "./format.js";
 import { Box, IDENTITY, Matrix } from "./matrix.js";
@@ -8,7 +8,7 @@ import type { EncodedPath } from "./resources.js";
 
 export interface Clip {
   readonly parent: Clip | undefined;
-  /** The length of the chain. */
+  /** The number of clips in the list, this one included. */
   readonly depth: number;
   readonly matrix: Readonly<Matrix>;
   readonly shape: Shape.Rect | Shape.RRect | Shape.Path;
@@ -17,20 +17,20 @@ export interface Clip {
   readonly path: EncodedPath | undefined;
 }
 
-function link(parent: Clip | undefined, fields: Omit<Clip, "parent" | "depth">): Clip {
+function pushClip(parent: Clip | undefined, fields: Omit<Clip, "parent" | "depth">): Clip {
   const { matrix, shape, box, radii, path } = fields;
   return { parent, depth: (parent?.depth ?? 0) + 1, matrix, shape, box, radii, path };
 }
 
-/** The link's rect in canvas pixels, if it is an upright one. */
-export function uprightBox(clip: Clip | undefined): Box | undefined {
+/** The clip's rect in canvas pixels, if it is an axis-aligned rect. */
+export function deviceRectOf(clip: Clip | undefined): Box | undefined {
   return clip?.shape === Shape.Rect && clip.matrix === IDENTITY ? clip.box : undefined;
 }
 
-/** Upright rects are kept in canvas pixels, where one after another is only their intersection. */
+/** Axis-aligned rects are kept in canvas pixels, so that consecutive ones merge into one. */
 function withBox(parent: Clip | undefined, box: Box): Clip {
-  const outer = uprightBox(parent);
-  return link(outer ? parent?.parent : parent, {
+  const outer = deviceRectOf(parent);
+  return pushClip(outer ? parent?.parent : parent, {
     matrix: IDENTITY,
     shape: Shape.Rect,
     box: outer ? box.intersect(outer) : box,
@@ -39,7 +39,7 @@ function withBox(parent: Clip | undefined, box: Box): Clip {
   });
 }
 
-/** `size` is the canvas's, which no clip needs to repeat. */
+/** Adds a clip to `parent`. A rect that covers the canvas's whole `size` is skipped. */
 export function intersectClip(
   parent: Clip | undefined,
   outline: Outline,
@@ -49,7 +49,7 @@ export function intersectClip(
 ): Clip | undefined {
   if (outline.isPoint || !matrix.invertible) return withBox(parent, new Box());
   const shape = outline.classify();
-  if (shape === Shape.Rect && matrix.keepsRects) {
+  if (shape === Shape.Rect && matrix.rectStaysRect) {
     const box = new Box().setMapped(outline.box, matrix);
     return box.covers(size.width, size.height) ? parent : withBox(parent, box);
   }
@@ -57,7 +57,7 @@ export function intersectClip(
   if (path && parent?.path === path && parent.matrix.equals(matrix)) return parent;
   const box = new Box().setMapped(outline.box, IDENTITY);
   const halves = [(box.right - box.left) / 2, (box.bottom - box.top) / 2];
-  return link(parent, {
+  return pushClip(parent, {
     matrix: new Matrix().copy(matrix),
     shape: shape === Shape.Oval ? Shape.RRect : shape,
     box,

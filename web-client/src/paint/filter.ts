@@ -2,20 +2,20 @@
 import valueParser from "postcss-value-parser";
 import { Cache } from "../base/cache.js";
 import { BLACK, isCurrentColor, parseColor } from "../dom/css-color.js";
-import { significant, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
+import { significantNodes, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
 import { Blend, ColorStep, FilterKind, Sampling } from "./format.js";
 import { Matrix } from "./matrix.js";
-import { Words } from "./word-buffer.js";
+import { WordBuffer } from "./word-buffer.js";
 
-/** A drop shadow doubles the paths through the graph, and the server limits those. */
-const MOST_STEPS = 1024;
-const MOST_FUNCTIONS = 64;
+/** Limits nodes times paths, as the server does. Each drop shadow doubles the paths. */
+const MAX_STEPS = 1024;
+const MAX_FUNCTIONS = 64;
 const FONT_PIXELS = 10;
 const LUMINANCE = [0.2126, 0.7152, 0.0722];
 const GRAY = [...LUMINANCE, ...LUMINANCE, ...LUMINANCE];
 const SEPIA = [0.393, 0.769, 0.189, 0.349, 0.686, 0.168, 0.272, 0.534, 0.131];
 const HUE_SINE = [-0.213, -0.715, 0.928, 0.143, 0.14, -0.283, -0.787, 0.715, 0.072];
-const UNIT = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+const IDENTITY = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
 /** What `url(#id)` stands for. The matrix applies first. Both work on straight sRGB. */
 export interface ColorFilter {
@@ -51,9 +51,9 @@ export function registerFilter(id: string, filter?: ColorFilter): void {
   parsed.clear();
 }
 
-/** Nodes are numbered from 1, and 0 is the source. */
+/** Writes a filter graph. Nodes are numbered from 1, and 0 is the source. */
 class Graph {
-  readonly out = new Words();
+  readonly out = new WordBuffer();
   last = 0;
   paths = 1;
 
@@ -61,13 +61,13 @@ class Graph {
     this.out.word(0);
   }
 
-  node(kind: FilterKind, inputs = [this.last]): Words {
+  node(kind: FilterKind, inputs = [this.last]): WordBuffer {
     for (const word of [kind, inputs.length, ...inputs]) this.out.word(word);
     this.out.ints[0] = ++this.last;
     return this.out;
   }
 
-  colorStep(step: ColorStep): Words {
+  colorStep(step: ColorStep): WordBuffer {
     this.node(FilterKind.Color).word(1);
     this.out.word(step);
     return this.out;
@@ -78,7 +78,7 @@ class Graph {
     for (const value of Array.from(values)) out.float(value);
   }
 
-  /** From a 3 by 3 matrix over the colours. */
+  /** Adds a colour matrix from a 3 by 3 RGB matrix, an offset and a factor for alpha. */
   mix(rgb: number[], offset = 0, alpha = 1): void {
     const rows = [0, 3, 6].flatMap((at) => [...rgb.slice(at, at + 3), 0, offset]);
     this.matrix([...rows, 0, 0, 0, alpha, 0]);
@@ -107,19 +107,19 @@ class Graph {
   }
 }
 
-const between = (from: number[], to: number[], share: number) =>
+const lerp = (from: number[], to: number[], share: number) =>
   from.map((value, at) => value + share * (to[at] - value));
-const scaled = (factor: number) => UNIT.map((value) => value * factor);
+const scaled = (factor: number) => IDENTITY.map((value) => value * factor);
 
 /** The functions that take an amount, as the Filter Effects specification defines them. */
 const BY_AMOUNT = new Map<string, (graph: Graph, amount: number, capped: number) => void>([
   ["brightness", (graph, amount) => graph.mix(scaled(amount))],
   ["contrast", (graph, amount) => graph.mix(scaled(amount), (1 - amount) / 2)],
-  ["grayscale", (graph, _, capped) => graph.mix(between(UNIT, GRAY, capped))],
+  ["grayscale", (graph, _, capped) => graph.mix(lerp(IDENTITY, GRAY, capped))],
   ["invert", (graph, _, capped) => graph.mix(scaled(1 - 2 * capped), capped)],
-  ["opacity", (graph, _, capped) => graph.mix(UNIT, 0, capped)],
-  ["saturate", (graph, amount) => graph.mix(between(GRAY, UNIT, amount))],
-  ["sepia", (graph, _, capped) => graph.mix(between(UNIT, SEPIA, capped))],
+  ["opacity", (graph, _, capped) => graph.mix(IDENTITY, 0, capped)],
+  ["saturate", (graph, amount) => graph.mix(lerp(GRAY, IDENTITY, amount))],
+  ["sepia", (graph, _, capped) => graph.mix(lerp(IDENTITY, SEPIA, capped))],
 ]);
 
 function addDropShadow(graph: Graph, words: string[]): boolean {
@@ -136,7 +136,7 @@ function addDropShadow(graph: Graph, words: string[]): boolean {
   return true;
 }
 
-/** Returns false if it is not valid. */
+/** Adds one CSS filter function to the graph. Returns false if it is not valid. */
 function addFunction(graph: Graph, name: string, words: string[]): boolean {
   if (name === "drop-shadow") return addDropShadow(graph, words);
   if (words.length > 1) return false;
@@ -151,7 +151,7 @@ function addFunction(graph: Graph, name: string, words: string[]): boolean {
   }
   if (name === "hue-rotate") {
     const angle = (toDegrees(words[0] ?? "0") * Math.PI) / 180;
-    const kept = between(GRAY, UNIT, Math.cos(angle));
+    const kept = lerp(GRAY, IDENTITY, Math.cos(angle));
     graph.mix(kept.map((value, at) => value + Math.sin(angle) * HUE_SINE[at]));
     return !Number.isNaN(angle);
   }
@@ -162,16 +162,16 @@ function addFunction(graph: Graph, name: string, words: string[]): boolean {
 
 function parseUncached(text: string): Filter | null {
   if (text.trim().toLowerCase() === "none") return NO_FILTER;
-  const functions = significant(valueParser(text).nodes);
+  const functions = significantNodes(valueParser(text).nodes);
   const graph = new Graph();
   const valid = functions.every((node) => {
     if (node.type !== "function") return false;
-    const words = significant(node.nodes).map((word) => valueParser.stringify(word));
+    const words = significantNodes(node.nodes).map((word) => valueParser.stringify(word));
     return addFunction(graph, node.value.toLowerCase(), words);
   });
   if (!valid || functions.length === 0) return null;
   const { last: nodes, paths } = graph;
-  if (functions.length > MOST_FUNCTIONS || nodes * paths > MOST_STEPS) {
+  if (functions.length > MAX_FUNCTIONS || nodes * paths > MAX_STEPS) {
     throw new RangeError("the filter has too many functions");
   }
   return { text, graph: nodes > 0 ? graph.out.slice() : undefined, nodes, paths };

@@ -91,7 +91,7 @@ export enum Shape {
   Path = 6,
 }
 
-/** How a path or a text blob stands in its op. */
+/** How a path or a text blob is written in its op, with regard to the paint cache. */
 export enum Inline {
   Empty,
   Cached,
@@ -152,7 +152,7 @@ export enum ArrayBit {
   Sizes = 1 << 2,
 }
 
-export enum Note {
+export enum AnnotationKind {
   Link,
   Tooltip,
 }

@@ -1,3 +1,4 @@
+import type { Rect } from "../base/geometry.js";
 import type { Affine } from "../base/math.js";
 import { finite } from "../base/math.js";
 
@@ -40,7 +41,7 @@ export class Matrix implements Affine {
     return this.multiply(a, b, c, d, e, f);
   }
 
-  /** Only if `invertible`. */
+  /** Inverts in place. The matrix must be `invertible`. */
   invert(): this {
     const { a, b, c, d, e, f } = this;
     const by = a * d - b * c;
@@ -58,8 +59,8 @@ export class Matrix implements Affine {
     return Math.abs(determinant) > 0 && finite(this.a, this.b, this.c, this.d, this.e, this.f);
   }
 
-  /** Whether it maps upright rects to upright rects. */
-  get keepsRects(): boolean {
+  /** Whether it maps axis-aligned rects to axis-aligned rects. */
+  get rectStaysRect(): boolean {
     return (this.b === 0 && this.c === 0) || (this.a === 0 && this.d === 0);
   }
 
@@ -80,7 +81,7 @@ export class Box {
   right = 0;
   bottom = 0;
 
-  /** From two opposite corners. */
+  /** Sets the box from any two opposite corners. */
   set(x0: number, y0: number, x1: number, y1: number): this {
     this.left = Math.min(x0, x1);
     this.top = Math.min(y0, y1);
@@ -89,7 +90,7 @@ export class Box {
     return this;
   }
 
-  /** Only for a matrix that keeps rects. */
+  /** Sets the box to another one, transformed. `matrix.rectStaysRect` must be true. */
   setMapped({ left, top, right, bottom }: Box, matrix: Readonly<Matrix>): this {
     return this.set(
       matrix.mapX(left, top),
@@ -115,8 +116,8 @@ export class Box {
     return this;
   }
 
-  /** Allows for the rounding of a scale and its inverse. */
-  contains({ left, top, right, bottom }: Pick<Box, "left" | "top" | "right" | "bottom">): boolean {
+  /** The slack allows for the rounding error of a scale followed by its inverse. */
+  contains({ left, top, right, bottom }: Rect): boolean {
     const slack = 1e-3;
     return (
       this.left <= left + slack &&

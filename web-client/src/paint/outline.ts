@@ -3,10 +3,10 @@
 import type { Affine } from "../base/math.js";
 import { type FillRule, Shape, Verb } from "./format.js";
 import { Box } from "./matrix.js";
-import { clampFloat, type Words } from "./word-buffer.js";
+import { clampFloat, type WordBuffer } from "./word-buffer.js";
 
 const TURN = 2 * Math.PI;
-/** Angles often come rounded to floats, or summed from parts. */
+/** A tolerance, since callers' angles are often rounded to floats or summed from parts. */
 const ANGLE_SLACK = 1e-6;
 export const POINTS_OF_VERB = [1, 1, 2, 2, 3, 0];
 
@@ -26,12 +26,12 @@ export class Outline {
   x = 0;
   y = 0;
 
-  /** What `classify` found. */
+  /** The bounds of the rect, oval or round rect that `classify` found. */
   readonly box = new Box();
-  /** Of a round rect: x and y of each corner, clockwise from the top left. */
+  /** For a round rect, the x and y radius of each corner, clockwise from the top left. */
   radii: number[] = [];
   #shape = Shape.Path;
-  /** The shape stands while the path has this many verbs. */
+  /** `#shape` is valid only while the path has exactly this many verbs. */
   #shapeVerbs = 0;
   #startX = 0;
   #startY = 0;
@@ -241,9 +241,9 @@ export class Outline {
   }
 
   /** Writes a path's data. */
-  write(out: Words, rule: FillRule): void {
+  write(out: WordBuffer, rule: FillRule): void {
     const { verbs, coordinates, weights, verbCount, coordinateCount, weightCount } = this;
-    let at = out.take(4 + ((verbCount + 3) >> 2) + coordinateCount + weightCount);
+    let at = out.reserve(4 + ((verbCount + 3) >> 2) + coordinateCount + weightCount);
     const { ints, floats } = out;
     ints[at++] = rule;
     ints[at++] = verbCount;

@@ -7,25 +7,25 @@ import { DEFAULT_LIMITS } from "./format.js";
 import { Bitmap, type PaintRecord } from "./resources.js";
 
 /** The longest side of an image that the server renders. */
-export const LONGEST_RENDERED_SIDE = 2 ** 18;
+export const MAX_RENDERED_SIDE = 2 ** 18;
 
-/** An image that the server makes from records. It has fewer pixels if that many are too many. */
+/** An image that the server rasterizes from records, scaled down if it would exceed `maxPixels`. */
 export function renderedBitmap(
   records: readonly PaintRecord[],
   width: number,
   height: number,
-  mostPixels = DEFAULT_LIMITS.image_pixels,
+  maxPixels = DEFAULT_LIMITS.image_pixels,
 ): Bitmap {
   const scale = Math.min(
     1,
-    Math.sqrt(mostPixels / (width * height)),
-    LONGEST_RENDERED_SIDE / Math.max(width, height),
+    Math.sqrt(maxPixels / (width * height)),
+    MAX_RENDERED_SIDE / Math.max(width, height),
   );
   const side = (length: number) => Math.max(1, Math.floor(length * scale));
   return new Bitmap(side(width), side(height), { records, scale });
 }
 
-/** It takes over the pixels. */
+/** Wraps the pixels without copying them, so the caller must not change them afterwards. */
 export function pixelBitmap({ width, height, data }: Pixels): Bitmap {
   return new Bitmap(width, height, { format: Image_Format.RGBA_STRAIGHT, data: bytesOf(data) });
 }
@@ -39,11 +39,11 @@ export class Snapshot {
     readonly record: PaintRecord,
   ) {}
 
-  /** For drawing without smoothing, which is to show its pixels. */
-  rasterized(): Picture {
+  /** The snapshot as a bitmap, because drawing without smoothing has to show its pixels. */
+  rasterized(): PaintImage {
     this.#bitmap ??= renderedBitmap([this.record], this.width, this.height);
     return this.#bitmap.width === this.width ? this.#bitmap : this;
   }
 }
 
-export type Picture = Bitmap | Snapshot;
+export type PaintImage = Bitmap | Snapshot;

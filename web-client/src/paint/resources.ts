@@ -1,13 +1,13 @@
 // What ops refer to. Resources are immutable and hold no ids, so they outlive connections and can
 // be drawn in any session: the Sender gives them ids as they go out.
 import type { Image_Format } from "../generated/paintwire_pb.js";
-import type { Words } from "./word-buffer.js";
+import type { WordBuffer } from "./word-buffer.js";
 
 const NOTHING: readonly Resource[] = [];
 /** Roughly what the server spends on an object, besides its content. */
 const OBJECT_BYTES = 128;
 const RECORD_BYTES = 2048;
-/** The server's draws, matrices and index, for each byte of ops. */
+/** The bytes of draws, matrices and index that the server builds for each byte of ops. */
 const RECORD_GROWTH = 3;
 /** Four bytes a pixel, and a third more for mipmaps. */
 const DECODED_PIXEL_BYTES = 16 / 3;
@@ -20,7 +20,7 @@ export abstract class Resource {
 }
 
 /** Adds to `found` all that `roots` keep alive. Returns the cost of what it added. */
-export function reach(roots: Iterable<Resource>, found = new Set<Resource>()): number {
+export function markReachable(roots: Iterable<Resource>, found = new Set<Resource>()): number {
   let cost = 0;
   const waiting: Iterable<Resource>[] = [roots];
   for (let group = waiting.pop(); group; group = waiting.pop()) {
@@ -34,43 +34,43 @@ export function reach(roots: Iterable<Resource>, found = new Set<Resource>()): n
   return cost;
 }
 
-/** What drawing some ops asks of the server, with nested records expanded. */
-export class Load {
+/** Estimates what some ops, with nested records expanded, count against the server's limits. */
+export class Complexity {
   /** Draws, glyphs and each 16 verbs, as the server counts them. */
   work = 0;
   /** The part of `work` that is not in nested records. */
   ownWork = 0;
-  /** Layers and records, one inside another. */
+  /** The deepest nesting of layers and records. */
   depth = 0;
   clipDepth = 0;
-  /** Canvases, one drawn into another. */
-  copies = 0;
+  /** The deepest nesting of canvases drawn into one another. */
+  canvasDepth = 0;
   /** Whether some draw is not source-over, so that the result depends on what lies beneath. */
-  blends = false;
+  readsBackdrop = false;
 
   /** Accounts for a nested record that is drawn inside `depth` levels and `clipDepth` clips. */
-  include(nested: Load, depth: number, clipDepth: number): void {
+  include(nested: Complexity, depth: number, clipDepth: number): void {
     this.work += nested.work + depth;
     this.depth = Math.max(this.depth, nested.depth + depth);
     this.clipDepth = Math.max(this.clipDepth, nested.clipDepth + clipDepth);
-    this.copies = Math.max(this.copies, nested.copies);
+    this.canvasDepth = Math.max(this.canvasDepth, nested.canvasDepth);
   }
 }
 
 /**
- * Finished ops. The word at `slots[i]` stands for `uses[i]`. An id replaces it; or, for Inlined,
- * it ends its op, holds the number of the op's words before it, and becomes a paint cache field.
+ * Finished ops. The word at `slots[i]` stands for `uses[i]`. An id replaces it; but the slot of a
+ * PaintCacheEntry ends its op and holds its own offset in it, so that the op can be resized.
  */
 export class PaintRecord extends Resource {
   readonly cost: number;
   /** Set once its canvas has been cleared: a hint that its id can go soon. */
-  dropped = false;
+  discarded = false;
 
   constructor(
     readonly ops: Int32Array,
     readonly slots: readonly number[],
     override readonly uses: readonly Resource[],
-    readonly load: Load,
+    readonly complexity: Complexity,
   ) {
     super();
     this.cost = RECORD_BYTES + RECORD_GROWTH * ops.byteLength;
@@ -81,7 +81,7 @@ export class PaintRecord extends Resource {
 export abstract class Typeface extends Resource {
   readonly cost = RECORD_BYTES;
   /** Writes the glyph's form and data. */
-  abstract writeGlyph(out: Words, glyph: number): void;
+  abstract writeGlyph(out: WordBuffer, glyph: number): void;
 }
 
 export interface GlyphSender {
@@ -90,11 +90,11 @@ export interface GlyphSender {
 }
 
 /** An entry of the paint cache, which travels inside the first op that uses it. */
-export abstract class Inlined extends Resource {
-  abstract write(out: Words, sender: GlyphSender): void;
+export abstract class PaintCacheEntry extends Resource {
+  abstract write(out: WordBuffer, sender: GlyphSender): void;
 }
 
-export class EncodedPath extends Inlined {
+export class EncodedPath extends PaintCacheEntry {
   readonly cost: number;
 
   constructor(readonly words: Int32Array) {
@@ -102,7 +102,7 @@ export class EncodedPath extends Inlined {
     this.cost = OBJECT_BYTES + words.byteLength;
   }
 
-  write(out: Words): void {
+  write(out: WordBuffer): void {
     out.copy(this.words);
   }
 }
@@ -123,7 +123,7 @@ export type ImageContent =
 
 export class Bitmap extends Resource {
   readonly cost: number;
-  /** For messages. */
+  /** What error messages call it. */
   name = "an image";
   /** The server could not decode its file, so it is transparent. */
   damaged = false;
@@ -146,8 +146,8 @@ export class Bitmap extends Resource {
 
 export class FrameList extends Resource {
   readonly cost: number;
-  /** No frame asks for more. */
-  readonly load = new Load();
+  /** The greatest complexity of any one frame. */
+  readonly complexity = new Complexity();
 
   constructor(
     readonly width: number,
@@ -156,11 +156,11 @@ export class FrameList extends Resource {
   ) {
     super();
     this.cost = OBJECT_BYTES + 16 * uses.length;
-    for (const { load } of uses) {
-      const work = Math.max(this.load.work, load.work);
-      this.load.include(load, 0, 0);
-      this.load.work = work;
-      this.load.blends ||= load.blends;
+    for (const { complexity } of uses) {
+      const work = Math.max(this.complexity.work, complexity.work);
+      this.complexity.include(complexity, 0, 0);
+      this.complexity.work = work;
+      this.complexity.readsBackdrop ||= complexity.readsBackdrop;
     }
   }
 }

@@ -2,9 +2,9 @@ import { bytesOf } from "../base/bytes.js";
 import type { Affine } from "../base/math.js";
 import type { Op } from "./format.js";
 
-/** Well inside a float's range, so that sums of a few lengths stay finite too. */
-const LARGEST_FLOAT = 1e34;
-const LARGEST_SKIP_WORDS = 0x3fffff;
+/** The limit is well inside a float's range, so that sums of a few lengths stay finite too. */
+const MAX_FLOAT = 1e34;
+const MAX_SKIP_WORDS = 0x3fffff;
 /** Below this, a loop copies faster than a view can be made. */
 const SHORT_COPY_WORDS = 48;
 const MATRIX_FORM_IDENTITY = 0;
@@ -12,22 +12,22 @@ const MATRIX_FORM_AFFINE = 1;
 
 /** The server refuses floats that are not finite. NaN fails both comparisons. */
 export function clampFloat(value: number): number {
-  if (Math.abs(value) <= LARGEST_FLOAT) return value;
-  return value > 0 ? LARGEST_FLOAT : -LARGEST_FLOAT;
+  if (Math.abs(value) <= MAX_FLOAT) return value;
+  return value > 0 ? MAX_FLOAT : -MAX_FLOAT;
 }
 
 const doubleValue = new Float64Array(1);
 const doubleHalves = new Int32Array(doubleValue.buffer);
 
 /** A growing array of 32-bit words, in which ops and cache entries are written. */
-export class Words {
+export class WordBuffer {
   length = 0;
   /** Both views are replaced when the array grows. */
   ints = new Int32Array(16);
   floats = new Float32Array(this.ints.buffer);
 
   /** Makes room for `count` more words, and returns where they start. */
-  take(count: number): number {
+  reserve(count: number): number {
     const start = this.length;
     this.length = start + count;
     if (this.length > this.ints.length) this.#grow();
@@ -35,23 +35,23 @@ export class Words {
   }
 
   word(value: number): void {
-    const at = this.take(1);
+    const at = this.reserve(1);
     this.ints[at] = value;
   }
 
   float(value: number): void {
-    const at = this.take(1);
+    const at = this.reserve(1);
     this.floats[at] = clampFloat(value);
   }
 
   point(x: number, y: number): void {
-    const at = this.take(2);
+    const at = this.reserve(2);
     this.floats[at] = clampFloat(x);
     this.floats[at + 1] = clampFloat(y);
   }
 
   rect(left: number, top: number, right: number, bottom: number): void {
-    const at = this.take(4);
+    const at = this.reserve(4);
     const { floats } = this;
     floats[at] = clampFloat(left);
     floats[at + 1] = clampFloat(top);
@@ -59,7 +59,7 @@ export class Words {
     floats[at + 3] = clampFloat(bottom);
   }
 
-  /** Four floats, from bytes with red the lowest. */
+  /** Writes a packed RGBA colour, whose lowest byte is red, as four floats. */
   color(rgba: number): void {
     const red = (rgba & 255) / 255;
     this.rect(red, ((rgba >> 8) & 255) / 255, ((rgba >> 16) & 255) / 255, (rgba >>> 24) / 255);
@@ -70,7 +70,7 @@ export class Words {
       this.word(MATRIX_FORM_IDENTITY);
       return;
     }
-    const at = this.take(13);
+    const at = this.reserve(13);
     this.ints[at] = MATRIX_FORM_AFFINE;
     this.#setDouble(at + 1, a);
     this.#setDouble(at + 3, b);
@@ -80,24 +80,24 @@ export class Words {
     this.#setDouble(at + 11, f);
   }
 
-  /** Pads them with zeros to a whole word. */
+  /** Writes the bytes, padded with zeros to a whole word. */
   bytes(view: ArrayBufferView): void {
     if (view.byteLength === 0) return;
-    const at = this.take(Math.ceil(view.byteLength / 4));
+    const at = this.reserve(Math.ceil(view.byteLength / 4));
     this.ints[this.length - 1] = 0;
     new Uint8Array(this.ints.buffer).set(bytesOf(view), 4 * at);
   }
 
   copy(source: Int32Array, start = 0, end = source.length): void {
-    let at = this.take(end - start);
+    let at = this.reserve(end - start);
     const { ints } = this;
     if (end - start > SHORT_COPY_WORDS) ints.set(source.subarray(start, end), at);
     else for (let from = start; from < end; from++) ints[at++] = source[from];
   }
 
-  /** Returns the place to give to `endOp`. */
+  /** Starts an op, and returns the offset to give to `endOp`. */
   beginOp(op: Op): number {
-    const start = this.take(1);
+    const start = this.reserve(1);
     this.ints[start] = op;
     return start;
   }
@@ -105,18 +105,18 @@ export class Words {
   /** Puts the op's size in its header. A size that needs more than 24 bits gets its own word. */
   endOp(start: number): void {
     const count = this.length - start;
-    if (count <= LARGEST_SKIP_WORDS) {
+    if (count <= MAX_SKIP_WORDS) {
       this.ints[start] = (this.ints[start] & 255) | (count << 10);
       return;
     }
-    this.take(1);
+    this.reserve(1);
     this.ints.copyWithin(start + 2, start + 1, start + count);
     this.ints[start] &= 255;
     this.ints[start + 1] = 4 * (count + 1);
   }
 
-  /** An op with no fields. */
-  bareOp(op: Op): void {
+  /** Writes an op that has no fields. */
+  emptyOp(op: Op): void {
     this.endOp(this.beginOp(op));
   }
 
@@ -141,8 +141,8 @@ export class Words {
 }
 
 /** The words that `write` produces. */
-export function encode(write: (out: Words) => void): Int32Array {
-  const out = new Words();
+export function encode(write: (out: WordBuffer) => void): Int32Array {
+  const out = new WordBuffer();
   write(out);
   return out.slice();
 }

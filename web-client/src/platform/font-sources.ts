@@ -1,4 +1,5 @@
 // Where fonts come from: what the registry knows of each before it opens the file.
+import type { Rect } from "../base/geometry.js";
 import type { Pixels } from "../base/pixels.js";
 
 export interface FontSource {
@@ -14,18 +15,14 @@ export interface FontSource {
   covers?(codePoint: number): boolean;
   /** The share of the em square that is above the baseline, if not what the font says. */
   emTop?: number;
-  /** Within a collection. */
+  /** The face's index within a font collection. */
   index: number;
   read(): Uint8Array;
 }
 
 /** Text as a browser draws it. Lengths are in ems, from the start of its baseline. */
-export interface NativeGlyph {
+export interface NativeGlyph extends Rect {
   advance: number;
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
   /** Absent if it draws nothing. The text is black, so any other colour is its own. */
   pixels?: Pixels;
 }

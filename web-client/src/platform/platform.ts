@@ -1,9 +1,9 @@
 // What differs between Node and browsers. Each entry point sets it before anything else runs.
 import type { Pixels } from "../base/pixels.js";
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import type { Producer } from "../producer/producer.js";
 import type { RecordingSink } from "../producer/recording.js";
-import type { LinkOpener } from "../producer/transport.js";
+import type { TransportFactory } from "../producer/transport.js";
 import type { SessionAddress } from "../protocol/address.js";
 import type { Roles } from "../protocol/connection.js";
 import type { FontSource, NativeText } from "./font-sources.js";
@@ -13,19 +13,19 @@ export type ImageType = "image/png" | "image/jpeg";
 export interface Platform {
   /** What session addresses are relative to. */
   base?: string;
-  socket(address: SessionAddress, roles: Roles): LinkOpener;
+  socket(address: SessionAddress, roles: Roles): TransportFactory;
   createFile(path: string): RecordingSink;
   randomBytes(count: number): Uint8Array;
-  /** A path, where there are files, or an address. */
+  /** Reads a URL or, in Node, a file's path. */
   load(location: string | URL): Promise<Uint8Array>;
 
-  /** For the kinds of file that the server does not decode. */
-  decodeImage(bytes: Uint8Array, type?: string): Promise<Picture>;
+  /** Decodes the formats that the server does not, such as GIF and SVG. */
+  decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage>;
   /** The pixels of the platform's own canvas, image or video: null if it has none yet. */
-  nativeImage?(source: unknown): Picture | null | undefined;
+  nativeImage?(source: unknown): PaintImage | null | undefined;
   encodeImage(pixels: Pixels, type: ImageType, quality: number): Uint8Array | Promise<Uint8Array>;
 
-  /** The font as an sfnt file or collection. Where a thread can block, it does not wait. */
+  /** Gives the font as an sfnt file or collection: synchronously in Node, or else as a promise. */
   loadFont(source: Uint8Array | string | URL): Uint8Array | Promise<Uint8Array>;
   bundledFonts(): FontSource[];
   systemFonts?(): FontSource[];

@@ -8,7 +8,7 @@ import {
   type Reply,
   ReplyListSchema,
 } from "../generated/paintwire_pb.js";
-import type { Link } from "./transport.js";
+import type { Transport } from "./transport.js";
 
 export type Action = MessageInitShape<typeof CommandSchema>["action"];
 
@@ -18,10 +18,10 @@ const ENVELOPE_BYTES = 32;
 const COMMAND_BYTES = 16;
 /** Commands go out once this many bytes wait, so that the server parses while we write. */
 const FLUSH_BYTES = 2 ** 17;
-/** With more than this unacknowledged, whatever can wait does. */
+/** With more bytes than this unacknowledged, the channel is congested and requests wait. */
 const WINDOW_BYTES = 2 ** 24;
 
-const MOST_KEPT_BYTES = 2 ** 25;
+const MAX_KEPT_BYTES = 2 ** 25;
 
 const zstd = new ZSTDDecoder();
 
@@ -36,20 +36,20 @@ export class Channel {
   #commands: MessageInitShape<typeof CommandSchema>[] = [];
   #waitingBytes = 0;
   #lastNumber = 0;
-  /** By acknowledgement number. */
+  /** The callbacks of `whenDone`, by acknowledgement number. */
   readonly #callbacks = new Map<number, () => void>();
   /** The parts of a list so far. The buffer is kept, since pixels are often read again and again. */
   #list = new Uint8Array();
   #listLength = 0;
 
   constructor(
-    private readonly link: Link,
+    private readonly transport: Transport,
     private readonly messageBytes: number,
   ) {}
 
-  /** Whether it is a server that listens, and not a file. */
-  get answers(): boolean {
-    return !this.link.oneWay;
+  /** Whether the other end is a server, which replies, rather than a recording. */
+  get hasServer(): boolean {
+    return !this.transport.oneWay;
   }
 
   get congested(): boolean {
@@ -63,10 +63,10 @@ export class Channel {
     if (this.#waitingBytes >= FLUSH_BYTES) this.flush();
   }
 
-  /** Calls back once all commands so far have taken effect; on a one-way link, have been written. */
+  /** Calls back once the commands so far have taken effect or, in a recording, been written. */
   whenDone(callback: () => void): void {
     this.#callbacks.set(++this.#lastNumber, callback);
-    if (this.link.oneWay) return;
+    if (this.transport.oneWay) return;
     this.#commands.push({
       action: { case: "wait", value: {} },
       acknowledge: BigInt(this.#lastNumber),
@@ -75,7 +75,8 @@ export class Channel {
 
   flush(): void {
     if (this.#commands.length > 0) this.#send();
-    if (this.link.oneWay) for (const number of this.#callbacks.keys()) this.#acknowledged(number);
+    if (this.transport.oneWay)
+      for (const number of this.#callbacks.keys()) this.#acknowledged(number);
   }
 
   #send(): void {
@@ -83,10 +84,8 @@ export class Channel {
     this.whenDone(() => {
       this.#bytesAcknowledged = sentByThen;
     });
-    const data = toBinary(
-      CommandListSchema,
-      create(CommandListSchema, { commands: this.#commands }),
-    );
+    const list = create(CommandListSchema, { commands: this.#commands });
+    const data = toBinary(CommandListSchema, list);
     this.#commands = [];
     this.#waitingBytes = 0;
     this.bytesSent += data.length;
@@ -96,7 +95,7 @@ export class Channel {
     const step = Math.min(PART_BYTES, this.messageBytes - ENVELOPE_BYTES);
     for (let at = 0; at < size; at += step) {
       const part = size <= step ? data : data.slice(at, at + step);
-      this.link.send({ case: "commands", value: { data: part, more: at + step < size } });
+      this.transport.send({ case: "commands", value: { data: part, more: at + step < size } });
     }
   }
 
@@ -106,7 +105,7 @@ export class Channel {
     if (more) return;
     const { replies } = fromBinary(ReplyListSchema, this.#list.subarray(0, this.#listLength));
     this.#listLength = 0;
-    if (this.#list.length > MOST_KEPT_BYTES) this.#list = new Uint8Array();
+    if (this.#list.length > MAX_KEPT_BYTES) this.#list = new Uint8Array();
     for (const { content } of replies) {
       if (content.case === "acknowledged") this.#acknowledged(Number(content.value));
       else handle(content);

@@ -2,7 +2,7 @@
 // Reading every frame of a live import back would undo the point of a mailbox, so while imports
 // follow each other closely, only those that stay in the scene are read, and few of those.
 import { Image_Format } from "../generated/paintwire_pb.js";
-import { type Bitmap, type Resource, reach } from "../paint/resources.js";
+import { type Bitmap, markReachable, type Resource } from "../paint/resources.js";
 
 const QUIET_MS = 1000;
 
@@ -14,9 +14,9 @@ export interface ImportOwner {
   flush(): void;
 }
 
-/** For one connection. */
-export class Imports {
-  /** By id, oldest first. */
+/** Decides which imported images of one connection to read back, and when. */
+export class ImportReadback {
+  /** The imports whose pixels have not been requested, by id and oldest first. */
   readonly #unread = new Map<number, { image: Bitmap; sentAt: number }>();
   readonly #reading = new Map<number, Bitmap>();
   #lastSentAt = -Infinity;
@@ -24,7 +24,7 @@ export class Imports {
 
   constructor(private readonly owner: ImportOwner) {}
 
-  /** The image's entry has just been created. */
+  /** Call when the image's transfer cache entry has been created. */
   sent(id: number, image: Bitmap): void {
     const now = performance.now();
     if (now - this.#lastSentAt >= QUIET_MS) this.#read(id, image);
@@ -36,12 +36,12 @@ export class Imports {
     this.#unread.delete(id);
   }
 
-  /** The scene may have changed. */
+  /** Call when the scene may have changed, to schedule a look for imports that stay in it. */
   review(): void {
-    if (this.#unread.size > 0) this.#timer ??= setTimeout(() => this.#readLasting(), QUIET_MS);
+    if (this.#unread.size > 0) this.#timer ??= setTimeout(() => this.#readLongLived(), QUIET_MS);
   }
 
-  /** Returns false unless it has asked for these pixels, which are only lent. */
+  /** Copies the pixels into their image. Returns false if they were not requested here. */
   received(id: number, pixels: Uint8Array): boolean {
     const image = this.#reading.get(id);
     if (image) image.content = { format: Image_Format.RGBA_PREMULTIPLIED, data: pixels.slice() };
@@ -58,10 +58,10 @@ export class Imports {
     this.owner.read(id);
   }
 
-  #readLasting(): void {
+  #readLongLived(): void {
     this.#timer = undefined;
     const live = new Set<Resource>();
-    reach(this.owner.roots(), live);
+    markReachable(this.owner.roots(), live);
     const shown = [...this.#unread].filter(([, { image }]) => live.has(image));
     const since = performance.now() - QUIET_MS;
     const lasting = shown.filter(([, { sentAt }]) => sentAt <= since);

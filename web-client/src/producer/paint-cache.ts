@@ -1,13 +1,13 @@
 import { Inline } from "../paint/format.js";
-import type { GlyphSender, Inlined } from "../paint/resources.js";
-import type { Words } from "../paint/word-buffer.js";
+import type { GlyphSender, PaintCacheEntry } from "../paint/resources.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
 
 /** Evicting down to this share of the budget leaves the next record room for its own entries. */
 const SHARE_AFTER_TRIM = 0.75;
 
 /** The producer's side of one connection's paint cache. It evicts by the clock algorithm. */
 export class PaintCache {
-  readonly #entries = new Map<Inlined, { id: number; reused: boolean }>();
+  readonly #entries = new Map<PaintCacheEntry, { id: number; reused: boolean }>();
   #lastId = 0;
   #bytes = 0;
 
@@ -22,7 +22,7 @@ export class PaintCache {
   }
 
   /** Writes the field of an op that uses `item`. Returns true if that took its data. */
-  write(out: Words, item: Inlined): boolean {
+  write(out: WordBuffer, item: PaintCacheEntry): boolean {
     const entry = this.#entries.get(item);
     if (entry) {
       entry.reused = true;

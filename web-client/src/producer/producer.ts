@@ -1,15 +1,15 @@
 // The producer's side of the protocol, across reconnects. It keeps the last scene and every
-// unanswered request, and says them again on each new connection.
+// unanswered request, and sends them again on each new connection.
 import type { Reply, ServerEnvelope } from "../generated/paintwire_pb.js";
 import { DEFAULT_LIMITS, type Limits } from "../paint/format.js";
 import { Bitmap, type PaintRecord, type Resource } from "../paint/resources.js";
 import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { Channel } from "./channel.js";
-import { Runs } from "./run-length-image.js";
+import { RunLengthImage } from "./run-length-image.js";
 import { type Scene, sendScene } from "./scene.js";
 import { Sender } from "./sender.js";
-import type { Link, LinkOpener } from "./transport.js";
+import type { Transport, TransportFactory } from "./transport.js";
 
 /** After this long without a command, the server gets the paint cache's memory back. */
 const IDLE_MS = 30_000;
@@ -23,13 +23,13 @@ export interface ProducerOwner {
   /** Envelopes that are not replies. Like `stateChanged`, it may be called inside a blocking read. */
   received(body: ServerEnvelope["body"], bytes: number): void;
   stateChanged(state: ProducerState, error?: Error): void;
-  /** The server could not decode an image, and shows nothing in its place. Likewise. */
+  /** The server could not decode an image. This too may be called inside a blocking read. */
   imageFailed(error: PaintwireError): void;
   /** What has been drawn and may yet be committed. */
   roots(): Resource[];
 }
 
-type Answer = Reply["content"] | { case: "runs"; value: Runs };
+type Answer = Reply["content"] | { case: "runs"; value: RunLengthImage };
 
 interface Request {
   send(sender: Sender): void;
@@ -37,7 +37,7 @@ interface Request {
   reject(error: Error): void;
 }
 
-function pixelsOf(answer?: Answer): Runs {
+function pixelsOf(answer?: Answer): RunLengthImage {
   if (answer?.case === "runs") return answer.value;
   throw new PaintwireError(ErrorCode.Protocol, "the server sent no pixels");
 }
@@ -47,10 +47,10 @@ export class Producer {
   error?: Error;
   limits: Limits = DEFAULT_LIMITS;
 
-  readonly #link: Link;
+  readonly #transport: Transport;
   #sender?: Sender;
   #earlierBytes = 0;
-  /** Not yet answered. Those in `#unsent` wait for a connection, or for room on it. */
+  /** The unanswered requests. Those also in `#unsent` wait for a connection, or for room on it. */
   readonly #requests = new Set<Request>();
   #unsent: Request[] = [];
   #answer?: Answer;
@@ -65,17 +65,17 @@ export class Producer {
   #polling = false;
 
   constructor(
-    open: LinkOpener,
+    open: TransportFactory,
     private readonly owner: ProducerOwner,
     private readonly options: { name: string; reconnectFor: number },
   ) {
-    this.#link = open(this.#listener());
-    if (this.#link.oneWay) this.#start();
+    this.#transport = open(this.#listener());
+    if (this.#transport.oneWay) this.#start();
   }
 
-  /** Whether it is a server that listens, and not a file. */
-  get answers(): boolean {
-    return !this.#link.oneWay;
+  /** Whether the other end is a server, which replies, rather than a recording. */
+  get hasServer(): boolean {
+    return !this.#transport.oneWay;
   }
 
   get bytesSent(): number {
@@ -88,19 +88,19 @@ export class Producer {
   }
 
   /** Resolves once the server has handled all that came before. */
-  async settle(): Promise<void> {
+  async roundTrip(): Promise<void> {
     await this.#request(() => {});
   }
 
-  /** While the link is down or congested, only the newest scene is kept to be sent. */
+  /** While the connection is down or congested, only the newest scene is kept to be sent. */
   async commit(scene: Scene): Promise<void> {
     this.#scene = scene;
     if (scene.fields.syncPoint) this.#syncScenes.push(scene);
     await this.#request((sender) => this.#sendScenes(sender));
   }
 
-  /** Sends a record ahead of its commit, if the link has room. */
-  offer(record: PaintRecord): void {
+  /** Sends a record ahead of its commit, unless the connection is congested. */
+  sendEarly(record: PaintRecord): void {
     this.#poll(0);
     const sender = this.#sender;
     if (!sender || sender.channel.congested) return;
@@ -108,29 +108,29 @@ export class Producer {
     this.#flush(sender);
   }
 
-  /** The image is deleted afterwards. */
-  async read(image: Bitmap): Promise<Runs> {
-    return pixelsOf(await this.#request(this.#reading(image, false)));
+  /** Has the server render the image and return its pixels, and then deletes it there. */
+  async read(image: Bitmap): Promise<RunLengthImage> {
+    return pixelsOf(await this.#request(this.#readRequest(image, false)));
   }
 
-  /** Like `read`, but keeps the image, and calls back even within a long synchronous stretch. */
-  readThen(image: Bitmap, done: (pixels: Runs) => void): void {
+  /** Like `read`, but keeps the image. Unlike a promise, the callback needs no event loop. */
+  readAndKeep(image: Bitmap, done: (pixels: RunLengthImage) => void): void {
     if (this.error) return;
     this.#enqueue({
-      send: this.#reading(image, true),
+      send: this.#readRequest(image, true),
       resolve: (answer) => done(pixelsOf(answer)),
       reject: () => {},
     });
   }
 
   get canBlock(): boolean {
-    return this.#link.poll !== undefined;
+    return this.#transport.poll !== undefined;
   }
 
-  readSync(image: Bitmap): Runs {
-    let pixels: Runs | undefined;
+  readSync(image: Bitmap): RunLengthImage {
+    let pixels: RunLengthImage | undefined;
     this.#enqueue({
-      send: this.#reading(image, false),
+      send: this.#readRequest(image, false),
       resolve: (answer) => {
         pixels = pixelsOf(answer);
       },
@@ -142,7 +142,7 @@ export class Producer {
   }
 
   async exportMailbox(): Promise<string> {
-    this.#needServer("a mailbox");
+    this.#requireServer("a mailbox");
     const answer = await this.#request(({ channel }) =>
       channel.add({ case: "exportMailbox", value: {} }),
     );
@@ -150,9 +150,9 @@ export class Producer {
     throw new PaintwireError(ErrorCode.Protocol, "the server sent no mailbox");
   }
 
-  /** For a viewer that shares the connection. */
+  /** Sends a message for a viewer that shares the connection. */
   send(body: ClientBody): void {
-    if (this.#sender) this.#link.send(body);
+    if (this.#sender) this.#transport.send(body);
   }
 
   async close(): Promise<void> {
@@ -160,16 +160,16 @@ export class Producer {
     this.#stop("closed", new Error("the session is closed"));
   }
 
-  #needServer(what: string): void {
-    if (this.answers) return;
+  #requireServer(what: string): void {
+    if (this.hasServer) return;
     throw new PaintwireError(
       ErrorCode.Unsupported,
       `${what} needs a server, and this session is a recording`,
     );
   }
 
-  #reading(image: Bitmap, keep: boolean): Request["send"] {
-    this.#needServer("reading pixels");
+  #readRequest(image: Bitmap, keep: boolean): Request["send"] {
+    this.#requireServer("reading pixels");
     return (sender) => {
       sender.channel.add({ case: "readImage", value: { id: sender.idOf(image), runs: true } });
       if (!keep) sender.delete([image]);
@@ -218,7 +218,7 @@ export class Producer {
     if (sender.sweepIsDue) sender.sweep(this.#roots());
     sender.imports.review();
     sender.channel.flush();
-    if (!this.answers) return;
+    if (!this.hasServer) return;
     clearTimeout(this.#idleTimer);
     this.#idleTimer = setTimeout(() => {
       this.#sender?.clearPaintCache();
@@ -235,7 +235,7 @@ export class Producer {
     if (this.#polling || this.error) return;
     this.#polling = true;
     try {
-      this.#link.poll?.(timeout);
+      this.#transport.poll?.(timeout);
     } finally {
       this.#polling = false;
     }
@@ -261,7 +261,7 @@ export class Producer {
       limits[name] = Number(announced[name] ?? limits[name]);
     }
     this.limits = limits;
-    const sender = new Sender(new Channel(this.#link, limits.message_bytes), limits, () =>
+    const sender = new Sender(new Channel(this.#transport, limits.message_bytes), limits, () =>
       this.#roots(),
     );
     this.#sender = sender;
@@ -273,7 +273,7 @@ export class Producer {
   #replay(sender: Sender): void {
     sender.resumesUntil = performance.now() + RESUME_MS;
     if (this.#mailbox) sender.channel.add({ case: "restoreMailbox", value: this.#mailbox });
-    // Importers may wait for the last sync point, so the scene that has followed it stands in.
+    // Importers may be waiting for the last sync point, so the newer scene is sent under it.
     const scene = this.#scene;
     if (scene && !scene.fields.syncPoint && this.#syncScenes.length === 0) {
       this.#scene = { ...scene, fields: { ...scene.fields, syncPoint: this.#lastSyncPoint } };
@@ -295,7 +295,8 @@ export class Producer {
       const { id, image } = reply.value;
       if (this.#sender?.imports.received(id, image.data)) return;
     }
-    this.#answer = reply.case === "pixels" ? { case: "runs", value: new Runs(reply.value) } : reply;
+    this.#answer =
+      reply.case === "pixels" ? { case: "runs", value: new RunLengthImage(reply.value) } : reply;
   }
 
   #damaged(id: number, cause: string): void {
@@ -310,9 +311,9 @@ export class Producer {
   #interrupted(cause?: PaintwireError): void {
     const { name, reconnectFor } = this.options;
     const unreachable = (message: string) => cause ?? new PaintwireError(ErrorCode.System, message);
-    // The same scene would meet the same budget, or the same wait, again.
-    const hopeless = this.state === "connecting" || (cause && cause.code !== ErrorCode.System);
-    if (hopeless && cause?.code !== ErrorCode.Draining) {
+    // After a refusal, such as for a budget, sending the same scene again would fail again.
+    const fatal = this.state === "connecting" || (cause && cause.code !== ErrorCode.System);
+    if (fatal && cause?.code !== ErrorCode.Draining) {
       this.#stop("failed", unreachable(`cannot connect to ${name}`));
       return;
     }
@@ -337,7 +338,7 @@ export class Producer {
     this.#sender = this.#scene = this.#sentScene = undefined;
     for (const request of this.#requests) request.reject(error);
     this.#requests.clear();
-    this.#link.close(state === "closed");
+    this.#transport.close(state === "closed");
     this.#setState(state);
   }
 

@@ -4,7 +4,7 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { bytesOf } from "../base/bytes.js";
 import { ClientEnvelopeSchema } from "../generated/paintwire_pb.js";
 import { PROTOCOL_VERSION } from "../protocol/connection.js";
-import type { Link } from "./transport.js";
+import type { Transport } from "./transport.js";
 
 const MAGIC = Uint8Array.from("\x89PWR\r\n\x1a\n", (letter) => letter.charCodeAt(0));
 const FILE_VERSION = 1;
@@ -22,7 +22,7 @@ export interface RecordingSink {
   atExit?(finish: () => void): void;
 }
 
-export function recordingLink(sink: RecordingSink): Link {
+export function recordingTransport(sink: RecordingSink): Transport {
   const start = performance.now();
   const writeChunk = (kind: Chunk, data: Uint8Array) => {
     const header = new DataView(new ArrayBuffer(16));
@@ -34,19 +34,17 @@ export function recordingLink(sink: RecordingSink): Link {
   };
   sink.write(MAGIC);
   sink.write(bytesOf(Uint32Array.of(FILE_VERSION, PROTOCOL_VERSION)));
-  const link: Link = {
+  const transport: Transport = {
     oneWay: true,
     send(body) {
-      writeChunk(
-        Chunk.Envelope,
-        toBinary(ClientEnvelopeSchema, create(ClientEnvelopeSchema, { body })),
-      );
+      const envelope = create(ClientEnvelopeSchema, { body });
+      writeChunk(Chunk.Envelope, toBinary(ClientEnvelopeSchema, envelope));
     },
     close(complete = false) {
       if (complete) writeChunk(Chunk.End, new Uint8Array());
       sink.close?.(complete);
     },
   };
-  sink.atExit?.(() => link.close(true));
-  return link;
+  sink.atExit?.(() => transport.close(true));
+  return transport;
 }

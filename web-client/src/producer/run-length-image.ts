@@ -1,13 +1,13 @@
-// An image that the server has read back, without its runs of one colour.
+// An image that the server has read back, with its runs of one colour run-length encoded.
 import type { Pixels } from "../generated/paintwire_pb.js";
 
-export class Runs {
+export class RunLengthImage {
   /** Premultiplied RGBA: the pixels outside the runs. They may be changed before `expand`. */
   readonly pixels: Uint8Array;
   readonly #lengths: number[];
   readonly #count: number;
 
-  /** Copies, since a reply's bytes are only lent. */
+  /** Copies the pixels, since the reply's buffer will be reused. */
   constructor({ image, runs }: Pixels) {
     this.pixels = image?.data.slice() ?? new Uint8Array();
     this.#lengths = runs;

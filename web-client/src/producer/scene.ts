@@ -21,9 +21,9 @@ export interface Scene {
 function keptRecords(layer: SceneLayer, before?: SceneLayer): number {
   if (!before) return 0;
   if (layer.records === before.records) return before.count;
-  const most = Math.min(layer.count, before.count);
+  const max = Math.min(layer.count, before.count);
   let kept = 0;
-  while (kept < most && layer.records[kept] === before.records[kept]) kept++;
+  while (kept < max && layer.records[kept] === before.records[kept]) kept++;
   return kept;
 }
 

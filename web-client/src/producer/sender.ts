@@ -8,44 +8,44 @@ import {
   type EncodedGradient,
   FrameList,
   type GlyphSender,
-  Inlined,
+  markReachable,
+  PaintCacheEntry,
   PaintRecord,
   type Resource,
-  reach,
   Typeface,
 } from "../paint/resources.js";
-import { encode, Words } from "../paint/word-buffer.js";
+import { encode, WordBuffer } from "../paint/word-buffer.js";
 import type { Channel } from "./channel.js";
-import { Imports } from "./import-readback.js";
+import { ImportReadback } from "./import-readback.js";
 import { PaintCache } from "./paint-cache.js";
 
 type EntryContent = MessageInitShape<typeof EntrySchema>["content"];
 
-const STRETCH_WORDS = 2 ** 18;
+const CHUNK_WORDS = 2 ** 18;
 /** Ids are swept once this much has gone out, or half of what is in use if that is more. */
-const LEAST_SWEEP_BYTES = 2 ** 22;
-/** As for reading a canvas: the session's bytes for each pixel that may be read back. */
+const MIN_SWEEP_BYTES = 2 ** 22;
+/** A read may have one pixel for this many bytes of the session's budget, as in readback.ts. */
 const BYTES_PER_READ_PIXEL = 16;
 
 interface Resident {
   id: number;
-  /** Since the last sweep. */
+  /** Whether a command has used it since the last sweep. */
   used: boolean;
-  /** Of a typeface. */
+  /** For a typeface, the glyphs that the server has. */
   glyphs?: Set<number>;
 }
 
 export class Sender implements GlyphSender {
   /** An estimate of what the server holds. */
   heldBytes = 0;
-  readonly imports: Imports;
-  /** Until then, exporters may still be on their way back from the same interruption. */
+  readonly imports: ImportReadback;
+  /** Until this time, exporters may still be reconnecting after the same interruption. */
   resumesUntil = 0;
   #nextSweep = 0;
   #lastId = 0;
   readonly #residents = new Map<Resource, Resident>();
   readonly #paintCache: PaintCache;
-  readonly #stretch = new Words();
+  readonly #chunk = new WordBuffer();
   /** Transfer cache entries that the server may still ask for, by id. */
   readonly #entries = new Map<number, { resource: Resource; content?: EntryContent }>();
   readonly #locked = new Set<number>();
@@ -55,7 +55,7 @@ export class Sender implements GlyphSender {
     private readonly limits: Limits,
     roots: () => Resource[],
   ) {
-    this.imports = new Imports({
+    this.imports = new ImportReadback({
       roots,
       read: (id) => {
         this.#lock(id);
@@ -88,7 +88,7 @@ export class Sender implements GlyphSender {
   }
 
   sendGlyphs(typeface: Typeface, glyphs: readonly number[]): number {
-    const resident = this.#residents.get(typeface) ?? this.#admit(typeface);
+    const resident = this.#residents.get(typeface) ?? this.#assignId(typeface);
     resident.used = true;
     resident.glyphs ??= new Set();
     const sent = resident.glyphs;
@@ -121,7 +121,7 @@ export class Sender implements GlyphSender {
     this.delete(resources);
   }
 
-  /** A lock has crossed the purge of these entries. */
+  /** Sends entries again that the server purged while our lock on them was on its way. */
   resend(ids: number[]): void {
     for (const id of ids) {
       this.channel.add({
@@ -143,15 +143,15 @@ export class Sender implements GlyphSender {
   /** Deletes the ids of all that neither `roots` nor recent commands use. */
   sweep(roots: Iterable<Resource>): void {
     const live = new Set<Resource>();
-    const rootedBytes = reach(roots, live);
+    const rootedBytes = markReachable(roots, live);
     const recent = [];
     for (const [resource, resident] of this.#residents) {
-      if (resident.used && !(resource instanceof PaintRecord && resource.dropped)) {
+      if (resident.used && !(resource instanceof PaintRecord && resource.discarded)) {
         recent.push(resource);
       }
       resident.used = false;
     }
-    const recentBytes = reach(recent, live);
+    const recentBytes = markReachable(recent, live);
     this.delete([...this.#residents.keys()].filter((resource) => !live.has(resource)));
     this.heldBytes = rootedBytes + recentBytes;
     this.#planSweep(rootedBytes);
@@ -178,7 +178,7 @@ export class Sender implements GlyphSender {
       if (ids[kind].length > 0) this.channel.add({ case: kind, value: { ids: ids[kind] } });
     }
     if (ids.deleteEntries.length === 0) return;
-    // Until then, an earlier lock can still find its entry missing.
+    // Keep the content until the deletion is acknowledged: an earlier lock may yet need a resend.
     this.channel.whenDone(() => {
       for (const id of ids.deleteEntries) this.#entries.delete(id);
     });
@@ -191,11 +191,11 @@ export class Sender implements GlyphSender {
   }
 
   #planSweep(rootedBytes: number): void {
-    const interval = Math.max(LEAST_SWEEP_BYTES, rootedBytes / 2);
+    const interval = Math.max(MIN_SWEEP_BYTES, rootedBytes / 2);
     this.#nextSweep = this.heldBytes + Math.min(interval, this.limits.session_bytes / 32);
   }
 
-  #admit(resource: Resource): Resident {
+  #assignId(resource: Resource): Resident {
     const resident = { id: ++this.#lastId, used: true };
     this.#residents.set(resource, resident);
     this.heldBytes += resource.cost;
@@ -204,11 +204,11 @@ export class Sender implements GlyphSender {
 
   #sendEntry(resource: Resource): number {
     const content = this.#describe(resource);
-    const { id } = this.#admit(resource);
+    const { id } = this.#assignId(resource);
     this.#entries.set(id, { resource, content });
     this.#locked.add(id);
     this.channel.add({ case: "createEntry", value: { id, content } }, resource.cost);
-    if (content?.case === "imported" && resource instanceof Bitmap && this.channel.answers) {
+    if (content?.case === "imported" && resource instanceof Bitmap && this.channel.hasServer) {
       const bytes = BYTES_PER_READ_PIXEL * resource.width * resource.height;
       if (bytes <= this.limits.session_bytes) this.imports.sent(id, resource);
     }
@@ -226,8 +226,8 @@ export class Sender implements GlyphSender {
     }
     const { width, height, content } = resource;
     if ("data" in content) {
-      // Nobody would hear of damage in a recording, so there it stays an error.
-      const tolerateDamage = this.channel.answers;
+      // A recording cannot report a damaged image to its producer, so there it stays an error.
+      const tolerateDamage = this.channel.hasServer;
       return { case: "image", value: { width, height, ...content, tolerateDamage } };
     }
     const window = { width, height, scale: content.scale };
@@ -240,12 +240,12 @@ export class Sender implements GlyphSender {
     return { case: "imported", value: { ...window, mailbox, ...wait } };
   }
 
-  /** Fills in the record's slots, and sends it in stretches with paint cache purges between them. */
+  /** Fills in the record's slots, and sends it in chunks with paint cache purges between them. */
   #sendRecord(record: PaintRecord): number {
     const { ops, slots, uses } = record;
-    const ids = uses.map((use) => (use instanceof Inlined ? 0 : this.idOf(use)));
-    const { id } = this.#admit(record);
-    const out = this.#stretch;
+    const ids = uses.map((use) => (use instanceof PaintCacheEntry ? 0 : this.idOf(use)));
+    const { id } = this.#assignId(record);
+    const out = this.#chunk;
     let begin = true;
     const send = (words: Int32Array, end: boolean) => {
       const value = { id, begin, ops: bytesOf(words), end };
@@ -266,9 +266,10 @@ export class Sender implements GlyphSender {
         continue;
       }
       const start = out.length - ops[slots[index]];
-      if (this.#paintCache.write(out, uses[index] as Inlined)) this.heldBytes += uses[index].cost;
+      if (this.#paintCache.write(out, uses[index] as PaintCacheEntry))
+        this.heldBytes += uses[index].cost;
       out.endOp(start);
-      if (this.#paintCache.full || out.length >= STRETCH_WORDS) send(out.slice(), false);
+      if (this.#paintCache.full || out.length >= CHUNK_WORDS) send(out.slice(), false);
     }
     if (copied > 0) out.copy(ops, copied);
     send(copied > 0 ? out.slice() : ops, true);

@@ -1,10 +1,10 @@
 import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
 
 /** Where a producer's envelopes go: a socket, on this thread or another, or a file. */
-export interface Link {
-  /** A recording: nothing ever comes back. */
+export interface Transport {
+  /** True for a recording, from which no reply ever comes. */
   readonly oneWay?: boolean;
-  /** The link takes over the body's bytes. */
+  /** The transport takes ownership of the body's bytes. */
   send(body: ClientBody): void;
   /** `complete` is false if the producer has failed. */
   close(complete?: boolean): void;
@@ -15,4 +15,4 @@ export interface Link {
   poll?(timeout: number): void;
 }
 
-export type LinkOpener = (listener: ConnectionListener) => Link;
+export type TransportFactory = (listener: ConnectionListener) => Transport;

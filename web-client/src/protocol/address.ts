@@ -5,7 +5,7 @@ export interface SessionAddress {
   /** The WebSocket's address, which never holds the token. */
   url: string;
   token: string;
-  /** Stands in for `token`, so that a connection can outlast one. */
+  /** If set, it is called for a token on each connection, so that one may expire harmlessly. */
   renew?: TokenSource;
 }
 

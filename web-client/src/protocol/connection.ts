@@ -9,7 +9,7 @@ import { ErrorCode, PaintwireError } from "./error.js";
 
 export const PROTOCOL_VERSION = 1;
 const FIRST_RETRY_MS = 200;
-const LONGEST_RETRY_MS = 2000;
+const MAX_RETRY_MS = 2000;
 /** A connection that lasted this long was healthy, so retries start afresh. */
 const HEALTHY_MS = 5000;
 
@@ -41,7 +41,7 @@ export interface SharedConnection {
   attachViewer(listener: ConnectionListener): Uplink;
 }
 
-/** A link to one session that reconnects by itself. It knows envelopes, and not what they mean. */
+/** A connection to one session that reconnects by itself. It does not interpret envelopes. */
 export class Connection {
   #socket?: WebSocket;
   #retry?: ReturnType<typeof setTimeout>;
@@ -49,7 +49,7 @@ export class Connection {
   /** When this socket's hello went. */
   #openedAt?: number;
   #welcomed = false;
-  /** Until then, a producer has no session that another could have taken from it. */
+  /** Makes later hellos reconnects, which must not take the session from a newer producer. */
   #everWelcomed = false;
 
   constructor(
@@ -64,13 +64,13 @@ export class Connection {
     return this.#socket?.readyState === WebSocket.OPEN && this.#openedAt !== undefined;
   }
 
-  /** Drops the envelope unless the socket is open: `opened` is the time to say it all again. */
+  /** Drops the envelope unless the socket is open; the listener resends its state on `opened`. */
   send(body: ClientBody): void {
     if (!this.open) return;
     this.#socket?.send(toBinary(ClientEnvelopeSchema, create(ClientEnvelopeSchema, { body })));
   }
 
-  /** The listener hears nothing more. */
+  /** Closes the socket for good. The listener gets no further calls. */
   close(): void {
     clearTimeout(this.#retry);
     const socket = this.#socket;
@@ -86,7 +86,7 @@ export class Connection {
     this.#openedAt = undefined;
     socket.binaryType = "arraybuffer";
     this.#welcomed = false;
-    socket.onopen = () => this.#greet(socket);
+    socket.onopen = () => this.#sendHello(socket);
     socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
     // A close follows every error, but Node's sockets throw one that has no handler.
     let cause: PaintwireError | undefined;
@@ -99,7 +99,7 @@ export class Connection {
     socket.onclose = () => this.#retryLater(cause);
   }
 
-  async #greet(socket: WebSocket): Promise<void> {
+  async #sendHello(socket: WebSocket): Promise<void> {
     const isCurrent = () => socket === this.#socket && socket.readyState === WebSocket.OPEN;
     let { token } = this.address;
     try {
@@ -149,7 +149,7 @@ export class Connection {
     }
     // The jitter spreads out the clients of a server that has just restarted.
     this.#retry = setTimeout(() => this.#connect(), this.#delay * (0.5 + Math.random() / 2));
-    this.#delay = Math.min(2 * this.#delay, LONGEST_RETRY_MS);
+    this.#delay = Math.min(2 * this.#delay, MAX_RETRY_MS);
     this.listener.interrupted(cause);
   }
 }

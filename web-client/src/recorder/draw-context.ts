@@ -1,8 +1,7 @@
-// Draws as ops: each gets the clip, the matrix, the paint and the layers that the state asks for.
+// Turns draws into paint ops, with the clip, matrix, paint and layers that the state asks for.
 
-import type { Path2D } from "../canvas/path2d.js";
-import { BLACK, fade, TRANSPARENT } from "../dom/css-color.js";
-import { uprightBox } from "../paint/clip.js";
+import { BLACK, multiplyAlpha, TRANSPARENT } from "../dom/css-color.js";
+import { deviceRectOf } from "../paint/clip.js";
 import {
   Blend,
   CLIP_ANTIALIAS,
@@ -14,26 +13,26 @@ import {
 } from "../paint/format.js";
 import { Box, IDENTITY, Matrix } from "../paint/matrix.js";
 import type { Outline } from "../paint/outline.js";
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import { repeatedPath, sharedPath } from "../paint/path-table.js";
 import {
   Bitmap,
+  type Complexity,
   type FrameList,
-  type Inlined,
-  type Load,
+  type PaintCacheEntry,
   type Resource,
 } from "../paint/resources.js";
-import type { Words } from "../paint/word-buffer.js";
-import type { History } from "./display-list.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
+import type { DisplayList } from "./display-list.js";
 import { LEVELS_AROUND_DRAW, type Recorder } from "./recorder.js";
-import type { State } from "./state.js";
+import { CAPS, type State } from "./state.js";
 
-/** A path with fewer verbs is barely longer than its id. */
-const FEWEST_CACHED_VERBS = 5;
-/** Only the sender can give an op a size of more than 24 bits. */
-const MOST_UNCACHED_VERBS = 2 ** 18;
+/** A path with fewer verbs is barely longer than a cache id, so caching it gains nothing. */
+const MIN_CACHED_VERBS = 5;
+/** A longer path always goes through the cache: only the Sender writes op sizes over 24 bits. */
+const MAX_UNCACHED_VERBS = 2 ** 18;
 const VERBS_PER_WORK = 16;
-const SQUARE_CAP = 2;
+const SQUARE_CAP = CAPS.indexOf("square");
 const OP_OF_SHAPE = {
   [Shape.Rect]: Op.DrawRect,
   [Shape.Oval]: Op.DrawOval,
@@ -51,30 +50,30 @@ const UNBOUNDED_BLENDS =
 const mapped = new Box();
 const placement = new Matrix();
 
-export class Painter {
+export class DrawContext {
   readonly recorder: Recorder;
-  /** What the ops of the draw in hand apply themselves, since no layer around them does. */
+  /** The blend mode and shadow for the current draw's ops, unless a layer applies them instead. */
   #blend = Blend.SourceOver;
   #shadowed = false;
-  /** The layer around the draw in hand: its filter's nodes, and how often that draws the content. */
+  /** The current draw's layer: its filter's node count, and how many times it draws its content. */
   #layer?: { nodes: number; repeats: number; workBefore: number };
 
   /** An `opaque` canvas is black where another is transparent. */
   constructor(
-    readonly history: History,
+    readonly displayList: DisplayList,
     private readonly opaque: boolean,
   ) {
-    this.recorder = history.recorder;
+    this.recorder = displayList.recorder;
   }
 
   clearAll(): void {
-    this.history.clear();
+    this.displayList.clear();
     if (!this.opaque) return;
     this.recorder.out.endOp(this.#beginClearing(Op.DrawColor));
   }
 
   clear(state: State, box: Box): void {
-    if (!state.matrix.invertible || this.history.empty) return;
+    if (!state.matrix.invertible || this.displayList.empty) return;
     if (this.#clearsEverything(state, box)) {
       this.clearAll();
       return;
@@ -83,12 +82,12 @@ export class Painter {
     const start = this.#beginClearing(Op.DrawRect);
     this.recorder.box(box);
     this.recorder.out.endOp(start);
-    this.history.endDraw();
+    this.displayList.endDraw();
   }
 
   fillRect(state: State, box: Box): void {
     if (state.fillShader ? state.fillShader.opaque : state.fillColor >>> 24 === 255) {
-      this.#dropIfHidden(state, box);
+      this.#discardIfOccluded(state, box);
     }
     if (!this.begin(state)) return;
     const start = this.beginOp(Op.DrawRect, state, false);
@@ -97,13 +96,13 @@ export class Painter {
     this.end();
   }
 
-  /** `owner` is the Path2D that the outline belongs to, if any. */
+  /** `owner` is the Path2D that the outline belongs to, if any, which caches its encoding. */
   path(
     state: State,
     outline: Outline,
     stroke: boolean,
     rule: FillRule,
-    owner?: Path2D,
+    owner?: { encoded(rule: FillRule): PaintCacheEntry },
     matrix = state.matrix,
   ): void {
     if (outline.isPoint || !this.begin(state, matrix)) return;
@@ -116,7 +115,7 @@ export class Painter {
     this.end();
   }
 
-  /** Dashes, caps and corners depend on where an outline starts and whether it closes. */
+  /** The simplest shape that draws the same. An open or dashed stroke has to remain a path. */
   shapeOf(state: State, outline: Outline, stroke: boolean): Shape {
     const shape = outline.classify();
     if (!stroke || shape === Shape.Path) return shape;
@@ -129,11 +128,11 @@ export class Painter {
     else this.recorder.box(outline.box);
   }
 
-  /** Between `begin` and `end`. */
+  /** Call between `begin` and `end`. */
   text(
     state: State,
     stroke: boolean,
-    blob: Inlined,
+    blob: PaintCacheEntry,
     glyphCount: number,
     x: number,
     y: number,
@@ -144,27 +143,27 @@ export class Painter {
     this.endOp(start, glyphCount);
   }
 
-  /** `source` is within the picture. */
-  image(state: State, given: Picture, source: Box, target: Box): void {
-    const picture = state.sampled(given);
-    if (picture instanceof Bitmap && picture.opaque) this.#dropIfHidden(state, target);
+  /** Draws an image as a whole draw. `source` must lie within the image. */
+  image(state: State, given: PaintImage, source: Box, target: Box): void {
+    const paintImage = state.sampled(given);
+    if (paintImage instanceof Bitmap && paintImage.opaque) this.#discardIfOccluded(state, target);
     if (!this.begin(state)) return;
-    this.picture(state, picture, source, target);
+    this.paintImage(state, paintImage, source, target);
     this.end();
   }
 
-  /** Between `begin` and `end`. */
-  picture(state: State, picture: Picture, source: Box, target: Box): void {
+  /** Call between `begin` and `end`. */
+  paintImage(state: State, paintImage: PaintImage, source: Box, target: Box): void {
     const { recorder } = this;
     const { out } = recorder;
     const scaleX = (target.right - target.left) / (source.right - source.left);
     const scaleY = (target.bottom - target.top) / (source.bottom - source.top);
-    // Upright images snap to pixels, as in Chromium, so that neighbours leave no seam.
-    const antialias = !state.matrix.keepsRects || isThin(mapped.setMapped(target, state.matrix));
-    if (picture instanceof Bitmap) {
+    // Axis-aligned images snap to pixels, as in Chromium, so that neighbours leave no seam.
+    const antialias = !state.matrix.rectStaysRect || isThin(mapped.setMapped(target, state.matrix));
+    if (paintImage instanceof Bitmap) {
       const start = out.beginOp(Op.DrawImageRect);
       this.#plainPaint(state, antialias ? PaintBit.Antialias : 0);
-      recorder.reference(picture);
+      recorder.reference(paintImage);
       recorder.sampling(state, state.scale * Math.min(scaleX, scaleY));
       recorder.box(source);
       recorder.box(target);
@@ -172,32 +171,25 @@ export class Painter {
       this.endOp(start, 1);
       return;
     }
-    const { record } = picture;
-    const levels = this.#beginNested(state, record.load);
+    const { record } = paintImage;
+    const levels = this.#beginNested(state, record.complexity);
     let start = out.beginOp(Op.ClipRect);
     out.word(antialias ? CLIP_ANTIALIAS : 0);
     recorder.box(target);
     out.endOp(start);
+    const x = target.left - source.left * scaleX;
+    const y = target.top - source.top * scaleY;
     start = out.beginOp(Op.Concat);
-    out.matrix(
-      placement.set(
-        scaleX,
-        0,
-        0,
-        scaleY,
-        target.left - source.left * scaleX,
-        target.top - source.top * scaleY,
-      ),
-    );
+    out.matrix(placement.set(scaleX, 0, 0, scaleY, x, y));
     out.endOp(start);
-    this.#endNested(out.beginOp(Op.DrawRecord), record, record.load, levels);
+    this.#endNested(out.beginOp(Op.DrawRecord), record, record.complexity, levels);
   }
 
   animation(state: State, frames: FrameList, progress: number, target: Box): void {
     if (!this.begin(state)) return;
     const { out } = this.recorder;
-    const levels = this.#beginNested(state, frames.load);
-    this.#endNested(out.beginOp(Op.DrawSkottie), frames, frames.load, levels, () => {
+    const levels = this.#beginNested(state, frames.complexity);
+    this.#endNested(out.beginOp(Op.DrawSkottie), frames, frames.complexity, levels, () => {
       this.recorder.box(target);
       out.float(progress);
     });
@@ -205,26 +197,26 @@ export class Painter {
   }
 
   /** Readies the record for an op under the state's clip and matrix. */
-  place(state: State): Words {
-    this.history.beginDraw();
+  place(state: State): WordBuffer {
+    this.displayList.beginDraw();
     this.recorder.setClip(state.clip);
     this.recorder.setMatrix(state.matrix);
     return this.recorder.out;
   }
 
   /**
-   * Starts a draw, or returns false if nothing of it would show. If it has several ops, `whole`
+   * Starts a draw, or returns false if nothing of it would show. If it has several ops, `asGroup`
    * makes them blend and cast their shadow as one.
    */
-  begin(state: State, matrix = state.matrix, whole = false): boolean {
+  begin(state: State, matrix = state.matrix, asGroup = false): boolean {
     if (!matrix.invertible) return false;
-    this.history.beginDraw();
+    this.displayList.beginDraw();
     this.#blend = state.blend;
     this.#shadowed = state.hasShadow;
     const plain = this.#blend === Blend.SourceOver && !this.#shadowed && !state.filter.graph;
     if (plain) this.recorder.setClip(state.clip);
-    else this.#beginEffects(state, whole);
-    this.history.addInk(state.clip);
+    else this.#beginEffects(state, asGroup);
+    this.displayList.addDrawBounds(state.clip);
     this.recorder.setMatrix(matrix);
     return true;
   }
@@ -232,23 +224,23 @@ export class Painter {
   end(): void {
     if (this.#layer) {
       const { nodes, repeats, workBefore } = this.#layer;
-      const { load } = this.recorder;
-      this.recorder.addWork((repeats - 1) * (load.work - workBefore) + repeats * nodes);
+      const { complexity } = this.recorder;
+      this.recorder.addWork((repeats - 1) * (complexity.work - workBefore) + repeats * nodes);
       this.recorder.restore();
       this.#layer = undefined;
     }
-    this.history.endDraw();
+    this.displayList.endDraw();
   }
 
   /** Writes an op's header and its paint. */
   beginOp(op: Op, state: State, stroke: boolean): number {
     const { out } = this.recorder;
-    const start = out.take(3);
+    const start = out.reserve(3);
     let shader = stroke ? state.strokeShader : state.fillShader;
     let color = stroke ? state.strokeColor : state.fillColor;
     let word = this.#blend | PaintBit.Antialias;
     if (shader) {
-      color = shader.paints ? BLACK : TRANSPARENT;
+      color = shader.visible ? BLACK : TRANSPARENT;
       if (color === TRANSPARENT) shader = undefined;
       else word |= PaintBit.Shader | shader.paintBits;
     }
@@ -263,7 +255,7 @@ export class Painter {
     const { ints } = out;
     ints[start] = op;
     ints[start + 1] = word;
-    ints[start + 2] = fade(color, state.alpha);
+    ints[start + 2] = multiplyAlpha(color, state.alpha);
     return start;
   }
 
@@ -272,7 +264,7 @@ export class Painter {
     this.recorder.addWork(this.#shadowed ? 2 * work : work);
   }
 
-  #beginEffects(state: State, whole: boolean): void {
+  #beginEffects(state: State, asGroup: boolean): void {
     const { recorder } = this;
     const { graph, nodes, paths } = state.filter;
     if (this.#blend === Blend.Source) {
@@ -285,8 +277,8 @@ export class Painter {
       else this.clearAll();
     }
     recorder.setClip(state.clip);
-    recorder.load.blends ||= this.#blend !== Blend.SourceOver;
-    if (!graph && !whole && (UNBOUNDED_BLENDS & (1 << this.#blend)) === 0) return;
+    recorder.complexity.readsBackdrop ||= this.#blend !== Blend.SourceOver;
+    if (!graph && !asGroup && (UNBOUNDED_BLENDS & (1 << this.#blend)) === 0) return;
 
     // A filter's lengths are in canvas pixels, whatever the matrix.
     recorder.setMatrix(IDENTITY);
@@ -300,7 +292,7 @@ export class Painter {
     this.#layer = {
       nodes,
       repeats: paths * (this.#shadowed ? 2 : 1),
-      workBefore: recorder.load.work,
+      workBefore: recorder.complexity.work,
     };
     this.#blend = Blend.SourceOver;
     this.#shadowed = false;
@@ -317,7 +309,7 @@ export class Painter {
   #plainPaint(state: State, bits: number): void {
     const { out } = this.recorder;
     out.word(this.#blend | bits | (this.#shadowed ? PaintBit.Shadow : 0));
-    out.word(fade(BLACK, state.alpha));
+    out.word(multiplyAlpha(BLACK, state.alpha));
     if (this.#shadowed) writeShadow(out, state);
   }
 
@@ -325,16 +317,16 @@ export class Painter {
    * Returns the levels that the content will be inside. Source-over is associative, so plain
    * content on a plain state needs no layer.
    */
-  #beginNested(state: State, nested: Load): number {
+  #beginNested(state: State, nested: Complexity): number {
     const { out } = this.recorder;
     const isolated =
-      nested.blends || this.#blend !== Blend.SourceOver || this.#shadowed || state.alpha < 1;
+      nested.readsBackdrop || this.#blend !== Blend.SourceOver || this.#shadowed || state.alpha < 1;
     if (isolated) {
       const start = out.beginOp(Op.SaveLayer);
       this.#plainPaint(state, 0);
       this.#endLayerOp(start);
     } else {
-      out.bareOp(Op.Save);
+      out.emptyOp(Op.Save);
     }
     return isolated || this.#layer ? LEVELS_AROUND_DRAW + state.filter.nodes : 1;
   }
@@ -342,16 +334,16 @@ export class Painter {
   #endNested(
     start: number,
     resource: Resource,
-    nested: Load,
+    nested: Complexity,
     levels: number,
     rest?: () => void,
   ): void {
     const { recorder } = this;
     recorder.nest(resource, nested, levels);
-    if (this.#shadowed) recorder.load.work += nested.work;
+    if (this.#shadowed) recorder.complexity.work += nested.work;
     rest?.();
     this.endOp(start, 1);
-    recorder.out.bareOp(Op.Restore);
+    recorder.out.emptyOp(Op.Restore);
   }
 
   #beginClearing(op: Op): number {
@@ -360,42 +352,43 @@ export class Painter {
     recorder.out.word(this.opaque ? Blend.SourceOver : Blend.Clear);
     recorder.out.word(BLACK);
     recorder.addWork(1);
-    recorder.load.blends ||= !this.opaque;
+    recorder.complexity.readsBackdrop ||= !this.opaque;
     return start;
   }
 
   #pathField(outline: Outline, rule: FillRule, opStart: number): void {
     const { out } = this.recorder;
-    if (outline.verbCount > MOST_UNCACHED_VERBS) {
+    if (outline.verbCount > MAX_UNCACHED_VERBS) {
       this.recorder.inline(sharedPath(outline, rule), opStart);
       return;
     }
     const field = out.length;
     out.word(Inline.Uncached);
     outline.write(out, rule);
-    const repeated = outline.verbCount >= FEWEST_CACHED_VERBS && repeatedPath(out, field + 1);
+    const repeated = outline.verbCount >= MIN_CACHED_VERBS && repeatedPath(out, field + 1);
     if (!repeated) return;
     out.length = field;
     this.recorder.inline(repeated, opStart);
   }
 
   #coversCanvas({ clip, matrix }: State, box: Box): boolean {
-    const { width, height } = this.history;
-    return !clip && matrix.keepsRects && mapped.setMapped(box, matrix).covers(width, height);
+    const { width, height } = this.displayList;
+    return !clip && matrix.rectStaysRect && mapped.setMapped(box, matrix).covers(width, height);
   }
 
   /** A letterboxed animation clips to its frame, and clears only that. */
   #clearsEverything({ clip, matrix }: State, box: Box): boolean {
-    const frame = clip?.parent ? undefined : uprightBox(clip);
-    if (!matrix.keepsRects || (clip && !frame)) return false;
+    const frame = clip?.parent ? undefined : deviceRectOf(clip);
+    if (!matrix.rectStaysRect || (clip && !frame)) return false;
     mapped.setMapped(box, matrix);
-    return this.history.isWithin(frame ? mapped.intersect(frame) : mapped);
+    return this.displayList.isWithin(frame ? mapped.intersect(frame) : mapped);
   }
 
-  /** For an opaque draw over `box`. */
-  #dropIfHidden(state: State, box: Box): void {
+  /** Call before an opaque draw over `box`. If it covers the canvas, earlier draws are dropped. */
+  #discardIfOccluded(state: State, box: Box): void {
     const replaces = state.alpha === 1 && state.blend === Blend.SourceOver && !state.filter.graph;
-    if (replaces && this.#coversCanvas(state, box) && state.matrix.invertible) this.history.clear();
+    if (replaces && this.#coversCanvas(state, box) && state.matrix.invertible)
+      this.displayList.clear();
   }
 }
 
@@ -403,14 +396,14 @@ function isThin({ left, top, right, bottom }: Box): boolean {
   return right - left < 1 || bottom - top < 1;
 }
 
-function writeShadow(out: Words, state: State): PaintBit {
+function writeShadow(out: WordBuffer, state: State): PaintBit {
   out.color(state.shadowColor);
   out.point(state.shadowX, state.shadowY);
   out.float(state.shadowBlur / 2);
   return PaintBit.Shadow;
 }
 
-function writeDash(out: Words, { dash, dashOffset }: State): PaintBit {
+function writeDash(out: WordBuffer, { dash, dashOffset }: State): PaintBit {
   out.float(dashOffset);
   out.word(dash.length);
   for (const length of dash) out.float(length);

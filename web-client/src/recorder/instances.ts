@@ -1,11 +1,11 @@
 // One shape at many positions.
 import { bytesOf } from "../base/bytes.js";
 import { finite } from "../base/math.js";
-import { fade } from "../dom/css-color.js";
+import { multiplyAlpha } from "../dom/css-color.js";
 import { ArrayBit, Blend, type FillRule, Inline, Op, Shape } from "../paint/format.js";
 import type { Outline } from "../paint/outline.js";
-import type { Words } from "../paint/word-buffer.js";
-import type { Painter } from "./draw-context.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
+import type { DrawContext } from "./draw-context.js";
 import type { State } from "./state.js";
 
 /** Each is drawn as if after `translate(x, y)` and `scale(size, size)`. */
@@ -18,9 +18,9 @@ export interface Instances {
   colors?: Uint8Array | Uint8ClampedArray | Uint32Array;
 }
 
-/** With sizes and colours, this many take half of what an op can hold. */
+/** This many instances, with sizes and colours, fill half of the largest op. */
 const INSTANCES_PER_OP = 2 ** 19;
-const MOST_VERBS = 2 ** 18;
+const MAX_VERBS = 2 ** 18;
 
 function colorWords(colors: NonNullable<Instances["colors"]>): Int32Array {
   const bytes = bytesOf(colors);
@@ -30,7 +30,7 @@ function colorWords(colors: NonNullable<Instances["colors"]>): Int32Array {
 
 type Arrays = Omit<Instances, "colors"> & { colors?: Int32Array };
 
-/** The indices of those that have a place and a size. */
+/** The indices of the instances whose position and size are valid. */
 function drawable({ positions, sizes }: Arrays, start: number, end: number): Uint32Array {
   const kept = new Uint32Array(end - start);
   let length = 0;
@@ -42,7 +42,7 @@ function drawable({ positions, sizes }: Arrays, start: number, end: number): Uin
 }
 
 function writeArrays(
-  out: Words,
+  out: WordBuffer,
   { positions, sizes, colors }: Arrays,
   kept: Uint32Array,
   alpha: number,
@@ -52,11 +52,11 @@ function writeArrays(
   out.word((colors ? ArrayBit.Colors : 0) | (sizes ? ArrayBit.Sizes : 0));
   for (let at = 0; at < length; at++)
     out.point(positions[2 * kept[at]], positions[2 * kept[at] + 1]);
-  if (colors) for (let at = 0; at < length; at++) out.word(fade(colors[kept[at]], alpha));
+  if (colors) for (let at = 0; at < length; at++) out.word(multiplyAlpha(colors[kept[at]], alpha));
   if (sizes) for (let at = 0; at < length; at++) out.float(sizes[kept[at]]);
 }
 
-/** Throws unless the arrays agree on it. */
+/** Returns the number of instances. Throws if the lengths of the arrays disagree. */
 function countOf({ positions, sizes, colors }: Instances): number {
   const count = positions.length / 2;
   // A list of points would otherwise draw nothing, as if none of them were finite.
@@ -75,7 +75,7 @@ function countOf({ positions, sizes, colors }: Instances): number {
 }
 
 export function drawInstances(
-  painter: Painter,
+  drawContext: DrawContext,
   state: State,
   outline: Outline,
   instances: Instances,
@@ -84,31 +84,31 @@ export function drawInstances(
 ): void {
   const { positions, sizes } = instances;
   const count = countOf(instances);
-  if (outline.verbCount > MOST_VERBS)
-    throw new RangeError(`an instanced shape has at most ${MOST_VERBS} segments`);
+  if (outline.verbCount > MAX_VERBS)
+    throw new RangeError(`an instanced shape has at most ${MAX_VERBS} segments`);
   if (outline.isPoint) return;
 
-  const shape = painter.shapeOf(state, outline, stroke);
+  const shape = drawContext.shapeOf(state, outline, stroke);
   const arrays = { positions, sizes, colors: instances.colors && colorWords(instances.colors) };
   // An effect applies to the set as a whole. Without one, each op can go out as soon as it is full.
   const hasEffect = state.blend !== Blend.SourceOver || state.hasShadow || state.filter.graph;
   const perDraw = hasEffect ? count : INSTANCES_PER_OP;
   for (let first = 0; first < count; first += perDraw) {
-    if (!painter.begin(state, state.matrix, perDraw > INSTANCES_PER_OP)) return;
-    const { out } = painter.recorder;
+    if (!drawContext.begin(state, state.matrix, perDraw > INSTANCES_PER_OP)) return;
+    const { out } = drawContext.recorder;
     for (let at = first; at < Math.min(first + perDraw, count); at += INSTANCES_PER_OP) {
-      const start = painter.beginOp(Op.DrawInstances, state, stroke);
+      const start = drawContext.beginOp(Op.DrawInstances, state, stroke);
       out.word(shape);
       if (shape === Shape.Path) {
         out.word(Inline.Uncached);
         outline.write(out, rule);
       } else {
-        painter.simpleShape(shape, outline);
+        drawContext.simpleShape(shape, outline);
       }
       const kept = drawable(arrays, at, Math.min(at + INSTANCES_PER_OP, count));
       writeArrays(out, arrays, kept, state.alpha);
-      painter.endOp(start, kept.length * (1 + (outline.verbCount >> 4)));
+      drawContext.endOp(start, kept.length * (1 + (outline.verbCount >> 4)));
     }
-    painter.end();
+    drawContext.end();
   }
 }

@@ -4,28 +4,33 @@
 import type { Clip } from "../paint/clip.js";
 import { CLIP_ANTIALIAS, Op, Sampling, Shape } from "../paint/format.js";
 import { type Box, IDENTITY, Matrix } from "../paint/matrix.js";
-import { type Inlined, Load, PaintRecord, type Resource } from "../paint/resources.js";
-import { Words } from "../paint/word-buffer.js";
+import {
+  Complexity,
+  type PaintCacheEntry,
+  PaintRecord,
+  type Resource,
+} from "../paint/resources.js";
+import { WordBuffer } from "../paint/word-buffer.js";
 import type { State } from "./state.js";
 
 /** A buffer that has grown past this is not kept for the next record. */
-const MOST_KEPT_WORDS = 2 ** 20;
-/** The levels that a draw's own layers and shadow can put around it. */
+const MAX_KEPT_WORDS = 2 ** 20;
+/** The most nesting levels that a draw's own layers and shadow can add. */
 export const LEVELS_AROUND_DRAW = 6;
 const RRECT_FORM_FOUR_CORNERS = 1;
 
 export class Recorder {
-  out = new Words();
-  load = new Load();
-  /** The cost of what the open record refers to. What it uses again and again counts each time. */
+  out = new WordBuffer();
+  complexity = new Complexity();
+  /** The cost of the resources that the open record uses. One may be counted more than once. */
   usedBytes = 0;
   #slots: number[] = [];
   #uses: Resource[] = [];
-  /** As the server will have them at the end of the ops. Each link of the clip has its own save. */
+  /** The matrix and clip of playback after the ops so far. Each clip has its own save. */
   readonly #matrix = new Matrix();
   #clip: Clip | undefined = undefined;
 
-  /** `scratch` is for a canvas that may yet be drawn at any scale. */
+  /** `scratch` is true for an offscreen canvas, which may later be drawn at any scale. */
   constructor(private readonly scratch: boolean) {}
 
   setMatrix(matrix: Readonly<Matrix>): void {
@@ -41,30 +46,30 @@ export class Recorder {
   }
 
   restore(): void {
-    this.out.bareOp(Op.Restore);
+    this.out.emptyOp(Op.Restore);
     this.#matrix.e = Number.NaN; // so that the next draw states its own
   }
 
-  /** Writes the place of a resource's id. */
+  /** Writes a placeholder that the Sender replaces with the resource's id. */
   reference(resource: Resource): void {
     this.#use(resource, 0);
   }
 
-  /** Writes the last field of the op that began at `start`. */
-  inline(item: Inlined, start: number): void {
+  /** Writes a placeholder for a path or a text blob, as the last field of the op at `start`. */
+  inline(item: PaintCacheEntry, start: number): void {
     this.#use(item, this.out.length - start);
   }
 
-  /** Like `reference`, for a copy of another canvas. It is drawn inside so many `levels`. */
-  nest(resource: Resource, nested: Load, levels: number): void {
+  /** Like `reference`, for another canvas's content, which is drawn inside `levels` layers. */
+  nest(resource: Resource, nested: Complexity, levels: number): void {
     this.reference(resource);
-    this.load.include(nested, levels, (this.#clip?.depth ?? 0) + 1);
-    this.load.copies = Math.max(this.load.copies, nested.copies + 1);
+    this.complexity.include(nested, levels, (this.#clip?.depth ?? 0) + 1);
+    this.complexity.canvasDepth = Math.max(this.complexity.canvasDepth, nested.canvasDepth + 1);
   }
 
   addWork(work: number): void {
-    this.load.work += work;
-    this.load.ownWork += work;
+    this.complexity.work += work;
+    this.complexity.ownWork += work;
   }
 
   box({ left, top, right, bottom }: Box): void {
@@ -98,15 +103,15 @@ export class Recorder {
   /** Ends the record, and starts another. */
   finish(): PaintRecord {
     this.setClip(undefined);
-    const record = new PaintRecord(this.out.slice(), this.#slots, this.#uses, this.load);
+    const record = new PaintRecord(this.out.slice(), this.#slots, this.#uses, this.complexity);
     this.discard();
     return record;
   }
 
   discard(): void {
-    if (this.out.ints.length > MOST_KEPT_WORDS) this.out = new Words();
+    if (this.out.ints.length > MAX_KEPT_WORDS) this.out = new WordBuffer();
     this.out.length = this.usedBytes = 0;
-    this.load = new Load();
+    this.complexity = new Complexity();
     this.#slots = [];
     this.#uses = [];
     this.#matrix.copy(IDENTITY);
@@ -122,23 +127,23 @@ export class Recorder {
 
   #changeClip(wanted: Clip | undefined): void {
     const missing: Clip[] = [];
-    for (let link = wanted; link !== this.#clip; ) {
-      if (link && link.depth > (this.#clip?.depth ?? 0)) {
-        missing.push(link);
-        link = link.parent;
+    for (let node = wanted; node !== this.#clip; ) {
+      if (node && node.depth > (this.#clip?.depth ?? 0)) {
+        missing.push(node);
+        node = node.parent;
       } else {
         this.restore();
         this.#clip = this.#clip?.parent;
       }
     }
-    for (const link of missing.reverse()) this.#pushClip(link);
-    this.load.clipDepth = Math.max(this.load.clipDepth, wanted?.depth ?? 0);
+    for (const node of missing.reverse()) this.#pushClip(node);
+    this.complexity.clipDepth = Math.max(this.complexity.clipDepth, wanted?.depth ?? 0);
   }
 
   #pushClip(clip: Clip): void {
     const { out } = this;
     const { shape, box, radii, path } = clip;
-    out.bareOp(Op.Save);
+    out.emptyOp(Op.Save);
     this.setMatrix(clip.matrix);
     const start = out.beginOp(
       path ? Op.ClipPath : shape === Shape.Rect ? Op.ClipRect : Op.ClipRRect,
@@ -160,8 +165,8 @@ export function groupRecords(records: readonly PaintRecord[], x = 0, y = 0): Pai
     const start = recorder.out.beginOp(Op.DrawRecord);
     recorder.reference(record);
     recorder.out.endOp(start);
-    recorder.load.include(record.load, 1, 0);
-    recorder.load.blends ||= record.load.blends;
+    recorder.complexity.include(record.complexity, 1, 0);
+    recorder.complexity.readsBackdrop ||= record.complexity.readsBackdrop;
   }
   return recorder.finish();
 }

@@ -5,14 +5,14 @@ import { affineFrom } from "../dom/dom-matrix.js";
 import { indexSizeError, requireFinite } from "../dom/idl.js";
 import { DEFAULT_LIMITS, PaintBit, ShaderKind, TileMode } from "../paint/format.js";
 import { IDENTITY, Matrix } from "../paint/matrix.js";
-import type { Picture } from "../paint/paint-image.js";
+import type { PaintImage } from "../paint/paint-image.js";
 import { Bitmap, EncodedGradient } from "../paint/resources.js";
-import { encode, type Words } from "../paint/word-buffer.js";
+import { encode, type WordBuffer } from "../paint/word-buffer.js";
 import { LEVELS_AROUND_DRAW, type Recorder } from "./recorder.js";
 import type { State } from "./state.js";
 
-/** A smaller gradient costs less in each op than its entry's locks would. */
-const FEWEST_TRANSFERRED_STOPS = 4;
+/** With fewer stops, repeating a gradient in each op is cheaper than locking a cache entry. */
+const MIN_TRANSFERRED_STOPS = 4;
 
 export interface GradientGeometry {
   kind: ShaderKind;
@@ -56,7 +56,7 @@ export class CanvasGradient {
   }
 
   /** @internal */
-  get paints(): boolean {
+  get visible(): boolean {
     const { kind, values } = this.#geometry;
     const still = values[0] === values[2] && values[1] === values[3] && values[4] === values[5];
     return this.#stops.length > 0 && (kind === ShaderKind.Sweep || !still);
@@ -64,13 +64,13 @@ export class CanvasGradient {
 
   /** @internal */
   get opaque(): boolean {
-    const covers = this.paints && this.#geometry.kind !== ShaderKind.Conical;
+    const covers = this.visible && this.#geometry.kind !== ShaderKind.Conical;
     return covers && this.#stops.every(({ color }) => color >>> 24 === 255);
   }
 
   /** @internal */
   write(recorder: Recorder): void {
-    if (this.#written && this.#stops.length >= FEWEST_TRANSFERRED_STOPS) {
+    if (this.#written && this.#stops.length >= MIN_TRANSFERRED_STOPS) {
       this.#encoded ??= new EncodedGradient(encode((out) => this.#encode(out)));
       recorder.reference(this.#encoded);
       return;
@@ -84,7 +84,7 @@ export class CanvasGradient {
     return "CanvasGradient";
   }
 
-  #encode(out: Words): void {
+  #encode(out: WordBuffer): void {
     const { kind, values, matrix = IDENTITY } = this.#geometry;
     out.word(kind);
     out.matrix(matrix);
@@ -115,7 +115,7 @@ export function parseRepetition(repetition: string | null): number {
 }
 
 export class CanvasPattern {
-  readonly #picture: Picture;
+  readonly #paintImage: PaintImage;
   readonly #tiling: number;
   readonly #matrix = new Matrix();
   /** @internal */
@@ -124,8 +124,8 @@ export class CanvasPattern {
   readonly paintBits = 0;
 
   /** @internal */
-  constructor(picture: Picture, tiling: number) {
-    this.#picture = picture;
+  constructor(paintImage: PaintImage, tiling: number) {
+    this.#paintImage = paintImage;
     this.#tiling = tiling;
   }
 
@@ -134,23 +134,27 @@ export class CanvasPattern {
   }
 
   /** @internal */
-  get paints(): boolean {
+  get visible(): boolean {
     return this.#matrix.invertible;
   }
 
   /** @internal */
   write(recorder: Recorder, state: State): void {
     const { out } = recorder;
-    const picture = state.sampled(this.#picture);
+    const paintImage = state.sampled(this.#paintImage);
     out.word(0);
-    out.word(this.#tiling | (picture instanceof Bitmap ? ShaderKind.Image : ShaderKind.Record));
+    out.word(this.#tiling | (paintImage instanceof Bitmap ? ShaderKind.Image : ShaderKind.Record));
     out.matrix(this.#matrix);
     recorder.sampling(state, state.scale * Math.hypot(this.#matrix.a, this.#matrix.b));
-    if (picture instanceof Bitmap) {
-      recorder.reference(picture);
+    if (paintImage instanceof Bitmap) {
+      recorder.reference(paintImage);
     } else {
-      recorder.nest(picture.record, picture.record.load, LEVELS_AROUND_DRAW + state.filter.nodes);
-      out.rect(0, 0, picture.width, picture.height);
+      recorder.nest(
+        paintImage.record,
+        paintImage.record.complexity,
+        LEVELS_AROUND_DRAW + state.filter.nodes,
+      );
+      out.rect(0, 0, paintImage.width, paintImage.height);
     }
   }
 

@@ -5,11 +5,11 @@ import type { Clip } from "../paint/clip.js";
 import { NO_FILTER } from "../paint/filter.js";
 import { Blend } from "../paint/format.js";
 import { Matrix } from "../paint/matrix.js";
-import { type Picture, Snapshot } from "../paint/paint-image.js";
+import { type PaintImage, Snapshot } from "../paint/paint-image.js";
 import { DEFAULT_FONT, type Font } from "../text/font.js";
 import type { Shader } from "./shaders.js";
 
-/** Both are in the order of the wire. */
+/** In both lists, a name's index is its value on the wire. */
 export const CAPS = ["butt", "round", "square"] as const;
 export const JOINS = ["miter", "round", "bevel"] as const;
 
@@ -49,7 +49,7 @@ export class State {
   readonly matrix = new Matrix();
   clip: Clip | undefined = undefined;
 
-  /** A colour counts only without its shader. */
+  /** A colour is used only while the matching shader is undefined. */
   fillColor = BLACK;
   fillShader: Shader | undefined = undefined;
   strokeColor = BLACK;
@@ -122,7 +122,7 @@ export class State {
     return Math.hypot(this.matrix.a, this.matrix.b);
   }
 
-  sampled(picture: Picture): Picture {
-    return !this.smoothing && picture instanceof Snapshot ? picture.rasterized() : picture;
+  sampled(paintImage: PaintImage): PaintImage {
+    return !this.smoothing && paintImage instanceof Snapshot ? paintImage.rasterized() : paintImage;
   }
 }

@@ -18,8 +18,8 @@ export interface Placement {
   clip?: { x: number; y: number; width: number; height: number };
 }
 
-const LEAST_SCALE = 1e-9;
-const MOST_SCALE = 1e6;
+const MIN_SCALE = 1e-9;
+const MAX_SCALE = 1e6;
 
 /** A canvas that is a layer of the scene. */
 export class LayerCanvas extends Canvas {
@@ -59,27 +59,15 @@ export class LayerCanvas extends Canvas {
     if (![x, y, ...Object.values(edges ?? {})].every(Number.isFinite)) {
       throw new RangeError("a layer's place and clip must be finite numbers");
     }
-    if (!(scale >= LEAST_SCALE && scale <= MOST_SCALE)) {
-      throw new RangeError(`a layer's scale is from ${LEAST_SCALE} to ${MOST_SCALE}, not ${scale}`);
+    if (!(scale >= MIN_SCALE && scale <= MAX_SCALE)) {
+      throw new RangeError(`a layer's scale is from ${MIN_SCALE} to ${MAX_SCALE}, not ${scale}`);
     }
     if (!(opacity >= 0 && opacity <= 1))
       throw new RangeError(`a layer's opacity is from 0 to 1, not ${opacity}`);
     const { id, width, height } = this;
-    const records = this.history.seal();
-    return {
-      fields: {
-        id,
-        width,
-        height,
-        translationX: x,
-        translationY: y,
-        scale,
-        opacity,
-        fixed: Boolean(fixed),
-        clip: edges,
-      },
-      records,
-      count: records.length,
-    };
+    const records = this.displayList.finishRecords();
+    const place = { translationX: x, translationY: y, scale, clip: edges };
+    const fields = { id, width, height, ...place, opacity, fixed: Boolean(fixed) };
+    return { fields, records, count: records.length };
   }
 }

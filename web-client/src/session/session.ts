@@ -1,4 +1,5 @@
 // A producer's session: its canvases, its commits and its events.
+import { channelsOf } from "../base/pixels.js";
 import { Canvas } from "../canvas/canvas.js";
 import { ImageBitmap } from "../canvas/image.js";
 import { parseColor } from "../dom/css-color.js";
@@ -7,8 +8,8 @@ import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
 import { startDecompressor } from "../producer/channel.js";
 import { Producer, type ProducerState } from "../producer/producer.js";
-import { type RecordingSink, recordingLink } from "../producer/recording.js";
-import type { LinkOpener } from "../producer/transport.js";
+import { type RecordingSink, recordingTransport } from "../producer/recording.js";
+import type { TransportFactory } from "../producer/transport.js";
 import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { ConnectionListener, SharedConnection, Uplink } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
@@ -49,8 +50,8 @@ export type SessionEvents = Record<InputType, ViewerEvent> & {
   imageerror: Event & { error: PaintwireError };
 };
 
-function isCount(value: number, least: number): boolean {
-  return Number.isSafeInteger(value) && value >= least;
+function isCount(value: number, min: number): boolean {
+  return Number.isSafeInteger(value) && value >= min;
 }
 
 export class Session extends EventTarget implements SharedConnection {
@@ -74,7 +75,7 @@ export class Session extends EventTarget implements SharedConnection {
 
   /** @internal */
   constructor(
-    open: LinkOpener,
+    open: TransportFactory,
     name: string,
     { reconnectFor = DEFAULT_RECONNECT_MS, view = false }: ConnectOptions,
   ) {
@@ -84,7 +85,7 @@ export class Session extends EventTarget implements SharedConnection {
       received: (body: ServerEnvelope["body"], bytes: number) => this.#received(body, bytes),
       stateChanged: (state: ProducerState, error?: Error) => this.#stateChanged(state, error),
       imageFailed: (error: PaintwireError) => queueMicrotask(() => this.#imageFailed(error)),
-      roots: () => [...this.#canvases].flatMap(({ history }) => history.records),
+      roots: () => [...this.#canvases].flatMap(({ displayList }) => displayList.records),
     };
     this.producer = new Producer(open, owner, { name, reconnectFor });
   }
@@ -110,8 +111,8 @@ export class Session extends EventTarget implements SharedConnection {
 
   /** A new layer of the scene. */
   createCanvas(width?: number, height?: number, placement: Partial<Placement> = {}): LayerCanvas {
-    const most = this.producer.limits.layers;
-    if (this.#canvases.size >= most) throw new RangeError(`a scene has at most ${most} layers`);
+    const max = this.producer.limits.layers;
+    if (this.#canvases.size >= max) throw new RangeError(`a scene has at most ${max} layers`);
     const canvas: LayerCanvas = new LayerCanvas(
       this.producer,
       ++this.#lastLayer,
@@ -139,13 +140,11 @@ export class Session extends EventTarget implements SharedConnection {
     const color = parseColor(this.background);
     if (color === null) throw new TypeError(`the background "${this.background}" is not a colour`);
     const size = this.size && { width: this.size.width, height: this.size.height };
-    const most = this.producer.limits.scene_extent;
-    if (!Object.values(size ?? {}).every((side) => side >= 0 && side <= most)) {
-      throw new RangeError(`a scene's sides are from 0 to ${most}`);
+    const max = this.producer.limits.scene_extent;
+    if (!Object.values(size ?? {}).every((side) => side >= 0 && side <= max)) {
+      throw new RangeError(`a scene's sides are from 0 to ${max}`);
     }
-    const [red, green, blue, alpha] = [0, 8, 16, 24].map(
-      (shift) => ((color >>> shift) & 255) / 255,
-    );
+    const [red, green, blue, alpha] = channelsOf(color).map((byte) => byte / 255);
     const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
     if (syncPoint) this.#lastSyncPoint = syncPoint;
     const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
@@ -162,13 +161,8 @@ export class Session extends EventTarget implements SharedConnection {
     mailbox: string,
     { width, height, scale = 1, syncPoint = 0, timeout = 0 }: ImportOptions,
   ): ImageBitmap {
-    if (
-      !isCount(width, 1) ||
-      !isCount(height, 1) ||
-      !isCount(syncPoint, 0) ||
-      !isCount(timeout, 0) ||
-      !(scale > 0)
-    ) {
+    const hasSize = isCount(width, 1) && isCount(height, 1) && scale > 0;
+    if (!hasSize || !isCount(syncPoint, 0) || !isCount(timeout, 0)) {
       throw new RangeError(
         "an import's size, sync point and timeout are whole numbers, and its scale is positive",
       );
@@ -222,12 +216,8 @@ export class Session extends EventTarget implements SharedConnection {
     queueMicrotask(() => this.dispatchEvent(new Event("statechange")));
     if (state === "open") this.#viewer?.opened();
     else if (!error) this.#viewer?.interrupted();
-    else
-      this.#viewer?.failed(
-        error instanceof PaintwireError
-          ? error
-          : new PaintwireError(ErrorCode.Protocol, error.message),
-      );
+    else if (error instanceof PaintwireError) this.#viewer?.failed(error);
+    else this.#viewer?.failed(new PaintwireError(ErrorCode.Protocol, error.message));
   }
 }
 
@@ -240,7 +230,7 @@ export async function connect(
   if (typeof target === "object" && "record" in target) {
     const sink =
       typeof target.record === "string" ? platform.createFile(target.record) : target.record;
-    return new Session(() => recordingLink(sink), "the recording", options);
+    return new Session(() => recordingTransport(sink), "the recording", options);
   }
   const address = { ...parseAddress(target, platform.base), renew: options.token };
   if (options.token) address.token = await options.token();
@@ -250,7 +240,7 @@ export async function connect(
     producerKey: platform.randomBytes(KEY_BYTES),
   };
   const session = new Session(platform.socket(address, roles), address.url, options);
-  await session.producer.settle();
+  await session.producer.roundTrip();
   Session.newest = new WeakRef(session);
   return session;
 }

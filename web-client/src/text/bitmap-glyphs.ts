@@ -18,7 +18,7 @@ function largest(
   return places.reduce((best, at) => (sizeOf(at) > sizeOf(best) ? at : best));
 }
 
-/** Left, top and pixels to an em, from Google's tables. */
+/** Reads a glyph's left, top and pixels per em from the CBLC and CBDT tables. */
 function placeInCbdt(index: DataView, data: DataView, glyph: number): number[] | undefined {
   const sizeOf = (at: number) => index.getUint8(at + 45);
   const strike = largest(index.getUint32(4), (at) => 8 + STRIKE_BYTES * at, sizeOf);
@@ -36,7 +36,7 @@ function placeInCbdt(index: DataView, data: DataView, glyph: number): number[] |
   return undefined;
 }
 
-/** The same from Apple's, which places the bottom left corner. */
+/** Reads the same from the sbix table, which gives the bottom left corner. */
 function placeInSbix(table: DataView, glyph: number, height: number): number[] {
   const strike = largest(
     table.getUint32(4),

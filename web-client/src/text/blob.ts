@@ -1,14 +1,19 @@
 import { RunBit } from "../paint/format.js";
 import type { Box } from "../paint/matrix.js";
-import { type GlyphSender, Inlined, type Resource, type Typeface } from "../paint/resources.js";
-import type { Words } from "../paint/word-buffer.js";
+import {
+  type GlyphSender,
+  PaintCacheEntry,
+  type Resource,
+  type Typeface,
+} from "../paint/resources.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
 
 /** Skia's fake italic: x moves by this much for each unit down. */
 export const SLANT = -0.25;
 const RUN_BYTES = 128;
 const GLYPH_BYTES = 10;
 
-export interface Run {
+export interface GlyphRun {
   typeface: Typeface & { boundsOf(glyph: number): Box };
   size: number;
   embolden: boolean;
@@ -18,19 +23,19 @@ export interface Run {
   ys: number[];
 }
 
-export class TextBlob extends Inlined {
+export class TextBlob extends PaintCacheEntry {
   readonly cost: number;
   readonly glyphCount: number;
   override readonly uses: readonly Resource[];
 
-  constructor(readonly runs: Run[]) {
+  constructor(readonly runs: GlyphRun[]) {
     super();
     this.uses = runs.map(({ typeface }) => typeface);
     this.glyphCount = runs.reduce((count, { glyphs }) => count + glyphs.length, 0);
     this.cost = RUN_BYTES * (1 + runs.length) + GLYPH_BYTES * this.glyphCount;
   }
 
-  write(out: Words, sender: GlyphSender): void {
+  write(out: WordBuffer, sender: GlyphSender): void {
     out.word(this.runs.length);
     for (const { typeface, size, embolden, slant, glyphs, xs, ys } of this.runs) {
       const level = ys.every((y) => y === ys[0]);

@@ -5,7 +5,7 @@ import { FillRule, GlyphForm } from "../paint/format.js";
 import { Box } from "../paint/matrix.js";
 import { Outline } from "../paint/outline.js";
 import { Typeface } from "../paint/resources.js";
-import type { Words } from "../paint/word-buffer.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
 import { tagAt } from "../platform/font-sources.js";
 import { bitmapBounds } from "./bitmap-glyphs.js";
 
@@ -67,7 +67,7 @@ export class Face extends Typeface {
   readonly hasColor: boolean;
   readonly #covered = new Map<number, boolean>();
   readonly #bounds = new Map<number, Box>();
-  readonly #painted: boolean;
+  readonly #hasColr: boolean;
 
   constructor(
     readonly file: hb.Face,
@@ -79,8 +79,8 @@ export class Face extends Typeface {
     if (variations.length > 0)
       this.font.setVariations(variations.map(([tag, value]) => new hb.Variation(tag, value)));
     this.unitsPerEm = file.upem;
-    this.#painted = file.hasColorPaint() || file.hasColorLayers();
-    this.hasColor = this.#painted || file.hasColorPng();
+    this.#hasColr = file.hasColorPaint() || file.hasColorLayers();
+    this.hasColor = this.#hasColr || file.hasColorPng();
   }
 
   covers(codePoint: number): boolean {
@@ -93,9 +93,9 @@ export class Face extends Typeface {
   }
 
   /** Whether it is a COLR glyph, which is a drawing of its own and no part of a text blob. */
-  isPainted(glyph: number): boolean {
+  isColrGlyph(glyph: number): boolean {
     return (
-      this.#painted &&
+      this.#hasColr &&
       (this.file.glyphHasColorPaint(glyph) || this.file.getGlyphColorLayers(glyph).length > 0)
     );
   }
@@ -133,7 +133,7 @@ export class Face extends Typeface {
     return bounds;
   }
 
-  writeGlyph(out: Words, glyph: number): void {
+  writeGlyph(out: WordBuffer, glyph: number): void {
     const png = this.#pngOf(glyph);
     if (png && writeImageGlyph(out, this.boundsOf(glyph), Image_Format.ENCODED, 0, 0, png)) return;
     outline.clear();
@@ -150,12 +150,8 @@ export class Face extends Typeface {
   #measure(glyph: number): Box {
     const png = this.#pngOf(glyph);
     if (png) return bitmapBounds(this.file, glyph, png);
-    const {
-      xBearing: x = 0,
-      yBearing: y = 0,
-      width = 0,
-      height = 0,
-    } = this.font.glyphExtents(glyph) ?? {};
+    const extents = this.font.glyphExtents(glyph);
+    const { xBearing: x = 0, yBearing: y = 0, width = 0, height = 0 } = extents ?? {};
     const em = this.unitsPerEm;
     return new Box().set(x / em, -y / em, (x + width) / em, -(y + height) / em);
   }
@@ -163,7 +159,7 @@ export class Face extends Typeface {
 
 /** Returns false, having written nothing, if the bounds are empty. */
 export function writeImageGlyph(
-  out: Words,
+  out: WordBuffer,
   { left, top, right, bottom }: Box,
   format: Image_Format,
   width: number,

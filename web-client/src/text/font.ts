@@ -1,9 +1,9 @@
 // A context's font: the CSS shorthand, and the attributes that bear on shaping.
 import valueParser from "postcss-value-parser";
 import { Cache } from "../base/cache.js";
-import { significant, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
+import { significantNodes, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
 
-export const CHOICES = {
+export const FONT_KEYWORDS = {
   kerning: ["auto", "normal", "none"],
   stretch: [
     "ultra-condensed",
@@ -28,7 +28,7 @@ export const CHOICES = {
   rendering: ["auto", "optimizeSpeed", "optimizeLegibility", "geometricPrecision"],
 } as const;
 
-/** In the order of `CHOICES.stretch`. */
+/** In the order of `FONT_KEYWORDS.stretch`. */
 export const STRETCH_PERCENTS = [50, 62.5, 75, 87.5, 100, 112.5, 125, 150, 200];
 
 export const WEIGHTS = new Map([
@@ -55,7 +55,7 @@ const SYSTEM_FONT = /^\s*(caption|icon|menu|message-box|small-caption|status-bar
 const GENERIC_FAMILY = /^(serif|sans-serif|monospace|cursive|fantasy|system-ui)$/i;
 const RESERVED_NAME = /^(inherit|initial|unset|revert|revert-layer|default)$/i;
 const IDENTIFIER = /^(?!-?\d)[\w\u00a0-\uffff-]+$/;
-const LARGEST_SIZE = 10_000;
+const MAX_FONT_SIZE = 10_000;
 
 export interface Shorthand {
   families: string[];
@@ -76,10 +76,10 @@ export interface FontOptions extends Shorthand {
 }
 
 const fonts = new Cache<string, Font>(512);
-/** Null stands for text that is not a font. */
+/** Parsed shorthands by their text, with null for text that is not a font. */
 const shorthands = new Cache<string, { emPixels: number; shorthand: Shorthand | null }>(512);
 
-/** Immutable. Equal fonts are nearly always one object, on which their shaped text hangs. */
+/** An immutable font. Equal fonts are nearly always one object, which keys the shaping caches. */
 export class Font {
   readonly #changed = new WeakMap<Shorthand, Font>();
   readonly css: string;
@@ -138,7 +138,7 @@ function parseTrait(word: string): Partial<Shorthand> | undefined {
   if (word === "normal") return {};
   if (word === "italic" || word === "oblique") return { italic: true };
   if (word === "small-caps") return { caps: word };
-  const stretch = CHOICES.stretch.find((name) => name === word);
+  const stretch = FONT_KEYWORDS.stretch.find((name) => name === word);
   const weight = WEIGHTS.get(word) ?? Number(word);
   return stretch ? { stretch } : weight >= 1 && weight <= 1000 ? { weight } : undefined;
 }
@@ -162,7 +162,7 @@ function parseFamilies(nodes: valueParser.Node[]): string[] | undefined {
 
 function parseUncached(text: string, emPixels: number): Shorthand | null {
   if (SYSTEM_FONT.test(text)) return { ...NORMAL, size: 16, families: ["sans-serif"] };
-  const nodes = significant(valueParser(text).nodes);
+  const nodes = significantNodes(valueParser(text).nodes);
   const word = () => (nodes[0]?.type === "word" ? nodes[0].value.toLowerCase() : "");
   const traits: Partial<Shorthand> = {};
   for (let trait = parseTrait(word()); trait; trait = parseTrait(word())) {
@@ -175,7 +175,7 @@ function parseUncached(text: string, emPixels: number): Shorthand | null {
   // Canvas ignores a line height.
   const families = parseFamilies(nodes.slice(nodes[1]?.value === "/" ? 3 : 1));
   return size >= 0 && families
-    ? { ...NORMAL, ...traits, size: Math.min(size, LARGEST_SIZE), families }
+    ? { ...NORMAL, ...traits, size: Math.min(size, MAX_FONT_SIZE), families }
     : null;
 }
 

@@ -2,7 +2,7 @@
 import bidiFactory from "bidi-js";
 import { platform } from "../platform/platform.js";
 import type { Font } from "./font.js";
-import { type Match, matchCharacters, primaryMatch } from "./registry.js";
+import { type FaceMatch, matchCharacters, primaryMatch } from "./registry.js";
 
 export interface Item {
   start: number;
@@ -10,7 +10,7 @@ export interface Item {
   /** Odd for right to left. */
   level: number;
   /** Absent where the browser is to draw the text. */
-  match: Match | undefined;
+  match: FaceMatch | undefined;
   script: number;
 }
 
@@ -23,8 +23,8 @@ const EMOJI = /\ufe0f|\p{Emoji_Presentation}(?!\ufe0e)/u;
 /** Characters that need no neighbour to take their form. */
 const SEPARATE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{S}\p{P}]/u;
 /** A browser's item is one bitmap, whose size the server limits. */
-const LONGEST_NATIVE_ITEM = 24;
-/** Those whose shaping differs. The rest go with their neighbours. */
+const MAX_NATIVE_ITEM_LENGTH = 24;
+/** The scripts that are shaped differently. Characters of others join the item beside them. */
 const SCRIPTS =
   `Latn Cyrl Grek Arab Hebr Syrc Thaa Nkoo Deva Beng Guru Gujr Orya Taml Telu Knda Mlym
   Sinh Thai Laoo Tibt Mymr Khmr Mong Hang Hani`
@@ -35,20 +35,20 @@ let bidi: ReturnType<typeof bidiFactory> | undefined;
 let graphemes: Intl.Segmenter | undefined;
 
 /** The faces of one font, found as its characters come up. */
-export class Fallback {
-  readonly primary: Match;
-  readonly #byCluster = new Map<string, Match | undefined>();
+export class FontFallback {
+  readonly primary: FaceMatch;
+  readonly #byCluster = new Map<string, FaceMatch | undefined>();
 
   constructor(private readonly font: Font) {
     this.primary = primaryMatch(font.options);
   }
 
-  matchOf(cluster: string): Match | undefined {
+  matchOf(cluster: string): FaceMatch | undefined {
     if (!this.#byCluster.has(cluster)) this.#byCluster.set(cluster, this.#find(cluster));
     return this.#byCluster.get(cluster);
   }
 
-  #find(cluster: string): Match | undefined {
+  #find(cluster: string): FaceMatch | undefined {
     const { options } = this.font;
     const points = Array.from(
       cluster.replace(IGNORABLE, ""),
@@ -65,7 +65,7 @@ export class Fallback {
   }
 }
 
-function coversAll({ face }: Match, text: string): boolean {
+function coversAll({ face }: FaceMatch, text: string): boolean {
   for (let at = 0; at < text.length; at++) if (!face.covers(text.charCodeAt(at))) return false;
   return true;
 }
@@ -76,13 +76,13 @@ function continues(item: Item, next: Item, text: string): boolean {
   if (item.script >= 0 && next.script >= 0 && item.script !== next.script) return false;
   return (
     item.match !== undefined ||
-    (next.end - item.start <= LONGEST_NATIVE_ITEM &&
+    (next.end - item.start <= MAX_NATIVE_ITEM_LENGTH &&
       !SEPARATE.test(text.slice(item.start, next.end)))
   );
 }
 
 /** The items from left to right. */
-export function itemize(text: string, fallback: Fallback, rightToLeft: boolean): Item[] {
+export function itemize(text: string, fallback: FontFallback, rightToLeft: boolean): Item[] {
   if (!rightToLeft && SIMPLE.test(text) && coversAll(fallback.primary, text)) {
     return [{ start: 0, end: text.length, level: 0, match: fallback.primary, script: 0 }];
   }
@@ -94,13 +94,9 @@ export function itemize(text: string, fallback: Fallback, rightToLeft: boolean):
   const items: Item[] = [];
   for (const { segment, index: start } of graphemes.segment(text)) {
     const script = SCRIPTS.findIndex((pattern) => pattern.test(segment));
-    const next = {
-      start,
-      end: start + segment.length,
-      level: levels?.levels[start] ?? 0,
-      match: fallback.matchOf(segment),
-      script,
-    };
+    const level = levels?.levels[start] ?? 0;
+    const match = fallback.matchOf(segment);
+    const next = { start, end: start + segment.length, level, match, script };
     const item = items.at(-1);
     if (item && continues(item, next, text)) {
       item.end = next.end;

@@ -5,19 +5,19 @@ import { toPixels } from "../dom/css-values.js";
 import { Box } from "../paint/matrix.js";
 import type { NativeText } from "../platform/font-sources.js";
 import { platform } from "../platform/platform.js";
-import { type Run, SLANT, TextBlob } from "./blob.js";
+import { type GlyphRun, SLANT, TextBlob } from "./blob.js";
 import type { Face } from "./face.js";
 import type { Font } from "./font.js";
-import { Fallback, type Item, itemize } from "./itemize.js";
+import { FontFallback, type Item, itemize } from "./itemize.js";
 import { nativeGlyph } from "./native.js";
-import { type Match, registryVersion } from "./registry.js";
+import { type FaceMatch, registryVersion } from "./registry.js";
 
-/** In characters, for each font; an entry counts for some besides its text. */
+/** The size of each font's layout cache, in characters. An entry adds ENTRY_CHARACTERS. */
 const CACHED_CHARACTERS = 2 ** 17;
-/** Only the commonest words: keeping more costs the collector more than shaping them again. */
+/** The word cache is small, since collecting more entries costs more than shaping them again. */
 const CACHED_WORD_CHARACTERS = 2 ** 12;
 const ENTRY_CHARACTERS = 16;
-const LONGEST_TEXT = 2 ** 18;
+const MAX_TEXT_LENGTH = 2 ** 18;
 const HANGING_SHARE = 0.8;
 const SMALL_CAPS_SCALE = 0.7;
 const CAPS_FEATURES: Record<CanvasFontVariantCaps, string[]> = {
@@ -47,7 +47,7 @@ export class Layout {
 
   constructor(readonly metrics: FontMetrics) {}
 
-  /** Of the ink. */
+  /** The union of the glyphs' bounds. */
   get bounds(): Box {
     this.#bounds ??= this.#measure();
     return this.#bounds;
@@ -55,13 +55,8 @@ export class Layout {
 
   #measure(): Box {
     let [x0, y0, x1, y1] = [Infinity, Infinity, -Infinity, -Infinity];
-    const add = (
-      { left, top, right, bottom }: Box,
-      size: number,
-      x: number,
-      y: number,
-      skew = 0,
-    ) => {
+    const add = (box: Box, size: number, x: number, y: number, skew = 0) => {
+      const { left, top, right, bottom } = box;
       if (left === right) return;
       x0 = Math.min(x0, x + size * (left + skew * bottom));
       x1 = Math.max(x1, x + size * (right + skew * top));
@@ -78,7 +73,7 @@ export class Layout {
   }
 }
 
-/** As Chromium rounds them. */
+/** A face's metrics at `size`, rounded as Chromium rounds them. */
 function metricsOf(face: Face, size: number): FontMetrics {
   const { hanging, ideographic, ...heights } = face.heights();
   const ascent = Math.round(size * heights.ascent);
@@ -114,7 +109,7 @@ class Shaper {
   /** As in Chromium, kerning stops at spaces unless it is asked for by name. */
   readonly #byWords: boolean;
   readonly #language: string | undefined;
-  readonly #fallback: Fallback;
+  readonly #fallback: FontFallback;
   readonly #metrics: FontMetrics;
   readonly #features: hb.Feature[];
   readonly #letterSpacing: number;
@@ -124,7 +119,7 @@ class Shaper {
     const { size, letterSpacing, wordSpacing, kerning, rendering, caps, language } = font.options;
     this.#byWords = kerning !== "normal" && (rendering === "auto" || rendering === "optimizeSpeed");
     this.#language = /^[a-z]{2,3}(-\w+)*$/i.test(language) ? language : undefined;
-    this.#fallback = new Fallback(font);
+    this.#fallback = new FontFallback(font);
     this.#metrics = metricsOf(this.#fallback.primary.face, size);
     this.#letterSpacing = toPixels(letterSpacing, size);
     this.#wordSpacing = toPixels(wordSpacing, size);
@@ -144,11 +139,11 @@ class Shaper {
   }
 
   #shape(given: string, rightToLeft: boolean): Layout {
-    if (given.length > LONGEST_TEXT)
-      throw new RangeError(`a line of text has at most ${LONGEST_TEXT} characters`);
+    if (given.length > MAX_TEXT_LENGTH)
+      throw new RangeError(`a line of text has at most ${MAX_TEXT_LENGTH} characters`);
     const text = given.replace(/[\t-\r]/g, " ");
     const layout = new Layout(this.#metrics);
-    const runs: Run[] = [];
+    const runs: GlyphRun[] = [];
     for (const item of itemize(text, this.#fallback, rightToLeft)) {
       if (!item.match) runs.push(this.#nativeRun(layout, text.slice(item.start, item.end)));
       else if (this.#fakesCaps(item.match))
@@ -160,45 +155,29 @@ class Shaper {
     return layout;
   }
 
-  #fakesCaps({ face }: Match): boolean {
+  #fakesCaps({ face }: FaceMatch): boolean {
     return CAPS_FEATURES[this.font.options.caps].includes("smcp") && !face.hasFeature("smcp");
   }
 
-  #smallCapsRuns(layout: Layout, text: string, item: Item, match: Match): Run[] {
+  #smallCapsRuns(layout: Layout, text: string, item: Item, match: FaceMatch): GlyphRun[] {
     const { size, caps } = this.font.options;
     const parts = text
       .slice(item.start, item.end)
       .split(caps.startsWith("all") ? /(.+)/ : /((?:\p{Ll}\p{M}*)+)/u);
     return parts.map((part, at) => {
       const upper = at % 2 === 1 ? part.toUpperCase() : part;
-      return this.#run(
-        layout,
-        upper,
-        { ...item, start: 0, end: upper.length },
-        match,
-        at % 2 === 1 ? Math.round(size * SMALL_CAPS_SCALE) : size,
-      );
+      const partSize = at % 2 === 1 ? Math.round(size * SMALL_CAPS_SCALE) : size;
+      return this.#run(layout, upper, { ...item, start: 0, end: upper.length }, match, partSize);
     });
   }
 
-  #nativeRun(layout: Layout, text: string): Run {
+  #nativeRun(layout: Layout, text: string): GlyphRun {
     const { size } = this.font.options;
-    const { typeface, glyph, advance } = nativeGlyph(
-      platform.nativeText as NativeText,
-      this.font,
-      text,
-    );
-    const run = {
-      typeface,
-      size,
-      embolden: false,
-      slant: false,
-      glyphs: [glyph],
-      xs: [layout.width],
-      ys: [0],
-    };
+    const draw = platform.nativeText as NativeText;
+    const { typeface, glyph, advance } = nativeGlyph(draw, this.font, text);
+    const xs = [layout.width];
     layout.width += size * advance + this.#letterSpacing;
-    return run;
+    return { typeface, size, embolden: false, slant: false, glyphs: [glyph], xs, ys: [0] };
   }
 
   /** Shapes the item onto the end of the layout. */
@@ -206,10 +185,10 @@ class Shaper {
     layout: Layout,
     text: string,
     { start, end, level }: Item,
-    { face, embolden, slant }: Match,
+    { face, embolden, slant }: FaceMatch,
     size: number,
-  ): Run {
-    const run: Run = { typeface: face, size, embolden, slant, glyphs: [], xs: [], ys: [] };
+  ): GlyphRun {
+    const run: GlyphRun = { typeface: face, size, embolden, slant, glyphs: [], xs: [], ys: [] };
     const scale = size / face.unitsPerEm;
     const rightToLeft = level % 2 === 1;
     const part = text.slice(start, end);
@@ -221,7 +200,7 @@ class Shaper {
         const { xAdvance, xOffset, yOffset } = positions[at];
         const left = layout.width + scale * xOffset;
         const top = 0 - scale * yOffset;
-        if (face.isPainted(glyph)) {
+        if (face.isColrGlyph(glyph)) {
           layout.colorGlyphs.push({ face, glyph, size, left, top });
         } else {
           run.glyphs.push(glyph);
@@ -234,7 +213,7 @@ class Shaper {
         layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
       }
     }
-    // It may be kept long, and arrays that have grown have room to spare.
+    // The run may stay cached for long, so its arrays are copied to drop their spare capacity.
     return { ...run, glyphs: run.glyphs.slice(), xs: run.xs.slice(), ys: run.ys.slice() };
   }
 

@@ -4,14 +4,14 @@ import { Image_Format } from "../generated/paintwire_pb.js";
 import { GlyphForm } from "../paint/format.js";
 import { Box } from "../paint/matrix.js";
 import { Typeface } from "../paint/resources.js";
-import type { Words } from "../paint/word-buffer.js";
+import type { WordBuffer } from "../paint/word-buffer.js";
 import type { NativeGlyph, NativeText } from "../platform/font-sources.js";
 import { writeImageGlyph } from "./face.js";
 import type { Font } from "./font.js";
 
 /** Glyphs are drawn larger than their font, so that they bear some zoom. */
-const ENLARGEMENT = 4;
-const LARGEST_EM_PIXELS = 192;
+const OVERSAMPLING = 4;
+const MAX_EM_PIXELS = 192;
 /** After so many, a new typeface starts, so that the old one can go once nothing shows it. */
 const GLYPHS_PER_TYPEFACE = 1024;
 
@@ -24,7 +24,7 @@ export class NativeTypeface extends Typeface {
     return new Box().set(left, top, right, bottom);
   }
 
-  writeGlyph(out: Words, glyph: number): void {
+  writeGlyph(out: WordBuffer, glyph: number): void {
     const { pixels } = this.glyphs[glyph];
     if (!pixels) {
       out.word(GlyphForm.Blank);
@@ -33,24 +33,18 @@ export class NativeTypeface extends Typeface {
     const { width, height, data } = pixels;
     const colored = data.some((byte, at) => at % 4 !== 3 && byte !== 0);
     const format = colored ? Image_Format.RGBA_STRAIGHT : Image_Format.ALPHA;
-    writeImageGlyph(
-      out,
-      this.boundsOf(glyph),
-      format,
-      width,
-      height,
-      colored ? data : data.filter((_, at) => at % 4 === 3),
-    );
+    const texels = colored ? data : data.filter((_, at) => at % 4 === 3);
+    writeImageGlyph(out, this.boundsOf(glyph), format, width, height, texels);
   }
 }
 
 let current = new NativeTypeface();
 
-/** `text` becomes one glyph. */
+/** Has the browser draw all of `text` as one bitmap glyph. */
 export function nativeGlyph(draw: NativeText, font: Font, text: string) {
   const size = Math.min(
-    2 ** Math.ceil(Math.log2(ENLARGEMENT * Math.max(font.options.size, 4))),
-    LARGEST_EM_PIXELS,
+    2 ** Math.ceil(Math.log2(OVERSAMPLING * Math.max(font.options.size, 4))),
+    MAX_EM_PIXELS,
   );
   const { css } = font.with({ size });
   const key = `${css}\n${text}`;

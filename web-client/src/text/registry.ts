@@ -5,14 +5,14 @@ import { clamp } from "../base/math.js";
 import type { FontSource } from "../platform/font-sources.js";
 import { platform } from "../platform/platform.js";
 import { Face } from "./face.js";
-import { CHOICES, type Shorthand, STRETCH_PERCENTS } from "./font.js";
+import { FONT_KEYWORDS, type Shorthand, STRETCH_PERCENTS } from "./font.js";
 
-const LEAST_BOLD_WEIGHT = 600;
+const MIN_BOLD_WEIGHT = 600;
 /** What browsers use when no family in the list exists. */
-const LAST_FAMILY = "serif";
+const DEFAULT_FAMILY = "serif";
 
 /** A face, with what has to be faked for it to have the style that was asked for. */
-export interface Match {
+export interface FaceMatch {
   face: Face;
   embolden: boolean;
   slant: boolean;
@@ -34,7 +34,7 @@ export function addRegistered(source: FontSource, file: hb.Face): void {
 }
 
 function wantedStretch({ stretch }: Shorthand): number {
-  return STRETCH_PERCENTS[CHOICES.stretch.indexOf(stretch)];
+  return STRETCH_PERCENTS[FONT_KEYWORDS.stretch.indexOf(stretch)];
 }
 
 function nearestWeight({ weights }: FontSource, { weight }: Shorthand): number {
@@ -63,7 +63,7 @@ function byPreference(sources: FontSource[], wanted: Shorthand): FontSource[] {
   return [...sources].sort((p, q) => penalty(p, wanted) - penalty(q, wanted));
 }
 
-function open(source: FontSource, wanted: Shorthand): Match {
+function open(source: FontSource, wanted: Shorthand): FaceMatch {
   const entry = opened.get(source) ?? {
     file: new hb.Face(new hb.Blob(source.read()), source.index),
     faces: new Map(),
@@ -82,12 +82,12 @@ function open(source: FontSource, wanted: Shorthand): Match {
   entry.faces.set(`${variations}`, face);
   return {
     face,
-    embolden: wanted.weight >= LEAST_BOLD_WEIGHT && weight < LEAST_BOLD_WEIGHT && !face.hasColor,
+    embolden: wanted.weight >= MIN_BOLD_WEIGHT && weight < MIN_BOLD_WEIGHT && !face.hasColor,
     slant: wanted.italic && !source.italic && !axes.ital && !axes.slnt,
   };
 }
 
-/** Lazily, since the system's fonts are listed only once the others have not sufficed. */
+/** Yields the lists of fonts lazily, so that the system's are listed only when they are needed. */
 function* tiers(): Generator<FontSource[]> {
   yield registered;
   bundled ??= platform.bundledFonts();
@@ -118,7 +118,7 @@ function* candidates(wanted: Shorthand): Generator<FontSource> {
       yield source;
     }
   }
-  if (!found) yield* familySources(LAST_FAMILY, wanted);
+  if (!found) yield* familySources(DEFAULT_FAMILY, wanted);
   for (const tier of tiers()) {
     const sorted = byPreference(tier, wanted);
     // The styles of a bundled family all have the same characters.
@@ -126,7 +126,7 @@ function* candidates(wanted: Shorthand): Generator<FontSource> {
   }
 }
 
-export function primaryMatch(wanted: Shorthand): Match {
+export function primaryMatch(wanted: Shorthand): FaceMatch {
   return open(candidates(wanted).next().value, wanted);
 }
 
@@ -135,7 +135,7 @@ export function matchCharacters(
   wanted: Shorthand,
   codePoints: number[],
   color: boolean,
-): Match | undefined {
+): FaceMatch | undefined {
   for (const source of candidates(wanted)) {
     if ((color && source.color === false) || (source.covers && !codePoints.every(source.covers)))
       continue;

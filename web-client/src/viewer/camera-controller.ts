@@ -1,20 +1,20 @@
-import type { Point } from "./compositor/geometry.js";
+import type { Point } from "../base/geometry.js";
 import type { Viewer } from "./viewer.js";
 
-/** Gestures end on a ladder of zooms, so that viewers share tiles. */
-const RUNGS_TO_DOUBLE = 8;
+/** Gestures end on one of a fixed series of zooms, so that viewers share tiles. */
+const ZOOM_STEPS_TO_DOUBLE = 8;
 const ANIMATION_MS = 160;
 const SETTLE_MS = 90;
 /** How long a fling takes to lose 63% of its speed. */
 const FLING_DECAY_MS = 325;
-const LEAST_FLING_SPEED = 30;
+const MIN_FLING_SPEED = 30;
 
-function onLadder(zoom: number): number {
-  return 2 ** (Math.round(Math.log2(zoom) * RUNGS_TO_DOUBLE) / RUNGS_TO_DOUBLE);
+function snapZoom(zoom: number): number {
+  return 2 ** (Math.round(Math.log2(zoom) * ZOOM_STEPS_TO_DOUBLE) / ZOOM_STEPS_TO_DOUBLE);
 }
 
 /** Moves a viewer's view for the user. Points are CSS pixels in its window. */
-export class Navigator {
+export class CameraController {
   #animation?: number;
   #settling?: ReturnType<typeof setTimeout>;
   /** Where an animation is heading, so that quick presses add up. */
@@ -66,11 +66,11 @@ export class Navigator {
   }
 
   settle(anchor: Point): void {
-    this.zoomTo(onLadder(this.viewer.view.zoom), anchor);
+    this.zoomTo(snapZoom(this.viewer.view.zoom), anchor);
   }
 
   zoomBy(factor: number, anchor = this.#center): void {
-    this.zoomTo(onLadder((this.#targetZoom ?? this.viewer.view.zoom) * factor), anchor);
+    this.zoomTo(snapZoom((this.#targetZoom ?? this.viewer.view.zoom) * factor), anchor);
   }
 
   zoomTo(zoom: number, anchor = this.#center): void {
@@ -104,7 +104,7 @@ export class Navigator {
       const left = Math.exp(-elapsed / FLING_DECAY_MS);
       const seconds = ((before - left) * FLING_DECAY_MS) / 1000;
       before = left;
-      if (speed * left < LEAST_FLING_SPEED) return false;
+      if (speed * left < MIN_FLING_SPEED) return false;
       return this.scrollBy({ x: -velocity.x * seconds, y: -velocity.y * seconds }) || seconds === 0;
     });
   }

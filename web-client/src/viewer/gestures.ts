@@ -1,7 +1,7 @@
+import type { Point } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
-import type { Navigator } from "./camera-controller.js";
+import type { CameraController } from "./camera-controller.js";
 import { isDocument } from "./compositor/camera.js";
-import type { Point } from "./compositor/geometry.js";
 import { VelocityTracker } from "./compositor/motion.js";
 import { wheelPixels } from "./input.js";
 import type { Viewer } from "./viewer.js";
@@ -12,7 +12,7 @@ const ARROW_PIXELS = 60;
 const PAGE_FRACTION = 0.875;
 const WHEEL_PIXELS_TO_DOUBLE = 100;
 /** A mouse's notch is far larger than a step of a trackpad's pinch. */
-const MOST_WHEEL_ZOOM_PIXELS = 37.5;
+const MAX_WHEEL_ZOOM_PIXELS = 37.5;
 export const ZOOM_STEP = Math.SQRT2;
 
 /** What the wheel does without Ctrl. `auto` scrolls a tall scene, and zooms any other. */
@@ -44,7 +44,7 @@ export class Gestures {
 
   constructor(
     private readonly viewer: Viewer,
-    private readonly navigator: Navigator,
+    private readonly controller: CameraController,
     private readonly canvas: HTMLElement,
     private readonly wheel: WheelAction,
   ) {
@@ -54,7 +54,7 @@ export class Gestures {
     canvas.addEventListener("pointerup", (event) => this.#release(event));
     canvas.addEventListener("pointercancel", (event) => this.#release(event));
     canvas.addEventListener("dblclick", (event) => {
-      navigator.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
+      controller.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
     });
     canvas.addEventListener("keydown", (event) => this.#key(event));
   }
@@ -64,20 +64,23 @@ export class Gestures {
     const scene = this.viewer.sceneSize;
     const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument(scene));
     if (zooms || event.ctrlKey || event.metaKey) {
-      const pixels = clamp(delta.y, -MOST_WHEEL_ZOOM_PIXELS, MOST_WHEEL_ZOOM_PIXELS);
-      this.navigator.zoomStep(pointOf(event, this.canvas), 2 ** (-pixels / WHEEL_PIXELS_TO_DOUBLE));
+      const pixels = clamp(delta.y, -MAX_WHEEL_ZOOM_PIXELS, MAX_WHEEL_ZOOM_PIXELS);
+      this.controller.zoomStep(
+        pointOf(event, this.canvas),
+        2 ** (-pixels / WHEEL_PIXELS_TO_DOUBLE),
+      );
       event.preventDefault();
       return;
     }
-    this.navigator.stop();
+    this.controller.stop();
     const sideways = event.shiftKey && delta.x === 0;
     // At the scene's edge the wheel goes on to scroll the page around the viewer.
-    if (this.navigator.scrollBy(sideways ? { x: delta.y, y: 0 } : delta)) event.preventDefault();
+    if (this.controller.scrollBy(sideways ? { x: delta.y, y: 0 } : delta)) event.preventDefault();
   }
 
   #press(event: PointerEvent): void {
     if (event.button > 1) return;
-    this.navigator.stop();
+    this.controller.stop();
     this.canvas.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, pointOf(event, this.canvas));
     this.#velocity.reset();
@@ -97,10 +100,10 @@ export class Gestures {
     this.#pointers.set(event.pointerId, point);
     const to = cluster([...this.#pointers.values()]);
     if (from.spread > 0 && to.spread > 0) {
-      this.navigator.pinch(from, to, to.spread / from.spread);
+      this.controller.pinch(from, to, to.spread / from.spread);
       this.#pinchedAt = to;
     } else {
-      this.navigator.scrollBy({ x: from.x - to.x, y: from.y - to.y });
+      this.controller.scrollBy({ x: from.x - to.x, y: from.y - to.y });
       this.#velocity.add(to, event.timeStamp);
     }
   }
@@ -109,20 +112,20 @@ export class Gestures {
     if (!this.#pointers.delete(event.pointerId) || this.#pointers.size > 0) return;
     this.canvas.classList.remove("dragging");
     if (this.#pinchedAt) {
-      this.navigator.settle(this.#pinchedAt);
+      this.controller.settle(this.#pinchedAt);
     } else if (this.dragged && event.pointerType !== "mouse") {
-      this.navigator.fling(this.#velocity.velocity(event.timeStamp));
+      this.controller.fling(this.#velocity.velocity(event.timeStamp));
     }
     this.#pinchedAt = undefined;
   }
 
   #key(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const { navigator } = this;
+    const { controller } = this;
     const page = PAGE_FRACTION * this.viewer.size.height;
     const scroll = (x: number, y: number) => () => {
-      navigator.stop();
-      navigator.scrollBy({ x, y });
+      controller.stop();
+      controller.scrollBy({ x, y });
     };
     const actions: Record<string, (() => void) | undefined> = {
       ArrowLeft: scroll(-ARROW_PIXELS, 0),
@@ -134,11 +137,11 @@ export class Gestures {
       " ": scroll(0, event.shiftKey ? -page : page),
       Home: () => this.viewer.setView({ y: 0 }),
       End: () => this.viewer.setView({ y: this.viewer.sceneSize?.height ?? 0 }),
-      "+": () => navigator.zoomBy(ZOOM_STEP),
-      "=": () => navigator.zoomBy(ZOOM_STEP),
-      "-": () => navigator.zoomBy(1 / ZOOM_STEP),
-      "1": () => navigator.zoomTo(1),
-      "0": () => navigator.fit(),
+      "+": () => controller.zoomBy(ZOOM_STEP),
+      "=": () => controller.zoomBy(ZOOM_STEP),
+      "-": () => controller.zoomBy(1 / ZOOM_STEP),
+      "1": () => controller.zoomTo(1),
+      "0": () => controller.fit(),
     };
     const action = actions[event.key];
     if (!action) return;

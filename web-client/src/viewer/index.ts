@@ -1,9 +1,9 @@
 // `paintwire/viewer`. Importing it defines <paintwire-view>.
 import { PaintwireView } from "./element.js";
 
+export type { Point, Size } from "../base/geometry.js";
 export { ErrorCode, PaintwireError } from "../protocol/error.js";
 export type { Fit, View } from "./compositor/camera.js";
-export type { Point, Size } from "./compositor/geometry.js";
 export type { ViewerStats } from "./compositor/latency-meter.js";
 export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";

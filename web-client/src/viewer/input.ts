@@ -1,7 +1,7 @@
 // DOM events, as the producer receives them.
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Point } from "../base/geometry.js";
 import { InputEvent_Kind, type InputEventSchema } from "../generated/viewing_pb.js";
-import type { Point } from "./compositor/geometry.js";
 
 export type Input = MessageInitShape<typeof InputEventSchema>;
 

@@ -1,7 +1,7 @@
 import { element } from "./dom.js";
 import type { Viewer } from "./viewer.js";
 
-const LEAST_THUMB_PIXELS = 32;
+const MIN_THUMB_PIXELS = 32;
 const MARGIN_PIXELS = 4;
 
 /** A thumb along one edge that shows the position, and can be dragged. */
@@ -19,7 +19,7 @@ export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
     thumb.hidden = room * view.zoom < 1;
     if (thumb.hidden) return;
     const track = size[extent] - 2 * MARGIN_PIXELS;
-    const length = Math.max(LEAST_THUMB_PIXELS, (track * visible) / (visible + room));
+    const length = Math.max(MIN_THUMB_PIXELS, (track * visible) / (visible + room));
     unitsPerPixel = room / Math.max(track - length, 1);
     thumb.style[extent] = `${length}px`;
     thumb.style[edge] = `${MARGIN_PIXELS + view[axis] / unitsPerPixel}px`;

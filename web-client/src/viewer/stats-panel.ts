@@ -41,7 +41,7 @@ function createLegend(): HTMLElement {
   return element("div", "legend", ...keys);
 }
 
-/** The figures beside the tile borders. It shows while `showStats` is on. */
+/** A panel of statistics, with a legend for the tile borders. It shows while `showStats` is on. */
 export function createStatsPanel(viewer: Viewer, signal: AbortSignal): HTMLElement {
   const list = element("dl", "");
   const panel = element("div", "stats card", list, createLegend());

@@ -1,4 +1,4 @@
-import type { Navigator } from "./camera-controller.js";
+import type { CameraController } from "./camera-controller.js";
 import { element } from "./dom.js";
 import { ZOOM_STEP } from "./gestures.js";
 import type { Viewer } from "./viewer.js";
@@ -34,8 +34,8 @@ function formatZoom(zoom: number): string {
   return `${zoom >= 0.1 ? Math.round(100 * zoom) : Number((100 * zoom).toPrecision(2))}%`;
 }
 
-export function createToolbar(viewer: Viewer, navigator: Navigator): HTMLElement {
-  const zoom = button("Actual size (1)", "100%", () => navigator.zoomTo(1));
+export function createToolbar(viewer: Viewer, controller: CameraController): HTMLElement {
+  const zoom = button("Actual size (1)", "100%", () => controller.zoomTo(1));
   zoom.className = "zoom";
   const stats = button("Statistics", icon(ICONS.stats), () => {
     viewer.showStats = !viewer.showStats;
@@ -49,11 +49,11 @@ export function createToolbar(viewer: Viewer, navigator: Navigator): HTMLElement
   const toolbar = element(
     "div",
     "toolbar card",
-    button("Zoom out (−)", icon(ICONS.minus), () => navigator.zoomBy(1 / ZOOM_STEP)),
+    button("Zoom out (−)", icon(ICONS.minus), () => controller.zoomBy(1 / ZOOM_STEP)),
     zoom,
-    button("Zoom in (+)", icon(ICONS.plus), () => navigator.zoomBy(ZOOM_STEP)),
+    button("Zoom in (+)", icon(ICONS.plus), () => controller.zoomBy(ZOOM_STEP)),
     element("span", "divider"),
-    button("Fit to window (0)", icon(ICONS.fit), () => navigator.fit()),
+    button("Fit to window (0)", icon(ICONS.fit), () => controller.fit()),
     stats,
   );
   toolbar.hidden = true;

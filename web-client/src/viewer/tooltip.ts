@@ -1,5 +1,5 @@
+import type { Point } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
-import type { Point } from "./compositor/geometry.js";
 import { element } from "./dom.js";
 import { pointOf } from "./gestures.js";
 import type { Viewer } from "./viewer.js";
@@ -21,11 +21,8 @@ export function createTooltip(viewer: Viewer, canvas: HTMLElement): HTMLElement 
     const { width, height } = viewer.size;
     const below = pointer.y + GAP_PIXELS;
     const fitsBelow = below + tooltip.offsetHeight + MARGIN_PIXELS <= height;
-    const x = clamp(
-      pointer.x + GAP_PIXELS / 2,
-      MARGIN_PIXELS,
-      width - tooltip.offsetWidth - MARGIN_PIXELS,
-    );
+    const maxX = width - tooltip.offsetWidth - MARGIN_PIXELS;
+    const x = clamp(pointer.x + GAP_PIXELS / 2, MARGIN_PIXELS, maxX);
     const y = fitsBelow ? below : pointer.y - GAP_PIXELS - tooltip.offsetHeight;
     tooltip.style.translate = `${Math.round(x)}px ${Math.round(Math.max(y, 0))}px`;
   };

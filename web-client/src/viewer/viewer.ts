@@ -1,17 +1,17 @@
+import type { Point, Size } from "../base/geometry.js";
 import type { ViewUpdate } from "../generated/viewing_pb.js";
 import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { SharedConnection } from "../protocol/connection.js";
 import { Camera, type Fit, type View } from "./compositor/camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor/compositor.js";
-import type { Point, Size } from "./compositor/geometry.js";
 import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
-import { Feed } from "./compositor/viewer-client.js";
+import { ViewerClient } from "./compositor/viewer-client.js";
 import { type Hit, type Input, safeLink, toInput } from "./input.js";
 import { TILE_SIZE } from "./tiles/format.js";
-import { Stage, type StageOptions } from "./widget.js";
+import { Widget, type WidgetOptions } from "./widget.js";
 
-export interface ViewerOptions extends StageOptions {
+export interface ViewerOptions extends WidgetOptions {
   /** What the viewer fills with a canvas of its own. Without it, the host calls `draw`. */
   container?: Element | ShadowRoot;
   /** Where to start; `auto` by default. */
@@ -20,7 +20,7 @@ export interface ViewerOptions extends StageOptions {
   centered?: boolean;
   /** For decoded tiles, in bytes; 128 MiB by default. Visible tiles are held even beyond it. */
   memoryLimit?: number;
-  /** With `lossless`, no photo comes first in a lossy form. */
+  /** With `lossless`, no part of a tile comes first in a lossy form. */
   quality?: "auto" | "lossless";
   /** In place of `#token=`. It is called for each connection, so the viewer outlasts each token. */
   token?: TokenSource;
@@ -54,9 +54,9 @@ const TILE_BYTES = 4 * TILE_SIZE * TILE_SIZE;
 export class Viewer extends EventTarget {
   /** @internal */
   readonly camera: Camera;
-  readonly #feed: Feed;
+  readonly #client: ViewerClient;
   readonly #motion = new Motion(() => this.#schedule());
-  readonly #stage?: Stage;
+  readonly #widget?: Widget;
   readonly #closing = new AbortController();
   #state: ViewerState = "connecting";
   #paused = false;
@@ -71,12 +71,8 @@ export class Viewer extends EventTarget {
   /** `source` is a session's address, or a producer's session that was connected with `view`. */
   constructor(source: string | URL | SharedConnection, options: ViewerOptions = {}) {
     super();
-    const {
-      container,
-      view = "auto",
-      centered = true,
-      memoryLimit = DEFAULT_MEMORY_LIMIT,
-    } = options;
+    const { container, view = "auto", centered = true } = options;
+    const { memoryLimit = DEFAULT_MEMORY_LIMIT } = options;
     const settings = {
       tileLimit: Math.max(1, Math.floor(Math.min(memoryLimit, 2 ** 40) / TILE_BYTES)),
       lossless: options.quality === "lossless",
@@ -86,14 +82,14 @@ export class Viewer extends EventTarget {
     const target = isAddress
       ? { ...parseAddress(source, document.baseURI), renew: options.token }
       : source;
-    this.#feed = new Feed(target, settings, {
-      linkChanged: () => this.#updateState(),
+    this.#client = new ViewerClient(target, settings, {
+      stateChanged: () => this.#updateState(),
       updated: (update) => this.#updated(update),
     });
     document.addEventListener("visibilitychange", () => this.#sendViewport(), {
       signal: this.#closing.signal,
     });
-    if (container) this.#stage = new Stage(this, container, options, this.#closing.signal);
+    if (container) this.#widget = new Widget(this, container, options, this.#closing.signal);
   }
 
   get state(): ViewerState {
@@ -102,7 +98,7 @@ export class Viewer extends EventTarget {
 
   /** Why the state is `failed`. */
   get error(): Error | undefined {
-    return this.#feed.error;
+    return this.#client.error;
   }
 
   get view(): View {
@@ -120,7 +116,7 @@ export class Viewer extends EventTarget {
   }
 
   get stats(): ViewerStats {
-    return this.#feed.stats;
+    return this.#client.stats;
   }
 
   /** While it is on, tiles have borders and `stats` has the server's figures. */
@@ -130,7 +126,7 @@ export class Viewer extends EventTarget {
 
   set showStats(on: boolean) {
     this.#showStats = on;
-    this.#feed.changeSettings({ stats: on });
+    this.#client.changeSettings({ stats: on });
     this.#invalidate();
   }
 
@@ -146,7 +142,7 @@ export class Viewer extends EventTarget {
 
   /** Jumps to a view, keeping what it leaves out. A fit stays in force until the view is moved. */
   setView(view: Partial<View> | Fit): void {
-    this.camera.look(checked(typeof view === "string" ? view : { ...this.view, ...view }));
+    this.camera.setView(checked(typeof view === "string" ? view : { ...this.view, ...view }));
     this.#motion.stop();
     this.#invalidate();
   }
@@ -154,7 +150,7 @@ export class Viewer extends EventTarget {
   /** Like `setView`, for each step of a gesture or an animation. */
   moveView(view: Partial<View>): void {
     const from = this.camera.device;
-    this.camera.look(this.camera.constrain(checked({ ...this.view, ...view })));
+    this.camera.setView(this.camera.constrain(checked({ ...this.view, ...view })));
     this.#motion.step(from, this.camera.device);
     this.#invalidate();
   }
@@ -173,8 +169,8 @@ export class Viewer extends EventTarget {
 
   /** Draws the window at the context's origin, a device pixel to a unit, with the scene on `paper`. */
   draw(context: Context, { paper = "white" } = {}): void {
-    drawScene(context, this.#feed.scene, this.camera.device, paper);
-    if (this.#showStats) drawBorders(context, this.#feed.scene, this.camera.device);
+    drawScene(context, this.#client.scene, this.camera.device, paper);
+    if (this.#showStats) drawBorders(context, this.#client.scene, this.camera.device);
   }
 
   /**
@@ -195,24 +191,24 @@ export class Viewer extends EventTarget {
   /** Resolves when the state is `ready`, and rejects if the viewer fails or is closed first. */
   ready(): Promise<void> {
     return new Promise((resolve, reject) => {
-      const look = () => {
+      const check = () => {
         if (this.#state === "ready") resolve();
         else if (this.#state === "failed") reject(this.error);
         else if (this.#state === "closed") reject(new Error("the viewer was closed"));
-        else this.addEventListener("statechange", look, { once: true });
+        else this.addEventListener("statechange", check, { once: true });
       };
-      look();
+      check();
     });
   }
 
   focus(): void {
-    this.#stage?.focus();
+    this.#widget?.focus();
   }
 
   /** Disconnects, frees the tiles and leaves the container. */
   close(): void {
     this.#motion.stop();
-    this.#feed.close();
+    this.#client.close();
     this.#closing.abort();
   }
 
@@ -226,7 +222,7 @@ export class Viewer extends EventTarget {
   }
 
   #updated({ frame, hit }: ViewUpdate): void {
-    this.camera.mostZoom = this.#feed.mostScale;
+    this.camera.maxZoom = this.#client.maxScale;
     if (frame?.layout) {
       this.camera.setScene({ width: frame.layout.width, height: frame.layout.height });
       this.#sendViewport();
@@ -271,7 +267,7 @@ export class Viewer extends EventTarget {
   #flushInput(last?: Input): void {
     const events = [this.#pendingMove, last].filter((input) => input !== undefined);
     this.#pendingMove = undefined;
-    if (events.length) this.#feed.send({ events });
+    if (events.length) this.#client.send({ events });
   }
 
   get #hidden(): boolean {
@@ -279,12 +275,12 @@ export class Viewer extends EventTarget {
   }
 
   #sendViewport(): void {
-    // Until the view is placed, a viewport without area asks only for the scene's size.
-    if (!this.camera.placed) return;
+    // Until the view is known, a viewport without area asks only for the scene's size.
+    if (!this.camera.hasView) return;
     const { x, y, width, height, scale } = this.camera.device;
     const { velocity, zooming } = this.#motion;
     // The server is not told of the margin around a small scene.
-    this.#feed.setViewport({
+    this.#client.setViewport({
       scale,
       x: Math.max(x, 0),
       y: Math.max(y, 0),
@@ -295,14 +291,14 @@ export class Viewer extends EventTarget {
       gesture: zooming,
       hidden: this.#hidden,
     });
-    if (this.#state === "ready" && !this.#feed.complete) this.#setState("loading");
+    if (this.#state === "ready" && !this.#client.complete) this.#setState("loading");
   }
 
   #updateState(): void {
-    const { link, hasFrame, complete } = this.#feed;
+    const { state, hasFrame, complete } = this.#client;
     const { width, height } = this.size;
     const settled = width * height > 0 && !this.#motion.moving && !this.#pictureChanged;
-    if (link !== "open") this.#setState(link);
+    if (state !== "open") this.#setState(state);
     else if (!hasFrame) this.#setState("waiting");
     else this.#setState(complete && settled && !this.#hidden ? "ready" : "loading");
   }

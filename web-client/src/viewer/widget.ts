@@ -1,4 +1,4 @@
-import { Navigator } from "./camera-controller.js";
+import { CameraController } from "./camera-controller.js";
 import { element, styleSheet } from "./dom.js";
 import { Gestures, pointOf, type WheelAction } from "./gestures.js";
 import { createScrollbar } from "./scrollbar.js";
@@ -10,7 +10,7 @@ import type { Viewer } from "./viewer.js";
 import styles from "./widget.css?inline";
 
 /** These apply to a viewer in a container. */
-export interface StageOptions {
+export interface WidgetOptions {
   /** Shows the toolbar and the scrollbars. */
   controls?: boolean;
   /** `scroll` by default. */
@@ -29,14 +29,14 @@ const POINTER_EVENTS = [
 ] as const;
 
 /** A viewer's own canvas, with its gestures and overlays. It lasts until `signal` aborts. */
-export class Stage {
+export class Widget {
   readonly #canvas = element("canvas", "");
   readonly #context = this.#canvas.getContext("2d") as CanvasRenderingContext2D;
 
   constructor(
     private readonly viewer: Viewer,
     container: Element | ShadowRoot,
-    { controls, wheel = "scroll", locked }: StageOptions,
+    { controls, wheel = "scroll", locked }: WidgetOptions,
     signal: AbortSignal,
   ) {
     const canvas = this.#canvas;
@@ -47,13 +47,13 @@ export class Stage {
     root.adoptedStyleSheets = [styleSheet(styles)];
     root.append(canvas);
 
-    const navigator = new Navigator(viewer, signal);
-    const gestures = locked ? undefined : new Gestures(viewer, navigator, canvas, wheel);
+    const controller = new CameraController(viewer, signal);
+    const gestures = locked ? undefined : new Gestures(viewer, controller, canvas, wheel);
     if (controls && !locked) {
       root.append(
         createScrollbar(viewer, "x"),
         createScrollbar(viewer, "y"),
-        createToolbar(viewer, navigator),
+        createToolbar(viewer, controller),
       );
     }
     root.append(
@@ -106,13 +106,13 @@ export class Stage {
     };
     observe();
 
-    const sightings = new IntersectionObserver((entries) => {
+    const visibility = new IntersectionObserver((entries) => {
       this.viewer.paused = !entries.at(-1)?.isIntersecting;
     });
-    sightings.observe(this.#canvas);
+    visibility.observe(this.#canvas);
     signal.addEventListener("abort", () => {
       sizes.disconnect();
-      sightings.disconnect();
+      visibility.disconnect();
     });
   }
 
@@ -120,7 +120,7 @@ export class Stage {
   #resize({ contentRect, devicePixelContentBoxSize }: ResizeObserverEntry): void {
     const pixels = (length: number, counted?: number) => {
       const estimate = length * devicePixelRatio;
-      // Safari does not count, and an emulated screen counts the real one's pixels.
+      // Safari gives no size in device pixels, and screen emulation gives that of the real screen.
       return counted !== undefined && Math.abs(counted - estimate) <= 1
         ? counted
         : Math.round(estimate);

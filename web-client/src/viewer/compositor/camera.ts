@@ -1,5 +1,5 @@
+import type { Point, Size } from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
-import type { Point, Size } from "./geometry.js";
 
 /** Where a viewer looks. */
 export interface View {
@@ -21,9 +21,9 @@ export interface DeviceView extends Point, Size {
   scale: number;
 }
 
-const MOST_ZOOM = 65536;
-/** From the origin; well within what the server accepts. */
-const MOST_DEVICE_PIXELS = 2 ** 36;
+const MAX_ZOOM = 65536;
+/** How far a view may be from the origin, which is well within what the server accepts. */
+const MAX_DEVICE_PIXELS = 2 ** 36;
 const DOCUMENT_ASPECT = 1.25;
 
 /** A tall scene is read from the top down, where another is looked at whole. */
@@ -33,7 +33,7 @@ export function isDocument({ width, height }: Size): boolean {
 
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
-  mostZoom = Infinity;
+  maxZoom = Infinity;
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
   #pixelRatio = 1;
@@ -63,8 +63,8 @@ export class Camera {
     return this.#scene;
   }
 
-  /** Whether the view is settled without knowing the scene's size. */
-  get placed(): boolean {
+  /** Whether the view is known. A fit is not until the scene's size has arrived. */
+  get hasView(): boolean {
     return this.#scene !== undefined || typeof this.#wanted !== "string";
   }
 
@@ -88,7 +88,7 @@ export class Camera {
     this.#scene = scene;
   }
 
-  look(wanted: View | Fit): void {
+  setView(wanted: View | Fit): void {
     this.#wanted = wanted;
   }
 
@@ -102,18 +102,18 @@ export class Camera {
   }
 
   constrainZoom(zoom: number): number {
-    if (!this.#scene) return clamp(zoom, 1 / MOST_ZOOM, MOST_ZOOM);
+    if (!this.#scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
     const extent = Math.max(this.#scene.width, this.#scene.height) * this.#pixelRatio;
-    const least = Math.min(this.fitted("window").zoom / 2, 0.25);
-    const most = Math.min(MOST_ZOOM, this.mostZoom, MOST_DEVICE_PIXELS / extent);
-    return clamp(zoom, Math.min(least, most), most);
+    const min = Math.min(this.fitted("window").zoom / 2, 0.25);
+    const max = Math.min(MAX_ZOOM, this.maxZoom, MAX_DEVICE_PIXELS / extent);
+    return clamp(zoom, Math.min(min, max), max);
   }
 
   /** The nearest view that keeps the scene in the window. */
   constrain(view: View): View {
     const zoom = this.constrainZoom(view.zoom);
     const along = (position: number, axis: keyof Size) => {
-      const extent = this.#scene?.[axis] ?? MOST_DEVICE_PIXELS / (zoom * this.#pixelRatio);
+      const extent = this.#scene?.[axis] ?? MAX_DEVICE_PIXELS / (zoom * this.#pixelRatio);
       const room = extent - this.size[axis] / zoom;
       if (room >= 0) return clamp(position, 0, room);
       return this.centered ? room / 2 : 0;

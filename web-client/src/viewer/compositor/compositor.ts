@@ -1,19 +1,19 @@
 // The parent compositor: places and blends a scene's quads by the rules of docs/viewing.md.
 
-import { unpremultiply } from "../../base/pixels.js";
+import { intersect, isEmpty, type Point, type Rect, xywh } from "../../base/geometry.js";
+import { channelsOf, unpremultiply } from "../../base/pixels.js";
 import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
 import { TILE_SIZE } from "../tiles/format.js";
 import type { DeviceView } from "./camera.js";
-import { intersect, isEmpty, type Point, type Rect, xywh } from "./geometry.js";
 import { type Cell, cellKey, type Scene, type Tiling } from "./scene.js";
 
 export type Context = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
 
 /** A tiling shrunk more than this has too many cells in view to be worth drawing. */
-const LEAST_STRETCH = 1 / 16;
+const MIN_STRETCH = 1 / 16;
 
 /** The part of the window that one cell fills. All its edges are whole device pixels. */
-interface Piece {
+interface DrawQuad {
   cell: Cell;
   /** The whole cell. */
   bounds: Rect;
@@ -38,7 +38,7 @@ function layerOrigin(layer: LayerLayout, view: DeviceView): Point {
 }
 
 /** Covers `area` from the first tiling, and whatever that lacks from the rest. */
-function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Generator<Piece> {
+function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Generator<DrawQuad> {
   const [tiling, ...rest] = tilings;
   if (!tiling || isEmpty(area)) return;
   const step = (TILE_SIZE * scale) / tiling.scale;
@@ -58,7 +58,7 @@ function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Ge
   }
 }
 
-function layerPieces(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
+function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
   const scale = view.scale * layer.scale;
   const origin = layerOrigin(layer, view);
   const clip = {
@@ -70,20 +70,19 @@ function layerPieces(scene: Scene, layer: LayerLayout, view: DeviceView, area: R
   const distance = (tiling: Tiling) => Math.abs(Math.log(tiling.scale / scale));
   const tilings = scene
     .tilingsOf(layer.id)
-    .filter((tiling) => scale / tiling.scale >= LEAST_STRETCH)
+    .filter((tiling) => scale / tiling.scale >= MIN_STRETCH)
     .sort((a, b) => distance(a) - distance(b));
   return cover(intersect(clip, area), origin, scale, tilings);
 }
 
 function fill(context: Context, premultiplied: number, rect: Rect): void {
   if (premultiplied === 0) return;
-  const color = unpremultiply(premultiplied);
-  const [red, green, blue, alpha] = [0, 8, 16, 24].map((shift) => (color >>> shift) & 255);
+  const [red, green, blue, alpha] = channelsOf(unpremultiply(premultiplied));
   context.fillStyle = `rgb(${red} ${green} ${blue} / ${alpha / 255})`;
   context.fillRect(...xywh(rect));
 }
 
-function drawPiece(context: Context, { cell, bounds, part }: Piece): void {
+function drawQuad(context: Context, { cell, bounds, part }: DrawQuad): void {
   const { bitmap, quad } = cell;
   if (!bitmap) {
     fill(context, quad.color, part);
@@ -112,7 +111,7 @@ export function drawScene(context: Context, scene: Scene, view: DeviceView, pape
   fill(context, layout.background, area);
   for (const layer of layout.layers) {
     context.globalAlpha = (hostAlpha * layer.alpha) / 255;
-    for (const piece of layerPieces(scene, layer, view, area)) drawPiece(context, piece);
+    for (const placed of layerQuads(scene, layer, view, area)) drawQuad(context, placed);
   }
   context.restore();
 }
@@ -125,7 +124,7 @@ export const BORDER_COLORS = {
   stretched: "#dc2626",
 };
 
-function borderColor({ cell: { quad }, stretched }: Piece): string {
+function borderColor({ cell: { quad }, stretched }: DrawQuad): string {
   if (stretched || quad.provisional) return BORDER_COLORS.stretched;
   if (quad.priority === Quad_Priority.NOW) return BORDER_COLORS.now;
   return quad.priority === Quad_Priority.SOON ? BORDER_COLORS.soon : BORDER_COLORS.eventually;
@@ -138,10 +137,10 @@ export function drawBorders(context: Context, scene: Scene, view: DeviceView): v
   context.save();
   context.lineWidth = 1;
   for (const layer of layout.layers) {
-    for (const piece of layerPieces(scene, layer, view, sceneRect(layout, view))) {
-      const [x, y, width, height] = xywh(piece.part);
-      context.strokeStyle = borderColor(piece);
-      context.setLineDash(piece.cell.bitmap ? [] : [3, 5]);
+    for (const placed of layerQuads(scene, layer, view, sceneRect(layout, view))) {
+      const [x, y, width, height] = xywh(placed.part);
+      context.strokeStyle = borderColor(placed);
+      context.setLineDash(placed.cell.bitmap ? [] : [3, 5]);
       context.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
     }
   }

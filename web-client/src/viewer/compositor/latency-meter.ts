@@ -18,27 +18,27 @@ export interface ViewerStats {
   server?: Omit<ViewStats, "$typeName" | "$unknown">;
 }
 
-const MOST_UNANSWERED = 256;
+const MAX_UNANSWERED = 256;
 
 /** Times the frames that answer each viewport. */
 export class LatencyMeter {
   latency?: number;
   timeToSharp?: number;
-  readonly #asked = new Map<number, { at: number; answered: boolean }>();
+  readonly #requests = new Map<number, { at: number; answered: boolean }>();
 
-  asked(sequence: number): void {
-    this.#asked.set(sequence, { at: performance.now(), answered: false });
-    this.#asked.delete(sequence - MOST_UNANSWERED);
+  requested(sequence: number): void {
+    this.#requests.set(sequence, { at: performance.now(), answered: false });
+    this.#requests.delete(sequence - MAX_UNANSWERED);
   }
 
   answered(sequence: number, complete: boolean): void {
-    const question = this.#asked.get(sequence);
-    if (!question) return;
-    const elapsed = performance.now() - question.at;
-    if (!question.answered) this.latency = elapsed;
-    question.answered = true;
+    const request = this.#requests.get(sequence);
+    if (!request) return;
+    const elapsed = performance.now() - request.at;
+    if (!request.answered) this.latency = elapsed;
+    request.answered = true;
     if (!complete) return;
     this.timeToSharp = elapsed;
-    this.#asked.delete(sequence);
+    this.#requests.delete(sequence);
   }
 }

@@ -1,5 +1,5 @@
+import type { Point } from "../../base/geometry.js";
 import type { DeviceView } from "./camera.js";
-import type { Point } from "./geometry.js";
 
 /** Older positions say nothing about where a movement is going. */
 const HISTORY_MS = 100;
@@ -30,17 +30,17 @@ export class VelocityTracker {
   }
 }
 
-const REST_MS = 120;
+const IDLE_MS = 120;
 
 /** Follows a view that the user is moving, so that the server can paint ahead of it. */
 export class Motion {
   moving = false;
   zooming = false;
   readonly #tracker = new VelocityTracker();
-  #rest?: ReturnType<typeof setTimeout>;
+  #idleTimer?: ReturnType<typeof setTimeout>;
 
-  /** `rested` is called when the steps have stopped for a moment. */
-  constructor(private readonly rested: () => void) {}
+  /** `onIdle` is called when the steps have stopped for a moment. */
+  constructor(private readonly onIdle: () => void) {}
 
   /** In device pixels a second. */
   get velocity(): Point {
@@ -54,15 +54,15 @@ export class Motion {
     }
     this.#tracker.add(to);
     this.moving = true;
-    clearTimeout(this.#rest);
-    this.#rest = setTimeout(() => {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => {
       this.stop();
-      this.rested();
-    }, REST_MS);
+      this.onIdle();
+    }, IDLE_MS);
   }
 
   stop(): void {
-    clearTimeout(this.#rest);
+    clearTimeout(this.#idleTimer);
     this.#tracker.reset();
     this.moving = this.zooming = false;
   }

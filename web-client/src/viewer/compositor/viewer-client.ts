@@ -21,20 +21,20 @@ import { Scene } from "./scene.js";
 export type Settings = Fields<MessageInitShape<typeof ViewerSettingsSchema>>;
 export type Viewport = Fields<MessageInitShape<typeof ViewportSchema>>;
 
-export interface FeedListener {
-  /** The link came up, went down or failed. */
-  linkChanged(): void;
+export interface ViewerClientListener {
+  /** The connection came up, went down or failed. */
+  stateChanged(): void;
   /** The update is now part of the scene. */
   updated(update: ViewUpdate): void;
 }
 
 /** The viewer's side of the protocol: keeps a Scene current for a viewport, across reconnects. */
-export class Feed {
+export class ViewerClient {
   readonly scene = new Scene();
-  link: "connecting" | "open" | "reconnecting" | "failed" | "closed" = "connecting";
+  state: "connecting" | "open" | "reconnecting" | "failed" | "closed" = "connecting";
   error?: PaintwireError;
-  /** The finest that the token allows. */
-  mostScale = Infinity;
+  /** The largest scale that the token allows. */
+  maxScale = Infinity;
 
   readonly #connection: Uplink;
   readonly #decoder: TileDecoder;
@@ -53,16 +53,16 @@ export class Feed {
   constructor(
     source: SessionAddress | SharedConnection,
     private settings: Settings,
-    private readonly listener: FeedListener,
+    private readonly listener: ViewerClientListener,
   ) {
     const events: ConnectionListener = {
       opened: () => this.#opened(),
       received: (body, bytes) => {
         this.#totals.bytesReceived += bytes;
-        if (body.case === "welcome") this.mostScale = body.value.maxScale || Infinity;
+        if (body.case === "welcome") this.maxScale = body.value.maxScale || Infinity;
         if (body.case === "view") this.#enqueue(body.value);
       },
-      interrupted: () => this.#setLink("reconnecting"),
+      interrupted: () => this.#setState("reconnecting"),
       failed: (error) => this.#fail(error),
     };
     this.#connection =
@@ -114,11 +114,11 @@ export class Feed {
   close(): void {
     this.#stop();
     this.scene.clear();
-    this.#setLink("closed");
+    this.#setState("closed");
   }
 
   #nextViewport(): Viewport {
-    this.#meter.asked(++this.#sequence);
+    this.#meter.requested(++this.#sequence);
     return { ...this.#viewport, sequence: this.#sequence };
   }
 
@@ -126,14 +126,14 @@ export class Feed {
     const kept = { keptTiles: this.scene.tileIds, keptMasks: this.#decoder.maskIds };
     const settings = { ...this.settings, epoch: this.scene.epoch, ...kept };
     this.send({ settings, viewport: this.#nextViewport() });
-    this.#setLink("open");
+    this.#setState("open");
   }
 
-  #setLink(link: Feed["link"]): void {
-    if (link !== "open") this.#generation++;
+  #setState(state: ViewerClient["state"]): void {
+    if (state !== "open") this.#generation++;
     this.#frame = undefined;
-    this.link = link;
-    this.listener.linkChanged();
+    this.state = state;
+    this.listener.stateChanged();
   }
 
   #stop(): void {
@@ -144,7 +144,7 @@ export class Feed {
   #fail(error: PaintwireError): void {
     this.#stop();
     this.error = error;
-    this.#setLink("failed");
+    this.#setState("failed");
   }
 
   #enqueue(update: ViewUpdate): void {

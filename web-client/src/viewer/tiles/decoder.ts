@@ -33,7 +33,7 @@ export class TileDecoder {
     return [...this.#maskIds];
   }
 
-  /** For a new epoch. */
+  /** Forgets all tiles and masks, for when the server starts a new epoch. */
   clear(): void {
     this.#maskIds.clear();
     this.#post({ kind: "clear" });

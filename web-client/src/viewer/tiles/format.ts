@@ -2,15 +2,15 @@
 
 export const TILE_SIZE = 256;
 
-/** Undoes one zstd frame, which must come to at most `mostBytes`. */
-export type Decompress = (frame: Uint8Array, mostBytes: number) => Uint8Array;
+/** Undoes one zstd frame, which must come to at most `maxBytes`. */
+export type Decompress = (frame: Uint8Array, maxBytes: number) => Uint8Array;
 
 export interface TilePixels {
   width: number;
   height: number;
   /** Premultiplied, in rows with no gaps. */
   pixels: Int32Array<ArrayBuffer>;
-  /** Set if that is known without looking at every pixel. Glyphs keep it so. */
+  /** True if the tile is known to be opaque without a scan. Blending glyphs keeps it opaque. */
   opaque?: boolean;
 }
 
@@ -19,27 +19,27 @@ export enum Mode {
   Palette,
   Color,
   Planar,
-  Photo,
+  Lossy,
   Glyphs,
   Delta,
 }
 
 const HEADER_BYTES = 3;
-const MOST_BODY_BYTES = 4 * TILE_SIZE ** 2 + (TILE_SIZE + TILE_SIZE ** 2) / 8;
+const MAX_BODY_BYTES = 4 * TILE_SIZE ** 2 + (TILE_SIZE + TILE_SIZE ** 2) / 8;
 
-export function check(condition: boolean, complaint: string): void {
-  if (!condition) throw new Error(`a tile ${complaint}`);
+export function check(condition: boolean, problem: string): void {
+  if (!condition) throw new Error(`a tile ${problem}`);
 }
 
 /** zstddec reports no errors, and allocates what it is told to, so the frame's size is checked. */
 export function checkedDecompress(
   decode: (frame: Uint8Array, size: number) => Uint8Array,
 ): Decompress {
-  return (frame, mostBytes) => {
+  return (frame, maxBytes) => {
     const [sizeFlag, singleSegment] = [frame[4] >> 6, (frame[4] >> 5) & 1];
     const field = frame.subarray(6 - singleSegment).subarray(0, 1 << sizeFlag);
     const size = field.reduceRight((sum, byte) => 256 * sum + byte, 0) + (sizeFlag === 1 ? 256 : 0);
-    check(size > 0 && size <= mostBytes, "states an impossible size");
+    check(size > 0 && size <= maxBytes, "states an impossible size");
     const body = decode(frame, size);
     check(body.length === size, "is damaged");
     return body;
@@ -103,11 +103,11 @@ function decodeColor(tile: TilePixels, body: Uint8Array): void {
   unpackBands(tile, repeats, words(rest));
 }
 
-/** Two channels in a word, each with a spare byte above it. */
+/** Selects two channels of a pixel, each with a spare byte above it, to compute on both at once. */
 export const PAIR = 0x00ff00ff;
 const CARRIES = 0x01000100;
 
-/** In each channel of a pair, `a - b`, or 0 if that is negative. Photos would defeat a branch. */
+/** Saturating `a - b` in each channel of a pair. A branch would mispredict on noisy images. */
 function excess(a: number, b: number): number {
   const difference = ((a | CARRIES) - b) | 0;
   const carries = difference & CARRIES;
@@ -129,7 +129,7 @@ interface Residuals {
   plane: number;
 }
 
-/** Returns the bits that all of the row's pixels have. */
+/** Decodes a row, and returns the AND of its pixels, which tells whether they are all opaque. */
 function decodePlanarRow({ width, pixels }: TilePixels, y: number, residuals: Residuals): number {
   const { bytes, flags, plane } = residuals;
   let { next } = residuals;
@@ -178,7 +178,7 @@ export function recycle({ pixels }: TilePixels): void {
   if (pixels.buffer.byteLength === 4 * TILE_SIZE ** 2) spare = pixels.buffer;
 }
 
-/** The contents are undefined. */
+/** Reuses the recycled buffer if there is one, so the pixels may hold anything. */
 function allocate(count: number): Int32Array<ArrayBuffer> {
   const pixels = spare ? new Int32Array(spare, 0, count) : new Int32Array(count);
   spare = undefined;
@@ -198,13 +198,13 @@ export function decodePixels(data: Uint8Array, decompress: Decompress): TilePixe
       tile.opaque = isOpaque(tile.pixels[0]);
       break;
     case Mode.Palette:
-      decodePalette(tile, decompress(body, MOST_BODY_BYTES));
+      decodePalette(tile, decompress(body, MAX_BODY_BYTES));
       break;
     case Mode.Color:
-      decodeColor(tile, decompress(body, MOST_BODY_BYTES));
+      decodeColor(tile, decompress(body, MAX_BODY_BYTES));
       break;
     case Mode.Planar:
-      decodePlanar(tile, decompress(body, MOST_BODY_BYTES));
+      decodePlanar(tile, decompress(body, MAX_BODY_BYTES));
       break;
     default:
       check(false, `has the unknown mode ${mode}`);

@@ -3,7 +3,7 @@
 import { clamp } from "../../base/math.js";
 import { check, PAIR, type TilePixels } from "./format.js";
 import { type Mask, PHASES } from "./masks.js";
-import { NumberOdds, Odds, RangeReader } from "./range-decoder.js";
+import { BitModel, NumberModel, RangeDecoder } from "./range-decoder.js";
 
 export interface Placement {
   mask: Mask;
@@ -12,37 +12,37 @@ export interface Placement {
   color: number;
 }
 
-const MOST_GLYPHS = 4096;
+const MAX_GLYPHS = 4096;
 const GLYPH_ID_BITS = 29;
 const RECENT_COLORS = 16;
 const ADVANCE_PARTS = 16;
 
 const bounded = (coordinate: number) => clamp(coordinate, -(2 ** 15), 2 ** 15);
 
-class PlacementReader extends RangeReader {
-  readonly #restyles = new Odds(1);
-  readonly #fresh = new Odds(1);
-  readonly #colorBit = new Odds(1);
-  readonly #glyphNodes = new Odds(2039);
-  readonly #header = new NumberOdds();
-  readonly #colors = new NumberOdds();
-  readonly #rises = new NumberOdds();
-  readonly #indents = new NumberOdds();
-  readonly #corrections = new NumberOdds();
+class PlacementReader extends RangeDecoder {
+  readonly #styleChanges = new BitModel(1);
+  readonly #isNewGlyph = new BitModel(1);
+  readonly #colorBit = new BitModel(1);
+  readonly #glyphNodes = new BitModel(2039);
+  readonly #header = new NumberModel();
+  readonly #colors = new NumberModel();
+  readonly #rises = new NumberModel();
+  readonly #indents = new NumberModel();
+  readonly #corrections = new NumberModel();
 
   readonly count = this.number(this.#header);
-  readonly leastGlyph = this.count && this.number(this.#header);
+  readonly minGlyph = this.count && this.number(this.#header);
   readonly glyphBits = this.count && this.number(this.#header);
 
   readonly #recentColors = new Int32Array(RECENT_COLORS);
-  #nextFresh = 0;
+  #nextNewGlyph = 0;
   #lineX = 0;
   #y = 0;
   #pen = 0;
 
   next(masks: Map<number, Mask>): Placement {
     let rise = 0;
-    if (this.bit(this.#restyles)) {
+    if (this.bit(this.#styleChanges)) {
       this.#readColor();
       rise = this.signed(this.#rises);
     }
@@ -66,29 +66,29 @@ class PlacementReader extends RangeReader {
   }
 
   #readX(newLine: boolean): number {
-    const miss = this.signed(newLine ? this.#indents : this.#corrections);
-    const x = bounded((newLine ? this.#lineX : this.#pen >> 4) + miss);
+    const error = this.signed(newLine ? this.#indents : this.#corrections);
+    const x = bounded((newLine ? this.#lineX : this.#pen >> 4) + error);
     const start = x * ADVANCE_PARTS;
-    if (newLine || Math.abs(miss) > 1) this.#pen = start + ADVANCE_PARTS / 2;
+    if (newLine || Math.abs(error) > 1) this.#pen = start + ADVANCE_PARTS / 2;
     else this.#pen = clamp(this.#pen, start, start + ADVANCE_PARTS - 1);
     if (newLine) this.#lineX = x;
     return x;
   }
 
   #readGlyph(): number {
-    const fresh = this.bit(this.#fresh);
-    const glyph = fresh ? this.#nextFresh : this.tree(this.#glyphNodes, this.glyphBits);
-    this.#nextFresh = Math.max(this.#nextFresh, glyph + 1);
-    return this.leastGlyph + glyph;
+    const isNew = this.bit(this.#isNewGlyph);
+    const glyph = isNew ? this.#nextNewGlyph : this.tree(this.#glyphNodes, this.glyphBits);
+    this.#nextNewGlyph = Math.max(this.#nextNewGlyph, glyph + 1);
+    return this.minGlyph + glyph;
   }
 }
 
 /** The placements at the start of `data`, and what follows them. */
 export function readGlyphs(data: Uint8Array, masks: Map<number, Mask>) {
   const reader = new PlacementReader(data);
-  const { count, leastGlyph, glyphBits } = reader;
+  const { count, minGlyph, glyphBits } = reader;
   check(
-    count <= MOST_GLYPHS && leastGlyph < 2 ** GLYPH_ID_BITS && glyphBits <= GLYPH_ID_BITS,
+    count <= MAX_GLYPHS && minGlyph < 2 ** GLYPH_ID_BITS && glyphBits <= GLYPH_ID_BITS,
     "has a damaged list of glyphs",
   );
   const glyphs = Array.from({ length: count }, () => reader.next(masks));
@@ -96,13 +96,13 @@ export function readGlyphs(data: Uint8Array, masks: Map<number, Mask>) {
   return { glyphs, rest: data.subarray(reader.at) };
 }
 
-/** Each half of the word over 255, rounded to nearest. */
+/** Divides each half of the word by 255, rounding to nearest. */
 function dividePair(products: number): number {
   const rounded = (products + 0x00800080) | 0;
   return ((rounded + ((rounded >>> 8) & PAIR)) >>> 8) & PAIR;
 }
 
-/** The server's source-over, to the bit. */
+/** Blends source-over, with exactly the server's rounding. */
 function over(source: number, coverage: number, destination: number): number {
   const rest = 255 - dividePair((source >>> 24) * coverage);
   const even = Math.imul(source & PAIR, coverage) + Math.imul(destination & PAIR, rest);
@@ -115,12 +115,12 @@ function blendGlyph({ width, height, pixels }: TilePixels, { mask, left, top, co
   const { coverage } = mask;
   const right = Math.min(left + mask.width, width);
   const bottom = Math.min(top + mask.height, height);
-  const hiding = color >>> 24 === 255 ? 255 : -1;
+  const fullCoverage = color >>> 24 === 255 ? 255 : -1;
   for (let y = Math.max(top, 0); y < bottom; y++) {
     const start = (y - top) * mask.width - left;
     for (let x = Math.max(left, 0), at = y * width + x; x < right; x++, at++) {
-      const ink = coverage[start + x];
-      if (ink) pixels[at] = ink === hiding ? color : over(color, ink, pixels[at]);
+      const alpha = coverage[start + x];
+      if (alpha) pixels[at] = alpha === fullCoverage ? color : over(color, alpha, pixels[at]);
     }
   }
 }

@@ -3,7 +3,7 @@
 import { viewOf } from "../../base/bytes.js";
 import { clamp } from "../../base/math.js";
 import { check, type Decompress } from "./format.js";
-import { unfold } from "./range-decoder.js";
+import { zigzagDecode } from "./range-decoder.js";
 
 export const PHASES = 4;
 
@@ -19,26 +19,26 @@ export interface Mask {
 
 const BATCH_HEADER_BYTES = 8;
 const HEADER_BYTES = 13;
-const MOST_BATCH_BYTES = 2 ** 22;
+const MAX_BATCH_BYTES = 2 ** 22;
 const MARGIN = 2;
 const NOTHING = { advance: 0, left: 0, top: 0, width: 0, height: 0 };
 
 const row = new Uint8Array(255 + 2 * MARGIN);
 
-/** How much of the ink of `row[at]` lies in its last `shift` quarters. */
+/** How much of the coverage of `row[at]` lies in the last `shift` quarters of that pixel. */
 function spill(at: number, shift: number): number {
   const left = row[at - 1];
-  const ink = row[at];
+  const alpha = row[at];
   const right = row[at + 1];
   const low = Math.min(left, right);
   const high = Math.max(left, right);
-  if (ink <= low || ink === high || ink === 255) return (ink * shift) >> 2;
-  if (ink > high) {
-    const start = (((255 - ink) * (right + 1)) / (left + right + 2)) | 0;
-    return clamp(start + ink - 255 + ((255 * shift) >> 2), 0, ink);
+  if (alpha <= low || alpha === high || alpha === 255) return (alpha * shift) >> 2;
+  if (alpha > high) {
+    const start = (((255 - alpha) * (right + 1)) / (left + right + 2)) | 0;
+    return clamp(start + alpha - 255 + ((255 * shift) >> 2), 0, alpha);
   }
   const room = ((high - low) * shift) >> 2;
-  const uneven = right > left ? Math.min(ink - low, room) : Math.max(ink - high + room, 0);
+  const uneven = right > left ? Math.min(alpha - low, room) : Math.max(alpha - high + room, 0);
   return ((low * shift) >> 2) + uneven;
 }
 
@@ -56,9 +56,9 @@ function restore(mask: Mask, sibling: Mask, shift: number): void {
     let carried = spill(MARGIN - 1, shift);
     for (let x = MARGIN; x < MARGIN + width; x++, at++) {
       const spilled = spill(x, shift);
-      const ink = row[x] + carried;
-      coverage[at] += clamp(ink - spilled, 0, 255);
-      carried = row[x] === 255 ? spilled : clamp(ink - coverage[at], 0, row[x]);
+      const alpha = row[x] + carried;
+      coverage[at] += clamp(alpha - spilled, 0, 255);
+      carried = row[x] === 255 ? spilled : clamp(alpha - coverage[at], 0, row[x]);
     }
   }
 }
@@ -66,7 +66,7 @@ function restore(mask: Mask, sibling: Mask, shift: number): void {
 /** Adds the batch's masks to `masks`, and returns their ids. Throws if it is damaged. */
 export function readMasks(data: Uint8Array, masks: Map<number, Mask>, decompress: Decompress) {
   const intact = (condition: boolean) => check(condition, "has a damaged batch of masks");
-  const body = decompress(data, MOST_BATCH_BYTES);
+  const body = decompress(data, MAX_BATCH_BYTES);
   intact(body.length >= BATCH_HEADER_BYTES);
   const count = viewOf(body).getUint32(0, true);
   const plainStart = BATCH_HEADER_BYTES + count * HEADER_BYTES;
@@ -80,7 +80,7 @@ export function readMasks(data: Uint8Array, masks: Map<number, Mask>, decompress
     for (let byte = 0; byte < HEADER_BYTES; byte++) {
       header.setUint8(byte, body[BATCH_HEADER_BYTES + byte * count + index]);
     }
-    id = (id + unfold(header.getUint32(0, true))) >>> 0;
+    id = (id + zigzagDecode(header.getUint32(0, true))) >>> 0;
     const shift = header.getUint8(4);
     const siblingId = id - (id % PHASES) + ((id - shift) & (PHASES - 1));
     const sibling = shift ? masks.get(siblingId) : undefined;

@@ -1,25 +1,25 @@
 // The reading side of the range coder in docs/tile-coding.md.
 
-const MOST_LEAN = 32704;
-const MOST_COUNT = 126;
+const MAX_BIAS = 32704;
+const MAX_COUNT = 126;
 
-/** For each of some bits, its lean toward 1 and the times that it has been read. */
-export class Odds {
-  readonly leans: Int16Array;
+/** Adaptive probabilities: for each context, its bias toward 1 and how often it has been read. */
+export class BitModel {
+  readonly biases: Int16Array;
   readonly counts: Uint8Array;
 
   constructor(size: number) {
-    this.leans = new Int16Array(size);
+    this.biases = new Int16Array(size);
     this.counts = new Uint8Array(size);
   }
 }
 
-export class NumberOdds {
-  readonly lengths = new Odds(30);
-  readonly digits = new Odds(251);
+export class NumberModel {
+  readonly lengths = new BitModel(30);
+  readonly digits = new BitModel(251);
 }
 
-export class RangeReader {
+export class RangeDecoder {
   /** Reading past the end gives zeros, and leaves this past it. */
   at = 0;
   #low = 0;
@@ -31,14 +31,14 @@ export class RangeReader {
   }
 
   /** The bounds are kept as signed words, which engines hold without allocating. */
-  bit({ leans, counts }: Odds, index = 0): number {
-    const lean = leans[index];
-    const share = Math.floor((((this.#high - this.#low) >>> 0) * (32768 + lean)) / 65536);
+  bit({ biases, counts }: BitModel, index = 0): number {
+    const bias = biases[index];
+    const share = Math.floor((((this.#high - this.#low) >>> 0) * (32768 + bias)) / 65536);
     const bit = (this.#value - this.#low) >>> 0 <= share ? 1 : 0;
     if (bit) this.#high = (this.#low + share) | 0;
     else this.#low = (this.#low + share + 1) | 0;
-    leans[index] += (((bit ? MOST_LEAN : -MOST_LEAN) - lean) / (counts[index] + 2)) | 0;
-    if (counts[index] < MOST_COUNT) counts[index]++;
+    biases[index] += (((bit ? MAX_BIAS : -MAX_BIAS) - bias) / (counts[index] + 2)) | 0;
+    if (counts[index] < MAX_COUNT) counts[index]++;
     while ((this.#low ^ this.#high) >>> 24 === 0) {
       this.#value = (this.#value << 8) | this.input[this.at++];
       this.#low <<= 8;
@@ -47,25 +47,25 @@ export class RangeReader {
     return bit;
   }
 
-  tree(nodes: Odds, bits: number): number {
+  tree(nodes: BitModel, bits: number): number {
     const first = 1 << bits;
     let node = 1;
-    while (node < first) node = 2 * node + this.bit(nodes, (first + node) % nodes.leans.length);
+    while (node < first) node = 2 * node + this.bit(nodes, (first + node) % nodes.biases.length);
     return node - first;
   }
 
-  number({ lengths, digits }: NumberOdds): number {
+  number({ lengths, digits }: NumberModel): number {
     let bits = 0;
     while (bits < 30 && this.bit(lengths, bits)) bits++;
     return (1 << bits) - 1 + this.tree(digits, bits);
   }
 
-  signed(odds: NumberOdds): number {
-    return unfold(this.number(odds));
+  signed(model: NumberModel): number {
+    return zigzagDecode(this.number(model));
   }
 }
 
-/** 0, 1, 2, 3, ... stand for 0, -1, 1, -2, ... */
-export function unfold(folded: number): number {
-  return (folded >>> 1) ^ -(folded & 1);
+/** Maps 0, 1, 2, 3, ... to 0, -1, 1, -2, ... */
+export function zigzagDecode(value: number): number {
+  return (value >>> 1) ^ -(value & 1);
 }

@@ -16,20 +16,20 @@ export interface EncodedTile {
   baseId: number;
 }
 
-/** Pixels are fifty times the size of this, so they are kept only for tiles that are changing. */
-interface Recipe {
+/** A tile's encoded form. Its pixels are fifty times larger, so only changing tiles keep them. */
+interface RetainedTile {
   glyphs: Placement[];
   /** The background, or for a delta its changes. */
   rest: Uint8Array;
-  base?: Recipe;
+  base?: RetainedTile;
   /** Deltas since a tile that has no base, or that keeps its pixels for good. */
   depth: number;
   kept?: TilePixels;
 }
 
-const MOST_DEPTH = 16;
+const MAX_DEPTH = 16;
 const BLOCK = 16;
-const PHOTO_HEADER_BYTES = 37;
+const LOSSY_HEADER_BYTES = 37;
 
 function applyChanges(tile: TilePixels, data: Uint8Array, decompress: Decompress): void {
   if (data.length === 1 && data[0] === 0) return;
@@ -44,13 +44,13 @@ function applyChanges(tile: TilePixels, data: Uint8Array, decompress: Decompress
   }
 }
 
-async function decodePhoto(data: Uint8Array, codecs: Codecs): Promise<TilePixels> {
-  check(data.length >= PHOTO_HEADER_BYTES, "ends within its photo");
+async function decodeLossy(data: Uint8Array, codecs: Codecs): Promise<TilePixels> {
+  check(data.length >= LOSSY_HEADER_BYTES, "ends within its lossy region");
   const header = viewOf(data);
-  const end = PHOTO_HEADER_BYTES + header.getUint32(PHOTO_HEADER_BYTES - 4, true);
+  const end = LOSSY_HEADER_BYTES + header.getUint32(LOSSY_HEADER_BYTES - 4, true);
   const tile = decodePixels(data.subarray(end), codecs.decompress);
   const { width, height, pixels } = tile;
-  const photo = await codecs.decodeJpeg(data.subarray(PHOTO_HEADER_BYTES, end));
+  const lossy = await codecs.decodeJpeg(data.subarray(LOSSY_HEADER_BYTES, end));
 
   const blocks: { x: number; y: number; right: number; bottom: number }[] = [];
   for (let y = 0; y < height; y += BLOCK) {
@@ -62,14 +62,14 @@ async function decodePhoto(data: Uint8Array, codecs: Codecs): Promise<TilePixels
   }
   const [left, top] = [Math.min(...blocks.map(({ x }) => x)), blocks[0]?.y];
   check(
-    left + photo.width === Math.max(...blocks.map(({ right }) => right)) &&
-      top + photo.height === blocks[blocks.length - 1].bottom,
-    "has a photo that does not fit its blocks",
+    left + lossy.width === Math.max(...blocks.map(({ right }) => right)) &&
+      top + lossy.height === blocks[blocks.length - 1].bottom,
+    "has a lossy region that does not fit its blocks",
   );
   for (const block of blocks) {
     for (let y = block.y; y < block.bottom; y++) {
       for (let x = block.x; x < block.right; x++) {
-        pixels[y * width + x] ||= photo.pixels[(y - top) * photo.width + x - left];
+        pixels[y * width + x] ||= lossy.pixels[(y - top) * lossy.width + x - left];
       }
     }
   }
@@ -80,45 +80,45 @@ const copyOf = (tile: TilePixels) => ({ ...tile, pixels: tile.pixels.slice() });
 
 export class TileStore {
   readonly #masks = new Map<number, Mask>();
-  readonly #recipes = new Map<number, Recipe>();
+  readonly #retained = new Map<number, RetainedTile>();
 
   constructor(private readonly codecs: Codecs) {}
 
-  /** Returns their ids. Throws if the batch is damaged. */
+  /** Adds a batch of masks, and returns their ids. Throws if the batch is damaged. */
   addMasks(batch: Uint8Array): number[] {
     return batch.length ? readMasks(batch, this.#masks, this.codecs.decompress) : [];
   }
 
-  /** The pixels are the caller's. The next tile need not wait for them. Rejects if it is damaged. */
+  /** Decodes a tile, or rejects if it is damaged. The caller owns the pixels; calls may overlap. */
   async addTile({ id, data, baseId }: EncodedTile): Promise<TilePixels> {
     const delta = data[0] === Mode.Delta;
     const { glyphs, rest } =
       delta || data[0] === Mode.Glyphs
         ? readGlyphs(data.subarray(1), this.#masks)
         : { glyphs: [], rest: data };
-    if (!delta && rest[0] === Mode.Photo) {
-      const tile = await decodePhoto(rest, this.codecs);
+    if (!delta && rest[0] === Mode.Lossy) {
+      const tile = await decodeLossy(rest, this.codecs);
       blendGlyphs(tile, glyphs);
       return tile;
     }
 
-    const base = delta ? this.#recipes.get(baseId) : undefined;
+    const base = delta ? this.#retained.get(baseId) : undefined;
     check(!delta || !!base, "changes one that is not held");
-    const recipe: Recipe = { glyphs, rest, base, depth: base ? base.depth + 1 : 0 };
-    const tile = this.#make(recipe);
-    if (base) recipe.kept = copyOf(tile);
+    const retained: RetainedTile = { glyphs, rest, base, depth: base ? base.depth + 1 : 0 };
+    const tile = this.#make(retained);
+    if (base) retained.kept = copyOf(tile);
     if (base?.base) base.kept = undefined;
-    if (recipe.depth === MOST_DEPTH) Object.assign(recipe, { base: undefined, depth: 0 });
-    this.#recipes.set(id, recipe);
+    if (retained.depth === MAX_DEPTH) Object.assign(retained, { base: undefined, depth: 0 });
+    this.#retained.set(id, retained);
     return tile;
   }
 
   release(tileIds: number[], maskIds: number[]): void {
-    for (const id of tileIds) this.#recipes.delete(id);
+    for (const id of tileIds) this.#retained.delete(id);
     for (const id of maskIds) this.#masks.delete(id);
   }
 
-  #make({ glyphs, rest, base, kept }: Recipe): TilePixels {
+  #make({ glyphs, rest, base, kept }: RetainedTile): TilePixels {
     if (kept) return copyOf(kept);
     const tile = base ? this.#make(base) : decodePixels(rest, this.codecs.decompress);
     blendGlyphs(tile, glyphs);

@@ -12,7 +12,7 @@ async function decodeJpeg(file: Uint8Array): Promise<TilePixels> {
   const bitmap = await createImageBitmap(new Blob([file.slice()], { type: "image/jpeg" }));
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-  if (!context) throw new Error("a photo cannot be decoded without a 2D canvas");
+  if (!context) throw new Error("a lossy region cannot be decoded without a 2D canvas");
   context.drawImage(bitmap, 0, 0);
   bitmap.close();
   const { data } = context.getImageData(0, 0, width, height);
@@ -29,11 +29,8 @@ let store = new TileStore(codecs);
 function toBitmap(tile: TilePixels): Promise<ImageBitmap> {
   const { width, height, pixels, opaque } = tile;
   if (!opaque) unpremultiplyInPlace(pixels);
-  const image = new ImageData(
-    new Uint8ClampedArray(pixels.buffer, 0, 4 * pixels.length),
-    width,
-    height,
-  );
+  const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * pixels.length);
+  const image = new ImageData(bytes, width, height);
   recycle(tile);
   return createImageBitmap(image, {
     colorSpaceConversion: "none",
@@ -45,7 +42,7 @@ async function decodeAll(tiles: EncodedTile[]): Promise<ImageBitmap[]> {
   const bitmaps: Promise<ImageBitmap>[] = [];
   for (const tile of tiles) {
     bitmaps.push(store.addTile(tile).then(toBitmap));
-    // Lets that tile free its memory for the next, without waiting for a photo.
+    // Yield, so that this tile's buffer is recycled for the next, without waiting for a JPEG.
     await undefined;
   }
   return Promise.all(bitmaps);
