@@ -26,14 +26,22 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/library.cmake)
 
-# Dependencies point one way: server -> raster -> codec.
+# Dependencies point one way: server -> raster -> codec, and server -> client -> codec.
 paintwire_library(codec)
+paintwire_library(client codec)
 paintwire_library(raster codec)
-paintwire_library(server raster)
+paintwire_library(server client raster)
 
-add_subdirectory(demo)
+add_subdirectory(examples/c)
+add_subdirectory(tools/load)
 
-enable_testing()
-add_subdirectory(tests)
+pkg_check_modules(cmocka QUIET cmocka)
+if(cmocka_FOUND)
+    enable_testing()
+    add_subdirectory(tests EXCLUDE_FROM_ALL)
+    add_subdirectory(tools/bench EXCLUDE_FROM_ALL)
+else()
+    message(STATUS "cmocka is not installed, so there are no tests or benchmarks")
+endif()
 
 include(cmake/install.cmake)

@@ -17,17 +17,6 @@ struct pwr_backend_params {
     bool requires_gpu;           /* fail, and say what is probably missing, unless there is one */
 };
 
-enum pwr_tile_status {
-    PWR_TILE_DRAWN,
-    PWR_TILE_SOLID, /* the area is all `color`, and the pixels were not written */
-    PWR_TILE_CANCELLED,
-};
-
-struct pwr_tile_result {
-    enum pwr_tile_status status;
-    uint32_t color;
-};
-
 /* Shared by all workers and sessions. */
 struct pwr_backend;
 
@@ -42,6 +31,3 @@ const char *pwr_backend_name(const struct pwr_backend *backend);
 
 /* How many unfinished tiles keep it busy; 0 if each is finished by the thread that starts it. */
 int pwr_backend_tiles_in_flight(const struct pwr_backend *backend);
-
-/* The instruction sets that this processor can run, best first, and then NULL. */
-const char *const *pwr_backend_instruction_sets(void);

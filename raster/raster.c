@@ -1,15 +1,24 @@
 #include "raster/raster.h"
 
 #include "raster/cpu/cpu.h"
-#include "raster/prepare/lift.h"
-#include "raster/prepare/rasterizer.h"
+#include "raster/prepare/canvas/rasterizer.h"
+#include "raster/prepare/shapes/shape.h"
+#include "raster/prepare/text/glyph_extraction.h"
 #include "raster/prepare/walk.h"
 
 #define MEMO_BYTES (64 << 20)
 
+static void cover_clip(struct pwr_painter *painter, const struct pwr_shape *shape,
+                       const struct pwr_matrix *matrix, bool antialias)
+{
+    pwr_cover_shape(painter, shape, matrix, &(struct pwr_shape_style){.antialias = antialias});
+}
+
 struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
 {
     struct pwr_rasterizer *rasterizer = g_new0(struct pwr_rasterizer, 1);
+    rasterizer->cover_clip = cover_clip;
+    rasterizer->walk_list = pwr_walk_list;
     rasterizer->simd =
         backend->instruction_set ? backend->instruction_set : pwr_instruction_set_find(NULL);
     rasterizer->stream = backend->create_stream(backend);

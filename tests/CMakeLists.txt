@@ -1,5 +1,5 @@
-# Each unit/NAME_test.c is one cmocka program; support/ holds what they share.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+# Each unit/FOLDER/NAME_test.c is one cmocka program; support/ holds what they share.
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC server)
 paintwire_use(test_support cmocka)
@@ -7,11 +7,11 @@ paintwire_use(test_support cmocka)
 # These try limits at their boundaries, so they run under a cap on memory, which a sanitizer's
 # reservations would exceed.
 set(capped_tests compositor export image image_file mailbox paint_refusal protocol scratch session
-                 session_cache session_hold store token tracer viewer_limits)
+                 session_cache session_hold storage token path_flattener viewer_limits)
 list(TRANSFORM capped_tests APPEND _test)
 
 add_custom_target(unit_tests)
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*/*_test.c)
 foreach(source IN LISTS unit_sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})
@@ -25,6 +25,14 @@ foreach(source IN LISTS unit_sources)
     add_test(NAME ${name} COMMAND ${cap} $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# These use threads, and `./dev test thread` runs them under ThreadSanitizer.
+set(threaded_tests compositor export mailbox rasterizer_pool scratch session session_cache
+                   session_hold storage task_graph tile_manager)
+list(TRANSFORM threaded_tests APPEND _test)
+set_tests_properties(${threaded_tests} PROPERTIES LABELS threaded)
+add_custom_target(threaded_tests)
+add_dependencies(threaded_tests ${threaded_tests})
 
 file(GLOB modules CONFIGURE_DEPENDS */module.cmake)
 foreach(module IN LISTS modules)

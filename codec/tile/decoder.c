@@ -1,5 +1,5 @@
 #include "codec/tile/format.h"
-#include "codec/tile/photo.h"
+#include "codec/tile/lossy.h"
 #include "codec/tile/pixels.h"
 
 struct pwr_tile_decoder {

@@ -1,6 +1,6 @@
 /* Puts a tile's forms together from their parts. */
 #include "codec/tile/format.h"
-#include "codec/tile/photo.h"
+#include "codec/tile/lossy.h"
 #include "codec/tile/pixels.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Which part of a layer hides what is under it. */
 #pragma once
 
-#include "raster/composite/scene.h"
+#include "codec/scene/scene.h"
 
 /*
  * A rect, in layer units, in which the records certainly leave every pixel opaque; it may be empty.

@@ -1,8 +1,9 @@
 #include "raster/composite/patch.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "raster/composite/blend.h"
+#include "codec/scene/blend.h"
 
 static uint32_t *pixel_at(const struct pwr_patch *patch, int32_t x, int32_t y)
 {

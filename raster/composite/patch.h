@@ -1,6 +1,7 @@
 /* A tile-sized piece of a picture. It has no pixels of its own for as long as it is one colour. */
 #pragma once
 
+#include "codec/base/geometry.h"
 #include "raster/composite/pool.h"
 
 struct pwr_patch {

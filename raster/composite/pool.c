@@ -1,5 +1,6 @@
 #include "raster/composite/pool.h"
 
+#include <glib.h>
 #include <pthread.h>
 
 struct pwr_pool {

@@ -1,7 +1,8 @@
 /* Tile-sized pixel buffers, kept for reuse. The last one in is the first out, still in cache. */
 #pragma once
 
-#include "raster/raster.h"
+#include "codec/base/buffer.h"
+#include "codec/tile/size.h"
 
 /* Any thread. */
 struct pwr_pool;

@@ -1,7 +1,7 @@
 /* Maps a polygon onto a window of blocks, in fixed point, and drops what lies outside. */
 #pragma once
 
-#include "raster/geometry/tracer.h"
+#include "raster/geometry/path_flattener.h"
 
 /* Positions are in these fractions of a pixel, and windings likewise. */
 #define PWR_EDGE_BITS 12

@@ -1,5 +1,5 @@
 /* Fills a polygon: sweeps down each strip of cells, carrying the winding along. */
-#include "raster/prepare/rasterizer.h"
+#include "raster/prepare/canvas/rasterizer.h"
 
 #include "raster/coverage/overlap.h"
 

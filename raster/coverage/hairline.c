@@ -1,5 +1,5 @@
 /* Lines of at most a pixel's width. As in Skia, each step shares its length between two pixels. */
-#include "raster/prepare/rasterizer.h"
+#include "raster/prepare/canvas/rasterizer.h"
 
 #include "raster/coverage/steps.h"
 

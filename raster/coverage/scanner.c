@@ -1,6 +1,6 @@
 #include "raster/coverage/scanner.h"
 
-#include "raster/prepare/rasterizer.h"
+#include "raster/prepare/canvas/rasterizer.h"
 
 /* A larger canvas is scanned in squares of this many blocks. A float then holds any edge exactly.
  */

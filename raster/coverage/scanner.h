@@ -9,7 +9,7 @@
 #pragma once
 
 #include "raster/coverage/edges.h"
-#include "raster/prepare/painter.h"
+#include "raster/prepare/canvas/blitter.h"
 
 #define PWR_MOST_LANES 16
 

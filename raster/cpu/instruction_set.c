@@ -1,5 +1,7 @@
 #include "raster/cpu/instruction_set.h"
 
+#include "raster/cpu/cpu.h"
+
 #define BUILD(name)                                                                                \
     {                                                                                              \
         pwr_shade_rounds_##name, pwr_fill_window_##name, pwr_plot_window_##name                    \

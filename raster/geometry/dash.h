@@ -1,7 +1,7 @@
 /* Cuts a line into dashes. */
 #pragma once
 
-#include "codec/paint/paint.h"
+#include "codec/paint/model/paint.h"
 #include "raster/geometry/polyline.h"
 
 /* The length of the whole pattern, and of its dashes alone. */

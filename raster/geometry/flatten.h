@@ -1,7 +1,7 @@
 /* Curves to straight segments. */
 #pragma once
 
-#include "codec/paint/path.h"
+#include "codec/paint/model/path.h"
 #include "raster/geometry/polyline.h"
 
 /* Lengths are in the units that `matrix` maps to. */

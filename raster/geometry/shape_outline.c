@@ -107,3 +107,10 @@ struct pwr_outline pwr_shape_outline(const struct pwr_shape *shape,
     }
     return builder.outline;
 }
+
+struct pwr_box pwr_shape_box(const struct pwr_shape *shape, const struct pwr_matrix *matrix)
+{
+    if (pwr_shape_is_unbounded(shape))
+        return PWR_BOX_EVERYTHING;
+    return pwr_box_map(matrix, pwr_box_of(pwr_shape_bounds(shape)));
+}

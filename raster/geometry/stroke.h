@@ -1,7 +1,7 @@
 /* Lines to the polygons that their strokes cover. */
 #pragma once
 
-#include "codec/paint/paint.h"
+#include "codec/paint/model/paint.h"
 #include "raster/geometry/polyline.h"
 
 /*

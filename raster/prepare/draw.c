@@ -1,11 +1,11 @@
 #include "raster/prepare/draw.h"
 
-#include "raster/prepare/blurred_box.h"
-#include "raster/prepare/filter.h"
+#include "raster/prepare/filters/filter.h"
 #include "raster/prepare/instances.h"
-#include "raster/prepare/shape.h"
+#include "raster/prepare/shapes/blurred_box.h"
+#include "raster/prepare/shapes/shape.h"
+#include "raster/prepare/text/text.h"
 #include "raster/prepare/vertices.h"
-#include "raster/text/text.h"
 
 /* In pixels. A narrower blur moves no level of coverage. */
 #define LEAST_SIGMA 0.2

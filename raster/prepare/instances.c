@@ -1,9 +1,9 @@
 #include "raster/prepare/instances.h"
 
 #include "codec/base/pixel.h"
-#include "raster/prepare/analytic.h"
 #include "raster/prepare/draw.h"
-#include "raster/prepare/shape.h"
+#include "raster/prepare/shapes/analytic.h"
+#include "raster/prepare/shapes/shape.h"
 #include "raster/prepare/walk.h"
 
 /* Between this many instances, a heavy draw may be sliced. Long paths go in fewer. */

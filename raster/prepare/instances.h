@@ -1,6 +1,6 @@
 /* One shape at many positions. */
 #pragma once
 
-#include "raster/prepare/ink.h"
+#include "raster/prepare/paint/draw_context.h"
 
 void pwr_draw_instances(struct pwr_ink *ink, const struct pwr_instances *instances);

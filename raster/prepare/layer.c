@@ -1,8 +1,8 @@
 #include "raster/prepare/layer.h"
 
-#include "raster/prepare/filter.h"
-#include "raster/prepare/painter.h"
-#include "raster/prepare/sampler.h"
+#include "raster/prepare/canvas/blitter.h"
+#include "raster/prepare/filters/filter.h"
+#include "raster/prepare/paint/sampler.h"
 
 /* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be light. */
 #define MOST_WORK_IN_BLOCKS 512

@@ -1,7 +1,7 @@
 #include "raster/prepare/vertices.h"
 
 #include "raster/coverage/scanner.h"
-#include "raster/prepare/shader.h"
+#include "raster/prepare/paint/shader.h"
 
 /* Maps (0, 0), (1, 0) and (0, 1) to the corners. */
 static struct pwr_matrix triangle_frame(const pwr_vector corners[3])

@@ -1,6 +1,6 @@
 /* Triangle meshes, with colours and texture coordinates at their corners. */
 #pragma once
 
-#include "raster/prepare/ink.h"
+#include "raster/prepare/paint/draw_context.h"
 
 void pwr_draw_vertices(const struct pwr_ink *ink, const struct pwr_vertices *vertices);

@@ -1,8 +1,8 @@
 #include "raster/prepare/walk.h"
 
+#include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/layer.h"
-#include "raster/prepare/rasterizer.h"
 
 #define PREFETCH_TURNS 5
 

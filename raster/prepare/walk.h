@@ -1,8 +1,8 @@
 /* Walks a record's draws in order, down through nested records and layers. */
 #pragma once
 
-#include "codec/paint/record.h"
-#include "raster/prepare/canvas.h"
+#include "codec/paint/model/record.h"
+#include "raster/prepare/canvas/canvas.h"
 
 /* One list being walked. Scopes link up the stack, so that a backdrop can be drawn again. */
 struct pwr_scope {

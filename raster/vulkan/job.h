@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-#include "raster/pass.h"
+#include "raster/pass/pass.h"
 
 /* Bytes of each kind of memory: what a job takes, or what a batch has. */
 struct pwr_room {

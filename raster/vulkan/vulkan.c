@@ -1,6 +1,6 @@
 #include "raster/vulkan/vulkan.h"
 
-#include "raster/raster.h"
+#include "codec/tile/size.h"
 #include "raster/vulkan/recovery.h"
 #include "raster/vulkan/stream.h"
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "raster/pass.h"
+#include "raster/pass/pass.h"
 
 /* Losses of the device, and rebuilds that fail, after which the native kernel takes over. */
 #define PWR_VULKAN_MOST_FAILURES 4

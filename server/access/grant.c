@@ -6,12 +6,6 @@ const char *const pwr_role_names[] = {"view", "draw", "admin", NULL};
 
 const struct pwr_grant pwr_grant_of_everything = {.scope = "*", .role = PWR_ROLE_ADMIN};
 
-size_t pwr_session_name_length(const char *text)
-{
-    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");
-    return g_ascii_isalnum(text[0]) && length <= PWR_SESSION_NAME_MOST ? length : 0;
-}
-
 bool pwr_grant_set_scope(struct pwr_grant *grant, const char *scope)
 {
     size_t length = pwr_session_name_length(scope);

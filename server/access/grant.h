@@ -4,8 +4,7 @@
 #include <stddef.h>
 
 #include "codec/base/error.h"
-
-#define PWR_SESSION_NAME_MOST 128
+#include "codec/protocol/session_name.h"
 
 /* Each includes those before it. */
 enum pwr_role {
@@ -28,9 +27,6 @@ struct pwr_grant {
 
 /* For a server without tokens, and for the program's own connections. */
 extern const struct pwr_grant pwr_grant_of_everything;
-
-/* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */
-size_t pwr_session_name_length(const char *text);
 
 /* Returns false if `scope` has none of the three forms. */
 bool pwr_grant_set_scope(struct pwr_grant *grant, const char *scope);

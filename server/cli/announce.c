@@ -1,9 +1,9 @@
 #include "server/cli/announce.h"
 
+#include "codec/base/version.h"
 #include "raster/vulkan/devices.h"
 #include "raster/vulkan/diagnosis.h"
 #include "raster/vulkan/vulkan.h"
-#include "server/cli/version.h"
 #include "server/log/log.h"
 
 /* The log never holds a token, so it tells how to make one. */

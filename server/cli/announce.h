@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/cli/options.h"
-#include "server/net/listener.h"
+#include "server/listener/listener.h"
 
 void pwr_announce_hub(const struct pwr_hub *hub, enum pwr_backend_kind asked);
 

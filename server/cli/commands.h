@@ -2,15 +2,8 @@
 #pragma once
 
 #include "server/cli/options.h"
+#include "server/program/input_file.h"
 
-enum pwr_exit_code {
-    PWR_EXIT_SUCCESS = 0,
-    PWR_EXIT_FAILURE = 1,
-    PWR_EXIT_USAGE = 2,
-};
-
-#define PWR_INPUT_HELP                                                                             \
-    "INPUT is a .pwr recording, a .skp or .skp.zst file, or a folder with layers.json.\n"
 #define PWR_URL_HELP                                                                               \
     "URL is a session's address, such as ws://127.0.0.1:7878/s/map.\n"                             \
     "A token goes after it as #token=TOKEN, or in PAINTWIRE_TOKEN.\n"

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "raster/cpu/cpu.h"
 #include "raster/vulkan/devices.h"
 #include "server/cli/commands.h"
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "codec/base/version.h"
 #include "server/cli/commands.h"
-#include "server/cli/version.h"
 #include "server/log/log.h"
 
 static const struct pwr_subcommand *const commands[] = {

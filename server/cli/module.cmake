@@ -1,4 +1,2 @@
-target_compile_definitions(server PRIVATE PAINTWIRE_VERSION="${PROJECT_VERSION}")
-
 add_executable(paintwire ${CMAKE_CURRENT_LIST_DIR}/main.c)
 target_link_libraries(paintwire PRIVATE server)

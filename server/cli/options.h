@@ -1,7 +1,7 @@
 /* The options that several commands share. */
 #pragma once
 
-#include "server/cli/arguments.h"
+#include "server/program/arguments.h"
 #include "server/session/crop.h"
 #include "server/session/hub.h"
 

@@ -1,7 +1,7 @@
+#include "client/transport/socket_link.h"
 #include "server/cli/commands.h"
-#include "server/cli/heap.h"
-#include "server/cli/input_file.h"
-#include "server/net/socket_link.h"
+#include "server/program/heap.h"
+#include "server/program/input_file.h"
 
 /* For another server to take the place of one that is shutting down. */
 enum {

@@ -1,6 +1,6 @@
 #include "server/cli/commands.h"
-#include "server/cli/input_file.h"
-#include "server/cli/output_file.h"
+#include "server/program/input_file.h"
+#include "server/program/output_file.h"
 
 static void record(const struct pwr_input_file *input, struct pwr_output_file *output,
                    struct pwr_error *error)

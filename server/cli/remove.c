@@ -1,6 +1,6 @@
-#include "codec/producer/producer.h"
+#include "client/producer/producer.h"
+#include "client/transport/socket_link.h"
 #include "server/cli/commands.h"
-#include "server/net/socket_link.h"
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {

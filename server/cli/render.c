@@ -1,11 +1,11 @@
 #include <time.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/heap.h"
-#include "server/cli/input_file.h"
-#include "server/cli/output_file.h"
-#include "server/cli/progress.h"
-#include "server/tiles/export.h"
+#include "server/export/export.h"
+#include "server/program/heap.h"
+#include "server/program/input_file.h"
+#include "server/program/output_file.h"
+#include "server/program/progress.h"
 
 enum {
     MOST_REPEATS = 100000

@@ -3,11 +3,11 @@
 
 #include "server/cli/announce.h"
 #include "server/cli/commands.h"
-#include "server/cli/input_file.h"
 #include "server/cli/secret.h"
+#include "server/listener/listener.h"
 #include "server/log/log.h"
-#include "server/net/listener.h"
-#include "server/store/archive.h"
+#include "server/program/input_file.h"
+#include "server/storage/scene_store.h"
 
 enum {
     MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */

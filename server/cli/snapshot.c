@@ -1,11 +1,11 @@
-#include "server/tiles/snapshot.h"
+#include "client/viewer/snapshot.h"
 
+#include "client/transport/socket_link.h"
 #include "codec/protocol/handshake.h"
 #include "server/cli/commands.h"
-#include "server/cli/heap.h"
-#include "server/cli/output_file.h"
-#include "server/cli/progress.h"
-#include "server/net/socket_link.h"
+#include "server/program/heap.h"
+#include "server/program/output_file.h"
+#include "server/program/progress.h"
 
 enum {
     DEFAULT_WAIT_SECONDS = 5

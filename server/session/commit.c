@@ -1,6 +1,6 @@
 #include "server/session/commit.h"
 
-#include "raster/composite/view.h"
+#include "codec/scene/view.h"
 
 static bool is_fraction(double value)
 {

@@ -1,8 +1,8 @@
 /* Validates what a producer says about layers, and makes scenes of it. */
 #pragma once
 
-#include "raster/composite/scene.h"
-#include "server/session/inventory.h"
+#include "codec/scene/scene.h"
+#include "server/session/resource_table.h"
 
 /* `before` is the same producer's last scene, or NULL. */
 struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,

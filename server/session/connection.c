@@ -1,8 +1,8 @@
 #include "server/session/connection.h"
 
+#include "codec/base/version.h"
 #include "codec/protocol/handshake.h"
 #include "server/access/token.h"
-#include "server/cli/version.h"
 
 enum {
     MOST_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */

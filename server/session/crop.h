@@ -1,7 +1,7 @@
 /* The scale and the rect of a picture, as people type them on a command line or in an address. */
 #pragma once
 
-#include "raster/composite/view.h"
+#include "codec/scene/view.h"
 
 struct pwr_crop {
     double scale;

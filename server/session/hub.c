@@ -1,6 +1,6 @@
 #include "server/session/hub.h"
 
-#include "server/store/archive.h"
+#include "server/storage/scene_store.h"
 
 struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error)
 {

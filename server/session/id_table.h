@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "codec/paint/op.h"
+#include "codec/paint/model/op.h"
 
 struct pwr_id_table {
     const char *noun; /* static; for messages */

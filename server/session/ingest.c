@@ -3,7 +3,7 @@
 #include "codec/protocol/payload.h"
 #include "server/session/hub.h"
 #include "server/session/picture.h"
-#include "server/store/archive.h"
+#include "server/storage/scene_store.h"
 
 enum {
     MOST_QUEUED_BYTES = 8 << 20,

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "raster/composite/view.h"
-#include "server/session/inventory.h"
+#include "codec/scene/view.h"
 #include "server/session/mailbox.h"
+#include "server/session/resource_table.h"
 
 enum pwr_interpreter_state {
     PWR_INTERPRETER_READY,

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-#include "raster/composite/scene.h"
+#include "codec/scene/scene.h"
 
 #define PWR_MAILBOX_FRAMES 8
 #define PWR_MAILBOX_NAME_LENGTH 32 /* hexadecimal digits */

@@ -1,7 +1,7 @@
 #include "server/session/picture.h"
 
+#include "server/export/export.h"
 #include "server/session/hub.h"
-#include "server/tiles/export.h"
 
 enum {
     SEARCH_MICROSECONDS = 50 * 1000 /* between looks for a mailbox that is not back yet */

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "server/access/grant.h"
+#include "server/compositor/compositor.h"
 #include "server/session/ingest.h"
 #include "server/session/mailbox.h"
-#include "server/store/keeper.h"
-#include "server/tiles/compositor.h"
+#include "server/storage/session_storage.h"
 
 struct pwr_hub;
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "codec/paint/reader.h"
+#include "codec/paint/wire/reader.h"
 
 /* A counted object. One thread at a time fills it; it is immutable once its record has it. */
 struct pwr_source;

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "raster/lift.h"
+#include "raster/prepare/text/extracted_glyphs.h"
 
 static_assert(PWR_GLYPH_PHASES == PWR_MASK_PHASES && BLOCK_SIZE == PWR_PHOTO_BLOCK,
               "the raster and the codec share their units");

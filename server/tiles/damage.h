@@ -1,7 +1,7 @@
 /* Where two versions of a layer differ, found by comparing their records. Any thread. */
 #pragma once
 
-#include "raster/composite/scene.h"
+#include "codec/scene/scene.h"
 #include "server/tasks/graph.h"
 
 #define PWR_DAMAGE_MOST_RECTS 64

@@ -6,7 +6,7 @@
 #include "raster/composite/patch.h"
 #include "server/tiles/engine.h"
 #include "server/tiles/memory.h"
-#include "server/tiles/workshop.h"
+#include "server/tiles/rasterizer_pool.h"
 
 struct pwr_tile_engine {
     struct pwr_task_graph *graph;

@@ -1,6 +1,6 @@
 #include "server/tiles/images.h"
 
-#include "codec/paint/image.h"
+#include "codec/paint/model/image.h"
 #include "server/tiles/reach.h"
 
 static bool is_undecoded(const struct pwr_image_use *use)

@@ -1,7 +1,7 @@
 /* Which images a layer's tiles are still waiting for. Any thread. */
 #pragma once
 
-#include "raster/composite/scene.h"
+#include "codec/scene/scene.h"
 
 bool pwr_layer_has_undecoded(const struct pwr_layer *layer);
 

@@ -1,8 +1,8 @@
 #include "server/tiles/job.h"
 
+#include "codec/scene/blend.h"
+#include "codec/scene/view.h"
 #include "codec/tile/tile.h"
-#include "raster/composite/blend.h"
-#include "raster/composite/view.h"
 
 static void *create_encoder(void *unused)
 {

@@ -1,7 +1,7 @@
 /* The task that makes one tile: raster, on top of an older tile if it can, then encoding. */
 #pragma once
 
-#include "raster/lift.h"
+#include "raster/prepare/text/extracted_glyphs.h"
 #include "server/tiles/engine_private.h"
 #include "server/tiles/tree.h"
 

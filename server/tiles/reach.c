@@ -1,6 +1,6 @@
 #include "server/tiles/reach.h"
 
-#include "raster/composite/view.h"
+#include "codec/scene/view.h"
 #include "raster/raster.h"
 
 static int32_t clamp_to(double value, double most)

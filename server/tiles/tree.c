@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "codec/scene/view.h"
 #include "raster/composite/opaque.h"
-#include "raster/composite/view.h"
 #include "server/tiles/images.h"
 
 #define LEAST_SLOW_DRAWS 20000 /* to free: about a millisecond */

@@ -1,6 +1,6 @@
 #include "server/tiles/update.h"
 
-#include "raster/composite/view.h"
+#include "codec/scene/view.h"
 
 struct change {
     uint32_t layer_id;

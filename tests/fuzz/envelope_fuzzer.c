@@ -1,8 +1,8 @@
 /* The envelopes of one connection, from its hello on: a producer's, a viewer's, or both. */
-#include "codec/producer/channel.h"
+#include "client/producer/channel.h"
+#include "client/viewer/display.h"
 #include "codec/protocol/message.h"
-#include "server/tiles/display.h"
-#include "server/tiles/viewer.h"
+#include "server/compositor/viewer.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/sketch.h"

@@ -1,11 +1,11 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "codec/producer/producer.h"
+#include "client/producer/producer.h"
 #include "codec/protocol/recording.h"
-#include "server/store/scene_file.h"
-#include "server/tiles/export.h"
+#include "server/export/export.h"
+#include "server/storage/scene_file.h"
 #include "tests/fuzz/mutate.h"
-#include "tests/support/random_ops.h"
+#include "tests/support/codec/random_ops.h"
 #include "tests/support/sketch.h"
 
 #define SCENE_EXTENT 64

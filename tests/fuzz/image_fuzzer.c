@@ -2,10 +2,10 @@
 #include <isa-l/crc.h>
 #include <webp/encode.h>
 
-#include "codec/paint/image.h"
+#include "codec/paint/model/image.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/color_profiles.h"
-#include "tests/support/image_files.h"
+#include "tests/support/codec/color_profiles.h"
+#include "tests/support/codec/image_files.h"
 
 #define SIDE 9
 

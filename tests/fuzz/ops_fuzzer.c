@@ -1,12 +1,12 @@
 /* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale, and
  * whether scratch memory runs out on the way. */
 #include "codec/base/scratch.h"
-#include "raster/composite/view.h"
+#include "codec/scene/view.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
-#include "tests/support/op_wire.h"
-#include "tests/support/random_ops.h"
-#include "tests/support/record_pixels.h"
+#include "tests/support/codec/op_wire.h"
+#include "tests/support/codec/random_ops.h"
+#include "tests/support/raster/record_pixels.h"
 
 #define EXTENT 48
 #define ENTRIES_PER_KIND 4

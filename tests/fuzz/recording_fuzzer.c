@@ -1,5 +1,5 @@
 /* A .pwr file, loaded as a stored scene, and also played into a session. Both are drawn. */
-#include "codec/producer/player.h"
+#include "client/producer/player.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 

@@ -1,6 +1,6 @@
 /* A Skia picture, imported into a session and drawn. */
-#include "codec/producer/producer.h"
-#include "codec/skp/picture.h"
+#include "client/producer/producer.h"
+#include "client/skp/picture/picture.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 
@@ -23,9 +23,8 @@ static void import(G_GNUC_UNUSED struct pwr_hub *hub, struct pwr_link *link, GBy
 {
     struct pwr_producer *producer =
         pwr_producer_create(&(struct pwr_producer_params){.link = link}, error);
-    struct pwr_import_params params = {0};
     struct pwr_skp_importer importer;
-    pwr_skp_importer_init(&importer, &params, producer, error);
+    pwr_skp_importer_init(&importer, producer, error);
     const struct pwr_skp_picture *picture = pwr_skp_read_file(&importer, file);
     if (picture) {
         struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;

@@ -7,8 +7,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { connectProducer, ops } from "../e2e/support/network/producer.js";
 import { root, run, snapshot, startServer } from "../e2e/support/paintwire.js";
-import { connectProducer, ops } from "../e2e/support/producer.js";
 
 const SECONDS = Number(process.argv[2] ?? 600);
 const PERIODS = 10;

@@ -1,7 +1,7 @@
 #include "tests/support/sketch.h"
 
 #include "codec/image/png_writer.h"
-#include "raster/composite/blend.h"
+#include "codec/scene/blend.h"
 #include "tests/support/test.h"
 
 struct pwr_color sketch_color(uint32_t color)

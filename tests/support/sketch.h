@@ -1,9 +1,9 @@
 /* Small scenes for tests of the tiles. Colours are straight, written 0xAABBGGRR like pixels. */
 #pragma once
 
-#include "codec/paint/image.h"
-#include "codec/paint/record_builder.h"
-#include "raster/composite/scene.h"
+#include "codec/paint/builder/record_builder.h"
+#include "codec/paint/model/image.h"
+#include "codec/scene/scene.h"
 
 #define WHITE 0xFFFFFFFFU
 #define BLACK 0xFF000000U

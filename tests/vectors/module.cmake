@@ -1,1 +1,3 @@
-target_compile_definitions(paint_vectors_test PRIVATE PAINTWIRE_VECTORS="${CMAKE_CURRENT_LIST_DIR}")
+foreach(name paint_vectors_test tile_vectors_test)
+    target_compile_definitions(${name} PRIVATE PAINTWIRE_VECTORS="${CMAKE_CURRENT_LIST_DIR}")
+endforeach()

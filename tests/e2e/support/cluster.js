@@ -5,9 +5,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { connectProducer, ops } from "./network/producer.js";
 import { paintwire, root, startServer, temporaryFolder } from "./paintwire.js";
 import { readPng } from "./pictures.js";
-import { connectProducer, ops } from "./producer.js";
 import { freePort, launch } from "./shell.js";
 import { eventually, pixelAt } from "./viewing.js";
 

@@ -24,9 +24,9 @@ import {
   withAlpha,
 } from "../drawings/kit.js";
 import { launchChromium, screenshot } from "./browser.js";
+import { connectProducer } from "./network/producer.js";
 import { render, startServer, temporaryFolder } from "./paintwire.js";
 import { compare, overWhite } from "./pictures.js";
-import { connectProducer } from "./producer.js";
 
 export const WINDOW = { width: 800, height: 600 };
 export const DOCUMENT = { width: 1200, height: 12000 };

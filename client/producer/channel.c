@@ -1,0 +1,141 @@
+#include "client/producer/channel.h"
+
+#include "codec/protocol/handshake.h"
+
+bool pwr_channel_open(struct pwr_channel *channel, const char *token)
+{
+    channel->limits = pwr_default_limits;
+    channel->commands = g_byte_array_new();
+    channel->replies = (struct pwr_payload_reader){
+        .descriptor = &pwr__wire__reply_list__descriptor,
+        .most_bytes = G_MAXINT32,
+    };
+    if (!channel->link->receive)
+        return true;
+
+    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    hello.producer = true;
+    if (token)
+        hello.token = (char *)token;
+    return pwr_handshake(channel->link, hello, &channel->limits, &channel->error);
+}
+
+void pwr_channel_finish(struct pwr_channel *channel)
+{
+    g_clear_pointer(&channel->commands, g_byte_array_unref);
+    pwr_payload_reader_finish(&channel->replies);
+}
+
+void pwr_channel_add(struct pwr_channel *channel, const Pwr__Wire__Command *command)
+{
+    if (channel->error.code)
+        return;
+    size_t size = channel->commands->len + pwr__wire__command__get_packed_size(command);
+    if (size > channel->limits.payload_bytes)
+        pwr_fail(&channel->error, PWR_ERROR_LIMIT,
+                 "a payload of %zu bytes is over the limit of %" G_GUINT64_FORMAT, size,
+                 channel->limits.payload_bytes);
+    else
+        pwr_list_append(channel->commands, &command->base);
+}
+
+static void add_ids(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+                    uint32_t *ids, size_t count)
+{
+    Pwr__Wire__Ids list = PWR__WIRE__IDS__INIT;
+    list.n_ids = count;
+    list.ids = ids;
+    Pwr__Wire__Command command = PWR_COMMAND(DELETE_RECORDS, delete_records, &list);
+    command.action_case = action; /* all lists of ids share the union's place */
+    pwr_channel_add(channel, &command);
+}
+
+void pwr_channel_add_ids(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+                         GArray *ids)
+{
+    if (ids->len > 0)
+        add_ids(channel, action, (uint32_t *)ids->data, ids->len);
+    g_array_set_size(ids, 0);
+}
+
+void pwr_channel_add_id(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+                        uint32_t id)
+{
+    add_ids(channel, action, &id, 1);
+}
+
+void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+                           uint64_t acknowledge)
+{
+    Pwr__Wire__Empty empty = PWR__WIRE__EMPTY__INIT;
+    Pwr__Wire__Command command = PWR_COMMAND(WAIT, wait, &empty);
+    command.action_case = action;
+    command.acknowledge = acknowledge;
+    pwr_channel_add(channel, &command);
+}
+
+void pwr_channel_send(struct pwr_channel *channel)
+{
+    for (size_t offset = 0; offset < channel->commands->len && !channel->error.code;) {
+        g_autoptr(GBytes) envelope =
+            pwr_payload_pack(PWR_PAYLOAD_COMMANDS, channel->commands, &offset, channel->compress);
+        channel->link->send(channel->link, envelope, &channel->error);
+    }
+    g_byte_array_set_size(channel->commands, 0);
+}
+
+static void handle_replies(struct pwr_channel *channel, const Pwr__Wire__Payload *payload)
+{
+    struct pwr_unpacked *unpacked;
+    if (!pwr_payload_reader_add(&channel->replies, payload, &unpacked, &channel->error) ||
+        !unpacked)
+        return;
+    const Pwr__Wire__ReplyList *list = unpacked->message;
+    for (size_t i = 0; i < list->n_replies; i++) {
+        if (list->replies[i]->content_case == PWR__WIRE__REPLY__CONTENT_ACKNOWLEDGED)
+            channel->acknowledged = list->replies[i]->acknowledged;
+        else
+            channel->reply(channel->user, list->replies[i]);
+    }
+    pwr_release(unpacked);
+}
+
+/* Returns false if no envelope came. */
+static bool receive(struct pwr_channel *channel, bool wait)
+{
+    if (channel->error.code || !channel->link->receive)
+        return false;
+    struct pwr_unpacked *unpacked = pwr_link_receive(channel->link, wait, &channel->error);
+    if (!unpacked)
+        return false;
+    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
+    if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_REPLIES)
+        handle_replies(channel, envelope->replies);
+    else if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_INPUT && channel->input)
+        channel->input(channel->user, envelope->input);
+    pwr_release(unpacked);
+    return true;
+}
+
+bool pwr_channel_flush(struct pwr_channel *channel)
+{
+    do
+        pwr_channel_send(channel);
+    while (receive(channel, false));
+    return !channel->error.code;
+}
+
+bool pwr_channel_await(struct pwr_channel *channel, uint64_t number)
+{
+    do
+        pwr_channel_send(channel);
+    while (channel->acknowledged != number && receive(channel, true));
+    return !channel->error.code;
+}
+
+bool pwr_channel_check(const struct pwr_channel *channel, struct pwr_error *error)
+{
+    if (channel->error.code && !error->code)
+        *error = channel->error;
+    return !channel->error.code;
+}

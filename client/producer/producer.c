@@ -1,0 +1,409 @@
+#include "client/producer/producer.h"
+
+#include "client/producer/paint_cache.h"
+#include "client/producer/transfers.h"
+#include "client/producer/typefaces.h"
+#include "codec/paint/wire/writer.h"
+
+enum {
+    /* Commands go out once this many bytes wait, so that the server parses while we write. */
+    FLUSH_BYTES = 128 * 1024,
+
+    /* A smaller gradient costs less in each op than its entry's locks would. */
+    FEWEST_TRANSFERRED_STOPS = 4,
+};
+
+struct pwr_producer {
+    struct pwr_producer_params params;
+    struct pwr_channel channel;
+    struct pwr_paint_cache paint_cache;
+    struct pwr_transfers transfers;
+    struct pwr_typefaces typefaces;
+
+    GHashTable *writers; /* of the open records, by id */
+    uint32_t last_record;
+
+    /*
+     * Only one record has ops that are not yet in the channel. Otherwise a record could name a
+     * path whose data still waits in another.
+     */
+    struct pwr_writer *writer; /* may be NULL */
+    Pwr__Wire__Record stretch; /* its id, and whether it begins or ends here */
+
+    GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
+    uint64_t last_request;
+    GBytes *answer; /* to a request for pixels or for the mailbox */
+};
+
+static enum pwr_inline_state cache_inline(void *user, enum pwr_entry_kind kind, const void *object,
+                                          size_t size, uint32_t *id)
+{
+    struct pwr_producer *producer = user;
+    (void)kind;
+    if (producer->params.caches_shared_only && ((const struct pwr_object *)object)->references == 1)
+        return PWR_INLINE_UNCACHED;
+    return pwr_paint_cache_use(&producer->paint_cache, object, size, id);
+}
+
+static uint32_t transfer(void *user, enum pwr_entry_kind kind, const void *object,
+                         struct pwr_error *error)
+{
+    struct pwr_producer *producer = user;
+    if (kind == PWR_ENTRY_SHADER) {
+        const struct pwr_shader *shader = object;
+        if (!pwr_shader_is_gradient(shader) ||
+            shader->gradient.stop_count < FEWEST_TRANSFERRED_STOPS)
+            return 0;
+    }
+    uint32_t id = pwr_transfers_use(&producer->transfers, kind, object);
+    pwr_channel_check(&producer->channel, error);
+    return id;
+}
+
+static uint32_t send_glyphs(void *user, const struct pwr_glyph_run *run, struct pwr_error *error)
+{
+    struct pwr_producer *producer = user;
+    uint32_t id = pwr_typefaces_use(&producer->typefaces, run);
+    pwr_channel_check(&producer->channel, error);
+    return id;
+}
+
+static bool add_stretch(void *user, const uint8_t *ops, size_t size, struct pwr_error *error)
+{
+    struct pwr_producer *producer = user;
+    producer->stretch.ops = (ProtobufCBinaryData){size, (uint8_t *)ops};
+    pwr_channel_add(&producer->channel, &PWR_COMMAND(RECORD, record, &producer->stretch));
+    producer->stretch.begin = producer->stretch.end = false;
+    pwr_paint_cache_send_purges(&producer->paint_cache);
+    return pwr_channel_check(&producer->channel, error);
+}
+
+/* Puts every op so far in the channel. */
+static void settle(struct pwr_producer *producer)
+{
+    if (producer->writer)
+        pwr_writer_flush(producer->writer, &producer->channel.error);
+    if (producer->stretch.begin || producer->stretch.end)
+        add_stretch(producer, NULL, 0, &producer->channel.error);
+}
+
+static bool flush_if_full(struct pwr_producer *producer)
+{
+    if (producer->channel.commands->len >= FLUSH_BYTES)
+        pwr_channel_flush(&producer->channel);
+    return !producer->channel.error.code;
+}
+
+static void handle_reply(void *user, const Pwr__Wire__Reply *reply)
+{
+    struct pwr_producer *producer = user;
+    if (reply->content_case == PWR__WIRE__REPLY__CONTENT_PURGED) {
+        pwr_transfers_purged(&producer->transfers, reply->purged);
+    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_MISSING) {
+        pwr_transfers_resend(&producer->transfers, reply->missing);
+    } else if (producer->answer) {
+        return;
+    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_PIXELS && reply->pixels->image) {
+        const ProtobufCBinaryData *pixels = &reply->pixels->image->data;
+        producer->answer = g_bytes_new(pixels->data, pixels->len);
+    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_MAILBOX) {
+        producer->answer = g_bytes_new(reply->mailbox, strlen(reply->mailbox) + 1);
+    }
+}
+
+static void handle_input(void *user, const Paintwire__InputEvent *event)
+{
+    struct pwr_producer *producer = user;
+    if (producer->params.input)
+        producer->params.input(producer->params.user, event);
+}
+
+static GHashTable *create_layer_table(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
+                                         struct pwr_error *error)
+{
+    struct pwr_producer *producer = g_new(struct pwr_producer, 1);
+    *producer = (struct pwr_producer){
+        .params = *params,
+        .channel = {.link = params->link,
+                    .compress = params->compress,
+                    .reply = handle_reply,
+                    .input = handle_input,
+                    .user = producer},
+        .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
+        .stretch = PWR__WIRE__RECORD__INIT,
+        .layers = create_layer_table(),
+    };
+    pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
+    pwr_transfers_init(&producer->transfers, &producer->channel);
+    pwr_typefaces_init(&producer->typefaces, &producer->channel);
+    pwr_channel_open(&producer->channel, params->token);
+    if (params->limits)
+        producer->channel.limits = *params->limits;
+    if (pwr_producer_check(producer, error))
+        return producer;
+    pwr_producer_destroy(producer);
+    return NULL;
+}
+
+void pwr_producer_destroy(struct pwr_producer *producer)
+{
+    if (!producer)
+        return;
+    g_hash_table_unref(producer->writers);
+    g_hash_table_unref(producer->layers);
+    g_bytes_unref(producer->answer);
+    pwr_typefaces_finish(&producer->typefaces);
+    pwr_transfers_finish(&producer->transfers);
+    pwr_paint_cache_finish(&producer->paint_cache);
+    pwr_channel_finish(&producer->channel);
+    g_free(producer);
+}
+
+bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *error)
+{
+    return pwr_channel_check(&producer->channel, error);
+}
+
+static bool select_record(struct pwr_producer *producer, uint32_t record)
+{
+    if (!producer->writer || producer->stretch.id != record) {
+        settle(producer);
+        producer->writer = g_hash_table_lookup(producer->writers, GUINT_TO_POINTER(record));
+        producer->stretch.id = record;
+        if (!producer->writer)
+            pwr_fail(&producer->channel.error, PWR_ERROR_UNKNOWN_ID, "record %u is not open",
+                     record);
+    }
+    return !producer->channel.error.code;
+}
+
+void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record)
+{
+    static const struct pwr_writer_callbacks callbacks = {cache_inline, transfer, send_glyphs,
+                                                          add_stretch};
+    producer->last_record = record;
+    g_hash_table_insert(
+        producer->writers, GUINT_TO_POINTER(record),
+        pwr_writer_create(&(struct pwr_writer_params){&callbacks, producer, FLUSH_BYTES}));
+    producer->stretch.begin = select_record(producer, record);
+}
+
+uint32_t pwr_producer_begin_record(struct pwr_producer *producer)
+{
+    pwr_producer_begin_record_as(producer, producer->last_record + 1);
+    return producer->last_record;
+}
+
+bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const struct pwr_op *op)
+{
+    return select_record(producer, record) &&
+           pwr_writer_write(producer->writer, op, &producer->channel.error) &&
+           flush_if_full(producer);
+}
+
+void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)
+{
+    if (!select_record(producer, record))
+        return;
+    producer->stretch.end = true;
+    settle(producer);
+    producer->writer = NULL;
+    g_hash_table_remove(producer->writers, GUINT_TO_POINTER(record));
+    pwr_transfers_unlock_all(&producer->transfers);
+    flush_if_full(producer);
+}
+
+void pwr_producer_delete_record(struct pwr_producer *producer, uint32_t record)
+{
+    settle(producer);
+    pwr_channel_add_id(&producer->channel, PWR__WIRE__COMMAND__ACTION_DELETE_RECORDS, record);
+}
+
+/* A layer on the wire, with what it points to. */
+struct wire_layer {
+    Pwr__Wire__Layer layer;
+    Pwr__Wire__Rect clip;
+};
+
+static void describe_layer(const struct pwr_commit_layer *layer, const GArray *records_before,
+                           struct wire_layer *wire)
+{
+    size_t kept = 0;
+    while (records_before && kept < MIN(records_before->len, layer->record_count) &&
+           g_array_index(records_before, uint32_t, kept) == layer->records[kept])
+        kept++;
+
+    *wire = (struct wire_layer){PWR__WIRE__LAYER__INIT, PWR__WIRE__RECT__INIT};
+    wire->layer.id = layer->id;
+    wire->layer.width = layer->width;
+    wire->layer.height = layer->height;
+    wire->layer.translation_x = layer->translation_x;
+    wire->layer.translation_y = layer->translation_y;
+    wire->layer.scale = layer->scale;
+    wire->layer.opacity = layer->opacity;
+    wire->layer.fixed = layer->fixed;
+    wire->layer.kept_records = kept;
+    wire->layer.n_records = layer->record_count - kept;
+    wire->layer.records = wire->layer.n_records ? (uint32_t *)layer->records + kept : NULL;
+    if (!pwr_rect_contains(layer->clip, (struct pwr_rect){0, 0, layer->width, layer->height})) {
+        wire->clip.left = layer->clip.left;
+        wire->clip.top = layer->clip.top;
+        wire->clip.right = layer->clip.right;
+        wire->clip.bottom = layer->clip.bottom;
+        wire->layer.clip = &wire->clip;
+    }
+}
+
+static void remember_layers(struct pwr_producer *producer, const struct pwr_commit *commit)
+{
+    g_hash_table_remove_all(producer->layers);
+    for (size_t i = 0; i < commit->layer_count; i++) {
+        const struct pwr_commit_layer *layer = &commit->layers[i];
+        GArray *records = g_array_new(false, false, sizeof(uint32_t));
+        g_array_append_vals(records, layer->records, layer->record_count);
+        g_hash_table_insert(producer->layers, GUINT_TO_POINTER(layer->id), records);
+    }
+}
+
+/* Deletes what the caller has let go of, and returns the number for the next acknowledgement. */
+static uint64_t collect(struct pwr_producer *producer)
+{
+    settle(producer);
+    pwr_transfers_unlock_all(&producer->transfers);
+    pwr_transfers_collect(&producer->transfers, ++producer->last_request);
+    pwr_typefaces_collect(&producer->typefaces);
+    return producer->last_request;
+}
+
+bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
+                         struct pwr_error *error)
+{
+    struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
+    Pwr__Wire__Layer **pointers = g_new(Pwr__Wire__Layer *, commit->layer_count);
+    for (size_t i = 0; i < commit->layer_count; i++) {
+        const void *id = GUINT_TO_POINTER(commit->layers[i].id);
+        describe_layer(&commit->layers[i], g_hash_table_lookup(producer->layers, id), &layers[i]);
+        pointers[i] = &layers[i].layer;
+    }
+    Pwr__Wire__Size size = PWR__WIRE__SIZE__INIT;
+    size.width = commit->width;
+    size.height = commit->height;
+    Pwr__Wire__Color background = PWR__WIRE__COLOR__INIT;
+    background.red = commit->background.red;
+    background.green = commit->background.green;
+    background.blue = commit->background.blue;
+    background.alpha = commit->background.alpha;
+
+    Pwr__Wire__Commit wire = PWR__WIRE__COMMIT__INIT;
+    wire.n_layers = commit->layer_count;
+    wire.layers = pointers;
+    wire.size = size.width != 0 || size.height != 0 ? &size : NULL;
+    wire.background = &background;
+    wire.sync_point = commit->sync_point;
+    wire.tag = commit->tag;
+    Pwr__Wire__Command command = PWR_COMMAND(COMMIT, commit, &wire);
+    command.acknowledge = collect(producer);
+    pwr_channel_add(&producer->channel, &command);
+    g_free(pointers);
+    g_free(layers);
+    remember_layers(producer, commit);
+    return pwr_producer_poll(producer, error);
+}
+
+bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error)
+{
+    settle(producer);
+    pwr_channel_flush(&producer->channel);
+    return pwr_producer_check(producer, error);
+}
+
+static bool request(struct pwr_producer *producer, Pwr__Wire__Command__ActionCase action,
+                    struct pwr_error *error)
+{
+    uint64_t number = collect(producer);
+    pwr_channel_add_empty(&producer->channel, action, number);
+    pwr_channel_await(&producer->channel, number);
+    return pwr_producer_check(producer, error);
+}
+
+bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error)
+{
+    return request(producer, PWR__WIRE__COMMAND__ACTION_WAIT, error);
+}
+
+bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
+{
+    return request(producer, PWR__WIRE__COMMAND__ACTION_FINISH, error);
+}
+
+bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error)
+{
+    g_hash_table_remove_all(producer->layers);
+    return request(producer, PWR__WIRE__COMMAND__ACTION_REMOVE, error);
+}
+
+void pwr_producer_rest(struct pwr_producer *producer)
+{
+    settle(producer);
+    pwr_paint_cache_clear(&producer->paint_cache);
+    pwr_channel_flush(&producer->channel);
+}
+
+struct pwr_image *pwr_producer_render_image(struct pwr_producer *producer, const uint32_t *records,
+                                            size_t count, struct pwr_image_window window)
+{
+    Pwr__Wire__RenderedImage rendered = PWR__WIRE__RENDERED_IMAGE__INIT;
+    rendered.n_records = count;
+    rendered.records = (uint32_t *)records;
+    rendered.width = window.width;
+    rendered.height = window.height;
+    rendered.scale = window.scale;
+    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    entry.content_case = PWR__WIRE__ENTRY__CONTENT_RENDERED;
+    entry.rendered = &rendered;
+    return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
+}
+
+struct pwr_image *pwr_producer_import_image(struct pwr_producer *producer, const char *mailbox,
+                                            uint64_t sync_point, struct pwr_image_window window)
+{
+    Pwr__Wire__ImportedImage imported = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    imported.mailbox = (char *)mailbox;
+    imported.sync_point = sync_point;
+    imported.width = window.width;
+    imported.height = window.height;
+    imported.scale = window.scale;
+    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    entry.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    entry.imported = &imported;
+    return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
+}
+
+/* Waits for the answer to the command that was added last. */
+static GBytes *take_answer(struct pwr_producer *producer, struct pwr_error *error)
+{
+    if (pwr_producer_wait(producer, error) && !producer->answer)
+        pwr_fail(error, PWR_ERROR_UNSUPPORTED, "only a server can answer that, not a recording");
+    return g_steal_pointer(&producer->answer);
+}
+
+GBytes *pwr_producer_read_image(struct pwr_producer *producer, const struct pwr_image *image,
+                                struct pwr_error *error)
+{
+    Pwr__Wire__ReadImage read = PWR__WIRE__READ_IMAGE__INIT;
+    read.id = pwr_transfers_use(&producer->transfers, PWR_ENTRY_IMAGE, image);
+    pwr_channel_add(&producer->channel, &PWR_COMMAND(READ_IMAGE, read_image, &read));
+    return take_answer(producer, error);
+}
+
+char *pwr_producer_export_mailbox(struct pwr_producer *producer, struct pwr_error *error)
+{
+    pwr_channel_add_empty(&producer->channel, PWR__WIRE__COMMAND__ACTION_EXPORT_MAILBOX, 0);
+    g_autoptr(GBytes) name = take_answer(producer, error);
+    return name ? g_strndup(g_bytes_get_data(name, NULL), g_bytes_get_size(name)) : NULL;
+}

@@ -1,0 +1,1 @@
+paintwire_use(client freetype2 jansson lcms2 libxxhash libzstd)

@@ -1,0 +1,33 @@
+/*
+ * Takes one picture of a session as a viewer, a band at a time, so that memory follows the
+ * picture's width. The caller carries its requests and updates. One thread at a time.
+ */
+#pragma once
+
+#include "codec/protocol/viewing.pb-c.h"
+#include "codec/scene/view.h"
+
+struct pwr_snapshot_params {
+    double scale;
+    const struct pwr_scene_rect *rect; /* copied; NULL for the whole scene */
+    bool lossless;
+
+    /* Called once, before the rows, when the picture's size is known. */
+    bool (*begin)(void *user, int32_t width, int32_t height, struct pwr_error *error);
+    bool (*write_row)(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error);
+    void *user;
+};
+
+struct pwr_snapshot;
+
+struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *params);
+void pwr_snapshot_destroy(struct pwr_snapshot *snapshot);
+
+/* What to send: once at the start, and once after each update. Lasts until the next call. */
+const Paintwire__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot);
+
+bool pwr_snapshot_apply(struct pwr_snapshot *snapshot, const Paintwire__ViewUpdate *update,
+                        struct pwr_error *error);
+
+/* True once the last row is written. */
+bool pwr_snapshot_is_done(const struct pwr_snapshot *snapshot);

@@ -1,0 +1,75 @@
+/*
+ * What the two halves of the record builder share: record_builder.c keeps the saves, clips and
+ * lists, and builder_draws.c turns draw ops into draws. Private to them.
+ *
+ * A failure is left in `error`, and the pointers that it left NULL are never followed, since
+ * nothing more is added to a list.
+ */
+#pragma once
+
+#include "codec/paint/builder/record_builder.h"
+#include "codec/paint/model/record_storage.h"
+
+/* What Save saves. */
+struct pwr_builder_state {
+    struct pwr_matrix matrix;
+    const struct pwr_matrix *kept_matrix; /* its copy in the record, once a draw has needed it */
+    const struct pwr_clip *clip;
+    struct pwr_rect clip_bounds; /* NOTHING if nothing can be drawn */
+};
+
+#define PWR_RECENT_PAINT_BITS 6
+
+struct pwr_record_builder {
+    struct pwr_record *record;
+    struct pwr_record_storage *storage;
+    const struct pwr_limits *limits;
+    struct pwr_error error;
+
+    struct pwr_builder_state state;
+    struct pwr_draw_list list; /* the open one, whose draws are the last in the storage */
+    struct pwr_vector saves;   /* of struct pwr_builder_state */
+    struct pwr_vector layers;  /* the open ones */
+    struct pwr_rect note_clip; /* the bounds of the clips outside the open layer */
+
+    uint32_t held_depth; /* of the deepest record or filter that is kept, drawn or not */
+
+    const struct pwr_matrix *last_matrix;
+    const struct pwr_paint *recent_paints[1 << PWR_RECENT_PAINT_BITS];
+};
+
+static inline bool pwr_builder_failed(const struct pwr_record_builder *builder)
+{
+    return builder->error.code != PWR_OK;
+}
+
+/* Each returns the record's copy, which may be shared. A matrix that collapses gives NULL. */
+const struct pwr_matrix *pwr_builder_keep_matrix(struct pwr_record_builder *builder,
+                                                 const struct pwr_matrix *matrix);
+const struct pwr_paint *pwr_builder_keep_paint(struct pwr_record_builder *builder,
+                                               const struct pwr_paint *paint);
+
+/* Keeps something that nests. It counts even if it is never drawn, since releasing it recurses. */
+void pwr_builder_keep_nested(struct pwr_record_builder *builder, const void *object,
+                             uint32_t depth);
+
+/* The current matrix, kept; NULL if nothing can be drawn with it and the current clip. */
+const struct pwr_matrix *pwr_builder_drawing_matrix(struct pwr_record_builder *builder);
+
+/* Sorts or simplifies the shape, and copies or retains its parts. False if there is none left. */
+bool pwr_builder_keep_shape(struct pwr_record_builder *builder, struct pwr_shape *shape);
+
+/* Adds the draw, whose parts are kept and whose bounds are set, under the current clip. */
+void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw *draw);
+
+/* A layer of one draw, through `filter` under `matrix`. `inner` then blends source-over. */
+struct pwr_draw pwr_builder_wrap(struct pwr_record_builder *builder, const struct pwr_draw *inner,
+                                 const struct pwr_image_filter *filter,
+                                 const struct pwr_matrix *matrix);
+
+void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item);
+
+/* In builder_draws.c. */
+void pwr_builder_add_draw(struct pwr_record_builder *builder, const struct pwr_op *op);
+void pwr_builder_place_shadowed(struct pwr_record_builder *builder, const struct pwr_draw *draw,
+                                const struct pwr_shadow *shadow);

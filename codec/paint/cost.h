@@ -1,7 +1,0 @@
-/* What a draw counts for against the limits. Private to this folder. */
-#pragma once
-
-#include "codec/paint/record.h"
-
-/* The work, depths and flags of a list that holds only this draw, without its clip. */
-struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw);

@@ -1,0 +1,90 @@
+#include "codec/paint/model/bounds.h"
+
+struct pwr_rect pwr_bounds_intersect(struct pwr_rect a, struct pwr_rect b)
+{
+    struct pwr_rect both = pwr_rect_intersect(a, b);
+    return pwr_bounds_are_nothing(both) ? PWR_RECT_NOTHING : both;
+}
+
+struct pwr_rect pwr_bounds_outset(struct pwr_rect bounds, double x, double y)
+{
+    if (x == 0 && y == 0)
+        return bounds;
+    return pwr_rect_join(pwr_matrix_map_bounds(&(struct pwr_matrix){1, 0, 0, 1, -x, -y}, bounds),
+                         pwr_matrix_map_bounds(&(struct pwr_matrix){1, 0, 0, 1, x, y}, bounds));
+}
+
+struct pwr_rect pwr_bounds_map(const struct pwr_matrix *matrix, struct pwr_rect bounds)
+{
+    if (pwr_rect_contains(bounds, PWR_RECT_EVERYTHING))
+        return PWR_RECT_EVERYTHING;
+    return pwr_matrix_map_bounds(matrix, bounds);
+}
+
+struct pwr_rect pwr_bounds_of_shape(const struct pwr_shape *shape, const struct pwr_paint *paint)
+{
+    if (pwr_shape_is_unbounded(shape))
+        return PWR_RECT_EVERYTHING;
+    if (paint->style == PWR_STYLE_FILL)
+        return pwr_shape_bounds(shape);
+
+    /* Only a path has corners whose miters reach further along an axis than its sides do. */
+    struct pwr_stroke stroke = paint->stroke;
+    if (shape->kind != PWR_SHAPE_PATH)
+        stroke.join = PWR_JOIN_BEVEL;
+    float reach = pwr_stroke_reach(&stroke);
+    return pwr_bounds_outset(pwr_shape_bounds(shape), reach, reach);
+}
+
+static struct pwr_rect text_bounds(const struct pwr_draw *draw)
+{
+    struct pwr_matrix to_origin = {1, 0, 0, 1, draw->text.origin.x, draw->text.origin.y};
+    float reach = draw->paint->style == PWR_STYLE_FILL ? 0 : pwr_stroke_reach(&draw->paint->stroke);
+    return pwr_bounds_map(&to_origin, pwr_bounds_outset(draw->text.blob->bounds, reach, reach));
+}
+
+static struct pwr_rect layer_bounds(const struct pwr_draw *draw)
+{
+    const struct pwr_layer_draw *layer = draw->layer;
+    if (layer->backdrop || pwr_blend_mode_is_unbounded(draw->paint->blend_mode) ||
+        pwr_color_filter_is_unbounded(draw->paint->color_filter))
+        return PWR_RECT_EVERYTHING;
+
+    struct pwr_rect content = layer->list.bounds;
+    if (layer->bounded)
+        content = pwr_bounds_intersect(content, pwr_bounds_map(draw->matrix, layer->bounds));
+    if (!layer->filter)
+        return content;
+    struct pwr_matrix inverse;
+    pwr_matrix_invert(draw->matrix, &inverse);
+    return pwr_bounds_map(
+        draw->matrix, pwr_image_filter_bounds(layer->filter, pwr_bounds_map(&inverse, content)));
+}
+
+struct pwr_rect pwr_bounds_of_draw(const struct pwr_draw *draw)
+{
+    struct pwr_rect bounds;
+    switch (draw->kind) {
+    case PWR_DRAW_LAYER:
+        return layer_bounds(draw);
+    case PWR_DRAW_RECORD:
+        return pwr_bounds_map(draw->matrix, draw->record->list.bounds);
+    case PWR_DRAW_IMAGE:
+        bounds = draw->image->destination;
+        break;
+    case PWR_DRAW_TEXT:
+        bounds = text_bounds(draw);
+        break;
+    case PWR_DRAW_VERTICES:
+        bounds = pwr_points_bounds(draw->vertices->positions, draw->vertices->vertex_count);
+        break;
+    default:
+        bounds = pwr_bounds_of_shape(&draw->shape, draw->paint);
+    }
+    bounds = pwr_bounds_map(draw->matrix, bounds);
+
+    /* A mask blur is round on the device, however the matrix stretches. */
+    double sigma = draw->paint->mask_blur.sigma;
+    double reach = sigma > 0 ? PWR_BLUR_REACH * sigma * pwr_matrix_largest_scale(draw->matrix) : 0;
+    return pwr_bounds_outset(bounds, reach, reach);
+}

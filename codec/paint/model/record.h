@@ -1,0 +1,159 @@
+/*
+ * A validated record: paint ops resolved into draws that each know their matrix and clip. A layer
+ * is a draw that holds a list of its own. Immutable, and shared by all workers.
+ *
+ * Bounds are in the record's units. They allow for strokes, blurs, filters, unbounded blends and
+ * the clip, but not for what depends on the scale: antialiasing, hairlines, glyph snapping. The
+ * raster adds device pixels for those, so bounds without area can still draw.
+ */
+#pragma once
+
+#include "codec/paint/model/image_filter.h"
+#include "codec/paint/model/index.h"
+#include "codec/paint/model/paint.h"
+#include "codec/paint/model/path.h"
+#include "codec/paint/model/text.h"
+
+struct pwr_clip {
+    const struct pwr_clip *parent; /* NULL at the start of a list: a layer's own clip is outside */
+    const struct pwr_matrix *matrix;
+    struct pwr_shape shape; /* RECT, OVAL, RRECT or PATH */
+    bool difference;
+    bool antialias;
+    uint32_t depth; /* the length of the chain, with this clip */
+};
+
+struct pwr_draw_list {
+    const struct pwr_draw *draws;
+    uint32_t count;
+    const struct pwr_index *index; /* over `draws`; NULL for a list short enough to scan */
+    struct pwr_rect bounds;
+
+    /* Draws, glyphs, triangles, instances and each 16 path verbs, with all nesting expanded. */
+    uint64_t work;
+    uint32_t depth;      /* layers, records and filters inside it, along the longest path */
+    uint32_t clip_depth; /* the most clips over one draw, through layers and records */
+    bool has_backdrop;   /* a backdrop filter, at any depth */
+    bool erases;         /* some draw can lower the alpha of what the list is drawn over */
+};
+
+struct pwr_image_draw {
+    const struct pwr_image *image;
+    struct pwr_rect source;      /* texels; within the image and not empty */
+    struct pwr_rect destination; /* not empty */
+    struct pwr_sampling sampling;
+    bool strict; /* never sample outside `source` */
+};
+
+/* Cuts the source to the image, and the destination with it. False if nothing is left. */
+bool pwr_image_draw_fit(struct pwr_image_draw *draw);
+
+/* The upright matrix that maps one rect, which is not empty, onto another. */
+struct pwr_matrix pwr_matrix_between(struct pwr_rect from, struct pwr_rect to);
+
+/* Triangles without antialiasing. Strips and fans arrive here as lists. */
+struct pwr_vertices {
+    uint32_t vertex_count, index_count;
+    const struct pwr_point *positions;
+    const struct pwr_point *texture; /* where each samples the paint's shader; may be NULL */
+    const uint32_t *colors;          /* straight R, G, B, A bytes; may be NULL */
+    const uint32_t *indices;         /* three for each triangle */
+    enum pwr_blend_mode blend_mode;  /* of the shader, if there is one, onto the colours */
+};
+
+/* The same as drawing `shape` after translate(position) and scale(size), for each in turn. */
+struct pwr_instances {
+    struct pwr_shape shape;
+    uint32_t count;
+    const struct pwr_point *positions;
+    const float *sizes;            /* not negative; may be NULL */
+    const uint32_t *colors;        /* straight R, G, B, A bytes, for the paint's; may be NULL */
+    const struct pwr_index *index; /* in the draw's units; NULL if there are few */
+};
+
+/*
+ * Drawn in isolation, then through `filter`, then through the draw's paint: its alpha, then its
+ * colour filter, then its blend mode. The matrices of its draws still map to the record's units.
+ */
+struct pwr_layer_draw {
+    struct pwr_draw_list list;
+    const struct pwr_image_filter *filter;   /* may be NULL */
+    const struct pwr_image_filter *backdrop; /* if set, the layer starts as its filtered backdrop */
+    bool bounded;
+    struct pwr_rect bounds; /* in the draw's units; if `bounded`, it cuts the unfiltered content */
+};
+
+enum pwr_draw_kind {
+    PWR_DRAW_SHAPE,
+    PWR_DRAW_IMAGE,
+    PWR_DRAW_TEXT,
+    PWR_DRAW_VERTICES,
+    PWR_DRAW_INSTANCES,
+    PWR_DRAW_RECORD, /* straight onto what is there, with no isolation */
+    PWR_DRAW_LAYER,
+};
+
+/* Shadows and image filters on single ops have become further draws and layers. */
+struct pwr_draw {
+    struct pwr_rect bounds;
+    enum pwr_draw_kind kind;
+    const struct pwr_matrix *matrix; /* invertible; from the draw's units to the record's */
+    const struct pwr_clip *clip;     /* may be NULL; shared by the draws under it */
+    const struct pwr_paint *paint;   /* NULL for RECORD */
+    union {
+        struct pwr_shape shape;
+        const struct pwr_image_draw *image;
+        struct {
+            const struct pwr_text_blob *blob;
+            struct pwr_point origin;
+        } text;
+        const struct pwr_vertices *vertices;
+        const struct pwr_instances *instances;
+        const struct pwr_record *record;
+        const struct pwr_layer_draw *layer;
+    };
+};
+
+struct pwr_image_use {
+    const struct pwr_image *image;
+    struct pwr_rect bounds; /* of the draws that sample it */
+};
+
+struct pwr_record {
+    struct pwr_object object;
+    struct pwr_draw_list list;
+    const struct pwr_image_use
+        *images; /* each once: from draws, shaders, glyphs, filters, records */
+    uint32_t image_count;
+    struct pwr_record_storage *storage;
+    const void *source; /* a counted object, or NULL: what a session made the record from */
+};
+
+/* True only if the two give the same pixels. They may belong to different records. */
+bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b);
+
+/* The same, but blind to what a LAYER or a RECORD holds, so that a comparison can descend. */
+bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b);
+
+enum pwr_note_kind {
+    PWR_NOTE_LINK,
+    PWR_NOTE_TOOLTIP,
+    PWR_NOTE_CUSTOM_DATA,
+};
+
+/* What Annotate or CustomData says about part of a record. It draws nothing. */
+struct pwr_note {
+    enum pwr_note_kind kind;
+    struct pwr_rect bounds; /* in the outermost record's units, within the clip's bounds */
+    const char *text;       /* LINK and TOOLTIP: UTF-8, owned by the record */
+    uint32_t id;            /* CUSTOM_DATA */
+};
+
+struct pwr_note_search {
+    struct pwr_rect area;
+    GArray *found; /* of struct pwr_note */
+    int64_t steps; /* that are left; each record and note that it looks at takes about one */
+};
+
+/* Appends the notes that touch the area, nested ones too, last first, until the steps run out. */
+void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_search *search);

@@ -1,0 +1,139 @@
+#include "codec/paint/model/record_storage.h"
+
+#define SMALLEST_BLOCK 512
+#define LARGEST_BLOCK (256 << 10)
+#define MOST_UNINDEXED 64
+
+struct pwr_arena_block {
+    struct pwr_arena_block *next;
+    uint8_t bytes[];
+};
+
+static void finish_record(void *object)
+{
+    struct pwr_record_storage *storage = ((struct pwr_record *)object)->storage;
+    pwr_release(((struct pwr_record *)object)->source);
+    const void **objects = storage->objects.items;
+    for (uint32_t i = 0; i < storage->objects.count; i++)
+        pwr_release(objects[i]);
+    while (storage->blocks) {
+        struct pwr_arena_block *block = storage->blocks;
+        storage->blocks = block->next;
+        g_free(block);
+    }
+    g_free(storage->objects.items);
+    g_free(storage->draws.items);
+    g_free(storage->images.items);
+    g_free(storage->notes.items);
+    pwr_budget_refund(storage->budget, storage->charge);
+    pwr_release(storage->budget);
+}
+
+struct pwr_record *pwr_record_create(struct pwr_budget *budget, struct pwr_error *error)
+{
+    const size_t size = sizeof(struct pwr_record) + sizeof(struct pwr_record_storage);
+    struct pwr_record *record = pwr_object_create(size, finish_record);
+    record->storage = (void *)(record + 1);
+    *record->storage = (struct pwr_record_storage){.budget = pwr_retain(budget),
+                                                   .error = error,
+                                                   .block_size = SMALLEST_BLOCK,
+                                                   .note_bounds = PWR_RECT_NOTHING};
+    pwr_storage_charge(record->storage, size);
+    return record;
+}
+
+bool pwr_storage_charge(struct pwr_record_storage *storage, size_t size)
+{
+    if (!pwr_budget_charge(storage->budget, size, storage->error))
+        return false;
+    storage->charge += size;
+    return true;
+}
+
+static void refund(struct pwr_record_storage *storage, size_t size)
+{
+    pwr_budget_refund(storage->budget, size);
+    storage->charge -= size;
+}
+
+static uint8_t *add_block(struct pwr_record_storage *storage, size_t size)
+{
+    if (!pwr_storage_charge(storage, sizeof(struct pwr_arena_block) + size))
+        return NULL;
+    struct pwr_arena_block *block = g_malloc(sizeof *block + size);
+    block->next = storage->blocks;
+    storage->blocks = block;
+    return block->bytes;
+}
+
+void *pwr_storage_allocate(struct pwr_record_storage *storage, size_t size)
+{
+    size = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    if (size > storage->free_size) {
+        if (size > storage->block_size / 4)
+            return add_block(storage, size);
+        uint8_t *block = add_block(storage, storage->block_size);
+        if (!block)
+            return NULL;
+        storage->free = block;
+        storage->free_size = storage->block_size;
+        storage->block_size = MIN(2 * storage->block_size, LARGEST_BLOCK);
+    }
+    void *memory = storage->free;
+    storage->free += size;
+    storage->free_size -= size;
+    return memory;
+}
+
+void *pwr_storage_copy(struct pwr_record_storage *storage, const void *value, size_t size)
+{
+    void *copy = value ? pwr_storage_allocate(storage, size) : NULL;
+    return copy ? memcpy(copy, value, size) : NULL;
+}
+
+void pwr_storage_keep(struct pwr_record_storage *storage, const void *object)
+{
+    if (!object)
+        return;
+    const struct pwr_object *header = object;
+    const void **recent = &storage->recent_objects[header->serial % PWR_RECENT_OBJECTS];
+    if (*recent == object)
+        return;
+    const void **kept = pwr_storage_push(storage, &storage->objects, sizeof *kept);
+    if (kept)
+        *kept = *recent = pwr_retain(object);
+}
+
+void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size)
+{
+    size_t used = vector->count * size;
+    if (used + size > vector->capacity) {
+        size_t growth = vector->capacity / 2 + 4 * size;
+        if (!pwr_storage_charge(storage, growth))
+            return NULL;
+        vector->capacity += growth;
+        vector->items = g_realloc(vector->items, vector->capacity);
+    }
+    vector->count++;
+    return (uint8_t *)vector->items + used;
+}
+
+void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size)
+{
+    refund(storage, vector->capacity - size);
+    vector->capacity = size;
+    vector->items = g_realloc(vector->items, size);
+}
+
+const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, const void *items,
+                                          uint32_t count, pwr_item_bounds *bounds)
+{
+    if (count <= MOST_UNINDEXED)
+        return NULL;
+    void *memory = pwr_storage_allocate(storage, pwr_index_size(count));
+    if (!memory || !pwr_storage_charge(storage, pwr_index_scratch_size(count)))
+        return NULL;
+    const struct pwr_index *index = pwr_index_build(memory, items, count, bounds);
+    refund(storage, pwr_index_scratch_size(count));
+    return index;
+}

@@ -1,0 +1,29 @@
+/* What a commit makes: a counted, immutable stack of layers. */
+#pragma once
+
+#include "codec/paint/model/record.h"
+
+/* A point p of the layer lies at `translation + scale p` in the scene. */
+struct pwr_layer {
+    uint32_t id;         /* the producer's; the same layer keeps it from commit to commit */
+    float width, height; /* layer units, from the layer's origin; nothing shows outside */
+    double translation_x, translation_y;
+    double scale;
+    struct pwr_rect clip; /* layer units, within the size; may be empty */
+    float opacity;
+    bool fixed; /* ignores the pan of an interactive viewer */
+    size_t record_count;
+    const struct pwr_record **records; /* back to front; owned, each with a reference */
+};
+
+struct pwr_scene {
+    struct pwr_object object;
+    double width, height;
+    struct pwr_color background;
+    uint64_t tag; /* the producer's, for viewers */
+    size_t layer_count;
+    struct pwr_layer layers[]; /* back to front */
+};
+
+/* The layers are zeroed, for the caller to fill in. */
+struct pwr_scene *pwr_scene_create(size_t layer_count);

@@ -1,0 +1,130 @@
+#include "codec/scene/view.h"
+
+#include "codec/tile/size.h"
+
+/* Far beyond any view, and small enough that widths cannot overflow. */
+#define FAR_PIXELS 1000000000
+
+static int64_t saturate(double pixels)
+{
+    return (int64_t)fmin(fmax(pixels, -PWR_VIEW_MOST_OFFSET), PWR_VIEW_MOST_OFFSET);
+}
+
+int64_t pwr_snap(double pixels)
+{
+    return saturate(floor(pixels + 0.5));
+}
+
+static struct pwr_irect narrow(int64_t left, int64_t top, int64_t right, int64_t bottom)
+{
+    return (struct pwr_irect){(int32_t)CLAMP(left, -FAR_PIXELS, FAR_PIXELS),
+                              (int32_t)CLAMP(top, -FAR_PIXELS, FAR_PIXELS),
+                              (int32_t)CLAMP(right, -FAR_PIXELS, FAR_PIXELS),
+                              (int32_t)CLAMP(bottom, -FAR_PIXELS, FAR_PIXELS)};
+}
+
+bool pwr_view_check(double scale, double left, double top, struct pwr_error *error)
+{
+    if (!(scale >= PWR_VIEW_LEAST_SCALE && scale <= PWR_VIEW_MOST_SCALE))
+        return pwr_fail(error, PWR_ERROR_LIMIT, "the scale is %g, but must be from %g to %g", scale,
+                        PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
+    if (!(fabs(left) <= PWR_VIEW_MOST_OFFSET && fabs(top) <= PWR_VIEW_MOST_OFFSET))
+        return pwr_fail(error, PWR_ERROR_LIMIT, "the view starts over %.0f pixels from the origin",
+                        PWR_VIEW_MOST_OFFSET);
+    return true;
+}
+
+bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double scale,
+                      struct pwr_error *error)
+{
+    if (!pwr_view_check(scale, rect.x * scale, rect.y * scale, error))
+        return false;
+    if (!(rect.width > 0 && rect.height > 0))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "there is nothing to draw in %g by %g units",
+                        rect.width, rect.height);
+    int64_t width = MAX(pwr_snap(rect.width * scale), 1);
+    int64_t height = MAX(pwr_snap(rect.height * scale), 1);
+    if (width > PWR_VIEW_MOST_EXTENT || height > PWR_VIEW_MOST_EXTENT)
+        return pwr_fail(error, PWR_ERROR_LIMIT,
+                        "the picture would be %.0f by %.0f pixels, over the limit of %d on a side",
+                        rect.width * scale, rect.height * scale, PWR_VIEW_MOST_EXTENT);
+    *view = (struct pwr_view){.scale = scale,
+                              .left = pwr_snap(rect.x * scale),
+                              .top = pwr_snap(rect.y * scale),
+                              .width = (int32_t)width,
+                              .height = (int32_t)height};
+    return true;
+}
+
+struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct pwr_scene *scene)
+{
+    return narrow(-view->left, -view->top, pwr_snap(view->scale * scene->width) - view->left,
+                  pwr_snap(view->scale * scene->height) - view->top);
+}
+
+struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
+                                    const struct pwr_layer *layer)
+{
+    bool pans = !(layer->fixed && view->interactive);
+    double scale = view->scale * layer->scale;
+    int64_t x = pwr_snap(view->scale * layer->translation_x) - (pans ? view->left : 0);
+    int64_t y = pwr_snap(view->scale * layer->translation_y) - (pans ? view->top : 0);
+    struct pwr_placement placement = {.scale = scale,
+                                      .origin_x = x,
+                                      .origin_y = y,
+                                      .alpha = pwr_opacity_to_alpha(layer->opacity)};
+    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip) || !isfinite(scale))
+        return placement;
+    struct pwr_irect clip =
+        narrow(x + pwr_snap(scale * layer->clip.left), y + pwr_snap(scale * layer->clip.top),
+               x + pwr_snap(scale * layer->clip.right), y + pwr_snap(scale * layer->clip.bottom));
+    placement.clip = pwr_irect_intersect(clip, pwr_view_scene_bounds(view, scene));
+    return placement;
+}
+
+struct pwr_irect pwr_placement_inside(const struct pwr_placement *placement, struct pwr_rect rect)
+{
+    if (pwr_rect_is_empty(rect))
+        return (struct pwr_irect){0};
+    double scale = placement->scale;
+    struct pwr_irect inside = narrow(placement->origin_x + saturate(ceil(scale * rect.left)),
+                                     placement->origin_y + saturate(ceil(scale * rect.top)),
+                                     placement->origin_x + saturate(floor(scale * rect.right)),
+                                     placement->origin_y + saturate(floor(scale * rect.bottom)));
+    return pwr_irect_intersect(inside, placement->clip);
+}
+
+struct pwr_irect pwr_placement_cells(const struct pwr_placement *placement, struct pwr_irect area)
+{
+    area = pwr_irect_intersect(area, placement->clip);
+    if (pwr_irect_is_empty(area))
+        return (struct pwr_irect){0};
+    /* The clip lies right of and below the origin, so these divisions round down. */
+    return (struct pwr_irect){
+        (int32_t)((area.left - placement->origin_x) / PWR_TILE_SIZE),
+        (int32_t)((area.top - placement->origin_y) / PWR_TILE_SIZE),
+        (int32_t)((area.right - 1 - placement->origin_x) / PWR_TILE_SIZE + 1),
+        (int32_t)((area.bottom - 1 - placement->origin_y) / PWR_TILE_SIZE + 1)};
+}
+
+struct pwr_irect pwr_placement_cell_bounds(const struct pwr_placement *placement, int32_t column,
+                                           int32_t row)
+{
+    int64_t left = placement->origin_x + (int64_t)column * PWR_TILE_SIZE;
+    int64_t top = placement->origin_y + (int64_t)row * PWR_TILE_SIZE;
+    return narrow(left, top, left + PWR_TILE_SIZE, top + PWR_TILE_SIZE);
+}
+
+uint32_t pwr_opacity_to_alpha(float opacity)
+{
+    return (uint32_t)(pwr_clampf(opacity, 0, 1) * 255 + 0.5F);
+}
+
+uint32_t pwr_scene_background(const struct pwr_scene *scene)
+{
+    struct pwr_color color = scene->background;
+    return pwr_opacity_to_alpha(color.red * color.alpha) |
+           pwr_opacity_to_alpha(color.green * color.alpha) << 8 |
+           pwr_opacity_to_alpha(color.blue * color.alpha) << 16 |
+           pwr_opacity_to_alpha(color.alpha) << 24;
+}

@@ -1,0 +1,62 @@
+/* Where a scene's layers land in a window of device pixels. docs/viewing.md states the rule. */
+#pragma once
+
+#include "codec/scene/scene.h"
+
+#define PWR_VIEW_LEAST_SCALE 1e-9
+#define PWR_VIEW_MOST_SCALE 1e6
+#define PWR_VIEW_MOST_EXTENT (1 << 18) /* pixels on a side */
+#define PWR_VIEW_MOST_OFFSET 0x1p38    /* pixels from an origin; nothing further is drawn */
+
+/* A window onto the scene drawn at `scale`. */
+struct pwr_view {
+    double scale; /* device pixels per scene unit */
+    int64_t left, top;
+    int32_t width, height;
+    bool interactive; /* `fixed` layers ignore `left` and `top` */
+};
+
+/* Scene units. */
+struct pwr_scene_rect {
+    double x, y, width, height;
+};
+
+/* The nearest whole pixel, with halves rounded up, kept within PWR_VIEW_MOST_OFFSET. */
+int64_t pwr_snap(double pixels);
+
+/* Fails if a view with this scale and corner would be past the limits above. */
+bool pwr_view_check(double scale, double left, double top, struct pwr_error *error);
+
+/* The view that a picture of `rect` has. Fails if it is empty or past the limits above. */
+bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double scale,
+                      struct pwr_error *error);
+
+/* The part of the view's plane that the scene covers, in pixels from the view's top left. */
+struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct pwr_scene *scene);
+
+/* One layer in one view. Lengths are pixels from the view's top left. */
+struct pwr_placement {
+    double scale; /* pixels per layer unit */
+    int64_t origin_x, origin_y;
+    struct pwr_irect clip; /* within the scene, but not cut to the view; empty if nothing shows */
+    uint32_t alpha;        /* 0 to 255 */
+};
+
+struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
+                                    const struct pwr_layer *layer);
+
+/* The pixels of the view that lie wholly in `rect` (layer units) and in the clip. */
+struct pwr_irect pwr_placement_inside(const struct pwr_placement *placement, struct pwr_rect rect);
+
+/* The columns and rows of the tiles that show in `area`. */
+struct pwr_irect pwr_placement_cells(const struct pwr_placement *placement, struct pwr_irect area);
+
+/* Where one of those tiles lies. */
+struct pwr_irect pwr_placement_cell_bounds(const struct pwr_placement *placement, int32_t column,
+                                           int32_t row);
+
+/* From 0..1 to 0..255. */
+uint32_t pwr_opacity_to_alpha(float opacity);
+
+/* As a pixel. */
+uint32_t pwr_scene_background(const struct pwr_scene *scene);

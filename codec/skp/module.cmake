@@ -1,1 +1,0 @@
-paintwire_use(codec freetype2 jansson lcms2 libxxhash libzstd)

@@ -1,0 +1,20 @@
+/*
+ * What the raster keeps for one session: its strikes and its flattened geometry. A counted object
+ * that any number of workers share. It purges itself, and a picture never depends on its budgets.
+ */
+#pragma once
+
+#include "raster/cache/lru.h"
+
+struct pwr_raster_cache;
+
+struct pwr_raster_cache_params {
+    size_t strike_bytes;
+    size_t geometry_bytes;
+    struct pwr_budget *budget; /* the session's, which both draw on; may be NULL */
+};
+
+struct pwr_raster_cache *pwr_raster_cache_create(const struct pwr_raster_cache_params *params);
+void pwr_raster_cache_drop_geometry(struct pwr_raster_cache *cache);
+struct pwr_cache_counters pwr_raster_cache_strike_counters(struct pwr_raster_cache *cache);
+struct pwr_cache_counters pwr_raster_cache_geometry_counters(struct pwr_raster_cache *cache);

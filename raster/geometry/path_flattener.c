@@ -1,0 +1,141 @@
+#include "raster/geometry/path_flattener.h"
+
+#include <float.h>
+
+#include "raster/geometry/dash.h"
+#include "raster/geometry/flatten.h"
+#include "raster/geometry/stroke.h"
+
+/* How far, in pixels, a segment may stray from its curve. */
+#define TOLERANCE 0.1
+
+/*
+ * One verb can make thousands of points, so without a limit memory would not follow the input. A
+ * tile that sees this many has 16 to a pixel. At the coarsest, no verb makes more than its share.
+ */
+#define MOST_POINTS (1U << 20)
+#define MOST_POINTS_PER_VERB 12
+#define COARSENING 16 /* of the tolerance, which leaves a quarter of the points */
+#define MOST_COARSENINGS 4
+
+void pwr_tracer_finish(struct pwr_tracer *tracer)
+{
+    pwr_polyline_finish(&tracer->line);
+    pwr_polyline_finish(&tracer->dashes);
+    pwr_polyline_finish(&tracer->right_side);
+    pwr_polyline_finish(&tracer->polygon);
+}
+
+static bool winds_clockwise(const struct pwr_polyline *line)
+{
+    double area = 0;
+    for (uint32_t i = 0; i < line->contours.count; i++) {
+        const pwr_vector *points = line->points.items + line->contours.items[i].first;
+        for (uint32_t j = 2; j < line->contours.items[i].count; j++)
+            area += pwr_vector_cross(points[j - 1] - points[0], points[j] - points[0]);
+    }
+    return area >= 0;
+}
+
+/* Adds the inside of `line` to its stroke, wound like the stroke so that the two cannot cancel. */
+static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *polygon)
+{
+    bool clockwise = winds_clockwise(line);
+    for (uint32_t i = 0; i < line->contours.count; i++) {
+        struct pwr_contour contour = line->contours.items[i];
+        pwr_polyline_begin(polygon);
+        for (uint32_t j = 0; j < contour.count; j++)
+            pwr_polyline_add(
+                polygon,
+                line->points.items[contour.first + (clockwise ? j : contour.count - 1 - j)]);
+        pwr_polyline_end(polygon, true);
+    }
+}
+
+/* Returns the last of the tracer's polylines that it filled, which may have overflowed. */
+static const struct pwr_polyline *attempt(struct pwr_tracer *tracer,
+                                          const struct pwr_outline *outline,
+                                          const struct pwr_trace_params *params, double tolerance,
+                                          uint32_t most_points)
+{
+    bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
+    bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
+    struct pwr_flatten_params flatten = {params->matrix,    tolerance, params->visible,
+                                         dashed || widened, dashed,    params->stroke.width / 2.0};
+    struct pwr_polyline *result = &tracer->line;
+    pwr_polyline_clear(result, most_points);
+    pwr_flatten(outline, &flatten, result);
+    if (dashed && !pwr_polyline_overflows(result)) {
+        pwr_polyline_clear(&tracer->dashes, most_points);
+        pwr_dash_apply(params->stroke.dash, result, params->visible, &tracer->dashes);
+        result = &tracer->dashes;
+    }
+    if (widened && !pwr_polyline_overflows(result)) {
+        pwr_polyline_clear(&tracer->polygon, most_points);
+        pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->right_side, &tracer->polygon);
+        if (params->style == PWR_STYLE_STROKE_AND_FILL)
+            add_inside(result, &tracer->polygon);
+        result = &tracer->polygon;
+    }
+    return result;
+}
+
+struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
+                             const struct pwr_trace_params *params)
+{
+    /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
+    struct pwr_box visible = params->visible;
+    double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
+    double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
+    uint32_t most_points = MOST_POINTS + MOST_POINTS_PER_VERB * outline->verb_count;
+    const struct pwr_polyline *result = attempt(tracer, outline, params, tolerance, most_points);
+    if (params->exact && pwr_polyline_overflows(result))
+        return (struct pwr_polygon){.too_intricate = true};
+
+    bool undashed = false;
+    for (int tries = 1; pwr_polyline_overflows(result); tries++) {
+        if (pwr_scratch_exhausted)
+            return (struct pwr_polygon){.too_intricate = true};
+        struct pwr_trace_params simpler = *params;
+        bool last = tries == MOST_COARSENINGS;
+        undashed |= params->stroke.dash && (result == &tracer->dashes || tries > 1);
+        simpler.stroke.dash = undashed ? NULL : params->stroke.dash;
+        if (result != &tracer->dashes)
+            tolerance = last ? FLT_MAX : tolerance * COARSENING;
+        result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : most_points);
+    }
+    return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
+                                result->contours.count,
+
+                                .undashed = undashed};
+}
+
+struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
+{
+    uint32_t chunk_count = (MAX(polygon->point_count, 1) - 1) / PWR_CHUNK_POINTS;
+    size_t size = sizeof(struct pwr_kept_polygon) + chunk_count * sizeof(struct pwr_box) +
+                  polygon->point_count * sizeof(pwr_vector) +
+                  polygon->contour_count * sizeof(struct pwr_contour);
+    pwr_scratch_borrow(size);
+    if (pwr_scratch_exhausted && polygon->point_count > 0)
+        return pwr_polygon_keep(&(struct pwr_polygon){.too_intricate = true});
+    struct pwr_kept_polygon *kept = pwr_object_create(size, NULL);
+    struct pwr_box *chunks = (struct pwr_box *)(kept + 1);
+    pwr_vector *points = (pwr_vector *)(chunks + chunk_count);
+    struct pwr_contour *contours = (struct pwr_contour *)(points + polygon->point_count);
+    if (polygon->point_count > 0) {
+        memcpy(points, polygon->points, polygon->point_count * sizeof *points);
+        memcpy(contours, polygon->contours, polygon->contour_count * sizeof *contours);
+    }
+    for (uint32_t i = 0; i < chunk_count; i++) {
+        chunks[i] = pwr_box_at(points[i * PWR_CHUNK_POINTS]);
+        for (uint32_t j = 1; j <= PWR_CHUNK_POINTS; j++)
+            chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
+    }
+    kept->polygon = *polygon;
+    kept->polygon.points = points;
+    kept->polygon.contours = contours;
+    kept->polygon.chunks = chunks;
+    kept->size = size;
+    return kept;
+}

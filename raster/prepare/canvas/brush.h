@@ -1,0 +1,94 @@
+/* What a draw puts where it has coverage: the commands that follow its cover command. */
+#pragma once
+
+#include "codec/paint/model/paint.h"
+#include "raster/prepare/canvas/canvas.h"
+
+/* Commands that leave a colour for each pixel in the source register. */
+struct pwr_source {
+    struct pwr_command stages[4];
+    int stage_count;        /* 0 for a flat colour */
+    struct pwr_color color; /* that colour, premultiplied */
+    bool opaque;
+};
+
+struct pwr_brush {
+    uint32_t color;
+    int stage_count; /* 0 to blend `color` source-over */
+    bool replaces;   /* under full coverage, what was there does not matter */
+    bool flat;       /* and the result is `color` */
+    struct pwr_command stages[12];
+};
+
+static inline struct pwr_color pwr_color_premultiply(struct pwr_color color)
+{
+    return (struct pwr_color){color.red * color.alpha, color.green * color.alpha,
+                              color.blue * color.alpha, color.alpha};
+}
+
+static inline struct pwr_color pwr_color_of_bytes(uint32_t bytes)
+{
+    return (struct pwr_color){(float)(bytes & 255) / 255, (float)(bytes >> 8 & 255) / 255,
+                              (float)(bytes >> 16 & 255) / 255, (float)(bytes >> 24) / 255};
+}
+
+static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
+{
+    typedef float four_floats __attribute__((vector_size(16)));
+    typedef int32_t four_ints __attribute__((vector_size(16)));
+    four_ints levels = __builtin_convertvector(
+        (four_floats){color.red, color.green, color.blue, color.alpha} * 255 + 0.5F, four_ints);
+    return (uint32_t)(levels[0] | levels[1] << 8 | levels[2] << 16) | (uint32_t)levels[3] << 24;
+}
+
+static inline void pwr_color_write(union pwr_word *words, struct pwr_color color)
+{
+    memcpy(words, &color, sizeof color);
+}
+
+static inline void pwr_matrix_write(union pwr_word *words, const struct pwr_matrix *matrix)
+{
+    const double values[MATRIX_WORDS] = {matrix->a, matrix->b, matrix->c,
+                                         matrix->d, matrix->e, matrix->f};
+    /* Limited so that no pixel maps to infinity, nor a square of it. */
+    for (int i = 0; i < MATRIX_WORDS; i++)
+        words[i].real = (float)pwr_clamp(values[i], -1e12, 1e12);
+}
+
+static inline struct pwr_source pwr_source_flat(struct pwr_color premultiplied)
+{
+    return (struct pwr_source){.color = premultiplied, .opaque = premultiplied.alpha == 1};
+}
+
+static inline struct pwr_source pwr_source_single(struct pwr_command command)
+{
+    return (struct pwr_source){{command}, .stage_count = 1};
+}
+
+/* Adds a stage that works on what the source gives. */
+void pwr_source_append(struct pwr_source *source, struct pwr_command stage);
+
+/* Blends `source`, if there is one, onto colours that vary as the VERTICES_ `planes` say. */
+struct pwr_source pwr_source_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
+                                    const struct pwr_source *source, enum pwr_blend_mode mode);
+
+/* True if the paint is only its colour, source-over. */
+static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
+{
+    return !paint->shader && !paint->color_filter && paint->blend_mode == PWR_BLEND_SOURCE_OVER;
+}
+
+/* Source-over of one pixel value. */
+static inline void pwr_brush_init_flat(struct pwr_brush *brush, uint32_t color)
+{
+    brush->color = color;
+    brush->stage_count = 0;
+    brush->replaces = brush->flat = color >> 24 == 255;
+}
+
+/* Takes `source` through the alpha, colour filter and blend mode of `paint`. */
+void pwr_brush_init(struct pwr_brush *brush, struct pwr_canvas *canvas,
+                    const struct pwr_source *source, const struct pwr_paint *paint);
+
+/* Has the brush multiply its coverage by the alpha of `mask`. At most twice. */
+void pwr_brush_mask(struct pwr_brush *brush, const struct pwr_source *mask);

@@ -1,0 +1,136 @@
+#include "raster/prepare/canvas/dispatches.h"
+
+/* An invocation on a GPU loops over this many pixels. */
+#define PIXEL_LOOP 4
+
+void pwr_rounds_finish(struct pwr_rounds *rounds)
+{
+    g_free(rounds->rounds.items);
+    g_free(rounds->rests.items);
+}
+
+/* In loop iterations of one invocation. lavapipe counts 13 for any command, so never under 8. */
+static uint32_t command_cost(const struct pwr_command *command)
+{
+    switch (command->op) {
+    case OP_COVER_BLURRED_BANDS:
+    case OP_SOURCE_GRADIENT:
+    case OP_SOURCE_BLUR:
+    case OP_FILTER_COLOR:
+        return PIXEL_LOOP * (3 + command->b);
+    case OP_SOURCE_IMAGE:
+        return PIXEL_LOOP * 32;
+    case OP_SOURCE_CONVOLVE:
+        return PIXEL_LOOP * (2 + (command->b & 0xffff)) * (2 + (command->b >> 16));
+    default:
+        return 2 * PIXEL_LOOP;
+    }
+}
+
+/* Only the pixels and the slots last from one round to the next. */
+static bool ends_draw(const struct pwr_command *command)
+{
+    return (command->flags & FLAG_DIRECT) || command->op >= OP_BLEND_COLOR ||
+           command->op == OP_STORE_CLIP || command->op == OP_BEGIN_LAYER;
+}
+
+static uint32_t commands_in_round(const struct pwr_command *commands, uint32_t count)
+{
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        cost += command_cost(&commands[i]);
+        if (cost > PWR_ROUND_COST && ends_draw(&commands[i]))
+            return i + 1;
+    }
+    return count;
+}
+
+/* Cuts each block from `first` on down to one round's worth, and keeps what is left of it. */
+static void close_round(struct pwr_rounds *rounds, struct pwr_canvas *canvas, uint32_t first)
+{
+    struct pwr_round round = {first, (canvas->code.count - first) / BLOCK_WORDS};
+    *pwr_array_push(&rounds->rounds) = round;
+    rounds->rests.count = 0;
+    if (!canvas->stream->needs_rounds)
+        return;
+    uint32_t *code = &canvas->code.items->bits;
+    for (uint32_t *block = code + first; block < code + canvas->code.count; block += BLOCK_WORDS) {
+        uint32_t taken = commands_in_round((const void *)(code + block[BLOCK_COMMANDS]),
+                                           block[BLOCK_COMMAND_COUNT]);
+        if (taken == block[BLOCK_COMMAND_COUNT])
+            continue;
+        uint32_t *rest = memcpy(pwr_array_push(&rounds->rests), block, sizeof *block * BLOCK_WORDS);
+        rest[BLOCK_COMMANDS] += taken * COMMAND_WORDS;
+        rest[BLOCK_COMMAND_COUNT] -= taken;
+        rest[BLOCK_KEEPS] = true;
+        block[BLOCK_COMMAND_COUNT] = taken;
+    }
+}
+
+static inline void copy_commands(union pwr_word *to, const struct pwr_block *block)
+{
+    /* Most blocks have very few, for which a call would cost more than the copy. */
+    if (block->commands.count > 2) {
+        memcpy(to, block->commands.items, block->commands.count * sizeof(struct pwr_command));
+    } else if (block->commands.count > 0) {
+        memcpy(to, block->commands.items, 2 * sizeof(struct pwr_command));
+    }
+}
+
+/* Adds each block that has work to the code, after all the commands. Returns where they start. */
+static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
+{
+    uint32_t next_command = canvas->code.count;
+    uint32_t first =
+        next_command + (uint32_t)(canvas->command_count - canvas->hidden_count + 1) * COMMAND_WORDS;
+    (void)pwr_array_extend(&canvas->code,
+                           first - next_command + canvas->blocks.count * BLOCK_WORDS);
+    union pwr_word *code = canvas->code.items;
+    uint32_t *words = &code[first].bits;
+    uint32_t slot_count = 0;
+    bool keeps = false;
+    struct pwr_irect blocks = pwr_blocks_of(canvas->area);
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        const struct pwr_block *block = pwr_canvas_block(canvas, blocks.left, row);
+        for (int32_t column = blocks.left; column < blocks.right; column++, block++) {
+            uint32_t count = block->commands.count;
+            words[BLOCK_POSITION] = (uint32_t)(column | row << 16) * BLOCK_SIZE;
+            words[BLOCK_COMMANDS] = next_command;
+            words[BLOCK_COMMAND_COUNT] = count;
+            words[BLOCK_KEEPS] = block->keeps;
+            words[BLOCK_BACKGROUND] = block->background;
+            words[BLOCK_SLOTS] = slot_count;
+            words += block->keeps && count == 0 ? 0 : BLOCK_WORDS;
+            keeps |= block->keeps;
+            slot_count += block->slot_count;
+            copy_commands(code + next_command, block);
+            next_command += count * COMMAND_WORDS;
+        }
+    }
+    canvas->code.count = (uint32_t)(words - &code->bits);
+    pass->slot_count = slot_count;
+    pass->keeps_target = keeps || canvas->code.count - first < canvas->blocks.count * BLOCK_WORDS;
+    return first;
+}
+
+struct pwr_pass pwr_rounds_write(struct pwr_rounds *rounds, struct pwr_canvas *canvas)
+{
+    struct pwr_pass pass = {.buffers = canvas->buffers.items,
+                            .buffer_count = canvas->buffers.count,
+                            .stride = canvas->columns * BLOCK_SIZE,
+                            .needs_full_kernel = canvas->needs_full_kernel};
+    uint32_t first = gather_blocks(canvas, &pass);
+    rounds->rounds.count = rounds->rests.count = 0;
+    if (first < canvas->code.count)
+        close_round(rounds, canvas, first);
+    while (rounds->rests.count > 0) {
+        memcpy(pwr_canvas_payload(canvas, rounds->rests.count * BLOCK_WORDS, &first),
+               rounds->rests.items, rounds->rests.count * sizeof *rounds->rests.items);
+        close_round(rounds, canvas, first);
+    }
+    pass.code = (const uint32_t *)canvas->code.items;
+    pass.code_size = canvas->code.count;
+    pass.rounds = rounds->rounds.items;
+    pass.round_count = rounds->rounds.count;
+    return pass;
+}

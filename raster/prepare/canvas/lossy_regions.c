@@ -1,0 +1,71 @@
+#include "raster/prepare/canvas/lossy_regions.h"
+
+/* What the commands so far say of the draw that they begin. */
+struct reading {
+    struct pwr_photo_part inside; /* the pixels that it covers fully */
+    bool image;
+    bool surface; /* it shows what an earlier pass drew, which may be text */
+};
+
+static const struct reading fresh = {.inside = {UINT16_MAX, UINT16_MAX}};
+
+static uint16_t whole_pixels(uint32_t span)
+{
+    return pwr_bits_between(((span & UINT16_MAX) + SUBPIXELS - 1) / SUBPIXELS,
+                            MIN((span >> 16) / SUBPIXELS, BLOCK_SIZE));
+}
+
+/* Blurred shapes have no sharp edge, and so count as covering everything. */
+static void read_stage(struct reading *draw, const struct pwr_canvas *canvas,
+                       const struct pwr_command *command)
+{
+    bool blurred = command->op == OP_COVER_BLURRED_BANDS || command->op == OP_COVER_BLURRED_RRECT;
+    if (command->op == OP_COVER_RECT) {
+        draw->inside = (struct pwr_photo_part){whole_pixels(command->b), whole_pixels(command->a)};
+    } else if (command->op == OP_CLIP && command->a == NO_SLOT) {
+        draw->inside.columns &= pwr_bits_between(command->b & 255, command->b >> 8);
+    } else if ((command->op < OP_COVER_BY_SOURCE && !blurred) || command->op == OP_CLIP) {
+        draw->inside.columns = 0;
+    } else if (command->op == OP_COVER_BY_SOURCE) {
+        /* By a surface it is a mask blur, and by an image a stencil. */
+        draw->inside.columns = draw->image ? 0 : draw->inside.columns;
+        draw->image = draw->surface = false;
+    } else if (command->op == OP_SOURCE_IMAGE || command->op == OP_SOURCE_COPY) {
+        uint32_t buffer = canvas->code.items[command->a + WINDOW_BUFFER].bits;
+        *(canvas->buffers.items[buffer]->sealed ? &draw->image : &draw->surface) = true;
+    }
+}
+
+static bool ends_draw(const struct pwr_command *command)
+{
+    return command->op >= OP_BLEND_COLOR ||
+           (command->op < OP_COVER_BY_SOURCE && command->flags & FLAG_DIRECT);
+}
+
+struct pwr_photo_part pwr_find_photo(const struct pwr_canvas *canvas, const struct pwr_block *block)
+{
+    struct pwr_photo_part photo = {0};
+    uint16_t edged = block->keeps ? UINT16_MAX : 0; /* rows */
+    struct reading draw = fresh;
+    for (uint32_t i = 0; i < block->commands.count && canvas->buffers.count > 1; i++) {
+        const struct pwr_command *command = &block->commands.items[i];
+        read_stage(&draw, canvas, command);
+        if (command->op == OP_STORE_CLIP)
+            draw = fresh;
+        if (!ends_draw(command))
+            continue;
+        uint16_t rows = pwr_bits_between(command->first_row, command->end_row);
+        draw.inside.rows &= rows;
+        if (draw.image && draw.inside.columns) {
+            photo = draw.inside;
+            photo.rows &= command->op == OP_BLEND_REPLACE ? UINT16_MAX : ~edged;
+        } else if (draw.surface || photo.rows & ~draw.inside.rows ||
+                   photo.columns & ~draw.inside.columns) {
+            photo.rows &= ~rows;
+        }
+        if (!draw.image && (draw.surface || draw.inside.columns == 0))
+            edged |= rows;
+        draw = fresh;
+    }
+    return photo;
+}

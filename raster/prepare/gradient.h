@@ -1,8 +1,0 @@
-/* Gradient shaders as kernel sources. */
-#pragma once
-
-#include "raster/prepare/brush.h"
-
-/* `to_shader` maps the canvas's pixels to the shader's own space. */
-struct pwr_source pwr_source_gradient(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                      const struct pwr_matrix *to_shader, bool dither);

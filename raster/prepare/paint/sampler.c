@@ -1,0 +1,158 @@
+#include "raster/prepare/paint/sampler.h"
+
+static_assert(TEXEL_NEAREST == PWR_TEXEL_NEAREST && TEXEL_LINEAR == PWR_TEXEL_LINEAR &&
+                  TEXEL_CUBIC == PWR_TEXEL_CUBIC,
+              "the kernel numbers texel filters as the paint does");
+
+/* With the kernel's own limit, this keeps fixed-point texels within 32 bits. */
+#define FARTHEST_BASE 4e6
+
+/* One direction of a sampler. */
+struct axis {
+    double offset;    /* the texel at the canvas's corner */
+    double low, high; /* the texels that the painted pixels' centres map to */
+    int32_t extent;
+    enum pwr_tile_mode tile;
+    int32_t base;
+};
+
+union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_surface *surface,
+                                 int32_t x, int32_t y, uint32_t size, uint32_t *payload)
+{
+    union pwr_word *words = pwr_canvas_payload(canvas, size, payload);
+    words[WINDOW_BUFFER].bits = pwr_canvas_use_buffer(canvas, surface->buffer);
+    words[WINDOW_OFFSET].integer = surface->offset - y * surface->stride - x;
+    words[WINDOW_STRIDE].integer = surface->stride;
+    return words;
+}
+
+struct pwr_source pwr_source_surface(struct pwr_canvas *canvas, const struct pwr_surface *surface,
+                                     int32_t x, int32_t y)
+{
+    if (!surface->buffer)
+        return pwr_source_flat(pwr_color_of_bytes(surface->color));
+    struct pwr_command command = pwr_command_make(OP_SOURCE_COPY, 0, 0);
+    pwr_window_write(canvas, surface, x, y, WINDOW_WORDS, &command.a);
+    return pwr_source_single(command);
+}
+
+static bool stays_inside(const struct axis *axis, double reach)
+{
+    return axis->low - reach > 0 && axis->high + reach < axis->extent;
+}
+
+/* Splits off the whole texels of the offset, and drops a tile mode that no pixel would notice. */
+static void settle_axis(struct axis *axis, double reach)
+{
+    double whole = floor(axis->offset);
+    double base = pwr_clamp(whole, -FARTHEST_BASE, FARTHEST_BASE);
+    if (axis->tile == PWR_TILE_REPEAT || axis->tile == PWR_TILE_MIRROR) {
+        double period = axis->extent * (axis->tile == PWR_TILE_MIRROR ? 2.0 : 1.0);
+        double laps = floor(axis->low / period) * period;
+        base = pwr_clamp(whole - laps, -FARTHEST_BASE, FARTHEST_BASE);
+        axis->low -= laps;
+        axis->high -= laps;
+        axis->offset -= laps;
+    }
+    axis->base = (int32_t)base;
+    axis->offset -= base;
+    if (stays_inside(axis, reach))
+        axis->tile = PWR_TILE_CLAMP;
+}
+
+static void write_axis(union pwr_word *words, const struct axis *axis)
+{
+    words[AXIS_BASE].integer = axis->base;
+    words[AXIS_EXTENT].integer = axis->extent;
+    words[AXIS_TILE].bits = axis->tile;
+}
+
+struct pwr_source pwr_source_sampled(struct pwr_canvas *canvas, const struct pwr_surface *surface,
+                                     const struct pwr_sampler *sampler)
+{
+    if (!surface->buffer)
+        return pwr_source_surface(canvas, surface, 0, 0);
+    struct pwr_matrix matrix = sampler->to_texels;
+    struct pwr_sampling sampling = sampler->sampling;
+    bool direct = pwr_matrix_is_whole_shift(&matrix) &&
+                  (sampling.filter != PWR_TEXEL_CUBIC || sampling.cubic_b == 0);
+    if (direct) {
+        matrix = (struct pwr_matrix){1, 0, 0, 1, rint(matrix.e), rint(matrix.f)};
+        sampling.filter = PWR_TEXEL_NEAREST;
+    }
+
+    static const double reaches[] = {
+        [PWR_TEXEL_NEAREST] = 0.01, [PWR_TEXEL_LINEAR] = 0.51, [PWR_TEXEL_CUBIC] = 1.51};
+    struct pwr_box used =
+        pwr_box_map(&matrix, pwr_box_outset(pwr_box_of_pixels(sampler->pixels), -0.5, -0.5));
+    struct axis x = {matrix.e, used.left, used.right, surface->width, sampler->tile_x, 0};
+    struct axis y = {matrix.f, used.top, used.bottom, surface->height, sampler->tile_y, 0};
+    settle_axis(&x, reaches[sampling.filter]);
+    settle_axis(&y, reaches[sampling.filter]);
+    if (direct && stays_inside(&x, 0) && stays_inside(&y, 0) && x.offset == 0 && y.offset == 0)
+        return pwr_source_surface(canvas, surface, -x.base, -y.base);
+
+    struct pwr_command command = pwr_command_make(OP_SOURCE_IMAGE, 0, FRACTION_ONE);
+    if (pwr_matrix_is_upright(&matrix) && matrix.a > 0 && matrix.a <= 2 &&
+        x.tile == PWR_TILE_CLAMP && y.tile != PWR_TILE_DECAL)
+        command.flags = FLAG_ASCENDING;
+    union pwr_word *words = pwr_window_write(canvas, surface, 0, 0, IMAGE_WORDS, &command.a);
+    matrix.e = x.offset;
+    matrix.f = y.offset;
+    pwr_matrix_write(words + IMAGE_MATRIX, &matrix);
+    write_axis(words + IMAGE_X, &x);
+    write_axis(words + IMAGE_Y, &y);
+    words[IMAGE_FILTER].bits = sampling.filter;
+    words[IMAGE_CUBIC].real = sampling.cubic_b;
+    words[IMAGE_CUBIC + 1].real = sampling.cubic_c;
+    canvas->needs_full_kernel |= sampling.filter == PWR_TEXEL_CUBIC;
+    return pwr_source_single(command);
+}
+
+static struct pwr_source sample_level(struct pwr_canvas *canvas, const struct pwr_image *image,
+                                      int level, const struct pwr_irect *subset,
+                                      struct pwr_sampler sampler)
+{
+    int32_t width = pwr_image_level_extent(image->width, level);
+    int32_t height = pwr_image_level_extent(image->height, level);
+    struct pwr_irect texels = subset ? *subset : (struct pwr_irect){0, 0, width, height};
+    struct pwr_surface surface = {(struct pwr_buffer *)pwr_image_level(image, level),
+                                  .offset = texels.top * width + texels.left, .stride = width,
+                                  .width = texels.right - texels.left,
+                                  .height = texels.bottom - texels.top};
+    sampler.to_texels =
+        pwr_matrix_shifted(pwr_matrix_scaled(sampler.to_texels, (double)width / image->width,
+                                             (double)height / image->height),
+                           -texels.left, -texels.top);
+    return pwr_source_sampled(canvas, &surface, &sampler);
+}
+
+/* Skia's choice, which leans half a level toward the sharper one. */
+static double mipmap_level(const struct pwr_image *image, const struct pwr_matrix *to_texels)
+{
+    pwr_vector steps = pwr_matrix_axis_scales(to_texels);
+    return pwr_clamp(log2(MAX(steps[X], steps[Y])) - 0.5, 0,
+                     g_bit_storage((gulong)MAX(image->width, image->height)) - 1);
+}
+
+struct pwr_source pwr_source_image(struct pwr_canvas *canvas, const struct pwr_image *image,
+                                   const struct pwr_irect *subset,
+                                   const struct pwr_sampler *sampler)
+{
+    if (!image->levels[0])
+        return (struct pwr_source){0};
+    enum pwr_mipmap_mode mode = subset ? PWR_MIPMAP_NONE : sampler->sampling.mipmap;
+    double level = mode == PWR_MIPMAP_NONE ? 0 : mipmap_level(image, &sampler->to_texels);
+    int lower = mode == PWR_MIPMAP_NEAREST ? pwr_round(level) : pwr_floor(level);
+    struct pwr_source source = sample_level(canvas, image, lower, subset, *sampler);
+
+    int32_t weight = mode == PWR_MIPMAP_LINEAR ? pwr_round((level - lower) * FRACTION_ONE) : 0;
+    if (weight > 0) {
+        struct pwr_source upper = sample_level(canvas, image, lower + 1, NULL, *sampler);
+        upper.stages[0].b = (uint32_t)weight;
+        source.stages[source.stage_count++] = upper.stages[0];
+    }
+    source.opaque =
+        image->opaque && sampler->tile_x != PWR_TILE_DECAL && sampler->tile_y != PWR_TILE_DECAL;
+    return source;
+}

@@ -1,9 +1,0 @@
-/* Record shaders: a record drawn over and over. */
-#pragma once
-
-#include "raster/prepare/sampler.h"
-
-/* `to_canvas` maps the shader's space, and the sampler maps back to it. */
-struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                     const struct pwr_matrix *to_canvas,
-                                     struct pwr_sampler sampler);

@@ -1,0 +1,38 @@
+/* Shapes that the kernel covers by formula. All lengths are in the canvas's pixels. */
+#pragma once
+
+#include "codec/paint/model/path.h"
+#include "raster/prepare/canvas/blitter.h"
+
+/* An upright box with circular corners, none over half a side. */
+struct pwr_round_box {
+    struct pwr_box box;
+    double radii[4]; /* clockwise from the top left */
+};
+
+/* Larger circles are round boxes, whose insides are whole blocks. */
+#define PWR_LARGEST_CIRCLE 16
+
+/* Returns false if the rect, oval or rounded rect does not map to a round box of moderate size. */
+bool pwr_round_box_of(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
+                      struct pwr_round_box *round);
+
+/* Writes RRECT_WORDS. */
+void pwr_round_box_write(union pwr_word *words, const struct pwr_round_box *round);
+
+/* True if the box lies wholly within the shape. */
+bool pwr_round_box_contains(const struct pwr_round_box *round, struct pwr_box box);
+
+void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box);
+
+/* The radius is at most PWR_LARGEST_CIRCLE. */
+void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius);
+
+/* `hole` is NULL, or lies within `round`. */
+void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+                         const struct pwr_round_box *hole);
+
+static inline struct pwr_box pwr_block_box(int32_t column, int32_t row)
+{
+    return pwr_box_of_pixels(pwr_pixels_of((struct pwr_irect){column, row, column + 1, row + 1}));
+}

@@ -1,0 +1,220 @@
+#include "raster/prepare/shapes/outline.h"
+
+#include "raster/cache/cache_private.h"
+#include "raster/geometry/dash.h"
+#include "raster/geometry/shape_outline.h"
+#include "raster/prepare/canvas/rasterizer.h"
+#include "raster/prepare/shapes/analytic.h"
+
+/* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
+#define LARGEST_KEPT_CURVES 16384 /* pixels across */
+#define LARGEST_KEPT_STROKE 256   /* pixels wide */
+#define MOST_KEPT_DASHES 100000
+
+/* In traced points: about what it costs to keep a polygon and find it again. */
+#define KEEPING_COST 100
+
+/* Dashes finer than this many pixels, or more than this many across a tile, blend into a tint. */
+#define FINEST_DASH 0.1
+#define MOST_DASHES_ACROSS 100000
+
+struct geometry_key {
+    uint64_t path, dash;
+    double scale;
+    float placement[4];
+    float width, miter_limit;
+    uint16_t style, cap, join, unused;
+};
+
+/* The width in pixels at which to draw a hairline, or 0 for a true stroke. */
+static double hairline_gain(const struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
+                            const struct pwr_shape_style *style)
+{
+    if (style->style != PWR_STYLE_STROKE)
+        return 0;
+    if (style->stroke.width == 0)
+        return 1 / canvas->params.reduction;
+    pwr_vector widths = pwr_matrix_axis_scales(matrix) * style->stroke.width;
+    bool thin = MAX(widths[X], widths[Y]) * canvas->params.reduction <= 1 + 1e-6;
+    return thin && style->antialias ? (widths[X] + widths[Y]) / 2 : 0;
+}
+
+static double mean_interval(const struct pwr_dash *dash)
+{
+    return pwr_dash_period(dash) / dash->count;
+}
+
+static bool has_curves(const struct pwr_outline *outline)
+{
+    return outline->weight_count > 0 ||
+           memchr(outline->verbs, PWR_VERB_QUAD, outline->verb_count) ||
+           memchr(outline->verbs, PWR_VERB_CUBIC, outline->verb_count);
+}
+
+/* Decided by the draw alone, never by the cache's state, because culling moves a few points. */
+static bool is_worth_keeping(const struct pwr_outline *outline,
+                             const struct pwr_trace_params *params, struct pwr_box pixels,
+                             bool repeated)
+{
+    double width = pixels.right - pixels.left;
+    double height = pixels.bottom - pixels.top;
+    bool curved = has_curves(outline);
+    double cost = outline->point_count * (curved ? 3.0 : 0.25) * (params->stroke.width > 0 ? 8 : 1);
+    if (params->stroke.dash) {
+        double dashes = (width + height) / params->scale / mean_interval(params->stroke.dash);
+        if (dashes * outline->verb_count > MOST_KEPT_DASHES)
+            return false;
+        cost += 8 * dashes;
+    }
+    if ((curved && MAX(width, height) > LARGEST_KEPT_CURVES) ||
+        params->stroke.width * params->scale > LARGEST_KEPT_STROKE)
+        return false;
+    double other_tiles = (1 + width / PWR_TILE_SIZE) * (1 + height / PWR_TILE_SIZE) - 1;
+    return repeated || cost * other_tiles > KEEPING_COST + cost / 2;
+}
+
+static const struct pwr_kept_polygon *keep(struct pwr_rasterizer *rasterizer,
+                                           const struct pwr_path *path,
+                                           const struct pwr_trace_params *params)
+{
+    const struct pwr_matrix *placement = &params->matrix;
+    const struct pwr_stroke *stroke = &params->stroke;
+    struct geometry_key key = {
+        path->object.serial,
+        stroke->dash ? stroke->dash->object.serial : 0,
+        params->scale,
+        {(float)placement->a, (float)placement->b, (float)placement->c, (float)placement->d},
+        stroke->width,
+        stroke->miter_limit,
+        params->style,
+        stroke->cap,
+        stroke->join,
+        0};
+    struct pwr_lru *cache = rasterizer->tile->cache->geometry;
+    struct pwr_kept_polygon *kept = pwr_lru_find(cache, &key, sizeof key);
+    if (!kept) {
+        struct pwr_polygon polygon = pwr_trace(&rasterizer->tracer, &path->outline, params);
+        kept = pwr_polygon_keep(&polygon);
+        pwr_lru_add(cache, &key, sizeof key, kept, kept->size);
+    }
+    return kept;
+}
+
+/* What the canvas shows, in the shape's units, with room for a stroke that comes from outside. */
+static struct pwr_box visible_part(const struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
+                                   double reach)
+{
+    struct pwr_matrix inverse;
+    if (!pwr_matrix_invert(matrix, &inverse))
+        return (struct pwr_box){0};
+    struct pwr_box pixels = pwr_box_outset(pwr_box_of_pixels(pwr_canvas_bounds(canvas)), 2, 2);
+    return pwr_box_outset(pwr_box_map(&inverse, pixels), reach, reach);
+}
+
+/* The share of the line that its dashes cover. */
+static double dash_tint(const struct pwr_stroke *stroke)
+{
+    return stroke->cap == PWR_CAP_BUTT ? pwr_dash_ink(stroke->dash) / pwr_dash_period(stroke->dash)
+                                       : 1;
+}
+
+/* Replaces a dash too fine to trace, and returns the share of the line that it would cover. */
+static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box visible)
+{
+    const struct pwr_dash *dash = params->stroke.dash;
+    double interval = mean_interval(dash);
+    double across = visible.right - visible.left + visible.bottom - visible.top;
+    if (interval * params->scale >= FINEST_DASH && across <= interval * MOST_DASHES_ACROSS)
+        return 1;
+    double tint = dash_tint(&params->stroke);
+    params->stroke.dash = NULL;
+    return tint;
+}
+
+/* The dashes of a level or plumb line are boxes. Close ones would share pixels, and conflate. */
+static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
+                             const struct pwr_trace_params *params)
+{
+    const struct pwr_stroke *stroke = &params->stroke;
+    return shape->kind == PWR_SHAPE_LINE && stroke->dash && stroke->dash->count == 2 &&
+           stroke->cap == PWR_CAP_BUTT &&
+           (shape->line[0].x == shape->line[1].x || shape->line[0].y == shape->line[1].y) &&
+           pwr_matrix_is_upright(matrix) &&
+           stroke->dash->intervals[1] * MIN(fabs(matrix->a), fabs(matrix->d)) >= 1;
+}
+
+static void cover_boxes(struct pwr_painter *painter, const struct pwr_polygon *boxes,
+                        const struct pwr_matrix *matrix)
+{
+    for (uint32_t i = 0; i < boxes->contour_count; i++) {
+        const pwr_vector *corners = boxes->points + boxes->contours[i].first;
+        pwr_cover_box(painter,
+                      pwr_box_map(matrix, pwr_box_include(pwr_box_at(corners[0]), corners[2])));
+    }
+}
+
+static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *polygon,
+                         const struct pwr_fill_params *params, double tint)
+{
+    struct pwr_brush tinted;
+    if (tint < 1) {
+        struct pwr_source mask = pwr_source_flat((struct pwr_color){.alpha = (float)tint});
+        tinted = *painter.brush;
+        pwr_brush_mask(&tinted, &mask);
+        painter.brush = &tinted;
+    }
+    pwr_cover_polygon(&painter, polygon, params);
+}
+
+void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shape,
+                       const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
+{
+    struct pwr_rasterizer *rasterizer = painter->canvas->rasterizer;
+    struct pwr_outline_storage storage;
+    struct pwr_outline outline = pwr_shape_outline(shape, &storage);
+    struct pwr_trace_params params = {style->placement ? *style->placement : PWR_MATRIX_IDENTITY,
+                                      style->style, .scale = pwr_matrix_largest_scale(matrix)};
+    double gain = hairline_gain(painter->canvas, matrix, style);
+    if (style->style != PWR_STYLE_FILL) {
+        params.stroke = style->stroke;
+        params.stroke.width = gain > 0 ? 0 : style->stroke.width;
+        params.stroke.dash = style->style == PWR_STYLE_STROKE ? style->stroke.dash : NULL;
+        outline.fill_rule &= ~PWR_FILL_EVEN_ODD;
+    }
+    double reach = params.stroke.width > 0 ? pwr_stroke_reach(&params.stroke) : 0;
+
+    struct pwr_box pixels = pwr_box_map(
+        matrix, pwr_box_outset(pwr_box_map(&params.matrix, pwr_box_of(pwr_shape_bounds(shape))),
+                               reach, reach));
+    bool is_all_visible =
+        !params.stroke.dash &&
+        pwr_box_contains(pwr_box_of_pixels(pwr_canvas_bounds(painter->canvas)), pixels);
+    params.visible =
+        is_all_visible ? PWR_BOX_EVERYTHING : visible_part(painter->canvas, matrix, reach);
+    double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
+
+    const struct pwr_kept_polygon *kept = NULL;
+    if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
+        is_worth_keeping(&outline, &params, pixels, style->repeated)) {
+        struct pwr_trace_params whole = params;
+        whole.visible = PWR_BOX_EVERYTHING;
+        whole.exact = true;
+        kept = keep(rasterizer, shape->path, &whole);
+    }
+    struct pwr_polygon polygon = kept && !kept->polygon.too_intricate
+                                     ? kept->polygon
+                                     : pwr_trace(&rasterizer->tracer, &outline, &params);
+    if (polygon.undashed)
+        tint = dash_tint(&params.stroke);
+    if (gain > 0)
+        pwr_cover_hairlines(painter, &polygon,
+                            &(struct pwr_hairline_params){matrix, pixels, gain * tint,
+                                                          style->stroke.cap, style->antialias});
+    else if (style->antialias && dashes_are_boxes(shape, matrix, &params))
+        cover_boxes(painter, &polygon, matrix);
+    else
+        cover_traced(*painter, &polygon,
+                     &(struct pwr_fill_params){matrix, pixels, outline.fill_rule, style->antialias},
+                     tint);
+    pwr_release(kept);
+}

@@ -1,0 +1,7 @@
+/* The general way to cover a shape: trace its outline, through the geometry cache if that pays. */
+#pragma once
+
+#include "raster/prepare/shapes/shape.h"
+
+void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shape,
+                       const struct pwr_matrix *matrix, const struct pwr_shape_style *style);

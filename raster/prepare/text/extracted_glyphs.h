@@ -1,0 +1,45 @@
+/*
+ * What a tile codec wants to know of a tile. Glyphs in a flat colour, with nothing drawn over them,
+ * are lifted: left out of the pixels, and listed. Blending them in order gives the exact tile.
+ */
+#pragma once
+
+#include "codec/tile/tile.h"
+#include "raster/pass/command.h"
+#include "raster/prepare/canvas/tile_params.h"
+#include "raster/prepare/text/strike.h"
+
+#define PWR_TILE_BLOCKS (PWR_TILE_SIZE / BLOCK_SIZE)
+
+struct pwr_lifted_glyph {
+    const struct pwr_glyph_mask *mask;
+    int32_t x, y;  /* of its origin: x in phases, y in pixels */
+    float advance; /* phases to the next glyph of its run, or 0 */
+    uint32_t color;
+
+    struct pwr_irect pixels; /* that it is painted on */
+    uint32_t first_trace;    /* it has one for each block of those */
+};
+
+/* A command of a glyph, and its place in its block. */
+struct pwr_lift_trace {
+    struct pwr_command command;
+    uint32_t index;
+};
+
+/* Zeroed, but for `extent`, is ready for one tile. The results are set when pwr_raster_tile ends.
+ */
+struct pwr_lift {
+    struct pwr_irect extent; /* the pixels that the tile has; glyphs may be cut off by these */
+
+    PWR_ARRAY(struct pwr_lifted_glyph) glyphs;
+    struct pwr_photo_map photos;
+    bool light; /* drawing the rest again would cost little */
+
+    uint32_t pass_number; /* in which the glyphs were painted */
+    PWR_ARRAY(struct pwr_lift_trace) traces;
+    size_t ink;         /* pixels in their masks */
+    GPtrArray *strikes; /* keeps the masks alive */
+};
+
+void pwr_lift_finish(struct pwr_lift *lift);

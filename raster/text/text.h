@@ -1,6 +1,0 @@
-/* Text blobs: small glyphs from strikes, large ones as paths, and bitmap glyphs as images. */
-#pragma once
-
-#include "raster/prepare/ink.h"
-
-void pwr_draw_text(struct pwr_ink *ink, const struct pwr_text_blob *blob, struct pwr_point origin);

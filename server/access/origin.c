@@ -1,0 +1,43 @@
+#include "server/access/origin.h"
+
+#include <arpa/inet.h>
+#include <glib.h>
+
+bool pwr_host_is_loopback(const char *host)
+{
+    struct in_addr address;
+    struct in6_addr address6;
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    if (inet_pton(AF_INET6, host, &address6) == 1)
+        return IN6_IS_ADDR_LOOPBACK(&address6);
+    g_autofree char *name = g_ascii_strdown(host, -1);
+    return g_str_equal(name, "localhost") || g_str_has_suffix(name, ".localhost");
+}
+
+static bool names_loopback(const char *authority)
+{
+    g_autofree char *address = g_strconcat("http://", authority, NULL);
+    g_autofree char *host = NULL;
+    return g_uri_split_network(address, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) &&
+           pwr_host_is_loopback(host);
+}
+
+static bool is_same_origin(const char *origin, const char *host)
+{
+    const char *separator = strstr(origin, "://");
+    return host && separator && g_ascii_strcasecmp(separator + strlen("://"), host) == 0;
+}
+
+const char *pwr_access_refusal(const struct pwr_access_request *request)
+{
+    /* Any site can make its own name resolve to loopback, and its Origin would then match. */
+    if (request->without_tokens && !(request->host && names_loopback(request->host)))
+        return "this server has no secret for tokens, so Host must be a loopback name";
+    if (request->without_tokens && request->forwarded)
+        return "this server has no secret for tokens, so it refuses requests from a proxy";
+    if (request->origin && !is_same_origin(request->origin, request->host) &&
+        !g_strv_contains(request->allowed_origins, request->origin))
+        return "the page's Origin neither matches Host nor is listed in --allow-origin";
+    return NULL;
+}

@@ -1,6 +1,0 @@
-#include "server/cli/version.h"
-
-const char *pwr_version(void)
-{
-    return PAINTWIRE_VERSION;
-}

@@ -1,0 +1,204 @@
+#include "server/compositor/tile_manager.h"
+
+#include "server/tiles/job.h"
+
+/* Jobs in flight: a viewport's worth of visible ones, and few others, to leave little to cancel. */
+enum {
+    LEAST_VISIBLE_JOBS = 64,
+    LEAST_PREPAINT_JOBS = 8,
+    JOBS_PER_THREAD = 4,
+    MOST_DEMANDS = 2048, /* of one viewer in one round: more than can be in flight */
+};
+
+/* The most urgent claim on a tile that is not ready. */
+struct demand {
+    uint32_t priority;
+    const struct pwr_slot *slot;
+    const struct pwr_tree *tree;
+    bool thorough; /* some viewer that wants it has a slow link */
+};
+
+static void finish_manager(void *object)
+{
+    struct pwr_manager *manager = object;
+    pwr_store_finish(&manager->store);
+    g_array_unref(manager->demands);
+    pwr_tile_context_release(&manager->context);
+}
+
+static void image_decoded(void *user)
+{
+    struct pwr_manager *manager = user;
+    manager->changed(manager->user, true);
+}
+
+struct pwr_manager *pwr_manager_create(const struct pwr_compositor_params *params,
+                                       void (*changed)(void *user, bool decoded), void *user)
+{
+    struct pwr_manager *manager = pwr_object_create(sizeof *manager, finish_manager);
+    manager->context = pwr_tile_context_retain(&params->context);
+    pwr_store_init(&manager->store, &params->limits, &params->context.engine->memory);
+    manager->decodes = pwr_decodes_create(params->context.tasks, image_decoded, manager);
+    manager->changed = changed;
+    manager->user = user;
+    manager->demands = g_array_new(false, false, sizeof(struct demand));
+    manager->round = 1;
+    return manager;
+}
+
+void pwr_manager_close(struct pwr_manager *manager)
+{
+    manager->changed = NULL;
+    /* The jobs first, so that none runs without its images. */
+    for (GList *link = manager->jobs.head; link; link = link->next)
+        pwr_task_cancel(&((struct pwr_tile_job *)link->data)->task);
+    pwr_decodes_close(g_steal_pointer(&manager->decodes));
+    pwr_release(manager);
+}
+
+bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
+                        const struct pwr_tree *tree, bool slow_link)
+{
+    static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
+                                                       PWR_PRIORITY_EVENTUALLY};
+    for (guint i = 0, count = 0; i < missing->len && count < MOST_DEMANDS; i++) {
+        const struct pwr_slot *slot = missing->pdata[i];
+        struct pwr_tile *tile = slot->wanted;
+        if (tile->too_large)
+            return false;
+        if (tile->ready)
+            continue;
+        count++;
+        /* Ranking by place in each viewer's own queue lets the viewers take turns. */
+        struct demand demand = {priorities[slot->bin] + i, slot, tree, slow_link};
+        if (tile->round != manager->round) {
+            tile->round = manager->round;
+            tile->demand = manager->demands->len;
+            g_array_append_val(manager->demands, demand);
+        }
+        struct demand *merged = &g_array_index(manager->demands, struct demand, tile->demand);
+        demand.thorough = merged->thorough |= slow_link;
+        if (demand.priority < merged->priority)
+            *merged = demand;
+    }
+    return true;
+}
+
+static void finish_job(struct pwr_task *task)
+{
+    struct pwr_tile_job *job = task->user;
+    struct pwr_manager *manager = job->owner;
+    struct pwr_compositor_counters *counters = &manager->counters;
+    counters->cancelled += !job->done;
+    counters->rasterized += job->done;
+    counters->partial += job->done && job->partial && !job->call.params.append;
+    counters->appended += job->done && job->call.params.append;
+    counters->encoded += job->forms.exact != NULL;
+    counters->encode_nanoseconds += job->encode_nanoseconds;
+    g_queue_unlink(&manager->jobs, &job->link);
+    pwr_tile_job_finish(job);
+    if (manager->changed)
+        manager->changed(manager->user, false);
+    pwr_release(manager);
+}
+
+static enum pwr_task_category category_of(const struct demand *demand)
+{
+    return demand->slot->bin == PWR_BIN_NOW ? PWR_TASK_FOREGROUND : PWR_TASK_BACKGROUND;
+}
+
+/* Starts or hurries the decodes that the tile needs, and makes `task`, if any, wait for them. */
+static void start_decodes(struct pwr_manager *manager, const struct demand *demand,
+                          struct pwr_task *task)
+{
+    const struct pwr_slot *slot = demand->slot;
+    bool draft = slot->wanted->draft;
+    if (draft && slot->low_resolution)
+        return;
+    GPtrArray *images = pwr_decodes_find(manager->decodes, demand->tree, slot->layer, slot->cell);
+    if (!images)
+        return;
+    for (guint i = 0; i < images->len; i++) {
+        if (draft && pwr_image_is_slow(images->pdata[i]))
+            continue;
+        struct pwr_task *decode = pwr_decodes_start(manager->decodes, images->pdata[i],
+                                                    category_of(demand), demand->priority);
+        if (task)
+            pwr_task_depend(task, decode);
+    }
+    g_ptr_array_unref(images);
+}
+
+static void start_job(struct pwr_manager *manager, const struct demand *demand)
+{
+    const struct pwr_slot *slot = demand->slot;
+    struct pwr_tile_job *job =
+        pwr_tile_job_create(&manager->context, slot->wanted, demand->tree, slot->layer);
+    job->owner = pwr_retain(manager);
+    job->thorough = demand->thorough;
+    job->task.finish = finish_job;
+    job->task.category = category_of(demand);
+    job->task.priority = demand->priority;
+    g_queue_push_tail_link(&manager->jobs, &job->link);
+    start_decodes(manager, demand, &job->task);
+    pwr_task_submit(manager->context.tasks, &job->task);
+}
+
+/* Brings the jobs in flight into line with the demand, and counts them by category. */
+static void review_jobs(struct pwr_manager *manager, int counts[PWR_TASK_CATEGORY_COUNT])
+{
+    for (GList *link = manager->jobs.head; link; link = link->next) {
+        struct pwr_tile_job *job = link->data;
+        if (job->tile->round != manager->round) {
+            if (!pwr_task_is_cancelled(&job->task))
+                pwr_task_cancel(&job->task);
+            continue;
+        }
+        const struct demand *demand =
+            &g_array_index(manager->demands, struct demand, job->tile->demand);
+        if (category_of(demand) < job->task.category || pwr_task_is_cancelled(&job->task))
+            start_decodes(manager, demand, NULL);
+        pwr_task_reprioritize(&job->task, category_of(demand), demand->priority);
+        counts[category_of(demand)]++;
+    }
+}
+
+static int compare_demands(const void *first, const void *second)
+{
+    const struct demand *a = first;
+    const struct demand *b = second;
+    return (a->priority > b->priority) - (a->priority < b->priority);
+}
+
+bool pwr_manager_schedule(struct pwr_manager *manager)
+{
+    /* A job may evict what is worth less than this. */
+    static const enum pwr_tile_worth worths[PWR_BIN_COUNT] = {PWR_WORTH_AWAITED, PWR_WORTH_SOON,
+                                                              PWR_WORTH_EVENTUALLY};
+    const struct pwr_tile_engine *engine = manager->context.engine;
+    int busy = JOBS_PER_THREAD * pwr_task_graph_threads(engine->graph);
+    int visible = busy + pwr_backend_tiles_in_flight(engine->backend);
+    const int most[PWR_TASK_CATEGORY_COUNT] = {MAX(visible, LEAST_VISIBLE_JOBS),
+                                               MAX(busy, LEAST_PREPAINT_JOBS)};
+    int counts[PWR_TASK_CATEGORY_COUNT] = {0};
+    review_jobs(manager, counts);
+
+    bool enough_memory = true;
+    g_array_sort(manager->demands, compare_demands);
+    for (guint i = 0; i < manager->demands->len; i++) {
+        const struct demand *demand = &g_array_index(manager->demands, struct demand, i);
+        enum pwr_task_category category = category_of(demand);
+        if (demand->slot->wanted->job)
+            continue;
+        if (counts[category]++ >= most[category])
+            break;
+        if (!pwr_store_make_room(&manager->store, worths[demand->slot->bin])) {
+            enough_memory = demand->slot->bin != PWR_BIN_NOW;
+            break;
+        }
+        start_job(manager, demand);
+    }
+    g_array_set_size(manager->demands, 0);
+    manager->round++;
+    return enough_memory;
+}

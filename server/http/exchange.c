@@ -1,0 +1,222 @@
+#include "server/http/exchange.h"
+
+#include <poll.h>
+
+enum {
+    STALL_SECONDS = 60, /* for a client that stops reading */
+    CHECK_MICROSECONDS = 20 * 1000,
+};
+
+struct pwr_exchange *pwr_exchange_create(struct lws *socket)
+{
+    struct pwr_exchange *exchange = g_new(struct pwr_exchange, 1);
+    *exchange = (struct pwr_exchange){
+        .socket = socket,
+        .headers_only = lws_hdr_total_length(socket, WSI_TOKEN_HEAD_URI) > 0,
+        .headers =
+            g_string_new("X-Content-Type-Options: nosniff\r\nCache-Control: private, no-cache\r\n"),
+    };
+    lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0); /* a picture takes as long as it takes */
+    lws_set_timer_usecs(socket, CHECK_MICROSECONDS);
+    return exchange;
+}
+
+/* During a response, libwebsockets 4.1 spins on a hang-up instead of reporting it. */
+bool pwr_exchange_check_client(struct pwr_exchange *exchange)
+{
+    struct pollfd watch = {.fd = lws_get_socket_fd(exchange->socket), .events = POLLRDHUP};
+    lws_set_timer_usecs(exchange->socket, CHECK_MICROSECONDS);
+    return poll(&watch, 1, 0) <= 0;
+}
+
+void pwr_exchange_destroy(struct pwr_exchange *exchange)
+{
+    if (!exchange)
+        return;
+    if (!exchange->complete && exchange->abandoned)
+        exchange->abandoned(exchange->user);
+    g_queue_clear_full(&exchange->pieces, (GDestroyNotify)g_bytes_unref);
+    g_string_free(exchange->headers, true);
+    g_free(exchange);
+}
+
+char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *name)
+{
+    int size = lws_hdr_total_length(exchange->socket, WSI_TOKEN_HTTP_URI_ARGS) + 1;
+    g_autofree char *pair = g_strnfill(size, 0);
+    g_autofree char *prefix = g_strconcat(name, "=", NULL);
+    for (int i = 0;
+         lws_hdr_copy_fragment(exchange->socket, pair, size, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++)
+        if (g_str_has_prefix(pair, prefix))
+            return g_strdup(pair + strlen(prefix));
+    return NULL;
+}
+
+char *pwr_exchange_token(const struct pwr_exchange *exchange)
+{
+    static const char scheme[] = "Bearer ";
+    g_autofree char *header = pwr_socket_header(exchange->socket, WSI_TOKEN_HTTP_AUTHORIZATION);
+    if (header && g_ascii_strncasecmp(header, scheme, strlen(scheme)) == 0)
+        return g_strstrip(g_strdup(header + strlen(scheme)));
+    return pwr_exchange_parameter(exchange, "token");
+}
+
+void pwr_exchange_add_header(struct pwr_exchange *exchange, const char *name, const char *value)
+{
+    g_string_append_printf(exchange->headers, "%s: %s\r\n", name, value);
+}
+
+static void await_writable(struct pwr_exchange *exchange)
+{
+    lws_set_timeout(exchange->socket, PENDING_TIMEOUT_USER_OK, STALL_SECONDS);
+    lws_callback_on_writable(exchange->socket);
+}
+
+static void push(struct pwr_exchange *exchange, GBytes *piece)
+{
+    g_queue_push_tail(&exchange->pieces, piece);
+    await_writable(exchange);
+}
+
+static void push_text(struct pwr_exchange *exchange, char *text)
+{
+    push(exchange, g_bytes_new_take(text, strlen(text)));
+}
+
+static const char *reason_of(int status)
+{
+    switch (status) {
+    case HTTP_STATUS_OK:
+        return "OK";
+    case HTTP_STATUS_NOT_MODIFIED:
+        return "Not Modified";
+    case HTTP_STATUS_BAD_REQUEST:
+        return "Bad Request";
+    case HTTP_STATUS_UNAUTHORIZED:
+        return "Unauthorized";
+    case HTTP_STATUS_FORBIDDEN:
+        return "Forbidden";
+    case HTTP_STATUS_NOT_FOUND:
+        return "Not Found";
+    case HTTP_STATUS_METHOD_NOT_ALLOWED:
+        return "Method Not Allowed";
+    default:
+        return "Service Unavailable";
+    }
+}
+
+static void start(struct pwr_exchange *exchange, int status)
+{
+    exchange->status = status;
+    push_text(exchange, g_strdup_printf("HTTP/1.1 %d %s\r\n%s\r\n", status, reason_of(status),
+                                        exchange->headers->str));
+}
+
+bool pwr_exchange_revalidate(struct pwr_exchange *exchange, const char *version)
+{
+    g_autofree char *tag = g_strdup_printf("\"%s\"", version);
+    g_autofree char *known = pwr_socket_header(exchange->socket, WSI_TOKEN_HTTP_IF_NONE_MATCH);
+    pwr_exchange_add_header(exchange, "ETag", tag);
+    if (!known || !strstr(known, tag))
+        return false;
+    start(exchange, HTTP_STATUS_NOT_MODIFIED);
+    exchange->complete = true;
+    return true;
+}
+
+void pwr_exchange_reply(struct pwr_exchange *exchange, int status, const char *type, GBytes *body)
+{
+    pwr_exchange_add_header(exchange, "Content-Type", type);
+    g_string_append_printf(exchange->headers, "Content-Length: %zu\r\n", g_bytes_get_size(body));
+    start(exchange, status);
+    if (!exchange->headers_only)
+        push(exchange, g_bytes_ref(body));
+    exchange->complete = true;
+}
+
+void pwr_exchange_reply_text(struct pwr_exchange *exchange, int status, const char *line)
+{
+    char *text = g_strconcat(line, "\n", NULL);
+    g_autoptr(GBytes) body = g_bytes_new_take(text, strlen(text));
+    pwr_exchange_reply(exchange, status, "text/plain; charset=utf-8", body);
+}
+
+static int status_of(enum pwr_error_code code)
+{
+    if (code == PWR_ERROR_NOT_FOUND)
+        return HTTP_STATUS_NOT_FOUND;
+    if (code == PWR_ERROR_UNAUTHENTICATED)
+        return HTTP_STATUS_UNAUTHORIZED;
+    if (code == PWR_ERROR_FORBIDDEN)
+        return HTTP_STATUS_FORBIDDEN;
+    bool is_ours = code == PWR_ERROR_BUDGET || code == PWR_ERROR_SYSTEM;
+    return is_ours ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_BAD_REQUEST;
+}
+
+void pwr_exchange_reply_error(struct pwr_exchange *exchange, const struct pwr_error *error)
+{
+    exchange->refusal = error->code;
+    if (error->code == PWR_ERROR_UNAUTHENTICATED)
+        pwr_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
+    if (!exchange->status) {
+        pwr_exchange_reply_text(exchange, status_of(error->code), error->message);
+        return;
+    }
+    exchange->complete = exchange->broken = true;
+    await_writable(exchange);
+}
+
+void pwr_exchange_stream(struct pwr_exchange *exchange, const char *type, GBytes *piece, bool last)
+{
+    if (!exchange->status) {
+        pwr_exchange_add_header(exchange, "Content-Type", type);
+        pwr_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
+        start(exchange, HTTP_STATUS_OK);
+    }
+    exchange->complete = last;
+    if (exchange->headers_only)
+        return;
+    if (g_bytes_get_size(piece) > 0) {
+        push_text(exchange, g_strdup_printf("%zx\r\n", g_bytes_get_size(piece)));
+        push(exchange, g_bytes_ref(piece));
+        push_text(exchange, g_strdup("\r\n"));
+    }
+    if (last)
+        push_text(exchange, g_strdup("0\r\n\r\n"));
+}
+
+static bool write_pieces(struct pwr_exchange *exchange)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    while (bytes->len < PWR_SOCKET_BUFFER_BYTES && !g_queue_is_empty(&exchange->pieces)) {
+        size_t size;
+        const uint8_t *data = g_bytes_get_data(g_queue_peek_head(&exchange->pieces), &size);
+        size_t count = MIN(size - exchange->sent, PWR_SOCKET_BUFFER_BYTES - bytes->len);
+        g_byte_array_append(bytes, data + exchange->sent, count);
+        exchange->sent += count;
+        if (exchange->sent == size) {
+            g_bytes_unref(g_queue_pop_head(&exchange->pieces));
+            exchange->sent = 0;
+        }
+    }
+    return bytes->len == 0 ||
+           pwr_socket_write(exchange->socket, bytes->data, bytes->len, LWS_WRITE_HTTP);
+}
+
+enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange)
+{
+    if (exchange->broken || !write_pieces(exchange))
+        return PWR_EXCHANGE_FAILED;
+    /* What the library still holds would be lost if the server stopped now. */
+    if (!g_queue_is_empty(&exchange->pieces) ||
+        (exchange->complete && lws_partial_buffered(exchange->socket))) {
+        await_writable(exchange);
+        return PWR_EXCHANGE_CONTINUES;
+    }
+    if (exchange->complete)
+        return PWR_EXCHANGE_DONE;
+    lws_set_timeout(exchange->socket, NO_PENDING_TIMEOUT, 0);
+    if (exchange->drained)
+        exchange->drained(exchange->user);
+    return PWR_EXCHANGE_CONTINUES;
+}

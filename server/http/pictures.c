@@ -1,0 +1,209 @@
+#include "server/http/pictures.h"
+
+#include "codec/image/png_writer.h"
+#include "server/export/export.h"
+#include "server/session/crop.h"
+#include "server/session/hub.h"
+
+enum {
+    THUMBNAIL_WIDTH = 480,
+    THUMBNAIL_HEIGHT = 300,
+    MOST_ZOOM = 30,
+    SMALLEST_PIECE = 64 * 1024,
+
+    /* About what an export holds at once, which the server's budget pays for. */
+    EXPORT_BYTES_PER_COLUMN = 4 * PWR_TILE_SIZE * (int)sizeof(uint32_t),
+};
+
+static const char content_type[] = "image/png";
+
+struct stream {
+    struct pwr_exchange *exchange; /* NULL once the client has gone */
+    struct pwr_export *export;
+    struct pwr_budget *budget;
+    size_t charge;
+
+    /* A worker's during `write_row`. */
+    struct pwr_png_writer *writer;
+    GByteArray *bytes;
+};
+
+static bool collect_bytes(void *context, const void *bytes, size_t size, struct pwr_error *error)
+{
+    struct stream *stream = context;
+    (void)error;
+    g_byte_array_append(stream->bytes, bytes, size);
+    return true;
+}
+
+static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error)
+{
+    struct stream *stream = user;
+    (void)y;
+    return pwr_png_writer_add_rows(stream->writer, pixels, 0, 1, error);
+}
+
+static GBytes *take_bytes(struct stream *stream)
+{
+    size_t size;
+    uint8_t *data = g_byte_array_steal(stream->bytes, &size);
+    return g_bytes_new_take(data, size);
+}
+
+/* Holds the export until the client has taken what there is. */
+static bool pass_on(void *user, int32_t rows_so_far)
+{
+    struct stream *stream = user;
+    (void)rows_so_far;
+    if (stream->bytes->len < SMALLEST_PIECE)
+        return true;
+    g_autoptr(GBytes) piece = take_bytes(stream);
+    pwr_exchange_stream(stream->exchange, content_type, piece, false);
+    return false;
+}
+
+static void resume(void *user)
+{
+    struct stream *stream = user;
+    pwr_export_resume(stream->export);
+}
+
+static void abandon(void *user)
+{
+    struct stream *stream = user;
+    stream->exchange = NULL;
+    pwr_export_cancel(stream->export);
+}
+
+static void finish(void *user, const struct pwr_error *error)
+{
+    struct stream *stream = user;
+    struct pwr_exchange *exchange = stream->exchange;
+    g_autoptr(GBytes) rest = take_bytes(stream);
+    if (exchange && error)
+        pwr_exchange_reply_error(exchange, error);
+    else if (exchange && exchange->status)
+        pwr_exchange_stream(exchange, content_type, rest, true);
+    else if (exchange)
+        pwr_exchange_reply(exchange, HTTP_STATUS_OK, content_type, rest);
+
+    pwr_budget_refund(stream->budget, stream->charge);
+    pwr_png_writer_destroy(stream->writer);
+    g_byte_array_unref(stream->bytes);
+    g_free(stream);
+}
+
+static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
+                  const struct pwr_view *view, struct pwr_error *error)
+{
+    size_t charge = (size_t)MAX(view->width, PWR_TILE_SIZE) * EXPORT_BYTES_PER_COLUMN;
+    if (!pwr_budget_charge(session->hub->budget, charge, error))
+        return false;
+    struct stream *stream = g_new(struct stream, 1);
+    *stream = (struct stream){.exchange = exchange,
+                              .budget = session->hub->budget,
+                              .charge = charge,
+                              .bytes = g_byte_array_new()};
+    stream->writer = pwr_png_writer_create(
+        &(struct pwr_png_writer_params){view->width, view->height, collect_bytes, stream});
+    stream->export = pwr_export_start(&(struct pwr_export_params){
+        .context = session->context,
+        .scene = session->scene,
+        .view = *view,
+        .write_row = write_row,
+        .wrote = pass_on,
+        .done = finish,
+        .user = stream,
+    });
+    exchange->drained = resume;
+    exchange->abandoned = abandon;
+    exchange->user = stream;
+    return true;
+}
+
+static bool view_image(const struct pwr_exchange *exchange, const struct pwr_scene *scene,
+                       struct pwr_view *view, struct pwr_error *error)
+{
+    g_autofree char *scale = pwr_exchange_parameter(exchange, "scale");
+    g_autofree char *rect = pwr_exchange_parameter(exchange, "rect");
+    struct pwr_crop crop;
+    return pwr_crop_parse(&crop, scale, rect, error) && pwr_crop_view(&crop, scene, view, error);
+}
+
+/* The scene's whole width, and as much of its top as fits. */
+static bool view_thumbnail(const struct pwr_scene *scene, double most_scale, struct pwr_view *view)
+{
+    double scale = THUMBNAIL_WIDTH / MAX(scene->width, THUMBNAIL_WIDTH);
+    if (most_scale > 0)
+        scale = MIN(scale, most_scale);
+    *view = (struct pwr_view){
+        .scale = scale,
+        .width = (int32_t)CLAMP(round(scene->width * scale), 1, THUMBNAIL_WIDTH),
+        .height = (int32_t)CLAMP(round(scene->height * scale), 1, THUMBNAIL_HEIGHT),
+    };
+    return true;
+}
+
+int pwr_native_zoom(const struct pwr_scene *scene)
+{
+    int zoom = 0;
+    while (ldexp(PWR_TILE_SIZE, zoom) < MAX(scene->width, scene->height))
+        zoom++;
+    return zoom;
+}
+
+/* `address` is "{z}/{x}/{y}.png". */
+static bool view_tile(const char *address, const struct pwr_scene *scene, struct pwr_view *view,
+                      struct pwr_error *error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(address, "/.", 0);
+    guint64 zoom;
+    guint64 column;
+    guint64 row;
+    if (g_strv_length(parts) != 4 || !g_str_has_suffix(address, ".png") ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, MOST_ZOOM, &zoom, NULL) ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 0, (1U << zoom) - 1, &column, NULL) ||
+        !g_ascii_string_to_unsigned(parts[2], 10, 0, (1U << zoom) - 1, &row, NULL))
+        return pwr_fail(error, PWR_ERROR_NOT_FOUND,
+                        "a tile is tiles/Z/X/Y.png, with Z up to %d, and X and Y below 2^Z",
+                        MOST_ZOOM);
+    double scale = ldexp(1, (int)zoom - pwr_native_zoom(scene));
+    double side = PWR_TILE_SIZE / scale;
+    return pwr_view_of_rect(
+        view, (struct pwr_scene_rect){(double)column * side, (double)row * side, side, side}, scale,
+        error);
+}
+
+static bool revalidate(struct pwr_exchange *exchange, const struct pwr_session *session)
+{
+    g_autofree char *version = g_strdup_printf("%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x",
+                                               session->epoch, (uint64_t)session->commits);
+    return pwr_exchange_revalidate(exchange, version);
+}
+
+bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *session,
+                         const char *route)
+{
+    struct pwr_error error = {0};
+    struct pwr_view view = {0};
+    bool viewed;
+    if (g_str_equal(route, "image.png"))
+        viewed = view_image(exchange, session->scene, &view, &error);
+    else if (g_str_equal(route, "thumbnail.png"))
+        viewed = view_thumbnail(session->scene, exchange->grant.most_scale, &view);
+    else if (g_str_has_prefix(route, "tiles/"))
+        viewed = view_tile(route + strlen("tiles/"), session->scene, &view, &error);
+    else
+        return false;
+
+    viewed = viewed && pwr_grant_check_scale(&exchange->grant, view.scale, &error);
+    if (viewed && revalidate(exchange, session))
+        return true;
+    if (viewed && exchange->headers_only) {
+        g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+        pwr_exchange_stream(exchange, content_type, nothing, true);
+    } else if (!viewed || !start(exchange, session, &view, &error)) {
+        pwr_exchange_reply_error(exchange, &error);
+    }
+    return true;
+}

@@ -1,0 +1,125 @@
+#include "server/http/routes.h"
+
+#include "server/access/token.h"
+#include "server/http/assets.h"
+#include "server/http/metrics_report.h"
+#include "server/http/scenes.h"
+#include "server/metrics/exposition.h"
+
+static const char static_prefix[] = "/static/";
+
+static const char page_policy[] =
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
+    "connect-src 'self' ws: wss: data:; img-src 'self' data: blob:; base-uri 'none'";
+
+static bool is_health_check(const char *path)
+{
+    return g_str_equal(path, "/healthz") || g_str_equal(path, "/readyz");
+}
+
+bool pwr_route_is_public(const char *path)
+{
+    return is_health_check(path) || g_str_has_prefix(path, static_prefix);
+}
+
+bool pwr_route_is_monitoring(const char *path)
+{
+    return is_health_check(path) || g_str_equal(path, "/metrics");
+}
+
+bool pwr_route_is_picture(const char *path)
+{
+    return g_str_has_prefix(path, "/s/") && g_str_has_suffix(path, ".png");
+}
+
+bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
+                         struct pwr_error *error)
+{
+    /* The two pages are static files too: a browser keeps #token= to itself, for their scripts. */
+    const char *rest = NULL;
+    g_autofree char *name = pwr_session_name_in_path(path, &rest);
+    if (pwr_route_is_public(path) || g_str_equal(path, "/") || (name && *rest == '\0'))
+        return true;
+
+    g_autofree char *token = pwr_exchange_token(exchange);
+    if (!pwr_token_read(token, keys, pwr_grant_now(), &exchange->grant, error))
+        return false;
+    if (g_str_equal(path, "/metrics"))
+        return pwr_grant_check(&exchange->grant, PWR_ROLE_ADMIN, "*", error);
+    return !name || pwr_grant_check(&exchange->grant, PWR_ROLE_VIEW, name, error);
+}
+
+static bool reply_asset(struct pwr_exchange *exchange, const char *name)
+{
+    g_autoptr(GBytes) asset = pwr_asset_find(name);
+    if (!asset)
+        return false;
+    g_autofree char *version =
+        g_strdup_printf("%x-%zx", g_bytes_hash(asset), g_bytes_get_size(asset));
+    if (!pwr_exchange_revalidate(exchange, version))
+        pwr_exchange_reply(exchange, HTTP_STATUS_OK, pwr_asset_content_type(name), asset);
+    return true;
+}
+
+static void reply_page(struct pwr_exchange *exchange, const char *name)
+{
+    pwr_exchange_add_header(exchange, "Content-Security-Policy", page_policy);
+    pwr_exchange_add_header(exchange, "Referrer-Policy", "no-referrer");
+    if (!reply_asset(exchange, name))
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE,
+                                "this program was built without its viewer: run ./dev build");
+}
+
+static void reply_metrics(struct pwr_exchange *exchange, const struct pwr_service *service)
+{
+    g_autoptr(GBytes) body = pwr_metrics_report(service);
+    pwr_exchange_reply(exchange, HTTP_STATUS_OK, PWR_EXPOSITION_TYPE, body);
+}
+
+/* Returns false if there is no such route. */
+static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
+{
+    const char *rest;
+    g_autofree char *name = pwr_session_name_in_path(path, &rest);
+    if (!name || (*rest != '\0' && *rest != '/'))
+        return false;
+    if (*rest == '\0')
+        reply_page(exchange, "view.html");
+    else if (pwr_route_is_picture(path))
+        pwr_scenes_answer_picture(exchange, hub, name, rest + 1);
+    else
+        return false;
+    return true;
+}
+
+static bool route_static(struct pwr_exchange *exchange, const char *path)
+{
+    if (!g_str_has_prefix(path, static_prefix))
+        return false;
+    pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", "*");
+    return reply_asset(exchange, path + strlen(static_prefix));
+}
+
+void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *service,
+                          const char *path)
+{
+    if (g_str_equal(path, "/readyz") && service->state != PWR_SERVICE_READY)
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "draining");
+    else if (is_health_check(path))
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
+    else if (g_str_equal(path, "/metrics"))
+        reply_metrics(exchange, service);
+    else
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
+                                "there is nothing at this address");
+}
+
+void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path)
+{
+    if (g_str_equal(path, "/"))
+        reply_page(exchange, "index.html");
+    else if (g_str_equal(path, "/sessions.json"))
+        pwr_scenes_answer_list(exchange, service->hub);
+    else if (!route_static(exchange, path) && !route_session(exchange, service->hub, path))
+        pwr_route_monitoring(exchange, service, path);
+}

@@ -1,0 +1,253 @@
+#include "server/listener/client.h"
+
+#include "server/access/origin.h"
+#include "server/log/log.h"
+#include "server/websocket/websocket.h"
+
+enum {
+    MOST_QUOTED_BYTES = 100
+};
+
+static struct pwr_clients *clients_of(struct lws *socket)
+{
+    return lws_get_vhost_user(lws_get_vhost(socket));
+}
+
+static bool is_forwarded(struct lws *socket)
+{
+    static const enum lws_token_indexes known[] = {WSI_TOKEN_X_FORWARDED_FOR,
+                                                   WSI_TOKEN_HTTP_X_REAL_IP, WSI_TOKEN_HTTP_VIA};
+    static const char *const others[] = {"forwarded:", "x-forwarded-host:", "x-forwarded-proto:"};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        found |= lws_hdr_total_length(socket, known[i]) > 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        found |= lws_hdr_custom_length(socket, others[i], (int)strlen(others[i])) >= 0;
+    return found;
+}
+
+static const char *refusal_of(struct lws *socket)
+{
+    struct pwr_clients *clients = clients_of(socket);
+    g_autofree char *host = pwr_socket_header(socket, WSI_TOKEN_HOST);
+    g_autofree char *origin = pwr_socket_header(socket, WSI_TOKEN_ORIGIN);
+    const char *refusal = pwr_access_refusal(&(struct pwr_access_request){
+        host, origin, is_forwarded(socket), !clients->keys, clients->allowed_origins});
+
+    /* A browser does not tell its page why a WebSocket was refused. */
+    if (refusal) {
+        g_autofree char *short_host = g_strndup(host ? host : "", MOST_QUOTED_BYTES);
+        g_autofree char *short_origin = g_strndup(origin ? origin : "", MOST_QUOTED_BYTES);
+        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
+                                        "origin_refused",
+                                        {{"host", .text = short_host},
+                                         {"origin", .text = short_origin}}},
+                "Refused Host \"%s\" with Origin \"%s\": %s", short_host, short_origin, refusal);
+    }
+    return refusal;
+}
+
+/* Lets the page that was admitted read the response. */
+static void share_with_origin(struct pwr_exchange *exchange)
+{
+    g_autofree char *origin = pwr_socket_header(exchange->socket, WSI_TOKEN_ORIGIN);
+    pwr_exchange_add_header(exchange, "Vary", "Origin");
+    if (origin && g_strv_contains(clients_of(exchange->socket)->allowed_origins, origin))
+        pwr_exchange_add_header(exchange, "Access-Control-Allow-Origin", origin);
+}
+
+static bool count_connection(struct pwr_clients *clients, struct pwr_client *client,
+                             struct pwr_error *error)
+{
+    uint64_t limit = clients->service.hub->settings.limits.connections;
+    client->counted = clients->service.connections < limit;
+    clients->service.connections += client->counted;
+    return client->counted ||
+           pwr_fail(error, PWR_ERROR_BUDGET,
+                    "the server is at its limit of %" G_GUINT64_FORMAT " connections", limit);
+}
+
+static void enlist(struct lws *socket, struct pwr_client *client)
+{
+    client->link.data = client;
+    g_queue_push_tail_link(&clients_of(socket)->active, &client->link);
+}
+
+static void count_response(const struct pwr_exchange *exchange)
+{
+    struct pwr_service *service = &clients_of(exchange->socket)->service;
+    if (exchange->status)
+        service->responses[(exchange->status - HTTP_STATUS_OK) / 100]++;
+    if (exchange->refusal)
+        service->hub->counters.refusals[exchange->refusal]++;
+}
+
+static void refuse_origin(struct pwr_exchange *exchange, const char *refusal)
+{
+    exchange->refusal = PWR_ERROR_FORBIDDEN;
+    pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
+}
+
+/* Ends its response or its WebSocket. */
+static void dismiss(struct lws *socket, struct pwr_client *client)
+{
+    if (client->link.data)
+        g_queue_unlink(&clients_of(socket)->active, &client->link);
+    if (client->exchange && (!client->monitors || client->exchange->refusal))
+        count_response(client->exchange);
+    pwr_exchange_destroy(client->exchange);
+    pwr_websocket_destroy(client->websocket);
+    clients_of(socket)->service.connections -= client->counted;
+    *client = (struct pwr_client){0};
+}
+
+static bool is_on_metrics_port(struct lws *socket)
+{
+    return lws_get_vhost(socket) == clients_of(socket)->metrics_host;
+}
+
+static void answer_request(struct lws *socket, struct pwr_client *client, const char *path)
+{
+    struct pwr_clients *clients = clients_of(socket);
+    struct pwr_error error = {0};
+    dismiss(socket, client);
+    struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
+    bool is_monitor = is_on_metrics_port(socket);
+    if (!is_monitor)
+        enlist(socket, client);
+    client->monitors = is_monitor || pwr_route_is_monitoring(path);
+    client->is_last = clients->service.state == PWR_SERVICE_CLOSING;
+    if (client->is_last)
+        pwr_exchange_add_header(exchange, "Connection", "close");
+    const char *refusal = NULL;
+    if (!is_monitor && !pwr_route_is_public(path)) {
+        refusal = refusal_of(socket);
+        share_with_origin(exchange);
+    }
+    if (refusal) {
+        refuse_origin(exchange, refusal);
+    } else if (!exchange->headers_only && lws_hdr_total_length(socket, WSI_TOKEN_GET_URI) == 0) {
+        pwr_exchange_add_header(exchange, "Allow", "GET, HEAD");
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET");
+    } else if (is_monitor) {
+        pwr_route_monitoring(exchange, &clients->service, path);
+    } else if (!pwr_route_authorize(exchange, clients->keys, path, &error) ||
+               (pwr_route_is_picture(path) && !count_connection(clients, client, &error))) {
+        pwr_exchange_reply_error(exchange, &error);
+    } else {
+        pwr_route(exchange, &clients->service, path);
+    }
+}
+
+/* Returns false to close the socket. */
+static bool write_response(struct lws *socket, struct pwr_client *client)
+{
+    if (!client->exchange)
+        return true;
+    enum pwr_exchange_progress progress = pwr_exchange_write(client->exchange);
+    if (progress != PWR_EXCHANGE_DONE)
+        return progress == PWR_EXCHANGE_CONTINUES;
+    bool is_last = client->is_last;
+    dismiss(socket, client);
+    return !is_last && lws_http_transaction_completed(socket) == 0;
+}
+
+/* Returns false to close the socket. */
+static bool handle_timer(struct pwr_client *client)
+{
+    if (client->websocket)
+        pwr_websocket_check(client->websocket);
+    return !client->exchange || pwr_exchange_check_client(client->exchange);
+}
+
+/* NULL unless the request is for exactly "/s/NAME". */
+static char *session_name_of(struct lws *socket)
+{
+    g_autofree char *path = pwr_socket_header(socket, WSI_TOKEN_GET_URI);
+    const char *rest;
+    g_autofree char *name = path ? pwr_session_name_in_path(path, &rest) : NULL;
+    return name && *rest == '\0' ? g_steal_pointer(&name) : NULL;
+}
+
+/* Answers a refused upgrade itself. */
+static bool allow_upgrade(struct lws *socket, const char *protocol)
+{
+    g_autofree char *name = g_ascii_strcasecmp(protocol, "websocket") || is_on_metrics_port(socket)
+                                ? NULL
+                                : session_name_of(socket);
+    const char *refusal = refusal_of(socket);
+    if (name && !refusal)
+        return true;
+    struct pwr_exchange *exchange = pwr_exchange_create(socket);
+    pwr_exchange_add_header(exchange, "Connection", "close");
+    if (refusal)
+        refuse_origin(exchange, refusal);
+    else
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, "a session's address is /s/NAME");
+    pwr_exchange_write(exchange);
+    count_response(exchange);
+    pwr_exchange_destroy(exchange);
+    return false;
+}
+
+/* Returns false to close the socket. */
+static bool open_websocket(struct lws *socket, struct pwr_client *client)
+{
+    struct pwr_clients *clients = clients_of(socket);
+    g_autofree char *name = session_name_of(socket);
+    if (!name)
+        return false;
+    client->websocket = pwr_websocket_create(socket, clients->service.hub, name, clients->keys);
+    enlist(socket, client);
+    struct pwr_error error = {0};
+    if (!count_connection(clients, client, &error))
+        pwr_websocket_refuse(client->websocket, &error);
+    else if (clients->service.state == PWR_SERVICE_CLOSING)
+        pwr_websocket_drain(client->websocket);
+    return true;
+}
+
+int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
+                     size_t size)
+{
+    struct pwr_client *client = user;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        answer_request(socket, client, in);
+        return 0;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return !client || write_response(socket, client) ? 0 : -1;
+    case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
+    case LWS_CALLBACK_CLOSED_HTTP:
+    case LWS_CALLBACK_CLOSED:
+        if (client)
+            dismiss(socket, client);
+        return 0;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return allow_upgrade(socket, in) ? 0 : -1;
+    case LWS_CALLBACK_ESTABLISHED:
+        return open_websocket(socket, client) ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        pwr_websocket_receive_pong(client->websocket, in, size);
+        return 0;
+    case LWS_CALLBACK_RECEIVE:
+        pwr_websocket_receive(client->websocket, in, size);
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return pwr_websocket_write(client->websocket) ? 0 : -1;
+    case LWS_CALLBACK_TIMER:
+        return !client || handle_timer(client) ? 0 : -1;
+    default:
+        return 0;
+    }
+}
+
+void pwr_clients_send_away(struct pwr_clients *clients)
+{
+    clients->service.state = PWR_SERVICE_CLOSING;
+    for (GList *link = clients->active.head; link; link = link->next) {
+        struct pwr_client *client = link->data;
+        if (client->websocket)
+            pwr_websocket_drain(client->websocket);
+    }
+}

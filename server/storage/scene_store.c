@@ -1,0 +1,171 @@
+#include "server/storage/scene_store.h"
+
+#define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
+#define DEFAULT_UNLOAD_TIME G_TIME_SPAN_MINUTE
+#define DEFAULT_UNFINISHED_TIME G_TIME_SPAN_HOUR
+#define LONGEST_POLL_TIME G_TIME_SPAN_SECOND
+
+/* An importer needs the mailbox, whose name would go with the session. */
+static bool can_unload(const struct pwr_session *session)
+{
+    return session->members == 0 && pwr_keeper_is_stored(session->keeper) &&
+           session->mailbox->object.references == 1;
+}
+
+void pwr_archive_unload_idle(struct pwr_archive *archive)
+{
+    if (!archive || !archive->hub->has_idle_sessions)
+        return;
+    archive->hub->has_idle_sessions = false;
+    g_autoptr(GList) sessions = g_hash_table_get_values(archive->hub->sessions);
+    for (GList *link = sessions; link; link = link->next)
+        if (can_unload(link->data))
+            pwr_session_destroy(link->data);
+}
+
+void pwr_archive_relieve(struct pwr_archive *archive)
+{
+    if (archive && archive->hub->budget->used > archive->hub->budget->limit / 2)
+        pwr_archive_unload_idle(archive);
+}
+
+static void set_timer(struct pwr_archive *archive)
+{
+    int64_t shortest =
+        MIN(archive->params.unload_microseconds, archive->params.unfinished_microseconds);
+    pwr_task_submit_after(archive->tasks, &archive->timer, MIN(shortest, LONGEST_POLL_TIME));
+}
+
+static void poll_sessions(struct pwr_task *timer)
+{
+    struct pwr_archive *archive = timer->user;
+    if (pwr_task_is_cancelled(timer))
+        return;
+    pwr_archive_relieve(archive);
+
+    /* By name, since one session's errand can unload others. */
+    g_autofree const char **keys =
+        (const char **)g_hash_table_get_keys_as_array(archive->hub->sessions, NULL);
+    g_auto(GStrv) names = g_strdupv((char **)keys);
+    int64_t idle_since = g_get_monotonic_time() - archive->params.unload_microseconds;
+    for (char **name = names; *name; name++) {
+        struct pwr_session *session = g_hash_table_lookup(archive->hub->sessions, *name);
+        if (session && can_unload(session) && session->left_at <= idle_since)
+            pwr_session_destroy(session);
+        else if (session)
+            pwr_keeper_poll(session->keeper);
+    }
+    set_timer(archive);
+}
+
+bool pwr_archive_open(struct pwr_hub *hub, const struct pwr_archive_params *params,
+                      struct pwr_error *error)
+{
+    struct pwr_archive_params complete = {
+        .disk_bytes = params->disk_bytes ? params->disk_bytes : DEFAULT_DISK_BYTES,
+        .unload_microseconds =
+            params->unload_microseconds ? params->unload_microseconds : DEFAULT_UNLOAD_TIME,
+        .unfinished_microseconds = params->unfinished_microseconds ? params->unfinished_microseconds
+                                                                   : DEFAULT_UNFINISHED_TIME,
+    };
+    g_autofree char *path = g_build_filename(params->state_directory, "scenes", NULL);
+    struct pwr_folder *folder = pwr_folder_open(path, complete.disk_bytes, error);
+    if (!folder)
+        return false;
+
+    struct pwr_archive *archive = hub->archive = g_new(struct pwr_archive, 1);
+    *archive = (struct pwr_archive){.hub = hub,
+                                    .params = complete,
+                                    .tasks = pwr_task_namespace_create(hub->graph),
+                                    .timer = {.finish = poll_sessions, .user = archive}};
+    pwr_disk_init(&archive->disk, folder, &hub->settings.limits, hub->budget);
+    g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
+    for (GList *link = sessions; link; link = link->next)
+        pwr_keeper_pin(((struct pwr_session *)link->data)->keeper);
+    set_timer(archive);
+    return true;
+}
+
+void pwr_archive_destroy(struct pwr_archive *archive)
+{
+    if (!archive)
+        return;
+    pwr_disk_finish(&archive->disk);
+    pwr_release(archive->tasks);
+    g_free(archive);
+}
+
+struct pwr_listing {
+    struct pwr_errand errand;
+    struct pwr_hub *hub;
+    pwr_listing_callback *done; /* NULL once cancelled */
+    void *user;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct pwr_listed_scene *)a)->name,
+                  ((const struct pwr_listed_scene *)b)->name);
+}
+
+/* The folder speaks for stored scenes, since another server may have changed them. */
+static void report(const struct pwr_listing *listing)
+{
+    GHashTable *seals = listing->errand.seals;
+    g_autoptr(GArray) scenes = g_array_new(false, false, sizeof(struct pwr_listed_scene));
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, listing->hub->sessions);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const struct pwr_session *session = value;
+        if (!session->scene || pwr_keeper_is_stored(session->keeper))
+            continue;
+        struct pwr_listed_scene scene = {session->name, session->scene->width,
+                                         session->scene->height, session};
+        g_array_append_val(scenes, scene);
+        g_hash_table_remove(seals, session->name);
+    }
+    g_hash_table_iter_init(&iterator, seals);
+    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);) {
+        const struct pwr_seal *seal = value;
+        struct pwr_listed_scene scene = {name, seal->width, seal->height,
+                                         g_hash_table_lookup(listing->hub->sessions, name)};
+        g_array_append_val(scenes, scene);
+    }
+    g_array_sort(scenes, compare_names);
+    listing->done(listing->user, scenes);
+}
+
+static void finish_listing(struct pwr_task *task)
+{
+    struct pwr_listing *listing = task->user;
+    if (listing->done)
+        report(listing);
+    g_hash_table_unref(listing->errand.seals);
+    g_free(listing);
+}
+
+struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback *done, void *user)
+{
+    struct pwr_listing *listing = g_new(struct pwr_listing, 1);
+    *listing = (struct pwr_listing){
+        .errand = {.task = {.finish = finish_listing, .user = listing},
+                   .kind = PWR_ERRAND_LIST,
+                   .seals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
+        .hub = hub,
+        .done = done,
+        .user = user,
+    };
+    if (!hub->archive) {
+        finish_listing(&listing->errand.task);
+        return NULL;
+    }
+    listing->errand.disk = &hub->archive->disk;
+    pwr_errand_start(&listing->errand, hub->archive->tasks, 0);
+    return listing;
+}
+
+void pwr_listing_cancel(struct pwr_listing *listing)
+{
+    listing->done = NULL;
+    pwr_task_cancel(&listing->errand.task);
+}

@@ -1,0 +1,29 @@
+/* Which cells one viewport wants of a tree, and how urgently. */
+#pragma once
+
+#include "codec/scene/view.h"
+#include "server/tiles/tree.h"
+
+#define PWR_PLAN_MOST_VISIBLE (1 << 17) /* cells, over all layers */
+
+struct pwr_plan_params {
+    struct pwr_view view;
+    struct pwr_point velocity; /* pixels a second */
+    bool gesture;
+    size_t most_cells; /* nothing is prepainted beyond this many; 0 for only what is visible */
+};
+
+struct pwr_want {
+    double scale; /* of the tiling */
+    uint32_t layer;
+    int32_t column, row;
+    enum pwr_bin bin;
+    bool low_resolution;
+    int64_t distance;
+};
+
+/* Appends them (of struct pwr_want), most urgent first. False if too many were visible to list. */
+bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *wants);
+
+/* Changes when the plan is worth making again. A scroll within the same cells leaves it alone. */
+uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct pwr_tree *tree);

@@ -1,0 +1,90 @@
+/* The server's account of one viewer: the tiles that it holds, and each cell's quad. */
+#pragma once
+
+#include "server/tiles/tiling.h"
+#include "server/tiles/update.h"
+#include "server/viewer/held_masks.h"
+
+/* A resource that the viewer has been sent. */
+struct pwr_holding {
+    struct pwr_resource *resource;
+    uint32_t quads;
+    bool returned;
+    GList link; /* in `unused` while it has no quads */
+};
+
+/* Its tile may have been evicted since; it still says at which commits the quad is right. */
+struct pwr_quad {
+    struct pwr_tile *tile;       /* NULL for no quad */
+    struct pwr_holding *holding; /* NULL if it is all `color` */
+    uint32_t color;
+    bool lossy; /* it holds the tile's preview */
+};
+
+/* A cell that the viewer wants, or has a quad in. */
+struct pwr_slot {
+    struct pwr_cell *cell;
+    struct pwr_quad shown;
+    struct pwr_quad staged; /* sent, and waiting for the frame that will show it */
+
+    struct pwr_tile *wanted;
+    enum pwr_bin bin;
+    bool awaiting; /* counted in wanted->awaited */
+
+    uint64_t plan;  /* the last one that had it */
+    uint32_t layer; /* an index into the viewer's target */
+    bool low_resolution;
+    bool required; /* the target cannot be shown without it */
+    bool declined; /* the viewer returned its tile */
+    bool refining; /* it shows a preview, and is due for the exact form */
+    GList link;    /* in `spare` while it is in no plan; `data` is NULL otherwise */
+};
+
+struct pwr_ledger {
+    struct pwr_store *store;
+    GHashTable *slots;    /* by cell */
+    GHashTable *holdings; /* by resource */
+    GQueue spare;         /* slots with a quad that is not wanted now, oldest first */
+    GQueue unused;        /* holdings that no quad shows, oldest first */
+    size_t tile_limit;
+    bool lossless;
+    struct pwr_held_masks masks;
+};
+
+void pwr_ledger_init(struct pwr_ledger *ledger, struct pwr_store *store);
+void pwr_ledger_finish(struct pwr_ledger *ledger);
+
+/* Finds or makes the slot, for a plan. Takes over the reference to `cell`. */
+struct pwr_slot *pwr_ledger_claim(struct pwr_ledger *ledger, struct pwr_cell *cell);
+
+/* The slot has left the plan. This frees it unless it has a quad. */
+void pwr_ledger_retire(struct pwr_ledger *ledger, struct pwr_slot *slot);
+
+/* Takes over the reference to `tile`, which may be NULL. */
+void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bin);
+
+/* True if it wants a tile that has not been sent. */
+static inline bool pwr_slot_is_missing(const struct pwr_slot *slot)
+{
+    return slot->wanted && (slot->wanted != slot->shown.tile || slot->refining) &&
+           slot->wanted != slot->staged.tile;
+}
+
+/* Sends the smallest form of the wanted tile, which is ready, unless the viewer holds it. */
+void pwr_ledger_stage(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+
+/* Shows the staged quad. */
+void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+
+/* Removes the quad that is shown. This frees a spare slot. */
+void pwr_ledger_hide(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+
+/* Notes a tile that the viewer kept over a reconnect. False if the id means nothing now. */
+bool pwr_ledger_adopt(struct pwr_ledger *ledger, uint32_t id);
+
+/* Marks a tile for release as soon as no quad shows it. */
+void pwr_ledger_mark_returned(struct pwr_ledger *ledger, uint32_t id);
+
+/* Releases what is returned or over the limit. Spare quads go too unless it must `keep_quads`. */
+bool pwr_ledger_needs_trim(const struct pwr_ledger *ledger, bool keep_quads);
+void pwr_ledger_trim(struct pwr_ledger *ledger, bool keep_quads, struct pwr_update *update);

@@ -1,0 +1,263 @@
+#include "server/websocket/websocket.h"
+
+#include "server/log/log.h"
+#include "server/session/connection.h"
+
+enum {
+    CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
+    FAREWELL_SECONDS = 5,     /* for a refused client to read why */
+    SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
+};
+
+/*
+ * Closing on a client that is still sending resets the socket, and it loses the reason. So a ping
+ * with this text follows the reason, and its pong shows that the client has read that far.
+ */
+static const char farewell[] = "bye";
+
+/* Times are monotonic microseconds. */
+struct pwr_websocket {
+    struct lws *socket;
+    struct pwr_hub *hub;
+    struct pwr_connection *connection;
+    char *name; /* of the session */
+    char peer[INET6_ADDRSTRLEN];
+    const char *role;    /* from the handshake on */
+    GByteArray *message; /* its fragments so far, which the server's budget pays for */
+    int64_t heard_at;    /* before the handshake, when the socket opened */
+    bool wants_ping;
+    bool paused;
+    bool leaving;   /* it has been refused */
+    bool told;      /* and has been sent why, and the farewell */
+    bool has_heard; /* and has answered that */
+};
+
+/* Producers are few, and matter; viewers come and go by the thousand. */
+static void log_visit(const struct pwr_websocket *websocket, const char *event)
+{
+    enum pwr_log_level level =
+        g_str_equal(websocket->role, "producer") ? PWR_LOG_INFO : PWR_LOG_DEBUG;
+    pwr_log(&(struct pwr_log_event){level,
+                                    event,
+                                    {{"session", .text = websocket->name},
+                                     {"role", .text = websocket->role},
+                                     {"peer", .text = websocket->peer}}},
+            "A %s %s session %s, from %s", websocket->role, event, websocket->name,
+            websocket->peer);
+}
+
+static void log_refusal(const struct pwr_websocket *websocket, const struct pwr_error *error)
+{
+    if (error->code != PWR_ERROR_DRAINING)
+        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
+                                        "refused",
+                                        {{"session", .text = websocket->name},
+                                         {"reason", .text = pwr_error_name(error->code)},
+                                         {"peer", .text = websocket->peer}}},
+                "Refused %s in session %s: %s", websocket->peer, websocket->name, error->message);
+}
+
+static void wake(void *user)
+{
+    struct pwr_websocket *websocket = user;
+    if (!websocket->leaving && pwr_connection_error(websocket->connection)) {
+        websocket->leaving = true;
+        log_refusal(websocket, pwr_connection_error(websocket->connection));
+        lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, FAREWELL_SECONDS);
+    }
+    lws_callback_on_writable(websocket->socket);
+}
+
+/* Microseconds for which the client may be silent. */
+static int64_t patience_of(const struct pwr_websocket *websocket)
+{
+    const struct pwr_limits *limits = &websocket->hub->settings.limits;
+    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
+    return (int64_t)(greeted ? limits->idle_ms : limits->handshake_ms) * G_TIME_SPAN_MILLISECOND;
+}
+
+static void schedule_check(struct pwr_websocket *websocket)
+{
+    int64_t patience = patience_of(websocket);
+    int64_t left = websocket->heard_at + patience - g_get_monotonic_time();
+    double wait = (double)MIN(patience / CHECKS_PER_IDLE_TIME, left);
+    double expires = pwr_connection_grant(websocket->connection)->expires;
+    if (expires > 0)
+        wait = fmin(wait, (expires - pwr_grant_now()) * G_USEC_PER_SEC);
+    if (!websocket->leaving)
+        lws_set_timer_usecs(websocket->socket, (int64_t)fmax(wait, 0) + G_TIME_SPAN_MILLISECOND);
+}
+
+struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *hub,
+                                           const char *name, const char *const *keys)
+{
+    struct pwr_websocket *websocket = g_new(struct pwr_websocket, 1);
+    *websocket = (struct pwr_websocket){
+        .socket = socket,
+        .hub = hub,
+        .connection = pwr_connection_create(
+            &(struct pwr_connection_params){hub, name, keys, wake, websocket}),
+        .name = g_strdup(name),
+        .message = g_byte_array_new(),
+        .heard_at = g_get_monotonic_time(),
+    };
+    lws_get_peer_simple(socket, websocket->peer, sizeof websocket->peer);
+    lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
+    schedule_check(websocket);
+    return websocket;
+}
+
+static void drop_fragments(struct pwr_websocket *websocket)
+{
+    pwr_budget_refund(websocket->hub->budget, websocket->message->len);
+    g_free(g_byte_array_steal(websocket->message, NULL));
+}
+
+void pwr_websocket_destroy(struct pwr_websocket *websocket)
+{
+    if (!websocket)
+        return;
+    if (websocket->role)
+        log_visit(websocket, "left");
+    pwr_connection_destroy(websocket->connection);
+    drop_fragments(websocket);
+    g_byte_array_unref(websocket->message);
+    g_free(websocket->name);
+    g_free(websocket);
+}
+
+void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error)
+{
+    pwr_connection_refuse(websocket->connection, error);
+}
+
+void pwr_websocket_drain(struct pwr_websocket *websocket)
+{
+    pwr_connection_drain(websocket->connection);
+}
+
+/* Before the handshake, nothing that a client sends buys it time. */
+static void note_life(struct pwr_websocket *websocket)
+{
+    if (pwr_connection_has_shaken_hands(websocket->connection))
+        websocket->heard_at = g_get_monotonic_time();
+}
+
+void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *data, size_t size)
+{
+    note_life(websocket);
+    if (websocket->told && size == strlen(farewell) && memcmp(data, farewell, size) == 0) {
+        websocket->has_heard = true;
+        lws_callback_on_writable(websocket->socket);
+    }
+}
+
+static void apply_backpressure(struct pwr_websocket *websocket)
+{
+    if (websocket->paused != pwr_connection_is_full(websocket->connection)) {
+        websocket->paused = !websocket->paused;
+        lws_rx_flow_control(websocket->socket, !websocket->paused);
+    }
+}
+
+static void join_fragment(struct pwr_websocket *websocket, const void *data, size_t size)
+{
+    struct pwr_connection *connection = websocket->connection;
+    GByteArray *message = websocket->message;
+    struct pwr_error error = {0};
+
+    /* The connection refuses a message that is too long, so the rest of it need not arrive. */
+    bool is_last = lws_is_final_fragment(websocket->socket) ||
+                   message->len + size > pwr_connection_most_bytes(connection);
+    if (is_last && message->len == 0)
+        pwr_connection_receive(connection, data, size);
+    else if (!pwr_budget_charge(websocket->hub->budget, size, &error))
+        pwr_connection_refuse(connection, &error);
+    else if (g_byte_array_append(message, data, size) && is_last)
+        pwr_connection_receive(connection, message->data, message->len);
+    if (is_last || websocket->leaving)
+        drop_fragments(websocket);
+}
+
+void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, size_t size)
+{
+    struct pwr_connection *connection = websocket->connection;
+    if (!lws_frame_is_binary(websocket->socket)) {
+        struct pwr_error error = {0};
+        pwr_fail(&error, PWR_ERROR_MALFORMED, "a message is text, but envelopes are binary");
+        pwr_connection_refuse(connection, &error);
+    }
+    if (websocket->leaving)
+        return;
+    bool was_greeted = pwr_connection_has_shaken_hands(connection);
+    join_fragment(websocket, data, size);
+    note_life(websocket);
+    if (!was_greeted)
+        schedule_check(websocket);
+    if (!was_greeted && !websocket->leaving && pwr_connection_has_shaken_hands(connection)) {
+        websocket->role = pwr_connection_is_producer(connection) ? "producer" : "viewer";
+        log_visit(websocket, "joined");
+    }
+    apply_backpressure(websocket);
+}
+
+bool pwr_websocket_write(struct pwr_websocket *websocket)
+{
+    apply_backpressure(websocket);
+    if (websocket->wants_ping) {
+        websocket->wants_ping = false;
+        /* A client that we have stopped reading can show that it lives only by reading. */
+        if (websocket->paused)
+            note_life(websocket);
+        lws_callback_on_writable(websocket->socket);
+        /* The library does not report an empty pong. */
+        return pwr_socket_write(websocket->socket, "?", 1, LWS_WRITE_PING);
+    }
+    g_autoptr(GBytes) envelope = pwr_connection_next(websocket->connection);
+    if (envelope) {
+        lws_callback_on_writable(websocket->socket);
+        return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
+                                g_bytes_get_size(envelope), LWS_WRITE_BINARY);
+    }
+    if (websocket->leaving && !websocket->told) {
+        websocket->told = true;
+        return pwr_socket_write(websocket->socket, farewell, strlen(farewell), LWS_WRITE_PING);
+    }
+    if (!websocket->has_heard)
+        return true;
+    bool drains = pwr_connection_error(websocket->connection)->code == PWR_ERROR_DRAINING;
+    lws_close_reason(websocket->socket,
+                     drains ? SERVICE_RESTART : LWS_CLOSE_STATUS_POLICY_VIOLATION, NULL, 0);
+    return false;
+}
+
+static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)
+{
+    int64_t patience = patience_of(websocket);
+    int64_t silence = g_get_monotonic_time() - websocket->heard_at;
+    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
+    websocket->wants_ping = greeted && silence >= patience / CHECKS_PER_IDLE_TIME;
+    int64_t limit = patience / G_TIME_SPAN_MILLISECOND;
+    if (silence < patience)
+        return true;
+    if (!greeted)
+        return pwr_fail(error, PWR_ERROR_TIMEOUT,
+                        "no hello came within the limit of %" G_GINT64_FORMAT " ms", limit);
+
+    /* With this code, a producer that was only asleep connects again. */
+    return pwr_fail(error, PWR_ERROR_SYSTEM,
+                    "no answer to a ping came within the limit of %" G_GINT64_FORMAT " ms", limit);
+}
+
+void pwr_websocket_check(struct pwr_websocket *websocket)
+{
+    struct pwr_error error = {0};
+    const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
+    if (websocket->leaving)
+        return;
+    if (pwr_grant_check_time(grant, pwr_grant_now(), &error) && check_silence(websocket, &error))
+        schedule_check(websocket);
+    else
+        pwr_connection_refuse(websocket->connection, &error);
+    lws_callback_on_writable(websocket->socket);
+}

@@ -1,0 +1,181 @@
+// The viewer in other people's pages, the session list, and a map library on the HTTP tiles.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { build } from "esbuild";
+import { WebSocketServer } from "ws";
+import { ServerEnvelopeSchema } from "../../../web-client/src/generated/paintwire_pb.js";
+import { screenshot } from "../support/browser.js";
+import { ops } from "../support/network/producer.js";
+import { root } from "../support/paintwire.js";
+import { crop } from "../support/pictures.js";
+import {
+  assertRendered,
+  eventually,
+  pixelAt,
+  ready,
+  startRig,
+  WINDOW,
+} from "../support/viewing.js";
+
+describe("in a browser", { timeout: 240_000 }, () => {
+  let rig;
+  before(async () => {
+    rig = await startRig();
+  });
+  after(() => rig.stop());
+
+  const script = () =>
+    `<script type="module" src="${rig.server.origin}/static/viewer.js"></script>`;
+  const sessions = async () =>
+    (await (await fetch(`${rig.server.origin}/sessions.json`)).json()).sessions;
+
+  test("<paintwire-view> fills its box, follows src, and disconnects when removed", async (t) => {
+    const producer = await rig.produce(t, "plain");
+    await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [10, 200, 90])] });
+    const page = await rig.openHost(
+      t,
+      `${script()}<paintwire-view src="${rig.server.socketUrl("document")}"
+         style="width: 600px; height: 450px; margin: 40px 30px"></paintwire-view>`,
+    );
+    const view = page.locator("paintwire-view[state=ready]");
+    await view.waitFor();
+    await assertRendered(crop(await screenshot(page), 30, 40, 600, 450), rig.document, {
+      scale: 0.5,
+    });
+
+    await view.evaluate(
+      (element, src) => Object.assign(element, { src }).src,
+      rig.server.socketUrl("plain"),
+    );
+    await view.waitFor();
+    assert.deepEqual(pixelAt(await screenshot(page), 300, 300), [10, 200, 90]);
+
+    await view.evaluate((element) => element.remove());
+    await eventually(
+      async () => (await sessions()).every(({ viewers }) => viewers === 0),
+      "no viewers",
+    );
+    await eventually(() => page.workers().length === 0, "the worker to end");
+  });
+
+  test("<paintwire-view> says what is wrong with a bad address, a refusal and a damaged tile", async (t) => {
+    const replies = {
+      "/s/refused": { case: "error", value: { code: 2, message: "<b>too old</b>" } },
+      "/s/damaged": {
+        case: "view",
+        value: { sequence: 1, tiles: [{ id: 1, data: Uint8Array.of(2, 9, 9, 1, 2, 3) }] },
+      },
+    };
+    const mock = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+    mock.on("connection", (socket, { url }) => {
+      socket.send(
+        toBinary(ServerEnvelopeSchema, create(ServerEnvelopeSchema, { body: replies[url] })),
+      );
+    });
+    await once(mock, "listening");
+    t.after(() => mock.close());
+    const views = ["/nowhere", ...Object.keys(replies)].map(
+      (path) =>
+        `<paintwire-view src="ws://127.0.0.1:${mock.address().port}${path}"></paintwire-view>`,
+    );
+    const page = await rig.openHost(t, script() + views.join(""));
+    for (const complaint of [
+      "looks like ws://HOST:PORT/s/NAME",
+      "<b>too old</b>",
+      "a tile states an impossible size",
+    ]) {
+      await page.locator("paintwire-view[state=failed]").getByText(complaint).waitFor();
+    }
+  });
+
+  test("the package, through a bundler, draws into the host's canvas when the host asks", async (t) => {
+    const contents = `
+      import { Viewer } from "paintwire/viewer";
+      const context = document.querySelector("canvas").getContext("2d");
+      window.viewer = new Viewer("${rig.server.socketUrl("document")}", { view: { x: 50, y: 900, zoom: 1.5 } });
+      viewer.resize(500, 400);
+      context.fillStyle = "rgb(255 0 255)";
+      context.fillRect(0, 0, 800, 600);
+      viewer.ready().then(() => {
+        context.translate(100, 60);
+        viewer.draw(context);
+        window.drawn = true;
+      });`;
+    const bundle = await build({
+      stdin: { contents, resolveDir: root },
+      bundle: true,
+      write: false,
+    });
+    const page = await rig.openHost(
+      t,
+      '<canvas width="800" height="600" style="display: block"></canvas>',
+    );
+    await page.addScriptTag({ content: bundle.outputFiles[0].text });
+    await ready(page, () => window.drawn);
+    const picture = await screenshot(page);
+    await assertRendered(crop(picture, 100, 60, 500, 400), rig.document, {
+      x: 50,
+      y: 900,
+      scale: 1.5,
+    });
+    for (const [x, y] of [
+      [99, 200],
+      [600, 200],
+      [300, 59],
+      [300, 460],
+    ]) {
+      assert.deepEqual(pixelAt(picture, x, y), [255, 0, 255]);
+    }
+  });
+
+  test("the list shows sessions with thumbnails as they appear, and leads to their viewers", async (t) => {
+    const page = await rig.newPage(t);
+    await page.goto(rig.server.origin);
+    await page.getByText("1,200 × 12,000").waitFor();
+    assert.ok(await page.getByText("Nothing has been drawn").isHidden());
+    const producer = await rig.produce(t, "a-new-one");
+    await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [200, 30, 90])] });
+    const card = page.getByRole("link", { name: "a-new-one" });
+    await card.getByText("Live").waitFor();
+    const thumbnail = await screenshot(card.locator("img.loaded"), { animations: "disabled" });
+    assert.deepEqual(pixelAt(thumbnail, 100, 100), [200, 30, 90]);
+
+    await page.getByRole("searchbox").fill("DOC");
+    await page.getByRole("listitem").click();
+    await ready(page);
+    assert.equal(await page.title(), "document · Paintwire");
+  });
+
+  test("Leaflet shows the scene from the HTTP tiles", async (t) => {
+    const leaflet = (file) => readFileSync(join(root, "node_modules/leaflet/dist", file), "utf8");
+    const page = await rig.openHost(
+      t,
+      '<div id="map" style="height: 100vh; background: white"></div>',
+    );
+    await page.addStyleTag({ content: leaflet("leaflet.css") });
+    await page.addScriptTag({ content: leaflet("leaflet.js") });
+    await page.evaluate(
+      (template) => {
+        const map = L.map("map", {
+          crs: L.CRS.Simple,
+          zoomControl: false,
+          attributionControl: false,
+          fadeAnimation: false,
+        });
+        // One tile holds the whole document at zoom 0, and a scene unit is a pixel at zoom 6.
+        map.setView(map.unproject([300, 400], 6), 7);
+        return new Promise((resolve) =>
+          L.tileLayer(template)
+            .on("load", () => resolve())
+            .addTo(map),
+        );
+      },
+      `${rig.server.pageUrl("document")}/tiles/{z}/{x}/{y}.png`,
+    );
+    await assertRendered(await screenshot(page), rig.document, { x: 100, y: 250, scale: 2 });
+  });
+});

@@ -1,0 +1,251 @@
+/* What an edit costs, and that redrawing only the damage gives the same picture. */
+#include "server/tiles/damage.h"
+
+#include "tests/support/server/stage.h"
+
+enum {
+    ROW_COUNT = 200
+};
+
+static struct pwr_rect row_rect(int index)
+{
+    return (struct pwr_rect){0, (float)index * 10, 50, (float)index * 10 + 5};
+}
+
+static GArray *row_ops(void)
+{
+    GArray *ops = g_array_new(false, false, sizeof(struct pwr_op));
+    for (int i = 0; i < ROW_COUNT; i++)
+        g_array_append_vals(ops, (struct pwr_op[]){sketch_oval(row_rect(i), RED)}, 1);
+    return ops;
+}
+
+static struct pwr_record *record_of(const GArray *ops)
+{
+    return sketch_record((const struct pwr_op *)ops->data, ops->len);
+}
+
+/* Takes over both records, and fails unless the damage touches exactly the rows in `expected`. */
+static void assert_damaged_rows(struct pwr_record *before, struct pwr_record *after,
+                                const char *expected)
+{
+    struct pwr_scene *scene =
+        SCENE(sketch_layer(1, 100, 5000, before), sketch_layer(1, 100, 5000, after));
+    struct pwr_damage damage;
+    pwr_damage_compare(&damage, &scene->layers[0], &scene->layers[1], NULL);
+    GString *rows = g_string_new(NULL);
+    for (int row = 0; row < 2 * ROW_COUNT; row++) {
+        bool touched = false;
+        for (uint32_t i = 0; i < damage.count; i++)
+            touched = touched || pwr_rect_touches(damage.rects[i], row_rect(row));
+        if (touched)
+            g_string_append_printf(rows, "%d ", row);
+    }
+    assert_string_equal(g_strchomp(rows->str), expected);
+    g_string_free(rows, true);
+    pwr_release(scene);
+}
+
+static void a_redrawn_record_is_damaged_only_where_its_draws_differ(void **state)
+{
+    (void)state;
+    GArray *ops = row_ops();
+    assert_damaged_rows(record_of(ops), record_of(ops), "");
+    struct pwr_record *before = record_of(ops);
+    g_array_index(ops, struct pwr_op, 190).paint.color.green = 1;
+    g_array_remove_range(ops, 100, 3);
+    g_array_insert_vals(ops, 50, (struct pwr_op[]){sketch_rect(row_rect(300), RED)}, 1);
+    g_array_index(ops, struct pwr_op, 7).paint.color.green = 1;
+    assert_damaged_rows(before, record_of(ops), "7 100 101 102 190 300");
+    g_array_unref(ops);
+}
+
+static void a_draw_that_changes_its_order_is_damage(void **state)
+{
+    (void)state;
+    GArray *ops = row_ops();
+    struct pwr_record *before = record_of(ops);
+    g_array_remove_index(ops, 150);
+    g_array_prepend_vals(ops, (struct pwr_op[]){sketch_oval(row_rect(150), RED)}, 1);
+    assert_damaged_rows(before, record_of(ops), "150");
+    g_array_unref(ops);
+}
+
+/* The rows in a nested record that is moved down by two, inside a translucent layer. */
+static struct pwr_record *nest(const GArray *ops)
+{
+    struct pwr_record *inner = record_of(ops);
+    struct pwr_record *outer = RECORD({.type = PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = 0.5F},
+                                      {.type = PWR_OP_TRANSLATE, .vector = {0, 20}},
+                                      {.type = PWR_OP_DRAW_RECORD, .record.record = inner},
+                                      sketch_rect(row_rect(0), RED), {.type = PWR_OP_RESTORE});
+    pwr_release(inner);
+    return outer;
+}
+
+static void the_comparison_descends_into_layers_and_records(void **state)
+{
+    (void)state;
+    GArray *ops = row_ops();
+    struct pwr_record *before = nest(ops);
+    g_array_index(ops, struct pwr_op, 30).paint.color.green = 1;
+    assert_damaged_rows(before, nest(ops), "32");
+    g_array_unref(ops);
+}
+
+/* Each level draws the one below twice, so a few ops stand for 2^26 draws. */
+static struct pwr_record *doubled(uint32_t color)
+{
+    struct pwr_record *record = RECORD(sketch_oval(row_rect(3), color));
+    for (int level = 0; level < 26; level++) {
+        struct pwr_op op = {.type = PWR_OP_DRAW_RECORD, .record.record = record};
+        record = RECORD(op, op);
+        pwr_release(op.record.record);
+    }
+    return record;
+}
+
+static void nesting_too_vast_to_compare_counts_as_damage(void **state)
+{
+    (void)state;
+    assert_damaged_rows(doubled(RED), doubled(RED), "3");
+}
+
+static struct guest *watch(struct stage *stage, double scale, int32_t extent)
+{
+    struct guest *guest = stage_join(stage, NULL);
+    guest_ask(guest, guest_aim(guest, (struct pwr_view){scale, 0, 0, extent, extent, true}));
+    guest_await(guest);
+    guest->check_frames = true;
+    return guest;
+}
+
+static void replace_record(struct pwr_layer *layer, size_t index, struct pwr_record *record)
+{
+    pwr_release(layer->records[index]);
+    layer->records[index] = record;
+}
+
+static void an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    stage_commit(stage, sketch_page(768, 768));
+    struct guest *guest = watch(stage, 1, 768);
+
+    struct pwr_scene *scene = stage_edit(stage);
+    sketch_append(scene->layers,
+                  RECORD(sketch_oval((struct pwr_rect){260, 260, 290, 290}, 0x80FF0000)));
+    stage_commit(stage, scene);
+    guest_await(guest);
+    assert_int_equal(stage_counters(stage).appended, 1);
+
+    scene = stage_edit(stage);
+    replace_record(scene->layers, 0, sketch_pattern(768, 768));
+    replace_record(scene->layers, 1,
+                   RECORD(sketch_oval((struct pwr_rect){270, 270, 300, 300}, RED)));
+    stage_commit(stage, scene);
+    guest_await(guest);
+    assert_int_equal(stage_counters(stage).partial, 1);
+    assert_int_equal(stage_counters(stage).rasterized, 9 + 2);
+    assert_int_equal(guest->tiles, 9 + 2);
+    stage_destroy(stage);
+}
+
+static struct pwr_record *frosted(uint32_t color)
+{
+    struct pwr_image_filter *blur = pwr_image_filter_blur((struct pwr_point){12, 12}, NULL);
+    struct pwr_record *record =
+        RECORD(sketch_rect((struct pwr_rect){0, 0, 512, 256}, WHITE),
+               sketch_rect((struct pwr_rect){230, 100, 250, 120}, color),
+               {.type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .layer.backdrop = blur},
+               {.type = PWR_OP_RESTORE});
+    pwr_release(blur);
+    return record;
+}
+
+static void a_change_under_a_backdrop_filter_spreads(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_create(NULL);
+    stage_commit(stage, SCENE(sketch_layer(1, 512, 256, frosted(RED))));
+    struct guest *guest = watch(stage, 1, 512);
+    stage_commit(stage, SCENE(sketch_layer(1, 512, 256, frosted(BLUE))));
+    guest_await(guest);
+    assert_int_equal(guest->tiles, 4);
+    stage_destroy(stage);
+}
+
+static void edit_ops(GRand *random, GArray *ops)
+{
+    for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--) {
+        guint index = g_rand_int_range(random, 0, (int32_t)ops->len);
+        int kind = g_rand_int_range(random, 0, 3);
+        if (kind != 0 && ops->len > 1)
+            g_array_remove_index(ops, index);
+        if (kind != 1)
+            g_array_insert_vals(ops, index, (struct pwr_op[]){sketch_random_op(random, 400)}, 1);
+    }
+}
+
+static void edit_layer(GRand *random, struct pwr_layer *layer, GArray *ops)
+{
+    switch (g_rand_int_range(random, 0, 8)) {
+    case 0:
+    case 1:
+        sketch_append(layer, RECORD(sketch_random_op(random, 400)));
+        break;
+    case 2:
+        if (layer->record_count > 1)
+            pwr_release(layer->records[--layer->record_count]);
+        break;
+    case 3:
+        layer->clip.right = layer->width = (float)g_rand_double_range(random, 200, 400);
+        break;
+    default:
+        edit_ops(random, ops);
+        replace_record(layer, 0, record_of(ops));
+    }
+}
+
+static void partial_raster_equals_full_raster_over_random_edits(void **state)
+{
+    (void)state;
+    GRand *random = g_rand_new_with_seed(3);
+    GArray *ops = g_array_new(false, false, sizeof(struct pwr_op));
+    for (int i = 0; i < 40; i++)
+        g_array_append_vals(ops, (struct pwr_op[]){sketch_random_op(random, 400)}, 1);
+    struct stage *stage = stage_create(NULL);
+    stage_commit(stage, SCENE(sketch_layer(1, 400, 400, record_of(ops))));
+    struct guest *guests[] = {watch(stage, 0.37, 148), watch(stage, 1.3, 520)};
+
+    for (int round = 0; round < 120; round++) {
+        struct pwr_scene *scene = stage_edit(stage);
+        edit_layer(random, scene->layers, ops);
+        stage_commit(stage, scene);
+        /* The next commit often comes while this one is still on its way. */
+        for (int steps = g_rand_int_range(random, 0, 24); steps > 0; steps--)
+            stage_step(stage);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(guests); i++)
+        guest_await(guests[i]);
+    assert_true(stage_counters(stage).partial > 40);
+    assert_true(stage_counters(stage).appended > 10);
+    stage_destroy(stage);
+    g_array_unref(ops);
+    g_rand_free(random);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_redrawn_record_is_damaged_only_where_its_draws_differ),
+        cmocka_unit_test(a_draw_that_changes_its_order_is_damage),
+        cmocka_unit_test(the_comparison_descends_into_layers_and_records),
+        cmocka_unit_test(nesting_too_vast_to_compare_counts_as_damage),
+        cmocka_unit_test(an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws),
+        cmocka_unit_test(a_change_under_a_backdrop_filter_spreads),
+        cmocka_unit_test(partial_raster_equals_full_raster_over_random_edits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

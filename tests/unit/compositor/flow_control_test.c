@@ -1,0 +1,85 @@
+/* Pacing, on a simulated link that a sender keeps as full as it may. Times are microseconds. */
+#include "server/viewer/flow_control.h"
+
+#include "tests/support/test.h"
+
+#define UPDATE_BYTES 8000
+
+struct link {
+    struct pwr_window window;
+    int64_t round_trip, now, free_at;
+    int64_t due[PWR_WINDOW_MOST_UPDATES];
+};
+
+struct outcome {
+    double use;         /* the share of the link's rate */
+    int64_t most_queue; /* how long a new tile would have waited */
+};
+
+/* Runs for five seconds, and reports on the last two. */
+static struct outcome run(struct link *link, double bytes_a_second)
+{
+    struct pwr_window *window = &link->window;
+    struct outcome outcome = {0};
+    for (int64_t end = link->now + 5000000; link->now < end; link->now += 100) {
+        bool counts = link->now >= end - 2000000;
+        while (window->acknowledged != window->sent &&
+               link->due[(window->acknowledged + 1) % PWR_WINDOW_MOST_UPDATES] <= link->now) {
+            assert_true(pwr_window_acknowledge(window, window->acknowledged + 1, link->now,
+                                               &(struct pwr_error){0}));
+            outcome.use += counts * UPDATE_BYTES / (2 * bytes_a_second);
+        }
+        while (pwr_window_has_room(window, 0) && pwr_window_keeps_pace(window, 0, false)) {
+            pwr_window_send(window, UPDATE_BYTES, link->now);
+            link->free_at =
+                MAX(link->free_at, link->now) + (int64_t)(UPDATE_BYTES * 1e6 / bytes_a_second);
+            link->due[window->sent % PWR_WINDOW_MOST_UPDATES] = link->free_at + link->round_trip;
+        }
+        if (counts)
+            outcome.most_queue = MAX(outcome.most_queue, link->free_at - link->now);
+    }
+    return outcome;
+}
+
+static void prepaint_fills_a_slow_link_and_keeps_its_queue_short(void **state)
+{
+    (void)state;
+    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 100000};
+    struct outcome outcome = run(&link, 250e3);
+    assert_true(outcome.use > 0.9);
+    assert_in_range(outcome.most_queue, 1, 150000);
+    assert_true(pwr_window_is_slow(&link.window));
+}
+
+static void the_pace_follows_a_link_that_changes_speed(void **state)
+{
+    (void)state;
+    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 10000};
+    for (int turn = 0; turn < 2; turn++) {
+        assert_true(run(&link, 10e6).use > 0.9);
+        assert_false(pwr_window_is_slow(&link.window));
+        assert_in_range(run(&link, 200e3).most_queue, 1, 150000);
+        assert_true(pwr_window_is_slow(&link.window));
+    }
+}
+
+static void the_pace_recovers_when_the_route_gets_longer(void **state)
+{
+    (void)state;
+    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 5000};
+    run(&link, 250e3);
+    link.round_trip = 200000;
+    for (int turn = 0; turn < 2; turn++)
+        run(&link, 250e3);
+    assert_true(run(&link, 250e3).use > 0.9);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(prepaint_fills_a_slow_link_and_keeps_its_queue_short),
+        cmocka_unit_test(the_pace_follows_a_link_that_changes_speed),
+        cmocka_unit_test(the_pace_recovers_when_the_route_gets_longer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,134 @@
+/* What a viewer may ask for, at each boundary. */
+#include "tests/support/codec/random_ops.h"
+#include "tests/support/server/stage.h"
+
+/* `words` is NULL for a request that must be accepted. */
+static void assert_answer(Paintwire__ViewRequest request, enum pwr_error_code code,
+                          const char *words)
+{
+    struct stage *stage = stage_create(NULL);
+    struct pwr_viewer *viewer = pwr_compositor_add_viewer(stage->compositor, NULL, NULL);
+    struct pwr_error error = {0};
+    assert_int_equal(pwr_viewer_handle_request(viewer, &request, &error), words == NULL);
+    if (words)
+        assert_error(&error, code, words);
+    pwr_viewer_remove(viewer);
+    stage_destroy(stage);
+}
+
+static void assert_boundary(Paintwire__ViewRequest last, Paintwire__ViewRequest past,
+                            const char *words)
+{
+    assert_answer(last, PWR_OK, NULL);
+    assert_answer(past, PWR_ERROR_LIMIT, words);
+}
+
+#define VIEWPORT(...) ((Paintwire__ViewRequest){.viewport = &(Paintwire__Viewport){__VA_ARGS__}})
+#define SETTINGS(...)                                                                              \
+    ((Paintwire__ViewRequest){.settings = &(Paintwire__ViewerSettings){__VA_ARGS__}})
+#define KEY(name)                                                                                  \
+    ((Paintwire__ViewRequest){.n_events = 1,                                                       \
+                              .events = (Paintwire__InputEvent *[]){                               \
+                                  &(Paintwire__InputEvent){.key = (name), .code = ""}}})
+
+static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_UNUSED void **state)
+{
+    assert_boundary(VIEWPORT(.scale = 1e-9), VIEWPORT(.scale = nextafter(1e-9, 0)), "scale");
+    assert_boundary(VIEWPORT(.scale = 1e6), VIEWPORT(.scale = nextafter(1e6, 2e6)), "scale");
+    assert_boundary(VIEWPORT(.scale = 1, .x = 0x1p38), VIEWPORT(.scale = 1, .x = 0x1p38 + 1),
+                    "from the origin");
+    assert_boundary(VIEWPORT(.scale = 1, .y = -0x1p38), VIEWPORT(.scale = 1, .y = -0x1p38 - 1),
+                    "from the origin");
+    assert_boundary(VIEWPORT(.scale = 1, .width = 63 * 256 - 1, .height = 63 * 256 - 1),
+                    VIEWPORT(.scale = 1, .width = 63 * 256, .height = 63 * 256 - 1), "4096 tiles");
+}
+
+static void kept_ids_and_the_names_of_keys_are_limited(G_GNUC_UNUSED void **state)
+{
+    assert_boundary(SETTINGS(.n_kept_tiles = 1 << 17), SETTINGS(.n_kept_tiles = (1 << 17) + 1),
+                    "tiles were kept");
+    assert_boundary(SETTINGS(.n_kept_masks = 1 << 20), SETTINGS(.n_kept_masks = (1 << 20) + 1),
+                    "masks were kept");
+    g_autofree char *name = g_strnfill(65, 'k');
+    assert_boundary(KEY(name + 1), KEY(name), "64 bytes");
+}
+
+static void bad_requests_are_refused_with_a_reason(G_GNUC_UNUSED void **state)
+{
+    assert_answer(VIEWPORT(.scale = 0), PWR_ERROR_LIMIT, "scale");
+    assert_answer(VIEWPORT(.scale = 1, .x = NAN), PWR_ERROR_LIMIT, "from the origin");
+    assert_answer(VIEWPORT(.scale = 1, .width = UINT32_MAX), PWR_ERROR_LIMIT, "4096 tiles");
+    assert_answer(VIEWPORT(.scale = 1, .velocity_y = INFINITY), PWR_ERROR_MALFORMED, "velocity");
+    assert_answer((Paintwire__ViewRequest){.acknowledged = 1}, PWR_ERROR_PROTOCOL, "acknowledged");
+    assert_answer(KEY("\xFF"), PWR_ERROR_MALFORMED, "UTF-8");
+}
+
+/* Looks at `layers` of 32 by 32 tiles, and at one more of a single tile if `extra`. */
+static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget_bytes)
+{
+    const float side = 32 * PWR_TILE_SIZE;
+    struct pwr_layer *layers = g_new(struct pwr_layer, count + 1);
+    for (uint32_t i = 0; i < count + extra; i++)
+        layers[i] =
+            sketch_layer(i, i < count ? side : 1, i < count ? side : 1, sketch_record(NULL, 0));
+    struct pwr_budget *budget = pwr_budget_create("session's", budget_bytes, NULL);
+    struct stage *stage = stage_create(&(struct stage_params){.budget = budget});
+    stage_commit(stage, sketch_scene(layers, count + extra));
+    stage_settle(stage);
+    struct guest *guest = stage_join(stage, &(Paintwire__ViewerSettings){.snapshot = true});
+    guest_look(guest, 0, 0, (int32_t)side, (int32_t)side);
+    struct pwr_error error = {0};
+    while (pwr_viewer_check(guest->viewer, &error) && stage_counters(stage).rasterized == 0)
+        assert_true(stage_step(stage));
+    stage_destroy(stage);
+    assert_int_equal(budget->used, 0);
+    pwr_release(budget);
+    g_free(layers);
+    return error;
+}
+
+static void a_viewport_may_show_131072_tiles_over_all_layers(G_GNUC_UNUSED void **state)
+{
+    assert_int_equal(look_at_layers(128, false, SIZE_MAX).code, PWR_OK);
+    struct pwr_error error = look_at_layers(128, true, SIZE_MAX);
+    assert_error(&error, PWR_ERROR_LIMIT, "131072 tiles");
+}
+
+static void a_viewport_of_over_1024_tiles_draws_on_the_budget(G_GNUC_UNUSED void **state)
+{
+    assert_int_equal(look_at_layers(1, false, 0).code, PWR_OK);
+    struct pwr_error error = look_at_layers(1, true, 0);
+    assert_error(&error, PWR_ERROR_BUDGET, "a viewport of 1025 tiles");
+}
+
+static void a_search_for_notes_starts_at_the_top_and_gives_up(G_GNUC_UNUSED void **state)
+{
+    struct pwr_op note = {PWR_OP_CUSTOM_DATA, .note = {.rect = {0, 0, 9, 9}, .id = 1}};
+    struct pwr_record *record = make_record(&note, 1);
+    for (int level = 0; level < 22; level++) {
+        struct pwr_op nested = {PWR_OP_DRAW_RECORD, .record.record = record};
+        record = make_record(OPS(nested, nested));
+        pwr_release(nested.record.record);
+    }
+    note.note.id = 2;
+    struct pwr_record *top = make_record(OPS({PWR_OP_DRAW_RECORD, .record.record = record}, note));
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_note));
+    pwr_record_find_notes(top, &(struct pwr_note_search){{1, 1, 1, 1}, found, 1000});
+    assert_in_range(found->len, 2, 1000);
+    assert_int_equal(g_array_index(found, struct pwr_note, 0).id, 2);
+    pwr_release(top);
+    pwr_release(record);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_viewport_at_each_limit_is_accepted_and_the_next_is_refused),
+        cmocka_unit_test(kept_ids_and_the_names_of_keys_are_limited),
+        cmocka_unit_test(bad_requests_are_refused_with_a_reason),
+        cmocka_unit_test(a_viewport_may_show_131072_tiles_over_all_layers),
+        cmocka_unit_test(a_viewport_of_over_1024_tiles_draws_on_the_budget),
+        cmocka_unit_test(a_search_for_notes_starts_at_the_top_and_gives_up),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,420 @@
+/* Stored scenes, on hubs in this process that share a temporary state folder. */
+#include "server/storage/scene_store.h"
+#include "tests/support/server/client.h"
+
+#define SOON (10 * G_TIME_SPAN_MILLISECOND)
+
+/* Runs the hub's tasks until `condition` holds. The archive's timer always has one coming. */
+#define AWAIT(hub, condition)                                                                      \
+    while (!(condition))                                                                           \
+    pwr_task_graph_wait((hub)->graph)
+
+static char *state_directory;
+
+static int set_up(G_GNUC_UNUSED void **state)
+{
+    state_directory = g_dir_make_tmp("paintwire-store-XXXXXX", NULL);
+    return 0;
+}
+
+static int tear_down(G_GNUC_UNUSED void **state)
+{
+    int result = remove_tree(state_directory);
+    g_free(state_directory);
+    return result;
+}
+
+static struct pwr_hub *start_with(struct pwr_settings settings, struct pwr_archive_params params)
+{
+    struct pwr_hub *hub = hub_create(settings);
+    params.state_directory = state_directory;
+    assert_true(pwr_archive_open(hub, &params, &(struct pwr_error){0}));
+    return hub;
+}
+
+static struct pwr_hub *start(struct pwr_archive_params params)
+{
+    return start_with((struct pwr_settings){0}, params);
+}
+
+static const struct pwr_archive_params defaults;
+
+static char *path_of(const char *name)
+{
+    return g_strdup_printf("%s/scenes/%s.pwr", state_directory, name);
+}
+
+static GBytes *read_file(const char *name)
+{
+    g_autofree char *path = path_of(name);
+    char *bytes;
+    size_t size;
+    return g_file_get_contents(path, &bytes, &size, NULL) ? g_bytes_new_take(bytes, size) : NULL;
+}
+
+static size_t file_size(const char *name)
+{
+    g_autoptr(GBytes) file = read_file(name);
+    return file ? g_bytes_get_size(file) : 0;
+}
+
+/* Hangs up, and waits until the server has let go of the name. */
+static void leave(struct pwr_hub *hub, struct client *client, const char *name)
+{
+    client_destroy(client);
+    AWAIT(hub, !hub_session(hub, name) || hub_session(hub, name)->members == 0);
+}
+
+static struct pwr_error publish(struct pwr_hub *hub, const char *name, struct pwr_op op)
+{
+    struct pwr_error error = {0};
+    struct client *client = client_create(hub, name);
+    produce_frame(client->producer, &op, 1);
+    pwr_producer_finish(client->producer, &error);
+    leave(hub, client, name);
+    return error;
+}
+
+struct visit {
+    bool done;
+    struct pwr_error error;
+    GBytes *picture; /* NULL if there is no scene */
+};
+
+static void end_visit(void *user, const struct pwr_error *error)
+{
+    struct visit *visit = user;
+    visit->done = true;
+    if (error)
+        visit->error = *error;
+}
+
+/* Looks at a session as a viewer does who has just come. */
+static struct visit visit(struct pwr_hub *hub, const char *name)
+{
+    struct visit result = {0};
+    struct pwr_session *session = pwr_session_open(hub, name);
+    if (pwr_keeper_await(session->keeper, end_visit, &result))
+        AWAIT(hub, result.done);
+    if (session->scene && !result.error.code)
+        result.picture = hub_draw(hub, name);
+    pwr_session_leave(session);
+    return result;
+}
+
+/* 0 if there is no scene. */
+static uint32_t color_of(struct pwr_hub *hub, const char *name)
+{
+    struct visit result = visit(hub, name);
+    assert_int_equal(result.error.code, PWR_OK);
+    g_autoptr(GBytes) picture = result.picture;
+    return picture ? *(const uint32_t *)g_bytes_get_data(picture, NULL) : 0;
+}
+
+static void assert_comes_back(struct pwr_hub *hub, const char *name)
+{
+    g_autoptr(GBytes) expected = hub_draw(hub, name);
+    struct pwr_hub *other = start(defaults);
+    struct visit result = visit(other, name);
+    assert_string_equal(result.error.message, "");
+    assert_true(g_bytes_equal(result.picture, expected));
+    g_bytes_unref(result.picture);
+    hub_destroy(other);
+}
+
+/* Its ops name records by their serials. The outer record begins first, and so has the least id. */
+static uint32_t produce_random_record(struct pwr_producer *producer, uint32_t seed, uint32_t count)
+{
+    uint32_t outer = pwr_producer_begin_record(producer);
+    g_autoptr(random_ops) scene =
+        random_ops_create(&(struct random_ops_params){seed, count, CLIENT_EXTENT, 0});
+    for (guint i = 0; i < scene->source.records->len; i++) {
+        const struct pwr_record *named = scene->source.records->pdata[i];
+        uint32_t id = (uint32_t)named->object.serial;
+        struct pwr_op op = sketch_random_op(scene->source.numbers, CLIENT_EXTENT);
+        pwr_producer_begin_record_as(producer, id);
+        pwr_producer_write(producer, id, &op);
+        pwr_producer_end_record(producer, id);
+    }
+    for (size_t i = 0; i < scene->count; i++)
+        pwr_producer_write(producer, outer, &scene->ops[i]);
+    pwr_producer_end_record(producer, outer);
+    return outer;
+}
+
+static void random_scenes_come_back_with_the_same_pixels(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        struct client *client = client_create(hub, "a");
+        uint32_t records[] = {produce_random_record(client->producer, seed, 25),
+                              produce_random_record(client->producer, seed + 100, 10)};
+        struct pwr_commit_layer layers[] = {
+            {7, 60, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, 2, records},
+            {3, 40, 40, 9.5, 20, 0.75, {2, 3, 30, 35}, 0.5F, true, 1, records}};
+        pwr_producer_commit(
+            client->producer,
+            &(struct pwr_commit){2, layers, 64, 70, .background = {0, 0.5F, 1, 0.5F}},
+            &client->error);
+        pwr_producer_finish(client->producer, &client->error);
+        assert_string_equal(client->error.message, "");
+        leave(hub, client, "a");
+        assert_comes_back(hub, "a");
+    }
+    hub_destroy(hub);
+}
+
+static void rendered_and_imported_images_are_stored_as_pixels(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    struct client *exporter = client_create(hub, "app.chart");
+    client_show(exporter, OPS(cover(RED)));
+    g_autofree char *mailbox = pwr_producer_export_mailbox(exporter->producer, &exporter->error);
+
+    struct client *client = client_create(hub, "app");
+    uint32_t record = produce_record(client->producer, OPS(cover(0x8000FF00)));
+    struct pwr_image *imported = pwr_producer_import_image(client->producer, mailbox, 0,
+                                                           (struct pwr_image_window){50, 30, 1});
+    struct pwr_image *rendered = pwr_producer_render_image(client->producer, &record, 1,
+                                                           (struct pwr_image_window){21, 60, 1});
+    produce_frame(client->producer, OPS(sketch_image(imported), sketch_image(rendered)));
+    assert_true(pwr_producer_finish(client->producer, &client->error));
+    assert_int_equal(hub_pixel(hub, "app", 40, 5), RED);
+    assert_int_equal(hub_pixel(hub, "app", 5, 40), 0x80008000);
+    assert_comes_back(hub, "app");
+    pwr_release(imported);
+    pwr_release(rendered);
+    client_destroy(client);
+    client_destroy(exporter);
+    hub_destroy(hub);
+}
+
+static void a_file_holds_only_what_the_last_commit_uses(G_GNUC_UNUSED void **state)
+{
+    enum {
+        POINTS = 500
+    };
+    struct pwr_hub *hub = start(defaults);
+    struct client *client = client_create(hub, "a");
+    struct pwr_image *image = noise_image(64, 1);
+    struct pwr_path *path = noise_path(POINTS, 2);
+    struct pwr_typeface *typeface = noise_typeface();
+    struct pwr_text_blob *all = noise_blob(typeface, 10, 0, 100);
+    struct pwr_text_blob *one = noise_blob(typeface, 10, 5, 1);
+    client_show(client, OPS(sketch_image(image), path_op(path), blob_op(all)));
+    client_show(client, OPS(path_op(path), blob_op(one), path_op(path)));
+    assert_true(pwr_producer_finish(client->producer, &client->error));
+
+    /* The path, whose data came in a record that has gone, and little else. */
+    assert_in_range(file_size("a"), POINTS * 6, POINTS * 9 + 1000);
+    assert_comes_back(hub, "a");
+    pwr_release(image);
+    pwr_release(path);
+    pwr_release(all);
+    pwr_release(one);
+    pwr_release(typeface);
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
+static void an_unfinished_scene_shows_for_its_time_and_is_not_stored(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    publish(hub, "a", cover(RED));
+    static const char *const names[] = {"a", "b"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        struct client *client = client_create(hub, names[i]);
+        client_show(client, OPS(cover(GREEN)));
+        leave(hub, client, names[i]);
+        assert_int_equal(color_of(hub, names[i]), GREEN);
+    }
+    pwr_archive_unload_idle(hub->archive);
+    assert_int_equal(color_of(hub, "b"), GREEN);
+
+    hub->archive->params.unfinished_microseconds = 1;
+    assert_int_equal(color_of(hub, "a"), RED);
+    AWAIT(hub, !hub_session(hub, "b"));
+    assert_int_equal(file_size("b"), 0);
+    hub_destroy(hub);
+}
+
+static void a_scene_with_a_damaged_image_replaces_no_file(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    publish(hub, "a", cover(RED));
+    struct pwr_image *image = sketch_png(300, 300, BLUE, true);
+    assert_int_equal(publish(hub, "a", sketch_image(image)).code, PWR_ERROR_MALFORMED);
+    pwr_release(image);
+    hub_destroy(hub);
+    hub = start(defaults);
+    assert_int_equal(color_of(hub, "a"), RED);
+    hub_destroy(hub);
+}
+
+static void an_idle_scene_leaves_memory_and_comes_back(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start((struct pwr_archive_params){.unload_microseconds = SOON});
+    publish(hub, "a", cover(RED));
+    AWAIT(hub, !hub_session(hub, "a") && hub->budget->used == 0);
+    assert_int_equal(color_of(hub, "a"), RED);
+    assert_int_equal(color_of(hub, "never-stored"), 0);
+    assert_int_equal(hub->counters.scenes_stored, 1);
+    assert_int_equal(hub->counters.scenes_loaded, 1);
+    assert_null(hub_session(hub, "never-stored"));
+    hub_destroy(hub);
+}
+
+static void more_scenes_can_be_stored_than_fit_in_memory(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start_with((struct pwr_settings){.memory_bytes = 8 << 20}, defaults);
+    struct pwr_image *image = sketch_png(400, 400, BLUE, false);
+    for (int round = 0; round < 2; round++) {
+        for (char name[] = "a"; *name < 'm'; ++*name) {
+            if (round == 0)
+                assert_int_equal(publish(hub, name, sketch_image(image)).code, PWR_OK);
+            else
+                assert_int_equal(color_of(hub, name), BLUE);
+        }
+    }
+    pwr_release(image);
+    hub_destroy(hub);
+}
+
+static void a_producer_locks_its_name_against_other_servers(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *first = start(defaults);
+    struct pwr_hub *second = start(defaults);
+    struct client *client = client_create(first, "a");
+    client_show(client, OPS(cover(RED)));
+    struct pwr_error error = publish(second, "a", cover(GREEN));
+    assert_error(&error, PWR_ERROR_REPLACED, "a producer on another server");
+    assert_int_equal(publish(second, "b", cover(GREEN)).code, PWR_OK);
+
+    /* The newer file also ends the unfinished scene. */
+    leave(first, client, "a");
+    assert_int_equal(publish(second, "a", cover(BLUE)).code, PWR_OK);
+    assert_int_equal(color_of(first, "a"), BLUE);
+    hub_destroy(first);
+    hub_destroy(second);
+}
+
+static void wake_nobody(G_GNUC_UNUSED void *user)
+{
+}
+
+static void a_watched_scene_follows_another_servers_changes(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *writer = start(defaults);
+    struct pwr_hub *reader = start((struct pwr_archive_params){.unload_microseconds = SOON});
+    struct pwr_session *session = pwr_session_open(reader, "a");
+    struct pwr_viewer *viewer = pwr_compositor_add_viewer(session->compositor, wake_nobody, NULL);
+    static const uint32_t colors[] = {RED, GREEN};
+    for (uint32_t i = 0; i < G_N_ELEMENTS(colors); i++) {
+        publish(writer, "a", cover(colors[i]));
+        AWAIT(reader, session->commits == i + 1);
+        assert_int_equal(hub_pixel(reader, "a", 0, 0), colors[i]);
+    }
+
+    struct client *client = client_create(writer, "a");
+    assert_true(pwr_producer_remove(client->producer, &client->error));
+    assert_int_equal(file_size("a"), 0);
+    AWAIT(reader, !session->scene);
+    assert_false(pwr_producer_remove(client->producer, &client->error));
+    assert_error(&client->error, PWR_ERROR_NOT_FOUND, "cannot remove session a: it has no scene");
+    client_destroy(client);
+    pwr_viewer_remove(viewer);
+    pwr_session_leave(session);
+    hub_destroy(writer);
+    hub_destroy(reader);
+}
+
+static void the_disk_limit_refuses_the_first_block_past_it(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start((struct pwr_archive_params){.disk_bytes = 2 * 4096});
+    assert_int_equal(publish(hub, "a", cover(RED)).code, PWR_OK);
+    assert_int_equal(publish(hub, "b", cover(RED)).code, PWR_OK);
+    struct pwr_error error = publish(hub, "c", cover(RED));
+    assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
+    struct pwr_image *image = noise_image(256, 1);
+    error = publish(hub, "a", sketch_image(image));
+    assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
+    pwr_release(image);
+    assert_int_equal(hub->counters.storage_failures, 2);
+
+    /* A scene can still be replaced, and one that goes makes room. */
+    assert_int_equal(publish(hub, "b", cover(GREEN)).code, PWR_OK);
+    struct client *client = client_create(hub, "b");
+    assert_true(pwr_producer_remove(client->producer, &client->error));
+    client_destroy(client);
+    assert_int_equal(publish(hub, "c", cover(BLUE)).code, PWR_OK);
+    hub_destroy(hub);
+
+    hub = start(defaults);
+    assert_int_equal(color_of(hub, "a"), RED);
+    assert_int_equal(color_of(hub, "c"), BLUE);
+    hub_destroy(hub);
+}
+
+static void print_nothing(G_GNUC_UNUSED const char *text)
+{
+}
+
+/* Returns true if the file is refused. Otherwise it must still show its scene. */
+static bool is_refused(struct pwr_hub *hub, const uint8_t *bytes, size_t size)
+{
+    g_autofree char *path = path_of("damaged");
+    remove(path);
+    assert_true(g_file_set_contents_full(path, (const char *)bytes, (gssize)size,
+                                         G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    struct visit result = visit(hub, "damaged");
+    if (result.picture)
+        assert_int_equal(*(const uint32_t *)g_bytes_get_data(result.picture, NULL), RED);
+    else
+        assert_error(&result.error, PWR_ERROR_SYSTEM, "cannot load the stored scene damaged: ");
+    g_bytes_unref(result.picture);
+    AWAIT(hub, !hub_session(hub, "damaged") || hub_session(hub, "damaged")->members == 0);
+    pwr_archive_unload_idle(hub->archive);
+    return result.error.code != PWR_OK;
+}
+
+static void damage_anywhere_in_a_file_is_named_and_harms_no_other(G_GNUC_UNUSED void **state)
+{
+    GPrintFunc print = g_set_printerr_handler(print_nothing);
+    struct pwr_hub *hub = start(defaults);
+    publish(hub, "sound", cover(RED));
+    size_t size;
+    g_autofree uint8_t *bytes = g_bytes_unref_to_data(read_file("sound"), &size);
+    for (size_t i = 0; i < size; i++) {
+        assert_true(is_refused(hub, bytes, i));
+        bytes[i] ^= 1;
+        bool is_time_of_end = i >= size - sizeof(uint64_t); /* which means nothing */
+        assert_int_equal(is_refused(hub, bytes, size), !is_time_of_end);
+        bytes[i] ^= 1;
+    }
+    assert_true(is_refused(hub, bytes, 0));
+    assert_int_equal(color_of(hub, "sound"), RED);
+    assert_int_equal(publish(hub, "damaged", cover(GREEN)).code, PWR_OK);
+    assert_int_equal(color_of(hub, "damaged"), GREEN);
+    hub_destroy(hub);
+    g_set_printerr_handler(print);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(random_scenes_come_back_with_the_same_pixels),
+        TEST(rendered_and_imported_images_are_stored_as_pixels),
+        TEST(a_file_holds_only_what_the_last_commit_uses),
+        TEST(an_unfinished_scene_shows_for_its_time_and_is_not_stored),
+        TEST(a_scene_with_a_damaged_image_replaces_no_file),
+        TEST(an_idle_scene_leaves_memory_and_comes_back),
+        TEST(more_scenes_can_be_stored_than_fit_in_memory),
+        TEST(a_producer_locks_its_name_against_other_servers),
+        TEST(a_watched_scene_follows_another_servers_changes),
+        TEST(the_disk_limit_refuses_the_first_block_past_it),
+        TEST(damage_anywhere_in_a_file_is_named_and_harms_no_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,232 @@
+/* Tiles a second through the Vulkan back end: beside the native one, and under each setting. */
+#include <stdio.h>
+#include <time.h>
+
+#include "raster/kernel/commands.h"
+#include "raster/vulkan/devices.h"
+#include "tests/support/raster/grid.h"
+#include "tests/support/raster/vulkan.h"
+#include "tools/bench/gpu/scenes.h"
+
+/* The back ends may disagree on this share of pixels, along a gradient's hard stops. */
+#define MOST_DIFFERING 0.0005
+
+/* Each differs from the defaults in one way. Tiles in flight follow from batches and submits. */
+static const struct setting {
+    const char *name;
+    struct pwr_vulkan_params params;
+} settings[] = {
+    {"the defaults", {0}},
+    {"batch_bytes 2 MiB", {.batch_bytes = 2 << 20}},
+    {"batch_bytes 6 MiB", {.batch_bytes = 6 << 20}},
+    {"batch_bytes 32 MiB", {.batch_bytes = 32 << 20}},
+    {"submit_count 1", {.submit_count = 1}},
+    {"submit_count 2", {.submit_count = 2}},
+    {"submit_count 4", {.submit_count = 4}},
+    {"linger_microseconds 250", {.linger_microseconds = 250}},
+    {"linger_microseconds 1000", {.linger_microseconds = 1000}},
+    {"workgroup_size 32", {.workgroup_size = 32}},
+    {"workgroup_size 128", {.workgroup_size = 128}},
+    {"workgroup_size 256", {.workgroup_size = 256}},
+    {"stage_on_device", {.stage_on_device = true}},
+};
+
+struct bench {
+    const char *device;
+    int32_t side; /* of a frame, in tiles */
+    double seconds_per_scene;
+    int threads;
+    struct pwr_record *records[SCENE_COUNT];
+    struct grid expected[SCENE_COUNT]; /* from the native back end */
+    bool failed;
+};
+
+/* Totals, which add up over scenes. The device's times are from its timestamp queries. */
+enum total {
+    TILES,
+    SECONDS,
+    CPU_SECONDS,
+    BATCHES,
+    UPLOAD_SECONDS,
+    SHADE_SECONDS,
+    READBACK_SECONDS,
+    MIXED_BLOCKS,
+    TOTAL_COUNT,
+};
+
+struct totals {
+    double of[TOTAL_COUNT];
+};
+
+static double seconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static struct totals read_totals(struct pwr_backend *backend)
+{
+    struct pwr_vulkan_status status = {0};
+    pwr_vulkan_backend_status(backend, &status);
+    const struct pwr_vulkan_counters *counters = &status.counters;
+    return (struct totals){{[SECONDS] = seconds(CLOCK_MONOTONIC),
+                            [CPU_SECONDS] = seconds(CLOCK_PROCESS_CPUTIME_ID),
+                            [BATCHES] = (double)counters->batches,
+                            [UPLOAD_SECONDS] = (double)counters->upload_ns * 1e-9,
+                            [SHADE_SECONDS] = (double)counters->shade_ns * 1e-9,
+                            [READBACK_SECONDS] = (double)counters->readback_ns * 1e-9,
+                            [MIXED_BLOCKS] = (double)counters->mixed_blocks}};
+}
+
+/* The totals of one frame, on average. The first, which fills the caches, is not timed. */
+static struct totals time_frame(const struct bench *bench, struct pwr_backend *backend,
+                                struct grid *grid, const struct pwr_record *record)
+{
+    grid_draw(grid, record, 1);
+    struct totals start = read_totals(backend);
+    double frames = 0;
+    do {
+        grid_draw(grid, record, 1);
+        frames++;
+    } while (seconds(CLOCK_MONOTONIC) - start.of[SECONDS] < bench->seconds_per_scene);
+    struct totals frame = read_totals(backend);
+    for (int i = 0; i < TOTAL_COUNT; i++)
+        frame.of[i] = (frame.of[i] - start.of[i]) / frames;
+    frame.of[TILES] = bench->side * bench->side;
+    return frame;
+}
+
+static void print_head(const char *title, const char *first)
+{
+    printf("\n### %s\n\n| %s | Tiles a second | A CPU-second | A batch | Upload, µs a tile | Shade "
+           "| Readback | Device busy | Blocks read back |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+           title, first);
+}
+
+static void print_row(const char *name, const char *backend, const struct totals *totals)
+{
+    const double *of = totals->of;
+    double tiles = of[TILES];
+    printf("| %s%s | %.0f | %.0f |", name, backend, tiles / of[SECONDS], tiles / of[CPU_SECONDS]);
+    if (of[BATCHES] == 0) {
+        puts(" | | | | | |");
+        return;
+    }
+    double busy = of[UPLOAD_SECONDS] + of[SHADE_SECONDS] + of[READBACK_SECONDS];
+    double blocks = tiles * PWR_TILE_SIZE * PWR_TILE_SIZE / BLOCK_PIXELS;
+    printf(" %.1f | %.1f | %.1f | %.1f | %.0f%% | %.0f%% |\n", tiles / of[BATCHES],
+           1e6 * of[UPLOAD_SECONDS] / tiles, 1e6 * of[SHADE_SECONDS] / tiles,
+           1e6 * of[READBACK_SECONDS] / tiles, 100 * busy / of[SECONDS],
+           100 * of[MIXED_BLOCKS] / blocks);
+    fflush(stdout);
+}
+
+static struct totals time_on_device(struct bench *bench, struct pwr_backend *vulkan, int scene)
+{
+    struct grid grid;
+    grid_init(&grid, vulkan, bench->side, bench->threads);
+    struct totals frame = time_frame(bench, vulkan, &grid, bench->records[scene]);
+    size_t differing = grid_count_differing(&bench->expected[scene], &grid, 2);
+    grid_finish(&grid);
+    if ((double)differing > MOST_DIFFERING * frame.of[TILES] * PWR_TILE_SIZE * PWR_TILE_SIZE ||
+        vulkan_status(vulkan).counters.native_passes > 0) {
+        printf("FAILED on %s: %zu pixels differ, or the native kernel stood in\n",
+               scenes[scene].name, differing);
+        bench->failed = true;
+    }
+    return frame;
+}
+
+static void compare(struct bench *bench, struct pwr_backend *native, struct pwr_backend *vulkan)
+{
+    print_head("The two back ends", "Scene");
+    for (int i = 0; i < SCENE_COUNT; i++) {
+        bench->records[i] = scene_record(&scenes[i], bench->side);
+        grid_init(&bench->expected[i], native, bench->side, bench->threads);
+        struct totals frame = time_frame(bench, native, &bench->expected[i], bench->records[i]);
+        print_row(scenes[i].name, ", native", &frame);
+        frame = time_on_device(bench, vulkan, i);
+        print_row(scenes[i].name, ", Vulkan", &frame);
+    }
+}
+
+/* A frame of each scene. A setting that the device cannot take has no tiles. */
+static struct totals try_setting(struct bench *bench, const struct setting *setting)
+{
+    struct totals sum = {0};
+    struct pwr_error error = {0};
+    struct pwr_vulkan_params params = setting->params;
+    params.device = bench->device;
+    struct pwr_backend *vulkan = pwr_vulkan_backend_create(&params, &error);
+    if (!vulkan) {
+        printf("| %s | %s |\n", setting->name, error.message);
+        return sum;
+    }
+    for (int scene = 0; scene < SCENE_COUNT; scene++) {
+        struct totals frame = time_on_device(bench, vulkan, scene);
+        for (int i = 0; i < TOTAL_COUNT; i++)
+            sum.of[i] += frame.of[i];
+    }
+    pwr_backend_destroy(vulkan);
+    print_row(setting->name, "", &sum);
+    return sum;
+}
+
+static void print_best(const struct totals *results, enum total measure, const char *words)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < G_N_ELEMENTS(settings); i++) {
+        if (results[i].of[TILES] > 0 && results[i].of[measure] < results[best].of[measure])
+            best = i;
+    }
+    printf("- Least %s: %s, at %.0f%% of the defaults'\n", words, settings[best].name,
+           100 * results[best].of[measure] / results[0].of[measure]);
+}
+
+static void sweep(struct bench *bench)
+{
+    struct totals results[G_N_ELEMENTS(settings)];
+    print_head("Settings, over all of the scenes", "Setting");
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        results[i] = try_setting(bench, &settings[i]);
+    puts("");
+    print_best(results, SECONDS, "time");
+    print_best(results, CPU_SECONDS, "processor time");
+    print_best(results, UPLOAD_SECONDS, "uploading");
+    print_best(results, SHADE_SECONDS, "shading");
+}
+
+int main(void)
+{
+    struct pwr_error error = {0};
+    struct pwr_backend_params params = {PWR_BACKEND_VULKAN, .device = g_getenv("PAINTWIRE_DEVICE")};
+    struct pwr_device_list list;
+    struct pwr_backend *vulkan = pwr_backend_create(&params, &error);
+    if (!vulkan || !pwr_device_list_read(&list, &error)) {
+        fprintf(stderr, "tile_bench: %s\n", error.message);
+        return 1;
+    }
+    /* A software device only shows that this program runs. */
+    bool hardware = pwr_device_list_choose(&list, params.device, true, &error) >= 0;
+    struct bench bench = {.device = params.device,
+                          .side = hardware ? 16 : 1,
+                          .seconds_per_scene = hardware ? 0.5 : 0,
+                          .threads = (int)g_get_num_processors()};
+    params.kind = PWR_BACKEND_CPU;
+    struct pwr_backend *native = pwr_backend_create(&params, &error);
+    printf("%s beside %s: %d threads, %d tiles a frame\n", pwr_backend_name(vulkan),
+           pwr_backend_name(native), bench.threads, bench.side * bench.side);
+    if (!hardware)
+        puts("This device is software, so these are not GPU figures.");
+
+    compare(&bench, native, vulkan);
+    pwr_backend_destroy(vulkan);
+    sweep(&bench);
+    for (int i = 0; i < SCENE_COUNT; i++) {
+        grid_finish(&bench.expected[i]);
+        pwr_release(bench.records[i]);
+    }
+    pwr_backend_destroy(native);
+    return bench.failed;
+}

@@ -1,0 +1,261 @@
+#include "tools/bench/programs/rig.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "client/transport/socket_link.h"
+#include "codec/protocol/handshake.h"
+
+#define DEADLINE (120 * G_TIME_SPAN_SECOND)
+
+void rig_check(const struct pwr_error *error)
+{
+    if (error->code) {
+        fprintf(stderr, "The benchmark failed: %s\n", error->message);
+        exit(1);
+    }
+}
+
+void rig_require(bool condition, const char *complaint)
+{
+    struct pwr_error error = {0};
+    if (!condition)
+        pwr_fail(&error, PWR_ERROR_SYSTEM, "%s", complaint);
+    rig_check(&error);
+}
+
+double rig_now(void)
+{
+    return (double)g_get_monotonic_time() / 1000;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double rig_quantile(double *values, size_t count, double fraction)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(size_t)(fraction * (double)(count - 1))];
+}
+
+static void end_with_parent(void *unused)
+{
+    (void)unused;
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+GPid rig_spawn(const char *const *arguments, int *log)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self);
+    g_autofree char *program = g_build_filename(folder, "paintwire", NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    GPid pid = 0;
+    rig_require(g_spawn_async_with_pipes(NULL, command, NULL,
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                                         end_with_parent, NULL, &pid, NULL, NULL, log, NULL),
+                "paintwire could not be started");
+    return pid;
+}
+
+struct server server_start(void)
+{
+    static const char announcement[] = "http://127.0.0.1:";
+    int log = -1;
+    struct server server = {.state_directory = g_dir_make_tmp("paintwire-bench-XXXXXX", NULL)};
+    rig_require(server.state_directory, "no temporary folder could be made");
+    server.pid = rig_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", "--state-dir",
+                                            server.state_directory, NULL},
+                           &log);
+    server.log = fdopen(log, "r");
+    for (char line[256]; !server.port && fgets(line, sizeof line, server.log);) {
+        const char *address = strstr(line, announcement);
+        if (address)
+            server.port = (int)strtol(address + strlen(announcement), NULL, 10);
+    }
+    rig_require(server.port > 0, "the server did not listen");
+    return server;
+}
+
+void server_stop(struct server *server)
+{
+    kill(server->pid, SIGTERM);
+    while (fgetc(server->log) != EOF)
+        continue;
+    fclose(server->log);
+    waitpid(server->pid, NULL, 0);
+    g_spawn_sync(NULL, (char *[]){"rm", "-r", "--", server->state_directory, NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+    g_free(server->state_directory);
+}
+
+double server_cpu_milliseconds(const struct server *server)
+{
+    clockid_t clock;
+    struct timespec time = {0};
+    rig_require(clock_getcpuclockid(server->pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
+                "the server's CPU time could not be read");
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static double read_memory(const struct server *server, const char *field)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", server->pid);
+    g_autofree char *status = NULL;
+    rig_require(g_file_get_contents(path, &status, NULL, NULL),
+                "the server's memory could not be read");
+    return strtod(strstr(status, field) + strlen(field), NULL) * 1024;
+}
+
+double server_resident_bytes(const struct server *server)
+{
+    return read_memory(server, "VmRSS:");
+}
+
+double server_peak_bytes(const struct server *server)
+{
+    return read_memory(server, "VmHWM:");
+}
+
+static struct pwr_link *connect_to(const struct server *server, const char *session)
+{
+    struct pwr_error error = {0};
+    struct pwr_link *link = pwr_socket_link_connect(
+        &(struct pwr_address){.host = "127.0.0.1", .port = server->port, .name = (char *)session},
+        &error);
+    rig_check(&error);
+    pwr_socket_link_set_deadline(link, DEADLINE);
+    return link;
+}
+
+struct publisher publisher_connect(const struct server *server, const char *session)
+{
+    struct pwr_error error = {0};
+    struct publisher publisher = {.link = connect_to(server, session)};
+    publisher.producer = pwr_producer_create(
+        &(struct pwr_producer_params){.link = publisher.link, .compress = true}, &error);
+    rig_check(&error);
+    return publisher;
+}
+
+void publisher_commit(struct publisher *publisher, float width, float height,
+                      const uint32_t *records, size_t count)
+{
+    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+    layer.id = 1;
+    layer.width = width;
+    layer.height = height;
+    layer.records = records;
+    layer.record_count = count;
+    struct pwr_error error = {0};
+    pwr_producer_commit(
+        publisher->producer,
+        &(struct pwr_commit){.layer_count = 1, .layers = &layer, .background = {1, 1, 1, 1}},
+        &error);
+    rig_check(&error);
+}
+
+void publisher_close(struct publisher *publisher)
+{
+    struct pwr_error error = {0};
+    pwr_producer_finish(publisher->producer, &error);
+    rig_check(&error);
+    pwr_producer_destroy(publisher->producer);
+    pwr_link_destroy(publisher->link);
+}
+
+static void send_request(struct watcher *watcher, Paintwire__ViewRequest *request)
+{
+    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    envelope.view = request;
+    struct pwr_error error = {0};
+    pwr_link_send(watcher->link, &envelope, &error);
+    rig_check(&error);
+}
+
+struct watcher watcher_connect(const struct server *server, const char *session, bool decode,
+                               uint32_t tile_limit)
+{
+    struct watcher watcher = {.link = connect_to(server, session),
+                              .display = decode ? pwr_display_create() : NULL};
+    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    hello.viewer = true;
+    struct pwr_limits limits = pwr_default_limits;
+    struct pwr_error error = {0};
+    pwr_handshake(watcher.link, hello, &limits, &error);
+    rig_check(&error);
+
+    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    settings.tile_limit = tile_limit;
+    settings.lossless = true;
+    request.settings = &settings;
+    send_request(&watcher, &request);
+    return watcher;
+}
+
+void watcher_close(struct watcher *watcher)
+{
+    pwr_display_destroy(watcher->display);
+    pwr_link_destroy(watcher->link);
+}
+
+void watcher_look(struct watcher *watcher, struct pwr_view view)
+{
+    Paintwire__Viewport viewport = pwr_viewport_of_view(&view, ++watcher->sequence);
+    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    request.viewport = &viewport;
+    watcher->commit = 0;
+    send_request(watcher, &request);
+}
+
+void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events)
+{
+    Paintwire__InputEvent move = PAINTWIRE__INPUT_EVENT__INIT;
+    move.kind = PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE;
+    move.x = at.x;
+    move.y = at.y;
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    while (list->len < events)
+        g_ptr_array_add(list, &move);
+    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    request.n_events = events;
+    request.events = (Paintwire__InputEvent **)list->pdata;
+    send_request(watcher, &request);
+}
+
+static void receive(struct watcher *watcher)
+{
+    struct pwr_error error = {0};
+    struct pwr_unpacked *unpacked = pwr_link_receive(watcher->link, true, &error);
+    rig_check(&error);
+    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
+    rig_require(envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW,
+                "a viewer got no update");
+    const Paintwire__ViewUpdate *update = envelope->view;
+    if (watcher->display)
+        pwr_display_apply(watcher->display, update, &error);
+    rig_check(&error);
+    watcher->bytes += protobuf_c_message_get_packed_size(&envelope->base);
+    if (update->frame && update->frame->complete && update->frame->viewport == watcher->sequence)
+        watcher->commit = update->frame->commit;
+
+    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    request.acknowledged = update->sequence;
+    send_request(watcher, &request);
+    pwr_release(unpacked);
+}
+
+void watcher_await(struct watcher *watcher, uint32_t commit)
+{
+    while (watcher->commit < commit)
+        receive(watcher);
+}

@@ -1,0 +1,68 @@
+/* A real server on loopback, with producers and viewers. Any failure ends the program. */
+#pragma once
+
+#include <stdio.h>
+
+#include "client/producer/producer.h"
+#include "client/viewer/display.h"
+
+void rig_check(const struct pwr_error *error);
+void rig_require(bool condition, const char *complaint);
+
+/* Milliseconds on the monotonic clock. */
+double rig_now(void);
+
+/* Sorts the values. */
+double rig_quantile(double *values, size_t count, double fraction);
+
+/* Runs the `paintwire` that lies beside this program, which it will not outlive. */
+GPid rig_spawn(const char *const *arguments, int *log);
+
+struct server {
+    GPid pid;
+    int port;
+    char *state_directory; /* temporary */
+    FILE *log;
+};
+
+struct server server_start(void);
+void server_stop(struct server *server);
+
+double server_cpu_milliseconds(const struct server *server);
+double server_resident_bytes(const struct server *server);
+double server_peak_bytes(const struct server *server);
+
+struct publisher {
+    struct pwr_link *link;
+    struct pwr_producer *producer;
+};
+
+struct publisher publisher_connect(const struct server *server, const char *session);
+
+/* Commits one layer, and does not wait. */
+void publisher_commit(struct publisher *publisher, float width, float height,
+                      const uint32_t *records, size_t count);
+
+/* Waits until the server has the scene. */
+void publisher_close(struct publisher *publisher);
+
+struct watcher {
+    struct pwr_link *link;
+    struct pwr_display *display; /* NULL for one that acknowledges without decoding */
+    uint32_t sequence;
+    uint32_t commit; /* at which its viewport was last complete */
+    size_t bytes;    /* of the updates received */
+};
+
+/* A viewer with a `tile_limit` of 1 gets no prepaint; 0 is the default. */
+struct watcher watcher_connect(const struct server *server, const char *session, bool decode,
+                               uint32_t tile_limit);
+void watcher_close(struct watcher *watcher);
+
+void watcher_look(struct watcher *watcher, struct pwr_view view);
+
+/* One request with this many pointer moves. */
+void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events);
+
+/* Returns once the viewport is complete, at `commit` or later. */
+void watcher_await(struct watcher *watcher, uint32_t commit);

@@ -1,0 +1,144 @@
+// What one server holds, under paintwire-load on the same machine.
+import { readFileSync } from "node:fs";
+import { startLoad } from "../../../tests/e2e/support/load.js";
+import { join } from "../../../tests/e2e/support/network/socket.js";
+import { startServer } from "../../../tests/e2e/support/paintwire.js";
+import { figure, printHead, printRow, sizeTarget, timeTarget } from "../support/report.js";
+
+const CLOCK_TICKS_PER_SECOND = 100;
+const IDLE_CLIENTS = 500;
+
+const LOADS = [
+  { name: "dashboard", options: "--viewers 500 --seconds 10", mostMilliseconds: 100 },
+  { name: "sessions", options: "--viewers 100 --seconds 4" },
+  { name: "explore", options: "--viewers 20 --seconds 5" },
+  { name: "churn", options: "--viewers 500 --seconds 4" },
+  { name: "slow", options: "--viewers 500 --seconds 7" },
+];
+
+const RAMPS = [
+  { name: "dashboard", options: "--viewers 1600 --most-viewers 3200 --seconds 3" },
+  { name: "sessions", options: "--viewers 400 --most-viewers 800 --seconds 2" },
+];
+
+/** Seconds of processor time, of the process or thread in this folder of /proc. */
+function processorTime(folder) {
+  const fields = readFileSync(`${folder}/stat`, "utf8").split(") ").at(-1).split(" ");
+  const [user, system] = fields.slice(11).map(Number);
+  return (user + system) / CLOCK_TICKS_PER_SECOND;
+}
+
+function usageOf({ pid }) {
+  return {
+    seconds: performance.now() / 1000,
+    whole: processorTime(`/proc/${pid}`),
+    service: processorTime(`/proc/${pid}/task/${pid}`),
+    bytes: 1024 * /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1],
+  };
+}
+
+async function withServer(work) {
+  const server = await startServer();
+  try {
+    return await work(server);
+  } finally {
+    await server.stop();
+  }
+}
+
+/** Errors and wrong tiles fail the benchmark. */
+async function reportOf(load) {
+  const { code, stdout, stderr, report } = await load.finished;
+  if (code !== 0) {
+    console.error(stderr + stdout);
+    process.exitCode = 1;
+  }
+  return report;
+}
+
+/** The server's usage is read after the run's first second, and after its last. */
+async function measure(server, options) {
+  const load = startLoad(server.origin, `${options} --exact`);
+  await load.running();
+  const first = usageOf(server);
+  await load.logged(/last frames/);
+  const last = usageOf(server);
+  const cores = (kind) => (last[kind] - first[kind]) / (last.seconds - first.seconds);
+  return { ...(await reportOf(load)), cores, residentBytes: first.bytes };
+}
+
+function printCosts(runs) {
+  const viewers = ["Viewers to a core", "To the service thread"];
+  printHead("Server's cost", "Scenario", "Cores", ...viewers, "Mbit/s a viewer", "Resident MB");
+  for (const run of runs) {
+    const toCore = (kind) => Number((run.viewers / run.cores(kind)).toPrecision(2));
+    printRow(
+      `\`${run.scenario}\``,
+      run.cores("whole").toFixed(2),
+      ...["whole", "service"].map(toCore),
+      ...[(8 * run.bytes_per_second) / run.viewers / 1e6, run.residentBytes / 1e6].map(figure),
+    );
+  }
+}
+
+async function runLoads() {
+  const times = ["p50, ms", "p99, ms"];
+  printHead("Load", "Scenario", "Viewers", ...times, "Harness cores", "Errors", "Wrong tiles");
+  const runs = [];
+  for (const { name, options, mostMilliseconds } of LOADS) {
+    const run = await withServer((server) => measure(server, `--scenario ${name} ${options}`));
+    const { p50, p99 } = run.latency_ms;
+    const faults = [run.errors, `${run.wrong_tiles} of ${run.checked_tiles}`];
+    const cores = run.harness_cores.toFixed(2);
+    printRow(`\`${name}\``, run.viewers, figure(p50), figure(p99), cores, ...faults);
+    if (mostMilliseconds)
+      timeTarget(`Commit to frame with ${run.viewers} viewers, p99`, mostMilliseconds, p99);
+    runs.push(run);
+  }
+  printCosts(runs);
+}
+
+async function runRamps() {
+  printHead("Ramps", "Scenario", "Most viewers within 100 ms", "Their p99, ms", "Breaks at");
+  for (const { name, options } of RAMPS) {
+    const { ramp, latency_ms: latency } = await withServer(({ origin }) =>
+      reportOf(startLoad(origin, `--scenario ${name} ${options} --ramp --exact`)),
+    );
+    printRow(`\`${name}\``, ramp.capacity, figure(latency.p99), ramp.breaks_at ?? "");
+  }
+}
+
+/** Each shows the dashboard, which does not change. */
+async function idleViewerBytes() {
+  const resident = async (viewers) => {
+    const options = `--scenario dashboard --rate 0 --seconds 2 --viewers ${viewers}`;
+    return (await withServer((server) => measure(server, options))).residentBytes;
+  };
+  return ((await resident(1 + IDLE_CLIENTS)) - (await resident(1))) / IDLE_CLIENTS;
+}
+
+/** Each has a producer that has drawn nothing. */
+async function emptySessionBytes(server) {
+  const before = usageOf(server).bytes;
+  const sockets = [];
+  for (let i = 0; i < IDLE_CLIENTS; i++)
+    sockets.push(await join(server.socketUrl(`empty-${i}`), { producer: true }));
+  const growth = usageOf(server).bytes - before;
+  for (const socket of sockets) socket.terminate();
+  return growth / IDLE_CLIENTS;
+}
+
+async function runMemory() {
+  sizeTarget("Resident memory of an idle viewer", 512, await idleViewerBytes());
+  sizeTarget("Resident memory of an empty session", 1000, await withServer(emptySessionBytes));
+}
+
+export const rows = () => [
+  { name: "load", work: runLoads },
+  { name: "ramps", work: runRamps },
+  { name: "memory", work: runMemory },
+];
+
+export async function run(parts) {
+  for (const { work } of parts) await work();
+}

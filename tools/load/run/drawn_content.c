@@ -1,0 +1,138 @@
+/* A drawing, committed at a steady rate. */
+#include "tools/load/run/content.h"
+#include "tools/load/scenes/drawing.h"
+
+enum {
+    POLL_TIME = 250 * 1000 /* how soon a quiet producer notices that its server has gone */
+};
+
+/* Keeps a drawing's records on one connection. */
+struct painter {
+    const struct drawing *drawing;
+    struct pen pen;
+    uint32_t seed;
+    uint32_t records[MOST_PARTS], versions[MOST_PARTS];
+};
+
+struct drawn_content {
+    struct content content;
+    struct pwr_link *link;
+    struct painter painter; /* of references */
+};
+
+/* Finish it even if this fails. Failures stay in its pen. */
+static bool painter_init(struct painter *painter, const struct drawing *drawing,
+                         const struct pwr_producer_params *params)
+{
+    *painter = (struct painter){.drawing = drawing};
+    if (pen_init(&painter->pen))
+        painter->pen.producer = pwr_producer_create(params, &painter->pen.error);
+    return painter->pen.producer != NULL;
+}
+
+static void painter_finish(struct painter *painter)
+{
+    pwr_producer_destroy(painter->pen.producer);
+    pen_finish(&painter->pen);
+}
+
+static bool painter_commit(struct painter *painter, uint32_t seed, uint32_t commit, uint64_t tag)
+{
+    const struct drawing *drawing = painter->drawing;
+    struct pen *pen = &painter->pen;
+    for (int part = 0; part < drawing->part_count; part++) {
+        uint32_t version = (commit + drawing->part_count - 1 - part) / drawing->part_count;
+        if (painter->records[part] && version == painter->versions[part] && seed == painter->seed)
+            continue;
+        if (painter->records[part])
+            pwr_producer_delete_record(pen->producer, painter->records[part]);
+        pen_begin(pen);
+        drawing->draw(pen, seed, part, version);
+        painter->records[part] = pen_end(pen);
+        painter->versions[part] = version;
+    }
+    painter->seed = seed;
+    return pen_send_commit(pen, painter->records, drawing->part_count, drawing->size,
+                           drawing->background, tag);
+}
+
+static bool painter_wait(struct painter *painter)
+{
+    return pwr_producer_wait(painter->pen.producer, &painter->pen.error);
+}
+
+static bool send_commit(struct painter *painter, const struct turn *turn)
+{
+    const struct stream *stream = turn->stream;
+    stream->run->tally->counters[COUNTER_COMMITS]++;
+    return painter_commit(painter, stream->seed, turn->commit, stream_tag(stream, turn->commit));
+}
+
+/* It never waits for the server's answer, so a late server does not get less to do. */
+static void follow_schedule(struct painter *painter, struct turn *turn)
+{
+    struct pen *pen = &painter->pen;
+    for (int64_t now; !pen->error.code && (now = g_get_monotonic_time()) < turn->until;) {
+        int64_t due = stream_due(turn->stream, turn->commit + 1);
+        if (due <= now) {
+            turn->commit++;
+            send_commit(painter, turn);
+        } else if (pwr_producer_poll(pen->producer, &pen->error)) {
+            run_sleep(turn->stream->run, MIN(due, now + POLL_TIME));
+        }
+    }
+}
+
+static bool produce(const struct content *content, struct turn *turn, struct pwr_error *error)
+{
+    const struct drawn_content *self = (const struct drawn_content *)content;
+    struct pwr_producer_params params = {
+        .link = turn->link, .token = turn->stream->address.token, .compress = true};
+    struct painter painter;
+    if (painter_init(&painter, self->painter.drawing, &params) && send_commit(&painter, turn) &&
+        (turn->has_opened || painter_wait(&painter))) {
+        turn_note_opening(turn);
+        follow_schedule(&painter, turn);
+    }
+    *error = painter.pen.error;
+    painter_finish(&painter);
+    return !error->code;
+}
+
+static const struct pwr_scene *reference(struct content *content, uint32_t seed, uint32_t commit,
+                                         struct pwr_error *error)
+{
+    struct painter *painter = &((struct drawn_content *)content)->painter;
+    if (painter_commit(painter, seed, commit, 0) && painter_wait(painter))
+        return content_session(content)->scene;
+    *error = painter->pen.error;
+    return NULL;
+}
+
+static void finish(struct content *content)
+{
+    struct drawn_content *self = (struct drawn_content *)content;
+    painter_finish(&self->painter);
+    pwr_link_destroy(self->link);
+}
+
+struct content *drawn_content_create(const struct content *base, const struct settings *settings,
+                                     struct pwr_error *error)
+{
+    const struct drawing *drawing = settings->scenario->drawing;
+    struct drawn_content *self = g_new(struct drawn_content, 1);
+    *self = (struct drawn_content){.content = *base, .link = content_connect(base)};
+    struct content *content = &self->content;
+    content->width = drawing->size.x;
+    content->height = drawing->size.y;
+    content->produce = produce;
+    content->reference = reference;
+    content->finish = finish;
+    if (settings->rate > 0) {
+        content->lap_time = llround(fmin(G_USEC_PER_SEC / settings->rate, settings->duration));
+        g_array_append_vals(content->times, &(int64_t){0}, 1);
+    }
+    if (!painter_init(&self->painter, drawing, &(struct pwr_producer_params){.link = self->link}))
+        *error = self->painter.pen.error;
+    return content;
+}
