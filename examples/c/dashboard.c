@@ -1,4 +1,5 @@
 /* A dashboard of simulated traffic. It redraws all of each frame; the server finds what changed. */
+#include "examples/c/color_ramp.h"
 #include "examples/c/scenes.h"
 
 enum {
@@ -46,126 +47,157 @@ static struct pwr_point place(struct pwr_rect area, int index, int64_t frame, in
                                                 level(index, frame - HISTORY + 1 + sample)};
 }
 
-static void draw_card(struct pen *pen, struct pwr_rect card, const char *title)
+static void draw_card(struct pwr_graphics *graphics, struct pwr_rect card, const char *title)
 {
-    struct pwr_paint shadow = fill_of(0x0F172A1A);
-    shadow.mask_blur.sigma = 6;
-    pen_box(pen, (struct pwr_rect){card.left, card.top + 3, card.right, card.bottom + 3}, 14,
-            shadow);
-    pen_box(pen, card, 14, fill_of(0xFFFFFFFF));
-    pen_text(pen, (struct pwr_point){card.left + 22, card.top + 36},
-             (struct text_style){16, faint, true, 0}, "%s", title);
+    pwr_graphics_set_color(graphics, 0x0F172A1A);
+    pwr_graphics_set_blur(graphics, 6);
+    pwr_graphics_fill_round_rect(
+        graphics, (struct pwr_rect){card.left, card.top + 3, card.right, card.bottom + 3}, 14);
+    pwr_graphics_set_blur(graphics, 0);
+    pwr_graphics_set_color(graphics, 0xFFFFFFFF);
+    pwr_graphics_fill_round_rect(graphics, card, 14);
+    pwr_graphics_set_color(graphics, faint);
+    pwr_graphics_set_font(graphics, 16, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, card.left + 22, card.top + 36, PWR_ALIGN_LEFT, "%s", title);
 }
 
-static void draw_series(struct pen *pen, struct pwr_rect area, int index, int64_t frame)
+static void draw_series(struct pwr_graphics *graphics, struct pwr_rect area, int index,
+                        int64_t frame)
 {
-    struct pwr_path_builder line = {0};
-    struct pwr_path_builder below = {0};
-    pwr_path_move(&line, place(area, index, frame, 0));
-    pwr_path_move(&below, (struct pwr_point){area.left, area.bottom});
-    for (int sample = 0; sample < HISTORY; sample++) {
-        pwr_path_line(&line, place(area, index, frame, sample));
-        pwr_path_line(&below, place(area, index, frame, sample));
-    }
-    pwr_path_line(&below, (struct pwr_point){area.right, area.bottom});
-    uint32_t color = series[index].color;
-    pen_path(pen, &below, fill_of((color & ~0xFFU) | 0x22));
-    pen_path(pen, &line, stroke_of(color, 2));
-    pen_circle(pen, place(area, index, frame, HISTORY - 1), 4, fill_of(color));
+    struct pwr_point points[HISTORY];
+    for (int i = 0; i < HISTORY; i++)
+        points[i] = place(area, index, frame, i);
+
+    pwr_graphics_move_to(graphics, area.left, area.bottom);
+    for (int i = 0; i < HISTORY; i++)
+        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
+    pwr_graphics_line_to(graphics, area.right, area.bottom);
+    pwr_graphics_set_color(graphics, (series[index].color & ~0xFFU) | 0x22);
+    pwr_graphics_fill(graphics);
+
+    pwr_graphics_move_to(graphics, points[0].x, points[0].y);
+    for (int i = 1; i < HISTORY; i++)
+        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
+    pwr_graphics_set_color(graphics, series[index].color);
+    pwr_graphics_set_line_width(graphics, 2);
+    pwr_graphics_set_line_join(graphics, PWR_JOIN_ROUND);
+    pwr_graphics_stroke(graphics);
+    pwr_graphics_fill_circle(graphics, points[HISTORY - 1].x, points[HISTORY - 1].y, 4);
 }
 
-static void draw_summary(struct pen *pen, int index, int64_t frame)
+static void draw_summary(struct pwr_graphics *graphics, int index, int64_t frame)
 {
     float left = 32 + 310 * (float)index;
     int64_t calm_frame = frame - frame % (FRAMES_PER_SECOND / 2);
-    draw_card(pen, (struct pwr_rect){left, 104, left + 286, 228}, series[index].name);
-    pen_text(pen, (struct pwr_point){left + 22, 184}, (struct text_style){36, ink, true, 0}, "%.0f",
-             series[index].most * level(index, calm_frame));
-    pen_text(pen, (struct pwr_point){left + 22, 208}, (struct text_style){13, faint, false, 0},
-             "%s", series[index].unit);
-    draw_series(pen, (struct pwr_rect){left + 130, 146, left + 264, 208}, index, calm_frame);
+    draw_card(graphics, (struct pwr_rect){left, 104, left + 286, 228}, series[index].name);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, 36, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, left + 22, 184, PWR_ALIGN_LEFT, "%.0f",
+                           series[index].most * level(index, calm_frame));
+    pwr_graphics_set_color(graphics, faint);
+    pwr_graphics_set_font(graphics, 13, PWR_WEIGHT_REGULAR);
+    pwr_graphics_fill_text(graphics, left + 22, 208, PWR_ALIGN_LEFT, "%s", series[index].unit);
+    draw_series(graphics, (struct pwr_rect){left + 130, 146, left + 264, 208}, index, calm_frame);
 }
 
-static void draw_readout(struct pen *pen, struct pwr_point pointer, int64_t frame)
+static void draw_readout(struct pwr_graphics *graphics, struct pwr_point pointer, int64_t frame)
 {
     int sample = (int)roundf((pointer.x - chart.left) / (chart.right - chart.left) * (HISTORY - 1));
     float x = place(chart, 0, frame, sample).x;
     float left = x + (sample < HISTORY / 2 ? 14.0F : -174.0F);
-    pen_line(pen, (struct pwr_point){x, chart.top}, (struct pwr_point){x, chart.bottom},
-             stroke_of(faint, 1));
-    pen_box(pen, (struct pwr_rect){left, chart.top, left + 160, chart.top + 62}, 8, fill_of(ink));
+    pwr_graphics_set_color(graphics, faint);
+    pwr_graphics_set_line_width(graphics, 1);
+    pwr_graphics_stroke_line(graphics, x, chart.top, x, chart.bottom);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_fill_round_rect(graphics,
+                                 (struct pwr_rect){left, chart.top, left + 160, chart.top + 62}, 8);
     for (int i = 0; i < 2; i++) {
-        pen_circle(pen, place(chart, i, frame, sample), 5, fill_of(series[i].color));
-        pen_text(pen, (struct pwr_point){left + 14, chart.top + 26 + 22 * (float)i},
-                 (struct text_style){14, 0xFFFFFFFF, false, 0}, "%s: %.0f", series[i].name,
-                 series[i].most * level(i, frame - HISTORY + 1 + sample));
+        struct pwr_point dot = place(chart, i, frame, sample);
+        pwr_graphics_set_color(graphics, series[i].color);
+        pwr_graphics_fill_circle(graphics, dot.x, dot.y, 5);
+        pwr_graphics_set_color(graphics, 0xFFFFFFFF);
+        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_REGULAR);
+        pwr_graphics_fill_text(graphics, left + 14, chart.top + 26 + 22 * (float)i, PWR_ALIGN_LEFT,
+                               "%s: %.0f", series[i].name,
+                               series[i].most * level(i, frame - HISTORY + 1 + sample));
     }
 }
 
-static void draw_chart(struct pen *pen, struct pwr_point pointer, int64_t frame)
+static void draw_chart(struct pwr_graphics *graphics, struct pwr_point pointer, int64_t frame)
 {
-    draw_card(pen, chart_card, "Requests and cache hits");
+    draw_card(graphics, chart_card, "Requests and cache hits");
     for (int step = 0; step <= 4; step++) {
         float y = chart.bottom - (chart.bottom - chart.top) * (float)step / 4;
-        pen_box(pen, (struct pwr_rect){chart.left, y, chart.right, y + 1}, 0, fill_of(rule));
-        pen_text(pen, (struct pwr_point){chart.left - 12, y + 5},
-                 (struct text_style){13, faint, false, 1}, "%.0f",
-                 series[0].most * (float)step / 4);
+        pwr_graphics_set_color(graphics, rule);
+        pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){chart.left, y, chart.right, y + 1},
+                                     0);
+        pwr_graphics_set_color(graphics, faint);
+        pwr_graphics_set_font(graphics, 13, PWR_WEIGHT_REGULAR);
+        pwr_graphics_fill_text(graphics, chart.left - 12, y + 5, PWR_ALIGN_RIGHT, "%.0f",
+                               series[0].most * (float)step / 4);
     }
-    draw_series(pen, chart, 0, frame);
-    draw_series(pen, chart, 1, frame);
+    draw_series(graphics, chart, 0, frame);
+    draw_series(graphics, chart, 1, frame);
     if (pwr_rect_contains(chart, (struct pwr_rect){pointer.x, pointer.y, pointer.x, pointer.y}))
-        draw_readout(pen, pointer, frame);
+        draw_readout(graphics, pointer, frame);
 }
 
-static void draw_regions(struct pen *pen, int64_t frame)
+static void draw_regions(struct pwr_graphics *graphics, int64_t frame)
 {
     static const char *const names[] = {"Europe", "Americas", "Asia", "Africa", "Oceania"};
-    draw_card(pen, (struct pwr_rect){852, 252, 1248, 516}, "Load by region");
+    draw_card(graphics, (struct pwr_rect){852, 252, 1248, 516}, "Load by region");
     for (int i = 0; i < (int)G_N_ELEMENTS(names); i++) {
         float y = 326 + 39 * (float)i;
         float load = wave((double)frame / 4, 10 + i);
-        pen_text(pen, (struct pwr_point){874, y + 5}, (struct text_style){14, ink, false, 0}, "%s",
-                 names[i]);
-        pen_box(pen, (struct pwr_rect){956, y - 6, 1176, y + 6}, 6, fill_of(rule));
-        pen_box(pen, (struct pwr_rect){956, y - 6, 956 + 220 * load, y + 6}, 6,
-                fill_of(series[0].color));
-        pen_text(pen, (struct pwr_point){1226, y + 5}, (struct text_style){14, ink, true, 1},
-                 "%.0f%%", 100 * load);
+        pwr_graphics_set_color(graphics, ink);
+        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_REGULAR);
+        pwr_graphics_fill_text(graphics, 874, y + 5, PWR_ALIGN_LEFT, "%s", names[i]);
+        pwr_graphics_set_color(graphics, rule);
+        pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){956, y - 6, 1176, y + 6}, 6);
+        pwr_graphics_set_color(graphics, series[0].color);
+        pwr_graphics_fill_round_rect(graphics,
+                                     (struct pwr_rect){956, y - 6, 956 + 220 * load, y + 6}, 6);
+        pwr_graphics_set_color(graphics, ink);
+        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_BOLD);
+        pwr_graphics_fill_text(graphics, 1226, y + 5, PWR_ALIGN_RIGHT, "%.0f%%", 100 * load);
     }
 }
 
-static void draw_cores(struct pen *pen, int64_t frame)
+static void draw_cores(struct pwr_graphics *graphics, int64_t frame)
 {
     static const uint32_t ramp[] = {0xECFDF5FF, 0x5EEAD4FF, 0x6366F1FF, 0xEC4899FF};
-    draw_card(pen, (struct pwr_rect){852, 540, 1248, 768}, "Load by core");
+    draw_card(graphics, (struct pwr_rect){852, 540, 1248, 768}, "Load by core");
     for (int row = 0; row < CORE_ROWS; row++) {
         for (int column = 0; column < CORE_COLUMNS; column++) {
             float x = 876 + 22 * (float)column;
             float y = 604 + 24 * (float)row;
             int64_t second = (frame + row + column) / FRAMES_PER_SECOND;
             float load = wave(9.0 * (double)second + 5 * column, 0.37 * row);
-            pen_box(pen, (struct pwr_rect){x, y, x + 18, y + 20}, 4,
-                    fill_of(color_ramp(ramp, G_N_ELEMENTS(ramp), load)));
+            pwr_graphics_set_color(graphics, color_ramp(ramp, G_N_ELEMENTS(ramp), load));
+            pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){x, y, x + 18, y + 20}, 4);
         }
     }
 }
 
-static uint32_t draw_frame(struct pen *pen, struct pointer pointer, int64_t frame)
+static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer, int64_t frame)
 {
-    pen_begin(pen);
-    pen_text(pen, (struct pwr_point){32, 54}, (struct text_style){28, ink, true, 0},
-             "Live dashboard");
-    pen_text(pen, (struct pwr_point){32, 80}, (struct text_style){15, faint, false, 0},
-             "Simulated traffic at %d frames a second. Point at the chart to read it, and click to "
-             "%s.",
-             FRAMES_PER_SECOND, pointer.paused ? "go on" : "pause");
+    pwr_graphics_begin_record(graphics);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, 28, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, 32, 54, PWR_ALIGN_LEFT, "Live dashboard");
+    pwr_graphics_set_color(graphics, faint);
+    pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_REGULAR);
+    pwr_graphics_fill_text(
+        graphics, 32, 80, PWR_ALIGN_LEFT,
+        "Simulated traffic at %d frames a second. Point at the chart to read it, and click to "
+        "%s.",
+        FRAMES_PER_SECOND, pointer.paused ? "go on" : "pause");
     for (int i = 0; i < SERIES_COUNT; i++)
-        draw_summary(pen, i, frame);
-    draw_chart(pen, pointer.position, frame);
-    draw_regions(pen, frame);
-    draw_cores(pen, frame);
-    return pen_end(pen);
+        draw_summary(graphics, i, frame);
+    draw_chart(graphics, pointer.position, frame);
+    draw_regions(graphics, frame);
+    draw_cores(graphics, frame);
+    return pwr_graphics_end_record(graphics);
 }
 
 void follow_pointer(void *pointer, const Paintwire__InputEvent *event)
@@ -179,14 +211,16 @@ void follow_pointer(void *pointer, const Paintwire__InputEvent *event)
         self->paused = !self->paused;
 }
 
-void run_dashboard(struct pen *pen, const struct pointer *pointer)
+void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer)
 {
     for (int64_t frame = 0;; frame += !pointer->paused) {
         int64_t due = g_get_monotonic_time() + G_TIME_SPAN_SECOND / FRAMES_PER_SECOND;
-        uint32_t record = draw_frame(pen, *pointer, frame);
-        if (!pen_commit(pen, &record, 1, scene_size, 0xF1F5F9FF))
+        uint32_t record = draw_frame(graphics, *pointer, frame);
+        struct pwr_graphics_frame scene = {&record, 1, scene_size.x, scene_size.y,
+                                           .background = 0xF1F5F9FF};
+        if (!pwr_graphics_commit(graphics, &scene) || !pwr_graphics_wait(graphics))
             return;
-        pwr_producer_delete_record(pen->producer, record);
+        pwr_producer_delete_record(graphics->producer, record);
         int64_t rest = due - g_get_monotonic_time();
         g_usleep(MAX(rest, 0));
     }

@@ -1,6 +1,7 @@
 /* An Apollonian gasket in which every circle is labelled with its curvature, a whole number. */
 #include <complex.h>
 
+#include "examples/c/color_ramp.h"
 #include "examples/c/scenes.h"
 
 static const struct pwr_point scene_size = {1400, 1500};
@@ -21,7 +22,7 @@ static double radius_of(struct circle circle)
     return outer_radius * outer_curvature / circle.curvature;
 }
 
-static void draw_circle(struct pen *pen, struct circle circle)
+static void draw_circle(struct pwr_graphics *graphics, struct circle circle)
 {
     static const uint32_t ramp[] = {0xFDE68AFF, 0xFDBA74FF, 0xFB7185FF, 0xC084FCFF,
                                     0x60A5FAFF, 0x5EEAD4FF, 0xBEF264FF, 0xFDE68AFF};
@@ -30,20 +31,21 @@ static void draw_circle(struct pen *pen, struct circle circle)
     double depth = log(outer_radius / 2 / radius) / log(outer_radius / smallest_radius);
 
     /* Matrices are doubles, so a circle drawn about its own centre is exact at any zoom. */
-    pen_op(pen, &(struct pwr_op){.type = PWR_OP_SET_MATRIX,
-                                 .matrix = {radius, 0, 0, radius, middle.x + creal(center),
-                                            middle.y + cimag(center)}});
-    pen_circle(pen, (struct pwr_point){0}, 0.985F,
-               fill_of(color_ramp(ramp, G_N_ELEMENTS(ramp), depth)));
+    pwr_graphics_set_transform(graphics,
+                               (struct pwr_matrix){radius, 0, 0, radius, middle.x + creal(center),
+                                                   middle.y + cimag(center)});
+    pwr_graphics_set_color(graphics, color_ramp(ramp, G_N_ELEMENTS(ramp), depth));
+    pwr_graphics_fill_circle(graphics, 0, 0, 0.985F);
     float digits = floorf(log10f((float)circle.curvature)) + 1;
     float size = 2.8F / (digits + 1.4F);
-    pen_text(pen, (struct pwr_point){0, 0.35F * size}, (struct text_style){size, ink, true, 0.5F},
-             "%.0f", circle.curvature);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, size, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, 0, 0.35F * size, PWR_ALIGN_CENTER, "%.0f", circle.curvature);
 }
 
 /* Fills the gap between three touching circles, on the side away from a fourth that touches all. */
-static void fill_gap(struct pen *pen, struct circle a, struct circle b, struct circle c,
-                     struct circle opposite)
+static void fill_gap(struct pwr_graphics *graphics, struct circle a, struct circle b,
+                     struct circle c, struct circle opposite)
 {
     struct circle circle = {
         2 * (a.curvature + b.curvature + c.curvature) - opposite.curvature,
@@ -51,10 +53,10 @@ static void fill_gap(struct pen *pen, struct circle a, struct circle b, struct c
     };
     if (radius_of(circle) < smallest_radius)
         return;
-    draw_circle(pen, circle);
-    fill_gap(pen, circle, b, c, a);
-    fill_gap(pen, a, circle, c, b);
-    fill_gap(pen, a, b, circle, c);
+    draw_circle(graphics, circle);
+    fill_gap(graphics, circle, b, c, a);
+    fill_gap(graphics, a, circle, c, b);
+    fill_gap(graphics, a, b, circle, c);
 }
 
 /* A circle inside the outer one that touches it, and touches `first`, which lies on the x axis. */
@@ -68,24 +70,31 @@ static struct circle touching(double curvature, struct circle first, double side
     return (struct circle){curvature, curvature * distance * cexp(I * side * acos(cosine))};
 }
 
-bool draw_gasket(struct pen *pen)
+bool draw_gasket(struct pwr_graphics *graphics)
 {
     struct circle seeds[4] = {{-outer_curvature, 0}, {18, 18 / outer_curvature - 1}};
     seeds[2] = touching(23, seeds[1], 1);
     seeds[3] = touching(27, seeds[1], -1);
 
-    pen_begin(pen);
-    pen_text(pen, (struct pwr_point){middle.x, 76}, (struct text_style){38, ink, true, 0.5F},
-             "An Apollonian gasket");
-    pen_text(pen, (struct pwr_point){middle.x, 118},
-             (struct text_style){19, 0x6B7280FF, false, 0.5F},
-             "Each circle shows its curvature, which is always a whole number. Zoom in to read the "
-             "smallest.");
-    pen_circle(pen, middle, (float)outer_radius + 6, fill_of(ink));
+    pwr_graphics_begin_record(graphics);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, 38, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, middle.x, 76, PWR_ALIGN_CENTER, "An Apollonian gasket");
+    pwr_graphics_set_color(graphics, 0x6B7280FF);
+    pwr_graphics_set_font(graphics, 19, PWR_WEIGHT_REGULAR);
+    pwr_graphics_fill_text(
+        graphics, middle.x, 118, PWR_ALIGN_CENTER,
+        "Each circle shows its curvature, which is always a whole number. Zoom in to read the "
+        "smallest.");
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_fill_circle(graphics, middle.x, middle.y, (float)outer_radius + 6);
     for (int i = 0; i < 4; i++) {
         if (i > 0)
-            draw_circle(pen, seeds[i]);
-        fill_gap(pen, seeds[(i + 1) % 4], seeds[(i + 2) % 4], seeds[(i + 3) % 4], seeds[i]);
+            draw_circle(graphics, seeds[i]);
+        fill_gap(graphics, seeds[(i + 1) % 4], seeds[(i + 2) % 4], seeds[(i + 3) % 4], seeds[i]);
     }
-    return pen_commit(pen, (uint32_t[]){pen_end(pen)}, 1, scene_size, 0xFAF7F0FF);
+    uint32_t record = pwr_graphics_end_record(graphics);
+    struct pwr_graphics_frame scene = {&record, 1, scene_size.x, scene_size.y,
+                                       .background = 0xFAF7F0FF};
+    return pwr_graphics_commit(graphics, &scene);
 }

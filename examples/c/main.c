@@ -24,32 +24,43 @@ static struct pwr_link *connect_patiently(const struct pwr_address *address,
 }
 
 /* With no `draw`, it runs the dashboard. */
-static bool publish(struct pen *pen, const char *server, const char *name,
-                    bool (*draw)(struct pen *pen))
+static void draw_scene(struct pwr_producer *producer, bool (*draw)(struct pwr_graphics *graphics),
+                       const struct pointer *pointer, struct pwr_error *error)
+{
+    struct pwr_graphics graphics;
+    pwr_graphics_init(&graphics, producer);
+    if (!draw)
+        run_dashboard(&graphics, pointer);
+    else if (draw(&graphics))
+        pwr_producer_finish(producer, &graphics.error);
+    /* The dashboard goes on until the server stops, as that does in the end. */
+    bool has_stopped =
+        graphics.error.code == PWR_ERROR_SYSTEM || graphics.error.code == PWR_ERROR_DRAINING;
+    if (draw || !has_stopped)
+        *error = graphics.error;
+    pwr_graphics_finish(&graphics);
+}
+
+static bool publish(const char *server, const char *name,
+                    bool (*draw)(struct pwr_graphics *graphics), struct pwr_error *error)
 {
     g_autofree char *text = g_build_path("/", server, "s", name, NULL);
     struct pwr_address address;
-    if (!pwr_address_parse(&address, text, &pen->error))
+    if (!pwr_address_parse(&address, text, error))
         return false;
     struct pointer pointer = {0};
-    struct pwr_producer_params params = {.link = connect_patiently(&address, &pen->error),
+    struct pwr_producer_params params = {.link = connect_patiently(&address, error),
                                          .token = address.token,
                                          .compress = true,
                                          .input = follow_pointer,
                                          .user = &pointer};
-    pen->producer = params.link ? pwr_producer_create(&params, &pen->error) : NULL;
-    if (pen->producer && !draw) {
-        run_dashboard(pen, &pointer);
-        /* The server has stopped, as it does in the end. */
-        if (pen->error.code == PWR_ERROR_SYSTEM || pen->error.code == PWR_ERROR_DRAINING)
-            pen->error = (struct pwr_error){0};
-    } else if (pen->producer && draw(pen)) {
-        pwr_producer_finish(pen->producer, &pen->error);
-    }
-    pwr_producer_destroy(pen->producer);
+    struct pwr_producer *producer = params.link ? pwr_producer_create(&params, error) : NULL;
+    if (producer)
+        draw_scene(producer, draw, &pointer, error);
+    pwr_producer_destroy(producer);
     pwr_link_destroy(params.link);
     pwr_address_finish(&address);
-    return !pen->error.code;
+    return !error->code;
 }
 
 int main(int argc, char **argv)
@@ -59,12 +70,11 @@ int main(int argc, char **argv)
         return 2;
     }
     signal(SIGPIPE, SIG_IGN);
-    struct pen pen;
-    bool done = pen_init(&pen) && publish(&pen, argv[1], "plot", draw_plot) &&
-                publish(&pen, argv[1], "drawing", draw_gasket) &&
-                publish(&pen, argv[1], "dashboard", NULL);
+    struct pwr_error error = {0};
+    bool done = publish(argv[1], "plot", draw_plot, &error) &&
+                publish(argv[1], "drawing", draw_gasket, &error) &&
+                publish(argv[1], "dashboard", NULL, &error);
     if (!done)
-        fprintf(stderr, "paintwire-demo: %s\n", pen.error.message);
-    pen_finish(&pen);
+        fprintf(stderr, "paintwire-demo: %s\n", error.message);
     return done ? 0 : 1;
 }

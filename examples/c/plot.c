@@ -1,4 +1,5 @@
 /* A million points of a strange attractor, in one instanced op. */
+#include "examples/c/color_ramp.h"
 #include "examples/c/scenes.h"
 
 enum {
@@ -19,34 +20,42 @@ static struct pwr_point place(double x, double y)
         (float)(frame.top + (frame.bottom - frame.top) * (1 - y / reach.y) / 2)};
 }
 
-static void draw_axes(struct pen *pen)
+static void draw_axes(struct pwr_graphics *graphics)
 {
     const uint32_t ink = 0x8A94ADFF;
-    struct pwr_paint grid = stroke_of(0xFFFFFF14, 0);
-    pen_text(pen, (struct pwr_point){frame.left, 64}, (struct text_style){34, 0xF2F5FBFF, true, 0},
-             "One million points");
-    pen_text(pen, (struct pwr_point){frame.left, 100}, (struct text_style){18, ink, false, 0},
-             "A Clifford attractor with a = %g, b = %g, c = %g and d = %g, coloured by the length "
-             "of each step. Zoom in: every point is a circle.",
-             a, b, c, d);
-    pen_box(pen, frame, 8, fill_of(0x070A14FF));
+    const uint32_t grid = 0xFFFFFF14;
+    pwr_graphics_set_color(graphics, 0xF2F5FBFF);
+    pwr_graphics_set_font(graphics, 34, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, frame.left, 64, PWR_ALIGN_LEFT, "One million points");
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, 18, PWR_WEIGHT_REGULAR);
+    pwr_graphics_fill_text(
+        graphics, frame.left, 100, PWR_ALIGN_LEFT,
+        "A Clifford attractor with a = %g, b = %g, c = %g and d = %g, coloured by the length "
+        "of each step. Zoom in: every point is a circle.",
+        a, b, c, d);
+    pwr_graphics_set_color(graphics, 0x070A14FF);
+    pwr_graphics_fill_round_rect(graphics, frame, 8);
+    pwr_graphics_set_line_width(graphics, 0);
     for (int half = -4; half <= 4; half++) {
         double value = half / 2.0;
         struct pwr_point at = place(value, value);
-        pen_line(pen, (struct pwr_point){at.x, frame.top}, (struct pwr_point){at.x, frame.bottom},
-                 grid);
-        pen_text(pen, (struct pwr_point){at.x, frame.bottom + 28},
-                 (struct text_style){15, ink, false, 0.5F}, "%.1f", value);
+        pwr_graphics_set_color(graphics, grid);
+        pwr_graphics_stroke_line(graphics, at.x, frame.top, at.x, frame.bottom);
+        pwr_graphics_set_color(graphics, ink);
+        pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_REGULAR);
+        pwr_graphics_fill_text(graphics, at.x, frame.bottom + 28, PWR_ALIGN_CENTER, "%.1f", value);
         if (fabs(value) > reach.y)
             continue;
-        pen_line(pen, (struct pwr_point){frame.left, at.y}, (struct pwr_point){frame.right, at.y},
-                 grid);
-        pen_text(pen, (struct pwr_point){frame.left - 14, at.y + 5},
-                 (struct text_style){15, ink, false, 1}, "%.1f", value);
+        pwr_graphics_set_color(graphics, grid);
+        pwr_graphics_stroke_line(graphics, frame.left, at.y, frame.right, at.y);
+        pwr_graphics_set_color(graphics, ink);
+        pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_REGULAR);
+        pwr_graphics_fill_text(graphics, frame.left - 14, at.y + 5, PWR_ALIGN_RIGHT, "%.1f", value);
     }
 }
 
-static void draw_points(struct pen *pen)
+static void draw_points(struct pwr_graphics *graphics)
 {
     static const uint32_t ramp[] = {0x38BDF8A0, 0x818CF8A0, 0xE879F9A0, 0xFB7185A0, 0xFDE68AA0};
     const double longest_step = 3.6;
@@ -64,21 +73,23 @@ static void draw_points(struct pen *pen)
         positions[i] = place(x, y);
         colors[i] = GUINT32_TO_BE(color_ramp(ramp, G_N_ELEMENTS(ramp), step / longest_step));
     }
-    pen_op(pen, &(struct pwr_op){
-                    .type = PWR_OP_DRAW_INSTANCES,
-                    .paint = PWR_PAINT_DEFAULT,
-                    .instances.set = {
-                        .shape = {PWR_SHAPE_OVAL, .rect = {-radius, -radius, radius, radius}},
-                        .count = POINT_COUNT,
-                        .positions = positions,
-                        .colors = colors,
-                    }});
+    pwr_graphics_set_color(graphics, 0x000000FF);
+    pwr_graphics_fill_instances(
+        graphics, &(struct pwr_instances){
+                      .shape = {PWR_SHAPE_OVAL, .rect = {-radius, -radius, radius, radius}},
+                      .count = POINT_COUNT,
+                      .positions = positions,
+                      .colors = colors,
+                  });
 }
 
-bool draw_plot(struct pen *pen)
+bool draw_plot(struct pwr_graphics *graphics)
 {
-    pen_begin(pen);
-    draw_axes(pen);
-    draw_points(pen);
-    return pen_commit(pen, (uint32_t[]){pen_end(pen)}, 1, scene_size, 0x0F1424FF);
+    pwr_graphics_begin_record(graphics);
+    draw_axes(graphics);
+    draw_points(graphics);
+    uint32_t record = pwr_graphics_end_record(graphics);
+    struct pwr_graphics_frame scene = {&record, 1, scene_size.x, scene_size.y,
+                                       .background = 0x0F1424FF};
+    return pwr_graphics_commit(graphics, &scene);
 }

@@ -1,10 +1,10 @@
-/* The demo's scenes. Each draws with the pen's producer, and leaves any failure in the pen. */
+/* The demo's scenes. Each leaves any failure in `graphics`. */
 #pragma once
 
-#include "client/drawing/pen.h"
+#include "client/drawing/graphics.h"
 
-bool draw_plot(struct pen *pen);
-bool draw_gasket(struct pen *pen);
+bool draw_plot(struct pwr_graphics *graphics);
+bool draw_gasket(struct pwr_graphics *graphics);
 
 /* Where the last viewer to move had its pointer, in scene units. */
 struct pointer {
@@ -16,4 +16,4 @@ struct pointer {
 void follow_pointer(void *pointer, const Paintwire__InputEvent *event);
 
 /* Commits frames until that fails. */
-void run_dashboard(struct pen *pen, const struct pointer *pointer);
+void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer);

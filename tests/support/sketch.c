@@ -1,13 +1,13 @@
 #include "tests/support/sketch.h"
 
+#include "client/drawing/graphics.h"
 #include "codec/image/png_writer.h"
 #include "codec/scene/blend.h"
 #include "tests/support/test.h"
 
 struct pwr_color sketch_color(uint32_t color)
 {
-    return (struct pwr_color){(float)(color & 0xFF) / 255, (float)(color >> 8 & 0xFF) / 255,
-                              (float)(color >> 16 & 0xFF) / 255, (float)(color >> 24) / 255};
+    return pwr_color_of_rgba(GUINT32_SWAP_LE_BE(color));
 }
 
 struct pwr_op sketch_rect(struct pwr_rect rect, uint32_t color)
@@ -37,19 +37,23 @@ static bool append_bytes(void *file, const void *bytes, size_t size, struct pwr_
     return true;
 }
 
-struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool cut)
+GBytes *sketch_png_file(int32_t width, int32_t height, const uint32_t *row)
 {
-    struct pwr_error error = {0};
     GByteArray *file = g_byte_array_new();
     struct pwr_png_writer *writer =
         pwr_png_writer_create(&(struct pwr_png_writer_params){width, height, append_bytes, file});
-    uint32_t *row = g_new(uint32_t, width);
-    pwr_row_fill(row, width, color);
-    assert_true(pwr_png_writer_add_rows(writer, row, 0, height, &error));
+    assert_true(pwr_png_writer_add_rows(writer, row, 0, height, &(struct pwr_error){0}));
     pwr_png_writer_destroy(writer);
-    g_free(row);
+    return g_byte_array_free_to_bytes(file);
+}
 
-    GBytes *data = g_byte_array_free_to_bytes(g_byte_array_set_size(file, file->len >> cut));
+struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool cut)
+{
+    g_autofree uint32_t *row = g_new(uint32_t, width);
+    pwr_row_fill(row, width, color);
+    g_autoptr(GBytes) file = sketch_png_file(width, height, row);
+    GBytes *data = g_bytes_new(g_bytes_get_data(file, NULL), g_bytes_get_size(file) >> cut);
+    struct pwr_error error = {0};
     struct pwr_image *image = pwr_image_create(
         &(struct pwr_image_params){
             .format = PWR_IMAGE_ENCODED, .data = data, .most_pixels = 1 << 24},

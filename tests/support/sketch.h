@@ -18,6 +18,9 @@ struct pwr_op sketch_oval(struct pwr_rect rect, uint32_t color);
 /* At the origin, at its own size. */
 struct pwr_op sketch_image(const struct pwr_image *image);
 
+/* A PNG whose rows are all alike. */
+GBytes *sketch_png_file(int32_t width, int32_t height, const uint32_t *row);
+
 /* A PNG of one opaque colour, not yet decoded. If `cut`, only its first half is there. */
 struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool cut);
 

@@ -5,10 +5,9 @@ list(REMOVE_ITEM bench_support ${bench_sources})
 foreach(source IN LISTS bench_sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} EXCLUDE_FROM_ALL ${source} ${bench_support})
-    target_link_libraries(${name} PRIVATE server)
+    target_link_libraries(${name} PRIVATE test_support)
     add_dependencies(${name} paintwire)
 endforeach()
-target_link_libraries(growth_bench PRIVATE test_support)
 
 # The `peers` target is a program for each other rasterizer that is installed.
 add_custom_target(peers)

@@ -1,7 +1,6 @@
 /* The largest scenes that the server is built for. */
 #pragma once
 
-#include "codec/paint/model/op.h"
 #include "tools/bench/programs/rig.h"
 
 enum {
@@ -14,8 +13,7 @@ struct huge_scene {
     const char *name;
     uint32_t count;
     /* Writes those of its shapes that lie in `area`. */
-    void (*draw)(struct pwr_producer *producer, uint32_t record, uint32_t count,
-                 struct pwr_rect area);
+    void (*draw)(struct pwr_graphics *graphics, uint32_t count, struct pwr_rect area);
 };
 
 extern const struct huge_scene huge_scenes[2];
@@ -24,5 +22,8 @@ extern const struct huge_scene huge_scenes[2];
 void publish_huge(const struct server *server, const char *session, const struct huge_scene *scene,
                   struct pwr_rect area);
 
-/* Opaque. */
-struct pwr_op op_in_color(enum pwr_op_type type, uint32_t color);
+/* A colour whose red, green and blue are the three lowest bytes of `bits`. */
+static inline uint32_t opaque_color(uint32_t bits)
+{
+    return GUINT32_SWAP_LE_BE(bits) | 0xFF;
+}

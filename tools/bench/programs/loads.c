@@ -1,7 +1,7 @@
 #include "tools/bench/programs/loads.h"
 
-#include "codec/image/png_writer.h"
 #include "codec/paint/model/image_filter.h"
+#include "tests/support/sketch.h"
 #include "tools/bench/programs/rig.h"
 
 struct pwr_op load_op(enum pwr_op_type type)
@@ -68,12 +68,6 @@ void load_dashed_curves(struct pwr_producer *producer, uint32_t record, uint32_t
     pwr_release(op.path);
 }
 
-static bool append_bytes(void *file, const void *bytes, size_t size, struct pwr_error *error)
-{
-    (void)error;
-    return g_byte_array_append(file, bytes, size);
-}
-
 void load_png_pixels(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
     int32_t width = 1 << (g_bit_storage(size) / 2);
@@ -81,14 +75,8 @@ void load_png_pixels(struct pwr_producer *producer, uint32_t record, uint32_t si
     uint32_t *row = g_new(uint32_t, width);
     for (int32_t x = 0; x < width; x++)
         row[x] = 0x80000000 | (x & 127);
-    GByteArray *file = g_byte_array_new();
+    g_autoptr(GBytes) data = sketch_png_file(width, height, row);
     struct pwr_error error = {0};
-    struct pwr_png_writer *writer =
-        pwr_png_writer_create(&(struct pwr_png_writer_params){width, height, append_bytes, file});
-    pwr_png_writer_add_rows(writer, row, 0, height, &error);
-    pwr_png_writer_destroy(writer);
-
-    g_autoptr(GBytes) data = g_byte_array_free_to_bytes(file);
     struct pwr_op op = load_op(PWR_OP_DRAW_IMAGE);
     op.image.image = pwr_image_create(
         &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = data, size}, NULL, &error);

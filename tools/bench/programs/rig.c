@@ -142,24 +142,16 @@ struct publisher publisher_connect(const struct server *server, const char *sess
     publisher.producer = pwr_producer_create(
         &(struct pwr_producer_params){.link = publisher.link, .compress = true}, &error);
     rig_check(&error);
+    pwr_graphics_init(&publisher.graphics, publisher.producer);
     return publisher;
 }
 
 void publisher_commit(struct publisher *publisher, float width, float height,
                       const uint32_t *records, size_t count)
 {
-    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
-    layer.id = 1;
-    layer.width = width;
-    layer.height = height;
-    layer.records = records;
-    layer.record_count = count;
-    struct pwr_error error = {0};
-    pwr_producer_commit(
-        publisher->producer,
-        &(struct pwr_commit){.layer_count = 1, .layers = &layer, .background = {1, 1, 1, 1}},
-        &error);
-    rig_check(&error);
+    struct pwr_graphics_frame frame = {records, count, width, height, .background = 0xFFFFFFFF};
+    pwr_graphics_commit(&publisher->graphics, &frame);
+    rig_check(&publisher->graphics.error);
 }
 
 void publisher_close(struct publisher *publisher)
@@ -167,6 +159,7 @@ void publisher_close(struct publisher *publisher)
     struct pwr_error error = {0};
     pwr_producer_finish(publisher->producer, &error);
     rig_check(&error);
+    pwr_graphics_finish(&publisher->graphics);
     pwr_producer_destroy(publisher->producer);
     pwr_link_destroy(publisher->link);
 }

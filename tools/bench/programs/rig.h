@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "client/producer/producer.h"
+#include "client/drawing/graphics.h"
 #include "client/viewer/display.h"
 
 void rig_check(const struct pwr_error *error);
@@ -35,6 +35,7 @@ double server_peak_bytes(const struct server *server);
 struct publisher {
     struct pwr_link *link;
     struct pwr_producer *producer;
+    struct pwr_graphics graphics;
 };
 
 struct publisher publisher_connect(const struct server *server, const char *session);

@@ -95,31 +95,30 @@ struct board {
 
 static void edit_board(struct board *board)
 {
-    struct pwr_producer *producer = board->publisher.producer;
+    struct pwr_graphics *graphics = &board->publisher.graphics;
     if (board->commits++ > 0)
-        pwr_producer_delete_record(producer, board->records[1]);
-    struct pwr_op marker = op_in_color(PWR_OP_DRAW_OVAL, board->commits * 0x9E3779);
-    float x = 300 + (float)(board->commits % 400) * 3;
-    marker.rect = (struct pwr_rect){x, 400, x + 20, 420};
-    board->records[1] = pwr_producer_begin_record(producer);
-    pwr_producer_write(producer, board->records[1], &marker);
-    pwr_producer_end_record(producer, board->records[1]);
+        pwr_producer_delete_record(graphics->producer, board->records[1]);
+    pwr_graphics_begin_record(graphics);
+    pwr_graphics_set_color(graphics, opaque_color(board->commits * 0x9E3779));
+    pwr_graphics_fill_circle(graphics, 310 + (float)(board->commits % 400) * 3, 410, 10);
+    board->records[1] = pwr_graphics_end_record(graphics);
     publisher_commit(&board->publisher, WIDTH, HEIGHT, board->records, 2);
 }
 
 static struct board publish_board(const struct server *server)
 {
     struct board board = {.publisher = publisher_connect(server, "board")};
-    board.records[0] = pwr_producer_begin_record(board.publisher.producer);
+    struct pwr_graphics *graphics = &board.publisher.graphics;
+    pwr_graphics_begin_record(graphics);
     for (uint32_t row = 0; row < 40; row++) {
         for (uint32_t column = 0; column < 50; column++) {
-            struct pwr_op card = op_in_color(PWR_OP_DRAW_RECT, (row * 50 + column) * 0x9E3779);
+            pwr_graphics_set_color(graphics, opaque_color((row * 50 + column) * 0x9E3779));
             struct pwr_point at = {(float)column * 38.4F, (float)row * 27};
-            card.rect = (struct pwr_rect){at.x + 2, at.y + 2, at.x + 36, at.y + 25};
-            pwr_producer_write(board.publisher.producer, board.records[0], &card);
+            pwr_graphics_fill_rect(graphics,
+                                   (struct pwr_rect){at.x + 2, at.y + 2, at.x + 36, at.y + 25});
         }
     }
-    pwr_producer_end_record(board.publisher.producer, board.records[0]);
+    board.records[0] = pwr_graphics_end_record(graphics);
     edit_board(&board);
     return board;
 }

@@ -9,7 +9,7 @@ enum {
 /* Keeps a drawing's records on one connection. */
 struct painter {
     const struct drawing *drawing;
-    struct pen pen;
+    struct pwr_graphics graphics;
     uint32_t seed;
     uint32_t records[MOST_PARTS], versions[MOST_PARTS];
 };
@@ -20,45 +20,45 @@ struct drawn_content {
     struct painter painter; /* of references */
 };
 
-/* Finish it even if this fails. Failures stay in its pen. */
+/* Finish it even if this fails. Failures stay in `graphics`. */
 static bool painter_init(struct painter *painter, const struct drawing *drawing,
                          const struct pwr_producer_params *params)
 {
     *painter = (struct painter){.drawing = drawing};
-    if (pen_init(&painter->pen))
-        painter->pen.producer = pwr_producer_create(params, &painter->pen.error);
-    return painter->pen.producer != NULL;
+    struct pwr_graphics *graphics = &painter->graphics;
+    struct pwr_error error = {0};
+    pwr_graphics_init(graphics, pwr_producer_create(params, &error));
+    graphics->error = error;
+    /* A missing font should stop a run before it starts. */
+    return graphics->producer && pwr_graphics_set_font(graphics, 1, PWR_WEIGHT_REGULAR) &&
+           pwr_graphics_set_font(graphics, 1, PWR_WEIGHT_BOLD);
 }
 
 static void painter_finish(struct painter *painter)
 {
-    pwr_producer_destroy(painter->pen.producer);
-    pen_finish(&painter->pen);
+    pwr_producer_destroy(painter->graphics.producer);
+    pwr_graphics_finish(&painter->graphics);
 }
 
 static bool painter_commit(struct painter *painter, uint32_t seed, uint32_t commit, uint64_t tag)
 {
     const struct drawing *drawing = painter->drawing;
-    struct pen *pen = &painter->pen;
+    struct pwr_graphics *graphics = &painter->graphics;
     for (int part = 0; part < drawing->part_count; part++) {
         uint32_t version = (commit + drawing->part_count - 1 - part) / drawing->part_count;
         if (painter->records[part] && version == painter->versions[part] && seed == painter->seed)
             continue;
         if (painter->records[part])
-            pwr_producer_delete_record(pen->producer, painter->records[part]);
-        pen_begin(pen);
-        drawing->draw(pen, seed, part, version);
-        painter->records[part] = pen_end(pen);
+            pwr_producer_delete_record(graphics->producer, painter->records[part]);
+        pwr_graphics_begin_record(graphics);
+        drawing->draw(graphics, seed, part, version);
+        painter->records[part] = pwr_graphics_end_record(graphics);
         painter->versions[part] = version;
     }
     painter->seed = seed;
-    return pen_send_commit(pen, painter->records, drawing->part_count, drawing->size,
-                           drawing->background, tag);
-}
-
-static bool painter_wait(struct painter *painter)
-{
-    return pwr_producer_wait(painter->pen.producer, &painter->pen.error);
+    struct pwr_graphics_frame frame = {painter->records, drawing->part_count, drawing->size.x,
+                                       drawing->size.y,  drawing->background, tag};
+    return pwr_graphics_commit(graphics, &frame);
 }
 
 static bool send_commit(struct painter *painter, const struct turn *turn)
@@ -71,13 +71,13 @@ static bool send_commit(struct painter *painter, const struct turn *turn)
 /* It never waits for the server's answer, so a late server does not get less to do. */
 static void follow_schedule(struct painter *painter, struct turn *turn)
 {
-    struct pen *pen = &painter->pen;
-    for (int64_t now; !pen->error.code && (now = g_get_monotonic_time()) < turn->until;) {
+    struct pwr_graphics *graphics = &painter->graphics;
+    for (int64_t now; !graphics->error.code && (now = g_get_monotonic_time()) < turn->until;) {
         int64_t due = stream_due(turn->stream, turn->commit + 1);
         if (due <= now) {
             turn->commit++;
             send_commit(painter, turn);
-        } else if (pwr_producer_poll(pen->producer, &pen->error)) {
+        } else if (pwr_producer_poll(graphics->producer, &graphics->error)) {
             run_sleep(turn->stream->run, MIN(due, now + POLL_TIME));
         }
     }
@@ -90,11 +90,11 @@ static bool produce(const struct content *content, struct turn *turn, struct pwr
         .link = turn->link, .token = turn->stream->address.token, .compress = true};
     struct painter painter;
     if (painter_init(&painter, self->painter.drawing, &params) && send_commit(&painter, turn) &&
-        (turn->has_opened || painter_wait(&painter))) {
+        (turn->has_opened || pwr_graphics_wait(&painter.graphics))) {
         turn_note_opening(turn);
         follow_schedule(&painter, turn);
     }
-    *error = painter.pen.error;
+    *error = painter.graphics.error;
     painter_finish(&painter);
     return !error->code;
 }
@@ -103,9 +103,9 @@ static const struct pwr_scene *reference(struct content *content, uint32_t seed,
                                          struct pwr_error *error)
 {
     struct painter *painter = &((struct drawn_content *)content)->painter;
-    if (painter_commit(painter, seed, commit, 0) && painter_wait(painter))
+    if (painter_commit(painter, seed, commit, 0) && pwr_graphics_wait(&painter->graphics))
         return content_session(content)->scene;
-    *error = painter->pen.error;
+    *error = painter->graphics.error;
     return NULL;
 }
 
@@ -133,6 +133,6 @@ struct content *drawn_content_create(const struct content *base, const struct se
         g_array_append_vals(content->times, &(int64_t){0}, 1);
     }
     if (!painter_init(&self->painter, drawing, &(struct pwr_producer_params){.link = self->link}))
-        *error = self->painter.pen.error;
+        *error = self->painter.graphics.error;
     return content;
 }

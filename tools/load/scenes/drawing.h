@@ -1,7 +1,7 @@
 /* The scenes that the harness draws itself. Each part is a record, and commits redraw one each. */
 #pragma once
 
-#include "client/drawing/pen.h"
+#include "client/drawing/graphics.h"
 
 enum {
     MOST_PARTS = 12
@@ -13,7 +13,7 @@ struct drawing {
     int part_count;
 
     /* Depends on its arguments alone, so that any commit can be drawn again to check it. */
-    void (*draw)(struct pen *pen, uint32_t seed, int part, uint32_t version);
+    void (*draw)(struct pwr_graphics *graphics, uint32_t seed, int part, uint32_t version);
 };
 
 extern const struct drawing dashboard_drawing, city_drawing;
