@@ -19,10 +19,6 @@ function(add_peer name)
     add_dependencies(peers ${name}_peer)
 endfunction()
 
-pkg_check_modules(cairo QUIET IMPORTED_TARGET cairo-ft)
-if(cairo_FOUND)
-    add_peer(cairo PkgConfig::cairo)
-endif()
 # Its package has no version file, and the names in its C API date from 0.20.
 find_package(blend2d QUIET)
 if(blend2d_FOUND)

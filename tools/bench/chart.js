@@ -9,7 +9,6 @@ const [INK, FAINT, RULE] = ["#1f2937", "#6b7280", "#e5e7eb"];
 const PEERS = {
   Skia: { color: "#2563eb", outline: "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0" },
   Blend2D: { color: "#ea580c", outline: "m0-5.5 5 5.5-5 5.5-5-5.5z" },
-  Cairo: { color: "#0d9488", outline: "m-3.5-3.5h7v7h-7z" },
 };
 
 const text = (x, y, words, style = "") => `<text x="${x}" y="${y}"${style}>${words}</text>`;

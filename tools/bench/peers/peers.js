@@ -1,4 +1,4 @@
-// Cairo and Blend2D, each run as a program of peers/, where CMake has found the library.
+// Blend2D, run as a program of this folder, if CMake has found the library.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,12 +7,9 @@ import { root, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
 import { buildTarget } from "../support/measure.js";
 import { FONT, texturePng } from "./painters.js";
 
-const blurs = (mark) => mark.blur || mark.shadow;
-
 /** What each has no call for. Blend2D accepts dashes, but ignores them. */
 const LACKS = {
-  Blend2D: (mark) => blurs(mark) || mark.clip || mark.dash || mark.blend === "Hue",
-  Cairo: (mark) => blurs(mark) || mark.gradient?.kind === "sweep",
+  Blend2D: (mark) => mark.blur || mark.shadow || mark.clip || mark.dash || mark.blend === "Hue",
 };
 
 function timePeer(program, { width, height, marks }, runs) {
@@ -24,9 +21,7 @@ function timePeer(program, { width, height, marks }, runs) {
   const milliseconds = Number(execFileSync(program, [scene, pixels], { encoding: "utf8" }));
   const picture = { width, height, data: readFileSync(pixels) };
   rmSync(folder, { recursive: true });
-  // Cairo 1.16 puts glyphs on whole pixels, so its text is compared at half size.
-  const snapsGlyphs = program.endsWith("cairo_peer") && marks.some((mark) => mark.text);
-  return { milliseconds, picture, snapsGlyphs };
+  return { milliseconds, picture };
 }
 
 /** Each has a `name`, a `version` and `time(scene, runs)`, which is null if it cannot draw that. */

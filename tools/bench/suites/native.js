@@ -1,5 +1,4 @@
-// Generated scenes, beside native Skia (@napi-rs/canvas), Blend2D and Cairo.
-import { shrink } from "../../../tests/e2e/support/pictures.js";
+// Generated scenes, beside native Skia (@napi-rs/canvas) and Blend2D.
 import { installedPeers } from "../peers/peers.js";
 import { timeBestSkia } from "../peers/skia.js";
 import { allRows, makeScene, sceneTitle } from "../scenes/index.js";
@@ -18,15 +17,13 @@ async function race({ scene: name, size }, peers) {
   const others = [skia, ...peers.map((peer) => peer.time(scene, skia.runs))];
   const ours = await timeRender(scene.file, skia.runs);
   const ratios = others.map((other) => other && other.milliseconds / ours.milliseconds);
-  const pictures = ({ picture, snapsGlyphs }) =>
-    [ours.picture, picture].map((side) => (snapsGlyphs ? shrink(side, 2) : side));
   printRow(
     name,
     figure(ours.milliseconds),
     ...others.flatMap((other, at) =>
       other ? [figure(other.milliseconds), speedUp(ratios[at])] : ["", ""],
     ),
-    worstDisagreement(others.filter(Boolean).map(pictures)),
+    worstDisagreement(others.filter(Boolean).map(({ picture }) => [ours.picture, picture])),
   );
   return ratios;
 }
@@ -41,7 +38,6 @@ function printSummary(peers, results) {
     const [mean, least] = [geometricMean(ratios), Math.min(...ratios)];
     const worst = drawn[ratios.indexOf(least)].name;
     printRow(`${name} ${version}`, drawn.length, speedUp(mean), speedUp(least), worst);
-    if (!TARGETS[name]) continue;
     ratioTarget(`Raster beside ${name}, geometric mean`, TARGETS[name][0], mean);
     ratioTarget(`Raster beside ${name}, worst scene`, TARGETS[name][1], least);
   }
