@@ -94,3 +94,40 @@ export function compare(actual, expected) {
       (100 * histogram.subarray(limit + 1).reduce((sum, count) => sum + count, 0)) / errors.length,
   };
 }
+
+function premultiplied({ data }) {
+  const result = new Uint8ClampedArray(data);
+  for (let at = 0; at < data.length; at++) if (at % 4 !== 3) result[at] *= data[at | 3] / 255;
+  return result;
+}
+
+/**
+ * The worst difference that moving an edge by `shift` pixels cannot explain, and where it is: how
+ * far a channel in either picture lies outside that channel's range nearby in the other. Unlike a
+ * share of all pixels, it is as large for one missing label as for all of them.
+ */
+export function localError(actual, expected, shift) {
+  const { width, height } = expected;
+  const [a, b] = [premultiplied(actual), premultiplied(expected)];
+  const outsideRange = (value, other, x, y, channel) => {
+    let [min, max] = [255, 0];
+    for (let row = Math.max(y - shift, 0); row <= Math.min(y + shift, height - 1); row++) {
+      for (let col = Math.max(x - shift, 0); col <= Math.min(x + shift, width - 1); col++) {
+        min = Math.min(min, other[4 * (row * width + col) + channel]);
+        max = Math.max(max, other[4 * (row * width + col) + channel]);
+      }
+    }
+    return Math.max(min - value, value - max);
+  };
+  let worst = { error: 0 };
+  for (let at = 0; at < a.length; at++) {
+    if (Math.abs(a[at] - b[at]) <= worst.error) continue;
+    const [x, y] = [(at >> 2) % width, Math.floor(at / 4 / width)];
+    const error = Math.max(
+      outsideRange(a[at], b, x, y, at % 4),
+      outsideRange(b[at], a, x, y, at % 4),
+    );
+    if (error > worst.error) worst = { error, x, y };
+  }
+  return worst;
+}
