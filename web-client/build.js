@@ -1,22 +1,21 @@
 // Builds the package's modules into dist, and the pages that the server embeds into dist/app.
 // Runs through `npm run build`, which puts protoc-gen-es on PATH.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
 
+// Buf comes from npm, unlike protoc, so that an install from git needs nothing but Node.
 function generateMessages() {
-  const folder = "../codec/protocol";
-  const files = readdirSync(folder).filter((name) => name.endsWith(".proto"));
   // TypeScript for the package, and JavaScript for tests that speak the protocol themselves.
-  const options = "--es_opt=target=js+ts,import_extension=js";
-  mkdirSync("src/generated", { recursive: true });
-  execFileSync("protoc", [`--proto_path=${folder}`, "--es_out=src/generated", options, ...files], {
-    stdio: "inherit",
-  });
+  const opt = ["target=js+ts", "import_extension=js"];
+  const plugins = [{ local: "protoc-gen-es", out: "src/generated", opt }];
+  const template = JSON.stringify({ version: "v2", plugins });
+  const command = ["@bufbuild/buf", "generate", "../codec/protocol", "--template", template];
+  execFileSync("npx", command, { stdio: "inherit" });
 }
 
 // `import text from "./file?inline"` gives the file, bundled, as a string. A worker and styles
@@ -65,8 +64,8 @@ const embedShaper = {
   },
 };
 
-rmSync("dist", { recursive: true, force: true });
 generateMessages();
+rmSync("dist", { recursive: true, force: true });
 
 // For Node, dependencies stay outside. The chunks share a folder, where each finds worker.js.
 await build({

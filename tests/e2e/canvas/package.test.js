@@ -14,6 +14,17 @@ import { eventually } from "../support/viewing.js";
 import { assertAlike, examplesIn, execute, pixelAt } from "./support/helpers.js";
 import { writeInputs } from "./support/inputs.js";
 
+// npm installs a git repository by its root manifest, and a folder or a tarball by web-client's.
+test("the root manifest describes the same package as web-client's", () => {
+  const read = (path) => readFileSync(join(root, path), "utf8");
+  const outer = JSON.parse(read("package.json"));
+  const inner = JSON.parse(
+    read("web-client/package.json").replace(/"(\.\/)?dist\//g, '"$1web-client/dist/'),
+  );
+  const published = ({ private: _, workspaces, scripts, devDependencies, ...rest }) => rest;
+  assert.deepEqual(published(outer), published(inner));
+});
+
 describe("the package", () => {
   const folder = writeInputs(temporaryFolder());
   const files = new Map([["/", "<body style='margin: 0'>"]]);
