@@ -1,5 +1,5 @@
 // Builds the package's modules into dist, and the pages that the server embeds into dist/app.
-// Runs through `npm run build`, which puts protoc-gen-es on PATH.
+// Runs through `npm run build`, which puts buf and protoc-gen-es on PATH.
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,8 +14,9 @@ function generateMessages() {
   const opt = ["target=js+ts", "import_extension=js"];
   const plugins = [{ local: "protoc-gen-es", out: "src/generated", opt }];
   const template = JSON.stringify({ version: "v2", plugins });
-  const command = ["@bufbuild/buf", "generate", "../codec/protocol", "--template", template];
-  execFileSync("npx", command, { stdio: "inherit" });
+  execFileSync("buf", ["generate", "../codec/protocol", "--template", template], {
+    stdio: "inherit",
+  });
 }
 
 // `import text from "./file?inline"` gives the file, bundled, as a string. A worker and styles
