@@ -70,9 +70,9 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
         rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, origin, 1});
     pwr_canvas_set_target(canvas, params->pixels, params->area, params->append);
     draw_records(canvas, params);
-    if (params->lift)
-        pwr_lift_resolve(params->lift, canvas);
-    struct pwr_surface surface = pwr_canvas_finish(canvas);
+    if (params->extraction)
+        pwr_glyph_extraction_resolve(params->extraction, canvas);
+    struct pwr_bitmap surface = pwr_canvas_finish(canvas);
     pwr_release(surface.buffer);
     pwr_lru_clear(rasterizer->memos);
     for (int i = 0; i < PWR_RECENT_STRIKES; i++)

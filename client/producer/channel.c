@@ -7,13 +7,13 @@ bool pwr_channel_open(struct pwr_channel *channel, const char *token)
     channel->limits = pwr_default_limits;
     channel->commands = g_byte_array_new();
     channel->replies = (struct pwr_payload_reader){
-        .descriptor = &pwr__wire__reply_list__descriptor,
-        .most_bytes = G_MAXINT32,
+        .descriptor = &pwr__reply_list__descriptor,
+        .max_bytes = G_MAXINT32,
     };
     if (!channel->link->receive)
         return true;
 
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.producer = true;
     if (token)
         hello.token = (char *)token;
@@ -26,11 +26,11 @@ void pwr_channel_finish(struct pwr_channel *channel)
     pwr_payload_reader_finish(&channel->replies);
 }
 
-void pwr_channel_add(struct pwr_channel *channel, const Pwr__Wire__Command *command)
+void pwr_channel_add(struct pwr_channel *channel, const Pwr__Command *command)
 {
     if (channel->error.code)
         return;
-    size_t size = channel->commands->len + pwr__wire__command__get_packed_size(command);
+    size_t size = channel->commands->len + pwr__command__get_packed_size(command);
     if (size > channel->limits.payload_bytes)
         pwr_fail(&channel->error, PWR_ERROR_LIMIT,
                  "a payload of %zu bytes is over the limit of %" G_GUINT64_FORMAT, size,
@@ -39,36 +39,34 @@ void pwr_channel_add(struct pwr_channel *channel, const Pwr__Wire__Command *comm
         pwr_list_append(channel->commands, &command->base);
 }
 
-static void add_ids(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
-                    uint32_t *ids, size_t count)
+static void add_ids(struct pwr_channel *channel, Pwr__Command__ActionCase action, uint32_t *ids,
+                    size_t count)
 {
-    Pwr__Wire__Ids list = PWR__WIRE__IDS__INIT;
+    Pwr__Ids list = PWR__IDS__INIT;
     list.n_ids = count;
     list.ids = ids;
-    Pwr__Wire__Command command = PWR_COMMAND(DELETE_RECORDS, delete_records, &list);
+    Pwr__Command command = PWR_COMMAND(DELETE_RECORDS, delete_records, &list);
     command.action_case = action; /* all lists of ids share the union's place */
     pwr_channel_add(channel, &command);
 }
 
-void pwr_channel_add_ids(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
-                         GArray *ids)
+void pwr_channel_add_ids(struct pwr_channel *channel, Pwr__Command__ActionCase action, GArray *ids)
 {
     if (ids->len > 0)
         add_ids(channel, action, (uint32_t *)ids->data, ids->len);
     g_array_set_size(ids, 0);
 }
 
-void pwr_channel_add_id(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
-                        uint32_t id)
+void pwr_channel_add_id(struct pwr_channel *channel, Pwr__Command__ActionCase action, uint32_t id)
 {
     add_ids(channel, action, &id, 1);
 }
 
-void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Command__ActionCase action,
                            uint64_t acknowledge)
 {
-    Pwr__Wire__Empty empty = PWR__WIRE__EMPTY__INIT;
-    Pwr__Wire__Command command = PWR_COMMAND(WAIT, wait, &empty);
+    Pwr__Empty empty = PWR__EMPTY__INIT;
+    Pwr__Command command = PWR_COMMAND(WAIT, wait, &empty);
     command.action_case = action;
     command.acknowledge = acknowledge;
     pwr_channel_add(channel, &command);
@@ -84,15 +82,15 @@ void pwr_channel_send(struct pwr_channel *channel)
     g_byte_array_set_size(channel->commands, 0);
 }
 
-static void handle_replies(struct pwr_channel *channel, const Pwr__Wire__Payload *payload)
+static void handle_replies(struct pwr_channel *channel, const Pwr__Payload *payload)
 {
     struct pwr_unpacked *unpacked;
     if (!pwr_payload_reader_add(&channel->replies, payload, &unpacked, &channel->error) ||
         !unpacked)
         return;
-    const Pwr__Wire__ReplyList *list = unpacked->message;
+    const Pwr__ReplyList *list = unpacked->message;
     for (size_t i = 0; i < list->n_replies; i++) {
-        if (list->replies[i]->content_case == PWR__WIRE__REPLY__CONTENT_ACKNOWLEDGED)
+        if (list->replies[i]->content_case == PWR__REPLY__CONTENT_ACKNOWLEDGED)
             channel->acknowledged = list->replies[i]->acknowledged;
         else
             channel->reply(channel->user, list->replies[i]);
@@ -108,10 +106,10 @@ static bool receive(struct pwr_channel *channel, bool wait)
     struct pwr_unpacked *unpacked = pwr_link_receive(channel->link, wait, &channel->error);
     if (!unpacked)
         return false;
-    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-    if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_REPLIES)
+    const Pwr__ServerEnvelope *envelope = unpacked->message;
+    if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_REPLIES)
         handle_replies(channel, envelope->replies);
-    else if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_INPUT && channel->input)
+    else if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_INPUT && channel->input)
         channel->input(channel->user, envelope->input);
     pwr_release(unpacked);
     return true;

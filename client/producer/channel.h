@@ -10,16 +10,16 @@
 
 /* A command that holds `value` in the member `field` of its action, whose case is `FIELD`. */
 #define PWR_COMMAND(FIELD, field, value)                                                           \
-    ((Pwr__Wire__Command){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__wire__command__descriptor),        \
-                          .action_case = PWR__WIRE__COMMAND__ACTION_##FIELD,                       \
-                          .field = (value)})
+    ((Pwr__Command){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__command__descriptor),                    \
+                    .action_case = PWR__COMMAND__ACTION_##FIELD,                                   \
+                    .field = (value)})
 
 /* Zero it and set the first fields. After a failure, every call does nothing. */
 struct pwr_channel {
     struct pwr_link *link; /* borrowed */
     bool compress;
-    void (*reply)(void *user, const Pwr__Wire__Reply *reply);      /* all but acknowledgements */
-    void (*input)(void *user, const Paintwire__InputEvent *event); /* may be NULL */
+    void (*reply)(void *user, const Pwr__Reply *reply);      /* all but acknowledgements */
+    void (*input)(void *user, const Pwr__InputEvent *event); /* may be NULL */
     void *user;
 
     struct pwr_error error;
@@ -33,16 +33,14 @@ struct pwr_channel {
 bool pwr_channel_open(struct pwr_channel *channel, const char *token);
 void pwr_channel_finish(struct pwr_channel *channel);
 
-void pwr_channel_add(struct pwr_channel *channel, const Pwr__Wire__Command *command);
+void pwr_channel_add(struct pwr_channel *channel, const Pwr__Command *command);
 
 /* Adds a command whose action is a list of ids, unless `ids` (of uint32_t) is empty; empties it. */
-void pwr_channel_add_ids(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
-                         GArray *ids);
-void pwr_channel_add_id(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
-                        uint32_t id);
+void pwr_channel_add_ids(struct pwr_channel *channel, Pwr__Command__ActionCase action, GArray *ids);
+void pwr_channel_add_id(struct pwr_channel *channel, Pwr__Command__ActionCase action, uint32_t id);
 
 /* Adds a command whose action has no fields. */
-void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Wire__Command__ActionCase action,
+void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Command__ActionCase action,
                            uint64_t acknowledge);
 
 /* Sends the commands. */

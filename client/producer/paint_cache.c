@@ -64,8 +64,7 @@ enum pwr_inline_state pwr_paint_cache_use(struct pwr_paint_cache *cache,
 
 void pwr_paint_cache_send_purges(struct pwr_paint_cache *cache)
 {
-    pwr_channel_add_ids(cache->channel, PWR__WIRE__COMMAND__ACTION_PURGE_PAINT_CACHE,
-                        cache->evicted);
+    pwr_channel_add_ids(cache->channel, PWR__COMMAND__ACTION_PURGE_PAINT_CACHE, cache->evicted);
 }
 
 void pwr_paint_cache_clear(struct pwr_paint_cache *cache)
@@ -74,5 +73,5 @@ void pwr_paint_cache_clear(struct pwr_paint_cache *cache)
     g_hash_table_remove_all(cache->entries);
     g_array_set_size(cache->evicted, 0);
     cache->bytes = 0;
-    pwr_channel_add_empty(cache->channel, PWR__WIRE__COMMAND__ACTION_CLEAR_PAINT_CACHE, 0);
+    pwr_channel_add_empty(cache->channel, PWR__COMMAND__ACTION_CLEAR_PAINT_CACHE, 0);
 }

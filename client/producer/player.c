@@ -19,17 +19,17 @@ struct player {
     size_t indexed;      /* envelopes that `origins` covers */
 };
 
-static const Pwr__Wire__Payload *payload_of(const struct pwr_unpacked *unpacked)
+static const Pwr__Payload *payload_of(const struct pwr_unpacked *unpacked)
 {
-    return ((const Pwr__Wire__ClientEnvelope *)unpacked->message)->commands;
+    return ((const Pwr__ClientEnvelope *)unpacked->message)->commands;
 }
 
 /* Reads the list that starts at envelope `*index`, and advances that. NULL at the end. */
 static struct pwr_unpacked *read_list(struct player *player, size_t *index)
 {
     struct pwr_error *error = &player->channel.error;
-    struct pwr_payload_reader reader = {.descriptor = &pwr__wire__command_list__descriptor,
-                                        .most_bytes = pwr_default_limits.payload_bytes};
+    struct pwr_payload_reader reader = {.descriptor = &pwr__command_list__descriptor,
+                                        .max_bytes = pwr_default_limits.payload_bytes};
     struct pwr_unpacked *list = NULL;
     while (!list && !error->code && *index < pwr_recording_length(player->params->recording)) {
         uint64_t time;
@@ -44,9 +44,9 @@ static struct pwr_unpacked *read_list(struct player *player, size_t *index)
     return list;
 }
 
-static Pwr__Wire__Entry *created_entry(const Pwr__Wire__Command *command)
+static Pwr__Entry *created_entry(const Pwr__Command *command)
 {
-    bool creates = command->action_case == PWR__WIRE__COMMAND__ACTION_CREATE_ENTRY;
+    bool creates = command->action_case == PWR__COMMAND__ACTION_CREATE_ENTRY;
     return creates ? command->create_entry : NULL;
 }
 
@@ -56,9 +56,9 @@ static bool index_next_list(struct player *player)
     struct pwr_unpacked *unpacked = read_list(player, &player->indexed);
     if (!unpacked)
         return false;
-    const Pwr__Wire__CommandList *list = unpacked->message;
+    const Pwr__CommandList *list = unpacked->message;
     for (size_t i = 0; i < list->n_commands; i++) {
-        const Pwr__Wire__Entry *entry = created_entry(list->commands[i]);
+        const Pwr__Entry *entry = created_entry(list->commands[i]);
         if (entry)
             g_hash_table_insert(player->origins, GUINT_TO_POINTER(entry->id),
                                 GSIZE_TO_POINTER(origin));
@@ -79,9 +79,9 @@ static void resend(struct player *player, uint32_t id)
     }
     size_t index = GPOINTER_TO_SIZE(origin);
     struct pwr_unpacked *unpacked = read_list(player, &index);
-    const Pwr__Wire__CommandList *list = unpacked ? unpacked->message : NULL;
+    const Pwr__CommandList *list = unpacked ? unpacked->message : NULL;
     for (size_t i = 0; list && i < list->n_commands; i++) {
-        Pwr__Wire__Entry *entry = created_entry(list->commands[i]);
+        Pwr__Entry *entry = created_entry(list->commands[i]);
         if (entry && entry->id == id)
             pwr_channel_add(&player->channel, &PWR_COMMAND(RESEND_ENTRY, resend_entry, entry));
     }
@@ -89,9 +89,9 @@ static void resend(struct player *player, uint32_t id)
     pwr_channel_send(&player->channel);
 }
 
-static void handle_reply(void *user, const Pwr__Wire__Reply *reply)
+static void handle_reply(void *user, const Pwr__Reply *reply)
 {
-    if (reply->content_case == PWR__WIRE__REPLY__CONTENT_MISSING)
+    if (reply->content_case == PWR__REPLY__CONTENT_MISSING)
         for (size_t i = 0; i < reply->missing->n_ids; i++)
             resend(user, reply->missing->ids[i]);
 }
@@ -140,7 +140,7 @@ static void send_edited_lists(struct player *player)
         uint64_t time;
         g_bytes_unref(pwr_recording_envelope(params->recording, index, &time));
         struct pwr_unpacked *unpacked = read_list(player, &index);
-        const Pwr__Wire__CommandList *list = unpacked ? unpacked->message : NULL;
+        const Pwr__CommandList *list = unpacked ? unpacked->message : NULL;
         keep_pace(player, time);
         for (size_t i = 0; list && i < list->n_commands && wanted; i++) {
             wanted = params->edit(params->context, list->commands[i], time);
@@ -156,8 +156,8 @@ static void send_edited_lists(struct player *player)
 
 static void finish(struct player *player)
 {
-    Pwr__Wire__Empty empty = PWR__WIRE__EMPTY__INIT;
-    Pwr__Wire__Command command = PWR_COMMAND(FINISH, finish, &empty);
+    Pwr__Empty empty = PWR__EMPTY__INIT;
+    Pwr__Command command = PWR_COMMAND(FINISH, finish, &empty);
     if (player->params->edit)
         player->params->edit(player->params->context, &command, 0);
     command.acknowledge = LAST_REQUEST;

@@ -15,7 +15,7 @@ struct pwr_play_params {
      * May be NULL. Sees each command when its time has come, and may change it. Returning false
      * ends the recording before that command. The finish that ends every play comes here too.
      */
-    bool (*edit)(void *context, Pwr__Wire__Command *command, uint64_t microseconds);
+    bool (*edit)(void *context, Pwr__Command *command, uint64_t microseconds);
 
     /* May be NULL. Called now and then, with a fraction that grows to 1. */
     void (*progress)(void *context, double fraction);

@@ -28,7 +28,7 @@ struct pwr_producer {
      * path whose data still waits in another.
      */
     struct pwr_writer *writer; /* may be NULL */
-    Pwr__Wire__Record stretch; /* its id, and whether it begins or ends here */
+    Pwr__Record stretch;       /* its id, and whether it begins or ends here */
 
     GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
     uint64_t last_request;
@@ -94,24 +94,24 @@ static bool flush_if_full(struct pwr_producer *producer)
     return !producer->channel.error.code;
 }
 
-static void handle_reply(void *user, const Pwr__Wire__Reply *reply)
+static void handle_reply(void *user, const Pwr__Reply *reply)
 {
     struct pwr_producer *producer = user;
-    if (reply->content_case == PWR__WIRE__REPLY__CONTENT_PURGED) {
+    if (reply->content_case == PWR__REPLY__CONTENT_PURGED) {
         pwr_transfers_purged(&producer->transfers, reply->purged);
-    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_MISSING) {
+    } else if (reply->content_case == PWR__REPLY__CONTENT_MISSING) {
         pwr_transfers_resend(&producer->transfers, reply->missing);
     } else if (producer->answer) {
         return;
-    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_PIXELS && reply->pixels->image) {
+    } else if (reply->content_case == PWR__REPLY__CONTENT_PIXELS && reply->pixels->image) {
         const ProtobufCBinaryData *pixels = &reply->pixels->image->data;
         producer->answer = g_bytes_new(pixels->data, pixels->len);
-    } else if (reply->content_case == PWR__WIRE__REPLY__CONTENT_MAILBOX) {
+    } else if (reply->content_case == PWR__REPLY__CONTENT_MAILBOX) {
         producer->answer = g_bytes_new(reply->mailbox, strlen(reply->mailbox) + 1);
     }
 }
 
-static void handle_input(void *user, const Paintwire__InputEvent *event)
+static void handle_input(void *user, const Pwr__InputEvent *event)
 {
     struct pwr_producer *producer = user;
     if (producer->params.input)
@@ -135,7 +135,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .input = handle_input,
                     .user = producer},
         .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
-        .stretch = PWR__WIRE__RECORD__INIT,
+        .stretch = PWR__RECORD__INIT,
         .layers = create_layer_table(),
     };
     pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
@@ -221,13 +221,13 @@ void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)
 void pwr_producer_delete_record(struct pwr_producer *producer, uint32_t record)
 {
     settle(producer);
-    pwr_channel_add_id(&producer->channel, PWR__WIRE__COMMAND__ACTION_DELETE_RECORDS, record);
+    pwr_channel_add_id(&producer->channel, PWR__COMMAND__ACTION_DELETE_RECORDS, record);
 }
 
 /* A layer on the wire, with what it points to. */
 struct wire_layer {
-    Pwr__Wire__Layer layer;
-    Pwr__Wire__Rect clip;
+    Pwr__Layer layer;
+    Pwr__Rect clip;
 };
 
 static void describe_layer(const struct pwr_commit_layer *layer, const GArray *records_before,
@@ -238,7 +238,7 @@ static void describe_layer(const struct pwr_commit_layer *layer, const GArray *r
            g_array_index(records_before, uint32_t, kept) == layer->records[kept])
         kept++;
 
-    *wire = (struct wire_layer){PWR__WIRE__LAYER__INIT, PWR__WIRE__RECT__INIT};
+    *wire = (struct wire_layer){PWR__LAYER__INIT, PWR__RECT__INIT};
     wire->layer.id = layer->id;
     wire->layer.width = layer->width;
     wire->layer.height = layer->height;
@@ -284,29 +284,29 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
                          struct pwr_error *error)
 {
     struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
-    Pwr__Wire__Layer **pointers = g_new(Pwr__Wire__Layer *, commit->layer_count);
+    Pwr__Layer **pointers = g_new(Pwr__Layer *, commit->layer_count);
     for (size_t i = 0; i < commit->layer_count; i++) {
         const void *id = GUINT_TO_POINTER(commit->layers[i].id);
         describe_layer(&commit->layers[i], g_hash_table_lookup(producer->layers, id), &layers[i]);
         pointers[i] = &layers[i].layer;
     }
-    Pwr__Wire__Size size = PWR__WIRE__SIZE__INIT;
+    Pwr__Size size = PWR__SIZE__INIT;
     size.width = commit->width;
     size.height = commit->height;
-    Pwr__Wire__Color background = PWR__WIRE__COLOR__INIT;
+    Pwr__Color background = PWR__COLOR__INIT;
     background.red = commit->background.red;
     background.green = commit->background.green;
     background.blue = commit->background.blue;
     background.alpha = commit->background.alpha;
 
-    Pwr__Wire__Commit wire = PWR__WIRE__COMMIT__INIT;
+    Pwr__Commit wire = PWR__COMMIT__INIT;
     wire.n_layers = commit->layer_count;
     wire.layers = pointers;
     wire.size = size.width != 0 || size.height != 0 ? &size : NULL;
     wire.background = &background;
     wire.sync_point = commit->sync_point;
     wire.tag = commit->tag;
-    Pwr__Wire__Command command = PWR_COMMAND(COMMIT, commit, &wire);
+    Pwr__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);
     pwr_channel_add(&producer->channel, &command);
     g_free(pointers);
@@ -322,7 +322,7 @@ bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error)
     return pwr_producer_check(producer, error);
 }
 
-static bool request(struct pwr_producer *producer, Pwr__Wire__Command__ActionCase action,
+static bool request(struct pwr_producer *producer, Pwr__Command__ActionCase action,
                     struct pwr_error *error)
 {
     uint64_t number = collect(producer);
@@ -333,18 +333,18 @@ static bool request(struct pwr_producer *producer, Pwr__Wire__Command__ActionCas
 
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error)
 {
-    return request(producer, PWR__WIRE__COMMAND__ACTION_WAIT, error);
+    return request(producer, PWR__COMMAND__ACTION_WAIT, error);
 }
 
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 {
-    return request(producer, PWR__WIRE__COMMAND__ACTION_FINISH, error);
+    return request(producer, PWR__COMMAND__ACTION_FINISH, error);
 }
 
 bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error)
 {
     g_hash_table_remove_all(producer->layers);
-    return request(producer, PWR__WIRE__COMMAND__ACTION_REMOVE, error);
+    return request(producer, PWR__COMMAND__ACTION_REMOVE, error);
 }
 
 void pwr_producer_rest(struct pwr_producer *producer)
@@ -357,14 +357,14 @@ void pwr_producer_rest(struct pwr_producer *producer)
 struct pwr_image *pwr_producer_render_image(struct pwr_producer *producer, const uint32_t *records,
                                             size_t count, struct pwr_image_window window)
 {
-    Pwr__Wire__RenderedImage rendered = PWR__WIRE__RENDERED_IMAGE__INIT;
+    Pwr__RenderedImage rendered = PWR__RENDERED_IMAGE__INIT;
     rendered.n_records = count;
     rendered.records = (uint32_t *)records;
     rendered.width = window.width;
     rendered.height = window.height;
     rendered.scale = window.scale;
-    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
-    entry.content_case = PWR__WIRE__ENTRY__CONTENT_RENDERED;
+    Pwr__Entry entry = PWR__ENTRY__INIT;
+    entry.content_case = PWR__ENTRY__CONTENT_RENDERED;
     entry.rendered = &rendered;
     return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
 }
@@ -372,14 +372,14 @@ struct pwr_image *pwr_producer_render_image(struct pwr_producer *producer, const
 struct pwr_image *pwr_producer_import_image(struct pwr_producer *producer, const char *mailbox,
                                             uint64_t sync_point, struct pwr_image_window window)
 {
-    Pwr__Wire__ImportedImage imported = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    Pwr__ImportedImage imported = PWR__IMPORTED_IMAGE__INIT;
     imported.mailbox = (char *)mailbox;
     imported.sync_point = sync_point;
     imported.width = window.width;
     imported.height = window.height;
     imported.scale = window.scale;
-    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
-    entry.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    Pwr__Entry entry = PWR__ENTRY__INIT;
+    entry.content_case = PWR__ENTRY__CONTENT_IMPORTED;
     entry.imported = &imported;
     return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
 }
@@ -395,7 +395,7 @@ static GBytes *take_answer(struct pwr_producer *producer, struct pwr_error *erro
 GBytes *pwr_producer_read_image(struct pwr_producer *producer, const struct pwr_image *image,
                                 struct pwr_error *error)
 {
-    Pwr__Wire__ReadImage read = PWR__WIRE__READ_IMAGE__INIT;
+    Pwr__ReadImage read = PWR__READ_IMAGE__INIT;
     read.id = pwr_transfers_use(&producer->transfers, PWR_ENTRY_IMAGE, image);
     pwr_channel_add(&producer->channel, &PWR_COMMAND(READ_IMAGE, read_image, &read));
     return take_answer(producer, error);
@@ -403,7 +403,7 @@ GBytes *pwr_producer_read_image(struct pwr_producer *producer, const struct pwr_
 
 char *pwr_producer_export_mailbox(struct pwr_producer *producer, struct pwr_error *error)
 {
-    pwr_channel_add_empty(&producer->channel, PWR__WIRE__COMMAND__ACTION_EXPORT_MAILBOX, 0);
+    pwr_channel_add_empty(&producer->channel, PWR__COMMAND__ACTION_EXPORT_MAILBOX, 0);
     g_autoptr(GBytes) name = take_answer(producer, error);
     return name ? g_strndup(g_bytes_get_data(name, NULL), g_bytes_get_size(name)) : NULL;
 }

@@ -24,7 +24,7 @@ struct pwr_producer_params {
     bool compress;         /* worth it unless the link stays in this process */
 
     /* A viewer's event, during any call. It must not call the producer. May be NULL. */
-    void (*input)(void *user, const Paintwire__InputEvent *event);
+    void (*input)(void *user, const Pwr__InputEvent *event);
     void *user;
 
     /* Paths and blobs with one reference will not come again, so the paint cache skips them. */

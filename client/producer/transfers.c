@@ -41,17 +41,17 @@ static struct entry *find(const struct pwr_transfers *transfers, uint32_t id)
     return g_hash_table_lookup(transfers->by_id, GUINT_TO_POINTER(id));
 }
 
-static void add_command(struct pwr_transfers *transfers, Pwr__Wire__Entry *wire, bool again)
+static void add_command(struct pwr_transfers *transfers, Pwr__Entry *wire, bool again)
 {
-    Pwr__Wire__Command command = again ? PWR_COMMAND(RESEND_ENTRY, resend_entry, wire)
-                                       : PWR_COMMAND(CREATE_ENTRY, create_entry, wire);
+    Pwr__Command command = again ? PWR_COMMAND(RESEND_ENTRY, resend_entry, wire)
+                                 : PWR_COMMAND(CREATE_ENTRY, create_entry, wire);
     pwr_channel_add(transfers->channel, &command);
 }
 
-static Pwr__Wire__Image describe_image(const struct pwr_image *image, struct pwr_error *error)
+static Pwr__Image describe_image(const struct pwr_image *image, struct pwr_error *error)
 {
-    Pwr__Wire__Image wire = PWR__WIRE__IMAGE__INIT;
-    wire.format = (Pwr__Wire__Image__Format)image->format;
+    Pwr__Image wire = PWR__IMAGE__INIT;
+    wire.format = (Pwr__Image__Format)image->format;
     wire.width = image->width;
     wire.height = image->height;
     wire.tolerate_damage = image->tolerates_damage;
@@ -65,9 +65,9 @@ static Pwr__Wire__Image describe_image(const struct pwr_image *image, struct pwr
     return wire;
 }
 
-static Pwr__Wire__Animation describe_animation(const struct pwr_animation *animation)
+static Pwr__Animation describe_animation(const struct pwr_animation *animation)
 {
-    Pwr__Wire__Animation wire = PWR__WIRE__ANIMATION__INIT;
+    Pwr__Animation wire = PWR__ANIMATION__INIT;
     wire.width = animation->size.x;
     wire.height = animation->size.y;
     wire.n_frames = animation->frame_count;
@@ -80,26 +80,26 @@ static Pwr__Wire__Animation describe_animation(const struct pwr_animation *anima
 static void send_entry(struct pwr_transfers *transfers, const struct entry *entry, bool again)
 {
     const void *object = entry->object;
-    Pwr__Wire__Entry wire = PWR__WIRE__ENTRY__INIT;
-    Pwr__Wire__Image image;
-    Pwr__Wire__Animation animation = PWR__WIRE__ANIMATION__INIT;
+    Pwr__Entry wire = PWR__ENTRY__INIT;
+    Pwr__Image image;
+    Pwr__Animation animation = PWR__ANIMATION__INIT;
     g_autoptr(GByteArray) shader = g_byte_array_new();
     wire.id = entry->id;
     if (entry->kind == PWR_ENTRY_IMAGE) {
         image = describe_image(object, &transfers->channel->error);
-        wire.content_case = PWR__WIRE__ENTRY__CONTENT_IMAGE;
+        wire.content_case = PWR__ENTRY__CONTENT_IMAGE;
         wire.image = &image;
     } else if (entry->kind == PWR_ENTRY_SHADER) {
         pwr_write_shader(shader, object);
-        wire.content_case = PWR__WIRE__ENTRY__CONTENT_SHADER;
+        wire.content_case = PWR__ENTRY__CONTENT_SHADER;
         wire.shader = (ProtobufCBinaryData){shader->len, shader->data};
     } else if (entry->kind == PWR_ENTRY_ANIMATION) {
         animation = describe_animation(object);
-        wire.content_case = PWR__WIRE__ENTRY__CONTENT_ANIMATION;
+        wire.content_case = PWR__ENTRY__CONTENT_ANIMATION;
         wire.animation = &animation;
     } else {
         const struct pwr_memory *memory = object;
-        wire.content_case = PWR__WIRE__ENTRY__CONTENT_MEMORY;
+        wire.content_case = PWR__ENTRY__CONTENT_MEMORY;
         wire.memory = (ProtobufCBinaryData){memory->size, (uint8_t *)memory->bytes};
     }
     add_command(transfers, &wire, again);
@@ -128,13 +128,13 @@ uint32_t pwr_transfers_use(struct pwr_transfers *transfers, enum pwr_entry_kind 
     } else if (!entry->locked) {
         entry->locked = true;
         g_array_append_val(transfers->locked, entry->id);
-        pwr_channel_add_id(transfers->channel, PWR__WIRE__COMMAND__ACTION_LOCK_ENTRIES, entry->id);
+        pwr_channel_add_id(transfers->channel, PWR__COMMAND__ACTION_LOCK_ENTRIES, entry->id);
     }
     return entry->id;
 }
 
-struct pwr_image *pwr_transfers_add_remote(struct pwr_transfers *transfers,
-                                           Pwr__Wire__Entry *recipe, int32_t width, int32_t height)
+struct pwr_image *pwr_transfers_add_remote(struct pwr_transfers *transfers, Pwr__Entry *recipe,
+                                           int32_t width, int32_t height)
 {
     struct pwr_image *image = pwr_object_create(sizeof *image, NULL);
     image->format = PWR_IMAGE_RGBA_PREMULTIPLIED;
@@ -149,8 +149,7 @@ void pwr_transfers_unlock_all(struct pwr_transfers *transfers)
 {
     for (guint i = 0; i < transfers->locked->len; i++)
         find(transfers, g_array_index(transfers->locked, uint32_t, i))->locked = false;
-    pwr_channel_add_ids(transfers->channel, PWR__WIRE__COMMAND__ACTION_UNLOCK_ENTRIES,
-                        transfers->locked);
+    pwr_channel_add_ids(transfers->channel, PWR__COMMAND__ACTION_UNLOCK_ENTRIES, transfers->locked);
 }
 
 static void retire(struct pwr_transfers *transfers, struct entry *entry)
@@ -158,7 +157,7 @@ static void retire(struct pwr_transfers *transfers, struct entry *entry)
     entry->retired = true;
     g_hash_table_remove(transfers->by_object, entry->object);
     g_queue_push_tail(&transfers->retired, entry);
-    pwr_channel_add_id(transfers->channel, PWR__WIRE__COMMAND__ACTION_DELETE_ENTRIES, entry->id);
+    pwr_channel_add_id(transfers->channel, PWR__COMMAND__ACTION_DELETE_ENTRIES, entry->id);
 }
 
 static void forget_retired(struct pwr_transfers *transfers, uint64_t acknowledge)
@@ -190,7 +189,7 @@ void pwr_transfers_collect(struct pwr_transfers *transfers, uint64_t acknowledge
     forget_retired(transfers, acknowledge);
 }
 
-void pwr_transfers_purged(struct pwr_transfers *transfers, const Pwr__Wire__Ids *ids)
+void pwr_transfers_purged(struct pwr_transfers *transfers, const Pwr__Ids *ids)
 {
     for (size_t i = 0; i < ids->n_ids; i++) {
         /* If it is locked, that lock crossed the purge, and the server will ask for it. */
@@ -200,7 +199,7 @@ void pwr_transfers_purged(struct pwr_transfers *transfers, const Pwr__Wire__Ids 
     }
 }
 
-void pwr_transfers_resend(struct pwr_transfers *transfers, const Pwr__Wire__Ids *ids)
+void pwr_transfers_resend(struct pwr_transfers *transfers, const Pwr__Ids *ids)
 {
     for (size_t i = 0; i < ids->n_ids; i++) {
         const struct entry *entry = find(transfers, ids->ids[i]);

@@ -24,8 +24,8 @@ uint32_t pwr_transfers_use(struct pwr_transfers *transfers, enum pwr_entry_kind 
                            const void *object);
 
 /* Creates an image that the server makes from `recipe`, and returns what stands for it in ops. */
-struct pwr_image *pwr_transfers_add_remote(struct pwr_transfers *transfers,
-                                           Pwr__Wire__Entry *recipe, int32_t width, int32_t height);
+struct pwr_image *pwr_transfers_add_remote(struct pwr_transfers *transfers, Pwr__Entry *recipe,
+                                           int32_t width, int32_t height);
 
 /* Call when every op so far is in the channel. */
 void pwr_transfers_unlock_all(struct pwr_transfers *transfers);
@@ -37,5 +37,5 @@ void pwr_transfers_unlock_all(struct pwr_transfers *transfers);
 void pwr_transfers_collect(struct pwr_transfers *transfers, uint64_t acknowledge);
 
 /* The server's two replies. */
-void pwr_transfers_purged(struct pwr_transfers *transfers, const Pwr__Wire__Ids *ids);
-void pwr_transfers_resend(struct pwr_transfers *transfers, const Pwr__Wire__Ids *ids);
+void pwr_transfers_purged(struct pwr_transfers *transfers, const Pwr__Ids *ids);
+void pwr_transfers_resend(struct pwr_transfers *transfers, const Pwr__Ids *ids);

@@ -42,7 +42,7 @@ uint32_t pwr_typefaces_use(struct pwr_typefaces *typefaces, const struct pwr_gly
         pwr_write_glyph(bytes, id, pwr_typeface_glyph(typeface, id));
     }
     if (bytes) {
-        Pwr__Wire__Glyphs glyphs = PWR__WIRE__GLYPHS__INIT;
+        Pwr__Glyphs glyphs = PWR__GLYPHS__INIT;
         glyphs.typeface = sent->id;
         glyphs.glyphs = (ProtobufCBinaryData){bytes->len, bytes->data};
         pwr_channel_add(typefaces->channel, &PWR_COMMAND(ADD_GLYPHS, add_glyphs, &glyphs));
@@ -56,7 +56,7 @@ static gboolean delete_if_unused(void *key, void *value, void *channel)
     const struct sent *sent = value;
     if (typeface->object.references > 1)
         return false;
-    pwr_channel_add_id(channel, PWR__WIRE__COMMAND__ACTION_DELETE_TYPEFACES, sent->id);
+    pwr_channel_add_id(channel, PWR__COMMAND__ACTION_DELETE_TYPEFACES, sent->id);
     return true;
 }
 

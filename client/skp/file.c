@@ -3,24 +3,24 @@
 #include <string.h>
 #include <zstd.h>
 
-#define MOST_PICTURE_BYTES (1U << 31) /* once decompressed */
+#define MAX_PICTURE_BYTES (1U << 31) /* once decompressed */
 
 static GBytes *decompress(GBytes *file, struct pwr_error *error)
 {
     ZSTD_inBuffer input = {g_bytes_get_data(file, NULL), g_bytes_get_size(file), 0};
     unsigned long long stated = ZSTD_getFrameContentSize(input.src, input.size);
-    size_t first_size = stated < MOST_PICTURE_BYTES ? stated + 1 : 4 * input.size;
+    size_t first_size = stated < MAX_PICTURE_BYTES ? stated + 1 : 4 * input.size;
     ZSTD_outBuffer output = {0};
     ZSTD_DCtx *context = ZSTD_createDCtx();
     for (size_t missing = 1; !error->code && (missing > 0 || input.pos < input.size);) {
         if (output.pos == output.size) {
-            output.size = MIN(MAX(first_size, 2 * output.size), MOST_PICTURE_BYTES);
+            output.size = MIN(MAX(first_size, 2 * output.size), MAX_PICTURE_BYTES);
             output.dst = g_realloc(output.dst, output.size);
         }
         missing = ZSTD_decompressStream(context, &output, &input);
         if (ZSTD_isError(missing))
             pwr_fail(error, PWR_ERROR_MALFORMED, "zstd: %s", ZSTD_getErrorName(missing));
-        else if (output.pos == MOST_PICTURE_BYTES)
+        else if (output.pos == MAX_PICTURE_BYTES)
             pwr_fail(error, PWR_ERROR_LIMIT, "the picture is over the limit of 2 GB");
         else if (missing > 0 && input.pos == input.size && output.pos < output.size)
             pwr_fail(error, PWR_ERROR_MALFORMED, "the file is truncated");

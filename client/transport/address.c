@@ -50,7 +50,7 @@ static bool refuse(const char *form, struct pwr_error *error)
     return pwr_fail(error, PWR_ERROR_MALFORMED,
                     "%s, where NAME is up to %d letters, digits, '.', '_' or '-' and starts with "
                     "a letter or a digit",
-                    form, PWR_SESSION_NAME_MOST);
+                    form, PWR_MAX_SESSION_NAME);
 }
 
 bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr_error *error)

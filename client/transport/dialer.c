@@ -4,7 +4,7 @@
 
 enum {
     CONNECT_SECONDS = 10,
-    MOST_MESSAGE_BYTES = 1 << 28,
+    MAX_MESSAGE_BYTES = 1 << 28,
     FEW_DESCRIPTORS = 8,
 };
 
@@ -99,7 +99,7 @@ static bool check_certificate(struct pwr_client_socket *self, X509_STORE_CTX *ch
 
 static bool receive_fragment(struct pwr_client_socket *self, const void *data, size_t size)
 {
-    if (g_byte_array_append(self->message, data, size)->len > MOST_MESSAGE_BYTES)
+    if (g_byte_array_append(self->message, data, size)->len > MAX_MESSAGE_BYTES)
         return pwr_fail(&self->failure, PWR_ERROR_LIMIT, "the server sent an endless message");
     if (lws_is_final_fragment(self->socket)) {
         size_t length;

@@ -77,8 +77,7 @@ void pwr_display_destroy(struct pwr_display *display)
     g_free(display);
 }
 
-static bool add_tile(struct pwr_display *display, const Paintwire__Tile *message,
-                     struct pwr_error *error)
+static bool add_tile(struct pwr_display *display, const Pwr__Tile *message, struct pwr_error *error)
 {
     struct tile *tile = pwr_object_create(sizeof *tile + PWR_TILE_BYTES, NULL);
     struct pwr_tile_view view = {.pixels = tile->pixels, .stride = PWR_TILE_SIZE};
@@ -107,7 +106,7 @@ static bool release_held_tile(struct pwr_display *display, uint32_t id, struct p
     return true;
 }
 
-static bool set_layout(struct pwr_display *display, const Paintwire__SceneLayout *layout,
+static bool set_layout(struct pwr_display *display, const Pwr__SceneLayout *layout,
                        struct pwr_error *error)
 {
     struct pwr_scene *scene = pwr_scene_create(layout->n_layers);
@@ -117,7 +116,7 @@ static bool set_layout(struct pwr_display *display, const Paintwire__SceneLayout
     scene->width = layout->width;
     scene->height = layout->height;
     for (size_t i = 0; i < layout->n_layers; i++) {
-        const Paintwire__LayerLayout *layer = layout->layers[i];
+        const Pwr__LayerLayout *layer = layout->layers[i];
         if (!(layer->clip_left >= 0 && layer->clip_top >= 0 && layer->scale >= 0))
             return pwr_fail(error, PWR_ERROR_MALFORMED, "layer %u reaches behind its origin",
                             layer->id);
@@ -134,7 +133,7 @@ static bool set_layout(struct pwr_display *display, const Paintwire__SceneLayout
     return true;
 }
 
-static bool change_tiling(struct pwr_display *display, const Paintwire__TilingChange *change,
+static bool change_tiling(struct pwr_display *display, const Pwr__TilingChange *change,
                           struct pwr_error *error)
 {
     for (size_t i = 0; i + 1 < change->n_removed; i += 2)
@@ -142,7 +141,7 @@ static bool change_tiling(struct pwr_display *display, const Paintwire__TilingCh
                             &(struct place){change->scale, change->layer_id, change->removed[i],
                                             change->removed[i + 1]});
     for (size_t i = 0; i < change->n_quads; i++) {
-        const Paintwire__Quad *message = change->quads[i];
+        const Pwr__Quad *message = change->quads[i];
         struct tile *tile = g_hash_table_lookup(display->tiles, GUINT_TO_POINTER(message->tile_id));
         if (message->tile_id && !tile)
             return pwr_fail(error, PWR_ERROR_UNKNOWN_ID, "a quad names tile %u, which is not held",
@@ -155,7 +154,7 @@ static bool change_tiling(struct pwr_display *display, const Paintwire__TilingCh
     return true;
 }
 
-static bool apply_frame(struct pwr_display *display, const Paintwire__Frame *frame,
+static bool apply_frame(struct pwr_display *display, const Pwr__Frame *frame,
                         struct pwr_error *error)
 {
     if (frame->reset)
@@ -172,7 +171,7 @@ static bool apply_frame(struct pwr_display *display, const Paintwire__Frame *fra
     return true;
 }
 
-bool pwr_display_apply(struct pwr_display *display, const Paintwire__ViewUpdate *update,
+bool pwr_display_apply(struct pwr_display *display, const Pwr__ViewUpdate *update,
                        struct pwr_error *error)
 {
     if (update->epoch && update->epoch != display->epoch) {
@@ -256,9 +255,9 @@ void pwr_display_draw(const struct pwr_display *display, const struct pwr_view *
         draw_layer(display, &scene->layers[i], view, pixels);
 }
 
-Paintwire__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence)
+Pwr__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence)
 {
-    Paintwire__Viewport viewport = PAINTWIRE__VIEWPORT__INIT;
+    Pwr__Viewport viewport = PWR__VIEWPORT__INIT;
     viewport.sequence = sequence;
     viewport.scale = view->scale;
     viewport.x = (double)view->left;

@@ -13,7 +13,7 @@ struct pwr_display *pwr_display_create(void);
 void pwr_display_destroy(struct pwr_display *display);
 
 /* Fails if the update is damaged or names a tile that the display does not hold. */
-bool pwr_display_apply(struct pwr_display *display, const Paintwire__ViewUpdate *update,
+bool pwr_display_apply(struct pwr_display *display, const Pwr__ViewUpdate *update,
                        struct pwr_error *error);
 
 struct pwr_display_status {
@@ -33,4 +33,4 @@ void pwr_display_draw(const struct pwr_display *display, const struct pwr_view *
                       uint32_t *pixels);
 
 /* The viewport that asks for `view`. */
-Paintwire__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence);
+Pwr__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence);

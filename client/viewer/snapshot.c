@@ -20,9 +20,9 @@ struct pwr_snapshot {
     uint32_t asked;    /* the last sequence sent */
     bool done;
 
-    Paintwire__ViewRequest request;
-    Paintwire__ViewerSettings settings;
-    Paintwire__Viewport viewport;
+    Pwr__ViewRequest request;
+    Pwr__ViewerSettings settings;
+    Pwr__Viewport viewport;
 };
 
 struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *params)
@@ -37,7 +37,7 @@ struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *param
     snapshot->band.scale = params->scale;
     snapshot->sequence = 1;
 
-    paintwire__viewer_settings__init(&snapshot->settings);
+    pwr__viewer_settings__init(&snapshot->settings);
     snapshot->settings.snapshot = true;
     snapshot->settings.lossless = params->lossless;
     snapshot->settings.tile_limit = BAND_CELLS;
@@ -53,10 +53,10 @@ void pwr_snapshot_destroy(struct pwr_snapshot *snapshot)
     g_free(snapshot);
 }
 
-const Paintwire__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot)
+const Pwr__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot)
 {
-    Paintwire__ViewRequest *request = &snapshot->request;
-    paintwire__view_request__init(request);
+    Pwr__ViewRequest *request = &snapshot->request;
+    pwr__view_request__init(request);
     request->acknowledged = pwr_display_status(snapshot->display).sequence;
     if (snapshot->asked == 0)
         request->settings = &snapshot->settings;
@@ -129,7 +129,7 @@ static void next_band(struct pwr_snapshot *snapshot, const struct pwr_scene *sce
     snapshot->sequence++;
 }
 
-bool pwr_snapshot_apply(struct pwr_snapshot *snapshot, const Paintwire__ViewUpdate *update,
+bool pwr_snapshot_apply(struct pwr_snapshot *snapshot, const Pwr__ViewUpdate *update,
                         struct pwr_error *error)
 {
     if (!pwr_display_apply(snapshot->display, update, error))

@@ -24,9 +24,9 @@ struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *param
 void pwr_snapshot_destroy(struct pwr_snapshot *snapshot);
 
 /* What to send: once at the start, and once after each update. Lasts until the next call. */
-const Paintwire__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot);
+const Pwr__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot);
 
-bool pwr_snapshot_apply(struct pwr_snapshot *snapshot, const Paintwire__ViewUpdate *update,
+bool pwr_snapshot_apply(struct pwr_snapshot *snapshot, const Pwr__ViewUpdate *update,
                         struct pwr_error *error);
 
 /* True once the last row is written. */

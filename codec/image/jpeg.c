@@ -10,7 +10,7 @@
 #include "codec/image/profile.h"
 
 /* Each scan of a progressive file costs a pass over the image, however few bytes it has. */
-#define MOST_SCANS 100
+#define MAX_SCANS 100
 
 #define MARKER_EXIF (JPEG_APP0 + 1)
 #define MARKER_ICC (JPEG_APP0 + 2)
@@ -59,8 +59,8 @@ static void on_message(j_common_ptr jpeg, int level)
 
 static void on_progress(j_common_ptr jpeg)
 {
-    if (((j_decompress_ptr)jpeg)->input_scan_number > MOST_SCANS)
-        escape(jpeg, PWR_ERROR_LIMIT, "it has more than " G_STRINGIFY(MOST_SCANS) " scans");
+    if (((j_decompress_ptr)jpeg)->input_scan_number > MAX_SCANS)
+        escape(jpeg, PWR_ERROR_LIMIT, "it has more than " G_STRINGIFY(MAX_SCANS) " scans");
 }
 
 static void describe(struct reader *reader, void *result)

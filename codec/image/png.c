@@ -7,7 +7,7 @@
 
 /* For all metadata together, once inflated: a small file can hold gigabytes of compressed text.
  * libspng doubles its buffer as it inflates, so one chunk gets half. */
-#define MOST_METADATA_BYTES (16U << 20)
+#define MAX_METADATA_BYTES (16U << 20)
 
 static bool recognizes(const uint8_t *bytes, size_t size)
 {
@@ -23,7 +23,7 @@ static bool check(int status, struct pwr_error *error)
     if (status == SPNG_ECHUNK_LIMITS)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "its metadata is over the limit of %u MiB in a chunk, or %u MiB in all",
-                        MOST_METADATA_BYTES >> 21, MOST_METADATA_BYTES >> 20);
+                        MAX_METADATA_BYTES >> 21, MAX_METADATA_BYTES >> 20);
     return pwr_fail(error, PWR_ERROR_MALFORMED, "%s", spng_strerror(status));
 }
 
@@ -31,7 +31,7 @@ static bool check(int status, struct pwr_error *error)
 static bool start(spng_ctx *png, const uint8_t *bytes, size_t size, struct spng_ihdr *ihdr,
                   struct pwr_error *error)
 {
-    spng_set_chunk_limits(png, MOST_METADATA_BYTES, MOST_METADATA_BYTES);
+    spng_set_chunk_limits(png, MAX_METADATA_BYTES, MAX_METADATA_BYTES);
     spng_set_png_buffer(png, bytes, size);
     int status = spng_get_ihdr(png, ihdr);
     if (status == SPNG_OK)
@@ -90,7 +90,7 @@ static bool read_usual_rows(spng_ctx *png, const struct spng_ihdr *ihdr, const u
     bool opaque = ihdr->color_type == SPNG_COLOR_TYPE_TRUECOLOR &&
                   spng_get_trns(png, &(struct spng_trns){0}) != SPNG_OK;
     return (has_alpha || opaque) && ihdr->bit_depth == 8 && !ihdr->interlace_method &&
-           ihdr->width <= PWR_PNG_ROWS_MOST_WIDTH &&
+           ihdr->width <= PWR_PNG_ROWS_MAX_WIDTH &&
            pwr_png_rows_decode(
                &(struct pwr_png_rows){bytes, size, ihdr->width, ihdr->height, has_alpha ? 4 : 3},
                pixels);

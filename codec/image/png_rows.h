@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* Bounds the working memory, at under half a megabyte. */
-#define PWR_PNG_ROWS_MOST_WIDTH 16384
+#define PWR_PNG_ROWS_MAX_WIDTH 16384
 
 struct pwr_png_rows {
     const uint8_t *file; /* whose chunks are valid as far as the pixels */

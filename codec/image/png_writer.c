@@ -12,7 +12,7 @@
 enum {
     CHUNK_HEAD_SIZE = 8, /* length and type */
     CHUNK_TAIL_SIZE = 4, /* CRC */
-    MOST_CHUNK_DATA = 1 << 17,
+    MAX_CHUNK_DATA = 1 << 17,
     BATCH_SIZE = 1 << 18, /* filtered bytes given to the compressor at once */
     COLOR_TYPE_RGBA = 6,
     FILTER_UP = 2,
@@ -29,7 +29,7 @@ struct pwr_png_writer {
     size_t batch_used;
     struct isal_zstream stream;
     uint8_t level_memory[ISAL_DEF_LVL2_DEFAULT] __attribute__((aligned(16)));
-    uint8_t chunk[CHUNK_HEAD_SIZE + MOST_CHUNK_DATA + CHUNK_TAIL_SIZE];
+    uint8_t chunk[CHUNK_HEAD_SIZE + MAX_CHUNK_DATA + CHUNK_TAIL_SIZE];
 };
 
 struct pwr_png_writer *pwr_png_writer_create(const struct pwr_png_writer_params *params)
@@ -48,7 +48,7 @@ struct pwr_png_writer *pwr_png_writer_create(const struct pwr_png_writer_params 
     writer->stream.level_buf_size = sizeof writer->level_memory;
     writer->stream.gzip_flag = IGZIP_ZLIB;
     writer->stream.next_out = writer->chunk + CHUNK_HEAD_SIZE;
-    writer->stream.avail_out = MOST_CHUNK_DATA;
+    writer->stream.avail_out = MAX_CHUNK_DATA;
     return writer;
 }
 
@@ -123,10 +123,10 @@ static bool compress_batch(struct pwr_png_writer *writer, bool last, struct pwr_
         ended = stream->internal_state.state == ZSTATE_END;
         if (stream->avail_out > 0 && !ended)
             continue;
-        if (!write_chunk(writer, "IDAT", MOST_CHUNK_DATA - stream->avail_out, error))
+        if (!write_chunk(writer, "IDAT", MAX_CHUNK_DATA - stream->avail_out, error))
             return false;
         stream->next_out = writer->chunk + CHUNK_HEAD_SIZE;
-        stream->avail_out = MOST_CHUNK_DATA;
+        stream->avail_out = MAX_CHUNK_DATA;
     }
     return !last || write_chunk(writer, "IEND", 0, error);
 }

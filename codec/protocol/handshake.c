@@ -13,7 +13,7 @@ enum {
     LIMIT_COUNT = G_N_ELEMENTS(limit_fields)
 };
 
-static void read_limits(const Pwr__Wire__Welcome *welcome, struct pwr_limits *limits)
+static void read_limits(const Pwr__Welcome *welcome, struct pwr_limits *limits)
 {
     for (size_t i = 0; i < welcome->n_limits; i++)
         for (size_t field = 0; field < LIMIT_COUNT; field++)
@@ -22,12 +22,12 @@ static void read_limits(const Pwr__Wire__Welcome *welcome, struct pwr_limits *li
                     welcome->limits[i]->value;
 }
 
-bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_limits *limits,
+bool pwr_handshake(struct pwr_link *link, Pwr__Hello hello, struct pwr_limits *limits,
                    struct pwr_error *error)
 {
     hello.version = PWR_PROTOCOL_VERSION;
-    Pwr__Wire__ClientEnvelope request = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    request.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO;
+    Pwr__ClientEnvelope request = PWR__CLIENT_ENVELOPE__INIT;
+    request.body_case = PWR__CLIENT_ENVELOPE__BODY_HELLO;
     request.hello = &hello;
     if (!pwr_link_send(link, &request, error))
         return false;
@@ -35,33 +35,33 @@ bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_lim
     struct pwr_unpacked *unpacked = pwr_link_receive(link, true, error);
     if (!unpacked)
         return false;
-    const Pwr__Wire__ServerEnvelope *answer = unpacked->message;
-    bool welcomed = answer->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_WELCOME;
+    const Pwr__ServerEnvelope *answer = unpacked->message;
+    bool welcomed = answer->body_case == PWR__SERVER_ENVELOPE__BODY_WELCOME;
     if (welcomed)
         read_limits(answer->welcome, limits);
     pwr_release(unpacked);
     return welcomed || pwr_fail(error, PWR_ERROR_PROTOCOL, "the server sent no welcome");
 }
 
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double most_scale)
+GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double max_scale)
 {
-    Pwr__Wire__Welcome__LimitsEntry entries[LIMIT_COUNT];
-    Pwr__Wire__Welcome__LimitsEntry *pointers[LIMIT_COUNT];
+    Pwr__Welcome__LimitsEntry entries[LIMIT_COUNT];
+    Pwr__Welcome__LimitsEntry *pointers[LIMIT_COUNT];
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
-        pwr__wire__welcome__limits_entry__init(&entries[i]);
+        pwr__welcome__limits_entry__init(&entries[i]);
         entries[i].key = (char *)limit_fields[i].name;
         entries[i].value = G_STRUCT_MEMBER(uint64_t, limits, limit_fields[i].offset);
         pointers[i] = &entries[i];
     }
-    Pwr__Wire__Welcome welcome = PWR__WIRE__WELCOME__INIT;
+    Pwr__Welcome welcome = PWR__WELCOME__INIT;
     welcome.version = PWR_PROTOCOL_VERSION;
     welcome.server = (char *)server;
     welcome.n_limits = LIMIT_COUNT;
     welcome.limits = pointers;
-    welcome.max_scale = most_scale;
+    welcome.max_scale = max_scale;
 
-    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_WELCOME;
+    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_WELCOME;
     envelope.welcome = &welcome;
     return pwr_message_pack(&envelope.base);
 }

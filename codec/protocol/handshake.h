@@ -9,9 +9,8 @@
  * The client's side. Sends `hello` with our version, and overwrites those of `limits` that the
  * server announces.
  */
-bool pwr_handshake(struct pwr_link *link, Pwr__Wire__Hello hello, struct pwr_limits *limits,
+bool pwr_handshake(struct pwr_link *link, Pwr__Hello hello, struct pwr_limits *limits,
                    struct pwr_error *error);
 
 /* The server's side: an encoded ServerEnvelope. */
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits,
-                             double most_scale);
+GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double max_scale);

@@ -6,7 +6,7 @@ void pwr_link_destroy(struct pwr_link *link)
         link->destroy(link);
 }
 
-bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envelope,
+bool pwr_link_send(struct pwr_link *link, const Pwr__ClientEnvelope *envelope,
                    struct pwr_error *error)
 {
     g_autoptr(GBytes) bytes = pwr_message_pack(&envelope->base);
@@ -16,12 +16,12 @@ bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envel
 struct pwr_unpacked *pwr_server_envelope_unpack(GBytes *bytes, struct pwr_error *error)
 {
     struct pwr_unpacked *unpacked =
-        pwr_message_unpack(&pwr__wire__server_envelope__descriptor, g_bytes_get_data(bytes, NULL),
+        pwr_message_unpack(&pwr__server_envelope__descriptor, g_bytes_get_data(bytes, NULL),
                            g_bytes_get_size(bytes), NULL, error);
     if (!unpacked)
         return NULL;
-    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-    if (envelope->body_case != PWR__WIRE__SERVER_ENVELOPE__BODY_ERROR)
+    const Pwr__ServerEnvelope *envelope = unpacked->message;
+    if (envelope->body_case != PWR__SERVER_ENVELOPE__BODY_ERROR)
         return unpacked;
     pwr_error_from_wire(envelope->error, error);
     pwr_release(unpacked);

@@ -19,7 +19,7 @@ struct pwr_link {
 
 void pwr_link_destroy(struct pwr_link *link);
 
-bool pwr_link_send(struct pwr_link *link, const Pwr__Wire__ClientEnvelope *envelope,
+bool pwr_link_send(struct pwr_link *link, const Pwr__ClientEnvelope *envelope,
                    struct pwr_error *error);
 
 /* Unpacks a ServerEnvelope. The server's Error becomes `error`. */

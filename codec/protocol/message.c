@@ -119,19 +119,19 @@ GBytes *pwr_error_envelope(const struct pwr_error *error)
 {
     /* A sentence may quote a client's bytes, or be cut inside a character. */
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    Pwr__Wire__Error wire = PWR__WIRE__ERROR__INIT;
+    Pwr__Error wire = PWR__ERROR__INIT;
     wire.code = error->code;
     wire.message = message;
     wire.record_id = error->record_id;
     wire.byte_offset = error->byte_offset;
 
-    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_ERROR;
+    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_ERROR;
     envelope.error = &wire;
     return pwr_message_pack(&envelope.base);
 }
 
-bool pwr_error_from_wire(const Pwr__Wire__Error *wire, struct pwr_error *error)
+bool pwr_error_from_wire(const Pwr__Error *wire, struct pwr_error *error)
 {
     if (error->code)
         return false;

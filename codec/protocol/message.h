@@ -32,4 +32,4 @@ void pwr_list_append(GByteArray *list, const ProtobufCMessage *item);
 GBytes *pwr_error_envelope(const struct pwr_error *error);
 
 /* Sets `error` to what a server reported, made safe to print. Returns false. */
-bool pwr_error_from_wire(const Pwr__Wire__Error *wire, struct pwr_error *error);
+bool pwr_error_from_wire(const Pwr__Error *wire, struct pwr_error *error);

@@ -27,7 +27,7 @@ static void *compress_part(ProtobufCBinaryData *part)
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
                          bool compress)
 {
-    Pwr__Wire__Payload payload = PWR__WIRE__PAYLOAD__INIT;
+    Pwr__Payload payload = PWR__PAYLOAD__INIT;
     payload.data.data = list->data + *offset;
     payload.data.len = MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES);
     *offset += payload.data.len;
@@ -38,13 +38,13 @@ GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, siz
     payload.compressed = frame != NULL;
 
     if (kind == PWR_PAYLOAD_COMMANDS) {
-        Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-        envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS;
+        Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+        envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_COMMANDS;
         envelope.commands = &payload;
         return pwr_message_pack(&envelope.base);
     }
-    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_REPLIES;
+    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_REPLIES;
     envelope.replies = &payload;
     return pwr_message_pack(&envelope.base);
 }
@@ -58,7 +58,7 @@ void pwr_payload_reader_finish(struct pwr_payload_reader *reader)
     reader->parts = NULL;
 }
 
-static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,
+static bool append_part(struct pwr_payload_reader *reader, const Pwr__Payload *payload,
                         struct pwr_error *error)
 {
     const ProtobufCBinaryData *data = &payload->data;
@@ -69,9 +69,9 @@ static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payl
                         "a compressed payload is not a zstd frame that states its size");
 
     GByteArray *parts = reader->parts;
-    if (size > reader->most_bytes - parts->len)
+    if (size > reader->max_bytes - parts->len)
         return pwr_fail(error, PWR_ERROR_LIMIT, "a payload is over the limit of %zu bytes",
-                        reader->most_bytes);
+                        reader->max_bytes);
     if (!pwr_budget_charge(reader->budget, size, error))
         return false;
     if (!payload->compressed) {
@@ -86,12 +86,12 @@ static bool append_part(struct pwr_payload_reader *reader, const Pwr__Wire__Payl
                     ZSTD_getErrorName(result));
 }
 
-bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,
+bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Payload *payload,
                             struct pwr_unpacked **list, struct pwr_error *error)
 {
     *list = NULL;
     ProtobufCBinaryData whole = payload->data;
-    if (reader->parts || payload->compressed || payload->more || whole.len > reader->most_bytes) {
+    if (reader->parts || payload->compressed || payload->more || whole.len > reader->max_bytes) {
         if (!reader->parts)
             reader->parts = g_byte_array_new();
         if (!append_part(reader, payload, error))

@@ -18,7 +18,7 @@ GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, siz
 /* Puts lists together again. Zero it and set the first three fields. One thread at a time. */
 struct pwr_payload_reader {
     const ProtobufCMessageDescriptor *descriptor; /* of the list */
-    size_t most_bytes;                            /* of one list, decompressed */
+    size_t max_bytes;                             /* of one list, decompressed */
     struct pwr_budget *budget;                    /* borrowed; may be NULL */
     GByteArray *parts;
 };
@@ -26,5 +26,5 @@ struct pwr_payload_reader {
 void pwr_payload_reader_finish(struct pwr_payload_reader *reader);
 
 /* Sets `*list` to the list that `payload` completes, for the caller to release, or to NULL. */
-bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Wire__Payload *payload,
+bool pwr_payload_reader_add(struct pwr_payload_reader *reader, const Pwr__Payload *payload,
                             struct pwr_unpacked **list, struct pwr_error *error);

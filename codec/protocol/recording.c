@@ -224,10 +224,10 @@ GBytes *pwr_recording_envelope(const struct pwr_recording *recording, size_t ind
 struct pwr_unpacked *pwr_recording_unpack(GBytes *bytes, struct pwr_error *error)
 {
     struct pwr_unpacked *unpacked =
-        pwr_message_unpack(&pwr__wire__client_envelope__descriptor, g_bytes_get_data(bytes, NULL),
+        pwr_message_unpack(&pwr__client_envelope__descriptor, g_bytes_get_data(bytes, NULL),
                            g_bytes_get_size(bytes), NULL, error);
-    const Pwr__Wire__ClientEnvelope *envelope = unpacked ? unpacked->message : NULL;
-    if (envelope && envelope->body_case == PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS)
+    const Pwr__ClientEnvelope *envelope = unpacked ? unpacked->message : NULL;
+    if (envelope && envelope->body_case == PWR__CLIENT_ENVELOPE__BODY_COMMANDS)
         return unpacked;
     pwr_release(unpacked);
     pwr_fail(error, PWR_ERROR_MALFORMED, "the recording holds an envelope without commands");

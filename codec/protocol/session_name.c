@@ -5,7 +5,7 @@
 size_t pwr_session_name_length(const char *text)
 {
     size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");
-    return g_ascii_isalnum(text[0]) && length <= PWR_SESSION_NAME_MOST ? length : 0;
+    return g_ascii_isalnum(text[0]) && length <= PWR_MAX_SESSION_NAME ? length : 0;
 }
 
 char *pwr_session_name_in_path(const char *path, const char **rest)

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define PWR_SESSION_NAME_MOST 128
+#define PWR_MAX_SESSION_NAME 128
 
 /* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */
 size_t pwr_session_name_length(const char *text);

@@ -7,7 +7,7 @@
 
 static int64_t saturate(double pixels)
 {
-    return (int64_t)fmin(fmax(pixels, -PWR_VIEW_MOST_OFFSET), PWR_VIEW_MOST_OFFSET);
+    return (int64_t)fmin(fmax(pixels, -PWR_VIEW_MAX_OFFSET), PWR_VIEW_MAX_OFFSET);
 }
 
 int64_t pwr_snap(double pixels)
@@ -25,12 +25,12 @@ static struct pwr_irect narrow(int64_t left, int64_t top, int64_t right, int64_t
 
 bool pwr_view_check(double scale, double left, double top, struct pwr_error *error)
 {
-    if (!(scale >= PWR_VIEW_LEAST_SCALE && scale <= PWR_VIEW_MOST_SCALE))
+    if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "the scale is %g, but must be from %g to %g", scale,
-                        PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
-    if (!(fabs(left) <= PWR_VIEW_MOST_OFFSET && fabs(top) <= PWR_VIEW_MOST_OFFSET))
+                        PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
+    if (!(fabs(left) <= PWR_VIEW_MAX_OFFSET && fabs(top) <= PWR_VIEW_MAX_OFFSET))
         return pwr_fail(error, PWR_ERROR_LIMIT, "the view starts over %.0f pixels from the origin",
-                        PWR_VIEW_MOST_OFFSET);
+                        PWR_VIEW_MAX_OFFSET);
     return true;
 }
 
@@ -44,10 +44,10 @@ bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double 
                         rect.width, rect.height);
     int64_t width = MAX(pwr_snap(rect.width * scale), 1);
     int64_t height = MAX(pwr_snap(rect.height * scale), 1);
-    if (width > PWR_VIEW_MOST_EXTENT || height > PWR_VIEW_MOST_EXTENT)
+    if (width > PWR_VIEW_MAX_EXTENT || height > PWR_VIEW_MAX_EXTENT)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "the picture would be %.0f by %.0f pixels, over the limit of %d on a side",
-                        rect.width * scale, rect.height * scale, PWR_VIEW_MOST_EXTENT);
+                        rect.width * scale, rect.height * scale, PWR_VIEW_MAX_EXTENT);
     *view = (struct pwr_view){.scale = scale,
                               .left = pwr_snap(rect.x * scale),
                               .top = pwr_snap(rect.y * scale),

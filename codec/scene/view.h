@@ -3,10 +3,10 @@
 
 #include "codec/scene/scene.h"
 
-#define PWR_VIEW_LEAST_SCALE 1e-9
-#define PWR_VIEW_MOST_SCALE 1e6
-#define PWR_VIEW_MOST_EXTENT (1 << 18) /* pixels on a side */
-#define PWR_VIEW_MOST_OFFSET 0x1p38    /* pixels from an origin; nothing further is drawn */
+#define PWR_VIEW_MIN_SCALE 1e-9
+#define PWR_VIEW_MAX_SCALE 1e6
+#define PWR_VIEW_MAX_EXTENT (1 << 18) /* pixels on a side */
+#define PWR_VIEW_MAX_OFFSET 0x1p38    /* pixels from an origin; nothing further is drawn */
 
 /* A window onto the scene drawn at `scale`. */
 struct pwr_view {
@@ -21,7 +21,7 @@ struct pwr_scene_rect {
     double x, y, width, height;
 };
 
-/* The nearest whole pixel, with halves rounded up, kept within PWR_VIEW_MOST_OFFSET. */
+/* The nearest whole pixel, with halves rounded up, kept within PWR_VIEW_MAX_OFFSET. */
 int64_t pwr_snap(double pixels);
 
 /* Fails if a view with this scale and corner would be past the limits above. */

@@ -5,7 +5,7 @@
 struct pwr_tile_decoder {
     struct pwr_pixel_reader *reader;
     pwr_glyph_placements glyphs;
-    uint32_t changes[PWR_TILE_MOST_PIXELS];
+    uint32_t changes[PWR_TILE_MAX_PIXELS];
 };
 
 struct pwr_tile_decoder *pwr_tile_decoder_create(void)
@@ -33,22 +33,22 @@ const pwr_glyph_placements *pwr_tile_decoder_glyphs(const struct pwr_tile_decode
 static bool read_background(struct pwr_tile_decoder *decoder, const uint8_t *data, size_t size,
                             struct pwr_tile_view *tile, struct pwr_error *error)
 {
-    if (size == 0 || data[0] != PWR_CODING_PHOTO)
+    if (size == 0 || data[0] != PWR_CODING_LOSSY)
         return pwr_pixels_read(decoder->reader, data, size, tile, error);
-    struct pwr_photo_header header = {0};
+    struct pwr_lossy_header header = {0};
     size_t start = 1 + sizeof header;
     memcpy(&header, data + 1, MIN(size - 1, sizeof header));
     if (size < start || header.jpeg_bytes > size - start)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its photo");
     size_t end = start + header.jpeg_bytes;
     return pwr_pixels_read(decoder->reader, data + end, size - end, tile, error) &&
-           pwr_photo_read(data + start, header.jpeg_bytes, header.blocks, tile, error);
+           pwr_lossy_read(data + start, header.jpeg_bytes, header.blocks, tile, error);
 }
 
 static bool read_changes(struct pwr_tile_decoder *decoder, const uint8_t *data, size_t size,
                          const struct pwr_tile_view *tile, struct pwr_error *error)
 {
-    struct pwr_tile_view changes = {decoder->changes, .stride = PWR_TILE_MOST_EXTENT};
+    struct pwr_tile_view changes = {decoder->changes, .stride = PWR_TILE_MAX_EXTENT};
     if (size == 1 && data[0] == 0)
         return true;
     if (size < 3 || data[0] != 1)

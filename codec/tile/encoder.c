@@ -4,10 +4,10 @@
 #include "codec/tile/pixels.h"
 
 enum {
-    LEAST_PREVIEW_BYTES = 8192, /* a smaller tile is not worth sending twice */
-    LEAST_BLOCK_BYTES = 48,     /* JPEG does no better than this with a block that has detail */
-    MOST_BLOCK_SAVING = 256,    /* and seldom saves more */
-    GLYPH_SLOTS = 2 * PWR_TILE_MOST_GLYPHS,
+    MIN_PREVIEW_BYTES = 8192, /* a smaller tile is not worth sending twice */
+    MIN_BLOCK_BYTES = 48,     /* JPEG does no better than this with a block that has detail */
+    MAX_BLOCK_SAVING = 256,   /* and seldom saves more */
+    GLYPH_SLOTS = 2 * PWR_TILE_MAX_GLYPHS,
 };
 
 struct pwr_tile_encoder {
@@ -18,7 +18,7 @@ struct pwr_tile_encoder {
     GPtrArray *masks;
     pwr_glyph_placements added;
     const void *slots[GLYPH_SLOTS]; /* an open hash table, of masks or of placements */
-    uint32_t scratch[2][PWR_TILE_MOST_PIXELS];
+    uint32_t scratch[2][PWR_TILE_MAX_PIXELS];
 };
 
 struct pwr_tile_encoder *pwr_tile_encoder_create(void)
@@ -131,32 +131,32 @@ struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
 
 static struct pwr_tile_view scratch_view(struct pwr_tile_encoder *encoder, int index)
 {
-    return (struct pwr_tile_view){encoder->scratch[index], .stride = PWR_TILE_MOST_EXTENT};
+    return (struct pwr_tile_view){encoder->scratch[index], .stride = PWR_TILE_MAX_EXTENT};
 }
 
 struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
                                              const struct pwr_tile_source *source,
                                              const struct pwr_encoding *exact)
 {
-    struct pwr_photo_header header = {0};
+    struct pwr_lossy_header header = {0};
     size_t exact_bytes = g_bytes_get_size(exact->data);
-    if (!source->photos || exact_bytes < LEAST_PREVIEW_BYTES)
+    if (!source->lossy_regions || exact_bytes < MIN_PREVIEW_BYTES)
         return NULL;
-    size_t blocks = pwr_photo_select(&source->background, source->photos, header.blocks);
-    if (4 * blocks * MOST_BLOCK_SAVING < exact_bytes || blocks * LEAST_BLOCK_BYTES > exact_bytes)
+    size_t blocks = pwr_lossy_select(&source->background, source->lossy_regions, header.blocks);
+    if (4 * blocks * MAX_BLOCK_SAVING < exact_bytes || blocks * MIN_BLOCK_BYTES > exact_bytes)
         return NULL;
     GByteArray *output = encoder->output;
     begin(encoder, PWR_CODING_GLYPHS, &source->glyphs);
-    put_byte(encoder, PWR_CODING_PHOTO);
+    put_byte(encoder, PWR_CODING_LOSSY);
     guint start = output->len;
     g_byte_array_set_size(output, start + sizeof header);
-    pwr_photo_write(&source->background, source->photos, header.blocks, output);
+    pwr_lossy_write(&source->background, source->lossy_regions, header.blocks, output);
     header.jpeg_bytes = output->len - start - sizeof header;
     memcpy(output->data + start, &header, sizeof header);
 
     struct pwr_tile_view rest = scratch_view(encoder, 0);
     pwr_tile_copy(&source->background, &rest);
-    pwr_photo_erase(&rest, source->photos, header.blocks);
+    pwr_lossy_erase(&rest, source->lossy_regions, header.blocks);
     pwr_pixels_write(encoder->writer, &rest, source->thorough, NULL, output);
     struct pwr_encoding *preview = seal_if_smaller(encoder, &source->glyphs, exact);
     if (preview)

@@ -11,17 +11,17 @@ enum pwr_tile_coding {
     PWR_CODING_PALETTE = 1,
     PWR_CODING_COLOR = 2,
     PWR_CODING_PLANAR = 3,
-    PWR_CODING_PHOTO = 4,
+    PWR_CODING_LOSSY = 4,
     PWR_CODING_GLYPHS = 5,
     PWR_CODING_DELTA = 6,
 };
 
 enum {
     PWR_TILE_HEADER_BYTES = 3, /* coding, width - 1, height - 1 */
-    PWR_TILE_MOST_COLORS = 256,
-    PWR_TILE_MOST_PIXELS = PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT,
-    PWR_TILE_MOST_BODY_BYTES =
-        (PWR_TILE_MOST_EXTENT + PWR_TILE_MOST_PIXELS) / 8 + 4 * PWR_TILE_MOST_PIXELS,
+    PWR_TILE_MAX_COLORS = 256,
+    PWR_TILE_MAX_PIXELS = PWR_TILE_MAX_EXTENT * PWR_TILE_MAX_EXTENT,
+    PWR_TILE_MAX_BODY_BYTES =
+        (PWR_TILE_MAX_EXTENT + PWR_TILE_MAX_PIXELS) / 8 + 4 * PWR_TILE_MAX_PIXELS,
 };
 
 static inline uint32_t *pwr_tile_row(const struct pwr_tile_view *tile, int32_t y)

@@ -8,7 +8,7 @@
 
 enum {
     RECENT_COLORS = 16,
-    MOST_COORDINATE = 1 << 15,
+    MAX_COORDINATE = 1 << 15,
 };
 
 /* What the writer and the reader both know, part of the way through a list. */
@@ -17,7 +17,7 @@ struct scribe {
     struct pwr_odds restyles, fresh, color_bit, glyph_nodes[PWR_TREE_NODES];
     struct pwr_number_odds header, colors, rises, indents, corrections;
 
-    uint32_t least_glyph, glyph_bits;
+    uint32_t min_glyph, glyph_bits;
     uint32_t next_fresh; /* glyphs are numbered as first met, so new ones come in a row */
     uint32_t recent_colors[RECENT_COLORS]; /* the current one first */
     int32_t line_x, y;
@@ -44,7 +44,7 @@ static void code_color(struct scribe *scribe, uint32_t color)
 
 static int32_t bounded(int32_t coordinate)
 {
-    return CLAMP(coordinate, -MOST_COORDINATE, MOST_COORDINATE);
+    return CLAMP(coordinate, -MAX_COORDINATE, MAX_COORDINATE);
 }
 
 /* Leaves the pen within the phase where the glyph is, as near as it can to where it was. */
@@ -64,14 +64,14 @@ static int32_t code_x(struct scribe *scribe, bool new_line, int32_t x)
 
 static uint32_t code_glyph(struct scribe *scribe, uint32_t glyph)
 {
-    glyph -= scribe->least_glyph;
+    glyph -= scribe->min_glyph;
     if (pwr_range_bit(&scribe->coder, &scribe->fresh, glyph == scribe->next_fresh))
         glyph = scribe->next_fresh;
     else
         glyph = pwr_range_tree(&scribe->coder, scribe->glyph_nodes, PWR_TREE_NODES,
                                scribe->glyph_bits, glyph);
     scribe->next_fresh = MAX(scribe->next_fresh, glyph + 1);
-    return scribe->least_glyph + glyph;
+    return scribe->min_glyph + glyph;
 }
 
 /* Writes the placement, or reads all of it but the mask. Returns the mask's id. */
@@ -97,8 +97,7 @@ static uint32_t code_header(struct scribe *scribe, uint32_t count)
 {
     count = pwr_range_number(&scribe->coder, &scribe->header, count);
     if (count > 0) {
-        scribe->least_glyph =
-            pwr_range_number(&scribe->coder, &scribe->header, scribe->least_glyph);
+        scribe->min_glyph = pwr_range_number(&scribe->coder, &scribe->header, scribe->min_glyph);
         scribe->glyph_bits = pwr_range_number(&scribe->coder, &scribe->header, scribe->glyph_bits);
     }
     return count;
@@ -106,14 +105,14 @@ static uint32_t code_header(struct scribe *scribe, uint32_t count)
 
 void pwr_glyphs_write(const pwr_glyph_placements *glyphs, GByteArray *output)
 {
-    struct scribe scribe = {pwr_range_writer(output), .least_glyph = PWR_MOST_GLYPH_ID};
+    struct scribe scribe = {pwr_range_writer(output), .min_glyph = PWR_MAX_GLYPH_ID};
     uint32_t greatest = 0;
     for (uint32_t i = 0; i < glyphs->count; i++) {
         uint32_t glyph = glyphs->items[i].mask->id / PWR_MASK_PHASES;
-        scribe.least_glyph = MIN(scribe.least_glyph, glyph);
+        scribe.min_glyph = MIN(scribe.min_glyph, glyph);
         greatest = MAX(greatest, glyph);
     }
-    scribe.glyph_bits = g_bit_storage(greatest - scribe.least_glyph);
+    scribe.glyph_bits = g_bit_storage(greatest - scribe.min_glyph);
     code_header(&scribe, glyphs->count);
     for (uint32_t i = 0; i < glyphs->count; i++) {
         struct pwr_glyph_placement placement = glyphs->items[i];
@@ -128,8 +127,8 @@ size_t pwr_glyphs_read(const uint8_t *data, size_t size, GHashTable *masks,
 {
     struct scribe scribe = {.coder = pwr_range_reader(data, size)};
     uint32_t count = code_header(&scribe, 0);
-    if (count > PWR_TILE_MOST_GLYPHS || scribe.least_glyph > PWR_MOST_GLYPH_ID ||
-        scribe.glyph_bits > g_bit_storage(PWR_MOST_GLYPH_ID))
+    if (count > PWR_TILE_MAX_GLYPHS || scribe.min_glyph > PWR_MAX_GLYPH_ID ||
+        scribe.glyph_bits > g_bit_storage(PWR_MAX_GLYPH_ID))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's list of glyphs is damaged");
     for (uint32_t i = 0; i < count && scribe.coder.at <= size; i++) {
         struct pwr_glyph_placement placement = {0};

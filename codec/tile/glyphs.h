@@ -5,12 +5,12 @@
 #include "codec/base/geometry.h"
 #include "codec/base/object.h"
 
-#define PWR_TILE_MOST_GLYPHS 4096
-#define PWR_MASK_MOST_EXTENT 128
+#define PWR_TILE_MAX_GLYPHS 4096
+#define PWR_MASK_MAX_EXTENT 128
 
 /* A glyph has a mask for each quarter of a pixel across. Its id is 4 × glyph + that phase. */
 #define PWR_MASK_PHASES 4
-#define PWR_MOST_GLYPH_ID ((1U << 29) - 1)
+#define PWR_MAX_GLYPH_ID ((1U << 29) - 1)
 
 /* Advances are in this many parts of a phase. */
 #define PWR_ADVANCE_PARTS 16

@@ -21,27 +21,27 @@ enum {
 
 static bool is_marked(const uint16_t *blocks, int32_t x, int32_t y)
 {
-    return blocks[y / PWR_PHOTO_BLOCK] >> (x / PWR_PHOTO_BLOCK) & 1;
+    return blocks[y / PWR_LOSSY_BLOCK] >> (x / PWR_LOSSY_BLOCK) & 1;
 }
 
 static struct pwr_irect block_at(const struct pwr_tile_view *tile, int32_t x, int32_t y)
 {
-    return (struct pwr_irect){x, y, MIN(x + PWR_PHOTO_BLOCK, tile->width),
-                              MIN(y + PWR_PHOTO_BLOCK, tile->height)};
+    return (struct pwr_irect){x, y, MIN(x + PWR_LOSSY_BLOCK, tile->width),
+                              MIN(y + PWR_LOSSY_BLOCK, tile->height)};
 }
 
-static struct pwr_photo_part part_at(const struct pwr_photo_map *map, int32_t x, int32_t y)
+static struct pwr_lossy_block part_at(const struct pwr_lossy_regions *map, int32_t x, int32_t y)
 {
-    return map->blocks[y / PWR_PHOTO_BLOCK][x / PWR_PHOTO_BLOCK];
+    return map->blocks[y / PWR_LOSSY_BLOCK][x / PWR_LOSSY_BLOCK];
 }
 
-static bool is_photo(struct pwr_photo_part part, int32_t x, int32_t y)
+static bool is_lossy(struct pwr_lossy_block part, int32_t x, int32_t y)
 {
-    return part.rows >> (y % PWR_PHOTO_BLOCK) & part.columns >> (x % PWR_PHOTO_BLOCK) & 1;
+    return part.rows >> (y % PWR_LOSSY_BLOCK) & part.columns >> (x % PWR_LOSSY_BLOCK) & 1;
 }
 
 /* Diagrams and screenshots arrive as images too. They lack grain, or have edges beside flats. */
-static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_photo_part part,
+static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_lossy_block part,
                              struct pwr_irect block)
 {
     uint32_t common = UINT32_MAX;
@@ -55,7 +55,7 @@ static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_photo_
         const uint32_t *row = pwr_tile_row(tile, y);
         for (int32_t x = block.left; x < block.right; x++)
             common &= row[x];
-        if (y == block.top || !is_photo(part, left, y))
+        if (y == block.top || !is_lossy(part, left, y))
             continue;
         const uint32_t *above = pwr_tile_row(tile, y - 1);
         for (int32_t x = left + 1; x < right; x++) {
@@ -68,15 +68,15 @@ static bool looks_like_photo(const struct pwr_tile_view *tile, struct pwr_photo_
     return common >> 24 == 255 && 4 * grain > pairs && (edges == 0 || 4 * equal < pairs);
 }
 
-int pwr_photo_select(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
+int pwr_lossy_select(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      uint16_t *blocks)
 {
     int count = 0;
-    for (int32_t y = 0; y < tile->height; y += PWR_PHOTO_BLOCK) {
-        for (int32_t x = 0; x < tile->width; x += PWR_PHOTO_BLOCK) {
-            struct pwr_photo_part part = part_at(map, x, y);
+    for (int32_t y = 0; y < tile->height; y += PWR_LOSSY_BLOCK) {
+        for (int32_t x = 0; x < tile->width; x += PWR_LOSSY_BLOCK) {
+            struct pwr_lossy_block part = part_at(map, x, y);
             if (part.rows && part.columns && looks_like_photo(tile, part, block_at(tile, x, y))) {
-                blocks[y / PWR_PHOTO_BLOCK] |= 1U << (x / PWR_PHOTO_BLOCK);
+                blocks[y / PWR_LOSSY_BLOCK] |= 1U << (x / PWR_LOSSY_BLOCK);
                 count++;
             }
         }
@@ -87,8 +87,8 @@ int pwr_photo_select(const struct pwr_tile_view *tile, const struct pwr_photo_ma
 static struct pwr_irect bounds_of(const struct pwr_tile_view *tile, const uint16_t *blocks)
 {
     struct pwr_irect bounds = {tile->width, tile->height, 0, 0};
-    for (int32_t y = 0; y < tile->height; y += PWR_PHOTO_BLOCK) {
-        for (int32_t x = 0; x < tile->width; x += PWR_PHOTO_BLOCK) {
+    for (int32_t y = 0; y < tile->height; y += PWR_LOSSY_BLOCK) {
+        for (int32_t x = 0; x < tile->width; x += PWR_LOSSY_BLOCK) {
             struct pwr_irect block = block_at(tile, x, y);
             if (is_marked(blocks, x, y))
                 bounds = (struct pwr_irect){MIN(bounds.left, x), MIN(bounds.top, y),
@@ -109,16 +109,16 @@ static void set_step(struct jpeg_compress_struct *jpeg, int table, unsigned step
 /* `at`, or the nearest place within the span of `bits` in its block. */
 static int32_t clamp_to_bits(int32_t at, uint16_t bits)
 {
-    int32_t start = at - at % PWR_PHOTO_BLOCK;
+    int32_t start = at - at % PWR_LOSSY_BLOCK;
     return CLAMP(at, start + __builtin_ctz(bits), start + (int32_t)g_bit_storage(bits) - 1);
 }
 
 /* What is beside a photo would ring into it, so its own edge is drawn out over the block. */
-static void read_photo_row(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
+static void read_lossy_row(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                            const uint16_t *blocks, int32_t y, uint32_t *row)
 {
-    for (int32_t left = 0; left < tile->width; left += PWR_PHOTO_BLOCK) {
-        struct pwr_photo_part part = part_at(map, left, y);
+    for (int32_t left = 0; left < tile->width; left += PWR_LOSSY_BLOCK) {
+        struct pwr_lossy_block part = part_at(map, left, y);
         int32_t right = block_at(tile, left, y).right;
         if (!is_marked(blocks, left, y)) {
             memset(row + left, 0, (right - left) * sizeof *row);
@@ -131,7 +131,7 @@ static void read_photo_row(const struct pwr_tile_view *tile, const struct pwr_ph
     }
 }
 
-void pwr_photo_write(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
+void pwr_lossy_write(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      const uint16_t *blocks, GByteArray *output)
 {
     struct pwr_irect bounds = bounds_of(tile, blocks);
@@ -153,8 +153,8 @@ void pwr_photo_write(const struct pwr_tile_view *tile, const struct pwr_photo_ma
 
     jpeg_start_compress(&jpeg, true);
     for (int32_t y = bounds.top; y < bounds.bottom; y++) {
-        uint32_t row[PWR_TILE_MOST_EXTENT];
-        read_photo_row(tile, map, blocks, y, row);
+        uint32_t row[PWR_TILE_MAX_EXTENT];
+        read_lossy_row(tile, map, blocks, y, row);
         jpeg_write_scanlines(&jpeg, &(JSAMPROW){(JSAMPROW)(row + bounds.left)}, 1);
     }
     jpeg_finish_compress(&jpeg);
@@ -163,27 +163,27 @@ void pwr_photo_write(const struct pwr_tile_view *tile, const struct pwr_photo_ma
     free(data);
 }
 
-void pwr_photo_erase(const struct pwr_tile_view *tile, const struct pwr_photo_map *map,
+void pwr_lossy_erase(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      const uint16_t *blocks)
 {
     for (int32_t y = 0; y < tile->height; y++) {
         uint32_t *row = pwr_tile_row(tile, y);
-        for (int32_t left = 0; left < tile->width; left += PWR_PHOTO_BLOCK) {
-            struct pwr_photo_part part = part_at(map, left, y);
+        for (int32_t left = 0; left < tile->width; left += PWR_LOSSY_BLOCK) {
+            struct pwr_lossy_block part = part_at(map, left, y);
             int32_t right = is_marked(blocks, left, y) ? block_at(tile, left, y).right : left;
             for (int32_t x = left; x < right; x++)
-                row[x] = is_photo(part, x, y) ? 0 : row[x];
+                row[x] = is_lossy(part, x, y) ? 0 : row[x];
         }
     }
 }
 
-bool pwr_photo_read(const uint8_t *data, size_t size, const uint16_t *blocks,
+bool pwr_lossy_read(const uint8_t *data, size_t size, const uint16_t *blocks,
                     const struct pwr_tile_view *tile, struct pwr_error *error)
 {
     struct pwr_irect bounds = bounds_of(tile, blocks);
     g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
     struct pwr_image *image = pwr_image_create(
-        &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = bytes, PWR_TILE_MOST_PIXELS}, NULL,
+        &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = bytes, PWR_TILE_MAX_PIXELS}, NULL,
         error);
     bool read = image && pwr_image_decode(image, error);
     if (read &&

@@ -9,7 +9,7 @@
 enum {
     QUICK_LEVEL = 1,
     THOROUGH_LEVEL = 7,
-    MOST_BATCH_BYTES = 1 << 22,
+    MAX_BATCH_BYTES = 1 << 22,
     MARGIN = 2, /* of a sibling's row, for the neighbours of its ends */
 };
 
@@ -232,7 +232,7 @@ bool pwr_masks_decode(const uint8_t *data, size_t size, GHashTable *table, struc
 {
     size_t stated = ZSTD_getFrameContentSize(data, size);
     g_autofree uint8_t *body =
-        stated >= sizeof(struct batch) && stated <= MOST_BATCH_BYTES ? g_malloc(stated) : NULL;
+        stated >= sizeof(struct batch) && stated <= MAX_BATCH_BYTES ? g_malloc(stated) : NULL;
     if (!body || ZSTD_decompress(body, stated, data, size) != stated ||
         !read_masks(body, stated, table))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a batch of masks is damaged");

@@ -6,7 +6,7 @@
 
 struct pwr_pixel_reader {
     ZSTD_DCtx *zstd;
-    uint8_t body[PWR_TILE_MOST_BODY_BYTES];
+    uint8_t body[PWR_TILE_MAX_BODY_BYTES];
 };
 
 struct pwr_pixel_reader *pwr_pixel_reader_create(void)
@@ -70,7 +70,7 @@ static void read_bands(const uint8_t *mask, const uint8_t *data, const uint32_t 
 
 static bool read_palette(const uint8_t *body, size_t size, const struct pwr_tile_view *tile)
 {
-    uint32_t palette[PWR_TILE_MOST_COLORS] = {0};
+    uint32_t palette[PWR_TILE_MAX_COLORS] = {0};
     size_t mask_bytes = pwr_row_mask_bytes(tile->height);
     if (size <= mask_bytes || pwr_row_repeats(body, 0))
         return false;
@@ -114,7 +114,7 @@ static inline channels predict(channels left, channels up, channels corner)
 
 static bool read_planes(const uint8_t *body, size_t size, const struct pwr_tile_view *tile)
 {
-    static const uint32_t nothing[PWR_TILE_MOST_EXTENT];
+    static const uint32_t nothing[PWR_TILE_MAX_EXTENT];
     size_t mask_bytes = pwr_row_mask_bytes(tile->height);
     if (size <= mask_bytes || pwr_row_repeats(body, 0))
         return false;

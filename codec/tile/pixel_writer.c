@@ -16,24 +16,24 @@ enum {
     PALETTE_SLOT_BITS = 10,
     PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
     HARD_STEP = 16,
-    LEAST_BLOCK_BYTES = 512, /* for a plane to be worth a Huffman table of its own */
-    SAMPLE_STEP = 16,        /* rows between those that decide whether a tile is smooth */
+    MIN_BLOCK_BYTES = 512, /* for a plane to be worth a Huffman table of its own */
+    SAMPLE_STEP = 16,      /* rows between those that decide whether a tile is smooth */
 };
 
 struct palette {
     uint32_t count;
-    uint32_t colors[PWR_TILE_MOST_COLORS];
+    uint32_t colors[PWR_TILE_MAX_COLORS];
     uint16_t slots[PALETTE_SLOTS]; /* an open hash table of indices plus 1 */
 };
 
 struct pwr_pixel_writer {
     ZSTD_CCtx *zstd;
     struct palette palette;
-    uint8_t indices[PWR_TILE_MOST_PIXELS]; /* of the stored rows, PWR_TILE_MOST_EXTENT apart */
-    uint32_t residuals[PWR_TILE_MOST_PIXELS + 1];
+    uint8_t indices[PWR_TILE_MAX_PIXELS]; /* of the stored rows, PWR_TILE_MAX_EXTENT apart */
+    uint32_t residuals[PWR_TILE_MAX_PIXELS + 1];
     size_t plane_bytes; /* of each of the four that end the body, or 0 */
-    uint8_t body[PWR_TILE_MOST_BODY_BYTES];
-    uint8_t output[ZSTD_COMPRESSBOUND(PWR_TILE_MOST_BODY_BYTES)];
+    uint8_t body[PWR_TILE_MAX_BODY_BYTES];
+    uint8_t output[ZSTD_COMPRESSBOUND(PWR_TILE_MAX_BODY_BYTES)];
 };
 
 struct pwr_pixel_writer *pwr_pixel_writer_create(void)
@@ -83,7 +83,7 @@ static inline int palette_index(struct palette *palette, uint32_t color)
         if (palette->colors[palette->slots[slot] - 1] == color)
             return palette->slots[slot] - 1;
     }
-    if (palette->count == PWR_TILE_MOST_COLORS)
+    if (palette->count == PWR_TILE_MAX_COLORS)
         return -1;
     palette->colors[palette->count++] = color;
     palette->slots[slot] = palette->count;
@@ -132,7 +132,7 @@ static int compare_keys(const void *first, const void *second)
 /* Sorted, the shades along an edge differ by little. Sets the new index of each colour. */
 static uint8_t *write_sorted_colors(const struct palette *palette, uint8_t *ranks, uint8_t *out)
 {
-    uint64_t keys[PWR_TILE_MOST_COLORS];
+    uint64_t keys[PWR_TILE_MAX_COLORS];
     size_t count = palette->count;
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)palette->colors[i] << 8 | i;
@@ -158,22 +158,22 @@ static uint8_t *write_palette(struct pwr_pixel_writer *writer, const struct pwr_
         if (pwr_row_repeats(mask, y))
             continue;
         if (!index_row(palette, pwr_tile_row(tile, y), y > 0 ? pwr_tile_row(tile, last) : NULL,
-                       tile->width, writer->indices + y * PWR_TILE_MOST_EXTENT,
-                       writer->indices + last * PWR_TILE_MOST_EXTENT))
+                       tile->width, writer->indices + y * PWR_TILE_MAX_EXTENT,
+                       writer->indices + last * PWR_TILE_MAX_EXTENT))
             return NULL;
         last = y;
     }
 
     uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
     *out++ = (uint8_t)(palette->count - 1);
-    uint8_t ranks[PWR_TILE_MOST_COLORS];
+    uint8_t ranks[PWR_TILE_MAX_COLORS];
     out = write_sorted_colors(palette, ranks, out);
     for (int32_t top = 0, rows; top < tile->height; top += rows + 1) {
         rows = pwr_band_height(mask, top, tile->height);
-        const uint8_t *band = writer->indices + top * PWR_TILE_MOST_EXTENT;
+        const uint8_t *band = writer->indices + top * PWR_TILE_MAX_EXTENT;
         for (int32_t x = 0; rows > 0 && x < tile->width; x++) {
             for (int32_t y = 0; y < rows; y++)
-                *out++ = ranks[band[y * PWR_TILE_MOST_EXTENT + x]];
+                *out++ = ranks[band[y * PWR_TILE_MAX_EXTENT + x]];
         }
     }
     return out;
@@ -231,7 +231,7 @@ PWR_WIDE static size_t predict_row(const uint32_t *row, const uint32_t *above, i
 
 static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile)
 {
-    uint32_t rows[2][PWR_LANES + PWR_TILE_MOST_EXTENT] = {{0}};
+    uint32_t rows[2][PWR_LANES + PWR_TILE_MAX_EXTENT] = {{0}};
     uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
     size_t count = 0;
     for (int32_t y = 0, turn = 0; y < tile->height; y++) {
@@ -304,7 +304,7 @@ static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorou
     ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
     ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
     ZSTD_inBuffer input = {writer->body, 0, 0};
-    for (int planes = writer->plane_bytes < LEAST_BLOCK_BYTES ? 0 : 4; planes >= 0; planes--) {
+    for (int planes = writer->plane_bytes < MIN_BLOCK_BYTES ? 0 : 4; planes >= 0; planes--) {
         input.size = size - planes * writer->plane_bytes;
         size_t left = ZSTD_compressStream2(writer->zstd, &output, &input,
                                            planes > 0 ? ZSTD_e_flush : ZSTD_e_end);

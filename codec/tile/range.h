@@ -59,8 +59,8 @@ G_ALWAYS_INLINE static inline bool pwr_range_bit(struct pwr_range_coder *coder,
                                                  struct pwr_odds *odds, bool bit)
 {
     enum {
-        MOST_LEAN = 32704,
-        MOST_COUNT = 126
+        MAX_LEAN = 32704,
+        MAX_COUNT = 126
     };
     uint32_t middle =
         coder->low + (uint32_t)((uint64_t)(coder->high - coder->low) * (32768 + odds->lean) >> 16);
@@ -69,8 +69,8 @@ G_ALWAYS_INLINE static inline bool pwr_range_bit(struct pwr_range_coder *coder,
     uint32_t ones = -(uint32_t)bit; /* the bits are unpredictable, so no branch */
     coder->high = (middle & ones) | (coder->high & ~ones);
     coder->low = (coder->low & ones) | ((middle + 1) & ~ones);
-    odds->lean += ((2 * bit - 1) * MOST_LEAN - odds->lean) / (odds->count + 2);
-    odds->count += odds->count < MOST_COUNT;
+    odds->lean += ((2 * bit - 1) * MAX_LEAN - odds->lean) / (odds->count + 2);
+    odds->count += odds->count < MAX_COUNT;
 
     while ((coder->low ^ coder->high) >> 24 == 0) {
         if (coder->output)

@@ -5,23 +5,23 @@
 
 #include "codec/tile/glyphs.h"
 
-#define PWR_TILE_MOST_EXTENT 256
+#define PWR_TILE_MAX_EXTENT 256
 
 /* Photos are marked block by block. */
-#define PWR_PHOTO_BLOCK 16
-#define PWR_PHOTO_BLOCKS (PWR_TILE_MOST_EXTENT / PWR_PHOTO_BLOCK)
+#define PWR_LOSSY_BLOCK 16
+#define PWR_LOSSY_BLOCKS (PWR_TILE_MAX_EXTENT / PWR_LOSSY_BLOCK)
 
 /* A pixel shows only an image if its block has the bits of both its row and its column. */
-struct pwr_photo_map {
-    struct pwr_photo_part {
+struct pwr_lossy_regions {
+    struct pwr_lossy_block {
         uint16_t rows, columns;
-    } blocks[PWR_PHOTO_BLOCKS][PWR_PHOTO_BLOCKS];
+    } blocks[PWR_LOSSY_BLOCKS][PWR_LOSSY_BLOCKS];
 };
 
 /* Premultiplied pixels, borrowed. */
 struct pwr_tile_view {
     uint32_t *pixels;
-    int32_t width, height; /* from 1 to PWR_TILE_MOST_EXTENT */
+    int32_t width, height; /* from 1 to PWR_TILE_MAX_EXTENT */
     size_t stride;         /* pixels from one row to the next */
 };
 
@@ -32,8 +32,8 @@ bool pwr_tile_is_solid(const struct pwr_tile_view *tile);
 struct pwr_tile_source {
     struct pwr_tile_view background; /* with a stride of 0, its one row is all one colour */
     pwr_glyph_placements glyphs;
-    const struct pwr_photo_map *photos; /* may be NULL */
-    bool thorough;                      /* bytes matter more than time */
+    const struct pwr_lossy_regions *lossy_regions; /* may be NULL */
+    bool thorough;                                 /* bytes matter more than time */
 };
 
 /* One encoded form of a tile, with the masks that it names. A counted object. */

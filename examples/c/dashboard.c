@@ -200,14 +200,14 @@ static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer
     return pwr_graphics_end_record(graphics);
 }
 
-void follow_pointer(void *pointer, const Paintwire__InputEvent *event)
+void follow_pointer(void *pointer, const Pwr__InputEvent *event)
 {
     struct pointer *self = pointer;
-    if (event->kind == PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE)
+    if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_MOVE)
         self->position = (struct pwr_point){(float)event->x, (float)event->y};
-    else if (event->kind == PAINTWIRE__INPUT_EVENT__KIND__POINTER_LEAVE)
+    else if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
         self->position = (struct pwr_point){0};
-    else if (event->kind == PAINTWIRE__INPUT_EVENT__KIND__CLICK)
+    else if (event->kind == PWR__INPUT_EVENT__KIND__CLICK)
         self->paused = !self->paused;
 }
 

@@ -13,7 +13,7 @@ struct pointer {
 };
 
 /* The producer's `input` callback. */
-void follow_pointer(void *pointer, const Paintwire__InputEvent *event);
+void follow_pointer(void *pointer, const Pwr__InputEvent *event);
 
 /* Commits frames until that fails. */
 void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer);

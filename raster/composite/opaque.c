@@ -1,7 +1,7 @@
 #include "raster/composite/opaque.h"
 
 enum {
-    MOST_DRAWS = 1 << 12
+    MAX_DRAWS = 1 << 12
 };
 
 struct search {
@@ -96,7 +96,7 @@ static void search_list(struct search *search, const struct pwr_draw_list *list,
 
 struct pwr_rect pwr_layer_opaque_rect(const struct pwr_layer *layer)
 {
-    struct search search = {PWR_RECT_NOTHING, MOST_DRAWS};
+    struct search search = {PWR_RECT_NOTHING, MAX_DRAWS};
     for (size_t i = 0; i < layer->record_count; i++)
         search_list(&search, &layer->records[i]->list, &PWR_MATRIX_IDENTITY, PWR_RECT_EVERYTHING);
     return search.opaque;

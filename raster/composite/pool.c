@@ -9,11 +9,11 @@ struct pwr_pool {
     struct pwr_buffer *idle[];
 };
 
-struct pwr_pool *pwr_pool_create(size_t most_idle)
+struct pwr_pool *pwr_pool_create(size_t max_idle)
 {
-    struct pwr_pool *pool = g_malloc0(sizeof *pool + most_idle * sizeof *pool->idle);
+    struct pwr_pool *pool = g_malloc0(sizeof *pool + max_idle * sizeof *pool->idle);
     pthread_mutex_init(&pool->mutex, NULL);
-    pool->capacity = most_idle;
+    pool->capacity = max_idle;
     return pool;
 }
 

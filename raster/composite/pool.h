@@ -7,7 +7,7 @@
 /* Any thread. */
 struct pwr_pool;
 
-struct pwr_pool *pwr_pool_create(size_t most_idle);
+struct pwr_pool *pwr_pool_create(size_t max_idle);
 void pwr_pool_destroy(struct pwr_pool *pool);
 
 /* PWR_TILE_BYTES of undefined pixels. */

@@ -46,7 +46,7 @@ FUNCTION Int winding_below(Int entering, Pairs cells)
 FUNCTION uint32_t suspect_bits(Int entering, Pairs cells, bool even_odd)
 {
     Int ends = upper_half(cells) & ENDS_MASK;
-    Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MOST_ENDS);
+    Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MAX_ENDS);
     return bits_at_least(ends, even_odd ? ints(3) : max_int(ends_to_leave, 3));
 }
 
@@ -170,7 +170,7 @@ FUNCTION void resolve_suspects(const struct sweep *sweep, struct pieces last, bo
 
 void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct pwr_polygon *polygon,
                                const struct pwr_fill_params *params,
-                               const struct pwr_window *window)
+                               const struct pwr_scan_window *window)
 {
     struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
     struct sweep sweep = {painter,

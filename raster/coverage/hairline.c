@@ -97,7 +97,7 @@ FUNCTION void paint_plotted(const struct pwr_painter *painter, const struct pwr_
 
 void PWR_SIMD(pwr_plot_window)(const struct pwr_painter *painter, const struct pwr_polygon *lines,
                                const struct pwr_hairline_params *params,
-                               const struct pwr_window *window)
+                               const struct pwr_scan_window *window)
 {
     struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
     pwr_edges_of_lines(&scanner->edges, lines, params->matrix, pwr_pixels_of(window->blocks),

@@ -17,8 +17,8 @@
 #define ENDS_MASK ((1 << ENDS_BITS) - 1)
 
 /* Stands for any more. One batch cannot take it past the mask. */
-#define MOST_ENDS (1 << (ENDS_BITS - 1))
-static_assert(MOST_ENDS + 2 * (PWR_BATCH_STEPS + LANES) <= ENDS_MASK, "an edge has two ends there");
+#define MAX_ENDS (1 << (ENDS_BITS - 1))
+static_assert(MAX_ENDS + 2 * (PWR_BATCH_STEPS + LANES) <= ENDS_MASK, "an edge has two ends there");
 
 /* A point in its pixel is x | y << 16, and each is at most PWR_EDGE_ONE. */
 #define POINT_SHIFT 16
@@ -164,7 +164,7 @@ FUNCTION void limit_ends(uint64_t *cells, struct pieces pieces)
     for (int32_t i = 0; i < pieces.count; i++) {
         uint64_t *cell = &cells[pieces.cells[i]];
         uint64_t ends = (*cell + (1U << 31)) >> 32 & ENDS_MASK;
-        if (ends > MOST_ENDS)
-            *cell -= (ends - MOST_ENDS) << 32;
+        if (ends > MAX_ENDS)
+            *cell -= (ends - MAX_ENDS) << 32;
     }
 }

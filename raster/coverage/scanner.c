@@ -23,16 +23,17 @@ void pwr_scanner_finish(struct pwr_scanner *scanner)
 }
 
 /* The window whose square holds the block at `x` and `y`, with `margin` blocks around that. */
-static struct pwr_window window_at(const struct pwr_canvas *canvas, struct pwr_irect bounds,
-                                   struct pwr_irect wanted, int32_t x, int32_t y, int32_t margin)
+static struct pwr_scan_window window_at(const struct pwr_canvas *canvas, struct pwr_irect bounds,
+                                        struct pwr_irect wanted, int32_t x, int32_t y,
+                                        int32_t margin)
 {
     struct pwr_irect square =
         pwr_irect_intersect((struct pwr_irect){x, y, x + WINDOW_BLOCKS, y + WINDOW_BLOCKS},
                             pwr_blocks_of(pwr_canvas_bounds(canvas)));
     struct pwr_irect widened = {square.left - margin, square.top - margin, square.right + margin,
                                 square.bottom + margin};
-    return (struct pwr_window){pwr_irect_intersect(widened, pwr_blocks_of(bounds)),
-                               pwr_irect_intersect(square, wanted)};
+    return (struct pwr_scan_window){pwr_irect_intersect(widened, pwr_blocks_of(bounds)),
+                                    pwr_irect_intersect(square, wanted)};
 }
 
 void pwr_cover_polygon(struct pwr_painter *painter, const struct pwr_polygon *polygon,
@@ -43,7 +44,7 @@ void pwr_cover_polygon(struct pwr_painter *painter, const struct pwr_polygon *po
     struct pwr_irect wanted = pwr_painter_focus(painter, bounds);
     for (int32_t y = wanted.top & -WINDOW_BLOCKS; y < wanted.bottom; y += WINDOW_BLOCKS) {
         for (int32_t x = wanted.left & -WINDOW_BLOCKS; x < wanted.right; x += WINDOW_BLOCKS) {
-            struct pwr_window window = window_at(painter->canvas, bounds, wanted, x, y, 0);
+            struct pwr_scan_window window = window_at(painter->canvas, bounds, wanted, x, y, 0);
             painter->canvas->rasterizer->simd->fill_window(painter, polygon, params, &window);
         }
     }
@@ -57,7 +58,7 @@ void pwr_cover_hairlines(struct pwr_painter *painter, const struct pwr_polygon *
     struct pwr_irect wanted = pwr_painter_focus(painter, bounds);
     for (int32_t y = wanted.top & -WINDOW_BLOCKS; y < wanted.bottom; y += WINDOW_BLOCKS) {
         for (int32_t x = wanted.left & -WINDOW_BLOCKS; x < wanted.right; x += WINDOW_BLOCKS) {
-            struct pwr_window window = window_at(painter->canvas, bounds, wanted, x, y, 1);
+            struct pwr_scan_window window = window_at(painter->canvas, bounds, wanted, x, y, 1);
             painter->canvas->rasterizer->simd->plot_window(painter, lines, params, &window);
         }
     }

@@ -11,18 +11,18 @@
 #include "raster/coverage/edges.h"
 #include "raster/prepare/canvas/blitter.h"
 
-#define PWR_MOST_LANES 16
+#define PWR_MAX_LANES 16
 
 /* A batch of edges ends once it has this many steps, so that its arrays stay in the cache. */
 #define PWR_BATCH_STEPS 2048
 
 /* A batch of edges. Each runs up its major axis u, whichever way the path goes; v is the other. */
 struct pwr_edge_batch {
-    int32_t first_u[PWR_BATCH_STEPS + 2 * PWR_MOST_LANES];
-    int32_t last_u[PWR_BATCH_STEPS + 2 * PWR_MOST_LANES];
-    int32_t first_v[PWR_BATCH_STEPS + 2 * PWR_MOST_LANES];
-    int32_t slope[PWR_BATCH_STEPS + 2 * PWR_MOST_LANES];      /* the bits of a float */
-    int32_t first_step[PWR_BATCH_STEPS + 2 * PWR_MOST_LANES]; /* << 2 | reversed << 1 | steep */
+    int32_t first_u[PWR_BATCH_STEPS + 2 * PWR_MAX_LANES];
+    int32_t last_u[PWR_BATCH_STEPS + 2 * PWR_MAX_LANES];
+    int32_t first_v[PWR_BATCH_STEPS + 2 * PWR_MAX_LANES];
+    int32_t slope[PWR_BATCH_STEPS + 2 * PWR_MAX_LANES];      /* the bits of a float */
+    int32_t first_step[PWR_BATCH_STEPS + 2 * PWR_MAX_LANES]; /* << 2 | reversed << 1 | steep */
     PWR_ARRAY(int32_t) edge_of_step;
 };
 
@@ -72,13 +72,14 @@ void pwr_cover_hairlines(struct pwr_painter *painter, const struct pwr_polygon *
                          const struct pwr_hairline_params *params);
 
 /* The blocks that are scanned at once, and those of them to paint. */
-struct pwr_window {
+struct pwr_scan_window {
     struct pwr_irect blocks, wanted;
 };
 
 /* These two are built for each instruction set. */
 typedef void pwr_fill_window(const struct pwr_painter *painter, const struct pwr_polygon *polygon,
-                             const struct pwr_fill_params *params, const struct pwr_window *window);
+                             const struct pwr_fill_params *params,
+                             const struct pwr_scan_window *window);
 typedef void pwr_plot_window(const struct pwr_painter *painter, const struct pwr_polygon *lines,
                              const struct pwr_hairline_params *params,
-                             const struct pwr_window *window);
+                             const struct pwr_scan_window *window);

@@ -42,7 +42,7 @@ FUNCTION Word sample_neighbours(Sampler image, Int u, Int v)
 }
 
 /* A block's rows may step down the image by at most this many texels each. */
-#define MOST_ROW_STEP 2
+#define MAX_ROW_STEP 2
 
 /*
  * For an ascending image. Each row of texels is mixed across only once, which a GPU's invocation,
@@ -66,7 +66,7 @@ FUNCTION void sample_separably(Command command, Sampler image, Matrix matrix, Wo
         Int left = tile_texel(image.x, u >> FRACTION_BITS);
         Int right = tile_texel(image.x, (u >> FRACTION_BITS) + 1);
         Word across = as_word(u & (FRACTION_ONE - 1));
-        Word lows[MOST_ROW_STEP * BLOCK_SIZE + 2], highs[MOST_ROW_STEP * BLOCK_SIZE + 2];
+        Word lows[MAX_ROW_STEP * BLOCK_SIZE + 2], highs[MAX_ROW_STEP * BLOCK_SIZE + 2];
         for (int i = 0; i < count; i++) {
             Address texels = advance(image.texels, (first + i) * image.stride);
             Word from = gather_ascending(texels, ints(0), left);
@@ -92,7 +92,7 @@ FUNCTION bool image_shortcut(Command command, Sampler image, Word source[SLOTS])
     if (load(payload_of(command), IMAGE_FILTER) != TEXEL_LINEAR || image.x.tile != TILE_CLAMP ||
         image.y.tile != TILE_CLAMP || command.b != FRACTION_ONE)
         return false;
-    if (image.ascending && matrix.d > 0 && matrix.d <= MOST_ROW_STEP) {
+    if (image.ascending && matrix.d > 0 && matrix.d <= MAX_ROW_STEP) {
         sample_separably(command, image, matrix, source);
         return true;
     }

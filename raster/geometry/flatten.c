@@ -3,10 +3,10 @@
 #include "raster/geometry/curve.h"
 
 /* A longer curve is split first, so that its hidden parts can be culled. */
-#define MOST_STEPS 32
+#define MAX_STEPS 32
 #define GROUP_STEPS 8
-#define MOST_SPLITS 48
-#define MOST_STROKE_SPLITS 6
+#define MAX_SPLITS 48
+#define MAX_STROKE_SPLITS 6
 
 /* Inlining gives each kind of curve a copy of its own, which keeps its points in registers. */
 #define INLINE G_ALWAYS_INLINE static inline
@@ -86,7 +86,7 @@ static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve 
                             const struct station *from, const struct station *to, int splits)
 {
     double chord = pwr_vector_distance(to->point, from->point);
-    if (splits == MOST_STROKE_SPLITS ||
+    if (splits == MAX_STROKE_SPLITS ||
         is_close_enough(flattener->params, chord,
                         pwr_vector_distance(to->tangent, from->tangent))) {
         if (add_smooth_piece(flattener, from, to, true))
@@ -108,7 +108,7 @@ static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve 
 INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)
 {
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);
-    struct station stations[MOST_STEPS + 1];
+    struct station stations[MAX_STEPS + 1];
     double step = 1.0 / steps;
     for (int i = 0; i <= steps; i++)
         stations[i] = station_at(curve, &polynomial, i * step);
@@ -126,8 +126,8 @@ INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve
 INLINE void add_steps(struct pwr_polyline *polyline, const struct pwr_curve *curve, int steps)
 {
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);
-    pwr_vector *points = pwr_array_extend(&polyline->points, MOST_STEPS);
-    polyline->points.count -= (uint32_t)(MOST_STEPS - steps);
+    pwr_vector *points = pwr_array_extend(&polyline->points, MAX_STEPS);
+    polyline->points.count -= (uint32_t)(MAX_STEPS - steps);
     double step = 1.0 / steps;
     int done = 0;
     do {
@@ -156,7 +156,7 @@ INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve
     struct pwr_polyline *polyline = flattener->polyline;
     if (pwr_polyline_overflows(polyline))
         return;
-    if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MOST_SPLITS) {
+    if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MAX_SPLITS) {
         add_straight(flattener, curve->points[curve->last],
                      params->measured ? pwr_curve_length(*curve, params->tolerance) : 0);
         flattener->inside_curve = true;
@@ -165,7 +165,7 @@ INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve
     /* A long curve has few points for its pixels, so it can afford to be finer. */
     float steps = pwr_curve_steps(curve, params->tolerance / (splits > 0 ? 2 : 1));
     uint32_t first = polyline->headings.count;
-    if (!(steps < MOST_STEPS)) {
+    if (!(steps < MAX_STEPS)) {
         add_halves(flattener, *curve, splits + 1);
     } else if (!params->headings) {
         add_steps(polyline, curve, (int)steps + 1);

@@ -13,10 +13,10 @@
  * One verb can make thousands of points, so without a limit memory would not follow the input. A
  * tile that sees this many has 16 to a pixel. At the coarsest, no verb makes more than its share.
  */
-#define MOST_POINTS (1U << 20)
-#define MOST_POINTS_PER_VERB 12
+#define MAX_POINTS (1U << 20)
+#define MAX_POINTS_PER_VERB 12
 #define COARSENING 16 /* of the tolerance, which leaves a quarter of the points */
-#define MOST_COARSENINGS 4
+#define MAX_COARSENINGS 4
 
 void pwr_tracer_finish(struct pwr_tracer *tracer)
 {
@@ -56,22 +56,22 @@ static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *pol
 static const struct pwr_polyline *attempt(struct pwr_tracer *tracer,
                                           const struct pwr_outline *outline,
                                           const struct pwr_trace_params *params, double tolerance,
-                                          uint32_t most_points)
+                                          uint32_t max_points)
 {
     bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
     struct pwr_flatten_params flatten = {params->matrix,    tolerance, params->visible,
                                          dashed || widened, dashed,    params->stroke.width / 2.0};
     struct pwr_polyline *result = &tracer->line;
-    pwr_polyline_clear(result, most_points);
+    pwr_polyline_clear(result, max_points);
     pwr_flatten(outline, &flatten, result);
     if (dashed && !pwr_polyline_overflows(result)) {
-        pwr_polyline_clear(&tracer->dashes, most_points);
+        pwr_polyline_clear(&tracer->dashes, max_points);
         pwr_dash_apply(params->stroke.dash, result, params->visible, &tracer->dashes);
         result = &tracer->dashes;
     }
     if (widened && !pwr_polyline_overflows(result)) {
-        pwr_polyline_clear(&tracer->polygon, most_points);
+        pwr_polyline_clear(&tracer->polygon, max_points);
         pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->right_side, &tracer->polygon);
         if (params->style == PWR_STYLE_STROKE_AND_FILL)
             add_inside(result, &tracer->polygon);
@@ -87,8 +87,8 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
     struct pwr_box visible = params->visible;
     double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
     double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
-    uint32_t most_points = MOST_POINTS + MOST_POINTS_PER_VERB * outline->verb_count;
-    const struct pwr_polyline *result = attempt(tracer, outline, params, tolerance, most_points);
+    uint32_t max_points = MAX_POINTS + MAX_POINTS_PER_VERB * outline->verb_count;
+    const struct pwr_polyline *result = attempt(tracer, outline, params, tolerance, max_points);
     if (params->exact && pwr_polyline_overflows(result))
         return (struct pwr_polygon){.too_intricate = true};
 
@@ -97,12 +97,12 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
         if (pwr_scratch_exhausted)
             return (struct pwr_polygon){.too_intricate = true};
         struct pwr_trace_params simpler = *params;
-        bool last = tries == MOST_COARSENINGS;
+        bool last = tries == MAX_COARSENINGS;
         undashed |= params->stroke.dash && (result == &tracer->dashes || tries > 1);
         simpler.stroke.dash = undashed ? NULL : params->stroke.dash;
         if (result != &tracer->dashes)
             tolerance = last ? FLT_MAX : tolerance * COARSENING;
-        result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : most_points);
+        result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : max_points);
     }
     return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
                                 result->contours.count,

@@ -26,17 +26,17 @@ struct pwr_polyline {
      */
     PWR_ARRAY(struct pwr_heading) headings;
 
-    uint32_t most_points; /* past this, whoever adds to it stops soon, and the result is useless */
+    uint32_t max_points; /* past this, whoever adds to it stops soon, and the result is useless */
 };
 
 static inline bool pwr_polyline_overflows(const struct pwr_polyline *polyline)
 {
-    return polyline->points.count > polyline->most_points || pwr_scratch_exhausted;
+    return polyline->points.count > polyline->max_points || pwr_scratch_exhausted;
 }
 
-static inline void pwr_polyline_clear(struct pwr_polyline *polyline, uint32_t most_points)
+static inline void pwr_polyline_clear(struct pwr_polyline *polyline, uint32_t max_points)
 {
-    polyline->most_points = most_points;
+    polyline->max_points = max_points;
     polyline->points.count = polyline->contours.count = polyline->headings.count = 0;
 }
 

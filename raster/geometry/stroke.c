@@ -13,14 +13,14 @@ struct stroker {
     const struct pwr_stroke *stroke;
     double radius;
     double step_cosine, step_sine; /* of the angle between the points of a round join */
-    double least_cosines[2]; /* at which outer edges meet: by the paint's join, and if round */
+    double min_cosines[2]; /* at which outer edges meet: by the paint's join, and if round */
     struct pwr_polyline *sides[2];
 };
 
 static inline bool is_full(const struct stroker *stroker)
 {
     const struct pwr_polyline *left = stroker->sides[LEFT];
-    return left->points.count + stroker->sides[RIGHT]->points.count > left->most_points ||
+    return left->points.count + stroker->sides[RIGHT]->points.count > left->max_points ||
            pwr_scratch_exhausted;
 }
 
@@ -68,7 +68,7 @@ static inline void add_join(const struct stroker *stroker, pwr_vector point,
     points[meet ? 0 : 3] = point - meeting;
     stroker->sides[!outer]->points.count -= 1 + 2 * meet;
 
-    meet = cosine >= stroker->least_cosines[after->smooth];
+    meet = cosine >= stroker->min_cosines[after->smooth];
     points = pwr_array_extend(&stroker->sides[outer]->points, 3);
     points[0] = point + first;
     points[1] = point + last;
@@ -174,10 +174,10 @@ void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline
     /* A slight turn may have a miter whatever its join, since that stays within the tolerance. */
     double slight = MAX(1 - 2 * tolerance / stroker.radius, 0.5 + 1e-9);
     double mitered = MAX(2 / ((double)stroke->miter_limit * stroke->miter_limit), 2e-12) - 1;
-    stroker.least_cosines[false] = stroke->join == PWR_JOIN_MITER ? MIN(slight, mitered) : slight;
-    stroker.least_cosines[true] = slight;
+    stroker.min_cosines[false] = stroke->join == PWR_JOIN_MITER ? MIN(slight, mitered) : slight;
+    stroker.min_cosines[true] = slight;
 
-    pwr_polyline_clear(scratch, polygon->most_points);
+    pwr_polyline_clear(scratch, polygon->max_points);
     for (uint32_t i = 0; i < line->contours.count && !is_full(&stroker); i++) {
         const struct pwr_contour *contour = &line->contours.items[i];
         if (contour->count > (stroke->cap == PWR_CAP_BUTT ? 1U : 0U))

@@ -102,27 +102,27 @@ FUNCTION Float luminosity(Color color)
     return 0.3F * color.red + 0.59F * color.green + 0.11F * color.blue;
 }
 
-FUNCTION Float least_channel(Color color)
+FUNCTION Float min_channel(Color color)
 {
     return min(color.red, min(color.green, color.blue));
 }
 
-FUNCTION Float greatest_channel(Color color)
+FUNCTION Float max_channel(Color color)
 {
     return max(color.red, max(color.green, color.blue));
 }
 
 FUNCTION Float saturation(Color color)
 {
-    return greatest_channel(color) - least_channel(color);
+    return max_channel(color) - min_channel(color);
 }
 
 /* The hue of `color`, stretched by `stretch` about the luminosity `level`, and kept in gamut. */
 FUNCTION Color relight(Color color, Float stretch, Float level, Float alpha)
 {
     Float own = luminosity(color);
-    stretch = min(stretch, level / max(own - least_channel(color), 1e-10F));
-    stretch = min(stretch, max(alpha - level, 0.0F) / max(greatest_channel(color) - own, 1e-10F));
+    stretch = min(stretch, level / max(own - min_channel(color), 1e-10F));
+    stretch = min(stretch, max(alpha - level, 0.0F) / max(max_channel(color) - own, 1e-10F));
     return make_color(level + (color.red - own) * stretch, level + (color.green - own) * stretch,
                       level + (color.blue - own) * stretch, alpha);
 }

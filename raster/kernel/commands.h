@@ -85,7 +85,7 @@
 #define MASK_LEFT_SHIFT 9
 #define MASK_RIGHT_SHIFT 14
 #define MASK_BUFFER_SHIFT 19
-#define MOST_BUFFERS 8192
+#define MAX_BUFFERS 8192
 
 /* Floats, in pixels of the target. No radius is over half a side. */
 #define RRECT_CENTER_X 0

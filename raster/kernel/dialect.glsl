@@ -58,7 +58,7 @@
 #define max_int max
 #define floor_to_int(value) int(floor(value))
 #define round_to_int(value) int(roundEven(value))
-#define least_lane(value) (value)
+#define min_lane(value) (value)
 
 uint max_bytes(uint a, uint b)
 {

@@ -136,7 +136,7 @@ FUNCTION Int round_to_int(Float value)
 }
 
 /* The least of the pixels that share control flow. */
-FUNCTION float least_lane(Float value)
+FUNCTION float min_lane(Float value)
 {
 #if LANES == 16
     return _mm512_reduce_min_ps(value);

@@ -50,8 +50,8 @@ FUNCTION Ramp narrow_ramp(Command command, Color first_color, Float t[SLOTS])
         least = min(least, t[slot]);
         most = max(most, t[slot]);
     }
-    float low = least_lane(least);
-    float high = -least_lane(-most);
+    float low = min_lane(least);
+    float high = -min_lane(-most);
     Address gradient = payload_of(command);
     Ramp ramp = {first_color, 0, 0};
     for (; ramp.end < INT(command.b); ramp.end++) {

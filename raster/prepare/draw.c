@@ -8,7 +8,7 @@
 #include "raster/prepare/vertices.h"
 
 /* In pixels. A narrower blur moves no level of coverage. */
-#define LEAST_SIGMA 0.2
+#define MIN_SIGMA 0.2
 
 /* A draw's coverage alone, as the source of its blur. */
 struct silhouette {
@@ -56,7 +56,7 @@ static void draw_through_blur(struct pwr_ink *ink, const struct pwr_draw *draw, 
     inputs[0] = &blur;
 
     struct silhouette silhouette = {{draw_silhouette, 0}, draw, &ink->matrix};
-    struct pwr_surface mask =
+    struct pwr_bitmap mask =
         pwr_filter_apply(ink->canvas, style == PWR_BLUR_NORMAL ? &blur : &styled,
                          &PWR_MATRIX_IDENTITY, &silhouette.base, ink->bounds);
     ink->mask = &mask;
@@ -95,7 +95,7 @@ void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
         pwr_draw_instances(&ink, draw->instances);
     } else if (draw->kind == PWR_DRAW_VERTICES) {
         pwr_draw_vertices(&ink, draw->vertices);
-    } else if (sigma >= LEAST_SIGMA) {
+    } else if (sigma >= MIN_SIGMA) {
         draw_blurred(&ink, draw, sigma);
     } else if (sigma > 0 && draw->paint->mask_blur.style == PWR_BLUR_OUTER) {
         return;

@@ -5,7 +5,7 @@
 #include "raster/prepare/paint/sampler.h"
 
 /* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be light. */
-#define MOST_WORK_IN_BLOCKS 512
+#define MAX_WORK_IN_BLOCKS 512
 
 /* What a scope's current layer holds, or what lies behind it. */
 struct scope_source {
@@ -36,11 +36,11 @@ static void draw_behind(const struct pwr_filter_source *base, struct pwr_canvas 
         pwr_walk_scope(&again);
 }
 
-static void paint_surface(struct pwr_canvas *canvas, struct pwr_surface surface,
+static void paint_surface(struct pwr_canvas *canvas, struct pwr_bitmap surface,
                           struct pwr_irect region, const struct pwr_paint *paint)
 {
     struct pwr_painter painter = pwr_painter_begin(canvas, region);
-    struct pwr_source source = pwr_source_surface(canvas, &surface, region.left, region.top);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, region.left, region.top);
     struct pwr_brush brush;
     pwr_brush_init(&brush, canvas, &source, paint);
     painter.brush = &brush;
@@ -103,11 +103,11 @@ static void end_in_blocks(struct pwr_canvas *canvas, const struct pwr_paint *pai
 {
     uint8_t depth = --canvas->open_layers;
     struct pwr_command end = pwr_command_make(OP_END_LAYER, pwr_layer_slot(depth), 0);
-    struct pwr_source source = pwr_source_single(end);
+    struct pwr_shading source = pwr_shading_single(end);
     struct pwr_brush brush;
     pwr_brush_init(&brush, canvas, &source, paint);
     struct pwr_brush empty;
-    pwr_brush_init(&empty, canvas, &(struct pwr_source){0}, paint);
+    pwr_brush_init(&empty, canvas, &(struct pwr_shading){0}, paint);
     bool unbounded = is_unbounded(paint);
     brush.replaces = false;
 
@@ -140,8 +140,8 @@ void pwr_draw_layer(const struct pwr_scope *scope, struct pwr_irect bounds)
     if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_painter_begin(canvas, bounds).scissor))
         return;
     struct scope_source inside = {{draw_inside, pwr_scope_draw_identity(scope)}, .scope = scope};
-    if (layer->filter || layer->backdrop || layer->list.work > MOST_WORK_IN_BLOCKS ||
-        canvas->open_layers == PWR_MOST_OPEN_LAYERS) {
+    if (layer->filter || layer->backdrop || layer->list.work > MAX_WORK_IN_BLOCKS ||
+        canvas->open_layers == PWR_MAX_OPEN_LAYERS) {
         paint_surface(canvas,
                       pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),
                       bounds, draw->paint);

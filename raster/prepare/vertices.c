@@ -68,12 +68,12 @@ static void draw_triangle(const struct pwr_ink *ink, const struct pwr_vertices *
          !texture_matrix(vertices->texture, indices, &frame, &matrix)))
         return;
 
-    struct pwr_source source = pwr_source_paint(ink->canvas, ink->paint, &matrix, bounds);
+    struct pwr_shading source = pwr_shading_paint(ink->canvas, ink->paint, &matrix, bounds);
     if (vertices->colors) {
         float planes[VERTICES_WORDS];
         fit_planes(vertices->colors, indices, &to_frame, planes);
         source =
-            pwr_source_planes(ink->canvas, planes, shaded ? &source : NULL, vertices->blend_mode);
+            pwr_shading_planes(ink->canvas, planes, shaded ? &source : NULL, vertices->blend_mode);
     }
     struct pwr_brush brush;
     pwr_brush_init(&brush, ink->canvas, &source, ink->paint);

@@ -7,7 +7,7 @@
 #define WORD sizeof(uint32_t)
 
 /* What every device allows in one dispatch. */
-#define MOST_WORKGROUPS 65535
+#define MAX_WORKGROUPS 65535
 
 struct round {
     uint32_t level;
@@ -236,7 +236,7 @@ static void list_work(struct pwr_batch *batch)
     for (guint i = 0; i < batch->rounds->len; i++) {
         const struct round *round = &g_array_index(batch->rounds, struct round, i);
         for (uint32_t block = 0; block < round->block_count; block++) {
-            if (!dispatch || round->level != level || dispatch->count == MOST_WORKGROUPS)
+            if (!dispatch || round->level != level || dispatch->count == MAX_WORKGROUPS)
                 dispatch = begin_dispatch(batch);
             level = round->level;
             dispatch->count++;

@@ -3,8 +3,8 @@
 #define MIB ((size_t)1 << 20)
 
 /* Every device can bind the least, and can allocate the most in one piece. */
-#define LEAST_DEFAULT_ARENA (128 * MIB)
-#define MOST_ARENA (1024 * MIB)
+#define MIN_DEFAULT_ARENA (128 * MIB)
+#define MAX_ARENA (1024 * MIB)
 
 /* 63 tiles, or 16,000 workgroups: several times what the largest GPUs run at once. */
 #define DEFAULT_BATCH (16 * MIB)
@@ -17,8 +17,8 @@ static struct pwr_room divide_arena(const struct pwr_device *device,
 {
     size_t arena = params->arena_bytes;
     if (!arena)
-        arena = MAX(device->info->memory / 8, LEAST_DEFAULT_ARENA);
-    arena = MIN(arena, MIN(MOST_ARENA, device->properties.limits.maxStorageBufferRange));
+        arena = MAX(device->info->memory / 8, MIN_DEFAULT_ARENA);
+    arena = MIN(arena, MIN(MAX_ARENA, device->properties.limits.maxStorageBufferRange));
     size_t batch = params->batch_bytes ? params->batch_bytes : DEFAULT_BATCH;
     batch = pwr_job_align(MIN(batch, arena / 4));
     return (struct pwr_room){
@@ -38,10 +38,10 @@ static bool init(struct pwr_context *context, const struct pwr_vulkan_params *pa
     if (arena_size > gpu->device.properties.limits.maxStorageBufferRange)
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it cannot bind the last device's arena");
     if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params, error) ||
-        !pwr_memory_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error))
+        !pwr_device_buffer_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error))
         return false;
     context->submit_count =
-        params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MOST_SUBMITS) : DEFAULT_SUBMITS;
+        params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MAX_SUBMITS) : DEFAULT_SUBMITS;
     enum pwr_memory_use staging =
         params->stage_on_device ? PWR_MEMORY_DEVICE_STAGING : PWR_MEMORY_STAGING;
     for (size_t i = 0; i < context->submit_count; i++)
@@ -73,7 +73,7 @@ bool pwr_context_destroy(struct pwr_context *context)
         vkDeviceWaitIdle(gpu->device.handle);
         for (size_t i = 0; i < context->submit_count; i++)
             pwr_submit_finish(&context->submits[i]);
-        pwr_memory_finish(&gpu->arena, &gpu->device);
+        pwr_device_buffer_finish(&gpu->arena, &gpu->device);
         pwr_pipelines_finish(&gpu->pipelines, &gpu->device);
     }
     pwr_device_finish(&gpu->device);

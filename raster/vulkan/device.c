@@ -79,7 +79,7 @@ static int find_memory_type(const struct pwr_device *device, uint32_t allowed,
     return -1;
 }
 
-static bool allocate(struct pwr_memory *memory, const struct pwr_device *device,
+static bool allocate(struct pwr_device_buffer *memory, const struct pwr_device *device,
                      enum pwr_memory_use use, struct pwr_error *error)
 {
     VkMemoryRequirements needs;
@@ -102,10 +102,10 @@ static bool allocate(struct pwr_memory *memory, const struct pwr_device *device,
     return PWR_VK(error, vkBindBufferMemory(device->handle, memory->buffer, allocation, 0));
 }
 
-bool pwr_memory_init(struct pwr_memory *memory, const struct pwr_device *device,
-                     enum pwr_memory_use use, size_t size, struct pwr_error *error)
+bool pwr_device_buffer_init(struct pwr_device_buffer *memory, const struct pwr_device *device,
+                            enum pwr_memory_use use, size_t size, struct pwr_error *error)
 {
-    *memory = (struct pwr_memory){0};
+    *memory = (struct pwr_device_buffer){0};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = uses[use].usage};
     if (!PWR_VK(error, vkCreateBuffer(device->handle, &info, NULL, &memory->buffer)) ||
@@ -116,28 +116,28 @@ bool pwr_memory_init(struct pwr_memory *memory, const struct pwr_device *device,
                                      (void **)&memory->words));
 }
 
-void pwr_memory_finish(struct pwr_memory *memory, const struct pwr_device *device)
+void pwr_device_buffer_finish(struct pwr_device_buffer *memory, const struct pwr_device *device)
 {
     vkDestroyBuffer(device->handle, memory->buffer, NULL);
     vkFreeMemory(device->handle, memory->allocation, NULL);
 }
 
-static VkMappedMemoryRange whole_range(const struct pwr_memory *memory)
+static VkMappedMemoryRange whole_range(const struct pwr_device_buffer *memory)
 {
     return (VkMappedMemoryRange){.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
                                  .memory = memory->allocation,
                                  .size = VK_WHOLE_SIZE};
 }
 
-bool pwr_memory_flush(const struct pwr_memory *memory, const struct pwr_device *device,
-                      struct pwr_error *error)
+bool pwr_device_buffer_flush(const struct pwr_device_buffer *memory,
+                             const struct pwr_device *device, struct pwr_error *error)
 {
     VkMappedMemoryRange range = whole_range(memory);
     return PWR_VK(error, vkFlushMappedMemoryRanges(device->handle, 1, &range));
 }
 
-bool pwr_memory_invalidate(const struct pwr_memory *memory, const struct pwr_device *device,
-                           struct pwr_error *error)
+bool pwr_device_buffer_invalidate(const struct pwr_device_buffer *memory,
+                                  const struct pwr_device *device, struct pwr_error *error)
 {
     VkMappedMemoryRange range = whole_range(memory);
     return PWR_VK(error, vkInvalidateMappedMemoryRanges(device->handle, 1, &range));

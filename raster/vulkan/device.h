@@ -27,19 +27,19 @@ enum pwr_memory_use {
 };
 
 /* A buffer with an allocation of its own. */
-struct pwr_memory {
+struct pwr_device_buffer {
     VkBuffer buffer;
     VkDeviceMemory allocation;
     uint32_t *words; /* the mapping, if any */
 };
 
 /* Call `finish` even after a failure. It accepts a zeroed object. */
-bool pwr_memory_init(struct pwr_memory *memory, const struct pwr_device *device,
-                     enum pwr_memory_use use, size_t size, struct pwr_error *error);
-void pwr_memory_finish(struct pwr_memory *memory, const struct pwr_device *device);
+bool pwr_device_buffer_init(struct pwr_device_buffer *memory, const struct pwr_device *device,
+                            enum pwr_memory_use use, size_t size, struct pwr_error *error);
+void pwr_device_buffer_finish(struct pwr_device_buffer *memory, const struct pwr_device *device);
 
 /* A mapping need not be coherent: flush it after the host writes, invalidate before it reads. */
-bool pwr_memory_flush(const struct pwr_memory *memory, const struct pwr_device *device,
-                      struct pwr_error *error);
-bool pwr_memory_invalidate(const struct pwr_memory *memory, const struct pwr_device *device,
-                           struct pwr_error *error);
+bool pwr_device_buffer_flush(const struct pwr_device_buffer *memory,
+                             const struct pwr_device *device, struct pwr_error *error);
+bool pwr_device_buffer_invalidate(const struct pwr_device_buffer *memory,
+                                  const struct pwr_device *device, struct pwr_error *error);

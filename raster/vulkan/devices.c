@@ -19,7 +19,7 @@ static bool is_wanted(const struct pwr_device_list *list, size_t index, const ch
     guint64 number;
     if (!wanted)
         return true;
-    if (g_ascii_string_to_unsigned(wanted, 10, 0, PWR_MOST_DEVICES - 1, &number, NULL))
+    if (g_ascii_string_to_unsigned(wanted, 10, 0, PWR_MAX_DEVICES - 1, &number, NULL))
         return number == index;
     const char *uuid = g_str_has_prefix(wanted, "GPU-") ? wanted + strlen("GPU-")
                                                         : wanted; /* as nvidia-smi has it */

@@ -5,7 +5,7 @@
 
 #include "codec/base/error.h"
 
-#define PWR_MOST_DEVICES 32
+#define PWR_MAX_DEVICES 32
 
 struct pwr_device_info {
     char name[256];
@@ -21,7 +21,7 @@ struct pwr_device_info {
 
 /* A device's place in this list is the index that chooses it. */
 struct pwr_device_list {
-    struct pwr_device_info devices[PWR_MOST_DEVICES];
+    struct pwr_device_info devices[PWR_MAX_DEVICES];
     size_t count;
 };
 

@@ -155,7 +155,7 @@ static void describe_device(VkPhysicalDevice device, struct pwr_device_info *inf
 
 static bool list_devices(struct pwr_instance *instance, struct pwr_error *error)
 {
-    uint32_t count = PWR_MOST_DEVICES;
+    uint32_t count = PWR_MAX_DEVICES;
     VkResult result =
         vkEnumeratePhysicalDevices(instance->handle, &count, instance->physical_devices);
     /* This is how the loader says that none of its drivers found a device. */

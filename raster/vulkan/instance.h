@@ -18,8 +18,8 @@ struct pwr_instance {
     VkInstance handle; /* null if there is no driver */
     VkDebugUtilsMessengerEXT messenger;
     struct pwr_device_list list;
-    VkPhysicalDevice physical_devices[PWR_MOST_DEVICES];
-    struct pwr_queue_family families[PWR_MOST_DEVICES]; /* the one to use on each */
+    VkPhysicalDevice physical_devices[PWR_MAX_DEVICES];
+    struct pwr_queue_family families[PWR_MAX_DEVICES]; /* the one to use on each */
 };
 
 /* With `validate`, the Khronos layer must be there, and whatever it reports is a GLib warning. */

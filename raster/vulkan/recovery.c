@@ -19,7 +19,7 @@ struct pwr_recovery {
 /* Returns NULL after too many failures, or if the queue stops. */
 static struct pwr_context *rebuild(struct pwr_recovery *recovery)
 {
-    while (++recovery->failures < PWR_VULKAN_MOST_FAILURES) {
+    while (++recovery->failures < PWR_VULKAN_MAX_FAILURES) {
         /* A driver needs time to reset, and a neighbour to give memory back. */
         int64_t pause = recovery->params.pause_microseconds << (recovery->failures - 1);
         if (!pwr_queue_pause(recovery->queue, pause))

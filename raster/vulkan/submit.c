@@ -72,8 +72,9 @@ bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
     *submit = (struct pwr_submit){.gpu = gpu};
     const struct pwr_device *device = &gpu->device;
     size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->room.readback;
-    if (!pwr_memory_init(&submit->staging, device, staging, gpu->room.staged, error) ||
-        !pwr_memory_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size, error))
+    if (!pwr_device_buffer_init(&submit->staging, device, staging, gpu->room.staged, error) ||
+        !pwr_device_buffer_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size,
+                                error))
         return false;
     pwr_batch_init(&submit->batch, &gpu->room, submit->staging.words);
     return create_descriptors(submit, device->handle, error) &&
@@ -89,8 +90,8 @@ void pwr_submit_finish(struct pwr_submit *submit)
     vkDestroyFence(device->handle, submit->fence, NULL);
     vkDestroyCommandPool(device->handle, submit->command_pool, NULL);
     vkDestroyDescriptorPool(device->handle, submit->descriptor_pool, NULL);
-    pwr_memory_finish(&submit->readback, device);
-    pwr_memory_finish(&submit->staging, device);
+    pwr_device_buffer_finish(&submit->readback, device);
+    pwr_device_buffer_finish(&submit->staging, device);
     pwr_batch_finish(&submit->batch);
 }
 
@@ -215,7 +216,7 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
                          .commandBufferCount = 1,
                          .pCommandBuffers = &submit->commands};
     submit->running = PWR_VK(error, vkEndCommandBuffer(submit->commands)) &&
-                      pwr_memory_flush(&submit->staging, device, error) &&
+                      pwr_device_buffer_flush(&submit->staging, device, error) &&
                       PWR_VK(error, vkResetFences(device->handle, 1, &submit->fence)) &&
                       PWR_VK(error, vkQueueSubmit(device->queue, 1, &info, submit->fence));
     return submit->running;
@@ -248,7 +249,7 @@ bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
     if (!PWR_VK(error, vkWaitForFences(device->handle, 1, &submit->fence, VK_TRUE, deadline)))
         return false;
     submit->running = false;
-    if (!pwr_memory_invalidate(&submit->readback, device, error))
+    if (!pwr_device_buffer_invalidate(&submit->readback, device, error))
         return false;
     /* A lost device may signal a fence all the same, leaving an older batch's pixels here. */
     if (submit->readback.words[READBACK_STAMP] != submit->stamp)

@@ -8,14 +8,14 @@
 struct pwr_gpu {
     struct pwr_device device;
     struct pwr_pipelines pipelines;
-    struct pwr_memory arena;
+    struct pwr_device_buffer arena;
     struct pwr_room room; /* of a batch */
 };
 
 struct pwr_submit {
     const struct pwr_gpu *gpu;
     struct pwr_batch batch;
-    struct pwr_memory staging, readback;
+    struct pwr_device_buffer staging, readback;
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet descriptors;
     VkCommandPool command_pool;

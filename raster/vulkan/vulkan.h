@@ -9,9 +9,9 @@
 #include "raster/pass/pass.h"
 
 /* Losses of the device, and rebuilds that fail, after which the native kernel takes over. */
-#define PWR_VULKAN_MOST_FAILURES 4
+#define PWR_VULKAN_MAX_FAILURES 4
 
-#define PWR_VULKAN_MOST_SUBMITS 4
+#define PWR_VULKAN_MAX_SUBMITS 4
 
 struct pwr_vulkan_params {
     const char *device; /* as for pwr_device_list_choose */

@@ -38,9 +38,9 @@ bool pwr_grant_check(const struct pwr_grant *grant, enum pwr_role role, const ch
 
 bool pwr_grant_check_scale(const struct pwr_grant *grant, double scale, struct pwr_error *error)
 {
-    return grant->most_scale == 0 || scale <= grant->most_scale ||
+    return grant->max_scale == 0 || scale <= grant->max_scale ||
            pwr_fail(error, PWR_ERROR_FORBIDDEN, "the scale is %g, but the token allows at most %g",
-                    scale, grant->most_scale);
+                    scale, grant->max_scale);
 }
 
 bool pwr_grant_check_time(const struct pwr_grant *grant, double now, struct pwr_error *error)

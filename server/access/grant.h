@@ -18,10 +18,10 @@ extern const char *const pwr_role_names[];
 
 /* Zeroed allows nothing. */
 struct pwr_grant {
-    char scope[PWR_SESSION_NAME_MOST + 2]; /* "NAME", "PREFIX.*" or "*" */
+    char scope[PWR_MAX_SESSION_NAME + 2]; /* "NAME", "PREFIX.*" or "*" */
     enum pwr_role role;
-    double expires;    /* seconds since 1970; 0 for never */
-    double most_scale; /* pixels per scene unit; 0 for any */
+    double expires;   /* seconds since 1970; 0 for never */
+    double max_scale; /* pixels per scene unit; 0 for any */
     bool withholds_input;
 };
 

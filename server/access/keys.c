@@ -13,11 +13,11 @@ GStrv pwr_keys_parse(const char *text, struct pwr_error *error)
         size_t length = strlen(*word);
         if (length == 0)
             continue;
-        if (length < PWR_KEY_LEAST_BYTES) {
+        if (length < PWR_KEY_MIN_BYTES) {
             pwr_fail(error, PWR_ERROR_MALFORMED,
                      "a secret has %zu bytes, but needs %d or more, without spaces: "
                      "`openssl rand -hex 32` makes one",
-                     length, PWR_KEY_LEAST_BYTES);
+                     length, PWR_KEY_MIN_BYTES);
             return NULL;
         }
         g_strv_builder_add(builder, *word);
@@ -71,7 +71,7 @@ bool pwr_keys_ensure_file(const char *path, struct pwr_error *error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    uint8_t random[PWR_KEY_LEAST_BYTES];
+    uint8_t random[PWR_KEY_MIN_BYTES];
     g_autofree char *folder = g_path_get_dirname(path);
     if (getentropy(random, sizeof random) == 0 && g_mkdir_with_parents(folder, 0700) == 0) {
         g_autofree char *key = g_base64_encode(random, sizeof random);

@@ -9,7 +9,7 @@
 #include "codec/base/error.h"
 
 /* RFC 7518 asks for as many bytes as the hash has. */
-#define PWR_KEY_LEAST_BYTES 32
+#define PWR_KEY_MIN_BYTES 32
 
 /* Keys are parted by white space. */
 GStrv pwr_keys_parse(const char *text, struct pwr_error *error);

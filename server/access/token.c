@@ -49,7 +49,7 @@ char *pwr_token_make(const struct pwr_grant *grant, const char *key)
     g_autoptr(json_t) claims =
         json_pack("{ss ss sI so* so*}", "session", grant->scope, "role",
                   pwr_role_names[grant->role], "exp", (json_int_t)grant->expires, "max_scale",
-                  grant->most_scale > 0 ? json_real(grant->most_scale) : NULL, "input",
+                  grant->max_scale > 0 ? json_real(grant->max_scale) : NULL, "input",
                   grant->withholds_input ? json_false() : NULL);
     char *text = json_dumps(claims, JSON_COMPACT);
     char *token = pwr_token_sign("{\"alg\":\"HS256\",\"typ\":\"JWT\"}", text, key);
@@ -101,9 +101,9 @@ static bool read_restrictions(const json_t *claims, struct pwr_grant *grant,
 {
     const json_t *scale = json_object_get(claims, "max_scale");
     const json_t *input = json_object_get(claims, "input");
-    grant->most_scale = json_number_value(scale);
+    grant->max_scale = json_number_value(scale);
     grant->withholds_input = json_is_false(input);
-    if (scale && grant->most_scale <= 0)
+    if (scale && grant->max_scale <= 0)
         return refuse(error, "has a \"max_scale\" that is not a positive number");
     if (input && !json_is_boolean(input))
         return refuse(error, "has an \"input\" that is neither true nor false");
@@ -133,8 +133,8 @@ static bool read_claims(const json_t *claims, double now, struct pwr_grant *gran
 static bool read_token(const char *token, const char *const *keys, double now,
                        struct pwr_grant *grant, struct pwr_error *error)
 {
-    if (strlen(token) > PWR_TOKEN_MOST_BYTES)
-        return refuse(error, "is over the limit of " G_STRINGIFY(PWR_TOKEN_MOST_BYTES) " bytes");
+    if (strlen(token) > PWR_TOKEN_MAX_BYTES)
+        return refuse(error, "is over the limit of " G_STRINGIFY(PWR_TOKEN_MAX_BYTES) " bytes");
     g_auto(GStrv) parts = g_strsplit(token, ".", 4);
     if (g_strv_length(parts) != 3)
         return refuse(error, "is not a JSON Web Token: was it cut short?");

@@ -3,7 +3,7 @@
 
 #include "server/access/grant.h"
 
-#define PWR_TOKEN_MOST_BYTES 4096
+#define PWR_TOKEN_MAX_BYTES 4096
 
 /* For the caller to free. The grant must expire. */
 char *pwr_token_make(const struct pwr_grant *grant, const char *key);

@@ -1,7 +1,7 @@
 #include "server/cli/options.h"
 
 enum {
-    MOST_THREADS = 1024
+    MAX_THREADS = 1024
 };
 
 const char *pwr_option_output(const struct pwr_arguments *parsed, const char *ending,
@@ -92,7 +92,7 @@ bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params
         .device = pwr_option_text(parsed, "device"),
         .cache_directory = pwr_option_text(parsed, "cache-dir"),
     };
-    return pwr_option_count(parsed, "threads", MOST_THREADS, &settings->threads, error) &&
+    return pwr_option_count(parsed, "threads", MAX_THREADS, &settings->threads, error) &&
            pwr_option_size(parsed, "memory", &settings->memory_bytes, error) &&
            pwr_option_size(parsed, "scratch-memory", &settings->scratch_bytes, error) &&
            pwr_option_size(parsed, "tile-memory", &settings->tile_bytes, error) &&

@@ -6,7 +6,7 @@
 /* For another server to take the place of one that is shutting down. */
 enum {
     RETRY_MICROSECONDS = 200 * 1000,
-    MOST_RETRIES = 50,
+    MAX_RETRIES = 50,
 };
 
 /* Sets `reached` if a server took the connection. */
@@ -40,7 +40,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     bool reached;
     for (int retries = 0; !publish(arguments, &address, &reached, error); retries++) {
         bool is_moving = error->code == PWR_ERROR_DRAINING || (retries > 0 && !reached);
-        if (!is_moving || !can_reread || retries == MOST_RETRIES)
+        if (!is_moving || !can_reread || retries == MAX_RETRIES)
             break;
         *error = (struct pwr_error){0};
         g_usleep(RETRY_MICROSECONDS);
@@ -61,7 +61,7 @@ const struct pwr_subcommand pwr_publish_command = {
               .details = PWR_INPUT_HELP PWR_URL_HELP
               "The scene replaces the session's. The command ends once the server has stored it.",
               .fewest_operands = 2,
-              .most_operands = 2,
+              .max_operands = 2,
               .options = {options}},
     .run = run,
 };

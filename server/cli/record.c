@@ -43,7 +43,7 @@ const struct pwr_subcommand pwr_record_command = {
               .summary = "Save a scene as a recording",
               .details = PWR_INPUT_HELP,
               .fewest_operands = 1,
-              .most_operands = 1,
+              .max_operands = 1,
               .options = {options}},
     .run = run,
 };

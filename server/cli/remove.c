@@ -24,6 +24,6 @@ const struct pwr_subcommand pwr_remove_command = {
               .summary = "Delete a session's scene, and its stored file",
               .details = PWR_URL_HELP "Like `publish`, it takes the session from any producer.",
               .fewest_operands = 1,
-              .most_operands = 1},
+              .max_operands = 1},
     .run = run,
 };

@@ -8,7 +8,7 @@
 #include "server/program/progress.h"
 
 enum {
-    MOST_REPEATS = 100000
+    MAX_REPEATS = 100000
 };
 
 struct render {
@@ -53,7 +53,7 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
     int runs = render->repeats;
     g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(double), runs);
     double *times = (double *)g_array_set_size(samples, runs)->data;
-    double least_processor_time = INFINITY;
+    double min_processor_time = INFINITY;
     render->progress = pwr_progress_start("Timing");
     for (int run = 0; run < runs && !error->code; run++) {
         pwr_raster_cache_drop_geometry(render->export.context.cache);
@@ -61,8 +61,8 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
         double processor_start = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
         pwr_export_run(&render->export, error);
         times[run] = milliseconds(CLOCK_MONOTONIC) - start;
-        least_processor_time =
-            fmin(least_processor_time, milliseconds(CLOCK_PROCESS_CPUTIME_ID) - processor_start);
+        min_processor_time =
+            fmin(min_processor_time, milliseconds(CLOCK_PROCESS_CPUTIME_ID) - processor_start);
         pwr_progress_update(&render->progress, (run + 1.0) / runs);
     }
     pwr_progress_finish(&render->progress);
@@ -75,7 +75,7 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
             "least CPU %.3f ms, load %.3f ms\n",
             render->export.view.width, render->export.view.height, pwr_backend_name(hub->backend),
             hub->settings.threads, runs, times[0], (times[(runs - 1) / 2] + times[runs / 2]) / 2,
-            least_processor_time, load_time);
+            min_processor_time, load_time);
     return true;
 }
 
@@ -112,7 +112,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     const char *output = pwr_option_output(arguments, "png", error);
     if (!output || !pwr_input_file_check_output(input, output, error) ||
         !pwr_options_crop(arguments, &render.crop, error) ||
-        !pwr_option_count(arguments, "repeat", MOST_REPEATS, &render.repeats, error) ||
+        !pwr_option_count(arguments, "repeat", MAX_REPEATS, &render.repeats, error) ||
         !pwr_options_hub(arguments, &render.hub, error))
         return PWR_EXIT_USAGE;
 
@@ -137,7 +137,7 @@ const struct pwr_subcommand pwr_render_command = {
               .summary = "Draw a scene, with no server",
               .details = PWR_INPUT_HELP,
               .fewest_operands = 1,
-              .most_operands = 1,
+              .max_operands = 1,
               .options = {pwr_picture_options, options, pwr_hub_options}},
     .run = run,
 };

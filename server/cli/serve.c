@@ -10,8 +10,8 @@
 #include "server/storage/scene_store.h"
 
 enum {
-    MOST_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
-    MOST_SESSIONS = 1 << 24,
+    MAX_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
+    MAX_SESSIONS = 1 << 24,
     NAME_SUFFIX_ROOM = 12,
     DEFAULT_DRAIN_SECONDS = 20,
     CLEANUP_SECONDS = 3, /* after the drain, in case a disk or a device hangs */
@@ -119,7 +119,7 @@ static int raise_descriptor_limit(void)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = MIN(limit.rlim_max, MOST_DESCRIPTORS);
+    limit.rlim_cur = MIN(limit.rlim_max, MAX_DESCRIPTORS);
     setrlimit(RLIMIT_NOFILE, &limit);
     return (int)limit.rlim_cur;
 }
@@ -128,11 +128,11 @@ static bool parse_limits(const struct pwr_arguments *arguments, int descriptors,
                          struct pwr_limits *limits, struct pwr_error *error)
 {
     /* The rest are for files, health checks and clients that are being refused. */
-    int most_connections = descriptors / 4 * 3;
-    int connections = MIN(most_connections, (int)pwr_default_limits.connections);
+    int max_connections = descriptors / 4 * 3;
+    int connections = MIN(max_connections, (int)pwr_default_limits.connections);
     int sessions = 0;
-    if (!pwr_option_count(arguments, "connections", most_connections, &connections, error) ||
-        !pwr_option_count(arguments, "sessions", MOST_SESSIONS, &sessions, error))
+    if (!pwr_option_count(arguments, "connections", max_connections, &connections, error) ||
+        !pwr_option_count(arguments, "sessions", MAX_SESSIONS, &sessions, error))
         return false;
     limits->connections = connections;
     limits->sessions = sessions;
@@ -161,7 +161,7 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
     const char *start = g_strcanon(base, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '-');
     start += strspn(start, "._-");
     g_autofree char *stem =
-        g_strndup(*start ? start : "scene", PWR_SESSION_NAME_MOST - NAME_SUFFIX_ROOM);
+        g_strndup(*start ? start : "scene", PWR_MAX_SESSION_NAME - NAME_SUFFIX_ROOM);
 
     char *name = g_strdup(stem);
     for (int number = 2; g_hash_table_contains(hub->sessions, name); number++) {
@@ -273,7 +273,7 @@ const struct pwr_subcommand pwr_serve_command = {
               .details = PWR_INPUT_HELP
               "Each becomes a session, named after its file.\n"
               "Every option is also an environment variable: --listen is PAINTWIRE_LISTEN.",
-              .most_operands = INT_MAX,
+              .max_operands = INT_MAX,
               .options = {options, pwr_secret_options, pwr_state_options, pwr_hub_options}},
     .run = run,
 };

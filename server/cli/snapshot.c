@@ -39,15 +39,15 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 
 static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struct pwr_error *error)
 {
-    Pwr__Wire__ClientEnvelope request = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    request.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
-    request.view = (Paintwire__ViewRequest *)pwr_snapshot_request(snapshot);
+    Pwr__ClientEnvelope request = PWR__CLIENT_ENVELOPE__INIT;
+    request.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
+    request.view = (Pwr__ViewRequest *)pwr_snapshot_request(snapshot);
     struct pwr_unpacked *unpacked =
         pwr_link_send(link, &request, error) ? pwr_link_receive(link, true, error) : NULL;
     if (!unpacked)
         return false;
-    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-    bool applied = envelope->body_case != PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW ||
+    const Pwr__ServerEnvelope *envelope = unpacked->message;
+    bool applied = envelope->body_case != PWR__SERVER_ENVELOPE__BODY_VIEW ||
                    pwr_snapshot_apply(snapshot, envelope->view, error);
     pwr_release(unpacked);
     return applied;
@@ -55,7 +55,7 @@ static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struc
 
 static void view(struct job *job, const struct pwr_snapshot_params *params, struct pwr_error *error)
 {
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.viewer = true;
     if (job->address.token)
         hello.token = job->address.token;
@@ -119,7 +119,7 @@ const struct pwr_subcommand pwr_snapshot_command = {
               .summary = "Save what a viewer of a session sees",
               .details = PWR_URL_HELP,
               .fewest_operands = 1,
-              .most_operands = 1,
+              .max_operands = 1,
               .options = {pwr_picture_options, options}},
     .run = run,
 };

@@ -15,9 +15,9 @@ static bool parse_restrictions(const struct pwr_arguments *arguments, struct pwr
 {
     const char *scale = pwr_option_text(arguments, "max-scale");
     char *end = NULL;
-    grant->most_scale = scale ? g_ascii_strtod(scale, &end) : 0;
+    grant->max_scale = scale ? g_ascii_strtod(scale, &end) : 0;
     grant->withholds_input = pwr_option_text(arguments, "no-input") != NULL;
-    if (scale && (*end || !(grant->most_scale > 0 && isfinite(grant->most_scale))))
+    if (scale && (*end || !(grant->max_scale > 0 && isfinite(grant->max_scale))))
         return pwr_option_refuse(arguments, "max-scale", "a positive number", error);
     return grant->role == PWR_ROLE_VIEW || !(scale || grant->withholds_input) ||
            pwr_fail(error, PWR_ERROR_MALFORMED, "--max-scale and --no-input are for the role view");
@@ -89,7 +89,7 @@ const struct pwr_subcommand pwr_token_command = {
               .details = "SESSION is a name, a prefix such as 'app.*', or '*' for every session.\n"
                          "Give it the same secret, or the same state folder, as the server.",
               .fewest_operands = 1,
-              .most_operands = 1,
+              .max_operands = 1,
               .options = {options, pwr_secret_options, pwr_state_options}},
     .run = run,
 };

@@ -19,7 +19,7 @@ struct pwr_compositor_params {
     int64_t patience_microseconds;
 
     /* An event for the producer, with the server's fields filled in. May be NULL. */
-    void (*input)(void *user, const Paintwire__InputEvent *event);
+    void (*input)(void *user, const Pwr__InputEvent *event);
     void *user;
 };
 
@@ -61,7 +61,7 @@ void pwr_viewer_remove(struct pwr_viewer *viewer);
 void pwr_viewer_withhold_input(struct pwr_viewer *viewer);
 
 /* Returns false if the request breaks a rule or a limit; the viewer should then be removed. */
-bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewRequest *request,
+bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
                                struct pwr_error *error);
 
 /* After a wake: returns false if what the viewer wants cannot be drawn. It should then go. */
@@ -72,4 +72,4 @@ bool pwr_viewer_check(const struct pwr_viewer *viewer, struct pwr_error *error);
  * to send, or too much is unacknowledged. The update counts as sent. Pack it at once, since it
  * lasts only until the next call into any compositor. Its tiles are compressed already.
  */
-const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer);
+const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer);

@@ -3,7 +3,7 @@
 #include "codec/paint/model/image.h"
 #include "server/tiles/images.h"
 
-#define LEAST_SLOW_PIXELS (1 << 19) /* a few milliseconds */
+#define MIN_SLOW_PIXELS (1 << 19) /* a few milliseconds */
 
 struct pwr_decodes {
     struct pwr_object object;
@@ -117,5 +117,5 @@ struct pwr_task *pwr_decodes_start(struct pwr_decodes *decodes, const struct pwr
 bool pwr_image_is_slow(const struct pwr_image *image)
 {
     return image->format == PWR_IMAGE_ENCODED &&
-           (int64_t)image->width * image->height >= LEAST_SLOW_PIXELS;
+           (int64_t)image->width * image->height >= MIN_SLOW_PIXELS;
 }

@@ -4,10 +4,10 @@
 
 /* Jobs in flight: a viewport's worth of visible ones, and few others, to leave little to cancel. */
 enum {
-    LEAST_VISIBLE_JOBS = 64,
-    LEAST_PREPAINT_JOBS = 8,
+    MIN_VISIBLE_JOBS = 64,
+    MIN_PREPAINT_JOBS = 8,
     JOBS_PER_THREAD = 4,
-    MOST_DEMANDS = 2048, /* of one viewer in one round: more than can be in flight */
+    MAX_DEMANDS = 2048, /* of one viewer in one round: more than can be in flight */
 };
 
 /* The most urgent claim on a tile that is not ready. */
@@ -61,7 +61,7 @@ bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
 {
     static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
                                                        PWR_PRIORITY_EVENTUALLY};
-    for (guint i = 0, count = 0; i < missing->len && count < MOST_DEMANDS; i++) {
+    for (guint i = 0, count = 0; i < missing->len && count < MAX_DEMANDS; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
         struct pwr_tile *tile = slot->wanted;
         if (tile->too_large)
@@ -178,8 +178,8 @@ bool pwr_manager_schedule(struct pwr_manager *manager)
     const struct pwr_tile_engine *engine = manager->context.engine;
     int busy = JOBS_PER_THREAD * pwr_task_graph_threads(engine->graph);
     int visible = busy + pwr_backend_tiles_in_flight(engine->backend);
-    const int most[PWR_TASK_CATEGORY_COUNT] = {MAX(visible, LEAST_VISIBLE_JOBS),
-                                               MAX(busy, LEAST_PREPAINT_JOBS)};
+    const int most[PWR_TASK_CATEGORY_COUNT] = {MAX(visible, MIN_VISIBLE_JOBS),
+                                               MAX(busy, MIN_PREPAINT_JOBS)};
     int counts[PWR_TASK_CATEGORY_COUNT] = {0};
     review_jobs(manager, counts);
 

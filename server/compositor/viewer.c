@@ -7,15 +7,15 @@
 
 enum {
     DEFAULT_TILE_LIMIT = 512,
-    MOST_TILE_LIMIT = 8192,
+    MAX_TILE_LIMIT = 8192,
     DEFAULT_WINDOW_BYTES = 256 << 10,
-    MOST_WINDOW_BYTES = 16 << 20,
-    MOST_VIEWPORT_CELLS = 4096, /* of one layer */
+    MAX_WINDOW_BYTES = 16 << 20,
+    MAX_VIEWPORT_CELLS = 4096, /* of one layer */
     DEFAULT_MASK_BYTES = 4 << 20,
-    MOST_MASK_BYTES = 16 << 20,
-    MOST_KEPT_MASKS = 1 << 20,
-    MOST_KEY_BYTES = 64,
-    MOST_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
+    MAX_MASK_BYTES = 16 << 20,
+    MAX_KEPT_MASKS = 1 << 20,
+    MAX_KEY_BYTES = 64,
+    MAX_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
 };
 
 struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
@@ -28,13 +28,13 @@ struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
         .id = ++compositor->last_viewer_id,
         .wake = wake,
         .user = user,
-        .least_serial = compositor->serial,
+        .min_serial = compositor->serial,
         .bind_at = G_MAXINT64,
         .slots = g_ptr_array_new(),
         .missing = g_ptr_array_new(),
         .window = PWR_WINDOW_INIT(DEFAULT_WINDOW_BYTES),
         .unknown_tiles = g_array_new(false, false, sizeof(uint32_t)),
-        .hit = PAINTWIRE__HIT__INIT,
+        .hit = PWR__HIT__INIT,
     };
     viewer->hit.tooltip = g_strdup("");
     viewer->hit.link = g_strdup("");
@@ -86,15 +86,15 @@ void pwr_viewer_note_progress(struct pwr_viewer *viewer)
     pwr_compositor_request_pump(viewer->compositor);
 }
 
-static bool resume(struct pwr_viewer *viewer, const Paintwire__ViewerSettings *settings,
+static bool resume(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings,
                    struct pwr_error *error)
 {
-    if (settings->n_kept_tiles > PWR_PLAN_MOST_VISIBLE)
+    if (settings->n_kept_tiles > PWR_PLAN_MAX_VISIBLE)
         return pwr_fail(error, PWR_ERROR_LIMIT, "%zu tiles were kept, over the limit of %d",
-                        settings->n_kept_tiles, PWR_PLAN_MOST_VISIBLE);
-    if (settings->n_kept_masks > MOST_KEPT_MASKS)
+                        settings->n_kept_tiles, PWR_PLAN_MAX_VISIBLE);
+    if (settings->n_kept_masks > MAX_KEPT_MASKS)
         return pwr_fail(error, PWR_ERROR_LIMIT, "%zu masks were kept, over the limit of %d",
-                        settings->n_kept_masks, MOST_KEPT_MASKS);
+                        settings->n_kept_masks, MAX_KEPT_MASKS);
     viewer->resumed = settings->epoch == viewer->ledger.store->epoch;
     for (size_t i = 0; viewer->resumed && i < settings->n_kept_tiles; i++) {
         if (!pwr_ledger_adopt(&viewer->ledger, settings->kept_tiles[i]))
@@ -107,33 +107,32 @@ static bool resume(struct pwr_viewer *viewer, const Paintwire__ViewerSettings *s
     return true;
 }
 
-static bool apply_settings(struct pwr_viewer *viewer, const Paintwire__ViewerSettings *settings,
+static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings,
                            struct pwr_error *error)
 {
     viewer->ledger.tile_limit =
-        settings->tile_limit ? MIN(settings->tile_limit, MOST_TILE_LIMIT) : DEFAULT_TILE_LIMIT;
-    viewer->window.limit = settings->window_bytes ? MIN(settings->window_bytes, MOST_WINDOW_BYTES)
+        settings->tile_limit ? MIN(settings->tile_limit, MAX_TILE_LIMIT) : DEFAULT_TILE_LIMIT;
+    viewer->window.limit = settings->window_bytes ? MIN(settings->window_bytes, MAX_WINDOW_BYTES)
                                                   : DEFAULT_WINDOW_BYTES;
     viewer->ledger.masks.limit =
-        settings->mask_bytes ? MIN(settings->mask_bytes, MOST_MASK_BYTES) : DEFAULT_MASK_BYTES;
+        settings->mask_bytes ? MIN(settings->mask_bytes, MAX_MASK_BYTES) : DEFAULT_MASK_BYTES;
     viewer->ledger.lossless = settings->lossless;
     viewer->snapshot = settings->snapshot;
     viewer->stats = settings->stats;
     return viewer->greeted || resume(viewer, settings, error);
 }
 
-static bool apply_viewport(struct pwr_viewer *viewer, const Paintwire__Viewport *viewport,
+static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewport,
                            struct pwr_error *error)
 {
     if (!pwr_view_check(viewport->scale, viewport->x, viewport->y, error))
         return false;
     uint64_t cells =
         (uint64_t)(viewport->width / PWR_TILE_SIZE + 2) * (viewport->height / PWR_TILE_SIZE + 2);
-    if (cells > MOST_VIEWPORT_CELLS ||
-        MAX(viewport->width, viewport->height) > PWR_VIEW_MOST_EXTENT)
+    if (cells > MAX_VIEWPORT_CELLS || MAX(viewport->width, viewport->height) > PWR_VIEW_MAX_EXTENT)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "a viewport of %u by %u pixels can span over the limit of %d tiles",
-                        viewport->width, viewport->height, MOST_VIEWPORT_CELLS);
+                        viewport->width, viewport->height, MAX_VIEWPORT_CELLS);
     if (!isfinite(viewport->velocity_x) || !isfinite(viewport->velocity_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a viewport's velocity is not finite");
     viewer->asked = (struct pwr_plan_params){
@@ -153,7 +152,7 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Paintwire__Viewport 
 
 static void report_hit(struct pwr_viewer *viewer, const struct pwr_hit *hit, bool clicked)
 {
-    Paintwire__Hit *told = &viewer->hit;
+    Pwr__Hit *told = &viewer->hit;
     bool same = hit->custom_data == told->custom_data && strcmp(hit->tooltip, told->tooltip) == 0 &&
                 strcmp(hit->link, told->link) == 0;
     /* The answer to a click is not overtaken by the moves after it. */
@@ -168,32 +167,31 @@ static void report_hit(struct pwr_viewer *viewer, const struct pwr_hit *hit, boo
     viewer->hit_changed = true;
 }
 
-static bool check_event(const Paintwire__InputEvent *event, struct pwr_error *error)
+static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
 {
     if (!isfinite(event->x) || !isfinite(event->y) || !isfinite(event->delta_x) ||
         !isfinite(event->delta_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED,
                         "an input event has a number that is not finite");
-    if (strlen(event->key) > MOST_KEY_BYTES || strlen(event->code) > MOST_KEY_BYTES)
+    if (strlen(event->key) > MAX_KEY_BYTES || strlen(event->code) > MAX_KEY_BYTES)
         return pwr_fail(error, PWR_ERROR_LIMIT, "a key's name is over the limit of %d bytes",
-                        MOST_KEY_BYTES);
+                        MAX_KEY_BYTES);
     if (!g_utf8_validate(event->key, -1, NULL) || !g_utf8_validate(event->code, -1, NULL))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a key's name is not UTF-8");
     return true;
 }
 
-static void handle_event(struct pwr_viewer *viewer, const Paintwire__InputEvent *event,
-                         int64_t steps)
+static void handle_event(struct pwr_viewer *viewer, const Pwr__InputEvent *event, int64_t steps)
 {
-    bool key = event->kind == PAINTWIRE__INPUT_EVENT__KIND__KEY_DOWN ||
-               event->kind == PAINTWIRE__INPUT_EVENT__KIND__KEY_UP;
+    bool key = event->kind == PWR__INPUT_EVENT__KIND__KEY_DOWN ||
+               event->kind == PWR__INPUT_EVENT__KIND__KEY_UP;
     struct pwr_hit hit = {.tooltip = "", .link = ""};
-    if (viewer->target && !key && event->kind != PAINTWIRE__INPUT_EVENT__KIND__POINTER_LEAVE)
+    if (viewer->target && !key && event->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
         hit = pwr_hit_test(viewer->target, &viewer->asked.view, event->x, event->y, steps);
     if (!key)
-        report_hit(viewer, &hit, event->kind == PAINTWIRE__INPUT_EVENT__KIND__CLICK);
+        report_hit(viewer, &hit, event->kind == PWR__INPUT_EVENT__KIND__CLICK);
 
-    Paintwire__InputEvent forward = *event;
+    Pwr__InputEvent forward = *event;
     /* Fields that we do not know have no limit on their size, so they stop here. */
     forward.base.n_unknown_fields = 0;
     forward.viewer_id = viewer->id;
@@ -219,7 +217,7 @@ static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr
     return true;
 }
 
-bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewRequest *request,
+bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
                                struct pwr_error *error)
 {
     pwr_viewer_stir(viewer);
@@ -237,13 +235,13 @@ bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Paintwire__ViewR
         return false;
     if (request->settings || request->viewport) {
         viewer->asked.view.interactive = !viewer->snapshot;
-        viewer->asked.most_cells = viewer->snapshot ? 0 : viewer->ledger.tile_limit;
+        viewer->asked.max_cells = viewer->snapshot ? 0 : viewer->ledger.tile_limit;
         viewer->asked_anew = true;
     }
     for (size_t i = 0; i < request->n_events; i++) {
         if (!check_event(request->events[i], error))
             return false;
-        handle_event(viewer, request->events[i], MOST_HIT_STEPS / (int64_t)request->n_events);
+        handle_event(viewer, request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
     }
     return true;
 }

@@ -50,8 +50,8 @@ struct pwr_viewer {
 
     /* What is being done about it. */
     const struct pwr_tree *target;
-    uint64_t least_serial; /* nothing older than the last commit before it joined */
-    int64_t present_at;    /* since when it has had a target */
+    uint64_t min_serial; /* nothing older than the last commit before it joined */
+    int64_t present_at;  /* since when it has had a target */
     struct pwr_plan_params planned;
     uint64_t plan, signature; /* the signature is 0 if it has no plan */
     int64_t planned_at;
@@ -72,7 +72,7 @@ struct pwr_viewer {
     float commit_millis;
     int64_t progress_at;   /* when it last read or acknowledged something */
     GArray *unknown_tiles; /* that it kept over a reconnect, to be released */
-    Paintwire__Hit hit;    /* owns its texts */
+    Pwr__Hit hit;          /* owns its texts */
     bool hit_changed, has_returns, told_complete;
     bool woken;   /* and it has not asked for its update yet */
     bool stalled; /* it has been too long about that, or about an acknowledgement */

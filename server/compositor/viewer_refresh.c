@@ -42,7 +42,7 @@ static bool afford_plan(struct pwr_viewer *viewer, size_t slots, bool whole)
 {
     if (!whole)
         return pwr_fail(pwr_viewer_fail(viewer), PWR_ERROR_LIMIT,
-                        "the viewport shows over the limit of %d tiles", PWR_PLAN_MOST_VISIBLE);
+                        "the viewport shows over the limit of %d tiles", PWR_PLAN_MAX_VISIBLE);
     if (slots <= FREE_SLOTS)
         return true;
     if (!viewer->plan_charge)
@@ -234,7 +234,7 @@ static bool is_away(struct pwr_viewer *viewer, int64_t now)
 static bool take_newest_tree(struct pwr_viewer *viewer, int64_t now)
 {
     const struct pwr_tree *newest = viewer->compositor->newest;
-    if (!newest || newest == viewer->target || newest->serial < viewer->least_serial)
+    if (!newest || newest == viewer->target || newest->serial < viewer->min_serial)
         return false;
     if (viewer->target &&
         (viewer->snapshot || pwr_viewer_is_pending(viewer) || is_backed_up(viewer)))

@@ -111,7 +111,7 @@ static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct 
     pwr_ledger_stage(&viewer->ledger, slot, update);
     int mode = slot->staged.tile->resource ? PWR_SENT_AS_REFERENCE : PWR_CODING_SOLID;
     if (update->tiles->len > count) {
-        ProtobufCBinaryData form = g_array_index(update->tiles, Paintwire__Tile, count).data;
+        ProtobufCBinaryData form = g_array_index(update->tiles, Pwr__Tile, count).data;
         mode = form.data[0];
         deliveries_of(viewer)->tile_bytes[mode] += form.len;
     }
@@ -201,8 +201,8 @@ static void take_back_tiles(struct pwr_viewer *viewer, struct pwr_update *update
 static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update)
 {
     struct pwr_compositor_counters counters = pwr_compositor_counters(viewer->compositor);
-    Paintwire__ViewStats *stats = &update->stats;
-    paintwire__view_stats__init(stats);
+    Pwr__ViewStats *stats = &update->stats;
+    pwr__view_stats__init(stats);
     stats->viewers = (uint32_t)counters.viewers;
     stats->tiles = (uint32_t)counters.tiles;
     stats->tile_bytes = (double)counters.bytes;
@@ -253,7 +253,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         add_stats(viewer, update);
 }
 
-const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
+const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
 {
     struct pwr_manager *manager = viewer->compositor->manager;
     if (viewer->woken)
@@ -270,7 +270,7 @@ const Paintwire__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
         update->message.epoch = manager->store.epoch;
     pwr_update_end(update);
 
-    size_t bytes = paintwire__view_update__get_packed_size(&update->message);
+    size_t bytes = pwr__view_update__get_packed_size(&update->message);
     pwr_window_send(&viewer->window, bytes, g_get_monotonic_time());
     deliveries_of(viewer)->mask_bytes += update->message.masks.len;
     manager->counters.bytes_sent += bytes;

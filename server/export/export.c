@@ -7,7 +7,7 @@
 enum {
     CELLS_AHEAD_PER_THREAD = 8,
     CELLS_AHEAD_WITHOUT_WRITER = 64,
-    MOST_CELLS_FOR_TWO_BANDS = 512,
+    MAX_CELLS_FOR_TWO_BANDS = 512,
     SLICE_PIXELS = 1 << 20, /* written between two calls of `wrote` */
 };
 
@@ -219,7 +219,7 @@ static void size_ring(struct pwr_export *export)
         cells = MAX(cells, CELLS_AHEAD_WITHOUT_WRITER);
     export->columns = (view->width - 1 - export->grid_left) / PWR_TILE_SIZE + 1;
     export->band_count = band_of_row(export, view->height - 1) + 1;
-    int32_t least = 2 * export->columns <= MOST_CELLS_FOR_TWO_BANDS ? 2 : 1;
+    int32_t least = 2 * export->columns <= MAX_CELLS_FOR_TWO_BANDS ? 2 : 1;
     export->bands_ahead = MIN(MAX(cells / export->columns, least), export->band_count);
     export->cells = g_new0(struct pwr_export_cell, (size_t) export->bands_ahead * export->columns);
 }

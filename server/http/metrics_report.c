@@ -93,7 +93,7 @@ static void report_tiles(struct pwr_exposition *out, const struct pwr_hub *hub,
     static const char *const modes[PWR_SENT_MODES] = {
         [PWR_CODING_SOLID] = "solid", [PWR_CODING_PALETTE] = "palette",
         [PWR_CODING_COLOR] = "color", [PWR_CODING_PLANAR] = "planar",
-        [PWR_CODING_PHOTO] = "photo", [PWR_CODING_GLYPHS] = "glyphs",
+        [PWR_CODING_LOSSY] = "photo", [PWR_CODING_GLYPHS] = "glyphs",
         [PWR_CODING_DELTA] = "delta", [PWR_SENT_AS_REFERENCE] = "reference"};
     const struct pwr_delivery_counters *sent = pwr_tile_engine_deliveries(hub->engine);
     EXPOSE(out, "tiles_rasterized_total", "Tiles rasterized for viewers", totals->tiles_rasterized);

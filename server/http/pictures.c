@@ -8,7 +8,7 @@
 enum {
     THUMBNAIL_WIDTH = 480,
     THUMBNAIL_HEIGHT = 300,
-    MOST_ZOOM = 30,
+    MAX_ZOOM = 30,
     SMALLEST_PIECE = 64 * 1024,
 
     /* About what an export holds at once, which the server's budget pays for. */
@@ -131,11 +131,11 @@ static bool view_image(const struct pwr_exchange *exchange, const struct pwr_sce
 }
 
 /* The scene's whole width, and as much of its top as fits. */
-static bool view_thumbnail(const struct pwr_scene *scene, double most_scale, struct pwr_view *view)
+static bool view_thumbnail(const struct pwr_scene *scene, double max_scale, struct pwr_view *view)
 {
     double scale = THUMBNAIL_WIDTH / MAX(scene->width, THUMBNAIL_WIDTH);
-    if (most_scale > 0)
-        scale = MIN(scale, most_scale);
+    if (max_scale > 0)
+        scale = MIN(scale, max_scale);
     *view = (struct pwr_view){
         .scale = scale,
         .width = (int32_t)CLAMP(round(scene->width * scale), 1, THUMBNAIL_WIDTH),
@@ -161,12 +161,12 @@ static bool view_tile(const char *address, const struct pwr_scene *scene, struct
     guint64 column;
     guint64 row;
     if (g_strv_length(parts) != 4 || !g_str_has_suffix(address, ".png") ||
-        !g_ascii_string_to_unsigned(parts[0], 10, 0, MOST_ZOOM, &zoom, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, MAX_ZOOM, &zoom, NULL) ||
         !g_ascii_string_to_unsigned(parts[1], 10, 0, (1U << zoom) - 1, &column, NULL) ||
         !g_ascii_string_to_unsigned(parts[2], 10, 0, (1U << zoom) - 1, &row, NULL))
         return pwr_fail(error, PWR_ERROR_NOT_FOUND,
                         "a tile is tiles/Z/X/Y.png, with Z up to %d, and X and Y below 2^Z",
-                        MOST_ZOOM);
+                        MAX_ZOOM);
     double scale = ldexp(1, (int)zoom - pwr_native_zoom(scene));
     double side = PWR_TILE_SIZE / scale;
     return pwr_view_of_rect(
@@ -190,7 +190,7 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
     if (g_str_equal(route, "image.png"))
         viewed = view_image(exchange, session->scene, &view, &error);
     else if (g_str_equal(route, "thumbnail.png"))
-        viewed = view_thumbnail(session->scene, exchange->grant.most_scale, &view);
+        viewed = view_thumbnail(session->scene, exchange->grant.max_scale, &view);
     else if (g_str_has_prefix(route, "tiles/"))
         viewed = view_tile(route + strlen("tiles/"), session->scene, &view, &error);
     else

@@ -5,7 +5,7 @@
 #include "server/websocket/websocket.h"
 
 enum {
-    MOST_QUOTED_BYTES = 100
+    MAX_QUOTED_BYTES = 100
 };
 
 static struct pwr_clients *clients_of(struct lws *socket)
@@ -36,8 +36,8 @@ static const char *refusal_of(struct lws *socket)
 
     /* A browser does not tell its page why a WebSocket was refused. */
     if (refusal) {
-        g_autofree char *short_host = g_strndup(host ? host : "", MOST_QUOTED_BYTES);
-        g_autofree char *short_origin = g_strndup(origin ? origin : "", MOST_QUOTED_BYTES);
+        g_autofree char *short_host = g_strndup(host ? host : "", MAX_QUOTED_BYTES);
+        g_autofree char *short_origin = g_strndup(origin ? origin : "", MAX_QUOTED_BYTES);
         pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
                                         "origin_refused",
                                         {{"host", .text = short_host},

@@ -10,11 +10,11 @@
 #include "server/log/log.h"
 
 enum {
-    MOST_HEADER_BYTES = 16 * 1024, /* cookies that other programs set on localhost add up */
-    ACCEPT_PAUSE = 100 * 1000,     /* microseconds, when out of descriptors */
-    SPARE_DESCRIPTORS = 32,        /* that clients leave for files */
-    ACCEPTS_PER_TURN = 16,         /* so that a storm of new clients lets the old ones be served */
-    DRAIN_TICK = 10 * 1000,        /* microseconds between looks at how far a drain has come */
+    MAX_HEADER_BYTES = 16 * 1024, /* cookies that other programs set on localhost add up */
+    ACCEPT_PAUSE = 100 * 1000,    /* microseconds, when out of descriptors */
+    SPARE_DESCRIPTORS = 32,       /* that clients leave for files */
+    ACCEPTS_PER_TURN = 16,        /* so that a storm of new clients lets the old ones be served */
+    DRAIN_TICK = 10 * 1000,       /* microseconds between looks at how far a drain has come */
 };
 
 struct pwr_listener {
@@ -254,7 +254,7 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
         .pt_serv_buf_size = PWR_SOCKET_BUFFER_BYTES,
-        .max_http_header_data = MOST_HEADER_BYTES,
+        .max_http_header_data = MAX_HEADER_BYTES,
         .gid = -1,
         .uid = -1,
         .user = listener,

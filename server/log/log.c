@@ -99,7 +99,7 @@ static void format_json(GString *line, const struct pwr_log_event *event, const 
     json_t *object =
         json_pack("{ss ss ss ss}", "time", time, "level", pwr_log_level_names[event->level],
                   "event", event->name, "message", message);
-    for (size_t i = 0; i < PWR_LOG_MOST_FIELDS && event->fields[i].name; i++)
+    for (size_t i = 0; i < PWR_LOG_MAX_FIELDS && event->fields[i].name; i++)
         json_object_set_new(object, event->fields[i].name, value_of(&event->fields[i]));
     if (dropped > 0)
         json_object_set_new(object, "dropped", json_integer(dropped));

@@ -23,7 +23,7 @@ extern const char *const pwr_log_level_names[];
 extern const char *const pwr_log_format_names[];
 
 enum {
-    PWR_LOG_MOST_FIELDS = 6,
+    PWR_LOG_MAX_FIELDS = 6,
     PWR_LOG_BURST = 50, /* lines of one event in a second */
 };
 
@@ -37,7 +37,7 @@ struct pwr_log_field {
 struct pwr_log_event {
     enum pwr_log_level level;
     const char *name; /* static */
-    struct pwr_log_field fields[PWR_LOG_MOST_FIELDS];
+    struct pwr_log_field fields[PWR_LOG_MAX_FIELDS];
 };
 
 /* Call before starting threads. GLib's messages, such as the raster's warnings, then come here. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    MOST_OPTIONS = 48,
-    LEAST_BARE_SIZE = 1 << 20,
+    MAX_OPTIONS = 48,
+    MIN_BARE_SIZE = 1 << 20,
 };
 
 static char *variable_of(const char *name)
@@ -28,7 +28,7 @@ static size_t describe_options(const struct pwr_usage *usage, struct slot *slots
     for (size_t list = 0; list < G_N_ELEMENTS(usage->options); list++) {
         for (const struct pwr_option *option = usage->options[list]; option && option->name;
              option++, count++) {
-            g_assert(count < MOST_OPTIONS);
+            g_assert(count < MAX_OPTIONS);
             slots[count].option = option;
             entries[count] = (GOptionEntry){
                 .long_name = option->name,
@@ -62,7 +62,7 @@ static bool take_operands(struct pwr_arguments *parsed, const struct pwr_usage *
     parsed->operands = operands + separator;
     parsed->operand_count = count - separator;
     return (parsed->operand_count >= usage->fewest_operands &&
-            parsed->operand_count <= usage->most_operands) ||
+            parsed->operand_count <= usage->max_operands) ||
            pwr_fail(error, PWR_ERROR_MALFORMED, "usage: %s%s%s", g_get_prgname(),
                     *usage->operands ? " " : "", usage->operands);
 }
@@ -72,8 +72,8 @@ bool pwr_arguments_parse(struct pwr_arguments *parsed, const struct pwr_usage *u
 {
     *parsed = (struct pwr_arguments){
         .values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    struct slot slots[MOST_OPTIONS] = {0};
-    GOptionEntry entries[MOST_OPTIONS + 1] = {0};
+    struct slot slots[MAX_OPTIONS] = {0};
+    GOptionEntry entries[MAX_OPTIONS + 1] = {0};
     size_t option_count = describe_options(usage, slots, entries);
 
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
@@ -149,7 +149,7 @@ bool pwr_option_size(const struct pwr_arguments *parsed, const char *name, uint6
     double size = g_ascii_strtod(lower, &unit);
     unit += strspn(unit, " ");
     /* Whoever writes 512 means mebibytes, and would get a server that refuses every scene. */
-    bool lacks_unit = !*unit && size < LEAST_BARE_SIZE;
+    bool lacks_unit = !*unit && size < MIN_BARE_SIZE;
     const char *prefix = *unit ? strchr(prefixes, *unit) : NULL;
     if (prefix) {
         size = ldexp(size, 10 * (int)(prefix - prefixes + 1));

@@ -18,14 +18,14 @@ static bool check_size(double width, double height, const struct pwr_limits *lim
                     limits->scene_extent);
 }
 
-static bool read_geometry(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
+static bool read_geometry(struct pwr_layer *layer, const Pwr__Layer *wire,
                           const struct pwr_limits *limits, struct pwr_error *error)
 {
     if (!check_size(wire->width, wire->height, limits, error))
         return false;
-    if (!(wire->scale >= PWR_VIEW_LEAST_SCALE && wire->scale <= PWR_VIEW_MOST_SCALE))
+    if (!(wire->scale >= PWR_VIEW_MIN_SCALE && wire->scale <= PWR_VIEW_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "its scale of %g is not between %g and %g",
-                        wire->scale, PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
+                        wire->scale, PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
     if (!isfinite(wire->translation_x) || !isfinite(wire->translation_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "its translation is not finite");
     if (!is_fraction(wire->opacity))
@@ -54,7 +54,7 @@ static bool read_geometry(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
     return true;
 }
 
-static bool read_records(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
+static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
                          const struct pwr_layer *before, const struct pwr_inventory *inventory,
                          struct pwr_error *error)
 {
@@ -75,7 +75,7 @@ static bool read_records(struct pwr_layer *layer, const Pwr__Wire__Layer *wire,
     return true;
 }
 
-static bool read_layers(struct pwr_scene *scene, const Pwr__Wire__Commit *commit,
+static bool read_layers(struct pwr_scene *scene, const Pwr__Commit *commit,
                         const struct pwr_scene *before, const struct pwr_inventory *inventory,
                         struct pwr_error *error)
 {
@@ -86,7 +86,7 @@ static bool read_layers(struct pwr_scene *scene, const Pwr__Wire__Commit *commit
                             (void *)&before->layers[i]);
 
     for (size_t i = 0; i < commit->n_layers; i++) {
-        const Pwr__Wire__Layer *wire = commit->layers[i];
+        const Pwr__Layer *wire = commit->layers[i];
         void *id = GUINT_TO_POINTER(wire->id);
         if (!g_hash_table_add(seen, id))
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "two layers have the id %u", wire->id);
@@ -98,7 +98,7 @@ static bool read_layers(struct pwr_scene *scene, const Pwr__Wire__Commit *commit
     return true;
 }
 
-static bool read_size(struct pwr_scene *scene, const Pwr__Wire__Size *size,
+static bool read_size(struct pwr_scene *scene, const Pwr__Size *size,
                       const struct pwr_limits *limits, struct pwr_error *error)
 {
     if (size) {
@@ -116,7 +116,7 @@ static bool read_size(struct pwr_scene *scene, const Pwr__Wire__Size *size,
            pwr_error_prefix(error, "the union of the layers");
 }
 
-static bool read_background(struct pwr_scene *scene, const Pwr__Wire__Color *color,
+static bool read_background(struct pwr_scene *scene, const Pwr__Color *color,
                             struct pwr_error *error)
 {
     if (!color)
@@ -128,8 +128,8 @@ static bool read_background(struct pwr_scene *scene, const Pwr__Wire__Color *col
 }
 
 struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
-                                      const Pwr__Wire__Commit *commit,
-                                      const struct pwr_scene *before, struct pwr_error *error)
+                                      const Pwr__Commit *commit, const struct pwr_scene *before,
+                                      struct pwr_error *error)
 {
     const struct pwr_limits *limits = inventory->limits;
     size_t records = 0;
@@ -157,17 +157,16 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
 }
 
 struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
-                                       const Pwr__Wire__RenderedImage *rendered,
-                                       struct pwr_error *error)
+                                       const Pwr__RenderedImage *rendered, struct pwr_error *error)
 {
-    Pwr__Wire__Layer layer = PWR__WIRE__LAYER__INIT;
+    Pwr__Layer layer = PWR__LAYER__INIT;
     layer.width = layer.height = (float)inventory->limits->scene_extent;
     layer.scale = 1;
     layer.opacity = 1;
     layer.n_records = rendered->n_records;
     layer.records = rendered->records;
-    Pwr__Wire__Commit commit = PWR__WIRE__COMMIT__INIT;
+    Pwr__Commit commit = PWR__COMMIT__INIT;
     commit.n_layers = 1;
-    commit.layers = (Pwr__Wire__Layer *[]){&layer};
+    commit.layers = (Pwr__Layer *[]){&layer};
     return pwr_scene_of_commit(inventory, &commit, NULL, error);
 }

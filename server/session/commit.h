@@ -6,10 +6,9 @@
 
 /* `before` is the same producer's last scene, or NULL. */
 struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
-                                      const Pwr__Wire__Commit *commit,
-                                      const struct pwr_scene *before, struct pwr_error *error);
+                                      const Pwr__Commit *commit, const struct pwr_scene *before,
+                                      struct pwr_error *error);
 
 /* A scene of one layer that holds the records of a rendered image, and has room for any window. */
 struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
-                                       const Pwr__Wire__RenderedImage *rendered,
-                                       struct pwr_error *error);
+                                       const Pwr__RenderedImage *rendered, struct pwr_error *error);

@@ -5,9 +5,9 @@
 #include "server/access/token.h"
 
 enum {
-    MOST_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
-    MOST_EARLY_BYTES = 1 << 18,
-    MOST_KEY_BYTES = 32,
+    MAX_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
+    MAX_EARLY_BYTES = 1 << 18,
+    MAX_KEY_BYTES = 32,
 };
 
 struct pwr_connection {
@@ -77,7 +77,7 @@ static void enqueue(void *user, GBytes *envelope)
 static bool is_congested(void *user)
 {
     const struct pwr_connection *connection = user;
-    return connection->unsent_bytes >= MOST_UNSENT_BYTES;
+    return connection->unsent_bytes >= MAX_UNSENT_BYTES;
 }
 
 void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_error *error)
@@ -109,13 +109,13 @@ static void lose_ingest(void *user, const struct pwr_error *error)
     pwr_connection_refuse(connection, error);
 }
 
-static bool become_producer(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+static bool become_producer(struct pwr_connection *connection, const Pwr__Hello *hello,
                             struct pwr_error *error)
 {
     struct pwr_session *session = connection->session;
-    if (hello->producer_key.len > MOST_KEY_BYTES)
+    if (hello->producer_key.len > MAX_KEY_BYTES)
         return pwr_fail(error, PWR_ERROR_LIMIT, "a producer's key is over the limit of %d bytes",
-                        MOST_KEY_BYTES);
+                        MAX_KEY_BYTES);
     g_autoptr(GBytes) key = g_bytes_new(hello->producer_key.data, hello->producer_key.len);
     if (hello->reconnect && session->producer_key &&
         (hello->producer_key.len == 0 || !g_bytes_equal(key, session->producer_key)))
@@ -131,7 +131,7 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Wire__
     return true;
 }
 
-static bool admit(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+static bool admit(struct pwr_connection *connection, const Pwr__Hello *hello,
                   struct pwr_error *error)
 {
     enum pwr_role role = hello->producer ? PWR_ROLE_DRAW : PWR_ROLE_VIEW;
@@ -140,7 +140,7 @@ static bool admit(struct pwr_connection *connection, const Pwr__Wire__Hello *hel
            pwr_grant_check(&connection->grant, role, connection->name, error);
 }
 
-static bool handle_view(struct pwr_connection *connection, Paintwire__ViewRequest *request,
+static bool handle_view(struct pwr_connection *connection, Pwr__ViewRequest *request,
                         struct pwr_error *error);
 
 static void become_viewer(void *user, const struct pwr_error *load_error)
@@ -155,7 +155,7 @@ static void become_viewer(void *user, const struct pwr_error *load_error)
         pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
     for (struct pwr_unpacked *early; (early = g_queue_pop_head(&connection->early_views));) {
         struct pwr_error error = {0};
-        const Pwr__Wire__ClientEnvelope *envelope = early->message;
+        const Pwr__ClientEnvelope *envelope = early->message;
         if (!connection->error.code && !handle_view(connection, envelope->view, &error))
             pwr_connection_refuse(connection, &error);
         pwr_release(early);
@@ -164,7 +164,7 @@ static void become_viewer(void *user, const struct pwr_error *load_error)
     wake(connection);
 }
 
-static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hello *hello,
+static bool shake_hands(struct pwr_connection *connection, const Pwr__Hello *hello,
                         struct pwr_error *error)
 {
     if (hello->version < PWR_PROTOCOL_VERSION)
@@ -182,7 +182,7 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hell
         return false;
     g_autofree char *server = g_strconcat("paintwire ", pwr_version(), NULL);
     g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits,
-                                                     connection->grant.most_scale);
+                                                     connection->grant.max_scale);
     enqueue(connection, welcome);
     if (hello->viewer) {
         connection->wait = pwr_keeper_await(connection->session->keeper, become_viewer, connection);
@@ -193,17 +193,17 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Wire__Hell
 }
 
 /* A viewer stretches the tiles that it gets, but a snapshot would be wrong. */
-static bool cap_scale(const struct pwr_connection *connection, Paintwire__Viewport *viewport,
+static bool cap_scale(const struct pwr_connection *connection, Pwr__Viewport *viewport,
                       struct pwr_error *error)
 {
     const struct pwr_grant *grant = &connection->grant;
     if (connection->takes_snapshot && !pwr_grant_check_scale(grant, viewport->scale, error))
         return false;
     /* A gesture is answered at a nearby scale, which may be the larger. */
-    viewport->gesture = viewport->gesture && 2 * viewport->scale <= grant->most_scale;
-    if (viewport->scale > grant->most_scale) {
-        double ratio = grant->most_scale / viewport->scale;
-        viewport->scale = grant->most_scale;
+    viewport->gesture = viewport->gesture && 2 * viewport->scale <= grant->max_scale;
+    if (viewport->scale > grant->max_scale) {
+        double ratio = grant->max_scale / viewport->scale;
+        viewport->scale = grant->max_scale;
         viewport->x = floor(viewport->x * ratio);
         viewport->y = floor(viewport->y * ratio);
         viewport->width = viewport->width ? (uint32_t)(viewport->width * ratio) + 2 : 0;
@@ -212,7 +212,7 @@ static bool cap_scale(const struct pwr_connection *connection, Paintwire__Viewpo
     return true;
 }
 
-static bool handle_view(struct pwr_connection *connection, Paintwire__ViewRequest *request,
+static bool handle_view(struct pwr_connection *connection, Pwr__ViewRequest *request,
                         struct pwr_error *error)
 {
     uint64_t limit = connection->hub->settings.limits.request_events;
@@ -223,7 +223,7 @@ static bool handle_view(struct pwr_connection *connection, Paintwire__ViewReques
         connection->takes_snapshot = request->settings->snapshot;
     if (connection->grant.withholds_input)
         pwr_viewer_withhold_input(connection->viewer);
-    bool is_capped = request->viewport && connection->grant.most_scale > 0;
+    bool is_capped = request->viewport && connection->grant.max_scale > 0;
     return (!is_capped || cap_scale(connection, request->viewport, error)) &&
            pwr_viewer_handle_request(connection->viewer, request, error);
 }
@@ -231,20 +231,20 @@ static bool handle_view(struct pwr_connection *connection, Paintwire__ViewReques
 static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unpacked,
                      struct pwr_error *error)
 {
-    const Pwr__Wire__ClientEnvelope *envelope = unpacked->message;
-    bool is_hello = envelope->body_case == PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO;
+    const Pwr__ClientEnvelope *envelope = unpacked->message;
+    bool is_hello = envelope->body_case == PWR__CLIENT_ENVELOPE__BODY_HELLO;
     if (is_hello == pwr_connection_has_shaken_hands(connection))
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "a hello must come first, and only once");
 
     switch (envelope->body_case) {
-    case PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO:
+    case PWR__CLIENT_ENVELOPE__BODY_HELLO:
         return shake_hands(connection, envelope->hello, error);
-    case PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS:
+    case PWR__CLIENT_ENVELOPE__BODY_COMMANDS:
         if (!connection->ingest)
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a producer may send commands");
         pwr_ingest_add(connection->ingest, pwr_retain(unpacked));
         return true;
-    case PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW:
+    case PWR__CLIENT_ENVELOPE__BODY_VIEW:
         if (connection->wait) {
             g_queue_push_tail(&connection->early_views, pwr_retain(unpacked));
             connection->early_bytes += unpacked->object.charge;
@@ -265,12 +265,12 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     connection->hub->counters.bytes_received += size;
     struct pwr_error error = {0};
     struct pwr_unpacked *unpacked = NULL;
-    size_t limit = pwr_connection_most_bytes(connection);
+    size_t limit = pwr_connection_max_bytes(connection);
     if (size > limit)
         pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
                  pwr_connection_has_shaken_hands(connection) ? "message" : "hello", limit);
     else /* to this thread, commands are only bytes; the server pays while they wait */
-        unpacked = pwr_message_unpack(&pwr__wire__client_envelope__descriptor, data, size,
+        unpacked = pwr_message_unpack(&pwr__client_envelope__descriptor, data, size,
                                       connection->ingest ? connection->hub->budget : NULL, &error);
     if (!unpacked || !dispatch(connection, unpacked, &error))
         pwr_connection_refuse(connection, &error);
@@ -291,9 +291,9 @@ static GBytes *next_update(struct pwr_connection *connection)
 {
     if (!connection->viewer || connection->error.code)
         return NULL;
-    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW;
-    envelope.view = (Paintwire__ViewUpdate *)pwr_viewer_next_update(connection->viewer);
+    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_VIEW;
+    envelope.view = (Pwr__ViewUpdate *)pwr_viewer_next_update(connection->viewer);
     return envelope.view ? pwr_message_pack(&envelope.base) : NULL;
 }
 
@@ -324,7 +324,7 @@ const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connec
     return &connection->grant;
 }
 
-size_t pwr_connection_most_bytes(const struct pwr_connection *connection)
+size_t pwr_connection_max_bytes(const struct pwr_connection *connection)
 {
     const struct pwr_limits *limits = &connection->hub->settings.limits;
     return pwr_connection_has_shaken_hands(connection) ? limits->message_bytes
@@ -333,7 +333,7 @@ size_t pwr_connection_most_bytes(const struct pwr_connection *connection)
 
 bool pwr_connection_is_full(const struct pwr_connection *connection)
 {
-    return connection->early_bytes >= MOST_EARLY_BYTES ||
+    return connection->early_bytes >= MAX_EARLY_BYTES ||
            (connection->ingest && pwr_ingest_is_full(connection->ingest));
 }
 

@@ -42,7 +42,7 @@ bool pwr_connection_is_producer(const struct pwr_connection *connection);
 const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection);
 
 /* The size of the longest message that it would take now. */
-size_t pwr_connection_most_bytes(const struct pwr_connection *connection);
+size_t pwr_connection_max_bytes(const struct pwr_connection *connection);
 
 /* While this is true, stop reading. */
 bool pwr_connection_is_full(const struct pwr_connection *connection);

@@ -6,9 +6,9 @@
 #include "server/storage/scene_store.h"
 
 enum {
-    MOST_QUEUED_BYTES = 8 << 20,
-    LEAST_QUEUED_BYTES = 256 << 10,
-    MOST_UNSETTLED = 4096,
+    MAX_QUEUED_BYTES = 8 << 20,
+    MIN_QUEUED_BYTES = 256 << 10,
+    MAX_UNSETTLED = 4096,
     DECODE_PRIORITY = INT32_MAX, /* after the tiles, which decode what they need themselves */
 };
 
@@ -135,11 +135,11 @@ static void run_decode(struct pwr_task *task)
 
 static GBytes *report_damage(uint32_t id, char *message)
 {
-    Pwr__Wire__Damaged damaged = PWR__WIRE__DAMAGED__INIT;
+    Pwr__Damaged damaged = PWR__DAMAGED__INIT;
     damaged.id = id;
     damaged.message = message;
-    Pwr__Wire__Reply reply = PWR__WIRE__REPLY__INIT;
-    reply.content_case = PWR__WIRE__REPLY__CONTENT_DAMAGED;
+    Pwr__Reply reply = PWR__REPLY__INIT;
+    reply.content_case = PWR__REPLY__CONTENT_DAMAGED;
     reply.damaged = &damaged;
     g_autoptr(GByteArray) list = g_byte_array_new();
     pwr_list_append(list, &reply.base);
@@ -311,7 +311,7 @@ static void finish_parse(struct pwr_task *task)
 {
     struct pwr_ingest *ingest = task->user;
     if (ingest->session) {
-        bool was_full = ingest->queued_bytes >= LEAST_QUEUED_BYTES; /* or may have been */
+        bool was_full = ingest->queued_bytes >= MIN_QUEUED_BYTES; /* or may have been */
         ingest->queued_bytes -= ingest->batch_bytes;
         for (struct pwr_unpacked *unread; (unread = g_queue_pop_tail(&ingest->batch));) {
             g_queue_push_head(&ingest->inbox, unread);
@@ -365,7 +365,7 @@ static void advance(struct pwr_ingest *ingest)
             pwr_ingest_abort(ingest, &ingest->farewell);
         return;
     }
-    if (ingest->unsettled.length >= MOST_UNSETTLED ||
+    if (ingest->unsettled.length >= MAX_UNSETTLED ||
         (attached && ingest->peer.is_congested(ingest->peer.user)))
         return;
 
@@ -421,7 +421,7 @@ bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
     /* When memory is short, many producers should wait their turn, and not be refused. */
     const struct pwr_budget *budget = ingest->session->hub->budget;
     return ingest->queued_bytes >=
-           (budget->used > budget->limit / 2 ? LEAST_QUEUED_BYTES : MOST_QUEUED_BYTES);
+           (budget->used > budget->limit / 2 ? MIN_QUEUED_BYTES : MAX_QUEUED_BYTES);
 }
 
 void pwr_ingest_resume(struct pwr_ingest *ingest)
@@ -429,13 +429,13 @@ void pwr_ingest_resume(struct pwr_ingest *ingest)
     advance(ingest);
 }
 
-void pwr_ingest_forward(struct pwr_ingest *ingest, const Paintwire__InputEvent *event)
+void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event)
 {
     if (!ingest->peer.send || ingest->peer.is_congested(ingest->peer.user))
         return;
-    Pwr__Wire__ServerEnvelope envelope = PWR__WIRE__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__SERVER_ENVELOPE__BODY_INPUT;
-    envelope.input = (Paintwire__InputEvent *)event;
+    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
+    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_INPUT;
+    envelope.input = (Pwr__InputEvent *)event;
     g_autoptr(GBytes) bytes = pwr_message_pack(&envelope.base);
     ingest->peer.send(ingest->peer.user, bytes);
 }

@@ -36,7 +36,7 @@ bool pwr_ingest_is_full(const struct pwr_ingest *ingest);
 void pwr_ingest_resume(struct pwr_ingest *ingest);
 
 /* Passes a viewer's event on, unless the producer is too far behind with its reading. */
-void pwr_ingest_forward(struct pwr_ingest *ingest, const Paintwire__InputEvent *event);
+void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event);
 
 /* The producer has gone. The ingest ends once it has worked off its queue. */
 void pwr_ingest_detach(struct pwr_ingest *ingest);

@@ -4,7 +4,7 @@
 #include "codec/protocol/payload.h"
 #include "server/session/commit.h"
 
-#define ACTION(name) PWR__WIRE__COMMAND__ACTION_##name
+#define ACTION(name) PWR__COMMAND__ACTION_##name
 
 struct pwr_interpreter {
     struct pwr_object object;
@@ -56,8 +56,8 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
         .object = self->object,
         .limits = *params->limits,
         .budget = pwr_retain(params->budget),
-        .payloads = {&pwr__wire__command_list__descriptor, params->limits->payload_bytes,
-                     params->budget, NULL},
+        .payloads = {&pwr__command_list__descriptor, params->limits->payload_bytes, params->budget,
+                     NULL},
         .replies = g_byte_array_new(),
         .outcome.frames = g_array_new(false, false, sizeof(struct pwr_frame)),
     };
@@ -75,18 +75,18 @@ struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter)
 
 /* A reply that holds `value` in the member `field` of its content, whose case is `FIELD`. */
 #define REPLY(FIELD, field, value)                                                                 \
-    ((Pwr__Wire__Reply){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__wire__reply__descriptor),            \
-                        .content_case = PWR__WIRE__REPLY__CONTENT_##FIELD,                         \
-                        .field = (value)})
+    ((Pwr__Reply){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__reply__descriptor),                        \
+                  .content_case = PWR__REPLY__CONTENT_##FIELD,                                     \
+                  .field = (value)})
 
-static void reply(struct pwr_interpreter *self, const Pwr__Wire__Reply *message)
+static void reply(struct pwr_interpreter *self, const Pwr__Reply *message)
 {
     pwr_list_append(self->replies, &message->base);
 }
 
-static Pwr__Wire__Ids ids_of(const GArray *array)
+static Pwr__Ids ids_of(const GArray *array)
 {
-    Pwr__Wire__Ids ids = PWR__WIRE__IDS__INIT;
+    Pwr__Ids ids = PWR__IDS__INIT;
     ids.n_ids = array->len;
     ids.ids = (uint32_t *)array->data;
     return ids;
@@ -95,8 +95,8 @@ static Pwr__Wire__Ids ids_of(const GArray *array)
 static void report_cache_changes(struct pwr_interpreter *self)
 {
     struct pwr_transfer_cache *cache = &self->inventory.transfers;
-    Pwr__Wire__Ids purged = ids_of(cache->purged);
-    Pwr__Wire__Ids missing = ids_of(cache->missing);
+    Pwr__Ids purged = ids_of(cache->purged);
+    Pwr__Ids missing = ids_of(cache->missing);
     if (purged.n_ids > 0)
         reply(self, &REPLY(PURGED, purged, &purged));
     if (missing.n_ids > 0)
@@ -110,8 +110,7 @@ static void report_cache_changes(struct pwr_interpreter *self)
     g_array_set_size(cache->missing, 0);
 }
 
-static bool commit(struct pwr_interpreter *self, const Pwr__Wire__Commit *wire,
-                   struct pwr_error *error)
+static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct pwr_error *error)
 {
     if (wire->sync_point && wire->sync_point <= self->sync_point)
         return pwr_fail(error, PWR_ERROR_PROTOCOL,
@@ -140,30 +139,30 @@ static bool set_window(struct pwr_interpreter *self, uint32_t width, uint32_t he
 {
     if (width == 0 || height == 0)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "the image has no pixels");
-    if (MAX(width, height) > PWR_VIEW_MOST_EXTENT ||
+    if (MAX(width, height) > PWR_VIEW_MAX_EXTENT ||
         (uint64_t)width * height > self->limits.image_pixels)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "%u by %u is over the limit of %" G_GUINT64_FORMAT " pixels, %d on a side",
-                        width, height, self->limits.image_pixels, PWR_VIEW_MOST_EXTENT);
-    if (!(scale >= PWR_VIEW_LEAST_SCALE && scale <= PWR_VIEW_MOST_SCALE))
+                        width, height, self->limits.image_pixels, PWR_VIEW_MAX_EXTENT);
+    if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "a scale of %g is not between %g and %g", scale,
-                        PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE);
+                        PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
     self->outcome.picture.view =
         (struct pwr_view){.scale = scale, .width = (int32_t)width, .height = (int32_t)height};
     return true;
 }
 
-static bool request_picture(struct pwr_interpreter *self, const Pwr__Wire__Entry *entry,
+static bool request_picture(struct pwr_interpreter *self, const Pwr__Entry *entry,
                             struct pwr_error *error)
 {
     struct pwr_picture_request *request = &self->outcome.picture;
     self->outcome.state = PWR_INTERPRETER_PICTURE;
-    if (entry->content_case == PWR__WIRE__ENTRY__CONTENT_IMPORTED) {
-        const Pwr__Wire__ImportedImage *imported = entry->imported;
+    if (entry->content_case == PWR__ENTRY__CONTENT_IMPORTED) {
+        const Pwr__ImportedImage *imported = entry->imported;
         request->imported = imported;
         return set_window(self, imported->width, imported->height, imported->scale, error);
     }
-    const Pwr__Wire__RenderedImage *rendered = entry->rendered;
+    const Pwr__RenderedImage *rendered = entry->rendered;
     request->scene = pwr_scene_of_records(&self->inventory, rendered, error);
     return request->scene &&
            set_window(self, rendered->width, rendered->height, rendered->scale, error);
@@ -177,12 +176,12 @@ void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pw
     interpreter->picture = image;
 }
 
-static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *entry,
+static bool create_entry(struct pwr_interpreter *self, const Pwr__Entry *entry,
                          struct pwr_error *error)
 {
     pwr_transfer_cache_trim(&self->inventory.transfers, false);
-    if (entry->content_case != PWR__WIRE__ENTRY__CONTENT_RENDERED &&
-        entry->content_case != PWR__WIRE__ENTRY__CONTENT_IMPORTED)
+    if (entry->content_case != PWR__ENTRY__CONTENT_RENDERED &&
+        entry->content_case != PWR__ENTRY__CONTENT_IMPORTED)
         return pwr_inventory_create_entry(&self->inventory, entry, error);
     if (self->picture)
         return pwr_transfer_cache_create(&self->inventory.transfers, entry->id, PWR_ENTRY_IMAGE,
@@ -191,15 +190,15 @@ static bool create_entry(struct pwr_interpreter *self, const Pwr__Wire__Entry *e
            pwr_error_prefix(error, "transfer cache entry %u", entry->id);
 }
 
-static bool read_image(struct pwr_interpreter *self, const Pwr__Wire__ReadImage *request,
+static bool read_image(struct pwr_interpreter *self, const Pwr__ReadImage *request,
                        struct pwr_error *error)
 {
     const struct pwr_image *image =
         pwr_transfer_cache_find(&self->inventory.transfers, PWR_ENTRY_IMAGE, request->id, error);
     if (!image || !pwr_image_decode(image, error))
         return false;
-    Pwr__Wire__Image wire = PWR__WIRE__IMAGE__INIT;
-    wire.format = PWR__WIRE__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
+    Pwr__Image wire = PWR__IMAGE__INIT;
+    wire.format = PWR__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
     wire.width = image->width;
     wire.height = image->height;
     wire.data.data = (uint8_t *)pwr_image_level(image, 0)->words;
@@ -209,7 +208,7 @@ static bool read_image(struct pwr_interpreter *self, const Pwr__Wire__ReadImage 
         self->pixels_charge = pwr_object_create(sizeof *self->pixels_charge, NULL);
     if (!pwr_object_charge(self->pixels_charge, self->budget, 2 * wire.data.len, error))
         return false;
-    Pwr__Wire__Pixels pixels = PWR__WIRE__PIXELS__INIT;
+    Pwr__Pixels pixels = PWR__PIXELS__INIT;
     pixels.id = request->id;
     pixels.image = &wire;
     struct pwr_runs runs = {0};
@@ -235,7 +234,7 @@ static bool restore_mailbox(struct pwr_interpreter *self, const char *name, stru
 }
 
 /* Returns false if any is missing. */
-static bool expect_locks(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+static bool expect_locks(struct pwr_interpreter *self, const Pwr__Command *command)
 {
     bool present = true;
     if (command->action_case == ACTION(LOCK_ENTRIES))
@@ -250,13 +249,13 @@ static void look_ahead(struct pwr_interpreter *self)
 {
     GList *link = g_queue_peek_nth_link(&self->lists, self->looked_over);
     for (; link; link = link->next, self->looked_over++) {
-        const Pwr__Wire__CommandList *list = ((struct pwr_unpacked *)link->data)->message;
+        const Pwr__CommandList *list = ((struct pwr_unpacked *)link->data)->message;
         for (size_t i = link->prev ? 0 : self->next; i < list->n_commands; i++)
             expect_locks(self, list->commands[i]);
     }
 }
 
-static bool apply_to_id(struct pwr_inventory *inventory, Pwr__Wire__Command__ActionCase action,
+static bool apply_to_id(struct pwr_inventory *inventory, Pwr__Command__ActionCase action,
                         uint32_t id, struct pwr_error *error)
 {
     switch (action) {
@@ -275,7 +274,7 @@ static bool apply_to_id(struct pwr_inventory *inventory, Pwr__Wire__Command__Act
     }
 }
 
-static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *command,
+static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
                   struct pwr_error *error)
 {
     switch (command->action_case) {
@@ -310,7 +309,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
     case ACTION(LOCK_ENTRIES):
     case ACTION(UNLOCK_ENTRIES):
     case ACTION(DELETE_ENTRIES): {
-        const Pwr__Wire__Ids *ids = command->delete_entries; /* they share the union's place */
+        const Pwr__Ids *ids = command->delete_entries; /* they share the union's place */
         for (size_t i = 0; i < ids->n_ids; i++)
             if (!apply_to_id(&self->inventory, command->action_case, ids->ids[i], error))
                 return false;
@@ -322,7 +321,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Wire__Command *comman
 }
 
 /* True the first time that it meets a command which the owner carries out. */
-static bool stop_for_owner(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+static bool stop_for_owner(struct pwr_interpreter *self, const Pwr__Command *command)
 {
     bool saves = command->action_case == ACTION(FINISH) && self->scene;
     self->stopped = !self->stopped && (saves || command->action_case == ACTION(REMOVE));
@@ -332,7 +331,7 @@ static bool stop_for_owner(struct pwr_interpreter *self, const Pwr__Wire__Comman
 }
 
 /* Returns false if the command has to be tried again. */
-static bool step(struct pwr_interpreter *self, const Pwr__Wire__Command *command)
+static bool step(struct pwr_interpreter *self, const Pwr__Command *command)
 {
     struct pwr_outcome *outcome = &self->outcome;
     if (!expect_locks(self, command)) {
@@ -359,24 +358,23 @@ static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *env
     struct pwr_error *error = &self->outcome.error;
     struct pwr_unpacked *unpacked;
     pwr_transfer_cache_trim(&self->inventory.transfers, false);
-    pwr_payload_reader_add(&self->payloads,
-                           ((Pwr__Wire__ClientEnvelope *)envelope->message)->commands, &unpacked,
-                           error);
+    pwr_payload_reader_add(&self->payloads, ((Pwr__ClientEnvelope *)envelope->message)->commands,
+                           &unpacked, error);
     pwr_release(envelope);
     if (!unpacked)
         return;
     g_queue_push_tail(&self->lists, unpacked);
-    const Pwr__Wire__CommandList *list = unpacked->message;
+    const Pwr__CommandList *list = unpacked->message;
     for (size_t i = 0; i < list->n_commands && !error->code; i++)
         if (list->commands[i]->action_case == ACTION(RESEND_ENTRY))
             pwr_inventory_restore_entry(&self->inventory, list->commands[i]->resend_entry, error);
 }
 
 /* NULL if every command that has arrived is done. */
-static const Pwr__Wire__Command *next_command(struct pwr_interpreter *self)
+static const Pwr__Command *next_command(struct pwr_interpreter *self)
 {
     for (struct pwr_unpacked *unpacked; (unpacked = g_queue_peek_head(&self->lists));) {
-        const Pwr__Wire__CommandList *list = unpacked->message;
+        const Pwr__CommandList *list = unpacked->message;
         if (self->next < list->n_commands)
             return list->commands[self->next];
         pwr_release(g_queue_pop_head(&self->lists));
@@ -422,7 +420,7 @@ void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
     struct pwr_outcome *outcome = &interpreter->outcome;
     outcome->state = PWR_INTERPRETER_READY;
     while (outcome->state == PWR_INTERPRETER_READY && !outcome->error.code && keep_going(user)) {
-        const Pwr__Wire__Command *command = next_command(interpreter);
+        const Pwr__Command *command = next_command(interpreter);
         if (command && step(interpreter, command)) {
             interpreter->next++;
         } else if (outcome->state == PWR_INTERPRETER_PICTURE || interpreter->stopped ||

@@ -24,8 +24,8 @@ enum pwr_interpreter_state {
 /* An image that the server has to draw before the commands can go on. */
 struct pwr_picture_request {
     struct pwr_view view;
-    const struct pwr_scene *scene;            /* of a rendered image, or else NULL */
-    const Pwr__Wire__ImportedImage *imported; /* or else NULL */
+    const struct pwr_scene *scene;      /* of a rendered image, or else NULL */
+    const Pwr__ImportedImage *imported; /* or else NULL */
 };
 
 /* The owner reads this between runs, and empties the containers. */

@@ -177,7 +177,7 @@ static bool find_mailbox(struct pwr_picture *picture)
     return true;
 }
 
-static bool start_import(struct pwr_picture *picture, const Pwr__Wire__ImportedImage *imported)
+static bool start_import(struct pwr_picture *picture, const Pwr__ImportedImage *imported)
 {
     uint64_t longest = picture->params.session->hub->settings.limits.import_ms;
     picture->sync_point = imported->sync_point;

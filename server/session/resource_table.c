@@ -135,7 +135,7 @@ static bool end_record(struct pwr_inventory *inventory, uint32_t id, struct open
     return pwr_id_table_delete(&inventory->open_records, id, error);
 }
 
-bool pwr_inventory_add_record(struct pwr_inventory *inventory, const Pwr__Wire__Record *stretch,
+bool pwr_inventory_add_record(struct pwr_inventory *inventory, const Pwr__Record *stretch,
                               struct pwr_error *error)
 {
     if (stretch->begin && !begin_record(inventory, stretch->id, error))
@@ -150,7 +150,7 @@ bool pwr_inventory_add_record(struct pwr_inventory *inventory, const Pwr__Wire__
     return !stretch->end || end_record(inventory, stretch->id, open, error);
 }
 
-bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Wire__Glyphs *glyphs,
+bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Glyphs *glyphs,
                               struct pwr_error *error)
 {
     uint32_t id = glyphs->typeface;
@@ -171,7 +171,7 @@ bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Wire__
 }
 
 static struct pwr_image *make_image(struct pwr_inventory *inventory, uint32_t id,
-                                    const Pwr__Wire__Image *wire, struct pwr_error *error)
+                                    const Pwr__Image *wire, struct pwr_error *error)
 {
     if ((unsigned)wire->format > PWR_IMAGE_ALPHA) {
         pwr_fail(error, PWR_ERROR_UNSUPPORTED, "image format %d is unknown", wire->format);
@@ -182,7 +182,7 @@ static struct pwr_image *make_image(struct pwr_inventory *inventory, uint32_t id
                                       .width = (int32_t)MIN(wire->width, INT32_MAX),
                                       .height = (int32_t)MIN(wire->height, INT32_MAX),
                                       .data = data,
-                                      .most_pixels = inventory->limits->image_pixels};
+                                      .max_pixels = inventory->limits->image_pixels};
     struct pwr_image *image = wire->tolerate_damage
                                   ? pwr_image_create_tolerant(&params, inventory->budget, error)
                                   : pwr_image_create(&params, inventory->budget, error);
@@ -203,8 +203,7 @@ static void *charge(struct pwr_inventory *inventory, void *object, size_t bytes,
 }
 
 static struct pwr_animation *make_animation(struct pwr_inventory *inventory,
-                                            const Pwr__Wire__Animation *wire,
-                                            struct pwr_error *error)
+                                            const Pwr__Animation *wire, struct pwr_error *error)
 {
     if (!(wire->width > 0 && wire->height > 0 && isfinite(wire->width) && isfinite(wire->height)) ||
         wire->n_frames == 0) {
@@ -231,22 +230,22 @@ static struct pwr_animation *make_animation(struct pwr_inventory *inventory,
                   error);
 }
 
-static void *make_content(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+static void *make_content(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                           enum pwr_entry_kind *kind, struct pwr_error *error)
 {
     switch (entry->content_case) {
-    case PWR__WIRE__ENTRY__CONTENT_IMAGE:
+    case PWR__ENTRY__CONTENT_IMAGE:
         *kind = PWR_ENTRY_IMAGE;
         return make_image(inventory, entry->id, entry->image, error);
-    case PWR__WIRE__ENTRY__CONTENT_SHADER:
+    case PWR__ENTRY__CONTENT_SHADER:
         *kind = PWR_ENTRY_SHADER;
         return pwr_read_shader(entry->shader.data, entry->shader.len, inventory->limits,
                                inventory->budget, error);
-    case PWR__WIRE__ENTRY__CONTENT_MEMORY:
+    case PWR__ENTRY__CONTENT_MEMORY:
         *kind = PWR_ENTRY_MEMORY;
         return charge(inventory, pwr_memory_create(entry->memory.data, entry->memory.len),
                       sizeof(struct pwr_memory) + entry->memory.len, error);
-    case PWR__WIRE__ENTRY__CONTENT_ANIMATION:
+    case PWR__ENTRY__CONTENT_ANIMATION:
         *kind = PWR_ENTRY_ANIMATION;
         return make_animation(inventory, entry->animation, error);
     default:
@@ -256,7 +255,7 @@ static void *make_content(struct pwr_inventory *inventory, const Pwr__Wire__Entr
 }
 
 /* Idle entries give way to one that is wanted. */
-static void *make_with_room(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+static void *make_with_room(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                             enum pwr_entry_kind *kind, struct pwr_error *error)
 {
     void *content = make_content(inventory, entry, kind, error);
@@ -270,7 +269,7 @@ static void *make_with_room(struct pwr_inventory *inventory, const Pwr__Wire__En
     return content;
 }
 
-bool pwr_inventory_create_entry(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+bool pwr_inventory_create_entry(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                                 struct pwr_error *error)
 {
     enum pwr_entry_kind kind;
@@ -281,7 +280,7 @@ bool pwr_inventory_create_entry(struct pwr_inventory *inventory, const Pwr__Wire
                                                 kind != PWR_ENTRY_ANIMATION, error);
 }
 
-bool pwr_inventory_restore_entry(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+bool pwr_inventory_restore_entry(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                                  struct pwr_error *error)
 {
     if (!pwr_transfer_cache_is_missing(&inventory->transfers, entry->id))

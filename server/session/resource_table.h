@@ -30,17 +30,17 @@ void pwr_inventory_init(struct pwr_inventory *inventory, const struct pwr_limits
                         struct pwr_budget *budget);
 void pwr_inventory_finish(struct pwr_inventory *inventory);
 
-bool pwr_inventory_add_record(struct pwr_inventory *inventory, const Pwr__Wire__Record *stretch,
+bool pwr_inventory_add_record(struct pwr_inventory *inventory, const Pwr__Record *stretch,
                               struct pwr_error *error);
-bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Wire__Glyphs *glyphs,
+bool pwr_inventory_add_glyphs(struct pwr_inventory *inventory, const Pwr__Glyphs *glyphs,
                               struct pwr_error *error);
 
 /* For the entries that hold their own content: not for rendered and imported images. */
-bool pwr_inventory_create_entry(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+bool pwr_inventory_create_entry(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                                 struct pwr_error *error);
 
 /* Does nothing unless the entry is missing. */
-bool pwr_inventory_restore_entry(struct pwr_inventory *inventory, const Pwr__Wire__Entry *entry,
+bool pwr_inventory_restore_entry(struct pwr_inventory *inventory, const Pwr__Entry *entry,
                                  struct pwr_error *error);
 
 bool pwr_inventory_purge_paint(struct pwr_inventory *inventory, uint32_t id,

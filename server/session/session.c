@@ -2,7 +2,7 @@
 
 #include "server/session/hub.h"
 
-static void forward_input(void *user, const Paintwire__InputEvent *event)
+static void forward_input(void *user, const Pwr__InputEvent *event)
 {
     struct pwr_session *session = user;
     if (session->producer)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #define MEBIBYTE ((size_t)1 << 20)
-#define LEAST_SCRATCH (32 * MEBIBYTE)
+#define MIN_SCRATCH (32 * MEBIBYTE)
 
 /* So that a tile can fill a path at the limit, or stroke it, with the usual amount. */
 #define SCRATCH_PER_VERB 256
@@ -21,7 +21,7 @@ static uint64_t read_limit(const char *folder, const char *group, const char *na
     return UINT64_MAX;
 }
 
-static uint64_t least_limit_above(const char *folder, char *group, const char *name)
+static uint64_t min_limit_above(const char *folder, char *group, const char *name)
 {
     uint64_t least = read_limit(folder, group, name);
     for (char *slash; (slash = strrchr(group, '/'));) {
@@ -45,7 +45,7 @@ uint64_t pwr_cgroup_memory_limit(const char *membership, const char *root)
             continue;
         g_autofree char *folder = g_build_filename(root, fields[1], NULL);
         uint64_t limit =
-            least_limit_above(folder, fields[2], unified ? "memory.max" : "memory.limit_in_bytes");
+            min_limit_above(folder, fields[2], unified ? "memory.max" : "memory.limit_in_bytes");
         least = MIN(least, limit);
     }
     return least;
@@ -81,7 +81,7 @@ void pwr_settings_complete(struct pwr_settings *settings)
     /* The last quarter is for scratch memory, and for what no budget sees, such as stacks. */
     settings->memory_bytes = unless_set(settings->memory_bytes, usable_memory() / 4 * 3);
     settings->scratch_bytes =
-        unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, LEAST_SCRATCH));
+        unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, MIN_SCRATCH));
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);
     settings->tile_bytes = MIN(tiles, settings->memory_bytes / 2);
     settings->session_tile_bytes =

@@ -2,7 +2,7 @@
 
 enum {
     ENTRY_COST = 192, /* bytes, with its place in the table */
-    MOST_SPARED = 64, /* in one routine trim, which thus costs little however much is in use */
+    MAX_SPARED = 64,  /* in one routine trim, which thus costs little however much is in use */
 };
 
 struct entry {
@@ -23,12 +23,12 @@ static void finish_entry(void *object)
     pwr_release(entry->content);
 }
 
-void pwr_transfer_cache_init(struct pwr_transfer_cache *cache, size_t most_bytes,
+void pwr_transfer_cache_init(struct pwr_transfer_cache *cache, size_t max_bytes,
                              struct pwr_budget *budget)
 {
     *cache = (struct pwr_transfer_cache){
         .budget = budget,
-        .most_bytes = most_bytes,
+        .max_bytes = max_bytes,
         .purged = g_array_new(false, false, sizeof(uint32_t)),
         .missing = g_array_new(false, false, sizeof(uint32_t)),
     };
@@ -175,14 +175,14 @@ static bool is_under_pressure(const struct pwr_transfer_cache *cache)
     for (const struct pwr_budget *budget = cache->budget; budget; budget = budget->parent)
         if (budget->used > budget->limit / 4 * 3)
             return true;
-    return cache->bytes > cache->most_bytes;
+    return cache->bytes > cache->max_bytes;
 }
 
 void pwr_transfer_cache_trim(struct pwr_transfer_cache *cache, bool everything)
 {
     guint spared = 0;
     while (spared < cache->unlocked.length &&
-           (everything || (spared < MOST_SPARED && is_under_pressure(cache)))) {
+           (everything || (spared < MAX_SPARED && is_under_pressure(cache)))) {
         struct entry *entry = g_queue_peek_head(&cache->unlocked);
         if (entry->content->references > 1) {
             keep(cache, entry);

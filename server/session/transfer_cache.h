@@ -9,7 +9,7 @@
 struct pwr_transfer_cache {
     struct pwr_id_table entries;
     struct pwr_budget *budget; /* the session's; borrowed */
-    size_t most_bytes;
+    size_t max_bytes;
     size_t bytes;
     GQueue unlocked; /* those that may be purged, oldest first */
 
@@ -17,7 +17,7 @@ struct pwr_transfer_cache {
     GArray *purged, *missing;
 };
 
-void pwr_transfer_cache_init(struct pwr_transfer_cache *cache, size_t most_bytes,
+void pwr_transfer_cache_init(struct pwr_transfer_cache *cache, size_t max_bytes,
                              struct pwr_budget *budget);
 void pwr_transfer_cache_finish(struct pwr_transfer_cache *cache);
 

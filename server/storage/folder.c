@@ -20,7 +20,7 @@ static const char draft_ending[] = ".draft";
 
 struct pwr_folder {
     char *path;
-    uint64_t most_bytes;
+    uint64_t max_bytes;
 
     /* Each name locks one byte of this empty file, so locks need no cleaning up. */
     int locks;
@@ -95,7 +95,7 @@ static bool make_directory(const char *path, struct pwr_error *error)
            sync_directory(parent, error);
 }
 
-struct pwr_folder *pwr_folder_open(const char *path, uint64_t most_bytes, struct pwr_error *error)
+struct pwr_folder *pwr_folder_open(const char *path, uint64_t max_bytes, struct pwr_error *error)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *lock_path = g_build_filename(whole, ".locks", NULL);
@@ -108,7 +108,7 @@ struct pwr_folder *pwr_folder_open(const char *path, uint64_t most_bytes, struct
     }
     struct pwr_folder *folder = g_new(struct pwr_folder, 1);
     *folder = (struct pwr_folder){.path = g_steal_pointer(&whole),
-                                  .most_bytes = most_bytes,
+                                  .max_bytes = max_bytes,
                                   .locks = locks,
                                   .mutex = PTHREAD_MUTEX_INITIALIZER};
     sweep_drafts(folder);
@@ -305,13 +305,13 @@ bool pwr_draft_count(struct pwr_draft *draft, struct pwr_error *error)
         return true;
     pthread_mutex_lock(&folder->mutex);
     folder->growth += growth - draft->growth;
-    bool fits = folder->scene_bytes + folder->growth <= (int64_t)folder->most_bytes;
+    bool fits = folder->scene_bytes + folder->growth <= (int64_t)folder->max_bytes;
     pthread_mutex_unlock(&folder->mutex);
     draft->growth = growth;
     return fits ||
            pwr_fail(error, PWR_ERROR_LIMIT,
                     "stored scenes would be over the disk limit of %" G_GUINT64_FORMAT " bytes",
-                    folder->most_bytes);
+                    folder->max_bytes);
 }
 
 static void destroy_draft(struct pwr_draft *draft)

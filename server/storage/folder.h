@@ -17,7 +17,7 @@ struct pwr_file_version {
 bool pwr_file_version_equal(struct pwr_file_version a, struct pwr_file_version b);
 
 /* Makes the folder if need be, and deletes the drafts of servers that died. */
-struct pwr_folder *pwr_folder_open(const char *path, uint64_t most_bytes, struct pwr_error *error);
+struct pwr_folder *pwr_folder_open(const char *path, uint64_t max_bytes, struct pwr_error *error);
 void pwr_folder_close(struct pwr_folder *folder);
 
 /* Fails with REPLACED if another server has the name. The system unlocks for one that dies. */

@@ -4,7 +4,7 @@
 
 enum {
     DISK_THREADS = 4,
-    MOST_STEPS = 3,
+    MAX_STEPS = 3,
     SAVE_PRIORITY = INT32_MAX, /* after the tiles */
 
     /*
@@ -104,7 +104,7 @@ static const struct step {
         ON_DISK_THREAD,
         ON_WORKER
     } place;
-} steps[][MOST_STEPS + 1] = {
+} steps[][MAX_STEPS + 1] = {
     [PWR_ERRAND_LOCK] = {{lock, ON_DISK_THREAD}},
     [PWR_ERRAND_UNLOCK] = {{unlock, ON_DISK_THREAD}},
     [PWR_ERRAND_LOAD] = {{read_if_changed, ON_DISK_THREAD}, {parse, ON_WORKER}},
@@ -119,7 +119,7 @@ static void take_step(struct pwr_errand *errand)
 {
     int index = errand->steps_begun - 1;
     if (!steps[errand->kind][index].run(errand))
-        errand->steps_begun = MOST_STEPS;
+        errand->steps_begun = MAX_STEPS;
 }
 
 static void run_on_disk_thread(void *data, void *user)

@@ -6,8 +6,8 @@ enum {
     STACK_BYTES = 16 << 20, /* the raster recurses for each nested layer */
     SLICE_MICROSECONDS = 2000,
     OVERDUE_MICROSECONDS = 4000,
-    MOST_OVERDUE_PER_THREAD = 3, /* or else a busy processor would make ever more of them */
-    MOST_SPARE_THREADS = 64,
+    MAX_OVERDUE_PER_THREAD = 3, /* or else a busy processor would make ever more of them */
+    MAX_SPARE_THREADS = 64,
 };
 
 struct local {
@@ -149,7 +149,7 @@ static bool find_stand_in(struct pwr_task_graph *graph)
 {
     if (graph->idle > 0)
         return true;
-    return (int)graph->workers->len < graph->params.threads + MOST_SPARE_THREADS &&
+    return (int)graph->workers->len < graph->params.threads + MAX_SPARE_THREADS &&
            pwr_worker_spawn(graph);
 }
 
@@ -168,7 +168,7 @@ static void pass_over(struct pwr_worker *worker)
 static void pass_over_overdue(struct pwr_task_graph *graph)
 {
     int64_t now = g_get_monotonic_time();
-    int most = MOST_OVERDUE_PER_THREAD * graph->params.threads;
+    int most = MAX_OVERDUE_PER_THREAD * graph->params.threads;
     for (guint i = 0; i < graph->workers->len && graph->overdue < most; i++) {
         struct pwr_worker *worker = graph->workers->pdata[i];
         if (worker->task && !worker->overdue && now - worker->slice_start >= OVERDUE_MICROSECONDS)

@@ -4,7 +4,7 @@
 
 #include "raster/prepare/text/extracted_glyphs.h"
 
-static_assert(PWR_GLYPH_PHASES == PWR_MASK_PHASES && BLOCK_SIZE == PWR_PHOTO_BLOCK,
+static_assert(PWR_GLYPH_PHASES == PWR_MASK_PHASES && BLOCK_SIZE == PWR_LOSSY_BLOCK,
               "the raster and the codec share their units");
 
 /* Masks that no tile names and no viewer holds are swept out when the atlas has doubled, and grown
@@ -56,38 +56,40 @@ void pwr_atlas_destroy(struct pwr_atlas *atlas)
 }
 
 /* The distance to the next glyph where it was first met, unless that is no sensible advance. */
-static uint16_t guess_advance(const struct pwr_lifted_glyph *lifted)
+static uint16_t guess_advance(const struct pwr_extracted_glyph *extracted)
 {
-    float inked = (float)(lifted->mask->width * PWR_MASK_PHASES);
-    float most = PWR_MASK_MOST_EXTENT * PWR_MASK_PHASES * 2;
-    float advance = lifted->advance > 0 && lifted->advance < most ? lifted->advance : inked;
+    float inked = (float)(extracted->mask->width * PWR_MASK_PHASES);
+    float most = PWR_MASK_MAX_EXTENT * PWR_MASK_PHASES * 2;
+    float advance =
+        extracted->advance > 0 && extracted->advance < most ? extracted->advance : inked;
     return (uint16_t)lroundf(advance * PWR_ADVANCE_PARTS);
 }
 
-static struct glyph *find_glyph(struct pwr_atlas *atlas, const struct pwr_lifted_glyph *lifted)
+static struct glyph *find_glyph(struct pwr_atlas *atlas,
+                                const struct pwr_extracted_glyph *extracted)
 {
-    struct glyph *glyph = g_hash_table_lookup(atlas->by_identity, &lifted->mask->identity);
+    struct glyph *glyph = g_hash_table_lookup(atlas->by_identity, &extracted->mask->identity);
     if (glyph)
         return glyph;
     do
-        atlas->last_id = atlas->last_id % PWR_MOST_GLYPH_ID + 1;
+        atlas->last_id = atlas->last_id % PWR_MAX_GLYPH_ID + 1;
     while (g_hash_table_contains(atlas->by_id, GUINT_TO_POINTER(atlas->last_id)));
     glyph = g_new(struct glyph, 1);
-    *glyph =
-        (struct glyph){lifted->mask->identity, atlas->last_id, .advance = guess_advance(lifted)};
+    *glyph = (struct glyph){extracted->mask->identity, atlas->last_id,
+                            .advance = guess_advance(extracted)};
     g_hash_table_add(atlas->by_identity, glyph);
     g_hash_table_insert(atlas->by_id, GUINT_TO_POINTER(glyph->id), glyph);
     return glyph;
 }
 
 static const struct pwr_mask *find_mask(struct pwr_atlas *atlas,
-                                        const struct pwr_lifted_glyph *lifted)
+                                        const struct pwr_extracted_glyph *extracted)
 {
-    struct glyph *glyph = find_glyph(atlas, lifted);
-    uint32_t phase = lifted->x & (PWR_MASK_PHASES - 1);
+    struct glyph *glyph = find_glyph(atlas, extracted);
+    uint32_t phase = extracted->x & (PWR_MASK_PHASES - 1);
     if (glyph->phases[phase])
         return glyph->phases[phase];
-    const struct pwr_glyph_mask *source = lifted->mask;
+    const struct pwr_glyph_mask *source = extracted->mask;
     struct pwr_mask *mask = pwr_mask_create((uint8_t)source->width, (uint8_t)source->height);
     mask->id = glyph->id * PWR_MASK_PHASES + phase;
     mask->advance = glyph->advance;
@@ -100,15 +102,15 @@ static const struct pwr_mask *find_mask(struct pwr_atlas *atlas,
     return mask;
 }
 
-void pwr_atlas_place(struct pwr_atlas *atlas, const struct pwr_lift *lift,
+void pwr_atlas_place(struct pwr_atlas *atlas, const struct pwr_glyph_extraction *extraction,
                      pwr_glyph_placements *placements)
 {
     pthread_rwlock_rdlock(&atlas->loans);
     pthread_mutex_lock(&atlas->mutex);
-    for (uint32_t i = 0; i < lift->glyphs.count; i++) {
-        const struct pwr_lifted_glyph *lifted = &lift->glyphs.items[i];
+    for (uint32_t i = 0; i < extraction->glyphs.count; i++) {
+        const struct pwr_extracted_glyph *extracted = &extraction->glyphs.items[i];
         *pwr_array_push(placements) = (struct pwr_glyph_placement){
-            find_mask(atlas, lifted), lifted->x, lifted->y, lifted->color};
+            find_mask(atlas, extracted), extracted->x, extracted->y, extracted->color};
     }
     pthread_mutex_unlock(&atlas->mutex);
 }

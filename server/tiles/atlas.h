@@ -7,13 +7,13 @@
 #include "codec/tile/tile.h"
 
 struct pwr_atlas;
-struct pwr_lift;
+struct pwr_glyph_extraction;
 
 struct pwr_atlas *pwr_atlas_create(void);
 void pwr_atlas_destroy(struct pwr_atlas *atlas);
 
-/* Appends the lifted glyphs to `placements`. Their masks are lent until pwr_atlas_done. */
-void pwr_atlas_place(struct pwr_atlas *atlas, const struct pwr_lift *lift,
+/* Appends the extracted glyphs to `placements`. Their masks are lent until pwr_atlas_done. */
+void pwr_atlas_place(struct pwr_atlas *atlas, const struct pwr_glyph_extraction *extraction,
                      pwr_glyph_placements *placements);
 void pwr_atlas_done(struct pwr_atlas *atlas);
 

@@ -4,11 +4,11 @@
 #include <xxhash.h>
 
 enum {
-    MOST_MERGES = 1 << 14, /* after which the damage is too scattered to be worth its detail */
+    MAX_MERGES = 1 << 14, /* after which the damage is too scattered to be worth its detail */
 
     /* Nesting lets a few bytes stand for billions of draws. Past these, the bounds will do. */
-    MOST_DRAWS = 1 << 23,
-    MOST_NESTED_WORK = 1 << 21,
+    MAX_DRAWS = 1 << 23,
+    MAX_NESTED_WORK = 1 << 21,
     DRAWS_PER_LIST = 32, /* what it costs to begin on one */
 
     STEPS_PER_SLICE = 1 << 12,
@@ -39,7 +39,7 @@ static void count_step(struct comparison *comparison)
 {
     if (++comparison->steps % STEPS_PER_SLICE == 0 && comparison->task &&
         !pwr_task_keep_going(comparison->task))
-        comparison->draws = MOST_DRAWS;
+        comparison->draws = MAX_DRAWS;
 }
 
 static double half_perimeter(struct pwr_rect rect)
@@ -70,12 +70,12 @@ static void add_rect(struct comparison *comparison, struct pwr_rect rect)
     rect = pwr_matrix_map_bounds(&comparison->matrix, rect);
     if (damage->count > 0 && pwr_rect_contains(damage->rects[damage->count - 1], rect))
         return;
-    if (damage->count < PWR_DAMAGE_MOST_RECTS) {
+    if (damage->count < PWR_DAMAGE_MAX_RECTS) {
         damage->rects[damage->count++] = rect;
         return;
     }
     uint32_t index =
-        comparison->merges++ < MOST_MERGES ? nearest_rect(damage, rect) : damage->count - 1;
+        comparison->merges++ < MAX_MERGES ? nearest_rect(damage, rect) : damage->count - 1;
     damage->rects[index] = pwr_rect_join(damage->rects[index], rect);
 }
 
@@ -189,7 +189,7 @@ static bool draws_equal(struct comparison *comparison, const void *a, const void
 {
     uint64_t work = nested_work(a, b);
     count_step(comparison);
-    if (comparison->nested_work + work > MOST_NESTED_WORK)
+    if (comparison->nested_work + work > MAX_NESTED_WORK)
         return false;
     comparison->nested_work += work;
     return pwr_draw_equal(a, b);
@@ -248,7 +248,7 @@ static void compare_lists(struct comparison *comparison, struct sequence before,
 {
     static const struct element_kind draws = {draws_equal, draw_key, draws_differ};
     comparison->draws += DRAWS_PER_LIST + count_draws(before) + count_draws(after);
-    if (comparison->draws > MOST_DRAWS) {
+    if (comparison->draws > MAX_DRAWS) {
         add_bounds(comparison, before);
         add_bounds(comparison, after);
         return;

@@ -4,13 +4,13 @@
 #include "codec/scene/scene.h"
 #include "server/tasks/graph.h"
 
-#define PWR_DAMAGE_MOST_RECTS 64
+#define PWR_DAMAGE_MAX_RECTS 64
 
 /* Rects in layer units. Like the bounds of draws, they may have no area and still count. */
 struct pwr_damage {
     uint32_t count;
     bool appended; /* records were only added at the end, and can be drawn over the old pixels */
-    struct pwr_rect rects[PWR_DAMAGE_MOST_RECTS];
+    struct pwr_rect rects[PWR_DAMAGE_MAX_RECTS];
 };
 
 /*

@@ -2,7 +2,7 @@
 #include "server/tiles/update.h"
 
 enum {
-    MOST_IDLE_BUFFERS = 96
+    MAX_IDLE_BUFFERS = 96
 };
 
 static const struct pwr_tile_limits default_limits = {
@@ -13,8 +13,7 @@ struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_para
     struct pwr_tile_engine *engine = g_new0(struct pwr_tile_engine, 1);
     engine->graph = params->graph;
     engine->backend = params->backend;
-    engine->pool =
-        pwr_pool_create(MOST_IDLE_BUFFERS + pwr_backend_tiles_in_flight(params->backend));
+    engine->pool = pwr_pool_create(MAX_IDLE_BUFFERS + pwr_backend_tiles_in_flight(params->backend));
     engine->workshop = pwr_workshop_create(
         params->backend, params->scratch_bytes ? params->scratch_bytes : SIZE_MAX);
     engine->update = pwr_update_create();

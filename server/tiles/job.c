@@ -49,7 +49,7 @@ static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *s
     forms->exact = pwr_tile_encode(encoder, source, job->seed);
     forms->preview = pwr_tile_encode_preview(encoder, source, forms->exact);
     /* What has changed too much since one version has changed no less since an older one. */
-    for (int i = 0; i < PWR_MOST_DELTAS && job->versions[i].encoding; i++) {
+    for (int i = 0; i < PWR_MAX_DELTAS && job->versions[i].encoding; i++) {
         forms->deltas[i] = (struct pwr_delta){
             job->versions[i].base,
             pwr_tile_encode_delta(encoder, source, forms->exact, job->versions[i].encoding)};
@@ -57,26 +57,26 @@ static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *s
             break;
     }
     job->content.redraw =
-        job->lift.light && !job->partial && (source->glyphs.count > 0 || forms->preview);
+        job->extraction.light && !job->partial && (source->glyphs.count > 0 || forms->preview);
 }
 
 static void encode(struct pwr_tile_job *job)
 {
     uint32_t flat_row[PWR_TILE_SIZE];
     struct pwr_tile_source source = {{flat_row, job->content.width, job->content.height, 0},
-                                     .photos = &job->lift.photos,
+                                     .lossy_regions = &job->extraction.lossy_regions,
                                      .thorough = job->thorough};
     if (job->patch.pixels)
         source.background = view_of(job);
     else
         pwr_row_fill(flat_row, PWR_TILE_SIZE, job->patch.color);
-    if (job->lift.glyphs.count == 0 && pwr_tile_is_solid(&source.background)) {
+    if (job->extraction.glyphs.count == 0 && pwr_tile_is_solid(&source.background)) {
         job->content.color = source.background.pixels[0];
         return;
     }
 
     int64_t start = pwr_thread_nanoseconds();
-    pwr_atlas_place(job->atlas, &job->lift, &source.glyphs);
+    pwr_atlas_place(job->atlas, &job->extraction, &source.glyphs);
     make_forms(job, &source);
     pwr_atlas_done(job->atlas);
     g_free(source.glyphs.items);
@@ -99,7 +99,7 @@ static void run(struct pwr_task *task)
     job->done = result->status != PWR_TILE_CANCELLED;
     if (job->done)
         encode(job);
-    pwr_lift_finish(&job->lift);
+    pwr_glyph_extraction_finish(&job->extraction);
     pwr_patch_clear(&job->patch, 0, pool);
 }
 
@@ -135,7 +135,7 @@ static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *l
     job->partial = true;
     job->base = base->resource ? pwr_retain(base->resource->encoding) : NULL;
     job->patch.color = base->content.color;
-    /* The raster draws whole blocks, and lifts the glyphs in them. */
+    /* The raster draws whole blocks, and extracts the glyphs in them. */
     const int32_t rest = BLOCK_SIZE - 1;
     params->area = pwr_irect_intersect((struct pwr_irect){damage.left & ~rest, damage.top & ~rest,
                                                           (damage.right + rest) & ~rest,
@@ -147,7 +147,7 @@ static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *l
 static void find_versions(struct pwr_tile_job *job)
 {
     int count = 0;
-    for (const struct pwr_tile *tile = job->tile->cell->tiles; tile && count < PWR_MOST_DELTAS;
+    for (const struct pwr_tile *tile = job->tile->cell->tiles; tile && count < PWR_MAX_DELTAS;
          tile = tile->next) {
         if (tile->resource && tile->references > 0 && tile->last < job->content.serial)
             job->versions[count++] =
@@ -172,7 +172,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
         .context = context,
         .tree = pwr_retain(tree),
         .atlas = cell->tiling->store->atlas,
-        .lift = {.extent = area},
+        .extraction = {.extent = area},
         .seed = cell->tiling->store->seed,
         .patch = {.cell = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE}, .area = area},
         .call.params = {.records = source->records,
@@ -181,7 +181,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
                         .column = cell->column,
                         .row = cell->row,
                         .area = area,
-                        .lift = &job->lift},
+                        .extraction = &job->extraction},
         .content = {.width = area.right,
                     .height = area.bottom,
                     .serial = tree->serial,
@@ -206,9 +206,9 @@ void pwr_tile_job_finish(struct pwr_tile_job *job)
     if (job->done)
         pwr_tile_set_ready(tile, &job->content, &job->forms);
     pwr_tile_release(tile);
-    pwr_lift_finish(&job->lift);
+    pwr_glyph_extraction_finish(&job->extraction);
     pwr_release(job->base);
-    for (int i = 0; i < PWR_MOST_DELTAS; i++)
+    for (int i = 0; i < PWR_MAX_DELTAS; i++)
         pwr_release(job->versions[i].encoding);
     pwr_release(job->tree);
     g_free(job);

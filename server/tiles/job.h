@@ -19,8 +19,8 @@ struct pwr_tile_job {
     bool partial;
     const struct pwr_encoding
         *base; /* the older tile's pixels; NULL if they are all `patch.color` */
-    struct pwr_delta versions[PWR_MOST_DELTAS]; /* the exact forms that viewers may hold */
-    struct pwr_lift lift;
+    struct pwr_delta versions[PWR_MAX_DELTAS]; /* the exact forms that viewers may hold */
+    struct pwr_glyph_extraction extraction;
     struct pwr_patch patch;
     struct pwr_raster_call call;
 

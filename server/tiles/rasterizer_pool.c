@@ -8,7 +8,7 @@
 enum {
     GRANT_STEP = 256 << 10,
     LIGHT_BYTES = 8 << 20, /* half of the pool is only for tiles that need no more */
-    MOST_IDLE_BYTES = 64 << 20,
+    MAX_IDLE_BYTES = 64 << 20,
 };
 
 struct pwr_workshop {
@@ -52,10 +52,10 @@ void pwr_workshop_destroy(struct pwr_workshop *workshop)
 }
 
 /* Under the mutex. */
-static bool set_pooled(struct bench *bench, size_t bytes, size_t most_of_all)
+static bool set_pooled(struct bench *bench, size_t bytes, size_t max_total)
 {
     size_t all = bench->workshop->pooled - bench->pooled + bytes;
-    if (all > most_of_all)
+    if (all > max_total)
         return false;
     bench->workshop->pooled = all;
     bench->pooled = bytes;
@@ -118,7 +118,7 @@ static bool may_stay(struct bench *bench)
     struct pwr_workshop *workshop = bench->workshop;
     size_t held = bench->meter.held->used;
     pthread_mutex_lock(&workshop->mutex);
-    bool stays = workshop->reserve_user != bench->task && held <= MOST_IDLE_BYTES &&
+    bool stays = workshop->reserve_user != bench->task && held <= MAX_IDLE_BYTES &&
                  set_pooled(bench, MIN(held + GRANT_STEP, bench->pooled), workshop->pool_bytes / 4);
     pthread_mutex_unlock(&workshop->mutex);
     return stays;

@@ -22,7 +22,7 @@ struct pwr_irect pwr_reach_in_tile(struct pwr_rect bounds, double scale, int32_t
 
 struct pwr_irect pwr_reach_cells(struct pwr_rect bounds, double scale)
 {
-    const double most = PWR_VIEW_MOST_OFFSET / PWR_TILE_SIZE + 1;
+    const double most = PWR_VIEW_MAX_OFFSET / PWR_TILE_SIZE + 1;
     return (struct pwr_irect){
         clamp_to(floor((bounds.left * scale - PWR_DRAW_REACH) / PWR_TILE_SIZE), most),
         clamp_to(floor((bounds.top * scale - PWR_DRAW_REACH) / PWR_TILE_SIZE), most),

@@ -183,7 +183,7 @@ void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *co
     tile->content = *content;
     tile->resource = share_resource(store, forms->exact);
     tile->preview = share_resource(store, forms->preview);
-    for (int i = 0; i < PWR_MOST_DELTAS; i++) {
+    for (int i = 0; i < PWR_MAX_DELTAS; i++) {
         tile->deltas[i] = forms->deltas[i];
         if (tile->deltas[i].encoding)
             add_bytes(store, (ptrdiff_t)tile->deltas[i].encoding->bytes);
@@ -208,7 +208,7 @@ void pwr_tile_clear(struct pwr_tile *tile)
     leave_memory(tile);
     unshare_resource(store, g_steal_pointer(&tile->resource));
     unshare_resource(store, g_steal_pointer(&tile->preview));
-    for (int i = 0; i < PWR_MOST_DELTAS; i++)
+    for (int i = 0; i < PWR_MAX_DELTAS; i++)
         drop_encoding(store, &tile->deltas[i].encoding);
 }
 

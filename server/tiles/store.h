@@ -23,7 +23,7 @@ struct pwr_resource {
 };
 
 /* A tile gets a delta from this many of the versions before it, for viewers that lag. */
-#define PWR_MOST_DELTAS 3
+#define PWR_MAX_DELTAS 3
 
 struct pwr_delta {
     uint32_t base; /* the id of a resource */
@@ -33,7 +33,7 @@ struct pwr_delta {
 /* Each holds a reference, or is NULL. A solid tile has none. */
 struct pwr_tile_forms {
     const struct pwr_encoding *exact, *preview;
-    struct pwr_delta deltas[PWR_MOST_DELTAS];
+    struct pwr_delta deltas[PWR_MAX_DELTAS];
 };
 
 /* A counted object. */
@@ -84,7 +84,7 @@ struct pwr_tile {
     struct pwr_tile_content content;
     struct pwr_resource *resource;
     struct pwr_resource *preview; /* with its photos in a lossy form; may be NULL */
-    struct pwr_delta deltas[PWR_MOST_DELTAS];
+    struct pwr_delta deltas[PWR_MAX_DELTAS];
     enum pwr_tile_worth worth;
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
 

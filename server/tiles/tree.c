@@ -6,7 +6,7 @@
 #include "raster/composite/opaque.h"
 #include "server/tiles/images.h"
 
-#define LEAST_SLOW_DRAWS 20000 /* to free: about a millisecond */
+#define MIN_SLOW_DRAWS 20000 /* to free: about a millisecond */
 
 static bool is_slow_to_free(const struct pwr_scene *scene)
 {
@@ -17,7 +17,7 @@ static bool is_slow_to_free(const struct pwr_scene *scene)
             draws += record->object.references == 1 ? record->list.work : 0;
         }
     }
-    return draws >= LEAST_SLOW_DRAWS;
+    return draws >= MIN_SLOW_DRAWS;
 }
 
 static void finish_tree(void *object)

@@ -6,13 +6,13 @@ struct change {
     uint32_t layer_id;
     double scale;
     bool removed;
-    Paintwire__Quad quad;
+    Pwr__Quad quad;
 };
 
 struct pwr_update *pwr_update_create(void)
 {
     struct pwr_update *update = g_new0(struct pwr_update, 1);
-    update->tiles = g_array_new(false, false, sizeof(Paintwire__Tile));
+    update->tiles = g_array_new(false, false, sizeof(Pwr__Tile));
     update->changes = g_array_new(false, false, sizeof(struct change));
     update->released = g_array_new(false, false, sizeof(uint32_t));
     update->released_masks = g_array_new(false, false, sizeof(uint32_t));
@@ -34,8 +34,8 @@ void pwr_update_destroy(struct pwr_update *update)
 
 void pwr_update_begin(struct pwr_update *update)
 {
-    paintwire__view_update__init(&update->message);
-    paintwire__frame__init(&update->frame);
+    pwr__view_update__init(&update->message);
+    pwr__frame__init(&update->frame);
     update->tile_bytes = 0;
     g_array_set_size(update->tiles, 0);
     g_array_set_size(update->changes, 0);
@@ -61,7 +61,7 @@ static ProtobufCBinaryData lend(struct pwr_update *update, GBytes *bytes)
 
 void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delta form)
 {
-    Paintwire__Tile tile = PAINTWIRE__TILE__INIT;
+    Pwr__Tile tile = PWR__TILE__INIT;
     tile.id = id;
     tile.base_id = form.base;
     tile.data = lend(update, g_bytes_ref(form.encoding->data));
@@ -84,7 +84,7 @@ void pwr_update_release_tile(struct pwr_update *update, uint32_t id)
     g_array_append_val(update->released, id);
 }
 
-void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit)
+void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
 {
     update->hit = *hit;
     update->hit.tooltip = own(update, g_strdup(hit->tooltip));
@@ -93,10 +93,10 @@ void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit)
 }
 
 void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
-                         const Paintwire__Quad *quad)
+                         const Pwr__Quad *quad)
 {
     struct change change = {cell->tiling->surface->layer_id, cell->tiling->scale, !quad,
-                            PAINTWIRE__QUAD__INIT};
+                            PWR__QUAD__INIT};
     if (quad)
         change.quad = *quad;
     change.quad.column = cell->column;
@@ -105,9 +105,9 @@ void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
     update->message.frame = &update->frame;
 }
 
-static void describe_layer(Paintwire__LayerLayout *layout, const struct pwr_layer *layer)
+static void describe_layer(Pwr__LayerLayout *layout, const struct pwr_layer *layer)
 {
-    paintwire__layer_layout__init(layout);
+    pwr__layer_layout__init(layout);
     layout->id = layer->id;
     layout->translation_x = layer->translation_x;
     layout->translation_y = layer->translation_y;
@@ -122,14 +122,14 @@ static void describe_layer(Paintwire__LayerLayout *layout, const struct pwr_laye
 
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
 {
-    Paintwire__SceneLayout *layout = &update->layout;
-    Paintwire__LayerLayout *layers = own(update, g_new(Paintwire__LayerLayout, scene->layer_count));
-    paintwire__scene_layout__init(layout);
+    Pwr__SceneLayout *layout = &update->layout;
+    Pwr__LayerLayout *layers = own(update, g_new(Pwr__LayerLayout, scene->layer_count));
+    pwr__scene_layout__init(layout);
     layout->width = scene->width;
     layout->height = scene->height;
     layout->background = pwr_scene_background(scene);
     layout->n_layers = scene->layer_count;
-    layout->layers = own(update, g_new(Paintwire__LayerLayout *, scene->layer_count));
+    layout->layers = own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
     for (size_t i = 0; i < scene->layer_count; i++) {
         describe_layer(&layers[i], &scene->layers[i]);
         layout->layers[i] = &layers[i];
@@ -147,15 +147,15 @@ static int compare_tilings(const void *first, const void *second)
     return (a->scale > b->scale) - (a->scale < b->scale);
 }
 
-static Paintwire__TilingChange *describe_tiling(struct pwr_update *update, struct change *changes,
-                                                size_t count)
+static Pwr__TilingChange *describe_tiling(struct pwr_update *update, struct change *changes,
+                                          size_t count)
 {
-    Paintwire__TilingChange *tiling = own(update, g_new(Paintwire__TilingChange, 1));
-    paintwire__tiling_change__init(tiling);
+    Pwr__TilingChange *tiling = own(update, g_new(Pwr__TilingChange, 1));
+    pwr__tiling_change__init(tiling);
     tiling->layer_id = changes->layer_id;
     tiling->scale = changes->scale;
     tiling->removed = own(update, g_new(uint32_t, 2 * count));
-    tiling->quads = own(update, g_new(Paintwire__Quad *, count));
+    tiling->quads = own(update, g_new(Pwr__Quad *, count));
     for (struct change *change = changes; change < changes + count; change++) {
         if (change->removed) {
             tiling->removed[tiling->n_removed++] = change->quad.column;
@@ -172,8 +172,8 @@ static void group_changes(struct pwr_update *update)
     g_array_sort(update->changes, compare_tilings);
     struct change *changes = (struct change *)update->changes->data;
     size_t count = update->changes->len;
-    Paintwire__Frame *frame = &update->frame;
-    frame->tilings = own(update, g_new(Paintwire__TilingChange *, count));
+    Pwr__Frame *frame = &update->frame;
+    frame->tilings = own(update, g_new(Pwr__TilingChange *, count));
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && compare_tilings(&changes[start], &changes[end]) == 0)
             end++;
@@ -183,12 +183,12 @@ static void group_changes(struct pwr_update *update)
 
 void pwr_update_end(struct pwr_update *update)
 {
-    Paintwire__ViewUpdate *message = &update->message;
+    Pwr__ViewUpdate *message = &update->message;
     group_changes(update);
     message->n_tiles = update->tiles->len;
-    message->tiles = own(update, g_new(Paintwire__Tile *, message->n_tiles));
+    message->tiles = own(update, g_new(Pwr__Tile *, message->n_tiles));
     for (size_t i = 0; i < message->n_tiles; i++)
-        message->tiles[i] = &g_array_index(update->tiles, Paintwire__Tile, i);
+        message->tiles[i] = &g_array_index(update->tiles, Pwr__Tile, i);
     message->n_released_tiles = update->released->len;
     message->released_tiles = (uint32_t *)update->released->data;
     message->n_released_masks = update->released_masks->len;

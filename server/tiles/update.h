@@ -5,11 +5,11 @@
 #include "server/tiles/store.h"
 
 struct pwr_update {
-    Paintwire__ViewUpdate message;
-    Paintwire__Frame frame;
-    Paintwire__SceneLayout layout;
-    Paintwire__Hit hit;
-    Paintwire__ViewStats stats;
+    Pwr__ViewUpdate message;
+    Pwr__Frame frame;
+    Pwr__SceneLayout layout;
+    Pwr__Hit hit;
+    Pwr__ViewStats stats;
     size_t tile_bytes; /* with a guess for the masks */
 
     GArray *tiles, *changes, *released, *released_masks;
@@ -29,11 +29,11 @@ void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delt
 void pwr_update_set_masks(struct pwr_update *update, GBytes *batch);
 void pwr_update_release_mask(struct pwr_update *update, uint32_t id);
 void pwr_update_release_tile(struct pwr_update *update, uint32_t id);
-void pwr_update_set_hit(struct pwr_update *update, const Paintwire__Hit *hit);
+void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit);
 
 /* Each of these gives the update a frame. `quad` needs no place; NULL removes the cell's quad. */
 void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
-                         const Paintwire__Quad *quad);
+                         const Pwr__Quad *quad);
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene);
 
 /* Links the parts into `update->message`. */

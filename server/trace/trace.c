@@ -128,7 +128,7 @@ static void *serve_requests(void *user)
     return NULL;
 }
 
-struct pwr_trace *pwr_trace_create(const char *path, size_t most_spans, struct pwr_error *error)
+struct pwr_trace *pwr_trace_create(const char *path, size_t max_spans, struct pwr_error *error)
 {
     FILE *file = fopen(path, "ae");
     if (!file) {
@@ -138,8 +138,8 @@ struct pwr_trace *pwr_trace_create(const char *path, size_t most_spans, struct p
     fclose(file);
     struct pwr_trace *trace = g_new0(struct pwr_trace, 1);
     trace->path = g_strdup(path);
-    trace->ring = g_new0(struct entry, most_spans);
-    trace->capacity = most_spans;
+    trace->ring = g_new0(struct entry, max_spans);
+    trace->capacity = max_spans;
     pthread_mutex_init(&trace->mutex, NULL);
     sem_init(&trace->requests, false, 0);
     trace->writer = g_thread_new("pwr-trace", serve_requests, trace);

@@ -22,7 +22,7 @@ struct pwr_span {
 };
 
 /* Fails if the file cannot be written, but leaves what it holds until the first write. */
-struct pwr_trace *pwr_trace_create(const char *path, size_t most_spans, struct pwr_error *error);
+struct pwr_trace *pwr_trace_create(const char *path, size_t max_spans, struct pwr_error *error);
 
 /* Writes the file a last time. Returns false if that failed. Accepts NULL. */
 bool pwr_trace_finish(struct pwr_trace *trace, struct pwr_error *error);

@@ -3,7 +3,7 @@
 enum {
     QUEUE_TIME = 50000,
     ROUND_TRIP_LIFE = 10000000,
-    LEAST_ALLOWANCE = 8 << 10,
+    MIN_ALLOWANCE = 8 << 10,
     SLOW_RATE = 1000000, /* bytes a second: 8 Mbit/s */
 };
 
@@ -15,7 +15,7 @@ bool pwr_window_is_slow(const struct pwr_window *window)
 void pwr_window_send(struct pwr_window *window, size_t bytes, int64_t now)
 {
     window->bytes += bytes;
-    window->flights[++window->sent % PWR_WINDOW_MOST_UPDATES] =
+    window->flights[++window->sent % PWR_WINDOW_MAX_UPDATES] =
         (struct pwr_flight){(uint32_t)bytes, (uint32_t)window->bytes, now};
 }
 
@@ -38,7 +38,7 @@ static void measure(struct pwr_window *window, const struct pwr_flight *flight, 
     if (saturated || fits > window->allowance)
         window->allowance = saturated ? (window->allowance + fits) / 2 : fits;
     window->allowance =
-        CLAMP(window->allowance, LEAST_ALLOWANCE, MAX(window->limit / 2, LEAST_ALLOWANCE));
+        CLAMP(window->allowance, MIN_ALLOWANCE, MAX(window->limit / 2, MIN_ALLOWANCE));
     if (saturated || window->rate > 0)
         window->rate = MAX(rate, window->rate * (saturated ? 0.75 : 1));
 }
@@ -51,7 +51,7 @@ bool pwr_window_acknowledge(struct pwr_window *window, uint32_t sequence, int64_
                         sequence, window->sent);
     const struct pwr_flight *last = NULL;
     while (window->acknowledged != window->sent && (int32_t)(sequence - window->acknowledged) > 0) {
-        last = &window->flights[++window->acknowledged % PWR_WINDOW_MOST_UPDATES];
+        last = &window->flights[++window->acknowledged % PWR_WINDOW_MAX_UPDATES];
         window->bytes -= last->bytes;
     }
     if (last)

@@ -8,7 +8,7 @@
 
 #include "codec/base/error.h"
 
-#define PWR_WINDOW_MOST_UPDATES 32
+#define PWR_WINDOW_MAX_UPDATES 32
 
 struct pwr_flight {
     uint32_t bytes;
@@ -19,7 +19,7 @@ struct pwr_flight {
 struct pwr_window {
     size_t limit, bytes;
     uint32_t sent, acknowledged; /* sequences */
-    struct pwr_flight flights[PWR_WINDOW_MOST_UPDATES];
+    struct pwr_flight flights[PWR_WINDOW_MAX_UPDATES];
 
     int64_t round_trip, round_trip_at; /* the shortest, and when it was */
     bool doubtful;    /* that was long ago, so let the link run empty and measure it again */
@@ -36,7 +36,7 @@ struct pwr_window {
 static inline bool pwr_window_has_room(const struct pwr_window *window, size_t extra)
 {
     return window->bytes + extra < window->limit &&
-           window->sent - window->acknowledged < PWR_WINDOW_MOST_UPDATES;
+           window->sent - window->acknowledged < PWR_WINDOW_MAX_UPDATES;
 }
 
 /* True if another tile would not wait long in a queue, where no new viewport could overtake it. */

@@ -3,16 +3,16 @@
 /* Lengths are device pixels. The first five are Chromium's. */
 enum {
     SKEWPORT_SECONDS = 1,
-    MOST_SKEW = 2000,
+    MAX_SKEW = 2000,
     BORDER_PERCENT = 15,
-    MOST_BORDER = 312,
+    MAX_BORDER = 312,
     INTEREST_DISTANCE = 3000,
 
     FLING_SPEED = 2000, /* a second; faster than this, low resolution goes ahead */
     LOW_RESOLUTION_DIVISOR = 4,
-    MOST_PREPAINT = 256,
-    MOST_CANDIDATES = 4096, /* for prepaint, before they are ranked */
-    MOST_OCCLUDERS = 32,
+    MAX_PREPAINT = 256,
+    MAX_CANDIDATES = 4096, /* for prepaint, before they are ranked */
+    MAX_OCCLUDERS = 32,
 };
 
 /* One resolution. A cell falls in the bin of the first zone that it touches. */
@@ -25,7 +25,7 @@ struct pass {
 /* What opaque layers above hide. It holds wherever the view pans, if they move together. */
 struct occlusion {
     size_t count;
-    struct pwr_irect rects[MOST_OCCLUDERS];
+    struct pwr_irect rects[MAX_OCCLUDERS];
 };
 
 struct planner {
@@ -48,9 +48,9 @@ static struct pwr_irect outset(struct pwr_irect rect, int32_t x, int32_t y)
 static struct pwr_irect soon_zone(const struct pwr_view *view, struct pwr_point velocity,
                                   double ratio)
 {
-    int32_t border = MIN(MAX(view->width, view->height) * BORDER_PERCENT / 100, MOST_BORDER);
-    int32_t x = (int32_t)(ratio * pwr_clampf(velocity.x * SKEWPORT_SECONDS, -MOST_SKEW, MOST_SKEW));
-    int32_t y = (int32_t)(ratio * pwr_clampf(velocity.y * SKEWPORT_SECONDS, -MOST_SKEW, MOST_SKEW));
+    int32_t border = MIN(MAX(view->width, view->height) * BORDER_PERCENT / 100, MAX_BORDER);
+    int32_t x = (int32_t)(ratio * pwr_clampf(velocity.x * SKEWPORT_SECONDS, -MAX_SKEW, MAX_SKEW));
+    int32_t y = (int32_t)(ratio * pwr_clampf(velocity.y * SKEWPORT_SECONDS, -MAX_SKEW, MAX_SKEW));
     return (struct pwr_irect){MIN(x, -border), MIN(y, -border), view->width + MAX(x, border),
                               view->height + MAX(y, border)};
 }
@@ -80,7 +80,7 @@ static struct pass high_pass(const struct pwr_plan_params *params)
         pass.view = rescale(&params->view, nearest_rung(params->view.scale));
     struct pwr_irect visible = bounds_of(&pass.view);
     pass.zones[PWR_BIN_NOW] = visible;
-    if (!params->gesture && params->most_cells > 0) {
+    if (!params->gesture && params->max_cells > 0) {
         pass.zones[PWR_BIN_SOON] = soon_zone(&pass.view, params->velocity, 1);
         pass.zones[PWR_BIN_EVENTUALLY] = outset(visible, INTEREST_DISTANCE, INTEREST_DISTANCE);
     }
@@ -111,7 +111,7 @@ static size_t list_passes(const struct pwr_plan_params *params, struct pass pass
         return 0;
     passes[0] = high_pass(params);
     passes[1] = low_pass(params);
-    return params->most_cells > 0 ? 2 : 1;
+    return params->max_cells > 0 ? 2 : 1;
 }
 
 /* The cells of one layer in each zone. */
@@ -177,7 +177,7 @@ static void add_cells(struct planner *planner, const struct pass *pass,
 {
     bool visible = want.bin == PWR_BIN_NOW;
     size_t *count = visible ? &planner->visible : &planner->candidates;
-    size_t most = visible ? PWR_PLAN_MOST_VISIBLE : MOST_CANDIDATES;
+    size_t most = visible ? PWR_PLAN_MAX_VISIBLE : MAX_CANDIDATES;
     struct pwr_irect range = cells[want.bin];
     for (want.row = range.top; want.row < range.bottom && *count <= most; want.row++) {
         for (want.column = range.left; want.column < range.right; want.column++) {
@@ -209,7 +209,7 @@ static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_
                                     .low_resolution = pass->low_resolution});
 
         struct pwr_irect opaque = pwr_placement_inside(&placement, planner->tree->layers[i].opaque);
-        if (placement.alpha == 255 && occlusion->count < MOST_OCCLUDERS &&
+        if (placement.alpha == 255 && occlusion->count < MAX_OCCLUDERS &&
             !pwr_irect_is_empty(opaque) && !pwr_irect_is_empty(cells[bin]))
             occlusion->rects[occlusion->count++] = opaque;
     }
@@ -236,16 +236,16 @@ bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree,
             plan_bin(&planner, &passes[i], bin);
     }
     g_array_sort(wants, compare_wants);
-    size_t most = CLAMP(params->most_cells, planner.visible, planner.visible + MOST_PREPAINT);
+    size_t most = CLAMP(params->max_cells, planner.visible, planner.visible + MAX_PREPAINT);
     g_array_set_size(wants, MIN(wants->len, most));
-    return planner.visible <= PWR_PLAN_MOST_VISIBLE;
+    return planner.visible <= PWR_PLAN_MAX_VISIBLE;
 }
 
 uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct pwr_tree *tree)
 {
     struct pass passes[2];
     size_t pass_count = list_passes(params, passes);
-    uint64_t head[] = {tree->layout, params->most_cells, params->gesture};
+    uint64_t head[] = {tree->layout, params->max_cells, params->gesture};
     uint64_t signature = XXH3_64bits(head, sizeof head);
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
         signature = XXH3_64bits_withSeed(&pass->view.scale, sizeof pass->view.scale, signature);

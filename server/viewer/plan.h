@@ -4,13 +4,13 @@
 #include "codec/scene/view.h"
 #include "server/tiles/tree.h"
 
-#define PWR_PLAN_MOST_VISIBLE (1 << 17) /* cells, over all layers */
+#define PWR_PLAN_MAX_VISIBLE (1 << 17) /* cells, over all layers */
 
 struct pwr_plan_params {
     struct pwr_view view;
     struct pwr_point velocity; /* pixels a second */
     bool gesture;
-    size_t most_cells; /* nothing is prepainted beyond this many; 0 for only what is visible */
+    size_t max_cells; /* nothing is prepainted beyond this many; 0 for only what is visible */
 };
 
 struct pwr_want {

@@ -138,7 +138,7 @@ static struct pwr_delta smallest_exact_form(const struct pwr_ledger *ledger,
                                             const struct pwr_tile *tile)
 {
     struct pwr_delta best = {0, tile->resource->encoding};
-    for (const struct pwr_delta *delta = tile->deltas; delta < tile->deltas + PWR_MOST_DELTAS;
+    for (const struct pwr_delta *delta = tile->deltas; delta < tile->deltas + PWR_MAX_DELTAS;
          delta++) {
         if (delta->encoding && is_smaller(delta->encoding, best.encoding) &&
             holds(ledger, pwr_store_find_resource(ledger->store, delta->base)))
@@ -197,10 +197,10 @@ void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pw
     const struct pwr_quad *after = &slot->staged;
     if (!before->tile || before->holding != after->holding || before->color != after->color ||
         is_provisional(before) != is_provisional(after)) {
-        Paintwire__Quad quad = PAINTWIRE__QUAD__INIT;
+        Pwr__Quad quad = PWR__QUAD__INIT;
         quad.tile_id = after->holding ? after->holding->resource->id : 0;
         quad.color = after->color;
-        quad.priority = (Paintwire__Quad__Priority)slot->bin;
+        quad.priority = (Pwr__Quad__Priority)slot->bin;
         quad.provisional = is_provisional(after);
         pwr_update_set_quad(update, slot->cell, &quad);
     }

@@ -168,7 +168,7 @@ static void join_fragment(struct pwr_websocket *websocket, const void *data, siz
 
     /* The connection refuses a message that is too long, so the rest of it need not arrive. */
     bool is_last = lws_is_final_fragment(websocket->socket) ||
-                   message->len + size > pwr_connection_most_bytes(connection);
+                   message->len + size > pwr_connection_max_bytes(connection);
     if (is_last && message->len == 0)
         pwr_connection_receive(connection, data, size);
     else if (!pwr_budget_charge(websocket->hub->budget, size, &error))

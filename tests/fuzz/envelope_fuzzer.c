@@ -8,15 +8,15 @@
 #include "tests/support/sketch.h"
 
 /* After each envelope. A viewport can want thousands of tiles. */
-#define MOST_TASKS 24
+#define MAX_TASKS 24
 
 /* These stand for a mailbox's name and an epoch, which no fuzzer could guess. */
 #define MAILBOX "m"
 #define EPOCH 1
 
-static void add_envelope(GByteArray *list, Pwr__Wire__ClientEnvelope__BodyCase kind, void *body)
+static void add_envelope(GByteArray *list, Pwr__ClientEnvelope__BodyCase kind, void *body)
 {
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
     envelope.body_case = kind;
     envelope.hello = body; /* they share the union's place */
     pwr_list_append(list, &envelope.base);
@@ -24,7 +24,7 @@ static void add_envelope(GByteArray *list, Pwr__Wire__ClientEnvelope__BodyCase k
 
 static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
 {
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     settings.tile_limit = seed % 3;
     settings.epoch = seed % 2 ? EPOCH : 0;
     settings.n_kept_tiles = settings.n_kept_masks = seed % 2;
@@ -32,21 +32,21 @@ static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
     settings.stats = seed % 5 == 0;
     settings.snapshot = seed % 7 == 0;
     struct pwr_view view = {.scale = 1.0 / sequence, .width = 40, .height = 40};
-    Paintwire__Viewport viewport = pwr_viewport_of_view(&view, sequence);
+    Pwr__Viewport viewport = pwr_viewport_of_view(&view, sequence);
     viewport.gesture = seed % 4 == 0;
     viewport.velocity_x = (float)seed;
-    Paintwire__InputEvent click = PAINTWIRE__INPUT_EVENT__INIT;
-    click.kind = PAINTWIRE__INPUT_EVENT__KIND__CLICK;
+    Pwr__InputEvent click = PWR__INPUT_EVENT__INIT;
+    click.kind = PWR__INPUT_EVENT__KIND__CLICK;
     click.x = click.y = 20;
 
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.settings = sequence == 1 ? &settings : NULL;
     request.viewport = &viewport;
     request.acknowledged = sequence - 1;
     request.n_returned_tiles = request.n_events = sequence - 1;
     request.returned_tiles = &(uint32_t){1};
-    request.events = (Paintwire__InputEvent *[]){&click};
-    add_envelope(list, PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW, &request);
+    request.events = (Pwr__InputEvent *[]){&click};
+    add_envelope(list, PWR__CLIENT_ENVELOPE__BODY_VIEW, &request);
 }
 
 /* An entry is purged, locked and sent again; then another session's frame is imported and read. */
@@ -54,26 +54,26 @@ static void add_cache_commands(GByteArray *list, uint32_t seed)
 {
     static uint8_t memory[2048];
     uint32_t id = 100;
-    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    Pwr__Entry entry = PWR__ENTRY__INIT;
     entry.id = id;
-    entry.content_case = PWR__WIRE__ENTRY__CONTENT_MEMORY;
+    entry.content_case = PWR__ENTRY__CONTENT_MEMORY;
     entry.memory = (ProtobufCBinaryData){sizeof memory, memory};
-    Pwr__Wire__Ids ids = PWR__WIRE__IDS__INIT;
+    Pwr__Ids ids = PWR__IDS__INIT;
     ids.n_ids = 1;
     ids.ids = &id;
 
-    Pwr__Wire__ImportedImage image = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    Pwr__ImportedImage image = PWR__IMPORTED_IMAGE__INIT;
     image.mailbox = MAILBOX;
     image.sync_point = seed % 3;
     image.scale = image.width = image.height = 4;
-    Pwr__Wire__Entry import = PWR__WIRE__ENTRY__INIT;
+    Pwr__Entry import = PWR__ENTRY__INIT;
     import.id = id + 1;
-    import.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    import.content_case = PWR__ENTRY__CONTENT_IMPORTED;
     import.imported = &image;
-    Pwr__Wire__ReadImage read = PWR__WIRE__READ_IMAGE__INIT;
+    Pwr__ReadImage read = PWR__READ_IMAGE__INIT;
     read.id = import.id;
 
-    const Pwr__Wire__Command commands[] = {
+    const Pwr__Command commands[] = {
         PWR_COMMAND(CREATE_ENTRY, create_entry, &entry),
         PWR_COMMAND(UNLOCK_ENTRIES, unlock_entries, &ids),
         PWR_COMMAND(LOCK_ENTRIES, lock_entries, &ids),
@@ -84,22 +84,22 @@ static void add_cache_commands(GByteArray *list, uint32_t seed)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         pwr_list_append(bytes, &commands[i].base);
-        Pwr__Wire__Payload payload = PWR__WIRE__PAYLOAD__INIT;
+        Pwr__Payload payload = PWR__PAYLOAD__INIT;
         payload.data = (ProtobufCBinaryData){bytes->len, bytes->data};
-        add_envelope(list, PWR__WIRE__CLIENT_ENVELOPE__BODY_COMMANDS, &payload);
+        add_envelope(list, PWR__CLIENT_ENVELOPE__BODY_COMMANDS, &payload);
     }
 }
 
 void fuzz_make_seeds(void)
 {
     for (uint32_t seed = 0; seed < 60; seed++) {
-        Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+        Pwr__Hello hello = PWR__HELLO__INIT;
         hello.version = PWR_PROTOCOL_VERSION;
         hello.producer = hello.viewer = true;
         g_autoptr(GBytes) recording = fuzz_make_recording(seed);
         g_autoptr(GByteArray) commands = fuzz_list_envelopes(recording);
         GByteArray *list = g_byte_array_new();
-        add_envelope(list, PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO, &hello);
+        add_envelope(list, PWR__CLIENT_ENVELOPE__BODY_HELLO, &hello);
         add_view_request(list, seed, 1);
         g_byte_array_append(list, commands->data, commands->len);
         add_view_request(list, seed, 2);
@@ -109,13 +109,13 @@ void fuzz_make_seeds(void)
     }
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GBytes) list = g_bytes_new_static(data, size);
     g_autoptr(GByteArray) changed = envelope_list_mutate(list, random);
-    if (seed % 16 == 0 || changed->len == 0 || changed->len > most_size)
-        return LLVMFuzzerMutate(data, size, most_size);
+    if (seed % 16 == 0 || changed->len == 0 || changed->len > max_size)
+        return LLVMFuzzerMutate(data, size, max_size);
     memcpy(data, changed->data, changed->len);
     return changed->len;
 }
@@ -132,9 +132,9 @@ static bool hear(const struct pwr_session *session, struct pwr_link *link,
                  struct pwr_display *display, struct pwr_error *error)
 {
     for (struct pwr_unpacked *unpacked; (unpacked = pwr_link_receive(link, false, error));) {
-        const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-        if (envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW &&
-            !claims_kept_tiles(session) && !pwr_display_apply(display, envelope->view, error))
+        const Pwr__ServerEnvelope *envelope = unpacked->message;
+        if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW && !claims_kept_tiles(session) &&
+            !pwr_display_apply(display, envelope->view, error))
             g_error("a viewer cannot follow the server: %s", error->message);
         pwr_release(unpacked);
     }
@@ -155,7 +155,7 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
 
     for (guint i = 0; i < envelopes->len && link->send(link, envelopes->pdata[i], error); i++) {
         int tasks = 0;
-        while (hear(session, link, display, error) && tasks++ < MOST_TASKS &&
+        while (hear(session, link, display, error) && tasks++ < MAX_TASKS &&
                pwr_task_graph_step(hub->graph))
             continue;
     }

@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void fuzz_make_seeds(void);
 
 int LLVMFuzzerInitialize(const int *argument_count, char ***arguments);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 void fuzz_add_seed(const void *data, size_t size);
 

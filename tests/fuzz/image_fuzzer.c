@@ -55,7 +55,7 @@ static void mend_checksums(uint8_t *png, size_t size)
     }
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     /* Lengths and offsets tie the parts of a file together, so most changes move nothing. */
     size_t start = size ? seed % size : 0;
@@ -63,7 +63,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, uns
     if (length > 0 && seed % 3)
         LLVMFuzzerMutate(data + start, length, length);
     else
-        size = LLVMFuzzerMutate(data, size, most_size);
+        size = LLVMFuzzerMutate(data, size, max_size);
     if (size > 0 && data[0] == 0x89)
         mend_checksums(data, size);
     return size;
@@ -73,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GBytes) file = g_bytes_new_static(data, size);
     struct pwr_image_params params = {
-        .format = PWR_IMAGE_ENCODED, .data = file, .most_pixels = 1 << 20};
+        .format = PWR_IMAGE_ENCODED, .data = file, .max_pixels = 1 << 20};
     struct pwr_error error = {0};
     struct pwr_image *image = pwr_image_create(&params, NULL, &error);
     if (image && pwr_image_decode(image, &error))

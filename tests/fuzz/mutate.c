@@ -6,7 +6,7 @@
 #include "codec/protocol/message.h"
 #include "tests/fuzz/fuzz.h"
 
-#define MOST_ADDED_BYTES 64
+#define MAX_ADDED_BYTES 64
 
 /* One field of an encoded message. */
 struct field {
@@ -36,10 +36,10 @@ static uint64_t likely_integer(GRand *random)
                             : (UINT64_C(1) << below(random, 34)) - below(random, 2);
 }
 
-size_t mutate_words(uint8_t *data, size_t size, size_t most_size, GRand *random)
+size_t mutate_words(uint8_t *data, size_t size, size_t max_size, GRand *random)
 {
     if (size < sizeof(uint32_t) || below(random, 4) == 0)
-        return LLVMFuzzerMutate(data, size, most_size);
+        return LLVMFuzzerMutate(data, size, max_size);
     uint8_t *word = data + below(random, size / sizeof(uint32_t)) * sizeof(uint32_t);
     switch (below(random, 4)) {
     case 0:
@@ -115,9 +115,8 @@ static GArray *split_fields(GBytes *message)
 /* The message that a field holds, or NULL. */
 static const ProtobufCMessageDescriptor *content_of(const ProtobufCFieldDescriptor *kind)
 {
-    if (kind ==
-        protobuf_c_message_descriptor_get_field_by_name(&pwr__wire__payload__descriptor, "data"))
-        return &pwr__wire__command_list__descriptor;
+    if (kind == protobuf_c_message_descriptor_get_field_by_name(&pwr__payload__descriptor, "data"))
+        return &pwr__command_list__descriptor;
     return kind->type == PROTOBUF_C_TYPE_MESSAGE ? kind->descriptor : NULL;
 }
 
@@ -128,7 +127,7 @@ static GByteArray *mutate_bytes(GBytes *bytes, GRand *random)
 {
     size_t size = g_bytes_get_size(bytes);
     GByteArray *copy = g_bytes_unref_to_array(g_bytes_ref(bytes));
-    g_byte_array_set_size(copy, size + MOST_ADDED_BYTES);
+    g_byte_array_set_size(copy, size + MAX_ADDED_BYTES);
     return g_byte_array_set_size(copy, mutate_words(copy->data, size, copy->len, random));
 }
 
@@ -225,10 +224,8 @@ GPtrArray *envelope_list_split(GBytes *list)
 
 GByteArray *envelope_list_mutate(GBytes *list, GRand *random)
 {
-    static const ProtobufCFieldDescriptor envelope = {.id = 1,
-                                                      .type = PROTOBUF_C_TYPE_MESSAGE,
-                                                      .descriptor =
-                                                          &pwr__wire__client_envelope__descriptor};
+    static const ProtobufCFieldDescriptor envelope = {
+        .id = 1, .type = PROTOBUF_C_TYPE_MESSAGE, .descriptor = &pwr__client_envelope__descriptor};
     static const ProtobufCIntRange numbers[] = {{1, 0}, {0, 1}};
     static const ProtobufCMessageDescriptor descriptor = {
         .n_fields = 1, .fields = &envelope, .n_field_ranges = 1, .field_ranges = numbers};

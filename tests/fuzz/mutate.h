@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* For data made of 32-bit numbers: puts an extreme in one, or else changes bytes. */
-size_t mutate_words(uint8_t *data, size_t size, size_t most_size, GRand *random);
+size_t mutate_words(uint8_t *data, size_t size, size_t max_size, GRand *random);
 
 /* A list of client envelopes is a protobuf message in which each is a field. */
 void envelope_list_append(GByteArray *list, GBytes *envelope);

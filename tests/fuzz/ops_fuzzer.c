@@ -23,10 +23,10 @@ void fuzz_make_seeds(void)
     }
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    return mutate_words(data, size, most_size, random);
+    return mutate_words(data, size, max_size, random);
 }
 
 static const void *make_entry(struct random_source *source, enum pwr_entry_kind kind)
@@ -89,8 +89,7 @@ static bool refuse(G_GNUC_UNUSED struct pwr_scratch_meter *meter, G_GNUC_UNUSED 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const double scales[] = {
-        1, 0.37, 7, 1e-3, 1e3, PWR_VIEW_LEAST_SCALE, PWR_VIEW_MOST_SCALE};
+    static const double scales[] = {1, 0.37, 7, 1e-3, 1e3, PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE};
     if (size < 4)
         return 0;
     struct pwr_budget *budget = pwr_budget_create("fuzzer's", 64 << 20, NULL);

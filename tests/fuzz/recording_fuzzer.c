@@ -31,17 +31,17 @@ void fuzz_make_seeds(void)
     fuzz_add_seed_files("tests/fixtures", ".pwr");
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     g_autoptr(GBytes) file = g_bytes_new_static(data, size);
     GByteArray *list = seed % 8 ? fuzz_list_envelopes(file) : NULL;
     if (!list)
-        return LLVMFuzzerMutate(data, size, most_size);
+        return LLVMFuzzerMutate(data, size, max_size);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GBytes) before = g_byte_array_free_to_bytes(list);
     g_autoptr(GByteArray) after = envelope_list_mutate(before, random);
     g_autoptr(GBytes) changed = record(after);
-    size = MIN(g_bytes_get_size(changed), most_size);
+    size = MIN(g_bytes_get_size(changed), max_size);
     memcpy(data, g_bytes_get_data(changed, NULL), size);
     return size;
 }

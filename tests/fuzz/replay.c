@@ -5,7 +5,7 @@
 #include "tests/fuzz/fuzz.h"
 
 enum {
-    MOST_GENERATED_SEEDS = 24,
+    MAX_GENERATED_SEEDS = 24,
     MUTATIONS = 4,
 };
 
@@ -23,7 +23,7 @@ static void replay(const void *data, size_t size)
 void fuzz_add_seed(const void *data, size_t size)
 {
     static uint32_t seeds;
-    if ((generated && ++seeds > MOST_GENERATED_SEEDS) || size == 0)
+    if ((generated && ++seeds > MAX_GENERATED_SEEDS) || size == 0)
         return;
     replay(data, size);
     g_autoptr(GRand) random = g_rand_new_with_seed(size);
@@ -36,7 +36,7 @@ void fuzz_add_seed(const void *data, size_t size)
     }
 }
 
-size_t LLVMFuzzerMutate(G_GNUC_UNUSED uint8_t *data, size_t size, G_GNUC_UNUSED size_t most_size)
+size_t LLVMFuzzerMutate(G_GNUC_UNUSED uint8_t *data, size_t size, G_GNUC_UNUSED size_t max_size)
 {
     return size;
 }

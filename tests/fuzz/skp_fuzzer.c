@@ -10,12 +10,12 @@ void fuzz_make_seeds(void)
     fuzz_add_seed_files("build/features", ".skp");
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     /* A picture's header, and each of its strings, leaves the words after it out of step. */
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     size_t skipped = MIN(seed % sizeof(uint32_t), size / 2);
-    return skipped + mutate_words(data + skipped, size - skipped, most_size - skipped, random);
+    return skipped + mutate_words(data + skipped, size - skipped, max_size - skipped, random);
 }
 
 static void import(G_GNUC_UNUSED struct pwr_hub *hub, struct pwr_link *link, GBytes *file,

@@ -3,7 +3,7 @@
 #include "codec/tile/tile.h"
 #include "tests/fuzz/fuzz.h"
 
-#define MOST_PIXELS (PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT)
+#define MAX_PIXELS (PWR_TILE_MAX_EXTENT * PWR_TILE_MAX_EXTENT)
 
 #define SIDE 80
 
@@ -54,11 +54,12 @@ void fuzz_make_seeds(void)
 {
     set_up();
     uint32_t pixels[SIDE * SIDE];
-    struct pwr_photo_map photos;
-    memset(&photos, 0xff, sizeof photos);
+    struct pwr_lossy_regions lossy_regions;
+    memset(&lossy_regions, 0xff, sizeof lossy_regions);
     struct pwr_glyph_placement glyphs[] = {{mask_of(5), 9, 3, 0xff102030},
                                            {mask_of(14), 42, 4, 0x80004000}};
-    struct pwr_tile_source source = {{pixels, SIDE, SIDE, SIDE}, {glyphs, 1, 2}, .photos = &photos};
+    struct pwr_tile_source source = {
+        {pixels, SIDE, SIDE, SIDE}, {glyphs, 1, 2}, .lossy_regions = &lossy_regions};
     for (uint32_t colors = 1; colors <= 4096; colors *= 4) {
         for (uint32_t i = 0; i < G_N_ELEMENTS(pixels); i++)
             pixels[i] =
@@ -83,10 +84,10 @@ void fuzz_make_seeds(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static uint32_t first_pixels[MOST_PIXELS];
-    static uint32_t second_pixels[MOST_PIXELS];
-    struct pwr_tile_view first = {.pixels = first_pixels, .stride = PWR_TILE_MOST_EXTENT};
-    struct pwr_tile_view second = {.pixels = second_pixels, .stride = PWR_TILE_MOST_EXTENT};
+    static uint32_t first_pixels[MAX_PIXELS];
+    static uint32_t second_pixels[MAX_PIXELS];
+    struct pwr_tile_view first = {.pixels = first_pixels, .stride = PWR_TILE_MAX_EXTENT};
+    struct pwr_tile_view second = {.pixels = second_pixels, .stride = PWR_TILE_MAX_EXTENT};
     set_up();
     g_autoptr(GHashTable) masks = pwr_mask_table_create();
     pwr_masks_decode(data, size, masks, &(struct pwr_error){0});

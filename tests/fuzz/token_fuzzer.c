@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autofree char *token = pwr_token_sign(parts[0], parts[1], keys[0]);
     if (pwr_token_read(token, keys, NOW, &grant, &(struct pwr_error){0}))
-        g_assert(grant.expires > NOW && grant.role <= PWR_ROLE_ADMIN && grant.most_scale >= 0 &&
+        g_assert(grant.expires > NOW && grant.role <= PWR_ROLE_ADMIN && grant.max_scale >= 0 &&
                  pwr_grant_set_scope(&(struct pwr_grant){0}, grant.scope));
     else
         g_assert(grant.scope[0] == '\0');

@@ -13,7 +13,7 @@ import { root, run, snapshot, startServer } from "../e2e/support/paintwire.js";
 const SECONDS = Number(process.argv[2] ?? 600);
 const PERIODS = 10;
 const PAUSE_MS = 150;
-const MOST_GROWTH = 1.15;
+const MAX_GROWTH = 1.15;
 
 const fixture = join(root, "tests/fixtures/version-1.pwr");
 const server = await startServer(["--unload-after", "2s", "--keep-unfinished", "2s"]);
@@ -98,7 +98,7 @@ assert.equal((await server.stop()).code, 0);
 // The allocator takes a few periods to reach its working size.
 const peak = (some) => Math.max(...some.map((sample) => sample.residentKiB));
 const [early, late] = [samples.slice(0, PERIODS / 2), samples.slice(PERIODS / 2)];
-assert.ok(peak(late) <= MOST_GROWTH * peak(early), "resident memory grew");
+assert.ok(peak(late) <= MAX_GROWTH * peak(early), "resident memory grew");
 for (const { descriptors, sessions, chargedBytes } of samples) {
   assert.deepEqual([descriptors, sessions, chargedBytes], [samples[0].descriptors, 0, 0]);
 }

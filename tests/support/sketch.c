@@ -56,7 +56,7 @@ struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool
     struct pwr_error error = {0};
     struct pwr_image *image = pwr_image_create(
         &(struct pwr_image_params){
-            .format = PWR_IMAGE_ENCODED, .data = data, .most_pixels = 1 << 24},
+            .format = PWR_IMAGE_ENCODED, .data = data, .max_pixels = 1 << 24},
         NULL, &error);
     g_bytes_unref(data);
     assert_string_equal(error.message, "");
@@ -68,12 +68,12 @@ static float random_length(GRand *random, double least, double most)
     return (float)g_rand_double_range(random, least, most);
 }
 
-static struct pwr_rect random_rect(GRand *random, float extent, float most_side)
+static struct pwr_rect random_rect(GRand *random, float extent, float max_side)
 {
     float x = random_length(random, -20, extent);
     float y = random_length(random, -20, extent);
-    return (struct pwr_rect){x, y, x + random_length(random, 0, most_side),
-                             y + random_length(random, 0, most_side)};
+    return (struct pwr_rect){x, y, x + random_length(random, 0, max_side),
+                             y + random_length(random, 0, max_side)};
 }
 
 struct pwr_op sketch_random_op(GRand *random, float extent)

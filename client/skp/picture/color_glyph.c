@@ -38,7 +38,7 @@ enum format {
 };
 
 #define TEXT_COLOR_INDEX 0xFFFF
-#define MOST_PAINTS 100000 /* in one glyph, whose graph may name a paint many times */
+#define MAX_PAINTS 100000 /* in one glyph, whose graph may name a paint many times */
 
 /* Offsets count from the start of the table. */
 struct painter {
@@ -371,7 +371,7 @@ static void draw_composite(struct painter *painter, size_t paint)
 
 static void draw_paint(struct painter *painter, size_t paint)
 {
-    if (!pwr_skp_expect(&painter->table, ++painter->paint_count <= MOST_PAINTS,
+    if (!pwr_skp_expect(&painter->table, ++painter->paint_count <= MAX_PAINTS,
                         "a colour glyph has too many layers") ||
         !pwr_skp_enter(&painter->table))
         return;

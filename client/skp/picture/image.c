@@ -35,10 +35,10 @@ static struct pwr_image *create_image(const struct pwr_skp_reader *file)
     struct pwr_error *error = file->importer->error;
     g_autoptr(GBytes) data = pwr_skp_share(file);
     /* The server has the limit that counts. This one bounds what is decoded here. */
-    const uint64_t most_pixels = 1U << 28;
+    const uint64_t max_pixels = 1U << 28;
     struct pwr_image *image = pwr_image_create(
         &(struct pwr_image_params){
-            .format = PWR_IMAGE_ENCODED, .data = data, .most_pixels = most_pixels},
+            .format = PWR_IMAGE_ENCODED, .data = data, .max_pixels = max_pixels},
         NULL, error);
     if (!image || !is_alpha_only(file))
         return image;

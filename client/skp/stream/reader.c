@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define MOST_DEPTH 200
+#define MAX_DEPTH 200
 
 bool pwr_skp_expect(struct pwr_skp_reader *reader, bool condition, const char *what)
 {
@@ -13,9 +13,9 @@ bool pwr_skp_expect(struct pwr_skp_reader *reader, bool condition, const char *w
 
 bool pwr_skp_enter(struct pwr_skp_reader *reader)
 {
-    if (reader->importer->depth == MOST_DEPTH)
+    if (reader->importer->depth == MAX_DEPTH)
         return pwr_fail(reader->importer->error, PWR_ERROR_LIMIT,
-                        "pictures and effects nest more than %d deep", MOST_DEPTH);
+                        "pictures and effects nest more than %d deep", MAX_DEPTH);
     reader->importer->depth++;
     return true;
 }

@@ -3,7 +3,7 @@
 #include "codec/paint/model/bounds.h"
 
 /* Skia draws no more turns of an arc than this. */
-#define MOST_ARC_TURNS 10
+#define MAX_ARC_TURNS 10
 
 /* What the blur, the tint and the move of one shadow take. */
 #define SHADOW_FILTER_SIZE                                                                         \
@@ -125,8 +125,8 @@ static bool keep_arc(struct pwr_record_builder *builder, struct pwr_draw *draw,
         return false;
     if (fabsf(sweep) >= 360 && op->paint.style == PWR_STYLE_FILL)
         return keep_shape(builder, draw, (struct pwr_shape){PWR_SHAPE_OVAL, .rect = oval});
-    if (fabsf(sweep) > MOST_ARC_TURNS * 360)
-        sweep = copysignf(MOST_ARC_TURNS * 360, sweep) + fmodf(sweep, 360);
+    if (fabsf(sweep) > MAX_ARC_TURNS * 360)
+        sweep = copysignf(MAX_ARC_TURNS * 360, sweep) + fmodf(sweep, 360);
 
     struct pwr_path_builder outline = {0};
     if (op->arc.use_center)

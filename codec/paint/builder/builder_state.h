@@ -27,10 +27,10 @@ struct pwr_record_builder {
     struct pwr_error error;
 
     struct pwr_builder_state state;
-    struct pwr_draw_list list; /* the open one, whose draws are the last in the storage */
-    struct pwr_vector saves;   /* of struct pwr_builder_state */
-    struct pwr_vector layers;  /* the open ones */
-    struct pwr_rect note_clip; /* the bounds of the clips outside the open layer */
+    struct pwr_draw_list list;       /* the open one, whose draws are the last in the storage */
+    struct pwr_storage_array saves;  /* of struct pwr_builder_state */
+    struct pwr_storage_array layers; /* the open ones */
+    struct pwr_rect note_clip;       /* the bounds of the clips outside the open layer */
 
     uint32_t held_depth; /* of the deepest record or filter that is kept, drawn or not */
 

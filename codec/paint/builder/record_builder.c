@@ -496,7 +496,7 @@ static struct pwr_rect note_bounds(const void *notes, uint32_t item)
 static void seal(struct pwr_record_builder *builder)
 {
     struct pwr_record_storage *storage = builder->storage;
-    struct pwr_vector *notes = &storage->notes;
+    struct pwr_storage_array *notes = &storage->notes;
     struct pwr_draw_list *list = &builder->record->list;
     *list = builder->list;
     list->depth = MAX(list->depth, builder->held_depth);

@@ -15,7 +15,7 @@ static size_t level_pixels(const struct pwr_image *image, int level)
 static void finish_image(void *object)
 {
     struct pwr_image *image = object;
-    for (int level = 0; level < PWR_IMAGE_MOST_LEVELS; level++)
+    for (int level = 0; level < PWR_IMAGE_MAX_LEVELS; level++)
         pwr_release(image->levels[level]);
     g_bytes_unref(image->data);
     g_free(image->damage);
@@ -48,7 +48,7 @@ static bool check_size(const struct pwr_image_params *params, struct pwr_error *
         return pwr_fail(error, PWR_ERROR_MALFORMED, "an image of %d x %d pixels is empty",
                         params->width, params->height);
     uint64_t pixels = (uint64_t)params->width * (uint64_t)params->height;
-    uint64_t most = MIN(params->most_pixels, INT32_MAX); /* the kernel's addresses are 32 bits */
+    uint64_t most = MIN(params->max_pixels, INT32_MAX); /* the kernel's addresses are 32 bits */
     if (pixels > most)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "an image of %d x %d is over the limit of %" PRIu64 " pixels",

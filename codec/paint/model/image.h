@@ -13,7 +13,7 @@ enum pwr_image_format {
     PWR_IMAGE_ALPHA, /* one byte a pixel; drawn in the paint's colour. Decodes as white. */
 };
 
-#define PWR_IMAGE_MOST_LEVELS 32
+#define PWR_IMAGE_MAX_LEVELS 32
 
 struct pwr_image {
     struct pwr_object object;
@@ -28,14 +28,14 @@ struct pwr_image {
 
     pthread_mutex_t mutex;    /* guards the making of levels */
     struct pwr_error failure; /* why decoding failed, if it did */
-    struct pwr_buffer *_Atomic levels[PWR_IMAGE_MOST_LEVELS];
+    struct pwr_buffer *_Atomic levels[PWR_IMAGE_MAX_LEVELS];
 };
 
 struct pwr_image_params {
     enum pwr_image_format format;
     int32_t width, height; /* of raw pixels, whose rows have no gaps; a file states its own */
     GBytes *data;          /* retained */
-    uint64_t most_pixels;
+    uint64_t max_pixels;
 };
 
 /*

@@ -7,7 +7,7 @@
 
 #define FANOUT_BITS 4
 #define FANOUT (1U << FANOUT_BITS)
-#define MOST_LEVELS (32 / FANOUT_BITS)
+#define MAX_LEVELS (32 / FANOUT_BITS)
 #define AXIS_BITS 15 /* of a key; the two bits above both axes are the size class */
 #define SHORT_SORT 48
 
@@ -17,7 +17,7 @@ struct pwr_index {
     struct level {
         struct pwr_rect *nodes;
         uint32_t count;
-    } levels[MOST_LEVELS]; /* from the leaves up to the root */
+    } levels[MAX_LEVELS]; /* from the leaves up to the root */
     uint32_t *items;
 };
 

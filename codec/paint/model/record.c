@@ -39,7 +39,7 @@ struct image_search {
 static void add_image(struct image_search *search, const struct pwr_image *image,
                       struct pwr_rect bounds)
 {
-    struct pwr_vector *images = &search->storage->images;
+    struct pwr_storage_array *images = &search->storage->images;
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(search->places, image));
     if (place) {
         struct pwr_image_use *use = (struct pwr_image_use *)images->items + place - 1;
@@ -121,7 +121,7 @@ static void search_list(struct image_search *search, const struct pwr_draw_list 
 
 void pwr_record_collect_images(struct pwr_record *record)
 {
-    struct pwr_vector *images = &record->storage->images;
+    struct pwr_storage_array *images = &record->storage->images;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     search_list(&(struct image_search){.storage = record->storage, .places = places}, &record->list,
                 false);

@@ -2,7 +2,7 @@
 
 #define SMALLEST_BLOCK 512
 #define LARGEST_BLOCK (256 << 10)
-#define MOST_UNINDEXED 64
+#define MAX_UNINDEXED 64
 
 struct pwr_arena_block {
     struct pwr_arena_block *next;
@@ -104,7 +104,8 @@ void pwr_storage_keep(struct pwr_record_storage *storage, const void *object)
         *kept = *recent = pwr_retain(object);
 }
 
-void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size)
+void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
+                       size_t size)
 {
     size_t used = vector->count * size;
     if (used + size > vector->capacity) {
@@ -118,7 +119,8 @@ void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_vector *ve
     return (uint8_t *)vector->items + used;
 }
 
-void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size)
+void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
+                      size_t size)
 {
     refund(storage, vector->capacity - size);
     vector->capacity = size;
@@ -128,7 +130,7 @@ void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_vector *vec
 const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, const void *items,
                                           uint32_t count, pwr_item_bounds *bounds)
 {
-    if (count <= MOST_UNINDEXED)
+    if (count <= MAX_UNINDEXED)
         return NULL;
     void *memory = pwr_storage_allocate(storage, pwr_index_size(count));
     if (!memory || !pwr_storage_charge(storage, pwr_index_scratch_size(count)))

@@ -9,7 +9,7 @@
 #include "codec/paint/model/record.h"
 
 /* Zeroed is empty. */
-struct pwr_vector {
+struct pwr_storage_array {
     void *items;
     uint32_t count;
     size_t capacity; /* bytes */
@@ -33,12 +33,12 @@ struct pwr_record_storage {
     uint8_t *free;
     size_t free_size, block_size;
 
-    struct pwr_vector objects;
+    struct pwr_storage_array objects;
     const void *recent_objects[PWR_RECENT_OBJECTS];
 
-    struct pwr_vector draws;  /* the outermost list; while building, all open lists in turn */
-    struct pwr_vector images; /* of struct pwr_image_use */
-    struct pwr_vector notes;  /* of struct pwr_note_item */
+    struct pwr_storage_array draws; /* the outermost list; while building, all open lists in turn */
+    struct pwr_storage_array images; /* of struct pwr_image_use */
+    struct pwr_storage_array notes;  /* of struct pwr_note_item */
     const struct pwr_index *note_index;
     struct pwr_rect note_bounds;
     uint64_t note_work; /* notes, with nested records expanded */
@@ -57,10 +57,12 @@ void *pwr_storage_copy(struct pwr_record_storage *storage, const void *value, si
 void pwr_storage_keep(struct pwr_record_storage *storage, const void *object);
 
 /* Returns the new last item, undefined. Earlier ones may move. */
-void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size);
+void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
+                       size_t size);
 
 /* Gives back all but the first `size` bytes. */
-void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_vector *vector, size_t size);
+void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
+                      size_t size);
 
 /* Also NULL for so few items that a scan is as quick. */
 const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, const void *items,

@@ -148,7 +148,7 @@ const struct pwr_text_blob *pwr_take_blob(struct pwr_input *input)
 
 static void take_glyph_image(struct pwr_input *input, struct pwr_glyph *glyph)
 {
-    struct pwr_image_params params = {.most_pixels = input->params.limits->glyph_pixels};
+    struct pwr_image_params params = {.max_pixels = input->params.limits->glyph_pixels};
     PWR_TAKE(input, glyph->bounds);
     pwr_input_require(input, !pwr_rect_is_empty(glyph->bounds), "a bitmap glyph has empty bounds");
     params.format = pwr_take_choice(input, PWR_IMAGE_ALPHA, "image format");

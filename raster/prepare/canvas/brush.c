@@ -41,7 +41,7 @@ static uint32_t write_steps(struct pwr_canvas *canvas, const struct pwr_color_fi
     return count + 1;
 }
 
-void pwr_source_append(struct pwr_source *source, struct pwr_command stage)
+void pwr_shading_append(struct pwr_shading *source, struct pwr_command stage)
 {
     if (source->stage_count == 0)
         source->stages[source->stage_count++] =
@@ -50,19 +50,19 @@ void pwr_source_append(struct pwr_source *source, struct pwr_command stage)
     source->opaque = false;
 }
 
-struct pwr_source pwr_source_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
-                                    const struct pwr_source *source, enum pwr_blend_mode mode)
+struct pwr_shading pwr_shading_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
+                                      const struct pwr_shading *source, enum pwr_blend_mode mode)
 {
     struct pwr_command command = pwr_command_make(OP_SOURCE_VERTICES, 0, mode);
     memcpy(pwr_canvas_payload(canvas, VERTICES_WORDS, &command.a), planes,
            VERTICES_WORDS * sizeof *planes);
     canvas->needs_full_kernel = true;
     if (!source)
-        return pwr_source_single(command);
+        return pwr_shading_single(command);
 
-    struct pwr_source blended = *source;
+    struct pwr_shading blended = *source;
     command.flags = FLAG_BLENDED;
-    pwr_source_append(&blended, command);
+    pwr_shading_append(&blended, command);
     return blended;
 }
 
@@ -110,7 +110,7 @@ static void init_from_color(struct pwr_brush *brush, struct pwr_canvas *canvas,
 }
 
 void pwr_brush_init(struct pwr_brush *brush, struct pwr_canvas *canvas,
-                    const struct pwr_source *source, const struct pwr_paint *paint)
+                    const struct pwr_shading *source, const struct pwr_paint *paint)
 {
     if (source->stage_count == 0) {
         init_from_color(brush, canvas, source->color, paint);
@@ -131,14 +131,14 @@ void pwr_brush_init(struct pwr_brush *brush, struct pwr_canvas *canvas,
     add_blend(brush, canvas, paint->blend_mode, alpha, source->opaque && !paint->color_filter);
 }
 
-void pwr_brush_mask(struct pwr_brush *brush, const struct pwr_source *mask)
+void pwr_brush_mask(struct pwr_brush *brush, const struct pwr_shading *mask)
 {
     if (mask->stage_count == 0 && mask->opaque)
         return;
     struct pwr_brush inner = *brush;
     pwr_brush_init_flat(brush, 0);
-    struct pwr_source cover = *mask;
-    pwr_source_append(&cover, pwr_command_make(OP_COVER_BY_SOURCE, 0, 0));
+    struct pwr_shading cover = *mask;
+    pwr_shading_append(&cover, pwr_command_make(OP_COVER_BY_SOURCE, 0, 0));
     for (int i = 0; i < cover.stage_count; i++)
         add_stage(brush, cover.stages[i]);
     for (int i = 0; i < inner.stage_count; i++)

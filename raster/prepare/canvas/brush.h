@@ -5,7 +5,7 @@
 #include "raster/prepare/canvas/canvas.h"
 
 /* Commands that leave a colour for each pixel in the source register. */
-struct pwr_source {
+struct pwr_shading {
     struct pwr_command stages[4];
     int stage_count;        /* 0 for a flat colour */
     struct pwr_color color; /* that colour, premultiplied */
@@ -55,22 +55,22 @@ static inline void pwr_matrix_write(union pwr_word *words, const struct pwr_matr
         words[i].real = (float)pwr_clamp(values[i], -1e12, 1e12);
 }
 
-static inline struct pwr_source pwr_source_flat(struct pwr_color premultiplied)
+static inline struct pwr_shading pwr_shading_flat(struct pwr_color premultiplied)
 {
-    return (struct pwr_source){.color = premultiplied, .opaque = premultiplied.alpha == 1};
+    return (struct pwr_shading){.color = premultiplied, .opaque = premultiplied.alpha == 1};
 }
 
-static inline struct pwr_source pwr_source_single(struct pwr_command command)
+static inline struct pwr_shading pwr_shading_single(struct pwr_command command)
 {
-    return (struct pwr_source){{command}, .stage_count = 1};
+    return (struct pwr_shading){{command}, .stage_count = 1};
 }
 
 /* Adds a stage that works on what the source gives. */
-void pwr_source_append(struct pwr_source *source, struct pwr_command stage);
+void pwr_shading_append(struct pwr_shading *source, struct pwr_command stage);
 
 /* Blends `source`, if there is one, onto colours that vary as the VERTICES_ `planes` say. */
-struct pwr_source pwr_source_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
-                                    const struct pwr_source *source, enum pwr_blend_mode mode);
+struct pwr_shading pwr_shading_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
+                                      const struct pwr_shading *source, enum pwr_blend_mode mode);
 
 /* True if the paint is only its colour, source-over. */
 static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
@@ -88,7 +88,7 @@ static inline void pwr_brush_init_flat(struct pwr_brush *brush, uint32_t color)
 
 /* Takes `source` through the alpha, colour filter and blend mode of `paint`. */
 void pwr_brush_init(struct pwr_brush *brush, struct pwr_canvas *canvas,
-                    const struct pwr_source *source, const struct pwr_paint *paint);
+                    const struct pwr_shading *source, const struct pwr_paint *paint);
 
 /* Has the brush multiply its coverage by the alpha of `mask`. At most twice. */
-void pwr_brush_mask(struct pwr_brush *brush, const struct pwr_source *mask);
+void pwr_brush_mask(struct pwr_brush *brush, const struct pwr_shading *mask);

@@ -132,7 +132,7 @@ bool pwr_canvas_slice(struct pwr_canvas *canvas)
         canvas->first_draw_words = words;
     bool full = words > SLICE_WORDS + 2 * canvas->first_draw_words ||
                 canvas->surface_bytes > SLICE_SURFACE_BYTES ||
-                canvas->buffers.count > MOST_BUFFERS / 4;
+                canvas->buffers.count > MAX_BUFFERS / 4;
     if (G_UNLIKELY(full) && canvas->open_layers == 0) {
         send_pass(canvas);
         reset_blocks(canvas, true);
@@ -157,11 +157,11 @@ static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)
     return true;
 }
 
-static struct pwr_surface close_canvas(struct pwr_canvas *canvas, bool needs_pixels)
+static struct pwr_bitmap close_canvas(struct pwr_canvas *canvas, bool needs_pixels)
 {
-    struct pwr_surface surface = {.stride = canvas->columns * BLOCK_SIZE,
-                                  .width = canvas->params.width,
-                                  .height = canvas->params.height};
+    struct pwr_bitmap surface = {.stride = canvas->columns * BLOCK_SIZE,
+                                 .width = canvas->params.width,
+                                 .height = canvas->params.height};
     if (needs_pixels || !is_solid(canvas, &surface.color)) {
         send_pass(canvas);
         surface.buffer = pwr_retain(canvas->target);
@@ -175,12 +175,12 @@ static struct pwr_surface close_canvas(struct pwr_canvas *canvas, bool needs_pix
     return surface;
 }
 
-struct pwr_surface pwr_canvas_finish(struct pwr_canvas *canvas)
+struct pwr_bitmap pwr_canvas_finish(struct pwr_canvas *canvas)
 {
     return close_canvas(canvas, false);
 }
 
-struct pwr_surface pwr_canvas_finish_pixels(struct pwr_canvas *canvas)
+struct pwr_bitmap pwr_canvas_finish_pixels(struct pwr_canvas *canvas)
 {
     return close_canvas(canvas, true);
 }

@@ -9,7 +9,7 @@
 
 /* Clip masks share this many slots by their depth. Layers have a slot each, up to this depth. */
 #define PWR_CLIP_SLOTS 32
-#define PWR_MOST_OPEN_LAYERS 32
+#define PWR_MAX_OPEN_LAYERS 32
 
 struct pwr_block {
     PWR_ARRAY(struct pwr_command) commands;
@@ -21,7 +21,7 @@ struct pwr_block {
 };
 
 /* Pixels that passes have drawn, or that are all one colour. Holds a reference to its buffer. */
-struct pwr_surface {
+struct pwr_bitmap {
     struct pwr_buffer *buffer; /* NULL if solid */
     uint32_t color;
     int32_t offset, stride; /* pixels */
@@ -69,10 +69,10 @@ struct pwr_canvas *pwr_canvas_create_over(const struct pwr_canvas *under, struct
 void pwr_canvas_set_target(struct pwr_canvas *canvas, struct pwr_buffer *target,
                            struct pwr_irect area, bool keeps);
 
-struct pwr_surface pwr_canvas_finish(struct pwr_canvas *canvas);
+struct pwr_bitmap pwr_canvas_finish(struct pwr_canvas *canvas);
 
 /* As pwr_canvas_finish, but the surface has a buffer even if it is all one colour. */
-struct pwr_surface pwr_canvas_finish_pixels(struct pwr_canvas *canvas);
+struct pwr_bitmap pwr_canvas_finish_pixels(struct pwr_canvas *canvas);
 
 /* Frees a canvas that its rasterizer kept for reuse. */
 void pwr_canvas_destroy(void *spare);

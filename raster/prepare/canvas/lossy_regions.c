@@ -2,7 +2,7 @@
 
 /* What the commands so far say of the draw that they begin. */
 struct reading {
-    struct pwr_photo_part inside; /* the pixels that it covers fully */
+    struct pwr_lossy_block inside; /* the pixels that it covers fully */
     bool image;
     bool surface; /* it shows what an earlier pass drew, which may be text */
 };
@@ -21,7 +21,7 @@ static void read_stage(struct reading *draw, const struct pwr_canvas *canvas,
 {
     bool blurred = command->op == OP_COVER_BLURRED_BANDS || command->op == OP_COVER_BLURRED_RRECT;
     if (command->op == OP_COVER_RECT) {
-        draw->inside = (struct pwr_photo_part){whole_pixels(command->b), whole_pixels(command->a)};
+        draw->inside = (struct pwr_lossy_block){whole_pixels(command->b), whole_pixels(command->a)};
     } else if (command->op == OP_CLIP && command->a == NO_SLOT) {
         draw->inside.columns &= pwr_bits_between(command->b & 255, command->b >> 8);
     } else if ((command->op < OP_COVER_BY_SOURCE && !blurred) || command->op == OP_CLIP) {
@@ -42,9 +42,10 @@ static bool ends_draw(const struct pwr_command *command)
            (command->op < OP_COVER_BY_SOURCE && command->flags & FLAG_DIRECT);
 }
 
-struct pwr_photo_part pwr_find_photo(const struct pwr_canvas *canvas, const struct pwr_block *block)
+struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
+                                             const struct pwr_block *block)
 {
-    struct pwr_photo_part photo = {0};
+    struct pwr_lossy_block photo = {0};
     uint16_t edged = block->keeps ? UINT16_MAX : 0; /* rows */
     struct reading draw = fresh;
     for (uint32_t i = 0; i < block->commands.count && canvas->buffers.count > 1; i++) {

@@ -4,8 +4,8 @@
 #include "codec/tile/tile.h"
 #include "raster/prepare/canvas/canvas.h"
 
-struct pwr_photo_part pwr_find_photo(const struct pwr_canvas *canvas,
-                                     const struct pwr_block *block);
+struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
+                                             const struct pwr_block *block);
 
 /* A bit for each row or column of a block from `first` up to `end`. */
 static inline uint16_t pwr_bits_between(uint32_t first, uint32_t end)

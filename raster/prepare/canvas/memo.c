@@ -4,7 +4,7 @@
 
 struct memo {
     struct pwr_object object;
-    struct pwr_surface surface;
+    struct pwr_bitmap surface;
 };
 
 static void finish_memo(void *object)
@@ -13,7 +13,7 @@ static void finish_memo(void *object)
 }
 
 bool pwr_memo_find(struct pwr_rasterizer *rasterizer, const struct pwr_memo_key *key,
-                   struct pwr_surface *surface)
+                   struct pwr_bitmap *surface)
 {
     struct memo *memo = pwr_lru_find(rasterizer->memos, key, sizeof *key);
     if (!memo)
@@ -25,7 +25,7 @@ bool pwr_memo_find(struct pwr_rasterizer *rasterizer, const struct pwr_memo_key 
 }
 
 void pwr_memo_add(struct pwr_rasterizer *rasterizer, const struct pwr_memo_key *key,
-                  const struct pwr_surface *surface)
+                  const struct pwr_bitmap *surface)
 {
     struct memo *memo = pwr_object_create(sizeof *memo, finish_memo);
     memo->surface = *surface;

@@ -15,6 +15,6 @@ struct pwr_memo_key {
 
 /* On success the caller has a reference to the surface's buffer. */
 bool pwr_memo_find(struct pwr_rasterizer *rasterizer, const struct pwr_memo_key *key,
-                   struct pwr_surface *surface);
+                   struct pwr_bitmap *surface);
 void pwr_memo_add(struct pwr_rasterizer *rasterizer, const struct pwr_memo_key *key,
-                  const struct pwr_surface *surface);
+                  const struct pwr_bitmap *surface);

@@ -28,7 +28,7 @@ struct pwr_tile_params {
     bool append;
 
     /* If set, text that a viewer can blend is left out of `pixels`. See extracted_glyphs.h. */
-    struct pwr_lift *lift;
+    struct pwr_glyph_extraction *extraction;
 
     /* Called between the slices of a heavy tile; returning false cancels it. May be NULL. */
     bool (*keep_going)(void *user);

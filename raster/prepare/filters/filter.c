@@ -12,20 +12,20 @@
 /* The source of a composed filter's outer half: its inner half. */
 struct composed_source {
     struct pwr_filter_source base;
-    const struct pwr_view *view;
+    const struct pwr_filter_view *view;
     const struct pwr_image_filter *inner;
 };
 
-static struct pwr_surface draw_source(const struct pwr_view *view, struct pwr_box box)
+static struct pwr_bitmap draw_source(const struct pwr_filter_view *view, struct pwr_box box)
 {
-    struct pwr_canvas *canvas = pwr_view_canvas(view, box);
+    struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     struct pwr_matrix to_canvas = pwr_matrix_shifted(view->from_base, -box.left, -box.top);
     view->source->draw(view->source, canvas, &to_canvas);
     return pwr_canvas_finish(canvas);
 }
 
 /* Within another filter, the same source is wanted many times over nearly the same box. */
-static struct pwr_surface render_source(const struct pwr_view *view, struct pwr_box box)
+static struct pwr_bitmap render_source(const struct pwr_filter_view *view, struct pwr_box box)
 {
     if (view->rasterizer->filter_depth < 2 || view->source->identity == 0)
         return draw_source(view, box);
@@ -39,7 +39,7 @@ static struct pwr_surface render_source(const struct pwr_view *view, struct pwr_
         pwr_matrix_multiply(&(struct pwr_matrix){1, 0, 0, 1, phase[X], phase[Y]},
                             &view->from_filter),
         (int32_t)(snapped.right - snapped.left), (int32_t)(snapped.bottom - snapped.top)};
-    struct pwr_surface surface;
+    struct pwr_bitmap surface;
     if (!pwr_memo_find(view->rasterizer, &key, &surface)) {
         surface = draw_source(view, snapped);
         pwr_memo_add(view->rasterizer, &key, &surface);
@@ -50,28 +50,28 @@ static struct pwr_surface render_source(const struct pwr_view *view, struct pwr_
     return surface;
 }
 
-static void paint_input(struct pwr_canvas *canvas, const struct pwr_view *view,
+static void paint_input(struct pwr_canvas *canvas, const struct pwr_filter_view *view,
                         const struct pwr_image_filter *input, const struct pwr_paint *paint)
 {
     struct pwr_irect pixels = pwr_canvas_bounds(canvas);
-    struct pwr_surface surface = pwr_view_render(view, input, pwr_box_of_pixels(pixels));
-    struct pwr_source source = pwr_source_surface(canvas, &surface, 0, 0);
+    struct pwr_bitmap surface = pwr_filter_render(view, input, pwr_box_of_pixels(pixels));
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
     pwr_canvas_paint(canvas, &source, pixels, paint);
     pwr_release(surface.buffer);
 }
 
-static void paint_arithmetic(struct pwr_canvas *canvas, const struct pwr_view *view,
+static void paint_arithmetic(struct pwr_canvas *canvas, const struct pwr_filter_view *view,
                              const struct pwr_image_filter *node)
 {
     struct pwr_irect pixels = pwr_canvas_bounds(canvas);
-    struct pwr_surface surface = pwr_view_render(view, node->inputs[1], pwr_box_of_pixels(pixels));
-    struct pwr_source source = pwr_source_surface(canvas, &surface, 0, 0);
+    struct pwr_bitmap surface = pwr_filter_render(view, node->inputs[1], pwr_box_of_pixels(pixels));
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
     pwr_release(surface.buffer);
     struct pwr_command blend = pwr_command_make(OP_BLEND_ARITHMETIC, 0, 0);
     memcpy(pwr_canvas_payload(canvas, G_N_ELEMENTS(node->arithmetic.k), &blend.a),
            node->arithmetic.k, sizeof node->arithmetic.k);
     canvas->needs_full_kernel = true;
-    pwr_source_append(&source, blend);
+    pwr_shading_append(&source, blend);
 
     struct pwr_brush brush = {.stage_count = source.stage_count};
     memcpy(brush.stages, source.stages, sizeof source.stages);
@@ -81,10 +81,10 @@ static void paint_arithmetic(struct pwr_canvas *canvas, const struct pwr_view *v
 }
 
 /* The nodes that work pixel by pixel. */
-static struct pwr_surface combine(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                  struct pwr_box box)
+static struct pwr_bitmap combine(const struct pwr_filter_view *view,
+                                 const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_canvas *canvas = pwr_view_canvas(view, box);
+    struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     struct pwr_paint paint = {.color.alpha = 1, .blend_mode = PWR_BLEND_SOURCE};
     paint.color_filter = node->kind == PWR_FILTER_COLOR ? node->color : NULL;
     for (uint32_t i = 0; i < node->input_count; i++) {
@@ -98,41 +98,41 @@ static struct pwr_surface combine(const struct pwr_view *view, const struct pwr_
     return pwr_canvas_finish(canvas);
 }
 
-static struct pwr_surface generate(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                   struct pwr_box box)
+static struct pwr_bitmap generate(const struct pwr_filter_view *view,
+                                  const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_canvas *canvas = pwr_view_canvas(view, box);
+    struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     if (node->kind == PWR_FILTER_RECORD) {
         const struct pwr_record *record = node->record.record;
         canvas->rasterizer->walk_list(canvas, &record->list, &view->from_filter,
                                       record->object.serial);
     } else {
         struct pwr_irect pixels = pwr_canvas_bounds(canvas);
-        struct pwr_source source = pwr_source_paint(
+        struct pwr_shading source = pwr_shading_paint(
             canvas, &(struct pwr_paint){.shader = node->shader}, &view->from_filter, pixels);
         pwr_canvas_paint(canvas, &source, pixels, NULL);
     }
     return pwr_canvas_finish(canvas);
 }
 
-static struct pwr_surface transparent_over(struct pwr_box box)
+static struct pwr_bitmap transparent_over(struct pwr_box box)
 {
-    return (struct pwr_surface){.width = (int32_t)pwr_clamp(box.right - box.left, 1, INT16_MAX),
-                                .height = (int32_t)pwr_clamp(box.bottom - box.top, 1, INT16_MAX)};
+    return (struct pwr_bitmap){.width = (int32_t)pwr_clamp(box.right - box.left, 1, INT16_MAX),
+                               .height = (int32_t)pwr_clamp(box.bottom - box.top, 1, INT16_MAX)};
 }
 
 /* `box` of `view` shows `node` as it lies in `other`; `to_other` maps between their pixels. */
-static struct pwr_surface transform(const struct pwr_view *view, struct pwr_box box,
-                                    const struct pwr_view *other,
-                                    const struct pwr_image_filter *node, struct pwr_matrix to_other,
-                                    struct pwr_sampling sampling)
+static struct pwr_bitmap transform(const struct pwr_filter_view *view, struct pwr_box box,
+                                   const struct pwr_filter_view *other,
+                                   const struct pwr_image_filter *node, struct pwr_matrix to_other,
+                                   struct pwr_sampling sampling)
 {
     struct pwr_box needed = pwr_box_map(&to_other, box);
     if (!pwr_box_contains(pwr_box_outset((struct pwr_box){0}, FARTHEST_PIXEL, FARTHEST_PIXEL),
                           needed))
         return transparent_over(box);
     if (pwr_matrix_is_whole_shift(&to_other))
-        return pwr_view_render(other, node, pwr_box_whole_pixels(needed, 0));
+        return pwr_filter_render(other, node, pwr_box_whole_pixels(needed, 0));
 
     /* By the scale alone where that is enough, since all tiles must reduce alike. */
     double stretch = MAX(fabs(to_other.a) + fabs(to_other.c), fabs(to_other.b) + fabs(to_other.d));
@@ -140,17 +140,18 @@ static struct pwr_surface transform(const struct pwr_view *view, struct pwr_box 
         MAX(pwr_reduction_for(stretch, 3),
             pwr_reduction_for(stretch * MAX(box.right, box.bottom), 2 * PWR_WIDEST_FILTER_REGION));
     struct pwr_matrix to_coarse;
-    struct pwr_view coarse = pwr_view_coarsened(other, (pwr_vector){factor, factor}, &to_coarse);
+    struct pwr_filter_view coarse =
+        pwr_filter_view_coarsened(other, (pwr_vector){factor, factor}, &to_coarse);
     to_coarse = pwr_matrix_multiply(&to_coarse, &to_other);
     needed = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box),
                                   sampling.filter == PWR_TEXEL_CUBIC ? 2 : 1);
     struct pwr_sampler sampler = {pwr_matrix_shifted(to_coarse, -needed.left, -needed.top),
                                   .sampling = sampling};
-    return pwr_view_resample(view, box, pwr_view_render(&coarse, node, needed), sampler);
+    return pwr_filter_resample(view, box, pwr_filter_render(&coarse, node, needed), sampler);
 }
 
-static struct pwr_surface move(const struct pwr_view *view, const struct pwr_image_filter *node,
-                               struct pwr_box box)
+static struct pwr_bitmap move(const struct pwr_filter_view *view,
+                              const struct pwr_image_filter *node, struct pwr_box box)
 {
     struct pwr_matrix moved = pwr_matrix_multiply(&view->from_filter, &node->transform.matrix);
     struct pwr_matrix back;
@@ -164,7 +165,7 @@ static void draw_composed(const struct pwr_filter_source *base, struct pwr_canva
                           const struct pwr_matrix *to_canvas)
 {
     const struct composed_source *source = (const struct composed_source *)base;
-    struct pwr_view view = *source->view;
+    struct pwr_filter_view view = *source->view;
     view.from_filter = pwr_matrix_multiply(to_canvas, &view.from_filter);
     view.from_base = pwr_matrix_multiply(to_canvas, &view.from_base);
     view.origin = canvas->params.origin;
@@ -172,18 +173,18 @@ static void draw_composed(const struct pwr_filter_source *base, struct pwr_canva
     paint_input(canvas, &view, source->inner, NULL);
 }
 
-static struct pwr_surface compose(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                  struct pwr_box box)
+static struct pwr_bitmap compose(const struct pwr_filter_view *view,
+                                 const struct pwr_image_filter *node, struct pwr_box box)
 {
     struct composed_source source = {{draw_composed, 0}, view, node->inputs[1]};
-    struct pwr_view outer = *view;
+    struct pwr_filter_view outer = *view;
     outer.source = &source.base;
     outer.from_base = PWR_MATRIX_IDENTITY;
-    return pwr_view_render(&outer, node->inputs[0], box);
+    return pwr_filter_render(&outer, node->inputs[0], box);
 }
 
-struct pwr_surface pwr_view_render(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                   struct pwr_box box)
+struct pwr_bitmap pwr_filter_render(const struct pwr_filter_view *view,
+                                    const struct pwr_image_filter *node, struct pwr_box box)
 {
     static pwr_filter_node *const nodes[] = {
         [PWR_FILTER_BLUR] = pwr_filter_blur,
@@ -204,21 +205,21 @@ struct pwr_surface pwr_view_render(const struct pwr_view *view, const struct pwr
     pwr_rasterizer_yield(view->rasterizer);
     if (view->rasterizer->cancelled || !(MAX(fabs(box.left), fabs(box.top)) < FARTHEST_PIXEL))
         return transparent_over(box);
-    struct pwr_view moved = pwr_view_moved(view, box.left, box.top);
+    struct pwr_filter_view moved = pwr_filter_view_moved(view, box.left, box.top);
     box = pwr_box_at_origin(box);
     return node ? nodes[node->kind](&moved, node, box) : render_source(&moved, box);
 }
 
 /* Filters work on upright pixels. Under a rotation or a mirror, their result is turned after. */
-static struct pwr_surface render_turned(const struct pwr_view *view,
-                                        const struct pwr_image_filter *filter, struct pwr_box box)
+static struct pwr_bitmap render_turned(const struct pwr_filter_view *view,
+                                       const struct pwr_image_filter *filter, struct pwr_box box)
 {
     struct pwr_matrix to_filter;
     if (!pwr_matrix_invert(&view->from_filter, &to_filter))
         return transparent_over(box);
     pwr_vector scales = pwr_matrix_axis_scales(&view->from_filter);
     struct pwr_matrix to_upright = pwr_matrix_scaled(to_filter, scales[X], scales[Y]);
-    struct pwr_view upright = *view;
+    struct pwr_filter_view upright = *view;
     upright.from_filter = (struct pwr_matrix){scales[X], 0, 0, scales[Y], 0, 0};
     upright.from_base = pwr_matrix_multiply(&to_upright, &view->from_base);
     upright.origin = (pwr_vector){0, 0};
@@ -226,23 +227,22 @@ static struct pwr_surface render_turned(const struct pwr_view *view,
                      (struct pwr_sampling){.filter = PWR_TEXEL_LINEAR});
 }
 
-struct pwr_surface pwr_filter_apply(struct pwr_canvas *canvas,
-                                    const struct pwr_image_filter *filter,
-                                    const struct pwr_matrix *matrix,
-                                    const struct pwr_filter_source *source, struct pwr_irect region)
+struct pwr_bitmap pwr_filter_apply(struct pwr_canvas *canvas, const struct pwr_image_filter *filter,
+                                   const struct pwr_matrix *matrix,
+                                   const struct pwr_filter_source *source, struct pwr_irect region)
 {
-    struct pwr_view view = {
+    struct pwr_filter_view view = {
         canvas->rasterizer,      source, *matrix, PWR_MATRIX_IDENTITY, canvas->params.origin,
         canvas->params.reduction};
-    view = pwr_view_moved(&view, region.left, region.top);
+    view = pwr_filter_view_moved(&view, region.left, region.top);
     struct pwr_box box = pwr_box_at_origin(pwr_box_of_pixels(region));
     if (!filter)
         return draw_source(&view, box);
 
     canvas->rasterizer->filter_depth++;
     bool upright = pwr_matrix_is_upright(matrix) && matrix->a > 0 && matrix->d > 0;
-    struct pwr_surface result =
-        upright ? pwr_view_render(&view, filter, box) : render_turned(&view, filter, box);
+    struct pwr_bitmap result =
+        upright ? pwr_filter_render(&view, filter, box) : render_turned(&view, filter, box);
     canvas->rasterizer->filter_depth--;
     return result;
 }

@@ -18,8 +18,6 @@ struct pwr_filter_source {
  * The result over `region` of `canvas`, which is not empty. `matrix` maps the filter's units to
  * that canvas. A NULL filter is the source itself.
  */
-struct pwr_surface pwr_filter_apply(struct pwr_canvas *canvas,
-                                    const struct pwr_image_filter *filter,
-                                    const struct pwr_matrix *matrix,
-                                    const struct pwr_filter_source *source,
-                                    struct pwr_irect region);
+struct pwr_bitmap pwr_filter_apply(struct pwr_canvas *canvas, const struct pwr_image_filter *filter,
+                                   const struct pwr_matrix *matrix,
+                                   const struct pwr_filter_source *source, struct pwr_irect region);

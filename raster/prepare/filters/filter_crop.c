@@ -41,24 +41,24 @@ static int cut_axis(enum pwr_tile_mode mode, double low, double high, int32_t le
     return border < length ? 2 : 1;
 }
 
-static void paint_part(struct pwr_canvas *canvas, const struct pwr_view *view,
+static void paint_part(struct pwr_canvas *canvas, const struct pwr_filter_view *view,
                        const struct pwr_image_filter *input, const struct span *x,
                        const struct span *y)
 {
-    struct pwr_surface surface =
-        pwr_view_render(view, input, (struct pwr_box){x->low, y->low, x->high, y->high});
+    struct pwr_bitmap surface =
+        pwr_filter_render(view, input, (struct pwr_box){x->low, y->low, x->high, y->high});
     struct pwr_sampler sampler = {
         {x->scale, 0, 0, y->scale, x->offset - x->low, y->offset - y->low},
         x->mode,
         y->mode,
         .pixels = {x->start, y->start, x->end, y->end}};
-    struct pwr_source source = pwr_source_sampled(canvas, &surface, &sampler);
+    struct pwr_shading source = pwr_shading_sampled(canvas, &surface, &sampler);
     pwr_canvas_paint(canvas, &source, sampler.pixels, NULL);
     pwr_release(surface.buffer);
 }
 
-struct pwr_surface pwr_filter_crop(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                   struct pwr_box box)
+struct pwr_bitmap pwr_filter_crop(const struct pwr_filter_view *view,
+                                  const struct pwr_image_filter *node, struct pwr_box box)
 {
     enum pwr_tile_mode mode = node->crop.mode;
     struct pwr_box exact = pwr_box_map(&view->from_filter, pwr_box_of(node->crop.rect));
@@ -68,9 +68,9 @@ struct pwr_surface pwr_filter_crop(const struct pwr_view *view, const struct pwr
     if (mode != PWR_TILE_DECAL && inner.left < inner.right && inner.top < inner.bottom)
         crop = inner;
     if (pwr_box_contains(crop, box))
-        return pwr_view_render(view, node->inputs[0], box);
+        return pwr_filter_render(view, node->inputs[0], box);
 
-    struct pwr_canvas *canvas = pwr_view_canvas(view, box);
+    struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     if (crop.left < crop.right && crop.top < crop.bottom) {
         struct span across[2];
         struct span down[2];

@@ -5,7 +5,7 @@
 #include "raster/prepare/paint/sampler.h"
 
 /* A grid of pixels, and how the filter lies on it. Boxes in a view are whole pixels. */
-struct pwr_view {
+struct pwr_filter_view {
     struct pwr_rasterizer *rasterizer;
     const struct pwr_filter_source *source;
     struct pwr_matrix from_filter; /* upright, with positive scales */
@@ -18,36 +18,37 @@ struct pwr_view {
 #define PWR_WIDEST_FILTER_REGION 1024
 
 /* The view whose pixel (0, 0) is this one's (x, y). */
-struct pwr_view pwr_view_moved(const struct pwr_view *view, double x, double y);
+struct pwr_filter_view pwr_filter_view_moved(const struct pwr_filter_view *view, double x,
+                                             double y);
 
 /*
  * The view whose pixels are `factors` times as large, anchored so that all tiles agree. Sets
  * `*to_coarse`, which maps this view's pixels to that one's.
  */
-struct pwr_view pwr_view_coarsened(const struct pwr_view *view, pwr_vector factors,
-                                   struct pwr_matrix *to_coarse);
+struct pwr_filter_view pwr_filter_view_coarsened(const struct pwr_filter_view *view,
+                                                 pwr_vector factors, struct pwr_matrix *to_coarse);
 
 /* The least power of two that brings `length` down to `limit`. */
 double pwr_reduction_for(double length, double limit);
 
-struct pwr_canvas *pwr_view_canvas(const struct pwr_view *view, struct pwr_box box);
+struct pwr_canvas *pwr_filter_view_canvas(const struct pwr_filter_view *view, struct pwr_box box);
 
 /* What `node` gives over `box`. */
-struct pwr_surface pwr_view_render(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                   struct pwr_box box);
+struct pwr_bitmap pwr_filter_render(const struct pwr_filter_view *view,
+                                    const struct pwr_image_filter *node, struct pwr_box box);
 
-/* As pwr_view_render, from a view coarsened by `factors`, enlarged smoothly. */
-struct pwr_surface pwr_view_render_coarsely(const struct pwr_view *view,
-                                            const struct pwr_image_filter *node, struct pwr_box box,
-                                            pwr_vector factors);
+/* As pwr_filter_render, from a view coarsened by `factors`, enlarged smoothly. */
+struct pwr_bitmap pwr_filter_render_coarsely(const struct pwr_filter_view *view,
+                                             const struct pwr_image_filter *node,
+                                             struct pwr_box box, pwr_vector factors);
 
 /* Paints `source` over `pixels` of the canvas. A NULL paint replaces what is there. */
-void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_source *source,
+void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_shading *source,
                       struct pwr_irect pixels, const struct pwr_paint *paint);
 
 /* The surface, through `sampler`, over `box` of a view. Takes the surface's reference. */
-struct pwr_surface pwr_view_resample(const struct pwr_view *view, struct pwr_box box,
-                                     struct pwr_surface surface, struct pwr_sampler sampler);
+struct pwr_bitmap pwr_filter_resample(const struct pwr_filter_view *view, struct pwr_box box,
+                                      struct pwr_bitmap surface, struct pwr_sampler sampler);
 
 static inline struct pwr_box pwr_box_whole_pixels(struct pwr_box box, double margin)
 {

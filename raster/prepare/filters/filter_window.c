@@ -2,7 +2,7 @@
 
 /* In pixels. A wider blur runs on coarser pixels, so that its cost does not grow. */
 #define WIDEST_SIGMA 4.0
-#define MOST_TAPS 13 /* on each side */
+#define MAX_TAPS 13 /* on each side */
 
 /* In pixels. What reaches further runs on coarser pixels. */
 #define FARTHEST_REACH 256
@@ -15,7 +15,7 @@ static pwr_vector reductions_for(struct pwr_box box, pwr_vector reach, double li
                             pwr_reduction_for(box.bottom, PWR_WIDEST_FILTER_REGION))};
 }
 
-static pwr_vector in_pixels(const struct pwr_view *view, struct pwr_point lengths)
+static pwr_vector in_pixels(const struct pwr_filter_view *view, struct pwr_point lengths)
 {
     return (pwr_vector){lengths.x * view->from_filter.a, lengths.y * view->from_filter.d};
 }
@@ -28,12 +28,13 @@ struct window_pass {
 };
 
 /* The result is smaller than `input` by `margin` on each side. Takes the input's reference. */
-static struct window_pass begin_window(const struct pwr_view *view, struct pwr_surface input,
+static struct window_pass begin_window(const struct pwr_filter_view *view, struct pwr_bitmap input,
                                        struct pwr_irect margin, uint8_t op, uint32_t word_count)
 {
     struct pwr_box box = {0, 0, input.width - margin.left - margin.right,
                           input.height - margin.top - margin.bottom};
-    struct window_pass pass = {pwr_view_canvas(view, box), .command = pwr_command_make(op, 0, 0)};
+    struct window_pass pass = {pwr_filter_view_canvas(view, box),
+                               .command = pwr_command_make(op, 0, 0)};
     pass.canvas->needs_full_kernel = true;
     pass.words = pwr_window_write(pass.canvas, &input, -margin.left, -margin.top, word_count,
                                   &pass.command.a);
@@ -41,9 +42,9 @@ static struct window_pass begin_window(const struct pwr_view *view, struct pwr_s
     return pass;
 }
 
-static struct pwr_surface end_window(const struct window_pass *pass)
+static struct pwr_bitmap end_window(const struct window_pass *pass)
 {
-    struct pwr_source source = pwr_source_single(pass->command);
+    struct pwr_shading source = pwr_shading_single(pass->command);
     pwr_canvas_paint(pass->canvas, &source, pwr_canvas_bounds(pass->canvas), NULL);
     return pwr_canvas_finish(pass->canvas);
 }
@@ -54,7 +55,7 @@ static struct pwr_irect margin_along(bool down, int32_t reach)
 }
 
 /* One colour is its own blur and its own dilation. */
-static struct pwr_surface trimmed(struct pwr_surface solid, struct pwr_irect margin)
+static struct pwr_bitmap trimmed(struct pwr_bitmap solid, struct pwr_irect margin)
 {
     solid.width -= margin.left + margin.right;
     solid.height -= margin.top + margin.bottom;
@@ -69,7 +70,7 @@ static int32_t blur_reach(double sigma)
 /* Rounds the running sum from the outside in, so that a blurred edge is off by half a level. */
 static void write_blur_weights(union pwr_word *weights, int32_t reach, double sigma)
 {
-    double curve[MOST_TAPS + 1];
+    double curve[MAX_TAPS + 1];
     double total = -1;
     for (int32_t i = 0; i <= reach; i++) {
         curve[i] = exp(-i * i / (2 * sigma * sigma));
@@ -85,8 +86,8 @@ static void write_blur_weights(union pwr_word *weights, int32_t reach, double si
     weights[0].integer = FRACTION_ONE - 2 * given;
 }
 
-static struct pwr_surface blur_along(const struct pwr_view *view, struct pwr_surface input,
-                                     bool down, double sigma)
+static struct pwr_bitmap blur_along(const struct pwr_filter_view *view, struct pwr_bitmap input,
+                                    bool down, double sigma)
 {
     int32_t reach = blur_reach(sigma);
     if (reach == 0 || !input.buffer)
@@ -100,17 +101,18 @@ static struct pwr_surface blur_along(const struct pwr_view *view, struct pwr_sur
 }
 
 /* Drawn at twice the resolution and averaged, so that snapped glyphs and texels stay in place. */
-static struct pwr_surface render_supersampled(const struct pwr_view *view,
-                                              const struct pwr_image_filter *node,
-                                              struct pwr_box box, pwr_vector factors)
+static struct pwr_bitmap render_supersampled(const struct pwr_filter_view *view,
+                                             const struct pwr_image_filter *node,
+                                             struct pwr_box box, pwr_vector factors)
 {
     pwr_vector steps = {factors[X] > 1 ? 0.5 : 1, factors[Y] > 1 ? 0.5 : 1};
-    struct pwr_view moved = pwr_view_moved(view, box.left, box.top);
+    struct pwr_filter_view moved = pwr_filter_view_moved(view, box.left, box.top);
     struct pwr_sampler sampler = {.sampling.filter = PWR_TEXEL_LINEAR};
-    struct pwr_view fine = pwr_view_coarsened(&moved, steps, &sampler.to_texels);
+    struct pwr_filter_view fine = pwr_filter_view_coarsened(&moved, steps, &sampler.to_texels);
     box = pwr_box_at_origin(box);
-    struct pwr_surface surface = pwr_view_render(&fine, node, pwr_box_map(&sampler.to_texels, box));
-    return pwr_view_resample(&moved, box, surface, sampler);
+    struct pwr_bitmap surface =
+        pwr_filter_render(&fine, node, pwr_box_map(&sampler.to_texels, box));
+    return pwr_filter_resample(&moved, box, surface, sampler);
 }
 
 /* Averaging down and interpolating up are blurs too, of about a quarter of a pixel's variance. */
@@ -120,8 +122,8 @@ static double reduced_sigma(double sigma, double factor)
     return factor > 1 ? sqrt(MAX(sigma * sigma - 0.25, 0)) : sigma;
 }
 
-struct pwr_surface pwr_filter_blur(const struct pwr_view *view, const struct pwr_image_filter *node,
-                                   struct pwr_box box)
+struct pwr_bitmap pwr_filter_blur(const struct pwr_filter_view *view,
+                                  const struct pwr_image_filter *node, struct pwr_box box)
 {
     pwr_vector sigma = in_pixels(view, node->sigma);
     pwr_vector factors = reductions_for(box, sigma, WIDEST_SIGMA);
@@ -130,23 +132,23 @@ struct pwr_surface pwr_filter_blur(const struct pwr_view *view, const struct pwr
                          MIN(reduced_sigma(sigma[Y], factors[Y]), WIDEST_SIGMA)};
 
     struct pwr_matrix to_coarse;
-    struct pwr_view coarse = pwr_view_coarsened(view, factors, &to_coarse);
+    struct pwr_filter_view coarse = pwr_filter_view_coarsened(view, factors, &to_coarse);
     struct pwr_box small = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box), reduced);
     struct pwr_box padded = pwr_box_outset(small, blur_reach(sigma[X]), blur_reach(sigma[Y]));
-    struct pwr_surface surface =
-        reduced ? render_supersampled(&coarse, node->inputs[0], padded, factors)
-                : pwr_view_render(view, node->inputs[0], padded);
+    struct pwr_bitmap surface = reduced
+                                    ? render_supersampled(&coarse, node->inputs[0], padded, factors)
+                                    : pwr_filter_render(view, node->inputs[0], padded);
     surface = blur_along(view, blur_along(view, surface, false, sigma[X]), true, sigma[Y]);
     if (!reduced)
         return surface;
     struct pwr_sampler sampler = {pwr_matrix_shifted(to_coarse, -small.left, -small.top),
                                   .sampling.filter = PWR_TEXEL_LINEAR};
-    return pwr_view_resample(view, box, surface, sampler);
+    return pwr_filter_resample(view, box, surface, sampler);
 }
 
 /* Three taps a pass: each pass triples the window, so a wide one takes only a few. */
-static struct pwr_surface dilate_along(const struct pwr_view *view, struct pwr_surface surface,
-                                       bool down, int32_t radius, bool erode)
+static struct pwr_bitmap dilate_along(const struct pwr_filter_view *view, struct pwr_bitmap surface,
+                                      bool down, int32_t radius, bool erode)
 {
     if (!surface.buffer)
         return trimmed(surface, margin_along(down, radius));
@@ -162,43 +164,43 @@ static struct pwr_surface dilate_along(const struct pwr_view *view, struct pwr_s
     return surface;
 }
 
-struct pwr_surface pwr_filter_morphology(const struct pwr_view *view,
-                                         const struct pwr_image_filter *node, struct pwr_box box)
+struct pwr_bitmap pwr_filter_morphology(const struct pwr_filter_view *view,
+                                        const struct pwr_image_filter *node, struct pwr_box box)
 {
     pwr_vector radius = in_pixels(view, node->radius);
     pwr_vector factors = reductions_for(box, radius, FARTHEST_REACH);
     if (factors[X] * factors[Y] > 1)
-        return pwr_view_render_coarsely(view, node, box, factors);
+        return pwr_filter_render_coarsely(view, node, box, factors);
     int32_t x = pwr_round(radius[X]);
     int32_t y = pwr_round(radius[Y]);
     bool erode = node->kind == PWR_FILTER_ERODE;
-    struct pwr_surface surface = pwr_view_render(view, node->inputs[0], pwr_box_outset(box, x, y));
+    struct pwr_bitmap surface = pwr_filter_render(view, node->inputs[0], pwr_box_outset(box, x, y));
     return dilate_along(view, dilate_along(view, surface, false, x, erode), true, y, erode);
 }
 
-static struct pwr_surface render_pixels(const struct pwr_view *view,
-                                        const struct pwr_image_filter *node, struct pwr_box box)
+static struct pwr_bitmap render_pixels(const struct pwr_filter_view *view,
+                                       const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_surface surface = pwr_view_render(view, node, box);
+    struct pwr_bitmap surface = pwr_filter_render(view, node, box);
     if (surface.buffer)
         return surface;
-    struct pwr_canvas *canvas = pwr_view_canvas(view, box);
-    struct pwr_source source = pwr_source_surface(canvas, &surface, 0, 0);
+    struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
     pwr_canvas_paint(canvas, &source, canvas->area, NULL);
     return pwr_canvas_finish_pixels(canvas);
 }
 
-struct pwr_surface pwr_filter_convolution(const struct pwr_view *view,
-                                          const struct pwr_image_filter *node, struct pwr_box box)
+struct pwr_bitmap pwr_filter_convolution(const struct pwr_filter_view *view,
+                                         const struct pwr_image_filter *node, struct pwr_box box)
 {
     pwr_vector factors = reductions_for(box, (pwr_vector){0, 0}, 1);
     if (factors[X] * factors[Y] > 1)
-        return pwr_view_render_coarsely(view, node, box, factors);
+        return pwr_filter_render_coarsely(view, node, box, factors);
     const struct pwr_convolution *kernel = &node->convolution;
     struct pwr_irect margin = {kernel->center_x, kernel->center_y,
                                kernel->width - 1 - kernel->center_x,
                                kernel->height - 1 - kernel->center_y};
-    struct pwr_surface input =
+    struct pwr_bitmap input =
         render_pixels(view, node->inputs[0],
                       (struct pwr_box){-margin.left, -margin.top, box.right + margin.right,
                                        box.bottom + margin.bottom});
@@ -215,19 +217,19 @@ struct pwr_surface pwr_filter_convolution(const struct pwr_view *view,
     return end_window(&pass);
 }
 
-struct pwr_surface pwr_filter_displacement(const struct pwr_view *view,
-                                           const struct pwr_image_filter *node, struct pwr_box box)
+struct pwr_bitmap pwr_filter_displacement(const struct pwr_filter_view *view,
+                                          const struct pwr_image_filter *node, struct pwr_box box)
 {
     float amount = node->displacement.scale;
     pwr_vector scale = in_pixels(view, (struct pwr_point){amount, amount});
     pwr_vector reach = {fabs(scale[X]) / 2, fabs(scale[Y]) / 2};
     pwr_vector factors = reductions_for(box, reach, FARTHEST_REACH);
     if (factors[X] * factors[Y] > 1)
-        return pwr_view_render_coarsely(view, node, box, factors);
+        return pwr_filter_render_coarsely(view, node, box, factors);
     int32_t x = pwr_ceil(reach[X]) + 1;
     int32_t y = pwr_ceil(reach[Y]) + 1;
-    struct pwr_surface map = pwr_view_render(view, node->inputs[0], box);
-    struct pwr_surface input = render_pixels(view, node->inputs[1], pwr_box_outset(box, x, y));
+    struct pwr_bitmap map = pwr_filter_render(view, node->inputs[0], box);
+    struct pwr_bitmap input = render_pixels(view, node->inputs[1], pwr_box_outset(box, x, y));
 
     struct window_pass pass = begin_window(view, input, (struct pwr_irect){x, y, x, y},
                                            OP_SOURCE_DISPLACE, DISPLACE_WORDS);
@@ -235,8 +237,8 @@ struct pwr_surface pwr_filter_displacement(const struct pwr_view *view,
         node->displacement.x_channel | node->displacement.y_channel << 8;
     pass.words[DISPLACE_SCALE_X].real = (float)scale[X];
     pass.words[DISPLACE_SCALE_Y].real = (float)scale[Y];
-    struct pwr_source source = pwr_source_surface(pass.canvas, &map, 0, 0);
-    pwr_source_append(&source, pass.command);
+    struct pwr_shading source = pwr_shading_bitmap(pass.canvas, &map, 0, 0);
+    pwr_shading_append(&source, pass.command);
     pwr_canvas_paint(pass.canvas, &source, pwr_canvas_bounds(pass.canvas), NULL);
     pwr_release(map.buffer);
     return pwr_canvas_finish(pass.canvas);

@@ -4,8 +4,8 @@
 #include "raster/prepare/filters/filter_view.h"
 
 /* In each, `box` starts at the view's (0, 0). */
-typedef struct pwr_surface pwr_filter_node(const struct pwr_view *view,
-                                           const struct pwr_image_filter *node, struct pwr_box box);
+typedef struct pwr_bitmap pwr_filter_node(const struct pwr_filter_view *view,
+                                          const struct pwr_image_filter *node, struct pwr_box box);
 
 pwr_filter_node pwr_filter_blur;
 pwr_filter_node pwr_filter_morphology;

@@ -6,13 +6,13 @@
 #include "raster/prepare/paint/shader.h"
 #include "raster/prepare/shapes/shape.h"
 
-static struct pwr_source image_source(const struct pwr_ink *ink)
+static struct pwr_shading image_source(const struct pwr_ink *ink)
 {
     const struct pwr_image_draw *draw = ink->image;
     struct pwr_sampler sampler = {.sampling = draw->sampling, .pixels = ink->painter.scissor};
     struct pwr_matrix inverse;
     if (!pwr_matrix_invert(&ink->matrix, &inverse))
-        return (struct pwr_source){0};
+        return (struct pwr_shading){0};
     struct pwr_box from = pwr_box_of(draw->destination);
     struct pwr_box to = pwr_box_of(draw->source);
     sampler.to_texels =
@@ -24,7 +24,7 @@ static struct pwr_source image_source(const struct pwr_ink *ink)
     struct pwr_irect whole = {0, 0, draw->image->width, draw->image->height};
     struct pwr_irect subset = pwr_rect_round_out(draw->source);
     bool cut = draw->strict && !pwr_irect_contains(subset, whole);
-    return pwr_source_image(ink->canvas, draw->image, cut ? &subset : NULL, &sampler);
+    return pwr_shading_image(ink->canvas, draw->image, cut ? &subset : NULL, &sampler);
 }
 
 static void load_brush(struct pwr_ink *ink)
@@ -35,15 +35,16 @@ static void load_brush(struct pwr_ink *ink)
         return;
     }
     bool stencil = ink->image && ink->image->image->format == PWR_IMAGE_ALPHA;
-    struct pwr_source source = ink->image && !stencil ? image_source(ink)
-                                                      : pwr_source_paint(ink->canvas, ink->paint,
-                                                                         &ink->matrix, ink->bounds);
+    struct pwr_shading source =
+        ink->image && !stencil
+            ? image_source(ink)
+            : pwr_shading_paint(ink->canvas, ink->paint, &ink->matrix, ink->bounds);
     pwr_brush_init(&ink->brush, ink->canvas, &source, ink->paint);
     if (stencil) {
         source = image_source(ink);
         pwr_brush_mask(&ink->brush, &source);
     } else if (ink->mask) {
-        source = pwr_source_surface(ink->canvas, ink->mask, ink->bounds.left, ink->bounds.top);
+        source = pwr_shading_bitmap(ink->canvas, ink->mask, ink->bounds.left, ink->bounds.top);
         pwr_brush_mask(&ink->brush, &source);
     }
 }

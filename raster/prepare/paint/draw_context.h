@@ -11,7 +11,7 @@ struct pwr_ink {
     struct pwr_irect bounds;  /* on the canvas; the same whichever part of it is wanted */
 
     const struct pwr_image_draw *image; /* if set, it takes the place of the paint's shader */
-    const struct pwr_surface *mask;     /* if set, its alpha over `bounds` scales the coverage */
+    const struct pwr_bitmap *mask;      /* if set, its alpha over `bounds` scales the coverage */
 
     /* Set by pwr_ink_ready, for the canvas's pass of this number. */
     uint32_t pass_number;

@@ -132,12 +132,12 @@ static uint32_t dither_phase(double origin)
     return (uint32_t)(origin - 8 * floor(origin / 8)) & 7;
 }
 
-struct pwr_source pwr_source_gradient(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                      const struct pwr_matrix *to_shader, bool dither)
+struct pwr_shading pwr_shading_gradient(struct pwr_canvas *canvas, const struct pwr_shader *shader,
+                                        const struct pwr_matrix *to_shader, bool dither)
 {
     struct layout layout = {0};
     if (!lay_out(shader, &layout))
-        return pwr_source_flat(pwr_color_premultiply(degenerate_color(shader)));
+        return pwr_shading_flat(pwr_color_premultiply(degenerate_color(shader)));
     struct pwr_matrix matrix = pwr_matrix_multiply(&layout.matrix, to_shader);
     bool periodic = shader->tile_x == PWR_TILE_REPEAT || shader->tile_x == PWR_TILE_MIRROR;
     if (layout.kind == GRADIENT_LINEAR && periodic)
@@ -162,7 +162,7 @@ struct pwr_source pwr_source_gradient(struct pwr_canvas *canvas, const struct pw
     command.b = write_stops(canvas, gradient, straight);
     command.flags =
         (dither ? FLAG_DITHER : 0) | (straight ? FLAG_STRAIGHT : 0) | (opaque ? FLAG_OPAQUE : 0);
-    struct pwr_source source = pwr_source_single(command);
+    struct pwr_shading source = pwr_shading_single(command);
     source.opaque = opaque && shader->tile_x != PWR_TILE_DECAL && layout.kind != GRADIENT_CONICAL;
     return source;
 }

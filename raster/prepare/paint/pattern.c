@@ -8,11 +8,11 @@
 #include "raster/prepare/canvas/rasterizer.h"
 
 #define SMALL_CELL_PIXELS (384.0 * 384)
-#define MOST_CELLS_IN_PLACE 1024
+#define MAX_CELLS_IN_PLACE 1024
 
 /* For a large cell that has to be sampled all the same. */
-#define MOST_SAMPLED_PIXELS (2048.0 * 2048)
-#define MOST_SAMPLED_EXTENT 8192
+#define MAX_SAMPLED_PIXELS (2048.0 * 2048)
+#define MAX_SAMPLED_EXTENT 8192
 
 static pwr_vector cell_size(const struct pwr_shader *shader)
 {
@@ -20,13 +20,13 @@ static pwr_vector cell_size(const struct pwr_shader *shader)
     return (pwr_vector){cell.right - cell.left, cell.bottom - cell.top};
 }
 
-static struct pwr_source sample_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                     pwr_vector pixels, struct pwr_sampler sampler)
+static struct pwr_shading sample_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader,
+                                      pwr_vector pixels, struct pwr_sampler sampler)
 {
-    double shrink = MIN(sqrt(MOST_SAMPLED_PIXELS / (pixels[X] * pixels[Y])), 1);
+    double shrink = MIN(sqrt(MAX_SAMPLED_PIXELS / (pixels[X] * pixels[Y])), 1);
     struct pwr_canvas_params params = {
-        CLAMP(pwr_ceil(pixels[X] * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
-        CLAMP(pwr_ceil(pixels[Y] * shrink - 1e-3), 1, MOST_SAMPLED_EXTENT),
+        CLAMP(pwr_ceil(pixels[X] * shrink - 1e-3), 1, MAX_SAMPLED_EXTENT),
+        CLAMP(pwr_ceil(pixels[Y] * shrink - 1e-3), 1, MAX_SAMPLED_EXTENT),
         .reduction = canvas->params.reduction};
     pwr_vector size = cell_size(shader);
     struct pwr_matrix matrix =
@@ -36,7 +36,7 @@ static struct pwr_source sample_cell(struct pwr_canvas *canvas, const struct pwr
 
     const struct pwr_record *record = shader->record.link.record;
     struct pwr_memo_key key = {record->object.serial, matrix, params.width, params.height};
-    struct pwr_surface surface;
+    struct pwr_bitmap surface;
     if (!pwr_memo_find(canvas->rasterizer, &key, &surface)) {
         struct pwr_canvas *cell = pwr_canvas_create(canvas->rasterizer, &params);
         canvas->rasterizer->walk_list(cell, &record->list, &matrix, record->object.serial);
@@ -44,7 +44,7 @@ static struct pwr_source sample_cell(struct pwr_canvas *canvas, const struct pwr
         pwr_memo_add(canvas->rasterizer, &key, &surface);
     }
     sampler.to_texels = pwr_matrix_scaled(sampler.to_texels, matrix.a, matrix.d);
-    struct pwr_source source = pwr_source_sampled(canvas, &surface, &sampler);
+    struct pwr_shading source = pwr_shading_sampled(canvas, &surface, &sampler);
     pwr_release(surface.buffer);
     return source;
 }
@@ -83,11 +83,12 @@ static void draw_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader
                                   record->object.serial);
 }
 
-struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                     const struct pwr_matrix *to_canvas, struct pwr_sampler sampler)
+struct pwr_shading pwr_shading_pattern(struct pwr_canvas *canvas, const struct pwr_shader *shader,
+                                       const struct pwr_matrix *to_canvas,
+                                       struct pwr_sampler sampler)
 {
     if (pwr_rect_is_empty(shader->record.cell))
-        return (struct pwr_source){0};
+        return (struct pwr_shading){0};
     pwr_vector size = cell_size(shader);
     pwr_vector scales = pwr_matrix_axis_scales(to_canvas);
     pwr_vector pixels = {size[X] * scales[X], size[Y] * scales[Y]};
@@ -99,7 +100,7 @@ struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr
     double rows = cell_range(shader->tile_y, seen.top, seen.bottom, &first[Y]);
     bool clamped = (shader->tile_x == PWR_TILE_CLAMP && (seen.left < 0 || seen.right > 1)) ||
                    (shader->tile_y == PWR_TILE_CLAMP && (seen.top < 0 || seen.bottom > 1));
-    if (pixels[X] * pixels[Y] <= SMALL_CELL_PIXELS || !(columns * rows <= MOST_CELLS_IN_PLACE) ||
+    if (pixels[X] * pixels[Y] <= SMALL_CELL_PIXELS || !(columns * rows <= MAX_CELLS_IN_PLACE) ||
         clamped)
         return sample_cell(canvas, shader, pixels, sampler);
 
@@ -108,8 +109,8 @@ struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
             draw_cell(part, shader, &to_part, first[X] + column, first[Y] + row);
-    struct pwr_surface surface = pwr_canvas_finish(part);
-    struct pwr_source source = pwr_source_surface(canvas, &surface, region.left, region.top);
+    struct pwr_bitmap surface = pwr_canvas_finish(part);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, region.left, region.top);
     pwr_release(surface.buffer);
     return source;
 }

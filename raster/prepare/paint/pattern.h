@@ -4,6 +4,6 @@
 #include "raster/prepare/paint/sampler.h"
 
 /* `to_canvas` maps the shader's space, and the sampler maps back to it. */
-struct pwr_source pwr_source_pattern(struct pwr_canvas *canvas, const struct pwr_shader *shader,
-                                     const struct pwr_matrix *to_canvas,
-                                     struct pwr_sampler sampler);
+struct pwr_shading pwr_shading_pattern(struct pwr_canvas *canvas, const struct pwr_shader *shader,
+                                       const struct pwr_matrix *to_canvas,
+                                       struct pwr_sampler sampler);

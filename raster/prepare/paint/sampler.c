@@ -16,7 +16,7 @@ struct axis {
     int32_t base;
 };
 
-union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_surface *surface,
+union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
                                  int32_t x, int32_t y, uint32_t size, uint32_t *payload)
 {
     union pwr_word *words = pwr_canvas_payload(canvas, size, payload);
@@ -26,14 +26,14 @@ union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_sur
     return words;
 }
 
-struct pwr_source pwr_source_surface(struct pwr_canvas *canvas, const struct pwr_surface *surface,
-                                     int32_t x, int32_t y)
+struct pwr_shading pwr_shading_bitmap(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+                                      int32_t x, int32_t y)
 {
     if (!surface->buffer)
-        return pwr_source_flat(pwr_color_of_bytes(surface->color));
+        return pwr_shading_flat(pwr_color_of_bytes(surface->color));
     struct pwr_command command = pwr_command_make(OP_SOURCE_COPY, 0, 0);
     pwr_window_write(canvas, surface, x, y, WINDOW_WORDS, &command.a);
-    return pwr_source_single(command);
+    return pwr_shading_single(command);
 }
 
 static bool stays_inside(const struct axis *axis, double reach)
@@ -67,11 +67,11 @@ static void write_axis(union pwr_word *words, const struct axis *axis)
     words[AXIS_TILE].bits = axis->tile;
 }
 
-struct pwr_source pwr_source_sampled(struct pwr_canvas *canvas, const struct pwr_surface *surface,
-                                     const struct pwr_sampler *sampler)
+struct pwr_shading pwr_shading_sampled(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+                                       const struct pwr_sampler *sampler)
 {
     if (!surface->buffer)
-        return pwr_source_surface(canvas, surface, 0, 0);
+        return pwr_shading_bitmap(canvas, surface, 0, 0);
     struct pwr_matrix matrix = sampler->to_texels;
     struct pwr_sampling sampling = sampler->sampling;
     bool direct = pwr_matrix_is_whole_shift(&matrix) &&
@@ -90,7 +90,7 @@ struct pwr_source pwr_source_sampled(struct pwr_canvas *canvas, const struct pwr
     settle_axis(&x, reaches[sampling.filter]);
     settle_axis(&y, reaches[sampling.filter]);
     if (direct && stays_inside(&x, 0) && stays_inside(&y, 0) && x.offset == 0 && y.offset == 0)
-        return pwr_source_surface(canvas, surface, -x.base, -y.base);
+        return pwr_shading_bitmap(canvas, surface, -x.base, -y.base);
 
     struct pwr_command command = pwr_command_make(OP_SOURCE_IMAGE, 0, FRACTION_ONE);
     if (pwr_matrix_is_upright(&matrix) && matrix.a > 0 && matrix.a <= 2 &&
@@ -106,25 +106,25 @@ struct pwr_source pwr_source_sampled(struct pwr_canvas *canvas, const struct pwr
     words[IMAGE_CUBIC].real = sampling.cubic_b;
     words[IMAGE_CUBIC + 1].real = sampling.cubic_c;
     canvas->needs_full_kernel |= sampling.filter == PWR_TEXEL_CUBIC;
-    return pwr_source_single(command);
+    return pwr_shading_single(command);
 }
 
-static struct pwr_source sample_level(struct pwr_canvas *canvas, const struct pwr_image *image,
-                                      int level, const struct pwr_irect *subset,
-                                      struct pwr_sampler sampler)
+static struct pwr_shading sample_level(struct pwr_canvas *canvas, const struct pwr_image *image,
+                                       int level, const struct pwr_irect *subset,
+                                       struct pwr_sampler sampler)
 {
     int32_t width = pwr_image_level_extent(image->width, level);
     int32_t height = pwr_image_level_extent(image->height, level);
     struct pwr_irect texels = subset ? *subset : (struct pwr_irect){0, 0, width, height};
-    struct pwr_surface surface = {(struct pwr_buffer *)pwr_image_level(image, level),
-                                  .offset = texels.top * width + texels.left, .stride = width,
-                                  .width = texels.right - texels.left,
-                                  .height = texels.bottom - texels.top};
+    struct pwr_bitmap surface = {(struct pwr_buffer *)pwr_image_level(image, level),
+                                 .offset = texels.top * width + texels.left, .stride = width,
+                                 .width = texels.right - texels.left,
+                                 .height = texels.bottom - texels.top};
     sampler.to_texels =
         pwr_matrix_shifted(pwr_matrix_scaled(sampler.to_texels, (double)width / image->width,
                                              (double)height / image->height),
                            -texels.left, -texels.top);
-    return pwr_source_sampled(canvas, &surface, &sampler);
+    return pwr_shading_sampled(canvas, &surface, &sampler);
 }
 
 /* Skia's choice, which leans half a level toward the sharper one. */
@@ -135,20 +135,20 @@ static double mipmap_level(const struct pwr_image *image, const struct pwr_matri
                      g_bit_storage((gulong)MAX(image->width, image->height)) - 1);
 }
 
-struct pwr_source pwr_source_image(struct pwr_canvas *canvas, const struct pwr_image *image,
-                                   const struct pwr_irect *subset,
-                                   const struct pwr_sampler *sampler)
+struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr_image *image,
+                                     const struct pwr_irect *subset,
+                                     const struct pwr_sampler *sampler)
 {
     if (!image->levels[0])
-        return (struct pwr_source){0};
+        return (struct pwr_shading){0};
     enum pwr_mipmap_mode mode = subset ? PWR_MIPMAP_NONE : sampler->sampling.mipmap;
     double level = mode == PWR_MIPMAP_NONE ? 0 : mipmap_level(image, &sampler->to_texels);
     int lower = mode == PWR_MIPMAP_NEAREST ? pwr_round(level) : pwr_floor(level);
-    struct pwr_source source = sample_level(canvas, image, lower, subset, *sampler);
+    struct pwr_shading source = sample_level(canvas, image, lower, subset, *sampler);
 
     int32_t weight = mode == PWR_MIPMAP_LINEAR ? pwr_round((level - lower) * FRACTION_ONE) : 0;
     if (weight > 0) {
-        struct pwr_source upper = sample_level(canvas, image, lower + 1, NULL, *sampler);
+        struct pwr_shading upper = sample_level(canvas, image, lower + 1, NULL, *sampler);
         upper.stages[0].b = (uint32_t)weight;
         source.stages[source.stage_count++] = upper.stages[0];
     }

@@ -12,18 +12,18 @@ struct pwr_sampler {
 };
 
 /* Ignores mipmaps. */
-struct pwr_source pwr_source_sampled(struct pwr_canvas *canvas, const struct pwr_surface *surface,
-                                     const struct pwr_sampler *sampler);
+struct pwr_shading pwr_shading_sampled(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+                                       const struct pwr_sampler *sampler);
 
 /* `subset` is NULL, or the only texels to use. An image that is not decoded is transparent. */
-struct pwr_source pwr_source_image(struct pwr_canvas *canvas, const struct pwr_image *image,
-                                   const struct pwr_irect *subset,
-                                   const struct pwr_sampler *sampler);
+struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr_image *image,
+                                     const struct pwr_irect *subset,
+                                     const struct pwr_sampler *sampler);
 
 /* The surface as it is, with its corner at (x, y). It must hold all that will be painted. */
-struct pwr_source pwr_source_surface(struct pwr_canvas *canvas, const struct pwr_surface *surface,
-                                     int32_t x, int32_t y);
+struct pwr_shading pwr_shading_bitmap(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+                                      int32_t x, int32_t y);
 
 /* Starts a payload of `size` words with the WINDOW_ of a surface whose corner is at (x, y). */
-union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_surface *surface,
+union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
                                  int32_t x, int32_t y, uint32_t size, uint32_t *payload);

@@ -9,14 +9,14 @@
 /* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
 #define LARGEST_KEPT_CURVES 16384 /* pixels across */
 #define LARGEST_KEPT_STROKE 256   /* pixels wide */
-#define MOST_KEPT_DASHES 100000
+#define MAX_KEPT_DASHES 100000
 
 /* In traced points: about what it costs to keep a polygon and find it again. */
 #define KEEPING_COST 100
 
 /* Dashes finer than this many pixels, or more than this many across a tile, blend into a tint. */
 #define FINEST_DASH 0.1
-#define MOST_DASHES_ACROSS 100000
+#define MAX_DASHES_ACROSS 100000
 
 struct geometry_key {
     uint64_t path, dash;
@@ -62,7 +62,7 @@ static bool is_worth_keeping(const struct pwr_outline *outline,
     double cost = outline->point_count * (curved ? 3.0 : 0.25) * (params->stroke.width > 0 ? 8 : 1);
     if (params->stroke.dash) {
         double dashes = (width + height) / params->scale / mean_interval(params->stroke.dash);
-        if (dashes * outline->verb_count > MOST_KEPT_DASHES)
+        if (dashes * outline->verb_count > MAX_KEPT_DASHES)
             return false;
         cost += 8 * dashes;
     }
@@ -124,7 +124,7 @@ static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box vi
     const struct pwr_dash *dash = params->stroke.dash;
     double interval = mean_interval(dash);
     double across = visible.right - visible.left + visible.bottom - visible.top;
-    if (interval * params->scale >= FINEST_DASH && across <= interval * MOST_DASHES_ACROSS)
+    if (interval * params->scale >= FINEST_DASH && across <= interval * MAX_DASHES_ACROSS)
         return 1;
     double tint = dash_tint(&params->stroke);
     params->stroke.dash = NULL;
@@ -158,7 +158,7 @@ static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *p
 {
     struct pwr_brush tinted;
     if (tint < 1) {
-        struct pwr_source mask = pwr_source_flat((struct pwr_color){.alpha = (float)tint});
+        struct pwr_shading mask = pwr_shading_flat((struct pwr_color){.alpha = (float)tint});
         tinted = *painter.brush;
         pwr_brush_mask(&tinted, &mask);
         painter.brush = &tinted;

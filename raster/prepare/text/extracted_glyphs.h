@@ -11,7 +11,7 @@
 
 #define PWR_TILE_BLOCKS (PWR_TILE_SIZE / BLOCK_SIZE)
 
-struct pwr_lifted_glyph {
+struct pwr_extracted_glyph {
     const struct pwr_glyph_mask *mask;
     int32_t x, y;  /* of its origin: x in phases, y in pixels */
     float advance; /* phases to the next glyph of its run, or 0 */
@@ -22,24 +22,24 @@ struct pwr_lifted_glyph {
 };
 
 /* A command of a glyph, and its place in its block. */
-struct pwr_lift_trace {
+struct pwr_glyph_command {
     struct pwr_command command;
     uint32_t index;
 };
 
 /* Zeroed, but for `extent`, is ready for one tile. The results are set when pwr_raster_tile ends.
  */
-struct pwr_lift {
+struct pwr_glyph_extraction {
     struct pwr_irect extent; /* the pixels that the tile has; glyphs may be cut off by these */
 
-    PWR_ARRAY(struct pwr_lifted_glyph) glyphs;
-    struct pwr_photo_map photos;
+    PWR_ARRAY(struct pwr_extracted_glyph) glyphs;
+    struct pwr_lossy_regions lossy_regions;
     bool light; /* drawing the rest again would cost little */
 
     uint32_t pass_number; /* in which the glyphs were painted */
-    PWR_ARRAY(struct pwr_lift_trace) traces;
+    PWR_ARRAY(struct pwr_glyph_command) traces;
     size_t ink;         /* pixels in their masks */
     GPtrArray *strikes; /* keeps the masks alive */
 };
 
-void pwr_lift_finish(struct pwr_lift *lift);
+void pwr_glyph_extraction_finish(struct pwr_glyph_extraction *extraction);

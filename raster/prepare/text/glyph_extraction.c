@@ -9,9 +9,9 @@
 
 #define LIGHT_COMMANDS 2048
 /* Bounds a batch of masks, and the blending. */
-#define MOST_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
+#define MAX_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
 
-#define OP_LIFTED 254 /* marks a command for removal */
+#define OP_EXTRACTED 254 /* marks a command for removal */
 
 /* What is drawn over the glyphs of one block, found by going back through its commands. */
 struct overdraw {
@@ -19,43 +19,46 @@ struct overdraw {
     uint16_t rows[BLOCK_SIZE]; /* a bit for each pixel */
 };
 
-void pwr_lift_finish(struct pwr_lift *lift)
+void pwr_glyph_extraction_finish(struct pwr_glyph_extraction *extraction)
 {
-    g_free(lift->glyphs.items);
-    g_free(lift->traces.items);
-    if (lift->strikes)
-        g_ptr_array_unref(lift->strikes);
-    *lift = (struct pwr_lift){0};
+    g_free(extraction->glyphs.items);
+    g_free(extraction->traces.items);
+    if (extraction->strikes)
+        g_ptr_array_unref(extraction->strikes);
+    *extraction = (struct pwr_glyph_extraction){0};
 }
 
 /* The glyphs of an earlier pass are in the pixels already. */
-static void forget_earlier_passes(struct pwr_lift *lift, const struct pwr_canvas *canvas)
+static void forget_earlier_passes(struct pwr_glyph_extraction *extraction,
+                                  const struct pwr_canvas *canvas)
 {
-    if (lift->pass_number == canvas->pass_number)
+    if (extraction->pass_number == canvas->pass_number)
         return;
-    lift->pass_number = canvas->pass_number;
-    lift->glyphs.count = lift->traces.count = 0;
-    lift->ink = 0;
-    if (lift->strikes)
-        g_ptr_array_set_size(lift->strikes, 0);
+    extraction->pass_number = canvas->pass_number;
+    extraction->glyphs.count = extraction->traces.count = 0;
+    extraction->ink = 0;
+    if (extraction->strikes)
+        g_ptr_array_set_size(extraction->strikes, 0);
 }
 
-struct pwr_lift *pwr_lift_begin_run(const struct pwr_painter *painter, struct pwr_strike *strike)
+struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_painter *painter,
+                                                            struct pwr_strike *strike)
 {
     const struct pwr_canvas *canvas = painter->canvas;
     const struct pwr_tile_params *tile = canvas->rasterizer->tile;
-    struct pwr_lift *lift = tile->lift;
-    if (!lift || canvas->target != tile->pixels || canvas->open_layers > 0 ||
+    struct pwr_glyph_extraction *extraction = tile->extraction;
+    if (!extraction || canvas->target != tile->pixels || canvas->open_layers > 0 ||
         painter->brush->stage_count > 0)
         return NULL;
-    forget_earlier_passes(lift, canvas);
-    if (lift->glyphs.count == PWR_TILE_MOST_GLYPHS)
+    forget_earlier_passes(extraction, canvas);
+    if (extraction->glyphs.count == PWR_TILE_MAX_GLYPHS)
         return NULL;
-    if (!lift->strikes)
-        lift->strikes = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
-    if (lift->strikes->len == 0 || lift->strikes->pdata[lift->strikes->len - 1] != strike)
-        g_ptr_array_add(lift->strikes, pwr_retain(strike));
-    return lift;
+    if (!extraction->strikes)
+        extraction->strikes = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
+    if (extraction->strikes->len == 0 ||
+        extraction->strikes->pdata[extraction->strikes->len - 1] != strike)
+        g_ptr_array_add(extraction->strikes, pwr_retain(strike));
+    return extraction;
 }
 
 static bool is_plain_mask(const struct pwr_command *command)
@@ -63,40 +66,42 @@ static bool is_plain_mask(const struct pwr_command *command)
     return command->op == OP_COVER_MASK && command->flags & FLAG_DIRECT;
 }
 
-static bool is_uncut(const struct pwr_lift *lift, const struct pwr_lifted_glyph *glyph)
+static bool is_uncut(const struct pwr_glyph_extraction *extraction,
+                     const struct pwr_extracted_glyph *glyph)
 {
     const struct pwr_glyph_mask *mask = glyph->mask;
     int32_t left = (glyph->x >> PWR_GLYPH_PHASE_BITS) + mask->left;
     int32_t top = glyph->y + mask->top;
     struct pwr_irect shown = pwr_irect_intersect(
-        (struct pwr_irect){left, top, left + mask->width, top + mask->height}, lift->extent);
+        (struct pwr_irect){left, top, left + mask->width, top + mask->height}, extraction->extent);
     return !pwr_irect_is_empty(shown) && pwr_irect_contains(glyph->pixels, shown);
 }
 
-void pwr_lift_note(struct pwr_lift *lift, const struct pwr_painter *painter,
-                   struct pwr_lifted_glyph glyph, size_t command_count)
+void pwr_glyph_extraction_add(struct pwr_glyph_extraction *extraction,
+                              const struct pwr_painter *painter, struct pwr_extracted_glyph glyph,
+                              size_t command_count)
 {
     glyph.pixels = painter->area;
-    glyph.first_trace = lift->traces.count;
+    glyph.first_trace = extraction->traces.count;
     struct pwr_irect blocks = pwr_blocks_of(glyph.pixels);
     if (command_count != (size_t)(blocks.right - blocks.left) * (blocks.bottom - blocks.top) ||
-        MAX(glyph.mask->width, glyph.mask->height) > PWR_MASK_MOST_EXTENT ||
-        lift->glyphs.count == PWR_TILE_MOST_GLYPHS || lift->ink > MOST_INK ||
-        !is_uncut(lift, &glyph))
+        MAX(glyph.mask->width, glyph.mask->height) > PWR_MASK_MAX_EXTENT ||
+        extraction->glyphs.count == PWR_TILE_MAX_GLYPHS || extraction->ink > MAX_INK ||
+        !is_uncut(extraction, &glyph))
         return;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
             const struct pwr_block *block = pwr_canvas_block(painter->canvas, column, row);
             if (block->commands.count == 0 || !is_plain_mask(pwr_array_last(&block->commands))) {
-                lift->traces.count = glyph.first_trace;
+                extraction->traces.count = glyph.first_trace;
                 return;
             }
-            *pwr_array_push(&lift->traces) = (struct pwr_lift_trace){
+            *pwr_array_push(&extraction->traces) = (struct pwr_glyph_command){
                 *pwr_array_last(&block->commands), block->commands.count - 1};
         }
     }
-    lift->ink += (size_t)glyph.mask->width * glyph.mask->height;
-    *pwr_array_push(&lift->glyphs) = glyph;
+    extraction->ink += (size_t)glyph.mask->width * glyph.mask->height;
+    *pwr_array_push(&extraction->glyphs) = glyph;
 }
 
 /* A bit for each column of its block that the command may change. */
@@ -116,7 +121,7 @@ static uint16_t columns_of(const struct pwr_command *command)
 }
 
 /* An opaque draw may have cleared the block since, and left other commands in that place. */
-static bool is_on_top(const struct pwr_lift_trace *trace, const struct pwr_block *block,
+static bool is_on_top(const struct pwr_glyph_command *trace, const struct pwr_block *block,
                       struct overdraw *overdraw)
 {
     const struct pwr_command *commands = block->commands.items;
@@ -126,7 +131,7 @@ static bool is_on_top(const struct pwr_lift_trace *trace, const struct pwr_block
         return false;
     while (trace->index + overdraw->seen + 1 < count) {
         const struct pwr_command *later = &commands[count - ++overdraw->seen];
-        for (int y = later->first_row; later->op != OP_LIFTED && y < later->end_row; y++)
+        for (int y = later->first_row; later->op != OP_EXTRACTED && y < later->end_row; y++)
             overdraw->rows[y] |= columns_of(later);
     }
     uint16_t drawn_over = 0;
@@ -135,53 +140,55 @@ static bool is_on_top(const struct pwr_lift_trace *trace, const struct pwr_block
     return !(drawn_over & columns_of(&trace->command));
 }
 
-static bool take_back(const struct pwr_lift *lift, const struct pwr_lifted_glyph *glyph,
-                      struct pwr_canvas *canvas, struct overdraw (*overdraws)[PWR_TILE_BLOCKS])
+static bool take_back(const struct pwr_glyph_extraction *extraction,
+                      const struct pwr_extracted_glyph *glyph, struct pwr_canvas *canvas,
+                      struct overdraw (*overdraws)[PWR_TILE_BLOCKS])
 {
     struct pwr_irect blocks = pwr_blocks_of(glyph->pixels);
-    const struct pwr_lift_trace *trace = &lift->traces.items[glyph->first_trace];
+    const struct pwr_glyph_command *trace = &extraction->traces.items[glyph->first_trace];
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)
             if (!is_on_top(trace++, pwr_canvas_block(canvas, column, row), &overdraws[row][column]))
                 return false;
 
-    trace = &lift->traces.items[glyph->first_trace];
+    trace = &extraction->traces.items[glyph->first_trace];
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)
-            pwr_canvas_block(canvas, column, row)->commands.items[trace++->index].op = OP_LIFTED;
+            pwr_canvas_block(canvas, column, row)->commands.items[trace++->index].op = OP_EXTRACTED;
     return true;
 }
 
-static void lift_glyphs(struct pwr_lift *lift, struct pwr_canvas *canvas)
+static void extract_glyphs(struct pwr_glyph_extraction *extraction, struct pwr_canvas *canvas)
 {
     struct overdraw overdraws[PWR_TILE_BLOCKS][PWR_TILE_BLOCKS] = {0};
-    struct pwr_lifted_glyph *glyphs = lift->glyphs.items;
-    uint32_t first = lift->glyphs.count;
+    struct pwr_extracted_glyph *glyphs = extraction->glyphs.items;
+    uint32_t first = extraction->glyphs.count;
     for (uint32_t i = first; i-- > 0;)
-        if (take_back(lift, &glyphs[i], canvas, overdraws))
+        if (take_back(extraction, &glyphs[i], canvas, overdraws))
             glyphs[--first] = glyphs[i];
-    lift->glyphs.count -= first;
-    memmove(glyphs, glyphs + first, lift->glyphs.count * sizeof *glyphs);
+    extraction->glyphs.count -= first;
+    memmove(glyphs, glyphs + first, extraction->glyphs.count * sizeof *glyphs);
 
     for (uint32_t i = 0; i < canvas->blocks.count; i++) {
         struct pwr_block *block = &canvas->blocks.items[i];
         uint32_t kept = 0;
         for (uint32_t j = 0; j < block->commands.count; j++)
-            if (block->commands.items[j].op != OP_LIFTED)
+            if (block->commands.items[j].op != OP_EXTRACTED)
                 block->commands.items[kept++] = block->commands.items[j];
         canvas->command_count -= block->commands.count - kept;
         block->commands.count = kept;
     }
 }
 
-void pwr_lift_resolve(struct pwr_lift *lift, struct pwr_canvas *canvas)
+void pwr_glyph_extraction_resolve(struct pwr_glyph_extraction *extraction,
+                                  struct pwr_canvas *canvas)
 {
-    forget_earlier_passes(lift, canvas);
-    if (lift->glyphs.count > 0)
-        lift_glyphs(lift, canvas);
+    forget_earlier_passes(extraction, canvas);
+    if (extraction->glyphs.count > 0)
+        extract_glyphs(extraction, canvas);
     for (int32_t row = 0; row < PWR_TILE_BLOCKS; row++)
         for (int32_t column = 0; column < PWR_TILE_BLOCKS; column++)
-            lift->photos.blocks[row][column] =
-                pwr_find_photo(canvas, pwr_canvas_block(canvas, column, row));
-    lift->light = canvas->pass_number == 1 && canvas->command_count <= LIGHT_COMMANDS;
+            extraction->lossy_regions.blocks[row][column] =
+                pwr_find_lossy_pixels(canvas, pwr_canvas_block(canvas, column, row));
+    extraction->light = canvas->pass_number == 1 && canvas->command_count <= LIGHT_COMMANDS;
 }

@@ -5,11 +5,14 @@
 #include "raster/prepare/text/extracted_glyphs.h"
 
 /* The lift that takes the glyphs which `painter` is about to paint from `strike`, or NULL. */
-struct pwr_lift *pwr_lift_begin_run(const struct pwr_painter *painter, struct pwr_strike *strike);
+struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_painter *painter,
+                                                            struct pwr_strike *strike);
 
 /* Notes a glyph that has just been painted, with that many commands. */
-void pwr_lift_note(struct pwr_lift *lift, const struct pwr_painter *painter,
-                   struct pwr_lifted_glyph glyph, size_t command_count);
+void pwr_glyph_extraction_add(struct pwr_glyph_extraction *extraction,
+                              const struct pwr_painter *painter, struct pwr_extracted_glyph glyph,
+                              size_t command_count);
 
 /* After the last draw: takes the commands of the glyphs that can be lifted off the canvas. */
-void pwr_lift_resolve(struct pwr_lift *lift, struct pwr_canvas *canvas);
+void pwr_glyph_extraction_resolve(struct pwr_glyph_extraction *extraction,
+                                  struct pwr_canvas *canvas);

@@ -64,9 +64,9 @@ struct pwr_strike *pwr_strike_acquire(struct pwr_rasterizer *rasterizer,
 }
 
 /* Draws the glyph in white, as any other path is drawn. Sets where the result lies in `mask`. */
-static struct pwr_surface draw_glyph(struct pwr_rasterizer *rasterizer,
-                                     const struct pwr_strike_key *key, const struct pwr_path *path,
-                                     pwr_vector phase, struct pwr_glyph_mask *mask)
+static struct pwr_bitmap draw_glyph(struct pwr_rasterizer *rasterizer,
+                                    const struct pwr_strike_key *key, const struct pwr_path *path,
+                                    pwr_vector phase, struct pwr_glyph_mask *mask)
 {
     struct pwr_matrix font = pwr_font_matrix(key->size, key->scale_x, key->skew_x);
     struct pwr_shape_style style = {
@@ -82,7 +82,7 @@ static struct pwr_surface draw_glyph(struct pwr_rasterizer *rasterizer,
     struct pwr_irect pixels =
         pwr_box_round_out(pwr_box_outset(pwr_box_map(&matrix, box), stroked, stroked));
     if (pwr_irect_is_empty(pixels))
-        return (struct pwr_surface){0};
+        return (struct pwr_bitmap){0};
     mask->left = (int16_t)pixels.left;
     mask->top = (int16_t)pixels.top;
 
@@ -100,7 +100,7 @@ static struct pwr_surface draw_glyph(struct pwr_rasterizer *rasterizer,
 }
 
 /* The bounds of what has ink: control points and miters leave many empty rows to shade. */
-static struct pwr_irect find_ink(const struct pwr_surface *surface)
+static struct pwr_irect find_ink(const struct pwr_bitmap *surface)
 {
     struct pwr_irect ink = {surface->width, surface->height, 0, 0};
     for (int32_t y = 0; y < surface->height; y++) {
@@ -119,7 +119,7 @@ static struct pwr_irect find_ink(const struct pwr_surface *surface)
 }
 
 /* Returns how many bytes the strike grew by. */
-static size_t store_pixels(struct pwr_strike *strike, const struct pwr_surface *surface,
+static size_t store_pixels(struct pwr_strike *strike, const struct pwr_bitmap *surface,
                            struct pwr_glyph_mask *mask)
 {
     struct pwr_irect ink = find_ink(surface);
@@ -198,7 +198,7 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
     const struct pwr_path *path = glyph->path;
     pwr_vector phase = {(double)(key % phases) / phases, (double)(key / phases % phases) / phases};
     struct pwr_glyph_mask drawn = {.is_image = glyph->image != NULL};
-    struct pwr_surface surface = {0};
+    struct pwr_bitmap surface = {0};
     if (path) {
         surface = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);
         drawn.identity = identify(strike->key, &path->outline, key / phases % phases);

@@ -158,16 +158,16 @@ static void place_masks(struct setting *setting, struct pwr_strike *strike, uint
     uint32_t count = find_masks(setting, strike, &placing, first, end, placed);
 
     struct pwr_painter painter = setting->ink->painter;
-    struct pwr_lift *lift = pwr_lift_begin_run(&painter, strike);
+    struct pwr_glyph_extraction *extraction = pwr_glyph_extraction_begin_run(&painter, strike);
     for (const struct placed_glyph *glyph = placed; glyph < placed + count; glyph++) {
         size_t before = painter.canvas->command_count;
         int32_t y = glyph->y >> PWR_GLYPH_PHASE_BITS;
         paint_mask(&painter, glyph->mask, (glyph->x >> PWR_GLYPH_PHASE_BITS) + glyph->mask->left,
                    y + glyph->mask->top);
-        if (lift && painter.canvas->command_count > before)
-            pwr_lift_note(
-                lift, &painter,
-                (struct pwr_lifted_glyph){
+        if (extraction && painter.canvas->command_count > before)
+            pwr_glyph_extraction_add(
+                extraction, &painter,
+                (struct pwr_extracted_glyph){
                     glyph->mask,
                     glyph->x & ~(PWR_GLYPH_PHASES - 1 - (int32_t)placing.across.phase_mask), y,
                     advance_of(run, glyph->index, placing.to_phases.a),

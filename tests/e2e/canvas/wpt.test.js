@@ -10,7 +10,7 @@ import { runPage } from "./support/wpt.js";
 const { PAINTWIRE_WPT: checkout, PAINTWIRE_CORPUS: corpus } = process.env;
 const skip =
   (!checkout && "PAINTWIRE_WPT is not set") || (!corpus && "PAINTWIRE_CORPUS is not set");
-const LEAST_PASSES = 850;
+const MIN_PASSES = 850;
 /** Many pages wait half a second for their fonts. */
 const PAGES_AT_ONCE = 32;
 
@@ -44,6 +44,6 @@ for (const acrossCorner of [false, true]) {
       [...misses].filter(([name]) => !docs.includes(`\`${name}\``)),
       [],
     );
-    assert.ok(passes >= LEAST_PASSES);
+    assert.ok(passes >= MIN_PASSES);
   });
 }

@@ -22,7 +22,7 @@ import { snapshot, startServer } from "../support/paintwire.js";
 import { eventually } from "../support/viewing.js";
 
 /** With room for a sanitizer's own memory. */
-const MOST_RESIDENT_KIB = 768 * 1024;
+const MAX_RESIDENT_KIB = 768 * 1024;
 const VIEWER = { viewer: true };
 const SIZE = { width: 512, height: 512 };
 const RED = { ops: [ops.rect([0, 0, 512, 512], [255, 0, 0])] };
@@ -32,7 +32,7 @@ async function serve(t, ...args) {
   t.after(async () => {
     const [, peak] = /VmHWM:\s*(\d+) kB/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"));
     assert.equal((await server.stop()).code, 0);
-    assert.ok(peak < MOST_RESIDENT_KIB, `the server took ${peak} KiB`);
+    assert.ok(peak < MAX_RESIDENT_KIB, `the server took ${peak} KiB`);
   });
   const metric = async (name) => {
     const text = await (await fetch(`${server.origin}/metrics`)).text();

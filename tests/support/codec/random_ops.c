@@ -4,7 +4,7 @@
 
 #define NESTED_RECORD_COUNT 2
 #define NESTED_OP_COUNT 6
-#define MOST_OPEN_SAVES 5
+#define MAX_OPEN_SAVES 5
 
 struct pwr_record *try_record(const struct pwr_op *ops, size_t count,
                               const struct pwr_limits *limits, struct pwr_budget *budget,
@@ -281,7 +281,7 @@ static bool is_save(enum pwr_op_type type)
 static bool type_fits(const struct random_source *source, enum pwr_op_type type, int open_saves)
 {
     if (is_save(type))
-        return open_saves < MOST_OPEN_SAVES;
+        return open_saves < MAX_OPEN_SAVES;
     if (type == PWR_OP_DRAW_RECORD || type == PWR_OP_DRAW_SKOTTIE)
         return source->records->len > 0;
     if (type == PWR_OP_DRAW_VERTICES)

@@ -162,7 +162,7 @@ const struct pwr_path *random_path(struct random_source *source, struct pwr_rect
 
 const struct pwr_image *random_image(struct random_source *source)
 {
-    struct pwr_image_params params = {.most_pixels = UINT32_MAX};
+    struct pwr_image_params params = {.max_pixels = UINT32_MAX};
     params.format = PWR_IMAGE_RGBA_PREMULTIPLIED + random_below(source, 3);
     params.width = 1 + (int32_t)random_below(source, 24);
     params.height = 1 + (int32_t)random_below(source, 24);

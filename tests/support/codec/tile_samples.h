@@ -17,7 +17,7 @@ struct tile_sample {
     GRand *random;
     struct pwr_tile_source source;
     const struct pwr_mask *masks[TILE_SAMPLE_MASKS]; /* every phase of each glyph, in order */
-    uint32_t background[PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT];
+    uint32_t background[PWR_TILE_MAX_EXTENT * PWR_TILE_MAX_EXTENT];
 };
 
 /* It has no glyphs yet. */

@@ -85,7 +85,7 @@ struct client *client_create_mute(struct pwr_hub *hub, const char *name)
     return client;
 }
 
-static void hear_event(void *user, const Paintwire__InputEvent *event)
+static void hear_event(void *user, const Pwr__InputEvent *event)
 {
     struct client *client = user;
     g_string_append_printf(client->heard, "event %d at %g,%g on %u;", event->kind, event->x,
@@ -102,12 +102,12 @@ struct client *client_create(struct pwr_hub *hub, const char *name)
     return client;
 }
 
-static void hear_reply(void *user, const Pwr__Wire__Reply *reply)
+static void hear_reply(void *user, const Pwr__Reply *reply)
 {
     struct client *client = user;
-    bool purged = reply->content_case == PWR__WIRE__REPLY__CONTENT_PURGED;
-    assert_true(purged || reply->content_case == PWR__WIRE__REPLY__CONTENT_MISSING);
-    const Pwr__Wire__Ids *ids = purged ? reply->purged : reply->missing;
+    bool purged = reply->content_case == PWR__REPLY__CONTENT_PURGED;
+    assert_true(purged || reply->content_case == PWR__REPLY__CONTENT_MISSING);
+    const Pwr__Ids *ids = purged ? reply->purged : reply->missing;
     for (size_t i = 0; i < ids->n_ids; i++)
         g_string_append_printf(client->heard, "%s %u;", purged ? "purged" : "missing", ids->ids[i]);
 }
@@ -189,12 +189,12 @@ size_t client_take_sent(struct client *client)
     return bytes;
 }
 
-void client_command(struct client *client, Pwr__Wire__Command command)
+void client_command(struct client *client, Pwr__Command command)
 {
     pwr_channel_add(&client->channel, &command);
 }
 
-void client_ids(struct client *client, Pwr__Wire__Command__ActionCase action, uint32_t id)
+void client_ids(struct client *client, Pwr__Command__ActionCase action, uint32_t id)
 {
     pwr_channel_add_id(&client->channel, action, id);
 }
@@ -202,13 +202,13 @@ void client_ids(struct client *client, Pwr__Wire__Command__ActionCase action, ui
 void client_send_image(struct client *client, uint32_t id, uint32_t side, bool again)
 {
     uint8_t *pixels = g_malloc0((size_t)side * side * 4);
-    Pwr__Wire__Image image = PWR__WIRE__IMAGE__INIT;
-    image.format = PWR__WIRE__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
+    Pwr__Image image = PWR__IMAGE__INIT;
+    image.format = PWR__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
     image.width = image.height = side;
     image.data = (ProtobufCBinaryData){(size_t)side * side * 4, pixels};
-    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    Pwr__Entry entry = PWR__ENTRY__INIT;
     entry.id = id;
-    entry.content_case = PWR__WIRE__ENTRY__CONTENT_IMAGE;
+    entry.content_case = PWR__ENTRY__CONTENT_IMAGE;
     entry.image = &image;
     client_command(client, again ? PWR_COMMAND(RESEND_ENTRY, resend_entry, &entry)
                                  : PWR_COMMAND(CREATE_ENTRY, create_entry, &entry));
@@ -244,7 +244,7 @@ static bool send_ops(void *user, const uint8_t *ops, size_t size, struct pwr_err
 {
     struct claim *claim = user;
     (void)error;
-    Pwr__Wire__Record record = PWR__WIRE__RECORD__INIT;
+    Pwr__Record record = PWR__RECORD__INIT;
     record.id = claim->record;
     record.begin = record.end = true;
     record.ops = (ProtobufCBinaryData){size, (uint8_t *)ops};

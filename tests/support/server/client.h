@@ -64,14 +64,14 @@ void client_assert_refused(struct client *client, enum pwr_error_code code, cons
 size_t client_take_sent(struct client *client);
 
 /* For a raw client. */
-void client_command(struct client *client, Pwr__Wire__Command command);
-void client_ids(struct client *client, Pwr__Wire__Command__ActionCase action, uint32_t id);
+void client_command(struct client *client, Pwr__Command command);
+void client_ids(struct client *client, Pwr__Command__ActionCase action, uint32_t id);
 void client_send_image(struct client *client, uint32_t id, uint32_t side, bool again);
 
 /* A record of one op, which names each object by `id` and expects the server to have it. */
 void client_send_record(struct client *client, uint32_t record, struct pwr_op op, uint32_t id);
 
-#define ACTION(name) PWR__WIRE__COMMAND__ACTION_##name
+#define ACTION(name) PWR__COMMAND__ACTION_##name
 
 struct pwr_op cover(uint32_t color);
 

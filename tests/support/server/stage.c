@@ -4,7 +4,7 @@
 
 #include "server/export/export.h"
 
-static void note_event(void *user, const Paintwire__InputEvent *event)
+static void note_event(void *user, const Pwr__InputEvent *event)
 {
     struct stage *stage = user;
     stage->event = *event;
@@ -85,9 +85,9 @@ struct pwr_scene *stage_edit(const struct stage *stage)
     return sketch_copy(stage->scenes->pdata[stage->scenes->len - 1]);
 }
 
-static void note_update(struct guest *guest, const Paintwire__ViewUpdate *update)
+static void note_update(struct guest *guest, const Pwr__ViewUpdate *update)
 {
-    const Paintwire__Frame *frame = update->frame;
+    const Pwr__Frame *frame = update->frame;
     guest->epoch = update->epoch ? update->epoch : guest->epoch;
     guest->tiles += update->n_tiles;
     guest->frames += frame != NULL;
@@ -97,7 +97,7 @@ static void note_update(struct guest *guest, const Paintwire__ViewUpdate *update
     }
     guest->mask_bytes += update->masks.len;
     for (size_t i = 0; frame && i < frame->n_tilings; i++) {
-        const Paintwire__TilingChange *tiling = frame->tilings[i];
+        const Pwr__TilingChange *tiling = frame->tilings[i];
         for (size_t j = 0; j < tiling->n_quads; j++) {
             struct arrival arrival = {tiling->layer_id, tiling->scale, *tiling->quads[j]};
             g_array_append_val(guest->arrivals, arrival);
@@ -113,13 +113,13 @@ static void note_update(struct guest *guest, const Paintwire__ViewUpdate *update
 /* Takes one update through its wire form. */
 static bool receive(struct guest *guest)
 {
-    const Paintwire__ViewUpdate *sent = pwr_viewer_next_update(guest->viewer);
+    const Pwr__ViewUpdate *sent = pwr_viewer_next_update(guest->viewer);
     if (!sent)
         return false;
-    size_t size = paintwire__view_update__get_packed_size(sent);
+    size_t size = pwr__view_update__get_packed_size(sent);
     uint8_t *bytes = g_malloc(size);
-    paintwire__view_update__pack(sent, bytes);
-    Paintwire__ViewUpdate *update = paintwire__view_update__unpack(NULL, size, bytes);
+    pwr__view_update__pack(sent, bytes);
+    Pwr__ViewUpdate *update = pwr__view_update__unpack(NULL, size, bytes);
     g_free(bytes);
 
     struct pwr_error error = {0};
@@ -129,7 +129,7 @@ static bool receive(struct guest *guest)
     note_update(guest, update);
     if (guest->check_frames && update->frame)
         guest_assert_picture(guest);
-    paintwire__view_update__free_unpacked(update, NULL);
+    pwr__view_update__free_unpacked(update, NULL);
     if (!guest->silent)
         guest_acknowledge(guest);
     return true;
@@ -208,16 +208,16 @@ static void wake(void *user)
     guest->woken = true;
 }
 
-static void connect_guest(struct guest *guest, const Paintwire__ViewerSettings *settings)
+static void connect_guest(struct guest *guest, const Pwr__ViewerSettings *settings)
 {
     guest->woken = false;
     guest->viewer = pwr_compositor_add_viewer(guest->stage->compositor, wake, guest);
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
-    request.settings = (Paintwire__ViewerSettings *)settings;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
+    request.settings = (Pwr__ViewerSettings *)settings;
     guest_send(guest, &request);
 }
 
-struct guest *stage_join(struct stage *stage, const Paintwire__ViewerSettings *settings)
+struct guest *stage_join(struct stage *stage, const Pwr__ViewerSettings *settings)
 {
     struct guest *guest = g_new(struct guest, 1);
     *guest = (struct guest){.stage = stage,
@@ -240,30 +240,30 @@ void guest_leave(struct guest *guest)
     g_free(guest);
 }
 
-void guest_reconnect(struct guest *guest, const Paintwire__ViewerSettings *settings)
+void guest_reconnect(struct guest *guest, const Pwr__ViewerSettings *settings)
 {
     pwr_viewer_remove(guest->viewer);
     connect_guest(guest, settings);
     guest_ask(guest, guest_aim(guest, guest->view));
 }
 
-void guest_send(struct guest *guest, const Paintwire__ViewRequest *request)
+void guest_send(struct guest *guest, const Pwr__ViewRequest *request)
 {
     struct pwr_error error = {0};
     pwr_viewer_handle_request(guest->viewer, request, &error);
     assert_string_equal(error.message, "");
 }
 
-Paintwire__Viewport guest_aim(struct guest *guest, struct pwr_view view)
+Pwr__Viewport guest_aim(struct guest *guest, struct pwr_view view)
 {
     guest->view = view;
     guest->view.interactive = true;
     return pwr_viewport_of_view(&view, ++guest->sequence);
 }
 
-void guest_ask(struct guest *guest, Paintwire__Viewport viewport)
+void guest_ask(struct guest *guest, Pwr__Viewport viewport)
 {
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
     guest_send(guest, &request);
 }
@@ -275,7 +275,7 @@ void guest_look(struct guest *guest, int64_t left, int64_t top, int32_t width, i
 
 void guest_acknowledge(struct guest *guest)
 {
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = pwr_display_status(guest->display).sequence;
     guest_send(guest, &request);
 }

@@ -26,15 +26,15 @@ struct stage {
     struct pwr_tile_context context;
     struct pwr_compositor *compositor;
     GPtrArray *guests;
-    GPtrArray *scenes;           /* by commit, from 1 */
-    Paintwire__InputEvent event; /* the last one for the producer, without its texts */
+    GPtrArray *scenes;     /* by commit, from 1 */
+    Pwr__InputEvent event; /* the last one for the producer, without its texts */
 };
 
 /* One quad, as it arrived. */
 struct arrival {
     uint32_t layer_id;
     double scale;
-    Paintwire__Quad quad;
+    Pwr__Quad quad;
 };
 
 struct guest {
@@ -75,18 +75,18 @@ struct pwr_compositor_counters stage_counters(const struct stage *stage);
 uint32_t *stage_render(struct stage *stage, const struct pwr_scene *scene, struct pwr_view view);
 
 /* `settings` may be NULL. */
-struct guest *stage_join(struct stage *stage, const Paintwire__ViewerSettings *settings);
+struct guest *stage_join(struct stage *stage, const Pwr__ViewerSettings *settings);
 void guest_leave(struct guest *guest);
 
 /* A new connection for the same display. */
-void guest_reconnect(struct guest *guest, const Paintwire__ViewerSettings *settings);
+void guest_reconnect(struct guest *guest, const Pwr__ViewerSettings *settings);
 
 /* Fails the test if the request is refused. */
-void guest_send(struct guest *guest, const Paintwire__ViewRequest *request);
+void guest_send(struct guest *guest, const Pwr__ViewRequest *request);
 
 /* Sets the guest's view, and returns a viewport to adjust and send with guest_ask. */
-Paintwire__Viewport guest_aim(struct guest *guest, struct pwr_view view);
-void guest_ask(struct guest *guest, Paintwire__Viewport viewport);
+Pwr__Viewport guest_aim(struct guest *guest, struct pwr_view view);
+void guest_ask(struct guest *guest, Pwr__Viewport viewport);
 
 /* Asks for a view at scale 1. */
 void guest_look(struct guest *guest, int64_t left, int64_t top, int32_t width, int32_t height);

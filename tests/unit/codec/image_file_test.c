@@ -17,7 +17,7 @@ static struct pwr_image *try_decode(GBytes *file, struct pwr_budget *budget,
                                     struct pwr_error *error)
 {
     struct pwr_image *image = pwr_image_create(
-        &(struct pwr_image_params){.data = file, .most_pixels = 1 << 24}, budget, error);
+        &(struct pwr_image_params){.data = file, .max_pixels = 1 << 24}, budget, error);
     g_bytes_unref(file);
     if (image && pwr_image_decode(image, error))
         return image;

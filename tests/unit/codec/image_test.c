@@ -112,15 +112,15 @@ static void mipmaps_use_skias_filters_at_every_size(void **state)
 {
     (void)state;
     enum {
-        MOST = 23
+        MAX_COUNT = 23
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    uint32_t pixels[MOST * MOST];
-    for (int i = 0; i < MOST * MOST; i++)
+    uint32_t pixels[MAX_COUNT * MAX_COUNT];
+    for (int i = 0; i < MAX_COUNT * MAX_COUNT; i++)
         pixels[i] = g_rand_int(random);
-    for (int i = 0; i < MOST * MOST; i++) {
+    for (int i = 0; i < MAX_COUNT * MAX_COUNT; i++) {
         struct pwr_image *image =
-            decode_raw(PWR_IMAGE_RGBA_STRAIGHT, 1 + i % MOST, 1 + i / MOST, pixels);
+            decode_raw(PWR_IMAGE_RGBA_STRAIGHT, 1 + i % MAX_COUNT, 1 + i / MAX_COUNT, pixels);
         int last = pwr_image_level_count(image) - 1;
         assert_int_equal(pwr_image_level(image, last)->size, 4);
         for (int level = last; level > 0; level--)
@@ -212,12 +212,12 @@ static void runs_give_back_every_pixel_and_leave_out_flat_stretches(void **state
 {
     (void)state;
     enum {
-        MOST = 400
+        MAX_COUNT = 400
     };
-    uint32_t pixels[MOST];
-    for (size_t i = 0; i < MOST; i++)
+    uint32_t pixels[MAX_COUNT];
+    for (size_t i = 0; i < MAX_COUNT; i++)
         pixels[i] = i < 100 ? 0 : i < 137 ? i : i < 390 ? 7 : 8;
-    for (size_t count = 1; count <= MOST; count++) {
+    for (size_t count = 1; count <= MAX_COUNT; count++) {
         struct pwr_runs runs = pwr_runs_find(pixels, count);
         const uint32_t *next = (uint32_t *)runs.pixels->data;
         const uint32_t *lengths = (uint32_t *)runs.lengths->data;
@@ -228,7 +228,7 @@ static void runs_give_back_every_pixel_and_leave_out_flat_stretches(void **state
             next += lengths[pair];
         }
         assert_int_equal(at, count);
-        assert_in_range(runs.pixels->len, 1, MOST / 4);
+        assert_in_range(runs.pixels->len, 1, MAX_COUNT / 4);
         pwr_runs_finish(&runs);
     }
 }

@@ -83,7 +83,7 @@ static void an_image_of_many_strips_decodes_as_in_libspng(void **state)
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     struct pwr_png_rows square = {.width = 501, .height = 403, .channels = 4};
-    struct pwr_png_rows wide = {.width = PWR_PNG_ROWS_MOST_WIDTH, .height = 9, .channels = 3};
+    struct pwr_png_rows wide = {.width = PWR_PNG_ROWS_MAX_WIDTH, .height = 9, .channels = 3};
     assert_same_as_libspng(random, square, PAETH, 256);
     assert_same_as_libspng(random, square, PAETH, 4);
     assert_same_as_libspng(random, wide, ANY_FILTER, 256);

@@ -12,10 +12,10 @@ static GByteArray *make_list(size_t size)
     g_autofree uint8_t *ops = g_malloc0(size);
     for (size_t i = 0; i < size / 2; i++)
         ops[i] = g_rand_int(random);
-    Pwr__Wire__Record record = PWR__WIRE__RECORD__INIT;
+    Pwr__Record record = PWR__RECORD__INIT;
     record.ops = (ProtobufCBinaryData){size, ops};
-    Pwr__Wire__Command command = PWR__WIRE__COMMAND__INIT;
-    command.action_case = PWR__WIRE__COMMAND__ACTION_RECORD;
+    Pwr__Command command = PWR__COMMAND__INIT;
+    command.action_case = PWR__COMMAND__ACTION_RECORD;
     command.record = &record;
     GByteArray *list = g_byte_array_new();
     pwr_list_append(list, &command.base);
@@ -26,7 +26,7 @@ static GByteArray *make_list(size_t size)
 static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct pwr_error *error)
 {
     struct pwr_budget *budget = pwr_budget_create("test", SIZE_MAX, NULL);
-    struct pwr_payload_reader reader = {&pwr__wire__command_list__descriptor, limit, budget, NULL};
+    struct pwr_payload_reader reader = {&pwr__command_list__descriptor, limit, budget, NULL};
     struct pwr_unpacked *result = NULL;
     for (size_t offset = 0; offset < list->len && !error->code;) {
         assert_null(result);
@@ -34,10 +34,9 @@ static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct
         size_t size = g_bytes_get_size(packed);
         assert_in_range(size, 1, pwr_default_limits.message_bytes);
         *bytes += size;
-        struct pwr_unpacked *envelope =
-            pwr_message_unpack(&pwr__wire__client_envelope__descriptor,
-                               g_bytes_get_data(packed, NULL), size, NULL, error);
-        pwr_payload_reader_add(&reader, ((Pwr__Wire__ClientEnvelope *)envelope->message)->commands,
+        struct pwr_unpacked *envelope = pwr_message_unpack(
+            &pwr__client_envelope__descriptor, g_bytes_get_data(packed, NULL), size, NULL, error);
+        pwr_payload_reader_add(&reader, ((Pwr__ClientEnvelope *)envelope->message)->commands,
                                &result, error);
         pwr_release(envelope);
     }
@@ -83,7 +82,7 @@ static void megabytes_of_empty_submessages_are_refused(void **state)
     for (size_t i = 0; i < size; i += 2)
         bytes[i] = 0x0A;
     struct pwr_error error = {0};
-    assert_null(pwr_message_unpack(&pwr__wire__commit__descriptor, bytes, size, NULL, &error));
+    assert_null(pwr_message_unpack(&pwr__commit__descriptor, bytes, size, NULL, &error));
     assert_error(&error, PWR_ERROR_LIMIT, "too many fields");
 }
 
@@ -98,10 +97,10 @@ static void assert_no_recursion(const ProtobufCMessageDescriptor *message, int d
 static void no_message_can_contain_itself(void **state)
 {
     (void)state;
-    assert_no_recursion(&pwr__wire__client_envelope__descriptor, 0);
-    assert_no_recursion(&pwr__wire__server_envelope__descriptor, 0);
-    assert_no_recursion(&pwr__wire__command_list__descriptor, 0);
-    assert_no_recursion(&pwr__wire__reply_list__descriptor, 0);
+    assert_no_recursion(&pwr__client_envelope__descriptor, 0);
+    assert_no_recursion(&pwr__server_envelope__descriptor, 0);
+    assert_no_recursion(&pwr__command_list__descriptor, 0);
+    assert_no_recursion(&pwr__reply_list__descriptor, 0);
 }
 
 /* As docs/protocol.md lays it out: an envelope at 258 microseconds, an unknown chunk, the end. */

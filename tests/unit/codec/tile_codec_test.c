@@ -8,7 +8,7 @@
 #include "tests/support/test.h"
 
 enum {
-    EXTENT = PWR_TILE_MOST_EXTENT,
+    EXTENT = PWR_TILE_MAX_EXTENT,
     SOLID = 0,
     PALETTE,
     COLOR,
@@ -80,7 +80,7 @@ static void every_mode_round_trips_at_any_size(void **state)
                 assert_int_equal(mode_of(exact), text ? GLYPHS : round);
             assert_exact(sample, exact);
             pwr_release(exact);
-            tile_sample_add_glyphs(sample, round == 0 ? PWR_TILE_MOST_GLYPHS : 3 * (int)round);
+            tile_sample_add_glyphs(sample, round == 0 ? PWR_TILE_MAX_GLYPHS : 3 * (int)round);
         }
         tile_sample_destroy(sample);
     }
@@ -148,18 +148,18 @@ static void a_hash_follows_the_pixels_and_not_the_effort(void **state)
 /* Grain, the worst case for JPEG, on a tile that is marked as a photo from column 21 on. */
 static struct pwr_encoding *preview_of_grain(struct tile_sample *sample, uint32_t alpha)
 {
-    struct pwr_photo_map photos = {0};
+    struct pwr_lossy_regions lossy_regions = {0};
     const struct pwr_tile_view *tile = &sample->source.background;
     for (int32_t at = 0; at < tile->width * tile->height; at++) {
         int32_t x = at % tile->width;
         if (x < 21)
             continue;
         tile->pixels[at] = alpha << 24 | (0x404040 + (g_rand_int(sample->random) & 0x1F1F1F));
-        struct pwr_photo_part *part = &photos.blocks[at / tile->width / 16][x / 16];
-        *part = (struct pwr_photo_part){UINT16_MAX, part->columns | 1 << x % 16};
+        struct pwr_lossy_block *part = &lossy_regions.blocks[at / tile->width / 16][x / 16];
+        *part = (struct pwr_lossy_block){UINT16_MAX, part->columns | 1 << x % 16};
     }
     struct pwr_tile_source source = sample->source;
-    source.photos = &photos;
+    source.lossy_regions = &lossy_regions;
     struct pwr_encoding *exact = pwr_tile_encode(encoder, &source, 0);
     struct pwr_encoding *preview = pwr_tile_encode_preview(encoder, &source, exact);
     pwr_release(exact);

@@ -39,7 +39,7 @@ static struct pwr_scene *text_page(uint32_t typed)
     return SCENE(sketch_layer(1, SIDE, SIDE, sketch_record(ops, G_N_ELEMENTS(ops))));
 }
 
-static struct guest *watch(struct stage *stage, const Paintwire__ViewerSettings *settings)
+static struct guest *watch(struct stage *stage, const Pwr__ViewerSettings *settings)
 {
     struct guest *guest = stage_join(stage, settings);
     guest_look(guest, 0, 0, SIDE, SIDE);
@@ -155,7 +155,7 @@ static void a_viewer_that_skips_commits_still_gets_a_delta(void **state)
 {
     (void)state;
     struct stage *stage = stage_create(NULL);
-    Paintwire__ViewerSettings narrow = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings narrow = PWR__VIEWER_SETTINGS__INIT;
     narrow.window_bytes = 1;
     struct guest *quick = watch(stage, NULL);
     struct guest *slow = watch(stage, &narrow);
@@ -189,7 +189,7 @@ static void a_viewer_holds_no_more_masks_than_it_allows(void **state)
 {
     (void)state;
     struct stage *stage = stage_create(NULL);
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     settings.mask_bytes = 1000;
     struct guest *roomy = watch(stage, NULL);
     struct guest *tight = watch(stage, &settings);
@@ -212,7 +212,7 @@ static void masks_that_were_kept_over_a_reconnect_are_not_sent_again(void **stat
     struct guest before = *guest;
 
     uint32_t ids[100];
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     settings.epoch = guest->epoch;
     settings.kept_masks = ids;
     GHashTableIter iterator;
@@ -231,7 +231,7 @@ static void masks_are_swept_away_while_zooming_and_come_back(void **state)
     (void)state;
     struct stage *stage = stage_create(&(struct stage_params){.threads = 2, .limits.count = 4});
     stage_commit(stage, text_page(9));
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     settings.tile_limit = settings.mask_bytes = 1;
     struct guest *guest = stage_join(stage, &settings);
     for (int step = 0; step <= 24; step++) {
@@ -290,7 +290,7 @@ static void a_commit_does_not_wait_for_refinement(void **state)
     (void)state;
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, photo_page());
-    Paintwire__ViewerSettings narrow = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings narrow = PWR__VIEWER_SETTINGS__INIT;
     narrow.window_bytes = 1;
     struct guest *guest = watch(stage, &narrow);
     guest->silent = true;
@@ -330,7 +330,7 @@ static void a_lossless_viewer_gets_no_preview(void **state)
     (void)state;
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, photo_page());
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     settings.lossless = true;
     struct guest *guest = watch(stage, &settings);
     catch_up(guest);

@@ -65,7 +65,7 @@ static uint8_t *bytes_of(const json_t *object, const char *key, size_t *size)
 
 static void check_series(const json_t *series)
 {
-    static uint32_t pixels[2][PWR_TILE_MOST_EXTENT * PWR_TILE_MOST_EXTENT];
+    static uint32_t pixels[2][PWR_TILE_MAX_EXTENT * PWR_TILE_MAX_EXTENT];
     struct pwr_tile_decoder *decoder = pwr_tile_decoder_create();
     struct pwr_tile_view base = {0};
     struct pwr_error error = {0};
@@ -78,7 +78,7 @@ static void check_series(const json_t *series)
     for (size_t i = 0; i < json_array_size(tiles); i++) {
         const json_t *vector = json_array_get(tiles, i);
         g_autofree uint8_t *data = bytes_of(vector, "data", &size);
-        struct pwr_tile_view tile = {pixels[i % 2], .stride = PWR_TILE_MOST_EXTENT};
+        struct pwr_tile_view tile = {pixels[i % 2], .stride = PWR_TILE_MAX_EXTENT};
         assert_true(pwr_tile_decode(decoder, data, size, (struct pwr_tile_references){masks, &base},
                                     &tile, &error));
         g_autofree char *digest = digest_of(&tile);

@@ -12,7 +12,7 @@ static struct pwr_scene *veiled_page(int step)
     return scene;
 }
 
-static struct guest *watch(struct stage *stage, const Paintwire__ViewerSettings *settings)
+static struct guest *watch(struct stage *stage, const Pwr__ViewerSettings *settings)
 {
     struct guest *guest = stage_join(stage, settings);
     guest_look(guest, 0, 0, 512, 512);
@@ -204,7 +204,7 @@ static void a_slow_viewer_skips_commits_and_holds_up_no_other(void **state)
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, veiled_page(0));
     struct guest *quick = watch(stage, NULL);
-    struct guest *slow = watch(stage, &(Paintwire__ViewerSettings){.window_bytes = 1});
+    struct guest *slow = watch(stage, &(Pwr__ViewerSettings){.window_bytes = 1});
     slow->silent = slow->check_frames = true;
     slow->frames = slow->tiles = 0;
     for (int step = 1; step <= 18; step++) {
@@ -224,7 +224,7 @@ static void a_viewer_that_stops_reading_pins_no_scene(void **state)
 {
     (void)state;
     struct stage *stage = stage_create(&(struct stage_params){.patience_microseconds = 1000});
-    struct guest *guest = watch(stage, &(Paintwire__ViewerSettings){.window_bytes = 1});
+    struct guest *guest = watch(stage, &(Pwr__ViewerSettings){.window_bytes = 1});
     guest->silent = true;
     const struct pwr_scene *first = stage_commit(stage, veiled_page(0));
     stage_settle(stage);
@@ -267,7 +267,7 @@ static void a_hidden_viewer_costs_nothing_and_is_current_on_return(void **state)
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, veiled_page(0));
     struct guest *guest = watch(stage, NULL);
-    Paintwire__Viewport viewport = guest_aim(guest, guest->view);
+    Pwr__Viewport viewport = guest_aim(guest, guest->view);
     viewport.hidden = true;
     guest_ask(guest, viewport);
     guest->bytes = guest->frames = 0;
@@ -290,7 +290,7 @@ static void a_viewer_is_kept_within_its_tile_limit(void **state)
     (void)state;
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, sketch_page(512, 6000));
-    struct guest *guest = watch(stage, &(Paintwire__ViewerSettings){.tile_limit = 10});
+    struct guest *guest = watch(stage, &(Pwr__ViewerSettings){.tile_limit = 10});
     for (int64_t top = 0; top < 5000; top += 900) {
         guest_look(guest, 0, top, 512, 512);
         stage_settle(stage);
@@ -307,9 +307,8 @@ static void returned_tiles_are_released_unless_they_are_visible(void **state)
     stage_commit(stage, sketch_page(512, 2000));
     struct guest *guest = watch(stage, NULL);
     assert_true(guest->tiles > 4);
-    guest_send(guest,
-               &(Paintwire__ViewRequest){.n_returned_tiles = guest->tile_ids->len,
-                                         .returned_tiles = (uint32_t *)guest->tile_ids->data});
+    guest_send(guest, &(Pwr__ViewRequest){.n_returned_tiles = guest->tile_ids->len,
+                                          .returned_tiles = (uint32_t *)guest->tile_ids->data});
     stage_settle(stage);
     assert_int_equal(pwr_display_status(guest->display).tiles, 4);
 
@@ -327,8 +326,7 @@ static void tiles_kept_over_a_reconnect_count_only_in_their_epoch(void **state)
     struct guest *guest = watch(stage, NULL);
     uint32_t kept[4];
     memcpy(kept, guest->tile_ids->data, sizeof kept);
-    Paintwire__ViewerSettings settings = {
-        .epoch = guest->epoch, .n_kept_tiles = 4, .kept_tiles = kept};
+    Pwr__ViewerSettings settings = {.epoch = guest->epoch, .n_kept_tiles = 4, .kept_tiles = kept};
     guest->check_frames = true;
     guest_reconnect(guest, &settings);
     guest_await(guest);
@@ -342,15 +340,14 @@ static void tiles_kept_over_a_reconnect_count_only_in_their_epoch(void **state)
     stage_destroy(stage);
 }
 
-static void send_event(struct guest *guest, Paintwire__InputEvent__Kind kind, double x, double y)
+static void send_event(struct guest *guest, Pwr__InputEvent__Kind kind, double x, double y)
 {
-    Paintwire__InputEvent event = PAINTWIRE__INPUT_EVENT__INIT;
+    Pwr__InputEvent event = PWR__INPUT_EVENT__INIT;
     event.kind = kind;
     event.x = x;
     event.y = y;
     event.custom_data = 999;
-    guest_send(guest, &(Paintwire__ViewRequest){.n_events = 1,
-                                                .events = (Paintwire__InputEvent *[]){&event}});
+    guest_send(guest, &(Pwr__ViewRequest){.n_events = 1, .events = (Pwr__InputEvent *[]){&event}});
     stage_settle(guest->stage);
 }
 
@@ -370,14 +367,14 @@ static void pointer_events_find_what_is_under_them(void **state)
     stage_commit(stage, SCENE(sketch_layer(1, 512, 512, sketch_pattern(512, 512)), notes));
     struct guest *guest = watch(stage, NULL);
 
-    send_event(guest, PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE, 5, 5);
+    send_event(guest, PWR__INPUT_EVENT__KIND__POINTER_MOVE, 5, 5);
     assert_null(guest->hit);
     assert_int_equal(stage->event.custom_data, 0);
-    send_event(guest, PAINTWIRE__INPUT_EVENT__KIND__CLICK, 119, 19);
+    send_event(guest, PWR__INPUT_EVENT__KIND__CLICK, 119, 19);
     assert_string_equal(guest->hit, "Oslo|https://example.org|7|1");
     assert_int_equal(stage->event.custom_data, 7);
     assert_int_equal(stage->event.layer_id, 2);
-    send_event(guest, PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE, 121, 19);
+    send_event(guest, PWR__INPUT_EVENT__KIND__POINTER_MOVE, 121, 19);
     assert_string_equal(guest->hit, "||0|0");
     stage_destroy(stage);
 }
@@ -391,7 +388,7 @@ static void act_at_random(GRand *random, struct stage *stage)
                             300,
                             200,
                             true};
-    Paintwire__Viewport viewport;
+    Pwr__Viewport viewport;
     struct pwr_scene *scene;
     switch (g_rand_int_range(random, 0, 7)) {
     case 0:
@@ -422,8 +419,8 @@ static void viewers_end_up_right_whatever_happens_under_small_limits(void **stat
     struct stage *stage = stage_create(&(struct stage_params){.threads = 2, .limits.count = 20});
     stage_commit(stage, sketch_random_scene(random, 600));
     for (uint32_t i = 0; i < 3; i++)
-        guest_look(stage_join(stage, &(Paintwire__ViewerSettings){.tile_limit = 4 + 20 * i,
-                                                                  .window_bytes = 3000}),
+        guest_look(stage_join(stage, &(Pwr__ViewerSettings){.tile_limit = 4 + 20 * i,
+                                                            .window_bytes = 3000}),
                    0, 0, 300, 200);
     for (int round = 1; round <= 300; round++) {
         act_at_random(random, stage);

@@ -243,11 +243,11 @@ static void a_picture_past_the_limits_is_refused(void **state)
     static const struct {
         double width, scale;
         const char *words;
-    } cases[] = {{PWR_VIEW_MOST_EXTENT + 1, 1, "on a side"},
+    } cases[] = {{PWR_VIEW_MAX_EXTENT + 1, 1, "on a side"},
                  {0, 1, "nothing to draw"},
                  {1, 0, "the scale"},
                  {1, NAN, "the scale"}};
-    struct pwr_view view = view_of((struct pwr_scene_rect){0, 0, PWR_VIEW_MOST_EXTENT, 0.1}, 1);
+    struct pwr_view view = view_of((struct pwr_scene_rect){0, 0, PWR_VIEW_MAX_EXTENT, 0.1}, 1);
     assert_int_equal(view.height, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct pwr_error error = {0};
@@ -275,7 +275,7 @@ static void check_snapshot(struct stage *stage, const struct pwr_scene *scene,
     struct pwr_error error = {0};
     while (!pwr_snapshot_is_done(snapshot)) {
         assert_true(pwr_viewer_handle_request(viewer, pwr_snapshot_request(snapshot), &error));
-        const Paintwire__ViewUpdate *update;
+        const Pwr__ViewUpdate *update;
         while (!(update = pwr_viewer_next_update(viewer)))
             assert_true(pwr_task_graph_wait(stage->graph));
         assert_true(pwr_snapshot_apply(snapshot, update, &error));

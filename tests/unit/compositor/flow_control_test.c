@@ -8,12 +8,12 @@
 struct link {
     struct pwr_window window;
     int64_t round_trip, now, free_at;
-    int64_t due[PWR_WINDOW_MOST_UPDATES];
+    int64_t due[PWR_WINDOW_MAX_UPDATES];
 };
 
 struct outcome {
-    double use;         /* the share of the link's rate */
-    int64_t most_queue; /* how long a new tile would have waited */
+    double use;        /* the share of the link's rate */
+    int64_t max_queue; /* how long a new tile would have waited */
 };
 
 /* Runs for five seconds, and reports on the last two. */
@@ -24,7 +24,7 @@ static struct outcome run(struct link *link, double bytes_a_second)
     for (int64_t end = link->now + 5000000; link->now < end; link->now += 100) {
         bool counts = link->now >= end - 2000000;
         while (window->acknowledged != window->sent &&
-               link->due[(window->acknowledged + 1) % PWR_WINDOW_MOST_UPDATES] <= link->now) {
+               link->due[(window->acknowledged + 1) % PWR_WINDOW_MAX_UPDATES] <= link->now) {
             assert_true(pwr_window_acknowledge(window, window->acknowledged + 1, link->now,
                                                &(struct pwr_error){0}));
             outcome.use += counts * UPDATE_BYTES / (2 * bytes_a_second);
@@ -33,10 +33,10 @@ static struct outcome run(struct link *link, double bytes_a_second)
             pwr_window_send(window, UPDATE_BYTES, link->now);
             link->free_at =
                 MAX(link->free_at, link->now) + (int64_t)(UPDATE_BYTES * 1e6 / bytes_a_second);
-            link->due[window->sent % PWR_WINDOW_MOST_UPDATES] = link->free_at + link->round_trip;
+            link->due[window->sent % PWR_WINDOW_MAX_UPDATES] = link->free_at + link->round_trip;
         }
         if (counts)
-            outcome.most_queue = MAX(outcome.most_queue, link->free_at - link->now);
+            outcome.max_queue = MAX(outcome.max_queue, link->free_at - link->now);
     }
     return outcome;
 }
@@ -47,7 +47,7 @@ static void prepaint_fills_a_slow_link_and_keeps_its_queue_short(void **state)
     struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 100000};
     struct outcome outcome = run(&link, 250e3);
     assert_true(outcome.use > 0.9);
-    assert_in_range(outcome.most_queue, 1, 150000);
+    assert_in_range(outcome.max_queue, 1, 150000);
     assert_true(pwr_window_is_slow(&link.window));
 }
 
@@ -58,7 +58,7 @@ static void the_pace_follows_a_link_that_changes_speed(void **state)
     for (int turn = 0; turn < 2; turn++) {
         assert_true(run(&link, 10e6).use > 0.9);
         assert_false(pwr_window_is_slow(&link.window));
-        assert_in_range(run(&link, 200e3).most_queue, 1, 150000);
+        assert_in_range(run(&link, 200e3).max_queue, 1, 150000);
         assert_true(pwr_window_is_slow(&link.window));
     }
 }

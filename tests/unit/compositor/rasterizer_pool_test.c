@@ -8,7 +8,7 @@
 #define WORKERS 8
 
 /* Counts the tiles that are at work, and not asleep, with more than a light tile's memory. */
-static atomic_int large_tiles, most_large_tiles, tiles_done;
+static atomic_int large_tiles, max_large_tiles, tiles_done;
 
 static void end_large_tile(void *user, const struct pwr_tile_result *result)
 {
@@ -16,8 +16,8 @@ static void end_large_tile(void *user, const struct pwr_tile_result *result)
     pwr_scratch_borrow(20 * MEBIBYTE);
     int count = ++large_tiles;
     g_usleep(2000);
-    if (count > most_large_tiles)
-        most_large_tiles = count;
+    if (count > max_large_tiles)
+        max_large_tiles = count;
     large_tiles--;
     tiles_done += result->status == PWR_TILE_SOLID;
 }
@@ -52,7 +52,7 @@ static void tiles_too_large_for_the_pool_all_finish_one_at_a_time(void **state)
     while (pwr_task_graph_wait(graph))
         continue;
     assert_int_equal(tiles_done, G_N_ELEMENTS(tasks));
-    assert_int_equal(most_large_tiles, 1);
+    assert_int_equal(max_large_tiles, 1);
     pwr_task_graph_destroy(graph);
     pwr_workshop_destroy(workshop);
     pwr_backend_destroy(backend);

@@ -89,16 +89,16 @@ static void a_picture_that_cannot_fit_is_refused_and_gives_all_back(void **state
 static struct client *view(struct pwr_hub *hub, int64_t left)
 {
     struct client *viewer = client_create_mute(hub, "a");
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.viewer = true;
     struct pwr_limits limits = pwr_default_limits;
     assert_true(pwr_handshake(&viewer->link, hello, &limits, &viewer->error));
-    Paintwire__Viewport viewport = pwr_viewport_of_view(
+    Pwr__Viewport viewport = pwr_viewport_of_view(
         &(struct pwr_view){.scale = 4, .left = left, .width = 256, .height = 256}, 1);
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
     envelope.view = &request;
     assert_true(pwr_link_send(&viewer->link, &envelope, &viewer->error));
     return viewer;
@@ -109,7 +109,7 @@ static bool sees_all(struct client *viewer)
     bool complete = false;
     for (struct pwr_unpacked *unpacked;
          !complete && (unpacked = pwr_link_receive(&viewer->link, true, &viewer->error));) {
-        const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
+        const Pwr__ServerEnvelope *envelope = unpacked->message;
         complete = envelope->view->frame && envelope->view->frame->complete;
         pwr_release(unpacked);
     }

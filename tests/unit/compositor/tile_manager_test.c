@@ -2,9 +2,9 @@
 #include "raster/composite/pool.h"
 #include "tests/support/server/stage.h"
 
-#define NOW PAINTWIRE__QUAD__PRIORITY__NOW
-#define SOON PAINTWIRE__QUAD__PRIORITY__SOON
-#define EVENTUALLY PAINTWIRE__QUAD__PRIORITY__EVENTUALLY
+#define NOW PWR__QUAD__PRIORITY__NOW
+#define SOON PWR__QUAD__PRIORITY__SOON
+#define EVENTUALLY PWR__QUAD__PRIORITY__EVENTUALLY
 
 static const struct arrival *arrival_at(const struct guest *guest, guint index)
 {
@@ -27,7 +27,7 @@ static struct guest *join_column(struct stage *stage, float velocity)
 {
     stage_commit(stage, sketch_page(256, 80 * 256));
     struct guest *guest = stage_join(stage, NULL);
-    Paintwire__Viewport viewport = guest_aim(guest, (struct pwr_view){1, 0, 10240, 256, 512, true});
+    Pwr__Viewport viewport = guest_aim(guest, (struct pwr_view){1, 0, 10240, 256, 512, true});
     viewport.velocity_y = velocity;
     guest_ask(guest, viewport);
     return guest;
@@ -73,7 +73,7 @@ static void a_gesture_gets_low_resolution_first_and_then_a_shared_scale(void **s
     struct stage *stage = stage_create(NULL);
     stage_commit(stage, sketch_page(2000, 2000));
     struct guest *guest = stage_join(stage, NULL);
-    Paintwire__Viewport viewport = guest_aim(guest, (struct pwr_view){1.9, 0, 0, 400, 400, true});
+    Pwr__Viewport viewport = guest_aim(guest, (struct pwr_view){1.9, 0, 0, 400, 400, true});
     viewport.gesture = true;
     guest_ask(guest, viewport);
     stage_settle(stage);
@@ -126,8 +126,8 @@ static void prepaint_leaves_room_in_the_window_for_a_new_viewport(void **state)
     struct stage *stage = stage_create(NULL);
     struct guest *guest = join_column(stage, 0);
     guest->silent = true;
-    guest_send(guest, &(Paintwire__ViewRequest){
-                          .settings = &(Paintwire__ViewerSettings){.window_bytes = 8000}});
+    guest_send(guest,
+               &(Pwr__ViewRequest){.settings = &(Pwr__ViewerSettings){.window_bytes = 8000}});
     stage_settle(stage);
     assert_in_range(guest->tiles, 3, 20);
     guest_look(guest, 0, 0, 256, 256);
@@ -235,7 +235,7 @@ static void a_heavy_session_does_not_hold_up_a_light_one(void **state)
     struct stage *heavy = stage_create(NULL);
     struct stage *light = stage_create(&(struct stage_params){.beside = heavy});
     stage_commit(heavy, sketch_page(8192, 8192));
-    guest_look(stage_join(heavy, &(Paintwire__ViewerSettings){.window_bytes = 1 << 24}), 0, 0, 8192,
+    guest_look(stage_join(heavy, &(Pwr__ViewerSettings){.window_bytes = 1 << 24}), 0, 0, 8192,
                8192);
     while (stage_counters(heavy).rasterized == 0)
         assert_true(stage_step(heavy));
@@ -412,7 +412,7 @@ static void small_images_and_snapshots_wait_for_the_decode(void **state)
     for (int snapshot = 0; snapshot < 2; snapshot++) {
         struct stage *stage = stage_create(NULL);
         stage_commit(stage, scene_with_png(snapshot ? 800 : 256, RED, false));
-        struct guest *guest = stage_join(stage, &(Paintwire__ViewerSettings){.snapshot = snapshot});
+        struct guest *guest = stage_join(stage, &(Pwr__ViewerSettings){.snapshot = snapshot});
         guest_look(guest, 0, 0, 256, 256);
         guest_await(guest);
         assert_int_equal(guest->arrivals->len, 1);
@@ -442,7 +442,7 @@ static void images_are_decoded_ahead_but_not_for_low_resolution(void **state)
     op.image.destination.top = 800;
     stage_commit(stage, SCENE(sketch_layer(1, 256, 4000, RECORD(op))));
     struct guest *guest = stage_join(stage, NULL);
-    Paintwire__Viewport viewport = guest_aim(guest, (struct pwr_view){1, 0, 0, 200, 200, true});
+    Pwr__Viewport viewport = guest_aim(guest, (struct pwr_view){1, 0, 0, 200, 200, true});
     viewport.gesture = true;
     guest_ask(guest, viewport);
     stage_settle(stage);

@@ -3,8 +3,7 @@
 #include "tests/support/server/stage.h"
 
 /* `words` is NULL for a request that must be accepted. */
-static void assert_answer(Paintwire__ViewRequest request, enum pwr_error_code code,
-                          const char *words)
+static void assert_answer(Pwr__ViewRequest request, enum pwr_error_code code, const char *words)
 {
     struct stage *stage = stage_create(NULL);
     struct pwr_viewer *viewer = pwr_compositor_add_viewer(stage->compositor, NULL, NULL);
@@ -16,20 +15,18 @@ static void assert_answer(Paintwire__ViewRequest request, enum pwr_error_code co
     stage_destroy(stage);
 }
 
-static void assert_boundary(Paintwire__ViewRequest last, Paintwire__ViewRequest past,
-                            const char *words)
+static void assert_boundary(Pwr__ViewRequest last, Pwr__ViewRequest past, const char *words)
 {
     assert_answer(last, PWR_OK, NULL);
     assert_answer(past, PWR_ERROR_LIMIT, words);
 }
 
-#define VIEWPORT(...) ((Paintwire__ViewRequest){.viewport = &(Paintwire__Viewport){__VA_ARGS__}})
-#define SETTINGS(...)                                                                              \
-    ((Paintwire__ViewRequest){.settings = &(Paintwire__ViewerSettings){__VA_ARGS__}})
+#define VIEWPORT(...) ((Pwr__ViewRequest){.viewport = &(Pwr__Viewport){__VA_ARGS__}})
+#define SETTINGS(...) ((Pwr__ViewRequest){.settings = &(Pwr__ViewerSettings){__VA_ARGS__}})
 #define KEY(name)                                                                                  \
-    ((Paintwire__ViewRequest){.n_events = 1,                                                       \
-                              .events = (Paintwire__InputEvent *[]){                               \
-                                  &(Paintwire__InputEvent){.key = (name), .code = ""}}})
+    ((Pwr__ViewRequest){.n_events = 1,                                                             \
+                        .events =                                                                  \
+                            (Pwr__InputEvent *[]){&(Pwr__InputEvent){.key = (name), .code = ""}}})
 
 static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_UNUSED void **state)
 {
@@ -59,7 +56,7 @@ static void bad_requests_are_refused_with_a_reason(G_GNUC_UNUSED void **state)
     assert_answer(VIEWPORT(.scale = 1, .x = NAN), PWR_ERROR_LIMIT, "from the origin");
     assert_answer(VIEWPORT(.scale = 1, .width = UINT32_MAX), PWR_ERROR_LIMIT, "4096 tiles");
     assert_answer(VIEWPORT(.scale = 1, .velocity_y = INFINITY), PWR_ERROR_MALFORMED, "velocity");
-    assert_answer((Paintwire__ViewRequest){.acknowledged = 1}, PWR_ERROR_PROTOCOL, "acknowledged");
+    assert_answer((Pwr__ViewRequest){.acknowledged = 1}, PWR_ERROR_PROTOCOL, "acknowledged");
     assert_answer(KEY("\xFF"), PWR_ERROR_MALFORMED, "UTF-8");
 }
 
@@ -75,7 +72,7 @@ static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget
     struct stage *stage = stage_create(&(struct stage_params){.budget = budget});
     stage_commit(stage, sketch_scene(layers, count + extra));
     stage_settle(stage);
-    struct guest *guest = stage_join(stage, &(Paintwire__ViewerSettings){.snapshot = true});
+    struct guest *guest = stage_join(stage, &(Pwr__ViewerSettings){.snapshot = true});
     guest_look(guest, 0, 0, (int32_t)side, (int32_t)side);
     struct pwr_error error = {0};
     while (pwr_viewer_check(guest->viewer, &error) && stage_counters(stage).rasterized == 0)

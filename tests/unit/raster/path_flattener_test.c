@@ -5,7 +5,7 @@
 
 #include "tests/support/test.h"
 
-#define MOST_POINTS (1 << 20)
+#define MAX_POINTS (1 << 20)
 #define POINTS_PER_VERB 12
 
 static struct pwr_tracer tracer;
@@ -31,7 +31,7 @@ static struct pwr_polygon trace(struct pwr_path *path, struct pwr_stroke stroke,
         pwr_trace(&tracer, &path->outline,
                   &(struct pwr_trace_params){
                       PWR_MATRIX_IDENTITY, PWR_STYLE_STROKE, stroke, 1, {0, 0, 256, 999}, exact});
-    uint32_t most = MOST_POINTS + POINTS_PER_VERB * path->outline.verb_count;
+    uint32_t most = MAX_POINTS + POINTS_PER_VERB * path->outline.verb_count;
     assert_in_range(polygon.point_count, 0, most);
     assert_in_range(tracer.line.points.capacity, 0, 2 * most);
     assert_in_range(tracer.dashes.points.capacity, 0, 2 * most);
@@ -50,12 +50,12 @@ static int free_tracer(G_GNUC_UNUSED void **state)
 static void dashes_are_kept_up_to_the_limit_and_no_further(G_GNUC_UNUSED void **state)
 {
     /* Each line has 128 dashes of 2 points. */
-    int most_lines = MOST_POINTS / (256 - POINTS_PER_VERB);
+    int max_lines = MAX_POINTS / (256 - POINTS_PER_VERB);
     struct pwr_stroke stroke = {.dash = pwr_dash_create((float[]){1, 1}, 2, 0)};
-    assert_false(trace(zigzag(most_lines * 99 / 100, false), stroke, false).undashed);
-    struct pwr_polygon solid = trace(zigzag(most_lines * 101 / 100, false), stroke, false);
+    assert_false(trace(zigzag(max_lines * 99 / 100, false), stroke, false).undashed);
+    struct pwr_polygon solid = trace(zigzag(max_lines * 101 / 100, false), stroke, false);
     assert_true(solid.undashed);
-    assert_int_equal(solid.point_count, most_lines * 101 / 100 + 1);
+    assert_int_equal(solid.point_count, max_lines * 101 / 100 + 1);
     pwr_release(stroke.dash);
 }
 

@@ -64,7 +64,7 @@ static uint8_t *scan(const struct drawing *drawing, const char *instruction_set,
             pwr_cover_polygon(&painter, &drawing->polygon,
                               &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, PWR_BOX_EVERYTHING,
                                                         drawing->rule, manner == FILLED});
-        struct pwr_surface surface = pwr_canvas_finish_pixels(canvas);
+        struct pwr_bitmap surface = pwr_canvas_finish_pixels(canvas);
         for (int i = 0; i < WIDTH * HEIGHT; i++)
             alphas[i] = surface.buffer->words[i / WIDTH * surface.stride + i % WIDTH] >> 24;
         pwr_release(surface.buffer);

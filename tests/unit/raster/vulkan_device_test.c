@@ -293,7 +293,7 @@ static void viewers_get_the_right_pixels_through_each_fault(void **state)
     struct stage *stage = stage_create(&(struct stage_params){.threads = 2, .backend = backend});
     struct pwr_record *stripes = RECORD(sketch_rect((struct pwr_rect){0, 10, 2000, 390}, GREEN));
     stage_commit(stage, SCENE(sketch_layer(1, 2000, 400, stripes)));
-    struct guest *guest = stage_join(stage, &(Paintwire__ViewerSettings){.tile_limit = 1});
+    struct guest *guest = stage_join(stage, &(Pwr__ViewerSettings){.tile_limit = 1});
     edit_and_compare(stage, guest, BLUE);
 
     for (uint32_t i = 0; i < G_N_ELEMENTS(faults); i++) {
@@ -302,7 +302,7 @@ static void viewers_get_the_right_pixels_through_each_fault(void **state)
         edit_and_compare(stage, guest, 0x400000FFU + (i << 14));
         struct pwr_vulkan_status after = await_recovery(backend);
         assert_true(after.counters.native_passes > before.counters.native_passes);
-        assert_int_equal(after.given_up, i + 1 == PWR_VULKAN_MOST_FAILURES);
+        assert_int_equal(after.given_up, i + 1 == PWR_VULKAN_MAX_FAILURES);
 
         edit_and_compare(stage, guest, 0x40FF0000U + (i << 14));
         assert_int_equal(vulkan_status(backend).counters.tiles > after.counters.tiles,

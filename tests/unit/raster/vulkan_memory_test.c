@@ -157,7 +157,7 @@ static void a_stream_waits_when_the_device_is_a_few_batches_behind(void **state)
     (void)state;
     enum {
         TILES = 60,
-        MOST_IN_FLIGHT = 3 * 3 + 2 * 7 / 2 + 1
+        MAX_IN_FLIGHT = 3 * 3 + 2 * 7 / 2 + 1
     };
     struct pwr_buffer *image = image_of(1);
     struct tile_count count = {0};
@@ -166,7 +166,7 @@ static void a_stream_waits_when_the_device_is_a_few_batches_behind(void **state)
         add_copy_pass(vulkan, tile, image, 0, false);
         vulkan->finish(vulkan, tile, (struct pwr_tile_result){0}, tile_done, &count);
         pwr_release(tile);
-        assert_in_range(i - tiles_done(&count), 0, MOST_IN_FLIGHT);
+        assert_in_range(i - tiles_done(&count), 0, MAX_IN_FLIGHT);
     }
     await_tiles(&count, TILES);
     pwr_release(image);
@@ -179,7 +179,7 @@ static void pinned_residents_stay_apart_and_inside_their_region(void **state)
         START = 1 << 14,
         SIZE = 1 << 20,
         BUFFERS = 64,
-        MOST_PINNED = 24
+        MAX_PINNED = 24
     };
     struct pwr_residency *residency = pwr_residency_create(START, SIZE);
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
@@ -189,8 +189,8 @@ static void pinned_residents_stay_apart_and_inside_their_region(void **state)
 
     uint64_t evictions = 0;
     for (int batch = 0; batch < 2000; batch++) {
-        const struct pwr_resident *pinned[MOST_PINNED];
-        size_t most = g_rand_int_range(random, 1, MOST_PINNED);
+        const struct pwr_resident *pinned[MAX_PINNED];
+        size_t most = g_rand_int_range(random, 1, MAX_PINNED);
         for (size_t count = 0; count < most; count++) {
             const struct pwr_buffer *buffer = buffers[g_rand_int_range(random, 0, BUFFERS)];
             const struct pwr_resident *a = pwr_residency_pin(residency, buffer, &evictions);

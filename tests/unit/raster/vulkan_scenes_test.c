@@ -44,7 +44,7 @@ static size_t count_disagreements(struct pwr_backend *vulkan, const struct pwr_r
 }
 
 static void assert_random_scenes_agree(struct pwr_backend *vulkan, uint32_t first_seed,
-                                       unsigned without, size_t most_differing)
+                                       unsigned without, size_t max_differing)
 {
     const char *wanted = g_getenv("PAINTWIRE_SEEDS");
     uint32_t seeds = wanted ? (uint32_t)g_ascii_strtoull(wanted, NULL, 10) : DEFAULT_SEEDS;
@@ -55,7 +55,7 @@ static void assert_random_scenes_agree(struct pwr_backend *vulkan, uint32_t firs
         size_t differing = count_disagreements(vulkan, record, SIDE, 2);
         pwr_release(record);
         random_ops_destroy(ops);
-        if (differing > most_differing)
+        if (differing > max_differing)
             fail_msg("seed %u: %zu pixels are off by more than 2", seed, differing);
     }
 }

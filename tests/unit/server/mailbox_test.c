@@ -209,13 +209,13 @@ static void a_resumed_import_gives_up_on_a_mailbox_that_stays_away(void **state)
 {
     (void)state;
     struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.import_ms = 60});
-    Pwr__Wire__ImportedImage imported = PWR__WIRE__IMPORTED_IMAGE__INIT;
+    Pwr__ImportedImage imported = PWR__IMPORTED_IMAGE__INIT;
     imported.width = imported.height = 1;
     imported.scale = 1;
     imported.resumed = true;
-    Pwr__Wire__Entry entry = PWR__WIRE__ENTRY__INIT;
+    Pwr__Entry entry = PWR__ENTRY__INIT;
     entry.id = 1;
-    entry.content_case = PWR__WIRE__ENTRY__CONTENT_IMPORTED;
+    entry.content_case = PWR__ENTRY__CONTENT_IMPORTED;
     entry.imported = &imported;
     struct client *client = client_create_raw(hub, "app");
     int64_t began = g_get_monotonic_time();

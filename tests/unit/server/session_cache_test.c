@@ -206,21 +206,20 @@ static void produce_random_frame(struct pwr_producer *producer, const struct pro
     produce_frame(producer, ops, G_N_ELEMENTS(ops));
 }
 
-static size_t count_commands(const struct client *client, Pwr__Wire__Command__ActionCase action)
+static size_t count_commands(const struct client *client, Pwr__Command__ActionCase action)
 {
     struct pwr_error error = {0};
-    struct pwr_payload_reader reader = {&pwr__wire__command_list__descriptor, SIZE_MAX, NULL, NULL};
+    struct pwr_payload_reader reader = {&pwr__command_list__descriptor, SIZE_MAX, NULL, NULL};
     size_t count = 0;
     for (guint i = 1; i < client->sent->len; i++) {
         GBytes *bytes = client->sent->pdata[i];
-        struct pwr_unpacked *envelope = pwr_message_unpack(&pwr__wire__client_envelope__descriptor,
-                                                           g_bytes_get_data(bytes, NULL),
-                                                           g_bytes_get_size(bytes), NULL, &error);
+        struct pwr_unpacked *envelope =
+            pwr_message_unpack(&pwr__client_envelope__descriptor, g_bytes_get_data(bytes, NULL),
+                               g_bytes_get_size(bytes), NULL, &error);
         struct pwr_unpacked *unpacked;
         assert_true(pwr_payload_reader_add(
-            &reader, ((Pwr__Wire__ClientEnvelope *)envelope->message)->commands, &unpacked,
-            &error));
-        const Pwr__Wire__CommandList *list = unpacked->message;
+            &reader, ((Pwr__ClientEnvelope *)envelope->message)->commands, &unpacked, &error));
+        const Pwr__CommandList *list = unpacked->message;
         for (size_t at = 0; at < list->n_commands; at++)
             count += list->commands[at]->action_case == action;
         pwr_release(unpacked);

@@ -147,7 +147,7 @@ static void an_id_is_never_used_twice(void **state)
 static void every_list_of_ids_refuses_one_that_was_never_sent(void **state)
 {
     (void)state;
-    static const Pwr__Wire__Command__ActionCase actions[] = {
+    static const Pwr__Command__ActionCase actions[] = {
         ACTION(DELETE_RECORDS), ACTION(PURGE_PAINT_CACHE), ACTION(LOCK_ENTRIES),
         ACTION(UNLOCK_ENTRIES), ACTION(DELETE_ENTRIES),    ACTION(DELETE_TYPEFACES),
     };

@@ -5,7 +5,7 @@
 static struct client *greet(struct pwr_hub *hub, bool producer, const char *key, bool reconnect)
 {
     struct client *client = client_create_mute(hub, "a");
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.producer = producer;
     hello.viewer = !producer;
     hello.producer_key = (ProtobufCBinaryData){strlen(key), (uint8_t *)key};
@@ -446,18 +446,18 @@ static void a_viewers_click_reaches_the_producer_with_the_id_under_it(void **sta
     struct client *client = client_create(hub, "a");
     client_show(client, OPS(cover(RED), {.type = PWR_OP_CUSTOM_DATA,
                                          .note = {.rect = {10, 10, 30, 30}, .id = 42}}));
-    Paintwire__Viewport viewport = PAINTWIRE__VIEWPORT__INIT;
+    Pwr__Viewport viewport = PWR__VIEWPORT__INIT;
     viewport.scale = 1;
     viewport.width = viewport.height = CLIENT_EXTENT;
-    Paintwire__InputEvent click = PAINTWIRE__INPUT_EVENT__INIT;
-    click.kind = PAINTWIRE__INPUT_EVENT__KIND__CLICK;
+    Pwr__InputEvent click = PWR__INPUT_EVENT__INIT;
+    click.kind = PWR__INPUT_EVENT__KIND__CLICK;
     click.x = 20;
     click.y = 15;
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
-    request.events = (Paintwire__InputEvent *[]){&click};
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    request.events = (Pwr__InputEvent *[]){&click};
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
     envelope.view = &request;
     for (request.n_events = 0; request.n_events <= 1; request.n_events++) {
         assert_true(pwr_link_send(&viewer->link, &envelope, &viewer->error));

@@ -31,7 +31,7 @@ static void a_grant_survives_its_token(G_GNUC_UNUSED void **state)
     struct pwr_grant read;
     assert_true(pwr_token_read(token, keys, NOW, &read, &(struct pwr_error){0}));
     assert_string_equal(read.scope, made.scope);
-    assert_true(read.role == made.role && read.most_scale == 0.3 && read.withholds_input);
+    assert_true(read.role == made.role && read.max_scale == 0.3 && read.withholds_input);
     assert_true(is_accepted(token, 1999.999));
     assert_false(is_accepted(token, 2000));
 }
@@ -85,8 +85,8 @@ static void a_token_may_be_as_long_as_the_limit(G_GNUC_UNUSED void **state)
     for (int padding = 2980; padding < 2990; padding++) {
         g_autofree char *claims = g_strdup_printf(CLAIMS("%*s"), padding, "");
         g_autofree char *token = sign(HEADER, claims);
-        assert_int_equal(is_accepted(token, NOW), strlen(token) <= PWR_TOKEN_MOST_BYTES);
-        assert_int_equal(strlen(token) == PWR_TOKEN_MOST_BYTES, padding == 2983);
+        assert_int_equal(is_accepted(token, NOW), strlen(token) <= PWR_TOKEN_MAX_BYTES);
+        assert_int_equal(strlen(token) == PWR_TOKEN_MAX_BYTES, padding == 2983);
     }
 }
 

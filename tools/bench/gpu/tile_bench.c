@@ -9,7 +9,7 @@
 #include "tools/bench/gpu/scenes.h"
 
 /* The back ends may disagree on this share of pixels, along a gradient's hard stops. */
-#define MOST_DIFFERING 0.0005
+#define MAX_DIFFERING 0.0005
 
 /* Each differs from the defaults in one way. Tiles in flight follow from batches and submits. */
 static const struct setting {
@@ -129,7 +129,7 @@ static struct totals time_on_device(struct bench *bench, struct pwr_backend *vul
     struct totals frame = time_frame(bench, vulkan, &grid, bench->records[scene]);
     size_t differing = grid_count_differing(&bench->expected[scene], &grid, 2);
     grid_finish(&grid);
-    if ((double)differing > MOST_DIFFERING * frame.of[TILES] * PWR_TILE_SIZE * PWR_TILE_SIZE ||
+    if ((double)differing > MAX_DIFFERING * frame.of[TILES] * PWR_TILE_SIZE * PWR_TILE_SIZE ||
         vulkan_status(vulkan).counters.native_passes > 0) {
         printf("FAILED on %s: %zu pixels differ, or the native kernel stood in\n",
                scenes[scene].name, differing);

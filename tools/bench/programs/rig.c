@@ -164,10 +164,10 @@ void publisher_close(struct publisher *publisher)
     pwr_link_destroy(publisher->link);
 }
 
-static void send_request(struct watcher *watcher, Paintwire__ViewRequest *request)
+static void send_request(struct watcher *watcher, Pwr__ViewRequest *request)
 {
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
     envelope.view = request;
     struct pwr_error error = {0};
     pwr_link_send(watcher->link, &envelope, &error);
@@ -179,15 +179,15 @@ struct watcher watcher_connect(const struct server *server, const char *session,
 {
     struct watcher watcher = {.link = connect_to(server, session),
                               .display = decode ? pwr_display_create() : NULL};
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.viewer = true;
     struct pwr_limits limits = pwr_default_limits;
     struct pwr_error error = {0};
     pwr_handshake(watcher.link, hello, &limits, &error);
     rig_check(&error);
 
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     settings.tile_limit = tile_limit;
     settings.lossless = true;
     request.settings = &settings;
@@ -203,8 +203,8 @@ void watcher_close(struct watcher *watcher)
 
 void watcher_look(struct watcher *watcher, struct pwr_view view)
 {
-    Paintwire__Viewport viewport = pwr_viewport_of_view(&view, ++watcher->sequence);
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__Viewport viewport = pwr_viewport_of_view(&view, ++watcher->sequence);
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
     watcher->commit = 0;
     send_request(watcher, &request);
@@ -212,16 +212,16 @@ void watcher_look(struct watcher *watcher, struct pwr_view view)
 
 void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events)
 {
-    Paintwire__InputEvent move = PAINTWIRE__INPUT_EVENT__INIT;
-    move.kind = PAINTWIRE__INPUT_EVENT__KIND__POINTER_MOVE;
+    Pwr__InputEvent move = PWR__INPUT_EVENT__INIT;
+    move.kind = PWR__INPUT_EVENT__KIND__POINTER_MOVE;
     move.x = at.x;
     move.y = at.y;
     g_autoptr(GPtrArray) list = g_ptr_array_new();
     while (list->len < events)
         g_ptr_array_add(list, &move);
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.n_events = events;
-    request.events = (Paintwire__InputEvent **)list->pdata;
+    request.events = (Pwr__InputEvent **)list->pdata;
     send_request(watcher, &request);
 }
 
@@ -230,10 +230,9 @@ static void receive(struct watcher *watcher)
     struct pwr_error error = {0};
     struct pwr_unpacked *unpacked = pwr_link_receive(watcher->link, true, &error);
     rig_check(&error);
-    const Pwr__Wire__ServerEnvelope *envelope = unpacked->message;
-    rig_require(envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW,
-                "a viewer got no update");
-    const Paintwire__ViewUpdate *update = envelope->view;
+    const Pwr__ServerEnvelope *envelope = unpacked->message;
+    rig_require(envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW, "a viewer got no update");
+    const Pwr__ViewUpdate *update = envelope->view;
     if (watcher->display)
         pwr_display_apply(watcher->display, update, &error);
     rig_check(&error);
@@ -241,7 +240,7 @@ static void receive(struct watcher *watcher)
     if (update->frame && update->frame->complete && update->frame->viewport == watcher->sequence)
         watcher->commit = update->frame->commit;
 
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
     send_request(watcher, &request);
     pwr_release(unpacked);

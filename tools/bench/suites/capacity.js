@@ -9,7 +9,7 @@ const CLOCK_TICKS_PER_SECOND = 100;
 const IDLE_CLIENTS = 500;
 
 const LOADS = [
-  { name: "dashboard", options: "--viewers 500 --seconds 10", mostMilliseconds: 100 },
+  { name: "dashboard", options: "--viewers 500 --seconds 10", maxMilliseconds: 100 },
   { name: "sessions", options: "--viewers 100 --seconds 4" },
   { name: "explore", options: "--viewers 20 --seconds 5" },
   { name: "churn", options: "--viewers 500 --seconds 4" },
@@ -85,14 +85,14 @@ async function runLoads() {
   const times = ["p50, ms", "p99, ms"];
   printHead("Load", "Scenario", "Viewers", ...times, "Harness cores", "Errors", "Wrong tiles");
   const runs = [];
-  for (const { name, options, mostMilliseconds } of LOADS) {
+  for (const { name, options, maxMilliseconds } of LOADS) {
     const run = await withServer((server) => measure(server, `--scenario ${name} ${options}`));
     const { p50, p99 } = run.latency_ms;
     const faults = [run.errors, `${run.wrong_tiles} of ${run.checked_tiles}`];
     const cores = run.harness_cores.toFixed(2);
     printRow(`\`${name}\``, run.viewers, figure(p50), figure(p99), cores, ...faults);
-    if (mostMilliseconds)
-      timeTarget(`Commit to frame with ${run.viewers} viewers, p99`, mostMilliseconds, p99);
+    if (maxMilliseconds)
+      timeTarget(`Commit to frame with ${run.viewers} viewers, p99`, maxMilliseconds, p99);
     runs.push(run);
   }
   printCosts(runs);

@@ -17,7 +17,7 @@ import { disagreement, geometricMean, processorTime, timeRender } from "../suppo
 import { figure, printHead, printRow, speedUp } from "../support/report.js";
 
 const RUNS = 5;
-const MOST_MS = 2000;
+const MAX_MS = 2000;
 
 const DRAW = { pdf: pdfScene, svg: svgScene, lottie: (kit, file) => lottiePlayer(kit, file)(0.5) };
 
@@ -43,7 +43,7 @@ async function timeSkia({ file, draw }, session) {
   };
   let [milliseconds, canvas] = [Infinity];
   referenceKit.activate();
-  const deadline = performance.now() + MOST_MS;
+  const deadline = performance.now() + MAX_MS;
   for (let run = 0; run < RUNS && performance.now() < deadline; run++) {
     canvases = 0;
     canvas = await draw({ ...referenceKit, createCanvas }, file, session);

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { paintwire, root, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
 import { compare, readPng } from "../../../tests/e2e/support/pictures.js";
 
-const LEAST_RUNS = 3;
-const MOST_RUNS = 50;
+const MIN_RUNS = 3;
+const MAX_RUNS = 50;
 const BUDGET_MS = 120;
 
 export function buildTarget(target) {
@@ -31,9 +31,9 @@ export function fastest(work, setUp = () => {}) {
     setUp();
     return processorTime(work);
   };
-  const runs = Math.min(MOST_RUNS, Math.ceil(BUDGET_MS / once()));
+  const runs = Math.min(MAX_RUNS, Math.ceil(BUDGET_MS / once()));
   const milliseconds = Math.min(...Array.from({ length: runs }, once));
-  return { runs: Math.max(runs, LEAST_RUNS), milliseconds };
+  return { runs: Math.max(runs, MIN_RUNS), milliseconds };
 }
 
 /** The median time of `work(run)`, which is asynchronous. */
@@ -63,14 +63,14 @@ export async function timeRender(input, runs, { threads = 1, backend = "cpu" } =
 }
 
 /** Edges differ between any two rasterizers. Past this, one of them drew something else. */
-const MOST_PERCENT_OFF = 2;
+const MAX_PERCENT_OFF = 2;
 
 /** The percentage of pixels off by more than 64, for a table. Too many fail the benchmark. */
 export const disagreement = (picture, reference) => worstDisagreement([[picture, reference]]);
 
 export function worstDisagreement(pairs) {
   const percent = Math.max(...pairs.map((pair) => compare(...pair).percentOver(64)));
-  if (percent <= MOST_PERCENT_OFF) return `${percent.toFixed(2)}%`;
+  if (percent <= MAX_PERCENT_OFF) return `${percent.toFixed(2)}%`;
   process.exitCode = 1;
   return `**${percent.toFixed(2)}%: the pictures differ**`;
 }

@@ -37,8 +37,8 @@ export function timeTarget(measure, most, milliseconds) {
   addTarget(measure, `${most} ms`, `${figure(milliseconds)} ms`, milliseconds <= most);
 }
 
-export function sizeTarget(measure, mostKilobytes, bytes) {
-  addTarget(measure, `${mostKilobytes} KB`, `${kilobytes(bytes)} KB`, bytes < 1000 * mostKilobytes);
+export function sizeTarget(measure, maxKilobytes, bytes) {
+  addTarget(measure, `${maxKilobytes} KB`, `${kilobytes(bytes)} KB`, bytes < 1000 * maxKilobytes);
 }
 
 export function printTargets() {

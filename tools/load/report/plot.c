@@ -10,8 +10,8 @@ enum {
     RIGHT = WIDTH - 28,
     TOP = 12,
     BOTTOM = HEIGHT - 44,
-    MOST_TICKS = 6,
-    MOST_DOTS = 120,
+    MAX_TICKS = 6,
+    MAX_DOTS = 120,
 };
 
 struct axis {
@@ -25,9 +25,9 @@ static struct axis axis_to(double most)
     if (!(most > 0))
         return (struct axis){1, 1};
     static const int multiples[] = {1, 2, 5, 10};
-    double power = pow(10, floor(log10(most / MOST_TICKS)));
+    double power = pow(10, floor(log10(most / MAX_TICKS)));
     const int *multiple = multiples;
-    while (*multiple < 10 && *multiple * power * MOST_TICKS < most)
+    while (*multiple < 10 && *multiple * power * MAX_TICKS < most)
         multiple++;
     return (struct axis){*multiple * power, (int)ceil(most / (*multiple * power))};
 }
@@ -76,7 +76,7 @@ static void append_line(GString *page, const GArray *points, int line, struct ax
         double top = down(y, point->y[line]);
         if (!isnan(top))
             g_string_append_printf(path, "%c%.1f %.1f", joined ? 'L' : 'M', left, top);
-        if (!isnan(top) && (points->len <= MOST_DOTS || !joined))
+        if (!isnan(top) && (points->len <= MAX_DOTS || !joined))
             g_string_append_printf(page,
                                    "<circle cx='%.1f' cy='%.1f' r='3'><title>%.4g</title>"
                                    "</circle>",

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    MOST_COLUMNS = 10,
+    MAX_COLUMNS = 10,
     COLUMN_GAP = 2,
 };
 
@@ -121,14 +121,14 @@ GStrv report_tables(const struct outcome *outcome)
 static void append_aligned(GString *text, const char *table)
 {
     g_auto(GStrv) rows = g_strsplit(table, "\n", 0);
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MAX_COLUMNS] = {0};
     for (char **row = rows; *row; row++) {
-        g_auto(GStrv) cells = g_strsplit(*row, "\t", MOST_COLUMNS);
+        g_auto(GStrv) cells = g_strsplit(*row, "\t", MAX_COLUMNS);
         for (int i = 0; cells[i]; i++)
             widths[i] = MAX(widths[i], (int)strlen(cells[i]));
     }
     for (char **row = rows; *row; row++) {
-        g_auto(GStrv) cells = g_strsplit(*row, "\t", MOST_COLUMNS);
+        g_auto(GStrv) cells = g_strsplit(*row, "\t", MAX_COLUMNS);
         for (int i = 0; cells[i]; i++)
             g_string_append_printf(text, "%*s", i == 0 ? -widths[i] : widths[i] + COLUMN_GAP,
                                    cells[i]);

@@ -11,7 +11,7 @@ struct painter {
     const struct drawing *drawing;
     struct pwr_graphics graphics;
     uint32_t seed;
-    uint32_t records[MOST_PARTS], versions[MOST_PARTS];
+    uint32_t records[MAX_PARTS], versions[MAX_PARTS];
 };
 
 struct drawn_content {

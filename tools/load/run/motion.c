@@ -7,7 +7,7 @@ enum {
     STEPS = 15,
     STEP_TIME = 33333,
     PANS_PER_ZOOM = 2,
-    MOST_ZOOM = 2, /* doublings, either way */
+    MAX_ZOOM = 2, /* doublings, either way */
     RUNGS_PER_DOUBLING = 2,
 };
 
@@ -65,7 +65,7 @@ static struct pose choose_next(const struct motion *motion)
     struct pose pose = motion->to;
     if (motion->run->settings->scenario->zooms &&
         g_rand_int_range(random, 0, PANS_PER_ZOOM + 1) == 0) {
-        int rungs = MOST_ZOOM * RUNGS_PER_DOUBLING;
+        int rungs = MAX_ZOOM * RUNGS_PER_DOUBLING;
         pose.zoom = (double)g_rand_int_range(random, -rungs, rungs + 1) / RUNGS_PER_DOUBLING;
     } else {
         pose.x = wander(random, pose.x, VIEWPORT_WIDTH / exp2(pose.zoom), content->width);
@@ -91,9 +91,9 @@ void motion_step(struct motion *motion)
                                       to.zoom + left * (from.zoom - to.zoom)});
 }
 
-Paintwire__Viewport motion_viewport(const struct motion *motion, uint32_t sequence)
+Pwr__Viewport motion_viewport(const struct motion *motion, uint32_t sequence)
 {
-    Paintwire__Viewport viewport = pwr_viewport_of_view(&motion->view, sequence);
+    Pwr__Viewport viewport = pwr_viewport_of_view(&motion->view, sequence);
     if (motion_is_at_rest(motion))
         return viewport;
     viewport.gesture = motion->from.zoom != motion->to.zoom;

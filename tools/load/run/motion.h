@@ -33,4 +33,4 @@ static inline bool motion_is_at_rest(const struct motion *motion)
     return motion->step == 0;
 }
 
-Paintwire__Viewport motion_viewport(const struct motion *motion, uint32_t sequence);
+Pwr__Viewport motion_viewport(const struct motion *motion, uint32_t sequence);

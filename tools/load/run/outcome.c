@@ -32,7 +32,7 @@ static bool try_load(struct outcome *outcome, struct content *content, int viewe
 /* Doubles the load until it breaks, and then halves the gap a few times. */
 static void ramp(struct outcome *outcome, struct content *content)
 {
-    int most = outcome->settings->most_viewers;
+    int most = outcome->settings->max_viewers;
     for (int viewers = outcome->settings->viewers; !outcome->breaking_point; viewers *= 2)
         if (!try_load(outcome, content, MIN(viewers, most)) || outcome->capacity == most)
             return;

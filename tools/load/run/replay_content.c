@@ -6,7 +6,7 @@
 enum {
     REST_TIME = 1000 * 1000, /* between laps */
     POLL_TIME = 100 * 1000,
-    MOST_REFERENCES = 256, /* each keeps a scene in memory */
+    MAX_REFERENCES = 256, /* each keeps a scene in memory */
 };
 
 struct replay_content {
@@ -19,16 +19,16 @@ struct replay_content {
 };
 
 /* A replay must neither store over a scene nor remove one. */
-static void disarm(Pwr__Wire__Command *command)
+static void disarm(Pwr__Command *command)
 {
-    if (command->action_case == PWR__WIRE__COMMAND__ACTION_FINISH ||
-        command->action_case == PWR__WIRE__COMMAND__ACTION_REMOVE)
-        command->action_case = PWR__WIRE__COMMAND__ACTION_WAIT;
+    if (command->action_case == PWR__COMMAND__ACTION_FINISH ||
+        command->action_case == PWR__COMMAND__ACTION_REMOVE)
+        command->action_case = PWR__COMMAND__ACTION_WAIT;
 }
 
-static bool is_commit(const Pwr__Wire__Command *command)
+static bool is_commit(const Pwr__Command *command)
 {
-    return command->action_case == PWR__WIRE__COMMAND__ACTION_COMMIT;
+    return command->action_case == PWR__COMMAND__ACTION_COMMIT;
 }
 
 struct lap {
@@ -37,7 +37,7 @@ struct lap {
     uint32_t first;        /* the number of its first commit; 0 in the lap before the start */
 };
 
-static bool tag_commit(void *context, Pwr__Wire__Command *command, uint64_t time)
+static bool tag_commit(void *context, Pwr__Command *command, uint64_t time)
 {
     struct lap *lap = context;
     (void)time;
@@ -115,7 +115,7 @@ static bool import(struct pwr_input_file *input, struct pwr_error *error)
     return input->recording != NULL;
 }
 
-static bool note_command(void *context, Pwr__Wire__Command *command, uint64_t recorded)
+static bool note_command(void *context, Pwr__Command *command, uint64_t recorded)
 {
     struct replay_content *self = context;
     struct content *content = &self->content;
@@ -153,7 +153,7 @@ static void keep_some_scenes(void *context, double fraction)
 {
     struct replay_content *self = context;
     (void)fraction;
-    if (self->content.lap_time >= self->kept_time + self->duration / MOST_REFERENCES)
+    if (self->content.lap_time >= self->kept_time + self->duration / MAX_REFERENCES)
         keep_scene(self);
 }
 

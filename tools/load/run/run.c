@@ -4,7 +4,7 @@
 
 enum {
     FIRST_RETRY = 100 * 1000,
-    MOST_RETRY_DOUBLINGS = 3,
+    MAX_RETRY_DOUBLINGS = 3,
 };
 
 int64_t run_due(const struct run *run, int64_t offset)
@@ -39,7 +39,7 @@ void run_note_loss(struct run *run, const char *client, const struct pwr_error *
 
 int64_t retry_delay(int failed_attempts)
 {
-    int32_t most = FIRST_RETRY << MIN(failed_attempts, MOST_RETRY_DOUBLINGS);
+    int32_t most = FIRST_RETRY << MIN(failed_attempts, MAX_RETRY_DOUBLINGS);
     return g_random_int_range(most / 2, most);
 }
 

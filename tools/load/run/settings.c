@@ -4,14 +4,14 @@
 #include "tools/load/scenes/drawing.h"
 
 enum {
-    MOST_VIEWERS = 100000,
-    MOST_CHECKERS = 64,
-    MOST_THREADS = 256,
-    MOST_RATE = 1000,
+    MAX_VIEWERS = 100000,
+    MAX_CHECKERS = 64,
+    MAX_THREADS = 256,
+    MAX_RATE = 1000,
     DEFAULT_SECONDS = 10,
     DEFAULT_WAIT_SECONDS = 15,
     DEFAULT_CHECKERS = 4,
-    DEFAULT_MOST_VIEWERS = 8000,
+    DEFAULT_MAX_VIEWERS = 8000,
     DEFAULT_RAMP_TARGET_MS = 100,
 };
 
@@ -50,7 +50,7 @@ const struct pwr_usage load_usage = {
                "removed afterwards.\nWith /s/NAME after it, the harness draws in that session.\n"
                "A token goes after it as #token=TOKEN, or in PAINTWIRE_TOKEN.\n" PWR_INPUT_HELP,
     .fewest_operands = 1,
-    .most_operands = 1,
+    .max_operands = 1,
     .options = {options},
 };
 
@@ -83,7 +83,7 @@ static bool read_rate(struct settings *settings, const struct pwr_arguments *arg
         return pwr_fail(error, PWR_ERROR_MALFORMED, "%s takes no --rate", settings->scenario->name);
     char *rest;
     settings->rate = g_ascii_strtod(text, &rest);
-    return (*text && !*rest && settings->rate >= 0 && settings->rate <= MOST_RATE) ||
+    return (*text && !*rest && settings->rate >= 0 && settings->rate <= MAX_RATE) ||
            pwr_option_refuse(arguments, "rate", "a number from 0 to 1000", error);
 }
 
@@ -105,9 +105,9 @@ bool settings_read(struct settings *settings, const struct pwr_arguments *argume
         .input = pwr_option_text(arguments, "input"),
         .json = pwr_option_text(arguments, "json"),
         .html = pwr_option_text(arguments, "html"),
-        .most_viewers = DEFAULT_MOST_VIEWERS,
+        .max_viewers = DEFAULT_MAX_VIEWERS,
         .checkers = DEFAULT_CHECKERS,
-        .threads = CLAMP((int)g_get_num_processors() / 2, 1, MOST_THREADS),
+        .threads = CLAMP((int)g_get_num_processors() / 2, 1, MAX_THREADS),
         .duration = DEFAULT_SECONDS * G_TIME_SPAN_SECOND,
         .patience = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND,
         .target = ramps ? DEFAULT_RAMP_TARGET_MS * G_TIME_SPAN_MILLISECOND : 0,
@@ -117,11 +117,11 @@ bool settings_read(struct settings *settings, const struct pwr_arguments *argume
     };
     return pwr_address_parse_server(&settings->address, arguments->operands[0], error) &&
            read_scenario(settings, arguments, error) && read_rate(settings, arguments, error) &&
-           pwr_option_count(arguments, "viewers", MOST_VIEWERS, &settings->viewers, error) &&
-           pwr_option_count(arguments, "most-viewers", MOST_VIEWERS, &settings->most_viewers,
+           pwr_option_count(arguments, "viewers", MAX_VIEWERS, &settings->viewers, error) &&
+           pwr_option_count(arguments, "most-viewers", MAX_VIEWERS, &settings->max_viewers,
                             error) &&
-           pwr_option_count(arguments, "check", MOST_CHECKERS, &settings->checkers, error) &&
-           pwr_option_count(arguments, "threads", MOST_THREADS, &settings->threads, error) &&
+           pwr_option_count(arguments, "check", MAX_CHECKERS, &settings->checkers, error) &&
+           pwr_option_count(arguments, "threads", MAX_THREADS, &settings->threads, error) &&
            pwr_option_duration(arguments, "seconds", &settings->duration, error) &&
            pwr_option_duration(arguments, "wait", &settings->patience, error) &&
            read_target(settings, arguments, error);

@@ -24,7 +24,7 @@ struct settings {
     const struct scenario *scenario;
     struct pwr_address address;
     const char *input, *json, *html; /* borrowed; may be NULL */
-    int viewers, most_viewers;
+    int viewers, max_viewers;
     int checkers; /* viewers that decode */
     int threads;  /* for the other viewers */
     double rate;

@@ -51,25 +51,25 @@ struct viewer {
     atomic_int *rests_in; /* the run's count that it is in while it waits for nothing, or NULL */
 };
 
-static void send_envelope(struct viewer *viewer, const Pwr__Wire__ClientEnvelope *envelope)
+static void send_envelope(struct viewer *viewer, const Pwr__ClientEnvelope *envelope)
 {
     g_autoptr(GBytes) bytes = pwr_message_pack(&envelope->base);
     pwr_client_socket_send(viewer->connection.socket, bytes);
 }
 
-static void send_request(struct viewer *viewer, Paintwire__ViewRequest *request)
+static void send_request(struct viewer *viewer, Pwr__ViewRequest *request)
 {
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_VIEW;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
     envelope.view = request;
     send_envelope(viewer, &envelope);
 }
 
 static void send_viewport(struct viewer *viewer)
 {
-    Paintwire__Viewport viewport = motion_viewport(&viewer->motion, ++viewer->connection.viewport);
-    Paintwire__ViewerSettings settings = PAINTWIRE__VIEWER_SETTINGS__INIT;
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__Viewport viewport = motion_viewport(&viewer->motion, ++viewer->connection.viewport);
+    Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.settings = viewport.sequence == 1 ? &settings : NULL;
     request.viewport = &viewport;
     viewer->connection.sharp = false;
@@ -79,13 +79,13 @@ static void send_viewport(struct viewer *viewer)
 static void greet(void *user)
 {
     struct viewer *viewer = user;
-    Pwr__Wire__Hello hello = PWR__WIRE__HELLO__INIT;
+    Pwr__Hello hello = PWR__HELLO__INIT;
     hello.version = PWR_PROTOCOL_VERSION;
     hello.viewer = true;
     if (viewer->params.stream->address.token)
         hello.token = viewer->params.stream->address.token;
-    Pwr__Wire__ClientEnvelope envelope = PWR__WIRE__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__WIRE__CLIENT_ENVELOPE__BODY_HELLO;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_HELLO;
     envelope.hello = &hello;
     send_envelope(viewer, &envelope);
     send_viewport(viewer);
@@ -127,7 +127,7 @@ static void check_picture(struct viewer *viewer, int64_t now)
                 connection->display, &viewer->motion.view);
 }
 
-static void note_frame(struct viewer *viewer, const Paintwire__Frame *frame, int64_t now)
+static void note_frame(struct viewer *viewer, const Pwr__Frame *frame, int64_t now)
 {
     struct connection *connection = &viewer->connection;
     connection->commit = (uint32_t)frame->tag;
@@ -149,14 +149,14 @@ static void note_frame(struct viewer *viewer, const Paintwire__Frame *frame, int
         check_picture(viewer, now);
 }
 
-static void apply_update(struct viewer *viewer, const Paintwire__ViewUpdate *update,
+static void apply_update(struct viewer *viewer, const Pwr__ViewUpdate *update,
                          struct pwr_error *error)
 {
     struct pwr_display *display = viewer->connection.display;
     if (display && !pwr_display_apply(display, update, error))
         return;
     viewer->run->tally->counters[COUNTER_TILES] += update->n_tiles;
-    Paintwire__ViewRequest request = PAINTWIRE__VIEW_REQUEST__INIT;
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
     send_request(viewer, &request);
     if (update->frame)
@@ -169,8 +169,8 @@ static void read_message(struct viewer *viewer)
     viewer->run->tally->counters[COUNTER_BYTES] += g_bytes_get_size(bytes);
     struct pwr_error error = {0};
     struct pwr_unpacked *unpacked = pwr_server_envelope_unpack(bytes, &error);
-    const Pwr__Wire__ServerEnvelope *envelope = unpacked ? unpacked->message : NULL;
-    if (envelope && envelope->body_case == PWR__WIRE__SERVER_ENVELOPE__BODY_VIEW)
+    const Pwr__ServerEnvelope *envelope = unpacked ? unpacked->message : NULL;
+    if (envelope && envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW)
         apply_update(viewer, envelope->view, &error);
     pwr_release(unpacked);
     if (error.code)

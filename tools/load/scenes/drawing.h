@@ -4,7 +4,7 @@
 #include "client/drawing/graphics.h"
 
 enum {
-    MOST_PARTS = 12
+    MAX_PARTS = 12
 };
 
 struct drawing {

@@ -3,7 +3,7 @@
 #include <time.h>
 
 enum {
-    MOST_PROBLEMS = 12
+    MAX_PROBLEMS = 12
 };
 
 static void finish_problem(void *problem)
@@ -46,7 +46,7 @@ static struct problem *find_problem(GArray *problems, const char *message)
     for (guint i = 0; i < problems->len; i++)
         if (g_str_equal(g_array_index(problems, struct problem, i).message, message))
             return &g_array_index(problems, struct problem, i);
-    if (problems->len == MOST_PROBLEMS)
+    if (problems->len == MAX_PROBLEMS)
         return NULL;
     g_array_append_vals(problems, &(struct problem){.message = g_strdup(message)}, 1);
     return &g_array_index(problems, struct problem, problems->len - 1);
