@@ -6,7 +6,7 @@
 #define LAST_REQUEST UINT64_MAX
 
 enum {
-    LONGEST_SLEEP = 20 * 1000
+    MAX_SLEEP = 20 * 1000
 }; /* microseconds without a look at the replies */
 
 struct player {
@@ -100,7 +100,7 @@ static void keep_pace(struct player *player, uint64_t time)
 {
     int64_t due = player->params->paced ? player->start + (int64_t)MIN(time, INT64_MAX / 2) : 0;
     for (int64_t rest; (rest = due - g_get_monotonic_time()) > 0;) {
-        g_usleep(MIN(rest, LONGEST_SLEEP));
+        g_usleep(MIN(rest, MAX_SLEEP));
         if (!pwr_channel_flush(&player->channel))
             return;
     }

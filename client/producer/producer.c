@@ -10,7 +10,7 @@ enum {
     FLUSH_BYTES = 128 * 1024,
 
     /* A smaller gradient costs less in each op than its entry's locks would. */
-    FEWEST_TRANSFERRED_STOPS = 4,
+    MIN_TRANSFERRED_STOPS = 4,
 };
 
 struct pwr_producer {
@@ -28,7 +28,7 @@ struct pwr_producer {
      * path whose data still waits in another.
      */
     struct pwr_writer *writer; /* may be NULL */
-    Pwr__Record stretch;       /* its id, and whether it begins or ends here */
+    Pwr__Record chunk;         /* its id, and whether it begins or ends here */
 
     GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
     uint64_t last_request;
@@ -51,8 +51,7 @@ static uint32_t transfer(void *user, enum pwr_entry_kind kind, const void *objec
     struct pwr_producer *producer = user;
     if (kind == PWR_ENTRY_SHADER) {
         const struct pwr_shader *shader = object;
-        if (!pwr_shader_is_gradient(shader) ||
-            shader->gradient.stop_count < FEWEST_TRANSFERRED_STOPS)
+        if (!pwr_shader_is_gradient(shader) || shader->gradient.stop_count < MIN_TRANSFERRED_STOPS)
             return 0;
     }
     uint32_t id = pwr_transfers_use(&producer->transfers, kind, object);
@@ -68,23 +67,23 @@ static uint32_t send_glyphs(void *user, const struct pwr_glyph_run *run, struct 
     return id;
 }
 
-static bool add_stretch(void *user, const uint8_t *ops, size_t size, struct pwr_error *error)
+static bool add_chunk(void *user, const uint8_t *ops, size_t size, struct pwr_error *error)
 {
     struct pwr_producer *producer = user;
-    producer->stretch.ops = (ProtobufCBinaryData){size, (uint8_t *)ops};
-    pwr_channel_add(&producer->channel, &PWR_COMMAND(RECORD, record, &producer->stretch));
-    producer->stretch.begin = producer->stretch.end = false;
+    producer->chunk.ops = (ProtobufCBinaryData){size, (uint8_t *)ops};
+    pwr_channel_add(&producer->channel, &PWR_COMMAND(RECORD, record, &producer->chunk));
+    producer->chunk.begin = producer->chunk.end = false;
     pwr_paint_cache_send_purges(&producer->paint_cache);
     return pwr_channel_check(&producer->channel, error);
 }
 
 /* Puts every op so far in the channel. */
-static void settle(struct pwr_producer *producer)
+static void flush_ops(struct pwr_producer *producer)
 {
     if (producer->writer)
         pwr_writer_flush(producer->writer, &producer->channel.error);
-    if (producer->stretch.begin || producer->stretch.end)
-        add_stretch(producer, NULL, 0, &producer->channel.error);
+    if (producer->chunk.begin || producer->chunk.end)
+        add_chunk(producer, NULL, 0, &producer->channel.error);
 }
 
 static bool flush_if_full(struct pwr_producer *producer)
@@ -135,7 +134,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .input = handle_input,
                     .user = producer},
         .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
-        .stretch = PWR__RECORD__INIT,
+        .chunk = PWR__RECORD__INIT,
         .layers = create_layer_table(),
     };
     pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
@@ -171,10 +170,10 @@ bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *e
 
 static bool select_record(struct pwr_producer *producer, uint32_t record)
 {
-    if (!producer->writer || producer->stretch.id != record) {
-        settle(producer);
+    if (!producer->writer || producer->chunk.id != record) {
+        flush_ops(producer);
         producer->writer = g_hash_table_lookup(producer->writers, GUINT_TO_POINTER(record));
-        producer->stretch.id = record;
+        producer->chunk.id = record;
         if (!producer->writer)
             pwr_fail(&producer->channel.error, PWR_ERROR_UNKNOWN_ID, "record %u is not open",
                      record);
@@ -185,12 +184,12 @@ static bool select_record(struct pwr_producer *producer, uint32_t record)
 void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record)
 {
     static const struct pwr_writer_callbacks callbacks = {cache_inline, transfer, send_glyphs,
-                                                          add_stretch};
+                                                          add_chunk};
     producer->last_record = record;
     g_hash_table_insert(
         producer->writers, GUINT_TO_POINTER(record),
         pwr_writer_create(&(struct pwr_writer_params){&callbacks, producer, FLUSH_BYTES}));
-    producer->stretch.begin = select_record(producer, record);
+    producer->chunk.begin = select_record(producer, record);
 }
 
 uint32_t pwr_producer_begin_record(struct pwr_producer *producer)
@@ -210,8 +209,8 @@ void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)
 {
     if (!select_record(producer, record))
         return;
-    producer->stretch.end = true;
-    settle(producer);
+    producer->chunk.end = true;
+    flush_ops(producer);
     producer->writer = NULL;
     g_hash_table_remove(producer->writers, GUINT_TO_POINTER(record));
     pwr_transfers_unlock_all(&producer->transfers);
@@ -220,7 +219,7 @@ void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)
 
 void pwr_producer_delete_record(struct pwr_producer *producer, uint32_t record)
 {
-    settle(producer);
+    flush_ops(producer);
     pwr_channel_add_id(&producer->channel, PWR__COMMAND__ACTION_DELETE_RECORDS, record);
 }
 
@@ -273,7 +272,7 @@ static void remember_layers(struct pwr_producer *producer, const struct pwr_comm
 /* Deletes what the caller has let go of, and returns the number for the next acknowledgement. */
 static uint64_t collect(struct pwr_producer *producer)
 {
-    settle(producer);
+    flush_ops(producer);
     pwr_transfers_unlock_all(&producer->transfers);
     pwr_transfers_collect(&producer->transfers, ++producer->last_request);
     pwr_typefaces_collect(&producer->typefaces);
@@ -317,7 +316,7 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
 
 bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error)
 {
-    settle(producer);
+    flush_ops(producer);
     pwr_channel_flush(&producer->channel);
     return pwr_producer_check(producer, error);
 }
@@ -347,9 +346,9 @@ bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error)
     return request(producer, PWR__COMMAND__ACTION_REMOVE, error);
 }
 
-void pwr_producer_rest(struct pwr_producer *producer)
+void pwr_producer_clear_paint_cache(struct pwr_producer *producer)
 {
-    settle(producer);
+    flush_ops(producer);
     pwr_paint_cache_clear(&producer->paint_cache);
     pwr_channel_flush(&producer->channel);
 }

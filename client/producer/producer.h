@@ -98,7 +98,7 @@ bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error);
 
 /* For a producer that expects a long pause: frees the server's paint cache. */
-void pwr_producer_rest(struct pwr_producer *producer);
+void pwr_producer_clear_paint_cache(struct pwr_producer *producer);
 
 /* A window onto records or onto a scene, from their origin. */
 struct pwr_image_window {

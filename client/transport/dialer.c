@@ -29,15 +29,15 @@ struct pwr_client_socket {
     struct pwr_dialer_timer timer; /* limits the opening, and reports the end */
 };
 
-static void ring(lws_sorted_usec_list_t *entry)
+static void fire(lws_sorted_usec_list_t *entry)
 {
     struct pwr_dialer_timer *timer = lws_container_of(entry, struct pwr_dialer_timer, entry);
-    timer->ring(timer->user);
+    timer->fire(timer->user);
 }
 
 void pwr_dialer_timer_set(struct pwr_dialer_timer *timer, int64_t microseconds)
 {
-    lws_sul_schedule(timer->dialer->context, 0, &timer->entry, ring, MAX(microseconds, 1));
+    lws_sul_schedule(timer->dialer->context, 0, &timer->entry, fire, MAX(microseconds, 1));
 }
 
 void pwr_dialer_timer_stop(struct pwr_dialer_timer *timer)
@@ -167,7 +167,7 @@ struct pwr_client_socket *pwr_client_socket_open(struct pwr_dialer *dialer, cons
         .events = events,
         .user = user,
         .message = g_byte_array_new(),
-        .timer = {.dialer = dialer, .ring = report_end, .user = self},
+        .timer = {.dialer = dialer, .fire = report_end, .user = self},
     };
     pwr_dialer_timer_set(&self->timer, CONNECT_SECONDS * G_TIME_SPAN_SECOND);
 

@@ -19,7 +19,7 @@ void pwr_dialer_destroy(struct pwr_dialer *dialer);
 /* Handles what has happened. With `wait`, it sleeps until a socket is ready or it is woken. */
 void pwr_dialer_serve(struct pwr_dialer *dialer, bool wait);
 
-/* Any thread. Timers ring just before the loop sleeps, so one that ends a wait must call this. */
+/* Any thread. Timers fire just before the loop sleeps, so one that ends a wait must call this. */
 void pwr_dialer_wake(struct pwr_dialer *dialer);
 
 /* HOST:PORT, for messages. */
@@ -28,12 +28,12 @@ const char *pwr_dialer_authority(const struct pwr_dialer *dialer);
 /* Zero it and fill in the first fields. */
 struct pwr_dialer_timer {
     struct pwr_dialer *dialer;
-    void (*ring)(void *user);
+    void (*fire)(void *user);
     void *user;
     lws_sorted_usec_list_t entry;
 };
 
-/* Rings once, after `microseconds`, in place of any earlier setting. */
+/* Fires once, after `microseconds`, in place of any earlier setting. */
 void pwr_dialer_timer_set(struct pwr_dialer_timer *timer, int64_t microseconds);
 void pwr_dialer_timer_stop(struct pwr_dialer_timer *timer);
 

@@ -113,7 +113,7 @@ struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, stru
     struct socket_link *self = g_new0(struct socket_link, 1);
     self->link = (struct pwr_link){send_envelope, receive_envelope, destroy_link};
     self->dialer = dialer;
-    self->deadline = (struct pwr_dialer_timer){.dialer = dialer, .ring = expire, .user = self};
+    self->deadline = (struct pwr_dialer_timer){.dialer = dialer, .fire = expire, .user = self};
     self->socket = pwr_client_socket_open(dialer, address->name, &events, self);
     while (!self->open && !self->failure.code)
         serve(self, true);

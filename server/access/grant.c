@@ -4,7 +4,7 @@
 
 const char *const pwr_role_names[] = {"view", "draw", "admin", NULL};
 
-const struct pwr_grant pwr_grant_of_everything = {.scope = "*", .role = PWR_ROLE_ADMIN};
+const struct pwr_grant pwr_unrestricted_grant = {.scope = "*", .role = PWR_ROLE_ADMIN};
 
 bool pwr_grant_set_scope(struct pwr_grant *grant, const char *scope)
 {

@@ -26,7 +26,7 @@ struct pwr_grant {
 };
 
 /* For a server without tokens, and for the program's own connections. */
-extern const struct pwr_grant pwr_grant_of_everything;
+extern const struct pwr_grant pwr_unrestricted_grant;
 
 /* Returns false if `scope` has none of the three forms. */
 bool pwr_grant_set_scope(struct pwr_grant *grant, const char *scope);

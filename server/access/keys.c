@@ -53,16 +53,16 @@ GStrv pwr_keys_read(const char *path, struct pwr_error *error)
 /* A link, unlike a rename, leaves the key of a server that got there first. Sets errno. */
 static bool publish(const char *path, const char *text)
 {
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int file = g_mkstemp(draft);
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    int file = g_mkstemp(temporary);
     if (file < 0)
         return false;
     errno = ENOSPC; /* for a short write */
     bool done = write(file, text, strlen(text)) == (ssize_t)strlen(text) && fsync(file) == 0 &&
-                (link(draft, path) == 0 || errno == EEXIST);
+                (link(temporary, path) == 0 || errno == EEXIST);
     int reason = errno;
     close(file);
-    unlink(draft);
+    unlink(temporary);
     errno = reason;
     return done;
 }

@@ -152,7 +152,7 @@ static bool read_token(const char *token, const char *const *keys, double now,
 bool pwr_token_read(const char *token, const char *const *keys, double now, struct pwr_grant *grant,
                     struct pwr_error *error)
 {
-    *grant = keys ? (struct pwr_grant){0} : pwr_grant_of_everything;
+    *grant = keys ? (struct pwr_grant){0} : pwr_unrestricted_grant;
     if (!keys)
         return true;
     if (!token || !*token)

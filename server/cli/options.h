@@ -1,8 +1,8 @@
 /* The options that several commands share. */
 #pragma once
 
+#include "server/export/crop.h"
 #include "server/program/arguments.h"
-#include "server/session/crop.h"
 #include "server/session/hub.h"
 
 /* Fails without -o, or if its ending promises a format other than `ending`, such as "png". */

@@ -60,7 +60,7 @@ const struct pwr_subcommand pwr_publish_command = {
               .summary = "Send a scene to a server",
               .details = PWR_INPUT_HELP PWR_URL_HELP
               "The scene replaces the session's. The command ends once the server has stored it.",
-              .fewest_operands = 2,
+              .min_operands = 2,
               .max_operands = 2,
               .options = {options}},
     .run = run,

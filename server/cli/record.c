@@ -42,7 +42,7 @@ const struct pwr_subcommand pwr_record_command = {
     .usage = {.operands = "INPUT -o OUT.pwr",
               .summary = "Save a scene as a recording",
               .details = PWR_INPUT_HELP,
-              .fewest_operands = 1,
+              .min_operands = 1,
               .max_operands = 1,
               .options = {options}},
     .run = run,

@@ -23,7 +23,7 @@ const struct pwr_subcommand pwr_remove_command = {
     .usage = {.operands = "URL",
               .summary = "Delete a session's scene, and its stored file",
               .details = PWR_URL_HELP "Like `publish`, it takes the session from any producer.",
-              .fewest_operands = 1,
+              .min_operands = 1,
               .max_operands = 1},
     .run = run,
 };

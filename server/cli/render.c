@@ -136,7 +136,7 @@ const struct pwr_subcommand pwr_render_command = {
     .usage = {.operands = "INPUT -o OUT.png",
               .summary = "Draw a scene, with no server",
               .details = PWR_INPUT_HELP,
-              .fewest_operands = 1,
+              .min_operands = 1,
               .max_operands = 1,
               .options = {pwr_picture_options, options, pwr_hub_options}},
     .run = run,

@@ -140,12 +140,12 @@ static bool parse_limits(const struct pwr_arguments *arguments, int descriptors,
            pwr_option_milliseconds(arguments, "idle-time", &limits->idle_ms, error);
 }
 
-static bool parse_archive(const struct pwr_arguments *arguments, struct pwr_archive_params *archive,
-                          struct pwr_error *error)
+static bool parse_store(const struct pwr_arguments *arguments, struct pwr_scene_store_params *store,
+                        struct pwr_error *error)
 {
-    return pwr_option_size(arguments, "disk", &archive->disk_bytes, error) &&
-           pwr_option_duration(arguments, "unload-after", &archive->unload_microseconds, error) &&
-           pwr_option_duration(arguments, "keep-unfinished", &archive->unfinished_microseconds,
+    return pwr_option_size(arguments, "disk", &store->disk_bytes, error) &&
+           pwr_option_duration(arguments, "unload-after", &store->unload_microseconds, error) &&
+           pwr_option_duration(arguments, "keep-unfinished", &store->unfinished_microseconds,
                                error);
 }
 
@@ -172,7 +172,7 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
 }
 
 static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_backend_kind asked,
-                  struct pwr_arguments *arguments, const struct pwr_archive_params *archive,
+                  struct pwr_arguments *arguments, const struct pwr_scene_store_params *store,
                   struct pwr_error *error)
 {
     bool has_tokens = pwr_secret_is_given(arguments) || !pwr_listener_port(listener)->is_loopback;
@@ -185,7 +185,7 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_b
         if (!pwr_input_file_load(arguments->operands[i], hub, names->pdata[i], error))
             return;
     }
-    if (!pwr_archive_open(hub, archive, error))
+    if (!pwr_scene_store_open(hub, store, error))
         return;
 
     running = listener;
@@ -197,7 +197,7 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_b
 }
 
 static void set_up(struct pwr_arguments *arguments, const struct pwr_listener_params *net,
-                   struct pwr_hub_params *params, const struct pwr_archive_params *archive,
+                   struct pwr_hub_params *params, const struct pwr_scene_store_params *store,
                    struct pwr_error *error)
 {
     const char *trace_path = pwr_option_text(arguments, "trace");
@@ -206,7 +206,7 @@ static void set_up(struct pwr_arguments *arguments, const struct pwr_listener_pa
         tracing = params->trace = pwr_trace_create(trace_path, PWR_TRACE_SPANS, error);
     struct pwr_hub *hub = error->code ? NULL : pwr_hub_create(params, error);
     if (hub)
-        serve(listener, hub, params->backend.kind, arguments, archive, error);
+        serve(listener, hub, params->backend.kind, arguments, store, error);
     pwr_hub_destroy(hub);
     pwr_listener_destroy(listener);
     alarm(0);
@@ -216,7 +216,8 @@ static void set_up(struct pwr_arguments *arguments, const struct pwr_listener_pa
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
     struct pwr_hub_params params = {.wake = pwr_listener_wake};
-    struct pwr_archive_params archive = {.state_directory = pwr_options_state_directory(arguments)};
+    struct pwr_scene_store_params store = {.state_directory =
+                                               pwr_options_state_directory(arguments)};
     struct pwr_listener_params net = {.drain_time = DEFAULT_DRAIN_SECONDS * G_TIME_SPAN_SECOND};
     g_auto(GStrv) origins = NULL;
     bool parsed =
@@ -227,13 +228,13 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         pwr_option_delay(arguments, "drain-delay", &net.drain_delay, error) &&
         pwr_option_delay(arguments, "drain-time", &net.drain_time, error) &&
         parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) &&
-        parse_archive(arguments, &archive, error) && pwr_options_hub(arguments, &params, error) &&
+        parse_store(arguments, &store, error) && pwr_options_hub(arguments, &params, error) &&
         parse_gpu(arguments, &params.backend, error);
     net.allowed_origins = (const char *const *)origins;
 
     catch_signals();
     if (parsed)
-        set_up(arguments, &net, &params, &archive, error);
+        set_up(arguments, &net, &params, &store, error);
     g_free(net.endpoint.host);
     g_free(net.metrics.host);
     return !parsed ? PWR_EXIT_USAGE : error->code ? PWR_EXIT_FAILURE : PWR_EXIT_SUCCESS;

@@ -13,7 +13,7 @@ enum {
 
 struct job {
     struct pwr_address address;
-    GTimeSpan patience;
+    GTimeSpan timeout;
     struct pwr_link *link;
     struct pwr_output_file output;
     struct pwr_progress progress;
@@ -60,7 +60,7 @@ static void view(struct job *job, const struct pwr_snapshot_params *params, stru
     if (job->address.token)
         hello.token = job->address.token;
     struct pwr_limits limits = pwr_default_limits;
-    pwr_socket_link_set_deadline(job->link, job->patience);
+    pwr_socket_link_set_deadline(job->link, job->timeout);
     if (!pwr_handshake(job->link, hello, &limits, error))
         return;
 
@@ -73,7 +73,7 @@ static void view(struct job *job, const struct pwr_snapshot_params *params, stru
     if (error->code == PWR_ERROR_TIMEOUT) {
         *error = (struct pwr_error){0};
         pwr_fail(error, PWR_ERROR_NOT_FOUND, "session %s has no scene (waited %g s for one)",
-                 job->address.name, (double)job->patience / G_TIME_SPAN_SECOND);
+                 job->address.name, (double)job->timeout / G_TIME_SPAN_SECOND);
     }
 }
 
@@ -82,11 +82,11 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     static const char *const qualities[] = {"lossless", "auto", NULL};
     int quality = 0;
     struct pwr_crop crop;
-    struct job job = {.patience = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND};
+    struct job job = {.timeout = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND};
     const char *path = pwr_option_output(arguments, "png", error);
     if (!path || !pwr_options_crop(arguments, &crop, error) ||
         !pwr_option_choice(arguments, "quality", qualities, &quality, error) ||
-        !pwr_option_duration(arguments, "wait", &job.patience, error) ||
+        !pwr_option_duration(arguments, "wait", &job.timeout, error) ||
         !pwr_address_parse(&job.address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
@@ -118,7 +118,7 @@ const struct pwr_subcommand pwr_snapshot_command = {
     .usage = {.operands = "URL -o OUT.png",
               .summary = "Save what a viewer of a session sees",
               .details = PWR_URL_HELP,
-              .fewest_operands = 1,
+              .min_operands = 1,
               .max_operands = 1,
               .options = {pwr_picture_options, options}},
     .run = run,

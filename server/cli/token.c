@@ -88,7 +88,7 @@ const struct pwr_subcommand pwr_token_command = {
               .summary = "Make a token that admits its holder",
               .details = "SESSION is a name, a prefix such as 'app.*', or '*' for every session.\n"
                          "Give it the same secret, or the same state folder, as the server.",
-              .fewest_operands = 1,
+              .min_operands = 1,
               .max_operands = 1,
               .options = {options, pwr_secret_options, pwr_state_options}},
     .run = run,

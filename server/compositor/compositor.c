@@ -3,7 +3,7 @@
 
 /* Microseconds. */
 enum {
-    DEFAULT_PATIENCE = 5000000,
+    DEFAULT_STALL_TIMEOUT = 5000000,
     MEMORY_RETRY_TIME = 50000, /* other sessions do not tell this one when they free memory */
 };
 
@@ -44,7 +44,7 @@ void pwr_viewer_rest(struct pwr_viewer *viewer)
 static bool is_settled(const struct pwr_viewer *viewer)
 {
     return !viewer->woken && viewer->refresh_at == G_MAXINT64 && viewer->missing->len == 0 &&
-           !viewer->has_drafts && pwr_viewer_may_send(viewer, 0, true);
+           !viewer->has_checker_imaged && pwr_viewer_may_send(viewer, 0, true);
 }
 
 static void set_timer(struct pwr_compositor *compositor, int64_t due, int64_t now)
@@ -67,11 +67,11 @@ static void pump(struct pwr_compositor *compositor)
         struct pwr_viewer *viewer = link->data;
         viewer->refresh_at = pwr_viewer_refresh(viewer, now);
         due = MIN(due, viewer->refresh_at);
-        if (!pwr_manager_demand(compositor->manager, viewer->missing, viewer->target,
-                                pwr_window_is_slow(&viewer->window)))
-            pwr_raster_call_explain(pwr_viewer_fail(viewer));
+        if (!pwr_tile_manager_demand(compositor->manager, viewer->missing, viewer->target,
+                                     pwr_flow_control_is_slow(&viewer->window)))
+            pwr_fail_for_scratch_memory(pwr_viewer_fail(viewer));
     }
-    if (!pwr_manager_schedule(compositor->manager))
+    if (!pwr_tile_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);
     set_timer(compositor, due, now);
 
@@ -117,7 +117,7 @@ static void finish_compare(struct pwr_task *task)
     struct pwr_compositor *compositor = task->user;
     struct pwr_tree *tree = g_steal_pointer(&compositor->comparing);
     if (compositor->manager && !pwr_task_is_cancelled(task)) {
-        pwr_tree_take_over(tree, compositor->newest);
+        pwr_tree_inherit_tilings(tree, compositor->newest);
         pwr_release(compositor->newest);
         compositor->newest = pwr_retain(tree);
         for (GList *link = compositor->viewers.head; link; link = link->next)
@@ -134,7 +134,7 @@ static void manager_changed(void *user, bool decoded)
     struct pwr_compositor *compositor = user;
     for (GList *link = compositor->busy.head; decoded && link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
-        if (viewer->has_drafts)
+        if (viewer->has_checker_imaged)
             viewer->bind_at = 0;
     }
     pwr_compositor_request_pump(compositor);
@@ -144,9 +144,9 @@ struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params 
 {
     struct pwr_compositor *compositor = pwr_object_create(sizeof *compositor, finish_compositor);
     compositor->params = *params;
-    if (params->patience_microseconds == 0)
-        compositor->params.patience_microseconds = DEFAULT_PATIENCE;
-    compositor->manager = pwr_manager_create(params, manager_changed, compositor);
+    if (params->stall_timeout_microseconds == 0)
+        compositor->params.stall_timeout_microseconds = DEFAULT_STALL_TIMEOUT;
+    compositor->manager = pwr_tile_manager_create(params, manager_changed, compositor);
     compositor->compare = (struct pwr_task){.run = run_compare,
                                             .finish = finish_compare,
                                             .user = compositor,
@@ -163,7 +163,7 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor)
         return;
     pwr_task_cancel(&compositor->compare);
     pwr_task_cancel(&compositor->timer);
-    pwr_manager_close(g_steal_pointer(&compositor->manager));
+    pwr_tile_manager_close(g_steal_pointer(&compositor->manager));
     pwr_release(compositor);
 }
 
@@ -178,7 +178,7 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
 
 struct pwr_compositor_counters pwr_compositor_counters(const struct pwr_compositor *compositor)
 {
-    const struct pwr_store *store = &compositor->manager->store;
+    const struct pwr_tile_store *store = &compositor->manager->store;
     struct pwr_compositor_counters counters = compositor->manager->counters;
     counters.evicted = store->evicted;
     counters.tiles = store->memory.count;

@@ -16,7 +16,7 @@ struct pwr_compositor_params {
     struct pwr_tile_limits limits; /* for this session */
 
     /* A viewer that reads nothing for this long stops pinning tiles and scenes. 0 for 5 seconds. */
-    int64_t patience_microseconds;
+    int64_t stall_timeout_microseconds;
 
     /* An event for the producer, with the server's fields filled in. May be NULL. */
     void (*input)(void *user, const Pwr__InputEvent *event);

@@ -5,7 +5,7 @@
 
 #define MIN_SLOW_PIXELS (1 << 19) /* a few milliseconds */
 
-struct pwr_decodes {
+struct pwr_image_decodes {
     struct pwr_object object;
     struct pwr_task_namespace *tasks;
     void (*decoded)(void *user);
@@ -16,23 +16,23 @@ struct pwr_decodes {
 
 struct decode {
     struct pwr_task task;
-    struct pwr_decodes *owner;
+    struct pwr_image_decodes *owner;
     const struct pwr_image *image;
     bool failed;
 };
 
 static void finish_decodes(void *object)
 {
-    struct pwr_decodes *decodes = object;
+    struct pwr_image_decodes *decodes = object;
     g_hash_table_unref(decodes->running);
     g_hash_table_unref(decodes->failed);
     pwr_release(decodes->tasks);
 }
 
-struct pwr_decodes *pwr_decodes_create(struct pwr_task_namespace *tasks,
-                                       void (*decoded)(void *user), void *user)
+struct pwr_image_decodes *pwr_image_decodes_create(struct pwr_task_namespace *tasks,
+                                                   void (*decoded)(void *user), void *user)
 {
-    struct pwr_decodes *decodes = pwr_object_create(sizeof *decodes, finish_decodes);
+    struct pwr_image_decodes *decodes = pwr_object_create(sizeof *decodes, finish_decodes);
     decodes->tasks = pwr_retain(tasks);
     decodes->decoded = decoded;
     decodes->user = user;
@@ -41,7 +41,7 @@ struct pwr_decodes *pwr_decodes_create(struct pwr_task_namespace *tasks,
     return decodes;
 }
 
-void pwr_decodes_close(struct pwr_decodes *decodes)
+void pwr_image_decodes_close(struct pwr_image_decodes *decodes)
 {
     decodes->decoded = NULL;
     GHashTableIter iterator;
@@ -51,8 +51,9 @@ void pwr_decodes_close(struct pwr_decodes *decodes)
     pwr_release(decodes);
 }
 
-GPtrArray *pwr_decodes_find(const struct pwr_decodes *decodes, const struct pwr_tree *tree,
-                            size_t layer, const struct pwr_cell *cell)
+GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
+                                  const struct pwr_tree *tree, size_t layer,
+                                  const struct pwr_cell *cell)
 {
     if (!tree->undecoded)
         return NULL;
@@ -78,7 +79,7 @@ static void run(struct pwr_task *task)
 static void finish(struct pwr_task *task)
 {
     struct decode *decode = task->user;
-    struct pwr_decodes *decodes = decode->owner;
+    struct pwr_image_decodes *decodes = decode->owner;
     if (decode->failed)
         g_hash_table_add(decodes->failed, GSIZE_TO_POINTER(decode->image->object.serial));
     g_hash_table_remove(decodes->running, decode->image);
@@ -89,8 +90,9 @@ static void finish(struct pwr_task *task)
     pwr_release(decodes);
 }
 
-struct pwr_task *pwr_decodes_start(struct pwr_decodes *decodes, const struct pwr_image *image,
-                                   enum pwr_task_category category, uint32_t priority)
+struct pwr_task *pwr_image_decodes_start(struct pwr_image_decodes *decodes,
+                                         const struct pwr_image *image,
+                                         enum pwr_task_category category, uint32_t priority)
 {
     struct decode *decode = g_hash_table_lookup(decodes->running, image);
     if (decode) {

@@ -20,25 +20,26 @@ struct demand {
 
 static void finish_manager(void *object)
 {
-    struct pwr_manager *manager = object;
-    pwr_store_finish(&manager->store);
+    struct pwr_tile_manager *manager = object;
+    pwr_tile_store_finish(&manager->store);
     g_array_unref(manager->demands);
     pwr_tile_context_release(&manager->context);
 }
 
 static void image_decoded(void *user)
 {
-    struct pwr_manager *manager = user;
+    struct pwr_tile_manager *manager = user;
     manager->changed(manager->user, true);
 }
 
-struct pwr_manager *pwr_manager_create(const struct pwr_compositor_params *params,
-                                       void (*changed)(void *user, bool decoded), void *user)
+struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_compositor_params *params,
+                                                 void (*changed)(void *user, bool decoded),
+                                                 void *user)
 {
-    struct pwr_manager *manager = pwr_object_create(sizeof *manager, finish_manager);
+    struct pwr_tile_manager *manager = pwr_object_create(sizeof *manager, finish_manager);
     manager->context = pwr_tile_context_retain(&params->context);
-    pwr_store_init(&manager->store, &params->limits, &params->context.engine->memory);
-    manager->decodes = pwr_decodes_create(params->context.tasks, image_decoded, manager);
+    pwr_tile_store_init(&manager->store, &params->limits, &params->context.engine->memory);
+    manager->decodes = pwr_image_decodes_create(params->context.tasks, image_decoded, manager);
     manager->changed = changed;
     manager->user = user;
     manager->demands = g_array_new(false, false, sizeof(struct demand));
@@ -46,18 +47,18 @@ struct pwr_manager *pwr_manager_create(const struct pwr_compositor_params *param
     return manager;
 }
 
-void pwr_manager_close(struct pwr_manager *manager)
+void pwr_tile_manager_close(struct pwr_tile_manager *manager)
 {
     manager->changed = NULL;
     /* The jobs first, so that none runs without its images. */
     for (GList *link = manager->jobs.head; link; link = link->next)
         pwr_task_cancel(&((struct pwr_tile_job *)link->data)->task);
-    pwr_decodes_close(g_steal_pointer(&manager->decodes));
+    pwr_image_decodes_close(g_steal_pointer(&manager->decodes));
     pwr_release(manager);
 }
 
-bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
-                        const struct pwr_tree *tree, bool slow_link)
+bool pwr_tile_manager_demand(struct pwr_tile_manager *manager, const GPtrArray *missing,
+                             const struct pwr_tree *tree, bool slow_link)
 {
     static const uint32_t priorities[PWR_BIN_COUNT] = {PWR_PRIORITY_NOW, PWR_PRIORITY_SOON,
                                                        PWR_PRIORITY_EVENTUALLY};
@@ -87,7 +88,7 @@ bool pwr_manager_demand(struct pwr_manager *manager, const GPtrArray *missing,
 static void finish_job(struct pwr_task *task)
 {
     struct pwr_tile_job *job = task->user;
-    struct pwr_manager *manager = job->owner;
+    struct pwr_tile_manager *manager = job->owner;
     struct pwr_compositor_counters *counters = &manager->counters;
     counters->cancelled += !job->done;
     counters->rasterized += job->done;
@@ -108,28 +109,29 @@ static enum pwr_task_category category_of(const struct demand *demand)
 }
 
 /* Starts or hurries the decodes that the tile needs, and makes `task`, if any, wait for them. */
-static void start_decodes(struct pwr_manager *manager, const struct demand *demand,
+static void start_decodes(struct pwr_tile_manager *manager, const struct demand *demand,
                           struct pwr_task *task)
 {
     const struct pwr_slot *slot = demand->slot;
-    bool draft = slot->wanted->draft;
-    if (draft && slot->low_resolution)
+    bool checker_imaged = slot->wanted->checker_imaged;
+    if (checker_imaged && slot->low_resolution)
         return;
-    GPtrArray *images = pwr_decodes_find(manager->decodes, demand->tree, slot->layer, slot->cell);
+    GPtrArray *images =
+        pwr_image_decodes_find(manager->decodes, demand->tree, slot->layer, slot->cell);
     if (!images)
         return;
     for (guint i = 0; i < images->len; i++) {
-        if (draft && pwr_image_is_slow(images->pdata[i]))
+        if (checker_imaged && pwr_image_is_slow(images->pdata[i]))
             continue;
-        struct pwr_task *decode = pwr_decodes_start(manager->decodes, images->pdata[i],
-                                                    category_of(demand), demand->priority);
+        struct pwr_task *decode = pwr_image_decodes_start(manager->decodes, images->pdata[i],
+                                                          category_of(demand), demand->priority);
         if (task)
             pwr_task_depend(task, decode);
     }
     g_ptr_array_unref(images);
 }
 
-static void start_job(struct pwr_manager *manager, const struct demand *demand)
+static void start_job(struct pwr_tile_manager *manager, const struct demand *demand)
 {
     const struct pwr_slot *slot = demand->slot;
     struct pwr_tile_job *job =
@@ -145,7 +147,7 @@ static void start_job(struct pwr_manager *manager, const struct demand *demand)
 }
 
 /* Brings the jobs in flight into line with the demand, and counts them by category. */
-static void review_jobs(struct pwr_manager *manager, int counts[PWR_TASK_CATEGORY_COUNT])
+static void review_jobs(struct pwr_tile_manager *manager, int counts[PWR_TASK_CATEGORY_COUNT])
 {
     for (GList *link = manager->jobs.head; link; link = link->next) {
         struct pwr_tile_job *job = link->data;
@@ -170,11 +172,11 @@ static int compare_demands(const void *first, const void *second)
     return (a->priority > b->priority) - (a->priority < b->priority);
 }
 
-bool pwr_manager_schedule(struct pwr_manager *manager)
+bool pwr_tile_manager_schedule(struct pwr_tile_manager *manager)
 {
     /* A job may evict what is worth less than this. */
-    static const enum pwr_tile_worth worths[PWR_BIN_COUNT] = {PWR_WORTH_AWAITED, PWR_WORTH_SOON,
-                                                              PWR_WORTH_EVENTUALLY};
+    static const enum pwr_eviction_priority eviction_priorities[PWR_BIN_COUNT] = {
+        PWR_EVICTION_AWAITED, PWR_EVICTION_SOON, PWR_EVICTION_EVENTUALLY};
     const struct pwr_tile_engine *engine = manager->context.engine;
     int busy = JOBS_PER_THREAD * pwr_task_graph_threads(engine->graph);
     int visible = busy + pwr_backend_tiles_in_flight(engine->backend);
@@ -192,7 +194,7 @@ bool pwr_manager_schedule(struct pwr_manager *manager)
             continue;
         if (counts[category]++ >= most[category])
             break;
-        if (!pwr_store_make_room(&manager->store, worths[demand->slot->bin])) {
+        if (!pwr_tile_store_make_room(&manager->store, eviction_priorities[demand->slot->bin])) {
             enough_memory = demand->slot->bin != PWR_BIN_NOW;
             break;
         }

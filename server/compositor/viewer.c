@@ -32,15 +32,15 @@ struct pwr_viewer *pwr_compositor_add_viewer(struct pwr_compositor *compositor,
         .bind_at = G_MAXINT64,
         .slots = g_ptr_array_new(),
         .missing = g_ptr_array_new(),
-        .window = PWR_WINDOW_INIT(DEFAULT_WINDOW_BYTES),
+        .window = PWR_FLOW_CONTROL_INIT(DEFAULT_WINDOW_BYTES),
         .unknown_tiles = g_array_new(false, false, sizeof(uint32_t)),
         .hit = PWR__HIT__INIT,
     };
     viewer->hit.tooltip = g_strdup("");
     viewer->hit.link = g_strdup("");
-    pwr_ledger_init(&viewer->ledger, &compositor->manager->store);
-    viewer->ledger.tile_limit = DEFAULT_TILE_LIMIT;
-    viewer->ledger.masks.limit = DEFAULT_MASK_BYTES;
+    pwr_tile_state_init(&viewer->tiles, &compositor->manager->store);
+    viewer->tiles.tile_limit = DEFAULT_TILE_LIMIT;
+    viewer->tiles.masks.limit = DEFAULT_MASK_BYTES;
     g_queue_push_tail_link(&compositor->viewers, &viewer->link);
     return viewer;
 }
@@ -50,7 +50,7 @@ void pwr_viewer_remove(struct pwr_viewer *viewer)
     if (!viewer)
         return;
     pwr_viewer_drop_plan(viewer);
-    pwr_ledger_finish(&viewer->ledger);
+    pwr_tile_state_finish(&viewer->tiles);
     pwr_release(viewer->target);
     pwr_release(viewer->plan_charge);
     g_free(viewer->failure);
@@ -95,13 +95,13 @@ static bool resume(struct pwr_viewer *viewer, const Pwr__ViewerSettings *setting
     if (settings->n_kept_masks > MAX_KEPT_MASKS)
         return pwr_fail(error, PWR_ERROR_LIMIT, "%zu masks were kept, over the limit of %d",
                         settings->n_kept_masks, MAX_KEPT_MASKS);
-    viewer->resumed = settings->epoch == viewer->ledger.store->epoch;
+    viewer->resumed = settings->epoch == viewer->tiles.store->epoch;
     for (size_t i = 0; viewer->resumed && i < settings->n_kept_tiles; i++) {
-        if (!pwr_ledger_adopt(&viewer->ledger, settings->kept_tiles[i]))
+        if (!pwr_tile_state_adopt(&viewer->tiles, settings->kept_tiles[i]))
             g_array_append_val(viewer->unknown_tiles, settings->kept_tiles[i]);
     }
     for (size_t i = 0; viewer->resumed && i < settings->n_kept_masks; i++)
-        pwr_held_masks_adopt(&viewer->ledger.masks, viewer->ledger.store->atlas,
+        pwr_held_masks_adopt(&viewer->tiles.masks, viewer->tiles.store->atlas,
                              settings->kept_masks[i]);
     viewer->has_returns = viewer->unknown_tiles->len > 0;
     return true;
@@ -110,13 +110,13 @@ static bool resume(struct pwr_viewer *viewer, const Pwr__ViewerSettings *setting
 static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings,
                            struct pwr_error *error)
 {
-    viewer->ledger.tile_limit =
+    viewer->tiles.tile_limit =
         settings->tile_limit ? MIN(settings->tile_limit, MAX_TILE_LIMIT) : DEFAULT_TILE_LIMIT;
     viewer->window.limit = settings->window_bytes ? MIN(settings->window_bytes, MAX_WINDOW_BYTES)
                                                   : DEFAULT_WINDOW_BYTES;
-    viewer->ledger.masks.limit =
+    viewer->tiles.masks.limit =
         settings->mask_bytes ? MIN(settings->mask_bytes, MAX_MASK_BYTES) : DEFAULT_MASK_BYTES;
-    viewer->ledger.lossless = settings->lossless;
+    viewer->tiles.lossless = settings->lossless;
     viewer->snapshot = settings->snapshot;
     viewer->stats = settings->stats;
     return viewer->greeted || resume(viewer, settings, error);
@@ -210,7 +210,7 @@ void pwr_viewer_withhold_input(struct pwr_viewer *viewer)
 static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr_error *error)
 {
     uint32_t before = viewer->window.acknowledged;
-    if (!pwr_window_acknowledge(&viewer->window, sequence, g_get_monotonic_time(), error))
+    if (!pwr_flow_control_acknowledge(&viewer->window, sequence, g_get_monotonic_time(), error))
         return false;
     if (viewer->window.acknowledged != before)
         pwr_viewer_note_progress(viewer);
@@ -228,14 +228,14 @@ bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest
     if (request->acknowledged && !acknowledge(viewer, request->acknowledged, error))
         return false;
     for (size_t i = 0; i < request->n_returned_tiles; i++) {
-        pwr_ledger_mark_returned(&viewer->ledger, request->returned_tiles[i]);
+        pwr_tile_state_mark_returned(&viewer->tiles, request->returned_tiles[i]);
         viewer->has_returns = true;
     }
     if (request->viewport && !apply_viewport(viewer, request->viewport, error))
         return false;
     if (request->settings || request->viewport) {
         viewer->asked.view.interactive = !viewer->snapshot;
-        viewer->asked.max_cells = viewer->snapshot ? 0 : viewer->ledger.tile_limit;
+        viewer->asked.max_cells = viewer->snapshot ? 0 : viewer->tiles.tile_limit;
         viewer->asked_anew = true;
     }
     for (size_t i = 0; i < request->n_events; i++) {

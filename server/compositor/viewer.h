@@ -14,7 +14,7 @@
 struct pwr_compositor {
     struct pwr_object object;
     struct pwr_compositor_params params;
-    struct pwr_manager *manager; /* NULL once it is destroyed */
+    struct pwr_tile_manager *manager; /* NULL once it is destroyed */
     GQueue viewers;
     GQueue busy; /* those that a pump looks at, so that idle ones cost nothing */
     uint32_t last_viewer_id;
@@ -61,12 +61,12 @@ struct pwr_viewer {
     struct pwr_object *plan_charge; /* for the slots of its largest plan; may be NULL */
     struct pwr_error *failure;      /* NULL unless what it wants cannot be shown */
     uint32_t planned_sequence;
-    bool has_drafts;   /* a visible tile will come again with its images */
-    bool has_previews; /* a visible one will be refined, once things have come to rest */
+    bool has_checker_imaged; /* a visible tile will come again with its images */
+    bool has_previews;       /* a visible one will be refined, once things have come to rest */
 
     /* What it has been told. */
-    struct pwr_ledger ledger;
-    struct pwr_window window;
+    struct pwr_tile_state tiles;
+    struct pwr_flow_control window;
     uint64_t shown_serial, shown_layout, shown_tag;
     uint32_t shown_commit;
     float commit_millis;
@@ -93,8 +93,8 @@ static inline bool pwr_viewer_is_pending(const struct pwr_viewer *viewer)
 /* True if a tile may follow `extra` more bytes. A snapshot has no next viewport to make way for. */
 static inline bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent)
 {
-    return pwr_window_has_room(&viewer->window, extra) &&
-           (viewer->snapshot || pwr_window_keeps_pace(&viewer->window, extra, urgent));
+    return pwr_flow_control_has_room(&viewer->window, extra) &&
+           (viewer->snapshot || pwr_flow_control_has_short_queue(&viewer->window, extra, urgent));
 }
 
 /* Brings its target, its plan and its choice of tiles up to date. Returns when to do so again. */

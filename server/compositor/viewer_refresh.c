@@ -16,19 +16,19 @@ enum {
 void pwr_viewer_drop_plan(struct pwr_viewer *viewer)
 {
     for (guint i = viewer->slots->len; i-- > 0;)
-        pwr_ledger_retire(&viewer->ledger, viewer->slots->pdata[i]);
+        pwr_tile_state_release_slot(&viewer->tiles, viewer->slots->pdata[i]);
     g_ptr_array_set_size(viewer->slots, 0);
     g_ptr_array_set_size(viewer->missing, 0);
     viewer->signature = 0;
     viewer->bind_at = G_MAXINT64;
 }
 
-static struct pwr_slot *claim_slot(struct pwr_viewer *viewer, const struct pwr_want *want)
+static struct pwr_slot *claim_slot(struct pwr_viewer *viewer, const struct pwr_planned_cell *want)
 {
     struct pwr_cell *cell =
-        pwr_cell_acquire(viewer->ledger.store, viewer->target->layers[want->layer].surface,
+        pwr_cell_acquire(viewer->tiles.store, viewer->target->layers[want->layer].tiling_set,
                          want->scale, want->column, want->row);
-    struct pwr_slot *slot = pwr_ledger_claim(&viewer->ledger, cell);
+    struct pwr_slot *slot = pwr_tile_state_acquire_slot(&viewer->tiles, cell);
     slot->plan = viewer->plan;
     slot->layer = want->layer;
     slot->low_resolution = want->low_resolution;
@@ -57,7 +57,7 @@ static bool afford_plan(struct pwr_viewer *viewer, size_t slots, bool whole)
 
 static void make_plan(struct pwr_viewer *viewer)
 {
-    GArray *wants = g_array_new(false, false, sizeof(struct pwr_want));
+    GArray *wants = g_array_new(false, false, sizeof(struct pwr_planned_cell));
     bool whole = pwr_plan(&viewer->planned, viewer->target, wants);
     if (!afford_plan(viewer, wants->len, whole))
         g_array_set_size(wants, 0);
@@ -66,12 +66,12 @@ static void make_plan(struct pwr_viewer *viewer)
     viewer->slots = g_ptr_array_sized_new(wants->len);
     for (guint i = 0; i < wants->len; i++)
         g_ptr_array_add(viewer->slots,
-                        claim_slot(viewer, &g_array_index(wants, struct pwr_want, i)));
+                        claim_slot(viewer, &g_array_index(wants, struct pwr_planned_cell, i)));
     /* Backwards, so that the least urgent are the first to be released. */
     for (guint i = before->len; i-- > 0;) {
         struct pwr_slot *slot = before->pdata[i];
         if (slot->plan != viewer->plan)
-            pwr_ledger_retire(&viewer->ledger, slot);
+            pwr_tile_state_release_slot(&viewer->tiles, slot);
     }
     g_ptr_array_unref(before);
     g_array_unref(wants);
@@ -93,24 +93,25 @@ static void mark_required(struct pwr_viewer *viewer, bool all_visible)
 }
 
 /* Checker imaging: a cell that shows nothing yet does not wait for a slow decode. */
-static bool wants_draft(struct pwr_viewer *viewer, const struct pwr_slot *slot)
+static bool should_checker_image(struct pwr_viewer *viewer, const struct pwr_slot *slot)
 {
     const struct pwr_tree *target = viewer->target;
-    bool in_a_hurry = slot->bin == PWR_BIN_NOW && !(slot->shown.tile && !slot->shown.tile->draft);
-    if (!target->undecoded || viewer->snapshot || !(in_a_hurry || slot->low_resolution))
+    bool is_blank =
+        slot->bin == PWR_BIN_NOW && !(slot->shown.tile && !slot->shown.tile->checker_imaged);
+    if (!target->undecoded || viewer->snapshot || !(is_blank || slot->low_resolution))
         return false;
     const struct pwr_tile *final = pwr_cell_find_tile(slot->cell, target->serial, false);
     if (final && final->ready)
         return false;
-    struct pwr_decodes *decodes = viewer->compositor->manager->decodes;
-    GPtrArray *images = pwr_decodes_find(decodes, target, slot->layer, slot->cell);
+    struct pwr_image_decodes *decodes = viewer->compositor->manager->decodes;
+    GPtrArray *images = pwr_image_decodes_find(decodes, target, slot->layer, slot->cell);
     if (!images)
         return false;
     bool slow = false;
     for (guint i = 0; i < images->len && !slot->low_resolution; i++) {
         if (pwr_image_is_slow(images->pdata[i])) {
-            pwr_decodes_start(decodes, images->pdata[i], PWR_TASK_FOREGROUND,
-                              PWR_PRIORITY_SLOW_IMAGE);
+            pwr_image_decodes_start(decodes, images->pdata[i], PWR_TASK_FOREGROUND,
+                                    PWR_PRIORITY_SLOW_IMAGE);
             slow = true;
         }
     }
@@ -120,14 +121,15 @@ static bool wants_draft(struct pwr_viewer *viewer, const struct pwr_slot *slot)
 
 static bool is_final(const struct pwr_tile *tile, uint64_t serial)
 {
-    return tile && !tile->draft && pwr_tile_is_right_at(tile, serial);
+    return tile && !tile->checker_imaged && pwr_tile_is_valid_at(tile, serial);
 }
 
 static struct pwr_tile *acquire_tile(struct pwr_viewer *viewer, struct pwr_slot *slot)
 {
     const struct pwr_tree *target = viewer->target;
-    struct pwr_tile *tile = pwr_cell_acquire_tile(slot->cell, target->layers[slot->layer].version,
-                                                  target->serial, wants_draft(viewer, slot));
+    struct pwr_tile *tile =
+        pwr_cell_acquire_tile(slot->cell, target->layers[slot->layer].version, target->serial,
+                              should_checker_image(viewer, slot));
     struct pwr_compositor_counters *counters = &viewer->compositor->manager->counters;
     bool is_new = !tile->ready && tile->references == 1;
     counters->misses += is_new;
@@ -151,8 +153,8 @@ static void bind_slot(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t 
     else
         tile = acquire_tile(viewer, slot);
     pwr_slot_want(slot, tile, slot->bin);
-    if (tile && tile->draft && !slot->low_resolution)
-        viewer->has_drafts = true;
+    if (tile && tile->checker_imaged && !slot->low_resolution)
+        viewer->has_checker_imaged = true;
 }
 
 static void refine_when_due(struct pwr_viewer *viewer, struct pwr_slot *slot, int64_t now)
@@ -192,7 +194,7 @@ static enum turn turn_of(const struct pwr_slot *slot)
 static void bind_slots(struct pwr_viewer *viewer, int64_t now)
 {
     viewer->bind_at = G_MAXINT64;
-    viewer->has_drafts = viewer->has_previews = false;
+    viewer->has_checker_imaged = viewer->has_previews = false;
     g_ptr_array_set_size(viewer->missing, 0);
     for (guint i = 0; i < viewer->slots->len; i++) {
         struct pwr_slot *slot = viewer->slots->pdata[i];
@@ -219,7 +221,8 @@ static bool is_backed_up(const struct pwr_viewer *viewer)
 static bool is_away(struct pwr_viewer *viewer, int64_t now)
 {
     bool blocked = viewer->woken || is_backed_up(viewer);
-    if (blocked && now - viewer->progress_at > viewer->compositor->params.patience_microseconds)
+    if (blocked &&
+        now - viewer->progress_at > viewer->compositor->params.stall_timeout_microseconds)
         viewer->stalled = true;
     if (!viewer->hidden && !viewer->stalled)
         return false;

@@ -26,7 +26,7 @@ static bool can_activate(const struct pwr_viewer *viewer)
 static bool is_complete(const struct pwr_viewer *viewer)
 {
     return viewer->signature != 0 && !pwr_viewer_is_pending(viewer) && !lacks_visible(viewer) &&
-           !viewer->has_drafts && !viewer->has_previews && !viewer->planned.gesture;
+           !viewer->has_checker_imaged && !viewer->has_previews && !viewer->planned.gesture;
 }
 
 /* While the viewport moves, this is not worth an update of its own. */
@@ -44,14 +44,14 @@ static bool owes_completion(const struct pwr_viewer *viewer)
 static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t extra)
 {
     const GPtrArray *missing = viewer->missing;
-    bool at_leisure = !pwr_viewer_is_pending(viewer) &&
-                      (!lacks_visible(viewer) || first_missing(viewer)->refining);
-    if (!pwr_viewer_may_send(viewer, extra, !at_leisure))
+    bool has_nothing_urgent = !pwr_viewer_is_pending(viewer) &&
+                              (!lacks_visible(viewer) || first_missing(viewer)->refining);
+    if (!pwr_viewer_may_send(viewer, extra, !has_nothing_urgent))
         return missing->len;
     for (guint i = start; i < missing->len; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
-        if (slot->bin == PWR_BIN_NOW ? slot->refining && !at_leisure
-                                     : lacks_visible(viewer) || !at_leisure)
+        if (slot->bin == PWR_BIN_NOW ? slot->refining && !has_nothing_urgent
+                                     : lacks_visible(viewer) || !has_nothing_urgent)
             break;
         if (slot->wanted->ready)
             return i;
@@ -60,7 +60,7 @@ static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t 
 }
 
 /* Nobody watches a snapshot arrive, and masks compress better in a large batch. */
-static bool is_gathering(const struct pwr_viewer *viewer)
+static bool is_batching(const struct pwr_viewer *viewer)
 {
     guint ready = 0;
     bool coming = false;
@@ -80,14 +80,14 @@ static bool may_release(const struct pwr_viewer *viewer)
 
 bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
 {
-    if (viewer->failure || !pwr_window_has_room(&viewer->window, 0))
+    if (viewer->failure || !pwr_flow_control_has_room(&viewer->window, 0))
         return false;
     if (may_release(viewer) &&
         (viewer->has_returns ||
-         pwr_ledger_needs_trim(&viewer->ledger, pwr_viewer_is_pending(viewer))))
+         pwr_tile_state_needs_trim(&viewer->tiles, pwr_viewer_is_pending(viewer))))
         return true;
     return viewer->hit_changed || can_activate(viewer) || owes_completion(viewer) ||
-           (find_sendable(viewer, 0, 0) < viewer->missing->len && !is_gathering(viewer));
+           (find_sendable(viewer, 0, 0) < viewer->missing->len && !is_batching(viewer));
 }
 
 static void forget_sent(GPtrArray *missing)
@@ -108,7 +108,7 @@ static struct pwr_delivery_counters *deliveries_of(const struct pwr_viewer *view
 static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct pwr_update *update)
 {
     guint count = update->tiles->len;
-    pwr_ledger_stage(&viewer->ledger, slot, update);
+    pwr_tile_state_stage(&viewer->tiles, slot, update);
     int mode = slot->staged.tile->resource ? PWR_SENT_AS_REFERENCE : PWR_CODING_SOLID;
     if (update->tiles->len > count) {
         ProtobufCBinaryData form = g_array_index(update->tiles, Pwr__Tile, count).data;
@@ -131,8 +131,8 @@ static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
             viewer->bind_at = 0;
         }
         /* What is right for the active tree too need not wait for the pending one. */
-        if (pwr_tile_is_right_at(slot->staged.tile, viewer->shown_serial))
-            pwr_ledger_show(&viewer->ledger, slot, update);
+        if (pwr_tile_is_valid_at(slot->staged.tile, viewer->shown_serial))
+            pwr_tile_state_show(&viewer->tiles, slot, update);
     }
     forget_sent(viewer->missing);
 }
@@ -144,7 +144,7 @@ static void visit_slots(struct pwr_viewer *viewer, struct pwr_update *update,
 {
     for (guint i = 0; i < viewer->slots->len; i++)
         visit(viewer, viewer->slots->pdata[i], update);
-    for (GList *link = viewer->ledger.spare.head, *next; link; link = next) {
+    for (GList *link = viewer->tiles.spare.head, *next; link; link = next) {
         next = link->next;
         visit(viewer, link->data, update);
     }
@@ -154,9 +154,9 @@ static void activate_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
                           struct pwr_update *update)
 {
     if (slot->staged.tile)
-        pwr_ledger_show(&viewer->ledger, slot, update);
-    else if (slot->shown.tile && !pwr_tile_is_right_at(slot->shown.tile, viewer->target->serial))
-        pwr_ledger_hide(&viewer->ledger, slot, update);
+        pwr_tile_state_show(&viewer->tiles, slot, update);
+    else if (slot->shown.tile && !pwr_tile_is_valid_at(slot->shown.tile, viewer->target->serial))
+        pwr_tile_state_hide(&viewer->tiles, slot, update);
 }
 
 /* One frame leaves the viewer with nothing that is not of its target. */
@@ -181,11 +181,11 @@ static void activate(struct pwr_viewer *viewer, struct pwr_update *update)
 static void take_back_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
                            struct pwr_update *update)
 {
-    if (slot->bin == PWR_BIN_NOW || !slot->shown.holding || !slot->shown.holding->returned)
+    if (slot->bin == PWR_BIN_NOW || !slot->shown.ref || !slot->shown.ref->returned)
         return;
     slot->declined = true;
     pwr_slot_want(slot, NULL, slot->bin);
-    pwr_ledger_hide(&viewer->ledger, slot, update);
+    pwr_tile_state_hide(&viewer->tiles, slot, update);
 }
 
 static void take_back_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
@@ -215,10 +215,10 @@ static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update
 
 static void send_masks(struct pwr_viewer *viewer, struct pwr_update *update)
 {
-    struct pwr_held_masks *masks = &viewer->ledger.masks;
+    struct pwr_held_masks *masks = &viewer->tiles.masks;
     if (masks->lacking->len > 0) {
         int64_t start = pwr_thread_nanoseconds();
-        pwr_held_masks_send(masks, pwr_window_is_slow(&viewer->window), update);
+        pwr_held_masks_send(masks, pwr_flow_control_is_slow(&viewer->window), update);
         viewer->compositor->manager->counters.encode_nanoseconds +=
             pwr_thread_nanoseconds() - start;
     }
@@ -234,7 +234,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
     if (can_activate(viewer))
         activate(viewer, update);
     if (may_release(viewer))
-        pwr_ledger_trim(&viewer->ledger, pwr_viewer_is_pending(viewer), update);
+        pwr_tile_state_trim(&viewer->tiles, pwr_viewer_is_pending(viewer), update);
 
     if (owes_completion(viewer))
         update->message.frame = &update->frame;
@@ -255,7 +255,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
 
 const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
 {
-    struct pwr_manager *manager = viewer->compositor->manager;
+    struct pwr_tile_manager *manager = viewer->compositor->manager;
     if (viewer->woken)
         pwr_viewer_note_progress(viewer);
     viewer->woken = false;
@@ -271,7 +271,7 @@ const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
     pwr_update_end(update);
 
     size_t bytes = pwr__view_update__get_packed_size(&update->message);
-    pwr_window_send(&viewer->window, bytes, g_get_monotonic_time());
+    pwr_flow_control_send(&viewer->window, bytes, g_get_monotonic_time());
     deliveries_of(viewer)->mask_bytes += update->message.masks.len;
     manager->counters.bytes_sent += bytes;
     manager->counters.tiles_sent += update->message.n_tiles;

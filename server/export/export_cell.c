@@ -79,7 +79,7 @@ static void run(struct pwr_task *task)
     if (cell->call.exhausted) {
         pwr_patch_clear(&cell->source, 0, cell->plan->context.engine->pool);
         cell->error = g_new0(struct pwr_error, 1);
-        pwr_raster_call_explain(cell->error);
+        pwr_fail_for_scratch_memory(cell->error);
         return;
     }
     if (cell->begun)

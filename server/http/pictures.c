@@ -1,8 +1,8 @@
 #include "server/http/pictures.h"
 
 #include "codec/image/png_writer.h"
+#include "server/export/crop.h"
 #include "server/export/export.h"
-#include "server/session/crop.h"
 #include "server/session/hub.h"
 
 enum {

@@ -48,7 +48,7 @@ struct request {
     struct pwr_exchange *exchange;
     struct pwr_session *session; /* joined */
     char *route;
-    struct pwr_wait *wait;
+    struct pwr_load_wait *wait;
 };
 
 static void destroy_request(struct request *request)
@@ -61,7 +61,7 @@ static void destroy_request(struct request *request)
 static void abandon_picture(void *user)
 {
     struct request *request = user;
-    pwr_wait_cancel(request->wait);
+    pwr_load_wait_cancel(request->wait);
     destroy_request(request);
 }
 
@@ -93,7 +93,7 @@ void pwr_scenes_answer_picture(struct pwr_exchange *exchange, struct pwr_hub *hu
     *request = (struct request){exchange, pwr_session_open(hub, name), g_strdup(route), NULL};
     exchange->abandoned = abandon_picture;
     exchange->user = request;
-    request->wait = pwr_keeper_await(request->session->keeper, reply_picture, request);
+    request->wait = pwr_session_storage_await(request->session->storage, reply_picture, request);
     if (!request->wait)
         reply_picture(request, NULL);
 }

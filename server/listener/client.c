@@ -67,7 +67,7 @@ static bool count_connection(struct pwr_clients *clients, struct pwr_client *cli
                     "the server is at its limit of %" G_GUINT64_FORMAT " connections", limit);
 }
 
-static void enlist(struct lws *socket, struct pwr_client *client)
+static void mark_active(struct lws *socket, struct pwr_client *client)
 {
     client->link.data = client;
     g_queue_push_tail_link(&clients_of(socket)->active, &client->link);
@@ -89,7 +89,7 @@ static void refuse_origin(struct pwr_exchange *exchange, const char *refusal)
 }
 
 /* Ends its response or its WebSocket. */
-static void dismiss(struct lws *socket, struct pwr_client *client)
+static void finish_client(struct lws *socket, struct pwr_client *client)
 {
     if (client->link.data)
         g_queue_unlink(&clients_of(socket)->active, &client->link);
@@ -110,11 +110,11 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
 {
     struct pwr_clients *clients = clients_of(socket);
     struct pwr_error error = {0};
-    dismiss(socket, client);
+    finish_client(socket, client);
     struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
     bool is_monitor = is_on_metrics_port(socket);
     if (!is_monitor)
-        enlist(socket, client);
+        mark_active(socket, client);
     client->monitors = is_monitor || pwr_route_is_monitoring(path);
     client->is_last = clients->service.state == PWR_SERVICE_CLOSING;
     if (client->is_last)
@@ -148,7 +148,7 @@ static bool write_response(struct lws *socket, struct pwr_client *client)
     if (progress != PWR_EXCHANGE_DONE)
         return progress == PWR_EXCHANGE_CONTINUES;
     bool is_last = client->is_last;
-    dismiss(socket, client);
+    finish_client(socket, client);
     return !is_last && lws_http_transaction_completed(socket) == 0;
 }
 
@@ -198,7 +198,7 @@ static bool open_websocket(struct lws *socket, struct pwr_client *client)
     if (!name)
         return false;
     client->websocket = pwr_websocket_create(socket, clients->service.hub, name, clients->keys);
-    enlist(socket, client);
+    mark_active(socket, client);
     struct pwr_error error = {0};
     if (!count_connection(clients, client, &error))
         pwr_websocket_refuse(client->websocket, &error);
@@ -221,7 +221,7 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_CLOSED:
         if (client)
-            dismiss(socket, client);
+            finish_client(socket, client);
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return allow_upgrade(socket, in) ? 0 : -1;
@@ -242,7 +242,7 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
     }
 }
 
-void pwr_clients_send_away(struct pwr_clients *clients)
+void pwr_clients_drain(struct pwr_clients *clients)
 {
     clients->service.state = PWR_SERVICE_CLOSING;
     for (GList *link = clients->active.head; link; link = link->next) {

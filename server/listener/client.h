@@ -26,4 +26,4 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
                      size_t size);
 
 /* Tells every WebSocket, now and later, to connect again. Responses may finish. */
-void pwr_clients_send_away(struct pwr_clients *clients);
+void pwr_clients_drain(struct pwr_clients *clients);

@@ -20,7 +20,7 @@ enum {
 struct pwr_listener {
     struct pwr_listener_params params;
     struct pwr_port port, metrics_port;
-    int alarm;              /* an eventfd */
+    int wakeup;             /* an eventfd */
     struct lws *port_watch; /* NULL once the port is closed */
     struct pwr_clients clients;
 
@@ -36,7 +36,7 @@ struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *param
         return NULL;
     struct pwr_listener *listener = g_new0(struct pwr_listener, 1);
     listener->params = *params;
-    listener->alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    listener->wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     if (pwr_port_open(&listener->port, &params->endpoint, error) &&
         (!params->metrics.host || pwr_port_open(&listener->metrics_port, &params->metrics, error)))
         return listener;
@@ -50,7 +50,7 @@ void pwr_listener_destroy(struct pwr_listener *listener)
         return;
     pwr_port_close(&listener->port);
     pwr_port_close(&listener->metrics_port);
-    close(listener->alarm);
+    close(listener->wakeup);
     g_free(listener);
 }
 
@@ -66,7 +66,7 @@ const struct pwr_port *pwr_listener_metrics_port(const struct pwr_listener *list
 
 void pwr_listener_wake(void *listener)
 {
-    eventfd_write(((struct pwr_listener *)listener)->alarm, 1);
+    eventfd_write(((struct pwr_listener *)listener)->wakeup, 1);
 }
 
 void pwr_listener_drain(struct pwr_listener *listener, bool skip_delay)
@@ -136,7 +136,7 @@ static void close_port(struct pwr_listener *listener, int64_t now)
     lws_set_timeout(g_steal_pointer(&listener->port_watch), PENDING_TIMEOUT_USER_OK,
                     LWS_TO_KILL_SYNC);
     pwr_port_close(&listener->port);
-    pwr_clients_send_away(&listener->clients);
+    pwr_clients_drain(&listener->clients);
     listener->phase_ends = now + listener->params.drain_time;
 }
 
@@ -173,8 +173,8 @@ static void advance_drain(struct pwr_listener *listener)
         close_port(listener, now);
 }
 
-static int watch_alarm(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
-                       size_t size)
+static int watch_wakeup(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
+                        size_t size)
 {
     (void)user, (void)in, (void)size;
     bool ticks = reason == LWS_CALLBACK_TIMER;
@@ -182,7 +182,7 @@ static int watch_alarm(struct lws *watch, enum lws_callback_reasons reason, void
         return 0;
     struct pwr_listener *listener = listener_of(watch);
     const struct pwr_service *service = &listener->clients.service;
-    eventfd_read(listener->alarm, &(eventfd_t){0});
+    eventfd_read(listener->wakeup, &(eventfd_t){0});
     pwr_task_graph_drain(service->hub->graph);
     if (ticks || (listener->asked_to_drain && service->state == PWR_SERVICE_READY)) {
         advance_drain(listener);
@@ -194,7 +194,7 @@ static int watch_alarm(struct lws *watch, enum lws_callback_reasons reason, void
 enum {
     CLIENTS,
     PORT_WATCH,
-    ALARM_WATCH
+    WAKEUP_WATCH
 };
 
 static const struct lws_protocols protocols[] = {
@@ -204,7 +204,7 @@ static const struct lws_protocols protocols[] = {
                  .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
                  .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
     [PORT_WATCH] = {.name = "port watch", .callback = watch_socket},
-    [ALARM_WATCH] = {.name = "alarm watch", .callback = watch_alarm},
+    [WAKEUP_WATCH] = {.name = "alarm watch", .callback = watch_wakeup},
     {0},
 };
 
@@ -223,7 +223,7 @@ static bool start_watches(struct pwr_listener *listener, struct lws_context *con
     info.user = &listener->clients;
     struct lws_vhost *host = lws_create_vhost(context, &info);
     listener->port_watch = watch(host, listener->port.socket, PORT_WATCH);
-    if (!listener->port_watch || !watch(host, listener->alarm, ALARM_WATCH))
+    if (!listener->port_watch || !watch(host, listener->wakeup, WAKEUP_WATCH))
         return false;
     if (!listener->metrics_port.address)
         return true;

@@ -61,7 +61,7 @@ static bool take_operands(struct pwr_arguments *parsed, const struct pwr_usage *
     int separator = count > 0 && g_str_equal(operands[0], "--");
     parsed->operands = operands + separator;
     parsed->operand_count = count - separator;
-    return (parsed->operand_count >= usage->fewest_operands &&
+    return (parsed->operand_count >= usage->min_operands &&
             parsed->operand_count <= usage->max_operands) ||
            pwr_fail(error, PWR_ERROR_MALFORMED, "usage: %s%s%s", g_get_prgname(),
                     *usage->operands ? " " : "", usage->operands);

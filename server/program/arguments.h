@@ -24,7 +24,7 @@ struct pwr_usage {
     const char *operands; /* such as "INPUT URL" */
     const char *summary;
     const char *details; /* for the end of the help; may be NULL */
-    int fewest_operands, max_operands;
+    int min_operands, max_operands;
     const struct pwr_option *options[6]; /* lists; the unused are NULL */
 };
 

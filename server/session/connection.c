@@ -20,8 +20,8 @@ struct pwr_connection {
     struct pwr_session *session; /* from the handshake on */
     struct pwr_ingest *ingest;   /* while it is the session's producer */
     struct pwr_viewer *viewer;
-    struct pwr_wait *wait; /* for the stored scene, before it is a viewer */
-    GQueue early_views;    /* of struct pwr_unpacked: its requests meanwhile */
+    struct pwr_load_wait *wait; /* for the stored scene, before it is a viewer */
+    GQueue early_views;         /* of struct pwr_unpacked: its requests meanwhile */
     size_t early_bytes;
     struct pwr_grant grant;
     bool takes_snapshot;
@@ -46,7 +46,7 @@ void pwr_connection_destroy(struct pwr_connection *connection)
 {
     if (!connection)
         return;
-    pwr_wait_cancel(connection->wait);
+    pwr_load_wait_cancel(connection->wait);
     g_queue_clear_full(&connection->early_views, (GDestroyNotify)pwr_release);
     if (connection->viewer)
         pwr_viewer_remove(connection->viewer);
@@ -97,7 +97,7 @@ void pwr_connection_drain(struct pwr_connection *connection)
     struct pwr_error error = {0};
     pwr_fail(&error, PWR_ERROR_DRAINING, "the server is shutting down; connect again");
     if (connection->ingest)
-        pwr_ingest_wind_up(connection->ingest, &error);
+        pwr_ingest_drain(connection->ingest, &error);
     else
         pwr_connection_refuse(connection, &error);
 }
@@ -127,7 +127,7 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Hello 
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
                                            &connection->grant});
     if (hello->reconnect)
-        pwr_keeper_outwait_lock(session->keeper);
+        pwr_session_storage_extend_lock_timeout(session->storage);
     return true;
 }
 
@@ -164,8 +164,8 @@ static void become_viewer(void *user, const struct pwr_error *load_error)
     wake(connection);
 }
 
-static bool shake_hands(struct pwr_connection *connection, const Pwr__Hello *hello,
-                        struct pwr_error *error)
+static bool handle_hello(struct pwr_connection *connection, const Pwr__Hello *hello,
+                         struct pwr_error *error)
 {
     if (hello->version < PWR_PROTOCOL_VERSION)
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED,
@@ -185,7 +185,8 @@ static bool shake_hands(struct pwr_connection *connection, const Pwr__Hello *hel
                                                      connection->grant.max_scale);
     enqueue(connection, welcome);
     if (hello->viewer) {
-        connection->wait = pwr_keeper_await(connection->session->keeper, become_viewer, connection);
+        connection->wait =
+            pwr_session_storage_await(connection->session->storage, become_viewer, connection);
         if (!connection->wait)
             become_viewer(connection, NULL);
     }
@@ -233,12 +234,12 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
 {
     const Pwr__ClientEnvelope *envelope = unpacked->message;
     bool is_hello = envelope->body_case == PWR__CLIENT_ENVELOPE__BODY_HELLO;
-    if (is_hello == pwr_connection_has_shaken_hands(connection))
+    if (is_hello == pwr_connection_is_established(connection))
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "a hello must come first, and only once");
 
     switch (envelope->body_case) {
     case PWR__CLIENT_ENVELOPE__BODY_HELLO:
-        return shake_hands(connection, envelope->hello, error);
+        return handle_hello(connection, envelope->hello, error);
     case PWR__CLIENT_ENVELOPE__BODY_COMMANDS:
         if (!connection->ingest)
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a producer may send commands");
@@ -268,7 +269,7 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     size_t limit = pwr_connection_max_bytes(connection);
     if (size > limit)
         pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
-                 pwr_connection_has_shaken_hands(connection) ? "message" : "hello", limit);
+                 pwr_connection_is_established(connection) ? "message" : "hello", limit);
     else /* to this thread, commands are only bytes; the server pays while they wait */
         unpacked = pwr_message_unpack(&pwr__client_envelope__descriptor, data, size,
                                       connection->ingest ? connection->hub->budget : NULL, &error);
@@ -309,7 +310,7 @@ GBytes *pwr_connection_next(struct pwr_connection *connection)
     return envelope;
 }
 
-bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection)
+bool pwr_connection_is_established(const struct pwr_connection *connection)
 {
     return connection->session != NULL;
 }
@@ -327,8 +328,7 @@ const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connec
 size_t pwr_connection_max_bytes(const struct pwr_connection *connection)
 {
     const struct pwr_limits *limits = &connection->hub->settings.limits;
-    return pwr_connection_has_shaken_hands(connection) ? limits->message_bytes
-                                                       : limits->hello_bytes;
+    return pwr_connection_is_established(connection) ? limits->message_bytes : limits->hello_bytes;
 }
 
 bool pwr_connection_is_full(const struct pwr_connection *connection)

@@ -33,7 +33,7 @@ void pwr_connection_drain(struct pwr_connection *connection);
 /* The next encoded ServerEnvelope, for the caller to unref; or NULL until the next wake. */
 GBytes *pwr_connection_next(struct pwr_connection *connection);
 
-bool pwr_connection_has_shaken_hands(const struct pwr_connection *connection);
+bool pwr_connection_is_established(const struct pwr_connection *connection);
 
 /* False again once it has been replaced or refused. */
 bool pwr_connection_is_producer(const struct pwr_connection *connection);

@@ -32,7 +32,7 @@ void pwr_hub_destroy(struct pwr_hub *hub)
         return;
     g_list_free_full(g_hash_table_get_values(hub->sessions), (GDestroyNotify)pwr_session_destroy);
     pwr_task_graph_destroy(hub->graph);
-    pwr_archive_destroy(hub->archive);
+    pwr_scene_store_destroy(hub->store);
     pwr_tile_engine_destroy(hub->engine);
     pwr_backend_destroy(hub->backend);
     g_hash_table_unref(hub->sessions);
@@ -46,7 +46,7 @@ bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *
     uint64_t limit = hub->settings.limits.sessions;
     if (g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name))
         return true;
-    pwr_archive_unload_idle(hub->archive);
+    pwr_scene_store_unload_idle(hub->store);
     return g_hash_table_size(hub->sessions) < limit ||
            pwr_fail(error, PWR_ERROR_BUDGET,
                     "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);

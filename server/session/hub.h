@@ -34,7 +34,7 @@ struct pwr_hub {
     struct pwr_backend *backend;
     struct pwr_task_graph *graph;
     struct pwr_tile_engine *engine;
-    struct pwr_archive *archive;      /* NULL if scenes live in memory only */
+    struct pwr_scene_store *store;    /* NULL if scenes live in memory only */
     bool has_idle_sessions;           /* may be true without cause, but not false */
     GHashTable *sessions;             /* by name */
     GHashTable *mailboxes;            /* by name */

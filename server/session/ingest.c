@@ -2,13 +2,13 @@
 
 #include "codec/protocol/payload.h"
 #include "server/session/hub.h"
-#include "server/session/picture.h"
+#include "server/session/image_render.h"
 #include "server/storage/scene_store.h"
 
 enum {
     MAX_QUEUED_BYTES = 8 << 20,
     MIN_QUEUED_BYTES = 256 << 10,
-    MAX_UNSETTLED = 4096,
+    MAX_PENDING_REPLIES = 4096,
     DECODE_PRIORITY = INT32_MAX, /* after the tiles, which decode what they need themselves */
 };
 
@@ -29,18 +29,18 @@ struct pwr_ingest {
     struct pwr_interpreter *interpreter;
     GQueue batch;
 
-    bool unfinished; /* the interpreter can go on without new envelopes */
+    bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
     bool failed;                               /* and only waits for its turn to say so */
     struct pwr_cache_counters paint, transfer; /* as last added to the hub's counters */
     uint64_t resends;                          /* likewise */
     struct pwr_task *hold_timer;
     uint64_t held_at; /* the count of commands when that timer started */
-    struct pwr_picture *picture;
-    enum pwr_errand_kind errand; /* that the commands wait for; it starts once all is settled */
-    bool errand_started;
-    GQueue unsettled;
-    struct pwr_error farewell; /* set while it winds up */
+    struct pwr_image_render *render;
+    enum pwr_io_task_kind io; /* that the commands wait for; it starts once all is settled */
+    bool io_started;
+    GQueue pending_replies;
+    struct pwr_error close_reason; /* set while it drains */
 };
 
 /*
@@ -48,7 +48,7 @@ struct pwr_ingest {
  * acknowledgement means that the images are sound, and a bad one brings the scene before it back.
  * One that tolerates damage gets a reply in its place instead.
  */
-struct unsettled {
+struct pending_reply {
     GBytes *reply; /* or else: */
     struct pwr_task decode;
     struct pwr_ingest *ingest;
@@ -60,7 +60,7 @@ struct unsettled {
 
 static void advance(struct pwr_ingest *ingest);
 
-static void destroy_unsettled(struct unsettled *item)
+static void destroy_pending_reply(struct pending_reply *item)
 {
     g_bytes_unref(item->reply);
     pwr_release(item->image);
@@ -73,7 +73,7 @@ static void finish_ingest(void *object)
     struct pwr_ingest *ingest = object;
     g_queue_clear_full(&ingest->inbox, (GDestroyNotify)pwr_release);
     g_queue_clear_full(&ingest->batch, (GDestroyNotify)pwr_release);
-    g_queue_clear_full(&ingest->unsettled, (GDestroyNotify)destroy_unsettled);
+    g_queue_clear_full(&ingest->pending_replies, (GDestroyNotify)destroy_pending_reply);
     pwr_task_release(ingest->tasks, ingest->interpreter); /* it may own millions of objects */
     pwr_release(ingest->tasks);
 }
@@ -88,15 +88,15 @@ static void end(struct pwr_ingest *ingest)
 {
     stop_hold_timer(ingest);
     pwr_task_cancel(&ingest->parse);
-    for (GList *link = ingest->unsettled.head; link; link = link->next)
-        pwr_task_cancel(&((struct unsettled *)link->data)->decode);
-    if (ingest->picture)
-        pwr_picture_cancel(g_steal_pointer(&ingest->picture));
+    for (GList *link = ingest->pending_replies.head; link; link = link->next)
+        pwr_task_cancel(&((struct pending_reply *)link->data)->decode);
+    if (ingest->render)
+        pwr_image_render_cancel(g_steal_pointer(&ingest->render));
 
     struct pwr_session *session = g_steal_pointer(&ingest->session);
     session->producer = NULL;
     session->hub->counters.caches[PWR_CACHE_TRANSFER].bytes -= ingest->transfer.bytes;
-    pwr_keeper_lose_producer(session->keeper);
+    pwr_session_storage_did_lose_producer(session->storage);
     pwr_mailbox_unlink_all(session->mailbox);
     pwr_session_leave(session);
     pwr_release(ingest);
@@ -110,9 +110,9 @@ void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error)
 }
 
 /* Sends the replies that wait for nothing. Returns false if the ingest has ended. */
-static bool settle(struct pwr_ingest *ingest)
+static bool send_replies(struct pwr_ingest *ingest)
 {
-    for (struct unsettled *item; (item = g_queue_peek_head(&ingest->unsettled));) {
+    for (struct pending_reply *item; (item = g_queue_peek_head(&ingest->pending_replies));) {
         if (pwr_task_is_pending(&item->decode))
             break;
         if (item->error.code) {
@@ -122,14 +122,14 @@ static bool settle(struct pwr_ingest *ingest)
         }
         if (item->reply && ingest->peer.send)
             ingest->peer.send(ingest->peer.user, item->reply);
-        destroy_unsettled(g_queue_pop_head(&ingest->unsettled));
+        destroy_pending_reply(g_queue_pop_head(&ingest->pending_replies));
     }
     return true;
 }
 
 static void run_decode(struct pwr_task *task)
 {
-    struct unsettled *item = task->user;
+    struct pending_reply *item = task->user;
     pwr_image_decode(item->image, &item->error);
 }
 
@@ -148,12 +148,12 @@ static GBytes *report_damage(uint32_t id, char *message)
 
 static void finish_decode(struct pwr_task *task)
 {
-    struct unsettled *item = task->user;
+    struct pending_reply *item = task->user;
     struct pwr_ingest *ingest = item->ingest;
     if (!pwr_task_is_cancelled(task) && item->image->damage)
         item->reply = report_damage(item->image_id, item->image->damage);
     pwr_release(g_steal_pointer(&item->image));
-    if (ingest->session && settle(ingest))
+    if (ingest->session && send_replies(ingest))
         advance(ingest);
     pwr_release(ingest);
 }
@@ -162,8 +162,8 @@ static void start_decodes(struct pwr_ingest *ingest, GArray *images)
 {
     for (guint i = 0; i < images->len; i++) {
         const struct pwr_new_image *new = &g_array_index(images, struct pwr_new_image, i);
-        struct unsettled *item = g_new(struct unsettled, 1);
-        *item = (struct unsettled){
+        struct pending_reply *item = g_new(struct pending_reply, 1);
+        *item = (struct pending_reply){
             .decode = {.run = run_decode,
                        .finish = finish_decode,
                        .user = item,
@@ -174,7 +174,7 @@ static void start_decodes(struct pwr_ingest *ingest, GArray *images)
             .image = pwr_retain(new->image),
             .scene_before = pwr_retain(ingest->session->scene),
         };
-        g_queue_push_tail(&ingest->unsettled, item);
+        g_queue_push_tail(&ingest->pending_replies, item);
         pwr_task_submit(ingest->session->context.tasks, &item->decode);
     }
     g_array_set_size(images, 0);
@@ -195,7 +195,7 @@ static void finish_hold_timer(struct pwr_task *timer)
     pwr_release(ingest);
 }
 
-static void time_hold(struct pwr_ingest *ingest, uint64_t commands)
+static void update_hold_timer(struct pwr_ingest *ingest, uint64_t commands)
 {
     if (!ingest->held || commands != ingest->held_at)
         stop_hold_timer(ingest);
@@ -210,23 +210,24 @@ static void time_hold(struct pwr_ingest *ingest, uint64_t commands)
                           milliseconds * G_TIME_SPAN_MILLISECOND);
 }
 
-static void finish_picture(void *user, const struct pwr_image *image, const struct pwr_error *error)
+static void finish_render(void *user, const struct pwr_image *image, const struct pwr_error *error)
 {
     struct pwr_ingest *ingest = user;
-    ingest->picture = NULL;
+    ingest->render = NULL;
     if (!image) {
         pwr_ingest_abort(ingest, error);
         return;
     }
     pwr_interpreter_supply(ingest->interpreter, image);
-    ingest->unfinished = true;
+    ingest->can_continue = true;
     advance(ingest);
 }
 
 /* An import needs another producer, which has been sent away too. */
 static bool gives_up_import(const struct pwr_ingest *ingest)
 {
-    return ingest->farewell.code && pwr_interpreter_outcome(ingest->interpreter)->picture.imported;
+    return ingest->close_reason.code &&
+           pwr_interpreter_outcome(ingest->interpreter)->render.imported;
 }
 
 static void count_change(struct pwr_cache_counters *total, struct pwr_cache_counters *last,
@@ -260,33 +261,32 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
         g_array_set_size(outcome->frames, 0);
     }
     for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));) {
-        struct unsettled *item = g_new0(struct unsettled, 1);
+        struct pending_reply *item = g_new0(struct pending_reply, 1);
         item->reply = reply;
-        g_queue_push_tail(&ingest->unsettled, item);
+        g_queue_push_tail(&ingest->pending_replies, item);
     }
 
-    ingest->unfinished = outcome->state == PWR_INTERPRETER_PAUSED;
+    ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
-    time_hold(ingest, outcome->commands);
-    pwr_archive_relieve(session->hub->archive);
+    update_hold_timer(ingest, outcome->commands);
+    pwr_scene_store_unload_if_low_on_memory(session->hub->store);
     if (outcome->state == PWR_INTERPRETER_SAVE || outcome->state == PWR_INTERPRETER_REMOVE) {
-        ingest->errand =
-            outcome->state == PWR_INTERPRETER_SAVE ? PWR_ERRAND_SAVE : PWR_ERRAND_REMOVE;
-        ingest->unfinished = true;
+        ingest->io = outcome->state == PWR_INTERPRETER_SAVE ? PWR_IO_SAVE : PWR_IO_REMOVE;
+        ingest->can_continue = true;
     }
     if (gives_up_import(ingest))
-        outcome->error = ingest->farewell;
-    else if (outcome->state == PWR_INTERPRETER_PICTURE)
-        ingest->picture =
-            pwr_picture_start(&(struct pwr_picture_params){session, &outcome->picture,
-                                                           finish_picture, ingest, &ingest->grant},
-                              &outcome->error);
+        outcome->error = ingest->close_reason;
+    else if (outcome->state == PWR_INTERPRETER_NEEDS_IMAGE)
+        ingest->render = pwr_image_render_start(
+            &(struct pwr_image_render_params){session, &outcome->render, finish_render, ingest,
+                                              &ingest->grant},
+            &outcome->error);
     if (outcome->error.code) {
         /* It fails in its turn, so that the replies before it still go out. */
-        struct unsettled *item = g_new0(struct unsettled, 1);
+        struct pending_reply *item = g_new0(struct pending_reply, 1);
         item->error = outcome->error;
         item->scene_before = pwr_retain(session->scene);
-        g_queue_push_tail(&ingest->unsettled, item);
+        g_queue_push_tail(&ingest->pending_replies, item);
         ingest->failed = true;
     }
 }
@@ -320,17 +320,17 @@ static void finish_parse(struct pwr_task *task)
         if (was_full && ingest->peer.has_room)
             ingest->peer.has_room(ingest->peer.user);
         take_outcome(ingest, pwr_interpreter_outcome(ingest->interpreter));
-        if (settle(ingest))
+        if (send_replies(ingest))
             advance(ingest);
     }
     pwr_release(ingest);
 }
 
-static void finish_errand(void *user, const struct pwr_error *error)
+static void finish_io(void *user, const struct pwr_error *error)
 {
     struct pwr_ingest *ingest = user;
-    ingest->errand = PWR_ERRAND_NONE;
-    ingest->errand_started = false;
+    ingest->io = PWR_IO_NONE;
+    ingest->io_started = false;
     if (error)
         pwr_ingest_abort(ingest, error);
     else
@@ -338,34 +338,34 @@ static void finish_errand(void *user, const struct pwr_error *error)
 }
 
 /* Returns true if the commands can go on. A scene is stored only once its images are sound. */
-static bool run_errand(struct pwr_ingest *ingest)
+static bool run_io(struct pwr_ingest *ingest)
 {
-    if (ingest->errand && !ingest->errand_started && g_queue_is_empty(&ingest->unsettled)) {
-        ingest->errand_started =
-            pwr_keeper_request(ingest->session->keeper, ingest->errand, finish_errand, ingest);
-        if (!ingest->errand_started)
-            ingest->errand = PWR_ERRAND_NONE;
+    if (ingest->io && !ingest->io_started && g_queue_is_empty(&ingest->pending_replies)) {
+        ingest->io_started =
+            pwr_session_storage_request(ingest->session->storage, ingest->io, finish_io, ingest);
+        if (!ingest->io_started)
+            ingest->io = PWR_IO_NONE;
     }
-    return !ingest->errand;
+    return !ingest->io;
 }
 
 /* Starts the worker if it has something to do, or ends an ingest that will never have. */
 static void advance(struct pwr_ingest *ingest)
 {
-    if (pwr_task_is_pending(&ingest->parse) || ingest->failed || !run_errand(ingest))
+    if (pwr_task_is_pending(&ingest->parse) || ingest->failed || !run_io(ingest))
         return;
-    if (ingest->picture) {
+    if (ingest->render) {
         if (gives_up_import(ingest))
-            pwr_ingest_abort(ingest, &ingest->farewell);
+            pwr_ingest_abort(ingest, &ingest->close_reason);
         return;
     }
     bool attached = ingest->peer.send != NULL;
-    if (!ingest->unfinished && g_queue_is_empty(&ingest->inbox)) {
-        if ((!attached || ingest->farewell.code) && g_queue_is_empty(&ingest->unsettled))
-            pwr_ingest_abort(ingest, &ingest->farewell);
+    if (!ingest->can_continue && g_queue_is_empty(&ingest->inbox)) {
+        if ((!attached || ingest->close_reason.code) && g_queue_is_empty(&ingest->pending_replies))
+            pwr_ingest_abort(ingest, &ingest->close_reason);
         return;
     }
-    if (ingest->unsettled.length >= MAX_UNSETTLED ||
+    if (ingest->pending_replies.length >= MAX_PENDING_REPLIES ||
         (attached && ingest->peer.is_congested(ingest->peer.user)))
         return;
 
@@ -400,14 +400,14 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
     ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
         &session->hub->settings.limits, session->budget, session->mailbox->name});
     session->producer = ingest;
-    ingest->errand = PWR_ERRAND_LOCK;
-    run_errand(ingest);
+    ingest->io = PWR_IO_LOCK;
+    run_io(ingest);
     return ingest;
 }
 
 void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
 {
-    if (ingest->farewell.code) {
+    if (ingest->close_reason.code) {
         pwr_release(envelope);
         return;
     }
@@ -440,9 +440,9 @@ void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event)
     ingest->peer.send(ingest->peer.user, bytes);
 }
 
-void pwr_ingest_wind_up(struct pwr_ingest *ingest, const struct pwr_error *reason)
+void pwr_ingest_drain(struct pwr_ingest *ingest, const struct pwr_error *reason)
 {
-    ingest->farewell = *reason;
+    ingest->close_reason = *reason;
     advance(ingest);
 }
 

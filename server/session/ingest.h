@@ -42,7 +42,7 @@ void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event)
 void pwr_ingest_detach(struct pwr_ingest *ingest);
 
 /* Takes no more envelopes. Once it has worked off its queue, it ends and tells the producer why. */
-void pwr_ingest_wind_up(struct pwr_ingest *ingest, const struct pwr_error *reason);
+void pwr_ingest_drain(struct pwr_ingest *ingest, const struct pwr_error *reason);
 
 /* Ends it now, and tells the producer why. */
 void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error);

@@ -4,12 +4,7 @@
  */
 #pragma once
 
-#include <glib.h>
-
-#include "codec/scene/scene.h"
-
-#define PWR_MAILBOX_FRAMES 8
-#define PWR_MAILBOX_NAME_LENGTH 32 /* hexadecimal digits */
+#include "server/interpreter/interpreter.h"
 
 /* A counted object. */
 struct pwr_mailbox {
@@ -18,12 +13,9 @@ struct pwr_mailbox {
     char *owner;  /* the session's name */
     char *family; /* that, up to its first dot */
     const struct pwr_scene *newest;
-    struct pwr_frame {
-        const struct pwr_scene *scene;
-        uint64_t sync_point;
-    } frames[PWR_MAILBOX_FRAMES]; /* the newest first */
-    GPtrArray *imports;           /* the mailboxes that this session's producer has drawn from */
-    GHookList waiters;            /* called after each new frame */
+    struct pwr_frame frames[PWR_MAILBOX_FRAMES]; /* the newest first */
+    GPtrArray *imports; /* the mailboxes that this session's producer has drawn from */
+    GHookList waiters;  /* called after each new frame */
 };
 
 struct pwr_mailbox *pwr_mailbox_create(const char *session_name);

@@ -32,7 +32,7 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .input = forward_input,
         .user = session,
     });
-    session->keeper = pwr_keeper_create(session);
+    session->storage = pwr_session_storage_create(session);
     g_hash_table_insert(hub->sessions, session->name, session);
     g_hash_table_insert(hub->mailboxes, session->mailbox->name, session->mailbox);
     return session;
@@ -66,13 +66,13 @@ void pwr_session_leave(struct pwr_session *session)
 void pwr_session_destroy(struct pwr_session *session)
 {
     pwr_session_join(session); /* so that the producer's leaving does not come back here */
-    pwr_keeper_close(session->keeper);
+    pwr_session_storage_close(session->storage);
     if (session->producer)
         pwr_ingest_abort(session->producer, NULL);
     pwr_hub_inherit_counters(session->hub, session);
     g_hash_table_remove(session->hub->sessions, session->name);
     g_hash_table_remove(session->hub->mailboxes, session->mailbox->name);
-    pwr_release(session->keeper);
+    pwr_release(session->storage);
     pwr_release(session->scene);
     pwr_release(session->mailbox);
     pwr_compositor_destroy(

@@ -1,6 +1,6 @@
 /*
  * A named scene, with at most one producer and any number of viewers. It lasts while somebody has
- * joined it, or it has a scene that the archive has not unloaded. Service thread only.
+ * joined it, or it has a scene that the scene store has not unloaded. Service thread only.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ struct pwr_session {
     struct pwr_tile_context context;
     struct pwr_compositor *compositor;
     struct pwr_mailbox *mailbox;
-    struct pwr_keeper *keeper;
+    struct pwr_session_storage *storage;
 
     struct pwr_ingest *producer; /* may be NULL */
     GBytes *producer_key;        /* of the newest producer, even if it has gone; may be NULL */

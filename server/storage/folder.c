@@ -16,7 +16,7 @@ enum {
 };
 
 static const char scene_ending[] = ".pwr";
-static const char draft_ending[] = ".draft";
+static const char temp_file_ending[] = ".draft";
 
 struct pwr_folder {
     char *path;
@@ -27,11 +27,11 @@ struct pwr_folder {
 
     pthread_mutex_t mutex; /* guards the counts, and keeps a count from crossing a rename */
     int64_t scene_bytes;   /* as last counted, with this server's changes since */
-    int64_t growth;        /* what this server's drafts would add to that */
+    int64_t growth;        /* what this server's temporary files would add to that */
     int64_t counted_at;
 };
 
-struct pwr_draft {
+struct pwr_temp_file {
     struct pwr_folder *folder;
     char *path, *scene_path;
     FILE *file;
@@ -72,13 +72,13 @@ static bool sync_directory(const char *path, struct pwr_error *error)
     return synced;
 }
 
-static void sweep_drafts(struct pwr_folder *folder)
+static void sweep_temp_files(struct pwr_folder *folder)
 {
-    g_autoptr(GPtrArray) names = list_names(folder, draft_ending);
+    g_autoptr(GPtrArray) names = list_names(folder, temp_file_ending);
     for (guint i = 0; i < names->len; i++) {
         if (!pwr_folder_lock(folder, names->pdata[i], &(struct pwr_error){0}))
             continue;
-        g_autofree char *path = path_of(folder, names->pdata[i], draft_ending);
+        g_autofree char *path = path_of(folder, names->pdata[i], temp_file_ending);
         unlink(path);
         pwr_folder_unlock(folder, names->pdata[i]);
     }
@@ -111,7 +111,7 @@ struct pwr_folder *pwr_folder_open(const char *path, uint64_t max_bytes, struct 
                                   .max_bytes = max_bytes,
                                   .locks = locks,
                                   .mutex = PTHREAD_MUTEX_INITIALIZER};
-    sweep_drafts(folder);
+    sweep_temp_files(folder);
     return folder;
 }
 
@@ -170,7 +170,7 @@ static int open_scene(const struct pwr_folder *folder, const char *name,
     return file;
 }
 
-bool pwr_folder_look(const struct pwr_folder *folder, const char *name,
+bool pwr_folder_stat(const struct pwr_folder *folder, const char *name,
                      struct pwr_file_version *version, struct pwr_error *error)
 {
     int file = open_scene(folder, name, version);
@@ -273,68 +273,69 @@ bool pwr_folder_remove(struct pwr_folder *folder, const char *name, struct pwr_e
     return removed && sync_directory(folder->path, error);
 }
 
-struct pwr_draft *pwr_draft_begin(struct pwr_folder *folder, const char *name,
-                                  struct pwr_error *error)
+struct pwr_temp_file *pwr_temp_file_begin(struct pwr_folder *folder, const char *name,
+                                          struct pwr_error *error)
 {
     recount(folder);
-    g_autofree char *path = path_of(folder, name, draft_ending);
+    g_autofree char *path = path_of(folder, name, temp_file_ending);
     FILE *file = fopen(path, "wbe");
     if (!file) {
         fail(error, "make its file");
         return NULL;
     }
-    struct pwr_draft *draft = g_new(struct pwr_draft, 1);
-    *draft = (struct pwr_draft){.folder = folder,
-                                .path = g_steal_pointer(&path),
-                                .scene_path = path_of(folder, name, scene_ending),
-                                .file = file};
-    draft->replaced_bytes = bytes_at(draft->scene_path);
-    return draft;
+    struct pwr_temp_file *temp_file = g_new(struct pwr_temp_file, 1);
+    *temp_file = (struct pwr_temp_file){.folder = folder,
+                                        .path = g_steal_pointer(&path),
+                                        .scene_path = path_of(folder, name, scene_ending),
+                                        .file = file};
+    temp_file->replaced_bytes = bytes_at(temp_file->scene_path);
+    return temp_file;
 }
 
-FILE *pwr_draft_file(const struct pwr_draft *draft)
+FILE *pwr_temp_file_file(const struct pwr_temp_file *temp_file)
 {
-    return draft->file;
+    return temp_file->file;
 }
 
-bool pwr_draft_count(struct pwr_draft *draft, struct pwr_error *error)
+bool pwr_temp_file_count(struct pwr_temp_file *temp_file, struct pwr_error *error)
 {
-    struct pwr_folder *folder = draft->folder;
-    int64_t growth = in_blocks(ftello(draft->file)) - draft->replaced_bytes;
-    if (growth <= draft->growth)
+    struct pwr_folder *folder = temp_file->folder;
+    int64_t growth = in_blocks(ftello(temp_file->file)) - temp_file->replaced_bytes;
+    if (growth <= temp_file->growth)
         return true;
     pthread_mutex_lock(&folder->mutex);
-    folder->growth += growth - draft->growth;
+    folder->growth += growth - temp_file->growth;
     bool fits = folder->scene_bytes + folder->growth <= (int64_t)folder->max_bytes;
     pthread_mutex_unlock(&folder->mutex);
-    draft->growth = growth;
+    temp_file->growth = growth;
     return fits ||
            pwr_fail(error, PWR_ERROR_LIMIT,
                     "stored scenes would be over the disk limit of %" G_GUINT64_FORMAT " bytes",
                     folder->max_bytes);
 }
 
-static void destroy_draft(struct pwr_draft *draft)
+static void destroy_temp_file(struct pwr_temp_file *temp_file)
 {
-    fclose(draft->file);
-    g_free(draft->path);
-    g_free(draft->scene_path);
-    g_free(draft);
+    fclose(temp_file->file);
+    g_free(temp_file->path);
+    g_free(temp_file->scene_path);
+    g_free(temp_file);
 }
 
-void pwr_draft_discard(struct pwr_draft *draft)
+void pwr_temp_file_discard(struct pwr_temp_file *temp_file)
 {
-    unlink(draft->path);
-    pthread_mutex_lock(&draft->folder->mutex);
-    draft->folder->growth -= draft->growth;
-    pthread_mutex_unlock(&draft->folder->mutex);
-    destroy_draft(draft);
+    unlink(temp_file->path);
+    pthread_mutex_lock(&temp_file->folder->mutex);
+    temp_file->folder->growth -= temp_file->growth;
+    pthread_mutex_unlock(&temp_file->folder->mutex);
+    destroy_temp_file(temp_file);
 }
 
-static bool sync_draft(struct pwr_draft *draft, struct stat *status, struct pwr_error *error)
+static bool sync_temp_file(struct pwr_temp_file *temp_file, struct stat *status,
+                           struct pwr_error *error)
 {
-    int file = fileno(draft->file);
-    if (fflush(draft->file) != 0)
+    int file = fileno(temp_file->file);
+    if (fflush(temp_file->file) != 0)
         return fail(error, "write its file");
 
     /* Inodes are reused, and the system's own stamps are too coarse to tell versions apart. */
@@ -344,30 +345,32 @@ static bool sync_draft(struct pwr_draft *draft, struct stat *status, struct pwr_
     return (fsync(file) == 0 && fstat(file, status) == 0) || fail(error, "write its file");
 }
 
-static bool rename_draft(struct pwr_draft *draft, int64_t bytes, struct pwr_error *error)
+static bool rename_temp_file(struct pwr_temp_file *temp_file, int64_t bytes,
+                             struct pwr_error *error)
 {
-    struct pwr_folder *folder = draft->folder;
+    struct pwr_folder *folder = temp_file->folder;
     pthread_mutex_lock(&folder->mutex);
-    bool renamed = rename(draft->path, draft->scene_path) == 0 || fail(error, "replace its file");
+    bool renamed =
+        rename(temp_file->path, temp_file->scene_path) == 0 || fail(error, "replace its file");
     if (renamed) {
-        folder->scene_bytes += in_blocks(bytes) - draft->replaced_bytes;
-        folder->growth -= draft->growth;
+        folder->scene_bytes += in_blocks(bytes) - temp_file->replaced_bytes;
+        folder->growth -= temp_file->growth;
     }
     pthread_mutex_unlock(&folder->mutex);
     return renamed;
 }
 
-bool pwr_draft_commit(struct pwr_draft *draft, struct pwr_file_version *version,
-                      struct pwr_error *error)
+bool pwr_temp_file_commit(struct pwr_temp_file *temp_file, struct pwr_file_version *version,
+                          struct pwr_error *error)
 {
-    struct pwr_folder *folder = draft->folder;
+    struct pwr_folder *folder = temp_file->folder;
     struct stat status = {0};
-    if (!pwr_draft_count(draft, error) || !sync_draft(draft, &status, error) ||
-        !rename_draft(draft, status.st_size, error)) {
-        pwr_draft_discard(draft);
+    if (!pwr_temp_file_count(temp_file, error) || !sync_temp_file(temp_file, &status, error) ||
+        !rename_temp_file(temp_file, status.st_size, error)) {
+        pwr_temp_file_discard(temp_file);
         return false;
     }
-    destroy_draft(draft);
+    destroy_temp_file(temp_file);
     *version = version_of(&status);
     return sync_directory(folder->path, error);
 }

@@ -16,7 +16,7 @@ struct pwr_file_version {
 
 bool pwr_file_version_equal(struct pwr_file_version a, struct pwr_file_version b);
 
-/* Makes the folder if need be, and deletes the drafts of servers that died. */
+/* Makes the folder if need be, and deletes the temporary files of servers that died. */
 struct pwr_folder *pwr_folder_open(const char *path, uint64_t max_bytes, struct pwr_error *error);
 void pwr_folder_close(struct pwr_folder *folder);
 
@@ -24,7 +24,7 @@ void pwr_folder_close(struct pwr_folder *folder);
 bool pwr_folder_lock(struct pwr_folder *folder, const char *name, struct pwr_error *error);
 void pwr_folder_unlock(struct pwr_folder *folder, const char *name);
 
-bool pwr_folder_look(const struct pwr_folder *folder, const char *name,
+bool pwr_folder_stat(const struct pwr_folder *folder, const char *name,
                      struct pwr_file_version *version, struct pwr_error *error);
 
 /* Charges `budget` until the bytes are freed. Sets `version` to that of the file that it read. */
@@ -41,16 +41,16 @@ void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals);
 bool pwr_folder_remove(struct pwr_folder *folder, const char *name, struct pwr_error *error);
 
 /* A file on its way into the folder. Until it is committed, the old one stays as it is. */
-struct pwr_draft;
+struct pwr_temp_file;
 
-struct pwr_draft *pwr_draft_begin(struct pwr_folder *folder, const char *name,
-                                  struct pwr_error *error);
-FILE *pwr_draft_file(const struct pwr_draft *draft);
+struct pwr_temp_file *pwr_temp_file_begin(struct pwr_folder *folder, const char *name,
+                                          struct pwr_error *error);
+FILE *pwr_temp_file_file(const struct pwr_temp_file *temp_file);
 
 /* Counts what has been written so far, and fails if the folder is then over its limit. */
-bool pwr_draft_count(struct pwr_draft *draft, struct pwr_error *error);
+bool pwr_temp_file_count(struct pwr_temp_file *temp_file, struct pwr_error *error);
 
-/* Both free the draft. Once the first succeeds, the file survives a loss of power. */
-bool pwr_draft_commit(struct pwr_draft *draft, struct pwr_file_version *version,
-                      struct pwr_error *error);
-void pwr_draft_discard(struct pwr_draft *draft);
+/* Both free the temporary file. Once the first succeeds, the file survives a loss of power. */
+bool pwr_temp_file_commit(struct pwr_temp_file *temp_file, struct pwr_file_version *version,
+                          struct pwr_error *error);
+void pwr_temp_file_discard(struct pwr_temp_file *temp_file);

@@ -16,142 +16,140 @@ enum {
 
 /* Each step returns false if those after it are not to run. */
 
-static bool look(struct pwr_errand *errand)
+static bool stat_file(struct pwr_io_task *io)
 {
-    return pwr_folder_look(errand->disk->folder, errand->name, &errand->version, &errand->error);
+    return pwr_folder_stat(io->disk->folder, io->name, &io->version, &io->error);
 }
 
-static bool lock(struct pwr_errand *errand)
+static bool lock(struct pwr_io_task *io)
 {
     /* A file that cannot be opened can still be replaced. */
-    return pwr_folder_lock(errand->disk->folder, errand->name, &errand->error) &&
-           pwr_folder_look(errand->disk->folder, errand->name, &errand->version,
-                           &(struct pwr_error){0});
+    return pwr_folder_lock(io->disk->folder, io->name, &io->error) &&
+           pwr_folder_stat(io->disk->folder, io->name, &io->version, &(struct pwr_error){0});
 }
 
-static bool unlock(struct pwr_errand *errand)
+static bool unlock(struct pwr_io_task *io)
 {
-    pwr_folder_unlock(errand->disk->folder, errand->name);
+    pwr_folder_unlock(io->disk->folder, io->name);
     return true;
 }
 
-static bool remove_file(struct pwr_errand *errand)
+static bool remove_file(struct pwr_io_task *io)
 {
-    return look(errand) && pwr_folder_remove(errand->disk->folder, errand->name, &errand->error);
+    return stat_file(io) && pwr_folder_remove(io->disk->folder, io->name, &io->error);
 }
 
-static bool list(struct pwr_errand *errand)
+static bool list(struct pwr_io_task *io)
 {
-    pwr_folder_list(errand->disk->folder, errand->seals);
+    pwr_folder_list(io->disk->folder, io->seals);
     return true;
 }
 
 static bool keep_going(void *user, struct pwr_error *error)
 {
-    struct pwr_errand *errand = user;
-    if (!pwr_task_keep_going(&errand->task))
+    struct pwr_io_task *io = user;
+    if (!pwr_task_keep_going(&io->task))
         return pwr_fail(error, PWR_ERROR_SYSTEM, "the server is stopping");
-    return !errand->draft || pwr_draft_count(errand->draft, error);
+    return !io->temp_file || pwr_temp_file_count(io->temp_file, error);
 }
 
-static bool read_if_changed(struct pwr_errand *errand)
+static bool read_if_changed(struct pwr_io_task *io)
 {
-    struct pwr_file_version known = errand->version;
-    if (look(errand) && !pwr_file_version_equal(known, errand->version))
-        errand->file = pwr_folder_read(errand->disk->folder, errand->name, errand->disk->budget,
-                                       &errand->version, &errand->error);
-    return errand->file != NULL;
+    struct pwr_file_version skipped_version = io->version;
+    if (stat_file(io) && !pwr_file_version_equal(skipped_version, io->version))
+        io->file =
+            pwr_folder_read(io->disk->folder, io->name, io->disk->budget, &io->version, &io->error);
+    return io->file != NULL;
 }
 
-static bool parse(struct pwr_errand *errand)
+static bool parse(struct pwr_io_task *io)
 {
-    const struct pwr_disk *disk = errand->disk;
-    g_autoptr(GBytes) file = g_steal_pointer(&errand->file);
+    const struct pwr_disk *disk = io->disk;
+    g_autoptr(GBytes) file = g_steal_pointer(&io->file);
     struct pwr_budget *budget = pwr_budget_create(
         "stored scene's memory", LOADED_BUDGET_FACTOR * disk->limits->session_bytes, disk->budget);
-    errand->scene =
-        pwr_scene_file_read(&(struct pwr_scene_file_params){disk->limits, keep_going, errand}, file,
-                            budget, &errand->error);
+    io->scene = pwr_scene_file_read(&(struct pwr_scene_file_params){disk->limits, keep_going, io},
+                                    file, budget, &io->error);
     pwr_release(budget);
     return true;
 }
 
-static bool begin_draft(struct pwr_errand *errand)
+static bool begin_temp_file(struct pwr_io_task *io)
 {
-    errand->draft = pwr_draft_begin(errand->disk->folder, errand->name, &errand->error);
-    return errand->draft != NULL;
+    io->temp_file = pwr_temp_file_begin(io->disk->folder, io->name, &io->error);
+    return io->temp_file != NULL;
 }
 
-static bool write_draft(struct pwr_errand *errand)
+static bool write_temp_file(struct pwr_io_task *io)
 {
-    pwr_scene_file_write(&(struct pwr_scene_file_params){errand->disk->limits, keep_going, errand},
-                         errand->scene, pwr_draft_file(errand->draft), &errand->error);
+    pwr_scene_file_write(&(struct pwr_scene_file_params){io->disk->limits, keep_going, io},
+                         io->scene, pwr_temp_file_file(io->temp_file), &io->error);
     return true;
 }
 
-static bool end_draft(struct pwr_errand *errand)
+static bool end_temp_file(struct pwr_io_task *io)
 {
-    struct pwr_draft *draft = g_steal_pointer(&errand->draft);
-    if (!errand->error.code)
-        return pwr_draft_commit(draft, &errand->version, &errand->error);
-    pwr_draft_discard(draft);
+    struct pwr_temp_file *temp_file = g_steal_pointer(&io->temp_file);
+    if (!io->error.code)
+        return pwr_temp_file_commit(temp_file, &io->version, &io->error);
+    pwr_temp_file_discard(temp_file);
     return false;
 }
 
 static const struct step {
-    bool (*run)(struct pwr_errand *errand); /* NULL ends the list */
+    bool (*run)(struct pwr_io_task *io); /* NULL ends the list */
     enum {
         ON_DISK_THREAD,
         ON_WORKER
     } place;
 } steps[][MAX_STEPS + 1] = {
-    [PWR_ERRAND_LOCK] = {{lock, ON_DISK_THREAD}},
-    [PWR_ERRAND_UNLOCK] = {{unlock, ON_DISK_THREAD}},
-    [PWR_ERRAND_LOAD] = {{read_if_changed, ON_DISK_THREAD}, {parse, ON_WORKER}},
-    [PWR_ERRAND_SAVE] = {{begin_draft, ON_DISK_THREAD},
-                         {write_draft, ON_WORKER},
-                         {end_draft, ON_DISK_THREAD}},
-    [PWR_ERRAND_REMOVE] = {{remove_file, ON_DISK_THREAD}},
-    [PWR_ERRAND_LIST] = {{list, ON_DISK_THREAD}},
+    [PWR_IO_LOCK] = {{lock, ON_DISK_THREAD}},
+    [PWR_IO_UNLOCK] = {{unlock, ON_DISK_THREAD}},
+    [PWR_IO_LOAD] = {{read_if_changed, ON_DISK_THREAD}, {parse, ON_WORKER}},
+    [PWR_IO_SAVE] = {{begin_temp_file, ON_DISK_THREAD},
+                     {write_temp_file, ON_WORKER},
+                     {end_temp_file, ON_DISK_THREAD}},
+    [PWR_IO_REMOVE] = {{remove_file, ON_DISK_THREAD}},
+    [PWR_IO_LIST] = {{list, ON_DISK_THREAD}},
 };
 
-static void take_step(struct pwr_errand *errand)
+static void take_step(struct pwr_io_task *io)
 {
-    int index = errand->steps_begun - 1;
-    if (!steps[errand->kind][index].run(errand))
-        errand->steps_begun = MAX_STEPS;
+    int index = io->steps_begun - 1;
+    if (!steps[io->kind][index].run(io))
+        io->steps_begun = MAX_STEPS;
 }
 
 static void run_on_disk_thread(void *data, void *user)
 {
-    struct pwr_errand *errand = data;
+    struct pwr_io_task *io = data;
     (void)user;
-    take_step(errand);
-    pwr_task_resume(&errand->task);
+    take_step(io);
+    pwr_task_resume(&io->task);
 }
 
 static void run(struct pwr_task *task)
 {
-    struct pwr_errand *errand = (struct pwr_errand *)task;
-    GThreadPool *threads = errand->disk->threads;
-    for (const struct step *step; (step = &steps[errand->kind][errand->steps_begun])->run;) {
-        errand->steps_begun++;
+    struct pwr_io_task *io = (struct pwr_io_task *)task;
+    GThreadPool *threads = io->disk->threads;
+    for (const struct step *step; (step = &steps[io->kind][io->steps_begun])->run;) {
+        io->steps_begun++;
         if (step->place == ON_DISK_THREAD) {
             pwr_task_suspend(task);
-            g_thread_pool_push(threads, errand, NULL);
+            g_thread_pool_push(threads, io, NULL);
             return;
         }
-        take_step(errand);
+        take_step(io);
     }
 }
 
-void pwr_errand_start(struct pwr_errand *errand, struct pwr_task_namespace *tasks,
-                      int64_t delay_microseconds)
+void pwr_io_task_start(struct pwr_io_task *io, struct pwr_task_namespace *tasks,
+                       int64_t delay_microseconds)
 {
-    errand->task.run = run;
-    errand->task.stage = PWR_STAGE_STORE;
-    errand->task.priority = errand->kind == PWR_ERRAND_SAVE ? SAVE_PRIORITY : 0;
-    pwr_task_submit_after(tasks, &errand->task, delay_microseconds);
+    io->task.run = run;
+    io->task.stage = PWR_STAGE_STORE;
+    io->task.priority = io->kind == PWR_IO_SAVE ? SAVE_PRIORITY : 0;
+    pwr_task_submit_after(tasks, &io->task, delay_microseconds);
 }
 
 void pwr_disk_init(struct pwr_disk *disk, struct pwr_folder *folder,

@@ -10,17 +10,17 @@
 #include "server/storage/folder.h"
 #include "server/tasks/graph.h"
 
-enum pwr_errand_kind {
-    PWR_ERRAND_NONE,
-    PWR_ERRAND_LOCK, /* gives the `version` */
-    PWR_ERRAND_UNLOCK,
-    PWR_ERRAND_LOAD,   /* takes the `version` not to load; gives the `version`, and any `scene` */
-    PWR_ERRAND_SAVE,   /* takes the `scene`; gives the `version` */
-    PWR_ERRAND_REMOVE, /* gives the `version` that was there */
-    PWR_ERRAND_LIST,   /* fills `seals` */
+enum pwr_io_task_kind {
+    PWR_IO_NONE,
+    PWR_IO_LOCK, /* gives the `version` */
+    PWR_IO_UNLOCK,
+    PWR_IO_LOAD,   /* takes the `version` not to load; gives the `version`, and any `scene` */
+    PWR_IO_SAVE,   /* takes the `scene`; gives the `version` */
+    PWR_IO_REMOVE, /* gives the `version` that was there */
+    PWR_IO_LIST,   /* fills `seals` */
 };
 
-/* What all errands share. It outlives them. */
+/* What all I/O tasks share. It outlives them. */
 struct pwr_disk {
     struct pwr_folder *folder;
     const struct pwr_limits *limits;
@@ -34,9 +34,9 @@ void pwr_disk_init(struct pwr_disk *disk, struct pwr_folder *folder,
 void pwr_disk_finish(struct pwr_disk *disk);
 
 /* The owner fills in the task's `finish` and `user`, and owns `scene` and `seals` throughout. */
-struct pwr_errand {
+struct pwr_io_task {
     struct pwr_task task;
-    enum pwr_errand_kind kind;
+    enum pwr_io_task_kind kind;
     const struct pwr_disk *disk;
     const char *name;
 
@@ -47,9 +47,9 @@ struct pwr_errand {
 
     /* The rest is its own. */
     atomic_int steps_begun; /* atomic, since ThreadSanitizer cannot see the thread pool's lock */
-    struct pwr_draft *draft;
+    struct pwr_temp_file *temp_file;
     GBytes *file;
 };
 
-void pwr_errand_start(struct pwr_errand *errand, struct pwr_task_namespace *tasks,
-                      int64_t delay_microseconds);
+void pwr_io_task_start(struct pwr_io_task *io, struct pwr_task_namespace *tasks,
+                       int64_t delay_microseconds);

@@ -2,8 +2,8 @@
 
 #include "client/producer/producer.h"
 #include "codec/protocol/recording.h"
-#include "server/session/interpreter.h"
-#include "server/session/source.h"
+#include "server/interpreter/interpreter.h"
+#include "server/interpreter/record_source.h"
 
 /*
  * All of a scene's records come from one connection, so they keep their ids, and no op that names
@@ -20,7 +20,7 @@ struct writer {
 
 static struct pwr_record_place place_of(const struct pwr_record *record)
 {
-    return pwr_source_place(record->source);
+    return pwr_record_source_place(record->source);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -47,7 +47,8 @@ static GPtrArray *list_records(const struct pwr_scene *scene)
             if (g_hash_table_add(seen, (void *)layer->records[i]))
                 g_ptr_array_add(records, (void *)layer->records[i]);
     for (guint i = 0; i < records->len; i++)
-        pwr_source_list_records(((struct pwr_record *)records->pdata[i])->source, seen, records);
+        pwr_record_source_list_records(((struct pwr_record *)records->pdata[i])->source, seen,
+                                       records);
     return records;
 }
 
@@ -75,7 +76,8 @@ static bool write_records(struct writer *writer, const struct pwr_scene *scene,
 
         /* The producer's own error says more than that of the op which met it. */
         struct pwr_error refusal = {0};
-        if (!pwr_source_visit(record->source, writer->params->limits, write_op, writer, &refusal))
+        if (!pwr_record_source_visit(record->source, writer->params->limits, write_op, writer,
+                                     &refusal))
             return pwr_producer_check(writer->producer, error) &&
                    pwr_fail(error, refusal.code, "%s", refusal.message);
         pwr_producer_end_record(writer->producer, writer->record);

@@ -3,65 +3,65 @@
 #define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
 #define DEFAULT_UNLOAD_TIME G_TIME_SPAN_MINUTE
 #define DEFAULT_UNFINISHED_TIME G_TIME_SPAN_HOUR
-#define LONGEST_POLL_TIME G_TIME_SPAN_SECOND
+#define MAX_POLL_TIME G_TIME_SPAN_SECOND
 
 /* An importer needs the mailbox, whose name would go with the session. */
 static bool can_unload(const struct pwr_session *session)
 {
-    return session->members == 0 && pwr_keeper_is_stored(session->keeper) &&
+    return session->members == 0 && pwr_session_storage_is_stored(session->storage) &&
            session->mailbox->object.references == 1;
 }
 
-void pwr_archive_unload_idle(struct pwr_archive *archive)
+void pwr_scene_store_unload_idle(struct pwr_scene_store *store)
 {
-    if (!archive || !archive->hub->has_idle_sessions)
+    if (!store || !store->hub->has_idle_sessions)
         return;
-    archive->hub->has_idle_sessions = false;
-    g_autoptr(GList) sessions = g_hash_table_get_values(archive->hub->sessions);
+    store->hub->has_idle_sessions = false;
+    g_autoptr(GList) sessions = g_hash_table_get_values(store->hub->sessions);
     for (GList *link = sessions; link; link = link->next)
         if (can_unload(link->data))
             pwr_session_destroy(link->data);
 }
 
-void pwr_archive_relieve(struct pwr_archive *archive)
+void pwr_scene_store_unload_if_low_on_memory(struct pwr_scene_store *store)
 {
-    if (archive && archive->hub->budget->used > archive->hub->budget->limit / 2)
-        pwr_archive_unload_idle(archive);
+    if (store && store->hub->budget->used > store->hub->budget->limit / 2)
+        pwr_scene_store_unload_idle(store);
 }
 
-static void set_timer(struct pwr_archive *archive)
+static void set_timer(struct pwr_scene_store *store)
 {
     int64_t shortest =
-        MIN(archive->params.unload_microseconds, archive->params.unfinished_microseconds);
-    pwr_task_submit_after(archive->tasks, &archive->timer, MIN(shortest, LONGEST_POLL_TIME));
+        MIN(store->params.unload_microseconds, store->params.unfinished_microseconds);
+    pwr_task_submit_after(store->tasks, &store->timer, MIN(shortest, MAX_POLL_TIME));
 }
 
 static void poll_sessions(struct pwr_task *timer)
 {
-    struct pwr_archive *archive = timer->user;
+    struct pwr_scene_store *store = timer->user;
     if (pwr_task_is_cancelled(timer))
         return;
-    pwr_archive_relieve(archive);
+    pwr_scene_store_unload_if_low_on_memory(store);
 
-    /* By name, since one session's errand can unload others. */
+    /* By name, since one session's I/O task can unload others. */
     g_autofree const char **keys =
-        (const char **)g_hash_table_get_keys_as_array(archive->hub->sessions, NULL);
+        (const char **)g_hash_table_get_keys_as_array(store->hub->sessions, NULL);
     g_auto(GStrv) names = g_strdupv((char **)keys);
-    int64_t idle_since = g_get_monotonic_time() - archive->params.unload_microseconds;
+    int64_t idle_since = g_get_monotonic_time() - store->params.unload_microseconds;
     for (char **name = names; *name; name++) {
-        struct pwr_session *session = g_hash_table_lookup(archive->hub->sessions, *name);
+        struct pwr_session *session = g_hash_table_lookup(store->hub->sessions, *name);
         if (session && can_unload(session) && session->left_at <= idle_since)
             pwr_session_destroy(session);
         else if (session)
-            pwr_keeper_poll(session->keeper);
+            pwr_session_storage_poll(session->storage);
     }
-    set_timer(archive);
+    set_timer(store);
 }
 
-bool pwr_archive_open(struct pwr_hub *hub, const struct pwr_archive_params *params,
-                      struct pwr_error *error)
+bool pwr_scene_store_open(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
+                          struct pwr_error *error)
 {
-    struct pwr_archive_params complete = {
+    struct pwr_scene_store_params complete = {
         .disk_bytes = params->disk_bytes ? params->disk_bytes : DEFAULT_DISK_BYTES,
         .unload_microseconds =
             params->unload_microseconds ? params->unload_microseconds : DEFAULT_UNLOAD_TIME,
@@ -73,30 +73,30 @@ bool pwr_archive_open(struct pwr_hub *hub, const struct pwr_archive_params *para
     if (!folder)
         return false;
 
-    struct pwr_archive *archive = hub->archive = g_new(struct pwr_archive, 1);
-    *archive = (struct pwr_archive){.hub = hub,
-                                    .params = complete,
-                                    .tasks = pwr_task_namespace_create(hub->graph),
-                                    .timer = {.finish = poll_sessions, .user = archive}};
-    pwr_disk_init(&archive->disk, folder, &hub->settings.limits, hub->budget);
+    struct pwr_scene_store *store = hub->store = g_new(struct pwr_scene_store, 1);
+    *store = (struct pwr_scene_store){.hub = hub,
+                                      .params = complete,
+                                      .tasks = pwr_task_namespace_create(hub->graph),
+                                      .timer = {.finish = poll_sessions, .user = store}};
+    pwr_disk_init(&store->disk, folder, &hub->settings.limits, hub->budget);
     g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
     for (GList *link = sessions; link; link = link->next)
-        pwr_keeper_pin(((struct pwr_session *)link->data)->keeper);
-    set_timer(archive);
+        pwr_session_storage_pin(((struct pwr_session *)link->data)->storage);
+    set_timer(store);
     return true;
 }
 
-void pwr_archive_destroy(struct pwr_archive *archive)
+void pwr_scene_store_destroy(struct pwr_scene_store *store)
 {
-    if (!archive)
+    if (!store)
         return;
-    pwr_disk_finish(&archive->disk);
-    pwr_release(archive->tasks);
-    g_free(archive);
+    pwr_disk_finish(&store->disk);
+    pwr_release(store->tasks);
+    g_free(store);
 }
 
 struct pwr_listing {
-    struct pwr_errand errand;
+    struct pwr_io_task io;
     struct pwr_hub *hub;
     pwr_listing_callback *done; /* NULL once cancelled */
     void *user;
@@ -111,13 +111,13 @@ static int compare_names(const void *a, const void *b)
 /* The folder speaks for stored scenes, since another server may have changed them. */
 static void report(const struct pwr_listing *listing)
 {
-    GHashTable *seals = listing->errand.seals;
+    GHashTable *seals = listing->io.seals;
     g_autoptr(GArray) scenes = g_array_new(false, false, sizeof(struct pwr_listed_scene));
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, listing->hub->sessions);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         const struct pwr_session *session = value;
-        if (!session->scene || pwr_keeper_is_stored(session->keeper))
+        if (!session->scene || pwr_session_storage_is_stored(session->storage))
             continue;
         struct pwr_listed_scene scene = {session->name, session->scene->width,
                                          session->scene->height, session};
@@ -140,7 +140,7 @@ static void finish_listing(struct pwr_task *task)
     struct pwr_listing *listing = task->user;
     if (listing->done)
         report(listing);
-    g_hash_table_unref(listing->errand.seals);
+    g_hash_table_unref(listing->io.seals);
     g_free(listing);
 }
 
@@ -148,24 +148,24 @@ struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback 
 {
     struct pwr_listing *listing = g_new(struct pwr_listing, 1);
     *listing = (struct pwr_listing){
-        .errand = {.task = {.finish = finish_listing, .user = listing},
-                   .kind = PWR_ERRAND_LIST,
-                   .seals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
+        .io = {.task = {.finish = finish_listing, .user = listing},
+               .kind = PWR_IO_LIST,
+               .seals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
         .hub = hub,
         .done = done,
         .user = user,
     };
-    if (!hub->archive) {
-        finish_listing(&listing->errand.task);
+    if (!hub->store) {
+        finish_listing(&listing->io.task);
         return NULL;
     }
-    listing->errand.disk = &hub->archive->disk;
-    pwr_errand_start(&listing->errand, hub->archive->tasks, 0);
+    listing->io.disk = &hub->store->disk;
+    pwr_io_task_start(&listing->io, hub->store->tasks, 0);
     return listing;
 }
 
 void pwr_listing_cancel(struct pwr_listing *listing)
 {
     listing->done = NULL;
-    pwr_task_cancel(&listing->errand.task);
+    pwr_task_cancel(&listing->io.task);
 }

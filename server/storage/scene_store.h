@@ -1,5 +1,5 @@
 /*
- * A hub's stored scenes. It lists them, lets idle ones leave memory, and has each session's keeper
+ * A hub's stored scenes. It lists them, lets idle ones leave memory, and has each session's storage
  * look at the folder now and then. Service thread only.
  */
 #pragma once
@@ -7,7 +7,7 @@
 #include "server/session/hub.h"
 
 /* What is 0 takes its default. */
-struct pwr_archive_params {
+struct pwr_scene_store_params {
     const char *state_directory; /* borrowed for the call; scenes go in a folder under it */
     uint64_t disk_bytes;         /* for all stored scenes */
     int64_t unload_microseconds; /* from when a stored scene's last member leaves */
@@ -15,26 +15,27 @@ struct pwr_archive_params {
         unfinished_microseconds; /* from when a producer leaves a scene that it did not finish */
 };
 
-struct pwr_archive {
+struct pwr_scene_store {
     struct pwr_hub *hub;
-    struct pwr_archive_params params;
+    struct pwr_scene_store_params params;
     struct pwr_disk disk;
     struct pwr_task_namespace *tasks;
     struct pwr_task timer;
 };
 
-/* Gives the hub its archive. The scenes that it has by now are not stored, and stay in memory. */
-bool pwr_archive_open(struct pwr_hub *hub, const struct pwr_archive_params *params,
-                      struct pwr_error *error);
+/* Gives the hub its scene store. The scenes that it has by now are not stored, and stay in memory.
+ */
+bool pwr_scene_store_open(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
+                          struct pwr_error *error);
 
 /* For the hub, after its tasks have ended. This and the next two accept NULL. */
-void pwr_archive_destroy(struct pwr_archive *archive);
+void pwr_scene_store_destroy(struct pwr_scene_store *store);
 
 /* Destroys every session that has no member, and whose scene is stored. */
-void pwr_archive_unload_idle(struct pwr_archive *archive);
+void pwr_scene_store_unload_idle(struct pwr_scene_store *store);
 
 /* The same, if the server has used half of its memory. */
-void pwr_archive_relieve(struct pwr_archive *archive);
+void pwr_scene_store_unload_if_low_on_memory(struct pwr_scene_store *store);
 
 struct pwr_listed_scene {
     const char *name;

@@ -16,28 +16,28 @@ enum {
 /* No file has this version, so whatever is in the folder counts as news. */
 static const struct pwr_file_version unknown_version = {.bytes = UINT64_MAX};
 
-struct pwr_wait {
+struct pwr_load_wait {
     GList link;
-    struct pwr_keeper *keeper;
+    struct pwr_session_storage *storage;
     uint64_t load; /* the number of the first load that starts after it */
-    pwr_keeper_callback *done;
+    pwr_storage_callback *done;
     void *user;
 };
 
 struct request {
-    enum pwr_errand_kind kind;
-    pwr_keeper_callback *done;
+    enum pwr_io_task_kind kind;
+    pwr_storage_callback *done;
     void *user;
     bool started;
     int tries, slow_tries;
 };
 
-struct pwr_keeper {
+struct pwr_session_storage {
     struct pwr_object object;
-    struct pwr_session *session; /* NULL once closed; joined during an errand */
+    struct pwr_session *session; /* NULL once closed; joined during an I/O task */
     char *name;
-    struct pwr_errand errand;
-    int64_t errand_began;
+    struct pwr_io_task io;
+    int64_t io_began;
     struct request request;
     bool locked;
     int64_t abandoned_at; /* when the producer of an unfinished scene went */
@@ -54,321 +54,322 @@ struct pwr_keeper {
 
     GQueue waits;
     bool wants_load;
-    uint64_t loads;                /* started so far */
-    uint32_t commits_before;       /* the session's, when the last one started */
-    struct pwr_file_version known; /* what that one was told not to load */
+    uint64_t loads;                          /* started so far */
+    uint32_t commits_before;                 /* the session's, when the last one started */
+    struct pwr_file_version skipped_version; /* what that one was told not to load */
 };
 
-static void finish_keeper(void *object)
+static void finish_storage(void *object)
 {
-    struct pwr_keeper *keeper = object;
-    g_free(keeper->name);
+    struct pwr_session_storage *storage = object;
+    g_free(storage->name);
 }
 
-struct pwr_keeper *pwr_keeper_create(struct pwr_session *session)
+struct pwr_session_storage *pwr_session_storage_create(struct pwr_session *session)
 {
-    struct pwr_keeper *keeper = pwr_object_create(sizeof *keeper, finish_keeper);
-    keeper->session = session;
-    keeper->name = g_strdup(session->name);
-    return keeper;
+    struct pwr_session_storage *storage = pwr_object_create(sizeof *storage, finish_storage);
+    storage->session = session;
+    storage->name = g_strdup(session->name);
+    return storage;
 }
 
-void pwr_keeper_close(struct pwr_keeper *keeper)
+void pwr_session_storage_close(struct pwr_session_storage *storage)
 {
-    keeper->session = NULL;
-    pwr_task_cancel(&keeper->errand.task);
+    storage->session = NULL;
+    pwr_task_cancel(&storage->io.task);
 }
 
-static bool shows(const struct pwr_keeper *keeper, uint64_t serial)
+static bool is_showing(const struct pwr_session_storage *storage, uint64_t serial)
 {
-    return keeper->session->scene && keeper->session->scene->object.serial == serial;
+    return storage->session->scene && storage->session->scene->object.serial == serial;
 }
 
-bool pwr_keeper_is_stored(const struct pwr_keeper *keeper)
+bool pwr_session_storage_is_stored(const struct pwr_session_storage *storage)
 {
-    return shows(keeper, keeper->stored);
+    return is_showing(storage, storage->stored);
 }
 
-void pwr_keeper_pin(struct pwr_keeper *keeper)
+void pwr_session_storage_pin(struct pwr_session_storage *storage)
 {
-    keeper->pinned = keeper->session->scene ? keeper->session->scene->object.serial : 0;
+    storage->pinned = storage->session->scene ? storage->session->scene->object.serial : 0;
 }
 
-static bool is_unfinished(const struct pwr_keeper *keeper)
+static bool is_unfinished(const struct pwr_session_storage *storage)
 {
-    return keeper->session->scene && !shows(keeper, keeper->stored) &&
-           !shows(keeper, keeper->pinned);
+    return storage->session->scene && !is_showing(storage, storage->stored) &&
+           !is_showing(storage, storage->pinned);
 }
 
-static bool has_expired(const struct pwr_keeper *keeper)
+static bool has_expired(const struct pwr_session_storage *storage)
 {
-    return is_unfinished(keeper) && !keeper->session->producer &&
-           g_get_monotonic_time() - keeper->abandoned_at >=
-               keeper->session->hub->archive->params.unfinished_microseconds;
+    return is_unfinished(storage) && !storage->session->producer &&
+           g_get_monotonic_time() - storage->abandoned_at >=
+               storage->session->hub->store->params.unfinished_microseconds;
 }
 
 /* Whether the folder can hold anything newer than the scene. */
-static bool follows_file(const struct pwr_keeper *keeper)
+static bool follows_file(const struct pwr_session_storage *storage)
 {
-    return keeper->session->hub->archive && !shows(keeper, keeper->pinned) &&
-           !(is_unfinished(keeper) && keeper->session->producer);
+    return storage->session->hub->store && !is_showing(storage, storage->pinned) &&
+           !(is_unfinished(storage) && storage->session->producer);
 }
 
-static struct pwr_file_version version_not_to_load(const struct pwr_keeper *keeper)
+static struct pwr_file_version version_not_to_load(const struct pwr_session_storage *storage)
 {
-    if (is_unfinished(keeper))
-        return has_expired(keeper) ? unknown_version : keeper->locked_version;
-    if (keeper->damage.code)
-        return keeper->damaged_version;
-    return keeper->session->scene ? keeper->stored_version : (struct pwr_file_version){0};
+    if (is_unfinished(storage))
+        return has_expired(storage) ? unknown_version : storage->locked_version;
+    if (storage->damage.code)
+        return storage->damaged_version;
+    return storage->session->scene ? storage->stored_version : (struct pwr_file_version){0};
 }
 
-static void finish_errand(struct pwr_task *task);
+static void finish_io(struct pwr_task *task);
 
-static void start(struct pwr_keeper *keeper, enum pwr_errand_kind kind)
+static void start(struct pwr_session_storage *storage, enum pwr_io_task_kind kind)
 {
-    struct pwr_session *session = keeper->session;
-    struct pwr_errand *errand = &keeper->errand;
-    *errand = (struct pwr_errand){.task = {.finish = finish_errand, .user = pwr_retain(keeper)},
-                                  .kind = kind,
-                                  .disk = &session->hub->archive->disk,
-                                  .name = keeper->name};
+    struct pwr_session *session = storage->session;
+    struct pwr_io_task *io = &storage->io;
+    *io = (struct pwr_io_task){.task = {.finish = finish_io, .user = pwr_retain(storage)},
+                               .kind = kind,
+                               .disk = &session->hub->store->disk,
+                               .name = storage->name};
     pwr_session_join(session);
-    keeper->errand_began = g_get_monotonic_time();
-    if (kind == PWR_ERRAND_SAVE)
-        errand->scene = pwr_retain(session->scene);
-    if (kind == PWR_ERRAND_LOAD) {
-        pwr_archive_relieve(session->hub->archive);
-        errand->version = keeper->known = version_not_to_load(keeper);
-        keeper->commits_before = session->commits;
-        keeper->wants_load = false;
-        keeper->loads++;
+    storage->io_began = g_get_monotonic_time();
+    if (kind == PWR_IO_SAVE)
+        io->scene = pwr_retain(session->scene);
+    if (kind == PWR_IO_LOAD) {
+        pwr_scene_store_unload_if_low_on_memory(session->hub->store);
+        io->version = storage->skipped_version = version_not_to_load(storage);
+        storage->commits_before = session->commits;
+        storage->wants_load = false;
+        storage->loads++;
     }
-    bool retries = kind == PWR_ERRAND_LOCK && keeper->request.tries++ > 0;
-    int64_t pause =
-        keeper->request.tries > LOCK_TRIES ? SLOW_LOCK_RETRY_MICROSECONDS : LOCK_RETRY_MICROSECONDS;
-    pwr_errand_start(errand, session->context.tasks, retries ? pause : 0);
+    bool retries = kind == PWR_IO_LOCK && storage->request.tries++ > 0;
+    int64_t pause = storage->request.tries > LOCK_TRIES ? SLOW_LOCK_RETRY_MICROSECONDS
+                                                        : LOCK_RETRY_MICROSECONDS;
+    pwr_io_task_start(io, session->context.tasks, retries ? pause : 0);
 }
 
-static void advance(struct pwr_keeper *keeper)
+static void advance(struct pwr_session_storage *storage)
 {
-    if (keeper->errand.kind)
+    if (storage->io.kind)
         return;
-    struct request *request = &keeper->request;
-    bool is_retry = request->kind == PWR_ERRAND_LOCK && request->tries > 0;
-    if (request->kind && !(is_retry && keeper->wants_load)) {
+    struct request *request = &storage->request;
+    bool is_retry = request->kind == PWR_IO_LOCK && request->tries > 0;
+    if (request->kind && !(is_retry && storage->wants_load)) {
         request->started = true;
-        start(keeper, request->kind);
-    } else if (keeper->locked && !keeper->session->producer) {
-        keeper->locked = false;
-        start(keeper, PWR_ERRAND_UNLOCK);
-    } else if (keeper->wants_load) {
-        start(keeper, PWR_ERRAND_LOAD);
+        start(storage, request->kind);
+    } else if (storage->locked && !storage->session->producer) {
+        storage->locked = false;
+        start(storage, PWR_IO_UNLOCK);
+    } else if (storage->wants_load) {
+        start(storage, PWR_IO_LOAD);
     }
 }
 
-static void end_waits(struct pwr_keeper *keeper, const struct pwr_error *error)
+static void end_waits(struct pwr_session_storage *storage, const struct pwr_error *error)
 {
-    for (struct pwr_wait *wait;
-         (wait = g_queue_peek_head(&keeper->waits)) && wait->load <= keeper->loads;) {
-        g_queue_pop_head_link(&keeper->waits);
+    for (struct pwr_load_wait *wait;
+         (wait = g_queue_peek_head(&storage->waits)) && wait->load <= storage->loads;) {
+        g_queue_pop_head_link(&storage->waits);
         wait->done(wait->user, error->code ? error : NULL);
         g_free(wait);
     }
 }
 
-static void show_stored(struct pwr_keeper *keeper, const struct pwr_scene *scene,
+static void show_stored(struct pwr_session_storage *storage, const struct pwr_scene *scene,
                         struct pwr_file_version version)
 {
-    pwr_session_revert(keeper->session, scene);
-    keeper->stored = scene ? scene->object.serial : 0;
-    keeper->stored_version = version;
-    keeper->damage = (struct pwr_error){0};
+    pwr_session_revert(storage->session, scene);
+    storage->stored = scene ? scene->object.serial : 0;
+    storage->stored_version = version;
+    storage->damage = (struct pwr_error){0};
 }
 
-static void log_failure(const struct pwr_keeper *keeper, const struct pwr_error *error)
+static void log_failure(const struct pwr_session_storage *storage, const struct pwr_error *error)
 {
     pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR,
                                     "storage_failed",
-                                    {{"session", .text = keeper->name}}},
+                                    {{"session", .text = storage->name}}},
             "%s", error->message);
 }
 
-static void note_failure(struct pwr_keeper *keeper, struct pwr_errand *errand)
+static void note_failure(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
-    pwr_error_prefix(&errand->error, "cannot load the stored scene %s", keeper->name);
-    if (has_expired(keeper))
-        pwr_session_revert(keeper->session, NULL);
-    if (errand->error.code == PWR_ERROR_BUDGET || errand->error.code == PWR_ERROR_SYSTEM)
-        return;                            /* which may pass */
-    errand->error.code = PWR_ERROR_SYSTEM; /* no fault of the client's */
-    log_failure(keeper, &errand->error);
-    keeper->damage = errand->error;
-    keeper->damaged_version = keeper->locked_version = errand->version;
+    pwr_error_prefix(&io->error, "cannot load the stored scene %s", storage->name);
+    if (has_expired(storage))
+        pwr_session_revert(storage->session, NULL);
+    if (io->error.code == PWR_ERROR_BUDGET || io->error.code == PWR_ERROR_SYSTEM)
+        return;                        /* which may pass */
+    io->error.code = PWR_ERROR_SYSTEM; /* no fault of the client's */
+    log_failure(storage, &io->error);
+    storage->damage = io->error;
+    storage->damaged_version = storage->locked_version = io->version;
 }
 
-static void finish_load(struct pwr_keeper *keeper, struct pwr_errand *errand)
+static void finish_load(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
-    if (keeper->commits_before != keeper->session->commits || !follows_file(keeper))
-        errand->error = (struct pwr_error){0}; /* a producer has overtaken it */
-    else if (errand->error.code)
-        note_failure(keeper, errand);
-    else if (!pwr_file_version_equal(errand->version, keeper->known))
-        show_stored(keeper, errand->scene, errand->version);
-    else if (!is_unfinished(keeper))
-        errand->error = keeper->damage;
-    end_waits(keeper, &errand->error);
+    if (storage->commits_before != storage->session->commits || !follows_file(storage))
+        io->error = (struct pwr_error){0}; /* a producer has overtaken it */
+    else if (io->error.code)
+        note_failure(storage, io);
+    else if (!pwr_file_version_equal(io->version, storage->skipped_version))
+        show_stored(storage, io->scene, io->version);
+    else if (!is_unfinished(storage))
+        io->error = storage->damage;
+    end_waits(storage, &io->error);
 }
 
-static void finish_remove(struct pwr_keeper *keeper, struct pwr_errand *errand)
+static void finish_remove(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
     struct pwr_file_version none = {0};
-    bool had_file = !pwr_file_version_equal(errand->version, none);
-    if (!had_file && !keeper->session->scene)
-        pwr_fail(&errand->error, PWR_ERROR_NOT_FOUND, "it has no scene");
-    show_stored(keeper, NULL, none);
-    keeper->locked_version = none;
+    bool had_file = !pwr_file_version_equal(io->version, none);
+    if (!had_file && !storage->session->scene)
+        pwr_fail(&io->error, PWR_ERROR_NOT_FOUND, "it has no scene");
+    show_stored(storage, NULL, none);
+    storage->locked_version = none;
 }
 
-static void take_result(struct pwr_keeper *keeper, struct pwr_errand *errand)
+static void take_result(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
-    if (errand->kind == PWR_ERRAND_LOCK) {
-        keeper->locked = true;
-        keeper->locked_version = errand->version;
-    } else if (errand->kind == PWR_ERRAND_SAVE) {
-        keeper->stored = errand->scene->object.serial;
-        keeper->stored_version = keeper->locked_version = errand->version;
-        keeper->damage = (struct pwr_error){0};
-    } else if (errand->kind == PWR_ERRAND_REMOVE) {
-        finish_remove(keeper, errand);
+    if (io->kind == PWR_IO_LOCK) {
+        storage->locked = true;
+        storage->locked_version = io->version;
+    } else if (io->kind == PWR_IO_SAVE) {
+        storage->stored = io->scene->object.serial;
+        storage->stored_version = storage->locked_version = io->version;
+        storage->damage = (struct pwr_error){0};
+    } else if (io->kind == PWR_IO_REMOVE) {
+        finish_remove(storage, io);
     }
 }
 
-static void answer(struct pwr_keeper *keeper, struct pwr_errand *errand)
+static void finish_request(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
-    struct request request = keeper->request;
-    keeper->request.started = false;
-    if (errand->error.code == PWR_ERROR_REPLACED && request.tries < LOCK_TRIES + request.slow_tries)
+    struct request request = storage->request;
+    storage->request.started = false;
+    if (io->error.code == PWR_ERROR_REPLACED && request.tries < LOCK_TRIES + request.slow_tries)
         return;
-    keeper->request = (struct request){0};
-    if (!errand->error.code) {
+    storage->request = (struct request){0};
+    if (!io->error.code) {
         request.done(request.user, NULL);
         return;
     }
-    pwr_error_prefix(&errand->error, "cannot %s session %s",
-                     errand->kind == PWR_ERRAND_SAVE     ? "store"
-                     : errand->kind == PWR_ERRAND_REMOVE ? "remove"
-                                                         : "take",
-                     keeper->name);
-    if (errand->error.code == PWR_ERROR_SYSTEM)
-        log_failure(keeper, &errand->error);
-    request.done(request.user, &errand->error);
+    pwr_error_prefix(&io->error, "cannot %s session %s",
+                     io->kind == PWR_IO_SAVE     ? "store"
+                     : io->kind == PWR_IO_REMOVE ? "remove"
+                                                 : "take",
+                     storage->name);
+    if (io->error.code == PWR_ERROR_SYSTEM)
+        log_failure(storage, &io->error);
+    request.done(request.user, &io->error);
 }
 
-static void count(struct pwr_hub_counters *counters, const struct pwr_errand *errand, int64_t began)
+static void count(struct pwr_hub_counters *counters, const struct pwr_io_task *io, int64_t began)
 {
-    if (errand->kind != PWR_ERRAND_SAVE && errand->kind != PWR_ERRAND_LOAD)
+    if (io->kind != PWR_IO_SAVE && io->kind != PWR_IO_LOAD)
         return;
-    if (errand->error.code) {
+    if (io->error.code) {
         counters->storage_failures++;
-    } else if (errand->kind == PWR_ERRAND_SAVE) {
+    } else if (io->kind == PWR_IO_SAVE) {
         counters->scenes_stored++;
         pwr_histogram_add(&counters->store_time, g_get_monotonic_time() - began);
-    } else if (errand->scene) {
+    } else if (io->scene) {
         counters->scenes_loaded++;
         pwr_histogram_add(&counters->load_time, g_get_monotonic_time() - began);
     }
 }
 
-static void finish_errand(struct pwr_task *task)
+static void finish_io(struct pwr_task *task)
 {
-    struct pwr_keeper *keeper = task->user;
-    struct pwr_session *session = keeper->session;
-    struct pwr_errand *errand = &keeper->errand;
+    struct pwr_session_storage *storage = task->user;
+    struct pwr_session *session = storage->session;
+    struct pwr_io_task *io = &storage->io;
     if (!session) {
-        pwr_release(errand->scene);
-        pwr_release(keeper);
+        pwr_release(io->scene);
+        pwr_release(storage);
         return;
     }
-    count(&session->hub->counters, errand, keeper->errand_began);
-    if (errand->kind == PWR_ERRAND_LOAD)
-        finish_load(keeper, errand);
-    else if (!errand->error.code)
-        take_result(keeper, errand);
-    if (keeper->request.started)
-        answer(keeper, errand);
-    if (errand->scene)
-        pwr_task_release(session->context.tasks, errand->scene);
+    count(&session->hub->counters, io, storage->io_began);
+    if (io->kind == PWR_IO_LOAD)
+        finish_load(storage, io);
+    else if (!io->error.code)
+        take_result(storage, io);
+    if (storage->request.started)
+        finish_request(storage, io);
+    if (io->scene)
+        pwr_task_release(session->context.tasks, io->scene);
 
-    errand->kind = PWR_ERRAND_NONE;
-    advance(keeper);
+    io->kind = PWR_IO_NONE;
+    advance(storage);
     pwr_session_leave(session);
-    pwr_release(keeper);
+    pwr_release(storage);
 }
 
-bool pwr_keeper_request(struct pwr_keeper *keeper, enum pwr_errand_kind kind,
-                        pwr_keeper_callback *done, void *user)
+bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_io_task_kind kind,
+                                 pwr_storage_callback *done, void *user)
 {
-    if (!keeper->session->hub->archive) {
-        if (kind == PWR_ERRAND_REMOVE)
-            pwr_session_revert(keeper->session, NULL);
+    if (!storage->session->hub->store) {
+        if (kind == PWR_IO_REMOVE)
+            pwr_session_revert(storage->session, NULL);
         return false;
     }
-    if (kind == PWR_ERRAND_SAVE && pwr_keeper_is_stored(keeper))
+    if (kind == PWR_IO_SAVE && pwr_session_storage_is_stored(storage))
         return false;
-    keeper->request = (struct request){.kind = kind, .done = done, .user = user};
-    advance(keeper);
+    storage->request = (struct request){.kind = kind, .done = done, .user = user};
+    advance(storage);
     return true;
 }
 
-void pwr_keeper_outwait_lock(struct pwr_keeper *keeper)
+void pwr_session_storage_extend_lock_timeout(struct pwr_session_storage *storage)
 {
-    keeper->request.slow_tries = SLOW_LOCK_TRIES;
+    storage->request.slow_tries = SLOW_LOCK_TRIES;
 }
 
-void pwr_keeper_lose_producer(struct pwr_keeper *keeper)
+void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage)
 {
-    if (!keeper->session)
+    if (!storage->session)
         return;
-    keeper->request = (struct request){0};
-    if (keeper->abandoned_commits != keeper->session->commits) {
-        keeper->abandoned_commits = keeper->session->commits;
-        keeper->abandoned_at = g_get_monotonic_time();
+    storage->request = (struct request){0};
+    if (storage->abandoned_commits != storage->session->commits) {
+        storage->abandoned_commits = storage->session->commits;
+        storage->abandoned_at = g_get_monotonic_time();
     }
-    advance(keeper);
+    advance(storage);
 }
 
-struct pwr_wait *pwr_keeper_await(struct pwr_keeper *keeper, pwr_keeper_callback *done, void *user)
+struct pwr_load_wait *pwr_session_storage_await(struct pwr_session_storage *storage,
+                                                pwr_storage_callback *done, void *user)
 {
-    if (!follows_file(keeper))
+    if (!follows_file(storage))
         return NULL;
-    struct pwr_wait *wait = g_new(struct pwr_wait, 1);
-    *wait = (struct pwr_wait){{.data = wait}, keeper, keeper->loads + 1, done, user};
-    g_queue_push_tail_link(&keeper->waits, &wait->link);
-    keeper->wants_load = true;
-    advance(keeper);
+    struct pwr_load_wait *wait = g_new(struct pwr_load_wait, 1);
+    *wait = (struct pwr_load_wait){{.data = wait}, storage, storage->loads + 1, done, user};
+    g_queue_push_tail_link(&storage->waits, &wait->link);
+    storage->wants_load = true;
+    advance(storage);
     return wait;
 }
 
-void pwr_wait_cancel(struct pwr_wait *wait)
+void pwr_load_wait_cancel(struct pwr_load_wait *wait)
 {
     if (!wait)
         return;
-    g_queue_unlink(&wait->keeper->waits, &wait->link);
+    g_queue_unlink(&wait->storage->waits, &wait->link);
     g_free(wait);
 }
 
-void pwr_keeper_poll(struct pwr_keeper *keeper)
+void pwr_session_storage_poll(struct pwr_session_storage *storage)
 {
-    bool is_watched = pwr_compositor_counters(keeper->session->compositor).viewers > 0;
-    if (keeper->errand.kind || !follows_file(keeper))
+    bool is_watched = pwr_compositor_counters(storage->session->compositor).viewers > 0;
+    if (storage->io.kind || !follows_file(storage))
         return;
-    if (has_expired(keeper) && !is_watched) {
-        pwr_session_join(keeper->session);
-        pwr_session_revert(keeper->session, NULL); /* any file is loaded on demand */
-        pwr_session_leave(keeper->session);
+    if (has_expired(storage) && !is_watched) {
+        pwr_session_join(storage->session);
+        pwr_session_revert(storage->session, NULL); /* any file is loaded on demand */
+        pwr_session_leave(storage->session);
     } else if (is_watched) {
-        keeper->wants_load = true;
-        advance(keeper);
+        storage->wants_load = true;
+        advance(storage);
     }
 }

@@ -90,7 +90,7 @@ struct pwr_task_graph_params {
 struct pwr_task_counters {
     uint64_t queued[PWR_TASK_CATEGORY_COUNT];
     struct pwr_histogram delays[PWR_TASK_CATEGORY_COUNT];
-    struct pwr_histogram stages[PWR_STAGE_COUNT]; /* each `run`, less the time that it gave way */
+    struct pwr_histogram stages[PWR_STAGE_COUNT]; /* each `run`, less the time that it yielded */
     int64_t processor_time;                       /* microseconds */
 };
 
@@ -144,15 +144,15 @@ bool pwr_task_is_cancelled(const struct pwr_task *task);
 
 /*
  * For a long `run` to call between slices, holding no lock. It sleeps while tasks with a better
- * claim use its place, and returns false if the task has been cancelled.
+ * claim use its slot, and returns false if the task has been cancelled.
  */
 bool pwr_task_keep_going(struct pwr_task *task);
 
 /*
  * The same for a task that is about to wait for another, or that others wait for. It never sleeps,
- * and leaves its place to other namespaces until it ends or next calls pwr_task_keep_going.
+ * and leaves its slot to other namespaces until it ends or next calls pwr_task_keep_going.
  */
-bool pwr_task_step_aside(struct pwr_task *task);
+bool pwr_task_release_slot(struct pwr_task *task);
 
 /*
  * Called by `run` before it starts something that ends on another thread. The task is then not

@@ -5,7 +5,7 @@ static int compare_tasks(const void *first, const void *second, void *unused)
     (void)unused;
     const struct pwr_task *a = first;
     const struct pwr_task *b = second;
-    /* A task that gave way still holds a thread, so it goes on before another begins. */
+    /* A task that yielded still holds a thread, so it goes on before another begins. */
     if (!a->worker != !b->worker)
         return a->worker ? -1 : 1;
     if (a->priority != b->priority)
@@ -90,8 +90,8 @@ int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph)
     return G_MAXINT64;
 }
 
-/* The place that an overdue task leaves is not for its own namespace. */
-static bool has_place(const struct pwr_task_namespace *space)
+/* The slot that an overdue task leaves is not for its own namespace. */
+static bool has_slot(const struct pwr_task_namespace *space)
 {
     const struct pwr_task_graph *graph = space->graph;
     return space->overdue == 0 || graph->running + graph->overdue < graph->params.threads;
@@ -103,7 +103,7 @@ static struct pwr_task *best_task(const struct pwr_task_graph *graph)
         const struct pwr_task_namespace *best = NULL;
         for (const GList *link = graph->contenders[category].head; link; link = link->next) {
             const struct pwr_task_namespace *space = link->data;
-            if (has_place(space) && (!best || space->time_used < best->time_used))
+            if (has_slot(space) && (!best || space->time_used < best->time_used))
                 best = space;
         }
         if (best)

@@ -42,7 +42,7 @@ struct pwr_task_graph {
     GPtrArray *workers;
     struct pwr_worker *stepper; /* stands for the service thread in pwr_task_graph_step */
     int running, idle;
-    int overdue;  /* tasks that are past their slice and cannot give way; not among `running` */
+    int overdue;  /* tasks that are past their slice and cannot yield; not among `running` */
     bool watched; /* an idle thread will wake to look for those */
     bool quit;
 };

@@ -19,12 +19,12 @@ struct pwr_worker {
     struct pwr_task_graph *graph;
     pthread_t thread;
     bool has_thread;
-    pthread_cond_t turn;   /* signalled when its task, which gave way, may go on */
+    pthread_cond_t turn;   /* signalled when its task, which yielded, may go on */
     struct pwr_task *task; /* while it counts as running */
     bool overdue;
     int64_t slice_start;
     int64_t time_charged; /* the thread's processor time, when a namespace last paid for it */
-    struct pwr_span span; /* of the present `run`, since it began or last gave way */
+    struct pwr_span span; /* of the present `run`, since it began or last yielded */
     int64_t run_time;     /* of its earlier spans */
     GArray *locals;
 };
@@ -144,8 +144,8 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
         pwr_scheduler_complete(task);
 }
 
-/* True if there is a thread to take this one's place. */
-static bool find_stand_in(struct pwr_task_graph *graph)
+/* True if there is a thread to take this one's slot. */
+static bool find_spare_thread(struct pwr_task_graph *graph)
 {
     if (graph->idle > 0)
         return true;
@@ -153,7 +153,7 @@ static bool find_stand_in(struct pwr_task_graph *graph)
            pwr_worker_spawn(graph);
 }
 
-static void pass_over(struct pwr_worker *worker)
+static void mark_overdue(struct pwr_worker *worker)
 {
     worker->overdue = true;
     worker->task->space->overdue++;
@@ -163,21 +163,21 @@ static void pass_over(struct pwr_worker *worker)
 
 /*
  * Some work cannot stop between slices, such as a library's decoding of an image. Such a task goes
- * on, but other namespaces get its place, and the kernel shares the processor between them.
+ * on, but other namespaces get its slot, and the kernel shares the processor between them.
  */
-static void pass_over_overdue(struct pwr_task_graph *graph)
+static void mark_overdue_tasks(struct pwr_task_graph *graph)
 {
     int64_t now = g_get_monotonic_time();
     int most = MAX_OVERDUE_PER_THREAD * graph->params.threads;
     for (guint i = 0; i < graph->workers->len && graph->overdue < most; i++) {
         struct pwr_worker *worker = graph->workers->pdata[i];
         if (worker->task && !worker->overdue && now - worker->slice_start >= OVERDUE_MICROSECONDS)
-            pass_over(worker);
+            mark_overdue(worker);
     }
 }
 
-/* While every place is taken, one idle thread watches the clock. */
-static void rest(struct pwr_task_graph *graph, int64_t due)
+/* While every slot is taken, one idle thread watches the clock. */
+static void go_idle(struct pwr_task_graph *graph, int64_t due)
 {
     bool watches = !graph->watched && graph->running >= graph->params.threads;
     if (watches) {
@@ -187,13 +187,13 @@ static void rest(struct pwr_task_graph *graph, int64_t due)
     pwr_scheduler_sleep(graph, &graph->work_ready, due);
     if (watches && !graph->quit) {
         graph->watched = false;
-        pass_over_overdue(graph);
+        mark_overdue_tasks(graph);
     }
 }
 
 static void ensure_watch(struct pwr_task_graph *graph)
 {
-    if (graph->running >= graph->params.threads && !graph->watched && find_stand_in(graph))
+    if (graph->running >= graph->params.threads && !graph->watched && find_spare_thread(graph))
         pthread_cond_signal(&graph->work_ready);
 }
 
@@ -207,7 +207,7 @@ static void *work(void *argument)
         struct pwr_task *task =
             graph->running < graph->params.threads ? pwr_scheduler_take(graph) : NULL;
         if (!task) {
-            rest(graph, due);
+            go_idle(graph, due);
             continue;
         }
         graph->running++;
@@ -248,7 +248,7 @@ bool pwr_worker_spawn(struct pwr_task_graph *graph)
     return true;
 }
 
-static void give_way(struct pwr_worker *worker, struct pwr_task *task)
+static void yield(struct pwr_worker *worker, struct pwr_task *task)
 {
     struct pwr_task_graph *graph = worker->graph;
     end_span(worker);
@@ -280,8 +280,8 @@ bool pwr_task_keep_going(struct pwr_task *task)
     bool crowded = graph->running > graph->params.threads;
     if ((crowded ||
          (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task))) &&
-        find_stand_in(graph))
-        give_way(worker, task);
+        find_spare_thread(graph))
+        yield(worker, task);
     /* A namespace that now arrives has no claim to the time that this one had alone. */
     else if (!pwr_scheduler_is_outranked(task))
         graph->time_floor = MAX(graph->time_floor, task->space->time_used);
@@ -290,7 +290,7 @@ bool pwr_task_keep_going(struct pwr_task *task)
     return !task->cancelled;
 }
 
-bool pwr_task_step_aside(struct pwr_task *task)
+bool pwr_task_release_slot(struct pwr_task *task)
 {
     struct pwr_worker *worker = task->worker;
     struct pwr_task_graph *graph = worker->graph;
@@ -298,10 +298,10 @@ bool pwr_task_step_aside(struct pwr_task *task)
         task->cancelled = true;
     if (worker->has_thread) {
         pthread_mutex_lock(&graph->mutex);
-        bool had_place = !worker->overdue;
+        bool had_slot = !worker->overdue;
         charge_slice(worker, task);
-        pass_over(worker);
-        if (had_place && !graph->closing && find_stand_in(graph))
+        mark_overdue(worker);
+        if (had_slot && !graph->closing && find_spare_thread(graph))
             pthread_cond_signal(&graph->work_ready);
         pthread_mutex_unlock(&graph->mutex);
     }

@@ -1,6 +1,6 @@
 /*
  * The threads of the task graph. Only `threads` of them run at once; there are more when tasks
- * have given way in the middle and sleep on theirs. Callers hold the graph's mutex.
+ * have yielded in the middle and sleep on theirs. Callers hold the graph's mutex.
  */
 #pragma once
 

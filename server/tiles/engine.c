@@ -14,7 +14,7 @@ struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_para
     engine->graph = params->graph;
     engine->backend = params->backend;
     engine->pool = pwr_pool_create(MAX_IDLE_BUFFERS + pwr_backend_tiles_in_flight(params->backend));
-    engine->workshop = pwr_workshop_create(
+    engine->rasterizers = pwr_rasterizer_pool_create(
         params->backend, params->scratch_bytes ? params->scratch_bytes : SIZE_MAX);
     engine->update = pwr_update_create();
     pwr_tile_memory_init(&engine->memory, &params->limits, &default_limits);
@@ -26,7 +26,7 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
     if (!engine)
         return;
     pwr_update_destroy(engine->update);
-    pwr_workshop_destroy(engine->workshop);
+    pwr_rasterizer_pool_destroy(engine->rasterizers);
     pwr_pool_destroy(engine->pool);
     g_free(engine);
 }
@@ -52,7 +52,7 @@ void pwr_tile_context_release(const struct pwr_tile_context *context)
 static bool keep_going(void *user)
 {
     struct pwr_raster_call *call = user;
-    return pwr_workshop_keep_going(call->workshop, call->task);
+    return pwr_rasterizer_pool_keep_going(call->rasterizers, call->task);
 }
 
 static void raster_done(void *user, const struct pwr_tile_result *result)
@@ -65,17 +65,18 @@ static void raster_done(void *user, const struct pwr_tile_result *result)
 void pwr_raster_call_start(struct pwr_raster_call *call, struct pwr_task *task,
                            const struct pwr_tile_context *context)
 {
-    call->workshop = context->engine->workshop;
+    call->rasterizers = context->engine->rasterizers;
     call->task = task;
     call->params.cache = context->cache;
     call->params.keep_going = keep_going;
     call->params.done = raster_done;
     call->params.user = call;
     pwr_task_suspend(task);
-    call->exhausted = !pwr_workshop_raster(call->workshop, task, context->budget, &call->params);
+    call->exhausted =
+        !pwr_rasterizer_pool_raster(call->rasterizers, task, context->budget, &call->params);
 }
 
-bool pwr_raster_call_explain(struct pwr_error *error)
+bool pwr_fail_for_scratch_memory(struct pwr_error *error)
 {
     return pwr_fail(error, PWR_ERROR_BUDGET,
                     "a tile needs more scratch memory than the server and its session have left");

@@ -12,7 +12,7 @@ struct pwr_tile_engine {
     struct pwr_task_graph *graph;
     struct pwr_backend *backend;
     struct pwr_pool *pool;
-    struct pwr_workshop *workshop;
+    struct pwr_rasterizer_pool *rasterizers;
     struct pwr_tile_memory memory;
     struct pwr_update *update; /* one is enough: each is packed before the next is built */
     struct pwr_delivery_counters deliveries;
@@ -32,14 +32,14 @@ static inline int64_t pwr_thread_nanoseconds(void)
 /* One use of the raster by a task. */
 struct pwr_raster_call {
     struct pwr_task *task;
-    struct pwr_workshop *workshop;
+    struct pwr_rasterizer_pool *rasterizers;
     struct pwr_tile_params params;
     struct pwr_tile_result result;
     bool exhausted; /* it was cancelled for want of memory */
 };
 
 /* Says why a call was exhausted. Returns false. */
-bool pwr_raster_call_explain(struct pwr_error *error);
+bool pwr_fail_for_scratch_memory(struct pwr_error *error);
 
 /*
  * For a task's `run`, which should then return: it is run again once `call->result` is set. The

@@ -198,7 +198,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
 void pwr_tile_job_finish(struct pwr_tile_job *job)
 {
     struct pwr_tile *tile = job->tile;
-    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_store *store = tile->cell->tiling->store;
     store->memory.jobs--;
     store->server_memory->jobs--;
     tile->job = NULL;

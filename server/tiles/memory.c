@@ -17,9 +17,10 @@ bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible)
 }
 
 struct pwr_tile *pwr_tile_memory_victim(const struct pwr_tile_memory *memory,
-                                        enum pwr_tile_worth worth)
+                                        enum pwr_eviction_priority eviction_priority)
 {
-    for (enum pwr_tile_worth least = PWR_WORTH_UNWANTED; least > worth; least--) {
+    for (enum pwr_eviction_priority least = PWR_EVICTION_UNWANTED; least > eviction_priority;
+         least--) {
         if (memory->tiles[least].head)
             return memory->tiles[least].head->data;
     }

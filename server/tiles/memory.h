@@ -4,20 +4,20 @@
 #include "server/tiles/engine.h"
 
 /* From the dearest tiles to the first to go. */
-enum pwr_tile_worth {
-    PWR_WORTH_AWAITED, /* visible to a viewer that lacks it: never evicted */
-    PWR_WORTH_NOW,
-    PWR_WORTH_SOON,
-    PWR_WORTH_EVENTUALLY,
-    PWR_WORTH_UNWANTED,
-    PWR_WORTH_COUNT,
+enum pwr_eviction_priority {
+    PWR_EVICTION_AWAITED, /* visible to a viewer that lacks it: never evicted */
+    PWR_EVICTION_NOW,
+    PWR_EVICTION_SOON,
+    PWR_EVICTION_EVENTUALLY,
+    PWR_EVICTION_UNWANTED,
+    PWR_EVICTION_COUNT,
 };
 
 struct pwr_tile_memory {
     struct pwr_tile_limits limits;
-    size_t bytes, count;           /* of the tiles that are ready */
-    size_t jobs;                   /* tiles being made, each counted at its largest */
-    GQueue tiles[PWR_WORTH_COUNT]; /* the ready ones, oldest first */
+    size_t bytes, count;              /* of the tiles that are ready */
+    size_t jobs;                      /* tiles being made, each counted at its largest */
+    GQueue tiles[PWR_EVICTION_COUNT]; /* the ready ones, oldest first */
 };
 
 void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_limits *limits,
@@ -26,6 +26,6 @@ void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_
 /* True if no further tile may be made: under the hard limit if it is `visible`, else the soft. */
 bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible);
 
-/* The first tile to evict of those worth less than `worth`, or NULL. */
+/* The first tile to evict of those worth less than `eviction_priority`, or NULL. */
 struct pwr_tile *pwr_tile_memory_victim(const struct pwr_tile_memory *memory,
-                                        enum pwr_tile_worth worth);
+                                        enum pwr_eviction_priority eviction_priority);

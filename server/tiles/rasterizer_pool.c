@@ -11,20 +11,20 @@ enum {
     MAX_IDLE_BYTES = 64 << 20,
 };
 
-struct pwr_workshop {
+struct pwr_rasterizer_pool {
     struct pwr_backend *backend;
     size_t pool_bytes, reserve_bytes;
 
     pthread_mutex_t mutex;
     pthread_cond_t returned;
-    size_t pooled; /* by all benches, idle ones too */
+    size_t pooled; /* by all workers, idle ones too */
     _Atomic(struct pwr_task *) reserve_user;
 };
 
 /* One worker's. What its meter has been granted came from the pool, the reserve and the budget. */
-struct bench {
+struct worker_scratch {
     struct pwr_scratch_meter meter;
-    struct pwr_workshop *workshop;
+    struct pwr_rasterizer_pool *rasterizers;
     struct pwr_rasterizer *rasterizer; /* NULL until it is needed */
     size_t pooled, borrowed;
 
@@ -32,141 +32,144 @@ struct bench {
     struct pwr_budget *budget;
 };
 
-struct pwr_workshop *pwr_workshop_create(struct pwr_backend *backend, size_t scratch_bytes)
+struct pwr_rasterizer_pool *pwr_rasterizer_pool_create(struct pwr_backend *backend,
+                                                       size_t scratch_bytes)
 {
-    struct pwr_workshop *workshop = g_new0(struct pwr_workshop, 1);
-    workshop->backend = backend;
+    struct pwr_rasterizer_pool *rasterizers = g_new0(struct pwr_rasterizer_pool, 1);
+    rasterizers->backend = backend;
     /* The last quarter is for the allocations that a failing tile still makes. */
-    workshop->pool_bytes = scratch_bytes / 4;
-    workshop->reserve_bytes = scratch_bytes / 2;
-    pthread_mutex_init(&workshop->mutex, NULL);
-    pthread_cond_init(&workshop->returned, NULL);
-    return workshop;
+    rasterizers->pool_bytes = scratch_bytes / 4;
+    rasterizers->reserve_bytes = scratch_bytes / 2;
+    pthread_mutex_init(&rasterizers->mutex, NULL);
+    pthread_cond_init(&rasterizers->returned, NULL);
+    return rasterizers;
 }
 
-void pwr_workshop_destroy(struct pwr_workshop *workshop)
+void pwr_rasterizer_pool_destroy(struct pwr_rasterizer_pool *rasterizers)
 {
-    pthread_cond_destroy(&workshop->returned);
-    pthread_mutex_destroy(&workshop->mutex);
-    g_free(workshop);
+    pthread_cond_destroy(&rasterizers->returned);
+    pthread_mutex_destroy(&rasterizers->mutex);
+    g_free(rasterizers);
 }
 
 /* Under the mutex. */
-static bool set_pooled(struct bench *bench, size_t bytes, size_t max_total)
+static bool set_pooled(struct worker_scratch *scratch, size_t bytes, size_t max_total)
 {
-    size_t all = bench->workshop->pooled - bench->pooled + bytes;
+    size_t all = scratch->rasterizers->pooled - scratch->pooled + bytes;
     if (all > max_total)
         return false;
-    bench->workshop->pooled = all;
-    bench->pooled = bytes;
+    scratch->rasterizers->pooled = all;
+    scratch->pooled = bytes;
     return true;
 }
 
-static void await_pool_or_reserve(struct bench *bench, size_t bytes)
+static void await_pool_or_reserve(struct worker_scratch *scratch, size_t bytes)
 {
-    struct pwr_workshop *workshop = bench->workshop;
-    size_t most = bytes <= LIGHT_BYTES ? workshop->pool_bytes : workshop->pool_bytes / 2;
-    pthread_mutex_lock(&workshop->mutex);
-    while (workshop->reserve_user != bench->task && !set_pooled(bench, bytes, most)) {
-        pwr_task_step_aside(bench->task);
-        if (workshop->reserve_user)
-            pthread_cond_wait(&workshop->returned, &workshop->mutex);
+    struct pwr_rasterizer_pool *rasterizers = scratch->rasterizers;
+    size_t most = bytes <= LIGHT_BYTES ? rasterizers->pool_bytes : rasterizers->pool_bytes / 2;
+    pthread_mutex_lock(&rasterizers->mutex);
+    while (rasterizers->reserve_user != scratch->task && !set_pooled(scratch, bytes, most)) {
+        pwr_task_release_slot(scratch->task);
+        if (rasterizers->reserve_user)
+            pthread_cond_wait(&rasterizers->returned, &rasterizers->mutex);
         else
-            workshop->reserve_user = bench->task;
+            rasterizers->reserve_user = scratch->task;
     }
-    pthread_mutex_unlock(&workshop->mutex);
+    pthread_mutex_unlock(&rasterizers->mutex);
 }
 
 static bool extend(struct pwr_scratch_meter *meter, size_t needed)
 {
-    struct bench *bench = (struct bench *)meter;
+    struct worker_scratch *scratch = (struct worker_scratch *)meter;
     size_t bytes = needed + GRANT_STEP;
-    await_pool_or_reserve(bench, bytes);
-    size_t covered = bench->pooled + bench->workshop->reserve_bytes + bench->borrowed;
+    await_pool_or_reserve(scratch, bytes);
+    size_t covered = scratch->pooled + scratch->rasterizers->reserve_bytes + scratch->borrowed;
     if (bytes > covered) {
-        if (!bench->budget ||
-            !pwr_budget_charge(bench->budget, bytes - covered, &(struct pwr_error){0}))
+        if (!scratch->budget ||
+            !pwr_budget_charge(scratch->budget, bytes - covered, &(struct pwr_error){0}))
             return false;
-        bench->borrowed += bytes - covered;
+        scratch->borrowed += bytes - covered;
     }
     meter->granted = bytes;
     return true;
 }
 
-static void clear_bench(struct bench *bench)
+static void clear_scratch(struct worker_scratch *scratch)
 {
-    pwr_rasterizer_destroy(g_steal_pointer(&bench->rasterizer));
-    pwr_release(g_steal_pointer(&bench->meter.held));
+    pwr_rasterizer_destroy(g_steal_pointer(&scratch->rasterizer));
+    pwr_release(g_steal_pointer(&scratch->meter.held));
 }
 
-static void *create_bench(void *workshop)
+static void *create_scratch(void *rasterizers)
 {
-    struct bench *bench = g_new(struct bench, 1);
-    *bench = (struct bench){.meter.extend = extend, .workshop = workshop};
-    return bench;
+    struct worker_scratch *scratch = g_new(struct worker_scratch, 1);
+    *scratch = (struct worker_scratch){.meter.extend = extend, .rasterizers = rasterizers};
+    return scratch;
 }
 
-static void destroy_bench(void *bench)
+static void destroy_scratch(void *scratch)
 {
-    clear_bench(bench);
-    g_free(bench);
+    clear_scratch(scratch);
+    g_free(scratch);
 }
 
 /* Fresh memory is slow, so a rasterizer stays for the next tile unless others may need the room. */
-static bool may_stay(struct bench *bench)
+static bool may_keep_rasterizer(struct worker_scratch *scratch)
 {
-    struct pwr_workshop *workshop = bench->workshop;
-    size_t held = bench->meter.held->used;
-    pthread_mutex_lock(&workshop->mutex);
-    bool stays = workshop->reserve_user != bench->task && held <= MAX_IDLE_BYTES &&
-                 set_pooled(bench, MIN(held + GRANT_STEP, bench->pooled), workshop->pool_bytes / 4);
-    pthread_mutex_unlock(&workshop->mutex);
+    struct pwr_rasterizer_pool *rasterizers = scratch->rasterizers;
+    size_t held = scratch->meter.held->used;
+    pthread_mutex_lock(&rasterizers->mutex);
+    bool stays =
+        rasterizers->reserve_user != scratch->task && held <= MAX_IDLE_BYTES &&
+        set_pooled(scratch, MIN(held + GRANT_STEP, scratch->pooled), rasterizers->pool_bytes / 4);
+    pthread_mutex_unlock(&rasterizers->mutex);
     return stays;
 }
 
-static void give_back(struct bench *bench)
+static void release_scratch(struct worker_scratch *scratch)
 {
-    struct pwr_workshop *workshop = bench->workshop;
-    clear_bench(bench);
+    struct pwr_rasterizer_pool *rasterizers = scratch->rasterizers;
+    clear_scratch(scratch);
     /* Each thread's heap would otherwise stay as large as its largest tile. */
-    if (bench->meter.granted > LIGHT_BYTES)
+    if (scratch->meter.granted > LIGHT_BYTES)
         malloc_trim(0);
-    pwr_budget_refund(bench->budget, bench->borrowed);
-    bench->borrowed = 0;
+    pwr_budget_refund(scratch->budget, scratch->borrowed);
+    scratch->borrowed = 0;
 
-    pthread_mutex_lock(&workshop->mutex);
-    set_pooled(bench, 0, SIZE_MAX);
-    if (workshop->reserve_user == bench->task)
-        workshop->reserve_user = NULL;
-    pthread_cond_broadcast(&workshop->returned);
-    pthread_mutex_unlock(&workshop->mutex);
+    pthread_mutex_lock(&rasterizers->mutex);
+    set_pooled(scratch, 0, SIZE_MAX);
+    if (rasterizers->reserve_user == scratch->task)
+        rasterizers->reserve_user = NULL;
+    pthread_cond_broadcast(&rasterizers->returned);
+    pthread_mutex_unlock(&rasterizers->mutex);
 }
 
-bool pwr_workshop_raster(struct pwr_workshop *workshop, struct pwr_task *task,
-                         struct pwr_budget *budget, const struct pwr_tile_params *params)
+bool pwr_rasterizer_pool_raster(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task,
+                                struct pwr_budget *budget, const struct pwr_tile_params *params)
 {
-    static const struct pwr_worker_local benches = {create_bench, destroy_bench};
-    struct bench *bench = pwr_task_local(task, &benches, workshop);
-    if (!bench->rasterizer) {
-        bench->rasterizer = pwr_rasterizer_create(workshop->backend);
-        bench->meter.held = pwr_budget_create("scratch", SIZE_MAX, NULL);
+    static const struct pwr_worker_local per_worker = {create_scratch, destroy_scratch};
+    struct worker_scratch *scratch = pwr_task_local(task, &per_worker, rasterizers);
+    if (!scratch->rasterizer) {
+        scratch->rasterizer = pwr_rasterizer_create(rasterizers->backend);
+        scratch->meter.held = pwr_budget_create("scratch", SIZE_MAX, NULL);
     }
-    bench->task = task;
-    bench->budget = budget;
-    bench->meter.granted = bench->pooled;
+    scratch->task = task;
+    scratch->budget = budget;
+    scratch->meter.granted = scratch->pooled;
 
-    pwr_scratch_use_meter(&bench->meter);
-    pwr_raster_tile(bench->rasterizer, params);
+    pwr_scratch_use_meter(&scratch->meter);
+    pwr_raster_tile(scratch->rasterizer, params);
     bool enough = !pwr_scratch_exhausted;
     pwr_scratch_use_meter(NULL);
-    if (!may_stay(bench))
-        give_back(bench);
+    if (!may_keep_rasterizer(scratch))
+        release_scratch(scratch);
     return enough;
 }
 
-bool pwr_workshop_keep_going(struct pwr_workshop *workshop, struct pwr_task *task)
+bool pwr_rasterizer_pool_keep_going(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task)
 {
     /* The reserve's user must not wait for a place that tiles which wait for it may be holding. */
     return !pwr_scratch_exhausted &&
-           (workshop->reserve_user == task ? pwr_task_step_aside(task) : pwr_task_keep_going(task));
+           (rasterizers->reserve_user == task ? pwr_task_release_slot(task)
+                                              : pwr_task_keep_going(task));
 }

@@ -9,19 +9,20 @@
 
 #include "server/tiles/engine.h"
 
-struct pwr_workshop;
+struct pwr_rasterizer_pool;
 
-struct pwr_workshop *pwr_workshop_create(struct pwr_backend *backend, size_t scratch_bytes);
+struct pwr_rasterizer_pool *pwr_rasterizer_pool_create(struct pwr_backend *backend,
+                                                       size_t scratch_bytes);
 
 /* After the task graph, whose workers hold the rasterizers. */
-void pwr_workshop_destroy(struct pwr_workshop *workshop);
+void pwr_rasterizer_pool_destroy(struct pwr_rasterizer_pool *rasterizers);
 
 /*
  * As pwr_raster_tile, from the `run` of `task`. Returns false if there was too little memory,
  * which makes the tile's result useless.
  */
-bool pwr_workshop_raster(struct pwr_workshop *workshop, struct pwr_task *task,
-                         struct pwr_budget *budget, const struct pwr_tile_params *params);
+bool pwr_rasterizer_pool_raster(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task,
+                                struct pwr_budget *budget, const struct pwr_tile_params *params);
 
 /* For the tile's `keep_going`, in place of pwr_task_keep_going. */
-bool pwr_workshop_keep_going(struct pwr_workshop *workshop, struct pwr_task *task);
+bool pwr_rasterizer_pool_keep_going(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task);

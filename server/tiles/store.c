@@ -25,10 +25,10 @@ static uint32_t new_epoch(void)
     return g_random_int() | 1;
 }
 
-void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limits,
-                    struct pwr_tile_memory *server_memory)
+void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_limits *limits,
+                         struct pwr_tile_memory *server_memory)
 {
-    *store = (struct pwr_store){
+    *store = (struct pwr_tile_store){
         .server_memory = server_memory,
         .resources_by_hash = g_hash_table_new(hash_resource, same_resource),
         .resources_by_id = g_hash_table_new(NULL, NULL),
@@ -39,19 +39,21 @@ void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limit
     pwr_tile_memory_init(&store->memory, limits, &default_limits);
 }
 
-void pwr_store_finish(struct pwr_store *store)
+void pwr_tile_store_finish(struct pwr_tile_store *store)
 {
-    for (struct pwr_tile *tile; (tile = pwr_tile_memory_victim(&store->memory, PWR_WORTH_AWAITED));)
+    for (struct pwr_tile *tile;
+         (tile = pwr_tile_memory_victim(&store->memory, PWR_EVICTION_AWAITED));)
         pwr_tile_evict(tile);
     g_hash_table_unref(store->resources_by_hash);
     g_hash_table_unref(store->resources_by_id);
     pwr_atlas_destroy(store->atlas);
 }
 
-static bool make_room_in(struct pwr_tile_memory *memory, enum pwr_tile_worth worth)
+static bool make_room_in(struct pwr_tile_memory *memory,
+                         enum pwr_eviction_priority eviction_priority)
 {
-    while (pwr_tile_memory_is_full(memory, worth <= PWR_WORTH_NOW)) {
-        struct pwr_tile *victim = pwr_tile_memory_victim(memory, worth);
+    while (pwr_tile_memory_is_full(memory, eviction_priority <= PWR_EVICTION_NOW)) {
+        struct pwr_tile *victim = pwr_tile_memory_victim(memory, eviction_priority);
         if (!victim)
             return false;
         victim->cell->tiling->store->evicted++;
@@ -60,38 +62,39 @@ static bool make_room_in(struct pwr_tile_memory *memory, enum pwr_tile_worth wor
     return true;
 }
 
-bool pwr_store_make_room(struct pwr_store *store, enum pwr_tile_worth worth)
+bool pwr_tile_store_make_room(struct pwr_tile_store *store,
+                              enum pwr_eviction_priority eviction_priority)
 {
-    if (!make_room_in(&store->memory, worth))
+    if (!make_room_in(&store->memory, eviction_priority))
         return false;
     /* However full the others keep the server, a session may have one visible tile on its way. */
-    return make_room_in(store->server_memory, worth) ||
-           (worth == PWR_WORTH_AWAITED && store->memory.jobs == 0 &&
-            store->memory.tiles[PWR_WORTH_AWAITED].length == 0);
+    return make_room_in(store->server_memory, eviction_priority) ||
+           (eviction_priority == PWR_EVICTION_AWAITED && store->memory.jobs == 0 &&
+            store->memory.tiles[PWR_EVICTION_AWAITED].length == 0);
 }
 
-struct pwr_resource *pwr_store_find_resource(const struct pwr_store *store, uint32_t id)
+struct pwr_resource *pwr_tile_store_find_resource(const struct pwr_tile_store *store, uint32_t id)
 {
     return g_hash_table_lookup(store->resources_by_id, GUINT_TO_POINTER(id));
 }
 
-static uint32_t new_id(struct pwr_store *store)
+static uint32_t new_id(struct pwr_tile_store *store)
 {
     do {
         /* Once ids come round again, those that a viewer kept over a reconnect mean nothing. */
         if (++store->last_id == 0)
             store->epoch = new_epoch();
-    } while (store->last_id == 0 || pwr_store_find_resource(store, store->last_id));
+    } while (store->last_id == 0 || pwr_tile_store_find_resource(store, store->last_id));
     return store->last_id;
 }
 
-static void add_bytes(struct pwr_store *store, ptrdiff_t bytes)
+static void add_bytes(struct pwr_tile_store *store, ptrdiff_t bytes)
 {
     store->memory.bytes += bytes;
     store->server_memory->bytes += bytes;
 }
 
-static struct pwr_resource *share_resource(struct pwr_store *store,
+static struct pwr_resource *share_resource(struct pwr_tile_store *store,
                                            const struct pwr_encoding *encoding)
 {
     if (!encoding)
@@ -112,14 +115,14 @@ static struct pwr_resource *share_resource(struct pwr_store *store,
     return resource;
 }
 
-static void drop_encoding(struct pwr_store *store, const struct pwr_encoding **encoding)
+static void drop_encoding(struct pwr_tile_store *store, const struct pwr_encoding **encoding)
 {
     if (*encoding)
         add_bytes(store, -(ptrdiff_t)(*encoding)->bytes);
     pwr_release(g_steal_pointer(encoding));
 }
 
-static void trim_resource(struct pwr_store *store, struct pwr_resource *resource)
+static void trim_resource(struct pwr_tile_store *store, struct pwr_resource *resource)
 {
     if (resource->tiles == 0)
         drop_encoding(store, &resource->encoding);
@@ -135,30 +138,30 @@ void pwr_resource_hold(struct pwr_resource *resource)
     resource->holders++;
 }
 
-void pwr_resource_let_go(struct pwr_store *store, struct pwr_resource *resource)
+void pwr_resource_release(struct pwr_tile_store *store, struct pwr_resource *resource)
 {
     resource->holders--;
     trim_resource(store, resource);
 }
 
-static enum pwr_tile_worth worth_of(const struct pwr_tile *tile)
+static enum pwr_eviction_priority eviction_priority_of(const struct pwr_tile *tile)
 {
     if (tile->awaited > 0)
-        return PWR_WORTH_AWAITED;
+        return PWR_EVICTION_AWAITED;
     enum pwr_bin bin = PWR_BIN_NOW;
     while (bin < PWR_BIN_COUNT && tile->wants[bin] == 0)
         bin++;
-    return (enum pwr_tile_worth)(PWR_WORTH_NOW + (int)bin);
+    return (enum pwr_eviction_priority)(PWR_EVICTION_NOW + (int)bin);
 }
 
 static void enter_memory(struct pwr_tile *tile)
 {
-    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_store *store = tile->cell->tiling->store;
     struct pwr_tile_memory *memories[] = {&store->memory, store->server_memory};
-    tile->worth = worth_of(tile);
+    tile->eviction_priority = eviction_priority_of(tile);
     for (size_t i = 0; i < G_N_ELEMENTS(memories); i++) {
         tile->links[i].data = tile;
-        g_queue_push_tail_link(&memories[i]->tiles[tile->worth], &tile->links[i]);
+        g_queue_push_tail_link(&memories[i]->tiles[tile->eviction_priority], &tile->links[i]);
         memories[i]->count++;
     }
     add_bytes(store, TILE_OVERHEAD_BYTES);
@@ -166,10 +169,10 @@ static void enter_memory(struct pwr_tile *tile)
 
 static void leave_memory(struct pwr_tile *tile)
 {
-    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_store *store = tile->cell->tiling->store;
     struct pwr_tile_memory *memories[] = {&store->memory, store->server_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(memories); i++) {
-        g_queue_unlink(&memories[i]->tiles[tile->worth], &tile->links[i]);
+        g_queue_unlink(&memories[i]->tiles[tile->eviction_priority], &tile->links[i]);
         memories[i]->count--;
     }
     add_bytes(store, -TILE_OVERHEAD_BYTES);
@@ -178,7 +181,7 @@ static void leave_memory(struct pwr_tile *tile)
 void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content,
                         const struct pwr_tile_forms *forms)
 {
-    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_store *store = tile->cell->tiling->store;
     tile->ready = true;
     tile->content = *content;
     tile->resource = share_resource(store, forms->exact);
@@ -191,7 +194,7 @@ void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *co
     enter_memory(tile);
 }
 
-static void unshare_resource(struct pwr_store *store, struct pwr_resource *resource)
+static void unshare_resource(struct pwr_tile_store *store, struct pwr_resource *resource)
 {
     if (!resource)
         return;
@@ -201,7 +204,7 @@ static void unshare_resource(struct pwr_store *store, struct pwr_resource *resou
 
 void pwr_tile_clear(struct pwr_tile *tile)
 {
-    struct pwr_store *store = tile->cell->tiling->store;
+    struct pwr_tile_store *store = tile->cell->tiling->store;
     if (!tile->ready)
         return;
     tile->ready = false;
@@ -212,9 +215,9 @@ void pwr_tile_clear(struct pwr_tile *tile)
         drop_encoding(store, &tile->deltas[i].encoding);
 }
 
-void pwr_tile_appraise(struct pwr_tile *tile)
+void pwr_tile_update_eviction_priority(struct pwr_tile *tile)
 {
-    if (tile->ready && tile->worth != worth_of(tile)) {
+    if (tile->ready && tile->eviction_priority != eviction_priority_of(tile)) {
         leave_memory(tile);
         enter_memory(tile);
     }

@@ -1,9 +1,9 @@
 /*
  * The tiles of one session, shared by its viewers. Service thread only.
  *
- * A surface is a layer through all of its commits. It has a tiling for each scale in use, a tiling
- * has cells, and a cell has a tile for each span of commits in which it looked the same. Commits
- * are counted by `serial`. The pixels of a tile exist only in encoded form, as a resource.
+ * A tiling set is a layer through all of its commits. It has a tiling for each scale in use, a
+ * tiling has cells, and a cell has a tile for each span of commits in which it looked the same.
+ * Commits are counted by `serial`. The pixels of a tile exist only in encoded form, as a resource.
  */
 #pragma once
 
@@ -37,7 +37,7 @@ struct pwr_tile_forms {
 };
 
 /* A counted object. */
-struct pwr_surface {
+struct pwr_tiling_set {
     struct pwr_object object;
     uint32_t layer_id;
     uint64_t version; /* the serial of its last change; PWR_SERIAL_OPEN once it is removed */
@@ -45,8 +45,8 @@ struct pwr_surface {
 };
 
 struct pwr_tiling {
-    struct pwr_store *store;
-    struct pwr_surface *surface;
+    struct pwr_tile_store *store;
+    struct pwr_tiling_set *tiling_set;
     double scale;
     GHashTable *cells;
 };
@@ -74,7 +74,7 @@ struct pwr_tile {
     struct pwr_tile *next;   /* in the cell */
     uint64_t first, last;    /* the serials at which it is right */
     struct pwr_irect damage; /* the pixels that have changed since `last` */
-    bool draft;              /* drawn without the images that are not decoded yet */
+    bool checker_imaged;     /* drawn without the images that are not decoded yet */
 
     uint32_t references;
     uint32_t wants[PWR_BIN_COUNT]; /* viewers that want it, by bin */
@@ -85,7 +85,7 @@ struct pwr_tile {
     struct pwr_resource *resource;
     struct pwr_resource *preview; /* with its photos in a lossy form; may be NULL */
     struct pwr_delta deltas[PWR_MAX_DELTAS];
-    enum pwr_tile_worth worth;
+    enum pwr_eviction_priority eviction_priority;
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
 
     /* The manager's. */
@@ -95,7 +95,7 @@ struct pwr_tile {
     guint demand;
 };
 
-struct pwr_store {
+struct pwr_tile_store {
     struct pwr_tile_memory memory;
     struct pwr_tile_memory *server_memory;
     GHashTable *resources_by_hash, *resources_by_id;
@@ -105,18 +105,20 @@ struct pwr_store {
     uint64_t evicted;
 };
 
-void pwr_store_init(struct pwr_store *store, const struct pwr_tile_limits *limits,
-                    struct pwr_tile_memory *server_memory);
+void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_limits *limits,
+                         struct pwr_tile_memory *server_memory);
 
 /* Once nothing refers to its tiles or holds its resources. */
-void pwr_store_finish(struct pwr_store *store);
+void pwr_tile_store_finish(struct pwr_tile_store *store);
 
-/* Evicts tiles worth less than `worth`, until there is room for one more if that can be. */
-bool pwr_store_make_room(struct pwr_store *store, enum pwr_tile_worth worth);
+/* Evicts tiles worth less than `eviction_priority`, until there is room for one more if that can
+ * be. */
+bool pwr_tile_store_make_room(struct pwr_tile_store *store,
+                              enum pwr_eviction_priority eviction_priority);
 
-struct pwr_resource *pwr_store_find_resource(const struct pwr_store *store, uint32_t id);
+struct pwr_resource *pwr_tile_store_find_resource(const struct pwr_tile_store *store, uint32_t id);
 void pwr_resource_hold(struct pwr_resource *resource);
-void pwr_resource_let_go(struct pwr_store *store, struct pwr_resource *resource);
+void pwr_resource_release(struct pwr_tile_store *store, struct pwr_resource *resource);
 
 /* The tile's pixels: `forms`, which this takes over, or else the content's colour. */
 void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content,
@@ -126,4 +128,4 @@ void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *co
 void pwr_tile_clear(struct pwr_tile *tile);
 
 /* Call after changing `wants` or `awaited`. */
-void pwr_tile_appraise(struct pwr_tile *tile);
+void pwr_tile_update_eviction_priority(struct pwr_tile *tile);

@@ -4,19 +4,19 @@
 
 static const struct pwr_irect whole_tile = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE};
 
-static void finish_surface(void *object)
+static void finish_tiling_set(void *object)
 {
-    struct pwr_surface *surface = object;
-    g_ptr_array_unref(surface->tilings);
+    struct pwr_tiling_set *tiling_set = object;
+    g_ptr_array_unref(tiling_set->tilings);
 }
 
-struct pwr_surface *pwr_surface_create(uint32_t layer_id, uint64_t serial)
+struct pwr_tiling_set *pwr_tiling_set_create(uint32_t layer_id, uint64_t serial)
 {
-    struct pwr_surface *surface = pwr_object_create(sizeof *surface, finish_surface);
-    surface->layer_id = layer_id;
-    surface->version = serial;
-    surface->tilings = g_ptr_array_new();
-    return surface;
+    struct pwr_tiling_set *tiling_set = pwr_object_create(sizeof *tiling_set, finish_tiling_set);
+    tiling_set->layer_id = layer_id;
+    tiling_set->version = serial;
+    tiling_set->tilings = g_ptr_array_new();
+    return tiling_set;
 }
 
 static guint hash_cell(const void *key)
@@ -32,18 +32,18 @@ static gboolean same_cell(const void *first, const void *second)
     return a->column == b->column && a->row == b->row;
 }
 
-static struct pwr_tiling *find_or_add_tiling(struct pwr_store *store, struct pwr_surface *surface,
-                                             double scale)
+static struct pwr_tiling *find_or_add_tiling(struct pwr_tile_store *store,
+                                             struct pwr_tiling_set *tiling_set, double scale)
 {
-    for (guint i = surface->tilings->len; i-- > 0;) {
-        struct pwr_tiling *tiling = surface->tilings->pdata[i];
+    for (guint i = tiling_set->tilings->len; i-- > 0;) {
+        struct pwr_tiling *tiling = tiling_set->tilings->pdata[i];
         if (tiling->scale == scale)
             return tiling;
     }
     struct pwr_tiling *tiling = g_new(struct pwr_tiling, 1);
-    *tiling = (struct pwr_tiling){store, pwr_retain(surface), scale,
+    *tiling = (struct pwr_tiling){store, pwr_retain(tiling_set), scale,
                                   g_hash_table_new(hash_cell, same_cell)};
-    g_ptr_array_add(surface->tilings, tiling);
+    g_ptr_array_add(tiling_set->tilings, tiling);
     return tiling;
 }
 
@@ -52,10 +52,10 @@ static struct pwr_cell *find_cell(const struct pwr_tiling *tiling, int32_t colum
     return g_hash_table_lookup(tiling->cells, &(struct pwr_cell){.column = column, .row = row});
 }
 
-struct pwr_cell *pwr_cell_acquire(struct pwr_store *store, struct pwr_surface *surface,
+struct pwr_cell *pwr_cell_acquire(struct pwr_tile_store *store, struct pwr_tiling_set *tiling_set,
                                   double scale, int32_t column, int32_t row)
 {
-    struct pwr_tiling *tiling = find_or_add_tiling(store, surface, scale);
+    struct pwr_tiling *tiling = find_or_add_tiling(store, tiling_set, scale);
     struct pwr_cell *cell = find_cell(tiling, column, row);
     if (!cell) {
         cell = g_new(struct pwr_cell, 1);
@@ -70,7 +70,7 @@ const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t 
 {
     const struct pwr_tile *base = NULL;
     for (const struct pwr_tile *tile = cell->tiles; tile; tile = tile->next) {
-        if (tile->ready && !tile->draft && tile->last < serial &&
+        if (tile->ready && !tile->checker_imaged && tile->last < serial &&
             (!base || tile->last > base->last))
             base = tile;
     }
@@ -81,7 +81,7 @@ const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t 
 static bool is_worth_keeping(const struct pwr_tile *tile)
 {
     const struct pwr_cell *cell = tile->cell;
-    if (!tile->ready || cell->tiling->surface->version == PWR_SERIAL_OPEN)
+    if (!tile->ready || cell->tiling->tiling_set->version == PWR_SERIAL_OPEN)
         return false;
     const struct pwr_tile *newest = pwr_cell_find_tile(cell, PWR_SERIAL_OPEN, false);
     if (newest && newest->ready)
@@ -96,8 +96,8 @@ static void free_cell(struct pwr_cell *cell)
     g_free(cell);
     if (g_hash_table_size(tiling->cells) > 0)
         return;
-    g_ptr_array_remove(tiling->surface->tilings, tiling);
-    pwr_release(tiling->surface);
+    g_ptr_array_remove(tiling->tiling_set->tilings, tiling);
+    pwr_release(tiling->tiling_set);
     g_hash_table_unref(tiling->cells);
     g_free(tiling);
 }
@@ -125,11 +125,12 @@ void pwr_cell_release(struct pwr_cell *cell)
         prune(cell);
 }
 
-struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial, bool draft)
+struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial,
+                                    bool checker_imaged)
 {
     struct pwr_tile *found = NULL;
     for (struct pwr_tile *tile = cell->tiles; tile; tile = tile->next) {
-        if (tile->draft == draft && pwr_tile_is_right_at(tile, serial) &&
+        if (tile->checker_imaged == checker_imaged && pwr_tile_is_valid_at(tile, serial) &&
             (!found || tile->last > found->last))
             found = tile;
     }
@@ -137,19 +138,19 @@ struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial
 }
 
 struct pwr_tile *pwr_cell_acquire_tile(struct pwr_cell *cell, uint64_t version, uint64_t serial,
-                                       bool draft)
+                                       bool checker_imaged)
 {
-    struct pwr_tile *tile = pwr_cell_find_tile(cell, serial, draft);
+    struct pwr_tile *tile = pwr_cell_find_tile(cell, serial, checker_imaged);
     if (!tile) {
         /* The damage of later commits has been applied and forgotten, so assume the worst. */
-        bool current = version == cell->tiling->surface->version;
+        bool current = version == cell->tiling->tiling_set->version;
         tile = g_new(struct pwr_tile, 1);
         *tile = (struct pwr_tile){.cell = cell,
                                   .next = cell->tiles,
                                   .first = version,
                                   .last = current ? PWR_SERIAL_OPEN : serial,
                                   .damage = current ? (struct pwr_irect){0} : whole_tile,
-                                  .draft = draft};
+                                  .checker_imaged = checker_imaged};
         cell->tiles = tile;
     }
     return pwr_tile_retain(tile);
@@ -216,25 +217,25 @@ static void invalidate_tiling(struct pwr_tiling *tiling, struct pwr_rect rect, u
     }
 }
 
-void pwr_surface_invalidate(struct pwr_surface *surface, const struct pwr_damage *damage,
-                            uint64_t serial)
+void pwr_tiling_set_invalidate(struct pwr_tiling_set *tiling_set, const struct pwr_damage *damage,
+                               uint64_t serial)
 {
     int64_t now = g_get_monotonic_time();
-    surface->version = serial;
-    for (guint i = 0; i < surface->tilings->len; i++) {
+    tiling_set->version = serial;
+    for (guint i = 0; i < tiling_set->tilings->len; i++) {
         for (uint32_t j = 0; j < (damage ? damage->count : 1); j++)
-            invalidate_tiling(surface->tilings->pdata[i],
+            invalidate_tiling(tiling_set->tilings->pdata[i],
                               damage ? damage->rects[j] : PWR_RECT_EVERYTHING, serial, now);
     }
 }
 
-void pwr_surface_remove(struct pwr_surface *surface, uint64_t serial)
+void pwr_tiling_set_remove(struct pwr_tiling_set *tiling_set, uint64_t serial)
 {
-    pwr_surface_invalidate(surface, NULL, serial);
-    surface->version = PWR_SERIAL_OPEN;
+    pwr_tiling_set_invalidate(tiling_set, NULL, serial);
+    tiling_set->version = PWR_SERIAL_OPEN;
     /* Backwards, since a tiling goes with its last cell. */
-    for (guint i = surface->tilings->len; i-- > 0;) {
-        const struct pwr_tiling *tiling = surface->tilings->pdata[i];
+    for (guint i = tiling_set->tilings->len; i-- > 0;) {
+        const struct pwr_tiling *tiling = tiling_set->tilings->pdata[i];
         guint count;
         void **cells = g_hash_table_get_keys_as_array(tiling->cells, &count);
         for (guint j = 0; j < count; j++)

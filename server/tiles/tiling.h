@@ -6,31 +6,32 @@
 
 #include "server/tiles/store.h"
 
-struct pwr_surface *pwr_surface_create(uint32_t layer_id, uint64_t serial);
+struct pwr_tiling_set *pwr_tiling_set_create(uint32_t layer_id, uint64_t serial);
 
 /* Ends the tiles under `damage` at the commit before `serial`. NULL means all of them. */
-void pwr_surface_invalidate(struct pwr_surface *surface, const struct pwr_damage *damage,
-                            uint64_t serial);
+void pwr_tiling_set_invalidate(struct pwr_tiling_set *tiling_set, const struct pwr_damage *damage,
+                               uint64_t serial);
 
 /* The layer is gone as of `serial`. */
-void pwr_surface_remove(struct pwr_surface *surface, uint64_t serial);
+void pwr_tiling_set_remove(struct pwr_tiling_set *tiling_set, uint64_t serial);
 
 /* Finds or makes the cell, and returns it with a reference. */
-struct pwr_cell *pwr_cell_acquire(struct pwr_store *store, struct pwr_surface *surface,
+struct pwr_cell *pwr_cell_acquire(struct pwr_tile_store *store, struct pwr_tiling_set *tiling_set,
                                   double scale, int32_t column, int32_t row);
 void pwr_cell_release(struct pwr_cell *cell);
 
 /* NULL if the cell has no such tile. */
-struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial, bool draft);
+struct pwr_tile *pwr_cell_find_tile(const struct pwr_cell *cell, uint64_t serial,
+                                    bool checker_imaged);
 
-/* Finds or makes the tile for `serial`, at which the surface had `version`. Adds a reference. */
+/* Finds or makes the tile for `serial`, at which the tiling set had `version`. Adds a reference. */
 struct pwr_tile *pwr_cell_acquire_tile(struct pwr_cell *cell, uint64_t version, uint64_t serial,
-                                       bool draft);
+                                       bool checker_imaged);
 
 /* The latest final tile that is ready and ended before `serial`, to draw on. May be NULL. */
 const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t serial);
 
-static inline bool pwr_tile_is_right_at(const struct pwr_tile *tile, uint64_t serial)
+static inline bool pwr_tile_is_valid_at(const struct pwr_tile *tile, uint64_t serial)
 {
     return tile->first <= serial && serial <= tile->last;
 }

@@ -24,7 +24,7 @@ static void finish_tree(void *object)
 {
     struct pwr_tree *tree = object;
     for (size_t i = 0; i < tree->scene->layer_count; i++) {
-        pwr_release(tree->layers[i].surface);
+        pwr_release(tree->layers[i].tiling_set);
         g_free(tree->layers[i].damage);
     }
     if (is_slow_to_free(tree->scene))
@@ -118,35 +118,35 @@ void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bo
     tree->layout = previous && same_layout(previous, tree) ? previous->layout : tree->serial;
 }
 
-static void take_over_layer(struct pwr_tree_layer *layer, uint32_t id, uint64_t serial)
+static void inherit_layer(struct pwr_tree_layer *layer, uint32_t id, uint64_t serial)
 {
     const struct pwr_tree_layer *previous = g_steal_pointer(&layer->previous);
     if (!previous) {
-        layer->surface = pwr_surface_create(id, serial);
+        layer->tiling_set = pwr_tiling_set_create(id, serial);
         layer->version = layer->append_since = serial;
         return;
     }
     bool appended = !layer->changed || (layer->damage && layer->damage->appended);
-    layer->surface = pwr_retain(previous->surface);
+    layer->tiling_set = pwr_retain(previous->tiling_set);
     layer->version = layer->changed ? serial : previous->version;
     layer->append_since = appended ? previous->append_since : serial;
     if (layer->changed)
-        pwr_surface_invalidate(layer->surface, layer->damage, serial);
+        pwr_tiling_set_invalidate(layer->tiling_set, layer->damage, serial);
     g_free(g_steal_pointer(&layer->damage));
 }
 
-void pwr_tree_take_over(struct pwr_tree *tree, const struct pwr_tree *previous)
+void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *previous)
 {
     size_t previous_count = previous ? previous->scene->layer_count : 0;
     bool *kept = g_new0(bool, previous_count + 1);
     for (size_t i = 0; i < tree->scene->layer_count; i++) {
         if (previous && tree->layers[i].previous)
             kept[tree->layers[i].previous - previous->layers] = true;
-        take_over_layer(&tree->layers[i], tree->scene->layers[i].id, tree->serial);
+        inherit_layer(&tree->layers[i], tree->scene->layers[i].id, tree->serial);
     }
     for (size_t i = 0; i < previous_count; i++) {
         if (!kept[i])
-            pwr_surface_remove(previous->layers[i].surface, tree->serial);
+            pwr_tiling_set_remove(previous->layers[i].tiling_set, tree->serial);
     }
     g_free(kept);
 }

@@ -1,18 +1,18 @@
 /*
- * A commit as the compositor holds it: a scene whose layers are tied to their surfaces. A counted
- * object, released on the service thread only.
+ * A commit as the compositor holds it: a scene whose layers are tied to their tiling sets. A
+ * counted object, released on the service thread only.
  */
 #pragma once
 
 #include "server/tiles/tiling.h"
 
 struct pwr_tree_layer {
-    struct pwr_surface *surface;
+    struct pwr_tiling_set *tiling_set;
     uint64_t version;      /* the serial at which its content last changed */
     uint64_t append_since; /* since this serial, records have only been added to it */
     struct pwr_rect opaque;
 
-    /* Between pwr_tree_compare and pwr_tree_take_over. */
+    /* Between pwr_tree_compare and pwr_tree_inherit_tilings. */
     const struct pwr_tree_layer *previous; /* NULL for a new layer */
     bool changed;
     struct pwr_damage *damage; /* NULL if it is all damaged */
@@ -41,5 +41,5 @@ struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial,
 void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage,
                       struct pwr_task *task);
 
-/* The other half: inherits the surfaces and invalidates their tiles. */
-void pwr_tree_take_over(struct pwr_tree *tree, const struct pwr_tree *previous);
+/* The other half: inherits the tiling sets and invalidates their tiles. */
+void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *previous);

@@ -95,7 +95,7 @@ void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
 void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
                          const Pwr__Quad *quad)
 {
-    struct change change = {cell->tiling->surface->layer_id, cell->tiling->scale, !quad,
+    struct change change = {cell->tiling->tiling_set->layer_id, cell->tiling->scale, !quad,
                             PWR__QUAD__INIT};
     if (quad)
         change.quad = *quad;

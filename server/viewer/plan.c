@@ -68,7 +68,7 @@ static struct pwr_view rescale(const struct pwr_view *view, double scale)
 }
 
 /* Stand-in tilings have scales that are powers of two, so that viewers share them. */
-static double nearest_rung(double scale)
+static double nearest_power_of_two(double scale)
 {
     return exp2(round(log2(scale)));
 }
@@ -77,7 +77,7 @@ static struct pass high_pass(const struct pwr_plan_params *params)
 {
     struct pass pass = {.view = params->view};
     if (params->gesture)
-        pass.view = rescale(&params->view, nearest_rung(params->view.scale));
+        pass.view = rescale(&params->view, nearest_power_of_two(params->view.scale));
     struct pwr_irect visible = bounds_of(&pass.view);
     pass.zones[PWR_BIN_NOW] = visible;
     if (!params->gesture && params->max_cells > 0) {
@@ -89,7 +89,7 @@ static struct pass high_pass(const struct pwr_plan_params *params)
 
 static struct pass low_pass(const struct pwr_plan_params *params)
 {
-    double scale = nearest_rung(params->view.scale) / LOW_RESOLUTION_DIVISOR;
+    double scale = nearest_power_of_two(params->view.scale) / LOW_RESOLUTION_DIVISOR;
     struct pass pass = {.view = rescale(&params->view, scale), .low_resolution = true};
     struct pwr_irect visible = bounds_of(&pass.view);
     struct pwr_irect around = outset(visible, pass.view.width / 2, pass.view.height / 2);
@@ -160,7 +160,7 @@ static int64_t distance_of(const struct pass *pass, struct pwr_irect cell, enum 
            MAX(0, MAX(cell.top - view->height, -cell.bottom));
 }
 
-static bool is_in_earlier_bin(const struct pwr_irect *cells, const struct pwr_want *want)
+static bool is_in_earlier_bin(const struct pwr_irect *cells, const struct pwr_planned_cell *want)
 {
     struct pwr_irect cell = {want->column, want->row, want->column + 1, want->row + 1};
     for (enum pwr_bin bin = PWR_BIN_NOW; bin < want->bin; bin++) {
@@ -173,7 +173,7 @@ static bool is_in_earlier_bin(const struct pwr_irect *cells, const struct pwr_wa
 /* `want` has all but its place filled in. */
 static void add_cells(struct planner *planner, const struct pass *pass,
                       const struct pwr_placement *placement, const struct occlusion *occlusion,
-                      const struct pwr_irect *cells, struct pwr_want want)
+                      const struct pwr_irect *cells, struct pwr_planned_cell want)
 {
     bool visible = want.bin == PWR_BIN_NOW;
     size_t *count = visible ? &planner->visible : &planner->candidates;
@@ -203,10 +203,10 @@ static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_
         struct pwr_irect cells[PWR_BIN_COUNT];
         find_cells(pass, layer, &placement, cells);
         add_cells(planner, pass, &placement, occlusion, cells,
-                  (struct pwr_want){.scale = placement.scale,
-                                    .layer = (uint32_t)i,
-                                    .bin = bin,
-                                    .low_resolution = pass->low_resolution});
+                  (struct pwr_planned_cell){.scale = placement.scale,
+                                            .layer = (uint32_t)i,
+                                            .bin = bin,
+                                            .low_resolution = pass->low_resolution});
 
         struct pwr_irect opaque = pwr_placement_inside(&placement, planner->tree->layers[i].opaque);
         if (placement.alpha == 255 && occlusion->count < MAX_OCCLUDERS &&
@@ -217,8 +217,8 @@ static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_
 
 static int compare_wants(const void *first, const void *second)
 {
-    const struct pwr_want *a = first;
-    const struct pwr_want *b = second;
+    const struct pwr_planned_cell *a = first;
+    const struct pwr_planned_cell *b = second;
     if (a->bin != b->bin)
         return a->bin < b->bin ? -1 : 1;
     if (a->low_resolution != b->low_resolution)

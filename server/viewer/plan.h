@@ -13,7 +13,7 @@ struct pwr_plan_params {
     size_t max_cells; /* nothing is prepainted beyond this many; 0 for only what is visible */
 };
 
-struct pwr_want {
+struct pwr_planned_cell {
     double scale; /* of the tiling */
     uint32_t layer;
     int32_t column, row;
@@ -22,7 +22,8 @@ struct pwr_want {
     int64_t distance;
 };
 
-/* Appends them (of struct pwr_want), most urgent first. False if too many were visible to list. */
+/* Appends them (of struct pwr_planned_cell), most urgent first. False if too many were visible to
+ * list. */
 bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *wants);
 
 /* Changes when the plan is worth making again. A scroll within the same cells leaves it alone. */

@@ -4,103 +4,103 @@ enum {
     SPARE_QUADS_PER_TILE = 2 /* solid and repeated quads need no tiles, but still need a bound */
 };
 
-void pwr_ledger_init(struct pwr_ledger *ledger, struct pwr_store *store)
+void pwr_tile_state_init(struct pwr_tile_state *state, struct pwr_tile_store *store)
 {
-    *ledger = (struct pwr_ledger){.store = store,
-                                  .slots = g_hash_table_new(NULL, NULL),
-                                  .holdings = g_hash_table_new(NULL, NULL)};
-    pwr_held_masks_init(&ledger->masks);
+    *state = (struct pwr_tile_state){.store = store,
+                                     .slots = g_hash_table_new(NULL, NULL),
+                                     .refs = g_hash_table_new(NULL, NULL)};
+    pwr_held_masks_init(&state->masks);
 }
 
-static void shelve(struct pwr_ledger *ledger, struct pwr_holding *holding)
+static void mark_unused(struct pwr_tile_state *state, struct pwr_resource_ref *ref)
 {
-    if (holding->returned)
-        g_queue_push_head_link(&ledger->unused, &holding->link);
+    if (ref->returned)
+        g_queue_push_head_link(&state->unused, &ref->link);
     else
-        g_queue_push_tail_link(&ledger->unused, &holding->link);
+        g_queue_push_tail_link(&state->unused, &ref->link);
 }
 
-static struct pwr_holding *add_holding(struct pwr_ledger *ledger, struct pwr_resource *resource)
+static struct pwr_resource_ref *add_ref(struct pwr_tile_state *state, struct pwr_resource *resource)
 {
-    struct pwr_holding *holding = g_new(struct pwr_holding, 1);
-    *holding = (struct pwr_holding){.resource = resource, .link = {.data = holding}};
+    struct pwr_resource_ref *ref = g_new(struct pwr_resource_ref, 1);
+    *ref = (struct pwr_resource_ref){.resource = resource, .link = {.data = ref}};
     pwr_resource_hold(resource);
-    g_hash_table_insert(ledger->holdings, resource, holding);
-    shelve(ledger, holding);
-    return holding;
+    g_hash_table_insert(state->refs, resource, ref);
+    mark_unused(state, ref);
+    return ref;
 }
 
-static void free_oldest_unused(struct pwr_ledger *ledger)
+static void free_oldest_unused(struct pwr_tile_state *state)
 {
-    struct pwr_holding *holding = g_queue_pop_head_link(&ledger->unused)->data;
-    g_hash_table_remove(ledger->holdings, holding->resource);
-    pwr_resource_let_go(ledger->store, holding->resource);
-    g_free(holding);
+    struct pwr_resource_ref *ref = g_queue_pop_head_link(&state->unused)->data;
+    g_hash_table_remove(state->refs, ref->resource);
+    pwr_resource_release(state->store, ref->resource);
+    g_free(ref);
 }
 
-static void clear_quad(struct pwr_ledger *ledger, struct pwr_quad *quad)
+static void clear_quad(struct pwr_tile_state *state, struct pwr_quad *quad)
 {
-    if (quad->holding && --quad->holding->quads == 0)
-        shelve(ledger, quad->holding);
+    if (quad->ref && --quad->ref->quads == 0)
+        mark_unused(state, quad->ref);
     pwr_tile_release(quad->tile);
     *quad = (struct pwr_quad){0};
 }
 
-static void unlink_spare(struct pwr_ledger *ledger, struct pwr_slot *slot)
+static void unlink_spare(struct pwr_tile_state *state, struct pwr_slot *slot)
 {
     if (slot->link.data)
-        g_queue_unlink(&ledger->spare, &slot->link);
+        g_queue_unlink(&state->spare, &slot->link);
     slot->link.data = NULL;
 }
 
 /* For a slot that wants nothing and has nothing staged. */
-static void free_slot(struct pwr_ledger *ledger, struct pwr_slot *slot)
+static void free_slot(struct pwr_tile_state *state, struct pwr_slot *slot)
 {
-    unlink_spare(ledger, slot);
-    clear_quad(ledger, &slot->shown);
-    g_hash_table_remove(ledger->slots, slot->cell);
+    unlink_spare(state, slot);
+    clear_quad(state, &slot->shown);
+    g_hash_table_remove(state->slots, slot->cell);
     pwr_cell_release(slot->cell);
     g_free(slot);
 }
 
-void pwr_ledger_finish(struct pwr_ledger *ledger)
+void pwr_tile_state_finish(struct pwr_tile_state *state)
 {
-    for (GList *link = ledger->spare.head, *next; link; link = next) {
+    for (GList *link = state->spare.head, *next; link; link = next) {
         next = link->next;
-        free_slot(ledger, link->data);
+        free_slot(state, link->data);
     }
-    while (ledger->unused.head)
-        free_oldest_unused(ledger);
-    pwr_held_masks_finish(&ledger->masks);
-    g_hash_table_unref(ledger->slots);
-    g_hash_table_unref(ledger->holdings);
+    while (state->unused.head)
+        free_oldest_unused(state);
+    pwr_held_masks_finish(&state->masks);
+    g_hash_table_unref(state->slots);
+    g_hash_table_unref(state->refs);
 }
 
-struct pwr_slot *pwr_ledger_claim(struct pwr_ledger *ledger, struct pwr_cell *cell)
+struct pwr_slot *pwr_tile_state_acquire_slot(struct pwr_tile_state *state, struct pwr_cell *cell)
 {
-    struct pwr_slot *slot = g_hash_table_lookup(ledger->slots, cell);
+    struct pwr_slot *slot = g_hash_table_lookup(state->slots, cell);
     if (slot) {
         pwr_cell_release(cell);
-        unlink_spare(ledger, slot);
+        unlink_spare(state, slot);
         return slot;
     }
     slot = g_new0(struct pwr_slot, 1);
     slot->cell = cell;
-    g_hash_table_insert(ledger->slots, cell, slot);
+    g_hash_table_insert(state->slots, cell, slot);
     return slot;
 }
 
-void pwr_ledger_retire(struct pwr_ledger *ledger, struct pwr_slot *slot)
+void pwr_tile_state_release_slot(struct pwr_tile_state *state, struct pwr_slot *slot)
 {
     pwr_slot_want(slot, NULL, PWR_BIN_EVENTUALLY);
-    clear_quad(ledger, &slot->staged);
+    clear_quad(state, &slot->staged);
     slot->required = slot->declined = false;
     if (!slot->shown.tile) {
-        free_slot(ledger, slot);
+        free_slot(state, slot);
         return;
     }
     slot->link.data = slot;
-    g_queue_push_tail_link(&ledger->spare, &slot->link);
+    g_queue_push_tail_link(&state->spare, &slot->link);
 }
 
 void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bin)
@@ -117,16 +117,16 @@ void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bi
     if (tile) {
         tile->wants[bin]++;
         tile->awaited += slot->awaiting;
-        pwr_tile_appraise(tile);
+        pwr_tile_update_eviction_priority(tile);
     }
     if (before)
-        pwr_tile_appraise(before);
+        pwr_tile_update_eviction_priority(before);
     pwr_tile_release(before);
 }
 
-static bool holds(const struct pwr_ledger *ledger, const struct pwr_resource *resource)
+static bool holds(const struct pwr_tile_state *state, const struct pwr_resource *resource)
 {
-    return g_hash_table_contains(ledger->holdings, resource);
+    return g_hash_table_contains(state->refs, resource);
 }
 
 static bool is_smaller(const struct pwr_encoding *encoding, const struct pwr_encoding *other)
@@ -134,142 +134,146 @@ static bool is_smaller(const struct pwr_encoding *encoding, const struct pwr_enc
     return g_bytes_get_size(encoding->data) < g_bytes_get_size(other->data);
 }
 
-static struct pwr_delta smallest_exact_form(const struct pwr_ledger *ledger,
+static struct pwr_delta smallest_exact_form(const struct pwr_tile_state *state,
                                             const struct pwr_tile *tile)
 {
     struct pwr_delta best = {0, tile->resource->encoding};
     for (const struct pwr_delta *delta = tile->deltas; delta < tile->deltas + PWR_MAX_DELTAS;
          delta++) {
         if (delta->encoding && is_smaller(delta->encoding, best.encoding) &&
-            holds(ledger, pwr_store_find_resource(ledger->store, delta->base)))
+            holds(state, pwr_tile_store_find_resource(state->store, delta->base)))
             best = *delta;
     }
     return best;
 }
 
-static struct pwr_holding *hold(struct pwr_ledger *ledger, struct pwr_resource *resource,
-                                struct pwr_delta form, struct pwr_update *update)
+static struct pwr_resource_ref *hold(struct pwr_tile_state *state, struct pwr_resource *resource,
+                                     struct pwr_delta form, struct pwr_update *update)
 {
-    struct pwr_holding *holding = g_hash_table_lookup(ledger->holdings, resource);
-    if (!holding) {
-        holding = add_holding(ledger, resource);
-        pwr_held_masks_provide(&ledger->masks, form.encoding, update);
+    struct pwr_resource_ref *ref = g_hash_table_lookup(state->refs, resource);
+    if (!ref) {
+        ref = add_ref(state, resource);
+        pwr_held_masks_provide(&state->masks, form.encoding, update);
         pwr_update_add_tile(update, resource->id, form);
     }
-    if (holding->quads++ == 0)
-        g_queue_unlink(&ledger->unused, &holding->link);
-    holding->returned = false;
-    return holding;
+    if (ref->quads++ == 0)
+        g_queue_unlink(&state->unused, &ref->link);
+    ref->returned = false;
+    return ref;
 }
 
-static void send_pixels(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
+static void send_pixels(struct pwr_tile_state *state, struct pwr_slot *slot,
+                        struct pwr_update *update)
 {
     const struct pwr_tile *tile = slot->wanted;
     struct pwr_quad *quad = &slot->staged;
-    struct pwr_delta form = smallest_exact_form(ledger, tile);
-    quad->lossy = tile->preview && !ledger->lossless && !slot->refining &&
-                  !holds(ledger, tile->resource) &&
+    struct pwr_delta form = smallest_exact_form(state, tile);
+    quad->lossy = tile->preview && !state->lossless && !slot->refining &&
+                  !holds(state, tile->resource) &&
                   is_smaller(tile->preview->encoding, form.encoding);
     if (quad->lossy)
         form = (struct pwr_delta){0, tile->preview->encoding};
-    quad->holding = hold(ledger, quad->lossy ? tile->preview : tile->resource, form, update);
+    quad->ref = hold(state, quad->lossy ? tile->preview : tile->resource, form, update);
 }
 
-void pwr_ledger_stage(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
+void pwr_tile_state_stage(struct pwr_tile_state *state, struct pwr_slot *slot,
+                          struct pwr_update *update)
 {
     struct pwr_tile *tile = slot->wanted;
-    clear_quad(ledger, &slot->staged);
+    clear_quad(state, &slot->staged);
     slot->staged = (struct pwr_quad){.tile = pwr_tile_retain(tile), .color = tile->content.color};
     if (tile->resource)
-        send_pixels(ledger, slot, update);
+        send_pixels(state, slot, update);
     slot->required = slot->refining = false;
     pwr_slot_want(slot, pwr_tile_retain(tile), slot->bin);
 }
 
 static bool is_provisional(const struct pwr_quad *quad)
 {
-    return quad->tile->draft || quad->lossy;
+    return quad->tile->checker_imaged || quad->lossy;
 }
 
-void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
+void pwr_tile_state_show(struct pwr_tile_state *state, struct pwr_slot *slot,
+                         struct pwr_update *update)
 {
     const struct pwr_quad *before = &slot->shown;
     const struct pwr_quad *after = &slot->staged;
-    if (!before->tile || before->holding != after->holding || before->color != after->color ||
+    if (!before->tile || before->ref != after->ref || before->color != after->color ||
         is_provisional(before) != is_provisional(after)) {
         Pwr__Quad quad = PWR__QUAD__INIT;
-        quad.tile_id = after->holding ? after->holding->resource->id : 0;
+        quad.tile_id = after->ref ? after->ref->resource->id : 0;
         quad.color = after->color;
         quad.priority = (Pwr__Quad__Priority)slot->bin;
         quad.provisional = is_provisional(after);
         pwr_update_set_quad(update, slot->cell, &quad);
     }
-    clear_quad(ledger, &slot->shown);
+    clear_quad(state, &slot->shown);
     slot->shown = slot->staged;
     slot->staged = (struct pwr_quad){0};
 }
 
-void pwr_ledger_hide(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update)
+void pwr_tile_state_hide(struct pwr_tile_state *state, struct pwr_slot *slot,
+                         struct pwr_update *update)
 {
     pwr_update_set_quad(update, slot->cell, NULL);
     if (slot->link.data)
-        free_slot(ledger, slot);
+        free_slot(state, slot);
     else
-        clear_quad(ledger, &slot->shown);
+        clear_quad(state, &slot->shown);
 }
 
-bool pwr_ledger_adopt(struct pwr_ledger *ledger, uint32_t id)
+bool pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id)
 {
-    struct pwr_resource *resource = pwr_store_find_resource(ledger->store, id);
-    if (resource && !g_hash_table_contains(ledger->holdings, resource))
-        add_holding(ledger, resource);
+    struct pwr_resource *resource = pwr_tile_store_find_resource(state->store, id);
+    if (resource && !g_hash_table_contains(state->refs, resource))
+        add_ref(state, resource);
     return resource != NULL;
 }
 
-void pwr_ledger_mark_returned(struct pwr_ledger *ledger, uint32_t id)
+void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id)
 {
-    struct pwr_holding *holding =
-        g_hash_table_lookup(ledger->holdings, pwr_store_find_resource(ledger->store, id));
-    if (!holding)
+    struct pwr_resource_ref *ref =
+        g_hash_table_lookup(state->refs, pwr_tile_store_find_resource(state->store, id));
+    if (!ref)
         return;
-    holding->returned = true;
-    if (holding->quads == 0) {
-        g_queue_unlink(&ledger->unused, &holding->link);
-        shelve(ledger, holding);
+    ref->returned = true;
+    if (ref->quads == 0) {
+        g_queue_unlink(&state->unused, &ref->link);
+        mark_unused(state, ref);
     }
 }
 
-static bool is_over_limit(const struct pwr_ledger *ledger)
+static bool is_over_limit(const struct pwr_tile_state *state)
 {
-    return g_hash_table_size(ledger->holdings) > ledger->tile_limit;
+    return g_hash_table_size(state->refs) > state->tile_limit;
 }
 
-static bool has_tile_to_release(const struct pwr_ledger *ledger)
+static bool has_tile_to_release(const struct pwr_tile_state *state)
 {
-    const struct pwr_holding *oldest = ledger->unused.head ? ledger->unused.head->data : NULL;
-    return oldest && (oldest->returned || is_over_limit(ledger));
+    const struct pwr_resource_ref *oldest = state->unused.head ? state->unused.head->data : NULL;
+    return oldest && (oldest->returned || is_over_limit(state));
 }
 
-static bool has_quad_to_remove(const struct pwr_ledger *ledger)
+static bool has_quad_to_remove(const struct pwr_tile_state *state)
 {
-    return ledger->spare.length >
-           (is_over_limit(ledger) ? 0 : SPARE_QUADS_PER_TILE * ledger->tile_limit);
+    return state->spare.length >
+           (is_over_limit(state) ? 0 : SPARE_QUADS_PER_TILE * state->tile_limit);
 }
 
-bool pwr_ledger_needs_trim(const struct pwr_ledger *ledger, bool keep_quads)
+bool pwr_tile_state_needs_trim(const struct pwr_tile_state *state, bool keep_quads)
 {
-    return has_tile_to_release(ledger) || (!keep_quads && has_quad_to_remove(ledger));
+    return has_tile_to_release(state) || (!keep_quads && has_quad_to_remove(state));
 }
 
-void pwr_ledger_trim(struct pwr_ledger *ledger, bool keep_quads, struct pwr_update *update)
+void pwr_tile_state_trim(struct pwr_tile_state *state, bool keep_quads, struct pwr_update *update)
 {
-    while (pwr_ledger_needs_trim(ledger, keep_quads)) {
-        if (has_tile_to_release(ledger)) {
-            const struct pwr_holding *oldest = ledger->unused.head->data;
+    while (pwr_tile_state_needs_trim(state, keep_quads)) {
+        if (has_tile_to_release(state)) {
+            const struct pwr_resource_ref *oldest = state->unused.head->data;
             pwr_update_release_tile(update, oldest->resource->id);
-            free_oldest_unused(ledger);
+            free_oldest_unused(state);
         } else {
-            pwr_ledger_hide(ledger, ledger->spare.head->data, update);
+            pwr_tile_state_hide(state, state->spare.head->data, update);
         }
     }
 }

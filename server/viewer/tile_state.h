@@ -6,7 +6,7 @@
 #include "server/viewer/held_masks.h"
 
 /* A resource that the viewer has been sent. */
-struct pwr_holding {
+struct pwr_resource_ref {
     struct pwr_resource *resource;
     uint32_t quads;
     bool returned;
@@ -15,8 +15,8 @@ struct pwr_holding {
 
 /* Its tile may have been evicted since; it still says at which commits the quad is right. */
 struct pwr_quad {
-    struct pwr_tile *tile;       /* NULL for no quad */
-    struct pwr_holding *holding; /* NULL if it is all `color` */
+    struct pwr_tile *tile;        /* NULL for no quad */
+    struct pwr_resource_ref *ref; /* NULL if it is all `color` */
     uint32_t color;
     bool lossy; /* it holds the tile's preview */
 };
@@ -40,25 +40,25 @@ struct pwr_slot {
     GList link;    /* in `spare` while it is in no plan; `data` is NULL otherwise */
 };
 
-struct pwr_ledger {
-    struct pwr_store *store;
-    GHashTable *slots;    /* by cell */
-    GHashTable *holdings; /* by resource */
-    GQueue spare;         /* slots with a quad that is not wanted now, oldest first */
-    GQueue unused;        /* holdings that no quad shows, oldest first */
+struct pwr_tile_state {
+    struct pwr_tile_store *store;
+    GHashTable *slots; /* by cell */
+    GHashTable *refs;  /* by resource */
+    GQueue spare;      /* slots with a quad that is not wanted now, oldest first */
+    GQueue unused;     /* resource references that no quad shows, oldest first */
     size_t tile_limit;
     bool lossless;
     struct pwr_held_masks masks;
 };
 
-void pwr_ledger_init(struct pwr_ledger *ledger, struct pwr_store *store);
-void pwr_ledger_finish(struct pwr_ledger *ledger);
+void pwr_tile_state_init(struct pwr_tile_state *state, struct pwr_tile_store *store);
+void pwr_tile_state_finish(struct pwr_tile_state *state);
 
 /* Finds or makes the slot, for a plan. Takes over the reference to `cell`. */
-struct pwr_slot *pwr_ledger_claim(struct pwr_ledger *ledger, struct pwr_cell *cell);
+struct pwr_slot *pwr_tile_state_acquire_slot(struct pwr_tile_state *state, struct pwr_cell *cell);
 
 /* The slot has left the plan. This frees it unless it has a quad. */
-void pwr_ledger_retire(struct pwr_ledger *ledger, struct pwr_slot *slot);
+void pwr_tile_state_release_slot(struct pwr_tile_state *state, struct pwr_slot *slot);
 
 /* Takes over the reference to `tile`, which may be NULL. */
 void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bin);
@@ -71,20 +71,23 @@ static inline bool pwr_slot_is_missing(const struct pwr_slot *slot)
 }
 
 /* Sends the smallest form of the wanted tile, which is ready, unless the viewer holds it. */
-void pwr_ledger_stage(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+void pwr_tile_state_stage(struct pwr_tile_state *state, struct pwr_slot *slot,
+                          struct pwr_update *update);
 
 /* Shows the staged quad. */
-void pwr_ledger_show(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+void pwr_tile_state_show(struct pwr_tile_state *state, struct pwr_slot *slot,
+                         struct pwr_update *update);
 
 /* Removes the quad that is shown. This frees a spare slot. */
-void pwr_ledger_hide(struct pwr_ledger *ledger, struct pwr_slot *slot, struct pwr_update *update);
+void pwr_tile_state_hide(struct pwr_tile_state *state, struct pwr_slot *slot,
+                         struct pwr_update *update);
 
 /* Notes a tile that the viewer kept over a reconnect. False if the id means nothing now. */
-bool pwr_ledger_adopt(struct pwr_ledger *ledger, uint32_t id);
+bool pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id);
 
 /* Marks a tile for release as soon as no quad shows it. */
-void pwr_ledger_mark_returned(struct pwr_ledger *ledger, uint32_t id);
+void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id);
 
 /* Releases what is returned or over the limit. Spare quads go too unless it must `keep_quads`. */
-bool pwr_ledger_needs_trim(const struct pwr_ledger *ledger, bool keep_quads);
-void pwr_ledger_trim(struct pwr_ledger *ledger, bool keep_quads, struct pwr_update *update);
+bool pwr_tile_state_needs_trim(const struct pwr_tile_state *state, bool keep_quads);
+void pwr_tile_state_trim(struct pwr_tile_state *state, bool keep_quads, struct pwr_update *update);

@@ -5,7 +5,7 @@
 
 enum {
     CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
-    FAREWELL_SECONDS = 5,     /* for a refused client to read why */
+    CLOSE_SECONDS = 5,        /* for a refused client to read why */
     SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
 };
 
@@ -13,7 +13,7 @@ enum {
  * Closing on a client that is still sending resets the socket, and it loses the reason. So a ping
  * with this text follows the reason, and its pong shows that the client has read that far.
  */
-static const char farewell[] = "bye";
+static const char close_ping[] = "bye";
 
 /* Times are monotonic microseconds. */
 struct pwr_websocket {
@@ -24,16 +24,16 @@ struct pwr_websocket {
     char peer[INET6_ADDRSTRLEN];
     const char *role;    /* from the handshake on */
     GByteArray *message; /* its fragments so far, which the server's budget pays for */
-    int64_t heard_at;    /* before the handshake, when the socket opened */
+    int64_t received_at; /* before the handshake, when the socket opened */
     bool wants_ping;
     bool paused;
-    bool leaving;   /* it has been refused */
-    bool told;      /* and has been sent why, and the farewell */
-    bool has_heard; /* and has answered that */
+    bool closing;         /* it has been refused */
+    bool sent_close_ping; /* and has been sent why, and the closing ping */
+    bool got_close_pong;  /* and has answered that */
 };
 
 /* Producers are few, and matter; viewers come and go by the thousand. */
-static void log_visit(const struct pwr_websocket *websocket, const char *event)
+static void log_connection(const struct pwr_websocket *websocket, const char *event)
 {
     enum pwr_log_level level =
         g_str_equal(websocket->role, "producer") ? PWR_LOG_INFO : PWR_LOG_DEBUG;
@@ -60,31 +60,32 @@ static void log_refusal(const struct pwr_websocket *websocket, const struct pwr_
 static void wake(void *user)
 {
     struct pwr_websocket *websocket = user;
-    if (!websocket->leaving && pwr_connection_error(websocket->connection)) {
-        websocket->leaving = true;
+    if (!websocket->closing && pwr_connection_error(websocket->connection)) {
+        websocket->closing = true;
         log_refusal(websocket, pwr_connection_error(websocket->connection));
-        lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, FAREWELL_SECONDS);
+        lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, CLOSE_SECONDS);
     }
     lws_callback_on_writable(websocket->socket);
 }
 
 /* Microseconds for which the client may be silent. */
-static int64_t patience_of(const struct pwr_websocket *websocket)
+static int64_t timeout_of(const struct pwr_websocket *websocket)
 {
     const struct pwr_limits *limits = &websocket->hub->settings.limits;
-    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
-    return (int64_t)(greeted ? limits->idle_ms : limits->handshake_ms) * G_TIME_SPAN_MILLISECOND;
+    bool established = pwr_connection_is_established(websocket->connection);
+    return (int64_t)(established ? limits->idle_ms : limits->handshake_ms) *
+           G_TIME_SPAN_MILLISECOND;
 }
 
 static void schedule_check(struct pwr_websocket *websocket)
 {
-    int64_t patience = patience_of(websocket);
-    int64_t left = websocket->heard_at + patience - g_get_monotonic_time();
-    double wait = (double)MIN(patience / CHECKS_PER_IDLE_TIME, left);
+    int64_t timeout = timeout_of(websocket);
+    int64_t left = websocket->received_at + timeout - g_get_monotonic_time();
+    double wait = (double)MIN(timeout / CHECKS_PER_IDLE_TIME, left);
     double expires = pwr_connection_grant(websocket->connection)->expires;
     if (expires > 0)
         wait = fmin(wait, (expires - pwr_grant_now()) * G_USEC_PER_SEC);
-    if (!websocket->leaving)
+    if (!websocket->closing)
         lws_set_timer_usecs(websocket->socket, (int64_t)fmax(wait, 0) + G_TIME_SPAN_MILLISECOND);
 }
 
@@ -99,7 +100,7 @@ struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *h
             &(struct pwr_connection_params){hub, name, keys, wake, websocket}),
         .name = g_strdup(name),
         .message = g_byte_array_new(),
-        .heard_at = g_get_monotonic_time(),
+        .received_at = g_get_monotonic_time(),
     };
     lws_get_peer_simple(socket, websocket->peer, sizeof websocket->peer);
     lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
@@ -118,7 +119,7 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket)
     if (!websocket)
         return;
     if (websocket->role)
-        log_visit(websocket, "left");
+        log_connection(websocket, "left");
     pwr_connection_destroy(websocket->connection);
     drop_fragments(websocket);
     g_byte_array_unref(websocket->message);
@@ -137,17 +138,18 @@ void pwr_websocket_drain(struct pwr_websocket *websocket)
 }
 
 /* Before the handshake, nothing that a client sends buys it time. */
-static void note_life(struct pwr_websocket *websocket)
+static void note_activity(struct pwr_websocket *websocket)
 {
-    if (pwr_connection_has_shaken_hands(websocket->connection))
-        websocket->heard_at = g_get_monotonic_time();
+    if (pwr_connection_is_established(websocket->connection))
+        websocket->received_at = g_get_monotonic_time();
 }
 
 void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *data, size_t size)
 {
-    note_life(websocket);
-    if (websocket->told && size == strlen(farewell) && memcmp(data, farewell, size) == 0) {
-        websocket->has_heard = true;
+    note_activity(websocket);
+    if (websocket->sent_close_ping && size == strlen(close_ping) &&
+        memcmp(data, close_ping, size) == 0) {
+        websocket->got_close_pong = true;
         lws_callback_on_writable(websocket->socket);
     }
 }
@@ -175,7 +177,7 @@ static void join_fragment(struct pwr_websocket *websocket, const void *data, siz
         pwr_connection_refuse(connection, &error);
     else if (g_byte_array_append(message, data, size) && is_last)
         pwr_connection_receive(connection, message->data, message->len);
-    if (is_last || websocket->leaving)
+    if (is_last || websocket->closing)
         drop_fragments(websocket);
 }
 
@@ -187,16 +189,16 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
         pwr_fail(&error, PWR_ERROR_MALFORMED, "a message is text, but envelopes are binary");
         pwr_connection_refuse(connection, &error);
     }
-    if (websocket->leaving)
+    if (websocket->closing)
         return;
-    bool was_greeted = pwr_connection_has_shaken_hands(connection);
+    bool was_established = pwr_connection_is_established(connection);
     join_fragment(websocket, data, size);
-    note_life(websocket);
-    if (!was_greeted)
+    note_activity(websocket);
+    if (!was_established)
         schedule_check(websocket);
-    if (!was_greeted && !websocket->leaving && pwr_connection_has_shaken_hands(connection)) {
+    if (!was_established && !websocket->closing && pwr_connection_is_established(connection)) {
         websocket->role = pwr_connection_is_producer(connection) ? "producer" : "viewer";
-        log_visit(websocket, "joined");
+        log_connection(websocket, "joined");
     }
     apply_backpressure(websocket);
 }
@@ -208,7 +210,7 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         websocket->wants_ping = false;
         /* A client that we have stopped reading can show that it lives only by reading. */
         if (websocket->paused)
-            note_life(websocket);
+            note_activity(websocket);
         lws_callback_on_writable(websocket->socket);
         /* The library does not report an empty pong. */
         return pwr_socket_write(websocket->socket, "?", 1, LWS_WRITE_PING);
@@ -219,11 +221,11 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
                                 g_bytes_get_size(envelope), LWS_WRITE_BINARY);
     }
-    if (websocket->leaving && !websocket->told) {
-        websocket->told = true;
-        return pwr_socket_write(websocket->socket, farewell, strlen(farewell), LWS_WRITE_PING);
+    if (websocket->closing && !websocket->sent_close_ping) {
+        websocket->sent_close_ping = true;
+        return pwr_socket_write(websocket->socket, close_ping, strlen(close_ping), LWS_WRITE_PING);
     }
-    if (!websocket->has_heard)
+    if (!websocket->got_close_pong)
         return true;
     bool drains = pwr_connection_error(websocket->connection)->code == PWR_ERROR_DRAINING;
     lws_close_reason(websocket->socket,
@@ -233,14 +235,14 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
 
 static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)
 {
-    int64_t patience = patience_of(websocket);
-    int64_t silence = g_get_monotonic_time() - websocket->heard_at;
-    bool greeted = pwr_connection_has_shaken_hands(websocket->connection);
-    websocket->wants_ping = greeted && silence >= patience / CHECKS_PER_IDLE_TIME;
-    int64_t limit = patience / G_TIME_SPAN_MILLISECOND;
-    if (silence < patience)
+    int64_t timeout = timeout_of(websocket);
+    int64_t silence = g_get_monotonic_time() - websocket->received_at;
+    bool established = pwr_connection_is_established(websocket->connection);
+    websocket->wants_ping = established && silence >= timeout / CHECKS_PER_IDLE_TIME;
+    int64_t limit = timeout / G_TIME_SPAN_MILLISECOND;
+    if (silence < timeout)
         return true;
-    if (!greeted)
+    if (!established)
         return pwr_fail(error, PWR_ERROR_TIMEOUT,
                         "no hello came within the limit of %" G_GINT64_FORMAT " ms", limit);
 
@@ -253,7 +255,7 @@ void pwr_websocket_check(struct pwr_websocket *websocket)
 {
     struct pwr_error error = {0};
     const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
-    if (websocket->leaving)
+    if (websocket->closing)
         return;
     if (pwr_grant_check_time(grant, pwr_grant_now(), &error) && check_silence(websocket, &error))
         schedule_check(websocket);

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-  addCrowd,
+  addScenes,
   assertNewcomersMeet,
   startNode,
   startProxy,
@@ -80,7 +80,7 @@ test("clients meet through either proxy, as pods and proxies come and go", async
   let rounds = 0;
   async function assertTakesSessions(pod) {
     await eventually(async () => {
-      await assertNewcomersMeet(leader, await addCrowd(t, second, `round-${++rounds}`));
+      await assertNewcomersMeet(leader, await addScenes(t, second, `round-${++rounds}`));
       return pod.metric("producers");
     }, "the new pod to be used");
   }
@@ -88,7 +88,7 @@ test("clients meet through either proxy, as pods and proxies come and go", async
   await assertTakesSessions(await cluster.startPod(0));
 
   // These no longer all hash to their servers, once there is a third.
-  const early = await addCrowd(t, leader, "early");
+  const early = await addScenes(t, leader, "early");
   await assertTakesSessions(await cluster.startPod(2));
   await assertNewcomersMeet(second, early);
   await second.prints(/ paintwire-proxy-0 200 .*early-31/);
@@ -97,7 +97,7 @@ test("clients meet through either proxy, as pods and proxies come and go", async
   await leader.stop("SIGKILL");
   await down;
   await assertNewcomersMeet(second, early);
-  const meanwhile = await addCrowd(t, second, "meanwhile");
+  const meanwhile = await addScenes(t, second, "meanwhile");
 
   leader = await cluster.startProxy(0);
   await assertNewcomersMeet(leader, [...early, ...meanwhile]);

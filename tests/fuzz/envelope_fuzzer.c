@@ -5,7 +5,7 @@
 #include "server/compositor/viewer.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 
 /* After each envelope. A viewport can want thousands of tiles. */
 #define MAX_TASKS 24
@@ -147,7 +147,7 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
     g_autoptr(GPtrArray) envelopes = envelope_list_split(list);
     struct pwr_display *display = pwr_display_create();
     struct pwr_mailbox *mailbox = pwr_mailbox_create(FUZZ_SESSION ".exporter");
-    struct pwr_scene *scene = sketch_page(8, 8);
+    struct pwr_scene *scene = test_page(8, 8);
     pwr_mailbox_post(mailbox, (struct pwr_frame){scene, 1});
     g_hash_table_insert(hub->mailboxes, MAILBOX, mailbox);
     struct pwr_session *session = pwr_session_open(hub, FUZZ_SESSION);

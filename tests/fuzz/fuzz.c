@@ -6,7 +6,7 @@
 #include "server/storage/scene_file.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/codec/random_ops.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 
 #define SCENE_EXTENT 64
 #define LARGEST_SEED (64 << 10)
@@ -48,7 +48,7 @@ static void send_scene(struct pwr_producer *producer, uint32_t seed, struct pwr_
     struct pwr_image *image =
         seed % 2 ? pwr_producer_render_image(producer, records, 1,
                                              (struct pwr_image_window){16, 16, 0.25})
-                 : sketch_png(3, 3, RED, false);
+                 : test_png(3, 3, RED, false);
     struct pwr_animation *animation = pwr_animation_create(
         (struct pwr_point){9, 9}, &(struct pwr_record_link){.id = records[0]}, 1);
     records[1] = send_record(
@@ -75,7 +75,7 @@ static void send_scene(struct pwr_producer *producer, uint32_t seed, struct pwr_
     pwr_producer_commit(producer, &(struct pwr_commit){1 + seed / 2 % 2, layers, .sync_point = 2},
                         error);
     pwr_producer_delete_record(producer, records[0]);
-    pwr_producer_rest(producer);
+    pwr_producer_clear_paint_cache(producer);
     if (seed % 2)
         pwr_producer_finish(producer, error);
 }

@@ -5,8 +5,8 @@
 #include "server/program/input_file.h"
 #include "server/program/output_file.h"
 #include "tools/load/report/report.h"
-#include "tools/load/run/conductor.h"
 #include "tools/load/run/content.h"
+#include "tools/load/run/runner.h"
 
 static void interrupt(int number)
 {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "paintwire";
 import { corpusPages, needsCorpus } from "../support/corpus.js";
 import { runLoad, startLoad } from "../support/load.js";
-import { startMeddler } from "../support/network/meddler.js";
+import { startInterceptor } from "../support/network/interceptor.js";
 import { startRelay } from "../support/network/relay.js";
 import { root, startServer, temporaryFolder } from "../support/paintwire.js";
 
@@ -55,9 +55,9 @@ describe("paintwire-load", { concurrency: 4 }, () => {
   after(() => server.stop());
 
   async function meddle(t, hooks, target = server) {
-    const meddler = await startMeddler(target, hooks);
-    t.after(() => meddler.close());
-    return meddler;
+    const interceptor = await startInterceptor(target, hooks);
+    t.after(() => interceptor.close());
+    return interceptor;
   }
 
   test("dashboard times every commit at every viewer, and reports in three forms", async () => {
@@ -74,9 +74,9 @@ describe("paintwire-load", { concurrency: 4 }, () => {
   test("sessions gives each viewer a producer, and removes the sessions that it named", async (t) => {
     const own = await ownServer(t);
     const paths = new Set();
-    const meddler = await meddle(t, { toServer: (_, { path }) => paths.add(path) }, own);
+    const interceptor = await meddle(t, { toServer: (_, { path }) => paths.add(path) }, own);
     const options = "--scenario sessions --viewers 5 --rate 4 --seconds 1 --exact";
-    const report = assertPassed(await runLoad(meddler.origin, options));
+    const report = assertPassed(await runLoad(interceptor.origin, options));
     assert.deepEqual([paths.size, report.sessions, report.latency_ms.count], [5, 5, 5 * 4]);
     assert.deepEqual(await (await fetch(`${own.origin}/sessions.json`)).json(), { sessions: [] });
   });
@@ -84,9 +84,9 @@ describe("paintwire-load", { concurrency: 4 }, () => {
   test("explore moves each viewer its own way, and times each stop", async (t) => {
     const places = new Map();
     const toServer = ({ value }, client) => value.viewport && places.set(client, value.viewport);
-    const meddler = await meddle(t, { toServer });
+    const interceptor = await meddle(t, { toServer });
     const options = "--scenario explore --viewers 3 --seconds 2 --exact";
-    const report = assertPassed(await runLoad(meddler.origin, options));
+    const report = assertPassed(await runLoad(interceptor.origin, options));
     assert.deepEqual([report.latency_of, report.latency_ms.count], ["move_to_sharp", 3]);
     assert.equal(new Set([...places.values()].map(({ x }) => x)).size, 3);
     assert.ok([...places.values()].every(({ sequence }) => sequence > 10));
@@ -133,14 +133,14 @@ describe("paintwire-load", { concurrency: 4 }, () => {
   });
 
   test("a tile that stays stale while commits go by is wrong", async (t) => {
-    const meddler = await meddle(t, {
+    const interceptor = await meddle(t, {
       toClient(body) {
         if (commitOf(body) === 0) return;
         for (const tiling of body.value.frame.tilings)
           tiling.quads = tiling.quads.filter(({ column, row }) => column + row > 0);
       },
     });
-    const result = await runLoad(meddler.origin, `${DASHBOARD} --seconds 300ms`);
+    const result = await runLoad(interceptor.origin, `${DASHBOARD} --seconds 300ms`);
     const report = assertFailed(result, /wrong tiles in commit \d+ of load-.* is #\w{8}, not #/);
     assert.equal(report.errors, 0);
     assert.ok(report.wrong_tiles >= 2 && report.wrong_tiles < report.checked_tiles / 20);
@@ -161,7 +161,7 @@ describe("paintwire-load", { concurrency: 4 }, () => {
 
   test("a tile that cannot be decoded is an error, even with --allow-loss", async (t) => {
     let damaged = false;
-    const meddler = await meddle(t, {
+    const interceptor = await meddle(t, {
       toClient(body, client) {
         client.commit = commitOf(body) || client.commit;
         if (damaged || !client.commit || !body.value.tiles?.length) return;
@@ -169,7 +169,7 @@ describe("paintwire-load", { concurrency: 4 }, () => {
         damaged = true;
       },
     });
-    const load = startLoad(meddler.origin, `${DASHBOARD} --seconds 1h --allow-loss`);
+    const load = startLoad(interceptor.origin, `${DASHBOARD} --seconds 1h --allow-loss`);
     await load.logged(/ 1 errors/);
     load.interrupt();
     assert.equal(assertFailed(await load.finished, /a viewer: .*tile/).errors, 1);
@@ -180,8 +180,8 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     const toClient = ({ case: kind, value }) => {
       if (kind === "error") value.message += " <script>";
     };
-    const meddler = await meddle(t, { toClient }, await ownServer(t, ["--connections", 2]));
-    const result = await runLoad(meddler.origin, `${DASHBOARD} --html ${html}`);
+    const interceptor = await meddle(t, { toClient }, await ownServer(t, ["--connections", 2]));
+    const result = await runLoad(interceptor.origin, `${DASHBOARD} --html ${html}`);
     assert.equal(assertFailed(result, /a viewer: .*limit of 2 connections/).errors, 1);
     assert.match(readFileSync(html, "utf8"), /connections &lt;script&gt;/);
   });
@@ -190,7 +190,7 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     // The first scene takes two lists. Commit 8 is due 700 ms after commit 1.
     const [lists, eighthCommit] = countdown(2 + 8);
     let begun = false;
-    const meddler = await meddle(t, {
+    const interceptor = await meddle(t, {
       toServer(body) {
         if (body.case === "commands") lists();
         begun ||= body.case === "view";
@@ -198,17 +198,17 @@ describe("paintwire-load", { concurrency: 4 }, () => {
       toClient: (body) =>
         (commitOf(body) > 0 || (begun && body.case === "replies")) && eighthCommit,
     });
-    const result = await runLoad(meddler.origin, `${DASHBOARD} --seconds 1 --target 600ms`);
+    const result = await runLoad(interceptor.origin, `${DASHBOARD} --seconds 1 --target 600ms`);
     const { errors, latency_ms: latency } = assertFailed(result, /over the target/);
     assert.deepEqual([errors, latency.count], [0, 2 * 10]);
     assert.ok(latency.max >= 700 && latency.p90 >= 600 && latency.p50 >= 200);
   });
 
   test("viewers that never get the last commit are errors, and the run still ends", async (t) => {
-    const meddler = await meddle(t, {
+    const interceptor = await meddle(t, {
       toClient: (body) => commitOf(body) > 0 && new Promise(() => {}),
     });
-    const result = await runLoad(meddler.origin, `${DASHBOARD} --seconds 300ms --wait 5`);
+    const result = await runLoad(interceptor.origin, `${DASHBOARD} --seconds 300ms --wait 5`);
     const report = assertFailed(result, /did not get its last picture within 5 s/);
     assert.deepEqual([report.errors, report.latency_ms.count], [2, 2 * 3]);
     assert.ok(report.latency_ms.p50 >= 5000);
@@ -222,14 +222,14 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     test(`all clients move to another server after ${title}`, async (t) => {
       const first = await ownServer(t);
       const [hellos, allHaveReturned] = countdown(2 * 3);
-      const meddler = await meddle(
+      const interceptor = await meddle(
         t,
         { toServer: (body) => body.case === "hello" && hellos() },
         first,
       );
-      const load = startLoad(meddler.origin, `${DASHBOARD} --seconds 1h --exact${option}`);
+      const load = startLoad(interceptor.origin, `${DASHBOARD} --seconds 1h --exact${option}`);
       await load.running();
-      meddler.server = server;
+      interceptor.server = server;
       await first.stop(signal);
       await allHaveReturned;
       load.interrupt();
@@ -240,15 +240,15 @@ describe("paintwire-load", { concurrency: 4 }, () => {
   }
 
   test("a ramp finds the most viewers that meet the target", async (t) => {
-    const crowds = new Map();
-    const meddler = await meddle(t, {
+    const viewerCounts = new Map();
+    const interceptor = await meddle(t, {
       toServer({ value }, { path }) {
-        if (value.viewer) crowds.set(path, 1 + (crowds.get(path) ?? 0));
+        if (value.viewer) viewerCounts.set(path, 1 + (viewerCounts.get(path) ?? 0));
       },
-      toClient: (body, { path }) => commitOf(body) > 0 && crowds.get(path) > 3 && sleep(2100),
+      toClient: (body, { path }) => commitOf(body) > 0 && viewerCounts.get(path) > 3 && sleep(2100),
     });
     const options = `${DASHBOARD} --seconds 100ms --ramp --target 2s --check 1`;
-    const { viewers, ramp } = assertPassed(await runLoad(meddler.origin, options));
+    const { viewers, ramp } = assertPassed(await runLoad(interceptor.origin, options));
     assert.deepEqual([viewers, ramp.capacity, ramp.breaks_at], [3, 3, 4]);
     assert.deepEqual(
       ramp.steps.map((step) => step.viewers),

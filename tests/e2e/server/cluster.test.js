@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "paintwire";
 import { launchChromium, screenshot } from "../support/browser.js";
 import {
-  addCrowd,
+  addScenes,
   assertNewcomersMeet,
   startNode,
   startProxy,
@@ -149,7 +149,7 @@ describe("a cluster", () => {
   });
 
   test("adding a server and reloading the proxy parts nobody, even meanwhile", async (t) => {
-    const crowd = await addCrowd(t, proxy, "before");
+    const scenes = await addScenes(t, proxy, "before");
     nodes.push(await startNode(state));
     writeNodes(nodesFile, nodes);
     await proxy.settled();
@@ -161,13 +161,13 @@ describe("a cluster", () => {
       while (reloading) await assertNewcomersMeet(proxy, [scene]);
       await assertNewcomersMeet(proxy, [scene]);
     };
-    await Promise.all([reload, ...crowd.map(keepArriving)]);
+    await Promise.all([reload, ...scenes.map(keepArriving)]);
     await assertAllMeet();
     assert.equal(await nodes[3].metric("sessions"), 0);
   });
 
   test("the added server takes new sessions", async (t) => {
-    await assertNewcomersMeet(proxy, await addCrowd(t, proxy, "after"));
+    await assertNewcomersMeet(proxy, await addScenes(t, proxy, "after"));
     assert.ok((await nodes[3].metric("producers")) > 0);
   });
 

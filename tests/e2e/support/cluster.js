@@ -78,7 +78,7 @@ export function writeNodes(file, nodes) {
 }
 
 /** Enough sessions that any change of the hash moves some. They last as long as the test. */
-export function addCrowd(t, proxy, prefix) {
+export function addScenes(t, proxy, prefix) {
   const add = async (_, number) => {
     const [name, color] = [`${prefix}-${number}`, [number, 0, 255]];
     const producer = await connectProducer(`ws://${proxy.host}/s/${name}`, token);

@@ -179,7 +179,7 @@ async function startSite() {
 }
 
 /** A server that has the document as the session `document`, and a browser. */
-export async function startRig() {
+export async function startHarness() {
   const siteOrigin = await startSite();
   const server = await startServer([], { env: { PAINTWIRE_ALLOW_ORIGIN: siteOrigin } });
   const browser = await launchChromium();

@@ -17,39 +17,39 @@ import {
   eventually,
   pixelAt,
   ready,
-  startRig,
+  startHarness,
   WINDOW,
 } from "../support/viewing.js";
 
 describe("in a browser", { timeout: 240_000 }, () => {
-  let rig;
+  let harness;
   before(async () => {
-    rig = await startRig();
+    harness = await startHarness();
   });
-  after(() => rig.stop());
+  after(() => harness.stop());
 
   const script = () =>
-    `<script type="module" src="${rig.server.origin}/static/viewer.js"></script>`;
+    `<script type="module" src="${harness.server.origin}/static/viewer.js"></script>`;
   const sessions = async () =>
-    (await (await fetch(`${rig.server.origin}/sessions.json`)).json()).sessions;
+    (await (await fetch(`${harness.server.origin}/sessions.json`)).json()).sessions;
 
   test("<paintwire-view> fills its box, follows src, and disconnects when removed", async (t) => {
-    const producer = await rig.produce(t, "plain");
+    const producer = await harness.produce(t, "plain");
     await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [10, 200, 90])] });
-    const page = await rig.openHost(
+    const page = await harness.openHost(
       t,
-      `${script()}<paintwire-view src="${rig.server.socketUrl("document")}"
+      `${script()}<paintwire-view src="${harness.server.socketUrl("document")}"
          style="width: 600px; height: 450px; margin: 40px 30px"></paintwire-view>`,
     );
     const view = page.locator("paintwire-view[state=ready]");
     await view.waitFor();
-    await assertRendered(crop(await screenshot(page), 30, 40, 600, 450), rig.document, {
+    await assertRendered(crop(await screenshot(page), 30, 40, 600, 450), harness.document, {
       scale: 0.5,
     });
 
     await view.evaluate(
       (element, src) => Object.assign(element, { src }).src,
-      rig.server.socketUrl("plain"),
+      harness.server.socketUrl("plain"),
     );
     await view.waitFor();
     assert.deepEqual(pixelAt(await screenshot(page), 300, 300), [10, 200, 90]);
@@ -82,7 +82,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
       (path) =>
         `<paintwire-view src="ws://127.0.0.1:${mock.address().port}${path}"></paintwire-view>`,
     );
-    const page = await rig.openHost(t, script() + views.join(""));
+    const page = await harness.openHost(t, script() + views.join(""));
     for (const complaint of [
       "looks like ws://HOST:PORT/s/NAME",
       "<b>too old</b>",
@@ -96,7 +96,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
     const contents = `
       import { Viewer } from "paintwire/viewer";
       const context = document.querySelector("canvas").getContext("2d");
-      window.viewer = new Viewer("${rig.server.socketUrl("document")}", { view: { x: 50, y: 900, zoom: 1.5 } });
+      window.viewer = new Viewer("${harness.server.socketUrl("document")}", { view: { x: 50, y: 900, zoom: 1.5 } });
       viewer.resize(500, 400);
       context.fillStyle = "rgb(255 0 255)";
       context.fillRect(0, 0, 800, 600);
@@ -110,14 +110,14 @@ describe("in a browser", { timeout: 240_000 }, () => {
       bundle: true,
       write: false,
     });
-    const page = await rig.openHost(
+    const page = await harness.openHost(
       t,
       '<canvas width="800" height="600" style="display: block"></canvas>',
     );
     await page.addScriptTag({ content: bundle.outputFiles[0].text });
     await ready(page, () => window.drawn);
     const picture = await screenshot(page);
-    await assertRendered(crop(picture, 100, 60, 500, 400), rig.document, {
+    await assertRendered(crop(picture, 100, 60, 500, 400), harness.document, {
       x: 50,
       y: 900,
       scale: 1.5,
@@ -133,11 +133,11 @@ describe("in a browser", { timeout: 240_000 }, () => {
   });
 
   test("the list shows sessions with thumbnails as they appear, and leads to their viewers", async (t) => {
-    const page = await rig.newPage(t);
-    await page.goto(rig.server.origin);
+    const page = await harness.newPage(t);
+    await page.goto(harness.server.origin);
     await page.getByText("1,200 × 12,000").waitFor();
     assert.ok(await page.getByText("Nothing has been drawn").isHidden());
-    const producer = await rig.produce(t, "a-new-one");
+    const producer = await harness.produce(t, "a-new-one");
     await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [200, 30, 90])] });
     const card = page.getByRole("link", { name: "a-new-one" });
     await card.getByText("Live").waitFor();
@@ -152,7 +152,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
 
   test("Leaflet shows the scene from the HTTP tiles", async (t) => {
     const leaflet = (file) => readFileSync(join(root, "node_modules/leaflet/dist", file), "utf8");
-    const page = await rig.openHost(
+    const page = await harness.openHost(
       t,
       '<div id="map" style="height: 100vh; background: white"></div>',
     );
@@ -174,8 +174,8 @@ describe("in a browser", { timeout: 240_000 }, () => {
             .addTo(map),
         );
       },
-      `${rig.server.pageUrl("document")}/tiles/{z}/{x}/{y}.png`,
+      `${harness.server.pageUrl("document")}/tiles/{z}/{x}/{y}.png`,
     );
-    await assertRendered(await screenshot(page), rig.document, { x: 100, y: 250, scale: 2 });
+    await assertRendered(await screenshot(page), harness.document, { x: 100, y: 250, scale: 2 });
   });
 });

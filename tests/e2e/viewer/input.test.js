@@ -9,7 +9,7 @@ import {
   jump,
   quiet,
   ready,
-  startRig,
+  startHarness,
   viewOf,
   WINDOW,
 } from "../support/viewing.js";
@@ -39,14 +39,14 @@ async function drag(page, [fromX, fromY], [toX, toY]) {
 }
 
 describe("the viewer", { timeout: 240_000 }, () => {
-  let rig;
+  let harness;
   before(async () => {
-    rig = await startRig();
+    harness = await startHarness();
   });
-  after(() => rig.stop());
+  after(() => harness.stop());
 
   async function openInMiddle(t, options) {
-    const page = await rig.open(t, "/s/document?bare", options);
+    const page = await harness.open(t, "/s/document?bare", options);
     await jump(page, MIDDLE);
     return page;
   }
@@ -109,7 +109,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("fits a document's width, until the user takes over with the controls", async (t) => {
-    const page = await rig.open(t, "/s/document");
+    const page = await harness.open(t, "/s/document");
     assertNear(await viewOf(page), { y: 0, zoom: 800 / DOCUMENT.width });
     await page.setViewportSize({ width: 600, height: 648 });
     await ready(page, () => viewer.view.zoom === 0.5);
@@ -124,13 +124,13 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("on the page, the wheel scrolls a document and zooms a picture", async (t) => {
-    const producer = await rig.produce(t, "picture");
+    const producer = await harness.produce(t, "picture");
     await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 90, 90], [9, 99, 199])] });
     for (const [name, zooms] of [
       ["document", false],
       ["picture", true],
     ]) {
-      const page = await rig.open(t, `/s/${name}`);
+      const page = await harness.open(t, `/s/${name}`);
       const { y, zoom } = await viewOf(page);
       await page.mouse.move(400, 300);
       await page.mouse.wheel(0, 100);
@@ -140,25 +140,25 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("shares its view, and never its token, through the address", async (t) => {
-    const page = await rig.open(t, "/s/document#token=secret");
+    const page = await harness.open(t, "/s/document#token=secret");
     assert.doesNotMatch(page.url(), /secret/);
     await jump(page, { x: 411.5, y: 5000.25, zoom: 3.3 });
     await page.waitForURL(/zoom=3\.3/);
     assert.doesNotMatch(page.url(), /secret/);
-    const phone = await rig.open(t, page.url(), { viewport: { width: 390, height: 748 } });
+    const phone = await harness.open(t, page.url(), { viewport: { width: 390, height: 748 } });
     assertNear(await under(phone, 195, 350), await under(page, 400, 276));
     assert.equal((await viewOf(phone)).zoom, 3.3);
   });
 
   test("takes the nearest view to an impossible one in the address", async (t) => {
-    const producer = await rig.produce(t, "vast");
+    const producer = await harness.produce(t, "vast");
     await producer.commit({ width: 2 ** 30, height: 2 ** 30 }, { ops: [] });
-    const page = await rig.open(t, "/s/vast?bare#x=1e300&y=-5&zoom=1e30");
+    const page = await harness.open(t, "/s/vast?bare#x=1e300&y=-5&zoom=1e30");
     assertNear(await viewOf(page), { x: 2 ** 30 - 800 / 64, y: 0, zoom: 64 });
   });
 
   test("draws tile borders and figures in its statistics overlay", async (t) => {
-    const page = await rig.open(t, "/s/document");
+    const page = await harness.open(t, "/s/document");
     await page.getByLabel("Statistics").click();
     await page.getByText("Server holds").waitFor();
     assert.match(
@@ -172,12 +172,12 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   async function openAnnotated(t, name, notes, options) {
-    const producer = await rig.produce(t, name);
+    const producer = await harness.produce(t, name);
     await producer.commit(
       { width: 2000, height: 2000 },
       { ops: [ops.rect([0, 0, 900, 900], [9, 99, 199]), ...notes] },
     );
-    return { producer, page: await rig.open(t, `/s/${name}?bare`, options) };
+    return { producer, page: await harness.open(t, `/s/${name}?bare`, options) };
   }
 
   test("sends input to the producer in scene units, with the id under the pointer", async (t) => {

@@ -17,7 +17,7 @@ import {
   pixelAt,
   quiet,
   ready,
-  startRig,
+  startHarness,
   statsOf,
   WINDOW,
 } from "../support/viewing.js";
@@ -56,11 +56,11 @@ function watchCorners(page) {
 const showsSeed = (page, seed) => ready(page, (wanted) => seen.at(-1)?.[0] === wanted, seed);
 
 describe("the viewer", { timeout: 240_000 }, () => {
-  let rig;
+  let harness;
   before(async () => {
-    rig = await startRig();
+    harness = await startHarness();
   });
-  after(() => rig.stop());
+  after(() => harness.stop());
 
   async function relayTo(t, server, bytesPerSecond) {
     const relay = await startRelay(server.port, bytesPerSecond);
@@ -69,18 +69,18 @@ describe("the viewer", { timeout: 240_000 }, () => {
   }
 
   test("equals render within 2/255 when it joins an idle scene, and after scrolling", async (t) => {
-    const page = await rig.open(t, "/s/document?bare");
-    await assertShows(page, rig.document);
+    const page = await harness.open(t, "/s/document?bare");
+    await assertShows(page, harness.document);
     await page.mouse.wheel(130, 5017);
     await ready(page, () => viewer.view.x === 130 && viewer.view.y === 5017);
-    await assertShows(page, rig.document);
+    await assertShows(page, harness.document);
   });
 
   test("equals render within 2/255 on every captured page", needsCorpus, async (t) => {
-    const page = await rig.newPage(t, { viewport: { width: 1280, height: 800 } });
+    const page = await harness.newPage(t, { viewport: { width: 1280, height: 800 } });
     for (const { name, folder } of corpusPages()) {
-      await rig.server.publish(folder, name);
-      await page.goto(`${rig.server.pageUrl(name)}?bare`);
+      await harness.server.publish(folder, name);
+      await page.goto(`${harness.server.pageUrl(name)}?bare`);
       await ready(page);
       await assertShows(page, folder);
     }
@@ -88,22 +88,22 @@ describe("the viewer", { timeout: 240_000 }, () => {
 
   for (const deviceScaleFactor of [1.25, 1.5, 2.625]) {
     test(`equals render at a pixel ratio of ${deviceScaleFactor}`, async (t) => {
-      const page = await rig.open(t, "/s/document?bare", { deviceScaleFactor });
+      const page = await harness.open(t, "/s/document?bare", { deviceScaleFactor });
       await jump(page, { x: 33.3, y: 41.7, zoom: 1.1 });
-      await assertShows(page, rig.document);
+      await assertShows(page, harness.document);
     });
   }
 
   test("stretches translucent tiles with no seam or overlap until sharp ones arrive", async (t) => {
-    const producer = await rig.produce(t, "veil");
+    const producer = await harness.produce(t, "veil");
     const size = { width: 3000, height: 3000 };
     // Marks too faint to matter, which make the top rows tiles. The rest are plain colours.
     const marks = Array.from({ length: 6 }, (_, at) =>
       ops.rect([0, 50 * at, 3000, 50 * at + 9], [0, 0, 0, 2]),
     );
     await producer.commit(size, { ops: [ops.rect([0, 0, 3000, 3000], [0, 0, 0, 128]), ...marks] });
-    const relay = await relayTo(t, rig.server);
-    const page = await rig.open(t, `${relay.origin}/s/veil?bare`, { deviceScaleFactor: 1.5 });
+    const relay = await relayTo(t, harness.server);
+    const page = await harness.open(t, `${relay.origin}/s/veil?bare`, { deviceScaleFactor: 1.5 });
     await paintedAhead(page);
     relay.cut();
     for (const zoom of [1.37, 0.83]) {
@@ -122,13 +122,13 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("keeps a fixed layer in place while the page scrolls", async (t) => {
-    const producer = await rig.produce(t, "fixed");
+    const producer = await harness.produce(t, "fixed");
     await producer.commit(
       { width: 800, height: 4000 },
       { ops: [ops.rect([0, 2000, 800, 4000], [0, 0, 255])] },
       { ops: [ops.rect([0, 0, 100, 40], [255, 0, 0])], fixed: true, translationX: 50 },
     );
-    const page = await rig.open(t, "/s/fixed?bare");
+    const page = await harness.open(t, "/s/fixed?bare");
     await jump(page, { y: 2500 });
     const picture = await screenshot(page);
     assert.deepEqual(
@@ -141,7 +141,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("is sent no tile again when it scrolls back", async (t) => {
-    const page = await rig.open(t, "/s/document?bare");
+    const page = await harness.open(t, "/s/document?bare");
     const stops = [0, 2500, 5000, 7500];
     const { tilesReceived: atTop } = await paintedAhead(page);
     for (const y of stops) {
@@ -152,17 +152,17 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assert.ok(atBottom > atTop);
     for (const y of stops.reverse()) await jump(page, { y });
     assert.equal((await paintedAhead(page)).tilesReceived, atBottom);
-    await assertShows(page, rig.document);
+    await assertShows(page, harness.document);
   });
 
   test("stays within its memory limit, and right, through a long scroll", async (t) => {
     const limit = 8 * 2 ** 20;
-    const page = await rig.openHost(
+    const page = await harness.openHost(
       t,
       `<main style="height: 100vh"></main><script type="module">
-        import { Viewer } from "${rig.server.origin}/static/viewer.js";
+        import { Viewer } from "${harness.server.origin}/static/viewer.js";
         const container = document.querySelector("main");
-        window.viewer = new Viewer("${rig.server.socketUrl("document")}", { container, memoryLimit: ${limit} });
+        window.viewer = new Viewer("${harness.server.socketUrl("document")}", { container, memoryLimit: ${limit} });
       </script>`,
     );
     await ready(page);
@@ -172,15 +172,15 @@ describe("the viewer", { timeout: 240_000 }, () => {
     }
     await jump(page, { y: 0 });
     assert.ok((await statsOf(page)).tilesReceived > 3 * (limit / (4 * 256 * 256)));
-    await assertShows(page, rig.document);
+    await assertShows(page, harness.document);
   });
 
   test("waits for a producer, and then shows each commit", async (t) => {
-    const page = await rig.newPage(t);
-    await page.goto(`${rig.server.pageUrl("early")}?bare`);
+    const page = await harness.newPage(t);
+    await page.goto(`${harness.server.pageUrl("early")}?bare`);
     await page.getByText("Waiting for a producer").waitFor();
     await watchCorners(page);
-    const producer = await rig.produce(t, "early");
+    const producer = await harness.produce(t, "early");
     for (const seed of [1, 2]) {
       await producer.commit(WINDOW, noise(seed));
       await showsSeed(page, seed);
@@ -188,12 +188,12 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("never lets a tile that is slow to decode overwrite a newer one", async (t) => {
-    const producer = await rig.produce(t, "late");
+    const producer = await harness.produce(t, "late");
     const marked = (seed) => ({
       ops: [ops.rect(WHOLE, [seed, 0, 255]), ops.rect([9, 9, 790, 590], [0, seed, 0])],
     });
     await producer.commit(WINDOW, marked(1));
-    const page = await rig.open(t, "/s/late?bare");
+    const page = await harness.open(t, "/s/late?bare");
     await watchCorners(page);
     const [worker] = page.workers();
     await worker.evaluate(() => {
@@ -220,9 +220,9 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("takes no memory or bytes while its tab is hidden, and is current on return", async (t) => {
-    const producer = await rig.produce(t, "hidden");
+    const producer = await harness.produce(t, "hidden");
     await producer.commit(WINDOW, noise(0));
-    const tab = await openPlainTab(rig.browser, `${rig.server.pageUrl("hidden")}?bare`);
+    const tab = await openPlainTab(harness.browser, `${harness.server.pageUrl("hidden")}?bare`);
     t.after(tab.close);
     const until = (condition) => eventually(() => tab.evaluate(condition), condition);
     await until(() => window.viewer?.state === "ready");
@@ -243,12 +243,12 @@ describe("the viewer", { timeout: 240_000 }, () => {
 
   test("skips whole frames at 300 KB/s, and holds back no other viewer", async (t) => {
     const commits = 20;
-    const producer = await rig.produce(t, "paced");
+    const producer = await harness.produce(t, "paced");
     await producer.commit(WINDOW, noise(0));
-    const relay = await relayTo(t, rig.server);
+    const relay = await relayTo(t, harness.server);
     const [slow, fast] = [
-      await rig.open(t, `${relay.origin}/s/paced?bare`),
-      await rig.open(t, "/s/paced?bare"),
+      await harness.open(t, `${relay.origin}/s/paced?bare`),
+      await harness.open(t, "/s/paced?bare"),
     ];
     await Promise.all([slow, fast].map(watchCorners));
     relay.bytesPerSecond = 300_000;
@@ -271,8 +271,8 @@ describe("the viewer", { timeout: 240_000 }, () => {
   });
 
   test("says that the link is down, reconnects, and keeps its tiles", async (t) => {
-    const relay = await relayTo(t, rig.server);
-    const page = await rig.open(t, `${relay.origin}/s/document?bare`);
+    const relay = await relayTo(t, harness.server);
+    const page = await harness.open(t, `${relay.origin}/s/document?bare`);
     const { tilesReceived } = await paintedAhead(page);
     relay.cut();
     await page.getByText("Connection lost").waitFor();
@@ -280,7 +280,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     relay.down = false;
     await ready(page);
     assert.equal((await paintedAhead(page)).tilesReceived, tilesReceived);
-    await assertShows(page, rig.document);
+    await assertShows(page, harness.document);
   });
 
   test("shows the new scene after the server restarts", async (t) => {
@@ -288,14 +288,14 @@ describe("the viewer", { timeout: 240_000 }, () => {
     t.after(() => first.stop());
     const producer = await connectProducer(first.socketUrl("restart"));
     await producer.commit(WINDOW, noise(1));
-    const page = await rig.open(t, `${first.pageUrl("restart")}?bare`);
+    const page = await harness.open(t, `${first.pageUrl("restart")}?bare`);
     await first.stop("SIGKILL");
     producer.close();
     await page.getByText("Connection lost").waitFor();
     const second = await startServer([], { port: first.port });
     t.after(() => second.stop());
-    await second.publish(rig.document, "restart");
+    await second.publish(harness.document, "restart");
     await ready(page);
-    await assertShows(page, rig.document);
+    await assertShows(page, harness.document);
   });
 });

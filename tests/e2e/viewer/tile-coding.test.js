@@ -10,7 +10,7 @@ import { startRelay } from "../support/network/relay.js";
 import { render, snapshot, startServer, temporaryFolder } from "../support/paintwire.js";
 import { compare, crop, readPng } from "../support/pictures.js";
 import { seededRandom } from "../support/random.js";
-import { deliverInSteps, ready, startRig, statsOf } from "../support/viewing.js";
+import { deliverInSteps, ready, startHarness, statsOf } from "../support/viewing.js";
 
 const CAPTION = [0, 420, 800, 180];
 
@@ -32,17 +32,17 @@ function writePhotoPage() {
 const rendered = (input) => render(input, ["--backend", "cpu"]);
 
 describe("tile coding", { timeout: 120_000 }, () => {
-  let rig;
+  let harness;
   before(async () => {
-    rig = await startRig();
+    harness = await startHarness();
   });
-  after(() => rig.stop());
+  after(() => harness.stop());
 
   test("typing costs under 200 bytes a character and is exact, also over a reconnect", async (t) => {
-    const relay = await startRelay(rig.server.port);
+    const relay = await startRelay(harness.server.port);
     t.after(relay.close);
-    await rig.server.publish(writeTypedPage(3), "typing");
-    const page = await rig.open(t, `${relay.origin}/s/typing?bare`);
+    await harness.server.publish(writeTypedPage(3), "typing");
+    const page = await harness.open(t, `${relay.origin}/s/typing?bare`);
     for (let count = 4; count < 9; count++) {
       if (count === 7) {
         relay.cut();
@@ -51,7 +51,7 @@ describe("tile coding", { timeout: 120_000 }, () => {
         await ready(page);
       }
       const [file, { commit }, bytes] = [writeTypedPage(count), await statsOf(page), relay.bytes];
-      await rig.server.publish(file, "typing");
+      await harness.server.publish(file, "typing");
       await ready(page, (last) => viewer.stats.commit !== last, commit);
       assert.ok(relay.bytes - bytes < 200, `character ${count} took ${relay.bytes - bytes} bytes`);
       assert.equal(compare(await screenshot(page), await rendered(file)).largest, 0);
@@ -61,9 +61,9 @@ describe("tile coding", { timeout: 120_000 }, () => {
   test("a photo comes first as JPEG, and is exact after a rest", async (t) => {
     const file = writePhotoPage();
     const exact = await rendered(file);
-    const page = await rig.newPage(t);
+    const page = await harness.newPage(t);
     await deliverInSteps(page);
-    await page.goto(`${rig.server.pageUrl("photo")}?bare`);
+    await page.goto(`${harness.server.pageUrl("photo")}?bare`);
     await page.waitForFunction(() => window.viewer?.state === "waiting");
     // The canvas is read at each redraw.
     await page.evaluate(() => {
@@ -71,11 +71,11 @@ describe("tile coding", { timeout: 120_000 }, () => {
       window.pictures = [];
       viewer.on("redraw", () => pictures.push(canvas.toDataURL()));
     });
-    await rig.server.publish(file, "photo");
+    await harness.server.publish(file, "photo");
     await ready(page);
     assert.equal(compare(await screenshot(page), exact).largest, 0);
 
-    const preview = await snapshot(rig.server.socketUrl("photo"), ["--quality", "auto"]);
+    const preview = await snapshot(harness.server.socketUrl("photo"), ["--quality", "auto"]);
     const { psnr } = compare(crop(preview, 37, 20, 500, 400), crop(exact, 37, 20, 500, 400));
     assert.ok(psnr >= 38 && psnr < 50, `the preview has ${psnr} dB`);
     assert.equal(compare(crop(preview, ...CAPTION), crop(exact, ...CAPTION)).largest, 0);

@@ -266,7 +266,7 @@ void client_send_record(struct client *client, uint32_t record, struct pwr_op op
 
 struct pwr_op cover(uint32_t color)
 {
-    return sketch_rect((struct pwr_rect){0, 0, CLIENT_EXTENT, CLIENT_EXTENT}, color);
+    return test_rect((struct pwr_rect){0, 0, CLIENT_EXTENT, CLIENT_EXTENT}, color);
 }
 
 struct pwr_image *noise_image(int32_t side, uint32_t seed)

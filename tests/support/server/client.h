@@ -5,7 +5,7 @@
 #include "client/producer/producer.h"
 #include "server/session/hub.h"
 #include "tests/support/codec/random_ops.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 #include "tests/support/test.h"
 
 #define CLIENT_EXTENT 64 /* of the scenes that these helpers commit */

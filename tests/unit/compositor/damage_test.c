@@ -1,7 +1,7 @@
 /* What an edit costs, and that redrawing only the damage gives the same picture. */
 #include "server/tiles/damage.h"
 
-#include "tests/support/server/stage.h"
+#include "tests/support/server/harness.h"
 
 enum {
     ROW_COUNT = 200
@@ -16,13 +16,13 @@ static GArray *row_ops(void)
 {
     GArray *ops = g_array_new(false, false, sizeof(struct pwr_op));
     for (int i = 0; i < ROW_COUNT; i++)
-        g_array_append_vals(ops, (struct pwr_op[]){sketch_oval(row_rect(i), RED)}, 1);
+        g_array_append_vals(ops, (struct pwr_op[]){test_oval(row_rect(i), RED)}, 1);
     return ops;
 }
 
 static struct pwr_record *record_of(const GArray *ops)
 {
-    return sketch_record((const struct pwr_op *)ops->data, ops->len);
+    return test_record((const struct pwr_op *)ops->data, ops->len);
 }
 
 /* Takes over both records, and fails unless the damage touches exactly the rows in `expected`. */
@@ -30,7 +30,7 @@ static void assert_damaged_rows(struct pwr_record *before, struct pwr_record *af
                                 const char *expected)
 {
     struct pwr_scene *scene =
-        SCENE(sketch_layer(1, 100, 5000, before), sketch_layer(1, 100, 5000, after));
+        SCENE(test_layer(1, 100, 5000, before), test_layer(1, 100, 5000, after));
     struct pwr_damage damage;
     pwr_damage_compare(&damage, &scene->layers[0], &scene->layers[1], NULL);
     GString *rows = g_string_new(NULL);
@@ -54,7 +54,7 @@ static void a_redrawn_record_is_damaged_only_where_its_draws_differ(void **state
     struct pwr_record *before = record_of(ops);
     g_array_index(ops, struct pwr_op, 190).paint.color.green = 1;
     g_array_remove_range(ops, 100, 3);
-    g_array_insert_vals(ops, 50, (struct pwr_op[]){sketch_rect(row_rect(300), RED)}, 1);
+    g_array_insert_vals(ops, 50, (struct pwr_op[]){test_rect(row_rect(300), RED)}, 1);
     g_array_index(ops, struct pwr_op, 7).paint.color.green = 1;
     assert_damaged_rows(before, record_of(ops), "7 100 101 102 190 300");
     g_array_unref(ops);
@@ -66,7 +66,7 @@ static void a_draw_that_changes_its_order_is_damage(void **state)
     GArray *ops = row_ops();
     struct pwr_record *before = record_of(ops);
     g_array_remove_index(ops, 150);
-    g_array_prepend_vals(ops, (struct pwr_op[]){sketch_oval(row_rect(150), RED)}, 1);
+    g_array_prepend_vals(ops, (struct pwr_op[]){test_oval(row_rect(150), RED)}, 1);
     assert_damaged_rows(before, record_of(ops), "150");
     g_array_unref(ops);
 }
@@ -78,7 +78,7 @@ static struct pwr_record *nest(const GArray *ops)
     struct pwr_record *outer = RECORD({.type = PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = 0.5F},
                                       {.type = PWR_OP_TRANSLATE, .vector = {0, 20}},
                                       {.type = PWR_OP_DRAW_RECORD, .record.record = inner},
-                                      sketch_rect(row_rect(0), RED), {.type = PWR_OP_RESTORE});
+                                      test_rect(row_rect(0), RED), {.type = PWR_OP_RESTORE});
     pwr_release(inner);
     return outer;
 }
@@ -96,7 +96,7 @@ static void the_comparison_descends_into_layers_and_records(void **state)
 /* Each level draws the one below twice, so a few ops stand for 2^26 draws. */
 static struct pwr_record *doubled(uint32_t color)
 {
-    struct pwr_record *record = RECORD(sketch_oval(row_rect(3), color));
+    struct pwr_record *record = RECORD(test_oval(row_rect(3), color));
     for (int level = 0; level < 26; level++) {
         struct pwr_op op = {.type = PWR_OP_DRAW_RECORD, .record.record = record};
         record = RECORD(op, op);
@@ -111,13 +111,14 @@ static void nesting_too_vast_to_compare_counts_as_damage(void **state)
     assert_damaged_rows(doubled(RED), doubled(RED), "3");
 }
 
-static struct guest *watch(struct stage *stage, double scale, int32_t extent)
+static struct test_viewer *watch(struct harness *harness, double scale, int32_t extent)
 {
-    struct guest *guest = stage_join(stage, NULL);
-    guest_ask(guest, guest_aim(guest, (struct pwr_view){scale, 0, 0, extent, extent, true}));
-    guest_await(guest);
-    guest->check_frames = true;
-    return guest;
+    struct test_viewer *viewer = harness_add_viewer(harness, NULL);
+    viewer_send_viewport(
+        viewer, viewer_set_view(viewer, (struct pwr_view){scale, 0, 0, extent, extent, true}));
+    viewer_await(viewer);
+    viewer->check_frames = true;
+    return viewer;
 }
 
 static void replace_record(struct pwr_layer *layer, size_t index, struct pwr_record *record)
@@ -129,35 +130,34 @@ static void replace_record(struct pwr_layer *layer, size_t index, struct pwr_rec
 static void an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
-    stage_commit(stage, sketch_page(768, 768));
-    struct guest *guest = watch(stage, 1, 768);
+    struct harness *harness = harness_create(NULL);
+    harness_commit(harness, test_page(768, 768));
+    struct test_viewer *viewer = watch(harness, 1, 768);
 
-    struct pwr_scene *scene = stage_edit(stage);
-    sketch_append(scene->layers,
-                  RECORD(sketch_oval((struct pwr_rect){260, 260, 290, 290}, 0x80FF0000)));
-    stage_commit(stage, scene);
-    guest_await(guest);
-    assert_int_equal(stage_counters(stage).appended, 1);
+    struct pwr_scene *scene = harness_edit(harness);
+    test_append(scene->layers,
+                RECORD(test_oval((struct pwr_rect){260, 260, 290, 290}, 0x80FF0000)));
+    harness_commit(harness, scene);
+    viewer_await(viewer);
+    assert_int_equal(harness_counters(harness).appended, 1);
 
-    scene = stage_edit(stage);
-    replace_record(scene->layers, 0, sketch_pattern(768, 768));
-    replace_record(scene->layers, 1,
-                   RECORD(sketch_oval((struct pwr_rect){270, 270, 300, 300}, RED)));
-    stage_commit(stage, scene);
-    guest_await(guest);
-    assert_int_equal(stage_counters(stage).partial, 1);
-    assert_int_equal(stage_counters(stage).rasterized, 9 + 2);
-    assert_int_equal(guest->tiles, 9 + 2);
-    stage_destroy(stage);
+    scene = harness_edit(harness);
+    replace_record(scene->layers, 0, test_pattern(768, 768));
+    replace_record(scene->layers, 1, RECORD(test_oval((struct pwr_rect){270, 270, 300, 300}, RED)));
+    harness_commit(harness, scene);
+    viewer_await(viewer);
+    assert_int_equal(harness_counters(harness).partial, 1);
+    assert_int_equal(harness_counters(harness).rasterized, 9 + 2);
+    assert_int_equal(viewer->tiles, 9 + 2);
+    harness_destroy(harness);
 }
 
 static struct pwr_record *frosted(uint32_t color)
 {
     struct pwr_image_filter *blur = pwr_image_filter_blur((struct pwr_point){12, 12}, NULL);
     struct pwr_record *record =
-        RECORD(sketch_rect((struct pwr_rect){0, 0, 512, 256}, WHITE),
-               sketch_rect((struct pwr_rect){230, 100, 250, 120}, color),
+        RECORD(test_rect((struct pwr_rect){0, 0, 512, 256}, WHITE),
+               test_rect((struct pwr_rect){230, 100, 250, 120}, color),
                {.type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .layer.backdrop = blur},
                {.type = PWR_OP_RESTORE});
     pwr_release(blur);
@@ -167,13 +167,13 @@ static struct pwr_record *frosted(uint32_t color)
 static void a_change_under_a_backdrop_filter_spreads(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
-    stage_commit(stage, SCENE(sketch_layer(1, 512, 256, frosted(RED))));
-    struct guest *guest = watch(stage, 1, 512);
-    stage_commit(stage, SCENE(sketch_layer(1, 512, 256, frosted(BLUE))));
-    guest_await(guest);
-    assert_int_equal(guest->tiles, 4);
-    stage_destroy(stage);
+    struct harness *harness = harness_create(NULL);
+    harness_commit(harness, SCENE(test_layer(1, 512, 256, frosted(RED))));
+    struct test_viewer *viewer = watch(harness, 1, 512);
+    harness_commit(harness, SCENE(test_layer(1, 512, 256, frosted(BLUE))));
+    viewer_await(viewer);
+    assert_int_equal(viewer->tiles, 4);
+    harness_destroy(harness);
 }
 
 static void edit_ops(GRand *random, GArray *ops)
@@ -184,7 +184,7 @@ static void edit_ops(GRand *random, GArray *ops)
         if (kind != 0 && ops->len > 1)
             g_array_remove_index(ops, index);
         if (kind != 1)
-            g_array_insert_vals(ops, index, (struct pwr_op[]){sketch_random_op(random, 400)}, 1);
+            g_array_insert_vals(ops, index, (struct pwr_op[]){test_random_op(random, 400)}, 1);
     }
 }
 
@@ -193,7 +193,7 @@ static void edit_layer(GRand *random, struct pwr_layer *layer, GArray *ops)
     switch (g_rand_int_range(random, 0, 8)) {
     case 0:
     case 1:
-        sketch_append(layer, RECORD(sketch_random_op(random, 400)));
+        test_append(layer, RECORD(test_random_op(random, 400)));
         break;
     case 2:
         if (layer->record_count > 1)
@@ -214,24 +214,24 @@ static void partial_raster_equals_full_raster_over_random_edits(void **state)
     GRand *random = g_rand_new_with_seed(3);
     GArray *ops = g_array_new(false, false, sizeof(struct pwr_op));
     for (int i = 0; i < 40; i++)
-        g_array_append_vals(ops, (struct pwr_op[]){sketch_random_op(random, 400)}, 1);
-    struct stage *stage = stage_create(NULL);
-    stage_commit(stage, SCENE(sketch_layer(1, 400, 400, record_of(ops))));
-    struct guest *guests[] = {watch(stage, 0.37, 148), watch(stage, 1.3, 520)};
+        g_array_append_vals(ops, (struct pwr_op[]){test_random_op(random, 400)}, 1);
+    struct harness *harness = harness_create(NULL);
+    harness_commit(harness, SCENE(test_layer(1, 400, 400, record_of(ops))));
+    struct test_viewer *viewers[] = {watch(harness, 0.37, 148), watch(harness, 1.3, 520)};
 
     for (int round = 0; round < 120; round++) {
-        struct pwr_scene *scene = stage_edit(stage);
+        struct pwr_scene *scene = harness_edit(harness);
         edit_layer(random, scene->layers, ops);
-        stage_commit(stage, scene);
+        harness_commit(harness, scene);
         /* The next commit often comes while this one is still on its way. */
         for (int steps = g_rand_int_range(random, 0, 24); steps > 0; steps--)
-            stage_step(stage);
+            harness_step(harness);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(guests); i++)
-        guest_await(guests[i]);
-    assert_true(stage_counters(stage).partial > 40);
-    assert_true(stage_counters(stage).appended > 10);
-    stage_destroy(stage);
+    for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
+        viewer_await(viewers[i]);
+    assert_true(harness_counters(harness).partial > 40);
+    assert_true(harness_counters(harness).appended > 10);
+    harness_destroy(harness);
     g_array_unref(ops);
     g_rand_free(random);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "client/viewer/snapshot.h"
-#include "tests/support/server/stage.h"
+#include "tests/support/server/harness.h"
 
 static int64_t nearest(double value)
 {
@@ -23,14 +23,14 @@ static uint32_t over(uint32_t source, uint32_t destination, uint32_t alpha)
 }
 
 /* The placement of docs/viewing.md, a pixel at a time, from a picture of the layer by itself. */
-static void composite_by_the_book(struct stage *stage, const struct pwr_scene *scene, size_t index,
-                                  struct pwr_view view, uint32_t *pixels)
+static void composite_by_the_book(struct harness *harness, const struct pwr_scene *scene,
+                                  size_t index, struct pwr_view view, uint32_t *pixels)
 {
     const struct pwr_layer *layer = &scene->layers[index];
     double k = view.scale * layer->scale;
-    struct pwr_scene *alone = SCENE(sketch_layer(1, 1e4F, 1e4F, pwr_retain(layer->records[0])));
+    struct pwr_scene *alone = SCENE(test_layer(1, 1e4F, 1e4F, pwr_retain(layer->records[0])));
     struct pwr_view whole = {k, 0, 0, nearest(k * layer->width), nearest(k * layer->height), false};
-    uint32_t *source = stage_render(stage, alone, whole);
+    uint32_t *source = harness_render(harness, alone, whole);
     uint32_t alpha = nearest(layer->opacity * 255);
     int64_t left = nearest(view.scale * layer->translation_x);
     int64_t top = nearest(view.scale * layer->translation_y);
@@ -49,7 +49,7 @@ static void composite_by_the_book(struct stage *stage, const struct pwr_scene *s
     pwr_release(alone);
 }
 
-static uint32_t *render_by_the_book(struct stage *stage, const struct pwr_scene *scene,
+static uint32_t *render_by_the_book(struct harness *harness, const struct pwr_scene *scene,
                                     struct pwr_view view)
 {
     uint32_t *pixels = g_new0(uint32_t, (size_t)view.width * view.height);
@@ -61,7 +61,7 @@ static uint32_t *render_by_the_book(struct stage *stage, const struct pwr_scene 
             pixels[(y - view.top) * view.width + x - view.left] = background;
     }
     for (size_t i = 0; i < scene->layer_count; i++)
-        composite_by_the_book(stage, scene, i, view, pixels);
+        composite_by_the_book(harness, scene, i, view, pixels);
     return pixels;
 }
 
@@ -84,18 +84,18 @@ static void an_export_follows_the_compositing_rule(void **state)
 {
     (void)state;
     GRand *random = g_rand_new_with_seed(1);
-    struct stage *stage = stage_create(&(struct stage_params){.threads = 2});
+    struct harness *harness = harness_create(&(struct harness_params){.threads = 2});
     for (int round = 0; round < 16; round++) {
-        struct pwr_scene *scene = sketch_random_scene(random, 500);
+        struct pwr_scene *scene = test_random_scene(random, 500);
         struct pwr_view view = view_of(random_area(random), g_rand_double_range(random, 0.4, 1.8));
-        uint32_t *actual = stage_render(stage, scene, view);
-        uint32_t *expected = render_by_the_book(stage, scene, view);
+        uint32_t *actual = harness_render(harness, scene, view);
+        uint32_t *expected = render_by_the_book(harness, scene, view);
         assert_same_pixels(actual, expected, view);
         g_free(actual);
         g_free(expected);
         pwr_release(scene);
     }
-    stage_destroy(stage);
+    harness_destroy(harness);
     g_rand_free(random);
 }
 
@@ -141,10 +141,11 @@ static void done(void *user, const struct pwr_error *error)
         reader->error = *error;
 }
 
-static struct pwr_export *start(struct stage *stage, struct pwr_scene *scene, struct reader *reader)
+static struct pwr_export *start(struct harness *harness, struct pwr_scene *scene,
+                                struct reader *reader)
 {
     struct pwr_export *export = pwr_export_start(&(struct pwr_export_params){
-        .context = stage->context,
+        .context = harness->context,
         .scene = scene,
         .view = view_of((struct pwr_scene_rect){0, 0, scene->width, scene->height}, 1),
         .write_row = read_row,
@@ -158,83 +159,83 @@ static struct pwr_export *start(struct stage *stage, struct pwr_scene *scene, st
 static void a_held_export_stops_until_it_is_resumed(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
+    struct harness *harness = harness_create(NULL);
     struct reader reader = {.hold = true};
-    struct pwr_export *export = start(stage, sketch_page(600, 9000), &reader);
-    stage_settle(stage);
+    struct pwr_export *export = start(harness, test_page(600, 9000), &reader);
+    harness_run_until_idle(harness);
     assert_in_range(reader.rows, 1, 2000);
     assert_false(reader.done);
 
     reader.hold = false;
     pwr_export_resume(export);
-    stage_settle(stage);
+    harness_run_until_idle(harness);
     assert_int_equal(reader.rows, 9000);
     assert_true(reader.done);
     assert_int_equal(reader.error.code, PWR_OK);
-    stage_destroy(stage);
+    harness_destroy(harness);
 }
 
 static void a_cancelled_export_ends_once_wherever_it_was(void **state)
 {
     (void)state;
     for (int steps = 0; steps < 90; steps += 17) {
-        struct stage *stage = stage_create(NULL);
+        struct harness *harness = harness_create(NULL);
         struct reader reader = {.hold = true};
-        struct pwr_export *export = start(stage, sketch_page(600, 9000), &reader);
+        struct pwr_export *export = start(harness, test_page(600, 9000), &reader);
         for (int i = 0; i < steps; i++)
-            stage_step(stage);
+            harness_step(harness);
         int32_t rows = reader.rows;
         pwr_export_cancel(export);
         assert_false(reader.done);
-        stage_settle(stage);
+        harness_run_until_idle(harness);
         assert_int_equal(reader.rows, rows);
         assert_error(&reader.error, PWR_ERROR_SYSTEM, "cancelled");
-        stage_destroy(stage);
+        harness_destroy(harness);
     }
 }
 
 static void a_row_that_cannot_be_written_ends_the_export(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
+    struct harness *harness = harness_create(NULL);
     struct reader reader = {.fail_at = 300};
-    start(stage, sketch_page(600, 9000), &reader);
-    stage_settle(stage);
+    start(harness, test_page(600, 9000), &reader);
+    harness_run_until_idle(harness);
     assert_int_equal(reader.rows, 301);
     assert_error(&reader.error, PWR_ERROR_SYSTEM, "the disk is full");
-    stage_destroy(stage);
+    harness_destroy(harness);
 }
 
 static void an_export_decodes_the_images_that_it_shows_and_no_others(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
-    struct pwr_image *near = sketch_png(40, 40, RED, false);
-    struct pwr_image *far = sketch_png(40, 40, BLUE, false);
-    struct pwr_op far_op = sketch_image(far);
+    struct harness *harness = harness_create(NULL);
+    struct pwr_image *near = test_png(40, 40, RED, false);
+    struct pwr_image *far = test_png(40, 40, BLUE, false);
+    struct pwr_op far_op = test_image(far);
     far_op.image.destination.top = 900;
-    struct pwr_scene *scene = SCENE(sketch_layer(1, 100, 1000, RECORD(sketch_image(near), far_op)));
-    uint32_t *pixels = stage_render(stage, scene, (struct pwr_view){1, 0, 0, 100, 100, false});
+    struct pwr_scene *scene = SCENE(test_layer(1, 100, 1000, RECORD(test_image(near), far_op)));
+    uint32_t *pixels = harness_render(harness, scene, (struct pwr_view){1, 0, 0, 100, 100, false});
     assert_int_equal(pixels[0], RED);
     assert_null(far->levels[0]);
     g_free(pixels);
     pwr_release(scene);
     pwr_release(near);
     pwr_release(far);
-    stage_destroy(stage);
+    harness_destroy(harness);
 }
 
 static void an_image_that_cannot_be_decoded_fails_the_export(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
-    struct pwr_image *image = sketch_png(400, 400, RED, true);
+    struct harness *harness = harness_create(NULL);
+    struct pwr_image *image = test_png(400, 400, RED, true);
     struct reader reader = {0};
-    start(stage, SCENE(sketch_layer(1, 400, 400, RECORD(sketch_image(image)))), &reader);
-    stage_settle(stage);
+    start(harness, SCENE(test_layer(1, 400, 400, RECORD(test_image(image)))), &reader);
+    harness_run_until_idle(harness);
     assert_error(&reader.error, PWR_ERROR_MALFORMED, "PNG");
     pwr_release(image);
-    stage_destroy(stage);
+    harness_destroy(harness);
 }
 
 static void a_picture_past_the_limits_is_refused(void **state)
@@ -262,25 +263,25 @@ static void wake(void *user)
     ((struct reader *)user)->woken = true;
 }
 
-/* Checks a snapshot of the stage's scene against an export. `meddle` may commit meanwhile. */
-static void check_snapshot(struct stage *stage, const struct pwr_scene *scene,
-                           struct pwr_scene_rect rect, double scale, bool meddle)
+/* Checks a snapshot of the harness's scene against an export. `interfere` may commit meanwhile. */
+static void check_snapshot(struct harness *harness, const struct pwr_scene *scene,
+                           struct pwr_scene_rect rect, double scale, bool interfere)
 {
     struct pwr_view view = view_of(rect, scale);
-    uint32_t *expected = stage_render(stage, scene, view);
+    uint32_t *expected = harness_render(harness, scene, view);
     struct reader reader = {.expected = expected, .width = view.width};
     struct pwr_snapshot *snapshot = pwr_snapshot_create(&(struct pwr_snapshot_params){
         .scale = scale, .rect = &rect, .begin = begin, .write_row = read_row, .user = &reader});
-    struct pwr_viewer *viewer = pwr_compositor_add_viewer(stage->compositor, wake, &reader);
+    struct pwr_viewer *viewer = pwr_compositor_add_viewer(harness->compositor, wake, &reader);
     struct pwr_error error = {0};
     while (!pwr_snapshot_is_done(snapshot)) {
         assert_true(pwr_viewer_handle_request(viewer, pwr_snapshot_request(snapshot), &error));
         const Pwr__ViewUpdate *update;
         while (!(update = pwr_viewer_next_update(viewer)))
-            assert_true(pwr_task_graph_wait(stage->graph));
+            assert_true(pwr_task_graph_wait(harness->graph));
         assert_true(pwr_snapshot_apply(snapshot, update, &error));
-        if (meddle && update->sequence % 20 == 1)
-            stage_commit(stage, sketch_page(100, 100));
+        if (interfere && update->sequence % 20 == 1)
+            harness_commit(harness, test_page(100, 100));
     }
     assert_int_equal(reader.rows, view.height);
     pwr_viewer_remove(viewer);
@@ -292,25 +293,25 @@ static void a_snapshot_equals_an_export_at_any_scale_and_rect(void **state)
 {
     (void)state;
     GRand *random = g_rand_new_with_seed(2);
-    struct stage *stage = stage_create(&(struct stage_params){.threads = 2});
+    struct harness *harness = harness_create(&(struct harness_params){.threads = 2});
     for (int round = 0; round < 24; round++) {
-        struct pwr_scene *scene = sketch_random_scene(random, 500);
+        struct pwr_scene *scene = test_random_scene(random, 500);
         scene->layers[0].fixed = true;
-        stage_commit(stage, scene);
-        check_snapshot(stage, scene, random_area(random), g_rand_double_range(random, 0.2, 2),
+        harness_commit(harness, scene);
+        check_snapshot(harness, scene, random_area(random), g_rand_double_range(random, 0.2, 2),
                        false);
     }
-    stage_destroy(stage);
+    harness_destroy(harness);
     g_rand_free(random);
 }
 
 static void a_snapshot_of_several_bands_stays_on_one_commit(void **state)
 {
     (void)state;
-    struct stage *stage = stage_create(NULL);
-    const struct pwr_scene *scene = stage_commit(stage, sketch_page(40, 70000));
-    check_snapshot(stage, scene, (struct pwr_scene_rect){0, 0, 40, 70000}, 1, true);
-    stage_destroy(stage);
+    struct harness *harness = harness_create(NULL);
+    const struct pwr_scene *scene = harness_commit(harness, test_page(40, 70000));
+    check_snapshot(harness, scene, (struct pwr_scene_rect){0, 0, 40, 70000}, 1, true);
+    harness_destroy(harness);
 }
 
 int main(void)

@@ -6,9 +6,9 @@
 #define UPDATE_BYTES 8000
 
 struct link {
-    struct pwr_window window;
+    struct pwr_flow_control window;
     int64_t round_trip, now, free_at;
-    int64_t due[PWR_WINDOW_MAX_UPDATES];
+    int64_t due[PWR_FLOW_CONTROL_MAX_UPDATES];
 };
 
 struct outcome {
@@ -19,21 +19,23 @@ struct outcome {
 /* Runs for five seconds, and reports on the last two. */
 static struct outcome run(struct link *link, double bytes_a_second)
 {
-    struct pwr_window *window = &link->window;
+    struct pwr_flow_control *window = &link->window;
     struct outcome outcome = {0};
     for (int64_t end = link->now + 5000000; link->now < end; link->now += 100) {
         bool counts = link->now >= end - 2000000;
         while (window->acknowledged != window->sent &&
-               link->due[(window->acknowledged + 1) % PWR_WINDOW_MAX_UPDATES] <= link->now) {
-            assert_true(pwr_window_acknowledge(window, window->acknowledged + 1, link->now,
-                                               &(struct pwr_error){0}));
+               link->due[(window->acknowledged + 1) % PWR_FLOW_CONTROL_MAX_UPDATES] <= link->now) {
+            assert_true(pwr_flow_control_acknowledge(window, window->acknowledged + 1, link->now,
+                                                     &(struct pwr_error){0}));
             outcome.use += counts * UPDATE_BYTES / (2 * bytes_a_second);
         }
-        while (pwr_window_has_room(window, 0) && pwr_window_keeps_pace(window, 0, false)) {
-            pwr_window_send(window, UPDATE_BYTES, link->now);
+        while (pwr_flow_control_has_room(window, 0) &&
+               pwr_flow_control_has_short_queue(window, 0, false)) {
+            pwr_flow_control_send(window, UPDATE_BYTES, link->now);
             link->free_at =
                 MAX(link->free_at, link->now) + (int64_t)(UPDATE_BYTES * 1e6 / bytes_a_second);
-            link->due[window->sent % PWR_WINDOW_MAX_UPDATES] = link->free_at + link->round_trip;
+            link->due[window->sent % PWR_FLOW_CONTROL_MAX_UPDATES] =
+                link->free_at + link->round_trip;
         }
         if (counts)
             outcome.max_queue = MAX(outcome.max_queue, link->free_at - link->now);
@@ -44,29 +46,29 @@ static struct outcome run(struct link *link, double bytes_a_second)
 static void prepaint_fills_a_slow_link_and_keeps_its_queue_short(void **state)
 {
     (void)state;
-    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 100000};
+    struct link link = {PWR_FLOW_CONTROL_INIT(256 << 10), .round_trip = 100000};
     struct outcome outcome = run(&link, 250e3);
     assert_true(outcome.use > 0.9);
     assert_in_range(outcome.max_queue, 1, 150000);
-    assert_true(pwr_window_is_slow(&link.window));
+    assert_true(pwr_flow_control_is_slow(&link.window));
 }
 
 static void the_pace_follows_a_link_that_changes_speed(void **state)
 {
     (void)state;
-    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 10000};
+    struct link link = {PWR_FLOW_CONTROL_INIT(256 << 10), .round_trip = 10000};
     for (int turn = 0; turn < 2; turn++) {
         assert_true(run(&link, 10e6).use > 0.9);
-        assert_false(pwr_window_is_slow(&link.window));
+        assert_false(pwr_flow_control_is_slow(&link.window));
         assert_in_range(run(&link, 200e3).max_queue, 1, 150000);
-        assert_true(pwr_window_is_slow(&link.window));
+        assert_true(pwr_flow_control_is_slow(&link.window));
     }
 }
 
 static void the_pace_recovers_when_the_route_gets_longer(void **state)
 {
     (void)state;
-    struct link link = {PWR_WINDOW_INIT(256 << 10), .round_trip = 5000};
+    struct link link = {PWR_FLOW_CONTROL_INIT(256 << 10), .round_trip = 5000};
     run(&link, 250e3);
     link.round_trip = 200000;
     for (int turn = 0; turn < 2; turn++)

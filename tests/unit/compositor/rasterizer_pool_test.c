@@ -28,7 +28,7 @@ static void raster_large_tile(struct pwr_task *task)
                                      .area = {0, 0, 1, 1},
                                      .pixels = pwr_buffer_create(PWR_TILE_BYTES),
                                      .done = end_large_tile};
-    if (!pwr_workshop_raster(task->user, task, NULL, &params))
+    if (!pwr_rasterizer_pool_raster(task->user, task, NULL, &params))
         tiles_done--;
     pwr_release(params.pixels);
 }
@@ -38,14 +38,14 @@ static void tiles_too_large_for_the_pool_all_finish_one_at_a_time(void **state)
     (void)state;
     struct pwr_backend *backend = pwr_backend_create(
         &(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &(struct pwr_error){0});
-    struct pwr_workshop *workshop = pwr_workshop_create(backend, 64 * MEBIBYTE);
+    struct pwr_rasterizer_pool *rasterizers = pwr_rasterizer_pool_create(backend, 64 * MEBIBYTE);
     struct pwr_task_graph *graph =
         pwr_task_graph_create(&(struct pwr_task_graph_params){.threads = WORKERS});
     /* More sessions than there can be threads. */
     struct pwr_task tasks[100];
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
         struct pwr_task_namespace *space = pwr_task_namespace_create(graph);
-        tasks[i] = (struct pwr_task){.run = raster_large_tile, .user = workshop};
+        tasks[i] = (struct pwr_task){.run = raster_large_tile, .user = rasterizers};
         pwr_task_submit(space, &tasks[i]);
         pwr_release(space);
     }
@@ -54,7 +54,7 @@ static void tiles_too_large_for_the_pool_all_finish_one_at_a_time(void **state)
     assert_int_equal(tiles_done, G_N_ELEMENTS(tasks));
     assert_int_equal(max_large_tiles, 1);
     pwr_task_graph_destroy(graph);
-    pwr_workshop_destroy(workshop);
+    pwr_rasterizer_pool_destroy(rasterizers);
     pwr_backend_destroy(backend);
 }
 

@@ -15,7 +15,7 @@ static void show_layers(struct client *client, int depth)
         record = produce_record(
             client->producer,
             OPS({PWR_OP_SAVE_LAYER, PWR_PAINT_DEFAULT, .filter = blur},
-                sketch_oval((struct pwr_rect){0, 0, CLIENT_EXTENT, CLIENT_EXTENT}, BLUE),
+                test_oval((struct pwr_rect){0, 0, CLIENT_EXTENT, CLIENT_EXTENT}, BLUE),
                 {.type = PWR_OP_RESTORE}, {PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = 1},
                 {PWR_OP_DRAW_RECORD, .record.id = record}, {.type = PWR_OP_RESTORE}));
     pwr_release(blur);

@@ -1,18 +1,18 @@
 /* What a viewer may ask for, at each boundary. */
 #include "tests/support/codec/random_ops.h"
-#include "tests/support/server/stage.h"
+#include "tests/support/server/harness.h"
 
 /* `words` is NULL for a request that must be accepted. */
 static void assert_answer(Pwr__ViewRequest request, enum pwr_error_code code, const char *words)
 {
-    struct stage *stage = stage_create(NULL);
-    struct pwr_viewer *viewer = pwr_compositor_add_viewer(stage->compositor, NULL, NULL);
+    struct harness *harness = harness_create(NULL);
+    struct pwr_viewer *viewer = pwr_compositor_add_viewer(harness->compositor, NULL, NULL);
     struct pwr_error error = {0};
     assert_int_equal(pwr_viewer_handle_request(viewer, &request, &error), words == NULL);
     if (words)
         assert_error(&error, code, words);
     pwr_viewer_remove(viewer);
-    stage_destroy(stage);
+    harness_destroy(harness);
 }
 
 static void assert_boundary(Pwr__ViewRequest last, Pwr__ViewRequest past, const char *words)
@@ -66,18 +66,19 @@ static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget
     const float side = 32 * PWR_TILE_SIZE;
     struct pwr_layer *layers = g_new(struct pwr_layer, count + 1);
     for (uint32_t i = 0; i < count + extra; i++)
-        layers[i] =
-            sketch_layer(i, i < count ? side : 1, i < count ? side : 1, sketch_record(NULL, 0));
+        layers[i] = test_layer(i, i < count ? side : 1, i < count ? side : 1, test_record(NULL, 0));
     struct pwr_budget *budget = pwr_budget_create("session's", budget_bytes, NULL);
-    struct stage *stage = stage_create(&(struct stage_params){.budget = budget});
-    stage_commit(stage, sketch_scene(layers, count + extra));
-    stage_settle(stage);
-    struct guest *guest = stage_join(stage, &(Pwr__ViewerSettings){.snapshot = true});
-    guest_look(guest, 0, 0, (int32_t)side, (int32_t)side);
+    struct harness *harness = harness_create(&(struct harness_params){.budget = budget});
+    harness_commit(harness, test_scene(layers, count + extra));
+    harness_run_until_idle(harness);
+    struct test_viewer *viewer =
+        harness_add_viewer(harness, &(Pwr__ViewerSettings){.snapshot = true});
+    viewer_show_rect(viewer, 0, 0, (int32_t)side, (int32_t)side);
     struct pwr_error error = {0};
-    while (pwr_viewer_check(guest->viewer, &error) && stage_counters(stage).rasterized == 0)
-        assert_true(stage_step(stage));
-    stage_destroy(stage);
+    while (pwr_viewer_check(viewer->server_side, &error) &&
+           harness_counters(harness).rasterized == 0)
+        assert_true(harness_step(harness));
+    harness_destroy(harness);
     assert_int_equal(budget->used, 0);
     pwr_release(budget);
     g_free(layers);

@@ -1,6 +1,6 @@
 /* Coverage against references that share no code with the raster. */
 #include "tests/support/raster/grid.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 #include "tests/support/test.h"
 
 /* Shapes lie in this window, around the corner that four tiles share. */

@@ -1,7 +1,7 @@
 /* Scenes that a naive raster would get wrong or never finish, on both back ends. */
 #include "tests/support/raster/grid.h"
 #include "tests/support/raster/vulkan.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 #include "tests/support/test.h"
 
 #define SIDE (2 * PWR_TILE_SIZE)
@@ -100,7 +100,7 @@ static void a_far_translation_and_its_inverse_lose_nothing(void **state)
 {
     (void)state;
     add_translation(-0x1p32 + 100.25, 0);
-    add(sketch_rect((struct pwr_rect){0x1p32F, 0, 0x1p33F, 10}, BLACK));
+    add(test_rect((struct pwr_rect){0x1p32F, 0, 0x1p33F, 10}, BLACK));
     draw_added(1);
     assert_alpha(99, 5, 0, 0);
     assert_alpha(100, 5, 0.75, 1);
@@ -115,7 +115,7 @@ static void curves_stay_round_at_extreme_zoom(void **state)
     const double center = PWR_TILE_SIZE - scale * M_SQRT1_2;
     for (int width = 0; width <= 40; width += 40) {
         add_translation(center / scale, center / scale);
-        struct pwr_op circle = sketch_oval((struct pwr_rect){-1, -1, 1, 1}, BLACK);
+        struct pwr_op circle = test_oval((struct pwr_rect){-1, -1, 1, 1}, BLACK);
         add(width ? stroked(circle, (float)(width / scale)) : circle);
         draw_added(scale);
         for (int y = 0; y < SIDE; y += 7) {
@@ -164,7 +164,7 @@ static void every_one_of_200000_draws_in_one_block_counts(void **state)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t pixel = MIN(i / (count / pixels), pixels);
         struct pwr_point at = {(float)(pixel % 16), floorf((float)pixel / 16)};
-        add(sketch_rect((struct pwr_rect){at.x, at.y, at.x + 1, at.y + 1}, BLACK | i));
+        add(test_rect((struct pwr_rect){at.x, at.y, at.x + 1, at.y + 1}, BLACK | i));
     }
     draw_added(1);
     for (uint32_t pixel = 0; pixel < pixels; pixel++)
@@ -203,7 +203,7 @@ static void each_of_500_nested_clips_applies_and_lifts(void **state)
                                                        .antialias = true}});
     }
     for (int i = depth; i >= 0; i--) {
-        struct pwr_op under = sketch_rect((struct pwr_rect){0, 0, 32, 16}, BLACK | (uint32_t)i);
+        struct pwr_op under = test_rect((struct pwr_rect){0, 0, 32, 16}, BLACK | (uint32_t)i);
         under.paint.blend_mode = PWR_BLEND_DESTINATION_OVER;
         add(under);
         add_restores(i > 0);
@@ -219,7 +219,7 @@ static void each_of_500_nested_layers_reaches_the_picture(void **state)
     const int depth = 500;
     for (int i = 0; i < depth; i++) {
         add((struct pwr_op){PWR_OP_SAVE_LAYER_ALPHA, .layer.alpha = i == 100 ? 0.5F : 1});
-        add(sketch_rect((struct pwr_rect){(float)i, 250, (float)i + 1, 260}, BLACK));
+        add(test_rect((struct pwr_rect){(float)i, 250, (float)i + 1, 260}, BLACK));
     }
     add_restores(depth);
     draw_added(1);
@@ -233,10 +233,10 @@ static void nested_shadows_do_not_cost_double_at_each_level(void **state)
     (void)state;
     const int depth = 20;
     struct pwr_image_filter *shadow = pwr_image_filter_drop_shadow(
-        (struct pwr_point){2, 0}, (struct pwr_point){0, 0}, sketch_color(BLUE), false, NULL);
+        (struct pwr_point){2, 0}, (struct pwr_point){0, 0}, test_color(BLUE), false, NULL);
     for (int i = 0; i < depth; i++)
         add((struct pwr_op){PWR_OP_SAVE_LAYER, PWR_PAINT_DEFAULT, .filter = shadow});
-    add(sketch_rect((struct pwr_rect){240, 10, 241, 20}, RED));
+    add(test_rect((struct pwr_rect){240, 10, 241, 20}, RED));
     add_restores(depth);
     pwr_release(shadow);
     draw_added(1);
@@ -251,7 +251,7 @@ static void stacked_backdrops_each_see_all_those_before(void **state)
 {
     (void)state;
     const int count = 20;
-    add(sketch_rect((struct pwr_rect){250, 10, 251, 20}, RED));
+    add(test_rect((struct pwr_rect){250, 10, 251, 20}, RED));
     struct pwr_image_filter *shift = pwr_image_filter_offset((struct pwr_point){1, 0}, NULL);
     add((struct pwr_op){PWR_OP_CLIP_RECT, .clip.rect = {240, 8, 290, 24}});
     for (int i = 0; i < count; i++) {
@@ -269,7 +269,7 @@ static void a_blur_of_thousands_of_pixels_follows_the_gaussian(void **state)
     (void)state;
     const double scale = 100;
     const float sigma = 20;
-    struct pwr_op half_plane = sketch_rect((struct pwr_rect){-500, -500, 10, 500}, BLACK);
+    struct pwr_op half_plane = test_rect((struct pwr_rect){-500, -500, 10, 500}, BLACK);
     half_plane.filter = pwr_image_filter_blur((struct pwr_point){sigma, sigma}, NULL);
     add(half_plane);
     pwr_release(half_plane.filter);
@@ -297,13 +297,12 @@ static void instances_equal_separate_draws(void **state)
     struct grid separate;
     grid_init(&separate, backend, 2, 1);
     for (int round = 0; round < 4; round++) {
-        struct pwr_op one =
-            (round % 2 ? sketch_rect : sketch_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
+        struct pwr_op one = (round % 2 ? test_rect : test_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
         one.paint.blend_mode = round < 2 ? PWR_BLEND_SOURCE_OVER : PWR_BLEND_SCREEN;
         for (int i = 0; i < COUNT; i++) {
             add((struct pwr_op){PWR_OP_SET_MATRIX, .matrix = {sizes[i], 0, 0, sizes[i],
                                                               positions[i].x, positions[i].y}});
-            one.paint.color = sketch_color(colors[i]);
+            one.paint.color = test_color(colors[i]);
             add(one);
         }
         draw_added(1);

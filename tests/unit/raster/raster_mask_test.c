@@ -1,6 +1,6 @@
 /* Alpha-only images, which CanvasKit cannot put in a picture: as draws, shaders and glyphs. */
 #include "tests/support/raster/grid.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 #include "tests/support/test.h"
 
 #define SIDE 16
@@ -26,7 +26,7 @@ static void assert_draws_ramp_in_green(struct pwr_op op)
         &(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &(struct pwr_error){0});
     struct grid grid;
     grid_init(&grid, backend, 2, 1);
-    op.paint.color = sketch_color(GREEN);
+    op.paint.color = test_color(GREEN);
     struct pwr_record *record = RECORD(op);
     grid_draw(&grid, record, 1);
     for (int y = -1; y <= SIDE; y++) {
@@ -44,7 +44,7 @@ static void an_alpha_image_takes_the_colour_of_the_paint(void **state)
 {
     (void)state;
     struct pwr_image *ramp = create_ramp();
-    struct pwr_op op = sketch_image(ramp);
+    struct pwr_op op = test_image(ramp);
     op.image.destination = (struct pwr_rect){CORNER, CORNER, CORNER + SIDE, CORNER + SIDE};
     assert_draws_ramp_in_green(op);
     pwr_release(ramp);

@@ -6,7 +6,7 @@
 #include "raster/cpu/cpu.h"
 #include "raster/vulkan/devices.h"
 #include "tests/support/raster/vulkan.h"
-#include "tests/support/server/stage.h"
+#include "tests/support/server/harness.h"
 
 /* These stand in front of the loader's functions, for this program alone. */
 #define INTERPOSED __attribute__((visibility("hidden")))
@@ -273,14 +273,14 @@ static void a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing(voi
 }
 
 /* Edits and scrolls, so that some tiles are drawn over older ones and some are new. */
-static void edit_and_compare(struct stage *stage, struct guest *guest, uint32_t color)
+static void edit_and_compare(struct harness *harness, struct test_viewer *viewer, uint32_t color)
 {
-    struct pwr_scene *scene = stage_edit(stage);
-    sketch_append(scene->layers, RECORD(sketch_rect((struct pwr_rect){99, 99, 1900, 300}, color)));
-    stage_commit(stage, scene);
-    guest_look(guest, guest->view.left + 100, 0, 500, 400);
-    guest_await(guest);
-    guest_assert_picture(guest);
+    struct pwr_scene *scene = harness_edit(harness);
+    test_append(scene->layers, RECORD(test_rect((struct pwr_rect){99, 99, 1900, 300}, color)));
+    harness_commit(harness, scene);
+    viewer_show_rect(viewer, viewer->view.left + 100, 0, 500, 400);
+    viewer_await(viewer);
+    viewer_assert_picture(viewer);
 }
 
 static void viewers_get_the_right_pixels_through_each_fault(void **state)
@@ -290,25 +290,27 @@ static void viewers_get_the_right_pixels_through_each_fault(void **state)
                                         SUBMIT_DOES_NOTHING};
     struct pwr_backend *backend = vulkan_create(
         (struct pwr_vulkan_params){.arena_bytes = 16 << 20, .pause_microseconds = 1000});
-    struct stage *stage = stage_create(&(struct stage_params){.threads = 2, .backend = backend});
-    struct pwr_record *stripes = RECORD(sketch_rect((struct pwr_rect){0, 10, 2000, 390}, GREEN));
-    stage_commit(stage, SCENE(sketch_layer(1, 2000, 400, stripes)));
-    struct guest *guest = stage_join(stage, &(Pwr__ViewerSettings){.tile_limit = 1});
-    edit_and_compare(stage, guest, BLUE);
+    struct harness *harness =
+        harness_create(&(struct harness_params){.threads = 2, .backend = backend});
+    struct pwr_record *stripes = RECORD(test_rect((struct pwr_rect){0, 10, 2000, 390}, GREEN));
+    harness_commit(harness, SCENE(test_layer(1, 2000, 400, stripes)));
+    struct test_viewer *viewer =
+        harness_add_viewer(harness, &(Pwr__ViewerSettings){.tile_limit = 1});
+    edit_and_compare(harness, viewer, BLUE);
 
     for (uint32_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         struct pwr_vulkan_status before = vulkan_status(backend);
         fault = faults[i];
-        edit_and_compare(stage, guest, 0x400000FFU + (i << 14));
+        edit_and_compare(harness, viewer, 0x400000FFU + (i << 14));
         struct pwr_vulkan_status after = await_recovery(backend);
         assert_true(after.counters.native_passes > before.counters.native_passes);
         assert_int_equal(after.given_up, i + 1 == PWR_VULKAN_MAX_FAILURES);
 
-        edit_and_compare(stage, guest, 0x40FF0000U + (i << 14));
+        edit_and_compare(harness, viewer, 0x40FF0000U + (i << 14));
         assert_int_equal(vulkan_status(backend).counters.tiles > after.counters.tiles,
                          !after.given_up);
     }
-    stage_destroy(stage);
+    harness_destroy(harness);
     g_autofree char *logged = take_warnings();
     assert_null(strstr(logged, "VUID"));
 }

@@ -38,7 +38,7 @@ static void import_frame(struct client *client, const char *mailbox, uint64_t sy
 {
     struct pwr_image *image =
         pwr_producer_import_image(client->producer, mailbox, sync_point, whole);
-    produce_frame(client->producer, OPS(sketch_image(image)));
+    produce_frame(client->producer, OPS(test_image(image)));
     pwr_release(image);
 }
 

@@ -1,5 +1,5 @@
 #include "client/producer/player.h"
-#include "server/session/source.h"
+#include "server/interpreter/record_source.h"
 #include "tests/support/server/client.h"
 
 /* A frame of one op that names only ids, with its commit, its deletion and its wait. */
@@ -50,7 +50,7 @@ static void a_second_use_of_an_image_sends_only_its_id(void **state)
 {
     (void)state;
     struct pwr_image *image = noise_image(64, 1);
-    assert_sent_once(sketch_image(image), sizeof(uint32_t) * 64 * 64);
+    assert_sent_once(test_image(image), sizeof(uint32_t) * 64 * 64);
     pwr_release(image);
 }
 
@@ -120,7 +120,7 @@ static void the_paint_cache_evicts_the_least_recently_used_and_empties_at_rest(v
 
     client_show(client, OPS(cover(RED)));
     size_t used = hub->budget->used;
-    pwr_producer_rest(client->producer);
+    pwr_producer_clear_paint_cache(client->producer);
     assert_true(client_sync(client));
     assert_true(used - hub->budget->used >= sizeof(struct pwr_point) * 2 * 450);
     assert_true(bytes_to_show(client, path_op(paths[0])) > BARE_FRAME_BYTES);
@@ -198,7 +198,7 @@ static void produce_random_frame(struct pwr_producer *producer, const struct pro
                                  uint32_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct pwr_op ops[7] = {sketch_image(props->images[g_rand_int(random) % PROP_COUNT])};
+    struct pwr_op ops[7] = {test_image(props->images[g_rand_int(random) % PROP_COUNT])};
     for (int i = 1; i < 7; i += 2) {
         ops[i] = path_op(props->paths[g_rand_int(random) % PROP_COUNT]);
         ops[i + 1] = blob_op(props->blobs[g_rand_int(random) % PROP_COUNT]);
@@ -267,7 +267,7 @@ static void a_producer_recovers_when_its_lock_crosses_a_purge(void **state)
     struct client *client = client_create(hub, "a");
     struct pwr_image *image = noise_image(CLIENT_EXTENT, 1);
     g_autoptr(GBytes) expected = g_bytes_ref(image->data);
-    client_show(client, OPS(sketch_image(image)));
+    client_show(client, OPS(test_image(image)));
 
     client->distant = true;
     for (int frame = 0; frame < 2; frame++) {
@@ -277,7 +277,7 @@ static void a_producer_recovers_when_its_lock_crosses_a_purge(void **state)
     assert_int_equal(hub->counters.caches[PWR_CACHE_TRANSFER].purges, 1);
 
     /* It even deletes the entry before it hears that the server needs it. */
-    uint32_t record = produce_record(client->producer, OPS(sketch_image(image)));
+    uint32_t record = produce_record(client->producer, OPS(test_image(image)));
     pwr_release(image);
     produce_commit(client->producer, record, 0);
     assert_true(client_sync(client));
@@ -353,7 +353,7 @@ static void what_a_live_record_uses_stays_charged_after_its_id_is_deleted(void *
     struct client *client = client_create(hub, "a");
     struct pwr_image *image = noise_image(256, 1);
     uint32_t corner = *(const uint32_t *)g_bytes_get_data(image->data, NULL);
-    client_show(client, OPS(sketch_image(image)));
+    client_show(client, OPS(test_image(image)));
     pwr_release(image);
     assert_true(client_sync(client));
     assert_int_equal(count_commands(client, ACTION(DELETE_ENTRIES)), 1);
@@ -372,8 +372,8 @@ static void a_rendered_image_is_read_back_and_drawn_with_no_commit_of_its_own(vo
     (void)state;
     struct pwr_hub *hub = hub_create(tiny_budgets);
     struct client *client = client_create(hub, "a");
-    uint32_t record = produce_record(client->producer,
-                                     OPS(sketch_rect((struct pwr_rect){10, 0, 300, 300}, GREEN)));
+    uint32_t record =
+        produce_record(client->producer, OPS(test_rect((struct pwr_rect){10, 0, 300, 300}, GREEN)));
 
     /* Large enough that the pixels come back in parts. */
     struct pwr_image *image = pwr_producer_render_image(client->producer, &record, 1,
@@ -386,7 +386,7 @@ static void a_rendered_image_is_read_back_and_drawn_with_no_commit_of_its_own(vo
         assert_int_equal(pixels[i], i % 700 >= 20 && i % 700 < 600 ? GREEN : 0);
     assert_null(hub_session(hub, "a")->scene);
 
-    client_show(client, OPS(cover(RED), sketch_image(image)));
+    client_show(client, OPS(cover(RED), test_image(image)));
     assert_int_equal(hub_pixel(hub, "a", 19, 5), RED);
     assert_int_equal(hub_pixel(hub, "a", 20, 5), GREEN);
     pwr_release(image);
@@ -437,8 +437,8 @@ static void a_scene_can_be_written_out_again_after_its_producer_has_gone(void **
     struct pwr_hub *other = hub_create((struct pwr_settings){0});
     client = client_create(other, "a");
     uint32_t record = pwr_producer_begin_record(client->producer);
-    assert_true(pwr_source_visit(hub_session(hub, "a")->scene->layers[0].records[0]->source,
-                                 &pwr_default_limits, rewrite_op, client, &client->error));
+    assert_true(pwr_record_source_visit(hub_session(hub, "a")->scene->layers[0].records[0]->source,
+                                        &pwr_default_limits, rewrite_op, client, &client->error));
     pwr_producer_end_record(client->producer, record);
     produce_commit(client->producer, record, 0);
     assert_true(client_sync(client));

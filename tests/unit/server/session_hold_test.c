@@ -70,7 +70,7 @@ static void a_hold_asks_for_all_that_is_missing_at_once_and_keeps_the_order(void
     uint64_t before = client->channel.acknowledged;
     for (uint32_t id = 1; id <= 2; id++) {
         client_ids(client, ACTION(LOCK_ENTRIES), id);
-        client_send_record(client, id, sketch_image(fixture.image), id);
+        client_send_record(client, id, test_image(fixture.image), id);
         client_ids(client, ACTION(DELETE_ENTRIES), id);
     }
     pwr_channel_add_empty(&client->channel, ACTION(WAIT), 100);
@@ -127,7 +127,7 @@ static void an_op_may_not_name_an_unlocked_entry(void **state)
     (void)state;
     struct fixture fixture = open_fixture((struct pwr_limits){0});
     add_idle_image(fixture.client, 1);
-    client_send_record(fixture.client, 7, sketch_image(fixture.image), 1);
+    client_send_record(fixture.client, 7, test_image(fixture.image), 1);
     client_assert_refused(fixture.client, PWR_ERROR_PROTOCOL, "image 1 is not locked");
     assert_int_equal(fixture.client->error.record_id, 7);
     close_fixture(&fixture);
@@ -167,7 +167,7 @@ static void ids_mean_nothing_to_another_session_or_to_the_next_producer(void **s
     struct pwr_path *path = noise_path(10, 1);
     struct pwr_typeface *typeface = noise_typeface();
     struct pwr_text_blob *blob = noise_blob(typeface, 12, 0, 3);
-    const struct pwr_op ops[] = {sketch_image(image),
+    const struct pwr_op ops[] = {test_image(image),
                                  path_op(path),
                                  blob_op(blob),
                                  {.type = PWR_OP_DRAW_RECORD, .record.id = 1}};

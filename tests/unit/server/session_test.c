@@ -120,12 +120,12 @@ static void an_image_that_fails_to_decode_brings_the_scene_before_it_back(void *
 {
     (void)state;
     struct pwr_hub *hub = hub_create((struct pwr_settings){0});
-    struct pwr_image *image = sketch_png(500, 500, BLUE, true);
+    struct pwr_image *image = test_png(500, 500, BLUE, true);
     for (int had_scene = 0; had_scene <= 1; had_scene++) {
         struct client *client = client_create(hub, "a");
         if (had_scene)
             client_show(client, OPS(cover(RED)));
-        produce_frame(client->producer, OPS(cover(GREEN), sketch_image(image)));
+        produce_frame(client->producer, OPS(cover(GREEN), test_image(image)));
         client_assert_refused(client, PWR_ERROR_MALFORMED, "PNG");
         client_destroy(client);
         assert_int_equal(hub_session(hub, "a") != NULL, had_scene);
@@ -266,8 +266,8 @@ static void use_scene_extent(struct client *client, uint32_t extent)
 
 static void use_image_pixels(struct client *client, uint32_t count)
 {
-    struct pwr_image *image = sketch_png((int32_t)count, 1, RED, false);
-    produce_record(client->producer, OPS(sketch_image(image)));
+    struct pwr_image *image = test_png((int32_t)count, 1, RED, false);
+    produce_record(client->producer, OPS(test_image(image)));
     pwr_release(image);
 }
 
@@ -325,14 +325,14 @@ static void one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_s
     (void)state;
     struct pwr_hub *hub = hub_create((struct pwr_settings){
         .memory_bytes = 5 << 20, .tile_bytes = 1 << 20, .limits.session_bytes = 3 << 20});
-    struct pwr_image *small = sketch_png(700, 700, RED, false); /* 2.6 MB with its mipmaps */
-    struct pwr_image *large = sketch_png(800, 800, RED, false);
+    struct pwr_image *small = test_png(700, 700, RED, false); /* 2.6 MB with its mipmaps */
+    struct pwr_image *large = test_png(800, 800, RED, false);
     struct client *clients[] = {client_create(hub, "a"), client_create(hub, "b"),
                                 client_create(hub, "c")};
-    produce_frame(clients[0]->producer, OPS(sketch_image(large)));
+    produce_frame(clients[0]->producer, OPS(test_image(large)));
     client_assert_refused(clients[0], PWR_ERROR_BUDGET, "session's memory budget");
-    client_show(clients[1], OPS(sketch_image(small)));
-    produce_frame(clients[2]->producer, OPS(sketch_image(small)));
+    client_show(clients[1], OPS(test_image(small)));
+    produce_frame(clients[2]->producer, OPS(test_image(small)));
     client_assert_refused(clients[2], PWR_ERROR_BUDGET, "server's memory budget");
     for (int i = 0; i < 3; i++)
         client_destroy(clients[i]);
@@ -365,7 +365,7 @@ static void pixels_that_are_read_back_are_charged_until_they_are_sent(void **sta
     struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.session_bytes = 3 << 20});
     struct client *client = client_create(hub, "a");
     for (int32_t side = 400; side <= 500; side += 100) {
-        struct pwr_image *image = sketch_png(side, side, RED, false);
+        struct pwr_image *image = test_png(side, side, RED, false);
         for (int i = 0; i < 3; i++) {
             g_autoptr(GBytes) pixels =
                 pwr_producer_read_image(client->producer, image, &client->error);
@@ -482,7 +482,7 @@ static void damaged_envelopes_are_refused_or_drawn_and_leak_nothing(void **state
     struct pwr_image *rendered =
         pwr_producer_render_image(script->producer, &record, 1, (struct pwr_image_window){8, 8, 1});
     for (int i = 0; i < 4; i++)
-        client_show(script, OPS(sketch_image(i % 2 ? image : rendered), path_op(path)));
+        client_show(script, OPS(test_image(i % 2 ? image : rendered), path_op(path)));
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int refused = 0;

@@ -4,7 +4,7 @@
 
 #define SOON (10 * G_TIME_SPAN_MILLISECOND)
 
-/* Runs the hub's tasks until `condition` holds. The archive's timer always has one coming. */
+/* Runs the hub's tasks until `condition` holds. The scene store's timer always has one coming. */
 #define AWAIT(hub, condition)                                                                      \
     while (!(condition))                                                                           \
     pwr_task_graph_wait((hub)->graph)
@@ -24,20 +24,21 @@ static int tear_down(G_GNUC_UNUSED void **state)
     return result;
 }
 
-static struct pwr_hub *start_with(struct pwr_settings settings, struct pwr_archive_params params)
+static struct pwr_hub *start_with(struct pwr_settings settings,
+                                  struct pwr_scene_store_params params)
 {
     struct pwr_hub *hub = hub_create(settings);
     params.state_directory = state_directory;
-    assert_true(pwr_archive_open(hub, &params, &(struct pwr_error){0}));
+    assert_true(pwr_scene_store_open(hub, &params, &(struct pwr_error){0}));
     return hub;
 }
 
-static struct pwr_hub *start(struct pwr_archive_params params)
+static struct pwr_hub *start(struct pwr_scene_store_params params)
 {
     return start_with((struct pwr_settings){0}, params);
 }
 
-static const struct pwr_archive_params defaults;
+static const struct pwr_scene_store_params defaults;
 
 static char *path_of(const char *name)
 {
@@ -94,7 +95,7 @@ static struct visit visit(struct pwr_hub *hub, const char *name)
 {
     struct visit result = {0};
     struct pwr_session *session = pwr_session_open(hub, name);
-    if (pwr_keeper_await(session->keeper, end_visit, &result))
+    if (pwr_session_storage_await(session->storage, end_visit, &result))
         AWAIT(hub, result.done);
     if (session->scene && !result.error.code)
         result.picture = hub_draw(hub, name);
@@ -131,7 +132,7 @@ static uint32_t produce_random_record(struct pwr_producer *producer, uint32_t se
     for (guint i = 0; i < scene->source.records->len; i++) {
         const struct pwr_record *named = scene->source.records->pdata[i];
         uint32_t id = (uint32_t)named->object.serial;
-        struct pwr_op op = sketch_random_op(scene->source.numbers, CLIENT_EXTENT);
+        struct pwr_op op = test_random_op(scene->source.numbers, CLIENT_EXTENT);
         pwr_producer_begin_record_as(producer, id);
         pwr_producer_write(producer, id, &op);
         pwr_producer_end_record(producer, id);
@@ -177,7 +178,7 @@ static void rendered_and_imported_images_are_stored_as_pixels(G_GNUC_UNUSED void
                                                            (struct pwr_image_window){50, 30, 1});
     struct pwr_image *rendered = pwr_producer_render_image(client->producer, &record, 1,
                                                            (struct pwr_image_window){21, 60, 1});
-    produce_frame(client->producer, OPS(sketch_image(imported), sketch_image(rendered)));
+    produce_frame(client->producer, OPS(test_image(imported), test_image(rendered)));
     assert_true(pwr_producer_finish(client->producer, &client->error));
     assert_int_equal(hub_pixel(hub, "app", 40, 5), RED);
     assert_int_equal(hub_pixel(hub, "app", 5, 40), 0x80008000);
@@ -201,7 +202,7 @@ static void a_file_holds_only_what_the_last_commit_uses(G_GNUC_UNUSED void **sta
     struct pwr_typeface *typeface = noise_typeface();
     struct pwr_text_blob *all = noise_blob(typeface, 10, 0, 100);
     struct pwr_text_blob *one = noise_blob(typeface, 10, 5, 1);
-    client_show(client, OPS(sketch_image(image), path_op(path), blob_op(all)));
+    client_show(client, OPS(test_image(image), path_op(path), blob_op(all)));
     client_show(client, OPS(path_op(path), blob_op(one), path_op(path)));
     assert_true(pwr_producer_finish(client->producer, &client->error));
 
@@ -228,10 +229,10 @@ static void an_unfinished_scene_shows_for_its_time_and_is_not_stored(G_GNUC_UNUS
         leave(hub, client, names[i]);
         assert_int_equal(color_of(hub, names[i]), GREEN);
     }
-    pwr_archive_unload_idle(hub->archive);
+    pwr_scene_store_unload_idle(hub->store);
     assert_int_equal(color_of(hub, "b"), GREEN);
 
-    hub->archive->params.unfinished_microseconds = 1;
+    hub->store->params.unfinished_microseconds = 1;
     assert_int_equal(color_of(hub, "a"), RED);
     AWAIT(hub, !hub_session(hub, "b"));
     assert_int_equal(file_size("b"), 0);
@@ -242,8 +243,8 @@ static void a_scene_with_a_damaged_image_replaces_no_file(G_GNUC_UNUSED void **s
 {
     struct pwr_hub *hub = start(defaults);
     publish(hub, "a", cover(RED));
-    struct pwr_image *image = sketch_png(300, 300, BLUE, true);
-    assert_int_equal(publish(hub, "a", sketch_image(image)).code, PWR_ERROR_MALFORMED);
+    struct pwr_image *image = test_png(300, 300, BLUE, true);
+    assert_int_equal(publish(hub, "a", test_image(image)).code, PWR_ERROR_MALFORMED);
     pwr_release(image);
     hub_destroy(hub);
     hub = start(defaults);
@@ -253,7 +254,7 @@ static void a_scene_with_a_damaged_image_replaces_no_file(G_GNUC_UNUSED void **s
 
 static void an_idle_scene_leaves_memory_and_comes_back(G_GNUC_UNUSED void **state)
 {
-    struct pwr_hub *hub = start((struct pwr_archive_params){.unload_microseconds = SOON});
+    struct pwr_hub *hub = start((struct pwr_scene_store_params){.unload_microseconds = SOON});
     publish(hub, "a", cover(RED));
     AWAIT(hub, !hub_session(hub, "a") && hub->budget->used == 0);
     assert_int_equal(color_of(hub, "a"), RED);
@@ -267,11 +268,11 @@ static void an_idle_scene_leaves_memory_and_comes_back(G_GNUC_UNUSED void **stat
 static void more_scenes_can_be_stored_than_fit_in_memory(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *hub = start_with((struct pwr_settings){.memory_bytes = 8 << 20}, defaults);
-    struct pwr_image *image = sketch_png(400, 400, BLUE, false);
+    struct pwr_image *image = test_png(400, 400, BLUE, false);
     for (int round = 0; round < 2; round++) {
         for (char name[] = "a"; *name < 'm'; ++*name) {
             if (round == 0)
-                assert_int_equal(publish(hub, name, sketch_image(image)).code, PWR_OK);
+                assert_int_equal(publish(hub, name, test_image(image)).code, PWR_OK);
             else
                 assert_int_equal(color_of(hub, name), BLUE);
         }
@@ -305,7 +306,7 @@ static void wake_nobody(G_GNUC_UNUSED void *user)
 static void a_watched_scene_follows_another_servers_changes(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *writer = start(defaults);
-    struct pwr_hub *reader = start((struct pwr_archive_params){.unload_microseconds = SOON});
+    struct pwr_hub *reader = start((struct pwr_scene_store_params){.unload_microseconds = SOON});
     struct pwr_session *session = pwr_session_open(reader, "a");
     struct pwr_viewer *viewer = pwr_compositor_add_viewer(session->compositor, wake_nobody, NULL);
     static const uint32_t colors[] = {RED, GREEN};
@@ -330,13 +331,13 @@ static void a_watched_scene_follows_another_servers_changes(G_GNUC_UNUSED void *
 
 static void the_disk_limit_refuses_the_first_block_past_it(G_GNUC_UNUSED void **state)
 {
-    struct pwr_hub *hub = start((struct pwr_archive_params){.disk_bytes = 2 * 4096});
+    struct pwr_hub *hub = start((struct pwr_scene_store_params){.disk_bytes = 2 * 4096});
     assert_int_equal(publish(hub, "a", cover(RED)).code, PWR_OK);
     assert_int_equal(publish(hub, "b", cover(RED)).code, PWR_OK);
     struct pwr_error error = publish(hub, "c", cover(RED));
     assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
     struct pwr_image *image = noise_image(256, 1);
-    error = publish(hub, "a", sketch_image(image));
+    error = publish(hub, "a", test_image(image));
     assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
     pwr_release(image);
     assert_int_equal(hub->counters.storage_failures, 2);
@@ -373,7 +374,7 @@ static bool is_refused(struct pwr_hub *hub, const uint8_t *bytes, size_t size)
         assert_error(&result.error, PWR_ERROR_SYSTEM, "cannot load the stored scene damaged: ");
     g_bytes_unref(result.picture);
     AWAIT(hub, !hub_session(hub, "damaged") || hub_session(hub, "damaged")->members == 0);
-    pwr_archive_unload_idle(hub->archive);
+    pwr_scene_store_unload_idle(hub->store);
     return result.error.code != PWR_OK;
 }
 

@@ -1,7 +1,7 @@
 /* A light session's latency, while another sends and views the most expensive input allowed. */
 #include "server/session/settings.h"
+#include "tools/bench/programs/harness.h"
 #include "tools/bench/programs/loads.h"
-#include "tools/bench/programs/rig.h"
 
 enum {
     VIEWING_MILLISECONDS = 3000, /* most of these scenes take far longer to finish */
@@ -43,18 +43,18 @@ static void publish(struct publisher *publisher, const struct load *load)
 static void *be_heavy(void *argument)
 {
     struct neighbor *neighbor = argument;
-    struct watcher watcher = watcher_connect(neighbor->server, "heavy", false, 0);
-    watcher_look(&watcher, whole);
+    struct bench_viewer viewer = viewer_connect(neighbor->server, "heavy", false, 0);
+    viewer_set_view(&viewer, whole);
     struct publisher publisher = publisher_connect(neighbor->server, "heavy");
     publish(&publisher, neighbor->load);
     struct pwr_error error = {0};
     pwr_producer_wait(publisher.producer, &error);
-    rig_check(&error);
+    bench_check(&error);
     for (int i = 0; i < POINTER_MOVES; i++) {
         g_usleep(VIEWING_MILLISECONDS * G_TIME_SPAN_MILLISECOND / POINTER_MOVES);
-        watcher_point(&watcher, load_scatter(i, LOAD_SIDE), 1);
+        viewer_point(&viewer, load_scatter(i, LOAD_SIDE), 1);
     }
-    watcher_close(&watcher);
+    viewer_close(&viewer);
     publish(&publisher, &(struct load){NULL, load_nothing, 0, 1, 1});
     publisher_close(&publisher);
     g_usleep(LEAVING_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
@@ -75,27 +75,27 @@ static void bench_load(const struct load *load)
 {
     struct server server = server_start();
     struct publisher publisher = publisher_connect(&server, "light");
-    struct watcher watcher = watcher_connect(&server, "light", true, 0);
-    watcher_look(&watcher, whole);
+    struct bench_viewer viewer = viewer_connect(&server, "light", true, 0);
+    viewer_set_view(&viewer, whole);
 
     struct neighbor neighbor = {&server, load, false};
     GThread *thread = g_thread_new("heavy", be_heavy, &neighbor);
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
     double memory = 0;
     while (!neighbor.done) {
-        double start = rig_now();
+        double start = bench_now();
         publish(&publisher, &(struct load){NULL, load_moving_dot, 0, 1, 1});
-        watcher_await(&watcher, times->len + 1);
-        g_array_append_vals(times, &(double){rig_now() - start}, 1);
+        viewer_await(&viewer, times->len + 1);
+        g_array_append_vals(times, &(double){bench_now() - start}, 1);
         memory = fmax(memory, server_resident_bytes(&server));
         g_usleep(EDIT_PAUSE);
     }
     g_thread_join(thread);
     double *values = (double *)times->data;
     printf("| %s | %.1f | %.1f | %.1f | %.0f |\n", load->name,
-           rig_quantile(values, times->len, 0.5), rig_quantile(values, times->len, 0.99),
-           rig_quantile(values, times->len, 1), memory / 0x1p20);
-    watcher_close(&watcher);
+           bench_quantile(values, times->len, 0.5), bench_quantile(values, times->len, 0.99),
+           bench_quantile(values, times->len, 1), memory / 0x1p20);
+    viewer_close(&viewer);
     publisher_close(&publisher);
     server_stop(&server);
 }

@@ -7,8 +7,8 @@
 #include "codec/paint/model/image_filter.h"
 #include "tests/support/codec/image_files.h"
 #include "tests/support/server/client.h"
+#include "tools/bench/programs/harness.h"
 #include "tools/bench/programs/loads.h"
-#include "tools/bench/programs/rig.h"
 
 enum {
     FACTOR = 10,
@@ -30,8 +30,8 @@ static void write_file(struct pwr_producer *producer, uint32_t record, GBytes *f
     struct pwr_error error = {0};
     struct pwr_image *image = pwr_image_create(
         &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = file, INT32_MAX}, NULL, &error);
-    rig_check(&error);
-    pwr_producer_write(producer, record, (struct pwr_op[]){sketch_image(image)});
+    bench_check(&error);
+    pwr_producer_write(producer, record, (struct pwr_op[]){test_image(image)});
     pwr_release(image);
     g_bytes_unref(file);
 }
@@ -52,7 +52,7 @@ static void load_png_text(struct pwr_producer *producer, uint32_t record, uint32
 static void load_raw_bytes(struct pwr_producer *producer, uint32_t record, uint32_t size)
 {
     struct pwr_image *image = noise_image((int32_t)sqrt(size / 4.0), 1);
-    pwr_producer_write(producer, record, (struct pwr_op[]){sketch_image(image)});
+    pwr_producer_write(producer, record, (struct pwr_op[]){test_image(image)});
     pwr_release(image);
 }
 
@@ -88,8 +88,7 @@ static void load_stops(struct pwr_producer *producer, uint32_t record, uint32_t 
 {
     struct pwr_gradient_stop *stops = g_new(struct pwr_gradient_stop, size);
     for (uint32_t i = 0; i < size; i++)
-        stops[i] =
-            (struct pwr_gradient_stop){(float)i / (float)size, sketch_color(i * 0x9e3779b1U)};
+        stops[i] = (struct pwr_gradient_stop){(float)i / (float)size, test_color(i * 0x9e3779b1U)};
     struct pwr_op op = load_oval();
     op.paint.shader = pwr_shader_create(
         &(struct pwr_shader){.kind = PWR_SHADER_LINEAR,
@@ -196,24 +195,25 @@ static void store(const struct server *server, const char *session, load_writer 
     publisher_close(&publisher);
 }
 
-static struct watcher watch(const struct server *server, const char *session, struct pwr_view view)
+static struct bench_viewer watch(const struct server *server, const char *session,
+                                 struct pwr_view view)
 {
-    struct watcher watcher = watcher_connect(server, session, false, NO_PREPAINT);
-    watcher_look(&watcher, view);
-    watcher_await(&watcher, 1);
-    return watcher;
+    struct bench_viewer viewer = viewer_connect(server, session, false, NO_PREPAINT);
+    viewer_set_view(&viewer, view);
+    viewer_await(&viewer, 1);
+    return viewer;
 }
 
 /* The second look is answered only once the pointer has been. */
 static void visit(const struct server *server, struct pwr_view view, int requests, size_t events)
 {
-    struct watcher watcher = watch(server, "a", view);
+    struct bench_viewer viewer = watch(server, "a", view);
     for (int i = 0; i < requests; i++)
-        watcher_point(&watcher, (struct pwr_point){9, 9}, events);
+        viewer_point(&viewer, (struct pwr_point){9, 9}, events);
     view.width--;
-    watcher_look(&watcher, view);
-    watcher_await(&watcher, 1);
-    watcher_close(&watcher);
+    viewer_set_view(&viewer, view);
+    viewer_await(&viewer, 1);
+    viewer_close(&viewer);
 }
 
 static void run_scene(const struct server *server, const struct row *row, uint32_t size)
@@ -266,15 +266,15 @@ static void run_viewport(const struct server *server, const struct row *row, uin
 static void run_viewers(const struct server *server, const struct row *row, uint32_t size,
                         bool share)
 {
-    g_autofree struct watcher *watchers = g_new(struct watcher, size);
+    g_autofree struct bench_viewer *viewers = g_new(struct bench_viewer, size);
     for (uint32_t i = 0; i < size; i++) {
         g_autofree char *session = g_strdup_printf("s%u", share ? 0 : i);
         if (i == 0 || !share)
             store(server, session, row->write, 10, 1, 1);
-        watchers[i] = watch(server, session, (struct pwr_view){1, .width = 256, 256});
+        viewers[i] = watch(server, session, (struct pwr_view){1, .width = 256, 256});
     }
     for (uint32_t i = 0; i < size; i++)
-        watcher_close(&watchers[i]);
+        viewer_close(&viewers[i]);
 }
 
 static void run_connections(const struct server *server, const struct row *row, uint32_t size)

@@ -1,7 +1,7 @@
 /* The largest scenes that the server is built for. */
 #pragma once
 
-#include "tools/bench/programs/rig.h"
+#include "tools/bench/programs/harness.h"
 
 enum {
     WIDTH = 1920,

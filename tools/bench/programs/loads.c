@@ -1,8 +1,8 @@
 #include "tools/bench/programs/loads.h"
 
 #include "codec/paint/model/image_filter.h"
-#include "tests/support/sketch.h"
-#include "tools/bench/programs/rig.h"
+#include "tests/support/scenes.h"
+#include "tools/bench/programs/harness.h"
 
 struct pwr_op load_op(enum pwr_op_type type)
 {
@@ -75,12 +75,12 @@ void load_png_pixels(struct pwr_producer *producer, uint32_t record, uint32_t si
     uint32_t *row = g_new(uint32_t, width);
     for (int32_t x = 0; x < width; x++)
         row[x] = 0x80000000 | (x & 127);
-    g_autoptr(GBytes) data = sketch_png_file(width, height, row);
+    g_autoptr(GBytes) data = test_png_file(width, height, row);
     struct pwr_error error = {0};
     struct pwr_op op = load_op(PWR_OP_DRAW_IMAGE);
     op.image.image = pwr_image_create(
         &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = data, size}, NULL, &error);
-    rig_check(&error);
+    bench_check(&error);
     pwr_producer_write(producer, record, &op);
     pwr_release(op.image.image);
     g_free(row);
@@ -244,5 +244,5 @@ void load_commit(struct pwr_producer *producer, uint32_t record, uint32_t layers
     struct pwr_error error = {0};
     pwr_producer_commit(producer, &(struct pwr_commit){layers, list, .background = {1, 1, 1, 1}},
                         &error);
-    rig_check(&error);
+    bench_check(&error);
 }

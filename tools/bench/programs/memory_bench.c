@@ -19,16 +19,16 @@ static void report(struct server *server, const char *count, const char *name)
 static void hold_two(const struct huge_scene *scene)
 {
     struct server server = server_start();
-    struct watcher watchers[2];
-    for (size_t i = 0; i < G_N_ELEMENTS(watchers); i++) {
+    struct bench_viewer viewers[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++) {
         const char *name = i ? "second" : "first";
         publish_huge(&server, name, scene, PWR_RECT_EVERYTHING);
-        watchers[i] = watcher_connect(&server, name, true, 0);
-        watcher_look(&watchers[i], (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
-        watcher_await(&watchers[i], 1);
+        viewers[i] = viewer_connect(&server, name, true, 0);
+        viewer_set_view(&viewers[i], (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
+        viewer_await(&viewers[i], 1);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(watchers); i++)
-        watcher_close(&watchers[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
+        viewer_close(&viewers[i]);
     report(&server, "Twice", scene->name);
 }
 
@@ -36,7 +36,7 @@ static void hold_two(const struct huge_scene *scene)
 static void draw_several(const char *name, load_writer *write, uint64_t size, bool to_the_end)
 {
     struct server server = server_start();
-    struct watcher watchers[SESSIONS];
+    struct bench_viewer viewers[SESSIONS];
     for (int i = 0; i < SESSIONS; i++) {
         const char session[] = {(char)('a' + i), '\0'};
         struct publisher publisher = publisher_connect(&server, session);
@@ -45,18 +45,18 @@ static void draw_several(const char *name, load_writer *write, uint64_t size, bo
         pwr_producer_end_record(publisher.producer, record);
         load_commit(publisher.producer, record, 1, 1);
         publisher_close(&publisher);
-        watchers[i] = watcher_connect(&server, session, false, 0);
+        viewers[i] = viewer_connect(&server, session, false, 0);
     }
     int32_t side = to_the_end ? PWR_TILE_SIZE : LOAD_SIDE;
     for (int i = 0; i < SESSIONS; i++)
-        watcher_look(&watchers[i],
-                     (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
+        viewer_set_view(&viewers[i],
+                        (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
     for (int i = 0; to_the_end && i < SESSIONS; i++)
-        watcher_await(&watchers[i], 1);
+        viewer_await(&viewers[i], 1);
     if (!to_the_end)
         g_usleep(VIEWING_SECONDS * G_TIME_SPAN_SECOND);
     for (int i = 0; i < SESSIONS; i++)
-        watcher_close(&watchers[i]);
+        viewer_close(&viewers[i]);
     report(&server, "Four times", name);
 }
 
@@ -78,7 +78,7 @@ static uint32_t fill_session(const struct server *server, const char *session, l
                             &error);
         pwr_producer_wait(publisher.producer, &error);
     }
-    rig_require(error.code == PWR_ERROR_BUDGET, error.message);
+    bench_require(error.code == PWR_ERROR_BUDGET, error.message);
     pwr_producer_destroy(publisher.producer);
     pwr_link_destroy(publisher.link);
     return records->len - 1;

@@ -33,14 +33,14 @@ struct cost {
 static struct cost view_once(const struct server *server, const char *session, struct pwr_view view,
                              uint32_t tile_limit)
 {
-    double start = rig_now();
+    double start = bench_now();
     double server_start_time = server_cpu_milliseconds(server);
-    struct watcher watcher = watcher_connect(server, session, true, tile_limit);
-    watcher_look(&watcher, view);
-    watcher_await(&watcher, 1);
-    struct cost cost = {rig_now() - start, server_cpu_milliseconds(server) - server_start_time,
-                        watcher.bytes};
-    watcher_close(&watcher);
+    struct bench_viewer viewer = viewer_connect(server, session, true, tile_limit);
+    viewer_set_view(&viewer, view);
+    viewer_await(&viewer, 1);
+    struct cost cost = {bench_now() - start, server_cpu_milliseconds(server) - server_start_time,
+                        viewer.bytes};
+    viewer_close(&viewer);
     return cost;
 }
 
@@ -53,7 +53,7 @@ static double zoomed_in_cost(const struct server *server, const char *session)
         view.scale += run * 1e-6;
         costs[run] = view_once(server, session, view, NO_PREPAINT).server_milliseconds;
     }
-    return rig_quantile(costs, ZOOMED_RUNS, 0.5);
+    return bench_quantile(costs, ZOOMED_RUNS, 0.5);
 }
 
 static void bench_huge_scene(const struct huge_scene *scene)
@@ -61,9 +61,9 @@ static void bench_huge_scene(const struct huge_scene *scene)
     struct server server = server_start();
     publish_huge(&server, "visible", scene, NEAR_ZOOMED_IN);
     double memory = server_resident_bytes(&server);
-    double start = rig_now();
+    double start = bench_now();
     publish_huge(&server, "huge", scene, PWR_RECT_EVERYTHING);
-    double publishing = rig_now() - start;
+    double publishing = bench_now() - start;
     memory = server_resident_bytes(&server) - memory;
 
     struct pwr_view whole = first_viewport;
@@ -128,25 +128,25 @@ static void bench_edits(void)
 {
     struct server server = server_start();
     struct board board = publish_board(&server);
-    struct watcher watcher = watcher_connect(&server, "board", true, 0);
-    watcher_look(&watcher, first_viewport);
-    watcher_await(&watcher, 1);
+    struct bench_viewer viewer = viewer_connect(&server, "board", true, 0);
+    viewer_set_view(&viewer, first_viewport);
+    viewer_await(&viewer, 1);
 
     double times[EDITS];
-    size_t bytes = watcher.bytes;
+    size_t bytes = viewer.bytes;
     double processor = server_cpu_milliseconds(&server);
     for (size_t edit = 0; edit < EDITS; edit++) {
-        double start = rig_now();
+        double start = bench_now();
         edit_board(&board);
-        watcher_await(&watcher, board.commits);
-        times[edit] = rig_now() - start;
+        viewer_await(&viewer, board.commits);
+        times[edit] = bench_now() - start;
     }
     puts("\n### A small edit, until a viewer has it\n\n"
          "| Median, ms | 99th percentile | Server CPU, ms | Bytes |\n|--:|--:|--:|--:|");
-    printf("| %.2f | %.2f | %.2f | %zu |\n", rig_quantile(times, EDITS, 0.5),
-           rig_quantile(times, EDITS, 0.99), (server_cpu_milliseconds(&server) - processor) / EDITS,
-           (watcher.bytes - bytes) / EDITS);
-    watcher_close(&watcher);
+    printf("| %.2f | %.2f | %.2f | %zu |\n", bench_quantile(times, EDITS, 0.5),
+           bench_quantile(times, EDITS, 0.99),
+           (server_cpu_milliseconds(&server) - processor) / EDITS, (viewer.bytes - bytes) / EDITS);
+    viewer_close(&viewer);
     publisher_close(&board.publisher);
     server_stop(&server);
 }
@@ -159,7 +159,7 @@ static void bench_page(const struct server *server, const char *pages, const cha
     struct pwr_error error = {0};
     struct publisher publisher = publisher_connect(server, name);
     pwr_import(&(struct pwr_import_params){.path = path}, publisher.producer, &error);
-    rig_check(&error);
+    bench_check(&error);
     publisher_close(&publisher);
     struct cost cost = view_once(server, name, first_viewport, 0);
     printf("| %s | %.1f | %.1f | %.0f |\n", name, cost.milliseconds, cost.server_milliseconds,
@@ -171,14 +171,14 @@ static void bench_export(const char *pages, const char *name)
     g_autofree char *path = g_build_filename(pages, name, NULL);
     const char *arguments[] = {"render",        path,      "-o",    "-", "--rect",
                                "0,0,1280,1280", "--scale", "31.25", NULL};
-    double start = rig_now();
+    double start = bench_now();
     int status = 0;
     struct rusage usage = {0};
-    wait4(rig_spawn(arguments, NULL), &status, 0, &usage);
-    rig_require(status == 0, "the large picture could not be drawn");
+    wait4(bench_spawn(arguments, NULL), &status, 0, &usage);
+    bench_require(status == 0, "the large picture could not be drawn");
     printf("\n### A PNG of 40,000×40,000\n\n| Page | Seconds | Peak resident MB |\n|---|--:|--:|\n"
            "| %s | %.1f | %.0f |\n",
-           name, (rig_now() - start) / 1000, (double)usage.ru_maxrss * 1024 / 1e6);
+           name, (bench_now() - start) / 1000, (double)usage.ru_maxrss * 1024 / 1e6);
 }
 
 static void bench_pages(const char *corpus)

@@ -22,12 +22,12 @@ static const char *plural(uint64_t count)
 
 char *report_title(const struct outcome *outcome)
 {
-    const struct tally *tally = outcome->shown;
+    const struct run_stats *stats = outcome->shown;
     g_autofree char *server = pwr_address_authority(&outcome->settings->address);
     return g_strdup_printf("%s on %s: %d viewer%s of %d session%s for %g s",
-                           outcome->settings->scenario->name, server, tally->viewers,
-                           plural(tally->viewers), tally->sessions, plural(tally->sessions),
-                           round(tally->seconds * 10) / 10);
+                           outcome->settings->scenario->name, server, stats->viewers,
+                           plural(stats->viewers), stats->sessions, plural(stats->sessions),
+                           round(stats->seconds * 10) / 10);
 }
 
 char *report_verdict(const struct outcome *outcome)
@@ -35,7 +35,7 @@ char *report_verdict(const struct outcome *outcome)
     uint64_t errors = outcome_total(outcome, COUNTER_ERRORS);
     uint64_t wrong = outcome_total(outcome, COUNTER_WRONG_TILES);
     double target = (double)outcome->settings->target / G_TIME_SPAN_MILLISECOND;
-    double p99 = tally_latency(outcome->shown, 0.99);
+    double p99 = run_stats_latency(outcome->shown, 0.99);
     if (errors + wrong > 0)
         return g_strdup_printf("Failed: %" G_GUINT64_FORMAT " error%s and %" G_GUINT64_FORMAT
                                " wrong tile%s.",
@@ -62,8 +62,9 @@ static void add_taken(GStrvBuilder *builder, char *text)
 GStrv report_problems(const struct outcome *outcome)
 {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-    for (guint run = 0; run < outcome->tallies->len; run++) {
-        const GArray *problems = ((const struct tally *)outcome->tallies->pdata[run])->problems;
+    for (guint run = 0; run < outcome->all_stats->len; run++) {
+        const GArray *problems =
+            ((const struct run_stats *)outcome->all_stats->pdata[run])->problems;
         for (guint i = 0; i < problems->len; i++) {
             const struct problem *problem = &g_array_index(problems, struct problem, i);
             add_taken(lines, problem->count == 1
@@ -75,11 +76,11 @@ GStrv report_problems(const struct outcome *outcome)
     return g_strv_builder_end(lines);
 }
 
-static char *latency_table(const struct tally *tally)
+static char *latency_table(const struct run_stats *stats)
 {
     GString *table = g_string_new("Milliseconds\tCount\tp50\tp90\tp99\tMost");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct histogram *times = &tally->latencies[metric];
+        const struct histogram *times = &stats->latencies[metric];
         if (times->count > 0)
             g_string_append_printf(table, "\n%s\t%" G_GUINT64_FORMAT "\t%.1f\t%.1f\t%.1f\t%.1f",
                                    metric_names[metric].label, times->count,
@@ -93,17 +94,17 @@ static char *load_table(const struct outcome *outcome)
 {
     GString *table = g_string_new("Viewers\tp99, ms\tCommits/s\tTiles/s\tMB/s\tHarness cores\t"
                                   "Reconnects\tErrors\tWrong tiles");
-    for (guint i = 0; i < outcome->tallies->len; i++) {
-        const struct tally *tally = outcome->tallies->pdata[i];
+    for (guint i = 0; i < outcome->all_stats->len; i++) {
+        const struct run_stats *stats = outcome->all_stats->pdata[i];
         g_string_append_printf(
             table,
             "\n%d\t%.1f\t%.1f\t%.0f\t%.2f\t%.2f\t%" G_GUINT64_FORMAT "\t%" G_GUINT64_FORMAT
             "\t%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT,
-            tally->viewers, tally_latency(tally, 0.99), tally_rate(tally, COUNTER_COMMITS),
-            tally_rate(tally, COUNTER_TILES), tally_rate(tally, COUNTER_BYTES) / 1e6,
-            tally_rate(tally, COUNTER_PROCESSOR) / G_USEC_PER_SEC,
-            tally->counters[COUNTER_RECONNECTS], tally->counters[COUNTER_ERRORS],
-            tally->counters[COUNTER_WRONG_TILES], tally->counters[COUNTER_CHECKED_TILES]);
+            stats->viewers, run_stats_latency(stats, 0.99), run_stats_rate(stats, COUNTER_COMMITS),
+            run_stats_rate(stats, COUNTER_TILES), run_stats_rate(stats, COUNTER_BYTES) / 1e6,
+            run_stats_rate(stats, COUNTER_PROCESSOR) / G_USEC_PER_SEC,
+            stats->counters[COUNTER_RECONNECTS], stats->counters[COUNTER_ERRORS],
+            stats->counters[COUNTER_WRONG_TILES], stats->counters[COUNTER_CHECKED_TILES]);
     }
     return g_string_free(table, false);
 }

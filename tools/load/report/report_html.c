@@ -57,33 +57,34 @@ static void add_point(GArray *points, double x, double first, double second)
 static GArray *ramp_points(const struct outcome *outcome)
 {
     GArray *points = create_points();
-    for (guint i = 0; i < outcome->tallies->len; i++) {
-        const struct tally *tally = outcome->tallies->pdata[i];
-        add_point(points, tally->viewers, tally_latency(tally, 0.5), tally_latency(tally, 0.99));
+    for (guint i = 0; i < outcome->all_stats->len; i++) {
+        const struct run_stats *stats = outcome->all_stats->pdata[i];
+        add_point(points, stats->viewers, run_stats_latency(stats, 0.5),
+                  run_stats_latency(stats, 0.99));
     }
     return points;
 }
 
 /* Each unit across leaves a tenth as many times above the line. */
-static GArray *distribution_points(const struct tally *tally)
+static GArray *distribution_points(const struct run_stats *stats)
 {
     GArray *points = create_points();
     for (int i = 0; i <= NINES * POINTS_PER_NINE; i++) {
         double nines = (double)i / POINTS_PER_NINE;
-        add_point(points, nines, tally_latency(tally, 1 - pow(10, -nines)), NAN);
+        add_point(points, nines, run_stats_latency(stats, 1 - pow(10, -nines)), NAN);
     }
     return points;
 }
 
-static void append_timelines(GString *page, const struct tally *tally, struct plot latency)
+static void append_timelines(GString *page, const struct run_stats *stats, struct plot latency)
 {
     GArray *times = create_points();
     GArray *bytes = create_points();
     GArray *tiles = create_points();
     GArray *online = create_points();
     GArray *faults = create_points();
-    for (guint i = 0; i < tally->intervals->len; i++) {
-        const struct interval *interval = &g_array_index(tally->intervals, struct interval, i);
+    for (guint i = 0; i < stats->intervals->len; i++) {
+        const struct interval *interval = &g_array_index(stats->intervals, struct interval, i);
         const double *rates = interval->rates;
         add_point(times, interval->end, interval->p50, interval->p99);
         add_point(bytes, interval->end, rates[COUNTER_BYTES] / 1e6, NAN);
@@ -104,16 +105,16 @@ static void append_timelines(GString *page, const struct tally *tally, struct pl
 static void append_plots(GString *page, const struct outcome *outcome)
 {
     static const char *const percentiles[NINES + 1] = {"0%", "90%", "99%", "99.9%", "99.99%"};
-    const struct tally *tally = outcome->shown;
-    g_autofree char *title = g_strconcat(metric_names[tally->headline].label, ", ms", NULL);
+    const struct run_stats *stats = outcome->shown;
+    g_autofree char *title = g_strconcat(metric_names[stats->headline].label, ", ms", NULL);
     double target = (double)outcome->settings->target / G_TIME_SPAN_MILLISECOND;
     struct plot latency = {title, "Viewers", {"p50", "p99"}, .target = target};
     g_string_append(page, "<main>");
     if (outcome->settings->ramps)
         plot_append(page, &latency, ramp_points(outcome));
     plot_append(page, &(struct plot){title, "Percentile", .target = target, .x_names = percentiles},
-                distribution_points(tally));
-    append_timelines(page, tally, latency);
+                distribution_points(stats));
+    append_timelines(page, stats, latency);
     g_string_append(page, "</main>\n");
 }
 

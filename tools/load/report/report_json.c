@@ -46,34 +46,34 @@ static void set_real(json_t *object, const char *key, double value)
     json_object_set_new(object, key, json_real(value));
 }
 
-static json_t *describe_run(const struct outcome *outcome, const struct tally *tally)
+static json_t *describe_run(const struct outcome *outcome, const struct run_stats *stats)
 {
     json_t *run = json_pack("{ss sb si si sf}", "scenario", outcome->settings->scenario->name,
-                            "passed", outcome_holds(outcome, tally), "viewers", tally->viewers,
-                            "sessions", tally->sessions, "seconds", tally->seconds);
-    set_integer(run, "errors", tally->counters[COUNTER_ERRORS]);
-    set_integer(run, "wrong_tiles", tally->counters[COUNTER_WRONG_TILES]);
-    set_integer(run, "checked_tiles", tally->counters[COUNTER_CHECKED_TILES]);
-    set_integer(run, "reconnects", tally->counters[COUNTER_RECONNECTS]);
-    json_object_set_new(run, "latency_of", json_string(metric_names[tally->headline].key));
-    json_object_set_new(run, "latency_ms", describe_times(&tally->latencies[tally->headline]));
+                            "passed", outcome_holds(outcome, stats), "viewers", stats->viewers,
+                            "sessions", stats->sessions, "seconds", stats->seconds);
+    set_integer(run, "errors", stats->counters[COUNTER_ERRORS]);
+    set_integer(run, "wrong_tiles", stats->counters[COUNTER_WRONG_TILES]);
+    set_integer(run, "checked_tiles", stats->counters[COUNTER_CHECKED_TILES]);
+    set_integer(run, "reconnects", stats->counters[COUNTER_RECONNECTS]);
+    json_object_set_new(run, "latency_of", json_string(metric_names[stats->headline].key));
+    json_object_set_new(run, "latency_ms", describe_times(&stats->latencies[stats->headline]));
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         g_autofree char *key = g_strconcat(metric_names[metric].key, "_ms", NULL);
-        json_object_set_new(run, key, describe_times(&tally->latencies[metric]));
+        json_object_set_new(run, key, describe_times(&stats->latencies[metric]));
     }
-    set_real(run, "commits_per_second", tally_rate(tally, COUNTER_COMMITS));
-    set_real(run, "tiles_per_second", tally_rate(tally, COUNTER_TILES));
-    set_real(run, "bytes_per_second", tally_rate(tally, COUNTER_BYTES));
-    set_real(run, "harness_cores", tally_rate(tally, COUNTER_PROCESSOR) / G_USEC_PER_SEC);
-    json_object_set_new(run, "timeline", describe_intervals(tally->intervals));
+    set_real(run, "commits_per_second", run_stats_rate(stats, COUNTER_COMMITS));
+    set_real(run, "tiles_per_second", run_stats_rate(stats, COUNTER_TILES));
+    set_real(run, "bytes_per_second", run_stats_rate(stats, COUNTER_BYTES));
+    set_real(run, "harness_cores", run_stats_rate(stats, COUNTER_PROCESSOR) / G_USEC_PER_SEC);
+    json_object_set_new(run, "timeline", describe_intervals(stats->intervals));
     return run;
 }
 
 static json_t *describe_ramp(const struct outcome *outcome)
 {
     json_t *steps = json_array();
-    for (guint i = 0; i < outcome->tallies->len; i++)
-        json_array_append_new(steps, describe_run(outcome, outcome->tallies->pdata[i]));
+    for (guint i = 0; i < outcome->all_stats->len; i++)
+        json_array_append_new(steps, describe_run(outcome, outcome->all_stats->pdata[i]));
     return json_pack("{sf si so so}", "target_ms",
                      (double)outcome->settings->target / G_TIME_SPAN_MILLISECOND, "capacity",
                      outcome->capacity, "breaks_at",

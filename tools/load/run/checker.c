@@ -59,18 +59,19 @@ static bool compare_row(void *user, int32_t y, const uint32_t *expected, struct 
     return true;
 }
 
-static void report(struct tally *tally, const struct picture *picture)
+static void report(struct run_stats *stats, const struct picture *picture)
 {
-    tally->counters[COUNTER_CHECKED_TILES] += TILES;
+    stats->counters[COUNTER_CHECKED_TILES] += TILES;
     if (picture->wrong_count == 0)
         return;
-    tally_add_problem(tally, COUNTER_WRONG_TILES, picture->wrong_count,
-                      "wrong tiles in commit %u of %s at scale %g: pixel %" G_GINT64_FORMAT
-                      ",%" G_GINT64_FORMAT " is #%08x, not #%08x",
-                      picture->commit, picture->stream->address.name, picture->view.scale,
-                      picture->view.left + picture->first.x, picture->view.top + picture->first.y,
-                      GUINT32_FROM_BE(picture->pixels[picture->first.y][picture->first.x]),
-                      GUINT32_FROM_BE(picture->first.expected));
+    run_stats_add_problem(stats, COUNTER_WRONG_TILES, picture->wrong_count,
+                          "wrong tiles in commit %u of %s at scale %g: pixel %" G_GINT64_FORMAT
+                          ",%" G_GINT64_FORMAT " is #%08x, not #%08x",
+                          picture->commit, picture->stream->address.name, picture->view.scale,
+                          picture->view.left + picture->first.x,
+                          picture->view.top + picture->first.y,
+                          GUINT32_FROM_BE(picture->pixels[picture->first.y][picture->first.x]),
+                          GUINT32_FROM_BE(picture->first.expected));
 }
 
 static void check(void *item, void *user)
@@ -88,11 +89,11 @@ static void check(void *item, void *user)
     if (params.scene) {
         params.context = content_session(content)->context;
         if (pwr_export_run(&params, &error))
-            report(checker->run->tally, picture);
+            report(checker->run->stats, picture);
     }
     if (error.code)
-        tally_add_problem(checker->run->tally, COUNTER_ERRORS, 1, "cannot draw a reference: %s",
-                          error.message);
+        run_stats_add_problem(checker->run->stats, COUNTER_ERRORS, 1, "cannot draw a reference: %s",
+                              error.message);
     checker->backlog--;
 }
 

@@ -41,8 +41,8 @@ const struct pwr_session *content_session(const struct content *content)
     return g_hash_table_lookup(content->hub->sessions, session_name);
 }
 
-void turn_note_opening(struct turn *turn)
+void cursor_note_opening(struct cursor *cursor)
 {
-    turn->stream->run->opened += !turn->has_opened;
-    turn->has_opened = true;
+    cursor->stream->run->opened += !cursor->has_opened;
+    cursor->has_opened = true;
 }

@@ -9,7 +9,7 @@
 #include "tools/load/run/run.h"
 
 /* A producer's place in its stream, which lasts over its connections. */
-struct turn {
+struct cursor {
     const struct stream *stream;
     struct pwr_link *link;
     uint32_t commit; /* the last that it has come to */
@@ -26,7 +26,7 @@ struct content {
     struct pwr_hub *hub;
 
     /* Commits what is due, and goes on. Returns true when it is time for a new connection. */
-    bool (*produce)(const struct content *content, struct turn *turn, struct pwr_error *error);
+    bool (*produce)(const struct content *content, struct cursor *cursor, struct pwr_error *error);
 
     /* A scene of the hub's, borrowed until the next call. NULL if there is none to compare with. */
     const struct pwr_scene *(*reference)(struct content *content, uint32_t seed, uint32_t commit,
@@ -43,7 +43,7 @@ struct pwr_link *content_connect(const struct content *content);
 const struct pwr_session *content_session(const struct content *content);
 
 /* For `produce`: the server has applied a scene. */
-void turn_note_opening(struct turn *turn);
+void cursor_note_opening(struct cursor *cursor);
 
 /* The kinds. Each copies `base`, and returns what is to be destroyed even if it sets `error`. */
 struct content *drawn_content_create(const struct content *base, const struct settings *settings,

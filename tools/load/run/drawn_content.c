@@ -61,38 +61,39 @@ static bool painter_commit(struct painter *painter, uint32_t seed, uint32_t comm
     return pwr_graphics_commit(graphics, &frame);
 }
 
-static bool send_commit(struct painter *painter, const struct turn *turn)
+static bool send_commit(struct painter *painter, const struct cursor *cursor)
 {
-    const struct stream *stream = turn->stream;
-    stream->run->tally->counters[COUNTER_COMMITS]++;
-    return painter_commit(painter, stream->seed, turn->commit, stream_tag(stream, turn->commit));
+    const struct stream *stream = cursor->stream;
+    stream->run->stats->counters[COUNTER_COMMITS]++;
+    return painter_commit(painter, stream->seed, cursor->commit,
+                          stream_tag(stream, cursor->commit));
 }
 
 /* It never waits for the server's answer, so a late server does not get less to do. */
-static void follow_schedule(struct painter *painter, struct turn *turn)
+static void follow_schedule(struct painter *painter, struct cursor *cursor)
 {
     struct pwr_graphics *graphics = &painter->graphics;
-    for (int64_t now; !graphics->error.code && (now = g_get_monotonic_time()) < turn->until;) {
-        int64_t due = stream_due(turn->stream, turn->commit + 1);
+    for (int64_t now; !graphics->error.code && (now = g_get_monotonic_time()) < cursor->until;) {
+        int64_t due = stream_due(cursor->stream, cursor->commit + 1);
         if (due <= now) {
-            turn->commit++;
-            send_commit(painter, turn);
+            cursor->commit++;
+            send_commit(painter, cursor);
         } else if (pwr_producer_poll(graphics->producer, &graphics->error)) {
-            run_sleep(turn->stream->run, MIN(due, now + POLL_TIME));
+            run_sleep(cursor->stream->run, MIN(due, now + POLL_TIME));
         }
     }
 }
 
-static bool produce(const struct content *content, struct turn *turn, struct pwr_error *error)
+static bool produce(const struct content *content, struct cursor *cursor, struct pwr_error *error)
 {
     const struct drawn_content *self = (const struct drawn_content *)content;
     struct pwr_producer_params params = {
-        .link = turn->link, .token = turn->stream->address.token, .compress = true};
+        .link = cursor->link, .token = cursor->stream->address.token, .compress = true};
     struct painter painter;
-    if (painter_init(&painter, self->painter.drawing, &params) && send_commit(&painter, turn) &&
-        (turn->has_opened || pwr_graphics_wait(&painter.graphics))) {
-        turn_note_opening(turn);
-        follow_schedule(&painter, turn);
+    if (painter_init(&painter, self->painter.drawing, &params) && send_commit(&painter, cursor) &&
+        (cursor->has_opened || pwr_graphics_wait(&painter.graphics))) {
+        cursor_note_opening(cursor);
+        follow_schedule(&painter, cursor);
     }
     *error = painter.graphics.error;
     painter_finish(&painter);

@@ -5,10 +5,10 @@
 
 struct outcome {
     const struct settings *settings;
-    GPtrArray *tallies;        /* from the fewest viewers to the most */
-    const struct tally *shown; /* in full: the largest that held, or else the smallest */
-    int capacity;              /* the most viewers that held; 0 if none did */
-    int breaking_point;        /* the fewest that did not; 0 if all did */
+    GPtrArray *all_stats;          /* from the fewest viewers to the most */
+    const struct run_stats *shown; /* in full: the largest that held, or else the smallest */
+    int capacity;                  /* the most viewers that held; 0 if none did */
+    int breaking_point;            /* the fewest that did not; 0 if all did */
 };
 
 void outcome_measure(struct outcome *outcome, const struct settings *settings,
@@ -16,7 +16,7 @@ void outcome_measure(struct outcome *outcome, const struct settings *settings,
 void outcome_finish(struct outcome *outcome);
 
 /* A run holds if it began, is clean, and meets any target. */
-bool outcome_holds(const struct outcome *outcome, const struct tally *tally);
+bool outcome_holds(const struct outcome *outcome, const struct run_stats *stats);
 
 /* Over all runs. */
 uint64_t outcome_total(const struct outcome *outcome, enum counter counter);

@@ -13,28 +13,28 @@ enum {
 struct publisher {
     GThread *thread;
     GMutex mutex; /* for changes to the turn's link */
-    struct turn turn;
+    struct cursor cursor;
 };
 
 static void replace_link(struct publisher *publisher, struct pwr_link *link)
 {
     g_mutex_lock(&publisher->mutex);
-    pwr_link_destroy(publisher->turn.link);
-    publisher->turn.link = link;
+    pwr_link_destroy(publisher->cursor.link);
+    publisher->cursor.link = link;
     g_mutex_unlock(&publisher->mutex);
 }
 
 /* Returns how long the connection lasted. */
 static int64_t take_turn(struct publisher *publisher, struct pwr_error *error)
 {
-    struct turn *turn = &publisher->turn;
-    const struct run *run = turn->stream->run;
-    replace_link(publisher, pwr_socket_link_connect(&turn->stream->address, error));
+    struct cursor *cursor = &publisher->cursor;
+    const struct run *run = cursor->stream->run;
+    replace_link(publisher, pwr_socket_link_connect(&cursor->stream->address, error));
     int64_t start = g_get_monotonic_time();
-    turn->commit = stream_catch_up(turn->stream, turn->commit);
-    turn->until = run->settings->scenario->churns ? start + CHURN_TIME : NEVER;
-    if (turn->link && !run->stopped)
-        run->content->produce(run->content, turn, error);
+    cursor->commit = stream_catch_up(cursor->stream, cursor->commit);
+    cursor->until = run->settings->scenario->churns ? start + CHURN_TIME : NEVER;
+    if (cursor->link && !run->stopped)
+        run->content->produce(run->content, cursor, error);
     replace_link(publisher, NULL);
     return g_get_monotonic_time() - start;
 }
@@ -59,7 +59,7 @@ static void remove_session(const struct pwr_address *address)
 static void *publish(void *user)
 {
     struct publisher *publisher = user;
-    struct run *run = publisher->turn.stream->run;
+    struct run *run = publisher->cursor.stream->run;
     for (int failures = 0; !run->stopped;) {
         struct pwr_error error = {0};
         if (take_turn(publisher, &error) > RECOVERY_TIME || !error.code)
@@ -67,23 +67,23 @@ static void *publish(void *user)
         if (!error.code || run->stopped)
             continue;
         /* It does not fight for a session that another producer has taken. */
-        if (!publisher->turn.has_opened || (error.code == PWR_ERROR_REPLACED && failures == 0)) {
-            tally_add_problem(run->tally, COUNTER_ERRORS, 1, "a producer: %s", error.message);
+        if (!publisher->cursor.has_opened || (error.code == PWR_ERROR_REPLACED && failures == 0)) {
+            run_stats_add_problem(run->stats, COUNTER_ERRORS, 1, "a producer: %s", error.message);
             return NULL;
         }
         if (failures == 0)
             run_note_loss(run, "a producer", &error);
         run_sleep(run, g_get_monotonic_time() + retry_delay(failures++));
     }
-    if (run->tidies)
-        remove_session(&publisher->turn.stream->address);
+    if (run->removes_sessions)
+        remove_session(&publisher->cursor.stream->address);
     return NULL;
 }
 
 struct publisher *publisher_start(const struct stream *stream)
 {
     struct publisher *publisher = g_new0(struct publisher, 1);
-    publisher->turn.stream = stream;
+    publisher->cursor.stream = stream;
     g_mutex_init(&publisher->mutex);
     publisher->thread = g_thread_new("producer", publish, publisher);
     return publisher;
@@ -92,8 +92,8 @@ struct publisher *publisher_start(const struct stream *stream)
 void publisher_interrupt(struct publisher *publisher)
 {
     g_mutex_lock(&publisher->mutex);
-    if (publisher->turn.link)
-        pwr_socket_link_abort(publisher->turn.link);
+    if (publisher->cursor.link)
+        pwr_socket_link_abort(publisher->cursor.link);
     g_mutex_unlock(&publisher->mutex);
 }
 

@@ -52,20 +52,20 @@ static bool tag_commit(void *context, Pwr__Command *command, uint64_t time)
         command->commit->tag = stream_tag(lap->stream, lap->first + index);
     else
         command->commit->tag = lap->sent == lap->length ? stream_tag(lap->stream, 0) : 0;
-    lap->stream->run->tally->counters[COUNTER_COMMITS]++;
+    lap->stream->run->stats->counters[COUNTER_COMMITS]++;
     return true;
 }
 
-static bool produce(const struct content *content, struct turn *turn, struct pwr_error *error)
+static bool produce(const struct content *content, struct cursor *cursor, struct pwr_error *error)
 {
     const struct replay_content *self = (const struct replay_content *)content;
-    const struct stream *stream = turn->stream;
+    const struct stream *stream = cursor->stream;
     struct lap lap = {.stream = stream, .length = content->times->len};
-    if (turn->commit > 0)
-        lap.first = turn->commit - (turn->commit - 1) % lap.length;
+    if (cursor->commit > 0)
+        lap.first = cursor->commit - (cursor->commit - 1) % lap.length;
     if (!pwr_play(
             &(struct pwr_play_params){.recording = self->input.recording,
-                                      .link = turn->link,
+                                      .link = cursor->link,
                                       .token = stream->address.token,
                                       .paced = lap.first > 0,
                                       .start = stream_due(stream, lap.first) - self->first_time,
@@ -73,11 +73,11 @@ static bool produce(const struct content *content, struct turn *turn, struct pwr
                                       .context = &lap},
             error))
         return false;
-    turn_note_opening(turn);
+    cursor_note_opening(cursor);
 
     uint32_t next = lap.first ? lap.first + lap.length : 1;
     for (int64_t now, due; (now = g_get_monotonic_time()) < (due = stream_due(stream, next));) {
-        pwr_release(pwr_link_receive(turn->link, false, error));
+        pwr_release(pwr_link_receive(cursor->link, false, error));
         if (error->code || !run_sleep(stream->run, MIN(due, now + POLL_TIME)))
             break;
     }

@@ -31,10 +31,10 @@ void run_wake_sleepers(struct run *run)
 
 void run_note_loss(struct run *run, const char *client, const struct pwr_error *error)
 {
-    run->tally->counters[COUNTER_RECONNECTS]++;
+    run->stats->counters[COUNTER_RECONNECTS]++;
     bool lost = error->code == PWR_ERROR_SYSTEM || error->code == PWR_ERROR_TIMEOUT;
     if (error->code != PWR_ERROR_DRAINING && !(lost && run->settings->allows_loss))
-        tally_add_problem(run->tally, COUNTER_ERRORS, 1, "%s: %s", client, error->message);
+        run_stats_add_problem(run->stats, COUNTER_ERRORS, 1, "%s: %s", client, error->message);
 }
 
 int64_t retry_delay(int failed_attempts)

@@ -5,23 +5,23 @@
 #pragma once
 
 #include "tools/load/run/settings.h"
-#include "tools/load/statistics/tally.h"
+#include "tools/load/statistics/run_stats.h"
 
 #define NEVER INT64_MAX
 
 struct run {
     const struct settings *settings;
     struct content *content;
-    struct tally *tally;
+    struct run_stats *stats;
     struct checker *checker;
 
     _Atomic int64_t start, end; /* NEVER until every viewer has its first picture */
     atomic_bool stopped;
-    bool has_run_out;   /* of patience; for the main thread */
-    atomic_bool tidies; /* remove the sessions after the stop */
-    atomic_int opened;  /* sessions whose first scene the server has */
-    atomic_int ready;   /* viewers that show it */
-    atomic_int settled; /* after the start: viewers that show all that is scheduled */
+    bool timed_out;               /* for the main thread */
+    atomic_bool removes_sessions; /* remove the sessions after the stop */
+    atomic_int opened;            /* sessions whose first scene the server has */
+    atomic_int ready;             /* viewers that show it */
+    atomic_int settled;           /* after the start: viewers that show all that is scheduled */
 
     GMutex mutex;
     GCond changed;

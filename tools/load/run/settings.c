@@ -49,7 +49,7 @@ const struct pwr_usage load_usage = {
     .details = "URL is a server's address, ws://HOST:PORT, for sessions with random names that are "
                "removed afterwards.\nWith /s/NAME after it, the harness draws in that session.\n"
                "A token goes after it as #token=TOKEN, or in PAINTWIRE_TOKEN.\n" PWR_INPUT_HELP,
-    .fewest_operands = 1,
+    .min_operands = 1,
     .max_operands = 1,
     .options = {options},
 };
@@ -109,7 +109,7 @@ bool settings_read(struct settings *settings, const struct pwr_arguments *argume
         .checkers = DEFAULT_CHECKERS,
         .threads = CLAMP((int)g_get_num_processors() / 2, 1, MAX_THREADS),
         .duration = DEFAULT_SECONDS * G_TIME_SPAN_SECOND,
-        .patience = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND,
+        .timeout = DEFAULT_WAIT_SECONDS * G_TIME_SPAN_SECOND,
         .target = ramps ? DEFAULT_RAMP_TARGET_MS * G_TIME_SPAN_MILLISECOND : 0,
         .ramps = ramps,
         .exact = pwr_option_text(arguments, "exact") != NULL,
@@ -123,6 +123,6 @@ bool settings_read(struct settings *settings, const struct pwr_arguments *argume
            pwr_option_count(arguments, "check", MAX_CHECKERS, &settings->checkers, error) &&
            pwr_option_count(arguments, "threads", MAX_THREADS, &settings->threads, error) &&
            pwr_option_duration(arguments, "seconds", &settings->duration, error) &&
-           pwr_option_duration(arguments, "wait", &settings->patience, error) &&
+           pwr_option_duration(arguments, "wait", &settings->timeout, error) &&
            read_target(settings, arguments, error);
 }

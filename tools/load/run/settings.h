@@ -29,8 +29,8 @@ struct settings {
     int threads;  /* for the other viewers */
     double rate;
     int64_t duration;
-    int64_t patience; /* for the start, and for the last frames */
-    int64_t target;   /* for the 99th percentile; 0 for none */
+    int64_t timeout; /* for the start, and for the last frames */
+    int64_t target;  /* for the 99th percentile; 0 for none */
     bool ramps, exact, allows_loss;
 };
 

@@ -24,7 +24,7 @@ void stopwatch_note_commit(struct stopwatch *stopwatch, uint32_t commit, int64_t
         int64_t due = stream_due(stopwatch->stream, stopwatch->timed + 1);
         if (due > now)
             break;
-        tally_add_latency(stopwatch->stream->run->tally, stopwatch->commit_metric, now - due);
+        run_stats_add_latency(stopwatch->stream->run->stats, stopwatch->commit_metric, now - due);
     }
 }
 
@@ -35,7 +35,7 @@ static void end_waits(struct stopwatch *stopwatch, int64_t outdated_at, int64_t 
         const struct wait *wait = &g_array_index(stopwatch->waits, struct wait, i);
         if (wait->metric == METRIC_RECOVERY && outdated_at <= wait->since)
             continue;
-        tally_add_latency(stopwatch->stream->run->tally, wait->metric, now - wait->since);
+        run_stats_add_latency(stopwatch->stream->run->stats, wait->metric, now - wait->since);
         g_array_remove_index_fast(stopwatch->waits, i);
     }
 }

@@ -7,7 +7,7 @@
 
 enum {
     CHECK_TIME = 1000 * 1000, /* between a viewer's pictures that are checked */
-    LONGEST_VISIT = 4000 * 1000,
+    MAX_VISIT = 4000 * 1000,
     NARROW_BYTES_PER_SECOND = 16000,
     FREEZE_PERIOD = 8000 * 1000,
     FREEZE_TIME = 6000 * 1000, /* long enough for the server to give up on it */
@@ -90,13 +90,13 @@ static void greet(void *user)
     send_envelope(viewer, &envelope);
     send_viewport(viewer);
     viewer->connection.online = true;
-    viewer->run->tally->online++;
+    viewer->run->stats->online++;
 }
 
 static void disconnect(struct viewer *viewer)
 {
     struct connection *connection = &viewer->connection;
-    viewer->run->tally->online -= connection->online;
+    viewer->run->stats->online -= connection->online;
     pwr_client_socket_close(connection->socket);
     pwr_display_destroy(connection->display);
     g_queue_clear_full(&connection->inbox, (GDestroyNotify)g_bytes_unref);
@@ -155,7 +155,7 @@ static void apply_update(struct viewer *viewer, const Pwr__ViewUpdate *update,
     struct pwr_display *display = viewer->connection.display;
     if (display && !pwr_display_apply(display, update, error))
         return;
-    viewer->run->tally->counters[COUNTER_TILES] += update->n_tiles;
+    viewer->run->stats->counters[COUNTER_TILES] += update->n_tiles;
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
     send_request(viewer, &request);
@@ -166,7 +166,7 @@ static void apply_update(struct viewer *viewer, const Pwr__ViewUpdate *update,
 static void read_message(struct viewer *viewer)
 {
     g_autoptr(GBytes) bytes = g_queue_pop_head(&viewer->connection.inbox);
-    viewer->run->tally->counters[COUNTER_BYTES] += g_bytes_get_size(bytes);
+    viewer->run->stats->counters[COUNTER_BYTES] += g_bytes_get_size(bytes);
     struct pwr_error error = {0};
     struct pwr_unpacked *unpacked = pwr_server_envelope_unpack(bytes, &error);
     const Pwr__ServerEnvelope *envelope = unpacked ? unpacked->message : NULL;
@@ -224,7 +224,7 @@ static void connect_now(struct viewer *viewer)
 
 static void leave_and_join(struct viewer *viewer, int64_t due)
 {
-    viewer->leave_offset += g_rand_int_range(viewer->random, 0, LONGEST_VISIT);
+    viewer->leave_offset += g_rand_int_range(viewer->random, 0, MAX_VISIT);
     disconnect(viewer);
     stopwatch_await_sharpness(&viewer->stopwatch, METRIC_JOIN, due);
     connect_now(viewer);
@@ -292,7 +292,7 @@ void viewer_advance(struct viewer *viewer)
     rest_in(viewer, is_done ? count : NULL, now);
 }
 
-static void ring(void *viewer)
+static void fire(void *viewer)
 {
     viewer_advance(viewer);
 }
@@ -308,11 +308,11 @@ struct viewer *viewer_create(const struct viewer_params *params)
         .run = run,
         .pace = paces[scenario->has_slow_viewers ? params->index % G_N_ELEMENTS(paces) : 0],
         .random = g_rand_new_with_seed(params->index),
-        .timer = {.dialer = params->dialer, .ring = ring, .user = viewer},
+        .timer = {.dialer = params->dialer, .fire = fire, .user = viewer},
         .connect_at = params->join_at,
     };
     viewer->leave_offset =
-        scenario->churns ? g_rand_int_range(viewer->random, 0, LONGEST_VISIT / 2) : NEVER;
+        scenario->churns ? g_rand_int_range(viewer->random, 0, MAX_VISIT / 2) : NEVER;
     motion_init(&viewer->motion, run, viewer->random);
     stopwatch_init(&viewer->stopwatch, params->stream,
                    viewer->pace == PACE_PROMPT ? METRIC_COMMIT : METRIC_SLOW_COMMIT);
@@ -323,12 +323,11 @@ struct viewer *viewer_create(const struct viewer_params *params)
 void viewer_destroy(struct viewer *viewer)
 {
     struct run *run = viewer->run;
-    if (!viewer->rests_in && run->has_run_out)
-        tally_add_problem(
-            run->tally, COUNTER_ERRORS, 1, "a viewer did not get its %s picture within %g s%s%s",
-            run->start == NEVER ? "first" : "last",
-            (double)run->settings->patience / G_USEC_PER_SEC, viewer->failures ? ": " : "",
-            viewer->failures ? viewer->last_failure.message : "");
+    if (!viewer->rests_in && run->timed_out)
+        run_stats_add_problem(
+            run->stats, COUNTER_ERRORS, 1, "a viewer did not get its %s picture within %g s%s%s",
+            run->start == NEVER ? "first" : "last", (double)run->settings->timeout / G_USEC_PER_SEC,
+            viewer->failures ? ": " : "", viewer->failures ? viewer->last_failure.message : "");
     stopwatch_finish(&viewer->stopwatch);
     pwr_dialer_timer_stop(&viewer->timer);
     disconnect(viewer);

@@ -1,4 +1,4 @@
-#include "tools/bench/programs/rig.h"
+#include "tools/bench/programs/harness.h"
 
 #include <signal.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 #define DEADLINE (120 * G_TIME_SPAN_SECOND)
 
-void rig_check(const struct pwr_error *error)
+void bench_check(const struct pwr_error *error)
 {
     if (error->code) {
         fprintf(stderr, "The benchmark failed: %s\n", error->message);
@@ -18,15 +18,15 @@ void rig_check(const struct pwr_error *error)
     }
 }
 
-void rig_require(bool condition, const char *complaint)
+void bench_require(bool condition, const char *complaint)
 {
     struct pwr_error error = {0};
     if (!condition)
         pwr_fail(&error, PWR_ERROR_SYSTEM, "%s", complaint);
-    rig_check(&error);
+    bench_check(&error);
 }
 
-double rig_now(void)
+double bench_now(void)
 {
     return (double)g_get_monotonic_time() / 1000;
 }
@@ -36,7 +36,7 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double rig_quantile(double *values, size_t count, double fraction)
+double bench_quantile(double *values, size_t count, double fraction)
 {
     qsort(values, count, sizeof *values, compare_doubles);
     return values[(size_t)(fraction * (double)(count - 1))];
@@ -48,7 +48,7 @@ static void end_with_parent(void *unused)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-GPid rig_spawn(const char *const *arguments, int *log)
+GPid bench_spawn(const char *const *arguments, int *log)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self);
@@ -58,10 +58,10 @@ GPid rig_spawn(const char *const *arguments, int *log)
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     GPid pid = 0;
-    rig_require(g_spawn_async_with_pipes(NULL, command, NULL,
-                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                                         end_with_parent, NULL, &pid, NULL, NULL, log, NULL),
-                "paintwire could not be started");
+    bench_require(g_spawn_async_with_pipes(NULL, command, NULL,
+                                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                                           end_with_parent, NULL, &pid, NULL, NULL, log, NULL),
+                  "paintwire could not be started");
     return pid;
 }
 
@@ -70,17 +70,17 @@ struct server server_start(void)
     static const char announcement[] = "http://127.0.0.1:";
     int log = -1;
     struct server server = {.state_directory = g_dir_make_tmp("paintwire-bench-XXXXXX", NULL)};
-    rig_require(server.state_directory, "no temporary folder could be made");
-    server.pid = rig_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", "--state-dir",
-                                            server.state_directory, NULL},
-                           &log);
+    bench_require(server.state_directory, "no temporary folder could be made");
+    server.pid = bench_spawn((const char *[]){"serve", "--listen", "127.0.0.1:0", "--state-dir",
+                                              server.state_directory, NULL},
+                             &log);
     server.log = fdopen(log, "r");
     for (char line[256]; !server.port && fgets(line, sizeof line, server.log);) {
         const char *address = strstr(line, announcement);
         if (address)
             server.port = (int)strtol(address + strlen(announcement), NULL, 10);
     }
-    rig_require(server.port > 0, "the server did not listen");
+    bench_require(server.port > 0, "the server did not listen");
     return server;
 }
 
@@ -100,8 +100,8 @@ double server_cpu_milliseconds(const struct server *server)
 {
     clockid_t clock;
     struct timespec time = {0};
-    rig_require(clock_getcpuclockid(server->pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
-                "the server's CPU time could not be read");
+    bench_require(clock_getcpuclockid(server->pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
+                  "the server's CPU time could not be read");
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
@@ -109,8 +109,8 @@ static double read_memory(const struct server *server, const char *field)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", server->pid);
     g_autofree char *status = NULL;
-    rig_require(g_file_get_contents(path, &status, NULL, NULL),
-                "the server's memory could not be read");
+    bench_require(g_file_get_contents(path, &status, NULL, NULL),
+                  "the server's memory could not be read");
     return strtod(strstr(status, field) + strlen(field), NULL) * 1024;
 }
 
@@ -130,7 +130,7 @@ static struct pwr_link *connect_to(const struct server *server, const char *sess
     struct pwr_link *link = pwr_socket_link_connect(
         &(struct pwr_address){.host = "127.0.0.1", .port = server->port, .name = (char *)session},
         &error);
-    rig_check(&error);
+    bench_check(&error);
     pwr_socket_link_set_deadline(link, DEADLINE);
     return link;
 }
@@ -141,7 +141,7 @@ struct publisher publisher_connect(const struct server *server, const char *sess
     struct publisher publisher = {.link = connect_to(server, session)};
     publisher.producer = pwr_producer_create(
         &(struct pwr_producer_params){.link = publisher.link, .compress = true}, &error);
-    rig_check(&error);
+    bench_check(&error);
     pwr_graphics_init(&publisher.graphics, publisher.producer);
     return publisher;
 }
@@ -151,66 +151,66 @@ void publisher_commit(struct publisher *publisher, float width, float height,
 {
     struct pwr_graphics_frame frame = {records, count, width, height, .background = 0xFFFFFFFF};
     pwr_graphics_commit(&publisher->graphics, &frame);
-    rig_check(&publisher->graphics.error);
+    bench_check(&publisher->graphics.error);
 }
 
 void publisher_close(struct publisher *publisher)
 {
     struct pwr_error error = {0};
     pwr_producer_finish(publisher->producer, &error);
-    rig_check(&error);
+    bench_check(&error);
     pwr_graphics_finish(&publisher->graphics);
     pwr_producer_destroy(publisher->producer);
     pwr_link_destroy(publisher->link);
 }
 
-static void send_request(struct watcher *watcher, Pwr__ViewRequest *request)
+static void send_request(struct bench_viewer *viewer, Pwr__ViewRequest *request)
 {
     Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
     envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
     envelope.view = request;
     struct pwr_error error = {0};
-    pwr_link_send(watcher->link, &envelope, &error);
-    rig_check(&error);
+    pwr_link_send(viewer->link, &envelope, &error);
+    bench_check(&error);
 }
 
-struct watcher watcher_connect(const struct server *server, const char *session, bool decode,
-                               uint32_t tile_limit)
+struct bench_viewer viewer_connect(const struct server *server, const char *session, bool decode,
+                                   uint32_t tile_limit)
 {
-    struct watcher watcher = {.link = connect_to(server, session),
-                              .display = decode ? pwr_display_create() : NULL};
+    struct bench_viewer viewer = {.link = connect_to(server, session),
+                                  .display = decode ? pwr_display_create() : NULL};
     Pwr__Hello hello = PWR__HELLO__INIT;
     hello.viewer = true;
     struct pwr_limits limits = pwr_default_limits;
     struct pwr_error error = {0};
-    pwr_handshake(watcher.link, hello, &limits, &error);
-    rig_check(&error);
+    pwr_handshake(viewer.link, hello, &limits, &error);
+    bench_check(&error);
 
     Pwr__ViewerSettings settings = PWR__VIEWER_SETTINGS__INIT;
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     settings.tile_limit = tile_limit;
     settings.lossless = true;
     request.settings = &settings;
-    send_request(&watcher, &request);
-    return watcher;
+    send_request(&viewer, &request);
+    return viewer;
 }
 
-void watcher_close(struct watcher *watcher)
+void viewer_close(struct bench_viewer *viewer)
 {
-    pwr_display_destroy(watcher->display);
-    pwr_link_destroy(watcher->link);
+    pwr_display_destroy(viewer->display);
+    pwr_link_destroy(viewer->link);
 }
 
-void watcher_look(struct watcher *watcher, struct pwr_view view)
+void viewer_set_view(struct bench_viewer *viewer, struct pwr_view view)
 {
-    Pwr__Viewport viewport = pwr_viewport_of_view(&view, ++watcher->sequence);
+    Pwr__Viewport viewport = pwr_viewport_of_view(&view, ++viewer->sequence);
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.viewport = &viewport;
-    watcher->commit = 0;
-    send_request(watcher, &request);
+    viewer->commit = 0;
+    send_request(viewer, &request);
 }
 
-void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events)
+void viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events)
 {
     Pwr__InputEvent move = PWR__INPUT_EVENT__INIT;
     move.kind = PWR__INPUT_EVENT__KIND__POINTER_MOVE;
@@ -222,32 +222,32 @@ void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events)
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.n_events = events;
     request.events = (Pwr__InputEvent **)list->pdata;
-    send_request(watcher, &request);
+    send_request(viewer, &request);
 }
 
-static void receive(struct watcher *watcher)
+static void receive(struct bench_viewer *viewer)
 {
     struct pwr_error error = {0};
-    struct pwr_unpacked *unpacked = pwr_link_receive(watcher->link, true, &error);
-    rig_check(&error);
+    struct pwr_unpacked *unpacked = pwr_link_receive(viewer->link, true, &error);
+    bench_check(&error);
     const Pwr__ServerEnvelope *envelope = unpacked->message;
-    rig_require(envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW, "a viewer got no update");
+    bench_require(envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW, "a viewer got no update");
     const Pwr__ViewUpdate *update = envelope->view;
-    if (watcher->display)
-        pwr_display_apply(watcher->display, update, &error);
-    rig_check(&error);
-    watcher->bytes += protobuf_c_message_get_packed_size(&envelope->base);
-    if (update->frame && update->frame->complete && update->frame->viewport == watcher->sequence)
-        watcher->commit = update->frame->commit;
+    if (viewer->display)
+        pwr_display_apply(viewer->display, update, &error);
+    bench_check(&error);
+    viewer->bytes += protobuf_c_message_get_packed_size(&envelope->base);
+    if (update->frame && update->frame->complete && update->frame->viewport == viewer->sequence)
+        viewer->commit = update->frame->commit;
 
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
-    send_request(watcher, &request);
+    send_request(viewer, &request);
     pwr_release(unpacked);
 }
 
-void watcher_await(struct watcher *watcher, uint32_t commit)
+void viewer_await(struct bench_viewer *viewer, uint32_t commit)
 {
-    while (watcher->commit < commit)
-        receive(watcher);
+    while (viewer->commit < commit)
+        receive(viewer);
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "codec/scene/scene.h"
-#include "server/session/resource_table.h"
+#include "server/interpreter/resource_table.h"
 
 /* `before` is the same producer's last scene, or NULL. */
-struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
+struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources,
                                       const Pwr__Commit *commit, const struct pwr_scene *before,
                                       struct pwr_error *error);
 
 /* A scene of one layer that holds the records of a rendered image, and has room for any window. */
-struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
+struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resources,
                                        const Pwr__RenderedImage *rendered, struct pwr_error *error);

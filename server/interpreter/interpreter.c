@@ -1,8 +1,8 @@
-#include "server/session/interpreter.h"
+#include "server/interpreter/interpreter.h"
 
 #include "codec/image/runs.h"
 #include "codec/protocol/payload.h"
-#include "server/session/commit.h"
+#include "server/interpreter/commit.h"
 
 #define ACTION(name) PWR__COMMAND__ACTION_##name
 
@@ -10,7 +10,7 @@ struct pwr_interpreter {
     struct pwr_object object;
     struct pwr_limits limits;
     struct pwr_budget *budget;
-    struct pwr_inventory inventory;
+    struct pwr_resource_table resources;
 
     struct pwr_payload_reader payloads;
     GQueue lists;      /* of struct pwr_unpacked; more than one only while held */
@@ -19,8 +19,8 @@ struct pwr_interpreter {
 
     const struct pwr_scene *scene; /* of the last commit */
     uint64_t sync_point;
-    const struct pwr_image *picture; /* supplied for the next command */
-    bool stopped;                    /* at the next command, for the owner to do its part */
+    const struct pwr_image *render; /* supplied for the next command */
+    bool stopped;                   /* at the next command, for the owner to do its part */
 
     GByteArray *replies;              /* an encoded ReplyList */
     struct pwr_object *pixels_charge; /* for the images in it; may be NULL */
@@ -38,14 +38,14 @@ static void finish_interpreter(void *object)
     struct pwr_interpreter *interpreter = object;
     g_array_unref(interpreter->outcome.frames);
     g_queue_clear_full(&interpreter->outcome.replies, (GDestroyNotify)g_bytes_unref);
-    pwr_release(interpreter->outcome.picture.scene);
+    pwr_release(interpreter->outcome.render.scene);
     g_byte_array_unref(interpreter->replies);
     pwr_release(interpreter->pixels_charge);
-    pwr_release(interpreter->picture);
+    pwr_release(interpreter->render);
     pwr_release(interpreter->scene);
     g_queue_clear_full(&interpreter->lists, (GDestroyNotify)pwr_release);
     pwr_payload_reader_finish(&interpreter->payloads);
-    pwr_inventory_finish(&interpreter->inventory);
+    pwr_resource_table_finish(&interpreter->resources);
     pwr_release(interpreter->budget);
 }
 
@@ -63,8 +63,8 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
     };
     g_array_set_clear_func(self->outcome.frames, clear_frame);
     g_strlcpy(self->outcome.mailbox, params->mailbox, sizeof self->outcome.mailbox);
-    pwr_inventory_init(&self->inventory, &self->limits, self->budget);
-    self->outcome.images = self->inventory.undecoded;
+    pwr_resource_table_init(&self->resources, &self->limits, self->budget);
+    self->outcome.images = self->resources.undecoded;
     return self;
 }
 
@@ -94,14 +94,14 @@ static Pwr__Ids ids_of(const GArray *array)
 
 static void report_cache_changes(struct pwr_interpreter *self)
 {
-    struct pwr_transfer_cache *cache = &self->inventory.transfers;
+    struct pwr_transfer_cache *cache = &self->resources.transfers;
     Pwr__Ids purged = ids_of(cache->purged);
     Pwr__Ids missing = ids_of(cache->missing);
     if (purged.n_ids > 0)
         reply(self, &REPLY(PURGED, purged, &purged));
     if (missing.n_ids > 0)
         reply(self, &REPLY(MISSING, missing, &missing));
-    self->outcome.paint = self->inventory.paint_counters;
+    self->outcome.paint = self->resources.paint_counters;
     self->outcome.transfer.purges += purged.n_ids;
     self->outcome.transfer.misses += missing.n_ids;
     self->outcome.transfer.bytes = cache->bytes;
@@ -116,7 +116,7 @@ static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct
         return pwr_fail(error, PWR_ERROR_PROTOCOL,
                         "sync point %" G_GUINT64_FORMAT " does not follow %" G_GUINT64_FORMAT,
                         wire->sync_point, self->sync_point);
-    struct pwr_frame frame = {pwr_scene_of_commit(&self->inventory, wire, self->scene, error),
+    struct pwr_frame frame = {pwr_scene_of_commit(&self->resources, wire, self->scene, error),
                               wire->sync_point};
     if (!frame.scene)
         return pwr_error_prefix(error, "commit");
@@ -147,46 +147,46 @@ static bool set_window(struct pwr_interpreter *self, uint32_t width, uint32_t he
     if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "a scale of %g is not between %g and %g", scale,
                         PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
-    self->outcome.picture.view =
+    self->outcome.render.view =
         (struct pwr_view){.scale = scale, .width = (int32_t)width, .height = (int32_t)height};
     return true;
 }
 
-static bool request_picture(struct pwr_interpreter *self, const Pwr__Entry *entry,
-                            struct pwr_error *error)
+static bool request_render(struct pwr_interpreter *self, const Pwr__Entry *entry,
+                           struct pwr_error *error)
 {
-    struct pwr_picture_request *request = &self->outcome.picture;
-    self->outcome.state = PWR_INTERPRETER_PICTURE;
+    struct pwr_image_render_request *request = &self->outcome.render;
+    self->outcome.state = PWR_INTERPRETER_NEEDS_IMAGE;
     if (entry->content_case == PWR__ENTRY__CONTENT_IMPORTED) {
         const Pwr__ImportedImage *imported = entry->imported;
         request->imported = imported;
         return set_window(self, imported->width, imported->height, imported->scale, error);
     }
     const Pwr__RenderedImage *rendered = entry->rendered;
-    request->scene = pwr_scene_of_records(&self->inventory, rendered, error);
+    request->scene = pwr_scene_of_records(&self->resources, rendered, error);
     return request->scene &&
            set_window(self, rendered->width, rendered->height, rendered->scale, error);
 }
 
 void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pwr_image *image)
 {
-    pwr_release(interpreter->outcome.picture.scene);
-    interpreter->outcome.picture = (struct pwr_picture_request){0};
+    pwr_release(interpreter->outcome.render.scene);
+    interpreter->outcome.render = (struct pwr_image_render_request){0};
     interpreter->outcome.state = PWR_INTERPRETER_READY;
-    interpreter->picture = image;
+    interpreter->render = image;
 }
 
 static bool create_entry(struct pwr_interpreter *self, const Pwr__Entry *entry,
                          struct pwr_error *error)
 {
-    pwr_transfer_cache_trim(&self->inventory.transfers, false);
+    pwr_transfer_cache_trim(&self->resources.transfers, false);
     if (entry->content_case != PWR__ENTRY__CONTENT_RENDERED &&
         entry->content_case != PWR__ENTRY__CONTENT_IMPORTED)
-        return pwr_inventory_create_entry(&self->inventory, entry, error);
-    if (self->picture)
-        return pwr_transfer_cache_create(&self->inventory.transfers, entry->id, PWR_ENTRY_IMAGE,
-                                         g_steal_pointer(&self->picture), false, error);
-    return request_picture(self, entry, error) ||
+        return pwr_resource_table_create_entry(&self->resources, entry, error);
+    if (self->render)
+        return pwr_transfer_cache_create(&self->resources.transfers, entry->id, PWR_ENTRY_IMAGE,
+                                         g_steal_pointer(&self->render), false, error);
+    return request_render(self, entry, error) ||
            pwr_error_prefix(error, "transfer cache entry %u", entry->id);
 }
 
@@ -194,7 +194,7 @@ static bool read_image(struct pwr_interpreter *self, const Pwr__ReadImage *reque
                        struct pwr_error *error)
 {
     const struct pwr_image *image =
-        pwr_transfer_cache_find(&self->inventory.transfers, PWR_ENTRY_IMAGE, request->id, error);
+        pwr_transfer_cache_find(&self->resources.transfers, PWR_ENTRY_IMAGE, request->id, error);
     if (!image || !pwr_image_decode(image, error))
         return false;
     Pwr__Image wire = PWR__IMAGE__INIT;
@@ -239,7 +239,7 @@ static bool expect_locks(struct pwr_interpreter *self, const Pwr__Command *comma
     bool present = true;
     if (command->action_case == ACTION(LOCK_ENTRIES))
         for (size_t i = 0; i < command->lock_entries->n_ids; i++)
-            present &= pwr_transfer_cache_expect(&self->inventory.transfers,
+            present &= pwr_transfer_cache_expect(&self->resources.transfers,
                                                  command->lock_entries->ids[i]);
     return present;
 }
@@ -255,22 +255,22 @@ static void look_ahead(struct pwr_interpreter *self)
     }
 }
 
-static bool apply_to_id(struct pwr_inventory *inventory, Pwr__Command__ActionCase action,
+static bool apply_to_id(struct pwr_resource_table *resources, Pwr__Command__ActionCase action,
                         uint32_t id, struct pwr_error *error)
 {
     switch (action) {
     case ACTION(DELETE_RECORDS):
-        return pwr_id_table_delete(&inventory->records, id, error);
+        return pwr_id_table_delete(&resources->records, id, error);
     case ACTION(DELETE_TYPEFACES):
-        return pwr_id_table_delete(&inventory->typefaces, id, error);
+        return pwr_id_table_delete(&resources->typefaces, id, error);
     case ACTION(PURGE_PAINT_CACHE):
-        return pwr_inventory_purge_paint(inventory, id, error);
+        return pwr_resource_table_purge_paint(resources, id, error);
     case ACTION(LOCK_ENTRIES):
-        return pwr_transfer_cache_lock(&inventory->transfers, id, error);
+        return pwr_transfer_cache_lock(&resources->transfers, id, error);
     case ACTION(UNLOCK_ENTRIES):
-        return pwr_transfer_cache_unlock(&inventory->transfers, id, error);
+        return pwr_transfer_cache_unlock(&resources->transfers, id, error);
     default:
-        return pwr_transfer_cache_delete(&inventory->transfers, id, error);
+        return pwr_transfer_cache_delete(&resources->transfers, id, error);
     }
 }
 
@@ -279,7 +279,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
 {
     switch (command->action_case) {
     case ACTION(RECORD):
-        return pwr_inventory_add_record(&self->inventory, command->record, error);
+        return pwr_resource_table_add_record(&self->resources, command->record, error);
     case ACTION(COMMIT):
         return commit(self, command->commit, error);
     case ACTION(CREATE_ENTRY):
@@ -287,9 +287,9 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
     case ACTION(READ_IMAGE):
         return read_image(self, command->read_image, error);
     case ACTION(ADD_GLYPHS):
-        return pwr_inventory_add_glyphs(&self->inventory, command->add_glyphs, error);
+        return pwr_resource_table_add_glyphs(&self->resources, command->add_glyphs, error);
     case ACTION(CLEAR_PAINT_CACHE):
-        pwr_inventory_clear_paint(&self->inventory);
+        pwr_resource_table_clear_paint(&self->resources);
         return true;
     case ACTION(EXPORT_MAILBOX):
         reply(self, &REPLY(MAILBOX, mailbox, self->outcome.mailbox));
@@ -311,7 +311,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
     case ACTION(DELETE_ENTRIES): {
         const Pwr__Ids *ids = command->delete_entries; /* they share the union's place */
         for (size_t i = 0; i < ids->n_ids; i++)
-            if (!apply_to_id(&self->inventory, command->action_case, ids->ids[i], error))
+            if (!apply_to_id(&self->resources, command->action_case, ids->ids[i], error))
                 return false;
         return true;
     }
@@ -340,7 +340,7 @@ static bool step(struct pwr_interpreter *self, const Pwr__Command *command)
         return false;
     }
     if (stop_for_owner(self, command) || !apply(self, command, &outcome->error) ||
-        outcome->state == PWR_INTERPRETER_PICTURE)
+        outcome->state == PWR_INTERPRETER_NEEDS_IMAGE)
         return false;
     outcome->commands++;
     outcome->transfer.misses += command->action_case == ACTION(CREATE_ENTRY);
@@ -357,7 +357,7 @@ static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *env
 {
     struct pwr_error *error = &self->outcome.error;
     struct pwr_unpacked *unpacked;
-    pwr_transfer_cache_trim(&self->inventory.transfers, false);
+    pwr_transfer_cache_trim(&self->resources.transfers, false);
     pwr_payload_reader_add(&self->payloads, ((Pwr__ClientEnvelope *)envelope->message)->commands,
                            &unpacked, error);
     pwr_release(envelope);
@@ -367,7 +367,8 @@ static void take_envelope(struct pwr_interpreter *self, struct pwr_unpacked *env
     const Pwr__CommandList *list = unpacked->message;
     for (size_t i = 0; i < list->n_commands && !error->code; i++)
         if (list->commands[i]->action_case == ACTION(RESEND_ENTRY))
-            pwr_inventory_restore_entry(&self->inventory, list->commands[i]->resend_entry, error);
+            pwr_resource_table_restore_entry(&self->resources, list->commands[i]->resend_entry,
+                                             error);
 }
 
 /* NULL if every command that has arrived is done. */
@@ -423,7 +424,7 @@ void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
         const Pwr__Command *command = next_command(interpreter);
         if (command && step(interpreter, command)) {
             interpreter->next++;
-        } else if (outcome->state == PWR_INTERPRETER_PICTURE || interpreter->stopped ||
+        } else if (outcome->state == PWR_INTERPRETER_NEEDS_IMAGE || interpreter->stopped ||
                    outcome->error.code || g_queue_is_empty(envelopes)) {
             break;
         } else {
@@ -433,6 +434,6 @@ void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
     }
     if (outcome->error.code)
         outcome->state = PWR_INTERPRETER_FAILED;
-    pwr_transfer_cache_trim(&interpreter->inventory.transfers, false);
+    pwr_transfer_cache_trim(&interpreter->resources.transfers, false);
     pack_replies(interpreter);
 }

@@ -8,12 +8,12 @@
 
 #define JOIN_SPACING 1000 /* microseconds between the first connections of viewers */
 
-struct crowd;
+struct viewer_pool;
 
 /* Viewers take the streams in turn. A failure counts as an error of the run. */
-struct crowd *crowd_start(struct run *run, const struct stream *streams);
+struct viewer_pool *viewer_pool_start(struct run *run, const struct stream *streams);
 
 /* After a change to the run's clock. */
-void crowd_wake(struct crowd *crowd);
+void viewer_pool_wake(struct viewer_pool *pool);
 
-void crowd_destroy(struct crowd *crowd);
+void viewer_pool_destroy(struct viewer_pool *pool);

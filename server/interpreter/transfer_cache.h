@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "server/session/id_table.h"
+#include "server/interpreter/id_table.h"
 
 struct pwr_transfer_cache {
     struct pwr_id_table entries;

@@ -9,13 +9,13 @@ import {
 
 /**
  * `toServer(body, client)` sees what clients send. `toClient(body, client)` may change what they
- * get, and holds up that client for as long as it waits. New clients go to `meddler.server`.
+ * get, and holds up that client for as long as it waits. New clients go to `interceptor.server`.
  */
-export async function startMeddler(server, { toServer, toClient } = {}) {
+export async function startInterceptor(server, { toServer, toClient } = {}) {
   const listener = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   listener.on("connection", (socket, { url: path }) => {
     const client = { path };
-    const upstream = new WebSocket(`ws://127.0.0.1:${meddler.server.port}${path}`);
+    const upstream = new WebSocket(`ws://127.0.0.1:${interceptor.server.port}${path}`);
     const opened = new Promise((resolve) => upstream.on("open", resolve));
     let delivered = Promise.resolve();
     socket.on("message", (bytes) => {
@@ -34,10 +34,10 @@ export async function startMeddler(server, { toServer, toClient } = {}) {
     upstream.on("close", () => delivered.then(() => socket.close()));
   });
   await once(listener, "listening");
-  const meddler = {
+  const interceptor = {
     server,
     origin: `ws://127.0.0.1:${listener.address().port}`,
     close: () => listener.close(),
   };
-  return meddler;
+  return interceptor;
 }

@@ -1,17 +1,17 @@
-#include "server/session/source.h"
+#include "server/interpreter/record_source.h"
 
-#include "server/session/id_table.h"
+#include "server/interpreter/id_table.h"
 
 /* About what GLib's containers take, in bytes. */
 enum {
     SOURCE_COST = 512,
-    STRETCH_COST = 64,
+    CHUNK_COST = 64,
     BINDING_COST = 48
 };
 
-struct pwr_source {
+struct pwr_record_source {
     struct pwr_object object;
-    GPtrArray *stretches; /* of GBytes, each with whole ops */
+    GPtrArray *chunks;    /* of GBytes, each with whole ops */
     GHashTable *bindings; /* by kind and id; NULL while there are none */
     uint32_t depth;
     struct pwr_record_place place;
@@ -19,27 +19,28 @@ struct pwr_source {
 
 static void finish_source(void *object)
 {
-    struct pwr_source *source = object;
-    g_ptr_array_unref(source->stretches);
+    struct pwr_record_source *source = object;
+    g_ptr_array_unref(source->chunks);
     g_clear_pointer(&source->bindings, g_hash_table_unref);
 }
 
-struct pwr_source *pwr_source_create(struct pwr_budget *budget, struct pwr_error *error)
+struct pwr_record_source *pwr_record_source_create(struct pwr_budget *budget,
+                                                   struct pwr_error *error)
 {
-    struct pwr_source *source = pwr_object_create(sizeof *source, finish_source);
-    source->stretches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    struct pwr_record_source *source = pwr_object_create(sizeof *source, finish_source);
+    source->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     if (pwr_object_charge(source, budget, SOURCE_COST, error))
         return source;
     pwr_release(source);
     return NULL;
 }
 
-bool pwr_source_add_ops(struct pwr_source *source, const uint8_t *ops, size_t size,
-                        struct pwr_error *error)
+bool pwr_record_source_add_ops(struct pwr_record_source *source, const uint8_t *ops, size_t size,
+                               struct pwr_error *error)
 {
-    if (!pwr_object_charge(source, source->object.budget, size + STRETCH_COST, error))
+    if (!pwr_object_charge(source, source->object.budget, size + CHUNK_COST, error))
         return false;
-    g_ptr_array_add(source->stretches, g_bytes_new(ops, size));
+    g_ptr_array_add(source->chunks, g_bytes_new(ops, size));
     return true;
 }
 
@@ -52,22 +53,23 @@ static void *key_of(enum pwr_entry_kind kind, uint32_t id)
 static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t id,
                                 struct pwr_error *error)
 {
-    const struct pwr_source *source = user;
+    const struct pwr_record_source *source = user;
     (void)error;
     return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
 }
 
-void pwr_source_end(struct pwr_source *source, struct pwr_record_place place)
+void pwr_record_source_end(struct pwr_record_source *source, struct pwr_record_place place)
 {
     source->place = place;
 }
 
-struct pwr_record_place pwr_source_place(const struct pwr_source *source)
+struct pwr_record_place pwr_record_source_place(const struct pwr_record_source *source)
 {
     return source->place;
 }
 
-void pwr_source_list_records(const struct pwr_source *source, GHashTable *seen, GPtrArray *records)
+void pwr_record_source_list_records(const struct pwr_record_source *source, GHashTable *seen,
+                                    GPtrArray *records)
 {
     if (!source->bindings)
         return;
@@ -86,18 +88,18 @@ void pwr_source_list_records(const struct pwr_source *source, GHashTable *seen, 
     }
 }
 
-uint32_t pwr_source_depth(const struct pwr_source *source)
+uint32_t pwr_record_source_depth(const struct pwr_record_source *source)
 {
     return source->depth;
 }
 
-static void deepen(struct pwr_source *source, const struct pwr_record *nested)
+static void deepen(struct pwr_record_source *source, const struct pwr_record *nested)
 {
-    source->depth = MAX(source->depth, pwr_source_depth(nested->source) + 1);
+    source->depth = MAX(source->depth, pwr_record_source_depth(nested->source) + 1);
 }
 
-bool pwr_source_bind(struct pwr_source *source, enum pwr_entry_kind kind, uint32_t id,
-                     const void *object, struct pwr_error *error)
+bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,
+                            const void *object, struct pwr_error *error)
 {
     const void *bound = find_binding(source, kind, id, error);
     if (bound)
@@ -127,16 +129,17 @@ static bool store_nothing(void *user, enum pwr_entry_kind kind, uint32_t id, con
     return true;
 }
 
-bool pwr_source_visit(const struct pwr_source *source, const struct pwr_limits *limits,
-                      pwr_op_visitor *visit, void *user, struct pwr_error *error)
+bool pwr_record_source_visit(const struct pwr_record_source *source,
+                             const struct pwr_limits *limits, pwr_op_visitor *visit, void *user,
+                             struct pwr_error *error)
 {
     static const struct pwr_reader_callbacks callbacks = {find_binding, store_nothing};
     struct pwr_reader *reader = pwr_reader_create(&(struct pwr_reader_params){
         .callbacks = &callbacks, .user = (void *)source, .limits = limits});
     bool read = true;
-    for (guint i = 0; read && i < source->stretches->len; i++) {
+    for (guint i = 0; read && i < source->chunks->len; i++) {
         size_t size;
-        const uint8_t *ops = g_bytes_get_data(source->stretches->pdata[i], &size);
+        const uint8_t *ops = g_bytes_get_data(source->chunks->pdata[i], &size);
         read = pwr_reader_visit(reader, ops, size, visit, user, error);
     }
     pwr_reader_destroy(reader);

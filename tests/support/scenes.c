@@ -1,30 +1,30 @@
-#include "tests/support/sketch.h"
+#include "tests/support/scenes.h"
 
 #include "client/drawing/graphics.h"
 #include "codec/image/png_writer.h"
 #include "codec/scene/blend.h"
 #include "tests/support/test.h"
 
-struct pwr_color sketch_color(uint32_t color)
+struct pwr_color test_color(uint32_t color)
 {
     return pwr_color_of_rgba(GUINT32_SWAP_LE_BE(color));
 }
 
-struct pwr_op sketch_rect(struct pwr_rect rect, uint32_t color)
+struct pwr_op test_rect(struct pwr_rect rect, uint32_t color)
 {
     struct pwr_op op = {.type = PWR_OP_DRAW_RECT, .paint = PWR_PAINT_DEFAULT, .rect = rect};
-    op.paint.color = sketch_color(color);
+    op.paint.color = test_color(color);
     return op;
 }
 
-struct pwr_op sketch_oval(struct pwr_rect rect, uint32_t color)
+struct pwr_op test_oval(struct pwr_rect rect, uint32_t color)
 {
-    struct pwr_op op = sketch_rect(rect, color);
+    struct pwr_op op = test_rect(rect, color);
     op.type = PWR_OP_DRAW_OVAL;
     return op;
 }
 
-struct pwr_op sketch_image(const struct pwr_image *image)
+struct pwr_op test_image(const struct pwr_image *image)
 {
     return (struct pwr_op){
         .type = PWR_OP_DRAW_IMAGE, .paint = PWR_PAINT_DEFAULT, .image = {.image = image}};
@@ -37,7 +37,7 @@ static bool append_bytes(void *file, const void *bytes, size_t size, struct pwr_
     return true;
 }
 
-GBytes *sketch_png_file(int32_t width, int32_t height, const uint32_t *row)
+GBytes *test_png_file(int32_t width, int32_t height, const uint32_t *row)
 {
     GByteArray *file = g_byte_array_new();
     struct pwr_png_writer *writer =
@@ -47,11 +47,11 @@ GBytes *sketch_png_file(int32_t width, int32_t height, const uint32_t *row)
     return g_byte_array_free_to_bytes(file);
 }
 
-struct pwr_image *sketch_png(int32_t width, int32_t height, uint32_t color, bool cut)
+struct pwr_image *test_png(int32_t width, int32_t height, uint32_t color, bool cut)
 {
     g_autofree uint32_t *row = g_new(uint32_t, width);
     pwr_row_fill(row, width, color);
-    g_autoptr(GBytes) file = sketch_png_file(width, height, row);
+    g_autoptr(GBytes) file = test_png_file(width, height, row);
     GBytes *data = g_bytes_new(g_bytes_get_data(file, NULL), g_bytes_get_size(file) >> cut);
     struct pwr_error error = {0};
     struct pwr_image *image = pwr_image_create(
@@ -76,12 +76,12 @@ static struct pwr_rect random_rect(GRand *random, float extent, float max_side)
                              y + random_length(random, 0, max_side)};
 }
 
-struct pwr_op sketch_random_op(GRand *random, float extent)
+struct pwr_op test_random_op(GRand *random, float extent)
 {
     struct pwr_rect rect =
         random_rect(random, extent, g_rand_int_range(random, 0, 8) ? 60 : extent);
     uint32_t color = g_rand_int(random) | (g_rand_boolean(random) ? BLACK : 0);
-    struct pwr_op op = g_rand_boolean(random) ? sketch_rect(rect, color) : sketch_oval(rect, color);
+    struct pwr_op op = g_rand_boolean(random) ? test_rect(rect, color) : test_oval(rect, color);
     switch (g_rand_int_range(random, 0, 12)) {
     case 0:
         op.paint.blend_mode = PWR_BLEND_CLEAR;
@@ -106,12 +106,12 @@ static struct pwr_layer random_layer(GRand *random, uint32_t id, float extent)
 {
     struct pwr_op ops[12];
     for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
-        ops[i] = sketch_random_op(random, extent);
+        ops[i] = test_random_op(random, extent);
     if (g_rand_boolean(random))
-        ops[0] = sketch_rect((struct pwr_rect){0, 0, extent, extent}, g_rand_int(random) | BLACK);
-    struct pwr_layer layer = sketch_layer(id, random_length(random, extent / 2, extent),
-                                          random_length(random, extent / 2, extent),
-                                          sketch_record(ops, G_N_ELEMENTS(ops)));
+        ops[0] = test_rect((struct pwr_rect){0, 0, extent, extent}, g_rand_int(random) | BLACK);
+    struct pwr_layer layer =
+        test_layer(id, random_length(random, extent / 2, extent),
+                   random_length(random, extent / 2, extent), test_record(ops, G_N_ELEMENTS(ops)));
     layer.translation_x = random_length(random, -extent / 3, extent / 3);
     layer.translation_y = random_length(random, -extent / 3, extent / 3);
     if (g_rand_boolean(random))
@@ -123,19 +123,19 @@ static struct pwr_layer random_layer(GRand *random, uint32_t id, float extent)
     return layer;
 }
 
-struct pwr_scene *sketch_random_scene(GRand *random, float extent)
+struct pwr_scene *test_random_scene(GRand *random, float extent)
 {
     struct pwr_layer layers[4];
     size_t count = g_rand_int_range(random, 1, G_N_ELEMENTS(layers) + 1);
     for (size_t i = 0; i < count; i++)
         layers[i] = random_layer(random, i + 1, extent);
-    struct pwr_scene *scene = sketch_scene(layers, count);
+    struct pwr_scene *scene = test_scene(layers, count);
     scene->width = scene->height = extent;
-    scene->background = sketch_color(g_rand_boolean(random) ? g_rand_int(random) : 0);
+    scene->background = test_color(g_rand_boolean(random) ? g_rand_int(random) : 0);
     return scene;
 }
 
-struct pwr_record *sketch_record(const struct pwr_op *ops, size_t count)
+struct pwr_record *test_record(const struct pwr_op *ops, size_t count)
 {
     struct pwr_error error = {0};
     struct pwr_record_builder *builder = pwr_record_builder_create(NULL, NULL);
@@ -146,24 +146,24 @@ struct pwr_record *sketch_record(const struct pwr_op *ops, size_t count)
     return record;
 }
 
-struct pwr_record *sketch_pattern(float width, float height)
+struct pwr_record *test_pattern(float width, float height)
 {
     GArray *ops = g_array_new(false, false, sizeof(struct pwr_op));
-    struct pwr_op op = sketch_rect((struct pwr_rect){0, 0, width, height}, WHITE);
+    struct pwr_op op = test_rect((struct pwr_rect){0, 0, width, height}, WHITE);
     g_array_append_val(ops, op);
     for (int y = 0; (float)y < height; y += 128) {
         for (int x = 0; (float)x < width; x += 128) {
             struct pwr_rect rect = {(float)x + 9, (float)y + 9, (float)x + 50, (float)y + 30};
-            op = sketch_oval(rect, BLACK | ops->len * 0x9E3779U);
+            op = test_oval(rect, BLACK | ops->len * 0x9E3779U);
             g_array_append_val(ops, op);
         }
     }
-    struct pwr_record *record = sketch_record((struct pwr_op *)ops->data, ops->len);
+    struct pwr_record *record = test_record((struct pwr_op *)ops->data, ops->len);
     g_array_unref(ops);
     return record;
 }
 
-struct pwr_layer sketch_layer(uint32_t id, float width, float height, struct pwr_record *record)
+struct pwr_layer test_layer(uint32_t id, float width, float height, struct pwr_record *record)
 {
     struct pwr_layer layer = {.id = id,
                               .width = width,
@@ -171,17 +171,17 @@ struct pwr_layer sketch_layer(uint32_t id, float width, float height, struct pwr
                               .scale = 1,
                               .clip = {0, 0, width, height},
                               .opacity = 1};
-    sketch_append(&layer, record);
+    test_append(&layer, record);
     return layer;
 }
 
-void sketch_append(struct pwr_layer *layer, struct pwr_record *record)
+void test_append(struct pwr_layer *layer, struct pwr_record *record)
 {
     layer->records = g_renew(const struct pwr_record *, layer->records, layer->record_count + 1);
     layer->records[layer->record_count++] = record;
 }
 
-struct pwr_scene *sketch_scene(const struct pwr_layer *layers, size_t count)
+struct pwr_scene *test_scene(const struct pwr_layer *layers, size_t count)
 {
     struct pwr_scene *scene = pwr_scene_create(count);
     scene->width = layers->width;
@@ -191,14 +191,14 @@ struct pwr_scene *sketch_scene(const struct pwr_layer *layers, size_t count)
     return scene;
 }
 
-struct pwr_scene *sketch_page(float width, float height)
+struct pwr_scene *test_page(float width, float height)
 {
-    return SCENE(sketch_layer(1, width, height, sketch_pattern(width, height)));
+    return SCENE(test_layer(1, width, height, test_pattern(width, height)));
 }
 
-struct pwr_scene *sketch_copy(const struct pwr_scene *scene)
+struct pwr_scene *test_copy(const struct pwr_scene *scene)
 {
-    struct pwr_scene *copy = sketch_scene(scene->layers, scene->layer_count);
+    struct pwr_scene *copy = test_scene(scene->layers, scene->layer_count);
     copy->width = scene->width;
     copy->height = scene->height;
     copy->background = scene->background;
@@ -206,7 +206,7 @@ struct pwr_scene *sketch_copy(const struct pwr_scene *scene)
         copy->layers[i].records = NULL;
         copy->layers[i].record_count = 0;
         for (size_t j = 0; j < scene->layers[i].record_count; j++)
-            sketch_append(&copy->layers[i], pwr_retain(scene->layers[i].records[j]));
+            test_append(&copy->layers[i], pwr_retain(scene->layers[i].records[j]));
     }
     return copy;
 }

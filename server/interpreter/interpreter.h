@@ -8,21 +8,29 @@
 #pragma once
 
 #include "codec/scene/view.h"
-#include "server/session/mailbox.h"
-#include "server/session/resource_table.h"
+
+#include "server/interpreter/resource_table.h"
+
+#define PWR_MAILBOX_FRAMES 8       /* that a mailbox keeps, and so that one run may commit */
+#define PWR_MAILBOX_NAME_LENGTH 32 /* hexadecimal digits */
+
+struct pwr_frame {
+    const struct pwr_scene *scene;
+    uint64_t sync_point;
+};
 
 enum pwr_interpreter_state {
     PWR_INTERPRETER_READY,
-    PWR_INTERPRETER_HELD,    /* until the missing entries arrive */
-    PWR_INTERPRETER_PAUSED,  /* until its outcome has been taken, since the replies are large */
-    PWR_INTERPRETER_PICTURE, /* until pwr_interpreter_supply */
-    PWR_INTERPRETER_SAVE,    /* until the next run, before which the owner stores the scene */
-    PWR_INTERPRETER_REMOVE,  /* likewise, but the owner deletes it */
+    PWR_INTERPRETER_HELD,        /* until the missing entries arrive */
+    PWR_INTERPRETER_PAUSED,      /* until its outcome has been taken, since the replies are large */
+    PWR_INTERPRETER_NEEDS_IMAGE, /* until pwr_interpreter_supply */
+    PWR_INTERPRETER_SAVE,        /* until the next run, before which the owner stores the scene */
+    PWR_INTERPRETER_REMOVE,      /* likewise, but the owner deletes it */
     PWR_INTERPRETER_FAILED,
 };
 
 /* An image that the server has to draw before the commands can go on. */
-struct pwr_picture_request {
+struct pwr_image_render_request {
     struct pwr_view view;
     const struct pwr_scene *scene;      /* of a rendered image, or else NULL */
     const Pwr__ImportedImage *imported; /* or else NULL */
@@ -38,7 +46,7 @@ struct pwr_outcome {
     GArray *images; /* of struct pwr_new_image, which are yet to be decoded */
     char mailbox[PWR_MAILBOX_NAME_LENGTH + 1]; /* the name that the producer knows it by */
     GQueue replies;                            /* of GBytes: encoded ServerEnvelopes */
-    struct pwr_picture_request picture;        /* for PICTURE */
+    struct pwr_image_render_request render;    /* for PICTURE */
     struct pwr_error error;                    /* for FAILED */
 };
 

@@ -1,4 +1,4 @@
-#include "server/session/id_table.h"
+#include "server/interpreter/id_table.h"
 
 static gsize secret; /* odd */
 

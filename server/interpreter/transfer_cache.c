@@ -1,4 +1,4 @@
-#include "server/session/transfer_cache.h"
+#include "server/interpreter/transfer_cache.h"
 
 enum {
     ENTRY_COST = 192, /* bytes, with its place in the table */
@@ -49,14 +49,14 @@ static void fill(struct pwr_transfer_cache *cache, struct entry *entry, const vo
     cache->bytes += entry->bytes;
 }
 
-static void keep(struct pwr_transfer_cache *cache, struct entry *entry)
+static void make_unpurgeable(struct pwr_transfer_cache *cache, struct entry *entry)
 {
     if (entry->link.data)
         g_queue_unlink(&cache->unlocked, &entry->link);
     entry->link.data = NULL;
 }
 
-static void offer(struct pwr_transfer_cache *cache, struct entry *entry)
+static void make_purgeable(struct pwr_transfer_cache *cache, struct entry *entry)
 {
     entry->link.data = entry;
     g_queue_push_tail_link(&cache->unlocked, &entry->link);
@@ -64,7 +64,7 @@ static void offer(struct pwr_transfer_cache *cache, struct entry *entry)
 
 static void empty(struct pwr_transfer_cache *cache, struct entry *entry)
 {
-    keep(cache, entry);
+    make_unpurgeable(cache, entry);
     cache->bytes -= entry->bytes;
     entry->bytes = 0;
     pwr_release(g_steal_pointer(&entry->content));
@@ -120,7 +120,7 @@ bool pwr_transfer_cache_expect(struct pwr_transfer_cache *cache, uint32_t id)
     struct entry *entry = pwr_id_table_peek(&cache->entries, id);
     if (!entry)
         return true; /* it is yet to be created, or its lock will be refused */
-    keep(cache, entry);
+    make_unpurgeable(cache, entry);
     if (!entry->content && !entry->missing) {
         entry->missing = true;
         g_array_append_val(cache->missing, id);
@@ -157,7 +157,7 @@ bool pwr_transfer_cache_unlock(struct pwr_transfer_cache *cache, uint32_t id,
 {
     struct entry *entry = find_locked(cache, id, error);
     if (entry && --entry->locks == 0 && entry->purgeable)
-        offer(cache, entry);
+        make_purgeable(cache, entry);
     return entry != NULL;
 }
 
@@ -185,8 +185,8 @@ void pwr_transfer_cache_trim(struct pwr_transfer_cache *cache, bool everything)
            (everything || (spared < MAX_SPARED && is_under_pressure(cache)))) {
         struct entry *entry = g_queue_peek_head(&cache->unlocked);
         if (entry->content->references > 1) {
-            keep(cache, entry);
-            offer(cache, entry);
+            make_unpurgeable(cache, entry);
+            make_purgeable(cache, entry);
             spared++;
         } else {
             empty(cache, entry);

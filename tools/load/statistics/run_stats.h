@@ -42,7 +42,7 @@ struct problem {
     uint64_t count;
 };
 
-struct tally {
+struct run_stats {
     int viewers, sessions;
     enum metric headline;
     double seconds; /* measured; 0 if the run never began */
@@ -57,24 +57,24 @@ struct tally {
     uint64_t counted[COUNTER_COUNT]; /* when the last interval ended */
 };
 
-struct tally *tally_create(int viewers, int sessions, enum metric headline);
-void tally_destroy(struct tally *tally);
+struct run_stats *run_stats_create(int viewers, int sessions, enum metric headline);
+void run_stats_destroy(struct run_stats *stats);
 
-void tally_add_latency(struct tally *tally, enum metric metric, int64_t microseconds);
+void run_stats_add_latency(struct run_stats *stats, enum metric metric, int64_t microseconds);
 
 /* Adds to the errors or the wrong tiles, with a sentence that explains them. */
-void tally_add_problem(struct tally *tally, enum counter counter, uint64_t count,
-                       const char *format, ...) __attribute__((format(printf, 4, 5)));
+void run_stats_add_problem(struct run_stats *stats, enum counter counter, uint64_t count,
+                           const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 /* For one thread. What came before the first interval is in no rate. */
-void tally_begin_intervals(struct tally *tally);
-const struct interval *tally_end_interval(struct tally *tally, double seconds);
+void run_stats_begin_intervals(struct run_stats *stats);
+const struct interval *run_stats_end_interval(struct run_stats *stats, double seconds);
 
 /* The mean for each second, over all intervals. */
-double tally_rate(const struct tally *tally, enum counter counter);
+double run_stats_rate(const struct run_stats *stats, enum counter counter);
 
 /* Of the headline metric, in milliseconds; NAN if it has no times. */
-double tally_latency(const struct tally *tally, double fraction);
+double run_stats_latency(const struct run_stats *stats, double fraction);
 
 /* No errors and no wrong tiles. */
-bool tally_is_clean(const struct tally *tally);
+bool run_stats_is_clean(const struct run_stats *stats);

@@ -1,16 +1,16 @@
-#include "tools/load/run/crowd.h"
+#include "tools/load/run/viewer_pool.h"
 
 #include "tools/load/run/viewer.h"
 
 struct loop {
-    struct crowd *crowd;
+    struct viewer_pool *pool;
     struct pwr_dialer *dialer;
     GPtrArray *viewers;
     GThread *thread;
     atomic_bool woken;
 };
 
-struct crowd {
+struct viewer_pool {
     atomic_bool leaving;
     int loop_count;
     struct loop loops[];
@@ -19,7 +19,7 @@ struct crowd {
 static void *serve(void *user)
 {
     struct loop *loop = user;
-    while (!loop->crowd->leaving) {
+    while (!loop->pool->leaving) {
         if (atomic_exchange(&loop->woken, false))
             for (guint i = 0; i < loop->viewers->len; i++)
                 viewer_advance(loop->viewers->pdata[i]);
@@ -28,13 +28,14 @@ static void *serve(void *user)
     return NULL;
 }
 
-static void add_viewers(struct crowd *crowd, const struct run *run, const struct stream *streams)
+static void add_viewers(struct viewer_pool *pool, const struct run *run,
+                        const struct stream *streams)
 {
     int64_t now = g_get_monotonic_time();
-    for (int index = 0; index < run->tally->viewers; index++) {
+    for (int index = 0; index < run->stats->viewers; index++) {
         bool decodes = index < run->settings->checkers;
-        struct loop *loop = &crowd->loops[decodes ? 0 : 1 + index % MAX(crowd->loop_count - 1, 1)];
-        struct viewer_params params = {.stream = &streams[index % run->tally->sessions],
+        struct loop *loop = &pool->loops[decodes ? 0 : 1 + index % MAX(pool->loop_count - 1, 1)];
+        struct viewer_params params = {.stream = &streams[index % run->stats->sessions],
                                        .dialer = loop->dialer,
                                        .index = index,
                                        .join_at = now + (int64_t)index * JOIN_SPACING,
@@ -43,47 +44,47 @@ static void add_viewers(struct crowd *crowd, const struct run *run, const struct
     }
 }
 
-struct crowd *crowd_start(struct run *run, const struct stream *streams)
+struct viewer_pool *viewer_pool_start(struct run *run, const struct stream *streams)
 {
     int count = 1 + run->settings->threads;
-    struct crowd *crowd = g_malloc0(sizeof *crowd + count * sizeof *crowd->loops);
-    for (; crowd->loop_count < count; crowd->loop_count++) {
+    struct viewer_pool *pool = g_malloc0(sizeof *pool + count * sizeof *pool->loops);
+    for (; pool->loop_count < count; pool->loop_count++) {
         struct pwr_error error = {0};
         struct pwr_dialer *dialer = pwr_dialer_create(&run->settings->address, true, &error);
         if (!dialer) {
-            tally_add_problem(run->tally, COUNTER_ERRORS, 1, "%s", error.message);
-            return crowd;
+            run_stats_add_problem(run->stats, COUNTER_ERRORS, 1, "%s", error.message);
+            return pool;
         }
-        crowd->loops[crowd->loop_count] = (struct loop){
-            .crowd = crowd,
+        pool->loops[pool->loop_count] = (struct loop){
+            .pool = pool,
             .dialer = dialer,
             .viewers = g_ptr_array_new_with_free_func((GDestroyNotify)viewer_destroy),
             .woken = true,
         };
     }
-    add_viewers(crowd, run, streams);
+    add_viewers(pool, run, streams);
     for (int i = 0; i < count; i++)
-        crowd->loops[i].thread = g_thread_new("viewers", serve, &crowd->loops[i]);
-    return crowd;
+        pool->loops[i].thread = g_thread_new("viewers", serve, &pool->loops[i]);
+    return pool;
 }
 
-void crowd_wake(struct crowd *crowd)
+void viewer_pool_wake(struct viewer_pool *pool)
 {
-    for (int i = 0; i < crowd->loop_count; i++) {
-        crowd->loops[i].woken = true;
-        pwr_dialer_wake(crowd->loops[i].dialer);
+    for (int i = 0; i < pool->loop_count; i++) {
+        pool->loops[i].woken = true;
+        pwr_dialer_wake(pool->loops[i].dialer);
     }
 }
 
-void crowd_destroy(struct crowd *crowd)
+void viewer_pool_destroy(struct viewer_pool *pool)
 {
-    crowd->leaving = true;
-    crowd_wake(crowd);
-    for (struct loop *loop = crowd->loops; loop < crowd->loops + crowd->loop_count; loop++) {
+    pool->leaving = true;
+    viewer_pool_wake(pool);
+    for (struct loop *loop = pool->loops; loop < pool->loops + pool->loop_count; loop++) {
         if (loop->thread)
             g_thread_join(loop->thread);
         g_ptr_array_unref(loop->viewers);
         pwr_dialer_destroy(loop->dialer);
     }
-    g_free(crowd);
+    g_free(pool);
 }

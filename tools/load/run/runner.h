@@ -7,4 +7,4 @@
 extern atomic_bool interrupted;
 
 /* Returns what it measured, which includes any failure. */
-struct tally *conduct_run(const struct settings *settings, struct content *content, int viewers);
+struct run_stats *run_load(const struct settings *settings, struct content *content, int viewers);

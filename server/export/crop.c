@@ -1,4 +1,4 @@
-#include "server/session/crop.h"
+#include "server/export/crop.h"
 
 #include <glib.h>
 

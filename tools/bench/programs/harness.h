@@ -6,17 +6,17 @@
 #include "client/drawing/graphics.h"
 #include "client/viewer/display.h"
 
-void rig_check(const struct pwr_error *error);
-void rig_require(bool condition, const char *complaint);
+void bench_check(const struct pwr_error *error);
+void bench_require(bool condition, const char *complaint);
 
 /* Milliseconds on the monotonic clock. */
-double rig_now(void);
+double bench_now(void);
 
 /* Sorts the values. */
-double rig_quantile(double *values, size_t count, double fraction);
+double bench_quantile(double *values, size_t count, double fraction);
 
 /* Runs the `paintwire` that lies beside this program, which it will not outlive. */
-GPid rig_spawn(const char *const *arguments, int *log);
+GPid bench_spawn(const char *const *arguments, int *log);
 
 struct server {
     GPid pid;
@@ -47,7 +47,7 @@ void publisher_commit(struct publisher *publisher, float width, float height,
 /* Waits until the server has the scene. */
 void publisher_close(struct publisher *publisher);
 
-struct watcher {
+struct bench_viewer {
     struct pwr_link *link;
     struct pwr_display *display; /* NULL for one that acknowledges without decoding */
     uint32_t sequence;
@@ -56,14 +56,14 @@ struct watcher {
 };
 
 /* A viewer with a `tile_limit` of 1 gets no prepaint; 0 is the default. */
-struct watcher watcher_connect(const struct server *server, const char *session, bool decode,
-                               uint32_t tile_limit);
-void watcher_close(struct watcher *watcher);
+struct bench_viewer viewer_connect(const struct server *server, const char *session, bool decode,
+                                   uint32_t tile_limit);
+void viewer_close(struct bench_viewer *viewer);
 
-void watcher_look(struct watcher *watcher, struct pwr_view view);
+void viewer_set_view(struct bench_viewer *viewer, struct pwr_view view);
 
 /* One request with this many pointer moves. */
-void watcher_point(struct watcher *watcher, struct pwr_point at, size_t events);
+void viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events);
 
 /* Returns once the viewport is complete, at `commit` or later. */
-void watcher_await(struct watcher *watcher, uint32_t commit);
+void viewer_await(struct bench_viewer *viewer, uint32_t commit);

@@ -1,4 +1,4 @@
-#include "server/session/commit.h"
+#include "server/interpreter/commit.h"
 
 #include "codec/scene/view.h"
 
@@ -55,7 +55,7 @@ static bool read_geometry(struct pwr_layer *layer, const Pwr__Layer *wire,
 }
 
 static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
-                         const struct pwr_layer *before, const struct pwr_inventory *inventory,
+                         const struct pwr_layer *before, const struct pwr_resource_table *resources,
                          struct pwr_error *error)
 {
     size_t available = before ? before->record_count : 0;
@@ -67,7 +67,7 @@ static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
         layer->records[layer->record_count++] = pwr_retain(before->records[i]);
     for (size_t i = 0; i < wire->n_records; i++) {
         const struct pwr_record *record =
-            pwr_id_table_find(&inventory->records, wire->records[i], error);
+            pwr_id_table_find(&resources->records, wire->records[i], error);
         if (!record)
             return false;
         layer->records[layer->record_count++] = pwr_retain(record);
@@ -76,7 +76,7 @@ static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
 }
 
 static bool read_layers(struct pwr_scene *scene, const Pwr__Commit *commit,
-                        const struct pwr_scene *before, const struct pwr_inventory *inventory,
+                        const struct pwr_scene *before, const struct pwr_resource_table *resources,
                         struct pwr_error *error)
 {
     g_autoptr(GHashTable) earlier = pwr_id_hash_table_create(NULL);
@@ -90,8 +90,8 @@ static bool read_layers(struct pwr_scene *scene, const Pwr__Commit *commit,
         void *id = GUINT_TO_POINTER(wire->id);
         if (!g_hash_table_add(seen, id))
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "two layers have the id %u", wire->id);
-        if (!read_geometry(&scene->layers[i], wire, inventory->limits, error) ||
-            !read_records(&scene->layers[i], wire, g_hash_table_lookup(earlier, id), inventory,
+        if (!read_geometry(&scene->layers[i], wire, resources->limits, error) ||
+            !read_records(&scene->layers[i], wire, g_hash_table_lookup(earlier, id), resources,
                           error))
             return pwr_error_prefix(error, "layer %u", wire->id);
     }
@@ -127,11 +127,11 @@ static bool read_background(struct pwr_scene *scene, const Pwr__Color *color,
            pwr_fail(error, PWR_ERROR_MALFORMED, "the background is not between 0 and 1");
 }
 
-struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
+struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources,
                                       const Pwr__Commit *commit, const struct pwr_scene *before,
                                       struct pwr_error *error)
 {
-    const struct pwr_limits *limits = inventory->limits;
+    const struct pwr_limits *limits = resources->limits;
     size_t records = 0;
     for (size_t i = 0; i < commit->n_layers; i++)
         records += commit->layers[i]->kept_records + commit->layers[i]->n_records;
@@ -147,8 +147,8 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
     scene->tag = commit->tag;
     size_t bytes =
         sizeof *scene + commit->n_layers * sizeof *scene->layers + records * sizeof(void *);
-    if (pwr_object_charge(scene, inventory->budget, bytes, error) &&
-        read_layers(scene, commit, before, inventory, error) &&
+    if (pwr_object_charge(scene, resources->budget, bytes, error) &&
+        read_layers(scene, commit, before, resources, error) &&
         read_size(scene, commit->size, limits, error) &&
         read_background(scene, commit->background, error))
         return scene;
@@ -156,11 +156,11 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_inventory *inventory,
     return NULL;
 }
 
-struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
+struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resources,
                                        const Pwr__RenderedImage *rendered, struct pwr_error *error)
 {
     Pwr__Layer layer = PWR__LAYER__INIT;
-    layer.width = layer.height = (float)inventory->limits->scene_extent;
+    layer.width = layer.height = (float)resources->limits->scene_extent;
     layer.scale = 1;
     layer.opacity = 1;
     layer.n_records = rendered->n_records;
@@ -168,5 +168,5 @@ struct pwr_scene *pwr_scene_of_records(const struct pwr_inventory *inventory,
     Pwr__Commit commit = PWR__COMMIT__INIT;
     commit.n_layers = 1;
     commit.layers = (Pwr__Layer *[]){&layer};
-    return pwr_scene_of_commit(inventory, &commit, NULL, error);
+    return pwr_scene_of_commit(resources, &commit, NULL, error);
 }

@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "server/session/interpreter.h"
+#include "server/interpreter/interpreter.h"
 #include "server/session/session.h"
 
-struct pwr_picture_params {
-    struct pwr_session *session;               /* does the work, and pays for the image */
-    const struct pwr_picture_request *request; /* borrowed until it ends */
+struct pwr_image_render_params {
+    struct pwr_session *session;                    /* does the work, and pays for the image */
+    const struct pwr_image_render_request *request; /* borrowed until it ends */
 
     /* Called once, never before the start has returned. It takes over `image`, unless NULL. */
     void (*done)(void *user, const struct pwr_image *image, const struct pwr_error *error);
@@ -18,10 +18,10 @@ struct pwr_picture_params {
     const struct pwr_grant *grant; /* of the importer; borrowed likewise */
 };
 
-struct pwr_picture;
+struct pwr_image_render;
 
-struct pwr_picture *pwr_picture_start(const struct pwr_picture_params *params,
-                                      struct pwr_error *error);
+struct pwr_image_render *pwr_image_render_start(const struct pwr_image_render_params *params,
+                                                struct pwr_error *error);
 
 /* Only before `done`, which is then never called. */
-void pwr_picture_cancel(struct pwr_picture *picture);
+void pwr_image_render_cancel(struct pwr_image_render *render);
