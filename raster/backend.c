@@ -3,8 +3,8 @@
 #include <glib.h>
 
 #include "raster/cpu/cpu.h"
-#include "raster/vulkan/devices.h"
-#include "raster/vulkan/diagnosis.h"
+#include "raster/vulkan/device/devices.h"
+#include "raster/vulkan/device/diagnosis.h"
 #include "raster/vulkan/vulkan.h"
 
 static struct pwr_backend *create_vulkan(const struct pwr_backend_params *params,

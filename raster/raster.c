@@ -6,12 +6,12 @@
 #include "raster/prepare/text/glyph_extraction.h"
 #include "raster/prepare/walk.h"
 
-#define MEMO_BYTES (64 << 20)
+#define BITMAP_CACHE_BYTES (64 << 20)
 
-static void cover_clip(struct pwr_painter *painter, const struct pwr_shape *shape,
+static void cover_clip(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                        const struct pwr_matrix *matrix, bool antialias)
 {
-    pwr_cover_shape(painter, shape, matrix, &(struct pwr_shape_style){.antialias = antialias});
+    pwr_cover_shape(blitter, shape, matrix, &(struct pwr_shape_style){.antialias = antialias});
 }
 
 struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
@@ -23,7 +23,7 @@ struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
         backend->instruction_set ? backend->instruction_set : pwr_instruction_set_find(NULL);
     rasterizer->stream = backend->create_stream(backend);
     rasterizer->native = pwr_cpu_stream_create();
-    rasterizer->memos = pwr_lru_create("memo", MEMO_BYTES, NULL);
+    rasterizer->bitmap_cache = pwr_lru_create("bitmap", BITMAP_CACHE_BYTES, NULL);
     rasterizer->spare_canvases = g_ptr_array_new_with_free_func(pwr_canvas_destroy);
     rasterizer->spare_buffers = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     return rasterizer;
@@ -35,13 +35,13 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
         return;
     rasterizer->stream->destroy(rasterizer->stream);
     rasterizer->native->destroy(rasterizer->native);
-    pwr_lru_destroy(rasterizer->memos);
+    pwr_lru_destroy(rasterizer->bitmap_cache);
     g_ptr_array_unref(rasterizer->spare_canvases);
     g_ptr_array_unref(rasterizer->spare_buffers);
     g_free(rasterizer->found.items);
-    pwr_tracer_finish(&rasterizer->tracer);
+    pwr_path_flattener_finish(&rasterizer->flattener);
     pwr_scanner_finish(&rasterizer->scanner);
-    pwr_rounds_finish(&rasterizer->rounds);
+    pwr_dispatch_list_finish(&rasterizer->dispatches);
     g_free(rasterizer);
 }
 
@@ -72,14 +72,13 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
     draw_records(canvas, params);
     if (params->extraction)
         pwr_glyph_extraction_resolve(params->extraction, canvas);
-    struct pwr_bitmap surface = pwr_canvas_finish(canvas);
-    pwr_release(surface.buffer);
-    pwr_lru_clear(rasterizer->memos);
+    struct pwr_bitmap bitmap = pwr_canvas_finish(canvas);
+    pwr_release(bitmap.buffer);
+    pwr_lru_clear(rasterizer->bitmap_cache);
     for (int i = 0; i < PWR_RECENT_STRIKES; i++)
         pwr_release(g_steal_pointer(&rasterizer->recent_strikes[i]));
 
-    struct pwr_tile_result result = {surface.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID,
-                                     surface.color};
+    struct pwr_tile_result result = {bitmap.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID, bitmap.color};
     if (pwr_rasterizer_is_stopped(rasterizer))
         result.status = PWR_TILE_CANCELLED;
     rasterizer->stream->finish(rasterizer->stream,

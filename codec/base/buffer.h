@@ -14,8 +14,8 @@ struct pwr_buffer {
     uint32_t *words; /* aligned to 64 bytes */
     size_t size;     /* bytes */
 
-    /* The first `sealed` bytes will never change, so a GPU may keep its copy of them. */
-    atomic_size_t sealed;
+    /* The first `immutable_size` bytes will never change, so a GPU may keep its copy of them. */
+    atomic_size_t immutable_size;
 };
 
 /* The contents are undefined. */

@@ -6,5 +6,5 @@
 struct pwr_raster_cache {
     struct pwr_object object;
     struct pwr_lru *strikes;  /* of struct pwr_strike */
-    struct pwr_lru *geometry; /* of struct pwr_kept_polygon */
+    struct pwr_lru *geometry; /* of struct pwr_cached_polygon */
 };

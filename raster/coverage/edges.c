@@ -3,26 +3,27 @@
 /* Those who read a vector of points at a time may go this far past the last. */
 #define SPARE_POINTS 32
 
-struct pen {
+struct edge_builder {
     struct pwr_edges *edges;
     struct pwr_matrix matrix;
     struct pwr_box window;
     int32_t top_snap; /* crossings of the top round to a multiple of this; 0 to ignore them */
 };
 
-static struct pen begin(struct pwr_edges *edges, const struct pwr_matrix *matrix,
-                        struct pwr_irect window, int32_t top_snap)
+static struct edge_builder begin(struct pwr_edges *edges, const struct pwr_matrix *matrix,
+                                 struct pwr_irect window, int32_t top_snap)
 {
     edges->width = window.right - window.left;
     edges->height = window.bottom - window.top;
     edges->points.count = edges->top_changes.count = 0;
     edges->crosses_top = false;
     (void)pwr_array_extend(&edges->top_changes, (uint32_t)edges->width + 2);
-    return (struct pen){edges,
-                        pwr_matrix_scaled(pwr_matrix_shifted(*matrix, -window.left, -window.top),
-                                          PWR_EDGE_ONE, PWR_EDGE_ONE),
-                        {0, 0, edges->width * PWR_EDGE_ONE, edges->height * PWR_EDGE_ONE},
-                        top_snap};
+    return (struct edge_builder){
+        edges,
+        pwr_matrix_scaled(pwr_matrix_shifted(*matrix, -window.left, -window.top), PWR_EDGE_ONE,
+                          PWR_EDGE_ONE),
+        {0, 0, edges->width * PWR_EDGE_ONE, edges->height * PWR_EDGE_ONE},
+        top_snap};
 }
 
 static void end(struct pwr_edges *edges)
@@ -32,34 +33,34 @@ static void end(struct pwr_edges *edges)
 }
 
 /* A bit for each side of the window that the point lies beyond. */
-static inline unsigned sides_beyond(const struct pen *pen, pwr_vector point)
+static inline unsigned sides_beyond(const struct edge_builder *builder, pwr_vector point)
 {
     return pwr_vector_below(point, (pwr_vector){0, 0}) |
-           pwr_vector_below(pwr_box_high(pen->window), point) << 2;
+           pwr_vector_below(pwr_box_high(builder->window), point) << 2;
 }
 
-static inline pwr_whole_vector to_fixed(pwr_vector point)
+static inline pwr_ivector to_fixed(pwr_vector point)
 {
-    return __builtin_convertvector(point + 0.5, pwr_whole_vector);
+    return __builtin_convertvector(point + 0.5, pwr_ivector);
 }
 
 static inline void jump_to(struct pwr_edges *edges, pwr_vector point)
 {
-    *pwr_array_push(&edges->points) = to_fixed(point) ^ (pwr_whole_vector) { -1, 0 };
+    *pwr_array_push(&edges->points) = to_fixed(point) ^ (pwr_ivector) { -1, 0 };
 }
 
 /* Right of where an edge comes down through the top, there is one winding less. */
-static void cross_top(const struct pen *pen, double crossing, int32_t direction)
+static void cross_top(const struct edge_builder *builder, double crossing, int32_t direction)
 {
-    if (!pen->top_snap)
+    if (!builder->top_snap)
         return;
-    int32_t x = (int32_t)(pwr_clamp(crossing, 0, pen->window.right) + 0.5);
-    x = (x + pen->top_snap / 2) & -pen->top_snap;
-    uint32_t *changes = pen->edges->top_changes.items + (x >> PWR_EDGE_BITS);
+    int32_t x = (int32_t)(pwr_clamp(crossing, 0, builder->window.right) + 0.5);
+    x = (x + builder->top_snap / 2) & -builder->top_snap;
+    uint32_t *changes = builder->edges->top_changes.items + (x >> PWR_EDGE_BITS);
     int32_t deferred = x % PWR_EDGE_ONE;
     changes[0] -= direction * (PWR_EDGE_ONE - deferred);
     changes[1] -= direction * deferred;
-    pen->edges->crosses_top = true;
+    builder->edges->crosses_top = true;
 }
 
 /* Where the line from `near` to `far` reaches `x`. Exact if `near` lies there. */
@@ -73,52 +74,54 @@ static pwr_vector at_y(pwr_vector near, pwr_vector far, double y)
     return (pwr_vector){near[X] + (y - near[Y]) / (far[Y] - near[Y]) * (far[X] - near[X]), y};
 }
 
-static pwr_vector cut_at_sides(const struct pen *pen, pwr_vector point, pwr_vector other)
+static pwr_vector cut_at_sides(const struct edge_builder *builder, pwr_vector point,
+                               pwr_vector other)
 {
-    double x = pwr_clamp(point[X], 0, pen->window.right);
-    return pwr_box_nearest(pen->window, x == point[X] ? point : at_x(other, point, x));
+    double x = pwr_clamp(point[X], 0, builder->window.right);
+    return pwr_box_nearest(builder->window, x == point[X] ? point : at_x(other, point, x));
 }
 
 /* Cut from the upper end, so that an edge which two contours share is cut alike. */
-static void add_cut_edge(const struct pen *pen, pwr_vector from, pwr_vector to)
+static void add_cut_edge(const struct edge_builder *builder, pwr_vector from, pwr_vector to)
 {
     bool downward = from[Y] < to[Y] || (from[Y] == to[Y] && from[X] < to[X]);
     pwr_vector upper = downward ? from : to;
     pwr_vector lower = downward ? to : from;
-    if (lower[Y] < 0 || upper[Y] > pen->window.bottom)
+    if (lower[Y] < 0 || upper[Y] > builder->window.bottom)
         return;
     if (upper[Y] < 0) {
         upper = at_y(lower, upper, 0);
-        cross_top(pen, upper[X], downward ? 1 : -1);
+        cross_top(builder, upper[X], downward ? 1 : -1);
     }
-    if (lower[Y] > pen->window.bottom)
-        lower = at_y(upper, lower, pen->window.bottom);
-    if (MAX(upper[X], lower[X]) < 0 || MIN(upper[X], lower[X]) > pen->window.right)
+    if (lower[Y] > builder->window.bottom)
+        lower = at_y(upper, lower, builder->window.bottom);
+    if (MAX(upper[X], lower[X]) < 0 || MIN(upper[X], lower[X]) > builder->window.right)
         return;
 
-    pwr_vector ends[] = {cut_at_sides(pen, upper, lower), cut_at_sides(pen, lower, upper)};
-    if (sides_beyond(pen, from))
-        jump_to(pen->edges, ends[!downward]);
-    *pwr_array_push(&pen->edges->points) = to_fixed(ends[downward]);
+    pwr_vector ends[] = {cut_at_sides(builder, upper, lower), cut_at_sides(builder, lower, upper)};
+    if (sides_beyond(builder, from))
+        jump_to(builder->edges, ends[!downward]);
+    *pwr_array_push(&builder->edges->points) = to_fixed(ends[downward]);
 }
 
 /* The last point that was added is `from`, if that is inside. */
-static inline void add_edge(const struct pen *pen, pwr_vector from, pwr_vector to)
+static inline void add_edge(const struct edge_builder *builder, pwr_vector from, pwr_vector to)
 {
-    if (sides_beyond(pen, from) | sides_beyond(pen, to))
-        add_cut_edge(pen, from, to);
+    if (sides_beyond(builder, from) | sides_beyond(builder, to))
+        add_cut_edge(builder, from, to);
     else
-        *pwr_array_push(&pen->edges->points) = to_fixed(to);
+        *pwr_array_push(&builder->edges->points) = to_fixed(to);
 }
 
 /* Adds the points from `index` on, for as long as they are inside. Returns the next one. */
-static inline uint32_t add_inner_points(const struct pen *pen, const pwr_vector *points,
-                                        pwr_vector *from, uint32_t index, uint32_t end)
+static inline uint32_t add_inner_points(const struct edge_builder *builder,
+                                        const pwr_vector *points, pwr_vector *from, uint32_t index,
+                                        uint32_t end)
 {
-    const struct pen local = *pen;
-    uint32_t room = MIN(end - index, 4096);
-    pwr_whole_vector *next = pwr_array_extend(&local.edges->points, room);
-    for (uint32_t stop = index + room; index < stop; index++) {
+    const struct edge_builder local = *builder;
+    uint32_t capacity = MIN(end - index, 4096);
+    pwr_ivector *next = pwr_array_extend(&local.edges->points, capacity);
+    for (uint32_t stop = index + capacity; index < stop; index++) {
         pwr_vector point = pwr_vector_map(&local.matrix, points[index]);
         if (sides_beyond(&local, point))
             break;
@@ -129,11 +132,12 @@ static inline uint32_t add_inner_points(const struct pen *pen, const pwr_vector 
 }
 
 /* Passes the points from `index` on, for as long as they lie beyond the same sides as `*from`. */
-static inline uint32_t skip_outer_points(const struct pen *pen, const struct pwr_polygon *polygon,
-                                         pwr_vector *from, uint32_t index, uint32_t end)
+static inline uint32_t skip_outer_points(const struct edge_builder *builder,
+                                         const struct pwr_polygon *polygon, pwr_vector *from,
+                                         uint32_t index, uint32_t end)
 {
-    const struct pen local = *pen;
-    unsigned sides = sides_beyond(pen, *from);
+    const struct edge_builder local = *builder;
+    unsigned sides = sides_beyond(builder, *from);
     while (index < end) {
         pwr_vector point = pwr_vector_map(&local.matrix, polygon->points[index]);
         if (sides_beyond(&local, point) != sides)
@@ -145,21 +149,21 @@ static inline uint32_t skip_outer_points(const struct pen *pen, const struct pwr
 }
 
 /* From `from` through the points from `index` up to `end`. Returns where that ends. */
-static pwr_vector add_run(const struct pen *pen, const struct pwr_polygon *polygon, pwr_vector from,
-                          uint32_t index, uint32_t end)
+static pwr_vector add_run(const struct edge_builder *builder, const struct pwr_polygon *polygon,
+                          pwr_vector from, uint32_t index, uint32_t end)
 {
-    if (!sides_beyond(pen, from))
-        jump_to(pen->edges, from);
+    if (!sides_beyond(builder, from))
+        jump_to(builder->edges, from);
     while (index < end && !pwr_scratch_exhausted) {
-        uint32_t next = sides_beyond(pen, from)
-                            ? skip_outer_points(pen, polygon, &from, index, end)
-                            : add_inner_points(pen, polygon->points, &from, index, end);
+        uint32_t next = sides_beyond(builder, from)
+                            ? skip_outer_points(builder, polygon, &from, index, end)
+                            : add_inner_points(builder, polygon->points, &from, index, end);
         if (next == end)
             break;
-        pwr_vector to = pwr_vector_map(&pen->matrix, polygon->points[next]);
-        add_edge(pen, from, to);
+        pwr_vector to = pwr_vector_map(&builder->matrix, polygon->points[next]);
+        add_edge(builder, from, to);
         from = to;
-        index = pwr_polygon_next(polygon, next, end, &pen->matrix, pen->window);
+        index = pwr_polygon_next(polygon, next, end, &builder->matrix, builder->window);
     }
     return from;
 }
@@ -167,12 +171,12 @@ static pwr_vector add_run(const struct pen *pen, const struct pwr_polygon *polyg
 void pwr_edges_of_area(struct pwr_edges *edges, const struct pwr_polygon *polygon,
                        const struct pwr_matrix *matrix, struct pwr_irect window, bool antialias)
 {
-    struct pen pen = begin(edges, matrix, window, antialias ? 1 : PWR_EDGE_ONE);
+    struct edge_builder builder = begin(edges, matrix, window, antialias ? 1 : PWR_EDGE_ONE);
     for (uint32_t i = 0; i < polygon->contour_count && !pwr_scratch_exhausted; i++) {
         struct pwr_contour contour = polygon->contours[i];
         uint32_t stop = contour.first + contour.count;
         if (contour.count > 2)
-            add_run(&pen, polygon, pwr_vector_map(&pen.matrix, polygon->points[stop - 1]),
+            add_run(&builder, polygon, pwr_vector_map(&builder.matrix, polygon->points[stop - 1]),
                     contour.first, stop);
     }
     end(edges);
@@ -188,7 +192,7 @@ static pwr_vector extend(pwr_vector tip, pwr_vector other, enum pwr_cap cap, dou
     return tip + away * (PWR_EDGE_ONE * (cap == PWR_CAP_SQUARE ? 0.5 : M_PI / 8));
 }
 
-static void add_line(const struct pen *pen, const struct pwr_polygon *lines,
+static void add_line(const struct edge_builder *builder, const struct pwr_polygon *lines,
                      struct pwr_contour contour, enum pwr_cap cap)
 {
     uint32_t last = contour.first + contour.count - 1;
@@ -196,20 +200,20 @@ static void add_line(const struct pen *pen, const struct pwr_polygon *lines,
     const uint32_t indices[] = {contour.first, contour.first + inward, last - inward, last};
     pwr_vector points[4];
     for (int i = 0; i < 4; i++)
-        points[i] = pwr_vector_map(&pen->matrix, lines->points[indices[i]]);
+        points[i] = pwr_vector_map(&builder->matrix, lines->points[indices[i]]);
     pwr_vector from =
-        add_run(pen, lines, extend(points[0], points[1], cap, -1), contour.first + 1, last);
-    add_edge(pen, from, extend(points[3], points[2], cap, 1));
+        add_run(builder, lines, extend(points[0], points[1], cap, -1), contour.first + 1, last);
+    add_edge(builder, from, extend(points[3], points[2], cap, 1));
 }
 
 void pwr_edges_of_lines(struct pwr_edges *edges, const struct pwr_polygon *lines,
                         const struct pwr_matrix *matrix, struct pwr_irect window, enum pwr_cap cap)
 {
-    struct pen pen = begin(edges, matrix, window, 0);
+    struct edge_builder builder = begin(edges, matrix, window, 0);
     for (uint32_t i = 0; i < lines->contour_count && !pwr_scratch_exhausted; i++) {
         struct pwr_contour contour = lines->contours[i];
         if (contour.count > 0)
-            add_line(&pen, lines, contour, contour.closed ? PWR_CAP_BUTT : cap);
+            add_line(&builder, lines, contour, contour.closed ? PWR_CAP_BUTT : cap);
     }
     end(edges);
 }

@@ -11,7 +11,7 @@
 struct pwr_edges {
     int32_t width, height; /* of the window, in pixels */
     /* From the window's corner. x is complemented where no edge leads to the point. */
-    PWR_ARRAY(pwr_whole_vector) points;
+    PWR_ARRAY(pwr_ivector) points;
 
     /* How the winding that enters from above changes at each column. Its reader zeroes it. */
     PWR_ARRAY(uint32_t) top_changes;

@@ -6,7 +6,7 @@
 #define LINE_CELLS 8
 
 struct sweep {
-    const struct pwr_painter *painter;
+    const struct pwr_blitter *blitter;
     struct pwr_scanner *scanner;
     struct pwr_irect window, wanted; /* blocks */
     bool even_odd;
@@ -43,7 +43,7 @@ FUNCTION Int winding_below(Int entering, Pairs cells)
 }
 
 /* A pixel whose winding is too far from 0 for all its passes to get there is simply inside. */
-FUNCTION uint32_t suspect_bits(Int entering, Pairs cells, bool even_odd)
+FUNCTION uint32_t overlap_bits(Int entering, Pairs cells, bool even_odd)
 {
     Int ends = upper_half(cells) & ENDS_MASK;
     Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MAX_ENDS);
@@ -55,14 +55,14 @@ FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t
                          uint32_t mask_byte, int rows, bool even_odd, bool is_wanted)
 {
     uint64_t *cells = sweep->scanner->cells + cell;
-    uint8_t *mask = (uint8_t *)sweep->painter->canvas->code.items + mask_byte;
+    uint8_t *mask = (uint8_t *)sweep->blitter->canvas->code.items + mask_byte;
     int32_t flip = sweep->flip;
     int32_t entering[BLOCK_PIXELS];
-    uint16_t suspects[BLOCK_SIZE];
-    uint32_t suspect_rows = 0;
+    uint16_t overlaps[BLOCK_SIZE];
+    uint32_t overlap_rows = 0;
     Windings running = *windings;
     for (int row = 0; row < rows; row++) {
-        uint32_t row_suspects = 0;
+        uint32_t row_overlaps = 0;
         for (int slot = 0; slot < SLOTS_PER_ROW; slot++) {
             int at = row * BLOCK_SIZE + slot * LANES;
             Pairs found = load_pairs(cells + at);
@@ -70,18 +70,18 @@ FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t
             Int winding = running.slots[slot];
             store_lanes(entering + at, winding);
             store_bytes(mask + at, coverage_of(winding_within(winding, found), even_odd) ^ flip);
-            row_suspects |= suspect_bits(winding, found, even_odd) << slot * LANES;
+            row_overlaps |= overlap_bits(winding, found, even_odd) << slot * LANES;
             running.slots[slot] = winding_below(winding, found);
         }
-        suspects[row] = (uint16_t)row_suspects;
-        suspect_rows |= (uint32_t)(row_suspects != 0) << row;
+        overlaps[row] = (uint16_t)row_overlaps;
+        overlap_rows |= (uint32_t)(row_overlaps != 0) << row;
     }
     *windings = running;
-    for (suspect_rows &= -is_wanted; suspect_rows; suspect_rows &= suspect_rows - 1) {
-        uint32_t row = (uint32_t)__builtin_ctz(suspect_rows);
-        for (uint32_t bits = suspects[row]; bits; bits &= bits - 1) {
+    for (overlap_rows &= -is_wanted; overlap_rows; overlap_rows &= overlap_rows - 1) {
+        uint32_t row = (uint32_t)__builtin_ctz(overlap_rows);
+        for (uint32_t bits = overlaps[row]; bits; bits &= bits - 1) {
             uint32_t at = row * BLOCK_SIZE + (uint32_t)__builtin_ctz(bits);
-            add_suspect(sweep->scanner, cell + at, mask_byte + at, entering[at]);
+            add_overlap(sweep->scanner, cell + at, mask_byte + at, entering[at]);
         }
     }
 }
@@ -90,7 +90,7 @@ FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t
 FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_t block,
                           uint32_t rows, int32_t column, int32_t row, bool is_wanted)
 {
-    struct pwr_canvas *canvas = sweep->painter->canvas;
+    struct pwr_canvas *canvas = sweep->blitter->canvas;
     int first = __builtin_ctz(rows);
     int end = 32 - __builtin_clz(rows);
     int top = is_filled(sweep, windings->slots[0][0]) ? 0 : first;
@@ -107,7 +107,7 @@ FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_
     int bottom = is_filled(sweep, windings->slots[0][0]) ? BLOCK_SIZE : end;
     canvas->code.count = payload + (is_wanted ? (uint32_t)(bottom - top) * BLOCK_SIZE / 4 : 0);
     if (is_wanted)
-        pwr_paint_block(sweep->painter, column, row, mask_command(4 * payload, top, bottom));
+        pwr_blit_block(sweep->blitter, column, row, mask_command(4 * payload, top, bottom));
 }
 
 FUNCTION Windings enter_strip(struct pwr_edges *edges, int32_t strip, uint32_t *winding)
@@ -141,39 +141,39 @@ FUNCTION void sweep_window(const struct sweep *sweep)
             if (rows)
                 sweep_block(sweep, &windings, block, rows, column, row, is_wanted);
             else if (is_wanted && is_filled(sweep, windings.slots[0][0]))
-                pwr_paint_whole_blocks(sweep->painter, column, column + 1, row);
+                pwr_blit_whole_blocks(sweep->blitter, column, column + 1, row);
         }
     }
     edges->top_changes.items[edges->width] = edges->top_changes.items[edges->width + 1] = 0;
 }
 
 /* `last` is the last batch's pieces. Those of a longer path are cut again, rather than kept. */
-FUNCTION void resolve_suspects(const struct sweep *sweep, struct pieces last, bool is_only_batch)
+FUNCTION void resolve_overlaps(const struct sweep *sweep, struct pieces last, bool is_only_batch)
 {
     struct pwr_scanner *scanner = sweep->scanner;
-    const struct pwr_suspect *suspects = scanner->suspects.items;
-    uint32_t count = scanner->suspects.count;
+    const struct pwr_overlap *overlaps = scanner->overlaps.items;
+    uint32_t count = scanner->overlaps.count;
     for (uint32_t i = 0; i < count; i++)
-        scanner->cells[suspects[i].cell] = i + 1;
+        scanner->cells[overlaps[i].cell] = i + 1;
 
     if (is_only_batch)
         sample_pieces(scanner, last);
     for (struct stepper stepper = {.scanner = scanner}; !is_only_batch && has_edges_left(&stepper);)
         sample_pieces(scanner, cut_batch(&stepper));
 
-    uint8_t *code = (uint8_t *)sweep->painter->canvas->code.items;
+    uint8_t *code = (uint8_t *)sweep->blitter->canvas->code.items;
     for (uint32_t i = 0; i < count; i++) {
-        scanner->cells[suspects[i].cell] = 0;
-        judge_suspect(&suspects[i], sweep->even_odd, sweep->flip, code + suspects[i].mask_byte);
+        scanner->cells[overlaps[i].cell] = 0;
+        resolve_overlap(&overlaps[i], sweep->even_odd, sweep->flip, code + overlaps[i].mask_byte);
     }
 }
 
-void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct pwr_polygon *polygon,
+void PWR_SIMD(pwr_fill_window)(const struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
                                const struct pwr_fill_params *params,
                                const struct pwr_scan_window *window)
 {
-    struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
-    struct sweep sweep = {painter,
+    struct pwr_scanner *scanner = &blitter->canvas->rasterizer->scanner;
+    struct sweep sweep = {blitter,
                           scanner,
                           window->blocks,
                           window->wanted,
@@ -183,7 +183,7 @@ void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct p
     pwr_edges_of_area(edges, polygon, params->matrix, pwr_pixels_of(sweep.window),
                       params->antialias);
     uint32_t pixels = (uint32_t)(edges->width * edges->height);
-    scanner->cell_memory.count = scanner->touched_rows.count = scanner->suspects.count = 0;
+    scanner->cell_memory.count = scanner->touched_rows.count = scanner->overlaps.count = 0;
     scanner->cells = pwr_array_extend(&scanner->cell_memory, pixels + LINE_CELLS);
     scanner->cells += -(uintptr_t)scanner->cells / sizeof(uint64_t) % LINE_CELLS;
     (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
@@ -197,6 +197,6 @@ void PWR_SIMD(pwr_fill_window)(const struct pwr_painter *painter, const struct p
             limit_ends(scanner->cells, pieces);
     }
     sweep_window(&sweep);
-    if (scanner->suspects.count > 0)
-        resolve_suspects(&sweep, pieces, batches == 1);
+    if (scanner->overlaps.count > 0)
+        resolve_overlaps(&sweep, pieces, batches == 1);
 }

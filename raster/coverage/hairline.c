@@ -70,7 +70,7 @@ FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
 }
 
 /* Moves the touched rows of each block into a mask, and leaves them blank. */
-FUNCTION void paint_plotted(const struct pwr_painter *painter, const struct pwr_scanner *scanner,
+FUNCTION void paint_plotted(const struct pwr_blitter *blitter, const struct pwr_scanner *scanner,
                             struct pwr_irect window, struct pwr_irect wanted)
 {
     uint8_t *plotted = scanner->plotted.items;
@@ -84,22 +84,22 @@ FUNCTION void paint_plotted(const struct pwr_painter *painter, const struct pwr_
             if (pwr_irect_contains(wanted, (struct pwr_irect){column, row, column + 1, row + 1})) {
                 int first = __builtin_ctz(rows);
                 uint32_t payload;
-                memcpy(pwr_canvas_payload(painter->canvas, BLOCK_PIXELS / 4, &payload), plotted,
+                memcpy(pwr_canvas_payload(blitter->canvas, BLOCK_PIXELS / 4, &payload), plotted,
                        BLOCK_PIXELS);
-                pwr_paint_block(painter, column, row,
-                                mask_command(4 * payload + (uint32_t)first * BLOCK_SIZE, first,
-                                             32 - __builtin_clz(rows)));
+                pwr_blit_block(blitter, column, row,
+                               mask_command(4 * payload + (uint32_t)first * BLOCK_SIZE, first,
+                                            32 - __builtin_clz(rows)));
             }
             memset(plotted, 0, BLOCK_PIXELS);
         }
     }
 }
 
-void PWR_SIMD(pwr_plot_window)(const struct pwr_painter *painter, const struct pwr_polygon *lines,
+void PWR_SIMD(pwr_plot_window)(const struct pwr_blitter *blitter, const struct pwr_polygon *lines,
                                const struct pwr_hairline_params *params,
                                const struct pwr_scan_window *window)
 {
-    struct pwr_scanner *scanner = &painter->canvas->rasterizer->scanner;
+    struct pwr_scanner *scanner = &blitter->canvas->rasterizer->scanner;
     pwr_edges_of_lines(&scanner->edges, lines, params->matrix, pwr_pixels_of(window->blocks),
                        params->cap);
     uint32_t pixels = (uint32_t)(scanner->edges.width * scanner->edges.height);
@@ -109,5 +109,5 @@ void PWR_SIMD(pwr_plot_window)(const struct pwr_painter *painter, const struct p
     for (struct stepper stepper = {.scanner = scanner, .diagonal_bias = DIAGONAL_BIAS};
          has_edges_left(&stepper);)
         plot_batch(&stepper, (int32_t)(params->gain * 255 + 0.5), params->antialias);
-    paint_plotted(painter, scanner, window->blocks, window->wanted);
+    paint_plotted(blitter, scanner, window->blocks, window->wanted);
 }

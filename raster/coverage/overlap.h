@@ -18,14 +18,14 @@ static const int32_t sample_columns[SAMPLES] = {
     SAMPLE(11), SAMPLE(2),  SAMPLE(9), SAMPLE(0), SAMPLE(7),  SAMPLE(14), SAMPLE(5),  SAMPLE(12)};
 
 /* `winding` is the mean along the pixel's top. */
-FUNCTION void add_suspect(struct pwr_scanner *scanner, uint32_t cell, uint32_t mask_byte,
+FUNCTION void add_overlap(struct pwr_scanner *scanner, uint32_t cell, uint32_t mask_byte,
                           int32_t winding)
 {
-    struct pwr_suspect *suspect = pwr_array_push(&scanner->suspects);
+    struct pwr_overlap *overlap = pwr_array_push(&scanner->overlaps);
     for (int i = 0; i < SAMPLES; i += LANES)
-        store_lanes(suspect->windings + i, ints(winding));
-    suspect->cell = cell;
-    suspect->mask_byte = mask_byte;
+        store_lanes(overlap->windings + i, ints(winding));
+    overlap->cell = cell;
+    overlap->mask_byte = mask_byte;
 }
 
 /* Where the path meets the pixel's top, the winding there steps away from its mean. */
@@ -57,8 +57,8 @@ FUNCTION void sample_piece(int32_t windings[SAMPLES], int32_t from, int32_t to)
 FUNCTION void sample_pieces(struct pwr_scanner *scanner, struct pieces pieces)
 {
     const uint64_t *cells = scanner->cells;
-    scanner->suspect_pieces.count = 0;
-    uint32_t *found = pwr_array_extend(&scanner->suspect_pieces, (uint32_t)pieces.count + 1);
+    scanner->overlap_pieces.count = 0;
+    uint32_t *found = pwr_array_extend(&scanner->overlap_pieces, (uint32_t)pieces.count + 1);
     uint32_t count = 0;
 #pragma GCC unroll 4
     for (int32_t i = 0; i < pieces.count; i++) {
@@ -66,20 +66,20 @@ FUNCTION void sample_pieces(struct pwr_scanner *scanner, struct pieces pieces)
         count += cells[pieces.cells[i]] != 0;
     }
     for (uint32_t i = 0; i < count; i++)
-        sample_piece(scanner->suspects.items[cells[pieces.cells[found[i]]] - 1].windings,
+        sample_piece(scanner->overlaps.items[cells[pieces.cells[found[i]]] - 1].windings,
                      pieces.from[found[i]], pieces.to[found[i]]);
 }
 
 /* Where the samples span three windings, they replace the area in the mask. */
-FUNCTION void judge_suspect(const struct pwr_suspect *suspect, bool even_odd, uint8_t flip,
-                            uint8_t *mask)
+FUNCTION void resolve_overlap(const struct pwr_overlap *overlap, bool even_odd, uint8_t flip,
+                              uint8_t *mask)
 {
     uint32_t not_above = 0;
     uint32_t not_below = 0;
     int inside = 0;
     for (int i = 0; i < SAMPLES; i += LANES) {
-        Int windings = load_lanes(suspect->windings + i);
-        Int change = windings - suspect->windings[0];
+        Int windings = load_lanes(overlap->windings + i);
+        Int change = windings - overlap->windings[0];
         not_above |= lane_bits((change & ~PWR_EDGE_ONE) != 0);
         not_below |= lane_bits((-change & ~PWR_EDGE_ONE) != 0);
         inside += __builtin_popcount(lane_bits((windings & (even_odd ? PWR_EDGE_ONE : -1)) != 0));

@@ -85,10 +85,10 @@ FUNCTION struct pieces cut_batch(struct stepper *stepper)
 {
     begin_batch(stepper);
     struct pwr_scanner *scanner = stepper->scanner;
-    uint32_t room = 2 * (uint32_t)stepper->step_count + 3 * LANES;
+    uint32_t capacity = 2 * (uint32_t)stepper->step_count + 3 * LANES;
     scanner->pieces.count = 0;
-    int32_t *words = pwr_array_extend(&scanner->pieces, 3 * room);
-    struct pieces pieces = {words, words + room, words + 2 * room, 0};
+    int32_t *words = pwr_array_extend(&scanner->pieces, 3 * capacity);
+    struct pieces pieces = {words, words + capacity, words + 2 * capacity, 0};
     const struct pwr_edges edges = scanner->edges;
     for (int32_t step = 0, end = stepper->step_count; step < end; step += LANES) {
         Steps steps = load_steps(&scanner->batch, step);

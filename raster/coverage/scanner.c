@@ -15,8 +15,8 @@ void pwr_scanner_finish(struct pwr_scanner *scanner)
     g_free(scanner->edges.top_changes.items);
     g_free(scanner->batch.edge_of_step.items);
     g_free(scanner->pieces.items);
-    g_free(scanner->suspects.items);
-    g_free(scanner->suspect_pieces.items);
+    g_free(scanner->overlaps.items);
+    g_free(scanner->overlap_pieces.items);
     g_free(scanner->cell_memory.items);
     g_free(scanner->plotted.items);
     g_free(scanner->touched_rows.items);
@@ -36,30 +36,30 @@ static struct pwr_scan_window window_at(const struct pwr_canvas *canvas, struct 
                                     pwr_irect_intersect(square, wanted)};
 }
 
-void pwr_cover_polygon(struct pwr_painter *painter, const struct pwr_polygon *polygon,
+void pwr_cover_polygon(struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
                        const struct pwr_fill_params *params)
 {
     struct pwr_irect bounds = pwr_box_round_out(
         params->rule >= PWR_FILL_INVERSE_NONZERO ? PWR_BOX_EVERYTHING : params->bounds);
-    struct pwr_irect wanted = pwr_painter_focus(painter, bounds);
+    struct pwr_irect wanted = pwr_blitter_set_bounds(blitter, bounds);
     for (int32_t y = wanted.top & -WINDOW_BLOCKS; y < wanted.bottom; y += WINDOW_BLOCKS) {
         for (int32_t x = wanted.left & -WINDOW_BLOCKS; x < wanted.right; x += WINDOW_BLOCKS) {
-            struct pwr_scan_window window = window_at(painter->canvas, bounds, wanted, x, y, 0);
-            painter->canvas->rasterizer->simd->fill_window(painter, polygon, params, &window);
+            struct pwr_scan_window window = window_at(blitter->canvas, bounds, wanted, x, y, 0);
+            blitter->canvas->rasterizer->simd->fill_window(blitter, polygon, params, &window);
         }
     }
 }
 
-void pwr_cover_hairlines(struct pwr_painter *painter, const struct pwr_polygon *lines,
+void pwr_cover_hairlines(struct pwr_blitter *blitter, const struct pwr_polygon *lines,
                          const struct pwr_hairline_params *params)
 {
     struct pwr_irect bounds =
         pwr_box_round_out(pwr_box_outset(params->bounds, HAIRLINE_REACH, HAIRLINE_REACH));
-    struct pwr_irect wanted = pwr_painter_focus(painter, bounds);
+    struct pwr_irect wanted = pwr_blitter_set_bounds(blitter, bounds);
     for (int32_t y = wanted.top & -WINDOW_BLOCKS; y < wanted.bottom; y += WINDOW_BLOCKS) {
         for (int32_t x = wanted.left & -WINDOW_BLOCKS; x < wanted.right; x += WINDOW_BLOCKS) {
-            struct pwr_scan_window window = window_at(painter->canvas, bounds, wanted, x, y, 1);
-            painter->canvas->rasterizer->simd->plot_window(painter, lines, params, &window);
+            struct pwr_scan_window window = window_at(blitter->canvas, bounds, wanted, x, y, 1);
+            blitter->canvas->rasterizer->simd->plot_window(blitter, lines, params, &window);
         }
     }
 }

@@ -27,7 +27,7 @@ struct pwr_edge_batch {
 };
 
 /* A pixel whose signed area may be wrong: see overlap.h. */
-struct pwr_suspect {
+struct pwr_overlap {
     int32_t windings[16]; /* at each sample */
     uint32_t cell;
     uint32_t mask_byte; /* in the canvas's code */
@@ -38,8 +38,8 @@ struct pwr_scanner {
     struct pwr_edges edges;
     struct pwr_edge_batch batch;
     PWR_ARRAY(int32_t) pieces;
-    PWR_ARRAY(struct pwr_suspect) suspects;
-    PWR_ARRAY(uint32_t) suspect_pieces;
+    PWR_ARRAY(struct pwr_overlap) overlaps;
+    PWR_ARRAY(uint32_t) overlap_pieces;
 
     /* Over the window, in strips one block wide. They are all zeros between draws. */
     PWR_ARRAY(uint64_t) cell_memory;
@@ -57,7 +57,7 @@ struct pwr_fill_params {
     bool antialias;
 };
 
-void pwr_cover_polygon(struct pwr_painter *painter, const struct pwr_polygon *polygon,
+void pwr_cover_polygon(struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
                        const struct pwr_fill_params *params);
 
 struct pwr_hairline_params {
@@ -68,7 +68,7 @@ struct pwr_hairline_params {
     bool antialias;
 };
 
-void pwr_cover_hairlines(struct pwr_painter *painter, const struct pwr_polygon *lines,
+void pwr_cover_hairlines(struct pwr_blitter *blitter, const struct pwr_polygon *lines,
                          const struct pwr_hairline_params *params);
 
 /* The blocks that are scanned at once, and those of them to paint. */
@@ -77,9 +77,9 @@ struct pwr_scan_window {
 };
 
 /* These two are built for each instruction set. */
-typedef void pwr_fill_window(const struct pwr_painter *painter, const struct pwr_polygon *polygon,
+typedef void pwr_fill_window(const struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
                              const struct pwr_fill_params *params,
                              const struct pwr_scan_window *window);
-typedef void pwr_plot_window(const struct pwr_painter *painter, const struct pwr_polygon *lines,
+typedef void pwr_plot_window(const struct pwr_blitter *blitter, const struct pwr_polygon *lines,
                              const struct pwr_hairline_params *params,
                              const struct pwr_scan_window *window);

@@ -31,8 +31,8 @@ FUNCTION bool has_edges_left(const struct stepper *stepper)
 }
 
 /* Sets up a vector of edges at `place` in the batch. Returns how many steps each takes. */
-FUNCTION Int set_up_edges(const struct stepper *stepper, const pwr_whole_vector *points,
-                          int32_t place, Int *flags)
+FUNCTION Int set_up_edges(const struct stepper *stepper, const pwr_ivector *points, int32_t place,
+                          Int *flags)
 {
     Pairs from = load_pairs(points);
     Pairs to = load_pairs(points + 1);
@@ -67,7 +67,7 @@ FUNCTION void begin_batch(struct stepper *stepper)
     int32_t *edge_of_step = pwr_array_extend(
         &batch->edge_of_step,
         PWR_BATCH_STEPS + LANES * (uint32_t)(MAX(edges->width, edges->height) + 2));
-    const pwr_whole_vector *points = edges->points.items + stepper->next_edge;
+    const pwr_ivector *points = edges->points.items + stepper->next_edge;
     int32_t available = (int32_t)MIN(edges->points.count - 1 - stepper->next_edge, INT32_MAX);
     int32_t edge = 0;
     int32_t step = 0;

@@ -6,7 +6,7 @@
 
 struct cpu_stream {
     struct pwr_stream base;
-    pwr_shade_rounds *kernel;
+    pwr_shade_pass *kernel;
     GPtrArray *addresses;
     struct pwr_buffer *slots;
 };
@@ -42,25 +42,25 @@ static void destroy_stream(struct pwr_stream *base)
     g_free(stream);
 }
 
-static struct pwr_stream *create_stream_with(pwr_shade_rounds *kernel)
+static struct pwr_stream *create_stream_with(pwr_shade_pass *kernel)
 {
     struct cpu_stream *stream = g_new(struct cpu_stream, 1);
-    *stream =
-        (struct cpu_stream){.base = {add_pass, finish_tile, destroy_stream, .needs_rounds = false},
-                            .kernel = kernel,
-                            .addresses = g_ptr_array_new(),
-                            .slots = pwr_buffer_create(0)};
+    *stream = (struct cpu_stream){
+        .base = {add_pass, finish_tile, destroy_stream, .bounds_dispatches = false},
+        .kernel = kernel,
+        .addresses = g_ptr_array_new(),
+        .slots = pwr_buffer_create(0)};
     return &stream->base;
 }
 
 struct pwr_stream *pwr_cpu_stream_create(void)
 {
-    return create_stream_with(pwr_instruction_set_find(NULL)->shade_rounds);
+    return create_stream_with(pwr_instruction_set_find(NULL)->shade_pass);
 }
 
 static struct pwr_stream *create_stream(struct pwr_backend *backend)
 {
-    return create_stream_with(backend->instruction_set->shade_rounds);
+    return create_stream_with(backend->instruction_set->shade_pass);
 }
 
 static void destroy_backend(struct pwr_backend *backend)

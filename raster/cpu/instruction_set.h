@@ -10,15 +10,14 @@
 #endif
 
 /* Runs the kernel. `buffers` has the words of each of the pass's buffers. */
-typedef void pwr_shade_rounds(const struct pwr_pass *pass, uint32_t *const *buffers,
-                              uint32_t *slots);
+typedef void pwr_shade_pass(const struct pwr_pass *pass, uint32_t *const *buffers, uint32_t *slots);
 
-pwr_shade_rounds pwr_shade_rounds_baseline, pwr_shade_rounds_avx2, pwr_shade_rounds_avx512;
+pwr_shade_pass pwr_shade_pass_baseline, pwr_shade_pass_avx2, pwr_shade_pass_avx512;
 pwr_fill_window pwr_fill_window_baseline, pwr_fill_window_avx2, pwr_fill_window_avx512;
 pwr_plot_window pwr_plot_window_baseline, pwr_plot_window_avx2, pwr_plot_window_avx512;
 
 struct pwr_instruction_set {
-    pwr_shade_rounds *shade_rounds;
+    pwr_shade_pass *shade_pass;
     pwr_fill_window *fill_window;
     pwr_plot_window *plot_window;
 };

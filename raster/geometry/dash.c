@@ -6,7 +6,7 @@ struct dasher {
     struct pwr_polyline *dashes;
     uint32_t interval; /* even ones are drawn */
     double remaining;  /* of that interval */
-    bool pen_down;
+    bool in_dash;
 };
 
 struct segment {
@@ -27,7 +27,7 @@ double pwr_dash_period(const struct pwr_dash *dash)
     return sum_intervals(dash, 1);
 }
 
-double pwr_dash_ink(const struct pwr_dash *dash)
+double pwr_dash_drawn_length(const struct pwr_dash *dash)
 {
     return sum_intervals(dash, 2);
 }
@@ -38,11 +38,11 @@ static void next_interval(struct dasher *dasher)
     dasher->remaining = dasher->dash->intervals[dasher->interval];
 }
 
-static void lift_pen(struct dasher *dasher)
+static void end_dash(struct dasher *dasher)
 {
-    if (dasher->pen_down)
+    if (dasher->in_dash)
         pwr_polyline_end(dasher->dashes, false);
-    dasher->pen_down = false;
+    dasher->in_dash = false;
 }
 
 /* Moves along the pattern without drawing. */
@@ -50,7 +50,7 @@ static void skip(struct dasher *dasher, double distance)
 {
     if (!(distance > 0))
         return;
-    lift_pen(dasher);
+    end_dash(dasher);
     if (distance >= dasher->period)
         distance = fmod(distance, dasher->period);
     while (distance > 0 && distance >= dasher->remaining) {
@@ -75,12 +75,12 @@ static void draw_part(struct dasher *dasher, const struct segment *segment, doub
     pwr_vector shares = (pwr_vector){start, end} / heading->length;
     pwr_vector first = tangent_at(heading, shares[0]);
     pwr_vector last = tangent_at(heading, shares[1]);
-    if (!dasher->pen_down) {
+    if (!dasher->in_dash) {
         pwr_polyline_begin(dasher->dashes);
         pwr_polyline_add_headed(dasher->dashes,
                                 pwr_vector_mix(segment->from, segment->to, shares[0]), first, last,
                                 0, false);
-        dasher->pen_down = true;
+        dasher->in_dash = true;
     }
     if (end > start)
         pwr_polyline_add_headed(dasher->dashes,
@@ -108,7 +108,7 @@ static void dash_segment(struct dasher *dasher, const struct segment *segment,
         done = step < span - done ? done + step : span;
         dasher->remaining -= step;
         if (dasher->remaining <= 0) {
-            lift_pen(dasher);
+            end_dash(dasher);
             next_interval(dasher);
         }
     }
@@ -130,7 +130,7 @@ static void join_across_start(struct dasher *dasher, uint32_t first_dash)
         first->count = 0;
     }
     pwr_polyline_end(dashes, unbroken);
-    dasher->pen_down = false;
+    dasher->in_dash = false;
 }
 
 static void dash_contour(struct dasher dasher, const struct pwr_polyline *line,
@@ -144,9 +144,9 @@ static void dash_contour(struct dasher dasher, const struct pwr_polyline *line,
                                   &line->headings.items[contour->first + i]};
         dash_segment(&dasher, &segment, visible);
     }
-    if (contour->closed && starts_drawn && dasher.pen_down)
+    if (contour->closed && starts_drawn && dasher.in_dash)
         join_across_start(&dasher, first_dash);
-    lift_pen(&dasher);
+    end_dash(&dasher);
 }
 
 void pwr_dash_apply(const struct pwr_dash *dash, const struct pwr_polyline *line,

@@ -6,7 +6,7 @@
 
 /* The length of the whole pattern, and of its dashes alone. */
 double pwr_dash_period(const struct pwr_dash *dash);
-double pwr_dash_ink(const struct pwr_dash *dash);
+double pwr_dash_drawn_length(const struct pwr_dash *dash);
 
 /* Appends the dashes of `line`, which has headings. Those outside `visible` cost nothing. */
 void pwr_dash_apply(const struct pwr_dash *dash, const struct pwr_polyline *line,

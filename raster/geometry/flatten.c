@@ -12,14 +12,14 @@
 #define INLINE G_ALWAYS_INLINE static inline
 
 struct flattener {
-    const struct pwr_flatten_params *params;
+    const struct pwr_curve_params *params;
     struct pwr_polyline *polyline;
     pwr_vector position;
     bool inside_curve;
 };
 
 /* A place on a curve. */
-struct station {
+struct curve_sample {
     double t;
     pwr_vector point, tangent;
 };
@@ -46,20 +46,21 @@ INLINE void add_straight(struct flattener *flattener, pwr_vector to, double leng
 }
 
 /* The outer edge of the stroke strays by its own length times the angle, over 8. */
-INLINE bool is_close_enough(const struct pwr_flatten_params *params, double length, double angle)
+INLINE bool is_close_enough(const struct pwr_curve_params *params, double length, double angle)
 {
     return !((params->half_width * angle + length) * angle > 12 * params->tolerance);
 }
 
-INLINE struct station station_at(const struct pwr_curve *curve,
-                                 const struct pwr_polynomial *polynomial, double t)
+INLINE struct curve_sample sample_at(const struct pwr_curve *curve,
+                                     const struct pwr_polynomial *polynomial, double t)
 {
-    return (struct station){t, pwr_polynomial_point(polynomial, t), pwr_curve_tangent(curve, t)};
+    return (struct curve_sample){t, pwr_polynomial_point(polynomial, t),
+                                 pwr_curve_tangent(curve, t)};
 }
 
 /* Adds the piece if its tangents lead along it, and the stroke's outer edge keeps to it. */
-INLINE bool add_smooth_piece(struct flattener *flattener, const struct station *from,
-                             const struct station *to, bool is_finest)
+INLINE bool add_smooth_piece(struct flattener *flattener, const struct curve_sample *from,
+                             const struct curve_sample *to, bool is_finest)
 {
     pwr_vector way = to->point - from->point;
     double along_from = pwr_vector_dot(way, from->tangent);
@@ -83,7 +84,8 @@ INLINE bool add_smooth_piece(struct flattener *flattener, const struct station *
  * speak of, so there the chord is stroked as a straight line, with round joins.
  */
 static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve *curve,
-                            const struct station *from, const struct station *to, int splits)
+                            const struct curve_sample *from, const struct curve_sample *to,
+                            int splits)
 {
     double chord = pwr_vector_distance(to->point, from->point);
     if (splits == MAX_STROKE_SPLITS ||
@@ -97,7 +99,7 @@ static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve 
         return;
     }
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);
-    struct station middle = station_at(curve, &polynomial, (from->t + to->t) / 2);
+    struct curve_sample middle = sample_at(curve, &polynomial, (from->t + to->t) / 2);
     if (!add_smooth_piece(flattener, from, &middle, false))
         add_sharp_piece(flattener, curve, from, &middle, splits + 1);
     if (!add_smooth_piece(flattener, &middle, to, false))
@@ -108,15 +110,15 @@ static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve 
 INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)
 {
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);
-    struct station stations[MAX_STEPS + 1];
+    struct curve_sample samples[MAX_STEPS + 1];
     double step = 1.0 / steps;
     for (int i = 0; i <= steps; i++)
-        stations[i] = station_at(curve, &polynomial, i * step);
-    stations[steps].point = curve->points[curve->last];
+        samples[i] = sample_at(curve, &polynomial, i * step);
+    samples[steps].point = curve->points[curve->last];
     for (int i = 0; i < steps; i++) {
-        if (!add_smooth_piece(flattener, &stations[i], &stations[i + 1], false)) {
+        if (!add_smooth_piece(flattener, &samples[i], &samples[i + 1], false)) {
             const struct pwr_curve copy = *curve; /* leaves the original in registers */
-            add_sharp_piece(flattener, &copy, &stations[i], &stations[i + 1], 0);
+            add_sharp_piece(flattener, &copy, &samples[i], &samples[i + 1], 0);
         }
     }
 }
@@ -152,7 +154,7 @@ static void add_halves(struct flattener *flattener, struct pwr_curve curve, int 
 
 INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
 {
-    const struct pwr_flatten_params *params = flattener->params;
+    const struct pwr_curve_params *params = flattener->params;
     struct pwr_polyline *polyline = flattener->polyline;
     if (pwr_polyline_overflows(polyline))
         return;
@@ -221,8 +223,8 @@ static void begin_contour(struct flattener *flattener, pwr_vector start)
             (struct pwr_heading){.start = {1, 0}, .end = {1, 0}};
 }
 
-void pwr_flatten(const struct pwr_outline *outline, const struct pwr_flatten_params *params,
-                 struct pwr_polyline *polyline)
+void pwr_flatten_curves(const struct pwr_outline *outline, const struct pwr_curve_params *params,
+                        struct pwr_polyline *polyline)
 {
     struct flattener flattener = {.params = params, .polyline = polyline};
     const struct pwr_point *points = outline->points;

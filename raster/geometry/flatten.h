@@ -5,7 +5,7 @@
 #include "raster/geometry/polyline.h"
 
 /* Lengths are in the units that `matrix` maps to. */
-struct pwr_flatten_params {
+struct pwr_curve_params {
     struct pwr_matrix matrix;
     double tolerance;
     struct pwr_box visible; /* a curve outside it becomes one segment */
@@ -15,5 +15,5 @@ struct pwr_flatten_params {
 };
 
 /* Appends to `polyline`. A contour that is only a move is left out. */
-void pwr_flatten(const struct pwr_outline *outline, const struct pwr_flatten_params *params,
-                 struct pwr_polyline *polyline);
+void pwr_flatten_curves(const struct pwr_outline *outline, const struct pwr_curve_params *params,
+                        struct pwr_polyline *polyline);

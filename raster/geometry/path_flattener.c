@@ -18,12 +18,12 @@
 #define COARSENING 16 /* of the tolerance, which leaves a quarter of the points */
 #define MAX_COARSENINGS 4
 
-void pwr_tracer_finish(struct pwr_tracer *tracer)
+void pwr_path_flattener_finish(struct pwr_path_flattener *flattener)
 {
-    pwr_polyline_finish(&tracer->line);
-    pwr_polyline_finish(&tracer->dashes);
-    pwr_polyline_finish(&tracer->right_side);
-    pwr_polyline_finish(&tracer->polygon);
+    pwr_polyline_finish(&flattener->line);
+    pwr_polyline_finish(&flattener->dashes);
+    pwr_polyline_finish(&flattener->right_side);
+    pwr_polyline_finish(&flattener->polygon);
 }
 
 static bool winds_clockwise(const struct pwr_polyline *line)
@@ -52,57 +52,59 @@ static void add_inside(const struct pwr_polyline *line, struct pwr_polyline *pol
     }
 }
 
-/* Returns the last of the tracer's polylines that it filled, which may have overflowed. */
-static const struct pwr_polyline *attempt(struct pwr_tracer *tracer,
+/* Returns the last of the flattener's polylines that it filled, which may have overflowed. */
+static const struct pwr_polyline *attempt(struct pwr_path_flattener *flattener,
                                           const struct pwr_outline *outline,
-                                          const struct pwr_trace_params *params, double tolerance,
+                                          const struct pwr_flatten_params *params, double tolerance,
                                           uint32_t max_points)
 {
     bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
-    struct pwr_flatten_params flatten = {params->matrix,    tolerance, params->visible,
-                                         dashed || widened, dashed,    params->stroke.width / 2.0};
-    struct pwr_polyline *result = &tracer->line;
+    struct pwr_curve_params flatten = {params->matrix,    tolerance, params->visible,
+                                       dashed || widened, dashed,    params->stroke.width / 2.0};
+    struct pwr_polyline *result = &flattener->line;
     pwr_polyline_clear(result, max_points);
-    pwr_flatten(outline, &flatten, result);
+    pwr_flatten_curves(outline, &flatten, result);
     if (dashed && !pwr_polyline_overflows(result)) {
-        pwr_polyline_clear(&tracer->dashes, max_points);
-        pwr_dash_apply(params->stroke.dash, result, params->visible, &tracer->dashes);
-        result = &tracer->dashes;
+        pwr_polyline_clear(&flattener->dashes, max_points);
+        pwr_dash_apply(params->stroke.dash, result, params->visible, &flattener->dashes);
+        result = &flattener->dashes;
     }
     if (widened && !pwr_polyline_overflows(result)) {
-        pwr_polyline_clear(&tracer->polygon, max_points);
-        pwr_stroke_apply(&params->stroke, result, tolerance, &tracer->right_side, &tracer->polygon);
+        pwr_polyline_clear(&flattener->polygon, max_points);
+        pwr_stroke_apply(&params->stroke, result, tolerance, &flattener->right_side,
+                         &flattener->polygon);
         if (params->style == PWR_STYLE_STROKE_AND_FILL)
-            add_inside(result, &tracer->polygon);
-        result = &tracer->polygon;
+            add_inside(result, &flattener->polygon);
+        result = &flattener->polygon;
     }
     return result;
 }
 
-struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
-                             const struct pwr_trace_params *params)
+struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
+                                    const struct pwr_outline *outline,
+                                    const struct pwr_flatten_params *params)
 {
     /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
     struct pwr_box visible = params->visible;
     double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
     double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
     uint32_t max_points = MAX_POINTS + MAX_POINTS_PER_VERB * outline->verb_count;
-    const struct pwr_polyline *result = attempt(tracer, outline, params, tolerance, max_points);
+    const struct pwr_polyline *result = attempt(flattener, outline, params, tolerance, max_points);
     if (params->exact && pwr_polyline_overflows(result))
-        return (struct pwr_polygon){.too_intricate = true};
+        return (struct pwr_polygon){.too_complex = true};
 
     bool undashed = false;
     for (int tries = 1; pwr_polyline_overflows(result); tries++) {
         if (pwr_scratch_exhausted)
-            return (struct pwr_polygon){.too_intricate = true};
-        struct pwr_trace_params simpler = *params;
+            return (struct pwr_polygon){.too_complex = true};
+        struct pwr_flatten_params simpler = *params;
         bool last = tries == MAX_COARSENINGS;
-        undashed |= params->stroke.dash && (result == &tracer->dashes || tries > 1);
+        undashed |= params->stroke.dash && (result == &flattener->dashes || tries > 1);
         simpler.stroke.dash = undashed ? NULL : params->stroke.dash;
-        if (result != &tracer->dashes)
+        if (result != &flattener->dashes)
             tolerance = last ? FLT_MAX : tolerance * COARSENING;
-        result = attempt(tracer, outline, &simpler, tolerance, last ? UINT32_MAX : max_points);
+        result = attempt(flattener, outline, &simpler, tolerance, last ? UINT32_MAX : max_points);
     }
     return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
                                 result->contours.count,
@@ -110,17 +112,17 @@ struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline
                                 .undashed = undashed};
 }
 
-struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
+struct pwr_cached_polygon *pwr_cached_polygon_create(const struct pwr_polygon *polygon)
 {
     uint32_t chunk_count = (MAX(polygon->point_count, 1) - 1) / PWR_CHUNK_POINTS;
-    size_t size = sizeof(struct pwr_kept_polygon) + chunk_count * sizeof(struct pwr_box) +
+    size_t size = sizeof(struct pwr_cached_polygon) + chunk_count * sizeof(struct pwr_box) +
                   polygon->point_count * sizeof(pwr_vector) +
                   polygon->contour_count * sizeof(struct pwr_contour);
     pwr_scratch_borrow(size);
     if (pwr_scratch_exhausted && polygon->point_count > 0)
-        return pwr_polygon_keep(&(struct pwr_polygon){.too_intricate = true});
-    struct pwr_kept_polygon *kept = pwr_object_create(size, NULL);
-    struct pwr_box *chunks = (struct pwr_box *)(kept + 1);
+        return pwr_cached_polygon_create(&(struct pwr_polygon){.too_complex = true});
+    struct pwr_cached_polygon *cached = pwr_object_create(size, NULL);
+    struct pwr_box *chunks = (struct pwr_box *)(cached + 1);
     pwr_vector *points = (pwr_vector *)(chunks + chunk_count);
     struct pwr_contour *contours = (struct pwr_contour *)(points + polygon->point_count);
     if (polygon->point_count > 0) {
@@ -132,10 +134,10 @@ struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon)
         for (uint32_t j = 1; j <= PWR_CHUNK_POINTS; j++)
             chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
     }
-    kept->polygon = *polygon;
-    kept->polygon.points = points;
-    kept->polygon.contours = contours;
-    kept->polygon.chunks = chunks;
-    kept->size = size;
-    return kept;
+    cached->polygon = *polygon;
+    cached->polygon.points = points;
+    cached->polygon.contours = contours;
+    cached->polygon.chunks = chunks;
+    cached->size = size;
+    return cached;
 }

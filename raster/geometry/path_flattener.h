@@ -10,8 +10,8 @@ struct pwr_polygon {
     const pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
-    bool undashed;      /* the dashes were too many, and the line is solid */
-    bool too_intricate; /* to be traced exactly, so it is empty */
+    bool undashed;    /* the dashes were too many, and the line is solid */
+    bool too_complex; /* to be traced exactly, so it is empty */
 
     /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
      */
@@ -34,7 +34,7 @@ static inline uint32_t pwr_polygon_next(const struct pwr_polygon *polygon, uint3
     return index + 1;
 }
 
-struct pwr_trace_params {
+struct pwr_flatten_params {
     struct pwr_matrix matrix; /* applied to the outline before it is stroked */
     enum pwr_style style;
     struct pwr_stroke stroke; /* at width 0 the result is the line itself, for hairlines */
@@ -44,24 +44,25 @@ struct pwr_trace_params {
 };
 
 /* Scratch memory. Zeroed is ready for use. */
-struct pwr_tracer {
+struct pwr_path_flattener {
     struct pwr_polyline line, dashes, right_side, polygon;
 };
 
-void pwr_tracer_finish(struct pwr_tracer *tracer);
+void pwr_path_flattener_finish(struct pwr_path_flattener *flattener);
 
 /*
- * The result lasts until the tracer's next use. One that would have millions of points, far more
+ * The result lasts until the flattener's next use. One that would have millions of points, far more
  * than the outline has verbs, is traced with a wider tolerance or without its dashes.
  */
-struct pwr_polygon pwr_trace(struct pwr_tracer *tracer, const struct pwr_outline *outline,
-                             const struct pwr_trace_params *params);
+struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
+                                    const struct pwr_outline *outline,
+                                    const struct pwr_flatten_params *params);
 
 /* A counted copy of a polygon, with its chunks. */
-struct pwr_kept_polygon {
+struct pwr_cached_polygon {
     struct pwr_object object;
     struct pwr_polygon polygon;
     size_t size; /* bytes */
 };
 
-struct pwr_kept_polygon *pwr_polygon_keep(const struct pwr_polygon *polygon);
+struct pwr_cached_polygon *pwr_cached_polygon_create(const struct pwr_polygon *polygon);

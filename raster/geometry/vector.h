@@ -13,7 +13,7 @@
 
 /* x and then y, in one register, so that arithmetic works on both. */
 typedef double pwr_vector __attribute__((vector_size(16), aligned(8)));
-typedef int32_t pwr_whole_vector __attribute__((vector_size(8), aligned(4)));
+typedef int32_t pwr_ivector __attribute__((vector_size(8), aligned(4)));
 
 enum {
     X,
@@ -186,12 +186,12 @@ static inline double pwr_clamp(double value, double low, double high)
  * Rounds down, saturating. Each tile reaches the same position by slightly different arithmetic,
  * so a value a hair under a whole number counts as that number.
  */
-static inline pwr_whole_vector pwr_vector_floor(pwr_vector value)
+static inline pwr_ivector pwr_vector_floor(pwr_vector value)
 {
     const int32_t most = 1 << 29;
     const pwr_vector limit = {most, most};
     value = pwr_vector_min(pwr_vector_max(value, -limit), limit) + (most + 1e-6);
-    return __builtin_convertvector(value, pwr_whole_vector) - most;
+    return __builtin_convertvector(value, pwr_ivector) - most;
 }
 
 static inline int32_t pwr_floor(double value)
@@ -204,7 +204,7 @@ static inline int32_t pwr_ceil(double value)
     return -pwr_floor(-value);
 }
 
-static inline int32_t pwr_round(double value)
+static inline int32_t pwr_dispatch(double value)
 {
     return pwr_floor(value + 0.5);
 }
@@ -216,15 +216,15 @@ static inline pwr_vector pwr_box_nearest(struct pwr_box box, pwr_vector point)
 
 static inline struct pwr_irect pwr_box_round_out(struct pwr_box box)
 {
-    pwr_whole_vector low = pwr_vector_floor(pwr_box_low(box));
-    pwr_whole_vector high = -pwr_vector_floor(-pwr_box_high(box));
+    pwr_ivector low = pwr_vector_floor(pwr_box_low(box));
+    pwr_ivector high = -pwr_vector_floor(-pwr_box_high(box));
     return (struct pwr_irect){low[X], low[Y], high[X], high[Y]};
 }
 
 static inline struct pwr_irect pwr_box_round(struct pwr_box box)
 {
-    pwr_whole_vector low = pwr_vector_floor(pwr_box_low(box) + 0.5);
-    pwr_whole_vector high = pwr_vector_floor(pwr_box_high(box) + 0.5);
+    pwr_ivector low = pwr_vector_floor(pwr_box_low(box) + 0.5);
+    pwr_ivector high = pwr_vector_floor(pwr_box_high(box) + 0.5);
     return (struct pwr_irect){low[X], low[Y], high[X], high[Y]};
 }
 

@@ -118,7 +118,7 @@ FUNCTION Float saturation(Color color)
 }
 
 /* The hue of `color`, stretched by `stretch` about the luminosity `level`, and kept in gamut. */
-FUNCTION Color relight(Color color, Float stretch, Float level, Float alpha)
+FUNCTION Color set_luminosity(Color color, Float stretch, Float level, Float alpha)
 {
     Float own = luminosity(color);
     stretch = min(stretch, level / max(own - min_channel(color), 1e-10F));
@@ -138,7 +138,7 @@ FUNCTION Color blend_components(uint mode, Color source, Color destination)
     if (mode <= BLEND_SATURATION)
         stretch =
             select(saturation(hue) > 1e-6F, saturation(other) / max(saturation(hue), 1e-6F), 0.0F);
-    return relight(hue, stretch, luminosity(mode <= BLEND_COLOR ? d : s), s.alpha);
+    return set_luminosity(hue, stretch, luminosity(mode <= BLEND_COLOR ? d : s), s.alpha);
 }
 
 FUNCTION Word blend_in_floats(uint mode, Color s, Color d)

@@ -28,7 +28,7 @@
 #define BLOCK_POSITION 0 /* x | y << 16, in pixels of the target */
 #define BLOCK_COMMANDS 1 /* the index of its first command's words */
 #define BLOCK_COMMAND_COUNT 2
-#define BLOCK_KEEPS 3      /* 1 to start from the target's pixels, 0 to start from the background */
+#define BLOCK_LOADS 3      /* 1 to start from the target's pixels, 0 to start from the background */
 #define BLOCK_BACKGROUND 4 /* a pixel */
 #define BLOCK_SLOTS 5      /* the index of its first slot; a slot saves one register */
 #define BLOCK_WORDS 6

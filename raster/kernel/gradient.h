@@ -62,7 +62,7 @@ LARGE_FUNCTION void source_gradient(Command command, INOUT Word source[SLOTS])
     }
     Float tiled[SLOTS];
     FOR_ROWS (slot, command.first_row, command.end_row)
-        tiled[slot] = tile_t(mode, clamp(placed[slot], -FARTHEST_T, FARTHEST_T));
+        tiled[slot] = tile_t(mode, clamp(placed[slot], -MAX_T, MAX_T));
     color_pixels(command, tiled, source);
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Float t = placed[slot];

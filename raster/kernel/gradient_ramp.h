@@ -44,8 +44,8 @@ STRUCT(Ramp)
 
 FUNCTION Ramp narrow_ramp(Command command, Color first_color, Float t[SLOTS])
 {
-    Float least = floats(FARTHEST_T);
-    Float most = floats(-FARTHEST_T);
+    Float least = floats(MAX_T);
+    Float most = floats(-MAX_T);
     FOR_ROWS (slot, command.first_row, command.end_row) {
         least = min(least, t[slot]);
         most = max(most, t[slot]);

@@ -6,7 +6,7 @@
 
 /* Stands for "no colour here". No real t gets this far. */
 #define UNPAINTED 1e30F
-#define FARTHEST_T 1e6F
+#define MAX_T 1e6F
 
 STRUCT(Shape)
 {
@@ -38,7 +38,7 @@ FUNCTION Float conical_t(Shape shape, Point point)
         smaller = b * (1.0F / a) - spread;
     }
     Float t = select(radius + larger * growth >= 0.0F, larger, smaller);
-    return select(both(solvable, radius + t * growth >= 0.0F), min(t, FARTHEST_T), UNPAINTED);
+    return select(both(solvable, radius + t * growth >= 0.0F), min(t, MAX_T), UNPAINTED);
 }
 
 /* The angle clockwise from the x axis, in 0..1. A minimax fit of one eighth of the circle. */

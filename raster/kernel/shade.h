@@ -213,9 +213,10 @@ FUNCTION void shade_block(Pass pass, Address block)
     }
 
     Word pixels[SLOTS];
-    bool keeps = load(block, BLOCK_KEEPS) != 0U;
+    bool loads_target = load(block, BLOCK_LOADS) != 0U;
     FOR_EACH_SLOT (slot)
-        pixels[slot] = keeps ? load_row(target, slot_row(slot) * pass.stride, slot) : background;
+        pixels[slot] =
+            loads_target ? load_row(target, slot_row(slot) * pass.stride, slot) : background;
     run_commands(command, advance(pass.code, load(block, BLOCK_COMMANDS)), count, pixels);
     FOR_EACH_SLOT (slot)
         store_row(target, slot_row(slot) * pass.stride, slot, pixels[slot]);

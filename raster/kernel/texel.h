@@ -5,7 +5,7 @@
 #include "raster/kernel/state.h"
 
 /* Keeps a fixed-point coordinate, with its base, within an Int. */
-#define FARTHEST_TEXEL 2e6F
+#define MAX_TEXEL 2e6F
 
 STRUCT(Axis)
 {
@@ -30,7 +30,7 @@ FUNCTION Axis load_axis(Address address)
 
 FUNCTION Int fixed_texel(Axis axis, Float texel)
 {
-    PRECISE Float scaled = clamp(texel, -FARTHEST_TEXEL, FARTHEST_TEXEL) * FLOAT(FRACTION_ONE);
+    PRECISE Float scaled = clamp(texel, -MAX_TEXEL, MAX_TEXEL) * FLOAT(FRACTION_ONE);
     return floor_to_int(scaled + 0.5F) + axis.base * FRACTION_ONE;
 }
 

@@ -6,13 +6,13 @@
 #include "raster/pass/tile_result.h"
 
 /*
- * The most loop iterations, by prepare's estimate, that a block takes in one round. It keeps a
+ * The most loop iterations, by prepare's estimate, that a block takes in one dispatch. It keeps a
  * dispatch short, and is well under the 65,535 after which lavapipe silently stops a loop.
  */
-#define PWR_ROUND_COST 16384
+#define PWR_MAX_DISPATCH_COST 16384
 
-/* Blocks that can run side by side. A heavy block goes on in the rounds that follow. */
-struct pwr_round {
+/* Blocks that can run side by side. A heavy block goes on in the dispatches that follow. */
+struct pwr_dispatch {
     uint32_t blocks; /* the index in `code` of the first one's BLOCK_ words; the rest follow */
     uint32_t block_count;
 };
@@ -20,19 +20,20 @@ struct pwr_round {
 struct pwr_pass {
     const uint32_t *code;
     size_t code_size; /* words */
-    const struct pwr_round *rounds;
-    size_t round_count;
+    const struct pwr_dispatch *dispatches;
+    size_t dispatch_count;
 
     /*
-     * The first is the target. Each of the others is read only, and is either sealed as far as
+     * The first is the target. Each of the others is read only, and is either immutable as far as
      * the pass reads it, or was the target of an earlier pass. Later passes may draw on the target.
      */
     struct pwr_buffer *const *buffers;
     size_t buffer_count;
     int32_t stride;    /* of the target, in pixels */
-    bool keeps_target; /* some of the target is read or left alone, so its contents matter */
+    bool loads_target; /* some of the target is read or left alone, so its contents matter */
 
-    size_t slot_count; /* scratch of BLOCK_PIXELS words each, which lasts through all the rounds */
+    size_t
+        slot_count; /* scratch of BLOCK_PIXELS words each, which lasts through all the dispatches */
     bool needs_full_kernel;
 };
 
@@ -51,7 +52,7 @@ struct pwr_stream {
 
     void (*destroy)(struct pwr_stream *stream);
 
-    bool needs_rounds; /* otherwise each pass is one round, however heavy */
+    bool bounds_dispatches; /* otherwise each pass is one dispatch, however heavy */
 };
 
 /* The first member of each back end's own struct. */

@@ -11,17 +11,17 @@
 #define MIN_SIGMA 0.2
 
 /* A draw's coverage alone, as the source of its blur. */
-struct silhouette {
+struct coverage_source {
     struct pwr_filter_source base;
     const struct pwr_draw *draw;
     const struct pwr_matrix *matrix;
 };
 
-static void draw_silhouette(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
-                            const struct pwr_matrix *to_canvas)
+static void draw_coverage(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
+                          const struct pwr_matrix *to_canvas)
 {
-    const struct silhouette *silhouette = (const struct silhouette *)base;
-    struct pwr_draw draw = *silhouette->draw;
+    const struct coverage_source *source = (const struct coverage_source *)base;
+    struct pwr_draw draw = *source->draw;
     struct pwr_paint paint = {{1, 1, 1, 1},
                               PWR_BLEND_SOURCE_OVER,
                               draw.paint->style,
@@ -33,12 +33,13 @@ static void draw_silhouette(const struct pwr_filter_source *base, struct pwr_can
         paint.style = PWR_STYLE_FILL;
     }
     draw.paint = &paint;
-    struct pwr_matrix matrix = pwr_matrix_multiply(to_canvas, silhouette->matrix);
+    struct pwr_matrix matrix = pwr_matrix_multiply(to_canvas, source->matrix);
     pwr_draw_leaf(canvas, &draw, &matrix, pwr_canvas_bounds(canvas));
 }
 
 /* A mask blur is a small image filter over the draw's coverage. */
-static void draw_through_blur(struct pwr_ink *ink, const struct pwr_draw *draw, float sigma)
+static void draw_through_blur(struct pwr_draw_context *context, const struct pwr_draw *draw,
+                              float sigma)
 {
     static const enum pwr_blend_mode sharp_onto_blurred[] = {
         [PWR_BLUR_SOLID] = PWR_BLEND_SOURCE_OVER,
@@ -55,57 +56,59 @@ static void draw_through_blur(struct pwr_ink *ink, const struct pwr_draw *draw, 
                                       .blend_mode = sharp_onto_blurred[style]};
     inputs[0] = &blur;
 
-    struct silhouette silhouette = {{draw_silhouette, 0}, draw, &ink->matrix};
+    struct coverage_source source = {{draw_coverage, 0}, draw, &context->matrix};
     struct pwr_bitmap mask =
-        pwr_filter_apply(ink->canvas, style == PWR_BLUR_NORMAL ? &blur : &styled,
-                         &PWR_MATRIX_IDENTITY, &silhouette.base, ink->bounds);
-    ink->mask = &mask;
+        pwr_filter_apply(context->canvas, style == PWR_BLUR_NORMAL ? &blur : &styled,
+                         &PWR_MATRIX_IDENTITY, &source.base, context->bounds);
+    context->mask = &mask;
     if (draw->kind == PWR_DRAW_IMAGE && draw->image->image->format != PWR_IMAGE_ALPHA)
-        ink->image = draw->image;
-    if ((mask.buffer || mask.color != 0) && pwr_ink_ready(ink))
-        pwr_paint_everywhere(&ink->painter);
-    ink->mask = NULL;
+        context->image = draw->image;
+    if ((mask.buffer || mask.color != 0) && pwr_draw_context_prepare(context))
+        pwr_blit_all(&context->blitter);
+    context->mask = NULL;
     pwr_release(mask.buffer);
 }
 
-static void draw_blurred(struct pwr_ink *ink, const struct pwr_draw *draw, double sigma)
+static void draw_blurred(struct pwr_draw_context *context, const struct pwr_draw *draw,
+                         double sigma)
 {
-    if (pwr_irect_is_empty(pwr_painter_begin(ink->canvas, ink->bounds).scissor))
+    if (pwr_irect_is_empty(pwr_blitter_begin(context->canvas, context->bounds).scissor))
         return;
     struct pwr_round_box round;
     bool simple = draw->kind == PWR_DRAW_SHAPE && draw->paint->style == PWR_STYLE_FILL &&
                   draw->paint->mask_blur.style == PWR_BLUR_NORMAL &&
-                  pwr_round_box_of(&draw->shape, &ink->matrix, &round);
-    if (!simple || (pwr_ink_ready(ink) && !pwr_cover_blurred_box(&ink->painter, &round, sigma))) {
-        ink->pass_number = 0;
-        draw_through_blur(ink, draw, (float)MIN(sigma, 1e30));
+                  pwr_round_box_of(&draw->shape, &context->matrix, &round);
+    if (!simple || (pwr_draw_context_prepare(context) &&
+                    !pwr_cover_blurred_box(&context->blitter, &round, sigma))) {
+        context->pass_number = 0;
+        draw_through_blur(context, draw, (float)MIN(sigma, 1e30));
     }
 }
 
 void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
                    const struct pwr_matrix *matrix, struct pwr_irect bounds)
 {
-    struct pwr_ink ink;
-    pwr_ink_init(&ink, canvas, draw->paint, *matrix, bounds);
+    struct pwr_draw_context context;
+    pwr_draw_context_init(&context, canvas, draw->paint, *matrix, bounds);
     double sigma = draw->paint->mask_blur.sigma;
     if (sigma > 0)
         sigma *= sqrt(fabs(matrix->a * matrix->d - matrix->b * matrix->c));
 
     if (draw->kind == PWR_DRAW_INSTANCES) {
-        pwr_draw_instances(&ink, draw->instances);
+        pwr_draw_instances(&context, draw->instances);
     } else if (draw->kind == PWR_DRAW_VERTICES) {
-        pwr_draw_vertices(&ink, draw->vertices);
+        pwr_draw_vertices(&context, draw->vertices);
     } else if (sigma >= MIN_SIGMA) {
-        draw_blurred(&ink, draw, sigma);
+        draw_blurred(&context, draw, sigma);
     } else if (sigma > 0 && draw->paint->mask_blur.style == PWR_BLUR_OUTER) {
         return;
     } else if (draw->kind == PWR_DRAW_TEXT) {
-        pwr_draw_text(&ink, draw->text.blob, draw->text.origin);
+        pwr_draw_text(&context, draw->text.blob, draw->text.origin);
     } else if (draw->kind == PWR_DRAW_IMAGE) {
-        pwr_draw_image(&ink, draw->image);
-    } else if (pwr_ink_ready(&ink)) {
+        pwr_draw_image(&context, draw->image);
+    } else if (pwr_draw_context_prepare(&context)) {
         struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
-        pwr_cover_shape(&ink.painter, &draw->shape, matrix, &style);
+        pwr_cover_shape(&context.blitter, &draw->shape, matrix, &style);
     }
 }
 
@@ -117,9 +120,9 @@ void pwr_draw_flat_shape(struct pwr_canvas *canvas, const struct pwr_draw *draw,
     /* SVG libraries draw a stroke of "none" in a transparent colour. */
     if (brush.color == 0 || !pwr_canvas_slice(canvas))
         return;
-    struct pwr_painter painter = pwr_painter_begin(canvas, pwr_canvas_bounds(canvas));
-    painter.brush = &brush;
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
+    blitter.brush = &brush;
     struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
-    if (!pwr_irect_is_empty(painter.scissor))
-        pwr_cover_shape(&painter, &draw->shape, matrix, &style);
+    if (!pwr_irect_is_empty(blitter.scissor))
+        pwr_cover_shape(&blitter, &draw->shape, matrix, &style);
 }

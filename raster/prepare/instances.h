@@ -3,4 +3,4 @@
 
 #include "raster/prepare/paint/draw_context.h"
 
-void pwr_draw_instances(struct pwr_ink *ink, const struct pwr_instances *instances);
+void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_instances *instances);

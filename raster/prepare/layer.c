@@ -36,17 +36,17 @@ static void draw_behind(const struct pwr_filter_source *base, struct pwr_canvas 
         pwr_walk_scope(&again);
 }
 
-static void paint_surface(struct pwr_canvas *canvas, struct pwr_bitmap surface,
-                          struct pwr_irect region, const struct pwr_paint *paint)
+static void paint_bitmap(struct pwr_canvas *canvas, struct pwr_bitmap bitmap,
+                         struct pwr_irect region, const struct pwr_paint *paint)
 {
-    struct pwr_painter painter = pwr_painter_begin(canvas, region);
-    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, region.left, region.top);
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, region);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &bitmap, region.left, region.top);
     struct pwr_brush brush;
     pwr_brush_init(&brush, canvas, &source, paint);
-    painter.brush = &brush;
+    blitter.brush = &brush;
     if (brush.stage_count > 0 || brush.color != 0)
-        pwr_paint_everywhere(&painter);
-    pwr_release(surface.buffer);
+        pwr_blit_all(&blitter);
+    pwr_release(bitmap.buffer);
 }
 
 /* True if a layer with this paint changes even what its content does not reach. */
@@ -80,9 +80,9 @@ static void draw_content(struct pwr_scope *content)
     if (draw->layer->backdrop) {
         struct scope_source behind = {
             {draw_behind, ~content->identity}, content->parent, content->from_parent};
-        paint_surface(canvas,
-                      pwr_filter_apply(canvas, draw->layer->backdrop, &matrix, &behind.base, cut),
-                      cut, &PWR_PAINT_DEFAULT);
+        paint_bitmap(canvas,
+                     pwr_filter_apply(canvas, draw->layer->backdrop, &matrix, &behind.base, cut),
+                     cut, &PWR_PAINT_DEFAULT);
     }
     pwr_walk_scope(content);
     pwr_clip_stack_truncate(&canvas->clips, clip_count);
@@ -111,20 +111,21 @@ static void end_in_blocks(struct pwr_canvas *canvas, const struct pwr_paint *pai
     bool unbounded = is_unbounded(paint);
     brush.replaces = false;
 
-    struct pwr_painter painter = pwr_painter_begin(canvas, bounds);
-    painter.brush = &brush;
-    struct pwr_irect blocks = pwr_painter_focus(&painter, pwr_box_round_out(PWR_BOX_EVERYTHING));
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, bounds);
+    blitter.brush = &brush;
+    struct pwr_irect blocks =
+        pwr_blitter_set_bounds(&blitter, pwr_box_round_out(PWR_BOX_EVERYTHING));
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
             struct pwr_block *block = pwr_canvas_block(canvas, column, row);
             bool began = block->open_layers > depth;
             block->open_layers -= began;
-            painter.brush = began ? &brush : &empty;
-            if (began && painter.masks &&
-                painter.masks[row * canvas->columns + column] == &pwr_clip_hidden)
+            blitter.brush = began ? &brush : &empty;
+            if (began && blitter.masks &&
+                blitter.masks[row * canvas->columns + column] == &pwr_clip_hidden)
                 pwr_canvas_append(canvas, block, end);
             else if (began || unbounded)
-                pwr_paint_whole_blocks(&painter, column, column + 1, row);
+                pwr_blit_whole_blocks(&blitter, column, column + 1, row);
         }
     }
 }
@@ -137,14 +138,13 @@ void pwr_draw_layer(const struct pwr_scope *scope, struct pwr_irect bounds)
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
     if (!layer->filter && !is_unbounded(draw->paint))
         bounds = cut_to_layer(layer, &matrix, bounds);
-    if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_painter_begin(canvas, bounds).scissor))
+    if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_blitter_begin(canvas, bounds).scissor))
         return;
     struct scope_source inside = {{draw_inside, pwr_scope_draw_identity(scope)}, .scope = scope};
     if (layer->filter || layer->backdrop || layer->list.work > MAX_WORK_IN_BLOCKS ||
         canvas->open_layers == PWR_MAX_OPEN_LAYERS) {
-        paint_surface(canvas,
-                      pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),
-                      bounds, draw->paint);
+        paint_bitmap(canvas, pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),
+                     bounds, draw->paint);
         return;
     }
 

@@ -47,45 +47,46 @@ static bool texture_matrix(const struct pwr_point *texture, const uint32_t indic
     return true;
 }
 
-static void draw_triangle(const struct pwr_ink *ink, const struct pwr_vertices *vertices,
-                          const uint32_t indices[3])
+static void draw_triangle(const struct pwr_draw_context *context,
+                          const struct pwr_vertices *vertices, const uint32_t indices[3])
 {
     pwr_vector corners[3];
     for (int i = 0; i < 3; i++)
-        corners[i] = pwr_vector_map(&ink->matrix, pwr_vector_of(vertices->positions[indices[i]]));
+        corners[i] =
+            pwr_vector_map(&context->matrix, pwr_vector_of(vertices->positions[indices[i]]));
     struct pwr_box box =
         pwr_box_include(pwr_box_include(pwr_box_at(corners[0]), corners[1]), corners[2]);
-    struct pwr_irect bounds = pwr_irect_intersect(pwr_box_round_out(box), ink->bounds);
-    if (pwr_irect_is_empty(bounds) || !pwr_canvas_slice(ink->canvas))
+    struct pwr_irect bounds = pwr_irect_intersect(pwr_box_round_out(box), context->bounds);
+    if (pwr_irect_is_empty(bounds) || !pwr_canvas_slice(context->canvas))
         return;
-    struct pwr_painter painter = pwr_painter_begin(ink->canvas, ink->bounds);
+    struct pwr_blitter blitter = pwr_blitter_begin(context->canvas, context->bounds);
     struct pwr_matrix frame = triangle_frame(corners);
     struct pwr_matrix to_frame;
-    struct pwr_matrix matrix = ink->matrix;
-    bool shaded = ink->paint->shader != NULL;
+    struct pwr_matrix matrix = context->matrix;
+    bool shaded = context->paint->shader != NULL;
     if (!pwr_matrix_invert(&frame, &to_frame) ||
         (shaded && vertices->texture &&
          !texture_matrix(vertices->texture, indices, &frame, &matrix)))
         return;
 
-    struct pwr_shading source = pwr_shading_paint(ink->canvas, ink->paint, &matrix, bounds);
+    struct pwr_shading source = pwr_shading_paint(context->canvas, context->paint, &matrix, bounds);
     if (vertices->colors) {
         float planes[VERTICES_WORDS];
         fit_planes(vertices->colors, indices, &to_frame, planes);
-        source =
-            pwr_shading_planes(ink->canvas, planes, shaded ? &source : NULL, vertices->blend_mode);
+        source = pwr_shading_planes(context->canvas, planes, shaded ? &source : NULL,
+                                    vertices->blend_mode);
     }
     struct pwr_brush brush;
-    pwr_brush_init(&brush, ink->canvas, &source, ink->paint);
-    painter.brush = &brush;
+    pwr_brush_init(&brush, context->canvas, &source, context->paint);
+    blitter.brush = &brush;
     struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, .point_count = 3, 1};
     pwr_cover_polygon(
-        &painter, &triangle,
+        &blitter, &triangle,
         &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, box, PWR_FILL_NONZERO, false});
 }
 
-void pwr_draw_vertices(const struct pwr_ink *ink, const struct pwr_vertices *vertices)
+void pwr_draw_vertices(const struct pwr_draw_context *context, const struct pwr_vertices *vertices)
 {
     for (uint32_t i = 0; i < vertices->index_count; i += 3)
-        draw_triangle(ink, vertices, vertices->indices + i);
+        draw_triangle(context, vertices, vertices->indices + i);
 }

@@ -12,8 +12,8 @@
 /* One being filled, one on the device and one being unpacked. */
 #define DEFAULT_SUBMITS 3
 
-static struct pwr_room divide_arena(const struct pwr_device *device,
-                                    const struct pwr_vulkan_params *params)
+static struct pwr_batch_sizes divide_arena(const struct pwr_device *device,
+                                           const struct pwr_vulkan_params *params)
 {
     size_t arena = params->arena_bytes;
     if (!arena)
@@ -21,20 +21,20 @@ static struct pwr_room divide_arena(const struct pwr_device *device,
     arena = MIN(arena, MIN(MAX_ARENA, device->properties.limits.maxStorageBufferRange));
     size_t batch = params->batch_bytes ? params->batch_bytes : DEFAULT_BATCH;
     batch = pwr_job_align(MIN(batch, arena / 4));
-    return (struct pwr_room){
+    return (struct pwr_batch_sizes){
         .staged = batch, .scratch = 2 * batch, .readback = batch, .resident = arena - 3 * batch};
 }
 
 static bool init(struct pwr_context *context, const struct pwr_vulkan_params *params,
-                 struct pwr_room *room, struct pwr_error *error)
+                 struct pwr_batch_sizes *capacity, struct pwr_error *error)
 {
     struct pwr_gpu *gpu = &context->gpu;
     if (!pwr_device_init(&gpu->device, params, error))
         return false;
-    if (!room->staged)
-        *room = divide_arena(&gpu->device, params);
-    gpu->room = *room;
-    size_t arena_size = room->staged + room->scratch + room->resident;
+    if (!capacity->staged)
+        *capacity = divide_arena(&gpu->device, params);
+    gpu->capacity = *capacity;
+    size_t arena_size = capacity->staged + capacity->scratch + capacity->resident;
     if (arena_size > gpu->device.properties.limits.maxStorageBufferRange)
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it cannot bind the last device's arena");
     if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params, error) ||
@@ -47,15 +47,16 @@ static bool init(struct pwr_context *context, const struct pwr_vulkan_params *pa
     for (size_t i = 0; i < context->submit_count; i++)
         if (!pwr_submit_init(&context->submits[i], gpu, staging, error))
             return false;
-    context->residency = pwr_residency_create(room->staged + room->scratch, room->resident);
+    context->residency =
+        pwr_residency_create(capacity->staged + capacity->scratch, capacity->resident);
     return true;
 }
 
 struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
-                                       struct pwr_room *room, struct pwr_error *error)
+                                       struct pwr_batch_sizes *capacity, struct pwr_error *error)
 {
     struct pwr_context *context = g_new0(struct pwr_context, 1);
-    if (init(context, params, room, error))
+    if (init(context, params, capacity, error))
         return context;
     if (context->gpu.device.info)
         pwr_error_prefix(error, "%s", context->gpu.device.info->name);

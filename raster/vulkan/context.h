@@ -2,6 +2,7 @@
 #pragma once
 
 #include "raster/vulkan/submit.h"
+#include "raster/vulkan/vulkan.h"
 
 struct pwr_context {
     struct pwr_gpu gpu;
@@ -11,11 +12,11 @@ struct pwr_context {
 };
 
 /*
- * A zeroed `room` is set to one that suits the device. Any other is kept, since streams are filling
- * jobs of that size.
+ * A zeroed `capacity` is set to one that suits the device. Any other is kept, since streams are
+ * filling jobs of that size.
  */
 struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
-                                       struct pwr_room *room, struct pwr_error *error);
+                                       struct pwr_batch_sizes *capacity, struct pwr_error *error);
 
 /* Returns false, and frees nothing, if a batch is still running after a few seconds. */
 bool pwr_context_destroy(struct pwr_context *context);

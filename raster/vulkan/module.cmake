@@ -5,9 +5,9 @@ find_program(GLSLC glslc REQUIRED)
 # The shaders need nothing past SPIR-V 1.0, the only version that every glslc can assemble.
 # Drivers optimise for themselves; glslc's optimiser would fuse and reorder the arithmetic.
 function(paintwire_shader name)
-    set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-    set(output ${PROJECT_BINARY_DIR}/generated/raster/vulkan/${name})
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/raster/vulkan)
+    set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/shaders)
+    set(output ${PROJECT_BINARY_DIR}/generated/raster/vulkan/shaders/${name})
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/raster/vulkan/shaders)
     add_custom_command(
         OUTPUT ${output}.spv.inc
         COMMAND ${GLSLC} --target-env=vulkan1.0 -Werror -O0 -I ${PROJECT_SOURCE_DIR} -S

@@ -189,7 +189,7 @@ struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_m
 {
     struct pwr_queue *queue = g_new0(struct pwr_queue, 1);
     queue->context = context;
-    queue->batch_bytes = context->gpu.room.staged;
+    queue->batch_bytes = context->gpu.capacity.staged;
     queue->linger_microseconds = linger_microseconds;
     queue->native = pwr_cpu_stream_create();
     pthread_mutex_init(&queue->mutex, NULL);

@@ -3,12 +3,12 @@
 #define DEFAULT_PAUSE G_TIME_SPAN_SECOND
 
 /* Failures are forgotten once a device has lasted this long. */
-#define PROBATION (10 * G_TIME_SPAN_MINUTE)
+#define FAILURE_MEMORY (10 * G_TIME_SPAN_MINUTE)
 
 struct pwr_recovery {
     struct pwr_queue *queue;
     struct pwr_vulkan_params params; /* with strings of its own */
-    struct pwr_room room;
+    struct pwr_batch_sizes capacity;
     GThread *thread;
     atomic_bool given_up;
 
@@ -26,7 +26,7 @@ static struct pwr_context *rebuild(struct pwr_recovery *recovery)
             return NULL;
         struct pwr_error error = {0};
         struct pwr_context *context =
-            pwr_context_create(&recovery->params, &recovery->room, &error);
+            pwr_context_create(&recovery->params, &recovery->capacity, &error);
         if (context)
             return context;
         g_warning("cannot rebuild the Vulkan device: %s", error.message);
@@ -42,7 +42,7 @@ static void *run(void *user)
     struct pwr_recovery *recovery = user;
     int64_t built_at = g_get_monotonic_time();
     for (struct pwr_context *context; (context = pwr_queue_take_failed(recovery->queue));) {
-        if (g_get_monotonic_time() - built_at > PROBATION)
+        if (g_get_monotonic_time() - built_at > FAILURE_MEMORY)
             recovery->failures = 0;
         if (!pwr_context_destroy(context))
             g_ptr_array_add(recovery->stuck, context);
@@ -58,11 +58,11 @@ static void *run(void *user)
 
 struct pwr_recovery *pwr_recovery_create(struct pwr_queue *queue,
                                          const struct pwr_vulkan_params *params,
-                                         const struct pwr_room *room)
+                                         const struct pwr_batch_sizes *capacity)
 {
     struct pwr_recovery *recovery = g_new(struct pwr_recovery, 1);
     *recovery = (struct pwr_recovery){
-        .queue = queue, .params = *params, .room = *room, .stuck = g_ptr_array_new()};
+        .queue = queue, .params = *params, .capacity = *capacity, .stuck = g_ptr_array_new()};
     recovery->params.device = g_strdup(params->device);
     recovery->params.cache_directory = g_strdup(params->cache_directory);
     if (!params->pause_microseconds)

@@ -8,10 +8,10 @@
 
 struct pwr_recovery;
 
-/* Copies `params` and `room`, and borrows `queue`. */
+/* Copies `params` and `capacity`, and borrows `queue`. */
 struct pwr_recovery *pwr_recovery_create(struct pwr_queue *queue,
                                          const struct pwr_vulkan_params *params,
-                                         const struct pwr_room *room);
+                                         const struct pwr_batch_sizes *capacity);
 
 /* After pwr_queue_stop. Accepts NULL. */
 void pwr_recovery_destroy(struct pwr_recovery *recovery);

@@ -5,7 +5,7 @@
 struct vulkan_stream {
     struct pwr_stream base;
     struct pwr_queue *queue;
-    const struct pwr_room *room;
+    const struct pwr_batch_sizes *capacity;
     struct pwr_job *job;
     uint64_t last_ticket;
     struct pwr_stream *native;
@@ -33,13 +33,13 @@ static void flush(struct vulkan_stream *stream)
 
 static bool try_add(struct vulkan_stream *stream, const struct pwr_pass *pass)
 {
-    return !pwr_queue_is_lost(stream->queue) && pwr_job_add(stream->job, pass, stream->room);
+    return !pwr_queue_is_lost(stream->queue) && pwr_job_add(stream->job, pass, stream->capacity);
 }
 
 static void add_pass(struct pwr_stream *base, const struct pwr_pass *pass)
 {
     struct vulkan_stream *stream = (struct vulkan_stream *)base;
-    if (!pass->round_count || try_add(stream, pass))
+    if (!pass->dispatch_count || try_add(stream, pass))
         return;
     flush(stream);
     if (try_add(stream, pass))
@@ -70,13 +70,14 @@ static void destroy_stream(struct pwr_stream *base)
     g_free(stream);
 }
 
-struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue, const struct pwr_room *room)
+struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue,
+                                            const struct pwr_batch_sizes *capacity)
 {
     struct vulkan_stream *stream = g_new(struct vulkan_stream, 1);
     *stream = (struct vulkan_stream){
-        .base = {add_pass, finish_tile, destroy_stream, .needs_rounds = true},
+        .base = {add_pass, finish_tile, destroy_stream, .bounds_dispatches = true},
         .queue = queue,
-        .room = room,
+        .capacity = capacity,
         .job = pwr_job_create(),
         .native = pwr_cpu_stream_create()};
     return &stream->base;

@@ -1,6 +1,6 @@
 #include "raster/vulkan/submit.h"
 
-#include "raster/vulkan/layout.h"
+#include "raster/vulkan/shaders/layout.h"
 
 /* A datacentre GPU has no watchdog of its own. A software one may be slow without being stuck. */
 #define HARDWARE_DEADLINE_NS (UINT64_C(30) * 1000 * 1000 * 1000)
@@ -71,12 +71,12 @@ bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
 {
     *submit = (struct pwr_submit){.gpu = gpu};
     const struct pwr_device *device = &gpu->device;
-    size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->room.readback;
-    if (!pwr_device_buffer_init(&submit->staging, device, staging, gpu->room.staged, error) ||
+    size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->capacity.readback;
+    if (!pwr_device_buffer_init(&submit->staging, device, staging, gpu->capacity.staged, error) ||
         !pwr_device_buffer_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size,
                                 error))
         return false;
-    pwr_batch_init(&submit->batch, &gpu->room, submit->staging.words);
+    pwr_batch_init(&submit->batch, &gpu->capacity, submit->staging.words);
     return create_descriptors(submit, device->handle, error) &&
            create_commands(submit, device->handle, error);
 }
@@ -139,7 +139,7 @@ static void record_uploads(const struct pwr_submit *submit)
     if (batch->staged) {
         vkCmdCopyBuffer(submit->commands, submit->staging.buffer, arena, 1,
                         &(VkBufferCopy){.size = batch->staged});
-        vkCmdFillBuffer(submit->commands, arena, batch->room.staged, batch->scratch, 0);
+        vkCmdFillBuffer(submit->commands, arena, batch->capacity.staged, batch->scratch, 0);
     }
     for (guint i = 0; i < batch->clears->len; i++) {
         const VkBufferCopy *region = &g_array_index(batch->clears, VkBufferCopy, i);
@@ -166,7 +166,8 @@ static void record_shading(const struct pwr_submit *submit)
 {
     const GArray *dispatches = submit->batch.dispatches;
     for (guint i = 0; i < dispatches->len; i++) {
-        const struct pwr_dispatch *level = &g_array_index(dispatches, struct pwr_dispatch, i);
+        const struct pwr_batch_dispatch *level =
+            &g_array_index(dispatches, struct pwr_batch_dispatch, i);
         dispatch(submit, level->full_kernel ? PWR_PIPELINE_FULL : PWR_PIPELINE_PLAIN, level->list,
                  level->count, 1);
         barrier(submit, compute, compute);
@@ -194,8 +195,8 @@ static void record(const struct pwr_submit *submit)
     mark_time(submit, PACKED);
 
     barrier(submit, compute, transfer);
-    vkCmdFillBuffer(submit->commands, submit->readback.buffer, READBACK_STAMP * sizeof(uint32_t),
-                    sizeof(uint32_t), submit->stamp);
+    vkCmdFillBuffer(submit->commands, submit->readback.buffer, READBACK_SERIAL * sizeof(uint32_t),
+                    sizeof(uint32_t), submit->serial);
     barrier(submit, both, host);
 }
 
@@ -208,8 +209,8 @@ bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
         !PWR_VK(error, vkBeginCommandBuffer(submit->commands, &begin)))
         return false;
     /* Never the same twice, since a rebuilt device may be given an earlier one's memory. */
-    static atomic_uint last_stamp;
-    submit->stamp = ++last_stamp;
+    static atomic_uint last_serial;
+    submit->serial = ++last_serial;
     record(submit);
 
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -252,7 +253,7 @@ bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
     if (!pwr_device_buffer_invalidate(&submit->readback, device, error))
         return false;
     /* A lost device may signal a fence all the same, leaving an older batch's pixels here. */
-    if (submit->readback.words[READBACK_STAMP] != submit->stamp)
+    if (submit->readback.words[READBACK_SERIAL] != submit->serial)
         return pwr_fail(error, PWR_ERROR_SYSTEM, "the device did not finish a batch");
     read_times(submit);
     pwr_batch_unpack(&submit->batch, submit->readback.words);

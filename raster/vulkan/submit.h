@@ -1,15 +1,15 @@
 /* What one batch in flight needs of the device. One thread at a time; `start` uses the queue. */
 #pragma once
 
-#include "raster/vulkan/batch.h"
-#include "raster/vulkan/pipelines.h"
+#include "raster/vulkan/batch/batch.h"
+#include "raster/vulkan/device/pipelines.h"
 
 /* What all submits share. It outlives them. */
 struct pwr_gpu {
     struct pwr_device device;
     struct pwr_pipelines pipelines;
     struct pwr_device_buffer arena;
-    struct pwr_room room; /* of a batch */
+    struct pwr_batch_sizes capacity; /* of a batch */
 };
 
 struct pwr_submit {
@@ -22,7 +22,7 @@ struct pwr_submit {
     VkCommandBuffer commands;
     VkQueryPool timestamps; /* null if the device has no clock */
     VkFence fence;
-    uint32_t stamp;
+    uint32_t serial;
     bool running; /* it has been sent, and nobody has seen it end */
 };
 

@@ -6,7 +6,7 @@
 
 struct vulkan_backend {
     struct pwr_backend base;
-    struct pwr_room room;
+    struct pwr_batch_sizes capacity;
     bool hardware, pipelines_cached;
     struct pwr_queue *queue;
     struct pwr_recovery *recovery;
@@ -15,7 +15,7 @@ struct vulkan_backend {
 static struct pwr_stream *create_stream(struct pwr_backend *base)
 {
     struct vulkan_backend *backend = (struct vulkan_backend *)base;
-    return pwr_vulkan_stream_create(backend->queue, &backend->room);
+    return pwr_vulkan_stream_create(backend->queue, &backend->capacity);
 }
 
 static void destroy_backend(struct pwr_backend *base)
@@ -36,14 +36,14 @@ static bool warm_up(struct vulkan_backend *backend, bool full_kernel, struct pwr
     target->words[0] = 0;
     struct pwr_pass pass = {.code = code,
                             .code_size = BLOCK_WORDS,
-                            .rounds = &(struct pwr_round){.block_count = 1},
-                            .round_count = 1,
+                            .dispatches = &(struct pwr_dispatch){.block_count = 1},
+                            .dispatch_count = 1,
                             .buffers = &target,
                             .buffer_count = 1,
                             .stride = BLOCK_SIZE,
                             .needs_full_kernel = full_kernel};
     struct pwr_job *job = pwr_job_create();
-    if (pwr_job_add(job, &pass, &backend->room) && pwr_job_end_tile(job, target))
+    if (pwr_job_add(job, &pass, &backend->capacity) && pwr_job_end_tile(job, target))
         pwr_queue_wait(backend->queue, pwr_queue_push(backend->queue, job));
     else
         pwr_job_destroy(job);
@@ -56,16 +56,17 @@ static bool warm_up(struct vulkan_backend *backend, bool full_kernel, struct pwr
 struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *params,
                                               struct pwr_error *error)
 {
-    struct pwr_room room = {0};
-    struct pwr_context *context = pwr_context_create(params, &room, error);
+    struct pwr_batch_sizes capacity = {0};
+    struct pwr_context *context = pwr_context_create(params, &capacity, error);
     if (!context)
         return NULL;
     struct vulkan_backend *backend = g_new(struct vulkan_backend, 1);
     *backend = (struct vulkan_backend){
         .base = {.create_stream = create_stream,
                  .destroy = destroy_backend,
-                 .tiles_in_flight = (int)(context->submit_count * room.readback / PWR_TILE_BYTES)},
-        .room = room,
+                 .tiles_in_flight =
+                     (int)(context->submit_count * capacity.readback / PWR_TILE_BYTES)},
+        .capacity = capacity,
         .hardware = context->gpu.device.info->hardware,
         .pipelines_cached = context->gpu.pipelines.cached,
         .queue = pwr_queue_create(context, params->linger_microseconds),
@@ -77,7 +78,7 @@ struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *pa
         destroy_backend(&backend->base);
         return NULL;
     }
-    backend->recovery = pwr_recovery_create(backend->queue, params, &room);
+    backend->recovery = pwr_recovery_create(backend->queue, params, &capacity);
     return &backend->base;
 }
 

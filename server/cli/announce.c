@@ -1,8 +1,8 @@
 #include "server/cli/announce.h"
 
 #include "codec/base/version.h"
-#include "raster/vulkan/devices.h"
-#include "raster/vulkan/diagnosis.h"
+#include "raster/vulkan/device/devices.h"
+#include "raster/vulkan/device/diagnosis.h"
 #include "raster/vulkan/vulkan.h"
 #include "server/log/log.h"
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "raster/cpu/cpu.h"
-#include "raster/vulkan/devices.h"
+#include "raster/vulkan/device/devices.h"
 #include "server/cli/commands.h"
 
 static void print_device(size_t index, const struct pwr_device_info *device, bool is_automatic)

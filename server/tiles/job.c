@@ -56,8 +56,8 @@ static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *s
         if (!forms->deltas[i].encoding)
             break;
     }
-    job->content.redraw =
-        job->extraction.light && !job->partial && (source->glyphs.count > 0 || forms->preview);
+    job->content.redraw = job->extraction.cheap_to_redraw && !job->partial &&
+                          (source->glyphs.count > 0 || forms->preview);
 }
 
 static void encode(struct pwr_tile_job *job)

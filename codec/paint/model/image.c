@@ -90,7 +90,7 @@ static void publish_level(struct pwr_image *image, int level, struct pwr_buffer 
 {
     if (level == 0)
         image->opaque = pwr_pixels_are_opaque(pixels->words, level_pixels(image, 0));
-    pixels->sealed = pixels->size;
+    pixels->immutable_size = pixels->size;
     image->levels[level] = pixels;
 }
 

@@ -74,7 +74,7 @@ static inline int32_t pwr_image_level_extent(int32_t extent, int level)
 }
 
 /*
- * The sealed sRGB pixels of a decoded image, in rows with no gaps, owned by the image. A mipmap
+ * The immutable sRGB pixels of a decoded image, in rows with no gaps, owned by the image. A mipmap
  * level is made on first use; its memory was charged with the image. Any thread.
  */
 const struct pwr_buffer *pwr_image_level(const struct pwr_image *image, int level);

@@ -5,9 +5,9 @@
 static void use_slot(struct pwr_block *block, uint32_t slot)
 {
     if (block->slot_count == 0) {
-        if (!block->held_clips)
-            block->held_clips = g_new(uint32_t, PWR_CLIP_SLOTS);
-        memset(block->held_clips, 0, PWR_CLIP_SLOTS * sizeof *block->held_clips);
+        if (!block->slot_clips)
+            block->slot_clips = g_new(uint32_t, PWR_CLIP_SLOTS);
+        memset(block->slot_clips, 0, PWR_CLIP_SLOTS * sizeof *block->slot_clips);
     }
     block->slot_count = (uint8_t)MAX(block->slot_count, slot + 1);
 }
@@ -22,22 +22,22 @@ void pwr_block_open_layers(struct pwr_canvas *canvas, struct pwr_block *block)
 }
 
 /* Returns the slot that holds the product of `mask` and its parents, filling it if need be. */
-static uint32_t hold_clip(struct pwr_canvas *canvas, struct pwr_block *block,
-                          const struct pwr_clip_mask *mask)
+static uint32_t store_clip_in_slot(struct pwr_canvas *canvas, struct pwr_block *block,
+                                   const struct pwr_clip_mask *mask)
 {
     if (!mask)
         return NO_SLOT;
     uint32_t place = mask->depth % PWR_CLIP_SLOTS;
     uint32_t slot = 2 * place; /* layers have the odd ones */
     use_slot(block, slot);
-    if (block->held_clips[place] != mask->serial) {
-        uint32_t parent = hold_clip(canvas, block, mask->parent);
+    if (block->slot_clips[place] != mask->serial) {
+        uint32_t parent = store_clip_in_slot(canvas, block, mask->parent);
         pwr_canvas_append(canvas, block, mask->cover);
         pwr_canvas_append(canvas, block,
                           (struct pwr_command){OP_STORE_CLIP, mask->cover.first_row,
                                                mask->cover.end_row,
                                                mask->inverse ? FLAG_INVERSE : 0, 0, slot, parent});
-        block->held_clips[place] = mask->serial;
+        block->slot_clips[place] = mask->serial;
     }
     return slot;
 }
@@ -66,27 +66,27 @@ static inline void append_brush(struct pwr_canvas *canvas, struct pwr_block *blo
     }
 }
 
-void pwr_paint_block_in_stages(const struct pwr_painter *painter, int32_t column, int32_t row,
-                               uint32_t header, uint32_t a, uint32_t b)
+void pwr_blit_block_in_stages(const struct pwr_blitter *blitter, int32_t column, int32_t row,
+                              uint32_t header, uint32_t a, uint32_t b)
 {
     struct pwr_command cover = pwr_command_of_words(header, a, b);
-    struct pwr_canvas *canvas = painter->canvas;
-    const struct pwr_brush *brush = painter->brush;
+    struct pwr_canvas *canvas = blitter->canvas;
+    const struct pwr_brush *brush = blitter->brush;
     int32_t index = row * canvas->columns + column;
-    if (painter->collected) {
-        painter->collected[index].cover = cover;
+    if (blitter->collected) {
+        blitter->collected[index].cover = cover;
         return;
     }
-    const struct pwr_clip_mask *mask = painter->masks ? painter->masks[index] : NULL;
+    const struct pwr_clip_mask *mask = blitter->masks ? blitter->masks[index] : NULL;
     if (mask == &pwr_clip_hidden)
         return;
 
     struct pwr_block *block = &canvas->blocks.items[index];
     if (block->open_layers < canvas->open_layers)
         pwr_block_open_layers(canvas, block);
-    uint32_t slot = mask ? hold_clip(canvas, block, mask) : NO_SLOT;
-    uint32_t left = (uint32_t)MAX(painter->cut_left - column * BLOCK_SIZE, 0);
-    uint32_t right = (uint32_t)MIN(painter->cut_right - column * BLOCK_SIZE, BLOCK_SIZE);
+    uint32_t slot = mask ? store_clip_in_slot(canvas, block, mask) : NO_SLOT;
+    uint32_t left = (uint32_t)MAX(blitter->cut_left - column * BLOCK_SIZE, 0);
+    uint32_t right = (uint32_t)MIN(blitter->cut_right - column * BLOCK_SIZE, BLOCK_SIZE);
     bool clipped = mask || right - left < BLOCK_SIZE;
     bool whole = cover.op == PWR_OP_COVER_WHOLE;
     if (!whole && !clipped && brush->stage_count == 0) {
@@ -111,50 +111,51 @@ static inline bool fold(struct pwr_canvas *canvas, const struct pwr_brush *brush
         canvas->hidden_count += block->commands.count;
         block->commands.count = 0;
         block->slot_count = 0;
-        block->keeps = false;
+        block->loads_target = false;
         block->background = brush->color;
         return brush->flat;
     }
-    if (brush->stage_count > 0 || block->commands.count > 0 || block->keeps)
+    if (brush->stage_count > 0 || block->commands.count > 0 || block->loads_target)
         return false;
     block->background = pwr_pixel_over(brush->color, 255, block->background);
     return true;
 }
 
-void pwr_paint_whole_blocks(const struct pwr_painter *painter, int32_t column, int32_t end_column,
-                            int32_t row)
+void pwr_blit_whole_blocks(const struct pwr_blitter *blitter, int32_t column, int32_t end_column,
+                           int32_t row)
 {
-    struct pwr_canvas *canvas = painter->canvas;
-    bool may_fold = painter->brush && canvas->open_layers == 0 &&
-                    painter->area.top <= row * BLOCK_SIZE &&
-                    painter->area.bottom >= (row + 1) * BLOCK_SIZE;
+    struct pwr_canvas *canvas = blitter->canvas;
+    bool may_fold = blitter->brush && canvas->open_layers == 0 &&
+                    blitter->area.top <= row * BLOCK_SIZE &&
+                    blitter->area.bottom >= (row + 1) * BLOCK_SIZE;
     struct pwr_command whole = {PWR_OP_COVER_WHOLE,
-                                MAX(painter->area.top - row * BLOCK_SIZE, 0),
-                                MIN(painter->area.bottom - row * BLOCK_SIZE, BLOCK_SIZE),
+                                MAX(blitter->area.top - row * BLOCK_SIZE, 0),
+                                MIN(blitter->area.bottom - row * BLOCK_SIZE, BLOCK_SIZE),
                                 0,
                                 0,
                                 0,
                                 0};
-    if (painter->unclipped) {
+    if (blitter->unclipped) {
         struct pwr_block *block = pwr_canvas_block(canvas, column, row);
         for (const struct pwr_block *end = block + (end_column - column); block < end; block++)
-            if (!may_fold || !fold(canvas, painter->brush, block))
-                append_brush(canvas, block, painter->brush, whole, true);
+            if (!may_fold || !fold(canvas, blitter->brush, block))
+                append_brush(canvas, block, blitter->brush, whole, true);
         return;
     }
     for (; column < end_column; column++) {
         int32_t index = row * canvas->columns + column;
-        bool unclipped = may_fold && column * BLOCK_SIZE >= painter->cut_left &&
-                         (column + 1) * BLOCK_SIZE <= painter->cut_right &&
-                         !(painter->masks && painter->masks[index]);
-        if (!unclipped || !fold(canvas, painter->brush, &canvas->blocks.items[index]))
-            pwr_paint_block_in_stages(painter, column, row, pwr_command_header(whole), 0, 0);
+        bool unclipped = may_fold && column * BLOCK_SIZE >= blitter->cut_left &&
+                         (column + 1) * BLOCK_SIZE <= blitter->cut_right &&
+                         !(blitter->masks && blitter->masks[index]);
+        if (!unclipped || !fold(canvas, blitter->brush, &canvas->blocks.items[index]))
+            pwr_blit_block_in_stages(blitter, column, row, pwr_command_header(whole), 0, 0);
     }
 }
 
-void pwr_paint_everywhere(struct pwr_painter *painter)
+void pwr_blit_all(struct pwr_blitter *blitter)
 {
-    struct pwr_irect blocks = pwr_painter_focus(painter, pwr_box_round_out(PWR_BOX_EVERYTHING));
+    struct pwr_irect blocks =
+        pwr_blitter_set_bounds(blitter, pwr_box_round_out(PWR_BOX_EVERYTHING));
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
-        pwr_paint_whole_blocks(painter, blocks.left, blocks.right, row);
+        pwr_blit_whole_blocks(blitter, blocks.left, blocks.right, row);
 }

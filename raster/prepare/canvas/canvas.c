@@ -5,17 +5,17 @@
 
 /* A pass of this many words stays in a core's cache, and takes a few milliseconds to shade. */
 #define SLICE_WORDS (1 << 18)
-#define SLICE_SURFACE_BYTES (2 << 20)
+#define SLICE_BITMAP_BYTES (2 << 20)
 #define DEEP_CLIPS 8
 #define SPARE_BUFFERS 16
 
-static void reset_blocks(struct pwr_canvas *canvas, bool keeps)
+static void reset_blocks(struct pwr_canvas *canvas, bool loads_target)
 {
     for (uint32_t i = 0; i < canvas->blocks.count; i++) {
         struct pwr_block *block = &canvas->blocks.items[i];
         block->commands.count = 0;
         block->background = 0;
-        block->keeps = keeps;
+        block->loads_target = loads_target;
         block->open_layers = block->slot_count = 0;
     }
 }
@@ -28,8 +28,8 @@ static void begin_pass(struct pwr_canvas *canvas)
     *pwr_array_push(&canvas->buffers) = NULL; /* the target's place */
     canvas->pass_number++;
     canvas->code.count = 0;
-    canvas->command_count = canvas->hidden_count = canvas->surface_bytes =
-        canvas->first_draw_words = 0;
+    canvas->command_count = canvas->hidden_count = canvas->bitmap_bytes = canvas->first_draw_words =
+        0;
     canvas->needs_full_kernel = false;
 }
 
@@ -66,12 +66,12 @@ struct pwr_canvas *pwr_canvas_create_over(const struct pwr_canvas *under, struct
 }
 
 void pwr_canvas_set_target(struct pwr_canvas *canvas, struct pwr_buffer *target,
-                           struct pwr_irect area, bool keeps)
+                           struct pwr_irect area, bool loads_target)
 {
     canvas->target = pwr_retain(target);
     canvas->area = pwr_pixels_of(pwr_blocks_of(pwr_irect_intersect(area, canvas->area)));
     pwr_clip_stack_reset(&canvas->clips, canvas->area);
-    if (keeps)
+    if (loads_target)
         reset_blocks(canvas, true);
 }
 
@@ -80,7 +80,7 @@ void pwr_canvas_destroy(void *spare)
     struct pwr_canvas *canvas = spare;
     for (uint32_t i = 0; i < canvas->blocks.capacity; i++) {
         g_free(canvas->blocks.items[i].commands.items);
-        g_free(canvas->blocks.items[i].held_clips);
+        g_free(canvas->blocks.items[i].slot_clips);
     }
     g_free(canvas->blocks.items);
     g_free(canvas->code.items);
@@ -92,7 +92,7 @@ void pwr_canvas_destroy(void *spare)
 uint16_t pwr_canvas_add_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer)
 {
     *pwr_array_push(&canvas->buffers) = pwr_retain(buffer);
-    canvas->surface_bytes += buffer->sealed ? 0 : buffer->size;
+    canvas->bitmap_bytes += buffer->immutable_size ? 0 : buffer->size;
     return (uint16_t)(canvas->buffers.count - 1);
 }
 
@@ -118,8 +118,8 @@ static void send_pass(struct pwr_canvas *canvas)
     if (!canvas->target)
         canvas->target = borrow_buffer(canvas->rasterizer->spare_buffers, size);
     canvas->buffers.items[0] = canvas->target;
-    struct pwr_pass pass = pwr_rounds_write(&canvas->rasterizer->rounds, canvas);
-    if (pass.round_count > 0)
+    struct pwr_pass pass = pwr_pass_write(&canvas->rasterizer->dispatches, canvas);
+    if (pass.dispatch_count > 0)
         canvas->stream->add(canvas->stream, &pass);
 }
 
@@ -131,7 +131,7 @@ bool pwr_canvas_slice(struct pwr_canvas *canvas)
     if (canvas->first_draw_words == 0 && canvas->clips.entries.count > DEEP_CLIPS)
         canvas->first_draw_words = words;
     bool full = words > SLICE_WORDS + 2 * canvas->first_draw_words ||
-                canvas->surface_bytes > SLICE_SURFACE_BYTES ||
+                canvas->bitmap_bytes > SLICE_BITMAP_BYTES ||
                 canvas->buffers.count > MAX_BUFFERS / 4;
     if (G_UNLIKELY(full) && canvas->open_layers == 0) {
         send_pass(canvas);
@@ -150,7 +150,7 @@ static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
             const struct pwr_block *block = pwr_canvas_block(canvas, column, row);
-            if (block->commands.count > 0 || block->keeps || block->background != *color)
+            if (block->commands.count > 0 || block->loads_target || block->background != *color)
                 return false;
         }
     }
@@ -159,12 +159,12 @@ static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)
 
 static struct pwr_bitmap close_canvas(struct pwr_canvas *canvas, bool needs_pixels)
 {
-    struct pwr_bitmap surface = {.stride = canvas->columns * BLOCK_SIZE,
-                                 .width = canvas->params.width,
-                                 .height = canvas->params.height};
-    if (needs_pixels || !is_solid(canvas, &surface.color)) {
+    struct pwr_bitmap bitmap = {.stride = canvas->columns * BLOCK_SIZE,
+                                .width = canvas->params.width,
+                                .height = canvas->params.height};
+    if (needs_pixels || !is_solid(canvas, &bitmap.color)) {
         send_pass(canvas);
-        surface.buffer = pwr_retain(canvas->target);
+        bitmap.buffer = pwr_retain(canvas->target);
     }
     pwr_release(canvas->target);
     begin_pass(canvas);
@@ -172,7 +172,7 @@ static struct pwr_bitmap close_canvas(struct pwr_canvas *canvas, bool needs_pixe
         pwr_canvas_destroy(canvas);
     else
         g_ptr_array_add(canvas->rasterizer->spare_canvases, canvas);
-    return surface;
+    return bitmap;
 }
 
 struct pwr_bitmap pwr_canvas_finish(struct pwr_canvas *canvas)

@@ -13,11 +13,12 @@
 
 struct pwr_block {
     PWR_ARRAY(struct pwr_command) commands;
-    uint32_t background; /* what the commands start from, unless it `keeps` the target's pixels */
-    bool keeps;
+    uint32_t
+        background; /* what the commands start from, unless it `loads_target` the target's pixels */
+    bool loads_target;
     uint8_t open_layers; /* a layer begins in a block only when something is drawn there */
     uint8_t slot_count;
-    uint32_t *held_clips; /* the serial of the clip in each slot; stale while `slot_count` is 0 */
+    uint32_t *slot_clips; /* the serial of the clip in each slot; stale while `slot_count` is 0 */
 };
 
 /* Pixels that passes have drawn, or that are all one colour. Holds a reference to its buffer. */
@@ -54,7 +55,7 @@ struct pwr_canvas {
     size_t
         hidden_count; /* of those, dropped again; they still count toward a slice, as work done */
     size_t first_draw_words; /* with its clips, if those are many */
-    size_t surface_bytes;    /* of earlier passes' targets, which this one keeps alive */
+    size_t bitmap_bytes;     /* of earlier passes' targets, which this one keeps alive */
     bool needs_full_kernel;
 };
 
@@ -65,13 +66,13 @@ struct pwr_canvas *pwr_canvas_create(struct pwr_rasterizer *rasterizer,
 /* A canvas whose pixels line up with `region` of another. */
 struct pwr_canvas *pwr_canvas_create_over(const struct pwr_canvas *under, struct pwr_irect region);
 
-/* Has a new canvas draw only `area`, into `target`, and over its contents if `keeps`. */
+/* Has a new canvas draw only `area`, into `target`, and over its contents if `loads_target`. */
 void pwr_canvas_set_target(struct pwr_canvas *canvas, struct pwr_buffer *target,
-                           struct pwr_irect area, bool keeps);
+                           struct pwr_irect area, bool loads_target);
 
 struct pwr_bitmap pwr_canvas_finish(struct pwr_canvas *canvas);
 
-/* As pwr_canvas_finish, but the surface has a buffer even if it is all one colour. */
+/* As pwr_canvas_finish, but the bitmap has a buffer even if it is all one colour. */
 struct pwr_bitmap pwr_canvas_finish_pixels(struct pwr_canvas *canvas);
 
 /* Frees a canvas that its rasterizer kept for reuse. */

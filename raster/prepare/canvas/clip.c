@@ -88,7 +88,7 @@ static void resolve_masks(struct pwr_canvas *canvas, struct pwr_clip_entry *entr
         for (int32_t column = blocks.left; column < blocks.right; column++)
             edges[row * canvas->columns + column].cover.end_row = 0;
 
-    struct pwr_painter collector = {canvas, pwr_pixels_of(blocks), .collected = edges};
+    struct pwr_blitter collector = {canvas, pwr_pixels_of(blocks), .collected = edges};
     canvas->rasterizer->cover_clip(&collector, &entry->clip->shape, matrix, antialias);
 
     uint32_t serial = ++canvas->clips.last_serial;

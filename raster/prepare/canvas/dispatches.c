@@ -3,10 +3,10 @@
 /* An invocation on a GPU loops over this many pixels. */
 #define PIXEL_LOOP 4
 
-void pwr_rounds_finish(struct pwr_rounds *rounds)
+void pwr_dispatch_list_finish(struct pwr_dispatch_list *list)
 {
-    g_free(rounds->rounds.items);
-    g_free(rounds->rests.items);
+    g_free(list->dispatches.items);
+    g_free(list->remainders.items);
 }
 
 /* In loop iterations of one invocation. lavapipe counts 13 for any command, so never under 8. */
@@ -27,42 +27,44 @@ static uint32_t command_cost(const struct pwr_command *command)
     }
 }
 
-/* Only the pixels and the slots last from one round to the next. */
+/* Only the pixels and the slots last from one dispatch to the next. */
 static bool ends_draw(const struct pwr_command *command)
 {
     return (command->flags & FLAG_DIRECT) || command->op >= OP_BLEND_COLOR ||
            command->op == OP_STORE_CLIP || command->op == OP_BEGIN_LAYER;
 }
 
-static uint32_t commands_in_round(const struct pwr_command *commands, uint32_t count)
+static uint32_t commands_in_dispatch(const struct pwr_command *commands, uint32_t count)
 {
     uint32_t cost = 0;
     for (uint32_t i = 0; i < count; i++) {
         cost += command_cost(&commands[i]);
-        if (cost > PWR_ROUND_COST && ends_draw(&commands[i]))
+        if (cost > PWR_MAX_DISPATCH_COST && ends_draw(&commands[i]))
             return i + 1;
     }
     return count;
 }
 
-/* Cuts each block from `first` on down to one round's worth, and keeps what is left of it. */
-static void close_round(struct pwr_rounds *rounds, struct pwr_canvas *canvas, uint32_t first)
+/* Cuts each block from `first` on down to one dispatch's worth, and keeps what is left of it. */
+static void close_dispatch(struct pwr_dispatch_list *list, struct pwr_canvas *canvas,
+                           uint32_t first)
 {
-    struct pwr_round round = {first, (canvas->code.count - first) / BLOCK_WORDS};
-    *pwr_array_push(&rounds->rounds) = round;
-    rounds->rests.count = 0;
-    if (!canvas->stream->needs_rounds)
+    struct pwr_dispatch dispatch = {first, (canvas->code.count - first) / BLOCK_WORDS};
+    *pwr_array_push(&list->dispatches) = dispatch;
+    list->remainders.count = 0;
+    if (!canvas->stream->bounds_dispatches)
         return;
     uint32_t *code = &canvas->code.items->bits;
     for (uint32_t *block = code + first; block < code + canvas->code.count; block += BLOCK_WORDS) {
-        uint32_t taken = commands_in_round((const void *)(code + block[BLOCK_COMMANDS]),
-                                           block[BLOCK_COMMAND_COUNT]);
+        uint32_t taken = commands_in_dispatch((const void *)(code + block[BLOCK_COMMANDS]),
+                                              block[BLOCK_COMMAND_COUNT]);
         if (taken == block[BLOCK_COMMAND_COUNT])
             continue;
-        uint32_t *rest = memcpy(pwr_array_push(&rounds->rests), block, sizeof *block * BLOCK_WORDS);
+        uint32_t *rest =
+            memcpy(pwr_array_push(&list->remainders), block, sizeof *block * BLOCK_WORDS);
         rest[BLOCK_COMMANDS] += taken * COMMAND_WORDS;
         rest[BLOCK_COMMAND_COUNT] -= taken;
-        rest[BLOCK_KEEPS] = true;
+        rest[BLOCK_LOADS] = true;
         block[BLOCK_COMMAND_COUNT] = taken;
     }
 }
@@ -88,7 +90,7 @@ static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
     union pwr_word *code = canvas->code.items;
     uint32_t *words = &code[first].bits;
     uint32_t slot_count = 0;
-    bool keeps = false;
+    bool loads_target = false;
     struct pwr_irect blocks = pwr_blocks_of(canvas->area);
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         const struct pwr_block *block = pwr_canvas_block(canvas, blocks.left, row);
@@ -97,11 +99,11 @@ static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
             words[BLOCK_POSITION] = (uint32_t)(column | row << 16) * BLOCK_SIZE;
             words[BLOCK_COMMANDS] = next_command;
             words[BLOCK_COMMAND_COUNT] = count;
-            words[BLOCK_KEEPS] = block->keeps;
+            words[BLOCK_LOADS] = block->loads_target;
             words[BLOCK_BACKGROUND] = block->background;
             words[BLOCK_SLOTS] = slot_count;
-            words += block->keeps && count == 0 ? 0 : BLOCK_WORDS;
-            keeps |= block->keeps;
+            words += block->loads_target && count == 0 ? 0 : BLOCK_WORDS;
+            loads_target |= block->loads_target;
             slot_count += block->slot_count;
             copy_commands(code + next_command, block);
             next_command += count * COMMAND_WORDS;
@@ -109,28 +111,29 @@ static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
     }
     canvas->code.count = (uint32_t)(words - &code->bits);
     pass->slot_count = slot_count;
-    pass->keeps_target = keeps || canvas->code.count - first < canvas->blocks.count * BLOCK_WORDS;
+    pass->loads_target =
+        loads_target || canvas->code.count - first < canvas->blocks.count * BLOCK_WORDS;
     return first;
 }
 
-struct pwr_pass pwr_rounds_write(struct pwr_rounds *rounds, struct pwr_canvas *canvas)
+struct pwr_pass pwr_pass_write(struct pwr_dispatch_list *list, struct pwr_canvas *canvas)
 {
     struct pwr_pass pass = {.buffers = canvas->buffers.items,
                             .buffer_count = canvas->buffers.count,
                             .stride = canvas->columns * BLOCK_SIZE,
                             .needs_full_kernel = canvas->needs_full_kernel};
     uint32_t first = gather_blocks(canvas, &pass);
-    rounds->rounds.count = rounds->rests.count = 0;
+    list->dispatches.count = list->remainders.count = 0;
     if (first < canvas->code.count)
-        close_round(rounds, canvas, first);
-    while (rounds->rests.count > 0) {
-        memcpy(pwr_canvas_payload(canvas, rounds->rests.count * BLOCK_WORDS, &first),
-               rounds->rests.items, rounds->rests.count * sizeof *rounds->rests.items);
-        close_round(rounds, canvas, first);
+        close_dispatch(list, canvas, first);
+    while (list->remainders.count > 0) {
+        memcpy(pwr_canvas_payload(canvas, list->remainders.count * BLOCK_WORDS, &first),
+               list->remainders.items, list->remainders.count * sizeof *list->remainders.items);
+        close_dispatch(list, canvas, first);
     }
     pass.code = (const uint32_t *)canvas->code.items;
     pass.code_size = canvas->code.count;
-    pass.rounds = rounds->rounds.items;
-    pass.round_count = rounds->rounds.count;
+    pass.dispatches = list->dispatches.items;
+    pass.dispatch_count = list->dispatches.count;
     return pass;
 }

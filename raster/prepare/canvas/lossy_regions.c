@@ -1,13 +1,13 @@
 #include "raster/prepare/canvas/lossy_regions.h"
 
 /* What the commands so far say of the draw that they begin. */
-struct reading {
+struct draw_summary {
     struct pwr_lossy_block inside; /* the pixels that it covers fully */
     bool image;
-    bool surface; /* it shows what an earlier pass drew, which may be text */
+    bool earlier_pass; /* it shows what an earlier pass drew, which may be text */
 };
 
-static const struct reading fresh = {.inside = {UINT16_MAX, UINT16_MAX}};
+static const struct draw_summary empty_summary = {.inside = {UINT16_MAX, UINT16_MAX}};
 
 static uint16_t whole_pixels(uint32_t span)
 {
@@ -16,8 +16,8 @@ static uint16_t whole_pixels(uint32_t span)
 }
 
 /* Blurred shapes have no sharp edge, and so count as covering everything. */
-static void read_stage(struct reading *draw, const struct pwr_canvas *canvas,
-                       const struct pwr_command *command)
+static void add_stage(struct draw_summary *draw, const struct pwr_canvas *canvas,
+                      const struct pwr_command *command)
 {
     bool blurred = command->op == OP_COVER_BLURRED_BANDS || command->op == OP_COVER_BLURRED_RRECT;
     if (command->op == OP_COVER_RECT) {
@@ -27,12 +27,13 @@ static void read_stage(struct reading *draw, const struct pwr_canvas *canvas,
     } else if ((command->op < OP_COVER_BY_SOURCE && !blurred) || command->op == OP_CLIP) {
         draw->inside.columns = 0;
     } else if (command->op == OP_COVER_BY_SOURCE) {
-        /* By a surface it is a mask blur, and by an image a stencil. */
+        /* By a bitmap it is a mask blur, and by an image a stencil. */
         draw->inside.columns = draw->image ? 0 : draw->inside.columns;
-        draw->image = draw->surface = false;
+        draw->image = draw->earlier_pass = false;
     } else if (command->op == OP_SOURCE_IMAGE || command->op == OP_SOURCE_COPY) {
         uint32_t buffer = canvas->code.items[command->a + WINDOW_BUFFER].bits;
-        *(canvas->buffers.items[buffer]->sealed ? &draw->image : &draw->surface) = true;
+        *(canvas->buffers.items[buffer]->immutable_size ? &draw->image : &draw->earlier_pass) =
+            true;
     }
 }
 
@@ -45,28 +46,28 @@ static bool ends_draw(const struct pwr_command *command)
 struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
                                              const struct pwr_block *block)
 {
-    struct pwr_lossy_block photo = {0};
-    uint16_t edged = block->keeps ? UINT16_MAX : 0; /* rows */
-    struct reading draw = fresh;
+    struct pwr_lossy_block lossy = {0};
+    uint16_t sharp_rows = block->loads_target ? UINT16_MAX : 0; /* rows */
+    struct draw_summary draw = empty_summary;
     for (uint32_t i = 0; i < block->commands.count && canvas->buffers.count > 1; i++) {
         const struct pwr_command *command = &block->commands.items[i];
-        read_stage(&draw, canvas, command);
+        add_stage(&draw, canvas, command);
         if (command->op == OP_STORE_CLIP)
-            draw = fresh;
+            draw = empty_summary;
         if (!ends_draw(command))
             continue;
         uint16_t rows = pwr_bits_between(command->first_row, command->end_row);
         draw.inside.rows &= rows;
         if (draw.image && draw.inside.columns) {
-            photo = draw.inside;
-            photo.rows &= command->op == OP_BLEND_REPLACE ? UINT16_MAX : ~edged;
-        } else if (draw.surface || photo.rows & ~draw.inside.rows ||
-                   photo.columns & ~draw.inside.columns) {
-            photo.rows &= ~rows;
+            lossy = draw.inside;
+            lossy.rows &= command->op == OP_BLEND_REPLACE ? UINT16_MAX : ~sharp_rows;
+        } else if (draw.earlier_pass || lossy.rows & ~draw.inside.rows ||
+                   lossy.columns & ~draw.inside.columns) {
+            lossy.rows &= ~rows;
         }
-        if (!draw.image && (draw.surface || draw.inside.columns == 0))
-            edged |= rows;
-        draw = fresh;
+        if (!draw.image && (draw.earlier_pass || draw.inside.columns == 0))
+            sharp_rows |= rows;
+        draw = empty_summary;
     }
-    return photo;
+    return lossy;
 }

@@ -9,11 +9,11 @@
 
 #define PWR_RECENT_STRIKES 6
 
-struct pwr_painter;
+struct pwr_blitter;
 
 struct pwr_rasterizer {
     /* Drawing is recursive: clips hold shapes, and shaders and filters hold records. */
-    void (*cover_clip)(struct pwr_painter *painter, const struct pwr_shape *shape,
+    void (*cover_clip)(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                        const struct pwr_matrix *matrix, bool antialias);
     void (*walk_list)(struct pwr_canvas *canvas, const struct pwr_draw_list *list,
                       const struct pwr_matrix *matrix, uint64_t identity);
@@ -25,15 +25,15 @@ struct pwr_rasterizer {
     const struct pwr_tile_params *tile;
     bool cancelled;
     int filter_depth;
-    struct pwr_lru *memos;                                 /* see memo.h */
+    struct pwr_lru *bitmap_cache;                          /* see bitmap_cache.h */
     struct pwr_strike *recent_strikes[PWR_RECENT_STRIKES]; /* the tile's own, newest first */
 
     GPtrArray *spare_canvases;
     GPtrArray *spare_buffers;
     pwr_item_list found; /* a stack of the index queries that are being walked */
-    struct pwr_tracer tracer;
+    struct pwr_path_flattener flattener;
     struct pwr_scanner scanner;
-    struct pwr_rounds rounds;
+    struct pwr_dispatch_list dispatches;
 };
 
 static inline bool pwr_rasterizer_is_stopped(const struct pwr_rasterizer *rasterizer)

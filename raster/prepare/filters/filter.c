@@ -1,13 +1,13 @@
 #include "raster/prepare/filters/filter.h"
 
+#include "raster/prepare/canvas/bitmap_cache.h"
 #include "raster/prepare/canvas/blitter.h"
-#include "raster/prepare/canvas/memo.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/filters/filter_crop.h"
 #include "raster/prepare/paint/shader.h"
 
 /* Further off than this, doubles no longer tell one pixel from the next. */
-#define FARTHEST_PIXEL 1e15
+#define MAX_PIXEL_OFFSET 1e15
 
 /* The source of a composed filter's outer half: its inner half. */
 struct composed_source {
@@ -34,39 +34,39 @@ static struct pwr_bitmap render_source(const struct pwr_filter_view *view, struc
     struct pwr_box snapped = {-phase[X], -phase[Y],
                               ceil((box.right + phase[X]) / BLOCK_SIZE) * BLOCK_SIZE - phase[X],
                               ceil((box.bottom + phase[Y]) / BLOCK_SIZE) * BLOCK_SIZE - phase[Y]};
-    struct pwr_memo_key key = {
+    struct pwr_bitmap_key key = {
         view->source->identity,
         pwr_matrix_multiply(&(struct pwr_matrix){1, 0, 0, 1, phase[X], phase[Y]},
                             &view->from_filter),
         (int32_t)(snapped.right - snapped.left), (int32_t)(snapped.bottom - snapped.top)};
-    struct pwr_bitmap surface;
-    if (!pwr_memo_find(view->rasterizer, &key, &surface)) {
-        surface = draw_source(view, snapped);
-        pwr_memo_add(view->rasterizer, &key, &surface);
+    struct pwr_bitmap bitmap;
+    if (!pwr_bitmap_cache_find(view->rasterizer, &key, &bitmap)) {
+        bitmap = draw_source(view, snapped);
+        pwr_bitmap_cache_add(view->rasterizer, &key, &bitmap);
     }
-    surface.offset = (int32_t)phase[Y] * surface.stride + (int32_t)phase[X];
-    surface.width = (int32_t)box.right;
-    surface.height = (int32_t)box.bottom;
-    return surface;
+    bitmap.offset = (int32_t)phase[Y] * bitmap.stride + (int32_t)phase[X];
+    bitmap.width = (int32_t)box.right;
+    bitmap.height = (int32_t)box.bottom;
+    return bitmap;
 }
 
 static void paint_input(struct pwr_canvas *canvas, const struct pwr_filter_view *view,
                         const struct pwr_image_filter *input, const struct pwr_paint *paint)
 {
     struct pwr_irect pixels = pwr_canvas_bounds(canvas);
-    struct pwr_bitmap surface = pwr_filter_render(view, input, pwr_box_of_pixels(pixels));
-    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
+    struct pwr_bitmap bitmap = pwr_filter_render(view, input, pwr_box_of_pixels(pixels));
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &bitmap, 0, 0);
     pwr_canvas_paint(canvas, &source, pixels, paint);
-    pwr_release(surface.buffer);
+    pwr_release(bitmap.buffer);
 }
 
 static void paint_arithmetic(struct pwr_canvas *canvas, const struct pwr_filter_view *view,
                              const struct pwr_image_filter *node)
 {
     struct pwr_irect pixels = pwr_canvas_bounds(canvas);
-    struct pwr_bitmap surface = pwr_filter_render(view, node->inputs[1], pwr_box_of_pixels(pixels));
-    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
-    pwr_release(surface.buffer);
+    struct pwr_bitmap bitmap = pwr_filter_render(view, node->inputs[1], pwr_box_of_pixels(pixels));
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &bitmap, 0, 0);
+    pwr_release(bitmap.buffer);
     struct pwr_command blend = pwr_command_make(OP_BLEND_ARITHMETIC, 0, 0);
     memcpy(pwr_canvas_payload(canvas, G_N_ELEMENTS(node->arithmetic.k), &blend.a),
            node->arithmetic.k, sizeof node->arithmetic.k);
@@ -75,9 +75,9 @@ static void paint_arithmetic(struct pwr_canvas *canvas, const struct pwr_filter_
 
     struct pwr_brush brush = {.stage_count = source.stage_count};
     memcpy(brush.stages, source.stages, sizeof source.stages);
-    struct pwr_painter painter = pwr_painter_begin(canvas, pixels);
-    painter.brush = &brush;
-    pwr_paint_everywhere(&painter);
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pixels);
+    blitter.brush = &brush;
+    pwr_blit_all(&blitter);
 }
 
 /* The nodes that work pixel by pixel. */
@@ -128,7 +128,7 @@ static struct pwr_bitmap transform(const struct pwr_filter_view *view, struct pw
                                    struct pwr_sampling sampling)
 {
     struct pwr_box needed = pwr_box_map(&to_other, box);
-    if (!pwr_box_contains(pwr_box_outset((struct pwr_box){0}, FARTHEST_PIXEL, FARTHEST_PIXEL),
+    if (!pwr_box_contains(pwr_box_outset((struct pwr_box){0}, MAX_PIXEL_OFFSET, MAX_PIXEL_OFFSET),
                           needed))
         return transparent_over(box);
     if (pwr_matrix_is_whole_shift(&to_other))
@@ -138,7 +138,7 @@ static struct pwr_bitmap transform(const struct pwr_filter_view *view, struct pw
     double stretch = MAX(fabs(to_other.a) + fabs(to_other.c), fabs(to_other.b) + fabs(to_other.d));
     double factor =
         MAX(pwr_reduction_for(stretch, 3),
-            pwr_reduction_for(stretch * MAX(box.right, box.bottom), 2 * PWR_WIDEST_FILTER_REGION));
+            pwr_reduction_for(stretch * MAX(box.right, box.bottom), 2 * PWR_MAX_FILTER_REGION));
     struct pwr_matrix to_coarse;
     struct pwr_filter_view coarse =
         pwr_filter_view_coarsened(other, (pwr_vector){factor, factor}, &to_coarse);
@@ -203,7 +203,7 @@ struct pwr_bitmap pwr_filter_render(const struct pwr_filter_view *view,
         [PWR_FILTER_RECORD] = generate,
     };
     pwr_rasterizer_yield(view->rasterizer);
-    if (view->rasterizer->cancelled || !(MAX(fabs(box.left), fabs(box.top)) < FARTHEST_PIXEL))
+    if (view->rasterizer->cancelled || !(MAX(fabs(box.left), fabs(box.top)) < MAX_PIXEL_OFFSET))
         return transparent_over(box);
     struct pwr_filter_view moved = pwr_filter_view_moved(view, box.left, box.top);
     box = pwr_box_at_origin(box);

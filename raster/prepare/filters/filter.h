@@ -11,7 +11,7 @@ struct pwr_filter_source {
     /* Draws onto an empty canvas. `to_canvas` maps from the one that pwr_filter_apply was given. */
     void (*draw)(const struct pwr_filter_source *source, struct pwr_canvas *canvas,
                  const struct pwr_matrix *to_canvas);
-    uint64_t identity; /* for the memo; 0 if it holds no filters of its own */
+    uint64_t identity; /* for the bitmap cache; 0 if it holds no filters of its own */
 };
 
 /*

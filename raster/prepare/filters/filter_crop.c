@@ -45,16 +45,16 @@ static void paint_part(struct pwr_canvas *canvas, const struct pwr_filter_view *
                        const struct pwr_image_filter *input, const struct span *x,
                        const struct span *y)
 {
-    struct pwr_bitmap surface =
+    struct pwr_bitmap bitmap =
         pwr_filter_render(view, input, (struct pwr_box){x->low, y->low, x->high, y->high});
     struct pwr_sampler sampler = {
         {x->scale, 0, 0, y->scale, x->offset - x->low, y->offset - y->low},
         x->mode,
         y->mode,
         .pixels = {x->start, y->start, x->end, y->end}};
-    struct pwr_shading source = pwr_shading_sampled(canvas, &surface, &sampler);
+    struct pwr_shading source = pwr_shading_sampled(canvas, &bitmap, &sampler);
     pwr_canvas_paint(canvas, &source, sampler.pixels, NULL);
-    pwr_release(surface.buffer);
+    pwr_release(bitmap.buffer);
 }
 
 struct pwr_bitmap pwr_filter_crop(const struct pwr_filter_view *view,

@@ -51,19 +51,19 @@ void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_shading *sourc
     static const struct pwr_paint replace = {.color.alpha = 1, .blend_mode = PWR_BLEND_SOURCE};
     struct pwr_brush brush;
     pwr_brush_init(&brush, canvas, source, paint ? paint : &replace);
-    struct pwr_painter painter = pwr_painter_begin(canvas, pixels);
-    painter.brush = &brush;
-    pwr_paint_everywhere(&painter);
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pixels);
+    blitter.brush = &brush;
+    pwr_blit_all(&blitter);
 }
 
 struct pwr_bitmap pwr_filter_resample(const struct pwr_filter_view *view, struct pwr_box box,
-                                      struct pwr_bitmap surface, struct pwr_sampler sampler)
+                                      struct pwr_bitmap bitmap, struct pwr_sampler sampler)
 {
     struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     sampler.pixels = pwr_canvas_bounds(canvas);
-    struct pwr_shading source = pwr_shading_sampled(canvas, &surface, &sampler);
+    struct pwr_shading source = pwr_shading_sampled(canvas, &bitmap, &sampler);
     pwr_canvas_paint(canvas, &source, sampler.pixels, NULL);
-    pwr_release(surface.buffer);
+    pwr_release(bitmap.buffer);
     return pwr_canvas_finish(canvas);
 }
 

@@ -15,7 +15,7 @@ struct pwr_filter_view {
 };
 
 /* Wider regions are worked out on coarser pixels, which bounds the memory of nested filters. */
-#define PWR_WIDEST_FILTER_REGION 1024
+#define PWR_MAX_FILTER_REGION 1024
 
 /* The view whose pixel (0, 0) is this one's (x, y). */
 struct pwr_filter_view pwr_filter_view_moved(const struct pwr_filter_view *view, double x,
@@ -46,9 +46,9 @@ struct pwr_bitmap pwr_filter_render_coarsely(const struct pwr_filter_view *view,
 void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_shading *source,
                       struct pwr_irect pixels, const struct pwr_paint *paint);
 
-/* The surface, through `sampler`, over `box` of a view. Takes the surface's reference. */
+/* The bitmap, through `sampler`, over `box` of a view. Takes the bitmap's reference. */
 struct pwr_bitmap pwr_filter_resample(const struct pwr_filter_view *view, struct pwr_box box,
-                                      struct pwr_bitmap surface, struct pwr_sampler sampler);
+                                      struct pwr_bitmap bitmap, struct pwr_sampler sampler);
 
 static inline struct pwr_box pwr_box_whole_pixels(struct pwr_box box, double margin)
 {

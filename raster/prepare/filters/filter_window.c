@@ -1,18 +1,18 @@
 #include "raster/prepare/filters/filter_window.h"
 
 /* In pixels. A wider blur runs on coarser pixels, so that its cost does not grow. */
-#define WIDEST_SIGMA 4.0
+#define MAX_SIGMA 4.0
 #define MAX_TAPS 13 /* on each side */
 
 /* In pixels. What reaches further runs on coarser pixels. */
-#define FARTHEST_REACH 256
+#define MAX_REACH 256
 
 static pwr_vector reductions_for(struct pwr_box box, pwr_vector reach, double limit)
 {
     return (pwr_vector){MAX(pwr_reduction_for(reach[X], limit),
-                            pwr_reduction_for(box.right, PWR_WIDEST_FILTER_REGION)),
+                            pwr_reduction_for(box.right, PWR_MAX_FILTER_REGION)),
                         MAX(pwr_reduction_for(reach[Y], limit),
-                            pwr_reduction_for(box.bottom, PWR_WIDEST_FILTER_REGION))};
+                            pwr_reduction_for(box.bottom, PWR_MAX_FILTER_REGION))};
 }
 
 static pwr_vector in_pixels(const struct pwr_filter_view *view, struct pwr_point lengths)
@@ -80,7 +80,7 @@ static void write_blur_weights(union pwr_word *weights, int32_t reach, double si
     int32_t given = 0;
     for (int32_t i = reach; i > 0; i--) {
         tail += curve[i] / total;
-        weights[i].integer = pwr_round(tail * FRACTION_ONE) - given;
+        weights[i].integer = pwr_dispatch(tail * FRACTION_ONE) - given;
         given += weights[i].integer;
     }
     weights[0].integer = FRACTION_ONE - 2 * given;
@@ -110,9 +110,8 @@ static struct pwr_bitmap render_supersampled(const struct pwr_filter_view *view,
     struct pwr_sampler sampler = {.sampling.filter = PWR_TEXEL_LINEAR};
     struct pwr_filter_view fine = pwr_filter_view_coarsened(&moved, steps, &sampler.to_texels);
     box = pwr_box_at_origin(box);
-    struct pwr_bitmap surface =
-        pwr_filter_render(&fine, node, pwr_box_map(&sampler.to_texels, box));
-    return pwr_filter_resample(&moved, box, surface, sampler);
+    struct pwr_bitmap bitmap = pwr_filter_render(&fine, node, pwr_box_map(&sampler.to_texels, box));
+    return pwr_filter_resample(&moved, box, bitmap, sampler);
 }
 
 /* Averaging down and interpolating up are blurs too, of about a quarter of a pixel's variance. */
@@ -126,66 +125,66 @@ struct pwr_bitmap pwr_filter_blur(const struct pwr_filter_view *view,
                                   const struct pwr_image_filter *node, struct pwr_box box)
 {
     pwr_vector sigma = in_pixels(view, node->sigma);
-    pwr_vector factors = reductions_for(box, sigma, WIDEST_SIGMA);
+    pwr_vector factors = reductions_for(box, sigma, MAX_SIGMA);
     bool reduced = factors[X] * factors[Y] > 1;
-    sigma = (pwr_vector){MIN(reduced_sigma(sigma[X], factors[X]), WIDEST_SIGMA),
-                         MIN(reduced_sigma(sigma[Y], factors[Y]), WIDEST_SIGMA)};
+    sigma = (pwr_vector){MIN(reduced_sigma(sigma[X], factors[X]), MAX_SIGMA),
+                         MIN(reduced_sigma(sigma[Y], factors[Y]), MAX_SIGMA)};
 
     struct pwr_matrix to_coarse;
     struct pwr_filter_view coarse = pwr_filter_view_coarsened(view, factors, &to_coarse);
     struct pwr_box small = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box), reduced);
     struct pwr_box padded = pwr_box_outset(small, blur_reach(sigma[X]), blur_reach(sigma[Y]));
-    struct pwr_bitmap surface = reduced
-                                    ? render_supersampled(&coarse, node->inputs[0], padded, factors)
-                                    : pwr_filter_render(view, node->inputs[0], padded);
-    surface = blur_along(view, blur_along(view, surface, false, sigma[X]), true, sigma[Y]);
+    struct pwr_bitmap bitmap = reduced
+                                   ? render_supersampled(&coarse, node->inputs[0], padded, factors)
+                                   : pwr_filter_render(view, node->inputs[0], padded);
+    bitmap = blur_along(view, blur_along(view, bitmap, false, sigma[X]), true, sigma[Y]);
     if (!reduced)
-        return surface;
+        return bitmap;
     struct pwr_sampler sampler = {pwr_matrix_shifted(to_coarse, -small.left, -small.top),
                                   .sampling.filter = PWR_TEXEL_LINEAR};
-    return pwr_filter_resample(view, box, surface, sampler);
+    return pwr_filter_resample(view, box, bitmap, sampler);
 }
 
 /* Three taps a pass: each pass triples the window, so a wide one takes only a few. */
-static struct pwr_bitmap dilate_along(const struct pwr_filter_view *view, struct pwr_bitmap surface,
+static struct pwr_bitmap dilate_along(const struct pwr_filter_view *view, struct pwr_bitmap bitmap,
                                       bool down, int32_t radius, bool erode)
 {
-    if (!surface.buffer)
-        return trimmed(surface, margin_along(down, radius));
+    if (!bitmap.buffer)
+        return trimmed(bitmap, margin_along(down, radius));
     for (int32_t done = 0; done < radius;) {
         int32_t step = MIN(2 * done + 1, radius - done);
         struct window_pass pass =
-            begin_window(view, surface, margin_along(down, step), OP_SOURCE_DILATE, TAPS_WEIGHTS);
+            begin_window(view, bitmap, margin_along(down, step), OP_SOURCE_DILATE, TAPS_WEIGHTS);
         pass.command.flags = erode ? FLAG_INVERSE : 0;
-        pass.words[TAPS_STEP].integer = down ? step * surface.stride : step;
-        surface = end_window(&pass);
+        pass.words[TAPS_STEP].integer = down ? step * bitmap.stride : step;
+        bitmap = end_window(&pass);
         done += step;
     }
-    return surface;
+    return bitmap;
 }
 
 struct pwr_bitmap pwr_filter_morphology(const struct pwr_filter_view *view,
                                         const struct pwr_image_filter *node, struct pwr_box box)
 {
     pwr_vector radius = in_pixels(view, node->radius);
-    pwr_vector factors = reductions_for(box, radius, FARTHEST_REACH);
+    pwr_vector factors = reductions_for(box, radius, MAX_REACH);
     if (factors[X] * factors[Y] > 1)
         return pwr_filter_render_coarsely(view, node, box, factors);
-    int32_t x = pwr_round(radius[X]);
-    int32_t y = pwr_round(radius[Y]);
+    int32_t x = pwr_dispatch(radius[X]);
+    int32_t y = pwr_dispatch(radius[Y]);
     bool erode = node->kind == PWR_FILTER_ERODE;
-    struct pwr_bitmap surface = pwr_filter_render(view, node->inputs[0], pwr_box_outset(box, x, y));
-    return dilate_along(view, dilate_along(view, surface, false, x, erode), true, y, erode);
+    struct pwr_bitmap bitmap = pwr_filter_render(view, node->inputs[0], pwr_box_outset(box, x, y));
+    return dilate_along(view, dilate_along(view, bitmap, false, x, erode), true, y, erode);
 }
 
 static struct pwr_bitmap render_pixels(const struct pwr_filter_view *view,
                                        const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct pwr_bitmap surface = pwr_filter_render(view, node, box);
-    if (surface.buffer)
-        return surface;
+    struct pwr_bitmap bitmap = pwr_filter_render(view, node, box);
+    if (bitmap.buffer)
+        return bitmap;
     struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
-    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, 0, 0);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &bitmap, 0, 0);
     pwr_canvas_paint(canvas, &source, canvas->area, NULL);
     return pwr_canvas_finish_pixels(canvas);
 }
@@ -223,7 +222,7 @@ struct pwr_bitmap pwr_filter_displacement(const struct pwr_filter_view *view,
     float amount = node->displacement.scale;
     pwr_vector scale = in_pixels(view, (struct pwr_point){amount, amount});
     pwr_vector reach = {fabs(scale[X]) / 2, fabs(scale[Y]) / 2};
-    pwr_vector factors = reductions_for(box, reach, FARTHEST_REACH);
+    pwr_vector factors = reductions_for(box, reach, MAX_REACH);
     if (factors[X] * factors[Y] > 1)
         return pwr_filter_render_coarsely(view, node, box, factors);
     int32_t x = pwr_ceil(reach[X]) + 1;

@@ -6,12 +6,12 @@
 #include "raster/prepare/paint/shader.h"
 #include "raster/prepare/shapes/shape.h"
 
-static struct pwr_shading image_source(const struct pwr_ink *ink)
+static struct pwr_shading image_source(const struct pwr_draw_context *context)
 {
-    const struct pwr_image_draw *draw = ink->image;
-    struct pwr_sampler sampler = {.sampling = draw->sampling, .pixels = ink->painter.scissor};
+    const struct pwr_image_draw *draw = context->image;
+    struct pwr_sampler sampler = {.sampling = draw->sampling, .pixels = context->blitter.scissor};
     struct pwr_matrix inverse;
-    if (!pwr_matrix_invert(&ink->matrix, &inverse))
+    if (!pwr_matrix_invert(&context->matrix, &inverse))
         return (struct pwr_shading){0};
     struct pwr_box from = pwr_box_of(draw->destination);
     struct pwr_box to = pwr_box_of(draw->source);
@@ -24,56 +24,57 @@ static struct pwr_shading image_source(const struct pwr_ink *ink)
     struct pwr_irect whole = {0, 0, draw->image->width, draw->image->height};
     struct pwr_irect subset = pwr_rect_round_out(draw->source);
     bool cut = draw->strict && !pwr_irect_contains(subset, whole);
-    return pwr_shading_image(ink->canvas, draw->image, cut ? &subset : NULL, &sampler);
+    return pwr_shading_image(context->canvas, draw->image, cut ? &subset : NULL, &sampler);
 }
 
-static void load_brush(struct pwr_ink *ink)
+static void load_brush(struct pwr_draw_context *context)
 {
-    if (!ink->image && !ink->mask && pwr_paint_is_flat(ink->paint)) {
-        pwr_brush_init_flat(&ink->brush,
-                            pwr_color_to_bytes(pwr_color_premultiply(ink->paint->color)));
+    if (!context->image && !context->mask && pwr_paint_is_flat(context->paint)) {
+        pwr_brush_init_flat(&context->brush,
+                            pwr_color_to_bytes(pwr_color_premultiply(context->paint->color)));
         return;
     }
-    bool stencil = ink->image && ink->image->image->format == PWR_IMAGE_ALPHA;
+    bool stencil = context->image && context->image->image->format == PWR_IMAGE_ALPHA;
     struct pwr_shading source =
-        ink->image && !stencil
-            ? image_source(ink)
-            : pwr_shading_paint(ink->canvas, ink->paint, &ink->matrix, ink->bounds);
-    pwr_brush_init(&ink->brush, ink->canvas, &source, ink->paint);
+        context->image && !stencil
+            ? image_source(context)
+            : pwr_shading_paint(context->canvas, context->paint, &context->matrix, context->bounds);
+    pwr_brush_init(&context->brush, context->canvas, &source, context->paint);
     if (stencil) {
-        source = image_source(ink);
-        pwr_brush_mask(&ink->brush, &source);
-    } else if (ink->mask) {
-        source = pwr_shading_bitmap(ink->canvas, ink->mask, ink->bounds.left, ink->bounds.top);
-        pwr_brush_mask(&ink->brush, &source);
+        source = image_source(context);
+        pwr_brush_mask(&context->brush, &source);
+    } else if (context->mask) {
+        source = pwr_shading_bitmap(context->canvas, context->mask, context->bounds.left,
+                                    context->bounds.top);
+        pwr_brush_mask(&context->brush, &source);
     }
 }
 
-bool pwr_ink_ready(struct pwr_ink *ink)
+bool pwr_draw_context_prepare(struct pwr_draw_context *context)
 {
-    if (!pwr_canvas_slice(ink->canvas))
+    if (!pwr_canvas_slice(context->canvas))
         return false;
-    if (ink->pass_number == ink->canvas->pass_number)
+    if (context->pass_number == context->canvas->pass_number)
         return true;
-    ink->painter = pwr_painter_begin(ink->canvas, ink->bounds);
-    if (pwr_irect_is_empty(ink->painter.scissor))
+    context->blitter = pwr_blitter_begin(context->canvas, context->bounds);
+    if (pwr_irect_is_empty(context->blitter.scissor))
         return false;
-    load_brush(ink);
-    ink->painter.brush = &ink->brush;
-    ink->pass_number = ink->canvas->pass_number;
+    load_brush(context);
+    context->blitter.brush = &context->brush;
+    context->pass_number = context->canvas->pass_number;
     return true;
 }
 
-void pwr_draw_image(struct pwr_ink *ink, const struct pwr_image_draw *image)
+void pwr_draw_image(struct pwr_draw_context *context, const struct pwr_image_draw *image)
 {
     struct pwr_shape rect = {PWR_SHAPE_RECT, .rect = image->destination};
-    ink->image = image;
-    ink->bounds =
-        pwr_irect_intersect(ink->bounds, pwr_box_round_out(pwr_shape_box(&rect, &ink->matrix)));
-    struct pwr_shape_style style = pwr_shape_style_of(ink->paint, ink->canvas);
+    context->image = image;
+    context->bounds = pwr_irect_intersect(
+        context->bounds, pwr_box_round_out(pwr_shape_box(&rect, &context->matrix)));
+    struct pwr_shape_style style = pwr_shape_style_of(context->paint, context->canvas);
     style.style = PWR_STYLE_FILL;
-    if (pwr_ink_ready(ink))
-        pwr_cover_shape(&ink->painter, &rect, &ink->matrix, &style);
+    if (pwr_draw_context_prepare(context))
+        pwr_cover_shape(&context->blitter, &rect, &context->matrix, &style);
 }
 
 struct pwr_rect pwr_visible_rect(struct pwr_canvas *canvas, const struct pwr_matrix *matrix)

@@ -4,7 +4,7 @@
  */
 #include "raster/prepare/paint/pattern.h"
 
-#include "raster/prepare/canvas/memo.h"
+#include "raster/prepare/canvas/bitmap_cache.h"
 #include "raster/prepare/canvas/rasterizer.h"
 
 #define SMALL_CELL_PIXELS (384.0 * 384)
@@ -35,17 +35,17 @@ static struct pwr_shading sample_cell(struct pwr_canvas *canvas, const struct pw
                           params.width / size[X], params.height / size[Y]);
 
     const struct pwr_record *record = shader->record.link.record;
-    struct pwr_memo_key key = {record->object.serial, matrix, params.width, params.height};
-    struct pwr_bitmap surface;
-    if (!pwr_memo_find(canvas->rasterizer, &key, &surface)) {
+    struct pwr_bitmap_key key = {record->object.serial, matrix, params.width, params.height};
+    struct pwr_bitmap bitmap;
+    if (!pwr_bitmap_cache_find(canvas->rasterizer, &key, &bitmap)) {
         struct pwr_canvas *cell = pwr_canvas_create(canvas->rasterizer, &params);
         canvas->rasterizer->walk_list(cell, &record->list, &matrix, record->object.serial);
-        surface = pwr_canvas_finish_pixels(cell);
-        pwr_memo_add(canvas->rasterizer, &key, &surface);
+        bitmap = pwr_canvas_finish_pixels(cell);
+        pwr_bitmap_cache_add(canvas->rasterizer, &key, &bitmap);
     }
     sampler.to_texels = pwr_matrix_scaled(sampler.to_texels, matrix.a, matrix.d);
-    struct pwr_shading source = pwr_shading_sampled(canvas, &surface, &sampler);
-    pwr_release(surface.buffer);
+    struct pwr_shading source = pwr_shading_sampled(canvas, &bitmap, &sampler);
+    pwr_release(bitmap.buffer);
     return source;
 }
 
@@ -109,8 +109,8 @@ struct pwr_shading pwr_shading_pattern(struct pwr_canvas *canvas, const struct p
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
             draw_cell(part, shader, &to_part, first[X] + column, first[Y] + row);
-    struct pwr_bitmap surface = pwr_canvas_finish(part);
-    struct pwr_shading source = pwr_shading_bitmap(canvas, &surface, region.left, region.top);
-    pwr_release(surface.buffer);
+    struct pwr_bitmap bitmap = pwr_canvas_finish(part);
+    struct pwr_shading source = pwr_shading_bitmap(canvas, &bitmap, region.left, region.top);
+    pwr_release(bitmap.buffer);
     return source;
 }

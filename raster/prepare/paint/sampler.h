@@ -1,4 +1,4 @@
-/* Images and surfaces as kernel sources. */
+/* Images and bitmaps as kernel sources. */
 #pragma once
 
 #include "codec/paint/model/image.h"
@@ -12,7 +12,7 @@ struct pwr_sampler {
 };
 
 /* Ignores mipmaps. */
-struct pwr_shading pwr_shading_sampled(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+struct pwr_shading pwr_shading_sampled(struct pwr_canvas *canvas, const struct pwr_bitmap *bitmap,
                                        const struct pwr_sampler *sampler);
 
 /* `subset` is NULL, or the only texels to use. An image that is not decoded is transparent. */
@@ -20,10 +20,10 @@ struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr
                                      const struct pwr_irect *subset,
                                      const struct pwr_sampler *sampler);
 
-/* The surface as it is, with its corner at (x, y). It must hold all that will be painted. */
-struct pwr_shading pwr_shading_bitmap(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+/* The bitmap as it is, with its corner at (x, y). It must hold all that will be painted. */
+struct pwr_shading pwr_shading_bitmap(struct pwr_canvas *canvas, const struct pwr_bitmap *bitmap,
                                       int32_t x, int32_t y);
 
-/* Starts a payload of `size` words with the WINDOW_ of a surface whose corner is at (x, y). */
-union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_bitmap *surface,
+/* Starts a payload of `size` words with the WINDOW_ of a bitmap whose corner is at (x, y). */
+union pwr_word *pwr_window_write(struct pwr_canvas *canvas, const struct pwr_bitmap *bitmap,
                                  int32_t x, int32_t y, uint32_t size, uint32_t *payload);

@@ -1,7 +1,7 @@
 #include "raster/prepare/shapes/analytic.h"
 
 /* Beyond this a float no longer places an edge to a fraction of a level. */
-#define LARGEST_ROUND_BOX 16384
+#define MAX_ROUND_BOX_EXTENT 16384
 
 /* Corners whose radii differ by less than this many pixels count as circular. */
 #define ROUNDNESS 0.02
@@ -36,7 +36,7 @@ bool pwr_round_box_of(const struct pwr_shape *shape, const struct pwr_matrix *ma
     struct pwr_box box = pwr_box_of(rounded ? shape->rrect->rect : shape->rect);
     *round = (struct pwr_round_box){.box = pwr_box_map(matrix, box)};
     double width = round->box.right - round->box.left;
-    if (MAX(width, round->box.bottom - round->box.top) > LARGEST_ROUND_BOX)
+    if (MAX(width, round->box.bottom - round->box.top) > MAX_ROUND_BOX_EXTENT)
         return false;
     if (rounded)
         return pwr_matrix_is_upright(matrix) && map_radii(shape->rrect, matrix, round);
@@ -106,33 +106,33 @@ static inline struct pwr_irect box_to_subpixels(struct pwr_box box)
 
 /* Paints one row of `blocks`, of a box in subpixels. Those of `inner` it spans from side to side.
  */
-static inline void paint_box_row(const struct pwr_painter *painter, struct pwr_irect fine,
-                                 struct pwr_irect blocks, struct pwr_irect inner, int32_t row)
+static inline void blit_box_row(const struct pwr_blitter *blitter, struct pwr_irect fine,
+                                struct pwr_irect blocks, struct pwr_irect inner, int32_t row)
 {
     uint32_t down = span_in_block(fine.top, fine.bottom, row);
-    /* The painter cuts whole blocks to whole rows of pixels. */
-    bool crisp = (down & (SUBPIXELS - 1) * 0x10001) == 0 && !painter->collected;
+    /* The blitter cuts whole blocks to whole rows of pixels. */
+    bool crisp = (down & (SUBPIXELS - 1) * 0x10001) == 0 && !blitter->collected;
     bool whole = crisp || (row >= inner.top && row < inner.bottom);
     for (int32_t column = blocks.left; column < blocks.right; column++) {
         if (whole && column == inner.left && inner.left < inner.right) {
-            pwr_paint_whole_blocks(painter, inner.left, inner.right, row);
+            pwr_blit_whole_blocks(blitter, inner.left, inner.right, row);
             column = inner.right - 1;
         } else {
-            pwr_paint_block(painter, column, row,
-                            pwr_command_make(OP_COVER_RECT,
-                                             span_in_block(fine.left, fine.right, column), down));
+            pwr_blit_block(blitter, column, row,
+                           pwr_command_make(OP_COVER_RECT,
+                                            span_in_block(fine.left, fine.right, column), down));
         }
     }
 }
 
-static void paint_box_blocks(const struct pwr_painter *painter, struct pwr_irect fine,
-                             struct pwr_irect blocks)
+static void blit_box_blocks(const struct pwr_blitter *blitter, struct pwr_irect fine,
+                            struct pwr_irect blocks)
 {
     const int shift = BLOCK_BITS + SUBPIXEL_BITS;
     struct pwr_irect inner = {MAX(-(-fine.left >> shift), blocks.left), -(-fine.top >> shift),
                               MIN(fine.right >> shift, blocks.right), fine.bottom >> shift};
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
-        paint_box_row(painter, fine, blocks, inner, row);
+        blit_box_row(blitter, fine, blocks, inner, row);
 }
 
 static inline struct pwr_irect pixels_of(struct pwr_irect fine)
@@ -141,15 +141,15 @@ static inline struct pwr_irect pixels_of(struct pwr_irect fine)
                               -(-fine.right >> SUBPIXEL_BITS), -(-fine.bottom >> SUBPIXEL_BITS)};
 }
 
-void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box)
+void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box)
 {
     struct pwr_irect fine = box_to_subpixels(box);
     if (pwr_irect_is_empty(fine))
         return;
-    paint_box_blocks(painter, fine, pwr_painter_focus(painter, pixels_of(fine)));
+    blit_box_blocks(blitter, fine, pwr_blitter_set_bounds(blitter, pixels_of(fine)));
 }
 
-void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius)
+void pwr_cover_circle(struct pwr_blitter *blitter, pwr_vector center, double radius)
 {
     /* The kernel's edge, a pixel wide, adds pi / 12 to the area. A dot fades instead of shrinking.
      */
@@ -159,16 +159,16 @@ void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double rad
     uint32_t size = (uint32_t)(radius * FRACTION_ONE + 0.5) | gain << 16;
 
     /* Only pixels whose centres are within half a pixel of the circle get anything. */
-    struct pwr_irect blocks = pwr_painter_focus(
-        painter, pwr_box_round_out(pwr_box_outset(pwr_box_at(center), radius, radius)));
-    int32_t x = pwr_round(center[X] * FRACTION_ONE);
-    int32_t y = pwr_round(center[Y] * FRACTION_ONE);
+    struct pwr_irect blocks = pwr_blitter_set_bounds(
+        blitter, pwr_box_round_out(pwr_box_outset(pwr_box_at(center), radius, radius)));
+    int32_t x = pwr_dispatch(center[X] * FRACTION_ONE);
+    int32_t y = pwr_dispatch(center[Y] * FRACTION_ONE);
     const int32_t block_size = BLOCK_SIZE * FRACTION_ONE;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
             uint32_t place = (uint16_t)(x - column * block_size) | (uint32_t)(y - row * block_size)
                                                                        << 16;
-            pwr_paint_block(painter, column, row, pwr_command_make(OP_COVER_CIRCLE, place, size));
+            pwr_blit_block(blitter, column, row, pwr_command_make(OP_COVER_CIRCLE, place, size));
         }
     }
 }
@@ -187,26 +187,26 @@ static uint32_t add_round_box(struct pwr_canvas *canvas, const struct pwr_round_
     return payload;
 }
 
-static void paint_round_block(const struct pwr_painter *painter, const struct pwr_round_box *round,
-                              const struct pwr_round_box *hole, struct pwr_command command,
-                              int32_t column, int32_t row)
+static void blit_rounded_block(const struct pwr_blitter *blitter, const struct pwr_round_box *round,
+                               const struct pwr_round_box *hole, struct pwr_command command,
+                               int32_t column, int32_t row)
 {
     struct pwr_box block = pwr_block_box(column, row);
     if ((hole && pwr_round_box_contains(hole, block)) || misses(round, block))
         return;
     if (!(hole && pwr_box_touches(hole->box, block)) && pwr_round_box_contains(round, block))
-        pwr_paint_whole_blocks(painter, column, column + 1, row);
+        pwr_blit_whole_blocks(blitter, column, column + 1, row);
     else
-        pwr_paint_block(painter, column, row, command);
+        pwr_blit_block(blitter, column, row, command);
 }
 
-static void paint_round_blocks(const struct pwr_painter *painter, const struct pwr_round_box *round,
-                               const struct pwr_round_box *hole, struct pwr_command command,
-                               struct pwr_irect blocks)
+static void blit_rounded_blocks(const struct pwr_blitter *blitter,
+                                const struct pwr_round_box *round, const struct pwr_round_box *hole,
+                                struct pwr_command command, struct pwr_irect blocks)
 {
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)
-            paint_round_block(painter, round, hole, command, column, row);
+            blit_rounded_block(blitter, round, hole, command, column, row);
 }
 
 /* The blocks that lie between the corners on both axes, which is all inside. May be inverted. */
@@ -220,24 +220,24 @@ static struct pwr_irect blocks_between_corners(const struct pwr_round_box *round
         pwr_floor((round->box.bottom - MAX(radii[2], radii[3])) / BLOCK_SIZE)};
 }
 
-/* Paints only what `blocks` hold of the box, which lies within the painter's focus. */
-static inline void paint_part_of_box(const struct pwr_painter *painter, struct pwr_irect fine,
-                                     struct pwr_irect blocks)
+/* Paints only what `blocks` hold of the box, which lies within the blitter's focus. */
+static inline void blit_part_of_box(const struct pwr_blitter *blitter, struct pwr_irect fine,
+                                    struct pwr_irect blocks)
 {
-    struct pwr_painter narrowed = *painter;
-    narrowed.area.top = MAX(painter->area.top, fine.top >> SUBPIXEL_BITS);
-    narrowed.area.bottom = MIN(painter->area.bottom, -(-fine.bottom >> SUBPIXEL_BITS));
+    struct pwr_blitter narrowed = *blitter;
+    narrowed.area.top = MAX(blitter->area.top, fine.top >> SUBPIXEL_BITS);
+    narrowed.area.bottom = MIN(blitter->area.bottom, -(-fine.bottom >> SUBPIXEL_BITS));
     blocks = pwr_irect_intersect(
-        blocks, pwr_blocks_of(pwr_irect_intersect(pixels_of(fine), painter->area)));
+        blocks, pwr_blocks_of(pwr_irect_intersect(pixels_of(fine), blitter->area)));
     if (!pwr_irect_is_empty(blocks) && !pwr_irect_is_empty(fine) &&
         narrowed.area.top < narrowed.area.bottom)
-        paint_box_blocks(&narrowed, fine, blocks);
+        blit_box_blocks(&narrowed, fine, blocks);
 }
 
 /* The straight parts are plain boxes. They lie in `middle`'s columns and rows of `all`. */
-static void paint_sides(const struct pwr_painter *painter, struct pwr_irect outer,
-                        const struct pwr_round_box *hole, struct pwr_irect all,
-                        struct pwr_irect middle)
+static void blit_sides(const struct pwr_blitter *blitter, struct pwr_irect outer,
+                       const struct pwr_round_box *hole, struct pwr_irect all,
+                       struct pwr_irect middle)
 {
     struct pwr_irect parts[4] = {outer, outer, outer, outer};
     if (hole) {
@@ -247,27 +247,27 @@ static void paint_sides(const struct pwr_painter *painter, struct pwr_irect oute
         parts[2].right = inner.left;
         parts[3].left = inner.right;
     }
-    paint_part_of_box(painter, parts[0],
-                      (struct pwr_irect){middle.left, all.top, middle.right, middle.top});
-    paint_part_of_box(painter, parts[1],
-                      (struct pwr_irect){middle.left, middle.bottom, middle.right, all.bottom});
-    paint_part_of_box(
-        painter, parts[2],
+    blit_part_of_box(blitter, parts[0],
+                     (struct pwr_irect){middle.left, all.top, middle.right, middle.top});
+    blit_part_of_box(blitter, parts[1],
+                     (struct pwr_irect){middle.left, middle.bottom, middle.right, all.bottom});
+    blit_part_of_box(
+        blitter, parts[2],
         (struct pwr_irect){all.left, middle.top, hole ? middle.left : middle.right, middle.bottom});
-    paint_part_of_box(painter, parts[3],
-                      (struct pwr_irect){middle.right, middle.top, all.right, middle.bottom});
+    blit_part_of_box(blitter, parts[3],
+                     (struct pwr_irect){middle.right, middle.top, all.right, middle.bottom});
 }
 
-void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+void pwr_cover_round_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                          const struct pwr_round_box *hole)
 {
     struct pwr_irect fine = box_to_subpixels(round->box);
-    struct pwr_irect all = pwr_painter_focus(painter, pixels_of(fine));
+    struct pwr_irect all = pwr_blitter_set_bounds(blitter, pixels_of(fine));
     if (pwr_irect_is_empty(all))
         return;
     struct pwr_command command =
-        pwr_command_make(OP_COVER_RRECT, add_round_box(painter->canvas, round), 0);
-    command.b = add_round_box(painter->canvas, hole);
+        pwr_command_make(OP_COVER_RRECT, add_round_box(blitter->canvas, round), 0);
+    command.b = add_round_box(blitter->canvas, hole);
     command.flags =
         has_even_corners(round) && (!hole || has_even_corners(hole)) ? FLAG_EVEN_CORNERS : 0;
 
@@ -275,7 +275,7 @@ void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box
     if (hole)
         middle = pwr_irect_intersect(middle, blocks_between_corners(hole));
     if (middle.left > middle.right || middle.top > middle.bottom) {
-        paint_round_blocks(painter, round, hole, command, all);
+        blit_rounded_blocks(blitter, round, hole, command, all);
         return;
     }
     const struct pwr_irect corners[] = {{all.left, all.top, middle.left, middle.top},
@@ -283,6 +283,6 @@ void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box
                                         {all.left, middle.bottom, middle.left, all.bottom},
                                         {middle.right, middle.bottom, all.right, all.bottom}};
     for (int i = 0; i < 4; i++)
-        paint_round_blocks(painter, round, hole, command, pwr_irect_intersect(corners[i], all));
-    paint_sides(painter, fine, hole, all, middle);
+        blit_rounded_blocks(blitter, round, hole, command, pwr_irect_intersect(corners[i], all));
+    blit_sides(blitter, fine, hole, all, middle);
 }

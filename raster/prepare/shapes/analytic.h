@@ -11,7 +11,7 @@ struct pwr_round_box {
 };
 
 /* Larger circles are round boxes, whose insides are whole blocks. */
-#define PWR_LARGEST_CIRCLE 16
+#define PWR_MAX_CIRCLE_RADIUS 16
 
 /* Returns false if the rect, oval or rounded rect does not map to a round box of moderate size. */
 bool pwr_round_box_of(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
@@ -23,13 +23,13 @@ void pwr_round_box_write(union pwr_word *words, const struct pwr_round_box *roun
 /* True if the box lies wholly within the shape. */
 bool pwr_round_box_contains(const struct pwr_round_box *round, struct pwr_box box);
 
-void pwr_cover_box(struct pwr_painter *painter, struct pwr_box box);
+void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box);
 
-/* The radius is at most PWR_LARGEST_CIRCLE. */
-void pwr_cover_circle(struct pwr_painter *painter, pwr_vector center, double radius);
+/* The radius is at most PWR_MAX_CIRCLE_RADIUS. */
+void pwr_cover_circle(struct pwr_blitter *blitter, pwr_vector center, double radius);
 
 /* `hole` is NULL, or lies within `round`. */
-void pwr_cover_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+void pwr_cover_round_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                          const struct pwr_round_box *hole);
 
 static inline struct pwr_box pwr_block_box(int32_t column, int32_t row)

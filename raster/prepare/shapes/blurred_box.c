@@ -1,7 +1,7 @@
 #include "raster/prepare/shapes/blurred_box.h"
 
 /* In sigmas: the largest corner that is a staircase of bands. Larger ones go by distance. */
-#define LARGEST_STAIRCASE 4
+#define MAX_BANDED_RADIUS 4
 
 /* Nested rects whose steps follow the corner, each crossing it at its middle. */
 static struct pwr_command add_bands(struct pwr_canvas *canvas, struct pwr_box box, double radius,
@@ -39,7 +39,7 @@ static struct pwr_round_box inset_round_box(struct pwr_round_box round, double i
     return round;
 }
 
-bool pwr_cover_blurred_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+bool pwr_cover_blurred_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                            double sigma)
 {
     /* Skia blurs the antialiased shape, and a pixel's own width has this variance. */
@@ -47,16 +47,16 @@ bool pwr_cover_blurred_box(struct pwr_painter *painter, const struct pwr_round_b
     const double *radii = round->radii;
     double least = MIN(MIN(radii[0], radii[1]), MIN(radii[2], radii[3]));
     double most = MAX(MAX(radii[0], radii[1]), MAX(radii[2], radii[3]));
-    bool by_distance = least > LARGEST_STAIRCASE * sigma;
+    bool by_distance = least > MAX_BANDED_RADIUS * sigma;
     if (!by_distance && most - least > 0.1)
         return false;
 
     double reach = 3 * sigma;
-    struct pwr_irect blocks =
-        pwr_painter_focus(painter, pwr_box_round_out(pwr_box_outset(round->box, reach, reach)));
-    struct pwr_command side = add_bands(painter->canvas, round->box, 0, sigma);
-    struct pwr_command corner = by_distance ? add_by_distance(painter->canvas, round, sigma)
-                                            : add_bands(painter->canvas, round->box, least, sigma);
+    struct pwr_irect blocks = pwr_blitter_set_bounds(
+        blitter, pwr_box_round_out(pwr_box_outset(round->box, reach, reach)));
+    struct pwr_command side = add_bands(blitter->canvas, round->box, 0, sigma);
+    struct pwr_command corner = by_distance ? add_by_distance(blitter->canvas, round, sigma)
+                                            : add_bands(blitter->canvas, round->box, least, sigma);
     struct pwr_round_box solid = inset_round_box(*round, reach);
     struct pwr_box straight = inset_round_box(solid, most).box;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
@@ -65,9 +65,9 @@ bool pwr_cover_blurred_box(struct pwr_painter *painter, const struct pwr_round_b
             bool beside = (block.left >= straight.left && block.right <= straight.right) ||
                           (block.top >= straight.top && block.bottom <= straight.bottom);
             if (pwr_round_box_contains(&solid, block))
-                pwr_paint_whole_blocks(painter, column, column + 1, row);
+                pwr_blit_whole_blocks(blitter, column, column + 1, row);
             else
-                pwr_paint_block(painter, column, row, beside ? side : corner);
+                pwr_blit_block(blitter, column, row, beside ? side : corner);
         }
     }
     return true;

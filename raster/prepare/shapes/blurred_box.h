@@ -4,5 +4,5 @@
 #include "raster/prepare/shapes/analytic.h"
 
 /* Returns false, having done nothing, if the corners differ too much for a formula. */
-bool pwr_cover_blurred_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+bool pwr_cover_blurred_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                            double sigma);

@@ -7,12 +7,12 @@
 #include "raster/prepare/shapes/analytic.h"
 
 /* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
-#define LARGEST_KEPT_CURVES 16384 /* pixels across */
-#define LARGEST_KEPT_STROKE 256   /* pixels wide */
-#define MAX_KEPT_DASHES 100000
+#define MAX_CACHED_CURVE_EXTENT 16384 /* pixels across */
+#define MAX_CACHED_STROKE_WIDTH 256   /* pixels wide */
+#define MAX_CACHED_DASHES 100000
 
 /* In traced points: about what it costs to keep a polygon and find it again. */
-#define KEEPING_COST 100
+#define CACHING_COST 100
 
 /* Dashes finer than this many pixels, or more than this many across a tile, blend into a tint. */
 #define FINEST_DASH 0.1
@@ -52,8 +52,8 @@ static bool has_curves(const struct pwr_outline *outline)
 }
 
 /* Decided by the draw alone, never by the cache's state, because culling moves a few points. */
-static bool is_worth_keeping(const struct pwr_outline *outline,
-                             const struct pwr_trace_params *params, struct pwr_box pixels,
+static bool is_worth_caching(const struct pwr_outline *outline,
+                             const struct pwr_flatten_params *params, struct pwr_box pixels,
                              bool repeated)
 {
     double width = pixels.right - pixels.left;
@@ -62,20 +62,20 @@ static bool is_worth_keeping(const struct pwr_outline *outline,
     double cost = outline->point_count * (curved ? 3.0 : 0.25) * (params->stroke.width > 0 ? 8 : 1);
     if (params->stroke.dash) {
         double dashes = (width + height) / params->scale / mean_interval(params->stroke.dash);
-        if (dashes * outline->verb_count > MAX_KEPT_DASHES)
+        if (dashes * outline->verb_count > MAX_CACHED_DASHES)
             return false;
         cost += 8 * dashes;
     }
-    if ((curved && MAX(width, height) > LARGEST_KEPT_CURVES) ||
-        params->stroke.width * params->scale > LARGEST_KEPT_STROKE)
+    if ((curved && MAX(width, height) > MAX_CACHED_CURVE_EXTENT) ||
+        params->stroke.width * params->scale > MAX_CACHED_STROKE_WIDTH)
         return false;
     double other_tiles = (1 + width / PWR_TILE_SIZE) * (1 + height / PWR_TILE_SIZE) - 1;
-    return repeated || cost * other_tiles > KEEPING_COST + cost / 2;
+    return repeated || cost * other_tiles > CACHING_COST + cost / 2;
 }
 
-static const struct pwr_kept_polygon *keep(struct pwr_rasterizer *rasterizer,
-                                           const struct pwr_path *path,
-                                           const struct pwr_trace_params *params)
+static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *rasterizer,
+                                                        const struct pwr_path *path,
+                                                        const struct pwr_flatten_params *params)
 {
     const struct pwr_matrix *placement = &params->matrix;
     const struct pwr_stroke *stroke = &params->stroke;
@@ -91,13 +91,14 @@ static const struct pwr_kept_polygon *keep(struct pwr_rasterizer *rasterizer,
         stroke->join,
         0};
     struct pwr_lru *cache = rasterizer->tile->cache->geometry;
-    struct pwr_kept_polygon *kept = pwr_lru_find(cache, &key, sizeof key);
-    if (!kept) {
-        struct pwr_polygon polygon = pwr_trace(&rasterizer->tracer, &path->outline, params);
-        kept = pwr_polygon_keep(&polygon);
-        pwr_lru_add(cache, &key, sizeof key, kept, kept->size);
+    struct pwr_cached_polygon *cached = pwr_lru_find(cache, &key, sizeof key);
+    if (!cached) {
+        struct pwr_polygon polygon =
+            pwr_flatten_path(&rasterizer->flattener, &path->outline, params);
+        cached = pwr_cached_polygon_create(&polygon);
+        pwr_lru_add(cache, &key, sizeof key, cached, cached->size);
     }
-    return kept;
+    return cached;
 }
 
 /* What the canvas shows, in the shape's units, with room for a stroke that comes from outside. */
@@ -114,12 +115,13 @@ static struct pwr_box visible_part(const struct pwr_canvas *canvas, const struct
 /* The share of the line that its dashes cover. */
 static double dash_tint(const struct pwr_stroke *stroke)
 {
-    return stroke->cap == PWR_CAP_BUTT ? pwr_dash_ink(stroke->dash) / pwr_dash_period(stroke->dash)
-                                       : 1;
+    return stroke->cap == PWR_CAP_BUTT
+               ? pwr_dash_drawn_length(stroke->dash) / pwr_dash_period(stroke->dash)
+               : 1;
 }
 
 /* Replaces a dash too fine to trace, and returns the share of the line that it would cover. */
-static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box visible)
+static double blend_fine_dash(struct pwr_flatten_params *params, struct pwr_box visible)
 {
     const struct pwr_dash *dash = params->stroke.dash;
     double interval = mean_interval(dash);
@@ -133,7 +135,7 @@ static double blend_fine_dash(struct pwr_trace_params *params, struct pwr_box vi
 
 /* The dashes of a level or plumb line are boxes. Close ones would share pixels, and conflate. */
 static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
-                             const struct pwr_trace_params *params)
+                             const struct pwr_flatten_params *params)
 {
     const struct pwr_stroke *stroke = &params->stroke;
     return shape->kind == PWR_SHAPE_LINE && stroke->dash && stroke->dash->count == 2 &&
@@ -143,38 +145,38 @@ static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_mat
            stroke->dash->intervals[1] * MIN(fabs(matrix->a), fabs(matrix->d)) >= 1;
 }
 
-static void cover_boxes(struct pwr_painter *painter, const struct pwr_polygon *boxes,
+static void cover_boxes(struct pwr_blitter *blitter, const struct pwr_polygon *boxes,
                         const struct pwr_matrix *matrix)
 {
     for (uint32_t i = 0; i < boxes->contour_count; i++) {
         const pwr_vector *corners = boxes->points + boxes->contours[i].first;
-        pwr_cover_box(painter,
+        pwr_cover_box(blitter,
                       pwr_box_map(matrix, pwr_box_include(pwr_box_at(corners[0]), corners[2])));
     }
 }
 
-static void cover_traced(struct pwr_painter painter, const struct pwr_polygon *polygon,
+static void cover_traced(struct pwr_blitter blitter, const struct pwr_polygon *polygon,
                          const struct pwr_fill_params *params, double tint)
 {
     struct pwr_brush tinted;
     if (tint < 1) {
         struct pwr_shading mask = pwr_shading_flat((struct pwr_color){.alpha = (float)tint});
-        tinted = *painter.brush;
+        tinted = *blitter.brush;
         pwr_brush_mask(&tinted, &mask);
-        painter.brush = &tinted;
+        blitter.brush = &tinted;
     }
-    pwr_cover_polygon(&painter, polygon, params);
+    pwr_cover_polygon(&blitter, polygon, params);
 }
 
-void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shape,
+void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                        const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
-    struct pwr_rasterizer *rasterizer = painter->canvas->rasterizer;
+    struct pwr_rasterizer *rasterizer = blitter->canvas->rasterizer;
     struct pwr_outline_storage storage;
     struct pwr_outline outline = pwr_shape_outline(shape, &storage);
-    struct pwr_trace_params params = {style->placement ? *style->placement : PWR_MATRIX_IDENTITY,
-                                      style->style, .scale = pwr_matrix_largest_scale(matrix)};
-    double gain = hairline_gain(painter->canvas, matrix, style);
+    struct pwr_flatten_params params = {style->placement ? *style->placement : PWR_MATRIX_IDENTITY,
+                                        style->style, .scale = pwr_matrix_largest_scale(matrix)};
+    double gain = hairline_gain(blitter->canvas, matrix, style);
     if (style->style != PWR_STYLE_FILL) {
         params.stroke = style->stroke;
         params.stroke.width = gain > 0 ? 0 : style->stroke.width;
@@ -188,33 +190,33 @@ void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shap
                                reach, reach));
     bool is_all_visible =
         !params.stroke.dash &&
-        pwr_box_contains(pwr_box_of_pixels(pwr_canvas_bounds(painter->canvas)), pixels);
+        pwr_box_contains(pwr_box_of_pixels(pwr_canvas_bounds(blitter->canvas)), pixels);
     params.visible =
-        is_all_visible ? PWR_BOX_EVERYTHING : visible_part(painter->canvas, matrix, reach);
+        is_all_visible ? PWR_BOX_EVERYTHING : visible_part(blitter->canvas, matrix, reach);
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
 
-    const struct pwr_kept_polygon *kept = NULL;
+    const struct pwr_cached_polygon *cached = NULL;
     if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
-        is_worth_keeping(&outline, &params, pixels, style->repeated)) {
-        struct pwr_trace_params whole = params;
+        is_worth_caching(&outline, &params, pixels, style->repeated)) {
+        struct pwr_flatten_params whole = params;
         whole.visible = PWR_BOX_EVERYTHING;
         whole.exact = true;
-        kept = keep(rasterizer, shape->path, &whole);
+        cached = find_or_flatten(rasterizer, shape->path, &whole);
     }
-    struct pwr_polygon polygon = kept && !kept->polygon.too_intricate
-                                     ? kept->polygon
-                                     : pwr_trace(&rasterizer->tracer, &outline, &params);
+    struct pwr_polygon polygon = cached && !cached->polygon.too_complex
+                                     ? cached->polygon
+                                     : pwr_flatten_path(&rasterizer->flattener, &outline, &params);
     if (polygon.undashed)
         tint = dash_tint(&params.stroke);
     if (gain > 0)
-        pwr_cover_hairlines(painter, &polygon,
+        pwr_cover_hairlines(blitter, &polygon,
                             &(struct pwr_hairline_params){matrix, pixels, gain * tint,
                                                           style->stroke.cap, style->antialias});
     else if (style->antialias && dashes_are_boxes(shape, matrix, &params))
-        cover_boxes(painter, &polygon, matrix);
+        cover_boxes(blitter, &polygon, matrix);
     else
-        cover_traced(*painter, &polygon,
+        cover_traced(*blitter, &polygon,
                      &(struct pwr_fill_params){matrix, pixels, outline.fill_rule, style->antialias},
                      tint);
-    pwr_release(kept);
+    pwr_release(cached);
 }

@@ -3,5 +3,5 @@
 
 #include "raster/prepare/shapes/shape.h"
 
-void pwr_cover_outline(struct pwr_painter *painter, const struct pwr_shape *shape,
+void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                        const struct pwr_matrix *matrix, const struct pwr_shape_style *style);

@@ -3,12 +3,12 @@
 #include "raster/prepare/shapes/analytic.h"
 #include "raster/prepare/shapes/outline.h"
 
-static void cover_rect(struct pwr_painter *painter, struct pwr_box box, bool antialias)
+static void cover_rect(struct pwr_blitter *blitter, struct pwr_box box, bool antialias)
 {
-    pwr_cover_box(painter, antialias ? box : pwr_box_of_pixels(pwr_box_round(box)));
+    pwr_cover_box(blitter, antialias ? box : pwr_box_of_pixels(pwr_box_round(box)));
 }
 
-static bool fill_ring(struct pwr_painter *painter, const struct pwr_rrect ring[2],
+static bool fill_ring(struct pwr_blitter *blitter, const struct pwr_rrect ring[2],
                       const struct pwr_matrix *matrix)
 {
     struct pwr_round_box rounds[2];
@@ -18,33 +18,33 @@ static bool fill_ring(struct pwr_painter *painter, const struct pwr_rrect ring[2
             return false;
     if (!pwr_box_contains(rounds[0].box, rounds[1].box))
         return false;
-    pwr_cover_round_box(painter, &rounds[0], &rounds[1]);
+    pwr_cover_round_box(blitter, &rounds[0], &rounds[1]);
     return true;
 }
 
-static bool fill_by_formula(struct pwr_painter *painter, const struct pwr_shape *shape,
+static bool fill_by_formula(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                             const struct pwr_matrix *matrix, bool antialias)
 {
     if (shape->kind == PWR_SHAPE_RECT && pwr_matrix_keeps_rects(matrix)) {
-        cover_rect(painter, pwr_box_map(matrix, pwr_box_of(shape->rect)), antialias);
+        cover_rect(blitter, pwr_box_map(matrix, pwr_box_of(shape->rect)), antialias);
         return true;
     }
     if (antialias && shape->kind == PWR_SHAPE_RING)
-        return fill_ring(painter, shape->rrect, matrix);
+        return fill_ring(blitter, shape->rrect, matrix);
     struct pwr_round_box round;
     if (!antialias || shape->kind == PWR_SHAPE_PATH || !pwr_round_box_of(shape, matrix, &round))
         return false;
     double radius = round.radii[0];
-    if (shape->kind == PWR_SHAPE_OVAL && radius <= PWR_LARGEST_CIRCLE)
-        pwr_cover_circle(painter, (pwr_vector){round.box.left + radius, round.box.top + radius},
+    if (shape->kind == PWR_SHAPE_OVAL && radius <= PWR_MAX_CIRCLE_RADIUS)
+        pwr_cover_circle(blitter, (pwr_vector){round.box.left + radius, round.box.top + radius},
                          radius);
     else
-        pwr_cover_round_box(painter, &round, NULL);
+        pwr_cover_round_box(blitter, &round, NULL);
     return true;
 }
 
 /* A level or plumb line without round caps is a rect. */
-static bool stroke_line(struct pwr_painter *painter, const struct pwr_point line[2],
+static bool stroke_line(struct pwr_blitter *blitter, const struct pwr_point line[2],
                         const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
     bool level = line[0].y == line[1].y;
@@ -55,14 +55,14 @@ static bool stroke_line(struct pwr_painter *painter, const struct pwr_point line
     double cap = style->stroke.cap == PWR_CAP_SQUARE ? half : 0;
     struct pwr_box box =
         pwr_box_include(pwr_box_at(pwr_vector_of(line[0])), pwr_vector_of(line[1]));
-    cover_rect(painter,
+    cover_rect(blitter,
                pwr_box_map(matrix, pwr_box_outset(box, level ? cap : half, level ? half : cap)),
                style->antialias);
     return true;
 }
 
 /* The stroke of a round box is a ring, unless a sharp corner is bevelled. */
-static bool stroke_round_box(struct pwr_painter *painter, const struct pwr_round_box *round,
+static bool stroke_round_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                              double half, const struct pwr_shape_style *style)
 {
     struct pwr_round_box outer = {.box = pwr_box_outset(round->box, half, half)};
@@ -77,11 +77,11 @@ static bool stroke_round_box(struct pwr_painter *painter, const struct pwr_round
     }
     bool hollow = style->style == PWR_STYLE_STROKE && inner.box.left < inner.box.right &&
                   inner.box.top < inner.box.bottom;
-    pwr_cover_round_box(painter, &outer, hollow ? &inner : NULL);
+    pwr_cover_round_box(blitter, &outer, hollow ? &inner : NULL);
     return true;
 }
 
-static bool stroke_by_formula(struct pwr_painter *painter, const struct pwr_shape *shape,
+static bool stroke_by_formula(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                               const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
     if (shape->kind == PWR_SHAPE_PATH || style->stroke.dash)
@@ -90,17 +90,17 @@ static bool stroke_by_formula(struct pwr_painter *painter, const struct pwr_shap
     double width = style->stroke.width * scales[X];
     if (shape->kind == PWR_SHAPE_LINE)
         return MIN(width, style->stroke.width * scales[Y]) >= 1 &&
-               stroke_line(painter, shape->line, matrix, style);
+               stroke_line(blitter, shape->line, matrix, style);
 
     bool thin = shape->kind == PWR_SHAPE_RECT ? width == 0 : width <= 1;
     struct pwr_round_box round;
     return style->antialias && !thin && width < 4096 &&
            fabs(style->stroke.width * scales[Y] - width) < 0.01 &&
            pwr_round_box_of(shape, matrix, &round) && round.box.left < round.box.right &&
-           round.box.top < round.box.bottom && stroke_round_box(painter, &round, width / 2, style);
+           round.box.top < round.box.bottom && stroke_round_box(blitter, &round, width / 2, style);
 }
 
-void pwr_cover_shape(struct pwr_painter *painter, const struct pwr_shape *shape,
+void pwr_cover_shape(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                      const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
     struct pwr_shape_style settled;
@@ -112,9 +112,9 @@ void pwr_cover_shape(struct pwr_painter *painter, const struct pwr_shape *shape,
     }
 
     if (shape->kind == PWR_SHAPE_EVERYTHING)
-        pwr_paint_everywhere(painter);
+        pwr_blit_all(blitter);
     else if (style->style == PWR_STYLE_FILL
-                 ? !fill_by_formula(painter, shape, matrix, style->antialias)
-                 : !stroke_by_formula(painter, shape, matrix, style))
-        pwr_cover_outline(painter, shape, matrix, style);
+                 ? !fill_by_formula(blitter, shape, matrix, style->antialias)
+                 : !stroke_by_formula(blitter, shape, matrix, style))
+        pwr_cover_outline(blitter, shape, matrix, style);
 }

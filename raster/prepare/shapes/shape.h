@@ -22,5 +22,5 @@ static inline struct pwr_shape_style pwr_shape_style_of(const struct pwr_paint *
                                     .antialias = paint->antialias || canvas->params.reduction > 1};
 }
 
-void pwr_cover_shape(struct pwr_painter *painter, const struct pwr_shape *shape,
+void pwr_cover_shape(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                      const struct pwr_matrix *matrix, const struct pwr_shape_style *style);

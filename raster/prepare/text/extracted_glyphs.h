@@ -18,7 +18,7 @@ struct pwr_extracted_glyph {
     uint32_t color;
 
     struct pwr_irect pixels; /* that it is painted on */
-    uint32_t first_trace;    /* it has one for each block of those */
+    uint32_t first_command;  /* it has one for each block of those */
 };
 
 /* A command of a glyph, and its place in its block. */
@@ -34,11 +34,11 @@ struct pwr_glyph_extraction {
 
     PWR_ARRAY(struct pwr_extracted_glyph) glyphs;
     struct pwr_lossy_regions lossy_regions;
-    bool light; /* drawing the rest again would cost little */
+    bool cheap_to_redraw; /* drawing the rest again would cost little */
 
     uint32_t pass_number; /* in which the glyphs were painted */
-    PWR_ARRAY(struct pwr_glyph_command) traces;
-    size_t ink;         /* pixels in their masks */
+    PWR_ARRAY(struct pwr_glyph_command) commands;
+    size_t mask_pixels; /* pixels in their masks */
     GPtrArray *strikes; /* keeps the masks alive */
 };
 

@@ -7,9 +7,9 @@
 #include "raster/prepare/canvas/lossy_regions.h"
 #include "raster/prepare/canvas/rasterizer.h"
 
-#define LIGHT_COMMANDS 2048
+#define MAX_CHEAP_COMMANDS 2048
 /* Bounds a batch of masks, and the blending. */
-#define MAX_INK (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
+#define MAX_MASK_PIXELS (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
 
 #define OP_EXTRACTED 254 /* marks a command for removal */
 
@@ -22,7 +22,7 @@ struct overdraw {
 void pwr_glyph_extraction_finish(struct pwr_glyph_extraction *extraction)
 {
     g_free(extraction->glyphs.items);
-    g_free(extraction->traces.items);
+    g_free(extraction->commands.items);
     if (extraction->strikes)
         g_ptr_array_unref(extraction->strikes);
     *extraction = (struct pwr_glyph_extraction){0};
@@ -35,20 +35,20 @@ static void forget_earlier_passes(struct pwr_glyph_extraction *extraction,
     if (extraction->pass_number == canvas->pass_number)
         return;
     extraction->pass_number = canvas->pass_number;
-    extraction->glyphs.count = extraction->traces.count = 0;
-    extraction->ink = 0;
+    extraction->glyphs.count = extraction->commands.count = 0;
+    extraction->mask_pixels = 0;
     if (extraction->strikes)
         g_ptr_array_set_size(extraction->strikes, 0);
 }
 
-struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_painter *painter,
+struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_blitter *blitter,
                                                             struct pwr_strike *strike)
 {
-    const struct pwr_canvas *canvas = painter->canvas;
+    const struct pwr_canvas *canvas = blitter->canvas;
     const struct pwr_tile_params *tile = canvas->rasterizer->tile;
     struct pwr_glyph_extraction *extraction = tile->extraction;
     if (!extraction || canvas->target != tile->pixels || canvas->open_layers > 0 ||
-        painter->brush->stage_count > 0)
+        blitter->brush->stage_count > 0)
         return NULL;
     forget_earlier_passes(extraction, canvas);
     if (extraction->glyphs.count == PWR_TILE_MAX_GLYPHS)
@@ -78,29 +78,29 @@ static bool is_uncut(const struct pwr_glyph_extraction *extraction,
 }
 
 void pwr_glyph_extraction_add(struct pwr_glyph_extraction *extraction,
-                              const struct pwr_painter *painter, struct pwr_extracted_glyph glyph,
+                              const struct pwr_blitter *blitter, struct pwr_extracted_glyph glyph,
                               size_t command_count)
 {
-    glyph.pixels = painter->area;
-    glyph.first_trace = extraction->traces.count;
+    glyph.pixels = blitter->area;
+    glyph.first_command = extraction->commands.count;
     struct pwr_irect blocks = pwr_blocks_of(glyph.pixels);
     if (command_count != (size_t)(blocks.right - blocks.left) * (blocks.bottom - blocks.top) ||
         MAX(glyph.mask->width, glyph.mask->height) > PWR_MASK_MAX_EXTENT ||
-        extraction->glyphs.count == PWR_TILE_MAX_GLYPHS || extraction->ink > MAX_INK ||
-        !is_uncut(extraction, &glyph))
+        extraction->glyphs.count == PWR_TILE_MAX_GLYPHS ||
+        extraction->mask_pixels > MAX_MASK_PIXELS || !is_uncut(extraction, &glyph))
         return;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
-            const struct pwr_block *block = pwr_canvas_block(painter->canvas, column, row);
+            const struct pwr_block *block = pwr_canvas_block(blitter->canvas, column, row);
             if (block->commands.count == 0 || !is_plain_mask(pwr_array_last(&block->commands))) {
-                extraction->traces.count = glyph.first_trace;
+                extraction->commands.count = glyph.first_command;
                 return;
             }
-            *pwr_array_push(&extraction->traces) = (struct pwr_glyph_command){
+            *pwr_array_push(&extraction->commands) = (struct pwr_glyph_command){
                 *pwr_array_last(&block->commands), block->commands.count - 1};
         }
     }
-    extraction->ink += (size_t)glyph.mask->width * glyph.mask->height;
+    extraction->mask_pixels += (size_t)glyph.mask->width * glyph.mask->height;
     *pwr_array_push(&extraction->glyphs) = glyph;
 }
 
@@ -121,40 +121,42 @@ static uint16_t columns_of(const struct pwr_command *command)
 }
 
 /* An opaque draw may have cleared the block since, and left other commands in that place. */
-static bool is_on_top(const struct pwr_glyph_command *trace, const struct pwr_block *block,
+static bool is_on_top(const struct pwr_glyph_command *recorded, const struct pwr_block *block,
                       struct overdraw *overdraw)
 {
     const struct pwr_command *commands = block->commands.items;
     uint32_t count = block->commands.count;
-    if (trace->index + overdraw->seen >= count ||
-        memcmp(&commands[trace->index], &trace->command, sizeof trace->command) != 0)
+    if (recorded->index + overdraw->seen >= count ||
+        memcmp(&commands[recorded->index], &recorded->command, sizeof recorded->command) != 0)
         return false;
-    while (trace->index + overdraw->seen + 1 < count) {
+    while (recorded->index + overdraw->seen + 1 < count) {
         const struct pwr_command *later = &commands[count - ++overdraw->seen];
         for (int y = later->first_row; later->op != OP_EXTRACTED && y < later->end_row; y++)
             overdraw->rows[y] |= columns_of(later);
     }
     uint16_t drawn_over = 0;
-    for (int y = trace->command.first_row; y < trace->command.end_row; y++)
+    for (int y = recorded->command.first_row; y < recorded->command.end_row; y++)
         drawn_over |= overdraw->rows[y];
-    return !(drawn_over & columns_of(&trace->command));
+    return !(drawn_over & columns_of(&recorded->command));
 }
 
-static bool take_back(const struct pwr_glyph_extraction *extraction,
-                      const struct pwr_extracted_glyph *glyph, struct pwr_canvas *canvas,
-                      struct overdraw (*overdraws)[PWR_TILE_BLOCKS])
+static bool try_extract(const struct pwr_glyph_extraction *extraction,
+                        const struct pwr_extracted_glyph *glyph, struct pwr_canvas *canvas,
+                        struct overdraw (*overdraws)[PWR_TILE_BLOCKS])
 {
     struct pwr_irect blocks = pwr_blocks_of(glyph->pixels);
-    const struct pwr_glyph_command *trace = &extraction->traces.items[glyph->first_trace];
+    const struct pwr_glyph_command *recorded = &extraction->commands.items[glyph->first_command];
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)
-            if (!is_on_top(trace++, pwr_canvas_block(canvas, column, row), &overdraws[row][column]))
+            if (!is_on_top(recorded++, pwr_canvas_block(canvas, column, row),
+                           &overdraws[row][column]))
                 return false;
 
-    trace = &extraction->traces.items[glyph->first_trace];
+    recorded = &extraction->commands.items[glyph->first_command];
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)
-            pwr_canvas_block(canvas, column, row)->commands.items[trace++->index].op = OP_EXTRACTED;
+            pwr_canvas_block(canvas, column, row)->commands.items[recorded++->index].op =
+                OP_EXTRACTED;
     return true;
 }
 
@@ -164,7 +166,7 @@ static void extract_glyphs(struct pwr_glyph_extraction *extraction, struct pwr_c
     struct pwr_extracted_glyph *glyphs = extraction->glyphs.items;
     uint32_t first = extraction->glyphs.count;
     for (uint32_t i = first; i-- > 0;)
-        if (take_back(extraction, &glyphs[i], canvas, overdraws))
+        if (try_extract(extraction, &glyphs[i], canvas, overdraws))
             glyphs[--first] = glyphs[i];
     extraction->glyphs.count -= first;
     memmove(glyphs, glyphs + first, extraction->glyphs.count * sizeof *glyphs);
@@ -190,5 +192,6 @@ void pwr_glyph_extraction_resolve(struct pwr_glyph_extraction *extraction,
         for (int32_t column = 0; column < PWR_TILE_BLOCKS; column++)
             extraction->lossy_regions.blocks[row][column] =
                 pwr_find_lossy_pixels(canvas, pwr_canvas_block(canvas, column, row));
-    extraction->light = canvas->pass_number == 1 && canvas->command_count <= LIGHT_COMMANDS;
+    extraction->cheap_to_redraw =
+        canvas->pass_number == 1 && canvas->command_count <= MAX_CHEAP_COMMANDS;
 }

@@ -4,13 +4,13 @@
 #include "raster/prepare/canvas/blitter.h"
 #include "raster/prepare/text/extracted_glyphs.h"
 
-/* The lift that takes the glyphs which `painter` is about to paint from `strike`, or NULL. */
-struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_painter *painter,
+/* The lift that takes the glyphs which `blitter` is about to paint from `strike`, or NULL. */
+struct pwr_glyph_extraction *pwr_glyph_extraction_begin_run(const struct pwr_blitter *blitter,
                                                             struct pwr_strike *strike);
 
 /* Notes a glyph that has just been painted, with that many commands. */
 void pwr_glyph_extraction_add(struct pwr_glyph_extraction *extraction,
-                              const struct pwr_painter *painter, struct pwr_extracted_glyph glyph,
+                              const struct pwr_blitter *blitter, struct pwr_extracted_glyph glyph,
                               size_t command_count);
 
 /* After the last draw: takes the commands of the glyphs that can be lifted off the canvas. */

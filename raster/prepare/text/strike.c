@@ -9,7 +9,7 @@
 
 #define FIRST_SLOTS 32
 #define FIRST_PAGE_BYTES 1024
-#define LARGEST_PAGE_BYTES (256 * 1024)
+#define MAX_PAGE_BYTES (256 * 1024)
 
 static size_t table_bytes(uint32_t slot_count)
 {
@@ -92,21 +92,21 @@ static struct pwr_bitmap draw_glyph(struct pwr_rasterizer *rasterizer,
     canvas->stream = rasterizer->native;
     struct pwr_brush white;
     pwr_brush_init_flat(&white, UINT32_MAX);
-    struct pwr_painter painter = pwr_painter_begin(canvas, canvas->area);
-    painter.brush = &white;
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, canvas->area);
+    blitter.brush = &white;
     matrix = pwr_matrix_shifted(matrix, -pixels.left, -pixels.top);
-    pwr_cover_outline(&painter, &(struct pwr_shape){PWR_SHAPE_PATH, .path = path}, &matrix, &style);
+    pwr_cover_outline(&blitter, &(struct pwr_shape){PWR_SHAPE_PATH, .path = path}, &matrix, &style);
     return pwr_canvas_finish_pixels(canvas);
 }
 
 /* The bounds of what has ink: control points and miters leave many empty rows to shade. */
-static struct pwr_irect find_ink(const struct pwr_bitmap *surface)
+static struct pwr_irect find_ink(const struct pwr_bitmap *bitmap)
 {
-    struct pwr_irect ink = {surface->width, surface->height, 0, 0};
-    for (int32_t y = 0; y < surface->height; y++) {
-        const uint32_t *row = surface->buffer->words + y * surface->stride;
+    struct pwr_irect ink = {bitmap->width, bitmap->height, 0, 0};
+    for (int32_t y = 0; y < bitmap->height; y++) {
+        const uint32_t *row = bitmap->buffer->words + y * bitmap->stride;
         int32_t left = 0;
-        int32_t right = surface->width;
+        int32_t right = bitmap->width;
         while (left < right && row[left] == 0)
             left++;
         while (left < right && row[right - 1] == 0)
@@ -119,34 +119,34 @@ static struct pwr_irect find_ink(const struct pwr_bitmap *surface)
 }
 
 /* Returns how many bytes the strike grew by. */
-static size_t store_pixels(struct pwr_strike *strike, const struct pwr_bitmap *surface,
+static size_t store_pixels(struct pwr_strike *strike, const struct pwr_bitmap *bitmap,
                            struct pwr_glyph_mask *mask)
 {
-    struct pwr_irect ink = find_ink(surface);
-    if (!surface->buffer || pwr_irect_is_empty(ink))
+    struct pwr_irect ink = find_ink(bitmap);
+    if (!bitmap->buffer || pwr_irect_is_empty(ink))
         return 0;
     mask->left = (int16_t)(mask->left + ink.left);
     mask->top = (int16_t)(mask->top + ink.top);
     mask->width = (uint16_t)(ink.right - ink.left);
     mask->height = (uint16_t)(ink.bottom - ink.top);
 
-    /* Whole words, so that a GPU's copy of the sealed part never ends inside one. */
+    /* Whole words, so that a GPU's copy of the immutable part never ends inside one. */
     size_t size = ((size_t)mask->width * mask->height + 3) & ~(size_t)3;
     struct pwr_buffer *page =
         strike->pages->len ? strike->pages->pdata[strike->pages->len - 1] : NULL;
     size_t growth = 0;
-    if (!page || page->sealed + size > page->size) {
-        growth = MAX(size, page ? MIN(2 * page->size, LARGEST_PAGE_BYTES) : FIRST_PAGE_BYTES);
+    if (!page || page->immutable_size + size > page->size) {
+        growth = MAX(size, page ? MIN(2 * page->size, MAX_PAGE_BYTES) : FIRST_PAGE_BYTES);
         page = pwr_buffer_create(growth);
         g_ptr_array_add(strike->pages, page);
     }
     mask->page = page;
-    mask->offset = (uint32_t)page->sealed;
+    mask->offset = (uint32_t)page->immutable_size;
     uint8_t *bytes = (uint8_t *)page->words + mask->offset;
     for (int32_t y = ink.top; y < ink.bottom; y++)
         for (int32_t x = ink.left; x < ink.right; x++)
-            *bytes++ = (uint8_t)(surface->buffer->words[y * surface->stride + x] >> 24);
-    page->sealed += size;
+            *bytes++ = (uint8_t)(bitmap->buffer->words[y * bitmap->stride + x] >> 24);
+    page->immutable_size += size;
     return growth;
 }
 
@@ -162,7 +162,7 @@ static const struct pwr_glyph_mask *publish(struct pwr_mask_table *table, uint32
 }
 
 /* Returns how many bytes the strike grew by. */
-static size_t make_room(struct pwr_strike *strike)
+static size_t grow_table(struct pwr_strike *strike)
 {
     struct pwr_mask_table *table = strike->table;
     uint32_t slot_count = table->slot_mask + 1;
@@ -198,15 +198,15 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
     const struct pwr_path *path = glyph->path;
     pwr_vector phase = {(double)(key % phases) / phases, (double)(key / phases % phases) / phases};
     struct pwr_glyph_mask drawn = {.is_image = glyph->image != NULL};
-    struct pwr_bitmap surface = {0};
+    struct pwr_bitmap bitmap = {0};
     if (path) {
-        surface = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);
+        bitmap = draw_glyph(rasterizer, &strike->key, path, phase, &drawn);
         drawn.identity = identify(strike->key, &path->outline, key / phases % phases);
     }
 
     if (pwr_scratch_exhausted) { /* it may be incomplete, and other tiles would use it */
         static const struct pwr_glyph_mask blank;
-        pwr_release(surface.buffer);
+        pwr_release(bitmap.buffer);
         return &blank;
     }
 
@@ -215,12 +215,12 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
     size_t growth = 0;
     const struct pwr_glyph_mask *mask = pwr_mask_table_probe(strike->table, key, &found);
     if (!found) {
-        growth = store_pixels(strike, &surface, &drawn) + make_room(strike);
+        growth = store_pixels(strike, &bitmap, &drawn) + grow_table(strike);
         mask = publish(strike->table, key, &drawn);
     }
     pthread_mutex_unlock(&strike->mutex);
 
-    pwr_release(surface.buffer);
+    pwr_release(bitmap.buffer);
     if (growth > 0)
         pwr_lru_grow(rasterizer->tile->cache->strikes, &strike->key, sizeof strike->key, strike,
                      growth);

@@ -16,7 +16,7 @@ struct pwr_rasterizer;
 #define PWR_GLYPH_PHASES 4
 
 /* No mask is wider or taller. */
-#define PWR_LARGEST_MASK 500
+#define PWR_MAX_GLYPH_EXTENT 500
 
 /* Compared as bytes. */
 struct pwr_strike_key {

@@ -3,4 +3,5 @@
 
 #include "raster/prepare/paint/draw_context.h"
 
-void pwr_draw_text(struct pwr_ink *ink, const struct pwr_text_blob *blob, struct pwr_point origin);
+void pwr_draw_text(struct pwr_draw_context *context, const struct pwr_text_blob *blob,
+                   struct pwr_point origin);

@@ -122,20 +122,20 @@ static void append_commands(GArray *code, const struct test_pass *pass)
     }
 }
 
-static struct pwr_round append_round(GArray *code, const struct test_pass *pass, size_t commands,
-                                     size_t count, bool keeps)
+static struct pwr_dispatch append_round(GArray *code, const struct test_pass *pass, size_t commands,
+                                        size_t count, bool loads_target)
 {
     struct pwr_irect area = pass->area;
     if (pwr_irect_is_empty(area))
         area = (struct pwr_irect){0, 0, PWR_TILE_SIZE / BLOCK_SIZE, PWR_TILE_SIZE / BLOCK_SIZE};
-    struct pwr_round round = {.blocks = code->len};
+    struct pwr_dispatch round = {.blocks = code->len};
     for (int32_t y = area.top; y < area.bottom; y++) {
         for (int32_t x = area.left; x < area.right; x++, round.block_count++) {
             const uint32_t words[BLOCK_WORDS] = {
                 [BLOCK_POSITION] = (uint32_t)(x | y << 16) * BLOCK_SIZE,
                 [BLOCK_COMMANDS] = (uint32_t)commands,
                 [BLOCK_COMMAND_COUNT] = (uint32_t)count,
-                [BLOCK_KEEPS] = keeps,
+                [BLOCK_LOADS] = loads_target,
                 [BLOCK_BACKGROUND] = pass->background,
                 [BLOCK_SLOTS] = round.block_count * pass->slots_per_block};
             g_array_append_vals(code, words, BLOCK_WORDS);
@@ -147,18 +147,19 @@ static struct pwr_round append_round(GArray *code, const struct test_pass *pass,
 void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
 {
     g_autoptr(GArray) code = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GArray) rounds = g_array_new(false, false, sizeof(struct pwr_round));
+    g_autoptr(GArray) dispatches = g_array_new(false, false, sizeof(struct pwr_dispatch));
     g_array_append_vals(code, pass->payload, pass->payload_bytes / sizeof(uint32_t));
     size_t commands = code->len;
     append_commands(code, pass);
 
     size_t length = pass->round_length ? pass->round_length : pass->command_count;
-    struct pwr_round round;
+    struct pwr_dispatch round;
     size_t first = 0;
     do {
-        round = append_round(code, pass, commands + first * COMMAND_WORDS,
-                             MIN(length, pass->command_count - first), pass->keeps || first > 0);
-        g_array_append_val(rounds, round);
+        round =
+            append_round(code, pass, commands + first * COMMAND_WORDS,
+                         MIN(length, pass->command_count - first), pass->loads_target || first > 0);
+        g_array_append_val(dispatches, round);
         first += length;
     } while (first < pass->command_count);
 
@@ -168,37 +169,37 @@ void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
     stream->add(stream, &(struct pwr_pass){
                             .code = (const uint32_t *)code->data,
                             .code_size = code->len,
-                            .rounds = (const struct pwr_round *)rounds->data,
-                            .round_count = rounds->len,
+                            .dispatches = (const struct pwr_dispatch *)dispatches->data,
+                            .dispatch_count = dispatches->len,
                             .buffers = pass->buffers,
                             .buffer_count = buffer_count,
                             .stride = PWR_TILE_SIZE,
-                            .keeps_target = pass->keeps || !pwr_irect_is_empty(pass->area),
+                            .loads_target = pass->loads_target || !pwr_irect_is_empty(pass->area),
                             .slot_count = round.block_count * pass->slots_per_block,
                             .needs_full_kernel = pass->full,
                         });
 }
 
 void add_copy_pass(struct pwr_stream *stream, struct pwr_buffer *target, struct pwr_buffer *source,
-                   int32_t offset, bool keeps)
+                   int32_t offset, bool loads_target)
 {
     const int32_t window[WINDOW_WORDS] = {1, offset, PWR_TILE_SIZE};
     add_test_pass(stream,
                   &(struct test_pass){.buffers = {target, source},
-                                      .keeps = keeps,
+                                      .loads_target = loads_target,
                                       .payload = window,
                                       .payload_bytes = sizeof window,
                                       TEST_COMMANDS({.op = OP_SOURCE_COPY},
                                                     {OP_BLEND_SOURCE, FLAG_WHOLE, .a = 255})});
 }
 
-struct pwr_buffer *noise_create(size_t size, uint32_t seed, bool sealed)
+struct pwr_buffer *noise_create(size_t size, uint32_t seed, bool immutable_size)
 {
     struct pwr_buffer *buffer = pwr_buffer_create(size);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (size_t i = 0; i < size / sizeof(uint32_t); i++)
         buffer->words[i] = (g_rand_int(random) & 0x3f7f7f7f) | 0x80000000;
-    buffer->sealed = sealed ? size : 0;
+    buffer->immutable_size = immutable_size ? size : 0;
     return buffer;
 }
 

@@ -38,7 +38,7 @@ struct test_command {
 struct test_pass {
     struct pwr_buffer *buffers[4]; /* the target, in rows of PWR_TILE_SIZE, and then the inputs */
     struct pwr_irect area;         /* in blocks; empty for a whole tile */
-    bool keeps, full;
+    bool loads_target, full;
     uint32_t background, slots_per_block;
     const void *payload;
     size_t payload_bytes;
@@ -56,10 +56,10 @@ void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass);
 
 /* Copies a tile's worth of `source`, from word `offset` on, over `target` or onto transparency. */
 void add_copy_pass(struct pwr_stream *stream, struct pwr_buffer *target, struct pwr_buffer *source,
-                   int32_t offset, bool keeps);
+                   int32_t offset, bool loads_target);
 
 /* Translucent premultiplied pixels that depend on `seed`. */
-struct pwr_buffer *noise_create(size_t size, uint32_t seed, bool sealed);
+struct pwr_buffer *noise_create(size_t size, uint32_t seed, bool immutable_size);
 
 /* The number of pixels in which some channel differs by more than `tolerance`. */
 size_t count_differing(const struct pwr_buffer *a, const struct pwr_buffer *b, int tolerance);

@@ -100,7 +100,8 @@ static void check_level(const struct pwr_image *image, int level)
     const struct pwr_buffer *half = pwr_image_level(image, level);
     const uint8_t *larger = (const uint8_t *)pwr_image_level(image, level - 1)->words;
     int32_t width = pwr_image_level_extent(image->width, level);
-    assert_int_equal(half->sealed, 4 * width * pwr_image_level_extent(image->height, level));
+    assert_int_equal(half->immutable_size,
+                     4 * width * pwr_image_level_extent(image->height, level));
     for (int i = 0; i < (int)half->size; i++)
         assert_int_equal(((const uint8_t *)half->words)[i],
                          halved(larger, pwr_image_level_extent(image->width, level - 1),
@@ -201,7 +202,7 @@ static void a_rendered_image_shares_and_seals_its_buffer(void **state)
     struct pwr_image *image = pwr_image_create_rendered(pixels, 2, 2, NULL, &error);
     assert_true(pwr_image_decode(image, &error));
     assert_ptr_equal(pwr_image_level(image, 0), pixels);
-    assert_int_equal(pixels->sealed, 16);
+    assert_int_equal(pixels->immutable_size, 16);
     assert_true(image->opaque);
     pwr_release(pixels);
     assert_int_equal(pwr_image_level(image, 1)->words[0], ~0U);

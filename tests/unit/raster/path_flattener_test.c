@@ -8,7 +8,7 @@
 #define MAX_POINTS (1 << 20)
 #define POINTS_PER_VERB 12
 
-static struct pwr_tracer tracer;
+static struct pwr_path_flattener flattener;
 
 /* Back and forth across a tile. */
 static struct pwr_path *zigzag(int count, bool curved)
@@ -27,23 +27,23 @@ static struct pwr_path *zigzag(int count, bool curved)
 
 static struct pwr_polygon trace(struct pwr_path *path, struct pwr_stroke stroke, bool exact)
 {
-    struct pwr_polygon polygon =
-        pwr_trace(&tracer, &path->outline,
-                  &(struct pwr_trace_params){
-                      PWR_MATRIX_IDENTITY, PWR_STYLE_STROKE, stroke, 1, {0, 0, 256, 999}, exact});
+    struct pwr_polygon polygon = pwr_flatten_path(
+        &flattener, &path->outline,
+        &(struct pwr_flatten_params){
+            PWR_MATRIX_IDENTITY, PWR_STYLE_STROKE, stroke, 1, {0, 0, 256, 999}, exact});
     uint32_t most = MAX_POINTS + POINTS_PER_VERB * path->outline.verb_count;
     assert_in_range(polygon.point_count, 0, most);
-    assert_in_range(tracer.line.points.capacity, 0, 2 * most);
-    assert_in_range(tracer.dashes.points.capacity, 0, 2 * most);
-    assert_in_range(tracer.polygon.points.capacity, 0, 2 * most);
+    assert_in_range(flattener.line.points.capacity, 0, 2 * most);
+    assert_in_range(flattener.dashes.points.capacity, 0, 2 * most);
+    assert_in_range(flattener.polygon.points.capacity, 0, 2 * most);
     pwr_release(path);
     return polygon;
 }
 
 static int free_tracer(G_GNUC_UNUSED void **state)
 {
-    pwr_tracer_finish(&tracer);
-    tracer = (struct pwr_tracer){0};
+    pwr_path_flattener_finish(&flattener);
+    flattener = (struct pwr_path_flattener){0};
     return 0;
 }
 
@@ -62,12 +62,12 @@ static void dashes_are_kept_up_to_the_limit_and_no_further(G_GNUC_UNUSED void **
 static void one_endless_line_loses_its_dashes(G_GNUC_UNUSED void **state)
 {
     struct pwr_path *path = zigzag(1, false);
-    struct pwr_trace_params params = {.matrix = {1, 0, FLT_MAX, 1, 0, 0},
-                                      .style = PWR_STYLE_STROKE,
-                                      .stroke.dash = pwr_dash_create((float[]){1, 1}, 2, 0),
-                                      .scale = 1,
-                                      .visible = PWR_BOX_EVERYTHING};
-    assert_int_equal(pwr_trace(&tracer, &path->outline, &params).point_count, 2);
+    struct pwr_flatten_params params = {.matrix = {1, 0, FLT_MAX, 1, 0, 0},
+                                        .style = PWR_STYLE_STROKE,
+                                        .stroke.dash = pwr_dash_create((float[]){1, 1}, 2, 0),
+                                        .scale = 1,
+                                        .visible = PWR_BOX_EVERYTHING};
+    assert_int_equal(pwr_flatten_path(&flattener, &path->outline, &params).point_count, 2);
     pwr_release(params.stroke.dash);
     pwr_release(path);
 }
@@ -81,7 +81,7 @@ static void vast_round_joins_get_coarser(G_GNUC_UNUSED void **state)
 static void countless_long_curves_get_coarser_unless_they_must_be_exact(G_GNUC_UNUSED void **state)
 {
     assert_true(trace(zigzag(30000, true), (struct pwr_stroke){0}, false).point_count > 8 * 30000);
-    assert_true(trace(zigzag(30000, true), (struct pwr_stroke){0}, true).too_intricate);
+    assert_true(trace(zigzag(30000, true), (struct pwr_stroke){0}, true).too_complex);
 }
 
 int main(void)

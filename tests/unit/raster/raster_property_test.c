@@ -245,9 +245,9 @@ static void hard_edges_show_no_seam_either(G_GNUC_UNUSED void **state)
 }
 
 /* Lets every draw reach everywhere, except in the shared records that the scene draws. */
-static void forget_bounds(const struct pwr_draw_list *sealed, int records_to_enter)
+static void forget_bounds(const struct pwr_draw_list *immutable_size, int records_to_enter)
 {
-    struct pwr_draw_list *list = (struct pwr_draw_list *)sealed;
+    struct pwr_draw_list *list = (struct pwr_draw_list *)immutable_size;
     list->bounds = PWR_RECT_EVERYTHING;
     list->index = NULL;
     for (uint32_t i = 0; i < list->count; i++) {

@@ -53,21 +53,21 @@ static uint8_t *scan(const struct drawing *drawing, const char *instruction_set,
             rasterizer, &(struct pwr_canvas_params){WIDTH, HEIGHT, .reduction = 1});
         struct pwr_brush white;
         pwr_brush_init_flat(&white, UINT32_MAX);
-        struct pwr_painter painter = pwr_painter_begin(canvas, pwr_canvas_bounds(canvas));
-        painter.brush = &white;
+        struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
+        blitter.brush = &white;
         if (manner == HAIRLINE)
-            pwr_cover_hairlines(&painter, &drawing->polygon,
+            pwr_cover_hairlines(&blitter, &drawing->polygon,
                                 &(struct pwr_hairline_params){&PWR_MATRIX_IDENTITY,
                                                               PWR_BOX_EVERYTHING, 1, PWR_CAP_BUTT,
                                                               true});
         else
-            pwr_cover_polygon(&painter, &drawing->polygon,
+            pwr_cover_polygon(&blitter, &drawing->polygon,
                               &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, PWR_BOX_EVERYTHING,
                                                         drawing->rule, manner == FILLED});
-        struct pwr_bitmap surface = pwr_canvas_finish_pixels(canvas);
+        struct pwr_bitmap bitmap = pwr_canvas_finish_pixels(canvas);
         for (int i = 0; i < WIDTH * HEIGHT; i++)
-            alphas[i] = surface.buffer->words[i / WIDTH * surface.stride + i % WIDTH] >> 24;
-        pwr_release(surface.buffer);
+            alphas[i] = bitmap.buffer->words[i / WIDTH * bitmap.stride + i % WIDTH] >> 24;
+        pwr_release(bitmap.buffer);
     }
     pwr_rasterizer_destroy(rasterizer);
     pwr_backend_destroy(backend);

@@ -4,7 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include "raster/cpu/cpu.h"
-#include "raster/vulkan/devices.h"
+#include "raster/vulkan/device/devices.h"
 #include "tests/support/raster/vulkan.h"
 #include "tests/support/server/harness.h"
 

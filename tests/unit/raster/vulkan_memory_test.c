@@ -1,6 +1,6 @@
 /* The Vulkan back end in an arena so small that it is always short of room. */
 #include "raster/cpu/cpu.h"
-#include "raster/vulkan/residency.h"
+#include "raster/vulkan/batch/residency.h"
 #include "tests/support/raster/vulkan.h"
 #include "tests/support/test.h"
 
@@ -75,7 +75,7 @@ static void the_least_recently_used_image_is_evicted(void **state)
     struct pwr_buffer *large = image_of(8);
     draw_end_of(large);
     assert_same_tile();
-    small->sealed = sizeof(uint32_t);
+    small->immutable_size = sizeof(uint32_t);
     add_copy_pass(vulkan, pixels, small, -PWR_BUFFER_PADDING / 4, false);
     finish_now(vulkan, pixels);
     memset(expected->words, 0, PWR_TILE_BYTES);

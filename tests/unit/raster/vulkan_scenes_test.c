@@ -126,7 +126,8 @@ static void none_of_200_000_draws_over_one_spot_is_dropped(void **state)
     g_free(ops);
     uint64_t dispatches = vulkan_status(roomy).counters.dispatches;
     assert_int_equal(count_disagreements(roomy, record, 1, 0), 0);
-    assert_true(vulkan_status(roomy).counters.dispatches - dispatches > DRAWS / PWR_ROUND_COST);
+    assert_true(vulkan_status(roomy).counters.dispatches - dispatches >
+                DRAWS / PWR_MAX_DISPATCH_COST);
     pwr_release(record);
 }
 

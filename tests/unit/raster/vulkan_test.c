@@ -96,7 +96,7 @@ static void every_blend_mode_matches_the_native_kernel(void **state)
         int32_t y = mode / 8 * 4;
         assert_agrees((struct test_pass){.buffers = {NULL, image},
                                          .area = {x, y, x + 2, y + 4},
-                                         .keeps = true,
+                                         .loads_target = true,
                                          .full = true,
                                          .payload = window,
                                          .payload_bytes = sizeof window,
@@ -192,7 +192,7 @@ static void solid_and_unchanged_blocks_are_not_read_back(void **state)
 
     /* The last pixel of a block is enough to make it neither. */
     assert_agrees((struct test_pass){.area = {3, 2, 5, 3},
-                                     .keeps = true,
+                                     .loads_target = true,
                                      TEST_COMMANDS({OP_COVER_RECT, FLAG_DIRECT, 0xffffffff,
                                                     POINT(15, 16), POINT(15, 16)})},
                   0);
@@ -210,7 +210,7 @@ static void a_growing_page_of_glyphs_uploads_only_its_new_bytes(void **state)
     };
     struct pwr_buffer *page = noise_create(1 << 16, 5, false);
     for (uint32_t glyph = 0; glyph < GLYPHS; glyph++) {
-        page->sealed += MASK_BYTES;
+        page->immutable_size += MASK_BYTES;
         /* The mask starts two pixels into the block, so the first row reads before the page. */
         uint32_t place =
             WIDTH | 2 << MASK_LEFT_SHIFT | 14 << MASK_RIGHT_SHIFT | 1 << MASK_BUFFER_SHIFT;
@@ -229,7 +229,7 @@ static void every_round_of_a_heavy_block_runs_to_its_end(void **state)
     (void)state;
     enum {
         RECT_COST = 8,
-        LENGTH = PWR_ROUND_COST / RECT_COST,
+        LENGTH = PWR_MAX_DISPATCH_COST / RECT_COST,
         ROUNDS = 9,
         DRAWS = ROUNDS * LENGTH
     };

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "codec/base/object.h"
-#include "raster/vulkan/devices.h"
-#include "raster/vulkan/diagnosis.h"
+#include "raster/vulkan/device/devices.h"
+#include "raster/vulkan/device/diagnosis.h"
 #include "server/log/log.h"
 #include "server/metrics/exposition.h"
 #include "server/tasks/graph.h"

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "raster/kernel/commands.h"
-#include "raster/vulkan/devices.h"
+#include "raster/vulkan/device/devices.h"
 #include "tests/support/raster/grid.h"
 #include "tests/support/raster/vulkan.h"
 #include "tools/bench/gpu/scenes.h"

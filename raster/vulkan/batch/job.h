@@ -2,8 +2,8 @@
  * The passes of one tile, or of one slice of a heavy tile, with all that they need to run later.
  * A stream fills a job; then the queue's threads have it, one after the other.
  *
- * Its rounds are numbered by level: a round depends only on those of lower levels, so a batch can
- * shade one level of all its jobs at once.
+ * Its dispatches are numbered by level: a dispatch depends only on those of lower levels, so a
+ * batch can shade one level of all its jobs at once.
  */
 #pragma once
 
@@ -12,11 +12,11 @@
 #include "raster/pass/pass.h"
 
 /* Bytes of each kind of memory: what a job takes, or what a batch has. */
-struct pwr_room {
+struct pwr_batch_sizes {
     size_t staged;   /* uploaded for this batch alone */
     size_t scratch;  /* targets and slots */
     size_t readback; /* packed strips */
-    size_t resident; /* sealed buffers */
+    size_t resident; /* immutable buffers */
 };
 
 /* Every piece of staged or scratch memory starts on a multiple of this, for whole transactions. */
@@ -29,7 +29,7 @@ static inline size_t pwr_job_align(size_t bytes)
 
 struct pwr_job_buffer {
     struct pwr_buffer *buffer; /* retained */
-    size_t sealed;             /* the bytes that must be resident; 0 if it lives in scratch */
+    size_t resident_size;      /* the bytes that must be resident; 0 if it lives in scratch */
     size_t strips;             /* its size in scratch */
     bool uploaded;             /* in scratch, starting from the host's contents */
     bool read_back;
@@ -40,14 +40,14 @@ struct pwr_job_buffer {
 
 struct pwr_job_pass {
     struct pwr_pass pass; /* with arrays of its own */
-    uint32_t level;       /* of its first round */
+    uint32_t level;       /* of its first dispatch */
 };
 
 struct pwr_job {
     GArray *passes;      /* of struct pwr_job_pass */
     GPtrArray *buffers;  /* of struct pwr_job_buffer */
     GHashTable *indexed; /* the same, by their pwr_buffer */
-    struct pwr_room needs;
+    struct pwr_batch_sizes needs;
 
     /* `done` is NULL for a slice. */
     struct pwr_tile_result result;
@@ -61,8 +61,9 @@ void pwr_job_destroy(struct pwr_job *job);
 /* NULL if no pass of the job uses `buffer`. */
 struct pwr_job_buffer *pwr_job_find(const struct pwr_job *job, const struct pwr_buffer *buffer);
 
-/* Copies `pass`. Returns false, and changes nothing, if the job would outgrow `room`. */
-bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room);
+/* Copies `pass`. Returns false, and changes nothing, if the job would outgrow `capacity`. */
+bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass,
+                 const struct pwr_batch_sizes *capacity);
 
 /*
  * Each ends a job, by choosing what is read back: `pixels`, or every target that something else

@@ -1,4 +1,4 @@
-#include "raster/vulkan/diagnosis.h"
+#include "raster/vulkan/device/diagnosis.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -5,7 +5,7 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
 
-#include "raster/vulkan/layout.h"
+#include "raster/vulkan/shaders/layout.h"
 
 #define INVOCATIONS 64
 #define SHARE (BLOCK_PIXELS / INVOCATIONS)
@@ -17,7 +17,7 @@ layout(push_constant) uniform List { uint strip_list; };
 
 const uint VARIED = 1u;
 const uint CHANGED = 2u;
-shared uint findings;
+shared uint block_flags;
 
 uint load_pixel(uint strip, uint index)
 {
@@ -31,7 +31,7 @@ void main()
     uint after = arena[strip + STRIP_AFTER];
     uint before = arena[strip + STRIP_BEFORE];
     if (gl_LocalInvocationIndex == 0u)
-        findings = 0u;
+        block_flags = 0u;
     barrier();
 
     uint color = load_pixel(after, 0u);
@@ -45,11 +45,11 @@ void main()
         if (before == NO_ADDRESS || pixels[i] != load_pixel(before, index))
             found |= CHANGED;
     }
-    atomicOr(findings, found);
+    atomicOr(block_flags, found);
     barrier();
 
-    uint state = (findings & CHANGED) == 0u  ? STATE_UNCHANGED
-                 : (findings & VARIED) == 0u ? STATE_SOLID
+    uint state = (block_flags & CHANGED) == 0u  ? STATE_UNCHANGED
+                 : (block_flags & VARIED) == 0u ? STATE_SOLID
                                              : STATE_MIXED;
     uint output_strip = READBACK_STRIPS + gl_WorkGroupID.y * PACKED_WORDS;
     if (gl_LocalInvocationIndex == 0u) {

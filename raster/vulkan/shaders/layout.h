@@ -39,7 +39,7 @@
 #define NO_ADDRESS 0xffffffffU
 
 /* The readback buffer: a stamp that the batch's last command writes, then the packed strips. */
-#define READBACK_STAMP 0
+#define READBACK_SERIAL 0
 #define READBACK_STRIPS 64
 
 /* A packed strip. Each part has an entry for each block. */

@@ -1,4 +1,4 @@
-#include "raster/vulkan/device.h"
+#include "raster/vulkan/device/device.h"
 
 static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
                         struct pwr_error *error)

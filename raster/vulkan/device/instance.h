@@ -3,7 +3,7 @@
 
 #include <vulkan/vulkan.h>
 
-#include "raster/vulkan/devices.h"
+#include "raster/vulkan/device/devices.h"
 
 /* Evaluates a Vulkan call. If it fails, sets `error` to name it, and is false. */
 #define PWR_VK(error, call) pwr_vulkan_check(call, #call, error)

@@ -6,7 +6,7 @@
  *
  *     staged    a copy of the start of the staging buffer: code, tables and kept pixels
  *     scratch   targets and slots, zeroed first, so that nothing is left of another session
- *     resident  sealed buffers, which stay; they come through the end of the staging buffer
+ *     resident  immutable buffers, which stay; they come through the end of the staging buffer
  *
  * Batches run in order on one queue, so each has the first two to itself while it runs.
  */
@@ -14,42 +14,43 @@
 
 #include <vulkan/vulkan.h>
 
-#include "raster/vulkan/job.h"
-#include "raster/vulkan/residency.h"
-#include "raster/vulkan/vulkan.h"
+#include "raster/vulkan/batch/counters.h"
+#include "raster/vulkan/batch/job.h"
+#include "raster/vulkan/batch/residency.h"
 
-struct pwr_dispatch {
+struct pwr_batch_dispatch {
     uint32_t list; /* the address of its first WORK_ item */
     uint32_t count;
     bool full_kernel;
 };
 
 struct pwr_batch {
-    struct pwr_room room;
-    uint32_t *staging;  /* `room.staged` bytes */
+    struct pwr_batch_sizes capacity;
+    uint32_t *staging;  /* `capacity.staged` bytes */
     GPtrArray *jobs;    /* borrowed */
     GPtrArray *outputs; /* of struct pwr_job_buffer: those that are read back, in order */
 
     size_t staged, scratch; /* bytes used, from the start of those regions */
-    size_t promised;        /* staged bytes, with the lists that are written on closing */
+    size_t reserved;        /* staged bytes, with the lists that are written on closing */
     size_t incoming;        /* bytes for residents, from the end of the staging buffer */
     GArray *clears;         /* of VkBufferCopy with no source: new residents */
     GArray *uploads;        /* of VkBufferCopy, from staging to residents */
     GArray *copies;         /* of VkBufferCopy, from staged pixels to scratch */
-    GArray *rounds;         /* private */
-    GArray *dispatches;     /* of struct pwr_dispatch; each depends on those before it */
+    GArray *parts;          /* the dispatches of single passes, which closing merges by level */
+    GArray *dispatches;     /* of struct pwr_batch_dispatch; each depends on those before it */
     uint32_t strip_list, strip_count;
 
     struct pwr_vulkan_counters counters;
 };
 
-void pwr_batch_init(struct pwr_batch *batch, const struct pwr_room *room, uint32_t *staging);
+void pwr_batch_init(struct pwr_batch *batch, const struct pwr_batch_sizes *capacity,
+                    uint32_t *staging);
 void pwr_batch_finish(struct pwr_batch *batch);
 void pwr_batch_reset(struct pwr_batch *batch);
 
 /*
- * Returns false if the batch is full: close it, and offer the job to the next. A job within `room`
- * is taken in the end, though large images may fill a few batches on their own first.
+ * Returns false if the batch is full: close it, and offer the job to the next. A job within
+ * `capacity` is taken in the end, though large images may fill a few batches on their own first.
  */
 bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_residency *residency);
 

@@ -2,7 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#include "raster/vulkan/layout.h"
+#include "raster/vulkan/shaders/layout.h"
 
 layout(constant_id = CONSTANT_FULL_KERNEL) const bool FULL_KERNEL = true;
 layout(constant_id = CONSTANT_SLOTS) const int SLOTS = 4;

@@ -1,18 +1,18 @@
-#include "raster/vulkan/pipelines.h"
+#include "raster/vulkan/device/pipelines.h"
 
 #include <glib.h>
 
-#include "raster/vulkan/layout.h"
+#include "raster/vulkan/shaders/layout.h"
 
 #define DIGEST_BYTES 32
 #define DEFAULT_WORKGROUP_SIZE 64
 
 static const uint32_t shade_code[] = {
-#include "raster/vulkan/shade.spv.inc"
+#include "raster/vulkan/shaders/shade.spv.inc"
 };
 
 static const uint32_t pack_code[] = {
-#include "raster/vulkan/pack.spv.inc"
+#include "raster/vulkan/shaders/pack.spv.inc"
 };
 
 static const struct shader {

@@ -1,4 +1,4 @@
-#include "raster/vulkan/residency.h"
+#include "raster/vulkan/batch/residency.h"
 
 #include <glib.h>
 
@@ -116,7 +116,7 @@ static struct span *take_gap(struct pwr_residency *residency, size_t size)
     return span;
 }
 
-static struct span *make_room(struct pwr_residency *residency, size_t size, uint64_t *evictions)
+static struct span *allocate_span(struct pwr_residency *residency, size_t size, uint64_t *evictions)
 {
     for (;;) {
         struct span *span = take_gap(residency, size);
@@ -134,7 +134,7 @@ struct pwr_resident *pwr_residency_pin(struct pwr_residency *residency,
     if (span) {
         g_queue_unlink(&residency->by_use, &span->use);
     } else {
-        span = make_room(residency, pwr_residency_footprint(buffer), evictions);
+        span = allocate_span(residency, pwr_residency_footprint(buffer), evictions);
         if (!span)
             return NULL;
         span->serial = buffer->object.serial;

@@ -1,7 +1,7 @@
-#include "raster/vulkan/job.h"
+#include "raster/vulkan/batch/job.h"
 
-#include "raster/vulkan/layout.h"
-#include "raster/vulkan/residency.h"
+#include "raster/vulkan/batch/residency.h"
+#include "raster/vulkan/shaders/layout.h"
 
 #define WORD sizeof(uint32_t)
 
@@ -9,7 +9,7 @@ static void clear_pass(void *element)
 {
     struct pwr_job_pass *copy = element;
     g_free((void *)copy->pass.code);
-    g_free((void *)copy->pass.rounds);
+    g_free((void *)copy->pass.dispatches);
     g_free((void *)copy->pass.buffers);
 }
 
@@ -44,19 +44,20 @@ void pwr_job_destroy(struct pwr_job *job)
 static struct pwr_job_buffer describe_buffer(const struct pwr_pass *pass, size_t index)
 {
     struct pwr_buffer *buffer = pass->buffers[index];
-    struct pwr_job_buffer entry = {.buffer = buffer, .sealed = index ? buffer->sealed : 0};
-    if (!entry.sealed) {
+    struct pwr_job_buffer entry = {.buffer = buffer,
+                                   .resident_size = index ? buffer->immutable_size : 0};
+    if (!entry.resident_size) {
         entry.strips = (buffer->size + STRIP_PIXELS * WORD - 1) / (STRIP_PIXELS * WORD);
-        /* An input that is not sealed was drawn by an earlier slice, or natively. */
-        entry.uploaded = index > 0 || pass->keeps_target;
+        /* An input that is not immutable was drawn by an earlier slice, or natively. */
+        entry.uploaded = index > 0 || pass->loads_target;
     }
     return entry;
 }
 
 /* Allows for reading back anything in scratch, since the job may yet become a slice. */
-static void count_buffer(struct pwr_room *needs, const struct pwr_job_buffer *entry)
+static void count_buffer(struct pwr_batch_sizes *needs, const struct pwr_job_buffer *entry)
 {
-    if (entry->sealed) {
+    if (entry->resident_size) {
         needs->resident += pwr_residency_footprint(entry->buffer);
         return;
     }
@@ -66,18 +67,19 @@ static void count_buffer(struct pwr_room *needs, const struct pwr_job_buffer *en
     needs->readback += entry->strips * PACKED_WORDS * WORD;
 }
 
-static void count_pass(struct pwr_room *needs, const struct pwr_pass *pass)
+static void count_pass(struct pwr_batch_sizes *needs, const struct pwr_pass *pass)
 {
     needs->staged += pwr_job_align(pass->code_size * WORD) +
                      pwr_job_align((PASS_BUFFERS + pass->buffer_count) * WORD);
-    for (size_t i = 0; i < pass->round_count; i++)
-        needs->staged += pass->rounds[i].block_count * WORK_WORDS * WORD;
+    for (size_t i = 0; i < pass->dispatch_count; i++)
+        needs->staged += pass->dispatches[i].block_count * WORK_WORDS * WORD;
     needs->scratch += pass->slot_count * BLOCK_PIXELS * WORD;
 }
 
-static bool make_room(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room)
+static bool try_reserve(struct pwr_job *job, const struct pwr_pass *pass,
+                        const struct pwr_batch_sizes *capacity)
 {
-    struct pwr_room needs = job->needs;
+    struct pwr_batch_sizes needs = job->needs;
     count_pass(&needs, pass);
     guint known = job->buffers->len;
     for (size_t i = 0; i < pass->buffer_count; i++) {
@@ -89,8 +91,8 @@ static bool make_room(struct pwr_job *job, const struct pwr_pass *pass, const st
         g_hash_table_insert(job->indexed, pwr_retain(entry->buffer), entry);
         count_buffer(&needs, entry);
     }
-    if (needs.staged <= room->staged && needs.scratch <= room->scratch &&
-        needs.readback <= room->readback && needs.resident <= room->resident) {
+    if (needs.staged <= capacity->staged && needs.scratch <= capacity->scratch &&
+        needs.readback <= capacity->readback && needs.resident <= capacity->resident) {
         job->needs = needs;
         return true;
     }
@@ -125,21 +127,23 @@ static void note_uses(struct pwr_job *job, const struct pwr_pass *pass, uint32_t
         struct pwr_job_buffer *entry = pwr_job_find(job, pass->buffers[i]);
         entry->used_by = MAX(entry->used_by, end_level);
         /* A page of glyphs may have grown since an earlier pass. */
-        if (entry->sealed)
-            entry->sealed = entry->buffer->sealed;
+        if (entry->resident_size)
+            entry->resident_size = entry->buffer->immutable_size;
     }
 }
 
-bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass, const struct pwr_room *room)
+bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass,
+                 const struct pwr_batch_sizes *capacity)
 {
-    if (!make_room(job, pass, room))
+    if (!try_reserve(job, pass, capacity))
         return false;
     struct pwr_job_pass copy = {*pass, first_level(job, pass)};
     copy.pass.code = g_memdup2(pass->code, pass->code_size * WORD);
-    copy.pass.rounds = g_memdup2(pass->rounds, pass->round_count * sizeof *pass->rounds);
+    copy.pass.dispatches =
+        g_memdup2(pass->dispatches, pass->dispatch_count * sizeof *pass->dispatches);
     copy.pass.buffers = g_memdup2(pass->buffers, pass->buffer_count * sizeof *pass->buffers);
     g_array_append_val(job->passes, copy);
-    note_uses(job, pass, copy.level + (uint32_t)pass->round_count);
+    note_uses(job, pass, copy.level + (uint32_t)pass->dispatch_count);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "raster/vulkan/instance.h"
+#include "raster/vulkan/device/instance.h"
 
 #include <glib.h>
 
@@ -27,10 +27,9 @@ bool pwr_vulkan_check(VkResult result, const char *call, struct pwr_error *error
                     (int)strcspn(call, "("), call, describe_result(result), result);
 }
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL log_finding(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                                                  VkDebugUtilsMessageTypeFlagsEXT types,
-                                                  const VkDebugUtilsMessengerCallbackDataEXT *data,
-                                                  void *user)
+static VKAPI_ATTR VkBool32 VKAPI_CALL log_validation_message(
+    VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
+    const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity;
     (void)types;
@@ -45,7 +44,7 @@ static const VkDebugUtilsMessengerCreateInfoEXT messenger_info = {
                        VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
     .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
                    VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-    .pfnUserCallback = log_finding};
+    .pfnUserCallback = log_validation_message};
 
 static void ask_for_validation(VkInstanceCreateInfo *info)
 {

@@ -1,8 +1,8 @@
-#include "raster/vulkan/devices.h"
+#include "raster/vulkan/device/devices.h"
 
 #include <glib.h>
 
-#include "raster/vulkan/instance.h"
+#include "raster/vulkan/device/instance.h"
 
 bool pwr_device_list_read(struct pwr_device_list *list, struct pwr_error *error)
 {

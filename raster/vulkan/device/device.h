@@ -1,8 +1,8 @@
 /* One open Vulkan device, with its one queue, and buffers in its memory. */
 #pragma once
 
-#include "raster/vulkan/instance.h"
-#include "raster/vulkan/vulkan.h"
+#include "raster/vulkan/device/instance.h"
+#include "raster/vulkan/device/params.h"
 
 struct pwr_device {
     struct pwr_instance instance;

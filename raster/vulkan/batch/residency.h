@@ -1,5 +1,5 @@
 /*
- * Which sealed buffers have a copy in the arena, and where. Only bookkeeping, for one thread.
+ * Which immutable buffers have a copy in the arena, and where. Only bookkeeping, for one thread.
  *
  * Buffers are known by their serials and are not retained: the copy of a dead one is never used
  * again, so it soon is the least recently used.

@@ -1,33 +1,34 @@
-#include "raster/vulkan/batch.h"
+#include "raster/vulkan/batch/batch.h"
 
 #include <assert.h>
 
-#include "raster/vulkan/layout.h"
+#include "raster/vulkan/shaders/layout.h"
 
 #define WORD sizeof(uint32_t)
 
 /* What every device allows in one dispatch. */
 #define MAX_WORKGROUPS 65535
 
-struct round {
+struct pass_dispatch {
     uint32_t level;
     uint32_t pass, blocks; /* addresses */
     uint32_t block_count;
     bool full_kernel;
 };
 
-void pwr_batch_init(struct pwr_batch *batch, const struct pwr_room *room, uint32_t *staging)
+void pwr_batch_init(struct pwr_batch *batch, const struct pwr_batch_sizes *capacity,
+                    uint32_t *staging)
 {
-    *batch =
-        (struct pwr_batch){.room = *room,
-                           .staging = staging,
-                           .jobs = g_ptr_array_new(),
-                           .outputs = g_ptr_array_new(),
-                           .clears = g_array_new(false, false, sizeof(VkBufferCopy)),
-                           .uploads = g_array_new(false, false, sizeof(VkBufferCopy)),
-                           .copies = g_array_new(false, false, sizeof(VkBufferCopy)),
-                           .rounds = g_array_new(false, false, sizeof(struct round)),
-                           .dispatches = g_array_new(false, false, sizeof(struct pwr_dispatch))};
+    *batch = (struct pwr_batch){.capacity = *capacity,
+                                .staging = staging,
+                                .jobs = g_ptr_array_new(),
+                                .outputs = g_ptr_array_new(),
+                                .clears = g_array_new(false, false, sizeof(VkBufferCopy)),
+                                .uploads = g_array_new(false, false, sizeof(VkBufferCopy)),
+                                .copies = g_array_new(false, false, sizeof(VkBufferCopy)),
+                                .parts = g_array_new(false, false, sizeof(struct pass_dispatch)),
+                                .dispatches =
+                                    g_array_new(false, false, sizeof(struct pwr_batch_dispatch))};
 }
 
 void pwr_batch_finish(struct pwr_batch *batch)
@@ -39,14 +40,14 @@ void pwr_batch_finish(struct pwr_batch *batch)
     g_array_unref(batch->clears);
     g_array_unref(batch->uploads);
     g_array_unref(batch->copies);
-    g_array_unref(batch->rounds);
+    g_array_unref(batch->parts);
     g_array_unref(batch->dispatches);
 }
 
 void pwr_batch_reset(struct pwr_batch *batch)
 {
     struct pwr_batch old = *batch;
-    pwr_batch_init(batch, &old.room, old.staging);
+    pwr_batch_init(batch, &old.capacity, old.staging);
     pwr_batch_finish(&old);
 }
 
@@ -59,15 +60,15 @@ static void add_region(GArray *regions, size_t from, size_t to, size_t size)
 
 static size_t staging_left(const struct pwr_batch *batch)
 {
-    return batch->room.staged - batch->promised - batch->incoming;
+    return batch->capacity.staged - batch->reserved - batch->incoming;
 }
 
-static bool has_room(const struct pwr_batch *batch, const struct pwr_room *needs)
+static bool fits(const struct pwr_batch *batch, const struct pwr_batch_sizes *needs)
 {
     size_t readback = batch->strip_count * PACKED_WORDS * WORD;
     return needs->staged <= staging_left(batch) &&
-           needs->scratch <= batch->room.scratch - batch->scratch &&
-           needs->readback <= batch->room.readback - readback;
+           needs->scratch <= batch->capacity.scratch - batch->scratch &&
+           needs->readback <= batch->capacity.readback - readback;
 }
 
 static bool pin_residents(struct pwr_batch *batch, const struct pwr_job *job,
@@ -75,7 +76,7 @@ static bool pin_residents(struct pwr_batch *batch, const struct pwr_job *job,
 {
     for (guint i = 0; i < job->buffers->len; i++) {
         const struct pwr_job_buffer *entry = job->buffers->pdata[i];
-        if (entry->sealed &&
+        if (entry->resident_size &&
             !pwr_residency_pin(residency, entry->buffer, &batch->counters.evictions))
             return false;
     }
@@ -88,21 +89,21 @@ static bool upload_resident(struct pwr_batch *batch, struct pwr_job_buffer *entr
 {
     size_t start = resident->offset + PWR_BUFFER_PADDING;
     entry->address = (uint32_t)(start / WORD);
-    if (resident->uploaded >= entry->sealed)
+    if (resident->uploaded >= entry->resident_size)
         return true;
-    size_t room = staging_left(batch) / PWR_JOB_ALIGNMENT * PWR_JOB_ALIGNMENT;
-    size_t size = MIN(entry->sealed - resident->uploaded, room);
+    size_t available = staging_left(batch) / PWR_JOB_ALIGNMENT * PWR_JOB_ALIGNMENT;
+    size_t size = MIN(entry->resident_size - resident->uploaded, available);
     if (size && !resident->uploaded)
         add_region(batch->clears, 0, resident->offset, resident->size);
 
     batch->incoming += pwr_job_align(size);
-    size_t from = batch->room.staged - batch->incoming;
+    size_t from = batch->capacity.staged - batch->incoming;
     memcpy((uint8_t *)batch->staging + from,
            (const uint8_t *)entry->buffer->words + resident->uploaded, size);
     add_region(batch->uploads, from, start + resident->uploaded, size);
     resident->uploaded += size;
     batch->counters.resident_bytes += size;
-    return resident->uploaded == entry->sealed;
+    return resident->uploaded == entry->resident_size;
 }
 
 static bool make_resident(struct pwr_batch *batch, struct pwr_job *job,
@@ -118,7 +119,7 @@ static bool make_resident(struct pwr_batch *batch, struct pwr_job *job,
     }
     for (guint i = 0; i < job->buffers->len; i++) {
         struct pwr_job_buffer *entry = job->buffers->pdata[i];
-        if (entry->sealed &&
+        if (entry->resident_size &&
             !upload_resident(batch, entry, pwr_residency_pin(residency, entry->buffer, evictions)))
             return false;
     }
@@ -135,7 +136,7 @@ static uint32_t take_staged(struct pwr_batch *batch, size_t words)
 
 static uint32_t take_scratch(struct pwr_batch *batch, size_t words)
 {
-    size_t offset = batch->room.staged + batch->scratch;
+    size_t offset = batch->capacity.staged + batch->scratch;
     batch->scratch += words * WORD;
     return (uint32_t)(offset / WORD);
 }
@@ -171,23 +172,23 @@ static void stage_pass(struct pwr_batch *batch, const struct pwr_job *job,
     for (size_t i = 0; i < pass->buffer_count; i++)
         fields[PASS_BUFFERS + i] = pwr_job_find(job, pass->buffers[i])->address;
 
-    for (uint32_t i = 0; i < pass->round_count; i++) {
-        struct round round = {copy->level + i, address, code + pass->rounds[i].blocks,
-                              pass->rounds[i].block_count, pass->needs_full_kernel};
-        g_array_append_val(batch->rounds, round);
+    for (uint32_t i = 0; i < pass->dispatch_count; i++) {
+        struct pass_dispatch part = {copy->level + i, address, code + pass->dispatches[i].blocks,
+                                     pass->dispatches[i].block_count, pass->needs_full_kernel};
+        g_array_append_val(batch->parts, part);
     }
 }
 
 bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_residency *residency)
 {
     /* Residents come through the staging buffer too, so the room may be gone after them. */
-    if (!has_room(batch, &job->needs) || !make_resident(batch, job, residency) ||
-        !has_room(batch, &job->needs))
+    if (!fits(batch, &job->needs) || !make_resident(batch, job, residency) ||
+        !fits(batch, &job->needs))
         return false;
-    batch->promised += job->needs.staged;
+    batch->reserved += job->needs.staged;
     for (guint i = 0; i < job->buffers->len; i++) {
         struct pwr_job_buffer *entry = job->buffers->pdata[i];
-        if (!entry->sealed)
+        if (!entry->resident_size)
             place_in_scratch(batch, entry);
     }
     for (guint i = 0; i < job->passes->len; i++)
@@ -201,8 +202,8 @@ bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_resi
 
 static int compare_levels(const void *first, const void *second)
 {
-    const struct round *a = first;
-    const struct round *b = second;
+    const struct pass_dispatch *a = first;
+    const struct pass_dispatch *b = second;
     return (a->level > b->level) - (a->level < b->level);
 }
 
@@ -221,27 +222,27 @@ static void append_pair(struct pwr_batch *batch, uint32_t first, uint32_t second
     batch->staged += 2 * WORD;
 }
 
-static struct pwr_dispatch *begin_dispatch(struct pwr_batch *batch)
+static struct pwr_batch_dispatch *begin_dispatch(struct pwr_batch *batch)
 {
-    struct pwr_dispatch dispatch = {.list = next_address(batch)};
+    struct pwr_batch_dispatch dispatch = {.list = next_address(batch)};
     g_array_append_val(batch->dispatches, dispatch);
-    return &g_array_index(batch->dispatches, struct pwr_dispatch, batch->dispatches->len - 1);
+    return &g_array_index(batch->dispatches, struct pwr_batch_dispatch, batch->dispatches->len - 1);
 }
 
 static void list_work(struct pwr_batch *batch)
 {
-    g_array_sort(batch->rounds, compare_levels);
-    struct pwr_dispatch *dispatch = NULL;
+    g_array_sort(batch->parts, compare_levels);
+    struct pwr_batch_dispatch *dispatch = NULL;
     uint32_t level = 0;
-    for (guint i = 0; i < batch->rounds->len; i++) {
-        const struct round *round = &g_array_index(batch->rounds, struct round, i);
-        for (uint32_t block = 0; block < round->block_count; block++) {
-            if (!dispatch || round->level != level || dispatch->count == MAX_WORKGROUPS)
+    for (guint i = 0; i < batch->parts->len; i++) {
+        const struct pass_dispatch *part = &g_array_index(batch->parts, struct pass_dispatch, i);
+        for (uint32_t block = 0; block < part->block_count; block++) {
+            if (!dispatch || part->level != level || dispatch->count == MAX_WORKGROUPS)
                 dispatch = begin_dispatch(batch);
-            level = round->level;
+            level = part->level;
             dispatch->count++;
-            dispatch->full_kernel |= round->full_kernel;
-            append_pair(batch, round->pass, round->blocks + block * BLOCK_WORDS);
+            dispatch->full_kernel |= part->full_kernel;
+            append_pair(batch, part->pass, part->blocks + block * BLOCK_WORDS);
         }
     }
 }
@@ -261,7 +262,7 @@ void pwr_batch_close(struct pwr_batch *batch, struct pwr_residency *residency)
 {
     list_work(batch);
     list_strips(batch);
-    g_assert(batch->staged <= batch->promised);
+    g_assert(batch->staged <= batch->reserved);
     pwr_residency_unpin_all(residency);
     batch->counters.batches = 1;
     batch->counters.dispatches = batch->dispatches->len;

@@ -1,7 +1,7 @@
 /* The compute pipelines, and their cache on disk. Immutable once made. */
 #pragma once
 
-#include "raster/vulkan/device.h"
+#include "raster/vulkan/device/device.h"
 
 enum pwr_pipeline {
     PWR_PIPELINE_PLAIN,
