@@ -1,4 +1,4 @@
-# One image for NVIDIA, AMD, Intel and no GPU. See docs/deployment.md.
+# One image for NVIDIA, AMD, Intel and no GPU. See docs/reference/deployment.md.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

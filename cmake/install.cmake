@@ -11,7 +11,7 @@ add_custom_target(manual ALL DEPENDS paintwire.1.gz)
 
 install(TARGETS paintwire paintwire-load)
 install(FILES ${PROJECT_BINARY_DIR}/paintwire.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs deploy TYPE DOC PATTERN .env EXCLUDE)
 

@@ -1,4 +1,5 @@
-/* layers.json: the size of a captured page, and where its pictures go. See docs/capture.md. */
+/* layers.json: the size of a captured page, and where its pictures go. See
+ * docs/reference/capture.md. */
 #pragma once
 
 #include "codec/paint/model/image_filter.h"

@@ -1,4 +1,5 @@
-/* Where a scene's layers land in a window of device pixels. docs/viewing.md states the rule. */
+/* Where a scene's layers land in a window of device pixels. docs/reference/viewing.md states the
+ * rule. */
 #pragma once
 
 #include "codec/scene/scene.h"

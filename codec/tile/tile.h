@@ -1,4 +1,4 @@
-/* Tiles to bytes and back. docs/tile-coding.md gives the formats. */
+/* Tiles to bytes and back. docs/reference/tile-coding.md gives the formats. */
 #pragma once
 
 #include <xxhash.h>

@@ -1,4 +1,5 @@
-/* Grants as JSON Web Tokens, signed with HS256. docs/security.md lists the claims. Any thread. */
+/* Grants as JSON Web Tokens, signed with HS256. docs/reference/security.md lists the claims. Any
+ * thread. */
 #pragma once
 
 #include "server/access/grant.h"

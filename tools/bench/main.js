@@ -1,4 +1,4 @@
-// `./dev bench [FILTER] [OPTION...]`; see docs/performance.md.
+// `./dev bench [FILTER] [OPTION...]`; see docs/benchmarks.md.
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";

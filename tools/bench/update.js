@@ -1,10 +1,12 @@
 // Copies the benchmark's output into the docs. The table that follows `<!-- bench: TITLE -->` in a
 // page is replaced by the one that was printed under that title.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../tests/e2e/support/paintwire.js";
 import { drawChart } from "./chart.js";
 
+const PAGES = ["docs/benchmarks.md", "docs/internals/vulkan.md"];
+const CHART = "docs/images/performance.svg";
 const PRINTED = /^### (.+)\n\n((?:\|.*\n)+)/gm;
 const PLACED = /^<!-- bench: (.+) -->\n((?:\|.*\n)*)/gm;
 
@@ -37,12 +39,11 @@ function parseTable(table = "") {
 
 export function updateDocs(output) {
   const tables = tablesIn(`${output}\n`, PRINTED);
-  const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
-  const files = ["README.md", ...pages.map((name) => `docs/${name}`)];
-  const text = files.map((file) => updatePage(join(root, file), tables)).join("\n");
+  const files = PAGES.map((page) => join(root, page));
+  const text = files.map((file) => updatePage(file, tables)).join("\n");
   const placed = tablesIn(text, PLACED);
   const chart = drawChart((title) => parseTable(placed.get(title)));
-  writeFileSync(join(root, "docs/performance.svg"), chart);
+  writeFileSync(join(root, CHART), chart);
   const count = [...tables.keys()].filter((title) => placed.has(title)).length;
-  console.error(`\nUpdated ${count} tables in the docs, and docs/performance.svg`);
+  console.error(`\nUpdated ${count} tables in the docs, and ${CHART}`);
 }

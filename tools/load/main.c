@@ -1,4 +1,5 @@
-/* paintwire-load: puts load on the server that the user names. docs/load.md is its manual. */
+/* paintwire-load: puts load on the server that the user names. docs/reference/load.md is its
+ * manual. */
 #include <locale.h>
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 /*
  * One paint op as a value: what the writer takes, the reader gives and the record builder consumes.
- * An op borrows everything that it points to. docs/paint-ops.md has the bytes.
+ * An op borrows everything that it points to. docs/reference/paint-ops.md has the bytes.
  */
 #pragma once
 

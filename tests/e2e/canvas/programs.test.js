@@ -1,11 +1,11 @@
-// Whole programs: the recipes of the docs, and paintwire-draw.
+// Whole programs: one that records, and paintwire-draw.
 import assert from "node:assert/strict";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { render, root, snapshot, temporaryFolder } from "../support/paintwire.js";
-import { blank, compare, overWhite, writePng } from "../support/pictures.js";
-import { examplesIn, execute, pixelAt, sharedServer } from "./support/helpers.js";
+import { writePng } from "../support/pictures.js";
+import { execute, pixelAt, sharedServer } from "./support/helpers.js";
 import { lottie, writeInputs } from "./support/inputs.js";
 
 const [RED, BLUE, WHITE, CLEAR] = [
@@ -26,19 +26,6 @@ describe("programs", { concurrency: 2 }, () => {
     const url = shared.server.socketUrl(name);
     assert.deepEqual(await draw(file, url, ...options), { code: 0, stdout: "", stderr: "" });
     return snapshot(url);
-  }
-
-  for (const [library, code] of examplesIn(join(root, "docs/recipes.md"))) {
-    test(`the recipe for ${library} draws`, async () => {
-      const [, name] = /7878\/s\/(\w+)/.exec(code);
-      writeFileSync(join(folder, `${name}.mjs`), code.replace(":7878", `:${shared.server.port}`));
-      const { code: status, stderr } = await execute(process.execPath, [`${name}.mjs`], folder);
-      assert.equal(status, 0, stderr);
-      const picture = overWhite(await snapshot(shared.server.socketUrl(name)));
-      assert.ok(
-        compare(picture, overWhite(blank(picture.width, picture.height))).percentOver(32) > 5,
-      );
-    });
   }
 
   test("a program that ends without closing its recording still leaves it", async () => {

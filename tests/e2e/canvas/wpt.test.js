@@ -38,7 +38,7 @@ for (const acrossCorner of [false, true]) {
 
     const passes = names.length - misses.size;
     t.diagnostic(`${passes} of ${names.length} pass`);
-    const docs = readFileSync(join(root, "docs/canvas.md"), "utf8");
+    const docs = readFileSync(join(root, "docs/reference/canvas.md"), "utf8");
     for (const miss of misses) t.diagnostic(miss.join(": "));
     assert.deepEqual(
       [...misses].filter(([name]) => !docs.includes(`\`${name}\``)),

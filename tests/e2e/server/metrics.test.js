@@ -82,7 +82,7 @@ test("on Vulkan the device's time counts, and the manual lists every family", as
   assertPositive(grown, 'gpu_seconds_total{phase="shade"}', "gpu_batches_total", "gpu_tiles_total");
   assert.equal((await server.read()).gpu_active, 0);
 
-  const manual = readFileSync(joinPath(root, "docs/operations.md"), "utf8");
+  const manual = readFileSync(joinPath(root, "docs/reference/metrics.md"), "utf8");
   for (const [, name] of (await server.text()).matchAll(/^# TYPE (?:paintwire_)?(\w+)/gm)) {
     assert.match(manual, new RegExp(`\`${name}[\`{]`));
   }

@@ -23,8 +23,9 @@ export function temporaryFolder() {
 }
 
 /** `logged(pattern)` resolves to the match once the output has one, and `finished` like `run`. */
-export function start(args, { env, timeout, file = program } = {}) {
+export function start(args, { env, timeout, cwd, file = program } = {}) {
   const child = spawn(file, args.map(String), {
+    cwd,
     env: { ...process.env, XDG_STATE_HOME: join(scratch, "state"), ...env },
     signal: timeout && AbortSignal.timeout(timeout),
   });

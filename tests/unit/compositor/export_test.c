@@ -10,7 +10,7 @@ static int64_t nearest(double value)
     return (int64_t)floor(value + 0.5);
 }
 
-/* The blend of docs/viewing.md, a channel at a time. */
+/* The blend of docs/reference/viewing.md, a channel at a time. */
 static uint32_t over(uint32_t source, uint32_t destination, uint32_t alpha)
 {
     uint32_t result = 0;
@@ -22,7 +22,8 @@ static uint32_t over(uint32_t source, uint32_t destination, uint32_t alpha)
     return result;
 }
 
-/* The placement of docs/viewing.md, a pixel at a time, from a picture of the layer by itself. */
+/* The placement of docs/reference/viewing.md, a pixel at a time, from a picture of the layer by
+ * itself. */
 static void composite_by_the_book(struct harness *harness, const struct pwr_scene *scene,
                                   size_t index, struct pwr_view view, uint32_t *pixels)
 {

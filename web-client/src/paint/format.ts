@@ -1,4 +1,4 @@
-// The numbers of docs/paint-ops.md that the canvas writes.
+// The numbers of docs/reference/paint-ops.md that the canvas writes.
 
 export enum Op {
   Annotate = 0,

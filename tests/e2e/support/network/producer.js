@@ -1,5 +1,5 @@
 // The least producer that a viewer's tests need: live commits of rects and annotations, and the
-// input that comes back. Written from docs/protocol.md and docs/paint-ops.md.
+// input that comes back. Written from docs/reference/protocol.md and docs/reference/paint-ops.md.
 import { EventEmitter, once } from "node:events";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";

@@ -1,4 +1,4 @@
-// The parent compositor: places and blends a scene's quads by the rules of docs/viewing.md.
+// The parent compositor: places and blends a scene's quads as docs/reference/viewing.md says.
 
 import { intersect, isEmpty, type Point, type Rect, xywh } from "../../base/geometry.js";
 import { channelsOf, unpremultiply } from "../../base/pixels.js";

@@ -1,4 +1,4 @@
-// The pixel modes of docs/tile-coding.md. A pixel is a word whose low byte is red.
+// The pixel modes of docs/reference/tile-coding.md. A pixel is a word whose low byte is red.
 
 export const TILE_SIZE = 256;
 

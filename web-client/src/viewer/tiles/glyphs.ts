@@ -1,4 +1,4 @@
-// A tile's glyph placements, as in docs/tile-coding.md.
+// A tile's glyph placements, as in docs/reference/tile-coding.md.
 
 import { clamp } from "../../base/math.js";
 import { check, PAIR, type TilePixels } from "./format.js";

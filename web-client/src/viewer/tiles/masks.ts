@@ -1,4 +1,4 @@
-// Batches of glyph masks, as in docs/tile-coding.md.
+// Batches of glyph masks, as in docs/reference/tile-coding.md.
 
 import { viewOf } from "../../base/bytes.js";
 import { clamp } from "../../base/math.js";

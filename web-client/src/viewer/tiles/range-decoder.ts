@@ -1,4 +1,4 @@
-// The reading side of the range coder in docs/tile-coding.md.
+// The reading side of the range coder in docs/reference/tile-coding.md.
 
 const MAX_BIAS = 32704;
 const MAX_COUNT = 126;

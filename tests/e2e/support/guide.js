@@ -1,0 +1,52 @@
+// Follows the pages of docs/guide against a real server. A code block whose first line is a comment
+// with a file's name is that file, and a block marked `sh run` is commands to run.
+import { once } from "node:events";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { program, root, start, temporaryFolder } from "./paintwire.js";
+
+const BLOCK = /^```(.*)\n([\s\S]*?)^```$/gm;
+const FILE_NAME = /^(?:\/\/|<!--) ([\w-]+\.\w+)(?: -->)?\n/;
+
+/** The files and commands of a page, in order, as `{ file, code, session }`. Commands have no file. */
+export function stepsOf(page) {
+  const text = readFileSync(join(root, "docs/guide", page), "utf8");
+  return [...text.matchAll(BLOCK)].flatMap(([, language, code]) => {
+    const file = FILE_NAME.exec(code)?.[1];
+    const session = /:7878\/s\/(\w+)/.exec(code)?.[1];
+    return file || language === "sh run" ? [{ file, code, session }] : [];
+  });
+}
+
+/** Someone with a built clone, whose programs and commands reach `server` in place of port 7878. */
+export class Reader {
+  folder = temporaryFolder();
+  #server;
+  #started = [];
+
+  constructor(server) {
+    this.#server = server;
+    for (const name of ["node_modules", "dev"])
+      symlinkSync(join(root, name), join(this.folder, name));
+  }
+
+  /** Saves a file, and runs it if it is a program. One that never closes its session runs on. */
+  async follow({ file, code: written }) {
+    const code = written.replaceAll(":7878", `:${this.#server.port}`);
+    if (file) writeFileSync(join(this.folder, file), code);
+    if (file && !file.endsWith(".mjs")) return;
+    const env = { PATH: `${dirname(program)}:${process.env.PATH}` };
+    const command = file ? `exec "${process.execPath}" ${file}` : code;
+    const { child, finished } = start(["-ec", command], { file: "bash", env, cwd: this.folder });
+    this.#started.push(child);
+    if (file && !code.includes("session.close()")) return;
+    const { code: status, stderr } = await finished;
+    if (status !== 0) throw new Error(`${command} ended with ${status}: ${stderr}`);
+  }
+
+  /** Ends the programs that still run. */
+  async stop() {
+    const running = this.#started.filter((child) => child.kill());
+    await Promise.all(running.map((child) => once(child, "close")));
+  }
+}

@@ -1,0 +1,81 @@
+// `./dev docs`: follows the guide against a real server, and saves the results in docs/images.
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { createCanvas, loadImage } from "@napi-rs/canvas";
+import { launchChromium } from "../../tests/e2e/support/browser.js";
+import { Reader, stepsOf } from "../../tests/e2e/support/guide.js";
+import { root, startServer } from "../../tests/e2e/support/paintwire.js";
+
+const PAGES = `first-drawing live-chart scatter-plot map documents web-page input embedding
+  http-pictures load-testing`.split(/\s+/);
+const WINDOW = { width: 800, height: 420 };
+const WEBP_QUALITY = 85;
+const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
+
+/** Each picture shows a session in the viewer, or a `page` from the reader's folder. */
+const SCREENSHOTS = {
+  viewer: { session: "map#x=1075&y=160&zoom=4", viewport: { width: 1000, height: 440 } },
+  hello: { session: "hello", viewport: { width: 800, height: 320 } },
+  live: { session: "live" },
+  scatter: { session: "scatter" },
+  "scatter-zoomed": { session: "scatter#x=372&y=200&zoom=40" },
+  map: { session: "map" },
+  plan: { session: "plan" },
+  report: { session: "report" },
+  seats: { session: "seats", act: reserveSeats },
+  atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
+  leaflet: { page: "leaflet.html", act: (tab) => tab.waitForLoadState("networkidle") },
+  load: { page: "load.html", viewport: { width: 1000, height: 760 } },
+};
+
+async function reserveSeats(tab) {
+  const corner = await tab.evaluate(() => window.viewer.toScene({ x: 0, y: 0 }));
+  for (const x of [230, 290, 350]) {
+    await tab.locator("canvas").click({ position: { x: x - corner.x, y: 140 - corner.y } });
+    await tab.waitForTimeout(600); // Two quick clicks would zoom.
+  }
+  await tab.getByText("Seat 16").waitFor();
+}
+
+async function save(name, png) {
+  const image = await loadImage(png);
+  const canvas = createCanvas(image.width, image.height);
+  canvas.getContext("2d").drawImage(image, 0, 0);
+  const file = `docs/images/${name}.webp`;
+  writeFileSync(join(root, file), await canvas.encode("webp", WEBP_QUALITY));
+  console.log(file);
+}
+
+async function screenshot({ session, page, act, viewport = WINDOW }) {
+  const tab = await browser.newPage({ viewport });
+  await tab.goto(session ? server.pageUrl(session) : `${siteOrigin}/${page}`);
+  if (session) await tab.waitForSelector("body[data-state=ready]");
+  await act?.(tab);
+  const png = await tab.screenshot({ animations: "disabled" });
+  await tab.close();
+  return png;
+}
+
+const site = createServer(async ({ url }, response) => {
+  const body = await readFile(join(reader.folder, url)).catch(() => undefined);
+  response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(url)] ?? "text/plain" });
+  response.end(body);
+});
+await once(site.listen(0, "127.0.0.1"), "listening");
+const siteOrigin = `http://127.0.0.1:${site.address().port}`;
+const server = await startServer(["--allow-origin", siteOrigin]);
+const reader = new Reader(server);
+const browser = await launchChromium();
+try {
+  for (const step of PAGES.flatMap((page) => stepsOf(`${page}.md`))) await reader.follow(step);
+  for (const [name, shot] of Object.entries(SCREENSHOTS)) await save(name, await screenshot(shot));
+  await save("europe", readFileSync(join(reader.folder, "europe.png")));
+} finally {
+  await browser.close();
+  await reader.stop();
+  await server.stop();
+  site.close();
+}
