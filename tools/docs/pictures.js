@@ -28,7 +28,7 @@ const SCREENSHOTS = {
   seats: { session: "seats", act: reserveSeats },
   atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
   leaflet: { page: "leaflet.html", act: (tab) => tab.waitForLoadState("networkidle") },
-  load: { page: "load.html", viewport: { width: 1000, height: 760 } },
+  load: { page: "load.html", viewport: { width: 1000, height: 635 } },
 };
 
 async function reserveSeats(tab) {
