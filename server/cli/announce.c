@@ -27,7 +27,7 @@ static void explain_tokens(const struct pwr_arguments *arguments, const char *sc
 /* Otherwise a container that lacks one setting would be slow, and nobody would know why. */
 static void explain_idle_gpu(const struct pwr_hub *hub)
 {
-    if (pwr_vulkan_backend_status(hub->backend, &(struct pwr_vulkan_status){0}) ||
+    if (pwr_vulkan_backend_status(pwr_hub_backend(hub), &(struct pwr_vulkan_status){0}) ||
         !pwr_device_may_be_present())
         return;
     g_autofree char *cause = pwr_diagnose_missing_gpu("");
@@ -37,8 +37,8 @@ static void explain_idle_gpu(const struct pwr_hub *hub)
 
 void pwr_announce_hub(const struct pwr_hub *hub, enum pwr_backend_kind asked)
 {
-    const struct pwr_settings *settings = &hub->settings;
-    const char *backend = pwr_backend_name(hub->backend);
+    const struct pwr_settings *settings = pwr_hub_settings(hub);
+    const char *backend = pwr_backend_name(pwr_hub_backend(hub));
     g_autofree char *memory = g_format_size_full(settings->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
     pwr_log(&(struct pwr_log_event){PWR_LOG_INFO,
                                     "started",

@@ -1,4 +1,4 @@
-#include <time.h>
+
 
 #include "server/cli/commands.h"
 #include "server/export/export.h"
@@ -36,9 +36,7 @@ static bool show_progress(void *user, int32_t rows)
 
 static double milliseconds(clockid_t clock)
 {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+    return (double)pwr_clock_nanoseconds(clock) / 1e6;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -73,9 +71,9 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
     fprintf(g_str_equal(render->output.path, "-") ? stderr : stdout,
             "%dx%d on %s, threads %d, runs %d: fastest %.3f ms, median %.3f ms, "
             "least CPU %.3f ms, load %.3f ms\n",
-            render->export.view.width, render->export.view.height, pwr_backend_name(hub->backend),
-            hub->settings.threads, runs, times[0], (times[(runs - 1) / 2] + times[runs / 2]) / 2,
-            min_processor_time, load_time);
+            render->export.view.width, render->export.view.height,
+            pwr_backend_name(pwr_hub_backend(hub)), pwr_hub_settings(hub)->threads, runs, times[0],
+            (times[(runs - 1) / 2] + times[runs / 2]) / 2, min_processor_time, load_time);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "server/listener/listener.h"
 #include "server/log/log.h"
 #include "server/program/input_file.h"
-#include "server/storage/scene_store.h"
+#include "server/session/stored_scenes.h"
 
 enum {
     MAX_DESCRIPTORS = 1 << 16, /* libwebsockets makes tables of this size */
@@ -144,9 +144,8 @@ static bool parse_store(const struct pwr_arguments *arguments, struct pwr_scene_
                         struct pwr_error *error)
 {
     return pwr_option_size(arguments, "disk", &store->disk_bytes, error) &&
-           pwr_option_duration(arguments, "unload-after", &store->unload_microseconds, error) &&
-           pwr_option_duration(arguments, "keep-unfinished", &store->unfinished_microseconds,
-                               error);
+           pwr_option_duration(arguments, "unload-after", &store->unload_after, error) &&
+           pwr_option_duration(arguments, "keep-unfinished", &store->keep_unfinished, error);
 }
 
 /* The file's name without its ending, made valid, and numbered if it is taken. */
@@ -164,7 +163,7 @@ static char *name_session(const char *path, const struct pwr_hub *hub)
         g_strndup(*start ? start : "scene", PWR_MAX_SESSION_NAME - NAME_SUFFIX_ROOM);
 
     char *name = g_strdup(stem);
-    for (int number = 2; g_hash_table_contains(hub->sessions, name); number++) {
+    for (int number = 2; pwr_hub_find_session(hub, name); number++) {
         g_free(name);
         name = g_strdup_printf("%s-%d", stem, number);
     }
@@ -185,7 +184,7 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_b
         if (!pwr_input_file_load(arguments->operands[i], hub, names->pdata[i], error))
             return;
     }
-    if (!pwr_scene_store_open(hub, store, error))
+    if (!pwr_hub_open_store(hub, store, error))
         return;
 
     running = listener;

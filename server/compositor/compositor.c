@@ -1,5 +1,6 @@
-#include "server/compositor/viewer.h"
-#include "server/tiles/engine_private.h"
+#include "server/compositor/compositor.h"
+
+#include "server/compositor/tile_manager.h"
 
 /* Microseconds. */
 enum {
@@ -7,10 +8,25 @@ enum {
     MEMORY_RETRY_TIME = 50000, /* other sessions do not tell this one when they free memory */
 };
 
+/* A counted object, which its tasks keep alive. */
+struct pwr_compositor {
+    struct pwr_object object;
+    struct pwr_compositor_params params;
+    struct pwr_tile_manager *manager; /* NULL once it is destroyed */
+    struct pwr_viewer_group group;    /* the compositor owns the reference to its newest tree */
+
+    struct pwr_tree *comparing; /* with the newest tree, on a worker */
+    struct pwr_tree *waiting;   /* for that to end; a later scene replaces it */
+    bool find_damage;
+
+    struct pwr_task compare, prepare, timer;
+    int64_t timer_due;
+};
+
 static void finish_compositor(void *object)
 {
     struct pwr_compositor *compositor = object;
-    pwr_release(compositor->newest);
+    pwr_release(compositor->group.newest);
     pwr_release(compositor->waiting);
 }
 
@@ -20,36 +36,16 @@ static void submit(struct pwr_compositor *compositor, struct pwr_task *task, int
     pwr_task_submit_after(compositor->manager->context.tasks, task, microseconds);
 }
 
-void pwr_compositor_request_pump(struct pwr_compositor *compositor)
+static void request_prepare_tiles(void *user)
 {
-    if (!pwr_task_is_pending(&compositor->pump))
-        submit(compositor, &compositor->pump, 0);
-}
-
-void pwr_viewer_stir(struct pwr_viewer *viewer)
-{
-    if (!viewer->busy_link.data) {
-        viewer->busy_link.data = viewer;
-        g_queue_push_tail_link(&viewer->compositor->busy, &viewer->busy_link);
-    }
-}
-
-void pwr_viewer_rest(struct pwr_viewer *viewer)
-{
-    if (g_steal_pointer(&viewer->busy_link.data))
-        g_queue_unlink(&viewer->compositor->busy, &viewer->busy_link);
-}
-
-/* True if only its own requests, or a new tree, can give it anything to do. */
-static bool is_settled(const struct pwr_viewer *viewer)
-{
-    return !viewer->woken && viewer->refresh_at == G_MAXINT64 && viewer->missing->len == 0 &&
-           !viewer->has_checker_imaged && pwr_viewer_may_send(viewer, 0, true);
+    struct pwr_compositor *compositor = user;
+    if (!pwr_task_is_pending(&compositor->prepare))
+        submit(compositor, &compositor->prepare, 0);
 }
 
 static void set_timer(struct pwr_compositor *compositor, int64_t due, int64_t now)
 {
-    /* A cancelled timer pumps too, and so comes back here to be set again. */
+    /* A cancelled timer prepares tiles too, and so comes back here to be set again. */
     if (pwr_task_is_pending(&compositor->timer)) {
         if (due < compositor->timer_due)
             pwr_task_cancel(&compositor->timer);
@@ -59,47 +55,29 @@ static void set_timer(struct pwr_compositor *compositor, int64_t due, int64_t no
     }
 }
 
-static void pump(struct pwr_compositor *compositor)
+static void prepare_tiles(struct pwr_compositor *compositor)
 {
     int64_t now = g_get_monotonic_time();
-    int64_t due = G_MAXINT64;
-    for (GList *link = compositor->busy.head; link; link = link->next) {
-        struct pwr_viewer *viewer = link->data;
-        viewer->refresh_at = pwr_viewer_refresh(viewer, now);
-        due = MIN(due, viewer->refresh_at);
-        if (!pwr_tile_manager_demand(compositor->manager, viewer->missing, viewer->target,
-                                     pwr_flow_control_is_slow(&viewer->window)))
-            pwr_fail_for_scratch_memory(pwr_viewer_fail(viewer));
-    }
+    int64_t due = pwr_viewer_group_refresh(&compositor->group, now);
     if (!pwr_tile_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);
     set_timer(compositor, due, now);
-
-    for (GList *link = compositor->busy.head, *next; link; link = next) {
-        struct pwr_viewer *viewer = link->data;
-        next = link->next;
-        if (!viewer->woken && (viewer->failure || pwr_viewer_has_update(viewer))) {
-            viewer->woken = true;
-            viewer->progress_at = now;
-            viewer->wake(viewer->user);
-        }
-        if (is_settled(viewer))
-            pwr_viewer_rest(viewer);
-    }
+    pwr_viewer_group_notify(&compositor->group, now);
 }
 
-static void finish_pump(struct pwr_task *task)
+static void finish_prepare_tiles(struct pwr_task *task)
 {
     struct pwr_compositor *compositor = task->user;
     if (compositor->manager)
-        pump(compositor);
+        prepare_tiles(compositor);
     pwr_release(compositor);
 }
 
 static void run_compare(struct pwr_task *task)
 {
     struct pwr_compositor *compositor = task->user;
-    pwr_tree_compare(compositor->comparing, compositor->newest, compositor->find_damage, task);
+    pwr_tree_compare(compositor->comparing, compositor->group.newest, compositor->find_damage,
+                     task);
 }
 
 static void start_compare(struct pwr_compositor *compositor)
@@ -108,7 +86,7 @@ static void start_compare(struct pwr_compositor *compositor)
         return;
     compositor->comparing = g_steal_pointer(&compositor->waiting);
     compositor->find_damage =
-        compositor->viewers.length > 0 || compositor->manager->store.memory.count > 0;
+        compositor->group.viewers.length > 0 || compositor->manager->store.memory.count > 0;
     submit(compositor, &compositor->compare, 0);
 }
 
@@ -117,43 +95,63 @@ static void finish_compare(struct pwr_task *task)
     struct pwr_compositor *compositor = task->user;
     struct pwr_tree *tree = g_steal_pointer(&compositor->comparing);
     if (compositor->manager && !pwr_task_is_cancelled(task)) {
-        pwr_tree_inherit_tilings(tree, compositor->newest);
-        pwr_release(compositor->newest);
-        compositor->newest = pwr_retain(tree);
-        for (GList *link = compositor->viewers.head; link; link = link->next)
-            pwr_viewer_stir(link->data);
-        pump(compositor);
+        pwr_tree_inherit_tilings(tree, compositor->group.newest);
+        pwr_release(compositor->group.newest);
+        compositor->group.newest = pwr_retain(tree);
+        pwr_viewer_group_did_commit(&compositor->group);
+        prepare_tiles(compositor);
         start_compare(compositor);
     }
     pwr_release(tree);
     pwr_release(compositor);
 }
 
-static void manager_changed(void *user, bool decoded)
+static void did_decode_image(void *user)
 {
     struct pwr_compositor *compositor = user;
-    for (GList *link = compositor->busy.head; decoded && link; link = link->next) {
-        struct pwr_viewer *viewer = link->data;
-        if (viewer->has_checker_imaged)
-            viewer->bind_at = 0;
-    }
-    pwr_compositor_request_pump(compositor);
+    pwr_viewer_group_did_decode_image(&compositor->group);
+    request_prepare_tiles(compositor);
 }
+
+static bool demand_tiles(void *user, const GPtrArray *missing, const struct pwr_tree *tree,
+                         bool slow_link)
+{
+    const struct pwr_compositor *compositor = user;
+    return pwr_tile_manager_demand(compositor->manager, missing, tree, slow_link);
+}
+
+static void did_receive_input(void *user, const Pwr__InputEvent *event)
+{
+    const struct pwr_compositor *compositor = user;
+    compositor->params.input(compositor->params.user, event);
+}
+
+static const struct pwr_tile_manager_client manager_client = {request_prepare_tiles,
+                                                              did_decode_image};
+static const struct pwr_viewer_client viewer_client = {request_prepare_tiles, demand_tiles,
+                                                       did_receive_input};
 
 struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params *params)
 {
     struct pwr_compositor *compositor = pwr_object_create(sizeof *compositor, finish_compositor);
     compositor->params = *params;
-    if (params->stall_timeout_microseconds == 0)
-        compositor->params.stall_timeout_microseconds = DEFAULT_STALL_TIMEOUT;
-    compositor->manager = pwr_tile_manager_create(params, manager_changed, compositor);
+    compositor->manager =
+        pwr_tile_manager_create(&params->context, &params->limits, &manager_client, compositor);
+    compositor->group = (struct pwr_viewer_group){
+        .client = &viewer_client,
+        .user = compositor,
+        .context = &compositor->manager->context,
+        .store = &compositor->manager->store,
+        .decodes = compositor->manager->decodes,
+        .stall_timeout = params->stall_timeout ? params->stall_timeout : DEFAULT_STALL_TIMEOUT,
+    };
     compositor->compare = (struct pwr_task){.run = run_compare,
                                             .finish = finish_compare,
                                             .user = compositor,
                                             .priority = PWR_PRIORITY_DAMAGE,
                                             .stage = PWR_STAGE_DAMAGE};
-    compositor->pump = (struct pwr_task){.finish = finish_pump, .user = compositor};
-    compositor->timer = compositor->pump;
+    compositor->prepare = (struct pwr_task){.finish = finish_prepare_tiles, .user = compositor};
+    compositor->timer = compositor->prepare;
     return compositor;
 }
 
@@ -171,18 +169,22 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
                               uint32_t commit)
 {
     pwr_release(compositor->waiting);
-    compositor->waiting =
-        pwr_tree_create(scene, ++compositor->serial, commit, compositor->manager->context.tasks);
+    compositor->waiting = pwr_tree_create(scene, ++compositor->group.last_serial, commit,
+                                          compositor->manager->context.tasks);
     start_compare(compositor);
 }
 
-struct pwr_compositor_counters pwr_compositor_counters(const struct pwr_compositor *compositor)
+struct pwr_tile_counters pwr_compositor_counters(const struct pwr_compositor *compositor)
 {
     const struct pwr_tile_store *store = &compositor->manager->store;
-    struct pwr_compositor_counters counters = compositor->manager->counters;
-    counters.evicted = store->evicted;
+    struct pwr_tile_counters counters = store->counters;
     counters.tiles = store->memory.count;
     counters.bytes = store->memory.bytes;
-    counters.viewers = compositor->viewers.length;
+    counters.viewers = compositor->group.viewers.length;
     return counters;
+}
+
+struct pwr_viewer_group *pwr_compositor_viewers(struct pwr_compositor *compositor)
+{
+    return &compositor->group;
 }

@@ -26,21 +26,16 @@ static void finish_manager(void *object)
     pwr_tile_context_release(&manager->context);
 }
 
-static void image_decoded(void *user)
-{
-    struct pwr_tile_manager *manager = user;
-    manager->changed(manager->user, true);
-}
-
-struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_compositor_params *params,
-                                                 void (*changed)(void *user, bool decoded),
+struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_tile_context *context,
+                                                 const struct pwr_tile_limits *limits,
+                                                 const struct pwr_tile_manager_client *client,
                                                  void *user)
 {
     struct pwr_tile_manager *manager = pwr_object_create(sizeof *manager, finish_manager);
-    manager->context = pwr_tile_context_retain(&params->context);
-    pwr_tile_store_init(&manager->store, &params->limits, &params->context.engine->memory);
-    manager->decodes = pwr_image_decodes_create(params->context.tasks, image_decoded, manager);
-    manager->changed = changed;
+    manager->context = pwr_tile_context_retain(context);
+    pwr_tile_store_init(&manager->store, limits, &context->engine->memory);
+    manager->decodes = pwr_image_decodes_create(context->tasks, client->did_decode_image, user);
+    manager->client = client;
     manager->user = user;
     manager->demands = g_array_new(false, false, sizeof(struct demand));
     manager->round = 1;
@@ -49,7 +44,7 @@ struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_compositor_par
 
 void pwr_tile_manager_close(struct pwr_tile_manager *manager)
 {
-    manager->changed = NULL;
+    manager->client = NULL;
     /* The jobs first, so that none runs without its images. */
     for (GList *link = manager->jobs.head; link; link = link->next)
         pwr_task_cancel(&((struct pwr_tile_job *)link->data)->task);
@@ -89,7 +84,7 @@ static void finish_job(struct pwr_task *task)
 {
     struct pwr_tile_job *job = task->user;
     struct pwr_tile_manager *manager = job->owner;
-    struct pwr_compositor_counters *counters = &manager->counters;
+    struct pwr_tile_counters *counters = &manager->store.counters;
     counters->cancelled += !job->done;
     counters->rasterized += job->done;
     counters->partial += job->done && job->partial && !job->call.params.append;
@@ -98,8 +93,8 @@ static void finish_job(struct pwr_task *task)
     counters->encode_nanoseconds += job->encode_nanoseconds;
     g_queue_unlink(&manager->jobs, &job->link);
     pwr_tile_job_finish(job);
-    if (manager->changed)
-        manager->changed(manager->user, false);
+    if (manager->client)
+        manager->client->did_finish_job(manager->user);
     pwr_release(manager);
 }
 
@@ -174,7 +169,7 @@ static int compare_demands(const void *first, const void *second)
 
 bool pwr_tile_manager_schedule(struct pwr_tile_manager *manager)
 {
-    /* A job may evict what is worth less than this. */
+    /* A job may evict the tiles that rank below this. */
     static const enum pwr_eviction_priority eviction_priorities[PWR_BIN_COUNT] = {
         PWR_EVICTION_AWAITED, PWR_EVICTION_SOON, PWR_EVICTION_EVENTUALLY};
     const struct pwr_tile_engine *engine = manager->context.engine;

@@ -4,9 +4,13 @@
  */
 #pragma once
 
-#include "server/compositor/compositor.h"
-#include "server/compositor/decodes.h"
+#include "server/tiles/image_decodes.h"
 #include "server/viewer/tile_state.h"
+
+struct pwr_tile_manager_client {
+    void (*did_finish_job)(void *user); /* whether it made its tile or was cancelled */
+    void (*did_decode_image)(void *user);
+};
 
 /* A counted object, which its jobs keep alive. */
 struct pwr_tile_manager {
@@ -14,21 +18,20 @@ struct pwr_tile_manager {
     struct pwr_tile_context context;
     struct pwr_tile_store store;
     struct pwr_image_decodes *decodes;
-    struct pwr_compositor_counters counters;
 
-    void (*changed)(void *user, bool decoded);
+    const struct pwr_tile_manager_client *client; /* NULL once closed */
     void *user;
     GQueue jobs;
     GArray *demands;
-    uint64_t round;
+    uint64_t round; /* counts the calls of pwr_tile_manager_schedule */
 };
 
-/* `changed` is called when a job has ended, or an image has been `decoded`. */
-struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_compositor_params *params,
-                                                 void (*changed)(void *user, bool decoded),
+struct pwr_tile_manager *pwr_tile_manager_create(const struct pwr_tile_context *context,
+                                                 const struct pwr_tile_limits *limits,
+                                                 const struct pwr_tile_manager_client *client,
                                                  void *user);
 
-/* Cancels its work, stops the callback, and releases it. */
+/* Cancels its work, stops the callbacks, and releases it. */
 void pwr_tile_manager_close(struct pwr_tile_manager *manager);
 
 /*

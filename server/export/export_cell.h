@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/scene/view.h"
-#include "server/tiles/engine_private.h"
+#include "server/tiles/engine.h"
 
 struct pwr_export_layer {
     const struct pwr_layer *layer;

@@ -17,23 +17,16 @@ static void expose_counts(struct pwr_exposition *out, const char *const *label_v
         pwr_expose_sample(out, label_values[i], (double)counts[i]);
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void report_clients(struct pwr_exposition *out, const struct pwr_service *service,
                            const struct pwr_hub_counters *totals)
 {
     const struct pwr_hub *hub = service->hub;
-    const struct pwr_limits *limits = &hub->settings.limits;
+    const struct pwr_limits *limits = &pwr_hub_settings(hub)->limits;
     pwr_expose_info(out, "paintwire_build_info", "The program, and what it draws on",
                     (const char *[]){"version", pwr_version(), "backend",
-                                     pwr_backend_name(hub->backend), NULL});
+                                     pwr_backend_name(pwr_hub_backend(hub)), NULL});
     EXPOSE(out, "ready", "1, or 0 while it drains", service->state == PWR_SERVICE_READY);
-    EXPOSE(out, "sessions", "Sessions in memory", g_hash_table_size(hub->sessions));
+    EXPOSE(out, "sessions", "Sessions in memory", totals->sessions);
     EXPOSE(out, "sessions_limit", "The most sessions in memory", limits->sessions);
     EXPOSE(out, "producers", "Connected producers", totals->producers);
     EXPOSE(out, "viewers", "Connected viewers", totals->viewers);
@@ -63,10 +56,10 @@ static void report_memory(struct pwr_exposition *out, const struct pwr_hub *hub,
                                         [PWR_CACHE_GEOMETRY] = "geometry",
                                         [PWR_CACHE_TILE] = "tile"};
     const struct pwr_cache_counters *caches = totals->caches;
-    EXPOSE(out, "memory_bytes", "Memory charged to sessions", hub->budget->used);
-    EXPOSE(out, "memory_limit_bytes", "Memory that sessions may use", hub->budget->limit);
+    EXPOSE(out, "memory_bytes", "Memory charged to sessions", pwr_hub_budget(hub)->used);
+    EXPOSE(out, "memory_limit_bytes", "Memory that sessions may use", pwr_hub_budget(hub)->limit);
     EXPOSE(out, "tile_bytes", "Memory held by tiles", caches[PWR_CACHE_TILE].bytes);
-    EXPOSE(out, "tile_limit_bytes", "Memory that tiles may use", hub->settings.tile_bytes);
+    EXPOSE(out, "tile_limit_bytes", "Memory that tiles may use", pwr_hub_settings(hub)->tile_bytes);
 
     pwr_expose_family(out, "paintwire_cache_hits_total", "cache", "Entries that were used again");
     for (int i = 0; i < PWR_CACHE_COUNT; i++)
@@ -87,15 +80,14 @@ static void report_memory(struct pwr_exposition *out, const struct pwr_hub *hub,
            totals->transfer_resends);
 }
 
-static void report_tiles(struct pwr_exposition *out, const struct pwr_hub *hub,
-                         const struct pwr_hub_counters *totals)
+static void report_tiles(struct pwr_exposition *out, const struct pwr_hub_counters *totals)
 {
     static const char *const modes[PWR_SENT_MODES] = {
         [PWR_CODING_SOLID] = "solid", [PWR_CODING_PALETTE] = "palette",
         [PWR_CODING_COLOR] = "color", [PWR_CODING_PLANAR] = "planar",
         [PWR_CODING_LOSSY] = "photo", [PWR_CODING_GLYPHS] = "glyphs",
         [PWR_CODING_DELTA] = "delta", [PWR_SENT_AS_REFERENCE] = "reference"};
-    const struct pwr_delivery_counters *sent = pwr_tile_engine_deliveries(hub->engine);
+    const struct pwr_delivery_counters *sent = &totals->deliveries;
     EXPOSE(out, "tiles_rasterized_total", "Tiles rasterized for viewers", totals->tiles_rasterized);
     pwr_expose_family(out, "paintwire_tiles_sent_total", "mode", "Tiles sent to viewers");
     expose_counts(out, modes, sent->tiles, PWR_SENT_MODES);
@@ -116,7 +108,7 @@ static void report_tasks(struct pwr_exposition *out, struct pwr_task_graph *grap
            (double)tasks.processor_time / G_USEC_PER_SEC);
     EXPOSE(out, "service_busy_seconds_total",
            "Processor time of the one thread for sockets and frames",
-           seconds_on(CLOCK_THREAD_CPUTIME_ID));
+           (double)pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1e9);
     pwr_expose_family(out, "paintwire_tasks_queued", "category", "Tasks that wait for a worker");
     expose_counts(out, pwr_task_category_names, tasks.queued, PWR_TASK_CATEGORY_COUNT);
     pwr_expose_histograms(out, "paintwire_queue_delay_seconds", "category",
@@ -126,13 +118,12 @@ static void report_tasks(struct pwr_exposition *out, struct pwr_task_graph *grap
                           pwr_task_stage_names, tasks.stages, PWR_STAGE_COUNT);
 }
 
-static void report_storage(struct pwr_exposition *out, const struct pwr_hub_counters *totals)
+static void report_storage(struct pwr_exposition *out, const struct pwr_storage_counters *totals)
 {
-    EXPOSE(out, "scenes_stored_total", "Scenes written to the state folder", totals->scenes_stored);
-    EXPOSE(out, "scenes_loaded_total", "Scenes loaded from the state folder",
-           totals->scenes_loaded);
+    EXPOSE(out, "scenes_stored_total", "Scenes written to the state folder", totals->stored);
+    EXPOSE(out, "scenes_loaded_total", "Scenes loaded from the state folder", totals->loaded);
     EXPOSE(out, "storage_failures_total", "Scenes that could not be stored or loaded",
-           totals->storage_failures);
+           totals->failures);
     pwr_expose_histograms(out, "paintwire_storage_seconds", "operation",
                           "How long it took to store or load a scene",
                           (const char *[]){"store", "load"},
@@ -184,7 +175,7 @@ static void report_process(struct pwr_exposition *out, const struct pwr_service 
     struct rlimit descriptors = {0};
     getrlimit(RLIMIT_NOFILE, &descriptors);
     pwr_expose(out, "process_cpu_seconds_total", "Processor time",
-               seconds_on(CLOCK_PROCESS_CPUTIME_ID));
+               (double)pwr_clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / 1e9);
     pwr_expose(out, "process_resident_memory_bytes", "Resident memory", resident_bytes());
     pwr_expose(out, "process_open_fds", "Open descriptors", open_descriptors());
     pwr_expose(out, "process_max_fds", "The most descriptors", (double)descriptors.rlim_cur);
@@ -199,10 +190,10 @@ GBytes *pwr_metrics_report(const struct pwr_service *service)
     struct pwr_exposition out = {.text = g_string_new(NULL)};
     report_clients(&out, service, &totals);
     report_memory(&out, hub, &totals);
-    report_tiles(&out, hub, &totals);
-    report_tasks(&out, hub->graph);
-    report_storage(&out, &totals);
-    report_gpu(&out, hub->backend);
+    report_tiles(&out, &totals);
+    report_tasks(&out, pwr_hub_graph(hub));
+    report_storage(&out, &totals.storage);
+    report_gpu(&out, pwr_hub_backend(hub));
     report_process(&out, service);
     return g_string_free_to_bytes(out.text);
 }

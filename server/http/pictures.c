@@ -97,11 +97,11 @@ static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
                   const struct pwr_view *view, struct pwr_error *error)
 {
     size_t charge = (size_t)MAX(view->width, PWR_TILE_SIZE) * EXPORT_BYTES_PER_COLUMN;
-    if (!pwr_budget_charge(session->hub->budget, charge, error))
+    if (!pwr_budget_charge(pwr_hub_budget(session->hub), charge, error))
         return false;
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){.exchange = exchange,
-                              .budget = session->hub->budget,
+                              .budget = pwr_hub_budget(session->hub),
                               .charge = charge,
                               .bytes = g_byte_array_new()};
     stream->writer = pwr_png_writer_create(

@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "server/http/pictures.h"
-#include "server/storage/scene_store.h"
+#include "server/session/stored_scenes.h"
 
 static json_t *describe(const struct pwr_listed_scene *scene)
 {

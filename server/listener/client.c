@@ -59,7 +59,7 @@ static void share_with_origin(struct pwr_exchange *exchange)
 static bool count_connection(struct pwr_clients *clients, struct pwr_client *client,
                              struct pwr_error *error)
 {
-    uint64_t limit = clients->service.hub->settings.limits.connections;
+    uint64_t limit = pwr_hub_settings(clients->service.hub)->limits.connections;
     client->counted = clients->service.connections < limit;
     clients->service.connections += client->counted;
     return client->counted ||
@@ -79,7 +79,7 @@ static void count_response(const struct pwr_exchange *exchange)
     if (exchange->status)
         service->responses[(exchange->status - HTTP_STATUS_OK) / 100]++;
     if (exchange->refusal)
-        service->hub->counters.refusals[exchange->refusal]++;
+        pwr_hub_count_refusal(service->hub, exchange->refusal);
 }
 
 static void refuse_origin(struct pwr_exchange *exchange, const char *refusal)

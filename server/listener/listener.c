@@ -183,7 +183,7 @@ static int watch_wakeup(struct lws *watch, enum lws_callback_reasons reason, voi
     struct pwr_listener *listener = listener_of(watch);
     const struct pwr_service *service = &listener->clients.service;
     eventfd_read(listener->wakeup, &(eventfd_t){0});
-    pwr_task_graph_drain(service->hub->graph);
+    pwr_task_graph_drain(pwr_hub_graph(service->hub));
     if (ticks || (listener->asked_to_drain && service->state == PWR_SERVICE_READY)) {
         advance_drain(listener);
         lws_set_timer_usecs(watch, DRAIN_TICK); /* also once stopped, to end the wait for sockets */
@@ -240,7 +240,7 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
                       struct pwr_error *error)
 {
     static const lws_retry_bo_t no_pings = {0}; /* the library's would not allow for backpressure */
-    unsigned handshake_seconds = (hub->settings.limits.handshake_ms + 999) / 1000;
+    unsigned handshake_seconds = (pwr_hub_settings(hub)->limits.handshake_ms + 999) / 1000;
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    (listener->params.tls.key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),

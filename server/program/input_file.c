@@ -110,7 +110,7 @@ struct pwr_session *pwr_input_file_load(const char *path, struct pwr_hub *hub, c
     pwr_link_destroy(link);
     pwr_input_file_close(&input);
 
-    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
+    struct pwr_session *session = pwr_hub_find_session(hub, name);
     if (loaded && session && session->scene)
         return session;
     pwr_fail(error, PWR_ERROR_NOT_FOUND, "%s: the recording commits no scene", path);

@@ -3,6 +3,7 @@
 #include "codec/base/version.h"
 #include "codec/protocol/handshake.h"
 #include "server/access/token.h"
+#include "server/session/hub_private.h"
 
 enum {
     MAX_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
@@ -49,7 +50,7 @@ void pwr_connection_destroy(struct pwr_connection *connection)
     pwr_load_wait_cancel(connection->wait);
     g_queue_clear_full(&connection->early_views, (GDestroyNotify)pwr_release);
     if (connection->viewer)
-        pwr_viewer_remove(connection->viewer);
+        pwr_viewer_destroy(connection->viewer);
     if (connection->ingest)
         pwr_ingest_detach(connection->ingest);
     if (connection->session)
@@ -85,7 +86,7 @@ void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_e
     if (connection->error.code)
         return;
     connection->error = *error;
-    connection->hub->counters.refusals[error->code]++;
+    pwr_hub_count_refusal(connection->hub, error->code);
     g_autoptr(GBytes) envelope = pwr_error_envelope(error);
     enqueue(connection, envelope);
     if (connection->ingest)
@@ -151,8 +152,8 @@ static void become_viewer(void *user, const struct pwr_error *load_error)
         pwr_connection_refuse(connection, load_error);
         return;
     }
-    connection->viewer =
-        pwr_compositor_add_viewer(connection->session->compositor, wake, connection);
+    connection->viewer = pwr_viewer_create(pwr_compositor_viewers(connection->session->compositor),
+                                           wake, connection);
     for (struct pwr_unpacked *early; (early = g_queue_pop_head(&connection->early_views));) {
         struct pwr_error error = {0};
         const Pwr__ClientEnvelope *envelope = early->message;

@@ -1,6 +1,4 @@
-#include "server/session/hub.h"
-
-#include "server/storage/scene_store.h"
+#include "server/session/hub_private.h"
 
 struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error)
 {
@@ -21,6 +19,7 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
         .sessions = g_hash_table_new(g_str_hash, g_str_equal),
         .mailboxes = g_hash_table_new(g_str_hash, g_str_equal),
     };
+    hub->tasks = pwr_task_namespace_create(hub->graph, NULL);
     hub->engine = pwr_tile_engine_create(&(struct pwr_tile_engine_params){
         hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes), settings.scratch_bytes});
     return hub;
@@ -32,7 +31,8 @@ void pwr_hub_destroy(struct pwr_hub *hub)
         return;
     g_list_free_full(g_hash_table_get_values(hub->sessions), (GDestroyNotify)pwr_session_destroy);
     pwr_task_graph_destroy(hub->graph);
-    pwr_scene_store_destroy(hub->store);
+    pwr_release(hub->tasks);
+    pwr_scene_store_close(hub->store);
     pwr_tile_engine_destroy(hub->engine);
     pwr_backend_destroy(hub->backend);
     g_hash_table_unref(hub->sessions);
@@ -41,12 +41,42 @@ void pwr_hub_destroy(struct pwr_hub *hub)
     g_free(hub);
 }
 
+const struct pwr_settings *pwr_hub_settings(const struct pwr_hub *hub)
+{
+    return &hub->settings;
+}
+
+struct pwr_budget *pwr_hub_budget(const struct pwr_hub *hub)
+{
+    return hub->budget;
+}
+
+struct pwr_task_graph *pwr_hub_graph(const struct pwr_hub *hub)
+{
+    return hub->graph;
+}
+
+struct pwr_backend *pwr_hub_backend(const struct pwr_hub *hub)
+{
+    return hub->backend;
+}
+
+struct pwr_session *pwr_hub_find_session(const struct pwr_hub *hub, const char *name)
+{
+    return g_hash_table_lookup(hub->sessions, name);
+}
+
+void pwr_hub_count_refusal(struct pwr_hub *hub, enum pwr_error_code code)
+{
+    hub->counters.refusals[code]++;
+}
+
 bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *error)
 {
     uint64_t limit = hub->settings.limits.sessions;
     if (g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name))
         return true;
-    pwr_scene_store_unload_idle(hub->store);
+    pwr_hub_unload_idle(hub);
     return g_hash_table_size(hub->sessions) < limit ||
            pwr_fail(error, PWR_ERROR_BUDGET,
                     "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
@@ -74,7 +104,7 @@ static void add_cache(struct pwr_cache_counters *total, struct pwr_cache_counter
 static void add_session(struct pwr_hub_counters *counters, const struct pwr_session *session,
                         bool is_live)
 {
-    struct pwr_compositor_counters tiles = pwr_compositor_counters(session->compositor);
+    struct pwr_tile_counters tiles = pwr_compositor_counters(session->compositor);
     struct pwr_raster_cache *raster = session->context.cache;
     counters->producers += session->producer != NULL;
     counters->viewers += tiles.viewers;
@@ -97,6 +127,10 @@ void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *ses
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
 {
     struct pwr_hub_counters counters = hub->counters;
+    counters.sessions = g_hash_table_size(hub->sessions);
+    counters.deliveries = hub->engine->deliveries;
+    if (hub->store)
+        counters.storage = hub->store->counters;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, hub->sessions);
     for (void *session; g_hash_table_iter_next(&iterator, NULL, &session);)

@@ -17,28 +17,15 @@ enum pwr_cache_kind {
 };
 
 struct pwr_hub_counters {
-    size_t producers, viewers; /* now, as are the caches' bytes */
+    size_t sessions, producers, viewers; /* now, as are the caches' bytes */
     struct pwr_cache_counters caches[PWR_CACHE_COUNT];
     uint64_t transfer_resends;
     uint64_t commits;
     uint64_t refusals[PWR_ERROR_CODES];
     uint64_t bytes_received, bytes_sent;
-    uint64_t scenes_stored, scenes_loaded, storage_failures;
-    struct pwr_histogram store_time, load_time;
+    struct pwr_storage_counters storage;
+    struct pwr_delivery_counters deliveries;
     uint64_t tiles_rasterized, frames_sent;
-};
-
-struct pwr_hub {
-    struct pwr_settings settings; /* complete */
-    struct pwr_budget *budget;
-    struct pwr_backend *backend;
-    struct pwr_task_graph *graph;
-    struct pwr_tile_engine *engine;
-    struct pwr_scene_store *store;    /* NULL if scenes live in memory only */
-    bool has_idle_sessions;           /* may be true without cause, but not false */
-    GHashTable *sessions;             /* by name */
-    GHashTable *mailboxes;            /* by name */
-    struct pwr_hub_counters counters; /* without what live sessions count for themselves */
 };
 
 struct pwr_hub_params {
@@ -57,14 +44,22 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
 /* Destroy its connections, and cancel its exports, first. */
 void pwr_hub_destroy(struct pwr_hub *hub);
 
+/* These are borrowed, and last as long as the hub. The settings have their defaults filled in. */
+const struct pwr_settings *pwr_hub_settings(const struct pwr_hub *hub);
+struct pwr_budget *pwr_hub_budget(const struct pwr_hub *hub);
+struct pwr_task_graph *pwr_hub_graph(const struct pwr_hub *hub);
+struct pwr_backend *pwr_hub_backend(const struct pwr_hub *hub);
+
+/* NULL if no session of that name is in memory. */
+struct pwr_session *pwr_hub_find_session(const struct pwr_hub *hub, const char *name);
+
+void pwr_hub_count_refusal(struct pwr_hub *hub, enum pwr_error_code code);
+
 /* Before opening a session: fails if there are too many, even once idle stored ones have gone. */
 bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *error);
 
-/* Those with a client, a producer's unfinished commands, or work on their file. */
+/* Counts the sessions with a client, a producer's unfinished commands, or work on their file. */
 size_t pwr_hub_busy_sessions(const struct pwr_hub *hub);
 
 /* Totals since the start. */
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub);
-
-/* Keeps the totals of a session that is going. */
-void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session);

@@ -1,7 +1,7 @@
 #include "server/session/image_render.h"
 
 #include "server/export/export.h"
-#include "server/session/hub.h"
+#include "server/session/hub_private.h"
 
 enum {
     SEARCH_MICROSECONDS = 50 * 1000 /* between looks for a mailbox that is not back yet */

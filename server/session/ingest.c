@@ -1,9 +1,8 @@
 #include "server/session/ingest.h"
 
 #include "codec/protocol/payload.h"
-#include "server/session/hub.h"
+#include "server/session/hub_private.h"
 #include "server/session/image_render.h"
-#include "server/storage/scene_store.h"
 
 enum {
     MAX_QUEUED_BYTES = 8 << 20,
@@ -269,7 +268,7 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
     ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
     update_hold_timer(ingest, outcome->commands);
-    pwr_scene_store_unload_if_low_on_memory(session->hub->store);
+    pwr_hub_unload_if_low_on_memory(session->hub);
     if (outcome->state == PWR_INTERPRETER_SAVE || outcome->state == PWR_INTERPRETER_REMOVE) {
         ingest->io = outcome->state == PWR_INTERPRETER_SAVE ? PWR_IO_SAVE : PWR_IO_REMOVE;
         ingest->can_continue = true;

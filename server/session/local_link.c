@@ -59,7 +59,7 @@ struct pwr_link *pwr_local_link_create(struct pwr_hub *hub, const char *name)
     struct local_link *local = g_new(struct local_link, 1);
     *local = (struct local_link){
         .link = {send_envelope, receive_envelope, destroy_link},
-        .graph = hub->graph,
+        .graph = pwr_hub_graph(hub),
         .connection =
             pwr_connection_create(&(struct pwr_connection_params){.hub = hub, .name = name}),
     };

@@ -1,6 +1,6 @@
 #include "server/session/session.h"
 
-#include "server/session/hub.h"
+#include "server/session/hub_private.h"
 
 static void forward_input(void *user, const Pwr__InputEvent *event)
 {
@@ -8,6 +8,26 @@ static void forward_input(void *user, const Pwr__InputEvent *event)
     if (session->producer)
         pwr_ingest_forward(session->producer, event);
 }
+
+static struct pwr_session_status get_status(void *user)
+{
+    const struct pwr_session *session = user;
+    return (struct pwr_session_status){session->scene, session->commits, session->producer != NULL,
+                                       pwr_compositor_counters(session->compositor).viewers > 0};
+}
+
+static void show_scene(void *session, const struct pwr_scene *scene)
+{
+    pwr_session_revert(session, scene);
+}
+
+static void will_load(void *session)
+{
+    pwr_hub_unload_if_low_on_memory(((struct pwr_session *)session)->hub);
+}
+
+static const struct pwr_storage_client storage_client = {get_status, show_scene, will_load,
+                                                         pwr_session_join, pwr_session_leave};
 
 static struct pwr_session *create(struct pwr_hub *hub, const char *name)
 {
@@ -18,12 +38,12 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .name = g_strdup(name),
         .budget =
             pwr_budget_create("session's memory", settings->limits.session_bytes, hub->budget),
-        .context = {.engine = hub->engine, .tasks = pwr_task_namespace_create(hub->graph)},
+        .context = {.engine = hub->engine, .tasks = pwr_task_namespace_create(hub->graph, name)},
         .mailbox = pwr_mailbox_create(name),
         .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
     };
     session->context.budget = session->budget;
-    pwr_task_namespace_name(session->context.tasks, name);
+
     session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         settings->strike_bytes, settings->geometry_bytes, session->budget});
     session->compositor = pwr_compositor_create(&(struct pwr_compositor_params){
@@ -32,7 +52,9 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .input = forward_input,
         .user = session,
     });
-    session->storage = pwr_session_storage_create(session);
+    session->storage =
+        pwr_session_storage_create(name, session->context.tasks, &storage_client, session);
+    pwr_session_storage_attach(session->storage, hub->store);
     g_hash_table_insert(hub->sessions, session->name, session);
     g_hash_table_insert(hub->mailboxes, session->mailbox->name, session->mailbox);
     return session;
@@ -40,20 +62,21 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
 
 struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name)
 {
-    struct pwr_session *session = g_hash_table_lookup(hub->sessions, name);
+    struct pwr_session *session = pwr_hub_find_session(hub, name);
     if (!session)
         session = create(hub, name);
     pwr_session_join(session);
     return session;
 }
 
-void pwr_session_join(struct pwr_session *session)
+void pwr_session_join(void *session)
 {
-    session->members++;
+    ((struct pwr_session *)session)->members++;
 }
 
-void pwr_session_leave(struct pwr_session *session)
+void pwr_session_leave(void *user)
 {
+    struct pwr_session *session = user;
     if (--session->members > 0)
         return;
     session->left_at = g_get_monotonic_time();
@@ -75,8 +98,8 @@ void pwr_session_destroy(struct pwr_session *session)
     pwr_release(session->storage);
     pwr_release(session->scene);
     pwr_release(session->mailbox);
-    pwr_compositor_destroy(
-        session->compositor); /* last, since it frees a large scene on a worker */
+    /* The compositor lets go of the scene last, because it frees a large one on a worker. */
+    pwr_compositor_destroy(session->compositor);
     pwr_release(session->context.cache);
     pwr_release(session->context.tasks);
     pwr_release(session->budget);

@@ -1,6 +1,6 @@
 /*
  * A named scene, with at most one producer and any number of viewers. It lasts while somebody has
- * joined it, or it has a scene that the scene store has not unloaded. Service thread only.
+ * joined it, or it has a scene that the hub has not unloaded. Service thread only.
  */
 #pragma once
 
@@ -33,8 +33,10 @@ struct pwr_session {
 
 /* Finds or makes the session of a valid name, and joins it. */
 struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name);
-void pwr_session_join(struct pwr_session *session);
-void pwr_session_leave(struct pwr_session *session);
+
+/* `session` is a struct pwr_session, so that these can be callbacks. */
+void pwr_session_join(void *session);
+void pwr_session_leave(void *session);
 
 /* For the hub, once nobody is connected. */
 void pwr_session_destroy(struct pwr_session *session);

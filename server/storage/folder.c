@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "codec/paint/model/copy.h"
-#include "server/session/session.h"
+#include "codec/protocol/session_name.h"
 
 enum {
     BLOCK_BYTES = 4096,                    /* a file counts in whole ones, as on a disk */

@@ -1,171 +1,185 @@
 #include "server/storage/scene_store.h"
 
+#include "server/storage/scene_file.h"
+
 #define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
-#define DEFAULT_UNLOAD_TIME G_TIME_SPAN_MINUTE
-#define DEFAULT_UNFINISHED_TIME G_TIME_SPAN_HOUR
-#define MAX_POLL_TIME G_TIME_SPAN_SECOND
 
-/* An importer needs the mailbox, whose name would go with the session. */
-static bool can_unload(const struct pwr_session *session)
+enum {
+    DISK_THREADS = 4,
+    MAX_STEPS = 3,
+    SAVE_PRIORITY = INT32_MAX, /* after the tiles */
+
+    /*
+     * A scene can take more memory when it comes back than it did at first: a rendered image is
+     * then held in two forms. One that was accepted must still load.
+     */
+    LOADED_BUDGET_FACTOR = 3,
+};
+
+/* Each step returns false if those after it are not to run. */
+
+static bool stat_file(struct pwr_io_task *io)
 {
-    return session->members == 0 && pwr_session_storage_is_stored(session->storage) &&
-           session->mailbox->object.references == 1;
+    return pwr_folder_stat(io->store->folder, io->name, &io->version, &io->error);
 }
 
-void pwr_scene_store_unload_idle(struct pwr_scene_store *store)
+static bool lock(struct pwr_io_task *io)
 {
-    if (!store || !store->hub->has_idle_sessions)
-        return;
-    store->hub->has_idle_sessions = false;
-    g_autoptr(GList) sessions = g_hash_table_get_values(store->hub->sessions);
-    for (GList *link = sessions; link; link = link->next)
-        if (can_unload(link->data))
-            pwr_session_destroy(link->data);
+    /* A file that cannot be opened can still be replaced. */
+    return pwr_folder_lock(io->store->folder, io->name, &io->error) &&
+           pwr_folder_stat(io->store->folder, io->name, &io->version, &(struct pwr_error){0});
 }
 
-void pwr_scene_store_unload_if_low_on_memory(struct pwr_scene_store *store)
+static bool unlock(struct pwr_io_task *io)
 {
-    if (store && store->hub->budget->used > store->hub->budget->limit / 2)
-        pwr_scene_store_unload_idle(store);
+    pwr_folder_unlock(io->store->folder, io->name);
+    return true;
 }
 
-static void set_timer(struct pwr_scene_store *store)
+static bool remove_file(struct pwr_io_task *io)
 {
-    int64_t shortest =
-        MIN(store->params.unload_microseconds, store->params.unfinished_microseconds);
-    pwr_task_submit_after(store->tasks, &store->timer, MIN(shortest, MAX_POLL_TIME));
+    return stat_file(io) && pwr_folder_remove(io->store->folder, io->name, &io->error);
 }
 
-static void poll_sessions(struct pwr_task *timer)
+static bool list(struct pwr_io_task *io)
 {
-    struct pwr_scene_store *store = timer->user;
-    if (pwr_task_is_cancelled(timer))
-        return;
-    pwr_scene_store_unload_if_low_on_memory(store);
+    pwr_folder_list(io->store->folder, io->seals);
+    return true;
+}
 
-    /* By name, since one session's I/O task can unload others. */
-    g_autofree const char **keys =
-        (const char **)g_hash_table_get_keys_as_array(store->hub->sessions, NULL);
-    g_auto(GStrv) names = g_strdupv((char **)keys);
-    int64_t idle_since = g_get_monotonic_time() - store->params.unload_microseconds;
-    for (char **name = names; *name; name++) {
-        struct pwr_session *session = g_hash_table_lookup(store->hub->sessions, *name);
-        if (session && can_unload(session) && session->left_at <= idle_since)
-            pwr_session_destroy(session);
-        else if (session)
-            pwr_session_storage_poll(session->storage);
+static bool keep_going(void *user, struct pwr_error *error)
+{
+    struct pwr_io_task *io = user;
+    if (!pwr_task_keep_going(&io->task))
+        return pwr_fail(error, PWR_ERROR_SYSTEM, "the server is stopping");
+    return !io->temp_file || pwr_temp_file_count(io->temp_file, error);
+}
+
+static bool read_if_changed(struct pwr_io_task *io)
+{
+    struct pwr_file_version skipped_version = io->version;
+    if (stat_file(io) && !pwr_file_version_equal(skipped_version, io->version))
+        io->file = pwr_folder_read(io->store->folder, io->name, io->store->budget, &io->version,
+                                   &io->error);
+    return io->file != NULL;
+}
+
+static bool parse(struct pwr_io_task *io)
+{
+    const struct pwr_scene_store *store = io->store;
+    g_autoptr(GBytes) file = g_steal_pointer(&io->file);
+    struct pwr_budget *budget =
+        pwr_budget_create("stored scene's memory",
+                          LOADED_BUDGET_FACTOR * store->limits->session_bytes, store->budget);
+    io->scene = pwr_scene_file_read(&(struct pwr_scene_file_params){store->limits, keep_going, io},
+                                    file, budget, &io->error);
+    pwr_release(budget);
+    return true;
+}
+
+static bool begin_temp_file(struct pwr_io_task *io)
+{
+    io->temp_file = pwr_temp_file_begin(io->store->folder, io->name, &io->error);
+    return io->temp_file != NULL;
+}
+
+static bool write_temp_file(struct pwr_io_task *io)
+{
+    pwr_scene_file_write(&(struct pwr_scene_file_params){io->store->limits, keep_going, io},
+                         io->scene, pwr_temp_file_file(io->temp_file), &io->error);
+    return true;
+}
+
+static bool end_temp_file(struct pwr_io_task *io)
+{
+    struct pwr_temp_file *temp_file = g_steal_pointer(&io->temp_file);
+    if (!io->error.code)
+        return pwr_temp_file_commit(temp_file, &io->version, &io->error);
+    pwr_temp_file_discard(temp_file);
+    return false;
+}
+
+static const struct step {
+    bool (*run)(struct pwr_io_task *io); /* NULL ends the list */
+    enum {
+        ON_DISK_THREAD,
+        ON_WORKER
+    } place;
+} steps[][MAX_STEPS + 1] = {
+    [PWR_IO_LOCK] = {{lock, ON_DISK_THREAD}},
+    [PWR_IO_UNLOCK] = {{unlock, ON_DISK_THREAD}},
+    [PWR_IO_LOAD] = {{read_if_changed, ON_DISK_THREAD}, {parse, ON_WORKER}},
+    [PWR_IO_SAVE] = {{begin_temp_file, ON_DISK_THREAD},
+                     {write_temp_file, ON_WORKER},
+                     {end_temp_file, ON_DISK_THREAD}},
+    [PWR_IO_REMOVE] = {{remove_file, ON_DISK_THREAD}},
+    [PWR_IO_LIST] = {{list, ON_DISK_THREAD}},
+};
+
+static void take_step(struct pwr_io_task *io)
+{
+    int index = io->steps_begun - 1;
+    if (!steps[io->kind][index].run(io))
+        io->steps_begun = MAX_STEPS;
+}
+
+static void run_on_disk_thread(void *data, void *user)
+{
+    struct pwr_io_task *io = data;
+    (void)user;
+    take_step(io);
+    pwr_task_resume(&io->task);
+}
+
+static void run(struct pwr_task *task)
+{
+    struct pwr_io_task *io = (struct pwr_io_task *)task;
+    GThreadPool *threads = io->store->threads;
+    for (const struct step *step; (step = &steps[io->kind][io->steps_begun])->run;) {
+        io->steps_begun++;
+        if (step->place == ON_DISK_THREAD) {
+            pwr_task_suspend(task);
+            g_thread_pool_push(threads, io, NULL);
+            return;
+        }
+        take_step(io);
     }
-    set_timer(store);
 }
 
-bool pwr_scene_store_open(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
-                          struct pwr_error *error)
+void pwr_io_task_start(struct pwr_io_task *io, struct pwr_task_namespace *tasks,
+                       int64_t delay_microseconds)
+{
+    io->task.run = run;
+    io->task.stage = PWR_STAGE_STORE;
+    io->task.priority = io->kind == PWR_IO_SAVE ? SAVE_PRIORITY : 0;
+    pwr_task_submit_after(tasks, &io->task, delay_microseconds);
+}
+
+struct pwr_scene_store *pwr_scene_store_open(const struct pwr_scene_store_params *params,
+                                             const struct pwr_limits *limits,
+                                             struct pwr_budget *budget, struct pwr_error *error)
 {
     struct pwr_scene_store_params complete = {
         .disk_bytes = params->disk_bytes ? params->disk_bytes : DEFAULT_DISK_BYTES,
-        .unload_microseconds =
-            params->unload_microseconds ? params->unload_microseconds : DEFAULT_UNLOAD_TIME,
-        .unfinished_microseconds = params->unfinished_microseconds ? params->unfinished_microseconds
-                                                                   : DEFAULT_UNFINISHED_TIME,
+        .unload_after = params->unload_after ? params->unload_after : G_TIME_SPAN_MINUTE,
+        .keep_unfinished = params->keep_unfinished ? params->keep_unfinished : G_TIME_SPAN_HOUR,
     };
     g_autofree char *path = g_build_filename(params->state_directory, "scenes", NULL);
     struct pwr_folder *folder = pwr_folder_open(path, complete.disk_bytes, error);
     if (!folder)
-        return false;
-
-    struct pwr_scene_store *store = hub->store = g_new(struct pwr_scene_store, 1);
-    *store = (struct pwr_scene_store){.hub = hub,
-                                      .params = complete,
-                                      .tasks = pwr_task_namespace_create(hub->graph),
-                                      .timer = {.finish = poll_sessions, .user = store}};
-    pwr_disk_init(&store->disk, folder, &hub->settings.limits, hub->budget);
-    g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
-    for (GList *link = sessions; link; link = link->next)
-        pwr_session_storage_pin(((struct pwr_session *)link->data)->storage);
-    set_timer(store);
-    return true;
+        return NULL;
+    struct pwr_scene_store *store = g_new(struct pwr_scene_store, 1);
+    *store = (struct pwr_scene_store){
+        complete, folder, limits, budget,
+        .threads = g_thread_pool_new(run_on_disk_thread, NULL, DISK_THREADS, true, NULL)};
+    return store;
 }
 
-void pwr_scene_store_destroy(struct pwr_scene_store *store)
+void pwr_scene_store_close(struct pwr_scene_store *store)
 {
     if (!store)
         return;
-    pwr_disk_finish(&store->disk);
-    pwr_release(store->tasks);
+    g_thread_pool_free(store->threads, false, true);
+    pwr_folder_close(store->folder);
     g_free(store);
-}
-
-struct pwr_listing {
-    struct pwr_io_task io;
-    struct pwr_hub *hub;
-    pwr_listing_callback *done; /* NULL once cancelled */
-    void *user;
-};
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct pwr_listed_scene *)a)->name,
-                  ((const struct pwr_listed_scene *)b)->name);
-}
-
-/* The folder speaks for stored scenes, since another server may have changed them. */
-static void report(const struct pwr_listing *listing)
-{
-    GHashTable *seals = listing->io.seals;
-    g_autoptr(GArray) scenes = g_array_new(false, false, sizeof(struct pwr_listed_scene));
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, listing->hub->sessions);
-    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        const struct pwr_session *session = value;
-        if (!session->scene || pwr_session_storage_is_stored(session->storage))
-            continue;
-        struct pwr_listed_scene scene = {session->name, session->scene->width,
-                                         session->scene->height, session};
-        g_array_append_val(scenes, scene);
-        g_hash_table_remove(seals, session->name);
-    }
-    g_hash_table_iter_init(&iterator, seals);
-    for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);) {
-        const struct pwr_seal *seal = value;
-        struct pwr_listed_scene scene = {name, seal->width, seal->height,
-                                         g_hash_table_lookup(listing->hub->sessions, name)};
-        g_array_append_val(scenes, scene);
-    }
-    g_array_sort(scenes, compare_names);
-    listing->done(listing->user, scenes);
-}
-
-static void finish_listing(struct pwr_task *task)
-{
-    struct pwr_listing *listing = task->user;
-    if (listing->done)
-        report(listing);
-    g_hash_table_unref(listing->io.seals);
-    g_free(listing);
-}
-
-struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback *done, void *user)
-{
-    struct pwr_listing *listing = g_new(struct pwr_listing, 1);
-    *listing = (struct pwr_listing){
-        .io = {.task = {.finish = finish_listing, .user = listing},
-               .kind = PWR_IO_LIST,
-               .seals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
-        .hub = hub,
-        .done = done,
-        .user = user,
-    };
-    if (!hub->store) {
-        finish_listing(&listing->io.task);
-        return NULL;
-    }
-    listing->io.disk = &hub->store->disk;
-    pwr_io_task_start(&listing->io, hub->store->tasks, 0);
-    return listing;
-}
-
-void pwr_listing_cancel(struct pwr_listing *listing)
-{
-    listing->done = NULL;
-    pwr_task_cancel(&listing->io.task);
 }

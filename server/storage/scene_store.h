@@ -1,55 +1,71 @@
 /*
- * A hub's stored scenes. It lists them, lets idle ones leave memory, and has each session's storage
- * look at the folder now and then. Service thread only.
+ * The folder of stored scenes, and the I/O tasks that work on it. Encoding and parsing run on the
+ * workers, after the session's tiles. Whatever may wait for the disk runs on the store's own
+ * threads, so that no worker waits for a sync. Service thread only.
  */
 #pragma once
 
-#include "server/session/hub.h"
+#include "codec/protocol/limits.h"
+#include "codec/scene/scene.h"
+#include "server/storage/folder.h"
+#include "server/tasks/graph.h"
 
-/* What is 0 takes its default. */
+enum pwr_io_task_kind {
+    PWR_IO_NONE,
+    PWR_IO_LOCK, /* gives the `version` */
+    PWR_IO_UNLOCK,
+    PWR_IO_LOAD,   /* takes the `version` not to load; gives the `version`, and any `scene` */
+    PWR_IO_SAVE,   /* takes the `scene`; gives the `version` */
+    PWR_IO_REMOVE, /* gives the `version` that was there */
+    PWR_IO_LIST,   /* fills `seals` */
+};
+
+/* What is 0 takes its default. Times are microseconds. */
 struct pwr_scene_store_params {
     const char *state_directory; /* borrowed for the call; scenes go in a folder under it */
     uint64_t disk_bytes;         /* for all stored scenes */
-    int64_t unload_microseconds; /* from when a stored scene's last member leaves */
-    int64_t
-        unfinished_microseconds; /* from when a producer leaves a scene that it did not finish */
+    int64_t unload_after;        /* from when a stored scene's last member leaves */
+    int64_t keep_unfinished;     /* from when a producer leaves a scene that it did not finish */
+};
+
+struct pwr_storage_counters {
+    uint64_t stored, loaded, failures;
+    struct pwr_histogram store_time, load_time;
 };
 
 struct pwr_scene_store {
-    struct pwr_hub *hub;
-    struct pwr_scene_store_params params;
-    struct pwr_disk disk;
-    struct pwr_task_namespace *tasks;
-    struct pwr_task timer;
+    struct pwr_scene_store_params params; /* with the defaults filled in */
+    struct pwr_folder *folder;
+    const struct pwr_limits *limits; /* borrowed */
+    struct pwr_budget *budget;       /* the server's; borrowed */
+    GThreadPool *threads;
+    struct pwr_storage_counters counters;
 };
 
-/* Gives the hub its scene store. The scenes that it has by now are not stored, and stay in memory.
- */
-bool pwr_scene_store_open(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
-                          struct pwr_error *error);
+struct pwr_scene_store *pwr_scene_store_open(const struct pwr_scene_store_params *params,
+                                             const struct pwr_limits *limits,
+                                             struct pwr_budget *budget, struct pwr_error *error);
 
-/* For the hub, after its tasks have ended. This and the next two accept NULL. */
-void pwr_scene_store_destroy(struct pwr_scene_store *store);
+/* Call it after its I/O tasks have ended. Accepts NULL. */
+void pwr_scene_store_close(struct pwr_scene_store *store);
 
-/* Destroys every session that has no member, and whose scene is stored. */
-void pwr_scene_store_unload_idle(struct pwr_scene_store *store);
-
-/* The same, if the server has used half of its memory. */
-void pwr_scene_store_unload_if_low_on_memory(struct pwr_scene_store *store);
-
-struct pwr_listed_scene {
+/* The owner fills in the task's `finish` and `user`, and owns `scene` and `seals` throughout. */
+struct pwr_io_task {
+    struct pwr_task task;
+    enum pwr_io_task_kind kind;
+    const struct pwr_scene_store *store;
     const char *name;
-    double width, height;
-    const struct pwr_session *session; /* NULL unless it is in memory */
+
+    struct pwr_file_version version;
+    const struct pwr_scene *scene;
+    GHashTable *seals;
+    struct pwr_error error;
+
+    /* The rest is private. */
+    atomic_int steps_begun; /* atomic, since ThreadSanitizer cannot see the thread pool's lock */
+    struct pwr_temp_file *temp_file;
+    GBytes *file;
 };
 
-/* `scenes` (of struct pwr_listed_scene) are sorted by name, and last until this returns. */
-typedef void pwr_listing_callback(void *user, const GArray *scenes);
-
-struct pwr_listing;
-
-/* Lists the scenes in memory and in the folder. Returns NULL if it has called `done` already. */
-struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback *done, void *user);
-
-/* Only before `done`. */
-void pwr_listing_cancel(struct pwr_listing *listing);
+void pwr_io_task_start(struct pwr_io_task *io, struct pwr_task_namespace *tasks,
+                       int64_t delay_microseconds);

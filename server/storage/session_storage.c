@@ -1,7 +1,6 @@
 #include "server/storage/session_storage.h"
 
 #include "server/log/log.h"
-#include "server/storage/scene_store.h"
 
 enum {
     /* Another server may not yet have noticed that its producer has gone. */
@@ -34,7 +33,10 @@ struct request {
 
 struct pwr_session_storage {
     struct pwr_object object;
-    struct pwr_session *session; /* NULL once closed; joined during an I/O task */
+    const struct pwr_storage_client *client; /* NULL once closed */
+    void *user;
+    struct pwr_scene_store *store; /* NULL until it is attached */
+    struct pwr_task_namespace *tasks;
     char *name;
     struct pwr_io_task io;
     int64_t io_began;
@@ -65,23 +67,46 @@ static void finish_storage(void *object)
     g_free(storage->name);
 }
 
-struct pwr_session_storage *pwr_session_storage_create(struct pwr_session *session)
+struct pwr_session_storage *pwr_session_storage_create(const char *name,
+                                                       struct pwr_task_namespace *tasks,
+                                                       const struct pwr_storage_client *client,
+                                                       void *user)
 {
     struct pwr_session_storage *storage = pwr_object_create(sizeof *storage, finish_storage);
-    storage->session = session;
-    storage->name = g_strdup(session->name);
+    storage->client = client;
+    storage->user = user;
+    storage->tasks = tasks;
+    storage->name = g_strdup(name);
     return storage;
 }
 
 void pwr_session_storage_close(struct pwr_session_storage *storage)
 {
-    storage->session = NULL;
+    storage->client = NULL;
     pwr_task_cancel(&storage->io.task);
+}
+
+static struct pwr_session_status status_of(const struct pwr_session_storage *storage)
+{
+    return storage->client->get_status(storage->user);
+}
+
+/* The serial of the scene that the session shows, or 0 if it shows none. */
+static uint64_t shown_serial(const struct pwr_session_storage *storage)
+{
+    const struct pwr_scene *scene = status_of(storage).scene;
+    return scene ? scene->object.serial : 0;
 }
 
 static bool is_showing(const struct pwr_session_storage *storage, uint64_t serial)
 {
-    return storage->session->scene && storage->session->scene->object.serial == serial;
+    return serial != 0 && shown_serial(storage) == serial;
+}
+
+void pwr_session_storage_attach(struct pwr_session_storage *storage, struct pwr_scene_store *store)
+{
+    storage->store = store;
+    storage->pinned = shown_serial(storage);
 }
 
 bool pwr_session_storage_is_stored(const struct pwr_session_storage *storage)
@@ -89,29 +114,23 @@ bool pwr_session_storage_is_stored(const struct pwr_session_storage *storage)
     return is_showing(storage, storage->stored);
 }
 
-void pwr_session_storage_pin(struct pwr_session_storage *storage)
-{
-    storage->pinned = storage->session->scene ? storage->session->scene->object.serial : 0;
-}
-
 static bool is_unfinished(const struct pwr_session_storage *storage)
 {
-    return storage->session->scene && !is_showing(storage, storage->stored) &&
+    return status_of(storage).scene && !is_showing(storage, storage->stored) &&
            !is_showing(storage, storage->pinned);
 }
 
 static bool has_expired(const struct pwr_session_storage *storage)
 {
-    return is_unfinished(storage) && !storage->session->producer &&
-           g_get_monotonic_time() - storage->abandoned_at >=
-               storage->session->hub->store->params.unfinished_microseconds;
+    return is_unfinished(storage) && !status_of(storage).has_producer &&
+           g_get_monotonic_time() - storage->abandoned_at >= storage->store->params.keep_unfinished;
 }
 
 /* Whether the folder can hold anything newer than the scene. */
 static bool follows_file(const struct pwr_session_storage *storage)
 {
-    return storage->session->hub->store && !is_showing(storage, storage->pinned) &&
-           !(is_unfinished(storage) && storage->session->producer);
+    return storage->store && !is_showing(storage, storage->pinned) &&
+           !(is_unfinished(storage) && status_of(storage).has_producer);
 }
 
 static struct pwr_file_version version_not_to_load(const struct pwr_session_storage *storage)
@@ -120,34 +139,33 @@ static struct pwr_file_version version_not_to_load(const struct pwr_session_stor
         return has_expired(storage) ? unknown_version : storage->locked_version;
     if (storage->damage.code)
         return storage->damaged_version;
-    return storage->session->scene ? storage->stored_version : (struct pwr_file_version){0};
+    return status_of(storage).scene ? storage->stored_version : (struct pwr_file_version){0};
 }
 
 static void finish_io(struct pwr_task *task);
 
 static void start(struct pwr_session_storage *storage, enum pwr_io_task_kind kind)
 {
-    struct pwr_session *session = storage->session;
     struct pwr_io_task *io = &storage->io;
     *io = (struct pwr_io_task){.task = {.finish = finish_io, .user = pwr_retain(storage)},
                                .kind = kind,
-                               .disk = &session->hub->store->disk,
+                               .store = storage->store,
                                .name = storage->name};
-    pwr_session_join(session);
+    storage->client->join(storage->user);
     storage->io_began = g_get_monotonic_time();
     if (kind == PWR_IO_SAVE)
-        io->scene = pwr_retain(session->scene);
+        io->scene = pwr_retain(status_of(storage).scene);
     if (kind == PWR_IO_LOAD) {
-        pwr_scene_store_unload_if_low_on_memory(session->hub->store);
+        storage->client->will_load(storage->user);
         io->version = storage->skipped_version = version_not_to_load(storage);
-        storage->commits_before = session->commits;
+        storage->commits_before = status_of(storage).commits;
         storage->wants_load = false;
         storage->loads++;
     }
     bool retries = kind == PWR_IO_LOCK && storage->request.tries++ > 0;
     int64_t pause = storage->request.tries > LOCK_TRIES ? SLOW_LOCK_RETRY_MICROSECONDS
                                                         : LOCK_RETRY_MICROSECONDS;
-    pwr_io_task_start(io, session->context.tasks, retries ? pause : 0);
+    pwr_io_task_start(io, storage->tasks, retries ? pause : 0);
 }
 
 static void advance(struct pwr_session_storage *storage)
@@ -159,7 +177,7 @@ static void advance(struct pwr_session_storage *storage)
     if (request->kind && !(is_retry && storage->wants_load)) {
         request->started = true;
         start(storage, request->kind);
-    } else if (storage->locked && !storage->session->producer) {
+    } else if (storage->locked && !status_of(storage).has_producer) {
         storage->locked = false;
         start(storage, PWR_IO_UNLOCK);
     } else if (storage->wants_load) {
@@ -180,7 +198,7 @@ static void end_waits(struct pwr_session_storage *storage, const struct pwr_erro
 static void show_stored(struct pwr_session_storage *storage, const struct pwr_scene *scene,
                         struct pwr_file_version version)
 {
-    pwr_session_revert(storage->session, scene);
+    storage->client->show_scene(storage->user, scene);
     storage->stored = scene ? scene->object.serial : 0;
     storage->stored_version = version;
     storage->damage = (struct pwr_error){0};
@@ -198,9 +216,9 @@ static void note_failure(struct pwr_session_storage *storage, struct pwr_io_task
 {
     pwr_error_prefix(&io->error, "cannot load the stored scene %s", storage->name);
     if (has_expired(storage))
-        pwr_session_revert(storage->session, NULL);
+        storage->client->show_scene(storage->user, NULL);
     if (io->error.code == PWR_ERROR_BUDGET || io->error.code == PWR_ERROR_SYSTEM)
-        return;                        /* which may pass */
+        return;                        /* the cause may be temporary, so try again next time */
     io->error.code = PWR_ERROR_SYSTEM; /* no fault of the client's */
     log_failure(storage, &io->error);
     storage->damage = io->error;
@@ -209,7 +227,7 @@ static void note_failure(struct pwr_session_storage *storage, struct pwr_io_task
 
 static void finish_load(struct pwr_session_storage *storage, struct pwr_io_task *io)
 {
-    if (storage->commits_before != storage->session->commits || !follows_file(storage))
+    if (storage->commits_before != status_of(storage).commits || !follows_file(storage))
         io->error = (struct pwr_error){0}; /* a producer has overtaken it */
     else if (io->error.code)
         note_failure(storage, io);
@@ -224,7 +242,7 @@ static void finish_remove(struct pwr_session_storage *storage, struct pwr_io_tas
 {
     struct pwr_file_version none = {0};
     bool had_file = !pwr_file_version_equal(io->version, none);
-    if (!had_file && !storage->session->scene)
+    if (!had_file && !status_of(storage).scene)
         pwr_fail(&io->error, PWR_ERROR_NOT_FOUND, "it has no scene");
     show_stored(storage, NULL, none);
     storage->locked_version = none;
@@ -265,17 +283,18 @@ static void finish_request(struct pwr_session_storage *storage, struct pwr_io_ta
     request.done(request.user, &io->error);
 }
 
-static void count(struct pwr_hub_counters *counters, const struct pwr_io_task *io, int64_t began)
+static void count(struct pwr_storage_counters *counters, const struct pwr_io_task *io,
+                  int64_t began)
 {
     if (io->kind != PWR_IO_SAVE && io->kind != PWR_IO_LOAD)
         return;
     if (io->error.code) {
-        counters->storage_failures++;
+        counters->failures++;
     } else if (io->kind == PWR_IO_SAVE) {
-        counters->scenes_stored++;
+        counters->stored++;
         pwr_histogram_add(&counters->store_time, g_get_monotonic_time() - began);
     } else if (io->scene) {
-        counters->scenes_loaded++;
+        counters->loaded++;
         pwr_histogram_add(&counters->load_time, g_get_monotonic_time() - began);
     }
 }
@@ -283,14 +302,14 @@ static void count(struct pwr_hub_counters *counters, const struct pwr_io_task *i
 static void finish_io(struct pwr_task *task)
 {
     struct pwr_session_storage *storage = task->user;
-    struct pwr_session *session = storage->session;
+
     struct pwr_io_task *io = &storage->io;
-    if (!session) {
+    if (!storage->client) {
         pwr_release(io->scene);
         pwr_release(storage);
         return;
     }
-    count(&session->hub->counters, io, storage->io_began);
+    count(&storage->store->counters, io, storage->io_began);
     if (io->kind == PWR_IO_LOAD)
         finish_load(storage, io);
     else if (!io->error.code)
@@ -298,20 +317,20 @@ static void finish_io(struct pwr_task *task)
     if (storage->request.started)
         finish_request(storage, io);
     if (io->scene)
-        pwr_task_release(session->context.tasks, io->scene);
+        pwr_task_release(storage->tasks, io->scene);
 
     io->kind = PWR_IO_NONE;
     advance(storage);
-    pwr_session_leave(session);
+    storage->client->leave(storage->user);
     pwr_release(storage);
 }
 
 bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_io_task_kind kind,
                                  pwr_storage_callback *done, void *user)
 {
-    if (!storage->session->hub->store) {
+    if (!storage->store) {
         if (kind == PWR_IO_REMOVE)
-            pwr_session_revert(storage->session, NULL);
+            storage->client->show_scene(storage->user, NULL);
         return false;
     }
     if (kind == PWR_IO_SAVE && pwr_session_storage_is_stored(storage))
@@ -328,11 +347,11 @@ void pwr_session_storage_extend_lock_timeout(struct pwr_session_storage *storage
 
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage)
 {
-    if (!storage->session)
+    if (!storage->client)
         return;
     storage->request = (struct request){0};
-    if (storage->abandoned_commits != storage->session->commits) {
-        storage->abandoned_commits = storage->session->commits;
+    if (storage->abandoned_commits != status_of(storage).commits) {
+        storage->abandoned_commits = status_of(storage).commits;
         storage->abandoned_at = g_get_monotonic_time();
     }
     advance(storage);
@@ -361,13 +380,13 @@ void pwr_load_wait_cancel(struct pwr_load_wait *wait)
 
 void pwr_session_storage_poll(struct pwr_session_storage *storage)
 {
-    bool is_watched = pwr_compositor_counters(storage->session->compositor).viewers > 0;
+    bool is_watched = status_of(storage).has_viewers;
     if (storage->io.kind || !follows_file(storage))
         return;
     if (has_expired(storage) && !is_watched) {
-        pwr_session_join(storage->session);
-        pwr_session_revert(storage->session, NULL); /* any file is loaded on demand */
-        pwr_session_leave(storage->session);
+        storage->client->join(storage->user);
+        storage->client->show_scene(storage->user, NULL); /* any file is loaded on demand */
+        storage->client->leave(storage->user);
     } else if (is_watched) {
         storage->wants_load = true;
         advance(storage);

@@ -1,12 +1,29 @@
 /*
- * Keeps one session's scene and its stored file in step, one I/O task at a time. On a hub without
- * an scene store it has nothing to wait for. Service thread only.
+ * Keeps one session's scene and its stored file in step, one I/O task at a time. It knows the
+ * session only through pwr_storage_client. Until it is attached to a scene store, it has nothing to
+ * wait for. Service thread only.
  */
 #pragma once
 
-#include "server/storage/io_task.h"
+#include "server/storage/scene_store.h"
 
-struct pwr_session;
+struct pwr_session_status {
+    const struct pwr_scene *scene; /* the one that it shows; may be NULL */
+    uint32_t commits;
+    bool has_producer, has_viewers;
+};
+
+/* What the storage needs from its session. */
+struct pwr_storage_client {
+    struct pwr_session_status (*get_status)(void *user);
+    /* Shows a scene that was loaded, or no scene for NULL. */
+    void (*show_scene)(void *user, const struct pwr_scene *scene);
+    /* A scene is about to be loaded, so this is the time to make room. */
+    void (*will_load)(void *user);
+    /* The session must stay open between these two, as it must during each I/O task. */
+    void (*join)(void *user);
+    void (*leave)(void *user);
+};
 
 /* A counted object. */
 struct pwr_session_storage;
@@ -14,9 +31,16 @@ struct pwr_session_storage;
 /* `error` is NULL on success. Never called before the call that took it has returned. */
 typedef void pwr_storage_callback(void *user, const struct pwr_error *error);
 
-struct pwr_session_storage *pwr_session_storage_create(struct pwr_session *session);
+/* Copies `name`, and borrows `tasks` and `client` until it is closed. */
+struct pwr_session_storage *pwr_session_storage_create(const char *name,
+                                                       struct pwr_task_namespace *tasks,
+                                                       const struct pwr_storage_client *client,
+                                                       void *user);
 
-/* The session is going. Nobody waits any more. */
+/* Pins any scene that is showing: it stays, whatever the folder holds, until it is replaced. */
+void pwr_session_storage_attach(struct pwr_session_storage *storage, struct pwr_scene_store *store);
+
+/* Cancels its I/O task, and stops every callback. The caller still releases it. */
 void pwr_session_storage_close(struct pwr_session_storage *storage);
 
 /*
@@ -48,11 +72,8 @@ struct pwr_load_wait *pwr_session_storage_await(struct pwr_session_storage *stor
 /* Only before `done`. Accepts NULL. */
 void pwr_load_wait_cancel(struct pwr_load_wait *wait);
 
-/* The scene is the file's, so that nothing is lost with it. */
+/* True if the scene is the one in the file, so that unloading it would lose nothing. */
 bool pwr_session_storage_is_stored(const struct pwr_session_storage *storage);
 
-/* The present scene stays, whatever the folder holds, until a producer replaces or removes it. */
-void pwr_session_storage_pin(struct pwr_session_storage *storage);
-
-/* Call now and then. Notices other servers' changes, and ends the time of an unfinished scene. */
+/* Call now and then. Notices other servers' changes, and drops an expired unfinished scene. */
 void pwr_session_storage_poll(struct pwr_session_storage *storage);

@@ -134,20 +134,17 @@ static void finish_namespace(void *object)
     g_clear_pointer(&space->session, g_ref_string_release);
 }
 
-struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph)
+struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph,
+                                                     const char *session)
 {
     struct pwr_task_namespace *space = pwr_object_create(sizeof *space, finish_namespace);
     space->graph = graph;
+    space->session = session ? g_ref_string_new(session) : NULL;
     for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++) {
         space->ready[category] = g_sequence_new(NULL);
         space->links[category].data = space;
     }
     return space;
-}
-
-void pwr_task_namespace_name(struct pwr_task_namespace *space, const char *session)
-{
-    space->session = g_ref_string_new(session);
 }
 
 static int compare_timers(const void *first, const void *second, void *unused)

@@ -15,6 +15,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "server/metrics/clock.h"
 #include "server/metrics/histogram.h"
 #include "server/trace/trace.h"
 
@@ -112,11 +113,9 @@ bool pwr_task_graph_wait(struct pwr_task_graph *graph);
 /* Runs the next ready task on this thread, then drains. Returns false if nothing was to do. */
 bool pwr_task_graph_step(struct pwr_task_graph *graph);
 
-/* Let go of it with pwr_release. Its tasks keep it alive. */
-struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph);
-
-/* For the trace, before its first task. */
-void pwr_task_namespace_name(struct pwr_task_namespace *space, const char *session);
+/* `session` names it in the trace, and may be NULL. Its tasks keep it alive after pwr_release. */
+struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph,
+                                                     const char *session);
 
 void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task);
 

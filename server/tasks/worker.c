@@ -63,13 +63,6 @@ void *pwr_task_local(struct pwr_task *task, const struct pwr_worker_local *kind,
     return local.value;
 }
 
-static int64_t processor_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
-}
-
 static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
 {
     if (worker->overdue) {
@@ -78,7 +71,7 @@ static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
         worker->graph->overdue--;
         worker->graph->running++;
     }
-    int64_t time = processor_time();
+    int64_t time = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1000;
     worker->graph->counters.processor_time += time - worker->time_charged;
     task->space->time_used += MAX(time - worker->time_charged, 1);
     worker->time_charged = time;
@@ -119,7 +112,7 @@ void pwr_worker_execute(struct pwr_worker *worker, struct pwr_task *task)
     task->worker = worker;
     worker->task = task;
     if (!worker->has_thread)
-        worker->time_charged = processor_time();
+        worker->time_charged = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1000;
     worker->slice_start = g_get_monotonic_time();
     worker->span = (struct pwr_span){.session = task->space->session,
                                      .start = worker->slice_start,

@@ -1,4 +1,4 @@
-#include "server/tiles/engine_private.h"
+#include "server/tiles/engine.h"
 #include "server/tiles/update.h"
 
 enum {
@@ -29,11 +29,6 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
     pwr_rasterizer_pool_destroy(engine->rasterizers);
     pwr_pool_destroy(engine->pool);
     g_free(engine);
-}
-
-const struct pwr_delivery_counters *pwr_tile_engine_deliveries(const struct pwr_tile_engine *engine)
-{
-    return &engine->deliveries;
 }
 
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context)

@@ -8,15 +8,9 @@
 #pragma once
 
 #include "codec/tile/format.h"
-#include "raster/raster.h"
-#include "server/tasks/graph.h"
-
-/* A limit of 0 takes its default. */
-struct pwr_tile_limits {
-    size_t soft_bytes; /* for tiles that nobody sees yet */
-    size_t hard_bytes; /* for visible ones */
-    size_t count;
-};
+#include "raster/composite/patch.h"
+#include "server/tiles/memory.h"
+#include "server/tiles/rasterizer_pool.h"
 
 struct pwr_tile_engine_params {
     struct pwr_task_graph *graph;
@@ -24,11 +18,6 @@ struct pwr_tile_engine_params {
     struct pwr_tile_limits limits; /* for all sessions together */
     size_t scratch_bytes;          /* for all workers' rasterizers; 0 for any amount */
 };
-
-struct pwr_tile_engine;
-
-struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_params *params);
-void pwr_tile_engine_destroy(struct pwr_tile_engine *engine);
 
 /* How a tile reaches a viewer: in one of the codings, or as the id of pixels that it holds. */
 enum {
@@ -43,8 +32,18 @@ struct pwr_delivery_counters {
     struct pwr_histogram frame_delay; /* of commits that replace a viewer's picture */
 };
 
-const struct pwr_delivery_counters *
-pwr_tile_engine_deliveries(const struct pwr_tile_engine *engine);
+struct pwr_tile_engine {
+    struct pwr_task_graph *graph;
+    struct pwr_backend *backend;
+    struct pwr_pool *pool;
+    struct pwr_rasterizer_pool *rasterizers;
+    struct pwr_tile_memory memory;
+    struct pwr_update *update; /* one is enough: each is packed before the next is built */
+    struct pwr_delivery_counters deliveries;
+};
+
+struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_params *params);
+void pwr_tile_engine_destroy(struct pwr_tile_engine *engine);
 
 /* Where one session's work runs. Whoever is given this keeps its own references. */
 struct pwr_tile_context {
@@ -53,3 +52,25 @@ struct pwr_tile_context {
     struct pwr_raster_cache *cache;
     struct pwr_budget *budget; /* pays for huge tiles and viewports; may be NULL */
 };
+
+struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context);
+void pwr_tile_context_release(const struct pwr_tile_context *context);
+
+/* One use of the raster by a task. */
+struct pwr_raster_call {
+    struct pwr_task *task;
+    struct pwr_rasterizer_pool *rasterizers;
+    struct pwr_tile_params params;
+    struct pwr_tile_result result;
+    bool exhausted; /* it was cancelled for want of memory */
+};
+
+/* Sets the error for a call that was exhausted. Returns false. */
+bool pwr_fail_for_scratch_memory(struct pwr_error *error);
+
+/*
+ * For a task's `run`, which should then return: it is run again once `call->result` is set. The
+ * caller fills in the records, the place, the area and the pixels.
+ */
+void pwr_raster_call_start(struct pwr_raster_call *call, struct pwr_task *task,
+                           const struct pwr_tile_context *context);

@@ -75,12 +75,12 @@ static void encode(struct pwr_tile_job *job)
         return;
     }
 
-    int64_t start = pwr_thread_nanoseconds();
+    int64_t start = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     pwr_atlas_place(job->atlas, &job->extraction, &source.glyphs);
     make_forms(job, &source);
     pwr_atlas_done(job->atlas);
     g_free(source.glyphs.items);
-    job->encode_nanoseconds = pwr_thread_nanoseconds() - start;
+    job->encode_nanoseconds = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
 /* Runs twice: to start the raster, and when it is done. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "raster/prepare/text/extracted_glyphs.h"
-#include "server/tiles/engine_private.h"
+#include "server/tiles/engine.h"
 #include "server/tiles/tree.h"
 
 struct pwr_tile_job {

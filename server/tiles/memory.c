@@ -1,5 +1,7 @@
 #include "server/tiles/memory.h"
 
+#include "codec/tile/size.h"
+
 void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_limits *limits,
                           const struct pwr_tile_limits *defaults)
 {

@@ -1,9 +1,17 @@
 /* What tiles cost, in one session or in all of them, and which to give up first. */
 #pragma once
 
-#include "server/tiles/engine.h"
+#include <glib.h>
+#include <stdbool.h>
 
-/* From the dearest tiles to the first to go. */
+/* A limit of 0 takes its default. */
+struct pwr_tile_limits {
+    size_t soft_bytes; /* for tiles that nobody sees yet */
+    size_t hard_bytes; /* for visible ones */
+    size_t count;
+};
+
+/* From the tiles that are kept longest to those that are evicted first. */
 enum pwr_eviction_priority {
     PWR_EVICTION_AWAITED, /* visible to a viewer that lacks it: never evicted */
     PWR_EVICTION_NOW,
@@ -26,6 +34,6 @@ void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_
 /* True if no further tile may be made: under the hard limit if it is `visible`, else the soft. */
 bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible);
 
-/* The first tile to evict of those worth less than `eviction_priority`, or NULL. */
+/* The first tile to evict of those that rank below `eviction_priority`, or NULL. */
 struct pwr_tile *pwr_tile_memory_victim(const struct pwr_tile_memory *memory,
                                         enum pwr_eviction_priority eviction_priority);

@@ -7,7 +7,8 @@
  */
 #pragma once
 
-#include "server/tiles/engine.h"
+#include "raster/raster.h"
+#include "server/tasks/graph.h"
 
 struct pwr_rasterizer_pool;
 

@@ -56,7 +56,7 @@ static bool make_room_in(struct pwr_tile_memory *memory,
         struct pwr_tile *victim = pwr_tile_memory_victim(memory, eviction_priority);
         if (!victim)
             return false;
-        victim->cell->tiling->store->evicted++;
+        victim->cell->tiling->store->counters.evicted++;
         pwr_tile_evict(victim);
     }
     return true;
@@ -131,11 +131,6 @@ static void trim_resource(struct pwr_tile_store *store, struct pwr_resource *res
         g_hash_table_remove(store->resources_by_id, GUINT_TO_POINTER(resource->id));
         g_free(resource);
     }
-}
-
-void pwr_resource_hold(struct pwr_resource *resource)
-{
-    resource->holders++;
 }
 
 void pwr_resource_release(struct pwr_tile_store *store, struct pwr_resource *resource)

@@ -9,7 +9,7 @@
 
 #include "server/tiles/atlas.h"
 #include "server/tiles/damage.h"
-#include "server/tiles/memory.h"
+#include "server/tiles/engine.h"
 #include "server/tiles/priority.h"
 
 #define PWR_SERIAL_OPEN UINT64_MAX
@@ -95,6 +95,21 @@ struct pwr_tile {
     guint demand;
 };
 
+struct pwr_tile_counters {
+    uint64_t plans;      /* times that a viewer's priorities were worked out */
+    uint64_t rasterized; /* tiles, whole or in part */
+    uint64_t partial;    /* of those, only where they were damaged */
+    uint64_t appended;   /* of those, only the draws that were added */
+    uint64_t encoded;
+    uint64_t encode_nanoseconds; /* of processor time, on tiles and masks */
+    uint64_t cancelled;
+    uint64_t evicted;
+    uint64_t hits, misses; /* a viewer wanted a tile that was there or coming, or else a new one */
+    uint64_t tiles_sent, bytes_sent, frames_sent;
+    size_t tiles, bytes; /* held now */
+    size_t viewers;
+};
+
 struct pwr_tile_store {
     struct pwr_tile_memory memory;
     struct pwr_tile_memory *server_memory;
@@ -102,7 +117,7 @@ struct pwr_tile_store {
     struct pwr_atlas *atlas;
     uint32_t epoch, last_id;
     uint64_t seed;
-    uint64_t evicted;
+    struct pwr_tile_counters counters; /* but for the last three, which the compositor fills in */
 };
 
 void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_limits *limits,
@@ -117,7 +132,8 @@ bool pwr_tile_store_make_room(struct pwr_tile_store *store,
                               enum pwr_eviction_priority eviction_priority);
 
 struct pwr_resource *pwr_tile_store_find_resource(const struct pwr_tile_store *store, uint32_t id);
-void pwr_resource_hold(struct pwr_resource *resource);
+
+/* Undoes one increment of `holders`, and frees a resource that nothing uses. */
 void pwr_resource_release(struct pwr_tile_store *store, struct pwr_resource *resource);
 
 /* The tile's pixels: `forms`, which this takes over, or else the content's colour. */

@@ -8,7 +8,8 @@ void pwr_tile_state_init(struct pwr_tile_state *state, struct pwr_tile_store *st
 {
     *state = (struct pwr_tile_state){.store = store,
                                      .slots = g_hash_table_new(NULL, NULL),
-                                     .refs = g_hash_table_new(NULL, NULL)};
+                                     .refs = g_hash_table_new(NULL, NULL),
+                                     .unknown_tiles = g_array_new(false, false, sizeof(uint32_t))};
     pwr_held_masks_init(&state->masks);
 }
 
@@ -24,7 +25,7 @@ static struct pwr_resource_ref *add_ref(struct pwr_tile_state *state, struct pwr
 {
     struct pwr_resource_ref *ref = g_new(struct pwr_resource_ref, 1);
     *ref = (struct pwr_resource_ref){.resource = resource, .link = {.data = ref}};
-    pwr_resource_hold(resource);
+    resource->holders++;
     g_hash_table_insert(state->refs, resource, ref);
     mark_unused(state, ref);
     return ref;
@@ -74,6 +75,7 @@ void pwr_tile_state_finish(struct pwr_tile_state *state)
     pwr_held_masks_finish(&state->masks);
     g_hash_table_unref(state->slots);
     g_hash_table_unref(state->refs);
+    g_array_unref(state->unknown_tiles);
 }
 
 struct pwr_slot *pwr_tile_state_acquire_slot(struct pwr_tile_state *state, struct pwr_cell *cell)
@@ -222,18 +224,21 @@ void pwr_tile_state_hide(struct pwr_tile_state *state, struct pwr_slot *slot,
         clear_quad(state, &slot->shown);
 }
 
-bool pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id)
+void pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id)
 {
     struct pwr_resource *resource = pwr_tile_store_find_resource(state->store, id);
-    if (resource && !g_hash_table_contains(state->refs, resource))
+    state->has_returns |= !resource;
+    if (!resource)
+        g_array_append_val(state->unknown_tiles, id);
+    else if (!holds(state, resource))
         add_ref(state, resource);
-    return resource != NULL;
 }
 
 void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id)
 {
     struct pwr_resource_ref *ref =
         g_hash_table_lookup(state->refs, pwr_tile_store_find_resource(state->store, id));
+    state->has_returns = true;
     if (!ref)
         return;
     ref->returned = true;

@@ -1,4 +1,4 @@
-/* The server's account of one viewer: the tiles that it holds, and each cell's quad. */
+/* What the server knows of one viewer: the tiles that it holds, and each cell's quad. */
 #pragma once
 
 #include "server/tiles/tiling.h"
@@ -42,10 +42,12 @@ struct pwr_slot {
 
 struct pwr_tile_state {
     struct pwr_tile_store *store;
-    GHashTable *slots; /* by cell */
-    GHashTable *refs;  /* by resource */
-    GQueue spare;      /* slots with a quad that is not wanted now, oldest first */
-    GQueue unused;     /* resource references that no quad shows, oldest first */
+    GHashTable *slots;     /* by cell */
+    GHashTable *refs;      /* by resource */
+    GQueue spare;          /* slots with a quad that is not wanted now, oldest first */
+    GQueue unused;         /* resource references that no quad shows, oldest first */
+    GArray *unknown_tiles; /* ids that it kept over a reconnect, to be released */
+    bool has_returns;      /* it has returned tiles, or has unknown ones */
     size_t tile_limit;
     bool lossless;
     struct pwr_held_masks masks;
@@ -82,8 +84,8 @@ void pwr_tile_state_show(struct pwr_tile_state *state, struct pwr_slot *slot,
 void pwr_tile_state_hide(struct pwr_tile_state *state, struct pwr_slot *slot,
                          struct pwr_update *update);
 
-/* Notes a tile that the viewer kept over a reconnect. False if the id means nothing now. */
-bool pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id);
+/* Notes a tile that the viewer kept over a reconnect. An unknown id is to be released. */
+void pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id);
 
 /* Marks a tile for release as soon as no quad shows it. */
 void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id);

@@ -71,7 +71,7 @@ static void wake(void *user)
 /* Microseconds for which the client may be silent. */
 static int64_t timeout_of(const struct pwr_websocket *websocket)
 {
-    const struct pwr_limits *limits = &websocket->hub->settings.limits;
+    const struct pwr_limits *limits = &pwr_hub_settings(websocket->hub)->limits;
     bool established = pwr_connection_is_established(websocket->connection);
     return (int64_t)(established ? limits->idle_ms : limits->handshake_ms) *
            G_TIME_SPAN_MILLISECOND;
@@ -110,7 +110,7 @@ struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *h
 
 static void drop_fragments(struct pwr_websocket *websocket)
 {
-    pwr_budget_refund(websocket->hub->budget, websocket->message->len);
+    pwr_budget_refund(pwr_hub_budget(websocket->hub), websocket->message->len);
     g_free(g_byte_array_steal(websocket->message, NULL));
 }
 
@@ -173,7 +173,7 @@ static void join_fragment(struct pwr_websocket *websocket, const void *data, siz
                    message->len + size > pwr_connection_max_bytes(connection);
     if (is_last && message->len == 0)
         pwr_connection_receive(connection, data, size);
-    else if (!pwr_budget_charge(websocket->hub->budget, size, &error))
+    else if (!pwr_budget_charge(pwr_hub_budget(websocket->hub), size, &error))
         pwr_connection_refuse(connection, &error);
     else if (g_byte_array_append(message, data, size) && is_last)
         pwr_connection_receive(connection, message->data, message->len);

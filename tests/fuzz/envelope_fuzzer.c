@@ -2,7 +2,8 @@
 #include "client/producer/channel.h"
 #include "client/viewer/display.h"
 #include "codec/protocol/message.h"
-#include "server/compositor/viewer.h"
+#include "server/session/hub_private.h"
+#include "server/viewer/viewer_private.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/scenes.h"
@@ -122,8 +123,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 static bool claims_kept_tiles(const struct pwr_session *session)
 {
-    const GList *link = session->compositor->viewers.head;
-    return link && ((const struct pwr_viewer *)link->data)->resumed;
+    const GList *link = pwr_compositor_viewers(session->compositor)->viewers.head;
+    return link && ((const struct pwr_viewer *)link->data)->request.resumed;
 }
 
 /* Unless a client has lied about what it holds, the server's updates must make sense to a viewer.
@@ -151,12 +152,12 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
     pwr_mailbox_post(mailbox, (struct pwr_frame){scene, 1});
     g_hash_table_insert(hub->mailboxes, MAILBOX, mailbox);
     struct pwr_session *session = pwr_session_open(hub, FUZZ_SESSION);
-    session->compositor->manager->store.epoch = EPOCH;
+    pwr_compositor_viewers(session->compositor)->store->epoch = EPOCH;
 
     for (guint i = 0; i < envelopes->len && link->send(link, envelopes->pdata[i], error); i++) {
         int tasks = 0;
         while (hear(session, link, display, error) && tasks++ < MAX_TASKS &&
-               pwr_task_graph_step(hub->graph))
+               pwr_task_graph_step(pwr_hub_graph(hub)))
             continue;
     }
 

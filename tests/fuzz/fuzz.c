@@ -130,7 +130,8 @@ static void store_and_load(const struct pwr_session *session)
     char *bytes;
     size_t size;
     FILE *stream = open_memstream(&bytes, &size);
-    struct pwr_scene_file_params params = {&session->hub->settings.limits, keep_going, NULL};
+    struct pwr_scene_file_params params = {&pwr_hub_settings(session->hub)->limits, keep_going,
+                                           NULL};
     struct pwr_error error = {0};
     pwr_scene_file_write(&params, session->scene, stream, &error);
     fclose(stream);
@@ -143,7 +144,7 @@ static void store_and_load(const struct pwr_session *session)
 void fuzz_load(struct pwr_hub *hub, GBytes *file, struct pwr_error *error)
 {
     struct pwr_session *session = pwr_session_open(hub, FUZZ_SESSION);
-    struct pwr_scene_file_params params = {&hub->settings.limits, keep_going, NULL};
+    struct pwr_scene_file_params params = {&pwr_hub_settings(hub)->limits, keep_going, NULL};
     const struct pwr_scene *scene = pwr_scene_file_read(&params, file, session->budget, error);
     if (scene)
         draw_corner(session, scene);
@@ -164,13 +165,13 @@ void fuzz_session(fuzz_client *talk, const uint8_t *data, size_t size)
                                     .backend.kind = PWR_BACKEND_CPU};
     struct pwr_error error = {0};
     struct pwr_hub *hub = pwr_hub_create(&params, &error);
-    struct pwr_budget *budget = pwr_retain(hub->budget);
+    struct pwr_budget *budget = pwr_retain(pwr_hub_budget(hub));
     struct pwr_link *link = pwr_local_link_create(hub, FUZZ_SESSION);
     g_autoptr(GBytes) input = g_bytes_new_static(data, size);
     talk(hub, link, input, &error);
     pwr_link_destroy(link);
 
-    const struct pwr_session *session = g_hash_table_lookup(hub->sessions, FUZZ_SESSION);
+    const struct pwr_session *session = pwr_hub_find_session(hub, FUZZ_SESSION);
     if (session && session->scene) {
         draw_corner(session, session->scene);
         store_and_load(session);

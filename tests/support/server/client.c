@@ -16,7 +16,7 @@ struct pwr_hub *hub_create(struct pwr_settings settings)
 
 void hub_destroy(struct pwr_hub *hub)
 {
-    struct pwr_budget *budget = pwr_retain(hub->budget);
+    struct pwr_budget *budget = pwr_retain(pwr_hub_budget(hub));
     pwr_hub_destroy(hub);
     assert_int_equal(budget->used, 0);
     pwr_release(budget);
@@ -24,13 +24,13 @@ void hub_destroy(struct pwr_hub *hub)
 
 void hub_drain(const struct pwr_hub *hub)
 {
-    while (pwr_task_graph_wait(hub->graph)) {
+    while (pwr_task_graph_wait(pwr_hub_graph(hub))) {
     }
 }
 
 struct pwr_session *hub_session(const struct pwr_hub *hub, const char *name)
 {
-    return g_hash_table_lookup(hub->sessions, name);
+    return pwr_hub_find_session(hub, name);
 }
 
 static bool keep_row(void *rows, int32_t y, const uint32_t *pixels, struct pwr_error *error)

@@ -44,15 +44,15 @@ struct harness *harness_create(const struct harness_params *params)
         start_server(harness);
     }
     harness->context.budget = harness->params.budget;
-    harness->context.tasks = pwr_task_namespace_create(harness->graph);
+    harness->context.tasks = pwr_task_namespace_create(harness->graph, NULL);
     harness->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         .strike_bytes = harness->params.tiny_strikes ? 1 : 1 << 24, .geometry_bytes = 1 << 24});
-    harness->compositor = pwr_compositor_create(&(struct pwr_compositor_params){
-        .context = harness->context,
-        .limits = harness->params.limits,
-        .stall_timeout_microseconds = harness->params.stall_timeout_microseconds,
-        .input = note_event,
-        .user = harness});
+    harness->compositor = pwr_compositor_create(
+        &(struct pwr_compositor_params){.context = harness->context,
+                                        .limits = harness->params.limits,
+                                        .stall_timeout = harness->params.stall_timeout,
+                                        .input = note_event,
+                                        .user = harness});
     harness->viewers = g_ptr_array_new();
     harness->scenes = g_ptr_array_new_with_free_func(release_scene);
     return harness;
@@ -169,7 +169,7 @@ void harness_run_until_idle(struct harness *harness)
         continue;
 }
 
-struct pwr_compositor_counters harness_counters(const struct harness *harness)
+struct pwr_tile_counters harness_counters(const struct harness *harness)
 {
     return pwr_compositor_counters(harness->compositor);
 }
@@ -215,7 +215,8 @@ static void wake(void *user)
 static void connect_viewer(struct test_viewer *viewer, const Pwr__ViewerSettings *settings)
 {
     viewer->woken = false;
-    viewer->server_side = pwr_compositor_add_viewer(viewer->harness->compositor, wake, viewer);
+    viewer->server_side =
+        pwr_viewer_create(pwr_compositor_viewers(viewer->harness->compositor), wake, viewer);
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.settings = (Pwr__ViewerSettings *)settings;
     viewer_send(viewer, &request);
@@ -236,7 +237,7 @@ struct test_viewer *harness_add_viewer(struct harness *harness, const Pwr__Viewe
 void viewer_disconnect(struct test_viewer *viewer)
 {
     g_ptr_array_remove(viewer->harness->viewers, viewer);
-    pwr_viewer_remove(viewer->server_side);
+    pwr_viewer_destroy(viewer->server_side);
     pwr_display_destroy(viewer->display);
     g_array_unref(viewer->arrivals);
     g_array_unref(viewer->tile_ids);
@@ -246,7 +247,7 @@ void viewer_disconnect(struct test_viewer *viewer)
 
 void viewer_reconnect(struct test_viewer *viewer, const Pwr__ViewerSettings *settings)
 {
-    pwr_viewer_remove(viewer->server_side);
+    pwr_viewer_destroy(viewer->server_side);
     connect_viewer(viewer, settings);
     viewer_send_viewport(viewer, viewer_set_view(viewer, viewer->view));
 }

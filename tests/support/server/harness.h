@@ -12,7 +12,7 @@
 struct harness_params {
     int threads;
     struct pwr_tile_limits limits, server_limits;
-    int64_t stall_timeout_microseconds;
+    int64_t stall_timeout;
     bool tiny_strikes;
     struct pwr_backend *backend; /* which it takes over; NULL for the native one */
     struct pwr_budget *budget;   /* borrowed; may be NULL */
@@ -69,7 +69,7 @@ bool harness_step(struct harness *harness);
 /* Steps until there is nothing more to do, timers included. */
 void harness_run_until_idle(struct harness *harness);
 
-struct pwr_compositor_counters harness_counters(const struct harness *harness);
+struct pwr_tile_counters harness_counters(const struct harness *harness);
 
 /* The pixels of an export. The caller frees them. */
 uint32_t *harness_render(struct harness *harness, const struct pwr_scene *scene,

@@ -104,7 +104,7 @@ static void text_is_exact_through_edits_appends_and_purged_strikes(void **state)
     (void)state;
     size_t deltas = 0;
     size_t mask_bytes = 0;
-    struct pwr_compositor_counters total = {0};
+    struct pwr_tile_counters total = {0};
     for (uint32_t seed = 0; seed < 8; seed++) {
         g_autoptr(random_ops) owner =
             random_ops_create(&(struct random_ops_params){seed, 10, SIDE, RANDOM_BACKDROPS});

@@ -223,8 +223,7 @@ static void a_slow_viewer_skips_commits_and_holds_up_no_other(void **state)
 static void a_viewer_that_stops_reading_pins_no_scene(void **state)
 {
     (void)state;
-    struct harness *harness =
-        harness_create(&(struct harness_params){.stall_timeout_microseconds = 1000});
+    struct harness *harness = harness_create(&(struct harness_params){.stall_timeout = 1000});
     struct test_viewer *viewer = watch(harness, &(Pwr__ViewerSettings){.window_bytes = 1});
     viewer->silent = true;
     const struct pwr_scene *first = harness_commit(harness, veiled_page(0));

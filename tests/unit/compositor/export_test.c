@@ -273,7 +273,8 @@ static void check_snapshot(struct harness *harness, const struct pwr_scene *scen
     struct reader reader = {.expected = expected, .width = view.width};
     struct pwr_snapshot *snapshot = pwr_snapshot_create(&(struct pwr_snapshot_params){
         .scale = scale, .rect = &rect, .begin = begin, .write_row = read_row, .user = &reader});
-    struct pwr_viewer *viewer = pwr_compositor_add_viewer(harness->compositor, wake, &reader);
+    struct pwr_viewer *viewer =
+        pwr_viewer_create(pwr_compositor_viewers(harness->compositor), wake, &reader);
     struct pwr_error error = {0};
     while (!pwr_snapshot_is_done(snapshot)) {
         assert_true(pwr_viewer_handle_request(viewer, pwr_snapshot_request(snapshot), &error));
@@ -285,7 +286,7 @@ static void check_snapshot(struct harness *harness, const struct pwr_scene *scen
             harness_commit(harness, test_page(100, 100));
     }
     assert_int_equal(reader.rows, view.height);
-    pwr_viewer_remove(viewer);
+    pwr_viewer_destroy(viewer);
     pwr_snapshot_destroy(snapshot);
     g_free(expected);
 }

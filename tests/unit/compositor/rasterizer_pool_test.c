@@ -44,7 +44,7 @@ static void tiles_too_large_for_the_pool_all_finish_one_at_a_time(void **state)
     /* More sessions than there can be threads. */
     struct pwr_task tasks[100];
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
-        struct pwr_task_namespace *space = pwr_task_namespace_create(graph);
+        struct pwr_task_namespace *space = pwr_task_namespace_create(graph, NULL);
         tasks[i] = (struct pwr_task){.run = raster_large_tile, .user = rasterizers};
         pwr_task_submit(space, &tasks[i]);
         pwr_release(space);

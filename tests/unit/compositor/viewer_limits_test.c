@@ -6,12 +6,13 @@
 static void assert_answer(Pwr__ViewRequest request, enum pwr_error_code code, const char *words)
 {
     struct harness *harness = harness_create(NULL);
-    struct pwr_viewer *viewer = pwr_compositor_add_viewer(harness->compositor, NULL, NULL);
+    struct pwr_viewer *viewer =
+        pwr_viewer_create(pwr_compositor_viewers(harness->compositor), NULL, NULL);
     struct pwr_error error = {0};
     assert_int_equal(pwr_viewer_handle_request(viewer, &request, &error), words == NULL);
     if (words)
         assert_error(&error, code, words);
-    pwr_viewer_remove(viewer);
+    pwr_viewer_destroy(viewer);
     harness_destroy(harness);
 }
 

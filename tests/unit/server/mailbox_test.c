@@ -46,7 +46,7 @@ static void import_frame(struct client *client, const char *mailbox, uint64_t sy
 static void await_import(const struct pair *pair)
 {
     while (hub_session(pair->hub, "app")->mailbox->imports->len == 0)
-        assert_true(pwr_task_graph_wait(pair->hub->graph));
+        assert_true(pwr_task_graph_wait(pwr_hub_graph(pair->hub)));
 }
 
 static void assert_imports(struct pair *pair, uint64_t sync_point, uint32_t color)

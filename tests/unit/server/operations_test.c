@@ -73,7 +73,7 @@ static void a_task_counts_as_queued_until_it_runs_or_is_cancelled(G_GNUC_UNUSED 
         WAIT = 2000
     };
     struct pwr_task_graph *graph = pwr_task_graph_create(&(struct pwr_task_graph_params){0});
-    struct pwr_task_namespace *space = pwr_task_namespace_create(graph);
+    struct pwr_task_namespace *space = pwr_task_namespace_create(graph, NULL);
     struct pwr_task tasks[3];
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {
         tasks[i] = (struct pwr_task){

@@ -119,10 +119,10 @@ static void the_paint_cache_evicts_the_least_recently_used_and_empties_at_rest(v
                          uses[i].cached);
 
     client_show(client, OPS(cover(RED)));
-    size_t used = hub->budget->used;
+    size_t used = pwr_hub_budget(hub)->used;
     pwr_producer_clear_paint_cache(client->producer);
     assert_true(client_sync(client));
-    assert_true(used - hub->budget->used >= sizeof(struct pwr_point) * 2 * 450);
+    assert_true(used - pwr_hub_budget(hub)->used >= sizeof(struct pwr_point) * 2 * 450);
     assert_true(bytes_to_show(client, path_op(paths[0])) > BARE_FRAME_BYTES);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         pwr_release(paths[i]);
@@ -274,14 +274,14 @@ static void a_producer_recovers_when_its_lock_crosses_a_purge(void **state)
         produce_frame(client->producer, OPS(cover(RED)));
         hub_drain(hub);
     }
-    assert_int_equal(hub->counters.caches[PWR_CACHE_TRANSFER].purges, 1);
+    assert_int_equal(pwr_hub_counters(hub).caches[PWR_CACHE_TRANSFER].purges, 1);
 
     /* It even deletes the entry before it hears that the server needs it. */
     uint32_t record = produce_record(client->producer, OPS(test_image(image)));
     pwr_release(image);
     produce_commit(client->producer, record, 0);
     assert_true(client_sync(client));
-    assert_int_equal(hub->counters.transfer_resends, 1);
+    assert_int_equal(pwr_hub_counters(hub).transfer_resends, 1);
     assert_int_equal(count_commands(client, ACTION(RESEND_ENTRY)), 1);
     g_autoptr(GBytes) actual = hub_draw(hub, "a");
     assert_true(g_bytes_equal(actual, expected));
@@ -294,7 +294,8 @@ static void let_server_catch_up(void *hub, double fraction)
 {
     (void)fraction;
     const struct pwr_hub *server = hub;
-    while (server->counters.transfer_resends == 0 && pwr_task_graph_wait(server->graph)) {
+    while (pwr_hub_counters(server).transfer_resends == 0 &&
+           pwr_task_graph_wait(pwr_hub_graph(server))) {
     }
 }
 
@@ -337,7 +338,7 @@ static void the_player_of_a_recording_answers_misses(void **state)
     produce_random_frame(client->producer, &props, FRAME_COUNT - 1);
     assert_true(client_sync(client));
     play(file, hub);
-    assert_true(hub->counters.transfer_resends > 0);
+    assert_true(pwr_hub_counters(hub).transfer_resends > 0);
     assert_same_picture(hub, reference);
     client_destroy(client);
     hub_destroy(hub);
@@ -357,12 +358,12 @@ static void what_a_live_record_uses_stays_charged_after_its_id_is_deleted(void *
     pwr_release(image);
     assert_true(client_sync(client));
     assert_int_equal(count_commands(client, ACTION(DELETE_ENTRIES)), 1);
-    assert_true(hub->budget->used > image_bytes);
+    assert_true(pwr_hub_budget(hub)->used > image_bytes);
     assert_int_equal(hub_pixel(hub, "a", 0, 0), corner);
 
     client_show(client, OPS(cover(RED)));
     hub_drain(hub);
-    assert_true(hub->budget->used < image_bytes);
+    assert_true(pwr_hub_budget(hub)->used < image_bytes);
     client_destroy(client);
     hub_destroy(hub);
 }

@@ -39,7 +39,7 @@ static void await_reply(struct fixture *fixture, const char *text)
 {
     while (pwr_channel_flush(&fixture->client->channel) &&
            !strstr(fixture->client->heard->str, text))
-        assert_true(pwr_task_graph_wait(fixture->hub->graph));
+        assert_true(pwr_task_graph_wait(pwr_hub_graph(fixture->hub)));
 }
 
 static void purges_take_the_least_recently_unlocked_and_spare_the_locked(void **state)

@@ -1,5 +1,6 @@
 #include "codec/protocol/handshake.h"
 #include "server/session/connection.h"
+#include "server/session/hub_private.h"
 #include "tests/support/server/client.h"
 
 static struct client *greet(struct pwr_hub *hub, bool producer, const char *key, bool reconnect)
@@ -19,7 +20,8 @@ static void the_welcome_announces_the_servers_limits(void **state)
     (void)state;
     struct pwr_hub *hub = hub_create((struct pwr_settings){.limits = {.layers = 7, .hold_ms = 9}});
     struct client *client = greet(hub, false, "", false);
-    assert_memory_equal(&client->channel.limits, &hub->settings.limits, sizeof(struct pwr_limits));
+    assert_memory_equal(&client->channel.limits, &pwr_hub_settings(hub)->limits,
+                        sizeof(struct pwr_limits));
     assert_int_equal(client->channel.limits.layers, 7);
     client_destroy(client);
     assert_null(hub_session(hub, "a"));
@@ -420,7 +422,7 @@ static void a_producer_that_outruns_the_workers_is_made_to_wait(void **state)
 
     struct pwr_connection *connection =
         pwr_connection_create(&(struct pwr_connection_params){.hub = hub, .name = "a"});
-    size_t before = hub->budget->used;
+    size_t before = pwr_hub_budget(hub)->used;
     guint taken = 0;
     for (; !pwr_connection_is_full(connection); taken++) {
         assert_true(taken < script->sent->len);
@@ -429,7 +431,7 @@ static void a_producer_that_outruns_the_workers_is_made_to_wait(void **state)
                                g_bytes_get_size(envelope));
     }
     assert_in_range(taken, 2, 10);
-    assert_true(hub->budget->used >= before + (7 << 20));
+    assert_true(pwr_hub_budget(hub)->used >= before + (7 << 20));
     hub_drain(hub);
     assert_false(pwr_connection_is_full(connection));
     assert_null(pwr_connection_error(connection));

@@ -1,5 +1,5 @@
 /* Stored scenes, on hubs in this process that share a temporary state folder. */
-#include "server/storage/scene_store.h"
+#include "server/session/hub_private.h"
 #include "tests/support/server/client.h"
 
 #define SOON (10 * G_TIME_SPAN_MILLISECOND)
@@ -7,7 +7,7 @@
 /* Runs the hub's tasks until `condition` holds. The scene store's timer always has one coming. */
 #define AWAIT(hub, condition)                                                                      \
     while (!(condition))                                                                           \
-    pwr_task_graph_wait((hub)->graph)
+    pwr_task_graph_wait(pwr_hub_graph(hub))
 
 static char *state_directory;
 
@@ -29,7 +29,7 @@ static struct pwr_hub *start_with(struct pwr_settings settings,
 {
     struct pwr_hub *hub = hub_create(settings);
     params.state_directory = state_directory;
-    assert_true(pwr_scene_store_open(hub, &params, &(struct pwr_error){0}));
+    assert_true(pwr_hub_open_store(hub, &params, &(struct pwr_error){0}));
     return hub;
 }
 
@@ -229,10 +229,10 @@ static void an_unfinished_scene_shows_for_its_time_and_is_not_stored(G_GNUC_UNUS
         leave(hub, client, names[i]);
         assert_int_equal(color_of(hub, names[i]), GREEN);
     }
-    pwr_scene_store_unload_idle(hub->store);
+    pwr_hub_unload_idle(hub);
     assert_int_equal(color_of(hub, "b"), GREEN);
 
-    hub->store->params.unfinished_microseconds = 1;
+    hub->store->params.keep_unfinished = 1;
     assert_int_equal(color_of(hub, "a"), RED);
     AWAIT(hub, !hub_session(hub, "b"));
     assert_int_equal(file_size("b"), 0);
@@ -254,13 +254,13 @@ static void a_scene_with_a_damaged_image_replaces_no_file(G_GNUC_UNUSED void **s
 
 static void an_idle_scene_leaves_memory_and_comes_back(G_GNUC_UNUSED void **state)
 {
-    struct pwr_hub *hub = start((struct pwr_scene_store_params){.unload_microseconds = SOON});
+    struct pwr_hub *hub = start((struct pwr_scene_store_params){.unload_after = SOON});
     publish(hub, "a", cover(RED));
-    AWAIT(hub, !hub_session(hub, "a") && hub->budget->used == 0);
+    AWAIT(hub, !hub_session(hub, "a") && pwr_hub_budget(hub)->used == 0);
     assert_int_equal(color_of(hub, "a"), RED);
     assert_int_equal(color_of(hub, "never-stored"), 0);
-    assert_int_equal(hub->counters.scenes_stored, 1);
-    assert_int_equal(hub->counters.scenes_loaded, 1);
+    assert_int_equal(pwr_hub_counters(hub).storage.stored, 1);
+    assert_int_equal(pwr_hub_counters(hub).storage.loaded, 1);
     assert_null(hub_session(hub, "never-stored"));
     hub_destroy(hub);
 }
@@ -306,9 +306,10 @@ static void wake_nobody(G_GNUC_UNUSED void *user)
 static void a_watched_scene_follows_another_servers_changes(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *writer = start(defaults);
-    struct pwr_hub *reader = start((struct pwr_scene_store_params){.unload_microseconds = SOON});
+    struct pwr_hub *reader = start((struct pwr_scene_store_params){.unload_after = SOON});
     struct pwr_session *session = pwr_session_open(reader, "a");
-    struct pwr_viewer *viewer = pwr_compositor_add_viewer(session->compositor, wake_nobody, NULL);
+    struct pwr_viewer *viewer =
+        pwr_viewer_create(pwr_compositor_viewers(session->compositor), wake_nobody, NULL);
     static const uint32_t colors[] = {RED, GREEN};
     for (uint32_t i = 0; i < G_N_ELEMENTS(colors); i++) {
         publish(writer, "a", cover(colors[i]));
@@ -323,7 +324,7 @@ static void a_watched_scene_follows_another_servers_changes(G_GNUC_UNUSED void *
     assert_false(pwr_producer_remove(client->producer, &client->error));
     assert_error(&client->error, PWR_ERROR_NOT_FOUND, "cannot remove session a: it has no scene");
     client_destroy(client);
-    pwr_viewer_remove(viewer);
+    pwr_viewer_destroy(viewer);
     pwr_session_leave(session);
     hub_destroy(writer);
     hub_destroy(reader);
@@ -340,7 +341,7 @@ static void the_disk_limit_refuses_the_first_block_past_it(G_GNUC_UNUSED void **
     error = publish(hub, "a", test_image(image));
     assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
     pwr_release(image);
-    assert_int_equal(hub->counters.storage_failures, 2);
+    assert_int_equal(pwr_hub_counters(hub).storage.failures, 2);
 
     /* A scene can still be replaced, and one that goes makes room. */
     assert_int_equal(publish(hub, "b", cover(GREEN)).code, PWR_OK);
@@ -374,7 +375,7 @@ static bool is_refused(struct pwr_hub *hub, const uint8_t *bytes, size_t size)
         assert_error(&result.error, PWR_ERROR_SYSTEM, "cannot load the stored scene damaged: ");
     g_bytes_unref(result.picture);
     AWAIT(hub, !hub_session(hub, "damaged") || hub_session(hub, "damaged")->members == 0);
-    pwr_scene_store_unload_idle(hub->store);
+    pwr_hub_unload_idle(hub);
     return result.error.code != PWR_OK;
 }
 

@@ -40,7 +40,7 @@ static struct fixture *create_fixture(int threads)
     struct fixture *fixture = g_new0(struct fixture, 1);
     fixture->graph = pwr_task_graph_create(&(struct pwr_task_graph_params){.threads = threads});
     for (int i = 0; i < 2; i++)
-        fixture->spaces[i] = pwr_task_namespace_create(fixture->graph);
+        fixture->spaces[i] = pwr_task_namespace_create(fixture->graph, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fixture->tasks); i++)
         fixture->tasks[i] = (struct named_task){
             .task = {.run = note_run, .finish = note_finish, .user = &fixture->tasks[i]},

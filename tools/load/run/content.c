@@ -38,7 +38,7 @@ struct pwr_link *content_connect(const struct content *content)
 
 const struct pwr_session *content_session(const struct content *content)
 {
-    return g_hash_table_lookup(content->hub->sessions, session_name);
+    return pwr_hub_find_session(content->hub, session_name);
 }
 
 void cursor_note_opening(struct cursor *cursor)

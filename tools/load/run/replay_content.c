@@ -141,7 +141,7 @@ static void keep_scene(struct replay_content *self)
     if (!session || count == 0 || self->scenes->pdata[count - 1])
         return;
     while (!session->scene || session->scene->tag != count)
-        if (!pwr_task_graph_wait(self->content.hub->graph))
+        if (!pwr_task_graph_wait(pwr_hub_graph(self->content.hub)))
             return;
     self->scenes->pdata[count - 1] = pwr_retain(session->scene);
     self->kept_time = self->content.lap_time;

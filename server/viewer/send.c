@@ -1,15 +1,21 @@
 /* From the tiles that are ready to a viewer's next update. */
-#include "server/compositor/viewer.h"
-#include "server/tiles/engine_private.h"
+#include "server/viewer/viewer_private.h"
 
 enum {
     UPDATE_BYTES = 64 << 10, /* of tiles, after which an update ends */
     SNAPSHOT_BATCH = 24,     /* tiles */
 };
 
+bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent)
+{
+    return pwr_flow_control_has_room(&viewer->flow, extra) &&
+           (viewer->request.snapshot ||
+            pwr_flow_control_has_short_queue(&viewer->flow, extra, urgent));
+}
+
 static const struct pwr_slot *first_missing(const struct pwr_viewer *viewer)
 {
-    return viewer->missing->len > 0 ? viewer->missing->pdata[0] : NULL;
+    return viewer->queue.missing->len > 0 ? viewer->queue.missing->pdata[0] : NULL;
 }
 
 static bool lacks_visible(const struct pwr_viewer *viewer)
@@ -19,21 +25,22 @@ static bool lacks_visible(const struct pwr_viewer *viewer)
 
 static bool can_activate(const struct pwr_viewer *viewer)
 {
-    return pwr_viewer_is_pending(viewer) && viewer->signature != 0 &&
+    return viewer->state == PWR_VIEWER_PENDING && viewer->queue.signature != 0 &&
            !(first_missing(viewer) && first_missing(viewer)->required);
 }
 
 static bool is_complete(const struct pwr_viewer *viewer)
 {
-    return viewer->signature != 0 && !pwr_viewer_is_pending(viewer) && !lacks_visible(viewer) &&
-           !viewer->has_checker_imaged && !viewer->has_previews && !viewer->planned.gesture;
+    return viewer->queue.signature != 0 && viewer->state != PWR_VIEWER_PENDING &&
+           !lacks_visible(viewer) && !viewer->queue.has_checker_imaged &&
+           !viewer->queue.has_previews && !viewer->queue.params.gesture;
 }
 
-/* While the viewport moves, this is not worth an update of its own. */
+/* True if it has yet to hear that its picture is complete. That can wait while it scrolls. */
 static bool owes_completion(const struct pwr_viewer *viewer)
 {
-    return !viewer->told_complete && is_complete(viewer) && viewer->planned.velocity.x == 0 &&
-           viewer->planned.velocity.y == 0;
+    return viewer->frame.completed_generation != viewer->queue.generation && is_complete(viewer) &&
+           viewer->queue.params.velocity.x == 0 && viewer->queue.params.velocity.y == 0;
 }
 
 /*
@@ -43,8 +50,8 @@ static bool owes_completion(const struct pwr_viewer *viewer)
  */
 static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t extra)
 {
-    const GPtrArray *missing = viewer->missing;
-    bool has_nothing_urgent = !pwr_viewer_is_pending(viewer) &&
+    const GPtrArray *missing = viewer->queue.missing;
+    bool has_nothing_urgent = viewer->state != PWR_VIEWER_PENDING &&
                               (!lacks_visible(viewer) || first_missing(viewer)->refining);
     if (!pwr_viewer_may_send(viewer, extra, !has_nothing_urgent))
         return missing->len;
@@ -64,8 +71,10 @@ static bool is_batching(const struct pwr_viewer *viewer)
 {
     guint ready = 0;
     bool coming = false;
-    for (guint i = 0; viewer->snapshot && i < viewer->missing->len && ready < SNAPSHOT_BATCH; i++) {
-        const struct pwr_slot *slot = viewer->missing->pdata[i];
+    for (guint i = 0;
+         viewer->request.snapshot && i < viewer->queue.missing->len && ready < SNAPSHOT_BATCH;
+         i++) {
+        const struct pwr_slot *slot = viewer->queue.missing->pdata[i];
         ready += slot->wanted->ready;
         coming |= slot->wanted->job != NULL;
     }
@@ -75,34 +84,24 @@ static bool is_batching(const struct pwr_viewer *viewer)
 /* Until the first frame, a resumed viewer's old quads still show the tiles that it kept. */
 static bool may_release(const struct pwr_viewer *viewer)
 {
-    return viewer->shown_serial != 0;
+    return viewer->frame.serial != 0;
 }
 
 bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
 {
-    if (viewer->failure || !pwr_flow_control_has_room(&viewer->window, 0))
+    if (viewer->failure || !pwr_flow_control_has_room(&viewer->flow, 0))
         return false;
     if (may_release(viewer) &&
-        (viewer->has_returns ||
-         pwr_tile_state_needs_trim(&viewer->tiles, pwr_viewer_is_pending(viewer))))
+        (viewer->tiles.has_returns ||
+         pwr_tile_state_needs_trim(&viewer->tiles, viewer->state == PWR_VIEWER_PENDING)))
         return true;
-    return viewer->hit_changed || can_activate(viewer) || owes_completion(viewer) ||
-           (find_sendable(viewer, 0, 0) < viewer->missing->len && !is_batching(viewer));
-}
-
-static void forget_sent(GPtrArray *missing)
-{
-    guint kept = 0;
-    for (guint i = 0; i < missing->len; i++) {
-        if (pwr_slot_is_missing(missing->pdata[i]))
-            missing->pdata[kept++] = missing->pdata[i];
-    }
-    g_ptr_array_set_size(missing, (gint)kept);
+    return viewer->input.hit_changed || can_activate(viewer) || owes_completion(viewer) ||
+           (find_sendable(viewer, 0, 0) < viewer->queue.missing->len && !is_batching(viewer));
 }
 
 static struct pwr_delivery_counters *deliveries_of(const struct pwr_viewer *viewer)
 {
-    return &viewer->compositor->manager->context.engine->deliveries;
+    return &viewer->group->context->engine->deliveries;
 }
 
 static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct pwr_update *update)
@@ -120,21 +119,19 @@ static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct 
 
 static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
 {
+    bool visible_preview = false;
     for (guint i = 0; update->tile_bytes < UPDATE_BYTES; i++) {
         i = find_sendable(viewer, i, update->tile_bytes);
-        if (i == viewer->missing->len)
+        if (i == viewer->queue.missing->len)
             break;
-        struct pwr_slot *slot = viewer->missing->pdata[i];
+        struct pwr_slot *slot = viewer->queue.missing->pdata[i];
         stage_tile(viewer, slot, update);
-        if (slot->staged.lossy && slot->bin == PWR_BIN_NOW && !viewer->snapshot) {
-            viewer->has_previews = true;
-            viewer->bind_at = 0;
-        }
-        /* What is right for the active tree too need not wait for the pending one. */
-        if (pwr_tile_is_valid_at(slot->staged.tile, viewer->shown_serial))
+        visible_preview |= slot->staged.lossy && slot->bin == PWR_BIN_NOW;
+        /* A tile that is also valid in the active tree need not wait for the pending one. */
+        if (pwr_tile_is_valid_at(slot->staged.tile, viewer->frame.serial))
             pwr_tile_state_show(&viewer->tiles, slot, update);
     }
-    forget_sent(viewer->missing);
+    pwr_tile_queue_did_send(&viewer->queue, visible_preview && !viewer->request.snapshot);
 }
 
 /* Calls `visit`, which may free a spare slot, for every slot. */
@@ -142,8 +139,8 @@ static void visit_slots(struct pwr_viewer *viewer, struct pwr_update *update,
                         void (*visit)(struct pwr_viewer *viewer, struct pwr_slot *slot,
                                       struct pwr_update *update))
 {
-    for (guint i = 0; i < viewer->slots->len; i++)
-        visit(viewer, viewer->slots->pdata[i], update);
+    for (guint i = 0; i < viewer->queue.slots->len; i++)
+        visit(viewer, viewer->queue.slots->pdata[i], update);
     for (GList *link = viewer->tiles.spare.head, *next; link; link = next) {
         next = link->next;
         visit(viewer, link->data, update);
@@ -159,21 +156,22 @@ static void activate_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
         pwr_tile_state_hide(&viewer->tiles, slot, update);
 }
 
-/* One frame leaves the viewer with nothing that is not of its target. */
+/* Switches every quad to the target in one frame, so that two commits never show together. */
 static void activate(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     const struct pwr_tree *target = viewer->target;
     visit_slots(viewer, update, activate_slot);
-    if (viewer->shown_layout != target->layout)
+    if (viewer->frame.layout != target->layout)
         pwr_update_set_layout(update, target->scene);
-    update->frame.reset = viewer->shown_serial == 0;
+    update->frame.reset = viewer->frame.serial == 0;
     update->message.frame = &update->frame;
-    viewer->shown_serial = target->serial;
-    viewer->shown_layout = target->layout;
-    viewer->shown_commit = target->commit;
-    viewer->shown_tag = target->scene->tag;
+    pwr_viewer_did_activate(viewer);
+    viewer->frame.serial = target->serial;
+    viewer->frame.layout = target->layout;
+    viewer->frame.commit = target->commit;
+    viewer->frame.tag = target->scene->tag;
     int64_t delay = g_get_monotonic_time() - MAX(target->arrived_at, viewer->present_at);
-    viewer->commit_millis = (float)delay / 1000;
+    viewer->frame.commit_millis = (float)delay / 1000;
     if (!update->frame.reset)
         pwr_histogram_add(&deliveries_of(viewer)->frame_delay, delay);
 }
@@ -190,26 +188,26 @@ static void take_back_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
 
 static void take_back_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
 {
-    viewer->has_returns = false;
+    viewer->tiles.has_returns = false;
     visit_slots(viewer, update, take_back_slot);
-    forget_sent(viewer->missing);
-    for (guint i = 0; i < viewer->unknown_tiles->len; i++)
-        pwr_update_release_tile(update, g_array_index(viewer->unknown_tiles, uint32_t, i));
-    g_array_set_size(viewer->unknown_tiles, 0);
+    pwr_tile_queue_did_send(&viewer->queue, false);
+    for (guint i = 0; i < viewer->tiles.unknown_tiles->len; i++)
+        pwr_update_release_tile(update, g_array_index(viewer->tiles.unknown_tiles, uint32_t, i));
+    g_array_set_size(viewer->tiles.unknown_tiles, 0);
 }
 
 static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update)
 {
-    struct pwr_compositor_counters counters = pwr_compositor_counters(viewer->compositor);
+    const struct pwr_tile_store *store = viewer->group->store;
     Pwr__ViewStats *stats = &update->stats;
     pwr__view_stats__init(stats);
-    stats->viewers = (uint32_t)counters.viewers;
-    stats->tiles = (uint32_t)counters.tiles;
-    stats->tile_bytes = (double)counters.bytes;
-    stats->rasterized = (double)counters.rasterized;
-    stats->waiting = viewer->missing->len;
-    stats->commit_millis = viewer->commit_millis;
-    stats->encode_millis = (double)counters.encode_nanoseconds / 1e6;
+    stats->viewers = viewer->group->viewers.length;
+    stats->tiles = (uint32_t)store->memory.count;
+    stats->tile_bytes = (double)store->memory.bytes;
+    stats->rasterized = (double)store->counters.rasterized;
+    stats->waiting = viewer->queue.missing->len;
+    stats->commit_millis = viewer->frame.commit_millis;
+    stats->encode_millis = (double)store->counters.encode_nanoseconds / 1e6;
     update->message.stats = stats;
 }
 
@@ -217,65 +215,56 @@ static void send_masks(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     struct pwr_held_masks *masks = &viewer->tiles.masks;
     if (masks->lacking->len > 0) {
-        int64_t start = pwr_thread_nanoseconds();
-        pwr_held_masks_send(masks, pwr_flow_control_is_slow(&viewer->window), update);
-        viewer->compositor->manager->counters.encode_nanoseconds +=
-            pwr_thread_nanoseconds() - start;
+        int64_t start = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        pwr_held_masks_send(masks, pwr_flow_control_is_slow(&viewer->flow), update);
+        viewer->group->store->counters.encode_nanoseconds +=
+            pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
     }
     pwr_held_masks_trim(masks, update);
 }
 
 static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
 {
-    if (viewer->has_returns && may_release(viewer))
+    if (viewer->tiles.has_returns && may_release(viewer))
         take_back_tiles(viewer, update);
     send_tiles(viewer, update);
     send_masks(viewer, update);
     if (can_activate(viewer))
         activate(viewer, update);
     if (may_release(viewer))
-        pwr_tile_state_trim(&viewer->tiles, pwr_viewer_is_pending(viewer), update);
+        pwr_tile_state_trim(&viewer->tiles, viewer->state == PWR_VIEWER_PENDING, update);
 
     if (owes_completion(viewer))
         update->message.frame = &update->frame;
     if (update->message.frame) {
-        update->frame.commit = viewer->shown_commit;
-        update->frame.tag = viewer->shown_tag;
-        update->frame.viewport = viewer->planned_sequence;
-        viewer->told_complete = is_complete(viewer);
-        update->frame.complete = viewer->told_complete;
+        update->frame.commit = viewer->frame.commit;
+        update->frame.tag = viewer->frame.tag;
+        update->frame.viewport = viewer->queue.sequence;
+        update->frame.complete = is_complete(viewer);
+        viewer->frame.completed_generation = update->frame.complete ? viewer->queue.generation : 0;
     }
-    if (viewer->hit_changed)
-        pwr_update_set_hit(update, &viewer->hit);
-    viewer->hit_changed = false;
-    viewer->hit.clicked = false;
-    if (viewer->stats)
+    pwr_viewer_send_hit(viewer, update);
+    if (viewer->request.stats)
         add_stats(viewer, update);
 }
 
-const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
+const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer)
 {
-    struct pwr_tile_manager *manager = viewer->compositor->manager;
-    if (viewer->woken)
-        pwr_viewer_note_progress(viewer);
-    viewer->woken = false;
-    if (!pwr_viewer_has_update(viewer))
-        return NULL;
-
-    struct pwr_update *update = manager->context.engine->update;
+    struct pwr_tile_store *store = viewer->group->store;
+    struct pwr_update *update = viewer->group->context->engine->update;
     pwr_update_begin(update);
     fill_update(viewer, update);
-    update->message.sequence = viewer->window.sent + 1;
-    if (viewer->window.sent == 0)
-        update->message.epoch = manager->store.epoch;
+    update->message.sequence = viewer->flow.sent + 1;
+    if (viewer->flow.sent == 0)
+        update->message.epoch = store->epoch;
     pwr_update_end(update);
 
     size_t bytes = pwr__view_update__get_packed_size(&update->message);
-    pwr_flow_control_send(&viewer->window, bytes, g_get_monotonic_time());
+    pwr_flow_control_send(&viewer->flow, bytes, g_get_monotonic_time());
     deliveries_of(viewer)->mask_bytes += update->message.masks.len;
-    manager->counters.bytes_sent += bytes;
-    manager->counters.tiles_sent += update->message.n_tiles;
-    manager->counters.frames_sent += update->message.frame != NULL;
-    pwr_viewer_note_progress(viewer);
+    store->counters.bytes_sent += bytes;
+    store->counters.tiles_sent += update->message.n_tiles;
+    store->counters.frames_sent += update->message.frame != NULL;
+
     return &update->message;
 }

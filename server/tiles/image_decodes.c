@@ -1,4 +1,4 @@
-#include "server/compositor/decodes.h"
+#include "server/tiles/image_decodes.h"
 
 #include "codec/paint/model/image.h"
 #include "server/tiles/images.h"

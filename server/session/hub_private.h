@@ -1,0 +1,22 @@
+/* The hub's fields, for this folder alone. */
+#pragma once
+
+#include "server/session/stored_scenes.h"
+
+struct pwr_hub {
+    struct pwr_settings settings; /* complete */
+    struct pwr_budget *budget;
+    struct pwr_backend *backend;
+    struct pwr_task_graph *graph;
+    struct pwr_tile_engine *engine;
+    struct pwr_scene_store *store;    /* NULL if scenes live in memory only */
+    struct pwr_task_namespace *tasks; /* for work that belongs to no session */
+    struct pwr_task poll_timer;
+    bool has_idle_sessions;           /* false only if there is certainly none */
+    GHashTable *sessions;             /* by name */
+    GHashTable *mailboxes;            /* by name */
+    struct pwr_hub_counters counters; /* without what live sessions count for themselves */
+};
+
+/* Keeps the totals of a session that is being destroyed. */
+void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session);

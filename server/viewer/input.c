@@ -1,0 +1,142 @@
+/* A viewer's pointer and keys: what lies under the pointer, and the events for the producer. */
+#include "server/viewer/viewer_private.h"
+
+enum {
+    MAX_KEY_BYTES = 64,
+    MAX_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
+};
+
+/* The topmost note of each kind. The tree's records own the texts, which are never NULL. */
+struct hit {
+    const char *tooltip, *link;
+    uint32_t custom_data, layer_id;
+};
+
+static bool contains(struct pwr_rect rect, struct pwr_point point)
+{
+    return rect.left <= point.x && point.x < rect.right && rect.top <= point.y &&
+           point.y < rect.bottom;
+}
+
+static void take_note(struct hit *hit, const struct pwr_note *note, uint32_t layer_id)
+{
+    if (note->kind == PWR_NOTE_TOOLTIP && !*hit->tooltip) {
+        hit->tooltip = note->text;
+    } else if (note->kind == PWR_NOTE_LINK && !*hit->link) {
+        hit->link = note->text;
+    } else if (note->kind == PWR_NOTE_CUSTOM_DATA && !hit->custom_data) {
+        hit->custom_data = note->id;
+        hit->layer_id = layer_id;
+    }
+}
+
+static void search_layer(struct hit *hit, const struct pwr_layer *layer, struct pwr_point point,
+                         int64_t *steps)
+{
+    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(struct pwr_note));
+    struct pwr_note_search search = {{point.x, point.y, point.x, point.y}, notes, *steps - 1};
+    for (size_t i = layer->record_count; i-- > 0 && search.steps > 0;)
+        pwr_record_find_notes(layer->records[i], &search);
+    *steps = search.steps;
+    for (guint i = 0; i < notes->len; i++) {
+        const struct pwr_note *note = &g_array_index(notes, struct pwr_note, i);
+        if (contains(note->bounds, point))
+            take_note(hit, note, layer->id);
+    }
+}
+
+/* `x` and `y` are scene units. It looks at no more than `steps` layers, records and notes. */
+static struct hit hit_test(const struct pwr_tree *tree, const struct pwr_view *view, double x,
+                           double y, int64_t steps)
+{
+    struct hit hit = {.tooltip = "", .link = ""};
+    for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
+        const struct pwr_layer *layer = &tree->scene->layers[i];
+        double pan = layer->fixed && view->interactive ? 1 / view->scale : 0;
+        struct pwr_point point = {
+            (float)((x - pan * (double)view->left - layer->translation_x) / layer->scale),
+            (float)((y - pan * (double)view->top - layer->translation_y) / layer->scale)};
+        if (layer->opacity == 0 || !contains(layer->clip, point))
+            continue;
+        search_layer(&hit, layer, point, &steps);
+        if (layer->opacity == 1 && contains(tree->layers[i].opaque, point))
+            break;
+    }
+    return hit;
+}
+
+static void report_hit(struct pwr_viewer *viewer, const struct hit *hit, bool clicked)
+{
+    Pwr__Hit *reported = &viewer->input.hit;
+    bool same = hit->custom_data == reported->custom_data &&
+                strcmp(hit->tooltip, reported->tooltip) == 0 &&
+                strcmp(hit->link, reported->link) == 0;
+    /* The answer to a click is not overtaken by the moves after it. */
+    if (!clicked && (same || reported->clicked))
+        return;
+    g_free(reported->tooltip);
+    g_free(reported->link);
+    reported->tooltip = g_strdup(hit->tooltip);
+    reported->link = g_strdup(hit->link);
+    reported->custom_data = hit->custom_data;
+    reported->clicked = clicked;
+    viewer->input.hit_changed = true;
+}
+
+static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
+{
+    if (!isfinite(event->x) || !isfinite(event->y) || !isfinite(event->delta_x) ||
+        !isfinite(event->delta_y))
+        return pwr_fail(error, PWR_ERROR_MALFORMED,
+                        "an input event has a number that is not finite");
+    if (strlen(event->key) > MAX_KEY_BYTES || strlen(event->code) > MAX_KEY_BYTES)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "a key's name is over the limit of %d bytes",
+                        MAX_KEY_BYTES);
+    if (!g_utf8_validate(event->key, -1, NULL) || !g_utf8_validate(event->code, -1, NULL))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a key's name is not UTF-8");
+    return true;
+}
+
+static void handle_event(struct pwr_viewer *viewer, const Pwr__InputEvent *event, int64_t steps)
+{
+    bool key = event->kind == PWR__INPUT_EVENT__KIND__KEY_DOWN ||
+               event->kind == PWR__INPUT_EVENT__KIND__KEY_UP;
+    struct hit hit = {.tooltip = "", .link = ""};
+    if (viewer->target && !key && event->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
+        hit = hit_test(viewer->target, &viewer->request.params.view, event->x, event->y, steps);
+    if (!key)
+        report_hit(viewer, &hit, event->kind == PWR__INPUT_EVENT__KIND__CLICK);
+
+    Pwr__InputEvent forward = *event;
+    /* Fields that we do not know have no limit on their size, so they stop here. */
+    forward.base.n_unknown_fields = 0;
+    forward.viewer_id = viewer->id;
+    forward.layer_id = hit.layer_id;
+    forward.custom_data = hit.custom_data;
+    if (!viewer->input.withheld)
+        viewer->group->client->did_receive_input(viewer->group->user, &forward);
+}
+
+void pwr_viewer_withhold_input(struct pwr_viewer *viewer)
+{
+    viewer->input.withheld = true;
+}
+
+bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
+                              struct pwr_error *error)
+{
+    for (size_t i = 0; i < request->n_events; i++) {
+        if (!check_event(request->events[i], error))
+            return false;
+        handle_event(viewer, request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
+    }
+    return true;
+}
+
+void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update)
+{
+    if (viewer->input.hit_changed)
+        pwr_update_set_hit(update, &viewer->input.hit);
+    viewer->input.hit_changed = false;
+    viewer->input.hit.clicked = false;
+}

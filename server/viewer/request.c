@@ -1,0 +1,110 @@
+/* Checks a viewer's requests, and notes what they ask for. */
+#include "server/viewer/viewer_private.h"
+
+enum {
+    DEFAULT_TILE_LIMIT = 512,
+    MAX_TILE_LIMIT = 8192,
+    DEFAULT_WINDOW_BYTES = 256 << 10,
+    MAX_WINDOW_BYTES = 16 << 20,
+    MAX_VIEWPORT_CELLS = 4096, /* of one layer */
+    DEFAULT_MASK_BYTES = 4 << 20,
+    MAX_MASK_BYTES = 16 << 20,
+    MAX_KEPT_MASKS = 1 << 20,
+};
+
+static bool resume(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings,
+                   struct pwr_error *error)
+{
+    if (settings->n_kept_tiles > PWR_PLAN_MAX_VISIBLE)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "%zu tiles were kept, over the limit of %d",
+                        settings->n_kept_tiles, PWR_PLAN_MAX_VISIBLE);
+    if (settings->n_kept_masks > MAX_KEPT_MASKS)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "%zu masks were kept, over the limit of %d",
+                        settings->n_kept_masks, MAX_KEPT_MASKS);
+    viewer->request.resumed = settings->epoch == viewer->tiles.store->epoch;
+    for (size_t i = 0; viewer->request.resumed && i < settings->n_kept_tiles; i++)
+        pwr_tile_state_adopt(&viewer->tiles, settings->kept_tiles[i]);
+    for (size_t i = 0; viewer->request.resumed && i < settings->n_kept_masks; i++)
+        pwr_held_masks_adopt(&viewer->tiles.masks, viewer->tiles.store->atlas,
+                             settings->kept_masks[i]);
+    return true;
+}
+
+void pwr_viewer_apply_limits(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings)
+{
+    viewer->tiles.tile_limit =
+        settings->tile_limit ? MIN(settings->tile_limit, MAX_TILE_LIMIT) : DEFAULT_TILE_LIMIT;
+    viewer->flow.limit = settings->window_bytes ? MIN(settings->window_bytes, MAX_WINDOW_BYTES)
+                                                : DEFAULT_WINDOW_BYTES;
+    viewer->tiles.masks.limit =
+        settings->mask_bytes ? MIN(settings->mask_bytes, MAX_MASK_BYTES) : DEFAULT_MASK_BYTES;
+}
+
+static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings,
+                           struct pwr_error *error)
+{
+    pwr_viewer_apply_limits(viewer, settings);
+    viewer->tiles.lossless = settings->lossless;
+    viewer->request.snapshot = settings->snapshot;
+    viewer->request.stats = settings->stats;
+    return viewer->request.greeted || resume(viewer, settings, error);
+}
+
+static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewport,
+                           struct pwr_error *error)
+{
+    if (!pwr_view_check(viewport->scale, viewport->x, viewport->y, error))
+        return false;
+    uint64_t cells =
+        (uint64_t)(viewport->width / PWR_TILE_SIZE + 2) * (viewport->height / PWR_TILE_SIZE + 2);
+    if (cells > MAX_VIEWPORT_CELLS || MAX(viewport->width, viewport->height) > PWR_VIEW_MAX_EXTENT)
+        return pwr_fail(error, PWR_ERROR_LIMIT,
+                        "a viewport of %u by %u pixels can span over the limit of %d tiles",
+                        viewport->width, viewport->height, MAX_VIEWPORT_CELLS);
+    if (!isfinite(viewport->velocity_x) || !isfinite(viewport->velocity_y))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a viewport's velocity is not finite");
+    viewer->request.params = (struct pwr_plan_params){
+        .view = {.scale = viewport->scale,
+                 .left = pwr_snap(viewport->x),
+                 .top = pwr_snap(viewport->y),
+                 .width = (int32_t)viewport->width,
+                 .height = (int32_t)viewport->height},
+        .velocity = {viewport->velocity_x, viewport->velocity_y},
+        .gesture = viewport->gesture,
+    };
+    viewer->request.moved_at = g_get_monotonic_time();
+    viewer->request.sequence = viewport->sequence;
+    viewer->request.hidden = viewport->hidden;
+    return true;
+}
+
+static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr_error *error)
+{
+    uint32_t before = viewer->flow.acknowledged;
+    if (!pwr_flow_control_acknowledge(&viewer->flow, sequence, g_get_monotonic_time(), error))
+        return false;
+    if (viewer->flow.acknowledged != before)
+        pwr_viewer_did_progress(viewer);
+    return true;
+}
+
+bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
+                               struct pwr_error *error)
+{
+    pwr_viewer_did_change(viewer);
+    if (request->settings && !apply_settings(viewer, request->settings, error))
+        return false;
+    viewer->request.greeted = true;
+    if (request->acknowledged && !acknowledge(viewer, request->acknowledged, error))
+        return false;
+    for (size_t i = 0; i < request->n_returned_tiles; i++)
+        pwr_tile_state_mark_returned(&viewer->tiles, request->returned_tiles[i]);
+    if (request->viewport && !apply_viewport(viewer, request->viewport, error))
+        return false;
+    if (request->settings || request->viewport) {
+        viewer->request.params.view.interactive = !viewer->request.snapshot;
+        viewer->request.params.max_cells = viewer->request.snapshot ? 0 : viewer->tiles.tile_limit;
+        viewer->request.version++;
+    }
+    return pwr_viewer_handle_events(viewer, request, error);
+}

@@ -1,0 +1,105 @@
+/* The parts of a viewer. Only the file that a part names writes to it. Times are microseconds. */
+#pragma once
+
+#include "server/viewer/flow_control.h"
+#include "server/viewer/plan.h"
+#include "server/viewer/tile_state.h"
+#include "server/viewer/viewer.h"
+
+/* What it has asked for: request.c. */
+struct pwr_viewer_request {
+    struct pwr_plan_params params; /* its scale is 0 until the first viewport */
+    uint32_t sequence;
+    uint64_t version; /* rises with each viewport and each change of settings */
+    int64_t moved_at;
+    bool greeted, snapshot, stats, hidden;
+    bool resumed; /* it still shows the picture of an earlier connection */
+};
+
+/* What is under its pointer: input.c. */
+struct pwr_viewer_input {
+    Pwr__Hit hit; /* owns its texts */
+    bool hit_changed, withheld;
+};
+
+/* The tiles that it wants of its target: tile_queue.c. */
+struct pwr_tile_queue {
+    struct pwr_plan_params params; /* copied from the request, at most once a frame */
+    uint32_t sequence;             /* likewise */
+    uint64_t request_version;      /* likewise; 0 if they must be copied again */
+    uint64_t generation;           /* counts those copies */
+    uint64_t signature;            /* of the plan; 0 if it has none */
+    int64_t planned_at;
+    int64_t bind_at;           /* when to choose the slots' tiles again */
+    GPtrArray *slots;          /* of the plan, most urgent first */
+    GPtrArray *missing;        /* those of them that are yet to be sent */
+    struct pwr_object *charge; /* for the slots of its largest plan */
+    bool has_checker_imaged;   /* a visible tile will come again with its images */
+    bool has_previews;         /* a visible tile will be refined, once things stop moving */
+};
+
+/* The last frame that it was sent: send.c. */
+struct pwr_viewer_frame {
+    uint64_t serial, layout, tag; /* of its tree; 0 before the first frame */
+    uint32_t commit;
+    float commit_millis;
+    uint64_t completed_generation; /* the queue's, if the frame said that it was complete */
+};
+
+/* When it is refreshed and woken: viewer.c. */
+struct pwr_viewer_schedule {
+    GList link, dirty_link; /* in the group's lists; the second has no `data` while it idles */
+    int64_t refresh_at;
+    void (*wake)(void *user);
+    void *user;
+    int64_t progress_at; /* when it last read or acknowledged something */
+    bool woken;          /* and it has not asked for its update yet */
+    bool stalled;        /* it has made no progress for the stall timeout */
+};
+
+/* The first fields are viewer.c's. */
+struct pwr_viewer {
+    struct pwr_viewer_group *group;
+    uint32_t id;
+    enum pwr_viewer_state state;
+    struct pwr_error *failure; /* for FAILED */
+    const struct pwr_tree *target;
+    uint64_t min_serial; /* the group's last one when it joined */
+    int64_t present_at;  /* since when it has had a target */
+
+    struct pwr_viewer_schedule schedule;
+    struct pwr_viewer_request request;
+    struct pwr_viewer_input input;
+    struct pwr_tile_queue queue;
+    struct pwr_viewer_frame frame;
+    struct pwr_tile_state tiles;
+    struct pwr_flow_control flow;
+};
+
+/* The events that viewer.c handles. Progress means reading or acknowledging an update. */
+void pwr_viewer_did_change(struct pwr_viewer *viewer);
+void pwr_viewer_did_progress(struct pwr_viewer *viewer);
+void pwr_viewer_did_activate(struct pwr_viewer *viewer);
+/* Returns the error to fill in, which keeps its first cause. */
+struct pwr_error *pwr_viewer_did_fail(struct pwr_viewer *viewer);
+
+/* request.c. A limit of 0 takes its default. */
+void pwr_viewer_apply_limits(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings);
+
+/* input.c */
+bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
+                              struct pwr_error *error);
+void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update);
+
+/* tile_queue.c. The first plans for the target, and returns when to do so again. */
+int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, int64_t now);
+void pwr_tile_queue_clear(struct pwr_viewer *viewer);
+void pwr_tile_queue_did_send(struct pwr_tile_queue *queue, bool visible_preview);
+void pwr_tile_queue_did_decode_image(struct pwr_tile_queue *queue);
+
+/* send.c. Build an update only if there is one. */
+bool pwr_viewer_has_update(const struct pwr_viewer *viewer);
+const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer);
+
+/* True if a tile may follow `extra` more bytes. A snapshot has no next viewport to make way for. */
+bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent);
