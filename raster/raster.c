@@ -40,6 +40,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     g_ptr_array_unref(rasterizer->spare_buffers);
     g_free(rasterizer->found.items);
     pwr_path_flattener_finish(&rasterizer->flattener);
+    pwr_edges_finish(&rasterizer->edges);
     pwr_scanner_finish(&rasterizer->scanner);
     pwr_dispatch_list_finish(&rasterizer->dispatches);
     g_free(rasterizer);

@@ -1,6 +1,8 @@
 /*
- * A typed, growing array for hot loops, where a call to GArray for each item would show. It counts
- * as scratch memory: see scratch.h.
+ * A typed, growing array for hot loops, where a call to GArray for each item would show.
+ *
+ * Growth is metered as scratch memory (scratch.h). On a thread that has a meter, any macro here
+ * that adds items may therefore sleep until other work frees memory: do not use one under a lock.
  */
 #pragma once
 
@@ -21,6 +23,9 @@
                                             (array)->count + (more), sizeof *(array)->items)       \
           : NULL),                                                                                 \
      (array)->count += (more), (array)->items + ((array)->count - (more)))
+
+/* Replaces the items with `new_count` that hold whatever was in their place, and returns them. */
+#define pwr_array_reset(array, new_count) ((array)->count = 0, pwr_array_extend(array, new_count))
 
 #define pwr_array_push(array) pwr_array_extend(array, 1)
 #define pwr_array_last(array) (&(array)->items[(array)->count - 1])

@@ -1,36 +1,10 @@
 #include "raster/coverage/edges.h"
 
-/* Those who read a vector of points at a time may go this far past the last. */
-#define SPARE_POINTS 32
-
 struct edge_builder {
     struct pwr_edges *edges;
     struct pwr_matrix matrix;
     struct pwr_box window;
-    int32_t top_snap; /* crossings of the top round to a multiple of this; 0 to ignore them */
 };
-
-static struct edge_builder begin(struct pwr_edges *edges, const struct pwr_matrix *matrix,
-                                 struct pwr_irect window, int32_t top_snap)
-{
-    edges->width = window.right - window.left;
-    edges->height = window.bottom - window.top;
-    edges->points.count = edges->top_changes.count = 0;
-    edges->crosses_top = false;
-    (void)pwr_array_extend(&edges->top_changes, (uint32_t)edges->width + 2);
-    return (struct edge_builder){
-        edges,
-        pwr_matrix_scaled(pwr_matrix_shifted(*matrix, -window.left, -window.top), PWR_EDGE_ONE,
-                          PWR_EDGE_ONE),
-        {0, 0, edges->width * PWR_EDGE_ONE, edges->height * PWR_EDGE_ONE},
-        top_snap};
-}
-
-static void end(struct pwr_edges *edges)
-{
-    (void)pwr_array_extend(&edges->points, SPARE_POINTS);
-    edges->points.count -= SPARE_POINTS;
-}
 
 /* A bit for each side of the window that the point lies beyond. */
 static inline unsigned sides_beyond(const struct edge_builder *builder, pwr_vector point)
@@ -52,15 +26,20 @@ static inline void jump_to(struct pwr_edges *edges, pwr_vector point)
 /* Right of where an edge comes down through the top, there is one winding less. */
 static void cross_top(const struct edge_builder *builder, double crossing, int32_t direction)
 {
-    if (!builder->top_snap)
+    struct pwr_edges *edges = builder->edges;
+    if (edges->style.hairline)
         return;
+    if (edges->top_changes.count == 0) {
+        uint32_t count = (uint32_t)edges->width + 2;
+        memset(pwr_array_reset(&edges->top_changes, count), 0, count * sizeof(uint32_t));
+    }
     int32_t x = (int32_t)(pwr_clamp(crossing, 0, builder->window.right) + 0.5);
-    x = (x + builder->top_snap / 2) & -builder->top_snap;
-    uint32_t *changes = builder->edges->top_changes.items + (x >> PWR_EDGE_BITS);
+    if (!edges->style.antialias)
+        x = (x + PWR_EDGE_ONE / 2) & -PWR_EDGE_ONE;
+    uint32_t *changes = edges->top_changes.items + (x >> PWR_EDGE_BITS);
     int32_t deferred = x % PWR_EDGE_ONE;
     changes[0] -= direction * (PWR_EDGE_ONE - deferred);
     changes[1] -= direction * deferred;
-    builder->edges->crosses_top = true;
 }
 
 /* Where the line from `near` to `far` reaches `x`. Exact if `near` lies there. */
@@ -168,20 +147,6 @@ static pwr_vector add_run(const struct edge_builder *builder, const struct pwr_p
     return from;
 }
 
-void pwr_edges_of_area(struct pwr_edges *edges, const struct pwr_polygon *polygon,
-                       const struct pwr_matrix *matrix, struct pwr_irect window, bool antialias)
-{
-    struct edge_builder builder = begin(edges, matrix, window, antialias ? 1 : PWR_EDGE_ONE);
-    for (uint32_t i = 0; i < polygon->contour_count && !pwr_scratch_exhausted; i++) {
-        struct pwr_contour contour = polygon->contours[i];
-        uint32_t stop = contour.first + contour.count;
-        if (contour.count > 2)
-            add_run(&builder, polygon, pwr_vector_map(&builder.matrix, polygon->points[stop - 1]),
-                    contour.first, stop);
-    }
-    end(edges);
-}
-
 /* Moves `tip` away from `other` by as much as a cap would cover. */
 static pwr_vector extend(pwr_vector tip, pwr_vector other, enum pwr_cap cap, double side)
 {
@@ -206,14 +171,37 @@ static void add_line(const struct edge_builder *builder, const struct pwr_polygo
     add_edge(builder, from, extend(points[3], points[2], cap, 1));
 }
 
-void pwr_edges_of_lines(struct pwr_edges *edges, const struct pwr_polygon *lines,
-                        const struct pwr_matrix *matrix, struct pwr_irect window, enum pwr_cap cap)
+void pwr_edges_build(struct pwr_edges *edges, const struct pwr_polygon *polygon,
+                     const struct pwr_matrix *matrix, struct pwr_irect window,
+                     const struct pwr_scan_style *style)
 {
-    struct edge_builder builder = begin(edges, matrix, window, 0);
-    for (uint32_t i = 0; i < lines->contour_count && !pwr_scratch_exhausted; i++) {
-        struct pwr_contour contour = lines->contours[i];
-        if (contour.count > 0)
-            add_line(&builder, lines, contour, contour.closed ? PWR_CAP_BUTT : cap);
+    struct pwr_irect pixels = pwr_pixels_of(window);
+    edges->style = *style;
+    edges->window = window;
+    edges->width = pixels.right - pixels.left;
+    edges->height = pixels.bottom - pixels.top;
+    edges->points.count = edges->top_changes.count = 0;
+
+    struct pwr_matrix shifted = pwr_matrix_shifted(*matrix, -pixels.left, -pixels.top);
+    struct edge_builder builder = {
+        edges,
+        pwr_matrix_scaled(shifted, PWR_EDGE_ONE, PWR_EDGE_ONE),
+        {0, 0, edges->width * PWR_EDGE_ONE, edges->height * PWR_EDGE_ONE}};
+    for (uint32_t i = 0; i < polygon->contour_count && !pwr_scratch_exhausted; i++) {
+        struct pwr_contour contour = polygon->contours[i];
+        uint32_t end = contour.first + contour.count;
+        if (style->hairline && contour.count > 0)
+            add_line(&builder, polygon, contour, contour.closed ? PWR_CAP_BUTT : style->cap);
+        else if (contour.count > 2)
+            add_run(&builder, polygon, pwr_vector_map(&builder.matrix, polygon->points[end - 1]),
+                    contour.first, end);
     }
-    end(edges);
+    (void)pwr_array_extend(&edges->points, PWR_EDGE_PADDING);
+    edges->points.count -= PWR_EDGE_PADDING;
+}
+
+void pwr_edges_finish(struct pwr_edges *edges)
+{
+    g_free(edges->points.items);
+    g_free(edges->top_changes.items);
 }

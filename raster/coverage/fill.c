@@ -1,14 +1,12 @@
 /* Fills a polygon: sweeps down each strip of cells, carrying the winding along. */
-#include "raster/prepare/canvas/rasterizer.h"
-
 #include "raster/coverage/overlap.h"
 
 #define LINE_CELLS 8
 
 struct sweep {
-    const struct pwr_blitter *blitter;
     struct pwr_scanner *scanner;
-    struct pwr_irect window, wanted; /* blocks */
+    const struct pwr_edges *edges;
+    pwr_word_array *masks;
     bool even_odd;
     uint8_t flip; /* 255 for an inverse fill */
 };
@@ -50,12 +48,12 @@ FUNCTION uint32_t overlap_bits(Int entering, Pairs cells, bool even_odd)
     return bits_at_least(ends, even_odd ? ints(3) : max_int(ends_to_leave, 3));
 }
 
-/* Writes `rows` rows of the mask, and empties their cells. Adds suspects if it `is_wanted`. */
+/* Writes `rows` rows of the mask, and empties their cells. Notes overlaps if it `is_wanted`. */
 FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t cell,
                          uint32_t mask_byte, int rows, bool even_odd, bool is_wanted)
 {
     uint64_t *cells = sweep->scanner->cells + cell;
-    uint8_t *mask = (uint8_t *)sweep->blitter->canvas->code.items + mask_byte;
+    uint8_t *mask = (uint8_t *)sweep->masks->items + mask_byte;
     int32_t flip = sweep->flip;
     int32_t entering[BLOCK_PIXELS];
     uint16_t overlaps[BLOCK_SIZE];
@@ -90,46 +88,44 @@ FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t
 FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_t block,
                           uint32_t rows, int32_t column, int32_t row, bool is_wanted)
 {
-    struct pwr_canvas *canvas = sweep->blitter->canvas;
     int first = __builtin_ctz(rows);
     int end = 32 - __builtin_clz(rows);
     int top = is_filled(sweep, windings->slots[0][0]) ? 0 : first;
-    uint32_t payload;
-    memset(pwr_canvas_payload(canvas, BLOCK_PIXELS / 4, &payload), 255, BLOCK_PIXELS);
+    uint32_t start = sweep->masks->count;
+    memset(pwr_array_extend(sweep->masks, BLOCK_PIXELS / 4), 255, BLOCK_PIXELS);
 
     uint32_t cell = block * BLOCK_PIXELS + (uint32_t)first * BLOCK_SIZE;
-    uint32_t mask_byte = 4 * payload + (uint32_t)(first - top) * BLOCK_SIZE;
+    uint32_t mask_byte = 4 * start + (uint32_t)(first - top) * BLOCK_SIZE;
     if (sweep->even_odd)
         sweep_rows(sweep, windings, cell, mask_byte, end - first, true, is_wanted);
     else
         sweep_rows(sweep, windings, cell, mask_byte, end - first, false, is_wanted);
 
     int bottom = is_filled(sweep, windings->slots[0][0]) ? BLOCK_SIZE : end;
-    canvas->code.count = payload + (is_wanted ? (uint32_t)(bottom - top) * BLOCK_SIZE / 4 : 0);
+    sweep->masks->count = start + (is_wanted ? (uint32_t)(bottom - top) * BLOCK_SIZE / 4 : 0);
     if (is_wanted)
-        pwr_blit_block(sweep->blitter, column, row, mask_command(4 * payload, top, bottom));
+        *pwr_array_push(&sweep->scanner->masked_blocks) =
+            (struct pwr_block_mask){column, row, top, bottom, 4 * start};
 }
 
-FUNCTION Windings enter_strip(struct pwr_edges *edges, int32_t strip, uint32_t *winding)
+FUNCTION Windings enter_strip(const struct pwr_edges *edges, int32_t strip, uint32_t *winding)
 {
     Windings windings = {0};
-    if (edges->crosses_top) {
-        uint32_t *changes = edges->top_changes.items + strip * BLOCK_SIZE;
+    if (edges->top_changes.count > 0) {
+        const uint32_t *changes = edges->top_changes.items + strip * BLOCK_SIZE;
         uint32_t sums[BLOCK_SIZE];
         for (int i = 0; i < BLOCK_SIZE; i++)
             sums[i] = *winding += changes[i];
-        memset(changes, 0, sizeof sums);
         memcpy(&windings, sums, sizeof sums);
     }
     return windings;
 }
 
-FUNCTION void sweep_window(const struct sweep *sweep)
+FUNCTION void sweep_window(const struct sweep *sweep, struct pwr_irect wanted)
 {
-    struct pwr_edges *edges = &sweep->scanner->edges;
+    const struct pwr_edges *edges = sweep->edges;
     uint8_t *touched_rows = sweep->scanner->touched_rows.items;
-    struct pwr_irect window = sweep->window;
-    struct pwr_irect wanted = sweep->wanted;
+    struct pwr_irect window = edges->window;
     uint32_t top_winding = 0;
     uint32_t block = 0;
     for (int32_t column = window.left; column < window.right; column++) {
@@ -141,10 +137,10 @@ FUNCTION void sweep_window(const struct sweep *sweep)
             if (rows)
                 sweep_block(sweep, &windings, block, rows, column, row, is_wanted);
             else if (is_wanted && is_filled(sweep, windings.slots[0][0]))
-                pwr_blit_whole_blocks(sweep->blitter, column, column + 1, row);
+                *pwr_array_push(&sweep->scanner->whole_blocks) =
+                    (struct pwr_block_position){column, row};
         }
     }
-    edges->top_changes.items[edges->width] = edges->top_changes.items[edges->width + 1] = 0;
 }
 
 /* `last` is the last batch's pieces. Those of a longer path are cut again, rather than kept. */
@@ -158,45 +154,38 @@ FUNCTION void resolve_overlaps(const struct sweep *sweep, struct pieces last, bo
 
     if (is_only_batch)
         sample_pieces(scanner, last);
-    for (struct stepper stepper = {.scanner = scanner}; !is_only_batch && has_edges_left(&stepper);)
+    for (struct stepper stepper = {scanner, .edges = sweep->edges};
+         !is_only_batch && has_edges_left(&stepper);)
         sample_pieces(scanner, cut_batch(&stepper));
 
-    uint8_t *code = (uint8_t *)sweep->blitter->canvas->code.items;
+    uint8_t *bytes = (uint8_t *)sweep->masks->items;
     for (uint32_t i = 0; i < count; i++) {
         scanner->cells[overlaps[i].cell] = 0;
-        resolve_overlap(&overlaps[i], sweep->even_odd, sweep->flip, code + overlaps[i].mask_byte);
+        resolve_overlap(&overlaps[i], sweep->even_odd, sweep->flip, bytes + overlaps[i].mask_byte);
     }
 }
 
-void PWR_SIMD(pwr_fill_window)(const struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
-                               const struct pwr_fill_params *params,
-                               const struct pwr_scan_window *window)
+void PWR_SIMD(pwr_scan_fill)(struct pwr_scanner *scanner, const struct pwr_edges *edges,
+                             struct pwr_irect wanted, pwr_word_array *masks)
 {
-    struct pwr_scanner *scanner = &blitter->canvas->rasterizer->scanner;
-    struct sweep sweep = {blitter,
-                          scanner,
-                          window->blocks,
-                          window->wanted,
-                          params->rule & PWR_FILL_EVEN_ODD,
-                          params->rule >= PWR_FILL_INVERSE_NONZERO ? 255 : 0};
-    struct pwr_edges *edges = &scanner->edges;
-    pwr_edges_of_area(edges, polygon, params->matrix, pwr_pixels_of(sweep.window),
-                      params->antialias);
+    enum pwr_fill_rule rule = edges->style.rule;
+    struct sweep sweep = {scanner, edges, masks, rule & PWR_FILL_EVEN_ODD,
+                          rule >= PWR_FILL_INVERSE_NONZERO ? 255 : 0};
     uint32_t pixels = (uint32_t)(edges->width * edges->height);
-    scanner->cell_memory.count = scanner->touched_rows.count = scanner->overlaps.count = 0;
-    scanner->cells = pwr_array_extend(&scanner->cell_memory, pixels + LINE_CELLS);
+    scanner->masked_blocks.count = scanner->whole_blocks.count = scanner->overlaps.count = 0;
+    scanner->cells = pwr_array_reset(&scanner->cell_memory, pixels + LINE_CELLS);
     scanner->cells += -(uintptr_t)scanner->cells / sizeof(uint64_t) % LINE_CELLS;
-    (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
+    (void)pwr_array_reset(&scanner->touched_rows, pixels / BLOCK_SIZE);
 
     struct pieces pieces = {0};
     int batches = 0;
-    for (struct stepper stepper = {.scanner = scanner}; has_edges_left(&stepper); batches++) {
+    for (struct stepper stepper = {scanner, .edges = edges}; has_edges_left(&stepper); batches++) {
         pieces = cut_batch(&stepper);
-        add_to_cells(scanner, pieces, params->antialias);
+        add_to_cells(scanner, pieces, edges->style.antialias);
         if (batches > 1)
             limit_ends(scanner->cells, pieces);
     }
-    sweep_window(&sweep);
+    sweep_window(&sweep, wanted);
     if (scanner->overlaps.count > 0)
         resolve_overlaps(&sweep, pieces, batches == 1);
 }

@@ -1,6 +1,4 @@
 /* Lines of at most a pixel's width. As in Skia, each step shares its length between two pixels. */
-#include "raster/prepare/canvas/rasterizer.h"
-
 #include "raster/coverage/steps.h"
 
 /* All tiles must agree about a diagonal, although cutting it moves its ends. */
@@ -48,7 +46,7 @@ FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
 {
     begin_batch(stepper);
     const struct pwr_scanner *scanner = stepper->scanner;
-    const struct pwr_edges edges = scanner->edges;
+    const struct pwr_edges edges = *stepper->edges;
     uint8_t *plotted = scanner->plotted.items;
     uint8_t *touched_rows = scanner->touched_rows.items;
     for (int32_t first = 0, end = stepper->step_count; first < end; first += MARKED_STEPS) {
@@ -70,8 +68,8 @@ FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
 }
 
 /* Moves the touched rows of each block into a mask, and leaves them blank. */
-FUNCTION void paint_plotted(const struct pwr_blitter *blitter, const struct pwr_scanner *scanner,
-                            struct pwr_irect window, struct pwr_irect wanted)
+FUNCTION void collect_masks(struct pwr_scanner *scanner, struct pwr_irect window,
+                            struct pwr_irect wanted, pwr_word_array *masks)
 {
     uint8_t *plotted = scanner->plotted.items;
     uint8_t *touched_rows = scanner->touched_rows.items;
@@ -83,31 +81,26 @@ FUNCTION void paint_plotted(const struct pwr_blitter *blitter, const struct pwr_
                 continue;
             if (pwr_irect_contains(wanted, (struct pwr_irect){column, row, column + 1, row + 1})) {
                 int first = __builtin_ctz(rows);
-                uint32_t payload;
-                memcpy(pwr_canvas_payload(blitter->canvas, BLOCK_PIXELS / 4, &payload), plotted,
-                       BLOCK_PIXELS);
-                pwr_blit_block(blitter, column, row,
-                               mask_command(4 * payload + (uint32_t)first * BLOCK_SIZE, first,
-                                            32 - __builtin_clz(rows)));
+                int end = 32 - __builtin_clz(rows);
+                uint32_t offset = 4 * masks->count + first * BLOCK_SIZE;
+                *pwr_array_push(&scanner->masked_blocks) =
+                    (struct pwr_block_mask){column, row, first, end, offset};
+                memcpy(pwr_array_extend(masks, BLOCK_PIXELS / 4), plotted, BLOCK_PIXELS);
             }
             memset(plotted, 0, BLOCK_PIXELS);
         }
     }
 }
 
-void PWR_SIMD(pwr_plot_window)(const struct pwr_blitter *blitter, const struct pwr_polygon *lines,
-                               const struct pwr_hairline_params *params,
-                               const struct pwr_scan_window *window)
+void PWR_SIMD(pwr_scan_hairlines)(struct pwr_scanner *scanner, const struct pwr_edges *edges,
+                                  struct pwr_irect wanted, pwr_word_array *masks)
 {
-    struct pwr_scanner *scanner = &blitter->canvas->rasterizer->scanner;
-    pwr_edges_of_lines(&scanner->edges, lines, params->matrix, pwr_pixels_of(window->blocks),
-                       params->cap);
-    uint32_t pixels = (uint32_t)(scanner->edges.width * scanner->edges.height);
-    scanner->plotted.count = scanner->touched_rows.count = 0;
-    (void)pwr_array_extend(&scanner->plotted, pixels);
-    (void)pwr_array_extend(&scanner->touched_rows, pixels / BLOCK_SIZE);
-    for (struct stepper stepper = {.scanner = scanner, .diagonal_bias = DIAGONAL_BIAS};
+    uint32_t pixels = (uint32_t)(edges->width * edges->height);
+    scanner->masked_blocks.count = scanner->whole_blocks.count = 0;
+    (void)pwr_array_reset(&scanner->plotted, pixels);
+    (void)pwr_array_reset(&scanner->touched_rows, pixels / BLOCK_SIZE);
+    for (struct stepper stepper = {scanner, edges, .diagonal_bias = DIAGONAL_BIAS};
          has_edges_left(&stepper);)
-        plot_batch(&stepper, (int32_t)(params->gain * 255 + 0.5), params->antialias);
-    paint_plotted(blitter, scanner, window->blocks, window->wanted);
+        plot_batch(&stepper, edges->style.gain, edges->style.antialias);
+    collect_masks(scanner, edges->window, wanted, masks);
 }

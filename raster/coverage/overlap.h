@@ -1,9 +1,8 @@
 /*
  * The remedy for signed area, which is exact only while a pixel holds at most two neighbouring
  * windings. It takes two passes of the path through a pixel to put more there, as where contours
- * are doubled, abut or cross. The winding of such a suspect is also counted at 16 samples.
- *
- * Meanwhile its cell holds its place among the suspects, plus 1.
+ * are doubled, abut or cross. Such a pixel is an "overlap", and its winding is also counted at 16
+ * samples. While that is done, its cell holds its index among the overlaps, plus 1.
  */
 #pragma once
 
@@ -57,8 +56,7 @@ FUNCTION void sample_piece(int32_t windings[SAMPLES], int32_t from, int32_t to)
 FUNCTION void sample_pieces(struct pwr_scanner *scanner, struct pieces pieces)
 {
     const uint64_t *cells = scanner->cells;
-    scanner->overlap_pieces.count = 0;
-    uint32_t *found = pwr_array_extend(&scanner->overlap_pieces, (uint32_t)pieces.count + 1);
+    uint32_t *found = pwr_array_reset(&scanner->overlap_pieces, (uint32_t)pieces.count + 1);
     uint32_t count = 0;
 #pragma GCC unroll 4
     for (int32_t i = 0; i < pieces.count; i++) {

@@ -5,7 +5,7 @@
  *
  *     bits 0..31    the signed width of its pieces, which the winding below changes by
  *     bits 32..45   how often a piece ends on the pixel's border: twice for each pass of the path
- *     bits 46..63   the signed area beneath its pieces, which wraps round only in a suspect
+ *     bits 46..63   the signed area beneath its pieces, which wraps round only in an overlap
  *
  * A negative width borrows from the rest, which lets one addition serve all three.
  */
@@ -86,10 +86,9 @@ FUNCTION struct pieces cut_batch(struct stepper *stepper)
     begin_batch(stepper);
     struct pwr_scanner *scanner = stepper->scanner;
     uint32_t capacity = 2 * (uint32_t)stepper->step_count + 3 * LANES;
-    scanner->pieces.count = 0;
-    int32_t *words = pwr_array_extend(&scanner->pieces, 3 * capacity);
+    int32_t *words = pwr_array_reset(&scanner->pieces, 3 * capacity);
     struct pieces pieces = {words, words + capacity, words + 2 * capacity, 0};
-    const struct pwr_edges edges = scanner->edges;
+    const struct pwr_edges edges = *stepper->edges;
     for (int32_t step = 0, end = stepper->step_count; step < end; step += LANES) {
         Steps steps = load_steps(&scanner->batch, step);
         cut_steps(&steps, &edges, &pieces);

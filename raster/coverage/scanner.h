@@ -1,7 +1,7 @@
-/*
- * Turns polygons and hairlines into a mask for each block on their edge, in SIMD:
+/* The second step of scan conversion: turns edges into a mask for each block that they pass
+ * through, and finds the blocks that they enclose, in SIMD:
  *
- *     polygon -> edges -> steps -> pieces -> cells -> masks
+ *     edges -> steps -> pieces -> cells -> masks
  *
  * Every stage is a flat loop over arrays, because a path's segments are a few pixels long, and a
  * branch for each would cost more than its arithmetic. All instruction sets give the same bytes.
@@ -9,7 +9,6 @@
 #pragma once
 
 #include "raster/coverage/edges.h"
-#include "raster/prepare/canvas/blitter.h"
 
 #define PWR_MAX_LANES 16
 
@@ -30,12 +29,26 @@ struct pwr_edge_batch {
 struct pwr_overlap {
     int32_t windings[16]; /* at each sample */
     uint32_t cell;
-    uint32_t mask_byte; /* in the canvas's code */
+    uint32_t mask_byte; /* in the array of masks */
+};
+
+struct pwr_block_position {
+    int32_t column, row;
+};
+
+/* The coverage of a block that edges pass through. */
+struct pwr_block_mask {
+    int32_t column, row;
+    uint16_t first_row, end_row; /* the block's other rows are not covered */
+    uint32_t offset; /* in the array of masks, in bytes, of those rows; each has BLOCK_SIZE bytes */
 };
 
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_scanner {
-    struct pwr_edges edges;
+    /* The result of the last scan. */
+    PWR_ARRAY(struct pwr_block_mask) masked_blocks;
+    PWR_ARRAY(struct pwr_block_position) whole_blocks;
+
     struct pwr_edge_batch batch;
     PWR_ARRAY(int32_t) pieces;
     PWR_ARRAY(struct pwr_overlap) overlaps;
@@ -50,36 +63,13 @@ struct pwr_scanner {
 
 void pwr_scanner_finish(struct pwr_scanner *scanner);
 
-struct pwr_fill_params {
-    const struct pwr_matrix *matrix; /* to the canvas */
-    struct pwr_box bounds;           /* on the canvas */
-    enum pwr_fill_rule rule;
-    bool antialias;
-};
+/*
+ * Scans `edges`, lists in `scanner` the blocks within `wanted` that they cover, and appends
+ * their masks to `masks`. There is one such function for fills and one for hairlines, and
+ * each is built for every instruction set.
+ */
+typedef void pwr_scan_edges(struct pwr_scanner *scanner, const struct pwr_edges *edges,
+                            struct pwr_irect wanted, pwr_word_array *masks);
 
-void pwr_cover_polygon(struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
-                       const struct pwr_fill_params *params);
-
-struct pwr_hairline_params {
-    const struct pwr_matrix *matrix; /* to the canvas */
-    struct pwr_box bounds;           /* on the canvas */
-    double gain;                     /* the line's width in pixels, which becomes its coverage */
-    enum pwr_cap cap;
-    bool antialias;
-};
-
-void pwr_cover_hairlines(struct pwr_blitter *blitter, const struct pwr_polygon *lines,
-                         const struct pwr_hairline_params *params);
-
-/* The blocks that are scanned at once, and those of them to paint. */
-struct pwr_scan_window {
-    struct pwr_irect blocks, wanted;
-};
-
-/* These two are built for each instruction set. */
-typedef void pwr_fill_window(const struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
-                             const struct pwr_fill_params *params,
-                             const struct pwr_scan_window *window);
-typedef void pwr_plot_window(const struct pwr_blitter *blitter, const struct pwr_polygon *lines,
-                             const struct pwr_hairline_params *params,
-                             const struct pwr_scan_window *window);
+pwr_scan_edges pwr_scan_fill_baseline, pwr_scan_fill_avx2, pwr_scan_fill_avx512;
+pwr_scan_edges pwr_scan_hairlines_baseline, pwr_scan_hairlines_avx2, pwr_scan_hairlines_avx512;

@@ -11,6 +11,7 @@
 /* Where the next batch starts, and what the last one held. */
 struct stepper {
     struct pwr_scanner *scanner;
+    const struct pwr_edges *edges;
     int32_t diagonal_bias; /* by which an edge of at least a pixel counts as steeper */
     uint32_t next_edge;
     int32_t step_count;
@@ -27,7 +28,7 @@ STRUCT(Steps)
 
 FUNCTION bool has_edges_left(const struct stepper *stepper)
 {
-    return stepper->next_edge + 1 < stepper->scanner->edges.points.count && !pwr_scratch_exhausted;
+    return stepper->next_edge + 1 < stepper->edges->points.count && !pwr_scratch_exhausted;
 }
 
 /* Sets up a vector of edges at `place` in the batch. Returns how many steps each takes. */
@@ -61,12 +62,11 @@ FUNCTION Int set_up_edges(const struct stepper *stepper, const pwr_ivector *poin
 /* Every edge gets a step, even an empty one, so a vector of steps spans at most LANES edges. */
 FUNCTION void begin_batch(struct stepper *stepper)
 {
-    const struct pwr_edges *edges = &stepper->scanner->edges;
+    const struct pwr_edges *edges = stepper->edges;
     struct pwr_edge_batch *batch = &stepper->scanner->batch;
-    batch->edge_of_step.count = 0;
-    int32_t *edge_of_step = pwr_array_extend(
-        &batch->edge_of_step,
-        PWR_BATCH_STEPS + LANES * (uint32_t)(MAX(edges->width, edges->height) + 2));
+    int32_t *edge_of_step =
+        pwr_array_reset(&batch->edge_of_step,
+                        PWR_BATCH_STEPS + LANES * (uint32_t)(MAX(edges->width, edges->height) + 2));
     const pwr_ivector *points = edges->points.items + stepper->next_edge;
     int32_t available = (int32_t)MIN(edges->points.count - 1 - stepper->next_edge, INT32_MAX);
     int32_t edge = 0;
@@ -127,11 +127,4 @@ FUNCTION uint32_t take_touched_rows(uint8_t *touched_rows)
     uint32_t rows = byte_bits(touched_rows);
     memset(touched_rows, 0, BLOCK_SIZE);
     return rows;
-}
-
-/* A command for the mask whose first row is at `byte` in the canvas's code. */
-FUNCTION struct pwr_command mask_command(uint32_t byte, int first_row, int end_row)
-{
-    return (struct pwr_command){
-        OP_COVER_SCAN, first_row, end_row, 0, 0, byte - (uint32_t)first_row * BLOCK_SIZE, 0};
 }

@@ -4,7 +4,7 @@
 
 #define BUILD(name)                                                                                \
     {                                                                                              \
-        pwr_shade_pass_##name, pwr_fill_window_##name, pwr_plot_window_##name                      \
+        pwr_shade_pass_##name, pwr_scan_fill_##name, pwr_scan_hairlines_##name                     \
     }
 
 /* Best first. Each needs everything that those after it need. */

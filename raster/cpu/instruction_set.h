@@ -2,24 +2,16 @@
 #pragma once
 
 #include "raster/coverage/scanner.h"
-
-/* Names a function for the instruction set that is being built. */
-#define PWR_SIMD(name) G_PASTE(name, PWR_INSTRUCTION_SET)
-#ifndef PWR_INSTRUCTION_SET
-#define PWR_INSTRUCTION_SET _baseline
-#endif
+#include "raster/pass/pass.h"
 
 /* Runs the kernel. `buffers` has the words of each of the pass's buffers. */
 typedef void pwr_shade_pass(const struct pwr_pass *pass, uint32_t *const *buffers, uint32_t *slots);
 
 pwr_shade_pass pwr_shade_pass_baseline, pwr_shade_pass_avx2, pwr_shade_pass_avx512;
-pwr_fill_window pwr_fill_window_baseline, pwr_fill_window_avx2, pwr_fill_window_avx512;
-pwr_plot_window pwr_plot_window_baseline, pwr_plot_window_avx2, pwr_plot_window_avx512;
 
 struct pwr_instruction_set {
     pwr_shade_pass *shade_pass;
-    pwr_fill_window *fill_window;
-    pwr_plot_window *plot_window;
+    pwr_scan_edges *scan_fill, *scan_hairlines;
 };
 
 /* `name` is one of pwr_backend_instruction_sets, or NULL for the best. NULL for any other. */

@@ -36,13 +36,12 @@
 /* A command is: op | first row << 8 | end row << 16 | flags << 24, then `color`, `a` and `b`. */
 #define COMMAND_WORDS 4
 
-#define OP_COVER_RECT                                                                              \
-    0                   /* a: left | right << 16; b: top | bottom << 16, in reach of all its rows  \
-                         */
-#define OP_COVER_MASK 1 /* a: byte offset of the block's corner; b: MASK_ fields */
-#define OP_COVER_SCAN 2 /* a: byte offset, in the code, of a mask of 16 bytes a row */
-#define OP_COVER_CIRCLE 3        /* a: signed centre x | y << 16; b: radius | gain << 16 */
-#define OP_COVER_RRECT 4         /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
+/* The ops are grouped by kind, and raster/pass/command.h depends on the order of the groups. */
+#define OP_COVER_RECT 0   /* a: left | right << 16; b: top | bottom << 16, touching all its rows */
+#define OP_COVER_MASK 1   /* a: byte offset of the block's corner; b: MASK_ fields */
+#define OP_COVER_SCAN 2   /* a: byte offset, in the code, of a mask of 16 bytes a row */
+#define OP_COVER_CIRCLE 3 /* a: signed centre x | y << 16; b: radius | gain << 16 */
+#define OP_COVER_RRECT 4  /* a: RRECT_ payload; b: another one to cut out, or NO_PAYLOAD */
 #define OP_COVER_BLURRED_BANDS 5 /* a: BLURRED_ payload; b: band count */
 #define OP_COVER_BLURRED_RRECT 6 /* a: BLURRED_ payload, with an RRECT_ as its shape */
 #define OP_COVER_BY_SOURCE 7     /* multiplies coverage by the source's alpha */

@@ -32,6 +32,12 @@
 #include <arm_neon.h>
 #endif
 
+/* Names a function for the instruction set that is being built. */
+#define PWR_SIMD(name) G_PASTE(name, PWR_INSTRUCTION_SET)
+#ifndef PWR_INSTRUCTION_SET
+#define PWR_INSTRUCTION_SET _baseline
+#endif
+
 #define SLOTS (BLOCK_PIXELS / LANES)
 #define SLOTS_PER_ROW (BLOCK_SIZE / LANES)
 

@@ -1,9 +1,11 @@
-/* The kernel's commands, as prepare writes them. */
+/* The kernel's blocks and commands, as prepare writes them. */
 #pragma once
 
 #include <assert.h>
 #include <stdint.h>
 
+#include "codec/base/array.h"
+#include "codec/base/geometry.h"
 #include "raster/kernel/commands.h"
 
 struct pwr_command {
@@ -20,6 +22,41 @@ union pwr_word {
     int32_t integer;
     float real;
 };
+
+typedef PWR_ARRAY(union pwr_word) pwr_word_array;
+
+/* The columns and rows of the blocks that hold `pixels`, which lie on a canvas. */
+static inline struct pwr_irect pwr_blocks_of(struct pwr_irect pixels)
+{
+    return (struct pwr_irect){pixels.left >> BLOCK_BITS, pixels.top >> BLOCK_BITS,
+                              (pixels.right + BLOCK_SIZE - 1) >> BLOCK_BITS,
+                              (pixels.bottom + BLOCK_SIZE - 1) >> BLOCK_BITS};
+}
+
+static inline struct pwr_irect pwr_pixels_of(struct pwr_irect blocks)
+{
+    return (struct pwr_irect){blocks.left * BLOCK_SIZE, blocks.top * BLOCK_SIZE,
+                              blocks.right * BLOCK_SIZE, blocks.bottom * BLOCK_SIZE};
+}
+
+/* The op sets the coverage from a shape. With FLAG_DIRECT it blends a colour instead. */
+static inline bool pwr_command_covers(struct pwr_command command)
+{
+    return command.op < OP_COVER_BY_SOURCE;
+}
+
+/* The command changes the block's pixels, and so is the last one of a draw. */
+static inline bool pwr_command_blends(struct pwr_command command)
+{
+    return command.op >= OP_BLEND_COLOR ||
+           (pwr_command_covers(command) && command.flags & FLAG_DIRECT);
+}
+
+/* Of a brush's stages, these are the ones that read the coverage. */
+static inline bool pwr_command_reads_coverage(struct pwr_command command)
+{
+    return command.op == OP_COVER_BY_SOURCE || command.op >= OP_BLEND_COLOR;
+}
 
 /* A command for all the rows of a block. */
 static inline struct pwr_command pwr_command_make(uint8_t op, uint32_t a, uint32_t b)

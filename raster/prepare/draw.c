@@ -111,18 +111,3 @@ void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
         pwr_cover_shape(&context.blitter, &draw->shape, matrix, &style);
     }
 }
-
-void pwr_draw_flat_shape(struct pwr_canvas *canvas, const struct pwr_draw *draw,
-                         const struct pwr_matrix *matrix)
-{
-    struct pwr_brush brush;
-    pwr_brush_init_flat(&brush, pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color)));
-    /* SVG libraries draw a stroke of "none" in a transparent colour. */
-    if (brush.color == 0 || !pwr_canvas_slice(canvas))
-        return;
-    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
-    blitter.brush = &brush;
-    struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
-    if (!pwr_irect_is_empty(blitter.scissor))
-        pwr_cover_shape(&blitter, &draw->shape, matrix, &style);
-}

@@ -1,7 +1,7 @@
 #include "raster/prepare/vertices.h"
 
-#include "raster/coverage/scanner.h"
 #include "raster/prepare/paint/shader.h"
+#include "raster/prepare/shapes/polygon.h"
 
 /* Maps (0, 0), (1, 0) and (0, 1) to the corners. */
 static struct pwr_matrix triangle_frame(const pwr_vector corners[3])
@@ -80,9 +80,8 @@ static void draw_triangle(const struct pwr_draw_context *context,
     pwr_brush_init(&brush, context->canvas, &source, context->paint);
     blitter.brush = &brush;
     struct pwr_polygon triangle = {corners, &(struct pwr_contour){0, 3, true}, .point_count = 3, 1};
-    pwr_cover_polygon(
-        &blitter, &triangle,
-        &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, box, PWR_FILL_NONZERO, false});
+    pwr_cover_polygon(&blitter, &triangle, &PWR_MATRIX_IDENTITY, &box,
+                      &(struct pwr_scan_style){.rule = PWR_FILL_NONZERO});
 }
 
 void pwr_draw_vertices(const struct pwr_draw_context *context, const struct pwr_vertices *vertices)

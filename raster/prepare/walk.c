@@ -3,6 +3,7 @@
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/layer.h"
+#include "raster/prepare/shapes/shape.h"
 
 #define PREFETCH_TURNS 5
 
@@ -49,6 +50,21 @@ static void walk_nested(const struct pwr_scope *scope, const struct pwr_matrix *
     pwr_walk_scope(&nested);
 }
 
+/* The usual draw, a shape in one colour, is quicker without its bounds or a draw context. */
+static inline void draw_flat_shape(struct pwr_canvas *canvas, const struct pwr_draw *draw,
+                                   const struct pwr_matrix *matrix)
+{
+    if (!pwr_canvas_slice(canvas))
+        return;
+    struct pwr_brush brush;
+    pwr_brush_init_color(&brush, draw->paint->color);
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
+    blitter.brush = &brush;
+    struct pwr_shape_style style = pwr_shape_style_of(draw->paint, canvas);
+    if (!pwr_irect_is_empty(blitter.scissor))
+        pwr_cover_shape(&blitter, &draw->shape, matrix, &style);
+}
+
 static inline void visit(const struct pwr_scope *scope, uint32_t clip_base,
                          const struct pwr_scope *until)
 {
@@ -61,8 +77,9 @@ static inline void visit(const struct pwr_scope *scope, uint32_t clip_base,
         walk_nested(scope, &matrix, until);
         return;
     }
-    if (pwr_draw_is_flat_shape(draw)) {
-        pwr_draw_flat_shape(canvas, draw, &matrix);
+    if (draw->kind == PWR_DRAW_SHAPE && pwr_paint_is_flat(draw->paint) &&
+        draw->paint->mask_blur.sigma == 0) {
+        draw_flat_shape(canvas, draw, &matrix);
         return;
     }
     struct pwr_irect bounds = pwr_reached_pixels(canvas, &scope->matrix, pwr_box_of(draw->bounds));

@@ -342,6 +342,17 @@ static enum pwr_style op_style(const struct pwr_op *op)
     }
 }
 
+/*
+ * True for a shape or text in a transparent colour, which is how SVG libraries draw a stroke of
+ * "none". Images stay, so that they are still decoded, and instances may have their own colours.
+ */
+static bool is_invisible(const struct pwr_op *op)
+{
+    return op->paint.color.alpha == 0 && pwr_paint_is_flat(&op->paint) && !op->filter &&
+           op->type != PWR_OP_DRAW_IMAGE && op->type != PWR_OP_DRAW_IMAGE_RECT &&
+           op->type != PWR_OP_DRAW_INSTANCES;
+}
+
 static void add_painted(struct pwr_record_builder *builder, const struct pwr_op *op)
 {
     struct pwr_paint paint = op->paint;
@@ -365,6 +376,6 @@ void pwr_builder_add_draw(struct pwr_record_builder *builder, const struct pwr_o
         place_record(builder, op->record.record);
     else if (op->type == PWR_OP_DRAW_SKOTTIE)
         add_skottie(builder, op);
-    else
+    else if (!is_invisible(op))
         add_painted(builder, op);
 }

@@ -240,6 +240,12 @@ struct pwr_paint {
                         .antialias = true,                                                         \
                         .stroke = {.miter_limit = 4}})
 
+/* True if the paint is only its colour, source-over. */
+static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
+{
+    return !paint->shader && !paint->color_filter && paint->blend_mode == PWR_BLEND_SOURCE_OVER;
+}
+
 /* How far a stroke can reach from its path, in the path's units. */
 float pwr_stroke_reach(const struct pwr_stroke *stroke);
 

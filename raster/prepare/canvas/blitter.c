@@ -42,11 +42,6 @@ static uint32_t store_clip_in_slot(struct pwr_canvas *canvas, struct pwr_block *
     return slot;
 }
 
-static inline bool reads_coverage(struct pwr_command stage)
-{
-    return stage.op == OP_COVER_BY_SOURCE || stage.op >= OP_BLEND_COLOR;
-}
-
 /* Appends the brush for the rows of `cover`. The first stage to read a whole coverage is told so.
  */
 static inline void append_brush(struct pwr_canvas *canvas, struct pwr_block *block,
@@ -60,8 +55,8 @@ static inline void append_brush(struct pwr_canvas *canvas, struct pwr_block *blo
         struct pwr_command stage = brush->stages[i];
         stage.first_row = cover.first_row;
         stage.end_row = cover.end_row;
-        stage.flags |= whole && reads_coverage(stage) ? FLAG_WHOLE : 0;
-        whole &= !reads_coverage(stage);
+        stage.flags |= whole && pwr_command_reads_coverage(stage) ? FLAG_WHOLE : 0;
+        whole &= !pwr_command_reads_coverage(stage);
         pwr_canvas_append(canvas, block, stage);
     }
 }

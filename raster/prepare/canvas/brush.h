@@ -72,18 +72,18 @@ void pwr_shading_append(struct pwr_shading *source, struct pwr_command stage);
 struct pwr_shading pwr_shading_planes(struct pwr_canvas *canvas, const float planes[VERTICES_WORDS],
                                       const struct pwr_shading *source, enum pwr_blend_mode mode);
 
-/* True if the paint is only its colour, source-over. */
-static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
-{
-    return !paint->shader && !paint->color_filter && paint->blend_mode == PWR_BLEND_SOURCE_OVER;
-}
-
 /* Source-over of one pixel value. */
 static inline void pwr_brush_init_flat(struct pwr_brush *brush, uint32_t color)
 {
     brush->color = color;
     brush->stage_count = 0;
     brush->replaces = brush->flat = color >> 24 == 255;
+}
+
+/* The whole brush of a paint for which pwr_paint_is_flat holds. */
+static inline void pwr_brush_init_color(struct pwr_brush *brush, struct pwr_color straight)
+{
+    pwr_brush_init_flat(brush, pwr_color_to_bytes(pwr_color_premultiply(straight)));
 }
 
 /* Takes `source` through the alpha, colour filter and blend mode of `paint`. */

@@ -24,8 +24,7 @@ static void begin_pass(struct pwr_canvas *canvas)
 {
     for (uint32_t i = 1; i < canvas->buffers.count; i++)
         pwr_release(canvas->buffers.items[i]);
-    canvas->buffers.count = 0;
-    *pwr_array_push(&canvas->buffers) = NULL; /* the target's place */
+    *pwr_array_reset(&canvas->buffers, 1) = NULL; /* the target's place */
     canvas->pass_number++;
     canvas->code.count = 0;
     canvas->command_count = canvas->hidden_count = canvas->bitmap_bytes = canvas->first_draw_words =
@@ -45,8 +44,7 @@ struct pwr_canvas *pwr_canvas_create(struct pwr_rasterizer *rasterizer,
     struct pwr_irect grid = pwr_blocks_of(pwr_canvas_bounds(canvas));
     canvas->area = pwr_pixels_of(grid);
     canvas->columns = grid.right;
-    canvas->blocks.count = 0;
-    (void)pwr_array_extend(&canvas->blocks, (uint32_t)(grid.right * grid.bottom));
+    (void)pwr_array_reset(&canvas->blocks, (uint32_t)(grid.right * grid.bottom));
     canvas->target = NULL;
     canvas->pass_number = 0;
     reset_blocks(canvas, false);

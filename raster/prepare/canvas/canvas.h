@@ -48,12 +48,11 @@ struct pwr_canvas {
 
     /* The pass so far. */
     uint32_t pass_number; /* never 0 */
-    PWR_ARRAY(union pwr_word) code;
+    pwr_word_array code;
     PWR_ARRAY(struct pwr_buffer *) buffers;
     uint16_t recent_buffers[64]; /* indices, by serial */
     size_t command_count;
-    size_t
-        hidden_count; /* of those, dropped again; they still count toward a slice, as work done */
+    size_t hidden_count;     /* commands since hidden by opaque draws, which still count as work */
     size_t first_draw_words; /* with its clips, if those are many */
     size_t bitmap_bytes;     /* of earlier passes' targets, which this one keeps alive */
     bool needs_full_kernel;
@@ -123,18 +122,4 @@ static inline void pwr_canvas_append(struct pwr_canvas *canvas, struct pwr_block
                                      command.b};
     memcpy(pwr_array_push(&block->commands), words, sizeof words);
     canvas->command_count++;
-}
-
-/* The columns and rows of the blocks that hold `pixels`, which lie on a canvas. */
-static inline struct pwr_irect pwr_blocks_of(struct pwr_irect pixels)
-{
-    return (struct pwr_irect){pixels.left >> BLOCK_BITS, pixels.top >> BLOCK_BITS,
-                              (pixels.right + BLOCK_SIZE - 1) >> BLOCK_BITS,
-                              (pixels.bottom + BLOCK_SIZE - 1) >> BLOCK_BITS};
-}
-
-static inline struct pwr_irect pwr_pixels_of(struct pwr_irect blocks)
-{
-    return (struct pwr_irect){blocks.left * BLOCK_SIZE, blocks.top * BLOCK_SIZE,
-                              blocks.right * BLOCK_SIZE, blocks.bottom * BLOCK_SIZE};
 }

@@ -9,8 +9,7 @@ const struct pwr_clip_mask pwr_clip_hidden;
 
 void pwr_clip_stack_reset(struct pwr_clip_stack *stack, struct pwr_irect area)
 {
-    stack->entries.count = 0;
-    struct pwr_clip_entry *root = pwr_array_push(&stack->entries);
+    struct pwr_clip_entry *root = pwr_array_reset(&stack->entries, 1);
     root->scissor = area;
     root->masks = NULL;
     stack->resolved = 1;
@@ -80,9 +79,8 @@ static const struct pwr_clip_mask *combine(struct pwr_clip_mask *edge,
 static void resolve_masks(struct pwr_canvas *canvas, struct pwr_clip_entry *entry,
                           const struct pwr_matrix *matrix, bool antialias)
 {
-    entry->own_masks.count = entry->edges.count = 0;
-    const struct pwr_clip_mask **masks = pwr_array_extend(&entry->own_masks, canvas->blocks.count);
-    struct pwr_clip_mask *edges = pwr_array_extend(&entry->edges, canvas->blocks.count);
+    const struct pwr_clip_mask **masks = pwr_array_reset(&entry->own_masks, canvas->blocks.count);
+    struct pwr_clip_mask *edges = pwr_array_reset(&entry->edges, canvas->blocks.count);
     struct pwr_irect blocks = pwr_blocks_of(entry->scissor);
     for (int32_t row = blocks.top; row < blocks.bottom; row++)
         for (int32_t column = blocks.left; column < blocks.right; column++)

@@ -30,8 +30,8 @@ static uint32_t command_cost(const struct pwr_command *command)
 /* Only the pixels and the slots last from one dispatch to the next. */
 static bool ends_draw(const struct pwr_command *command)
 {
-    return (command->flags & FLAG_DIRECT) || command->op >= OP_BLEND_COLOR ||
-           command->op == OP_STORE_CLIP || command->op == OP_BEGIN_LAYER;
+    return pwr_command_blends(*command) || command->op == OP_STORE_CLIP ||
+           command->op == OP_BEGIN_LAYER;
 }
 
 static uint32_t commands_in_dispatch(const struct pwr_command *commands, uint32_t count)

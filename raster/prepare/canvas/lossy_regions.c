@@ -24,7 +24,7 @@ static void add_stage(struct draw_summary *draw, const struct pwr_canvas *canvas
         draw->inside = (struct pwr_lossy_block){whole_pixels(command->b), whole_pixels(command->a)};
     } else if (command->op == OP_CLIP && command->a == NO_SLOT) {
         draw->inside.columns &= pwr_bits_between(command->b & 255, command->b >> 8);
-    } else if ((command->op < OP_COVER_BY_SOURCE && !blurred) || command->op == OP_CLIP) {
+    } else if ((pwr_command_covers(*command) && !blurred) || command->op == OP_CLIP) {
         draw->inside.columns = 0;
     } else if (command->op == OP_COVER_BY_SOURCE) {
         /* By a bitmap it is a mask blur, and by an image a stencil. */
@@ -35,12 +35,6 @@ static void add_stage(struct draw_summary *draw, const struct pwr_canvas *canvas
         *(canvas->buffers.items[buffer]->immutable_size ? &draw->image : &draw->earlier_pass) =
             true;
     }
-}
-
-static bool ends_draw(const struct pwr_command *command)
-{
-    return command->op >= OP_BLEND_COLOR ||
-           (command->op < OP_COVER_BY_SOURCE && command->flags & FLAG_DIRECT);
 }
 
 struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
@@ -54,7 +48,7 @@ struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
         add_stage(&draw, canvas, command);
         if (command->op == OP_STORE_CLIP)
             draw = empty_summary;
-        if (!ends_draw(command))
+        if (!pwr_command_blends(*command))
             continue;
         uint16_t rows = pwr_bits_between(command->first_row, command->end_row);
         draw.inside.rows &= rows;

@@ -32,6 +32,7 @@ struct pwr_rasterizer {
     GPtrArray *spare_buffers;
     pwr_item_list found; /* a stack of the index queries that are being walked */
     struct pwr_path_flattener flattener;
+    struct pwr_edges edges;
     struct pwr_scanner scanner;
     struct pwr_dispatch_list dispatches;
 };

@@ -30,8 +30,7 @@ static struct pwr_shading image_source(const struct pwr_draw_context *context)
 static void load_brush(struct pwr_draw_context *context)
 {
     if (!context->image && !context->mask && pwr_paint_is_flat(context->paint)) {
-        pwr_brush_init_flat(&context->brush,
-                            pwr_color_to_bytes(pwr_color_premultiply(context->paint->color)));
+        pwr_brush_init_color(&context->brush, context->paint->color);
         return;
     }
     bool stencil = context->image && context->image->image->format == PWR_IMAGE_ALPHA;

@@ -5,6 +5,7 @@
 #include "raster/geometry/shape_outline.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/shapes/analytic.h"
+#include "raster/prepare/shapes/polygon.h"
 
 /* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
 #define MAX_CACHED_CURVE_EXTENT 16384 /* pixels across */
@@ -155,17 +156,13 @@ static void cover_boxes(struct pwr_blitter *blitter, const struct pwr_polygon *b
     }
 }
 
-static void cover_traced(struct pwr_blitter blitter, const struct pwr_polygon *polygon,
-                         const struct pwr_fill_params *params, double tint)
+/* Has the blitter use `tinted`: a copy of its brush that covers only a share of each pixel. */
+static void tint_brush(struct pwr_blitter *blitter, struct pwr_brush *tinted, double share)
 {
-    struct pwr_brush tinted;
-    if (tint < 1) {
-        struct pwr_shading mask = pwr_shading_flat((struct pwr_color){.alpha = (float)tint});
-        tinted = *blitter.brush;
-        pwr_brush_mask(&tinted, &mask);
-        blitter.brush = &tinted;
-    }
-    pwr_cover_polygon(&blitter, polygon, params);
+    struct pwr_shading mask = pwr_shading_flat((struct pwr_color){.alpha = (float)share});
+    *tinted = *blitter->brush;
+    pwr_brush_mask(tinted, &mask);
+    blitter->brush = tinted;
 }
 
 void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shape,
@@ -208,15 +205,17 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
                                      : pwr_flatten_path(&rasterizer->flattener, &outline, &params);
     if (polygon.undashed)
         tint = dash_tint(&params.stroke);
-    if (gain > 0)
-        pwr_cover_hairlines(blitter, &polygon,
-                            &(struct pwr_hairline_params){matrix, pixels, gain * tint,
-                                                          style->stroke.cap, style->antialias});
-    else if (style->antialias && dashes_are_boxes(shape, matrix, &params))
+    struct pwr_scan_style scan = {gain > 0, style->antialias, outline.fill_rule, style->stroke.cap,
+                                  (int32_t)(gain * tint * 255 + 0.5)};
+    if (!scan.hairline && style->antialias && dashes_are_boxes(shape, matrix, &params)) {
         cover_boxes(blitter, &polygon, matrix);
-    else
-        cover_traced(*blitter, &polygon,
-                     &(struct pwr_fill_params){matrix, pixels, outline.fill_rule, style->antialias},
-                     tint);
+    } else {
+        const struct pwr_brush *brush = blitter->brush;
+        struct pwr_brush tinted;
+        if (!scan.hairline && tint < 1)
+            tint_brush(blitter, &tinted, tint);
+        pwr_cover_polygon(blitter, &polygon, matrix, &pixels, &scan);
+        blitter->brush = brush;
+    }
     pwr_release(cached);
 }

@@ -41,6 +41,18 @@ static void restore_brings_back_the_matrix_and_the_clip(G_GNUC_UNUSED void **sta
     assert_null(list->draws[2].clip);
 }
 
+static void a_transparent_draw_vanishes_unless_it_can_change_pixels(G_GNUC_UNUSED void **state)
+{
+    struct pwr_op box = BOX(0, 0, 5, 5);
+    box.paint.color.alpha = 0;
+    assert_int_equal(LIST(box)->count, 0);
+    box.filter = blur(1);
+    assert_int_equal(LIST(box)->count, 1);
+    box.filter = NULL;
+    box.paint.blend_mode = PWR_BLEND_SOURCE;
+    assert_int_equal(LIST(box)->count, 1);
+}
+
 static void what_cannot_be_seen_vanishes(G_GNUC_UNUSED void **state)
 {
     struct pwr_op box = BOX(0, 0, 5, 5);
@@ -286,6 +298,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         KEEPING_TEST(restore_brings_back_the_matrix_and_the_clip),
         KEEPING_TEST(what_cannot_be_seen_vanishes),
+        KEEPING_TEST(a_transparent_draw_vanishes_unless_it_can_change_pixels),
         KEEPING_TEST(a_hairline_beside_the_clip_is_kept),
         KEEPING_TEST(bounds_allow_for_strokes_miters_and_blurs),
         KEEPING_TEST(unbounded_effects_reach_the_clip),

@@ -1,6 +1,7 @@
 /* The scanner on random polygons, beside winding numbers that are counted point by point. */
 #include "raster/cpu/cpu.h"
 #include "raster/prepare/canvas/rasterizer.h"
+#include "raster/prepare/shapes/polygon.h"
 #include "raster/raster.h"
 #include "tests/support/test.h"
 
@@ -55,15 +56,10 @@ static uint8_t *scan(const struct drawing *drawing, const char *instruction_set,
         pwr_brush_init_flat(&white, UINT32_MAX);
         struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
         blitter.brush = &white;
-        if (manner == HAIRLINE)
-            pwr_cover_hairlines(&blitter, &drawing->polygon,
-                                &(struct pwr_hairline_params){&PWR_MATRIX_IDENTITY,
-                                                              PWR_BOX_EVERYTHING, 1, PWR_CAP_BUTT,
-                                                              true});
-        else
-            pwr_cover_polygon(&blitter, &drawing->polygon,
-                              &(struct pwr_fill_params){&PWR_MATRIX_IDENTITY, PWR_BOX_EVERYTHING,
-                                                        drawing->rule, manner == FILLED});
+        struct pwr_scan_style style = {manner == HAIRLINE, manner != ALIASED, drawing->rule,
+                                       .gain = 255};
+        pwr_cover_polygon(&blitter, &drawing->polygon, &PWR_MATRIX_IDENTITY, &PWR_BOX_EVERYTHING,
+                          &style);
         struct pwr_bitmap bitmap = pwr_canvas_finish_pixels(canvas);
         for (int i = 0; i < WIDTH * HEIGHT; i++)
             alphas[i] = bitmap.buffer->words[i / WIDTH * bitmap.stride + i % WIDTH] >> 24;
@@ -179,12 +175,61 @@ static void all_instruction_sets_give_the_same_bytes(G_GNUC_UNUSED void **state)
     }
 }
 
+static int block_start(const struct pwr_edges *edges, int column, int row)
+{
+    return (column - edges->window.left) * edges->height * BLOCK_SIZE + row * BLOCK_PIXELS;
+}
+
+/* Each block as its mask, or as all 255, or as all 0 if it is not listed. */
+static uint8_t *scan_edges(struct pwr_scanner *scanner, const struct pwr_edges *edges)
+{
+    const struct pwr_instruction_set *simd = pwr_instruction_set_find(NULL);
+    pwr_word_array masks = {0};
+    (edges->style.hairline ? simd->scan_hairlines : simd->scan_fill)(scanner, edges, edges->window,
+                                                                     &masks);
+    uint8_t *alphas = g_malloc0((size_t)edges->width * edges->height);
+    for (uint32_t i = 0; i < scanner->whole_blocks.count; i++) {
+        struct pwr_block_position block = scanner->whole_blocks.items[i];
+        memset(alphas + block_start(edges, block.column, block.row), 255, BLOCK_PIXELS);
+    }
+    for (uint32_t i = 0; i < scanner->masked_blocks.count; i++) {
+        struct pwr_block_mask mask = scanner->masked_blocks.items[i];
+        memcpy(alphas + block_start(edges, mask.column, mask.row) + mask.first_row * BLOCK_SIZE,
+               (uint8_t *)masks.items + mask.offset, (mask.end_row - mask.first_row) * BLOCK_SIZE);
+    }
+    g_free(masks.items);
+    return alphas;
+}
+
+static void stored_edges_give_the_same_masks_again(G_GNUC_UNUSED void **state)
+{
+    for (uint32_t seed = 0; seed < 16; seed++) {
+        struct drawing drawing;
+        make_drawing(&drawing, seed, 40, 60);
+        struct pwr_edges edges = {0};
+        pwr_edges_build(&edges, &drawing.polygon, &PWR_MATRIX_IDENTITY,
+                        (struct pwr_irect){16, 0, 36, 3},
+                        &(struct pwr_scan_style){seed >= 8, true, drawing.rule, .gain = 255});
+        g_free(drawing.points);
+
+        struct pwr_scanner *scanner = g_new0(struct pwr_scanner, 1);
+        g_autofree uint8_t *first = scan_edges(scanner, &edges);
+        assert_true(scanner->masked_blocks.count > 0);
+        g_autofree uint8_t *second = scan_edges(scanner, &edges);
+        assert_memory_equal(first, second, edges.width * edges.height);
+        pwr_scanner_finish(scanner);
+        g_free(scanner);
+        pwr_edges_finish(&edges);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coverage_follows_the_winding_by_every_rule),
         cmocka_unit_test(a_path_of_many_batches_does_too),
         cmocka_unit_test(an_aliased_pixel_is_its_centre),
+        cmocka_unit_test(stored_edges_give_the_same_masks_again),
         cmocka_unit_test(all_instruction_sets_give_the_same_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
