@@ -1,8 +1,6 @@
 #include "client/producer/paint_cache.h"
 
-enum {
-    ENTRY_OVERHEAD = 128
-}; /* about what the server spends on an entry besides its data */
+#define ENTRY_OVERHEAD 128 /* about what the server spends on an entry besides its data */
 
 struct entry {
     uint64_t serial;

@@ -5,9 +5,7 @@
 /* The recording's own requests come back too, so ours takes a number that they do not reach. */
 #define LAST_REQUEST UINT64_MAX
 
-enum {
-    MAX_SLEEP = 20 * 1000
-}; /* microseconds without a look at the replies */
+#define MAX_SLEEP (20 * 1000) /* microseconds without a look at the replies */
 
 struct player {
     const struct pwr_play_params *params;

@@ -1,5 +1,4 @@
-/* Plays a recording as a producer would: it sends the envelopes, and answers the server's misses.
- */
+/* Plays a recording as a producer would: it sends the envelopes, and answers cache misses. */
 #pragma once
 
 #include "codec/protocol/recording.h"

@@ -40,7 +40,7 @@ static enum pwr_inline_state cache_inline(void *user, enum pwr_entry_kind kind, 
 {
     struct pwr_producer *producer = user;
     (void)kind;
-    if (producer->params.caches_shared_only && ((const struct pwr_object *)object)->references == 1)
+    if (producer->params.caches_shared_only && !pwr_object_is_shared(object))
         return PWR_INLINE_UNCACHED;
     return pwr_paint_cache_use(&producer->paint_cache, object, size, id);
 }
@@ -117,11 +117,6 @@ static void handle_input(void *user, const Pwr__InputEvent *event)
         producer->params.input(producer->params.user, event);
 }
 
-static GHashTable *create_layer_table(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-}
-
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error)
 {
@@ -135,7 +130,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .user = producer},
         .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
         .chunk = PWR__RECORD__INIT,
-        .layers = create_layer_table(),
+        .layers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
     pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
     pwr_transfers_init(&producer->transfers, &producer->channel);

@@ -27,7 +27,7 @@ struct pwr_producer_params {
     void (*input)(void *user, const Pwr__InputEvent *event);
     void *user;
 
-    /* Paths and blobs with one reference will not come again, so the paint cache skips them. */
+    /* Keeps paths and blobs that have one holder out of the paint cache, as they cannot recur. */
     bool caches_shared_only;
 
     /* For a file, which announces none; NULL for the defaults. */

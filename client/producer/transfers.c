@@ -183,7 +183,7 @@ void pwr_transfers_collect(struct pwr_transfers *transfers, uint64_t acknowledge
     g_hash_table_iter_init(&iterator, transfers->by_id);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         struct entry *entry = value;
-        if (!entry->locked && !entry->retired && entry->object->references == 1)
+        if (!entry->locked && !entry->retired && !pwr_object_is_shared(entry->object))
             retire(transfers, entry);
     }
     forget_retired(transfers, acknowledge);

@@ -50,11 +50,10 @@ uint32_t pwr_typefaces_use(struct pwr_typefaces *typefaces, const struct pwr_gly
     return sent->id;
 }
 
-static gboolean delete_if_unused(void *key, void *value, void *channel)
+static gboolean delete_if_unused(void *typeface, void *value, void *channel)
 {
-    const struct pwr_typeface *typeface = key;
     const struct sent *sent = value;
-    if (typeface->object.references > 1)
+    if (pwr_object_is_shared(typeface))
         return false;
     pwr_channel_add_id(channel, PWR__COMMAND__ACTION_DELETE_TYPEFACES, sent->id);
     return true;

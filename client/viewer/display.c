@@ -44,11 +44,6 @@ static gboolean same_place(const void *first, const void *second)
            a->row == b->row;
 }
 
-static void release_tile(void *tile)
-{
-    pwr_release(tile);
-}
-
 static void free_quad(void *quad)
 {
     pwr_release(((struct quad *)quad)->tile);
@@ -59,7 +54,7 @@ struct pwr_display *pwr_display_create(void)
 {
     struct pwr_display *display = g_new0(struct pwr_display, 1);
     display->decoder = pwr_tile_decoder_create();
-    display->tiles = g_hash_table_new_full(NULL, NULL, NULL, release_tile);
+    display->tiles = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_release);
     display->masks = pwr_mask_table_create();
     display->quads = g_hash_table_new_full(hash_place, same_place, free_quad, NULL);
     return display;
@@ -100,7 +95,8 @@ static bool add_tile(struct pwr_display *display, const Pwr__Tile *message, stru
 static bool release_held_tile(struct pwr_display *display, uint32_t id, struct pwr_error *error)
 {
     const struct tile *tile = g_hash_table_lookup(display->tiles, GUINT_TO_POINTER(id));
-    if (tile && tile->object.references > 1)
+    if (tile && pwr_object_is_shared(tile)) /* each quad retains its tile */
+
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "tile %u is released while a quad shows it", id);
     g_hash_table_remove(display->tiles, GUINT_TO_POINTER(id));
     return true;

@@ -28,6 +28,15 @@ void *pwr_object_create(size_t size, void (*finish)(void *object));
 void *pwr_retain(const void *object);
 void pwr_release(const void *object);
 
+/*
+ * True if anyone but the caller, who holds one reference, also holds one. Another thread may let go
+ * at any time, so true can be stale; false holds for as long as the caller hands out no reference.
+ */
+static inline bool pwr_object_is_shared(const void *object)
+{
+    return ((const struct pwr_object *)object)->references > 1;
+}
+
 /* Adds `bytes` to what the object costs. Every charge to one object names the same budget. */
 bool pwr_object_charge(const void *object, struct pwr_budget *budget, size_t bytes,
                        struct pwr_error *error);

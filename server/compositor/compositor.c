@@ -168,6 +168,7 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor)
 void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pwr_scene *scene,
                               uint32_t commit)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     pwr_release(compositor->waiting);
     compositor->waiting = pwr_tree_create(scene, ++compositor->group.last_serial, commit,
                                           compositor->manager->context.tasks);

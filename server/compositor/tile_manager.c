@@ -109,10 +109,11 @@ static void start_decodes(struct pwr_tile_manager *manager, const struct demand 
 {
     const struct pwr_slot *slot = demand->slot;
     bool checker_imaged = slot->wanted->checker_imaged;
-    if (checker_imaged && slot->low_resolution)
+    if (!demand->tree->undecoded || (checker_imaged && slot->low_resolution))
         return;
     GPtrArray *images =
-        pwr_image_decodes_find(manager->decodes, demand->tree, slot->layer, slot->cell);
+        pwr_image_decodes_find(manager->decodes, &demand->tree->scene->layers[slot->layer],
+                               slot->cell->tiling->scale, slot->cell->column, slot->cell->row);
     if (!images)
         return;
     for (guint i = 0; i < images->len; i++) {
@@ -169,6 +170,7 @@ static int compare_demands(const void *first, const void *second)
 
 bool pwr_tile_manager_schedule(struct pwr_tile_manager *manager)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     /* A job may evict the tiles that rank below this. */
     static const enum pwr_eviction_priority eviction_priorities[PWR_BIN_COUNT] = {
         PWR_EVICTION_AWAITED, PWR_EVICTION_SOON, PWR_EVICTION_EVENTUALLY};

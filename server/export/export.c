@@ -11,6 +11,11 @@ enum {
     SLICE_PIXELS = 1 << 20, /* written between two calls of `wrote` */
 };
 
+struct result {
+    bool done;
+    struct pwr_error error;
+};
+
 /* A band is a row of cells. The cells of the bands in flight form a ring. */
 struct pwr_export {
     struct pwr_export_params params;
@@ -24,6 +29,7 @@ struct pwr_export {
     struct pwr_task writer;
     int32_t next_row, slice_end;
     uint32_t *row;
+    struct result *result; /* for pwr_export_run, in place of `done` */
     bool held, ending;
     struct pwr_error error; /* the writer's while it is submitted */
 };
@@ -53,6 +59,8 @@ static void place_layers(struct pwr_export *export)
         if (layer.placement.alpha == 255)
             layer.opaque = pwr_placement_inside(&layer.placement, pwr_layer_opaque_rect(source));
         g_array_append_val(export->plan.layers, layer);
+        if (!export->plan.decodes && pwr_layer_has_undecoded(source))
+            export->plan.decodes = pwr_image_decodes_create(export->plan.context.tasks, NULL, NULL);
 
         int64_t pixels = (int64_t)(shown.right - shown.left) * (shown.bottom - shown.top);
         if (pixels >= largest) {
@@ -111,6 +119,13 @@ static void finish_cell(struct pwr_export *export, struct pwr_export_cell *cell)
     pwr_export_cell_finish(cell);
 }
 
+/* The cells go first, so that none runs without its images. */
+static void cancel_cells(struct pwr_export *export)
+{
+    visit_cells(export, export->band_count, cancel_cell);
+    pwr_image_decodes_close(g_steal_pointer(&export->plan.decodes));
+}
+
 static void start_bands(struct pwr_export *export)
 {
     int32_t end = MIN(export->first_band + export->bands_ahead, export->band_count);
@@ -144,6 +159,7 @@ static void write_slice(struct pwr_task *task)
 
 static void start_slice(struct pwr_export *export)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     const struct pwr_view *view = &export->params.view;
     start_bands(export);
     int32_t end = band_top(export, export->next_band);
@@ -161,7 +177,11 @@ static void start_slice(struct pwr_export *export)
 static void destroy(struct pwr_export *export)
 {
     visit_cells(export, export->band_count, finish_cell);
-    export->params.done(export->params.user, export->error.code ? &export->error : NULL);
+    pwr_image_decodes_close(export->plan.decodes);
+    if (export->result)
+        *export->result = (struct result){true, export->error};
+    else
+        export->params.done(export->params.user, export->error.code ? &export->error : NULL);
     pwr_tile_context_release(&export->plan.context);
     pwr_release(export->params.scene);
     g_array_unref(export->plan.layers);
@@ -176,7 +196,7 @@ static void abandon(struct pwr_export *export)
     pwr_fail(&export->error, PWR_ERROR_SYSTEM, "the picture was cancelled");
     export->ending = true;
     export->writer.run = NULL;
-    visit_cells(export, export->band_count, cancel_cell);
+    cancel_cells(export);
     visit_cells(export, export->band_count, await_cell);
     pwr_task_submit(export->plan.context.tasks, &export->writer);
 }
@@ -198,7 +218,7 @@ static void finish_slice(struct pwr_task *task)
 
     const struct pwr_export_params *params = &export->params;
     bool hold = params->wrote && !params->wrote(params->user, export->next_row);
-    if (pwr_task_is_cancelled(task))
+    if (pwr_task_is_cancelled(task) || (hold && export->result))
         abandon(export);
     else if (export->next_row == params->view.height)
         destroy(export);
@@ -265,50 +285,14 @@ void pwr_export_cancel(struct pwr_export *export)
     }
     /* The writer first, so that it never reads a cell that stopped half drawn. */
     pwr_task_cancel(&export->writer);
-    visit_cells(export, export->band_count, cancel_cell);
-}
-
-/* Stands between a blocking caller and the export, to learn when it ends. */
-struct run {
-    const struct pwr_export_params *params;
-    struct pwr_export *export;
-    struct pwr_error *error;
-    bool done, whole;
-};
-
-static bool run_write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error)
-{
-    const struct run *run = user;
-    return run->params->write_row(run->params->user, y, pixels, error);
-}
-
-static bool run_wrote(void *user, int32_t rows)
-{
-    const struct run *run = user;
-    if (run->params->wrote && !run->params->wrote(run->params->user, rows))
-        pwr_export_cancel(run->export);
-    return true;
-}
-
-static void run_done(void *user, const struct pwr_error *error)
-{
-    struct run *run = user;
-    run->done = true;
-    run->whole = !error;
-    if (error)
-        pwr_fail(run->error, error->code, "%s", error->message);
+    cancel_cells(export);
 }
 
 bool pwr_export_run(const struct pwr_export_params *params, struct pwr_error *error)
 {
-    struct run run = {.params = params, .error = error};
-    struct pwr_export_params wrapped = *params;
-    wrapped.write_row = params->write_row ? run_write_row : NULL;
-    wrapped.wrote = run_wrote;
-    wrapped.done = run_done;
-    wrapped.user = &run;
-    run.export = pwr_export_start(&wrapped);
-    while (!run.done)
+    struct result result = {0};
+    pwr_export_start(params)->result = &result;
+    while (!result.done)
         pwr_task_graph_wait(params->context.engine->graph);
-    return run.whole;
+    return !result.error.code || pwr_fail(error, result.error.code, "%s", result.error.message);
 }

@@ -1,40 +1,19 @@
 #include "server/export/export_cell.h"
 
-#include "server/tiles/images.h"
-
 static const struct pwr_export_layer *layer_at(const struct pwr_export_cell *cell, guint index)
 {
     return &g_array_index(cell->plan->layers, struct pwr_export_layer, index);
 }
 
-/* Starts at the topmost layer that hides the whole cell, or else with the background. */
-static void begin(struct pwr_export_cell *cell)
+/* The cell has waited for its decodes, so an image that is still undecoded has failed. */
+static bool check_images(struct pwr_export_cell *cell, const struct pwr_layer *layer, double scale,
+                         int32_t column, int32_t row)
 {
-    const struct pwr_export_plan *plan = cell->plan;
-    cell->begun = true;
-    for (guint index = plan->layers->len; index-- > 0;) {
-        if (pwr_irect_contains(layer_at(cell, index)->opaque, cell->patch.area)) {
-            cell->layer = index;
-            return;
-        }
-    }
-    pwr_patch_fill(&cell->patch, pwr_irect_intersect(plan->scene_bounds, cell->patch.area),
-                   plan->background, plan->context.engine->pool);
-}
-
-static bool decode_images(struct pwr_export_cell *cell, const struct pwr_layer *layer)
-{
-    const struct pwr_tile_params *params = &cell->call.params;
-    GPtrArray *images = pwr_layer_find_undecoded(layer, params->scale, params->column, params->row);
-    if (!images)
-        return true;
-    struct pwr_error error = {0};
-    for (guint i = 0; i < images->len && !error.code; i++)
-        pwr_image_decode(images->pdata[i], &error);
-    g_ptr_array_unref(images);
-    if (error.code)
-        cell->error = g_memdup2(&error, sizeof error);
-    return !error.code;
+    g_autoptr(GPtrArray) images = pwr_image_decodes_find(NULL, layer, scale, column, row);
+    if (images)
+        cell->error =
+            g_memdup2(&((struct pwr_image *)images->pdata[0])->failure, sizeof *cell->error);
+    return !images;
 }
 
 static void start_tile(struct pwr_export_cell *cell, const struct pwr_export_layer *layer,
@@ -52,7 +31,7 @@ static void start_tile(struct pwr_export_cell *cell, const struct pwr_export_lay
         .area = {area.left - bounds.left, area.top - bounds.top, area.right - bounds.left,
                  area.bottom - bounds.top},
     };
-    if (!decode_images(cell, layer->layer))
+    if (!check_images(cell, layer->layer, layer->placement.scale, column, row))
         return;
     cell->call.params.pixels = pwr_pool_take(cell->plan->context.engine->pool);
     cell->source = (struct pwr_patch){bounds, area, cell->call.params.pixels, 0};
@@ -84,8 +63,11 @@ static void run(struct pwr_task *task)
     }
     if (cell->begun)
         blend_tile(cell);
-    else
-        begin(cell);
+    else if (!cell->is_covered)
+        pwr_patch_fill(&cell->patch,
+                       pwr_irect_intersect(cell->plan->scene_bounds, cell->patch.area),
+                       cell->plan->background, cell->plan->context.engine->pool);
+    cell->begun = true;
 
     for (; cell->layer < cell->plan->layers->len; cell->layer++, cell->tile = 0) {
         const struct pwr_export_layer *layer = layer_at(cell, cell->layer);
@@ -102,6 +84,21 @@ static void run(struct pwr_task *task)
         pwr_patch_clear(&cell->patch, 0, cell->plan->context.engine->pool);
 }
 
+static void await_decodes(struct pwr_export_cell *cell, const struct pwr_export_layer *layer)
+{
+    struct pwr_irect tiles = pwr_placement_cells(&layer->placement, cell->patch.area);
+    for (int32_t row = tiles.top; row < tiles.bottom; row++) {
+        for (int32_t column = tiles.left; column < tiles.right; column++) {
+            g_autoptr(GPtrArray) images = pwr_image_decodes_find(
+                cell->plan->decodes, layer->layer, layer->placement.scale, column, row);
+            for (guint i = 0; images && i < images->len; i++)
+                pwr_task_depend(&cell->task,
+                                pwr_image_decodes_start(cell->plan->decodes, images->pdata[i],
+                                                        cell->task.category, cell->task.priority));
+        }
+    }
+}
+
 void pwr_export_cell_start(struct pwr_export_cell *cell, const struct pwr_export_plan *plan,
                            struct pwr_irect bounds, struct pwr_irect area, uint32_t priority)
 {
@@ -109,6 +106,13 @@ void pwr_export_cell_start(struct pwr_export_cell *cell, const struct pwr_export
         .task = {.run = run, .user = cell, .priority = priority, .stage = PWR_STAGE_RASTER},
         .plan = plan,
         .patch = {.cell = bounds, .area = area}};
+    /* It starts at the topmost layer that hides the whole cell, or else with the background. */
+    for (guint index = plan->layers->len; !cell->is_covered && index-- > 0;) {
+        cell->layer = index;
+        cell->is_covered = pwr_irect_contains(layer_at(cell, index)->opaque, area);
+        if (plan->decodes)
+            await_decodes(cell, layer_at(cell, index));
+    }
     pwr_task_submit(plan->context.tasks, &cell->task);
 }
 

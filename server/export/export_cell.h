@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/scene/view.h"
-#include "server/tiles/engine.h"
+#include "server/tiles/image_decodes.h"
 
 struct pwr_export_layer {
     const struct pwr_layer *layer;
@@ -15,7 +15,8 @@ struct pwr_export_plan {
     struct pwr_tile_context context;
     struct pwr_irect scene_bounds;
     uint32_t background;
-    bool discard;   /* nobody will read the pixels */
+    struct pwr_image_decodes *decodes; /* NULL if it needs none; for the service thread */
+    bool discard;                      /* nobody will read the pixels */
     GArray *layers; /* of struct pwr_export_layer: those that show, back to front */
 };
 
@@ -23,10 +24,10 @@ struct pwr_export_cell {
     struct pwr_task task; /* has no `finish` */
     const struct pwr_export_plan *plan;
     struct pwr_patch patch;
-    struct pwr_error *error; /* owned; set if an image could not be decoded */
+    struct pwr_error *error; /* owned; set if an image or a tile failed */
 
     /* How far it has come. */
-    bool begun;
+    bool begun, is_covered; /* the second if `layer` hides the background */
     guint layer;
     int32_t tile; /* among those of the layer that show in this cell */
     struct pwr_patch source;

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include "server/tasks/graph.h"
+
 enum {
     STALL_SECONDS = 60, /* for a client that stops reading */
     CHECK_MICROSECONDS = 20 * 1000,
@@ -68,6 +70,7 @@ void pwr_exchange_add_header(struct pwr_exchange *exchange, const char *name, co
 
 static void await_writable(struct pwr_exchange *exchange)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     lws_set_timeout(exchange->socket, PENDING_TIMEOUT_USER_OK, STALL_SECONDS);
     lws_callback_on_writable(exchange->socket);
 }

@@ -144,10 +144,10 @@ static bool view_thumbnail(const struct pwr_scene *scene, double max_scale, stru
     return true;
 }
 
-int pwr_native_zoom(const struct pwr_scene *scene)
+int pwr_native_zoom(double width, double height)
 {
     int zoom = 0;
-    while (ldexp(PWR_TILE_SIZE, zoom) < MAX(scene->width, scene->height))
+    while (ldexp(PWR_TILE_SIZE, zoom) < MAX(width, height))
         zoom++;
     return zoom;
 }
@@ -167,7 +167,7 @@ static bool view_tile(const char *address, const struct pwr_scene *scene, struct
         return pwr_fail(error, PWR_ERROR_NOT_FOUND,
                         "a tile is tiles/Z/X/Y.png, with Z up to %d, and X and Y below 2^Z",
                         MAX_ZOOM);
-    double scale = ldexp(1, (int)zoom - pwr_native_zoom(scene));
+    double scale = ldexp(1, (int)zoom - pwr_native_zoom(scene->width, scene->height));
     double side = PWR_TILE_SIZE / scale;
     return pwr_view_of_rect(
         view, (struct pwr_scene_rect){(double)column * side, (double)row * side, side, side}, scale,

@@ -9,4 +9,4 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
                          const char *route);
 
 /* The zoom level of the tile route at which a pixel is a scene unit. */
-int pwr_native_zoom(const struct pwr_scene *scene);
+int pwr_native_zoom(double width, double height);

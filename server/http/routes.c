@@ -116,6 +116,7 @@ void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *ser
 
 void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     if (g_str_equal(path, "/"))
         reply_page(exchange, "index.html");
     else if (g_str_equal(path, "/sessions.json"))

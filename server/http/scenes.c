@@ -10,11 +10,10 @@ static json_t *describe(const struct pwr_listed_scene *scene)
     const struct pwr_session *session = scene->session;
     json_int_t viewers =
         session ? (json_int_t)pwr_compositor_counters(session->compositor).viewers : 0;
-    return json_pack(
-        "{ss sf sf sb sI sI si}", "name", scene->name, "width", scene->width, "height",
-        scene->height, "producer", session && session->producer, "viewers", viewers, "commit",
-        (json_int_t)(session ? session->commits : 0), "native_zoom",
-        pwr_native_zoom(&(struct pwr_scene){.width = scene->width, .height = scene->height}));
+    return json_pack("{ss sf sf sb sI sI si}", "name", scene->name, "width", scene->width, "height",
+                     scene->height, "producer", session && session->producer, "viewers", viewers,
+                     "commit", (json_int_t)(session ? session->commits : 0), "native_zoom",
+                     pwr_native_zoom(scene->width, scene->height));
 }
 
 static void reply_list(void *user, const GArray *scenes)
@@ -33,14 +32,9 @@ static void reply_list(void *user, const GArray *scenes)
     pwr_exchange_reply(exchange, HTTP_STATUS_OK, "application/json", body);
 }
 
-static void abandon_list(void *listing)
-{
-    pwr_listing_cancel(listing);
-}
-
 void pwr_scenes_answer_list(struct pwr_exchange *exchange, struct pwr_hub *hub)
 {
-    exchange->abandoned = abandon_list;
+    exchange->abandoned = pwr_listing_cancel;
     exchange->user = pwr_listing_start(hub, reply_list, exchange);
 }
 

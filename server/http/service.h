@@ -1,4 +1,4 @@
-/* How the server stands, for the routes that report on it. Service thread only. */
+/* The server's state, for the routes that report on it. Service thread only. */
 #pragma once
 
 #include "server/session/hub.h"

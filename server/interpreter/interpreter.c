@@ -309,7 +309,8 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
     case ACTION(LOCK_ENTRIES):
     case ACTION(UNLOCK_ENTRIES):
     case ACTION(DELETE_ENTRIES): {
-        const Pwr__Ids *ids = command->delete_entries; /* they share the union's place */
+        const Pwr__Ids *ids =
+            command->delete_entries; /* all of these are the same member of the union */
         for (size_t i = 0; i < ids->n_ids; i++)
             if (!apply_to_id(&self->resources, command->action_case, ids->ids[i], error))
                 return false;

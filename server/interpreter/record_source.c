@@ -9,14 +9,6 @@ enum {
     BINDING_COST = 48
 };
 
-struct pwr_record_source {
-    struct pwr_object object;
-    GPtrArray *chunks;    /* of GBytes, each with whole ops */
-    GHashTable *bindings; /* by kind and id; NULL while there are none */
-    uint32_t depth;
-    struct pwr_record_place place;
-};
-
 static void finish_source(void *object)
 {
     struct pwr_record_source *source = object;
@@ -58,16 +50,6 @@ static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t i
     return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
 }
 
-void pwr_record_source_end(struct pwr_record_source *source, struct pwr_record_place place)
-{
-    source->place = place;
-}
-
-struct pwr_record_place pwr_record_source_place(const struct pwr_record_source *source)
-{
-    return source->place;
-}
-
 void pwr_record_source_list_records(const struct pwr_record_source *source, GHashTable *seen,
                                     GPtrArray *records)
 {
@@ -88,14 +70,10 @@ void pwr_record_source_list_records(const struct pwr_record_source *source, GHas
     }
 }
 
-uint32_t pwr_record_source_depth(const struct pwr_record_source *source)
-{
-    return source->depth;
-}
-
 static void deepen(struct pwr_record_source *source, const struct pwr_record *nested)
 {
-    source->depth = MAX(source->depth, pwr_record_source_depth(nested->source) + 1);
+    source->depth =
+        MAX(source->depth, ((const struct pwr_record_source *)nested->source)->depth + 1);
 }
 
 bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,

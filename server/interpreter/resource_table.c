@@ -2,9 +2,7 @@
 
 #include "server/interpreter/record_source.h"
 
-enum {
-    TABLE_SLOT_COST = 48
-}; /* about what an id takes in a table, in bytes */
+#define TABLE_SLOT_COST 48 /* about what an id takes in a table, in bytes */
 
 struct open_record {
     struct pwr_object object;
@@ -120,7 +118,7 @@ static bool end_record(struct pwr_resource_table *resources, uint32_t id, struct
                        struct pwr_error *error)
 {
     struct pwr_record *record = NULL;
-    if (pwr_record_source_depth(open->source) > resources->limits->nesting_depth)
+    if (open->source->depth > resources->limits->nesting_depth)
         pwr_fail(error, PWR_ERROR_LIMIT, "records nest deeper than the limit of %" G_GUINT64_FORMAT,
                  resources->limits->nesting_depth);
     else
@@ -129,7 +127,8 @@ static bool end_record(struct pwr_resource_table *resources, uint32_t id, struct
         error->record_id = id;
         return pwr_error_prefix(error, "record %u", id);
     }
-    pwr_record_source_end(open->source, (struct pwr_record_place){id, resources->ended_records++});
+    open->source->id = id;
+    open->source->ended = resources->ended_records++;
     record->source = g_steal_pointer(&open->source);
     pwr_id_table_insert(&resources->records, id, record);
     return pwr_id_table_delete(&resources->open_records, id, error);

@@ -184,7 +184,7 @@ void pwr_transfer_cache_trim(struct pwr_transfer_cache *cache, bool everything)
     while (spared < cache->unlocked.length &&
            (everything || (spared < MAX_SPARED && is_under_pressure(cache)))) {
         struct entry *entry = g_queue_peek_head(&cache->unlocked);
-        if (entry->content->references > 1) {
+        if (pwr_object_is_shared(entry->content)) { /* purging it would free nothing */
             make_unpurgeable(cache, entry);
             make_purgeable(cache, entry);
             spared++;

@@ -201,15 +201,16 @@ static bool open_websocket(struct lws *socket, struct pwr_client *client)
     mark_active(socket, client);
     struct pwr_error error = {0};
     if (!count_connection(clients, client, &error))
-        pwr_websocket_refuse(client->websocket, &error);
+        pwr_connection_refuse(pwr_websocket_connection(client->websocket), &error);
     else if (clients->service.state == PWR_SERVICE_CLOSING)
-        pwr_websocket_drain(client->websocket);
+        pwr_connection_drain(pwr_websocket_connection(client->websocket));
     return true;
 }
 
 int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
                      size_t size)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_client *client = user;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
@@ -248,6 +249,6 @@ void pwr_clients_drain(struct pwr_clients *clients)
     for (GList *link = clients->active.head; link; link = link->next) {
         struct pwr_client *client = link->data;
         if (client->websocket)
-            pwr_websocket_drain(client->websocket);
+            pwr_connection_drain(pwr_websocket_connection(client->websocket));
     }
 }

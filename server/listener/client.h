@@ -17,7 +17,7 @@ struct pwr_client {
     struct pwr_exchange *exchange;
     struct pwr_websocket *websocket;
     bool counted;  /* among the connections */
-    bool monitors; /* so its response is no news */
+    bool monitors; /* a health check or a scrape, which the metrics do not count */
     bool is_last;  /* the socket closes after this response */
 };
 

@@ -20,7 +20,7 @@ void pwr_expose_sample(struct pwr_exposition *out, const char *label_value, doub
 /* A family of one sample. */
 void pwr_expose(struct pwr_exposition *out, const char *name, const char *help, double value);
 
-/* A gauge of 1, whose labels are the news: each name, then its value, and at last NULL. */
+/* A gauge of 1, whose labels carry the facts: each name, then its value, and at last NULL. */
 void pwr_expose_info(struct pwr_exposition *out, const char *name, const char *help,
                      const char *const *labels);
 

@@ -62,6 +62,7 @@ void pwr_connection_destroy(struct pwr_connection *connection)
 
 static void wake(void *user)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_connection *connection = user;
     if (connection->wake)
         connection->wake(connection->user);
@@ -262,6 +263,7 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
 
 void pwr_connection_receive(struct pwr_connection *connection, const void *data, size_t size)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     if (connection->error.code)
         return;
     connection->hub->counters.bytes_received += size;
@@ -271,7 +273,7 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     if (size > limit)
         pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
                  pwr_connection_is_established(connection) ? "message" : "hello", limit);
-    else /* to this thread, commands are only bytes; the server pays while they wait */
+    else /* commands stay packed here, and the server's budget pays while they wait */
         unpacked = pwr_message_unpack(&pwr__client_envelope__descriptor, data, size,
                                       connection->ingest ? connection->hub->budget : NULL, &error);
     if (!unpacked || !dispatch(connection, unpacked, &error))
@@ -301,6 +303,7 @@ static GBytes *next_update(struct pwr_connection *connection)
 
 GBytes *pwr_connection_next(struct pwr_connection *connection)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_error error = {0};
     if (connection->viewer && !pwr_viewer_check(connection->viewer, &error))
         pwr_connection_refuse(connection, &error);

@@ -63,6 +63,7 @@ struct pwr_backend *pwr_hub_backend(const struct pwr_hub *hub)
 
 struct pwr_session *pwr_hub_find_session(const struct pwr_hub *hub, const char *name)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     return g_hash_table_lookup(hub->sessions, name);
 }
 
@@ -101,8 +102,8 @@ static void add_cache(struct pwr_cache_counters *total, struct pwr_cache_counter
     total->bytes += is_live ? part.bytes : 0;
 }
 
-static void add_session(struct pwr_hub_counters *counters, const struct pwr_session *session,
-                        bool is_live)
+void pwr_hub_counters_add(struct pwr_hub_counters *counters, const struct pwr_session *session,
+                          bool is_live)
 {
     struct pwr_tile_counters tiles = pwr_compositor_counters(session->compositor);
     struct pwr_raster_cache *raster = session->context.cache;
@@ -119,13 +120,9 @@ static void add_session(struct pwr_hub_counters *counters, const struct pwr_sess
               is_live);
 }
 
-void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session)
-{
-    add_session(&hub->counters, session, false);
-}
-
 struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_hub_counters counters = hub->counters;
     counters.sessions = g_hash_table_size(hub->sessions);
     counters.deliveries = hub->engine->deliveries;
@@ -134,6 +131,6 @@ struct pwr_hub_counters pwr_hub_counters(const struct pwr_hub *hub)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, hub->sessions);
     for (void *session; g_hash_table_iter_next(&iterator, NULL, &session);)
-        add_session(&counters, session, true);
+        pwr_hub_counters_add(&counters, session, true);
     return counters;
 }

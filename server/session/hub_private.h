@@ -18,5 +18,6 @@ struct pwr_hub {
     struct pwr_hub_counters counters; /* without what live sessions count for themselves */
 };
 
-/* Keeps the totals of a session that is being destroyed. */
-void pwr_hub_inherit_counters(struct pwr_hub *hub, const struct pwr_session *session);
+/* Adds the session's totals, and what it holds now if it `is_live`. */
+void pwr_hub_counters_add(struct pwr_hub_counters *counters, const struct pwr_session *session,
+                          bool is_live);

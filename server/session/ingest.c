@@ -30,14 +30,15 @@ struct pwr_ingest {
 
     bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
-    bool failed;                               /* and only waits for its turn to say so */
+    bool failed; /* it ends once the replies before the error are sent */
     struct pwr_cache_counters paint, transfer; /* as last added to the hub's counters */
     uint64_t resends;                          /* likewise */
     struct pwr_task *hold_timer;
     uint64_t held_at; /* the count of commands when that timer started */
     struct pwr_image_render *render;
-    enum pwr_io_task_kind io; /* that the commands wait for; it starts once all is settled */
+    enum pwr_io_task_kind io; /* that the commands wait for; it starts once every reply is sent */
     bool io_started;
+    struct pwr_image_decodes *decodes;
     GQueue pending_replies;
     struct pwr_error close_reason; /* set while it drains */
 };
@@ -48,9 +49,7 @@ struct pwr_ingest {
  * One that tolerates damage gets a reply in its place instead.
  */
 struct pending_reply {
-    GBytes *reply; /* or else: */
-    struct pwr_task decode;
-    struct pwr_ingest *ingest;
+    GBytes *reply; /* or else it waits for the image, or has an error */
     uint32_t image_id;
     const struct pwr_image *image;
     const struct pwr_scene *scene_before;
@@ -87,8 +86,7 @@ static void end(struct pwr_ingest *ingest)
 {
     stop_hold_timer(ingest);
     pwr_task_cancel(&ingest->parse);
-    for (GList *link = ingest->pending_replies.head; link; link = link->next)
-        pwr_task_cancel(&((struct pending_reply *)link->data)->decode);
+    pwr_image_decodes_close(g_steal_pointer(&ingest->decodes));
     if (ingest->render)
         pwr_image_render_cancel(g_steal_pointer(&ingest->render));
 
@@ -108,30 +106,6 @@ void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error)
     end(ingest);
 }
 
-/* Sends the replies that wait for nothing. Returns false if the ingest has ended. */
-static bool send_replies(struct pwr_ingest *ingest)
-{
-    for (struct pending_reply *item; (item = g_queue_peek_head(&ingest->pending_replies));) {
-        if (pwr_task_is_pending(&item->decode))
-            break;
-        if (item->error.code) {
-            pwr_session_revert(ingest->session, item->scene_before);
-            pwr_ingest_abort(ingest, &item->error);
-            return false;
-        }
-        if (item->reply && ingest->peer.send)
-            ingest->peer.send(ingest->peer.user, item->reply);
-        destroy_pending_reply(g_queue_pop_head(&ingest->pending_replies));
-    }
-    return true;
-}
-
-static void run_decode(struct pwr_task *task)
-{
-    struct pending_reply *item = task->user;
-    pwr_image_decode(item->image, &item->error);
-}
-
 static GBytes *report_damage(uint32_t id, char *message)
 {
     Pwr__Damaged damaged = PWR__DAMAGED__INIT;
@@ -145,36 +119,49 @@ static GBytes *report_damage(uint32_t id, char *message)
     return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, false);
 }
 
-static void finish_decode(struct pwr_task *task)
+/* Sends the replies that wait for nothing. Returns false if the ingest has ended. */
+static bool send_replies(struct pwr_ingest *ingest)
 {
-    struct pending_reply *item = task->user;
-    struct pwr_ingest *ingest = item->ingest;
-    if (!pwr_task_is_cancelled(task) && item->image->damage)
-        item->reply = report_damage(item->image_id, item->image->damage);
-    pwr_release(g_steal_pointer(&item->image));
-    if (ingest->session && send_replies(ingest))
+    for (struct pending_reply *item; (item = g_queue_peek_head(&ingest->pending_replies));) {
+        if (item->image) {
+            if (pwr_image_decodes_is_running(ingest->decodes, item->image))
+                break;
+            item->error = item->image->failure;
+            if (item->image->damage)
+                item->reply = report_damage(item->image_id, item->image->damage);
+        }
+        if (item->error.code) {
+            pwr_session_revert(ingest->session, item->scene_before);
+            pwr_ingest_abort(ingest, &item->error);
+            return false;
+        }
+        if (item->reply && ingest->peer.send)
+            ingest->peer.send(ingest->peer.user, item->reply);
+        destroy_pending_reply(g_queue_pop_head(&ingest->pending_replies));
+    }
+    return true;
+}
+
+static void did_decode_image(void *ingest)
+{
+    if (send_replies(ingest))
         advance(ingest);
-    pwr_release(ingest);
+}
+
+static void add_pending_reply(struct pwr_ingest *ingest, struct pending_reply item)
+{
+    g_queue_push_tail(&ingest->pending_replies, g_memdup2(&item, sizeof item));
 }
 
 static void start_decodes(struct pwr_ingest *ingest, GArray *images)
 {
     for (guint i = 0; i < images->len; i++) {
         const struct pwr_new_image *new = &g_array_index(images, struct pwr_new_image, i);
-        struct pending_reply *item = g_new(struct pending_reply, 1);
-        *item = (struct pending_reply){
-            .decode = {.run = run_decode,
-                       .finish = finish_decode,
-                       .user = item,
-                       .priority = DECODE_PRIORITY,
-                       .stage = PWR_STAGE_DECODE},
-            .ingest = pwr_retain(ingest),
-            .image_id = new->id,
-            .image = pwr_retain(new->image),
-            .scene_before = pwr_retain(ingest->session->scene),
-        };
-        g_queue_push_tail(&ingest->pending_replies, item);
-        pwr_task_submit(ingest->session->context.tasks, &item->decode);
+        add_pending_reply(
+            ingest, (struct pending_reply){.image_id = new->id,
+                                           .image = pwr_retain(new->image),
+                                           .scene_before = pwr_retain(ingest->session->scene)});
+        pwr_image_decodes_start(ingest->decodes, new->image, PWR_TASK_FOREGROUND, DECODE_PRIORITY);
     }
     g_array_set_size(images, 0);
 }
@@ -222,7 +209,7 @@ static void finish_render(void *user, const struct pwr_image *image, const struc
     advance(ingest);
 }
 
-/* An import needs another producer, which has been sent away too. */
+/* During a drain an import cannot finish, since its exporter is being disconnected too. */
 static bool gives_up_import(const struct pwr_ingest *ingest)
 {
     return ingest->close_reason.code &&
@@ -259,11 +246,8 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
                            outcome->frames->len);
         g_array_set_size(outcome->frames, 0);
     }
-    for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));) {
-        struct pending_reply *item = g_new0(struct pending_reply, 1);
-        item->reply = reply;
-        g_queue_push_tail(&ingest->pending_replies, item);
-    }
+    for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));)
+        add_pending_reply(ingest, (struct pending_reply){.reply = reply});
 
     ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
@@ -282,10 +266,9 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
             &outcome->error);
     if (outcome->error.code) {
         /* It fails in its turn, so that the replies before it still go out. */
-        struct pending_reply *item = g_new0(struct pending_reply, 1);
-        item->error = outcome->error;
-        item->scene_before = pwr_retain(session->scene);
-        g_queue_push_tail(&ingest->pending_replies, item);
+        add_pending_reply(ingest,
+                          (struct pending_reply){.error = outcome->error,
+                                                 .scene_before = pwr_retain(session->scene)});
         ingest->failed = true;
     }
 }
@@ -351,6 +334,7 @@ static bool run_io(struct pwr_ingest *ingest)
 /* Starts the worker if it has something to do, or ends an ingest that will never have. */
 static void advance(struct pwr_ingest *ingest)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     if (pwr_task_is_pending(&ingest->parse) || ingest->failed || !run_io(ingest))
         return;
     if (ingest->render) {
@@ -393,6 +377,7 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
     ingest->session = session;
     ingest->tasks = pwr_retain(session->context.tasks);
+    ingest->decodes = pwr_image_decodes_create(ingest->tasks, did_decode_image, ingest);
     ingest->peer = *peer;
     if (peer->grant)
         ingest->grant = *peer->grant;

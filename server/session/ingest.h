@@ -1,6 +1,7 @@
 /*
- * One producer's way into a session. It queues envelopes, runs the interpreter on a worker, starts
- * the decodes, and hands scenes to the session and replies to the producer. Service thread only.
+ * Takes one producer's commands into a session. It queues envelopes, runs the interpreter on a
+ * worker, starts the decodes, and hands scenes to the session and replies to the producer. Service
+ * thread only.
  *
  * The session owns it, so that what a producer sent before it hung up still takes effect.
  */

@@ -2,6 +2,8 @@
 
 #include <sys/random.h>
 
+#include "server/tasks/graph.h"
+
 static void finish_mailbox(void *object)
 {
     struct pwr_mailbox *mailbox = object;
@@ -32,6 +34,7 @@ struct pwr_mailbox *pwr_mailbox_create(const char *session_name)
 
 void pwr_mailbox_post(struct pwr_mailbox *mailbox, struct pwr_frame frame)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     pwr_retain(frame.scene);
     pwr_release(mailbox->newest);
     mailbox->newest = frame.scene;

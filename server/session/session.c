@@ -71,11 +71,13 @@ struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name)
 
 void pwr_session_join(void *session)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     ((struct pwr_session *)session)->members++;
 }
 
 void pwr_session_leave(void *user)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_session *session = user;
     if (--session->members > 0)
         return;
@@ -92,7 +94,7 @@ void pwr_session_destroy(struct pwr_session *session)
     pwr_session_storage_close(session->storage);
     if (session->producer)
         pwr_ingest_abort(session->producer, NULL);
-    pwr_hub_inherit_counters(session->hub, session);
+    pwr_hub_counters_add(&session->hub->counters, session, false);
     g_hash_table_remove(session->hub->sessions, session->name);
     g_hash_table_remove(session->hub->mailboxes, session->mailbox->name);
     pwr_release(session->storage);

@@ -8,7 +8,7 @@
 static bool can_unload(const struct pwr_session *session)
 {
     return session->members == 0 && pwr_session_storage_is_stored(session->storage) &&
-           session->mailbox->object.references == 1;
+           !pwr_object_is_shared(session->mailbox);
 }
 
 void pwr_hub_unload_idle(struct pwr_hub *hub)
@@ -139,8 +139,9 @@ struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback 
     return listing;
 }
 
-void pwr_listing_cancel(struct pwr_listing *listing)
+void pwr_listing_cancel(void *user)
 {
+    struct pwr_listing *listing = user;
     listing->done = NULL;
     pwr_task_cancel(&listing->io.task);
 }

@@ -18,22 +18,22 @@ struct writer {
     uint32_t record; /* whose ops are being written */
 };
 
-static struct pwr_record_place place_of(const struct pwr_record *record)
+static const struct pwr_record_source *source_of(const struct pwr_record *record)
 {
-    return pwr_record_source_place(record->source);
+    return record->source;
 }
 
 static int compare_ids(const void *a, const void *b)
 {
-    uint32_t first = place_of(*(void *const *)a).id;
-    uint32_t second = place_of(*(void *const *)b).id;
+    uint32_t first = source_of(*(void *const *)a)->id;
+    uint32_t second = source_of(*(void *const *)b)->id;
     return (first > second) - (first < second);
 }
 
 static int compare_ends(const void *a, const void *b)
 {
-    uint32_t first = place_of(*(void *const *)a).ended;
-    uint32_t second = place_of(*(void *const *)b).ended;
+    uint32_t first = source_of(*(void *const *)a)->ended;
+    uint32_t second = source_of(*(void *const *)b)->ended;
     return (first > second) - (first < second);
 }
 
@@ -70,11 +70,11 @@ static bool write_records(struct writer *writer, const struct pwr_scene *scene,
     guint begun = 0;
     for (guint i = 0; i < by_end->len; i++) {
         const struct pwr_record *record = by_end->pdata[i];
-        writer->record = place_of(record).id;
-        while (begun < by_id->len && place_of(by_id->pdata[begun]).id <= writer->record)
-            pwr_producer_begin_record_as(writer->producer, place_of(by_id->pdata[begun++]).id);
+        writer->record = source_of(record)->id;
+        while (begun < by_id->len && source_of(by_id->pdata[begun])->id <= writer->record)
+            pwr_producer_begin_record_as(writer->producer, source_of(by_id->pdata[begun++])->id);
 
-        /* The producer's own error says more than that of the op which met it. */
+        /* The producer's own error is more specific than the reader's. */
         struct pwr_error refusal = {0};
         if (!pwr_record_source_visit(record->source, writer->params->limits, write_op, writer,
                                      &refusal))
@@ -94,7 +94,7 @@ static bool write_commit(struct writer *writer, const struct pwr_scene *scene,
         const struct pwr_layer *layer = &scene->layers[i];
         uint32_t *ids = g_new(uint32_t, layer->record_count);
         for (size_t j = 0; j < layer->record_count; j++)
-            ids[j] = place_of(layer->records[j]).id;
+            ids[j] = source_of(layer->records[j])->id;
         g_ptr_array_add(lists, ids);
         layers[i] = (struct pwr_commit_layer){
             .id = layer->id,
@@ -126,8 +126,7 @@ static bool write_envelope(struct pwr_link *link, GBytes *envelope, struct pwr_e
            writer->params->keep_going(writer->params->user, error);
 }
 
-/* A file's commands fall into other lists than the producer's did, and may hold a rendered image.
- */
+/* A file's payloads are split differently from the producer's, and may hold rendered images. */
 static struct pwr_limits limits_for_file(const struct pwr_limits *limits)
 {
     struct pwr_limits wider = *limits;

@@ -18,8 +18,7 @@ struct pwr_scene_file_params {
 bool pwr_scene_file_write(const struct pwr_scene_file_params *params, const struct pwr_scene *scene,
                           FILE *file, struct pwr_error *error);
 
-/* Validates the file like anything else that a producer sends, and charges `budget` for the scene.
- */
+/* Validates the file like any producer's commands, and charges `budget` for the scene. */
 const struct pwr_scene *pwr_scene_file_read(const struct pwr_scene_file_params *params,
                                             GBytes *file, struct pwr_budget *budget,
                                             struct pwr_error *error);

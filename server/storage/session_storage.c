@@ -12,7 +12,7 @@ enum {
     SLOW_LOCK_RETRY_MICROSECONDS = 500 * 1000,
 };
 
-/* No file has this version, so whatever is in the folder counts as news. */
+/* No file has this version, so whatever is in the folder is loaded. */
 static const struct pwr_file_version unknown_version = {.bytes = UINT64_MAX};
 
 struct pwr_load_wait {
@@ -88,6 +88,7 @@ void pwr_session_storage_close(struct pwr_session_storage *storage)
 
 static struct pwr_session_status status_of(const struct pwr_session_storage *storage)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     return storage->client->get_status(storage->user);
 }
 
@@ -126,7 +127,7 @@ static bool has_expired(const struct pwr_session_storage *storage)
            g_get_monotonic_time() - storage->abandoned_at >= storage->store->params.keep_unfinished;
 }
 
-/* Whether the folder can hold anything newer than the scene. */
+/* True if a newer file in the folder should replace the scene. */
 static bool follows_file(const struct pwr_session_storage *storage)
 {
     return storage->store && !is_showing(storage, storage->pinned) &&

@@ -2,6 +2,8 @@
 
 #include "server/tasks/worker.h"
 
+_Thread_local bool pwr_is_service_thread;
+
 const char *const pwr_task_category_names[] = {"foreground", "background"};
 const char *const pwr_task_stage_names[] = {"other",  "validate", "decode", "damage",
                                             "raster", "encode",   "export", "store"};
@@ -10,6 +12,7 @@ struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params 
 {
     struct pwr_task_graph *graph = g_new0(struct pwr_task_graph, 1);
     graph->params = *params;
+    pwr_is_service_thread = true;
     pthread_mutex_init(&graph->mutex, NULL);
     pthread_cond_init(&graph->work_ready, NULL);
     pthread_cond_init(&graph->task_done, NULL);
@@ -72,6 +75,7 @@ static void finish_traced(struct pwr_task *task, const struct pwr_task_namespace
 
 void pwr_task_graph_drain(struct pwr_task_graph *graph)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     /* What finishes meanwhile waits for the next drain, so that sockets get their turn. */
     pthread_mutex_lock(&graph->mutex);
     GQueue done = graph->done;
@@ -158,6 +162,7 @@ static int compare_timers(const void *first, const void *second, void *unused)
 void pwr_task_submit_after(struct pwr_task_namespace *space, struct pwr_task *task,
                            int64_t microseconds)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_task_graph *graph = space->graph;
     pthread_mutex_lock(&graph->mutex);
     task->space = pwr_retain(space);
@@ -235,6 +240,7 @@ static void move_task(struct pwr_task *task, enum pwr_task_category category, ui
 void pwr_task_reprioritize(struct pwr_task *task, enum pwr_task_category category,
                            uint32_t priority)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     if (!task->space || (task->category == category && task->priority == priority))
         return;
     struct pwr_task_graph *graph = task->space->graph;
@@ -245,6 +251,7 @@ void pwr_task_reprioritize(struct pwr_task *task, enum pwr_task_category categor
 
 void pwr_task_cancel(struct pwr_task *task)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     task->cancelled = true;
     if (!task->space)
         return;

@@ -19,6 +19,16 @@
 #include "server/metrics/histogram.h"
 #include "server/trace/trace.h"
 
+/* Creating a graph sets this. A thread that takes over another's graph sets it itself. */
+extern _Thread_local bool pwr_is_service_thread;
+
+/* Aborts on any other thread, in debug and sanitizer builds. */
+#ifdef PWR_CHECK_THREADS
+#define PWR_ASSERT_SERVICE_THREAD() g_assert(pwr_is_service_thread)
+#else
+#define PWR_ASSERT_SERVICE_THREAD() ((void)0)
+#endif
+
 struct pwr_task_graph;
 struct pwr_task_namespace; /* one session's tasks; a counted object */
 struct pwr_worker;

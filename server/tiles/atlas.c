@@ -123,7 +123,8 @@ static gboolean sweep_glyph(void *key, void *value, void *user)
     size_t bytes = 0;
     for (int phase = 0; phase < PWR_MASK_PHASES; phase++) {
         const struct pwr_mask *mask = glyph->phases[phase];
-        if (mask && mask->object.references > 1)
+        if (mask && pwr_object_is_shared(mask)) /* a tile names it, or a viewer holds it */
+
             return false;
         bytes += mask ? pwr_mask_bytes(mask) : 0;
     }

@@ -1,14 +1,13 @@
 #include "server/tiles/image_decodes.h"
 
-#include "codec/paint/model/image.h"
-#include "server/tiles/images.h"
+#include "server/tiles/reach.h"
 
 #define MIN_SLOW_PIXELS (1 << 19) /* a few milliseconds */
 
 struct pwr_image_decodes {
     struct pwr_object object;
     struct pwr_task_namespace *tasks;
-    void (*decoded)(void *user);
+    void (*did_decode)(void *user);
     void *user;
     GHashTable *running; /* struct decode by image */
     GHashTable *failed;  /* the serials of images */
@@ -30,11 +29,11 @@ static void finish_decodes(void *object)
 }
 
 struct pwr_image_decodes *pwr_image_decodes_create(struct pwr_task_namespace *tasks,
-                                                   void (*decoded)(void *user), void *user)
+                                                   void (*did_decode)(void *user), void *user)
 {
     struct pwr_image_decodes *decodes = pwr_object_create(sizeof *decodes, finish_decodes);
     decodes->tasks = pwr_retain(tasks);
-    decodes->decoded = decoded;
+    decodes->did_decode = did_decode;
     decodes->user = user;
     decodes->running = g_hash_table_new(NULL, NULL);
     decodes->failed = g_hash_table_new(NULL, NULL);
@@ -43,7 +42,9 @@ struct pwr_image_decodes *pwr_image_decodes_create(struct pwr_task_namespace *ta
 
 void pwr_image_decodes_close(struct pwr_image_decodes *decodes)
 {
-    decodes->decoded = NULL;
+    if (!decodes)
+        return;
+    decodes->did_decode = NULL;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, decodes->running);
     for (void *decode; g_hash_table_iter_next(&iterator, NULL, &decode);)
@@ -51,29 +52,10 @@ void pwr_image_decodes_close(struct pwr_image_decodes *decodes)
     pwr_release(decodes);
 }
 
-GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
-                                  const struct pwr_tree *tree, size_t layer,
-                                  const struct pwr_cell *cell)
-{
-    if (!tree->undecoded)
-        return NULL;
-    GPtrArray *images = pwr_layer_find_undecoded(&tree->scene->layers[layer], cell->tiling->scale,
-                                                 cell->column, cell->row);
-    for (guint i = images ? images->len : 0; i-- > 0;) {
-        const struct pwr_image *image = images->pdata[i];
-        if (g_hash_table_contains(decodes->failed, GSIZE_TO_POINTER(image->object.serial)))
-            g_ptr_array_remove_index_fast(images, i);
-    }
-    if (images && images->len == 0)
-        g_ptr_array_unref(g_steal_pointer(&images));
-    return images;
-}
-
 static void run(struct pwr_task *task)
 {
     struct decode *decode = task->user;
-    struct pwr_error error = {0};
-    decode->failed = !pwr_image_decode(decode->image, &error);
+    decode->failed = !pwr_image_decode(decode->image, &(struct pwr_error){0});
 }
 
 static void finish(struct pwr_task *task)
@@ -85,8 +67,8 @@ static void finish(struct pwr_task *task)
     g_hash_table_remove(decodes->running, decode->image);
     pwr_release(decode->image);
     g_free(decode);
-    if (decodes->decoded)
-        decodes->decoded(decodes->user);
+    if (decodes->did_decode)
+        decodes->did_decode(decodes->user);
     pwr_release(decodes);
 }
 
@@ -94,6 +76,7 @@ struct pwr_task *pwr_image_decodes_start(struct pwr_image_decodes *decodes,
                                          const struct pwr_image *image,
                                          enum pwr_task_category category, uint32_t priority)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct decode *decode = g_hash_table_lookup(decodes->running, image);
     if (decode) {
         pwr_task_reprioritize(&decode->task, MIN(category, decode->task.category),
@@ -120,4 +103,48 @@ bool pwr_image_is_slow(const struct pwr_image *image)
 {
     return image->format == PWR_IMAGE_ENCODED &&
            (int64_t)image->width * image->height >= MIN_SLOW_PIXELS;
+}
+
+bool pwr_image_decodes_is_running(const struct pwr_image_decodes *decodes,
+                                  const struct pwr_image *image)
+{
+    return g_hash_table_contains(decodes->running, image);
+}
+
+static bool is_undecoded(const struct pwr_image_use *use)
+{
+    return atomic_load(&use->image->levels[0]) == NULL;
+}
+
+bool pwr_layer_has_undecoded(const struct pwr_layer *layer)
+{
+    for (size_t i = 0; i < layer->record_count; i++) {
+        for (uint32_t j = 0; j < layer->records[i]->image_count; j++) {
+            if (is_undecoded(&layer->records[i]->images[j]))
+                return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
+                                  const struct pwr_layer *layer, double scale, int32_t column,
+                                  int32_t row)
+{
+    GPtrArray *found = NULL;
+    for (size_t i = 0; i < layer->record_count; i++) {
+        const struct pwr_record *record = layer->records[i];
+        for (uint32_t j = 0; j < record->image_count; j++) {
+            const struct pwr_image_use *use = &record->images[j];
+            if (!is_undecoded(use) ||
+                pwr_irect_is_empty(pwr_reach_in_tile(use->bounds, scale, column, row)) ||
+                (decodes && g_hash_table_contains(decodes->failed,
+                                                  GSIZE_TO_POINTER(use->image->object.serial))))
+                continue;
+            if (!found)
+                found = g_ptr_array_new();
+            g_ptr_array_add(found, (void *)use->image);
+        }
+    }
+    return found;
 }

@@ -10,14 +10,10 @@ static void *create_encoder(void *unused)
     return pwr_tile_encoder_create();
 }
 
-static void destroy_encoder(void *encoder)
-{
-    pwr_tile_encoder_destroy(encoder);
-}
-
 static struct pwr_tile_encoder *encoder_of(struct pwr_tile_job *job)
 {
-    static const struct pwr_worker_local encoder = {create_encoder, destroy_encoder};
+    static const struct pwr_worker_local encoder = {create_encoder,
+                                                    (GDestroyNotify)pwr_tile_encoder_destroy};
     return pwr_task_local(&job->task, &encoder, NULL);
 }
 
@@ -48,7 +44,7 @@ static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *s
     struct pwr_tile_forms *forms = &job->forms;
     forms->exact = pwr_tile_encode(encoder, source, job->seed);
     forms->preview = pwr_tile_encode_preview(encoder, source, forms->exact);
-    /* What has changed too much since one version has changed no less since an older one. */
+    /* If a delta from one version is too large, one from an older version would be too. */
     for (int i = 0; i < PWR_MAX_DELTAS && job->versions[i].encoding; i++) {
         forms->deltas[i] = (struct pwr_delta){
             job->versions[i].base,
@@ -143,13 +139,13 @@ static void choose_base(struct pwr_tile_job *job, const struct pwr_tree_layer *l
                                        params->area);
 }
 
-/* The cell lists its tiles newest first. Those that viewers show or await have references. */
+/* The cell lists its tiles newest first. Those that viewers show or await have users. */
 static void find_versions(struct pwr_tile_job *job)
 {
     int count = 0;
     for (const struct pwr_tile *tile = job->tile->cell->tiles; tile && count < PWR_MAX_DELTAS;
          tile = tile->next) {
-        if (tile->resource && tile->references > 0 && tile->last < job->content.serial)
+        if (tile->resource && tile->users > 0 && tile->last < job->content.serial)
             job->versions[count++] =
                 (struct pwr_delta){tile->resource->id, pwr_retain(tile->resource->encoding)};
     }

@@ -28,7 +28,7 @@ struct worker_scratch {
     struct pwr_rasterizer *rasterizer; /* NULL until it is needed */
     size_t pooled, borrowed;
 
-    struct pwr_task *task; /* with the tile in hand */
+    struct pwr_task *task; /* whose tile is being drawn */
     struct pwr_budget *budget;
 };
 
@@ -168,7 +168,7 @@ bool pwr_rasterizer_pool_raster(struct pwr_rasterizer_pool *rasterizers, struct 
 
 bool pwr_rasterizer_pool_keep_going(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task)
 {
-    /* The reserve's user must not wait for a place that tiles which wait for it may be holding. */
+    /* The reserve's user must not yield: tiles that wait for it may hold every worker slot. */
     return !pwr_scratch_exhausted &&
            (rasterizers->reserve_user == task ? pwr_task_release_slot(task)
                                               : pwr_task_keep_going(task));

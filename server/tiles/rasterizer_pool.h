@@ -1,8 +1,8 @@
 /*
  * The workers' rasterizers, and the scratch memory that they share. Any worker.
  *
- * Tiles draw on a pool as they grow. One that finds it empty takes the reserve, which has one user
- * at a time, or else sleeps. So some tile always goes on, however many workers there are. Past the
+ * A tile takes memory from a shared pool as it grows. If the pool is empty it takes the reserve,
+ * which has one user at a time, or else sleeps, so some tile always makes progress. Past the
  * reserve it borrows from its session's budget, and past that it fails.
  */
 #pragma once

@@ -90,6 +90,7 @@ static uint32_t new_id(struct pwr_tile_store *store)
 
 static void add_bytes(struct pwr_tile_store *store, ptrdiff_t bytes)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     store->memory.bytes += bytes;
     store->server_memory->bytes += bytes;
 }

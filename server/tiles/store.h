@@ -54,7 +54,7 @@ struct pwr_tiling {
 struct pwr_cell {
     int32_t column, row;
     struct pwr_tiling *tiling;
-    uint32_t references;
+    uint32_t users; /* the viewers' slots in it */
     struct pwr_tile *tiles;
     int64_t damaged_at; /* monotonic microseconds, or 0 */
 };
@@ -65,8 +65,7 @@ struct pwr_tile_content {
     uint32_t color; /* of every pixel, if there is no resource */
     uint64_t serial;
     size_t record_count; /* that the layer had at `serial` */
-    bool redraw; /* draw it whole after an edit: that costs little, and keeps its glyphs and photos
-                  */
+    bool redraw; /* redraw it whole, which is cheap and keeps its glyphs and lossy regions */
 };
 
 struct pwr_tile {
@@ -76,7 +75,7 @@ struct pwr_tile {
     struct pwr_irect damage; /* the pixels that have changed since `last` */
     bool checker_imaged;     /* drawn without the images that are not decoded yet */
 
-    uint32_t references;
+    uint32_t users;                /* slots that want or show it, and its job */
     uint32_t wants[PWR_BIN_COUNT]; /* viewers that want it, by bin */
     uint32_t awaited;              /* of those that see it, how many still lack it */
 
@@ -126,7 +125,7 @@ void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_lim
 /* Once nothing refers to its tiles or holds its resources. */
 void pwr_tile_store_finish(struct pwr_tile_store *store);
 
-/* Evicts tiles worth less than `eviction_priority`, until there is room for one more if that can
+/* Evicts tiles that rank below `eviction_priority`, until there is room for one more if that can
  * be. */
 bool pwr_tile_store_make_room(struct pwr_tile_store *store,
                               enum pwr_eviction_priority eviction_priority);

@@ -62,7 +62,7 @@ struct pwr_cell *pwr_cell_acquire(struct pwr_tile_store *store, struct pwr_tilin
         *cell = (struct pwr_cell){.column = column, .row = row, .tiling = tiling};
         g_hash_table_add(tiling->cells, cell);
     }
-    cell->references++;
+    cell->users++;
     return cell;
 }
 
@@ -105,9 +105,10 @@ static void free_cell(struct pwr_cell *cell)
 /* Frees what is of no more use, which may be the cell itself. */
 static void prune(struct pwr_cell *cell)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     for (struct pwr_tile **link = &cell->tiles; *link;) {
         struct pwr_tile *tile = *link;
-        if (tile->references > 0 || is_worth_keeping(tile)) {
+        if (tile->users > 0 || is_worth_keeping(tile)) {
             link = &tile->next;
             continue;
         }
@@ -115,13 +116,13 @@ static void prune(struct pwr_cell *cell)
         pwr_tile_clear(tile);
         g_free(tile);
     }
-    if (!cell->tiles && cell->references == 0)
+    if (!cell->tiles && cell->users == 0)
         free_cell(cell);
 }
 
 void pwr_cell_release(struct pwr_cell *cell)
 {
-    if (--cell->references == 0)
+    if (--cell->users == 0)
         prune(cell);
 }
 
@@ -158,13 +159,13 @@ struct pwr_tile *pwr_cell_acquire_tile(struct pwr_cell *cell, uint64_t version, 
 
 struct pwr_tile *pwr_tile_retain(struct pwr_tile *tile)
 {
-    tile->references++;
+    tile->users++;
     return tile;
 }
 
 void pwr_tile_release(struct pwr_tile *tile)
 {
-    if (tile && --tile->references == 0)
+    if (tile && --tile->users == 0)
         prune(tile->cell);
 }
 

@@ -1,6 +1,6 @@
 /*
  * Finding, sharing and invalidating the store's tiles. A tiling lives while it has cells, a cell
- * while it has tiles or references, and a tile while it has references or is worth keeping.
+ * while it has tiles or users, and a tile while it has users or may be needed again.
  */
 #pragma once
 

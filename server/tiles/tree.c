@@ -4,17 +4,18 @@
 
 #include "codec/scene/view.h"
 #include "raster/composite/opaque.h"
-#include "server/tiles/images.h"
+#include "server/tiles/image_decodes.h"
 
 #define MIN_SLOW_DRAWS 20000 /* to free: about a millisecond */
 
+/* Counts only what this release would free. A wrong guess costs time and nothing else. */
 static bool is_slow_to_free(const struct pwr_scene *scene)
 {
     size_t draws = 0;
-    for (size_t i = 0; scene->object.references == 1 && i < scene->layer_count; i++) {
+    for (size_t i = 0; !pwr_object_is_shared(scene) && i < scene->layer_count; i++) {
         for (size_t j = 0; j < scene->layers[i].record_count; j++) {
             const struct pwr_record *record = scene->layers[i].records[j];
-            draws += record->object.references == 1 ? record->list.work : 0;
+            draws += pwr_object_is_shared(record) ? 0 : record->list.work;
         }
     }
     return draws >= MIN_SLOW_DRAWS;
@@ -22,6 +23,7 @@ static bool is_slow_to_free(const struct pwr_scene *scene)
 
 static void finish_tree(void *object)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     struct pwr_tree *tree = object;
     for (size_t i = 0; i < tree->scene->layer_count; i++) {
         pwr_release(tree->layers[i].tiling_set);
@@ -86,7 +88,7 @@ static void compare_layer(struct pwr_tree *tree, size_t index, const struct pwr_
     struct pwr_tree_layer *layer = &tree->layers[index];
     const struct pwr_layer *after = &tree->scene->layers[index];
     layer->changed = !before || !same_content(before, after);
-    /* The bottom layer has none to hide. */
+    /* The bottom layer hides no other, so it needs no opaque rect. */
     if (index > 0 && (layer->changed || was_bottom))
         layer->opaque = pwr_layer_opaque_rect(after);
     else if (index > 0)

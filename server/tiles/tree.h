@@ -35,7 +35,7 @@ struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial,
                                  struct pwr_task_namespace *tasks);
 
 /*
- * The slow half of taking over from `previous`, which may be NULL; for a running `task`. Unless it
+ * The slow half of replacing `previous`, which may be NULL; for a running `task`. Unless it
  * is to `find_damage`, a layer that changed at all counts as wholly damaged.
  */
 void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage,

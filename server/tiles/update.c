@@ -74,16 +74,6 @@ void pwr_update_set_masks(struct pwr_update *update, GBytes *batch)
     update->message.masks = lend(update, batch);
 }
 
-void pwr_update_release_mask(struct pwr_update *update, uint32_t id)
-{
-    g_array_append_val(update->released_masks, id);
-}
-
-void pwr_update_release_tile(struct pwr_update *update, uint32_t id)
-{
-    g_array_append_val(update->released, id);
-}
-
 void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
 {
     update->hit = *hit;

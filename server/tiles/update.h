@@ -12,7 +12,8 @@ struct pwr_update {
     Pwr__ViewStats stats;
     size_t tile_bytes; /* with a guess for the masks */
 
-    GArray *tiles, *changes, *released, *released_masks;
+    GArray *released, *released_masks; /* ids, which callers append */
+    GArray *tiles, *changes;
     GPtrArray *data;   /* the GBytes of the tiles and of the masks */
     GPtrArray *memory; /* whatever else the message points to */
 };
@@ -27,8 +28,6 @@ void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delt
 
 /* Takes over the reference to `batch`. */
 void pwr_update_set_masks(struct pwr_update *update, GBytes *batch);
-void pwr_update_release_mask(struct pwr_update *update, uint32_t id);
-void pwr_update_release_tile(struct pwr_update *update, uint32_t id);
 void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit);
 
 /* Each of these gives the update a frame. `quad` needs no place; NULL removes the cell's quad. */

@@ -107,13 +107,13 @@ void pwr_held_masks_trim(struct pwr_held_masks *masks, struct pwr_update *update
     for (guint i = 0; i < masks->unknown->len; i++) {
         uint32_t id = g_array_index(masks->unknown, uint32_t, i);
         if (!find(masks, id))
-            pwr_update_release_mask(update, id);
+            g_array_append_val(update->released_masks, id);
     }
     g_array_set_size(masks->unknown, 0);
     while (masks->bytes > masks->limit) {
         const struct held_mask *oldest = g_queue_pop_head_link(&masks->by_use)->data;
         masks->bytes -= pwr_mask_bytes(oldest->mask);
-        pwr_update_release_mask(update, oldest->mask->id);
+        g_array_append_val(update->released_masks, oldest->mask->id);
         g_hash_table_remove(masks->by_id, GUINT_TO_POINTER(oldest->mask->id));
     }
 }

@@ -1,5 +1,5 @@
 /*
- * The server's account of the masks that one viewer holds. A viewer needs a mask only while it
+ * The server's record of the masks that one viewer holds. A viewer needs a mask only while it
  * decodes a tile, so any of them may go after any update.
  */
 #pragma once

@@ -22,7 +22,7 @@ struct pass {
     bool low_resolution;
 };
 
-/* What opaque layers above hide. It holds wherever the view pans, if they move together. */
+/* What the opaque layers above hide. Layers that pan together share one of these. */
 struct occlusion {
     size_t count;
     struct pwr_irect rects[MAX_OCCLUDERS];
@@ -123,7 +123,7 @@ static void find_cells(const struct pass *pass, const struct pwr_layer *layer,
     bool skip = layer->record_count == 0 ||
                 (pass->low_resolution &&
                  (!pans || pwr_irect_contains(bounds_of(&pass->view), placement->clip)));
-    /* Nor does a document at rest: its sharp prepaint reaches much further. */
+    /* Nor does a still document, whose full-resolution prepaint reaches much further. */
     bool document = pass->low_resolution && placement->clip.left >= 0 &&
                     placement->clip.right <= pass->view.width;
     for (int bin = 0; bin < PWR_BIN_COUNT; bin++) {
@@ -170,7 +170,7 @@ static bool is_in_earlier_bin(const struct pwr_irect *cells, const struct pwr_pl
     return false;
 }
 
-/* `want` has all but its place filled in. */
+/* The caller fills in all of `want` but its column, row and distance. */
 static void add_cells(struct planner *planner, const struct pass *pass,
                       const struct pwr_placement *placement, const struct occlusion *occlusion,
                       const struct pwr_irect *cells, struct pwr_planned_cell want)

@@ -188,12 +188,9 @@ static void take_back_slot(struct pwr_viewer *viewer, struct pwr_slot *slot,
 
 static void take_back_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
 {
-    viewer->tiles.has_returns = false;
     visit_slots(viewer, update, take_back_slot);
     pwr_tile_queue_did_send(&viewer->queue, false);
-    for (guint i = 0; i < viewer->tiles.unknown_tiles->len; i++)
-        pwr_update_release_tile(update, g_array_index(viewer->tiles.unknown_tiles, uint32_t, i));
-    g_array_set_size(viewer->tiles.unknown_tiles, 0);
+    pwr_tile_state_finish_returns(&viewer->tiles, update);
 }
 
 static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update)

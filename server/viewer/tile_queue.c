@@ -105,7 +105,9 @@ static bool should_checker_image(struct pwr_viewer *viewer, const struct pwr_slo
     if (final && final->ready)
         return false;
     struct pwr_image_decodes *decodes = viewer->group->decodes;
-    GPtrArray *images = pwr_image_decodes_find(decodes, target, slot->layer, slot->cell);
+    GPtrArray *images =
+        pwr_image_decodes_find(decodes, &target->scene->layers[slot->layer],
+                               slot->cell->tiling->scale, slot->cell->column, slot->cell->row);
     if (!images)
         return false;
     bool slow = false;
@@ -133,7 +135,7 @@ static struct pwr_tile *acquire_tile(struct pwr_viewer *viewer, struct pwr_slot 
                               should_checker_image(viewer, slot));
     struct pwr_tile_counters *counters = &viewer->group->store->counters;
     /* A tile that is not ready, and that nobody else has asked for, is a cache miss. */
-    bool is_new = !tile->ready && tile->references == 1;
+    bool is_new = !tile->ready && tile->users == 1;
     counters->misses += is_new;
     counters->hits += !is_new && tile != slot->wanted;
     return tile;

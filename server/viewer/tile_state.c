@@ -248,6 +248,13 @@ void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id)
     }
 }
 
+void pwr_tile_state_finish_returns(struct pwr_tile_state *state, struct pwr_update *update)
+{
+    g_array_append_vals(update->released, state->unknown_tiles->data, state->unknown_tiles->len);
+    g_array_set_size(state->unknown_tiles, 0);
+    state->has_returns = false;
+}
+
 static bool is_over_limit(const struct pwr_tile_state *state)
 {
     return g_hash_table_size(state->refs) > state->tile_limit;
@@ -275,7 +282,7 @@ void pwr_tile_state_trim(struct pwr_tile_state *state, bool keep_quads, struct p
     while (pwr_tile_state_needs_trim(state, keep_quads)) {
         if (has_tile_to_release(state)) {
             const struct pwr_resource_ref *oldest = state->unused.head->data;
-            pwr_update_release_tile(update, oldest->resource->id);
+            g_array_append_val(update->released, oldest->resource->id);
             free_oldest_unused(state);
         } else {
             pwr_tile_state_hide(state, state->spare.head->data, update);

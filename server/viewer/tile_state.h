@@ -90,6 +90,9 @@ void pwr_tile_state_adopt(struct pwr_tile_state *state, uint32_t id);
 /* Marks a tile for release as soon as no quad shows it. */
 void pwr_tile_state_mark_returned(struct pwr_tile_state *state, uint32_t id);
 
+/* Once the returned tiles' quads are hidden: releases the unknown tiles too. */
+void pwr_tile_state_finish_returns(struct pwr_tile_state *state, struct pwr_update *update);
+
 /* Releases what is returned or over the limit. Spare quads go too unless it must `keep_quads`. */
 bool pwr_tile_state_needs_trim(const struct pwr_tile_state *state, bool keep_quads);
 void pwr_tile_state_trim(struct pwr_tile_state *state, bool keep_quads, struct pwr_update *update);

@@ -3,6 +3,7 @@
 
 static void mark_dirty(struct pwr_viewer *viewer)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     GList *link = &viewer->schedule.dirty_link;
     if (!link->data) {
         link->data = viewer;

@@ -10,7 +10,7 @@
  *   PENDING    its required tiles have been sent, and then the frame             ACTIVE
  *   ACTIVE     there is a newer tree, its link has room, and it is no snapshot   PENDING
  *   any        its page is hidden, or it reads nothing for the stall timeout     SUSPENDED
- *   SUSPENDED  it is visible and reads again; ACTIVE if it still shows that tree PENDING
+ *   SUSPENDED  it is visible, and reads again                                    PENDING or ACTIVE
  *   any        its viewport is too large, or a tile cannot be drawn              FAILED, for good
  */
 #pragma once

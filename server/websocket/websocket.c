@@ -1,7 +1,6 @@
 #include "server/websocket/websocket.h"
 
 #include "server/log/log.h"
-#include "server/session/connection.h"
 
 enum {
     CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
@@ -127,14 +126,9 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket)
     g_free(websocket);
 }
 
-void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error)
+struct pwr_connection *pwr_websocket_connection(const struct pwr_websocket *websocket)
 {
-    pwr_connection_refuse(websocket->connection, error);
-}
-
-void pwr_websocket_drain(struct pwr_websocket *websocket)
-{
-    pwr_connection_drain(websocket->connection);
+    return websocket->connection;
 }
 
 /* Before the handshake, nothing that a client sends buys it time. */
@@ -205,6 +199,7 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
 
 bool pwr_websocket_write(struct pwr_websocket *websocket)
 {
+    PWR_ASSERT_SERVICE_THREAD();
     apply_backpressure(websocket);
     if (websocket->wants_ping) {
         websocket->wants_ping = false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/transport/socket.h"
-#include "server/session/hub.h"
+#include "server/session/connection.h"
 
 struct pwr_websocket;
 
@@ -11,15 +11,12 @@ struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *h
                                            const char *name, const char *const *keys);
 void pwr_websocket_destroy(struct pwr_websocket *websocket);
 
+/* Borrowed. Once it has been refused or drained, the socket tells the client why and closes. */
+struct pwr_connection *pwr_websocket_connection(const struct pwr_websocket *websocket);
+
 /* A fragment of a message has arrived. */
 void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, size_t size);
 void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *data, size_t size);
-
-/* Tells the client why, and then closes. */
-void pwr_websocket_refuse(struct pwr_websocket *websocket, const struct pwr_error *error);
-
-/* Tells the client to connect again, once what it has sent has taken effect. */
-void pwr_websocket_drain(struct pwr_websocket *websocket);
 
 /* The socket's timer has run out. */
 void pwr_websocket_check(struct pwr_websocket *websocket);

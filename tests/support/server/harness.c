@@ -11,11 +11,6 @@ static void note_event(void *user, const Pwr__InputEvent *event)
     harness->event.key = harness->event.code = NULL;
 }
 
-static void release_scene(void *scene)
-{
-    pwr_release(scene);
-}
-
 static void start_server(struct harness *harness)
 {
     struct pwr_error error = {0};
@@ -54,7 +49,7 @@ struct harness *harness_create(const struct harness_params *params)
                                         .input = note_event,
                                         .user = harness});
     harness->viewers = g_ptr_array_new();
-    harness->scenes = g_ptr_array_new_with_free_func(release_scene);
+    harness->scenes = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     return harness;
 }
 

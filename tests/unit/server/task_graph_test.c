@@ -1,6 +1,10 @@
 #include "server/tasks/graph.h"
 
 #include <semaphore.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "codec/base/object.h"
 #include "tests/support/test.h"
@@ -230,6 +234,34 @@ static void a_suspended_task_runs_again_when_resumed_even_if_cancelled(void **st
     expect(fixture, "aba", "ba");
 }
 
+#if (defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)) && !defined(PWR_CHECK_THREADS)
+#error "sanitizer builds must check the service thread"
+#endif
+
+static void cancel_from_worker(struct pwr_task *running)
+{
+    pwr_task_cancel(running);
+}
+
+static void a_worker_that_acts_as_the_service_thread_aborts(G_GNUC_UNUSED void **state)
+{
+#ifndef PWR_CHECK_THREADS
+    skip();
+#endif
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        struct fixture *fixture = create_fixture(1);
+        task(fixture, 'a')->run = cancel_from_worker;
+        submit(fixture, 0, "a");
+        pwr_task_graph_wait(fixture->graph);
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_running_background_task_gives_way_to_the_foreground),
         cmocka_unit_test(destroying_the_graph_stops_and_finishes_every_task),
         cmocka_unit_test(a_suspended_task_runs_again_when_resumed_even_if_cancelled),
+        cmocka_unit_test(a_worker_that_acts_as_the_service_thread_aborts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

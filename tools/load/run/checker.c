@@ -79,6 +79,7 @@ static void check(void *item, void *user)
     g_autofree struct picture *picture = item;
     struct checker *checker = user;
     struct content *content = checker->run->content;
+    pwr_is_service_thread = true; /* during a run, only this thread uses the content's hub */
     struct pwr_error error = {0};
     struct pwr_export_params params = {
         .scene = content->reference(content, picture->stream->seed, picture->commit, &error),
