@@ -69,10 +69,10 @@ struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name)
     return session;
 }
 
-void pwr_session_join(void *session)
+void pwr_session_join(void *user)
 {
     PWR_ASSERT_SERVICE_THREAD();
-    ((struct pwr_session *)session)->members++;
+    ((struct pwr_session *)user)->members++;
 }
 
 void pwr_session_leave(void *user)

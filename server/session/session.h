@@ -34,9 +34,9 @@ struct pwr_session {
 /* Finds or makes the session of a valid name, and joins it. */
 struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name);
 
-/* `session` is a struct pwr_session, so that these can be callbacks. */
-void pwr_session_join(void *session);
-void pwr_session_leave(void *session);
+/* `user` is a struct pwr_session, so that these can be callbacks. */
+void pwr_session_join(void *user);
+void pwr_session_leave(void *user);
 
 /* For the hub, once nobody is connected. */
 void pwr_session_destroy(struct pwr_session *session);

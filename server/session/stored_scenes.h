@@ -27,5 +27,5 @@ struct pwr_listing;
 /* Lists the scenes in memory and in the folder. Returns NULL if it has called `done` already. */
 struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback *done, void *user);
 
-/* Only before `done`. `listing` is a struct pwr_listing, so that this can be a callback. */
-void pwr_listing_cancel(void *listing);
+/* Only before `done`. `user` is a struct pwr_listing, so that this can be a callback. */
+void pwr_listing_cancel(void *user);

@@ -1,6 +1,6 @@
 /*
- * Decodes images as tasks: the only place that starts one. The tile manager, an export and a
- * producer's ingest each have a set, so that each can cancel its own. Service thread only.
+ * Decodes images as tasks: the only place that starts such a task. The tile manager, an export and
+ * a producer's ingest each have a set, so that each can cancel its own. Service thread only.
  */
 #pragma once
 

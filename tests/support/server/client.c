@@ -1,8 +1,9 @@
 #include "tests/support/server/client.h"
 
 #include "codec/paint/wire/writer.h"
-#include "server/export/export.h"
+
 #include "server/session/local_link.h"
+#include "tests/support/server/harness.h"
 
 struct pwr_hub *hub_create(struct pwr_settings settings)
 {
@@ -33,27 +34,13 @@ struct pwr_session *hub_session(const struct pwr_hub *hub, const char *name)
     return pwr_hub_find_session(hub, name);
 }
 
-static bool keep_row(void *rows, int32_t y, const uint32_t *pixels, struct pwr_error *error)
-{
-    (void)y, (void)error;
-    g_byte_array_append(rows, (const uint8_t *)pixels, CLIENT_EXTENT * sizeof *pixels);
-    return true;
-}
-
 GBytes *hub_draw(const struct pwr_hub *hub, const char *name)
 {
     const struct pwr_session *session = hub_session(hub, name);
     assert_true(session && session->scene);
-    GByteArray *rows = g_byte_array_new();
-    struct pwr_export_params params = {
-        .context = session->context,
-        .scene = session->scene,
-        .view = {.scale = 1, .width = CLIENT_EXTENT, .height = CLIENT_EXTENT},
-        .write_row = keep_row,
-        .user = rows,
-    };
-    assert_true(pwr_export_run(&params, &(struct pwr_error){0}));
-    return g_byte_array_free_to_bytes(rows);
+    struct pwr_view view = {.scale = 1, .width = CLIENT_EXTENT, .height = CLIENT_EXTENT};
+    return g_bytes_new_take(export_pixels(session->context, session->scene, view),
+                            sizeof(uint32_t) * CLIENT_EXTENT * CLIENT_EXTENT);
 }
 
 uint32_t hub_pixel(const struct pwr_hub *hub, const char *name, int x, int y)

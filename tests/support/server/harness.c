@@ -182,23 +182,30 @@ static bool keep_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_e
     return true;
 }
 
-uint32_t *harness_render(struct harness *harness, const struct pwr_scene *scene,
-                         struct pwr_view view)
+uint32_t *export_pixels(struct pwr_tile_context context, const struct pwr_scene *scene,
+                        struct pwr_view view)
 {
-    /* On a server of its own, so that the harness's tasks do not run meanwhile. */
-    struct harness *other =
-        harness_create(&(struct harness_params){.threads = harness->params.threads});
     struct picture picture = {g_new(uint32_t, (size_t)view.width * view.height), view.width};
     struct pwr_error error = {0};
-    pwr_export_run(&(struct pwr_export_params){.context = other->context,
+    pwr_export_run(&(struct pwr_export_params){.context = context,
                                                .scene = scene,
                                                .view = view,
                                                .write_row = keep_row,
                                                .user = &picture},
                    &error);
     assert_string_equal(error.message, "");
-    harness_destroy(other);
     return picture.pixels;
+}
+
+uint32_t *harness_render(struct harness *harness, const struct pwr_scene *scene,
+                         struct pwr_view view)
+{
+    /* On a server of its own, so that the harness's tasks do not run meanwhile. */
+    struct harness *other =
+        harness_create(&(struct harness_params){.threads = harness->params.threads});
+    uint32_t *pixels = export_pixels(other->context, scene, view);
+    harness_destroy(other);
+    return pixels;
 }
 
 static void wake(void *user)

@@ -72,6 +72,8 @@ void harness_run_until_idle(struct harness *harness);
 struct pwr_tile_counters harness_counters(const struct harness *harness);
 
 /* The pixels of an export. The caller frees them. */
+uint32_t *export_pixels(struct pwr_tile_context context, const struct pwr_scene *scene,
+                        struct pwr_view view);
 uint32_t *harness_render(struct harness *harness, const struct pwr_scene *scene,
                          struct pwr_view view);
 

@@ -43,8 +43,8 @@ static void publish(struct publisher *publisher, const struct load *load)
 static void *be_heavy(void *argument)
 {
     struct neighbor *neighbor = argument;
-    struct bench_viewer viewer = viewer_connect(neighbor->server, "heavy", false, 0);
-    viewer_set_view(&viewer, whole);
+    struct bench_viewer viewer = bench_viewer_connect(neighbor->server, "heavy", false, 0);
+    bench_viewer_set_view(&viewer, whole);
     struct publisher publisher = publisher_connect(neighbor->server, "heavy");
     publish(&publisher, neighbor->load);
     struct pwr_error error = {0};
@@ -52,9 +52,9 @@ static void *be_heavy(void *argument)
     bench_check(&error);
     for (int i = 0; i < POINTER_MOVES; i++) {
         g_usleep(VIEWING_MILLISECONDS * G_TIME_SPAN_MILLISECOND / POINTER_MOVES);
-        viewer_point(&viewer, load_scatter(i, LOAD_SIDE), 1);
+        bench_viewer_point(&viewer, load_scatter(i, LOAD_SIDE), 1);
     }
-    viewer_close(&viewer);
+    bench_viewer_close(&viewer);
     publish(&publisher, &(struct load){NULL, load_nothing, 0, 1, 1});
     publisher_close(&publisher);
     g_usleep(LEAVING_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
@@ -75,8 +75,8 @@ static void bench_load(const struct load *load)
 {
     struct server server = server_start();
     struct publisher publisher = publisher_connect(&server, "light");
-    struct bench_viewer viewer = viewer_connect(&server, "light", true, 0);
-    viewer_set_view(&viewer, whole);
+    struct bench_viewer viewer = bench_viewer_connect(&server, "light", true, 0);
+    bench_viewer_set_view(&viewer, whole);
 
     struct neighbor neighbor = {&server, load, false};
     GThread *thread = g_thread_new("heavy", be_heavy, &neighbor);
@@ -85,7 +85,7 @@ static void bench_load(const struct load *load)
     while (!neighbor.done) {
         double start = bench_now();
         publish(&publisher, &(struct load){NULL, load_moving_dot, 0, 1, 1});
-        viewer_await(&viewer, times->len + 1);
+        bench_viewer_await(&viewer, times->len + 1);
         g_array_append_vals(times, &(double){bench_now() - start}, 1);
         memory = fmax(memory, server_resident_bytes(&server));
         g_usleep(EDIT_PAUSE);
@@ -95,7 +95,7 @@ static void bench_load(const struct load *load)
     printf("| %s | %.1f | %.1f | %.1f | %.0f |\n", load->name,
            bench_quantile(values, times->len, 0.5), bench_quantile(values, times->len, 0.99),
            bench_quantile(values, times->len, 1), memory / 0x1p20);
-    viewer_close(&viewer);
+    bench_viewer_close(&viewer);
     publisher_close(&publisher);
     server_stop(&server);
 }

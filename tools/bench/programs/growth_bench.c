@@ -198,9 +198,9 @@ static void store(const struct server *server, const char *session, load_writer 
 static struct bench_viewer watch(const struct server *server, const char *session,
                                  struct pwr_view view)
 {
-    struct bench_viewer viewer = viewer_connect(server, session, false, NO_PREPAINT);
-    viewer_set_view(&viewer, view);
-    viewer_await(&viewer, 1);
+    struct bench_viewer viewer = bench_viewer_connect(server, session, false, NO_PREPAINT);
+    bench_viewer_set_view(&viewer, view);
+    bench_viewer_await(&viewer, 1);
     return viewer;
 }
 
@@ -209,11 +209,11 @@ static void visit(const struct server *server, struct pwr_view view, int request
 {
     struct bench_viewer viewer = watch(server, "a", view);
     for (int i = 0; i < requests; i++)
-        viewer_point(&viewer, (struct pwr_point){9, 9}, events);
+        bench_viewer_point(&viewer, (struct pwr_point){9, 9}, events);
     view.width--;
-    viewer_set_view(&viewer, view);
-    viewer_await(&viewer, 1);
-    viewer_close(&viewer);
+    bench_viewer_set_view(&viewer, view);
+    bench_viewer_await(&viewer, 1);
+    bench_viewer_close(&viewer);
 }
 
 static void run_scene(const struct server *server, const struct row *row, uint32_t size)
@@ -274,7 +274,7 @@ static void run_viewers(const struct server *server, const struct row *row, uint
         viewers[i] = watch(server, session, (struct pwr_view){1, .width = 256, 256});
     }
     for (uint32_t i = 0; i < size; i++)
-        viewer_close(&viewers[i]);
+        bench_viewer_close(&viewers[i]);
 }
 
 static void run_connections(const struct server *server, const struct row *row, uint32_t size)

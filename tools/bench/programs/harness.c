@@ -174,8 +174,8 @@ static void send_request(struct bench_viewer *viewer, Pwr__ViewRequest *request)
     bench_check(&error);
 }
 
-struct bench_viewer viewer_connect(const struct server *server, const char *session, bool decode,
-                                   uint32_t tile_limit)
+struct bench_viewer bench_viewer_connect(const struct server *server, const char *session,
+                                         bool decode, uint32_t tile_limit)
 {
     struct bench_viewer viewer = {.link = connect_to(server, session),
                                   .display = decode ? pwr_display_create() : NULL};
@@ -195,13 +195,13 @@ struct bench_viewer viewer_connect(const struct server *server, const char *sess
     return viewer;
 }
 
-void viewer_close(struct bench_viewer *viewer)
+void bench_viewer_close(struct bench_viewer *viewer)
 {
     pwr_display_destroy(viewer->display);
     pwr_link_destroy(viewer->link);
 }
 
-void viewer_set_view(struct bench_viewer *viewer, struct pwr_view view)
+void bench_viewer_set_view(struct bench_viewer *viewer, struct pwr_view view)
 {
     Pwr__Viewport viewport = pwr_viewport_of_view(&view, ++viewer->sequence);
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
@@ -210,7 +210,7 @@ void viewer_set_view(struct bench_viewer *viewer, struct pwr_view view)
     send_request(viewer, &request);
 }
 
-void viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events)
+void bench_viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events)
 {
     Pwr__InputEvent move = PWR__INPUT_EVENT__INIT;
     move.kind = PWR__INPUT_EVENT__KIND__POINTER_MOVE;
@@ -246,7 +246,7 @@ static void receive(struct bench_viewer *viewer)
     pwr_release(unpacked);
 }
 
-void viewer_await(struct bench_viewer *viewer, uint32_t commit)
+void bench_viewer_await(struct bench_viewer *viewer, uint32_t commit)
 {
     while (viewer->commit < commit)
         receive(viewer);

@@ -56,14 +56,14 @@ struct bench_viewer {
 };
 
 /* A viewer with a `tile_limit` of 1 gets no prepaint; 0 is the default. */
-struct bench_viewer viewer_connect(const struct server *server, const char *session, bool decode,
-                                   uint32_t tile_limit);
-void viewer_close(struct bench_viewer *viewer);
+struct bench_viewer bench_viewer_connect(const struct server *server, const char *session,
+                                         bool decode, uint32_t tile_limit);
+void bench_viewer_close(struct bench_viewer *viewer);
 
-void viewer_set_view(struct bench_viewer *viewer, struct pwr_view view);
+void bench_viewer_set_view(struct bench_viewer *viewer, struct pwr_view view);
 
 /* One request with this many pointer moves. */
-void viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events);
+void bench_viewer_point(struct bench_viewer *viewer, struct pwr_point at, size_t events);
 
 /* Returns once the viewport is complete, at `commit` or later. */
-void viewer_await(struct bench_viewer *viewer, uint32_t commit);
+void bench_viewer_await(struct bench_viewer *viewer, uint32_t commit);

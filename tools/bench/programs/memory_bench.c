@@ -23,12 +23,13 @@ static void hold_two(const struct huge_scene *scene)
     for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++) {
         const char *name = i ? "second" : "first";
         publish_huge(&server, name, scene, PWR_RECT_EVERYTHING);
-        viewers[i] = viewer_connect(&server, name, true, 0);
-        viewer_set_view(&viewers[i], (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
-        viewer_await(&viewers[i], 1);
+        viewers[i] = bench_viewer_connect(&server, name, true, 0);
+        bench_viewer_set_view(&viewers[i],
+                              (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
+        bench_viewer_await(&viewers[i], 1);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
-        viewer_close(&viewers[i]);
+        bench_viewer_close(&viewers[i]);
     report(&server, "Twice", scene->name);
 }
 
@@ -45,18 +46,18 @@ static void draw_several(const char *name, load_writer *write, uint64_t size, bo
         pwr_producer_end_record(publisher.producer, record);
         load_commit(publisher.producer, record, 1, 1);
         publisher_close(&publisher);
-        viewers[i] = viewer_connect(&server, session, false, 0);
+        viewers[i] = bench_viewer_connect(&server, session, false, 0);
     }
     int32_t side = to_the_end ? PWR_TILE_SIZE : LOAD_SIDE;
     for (int i = 0; i < SESSIONS; i++)
-        viewer_set_view(&viewers[i],
-                        (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
+        bench_viewer_set_view(&viewers[i],
+                              (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
     for (int i = 0; to_the_end && i < SESSIONS; i++)
-        viewer_await(&viewers[i], 1);
+        bench_viewer_await(&viewers[i], 1);
     if (!to_the_end)
         g_usleep(VIEWING_SECONDS * G_TIME_SPAN_SECOND);
     for (int i = 0; i < SESSIONS; i++)
-        viewer_close(&viewers[i]);
+        bench_viewer_close(&viewers[i]);
     report(&server, "Four times", name);
 }
 

@@ -35,12 +35,12 @@ static struct cost view_once(const struct server *server, const char *session, s
 {
     double start = bench_now();
     double server_start_time = server_cpu_milliseconds(server);
-    struct bench_viewer viewer = viewer_connect(server, session, true, tile_limit);
-    viewer_set_view(&viewer, view);
-    viewer_await(&viewer, 1);
+    struct bench_viewer viewer = bench_viewer_connect(server, session, true, tile_limit);
+    bench_viewer_set_view(&viewer, view);
+    bench_viewer_await(&viewer, 1);
     struct cost cost = {bench_now() - start, server_cpu_milliseconds(server) - server_start_time,
                         viewer.bytes};
-    viewer_close(&viewer);
+    bench_viewer_close(&viewer);
     return cost;
 }
 
@@ -128,9 +128,9 @@ static void bench_edits(void)
 {
     struct server server = server_start();
     struct board board = publish_board(&server);
-    struct bench_viewer viewer = viewer_connect(&server, "board", true, 0);
-    viewer_set_view(&viewer, first_viewport);
-    viewer_await(&viewer, 1);
+    struct bench_viewer viewer = bench_viewer_connect(&server, "board", true, 0);
+    bench_viewer_set_view(&viewer, first_viewport);
+    bench_viewer_await(&viewer, 1);
 
     double times[EDITS];
     size_t bytes = viewer.bytes;
@@ -138,7 +138,7 @@ static void bench_edits(void)
     for (size_t edit = 0; edit < EDITS; edit++) {
         double start = bench_now();
         edit_board(&board);
-        viewer_await(&viewer, board.commits);
+        bench_viewer_await(&viewer, board.commits);
         times[edit] = bench_now() - start;
     }
     puts("\n### A small edit, until a viewer has it\n\n"
@@ -146,7 +146,7 @@ static void bench_edits(void)
     printf("| %.2f | %.2f | %.2f | %zu |\n", bench_quantile(times, EDITS, 0.5),
            bench_quantile(times, EDITS, 0.99),
            (server_cpu_milliseconds(&server) - processor) / EDITS, (viewer.bytes - bytes) / EDITS);
-    viewer_close(&viewer);
+    bench_viewer_close(&viewer);
     publisher_close(&board.publisher);
     server_stop(&server);
 }
