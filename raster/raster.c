@@ -23,7 +23,7 @@ struct pwr_rasterizer *pwr_rasterizer_create(struct pwr_backend *backend)
         backend->instruction_set ? backend->instruction_set : pwr_instruction_set_find(NULL);
     rasterizer->stream = backend->create_stream(backend);
     rasterizer->native = pwr_cpu_stream_create();
-    rasterizer->bitmap_cache = pwr_lru_create("bitmap", BITMAP_CACHE_BYTES, NULL);
+    rasterizer->bitmap_cache = pwr_object_cache_create("bitmap", BITMAP_CACHE_BYTES, NULL);
     rasterizer->spare_canvases = g_ptr_array_new_with_free_func(pwr_canvas_destroy);
     rasterizer->spare_buffers = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     return rasterizer;
@@ -35,7 +35,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
         return;
     rasterizer->stream->destroy(rasterizer->stream);
     rasterizer->native->destroy(rasterizer->native);
-    pwr_lru_destroy(rasterizer->bitmap_cache);
+    pwr_object_cache_destroy(rasterizer->bitmap_cache);
     g_ptr_array_unref(rasterizer->spare_canvases);
     g_ptr_array_unref(rasterizer->spare_buffers);
     g_free(rasterizer->found.items);
@@ -75,7 +75,7 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
         pwr_glyph_extraction_resolve(params->extraction, canvas);
     struct pwr_bitmap bitmap = pwr_canvas_finish(canvas);
     pwr_release(bitmap.buffer);
-    pwr_lru_clear(rasterizer->bitmap_cache);
+    pwr_object_cache_clear(rasterizer->bitmap_cache);
     for (int i = 0; i < PWR_RECENT_STRIKES; i++)
         pwr_release(g_steal_pointer(&rasterizer->recent_strikes[i]));
 

@@ -3,8 +3,8 @@
 #define ENTRY_OVERHEAD 128 /* about what the server spends on an entry besides its data */
 
 struct entry {
-    uint64_t serial;
     GList link;
+    uint64_t serial;
     size_t size;
     uint32_t id;
 };
@@ -13,33 +13,31 @@ void pwr_paint_cache_init(struct pwr_paint_cache *cache, struct pwr_channel *cha
 {
     *cache = (struct pwr_paint_cache){
         .channel = channel,
-        .entries = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .evicted = g_array_new(false, false, sizeof(uint32_t)),
     };
+    pwr_lru_init(&cache->entries, g_int64_hash, g_int64_equal, g_free);
 }
 
 void pwr_paint_cache_finish(struct pwr_paint_cache *cache)
 {
-    g_hash_table_unref(cache->entries);
+    pwr_lru_finish(&cache->entries);
     g_array_unref(cache->evicted);
 }
 
 static void evict_oldest(struct pwr_paint_cache *cache)
 {
-    struct entry *entry = g_queue_pop_head_link(&cache->recency)->data;
+    struct entry *entry = pwr_lru_oldest(&cache->entries);
     cache->bytes -= entry->size;
     g_array_append_val(cache->evicted, entry->id);
-    g_hash_table_remove(cache->entries, entry);
+    pwr_lru_remove(&cache->entries, entry);
 }
 
 enum pwr_inline_state pwr_paint_cache_use(struct pwr_paint_cache *cache,
                                           const struct pwr_object *object, size_t size,
                                           uint32_t *id)
 {
-    struct entry *entry = g_hash_table_lookup(cache->entries, &object->serial);
+    struct entry *entry = pwr_lru_use(&cache->entries, &object->serial);
     if (entry) {
-        g_queue_unlink(&cache->recency, &entry->link);
-        g_queue_push_tail_link(&cache->recency, &entry->link);
         *id = entry->id;
         return PWR_INLINE_CACHED;
     }
@@ -52,9 +50,8 @@ enum pwr_inline_state pwr_paint_cache_use(struct pwr_paint_cache *cache,
         evict_oldest(cache);
 
     entry = g_new(struct entry, 1);
-    *entry = (struct entry){object->serial, {.data = entry}, size, ++cache->last_id};
-    g_hash_table_add(cache->entries, entry);
-    g_queue_push_tail_link(&cache->recency, &entry->link);
+    *entry = (struct entry){.serial = object->serial, size, ++cache->last_id};
+    pwr_lru_add(&cache->entries, &entry->serial, entry);
     cache->bytes += size;
     *id = entry->id;
     return PWR_INLINE_STORED;
@@ -67,8 +64,7 @@ void pwr_paint_cache_send_purges(struct pwr_paint_cache *cache)
 
 void pwr_paint_cache_clear(struct pwr_paint_cache *cache)
 {
-    g_queue_init(&cache->recency);
-    g_hash_table_remove_all(cache->entries);
+    pwr_lru_clear(&cache->entries);
     g_array_set_size(cache->evicted, 0);
     cache->bytes = 0;
     pwr_channel_add_empty(cache->channel, PWR__COMMAND__ACTION_CLEAR_PAINT_CACHE, 0);

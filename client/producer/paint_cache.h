@@ -2,12 +2,12 @@
 #pragma once
 
 #include "client/producer/channel.h"
+#include "codec/base/lru.h"
 #include "codec/paint/model/op.h"
 
 struct pwr_paint_cache {
     struct pwr_channel *channel;
-    GHashTable *entries; /* by the object's serial */
-    GQueue recency;      /* the least recently used first */
+    struct pwr_lru entries; /* by the object's serial */
     size_t bytes;
     uint32_t last_id;
     GArray *evicted; /* ids that the server has yet to be told about */

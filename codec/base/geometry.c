@@ -17,6 +17,9 @@ bool pwr_matrix_invert(const struct pwr_matrix *matrix, struct pwr_matrix *inver
 
 double pwr_matrix_largest_scale(const struct pwr_matrix *matrix)
 {
+    /* The usual matrix is a zoom, and every path asks this once for each tile. */
+    if (pwr_matrix_is_upright(matrix) && matrix->a == matrix->d)
+        return fabs(matrix->a);
     double x = matrix->a * matrix->a + matrix->b * matrix->b;
     double y = matrix->c * matrix->c + matrix->d * matrix->d;
     double skew = matrix->a * matrix->c + matrix->b * matrix->d;

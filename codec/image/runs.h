@@ -1,4 +1,4 @@
-/* Pixels less their long runs of one colour, which are most of a typical canvas. */
+/* Run-length coding of pixels. Long runs of one colour make up most of a typical canvas. */
 #pragma once
 
 #include <glib.h>

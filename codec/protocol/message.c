@@ -3,8 +3,8 @@
 #include <stdalign.h>
 
 enum {
-    SMALLEST_BLOCK = 1024,
-    LARGEST_SHARED_BLOCK = 256 * 1024,
+    MIN_BLOCK_BYTES = 1024,
+    MAX_SHARED_BLOCK_BYTES = 256 * 1024,
 
     /* Real lists of tiny commands grow this much when unpacked, but only short lists do. */
     GROWTH_OF_SHORT = 64,
@@ -19,21 +19,21 @@ struct arena {
     struct pwr_unpacked *owner;
     struct pwr_budget *budget;
     struct pwr_error *error;
-    size_t allowance; /* bytes of blocks that may still be added */
+    size_t bytes_left; /* bytes of blocks that may still be added */
     size_t block_size;
     uint8_t *next;
-    size_t room;
+    size_t free_size;
 };
 
 static void *add_block(struct arena *arena, size_t size)
 {
-    if (size > arena->allowance) {
+    if (size > arena->bytes_left) {
         pwr_fail(arena->error, PWR_ERROR_LIMIT, "a message has too many fields for its size");
         return NULL;
     }
     if (!pwr_object_charge(arena->owner, arena->budget, size, arena->error))
         return NULL;
-    arena->allowance -= size;
+    arena->bytes_left -= size;
     void *block = g_malloc(size);
     g_ptr_array_add(arena->owner->blocks, block);
     return block;
@@ -43,18 +43,18 @@ static void *allocate(void *context, size_t size)
 {
     struct arena *arena = context;
     size = (MAX(size, 1) + alignof(double) - 1) & ~(alignof(double) - 1);
-    if (size > arena->room) {
+    if (size > arena->free_size) {
         if (size > arena->block_size / 2)
             return add_block(arena, size);
         arena->next = add_block(arena, arena->block_size);
-        arena->room = arena->next ? arena->block_size : 0;
+        arena->free_size = arena->next ? arena->block_size : 0;
         if (!arena->next)
             return NULL;
-        arena->block_size = MIN(arena->block_size * 2, LARGEST_SHARED_BLOCK);
+        arena->block_size = MIN(arena->block_size * 2, MAX_SHARED_BLOCK_BYTES);
     }
     void *memory = arena->next;
     arena->next += size;
-    arena->room -= size;
+    arena->free_size -= size;
     return memory;
 }
 
@@ -80,9 +80,9 @@ struct pwr_unpacked *pwr_message_unpack(const ProtobufCMessageDescriptor *descri
         .owner = unpacked,
         .budget = budget,
         .error = error,
-        .allowance = MIN(size * GROWTH_OF_SHORT, size * GROWTH_OF_LONG + SHORT_ALLOWANCE) +
-                     LARGEST_SHARED_BLOCK,
-        .block_size = SMALLEST_BLOCK,
+        .bytes_left = MIN(size * GROWTH_OF_SHORT, size * GROWTH_OF_LONG + SHORT_ALLOWANCE) +
+                      MAX_SHARED_BLOCK_BYTES,
+        .block_size = MIN_BLOCK_BYTES,
     };
     ProtobufCAllocator allocator = {allocate, free_later, &arena};
     unpacked->message = protobuf_c_message_unpack(descriptor, &allocator, size, data);

@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 enum {
-    SMALLEST_COMPRESSED = 1024, /* below this, a packet carries it either way */
+    MIN_COMPRESSED_BYTES = 1024, /* below this, a packet carries it either way */
     COMPRESSION_LEVEL = 1,
 };
 
@@ -34,7 +34,7 @@ GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, siz
     payload.more = *offset < list->len;
 
     g_autofree void *frame =
-        compress && payload.data.len >= SMALLEST_COMPRESSED ? compress_part(&payload.data) : NULL;
+        compress && payload.data.len >= MIN_COMPRESSED_BYTES ? compress_part(&payload.data) : NULL;
     payload.compressed = frame != NULL;
 
     if (kind == PWR_PAYLOAD_COMMANDS) {

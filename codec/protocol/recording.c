@@ -22,7 +22,7 @@ struct file_header {
 enum chunk_kind {
     CHUNK_END = 0,
     CHUNK_ENVELOPE = 1, /* readers skip the kinds that they do not know */
-    CHUNK_SEAL = 2,
+    CHUNK_TRAILER = 2,
 };
 
 struct chunk_header {
@@ -31,14 +31,14 @@ struct chunk_header {
     uint64_t microseconds;
 };
 
-struct seal_chunk {
-    struct pwr_seal seal;
+struct trailer_chunk {
+    struct pwr_recording_trailer trailer;
     uint64_t checksum; /* XXH3 of every byte of the file before it */
 };
 
 _Static_assert(sizeof(struct file_header) == 16 && sizeof(struct chunk_header) == 16 &&
-                   2 * sizeof(struct chunk_header) + sizeof(struct seal_chunk) ==
-                       PWR_SEAL_TAIL_SIZE,
+                   2 * sizeof(struct chunk_header) + sizeof(struct trailer_chunk) ==
+                       PWR_RECORDING_TAIL_SIZE,
                "the structs have no padding");
 
 struct recorder {
@@ -101,11 +101,12 @@ bool pwr_recorder_end(struct pwr_link *recorder, struct pwr_error *error)
     return begin_chunk((struct recorder *)recorder, CHUNK_END, 0, error);
 }
 
-bool pwr_recorder_seal(struct pwr_link *recorder, struct pwr_seal seal, struct pwr_error *error)
+bool pwr_recorder_end_with_trailer(struct pwr_link *recorder, struct pwr_recording_trailer trailer,
+                                   struct pwr_error *error)
 {
     struct recorder *self = (struct recorder *)recorder;
-    if (!begin_chunk(self, CHUNK_SEAL, sizeof(struct seal_chunk), error) ||
-        !put(self, &seal, sizeof seal, error))
+    if (!begin_chunk(self, CHUNK_TRAILER, sizeof(struct trailer_chunk), error) ||
+        !put(self, &trailer, sizeof trailer, error))
         return false;
     uint64_t checksum = GUINT64_TO_LE(XXH3_64bits_digest(self->checksum));
     return put(self, &checksum, sizeof checksum, error) && pwr_recorder_end(recorder, error);
@@ -129,18 +130,20 @@ static struct chunk_header read_chunk_header(const uint8_t *data)
                                  GUINT64_FROM_LE(chunk.microseconds)};
 }
 
-bool pwr_seal_read(struct pwr_seal *seal, const uint8_t tail[PWR_SEAL_TAIL_SIZE])
+bool pwr_recording_trailer_read(struct pwr_recording_trailer *trailer,
+                                const uint8_t tail[PWR_RECORDING_TAIL_SIZE])
 {
     struct chunk_header chunk = read_chunk_header(tail);
-    memcpy(seal, tail + sizeof chunk, sizeof *seal);
-    return chunk.kind == CHUNK_SEAL && chunk.size == sizeof(struct seal_chunk) &&
-           isfinite(seal->width) && isfinite(seal->height);
+    memcpy(trailer, tail + sizeof chunk, sizeof *trailer);
+    return chunk.kind == CHUNK_TRAILER && chunk.size == sizeof(struct trailer_chunk) &&
+           isfinite(trailer->width) && isfinite(trailer->height);
 }
 
-static bool check_seal(const uint8_t *data, size_t size, struct pwr_error *error)
+static bool check_trailer(const uint8_t *data, size_t size, struct pwr_error *error)
 {
-    struct pwr_seal seal;
-    if (size < PWR_SEAL_TAIL_SIZE || !pwr_seal_read(&seal, data + size - PWR_SEAL_TAIL_SIZE))
+    struct pwr_recording_trailer trailer;
+    if (size < PWR_RECORDING_TAIL_SIZE ||
+        !pwr_recording_trailer_read(&trailer, data + size - PWR_RECORDING_TAIL_SIZE))
         return true;
     uint64_t checksum;
     size_t covered = size - sizeof(struct chunk_header) - sizeof checksum;
@@ -190,7 +193,7 @@ struct pwr_recording *pwr_recording_open(GBytes *file, struct pwr_error *error)
     const uint8_t *data = g_bytes_get_data(file, &size);
     struct pwr_recording *recording = g_new(struct pwr_recording, 1);
     *recording = (struct pwr_recording){g_bytes_ref(file), g_array_new(false, false, sizeof size)};
-    if (check_header(data, size, error) && check_seal(data, size, error) &&
+    if (check_header(data, size, error) && check_trailer(data, size, error) &&
         find_envelopes(data, size, recording->offsets, error))
         return recording;
     pwr_recording_close(recording);

@@ -12,16 +12,18 @@ struct pwr_link *pwr_recorder_create(FILE *file);
 bool pwr_recorder_end(struct pwr_link *recorder, struct pwr_error *error);
 
 /* The size of a stored scene, in scene units, which a list can show without playing the file. */
-struct pwr_seal {
+struct pwr_recording_trailer {
     double width, height;
 };
 
-/* Ends a stored scene instead: with `seal`, and a checksum of the whole file. */
-bool pwr_recorder_seal(struct pwr_link *recorder, struct pwr_seal seal, struct pwr_error *error);
+/* Ends a stored scene instead: with `trailer`, and a checksum of the whole file. */
+bool pwr_recorder_end_with_trailer(struct pwr_link *recorder, struct pwr_recording_trailer trailer,
+                                   struct pwr_error *error);
 
-/* Reads a file's last bytes, without checking the sum. False if the file is not sealed. */
-#define PWR_SEAL_TAIL_SIZE 56
-bool pwr_seal_read(struct pwr_seal *seal, const uint8_t tail[PWR_SEAL_TAIL_SIZE]);
+/* Reads a file's last bytes, without checking the sum. False if the file has no trailer. */
+#define PWR_RECORDING_TAIL_SIZE 56
+bool pwr_recording_trailer_read(struct pwr_recording_trailer *trailer,
+                                const uint8_t tail[PWR_RECORDING_TAIL_SIZE]);
 
 /* Immutable, so any number of threads may play one. */
 struct pwr_recording;
@@ -30,7 +32,7 @@ struct pwr_recording;
 #define PWR_RECORDING_MAGIC_SIZE 8
 bool pwr_recording_has_magic(const void *data, size_t size);
 
-/* Retains `file`. Checks its length and any seal, so that a damaged one never plays. */
+/* Retains `file`. Checks its length and any checksum, so that a damaged one never plays. */
 struct pwr_recording *pwr_recording_open(GBytes *file, struct pwr_error *error);
 void pwr_recording_close(struct pwr_recording *recording);
 

@@ -3,7 +3,7 @@
 #include "codec/tile/pixels.h"
 
 struct pwr_tile_decoder {
-    struct pwr_pixel_reader *reader;
+    struct pwr_pixel_reader reader;
     pwr_glyph_placements glyphs;
     uint32_t changes[PWR_TILE_MAX_PIXELS];
 };
@@ -11,7 +11,7 @@ struct pwr_tile_decoder {
 struct pwr_tile_decoder *pwr_tile_decoder_create(void)
 {
     struct pwr_tile_decoder *decoder = g_new(struct pwr_tile_decoder, 1);
-    decoder->reader = pwr_pixel_reader_create();
+    decoder->reader.zstd = ZSTD_createDCtx();
     decoder->glyphs = (pwr_glyph_placements){0};
     return decoder;
 }
@@ -20,7 +20,7 @@ void pwr_tile_decoder_destroy(struct pwr_tile_decoder *decoder)
 {
     if (!decoder)
         return;
-    pwr_pixel_reader_destroy(decoder->reader);
+    ZSTD_freeDCtx(decoder->reader.zstd);
     g_free(decoder->glyphs.items);
     g_free(decoder);
 }
@@ -34,14 +34,14 @@ static bool read_background(struct pwr_tile_decoder *decoder, const uint8_t *dat
                             struct pwr_tile_view *tile, struct pwr_error *error)
 {
     if (size == 0 || data[0] != PWR_CODING_LOSSY)
-        return pwr_pixels_read(decoder->reader, data, size, tile, error);
+        return pwr_pixels_read(&decoder->reader, data, size, tile, error);
     struct pwr_lossy_header header = {0};
     size_t start = 1 + sizeof header;
     memcpy(&header, data + 1, MIN(size - 1, sizeof header));
     if (size < start || header.jpeg_bytes > size - start)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its photo");
     size_t end = start + header.jpeg_bytes;
-    return pwr_pixels_read(decoder->reader, data + end, size - end, tile, error) &&
+    return pwr_pixels_read(&decoder->reader, data + end, size - end, tile, error) &&
            pwr_lossy_read(data + start, header.jpeg_bytes, header.blocks, tile, error);
 }
 
@@ -55,7 +55,7 @@ static bool read_changes(struct pwr_tile_decoder *decoder, const uint8_t *data, 
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's changes are damaged");
     int32_t left = data[1];
     int32_t top = data[2];
-    if (!pwr_pixels_read(decoder->reader, data + 3, size - 3, &changes, error))
+    if (!pwr_pixels_read(&decoder->reader, data + 3, size - 3, &changes, error))
         return false;
     if (left + changes.width > tile->width || top + changes.height > tile->height)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's changes reach outside it");

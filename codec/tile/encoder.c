@@ -76,8 +76,8 @@ static void list_masks(struct pwr_tile_encoder *encoder, const pwr_glyph_placeme
     }
 }
 
-static struct pwr_encoding *seal(struct pwr_tile_encoder *encoder,
-                                 const pwr_glyph_placements *glyphs)
+static struct pwr_encoding *make_encoding(struct pwr_tile_encoder *encoder,
+                                          const pwr_glyph_placements *glyphs)
 {
     list_masks(encoder, glyphs);
     size_t size = sizeof(struct pwr_encoding) + encoder->masks->len * sizeof(struct pwr_mask *);
@@ -93,12 +93,12 @@ static struct pwr_encoding *seal(struct pwr_tile_encoder *encoder,
 }
 
 /* A second form costs memory, and a preview is followed by the exact form, so it must save much. */
-static struct pwr_encoding *seal_if_smaller(struct pwr_tile_encoder *encoder,
-                                            const pwr_glyph_placements *glyphs,
-                                            const struct pwr_encoding *exact)
+static struct pwr_encoding *make_encoding_if_smaller(struct pwr_tile_encoder *encoder,
+                                                     const pwr_glyph_placements *glyphs,
+                                                     const struct pwr_encoding *exact)
 {
     bool pays = 4 * (size_t)encoder->output->len < 3 * g_bytes_get_size(exact->data);
-    return pays ? seal(encoder, glyphs) : NULL;
+    return pays ? make_encoding(encoder, glyphs) : NULL;
 }
 
 static void put_byte(struct pwr_tile_encoder *encoder, uint8_t byte)
@@ -124,7 +124,7 @@ struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
     XXH3_128bits_update(encoder->digest, encoder->output->data, encoder->output->len);
     pwr_pixels_write(encoder->writer, &source->background, source->thorough, encoder->digest,
                      encoder->output);
-    struct pwr_encoding *encoding = seal(encoder, &source->glyphs);
+    struct pwr_encoding *encoding = make_encoding(encoder, &source->glyphs);
     encoding->hash = XXH3_128bits_digest(encoder->digest);
     return encoding;
 }
@@ -158,14 +158,14 @@ struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
     pwr_tile_copy(&source->background, &rest);
     pwr_lossy_erase(&rest, source->lossy_regions, header.blocks);
     pwr_pixels_write(encoder->writer, &rest, source->thorough, NULL, output);
-    struct pwr_encoding *preview = seal_if_smaller(encoder, &source->glyphs, exact);
+    struct pwr_encoding *preview = make_encoding_if_smaller(encoder, &source->glyphs, exact);
     if (preview)
         preview->hash = XXH3_128bits(&exact->hash, sizeof exact->hash);
     return preview;
 }
 
-void pwr_tile_restore(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
-                      struct pwr_tile_view *tile)
+void pwr_tile_decode_own(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
+                         struct pwr_tile_view *tile)
 {
     g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < encoding->mask_count; i++)
@@ -262,7 +262,7 @@ struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
 {
     struct pwr_tile_view changes = scratch_view(encoder, 0);
     struct pwr_tile_view target = source->background;
-    pwr_tile_restore(encoder, base, &changes);
+    pwr_tile_decode_own(encoder, base, &changes);
     if (changes.width != target.width || changes.height != target.height)
         return NULL;
     if (source->glyphs.count > 0) {
@@ -288,5 +288,5 @@ struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
                                                  bounds.bottom - bounds.top, changes.stride},
                          source->thorough, NULL, encoder->output);
     }
-    return seal_if_smaller(encoder, &encoder->added, exact);
+    return make_encoding_if_smaller(encoder, &encoder->added, exact);
 }

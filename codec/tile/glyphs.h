@@ -37,12 +37,12 @@ static inline size_t pwr_mask_bytes(const struct pwr_mask *mask)
 GHashTable *pwr_mask_table_create(void);
 
 /* A mask to send, and another phase of its glyph to predict it from. */
-struct pwr_mask_parcel {
+struct pwr_mask_upload {
     const struct pwr_mask *mask;
     const struct pwr_mask *sibling; /* held by the viewer, or earlier in the batch; may be NULL */
 };
 
-GBytes *pwr_masks_encode(const struct pwr_mask_parcel *parcels, uint32_t count, bool thorough);
+GBytes *pwr_masks_encode(const struct pwr_mask_upload *uploads, uint32_t count, bool thorough);
 
 /* Accepts any bytes. Adds the masks to `table`. */
 bool pwr_masks_decode(const uint8_t *data, size_t size, GHashTable *table, struct pwr_error *error);

@@ -113,7 +113,7 @@ static int32_t clamp_to_bits(int32_t at, uint16_t bits)
     return CLAMP(at, start + __builtin_ctz(bits), start + (int32_t)g_bit_storage(bits) - 1);
 }
 
-/* What is beside a photo would ring into it, so its own edge is drawn out over the block. */
+/* What is beside a photo would ring into it, so the photo's edge is extended over the block. */
 static void read_lossy_row(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                            const uint16_t *blocks, int32_t y, uint32_t *row)
 {

@@ -102,11 +102,11 @@ static size_t area_of(const struct pwr_mask *mask)
     return (size_t)mask->width * mask->height;
 }
 
-static struct header describe(struct pwr_mask_parcel parcel, uint32_t last_id)
+static struct header describe(struct pwr_mask_upload upload, uint32_t last_id)
 {
-    const struct pwr_mask *mask = parcel.mask;
+    const struct pwr_mask *mask = upload.mask;
     const struct pwr_mask *base =
-        parcel.sibling ? parcel.sibling : &(struct pwr_mask){.id = mask->id};
+        upload.sibling ? upload.sibling : &(struct pwr_mask){.id = mask->id};
     int32_t step = (int32_t)(mask->id - last_id);
     return (struct header){(uint32_t)step << 1 ^ (uint32_t)(step >> 31),
                            (mask->id - base->id) % PWR_MASK_PHASES,
@@ -144,13 +144,13 @@ static GBytes *compress(const uint8_t *body, const size_t ends[3], bool thorough
     return g_bytes_new_take(output.dst, output.pos);
 }
 
-GBytes *pwr_masks_encode(const struct pwr_mask_parcel *parcels, uint32_t count, bool thorough)
+GBytes *pwr_masks_encode(const struct pwr_mask_upload *uploads, uint32_t count, bool thorough)
 {
     struct batch batch = {count, 0};
     size_t ends[3] = {sizeof batch + count * sizeof(struct header)};
     for (uint32_t i = 0; i < count; i++) {
-        batch.plain_bytes += parcels[i].sibling ? 0 : area_of(parcels[i].mask);
-        ends[2] += area_of(parcels[i].mask);
+        batch.plain_bytes += uploads[i].sibling ? 0 : area_of(uploads[i].mask);
+        ends[2] += area_of(uploads[i].mask);
     }
     ends[1] = ends[0] + batch.plain_bytes;
     ends[2] += ends[0];
@@ -160,12 +160,12 @@ GBytes *pwr_masks_encode(const struct pwr_mask_parcel *parcels, uint32_t count, 
     uint8_t *plain = body + ends[0];
     uint8_t *residuals = body + ends[1];
     for (uint32_t i = 0; i < count; i++) {
-        const struct pwr_mask *mask = parcels[i].mask;
-        struct header header = describe(parcels[i], i > 0 ? parcels[i - 1].mask->id : 0);
+        const struct pwr_mask *mask = uploads[i].mask;
+        struct header header = describe(uploads[i], i > 0 ? uploads[i - 1].mask->id : 0);
         for (size_t byte = 0; byte < sizeof header; byte++)
             headers[byte * count + i] = ((const uint8_t *)&header)[byte];
-        if (parcels[i].sibling) {
-            convert(mask, parcels[i].sibling, mask->coverage, residuals, false);
+        if (uploads[i].sibling) {
+            convert(mask, uploads[i].sibling, mask->coverage, residuals, false);
             residuals += area_of(mask);
         } else {
             plain = mempcpy(plain, mask->coverage, area_of(mask));

@@ -4,26 +4,6 @@
 #include "codec/tile/format.h"
 #include "codec/tile/pixels.h"
 
-struct pwr_pixel_reader {
-    ZSTD_DCtx *zstd;
-    uint8_t body[PWR_TILE_MAX_BODY_BYTES];
-};
-
-struct pwr_pixel_reader *pwr_pixel_reader_create(void)
-{
-    struct pwr_pixel_reader *reader = g_new(struct pwr_pixel_reader, 1);
-    reader->zstd = ZSTD_createDCtx();
-    return reader;
-}
-
-void pwr_pixel_reader_destroy(struct pwr_pixel_reader *reader)
-{
-    if (!reader)
-        return;
-    ZSTD_freeDCtx(reader->zstd);
-    g_free(reader);
-}
-
 /* Each of these returns false if the body does not have the length that its contents imply. */
 
 static bool read_solid(const uint8_t *body, size_t size, const struct pwr_tile_view *tile)

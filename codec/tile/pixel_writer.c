@@ -45,8 +45,6 @@ struct pwr_pixel_writer *pwr_pixel_writer_create(void)
 
 void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer)
 {
-    if (!writer)
-        return;
     ZSTD_freeCCtx(writer->zstd);
     g_free(writer);
 }

@@ -1,11 +1,16 @@
 /* The modes that hold plain pixels, exactly. Every other mode ends with a tile in one of these. */
 #pragma once
 
-#include "codec/tile/tile.h"
+#include <zstd.h>
+
+#include "codec/tile/format.h"
 
 /* Both are scratch memory for one thread at a time. */
 struct pwr_pixel_writer;
-struct pwr_pixel_reader;
+struct pwr_pixel_reader {
+    ZSTD_DCtx *zstd;
+    uint8_t body[PWR_TILE_MAX_BODY_BYTES];
+};
 
 struct pwr_pixel_writer *pwr_pixel_writer_create(void);
 void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer);
@@ -16,9 +21,6 @@ void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer);
  */
 void pwr_pixels_write(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
                       bool thorough, XXH3_state_t *digest, GByteArray *output);
-
-struct pwr_pixel_reader *pwr_pixel_reader_create(void);
-void pwr_pixel_reader_destroy(struct pwr_pixel_reader *reader);
 
 /* As pwr_tile_decode. */
 bool pwr_pixels_read(struct pwr_pixel_reader *reader, const uint8_t *data, size_t size,

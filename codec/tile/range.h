@@ -9,16 +9,16 @@
 #include <stdint.h>
 
 /* Zeroed is even odds. */
-struct pwr_odds {
-    int16_t lean; /* toward 1, in 1/65536 from a half */
+struct pwr_bit_model {
+    int16_t bias; /* toward 1, in 1/65536 from a half */
     int16_t count;
 };
 
 #define PWR_TREE_NODES 2039
 
-struct pwr_number_odds {
-    struct pwr_odds lengths[32];
-    struct pwr_odds digits[251];
+struct pwr_number_model {
+    struct pwr_bit_model lengths[32];
+    struct pwr_bit_model digits[251];
 };
 
 struct pwr_range_coder {
@@ -56,21 +56,21 @@ static inline void pwr_range_flush(struct pwr_range_coder *coder)
 }
 
 G_ALWAYS_INLINE static inline bool pwr_range_bit(struct pwr_range_coder *coder,
-                                                 struct pwr_odds *odds, bool bit)
+                                                 struct pwr_bit_model *model, bool bit)
 {
     enum {
-        MAX_LEAN = 32704,
+        MAX_BIAS = 32704,
         MAX_COUNT = 126
     };
     uint32_t middle =
-        coder->low + (uint32_t)((uint64_t)(coder->high - coder->low) * (32768 + odds->lean) >> 16);
+        coder->low + (uint32_t)((uint64_t)(coder->high - coder->low) * (32768 + model->bias) >> 16);
     if (!coder->output)
         bit = coder->value <= middle;
     uint32_t ones = -(uint32_t)bit; /* the bits are unpredictable, so no branch */
     coder->high = (middle & ones) | (coder->high & ~ones);
     coder->low = (coder->low & ones) | ((middle + 1) & ~ones);
-    odds->lean += ((2 * bit - 1) * MAX_LEAN - odds->lean) / (odds->count + 2);
-    odds->count += odds->count < MAX_COUNT;
+    model->bias += ((2 * bit - 1) * MAX_BIAS - model->bias) / (model->count + 2);
+    model->count += model->count < MAX_COUNT;
 
     while ((coder->low ^ coder->high) >> 24 == 0) {
         if (coder->output)
@@ -85,8 +85,9 @@ G_ALWAYS_INLINE static inline bool pwr_range_bit(struct pwr_range_coder *coder,
 
 /* The low `bits` bits (up to 30), highest first, each with odds that depend on those before it. */
 G_ALWAYS_INLINE static inline uint32_t pwr_range_tree(struct pwr_range_coder *coder,
-                                                      struct pwr_odds *nodes, uint32_t node_count,
-                                                      uint32_t bits, uint32_t value)
+                                                      struct pwr_bit_model *nodes,
+                                                      uint32_t node_count, uint32_t bits,
+                                                      uint32_t value)
 {
     uint32_t first = 1U << bits;
     uint32_t node = 1;
@@ -97,20 +98,21 @@ G_ALWAYS_INLINE static inline uint32_t pwr_range_tree(struct pwr_range_coder *co
 }
 
 /* Under 2^31 - 1: the length of `value + 1` in unary, then its digits. */
-static inline uint32_t pwr_range_number(struct pwr_range_coder *coder, struct pwr_number_odds *odds,
-                                        uint32_t value)
+static inline uint32_t pwr_range_number(struct pwr_range_coder *coder,
+                                        struct pwr_number_model *model, uint32_t value)
 {
     uint32_t bits = 0;
-    while (bits < 30 && pwr_range_bit(coder, &odds->lengths[bits], (value + 1) >> (bits + 1) != 0))
+    while (bits < 30 && pwr_range_bit(coder, &model->lengths[bits], (value + 1) >> (bits + 1) != 0))
         bits++;
     return (1U << bits) - 1 +
-           pwr_range_tree(coder, odds->digits, G_N_ELEMENTS(odds->digits), bits, value + 1);
+           pwr_range_tree(coder, model->digits, G_N_ELEMENTS(model->digits), bits, value + 1);
 }
 
 /* As a number, in the order 0, -1, 1, -2, ... */
-static inline int32_t pwr_range_signed(struct pwr_range_coder *coder, struct pwr_number_odds *odds,
-                                       int32_t value)
+static inline int32_t pwr_range_signed(struct pwr_range_coder *coder,
+                                       struct pwr_number_model *model, int32_t value)
 {
-    uint32_t folded = pwr_range_number(coder, odds, (uint32_t)value << 1 ^ (uint32_t)(value >> 31));
+    uint32_t folded =
+        pwr_range_number(coder, model, (uint32_t)value << 1 ^ (uint32_t)(value >> 31));
     return (int32_t)(folded >> 1 ^ -(folded & 1));
 }

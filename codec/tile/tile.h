@@ -7,7 +7,7 @@
 
 #define PWR_TILE_MAX_EXTENT 256
 
-/* Photos are marked block by block. */
+/* Pixels that may be sent in a lossy form are marked block by block. */
 #define PWR_LOSSY_BLOCK 16
 #define PWR_LOSSY_BLOCKS (PWR_TILE_MAX_EXTENT / PWR_LOSSY_BLOCK)
 
@@ -56,7 +56,8 @@ void pwr_tile_encoder_destroy(struct pwr_tile_encoder *encoder);
 struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
                                      const struct pwr_tile_source *source, uint64_t seed);
 
-/* With its photos as JPEG, and all else exact. NULL unless that is well under the `exact` form. */
+/* With its lossy regions as JPEG, and all else exact. NULL unless that is well under the `exact`
+ * form. */
 struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
                                              const struct pwr_tile_source *source,
                                              const struct pwr_encoding *exact);
@@ -68,8 +69,8 @@ struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
                                            const struct pwr_encoding *base);
 
 /* Decodes an exact form that this program made, as pwr_tile_decode does. */
-void pwr_tile_restore(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
-                      struct pwr_tile_view *tile);
+void pwr_tile_decode_own(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
+                         struct pwr_tile_view *tile);
 
 /* What a tile may refer to. Either may be NULL. */
 struct pwr_tile_references {

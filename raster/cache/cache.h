@@ -4,9 +4,13 @@
  */
 #pragma once
 
-#include "raster/cache/lru.h"
+#include "raster/cache/object_cache.h"
 
-struct pwr_raster_cache;
+struct pwr_raster_cache {
+    struct pwr_object object;
+    struct pwr_object_cache *strikes;  /* of struct pwr_strike */
+    struct pwr_object_cache *geometry; /* of struct pwr_cached_polygon */
+};
 
 struct pwr_raster_cache_params {
     size_t strike_bytes;
@@ -15,6 +19,3 @@ struct pwr_raster_cache_params {
 };
 
 struct pwr_raster_cache *pwr_raster_cache_create(const struct pwr_raster_cache_params *params);
-void pwr_raster_cache_drop_geometry(struct pwr_raster_cache *cache);
-struct pwr_cache_counters pwr_raster_cache_strike_counters(struct pwr_raster_cache *cache);
-struct pwr_cache_counters pwr_raster_cache_geometry_counters(struct pwr_raster_cache *cache);

@@ -61,12 +61,6 @@ static bool is_opaque_fill(const struct pwr_draw *draw)
            (paint->blend_mode == PWR_BLEND_SOURCE_OVER || paint->blend_mode == PWR_BLEND_SOURCE);
 }
 
-static bool can_erase(enum pwr_blend_mode mode)
-{
-    return pwr_blend_mode_is_unbounded(mode) || mode == PWR_BLEND_DESTINATION_OUT ||
-           mode == PWR_BLEND_XOR;
-}
-
 static void search_list(struct search *search, const struct pwr_draw_list *list,
                         const struct pwr_matrix *matrix, struct pwr_rect clip)
 {
@@ -86,7 +80,7 @@ static void search_list(struct search *search, const struct pwr_draw_list *list,
             if (area_of(rect) > area_of(search->opaque))
                 search->opaque = rect;
         } else if (draw->paint->blend_mode != PWR_BLEND_SOURCE_OVER &&
-                   can_erase(draw->paint->blend_mode)) {
+                   pwr_blend_mode_erases(draw->paint->blend_mode)) {
             search->opaque = PWR_RECT_NOTHING;
         }
     }

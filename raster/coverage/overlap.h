@@ -1,5 +1,5 @@
 /*
- * The remedy for signed area, which is exact only while a pixel holds at most two neighbouring
+ * Corrects signed area, which is exact only while a pixel holds at most two neighbouring
  * windings. It takes two passes of the path through a pixel to put more there, as where contours
  * are doubled, abut or cross. Such a pixel is an "overlap", and its winding is also counted at 16
  * samples. While that is done, its cell holds its index among the overlaps, plus 1.

@@ -16,7 +16,7 @@
 #define ENDS_BITS 14
 #define ENDS_MASK ((1 << ENDS_BITS) - 1)
 
-/* Stands for any more. One batch cannot take it past the mask. */
+/* Counts of ends saturate here, so that one more batch cannot overflow their field. */
 #define MAX_ENDS (1 << (ENDS_BITS - 1))
 static_assert(MAX_ENDS + 2 * (PWR_BATCH_STEPS + LANES) <= ENDS_MASK, "an edge has two ends there");
 

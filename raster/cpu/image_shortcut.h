@@ -85,7 +85,7 @@ FUNCTION void sample_separably(Command command, Sampler image, Matrix matrix, Wo
     }
 }
 
-/* Returns false if there is none. */
+/* Returns false if no shortcut applies. */
 FUNCTION bool image_shortcut(Command command, Sampler image, Word source[SLOTS])
 {
     Matrix matrix = load_matrix(advance(payload_of(command), IMAGE_MATRIX));

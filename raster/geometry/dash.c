@@ -14,22 +14,12 @@ struct segment {
     const struct pwr_heading *heading;
 };
 
-static double sum_intervals(const struct pwr_dash *dash, uint32_t step)
-{
-    double sum = 0;
-    for (uint32_t i = 0; i < dash->count; i += step)
-        sum += dash->intervals[i];
-    return sum;
-}
-
 double pwr_dash_period(const struct pwr_dash *dash)
 {
-    return sum_intervals(dash, 1);
-}
-
-double pwr_dash_drawn_length(const struct pwr_dash *dash)
-{
-    return sum_intervals(dash, 2);
+    double sum = 0;
+    for (uint32_t i = 0; i < dash->count; i++)
+        sum += dash->intervals[i];
+    return sum;
 }
 
 static void next_interval(struct dasher *dasher)

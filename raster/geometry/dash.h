@@ -4,9 +4,8 @@
 #include "codec/paint/model/paint.h"
 #include "raster/geometry/polyline.h"
 
-/* The length of the whole pattern, and of its dashes alone. */
+/* The length of the whole pattern. */
 double pwr_dash_period(const struct pwr_dash *dash);
-double pwr_dash_drawn_length(const struct pwr_dash *dash);
 
 /* Appends the dashes of `line`, which has headings. Those outside `visible` cost nothing. */
 void pwr_dash_apply(const struct pwr_dash *dash, const struct pwr_polyline *line,

@@ -85,7 +85,7 @@ struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
                                     const struct pwr_outline *outline,
                                     const struct pwr_flatten_params *params)
 {
-    /* A vast stroke or a lopsided matrix leaves little to cull, so precision has to give. */
+    /* A huge stroke or a very skewed matrix leaves little to cull, so the tolerance widens. */
     struct pwr_box visible = params->visible;
     double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
     double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);

@@ -11,7 +11,7 @@ struct pwr_polygon {
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
     bool undashed;    /* the dashes were too many, and the line is solid */
-    bool too_complex; /* to be traced exactly, so it is empty */
+    bool too_complex; /* to be flattened exactly, so it is empty */
 
     /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
      */
@@ -52,7 +52,7 @@ void pwr_path_flattener_finish(struct pwr_path_flattener *flattener);
 
 /*
  * The result lasts until the flattener's next use. One that would have millions of points, far more
- * than the outline has verbs, is traced with a wider tolerance or without its dashes.
+ * than the outline has verbs, is flattened with a wider tolerance or without its dashes.
  */
 struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
                                     const struct pwr_outline *outline,

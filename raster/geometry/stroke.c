@@ -1,4 +1,4 @@
-/* A stroke is its left edge, and then its right edge backward. Both are traced in one pass. */
+/* A stroke is its left edge, and then its right edge backward. Both are made in one pass. */
 #include "raster/geometry/stroke.h"
 
 /* Of the tolerance. A small circle shows its flat sides sooner than a long curve does. */
@@ -43,7 +43,7 @@ static void add_arc(const struct stroker *stroker, int side, pwr_vector center, 
 }
 
 /*
- * Whether edges meet at one point is anyone's guess, so this takes no branch on it: both outcomes
+ * Whether edges meet at one point is unpredictable, so this does not branch on it: both outcomes
  * are written, and the count picks one.
  */
 static inline void add_join(const struct stroker *stroker, pwr_vector point,

@@ -106,6 +106,6 @@ uint load_byte_row(int address, int byte_index, int slot)
     return bitfieldExtract(arena[address + (index >> 2)], (index & 3) * 8, 8);
 }
 
-/* raster/cpu has these. */
+/* Only the CPU back end has these shortcuts. */
 #define gradient_shortcut(command, ramp, t, source) false
 #define image_shortcut(command, image, source) false

@@ -72,7 +72,7 @@ static inline struct pwr_command pwr_command_direct(struct pwr_command cover, ui
     return cover;
 }
 
-/* Its first word. Hot code hands a command on by its words, which keeps it out of memory. */
+/* The command's first word. Hot code passes commands as words, which stay in registers. */
 static inline uint32_t pwr_command_header(struct pwr_command command)
 {
     return command.op | command.first_row << 8 | command.end_row << 16 |

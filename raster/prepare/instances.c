@@ -40,7 +40,7 @@ static void draw_separately(const struct instanced_draw *set, uint32_t index)
         return;
     struct pwr_paint paint = *set->context->paint;
     if (instances->colors)
-        paint.color = pwr_color_of_bytes(instances->colors[index]);
+        paint.color = pwr_color_from_bytes(instances->colors[index]);
     struct pwr_matrix matrix = instance_matrix(set, index);
     struct pwr_irect bounds = set->context->bounds;
     if (!pwr_shape_is_unbounded(&instances->shape)) {

@@ -19,7 +19,7 @@ static void fit_planes(const uint32_t *colors, const uint32_t indices[3],
 {
     float channels[3][4];
     for (int i = 0; i < 3; i++) {
-        struct pwr_color color = pwr_color_premultiply(pwr_color_of_bytes(colors[indices[i]]));
+        struct pwr_color color = pwr_color_premultiply(pwr_color_from_bytes(colors[indices[i]]));
         memcpy(channels[i], &color, sizeof color);
     }
     for (int i = 0; i < 4; i++) {

@@ -229,7 +229,7 @@ void pwr_queue_destroy(struct pwr_queue *queue)
     g_free(queue);
 }
 
-/* Streams push no new tiles meanwhile, so this soon comes true. */
+/* Streams push no jobs while the device is lost, so the queue soon drains. */
 static bool is_lost_and_idle(const struct pwr_queue *queue)
 {
     return queue->lost && !queue->sending && queue->batches_collected == queue->batches_sent &&
@@ -299,22 +299,9 @@ bool pwr_queue_is_lost(const struct pwr_queue *queue)
 void pwr_queue_count(struct pwr_queue *queue, const struct pwr_vulkan_counters *more)
 {
     pthread_mutex_lock(&queue->mutex);
-    struct pwr_vulkan_counters *total = &queue->counters;
-    total->batches += more->batches;
-    total->dispatches += more->dispatches;
-    total->tiles += more->tiles;
-    total->passes += more->passes;
-    total->slices += more->slices;
-    total->native_passes += more->native_passes;
-    total->staged_bytes += more->staged_bytes;
-    total->resident_bytes += more->resident_bytes;
-    total->evictions += more->evictions;
-    total->mixed_blocks += more->mixed_blocks;
-    total->solid_blocks += more->solid_blocks;
-    total->unchanged_blocks += more->unchanged_blocks;
-    total->upload_ns += more->upload_ns;
-    total->shade_ns += more->shade_ns;
-    total->readback_ns += more->readback_ns;
+    for (size_t offset = 0; offset < sizeof *more; offset += sizeof(uint64_t))
+        G_STRUCT_MEMBER(uint64_t, &queue->counters, offset) +=
+            G_STRUCT_MEMBER(uint64_t, more, offset);
     pthread_mutex_unlock(&queue->mutex);
 }
 

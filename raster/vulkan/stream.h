@@ -1,4 +1,4 @@
-/* A rasterizer's way onto the queue: it gathers each tile's passes into jobs. */
+/* A rasterizer's stream on Vulkan, which gathers each tile's passes into jobs. */
 #pragma once
 
 #include "raster/vulkan/queue.h"

@@ -54,7 +54,7 @@ static bool time_runs(struct render *render, const struct pwr_hub *hub, double l
     double min_processor_time = INFINITY;
     render->progress = pwr_progress_start("Timing");
     for (int run = 0; run < runs && !error->code; run++) {
-        pwr_raster_cache_drop_geometry(render->export.context.cache);
+        pwr_object_cache_clear(render->export.context.cache->geometry);
         double start = milliseconds(CLOCK_MONOTONIC);
         double processor_start = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
         pwr_export_run(&render->export, error);

@@ -111,9 +111,9 @@ void pwr_hub_counters_add(struct pwr_hub_counters *counters, const struct pwr_se
     counters->viewers += tiles.viewers;
     counters->tiles_rasterized += tiles.rasterized;
     counters->frames_sent += tiles.frames_sent;
-    add_cache(&counters->caches[PWR_CACHE_STRIKE], pwr_raster_cache_strike_counters(raster),
+    add_cache(&counters->caches[PWR_CACHE_STRIKE], pwr_object_cache_counters(raster->strikes),
               is_live);
-    add_cache(&counters->caches[PWR_CACHE_GEOMETRY], pwr_raster_cache_geometry_counters(raster),
+    add_cache(&counters->caches[PWR_CACHE_GEOMETRY], pwr_object_cache_counters(raster->geometry),
               is_live);
     add_cache(&counters->caches[PWR_CACHE_TILE],
               (struct pwr_cache_counters){tiles.hits, tiles.misses, tiles.evicted, tiles.bytes},

@@ -101,7 +101,7 @@ static void report(const struct pwr_listing *listing)
     }
     g_hash_table_iter_init(&iterator, seals);
     for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);) {
-        const struct pwr_seal *seal = value;
+        const struct pwr_recording_trailer *seal = value;
         struct pwr_listed_scene scene = {name, seal->width, seal->height,
                                          g_hash_table_lookup(listing->hub->sessions, name)};
         g_array_append_val(scenes, scene);

@@ -228,10 +228,10 @@ void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals)
         int file = open_scene(folder, names->pdata[i], &version);
         if (file < 0)
             continue;
-        uint8_t tail[PWR_SEAL_TAIL_SIZE];
-        struct pwr_seal seal;
+        uint8_t tail[PWR_RECORDING_TAIL_SIZE];
+        struct pwr_recording_trailer seal;
         if (pread(file, tail, sizeof tail, (off_t)(version.bytes - sizeof tail)) == sizeof tail &&
-            pwr_seal_read(&seal, tail))
+            pwr_recording_trailer_read(&seal, tail))
             g_hash_table_insert(seals, g_strdup(names->pdata[i]), g_memdup2(&seal, sizeof seal));
         close(file);
     }

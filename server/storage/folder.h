@@ -32,7 +32,8 @@ GBytes *pwr_folder_read(const struct pwr_folder *folder, const char *name,
                         struct pwr_budget *budget, struct pwr_file_version *version,
                         struct pwr_error *error);
 
-/* Adds a struct pwr_seal under each name, both to be freed with g_free. Skips unsealed files. */
+/* Adds a struct pwr_recording_trailer under each name, both to be freed with g_free. Skips unsealed
+ * files. */
 void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals);
 
 /* The rest is for whoever has locked the name. */

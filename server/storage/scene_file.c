@@ -147,7 +147,8 @@ bool pwr_scene_file_write(const struct pwr_scene_file_params *params, const stru
         error);
     bool written =
         write_records(&writer, scene, error) && write_commit(&writer, scene, error) &&
-        pwr_recorder_seal(writer.recorder, (struct pwr_seal){scene->width, scene->height}, error);
+        pwr_recorder_end_with_trailer(
+            writer.recorder, (struct pwr_recording_trailer){scene->width, scene->height}, error);
     pwr_producer_destroy(writer.producer);
     pwr_link_destroy(writer.recorder);
     return written;
@@ -203,8 +204,9 @@ static bool check_sealed(GBytes *file, struct pwr_error *error)
 {
     size_t size;
     const uint8_t *data = g_bytes_get_data(file, &size);
-    struct pwr_seal seal;
-    return (size >= PWR_SEAL_TAIL_SIZE && pwr_seal_read(&seal, data + size - PWR_SEAL_TAIL_SIZE)) ||
+    struct pwr_recording_trailer seal;
+    return (size >= PWR_RECORDING_TAIL_SIZE &&
+            pwr_recording_trailer_read(&seal, data + size - PWR_RECORDING_TAIL_SIZE)) ||
            pwr_fail(
                error, PWR_ERROR_MALFORMED,
                "it has no seal, so it is damaged or a plain recording, which needs publishing");

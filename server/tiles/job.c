@@ -33,7 +33,7 @@ static void start_raster(struct pwr_tile_job *job)
     /* Raw pixels take fifty times the memory, and decoding is quick, so none are kept for this. */
     struct pwr_tile_view view = view_of(job);
     if (job->base)
-        pwr_tile_restore(encoder_of(job), job->base, &view);
+        pwr_tile_decode_own(encoder_of(job), job->base, &view);
     job->call.params.pixels = job->patch.pixels;
     pwr_raster_call_start(&job->call, &job->task, job->context);
 }

@@ -14,29 +14,28 @@ static void free_held(void *held)
 
 void pwr_held_masks_init(struct pwr_held_masks *masks)
 {
-    *masks = (struct pwr_held_masks){.by_id = g_hash_table_new_full(NULL, NULL, NULL, free_held),
-                                     .unknown = g_array_new(false, false, sizeof(uint32_t)),
+    *masks = (struct pwr_held_masks){.unknown = g_array_new(false, false, sizeof(uint32_t)),
                                      .lacking = g_ptr_array_new()};
+    pwr_lru_init(&masks->by_id, NULL, NULL, free_held);
 }
 
 void pwr_held_masks_finish(struct pwr_held_masks *masks)
 {
-    g_hash_table_unref(masks->by_id);
+    pwr_lru_finish(&masks->by_id);
     g_array_unref(masks->unknown);
     g_ptr_array_unref(masks->lacking);
 }
 
 static struct held_mask *find(const struct pwr_held_masks *masks, uint32_t id)
 {
-    return g_hash_table_lookup(masks->by_id, GUINT_TO_POINTER(id));
+    return g_hash_table_lookup(masks->by_id.entries, GUINT_TO_POINTER(id));
 }
 
 static struct held_mask *add(struct pwr_held_masks *masks, const struct pwr_mask *mask)
 {
     struct held_mask *held = g_new(struct held_mask, 1);
-    *held = (struct held_mask){{.data = held}, .mask = pwr_retain(mask)};
-    g_hash_table_insert(masks->by_id, GUINT_TO_POINTER(mask->id), held);
-    g_queue_push_tail_link(&masks->by_use, &held->link);
+    *held = (struct held_mask){.mask = pwr_retain(mask)};
+    pwr_lru_add(&masks->by_id, GUINT_TO_POINTER(mask->id), held);
     masks->bytes += pwr_mask_bytes(mask);
     return held;
 }
@@ -46,11 +45,7 @@ void pwr_held_masks_provide(struct pwr_held_masks *masks, const struct pwr_encod
 {
     for (uint32_t i = 0; i < encoding->mask_count; i++) {
         const struct pwr_mask *mask = encoding->masks[i];
-        struct held_mask *held = find(masks, mask->id);
-        if (held) {
-            g_queue_unlink(&masks->by_use, &held->link);
-            g_queue_push_tail_link(&masks->by_use, &held->link);
-        } else {
+        if (!pwr_lru_use(&masks->by_id, GUINT_TO_POINTER(mask->id))) {
             g_ptr_array_add(masks->lacking, add(masks, mask));
             update->tile_bytes += pwr_mask_bytes(mask) / 3;
         }
@@ -90,11 +85,11 @@ static int compare_ids(const void *first, const void *second)
 void pwr_held_masks_send(struct pwr_held_masks *masks, bool thorough, struct pwr_update *update)
 {
     uint32_t count = masks->lacking->len;
-    struct pwr_mask_parcel *parcels = g_new(struct pwr_mask_parcel, count);
+    struct pwr_mask_upload *parcels = g_new(struct pwr_mask_upload, count);
     g_ptr_array_sort(masks->lacking, compare_ids);
     for (uint32_t i = 0; i < count; i++) {
         struct held_mask *held = masks->lacking->pdata[i];
-        parcels[i] = (struct pwr_mask_parcel){held->mask, find_sibling(masks, held->mask->id)};
+        parcels[i] = (struct pwr_mask_upload){held->mask, find_sibling(masks, held->mask->id)};
         held->sent = true;
     }
     pwr_update_set_masks(update, pwr_masks_encode(parcels, count, thorough));
@@ -111,9 +106,9 @@ void pwr_held_masks_trim(struct pwr_held_masks *masks, struct pwr_update *update
     }
     g_array_set_size(masks->unknown, 0);
     while (masks->bytes > masks->limit) {
-        const struct held_mask *oldest = g_queue_pop_head_link(&masks->by_use)->data;
+        struct held_mask *oldest = pwr_lru_oldest(&masks->by_id);
         masks->bytes -= pwr_mask_bytes(oldest->mask);
         g_array_append_val(update->released_masks, oldest->mask->id);
-        g_hash_table_remove(masks->by_id, GUINT_TO_POINTER(oldest->mask->id));
+        pwr_lru_remove(&masks->by_id, oldest);
     }
 }

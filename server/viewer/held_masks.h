@@ -4,11 +4,11 @@
  */
 #pragma once
 
+#include "codec/base/lru.h"
 #include "server/tiles/update.h"
 
 struct pwr_held_masks {
-    GHashTable *by_id;
-    GQueue by_use;      /* the one unused for longest comes first */
+    struct pwr_lru by_id;
     GArray *unknown;    /* ids that it kept over a reconnect, to be released */
     GPtrArray *lacking; /* those that the next batch is to hold */
     size_t bytes, limit;

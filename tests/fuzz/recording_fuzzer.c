@@ -15,7 +15,7 @@ static GBytes *record(GByteArray *list)
     g_autoptr(GPtrArray) envelopes = envelope_list_split(joined);
     for (guint i = 0; i < envelopes->len; i++)
         recorder->send(recorder, envelopes->pdata[i], &error);
-    pwr_recorder_seal(recorder, (struct pwr_seal){1, 1}, &error);
+    pwr_recorder_end_with_trailer(recorder, (struct pwr_recording_trailer){1, 1}, &error);
     pwr_link_destroy(recorder);
     fclose(file);
     return g_bytes_new_with_free_func(bytes, size, free, bytes);

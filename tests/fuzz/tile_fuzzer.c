@@ -79,7 +79,7 @@ void fuzz_make_seeds(void)
     fuzz_take_seed(data_of(after));
     pwr_release(before);
     fuzz_take_seed(pwr_masks_encode(
-        (struct pwr_mask_parcel[]){{mask_of(6), NULL}, {mask_of(5), mask_of(6)}}, 2, false));
+        (struct pwr_mask_upload[]){{mask_of(6), NULL}, {mask_of(5), mask_of(6)}}, 2, false));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -176,8 +176,7 @@ static void finish_font(void *object)
 static struct pwr_skp_font *open_font(struct pwr_skp_importer *importer,
                                       struct descriptor *descriptor)
 {
-    struct pwr_skp_font *font =
-        pwr_skp_keep(importer, pwr_object_create(sizeof *font, finish_font));
+    struct pwr_skp_font *font = pwr_skp_own(importer, pwr_object_create(sizeof *font, finish_font));
     font->typeface = pwr_typeface_create();
     font->family = g_strdelimit(pwr_skp_read_text(&descriptor->family), "\r\n\033", ' ');
     font->synthetic_bold = descriptor->synthetic_bold;
@@ -212,10 +211,10 @@ struct pwr_skp_font *pwr_skp_read_font(struct pwr_skp_reader *reader)
         return NULL;
     whole.end = reader->at;
     XXH128_hash_t content = pwr_skp_hash(&whole, PWR_SKP_SCOPE_FONT);
-    struct pwr_skp_font *font = pwr_skp_recall(reader->importer, content);
+    struct pwr_skp_font *font = pwr_skp_find_shared(reader->importer, content);
     if (!font) {
         font = open_font(reader->importer, &descriptor);
-        pwr_skp_remember(reader->importer, content, font);
+        pwr_skp_add_shared(reader->importer, content, font);
     }
     return font;
 }

@@ -3,45 +3,45 @@
 #include FT_ADVANCES_H
 #include FT_OUTLINE_H
 
-struct pen {
+struct outline_sink {
     struct pwr_path_builder builder;
     float ems_per_unit;
 };
 
-static struct pwr_point to_ems(const struct pen *pen, const FT_Vector *point)
+static struct pwr_point to_ems(const struct outline_sink *sink, const FT_Vector *point)
 {
-    return (struct pwr_point){(float)point->x * pen->ems_per_unit,
-                              (float)-point->y * pen->ems_per_unit};
+    return (struct pwr_point){(float)point->x * sink->ems_per_unit,
+                              (float)-point->y * sink->ems_per_unit};
 }
 
 static int move(const FT_Vector *to, void *context)
 {
-    struct pen *pen = context;
-    if (pen->builder.open)
-        pwr_path_close(&pen->builder);
-    pwr_path_move(&pen->builder, to_ems(pen, to));
+    struct outline_sink *sink = context;
+    if (sink->builder.open)
+        pwr_path_close(&sink->builder);
+    pwr_path_move(&sink->builder, to_ems(sink, to));
     return 0;
 }
 
 static int line(const FT_Vector *to, void *context)
 {
-    struct pen *pen = context;
-    pwr_path_line(&pen->builder, to_ems(pen, to));
+    struct outline_sink *sink = context;
+    pwr_path_line(&sink->builder, to_ems(sink, to));
     return 0;
 }
 
 static int quad(const FT_Vector *control, const FT_Vector *to, void *context)
 {
-    struct pen *pen = context;
-    pwr_path_quad(&pen->builder, to_ems(pen, control), to_ems(pen, to));
+    struct outline_sink *sink = context;
+    pwr_path_quad(&sink->builder, to_ems(sink, control), to_ems(sink, to));
     return 0;
 }
 
 static int cubic(const FT_Vector *first, const FT_Vector *second, const FT_Vector *to,
                  void *context)
 {
-    struct pen *pen = context;
-    pwr_path_cubic(&pen->builder, to_ems(pen, first), to_ems(pen, second), to_ems(pen, to));
+    struct outline_sink *sink = context;
+    pwr_path_cubic(&sink->builder, to_ems(sink, first), to_ems(sink, second), to_ems(sink, to));
     return 0;
 }
 
@@ -61,10 +61,10 @@ struct pwr_path *pwr_skp_font_outline(struct pwr_skp_importer *importer,
 
     /* In half units, so that the points that TrueType implies between two others stay exact. */
     static const FT_Outline_Funcs steps = {move, line, quad, cubic, .shift = 1};
-    struct pen pen = {.ems_per_unit = 0.5F / (float)face->units_per_EM};
-    FT_Outline_Decompose(&face->glyph->outline, &steps, &pen);
-    pwr_path_close(&pen.builder);
-    return pwr_path_builder_finish(&pen.builder, PWR_FILL_NONZERO);
+    struct outline_sink sink = {.ems_per_unit = 0.5F / (float)face->units_per_EM};
+    FT_Outline_Decompose(&face->glyph->outline, &steps, &sink);
+    pwr_path_close(&sink.builder);
+    return pwr_path_builder_finish(&sink.builder, PWR_FILL_NONZERO);
 }
 
 static GBytes *copy_pixels(const FT_Bitmap *bitmap)

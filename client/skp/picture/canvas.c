@@ -9,10 +9,11 @@ void pwr_skp_canvas_begin(struct pwr_skp_canvas *canvas, struct pwr_skp_importer
 {
     *canvas = (struct pwr_skp_canvas){
         .importer = importer,
-        .record = pwr_skp_begin_record(importer),
+        .record = pwr_producer_begin_record(importer->producer),
         .state = {.matrix = identity, .matrix_written = true},
         .saved = g_array_new(false, false, sizeof(struct pwr_skp_state)),
     };
+    g_array_append_val(importer->records, canvas->record);
 }
 
 uint32_t pwr_skp_canvas_end(struct pwr_skp_canvas *canvas)
@@ -165,11 +166,11 @@ static void fold_shader_filter(struct pwr_skp_importer *importer, struct pwr_pai
         struct pwr_color_filter fade = {.kind = PWR_COLOR_FILTER_BLEND,
                                         .inner = filter,
                                         .blend = {paint->color, PWR_BLEND_DESTINATION_IN}};
-        filter = pwr_skp_keep(importer, pwr_color_filter_create(&fade));
+        filter = pwr_skp_own(importer, pwr_color_filter_create(&fade));
         paint->color.alpha = 1;
     }
     paint->color_filter =
-        pwr_skp_keep(importer, pwr_color_filter_compose(paint->color_filter, filter));
+        pwr_skp_own(importer, pwr_color_filter_compose(paint->color_filter, filter));
 }
 
 /* The draw becomes a mask, through which an image filter shows the blended shaders. */

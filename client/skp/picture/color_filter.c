@@ -10,7 +10,7 @@ enum {
 
 static const void *make(struct pwr_skp_reader *reader, const struct pwr_color_filter *model)
 {
-    return pwr_skp_keep(reader->importer, pwr_color_filter_create(model));
+    return pwr_skp_own(reader->importer, pwr_color_filter_create(model));
 }
 
 static const void *read_matrix(struct pwr_skp_reader *reader)
@@ -45,7 +45,7 @@ static const void *read_compose(struct pwr_skp_reader *reader)
 {
     const struct pwr_color_filter *outer = pwr_skp_read_color_filter(reader);
     const struct pwr_color_filter *inner = pwr_skp_read_color_filter(reader);
-    return pwr_skp_keep(reader->importer, pwr_color_filter_compose(outer, inner));
+    return pwr_skp_own(reader->importer, pwr_color_filter_compose(outer, inner));
 }
 
 static const void *read_space_change(struct pwr_skp_reader *reader)

@@ -1,5 +1,7 @@
 #include "client/skp/picture/effect.h"
 
+#include "codec/paint/model/copy.h"
+
 enum {
     PAINT_ANTIALIAS = 1 << 0,
     PAINT_DITHER = 1 << 1,
@@ -32,13 +34,13 @@ const void *pwr_skp_read_effect(struct pwr_skp_reader *reader, const char *famil
 
     whole.end = reader->at;
     XXH128_hash_t content = pwr_skp_hash(&whole, reader->names->scope);
-    const void *effect = pwr_skp_recall(reader->importer, content);
+    const void *effect = pwr_skp_find_shared(reader->importer, content);
     if (!effect && pwr_skp_enter(reader)) {
         effect = class->read(&payload);
         pwr_skp_leave(reader);
         if (pwr_skp_left(&payload) > 0)
             pwr_skp_refuse(reader->importer, "this version of the %s %s", family, name);
-        pwr_skp_remember(reader->importer, content, effect);
+        pwr_skp_add_shared(reader->importer, content, effect);
     }
     return pwr_skp_failed(reader->importer) ? NULL : effect;
 }
@@ -51,7 +53,7 @@ static const void *read_dash(struct pwr_skp_reader *reader)
         return NULL;
     g_autofree float *intervals = g_new(float, count);
     pwr_skp_read_floats(reader, intervals, count);
-    return pwr_skp_keep(reader->importer, pwr_dash_create(intervals, count, phase));
+    return pwr_skp_own(reader->importer, pwr_dash_create(intervals, count, phase));
 }
 
 struct mask_filter {
@@ -66,7 +68,7 @@ static const void *read_mask_blur(struct pwr_skp_reader *reader)
     filter->blur.sigma = pwr_skp_read_float(reader);
     filter->blur.style = pwr_skp_read_enum(reader, PWR_BLUR_INNER);
     filter->ignores_matrix = pwr_skp_read_word(reader) & 1;
-    return pwr_skp_keep(reader->importer, filter);
+    return pwr_skp_own(reader->importer, filter);
 }
 
 /* The paint's own bits have the same mode. */
@@ -99,15 +101,11 @@ static void read_effects(struct pwr_skp_reader *reader, struct pwr_skp_paint *pa
 struct pwr_skp_paint *pwr_skp_copy_paint(struct pwr_skp_importer *importer,
                                          const struct pwr_skp_paint *paint)
 {
-    struct pwr_skp_paint *copy = pwr_skp_keep(importer, pwr_object_create(sizeof *copy, NULL));
+    struct pwr_skp_paint *copy = pwr_skp_own(importer, pwr_object_create(sizeof *copy, NULL));
     copy->paint = PWR_PAINT_DEFAULT;
     copy->paint.antialias = false;
-    if (paint) {
-        copy->paint = paint->paint;
-        copy->shader = paint->shader;
-        copy->filter = paint->filter;
-        copy->blur_ignores_matrix = paint->blur_ignores_matrix;
-    }
+    if (paint)
+        pwr_object_copy_fields(copy, paint, sizeof *copy);
     return copy;
 }
 

@@ -59,10 +59,10 @@ const struct pwr_image *pwr_skp_read_image(struct pwr_skp_reader *reader)
         return pwr_skp_refuse(reader->importer, "an image that was saved without its pixels");
 
     XXH128_hash_t content = pwr_skp_hash(&file, PWR_SKP_SCOPE_IMAGE);
-    const struct pwr_image *image = pwr_skp_recall(reader->importer, content);
+    const struct pwr_image *image = pwr_skp_find_shared(reader->importer, content);
     if (!image) {
-        image = pwr_skp_keep(reader->importer, create_image(&file));
-        pwr_skp_remember(reader->importer, content, image);
+        image = pwr_skp_own(reader->importer, create_image(&file));
+        pwr_skp_add_shared(reader->importer, content, image);
     }
     return image;
 }

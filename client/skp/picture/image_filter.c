@@ -11,7 +11,7 @@ const struct pwr_image_filter *pwr_skp_recolor(struct pwr_skp_importer *importer
     if (!color)
         return input;
     struct pwr_image_filter model = {.kind = PWR_FILTER_COLOR, .color = color};
-    return pwr_skp_keep(importer, pwr_image_filter_chain(&model, input));
+    return pwr_skp_own(importer, pwr_image_filter_chain(&model, input));
 }
 
 const struct pwr_image_filter *pwr_skp_blend(struct pwr_skp_importer *importer,
@@ -24,7 +24,7 @@ const struct pwr_image_filter *pwr_skp_blend(struct pwr_skp_importer *importer,
                                      .inputs =
                                          (const struct pwr_image_filter *[]){destination, source},
                                      .blend_mode = mode};
-    return pwr_skp_keep(importer, pwr_image_filter_create(&model));
+    return pwr_skp_own(importer, pwr_image_filter_create(&model));
 }
 
 static const struct pwr_image_filter *read_optional(struct pwr_skp_reader *reader)
@@ -49,14 +49,14 @@ static const struct pwr_image_filter *make(struct pwr_skp_reader *reader,
 {
     if (pwr_skp_failed(reader->importer))
         return NULL;
-    return pwr_skp_keep(reader->importer, pwr_image_filter_create(model));
+    return pwr_skp_own(reader->importer, pwr_image_filter_create(model));
 }
 
 static const struct pwr_image_filter *crop(struct pwr_skp_importer *importer, struct pwr_rect rect,
                                            enum pwr_tile_mode mode,
                                            const struct pwr_image_filter *input)
 {
-    return pwr_skp_keep(importer, pwr_image_filter_crop(rect, mode, input));
+    return pwr_skp_own(importer, pwr_image_filter_crop(rect, mode, input));
 }
 
 static const void *read_blur(struct pwr_skp_reader *reader)
@@ -86,10 +86,10 @@ static const struct pwr_image_filter *fit_blur(struct pwr_skp_importer *importer
     const struct pwr_image_filter *input = pwr_skp_fit_filter(importer, tiling->inputs[0], source);
     struct pwr_rect edges = pwr_image_filter_bounds(input, source);
     if (pwr_rect_contains(edges, PWR_RECT_EVERYTHING) || pwr_rect_is_empty(edges))
-        return pwr_skp_keep(importer, pwr_image_filter_blur(blur->sigma, input));
+        return pwr_skp_own(importer, pwr_image_filter_blur(blur->sigma, input));
     input = crop(importer, edges, tiling->crop.mode, input);
     return crop(importer, pwr_rect_outset(edges, 3 * blur->sigma.x, 3 * blur->sigma.y),
-                PWR_TILE_DECAL, pwr_skp_keep(importer, pwr_image_filter_blur(blur->sigma, input)));
+                PWR_TILE_DECAL, pwr_skp_own(importer, pwr_image_filter_blur(blur->sigma, input)));
 }
 
 const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *importer,
@@ -114,7 +114,7 @@ const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *impor
     struct pwr_image_filter model = *filter;
     model.inputs = inputs;
     if (changed)
-        filter = pwr_skp_keep(importer, pwr_image_filter_create(&model));
+        filter = pwr_skp_own(importer, pwr_image_filter_create(&model));
     g_free(inputs);
     return filter;
 }

@@ -30,7 +30,7 @@ static void finish_mesh(void *object)
 
 static struct pwr_skp_mesh *create_mesh(struct pwr_skp_importer *importer)
 {
-    return pwr_skp_keep(importer, pwr_object_create(sizeof(struct pwr_skp_mesh), finish_mesh));
+    return pwr_skp_own(importer, pwr_object_create(sizeof(struct pwr_skp_mesh), finish_mesh));
 }
 
 const struct pwr_skp_mesh *pwr_skp_read_mesh(struct pwr_skp_reader *reader)

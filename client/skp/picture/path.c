@@ -115,10 +115,10 @@ const struct pwr_path *pwr_skp_read_path(struct pwr_skp_reader *reader)
 
     whole.end = reader->at;
     XXH128_hash_t content = pwr_skp_hash(&whole, PWR_SKP_SCOPE_PATH);
-    const struct pwr_path *path = pwr_skp_recall(reader->importer, content);
+    const struct pwr_path *path = pwr_skp_find_shared(reader->importer, content);
     if (!path) {
-        path = pwr_skp_keep(reader->importer, build_path(&stored));
-        pwr_skp_remember(reader->importer, content, path);
+        path = pwr_skp_own(reader->importer, build_path(&stored));
+        pwr_skp_add_shared(reader->importer, content, path);
     }
     return path;
 }
@@ -158,7 +158,7 @@ const struct pwr_path *pwr_skp_read_region(struct pwr_skp_reader *reader)
         struct pwr_skp_reader runs = pwr_skp_take(reader, run_count * sizeof(uint32_t));
         add_region_runs(&builder, &runs);
     }
-    return pwr_skp_keep(reader->importer, pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
+    return pwr_skp_own(reader->importer, pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
 }
 
 const struct pwr_path *pwr_skp_read_quadrilateral(struct pwr_skp_reader *reader)
@@ -168,5 +168,5 @@ const struct pwr_path *pwr_skp_read_quadrilateral(struct pwr_skp_reader *reader)
     for (int i = 1; i < 4; i++)
         pwr_path_line(&builder, pwr_skp_read_point(reader));
     pwr_path_close(&builder);
-    return pwr_skp_keep(reader->importer, pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
+    return pwr_skp_own(reader->importer, pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
 }

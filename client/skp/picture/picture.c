@@ -160,7 +160,7 @@ static const struct pwr_skp_picture *read_picture(struct pwr_skp_reader *reader,
     if (!pwr_skp_enter(reader))
         return NULL;
     struct pwr_skp_picture *picture =
-        pwr_skp_keep(reader->importer, pwr_object_create(sizeof *picture, NULL));
+        pwr_skp_own(reader->importer, pwr_object_create(sizeof *picture, NULL));
     if (embedded) {
         picture->record = read_and_play(reader, true, &picture->cull);
     } else {

@@ -7,6 +7,7 @@
 #include "client/skp/picture/path.h"
 #include "client/skp/picture/text.h"
 
+#define OPCODE_FLUSH 63
 #define LONG_OP_SIZE 0xFFFFFFU /* a word with the size follows */
 
 enum {
@@ -54,11 +55,6 @@ const struct pwr_skp_paint *pwr_skp_next_paint(struct pwr_skp_player *player)
     return paint ? paint : player->default_paint;
 }
 
-static void play_nothing(struct pwr_skp_player *player)
-{
-    (void)player;
-}
-
 static void play_save(struct pwr_skp_player *player)
 {
     pwr_skp_save(&player->canvas);
@@ -83,18 +79,18 @@ static const struct pwr_skp_paint *merge_layer_filters(struct pwr_skp_player *pl
 
     struct pwr_color_filter fade = {.kind = PWR_COLOR_FILTER_BLEND,
                                     .blend = {paint->paint.color, PWR_BLEND_DESTINATION_IN}};
-    const struct pwr_color_filter *color = pwr_skp_keep(
+    const struct pwr_color_filter *color = pwr_skp_own(
         importer, pwr_color_filter_compose(paint->paint.color_filter,
-                                           pwr_skp_keep(importer, pwr_color_filter_create(&fade))));
+                                           pwr_skp_own(importer, pwr_color_filter_create(&fade))));
     for (uint32_t i = 0; i < count; i++)
         inputs[i] = pwr_skp_recolor(importer, color, pwr_skp_next_paint(player)->filter);
     paint->paint.color.alpha = 1;
     paint->paint.color_filter = NULL;
-    paint->filter = pwr_skp_keep(importer, pwr_image_filter_create(&(struct pwr_image_filter){
-                                               .kind = PWR_FILTER_MERGE,
-                                               .input_count = count,
-                                               .inputs = inputs,
-                                           }));
+    paint->filter = pwr_skp_own(importer, pwr_image_filter_create(&(struct pwr_image_filter){
+                                              .kind = PWR_FILTER_MERGE,
+                                              .input_count = count,
+                                              .inputs = inputs,
+                                          }));
     return paint;
 }
 
@@ -108,7 +104,7 @@ static void play_save_layer(struct pwr_skp_player *player)
         has & LAYER_HAS_BACKDROP ? pwr_skp_next_paint(player)->filter : NULL;
     uint32_t flags = has & LAYER_HAS_FLAGS ? pwr_skp_read_word(op) : 0;
     if (flags & LAYER_FLAG_STARTS_AS_BACKDROP && !backdrop)
-        backdrop = pwr_skp_keep(op->importer, pwr_image_filter_offset((struct pwr_point){0}, NULL));
+        backdrop = pwr_skp_own(op->importer, pwr_image_filter_offset((struct pwr_point){0}, NULL));
     if (has & LAYER_HAS_BACKDROP_SCALE)
         pwr_skp_read_float(op); /* only trades quality for speed */
     if (has & LAYER_HAS_FILTERS)
@@ -387,7 +383,6 @@ static const struct {
     [60] = {.shape = PWR_OP_DRAW_ARC},
     [61] = {.play = play_region},
     [62] = {.play = pwr_skp_play_vertices},
-    [63] = {.play = play_nothing}, /* flush */
     [65] = {.refused = "saveBehind"},
     [66] = {.play = play_quad},
     [67] = {.refused = "drawBehind"},
@@ -416,7 +411,7 @@ static void play_op(struct pwr_skp_player *player)
         play_shape(player, ops[opcode].shape);
     else if (ops[opcode].refused)
         pwr_skp_refuse(player->canvas.importer, "the op %s", ops[opcode].refused);
-    else
+    else if (opcode != OPCODE_FLUSH)
         pwr_skp_refuse(player->canvas.importer, "the op with code %u", opcode);
 }
 

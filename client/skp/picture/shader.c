@@ -1,17 +1,14 @@
 #include "client/skp/color/gradient.h"
 #include "client/skp/picture/effect.h"
 #include "client/skp/picture/picture.h"
+#include "codec/paint/model/copy.h"
 
 static struct pwr_skp_shader *copy_node(struct pwr_skp_importer *importer,
                                         const struct pwr_skp_shader *model)
 {
     struct pwr_skp_shader *node = pwr_object_create(sizeof *node, NULL);
-    node->leaf = model->leaf;
-    node->destination = model->destination;
-    node->source = model->source;
-    node->blend_mode = model->blend_mode;
-    node->color_filter = model->color_filter;
-    return pwr_skp_keep(importer, node);
+    pwr_object_copy_fields(node, model, sizeof *node);
+    return pwr_skp_own(importer, node);
 }
 
 const struct pwr_skp_shader *pwr_skp_make_shader(struct pwr_skp_importer *importer,
@@ -20,7 +17,7 @@ const struct pwr_skp_shader *pwr_skp_make_shader(struct pwr_skp_importer *import
     if (pwr_skp_failed(importer))
         return NULL;
     model->matrix = PWR_MATRIX_IDENTITY;
-    const struct pwr_shader *leaf = pwr_skp_keep(importer, pwr_shader_create(model));
+    const struct pwr_shader *leaf = pwr_skp_own(importer, pwr_shader_create(model));
     return copy_node(importer, &(struct pwr_skp_shader){.leaf = leaf});
 }
 
@@ -118,7 +115,7 @@ static const struct pwr_skp_shader *transform(struct pwr_skp_importer *importer,
     if (shader->leaf) {
         struct pwr_shader *leaf = pwr_shader_create(shader->leaf);
         leaf->matrix = pwr_matrix_multiply(matrix, &shader->leaf->matrix);
-        node->leaf = pwr_skp_keep(importer, leaf);
+        node->leaf = pwr_skp_own(importer, leaf);
     } else {
         node->destination = transform(importer, shader->destination, matrix);
         node->source = transform(importer, shader->source, matrix);
@@ -141,7 +138,7 @@ static const void *read_filtered(struct pwr_skp_reader *reader)
         return NULL;
     struct pwr_skp_shader *node = copy_node(reader->importer, child);
     node->color_filter =
-        pwr_skp_keep(reader->importer, pwr_color_filter_compose(filter, child->color_filter));
+        pwr_skp_own(reader->importer, pwr_color_filter_compose(filter, child->color_filter));
     return node;
 }
 
@@ -177,8 +174,8 @@ const struct pwr_image_filter *pwr_skp_shader_as_filter(struct pwr_skp_importer 
 {
     const struct pwr_image_filter *filter;
     if (shader->leaf)
-        filter = pwr_skp_keep(importer, pwr_image_filter_create(&(struct pwr_image_filter){
-                                            .kind = PWR_FILTER_SHADER, .shader = shader->leaf}));
+        filter = pwr_skp_own(importer, pwr_image_filter_create(&(struct pwr_image_filter){
+                                           .kind = PWR_FILTER_SHADER, .shader = shader->leaf}));
     else
         filter = pwr_skp_blend(importer, shader->blend_mode,
                                pwr_skp_shader_as_filter(importer, shader->destination),

@@ -166,8 +166,7 @@ static void free_run(void *data)
 const struct pwr_skp_blob *pwr_skp_read_blob(struct pwr_skp_reader *reader)
 {
     struct pwr_skp_importer *importer = reader->importer;
-    struct pwr_skp_blob *blob =
-        pwr_skp_keep(importer, pwr_object_create(sizeof *blob, finish_blob));
+    struct pwr_skp_blob *blob = pwr_skp_own(importer, pwr_object_create(sizeof *blob, finish_blob));
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct pwr_glyph_run));
     g_array_set_clear_func(runs, free_run);
 
@@ -195,8 +194,8 @@ static void draw_color_glyphs(struct pwr_skp_canvas *canvas, const GArray *glyph
     struct pwr_op layer = {.type = PWR_OP_SAVE_LAYER, .paint = pwr_skp_layer_paint(paint)};
     float sigma = paint->mask_blur.sigma;
     if (sigma > 0)
-        layer.filter = pwr_skp_keep(canvas->importer,
-                                    pwr_image_filter_blur((struct pwr_point){sigma, sigma}, NULL));
+        layer.filter = pwr_skp_own(canvas->importer,
+                                   pwr_image_filter_blur((struct pwr_point){sigma, sigma}, NULL));
     bool needs_layer = layer.filter || paint->color.alpha < 1 || paint->color_filter ||
                        paint->blend_mode != PWR_BLEND_SOURCE_OVER;
     if (needs_layer)

@@ -47,7 +47,7 @@ void *pwr_skp_refuse(struct pwr_skp_importer *importer, const char *format, ...)
     return NULL;
 }
 
-void *pwr_skp_keep(struct pwr_skp_importer *importer, void *object)
+void *pwr_skp_own(struct pwr_skp_importer *importer, void *object)
 {
     if (object)
         g_ptr_array_add(importer->objects, object);
@@ -59,21 +59,15 @@ uint64_t pwr_skp_new_scope(struct pwr_skp_importer *importer)
     return ++importer->last_scope;
 }
 
-void *pwr_skp_recall(const struct pwr_skp_importer *importer, XXH128_hash_t content)
+void *pwr_skp_find_shared(const struct pwr_skp_importer *importer, XXH128_hash_t content)
 {
     return g_hash_table_lookup(importer->by_content, &content);
 }
 
-void pwr_skp_remember(struct pwr_skp_importer *importer, XXH128_hash_t content, const void *object)
+void pwr_skp_add_shared(struct pwr_skp_importer *importer, XXH128_hash_t content,
+                        const void *object)
 {
     g_hash_table_insert(importer->by_content, g_memdup2(&content, sizeof content), (void *)object);
-}
-
-uint32_t pwr_skp_begin_record(struct pwr_skp_importer *importer)
-{
-    uint32_t id = pwr_producer_begin_record(importer->producer);
-    g_array_append_val(importer->records, id);
-    return id;
 }
 
 void pwr_skp_report_progress(const struct pwr_skp_importer *importer, double fraction)

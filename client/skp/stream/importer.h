@@ -13,7 +13,7 @@ struct pwr_skp_importer {
     struct pwr_error *error;
     GPtrArray *objects;
     GHashTable *by_content; /* XXH128_hash_t to one of `objects` */
-    GArray *records;        /* ids */
+    GArray *records;        /* ids, which are given up when the import finishes */
     uint64_t last_scope;
     int depth; /* of the pictures and effects being read */
 
@@ -36,7 +36,7 @@ void *pwr_skp_refuse(struct pwr_skp_importer *importer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Takes the caller's reference to a counted object, or NULL, and returns it. */
-void *pwr_skp_keep(struct pwr_skp_importer *importer, void *object);
+void *pwr_skp_own(struct pwr_skp_importer *importer, void *object);
 
 /*
  * Pictures repeat the bytes of an image, a font or an effect wherever they use it. The same bytes
@@ -51,11 +51,9 @@ enum pwr_skp_scope {
 };
 
 uint64_t pwr_skp_new_scope(struct pwr_skp_importer *importer);
-void *pwr_skp_recall(const struct pwr_skp_importer *importer, XXH128_hash_t content);
-void pwr_skp_remember(struct pwr_skp_importer *importer, XXH128_hash_t content, const void *object);
-
-/* The id is given up when the import finishes. */
-uint32_t pwr_skp_begin_record(struct pwr_skp_importer *importer);
+void *pwr_skp_find_shared(const struct pwr_skp_importer *importer, XXH128_hash_t content);
+void pwr_skp_add_shared(struct pwr_skp_importer *importer, XXH128_hash_t content,
+                        const void *object);
 
 /* `fraction` is of the current file. */
 void pwr_skp_report_progress(const struct pwr_skp_importer *importer, double fraction);

@@ -33,8 +33,8 @@ static void place_blurred_shadow(struct pwr_record_builder *builder, struct pwr_
     paint.mask_blur.style = PWR_BLUR_NORMAL;
     paint.mask_blur.sigma = (float)MIN(shadow->sigma / pwr_matrix_largest_scale(&matrix), PWR_FAR);
 
-    draw.matrix = pwr_builder_keep_matrix(builder, &matrix);
-    draw.paint = pwr_builder_keep_paint(builder, &paint);
+    draw.matrix = pwr_builder_store_matrix(builder, &matrix);
+    draw.paint = pwr_builder_store_paint(builder, &paint);
     if (!draw.matrix || !draw.paint)
         return;
     draw.bounds = pwr_bounds_of_draw(&draw);
@@ -49,7 +49,7 @@ static void place_filtered_shadow(struct pwr_record_builder *builder, const stru
     struct pwr_image_filter *filter = pwr_image_filter_drop_shadow(
         shadow->offset, (struct pwr_point){shadow->sigma, shadow->sigma}, shadow->color, true,
         NULL);
-    const struct pwr_matrix *identity = pwr_builder_keep_matrix(builder, &PWR_MATRIX_IDENTITY);
+    const struct pwr_matrix *identity = pwr_builder_store_matrix(builder, &PWR_MATRIX_IDENTITY);
     struct pwr_draw layer = pwr_builder_wrap(builder, draw, filter, identity);
     pwr_builder_place(builder, &layer);
     pwr_release(filter);
@@ -76,7 +76,7 @@ static void place_record(struct pwr_record_builder *builder, const struct pwr_re
         .kind = PWR_DRAW_RECORD, .matrix = pwr_builder_drawing_matrix(builder), .record = record};
     if (!draw.matrix)
         return;
-    pwr_builder_keep_nested(builder, record, record->list.depth + 1);
+    pwr_builder_store_nested(builder, record, record->list.depth + 1);
     pwr_builder_add_note(builder,
                          (struct pwr_note_item){.note.bounds = record->storage->note_bounds,
                                                 .record = record,
@@ -108,23 +108,23 @@ static void add_skottie(struct pwr_record_builder *builder, const struct pwr_op 
     builder->state = saved;
 }
 
-static bool keep_shape(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                       struct pwr_shape shape)
+static bool store_shape(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                        struct pwr_shape shape)
 {
     draw->kind = PWR_DRAW_SHAPE;
     draw->shape = shape;
-    return pwr_builder_keep_shape(builder, &draw->shape);
+    return pwr_builder_store_shape(builder, &draw->shape);
 }
 
-static bool keep_arc(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                     const struct pwr_op *op)
+static bool store_arc(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                      const struct pwr_op *op)
 {
     struct pwr_rect oval = pwr_rect_sorted(op->arc.oval);
     float sweep = op->arc.sweep;
     if (pwr_rect_is_empty(oval) || sweep == 0)
         return false;
     if (fabsf(sweep) >= 360 && op->paint.style == PWR_STYLE_FILL)
-        return keep_shape(builder, draw, (struct pwr_shape){PWR_SHAPE_OVAL, .rect = oval});
+        return store_shape(builder, draw, (struct pwr_shape){PWR_SHAPE_OVAL, .rect = oval});
     if (fabsf(sweep) > MAX_ARC_TURNS * 360)
         sweep = copysignf(MAX_ARC_TURNS * 360, sweep) + fmodf(sweep, 360);
 
@@ -137,13 +137,13 @@ static bool keep_arc(struct pwr_record_builder *builder, struct pwr_draw *draw,
         pwr_path_close(&outline);
     struct pwr_path *path = pwr_path_builder_finish(&outline, PWR_FILL_NONZERO);
     bool kept = pwr_storage_charge(builder->storage, pwr_path_size(&path->outline)) &&
-                keep_shape(builder, draw, (struct pwr_shape){PWR_SHAPE_PATH, .path = path});
+                store_shape(builder, draw, (struct pwr_shape){PWR_SHAPE_PATH, .path = path});
     pwr_release(path);
     return kept;
 }
 
-static bool keep_image(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                       const struct pwr_op *op)
+static bool store_image(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                        const struct pwr_op *op)
 {
     struct pwr_image_draw image = op->image;
     if (op->type == PWR_OP_DRAW_IMAGE) {
@@ -154,18 +154,18 @@ static bool keep_image(struct pwr_record_builder *builder, struct pwr_draw *draw
     }
     if (!pwr_image_draw_fit(&image))
         return false;
-    pwr_storage_keep(builder->storage, image.image);
+    pwr_storage_retain(builder->storage, image.image);
     draw->kind = PWR_DRAW_IMAGE;
     draw->image = pwr_storage_copy(builder->storage, &image, sizeof image);
     return true;
 }
 
-static bool keep_text(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                      const struct pwr_op *op)
+static bool store_text(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                       const struct pwr_op *op)
 {
     if (!op->text.blob || pwr_bounds_are_nothing(op->text.blob->bounds))
         return false;
-    pwr_storage_keep(builder->storage, op->text.blob);
+    pwr_storage_retain(builder->storage, op->text.blob);
     draw->kind = PWR_DRAW_TEXT;
     draw->text.blob = op->text.blob;
     draw->text.origin = op->text.origin;
@@ -173,10 +173,10 @@ static bool keep_text(struct pwr_record_builder *builder, struct pwr_draw *draw,
 }
 
 /* An array in raw memory stays where it is. */
-static const void *keep_array(struct pwr_record_builder *builder, const struct pwr_memory *memory,
-                              const void *items, size_t size)
+static const void *store_array(struct pwr_record_builder *builder, const struct pwr_memory *memory,
+                               const void *items, size_t size)
 {
-    pwr_storage_keep(builder->storage, memory);
+    pwr_storage_retain(builder->storage, memory);
     return memory ? items : pwr_storage_copy(builder->storage, items, size);
 }
 
@@ -187,7 +187,7 @@ static const uint32_t *list_triangles(struct pwr_record_builder *builder, const 
     enum pwr_vertex_mode mode = op->vertices.mode;
     size_t size = 3 * sizeof(uint32_t) * triangle_count;
     if (given && mode == PWR_VERTICES_TRIANGLES)
-        return keep_array(builder, op->vertices.memory, given, size);
+        return store_array(builder, op->vertices.memory, given, size);
 
     uint32_t *indices = pwr_storage_allocate(builder->storage, size);
     for (uint32_t triangle = 0; indices && triangle < triangle_count; triangle++) {
@@ -201,8 +201,8 @@ static const uint32_t *list_triangles(struct pwr_record_builder *builder, const 
     return indices;
 }
 
-static bool keep_vertices(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                          const struct pwr_op *op)
+static bool store_vertices(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                           const struct pwr_op *op)
 {
     struct pwr_vertices mesh = op->vertices.mesh;
     const struct pwr_memory *memory = op->vertices.memory;
@@ -214,9 +214,9 @@ static bool keep_vertices(struct pwr_record_builder *builder, struct pwr_draw *d
     size_t count = mesh.vertex_count;
     mesh.indices = list_triangles(builder, op, triangle_count);
     mesh.index_count = 3 * triangle_count;
-    mesh.positions = keep_array(builder, memory, mesh.positions, count * sizeof *mesh.positions);
-    mesh.texture = keep_array(builder, memory, mesh.texture, count * sizeof *mesh.texture);
-    mesh.colors = keep_array(builder, memory, mesh.colors, count * sizeof *mesh.colors);
+    mesh.positions = store_array(builder, memory, mesh.positions, count * sizeof *mesh.positions);
+    mesh.texture = store_array(builder, memory, mesh.texture, count * sizeof *mesh.texture);
+    mesh.colors = store_array(builder, memory, mesh.colors, count * sizeof *mesh.colors);
     draw->kind = PWR_DRAW_VERTICES;
     draw->vertices = pwr_storage_copy(builder->storage, &mesh, sizeof mesh);
     return true;
@@ -262,17 +262,17 @@ static struct pwr_rect index_instances(struct pwr_record_builder *builder,
     return bounds;
 }
 
-static bool keep_instances(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                           const struct pwr_op *op)
+static bool store_instances(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                            const struct pwr_op *op)
 {
     struct pwr_instances set = op->instances.set;
     const struct pwr_memory *memory = op->instances.memory;
     size_t count = set.count;
-    if (!count || !pwr_builder_keep_shape(builder, &set.shape))
+    if (!count || !pwr_builder_store_shape(builder, &set.shape))
         return false;
-    set.positions = keep_array(builder, memory, set.positions, count * sizeof *set.positions);
-    set.sizes = keep_array(builder, memory, set.sizes, count * sizeof *set.sizes);
-    set.colors = keep_array(builder, memory, set.colors, count * sizeof *set.colors);
+    set.positions = store_array(builder, memory, set.positions, count * sizeof *set.positions);
+    set.sizes = store_array(builder, memory, set.sizes, count * sizeof *set.sizes);
+    set.colors = store_array(builder, memory, set.colors, count * sizeof *set.colors);
     if (pwr_builder_failed(builder))
         return false;
     draw->kind = PWR_DRAW_INSTANCES;
@@ -304,23 +304,23 @@ static struct pwr_shape op_shape(const struct pwr_op *op)
 }
 
 /* Returns false if there is nothing to draw. */
-static bool keep_geometry(struct pwr_record_builder *builder, struct pwr_draw *draw,
-                          const struct pwr_op *op)
+static bool store_geometry(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                           const struct pwr_op *op)
 {
     switch (op->type) {
     case PWR_OP_DRAW_ARC:
-        return keep_arc(builder, draw, op);
+        return store_arc(builder, draw, op);
     case PWR_OP_DRAW_IMAGE:
     case PWR_OP_DRAW_IMAGE_RECT:
-        return keep_image(builder, draw, op);
+        return store_image(builder, draw, op);
     case PWR_OP_DRAW_TEXT_BLOB:
-        return keep_text(builder, draw, op);
+        return store_text(builder, draw, op);
     case PWR_OP_DRAW_VERTICES:
-        return keep_vertices(builder, draw, op);
+        return store_vertices(builder, draw, op);
     case PWR_OP_DRAW_INSTANCES:
-        return keep_instances(builder, draw, op);
+        return store_instances(builder, draw, op);
     default:
-        return keep_shape(builder, draw, op_shape(op));
+        return store_shape(builder, draw, op_shape(op));
     }
 }
 
@@ -358,9 +358,9 @@ static void add_painted(struct pwr_record_builder *builder, const struct pwr_op 
     struct pwr_paint paint = op->paint;
     paint.style = op_style(op);
     struct pwr_draw draw = {.matrix = pwr_builder_drawing_matrix(builder), .paint = &paint};
-    if (!draw.matrix || !keep_geometry(builder, &draw, op))
+    if (!draw.matrix || !store_geometry(builder, &draw, op))
         return;
-    draw.paint = pwr_builder_keep_paint(builder, &paint);
+    draw.paint = pwr_builder_store_paint(builder, &paint);
     if (pwr_builder_failed(builder))
         return;
     if (draw.kind != PWR_DRAW_INSTANCES)

@@ -13,7 +13,7 @@
 /* What Save saves. */
 struct pwr_builder_state {
     struct pwr_matrix matrix;
-    const struct pwr_matrix *kept_matrix; /* its copy in the record, once a draw has needed it */
+    const struct pwr_matrix *stored_matrix; /* its copy in the record, once a draw has needed it */
     const struct pwr_clip *clip;
     struct pwr_rect clip_bounds; /* NOTHING if nothing can be drawn */
 };
@@ -27,10 +27,10 @@ struct pwr_record_builder {
     struct pwr_error error;
 
     struct pwr_builder_state state;
-    struct pwr_draw_list list;       /* the open one, whose draws are the last in the storage */
-    struct pwr_storage_array saves;  /* of struct pwr_builder_state */
-    struct pwr_storage_array layers; /* the open ones */
-    struct pwr_rect note_clip;       /* the bounds of the clips outside the open layer */
+    struct pwr_draw_list list; /* the open one, whose draws are the last in the storage */
+    PWR_ARRAY(struct pwr_builder_state) saves;
+    PWR_ARRAY(struct open_layer) layers;
+    struct pwr_rect note_clip; /* the bounds of the clips outside the open layer */
 
     uint32_t held_depth; /* of the deepest record or filter that is kept, drawn or not */
 
@@ -44,20 +44,20 @@ static inline bool pwr_builder_failed(const struct pwr_record_builder *builder)
 }
 
 /* Each returns the record's copy, which may be shared. A matrix that collapses gives NULL. */
-const struct pwr_matrix *pwr_builder_keep_matrix(struct pwr_record_builder *builder,
-                                                 const struct pwr_matrix *matrix);
-const struct pwr_paint *pwr_builder_keep_paint(struct pwr_record_builder *builder,
-                                               const struct pwr_paint *paint);
+const struct pwr_matrix *pwr_builder_store_matrix(struct pwr_record_builder *builder,
+                                                  const struct pwr_matrix *matrix);
+const struct pwr_paint *pwr_builder_store_paint(struct pwr_record_builder *builder,
+                                                const struct pwr_paint *paint);
 
 /* Keeps something that nests. It counts even if it is never drawn, since releasing it recurses. */
-void pwr_builder_keep_nested(struct pwr_record_builder *builder, const void *object,
-                             uint32_t depth);
+void pwr_builder_store_nested(struct pwr_record_builder *builder, const void *object,
+                              uint32_t depth);
 
 /* The current matrix, kept; NULL if nothing can be drawn with it and the current clip. */
 const struct pwr_matrix *pwr_builder_drawing_matrix(struct pwr_record_builder *builder);
 
 /* Sorts or simplifies the shape, and copies or retains its parts. False if there is none left. */
-bool pwr_builder_keep_shape(struct pwr_record_builder *builder, struct pwr_shape *shape);
+bool pwr_builder_store_shape(struct pwr_record_builder *builder, struct pwr_shape *shape);
 
 /* Adds the draw, whose parts are kept and whose bounds are set, under the current clip. */
 void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw *draw);

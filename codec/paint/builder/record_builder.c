@@ -33,8 +33,8 @@ void pwr_record_builder_destroy(struct pwr_record_builder *builder)
 {
     if (!builder)
         return;
-    pwr_storage_trim(builder->storage, &builder->saves, 0);
-    pwr_storage_trim(builder->storage, &builder->layers, 0);
+    pwr_storage_resize(builder->storage, &builder->saves, 0);
+    pwr_storage_resize(builder->storage, &builder->layers, 0);
     builder->storage->error = NULL;
     pwr_release(builder->record);
     g_free(builder);
@@ -53,16 +53,17 @@ static bool check_depth(struct pwr_record_builder *builder, uint32_t depth)
                        "levels of nested layers, records and filters");
 }
 
-void pwr_builder_keep_nested(struct pwr_record_builder *builder, const void *object, uint32_t depth)
+void pwr_builder_store_nested(struct pwr_record_builder *builder, const void *object,
+                              uint32_t depth)
 {
     builder->held_depth = MAX(builder->held_depth, depth);
     if (check_depth(builder, depth))
-        pwr_storage_keep(builder->storage, object);
+        pwr_storage_retain(builder->storage, object);
 }
 
-static void keep_filter(struct pwr_record_builder *builder, const struct pwr_image_filter *filter)
+static void store_filter(struct pwr_record_builder *builder, const struct pwr_image_filter *filter)
 {
-    pwr_builder_keep_nested(builder, filter, filter ? filter->depth : 0);
+    pwr_builder_store_nested(builder, filter, filter ? filter->depth : 0);
 }
 
 static bool fits_float(const struct pwr_matrix *m)
@@ -70,8 +71,8 @@ static bool fits_float(const struct pwr_matrix *m)
     return fabs(m->a) + fabs(m->b) + fabs(m->c) + fabs(m->d) + fabs(m->e) + fabs(m->f) <= FLT_MAX;
 }
 
-const struct pwr_matrix *pwr_builder_keep_matrix(struct pwr_record_builder *builder,
-                                                 const struct pwr_matrix *matrix)
+const struct pwr_matrix *pwr_builder_store_matrix(struct pwr_record_builder *builder,
+                                                  const struct pwr_matrix *matrix)
 {
     if (builder->last_matrix && pwr_matrix_equal(builder->last_matrix, matrix))
         return builder->last_matrix;
@@ -89,13 +90,13 @@ const struct pwr_matrix *pwr_builder_drawing_matrix(struct pwr_record_builder *b
     struct pwr_builder_state *state = &builder->state;
     if (pwr_bounds_are_nothing(state->clip_bounds))
         return NULL;
-    if (!state->kept_matrix)
-        state->kept_matrix = pwr_builder_keep_matrix(builder, &state->matrix);
-    return state->kept_matrix;
+    if (!state->stored_matrix)
+        state->stored_matrix = pwr_builder_store_matrix(builder, &state->matrix);
+    return state->stored_matrix;
 }
 
-const struct pwr_paint *pwr_builder_keep_paint(struct pwr_record_builder *builder,
-                                               const struct pwr_paint *paint)
+const struct pwr_paint *pwr_builder_store_paint(struct pwr_record_builder *builder,
+                                                const struct pwr_paint *paint)
 {
     uint32_t words[4];
     memcpy(words, &paint->color, sizeof words);
@@ -105,10 +106,10 @@ const struct pwr_paint *pwr_builder_keep_paint(struct pwr_record_builder *builde
     const struct pwr_paint **recent = &builder->recent_paints[hash >> (32 - PWR_RECENT_PAINT_BITS)];
     if (*recent && (*recent)->shader == paint->shader && pwr_paint_equal(*recent, paint))
         return *recent;
-    pwr_storage_keep(builder->storage, paint->stroke.dash);
+    pwr_storage_retain(builder->storage, paint->stroke.dash);
     const struct pwr_record *pattern = pwr_shader_record(paint->shader);
-    pwr_builder_keep_nested(builder, paint->shader, pattern ? pattern->list.depth + 1 : 0);
-    pwr_storage_keep(builder->storage, paint->color_filter);
+    pwr_builder_store_nested(builder, paint->shader, pattern ? pattern->list.depth + 1 : 0);
+    pwr_storage_retain(builder->storage, paint->color_filter);
     *recent = pwr_storage_copy(builder->storage, paint, sizeof *paint);
     return *recent;
 }
@@ -118,7 +119,7 @@ static bool has_square_corners(const struct pwr_rrect *rrect)
     return rrect->radii[0].x + rrect->radii[1].x + rrect->radii[2].x + rrect->radii[3].x == 0;
 }
 
-bool pwr_builder_keep_shape(struct pwr_record_builder *builder, struct pwr_shape *shape)
+bool pwr_builder_store_shape(struct pwr_record_builder *builder, struct pwr_shape *shape)
 {
     if (shape->kind == PWR_SHAPE_RING && pwr_rect_is_empty(shape->rrect[1].rect))
         shape->kind = PWR_SHAPE_RRECT;
@@ -141,7 +142,7 @@ bool pwr_builder_keep_shape(struct pwr_record_builder *builder, struct pwr_shape
     case PWR_SHAPE_PATH:
         if (pwr_path_is_empty(shape->path))
             return false;
-        pwr_storage_keep(builder->storage, shape->path);
+        pwr_storage_retain(builder->storage, shape->path);
         break;
     default:
         break;
@@ -195,8 +196,7 @@ void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw
     struct pwr_rect bounds = clip_draw_bounds(draw, builder->state.clip_bounds);
     if (pwr_bounds_are_nothing(bounds))
         return;
-    struct pwr_draw *placed =
-        pwr_storage_push(builder->storage, &builder->storage->draws, sizeof *placed);
+    struct pwr_draw *placed = pwr_storage_push(builder->storage, &builder->storage->draws);
     if (!placed)
         return;
     *placed = *draw;
@@ -225,15 +225,15 @@ struct pwr_draw pwr_builder_wrap(struct pwr_record_builder *builder, const struc
     struct pwr_paint layer_paint = PWR_PAINT_DEFAULT;
     layer_paint.blend_mode = content_paint.blend_mode;
     content_paint.blend_mode = PWR_BLEND_SOURCE_OVER;
-    content.paint = pwr_builder_keep_paint(builder, &content_paint);
+    content.paint = pwr_builder_store_paint(builder, &content_paint);
 
     struct pwr_layer_draw layer = {.list = empty_list, .filter = filter};
-    keep_filter(builder, filter);
+    store_filter(builder, filter);
     if (!pwr_builder_failed(builder) && !pwr_bounds_are_nothing(content.bounds)) {
         layer.list.draws = pwr_storage_copy(builder->storage, &content, sizeof content);
         count_draw(builder, &layer.list, &content);
     }
-    return make_layer_draw(builder, &layer, matrix, pwr_builder_keep_paint(builder, &layer_paint));
+    return make_layer_draw(builder, &layer, matrix, pwr_builder_store_paint(builder, &layer_paint));
 }
 
 void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item)
@@ -245,7 +245,7 @@ void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_it
         return;
     if (item.note.text)
         item.note.text = pwr_storage_copy(storage, item.note.text, strlen(item.note.text) + 1);
-    struct pwr_note_item *added = pwr_storage_push(storage, &storage->notes, sizeof item);
+    struct pwr_note_item *added = pwr_storage_push(storage, &storage->notes);
     if (!added)
         return;
     *added = item;
@@ -276,7 +276,7 @@ static void add_clip(struct pwr_record_builder *builder, const struct pwr_op *op
     bool inverse = (shape.kind != PWR_SHAPE_PATH || shape.path) && pwr_shape_is_unbounded(&shape);
     bool keeps_inside = op->clip.difference == inverse;
     const struct pwr_matrix *matrix = pwr_builder_drawing_matrix(builder);
-    if (!matrix || !pwr_builder_keep_shape(builder, &shape) ||
+    if (!matrix || !pwr_builder_store_shape(builder, &shape) ||
         pwr_rect_is_empty(pwr_shape_bounds(&shape))) {
         if (keeps_inside)
             state->clip_bounds = PWR_RECT_NOTHING;
@@ -300,7 +300,7 @@ static void add_clip(struct pwr_record_builder *builder, const struct pwr_op *op
 static void set_matrix(struct pwr_record_builder *builder, struct pwr_matrix matrix)
 {
     builder->state.matrix = matrix;
-    builder->state.kept_matrix = NULL;
+    builder->state.stored_matrix = NULL;
 }
 
 static void concat(struct pwr_record_builder *builder, struct pwr_matrix matrix)
@@ -325,8 +325,7 @@ static bool save(struct pwr_record_builder *builder)
 {
     if (!check_limit(builder, builder->saves.count + 1, builder->limits->save_depth, "open saves"))
         return false;
-    struct pwr_builder_state *saved =
-        pwr_storage_push(builder->storage, &builder->saves, sizeof *saved);
+    struct pwr_builder_state *saved = pwr_storage_push(builder->storage, &builder->saves);
     if (saved)
         *saved = builder->state;
     return saved != NULL;
@@ -353,14 +352,14 @@ static void open_layer(struct pwr_record_builder *builder, const struct pwr_op *
                               .outer_list = builder->list,
                               .outer_note_clip = builder->note_clip,
                               .matrix = pwr_builder_drawing_matrix(builder),
-                              .paint = pwr_builder_keep_paint(builder, &paint)};
+                              .paint = pwr_builder_store_paint(builder, &paint)};
     struct pwr_layer_draw *layer = &open.layer;
     if (op->type == PWR_OP_SAVE_LAYER) {
         open.shadow = op->shadow;
         layer->filter = op->filter;
         layer->backdrop = op->layer.backdrop;
-        keep_filter(builder, layer->filter);
-        keep_filter(builder, layer->backdrop);
+        store_filter(builder, layer->filter);
+        store_filter(builder, layer->backdrop);
     }
 
     /* As in Skia, the bounds are dropped when restoring the layer has to fill the clip. */
@@ -372,7 +371,7 @@ static void open_layer(struct pwr_record_builder *builder, const struct pwr_op *
 
     if (!check_depth(builder, builder->layers.count + 1) || !save(builder))
         return;
-    struct open_layer *pushed = pwr_storage_push(builder->storage, &builder->layers, sizeof open);
+    struct open_layer *pushed = pwr_storage_push(builder->storage, &builder->layers);
     if (!pushed)
         return;
     *pushed = open;
@@ -401,8 +400,7 @@ static void close_layer(struct pwr_record_builder *builder, struct open_layer *o
     builder->note_clip = open->outer_note_clip;
     if (list->count) {
         storage->draws.count -= list->count;
-        const struct pwr_draw *draws =
-            (struct pwr_draw *)storage->draws.items + storage->draws.count;
+        const struct pwr_draw *draws = storage->draws.items + storage->draws.count;
         list->index = pwr_storage_index(storage, draws, list->count, draw_bounds);
         list->draws = pwr_storage_copy(storage, draws, list->count * sizeof *draws);
     }
@@ -421,7 +419,7 @@ static void restore(struct pwr_record_builder *builder)
     struct open_layer *layers = builder->layers.items;
     bool ends_layer = builder->layers.count &&
                       layers[builder->layers.count - 1].save_count == builder->saves.count;
-    builder->state = ((struct pwr_builder_state *)builder->saves.items)[--builder->saves.count];
+    builder->state = builder->saves.items[--builder->saves.count];
     if (ends_layer)
         close_layer(builder, &layers[--builder->layers.count]);
 }
@@ -493,19 +491,19 @@ static struct pwr_rect note_bounds(const void *notes, uint32_t item)
     return ((const struct pwr_note_item *)notes)[item].note.bounds;
 }
 
-static void seal(struct pwr_record_builder *builder)
+static void finish_lists(struct pwr_record_builder *builder)
 {
     struct pwr_record_storage *storage = builder->storage;
-    struct pwr_storage_array *notes = &storage->notes;
     struct pwr_draw_list *list = &builder->record->list;
     *list = builder->list;
     list->depth = MAX(list->depth, builder->held_depth);
-    pwr_storage_trim(storage, &storage->draws, list->count * sizeof *list->draws);
-    pwr_storage_trim(storage, &storage->objects, storage->objects.count * sizeof(void *));
-    pwr_storage_trim(storage, notes, notes->count * sizeof(struct pwr_note_item));
+    pwr_storage_resize(storage, &storage->draws, list->count);
+    pwr_storage_resize(storage, &storage->objects, storage->objects.count);
+    pwr_storage_resize(storage, &storage->notes, storage->notes.count);
     list->draws = storage->draws.items;
     list->index = pwr_storage_index(storage, list->draws, list->count, draw_bounds);
-    storage->note_index = pwr_storage_index(storage, notes->items, notes->count, note_bounds);
+    storage->note_index =
+        pwr_storage_index(storage, storage->notes.items, storage->notes.count, note_bounds);
     pwr_record_collect_images(builder->record);
 }
 
@@ -516,7 +514,7 @@ struct pwr_record *pwr_record_builder_finish(struct pwr_record_builder *builder,
         pwr_fail(&builder->error, PWR_ERROR_MALFORMED, "the record ends with %u unrestored save%s",
                  builder->saves.count, builder->saves.count == 1 ? "" : "s");
     if (!pwr_builder_failed(builder))
-        seal(builder);
+        finish_lists(builder);
     struct pwr_record *record = report(builder, error) ? pwr_retain(builder->record) : NULL;
     pwr_record_builder_destroy(builder);
     return record;

@@ -40,7 +40,7 @@ struct pwr_image_params {
 
 /*
  * Reads only a file's header. Charges `budget`, which may be NULL, for the data, the pixels and
- * the mipmaps. Returns NULL, and sets `error`, if the image is malformed, too large or too dear.
+ * the mipmaps. Returns NULL, and sets `error`, if the image is malformed, too large or over budget.
  */
 struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct pwr_budget *budget,
                                    struct pwr_error *error);
@@ -50,7 +50,8 @@ struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct
 struct pwr_image *pwr_image_create_tolerant(const struct pwr_image_params *params,
                                             struct pwr_budget *budget, struct pwr_error *error);
 
-/* A decoded image that retains and seals `pixels`. Charges for them and for the mipmaps. */
+/* A decoded image that retains `pixels` and makes them immutable. Charges for them and for the
+ * mipmaps. */
 struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t width,
                                             int32_t height, struct pwr_budget *budget,
                                             struct pwr_error *error);

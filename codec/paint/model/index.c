@@ -264,7 +264,7 @@ static void sort_found(uint32_t *items, uint32_t count)
         sort_by_radix(items, count);
 }
 
-int64_t pwr_index_query_briefly(const struct pwr_index *index, struct pwr_rect area,
+int64_t pwr_index_query_limited(const struct pwr_index *index, struct pwr_rect area,
                                 pwr_item_list *found, int64_t steps)
 {
     struct query query = {index, area, found, steps};
@@ -278,5 +278,5 @@ int64_t pwr_index_query_briefly(const struct pwr_index *index, struct pwr_rect a
 
 void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found)
 {
-    pwr_index_query_briefly(index, area, found, INT64_MAX);
+    pwr_index_query_limited(index, area, found, INT64_MAX);
 }

@@ -27,5 +27,5 @@ struct pwr_rect pwr_index_bounds(const struct pwr_index *index);
 void pwr_index_query(const struct pwr_index *index, struct pwr_rect area, pwr_item_list *found);
 
 /* The same, but it gives up after `steps` items and nodes. Returns how many it took. */
-int64_t pwr_index_query_briefly(const struct pwr_index *index, struct pwr_rect area,
+int64_t pwr_index_query_limited(const struct pwr_index *index, struct pwr_rect area,
                                 pwr_item_list *found, int64_t steps);

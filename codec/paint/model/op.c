@@ -63,11 +63,6 @@ const char *pwr_op_name(enum pwr_op_type type)
     return pwr_op_layouts[type].name;
 }
 
-bool pwr_op_has_paint(enum pwr_op_type type)
-{
-    return pwr_op_layouts[type].fields[0].kind == PWR_FIELD_PAINT;
-}
-
 const char *pwr_entry_kind_name(enum pwr_entry_kind kind)
 {
     static const char *const names[] = {"path",      "text blob",  "image",    "shader",

@@ -165,7 +165,6 @@ struct pwr_op { // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
 
 /* Chromium's name for the op, such as "DrawRect". */
 const char *pwr_op_name(enum pwr_op_type type);
-bool pwr_op_has_paint(enum pwr_op_type type);
 
 /* "image", "text blob" and so on, for messages. */
 const char *pwr_entry_kind_name(enum pwr_entry_kind kind);

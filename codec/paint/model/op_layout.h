@@ -48,7 +48,7 @@ extern const struct pwr_op_layout pwr_op_layouts[PWR_OP_TYPE_COUNT];
 
 /* An op starts with type | skip << 8. A skip of 0 means that the next word holds the skip. */
 #define PWR_SKIP_SHIFT 8
-#define PWR_LARGEST_SKIP 0xfffffcU
+#define PWR_MAX_SKIP 0xfffffcU
 
 /* The first word of a paint. Each HAS bit announces a field, and those follow in this order. */
 enum {
@@ -110,9 +110,3 @@ enum pwr_glyph_form {
     PWR_GLYPH_OUTLINE,
     PWR_GLYPH_IMAGE,
 };
-
-static inline struct pwr_color pwr_color_from_bytes(uint32_t rgba)
-{
-    return (struct pwr_color){(float)(rgba & 255) / 255, (float)(rgba >> 8 & 255) / 255,
-                              (float)(rgba >> 16 & 255) / 255, (float)(rgba >> 24) / 255};
-}

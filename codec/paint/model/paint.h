@@ -13,6 +13,12 @@ struct pwr_color {
     float red, green, blue, alpha;
 };
 
+static inline struct pwr_color pwr_color_from_bytes(uint32_t rgba)
+{
+    return (struct pwr_color){(float)(rgba & 255) / 255, (float)(rgba >> 8 & 255) / 255,
+                              (float)(rgba >> 16 & 255) / 255, (float)(rgba >> 24) / 255};
+}
+
 /* Skia's modes, in Skia's order. */
 enum pwr_blend_mode {
     PWR_BLEND_CLEAR,

@@ -39,18 +39,18 @@ struct image_search {
 static void add_image(struct image_search *search, const struct pwr_image *image,
                       struct pwr_rect bounds)
 {
-    struct pwr_storage_array *images = &search->storage->images;
+    struct pwr_record_storage *storage = search->storage;
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(search->places, image));
     if (place) {
-        struct pwr_image_use *use = (struct pwr_image_use *)images->items + place - 1;
+        struct pwr_image_use *use = &storage->images.items[place - 1];
         use->bounds = pwr_rect_join(use->bounds, bounds);
         return;
     }
-    struct pwr_image_use *use = pwr_storage_push(search->storage, images, sizeof *use);
+    struct pwr_image_use *use = pwr_storage_push(storage, &storage->images);
     if (!use)
         return;
     *use = (struct pwr_image_use){image, bounds};
-    g_hash_table_insert(search->places, (void *)image, GSIZE_TO_POINTER(images->count));
+    g_hash_table_insert(search->places, (void *)image, GSIZE_TO_POINTER(storage->images.count));
 }
 
 /* With no matrix, the record's images could land anywhere in the area. */
@@ -121,13 +121,12 @@ static void search_list(struct image_search *search, const struct pwr_draw_list 
 
 void pwr_record_collect_images(struct pwr_record *record)
 {
-    struct pwr_storage_array *images = &record->storage->images;
+    struct pwr_record_storage *storage = record->storage;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    search_list(&(struct image_search){.storage = record->storage, .places = places}, &record->list,
-                false);
-    pwr_storage_trim(record->storage, images, images->count * sizeof *record->images);
-    record->images = images->items;
-    record->image_count = images->count;
+    search_list(&(struct image_search){.storage = storage, .places = places}, &record->list, false);
+    pwr_storage_resize(storage, &storage->images, storage->images.count);
+    record->images = storage->images.items;
+    record->image_count = storage->images.count;
 }
 
 /* `matrix` maps the record's units to those of the area, and of `clip`, which cuts every note. */
@@ -142,12 +141,11 @@ static void find_notes(const struct pwr_record *record, const struct pwr_matrix 
     const struct pwr_index *index = storage->note_index;
     pwr_item_list near = {0};
     if (index) /* half is left for looking at what it finds */
-        search->steps -= pwr_index_query_briefly(index, pwr_bounds_map(&inverse, search->area),
+        search->steps -= pwr_index_query_limited(index, pwr_bounds_map(&inverse, search->area),
                                                  &near, search->steps / 2);
 
-    const struct pwr_note_item *items = storage->notes.items;
     for (uint32_t i = index ? near.count : storage->notes.count; i-- > 0 && search->steps-- > 0;) {
-        const struct pwr_note_item *item = &items[index ? near.items[i] : i];
+        const struct pwr_note_item *item = &storage->notes.items[index ? near.items[i] : i];
         struct pwr_note note = item->note;
         note.bounds = pwr_bounds_intersect(pwr_bounds_map(matrix, note.bounds), clip);
         if (!pwr_rect_touches(note.bounds, search->area))

@@ -1,7 +1,7 @@
 #include "codec/paint/model/record_storage.h"
 
-#define SMALLEST_BLOCK 512
-#define LARGEST_BLOCK (256 << 10)
+#define MIN_BLOCK_BYTES 512
+#define MAX_BLOCK_BYTES (256 << 10)
 #define MAX_UNINDEXED 64
 
 struct pwr_arena_block {
@@ -13,9 +13,8 @@ static void finish_record(void *object)
 {
     struct pwr_record_storage *storage = ((struct pwr_record *)object)->storage;
     pwr_release(((struct pwr_record *)object)->source);
-    const void **objects = storage->objects.items;
     for (uint32_t i = 0; i < storage->objects.count; i++)
-        pwr_release(objects[i]);
+        pwr_release(storage->objects.items[i]);
     while (storage->blocks) {
         struct pwr_arena_block *block = storage->blocks;
         storage->blocks = block->next;
@@ -36,7 +35,7 @@ struct pwr_record *pwr_record_create(struct pwr_budget *budget, struct pwr_error
     record->storage = (void *)(record + 1);
     *record->storage = (struct pwr_record_storage){.budget = pwr_retain(budget),
                                                    .error = error,
-                                                   .block_size = SMALLEST_BLOCK,
+                                                   .block_size = MIN_BLOCK_BYTES,
                                                    .note_bounds = PWR_RECT_NOTHING};
     pwr_storage_charge(record->storage, size);
     return record;
@@ -77,7 +76,7 @@ void *pwr_storage_allocate(struct pwr_record_storage *storage, size_t size)
             return NULL;
         storage->free = block;
         storage->free_size = storage->block_size;
-        storage->block_size = MIN(2 * storage->block_size, LARGEST_BLOCK);
+        storage->block_size = MIN(2 * storage->block_size, MAX_BLOCK_BYTES);
     }
     void *memory = storage->free;
     storage->free += size;
@@ -91,7 +90,7 @@ void *pwr_storage_copy(struct pwr_record_storage *storage, const void *value, si
     return copy ? memcpy(copy, value, size) : NULL;
 }
 
-void pwr_storage_keep(struct pwr_record_storage *storage, const void *object)
+void pwr_storage_retain(struct pwr_record_storage *storage, const void *object)
 {
     if (!object)
         return;
@@ -99,32 +98,22 @@ void pwr_storage_keep(struct pwr_record_storage *storage, const void *object)
     const void **recent = &storage->recent_objects[header->serial % PWR_RECENT_OBJECTS];
     if (*recent == object)
         return;
-    const void **kept = pwr_storage_push(storage, &storage->objects, sizeof *kept);
+    const void **kept = pwr_storage_push(storage, &storage->objects);
     if (kept)
         *kept = *recent = pwr_retain(object);
 }
 
-void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
-                       size_t size)
+bool pwr_storage_reallocate(struct pwr_record_storage *storage, void **items, uint32_t *capacity,
+                            size_t new_capacity, size_t item_size)
 {
-    size_t used = vector->count * size;
-    if (used + size > vector->capacity) {
-        size_t growth = vector->capacity / 2 + 4 * size;
-        if (!pwr_storage_charge(storage, growth))
-            return NULL;
-        vector->capacity += growth;
-        vector->items = g_realloc(vector->items, vector->capacity);
-    }
-    vector->count++;
-    return (uint8_t *)vector->items + used;
-}
-
-void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
-                      size_t size)
-{
-    refund(storage, vector->capacity - size);
-    vector->capacity = size;
-    vector->items = g_realloc(vector->items, size);
+    new_capacity = MIN(new_capacity, UINT32_MAX);
+    if (new_capacity <= *capacity)
+        refund(storage, (*capacity - new_capacity) * item_size);
+    else if (!pwr_storage_charge(storage, (new_capacity - *capacity) * item_size))
+        return false;
+    *items = g_realloc_n(*items, new_capacity, item_size);
+    *capacity = (uint32_t)new_capacity;
+    return true;
 }
 
 const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, const void *items,

@@ -8,13 +8,6 @@
 
 #include "codec/paint/model/record.h"
 
-/* Zeroed is empty. */
-struct pwr_storage_array {
-    void *items;
-    uint32_t count;
-    size_t capacity; /* bytes */
-};
-
 /* A note, or a nested record that has some. */
 struct pwr_note_item {
     struct pwr_note note;
@@ -33,12 +26,12 @@ struct pwr_record_storage {
     uint8_t *free;
     size_t free_size, block_size;
 
-    struct pwr_storage_array objects;
+    PWR_ARRAY(const void *) objects;
     const void *recent_objects[PWR_RECENT_OBJECTS];
 
-    struct pwr_storage_array draws; /* the outermost list; while building, all open lists in turn */
-    struct pwr_storage_array images; /* of struct pwr_image_use */
-    struct pwr_storage_array notes;  /* of struct pwr_note_item */
+    PWR_ARRAY(struct pwr_draw) draws; /* the outermost list; while building, all open lists */
+    PWR_ARRAY(struct pwr_image_use) images;
+    PWR_ARRAY(struct pwr_note_item) notes;
     const struct pwr_index *note_index;
     struct pwr_rect note_bounds;
     uint64_t note_work; /* notes, with nested records expanded */
@@ -54,15 +47,21 @@ void *pwr_storage_allocate(struct pwr_record_storage *storage, size_t size);
 void *pwr_storage_copy(struct pwr_record_storage *storage, const void *value, size_t size);
 
 /* Retains `object`, which may be NULL, for as long as the record lives. */
-void pwr_storage_keep(struct pwr_record_storage *storage, const void *object);
+void pwr_storage_retain(struct pwr_record_storage *storage, const void *object);
+
+/* Sets the capacity of a PWR_ARRAY that the record pays for. Only these macros may grow one. */
+#define pwr_storage_resize(storage, array, new_capacity)                                           \
+    pwr_storage_reallocate(storage, (void **)&(array)->items, &(array)->capacity, new_capacity,    \
+                           sizeof *(array)->items)
+bool pwr_storage_reallocate(struct pwr_record_storage *storage, void **items, uint32_t *capacity,
+                            size_t new_capacity, size_t item_size);
 
 /* Returns the new last item, undefined. Earlier ones may move. */
-void *pwr_storage_push(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
-                       size_t size);
-
-/* Gives back all but the first `size` bytes. */
-void pwr_storage_trim(struct pwr_record_storage *storage, struct pwr_storage_array *vector,
-                      size_t size);
+#define pwr_storage_push(storage, array)                                                           \
+    ((array)->count < (array)->capacity ||                                                         \
+             pwr_storage_resize(storage, array, (size_t)(array)->count * 3 / 2 + 4)                \
+         ? &(array)->items[(array)->count++]                                                       \
+         : NULL)
 
 /* Also NULL for so few items that a scan is as quick. */
 const struct pwr_index *pwr_storage_index(struct pwr_record_storage *storage, const void *items,

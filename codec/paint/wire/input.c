@@ -19,7 +19,7 @@ bool pwr_input_within(struct pwr_input *input, uint64_t value, uint64_t limit, c
     return !pwr_input_failed(input) || pwr_input_stop(input);
 }
 
-bool pwr_input_pay(struct pwr_input *input, size_t size)
+bool pwr_input_charge(struct pwr_input *input, size_t size)
 {
     if (pwr_input_failed(input))
         return false;

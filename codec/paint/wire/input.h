@@ -35,7 +35,7 @@ static inline bool pwr_input_require(struct pwr_input *input, bool condition, co
 bool pwr_input_within(struct pwr_input *input, uint64_t value, uint64_t limit, const char *what);
 
 /* Charges for an object. False means "do not make it". */
-bool pwr_input_pay(struct pwr_input *input, size_t size);
+bool pwr_input_charge(struct pwr_input *input, size_t size);
 
 /* Gives a new object the charge that was paid, and holds it. Returns it. */
 void *pwr_input_hold(struct pwr_input *input, void *object, size_t paid);

@@ -13,7 +13,7 @@ struct pwr_output {
 };
 
 /* Returns room for `size` bytes, after which it has put zeros up to a whole word. */
-static inline uint8_t *pwr_put_room(struct pwr_output *output, size_t size)
+static inline uint8_t *pwr_put_space(struct pwr_output *output, size_t size)
 {
     size_t padded = (size + 3) & ~(size_t)3;
     if (output->length + padded > output->array->len)
@@ -27,7 +27,7 @@ static inline uint8_t *pwr_put_room(struct pwr_output *output, size_t size)
 static inline void pwr_put(struct pwr_output *output, const void *bytes, size_t size)
 {
     if (size)
-        memcpy(pwr_put_room(output, size), bytes, size);
+        memcpy(pwr_put_space(output, size), bytes, size);
 }
 
 static inline void pwr_put_word(struct pwr_output *output, uint32_t word)

@@ -73,8 +73,8 @@ static const void *take_shader_data(struct pwr_input *input)
         pwr_input_require(input, !pwr_rect_is_empty(model.record.cell),
                           "a record shader's cell is empty");
     }
-    return pwr_input_pay(input, size) ? pwr_input_hold(input, pwr_shader_create(&model), size)
-                                      : NULL;
+    return pwr_input_charge(input, size) ? pwr_input_hold(input, pwr_shader_create(&model), size)
+                                         : NULL;
 }
 
 struct pwr_shader *pwr_read_shader(const uint8_t *bytes, size_t size,
@@ -110,7 +110,7 @@ static const struct pwr_color_filter *take_color_step(struct pwr_input *input,
         if (table)
             memcpy(model.table, table, sizeof model.table);
     }
-    if (!pwr_input_pay(input, sizeof model))
+    if (!pwr_input_charge(input, sizeof model))
         return NULL;
     return pwr_input_hold(input, pwr_color_filter_create(&model), sizeof model);
 }
@@ -244,7 +244,7 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
     size_t size =
         sizeof model + model.input_count * sizeof *inputs + take_filter_fields(input, &model);
     struct pwr_image_filter *filter =
-        pwr_input_pay(input, size) ? pwr_image_filter_create(&model) : NULL;
+        pwr_input_charge(input, size) ? pwr_image_filter_create(&model) : NULL;
     g_free(inputs);
     if (!filter)
         return NULL;
@@ -280,7 +280,7 @@ static const struct pwr_dash *take_dash(struct pwr_input *input)
     pwr_input_require(input, period > 0 && isfinite(period),
                       "a dash's intervals do not add up to a positive length");
     size_t size = sizeof(struct pwr_dash) + count * sizeof *intervals;
-    if (!pwr_input_pay(input, size))
+    if (!pwr_input_charge(input, size))
         return NULL;
     return pwr_input_hold(input, pwr_dash_create(intervals, count, phase), size);
 }

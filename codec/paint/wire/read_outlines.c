@@ -44,8 +44,8 @@ static const void *take_path_data(struct pwr_input *input)
         return NULL;
     check_outline(input, &outline);
     size_t size = pwr_path_size(&outline);
-    return pwr_input_pay(input, size) ? pwr_input_hold(input, pwr_path_create(&outline), size)
-                                      : NULL;
+    return pwr_input_charge(input, size) ? pwr_input_hold(input, pwr_path_create(&outline), size)
+                                         : NULL;
 }
 
 static const struct pwr_point *take_baseline(struct pwr_input *input, uint32_t count,

@@ -1,7 +1,7 @@
 #include "codec/paint/wire/input.h"
 
 /* The last paint that had effects. Ops that repeat its bytes share its objects. */
-struct known_paint {
+struct cached_paint {
     const uint8_t *bytes;
     size_t size;
     struct pwr_paint paint;
@@ -14,7 +14,7 @@ struct pwr_reader {
     struct pwr_input input;
     uint64_t offset;       /* of the op in hand, in its record */
     uint64_t memory_items; /* checked in raw memory so far, which the ops' size does not bound */
-    struct known_paint known;
+    struct cached_paint cached;
 
     /* What the op in hand points to. */
     struct pwr_rrect rrects[2];
@@ -26,7 +26,7 @@ struct pwr_reader *pwr_reader_create(const struct pwr_reader_params *params)
     struct pwr_reader *reader = g_new0(struct pwr_reader, 1);
     reader->input.params = *params;
     reader->input.held = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
-    reader->known.held = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
+    reader->cached.held = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     return reader;
 }
 
@@ -35,7 +35,7 @@ void pwr_reader_destroy(struct pwr_reader *reader)
     if (!reader)
         return;
     g_ptr_array_unref(reader->input.held);
-    g_ptr_array_unref(reader->known.held);
+    g_ptr_array_unref(reader->cached.held);
     g_free(reader->text);
     g_free(reader);
 }
@@ -43,24 +43,24 @@ void pwr_reader_destroy(struct pwr_reader *reader)
 static void take_paint(struct pwr_reader *reader, struct pwr_op *op)
 {
     struct pwr_input *input = &reader->input;
-    struct known_paint *known = &reader->known;
+    struct cached_paint *cached = &reader->cached;
     const uint8_t *start = input->next;
-    if (known->size && known->size <= (size_t)(input->end - start) &&
-        memcmp(known->bytes, start, known->size) == 0) {
-        op->paint = known->paint;
-        op->filter = known->filter;
-        op->shadow = known->shadow;
-        input->next += known->size;
+    if (cached->size && cached->size <= (size_t)(input->end - start) &&
+        memcmp(cached->bytes, start, cached->size) == 0) {
+        op->paint = cached->paint;
+        op->filter = cached->filter;
+        op->shadow = cached->shadow;
+        input->next += cached->size;
         return;
     }
     pwr_take_paint(input, op);
 
     /* The paint is an op's first field, so all that is held so far is the paint's. */
     if (input->held->len) {
-        GPtrArray *spare = known->held;
+        GPtrArray *spare = cached->held;
         g_ptr_array_set_size(spare, 0);
-        *known = (struct known_paint){start,      input->next - start, op->paint,
-                                      op->filter, op->shadow,          input->held};
+        *cached = (struct cached_paint){start,      input->next - start, op->paint,
+                                        op->filter, op->shadow,          input->held};
         input->held = spare;
     }
 }
@@ -331,8 +331,8 @@ bool pwr_reader_visit(struct pwr_reader *reader, const uint8_t *bytes, size_t si
     }
 
     /* The known paint lies in this buffer, and its ids may be deleted before the next. */
-    reader->known.size = 0;
-    g_ptr_array_set_size(reader->known.held, 0);
+    reader->cached.size = 0;
+    g_ptr_array_set_size(reader->cached.held, 0);
     if (pwr_input_failed(input) && error->code == PWR_OK) {
         *error = input->error;
         error->record_id = input->params.record_id;

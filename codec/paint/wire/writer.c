@@ -306,7 +306,7 @@ static void put_op(struct pwr_writer *writer, const struct pwr_op *op)
         put_field(output, op, *field);
 
     uint32_t skip = output->length - start;
-    if (skip <= PWR_LARGEST_SKIP) {
+    if (skip <= PWR_MAX_SKIP) {
         uint32_t header = op->type | skip << PWR_SKIP_SHIFT;
         memcpy(output->array->data + start, &header, sizeof header);
     } else {

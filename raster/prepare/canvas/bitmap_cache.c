@@ -15,7 +15,8 @@ static void finish_cached_bitmap(void *object)
 bool pwr_bitmap_cache_find(struct pwr_rasterizer *rasterizer, const struct pwr_bitmap_key *key,
                            struct pwr_bitmap *bitmap)
 {
-    struct cached_bitmap *cached = pwr_lru_find(rasterizer->bitmap_cache, key, sizeof *key);
+    struct cached_bitmap *cached =
+        pwr_object_cache_find(rasterizer->bitmap_cache, key, sizeof *key);
     if (!cached)
         return false;
     *bitmap = cached->bitmap;
@@ -30,7 +31,7 @@ void pwr_bitmap_cache_add(struct pwr_rasterizer *rasterizer, const struct pwr_bi
     struct cached_bitmap *cached = pwr_object_create(sizeof *cached, finish_cached_bitmap);
     cached->bitmap = *bitmap;
     pwr_retain(bitmap->buffer);
-    pwr_lru_add(rasterizer->bitmap_cache, key, sizeof *key, cached,
-                bitmap->buffer ? bitmap->buffer->size : 0);
+    pwr_object_cache_add(rasterizer->bitmap_cache, key, sizeof *key, cached,
+                         bitmap->buffer ? bitmap->buffer->size : 0);
     pwr_release(cached);
 }

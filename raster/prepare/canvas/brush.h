@@ -26,12 +26,6 @@ static inline struct pwr_color pwr_color_premultiply(struct pwr_color color)
                               color.blue * color.alpha, color.alpha};
 }
 
-static inline struct pwr_color pwr_color_of_bytes(uint32_t bytes)
-{
-    return (struct pwr_color){(float)(bytes & 255) / 255, (float)(bytes >> 8 & 255) / 255,
-                              (float)(bytes >> 16 & 255) / 255, (float)(bytes >> 24) / 255};
-}
-
 static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
 {
     typedef float four_floats __attribute__((vector_size(16)));

@@ -94,12 +94,15 @@ uint16_t pwr_canvas_add_buffer(struct pwr_canvas *canvas, const struct pwr_buffe
     return (uint16_t)(canvas->buffers.count - 1);
 }
 
-/* Fresh memory would fault on every page, which costs more than most passes do. */
+/*
+ * Fresh memory would fault on every page, which costs more than most passes do. A spare is free
+ * again once every bitmap, pass and job has released it, and only this list holds it.
+ */
 static struct pwr_buffer *borrow_buffer(GPtrArray *spares, size_t size)
 {
     for (unsigned i = 0; i < spares->len; i++) {
         struct pwr_buffer *spare = spares->pdata[i];
-        if (spare->object.references == 1 && spare->size >= size && spare->size <= 2 * size)
+        if (!pwr_object_is_shared(spare) && spare->size >= size && spare->size <= 2 * size)
             return pwr_retain(spare);
     }
     if (spares->len == SPARE_BUFFERS)

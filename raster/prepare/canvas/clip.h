@@ -35,7 +35,7 @@ struct pwr_clip_entry {
 
 struct pwr_clip_stack {
     PWR_ARRAY(struct pwr_clip_entry) entries; /* the first is the canvas's area */
-    uint32_t resolved;                        /* how many of them are */
+    uint32_t resolved;                        /* how many of them are resolved */
     uint32_t last_serial;
 };
 

@@ -1,7 +1,7 @@
 /* The inside of a rasterizer: the scratch memory that all of prepare shares, on one thread. */
 #pragma once
 
-#include "raster/cache/lru.h"
+#include "raster/cache/object_cache.h"
 #include "raster/cpu/instruction_set.h"
 #include "raster/geometry/path_flattener.h"
 #include "raster/prepare/canvas/dispatches.h"
@@ -25,7 +25,7 @@ struct pwr_rasterizer {
     const struct pwr_tile_params *tile;
     bool cancelled;
     int filter_depth;
-    struct pwr_lru *bitmap_cache;                          /* see bitmap_cache.h */
+    struct pwr_object_cache *bitmap_cache;                 /* see bitmap_cache.h */
     struct pwr_strike *recent_strikes[PWR_RECENT_STRIKES]; /* the tile's own, newest first */
 
     GPtrArray *spare_canvases;

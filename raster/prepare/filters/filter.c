@@ -3,7 +3,7 @@
 #include "raster/prepare/canvas/bitmap_cache.h"
 #include "raster/prepare/canvas/blitter.h"
 #include "raster/prepare/canvas/rasterizer.h"
-#include "raster/prepare/filters/filter_crop.h"
+#include "raster/prepare/filters/filter_window.h"
 #include "raster/prepare/paint/shader.h"
 
 /* Further off than this, doubles no longer tell one pixel from the next. */

@@ -1,5 +1,5 @@
 /* Each axis is cut into spans that need only a small part of the crop, however large that is. */
-#include "raster/prepare/filters/filter_crop.h"
+#include "raster/prepare/filters/filter_window.h"
 
 /* Output pixels from `start` to `end` show the input from `low` to `high`. */
 struct span {

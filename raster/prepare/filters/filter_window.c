@@ -54,7 +54,7 @@ static struct pwr_irect margin_along(bool down, int32_t reach)
     return down ? (struct pwr_irect){0, reach, 0, reach} : (struct pwr_irect){reach, 0, reach, 0};
 }
 
-/* One colour is its own blur and its own dilation. */
+/* Blurring or dilating a solid colour changes nothing but its size. */
 static struct pwr_bitmap trimmed(struct pwr_bitmap solid, struct pwr_irect margin)
 {
     solid.width -= margin.left + margin.right;

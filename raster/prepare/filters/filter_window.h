@@ -1,4 +1,4 @@
-/* The filter nodes that read a neighbourhood of each pixel. */
+/* The filter nodes that read pixels other than the one they write. */
 #pragma once
 
 #include "raster/prepare/filters/filter_view.h"
@@ -11,3 +11,4 @@ pwr_filter_node pwr_filter_blur;
 pwr_filter_node pwr_filter_morphology;
 pwr_filter_node pwr_filter_convolution;
 pwr_filter_node pwr_filter_displacement;
+pwr_filter_node pwr_filter_crop; /* also tiles the cropped part over the rest of the plane */

@@ -30,7 +30,7 @@ struct pwr_shading pwr_shading_bitmap(struct pwr_canvas *canvas, const struct pw
                                       int32_t x, int32_t y)
 {
     if (!bitmap->buffer)
-        return pwr_shading_flat(pwr_color_of_bytes(bitmap->color));
+        return pwr_shading_flat(pwr_color_from_bytes(bitmap->color));
     struct pwr_command command = pwr_command_make(OP_SOURCE_COPY, 0, 0);
     pwr_window_write(canvas, bitmap, x, y, WINDOW_WORDS, &command.a);
     return pwr_shading_single(command);

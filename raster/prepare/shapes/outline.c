@@ -1,18 +1,18 @@
 #include "raster/prepare/shapes/outline.h"
 
-#include "raster/cache/cache_private.h"
+#include "raster/cache/cache.h"
 #include "raster/geometry/dash.h"
 #include "raster/geometry/shape_outline.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/shapes/analytic.h"
 #include "raster/prepare/shapes/polygon.h"
 
-/* Past these, tracing all of a path could cost far more than tracing what each tile sees of it. */
+/* Past these, flattening a whole path could cost far more than flattening what each tile sees. */
 #define MAX_CACHED_CURVE_EXTENT 16384 /* pixels across */
 #define MAX_CACHED_STROKE_WIDTH 256   /* pixels wide */
 #define MAX_CACHED_DASHES 100000
 
-/* In traced points: about what it costs to keep a polygon and find it again. */
+/* In flattened points: about what it costs to cache a polygon and find it again. */
 #define CACHING_COST 100
 
 /* Dashes finer than this many pixels, or more than this many across a tile, blend into a tint. */
@@ -91,13 +91,13 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
         stroke->cap,
         stroke->join,
         0};
-    struct pwr_lru *cache = rasterizer->tile->cache->geometry;
-    struct pwr_cached_polygon *cached = pwr_lru_find(cache, &key, sizeof key);
+    struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
+    struct pwr_cached_polygon *cached = pwr_object_cache_find(cache, &key, sizeof key);
     if (!cached) {
         struct pwr_polygon polygon =
             pwr_flatten_path(&rasterizer->flattener, &path->outline, params);
         cached = pwr_cached_polygon_create(&polygon);
-        pwr_lru_add(cache, &key, sizeof key, cached, cached->size);
+        pwr_object_cache_add(cache, &key, sizeof key, cached, cached->size);
     }
     return cached;
 }
@@ -116,12 +116,13 @@ static struct pwr_box visible_part(const struct pwr_canvas *canvas, const struct
 /* The share of the line that its dashes cover. */
 static double dash_tint(const struct pwr_stroke *stroke)
 {
-    return stroke->cap == PWR_CAP_BUTT
-               ? pwr_dash_drawn_length(stroke->dash) / pwr_dash_period(stroke->dash)
-               : 1;
+    double drawn = 0;
+    for (uint32_t i = 0; i < stroke->dash->count; i += 2)
+        drawn += stroke->dash->intervals[i];
+    return stroke->cap == PWR_CAP_BUTT ? drawn / pwr_dash_period(stroke->dash) : 1;
 }
 
-/* Replaces a dash too fine to trace, and returns the share of the line that it would cover. */
+/* Replaces a dash too fine to draw, and returns the share of the line that it would cover. */
 static double blend_fine_dash(struct pwr_flatten_params *params, struct pwr_box visible)
 {
     const struct pwr_dash *dash = params->stroke.dash;
@@ -134,7 +135,8 @@ static double blend_fine_dash(struct pwr_flatten_params *params, struct pwr_box 
     return tint;
 }
 
-/* The dashes of a level or plumb line are boxes. Close ones would share pixels, and conflate. */
+/* The dashes of a horizontal or vertical line are boxes. Close ones would share pixels, and
+ * conflate. */
 static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_matrix *matrix,
                              const struct pwr_flatten_params *params)
 {

@@ -1,4 +1,5 @@
-/* The general way to cover a shape: trace its outline, through the geometry cache if that pays. */
+/* The general way to cover a shape: flatten its outline, through the geometry cache if that pays.
+ */
 #pragma once
 
 #include "raster/prepare/shapes/shape.h"

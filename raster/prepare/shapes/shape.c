@@ -43,7 +43,7 @@ static bool fill_by_formula(struct pwr_blitter *blitter, const struct pwr_shape 
     return true;
 }
 
-/* A level or plumb line without round caps is a rect. */
+/* A horizontal or vertical line without round caps is a rect. */
 static bool stroke_line(struct pwr_blitter *blitter, const struct pwr_point line[2],
                         const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {

@@ -1,6 +1,6 @@
 /*
  * What a tile codec wants to know of a tile. Glyphs in a flat colour, with nothing drawn over them,
- * are lifted: left out of the pixels, and listed. Blending them in order gives the exact tile.
+ * are extracted: left out of the pixels, and listed. Blending them in order gives the exact tile.
  */
 #pragma once
 

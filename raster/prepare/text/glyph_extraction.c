@@ -1,6 +1,6 @@
 /*
  * Glyphs are painted as usual, and taken back at the end. By then each block's commands say just
- * what lies over them, so no other kind of draw needs to know about lifting.
+ * what lies over them, so no other kind of draw needs to know about extraction.
  */
 #include "raster/prepare/text/glyph_extraction.h"
 
@@ -8,7 +8,7 @@
 #include "raster/prepare/canvas/rasterizer.h"
 
 #define MAX_CHEAP_COMMANDS 2048
-/* Bounds a batch of masks, and the blending. */
+/* Bounds the size of a batch of masks, and the blending that a viewer must do. */
 #define MAX_MASK_PIXELS (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
 
 #define OP_EXTRACTED 254 /* marks a command for removal */

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "raster/cache/cache_private.h"
+#include "raster/cache/cache.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/shapes/outline.h"
 #include "raster/prepare/shapes/shape.h"
@@ -34,9 +34,10 @@ static void finish_strike(void *object)
     pthread_mutex_destroy(&strike->mutex);
 }
 
-static struct pwr_strike *find_or_create(struct pwr_lru *store, const struct pwr_strike_key *key)
+static struct pwr_strike *find_or_create(struct pwr_object_cache *store,
+                                         const struct pwr_strike_key *key)
 {
-    struct pwr_strike *strike = pwr_lru_find(store, key, sizeof *key);
+    struct pwr_strike *strike = pwr_object_cache_find(store, key, sizeof *key);
     if (strike)
         return strike;
     strike = pwr_object_create(sizeof *strike, finish_strike);
@@ -44,7 +45,8 @@ static struct pwr_strike *find_or_create(struct pwr_lru *store, const struct pwr
     strike->table = create_table(FIRST_SLOTS);
     strike->pages = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     pthread_mutex_init(&strike->mutex, NULL);
-    pwr_lru_add(store, key, sizeof *key, strike, sizeof *strike + table_bytes(FIRST_SLOTS));
+    pwr_object_cache_add(store, key, sizeof *key, strike,
+                         sizeof *strike + table_bytes(FIRST_SLOTS));
     return strike;
 }
 
@@ -222,7 +224,7 @@ const struct pwr_glyph_mask *pwr_strike_add(struct pwr_strike *strike,
 
     pwr_release(bitmap.buffer);
     if (growth > 0)
-        pwr_lru_grow(rasterizer->tile->cache->strikes, &strike->key, sizeof strike->key, strike,
-                     growth);
+        pwr_object_cache_grow(rasterizer->tile->cache->strikes, &strike->key, sizeof strike->key,
+                              strike, growth);
     return mask;
 }

@@ -108,7 +108,8 @@ static inline void blit_mask(struct pwr_blitter *blitter, const struct pwr_glyph
     }
 }
 
-/* Across a level or plumb baseline, which has no `advance` on that axis, glyphs stay crisp. */
+/* Across a horizontal or vertical baseline, which has no `advance` on that axis, glyphs stay crisp.
+ */
 static struct snapping snapping_of(const struct pwr_font *font, double advance)
 {
     if (font->subpixel && fabs(advance) > 1e-9)

@@ -181,7 +181,7 @@ static void stage_pass(struct pwr_batch *batch, const struct pwr_job *job,
 
 bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_residency *residency)
 {
-    /* Residents come through the staging buffer too, so the room may be gone after them. */
+    /* Residents come through the staging buffer too, so the job may no longer fit after them. */
     if (!fits(batch, &job->needs) || !make_resident(batch, job, residency) ||
         !fits(batch, &job->needs))
         return false;

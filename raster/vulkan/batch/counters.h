@@ -2,7 +2,10 @@
 
 #include <stdint.h>
 
-/* Totals since the warm-up. They include every tile whose `done` has been called. */
+/*
+ * Totals since the warm-up, which include every tile whose `done` has been called. They are summed
+ * word by word, so every field is a uint64_t.
+ */
 struct pwr_vulkan_counters {
     uint64_t batches, dispatches;
     uint64_t tiles, passes;  /* that the device shaded */

@@ -167,7 +167,7 @@ bool pwr_job_end_slice(struct pwr_job *job)
     job->needs.readback = 0;
     for (guint i = 0; i < job->buffers->len; i++) {
         struct pwr_job_buffer *entry = job->buffers->pdata[i];
-        if (entry->drawn_by > 0 && entry->buffer->object.references > 1)
+        if (entry->drawn_by > 0 && pwr_object_is_shared(entry->buffer))
             read_back(job, entry);
     }
     return job->needs.readback > 0;

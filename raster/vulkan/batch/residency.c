@@ -2,22 +2,23 @@
 
 #include <glib.h>
 
+#include "codec/base/lru.h"
+
 /* Also bounds the number of spans, however small the buffers are. */
 #define GRANULE 4096
 
 /* The region is cut into spans. Each is a resident or a gap, and no two gaps are neighbours. */
 struct span {
+    GList link;
     struct pwr_resident resident;
     struct span *before, *after;
     uint64_t serial; /* of its buffer, or 0 for a gap */
     uint64_t epoch;  /* of its last use */
-    GList use;
 };
 
 struct pwr_residency {
-    GHashTable *by_serial;
-    GQueue by_use; /* least recent first */
-    GTree *gaps;   /* smallest first */
+    struct pwr_lru lru; /* of the residents, by serial */
+    GTree *gaps;        /* smallest first */
     uint64_t epoch;
 };
 
@@ -34,15 +35,14 @@ static struct span *add_gap(struct pwr_residency *residency, size_t offset, size
 {
     struct span *gap = g_new0(struct span, 1);
     gap->resident = (struct pwr_resident){.offset = offset, .size = size};
-    gap->use.data = gap;
-    g_tree_insert(residency->gaps, gap, gap);
+    g_tree_insert(residency->gaps, &gap->resident, gap);
     return gap;
 }
 
 struct pwr_residency *pwr_residency_create(size_t offset, size_t size)
 {
     struct pwr_residency *residency = g_new0(struct pwr_residency, 1);
-    residency->by_serial = g_hash_table_new(g_int64_hash, g_int64_equal);
+    pwr_lru_init(&residency->lru, g_int64_hash, g_int64_equal, NULL);
     residency->gaps = g_tree_new(compare_gaps);
     add_gap(residency, offset, size);
     return residency;
@@ -57,7 +57,7 @@ void pwr_residency_destroy(struct pwr_residency *residency)
     struct span *whole = g_tree_node_value(g_tree_node_first(residency->gaps));
     g_tree_destroy(residency->gaps);
     g_free(whole);
-    g_hash_table_destroy(residency->by_serial);
+    pwr_lru_finish(&residency->lru);
     g_free(residency);
 }
 
@@ -78,19 +78,19 @@ static void absorb_next(struct span *span)
 
 static void evict_oldest(struct pwr_residency *residency, uint64_t *evictions)
 {
-    struct span *span = g_queue_pop_head_link(&residency->by_use)->data;
-    g_hash_table_remove(residency->by_serial, &span->serial);
+    struct span *span = pwr_lru_oldest(&residency->lru);
+    pwr_lru_remove(&residency->lru, span);
     span->serial = 0;
     if (span->after && !span->after->serial) {
-        g_tree_remove(residency->gaps, span->after);
+        g_tree_remove(residency->gaps, &span->after->resident);
         absorb_next(span);
     }
     if (span->before && !span->before->serial) {
         span = span->before;
-        g_tree_remove(residency->gaps, span);
+        g_tree_remove(residency->gaps, &span->resident);
         absorb_next(span);
     }
-    g_tree_insert(residency->gaps, span, span);
+    g_tree_insert(residency->gaps, &span->resident, span);
     ++*evictions;
 }
 
@@ -101,7 +101,7 @@ static struct span *take_gap(struct pwr_residency *residency, size_t size)
     if (!node)
         return NULL;
     struct span *span = g_tree_node_value(node);
-    g_tree_remove(residency->gaps, span);
+    g_tree_remove(residency->gaps, &span->resident);
     if (span->resident.size > size) {
         struct span *rest =
             add_gap(residency, span->resident.offset + size, span->resident.size - size);
@@ -120,7 +120,7 @@ static struct span *allocate_span(struct pwr_residency *residency, size_t size, 
 {
     for (;;) {
         struct span *span = take_gap(residency, size);
-        const struct span *oldest = g_queue_peek_head(&residency->by_use);
+        const struct span *oldest = pwr_lru_oldest(&residency->lru);
         if (span || !oldest || oldest->epoch == residency->epoch)
             return span;
         evict_oldest(residency, evictions);
@@ -130,18 +130,15 @@ static struct span *allocate_span(struct pwr_residency *residency, size_t size, 
 struct pwr_resident *pwr_residency_pin(struct pwr_residency *residency,
                                        const struct pwr_buffer *buffer, uint64_t *evictions)
 {
-    struct span *span = g_hash_table_lookup(residency->by_serial, &buffer->object.serial);
-    if (span) {
-        g_queue_unlink(&residency->by_use, &span->use);
-    } else {
+    struct span *span = pwr_lru_use(&residency->lru, &buffer->object.serial);
+    if (!span) {
         span = allocate_span(residency, pwr_residency_footprint(buffer), evictions);
         if (!span)
             return NULL;
         span->serial = buffer->object.serial;
-        g_hash_table_insert(residency->by_serial, &span->serial, span);
+        pwr_lru_add(&residency->lru, &span->serial, span);
     }
     span->epoch = residency->epoch;
-    g_queue_push_tail_link(&residency->by_use, &span->use);
     return &span->resident;
 }
 
@@ -152,6 +149,6 @@ void pwr_residency_unpin_all(struct pwr_residency *residency)
 
 void pwr_residency_clear(struct pwr_residency *residency, uint64_t *evictions)
 {
-    while (!g_queue_is_empty(&residency->by_use))
+    while (pwr_lru_oldest(&residency->lru))
         evict_oldest(residency, evictions);
 }

@@ -9,7 +9,7 @@ struct pwr_vulkan_params {
     const char *device; /* as for pwr_device_list_choose */
     bool hardware_only;
     const char *cache_directory; /* for the pipeline cache, or NULL to keep none */
-    bool validate;               /* run under the Khronos layer, and log its findings */
+    bool validate;               /* run under the Khronos layer, and log what it reports */
 
     /* Each is 0 for a default that suits the device. */
     size_t arena_bytes; /* all the device memory that is used */

@@ -38,7 +38,7 @@
 #define STRIP_WORDS 2
 #define NO_ADDRESS 0xffffffffU
 
-/* The readback buffer: a stamp that the batch's last command writes, then the packed strips. */
+/* The readback buffer: a serial that the batch's last command writes, then the packed strips. */
 #define READBACK_SERIAL 0
 #define READBACK_STRIPS 64
 

@@ -303,7 +303,7 @@ static GArray *random_list(struct random_source *source, uint32_t count)
         if (!type_fits(source, op.type, open_saves))
             continue;
         open_saves += is_save(op.type) - (op.type == PWR_OP_RESTORE);
-        if (pwr_op_has_paint(op.type)) {
+        if (op_has_paint(op.type)) {
             fill_paint(source, &op);
             fill_geometry(source, &op);
         } else {

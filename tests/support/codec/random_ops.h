@@ -1,6 +1,8 @@
 /* Seeded random scenes that use every op and every effect. Any failure fails the test. */
 #pragma once
 
+#include "codec/paint/model/op_layout.h"
+
 #include "codec/paint/builder/record_builder.h"
 #include "tests/support/codec/random_parts.h"
 
@@ -33,3 +35,8 @@ struct pwr_record *make_record(const struct pwr_op *ops, size_t count);
 /* Expands to an array of ops and its length. */
 #define OPS(...)                                                                                   \
     (struct pwr_op[]){__VA_ARGS__}, sizeof((struct pwr_op[]){__VA_ARGS__}) / sizeof(struct pwr_op)
+
+static inline bool op_has_paint(enum pwr_op_type type)
+{
+    return pwr_op_layouts[type].fields[0].kind == PWR_FIELD_PAINT;
+}

@@ -98,11 +98,11 @@ void tile_sample_scratch(struct tile_sample *sample)
 
 GBytes *tile_sample_batch(const struct tile_sample *sample)
 {
-    struct pwr_mask_parcel parcels[TILE_SAMPLE_MASKS];
+    struct pwr_mask_upload parcels[TILE_SAMPLE_MASKS];
     for (int i = 0; i < TILE_SAMPLE_MASKS; i++) {
         int first = i - i % PWR_MASK_PHASES;
         int leader = first + first / PWR_MASK_PHASES % PWR_MASK_PHASES;
-        parcels[i] = (struct pwr_mask_parcel){sample->masks[first + (leader + i) % PWR_MASK_PHASES],
+        parcels[i] = (struct pwr_mask_upload){sample->masks[first + (leader + i) % PWR_MASK_PHASES],
                                               i == first ? NULL : sample->masks[leader]};
     }
     return pwr_masks_encode(parcels, TILE_SAMPLE_MASKS, sample->source.thorough);

@@ -128,20 +128,20 @@ static struct pwr_dispatch append_round(GArray *code, const struct test_pass *pa
     struct pwr_irect area = pass->area;
     if (pwr_irect_is_empty(area))
         area = (struct pwr_irect){0, 0, PWR_TILE_SIZE / BLOCK_SIZE, PWR_TILE_SIZE / BLOCK_SIZE};
-    struct pwr_dispatch round = {.blocks = code->len};
+    struct pwr_dispatch dispatch = {.blocks = code->len};
     for (int32_t y = area.top; y < area.bottom; y++) {
-        for (int32_t x = area.left; x < area.right; x++, round.block_count++) {
+        for (int32_t x = area.left; x < area.right; x++, dispatch.block_count++) {
             const uint32_t words[BLOCK_WORDS] = {
                 [BLOCK_POSITION] = (uint32_t)(x | y << 16) * BLOCK_SIZE,
                 [BLOCK_COMMANDS] = (uint32_t)commands,
                 [BLOCK_COMMAND_COUNT] = (uint32_t)count,
                 [BLOCK_LOADS] = loads_target,
                 [BLOCK_BACKGROUND] = pass->background,
-                [BLOCK_SLOTS] = round.block_count * pass->slots_per_block};
+                [BLOCK_SLOTS] = dispatch.block_count * pass->slots_per_block};
             g_array_append_vals(code, words, BLOCK_WORDS);
         }
     }
-    return round;
+    return dispatch;
 }
 
 void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
@@ -152,14 +152,14 @@ void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
     size_t commands = code->len;
     append_commands(code, pass);
 
-    size_t length = pass->round_length ? pass->round_length : pass->command_count;
-    struct pwr_dispatch round;
+    size_t length = pass->dispatch_length ? pass->dispatch_length : pass->command_count;
+    struct pwr_dispatch dispatch;
     size_t first = 0;
     do {
-        round =
+        dispatch =
             append_round(code, pass, commands + first * COMMAND_WORDS,
                          MIN(length, pass->command_count - first), pass->loads_target || first > 0);
-        g_array_append_val(dispatches, round);
+        g_array_append_val(dispatches, dispatch);
         first += length;
     } while (first < pass->command_count);
 
@@ -175,7 +175,7 @@ void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
                             .buffer_count = buffer_count,
                             .stride = PWR_TILE_SIZE,
                             .loads_target = pass->loads_target || !pwr_irect_is_empty(pass->area),
-                            .slot_count = round.block_count * pass->slots_per_block,
+                            .slot_count = dispatch.block_count * pass->slots_per_block,
                             .needs_full_kernel = pass->full,
                         });
 }

@@ -44,7 +44,7 @@ struct test_pass {
     size_t payload_bytes;
     const struct test_command *commands;
     size_t command_count;
-    size_t round_length; /* in commands; 0 for one round */
+    size_t dispatch_length; /* in commands; 0 for one dispatch */
 };
 
 #define TEST_COMMANDS(...)                                                                         \

@@ -76,7 +76,7 @@ static void a_picture_that_cannot_fit_is_refused_and_gives_all_back(void **state
                                         .view = {.scale = 4, .width = 256, .height = 256}},
             &error);
         assert_error(&error, PWR_ERROR_BUDGET, "scratch memory");
-        pwr_raster_cache_drop_geometry(session->context.cache);
+        pwr_object_cache_clear(session->context.cache->geometry);
         assert_in_range(session->budget->used, 0, used);
 
         client_show(client, OPS(cover(GREEN)));

@@ -208,10 +208,10 @@ static void abutting_triangles_of_either_winding_leave_no_seam(void **state)
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     struct score score = {0};
-    for (int round = 0; round < 12; round++) {
+    for (int trial = 0; trial < 12; trial++) {
         struct contours star = {0};
         struct contours fan = {0};
-        add_star(&star, random, 5 + round);
+        add_star(&star, random, 5 + trial);
         for (int i = 0; i < star.point_count; i++) {
             int turn = g_rand_boolean(random);
             struct pwr_point a = star.points[(i + turn) % star.point_count];
@@ -231,18 +231,18 @@ static void a_doubled_contour_does_not_darken_its_edge(void **state)
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     struct score score = {0};
-    for (int round = 0; round < 12; round++) {
+    for (int trial = 0; trial < 12; trial++) {
         struct contours once = {0};
         struct contours repeated = {0};
-        if (round % 3) {
-            add_star(&once, random, 4 + round);
+        if (trial % 3) {
+            add_star(&once, random, 4 + trial);
         } else {
             double low = near_center(random, 4) - 25;
             for (int corner = 0; corner < 4; corner++)
                 add_point(&once, low + (corner == 1 || corner == 2) * 50,
                           low + (corner > 1) * 40.3);
         }
-        for (int copy = 0; copy < 2 + round % 2; copy++) {
+        for (int copy = 0; copy < 2 + trial % 2; copy++) {
             for (int i = 0; i < once.point_count; i++)
                 add_point(&repeated, once.points[i].x, once.points[i].y);
             end_contour(&repeated);
@@ -258,9 +258,9 @@ static void self_crossing_contours_are_close_under_both_rules(void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     for (enum pwr_fill_rule rule = PWR_FILL_NONZERO; rule <= PWR_FILL_EVEN_ODD; rule++) {
         struct score score = {0};
-        for (int round = 0; round < 8; round++) {
+        for (int trial = 0; trial < 8; trial++) {
             struct contours scribble = {0};
-            add_scribble(&scribble, random, 5 + round * 8);
+            add_scribble(&scribble, random, 5 + trial * 8);
             fill_and_compare(&scribble, rule, &score);
         }
         assert_nearly_all_edges_close(score);
@@ -294,12 +294,12 @@ static void dense_strokes_are_close(void **state)
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     struct score score = {0};
-    for (int round = 0; round < 4; round++) {
-        struct round_stroke stroke = {.radius = 0.6 + 0.5 * round};
+    for (int trial = 0; trial < 4; trial++) {
+        struct round_stroke stroke = {.radius = 0.6 + 0.5 * trial};
         /* A noisy plot line, with more points than pixels; or a scribble. */
-        for (int i = 0; round % 2 == 0 && i < 80; i++)
+        for (int i = 0; trial % 2 == 0 && i < 80; i++)
             add_point(&stroke.line, CENTER - 30 + i * 0.7, near_center(random, 12));
-        add_scribble(&stroke.line, random, round % 2 ? 30 : 0);
+        add_scribble(&stroke.line, random, trial % 2 ? 30 : 0);
         struct pwr_paint paint = PWR_PAINT_DEFAULT;
         paint.style = PWR_STYLE_STROKE;
         paint.stroke =
@@ -370,7 +370,7 @@ static void rounded_rects_follow_their_outline(void **state)
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     struct score score = {0};
-    for (int round = 0; round < 20; round++) {
+    for (int trial = 0; trial < 20; trial++) {
         struct pwr_op op = random_rrect(random, 36);
         draw(op);
         reference cover;
@@ -399,9 +399,9 @@ static void blurs_follow_the_gaussian(void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     struct score by_formula = {0};
     struct score by_passes = {0};
-    for (int round = 0; round < 16; round++) {
+    for (int trial = 0; trial < 16; trial++) {
         struct pwr_op op = random_rrect(random, 36);
-        float sigma = powf(1.22F, (float)round);
+        float sigma = powf(1.22F, (float)trial);
         reference cover;
         reference halfway;
         sample(distance_to_rrect, &op.rrect, cover);

@@ -191,7 +191,7 @@ static void one_path_with_100000_contours_on_one_spot_is_filled_once(void **stat
 }
 
 /* Each clip takes one pixel of a block row. Restoring gives them back, and a draw shows it. */
-static void each_of_500_nested_clips_applies_and_lifts(void **state)
+static void each_of_500_nested_clips_applies_until_its_restore(void **state)
 {
     (void)state;
     const int depth = 500;
@@ -296,9 +296,9 @@ static void instances_equal_separate_draws(void **state)
     }
     struct grid separate;
     grid_init(&separate, backend, 2, 1);
-    for (int round = 0; round < 4; round++) {
-        struct pwr_op one = (round % 2 ? test_rect : test_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
-        one.paint.blend_mode = round < 2 ? PWR_BLEND_SOURCE_OVER : PWR_BLEND_SCREEN;
+    for (int trial = 0; trial < 4; trial++) {
+        struct pwr_op one = (trial % 2 ? test_rect : test_oval)((struct pwr_rect){-1, -1, 1, 1}, 0);
+        one.paint.blend_mode = trial < 2 ? PWR_BLEND_SOURCE_OVER : PWR_BLEND_SCREEN;
         for (int i = 0; i < COUNT; i++) {
             add((struct pwr_op){PWR_OP_SET_MATRIX, .matrix = {sizes[i], 0, 0, sizes[i],
                                                               positions[i].x, positions[i].y}});
@@ -310,7 +310,7 @@ static void instances_equal_separate_draws(void **state)
         grid = separate;
         separate = drawn;
 
-        struct pwr_shape shape = {round % 2 ? PWR_SHAPE_RECT : PWR_SHAPE_OVAL, .rect = one.rect};
+        struct pwr_shape shape = {trial % 2 ? PWR_SHAPE_RECT : PWR_SHAPE_OVAL, .rect = one.rect};
         add((struct pwr_op){PWR_OP_DRAW_INSTANCES, one.paint,
                             .instances.set = {shape, COUNT, positions, sizes, colors, NULL}});
         draw_added(1);
@@ -329,7 +329,7 @@ int main(void)
         cmocka_unit_test(dashes_finer_than_a_pixel_become_a_tint),
         cmocka_unit_test(every_one_of_200000_draws_in_one_block_counts),
         cmocka_unit_test(one_path_with_100000_contours_on_one_spot_is_filled_once),
-        cmocka_unit_test(each_of_500_nested_clips_applies_and_lifts),
+        cmocka_unit_test(each_of_500_nested_clips_applies_until_its_restore),
         cmocka_unit_test(each_of_500_nested_layers_reaches_the_picture),
         cmocka_unit_test(nested_shadows_do_not_cost_double_at_each_level),
         cmocka_unit_test(stacked_backdrops_each_see_all_those_before),

@@ -96,7 +96,7 @@ static void shrink_op(const struct property *property, const struct trial *trial
         return;
     bool is_layer = op->type == PWR_OP_SAVE_LAYER || op->type == PWR_OP_SAVE_LAYER_ALPHA;
     try_change(property, trial, op, (struct pwr_op){.type = is_layer ? PWR_OP_SAVE : PWR_OP_NOOP});
-    for (int effect = 0; effect < 7 && pwr_op_has_paint(op->type); effect++) {
+    for (int effect = 0; effect < 7 && op_has_paint(op->type); effect++) {
         struct pwr_op simpler = *op;
         struct pwr_paint *paint = &simpler.paint;
         simpler.filter = effect == 0 ? NULL : simpler.filter;
@@ -116,7 +116,7 @@ static void print_op(const struct pwr_op *op, size_t place)
     if (op->type == PWR_OP_NOOP || op->type == PWR_OP_SAVE)
         return;
     print_message("  %zu %s", place, pwr_op_name(op->type));
-    if (pwr_op_has_paint(op->type))
+    if (op_has_paint(op->type))
         print_message(": antialias %d, style %d, width %g, dash %d, blend %d, blur %g, shader %d, "
                       "colour filter %d, filter %d, shadow %d",
                       paint->antialias, paint->style, paint->stroke.width,

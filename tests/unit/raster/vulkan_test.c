@@ -230,10 +230,10 @@ static void every_round_of_a_heavy_block_runs_to_its_end(void **state)
     enum {
         RECT_COST = 8,
         LENGTH = PWR_MAX_DISPATCH_COST / RECT_COST,
-        ROUNDS = 9,
-        DRAWS = ROUNDS * LENGTH
+        DISPATCHES = 9,
+        DRAWS = DISPATCHES * LENGTH
     };
-    /* Each round keeps to a pixel of its own, and each draw has a colour of its own. */
+    /* Each dispatch keeps to a pixel of its own, and each draw has a colour of its own. */
     g_autofree struct test_command *commands = g_new(struct test_command, DRAWS);
     for (uint32_t i = 0; i < DRAWS; i++) {
         uint32_t x = i / LENGTH;
@@ -245,11 +245,11 @@ static void every_round_of_a_heavy_block_runs_to_its_end(void **state)
                                               .full = true,
                                               .commands = commands,
                                               .command_count = DRAWS,
-                                              .round_length = LENGTH});
+                                              .dispatch_length = LENGTH});
     finish_now(vulkan, pixels);
-    for (uint32_t round = 0; round < ROUNDS; round++)
-        assert_int_equal(pixels->words[round], 0xff000000 | ((round + 1) * LENGTH - 1));
-    assert_int_equal(COUNTED(dispatches), ROUNDS);
+    for (uint32_t dispatch = 0; dispatch < DISPATCHES; dispatch++)
+        assert_int_equal(pixels->words[dispatch], 0xff000000 | ((dispatch + 1) * LENGTH - 1));
+    assert_int_equal(COUNTED(dispatches), DISPATCHES);
 }
 
 static void slots_hold_nothing_of_an_earlier_tile(void **state)
