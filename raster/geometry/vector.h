@@ -204,7 +204,7 @@ static inline int32_t pwr_ceil(double value)
     return -pwr_floor(-value);
 }
 
-static inline int32_t pwr_dispatch(double value)
+static inline int32_t pwr_round(double value)
 {
     return pwr_floor(value + 0.5);
 }

@@ -80,7 +80,7 @@ static void write_blur_weights(union pwr_word *weights, int32_t reach, double si
     int32_t given = 0;
     for (int32_t i = reach; i > 0; i--) {
         tail += curve[i] / total;
-        weights[i].integer = pwr_dispatch(tail * FRACTION_ONE) - given;
+        weights[i].integer = pwr_round(tail * FRACTION_ONE) - given;
         given += weights[i].integer;
     }
     weights[0].integer = FRACTION_ONE - 2 * given;
@@ -170,8 +170,8 @@ struct pwr_bitmap pwr_filter_morphology(const struct pwr_filter_view *view,
     pwr_vector factors = reductions_for(box, radius, MAX_REACH);
     if (factors[X] * factors[Y] > 1)
         return pwr_filter_render_coarsely(view, node, box, factors);
-    int32_t x = pwr_dispatch(radius[X]);
-    int32_t y = pwr_dispatch(radius[Y]);
+    int32_t x = pwr_round(radius[X]);
+    int32_t y = pwr_round(radius[Y]);
     bool erode = node->kind == PWR_FILTER_ERODE;
     struct pwr_bitmap bitmap = pwr_filter_render(view, node->inputs[0], pwr_box_outset(box, x, y));
     return dilate_along(view, dilate_along(view, bitmap, false, x, erode), true, y, erode);

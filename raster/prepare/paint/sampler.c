@@ -143,10 +143,10 @@ struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr
         return (struct pwr_shading){0};
     enum pwr_mipmap_mode mode = subset ? PWR_MIPMAP_NONE : sampler->sampling.mipmap;
     double level = mode == PWR_MIPMAP_NONE ? 0 : mipmap_level(image, &sampler->to_texels);
-    int lower = mode == PWR_MIPMAP_NEAREST ? pwr_dispatch(level) : pwr_floor(level);
+    int lower = mode == PWR_MIPMAP_NEAREST ? pwr_round(level) : pwr_floor(level);
     struct pwr_shading source = sample_level(canvas, image, lower, subset, *sampler);
 
-    int32_t weight = mode == PWR_MIPMAP_LINEAR ? pwr_dispatch((level - lower) * FRACTION_ONE) : 0;
+    int32_t weight = mode == PWR_MIPMAP_LINEAR ? pwr_round((level - lower) * FRACTION_ONE) : 0;
     if (weight > 0) {
         struct pwr_shading upper = sample_level(canvas, image, lower + 1, NULL, *sampler);
         upper.stages[0].b = (uint32_t)weight;

@@ -161,8 +161,8 @@ void pwr_cover_circle(struct pwr_blitter *blitter, pwr_vector center, double rad
     /* Only pixels whose centres are within half a pixel of the circle get anything. */
     struct pwr_irect blocks = pwr_blitter_set_bounds(
         blitter, pwr_box_round_out(pwr_box_outset(pwr_box_at(center), radius, radius)));
-    int32_t x = pwr_dispatch(center[X] * FRACTION_ONE);
-    int32_t y = pwr_dispatch(center[Y] * FRACTION_ONE);
+    int32_t x = pwr_round(center[X] * FRACTION_ONE);
+    int32_t y = pwr_round(center[Y] * FRACTION_ONE);
     const int32_t block_size = BLOCK_SIZE * FRACTION_ONE;
     for (int32_t row = blocks.top; row < blocks.bottom; row++) {
         for (int32_t column = blocks.left; column < blocks.right; column++) {
