@@ -33,6 +33,16 @@ export function unpremultiply(pixel: number): number {
   return red | (green << 8) | (blue << 16) | (alpha << 24);
 }
 
+/** Neighbours are often equal, so the last result is reused to save a division. */
 export function unpremultiplyInPlace(pixels: Int32Array): void {
-  for (let at = 0; at < pixels.length; at++) pixels[at] = unpremultiply(pixels[at]);
+  let last = 0;
+  let straight = 0;
+  for (let at = 0; at < pixels.length; at++) {
+    const pixel = pixels[at];
+    const alpha = pixel >>> 24;
+    if (alpha === 255 || alpha === 0) continue;
+    if (pixel !== last) straight = unpremultiply(pixel);
+    last = pixel;
+    pixels[at] = straight;
+  }
 }
