@@ -6,9 +6,7 @@
 /* The kernel loads whole rows of a block, so it may read this many bytes past either end. */
 #define PWR_BUFFER_PADDING 128
 
-/*
- * A pixel is one word of 8-bit premultiplied sRGB, with the bytes R, G, B, A in memory.
- */
+/* A pixel is one word of 8-bit premultiplied sRGB, with the bytes R, G, B, A in memory. */
 struct pwr_buffer {
     struct pwr_object object;
     uint32_t *words; /* aligned to 64 bytes */

@@ -27,6 +27,6 @@ static inline uint32_t pwr_pixel_premultiply(uint32_t straight)
     const uint32_t pair = 0x00ff00ff;
     uint32_t alpha = straight >> 24;
     uint32_t opaque = straight | 0xff000000;
-    return pwr_divide_pair((opaque & pair) * alpha) | pwr_divide_pair((opaque >> 8 & pair) * alpha)
-                                                          << 8;
+    uint32_t green_alpha = pwr_divide_pair((opaque >> 8 & pair) * alpha);
+    return pwr_divide_pair((opaque & pair) * alpha) | green_alpha << 8;
 }

@@ -20,8 +20,7 @@ struct pwr_scratch_meter {
 /* Replaces this thread's meter, and ends its exhaustion. NULL for none. */
 void pwr_scratch_use_meter(struct pwr_scratch_meter *meter);
 
-/* Before allocating. The bytes count for as long as `object` lasts, or the meter if that is NULL.
- */
+/* Call before allocating. The bytes count until `object` is freed, or the meter if it is NULL. */
 void pwr_scratch_hold(const void *object, size_t bytes);
 
 /* The same, for bytes that a budget will soon pay for, or that will soon be freed. */

@@ -1,7 +1,6 @@
 #include "codec/image/png_writer.h"
 
-/* Compression is most of the cost. ISA-L is many times faster than zlib, for about the same size.
- */
+/* Compression is most of the cost. ISA-L is many times faster than zlib, for a similar size. */
 #include <glib.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>

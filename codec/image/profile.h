@@ -1,7 +1,6 @@
 /* Conversion of a file's colours to sRGB. Any thread. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

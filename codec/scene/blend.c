@@ -55,7 +55,6 @@ void pwr_row_over(uint32_t *row, size_t count, const uint32_t *source, uint32_t 
 
 void pwr_row_color_over(uint32_t *row, size_t count, uint32_t color, uint32_t alpha)
 {
-
     pwr_pixels colors = (pwr_pixels){0} + color;
     if (color >> 24 == 255 && alpha == 255)
         fill(row, count, color);

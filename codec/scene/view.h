@@ -1,5 +1,4 @@
-/* Where a scene's layers land in a window of device pixels. docs/reference/viewing.md states the
- * rule. */
+/* Places a scene's layers in a window of device pixels, as docs/reference/viewing.md says. */
 #pragma once
 
 #include "codec/scene/scene.h"

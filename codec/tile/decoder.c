@@ -39,7 +39,7 @@ static bool read_background(struct pwr_tile_decoder *decoder, const uint8_t *dat
     size_t start = 1 + sizeof header;
     memcpy(&header, data + 1, MIN(size - 1, sizeof header));
     if (size < start || header.jpeg_bytes > size - start)
-        return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its photo");
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its lossy region");
     size_t end = start + header.jpeg_bytes;
     return pwr_pixels_read(&decoder->reader, data + end, size - end, tile, error) &&
            pwr_lossy_read(data + start, header.jpeg_bytes, header.blocks, tile, error);

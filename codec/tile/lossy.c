@@ -188,7 +188,7 @@ bool pwr_lossy_read(const uint8_t *data, size_t size, const uint16_t *blocks,
     bool read = image && pwr_image_decode(image, error);
     if (read &&
         (image->width != bounds.right - bounds.left || image->height != bounds.bottom - bounds.top))
-        read = pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's photo does not fit its blocks");
+        read = pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's JPEG does not fit its blocks");
     for (int32_t y = bounds.top; read && y < bounds.bottom; y++) {
         const uint32_t *row = image->levels[0]->words + (y - bounds.top) * image->width;
         for (int32_t x = bounds.left; x < bounds.right; x++)

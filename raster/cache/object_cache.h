@@ -1,5 +1,4 @@
-/* Counted objects under small keys, within a budget; the least recently used go first. Any thread.
- */
+/* An LRU cache of counted objects under small keys, within a budget. Any thread. */
 #pragma once
 
 #include "codec/base/object.h"

@@ -1,8 +1,6 @@
 #include "raster/composite/opaque.h"
 
-enum {
-    MAX_DRAWS = 1 << 12
-};
+#define MAX_DRAWS 4096
 
 struct search {
     struct pwr_rect opaque;

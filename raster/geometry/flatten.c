@@ -106,7 +106,7 @@ static void add_sharp_piece(struct flattener *flattener, const struct pwr_curve 
         add_sharp_piece(flattener, curve, &middle, to, splits + 1);
 }
 
-/* All the stations come first, so that their divisions overlap. */
+/* All the samples are computed first, so that their divisions overlap. */
 INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve *curve, int steps)
 {
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);
@@ -123,8 +123,7 @@ INLINE void add_headed_steps(struct flattener *flattener, const struct pwr_curve
     }
 }
 
-/* Points go in whole groups, since a loop of unforeseeable length costs more than the spare ones.
- */
+/* Writes points in whole groups: spare ones cost less than a loop of unpredictable length. */
 INLINE void add_steps(struct pwr_polyline *polyline, const struct pwr_curve *curve, int steps)
 {
     struct pwr_polynomial polynomial = pwr_curve_expand(curve);

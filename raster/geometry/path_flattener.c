@@ -107,9 +107,7 @@ struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
         result = attempt(flattener, outline, &simpler, tolerance, last ? UINT32_MAX : max_points);
     }
     return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
-                                result->contours.count,
-
-                                .undashed = undashed};
+                                result->contours.count, .undashed = undashed};
 }
 
 struct pwr_cached_polygon *pwr_cached_polygon_create(const struct pwr_polygon *polygon)

@@ -11,10 +11,9 @@ struct pwr_polygon {
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
     bool undashed;    /* the dashes were too many, and the line is solid */
-    bool too_complex; /* to be flattened exactly, so it is empty */
+    bool too_complex; /* it could not be flattened, and is empty */
 
-    /* NULL, or the bounds of points i * PWR_CHUNK_POINTS to (i + 1) * PWR_CHUNK_POINTS inclusive.
-     */
+    /* NULL, or the bounds of each PWR_CHUNK_POINTS points and the one that follows them. */
     const struct pwr_box *chunks;
 };
 

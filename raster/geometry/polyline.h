@@ -22,8 +22,7 @@ struct pwr_polyline {
     PWR_ARRAY(pwr_vector) points;
     PWR_ARRAY(struct pwr_contour) contours;
 
-    /* One for each point of a line to be stroked. A contour's first only gives a dot's direction.
-     */
+    /* One for each point of a stroked line. A contour's first only gives a dot's direction. */
     PWR_ARRAY(struct pwr_heading) headings;
 
     uint32_t max_points; /* past this, whoever adds to it stops soon, and the result is useless */

@@ -6,7 +6,7 @@
 
 /*
  * Appends contours to `polygon`, to be filled by the nonzero rule; what they cover, they wind
- * clockwise. `line` has headings, and `scratch` is overwritten. The dash is the caller's business.
+ * clockwise. `line` has headings, and `scratch` is overwritten. Dashes are not applied here.
  */
 void pwr_stroke_apply(const struct pwr_stroke *stroke, const struct pwr_polyline *line,
                       double tolerance, struct pwr_polyline *scratch, struct pwr_polyline *polygon);

@@ -3,7 +3,6 @@
 
 #include "raster/prepare/paint/draw_context.h"
 
-/* Under the canvas's current clips. `matrix` and `bounds` replace the draw's own, as in a draw
- * context. */
+/* Draws under the canvas's current clips. `matrix` and `bounds` replace the draw's own. */
 void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
                    const struct pwr_matrix *matrix, struct pwr_irect bounds);

@@ -4,7 +4,7 @@
 #include "raster/prepare/filters/filter.h"
 #include "raster/prepare/paint/sampler.h"
 
-/* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be light. */
+/* A pass cannot be sliced while a layer is open in its blocks, so such a layer must be small. */
 #define MAX_WORK_IN_BLOCKS 512
 
 /* What a scope's current layer holds, or what lies behind it. */

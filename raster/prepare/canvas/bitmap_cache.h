@@ -8,7 +8,7 @@
 
 /* Compared as bytes. */
 struct pwr_bitmap_key {
-    uint64_t subject;
+    uint64_t identity; /* of the record or the filter source that was drawn */
     struct pwr_matrix matrix;
     int32_t width, height;
 };

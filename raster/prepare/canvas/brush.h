@@ -35,11 +35,6 @@ static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
     return (uint32_t)(levels[0] | levels[1] << 8 | levels[2] << 16) | (uint32_t)levels[3] << 24;
 }
 
-static inline void pwr_color_write(union pwr_word *words, struct pwr_color color)
-{
-    memcpy(words, &color, sizeof color);
-}
-
 static inline void pwr_matrix_write(union pwr_word *words, const struct pwr_matrix *matrix)
 {
     const double values[MATRIX_WORDS] = {matrix->a, matrix->b, matrix->c,

@@ -32,8 +32,9 @@ static void add_stage(struct draw_summary *draw, const struct pwr_canvas *canvas
         draw->image = draw->earlier_pass = false;
     } else if (command->op == OP_SOURCE_IMAGE || command->op == OP_SOURCE_COPY) {
         uint32_t buffer = canvas->code.items[command->a + WINDOW_BUFFER].bits;
-        *(canvas->buffers.items[buffer]->immutable_size ? &draw->image : &draw->earlier_pass) =
-            true;
+        bool is_image = canvas->buffers.items[buffer]->immutable_size > 0;
+        draw->image |= is_image;
+        draw->earlier_pass |= !is_image;
     }
 }
 
@@ -41,7 +42,7 @@ struct pwr_lossy_block pwr_find_lossy_pixels(const struct pwr_canvas *canvas,
                                              const struct pwr_block *block)
 {
     struct pwr_lossy_block lossy = {0};
-    uint16_t sharp_rows = block->loads_target ? UINT16_MAX : 0; /* rows */
+    uint16_t sharp_rows = block->loads_target ? UINT16_MAX : 0;
     struct draw_summary draw = empty_summary;
     for (uint32_t i = 0; i < block->commands.count && canvas->buffers.count > 1; i++) {
         const struct pwr_command *command = &block->commands.items[i];

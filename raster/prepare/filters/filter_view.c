@@ -14,15 +14,11 @@ struct pwr_filter_view pwr_filter_view_moved(const struct pwr_filter_view *view,
 struct pwr_filter_view pwr_filter_view_coarsened(const struct pwr_filter_view *view,
                                                  pwr_vector factors, struct pwr_matrix *to_coarse)
 {
-    pwr_vector origin = {view->origin[X] / factors[X], view->origin[Y] / factors[Y]};
+    pwr_vector origin = view->origin / factors;
     struct pwr_filter_view coarse = *view;
     coarse.origin = (pwr_vector){floor(origin[X]), floor(origin[Y])};
-    *to_coarse = (struct pwr_matrix){1 / factors[X],
-                                     0,
-                                     0,
-                                     1 / factors[Y],
-                                     origin[X] - coarse.origin[X],
-                                     origin[Y] - coarse.origin[Y]};
+    pwr_vector shift = origin - coarse.origin;
+    *to_coarse = (struct pwr_matrix){1 / factors[X], 0, 0, 1 / factors[Y], shift[X], shift[Y]};
     coarse.from_filter = pwr_matrix_multiply(to_coarse, &view->from_filter);
     coarse.from_base = pwr_matrix_multiply(to_coarse, &view->from_base);
     coarse.reduction *= sqrt(factors[X] * factors[Y]);
@@ -36,13 +32,10 @@ double pwr_reduction_for(double length, double limit)
 
 struct pwr_canvas *pwr_filter_view_canvas(const struct pwr_filter_view *view, struct pwr_box box)
 {
-    return pwr_canvas_create(view->rasterizer,
-                             &(struct pwr_canvas_params){
-                                 (int32_t)(box.right - box.left),
-                                 (int32_t)(box.bottom - box.top),
-                                 {view->origin[X] + box.left, view->origin[Y] + box.top},
-                                 view->reduction,
-                             });
+    struct pwr_canvas_params params = {(int32_t)(box.right - box.left),
+                                       (int32_t)(box.bottom - box.top),
+                                       view->origin + pwr_box_low(box), view->reduction};
+    return pwr_canvas_create(view->rasterizer, &params);
 }
 
 void pwr_canvas_paint(struct pwr_canvas *canvas, const struct pwr_shading *source,

@@ -113,7 +113,7 @@ static uint32_t write_stops(struct pwr_canvas *canvas, const struct pwr_gradient
         union pwr_word *stop = pwr_array_extend(&canvas->code, STOP_WORDS);
         stop[STOP_START].real = hard ? start - HARD_STOP_LEAD : start;
         stop[STOP_RATE].real = hard ? HARD_STOP_RATE : 1 / width;
-        pwr_color_write(stop + STOP_CHANGE, change);
+        memcpy(stop + STOP_CHANGE, &change, sizeof change);
         count++;
     }
     return count;
@@ -158,7 +158,8 @@ struct pwr_shading pwr_shading_gradient(struct pwr_canvas *canvas, const struct 
     bool even = has_one_alpha(gradient);
     bool straight = !gradient->premultiplied && !even;
     bool opaque = even && gradient->stops[0].color.alpha == 1;
-    pwr_color_write(words + GRADIENT_FIRST_COLOR, stop_color(gradient, 0, straight));
+    struct pwr_color first_color = stop_color(gradient, 0, straight);
+    memcpy(words + GRADIENT_FIRST_COLOR, &first_color, sizeof first_color);
     command.b = write_stops(canvas, gradient, straight);
     command.flags =
         (dither ? FLAG_DITHER : 0) | (straight ? FLAG_STRAIGHT : 0) | (opaque ? FLAG_OPAQUE : 0);

@@ -6,7 +6,6 @@
 
 #include "codec/tile/tile.h"
 #include "raster/pass/command.h"
-#include "raster/prepare/canvas/tile_params.h"
 #include "raster/prepare/text/strike.h"
 
 #define PWR_TILE_BLOCKS (PWR_TILE_SIZE / BLOCK_SIZE)
@@ -18,7 +17,7 @@ struct pwr_extracted_glyph {
     uint32_t color;
 
     struct pwr_irect pixels; /* that it is painted on */
-    uint32_t first_command;  /* it has one for each block of those */
+    uint32_t first_command;  /* in `commands`; it has one for each block of `pixels` */
 };
 
 /* A command of a glyph, and its place in its block. */
@@ -27,8 +26,7 @@ struct pwr_glyph_command {
     uint32_t index;
 };
 
-/* Zeroed, but for `extent`, is ready for one tile. The results are set when pwr_raster_tile ends.
- */
+/* Start each tile with all but `extent` zeroed. The results are set when pwr_raster_tile ends. */
 struct pwr_glyph_extraction {
     struct pwr_irect extent; /* the pixels that the tile has; glyphs may be cut off by these */
 

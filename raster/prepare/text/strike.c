@@ -101,10 +101,10 @@ static struct pwr_bitmap draw_glyph(struct pwr_rasterizer *rasterizer,
     return pwr_canvas_finish_pixels(canvas);
 }
 
-/* The bounds of what has ink: control points and miters leave many empty rows to shade. */
-static struct pwr_irect find_ink(const struct pwr_bitmap *bitmap)
+/* Control points and miters leave many empty rows, which would all be shaded. */
+static struct pwr_irect find_covered_bounds(const struct pwr_bitmap *bitmap)
 {
-    struct pwr_irect ink = {bitmap->width, bitmap->height, 0, 0};
+    struct pwr_irect bounds = {bitmap->width, bitmap->height, 0, 0};
     for (int32_t y = 0; y < bitmap->height; y++) {
         const uint32_t *row = bitmap->buffer->words + y * bitmap->stride;
         int32_t left = 0;
@@ -114,23 +114,23 @@ static struct pwr_irect find_ink(const struct pwr_bitmap *bitmap)
         while (left < right && row[right - 1] == 0)
             right--;
         if (left < right)
-            ink = (struct pwr_irect){MIN(ink.left, left), MIN(ink.top, y), MAX(ink.right, right),
-                                     y + 1};
+            bounds = (struct pwr_irect){MIN(bounds.left, left), MIN(bounds.top, y),
+                                        MAX(bounds.right, right), y + 1};
     }
-    return ink;
+    return bounds;
 }
 
 /* Returns how many bytes the strike grew by. */
 static size_t store_pixels(struct pwr_strike *strike, const struct pwr_bitmap *bitmap,
                            struct pwr_glyph_mask *mask)
 {
-    struct pwr_irect ink = find_ink(bitmap);
-    if (!bitmap->buffer || pwr_irect_is_empty(ink))
+    struct pwr_irect bounds = find_covered_bounds(bitmap);
+    if (!bitmap->buffer || pwr_irect_is_empty(bounds))
         return 0;
-    mask->left = (int16_t)(mask->left + ink.left);
-    mask->top = (int16_t)(mask->top + ink.top);
-    mask->width = (uint16_t)(ink.right - ink.left);
-    mask->height = (uint16_t)(ink.bottom - ink.top);
+    mask->left = (int16_t)(mask->left + bounds.left);
+    mask->top = (int16_t)(mask->top + bounds.top);
+    mask->width = (uint16_t)(bounds.right - bounds.left);
+    mask->height = (uint16_t)(bounds.bottom - bounds.top);
 
     /* Whole words, so that a GPU's copy of the immutable part never ends inside one. */
     size_t size = ((size_t)mask->width * mask->height + 3) & ~(size_t)3;
@@ -145,8 +145,8 @@ static size_t store_pixels(struct pwr_strike *strike, const struct pwr_bitmap *b
     mask->page = page;
     mask->offset = (uint32_t)page->immutable_size;
     uint8_t *bytes = (uint8_t *)page->words + mask->offset;
-    for (int32_t y = ink.top; y < ink.bottom; y++)
-        for (int32_t x = ink.left; x < ink.right; x++)
+    for (int32_t y = bounds.top; y < bounds.bottom; y++)
+        for (int32_t x = bounds.left; x < bounds.right; x++)
             *bytes++ = (uint8_t)(bitmap->buffer->words[y * bitmap->stride + x] >> 24);
     page->immutable_size += size;
     return growth;

@@ -108,8 +108,7 @@ static inline void blit_mask(struct pwr_blitter *blitter, const struct pwr_glyph
     }
 }
 
-/* Across a horizontal or vertical baseline, which has no `advance` on that axis, glyphs stay crisp.
- */
+/* An axis with no `advance` is across the baseline, and snaps to pixels to keep glyphs crisp. */
 static struct snapping snapping_of(const struct pwr_font *font, double advance)
 {
     if (font->subpixel && fabs(advance) > 1e-9)
@@ -123,7 +122,7 @@ static float advance_of(const struct pwr_glyph_run *run, uint32_t index, double 
     return index + 1 < run->count ? (float)((at[1].x - at[0].x) * to_phases) : 0;
 }
 
-/* Finds the masks of the glyphs that may show, and returns how many have ink. */
+/* Finds the masks of the glyphs that may show, and returns how many are not blank. */
 static uint32_t find_masks(struct run_state *state, struct pwr_strike *strike,
                            const struct placement *placement, uint32_t first, uint32_t end,
                            struct placed_glyph *placed)

@@ -193,7 +193,7 @@ static void wrong_sizes_are_refused(void **state)
     }
 }
 
-static void a_rendered_image_shares_and_seals_its_buffer(void **state)
+static void a_rendered_image_shares_its_buffer_and_makes_it_immutable(void **state)
 {
     (void)state;
     struct pwr_buffer *pixels = pwr_buffer_create(16);
@@ -209,7 +209,7 @@ static void a_rendered_image_shares_and_seals_its_buffer(void **state)
     pwr_release(image);
 }
 
-static void runs_give_back_every_pixel_and_leave_out_flat_stretches(void **state)
+static void runs_give_back_every_pixel_and_leave_out_flat_runs(void **state)
 {
     (void)state;
     enum {
@@ -245,8 +245,8 @@ int main(void)
         cmocka_unit_test(threads_share_one_decoding),
         cmocka_unit_test(the_budget_pays_for_mipmaps_before_decoding),
         cmocka_unit_test(wrong_sizes_are_refused),
-        cmocka_unit_test(a_rendered_image_shares_and_seals_its_buffer),
-        cmocka_unit_test(runs_give_back_every_pixel_and_leave_out_flat_stretches),
+        cmocka_unit_test(a_rendered_image_shares_its_buffer_and_makes_it_immutable),
+        cmocka_unit_test(runs_give_back_every_pixel_and_leave_out_flat_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

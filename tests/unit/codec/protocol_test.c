@@ -103,8 +103,7 @@ static void no_message_can_contain_itself(void **state)
     assert_no_recursion(&pwr__reply_list__descriptor, 0);
 }
 
-/* As docs/reference/protocol.md lays it out: an envelope at 258 microseconds, an unknown chunk, the
- * end. */
+/* From docs/reference/protocol.md: an envelope at 258 microseconds, an unknown chunk, the end. */
 static const char recording_file[] = "\x89PWR\r\n\x1a\n\1\0\0\0\1\0\0\0"
                                      "\1\0\0\0\2\0\0\0\2\1\0\0\0\0\0\0ab"
                                      "\x63\0\0\0\1\0\0\0\0\0\0\0\0\0\0\0z"

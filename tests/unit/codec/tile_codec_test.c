@@ -13,7 +13,7 @@ enum {
     PALETTE,
     COLOR,
     PLANAR,
-    PHOTO,
+    LOSSY,
     GLYPHS,
     DELTA,
 };
@@ -174,7 +174,7 @@ static void a_preview_keeps_38_db_in_opaque_photos_and_all_else_exact(void **sta
     for (int32_t at = 0; at < 203 * 150; at++)
         sample->background[at] = at % 3 ? 0xFFFFFFFF : 0xFF000000;
     struct pwr_encoding *preview = preview_of_grain(sample, 255);
-    assert_int_equal(mode_of(preview), PHOTO);
+    assert_int_equal(mode_of(preview), LOSSY);
     decode_form(sample, preview);
     double squares = 0;
     for (int32_t y = 0; y < 150; y++) {

@@ -261,7 +261,7 @@ static struct pwr_scene *photo_page(void)
                           test_rect((struct pwr_rect){0, 100, SIDE, 103}, BLACK))));
 }
 
-static void a_photo_comes_as_a_preview_and_is_exact_after_a_rest(void **state)
+static void a_photo_comes_as_a_preview_and_is_exact_once_idle(void **state)
 {
     (void)state;
     struct harness *harness = harness_create(NULL);
@@ -349,7 +349,7 @@ int main(void)
         KEEPING_TEST(a_viewer_holds_no_more_masks_than_it_allows),
         KEEPING_TEST(masks_that_were_kept_over_a_reconnect_are_not_sent_again),
         KEEPING_TEST(masks_are_swept_away_while_zooming_and_come_back),
-        KEEPING_TEST(a_photo_comes_as_a_preview_and_is_exact_after_a_rest),
+        KEEPING_TEST(a_photo_comes_as_a_preview_and_is_exact_once_idle),
         KEEPING_TEST(a_commit_does_not_wait_for_refinement),
         KEEPING_TEST(a_heap_of_large_glyphs_brings_a_bounded_weight_of_masks),
         KEEPING_TEST(a_lossless_viewer_gets_no_preview),

@@ -338,8 +338,7 @@ static void butt_caps_stay_square_on_an_arc_tighter_than_its_stroke(void **state
         sample(distance_to_sectors, &radii[i], cover);
         compare(cover, &score);
     }
-    /* A stroke's edge may stray by 0.15 px, and a pixel's diagonal is the most that it can cross.
-     */
+    /* A stroke's edge may stray by 0.15 px, and crosses at most a pixel's diagonal. */
     assert_in_range(score.worst, 0, 0.15 * M_SQRT2 * 255);
 }
 

@@ -40,7 +40,7 @@ static struct pwr_polygon trace(struct pwr_path *path, struct pwr_stroke stroke,
     return polygon;
 }
 
-static int free_tracer(G_GNUC_UNUSED void **state)
+static int free_flattener(G_GNUC_UNUSED void **state)
 {
     pwr_path_flattener_finish(&flattener);
     flattener = (struct pwr_path_flattener){0};
@@ -72,7 +72,7 @@ static void one_endless_line_loses_its_dashes(G_GNUC_UNUSED void **state)
     pwr_release(path);
 }
 
-static void vast_round_joins_get_coarser(G_GNUC_UNUSED void **state)
+static void huge_round_joins_get_coarser(G_GNUC_UNUSED void **state)
 {
     struct pwr_stroke stroke = {.width = 1e9F, .join = PWR_JOIN_ROUND};
     assert_true(trace(zigzag(20000, false), stroke, false).point_count > 4 * 20000);
@@ -87,11 +87,11 @@ static void countless_long_curves_get_coarser_unless_they_must_be_exact(G_GNUC_U
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(dashes_are_kept_up_to_the_limit_and_no_further, free_tracer),
-        cmocka_unit_test_teardown(one_endless_line_loses_its_dashes, free_tracer),
-        cmocka_unit_test_teardown(vast_round_joins_get_coarser, free_tracer),
+        cmocka_unit_test_teardown(dashes_are_kept_up_to_the_limit_and_no_further, free_flattener),
+        cmocka_unit_test_teardown(one_endless_line_loses_its_dashes, free_flattener),
+        cmocka_unit_test_teardown(huge_round_joins_get_coarser, free_flattener),
         cmocka_unit_test_teardown(countless_long_curves_get_coarser_unless_they_must_be_exact,
-                                  free_tracer),
+                                  free_flattener),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 import type { Rect } from "../base/geometry.js";
-import type { Affine } from "../base/math.js";
-import { finite } from "../base/math.js";
+import { type Affine, finite } from "../base/math.js";
 
 /** A mutable affine matrix, with Canvas's names for its members. */
 export class Matrix implements Affine {

@@ -31,7 +31,7 @@ export interface NativeGlyph extends Rect {
 export type NativeText = (text: string, font: string, size: number) => NativeGlyph;
 
 /** For each bundled family, the names that it stands for. Its metrics are those of the second. */
-export const BUNDLED_FAMILIES = {
+const BUNDLED_FAMILIES = {
   Arimo: [
     "arimo",
     "arial",

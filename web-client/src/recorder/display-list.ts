@@ -1,8 +1,7 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
 import type { Size } from "../base/geometry.js";
-import type { Pixels } from "../base/pixels.js";
-import { copyPixels } from "../base/pixels.js";
+import { copyPixels, type Pixels } from "../base/pixels.js";
 import { BLACK } from "../dom/css-color.js";
 import { Image_Format } from "../generated/paintwire_pb.js";
 import { type Clip, deviceRectOf } from "../paint/clip.js";

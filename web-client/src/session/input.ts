@@ -2,7 +2,7 @@
 import { type InputEvent, InputEvent_Kind } from "../generated/viewing_pb.js";
 import type { LayerCanvas } from "./layer.js";
 
-export const INPUT_TYPES = {
+const INPUT_TYPES = {
   [InputEvent_Kind.POINTER_MOVE]: "pointermove",
   [InputEvent_Kind.POINTER_DOWN]: "pointerdown",
   [InputEvent_Kind.POINTER_UP]: "pointerup",

@@ -6,10 +6,10 @@ import type {
   ViewUpdate,
 } from "../../generated/viewing_pb.js";
 import type { SessionAddress } from "../../protocol/address.js";
-import type { Fields } from "../../protocol/connection.js";
 import {
   Connection,
   type ConnectionListener,
+  type Fields,
   type SharedConnection,
   type Uplink,
 } from "../../protocol/connection.js";
