@@ -159,10 +159,8 @@ export class Sender implements GlyphSender {
 
   /** Gives up the ids. The server keeps whatever its records still use. */
   delete(resources: Resource[]): void {
-    const ids = { deleteRecords: [], deleteTypefaces: [], deleteEntries: [] } as Record<
-      "deleteRecords" | "deleteTypefaces" | "deleteEntries",
-      number[]
-    >;
+    const none = (): number[] => [];
+    const ids = { deleteRecords: none(), deleteTypefaces: none(), deleteEntries: none() };
     for (const resource of resources) {
       const resident = this.#residents.get(resource);
       if (!resident) continue;

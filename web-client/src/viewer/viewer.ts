@@ -224,7 +224,7 @@ export class Viewer extends EventTarget {
   #updated({ frame, hit }: ViewUpdate): void {
     this.camera.maxZoom = this.#client.maxScale;
     if (frame?.layout) {
-      this.camera.setScene({ width: frame.layout.width, height: frame.layout.height });
+      this.camera.scene = { width: frame.layout.width, height: frame.layout.height };
       this.#sendViewport();
     }
     if (frame?.reset || frame?.layout || frame?.tilings.length) this.#pictureChanged = true;

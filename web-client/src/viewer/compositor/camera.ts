@@ -34,10 +34,10 @@ export function isDocument({ width, height }: Size): boolean {
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
   maxZoom = Infinity;
+  scene?: Size;
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
   #pixelRatio = 1;
-  #scene?: Size;
   /** A fit stays in force, through changes of size, until a view replaces it. */
   #wanted: View | Fit;
 
@@ -49,23 +49,15 @@ export class Camera {
     this.#wanted = start;
   }
 
-  get pixelRatio(): number {
-    return this.#pixelRatio;
-  }
-
   /** The window, in CSS pixels. */
   get size(): Size {
     const { width, height } = this.#window;
     return { width: width / this.#pixelRatio, height: height / this.#pixelRatio };
   }
 
-  get scene(): Size | undefined {
-    return this.#scene;
-  }
-
   /** Whether the view is known. A fit is not until the scene's size has arrived. */
   get hasView(): boolean {
-    return this.#scene !== undefined || typeof this.#wanted !== "string";
+    return this.scene !== undefined || typeof this.#wanted !== "string";
   }
 
   get view(): View {
@@ -84,16 +76,12 @@ export class Camera {
     this.#pixelRatio = pixelRatio;
   }
 
-  setScene(scene: Size): void {
-    this.#scene = scene;
-  }
-
   setView(wanted: View | Fit): void {
     this.#wanted = wanted;
   }
 
   fitted(fit: Fit): View {
-    const scene = this.#scene;
+    const scene = this.scene;
     const { width, height } = this.size;
     if (!scene?.width || !scene.height || !width || !height) return { x: 0, y: 0, zoom: 1 };
     const byWidth = fit === "width" || (fit === "auto" && isDocument(scene));
@@ -102,8 +90,8 @@ export class Camera {
   }
 
   constrainZoom(zoom: number): number {
-    if (!this.#scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
-    const extent = Math.max(this.#scene.width, this.#scene.height) * this.#pixelRatio;
+    if (!this.scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
+    const extent = Math.max(this.scene.width, this.scene.height) * this.#pixelRatio;
     const min = Math.min(this.fitted("window").zoom / 2, 0.25);
     const max = Math.min(MAX_ZOOM, this.maxZoom, MAX_DEVICE_PIXELS / extent);
     return clamp(zoom, Math.min(min, max), max);
@@ -113,7 +101,7 @@ export class Camera {
   constrain(view: View): View {
     const zoom = this.constrainZoom(view.zoom);
     const along = (position: number, axis: keyof Size) => {
-      const extent = this.#scene?.[axis] ?? MAX_DEVICE_PIXELS / (zoom * this.#pixelRatio);
+      const extent = this.scene?.[axis] ?? MAX_DEVICE_PIXELS / (zoom * this.#pixelRatio);
       const room = extent - this.size[axis] / zoom;
       if (room >= 0) return clamp(position, 0, room);
       return this.centered ? room / 2 : 0;
