@@ -39,6 +39,9 @@ struct pwr_error {
 bool pwr_fail(struct pwr_error *error, enum pwr_error_code code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The same, for a caller that returns a pointer. */
+#define pwr_fail_null(...) (pwr_fail(__VA_ARGS__), (void *)0)
+
 /* Puts "<context>: " before the message. Returns false. */
 bool pwr_error_prefix(struct pwr_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -6,6 +6,12 @@
 #include "codec/base/object.h"
 #include "codec/protocol/paintwire.pb-c.h"
 
+/* Initializes a message, given its type's name in lower case and its fields. Others are zeroed. */
+#define PWR_MESSAGE(type, ...)                                                                     \
+    {                                                                                              \
+        PROTOBUF_C_MESSAGE_INIT(&pwr__##type##__descriptor), __VA_ARGS__                           \
+    }
+
 #define PWR_PROTOCOL_VERSION 1
 
 /* A counted object that owns a message and everything that the message points to. */

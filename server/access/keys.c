@@ -13,20 +13,17 @@ GStrv pwr_keys_parse(const char *text, struct pwr_error *error)
         size_t length = strlen(*word);
         if (length == 0)
             continue;
-        if (length < PWR_KEY_MIN_BYTES) {
-            pwr_fail(error, PWR_ERROR_MALFORMED,
-                     "a secret has %zu bytes, but needs %d or more, without spaces: "
-                     "`openssl rand -hex 32` makes one",
-                     length, PWR_KEY_MIN_BYTES);
-            return NULL;
-        }
+        if (length < PWR_KEY_MIN_BYTES)
+            return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                                 "a secret has %zu bytes, but needs %d or more, without spaces: "
+                                 "`openssl rand -hex 32` makes one",
+                                 length, PWR_KEY_MIN_BYTES);
         g_strv_builder_add(builder, *word);
         any = true;
     }
     if (any)
         return g_strv_builder_end(builder);
-    pwr_fail(error, PWR_ERROR_MALFORMED, "the secret is empty");
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_MALFORMED, "the secret is empty");
 }
 
 GStrv pwr_keys_read(const char *path, struct pwr_error *error)
@@ -35,10 +32,8 @@ GStrv pwr_keys_read(const char *path, struct pwr_error *error)
     g_autofree char *text = NULL;
     size_t size;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, &size, &failure)) {
-        pwr_fail(error, PWR_ERROR_SYSTEM, "%s", failure->message);
-        return NULL;
-    }
+    if (!g_file_get_contents(path, &text, &size, &failure))
+        return pwr_fail_null(error, PWR_ERROR_SYSTEM, "%s", failure->message);
     size_t skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     GStrv keys = NULL;
     if (g_utf8_validate_len(text, size, NULL))

@@ -1,5 +1,4 @@
-/* Grants as JSON Web Tokens, signed with HS256. docs/reference/security.md lists the claims. Any
- * thread. */
+/* Grants as HS256 JSON Web Tokens, whose claims are in docs/reference/security.md. Any thread. */
 #pragma once
 
 #include "server/access/grant.h"

@@ -19,7 +19,7 @@ static void explain_tokens(const struct pwr_arguments *arguments, const char *sc
     bool is_wildcard = g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
     g_autofree char *reachable =
         is_wildcard ? g_strconcat("localhost", strrchr(address, ':'), NULL) : g_strdup(address);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, .name = "tokens_required"},
+    pwr_log(PWR_EVENT(PWR_LOG_INFO, "tokens_required"),
             "Clients need a token. For a link, run: paintwire token '*' --link %s://%s%s", scheme,
             reachable, source);
 }
@@ -31,8 +31,7 @@ static void explain_idle_gpu(const struct pwr_hub *hub)
         !pwr_device_may_be_present())
         return;
     g_autofree char *cause = pwr_diagnose_missing_gpu("");
-    pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING, .name = "gpu_unused"}, "No GPU is drawing; %s",
-            cause);
+    pwr_log(PWR_EVENT(PWR_LOG_WARNING, "gpu_unused"), "No GPU is drawing; %s", cause);
 }
 
 void pwr_announce_hub(const struct pwr_hub *hub, enum pwr_backend_kind asked)
@@ -40,12 +39,11 @@ void pwr_announce_hub(const struct pwr_hub *hub, enum pwr_backend_kind asked)
     const struct pwr_settings *settings = pwr_hub_settings(hub);
     const char *backend = pwr_backend_name(pwr_hub_backend(hub));
     g_autofree char *memory = g_format_size_full(settings->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO,
-                                    "started",
-                                    {{"version", .text = pwr_version()},
-                                     {"backend", .text = backend},
-                                     {"threads", .number = settings->threads},
-                                     {"memory_bytes", .number = (double)settings->memory_bytes}}},
+    pwr_log(PWR_EVENT(PWR_LOG_INFO, "started",
+                      {{"version", .text = pwr_version()},
+                       {"backend", .text = backend},
+                       {"threads", .number = settings->threads},
+                       {"memory_bytes", .number = (double)settings->memory_bytes}}),
             "paintwire %s: back end %s, %d threads, %s of memory", pwr_version(), backend,
             settings->threads, memory);
     if (asked == PWR_BACKEND_AUTO)
@@ -56,8 +54,7 @@ static void announce_url(const char *event, const char *words, const char *schem
                          const char *address, const char *path)
 {
     g_autofree char *url = g_strconcat(scheme, "://", address, path, NULL);
-    pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, event, {{"url", .text = url}}}, "%s %s", words,
-            url);
+    pwr_log(PWR_EVENT(PWR_LOG_INFO, event, {{"url", .text = url}}), "%s %s", words, url);
 }
 
 void pwr_announce_listener(const struct pwr_listener *listener,
@@ -69,7 +66,7 @@ void pwr_announce_listener(const struct pwr_listener *listener,
     bool secure = pwr_option_text(arguments, "tls-key") != NULL;
     const char *scheme = secure ? "https" : "http";
     if (!secure && !port->is_loopback)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING, .name = "no_tls"},
+        pwr_log(PWR_EVENT(PWR_LOG_WARNING, "no_tls"),
                 "Without --tls-cert or a proxy with TLS, tokens travel in the clear");
     if (metrics)
         announce_url("metrics_listening", "Metrics on", "http", metrics, "/metrics");

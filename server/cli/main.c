@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         if (g_ascii_iscntrl(*letter))
             *letter = '?';
     if (code != PWR_EXIT_SUCCESS && pwr_log_format() == PWR_LOG_JSON)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR, .name = "failed"}, "%s", error.message);
+        pwr_log(PWR_EVENT(PWR_LOG_ERROR, "failed"), "%s", error.message);
     else if (code == PWR_EXIT_USAGE)
         fprintf(stderr, "paintwire: %s (see `%s --help`)\n", error.message, g_get_prgname());
     else if (code == PWR_EXIT_FAILURE)

@@ -1,8 +1,8 @@
 #include "server/cli/options.h"
 
-enum {
-    MAX_THREADS = 1024
-};
+#include "server/access/keys.h"
+
+#define MAX_THREADS 1024
 
 const char *pwr_option_output(const struct pwr_arguments *parsed, const char *ending,
                               struct pwr_error *error)
@@ -11,17 +11,14 @@ const char *pwr_option_output(const struct pwr_arguments *parsed, const char *en
                                           "json", "pdf", "png",  "pwr",  "skp",
                                           "svg",  "tif", "tiff", "webp", NULL};
     const char *path = pwr_option_text(parsed, "output");
-    if (!path || !*path) {
-        pwr_fail(error, PWR_ERROR_MALFORMED, "name the file to write with -o");
-        return NULL;
-    }
+    if (!path || !*path)
+        return pwr_fail_null(error, PWR_ERROR_MALFORMED, "name the file to write with -o");
     const char *dot = strrchr(path, '.');
     g_autofree char *promised = g_ascii_strdown(dot ? dot + 1 : "", -1);
     if (g_str_equal(promised, ending) || !g_strv_contains(formats, promised))
         return path;
-    pwr_fail(error, PWR_ERROR_MALFORMED, "this command writes only .%s files, but -o names %s",
-             ending, path);
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                         "this command writes only .%s files, but -o names %s", ending, path);
 }
 
 const struct pwr_option pwr_picture_options[] = {
@@ -102,4 +99,29 @@ bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params
            pwr_option_size(parsed, "transfer-cache", &limits->transfer_cache_bytes, error) &&
            pwr_option_size(parsed, "strike-cache", &settings->strike_bytes, error) &&
            pwr_option_size(parsed, "geometry-cache", &settings->geometry_bytes, error);
+}
+
+const struct pwr_option pwr_secret_options[] = {
+    {"secret-file", "FILE", "Keys for tokens; the first signs (secret, in the state folder)", true,
+     0},
+    {"secret", "KEYS", "The same as text; best given as PAINTWIRE_SECRET", true, 0},
+    {0},
+};
+
+bool pwr_secret_is_given(const struct pwr_arguments *arguments)
+{
+    return pwr_option_text(arguments, "secret") || pwr_option_text(arguments, "secret-file");
+}
+
+GStrv pwr_secret_keys(struct pwr_arguments *arguments, struct pwr_error *error)
+{
+    const char *text = pwr_option_text(arguments, "secret");
+    const char *file = pwr_option_text(arguments, "secret-file");
+    if (text && file)
+        return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                             "give only one of --secret (PAINTWIRE_SECRET) and --secret-file");
+    if (text || file)
+        return text ? pwr_keys_parse(text, error) : pwr_keys_read(file, error);
+    g_autofree char *own = g_build_filename(pwr_options_state_directory(arguments), "secret", NULL);
+    return pwr_keys_ensure_file(own, error) ? pwr_keys_read(own, error) : NULL;
 }

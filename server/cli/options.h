@@ -22,3 +22,10 @@ const char *pwr_options_state_directory(struct pwr_arguments *parsed);
 extern const struct pwr_option pwr_hub_options[];
 bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params,
                      struct pwr_error *error);
+
+/* --secret and --secret-file. */
+extern const struct pwr_option pwr_secret_options[];
+bool pwr_secret_is_given(const struct pwr_arguments *arguments);
+
+/* Those given, or else the state folder's, which are made if need be. Free with g_strfreev. */
+GStrv pwr_secret_keys(struct pwr_arguments *arguments, struct pwr_error *error);

@@ -1,5 +1,3 @@
-
-
 #include "server/cli/commands.h"
 #include "server/export/export.h"
 #include "server/program/heap.h"
@@ -7,9 +5,7 @@
 #include "server/program/output_file.h"
 #include "server/program/progress.h"
 
-enum {
-    MAX_REPEATS = 100000
-};
+#define MAX_REPEATS 100000
 
 struct render {
     struct pwr_hub_params hub;

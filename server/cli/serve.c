@@ -3,7 +3,6 @@
 
 #include "server/cli/announce.h"
 #include "server/cli/commands.h"
-#include "server/cli/secret.h"
 #include "server/listener/listener.h"
 #include "server/log/log.h"
 #include "server/program/input_file.h"

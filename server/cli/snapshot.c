@@ -7,9 +7,7 @@
 #include "server/program/output_file.h"
 #include "server/program/progress.h"
 
-enum {
-    DEFAULT_WAIT_SECONDS = 5
-};
+#define DEFAULT_WAIT_SECONDS 5
 
 struct job {
     struct pwr_address address;
@@ -39,9 +37,9 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 
 static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struct pwr_error *error)
 {
-    Pwr__ClientEnvelope request = PWR__CLIENT_ENVELOPE__INIT;
-    request.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
-    request.view = (Pwr__ViewRequest *)pwr_snapshot_request(snapshot);
+    Pwr__ClientEnvelope request =
+        PWR_MESSAGE(client_envelope, .body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW,
+                    .view = (Pwr__ViewRequest *)pwr_snapshot_request(snapshot));
     struct pwr_unpacked *unpacked =
         pwr_link_send(link, &request, error) ? pwr_link_receive(link, true, error) : NULL;
     if (!unpacked)
@@ -55,8 +53,7 @@ static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struc
 
 static void view(struct job *job, const struct pwr_snapshot_params *params, struct pwr_error *error)
 {
-    Pwr__Hello hello = PWR__HELLO__INIT;
-    hello.viewer = true;
+    Pwr__Hello hello = PWR_MESSAGE(hello, .viewer = true);
     if (job->address.token)
         hello.token = job->address.token;
     struct pwr_limits limits = pwr_default_limits;

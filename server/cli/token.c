@@ -4,11 +4,8 @@
 #include <stdio.h>
 
 #include "server/cli/commands.h"
-#include "server/cli/secret.h"
 
-enum {
-    DEFAULT_MILLISECONDS = 24 * 60 * 60 * 1000
-};
+#define DEFAULT_MILLISECONDS (24 * 60 * 60 * 1000)
 
 static bool parse_restrictions(const struct pwr_arguments *arguments, struct pwr_grant *grant,
                                struct pwr_error *error)

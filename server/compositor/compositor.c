@@ -123,7 +123,8 @@ static bool demand_tiles(void *user, const GPtrArray *missing, const struct pwr_
 static void did_receive_input(void *user, const Pwr__InputEvent *event)
 {
     const struct pwr_compositor *compositor = user;
-    compositor->params.input(compositor->params.user, event);
+    if (compositor->params.input)
+        compositor->params.input(compositor->params.user, event);
 }
 
 static const struct pwr_tile_manager_client manager_client = {request_prepare_tiles,

@@ -15,7 +15,7 @@ struct pwr_compositor_params {
     /* A viewer that reads nothing for this many microseconds is suspended. 0 for 5 seconds. */
     int64_t stall_timeout;
 
-    /* An event for the producer, with the server's fields filled in. */
+    /* An event for the producer, with the server's fields filled in. May be NULL. */
     void (*input)(void *user, const Pwr__InputEvent *event);
     void *user;
 };

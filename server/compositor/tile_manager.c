@@ -111,12 +111,10 @@ static void start_decodes(struct pwr_tile_manager *manager, const struct demand 
     bool checker_imaged = slot->wanted->checker_imaged;
     if (!demand->tree->undecoded || (checker_imaged && slot->low_resolution))
         return;
-    GPtrArray *images =
+    g_autoptr(GPtrArray) images =
         pwr_image_decodes_find(manager->decodes, &demand->tree->scene->layers[slot->layer],
                                slot->cell->tiling->scale, slot->cell->column, slot->cell->row);
-    if (!images)
-        return;
-    for (guint i = 0; i < images->len; i++) {
+    for (guint i = 0; images && i < images->len; i++) {
         if (checker_imaged && pwr_image_is_slow(images->pdata[i]))
             continue;
         struct pwr_task *decode = pwr_image_decodes_start(manager->decodes, images->pdata[i],
@@ -124,7 +122,6 @@ static void start_decodes(struct pwr_tile_manager *manager, const struct demand 
         if (task)
             pwr_task_depend(task, decode);
     }
-    g_ptr_array_unref(images);
 }
 
 static void start_job(struct pwr_tile_manager *manager, const struct demand *demand)

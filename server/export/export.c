@@ -86,43 +86,36 @@ static struct pwr_export_cell *cells_of(const struct pwr_export *export, int32_t
     return export->cells + (size_t)(band % export->bands_ahead) * export->columns;
 }
 
-/* Calls `visit` for each cell of the bands in flight that lie before `end_band`. */
-static void visit_cells(struct pwr_export *export, int32_t end_band,
-                        void (*visit)(struct pwr_export *export, struct pwr_export_cell *cell))
+/* How many cells the bands in flight have, of those bands that lie before `end_band`. */
+static int32_t cells_before(const struct pwr_export *export, int32_t end_band)
 {
-    for (int32_t band = export->first_band; band < MIN(end_band, export->next_band); band++) {
-        for (int32_t column = 0; column < export->columns; column++)
-            visit(export, cells_of(export, band) + column);
-    }
+    return (MIN(end_band, export->next_band) - export->first_band) * export->columns;
 }
 
-static void await_cell(struct pwr_export *export, struct pwr_export_cell *cell)
+static struct pwr_export_cell *cell_in_flight(const struct pwr_export *export, int32_t index)
 {
-    pwr_task_depend(&export->writer, &cell->task);
+    return cells_of(export, export->first_band + index / export->columns) + index % export->columns;
 }
 
-static void cancel_cell(struct pwr_export *export, struct pwr_export_cell *cell)
+/* Submits the writer, to run once the cells before `end_band` are done. */
+static void submit_writer(struct pwr_export *export, int32_t end_band)
 {
-    (void)export;
-    pwr_task_cancel(&cell->task);
+    for (int32_t i = 0; i < cells_before(export, end_band); i++)
+        pwr_task_depend(&export->writer, &cell_in_flight(export, i)->task);
+    pwr_task_submit(export->plan.context.tasks, &export->writer);
 }
 
-static void check_cell(struct pwr_export *export, struct pwr_export_cell *cell)
+static void finish_cells(struct pwr_export *export, int32_t end_band)
 {
-    if (cell->error && !export->error.code)
-        export->error = *cell->error;
-}
-
-static void finish_cell(struct pwr_export *export, struct pwr_export_cell *cell)
-{
-    (void)export;
-    pwr_export_cell_finish(cell);
+    for (int32_t i = 0; i < cells_before(export, end_band); i++)
+        pwr_export_cell_finish(cell_in_flight(export, i));
 }
 
 /* The cells go first, so that none runs without its images. */
 static void cancel_cells(struct pwr_export *export)
 {
-    visit_cells(export, export->band_count, cancel_cell);
+    for (int32_t i = 0; i < cells_before(export, export->band_count); i++)
+        pwr_task_cancel(&cell_in_flight(export, i)->task);
     pwr_image_decodes_close(g_steal_pointer(&export->plan.decodes));
 }
 
@@ -145,7 +138,10 @@ static void write_slice(struct pwr_task *task)
 {
     struct pwr_export *export = task->user;
     const struct pwr_export_params *params = &export->params;
-    visit_cells(export, band_of_row(export, export->slice_end - 1) + 1, check_cell);
+    int32_t count = cells_before(export, band_of_row(export, export->slice_end - 1) + 1);
+    for (int32_t i = 0; i < count && !export->error.code; i++)
+        if (cell_in_flight(export, i)->error)
+            export->error = *cell_in_flight(export, i)->error;
     for (int32_t y = export->next_row; params->write_row && y < export->slice_end; y++) {
         if (export->error.code || !pwr_task_keep_going(task))
             return;
@@ -170,13 +166,12 @@ static void start_slice(struct pwr_export *export)
     if (export->next_band < export->band_count)
         end = MIN(end, band_top(export, export->first_band + (export->bands_ahead + 1) / 2));
     export->slice_end = MIN(end, view->height);
-    visit_cells(export, band_of_row(export, export->slice_end - 1) + 1, await_cell);
-    pwr_task_submit(export->plan.context.tasks, &export->writer);
+    submit_writer(export, band_of_row(export, export->slice_end - 1) + 1);
 }
 
 static void destroy(struct pwr_export *export)
 {
-    visit_cells(export, export->band_count, finish_cell);
+    finish_cells(export, export->band_count);
     pwr_image_decodes_close(export->plan.decodes);
     if (export->result)
         *export->result = (struct result){true, export->error};
@@ -197,8 +192,7 @@ static void abandon(struct pwr_export *export)
     export->ending = true;
     export->writer.run = NULL;
     cancel_cells(export);
-    visit_cells(export, export->band_count, await_cell);
-    pwr_task_submit(export->plan.context.tasks, &export->writer);
+    submit_writer(export, export->band_count);
 }
 
 static void finish_slice(struct pwr_task *task)
@@ -213,7 +207,7 @@ static void finish_slice(struct pwr_task *task)
         return;
     }
     export->next_row = export->slice_end;
-    visit_cells(export, band_of_row(export, export->next_row), finish_cell);
+    finish_cells(export, band_of_row(export, export->next_row));
     export->first_band = band_of_row(export, export->next_row);
 
     const struct pwr_export_params *params = &export->params;

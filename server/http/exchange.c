@@ -86,32 +86,22 @@ static void push_text(struct pwr_exchange *exchange, char *text)
     push(exchange, g_bytes_new_take(text, strlen(text)));
 }
 
-static const char *reason_of(int status)
-{
-    switch (status) {
-    case HTTP_STATUS_OK:
-        return "OK";
-    case HTTP_STATUS_NOT_MODIFIED:
-        return "Not Modified";
-    case HTTP_STATUS_BAD_REQUEST:
-        return "Bad Request";
-    case HTTP_STATUS_UNAUTHORIZED:
-        return "Unauthorized";
-    case HTTP_STATUS_FORBIDDEN:
-        return "Forbidden";
-    case HTTP_STATUS_NOT_FOUND:
-        return "Not Found";
-    case HTTP_STATUS_METHOD_NOT_ALLOWED:
-        return "Method Not Allowed";
-    default:
-        return "Service Unavailable";
-    }
-}
+static const char *const reasons[] = {
+    [HTTP_STATUS_OK] = "OK",
+    [HTTP_STATUS_NOT_MODIFIED] = "Not Modified",
+    [HTTP_STATUS_BAD_REQUEST] = "Bad Request",
+    [HTTP_STATUS_UNAUTHORIZED] = "Unauthorized",
+    [HTTP_STATUS_FORBIDDEN] = "Forbidden",
+    [HTTP_STATUS_NOT_FOUND] = "Not Found",
+    [HTTP_STATUS_METHOD_NOT_ALLOWED] = "Method Not Allowed",
+    [HTTP_STATUS_SERVICE_UNAVAILABLE] = "Service Unavailable",
+};
 
 static void start(struct pwr_exchange *exchange, int status)
 {
+    g_assert((size_t)status < G_N_ELEMENTS(reasons) && reasons[status]);
     exchange->status = status;
-    push_text(exchange, g_strdup_printf("HTTP/1.1 %d %s\r\n%s\r\n", status, reason_of(status),
+    push_text(exchange, g_strdup_printf("HTTP/1.1 %d %s\r\n%s\r\n", status, reasons[status],
                                         exchange->headers->str));
 }
 

@@ -10,9 +10,12 @@
 /* Counts become doubles, as they do in Prometheus. */
 #define EXPOSE(out, name, help, value) pwr_expose(out, "paintwire_" name, help, (double)(value))
 
-static void expose_counts(struct pwr_exposition *out, const char *const *label_values,
-                          const uint64_t *counts, size_t count)
+/* A family with a sample for each of `count` values of its label. */
+static void expose_counts(struct pwr_exposition *out, const char *name, const char *label,
+                          const char *help, const char *const *label_values, const uint64_t *counts,
+                          size_t count)
 {
+    pwr_expose_family(out, name, label, help);
     for (size_t i = 0; i < count; i++)
         pwr_expose_sample(out, label_values[i], (double)counts[i]);
 }
@@ -41,9 +44,9 @@ static void report_clients(struct pwr_exposition *out, const struct pwr_service 
     for (int code = PWR_OK + 1; code < PWR_ERROR_CODES; code++)
         if (code != PWR_ERROR_DRAINING)
             pwr_expose_sample(out, pwr_error_name(code), (double)totals->refusals[code]);
-    pwr_expose_family(out, "paintwire_http_responses_total", "code",
-                      "Responses, other than health checks and metrics");
-    expose_counts(out, (const char *[]){"2xx", "3xx", "4xx", "5xx"}, service->responses,
+    expose_counts(out, "paintwire_http_responses_total", "code",
+                  "Responses, other than health checks and metrics",
+                  (const char *[]){"2xx", "3xx", "4xx", "5xx"}, service->responses,
                   G_N_ELEMENTS(service->responses));
 }
 
@@ -89,10 +92,10 @@ static void report_tiles(struct pwr_exposition *out, const struct pwr_hub_counte
         [PWR_CODING_DELTA] = "delta", [PWR_SENT_AS_REFERENCE] = "reference"};
     const struct pwr_delivery_counters *sent = &totals->deliveries;
     EXPOSE(out, "tiles_rasterized_total", "Tiles rasterized for viewers", totals->tiles_rasterized);
-    pwr_expose_family(out, "paintwire_tiles_sent_total", "mode", "Tiles sent to viewers");
-    expose_counts(out, modes, sent->tiles, PWR_SENT_MODES);
-    pwr_expose_family(out, "paintwire_tile_sent_bytes_total", "mode", "Bytes of those tiles");
-    expose_counts(out, modes, sent->tile_bytes, PWR_SENT_MODES);
+    expose_counts(out, "paintwire_tiles_sent_total", "mode", "Tiles sent to viewers", modes,
+                  sent->tiles, PWR_SENT_MODES);
+    expose_counts(out, "paintwire_tile_sent_bytes_total", "mode", "Bytes of those tiles", modes,
+                  sent->tile_bytes, PWR_SENT_MODES);
     EXPOSE(out, "mask_sent_bytes_total", "Bytes of glyph masks sent to viewers", sent->mask_bytes);
     EXPOSE(out, "frames_sent_total", "Frames sent to viewers", totals->frames_sent);
     pwr_expose_histograms(out, "paintwire_frame_delay_seconds", NULL,
@@ -109,8 +112,8 @@ static void report_tasks(struct pwr_exposition *out, struct pwr_task_graph *grap
     EXPOSE(out, "service_busy_seconds_total",
            "Processor time of the one thread for sockets and frames",
            (double)pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1e9);
-    pwr_expose_family(out, "paintwire_tasks_queued", "category", "Tasks that wait for a worker");
-    expose_counts(out, pwr_task_category_names, tasks.queued, PWR_TASK_CATEGORY_COUNT);
+    expose_counts(out, "paintwire_tasks_queued", "category", "Tasks that wait for a worker",
+                  pwr_task_category_names, tasks.queued, PWR_TASK_CATEGORY_COUNT);
     pwr_expose_histograms(out, "paintwire_queue_delay_seconds", "category",
                           "How long tasks waited for a worker", pwr_task_category_names,
                           tasks.delays, PWR_TASK_CATEGORY_COUNT);

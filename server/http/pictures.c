@@ -9,7 +9,7 @@ enum {
     THUMBNAIL_WIDTH = 480,
     THUMBNAIL_HEIGHT = 300,
     MAX_ZOOM = 30,
-    SMALLEST_PIECE = 64 * 1024,
+    MIN_PIECE_BYTES = 64 * 1024,
 
     /* About what an export holds at once, which the server's budget pays for. */
     EXPORT_BYTES_PER_COLUMN = 4 * PWR_TILE_SIZE * (int)sizeof(uint32_t),
@@ -51,11 +51,11 @@ static GBytes *take_bytes(struct stream *stream)
 }
 
 /* Holds the export until the client has taken what there is. */
-static bool pass_on(void *user, int32_t rows_so_far)
+static bool send_piece(void *user, int32_t rows_so_far)
 {
     struct stream *stream = user;
     (void)rows_so_far;
-    if (stream->bytes->len < SMALLEST_PIECE)
+    if (stream->bytes->len < MIN_PIECE_BYTES)
         return true;
     g_autoptr(GBytes) piece = take_bytes(stream);
     pwr_exchange_stream(stream->exchange, content_type, piece, false);
@@ -111,7 +111,7 @@ static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
         .scene = session->scene,
         .view = *view,
         .write_row = write_row,
-        .wrote = pass_on,
+        .wrote = send_piece,
         .done = finish,
         .user = stream,
     });
@@ -131,17 +131,16 @@ static bool view_image(const struct pwr_exchange *exchange, const struct pwr_sce
 }
 
 /* The scene's whole width, and as much of its top as fits. */
-static bool view_thumbnail(const struct pwr_scene *scene, double max_scale, struct pwr_view *view)
+static struct pwr_view view_thumbnail(const struct pwr_scene *scene, double max_scale)
 {
     double scale = THUMBNAIL_WIDTH / MAX(scene->width, THUMBNAIL_WIDTH);
     if (max_scale > 0)
         scale = MIN(scale, max_scale);
-    *view = (struct pwr_view){
+    return (struct pwr_view){
         .scale = scale,
         .width = (int32_t)CLAMP(round(scene->width * scale), 1, THUMBNAIL_WIDTH),
         .height = (int32_t)CLAMP(round(scene->height * scale), 1, THUMBNAIL_HEIGHT),
     };
-    return true;
 }
 
 int pwr_native_zoom(double width, double height)
@@ -186,11 +185,11 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
 {
     struct pwr_error error = {0};
     struct pwr_view view = {0};
-    bool viewed;
+    bool viewed = true;
     if (g_str_equal(route, "image.png"))
         viewed = view_image(exchange, session->scene, &view, &error);
     else if (g_str_equal(route, "thumbnail.png"))
-        viewed = view_thumbnail(session->scene, exchange->grant.max_scale, &view);
+        view = view_thumbnail(session->scene, exchange->grant.max_scale);
     else if (g_str_has_prefix(route, "tiles/"))
         viewed = view_tile(route + strlen("tiles/"), session->scene, &view, &error);
     else

@@ -70,12 +70,6 @@ static void reply_page(struct pwr_exchange *exchange, const char *name)
                                 "this program was built without its viewer: run ./dev build");
 }
 
-static void reply_metrics(struct pwr_exchange *exchange, const struct pwr_service *service)
-{
-    g_autoptr(GBytes) body = pwr_metrics_report(service);
-    pwr_exchange_reply(exchange, HTTP_STATUS_OK, PWR_EXPOSITION_TYPE, body);
-}
-
 /* Returns false if there is no such route. */
 static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
 {
@@ -103,12 +97,13 @@ static bool route_static(struct pwr_exchange *exchange, const char *path)
 void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *service,
                           const char *path)
 {
-    if (g_str_equal(path, "/readyz") && service->state != PWR_SERVICE_READY)
+    g_autoptr(GBytes) metrics = g_str_equal(path, "/metrics") ? pwr_metrics_report(service) : NULL;
+    if (metrics)
+        pwr_exchange_reply(exchange, HTTP_STATUS_OK, PWR_EXPOSITION_TYPE, metrics);
+    else if (g_str_equal(path, "/readyz") && service->state != PWR_SERVICE_READY)
         pwr_exchange_reply_text(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "draining");
     else if (is_health_check(path))
         pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
-    else if (g_str_equal(path, "/metrics"))
-        reply_metrics(exchange, service);
     else
         pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
                                 "there is nothing at this address");

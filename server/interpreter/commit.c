@@ -135,13 +135,11 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
     size_t records = 0;
     for (size_t i = 0; i < commit->n_layers; i++)
         records += commit->layers[i]->kept_records + commit->layers[i]->n_records;
-    if (commit->n_layers > limits->layers || records > limits->commit_records) {
-        pwr_fail(error, PWR_ERROR_LIMIT,
-                 "%zu layers with %zu records are over the limits of %" G_GUINT64_FORMAT
-                 " and %" G_GUINT64_FORMAT,
-                 commit->n_layers, records, limits->layers, limits->commit_records);
-        return NULL;
-    }
+    if (commit->n_layers > limits->layers || records > limits->commit_records)
+        return pwr_fail_null(error, PWR_ERROR_LIMIT,
+                             "%zu layers with %zu records are over the limits of %" G_GUINT64_FORMAT
+                             " and %" G_GUINT64_FORMAT,
+                             commit->n_layers, records, limits->layers, limits->commit_records);
 
     struct pwr_scene *scene = pwr_scene_create(commit->n_layers);
     scene->tag = commit->tag;
@@ -159,14 +157,10 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
 struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resources,
                                        const Pwr__RenderedImage *rendered, struct pwr_error *error)
 {
-    Pwr__Layer layer = PWR__LAYER__INIT;
-    layer.width = layer.height = (float)resources->limits->scene_extent;
-    layer.scale = 1;
-    layer.opacity = 1;
-    layer.n_records = rendered->n_records;
-    layer.records = rendered->records;
-    Pwr__Commit commit = PWR__COMMIT__INIT;
-    commit.n_layers = 1;
-    commit.layers = (Pwr__Layer *[]){&layer};
+    float extent = (float)resources->limits->scene_extent;
+    Pwr__Layer layer =
+        PWR_MESSAGE(layer, .width = extent, .height = extent, .scale = 1, .opacity = 1,
+                    .n_records = rendered->n_records, .records = rendered->records);
+    Pwr__Commit commit = PWR_MESSAGE(commit, .n_layers = 1, .layers = (Pwr__Layer *[]){&layer});
     return pwr_scene_of_commit(resources, &commit, NULL, error);
 }

@@ -13,9 +13,9 @@ struct pwr_interpreter {
     struct pwr_resource_table resources;
 
     struct pwr_payload_reader payloads;
-    GQueue lists;      /* of struct pwr_unpacked; more than one only while held */
-    size_t next;       /* command in the first of them */
-    guint looked_over; /* lists whose locks are all expected */
+    GQueue lists;        /* of struct pwr_unpacked; more than one only while held */
+    size_t next;         /* command in the first of them */
+    guint scanned_lists; /* lists whose locks are all expected */
 
     const struct pwr_scene *scene; /* of the last commit */
     uint64_t sync_point;
@@ -75,9 +75,7 @@ struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter)
 
 /* A reply that holds `value` in the member `field` of its content, whose case is `FIELD`. */
 #define REPLY(FIELD, field, value)                                                                 \
-    ((Pwr__Reply){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__reply__descriptor),                        \
-                  .content_case = PWR__REPLY__CONTENT_##FIELD,                                     \
-                  .field = (value)})
+    ((Pwr__Reply)PWR_MESSAGE(reply, .content_case = PWR__REPLY__CONTENT_##FIELD, .field = (value)))
 
 static void reply(struct pwr_interpreter *self, const Pwr__Reply *message)
 {
@@ -86,10 +84,7 @@ static void reply(struct pwr_interpreter *self, const Pwr__Reply *message)
 
 static Pwr__Ids ids_of(const GArray *array)
 {
-    Pwr__Ids ids = PWR__IDS__INIT;
-    ids.n_ids = array->len;
-    ids.ids = (uint32_t *)array->data;
-    return ids;
+    return (Pwr__Ids)PWR_MESSAGE(ids, .n_ids = array->len, .ids = (uint32_t *)array->data);
 }
 
 static void report_cache_changes(struct pwr_interpreter *self)
@@ -197,10 +192,8 @@ static bool read_image(struct pwr_interpreter *self, const Pwr__ReadImage *reque
         pwr_transfer_cache_find(&self->resources.transfers, PWR_ENTRY_IMAGE, request->id, error);
     if (!image || !pwr_image_decode(image, error))
         return false;
-    Pwr__Image wire = PWR__IMAGE__INIT;
-    wire.format = PWR__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
-    wire.width = image->width;
-    wire.height = image->height;
+    Pwr__Image wire = PWR_MESSAGE(image, .format = PWR__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED,
+                                  .width = image->width, .height = image->height);
     wire.data.data = (uint8_t *)pwr_image_level(image, 0)->words;
     wire.data.len = (size_t)image->width * image->height * sizeof(uint32_t);
     /* Once for the list and once for its envelopes, which last until the producer reads them. */
@@ -208,9 +201,7 @@ static bool read_image(struct pwr_interpreter *self, const Pwr__ReadImage *reque
         self->pixels_charge = pwr_object_create(sizeof *self->pixels_charge, NULL);
     if (!pwr_object_charge(self->pixels_charge, self->budget, 2 * wire.data.len, error))
         return false;
-    Pwr__Pixels pixels = PWR__PIXELS__INIT;
-    pixels.id = request->id;
-    pixels.image = &wire;
+    Pwr__Pixels pixels = PWR_MESSAGE(pixels, .id = request->id, .image = &wire);
     struct pwr_runs runs = {0};
     if (request->runs) {
         runs = pwr_runs_find((uint32_t *)wire.data.data, wire.data.len / sizeof(uint32_t));
@@ -247,8 +238,8 @@ static bool expect_locks(struct pwr_interpreter *self, const Pwr__Command *comma
 /* Asks for all that the held commands lack in one round trip, and pins the rest. */
 static void look_ahead(struct pwr_interpreter *self)
 {
-    GList *link = g_queue_peek_nth_link(&self->lists, self->looked_over);
-    for (; link; link = link->next, self->looked_over++) {
+    GList *link = g_queue_peek_nth_link(&self->lists, self->scanned_lists);
+    for (; link; link = link->next, self->scanned_lists++) {
         const Pwr__CommandList *list = ((struct pwr_unpacked *)link->data)->message;
         for (size_t i = link->prev ? 0 : self->next; i < list->n_commands; i++)
             expect_locks(self, list->commands[i]);
@@ -309,8 +300,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
     case ACTION(LOCK_ENTRIES):
     case ACTION(UNLOCK_ENTRIES):
     case ACTION(DELETE_ENTRIES): {
-        const Pwr__Ids *ids =
-            command->delete_entries; /* all of these are the same member of the union */
+        const Pwr__Ids *ids = command->delete_entries; /* they share one place in the union */
         for (size_t i = 0; i < ids->n_ids; i++)
             if (!apply_to_id(&self->resources, command->action_case, ids->ids[i], error))
                 return false;
@@ -381,7 +371,7 @@ static const Pwr__Command *next_command(struct pwr_interpreter *self)
             return list->commands[self->next];
         pwr_release(g_queue_pop_head(&self->lists));
         self->next = 0;
-        self->looked_over -= self->looked_over > 0;
+        self->scanned_lists -= self->scanned_lists > 0;
     }
     return NULL;
 }

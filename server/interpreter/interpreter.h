@@ -8,7 +8,6 @@
 #pragma once
 
 #include "codec/scene/view.h"
-
 #include "server/interpreter/resource_table.h"
 
 #define PWR_MAILBOX_FRAMES 8       /* that a mailbox keeps, and so that one run may commit */
@@ -46,7 +45,7 @@ struct pwr_outcome {
     GArray *images; /* of struct pwr_new_image, which are yet to be decoded */
     char mailbox[PWR_MAILBOX_NAME_LENGTH + 1]; /* the name that the producer knows it by */
     GQueue replies;                            /* of GBytes: encoded ServerEnvelopes */
-    struct pwr_image_render_request render;    /* for PICTURE */
+    struct pwr_image_render_request render;    /* for NEEDS_IMAGE */
     struct pwr_error error;                    /* for FAILED */
 };
 
@@ -70,5 +69,5 @@ struct pwr_outcome *pwr_interpreter_outcome(struct pwr_interpreter *interpreter)
 void pwr_interpreter_run(struct pwr_interpreter *interpreter, GQueue *envelopes,
                          bool (*keep_going)(void *user), void *user);
 
-/* Takes over the image that answers the picture request. */
+/* Takes over the image that answers the render request. */
 void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pwr_image *image);

@@ -172,10 +172,9 @@ bool pwr_resource_table_add_glyphs(struct pwr_resource_table *resources, const P
 static struct pwr_image *make_image(struct pwr_resource_table *resources, uint32_t id,
                                     const Pwr__Image *wire, struct pwr_error *error)
 {
-    if ((unsigned)wire->format > PWR_IMAGE_ALPHA) {
-        pwr_fail(error, PWR_ERROR_UNSUPPORTED, "image format %d is unknown", wire->format);
-        return NULL;
-    }
+    if ((unsigned)wire->format > PWR_IMAGE_ALPHA)
+        return pwr_fail_null(error, PWR_ERROR_UNSUPPORTED, "image format %d is unknown",
+                             wire->format);
     g_autoptr(GBytes) data = g_bytes_new(wire->data.data, wire->data.len);
     struct pwr_image_params params = {.format = (enum pwr_image_format)wire->format,
                                       .width = (int32_t)MIN(wire->width, INT32_MAX),
@@ -205,16 +204,13 @@ static struct pwr_animation *make_animation(struct pwr_resource_table *resources
                                             const Pwr__Animation *wire, struct pwr_error *error)
 {
     if (!(wire->width > 0 && wire->height > 0 && isfinite(wire->width) && isfinite(wire->height)) ||
-        wire->n_frames == 0) {
-        pwr_fail(error, PWR_ERROR_MALFORMED, "an animation needs a positive size and a frame");
-        return NULL;
-    }
-    if (wire->n_frames > resources->limits->commit_records) {
-        pwr_fail(error, PWR_ERROR_LIMIT,
-                 "an animation has more frames than the limit of %" G_GUINT64_FORMAT,
-                 resources->limits->commit_records);
-        return NULL;
-    }
+        wire->n_frames == 0)
+        return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                             "an animation needs a positive size and a frame");
+    if (wire->n_frames > resources->limits->commit_records)
+        return pwr_fail_null(error, PWR_ERROR_LIMIT,
+                             "an animation has more frames than the limit of %" G_GUINT64_FORMAT,
+                             resources->limits->commit_records);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct pwr_record_link));
     for (size_t i = 0; i < wire->n_frames; i++) {
         struct pwr_record_link frame = {
@@ -248,8 +244,7 @@ static void *make_content(struct pwr_resource_table *resources, const Pwr__Entry
         *kind = PWR_ENTRY_ANIMATION;
         return make_animation(resources, entry->animation, error);
     default:
-        pwr_fail(error, PWR_ERROR_UNSUPPORTED, "its content is of an unknown kind");
-        return NULL;
+        return pwr_fail_null(error, PWR_ERROR_UNSUPPORTED, "its content is of an unknown kind");
     }
 }
 

@@ -96,9 +96,8 @@ static struct entry *find_locked(const struct pwr_transfer_cache *cache, uint32_
     struct entry *entry = pwr_id_table_find(&cache->entries, id, error);
     if (!entry || entry->locks > 0)
         return entry;
-    pwr_fail(error, PWR_ERROR_PROTOCOL, "%s %u is not locked", pwr_entry_kind_name(entry->kind),
-             id);
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_PROTOCOL, "%s %u is not locked",
+                         pwr_entry_kind_name(entry->kind), id);
 }
 
 static bool check_kind(const struct entry *entry, enum pwr_entry_kind kind, struct pwr_error *error)

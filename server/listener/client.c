@@ -4,9 +4,7 @@
 #include "server/log/log.h"
 #include "server/websocket/websocket.h"
 
-enum {
-    MAX_QUOTED_BYTES = 100
-};
+#define MAX_QUOTED_BYTES 100
 
 static struct pwr_clients *clients_of(struct lws *socket)
 {
@@ -38,10 +36,8 @@ static const char *refusal_of(struct lws *socket)
     if (refusal) {
         g_autofree char *short_host = g_strndup(host ? host : "", MAX_QUOTED_BYTES);
         g_autofree char *short_origin = g_strndup(origin ? origin : "", MAX_QUOTED_BYTES);
-        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
-                                        "origin_refused",
-                                        {{"host", .text = short_host},
-                                         {"origin", .text = short_origin}}},
+        pwr_log(PWR_EVENT(PWR_LOG_WARNING, "origin_refused",
+                          {{"host", .text = short_host}, {"origin", .text = short_origin}}),
                 "Refused Host \"%s\" with Origin \"%s\": %s", short_host, short_origin, refusal);
     }
     return refusal;

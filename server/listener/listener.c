@@ -123,10 +123,9 @@ static void stop_being_ready(struct pwr_listener *listener, int64_t now)
     listener->drain_began = now;
     listener->phase_ends = now + delay;
     uint64_t connections = listener->clients.service.connections;
-    pwr_log(
-        &(struct pwr_log_event){
-            PWR_LOG_INFO, "draining", {{"connections", .number = (double)connections}}},
-        "Draining %" G_GUINT64_FORMAT " connections; a second signal stops at once", connections);
+    pwr_log(PWR_EVENT(PWR_LOG_INFO, "draining", {{"connections", .number = (double)connections}}),
+            "Draining %" G_GUINT64_FORMAT " connections; a second signal stops at once",
+            connections);
 }
 
 /* A balancer takes a client elsewhere at once if its connection is refused. */
@@ -148,13 +147,12 @@ static void end_drain(struct pwr_listener *listener, int64_t now)
     bool is_idle = clients == 0 && sessions == 0;
     listener->stopped = is_idle || now >= listener->phase_ends;
     if (is_idle)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_INFO, "drained", {{"seconds", .number = seconds}}},
+        pwr_log(PWR_EVENT(PWR_LOG_INFO, "drained", {{"seconds", .number = seconds}}),
                 "Drained in %.2f s", seconds);
     else if (listener->stopped)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
-                                        "drain_timeout",
-                                        {{"connections", .number = clients},
-                                         {"sessions", .number = (double)sessions}}},
+        pwr_log(PWR_EVENT(
+                    PWR_LOG_WARNING, "drain_timeout",
+                    {{"connections", .number = clients}, {"sessions", .number = (double)sessions}}),
                 "The time to drain is over, with %u connections and %zu sessions still busy",
                 clients, sessions);
 }
@@ -204,7 +202,7 @@ static const struct lws_protocols protocols[] = {
                  .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
                  .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
     [PORT_WATCH] = {.name = "port watch", .callback = watch_socket},
-    [WAKEUP_WATCH] = {.name = "alarm watch", .callback = watch_wakeup},
+    [WAKEUP_WATCH] = {.name = "wakeup watch", .callback = watch_wakeup},
     {0},
 };
 

@@ -16,10 +16,10 @@ struct allowance {
 
 static struct {
     enum pwr_log_format format;
-    enum pwr_log_level least;
+    enum pwr_log_level min_level;
     GMutex mutex;
     GHashTable *allowances; /* by the event's name */
-} logger = {.least = PWR_LOG_INFO};
+} logger = {.min_level = PWR_LOG_INFO};
 
 /* Returns false to drop this line, or else gives how many were dropped since the last. */
 static bool admit(const char *name, int *dropped)
@@ -112,7 +112,7 @@ static void format_json(GString *line, const struct pwr_log_event *event, const 
 void pwr_log(const struct pwr_log_event *event, const char *format, ...)
 {
     int dropped;
-    if (event->level < logger.least || !admit(event->name, &dropped))
+    if (event->level < logger.min_level || !admit(event->name, &dropped))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -133,13 +133,13 @@ static void take_from_glib(const char *domain, GLogLevelFlags flags, const char 
     enum pwr_log_level level = flags & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL) ? PWR_LOG_ERROR
                                : flags & G_LOG_LEVEL_WARNING                      ? PWR_LOG_WARNING
                                                                                   : PWR_LOG_DEBUG;
-    pwr_log(&(struct pwr_log_event){level, .name = "system"}, "%s", message);
+    pwr_log(PWR_EVENT(level, "system"), "%s", message);
 }
 
-void pwr_log_configure(enum pwr_log_format format, enum pwr_log_level least)
+void pwr_log_configure(enum pwr_log_format format, enum pwr_log_level min_level)
 {
     logger.format = format;
-    logger.least = least;
+    logger.min_level = min_level;
     g_log_set_default_handler(take_from_glib, NULL);
 }
 

@@ -40,8 +40,11 @@ struct pwr_log_event {
     struct pwr_log_field fields[PWR_LOG_MAX_FIELDS];
 };
 
+/* An event for pwr_log: a level, a name, and then any fields in braces. */
+#define PWR_EVENT(level, ...) (&(struct pwr_log_event){level, .name = __VA_ARGS__})
+
 /* Call before starting threads. GLib's messages, such as the raster's warnings, then come here. */
-void pwr_log_configure(enum pwr_log_format format, enum pwr_log_level least);
+void pwr_log_configure(enum pwr_log_format format, enum pwr_log_level min_level);
 
 enum pwr_log_format pwr_log_format(void);
 

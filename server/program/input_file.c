@@ -55,7 +55,7 @@ void pwr_input_file_close(struct pwr_input_file *input)
 }
 
 /* A refused token is not the file's fault. Returns false. */
-static bool blame(const char *path, struct pwr_error *error)
+static bool name_file_in_error(const char *path, struct pwr_error *error)
 {
     return error->code != PWR_ERROR_UNAUTHENTICATED && error->code != PWR_ERROR_FORBIDDEN &&
            pwr_error_prefix(error, "%s", path);
@@ -72,7 +72,7 @@ static bool import(const char *path, const struct pwr_destination *destination,
     bool imported = producer &&
                     pwr_import(&(struct pwr_import_params){path, pwr_progress_update, progress},
                                producer, error) &&
-                    (pwr_producer_finish(producer, error) || blame(path, error));
+                    (pwr_producer_finish(producer, error) || name_file_in_error(path, error));
     pwr_producer_destroy(producer);
     return imported;
 }
@@ -87,7 +87,7 @@ static bool play(const struct pwr_input_file *input, const struct pwr_destinatio
                                               .progress = pwr_progress_update,
                                               .context = progress},
                     error) ||
-           blame(input->path, error);
+           name_file_in_error(input->path, error);
 }
 
 bool pwr_input_file_send(const struct pwr_input_file *input,
@@ -113,8 +113,7 @@ struct pwr_session *pwr_input_file_load(const char *path, struct pwr_hub *hub, c
     struct pwr_session *session = pwr_hub_find_session(hub, name);
     if (loaded && session && session->scene)
         return session;
-    pwr_fail(error, PWR_ERROR_NOT_FOUND, "%s: the recording commits no scene", path);
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_NOT_FOUND, "%s: the recording commits no scene", path);
 }
 
 bool pwr_input_file_check_output(const char *path, const char *output, struct pwr_error *error)

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -49,8 +49,7 @@ void pwr_connection_destroy(struct pwr_connection *connection)
         return;
     pwr_load_wait_cancel(connection->wait);
     g_queue_clear_full(&connection->early_views, (GDestroyNotify)pwr_release);
-    if (connection->viewer)
-        pwr_viewer_destroy(connection->viewer);
+    pwr_viewer_destroy(connection->viewer);
     if (connection->ingest)
         pwr_ingest_detach(connection->ingest);
     if (connection->session)
@@ -295,9 +294,9 @@ static GBytes *next_update(struct pwr_connection *connection)
 {
     if (!connection->viewer || connection->error.code)
         return NULL;
-    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_VIEW;
-    envelope.view = (Pwr__ViewUpdate *)pwr_viewer_next_update(connection->viewer);
+    Pwr__ServerEnvelope envelope =
+        PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_VIEW,
+                    .view = (Pwr__ViewUpdate *)pwr_viewer_next_update(connection->viewer));
     return envelope.view ? pwr_message_pack(&envelope.base) : NULL;
 }
 

@@ -3,9 +3,7 @@
 #include "server/export/export.h"
 #include "server/session/hub_private.h"
 
-enum {
-    SEARCH_MICROSECONDS = 50 * 1000 /* between looks for a mailbox that is not back yet */
-};
+#define SEARCH_MICROSECONDS (50 * 1000) /* between looks for a mailbox that is not back yet */
 
 /* It waits on `timer` until it has a scene, and then on `export`. */
 struct pwr_image_render {

@@ -108,12 +108,9 @@ void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error)
 
 static GBytes *report_damage(uint32_t id, char *message)
 {
-    Pwr__Damaged damaged = PWR__DAMAGED__INIT;
-    damaged.id = id;
-    damaged.message = message;
-    Pwr__Reply reply = PWR__REPLY__INIT;
-    reply.content_case = PWR__REPLY__CONTENT_DAMAGED;
-    reply.damaged = &damaged;
+    Pwr__Damaged damaged = PWR_MESSAGE(damaged, .id = id, .message = message);
+    Pwr__Reply reply =
+        PWR_MESSAGE(reply, .content_case = PWR__REPLY__CONTENT_DAMAGED, .damaged = &damaged);
     g_autoptr(GByteArray) list = g_byte_array_new();
     pwr_list_append(list, &reply.base);
     return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, false);
@@ -284,11 +281,6 @@ static void run_parse(struct pwr_task *task)
     pwr_interpreter_run(ingest->interpreter, &ingest->batch, keep_parsing, task);
 }
 
-static size_t cost_of(const struct pwr_unpacked *envelope)
-{
-    return envelope->object.charge;
-}
-
 static void finish_parse(struct pwr_task *task)
 {
     struct pwr_ingest *ingest = task->user;
@@ -297,7 +289,7 @@ static void finish_parse(struct pwr_task *task)
         ingest->queued_bytes -= ingest->batch_bytes;
         for (struct pwr_unpacked *unread; (unread = g_queue_pop_tail(&ingest->batch));) {
             g_queue_push_head(&ingest->inbox, unread);
-            ingest->queued_bytes += cost_of(unread);
+            ingest->queued_bytes += unread->object.charge;
         }
         if (was_full && ingest->peer.has_room)
             ingest->peer.has_room(ingest->peer.user);
@@ -396,7 +388,7 @@ void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
         return;
     }
     g_queue_push_tail(&ingest->inbox, envelope);
-    ingest->queued_bytes += cost_of(envelope);
+    ingest->queued_bytes += envelope->object.charge;
     advance(ingest);
 }
 
@@ -417,9 +409,9 @@ void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event)
 {
     if (!ingest->peer.send || ingest->peer.is_congested(ingest->peer.user))
         return;
-    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_INPUT;
-    envelope.input = (Pwr__InputEvent *)event;
+    Pwr__ServerEnvelope envelope =
+        PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_INPUT,
+                    .input = (Pwr__InputEvent *)event);
     g_autoptr(GBytes) bytes = pwr_message_pack(&envelope.base);
     ingest->peer.send(ingest->peer.user, bytes);
 }

@@ -43,7 +43,6 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
     };
     session->context.budget = session->budget;
-
     session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         settings->strike_bytes, settings->geometry_bytes, session->budget});
     session->compositor = pwr_compositor_create(&(struct pwr_compositor_params){

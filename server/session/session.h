@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "server/access/grant.h"
 #include "server/compositor/compositor.h"
 #include "server/session/ingest.h"
 #include "server/session/mailbox.h"

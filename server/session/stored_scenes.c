@@ -86,7 +86,7 @@ static int compare_names(const void *a, const void *b)
 /* Stored scenes are listed from the folder, since another server may have changed them. */
 static void report(const struct pwr_listing *listing)
 {
-    GHashTable *seals = listing->io.seals;
+    GHashTable *trailers = listing->io.trailers;
     g_autoptr(GArray) scenes = g_array_new(false, false, sizeof(struct pwr_listed_scene));
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, listing->hub->sessions);
@@ -97,12 +97,12 @@ static void report(const struct pwr_listing *listing)
         struct pwr_listed_scene scene = {session->name, session->scene->width,
                                          session->scene->height, session};
         g_array_append_val(scenes, scene);
-        g_hash_table_remove(seals, session->name);
+        g_hash_table_remove(trailers, session->name);
     }
-    g_hash_table_iter_init(&iterator, seals);
+    g_hash_table_iter_init(&iterator, trailers);
     for (void *name, *value; g_hash_table_iter_next(&iterator, &name, &value);) {
-        const struct pwr_recording_trailer *seal = value;
-        struct pwr_listed_scene scene = {name, seal->width, seal->height,
+        const struct pwr_recording_trailer *trailer = value;
+        struct pwr_listed_scene scene = {name, trailer->width, trailer->height,
                                          g_hash_table_lookup(listing->hub->sessions, name)};
         g_array_append_val(scenes, scene);
     }
@@ -115,7 +115,7 @@ static void finish_listing(struct pwr_task *task)
     struct pwr_listing *listing = task->user;
     if (listing->done)
         report(listing);
-    g_hash_table_unref(listing->io.seals);
+    g_hash_table_unref(listing->io.trailers);
     g_free(listing);
 }
 
@@ -125,7 +125,7 @@ struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback 
     *listing = (struct pwr_listing){
         .io = {.task = {.finish = finish_listing, .user = listing},
                .kind = PWR_IO_LIST,
-               .seals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
+               .trailers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
         .hub = hub,
         .done = done,
         .user = user,

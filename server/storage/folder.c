@@ -220,7 +220,7 @@ GBytes *pwr_folder_read(const struct pwr_folder *folder, const char *name,
     return contents;
 }
 
-void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals)
+void pwr_folder_list(const struct pwr_folder *folder, GHashTable *trailers)
 {
     g_autoptr(GPtrArray) names = list_names(folder, scene_ending);
     for (guint i = 0; i < names->len; i++) {
@@ -229,10 +229,11 @@ void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals)
         if (file < 0)
             continue;
         uint8_t tail[PWR_RECORDING_TAIL_SIZE];
-        struct pwr_recording_trailer seal;
+        struct pwr_recording_trailer trailer;
         if (pread(file, tail, sizeof tail, (off_t)(version.bytes - sizeof tail)) == sizeof tail &&
-            pwr_recording_trailer_read(&seal, tail))
-            g_hash_table_insert(seals, g_strdup(names->pdata[i]), g_memdup2(&seal, sizeof seal));
+            pwr_recording_trailer_read(&trailer, tail))
+            g_hash_table_insert(trailers, g_strdup(names->pdata[i]),
+                                g_memdup2(&trailer, sizeof trailer));
         close(file);
     }
 }

@@ -32,9 +32,8 @@ GBytes *pwr_folder_read(const struct pwr_folder *folder, const char *name,
                         struct pwr_budget *budget, struct pwr_file_version *version,
                         struct pwr_error *error);
 
-/* Adds a struct pwr_recording_trailer under each name, both to be freed with g_free. Skips unsealed
- * files. */
-void pwr_folder_list(const struct pwr_folder *folder, GHashTable *seals);
+/* Adds the struct pwr_recording_trailer of each file that has one. Free both with g_free. */
+void pwr_folder_list(const struct pwr_folder *folder, GHashTable *trailers);
 
 /* The rest is for whoever has locked the name. */
 

@@ -200,13 +200,13 @@ static const struct pwr_scene *read_scene(struct reader *reader,
                : pwr_retain(g_array_index(frames, struct pwr_frame, frames->len - 1).scene);
 }
 
-static bool check_sealed(GBytes *file, struct pwr_error *error)
+static bool check_trailer(GBytes *file, struct pwr_error *error)
 {
     size_t size;
     const uint8_t *data = g_bytes_get_data(file, &size);
-    struct pwr_recording_trailer seal;
+    struct pwr_recording_trailer trailer;
     return (size >= PWR_RECORDING_TAIL_SIZE &&
-            pwr_recording_trailer_read(&seal, data + size - PWR_RECORDING_TAIL_SIZE)) ||
+            pwr_recording_trailer_read(&trailer, data + size - PWR_RECORDING_TAIL_SIZE)) ||
            pwr_fail(
                error, PWR_ERROR_MALFORMED,
                "it has no seal, so it is damaged or a plain recording, which needs publishing");
@@ -225,7 +225,7 @@ const struct pwr_scene *pwr_scene_file_read(const struct pwr_scene_file_params *
     };
     struct pwr_recording *recording = pwr_recording_open(file, error);
     const struct pwr_scene *scene =
-        recording && check_sealed(file, error) ? read_scene(&reader, recording) : NULL;
+        recording && check_trailer(file, error) ? read_scene(&reader, recording) : NULL;
     pwr_recording_close(recording);
     pwr_release(reader.interpreter);
     return scene;

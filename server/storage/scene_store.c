@@ -43,7 +43,7 @@ static bool remove_file(struct pwr_io_task *io)
 
 static bool list(struct pwr_io_task *io)
 {
-    pwr_folder_list(io->store->folder, io->seals);
+    pwr_folder_list(io->store->folder, io->trailers);
     return true;
 }
 

@@ -17,7 +17,7 @@ enum pwr_io_task_kind {
     PWR_IO_LOAD,   /* takes the `version` not to load; gives the `version`, and any `scene` */
     PWR_IO_SAVE,   /* takes the `scene`; gives the `version` */
     PWR_IO_REMOVE, /* gives the `version` that was there */
-    PWR_IO_LIST,   /* fills `seals` */
+    PWR_IO_LIST,   /* fills `trailers` */
 };
 
 /* What is 0 takes its default. Times are microseconds. */
@@ -49,7 +49,7 @@ struct pwr_scene_store *pwr_scene_store_open(const struct pwr_scene_store_params
 /* Call it after its I/O tasks have ended. Accepts NULL. */
 void pwr_scene_store_close(struct pwr_scene_store *store);
 
-/* The owner fills in the task's `finish` and `user`, and owns `scene` and `seals` throughout. */
+/* The owner fills in the task's `finish` and `user`, and owns `scene` and `trailers` throughout. */
 struct pwr_io_task {
     struct pwr_task task;
     enum pwr_io_task_kind kind;
@@ -58,7 +58,7 @@ struct pwr_io_task {
 
     struct pwr_file_version version;
     const struct pwr_scene *scene;
-    GHashTable *seals;
+    GHashTable *trailers;
     struct pwr_error error;
 
     /* The rest is private. */

@@ -207,10 +207,8 @@ static void show_stored(struct pwr_session_storage *storage, const struct pwr_sc
 
 static void log_failure(const struct pwr_session_storage *storage, const struct pwr_error *error)
 {
-    pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR,
-                                    "storage_failed",
-                                    {{"session", .text = storage->name}}},
-            "%s", error->message);
+    pwr_log(PWR_EVENT(PWR_LOG_ERROR, "storage_failed", {{"session", .text = storage->name}}), "%s",
+            error->message);
 }
 
 static void note_failure(struct pwr_session_storage *storage, struct pwr_io_task *io)
@@ -303,7 +301,6 @@ static void count(struct pwr_storage_counters *counters, const struct pwr_io_tas
 static void finish_io(struct pwr_task *task)
 {
     struct pwr_session_storage *storage = task->user;
-
     struct pwr_io_task *io = &storage->io;
     if (!storage->client) {
         pwr_release(io->scene);

@@ -52,8 +52,7 @@ bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_i
 
 /*
  * The LOCK just requested is for a producer that has reconnected. The server that it left may still
- * hold the name, if that one is draining or has hung, so the request goes on trying for much
- * longer.
+ * hold the name, if that one is draining or has hung, so the request tries for much longer.
  */
 void pwr_session_storage_extend_lock_timeout(struct pwr_session_storage *storage);
 

@@ -7,8 +7,7 @@
 static_assert(PWR_GLYPH_PHASES == PWR_MASK_PHASES && BLOCK_SIZE == PWR_LOSSY_BLOCK,
               "the raster and the codec share their units");
 
-/* Masks that no tile names and no viewer holds are swept out when the atlas has doubled, and grown
- * by this much. */
+/* Unused masks are swept out once the atlas has doubled, and has grown by this much more. */
 #define SLACK_BYTES (2 << 20)
 
 struct glyph {
@@ -58,10 +57,10 @@ void pwr_atlas_destroy(struct pwr_atlas *atlas)
 /* The distance to the next glyph where it was first met, unless that is no sensible advance. */
 static uint16_t guess_advance(const struct pwr_extracted_glyph *extracted)
 {
-    float inked = (float)(extracted->mask->width * PWR_MASK_PHASES);
+    float width = (float)(extracted->mask->width * PWR_MASK_PHASES);
     float most = PWR_MASK_MAX_EXTENT * PWR_MASK_PHASES * 2;
     float advance =
-        extracted->advance > 0 && extracted->advance < most ? extracted->advance : inked;
+        extracted->advance > 0 && extracted->advance < most ? extracted->advance : width;
     return (uint16_t)lroundf(advance * PWR_ADVANCE_PARTS);
 }
 
@@ -124,7 +123,6 @@ static gboolean sweep_glyph(void *key, void *value, void *user)
     for (int phase = 0; phase < PWR_MASK_PHASES; phase++) {
         const struct pwr_mask *mask = glyph->phases[phase];
         if (mask && pwr_object_is_shared(mask)) /* a tile names it, or a viewer holds it */
-
             return false;
         bytes += mask ? pwr_mask_bytes(mask) : 0;
     }

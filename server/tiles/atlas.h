@@ -1,7 +1,4 @@
-/*
- * The masks that one session's tiles name, and their ids. They are copies,
- * so strikes may come and go. Any thread.
- */
+/* Copies of the masks that one session's tiles name, which outlive their strikes. Any thread. */
 #pragma once
 
 #include "codec/tile/tile.h"

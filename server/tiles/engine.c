@@ -1,9 +1,7 @@
 #include "server/tiles/engine.h"
 #include "server/tiles/update.h"
 
-enum {
-    MAX_IDLE_BUFFERS = 96
-};
+#define MAX_IDLE_BUFFERS 96
 
 static const struct pwr_tile_limits default_limits = {
     .soft_bytes = 384 << 20, .hard_bytes = 512 << 20, .count = 1 << 18};

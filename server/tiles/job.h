@@ -17,8 +17,7 @@ struct pwr_tile_job {
     uint64_t seed;
     bool thorough; /* for a slow link; its owner sets it */
     bool partial;
-    const struct pwr_encoding
-        *base; /* the older tile's pixels; NULL if they are all `patch.color` */
+    const struct pwr_encoding *base;           /* the older tile; NULL if it is all `patch.color` */
     struct pwr_delta versions[PWR_MAX_DELTAS]; /* the exact forms that viewers may hold */
     struct pwr_glyph_extraction extraction;
     struct pwr_patch patch;

@@ -82,7 +82,7 @@ struct pwr_tile {
     bool ready;
     struct pwr_tile_content content;
     struct pwr_resource *resource;
-    struct pwr_resource *preview; /* with its photos in a lossy form; may be NULL */
+    struct pwr_resource *preview; /* a smaller, lossy form; may be NULL */
     struct pwr_delta deltas[PWR_MAX_DELTAS];
     enum pwr_eviction_priority eviction_priority;
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
@@ -125,8 +125,7 @@ void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_lim
 /* Once nothing refers to its tiles or holds its resources. */
 void pwr_tile_store_finish(struct pwr_tile_store *store);
 
-/* Evicts tiles that rank below `eviction_priority`, until there is room for one more if that can
- * be. */
+/* Evicts tiles that rank below `eviction_priority`. Returns true once one more tile fits. */
 bool pwr_tile_store_make_room(struct pwr_tile_store *store,
                               enum pwr_eviction_priority eviction_priority);
 

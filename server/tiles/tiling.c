@@ -78,7 +78,7 @@ const struct pwr_tile *pwr_cell_find_base(const struct pwr_cell *cell, uint64_t 
 }
 
 /* True for a tile that a later viewer could show, or that the next raster could draw on. */
-static bool is_worth_keeping(const struct pwr_tile *tile)
+static bool may_be_needed(const struct pwr_tile *tile)
 {
     const struct pwr_cell *cell = tile->cell;
     if (!tile->ready || cell->tiling->tiling_set->version == PWR_SERIAL_OPEN)
@@ -108,7 +108,7 @@ static void prune(struct pwr_cell *cell)
     PWR_ASSERT_SERVICE_THREAD();
     for (struct pwr_tile **link = &cell->tiles; *link;) {
         struct pwr_tile *tile = *link;
-        if (tile->users > 0 || is_worth_keeping(tile)) {
+        if (tile->users > 0 || may_be_needed(tile)) {
             link = &tile->next;
             continue;
         }
@@ -238,9 +238,8 @@ void pwr_tiling_set_remove(struct pwr_tiling_set *tiling_set, uint64_t serial)
     for (guint i = tiling_set->tilings->len; i-- > 0;) {
         const struct pwr_tiling *tiling = tiling_set->tilings->pdata[i];
         guint count;
-        void **cells = g_hash_table_get_keys_as_array(tiling->cells, &count);
+        g_autofree void **cells = g_hash_table_get_keys_as_array(tiling->cells, &count);
         for (guint j = 0; j < count; j++)
             prune(cells[j]);
-        g_free(cells);
     }
 }

@@ -98,7 +98,7 @@ static void compare_layer(struct pwr_tree *tree, size_t index, const struct pwr_
 void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bool find_damage,
                       struct pwr_task *task)
 {
-    GHashTable *before_by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) before_by_id = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; previous && i < previous->scene->layer_count; i++) {
         const struct pwr_layer *layer = &previous->scene->layers[i];
         g_hash_table_insert(before_by_id, GUINT_TO_POINTER(layer->id), (void *)layer);
@@ -116,7 +116,6 @@ void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bo
         }
         tree->undecoded = tree->undecoded || pwr_layer_has_undecoded(after);
     }
-    g_hash_table_unref(before_by_id);
     tree->layout = previous && same_layout(previous, tree) ? previous->layout : tree->serial;
 }
 
@@ -140,7 +139,7 @@ static void inherit_layer(struct pwr_tree_layer *layer, uint32_t id, uint64_t se
 void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *previous)
 {
     size_t previous_count = previous ? previous->scene->layer_count : 0;
-    bool *kept = g_new0(bool, previous_count + 1);
+    g_autofree bool *kept = g_new0(bool, previous_count + 1);
     for (size_t i = 0; i < tree->scene->layer_count; i++) {
         if (previous && tree->layers[i].previous)
             kept[tree->layers[i].previous - previous->layers] = true;
@@ -150,5 +149,4 @@ void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *prev
         if (!kept[i])
             pwr_tiling_set_remove(previous->layers[i].tiling_set, tree->serial);
     }
-    g_free(kept);
 }

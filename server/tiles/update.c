@@ -61,10 +61,8 @@ static ProtobufCBinaryData lend(struct pwr_update *update, GBytes *bytes)
 
 void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delta form)
 {
-    Pwr__Tile tile = PWR__TILE__INIT;
-    tile.id = id;
-    tile.base_id = form.base;
-    tile.data = lend(update, g_bytes_ref(form.encoding->data));
+    Pwr__Tile tile = PWR_MESSAGE(tile, .id = id, .base_id = form.base,
+                                 .data = lend(update, g_bytes_ref(form.encoding->data)));
     update->tile_bytes += tile.data.len;
     g_array_append_val(update->tiles, tile);
 }
@@ -95,19 +93,14 @@ void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
     update->message.frame = &update->frame;
 }
 
-static void describe_layer(Pwr__LayerLayout *layout, const struct pwr_layer *layer)
+static Pwr__LayerLayout describe_layer(const struct pwr_layer *layer)
 {
-    pwr__layer_layout__init(layout);
-    layout->id = layer->id;
-    layout->translation_x = layer->translation_x;
-    layout->translation_y = layer->translation_y;
-    layout->scale = layer->scale;
-    layout->clip_left = layer->clip.left;
-    layout->clip_top = layer->clip.top;
-    layout->clip_right = layer->clip.right;
-    layout->clip_bottom = layer->clip.bottom;
-    layout->alpha = pwr_opacity_to_alpha(layer->opacity);
-    layout->fixed = layer->fixed;
+    return (Pwr__LayerLayout)PWR_MESSAGE(
+        layer_layout, .id = layer->id, .translation_x = layer->translation_x,
+        .translation_y = layer->translation_y, .scale = layer->scale, .clip_left = layer->clip.left,
+        .clip_top = layer->clip.top, .clip_right = layer->clip.right,
+        .clip_bottom = layer->clip.bottom, .alpha = pwr_opacity_to_alpha(layer->opacity),
+        .fixed = layer->fixed);
 }
 
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
@@ -121,7 +114,7 @@ void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *sc
     layout->n_layers = scene->layer_count;
     layout->layers = own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
     for (size_t i = 0; i < scene->layer_count; i++) {
-        describe_layer(&layers[i], &scene->layers[i]);
+        layers[i] = describe_layer(&scene->layers[i]);
         layout->layers[i] = &layers[i];
     }
     update->frame.layout = layout;

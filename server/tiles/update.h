@@ -1,7 +1,7 @@
 /* Builds a ViewUpdate in memory that is reused for the next one. */
 #pragma once
 
-#include "codec/protocol/viewing.pb-c.h"
+#include "codec/protocol/message.h"
 #include "server/tiles/store.h"
 
 struct pwr_update {

@@ -108,11 +108,9 @@ static bool write_file(struct pwr_trace *trace, struct pwr_error *error)
     bool failed = ferror(file);
     if (fclose(file) != 0 || failed)
         return fail_to_write(trace->path, error);
-    pwr_log(
-        &(struct pwr_log_event){PWR_LOG_INFO,
-                                "trace_written",
-                                {{"path", .text = trace->path}, {"spans", .number = entries->len}}},
-        "Wrote %u spans to %s", entries->len, trace->path);
+    pwr_log(PWR_EVENT(PWR_LOG_INFO, "trace_written",
+                      {{"path", .text = trace->path}, {"spans", .number = entries->len}}),
+            "Wrote %u spans to %s", entries->len, trace->path);
     return true;
 }
 
@@ -122,8 +120,7 @@ static void *serve_requests(void *user)
     while (!trace->finishing) {
         struct pwr_error error = {0};
         if (sem_wait(&trace->requests) == 0 && !trace->finishing && !write_file(trace, &error))
-            pwr_log(&(struct pwr_log_event){PWR_LOG_ERROR, .name = "trace_failed"}, "%s",
-                    error.message);
+            pwr_log(PWR_EVENT(PWR_LOG_ERROR, "trace_failed"), "%s", error.message);
     }
     return NULL;
 }

@@ -22,16 +22,13 @@ struct pwr_flow_control {
     struct pwr_sent_update in_flight[PWR_FLOW_CONTROL_MAX_UPDATES];
 
     int64_t round_trip, round_trip_at; /* the shortest, and when it was */
-    bool
-        round_trip_is_stale; /* that was long ago, so let the link run empty and measure it again */
-    size_t allowance;        /* the bytes in flight that fill the link, with only a short queue */
-    double rate;             /* bytes a second, the best of late; 0 until a backlog has shown it */
+    bool round_trip_is_stale;          /* so let the link run empty, and measure it again */
+    size_t allowance; /* the bytes in flight that fill the link, with only a short queue */
+    double rate;      /* bytes a second, the best of late; 0 until a backlog has shown it */
 };
 
 #define PWR_FLOW_CONTROL_INIT(bytes)                                                               \
-    {                                                                                              \
-        .limit = (bytes), .round_trip = G_MAXINT64, .allowance = 32 << 10                          \
-    }
+    ((struct pwr_flow_control){.limit = (bytes), .round_trip = G_MAXINT64, .allowance = 32 << 10})
 
 /* True if another update may start, after `extra` bytes more. */
 static inline bool pwr_flow_control_has_room(const struct pwr_flow_control *flow, size_t extra)

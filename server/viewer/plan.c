@@ -30,7 +30,7 @@ struct occlusion {
 
 struct planner {
     const struct pwr_tree *tree;
-    GArray *wants;
+    GArray *planned;
     size_t visible, candidates;
 };
 
@@ -186,7 +186,7 @@ static void add_cells(struct planner *planner, const struct pass *pass,
                 is_hidden(occlusion, pwr_irect_intersect(bounds, placement->clip)))
                 continue;
             want.distance = distance_of(pass, bounds, want.bin);
-            g_array_append_val(planner->wants, want);
+            g_array_append_val(planner->planned, want);
             ++*count;
         }
     }
@@ -215,7 +215,7 @@ static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_
     }
 }
 
-static int compare_wants(const void *first, const void *second)
+static int compare_cells(const void *first, const void *second)
 {
     const struct pwr_planned_cell *a = first;
     const struct pwr_planned_cell *b = second;
@@ -226,18 +226,18 @@ static int compare_wants(const void *first, const void *second)
     return (a->distance > b->distance) - (a->distance < b->distance);
 }
 
-bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *wants)
+bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *planned)
 {
-    struct planner planner = {.tree = tree, .wants = wants};
+    struct planner planner = {.tree = tree, .planned = planned};
     struct pass passes[2];
     size_t pass_count = list_passes(params, passes);
     for (enum pwr_bin bin = PWR_BIN_NOW; bin < PWR_BIN_COUNT; bin++) {
         for (size_t i = 0; i < pass_count; i++)
             plan_bin(&planner, &passes[i], bin);
     }
-    g_array_sort(wants, compare_wants);
+    g_array_sort(planned, compare_cells);
     size_t most = CLAMP(params->max_cells, planner.visible, planner.visible + MAX_PREPAINT);
-    g_array_set_size(wants, MIN(wants->len, most));
+    g_array_set_size(planned, MIN(planned->len, most));
     return planner.visible <= PWR_PLAN_MAX_VISIBLE;
 }
 

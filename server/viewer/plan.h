@@ -22,9 +22,8 @@ struct pwr_planned_cell {
     int64_t distance;
 };
 
-/* Appends them (of struct pwr_planned_cell), most urgent first. False if too many were visible to
- * list. */
-bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *wants);
+/* Appends each struct pwr_planned_cell, most urgent first. False if too many are visible. */
+bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree, GArray *planned);
 
 /* Changes when the plan is worth making again. A scroll within the same cells leaves it alone. */
 uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct pwr_tree *tree);

@@ -58,12 +58,12 @@ static bool charge_for_plan(struct pwr_viewer *viewer, size_t slots, bool whole)
 
 static void make_plan(struct pwr_viewer *viewer)
 {
-    GArray *cells = g_array_new(false, false, sizeof(struct pwr_planned_cell));
+    g_autoptr(GArray) cells = g_array_new(false, false, sizeof(struct pwr_planned_cell));
     bool whole = pwr_plan(&viewer->queue.params, viewer->target, cells);
     if (!charge_for_plan(viewer, cells->len, whole))
         g_array_set_size(cells, 0);
     viewer->group->store->counters.plans++;
-    GPtrArray *before = viewer->queue.slots;
+    g_autoptr(GPtrArray) before = viewer->queue.slots;
     viewer->queue.slots = g_ptr_array_sized_new(cells->len);
     for (guint i = 0; i < cells->len; i++)
         g_ptr_array_add(viewer->queue.slots,
@@ -74,8 +74,6 @@ static void make_plan(struct pwr_viewer *viewer)
         if (slot->plan != viewer->group->store->counters.plans)
             pwr_tile_state_release_slot(&viewer->tiles, slot);
     }
-    g_ptr_array_unref(before);
-    g_array_unref(cells);
 }
 
 /*
@@ -105,7 +103,7 @@ static bool should_checker_image(struct pwr_viewer *viewer, const struct pwr_slo
     if (final && final->ready)
         return false;
     struct pwr_image_decodes *decodes = viewer->group->decodes;
-    GPtrArray *images =
+    g_autoptr(GPtrArray) images =
         pwr_image_decodes_find(decodes, &target->scene->layers[slot->layer],
                                slot->cell->tiling->scale, slot->cell->column, slot->cell->row);
     if (!images)
@@ -118,7 +116,6 @@ static bool should_checker_image(struct pwr_viewer *viewer, const struct pwr_slo
             slow = true;
         }
     }
-    g_ptr_array_unref(images);
     return slow || slot->low_resolution;
 }
 

@@ -1,8 +1,8 @@
 #include "server/viewer/tile_state.h"
 
-enum {
-    SPARE_QUADS_PER_TILE = 2 /* solid and repeated quads need no tiles, but still need a bound */
-};
+#define SPARE_QUADS_PER_TILE                                                                       \
+    2 /* solid and repeated quads need no tiles, but still need a bound                            \
+       */
 
 void pwr_tile_state_init(struct pwr_tile_state *state, struct pwr_tile_store *store)
 {
@@ -202,11 +202,9 @@ void pwr_tile_state_show(struct pwr_tile_state *state, struct pwr_slot *slot,
     const struct pwr_quad *after = &slot->staged;
     if (!before->tile || before->ref != after->ref || before->color != after->color ||
         is_provisional(before) != is_provisional(after)) {
-        Pwr__Quad quad = PWR__QUAD__INIT;
-        quad.tile_id = after->ref ? after->ref->resource->id : 0;
-        quad.color = after->color;
-        quad.priority = (Pwr__Quad__Priority)slot->bin;
-        quad.provisional = is_provisional(after);
+        Pwr__Quad quad = PWR_MESSAGE(
+            quad, .tile_id = after->ref ? after->ref->resource->id : 0, .color = after->color,
+            .priority = (Pwr__Quad__Priority)slot->bin, .provisional = is_provisional(after));
         pwr_update_set_quad(update, slot->cell, &quad);
     }
     clear_quad(state, &slot->shown);

@@ -36,11 +36,10 @@ static void log_connection(const struct pwr_websocket *websocket, const char *ev
 {
     enum pwr_log_level level =
         g_str_equal(websocket->role, "producer") ? PWR_LOG_INFO : PWR_LOG_DEBUG;
-    pwr_log(&(struct pwr_log_event){level,
-                                    event,
-                                    {{"session", .text = websocket->name},
-                                     {"role", .text = websocket->role},
-                                     {"peer", .text = websocket->peer}}},
+    pwr_log(PWR_EVENT(level, event,
+                      {{"session", .text = websocket->name},
+                       {"role", .text = websocket->role},
+                       {"peer", .text = websocket->peer}}),
             "A %s %s session %s, from %s", websocket->role, event, websocket->name,
             websocket->peer);
 }
@@ -48,11 +47,10 @@ static void log_connection(const struct pwr_websocket *websocket, const char *ev
 static void log_refusal(const struct pwr_websocket *websocket, const struct pwr_error *error)
 {
     if (error->code != PWR_ERROR_DRAINING)
-        pwr_log(&(struct pwr_log_event){PWR_LOG_WARNING,
-                                        "refused",
-                                        {{"session", .text = websocket->name},
-                                         {"reason", .text = pwr_error_name(error->code)},
-                                         {"peer", .text = websocket->peer}}},
+        pwr_log(PWR_EVENT(PWR_LOG_WARNING, "refused",
+                          {{"session", .text = websocket->name},
+                           {"reason", .text = pwr_error_name(error->code)},
+                           {"peer", .text = websocket->peer}}),
                 "Refused %s in session %s: %s", websocket->peer, websocket->name, error->message);
 }
 
