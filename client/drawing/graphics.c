@@ -11,8 +11,7 @@ static const char *const font_files[PWR_WEIGHT_COUNT] = {
 
 struct pwr_color pwr_color_of_rgba(uint32_t color)
 {
-    return (struct pwr_color){(float)(color >> 24) / 255, (float)(color >> 16 & 255) / 255,
-                              (float)(color >> 8 & 255) / 255, (float)(color & 255) / 255};
+    return pwr_color_from_bytes(GUINT32_SWAP_LE_BE(color));
 }
 
 void pwr_graphics_init(struct pwr_graphics *graphics, struct pwr_producer *producer)

@@ -6,7 +6,6 @@
 
 #include "client/producer/producer.h"
 #include "client/skp/font/font.h"
-#include "codec/paint/model/op.h"
 
 /* Of Liberation Sans, the one family so far. */
 enum pwr_font_weight {

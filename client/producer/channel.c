@@ -13,10 +13,7 @@ bool pwr_channel_open(struct pwr_channel *channel, const char *token)
     if (!channel->link->receive)
         return true;
 
-    Pwr__Hello hello = PWR__HELLO__INIT;
-    hello.producer = true;
-    if (token)
-        hello.token = (char *)token;
+    Pwr__Hello hello = PWR_MESSAGE(hello, .producer = true, .token = (char *)token);
     return pwr_handshake(channel->link, hello, &channel->limits, &channel->error);
 }
 
@@ -42,11 +39,9 @@ void pwr_channel_add(struct pwr_channel *channel, const Pwr__Command *command)
 static void add_ids(struct pwr_channel *channel, Pwr__Command__ActionCase action, uint32_t *ids,
                     size_t count)
 {
-    Pwr__Ids list = PWR__IDS__INIT;
-    list.n_ids = count;
-    list.ids = ids;
-    Pwr__Command command = PWR_COMMAND(DELETE_RECORDS, delete_records, &list);
-    command.action_case = action; /* all lists of ids share the union's place */
+    Pwr__Ids list = PWR_MESSAGE(ids, .n_ids = count, .ids = ids);
+    /* All lists of ids share one place in the union. */
+    Pwr__Command command = PWR_MESSAGE(command, .action_case = action, .delete_records = &list);
     pwr_channel_add(channel, &command);
 }
 
@@ -66,9 +61,8 @@ void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Command__ActionCase
                            uint64_t acknowledge)
 {
     Pwr__Empty empty = PWR__EMPTY__INIT;
-    Pwr__Command command = PWR_COMMAND(WAIT, wait, &empty);
-    command.action_case = action;
-    command.acknowledge = acknowledge;
+    Pwr__Command command =
+        PWR_MESSAGE(command, .acknowledge = acknowledge, .action_case = action, .wait = &empty);
     pwr_channel_add(channel, &command);
 }
 

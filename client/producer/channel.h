@@ -10,9 +10,8 @@
 
 /* A command that holds `value` in the member `field` of its action, whose case is `FIELD`. */
 #define PWR_COMMAND(FIELD, field, value)                                                           \
-    ((Pwr__Command){.base = PROTOBUF_C_MESSAGE_INIT(&pwr__command__descriptor),                    \
-                    .action_case = PWR__COMMAND__ACTION_##FIELD,                                   \
-                    .field = (value)})
+    ((Pwr__Command)PWR_MESSAGE(command, .action_case = PWR__COMMAND__ACTION_##FIELD,               \
+                               .field = (value)))
 
 /* Zero it and set the first fields. After a failure, every call does nothing. */
 struct pwr_channel {

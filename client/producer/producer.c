@@ -232,25 +232,17 @@ static void describe_layer(const struct pwr_commit_layer *layer, const GArray *r
            g_array_index(records_before, uint32_t, kept) == layer->records[kept])
         kept++;
 
-    *wire = (struct wire_layer){PWR__LAYER__INIT, PWR__RECT__INIT};
-    wire->layer.id = layer->id;
-    wire->layer.width = layer->width;
-    wire->layer.height = layer->height;
-    wire->layer.translation_x = layer->translation_x;
-    wire->layer.translation_y = layer->translation_y;
-    wire->layer.scale = layer->scale;
-    wire->layer.opacity = layer->opacity;
-    wire->layer.fixed = layer->fixed;
-    wire->layer.kept_records = kept;
-    wire->layer.n_records = layer->record_count - kept;
-    wire->layer.records = wire->layer.n_records ? (uint32_t *)layer->records + kept : NULL;
-    if (!pwr_rect_contains(layer->clip, (struct pwr_rect){0, 0, layer->width, layer->height})) {
-        wire->clip.left = layer->clip.left;
-        wire->clip.top = layer->clip.top;
-        wire->clip.right = layer->clip.right;
-        wire->clip.bottom = layer->clip.bottom;
-        wire->layer.clip = &wire->clip;
-    }
+    size_t added = layer->record_count - kept;
+    bool is_clipped =
+        !pwr_rect_contains(layer->clip, (struct pwr_rect){0, 0, layer->width, layer->height});
+    wire->clip = (Pwr__Rect)PWR_MESSAGE(rect, .left = layer->clip.left, .top = layer->clip.top,
+                                        .right = layer->clip.right, .bottom = layer->clip.bottom);
+    wire->layer = (Pwr__Layer)PWR_MESSAGE(
+        layer, .id = layer->id, .width = layer->width, .height = layer->height,
+        .translation_x = layer->translation_x, .translation_y = layer->translation_y,
+        .scale = layer->scale, .opacity = layer->opacity, .fixed = layer->fixed,
+        .clip = is_clipped ? &wire->clip : NULL, .kept_records = kept, .n_records = added,
+        .records = added ? (uint32_t *)layer->records + kept : NULL);
 }
 
 static void remember_layers(struct pwr_producer *producer, const struct pwr_commit *commit)
@@ -277,34 +269,25 @@ static uint64_t collect(struct pwr_producer *producer)
 bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
                          struct pwr_error *error)
 {
-    struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
-    Pwr__Layer **pointers = g_new(Pwr__Layer *, commit->layer_count);
+    g_autofree struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
+    g_autofree Pwr__Layer **pointers = g_new(Pwr__Layer *, commit->layer_count);
     for (size_t i = 0; i < commit->layer_count; i++) {
         const void *id = GUINT_TO_POINTER(commit->layers[i].id);
         describe_layer(&commit->layers[i], g_hash_table_lookup(producer->layers, id), &layers[i]);
         pointers[i] = &layers[i].layer;
     }
-    Pwr__Size size = PWR__SIZE__INIT;
-    size.width = commit->width;
-    size.height = commit->height;
-    Pwr__Color background = PWR__COLOR__INIT;
-    background.red = commit->background.red;
-    background.green = commit->background.green;
-    background.blue = commit->background.blue;
-    background.alpha = commit->background.alpha;
+    Pwr__Size size = PWR_MESSAGE(size, .width = commit->width, .height = commit->height);
+    Pwr__Color background =
+        PWR_MESSAGE(color, .red = commit->background.red, .green = commit->background.green,
+                    .blue = commit->background.blue, .alpha = commit->background.alpha);
 
-    Pwr__Commit wire = PWR__COMMIT__INIT;
-    wire.n_layers = commit->layer_count;
-    wire.layers = pointers;
-    wire.size = size.width != 0 || size.height != 0 ? &size : NULL;
-    wire.background = &background;
-    wire.sync_point = commit->sync_point;
-    wire.tag = commit->tag;
+    Pwr__Commit wire = PWR_MESSAGE(commit, .n_layers = commit->layer_count, .layers = pointers,
+                                   .size = size.width != 0 || size.height != 0 ? &size : NULL,
+                                   .background = &background, .sync_point = commit->sync_point,
+                                   .tag = commit->tag);
     Pwr__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);
     pwr_channel_add(&producer->channel, &command);
-    g_free(pointers);
-    g_free(layers);
     remember_layers(producer, commit);
     return pwr_producer_poll(producer, error);
 }
@@ -351,30 +334,22 @@ void pwr_producer_clear_paint_cache(struct pwr_producer *producer)
 struct pwr_image *pwr_producer_render_image(struct pwr_producer *producer, const uint32_t *records,
                                             size_t count, struct pwr_image_window window)
 {
-    Pwr__RenderedImage rendered = PWR__RENDERED_IMAGE__INIT;
-    rendered.n_records = count;
-    rendered.records = (uint32_t *)records;
-    rendered.width = window.width;
-    rendered.height = window.height;
-    rendered.scale = window.scale;
-    Pwr__Entry entry = PWR__ENTRY__INIT;
-    entry.content_case = PWR__ENTRY__CONTENT_RENDERED;
-    entry.rendered = &rendered;
+    Pwr__RenderedImage rendered =
+        PWR_MESSAGE(rendered_image, .n_records = count, .records = (uint32_t *)records,
+                    .width = window.width, .height = window.height, .scale = window.scale);
+    Pwr__Entry entry =
+        PWR_MESSAGE(entry, .content_case = PWR__ENTRY__CONTENT_RENDERED, .rendered = &rendered);
     return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
 }
 
 struct pwr_image *pwr_producer_import_image(struct pwr_producer *producer, const char *mailbox,
                                             uint64_t sync_point, struct pwr_image_window window)
 {
-    Pwr__ImportedImage imported = PWR__IMPORTED_IMAGE__INIT;
-    imported.mailbox = (char *)mailbox;
-    imported.sync_point = sync_point;
-    imported.width = window.width;
-    imported.height = window.height;
-    imported.scale = window.scale;
-    Pwr__Entry entry = PWR__ENTRY__INIT;
-    entry.content_case = PWR__ENTRY__CONTENT_IMPORTED;
-    entry.imported = &imported;
+    Pwr__ImportedImage imported =
+        PWR_MESSAGE(imported_image, .mailbox = (char *)mailbox, .sync_point = sync_point,
+                    .width = window.width, .height = window.height, .scale = window.scale);
+    Pwr__Entry entry =
+        PWR_MESSAGE(entry, .content_case = PWR__ENTRY__CONTENT_IMPORTED, .imported = &imported);
     return pwr_transfers_add_remote(&producer->transfers, &entry, window.width, window.height);
 }
 
@@ -389,8 +364,8 @@ static GBytes *take_answer(struct pwr_producer *producer, struct pwr_error *erro
 GBytes *pwr_producer_read_image(struct pwr_producer *producer, const struct pwr_image *image,
                                 struct pwr_error *error)
 {
-    Pwr__ReadImage read = PWR__READ_IMAGE__INIT;
-    read.id = pwr_transfers_use(&producer->transfers, PWR_ENTRY_IMAGE, image);
+    Pwr__ReadImage read = PWR_MESSAGE(
+        read_image, .id = pwr_transfers_use(&producer->transfers, PWR_ENTRY_IMAGE, image));
     pwr_channel_add(&producer->channel, &PWR_COMMAND(READ_IMAGE, read_image, &read));
     return take_answer(producer, error);
 }

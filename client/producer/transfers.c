@@ -50,11 +50,9 @@ static void add_command(struct pwr_transfers *transfers, Pwr__Entry *wire, bool 
 
 static Pwr__Image describe_image(const struct pwr_image *image, struct pwr_error *error)
 {
-    Pwr__Image wire = PWR__IMAGE__INIT;
-    wire.format = (Pwr__Image__Format)image->format;
-    wire.width = image->width;
-    wire.height = image->height;
-    wire.tolerate_damage = image->tolerates_damage;
+    Pwr__Image wire =
+        PWR_MESSAGE(image, .format = (Pwr__Image__Format)image->format, .width = image->width,
+                    .height = image->height, .tolerate_damage = image->tolerates_damage);
     if (image->data)
         wire.data.data = (uint8_t *)g_bytes_get_data(image->data, &wire.data.len);
     else if (image->levels[0]) /* the server drew it, and is writing it out */
@@ -67,11 +65,9 @@ static Pwr__Image describe_image(const struct pwr_image *image, struct pwr_error
 
 static Pwr__Animation describe_animation(const struct pwr_animation *animation)
 {
-    Pwr__Animation wire = PWR__ANIMATION__INIT;
-    wire.width = animation->size.x;
-    wire.height = animation->size.y;
-    wire.n_frames = animation->frame_count;
-    wire.frames = g_new(uint32_t, wire.n_frames);
+    Pwr__Animation wire = PWR_MESSAGE(
+        animation, .width = animation->size.x, .height = animation->size.y,
+        .n_frames = animation->frame_count, .frames = g_new(uint32_t, animation->frame_count));
     for (size_t i = 0; i < wire.n_frames; i++)
         wire.frames[i] = animation->frames[i].id;
     return wire;

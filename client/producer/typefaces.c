@@ -42,9 +42,8 @@ uint32_t pwr_typefaces_use(struct pwr_typefaces *typefaces, const struct pwr_gly
         pwr_write_glyph(bytes, id, pwr_typeface_glyph(typeface, id));
     }
     if (bytes) {
-        Pwr__Glyphs glyphs = PWR__GLYPHS__INIT;
-        glyphs.typeface = sent->id;
-        glyphs.glyphs = (ProtobufCBinaryData){bytes->len, bytes->data};
+        Pwr__Glyphs glyphs = PWR_MESSAGE(glyphs, .typeface = sent->id,
+                                         .glyphs = (ProtobufCBinaryData){bytes->len, bytes->data});
         pwr_channel_add(typefaces->channel, &PWR_COMMAND(ADD_GLYPHS, add_glyphs, &glyphs));
     }
     return sent->id;

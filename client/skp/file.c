@@ -37,12 +37,10 @@ GBytes *pwr_skp_load_file(const char *path, struct pwr_error *error)
     char *bytes;
     size_t size;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &bytes, &size, &failure)) {
-        pwr_fail(error,
-                 failure->code == G_FILE_ERROR_NOENT ? PWR_ERROR_NOT_FOUND : PWR_ERROR_SYSTEM, "%s",
-                 failure->message);
-        return NULL;
-    }
+    if (!g_file_get_contents(path, &bytes, &size, &failure))
+        return pwr_fail_null(
+            error, failure->code == G_FILE_ERROR_NOENT ? PWR_ERROR_NOT_FOUND : PWR_ERROR_SYSTEM,
+            "%s", failure->message);
     g_autoptr(GBytes) file = g_bytes_new_take(bytes, size);
     if (size < 4 || memcmp(bytes, &(uint32_t){GUINT32_TO_LE(ZSTD_MAGICNUMBER)}, 4) != 0)
         return g_steal_pointer(&file);

@@ -1,5 +1,4 @@
-/* layers.json: the size of a captured page, and where its pictures go. See
- * docs/reference/capture.md. */
+/* layers.json: a captured page's size, and where its pictures go (docs/reference/capture.md). */
 #pragma once
 
 #include "codec/paint/model/image_filter.h"

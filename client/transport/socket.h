@@ -6,9 +6,7 @@
 #include <stdbool.h>
 
 /* The library's default of 4 KB more than doubles the cost of a byte. */
-enum {
-    PWR_SOCKET_BUFFER_BYTES = 128 * 1024
-};
+#define PWR_SOCKET_BUFFER_BYTES (128 * 1024)
 
 /* Copies the bytes, because the library needs room before them. Returns false on failure. */
 bool pwr_socket_write(struct lws *socket, const void *data, size_t size,

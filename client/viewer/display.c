@@ -1,5 +1,6 @@
 #include "client/viewer/display.h"
 
+#include "codec/protocol/message.h"
 #include "codec/scene/blend.h"
 #include "codec/tile/size.h"
 #include "codec/tile/tile.h"
@@ -96,7 +97,6 @@ static bool release_held_tile(struct pwr_display *display, uint32_t id, struct p
 {
     const struct tile *tile = g_hash_table_lookup(display->tiles, GUINT_TO_POINTER(id));
     if (tile && pwr_object_is_shared(tile)) /* each quad retains its tile */
-
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "tile %u is released while a quad shows it", id);
     g_hash_table_remove(display->tiles, GUINT_TO_POINTER(id));
     return true;
@@ -253,12 +253,7 @@ void pwr_display_draw(const struct pwr_display *display, const struct pwr_view *
 
 Pwr__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence)
 {
-    Pwr__Viewport viewport = PWR__VIEWPORT__INIT;
-    viewport.sequence = sequence;
-    viewport.scale = view->scale;
-    viewport.x = (double)view->left;
-    viewport.y = (double)view->top;
-    viewport.width = view->width;
-    viewport.height = view->height;
-    return viewport;
+    return (Pwr__Viewport)PWR_MESSAGE(viewport, .sequence = sequence, .scale = view->scale,
+                                      .x = (double)view->left, .y = (double)view->top,
+                                      .width = view->width, .height = view->height);
 }

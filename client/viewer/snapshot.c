@@ -1,6 +1,7 @@
 #include "client/viewer/snapshot.h"
 
 #include "client/viewer/display.h"
+#include "codec/protocol/message.h"
 #include "codec/tile/size.h"
 
 enum {
@@ -37,11 +38,9 @@ struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *param
     snapshot->band.scale = params->scale;
     snapshot->sequence = 1;
 
-    pwr__viewer_settings__init(&snapshot->settings);
-    snapshot->settings.snapshot = true;
-    snapshot->settings.lossless = params->lossless;
-    snapshot->settings.tile_limit = BAND_CELLS;
-    snapshot->settings.window_bytes = WINDOW_BYTES;
+    snapshot->settings = (Pwr__ViewerSettings)PWR_MESSAGE(
+        viewer_settings, .snapshot = true, .lossless = params->lossless, .tile_limit = BAND_CELLS,
+        .window_bytes = WINDOW_BYTES);
     return snapshot;
 }
 
@@ -87,7 +86,7 @@ static bool write_band(struct pwr_snapshot *snapshot, struct pwr_error *error)
     struct pwr_view strip = snapshot->band;
     int64_t end = strip.top + strip.height;
     int32_t rows = MAX(STRIP_PIXELS / strip.width, 1);
-    uint32_t *pixels = g_new(uint32_t, (size_t)rows * strip.width);
+    g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)rows * strip.width);
     bool written = true;
     for (; strip.top < end && written; strip.top += rows) {
         strip.height = (int32_t)MIN(rows, end - strip.top);
@@ -97,7 +96,6 @@ static bool write_band(struct pwr_snapshot *snapshot, struct pwr_error *error)
                 params->write_row(params->user, (int32_t)(strip.top - snapshot->picture.top) + y,
                                   pixels + (size_t)y * strip.width, error);
     }
-    g_free(pixels);
     return written;
 }
 

@@ -9,9 +9,7 @@ static const struct {
 #undef FIELD
 };
 
-enum {
-    LIMIT_COUNT = G_N_ELEMENTS(limit_fields)
-};
+#define LIMIT_COUNT G_N_ELEMENTS(limit_fields)
 
 static void read_limits(const Pwr__Welcome *welcome, struct pwr_limits *limits)
 {
@@ -26,9 +24,8 @@ bool pwr_handshake(struct pwr_link *link, Pwr__Hello hello, struct pwr_limits *l
                    struct pwr_error *error)
 {
     hello.version = PWR_PROTOCOL_VERSION;
-    Pwr__ClientEnvelope request = PWR__CLIENT_ENVELOPE__INIT;
-    request.body_case = PWR__CLIENT_ENVELOPE__BODY_HELLO;
-    request.hello = &hello;
+    Pwr__ClientEnvelope request = PWR_MESSAGE(
+        client_envelope, .body_case = PWR__CLIENT_ENVELOPE__BODY_HELLO, .hello = &hello);
     if (!pwr_link_send(link, &request, error))
         return false;
 
@@ -53,15 +50,11 @@ GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits
         entries[i].value = G_STRUCT_MEMBER(uint64_t, limits, limit_fields[i].offset);
         pointers[i] = &entries[i];
     }
-    Pwr__Welcome welcome = PWR__WELCOME__INIT;
-    welcome.version = PWR_PROTOCOL_VERSION;
-    welcome.server = (char *)server;
-    welcome.n_limits = LIMIT_COUNT;
-    welcome.limits = pointers;
-    welcome.max_scale = max_scale;
+    Pwr__Welcome welcome =
+        PWR_MESSAGE(welcome, .version = PWR_PROTOCOL_VERSION, .server = (char *)server,
+                    .n_limits = LIMIT_COUNT, .limits = pointers, .max_scale = max_scale);
 
-    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_WELCOME;
-    envelope.welcome = &welcome;
+    Pwr__ServerEnvelope envelope = PWR_MESSAGE(
+        server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_WELCOME, .welcome = &welcome);
     return pwr_message_pack(&envelope.base);
 }

@@ -3,7 +3,6 @@
 
 #include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
-#include "codec/protocol/message.h"
 
 /*
  * The client's side. Sends `hello` with our version, and overwrites those of `limits` that the

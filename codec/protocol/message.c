@@ -27,10 +27,9 @@ struct arena {
 
 static void *add_block(struct arena *arena, size_t size)
 {
-    if (size > arena->bytes_left) {
-        pwr_fail(arena->error, PWR_ERROR_LIMIT, "a message has too many fields for its size");
-        return NULL;
-    }
+    if (size > arena->bytes_left)
+        return pwr_fail_null(arena->error, PWR_ERROR_LIMIT,
+                             "a message has too many fields for its size");
     if (!pwr_object_charge(arena->owner, arena->budget, size, arena->error))
         return NULL;
     arena->bytes_left -= size;
@@ -89,9 +88,8 @@ struct pwr_unpacked *pwr_message_unpack(const ProtobufCMessageDescriptor *descri
     if (unpacked->message)
         return unpacked;
     pwr_release(unpacked);
-    pwr_fail(error, PWR_ERROR_MALFORMED, "%zu bytes are not a valid %s", size,
-             descriptor->short_name);
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_MALFORMED, "%zu bytes are not a valid %s", size,
+                         descriptor->short_name);
 }
 
 GBytes *pwr_message_pack(const ProtobufCMessage *message)
@@ -119,15 +117,11 @@ GBytes *pwr_error_envelope(const struct pwr_error *error)
 {
     /* A sentence may quote a client's bytes, or be cut inside a character. */
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    Pwr__Error wire = PWR__ERROR__INIT;
-    wire.code = error->code;
-    wire.message = message;
-    wire.record_id = error->record_id;
-    wire.byte_offset = error->byte_offset;
+    Pwr__Error wire = PWR_MESSAGE(error, .code = error->code, .message = message,
+                                  .record_id = error->record_id, .byte_offset = error->byte_offset);
 
-    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_ERROR;
-    envelope.error = &wire;
+    Pwr__ServerEnvelope envelope =
+        PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_ERROR, .error = &wire);
     return pwr_message_pack(&envelope.base);
 }
 

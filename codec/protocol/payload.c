@@ -27,25 +27,22 @@ static void *compress_part(ProtobufCBinaryData *part)
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
                          bool compress)
 {
-    Pwr__Payload payload = PWR__PAYLOAD__INIT;
-    payload.data.data = list->data + *offset;
-    payload.data.len = MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES);
-    *offset += payload.data.len;
-    payload.more = *offset < list->len;
-
+    ProtobufCBinaryData part = {MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES),
+                                list->data + *offset};
+    *offset += part.len;
     g_autofree void *frame =
-        compress && payload.data.len >= MIN_COMPRESSED_BYTES ? compress_part(&payload.data) : NULL;
-    payload.compressed = frame != NULL;
+        compress && part.len >= MIN_COMPRESSED_BYTES ? compress_part(&part) : NULL;
+    Pwr__Payload payload = PWR_MESSAGE(payload, .data = part, .compressed = frame != NULL,
+                                       .more = *offset < list->len);
 
     if (kind == PWR_PAYLOAD_COMMANDS) {
-        Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
-        envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_COMMANDS;
-        envelope.commands = &payload;
+        Pwr__ClientEnvelope envelope =
+            PWR_MESSAGE(client_envelope, .body_case = PWR__CLIENT_ENVELOPE__BODY_COMMANDS,
+                        .commands = &payload);
         return pwr_message_pack(&envelope.base);
     }
-    Pwr__ServerEnvelope envelope = PWR__SERVER_ENVELOPE__INIT;
-    envelope.body_case = PWR__SERVER_ENVELOPE__BODY_REPLIES;
-    envelope.replies = &payload;
+    Pwr__ServerEnvelope envelope = PWR_MESSAGE(
+        server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_REPLIES, .replies = &payload);
     return pwr_message_pack(&envelope.base);
 }
 
@@ -54,8 +51,7 @@ void pwr_payload_reader_finish(struct pwr_payload_reader *reader)
     if (!reader->parts)
         return;
     pwr_budget_refund(reader->budget, reader->parts->len);
-    g_byte_array_unref(reader->parts);
-    reader->parts = NULL;
+    g_clear_pointer(&reader->parts, g_byte_array_unref);
 }
 
 static bool append_part(struct pwr_payload_reader *reader, const Pwr__Payload *payload,

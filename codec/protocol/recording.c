@@ -6,9 +6,7 @@
 
 #include "codec/protocol/message.h"
 
-enum {
-    FILE_VERSION = 1
-};
+#define FILE_VERSION 1
 
 static const char magic[PWR_RECORDING_MAGIC_SIZE] = "\x89PWR\r\n\x1a\n";
 
@@ -233,6 +231,6 @@ struct pwr_unpacked *pwr_recording_unpack(GBytes *bytes, struct pwr_error *error
     if (envelope && envelope->body_case == PWR__CLIENT_ENVELOPE__BODY_COMMANDS)
         return unpacked;
     pwr_release(unpacked);
-    pwr_fail(error, PWR_ERROR_MALFORMED, "the recording holds an envelope without commands");
-    return NULL;
+    return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                         "the recording holds an envelope without commands");
 }

@@ -5,16 +5,13 @@
 
 #define SRGB_CURVE 2.4F, 1 / 1.055F, 0.055F / 1.055F, 1 / 12.92F, 0.04045F, 0, 0
 #define POWER_CURVE(exponent) exponent, 1, 0, 0, 0, 0, 0
-#define SRGB_GAMUT                                                                                 \
-    {                                                                                              \
-        {0.436065674F, 0.385147095F, 0.143066406F}, {0.222488403F, 0.716873169F, 0.060607910F},    \
-        {                                                                                          \
-            0.013916016F, 0.097076416F, 0.714096069F                                               \
-        }                                                                                          \
-    }
+#define SRGB_X 0.436065674F, 0.385147095F, 0.143066406F
+#define SRGB_Y 0.222488403F, 0.716873169F, 0.060607910F
+#define SRGB_Z 0.013916016F, 0.097076416F, 0.714096069F
 
-const struct pwr_skp_rgb_space pwr_skp_srgb = {SRGB_CURVE, SRGB_GAMUT};
-const struct pwr_skp_rgb_space pwr_skp_linear_srgb = {POWER_CURVE(1), SRGB_GAMUT};
+const struct pwr_skp_rgb_space pwr_skp_srgb = {SRGB_CURVE, {{SRGB_X}, {SRGB_Y}, {SRGB_Z}}};
+const struct pwr_skp_rgb_space pwr_skp_linear_srgb = {POWER_CURVE(1),
+                                                      {{SRGB_X}, {SRGB_Y}, {SRGB_Z}}};
 
 static const struct pwr_skp_rgb_space xyz = {POWER_CURVE(1), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 static const struct pwr_skp_rgb_space display_p3 = {SRGB_CURVE,

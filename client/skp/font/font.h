@@ -1,5 +1,4 @@
-/* A font file in a picture, opened with FreeType, which fills a typeface as blobs use its glyphs.
- */
+/* A picture's font file, opened with FreeType. It fills a typeface as blobs use its glyphs. */
 #pragma once
 
 #include <ft2build.h>

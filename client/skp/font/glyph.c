@@ -51,11 +51,9 @@ struct pwr_path *pwr_skp_font_outline(struct pwr_skp_importer *importer,
     FT_Face face = font->face;
     if (!face || !FT_IS_SCALABLE(face) || glyph >= face->num_glyphs)
         return NULL;
-    if (FT_Load_Glyph(face, glyph, FT_LOAD_NO_SCALE) != FT_Err_Ok) {
-        pwr_fail(importer->error, PWR_ERROR_MALFORMED, "glyph %u of the font \"%s\" is damaged",
-                 glyph, font->family);
-        return NULL;
-    }
+    if (FT_Load_Glyph(face, glyph, FT_LOAD_NO_SCALE) != FT_Err_Ok)
+        return pwr_fail_null(importer->error, PWR_ERROR_MALFORMED,
+                             "glyph %u of the font \"%s\" is damaged", glyph, font->family);
     if (face->glyph->outline.n_contours == 0)
         return NULL;
 

@@ -1,7 +1,5 @@
 #include "client/skp/picture/color_glyph.h"
 
-#include <stdlib.h>
-
 #include "client/skp/picture/canvas.h"
 #include "client/skp/picture/picture.h"
 

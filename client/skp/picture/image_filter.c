@@ -19,11 +19,9 @@ const struct pwr_image_filter *pwr_skp_blend(struct pwr_skp_importer *importer,
                                              const struct pwr_image_filter *destination,
                                              const struct pwr_image_filter *source)
 {
-    struct pwr_image_filter model = {.kind = PWR_FILTER_BLEND,
-                                     .input_count = 2,
-                                     .inputs =
-                                         (const struct pwr_image_filter *[]){destination, source},
-                                     .blend_mode = mode};
+    const struct pwr_image_filter *inputs[] = {destination, source};
+    struct pwr_image_filter model = {
+        .kind = PWR_FILTER_BLEND, .input_count = 2, .inputs = inputs, .blend_mode = mode};
     return pwr_skp_own(importer, pwr_image_filter_create(&model));
 }
 
@@ -101,7 +99,7 @@ const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *impor
     if (tiles_at_input_edges(filter))
         return fit_blur(importer, filter, source);
 
-    const struct pwr_image_filter **inputs =
+    g_autofree const struct pwr_image_filter **inputs =
         g_new(const struct pwr_image_filter *, filter->input_count);
     bool changed = false;
     for (uint32_t i = 0; i < filter->input_count; i++) {
@@ -113,10 +111,7 @@ const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *impor
     }
     struct pwr_image_filter model = *filter;
     model.inputs = inputs;
-    if (changed)
-        filter = pwr_skp_own(importer, pwr_image_filter_create(&model));
-    g_free(inputs);
-    return filter;
+    return changed ? pwr_skp_own(importer, pwr_image_filter_create(&model)) : filter;
 }
 
 static const void *read_color(struct pwr_skp_reader *reader)
@@ -137,11 +132,10 @@ static const void *read_merge(struct pwr_skp_reader *reader)
 {
     struct pwr_skp_reader peek = *reader;
     uint32_t count = pwr_skp_read_count(&peek, sizeof(uint32_t));
-    const struct pwr_image_filter **inputs = g_new(const struct pwr_image_filter *, count);
+    g_autofree const struct pwr_image_filter **inputs =
+        g_new(const struct pwr_image_filter *, count);
     struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_MERGE, inputs, count);
-    const struct pwr_image_filter *merge = make(reader, &model);
-    g_free(inputs);
-    return merge;
+    return make(reader, &model);
 }
 
 static const void *read_matrix(struct pwr_skp_reader *reader)
@@ -157,12 +151,11 @@ static const struct pwr_image_filter *transform(struct pwr_skp_reader *reader,
                                                 struct pwr_matrix matrix,
                                                 const struct pwr_image_filter *input)
 {
-    return make(reader, &(struct pwr_image_filter){
-                            .kind = PWR_FILTER_MATRIX,
-                            .input_count = 1,
-                            .inputs = &input,
-                            .transform = {matrix, {.filter = PWR_TEXEL_LINEAR}},
-                        });
+    struct pwr_image_filter model = {.kind = PWR_FILTER_MATRIX,
+                                     .input_count = 1,
+                                     .inputs = &input,
+                                     .transform = {matrix, {.filter = PWR_TEXEL_LINEAR}}};
+    return make(reader, &model);
 }
 
 /* The input works in other units: take the source there, and the result back. */

@@ -187,11 +187,9 @@ const struct pwr_skp_picture *pwr_skp_read_file(struct pwr_skp_importer *importe
 {
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(file, &size);
-    if (size < MAGIC_SIZE || memcmp(bytes, MAGIC, MAGIC_SIZE) != 0) {
-        pwr_fail(importer->error, PWR_ERROR_MALFORMED, "%s",
-                 size == 0 ? "the file is empty" : "not a Skia picture");
-        return NULL;
-    }
+    if (size < MAGIC_SIZE || memcmp(bytes, MAGIC, MAGIC_SIZE) != 0)
+        return pwr_fail_null(importer->error, PWR_ERROR_MALFORMED, "%s",
+                             size == 0 ? "the file is empty" : "not a Skia picture");
     struct pwr_skp_reader reader = {
         .at = bytes, .end = bytes + size, .importer = importer, .file = file};
     return read_picture(&reader, false);

@@ -86,11 +86,9 @@ static const struct pwr_skp_paint *merge_layer_filters(struct pwr_skp_player *pl
         inputs[i] = pwr_skp_recolor(importer, color, pwr_skp_next_paint(player)->filter);
     paint->paint.color.alpha = 1;
     paint->paint.color_filter = NULL;
-    paint->filter = pwr_skp_own(importer, pwr_image_filter_create(&(struct pwr_image_filter){
-                                              .kind = PWR_FILTER_MERGE,
-                                              .input_count = count,
-                                              .inputs = inputs,
-                                          }));
+    struct pwr_image_filter merge = {
+        .kind = PWR_FILTER_MERGE, .input_count = count, .inputs = inputs};
+    paint->filter = pwr_skp_own(importer, pwr_image_filter_create(&merge));
     return paint;
 }
 

@@ -43,8 +43,7 @@ void *pwr_skp_refuse(struct pwr_skp_importer *importer, const char *format, ...)
     va_start(arguments, format);
     g_vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    pwr_fail(importer->error, PWR_ERROR_UNSUPPORTED, "%s is not supported", what);
-    return NULL;
+    return pwr_fail_null(importer->error, PWR_ERROR_UNSUPPORTED, "%s is not supported", what);
 }
 
 void *pwr_skp_own(struct pwr_skp_importer *importer, void *object)

@@ -26,8 +26,7 @@ static inline size_t pwr_skp_left(const struct pwr_skp_reader *reader)
     return pwr_skp_failed(reader->importer) ? 0 : (size_t)(reader->end - reader->at);
 }
 
-/* Unless `condition` holds, fails with "the picture is damaged: <what>". False after any failure.
- */
+/* Fails with "the picture is damaged: <what>" unless `condition`. False after any failure. */
 bool pwr_skp_expect(struct pwr_skp_reader *reader, bool condition, const char *what);
 
 /* Bracket what can nest. If entering fails, do not leave. */

@@ -45,13 +45,11 @@ struct pwr_image_params {
 struct pwr_image *pwr_image_create(const struct pwr_image_params *params, struct pwr_budget *budget,
                                    struct pwr_error *error);
 
-/* Likewise, but a file that cannot be decoded is transparent, at the given size if it states none.
- */
+/* Likewise, but a damaged file is transparent, and has the given size if it states none. */
 struct pwr_image *pwr_image_create_tolerant(const struct pwr_image_params *params,
                                             struct pwr_budget *budget, struct pwr_error *error);
 
-/* A decoded image that retains `pixels` and makes them immutable. Charges for them and for the
- * mipmaps. */
+/* A decoded image that retains `pixels` and makes them immutable. Charges for the mipmaps too. */
 struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t width,
                                             int32_t height, struct pwr_budget *budget,
                                             struct pwr_error *error);

@@ -122,8 +122,7 @@ struct pwr_image_use {
 struct pwr_record {
     struct pwr_object object;
     struct pwr_draw_list list;
-    const struct pwr_image_use
-        *images; /* each once: from draws, shaders, glyphs, filters, records */
+    const struct pwr_image_use *images; /* each once, wherever and however deeply it is used */
     uint32_t image_count;
     struct pwr_record_storage *storage;
     const void *source; /* a counted object, or NULL: what a session made the record from */

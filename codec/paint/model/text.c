@@ -103,15 +103,15 @@ static bool measure_run(struct pwr_text_blob *blob, struct pwr_glyph_run *run,
             continue;
         blob->has_images |= glyph->image != NULL;
 
-        struct pwr_rect ink = pwr_matrix_map_bounds(&from_ems, glyph->bounds);
-        ink = pwr_bounds_outset(ink, bold, bold);
+        struct pwr_rect box = pwr_matrix_map_bounds(&from_ems, glyph->bounds);
+        box = pwr_bounds_outset(box, bold, bold);
         if (run->rotations) {
             struct pwr_point turn = run->rotations[i];
-            ink = pwr_bounds_map(&(struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, 0, 0}, ink);
+            box = pwr_bounds_map(&(struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, 0, 0}, box);
         }
         struct pwr_matrix place = {1, 0, 0, 1, run->positions[i].x, run->positions[i].y};
-        run->glyph_bounds = pwr_rect_join(run->glyph_bounds, ink);
-        run->bounds = pwr_rect_join(run->bounds, pwr_matrix_map_bounds(&place, ink));
+        run->glyph_bounds = pwr_rect_join(run->glyph_bounds, box);
+        run->bounds = pwr_rect_join(run->bounds, pwr_matrix_map_bounds(&place, box));
     }
     blob->bounds = pwr_rect_join(blob->bounds, run->bounds);
     blob->glyph_count += run->count;

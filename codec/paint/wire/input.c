@@ -193,6 +193,5 @@ void *pwr_input_read_entry(const uint8_t *bytes, size_t size,
     const void *object = take(&input);
     if (pwr_input_require(&input, input.next == input.end, "it has bytes after its last field"))
         return pwr_retain(object);
-    pwr_fail(error, input.error.code, "%s", input.error.message);
-    return NULL;
+    return pwr_fail_null(error, input.error.code, "%s", input.error.message);
 }

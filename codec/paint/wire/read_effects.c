@@ -81,10 +81,9 @@ struct pwr_shader *pwr_read_shader(const uint8_t *bytes, size_t size,
                                    const struct pwr_limits *limits, struct pwr_budget *budget,
                                    struct pwr_error *error)
 {
-    if (size && (bytes[0] == PWR_SHADER_IMAGE || bytes[0] == PWR_SHADER_RECORD)) {
-        pwr_fail(error, PWR_ERROR_MALFORMED, "an image or record shader belongs in its op");
-        return NULL;
-    }
+    if (size && (bytes[0] == PWR_SHADER_IMAGE || bytes[0] == PWR_SHADER_RECORD))
+        return pwr_fail_null(error, PWR_ERROR_MALFORMED,
+                             "an image or record shader belongs in its op");
     struct pwr_reader_params params = {.limits = limits, .budget = budget};
     return pwr_input_read_entry(bytes, size, &params, take_shader_data, error);
 }
@@ -233,7 +232,7 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
                       "an image filter has the wrong number of inputs");
     if (!within_steps(input, model.input_count))
         return NULL;
-    const struct pwr_image_filter **inputs =
+    g_autofree const struct pwr_image_filter **inputs =
         g_new0(const struct pwr_image_filter *, model.input_count);
     for (uint32_t i = 0; i < model.input_count; i++) {
         uint32_t source = pwr_take_word(input);
@@ -243,11 +242,9 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
     model.inputs = inputs;
     size_t size =
         sizeof model + model.input_count * sizeof *inputs + take_filter_fields(input, &model);
-    struct pwr_image_filter *filter =
-        pwr_input_charge(input, size) ? pwr_image_filter_create(&model) : NULL;
-    g_free(inputs);
-    if (!filter)
+    if (!pwr_input_charge(input, size))
         return NULL;
+    struct pwr_image_filter *filter = pwr_image_filter_create(&model);
     within_steps(input, MAX(filter->steps, filter->source_uses));
     return pwr_input_hold(input, filter, size);
 }
