@@ -269,8 +269,8 @@ static uint64_t collect(struct pwr_producer *producer)
 bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit *commit,
                          struct pwr_error *error)
 {
-    g_autofree struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
-    g_autofree Pwr__Layer **pointers = g_new(Pwr__Layer *, commit->layer_count);
+    struct wire_layer *layers = g_new(struct wire_layer, commit->layer_count);
+    Pwr__Layer **pointers = g_new(Pwr__Layer *, commit->layer_count);
     for (size_t i = 0; i < commit->layer_count; i++) {
         const void *id = GUINT_TO_POINTER(commit->layers[i].id);
         describe_layer(&commit->layers[i], g_hash_table_lookup(producer->layers, id), &layers[i]);
@@ -288,6 +288,8 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
     Pwr__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);
     pwr_channel_add(&producer->channel, &command);
+    g_free(pointers);
+    g_free(layers);
     remember_layers(producer, commit);
     return pwr_producer_poll(producer, error);
 }

@@ -154,8 +154,8 @@ static void send_page(const struct page *page)
 {
     const struct pwr_skp_manifest *manifest = &page->manifest;
     guint count = manifest->layers->len;
-    g_autofree struct pwr_commit_layer *layers = g_new(struct pwr_commit_layer, count);
-    g_autofree uint32_t *records = g_new(uint32_t, count);
+    struct pwr_commit_layer *layers = g_new(struct pwr_commit_layer, count);
+    uint32_t *records = g_new(uint32_t, count);
     struct pwr_commit scene = {.layers = layers,
                                .width = manifest->width,
                                .height = manifest->height,
@@ -176,6 +176,8 @@ static void send_page(const struct page *page)
     }
     if (!pwr_skp_failed(page->importer))
         pwr_producer_commit(page->importer->producer, &scene, page->importer->error);
+    g_free(layers);
+    g_free(records);
 }
 
 static void import_page(struct pwr_skp_importer *importer, const char *manifest_path)

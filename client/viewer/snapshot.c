@@ -86,7 +86,7 @@ static bool write_band(struct pwr_snapshot *snapshot, struct pwr_error *error)
     struct pwr_view strip = snapshot->band;
     int64_t end = strip.top + strip.height;
     int32_t rows = MAX(STRIP_PIXELS / strip.width, 1);
-    g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)rows * strip.width);
+    uint32_t *pixels = g_new(uint32_t, (size_t)rows * strip.width);
     bool written = true;
     for (; strip.top < end && written; strip.top += rows) {
         strip.height = (int32_t)MIN(rows, end - strip.top);
@@ -96,6 +96,7 @@ static bool write_band(struct pwr_snapshot *snapshot, struct pwr_error *error)
                 params->write_row(params->user, (int32_t)(strip.top - snapshot->picture.top) + y,
                                   pixels + (size_t)y * strip.width, error);
     }
+    g_free(pixels);
     return written;
 }
 

@@ -139,7 +139,7 @@ static void inherit_layer(struct pwr_tree_layer *layer, uint32_t id, uint64_t se
 void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *previous)
 {
     size_t previous_count = previous ? previous->scene->layer_count : 0;
-    g_autofree bool *kept = g_new0(bool, previous_count + 1);
+    bool *kept = g_new0(bool, previous_count + 1);
     for (size_t i = 0; i < tree->scene->layer_count; i++) {
         if (previous && tree->layers[i].previous)
             kept[tree->layers[i].previous - previous->layers] = true;
@@ -149,4 +149,5 @@ void pwr_tree_inherit_tilings(struct pwr_tree *tree, const struct pwr_tree *prev
         if (!kept[i])
             pwr_tiling_set_remove(previous->layers[i].tiling_set, tree->serial);
     }
+    g_free(kept);
 }

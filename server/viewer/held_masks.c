@@ -85,7 +85,7 @@ static int compare_ids(const void *first, const void *second)
 void pwr_held_masks_send(struct pwr_held_masks *masks, bool thorough, struct pwr_update *update)
 {
     uint32_t count = masks->lacking->len;
-    g_autofree struct pwr_mask_upload *uploads = g_new(struct pwr_mask_upload, count);
+    struct pwr_mask_upload *uploads = g_new(struct pwr_mask_upload, count);
     g_ptr_array_sort(masks->lacking, compare_ids);
     for (uint32_t i = 0; i < count; i++) {
         struct held_mask *held = masks->lacking->pdata[i];
@@ -93,6 +93,7 @@ void pwr_held_masks_send(struct pwr_held_masks *masks, bool thorough, struct pwr
         held->sent = true;
     }
     pwr_update_set_masks(update, pwr_masks_encode(uploads, count, thorough));
+    g_free(uploads);
     g_ptr_array_set_size(masks->lacking, 0);
 }
 

@@ -104,7 +104,7 @@ static void set_variation(struct pwr_skp_font *font, struct pwr_skp_reader *vari
     FT_MM_Var *axes;
     if (pwr_skp_left(variation) == 0 || FT_Get_MM_Var(font->face, &axes) != FT_Err_Ok)
         return;
-    g_autofree FT_Fixed *values = g_new(FT_Fixed, axes->num_axis);
+    FT_Fixed *values = g_new(FT_Fixed, axes->num_axis);
     FT_Get_Var_Design_Coordinates(font->face, axes->num_axis, values);
     while (pwr_skp_left(variation) > 0) {
         uint32_t tag = pwr_skp_read_word(variation);
@@ -119,6 +119,7 @@ static void set_variation(struct pwr_skp_font *font, struct pwr_skp_reader *vari
     }
     FT_Set_Var_Design_Coordinates(font->face, axes->num_axis, values);
     FT_Done_MM_Var(font->library, axes);
+    g_free(values);
 }
 
 static void load_colors(struct pwr_skp_font *font, struct descriptor *descriptor)
@@ -188,10 +189,13 @@ static struct pwr_skp_font *open_font(struct pwr_skp_importer *importer,
     const FT_Byte *bytes = g_bytes_get_data(font->file, &size);
     if (size == 0 && !*font->family)
         return font; /* Skia's empty typeface, which has no glyphs */
-    if (FT_Init_FreeType(&font->library) || FT_New_Memory_Face(font->library, bytes, (FT_Long)size,
-                                                               descriptor->face_index, &font->face))
-        return pwr_fail_null(importer->error, PWR_ERROR_MALFORMED, "the font \"%s\" %s",
-                             font->family, size ? "is damaged" : "was saved without its file");
+    if (FT_Init_FreeType(&font->library) ||
+        FT_New_Memory_Face(font->library, bytes, (FT_Long)size, descriptor->face_index,
+                           &font->face)) {
+        pwr_fail(importer->error, PWR_ERROR_MALFORMED, "the font \"%s\" %s", font->family,
+                 size ? "is damaged" : "was saved without its file");
+        return NULL;
+    }
     set_variation(font, &descriptor->variation);
     load_colors(font, descriptor);
     if (FT_HAS_FIXED_SIZES(font->face))

@@ -99,7 +99,7 @@ const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *impor
     if (tiles_at_input_edges(filter))
         return fit_blur(importer, filter, source);
 
-    g_autofree const struct pwr_image_filter **inputs =
+    const struct pwr_image_filter **inputs =
         g_new(const struct pwr_image_filter *, filter->input_count);
     bool changed = false;
     for (uint32_t i = 0; i < filter->input_count; i++) {
@@ -111,7 +111,10 @@ const struct pwr_image_filter *pwr_skp_fit_filter(struct pwr_skp_importer *impor
     }
     struct pwr_image_filter model = *filter;
     model.inputs = inputs;
-    return changed ? pwr_skp_own(importer, pwr_image_filter_create(&model)) : filter;
+    if (changed)
+        filter = pwr_skp_own(importer, pwr_image_filter_create(&model));
+    g_free(inputs);
+    return filter;
 }
 
 static const void *read_color(struct pwr_skp_reader *reader)
@@ -132,10 +135,11 @@ static const void *read_merge(struct pwr_skp_reader *reader)
 {
     struct pwr_skp_reader peek = *reader;
     uint32_t count = pwr_skp_read_count(&peek, sizeof(uint32_t));
-    g_autofree const struct pwr_image_filter **inputs =
-        g_new(const struct pwr_image_filter *, count);
+    const struct pwr_image_filter **inputs = g_new(const struct pwr_image_filter *, count);
     struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_MERGE, inputs, count);
-    return make(reader, &model);
+    const struct pwr_image_filter *merge = make(reader, &model);
+    g_free(inputs);
+    return merge;
 }
 
 static const void *read_matrix(struct pwr_skp_reader *reader)

@@ -226,12 +226,13 @@ static void sort_by_insertion(uint32_t *items, uint32_t count)
 
 static void sort_by_bitset(uint32_t *items, uint32_t count, uint32_t first, uint32_t word_count)
 {
-    g_autofree uint64_t *words = g_new0(uint64_t, word_count);
+    uint64_t *words = g_new0(uint64_t, word_count);
     for (uint32_t i = 0; i < count; i++)
         words[(items[i] - first) / 64] |= 1ULL << (items[i] - first) % 64;
     for (uint32_t word = 0; word < word_count; word++)
         for (uint64_t bits = words[word]; bits; bits &= bits - 1)
             *items++ = first + word * 64 + __builtin_ctzll(bits);
+    g_free(words);
 }
 
 static void sort_by_radix(uint32_t *items, uint32_t count)

@@ -232,7 +232,7 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
                       "an image filter has the wrong number of inputs");
     if (!within_steps(input, model.input_count))
         return NULL;
-    g_autofree const struct pwr_image_filter **inputs =
+    const struct pwr_image_filter **inputs =
         g_new0(const struct pwr_image_filter *, model.input_count);
     for (uint32_t i = 0; i < model.input_count; i++) {
         uint32_t source = pwr_take_word(input);
@@ -242,9 +242,11 @@ take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes,
     model.inputs = inputs;
     size_t size =
         sizeof model + model.input_count * sizeof *inputs + take_filter_fields(input, &model);
-    if (!pwr_input_charge(input, size))
+    struct pwr_image_filter *filter =
+        pwr_input_charge(input, size) ? pwr_image_filter_create(&model) : NULL;
+    g_free(inputs);
+    if (!filter)
         return NULL;
-    struct pwr_image_filter *filter = pwr_image_filter_create(&model);
     within_steps(input, MAX(filter->steps, filter->source_uses));
     return pwr_input_hold(input, filter, size);
 }
