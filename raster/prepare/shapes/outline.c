@@ -205,7 +205,7 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     struct pwr_polygon polygon = cached && !cached->polygon.too_complex
                                      ? cached->polygon
                                      : pwr_flatten_path(&rasterizer->flattener, &outline, &params);
-    if (polygon.undashed)
+    if (params.stroke.dash && polygon.undashed)
         tint = dash_tint(&params.stroke);
     struct pwr_scan_style scan = {gain > 0, style->antialias, outline.fill_rule, style->stroke.cap,
                                   (int32_t)(gain * tint * 255 + 0.5)};
