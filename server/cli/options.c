@@ -52,7 +52,7 @@ const char *pwr_options_state_directory(struct pwr_arguments *parsed)
 const struct pwr_option pwr_hub_options[] = {
     {"backend", "auto|vulkan|cpu", "Where to rasterize (auto: a hardware GPU, or else cpu)", true,
      0},
-    {"threads", "N", "Worker threads (one for each processor)", true, 0},
+    {"threads", "N", "Worker threads (one for each processor, within the CPU quota)", true, 0},
     {"instruction-set", "NAME", "For cpu: one that `paintwire devices` lists (the best)", true, 0},
     {"device", "DEVICE", "For vulkan: an index, a UUID or part of a name (the best)", true, 0},
     {"cache-dir", "DIR", "For the Vulkan pipeline cache ($XDG_CACHE_HOME/paintwire)", true, 0},

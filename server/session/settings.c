@@ -9,30 +9,37 @@
 /* So that a tile can fill a path at the limit, or stroke it, with the usual amount. */
 #define SCRATCH_PER_VERB 256
 
-/* UINT64_MAX if there is no such file, or it says "max". */
-static uint64_t read_limit(const char *folder, const char *group, const char *name)
+/* The word at `index` in a group's file. 0 if there is none, or it is "max" or -1. */
+static uint64_t read_number(const char *group, const char *name, guint index)
 {
-    g_autofree char *path = g_build_filename(folder, group, name, NULL);
+    g_autofree char *path = g_build_filename(group, name, NULL);
     g_autofree char *text = NULL;
-    guint64 limit;
-    if (g_file_get_contents(path, &text, NULL, NULL) &&
-        g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, UINT64_MAX, &limit, NULL))
-        return limit;
-    return UINT64_MAX;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return 0;
+    g_auto(GStrv) words = g_strsplit(g_strstrip(text), " ", 0);
+    guint64 number = 0;
+    if (index < g_strv_length(words))
+        g_ascii_string_to_unsigned(words[index], 10, 1, UINT64_MAX, &number, NULL);
+    return number;
 }
 
-static uint64_t min_limit_above(const char *folder, char *group, const char *name)
+/* The limit that the group in this folder sets itself, or 0. Version 2 is `unified`. */
+typedef uint64_t limit_reader(const char *group, bool unified);
+
+static uint64_t read_memory_limit(const char *group, bool unified)
 {
-    uint64_t least = read_limit(folder, group, name);
-    for (char *slash; (slash = strrchr(group, '/'));) {
-        *slash = '\0';
-        uint64_t limit = read_limit(folder, group, name);
-        least = MIN(least, limit);
-    }
-    return least;
+    return read_number(group, unified ? "memory.max" : "memory.limit_in_bytes", 0);
 }
 
-uint64_t pwr_cgroup_memory_limit(const char *membership, const char *root)
+static uint64_t read_processor_limit(const char *group, bool unified)
+{
+    uint64_t quota = read_number(group, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
+    uint64_t period = read_number(group, unified ? "cpu.max" : "cpu.cfs_period_us", unified);
+    return period ? (quota + period - 1) / period : 0;
+}
+
+static uint64_t min_limit(const char *membership, const char *root, const char *controller,
+                          limit_reader *read_limit)
 {
     uint64_t least = UINT64_MAX;
     g_auto(GStrv) lines = g_strsplit(membership, "\n", 0);
@@ -40,32 +47,54 @@ uint64_t pwr_cgroup_memory_limit(const char *membership, const char *root)
         g_auto(GStrv) fields = g_strsplit(*line, ":", 3); /* hierarchy, controllers, group */
         if (g_strv_length(fields) < 3)
             continue;
-        bool unified = *fields[1] == '\0';
-        if (!unified && !g_str_equal(fields[1], "memory"))
+        g_auto(GStrv) controllers = g_strsplit(fields[1], ",", 0);
+        bool unified = !*controllers;
+        if (!unified && !g_strv_contains((const char *const *)controllers, controller))
             continue;
-        g_autofree char *folder = g_build_filename(root, fields[1], NULL);
-        uint64_t limit =
-            min_limit_above(folder, fields[2], unified ? "memory.max" : "memory.limit_in_bytes");
-        least = MIN(least, limit);
+        /* The group's own limit, and then that of each group above it. */
+        for (char *end = strchr(fields[2], '\0'); end; end = strrchr(fields[2], '/')) {
+            *end = '\0';
+            g_autofree char *group = g_build_filename(root, fields[1], fields[2], NULL);
+            uint64_t limit = read_limit(group, unified);
+            if (limit)
+                least = MIN(least, limit);
+        }
     }
     return least;
 }
 
-static uint64_t usable_memory(void)
+uint64_t pwr_cgroup_memory_limit(const char *membership, const char *root)
 {
-    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return min_limit(membership, root, "memory", read_memory_limit);
+}
+
+uint64_t pwr_cgroup_processor_limit(const char *membership, const char *root)
+{
+    return min_limit(membership, root, "cpu", read_processor_limit);
+}
+
+/* As much of what the machine has as this process's control groups allow. */
+static uint64_t usable(uint64_t machine, uint64_t (*cgroup_limit)(const char *, const char *))
+{
     g_autofree char *membership = NULL;
     if (!g_file_get_contents("/proc/self/cgroup", &membership, NULL, NULL))
-        return physical;
-    uint64_t limit = pwr_cgroup_memory_limit(membership, "/sys/fs/cgroup");
-    return MIN(physical, limit);
+        return machine;
+    uint64_t limit = cgroup_limit(membership, "/sys/fs/cgroup");
+    return MIN(machine, limit);
+}
+
+static uint64_t usable_memory(void)
+{
+    return usable((uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                  pwr_cgroup_memory_limit);
 }
 
 static int usable_processors(void)
 {
     cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
-                                                       : (int)g_get_num_processors();
+    int count =
+        sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : (int)g_get_num_processors();
+    return (int)usable(count, pwr_cgroup_processor_limit);
 }
 
 static uint64_t unless_set(uint64_t value, uint64_t otherwise)

@@ -28,3 +28,6 @@ struct pwr_tile_limits pwr_tile_limits_of(size_t bytes);
  * `membership` is the text of /proc/self/cgroup, and `root` is where the groups are mounted.
  */
 uint64_t pwr_cgroup_memory_limit(const char *membership, const char *root);
+
+/* Likewise for their quotas of processor time, rounded up to whole processors. */
+uint64_t pwr_cgroup_processor_limit(const char *membership, const char *root);

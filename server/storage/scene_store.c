@@ -5,7 +5,6 @@
 #define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
 
 enum {
-    DISK_THREADS = 4,
     MAX_STEPS = 3,
     SAVE_PRIORITY = INT32_MAX, /* after the tiles */
 
@@ -123,23 +122,26 @@ static void take_step(struct pwr_io_task *io)
         io->steps_begun = MAX_STEPS;
 }
 
-static void run_on_disk_thread(void *data, void *user)
+/* The store itself, in place of a task, ends a thread. */
+static void *run_disk_thread(void *user)
 {
-    struct pwr_io_task *io = data;
-    (void)user;
-    take_step(io);
-    pwr_task_resume(&io->task);
+    struct pwr_scene_store *store = user;
+    for (struct pwr_io_task *io; (io = g_async_queue_pop(store->disk_queue)) != user;) {
+        take_step(io);
+        pwr_task_resume(&io->task);
+    }
+    return NULL;
 }
 
 static void run(struct pwr_task *task)
 {
     struct pwr_io_task *io = (struct pwr_io_task *)task;
-    GThreadPool *threads = io->store->threads;
+    GAsyncQueue *disk_queue = io->store->disk_queue;
     for (const struct step *step; (step = &steps[io->kind][io->steps_begun])->run;) {
         io->steps_begun++;
         if (step->place == ON_DISK_THREAD) {
             pwr_task_suspend(task);
-            g_thread_pool_push(threads, io, NULL);
+            g_async_queue_push(disk_queue, io);
             return;
         }
         take_step(io);
@@ -169,9 +171,10 @@ struct pwr_scene_store *pwr_scene_store_open(const struct pwr_scene_store_params
     if (!folder)
         return NULL;
     struct pwr_scene_store *store = g_new(struct pwr_scene_store, 1);
-    *store = (struct pwr_scene_store){
-        complete, folder, limits, budget,
-        .threads = g_thread_pool_new(run_on_disk_thread, NULL, DISK_THREADS, true, NULL)};
+    *store = (struct pwr_scene_store){complete, folder, limits, budget,
+                                      .disk_queue = g_async_queue_new()};
+    for (int i = 0; i < PWR_DISK_THREADS; i++)
+        store->disk_threads[i] = g_thread_new("pwr-disk", run_disk_thread, store);
     return store;
 }
 
@@ -179,7 +182,11 @@ void pwr_scene_store_close(struct pwr_scene_store *store)
 {
     if (!store)
         return;
-    g_thread_pool_free(store->threads, false, true);
+    for (int i = 0; i < PWR_DISK_THREADS; i++)
+        g_async_queue_push(store->disk_queue, store);
+    for (int i = 0; i < PWR_DISK_THREADS; i++)
+        g_thread_join(store->disk_threads[i]);
+    g_async_queue_unref(store->disk_queue);
     pwr_folder_close(store->folder);
     g_free(store);
 }

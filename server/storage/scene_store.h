@@ -10,6 +10,8 @@
 #include "server/storage/folder.h"
 #include "server/tasks/graph.h"
 
+#define PWR_DISK_THREADS 4
+
 enum pwr_io_task_kind {
     PWR_IO_NONE,
     PWR_IO_LOCK, /* gives the `version` */
@@ -38,7 +40,8 @@ struct pwr_scene_store {
     struct pwr_folder *folder;
     const struct pwr_limits *limits; /* borrowed */
     struct pwr_budget *budget;       /* the server's; borrowed */
-    GThreadPool *threads;
+    GAsyncQueue *disk_queue;
+    GThread *disk_threads[PWR_DISK_THREADS];
     struct pwr_storage_counters counters;
 };
 

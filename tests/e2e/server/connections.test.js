@@ -149,6 +149,16 @@ test("a refused client that is slow to read, and goes on sending, still learns w
   await assertRefused(socket, Code.MALFORMED, /text/);
 });
 
+test("every thread that the server starts has a name for profilers", async (t) => {
+  const { pid } = await serve(t);
+  const names = () =>
+    readdirSync(`/proc/${pid}/task`)
+      .filter((thread) => thread !== `${pid}`)
+      .map((thread) => readFileSync(`/proc/${pid}/task/${thread}/comm`, "utf8").trim());
+  await eventually(() => names().every((name) => name.startsWith("pwr-")), "threads' names");
+  assert.deepEqual([...new Set(names())].sort(), ["pwr-disk", "pwr-worker"]);
+});
+
 test("neither ids nor pixels pass from one session to the next", async (t) => {
   const server = await serve(t, "--threads=1");
   const first = await connectProducer(server.url);

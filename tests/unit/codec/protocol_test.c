@@ -151,12 +151,18 @@ static void a_recording_from_a_later_release_is_refused_by_its_version(void **st
     }
 }
 
-static void the_memory_limit_is_the_least_of_a_control_group_and_its_ancestors(void **state)
+static void each_limit_is_the_least_of_a_control_group_and_its_ancestors(void **state)
 {
     (void)state;
     static const char *const files[][2] = {
         {"pod/box/memory.max", "max\n"},
+        {"pod/box/cpu.max", "max 100000\n"},
         {"pod/memory.max", "1048576\n"},
+        {"pod/cpu.max", "250000 100000\n"},
+        {"cpu,cpuacct/free/cpu.cfs_quota_us", "-1\n"},
+        {"cpu,cpuacct/free/cpu.cfs_period_us", "100000\n"},
+        {"cpu,cpuacct/cpu.cfs_quota_us", "100000\n"},
+        {"cpu,cpuacct/cpu.cfs_period_us", "50000\n"},
         {"memory/memory.limit_in_bytes", "4096\n"},
     };
     g_autofree char *root = g_dir_make_tmp(NULL, NULL);
@@ -172,6 +178,9 @@ static void the_memory_limit_is_the_least_of_a_control_group_and_its_ancestors(v
     assert_int_equal(pwr_cgroup_memory_limit("0::/pod/box\n", root), 1048576);
     assert_int_equal(pwr_cgroup_memory_limit("5:cpu:/pod\n4:memory:/unmounted\n", root), 4096);
     assert_int_equal(pwr_cgroup_memory_limit("0::/other\n", root), UINT64_MAX);
+    assert_int_equal(pwr_cgroup_processor_limit("0::/pod/box\n", root), 3);
+    assert_int_equal(pwr_cgroup_processor_limit("3:cpu,cpuacct:/free\n0::/\n", root), 2);
+    assert_int_equal(pwr_cgroup_processor_limit("3:cpuset:/pod\n0::/other\n", root), UINT64_MAX);
     for (guint i = 0; i < made->len; i++)
         g_remove(made->pdata[i]);
     g_remove(root);
@@ -187,7 +196,7 @@ int main(void)
         cmocka_unit_test(a_recording_gives_its_envelopes_and_times_and_skips_unknown_chunks),
         cmocka_unit_test(a_recording_cut_anywhere_is_refused),
         cmocka_unit_test(a_recording_from_a_later_release_is_refused_by_its_version),
-        cmocka_unit_test(the_memory_limit_is_the_least_of_a_control_group_and_its_ancestors),
+        cmocka_unit_test(each_limit_is_the_least_of_a_control_group_and_its_ancestors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
