@@ -16,6 +16,12 @@ file(GLOB programs ${root}/bin/*)
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES ${from_system})
 
+# libwebsockets loads this plugin as it runs, from beside itself: see server/loop/loop.c.
+set(plugin ${libraries})
+list(FILTER plugin INCLUDE REGEX "/libwebsockets\\.so")
+cmake_path(REPLACE_FILENAME plugin libwebsockets-evlib_ev.so)
+list(APPEND libraries ${plugin})
+
 function(search_in file folder)
     execute_process(COMMAND patchelf --set-rpath ${folder} ${file} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()

@@ -11,6 +11,7 @@ enum {
 struct pwr_dialer {
     struct lws_context *context;
     struct lws_vhost *host;
+    struct ev_loop *loop; /* borrowed; may be NULL */
     char *server, *authority;
     int port;
     SSL_CTX *tls;       /* NULL without */
@@ -59,7 +60,7 @@ static void hang_up(struct pwr_client_socket *self)
     if (!socket)
         return;
     lws_set_opaque_user_data(socket, NULL);
-    lws_set_timeout(socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    pwr_socket_abort(socket);
 }
 
 /* The library's own timeout does not cover a server that accepts and then says nothing. */
@@ -205,8 +206,14 @@ void pwr_client_socket_close(struct pwr_client_socket *self)
 
 void pwr_client_socket_send(struct pwr_client_socket *self, GBytes *message)
 {
+    /* With epoll, waiting to hear that there is room would take three more system calls. */
+    bool writes_now =
+        self->dialer->loop && self->socket && self->open && !pwr_client_socket_is_sending(self);
     g_queue_push_tail(&self->outbox, g_bytes_ref(message));
-    ask_to_write(self);
+    if (writes_now)
+        write_next(self); /* after a failure, the next read ends the socket */
+    else
+        ask_to_write(self);
 }
 
 bool pwr_client_socket_is_sending(const struct pwr_client_socket *self)
@@ -246,7 +253,7 @@ static bool prepare_tls(struct pwr_dialer *dialer)
     return true;
 }
 
-static bool create_context(struct pwr_dialer *dialer, bool many_sockets)
+static bool create_context(struct pwr_dialer *dialer)
 {
     static const struct lws_protocols protocols[] = {
         {.name = "paintwire",
@@ -264,14 +271,13 @@ static bool create_context(struct pwr_dialer *dialer, bool many_sockets)
         .pt_serv_buf_size = PWR_SOCKET_BUFFER_BYTES,
         .timeout_secs = 2 * CONNECT_SECONDS,
         /* With 0 it makes tables for every possible descriptor. */
-        .fd_limit_per_thread = many_sockets ? 0 : FEW_DESCRIPTORS,
+        .fd_limit_per_thread = dialer->loop ? 0 : FEW_DESCRIPTORS,
         .http_proxy_address = "", /* it would use $http_proxy, and ignore $no_proxy */
         .provided_client_ssl_ctx = dialer->tls,
         .gid = -1,
         .uid = -1,
     };
-    lws_set_log_level(0, NULL);
-    dialer->context = lws_create_context(&info);
+    dialer->context = pwr_socket_context_create(info, dialer->loop);
 
     /* On a context, this would change a global that the handshakes of other threads rely on. */
     info.options |= dialer->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0;
@@ -279,18 +285,24 @@ static bool create_context(struct pwr_dialer *dialer, bool many_sockets)
     return dialer->host != NULL;
 }
 
-struct pwr_dialer *pwr_dialer_create(const struct pwr_address *address, bool many_sockets,
+struct pwr_dialer *pwr_dialer_create(const struct pwr_address *address, struct ev_loop *loop,
                                      struct pwr_error *error)
 {
     struct pwr_dialer *dialer = g_new(struct pwr_dialer, 1);
-    *dialer = (struct pwr_dialer){.server = g_strdup(address->host),
+    *dialer = (struct pwr_dialer){.loop = loop,
+                                  .server = g_strdup(address->host),
                                   .authority = pwr_address_authority(address),
                                   .port = address->port};
-    if ((!address->secure || prepare_tls(dialer)) && create_context(dialer, many_sockets))
+    if ((!address->secure || prepare_tls(dialer)) && create_context(dialer))
         return dialer;
     pwr_fail(error, PWR_ERROR_SYSTEM, "cannot prepare a connection to %s", dialer->authority);
     pwr_dialer_destroy(dialer);
     return NULL;
+}
+
+struct lws_context *pwr_dialer_context(const struct pwr_dialer *dialer)
+{
+    return dialer->context;
 }
 
 void pwr_dialer_destroy(struct pwr_dialer *dialer)

@@ -9,9 +9,14 @@
 
 struct pwr_dialer;
 
-/* OpenSSL's trusted certificates vouch for a secure server. The address's name is not used. */
-struct pwr_dialer *pwr_dialer_create(const struct pwr_address *address, bool many_sockets,
+/*
+ * OpenSSL's trusted certificates vouch for a secure server. The address's name is not used.
+ * Without a `loop`, it is for one socket at a time. With one, it is for any number, and the caller
+ * runs that loop over the dialer's context in place of pwr_dialer_serve.
+ */
+struct pwr_dialer *pwr_dialer_create(const struct pwr_address *address, struct ev_loop *loop,
                                      struct pwr_error *error);
+struct lws_context *pwr_dialer_context(const struct pwr_dialer *dialer);
 
 /* Close its sockets and stop its timers first. */
 void pwr_dialer_destroy(struct pwr_dialer *dialer);

@@ -1,5 +1,27 @@
 #include "client/transport/socket.h"
 
+struct lws_context *pwr_socket_context_create(struct lws_context_creation_info info,
+                                              struct ev_loop *loop)
+{
+    void *loops[] = {loop};
+    if (loop) {
+        info.options |= LWS_SERVER_OPTION_LIBEV;
+        info.foreign_loops = loops;
+    }
+    lws_set_log_level(0, NULL);
+    return lws_create_context(&info);
+}
+
+void pwr_socket_buffer_reset(GByteArray *buffer)
+{
+    g_byte_array_set_size(buffer, LWS_PRE);
+}
+
+bool pwr_socket_write_buffer(struct lws *socket, GByteArray *buffer, enum lws_write_protocol kind)
+{
+    return lws_write(socket, buffer->data + LWS_PRE, buffer->len - LWS_PRE, kind) >= 0;
+}
+
 bool pwr_socket_write(struct lws *socket, const void *data, size_t size,
                       enum lws_write_protocol kind)
 {
@@ -7,6 +29,11 @@ bool pwr_socket_write(struct lws *socket, const void *data, size_t size,
     if (size > 0)
         memcpy(buffer + LWS_PRE, data, size);
     return lws_write(socket, buffer + LWS_PRE, size, kind) >= 0;
+}
+
+void pwr_socket_abort(struct lws *socket)
+{
+    lws_set_timeout(socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
 }
 
 char *pwr_socket_header(struct lws *socket, enum lws_token_indexes token)

@@ -107,7 +107,7 @@ void pwr_socket_link_abort(struct pwr_link *link)
 struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, struct pwr_error *error)
 {
     static const struct pwr_client_events events = {note_opening, keep_message, note_end};
-    struct pwr_dialer *dialer = pwr_dialer_create(address, false, error);
+    struct pwr_dialer *dialer = pwr_dialer_create(address, NULL, error);
     if (!dialer)
         return NULL;
     struct socket_link *self = g_new0(struct socket_link, 1);

@@ -98,6 +98,21 @@ GBytes *pwr_message_pack(const ProtobufCMessage *message)
     return g_bytes_new_take(data, protobuf_c_message_pack(message, data));
 }
 
+struct appender {
+    ProtobufCBuffer base;
+    GByteArray *bytes;
+};
+
+static void append_bytes(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
+{
+    g_byte_array_append(((struct appender *)buffer)->bytes, data, size);
+}
+
+void pwr_message_append(GByteArray *bytes, const ProtobufCMessage *message)
+{
+    protobuf_c_message_pack_to_buffer(message, &(struct appender){{append_bytes}, bytes}.base);
+}
+
 void pwr_list_append(GByteArray *list, const ProtobufCMessage *item)
 {
     size_t size = protobuf_c_message_get_packed_size(item);

@@ -31,6 +31,9 @@ struct pwr_unpacked *pwr_message_unpack(const ProtobufCMessageDescriptor *descri
 
 GBytes *pwr_message_pack(const ProtobufCMessage *message);
 
+/* For large fields: it copies each once, where packing moves it again at each level of nesting. */
+void pwr_message_append(GByteArray *bytes, const ProtobufCMessage *message);
+
 /* Appends one item to an encoded CommandList or ReplyList. */
 void pwr_list_append(GByteArray *list, const ProtobufCMessage *item);
 

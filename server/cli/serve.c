@@ -13,7 +13,8 @@ enum {
     MAX_SESSIONS = 1 << 24,
     NAME_SUFFIX_ROOM = 12,
     DEFAULT_DRAIN_SECONDS = 20,
-    CLEANUP_SECONDS = 3, /* after the drain, in case a disk or a device hangs */
+    DEFAULT_KEEP_ALIVE_SECONDS = 620, /* balancers reuse a connection for up to 600 */
+    CLEANUP_SECONDS = 3,              /* after the drain, in case a disk or a device hangs */
     SIGNAL_EXIT_BASE = 128,
 };
 
@@ -216,13 +217,16 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     struct pwr_hub_params params = {.wake = pwr_listener_wake};
     struct pwr_scene_store_params store = {.state_directory =
                                                pwr_options_state_directory(arguments)};
-    struct pwr_listener_params net = {.drain_time = DEFAULT_DRAIN_SECONDS * G_TIME_SPAN_SECOND};
+    struct pwr_listener_params net = {.keep_alive_time =
+                                          DEFAULT_KEEP_ALIVE_SECONDS * G_TIME_SPAN_SECOND,
+                                      .drain_time = DEFAULT_DRAIN_SECONDS * G_TIME_SPAN_SECOND};
     g_auto(GStrv) origins = NULL;
     bool parsed =
         configure_log(arguments, error) &&
         parse_endpoint(arguments, "listen", default_address, &net.endpoint, error) &&
         parse_endpoint(arguments, "metrics-listen", NULL, &net.metrics, error) &&
         parse_origins(arguments, &origins, error) && parse_tls(arguments, &net.tls, error) &&
+        pwr_option_duration(arguments, "keep-alive-time", &net.keep_alive_time, error) &&
         pwr_option_delay(arguments, "drain-delay", &net.drain_delay, error) &&
         pwr_option_delay(arguments, "drain-time", &net.drain_time, error) &&
         parse_limits(arguments, raise_descriptor_limit(), &params.settings.limits, error) &&
@@ -247,6 +251,7 @@ static const struct pwr_option options[] = {
     {"sessions", "N", "The most sessions in memory (16384)", true, 0},
     {"handshake-time", "TIME", "For each step of a client's opening (10s)", true, 0},
     {"idle-time", "TIME", "For a silent client to answer a ping (60s)", true, 0},
+    {"keep-alive-time", "TIME", "For an HTTP connection between requests (620s)", true, 0},
     {"disk", "SIZE", "For all stored scenes (16G)", true, 0},
     {"unload-after", "TIME", "For a stored scene that nobody uses to stay in memory (60s)", true,
      0},

@@ -1,34 +1,28 @@
 #include "server/http/exchange.h"
 
-#include <poll.h>
+#include <sys/socket.h>
 
 #include "server/tasks/graph.h"
 
 enum {
     STALL_SECONDS = 60, /* for a client that stops reading */
-    CHECK_MICROSECONDS = 20 * 1000,
 };
 
 struct pwr_exchange *pwr_exchange_create(struct lws *socket)
 {
+    g_autofree char *version = pwr_socket_header(socket, WSI_TOKEN_HTTP);
+    bool is_current = version && g_ascii_strcasecmp(version, "HTTP/1.1") == 0;
     struct pwr_exchange *exchange = g_new(struct pwr_exchange, 1);
     *exchange = (struct pwr_exchange){
         .socket = socket,
         .headers_only = lws_hdr_total_length(socket, WSI_TOKEN_HEAD_URI) > 0,
+        .can_chunk = is_current,
+        .is_last = !is_current,
         .headers =
             g_string_new("X-Content-Type-Options: nosniff\r\nCache-Control: private, no-cache\r\n"),
     };
     lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0); /* a picture takes as long as it takes */
-    lws_set_timer_usecs(socket, CHECK_MICROSECONDS);
     return exchange;
-}
-
-/* During a response, libwebsockets 4.1 spins on a hang-up instead of reporting it. */
-bool pwr_exchange_check_client(struct pwr_exchange *exchange)
-{
-    struct pollfd watch = {.fd = lws_get_socket_fd(exchange->socket), .events = POLLRDHUP};
-    lws_set_timer_usecs(exchange->socket, CHECK_MICROSECONDS);
-    return poll(&watch, 1, 0) <= 0;
 }
 
 void pwr_exchange_destroy(struct pwr_exchange *exchange)
@@ -101,6 +95,8 @@ static void start(struct pwr_exchange *exchange, int status)
 {
     g_assert((size_t)status < G_N_ELEMENTS(reasons) && reasons[status]);
     exchange->status = status;
+    if (exchange->is_last)
+        pwr_exchange_add_header(exchange, "Connection", "close");
     push_text(exchange, g_strdup_printf("HTTP/1.1 %d %s\r\n%s\r\n", status, reasons[status],
                                         exchange->headers->str));
 }
@@ -163,12 +159,17 @@ void pwr_exchange_stream(struct pwr_exchange *exchange, const char *type, GBytes
 {
     if (!exchange->status) {
         pwr_exchange_add_header(exchange, "Content-Type", type);
-        pwr_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
+        if (exchange->can_chunk)
+            pwr_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
         start(exchange, HTTP_STATUS_OK);
     }
     exchange->complete = last;
     if (exchange->headers_only)
         return;
+    if (!exchange->can_chunk) {
+        push(exchange, g_bytes_ref(piece));
+        return;
+    }
     if (g_bytes_get_size(piece) > 0) {
         push_text(exchange, g_strdup_printf("%zx\r\n", g_bytes_get_size(piece)));
         push(exchange, g_bytes_ref(piece));
@@ -178,27 +179,37 @@ void pwr_exchange_stream(struct pwr_exchange *exchange, const char *type, GBytes
         push_text(exchange, g_strdup("0\r\n\r\n"));
 }
 
-static bool write_pieces(struct pwr_exchange *exchange)
+static bool write_pieces(struct pwr_exchange *exchange, GByteArray *bytes)
 {
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    pwr_socket_buffer_reset(bytes);
+    guint start = bytes->len;
     while (bytes->len < PWR_SOCKET_BUFFER_BYTES && !g_queue_is_empty(&exchange->pieces)) {
         size_t size;
         const uint8_t *data = g_bytes_get_data(g_queue_peek_head(&exchange->pieces), &size);
         size_t count = MIN(size - exchange->sent, PWR_SOCKET_BUFFER_BYTES - bytes->len);
-        g_byte_array_append(bytes, data + exchange->sent, count);
+        if (count > 0)
+            g_byte_array_append(bytes, data + exchange->sent, count);
         exchange->sent += count;
         if (exchange->sent == size) {
             g_bytes_unref(g_queue_pop_head(&exchange->pieces));
             exchange->sent = 0;
         }
     }
-    return bytes->len == 0 ||
-           pwr_socket_write(exchange->socket, bytes->data, bytes->len, LWS_WRITE_HTTP);
+    return bytes->len == start || pwr_socket_write_buffer(exchange->socket, bytes, LWS_WRITE_HTTP);
 }
 
-enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange)
+/* Without chunks, an ordinary close would tell the client that the body is whole. */
+static void reset_connection(const struct pwr_exchange *exchange)
 {
-    if (exchange->broken || !write_pieces(exchange))
+    (void)!connect(lws_get_socket_fd(exchange->socket), &(struct sockaddr){.sa_family = AF_UNSPEC},
+                   sizeof(struct sockaddr));
+}
+
+enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange, GByteArray *buffer)
+{
+    if (exchange->broken && !exchange->can_chunk)
+        reset_connection(exchange);
+    if (exchange->broken || !write_pieces(exchange, buffer))
         return PWR_EXCHANGE_FAILED;
     /* What the library still holds would be lost if the server stopped now. */
     if (!g_queue_is_empty(&exchange->pieces) ||

@@ -8,6 +8,8 @@ struct pwr_exchange {
     struct lws *socket;
     struct pwr_grant grant; /* of the request's token */
     bool headers_only;
+    bool can_chunk; /* false for HTTP/1.0, where closing the socket ends a stream */
+    bool is_last;   /* close the socket after it; may be set until the response starts */
     GString *headers;
     GQueue pieces;               /* of GBytes, as they go on the wire */
     size_t sent;                 /* of the first piece */
@@ -52,8 +54,5 @@ enum pwr_exchange_progress {
     PWR_EXCHANGE_FAILED,
 };
 
-/* For when the socket's timer runs out. Returns false if the client has hung up. */
-bool pwr_exchange_check_client(struct pwr_exchange *exchange);
-
-/* For when the socket is writable. */
-enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange);
+/* For when the socket is writable. `buffer` is for the time of the call. */
+enum pwr_exchange_progress pwr_exchange_write(struct pwr_exchange *exchange, GByteArray *buffer);

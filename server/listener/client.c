@@ -1,10 +1,34 @@
 #include "server/listener/client.h"
 
+#include <dlfcn.h>
+#include <poll.h>
+
 #include "server/access/origin.h"
 #include "server/log/log.h"
 #include "server/websocket/websocket.h"
 
-#define MAX_QUOTED_BYTES 100
+enum {
+    MAX_QUOTED_BYTES = 100,
+    HANG_UP_GRACE = 20 * 1000, /* microseconds to answer a client that has only stopped sending */
+};
+
+/*
+ * This takes the place of the library's function, to hide from it an offer of any upgrade but
+ * WebSocket. A server may ignore those (RFC 9110, section 7.8), but the library refuses the request
+ * before it makes any callback.
+ */
+int lws_hdr_total_length(struct lws *wsi, enum lws_token_indexes h)
+{
+    static __typeof__(lws_hdr_total_length) *_Atomic original;
+    if (!original)
+        original = dlsym(RTLD_NEXT, __func__);
+    int length = original(wsi, h);
+    if (h != WSI_TOKEN_UPGRADE || length == 0)
+        return length;
+    char offer[2 * sizeof "websocket"] = "";
+    lws_hdr_copy_fragment(wsi, offer, sizeof offer, h, 0);
+    return g_ascii_strcasecmp(offer, "websocket") == 0 ? length : 0;
+}
 
 static struct pwr_clients *clients_of(struct lws *socket)
 {
@@ -63,10 +87,51 @@ static bool count_connection(struct pwr_clients *clients, struct pwr_client *cli
                     "the server is at its limit of %" G_GUINT64_FORMAT " connections", limit);
 }
 
-static void mark_active(struct lws *socket, struct pwr_client *client)
+static void join_queue(struct pwr_client *client, GQueue *queue)
 {
+    client->queue = queue;
     client->link.data = client;
-    g_queue_push_tail_link(&clients_of(socket)->active, &client->link);
+    g_queue_push_tail_link(queue, &client->link);
+}
+
+static void leave_queue(struct pwr_client *client)
+{
+    if (client->queue)
+        g_queue_unlink(g_steal_pointer(&client->queue), &client->link);
+}
+
+static void handle_input(void *user)
+{
+    struct pwr_client *client = user;
+    pwr_watch_stop(&client->input);
+    if (client->exchange) {
+        pwr_timer_set(&client->timer, HANG_UP_GRACE);
+        return;
+    }
+    /* It is idle no longer, and has only the usual time to finish its request. */
+    const struct pwr_settings *settings = pwr_hub_settings(clients_of(client->socket)->service.hub);
+    leave_queue(client);
+    pwr_timer_set(&client->timer, (int64_t)settings->limits.handshake_ms * G_TIME_SPAN_MILLISECOND);
+}
+
+/* During a response, libwebsockets 4.1 spins on a hang-up instead of reporting it. */
+static void handle_timer(void *user)
+{
+    struct pwr_client *client = user;
+    struct pollfd hang_up = {.fd = lws_get_socket_fd(client->socket), .events = POLLRDHUP};
+    if (client->exchange && poll(&hang_up, 1, 0) <= 0)
+        pwr_watch_start(&client->input, hang_up.fd);
+    else
+        pwr_socket_abort(client->socket);
+}
+
+static void watch_input(struct lws *socket, struct pwr_client *client)
+{
+    struct pwr_loop *loop = clients_of(socket)->loop;
+    client->socket = socket;
+    client->input = (struct pwr_watch){.loop = loop, .fire = handle_input, .user = client};
+    client->timer = (struct pwr_timer){.loop = loop, .fire = handle_timer, .user = client};
+    pwr_watch_start(&client->input, lws_get_socket_fd(socket));
 }
 
 static void count_response(const struct pwr_exchange *exchange)
@@ -84,16 +149,18 @@ static void refuse_origin(struct pwr_exchange *exchange, const char *refusal)
     pwr_exchange_reply_text(exchange, HTTP_STATUS_FORBIDDEN, refusal);
 }
 
-/* Ends its response or its WebSocket. */
+/* Ends its response, its wait for a request, or its WebSocket. */
 static void finish_client(struct lws *socket, struct pwr_client *client)
 {
-    if (client->link.data)
-        g_queue_unlink(&clients_of(socket)->active, &client->link);
+    leave_queue(client);
+    pwr_watch_stop(&client->input);
+    pwr_timer_stop(&client->timer);
     if (client->exchange && (!client->monitors || client->exchange->refusal))
         count_response(client->exchange);
     pwr_exchange_destroy(client->exchange);
     pwr_websocket_destroy(client->websocket);
-    clients_of(socket)->service.connections -= client->counted;
+    if (client->counted)
+        clients_of(socket)->service.connections--;
     *client = (struct pwr_client){0};
 }
 
@@ -108,13 +175,12 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
     struct pwr_error error = {0};
     finish_client(socket, client);
     struct pwr_exchange *exchange = client->exchange = pwr_exchange_create(socket);
+    watch_input(socket, client);
     bool is_monitor = is_on_metrics_port(socket);
     if (!is_monitor)
-        mark_active(socket, client);
+        join_queue(client, &clients->active);
     client->monitors = is_monitor || pwr_route_is_monitoring(path);
-    client->is_last = clients->service.state == PWR_SERVICE_CLOSING;
-    if (client->is_last)
-        pwr_exchange_add_header(exchange, "Connection", "close");
+    exchange->is_last |= clients->service.state == PWR_SERVICE_CLOSING;
     const char *refusal = NULL;
     if (!is_monitor && !pwr_route_is_public(path)) {
         refusal = refusal_of(socket);
@@ -136,24 +202,31 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
 }
 
 /* Returns false to close the socket. */
+static bool await_request(struct lws *socket)
+{
+    if (lws_http_transaction_completed(socket) != 0)
+        return false;
+    struct pwr_clients *clients = clients_of(socket);
+    struct pwr_client *client = lws_wsi_user(socket); /* the library has made a new one */
+    lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
+    watch_input(socket, client);
+    pwr_timer_set(&client->timer, clients->keep_alive_time);
+    join_queue(client, &clients->idle);
+    return true;
+}
+
+/* Returns false to close the socket. */
 static bool write_response(struct lws *socket, struct pwr_client *client)
 {
     if (!client->exchange)
         return true;
-    enum pwr_exchange_progress progress = pwr_exchange_write(client->exchange);
+    enum pwr_exchange_progress progress =
+        pwr_exchange_write(client->exchange, clients_of(socket)->buffer);
     if (progress != PWR_EXCHANGE_DONE)
         return progress == PWR_EXCHANGE_CONTINUES;
-    bool is_last = client->is_last;
+    bool is_last = client->exchange->is_last;
     finish_client(socket, client);
-    return !is_last && lws_http_transaction_completed(socket) == 0;
-}
-
-/* Returns false to close the socket. */
-static bool handle_timer(struct pwr_client *client)
-{
-    if (client->websocket)
-        pwr_websocket_check(client->websocket);
-    return !client->exchange || pwr_exchange_check_client(client->exchange);
+    return !is_last && await_request(socket);
 }
 
 /* NULL unless the request is for exactly "/s/NAME". */
@@ -166,21 +239,19 @@ static char *session_name_of(struct lws *socket)
 }
 
 /* Answers a refused upgrade itself. */
-static bool allow_upgrade(struct lws *socket, const char *protocol)
+static bool allow_upgrade(struct lws *socket)
 {
-    g_autofree char *name = g_ascii_strcasecmp(protocol, "websocket") || is_on_metrics_port(socket)
-                                ? NULL
-                                : session_name_of(socket);
+    g_autofree char *name = is_on_metrics_port(socket) ? NULL : session_name_of(socket);
     const char *refusal = refusal_of(socket);
     if (name && !refusal)
         return true;
     struct pwr_exchange *exchange = pwr_exchange_create(socket);
-    pwr_exchange_add_header(exchange, "Connection", "close");
+    exchange->is_last = true;
     if (refusal)
         refuse_origin(exchange, refusal);
     else
         pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, "a session's address is /s/NAME");
-    pwr_exchange_write(exchange);
+    pwr_exchange_write(exchange, clients_of(socket)->buffer);
     count_response(exchange);
     pwr_exchange_destroy(exchange);
     return false;
@@ -193,8 +264,9 @@ static bool open_websocket(struct lws *socket, struct pwr_client *client)
     g_autofree char *name = session_name_of(socket);
     if (!name)
         return false;
-    client->websocket = pwr_websocket_create(socket, clients->service.hub, name, clients->keys);
-    mark_active(socket, client);
+    client->websocket =
+        pwr_websocket_create(clients->loop, socket, clients->service.hub, name, clients->keys);
+    join_queue(client, &clients->active);
     struct pwr_error error = {0};
     if (!count_connection(clients, client, &error))
         pwr_connection_refuse(pwr_websocket_connection(client->websocket), &error);
@@ -217,11 +289,14 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_CLOSED:
+    case LWS_CALLBACK_WSI_DESTROY:
         if (client)
             finish_client(socket, client);
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return allow_upgrade(socket, in) ? 0 : -1;
+        if (client)
+            finish_client(socket, client);
+        return allow_upgrade(socket) ? 0 : -1;
     case LWS_CALLBACK_ESTABLISHED:
         return open_websocket(socket, client) ? 0 : -1;
     case LWS_CALLBACK_RECEIVE_PONG:
@@ -231,12 +306,20 @@ int pwr_client_serve(struct lws *socket, enum lws_callback_reasons reason, void 
         pwr_websocket_receive(client->websocket, in, size);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return pwr_websocket_write(client->websocket) ? 0 : -1;
-    case LWS_CALLBACK_TIMER:
-        return !client || handle_timer(client) ? 0 : -1;
+        return pwr_websocket_write(client->websocket, clients_of(socket)->buffer) ? 0 : -1;
     default:
         return 0;
     }
+}
+
+bool pwr_clients_close_idle(struct pwr_clients *clients)
+{
+    struct pwr_client *oldest = g_queue_peek_head(&clients->idle);
+    if (!oldest)
+        return false;
+    leave_queue(oldest);
+    lws_set_timeout(oldest->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+    return true;
 }
 
 void pwr_clients_drain(struct pwr_clients *clients)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <openssl/ssl.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include "server/listener/client.h"
@@ -17,17 +16,26 @@ enum {
     DRAIN_TICK = 10 * 1000,       /* microseconds between looks at how far a drain has come */
 };
 
+/* Hands the clients of a port to a virtual host. */
+struct acceptor {
+    struct pwr_port port;
+    struct lws_vhost *host;
+    struct pwr_watch watch;
+    struct pwr_timer pause;
+};
+
 struct pwr_listener {
     struct pwr_listener_params params;
-    struct pwr_port port, metrics_port;
-    int wakeup;             /* an eventfd */
-    struct lws *port_watch; /* NULL once the port is closed */
+    struct pwr_loop *loop;
+    struct acceptor main, metrics;
     struct pwr_clients clients;
 
     atomic_bool asked_to_drain, skips_delay;
+    struct pwr_timer drain_tick;
     int64_t drain_began, phase_ends; /* monotonic microseconds */
-    bool stopped;
 };
+
+static void handle_wakeup(void *user);
 
 struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *params,
                                          struct pwr_error *error)
@@ -36,9 +44,9 @@ struct pwr_listener *pwr_listener_create(const struct pwr_listener_params *param
         return NULL;
     struct pwr_listener *listener = g_new0(struct pwr_listener, 1);
     listener->params = *params;
-    listener->wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (pwr_port_open(&listener->port, &params->endpoint, error) &&
-        (!params->metrics.host || pwr_port_open(&listener->metrics_port, &params->metrics, error)))
+    listener->loop = pwr_loop_create(handle_wakeup, listener, error);
+    if (listener->loop && pwr_port_open(&listener->main.port, &params->endpoint, error) &&
+        (!params->metrics.host || pwr_port_open(&listener->metrics.port, &params->metrics, error)))
         return listener;
     pwr_listener_destroy(listener);
     return NULL;
@@ -48,25 +56,25 @@ void pwr_listener_destroy(struct pwr_listener *listener)
 {
     if (!listener)
         return;
-    pwr_port_close(&listener->port);
-    pwr_port_close(&listener->metrics_port);
-    close(listener->wakeup);
+    pwr_loop_destroy(listener->loop);
+    pwr_port_close(&listener->main.port);
+    pwr_port_close(&listener->metrics.port);
     g_free(listener);
 }
 
 const struct pwr_port *pwr_listener_port(const struct pwr_listener *listener)
 {
-    return &listener->port;
+    return &listener->main.port;
 }
 
 const struct pwr_port *pwr_listener_metrics_port(const struct pwr_listener *listener)
 {
-    return &listener->metrics_port;
+    return &listener->metrics.port;
 }
 
 void pwr_listener_wake(void *listener)
 {
-    eventfd_write(((struct pwr_listener *)listener)->wakeup, 1);
+    pwr_loop_wake(((struct pwr_listener *)listener)->loop);
 }
 
 void pwr_listener_drain(struct pwr_listener *listener, bool skip_delay)
@@ -76,44 +84,64 @@ void pwr_listener_drain(struct pwr_listener *listener, bool skip_delay)
     pwr_listener_wake(listener);
 }
 
-static struct pwr_listener *listener_of(struct lws *socket)
+/* Returns the descriptor that takes the place of this one. */
+static int move_to_lowest(int descriptor)
 {
-    return lws_context_user(lws_get_context(socket));
+    int lowest = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (lowest < 0)
+        return descriptor;
+    close(descriptor);
+    return lowest;
 }
 
 /* Returns false if descriptors are running out. */
-static bool accept_clients(struct lws *watch)
+static bool accept_clients(const struct acceptor *acceptor)
 {
+    struct pwr_clients *clients = lws_get_vhost_user(acceptor->host);
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-        int descriptor =
-            accept4(lws_get_socket_fd(watch), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        int descriptor = accept4(acceptor->port.socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (descriptor < 0)
-            return errno != EMFILE && errno != ENFILE;
+            return (errno != EMFILE && errno != ENFILE) || pwr_clients_close_idle(clients);
 
         /* A new descriptor is the lowest that is free. */
-        if ((rlim_t)descriptor + SPARE_DESCRIPTORS >= limit.rlim_cur) {
-            close(descriptor);
-            return false;
+        while ((rlim_t)descriptor + SPARE_DESCRIPTORS >= limit.rlim_cur) {
+            if (!pwr_clients_close_idle(clients)) {
+                close(descriptor);
+                return false;
+            }
+            descriptor = move_to_lowest(descriptor);
         }
-        lws_adopt_socket_vhost(lws_get_vhost(watch), descriptor); /* closes it on failure */
+        lws_adopt_socket_vhost(acceptor->host, descriptor); /* closes it on failure */
     }
     return true;
 }
 
-static int watch_socket(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
-                        size_t size)
+static void handle_arrivals(void *user)
 {
-    (void)user, (void)in, (void)size;
-    if (reason == LWS_CALLBACK_RAW_RX_FILE && !accept_clients(watch)) {
-        /* The next client still waits, so the socket would wake us again at once. */
-        lws_rx_flow_control(watch, false);
-        lws_set_timer_usecs(watch, ACCEPT_PAUSE);
-    } else if (reason == LWS_CALLBACK_TIMER) {
-        lws_rx_flow_control(watch, true);
-    }
-    return 0;
+    struct acceptor *acceptor = user;
+    if (accept_clients(acceptor))
+        return;
+    /* The next client still waits, so the socket would wake us again at once. */
+    pwr_watch_stop(&acceptor->watch);
+    pwr_timer_set(&acceptor->pause, ACCEPT_PAUSE);
+}
+
+static void resume_accepting(void *user)
+{
+    struct acceptor *acceptor = user;
+    pwr_watch_start(&acceptor->watch, acceptor->port.socket);
+}
+
+static bool start_accepting(struct acceptor *acceptor, struct pwr_loop *loop,
+                            struct lws_vhost *host)
+{
+    acceptor->host = host;
+    acceptor->watch = (struct pwr_watch){.loop = loop, .fire = handle_arrivals, .user = acceptor};
+    acceptor->pause = (struct pwr_timer){.loop = loop, .fire = resume_accepting, .user = acceptor};
+    resume_accepting(acceptor);
+    return host != NULL;
 }
 
 static void stop_being_ready(struct pwr_listener *listener, int64_t now)
@@ -131,10 +159,10 @@ static void stop_being_ready(struct pwr_listener *listener, int64_t now)
 /* A balancer takes a client elsewhere at once if its connection is refused. */
 static void close_port(struct pwr_listener *listener, int64_t now)
 {
-    accept_clients(listener->port_watch); /* who would otherwise be reset */
-    lws_set_timeout(g_steal_pointer(&listener->port_watch), PENDING_TIMEOUT_USER_OK,
-                    LWS_TO_KILL_SYNC);
-    pwr_port_close(&listener->port);
+    accept_clients(&listener->main); /* who would otherwise be reset */
+    pwr_watch_stop(&listener->main.watch);
+    pwr_timer_stop(&listener->main.pause);
+    pwr_port_close(&listener->main.port);
     pwr_clients_drain(&listener->clients);
     listener->phase_ends = now + listener->params.drain_time;
 }
@@ -145,11 +173,13 @@ static void end_drain(struct pwr_listener *listener, int64_t now)
     size_t sessions = pwr_hub_busy_sessions(listener->clients.service.hub);
     double seconds = (double)(now - listener->drain_began) / G_USEC_PER_SEC;
     bool is_idle = clients == 0 && sessions == 0;
-    listener->stopped = is_idle || now >= listener->phase_ends;
+    if (!is_idle && now < listener->phase_ends)
+        return;
+    pwr_loop_stop(listener->loop);
     if (is_idle)
         pwr_log(PWR_EVENT(PWR_LOG_INFO, "drained", {{"seconds", .number = seconds}}),
                 "Drained in %.2f s", seconds);
-    else if (listener->stopped)
+    else
         pwr_log(PWR_EVENT(
                     PWR_LOG_WARNING, "drain_timeout",
                     {{"connections", .number = clients}, {"sessions", .number = (double)sessions}}),
@@ -157,12 +187,12 @@ static void end_drain(struct pwr_listener *listener, int64_t now)
                 clients, sessions);
 }
 
-static void advance_drain(struct pwr_listener *listener)
+static void advance_drain(void *user)
 {
+    struct pwr_listener *listener = user;
     const enum pwr_service_state *state = &listener->clients.service.state;
     int64_t now = g_get_monotonic_time();
-    if (listener->stopped)
-        return;
+    pwr_timer_set(&listener->drain_tick, DRAIN_TICK);
     if (*state == PWR_SERVICE_READY)
         stop_being_ready(listener, now);
     if (*state == PWR_SERVICE_CLOSING)
@@ -171,59 +201,21 @@ static void advance_drain(struct pwr_listener *listener)
         close_port(listener, now);
 }
 
-static int watch_wakeup(struct lws *watch, enum lws_callback_reasons reason, void *user, void *in,
-                        size_t size)
+static void handle_wakeup(void *user)
 {
-    (void)user, (void)in, (void)size;
-    bool ticks = reason == LWS_CALLBACK_TIMER;
-    if (reason != LWS_CALLBACK_RAW_RX_FILE && !ticks)
-        return 0;
-    struct pwr_listener *listener = listener_of(watch);
+    struct pwr_listener *listener = user;
     const struct pwr_service *service = &listener->clients.service;
-    eventfd_read(listener->wakeup, &(eventfd_t){0});
     pwr_task_graph_drain(pwr_hub_graph(service->hub));
-    if (ticks || (listener->asked_to_drain && service->state == PWR_SERVICE_READY)) {
+    if (listener->asked_to_drain && service->state == PWR_SERVICE_READY)
         advance_drain(listener);
-        lws_set_timer_usecs(watch, DRAIN_TICK); /* also once stopped, to end the wait for sockets */
-    }
-    return 0;
 }
 
-enum {
-    CLIENTS,
-    PORT_WATCH,
-    WAKEUP_WATCH
-};
-
-static const struct lws_protocols protocols[] = {
-    [CLIENTS] = {.name = "paintwire",
-                 .callback = pwr_client_serve,
-                 .per_session_data_size = sizeof(struct pwr_client),
-                 .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
-                 .tx_packet_size = PWR_SOCKET_BUFFER_BYTES},
-    [PORT_WATCH] = {.name = "port watch", .callback = watch_socket},
-    [WAKEUP_WATCH] = {.name = "wakeup watch", .callback = watch_wakeup},
-    {0},
-};
-
-/* The library closes what it watches, so it gets a copy. Returns NULL on failure. */
-static struct lws *watch(struct lws_vhost *host, int descriptor, int protocol)
+static bool create_hosts(struct pwr_listener *listener, struct lws_context *context,
+                         struct lws_context_creation_info info)
 {
-    lws_sock_file_fd_type copy = {.filefd = host ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1};
-    return copy.filefd < 0 ? NULL
-                           : lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, copy,
-                                                        protocols[protocol].name, NULL);
-}
-
-static bool start_watches(struct pwr_listener *listener, struct lws_context *context,
-                          struct lws_context_creation_info info)
-{
-    info.user = &listener->clients;
-    struct lws_vhost *host = lws_create_vhost(context, &info);
-    listener->port_watch = watch(host, listener->port.socket, PORT_WATCH);
-    if (!listener->port_watch || !watch(host, listener->wakeup, WAKEUP_WATCH))
+    if (!start_accepting(&listener->main, listener->loop, lws_create_vhost(context, &info)))
         return false;
-    if (!listener->metrics_port.address)
+    if (!listener->metrics.port.address)
         return true;
     /* Among hosts with the same port, the library would let a request's Host header choose. */
     info.port = CONTEXT_PORT_NO_LISTEN;
@@ -231,12 +223,20 @@ static bool start_watches(struct pwr_listener *listener, struct lws_context *con
     info.options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS;
     info.ssl_cert_filepath = info.ssl_private_key_filepath = NULL;
     listener->clients.metrics_host = lws_create_vhost(context, &info);
-    return watch(listener->clients.metrics_host, listener->metrics_port.socket, PORT_WATCH) != NULL;
+    return start_accepting(&listener->metrics, listener->loop, listener->clients.metrics_host);
 }
 
 bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const char *const *keys,
                       struct pwr_error *error)
 {
+    static const struct lws_protocols protocols[] = {
+        {.name = "paintwire",
+         .callback = pwr_client_serve,
+         .per_session_data_size = sizeof(struct pwr_client),
+         .rx_buffer_size = PWR_SOCKET_BUFFER_BYTES,
+         .tx_packet_size = PWR_SOCKET_MAX_SEND_BYTES},
+        {0},
+    };
     static const lws_retry_bo_t no_pings = {0}; /* the library's would not allow for backpressure */
     unsigned handshake_seconds = (pwr_hub_settings(hub)->limits.handshake_ms + 999) / 1000;
     struct lws_context_creation_info info = {
@@ -248,6 +248,7 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
         .alpn = "http/1.1",
         .timeout_secs = handshake_seconds,
         .timeout_secs_ah_idle = handshake_seconds,
+        .keepalive_timeout = (int)handshake_seconds, /* until client.c sets its own timer */
         .retry_and_idle_policy = &no_pings,
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
@@ -255,18 +256,25 @@ bool pwr_listener_run(struct pwr_listener *listener, struct pwr_hub *hub, const 
         .max_http_header_data = MAX_HEADER_BYTES,
         .gid = -1,
         .uid = -1,
-        .user = listener,
+        .user = &listener->clients,
     };
+    g_autoptr(GByteArray) buffer = g_byte_array_new();
     listener->clients =
         (struct pwr_clients){.service = {.hub = hub, .started_at = g_get_real_time()},
+                             .loop = listener->loop,
+                             .keep_alive_time = listener->params.keep_alive_time,
+                             .buffer = buffer,
                              .keys = keys,
                              .allowed_origins = listener->params.allowed_origins};
-    lws_set_log_level(0, NULL);
-    struct lws_context *context = lws_create_context(&info);
-    bool running = context && start_watches(listener, context, info);
-    while (running && !listener->stopped)
-        running = lws_service(context, 0) >= 0;
-    if (context)
-        lws_context_destroy(context);
-    return running || pwr_fail(error, PWR_ERROR_SYSTEM, "libwebsockets failed to serve");
+    listener->drain_tick =
+        (struct pwr_timer){.loop = listener->loop, .fire = advance_drain, .user = listener};
+    struct lws_context *context = pwr_socket_context_create(info, pwr_loop_handle(listener->loop));
+    if (!context)
+        return pwr_fail(error, PWR_ERROR_SYSTEM,
+                        "libwebsockets failed to start: is libwebsockets-evlib_ev.so beside it?");
+    bool ready = create_hosts(listener, context, info);
+    if (ready)
+        pwr_loop_run(listener->loop, context);
+    lws_context_destroy(context);
+    return ready || pwr_fail(error, PWR_ERROR_SYSTEM, "libwebsockets failed to serve");
 }

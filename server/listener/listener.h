@@ -13,8 +13,9 @@ struct pwr_listener_params {
     struct pwr_endpoint metrics;        /* for monitoring without a token; no host for none */
     const char *const *allowed_origins; /* of other sites' pages; ends with NULL */
     struct pwr_tls_files tls;
-    int64_t drain_delay; /* microseconds for which it still serves, although it is not ready */
-    int64_t drain_time;  /* microseconds for clients to leave and writes to finish, after that */
+    int64_t keep_alive_time; /* microseconds for which an HTTP connection may be idle */
+    int64_t drain_delay;     /* microseconds for which it still serves, although it is not ready */
+    int64_t drain_time; /* microseconds for clients to leave and writes to finish, after that */
 };
 
 /* Binds at once, so that a port in use is the first thing reported. */

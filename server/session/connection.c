@@ -280,37 +280,40 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
     pwr_release(unpacked);
 }
 
-static GBytes *next_queued(struct pwr_connection *connection)
+static void append_queued(struct pwr_connection *connection, GByteArray *bytes)
 {
     bool was_congested = is_congested(connection);
-    GBytes *envelope = g_queue_pop_head(&connection->outbox);
+    g_autoptr(GBytes) envelope = g_queue_pop_head(&connection->outbox);
+    g_byte_array_append(bytes, g_bytes_get_data(envelope, NULL), g_bytes_get_size(envelope));
     connection->unsent_bytes -= g_bytes_get_size(envelope);
     if (was_congested && connection->ingest)
         pwr_ingest_resume(connection->ingest);
-    return envelope;
 }
 
-static GBytes *next_update(struct pwr_connection *connection)
+static void append_update(struct pwr_connection *connection, GByteArray *bytes)
 {
     if (!connection->viewer || connection->error.code)
-        return NULL;
+        return;
     Pwr__ServerEnvelope envelope =
         PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_VIEW,
                     .view = (Pwr__ViewUpdate *)pwr_viewer_next_update(connection->viewer));
-    return envelope.view ? pwr_message_pack(&envelope.base) : NULL;
+    if (envelope.view)
+        pwr_message_append(bytes, &envelope.base);
 }
 
-GBytes *pwr_connection_next(struct pwr_connection *connection)
+bool pwr_connection_next(struct pwr_connection *connection, GByteArray *bytes)
 {
     PWR_ASSERT_SERVICE_THREAD();
     struct pwr_error error = {0};
     if (connection->viewer && !pwr_viewer_check(connection->viewer, &error))
         pwr_connection_refuse(connection, &error);
-    GBytes *envelope =
-        g_queue_is_empty(&connection->outbox) ? next_update(connection) : next_queued(connection);
-    if (envelope)
-        connection->hub->counters.bytes_sent += g_bytes_get_size(envelope);
-    return envelope;
+    guint start = bytes->len;
+    if (g_queue_is_empty(&connection->outbox))
+        append_update(connection, bytes);
+    else
+        append_queued(connection, bytes);
+    connection->hub->counters.bytes_sent += bytes->len - start;
+    return bytes->len > start;
 }
 
 bool pwr_connection_is_established(const struct pwr_connection *connection)

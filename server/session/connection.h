@@ -30,8 +30,8 @@ void pwr_connection_refuse(struct pwr_connection *connection, const struct pwr_e
 /* Ends it with PWR_ERROR_DRAINING, once the commands that have arrived are done and answered. */
 void pwr_connection_drain(struct pwr_connection *connection);
 
-/* The next encoded ServerEnvelope, for the caller to unref; or NULL until the next wake. */
-GBytes *pwr_connection_next(struct pwr_connection *connection);
+/* Appends the next encoded ServerEnvelope to `bytes`, or returns false until the next wake. */
+bool pwr_connection_next(struct pwr_connection *connection, GByteArray *bytes);
 
 bool pwr_connection_is_established(const struct pwr_connection *connection);
 

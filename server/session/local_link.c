@@ -11,8 +11,10 @@ struct local_link {
 
 static void collect(struct local_link *local)
 {
-    for (GBytes *envelope; (envelope = pwr_connection_next(local->connection));)
-        g_queue_push_tail(&local->received, envelope);
+    GByteArray *bytes = g_byte_array_new();
+    for (; pwr_connection_next(local->connection, bytes); bytes = g_byte_array_new())
+        g_queue_push_tail(&local->received, g_byte_array_free_to_bytes(bytes));
+    g_byte_array_unref(bytes);
 }
 
 static bool wait_for_tasks(struct local_link *local, struct pwr_error *error)

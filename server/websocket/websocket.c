@@ -4,6 +4,7 @@
 
 enum {
     CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
+    TICKS_PER_IDLE_TIME = 64, /* checks wait for a tick, so that many share one wake-up */
     CLOSE_SECONDS = 5,        /* for a refused client to read why */
     SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
 };
@@ -17,6 +18,8 @@ static const char close_ping[] = "bye";
 /* Times are monotonic microseconds. */
 struct pwr_websocket {
     struct lws *socket;
+    struct pwr_write_request write;
+    struct pwr_timer timer; /* for the next check, or for the end of closing */
     struct pwr_hub *hub;
     struct pwr_connection *connection;
     char *name; /* of the session */
@@ -60,9 +63,9 @@ static void wake(void *user)
     if (!websocket->closing && pwr_connection_error(websocket->connection)) {
         websocket->closing = true;
         log_refusal(websocket, pwr_connection_error(websocket->connection));
-        lws_set_timeout(websocket->socket, PENDING_TIMEOUT_USER_OK, CLOSE_SECONDS);
+        pwr_timer_set(&websocket->timer, CLOSE_SECONDS * G_TIME_SPAN_SECOND);
     }
-    lws_callback_on_writable(websocket->socket);
+    pwr_write_request_submit(&websocket->write);
 }
 
 /* Microseconds for which the client may be silent. */
@@ -77,21 +80,60 @@ static int64_t timeout_of(const struct pwr_websocket *websocket)
 static void schedule_check(struct pwr_websocket *websocket)
 {
     int64_t timeout = timeout_of(websocket);
-    int64_t left = websocket->received_at + timeout - g_get_monotonic_time();
-    double wait = (double)MIN(timeout / CHECKS_PER_IDLE_TIME, left);
+    int64_t now = g_get_monotonic_time();
+    int64_t tick = timeout / TICKS_PER_IDLE_TIME + 1;
+    int64_t next_ping = ((now + timeout / CHECKS_PER_IDLE_TIME) / tick + 1) * tick;
+    double wait = (double)(MIN(next_ping, websocket->received_at + timeout) - now);
     double expires = pwr_connection_grant(websocket->connection)->expires;
     if (expires > 0)
         wait = fmin(wait, (expires - pwr_grant_now()) * G_USEC_PER_SEC);
     if (!websocket->closing)
-        lws_set_timer_usecs(websocket->socket, (int64_t)fmax(wait, 0) + G_TIME_SPAN_MILLISECOND);
+        pwr_timer_set(&websocket->timer, (int64_t)fmax(wait, 0) + G_TIME_SPAN_MILLISECOND);
 }
 
-struct pwr_websocket *pwr_websocket_create(struct lws *socket, struct pwr_hub *hub,
-                                           const char *name, const char *const *keys)
+static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)
+{
+    int64_t timeout = timeout_of(websocket);
+    int64_t silence = g_get_monotonic_time() - websocket->received_at;
+    bool established = pwr_connection_is_established(websocket->connection);
+    websocket->wants_ping = established && silence >= timeout / CHECKS_PER_IDLE_TIME;
+    int64_t limit = timeout / G_TIME_SPAN_MILLISECOND;
+    if (silence < timeout)
+        return true;
+    if (!established)
+        return pwr_fail(error, PWR_ERROR_TIMEOUT,
+                        "no hello came within the limit of %" G_GINT64_FORMAT " ms", limit);
+
+    /* With this code, a producer that was only asleep connects again. */
+    return pwr_fail(error, PWR_ERROR_SYSTEM,
+                    "no answer to a ping came within the limit of %" G_GINT64_FORMAT " ms", limit);
+}
+
+static void handle_timer(void *user)
+{
+    struct pwr_websocket *websocket = user;
+    struct pwr_error error = {0};
+    const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
+    if (websocket->closing)
+        pwr_socket_abort(websocket->socket);
+    else if (pwr_grant_check_time(grant, pwr_grant_now(), &error) &&
+             check_silence(websocket, &error))
+        schedule_check(websocket);
+    else
+        pwr_connection_refuse(websocket->connection, &error);
+    if (websocket->wants_ping)
+        pwr_write_request_submit(&websocket->write);
+}
+
+struct pwr_websocket *pwr_websocket_create(struct pwr_loop *loop, struct lws *socket,
+                                           struct pwr_hub *hub, const char *name,
+                                           const char *const *keys)
 {
     struct pwr_websocket *websocket = g_new(struct pwr_websocket, 1);
     *websocket = (struct pwr_websocket){
         .socket = socket,
+        .write = {.loop = loop, .socket = socket},
+        .timer = {.loop = loop, .fire = handle_timer, .user = websocket},
         .hub = hub,
         .connection = pwr_connection_create(
             &(struct pwr_connection_params){hub, name, keys, wake, websocket}),
@@ -118,6 +160,8 @@ void pwr_websocket_destroy(struct pwr_websocket *websocket)
     if (websocket->role)
         log_connection(websocket, "left");
     pwr_connection_destroy(websocket->connection);
+    pwr_write_request_cancel(&websocket->write);
+    pwr_timer_stop(&websocket->timer);
     drop_fragments(websocket);
     g_byte_array_unref(websocket->message);
     g_free(websocket->name);
@@ -142,7 +186,7 @@ void pwr_websocket_receive_pong(struct pwr_websocket *websocket, const void *dat
     if (websocket->sent_close_ping && size == strlen(close_ping) &&
         memcmp(data, close_ping, size) == 0) {
         websocket->got_close_pong = true;
-        lws_callback_on_writable(websocket->socket);
+        pwr_write_request_submit(&websocket->write);
     }
 }
 
@@ -195,7 +239,7 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
     apply_backpressure(websocket);
 }
 
-bool pwr_websocket_write(struct pwr_websocket *websocket)
+bool pwr_websocket_write(struct pwr_websocket *websocket, GByteArray *buffer)
 {
     PWR_ASSERT_SERVICE_THREAD();
     apply_backpressure(websocket);
@@ -204,15 +248,14 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
         /* A client that we have stopped reading can show that it lives only by reading. */
         if (websocket->paused)
             note_activity(websocket);
-        lws_callback_on_writable(websocket->socket);
+        pwr_write_request_submit(&websocket->write);
         /* The library does not report an empty pong. */
         return pwr_socket_write(websocket->socket, "?", 1, LWS_WRITE_PING);
     }
-    g_autoptr(GBytes) envelope = pwr_connection_next(websocket->connection);
-    if (envelope) {
-        lws_callback_on_writable(websocket->socket);
-        return pwr_socket_write(websocket->socket, g_bytes_get_data(envelope, NULL),
-                                g_bytes_get_size(envelope), LWS_WRITE_BINARY);
+    pwr_socket_buffer_reset(buffer);
+    if (pwr_connection_next(websocket->connection, buffer)) {
+        pwr_write_request_submit(&websocket->write);
+        return pwr_socket_write_buffer(websocket->socket, buffer, LWS_WRITE_BINARY);
     }
     if (websocket->closing && !websocket->sent_close_ping) {
         websocket->sent_close_ping = true;
@@ -224,35 +267,4 @@ bool pwr_websocket_write(struct pwr_websocket *websocket)
     lws_close_reason(websocket->socket,
                      drains ? SERVICE_RESTART : LWS_CLOSE_STATUS_POLICY_VIOLATION, NULL, 0);
     return false;
-}
-
-static bool check_silence(struct pwr_websocket *websocket, struct pwr_error *error)
-{
-    int64_t timeout = timeout_of(websocket);
-    int64_t silence = g_get_monotonic_time() - websocket->received_at;
-    bool established = pwr_connection_is_established(websocket->connection);
-    websocket->wants_ping = established && silence >= timeout / CHECKS_PER_IDLE_TIME;
-    int64_t limit = timeout / G_TIME_SPAN_MILLISECOND;
-    if (silence < timeout)
-        return true;
-    if (!established)
-        return pwr_fail(error, PWR_ERROR_TIMEOUT,
-                        "no hello came within the limit of %" G_GINT64_FORMAT " ms", limit);
-
-    /* With this code, a producer that was only asleep connects again. */
-    return pwr_fail(error, PWR_ERROR_SYSTEM,
-                    "no answer to a ping came within the limit of %" G_GINT64_FORMAT " ms", limit);
-}
-
-void pwr_websocket_check(struct pwr_websocket *websocket)
-{
-    struct pwr_error error = {0};
-    const struct pwr_grant *grant = pwr_connection_grant(websocket->connection);
-    if (websocket->closing)
-        return;
-    if (pwr_grant_check_time(grant, pwr_grant_now(), &error) && check_silence(websocket, &error))
-        schedule_check(websocket);
-    else
-        pwr_connection_refuse(websocket->connection, &error);
-    lws_callback_on_writable(websocket->socket);
 }

@@ -41,7 +41,7 @@ struct viewer {
     GRand *random;
     struct motion motion;
     struct stopwatch stopwatch;
-    struct pwr_dialer_timer timer;
+    struct pwr_timer timer;
     struct connection connection;
 
     int64_t connect_at;
@@ -282,9 +282,9 @@ void viewer_advance(struct viewer *viewer)
     while (due <= now)
         due = act(viewer, now);
     if (due == NEVER)
-        pwr_dialer_timer_stop(&viewer->timer);
+        pwr_timer_stop(&viewer->timer);
     else
-        pwr_dialer_timer_set(&viewer->timer, due - now);
+        pwr_timer_set(&viewer->timer, due - now);
 
     const struct connection *connection = &viewer->connection;
     bool is_done = due == NEVER && connection->sharp &&
@@ -308,7 +308,7 @@ struct viewer *viewer_create(const struct viewer_params *params)
         .run = run,
         .pace = paces[scenario->has_slow_viewers ? params->index % G_N_ELEMENTS(paces) : 0],
         .random = g_rand_new_with_seed(params->index),
-        .timer = {.dialer = params->dialer, .fire = fire, .user = viewer},
+        .timer = {.loop = params->loop, .fire = fire, .user = viewer},
         .connect_at = params->join_at,
     };
     viewer->leave_offset =
@@ -329,7 +329,7 @@ void viewer_destroy(struct viewer *viewer)
             run->start == NEVER ? "first" : "last", (double)run->settings->timeout / G_USEC_PER_SEC,
             viewer->failures ? ": " : "", viewer->failures ? viewer->last_failure.message : "");
     stopwatch_finish(&viewer->stopwatch);
-    pwr_dialer_timer_stop(&viewer->timer);
+    pwr_timer_stop(&viewer->timer);
     disconnect(viewer);
     g_rand_free(viewer->random);
     g_free(viewer);

@@ -1,13 +1,15 @@
-/* One viewer, over all of its connections. Only on its dialer's thread. */
+/* One viewer, over all of its connections. Only on its loop's thread. */
 #pragma once
 
 #include "client/transport/dialer.h"
+#include "server/loop/loop.h"
 #include "tools/load/run/run.h"
 
 struct viewer;
 
 struct viewer_params {
     const struct stream *stream;
+    struct pwr_loop *loop;
     struct pwr_dialer *dialer;
     int index;
     int64_t join_at;

@@ -4,10 +4,10 @@
 
 struct loop {
     struct viewer_pool *pool;
+    struct pwr_loop *events;
     struct pwr_dialer *dialer;
     GPtrArray *viewers;
     GThread *thread;
-    atomic_bool woken;
 };
 
 struct viewer_pool {
@@ -16,15 +16,21 @@ struct viewer_pool {
     struct loop loops[];
 };
 
+static void handle_wakeup(void *user)
+{
+    struct loop *loop = user;
+    if (loop->pool->leaving)
+        pwr_loop_stop(loop->events);
+    else
+        for (guint i = 0; i < loop->viewers->len; i++)
+            viewer_advance(loop->viewers->pdata[i]);
+}
+
 static void *serve(void *user)
 {
     struct loop *loop = user;
-    while (!loop->pool->leaving) {
-        if (atomic_exchange(&loop->woken, false))
-            for (guint i = 0; i < loop->viewers->len; i++)
-                viewer_advance(loop->viewers->pdata[i]);
-        pwr_dialer_serve(loop->dialer, true);
-    }
+    pwr_loop_wake(loop->events);
+    pwr_loop_run(loop->events, pwr_dialer_context(loop->dialer));
     return NULL;
 }
 
@@ -36,6 +42,7 @@ static void add_viewers(struct viewer_pool *pool, const struct run *run,
         bool decodes = index < run->settings->checkers;
         struct loop *loop = &pool->loops[decodes ? 0 : 1 + index % MAX(pool->loop_count - 1, 1)];
         struct viewer_params params = {.stream = &streams[index % run->stats->sessions],
+                                       .loop = loop->events,
                                        .dialer = loop->dialer,
                                        .index = index,
                                        .join_at = now + (int64_t)index * JOIN_SPACING,
@@ -50,17 +57,18 @@ struct viewer_pool *viewer_pool_start(struct run *run, const struct stream *stre
     struct viewer_pool *pool = g_malloc0(sizeof *pool + count * sizeof *pool->loops);
     for (; pool->loop_count < count; pool->loop_count++) {
         struct pwr_error error = {0};
-        struct pwr_dialer *dialer = pwr_dialer_create(&run->settings->address, true, &error);
-        if (!dialer) {
+        struct loop *loop = &pool->loops[pool->loop_count];
+        loop->events = pwr_loop_create(handle_wakeup, loop, &error);
+        if (loop->events)
+            loop->dialer =
+                pwr_dialer_create(&run->settings->address, pwr_loop_handle(loop->events), &error);
+        if (!loop->dialer) {
+            pwr_loop_destroy(loop->events);
             run_stats_add_problem(run->stats, COUNTER_ERRORS, 1, "%s", error.message);
             return pool;
         }
-        pool->loops[pool->loop_count] = (struct loop){
-            .pool = pool,
-            .dialer = dialer,
-            .viewers = g_ptr_array_new_with_free_func((GDestroyNotify)viewer_destroy),
-            .woken = true,
-        };
+        loop->pool = pool;
+        loop->viewers = g_ptr_array_new_with_free_func((GDestroyNotify)viewer_destroy);
     }
     add_viewers(pool, run, streams);
     for (int i = 0; i < count; i++)
@@ -70,10 +78,8 @@ struct viewer_pool *viewer_pool_start(struct run *run, const struct stream *stre
 
 void viewer_pool_wake(struct viewer_pool *pool)
 {
-    for (int i = 0; i < pool->loop_count; i++) {
-        pool->loops[i].woken = true;
-        pwr_dialer_wake(pool->loops[i].dialer);
-    }
+    for (int i = 0; i < pool->loop_count; i++)
+        pwr_loop_wake(pool->loops[i].events);
 }
 
 void viewer_pool_destroy(struct viewer_pool *pool)
@@ -85,6 +91,7 @@ void viewer_pool_destroy(struct viewer_pool *pool)
             g_thread_join(loop->thread);
         g_ptr_array_unref(loop->viewers);
         pwr_dialer_destroy(loop->dialer);
+        pwr_loop_destroy(loop->events);
     }
     g_free(pool);
 }
