@@ -60,8 +60,11 @@ bool pwr_tile_manager_demand(struct pwr_tile_manager *manager, const GPtrArray *
     for (guint i = 0, count = 0; i < missing->len && count < MAX_DEMANDS; i++) {
         const struct pwr_slot *slot = missing->pdata[i];
         struct pwr_tile *tile = slot->wanted;
-        if (tile->too_large)
+        if (tile->too_large && !pwr_slot_is_essential(slot))
+            continue;
+        if (tile->too_large && tile->round + 1 == manager->round)
             return false;
+        tile->too_large = false; /* if it failed earlier, there may be more memory now */
         if (tile->ready)
             continue;
         count++;

@@ -36,7 +36,7 @@ void pwr_tile_manager_close(struct pwr_tile_manager *manager);
 
 /*
  * Adds one viewer's missing slots, most urgent first, to this round's demand. Returns false if one
- * of them cannot be drawn.
+ * that it cannot do without is too large to draw.
  */
 bool pwr_tile_manager_demand(struct pwr_tile_manager *manager, const GPtrArray *missing,
                              const struct pwr_tree *tree, bool slow_link);

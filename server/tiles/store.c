@@ -33,6 +33,8 @@ void pwr_tile_store_init(struct pwr_tile_store *store, const struct pwr_tile_lim
         .resources_by_hash = g_hash_table_new(hash_resource, same_resource),
         .resources_by_id = g_hash_table_new(NULL, NULL),
         .atlas = pwr_atlas_create(),
+        .mask_batches = {g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                         g_hash_table_new(g_bytes_hash, g_bytes_equal)},
         .epoch = new_epoch(),
     };
     arc4random_buf(&store->seed, sizeof store->seed);
@@ -47,6 +49,8 @@ void pwr_tile_store_finish(struct pwr_tile_store *store)
     g_hash_table_unref(store->resources_by_hash);
     g_hash_table_unref(store->resources_by_id);
     pwr_atlas_destroy(store->atlas);
+    for (size_t i = 0; i < G_N_ELEMENTS(store->mask_batches); i++)
+        g_hash_table_unref(store->mask_batches[i]);
 }
 
 static bool make_room_in(struct pwr_tile_memory *memory,

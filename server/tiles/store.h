@@ -89,7 +89,7 @@ struct pwr_tile {
 
     /* The manager's. */
     struct pwr_tile_job *job;
-    bool too_large; /* its job ran out of memory; it is tried again once nobody wants it */
+    bool too_large; /* its job ran out of memory; it is tried again when it comes into view */
     uint64_t round;
     guint demand;
 };
@@ -114,6 +114,7 @@ struct pwr_tile_store {
     struct pwr_tile_memory *server_memory;
     GHashTable *resources_by_hash, *resources_by_id;
     struct pwr_atlas *atlas;
+    GHashTable *mask_batches[2]; /* that are being compressed, quickly and thoroughly, by GBytes */
     uint32_t epoch, last_id;
     uint64_t seed;
     struct pwr_tile_counters counters; /* but for the last three, which the compositor fills in */

@@ -82,19 +82,19 @@ static int compare_ids(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-void pwr_held_masks_send(struct pwr_held_masks *masks, bool thorough, struct pwr_update *update)
+GArray *pwr_held_masks_take_lacking(struct pwr_held_masks *masks)
 {
-    uint32_t count = masks->lacking->len;
-    struct pwr_mask_upload *uploads = g_new(struct pwr_mask_upload, count);
+    guint count = masks->lacking->len;
+    GArray *uploads = g_array_sized_new(false, false, sizeof(struct pwr_mask_upload), count);
     g_ptr_array_sort(masks->lacking, compare_ids);
-    for (uint32_t i = 0; i < count; i++) {
+    for (guint i = 0; i < count; i++) {
         struct held_mask *held = masks->lacking->pdata[i];
-        uploads[i] = (struct pwr_mask_upload){held->mask, find_sibling(masks, held->mask->id)};
+        struct pwr_mask_upload upload = {held->mask, find_sibling(masks, held->mask->id)};
+        g_array_append_val(uploads, upload);
         held->sent = true;
     }
-    pwr_update_set_masks(update, pwr_masks_encode(uploads, count, thorough));
-    g_free(uploads);
     g_ptr_array_set_size(masks->lacking, 0);
+    return uploads;
 }
 
 void pwr_held_masks_trim(struct pwr_held_masks *masks, struct pwr_update *update)

@@ -24,8 +24,11 @@ void pwr_held_masks_provide(struct pwr_held_masks *masks, const struct pwr_encod
 /* Notes a mask that the viewer kept over a reconnect. */
 void pwr_held_masks_adopt(struct pwr_held_masks *masks, struct pwr_atlas *atlas, uint32_t id);
 
-/* After the update's last tile: gives it the masks that are lacking, in one batch. */
-void pwr_held_masks_send(struct pwr_held_masks *masks, bool thorough, struct pwr_update *update);
+/*
+ * After the update's last tile: the masks that are lacking, which then count as sent. Returns an
+ * array of struct pwr_mask_upload, whose masks are borrowed until the next trim.
+ */
+GArray *pwr_held_masks_take_lacking(struct pwr_held_masks *masks);
 
 /* After that: releases what is over the limit. */
 void pwr_held_masks_trim(struct pwr_held_masks *masks, struct pwr_update *update);

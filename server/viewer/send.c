@@ -89,6 +89,8 @@ static bool may_release(const struct pwr_viewer *viewer)
 
 bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
 {
+    if (viewer->outbox.update)
+        return !viewer->failure && viewer->outbox.masks.bytes;
     if (viewer->failure || !pwr_flow_control_has_room(&viewer->flow, 0))
         return false;
     if (may_release(viewer) &&
@@ -208,14 +210,20 @@ static void add_stats(const struct pwr_viewer *viewer, struct pwr_update *update
     update->message.stats = stats;
 }
 
+static void did_compress_masks(void *viewer)
+{
+    pwr_viewer_did_change(viewer);
+}
+
 static void send_masks(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     struct pwr_held_masks *masks = &viewer->tiles.masks;
     if (masks->lacking->len > 0) {
-        int64_t start = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-        pwr_held_masks_send(masks, pwr_flow_control_is_slow(&viewer->flow), update);
-        viewer->group->store->counters.encode_nanoseconds +=
-            pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
+        viewer->outbox.masks =
+            (struct pwr_mask_request){.done = did_compress_masks, .user = viewer};
+        pwr_mask_request_start(&viewer->outbox.masks, viewer->group->store,
+                               viewer->group->context->tasks, pwr_held_masks_take_lacking(masks),
+                               pwr_flow_control_is_slow(&viewer->flow));
     }
     pwr_held_masks_trim(masks, update);
 }
@@ -245,12 +253,9 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         add_stats(viewer, update);
 }
 
-const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer)
+static const Pwr__ViewUpdate *send_update(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     struct pwr_tile_store *store = viewer->group->store;
-    struct pwr_update *update = viewer->group->context->engine->update;
-    pwr_update_begin(update);
-    fill_update(viewer, update);
     update->message.sequence = viewer->flow.sent + 1;
     if (viewer->flow.sent == 0)
         update->message.epoch = store->epoch;
@@ -262,6 +267,31 @@ const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer)
     store->counters.bytes_sent += bytes;
     store->counters.tiles_sent += update->message.n_tiles;
     store->counters.frames_sent += update->message.frame != NULL;
-
     return &update->message;
+}
+
+const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer)
+{
+    /* The engine owns the update that is being packed, and a viewer one that has to wait. */
+    struct pwr_tile_engine *engine = viewer->group->context->engine;
+    struct pwr_viewer_outbox *outbox = &viewer->outbox;
+    if (outbox->update) {
+        pwr_update_destroy(engine->update);
+        engine->update = g_steal_pointer(&outbox->update);
+        pwr_update_set_masks(engine->update, g_steal_pointer(&outbox->masks.bytes));
+        return send_update(viewer, engine->update);
+    }
+    pwr_update_begin(engine->update);
+    fill_update(viewer, engine->update);
+    if (!outbox->masks.batch)
+        return send_update(viewer, engine->update);
+    outbox->update = engine->update;
+    engine->update = pwr_update_create();
+    return NULL;
+}
+
+void pwr_viewer_outbox_finish(struct pwr_viewer_outbox *outbox)
+{
+    pwr_mask_request_finish(&outbox->masks);
+    g_clear_pointer(&outbox->update, pwr_update_destroy);
 }

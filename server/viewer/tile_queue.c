@@ -86,8 +86,8 @@ static void mark_required(struct pwr_viewer *viewer, bool all_visible)
     bool blank = viewer->frame.serial == 0 && !viewer->request.resumed;
     for (guint i = 0; i < viewer->queue.slots->len; i++) {
         struct pwr_slot *slot = viewer->queue.slots->pdata[i];
-        slot->required = !blank && slot->bin == PWR_BIN_NOW && !slot->low_resolution &&
-                         !slot->staged.tile && (all_visible || slot->required || slot->shown.tile);
+        slot->required = !blank && pwr_slot_is_essential(slot) && !slot->staged.tile &&
+                         (all_visible || slot->required || slot->shown.tile);
     }
 }
 
@@ -225,6 +225,17 @@ static bool take_request(struct pwr_tile_queue *queue, const struct pwr_viewer_r
     return rescaled;
 }
 
+/* Drops the slots whose tiles have been sent, or have turned out too large to wait for. */
+static void prune_missing(struct pwr_tile_queue *queue)
+{
+    guint kept = 0;
+    for (guint i = 0; i < queue->missing->len; i++) {
+        if (pwr_slot_is_missing(queue->missing->pdata[i]))
+            queue->missing->pdata[kept++] = queue->missing->pdata[i];
+    }
+    g_ptr_array_set_size(queue->missing, (gint)kept);
+}
+
 int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, int64_t now)
 {
     struct pwr_tile_queue *queue = &viewer->queue;
@@ -245,17 +256,14 @@ int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, i
         mark_required(viewer, has_new_target || rescaled);
     if (has_new_target || replanned || now >= queue->bind_at)
         bind_slots(viewer, now);
+    else
+        prune_missing(queue);
     return MIN(queue->bind_at, is_stale && !moved ? queue->planned_at + FRAME_TIME : G_MAXINT64);
 }
 
 void pwr_tile_queue_did_send(struct pwr_tile_queue *queue, bool visible_preview)
 {
-    guint kept = 0;
-    for (guint i = 0; i < queue->missing->len; i++) {
-        if (pwr_slot_is_missing(queue->missing->pdata[i]))
-            queue->missing->pdata[kept++] = queue->missing->pdata[i];
-    }
-    g_ptr_array_set_size(queue->missing, (gint)kept);
+    prune_missing(queue);
     if (visible_preview) {
         queue->has_previews = true;
         queue->bind_at = 0;

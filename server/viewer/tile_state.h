@@ -65,11 +65,18 @@ void pwr_tile_state_release_slot(struct pwr_tile_state *state, struct pwr_slot *
 /* Takes over the reference to `tile`, which may be NULL. */
 void pwr_slot_want(struct pwr_slot *slot, struct pwr_tile *tile, enum pwr_bin bin);
 
-/* True if it wants a tile that has not been sent. */
+/* False for what the viewer can do without: prepaint, and the coarse copy of a layer. */
+static inline bool pwr_slot_is_essential(const struct pwr_slot *slot)
+{
+    return slot->bin == PWR_BIN_NOW && !slot->low_resolution;
+}
+
+/* True if it waits for a tile that has not been sent. */
 static inline bool pwr_slot_is_missing(const struct pwr_slot *slot)
 {
     return slot->wanted && (slot->wanted != slot->shown.tile || slot->refining) &&
-           slot->wanted != slot->staged.tile;
+           slot->wanted != slot->staged.tile &&
+           (!slot->wanted->too_large || pwr_slot_is_essential(slot));
 }
 
 /* Sends the smallest form of the wanted tile, which is ready, unless the viewer holds it. */

@@ -11,7 +11,7 @@
  *   ACTIVE     there is a newer tree, its link has room, and it is no snapshot   PENDING
  *   any        its page is hidden, or it reads nothing for the stall timeout     SUSPENDED
  *   SUSPENDED  it is visible, and reads again                                    PENDING or ACTIVE
- *   any        its viewport is too large, or a tile cannot be drawn              FAILED, for good
+ *   any        its viewport is too large, or a visible tile cannot be drawn      FAILED, for good
  */
 #pragma once
 

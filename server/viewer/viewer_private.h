@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/viewer/flow_control.h"
+#include "server/viewer/mask_batch.h"
 #include "server/viewer/plan.h"
 #include "server/viewer/tile_state.h"
 #include "server/viewer/viewer.h"
@@ -46,6 +47,12 @@ struct pwr_viewer_frame {
     uint64_t completed_generation; /* the queue's, if the frame said that it was complete */
 };
 
+/* An update that is built, and waits for a worker to compress its masks: send.c. */
+struct pwr_viewer_outbox {
+    struct pwr_update *update; /* NULL if there is none */
+    struct pwr_mask_request masks;
+};
+
 /* When it is refreshed and woken: viewer.c. */
 struct pwr_viewer_schedule {
     GList link, dirty_link; /* in the group's lists; the second has no `data` while it idles */
@@ -72,6 +79,7 @@ struct pwr_viewer {
     struct pwr_viewer_input input;
     struct pwr_tile_queue queue;
     struct pwr_viewer_frame frame;
+    struct pwr_viewer_outbox outbox;
     struct pwr_tile_state tiles;
     struct pwr_flow_control flow;
 };
@@ -97,9 +105,10 @@ void pwr_tile_queue_clear(struct pwr_viewer *viewer);
 void pwr_tile_queue_did_send(struct pwr_tile_queue *queue, bool visible_preview);
 void pwr_tile_queue_did_decode_image(struct pwr_tile_queue *queue);
 
-/* send.c. Build an update only if there is one. */
+/* send.c. Build an update only if there is one. It is NULL if it must wait for its masks. */
 bool pwr_viewer_has_update(const struct pwr_viewer *viewer);
 const Pwr__ViewUpdate *pwr_viewer_build_update(struct pwr_viewer *viewer);
+void pwr_viewer_outbox_finish(struct pwr_viewer_outbox *outbox);
 
 /* True if a tile may follow `extra` more bytes. A snapshot has no next viewport to make way for. */
 bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent);

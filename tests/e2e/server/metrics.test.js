@@ -45,6 +45,15 @@ function assertSamples(samples, expected) {
 const cache = (figure, name) => `cache_${figure}{cache="${name}"}`;
 const stage = (name) => `stage_seconds_count{stage="${name}"}`;
 
+test("workers compress a viewer's glyph masks, even when its tiles are ready", async (t) => {
+  const server = await serve(t);
+  await server.publish(page, "page");
+  await snapshot(server.socketUrl("page"));
+  const growth = await server.growth(() => snapshot(server.socketUrl("page")));
+  assertSamples(growth, { [stage("raster")]: 0 });
+  assertPositive(growth, "mask_sent_bytes_total", stage("encode"));
+});
+
 /** A viewer of the top left. `until` gives the tiles that it got on the way to that commit. */
 async function watch(url, width, height) {
   const socket = await join(url, { viewer: true });

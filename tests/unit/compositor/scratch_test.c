@@ -86,6 +86,18 @@ static void a_picture_that_cannot_fit_is_refused_and_gives_all_back(void **state
     }
 }
 
+static void move(struct client *viewer, int64_t left, uint32_t sequence)
+{
+    Pwr__Viewport viewport = pwr_viewport_of_view(
+        &(struct pwr_view){.scale = 4, .left = left, .width = 256, .height = 256}, sequence);
+    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
+    request.viewport = &viewport;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
+    envelope.view = &request;
+    assert_true(pwr_link_send(&viewer->link, &envelope, &viewer->error));
+}
+
 static struct client *view(struct pwr_hub *hub, int64_t left)
 {
     struct client *viewer = client_create_mute(hub, "a");
@@ -93,14 +105,7 @@ static struct client *view(struct pwr_hub *hub, int64_t left)
     hello.viewer = true;
     struct pwr_limits limits = pwr_default_limits;
     assert_true(pwr_handshake(&viewer->link, hello, &limits, &viewer->error));
-    Pwr__Viewport viewport = pwr_viewport_of_view(
-        &(struct pwr_view){.scale = 4, .left = left, .width = 256, .height = 256}, 1);
-    Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
-    request.viewport = &viewport;
-    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
-    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_VIEW;
-    envelope.view = &request;
-    assert_true(pwr_link_send(&viewer->link, &envelope, &viewer->error));
+    move(viewer, left, 1);
     return viewer;
 }
 
@@ -163,11 +168,40 @@ static void the_longest_path_follows_the_memory(void **state)
     assert_int_equal(large.limits.path_verbs, pwr_default_limits.path_verbs);
 }
 
+static void a_tile_that_cannot_fit_harms_no_viewer_until_it_is_in_view(void **state)
+{
+    (void)state;
+    struct pwr_hub *hub = create_small_hub();
+    struct client *client = client_create(hub, "a");
+    show_dashes(client);
+    struct client *viewer = view(hub, -1000);
+    assert_true(sees_all(viewer));
+    /* Its prepaint reaches the dashes. Then there is nothing more to do. */
+    do
+        pwr_release(pwr_link_receive(&viewer->link, false, &viewer->error));
+    while (pwr_task_graph_wait(pwr_hub_graph(hub)));
+    for (struct pwr_unpacked *rest;
+         (rest = pwr_link_receive(&viewer->link, false, &viewer->error));)
+        pwr_release(rest);
+    assert_string_equal(viewer->error.message, "");
+    assert_int_equal(pwr_compositor_viewers(hub_session(hub, "a")->compositor)->dirty.length, 0);
+
+    move(viewer, -900, 2);
+    assert_true(sees_all(viewer));
+    move(viewer, 0, 3);
+    assert_false(sees_all(viewer));
+    assert_error(&viewer->error, PWR_ERROR_BUDGET, "scratch memory");
+    client_destroy(viewer);
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_picture_that_cannot_fit_is_refused_and_gives_all_back),
         cmocka_unit_test(only_the_viewers_of_a_tile_that_cannot_fit_are_refused),
+        cmocka_unit_test(a_tile_that_cannot_fit_harms_no_viewer_until_it_is_in_view),
         cmocka_unit_test(a_tile_borrows_from_its_session_and_has_the_same_pixels),
         cmocka_unit_test(the_longest_path_follows_the_memory),
     };
