@@ -107,7 +107,7 @@ static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
     stream->writer = pwr_png_writer_create(
         &(struct pwr_png_writer_params){view->width, view->height, collect_bytes, stream});
     stream->export = pwr_export_start(&(struct pwr_export_params){
-        .context = session->context,
+        .context = pwr_session_context(session, session->picture_lane),
         .scene = session->scene,
         .view = *view,
         .write_row = write_row,

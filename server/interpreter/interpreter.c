@@ -112,16 +112,18 @@ static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct
                         "sync point %" G_GUINT64_FORMAT " does not follow %" G_GUINT64_FORMAT,
                         wire->sync_point, self->sync_point);
     struct pwr_frame frame = {pwr_scene_of_commit(&self->resources, wire, self->scene, error),
-                              wire->sync_point};
+                              wire->sync_point, self->outcome.images->len};
     if (!frame.scene)
         return pwr_error_prefix(error, "commit");
     self->sync_point = MAX(self->sync_point, frame.sync_point);
     pwr_release(self->scene);
     self->scene = pwr_retain(frame.scene);
 
-    /* Nobody can ask for a frame that has been superseded, unless it has a sync point. */
+    /* A superseded frame matters only for its sync point, or if a later image is damaged. */
     GArray *frames = self->outcome.frames;
-    if (frames->len > 0 && !g_array_index(frames, struct pwr_frame, frames->len - 1).sync_point)
+    const struct pwr_frame *last =
+        frames->len > 0 ? &g_array_index(frames, struct pwr_frame, frames->len - 1) : NULL;
+    if (last && !last->sync_point && last->images_before == frame.images_before)
         g_array_set_size(frames, frames->len - 1);
     g_array_append_val(frames, frame);
     if (frames->len >= PWR_MAILBOX_FRAMES)

@@ -16,6 +16,7 @@
 struct pwr_frame {
     const struct pwr_scene *scene;
     uint64_t sync_point;
+    guint images_before; /* how many of the outcome's images came before its commit */
 };
 
 enum pwr_interpreter_state {

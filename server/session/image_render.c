@@ -74,8 +74,9 @@ static bool start_export(struct pwr_image_render *render, struct pwr_error *erro
     if (!pwr_budget_charge(render->budget, pixel_bytes(render), error))
         return false;
     render->pixels = pwr_buffer_create(pixel_bytes(render));
+    const struct pwr_session *session = render->params.session;
     render->export = pwr_export_start(&(struct pwr_export_params){
-        .context = render->params.session->context,
+        .context = pwr_session_context(session, session->producer_lane),
         .scene = render->scene,
         .view = render->view,
         .write_row = copy_row,

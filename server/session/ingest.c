@@ -8,7 +8,8 @@ enum {
     MAX_QUEUED_BYTES = 8 << 20,
     MIN_QUEUED_BYTES = 256 << 10,
     MAX_PENDING_REPLIES = 4096,
-    DECODE_PRIORITY = INT32_MAX, /* after the tiles, which decode what they need themselves */
+    MAX_HELD_FRAMES = 2,
+    MAX_UNSHOWN_MICROSECONDS = 1000, /* of a run that has a commit to show */
 };
 
 /* A counted object: each of its tasks holds a reference, and so does the session. */
@@ -27,6 +28,8 @@ struct pwr_ingest {
     struct pwr_task parse;
     struct pwr_interpreter *interpreter;
     GQueue batch;
+    int64_t parse_began;
+    bool interrupted; /* to show a commit */
 
     bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
@@ -40,19 +43,22 @@ struct pwr_ingest {
     bool io_started;
     struct pwr_image_decodes *decodes;
     GQueue pending_replies;
+    int held_frames;               /* among those */
     struct pwr_error close_reason; /* set while it drains */
 };
 
 /*
- * A commit shows before its images are decoded, but no reply overtakes a decode. So an
- * acknowledgement means that the images are sound, and a bad one brings the scene before it back.
- * One that tolerates damage gets a reply in its place instead.
+ * No reply overtakes a decode, so an acknowledgement means that the images are sound. Nor does a
+ * frame, so viewers never see a commit that a damaged image then fails. An image that tolerates
+ * damage gets a reply in place of the error, and so need not hold frames back.
  */
 struct pending_reply {
-    GBytes *reply; /* or else it waits for the image, or has an error */
+    GBytes *reply; /* or else it has an image, a frame or an error */
     uint32_t image_id;
     const struct pwr_image *image;
-    const struct pwr_scene *scene_before;
+    bool passed;                          /* a later frame shows before the image is decoded */
+    const struct pwr_scene *scene_before; /* what showed until then */
+    struct pwr_frame frame;               /* its scene is NULL once it shows */
     struct pwr_error error;
 };
 
@@ -63,6 +69,7 @@ static void destroy_pending_reply(struct pending_reply *item)
     g_bytes_unref(item->reply);
     pwr_release(item->image);
     pwr_release(item->scene_before);
+    pwr_release(item->frame.scene);
     g_free(item);
 }
 
@@ -116,9 +123,35 @@ static GBytes *report_damage(uint32_t id, char *message)
     return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, false);
 }
 
-/* Sends the replies that wait for nothing. Returns false if the ingest has ended. */
+static bool holds_back_frames(const struct pwr_ingest *ingest, const struct pwr_image *image)
+{
+    if (pwr_image_decodes_is_running(ingest->decodes, image))
+        return !image->tolerates_damage;
+    return image->failure.code != PWR_OK;
+}
+
+static void show_frames(struct pwr_ingest *ingest)
+{
+    for (GList *link = ingest->pending_replies.head; ingest->held_frames > 0; link = link->next) {
+        struct pending_reply *item = link->data;
+        if (item->image && holds_back_frames(ingest, item->image))
+            return;
+        if (item->image && item->image->tolerates_damage && !item->passed) {
+            item->passed = true;
+            item->scene_before = pwr_retain(ingest->session->scene);
+        }
+        if (item->frame.scene) {
+            pwr_session_commit(ingest->session, item->frame);
+            pwr_release(g_steal_pointer(&item->frame.scene));
+            ingest->held_frames--;
+        }
+    }
+}
+
+/* Passes on the frames and replies that wait for nothing. Returns false if the ingest has ended. */
 static bool send_replies(struct pwr_ingest *ingest)
 {
+    show_frames(ingest);
     for (struct pending_reply *item; (item = g_queue_peek_head(&ingest->pending_replies));) {
         if (item->image) {
             if (pwr_image_decodes_is_running(ingest->decodes, item->image))
@@ -128,7 +161,8 @@ static bool send_replies(struct pwr_ingest *ingest)
                 item->reply = report_damage(item->image_id, item->image->damage);
         }
         if (item->error.code) {
-            pwr_session_revert(ingest->session, item->scene_before);
+            if (item->passed)
+                pwr_session_revert(ingest->session, item->scene_before);
             pwr_ingest_abort(ingest, &item->error);
             return false;
         }
@@ -150,17 +184,31 @@ static void add_pending_reply(struct pwr_ingest *ingest, struct pending_reply it
     g_queue_push_tail(&ingest->pending_replies, g_memdup2(&item, sizeof item));
 }
 
-static void start_decodes(struct pwr_ingest *ingest, GArray *images)
+static void start_decodes(struct pwr_ingest *ingest, const GArray *images, guint start, guint end)
 {
-    for (guint i = 0; i < images->len; i++) {
+    for (guint i = start; i < end; i++) {
         const struct pwr_new_image *new = &g_array_index(images, struct pwr_new_image, i);
         add_pending_reply(
-            ingest, (struct pending_reply){.image_id = new->id,
-                                           .image = pwr_retain(new->image),
-                                           .scene_before = pwr_retain(ingest->session->scene)});
-        pwr_image_decodes_start(ingest->decodes, new->image, PWR_TASK_FOREGROUND, DECODE_PRIORITY);
+            ingest, (struct pending_reply){.image_id = new->id, .image = pwr_retain(new->image)});
+        pwr_image_decodes_start(ingest->decodes, new->image, PWR_TASK_FOREGROUND, 0);
     }
-    g_array_set_size(images, 0);
+}
+
+/* Queues them in the order of their commands. */
+static void take_images_and_frames(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
+{
+    guint taken = 0;
+    for (guint i = 0; i < outcome->frames->len; i++) {
+        struct pwr_frame frame = g_array_index(outcome->frames, struct pwr_frame, i);
+        start_decodes(ingest, outcome->images, taken, frame.images_before);
+        taken = frame.images_before;
+        pwr_retain(frame.scene);
+        add_pending_reply(ingest, (struct pending_reply){.frame = frame});
+        ingest->held_frames++;
+    }
+    start_decodes(ingest, outcome->images, taken, outcome->images->len);
+    g_array_set_size(outcome->frames, 0);
+    g_array_set_size(outcome->images, 0);
 }
 
 static void finish_hold_timer(struct pwr_task *timer)
@@ -237,16 +285,11 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
         g_array_set_size(outcome->frames, 0);
         g_queue_clear_full(&outcome->replies, (GDestroyNotify)g_bytes_unref);
     }
-    start_decodes(ingest, outcome->images);
-    if (outcome->frames->len > 0) {
-        pwr_session_commit(session, (struct pwr_frame *)outcome->frames->data,
-                           outcome->frames->len);
-        g_array_set_size(outcome->frames, 0);
-    }
+    take_images_and_frames(ingest, outcome);
     for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));)
         add_pending_reply(ingest, (struct pending_reply){.reply = reply});
 
-    ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED;
+    ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED || ingest->interrupted;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
     update_hold_timer(ingest, outcome->commands);
     pwr_hub_unload_if_low_on_memory(session->hub);
@@ -263,22 +306,25 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
             &outcome->error);
     if (outcome->error.code) {
         /* It fails in its turn, so that the replies before it still go out. */
-        add_pending_reply(ingest,
-                          (struct pending_reply){.error = outcome->error,
-                                                 .scene_before = pwr_retain(session->scene)});
+        add_pending_reply(ingest, (struct pending_reply){.error = outcome->error});
         ingest->failed = true;
     }
 }
 
-static bool keep_parsing(void *task)
+/* A commit is shown promptly, however many commands are queued behind it. */
+static bool keep_parsing(void *user)
 {
-    return pwr_task_keep_going(task);
+    struct pwr_ingest *ingest = user;
+    ingest->interrupted = pwr_interpreter_outcome(ingest->interpreter)->frames->len > 0 &&
+                          g_get_monotonic_time() - ingest->parse_began > MAX_UNSHOWN_MICROSECONDS;
+    return !ingest->interrupted && pwr_task_keep_going(&ingest->parse);
 }
 
 static void run_parse(struct pwr_task *task)
 {
     struct pwr_ingest *ingest = task->user;
-    pwr_interpreter_run(ingest->interpreter, &ingest->batch, keep_parsing, task);
+    ingest->parse_began = g_get_monotonic_time();
+    pwr_interpreter_run(ingest->interpreter, &ingest->batch, keep_parsing, ingest);
 }
 
 static void finish_parse(struct pwr_task *task)
@@ -341,6 +387,7 @@ static void advance(struct pwr_ingest *ingest)
         return;
     }
     if (ingest->pending_replies.length >= MAX_PENDING_REPLIES ||
+        ingest->held_frames >= MAX_HELD_FRAMES ||
         (attached && ingest->peer.is_congested(ingest->peer.user)))
         return;
 
@@ -351,7 +398,7 @@ static void advance(struct pwr_ingest *ingest)
                                       .finish = finish_parse,
                                       .user = pwr_retain(ingest),
                                       .stage = PWR_STAGE_VALIDATE};
-    pwr_task_submit(ingest->session->context.tasks, &ingest->parse);
+    pwr_task_submit(ingest->tasks, &ingest->parse);
 }
 
 struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
@@ -368,7 +415,7 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
 
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
     ingest->session = session;
-    ingest->tasks = pwr_retain(session->context.tasks);
+    ingest->tasks = pwr_retain(session->producer_lane);
     ingest->decodes = pwr_image_decodes_create(ingest->tasks, did_decode_image, ingest);
     ingest->peer = *peer;
     if (peer->grant)

@@ -42,6 +42,8 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .mailbox = pwr_mailbox_create(name),
         .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
     };
+    session->producer_lane = pwr_task_lane_create(session->context.tasks);
+    session->picture_lane = pwr_task_lane_create(session->context.tasks);
     session->context.budget = session->budget;
     session->context.cache = pwr_raster_cache_create(&(struct pwr_raster_cache_params){
         settings->strike_bytes, settings->geometry_bytes, session->budget});
@@ -52,7 +54,7 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
         .user = session,
     });
     session->storage =
-        pwr_session_storage_create(name, session->context.tasks, &storage_client, session);
+        pwr_session_storage_create(name, session->producer_lane, &storage_client, session);
     pwr_session_storage_attach(session->storage, hub->store);
     g_hash_table_insert(hub->sessions, session->name, session);
     g_hash_table_insert(hub->mailboxes, session->mailbox->name, session->mailbox);
@@ -87,6 +89,14 @@ void pwr_session_leave(void *user)
         pwr_session_destroy(session);
 }
 
+struct pwr_tile_context pwr_session_context(const struct pwr_session *session,
+                                            struct pwr_task_namespace *lane)
+{
+    struct pwr_tile_context context = session->context;
+    context.tasks = lane;
+    return context;
+}
+
 void pwr_session_destroy(struct pwr_session *session)
 {
     pwr_session_join(session); /* so that the producer's leaving does not come back here */
@@ -102,6 +112,8 @@ void pwr_session_destroy(struct pwr_session *session)
     /* The compositor lets go of the scene last, because it frees a large one on a worker. */
     pwr_compositor_destroy(session->compositor);
     pwr_release(session->context.cache);
+    pwr_release(session->picture_lane);
+    pwr_release(session->producer_lane);
     pwr_release(session->context.tasks);
     pwr_release(session->budget);
     g_bytes_unref(session->producer_key);
@@ -122,11 +134,10 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
     pwr_release(blank);
 }
 
-void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *frames, size_t count)
+void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
 {
-    for (size_t i = 0; i < count; i++)
-        pwr_mailbox_post(session->mailbox, frames[i]);
-    show(session, frames[count - 1].scene);
+    pwr_mailbox_post(session->mailbox, frame);
+    show(session, frame.scene);
 }
 
 bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,
@@ -150,5 +161,5 @@ void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *sce
     if (scene == session->scene)
         return;
     pwr_mailbox_forget_sync_points(session->mailbox);
-    pwr_session_commit(session, &(struct pwr_frame){.scene = scene}, 1);
+    pwr_session_commit(session, (struct pwr_frame){.scene = scene});
 }

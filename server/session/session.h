@@ -17,7 +17,9 @@ struct pwr_session {
     size_t members;
     int64_t left_at; /* when the last member left, in microseconds */
     struct pwr_budget *budget;
-    struct pwr_tile_context context;
+    struct pwr_tile_context context;          /* its tasks are the lane for viewers' tiles */
+    struct pwr_task_namespace *producer_lane; /* for commands, their images, and storage */
+    struct pwr_task_namespace *picture_lane;  /* for pictures over HTTP */
     struct pwr_compositor *compositor;
     struct pwr_mailbox *mailbox;
     struct pwr_session_storage *storage;
@@ -37,11 +39,15 @@ struct pwr_session *pwr_session_open(struct pwr_hub *hub, const char *name);
 void pwr_session_join(void *user);
 void pwr_session_leave(void *user);
 
+/* The session's context, with its tasks in another of its lanes. It borrows everything. */
+struct pwr_tile_context pwr_session_context(const struct pwr_session *session,
+                                            struct pwr_task_namespace *lane);
+
 /* For the hub, once nobody is connected. */
 void pwr_session_destroy(struct pwr_session *session);
 
-/* Posts the frames to the mailbox, and shows the last. */
-void pwr_session_commit(struct pwr_session *session, const struct pwr_frame *frames, size_t count);
+/* Posts the frame to the mailbox, and shows it. */
+void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame);
 
 /* So that importers find the mailbox under the name that it had on another server. */
 bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,

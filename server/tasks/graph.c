@@ -136,6 +136,8 @@ static void finish_namespace(void *object)
     for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++)
         g_sequence_free(space->ready[category]);
     g_clear_pointer(&space->session, g_ref_string_release);
+    if (space->root != space)
+        pwr_release(space->root);
 }
 
 struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph,
@@ -143,12 +145,20 @@ struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *grap
 {
     struct pwr_task_namespace *space = pwr_object_create(sizeof *space, finish_namespace);
     space->graph = graph;
+    space->root = space;
     space->session = session ? g_ref_string_new(session) : NULL;
     for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++) {
         space->ready[category] = g_sequence_new(NULL);
         space->links[category].data = space;
     }
     return space;
+}
+
+struct pwr_task_namespace *pwr_task_lane_create(struct pwr_task_namespace *parent)
+{
+    struct pwr_task_namespace *lane = pwr_task_namespace_create(parent->graph, parent->session);
+    lane->root = pwr_retain(parent->root);
+    return lane;
 }
 
 static int compare_timers(const void *first, const void *second, void *unused)

@@ -5,8 +5,11 @@
  * function is for that thread unless it says otherwise.
  *
  * Foreground tasks go before background ones. Within a category, the namespace that has had the
- * least processor time goes first; within a namespace, the lowest priority number, then the oldest
- * task.
+ * least processor time goes first, and within that the lane that has had the least. Within a lane
+ * it is the lowest priority number, then the oldest task.
+ *
+ * No task waits for ever: a few times a second, the background gets a slice ahead of the
+ * foreground, and each lane starts its oldest task ahead of its most urgent.
  */
 #pragma once
 
@@ -126,6 +129,12 @@ bool pwr_task_graph_step(struct pwr_task_graph *graph);
 /* `session` names it in the trace, and may be NULL. Its tasks keep it alive after pwr_release. */
 struct pwr_task_namespace *pwr_task_namespace_create(struct pwr_task_graph *graph,
                                                      const char *session);
+
+/*
+ * A lane of `parent`, which is its own first lane. Together they get one namespace's share of the
+ * workers, and split it evenly, so one kind of work cannot hold up another.
+ */
+struct pwr_task_namespace *pwr_task_lane_create(struct pwr_task_namespace *parent);
 
 void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task);
 

@@ -1,5 +1,11 @@
 #include "server/tasks/scheduler.h"
 
+/* Microseconds. */
+enum {
+    AGING_INTERVAL = 50000, /* between two tasks that go out of turn */
+    OLD_AGE = 250000,       /* of a task that may do so within its lane */
+};
+
 static int compare_tasks(const void *first, const void *second, void *unused)
 {
     (void)unused;
@@ -19,10 +25,12 @@ void pwr_scheduler_enqueue(struct pwr_task *task)
     struct pwr_task_graph *graph = space->graph;
     if (g_sequence_is_empty(space->ready[task->category])) {
         /* Idle time is not saved up, or a session could later shut the others out. */
-        space->time_used = MAX(space->time_used, graph->time_floor);
+        space->root->time_used = MAX(space->root->time_used, graph->time_floor);
+        space->lane_time = MAX(space->lane_time, space->root->lane_floor);
         g_queue_push_tail_link(&graph->contenders[task->category], &space->links[task->category]);
     }
-    graph->counters.queued[task->category]++;
+    if (graph->counters.queued[task->category]++ == 0 && task->category == PWR_TASK_BACKGROUND)
+        graph->background_since = g_get_monotonic_time();
     task->state = PWR_TASK_READY;
     task->position =
         g_sequence_insert_sorted(space->ready[task->category], task, compare_tasks, NULL);
@@ -90,36 +98,86 @@ int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph)
     return G_MAXINT64;
 }
 
-/* The slot that an overdue task leaves is not for its own namespace. */
+/* The slot that an overdue task leaves is not for its own lane. */
 static bool has_slot(const struct pwr_task_namespace *space)
 {
     const struct pwr_task_graph *graph = space->graph;
     return space->overdue == 0 || graph->running + graph->overdue < graph->params.threads;
 }
 
+static bool has_had_less(const struct pwr_task_namespace *a, const struct pwr_task_namespace *b)
+{
+    return a->root == b->root ? a->lane_time < b->lane_time
+                              : a->root->time_used < b->root->time_used;
+}
+
+static struct pwr_task *best_task_in(const struct pwr_task_graph *graph,
+                                     enum pwr_task_category category)
+{
+    const struct pwr_task_namespace *best = NULL;
+    for (const GList *link = graph->contenders[category].head; link; link = link->next) {
+        const struct pwr_task_namespace *space = link->data;
+        if (has_slot(space) && (!best || has_had_less(space, best)))
+            best = space;
+    }
+    return best ? g_sequence_get(g_sequence_get_begin_iter(best->ready[category])) : NULL;
+}
+
+/* Without threads nothing ages, so that the order of tasks is fixed. */
+static bool is_aging_due(const struct pwr_task_graph *graph, int64_t since)
+{
+    return graph->params.threads > 0 && g_get_monotonic_time() - since >= AGING_INTERVAL;
+}
+
+static bool is_backgrounds_turn(const struct pwr_task_graph *graph)
+{
+    return graph->counters.queued[PWR_TASK_BACKGROUND] > 0 &&
+           is_aging_due(graph, graph->background_since);
+}
+
 static struct pwr_task *best_task(const struct pwr_task_graph *graph)
 {
-    for (int category = 0; category < PWR_TASK_CATEGORY_COUNT; category++) {
-        const struct pwr_task_namespace *best = NULL;
-        for (const GList *link = graph->contenders[category].head; link; link = link->next) {
-            const struct pwr_task_namespace *space = link->data;
-            if (has_slot(space) && (!best || space->time_used < best->time_used))
-                best = space;
-        }
-        if (best)
-            return g_sequence_get(g_sequence_get_begin_iter(best->ready[category]));
+    struct pwr_task *foreground = best_task_in(graph, PWR_TASK_FOREGROUND);
+    if (foreground && !is_backgrounds_turn(graph))
+        return foreground;
+    struct pwr_task *background = best_task_in(graph, PWR_TASK_BACKGROUND);
+    return background ? background : foreground;
+}
+
+/* Returns `best`, or now and then the task that has waited longest behind it. */
+static struct pwr_task *apply_aging(struct pwr_task *best)
+{
+    struct pwr_task_namespace *space = best->space;
+    if (best->worker || !is_aging_due(space->graph, space->aged_at))
+        return best;
+    space->aged_at = g_get_monotonic_time();
+    struct pwr_task *oldest = best;
+    for (GSequenceIter *at = best->position; !g_sequence_iter_is_end(at);
+         at = g_sequence_iter_next(at)) {
+        struct pwr_task *task = g_sequence_get(at);
+        if (task->ready_at < oldest->ready_at)
+            oldest = task;
     }
-    return NULL;
+    return space->aged_at - oldest->ready_at >= OLD_AGE ? oldest : best;
+}
+
+void pwr_scheduler_raise_floors(const struct pwr_task_namespace *space)
+{
+    space->graph->time_floor = MAX(space->graph->time_floor, space->root->time_used);
+    space->root->lane_floor = MAX(space->root->lane_floor, space->lane_time);
 }
 
 struct pwr_task *pwr_scheduler_take(struct pwr_task_graph *graph)
 {
     struct pwr_task *task = best_task(graph);
-    if (task) {
-        pwr_scheduler_dequeue(task);
-        task->state = PWR_TASK_RUNNING;
-        graph->time_floor = MAX(graph->time_floor, task->space->time_used);
-    }
+    if (!task)
+        return NULL;
+    task = apply_aging(task);
+    pwr_scheduler_dequeue(task);
+    task->state = PWR_TASK_RUNNING;
+    pwr_scheduler_raise_floors(task->space);
+    if (task->category == PWR_TASK_BACKGROUND)
+        graph->background_since = g_get_monotonic_time();
     return task;
 }
 
@@ -128,9 +186,9 @@ bool pwr_scheduler_is_outranked(const struct pwr_task *task)
     const struct pwr_task *rival = best_task(task->space->graph);
     if (!rival)
         return false;
-    if (rival->category != task->category)
-        return rival->category < task->category;
-    return rival->space->time_used < task->space->time_used;
+    if (rival->category == task->category)
+        return has_had_less(rival->space, task->space);
+    return rival->category == PWR_TASK_FOREGROUND || is_backgrounds_turn(task->space->graph);
 }
 
 void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due)

@@ -18,11 +18,17 @@ enum pwr_task_state {
 struct pwr_task_namespace {
     struct pwr_object object;
     struct pwr_task_graph *graph;
-    GRefString *session; /* may be NULL */
+    struct pwr_task_namespace *root; /* itself, or else the retained namespace of this lane */
+    GRefString *session;             /* may be NULL */
     GSequence *ready[PWR_TASK_CATEGORY_COUNT];
     GList links[PWR_TASK_CATEGORY_COUNT]; /* in the graph's `contenders` while it has ready tasks */
-    int64_t time_used;                    /* processor microseconds */
     int overdue;                          /* of its running tasks */
+    int64_t lane_time;                    /* processor microseconds */
+    int64_t aged_at;                      /* when it last looked for its oldest task */
+
+    /* Only in the root. */
+    int64_t time_used;  /* by all of its lanes */
+    int64_t lane_floor; /* the time of the lane that went last */
 };
 
 struct pwr_task_graph {
@@ -35,7 +41,8 @@ struct pwr_task_graph {
     GQueue done;
     uint64_t next_order;
     size_t unfinished;
-    int64_t time_floor; /* the time used by the namespace that went last */
+    int64_t time_floor;       /* the time used by the namespace that went last */
+    int64_t background_since; /* when background tasks began to wait, or one last started */
     atomic_bool closing;
     struct pwr_task_counters counters;
 
@@ -59,6 +66,9 @@ int64_t pwr_scheduler_run_timers(struct pwr_task_graph *graph);
 
 /* Takes the task with the best claim, if any is ready. */
 struct pwr_task *pwr_scheduler_take(struct pwr_task_graph *graph);
+
+/* A namespace or a lane that arrives from now on has no claim to the time that this one has had. */
+void pwr_scheduler_raise_floors(const struct pwr_task_namespace *space);
 
 /* True if a ready task has a better claim than this running one. */
 bool pwr_scheduler_is_outranked(const struct pwr_task *task);

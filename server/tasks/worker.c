@@ -73,7 +73,9 @@ static void charge_slice(struct pwr_worker *worker, struct pwr_task *task)
     }
     int64_t time = pwr_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1000;
     worker->graph->counters.processor_time += time - worker->time_charged;
-    task->space->time_used += MAX(time - worker->time_charged, 1);
+    int64_t slice = MAX(time - worker->time_charged, 1);
+    task->space->root->time_used += slice;
+    task->space->lane_time += slice;
     worker->time_charged = time;
     worker->slice_start = g_get_monotonic_time();
 }
@@ -275,9 +277,8 @@ bool pwr_task_keep_going(struct pwr_task *task)
          (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task))) &&
         find_spare_thread(graph))
         yield(worker, task);
-    /* A namespace that now arrives has no claim to the time that this one had alone. */
     else if (!pwr_scheduler_is_outranked(task))
-        graph->time_floor = MAX(graph->time_floor, task->space->time_used);
+        pwr_scheduler_raise_floors(task->space);
     ensure_watch(graph);
     pthread_mutex_unlock(&graph->mutex);
     return !task->cancelled;

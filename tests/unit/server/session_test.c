@@ -118,7 +118,7 @@ static void a_refused_op_is_named_and_the_last_good_scene_stays(void **state)
     hub_destroy(hub);
 }
 
-static void an_image_that_fails_to_decode_brings_the_scene_before_it_back(void **state)
+static void a_commit_with_a_damaged_image_is_never_shown(void **state)
 {
     (void)state;
     struct pwr_hub *hub = hub_create((struct pwr_settings){0});
@@ -129,6 +129,7 @@ static void an_image_that_fails_to_decode_brings_the_scene_before_it_back(void *
             client_show(client, OPS(cover(RED)));
         produce_frame(client->producer, OPS(cover(GREEN), test_image(image)));
         client_assert_refused(client, PWR_ERROR_MALFORMED, "PNG");
+        assert_int_equal(pwr_hub_counters(hub).commits, had_scene);
         client_destroy(client);
         assert_int_equal(hub_session(hub, "a") != NULL, had_scene);
     }
@@ -521,7 +522,7 @@ int main(void)
         cmocka_unit_test(the_newest_producer_wins_and_its_first_commit_replaces_the_scene),
         cmocka_unit_test(an_automatic_reconnect_never_displaces_another_producer),
         cmocka_unit_test(a_refused_op_is_named_and_the_last_good_scene_stays),
-        cmocka_unit_test(an_image_that_fails_to_decode_brings_the_scene_before_it_back),
+        cmocka_unit_test(a_commit_with_a_damaged_image_is_never_shown),
         cmocka_unit_test(
             what_a_producer_sent_before_it_hung_up_takes_effect_but_half_a_record_does_not),
         cmocka_unit_test(appending_to_a_long_layer_sends_only_the_new_record),

@@ -202,6 +202,59 @@ static void a_running_background_task_gives_way_to_the_foreground(void **state)
     expect(fixture, "", "ba");
 }
 
+static void a_task_that_never_yields_does_not_hold_up_another_lane(G_GNUC_UNUSED void **state)
+{
+    struct fixture *fixture = create_fixture(1);
+    pwr_release(fixture->spaces[1]);
+    fixture->spaces[1] = pwr_task_lane_create(fixture->spaces[0]);
+    task(fixture, 'a')->run = run_without_yielding;
+    task(fixture, 'b')->run = stop_the_other;
+    submit(fixture, 0, "a");
+    sem_wait(&fixture->started);
+    submit(fixture, 1, "b");
+    while (pwr_task_graph_wait(fixture->graph))
+        continue;
+    g_string_truncate(fixture->finished, 0);
+    expect(fixture, "a", "");
+}
+
+static void a_background_task_runs_beside_endless_foreground_work(G_GNUC_UNUSED void **state)
+{
+    struct fixture *fixture = create_busy_fixture(PWR_TASK_FOREGROUND);
+    task(fixture, 'b')->category = PWR_TASK_BACKGROUND;
+    submit(fixture, 0, "b");
+    expect(fixture, "", "ba");
+}
+
+/* Returns only once the other of `a` and `b` is queued, so that an urgent task is always ready. */
+static void run_until_relieved(struct pwr_task *urgent)
+{
+    struct fixture *fixture = ((struct named_task *)urgent->user)->fixture;
+    while (!fixture->stop &&
+           pwr_task_graph_counters(fixture->graph).queued[PWR_TASK_FOREGROUND] < 2)
+        g_usleep(100);
+}
+
+static void submit_until_stopped(struct pwr_task *urgent)
+{
+    struct fixture *fixture = ((struct named_task *)urgent->user)->fixture;
+    if (!fixture->stop)
+        pwr_task_submit(fixture->spaces[0], urgent);
+}
+
+static void a_task_runs_though_more_urgent_ones_keep_coming(G_GNUC_UNUSED void **state)
+{
+    struct fixture *fixture = create_fixture(1);
+    for (char name = 'a'; name <= 'b'; name++) {
+        task(fixture, name)->run = run_until_relieved;
+        task(fixture, name)->finish = submit_until_stopped;
+    }
+    task(fixture, 'c')->run = stop_the_other;
+    task(fixture, 'c')->priority = 1;
+    submit(fixture, 0, "abc");
+    expect(fixture, "", "c");
+}
+
 static void destroying_the_graph_stops_and_finishes_every_task(void **state)
 {
     (void)state;
@@ -273,6 +326,9 @@ int main(void)
         cmocka_unit_test(a_running_task_gives_way_to_another_namespace),
         cmocka_unit_test(a_task_that_never_yields_holds_up_only_its_own_namespace),
         cmocka_unit_test(a_running_background_task_gives_way_to_the_foreground),
+        cmocka_unit_test(a_task_that_never_yields_does_not_hold_up_another_lane),
+        cmocka_unit_test(a_background_task_runs_beside_endless_foreground_work),
+        cmocka_unit_test(a_task_runs_though_more_urgent_ones_keep_coming),
         cmocka_unit_test(destroying_the_graph_stops_and_finishes_every_task),
         cmocka_unit_test(a_suspended_task_runs_again_when_resumed_even_if_cancelled),
         cmocka_unit_test(a_worker_that_acts_as_the_service_thread_aborts),
