@@ -216,6 +216,11 @@ void pwr_client_socket_send(struct pwr_client_socket *self, GBytes *message)
         ask_to_write(self);
 }
 
+struct lws *pwr_client_socket_handle(const struct pwr_client_socket *self)
+{
+    return self->socket;
+}
+
 bool pwr_client_socket_is_sending(const struct pwr_client_socket *self)
 {
     return self->socket && (self->outbox.length > 0 || lws_partial_buffered(self->socket));

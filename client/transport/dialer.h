@@ -62,5 +62,8 @@ void pwr_client_socket_close(struct pwr_client_socket *self);
 /* Retains `message`, and queues it without limit. */
 void pwr_client_socket_send(struct pwr_client_socket *self, GBytes *message);
 
+/* The library's, or NULL once it has ended. */
+struct lws *pwr_client_socket_handle(const struct pwr_client_socket *self);
+
 /* True until the system has taken all that was sent, or the socket has ended. */
 bool pwr_client_socket_is_sending(const struct pwr_client_socket *self);

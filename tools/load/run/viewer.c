@@ -2,6 +2,7 @@
 
 #include "codec/protocol/link.h"
 #include "tools/load/run/checker.h"
+#include "tools/load/run/frame_reader.h"
 #include "tools/load/run/motion.h"
 #include "tools/load/run/stopwatch.h"
 
@@ -22,9 +23,11 @@ enum pace {
 
 struct connection {
     struct pwr_client_socket *socket; /* NULL between connections */
-    struct pwr_display *display;      /* if the viewer decodes */
-    GQueue inbox;                     /* of GBytes, which a slow viewer has yet to read */
-    int64_t carried_at;               /* when a narrow link has carried what was read */
+    struct pwr_timer greeting;
+    struct frame_reader *reader; /* from the greeting on */
+    struct pwr_display *display; /* if the viewer decodes */
+    GQueue inbox;                /* of GBytes, which a slow viewer has yet to read */
+    int64_t carried_at;          /* when a narrow link has carried what was read */
     bool online;
     uint32_t viewport; /* the sequence of the last one sent */
 
@@ -76,9 +79,13 @@ static void send_viewport(struct viewer *viewer)
     send_request(viewer, &request);
 }
 
+static void receive(void *user, GBytes *message);
+
 static void greet(void *user)
 {
     struct viewer *viewer = user;
+    viewer->connection.reader =
+        frame_reader_create(viewer->params.loop, viewer->connection.socket, receive, viewer);
     Pwr__Hello hello = PWR__HELLO__INIT;
     hello.version = PWR_PROTOCOL_VERSION;
     hello.viewer = true;
@@ -93,10 +100,21 @@ static void greet(void *user)
     viewer->run->stats->online++;
 }
 
+/* A refusal may have come with the upgrade, and the library has a turn to pass that on. */
+static void greet_soon(void *user)
+{
+    struct viewer *viewer = user;
+    viewer->connection.greeting =
+        (struct pwr_timer){.loop = viewer->params.loop, .fire = greet, .user = viewer};
+    pwr_timer_set(&viewer->connection.greeting, 0);
+}
+
 static void disconnect(struct viewer *viewer)
 {
     struct connection *connection = &viewer->connection;
     viewer->run->stats->online -= connection->online;
+    pwr_timer_stop(&connection->greeting);
+    frame_reader_destroy(connection->reader);
     pwr_client_socket_close(connection->socket);
     pwr_display_destroy(connection->display);
     g_queue_clear_full(&connection->inbox, (GDestroyNotify)g_bytes_unref);
@@ -215,7 +233,7 @@ static void lose_socket(void *user, const struct pwr_error *error)
 
 static void connect_now(struct viewer *viewer)
 {
-    static const struct pwr_client_events events = {greet, receive, lose_socket};
+    static const struct pwr_client_events events = {greet_soon, receive, lose_socket};
     viewer->connect_at = NEVER;
     viewer->connection.display = viewer->params.decodes ? pwr_display_create() : NULL;
     viewer->connection.socket = pwr_client_socket_open(
