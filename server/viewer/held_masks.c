@@ -43,9 +43,12 @@ static struct held_mask *add(struct pwr_held_masks *masks, const struct pwr_mask
 void pwr_held_masks_provide(struct pwr_held_masks *masks, const struct pwr_encoding *encoding,
                             struct pwr_update *update)
 {
+    /* Keeping them in order of use is costly, and matters only as the limit comes near. */
+    bool keeps_order = masks->bytes > masks->limit / 2;
     for (uint32_t i = 0; i < encoding->mask_count; i++) {
         const struct pwr_mask *mask = encoding->masks[i];
-        if (!pwr_lru_use(&masks->by_id, GUINT_TO_POINTER(mask->id))) {
+        if (!(keeps_order ? pwr_lru_use(&masks->by_id, GUINT_TO_POINTER(mask->id))
+                          : find(masks, mask->id))) {
             g_ptr_array_add(masks->lacking, add(masks, mask));
             update->tile_bytes += pwr_mask_bytes(mask) / 3;
         }

@@ -1,11 +1,9 @@
 // What one server holds, under paintwire-load on the same machine.
-import { readFileSync } from "node:fs";
 import { startLoad } from "../../../tests/e2e/support/load.js";
 import { join } from "../../../tests/e2e/support/network/socket.js";
-import { startServer } from "../../../tests/e2e/support/paintwire.js";
+import { measure, reportOf, usageOf, withServer } from "../support/load.js";
 import { figure, printHead, printRow, sizeTarget, timeTarget } from "../support/report.js";
 
-const CLOCK_TICKS_PER_SECOND = 100;
 const IDLE_CLIENTS = 500;
 
 const LOADS = [
@@ -17,55 +15,9 @@ const LOADS = [
 ];
 
 const RAMPS = [
-  { name: "dashboard", options: "--viewers 1600 --most-viewers 3200 --seconds 3" },
+  { name: "dashboard", options: "--viewers 4000 --most-viewers 8000 --seconds 3" },
   { name: "sessions", options: "--viewers 400 --most-viewers 800 --seconds 2" },
 ];
-
-/** Seconds of processor time, of the process or thread in this folder of /proc. */
-function processorTime(folder) {
-  const fields = readFileSync(`${folder}/stat`, "utf8").split(") ").at(-1).split(" ");
-  const [user, system] = fields.slice(11).map(Number);
-  return (user + system) / CLOCK_TICKS_PER_SECOND;
-}
-
-function usageOf({ pid }) {
-  return {
-    seconds: performance.now() / 1000,
-    whole: processorTime(`/proc/${pid}`),
-    service: processorTime(`/proc/${pid}/task/${pid}`),
-    bytes: 1024 * /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1],
-  };
-}
-
-async function withServer(work) {
-  const server = await startServer();
-  try {
-    return await work(server);
-  } finally {
-    await server.stop();
-  }
-}
-
-/** Errors and wrong tiles fail the benchmark. */
-async function reportOf(load) {
-  const { code, stdout, stderr, report } = await load.finished;
-  if (code !== 0) {
-    console.error(stderr + stdout);
-    process.exitCode = 1;
-  }
-  return report;
-}
-
-/** The server's usage is read after the run's first second, and after its last. */
-async function measure(server, options) {
-  const load = startLoad(server.origin, `${options} --exact`);
-  await load.running();
-  const first = usageOf(server);
-  await load.logged(/last frames/);
-  const last = usageOf(server);
-  const cores = (kind) => (last[kind] - first[kind]) / (last.seconds - first.seconds);
-  return { ...(await reportOf(load)), cores, residentBytes: first.bytes };
-}
 
 function printCosts(runs) {
   const viewers = ["Viewers to a core", "To the service thread"];

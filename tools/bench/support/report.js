@@ -33,8 +33,12 @@ export function ratioTarget(measure, least, ratio) {
   addTarget(measure, `${least}×`, speedUp(ratio), ratio >= least);
 }
 
+export function ceilingTarget(measure, most, value, unit) {
+  addTarget(measure, `${most}${unit}`, `${figure(value)}${unit}`, value <= most);
+}
+
 export function timeTarget(measure, most, milliseconds) {
-  addTarget(measure, `${most} ms`, `${figure(milliseconds)} ms`, milliseconds <= most);
+  ceilingTarget(measure, most, milliseconds, " ms");
 }
 
 export function sizeTarget(measure, maxKilobytes, bytes) {
