@@ -23,23 +23,14 @@ static inline void jump_to(struct pwr_edges *edges, pwr_vector point)
     *pwr_array_push(&edges->points) = to_fixed(point) ^ (pwr_ivector) { -1, 0 };
 }
 
-/* Right of where an edge comes down through the top, there is one winding less. */
-static void cross_top(const struct edge_builder *builder, double crossing, int32_t direction)
+static void cross_top(const struct edge_builder *builder, double crossing, bool downward)
 {
     struct pwr_edges *edges = builder->edges;
     if (edges->style.hairline)
         return;
-    if (edges->top_changes.count == 0) {
-        uint32_t count = (uint32_t)edges->width + 2;
-        memset(pwr_array_reset(&edges->top_changes, count), 0, count * sizeof(uint32_t));
-    }
     int32_t x = (int32_t)(pwr_clamp(crossing, 0, builder->window.right) + 0.5);
-    if (!edges->style.antialias)
-        x = (x + PWR_EDGE_ONE / 2) & -PWR_EDGE_ONE;
-    uint32_t *changes = edges->top_changes.items + (x >> PWR_EDGE_BITS);
-    int32_t deferred = x % PWR_EDGE_ONE;
-    changes[0] -= direction * (PWR_EDGE_ONE - deferred);
-    changes[1] -= direction * deferred;
+    x = edges->style.antialias ? x : PWR_SNAP_TO_COLUMN(x);
+    *pwr_array_push(&edges->top_crossings) = x << 1 | downward;
 }
 
 /* Where the line from `near` to `far` reaches `x`. Exact if `near` lies there. */
@@ -70,7 +61,7 @@ static void add_cut_edge(const struct edge_builder *builder, pwr_vector from, pw
         return;
     if (upper[Y] < 0) {
         upper = at_y(lower, upper, 0);
-        cross_top(builder, upper[X], downward ? 1 : -1);
+        cross_top(builder, upper[X], downward);
     }
     if (lower[Y] > builder->window.bottom)
         lower = at_y(upper, lower, builder->window.bottom);
@@ -180,7 +171,7 @@ void pwr_edges_build(struct pwr_edges *edges, const struct pwr_polygon *polygon,
     edges->window = window;
     edges->width = pixels.right - pixels.left;
     edges->height = pixels.bottom - pixels.top;
-    edges->points.count = edges->top_changes.count = 0;
+    edges->points.count = edges->top_crossings.count = 0;
 
     struct pwr_matrix shifted = pwr_matrix_shifted(*matrix, -pixels.left, -pixels.top);
     struct edge_builder builder = {
@@ -203,5 +194,5 @@ void pwr_edges_build(struct pwr_edges *edges, const struct pwr_polygon *polygon,
 void pwr_edges_finish(struct pwr_edges *edges)
 {
     g_free(edges->points.items);
-    g_free(edges->top_changes.items);
+    g_free(edges->top_crossings.items);
 }

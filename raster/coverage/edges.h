@@ -4,12 +4,9 @@
  */
 #pragma once
 
+#include "raster/coverage/units.h"
 #include "raster/geometry/path_flattener.h"
 #include "raster/pass/command.h"
-
-/* Positions are in these fractions of a pixel, and windings likewise. */
-#define PWR_EDGE_BITS 12
-#define PWR_EDGE_ONE 4096
 
 /* The scanner loads whole vectors, so this many points of any value must follow the last one. */
 #define PWR_EDGE_PADDING 32
@@ -36,10 +33,10 @@ struct pwr_edges {
     PWR_ARRAY(pwr_ivector) points;
 
     /*
-     * For each column of pixels, how the winding that enters it from above differs from that of
-     * the column before. Empty for hairlines, and if no edge crosses the line of the window's top.
+     * Where the edges of a fill cross the line of the window's top, as x << 1, plus 1 if the path
+     * goes down. To the right of such a crossing there is then one winding less, or else one more.
      */
-    PWR_ARRAY(uint32_t) top_changes;
+    PWR_ARRAY(int32_t) top_crossings;
 };
 
 /*

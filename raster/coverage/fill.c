@@ -22,14 +22,6 @@ FUNCTION bool is_filled(const struct sweep *sweep, int32_t winding)
     return ((winding & (sweep->even_odd ? PWR_EDGE_ONE : -1)) != 0) != (sweep->flip != 0);
 }
 
-FUNCTION Int coverage_of(Int winding, bool even_odd)
-{
-    if (even_odd)
-        winding = ((winding + PWR_EDGE_ONE) & (2 * PWR_EDGE_ONE - 1)) - PWR_EDGE_ONE;
-    Int inside = min_int(abs_int(winding), PWR_EDGE_ONE);
-    return ((inside << 8) - inside + PWR_EDGE_ONE / 2) >> PWR_EDGE_BITS;
-}
-
 FUNCTION Int winding_within(Int entering, Pairs cells)
 {
     return entering + (upper_half(cells) >> ENDS_BITS);
@@ -40,12 +32,9 @@ FUNCTION Int winding_below(Int entering, Pairs cells)
     return entering + cells.first;
 }
 
-/* A pixel whose winding is too far from 0 for all its passes to get there is simply inside. */
 FUNCTION uint32_t overlap_bits(Int entering, Pairs cells, bool even_odd)
 {
-    Int ends = upper_half(cells) & ENDS_MASK;
-    Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MAX_ENDS);
-    return bits_at_least(ends, even_odd ? ints(3) : max_int(ends_to_leave, 3));
+    return bits_at_least(upper_half(cells) & ENDS_MASK, ends_of_overlap(entering, even_odd));
 }
 
 /* Writes `rows` rows of the mask, and empties their cells. Notes overlaps if it `is_wanted`. */
@@ -108,11 +97,24 @@ FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_
             (struct pwr_block_mask){column, row, top, bottom, 4 * start};
 }
 
-FUNCTION Windings enter_strip(const struct pwr_edges *edges, int32_t strip, uint32_t *winding)
+FUNCTION void add_up_crossings(struct pwr_scanner *scanner, const struct pwr_edges *edges)
+{
+    uint32_t count = (uint32_t)edges->width + 2;
+    uint32_t *changes = pwr_array_reset(&scanner->top_changes, count);
+    memset(changes, 0, count * sizeof *changes);
+    for (uint32_t i = 0; i < edges->top_crossings.count; i++) {
+        int32_t x = edges->top_crossings.items[i] >> 1;
+        int32_t change = edges->top_crossings.items[i] & 1 ? -1 : 1;
+        changes[x >> PWR_EDGE_BITS] += change * (PWR_EDGE_ONE - x % PWR_EDGE_ONE);
+        changes[(x >> PWR_EDGE_BITS) + 1] += change * (x % PWR_EDGE_ONE);
+    }
+}
+
+FUNCTION Windings enter_strip(const struct sweep *sweep, int32_t strip, uint32_t *winding)
 {
     Windings windings = {0};
-    if (edges->top_changes.count > 0) {
-        const uint32_t *changes = edges->top_changes.items + strip * BLOCK_SIZE;
+    if (sweep->edges->top_crossings.count > 0) {
+        const uint32_t *changes = sweep->scanner->top_changes.items + strip * BLOCK_SIZE;
         uint32_t sums[BLOCK_SIZE];
         for (int i = 0; i < BLOCK_SIZE; i++)
             sums[i] = *winding += changes[i];
@@ -129,7 +131,7 @@ FUNCTION void sweep_window(const struct sweep *sweep, struct pwr_irect wanted)
     uint32_t top_winding = 0;
     uint32_t block = 0;
     for (int32_t column = window.left; column < window.right; column++) {
-        Windings windings = enter_strip(edges, column - window.left, &top_winding);
+        Windings windings = enter_strip(sweep, column - window.left, &top_winding);
         bool wants_column = column >= wanted.left && column < wanted.right;
         for (int32_t row = window.top; row < window.bottom; row++, block++) {
             bool is_wanted = wants_column & (row >= wanted.top) & (row < wanted.bottom);
@@ -185,6 +187,8 @@ void PWR_SIMD(pwr_scan_fill)(struct pwr_scanner *scanner, const struct pwr_edges
         if (batches > 1)
             limit_ends(scanner->cells, pieces);
     }
+    if (edges->top_crossings.count > 0)
+        add_up_crossings(scanner, edges);
     sweep_window(&sweep, wanted);
     if (scanner->overlaps.count > 0)
         resolve_overlaps(&sweep, pieces, batches == 1);

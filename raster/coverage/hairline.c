@@ -1,8 +1,5 @@
-/* Lines of at most a pixel's width. As in Skia, each step shares its length between two pixels. */
+/* Plots lines of at most a pixel's width. */
 #include "raster/coverage/steps.h"
-
-/* All tiles must agree about a diagonal, although cutting it moves its ends. */
-#define DIAGONAL_BIAS 2
 
 /* Steps that are worked out together and then plotted, so that plotting never waits. */
 #define MARKED_STEPS 128
@@ -13,33 +10,15 @@ STRUCT(Marks)
     int32_t amounts[2][MARKED_STEPS];
 };
 
-/* Skia cuts the slope to 16 bits, which settles where a line through a pixel's corner goes. */
-FUNCTION Int aliased_minor(const Steps *steps, Int u)
-{
-    Float slope = to_float(to_int(steps->slope * 65536.0F)) * (1.0F / 65536);
-    return steps->edge_v + floor_to_int(to_float(u - steps->edge_u) * slope);
-}
-
-/* Without antialiasing, a step is drawn if it passes its pixel's centre. */
 FUNCTION void mark_steps(const Steps *steps, const struct pwr_edges *edges, int32_t gain,
                          bool antialias, Marks *marks, int32_t at)
 {
-    Int center = (steps->pixel << PWR_EDGE_BITS) + PWR_EDGE_ONE / 2;
-    Int v = antialias ? minor_at(steps, center) - PWR_EDGE_ONE / 2 : aliased_minor(steps, center);
-    Int amount = antialias ? (steps->to - steps->from) * gain >> PWR_EDGE_BITS
-                           : both(steps->from < center, steps->to >= center) & gain;
-    Int second = antialias ? amount * (v & (PWR_EDGE_ONE - 1)) >> PWR_EDGE_BITS : ints(0);
-
-    /* Only the window's unseen margin is changed by these limits. */
-    Int last_u = select_int(steps->steep, edges->height - 1, edges->width - 1);
-    Int last_v = select_int(steps->steep, edges->width - 2, edges->height - 2);
-    Int pixel_u = min_int(steps->pixel, last_u);
-    Int pixel_v = max_int(min_int(v >> PWR_EDGE_BITS, last_v), 0);
-    store_lanes(marks->cells[0] + at, cell_index(steps->steep, pixel_u, pixel_v, edges->height));
-    store_lanes(marks->cells[1] + at,
-                cell_index(steps->steep, pixel_u, pixel_v + 1, edges->height));
-    store_lanes(marks->amounts[0] + at, amount - second);
-    store_lanes(marks->amounts[1] + at, second);
+    Mark mark = mark_step(steps->edge, steps->part, edges->width, edges->height, gain, antialias);
+    Mask steep = steps->edge.steep;
+    store_lanes(marks->cells[0] + at, cell_index(steep, mark.u, mark.v, edges->height));
+    store_lanes(marks->cells[1] + at, cell_index(steep, mark.u, mark.v + 1, edges->height));
+    store_lanes(marks->amounts[0] + at, mark.first);
+    store_lanes(marks->amounts[1] + at, mark.second);
 }
 
 FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
@@ -60,7 +39,7 @@ FUNCTION void plot_batch(struct stepper *stepper, int32_t gain, bool antialias)
         for (size_t i = 0; i < (size_t)count; i++) {
             for (int side = 0; side < 2; side++) {
                 uint32_t cell = (uint32_t)marks.cells[side][i];
-                plotted[cell] += (uint8_t)((256 - plotted[cell]) * marks.amounts[side][i] >> 8);
+                plotted[cell] = (uint8_t)add_mark(plotted[cell], marks.amounts[side][i]);
                 touched_rows[cell >> BLOCK_BITS] = 255;
             }
         }

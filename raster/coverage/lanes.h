@@ -1,4 +1,7 @@
-/* What the scanner needs of vectors beyond the kernel's dialect. Include it after other headers. */
+/*
+ * What scan conversion needs of vectors beyond the kernel's dialect. lanes.glsl has the part that
+ * arithmetic.h uses. Include it after other headers.
+ */
 #pragma once
 
 #include "raster/kernel/dialect.h"
@@ -64,6 +67,17 @@ FUNCTION uint32_t lane_bits(Mask mask)
     return (uint32_t)vaddvq_s32(mask & (Int){1, 2, 4, 8});
 #endif
 }
+
+#define any_lane(mask) (lane_bits(mask) != 0)
+#define count_lanes(mask) __builtin_popcount(lane_bits(mask))
+
+#define int_where(mask, value) ((mask) & (value))
+#define one_where(mask) (-(mask))
+#define differ(a, b) ((a) ^ (b))
+#define has_zero_half(value) ((Int)((Halves)(value) == 0) != 0)
+
+/* The float nearest to a / b. */
+#define exact_ratio(a, b) (to_float(a) / to_float(b))
 
 FUNCTION uint32_t bits_at_least(Int a, Int b)
 {

@@ -13,15 +13,11 @@
 
 #include "raster/coverage/steps.h"
 
-#define ENDS_BITS 14
+#define ENDS_BITS (32 - AREA_BITS)
 #define ENDS_MASK ((1 << ENDS_BITS) - 1)
 
-/* Counts of ends saturate here, so that one more batch cannot overflow their field. */
-#define MAX_ENDS (1 << (ENDS_BITS - 1))
+/* Counts of ends saturate, so that one more batch cannot overflow their field. */
 static_assert(MAX_ENDS + 2 * (PWR_BATCH_STEPS + LANES) <= ENDS_MASK, "an edge has two ends there");
-
-/* A point in its pixel is x | y << 16, and each is at most PWR_EDGE_ONE. */
-#define POINT_SHIFT 16
 
 /* Measured together and then added, so that the additions never wait for the arithmetic. */
 #define SCATTER_PIECES 256
@@ -31,12 +27,6 @@ struct pieces {
     int32_t count;
 };
 
-FUNCTION Int local_point(Mask steep, Int u, Int v)
-{
-    Word point = (Word)(u | v << POINT_SHIFT);
-    return select_int(steep, (Int)(point << POINT_SHIFT | point >> POINT_SHIFT), (Int)point);
-}
-
 FUNCTION void add_pieces(struct pieces *pieces, Int cells, Int from, Int to, int32_t count)
 {
     store_lanes(pieces->cells + pieces->count, cells);
@@ -45,39 +35,18 @@ FUNCTION void add_pieces(struct pieces *pieces, Int cells, Int from, Int to, int
     pieces->count += count;
 }
 
-/* A step lies in one pixel, or goes on into the next along v. The far borders count as inside. */
 FUNCTION void cut_steps(const Steps *steps, const struct pwr_edges *edges, struct pieces *pieces)
 {
-    Int from_v = minor_at(steps, steps->from);
-    Int to_v = minor_at(steps, steps->to);
-    Int last_v = select_int(steps->steep, edges->width - 1, edges->height - 1);
-    Int pixel_u =
-        min_int(steps->pixel, select_int(steps->steep, edges->height - 1, edges->width - 1));
-    Int pixel_v = max_int(min_int(min_int(from_v, to_v) >> PWR_EDGE_BITS, last_v), 0);
+    StepPieces cut = cut_step(steps->edge, steps->part, edges->width, edges->height);
+    Mask steep = steps->edge.steep;
+    add_pieces(pieces, cell_index(steep, cut.first.u, cut.first.v, edges->height), cut.first.from,
+               cut.first.to, LANES);
 
-    Mask falling = to_v < from_v;
-    Int low_u = select_int(falling, steps->to, steps->from) - (pixel_u << PWR_EDGE_BITS);
-    Int high_u = select_int(falling, steps->from, steps->to) - (pixel_u << PWR_EDGE_BITS);
-    Int low_v = min_int(from_v, to_v) - (pixel_v << PWR_EDGE_BITS);
-    Int high_v = max_int(from_v, to_v) - (pixel_v << PWR_EDGE_BITS);
-    Int middle_v = min_int(high_v, PWR_EDGE_ONE);
-    Mask crosses = both(high_v > PWR_EDGE_ONE, pixel_v < last_v);
-    Float beyond = to_float(high_v - middle_v) / max(to_float(high_v - low_v), 1.0F);
-    Int middle_u = high_u - round_to_int(to_float(high_u - low_u) * beyond);
-
-    Mask backward = falling ^ steps->reversed;
-    Int low = local_point(steps->steep, low_u, low_v);
-    Int middle = local_point(steps->steep, middle_u, middle_v);
-    add_pieces(pieces, cell_index(steps->steep, pixel_u, pixel_v, edges->height),
-               select_int(backward, middle, low), select_int(backward, low, middle), LANES);
-
-    low = local_point(steps->steep, middle_u, ints(0));
-    Int high = local_point(steps->steep, high_u, high_v - middle_v);
-    add_pieces(
-        pieces,
-        pack_lanes(crosses, cell_index(steps->steep, pixel_u, pixel_v - crosses, edges->height)),
-        pack_lanes(crosses, select_int(backward, high, low) & crosses),
-        pack_lanes(crosses, select_int(backward, low, high) & crosses), packed_count(crosses));
+    Mask wanted = cut.has_second;
+    add_pieces(pieces,
+               pack_lanes(wanted, cell_index(steep, cut.second.u, cut.second.v, edges->height)),
+               pack_lanes(wanted, cut.second.from & wanted),
+               pack_lanes(wanted, cut.second.to & wanted), packed_count(wanted));
 }
 
 /* The pieces of the next batch of edges. Empty ones may follow them, up to a whole vector. */
@@ -97,40 +66,15 @@ FUNCTION struct pieces cut_batch(struct stepper *stepper)
     return pieces;
 }
 
-FUNCTION Pairs cell_of(Int width, Int area, Int ends)
+FUNCTION Pairs pack_cell(Cell cell)
 {
-    return (Pairs){width, (area << ENDS_BITS) + ends + (width >> 31)};
+    return (Pairs){cell.width, (cell.area << ENDS_BITS) + cell.ends + (cell.width >> 31)};
 }
 
 /* The area and the ends. */
 FUNCTION Int upper_half(Pairs cells)
 {
     return cells.second - (cells.first >> 31);
-}
-
-FUNCTION Mask is_on_border(Int point)
-{
-    return (Int)((Halves)(point & (PWR_EDGE_ONE - 1) * 0x10001) == 0) != 0;
-}
-
-FUNCTION Pairs measure_area(Int from, Int to)
-{
-    Int width = (to & 0xffff) - (from & 0xffff);
-    Int twice_height = 2 * PWR_EDGE_ONE - ((from + to) >> POINT_SHIFT);
-    return cell_of(width, (width * twice_height + PWR_EDGE_ONE) >> (PWR_EDGE_BITS + 1),
-                   -(is_on_border(from) + is_on_border(to)) & (from != to));
-}
-
-/* Without antialiasing, a pixel is its centre. As in Skia, that lies a hair up and to the left. */
-FUNCTION Pairs measure_center(Int from, Int to)
-{
-    Int x = (from & 0xffff) - PWR_EDGE_ONE / 2;
-    Int y = (from >> POINT_SHIFT) - PWR_EDGE_ONE / 2;
-    Int run = (to & 0xffff) - (from & 0xffff);
-    Int rise = (to >> POINT_SHIFT) - (from >> POINT_SHIFT);
-    Int direction = (x + run < 0) - (x < 0);
-    Mask above = (x * rise - y * run) * direction - (rise * direction > 0) > 0;
-    return cell_of(direction * PWR_EDGE_ONE, (direction * PWR_EDGE_ONE) & above, ints(0));
 }
 
 FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bool antialias)
@@ -143,7 +87,8 @@ FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bo
         for (int32_t i = 0; i < count; i += LANES) {
             Int from = load_lanes(pieces.from + first + i);
             Int to = load_lanes(pieces.to + first + i);
-            store_pairs(amounts + i, antialias ? measure_area(from, to) : measure_center(from, to));
+            store_pairs(amounts + i,
+                        pack_cell(antialias ? measure_area(from, to) : measure_center(from, to)));
         }
         const int32_t *indices = pieces.cells + first;
         for (size_t i = 0; i < (size_t)count; i += LANES) {

@@ -43,6 +43,12 @@ struct pwr_block_mask {
     uint32_t offset; /* in the array of masks, in bytes, of those rows; each has BLOCK_SIZE bytes */
 };
 
+static inline struct pwr_command pwr_block_mask_command(struct pwr_block_mask mask)
+{
+    return (struct pwr_command){OP_COVER_SCAN, mask.first_row, mask.end_row,
+                                .a = mask.offset - mask.first_row * BLOCK_SIZE};
+}
+
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_scanner {
     /* The result of the last scan. */
@@ -53,6 +59,9 @@ struct pwr_scanner {
     PWR_ARRAY(int32_t) pieces;
     PWR_ARRAY(struct pwr_overlap) overlaps;
     PWR_ARRAY(uint32_t) overlap_pieces;
+
+    /* For each column, how the winding that enters it differs from that of the column before. */
+    PWR_ARRAY(uint32_t) top_changes;
 
     /* Over the window, in strips one block wide. They are all zeros between draws. */
     PWR_ARRAY(uint64_t) cell_memory;

@@ -8,22 +8,21 @@
 
 #include "raster/coverage/lanes.h"
 
+#include "raster/coverage/arithmetic.h"
+
 /* Where the next batch starts, and what the last one held. */
 struct stepper {
     struct pwr_scanner *scanner;
     const struct pwr_edges *edges;
-    int32_t diagonal_bias; /* by which an edge of at least a pixel counts as steeper */
+    int32_t diagonal_bias;
     uint32_t next_edge;
     int32_t step_count;
 };
 
 STRUCT(Steps)
 {
-    Int pixel;    /* along u */
-    Int from, to; /* along u. They are equal for an empty edge, and past the batch's end */
-    Int edge_u, edge_v;
-    Float slope;
-    Mask steep, reversed; /* u is y; the path goes down u */
+    Edge edge;
+    Step part; /* empty past the batch's end */
 };
 
 FUNCTION bool has_edges_left(const struct stepper *stepper)
@@ -39,24 +38,16 @@ FUNCTION Int set_up_edges(const struct stepper *stepper, const pwr_ivector *poin
     Pairs to = load_pairs(points + 1);
     from.first ^= from.first >> 31;
     Mask joined = to.first >= 0;
-    Int run = (to.first - from.first) & joined;
-    Int rise = (to.second - from.second) & joined;
-    Int bias = (abs_int(run) >= PWR_EDGE_ONE) & stepper->diagonal_bias;
-    Mask steep = abs_int(rise) + bias >= abs_int(run);
-    Int along = select_int(steep, rise, run);
-    Int across = select_int(steep, run, rise);
-    Mask reversed = along < 0;
-    Int first_u = select_int(steep, from.second, from.first) + (along & reversed);
-    Int last_u = first_u + abs_int(along);
+    Edge edge = make_edge(from.first, from.second, (to.first - from.first) & joined,
+                          (to.second - from.second) & joined, stepper->diagonal_bias);
 
     struct pwr_edge_batch *batch = &stepper->scanner->batch;
-    store_lanes(batch->first_u + place, first_u);
-    store_lanes(batch->last_u + place, last_u);
-    store_lanes(batch->first_v + place,
-                select_int(steep, from.first, from.second) + (across & reversed));
-    store_lanes(batch->slope + place, (Int)(to_float(across) / to_float(along - (along == 0))));
-    *flags = (reversed & 2) | (steep & 1);
-    return max_int(((last_u - 1) >> PWR_EDGE_BITS) - (first_u >> PWR_EDGE_BITS), 0) + 1;
+    store_lanes(batch->first_u + place, edge.first_u);
+    store_lanes(batch->last_u + place, edge.last_u);
+    store_lanes(batch->first_v + place, edge.first_v);
+    store_lanes(batch->slope + place, (Int)edge.slope);
+    *flags = (edge.reversed & 2) | (edge.steep & 1);
+    return count_steps(edge);
 }
 
 /* Every edge gets a step, even an empty one, so a vector of steps spans at most LANES edges. */
@@ -91,26 +82,15 @@ FUNCTION void begin_batch(struct stepper *stepper)
 FUNCTION Steps load_steps(const struct pwr_edge_batch *batch, int32_t step)
 {
     int32_t first_edge = batch->edge_of_step.items[step];
-    Int edge = load_lanes(batch->edge_of_step.items + step) - first_edge;
-    Int first_u = pick(batch->first_u + first_edge, edge);
-    Int last_u = pick(batch->last_u + first_edge, edge);
-    Int first_step = pick(batch->first_step + first_edge, edge);
-    Int border =
-        (first_u & -PWR_EDGE_ONE) + ((LANE_NUMBERS + step - (first_step >> 2)) << PWR_EDGE_BITS);
-    Int from = min_int(max_int(border, first_u), last_u);
-    return (Steps){from >> PWR_EDGE_BITS,
-                   from,
-                   min_int(border + PWR_EDGE_ONE, last_u),
-                   first_u,
-                   pick(batch->first_v + first_edge, edge),
-                   (Float)pick(batch->slope + first_edge, edge),
-                   (first_step & 1) != 0,
-                   (first_step & 2) != 0};
-}
-
-FUNCTION Int minor_at(const Steps *steps, Int u)
-{
-    return steps->edge_v + round_to_int(to_float(u - steps->edge_u) * steps->slope);
+    Int index = load_lanes(batch->edge_of_step.items + step) - first_edge;
+    Int first_step = pick(batch->first_step + first_edge, index);
+    Edge edge = {pick(batch->first_u + first_edge, index),
+                 pick(batch->last_u + first_edge, index),
+                 pick(batch->first_v + first_edge, index),
+                 (Float)pick(batch->slope + first_edge, index),
+                 (first_step & 1) != 0,
+                 (first_step & 2) != 0};
+    return (Steps){edge, step_of(edge, LANE_NUMBERS + step - (first_step >> 2))};
 }
 
 /* Where a pixel is kept: strips of one block's width follow each other, top to bottom. */
