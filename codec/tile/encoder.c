@@ -76,14 +76,20 @@ static void list_masks(struct pwr_tile_encoder *encoder, const pwr_glyph_placeme
     }
 }
 
+static GBytes *copy_output(const struct pwr_tile_encoder *encoder)
+{
+    return g_bytes_new(encoder->output->data, encoder->output->len);
+}
+
+/* Takes over `data`. */
 static struct pwr_encoding *make_encoding(struct pwr_tile_encoder *encoder,
-                                          const pwr_glyph_placements *glyphs)
+                                          const pwr_glyph_placements *glyphs, GBytes *data)
 {
     list_masks(encoder, glyphs);
     size_t size = sizeof(struct pwr_encoding) + encoder->masks->len * sizeof(struct pwr_mask *);
     struct pwr_encoding *encoding = pwr_object_create(size, finish_encoding);
-    encoding->data = g_bytes_new(encoder->output->data, encoder->output->len);
-    encoding->bytes = size + encoder->output->len;
+    encoding->data = data;
+    encoding->bytes = size + g_bytes_get_size(data);
     encoding->mask_count = encoder->masks->len;
     for (uint32_t i = 0; i < encoding->mask_count; i++) {
         encoding->masks[i] = pwr_retain(encoder->masks->pdata[i]);
@@ -98,7 +104,7 @@ static struct pwr_encoding *make_encoding_if_smaller(struct pwr_tile_encoder *en
                                                      const struct pwr_encoding *exact)
 {
     bool pays = 4 * (size_t)encoder->output->len < 3 * g_bytes_get_size(exact->data);
-    return pays ? make_encoding(encoder, glyphs) : NULL;
+    return pays ? make_encoding(encoder, glyphs, copy_output(encoder)) : NULL;
 }
 
 static void put_byte(struct pwr_tile_encoder *encoder, uint8_t byte)
@@ -119,12 +125,24 @@ static void begin(struct pwr_tile_encoder *encoder, enum pwr_tile_coding coding,
 struct pwr_encoding *pwr_tile_encode(struct pwr_tile_encoder *encoder,
                                      const struct pwr_tile_source *source, uint64_t seed)
 {
+    const struct pwr_tile_body *body = source->body;
+    if (body && body->compressed && source->glyphs.count == 0) {
+        struct pwr_encoding *encoding =
+            make_encoding(encoder, &source->glyphs, g_bytes_ref(body->bytes));
+        size_t size;
+        const void *bytes = g_bytes_get_data(body->bytes, &size);
+        encoding->hash = XXH3_128bits_withSeed(bytes, size, seed);
+        return encoding;
+    }
     begin(encoder, PWR_CODING_GLYPHS, &source->glyphs);
     XXH3_128bits_reset_withSeed(encoder->digest, seed);
     XXH3_128bits_update(encoder->digest, encoder->output->data, encoder->output->len);
-    pwr_pixels_write(encoder->writer, &source->background, source->thorough, encoder->digest,
-                     encoder->output);
-    struct pwr_encoding *encoding = make_encoding(encoder, &source->glyphs);
+    if (body)
+        pwr_pixels_write_body(encoder->writer, body, encoder->digest, encoder->output);
+    else
+        pwr_pixels_write(encoder->writer, &source->background, source->thorough, encoder->digest,
+                         encoder->output);
+    struct pwr_encoding *encoding = make_encoding(encoder, &source->glyphs, copy_output(encoder));
     encoding->hash = XXH3_128bits_digest(encoder->digest);
     return encoding;
 }
@@ -134,13 +152,22 @@ static struct pwr_tile_view scratch_view(struct pwr_tile_encoder *encoder, int i
     return (struct pwr_tile_view){encoder->scratch[index], .stride = PWR_TILE_MAX_EXTENT};
 }
 
+bool pwr_tile_may_have_preview(const struct pwr_lossy_regions *regions)
+{
+    size_t blocks = 0;
+    for (int row = 0; row < PWR_LOSSY_BLOCKS; row++)
+        for (int column = 0; column < PWR_LOSSY_BLOCKS; column++)
+            blocks += regions->blocks[row][column].rows != 0;
+    return 4 * blocks * MAX_BLOCK_SAVING >= MIN_PREVIEW_BYTES;
+}
+
 struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
                                              const struct pwr_tile_source *source,
                                              const struct pwr_encoding *exact)
 {
     struct pwr_lossy_header header = {0};
     size_t exact_bytes = g_bytes_get_size(exact->data);
-    if (!source->lossy_regions || exact_bytes < MIN_PREVIEW_BYTES)
+    if (!source->lossy_regions || source->body || exact_bytes < MIN_PREVIEW_BYTES)
         return NULL;
     size_t blocks = pwr_lossy_select(&source->background, source->lossy_regions, header.blocks);
     if (4 * blocks * MAX_BLOCK_SAVING < exact_bytes || blocks * MIN_BLOCK_BYTES > exact_bytes)

@@ -3,21 +3,21 @@
 
 #include <string.h>
 
+#include "codec/tile/body/layout.h"
 #include "codec/tile/tile.h"
 
 /* These numbers travel on the wire. */
 enum pwr_tile_coding {
-    PWR_CODING_SOLID = 0,
-    PWR_CODING_PALETTE = 1,
-    PWR_CODING_COLOR = 2,
-    PWR_CODING_PLANAR = 3,
+    PWR_CODING_SOLID = MODE_SOLID,
+    PWR_CODING_PALETTE = MODE_PALETTE,
+    PWR_CODING_COLOR = MODE_COLOR,
+    PWR_CODING_PLANAR = MODE_PLANAR,
     PWR_CODING_LOSSY = 4,
     PWR_CODING_GLYPHS = 5,
     PWR_CODING_DELTA = 6,
 };
 
 enum {
-    PWR_TILE_HEADER_BYTES = 3, /* coding, width - 1, height - 1 */
     PWR_TILE_MAX_COLORS = 256,
     PWR_TILE_MAX_PIXELS = PWR_TILE_MAX_EXTENT * PWR_TILE_MAX_EXTENT,
     PWR_TILE_MAX_BODY_BYTES =

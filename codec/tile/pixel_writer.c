@@ -6,6 +6,12 @@
 #include "codec/tile/lanes.h"
 #include "codec/tile/pixels.h"
 
+typedef uint32_t uint;
+#define FUNCTION static inline
+#define min_channels(a, b) ((a) ^ (((a) ^ (b)) & (pwr_channels)((b) < (a))))
+#define max_channels(a, b) ((a) ^ (((a) ^ (b)) & (pwr_channels)((b) > (a))))
+#include "codec/tile/body/transform.h"
+
 enum {
     QUICK_LEVEL = 1,
     THOROUGH_LEVEL = 9,
@@ -15,9 +21,7 @@ enum {
     RESIDUAL_HASH_BITS = 10,
     PALETTE_SLOT_BITS = 10,
     PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
-    HARD_STEP = 16,
     MIN_BLOCK_BYTES = 512, /* for a plane to be worth a Huffman table of its own */
-    SAMPLE_STEP = 16,      /* rows between those that decide whether a tile is smooth */
 };
 
 struct palette {
@@ -31,7 +35,6 @@ struct pwr_pixel_writer {
     struct palette palette;
     uint8_t indices[PWR_TILE_MAX_PIXELS]; /* of the stored rows, PWR_TILE_MAX_EXTENT apart */
     uint32_t residuals[PWR_TILE_MAX_PIXELS + 1];
-    size_t plane_bytes; /* of each of the four that end the body, or 0 */
     uint8_t body[PWR_TILE_MAX_BODY_BYTES];
     uint8_t output[ZSTD_COMPRESSBOUND(PWR_TILE_MAX_BODY_BYTES)];
 };
@@ -193,19 +196,13 @@ static uint8_t *write_colors(struct pwr_pixel_writer *writer, const struct pwr_t
     return out;
 }
 
-/* The median of left, above and left + above - corner, for 32 channels at a time. */
 G_ALWAYS_INLINE static inline void subtract_prediction(pwr_channels *residual, const uint32_t *row,
                                                        const uint32_t *above)
 {
     pwr_channels left = *(const pwr_channels *)(row - 1);
     pwr_channels up = *(const pwr_channels *)above;
     pwr_channels corner = *(const pwr_channels *)(above - 1);
-    pwr_channels swap = (left ^ up) & (pwr_channels)(left > up);
-    pwr_channels low = left ^ swap;
-    pwr_channels high = up ^ swap;
-    corner ^= (corner ^ low) & (pwr_channels)(corner < low);
-    corner ^= (corner ^ high) & (pwr_channels)(corner > high);
-    *residual = *(const pwr_channels *)row - (left + up - corner);
+    *residual = *(const pwr_channels *)row - PREDICT(left, up, corner);
 }
 
 /* Both rows have a 0 before them, and padding after. Returns the new number of residuals. */
@@ -227,7 +224,8 @@ PWR_WIDE static size_t predict_row(const uint32_t *row, const uint32_t *above, i
     return count;
 }
 
-static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile)
+static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
+                             size_t *plane_bytes)
 {
     uint32_t rows[2][PWR_LANES + PWR_TILE_MAX_EXTENT] = {{0}};
     uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
@@ -242,68 +240,58 @@ static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_t
         out += pwr_row_mask_bytes(tile->width);
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t residual = writer->residuals[i];
-        uint8_t green = (uint8_t)(residual >> 8);
-        out[i] = (uint8_t)(residual - green);
-        out[count + i] = green;
-        out[2 * count + i] = (uint8_t)((residual >> 16) - green);
-        out[3 * count + i] = (uint8_t)(residual >> 24);
+        uint32_t planes = decorrelate(writer->residuals[i]);
+        out[i] = (uint8_t)planes;
+        out[count + i] = (uint8_t)(planes >> 8);
+        out[2 * count + i] = (uint8_t)(planes >> 16);
+        out[3 * count + i] = (uint8_t)(planes >> 24);
     }
-    writer->plane_bytes = count;
+    *plane_bytes = count;
     return out + 4 * count;
 }
 
-/* Where hard edges outnumber soft ones, as in text, repeats save more than prediction does. */
-static bool is_smooth(const struct pwr_tile_view *tile)
+static int measure_smoothness(const struct pwr_tile_view *tile)
 {
-    int small = 0;
-    int large = 0;
-    for (int32_t y = 0; y < tile->height; y += SAMPLE_STEP) {
+    int smoothness = 0;
+    for (int32_t y = 0; y < tile->height; y += SMOOTHNESS_ROW_STEP) {
         const uint32_t *row = pwr_tile_row(tile, y);
-        for (int32_t x = 1; x < tile->width; x++) {
-            int step = abs((int)(row[x] >> 8 & 0xFF) - (int)(row[x - 1] >> 8 & 0xFF));
-            small += row[x] != row[x - 1] && step < HARD_STEP;
-            large += step >= HARD_STEP;
-        }
+        for (int32_t x = 1; x < tile->width; x++)
+            smoothness += smoothness_of(row[x], row[x - 1]);
     }
-    return small > large;
+    return smoothness;
 }
 
-static enum pwr_tile_coding write_body(struct pwr_pixel_writer *writer,
-                                       const struct pwr_tile_view *tile, uint8_t **end)
+/* Sets the mode of `body`, and returns the end of its bytes, which are the writer's. */
+static uint8_t *transform(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
+                          struct pwr_tile_body *body)
 {
-    writer->plane_bytes = 0;
+    body->mode = PWR_CODING_PALETTE;
     write_row_mask(tile, writer->body);
-    *end = write_palette(writer, tile);
-    if (*end)
-        return PWR_CODING_PALETTE;
-    /* Text has blank rows between its lines. Without any, as in a map, there is little to repeat.
-     */
-    bool is_one_band = pwr_band_height(writer->body, 0, tile->height) == tile->height;
-    if (is_one_band || is_smooth(tile)) {
-        *end = write_planes(writer, tile);
-        return PWR_CODING_PLANAR;
-    }
-    *end = write_colors(writer, tile);
-    return PWR_CODING_COLOR;
+    uint8_t *end = write_palette(writer, tile);
+    if (end)
+        return end;
+    bool has_repeated_row = pwr_band_height(writer->body, 0, tile->height) < tile->height;
+    bool planar = PREFERS_PLANAR(has_repeated_row, measure_smoothness(tile));
+    body->mode = planar ? PWR_CODING_PLANAR : PWR_CODING_COLOR;
+    return planar ? write_planes(writer, tile, &body->plane_bytes) : write_colors(writer, tile);
 }
 
 /* Each plane gets a zstd block, since their statistics differ. */
-static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorough)
+static size_t compress(struct pwr_pixel_writer *writer, const struct pwr_tile_body *body,
+                       const uint8_t *bytes, size_t size)
 {
-    int level =
-        size <= SHORT_BODY_BYTES && writer->plane_bytes == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
+    int level = size <= SHORT_BODY_BYTES && body->plane_bytes == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
-                           thorough ? THOROUGH_LEVEL : level);
+                           body->thorough ? THOROUGH_LEVEL : level);
     /* Short or distant matches among residuals are chance, and cost more than their literals. */
-    bool near_runs_only = writer->plane_bytes > 0 && !thorough;
+    bool near_runs_only = body->plane_bytes > 0 && !body->thorough;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, near_runs_only ? RESIDUAL_MATCH : 0);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, near_runs_only ? RESIDUAL_HASH_BITS : 0);
     ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
     ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
-    ZSTD_inBuffer input = {writer->body, 0, 0};
-    for (int planes = writer->plane_bytes < MIN_BLOCK_BYTES ? 0 : 4; planes >= 0; planes--) {
-        input.size = size - planes * writer->plane_bytes;
+    ZSTD_inBuffer input = {bytes, 0, 0};
+    for (int planes = body->plane_bytes < MIN_BLOCK_BYTES ? 0 : 4; planes >= 0; planes--) {
+        input.size = size - planes * body->plane_bytes;
         size_t left = ZSTD_compressStream2(writer->zstd, &output, &input,
                                            planes > 0 ? ZSTD_e_flush : ZSTD_e_end);
         if (left != 0)
@@ -312,20 +300,41 @@ static size_t compress(struct pwr_pixel_writer *writer, size_t size, bool thorou
     return output.pos;
 }
 
+static void write_tile(struct pwr_pixel_writer *writer, const struct pwr_tile_body *body,
+                       const void *bytes, size_t size, XXH3_state_t *digest, GByteArray *output)
+{
+    uint8_t header[PWR_TILE_HEADER_BYTES];
+    pwr_tile_header_write(header, body->mode, body->width, body->height);
+    if (digest) {
+        XXH3_128bits_update(digest, header, sizeof header);
+        XXH3_128bits_update(digest, bytes, size);
+    }
+    g_byte_array_append(output, header, sizeof header);
+    if (body->mode == PWR_CODING_SOLID)
+        g_byte_array_append(output, bytes, size);
+    else
+        g_byte_array_append(output, writer->output, compress(writer, body, bytes, size));
+}
+
 void pwr_pixels_write(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
                       bool thorough, XXH3_state_t *digest, GByteArray *output)
 {
-    uint8_t *end = mempcpy(writer->body, tile->pixels, sizeof *tile->pixels);
-    uint8_t coding = pwr_tile_is_solid(tile) ? PWR_CODING_SOLID : write_body(writer, tile, &end);
-    size_t size = end - writer->body;
-    const uint8_t header[] = {coding, (uint8_t)(tile->width - 1), (uint8_t)(tile->height - 1)};
-    if (digest) {
-        XXH3_128bits_update(digest, header, sizeof header);
-        XXH3_128bits_update(digest, writer->body, size);
+    struct pwr_tile_body body = {tile->width, tile->height, thorough, .mode = PWR_CODING_SOLID};
+    uint8_t *end = pwr_tile_is_solid(tile)
+                       ? mempcpy(writer->body, tile->pixels, sizeof *tile->pixels)
+                       : transform(writer, tile, &body);
+    write_tile(writer, &body, writer->body, end - writer->body, digest, output);
+}
+
+void pwr_pixels_write_body(struct pwr_pixel_writer *writer, const struct pwr_tile_body *body,
+                           XXH3_state_t *digest, GByteArray *output)
+{
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(body->bytes, &size);
+    if (!body->compressed) {
+        write_tile(writer, body, bytes, size, digest, output);
+        return;
     }
-    g_byte_array_append(output, header, sizeof header);
-    if (coding == PWR_CODING_SOLID)
-        g_byte_array_append(output, writer->body, size);
-    else
-        g_byte_array_append(output, writer->output, compress(writer, size, thorough));
+    XXH3_128bits_update(digest, bytes, size);
+    g_byte_array_append(output, bytes, size);
 }

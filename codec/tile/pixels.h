@@ -22,6 +22,10 @@ void pwr_pixel_writer_destroy(struct pwr_pixel_writer *writer);
 void pwr_pixels_write(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
                       bool thorough, XXH3_state_t *digest, GByteArray *output);
 
+/* The same, for a body that is not solid. A compressed one goes into `digest` as it is. */
+void pwr_pixels_write_body(struct pwr_pixel_writer *writer, const struct pwr_tile_body *body,
+                           XXH3_state_t *digest, GByteArray *output);
+
 /* As pwr_tile_decode. */
 bool pwr_pixels_read(struct pwr_pixel_reader *reader, const uint8_t *data, size_t size,
                      struct pwr_tile_view *tile, struct pwr_error *error);

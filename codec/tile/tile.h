@@ -3,6 +3,7 @@
 
 #include <xxhash.h>
 
+#include "codec/tile/body/body.h"
 #include "codec/tile/glyphs.h"
 
 #define PWR_TILE_MAX_EXTENT 256
@@ -34,12 +35,18 @@ struct pwr_tile_source {
     pwr_glyph_placements glyphs;
     const struct pwr_lossy_regions *lossy_regions; /* may be NULL */
     bool thorough;                                 /* bytes matter more than time */
+
+    /* NULL, or a body that is not solid. It stands for `background`, in the exact form alone. */
+    const struct pwr_tile_body *body;
 };
+
+/* False if so little is lossy that the tile will have no preview, whatever its pixels. */
+bool pwr_tile_may_have_preview(const struct pwr_lossy_regions *regions);
 
 /* One encoded form of a tile, with the masks that it names. A counted object. */
 struct pwr_encoding {
     struct pwr_object object;
-    XXH128_hash_t hash; /* of what it decodes to, whatever the effort; not set for a delta */
+    XXH128_hash_t hash; /* equal only if two decode to the same pixels; not set for a delta */
     GBytes *data;
     size_t bytes; /* of memory, as if it shared no mask */
     uint32_t mask_count;
