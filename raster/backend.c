@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "raster/cpu/cpu.h"
+#include "raster/self_check.h"
 #include "raster/vulkan/device/devices.h"
 #include "raster/vulkan/device/diagnosis.h"
 #include "raster/vulkan/vulkan.h"
@@ -12,20 +13,35 @@ static struct pwr_backend *create_vulkan(const struct pwr_backend_params *params
 {
     struct pwr_vulkan_params vulkan = {.device = params->device,
                                        .hardware_only = hardware_only,
-                                       .cache_directory = params->cache_directory};
+                                       .cache_directory = params->cache_directory,
+                                       .check = pwr_self_check};
     return pwr_vulkan_backend_create(&vulkan, error);
 }
 
-/* Having no GPU is normal, but one that does not work is worth a line in the log. */
-static struct pwr_backend *try_hardware(const struct pwr_backend_params *params)
+/* Returns the faster of the two, and destroys the other. */
+static struct pwr_backend *race(struct pwr_backend *device, struct pwr_backend *native)
 {
-    if (!pwr_device_may_be_present())
-        return NULL;
-    struct pwr_error error = {0};
-    struct pwr_backend *backend = create_vulkan(params, true, &error);
-    if (!backend && error.code != PWR_ERROR_NOT_FOUND)
-        g_warning("%s; drawing on the CPU", error.message);
-    return backend;
+    double on_device = pwr_self_check_time(device);
+    double natively = pwr_self_check_time(native);
+    bool wins = on_device < natively;
+    g_message("%s draws a test view in %.1f ms, and one thread of %s in %.1f ms%s", device->name,
+              1000 * on_device, native->name, 1000 * natively, wins ? "" : "; drawing on the CPU");
+    pwr_backend_destroy(wins ? native : device);
+    return wins ? device : native;
+}
+
+/* Having no GPU is normal, but one that does not work is worth a line in the log. */
+static struct pwr_backend *choose_automatically(const struct pwr_backend_params *params,
+                                                struct pwr_error *error)
+{
+    struct pwr_backend *native = pwr_cpu_backend_create(params->instruction_set, error);
+    if (!native || params->is_brief || !pwr_device_may_be_present())
+        return native;
+    struct pwr_error problem = {0};
+    struct pwr_backend *device = create_vulkan(params, true, &problem);
+    if (!device && problem.code != PWR_ERROR_NOT_FOUND)
+        g_warning("%s; drawing on the CPU", problem.message);
+    return device ? race(device, native) : native;
 }
 
 static struct pwr_backend *require_hardware(const struct pwr_backend_params *params,
@@ -52,8 +68,8 @@ struct pwr_backend *pwr_backend_create(const struct pwr_backend_params *params,
     bool automatic = params->kind == PWR_BACKEND_AUTO;
     if (params->kind == PWR_BACKEND_VULKAN || (automatic && params->device))
         return create_vulkan(params, false, error);
-    struct pwr_backend *backend = automatic ? try_hardware(params) : NULL;
-    return backend ? backend : pwr_cpu_backend_create(params->instruction_set, error);
+    return automatic ? choose_automatically(params, error)
+                     : pwr_cpu_backend_create(params->instruction_set, error);
 }
 
 void pwr_backend_destroy(struct pwr_backend *backend)
@@ -65,6 +81,11 @@ void pwr_backend_destroy(struct pwr_backend *backend)
 const char *pwr_backend_name(const struct pwr_backend *backend)
 {
     return backend->name;
+}
+
+size_t pwr_backend_host_bytes(const struct pwr_backend *backend)
+{
+    return backend->host_bytes;
 }
 
 int pwr_backend_tiles_in_flight(const struct pwr_backend *backend)

@@ -43,6 +43,8 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     pwr_edges_finish(&rasterizer->edges);
     pwr_scanner_finish(&rasterizer->scanner);
     pwr_dispatch_list_finish(&rasterizer->dispatches);
+    pwr_flat_run_finish(&rasterizer->flat_run);
+    g_free(rasterizer->steps.items);
     g_free(rasterizer);
 }
 
@@ -61,10 +63,17 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
                   &matrix, 0);
 }
 
+static bool wants_body(const struct pwr_tile_params *params)
+{
+    return params->body &&
+           !(params->extraction && pwr_tile_may_have_preview(&params->extraction->lossy_regions));
+}
+
 void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_params *params)
 {
     rasterizer->tile = params;
     rasterizer->cancelled = false;
+    rasterizer->stream->owner = params->cache;
     pwr_vector origin = {(double)params->column * PWR_TILE_SIZE,
                          (double)params->row * PWR_TILE_SIZE};
     struct pwr_canvas *canvas = pwr_canvas_create(
@@ -82,6 +91,8 @@ void pwr_raster_tile(struct pwr_rasterizer *rasterizer, const struct pwr_tile_pa
     struct pwr_tile_result result = {bitmap.buffer ? PWR_TILE_DRAWN : PWR_TILE_SOLID, bitmap.color};
     if (pwr_rasterizer_is_stopped(rasterizer))
         result.status = PWR_TILE_CANCELLED;
+    if (rasterizer->stream->encode && wants_body(params))
+        rasterizer->stream->encode(rasterizer->stream, params->body);
     rasterizer->stream->finish(rasterizer->stream,
                                result.status == PWR_TILE_DRAWN ? params->pixels : NULL, result,
                                params->done, params->user);

@@ -9,7 +9,7 @@
 struct pwr_raster_cache {
     struct pwr_object object;
     struct pwr_object_cache *strikes;  /* of struct pwr_strike */
-    struct pwr_object_cache *geometry; /* of struct pwr_cached_polygon */
+    struct pwr_object_cache *geometry; /* of struct pwr_cached_polygon and struct pwr_walk_plan */
 };
 
 struct pwr_raster_cache_params {

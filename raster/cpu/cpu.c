@@ -2,11 +2,11 @@
 
 #include <glib.h>
 
-#include "raster/cpu/instruction_set.h"
+#include "raster/cpu/flat_run.h"
 
 struct cpu_stream {
     struct pwr_stream base;
-    pwr_shade_pass *kernel;
+    const struct pwr_instruction_set *simd;
     GPtrArray *addresses;
     struct pwr_buffer *slots;
 };
@@ -22,7 +22,11 @@ static void add_pass(struct pwr_stream *base, const struct pwr_pass *pass)
     g_ptr_array_set_size(stream->addresses, (int)pass->buffer_count);
     for (size_t i = 0; i < pass->buffer_count; i++)
         stream->addresses->pdata[i] = pass->buffers[i]->words;
-    stream->kernel(pass, (uint32_t *const *)stream->addresses->pdata, stream->slots->words);
+    uint32_t *const *buffers = (uint32_t *const *)stream->addresses->pdata;
+    if (pass->kernel == PWR_KERNEL_FLAT_RUN)
+        pwr_cpu_draw_flat_run(stream->simd, pass, buffers);
+    else
+        stream->simd->shade_pass(pass, buffers, stream->slots->words);
 }
 
 static void finish_tile(struct pwr_stream *stream, struct pwr_buffer *pixels,
@@ -42,25 +46,24 @@ static void destroy_stream(struct pwr_stream *base)
     g_free(stream);
 }
 
-static struct pwr_stream *create_stream_with(pwr_shade_pass *kernel)
+static struct pwr_stream *create_stream_with(const struct pwr_instruction_set *simd)
 {
     struct cpu_stream *stream = g_new(struct cpu_stream, 1);
-    *stream = (struct cpu_stream){
-        .base = {add_pass, finish_tile, destroy_stream, .bounds_dispatches = false},
-        .kernel = kernel,
-        .addresses = g_ptr_array_new(),
-        .slots = pwr_buffer_create(0)};
+    *stream = (struct cpu_stream){.base = {add_pass, finish_tile, .destroy = destroy_stream},
+                                  .simd = simd,
+                                  .addresses = g_ptr_array_new(),
+                                  .slots = pwr_buffer_create(0)};
     return &stream->base;
 }
 
 struct pwr_stream *pwr_cpu_stream_create(void)
 {
-    return create_stream_with(pwr_instruction_set_find(NULL)->shade_pass);
+    return create_stream_with(pwr_instruction_set_find(NULL));
 }
 
 static struct pwr_stream *create_stream(struct pwr_backend *backend)
 {
-    return create_stream_with(backend->instruction_set->shade_pass);
+    return create_stream_with(backend->instruction_set);
 }
 
 static void destroy_backend(struct pwr_backend *backend)

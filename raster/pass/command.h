@@ -64,6 +64,9 @@ static inline struct pwr_command pwr_command_make(uint8_t op, uint32_t a, uint32
     return (struct pwr_command){op, 0, BLOCK_SIZE, 0, 0, a, b};
 }
 
+#define PWR_COVER_WHOLE_RECT                                                                       \
+    pwr_command_make(OP_COVER_RECT, BLOCK_SIZE *SUBPIXELS << 16, BLOCK_SIZE * SUBPIXELS << 16)
+
 /* The cover command, blending `color` by itself. */
 static inline struct pwr_command pwr_command_direct(struct pwr_command cover, uint32_t color)
 {

@@ -4,8 +4,19 @@
 #include "raster/prepare/draw.h"
 #include "raster/prepare/layer.h"
 #include "raster/prepare/shapes/shape.h"
+#include "raster/prepare/walk_plan.h"
 
 #define PREFETCH_TURNS 5
+
+/*
+ * A flat run costs a pass, so it has to weigh at least this many simple draws. It takes far more
+ * after text or an image, since only those of the last pass can go as glyphs or as a preview.
+ */
+#define MIN_RUN_WEIGHT 24
+#define MIN_RUN_WEIGHT_AFTER_TEXT 256
+
+/* A list with less work than this is not worth looking up. */
+#define MIN_PLANNED_WORK 3
 
 struct pwr_matches pwr_matches_find(struct pwr_rasterizer *rasterizer,
                                     const struct pwr_index *index, uint32_t item_count,
@@ -65,20 +76,30 @@ static inline void draw_flat_shape(struct pwr_canvas *canvas, const struct pwr_d
         pwr_cover_shape(&blitter, &draw->shape, matrix, &style);
 }
 
-static inline void visit(const struct pwr_scope *scope, uint32_t clip_base,
-                         const struct pwr_scope *until)
+static inline bool is_flat(const struct pwr_draw *draw)
+{
+    return (draw->kind == PWR_DRAW_SHAPE || draw->kind == PWR_DRAW_INSTANCES) &&
+           pwr_paint_is_flat(draw->paint) && draw->paint->mask_blur.sigma == 0;
+}
+
+static inline void enter_clip(const struct pwr_scope *scope, uint32_t clip_base)
+{
+    const struct pwr_clip *clip = pwr_scope_draw(scope)->clip;
+    if (clip || scope->canvas->clips.entries.count > clip_base)
+        pwr_clip_stack_enter(&scope->canvas->clips, clip_base, clip, &scope->matrix);
+}
+
+static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struct pwr_scope *until)
 {
     struct pwr_canvas *canvas = scope->canvas;
     const struct pwr_draw *draw = pwr_scope_draw(scope);
-    if (draw->clip || canvas->clips.entries.count > clip_base)
-        pwr_clip_stack_enter(&canvas->clips, clip_base, draw->clip, &scope->matrix);
+    enter_clip(scope, clip_base);
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
     if (draw->kind == PWR_DRAW_RECORD) {
         walk_nested(scope, &matrix, until);
         return;
     }
-    if (draw->kind == PWR_DRAW_SHAPE && pwr_paint_is_flat(draw->paint) &&
-        draw->paint->mask_blur.sigma == 0) {
+    if (draw->kind == PWR_DRAW_SHAPE && is_flat(draw)) {
         draw_flat_shape(canvas, draw, &matrix);
         return;
     }
@@ -112,32 +133,175 @@ G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws,
             __builtin_prefetch((const char *)&draw->shape.path->outline + offset);
 }
 
-void pwr_walk_scope(struct pwr_scope *scope)
-{
-    struct pwr_canvas *canvas = scope->canvas;
-    const struct pwr_draw_list *list = scope->list;
-    const struct pwr_scope *original = scope->until ? find_original(scope) : NULL;
-    uint32_t end = original ? original->index : list->count;
-    uint32_t clip_base = canvas->clips.entries.count;
+/* The draws of a scope that touch what is visible of it, in order. */
+struct cursor {
+    struct pwr_scope *scope;
+    struct pwr_rect visible;
+    struct pwr_matches matches;
+    uint32_t next; /* among the matches */
+};
 
-    struct pwr_rect visible = pwr_visible_rect(canvas, &scope->matrix);
-    struct pwr_matches matches =
-        pwr_matches_find(canvas->rasterizer, list->index, list->count, visible);
-    for (uint32_t i = 0; i < matches.count && !pwr_rasterizer_is_stopped(canvas->rasterizer); i++) {
-        prefetch(list->draws, &matches, i);
-        scope->index = pwr_matches_get(&matches, i);
-        if (scope->index >= end)
-            break;
-        if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, visible))
-            visit(scope, clip_base, NULL);
+static struct cursor find_draws(struct pwr_scope *scope)
+{
+    struct pwr_rect visible = pwr_visible_rect(scope->canvas, &scope->matrix);
+    const struct pwr_draw_list *list = scope->list;
+    return (struct cursor){
+        scope, visible,
+        pwr_matches_find(scope->canvas->rasterizer, list->index, list->count, visible), 0};
+}
+
+/* Makes the next draw the scope's current one. NULL at the end, or once the tile is stopped. */
+G_ALWAYS_INLINE static inline const struct pwr_draw *next_draw(struct cursor *cursor)
+{
+    struct pwr_scope *scope = cursor->scope;
+    while (cursor->next < cursor->matches.count &&
+           !pwr_rasterizer_is_stopped(scope->canvas->rasterizer)) {
+        prefetch(scope->list->draws, &cursor->matches, cursor->next);
+        scope->index = pwr_matches_get(&cursor->matches, cursor->next++);
+        if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, cursor->visible))
+            return pwr_scope_draw(scope);
     }
-    pwr_matches_finish(&matches);
+    return NULL;
+}
+
+static void walk_directly(struct pwr_scope *scope, uint32_t clip_base)
+{
+    const struct pwr_scope *original = scope->until ? find_original(scope) : NULL;
+    uint32_t end = original ? original->index : scope->list->count;
+    struct cursor cursor = find_draws(scope);
+    while (next_draw(&cursor) && scope->index < end)
+        visit(scope, clip_base, NULL);
+    pwr_matches_finish(&cursor.matches);
 
     if (original != scope->until) {
         scope->index = end;
         visit(scope, clip_base, scope->until);
     }
-    pwr_clip_stack_truncate(&canvas->clips, clip_base);
+}
+
+static float area_of(struct pwr_rect rect)
+{
+    return (rect.right - rect.left + 1) * (rect.bottom - rect.top + 1);
+}
+
+/* About how many simple draws would cost the host as much. */
+static float weight_of(const struct pwr_draw *draw, struct pwr_rect visible)
+{
+    if (draw->kind == PWR_DRAW_INSTANCES)
+        return (float)draw->instances->count * area_of(pwr_rect_intersect(draw->bounds, visible)) /
+               area_of(draw->bounds);
+    return draw->shape.kind == PWR_SHAPE_PATH ? 4 + (float)draw->shape.path->outline.verb_count / 2
+                                              : 1;
+}
+
+static bool continues_run(const struct pwr_draw *draw, const struct pwr_draw *first)
+{
+    return draw && draw->clip == first->clip && is_flat(draw);
+}
+
+/*
+ * Looks ahead from the current draw. Returns 0 if that should begin a run, or else how many draws
+ * to visit one by one before looking again.
+ */
+static uint32_t count_light_draws(struct cursor cursor)
+{
+    uint32_t index = cursor.scope->index;
+    const struct pwr_draw *first = pwr_scope_draw(cursor.scope);
+    float needed =
+        cursor.scope->canvas->buffers.count > 1 ? MIN_RUN_WEIGHT_AFTER_TEXT : MIN_RUN_WEIGHT;
+    uint32_t count = 0;
+    for (const struct pwr_draw *draw = first; needed > 0 && continues_run(draw, first);
+         draw = next_draw(&cursor), count++)
+        needed -= weight_of(draw, cursor.visible);
+    cursor.scope->index = index;
+    return needed <= 0 ? 0 : MAX(count, 1);
+}
+
+struct run_recorder {
+    struct pwr_plan_recorder *plan;
+    uint32_t first_draw;
+};
+
+static void record_part(void *user, const struct pwr_run_part *part)
+{
+    const struct run_recorder *recorder = user;
+    pwr_plan_recorder_add(recorder->plan, (struct pwr_plan_step){recorder->first_draw, part});
+}
+
+/* From the current draw on. Returns the first draw after the run, which is then current. */
+static const struct pwr_draw *draw_run(struct cursor *cursor, uint32_t clip_base,
+                                       struct pwr_plan_recorder *plan)
+{
+    struct pwr_scope *scope = cursor->scope;
+    enter_clip(scope, clip_base);
+    struct pwr_flat_run *run = pwr_flat_run_begin(scope->canvas);
+    struct run_recorder recorder = {plan, scope->index};
+    run->made_part = record_part;
+    run->user = &recorder;
+    const struct pwr_draw *first = pwr_scope_draw(scope);
+    const struct pwr_draw *draw = first;
+    for (; continues_run(draw, first); draw = next_draw(cursor))
+        visit(scope, clip_base, NULL);
+    pwr_flat_run_end(run);
+    return draw;
+}
+
+static void walk_and_plan(struct pwr_scope *scope, uint32_t clip_base,
+                          const struct pwr_plan_key *key)
+{
+    struct pwr_plan_recorder plan = pwr_plan_recorder_begin(scope);
+    struct cursor cursor = find_draws(scope);
+    for (const struct pwr_draw *draw = next_draw(&cursor); draw;) {
+        uint32_t light = count_light_draws(cursor);
+        if (light == 0)
+            draw = draw_run(&cursor, clip_base, &plan);
+        for (; light > 0 && draw; light--, draw = next_draw(&cursor)) {
+            pwr_plan_recorder_add(&plan, (struct pwr_plan_step){.draw = scope->index});
+            visit(scope, clip_base, NULL);
+        }
+    }
+    pwr_matches_finish(&cursor.matches);
+    pwr_plan_recorder_end(&plan, key);
+}
+
+static void follow_plan(struct pwr_scope *scope, uint32_t clip_base,
+                        const struct pwr_walk_plan *plan)
+{
+    struct pwr_rasterizer *rasterizer = scope->canvas->rasterizer;
+    for (uint32_t i = 0; i < plan->step_count && !pwr_rasterizer_is_stopped(rasterizer); i++) {
+        scope->index = plan->steps[i].draw;
+        if (!plan->steps[i].part) {
+            visit(scope, clip_base, NULL);
+            continue;
+        }
+        enter_clip(scope, clip_base);
+        struct pwr_flat_run *run = pwr_flat_run_begin(scope->canvas);
+        pwr_flat_run_draw(run, plan->steps[i].part);
+        pwr_flat_run_end(run);
+    }
+}
+
+static void walk_with_runs(struct pwr_scope *scope, uint32_t clip_base)
+{
+    struct pwr_plan_key key;
+    pwr_plan_key_init(&key, scope);
+    const struct pwr_walk_plan *plan = pwr_walk_plan_find(scope, &key);
+    if (plan)
+        follow_plan(scope, clip_base, plan);
+    else
+        walk_and_plan(scope, clip_base, &key);
+    pwr_release(plan);
+}
+
+void pwr_walk_scope(struct pwr_scope *scope)
+{
+    uint32_t clip_base = scope->canvas->clips.entries.count;
+    if (pwr_flat_run_is_possible(scope->canvas) && !scope->until &&
+        scope->list->work >= MIN_PLANNED_WORK)
+        walk_with_runs(scope, clip_base);
+    else
+        walk_directly(scope, clip_base);
+    pwr_clip_stack_truncate(&scope->canvas->clips, clip_base);
 }
 
 void pwr_walk_list(struct pwr_canvas *canvas, const struct pwr_draw_list *list,

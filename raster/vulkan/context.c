@@ -9,20 +9,44 @@
 /* 63 tiles, or 16,000 workgroups: several times what the largest GPUs run at once. */
 #define DEFAULT_BATCH (16 * MIB)
 
-/* One being filled, one on the device and one being unpacked. */
-#define DEFAULT_SUBMITS 3
+static bool has_own_memory(const struct pwr_device *device)
+{
+    return device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
 
 static struct pwr_batch_sizes divide_arena(const struct pwr_device *device,
                                            const struct pwr_vulkan_params *params)
 {
-    size_t arena = params->arena_bytes;
-    if (!arena)
-        arena = MAX(device->info->memory / 8, MIN_DEFAULT_ARENA);
+    size_t arena = MAX(has_own_memory(device) ? device->info->memory / 8 : 0, MIN_DEFAULT_ARENA);
     arena = MIN(arena, MIN(MAX_ARENA, device->properties.limits.maxStorageBufferRange));
-    size_t batch = params->batch_bytes ? params->batch_bytes : DEFAULT_BATCH;
-    batch = pwr_job_align(MIN(batch, arena / 4));
-    return (struct pwr_batch_sizes){
-        .staged = batch, .scratch = 2 * batch, .readback = batch, .resident = arena - 3 * batch};
+    /* A part takes five times this, so residents get at least three eighths of the arena. */
+    size_t batch = MIN(params->batch_bytes ? params->batch_bytes : DEFAULT_BATCH,
+                       arena / 8 / device->queue_count);
+    batch = pwr_job_align(batch);
+    struct pwr_batch_sizes sizes = {batch, 2 * batch, batch, params->resident_bytes};
+    if (!sizes.resident)
+        sizes.resident = arena - device->queue_count * pwr_batch_part_size(&sizes);
+    return sizes;
+}
+
+static size_t parts_size(const struct pwr_gpu *gpu)
+{
+    return gpu->device.queue_count * pwr_batch_part_size(&gpu->capacity);
+}
+
+size_t pwr_context_host_bytes(const struct pwr_context *context)
+{
+    const struct pwr_gpu *gpu = &context->gpu;
+    return context->submit_count * (gpu->capacity.staged + gpu->capacity.readback) +
+           (has_own_memory(&gpu->device) ? 0 : parts_size(gpu) + gpu->capacity.resident);
+}
+
+static bool create_semaphore(struct pwr_gpu *gpu, struct pwr_error *error)
+{
+    VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
+    return PWR_VK(error, vkCreateSemaphore(gpu->device.handle, &info, NULL, &gpu->uploads));
 }
 
 static bool init(struct pwr_context *context, const struct pwr_vulkan_params *params,
@@ -34,21 +58,22 @@ static bool init(struct pwr_context *context, const struct pwr_vulkan_params *pa
     if (!capacity->staged)
         *capacity = divide_arena(&gpu->device, params);
     gpu->capacity = *capacity;
-    size_t arena_size = capacity->staged + capacity->scratch + capacity->resident;
+    size_t arena_size = parts_size(gpu) + capacity->resident;
     if (arena_size > gpu->device.properties.limits.maxStorageBufferRange)
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it cannot bind the last device's arena");
     if (!pwr_pipelines_init(&gpu->pipelines, &gpu->device, params, error) ||
-        !pwr_device_buffer_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error))
+        !pwr_device_buffer_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error) ||
+        !create_semaphore(gpu, error))
         return false;
-    context->submit_count =
-        params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MAX_SUBMITS) : DEFAULT_SUBMITS;
+    context->submit_count = params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MAX_SUBMITS)
+                                                 : PWR_VULKAN_DEFAULT_SUBMITS;
     enum pwr_memory_use staging =
         params->stage_on_device ? PWR_MEMORY_DEVICE_STAGING : PWR_MEMORY_STAGING;
     for (size_t i = 0; i < context->submit_count; i++)
-        if (!pwr_submit_init(&context->submits[i], gpu, staging, error))
+        if (!pwr_submit_init(&context->submits[i], gpu, i % gpu->device.queue_count, staging,
+                             error))
             return false;
-    context->residency =
-        pwr_residency_create(capacity->staged + capacity->scratch, capacity->resident);
+    context->residency = pwr_residency_create(parts_size(gpu), capacity->resident);
     return true;
 }
 
@@ -74,6 +99,7 @@ bool pwr_context_destroy(struct pwr_context *context)
         vkDeviceWaitIdle(gpu->device.handle);
         for (size_t i = 0; i < context->submit_count; i++)
             pwr_submit_finish(&context->submits[i]);
+        vkDestroySemaphore(gpu->device.handle, gpu->uploads, NULL);
         pwr_device_buffer_finish(&gpu->arena, &gpu->device);
         pwr_pipelines_finish(&gpu->pipelines, &gpu->device);
     }

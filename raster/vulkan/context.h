@@ -18,5 +18,8 @@ struct pwr_context {
 struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
                                        struct pwr_batch_sizes *capacity, struct pwr_error *error);
 
+/* With the arena, unless the device has memory of its own. */
+size_t pwr_context_host_bytes(const struct pwr_context *context);
+
 /* Returns false, and frees nothing, if a batch is still running after a few seconds. */
 bool pwr_context_destroy(struct pwr_context *context);

@@ -20,5 +20,6 @@ function(paintwire_shader name)
     target_sources(raster PRIVATE ${output}.spv.inc)
 endfunction()
 
-paintwire_shader(shade)
-paintwire_shader(pack)
+foreach(shader shade flat_run pack transform huffman emit)
+    paintwire_shader(${shader})
+endforeach()

@@ -3,10 +3,22 @@
 #include <pthread.h>
 
 #include "raster/cpu/cpu.h"
+#include "raster/vulkan/batch/waiting.h"
+
+#define DEFAULT_LINGER 1000
+
+/* How long a batch should keep the device busy. A software one is hundreds of times slower. */
+#define HARDWARE_BATCH_NS 8000000
+#define SOFTWARE_BATCH_NS 250000000
+
+/* Bounds on a batch's work, which starts at the least, and then follows the device's speed. */
+#define MIN_BATCH_WORK (UINT64_C(1) << 20)
+#define MAX_BATCH_WORK (UINT64_C(1) << 30)
 
 struct pwr_queue {
     struct pwr_context *context; /* changes only while `lost`, with no batch in flight */
-    size_t batch_bytes;
+    struct pwr_batch_sizes capacity;
+    bool hardware;
     int64_t linger_microseconds;
     struct pwr_stream *native; /* the collector's */
     GThread *sender, *collector;
@@ -15,11 +27,11 @@ struct pwr_queue {
     pthread_mutex_t mutex;                         /* guards the rest */
     pthread_cond_t can_send, can_collect, drained; /* the last is for streams */
     pthread_cond_t can_recover;
-    GQueue waiting;
-    size_t waiting_bytes;
+    struct pwr_waiting_jobs waiting;
     int64_t waiting_since;
-    uint64_t jobs_pushed, jobs_done;
+    GHashTable *unfinished; /* how many jobs, for each stream that has any */
     uint64_t batches_sent, batches_collected;
+    uint64_t batch_work;
     bool sending; /* a batch that is not yet counted */
     bool stopping;
     struct pwr_vulkan_counters counters;
@@ -32,9 +44,29 @@ static void lose_device(struct pwr_queue *queue, const struct pwr_error *error)
                   error->message);
 }
 
-static size_t job_bytes(const struct pwr_job *job)
+static bool is_waiting(const struct pwr_queue *queue)
 {
-    return MAX(job->needs.staged, job->needs.readback);
+    return queue->waiting.owners.length > 0;
+}
+
+static bool is_worth_a_batch(const struct pwr_queue *queue)
+{
+    return 2 * queue->waiting.bytes >= queue->capacity.staged ||
+           2 * queue->waiting.work >= queue->batch_work;
+}
+
+static size_t running_batches(const struct pwr_queue *queue)
+{
+    return queue->batches_sent - queue->batches_collected;
+}
+
+static void count_unfinished(struct pwr_queue *queue, const void *stream, int change)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(queue->unfinished, stream)) + change;
+    if (count > 0)
+        g_hash_table_insert(queue->unfinished, (void *)stream, GINT_TO_POINTER(count));
+    else
+        g_hash_table_remove(queue->unfinished, stream);
 }
 
 static struct pwr_submit *submit_of(const struct pwr_queue *queue, uint64_t batch)
@@ -52,29 +84,49 @@ static bool wait_until(struct pwr_queue *queue, pthread_cond_t *condition, int64
     return true;
 }
 
-/* Called with the mutex held, which it lets go of while it copies. */
+/* These three are called with the mutex held, which they let go of while they work. */
 static void fill_batch(struct pwr_queue *queue, struct pwr_batch *batch)
 {
-    while (!g_queue_is_empty(&queue->waiting) && !queue->lost) {
-        struct pwr_job *job = g_queue_peek_head(&queue->waiting);
+    for (struct pwr_job *job; !queue->lost && (job = pwr_waiting_peek(&queue->waiting));) {
+        if (batch->jobs->len > 0 && batch->work + job->work > queue->batch_work)
+            return;
+        size_t running = running_batches(queue);
         pthread_mutex_unlock(&queue->mutex);
-        bool added = pwr_batch_add(batch, job, queue->context->residency);
+        bool added = pwr_batch_add(batch, job, queue->context->residency, running);
         pthread_mutex_lock(&queue->mutex);
         if (!added)
             return;
-        g_queue_pop_head(&queue->waiting);
-        queue->waiting_bytes -= job_bytes(job);
+        pwr_waiting_remove(&queue->waiting, job);
     }
 }
 
 static void send_batch(struct pwr_queue *queue, struct pwr_submit *submit)
 {
-    if (queue->lost)
-        return;
+    pthread_cond_broadcast(&queue->drained);
+    pthread_mutex_unlock(&queue->mutex);
     struct pwr_error error = {0};
-    pwr_batch_close(&submit->batch, queue->context->residency);
-    if (!pwr_submit_start(submit, &error))
-        lose_device(queue, &error);
+    if (!queue->lost) {
+        pwr_batch_close(&submit->batch, queue->context->residency);
+        if (!pwr_submit_start(submit, &error))
+            lose_device(queue, &error);
+    }
+    pthread_mutex_lock(&queue->mutex);
+    queue->batches_sent++;
+}
+
+static void send_next_batch(struct pwr_queue *queue)
+{
+    struct pwr_submit *submit = submit_of(queue, queue->batches_sent);
+    uint64_t collected = queue->batches_collected;
+    queue->sending = true;
+    fill_batch(queue, &submit->batch);
+    bool is_blocked = pwr_batch_is_empty(&submit->batch) && !queue->lost;
+    if (!is_blocked)
+        send_batch(queue, submit);
+    queue->sending = false;
+    pthread_cond_signal(&queue->can_collect);
+    while (is_blocked && queue->batches_collected == collected)
+        pthread_cond_wait(&queue->can_send, &queue->mutex);
 }
 
 static void *run_sender(void *user)
@@ -82,24 +134,13 @@ static void *run_sender(void *user)
     struct pwr_queue *queue = user;
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
-        if (g_queue_is_empty(&queue->waiting) || queue->lost ||
-            queue->batches_sent - queue->batches_collected == queue->context->submit_count) {
+        if (!is_waiting(queue) || queue->lost ||
+            running_batches(queue) == queue->context->submit_count)
             pthread_cond_wait(&queue->can_send, &queue->mutex);
-            continue;
-        }
-        if (queue->waiting_bytes < queue->batch_bytes &&
-            wait_until(queue, &queue->can_send, queue->waiting_since + queue->linger_microseconds))
-            continue;
-        struct pwr_submit *submit = submit_of(queue, queue->batches_sent);
-        queue->sending = true;
-        fill_batch(queue, &submit->batch);
-        pthread_cond_broadcast(&queue->drained);
-        pthread_mutex_unlock(&queue->mutex);
-        send_batch(queue, submit);
-        pthread_mutex_lock(&queue->mutex);
-        queue->sending = false;
-        queue->batches_sent++;
-        pthread_cond_signal(&queue->can_collect);
+        else if (running_batches(queue) == 0 || is_worth_a_batch(queue) ||
+                 !wait_until(queue, &queue->can_send,
+                             queue->waiting_since + queue->linger_microseconds))
+            send_next_batch(queue);
     }
     pthread_mutex_unlock(&queue->mutex);
     return NULL;
@@ -113,20 +154,32 @@ static void run_natively(struct pwr_queue *queue, const struct pwr_job *job)
     pwr_queue_count(queue, &(struct pwr_vulkan_counters){.native_passes = passes->len});
 }
 
-/* The job lets go of its buffers first, so that `done` may reuse them. */
-static void deliver(struct pwr_job *job)
+/* The job lets go of its buffers first, so that `done` may reuse them. Returns its stream. */
+static const void *deliver(struct pwr_job *job)
 {
     struct pwr_job ended = *job;
     pwr_job_destroy(job);
     if (ended.done)
         ended.done(ended.user, &ended.result);
+    return ended.stream;
 }
 
-/* Returns the number of jobs that are now done. */
-static size_t collect_batch(struct pwr_queue *queue, struct pwr_submit *submit)
+/* Small batches are mostly overhead, so one that was on time says little about the device. */
+static void adapt_batch_work(struct pwr_queue *queue, const struct pwr_batch *batch, uint64_t spent)
+{
+    uint64_t wanted = queue->hardware ? HARDWARE_BATCH_NS : SOFTWARE_BATCH_NS;
+    uint64_t work = (uint64_t)((double)batch->work * (double)wanted / (double)MAX(spent, 1));
+    if (spent > wanted || work > queue->batch_work)
+        queue->batch_work = CLAMP(work, MAX(queue->batch_work / 4, MIN_BATCH_WORK),
+                                  MIN(queue->batch_work * 4, MAX_BATCH_WORK));
+}
+
+/* Returns how long the device took to shade it, in nanoseconds, or at least the wait for it. */
+static uint64_t finish_batch(struct pwr_queue *queue, struct pwr_submit *submit)
 {
     struct pwr_batch *batch = &submit->batch;
     struct pwr_error error = {0};
+    int64_t start = g_get_monotonic_time();
     if (!queue->lost && pwr_submit_collect(submit, &error)) {
         pwr_queue_count(queue, &batch->counters);
     } else {
@@ -134,33 +187,37 @@ static size_t collect_batch(struct pwr_queue *queue, struct pwr_submit *submit)
         for (guint i = 0; i < batch->jobs->len; i++)
             run_natively(queue, batch->jobs->pdata[i]);
     }
-    size_t count = batch->jobs->len;
-    for (size_t i = 0; i < count; i++)
-        deliver(batch->jobs->pdata[i]);
-    pwr_batch_reset(batch);
-    return count;
+    uint64_t waited = 1000 * (g_get_monotonic_time() - start);
+    return submit->timestamps ? batch->counters.shade_ns : waited;
 }
 
 /* These two are called with the mutex held, which they let go of while they work. */
 static void collect_next_batch(struct pwr_queue *queue)
 {
     struct pwr_submit *submit = submit_of(queue, queue->batches_collected);
+    GPtrArray *jobs = submit->batch.jobs;
     pthread_mutex_unlock(&queue->mutex);
-    size_t done = collect_batch(queue, submit);
+    uint64_t spent = finish_batch(queue, submit);
+    for (guint i = 0; i < jobs->len; i++)
+        jobs->pdata[i] = (void *)deliver(jobs->pdata[i]);
     pthread_mutex_lock(&queue->mutex);
+    for (guint i = 0; i < jobs->len; i++)
+        count_unfinished(queue, jobs->pdata[i], -1);
+    if (!queue->lost)
+        adapt_batch_work(queue, &submit->batch, spent);
+    pwr_batch_reset(&submit->batch);
     queue->batches_collected++;
-    queue->jobs_done += done;
 }
 
 static void run_next_job(struct pwr_queue *queue)
 {
-    struct pwr_job *job = g_queue_pop_head(&queue->waiting);
-    queue->waiting_bytes -= job_bytes(job);
+    struct pwr_job *job = pwr_waiting_peek(&queue->waiting);
+    pwr_waiting_remove(&queue->waiting, job);
     pthread_mutex_unlock(&queue->mutex);
     run_natively(queue, job);
-    deliver(job);
+    const void *stream = deliver(job);
     pthread_mutex_lock(&queue->mutex);
-    queue->jobs_done++;
+    count_unfinished(queue, stream, -1);
 }
 
 static void *run_collector(void *user)
@@ -170,13 +227,14 @@ static void *run_collector(void *user)
     while (!queue->stopping) {
         if (queue->batches_collected < queue->batches_sent) {
             collect_next_batch(queue);
-        } else if (queue->lost && !queue->sending && !g_queue_is_empty(&queue->waiting)) {
+        } else if (queue->lost && !queue->sending && is_waiting(queue)) {
             run_next_job(queue);
         } else {
             pthread_cond_wait(&queue->can_collect, &queue->mutex);
             continue;
         }
-        pthread_cond_signal(&queue->can_send);
+        if (is_waiting(queue) || queue->lost)
+            pthread_cond_signal(&queue->can_send);
         pthread_cond_broadcast(&queue->drained);
         if (queue->lost)
             pthread_cond_signal(&queue->can_recover);
@@ -189,23 +247,26 @@ struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_m
 {
     struct pwr_queue *queue = g_new0(struct pwr_queue, 1);
     queue->context = context;
-    queue->batch_bytes = context->gpu.capacity.staged;
-    queue->linger_microseconds = linger_microseconds;
+    queue->capacity = context->gpu.capacity;
+    queue->hardware = context->gpu.device.info->hardware;
+    queue->linger_microseconds = linger_microseconds ? linger_microseconds : DEFAULT_LINGER;
+    queue->unfinished = g_hash_table_new(NULL, NULL);
+    queue->batch_work = MIN_BATCH_WORK;
     queue->native = pwr_cpu_stream_create();
     pthread_mutex_init(&queue->mutex, NULL);
     pthread_cond_init(&queue->can_send, NULL);
     pthread_cond_init(&queue->can_collect, NULL);
     pthread_cond_init(&queue->can_recover, NULL);
     pthread_cond_init(&queue->drained, NULL);
-    queue->sender = g_thread_new("vulkan-send", run_sender, queue);
-    queue->collector = g_thread_new("vulkan-collect", run_collector, queue);
+    queue->sender = g_thread_new("pwr-gpu-send", run_sender, queue);
+    queue->collector = g_thread_new("pwr-gpu-collect", run_collector, queue);
     return queue;
 }
 
 void pwr_queue_stop(struct pwr_queue *queue)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->jobs_done < queue->jobs_pushed)
+    while (g_hash_table_size(queue->unfinished) > 0)
         pthread_cond_wait(&queue->drained, &queue->mutex);
     queue->stopping = true;
     pthread_cond_signal(&queue->can_send);
@@ -216,10 +277,10 @@ void pwr_queue_stop(struct pwr_queue *queue)
     g_thread_join(queue->collector);
 }
 
-void pwr_queue_destroy(struct pwr_queue *queue)
+struct pwr_context *pwr_queue_destroy(struct pwr_queue *queue)
 {
-    if (queue->context)
-        pwr_context_destroy(queue->context);
+    struct pwr_context *context = queue->context;
+    g_hash_table_unref(queue->unfinished);
     pthread_cond_destroy(&queue->drained);
     pthread_cond_destroy(&queue->can_recover);
     pthread_cond_destroy(&queue->can_collect);
@@ -227,13 +288,24 @@ void pwr_queue_destroy(struct pwr_queue *queue)
     pthread_mutex_destroy(&queue->mutex);
     queue->native->destroy(queue->native);
     g_free(queue);
+    return context;
+}
+
+const struct pwr_batch_sizes *pwr_queue_capacity(const struct pwr_queue *queue)
+{
+    return &queue->capacity;
+}
+
+bool pwr_queue_is_hardware(const struct pwr_queue *queue)
+{
+    return queue->hardware;
 }
 
 /* Streams push no jobs while the device is lost, so the queue soon drains. */
 static bool is_lost_and_idle(const struct pwr_queue *queue)
 {
-    return queue->lost && !queue->sending && queue->batches_collected == queue->batches_sent &&
-           queue->jobs_done == queue->jobs_pushed;
+    return queue->lost && !queue->sending && running_batches(queue) == 0 &&
+           g_hash_table_size(queue->unfinished) == 0;
 }
 
 struct pwr_context *pwr_queue_take_failed(struct pwr_queue *queue)
@@ -268,25 +340,29 @@ bool pwr_queue_pause(struct pwr_queue *queue, int64_t microseconds)
     return running;
 }
 
-uint64_t pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job)
+void pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->waiting_bytes >= 2 * queue->batch_bytes)
+    while (queue->waiting.bytes >= 2 * queue->capacity.staged &&
+           pwr_waiting_has_owner(&queue->waiting, job->owner))
         pthread_cond_wait(&queue->drained, &queue->mutex);
-    if (g_queue_is_empty(&queue->waiting))
+    bool is_first = !is_waiting(queue);
+    if (is_first)
         queue->waiting_since = g_get_monotonic_time();
-    queue->waiting_bytes += job_bytes(job);
-    g_queue_push_tail(&queue->waiting, job);
-    uint64_t ticket = ++queue->jobs_pushed;
-    pthread_cond_signal(queue->lost ? &queue->can_collect : &queue->can_send);
+    count_unfinished(queue, job->stream, 1);
+    pwr_waiting_push(&queue->waiting, job);
+    if (queue->lost)
+        pthread_cond_signal(&queue->can_collect);
+    else if ((is_first || is_worth_a_batch(queue)) &&
+             running_batches(queue) < queue->context->submit_count)
+        pthread_cond_signal(&queue->can_send);
     pthread_mutex_unlock(&queue->mutex);
-    return ticket;
 }
 
-void pwr_queue_wait(struct pwr_queue *queue, uint64_t ticket)
+void pwr_queue_wait(struct pwr_queue *queue, const void *stream)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->jobs_done < ticket)
+    while (g_hash_table_contains(queue->unfinished, stream))
         pthread_cond_wait(&queue->drained, &queue->mutex);
     pthread_mutex_unlock(&queue->mutex);
 }
@@ -311,11 +387,4 @@ struct pwr_vulkan_counters pwr_queue_counters(struct pwr_queue *queue)
     struct pwr_vulkan_counters counters = queue->counters;
     pthread_mutex_unlock(&queue->mutex);
     return counters;
-}
-
-void pwr_queue_reset_counters(struct pwr_queue *queue)
-{
-    pthread_mutex_lock(&queue->mutex);
-    queue->counters = (struct pwr_vulkan_counters){0};
-    pthread_mutex_unlock(&queue->mutex);
 }

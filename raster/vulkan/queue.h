@@ -1,8 +1,10 @@
 /*
- * Runs the jobs of all streams, in order, on two threads of its own. Any thread may call it.
+ * Runs the jobs of all streams on two threads of its own. Any thread may call it.
  *
- * One thread puts whatever is waiting into a batch as soon as a submit is free, so a lone tile
- * leaves at once, and batches grow when the device falls behind. The other collects the results.
+ * One thread puts waiting jobs into batches, and the other collects the results. A lone tile leaves
+ * at once. While a batch is running, the next waits briefly to fill, since a submit costs the host
+ * as much as several tiles do. A batch takes only as much work as the device does in a few
+ * milliseconds, so no owner waits long for another's.
  * If the device fails, that thread runs what was queued on the native kernel, until the queue has
  * a new context.
  */
@@ -12,20 +14,24 @@
 
 struct pwr_queue;
 
-/* Takes over `context`. */
+/* Takes over `context`. 0 is for the default linger. */
 struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_microseconds);
 
 /* Waits for every job, and ends the threads. */
 void pwr_queue_stop(struct pwr_queue *queue);
 
-/* Once it has stopped. */
-void pwr_queue_destroy(struct pwr_queue *queue);
+/* Once it has stopped. Gives up its context, if it has one. */
+struct pwr_context *pwr_queue_destroy(struct pwr_queue *queue);
 
-/* Takes an ended job, and returns a ticket for it. Blocks while two batches' worth are waiting. */
-uint64_t pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job);
+/* Both stay the same through a rebuild. */
+const struct pwr_batch_sizes *pwr_queue_capacity(const struct pwr_queue *queue);
+bool pwr_queue_is_hardware(const struct pwr_queue *queue);
 
-/* Returns once that job and all before it are done. Ticket 0 stands for no job. */
-void pwr_queue_wait(struct pwr_queue *queue, uint64_t ticket);
+/* Takes an ended job. Blocks while two batches' worth are waiting, if its owner has any of them. */
+void pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job);
+
+/* Returns once every job of that stream is done. */
+void pwr_queue_wait(struct pwr_queue *queue, const void *stream);
 
 bool pwr_queue_is_lost(const struct pwr_queue *queue);
 
@@ -40,4 +46,3 @@ bool pwr_queue_pause(struct pwr_queue *queue, int64_t microseconds);
 
 void pwr_queue_count(struct pwr_queue *queue, const struct pwr_vulkan_counters *more);
 struct pwr_vulkan_counters pwr_queue_counters(struct pwr_queue *queue);
-void pwr_queue_reset_counters(struct pwr_queue *queue);

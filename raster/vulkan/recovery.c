@@ -1,5 +1,7 @@
 #include "raster/vulkan/recovery.h"
 
+#include "raster/vulkan/trial.h"
+
 #define DEFAULT_PAUSE G_TIME_SPAN_SECOND
 
 /* Failures are forgotten once a device has lasted this long. */
@@ -26,7 +28,7 @@ static struct pwr_context *rebuild(struct pwr_recovery *recovery)
             return NULL;
         struct pwr_error error = {0};
         struct pwr_context *context =
-            pwr_context_create(&recovery->params, &recovery->capacity, &error);
+            pwr_context_create_checked(&recovery->params, &recovery->capacity, &error);
         if (context)
             return context;
         g_warning("cannot rebuild the Vulkan device: %s", error.message);
@@ -67,7 +69,7 @@ struct pwr_recovery *pwr_recovery_create(struct pwr_queue *queue,
     recovery->params.cache_directory = g_strdup(params->cache_directory);
     if (!params->pause_microseconds)
         recovery->params.pause_microseconds = DEFAULT_PAUSE;
-    recovery->thread = g_thread_new("vulkan-recover", run, recovery);
+    recovery->thread = g_thread_new("pwr-gpu-recover", run, recovery);
     return recovery;
 }
 

@@ -3,6 +3,5 @@
 
 #include "raster/vulkan/queue.h"
 
-/* Borrows both. Its tiles may outlive it. */
-struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue,
-                                            const struct pwr_batch_sizes *capacity);
+/* Borrows `queue`. */
+struct pwr_stream *pwr_vulkan_stream_create(struct pwr_queue *queue);

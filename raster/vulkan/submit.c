@@ -1,5 +1,7 @@
 #include "raster/vulkan/submit.h"
 
+#include "raster/kernel/run_layout.h"
+#include "raster/vulkan/batch/unpack.h"
 #include "raster/vulkan/shaders/layout.h"
 
 /* A datacentre GPU has no watchdog of its own. A software one may be slow without being stuck. */
@@ -60,23 +62,25 @@ static bool create_commands(struct pwr_submit *submit, VkDevice device, struct p
     VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                      .queryCount = TIMESTAMP_COUNT};
-    return PWR_VK(error, vkAllocateCommandBuffers(device, &buffer, &submit->commands)) &&
+    return PWR_VK(error, vkAllocateCommandBuffers(device, &buffer, &submit->upload_commands)) &&
+           PWR_VK(error, vkAllocateCommandBuffers(device, &buffer, &submit->commands)) &&
            PWR_VK(error, vkCreateFence(device, &fence, NULL, &submit->fence)) &&
            (!submit->gpu->device.family.timestamp_bits ||
             PWR_VK(error, vkCreateQueryPool(device, &queries, NULL, &submit->timestamps)));
 }
 
-bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
+bool pwr_submit_init(struct pwr_submit *submit, struct pwr_gpu *gpu, uint32_t queue,
                      enum pwr_memory_use staging, struct pwr_error *error)
 {
-    *submit = (struct pwr_submit){.gpu = gpu};
+    *submit = (struct pwr_submit){.gpu = gpu, .queue = gpu->device.queues[queue]};
     const struct pwr_device *device = &gpu->device;
     size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->capacity.readback;
     if (!pwr_device_buffer_init(&submit->staging, device, staging, gpu->capacity.staged, error) ||
         !pwr_device_buffer_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size,
                                 error))
         return false;
-    pwr_batch_init(&submit->batch, &gpu->capacity, submit->staging.words);
+    pwr_batch_init(&submit->batch, &gpu->capacity, queue * pwr_batch_part_size(&gpu->capacity),
+                   submit->staging.words);
     return create_descriptors(submit, device->handle, error) &&
            create_commands(submit, device->handle, error);
 }
@@ -110,48 +114,75 @@ static const struct stage both = {VK_PIPELINE_STAGE_TRANSFER_BIT |
                                   VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT};
 static const struct stage host = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT, 0};
 
-static void barrier(const struct pwr_submit *submit, struct stage from, struct stage to)
+static void barrier(VkCommandBuffer commands, struct stage from, struct stage to)
 {
     VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                               .srcAccessMask = from.writes,
                               .dstAccessMask = to.reads | to.writes};
-    vkCmdPipelineBarrier(submit->commands, from.stages, to.stages, 0, 1, &memory, 0, NULL, 0, NULL);
+    vkCmdPipelineBarrier(commands, from.stages, to.stages, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
-static void mark_time(const struct pwr_submit *submit, enum timestamp which)
+static void mark_time(const struct pwr_submit *submit, VkCommandBuffer commands,
+                      enum timestamp which)
 {
-    if (submit->timestamps)
-        vkCmdWriteTimestamp(submit->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                            submit->timestamps, which);
+    if (!submit->timestamps)
+        return;
+    if (which == BEGUN)
+        vkCmdResetQueryPool(commands, submit->timestamps, 0, TIMESTAMP_COUNT);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, submit->timestamps, which);
 }
 
-static void copy_to_arena(const struct pwr_submit *submit, VkBuffer source, const GArray *regions)
+static bool uploads_residents(const struct pwr_submit *submit)
 {
-    if (regions->len)
-        vkCmdCopyBuffer(submit->commands, source, submit->gpu->arena.buffer, regions->len,
-                        (const VkBufferCopy *)regions->data);
+    return submit->batch.uploads->len > 0;
 }
 
-static void record_uploads(const struct pwr_submit *submit)
+static void record_residents(const struct pwr_submit *submit)
+{
+    const struct pwr_batch *batch = &submit->batch;
+    VkCommandBuffer commands = submit->upload_commands;
+    VkBuffer arena = submit->gpu->arena.buffer;
+    mark_time(submit, commands, BEGUN);
+    for (guint i = 0; i < batch->clears->len; i++) {
+        const VkBufferCopy *region = &g_array_index(batch->clears, VkBufferCopy, i);
+        vkCmdFillBuffer(commands, arena, region->dstOffset, region->size, 0);
+    }
+    barrier(commands, transfer, transfer);
+    vkCmdCopyBuffer(commands, submit->staging.buffer, arena, batch->uploads->len,
+                    (const VkBufferCopy *)batch->uploads->data);
+}
+
+static void record_staging(const struct pwr_submit *submit)
 {
     const struct pwr_batch *batch = &submit->batch;
     VkBuffer arena = submit->gpu->arena.buffer;
-    if (batch->staged) {
-        vkCmdCopyBuffer(submit->commands, submit->staging.buffer, arena, 1,
-                        &(VkBufferCopy){.size = batch->staged});
-        vkCmdFillBuffer(submit->commands, arena, batch->capacity.staged, batch->scratch, 0);
+    if (!batch->staged)
+        return;
+    vkCmdCopyBuffer(submit->commands, submit->staging.buffer, arena, 1,
+                    &(VkBufferCopy){.dstOffset = batch->base, .size = batch->staged});
+    vkCmdFillBuffer(submit->commands, arena, batch->base + batch->capacity.staged, batch->scratch,
+                    0);
+    if (batch->encoded->len)
+        vkCmdFillBuffer(submit->commands, arena,
+                        batch->base + pwr_batch_encoder_offset(&batch->capacity),
+                        batch->encoded->len * sizeof(uint32_t[ENCODER_WORDS]), 0);
+    if (batch->copies->len) {
+        barrier(submit->commands, transfer, transfer);
+        vkCmdCopyBuffer(submit->commands, arena, arena, batch->copies->len,
+                        (const VkBufferCopy *)batch->copies->data);
     }
-    for (guint i = 0; i < batch->clears->len; i++) {
-        const VkBufferCopy *region = &g_array_index(batch->clears, VkBufferCopy, i);
-        vkCmdFillBuffer(submit->commands, arena, region->dstOffset, region->size, 0);
-    }
-    if (batch->uploads->len || batch->copies->len)
-        barrier(submit, transfer, transfer);
-    copy_to_arena(submit, submit->staging.buffer, batch->uploads);
-    copy_to_arena(submit, arena, batch->copies);
 }
 
-static void dispatch(const struct pwr_submit *submit, enum pwr_pipeline pipeline, uint32_t list,
+static uint32_t workgroup_size(const struct pwr_pipelines *pipelines, enum pwr_pipeline pipeline)
+{
+    if (pipeline <= PWR_PIPELINE_FULL)
+        return pipelines->workgroup_size;
+    return pipeline == PWR_PIPELINE_FLAT_RUN ? RUN_INVOCATIONS
+           : pipeline == PWR_PIPELINE_PACK   ? PACK_INVOCATIONS
+                                             : ENCODER_INVOCATIONS;
+}
+
+static void dispatch(struct pwr_submit *submit, enum pwr_pipeline pipeline, uint32_t list,
                      uint32_t width, uint32_t height)
 {
     const struct pwr_pipelines *pipelines = &submit->gpu->pipelines;
@@ -160,66 +191,124 @@ static void dispatch(const struct pwr_submit *submit, enum pwr_pipeline pipeline
     vkCmdPushConstants(submit->commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        sizeof list, &list);
     vkCmdDispatch(submit->commands, width, height, 1);
+    submit->batch.counters.invocations +=
+        (uint64_t)width * height * workgroup_size(pipelines, pipeline);
 }
 
-static void record_shading(const struct pwr_submit *submit)
+static void record_shading(struct pwr_submit *submit)
 {
-    const GArray *dispatches = submit->batch.dispatches;
-    for (guint i = 0; i < dispatches->len; i++) {
-        const struct pwr_batch_dispatch *level =
-            &g_array_index(dispatches, struct pwr_batch_dispatch, i);
-        dispatch(submit, level->full_kernel ? PWR_PIPELINE_FULL : PWR_PIPELINE_PLAIN, level->list,
-                 level->count, 1);
-        barrier(submit, compute, compute);
+    const struct pwr_batch_dispatch *all = (const void *)submit->batch.dispatches->data;
+    for (guint i = 0, count = submit->batch.dispatches->len; i < count; i++) {
+        dispatch(submit, (enum pwr_pipeline)all[i].kernel, all[i].list, all[i].max_blocks,
+                 all[i].count);
+        if (i + 1 == count || all[i + 1].level != all[i].level)
+            barrier(submit->commands, compute, compute);
     }
 }
 
-static void record(const struct pwr_submit *submit)
+static void record_readback(struct pwr_submit *submit)
 {
     const struct pwr_batch *batch = &submit->batch;
-    if (submit->timestamps)
-        vkCmdResetQueryPool(submit->commands, submit->timestamps, 0, TIMESTAMP_COUNT);
-    vkCmdBindDescriptorSets(submit->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                            submit->gpu->pipelines.layout, 0, 1, &submit->descriptors, 0, NULL);
-
-    /* The batch before this one may still be using what this one overwrites. */
-    barrier(submit, both, both);
-    mark_time(submit, BEGUN);
-    record_uploads(submit);
-    barrier(submit, transfer, compute);
-    mark_time(submit, UPLOADED);
-    record_shading(submit);
-    mark_time(submit, SHADED);
+    if (batch->encoded->len) {
+        dispatch(submit, PWR_PIPELINE_TRANSFORM, batch->tile_list, 1, batch->encoded->len);
+        barrier(submit->commands, compute, compute);
+        dispatch(submit, PWR_PIPELINE_HUFFMAN, batch->tile_list, SECTIONS, batch->encoded->len);
+        barrier(submit->commands, compute, compute);
+        dispatch(submit, PWR_PIPELINE_EMIT, batch->tile_list, EMIT_WORKGROUPS, batch->encoded->len);
+    }
+    if (batch->encoded->len && batch->strip_count)
+        barrier(submit->commands, compute, compute);
     if (batch->strip_count)
         dispatch(submit, PWR_PIPELINE_PACK, batch->strip_list, STRIP_BLOCKS, batch->strip_count);
-    mark_time(submit, PACKED);
+}
 
-    barrier(submit, compute, transfer);
-    vkCmdFillBuffer(submit->commands, submit->readback.buffer, READBACK_SERIAL * sizeof(uint32_t),
+static void record(struct pwr_submit *submit)
+{
+    VkCommandBuffer commands = submit->commands;
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, submit->gpu->pipelines.layout,
+                            0, 1, &submit->descriptors, 0, NULL);
+
+    /* The queue's last batch may still be using what this one overwrites. */
+    barrier(commands, both, both);
+    if (!uploads_residents(submit))
+        mark_time(submit, commands, BEGUN);
+    record_staging(submit);
+    barrier(commands, transfer, compute);
+    mark_time(submit, commands, UPLOADED);
+    record_shading(submit);
+    mark_time(submit, commands, SHADED);
+    record_readback(submit);
+    mark_time(submit, commands, PACKED);
+
+    barrier(commands, compute, transfer);
+    vkCmdFillBuffer(commands, submit->readback.buffer, READBACK_SERIAL * sizeof(uint32_t),
                     sizeof(uint32_t), submit->serial);
-    barrier(submit, both, host);
+    barrier(commands, both, host);
+}
+
+static bool begin_commands(VkCommandBuffer commands, struct pwr_error *error)
+{
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return PWR_VK(error, vkBeginCommandBuffer(commands, &begin));
+}
+
+static bool record_all(struct pwr_submit *submit, struct pwr_error *error)
+{
+    if (uploads_residents(submit)) {
+        if (!begin_commands(submit->upload_commands, error))
+            return false;
+        record_residents(submit);
+        if (!PWR_VK(error, vkEndCommandBuffer(submit->upload_commands)))
+            return false;
+    }
+    if (!begin_commands(submit->commands, error))
+        return false;
+    record(submit);
+    return PWR_VK(error, vkEndCommandBuffer(submit->commands));
+}
+
+/* Residents are uploaded in the order of the batches, and each batch waits for all so far. */
+static VkResult send_to_queue(struct pwr_submit *submit)
+{
+    struct pwr_gpu *gpu = submit->gpu;
+    const uint64_t counts[] = {gpu->uploads_sent, gpu->uploads_sent + uploads_residents(submit)};
+    gpu->uploads_sent = counts[1];
+    const VkCommandBuffer commands[] = {submit->upload_commands, submit->commands};
+    VkTimelineSemaphoreSubmitInfo timelines[2];
+    VkSubmitInfo infos[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        timelines[i] = (VkTimelineSemaphoreSubmitInfo){
+            .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+            .waitSemaphoreValueCount = 1,
+            .pWaitSemaphoreValues = &counts[i],
+            .signalSemaphoreValueCount = i == 0,
+            .pSignalSemaphoreValues = &counts[1]};
+        infos[i] = (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                  .pNext = &timelines[i],
+                                  .waitSemaphoreCount = 1,
+                                  .pWaitSemaphores = &gpu->uploads,
+                                  .pWaitDstStageMask = &both.stages,
+                                  .commandBufferCount = 1,
+                                  .pCommandBuffers = &commands[i],
+                                  .signalSemaphoreCount = i == 0,
+                                  .pSignalSemaphores = &gpu->uploads};
+    }
+    uint32_t first = uploads_residents(submit) ? 0 : 1;
+    return vkQueueSubmit(submit->queue, 2 - first, infos + first, submit->fence);
 }
 
 bool pwr_submit_start(struct pwr_submit *submit, struct pwr_error *error)
 {
     const struct pwr_device *device = &submit->gpu->device;
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (!PWR_VK(error, vkResetCommandPool(device->handle, submit->command_pool, 0)) ||
-        !PWR_VK(error, vkBeginCommandBuffer(submit->commands, &begin)))
-        return false;
     /* Never the same twice, since a rebuilt device may be given an earlier one's memory. */
     static atomic_uint last_serial;
     submit->serial = ++last_serial;
-    record(submit);
-
-    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .commandBufferCount = 1,
-                         .pCommandBuffers = &submit->commands};
-    submit->running = PWR_VK(error, vkEndCommandBuffer(submit->commands)) &&
+    submit->running = PWR_VK(error, vkResetCommandPool(device->handle, submit->command_pool, 0)) &&
+                      record_all(submit, error) &&
                       pwr_device_buffer_flush(&submit->staging, device, error) &&
                       PWR_VK(error, vkResetFences(device->handle, 1, &submit->fence)) &&
-                      PWR_VK(error, vkQueueSubmit(device->queue, 1, &info, submit->fence));
+                      pwr_vulkan_check(send_to_queue(submit), "vkQueueSubmit", error);
     return submit->running;
 }
 
@@ -256,8 +345,8 @@ bool pwr_submit_collect(struct pwr_submit *submit, struct pwr_error *error)
     if (submit->readback.words[READBACK_SERIAL] != submit->serial)
         return pwr_fail(error, PWR_ERROR_SYSTEM, "the device did not finish a batch");
     read_times(submit);
-    pwr_batch_unpack(&submit->batch, submit->readback.words);
-    return true;
+    return pwr_batch_unpack(&submit->batch, submit->readback.words) ||
+           pwr_fail(error, PWR_ERROR_SYSTEM, "the device wrote a tile that makes no sense");
 }
 
 bool pwr_submit_is_stuck(const struct pwr_submit *submit)

@@ -1,4 +1,4 @@
-/* What one batch in flight needs of the device. One thread at a time; `start` uses the queue. */
+/* What one batch in flight needs of the device. One thread at a time; `start` uses a queue. */
 #pragma once
 
 #include "raster/vulkan/batch/batch.h"
@@ -10,24 +10,29 @@ struct pwr_gpu {
     struct pwr_pipelines pipelines;
     struct pwr_device_buffer arena;
     struct pwr_batch_sizes capacity; /* of a batch */
+
+    /* Counts the batches that have uploaded residents, so that those on other queues can wait. */
+    VkSemaphore uploads;
+    uint64_t uploads_sent;
 };
 
 struct pwr_submit {
-    const struct pwr_gpu *gpu;
+    struct pwr_gpu *gpu;
+    VkQueue queue;
     struct pwr_batch batch;
     struct pwr_device_buffer staging, readback;
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet descriptors;
     VkCommandPool command_pool;
-    VkCommandBuffer commands;
-    VkQueryPool timestamps; /* null if the device has no clock */
+    VkCommandBuffer upload_commands, commands; /* the first is for residents */
+    VkQueryPool timestamps;                    /* null if the device has no clock */
     VkFence fence;
     uint32_t serial;
     bool running; /* it has been sent, and nobody has seen it end */
 };
 
 /* Call `finish` even after a failure, with the device idle. It accepts a zeroed object. */
-bool pwr_submit_init(struct pwr_submit *submit, const struct pwr_gpu *gpu,
+bool pwr_submit_init(struct pwr_submit *submit, struct pwr_gpu *gpu, uint32_t queue,
                      enum pwr_memory_use staging, struct pwr_error *error);
 void pwr_submit_finish(struct pwr_submit *submit);
 

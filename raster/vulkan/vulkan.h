@@ -13,9 +13,8 @@
 /* Losses of the device, and rebuilds that fail, after which the native kernel takes over. */
 #define PWR_VULKAN_MAX_FAILURES 4
 
-#define PWR_VULKAN_MAX_SUBMITS 4
-
-/* Compiles and warms up the pipelines. The code is PWR_ERROR_NOT_FOUND if no device matches. */
+/* Compiles the pipelines, and runs the check. The code is PWR_ERROR_NOT_FOUND if no device matches.
+ */
 struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *params,
                                               struct pwr_error *error);
 

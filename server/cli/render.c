@@ -110,6 +110,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_options_hub(arguments, &render.hub, error))
         return PWR_EXIT_USAGE;
 
+    render.hub.backend.is_brief = true;
     pwr_heap_use_huge_pages();
     if (pwr_output_file_open(&render.output, output, error)) {
         struct pwr_hub *hub = pwr_hub_create(&render.hub, error);

@@ -148,8 +148,16 @@ static void report_gpu(struct pwr_exposition *out, struct pwr_backend *backend)
     pwr_expose_sample(out, "readback", (double)gpu->readback_ns / 1e9);
     EXPOSE(out, "gpu_batches_total", "Submits to the device", gpu->batches);
     EXPOSE(out, "gpu_tiles_total", "Tiles that the device shaded", gpu->tiles);
-    EXPOSE(out, "gpu_evictions_total", "Images and glyphs dropped from the device's memory",
-           gpu->evictions);
+    EXPOSE(out, "gpu_coded_tiles_total", "Of those, the ones that it compressed too",
+           gpu->coded_tiles);
+    EXPOSE(out, "gpu_dispatches_total", "Dispatches that shaded tiles", gpu->dispatches);
+    EXPOSE(out, "gpu_invocations_total", "Invocations of all shaders", gpu->invocations);
+    EXPOSE(out, "gpu_uploaded_bytes_total", "Bytes sent to the device",
+           gpu->staged_bytes + gpu->resident_bytes);
+    EXPOSE(out, "gpu_read_back_bytes_total", "Bytes of tiles that came back from it",
+           gpu->readback_bytes);
+    EXPOSE(out, "gpu_evictions_total",
+           "Images, glyphs and geometry dropped from the device's memory", gpu->evictions);
     EXPOSE(out, "gpu_rebuilds_total", "Times that a lost device was rebuilt", gpu->rebuilds);
     EXPOSE(out, "gpu_fallback_passes_total", "Passes that the processor drew in its place",
            gpu->native_passes);

@@ -35,6 +35,9 @@ static void start_raster(struct pwr_tile_job *job)
     if (job->base)
         pwr_tile_decode_own(encoder_of(job), job->base, &view);
     job->call.params.pixels = job->patch.pixels;
+    /* Partial raster and deltas need the pixels themselves. */
+    job->body = (struct pwr_tile_body){view.width, view.height, .thorough = job->thorough};
+    job->call.params.body = job->partial || job->versions[0].encoding ? NULL : &job->body;
     pwr_raster_call_start(&job->call, &job->task, job->context);
 }
 
@@ -61,12 +64,14 @@ static void encode(struct pwr_tile_job *job)
     uint32_t flat_row[PWR_TILE_SIZE];
     struct pwr_tile_source source = {{flat_row, job->content.width, job->content.height, 0},
                                      .lossy_regions = &job->extraction.lossy_regions,
-                                     .thorough = job->thorough};
+                                     .thorough = job->thorough,
+                                     .body = job->body.bytes ? &job->body : NULL};
     if (job->patch.pixels)
         source.background = view_of(job);
     else
         pwr_row_fill(flat_row, PWR_TILE_SIZE, job->patch.color);
-    if (job->extraction.glyphs.count == 0 && pwr_tile_is_solid(&source.background)) {
+    if (job->extraction.glyphs.count == 0 && !source.body &&
+        pwr_tile_is_solid(&source.background)) {
         job->content.color = source.background.pixels[0];
         return;
     }
@@ -96,6 +101,7 @@ static void run(struct pwr_task *task)
     if (job->done)
         encode(job);
     pwr_glyph_extraction_finish(&job->extraction);
+    pwr_tile_body_finish(&job->body);
     pwr_patch_clear(&job->patch, 0, pool);
 }
 
@@ -203,6 +209,7 @@ void pwr_tile_job_finish(struct pwr_tile_job *job)
         pwr_tile_set_ready(tile, &job->content, &job->forms);
     pwr_tile_release(tile);
     pwr_glyph_extraction_finish(&job->extraction);
+    pwr_tile_body_finish(&job->body);
     pwr_release(job->base);
     for (int i = 0; i < PWR_MAX_DELTAS; i++)
         pwr_release(job->versions[i].encoding);

@@ -21,6 +21,7 @@ struct pwr_tile_job {
     struct pwr_delta versions[PWR_MAX_DELTAS]; /* the exact forms that viewers may hold */
     struct pwr_glyph_extraction extraction;
     struct pwr_patch patch;
+    struct pwr_tile_body body; /* in place of the patch, if the back end has encoded it */
     struct pwr_raster_call call;
 
     bool done; /* if so, the rest is its result */

@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void assert_error(const struct pwr_error *error, enum pwr_error_code code, const char *words)
@@ -21,4 +22,10 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 int remove_tree(const char *path)
 {
     return nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+uint32_t seed_count(uint32_t usual)
+{
+    const char *wanted = getenv("PAINTWIRE_SEEDS");
+    return wanted ? (uint32_t)strtoul(wanted, NULL, 10) : usual;
 }

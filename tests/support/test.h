@@ -13,5 +13,8 @@
 /* Fails unless `error` has this code and its sentence contains `words`. */
 void assert_error(const struct pwr_error *error, enum pwr_error_code code, const char *words);
 
+/* How many seeds a property test should try: PAINTWIRE_SEEDS, or else `usual`. */
+uint32_t seed_count(uint32_t usual);
+
 /* Deletes a folder and all in it. Returns 0 on success. */
 int remove_tree(const char *path);

@@ -61,6 +61,20 @@ static inline void append_brush(struct pwr_canvas *canvas, struct pwr_block *blo
     }
 }
 
+/* `cover` is for the first of the blocks. */
+static void add_to_run(const struct pwr_blitter *blitter, int32_t column, int32_t end_column,
+                       int32_t row, struct pwr_command cover)
+{
+    struct pwr_irect pixels = {column * BLOCK_SIZE, row * BLOCK_SIZE + cover.first_row,
+                               end_column * BLOCK_SIZE, row * BLOCK_SIZE + cover.end_row};
+    if (cover.op == PWR_OP_COVER_WHOLE)
+        cover = PWR_COVER_WHOLE_RECT;
+    uint32_t op = cover.op | (cover.flags & FLAG_EVEN_CORNERS ? ITEM_EVEN_CORNERS : 0);
+    if (!pwr_irect_is_empty(pixels))
+        pwr_flat_run_add(blitter->run, op, pixels, blitter->brush->color, cover.a, cover.b,
+                         PWR_RUN_ITEM_COST);
+}
+
 void pwr_blit_block_in_stages(const struct pwr_blitter *blitter, int32_t column, int32_t row,
                               uint32_t header, uint32_t a, uint32_t b)
 {
@@ -70,6 +84,10 @@ void pwr_blit_block_in_stages(const struct pwr_blitter *blitter, int32_t column,
     int32_t index = row * canvas->columns + column;
     if (blitter->collected) {
         blitter->collected[index].cover = cover;
+        return;
+    }
+    if (blitter->run) {
+        add_to_run(blitter, column, column + 1, row, cover);
         return;
     }
     const struct pwr_clip_mask *mask = blitter->masks ? blitter->masks[index] : NULL;
@@ -135,6 +153,10 @@ void pwr_blit_whole_blocks(const struct pwr_blitter *blitter, int32_t column, in
         for (const struct pwr_block *end = block + (end_column - column); block < end; block++)
             if (!may_fold || !fold(canvas, blitter->brush, block))
                 append_brush(canvas, block, blitter->brush, whole, true);
+        return;
+    }
+    if (blitter->run) {
+        add_to_run(blitter, column, end_column, row, whole);
         return;
     }
     for (; column < end_column; column++) {

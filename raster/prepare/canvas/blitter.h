@@ -5,7 +5,7 @@
 #pragma once
 
 #include "raster/prepare/canvas/brush.h"
-#include "raster/prepare/canvas/canvas.h"
+#include "raster/prepare/canvas/flat_run.h"
 
 /* Marks a collected block that the shape covers entirely. The kernel never sees it. */
 #define PWR_OP_COVER_WHOLE 255
@@ -16,6 +16,7 @@ struct pwr_blitter {
     const struct pwr_clip_mask *const *masks; /* as in a clip entry */
     const struct pwr_brush *brush;
     struct pwr_clip_mask *collected; /* instead of a brush: takes each block's cover command */
+    struct pwr_flat_run *run;        /* the canvas's */
 
     /* Set by pwr_blitter_set_bounds. */
     struct pwr_irect area;
@@ -33,7 +34,7 @@ static inline struct pwr_blitter pwr_blitter_begin(struct pwr_canvas *canvas,
                                             ? pwr_array_last(&clips->entries)
                                             : pwr_clip_stack_resolve(canvas);
     return (struct pwr_blitter){canvas, pwr_irect_intersect(clip->scissor, bounds),
-                                .masks = clip->masks};
+                                .masks = clip->masks, .run = canvas->run};
 }
 
 /* Starts on a shape that covers nothing outside `bounds`. Returns the blocks to paint. */
@@ -46,7 +47,8 @@ static inline struct pwr_irect pwr_blitter_set_bounds(struct pwr_blitter *blitte
     blitter->cut_left = bounds.left < area.left ? area.left : area.left & -BLOCK_SIZE;
     blitter->cut_right =
         bounds.right > area.right ? area.right : (area.right + BLOCK_SIZE - 1) & -BLOCK_SIZE;
-    blitter->unclipped = blitter->brush && !blitter->masks && blitter->canvas->open_layers == 0 &&
+    blitter->unclipped = blitter->brush && !blitter->masks && !blitter->run &&
+                         blitter->canvas->open_layers == 0 &&
                          (blitter->cut_left | blitter->cut_right) % BLOCK_SIZE == 0;
     blitter->plain = blitter->unclipped && blitter->brush->stage_count == 0;
     return pwr_blocks_of(area);
@@ -75,6 +77,15 @@ static inline void pwr_blit_block(const struct pwr_blitter *blitter, int32_t col
 /* Paints the blocks from `column` up to `end_column`, which the shape covers entirely. */
 void pwr_blit_whole_blocks(const struct pwr_blitter *blitter, int32_t column, int32_t end_column,
                            int32_t row);
+
+/* Hands the whole shape to the blitter's run. `a` and `b` are as for an item. */
+static inline void pwr_blit_item(const struct pwr_blitter *blitter, uint32_t op, uint32_t a,
+                                 uint32_t b)
+{
+    if (!pwr_irect_is_empty(blitter->area))
+        pwr_flat_run_add(blitter->run, op, blitter->area, blitter->brush->color, a, b,
+                         PWR_RUN_ITEM_COST);
+}
 
 /* Paints all of the scissor. */
 void pwr_blit_all(struct pwr_blitter *blitter);

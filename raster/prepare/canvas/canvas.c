@@ -113,35 +113,20 @@ static struct pwr_buffer *borrow_buffer(GPtrArray *spares, size_t size)
     return pwr_retain(buffer);
 }
 
-static void send_pass(struct pwr_canvas *canvas)
+struct pwr_buffer *pwr_canvas_target(struct pwr_canvas *canvas)
 {
     size_t size = canvas->blocks.count * sizeof(uint32_t[BLOCK_PIXELS]);
     if (!canvas->target)
         canvas->target = borrow_buffer(canvas->rasterizer->spare_buffers, size);
-    canvas->buffers.items[0] = canvas->target;
+    return canvas->target;
+}
+
+static void send_pass(struct pwr_canvas *canvas)
+{
+    canvas->buffers.items[0] = pwr_canvas_target(canvas);
     struct pwr_pass pass = pwr_pass_write(&canvas->rasterizer->dispatches, canvas);
     if (pass.dispatch_count > 0)
         canvas->stream->add(canvas->stream, &pass);
-}
-
-bool pwr_canvas_slice(struct pwr_canvas *canvas)
-{
-    size_t words = canvas->code.count + canvas->command_count * COMMAND_WORDS;
-    /* Each pass builds its clips anew, so a deep stack of them must be followed by as much again.
-     */
-    if (canvas->first_draw_words == 0 && canvas->clips.entries.count > DEEP_CLIPS)
-        canvas->first_draw_words = words;
-    bool full = words > SLICE_WORDS + 2 * canvas->first_draw_words ||
-                canvas->bitmap_bytes > SLICE_BITMAP_BYTES ||
-                canvas->buffers.count > MAX_BUFFERS / 4;
-    if (G_UNLIKELY(full) && canvas->open_layers == 0) {
-        send_pass(canvas);
-        reset_blocks(canvas, true);
-        begin_pass(canvas);
-        canvas->clips.resolved = 1;
-        pwr_rasterizer_yield(canvas->rasterizer);
-    }
-    return !pwr_rasterizer_is_stopped(canvas->rasterizer);
 }
 
 static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)
@@ -156,6 +141,57 @@ static bool is_solid(const struct pwr_canvas *canvas, uint32_t *color)
         }
     }
     return true;
+}
+
+void pwr_canvas_end_pass(struct pwr_canvas *canvas)
+{
+    uint32_t color;
+    if (!is_solid(canvas, &color)) {
+        send_pass(canvas);
+        reset_blocks(canvas, true);
+    }
+    begin_pass(canvas);
+    canvas->clips.resolved = 1;
+}
+
+bool pwr_canvas_take_background(struct pwr_canvas *canvas, uint32_t *color)
+{
+    bool solid = is_solid(canvas, color);
+    if (solid)
+        reset_blocks(canvas, true);
+    return solid;
+}
+
+struct pwr_buffer *pwr_canvas_swap_target(struct pwr_canvas *canvas, struct pwr_buffer *target)
+{
+    send_pass(canvas);
+    reset_blocks(canvas, target != NULL);
+    begin_pass(canvas);
+    canvas->clips.resolved = 1;
+    struct pwr_buffer *drawn = canvas->target;
+    canvas->target = target;
+    return drawn;
+}
+
+bool pwr_canvas_slice(struct pwr_canvas *canvas)
+{
+    size_t words = canvas->code.count + canvas->command_count * COMMAND_WORDS;
+    words += canvas->run ? canvas->run->items.count * ITEM_WORDS : 0;
+    /* Each pass builds its clips anew, so a deep stack of them must be followed by as much again.
+     */
+    if (canvas->first_draw_words == 0 && canvas->clips.entries.count > DEEP_CLIPS)
+        canvas->first_draw_words = words;
+    bool full = words > SLICE_WORDS + 2 * canvas->first_draw_words ||
+                canvas->bitmap_bytes > SLICE_BITMAP_BYTES ||
+                canvas->buffers.count > MAX_BUFFERS / 4;
+    if (G_UNLIKELY(full) && canvas->open_layers == 0) {
+        if (canvas->run)
+            pwr_flat_run_flush(canvas->run);
+        else
+            pwr_canvas_end_pass(canvas);
+        pwr_rasterizer_yield(canvas->rasterizer);
+    }
+    return !pwr_rasterizer_is_stopped(canvas->rasterizer);
 }
 
 static struct pwr_bitmap close_canvas(struct pwr_canvas *canvas, bool needs_pixels)

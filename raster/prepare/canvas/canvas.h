@@ -13,8 +13,7 @@
 
 struct pwr_block {
     PWR_ARRAY(struct pwr_command) commands;
-    uint32_t
-        background; /* what the commands start from, unless it `loads_target` the target's pixels */
+    uint32_t background; /* what the commands start from, unless they load the target */
     bool loads_target;
     uint8_t open_layers; /* a layer begins in a block only when something is drawn there */
     uint8_t slot_count;
@@ -45,6 +44,7 @@ struct pwr_canvas {
     struct pwr_clip_stack clips;
     uint8_t open_layers;
     struct pwr_buffer *target; /* NULL until it is needed */
+    struct pwr_flat_run *run;  /* if set, it takes all draws in place of the blocks */
 
     /* The pass so far. */
     uint32_t pass_number; /* never 0 */
@@ -82,6 +82,20 @@ void pwr_canvas_destroy(void *spare);
  * index and resolved clip. Returns false once the tile is cancelled.
  */
 bool pwr_canvas_slice(struct pwr_canvas *canvas);
+
+/* Sends the pass off now, with the same effects. A canvas of one colour has nothing to send. */
+void pwr_canvas_end_pass(struct pwr_canvas *canvas);
+
+/* If the canvas is one colour that no pass has drawn yet, leaves that for the caller to draw. */
+bool pwr_canvas_take_background(struct pwr_canvas *canvas, uint32_t *color);
+
+struct pwr_buffer *pwr_canvas_target(struct pwr_canvas *canvas);
+
+/*
+ * Brings the target up to date, and returns the canvas's reference to it. The canvas takes over
+ * `target` and goes on from its pixels; or, given NULL, starts afresh under the same clips.
+ */
+struct pwr_buffer *pwr_canvas_swap_target(struct pwr_canvas *canvas, struct pwr_buffer *target);
 
 uint16_t pwr_canvas_add_buffer(struct pwr_canvas *canvas, const struct pwr_buffer *buffer);
 

@@ -34,20 +34,21 @@ static bool ends_draw(const struct pwr_command *command)
            command->op == OP_BEGIN_LAYER;
 }
 
-static uint32_t commands_in_dispatch(const struct pwr_command *commands, uint32_t count)
+/* Adds their cost to `work`. */
+static uint32_t commands_in_dispatch(const struct pwr_command *commands, uint32_t count,
+                                     uint64_t *work)
 {
     uint32_t cost = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        cost += command_cost(&commands[i]);
-        if (cost > PWR_MAX_DISPATCH_COST && ends_draw(&commands[i]))
-            return i + 1;
-    }
-    return count;
+    uint32_t taken = 0;
+    while (taken < count && (cost <= PWR_MAX_DISPATCH_COST || !ends_draw(&commands[taken - 1])))
+        cost += command_cost(&commands[taken++]);
+    *work += cost;
+    return taken;
 }
 
 /* Cuts each block from `first` on down to one dispatch's worth, and keeps what is left of it. */
 static void close_dispatch(struct pwr_dispatch_list *list, struct pwr_canvas *canvas,
-                           uint32_t first)
+                           uint32_t first, uint64_t *work)
 {
     struct pwr_dispatch dispatch = {first, (canvas->code.count - first) / BLOCK_WORDS};
     *pwr_array_push(&list->dispatches) = dispatch;
@@ -57,7 +58,7 @@ static void close_dispatch(struct pwr_dispatch_list *list, struct pwr_canvas *ca
     uint32_t *code = &canvas->code.items->bits;
     for (uint32_t *block = code + first; block < code + canvas->code.count; block += BLOCK_WORDS) {
         uint32_t taken = commands_in_dispatch((const void *)(code + block[BLOCK_COMMANDS]),
-                                              block[BLOCK_COMMAND_COUNT]);
+                                              block[BLOCK_COMMAND_COUNT], work);
         if (taken == block[BLOCK_COMMAND_COUNT])
             continue;
         uint32_t *rest =
@@ -111,8 +112,7 @@ static uint32_t gather_blocks(struct pwr_canvas *canvas, struct pwr_pass *pass)
     }
     canvas->code.count = (uint32_t)(words - &code->bits);
     pass->slot_count = slot_count;
-    pass->loads_target =
-        loads_target || canvas->code.count - first < canvas->blocks.count * BLOCK_WORDS;
+    pass->loads_target = loads_target;
     return first;
 }
 
@@ -121,15 +121,17 @@ struct pwr_pass pwr_pass_write(struct pwr_dispatch_list *list, struct pwr_canvas
     struct pwr_pass pass = {.buffers = canvas->buffers.items,
                             .buffer_count = canvas->buffers.count,
                             .stride = canvas->columns * BLOCK_SIZE,
-                            .needs_full_kernel = canvas->needs_full_kernel};
+                            .area = pwr_blocks_of(canvas->area),
+                            .kernel =
+                                canvas->needs_full_kernel ? PWR_KERNEL_FULL : PWR_KERNEL_PLAIN};
     uint32_t first = gather_blocks(canvas, &pass);
     list->dispatches.count = list->remainders.count = 0;
     if (first < canvas->code.count)
-        close_dispatch(list, canvas, first);
+        close_dispatch(list, canvas, first, &pass.work);
     while (list->remainders.count > 0) {
         memcpy(pwr_canvas_payload(canvas, list->remainders.count * BLOCK_WORDS, &first),
                list->remainders.items, list->remainders.count * sizeof *list->remainders.items);
-        close_dispatch(list, canvas, first);
+        close_dispatch(list, canvas, first, &pass.work);
     }
     pass.code = (const uint32_t *)canvas->code.items;
     pass.code_size = canvas->code.count;

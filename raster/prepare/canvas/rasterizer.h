@@ -5,6 +5,7 @@
 #include "raster/cpu/instruction_set.h"
 #include "raster/geometry/path_flattener.h"
 #include "raster/prepare/canvas/dispatches.h"
+#include "raster/prepare/canvas/flat_run.h"
 #include "raster/prepare/canvas/tile_params.h"
 
 #define PWR_RECENT_STRIKES 6
@@ -35,6 +36,8 @@ struct pwr_rasterizer {
     struct pwr_edges edges;
     struct pwr_scanner scanner;
     struct pwr_dispatch_list dispatches;
+    struct pwr_flat_run flat_run;
+    PWR_ARRAY(struct pwr_plan_step) steps; /* a stack of the plans that are being made */
 };
 
 static inline bool pwr_rasterizer_is_stopped(const struct pwr_rasterizer *rasterizer)

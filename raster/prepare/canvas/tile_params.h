@@ -3,6 +3,7 @@
 
 #include "codec/base/buffer.h"
 #include "codec/paint/model/record.h"
+#include "codec/tile/body/body.h"
 #include "codec/tile/size.h"
 #include "raster/cache/cache.h"
 #include "raster/pass/tile_result.h"
@@ -29,6 +30,12 @@ struct pwr_tile_params {
 
     /* If set, text that a viewer can blend is left out of `pixels`. See extracted_glyphs.h. */
     struct pwr_glyph_extraction *extraction;
+
+    /*
+     * If set, a back end that can encode may fill this in, and not `pixels`. Its size is that of
+     * `area`, which starts at the tile's top left. A tile that may have a preview is not encoded.
+     */
+    struct pwr_tile_body *body;
 
     /* Called between the slices of a heavy tile; returning false cancels it. May be NULL. */
     bool (*keep_going)(void *user);

@@ -95,7 +95,14 @@ static bool misses(const struct pwr_round_box *round, struct pwr_box box)
 static inline uint32_t span_in_block(int32_t low, int32_t high, int32_t index)
 {
     const int32_t size = BLOCK_SIZE * SUBPIXELS;
-    return (uint32_t)(MAX(low - index * size, 0) | MIN(high - index * size, size) << 16);
+    return (uint16_t)MAX(low - index * size, 0) | (uint32_t)MIN(high - index * size, size) << 16;
+}
+
+/* The same for an item, which has `low` in its first block and `high` in its last. */
+static inline uint32_t span_in_blocks(int32_t low, int32_t high, int32_t first, int32_t end)
+{
+    return (span_in_block(low, high, first) & 0xffff) |
+           (span_in_block(low, high, end - 1) & 0xffff0000);
 }
 
 static inline struct pwr_irect box_to_subpixels(struct pwr_box box)
@@ -146,7 +153,19 @@ void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box)
     struct pwr_irect fine = box_to_subpixels(box);
     if (pwr_irect_is_empty(fine))
         return;
-    blit_box_blocks(blitter, fine, pwr_blitter_set_bounds(blitter, pixels_of(fine)));
+    struct pwr_irect blocks = pwr_blitter_set_bounds(blitter, pixels_of(fine));
+    if (blitter->run)
+        pwr_blit_item(blitter, OP_COVER_RECT,
+                      span_in_blocks(fine.left, fine.right, blocks.left, blocks.right),
+                      span_in_blocks(fine.top, fine.bottom, blocks.top, blocks.bottom));
+    else
+        blit_box_blocks(blitter, fine, blocks);
+}
+
+static inline uint32_t center_in_block(int32_t x, int32_t y, int32_t column, int32_t row)
+{
+    const int32_t block_size = BLOCK_SIZE * FRACTION_ONE;
+    return (uint16_t)(x - column * block_size) | (uint32_t)(y - row * block_size) << 16;
 }
 
 void pwr_cover_circle(struct pwr_blitter *blitter, pwr_vector center, double radius)
@@ -163,14 +182,16 @@ void pwr_cover_circle(struct pwr_blitter *blitter, pwr_vector center, double rad
         blitter, pwr_box_round_out(pwr_box_outset(pwr_box_at(center), radius, radius)));
     int32_t x = pwr_round(center[X] * FRACTION_ONE);
     int32_t y = pwr_round(center[Y] * FRACTION_ONE);
-    const int32_t block_size = BLOCK_SIZE * FRACTION_ONE;
-    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
-        for (int32_t column = blocks.left; column < blocks.right; column++) {
-            uint32_t place = (uint16_t)(x - column * block_size) | (uint32_t)(y - row * block_size)
-                                                                       << 16;
-            pwr_blit_block(blitter, column, row, pwr_command_make(OP_COVER_CIRCLE, place, size));
-        }
+    if (blitter->run) {
+        pwr_blit_item(blitter, OP_COVER_CIRCLE, center_in_block(x, y, blocks.left, blocks.top),
+                      size);
+        return;
     }
+    for (int32_t row = blocks.top; row < blocks.bottom; row++)
+        for (int32_t column = blocks.left; column < blocks.right; column++)
+            pwr_blit_block(
+                blitter, column, row,
+                pwr_command_make(OP_COVER_CIRCLE, center_in_block(x, y, column, row), size));
 }
 
 static bool has_even_corners(const struct pwr_round_box *round)

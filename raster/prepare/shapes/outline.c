@@ -1,5 +1,6 @@
 #include "raster/prepare/shapes/outline.h"
 
+#include "codec/base/pixel.h"
 #include "raster/cache/cache.h"
 #include "raster/geometry/dash.h"
 #include "raster/geometry/shape_outline.h"
@@ -163,7 +164,11 @@ static void tint_brush(struct pwr_blitter *blitter, struct pwr_brush *tinted, do
 {
     struct pwr_shading mask = pwr_shading_flat((struct pwr_color){.alpha = (float)share});
     *tinted = *blitter->brush;
-    pwr_brush_mask(tinted, &mask);
+    if (tinted->stage_count == 0)
+        pwr_brush_init_flat(tinted,
+                            pwr_pixel_over(tinted->color, (uint32_t)(share * 255 + 0.5), 0));
+    else
+        pwr_brush_mask(tinted, &mask);
     blitter->brush = tinted;
 }
 

@@ -8,8 +8,8 @@
 /* In pixels. A hairline that stays further than this from a pixel leaves no mark on it. */
 #define HAIRLINE_REACH 2
 
-void pwr_blit_edges(const struct pwr_blitter *blitter, const struct pwr_edges *edges,
-                    struct pwr_irect wanted)
+static void blit_edges(const struct pwr_blitter *blitter, const struct pwr_edges *edges,
+                       struct pwr_irect wanted)
 {
     const struct pwr_instruction_set *simd = blitter->canvas->rasterizer->simd;
     struct pwr_scanner *scanner = &blitter->canvas->rasterizer->scanner;
@@ -18,9 +18,7 @@ void pwr_blit_edges(const struct pwr_blitter *blitter, const struct pwr_edges *e
 
     for (uint32_t i = 0; i < scanner->masked_blocks.count; i++) {
         struct pwr_block_mask mask = scanner->masked_blocks.items[i];
-        pwr_blit_block(blitter, mask.column, mask.row,
-                       (struct pwr_command){OP_COVER_SCAN, mask.first_row, mask.end_row,
-                                            .a = mask.offset - mask.first_row * BLOCK_SIZE});
+        pwr_blit_block(blitter, mask.column, mask.row, pwr_block_mask_command(mask));
     }
     for (uint32_t i = 0; i < scanner->whole_blocks.count; i++) {
         struct pwr_block_position block = scanner->whole_blocks.items[i];
@@ -49,7 +47,10 @@ void pwr_cover_polygon(struct pwr_blitter *blitter, const struct pwr_polygon *po
                                        square.right + margin, square.bottom + margin};
             pwr_edges_build(edges, polygon, matrix,
                             pwr_irect_intersect(window, pwr_blocks_of(pixels)), style);
-            pwr_blit_edges(blitter, edges, pwr_irect_intersect(square, wanted));
+            /* A canvas with a run has one window. */
+            if (!blitter->run ||
+                !pwr_flat_run_add_edges(blitter->run, edges, blitter->area, blitter->brush->color))
+                blit_edges(blitter, edges, pwr_irect_intersect(square, wanted));
         }
     }
 }

@@ -8,7 +8,3 @@
 void pwr_cover_polygon(struct pwr_blitter *blitter, const struct pwr_polygon *polygon,
                        const struct pwr_matrix *matrix, const struct pwr_box *bounds,
                        const struct pwr_scan_style *style);
-
-/* Scans the edges of one window, and blits the `wanted` blocks. The blitter's bounds are set. */
-void pwr_blit_edges(const struct pwr_blitter *blitter, const struct pwr_edges *edges,
-                    struct pwr_irect wanted);

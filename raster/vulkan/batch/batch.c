@@ -1,7 +1,5 @@
 #include "raster/vulkan/batch/batch.h"
 
-#include <assert.h>
-
 #include "raster/vulkan/shaders/layout.h"
 
 #define WORD sizeof(uint32_t)
@@ -13,16 +11,29 @@ struct pass_dispatch {
     uint32_t level;
     uint32_t pass, blocks; /* addresses */
     uint32_t block_count;
-    bool full_kernel;
+    enum pwr_kernel kernel;
 };
 
-void pwr_batch_init(struct pwr_batch *batch, const struct pwr_batch_sizes *capacity,
+size_t pwr_batch_encoder_offset(const struct pwr_batch_sizes *capacity)
+{
+    return capacity->staged + capacity->scratch;
+}
+
+size_t pwr_batch_part_size(const struct pwr_batch_sizes *capacity)
+{
+    size_t max_bodies = capacity->readback / (BODY_MAX_WORDS * WORD);
+    return pwr_batch_encoder_offset(capacity) + max_bodies * ENCODER_WORDS * WORD;
+}
+
+void pwr_batch_init(struct pwr_batch *batch, const struct pwr_batch_sizes *capacity, size_t base,
                     uint32_t *staging)
 {
     *batch = (struct pwr_batch){.capacity = *capacity,
+                                .base = base,
                                 .staging = staging,
                                 .jobs = g_ptr_array_new(),
                                 .outputs = g_ptr_array_new(),
+                                .encoded = g_ptr_array_new(),
                                 .clears = g_array_new(false, false, sizeof(VkBufferCopy)),
                                 .uploads = g_array_new(false, false, sizeof(VkBufferCopy)),
                                 .copies = g_array_new(false, false, sizeof(VkBufferCopy)),
@@ -37,6 +48,7 @@ void pwr_batch_finish(struct pwr_batch *batch)
         return;
     g_ptr_array_unref(batch->jobs);
     g_ptr_array_unref(batch->outputs);
+    g_ptr_array_unref(batch->encoded);
     g_array_unref(batch->clears);
     g_array_unref(batch->uploads);
     g_array_unref(batch->copies);
@@ -47,7 +59,7 @@ void pwr_batch_finish(struct pwr_batch *batch)
 void pwr_batch_reset(struct pwr_batch *batch)
 {
     struct pwr_batch old = *batch;
-    pwr_batch_init(batch, &old.capacity, old.staging);
+    pwr_batch_init(batch, &old.capacity, old.base, old.staging);
     pwr_batch_finish(&old);
 }
 
@@ -65,10 +77,9 @@ static size_t staging_left(const struct pwr_batch *batch)
 
 static bool fits(const struct pwr_batch *batch, const struct pwr_batch_sizes *needs)
 {
-    size_t readback = batch->strip_count * PACKED_WORDS * WORD;
     return needs->staged <= staging_left(batch) &&
            needs->scratch <= batch->capacity.scratch - batch->scratch &&
-           needs->readback <= batch->capacity.readback - readback;
+           needs->readback <= batch->capacity.readback - batch->readback;
 }
 
 static bool pin_residents(struct pwr_batch *batch, const struct pwr_job *job,
@@ -107,11 +118,12 @@ static bool upload_resident(struct pwr_batch *batch, struct pwr_job_buffer *entr
 }
 
 static bool make_resident(struct pwr_batch *batch, struct pwr_job *job,
-                          struct pwr_residency *residency)
+                          struct pwr_residency *residency, size_t running)
 {
+    pwr_residency_set_running(residency, running);
     uint64_t *evictions = &batch->counters.evictions;
     if (!pin_residents(batch, job, residency)) {
-        if (batch->jobs->len)
+        if (!pwr_batch_is_empty(batch) || running > 0)
             return false;
         /* Its own buffers are in each other's way. From a clean start they lie end to end. */
         pwr_residency_clear(residency, evictions);
@@ -126,19 +138,25 @@ static bool make_resident(struct pwr_batch *batch, struct pwr_job *job,
     return true;
 }
 
-/* Both return an address. A staged one also indexes the staging buffer. */
+/* Both return an address. */
 static uint32_t take_staged(struct pwr_batch *batch, size_t words)
 {
-    size_t offset = batch->staged;
+    size_t offset = batch->base + batch->staged;
     batch->staged += pwr_job_align(words * WORD);
     return (uint32_t)(offset / WORD);
 }
 
 static uint32_t take_scratch(struct pwr_batch *batch, size_t words)
 {
-    size_t offset = batch->capacity.staged + batch->scratch;
+    size_t offset = batch->base + batch->capacity.staged + batch->scratch;
     batch->scratch += words * WORD;
     return (uint32_t)(offset / WORD);
+}
+
+/* Where the host writes what the device will find at a staged address. */
+static uint32_t *staged_words(const struct pwr_batch *batch, uint32_t address)
+{
+    return batch->staging + (address - batch->base / WORD);
 }
 
 static void place_in_scratch(struct pwr_batch *batch, struct pwr_job_buffer *entry)
@@ -148,7 +166,7 @@ static void place_in_scratch(struct pwr_batch *batch, struct pwr_job_buffer *ent
     entry->address = take_scratch(batch, words + 2 * padding) + (uint32_t)padding;
     if (entry->uploaded) {
         entry->before = take_staged(batch, words);
-        memcpy(batch->staging + entry->before, entry->buffer->words, entry->buffer->size);
+        memcpy(staged_words(batch, entry->before), entry->buffer->words, entry->buffer->size);
         add_region(batch->copies, entry->before * WORD, entry->address * WORD, entry->buffer->size);
     }
     if (entry->read_back) {
@@ -162,10 +180,10 @@ static void stage_pass(struct pwr_batch *batch, const struct pwr_job *job,
 {
     const struct pwr_pass *pass = &copy->pass;
     uint32_t code = take_staged(batch, pass->code_size);
-    memcpy(batch->staging + code, pass->code, pass->code_size * WORD);
+    memcpy(staged_words(batch, code), pass->code, pass->code_size * WORD);
 
     uint32_t address = take_staged(batch, PASS_BUFFERS + pass->buffer_count);
-    uint32_t *fields = batch->staging + address;
+    uint32_t *fields = staged_words(batch, address);
     fields[PASS_CODE] = code;
     fields[PASS_SLOTS] = take_scratch(batch, pass->slot_count * BLOCK_PIXELS);
     fields[PASS_STRIDE] = (uint32_t)pass->stride;
@@ -174,18 +192,22 @@ static void stage_pass(struct pwr_batch *batch, const struct pwr_job *job,
 
     for (uint32_t i = 0; i < pass->dispatch_count; i++) {
         struct pass_dispatch part = {copy->level + i, address, code + pass->dispatches[i].blocks,
-                                     pass->dispatches[i].block_count, pass->needs_full_kernel};
+                                     pass->dispatches[i].block_count, pass->kernel};
         g_array_append_val(batch->parts, part);
     }
+    batch->counters.run_passes += pass->kernel == PWR_KERNEL_FLAT_RUN;
 }
 
-bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_residency *residency)
+bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_residency *residency,
+                   size_t running)
 {
     /* Residents come through the staging buffer too, so the job may no longer fit after them. */
-    if (!fits(batch, &job->needs) || !make_resident(batch, job, residency) ||
+    if (!fits(batch, &job->needs) || !make_resident(batch, job, residency, running) ||
         !fits(batch, &job->needs))
         return false;
     batch->reserved += job->needs.staged;
+    batch->readback += job->needs.readback;
+    batch->work += job->work;
     for (guint i = 0; i < job->buffers->len; i++) {
         struct pwr_job_buffer *entry = job->buffers->pdata[i];
         if (!entry->resident_size)
@@ -194,55 +216,72 @@ bool pwr_batch_add(struct pwr_batch *batch, struct pwr_job *job, struct pwr_resi
     for (guint i = 0; i < job->passes->len; i++)
         stage_pass(batch, job, &g_array_index(job->passes, struct pwr_job_pass, i));
     g_ptr_array_add(batch->jobs, job);
+    if (job->body)
+        g_ptr_array_add(batch->encoded, job);
     batch->counters.passes += job->passes->len;
     batch->counters.tiles += job->done != NULL;
     batch->counters.slices += job->done == NULL;
     return true;
 }
 
-static int compare_levels(const void *first, const void *second)
+bool pwr_batch_is_empty(const struct pwr_batch *batch)
+{
+    return batch->jobs->len == 0 && batch->incoming == 0;
+}
+
+/* By level, and then with the flat runs last. */
+static int compare_parts(const void *first, const void *second)
 {
     const struct pass_dispatch *a = first;
     const struct pass_dispatch *b = second;
-    return (a->level > b->level) - (a->level < b->level);
+    if (a->level != b->level)
+        return a->level < b->level ? -1 : 1;
+    return (a->kernel == PWR_KERNEL_FLAT_RUN) - (b->kernel == PWR_KERNEL_FLAT_RUN);
 }
 
 static uint32_t next_address(const struct pwr_batch *batch)
 {
-    return (uint32_t)(batch->staged / WORD);
+    return (uint32_t)((batch->base + batch->staged) / WORD);
 }
 
-static void append_pair(struct pwr_batch *batch, uint32_t first, uint32_t second)
+static void append_item(struct pwr_batch *batch, const uint32_t *words, size_t count)
 {
-    static_assert(WORK_WORDS == 2 && WORK_PASS == 0, "a work item is a pass and a block");
-    static_assert(STRIP_WORDS == 2 && STRIP_AFTER == 0, "a strip is its after and its before");
-    uint32_t *words = batch->staging + next_address(batch);
-    words[0] = first;
-    words[1] = second;
-    batch->staged += 2 * WORD;
+    memcpy(staged_words(batch, next_address(batch)), words, count * WORD);
+    batch->staged += count * WORD;
 }
 
-static struct pwr_batch_dispatch *begin_dispatch(struct pwr_batch *batch)
+/* The full kernel also runs plain passes, so that a level takes one dispatch for both. */
+static struct pwr_batch_dispatch *dispatch_for(struct pwr_batch *batch,
+                                               const struct pass_dispatch *part)
 {
-    struct pwr_batch_dispatch dispatch = {.list = next_address(batch)};
-    g_array_append_val(batch->dispatches, dispatch);
-    return &g_array_index(batch->dispatches, struct pwr_batch_dispatch, batch->dispatches->len - 1);
+    GArray *all = batch->dispatches;
+    struct pwr_batch_dispatch *last =
+        all->len ? &g_array_index(all, struct pwr_batch_dispatch, all->len - 1) : NULL;
+    if (last && last->level == part->level && last->count < MAX_WORKGROUPS &&
+        (last->kernel == PWR_KERNEL_FLAT_RUN) == (part->kernel == PWR_KERNEL_FLAT_RUN)) {
+        last->kernel = MAX(last->kernel, part->kernel);
+        return last;
+    }
+    struct pwr_batch_dispatch dispatch = {part->kernel, next_address(batch), .level = part->level};
+    g_array_append_val(all, dispatch);
+    return &g_array_index(all, struct pwr_batch_dispatch, all->len - 1);
 }
 
 static void list_work(struct pwr_batch *batch)
 {
-    g_array_sort(batch->parts, compare_levels);
-    struct pwr_batch_dispatch *dispatch = NULL;
-    uint32_t level = 0;
+    g_array_sort(batch->parts, compare_parts);
     for (guint i = 0; i < batch->parts->len; i++) {
         const struct pass_dispatch *part = &g_array_index(batch->parts, struct pass_dispatch, i);
-        for (uint32_t block = 0; block < part->block_count; block++) {
-            if (!dispatch || part->level != level || dispatch->count == MAX_WORKGROUPS)
-                dispatch = begin_dispatch(batch);
-            level = part->level;
+        uint32_t step = part->kernel == PWR_KERNEL_FLAT_RUN ? part->block_count : MAX_WORK_BLOCKS;
+        for (uint32_t first = 0; first < part->block_count; first += step) {
+            const uint32_t item[WORK_WORDS] = {[WORK_PASS] = part->pass,
+                                               [WORK_BLOCKS] = part->blocks + first * BLOCK_WORDS,
+                                               [WORK_BLOCK_COUNT] =
+                                                   MIN(part->block_count - first, step)};
+            struct pwr_batch_dispatch *dispatch = dispatch_for(batch, part);
             dispatch->count++;
-            dispatch->full_kernel |= part->full_kernel;
-            append_pair(batch, part->pass, part->blocks + block * BLOCK_WORDS);
+            dispatch->max_blocks = MAX(dispatch->max_blocks, item[WORK_BLOCK_COUNT]);
+            append_item(batch, item, WORK_WORDS);
         }
     }
 }
@@ -252,9 +291,34 @@ static void list_strips(struct pwr_batch *batch)
     batch->strip_list = next_address(batch);
     for (guint i = 0; i < batch->outputs->len; i++) {
         const struct pwr_job_buffer *entry = batch->outputs->pdata[i];
-        for (uint32_t offset = 0; offset < entry->strips * STRIP_PIXELS; offset += STRIP_PIXELS)
-            append_pair(batch, entry->address + offset,
-                        entry->uploaded ? entry->before + offset : NO_ADDRESS);
+        for (uint32_t offset = 0; offset < entry->strips * STRIP_PIXELS; offset += STRIP_PIXELS) {
+            const uint32_t strip[STRIP_WORDS] = {
+                [STRIP_AFTER] = entry->address + offset,
+                [STRIP_BEFORE] = entry->uploaded ? entry->before + offset : NO_ADDRESS};
+            append_item(batch, strip, STRIP_WORDS);
+        }
+    }
+}
+
+uint32_t pwr_batch_body_address(const struct pwr_batch *batch, size_t index)
+{
+    return (uint32_t)(READBACK_STRIPS + batch->strip_count * PACKED_WORDS + index * BODY_MAX_WORDS);
+}
+
+static void list_tiles(struct pwr_batch *batch)
+{
+    batch->tile_list = next_address(batch);
+    uint32_t scratch =
+        (uint32_t)((batch->base + pwr_batch_encoder_offset(&batch->capacity)) / WORD);
+    for (guint i = 0; i < batch->encoded->len; i++) {
+        const struct pwr_job *job = batch->encoded->pdata[i];
+        const uint32_t tile[TILE_WORDS] = {[TILE_PIXELS] = job->encoded->address,
+                                           [TILE_SCRATCH] = scratch + i * ENCODER_WORDS,
+                                           [TILE_BODY] = pwr_batch_body_address(batch, i),
+                                           [TILE_WIDTH] = job->body->width,
+                                           [TILE_HEIGHT] = job->body->height,
+                                           [TILE_MAY_CODE] = !job->body->thorough};
+        append_item(batch, tile, TILE_WORDS);
     }
 }
 
@@ -262,60 +326,10 @@ void pwr_batch_close(struct pwr_batch *batch, struct pwr_residency *residency)
 {
     list_work(batch);
     list_strips(batch);
+    list_tiles(batch);
     g_assert(batch->staged <= batch->reserved);
     pwr_residency_unpin_all(residency);
     batch->counters.batches = 1;
     batch->counters.dispatches = batch->dispatches->len;
     batch->counters.staged_bytes = batch->staged;
-}
-
-static void unpack_strip(const uint32_t *packed, uint32_t *pixels)
-{
-    for (size_t block = 0; block < STRIP_BLOCKS; block++) {
-        uint32_t state = packed[PACKED_STATES + block];
-        if (state == STATE_UNCHANGED)
-            continue;
-        uint32_t solid[BLOCK_SIZE];
-        for (size_t x = 0; x < BLOCK_SIZE; x++)
-            solid[x] = packed[PACKED_COLORS + block];
-        const uint32_t *mixed = packed + PACKED_PIXELS + block * BLOCK_PIXELS;
-        for (size_t y = 0; y < BLOCK_SIZE; y++)
-            memcpy(pixels + y * STRIP_STRIDE + block * BLOCK_SIZE,
-                   state == STATE_SOLID ? solid : mixed + y * BLOCK_SIZE, sizeof solid);
-    }
-}
-
-/* A buffer may end part of the way through its last strip. */
-static void unpack_partial_strip(const uint32_t *packed, uint32_t *pixels, size_t size)
-{
-    uint32_t whole[STRIP_PIXELS];
-    memcpy(whole, pixels, size);
-    unpack_strip(packed, whole);
-    memcpy(pixels, whole, size);
-}
-
-static void count_blocks(struct pwr_vulkan_counters *counters, const uint32_t *packed)
-{
-    for (size_t block = 0; block < STRIP_BLOCKS; block++) {
-        counters->mixed_blocks += packed[PACKED_STATES + block] == STATE_MIXED;
-        counters->solid_blocks += packed[PACKED_STATES + block] == STATE_SOLID;
-        counters->unchanged_blocks += packed[PACKED_STATES + block] == STATE_UNCHANGED;
-    }
-}
-
-void pwr_batch_unpack(struct pwr_batch *batch, const uint32_t *readback)
-{
-    const uint32_t *packed = readback + READBACK_STRIPS;
-    for (guint i = 0; i < batch->outputs->len; i++) {
-        const struct pwr_job_buffer *entry = batch->outputs->pdata[i];
-        for (size_t strip = 0; strip < entry->strips; strip++, packed += PACKED_WORDS) {
-            uint32_t *pixels = entry->buffer->words + strip * STRIP_PIXELS;
-            size_t left = entry->buffer->size - strip * STRIP_PIXELS * WORD;
-            if (left >= STRIP_PIXELS * WORD)
-                unpack_strip(packed, pixels);
-            else
-                unpack_partial_strip(packed, pixels, left);
-            count_blocks(&batch->counters, packed);
-        }
-    }
 }

@@ -1,9 +1,15 @@
 #include "raster/vulkan/batch/job.h"
 
+#include <assert.h>
+
+#include "raster/kernel/run_layout.h"
 #include "raster/vulkan/batch/residency.h"
 #include "raster/vulkan/shaders/layout.h"
 
 #define WORD sizeof(uint32_t)
+
+/* A tile with more work than this goes in slices, between which others get their turn. */
+#define MAX_JOB_WORK (1U << 26)
 
 static void clear_pass(void *element)
 {
@@ -50,6 +56,8 @@ static struct pwr_job_buffer describe_buffer(const struct pwr_pass *pass, size_t
         entry.strips = (buffer->size + STRIP_PIXELS * WORD - 1) / (STRIP_PIXELS * WORD);
         /* An input that is not immutable was drawn by an earlier slice, or natively. */
         entry.uploaded = index > 0 || pass->loads_target;
+        if (!entry.uploaded && pass->stride == STRIP_STRIDE)
+            entry.area = pass->area;
     }
     return entry;
 }
@@ -72,7 +80,8 @@ static void count_pass(struct pwr_batch_sizes *needs, const struct pwr_pass *pas
     needs->staged += pwr_job_align(pass->code_size * WORD) +
                      pwr_job_align((PASS_BUFFERS + pass->buffer_count) * WORD);
     for (size_t i = 0; i < pass->dispatch_count; i++)
-        needs->staged += pass->dispatches[i].block_count * WORK_WORDS * WORD;
+        needs->staged +=
+            (pass->dispatches[i].block_count / MAX_WORK_BLOCKS + 1) * WORK_WORDS * WORD;
     needs->scratch += pass->slot_count * BLOCK_PIXELS * WORD;
 }
 
@@ -135,8 +144,14 @@ static void note_uses(struct pwr_job *job, const struct pwr_pass *pass, uint32_t
 bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass,
                  const struct pwr_batch_sizes *capacity)
 {
-    if (!try_reserve(job, pass, capacity))
+    size_t item_bytes =
+        pass->kernel == PWR_KERNEL_FLAT_RUN ? pass->buffers[RUN_ITEM_BUFFER]->size : 0;
+    bool is_full = job->passes->len > 0 && (job->work + pass->work > MAX_JOB_WORK ||
+                                            job->item_bytes + item_bytes > capacity->staged);
+    if (is_full || !try_reserve(job, pass, capacity))
         return false;
+    job->item_bytes += item_bytes;
+    job->work += pass->work;
     struct pwr_job_pass copy = {*pass, first_level(job, pass)};
     copy.pass.code = g_memdup2(pass->code, pass->code_size * WORD);
     copy.pass.dispatches =
@@ -153,13 +168,23 @@ static void read_back(struct pwr_job *job, struct pwr_job_buffer *entry)
     job->needs.readback += entry->strips * PACKED_WORDS * WORD;
 }
 
-bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels)
+bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels,
+                      const struct pwr_batch_sizes *capacity)
 {
+    static_assert(TILE_WORDS <= STRIP_WORDS * STRIP_BLOCKS,
+                  "a tile's strips leave it room in a list");
     job->needs.readback = 0;
     struct pwr_job_buffer *entry = pwr_job_find(job, pixels);
-    if (entry && entry->drawn_by > 0)
+    if (!entry || entry->drawn_by == 0)
+        return false;
+    if (job->body && BODY_MAX_WORDS * WORD <= capacity->readback) {
+        job->encoded = entry;
+        job->needs.readback = BODY_MAX_WORDS * WORD;
+    } else {
+        job->body = NULL;
         read_back(job, entry);
-    return job->needs.readback > 0;
+    }
+    return true;
 }
 
 bool pwr_job_end_slice(struct pwr_job *job)

@@ -15,7 +15,7 @@
 struct pwr_batch_sizes {
     size_t staged;   /* uploaded for this batch alone */
     size_t scratch;  /* targets and slots */
-    size_t readback; /* packed strips */
+    size_t readback; /* packed strips and bodies */
     size_t resident; /* immutable buffers */
 };
 
@@ -33,6 +33,7 @@ struct pwr_job_buffer {
     size_t strips;             /* its size in scratch */
     bool uploaded;             /* in scratch, starting from the host's contents */
     bool read_back;
+    struct pwr_irect area;      /* the blocks to read back, or empty for all */
     uint32_t drawn_by, used_by; /* the levels after the last write, and after the last use */
 
     uint32_t address, before; /* set by the batch: where it is, and where the host's copy is */
@@ -48,6 +49,13 @@ struct pwr_job {
     GPtrArray *buffers;  /* of struct pwr_job_buffer */
     GHashTable *indexed; /* the same, by their pwr_buffer */
     struct pwr_batch_sizes needs;
+    size_t item_bytes; /* of its flat runs, which nothing else may be holding */
+    uint64_t work;     /* as in a pass */
+
+    const void *stream, *owner; /* only compared */
+
+    struct pwr_tile_body *body; /* NULL, or to be encoded from `encoded` */
+    struct pwr_job_buffer *encoded;
 
     /* `done` is NULL for a slice. */
     struct pwr_tile_result result;
@@ -67,7 +75,9 @@ bool pwr_job_add(struct pwr_job *job, const struct pwr_pass *pass,
 
 /*
  * Each ends a job, by choosing what is read back: `pixels`, or every target that something else
- * still holds. They return false if that is nothing, so that the job need not run.
+ * still holds. They return false if that is nothing, so that the job need not run. The job's `body`
+ * takes the place of the pixels if it fits, and is set to NULL if not.
  */
-bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels);
+bool pwr_job_end_tile(struct pwr_job *job, const struct pwr_buffer *pixels,
+                      const struct pwr_batch_sizes *capacity);
 bool pwr_job_end_slice(struct pwr_job *job);

@@ -20,6 +20,7 @@ struct pwr_residency {
     struct pwr_lru lru; /* of the residents, by serial */
     GTree *gaps;        /* smallest first */
     uint64_t epoch;
+    size_t running;
 };
 
 static int compare_gaps(const void *first, const void *second)
@@ -121,7 +122,7 @@ static struct span *allocate_span(struct pwr_residency *residency, size_t size, 
     for (;;) {
         struct span *span = take_gap(residency, size);
         const struct span *oldest = pwr_lru_oldest(&residency->lru);
-        if (span || !oldest || oldest->epoch == residency->epoch)
+        if (span || !oldest || oldest->epoch + residency->running >= residency->epoch)
             return span;
         evict_oldest(residency, evictions);
     }
@@ -145,6 +146,11 @@ struct pwr_resident *pwr_residency_pin(struct pwr_residency *residency,
 void pwr_residency_unpin_all(struct pwr_residency *residency)
 {
     residency->epoch++;
+}
+
+void pwr_residency_set_running(struct pwr_residency *residency, size_t count)
+{
+    residency->running = count;
 }
 
 void pwr_residency_clear(struct pwr_residency *residency, uint64_t *evictions)

@@ -30,5 +30,8 @@ struct pwr_resident *pwr_residency_pin(struct pwr_residency *residency,
                                        const struct pwr_buffer *buffer, uint64_t *evictions);
 void pwr_residency_unpin_all(struct pwr_residency *residency);
 
+/* What the last `count` unpins let go of stays all the same, since those batches still run. */
+void pwr_residency_set_running(struct pwr_residency *residency, size_t count);
+
 /* Evicts everything, pinned or not. */
 void pwr_residency_clear(struct pwr_residency *residency, uint64_t *evictions);

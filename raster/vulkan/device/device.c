@@ -1,16 +1,22 @@
 #include "raster/vulkan/device/device.h"
 
+#include <glib.h>
+
 static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
                         struct pwr_error *error)
 {
-    const float priority = 1;
+    const float priorities[PWR_VULKAN_MAX_SUBMITS] = {0};
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = device->family.index,
-                                     .queueCount = 1,
-                                     .pQueuePriorities = &priority};
+                                     .queueCount = device->queue_count,
+                                     .pQueuePriorities = priorities};
     /* Every device has this. With it, a stray address cannot fault a GPU that others share. */
     VkPhysicalDeviceFeatures features = {.robustBufferAccess = VK_TRUE};
+    VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
+        .timelineSemaphore = VK_TRUE};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &timelines,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
                                .pEnabledFeatures = &features};
@@ -18,7 +24,8 @@ static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
     if (!PWR_VK(error, vkCreateDevice(physical, &info, NULL, &handle)))
         return false;
     device->handle = handle;
-    vkGetDeviceQueue(handle, device->family.index, 0, &device->queue);
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        vkGetDeviceQueue(handle, device->family.index, i, &device->queues[i]);
     return true;
 }
 
@@ -37,6 +44,9 @@ bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *
     VkPhysicalDevice physical = instance->physical_devices[index];
     device->info = &instance->list.devices[index];
     device->family = instance->families[index];
+    int submits = params->submit_count ? params->submit_count : PWR_VULKAN_DEFAULT_SUBMITS;
+    int queues = MIN(params->queue_count ? params->queue_count : submits, PWR_VULKAN_MAX_SUBMITS);
+    device->queue_count = MIN((uint32_t)queues, device->family.queue_count);
     vkGetPhysicalDeviceProperties(physical, &device->properties);
     vkGetPhysicalDeviceMemoryProperties(physical, &device->memory);
     return open_device(device, physical, error);

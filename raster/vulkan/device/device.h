@@ -1,4 +1,4 @@
-/* One open Vulkan device, with its one queue, and buffers in its memory. */
+/* One open Vulkan device, with its queues, and buffers in its memory. */
 #pragma once
 
 #include "raster/vulkan/device/instance.h"
@@ -10,7 +10,8 @@ struct pwr_device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice handle;
-    VkQueue queue;
+    VkQueue queues[PWR_VULKAN_MAX_SUBMITS];
+    uint32_t queue_count;
     struct pwr_queue_family family;
 };
 

@@ -75,19 +75,21 @@ static bool listen_to_validation(struct pwr_instance *instance, struct pwr_error
                   create_messenger(instance->handle, &messenger_info, NULL, &instance->messenger));
 }
 
-/* Drivers list their most capable family first. */
+/* Queues without graphics run side by side, and do not wait for a desktop that shares the GPU. */
 static bool find_compute_family(VkPhysicalDevice device, struct pwr_queue_family *family)
 {
     VkQueueFamilyProperties families[16];
     uint32_t count = G_N_ELEMENTS(families);
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
     for (uint32_t i = 0; i < count; i++) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
-            *family = (struct pwr_queue_family){i, families[i].timestampValidBits};
-            return true;
-        }
+        if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT))
+            continue;
+        *family =
+            (struct pwr_queue_family){i, families[i].queueCount, families[i].timestampValidBits};
+        if (!(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT))
+            break;
     }
-    return false;
+    return family->queue_count > 0;
 }
 
 static uint64_t largest_local_heap(VkPhysicalDevice device)

@@ -10,7 +10,7 @@
 bool pwr_vulkan_check(VkResult result, const char *call, struct pwr_error *error);
 
 struct pwr_queue_family {
-    uint32_t index;
+    uint32_t index, queue_count;
     uint32_t timestamp_bits; /* 0 if it has no clock */
 };
 

@@ -5,20 +5,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "codec/base/error.h"
+#include "raster/pass/pass.h"
+
+#define PWR_VULKAN_MAX_SUBMITS 4
+
+/* One being filled, one on the device and one being unpacked. */
+#define PWR_VULKAN_DEFAULT_SUBMITS 3
+
 struct pwr_vulkan_params {
     const char *device; /* as for pwr_device_list_choose */
     bool hardware_only;
     const char *cache_directory; /* for the pipeline cache, or NULL to keep none */
     bool validate;               /* run under the Khronos layer, and log what it reports */
 
-    /* Each is 0 for a default that suits the device. */
-    size_t arena_bytes; /* all the device memory that is used */
-    size_t batch_bytes; /* the most that one batch uploads, and the most that it reads back */
-    int submit_count;   /* batches that are being filled, shaded or unpacked at once */
-    int workgroup_size; /* the invocations that share a block: 32, 64, 128 or 256 */
+    /* NULL, or what a device has to pass whenever it is opened. It gets a back end of its own. */
+    bool (*check)(struct pwr_backend *backend, struct pwr_error *error);
 
-    int64_t linger_microseconds; /* how long a batch that is not full waits for more tiles */
-    bool stage_on_device;        /* write uploads to the card's own memory, if it can be mapped */
+    /* Each is 0 for a default that suits the device. */
+    size_t resident_bytes; /* for images, glyphs and flat runs */
+    size_t batch_bytes;    /* the most that one batch uploads, and the most that it reads back */
+    int submit_count;      /* batches that are being filled, shaded or unpacked at once */
+    int queue_count;       /* of those, how many may overlap on the device */
+    int workgroup_size;    /* the invocations that share a block: 32, 64, 128 or 256 */
+
+    /* How long a batch that is far from full waits for more tiles, while another is running. */
+    int64_t linger_microseconds;
+    bool stage_on_device; /* write uploads to the card's own memory, if it can be mapped */
 
     int64_t pause_microseconds; /* before a rebuild; it doubles with each failure. 0 for a second */
 };

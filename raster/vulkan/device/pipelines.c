@@ -15,6 +15,22 @@ static const uint32_t pack_code[] = {
 #include "raster/vulkan/shaders/pack.spv.inc"
 };
 
+static const uint32_t flat_run_code[] = {
+#include "raster/vulkan/shaders/flat_run.spv.inc"
+};
+
+static const uint32_t transform_code[] = {
+#include "raster/vulkan/shaders/transform.spv.inc"
+};
+
+static const uint32_t huffman_code[] = {
+#include "raster/vulkan/shaders/huffman.spv.inc"
+};
+
+static const uint32_t emit_code[] = {
+#include "raster/vulkan/shaders/emit.spv.inc"
+};
+
 static const struct shader {
     const uint32_t *code;
     size_t size;
@@ -23,6 +39,10 @@ static const struct shader {
     [PWR_PIPELINE_PLAIN] = {shade_code, sizeof shade_code, VK_FALSE},
     [PWR_PIPELINE_FULL] = {shade_code, sizeof shade_code, VK_TRUE},
     [PWR_PIPELINE_PACK] = {pack_code, sizeof pack_code, VK_FALSE},
+    [PWR_PIPELINE_FLAT_RUN] = {flat_run_code, sizeof flat_run_code, VK_FALSE},
+    [PWR_PIPELINE_TRANSFORM] = {transform_code, sizeof transform_code, VK_FALSE},
+    [PWR_PIPELINE_HUFFMAN] = {huffman_code, sizeof huffman_code, VK_FALSE},
+    [PWR_PIPELINE_EMIT] = {emit_code, sizeof emit_code, VK_FALSE},
 };
 
 /*
@@ -37,8 +57,8 @@ static void digest_cache(const struct pwr_device *device, const void *data, size
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(checksum, (const guchar *)ids, sizeof ids);
     g_checksum_update(checksum, properties->pipelineCacheUUID, VK_UUID_SIZE);
-    g_checksum_update(checksum, (const guchar *)shade_code, sizeof shade_code);
-    g_checksum_update(checksum, (const guchar *)pack_code, sizeof pack_code);
+    for (size_t i = 0; i < PWR_PIPELINE_COUNT; i++)
+        g_checksum_update(checksum, (const guchar *)shaders[i].code, (gssize)shaders[i].size);
     g_checksum_update(checksum, data, (gssize)size);
     gsize length = DIGEST_BYTES;
     g_checksum_get_digest(checksum, digest, &length);
@@ -130,9 +150,10 @@ bool pwr_pipelines_init(struct pwr_pipelines *pipelines, const struct pwr_device
     uint32_t invocations = params->workgroup_size ? params->workgroup_size : DEFAULT_WORKGROUP_SIZE;
     *pipelines = (struct pwr_pipelines){.workgroup_size = invocations};
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
-    if (invocations >
+    if (ENCODER_INVOCATIONS >
         MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]))
-        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it has no workgroups of %u", invocations);
+        return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "it has no workgroups of %u",
+                        ENCODER_INVOCATIONS);
 
     g_autofree char *path = NULL;
     g_autofree char *file = NULL;

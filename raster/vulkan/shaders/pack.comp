@@ -7,7 +7,7 @@
 
 #include "raster/vulkan/shaders/layout.h"
 
-#define INVOCATIONS 64
+#define INVOCATIONS PACK_INVOCATIONS
 #define SHARE (BLOCK_PIXELS / INVOCATIONS)
 
 layout(local_size_x = INVOCATIONS) in;

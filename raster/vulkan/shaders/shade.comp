@@ -16,9 +16,11 @@ layout(local_size_x_id = CONSTANT_WORKGROUP_SIZE) in;
 
 void main()
 {
-    Address work = advance(work_list, gl_WorkGroupID.x * WORK_WORDS);
+    Address work = advance(work_list, gl_WorkGroupID.y * WORK_WORDS);
+    if (gl_WorkGroupID.x >= load(work, WORK_BLOCK_COUNT))
+        return;
     Address fields = load_int(work, WORK_PASS);
     Pass pass = {load_int(fields, PASS_CODE), advance(fields, PASS_BUFFERS),
                  load_int(fields, PASS_SLOTS), load_int(fields, PASS_STRIDE)};
-    shade_block(pass, load_int(work, WORK_BLOCK));
+    shade_block(pass, advance(load_int(work, WORK_BLOCKS), gl_WorkGroupID.x * BLOCK_WORDS));
 }

@@ -12,63 +12,115 @@ struct frame {
     const struct pwr_record *record;
     double scale;
     atomic_int next_thread, next_tile;
-    struct tile_count count;
 };
 
 struct grid_tile {
-    struct frame *frame;
+    GAsyncQueue *finished; /* of the thread that started it */
     struct pwr_buffer *pixels;
+    struct pwr_tile_body body;
     struct pwr_tile_result result;
+    struct pwr_encoding *encoding;
 };
 
 void grid_init(struct grid *grid, struct pwr_backend *backend, int32_t side, int thread_count)
 {
     struct pwr_raster_cache_params budgets = {CACHE_BYTES, CACHE_BYTES, NULL};
-    *grid = (struct grid){side, thread_count, g_new(struct pwr_rasterizer *, thread_count),
-                          pwr_raster_cache_create(&budgets), g_new0(struct grid_tile, side * side)};
-    for (int i = 0; i < thread_count; i++)
+    *grid = (struct grid){side,
+                          thread_count,
+                          g_new(struct pwr_rasterizer *, thread_count),
+                          pwr_raster_cache_create(&budgets),
+                          .tiles = g_new0(struct grid_tile, side * side),
+                          .encoders = g_new(struct pwr_tile_encoder *, thread_count)};
+    for (int i = 0; i < thread_count; i++) {
         grid->rasterizers[i] = pwr_rasterizer_create(backend);
+        grid->encoders[i] = pwr_tile_encoder_create();
+    }
     for (int32_t i = 0; i < side * side; i++)
         grid->tiles[i].pixels = pwr_buffer_create(PWR_TILE_BYTES);
 }
 
 void grid_finish(struct grid *grid)
 {
-    for (int i = 0; i < grid->thread_count; i++)
+    for (int i = 0; i < grid->thread_count; i++) {
         pwr_rasterizer_destroy(grid->rasterizers[i]);
-    for (int32_t i = 0; i < grid->side * grid->side; i++)
+        pwr_tile_encoder_destroy(grid->encoders[i]);
+    }
+    for (int32_t i = 0; i < grid->side * grid->side; i++) {
         pwr_release(grid->tiles[i].pixels);
+        pwr_release(grid->tiles[i].encoding);
+    }
     pwr_release(grid->cache);
     g_free(grid->rasterizers);
+    g_free(grid->encoders);
     g_free(grid->tiles);
+}
+
+static struct pwr_irect area_of(const struct grid *grid)
+{
+    return pwr_irect_is_empty(grid->area) ? (struct pwr_irect){0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE}
+                                          : grid->area;
+}
+
+static struct pwr_tile_view view_of(const struct grid *grid, const struct grid_tile *tile)
+{
+    return (struct pwr_tile_view){tile->pixels->words, area_of(grid).right, area_of(grid).bottom,
+                                  PWR_TILE_SIZE};
 }
 
 static void keep_result(void *user, const struct pwr_tile_result *result)
 {
     struct grid_tile *tile = user;
     tile->result = *result;
-    tile_done(&tile->frame->count, result);
+    g_async_queue_push(tile->finished, tile);
+}
+
+static void start_tile(const struct frame *frame, struct pwr_rasterizer *rasterizer, int index)
+{
+    struct grid *grid = frame->grid;
+    struct grid_tile *tile = &grid->tiles[index];
+    struct pwr_irect area = area_of(grid);
+    tile->body = (struct pwr_tile_body){area.right, area.bottom, .thorough = grid->thorough};
+    pwr_raster_tile(rasterizer,
+                    &(struct pwr_tile_params){.records = &frame->record,
+                                              .record_count = 1,
+                                              .cache = grid->cache,
+                                              .scale = frame->scale,
+                                              .column = index % grid->side,
+                                              .row = index / grid->side,
+                                              .area = area,
+                                              .pixels = tile->pixels,
+                                              .body = grid->encodes ? &tile->body : NULL,
+                                              .done = keep_result,
+                                              .user = tile});
+}
+
+static void end_tile(const struct grid *grid, struct pwr_tile_encoder *encoder,
+                     struct grid_tile *tile)
+{
+    pwr_release(g_steal_pointer(&tile->encoding));
+    struct pwr_tile_source source = {view_of(grid, tile), .thorough = grid->thorough,
+                                     .body = tile->body.bytes ? &tile->body : NULL};
+    if (grid->encodes && tile->result.status != PWR_TILE_SOLID)
+        tile->encoding = pwr_tile_encode(encoder, &source, 0);
+    pwr_tile_body_finish(&tile->body);
 }
 
 static void *draw_tiles(void *user)
 {
     struct frame *frame = user;
     struct grid *grid = frame->grid;
-    struct pwr_rasterizer *rasterizer = grid->rasterizers[frame->next_thread++];
+    int thread = frame->next_thread++;
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    int unfinished = 0;
     for (int i = frame->next_tile++; i < grid->side * grid->side; i = frame->next_tile++) {
-        grid->tiles[i].frame = frame;
-        pwr_raster_tile(rasterizer,
-                        &(struct pwr_tile_params){.records = &frame->record,
-                                                  .record_count = 1,
-                                                  .cache = grid->cache,
-                                                  .scale = frame->scale,
-                                                  .column = i % grid->side,
-                                                  .row = i / grid->side,
-                                                  .area = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE},
-                                                  .pixels = grid->tiles[i].pixels,
-                                                  .done = keep_result,
-                                                  .user = &grid->tiles[i]});
+        grid->tiles[i].finished = finished;
+        start_tile(frame, grid->rasterizers[thread], i);
+        unfinished++;
+        for (struct grid_tile *tile; (tile = g_async_queue_try_pop(finished)); unfinished--)
+            end_tile(grid, grid->encoders[thread], tile);
     }
+    for (; unfinished > 0; unfinished--)
+        end_tile(grid, grid->encoders[thread], g_async_queue_pop(finished));
     return NULL;
 }
 
@@ -85,7 +137,22 @@ void grid_draw(struct grid *grid, const struct pwr_record *record, double scale)
     for (int i = 0; i < grid->thread_count; i++)
         pthread_join(threads[i], NULL);
     g_free(threads);
-    await_tiles(&frame.count, grid->side * grid->side);
+}
+
+const struct pwr_encoding *grid_encoding(const struct grid *grid, int32_t index)
+{
+    return grid->tiles[index].encoding;
+}
+
+void grid_decode(struct grid *grid)
+{
+    for (int32_t i = 0; i < grid->side * grid->side; i++) {
+        struct pwr_tile_view view = view_of(grid, &grid->tiles[i]);
+        if (!grid->tiles[i].encoding)
+            continue;
+        memset(view.pixels, 0, PWR_TILE_BYTES);
+        pwr_tile_decode_own(grid->encoders[0], grid->tiles[i].encoding, &view);
+    }
 }
 
 uint32_t grid_pixel(const struct grid *grid, int32_t x, int32_t y)

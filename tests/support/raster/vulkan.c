@@ -176,7 +176,7 @@ void add_test_pass(struct pwr_stream *stream, const struct test_pass *pass)
                             .stride = PWR_TILE_SIZE,
                             .loads_target = pass->loads_target || !pwr_irect_is_empty(pass->area),
                             .slot_count = dispatch.block_count * pass->slots_per_block,
-                            .needs_full_kernel = pass->full,
+                            .kernel = pass->full ? PWR_KERNEL_FULL : PWR_KERNEL_PLAIN,
                         });
 }
 

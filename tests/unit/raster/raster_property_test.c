@@ -140,10 +140,9 @@ static void report(const struct property *property, const struct trial *trial, s
 
 static void check(struct property property)
 {
-    const char *wanted = g_getenv("PAINTWIRE_SEEDS");
-    uint32_t seed_count = wanted ? g_ascii_strtoull(wanted, NULL, 10) : 24;
+    uint32_t seeds = seed_count(24);
     int failures = 0;
-    for (uint32_t seed = 0; seed < seed_count; seed++) {
+    for (uint32_t seed = 0; seed < seeds; seed++) {
         unsigned without =
             property.without | (seed % 4 ? RANDOM_RECORDS : 0); /* they do not shrink */
         g_autoptr(random_ops) scene =

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include "raster/cpu/cpu.h"
+#include "raster/self_check.h"
 #include "raster/vulkan/device/devices.h"
 #include "tests/support/raster/vulkan.h"
 #include "tests/support/server/harness.h"
@@ -21,7 +22,8 @@ static _Atomic enum fault {
     OUT_OF_MEMORY,
     NO_DEVICE,
     NO_BARRIERS,
-} fault;
+    DRAWS_WRONGLY,
+} fault, next_fault; /* the second is that of the next device */
 
 INTERPOSED VkResult vkQueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits,
                                   VkFence fence)
@@ -49,7 +51,7 @@ INTERPOSED VkResult vkCreateDevice(VkPhysicalDevice physicalDevice,
     if (fault == NO_DEVICE)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (fault < OUT_OF_MEMORY)
-        fault = NO_FAULT; /* those before it end with their device */
+        fault = next_fault; /* those before it end with their device */
     return LOADER(vkCreateDevice)(physicalDevice, pCreateInfo, pAllocator, pDevice);
 }
 
@@ -76,9 +78,16 @@ INTERPOSED void vkCmdPipelineBarrier(
            pBufferMemoryBarriers, imageMemoryBarrierCount, pImageMemoryBarriers);
 }
 
+INTERPOSED void vkCmdDispatch(VkCommandBuffer commandBuffer, uint32_t groupCountX,
+                              uint32_t groupCountY, uint32_t groupCountZ)
+{
+    bool skips_a_row = fault == DRAWS_WRONGLY && groupCountX == 256;
+    LOADER(vkCmdDispatch)(commandBuffer, groupCountX - 16 * skips_a_row, groupCountY, groupCountZ);
+}
+
 static int tear_down(void **state)
 {
-    fault = NO_FAULT;
+    fault = next_fault = NO_FAULT;
     return expect_no_warnings(state);
 }
 
@@ -127,6 +136,12 @@ static void auto_takes_vulkan_only_on_hardware(void **state)
     struct pwr_backend *backend = pwr_backend_create(&(struct pwr_backend_params){0}, &error);
     assert_true(g_str_has_prefix(pwr_backend_name(backend), hardware ? "vulkan (" : "cpu ("));
     assert_int_equal(pwr_backend_tiles_in_flight(backend) > 0, hardware);
+    pwr_backend_destroy(backend);
+    g_autofree char *logged = take_warnings();
+    assert_int_equal(strstr(logged, "draws a test view in") != NULL, hardware);
+
+    backend = pwr_backend_create(&(struct pwr_backend_params){.is_brief = true}, &error);
+    assert_true(g_str_has_prefix(pwr_backend_name(backend), "cpu ("));
     pwr_backend_destroy(backend);
 }
 
@@ -208,9 +223,11 @@ struct victim {
     struct pwr_buffer *image;
 };
 
-static struct victim victim_create(void)
+static struct victim victim_create(bool (*check)(struct pwr_backend *, struct pwr_error *))
 {
-    struct victim victim = {vulkan_create((struct pwr_vulkan_params){.arena_bytes = 16 << 20,
+    struct victim victim = {vulkan_create((struct pwr_vulkan_params){.check = check,
+                                                                     .resident_bytes = 4 << 20,
+                                                                     .batch_bytes = 4 << 20,
                                                                      .pause_microseconds = 1000}),
                             NULL, noise_create(2 * PWR_TILE_BYTES, 99, true)};
     victim.stream = victim.backend->create_stream(victim.backend);
@@ -256,7 +273,7 @@ static void assert_survives(const struct victim *victim, enum fault injected, co
 static void a_failed_device_is_rebuilt_until_it_has_failed_four_times(void **state)
 {
     (void)state;
-    struct victim victim = victim_create();
+    struct victim victim = victim_create(NULL);
     assert_survives(&victim, SUBMIT_FAILS, "the device was lost", true);
     assert_survives(&victim, WAIT_TIMES_OUT, "timed out", true);
     assert_survives(&victim, SUBMIT_LACKS_MEMORY, "out of device memory", true);
@@ -267,7 +284,7 @@ static void a_failed_device_is_rebuilt_until_it_has_failed_four_times(void **sta
 static void a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing(void **state)
 {
     (void)state;
-    struct victim victim = victim_create();
+    struct victim victim = victim_create(NULL);
     assert_survives(&victim, NO_DEVICE, "vkCreateDevice failed: out of device memory", false);
     victim_destroy(&victim);
 }
@@ -288,8 +305,8 @@ static void viewers_get_the_right_pixels_through_each_fault(void **state)
     (void)state;
     static const enum fault faults[] = {SUBMIT_FAILS, SUBMIT_LACKS_MEMORY, WAIT_TIMES_OUT,
                                         SUBMIT_DOES_NOTHING};
-    struct pwr_backend *backend = vulkan_create(
-        (struct pwr_vulkan_params){.arena_bytes = 16 << 20, .pause_microseconds = 1000});
+    struct pwr_backend *backend = vulkan_create((struct pwr_vulkan_params){
+        .resident_bytes = 4 << 20, .batch_bytes = 4 << 20, .pause_microseconds = 1000});
     struct harness *harness =
         harness_create(&(struct harness_params){.threads = 2, .backend = backend});
     struct pwr_record *stripes = RECORD(test_rect((struct pwr_rect){0, 10, 2000, 390}, GREEN));
@@ -315,6 +332,25 @@ static void viewers_get_the_right_pixels_through_each_fault(void **state)
     assert_null(strstr(logged, "VUID"));
 }
 
+static void a_device_that_draws_wrongly_is_refused(void **state)
+{
+    (void)state;
+    fault = DRAWS_WRONGLY;
+    struct pwr_error error = {0};
+    assert_null(
+        pwr_backend_create(&(struct pwr_backend_params){.kind = PWR_BACKEND_VULKAN}, &error));
+    assert_error(&error, PWR_ERROR_SYSTEM, "it drew a test scene wrongly");
+}
+
+static void a_device_that_draws_wrongly_after_a_rebuild_gets_no_more_tiles(void **state)
+{
+    (void)state;
+    struct victim victim = victim_create(pwr_self_check);
+    next_fault = DRAWS_WRONGLY;
+    assert_survives(&victim, SUBMIT_FAILS, "it drew a test scene wrongly", false);
+    victim_destroy(&victim);
+}
+
 static void a_device_without_the_memory_is_refused_by_name(void **state)
 {
     (void)state;
@@ -329,8 +365,8 @@ static void validation_notices_a_missing_barrier(void **state)
     (void)state;
     fault = NO_BARRIERS;
     struct pwr_error error = {0};
-    pwr_backend_destroy(
-        pwr_vulkan_backend_create(&(struct pwr_vulkan_params){.validate = true}, &error));
+    pwr_backend_destroy(pwr_vulkan_backend_create(
+        &(struct pwr_vulkan_params){.validate = true, .check = pwr_self_check}, &error));
     g_autofree char *logged = take_warnings();
     assert_non_null(strstr(logged, "SYNC-HAZARD"));
 }
@@ -347,6 +383,8 @@ int main(void)
         TEST(a_failed_device_is_rebuilt_until_it_has_failed_four_times),
         TEST(a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing),
         TEST(viewers_get_the_right_pixels_through_each_fault),
+        TEST(a_device_that_draws_wrongly_is_refused),
+        TEST(a_device_that_draws_wrongly_after_a_rebuild_gets_no_more_tiles),
         TEST(a_device_without_the_memory_is_refused_by_name),
         TEST(validation_notices_a_missing_barrier),
     };

@@ -7,7 +7,7 @@
 /* A batch reads back three tiles, and there is room for a little over eight tiles of images. */
 #define BATCH_BYTES (PWR_TILE_BYTES * 7 / 2)
 #define RESIDENT_BYTES (PWR_TILE_BYTES * 17 / 2)
-#define TILE_WORDS (PWR_TILE_SIZE * PWR_TILE_SIZE)
+#define TILE_PIXELS (PWR_TILE_SIZE * PWR_TILE_SIZE)
 
 static struct pwr_backend *backend;
 static struct pwr_stream *vulkan, *native;
@@ -18,8 +18,8 @@ static struct pwr_buffer *pixels, *expected;
 static int set_up(void **state)
 {
     (void)state;
-    backend = vulkan_create((struct pwr_vulkan_params){
-        .arena_bytes = 3 * BATCH_BYTES + RESIDENT_BYTES, .batch_bytes = BATCH_BYTES});
+    backend = vulkan_create(
+        (struct pwr_vulkan_params){.resident_bytes = RESIDENT_BYTES, .batch_bytes = BATCH_BYTES});
     vulkan = backend->create_stream(backend);
     native = pwr_cpu_stream_create();
     pixels = noise_create(PWR_TILE_BYTES, 1, false);
@@ -46,7 +46,7 @@ static struct pwr_buffer *image_of(size_t tiles)
 /* Draws the last tile's worth of `image` on both back ends. */
 static void draw_end_of(struct pwr_buffer *image)
 {
-    int32_t offset = (int32_t)(image->size / sizeof(uint32_t)) - TILE_WORDS;
+    int32_t offset = (int32_t)(image->size / sizeof(uint32_t)) - TILE_PIXELS;
     add_copy_pass(vulkan, pixels, image, offset, true);
     add_copy_pass(native, expected, image, offset, true);
 }

@@ -46,8 +46,7 @@ static size_t count_disagreements(struct pwr_backend *vulkan, const struct pwr_r
 static void assert_random_scenes_agree(struct pwr_backend *vulkan, uint32_t first_seed,
                                        unsigned without, size_t max_differing)
 {
-    const char *wanted = g_getenv("PAINTWIRE_SEEDS");
-    uint32_t seeds = wanted ? (uint32_t)g_ascii_strtoull(wanted, NULL, 10) : DEFAULT_SEEDS;
+    uint32_t seeds = seed_count(DEFAULT_SEEDS);
     for (uint32_t seed = first_seed; seed < first_seed + seeds; seed++) {
         struct random_ops *ops =
             random_ops_create(&(struct random_ops_params){seed, 24, 320, without});
@@ -85,7 +84,7 @@ static void random_scenes_agree_in_an_arena_that_forces_slices(void **state)
 {
     (void)state;
     struct pwr_backend *cramped = vulkan_create((struct pwr_vulkan_params){
-        .arena_bytes = 8 * PWR_TILE_BYTES, .batch_bytes = 2 * PWR_TILE_BYTES});
+        .resident_bytes = 2 * PWR_TILE_BYTES, .batch_bytes = 2 * PWR_TILE_BYTES});
     assert_random_scenes_agree(cramped, 3000, RANDOM_HARD_EDGES, 0);
     struct pwr_vulkan_counters counters = vulkan_status(cramped).counters;
     pwr_backend_destroy(cramped);
