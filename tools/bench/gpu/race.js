@@ -1,10 +1,10 @@
 // Heavy scenes on a GPU: beside our native back end, and beside Skia's Vulkan back end.
-import { cpus } from "node:os";
+import { availableParallelism, cpus } from "node:os";
 import * as skia from "skia-canvas";
 import { paintwire } from "../../../tests/e2e/support/paintwire.js";
 import { FONT, scenePainter } from "../peers/painters.js";
 import { makeScene } from "../scenes/index.js";
-import { timeServer } from "../suites/delivery.js";
+import * as host from "../suites/host.js";
 import { disagreement, geometricMean, timeRender } from "../support/measure.js";
 import { filter, seed, update } from "../support/options.js";
 import * as report from "../support/report.js";
@@ -38,17 +38,13 @@ function timeSkia(scene) {
   return best;
 }
 
-async function raceNative(scenes) {
-  const headings = ["Scene", "Native, CPU ms", "Vulkan, CPU ms", "Less by", "Off by over 64"];
-  printHead("Tiles delivered, on a GPU", ...headings);
-  const ratios = [];
-  for (const [name, { file }] of scenes) {
-    const [native, vulkan] = [await timeServer(file), await timeServer(file, "vulkan")];
-    ratios.push(native.milliseconds / vulkan.milliseconds);
-    const times = [native, vulkan].map(({ milliseconds }) => figure(milliseconds));
-    printRow(name, ...times, speedUp(ratios.at(-1)), disagreement(vulkan.picture, native.picture));
-  }
-  return geometricMean(ratios);
+async function raceNative() {
+  const chosen = host.rows().filter(({ name }) => filter.test(name));
+  const results = await host.measureRows(hardware ? chosen : chosen.slice(0, 1), hardware ? 7 : 1);
+  host.printTimes("Processor time for a cold view, on a GPU", results, "all");
+  host.printTimes("Time until a cold view is whole, on a GPU", results, "wall");
+  host.printTraffic("Traffic to and from a GPU", results);
+  return results;
 }
 
 async function raceSkia(scenes) {
@@ -57,7 +53,10 @@ async function raceSkia(scenes) {
   const ratios = [];
   for (const [name, scene] of scenes) {
     const peer = timeSkia(scene);
-    const ours = await timeRender(scene.file, runs, { threads: cpus().length, backend: "vulkan" });
+    const ours = await timeRender(scene.file, runs, {
+      threads: availableParallelism(),
+      backend: "vulkan",
+    });
     ratios.push(peer.wall / ours.wall);
     const rates = [peer, ours].map(({ wall }) => figure(1000 / wall));
     printRow(name, ...rates, speedUp(ratios.at(-1)), disagreement(ours.picture, peer.picture));
@@ -70,8 +69,8 @@ const scenes = SCENES.filter((name) => filter.test(name)).map((name) => [
   makeScene(name, size),
 ]);
 printHead("GPU machine", "Processor", "Cores", "Skia's renderer", "Its device", "Seed");
-printRow(cpus()[0].model, cpus().length, engine.renderer, engine.device, seed);
-const [overNative, overSkia] = [await raceNative(scenes), await raceSkia(scenes)];
+printRow(cpus()[0].model, availableParallelism(), engine.renderer, engine.device, seed);
+const [views, overSkia] = [await raceNative(), await raceSkia(scenes)];
 
 if (!hardware) {
   console.error("\nThere is no hardware GPU here, so these are not GPU figures.");
@@ -79,7 +78,13 @@ if (!hardware) {
   console.error(`\nskia-canvas did not use the GPU, so its figures are void: ${engine.error}`);
   process.exitCode = 1;
 } else {
-  report.ratioTarget("On a GPU, tiles a CPU-second beside the native back end", 3, overNative);
+  host.addTargets("On a GPU, processor time beside the native back end", views, "all");
+  const sooner = geometricMean(host.gains(views, "again", "wall"));
+  report.ratioTarget(
+    "On a GPU, a cold view's tiles a second beside the native back end",
+    5,
+    sooner,
+  );
   report.ratioTarget("On a GPU, frames read back beside Skia's Vulkan", 2, overSkia);
   report.printTargets();
   if (update) updateDocs(report.takePrinted());

@@ -1,4 +1,5 @@
-/* Tiles a second through the Vulkan back end: beside the native one, and under each setting. */
+/* Encoded tiles a second through the Vulkan back end: beside the native one, and under each
+ * setting. */
 #include <stdio.h>
 #include <time.h>
 
@@ -17,14 +18,14 @@ static const struct setting {
     struct pwr_vulkan_params params;
 } settings[] = {
     {"the defaults", {0}},
-    {"batch_bytes 2 MiB", {.batch_bytes = 2 << 20}},
     {"batch_bytes 6 MiB", {.batch_bytes = 6 << 20}},
     {"batch_bytes 32 MiB", {.batch_bytes = 32 << 20}},
-    {"submit_count 1", {.submit_count = 1}},
     {"submit_count 2", {.submit_count = 2}},
     {"submit_count 4", {.submit_count = 4}},
+    {"queue_count 1", {.queue_count = 1}},
+    {"linger_microseconds 1", {.linger_microseconds = 1}},
     {"linger_microseconds 250", {.linger_microseconds = 250}},
-    {"linger_microseconds 1000", {.linger_microseconds = 1000}},
+    {"linger_microseconds 4000", {.linger_microseconds = 4000}},
     {"workgroup_size 32", {.workgroup_size = 32}},
     {"workgroup_size 128", {.workgroup_size = 128}},
     {"workgroup_size 256", {.workgroup_size = 256}},
@@ -50,7 +51,7 @@ enum total {
     UPLOAD_SECONDS,
     SHADE_SECONDS,
     READBACK_SECONDS,
-    MIXED_BLOCKS,
+    READBACK_BYTES,
     TOTAL_COUNT,
 };
 
@@ -76,32 +77,36 @@ static struct totals read_totals(struct pwr_backend *backend)
                             [UPLOAD_SECONDS] = (double)counters->upload_ns * 1e-9,
                             [SHADE_SECONDS] = (double)counters->shade_ns * 1e-9,
                             [READBACK_SECONDS] = (double)counters->readback_ns * 1e-9,
-                            [MIXED_BLOCKS] = (double)counters->mixed_blocks}};
+                            [READBACK_BYTES] = (double)counters->readback_bytes}};
 }
 
-/* The totals of one frame, on average. The first, which fills the caches, is not timed. */
+/* The totals of one frame, on average, each prepared afresh. The first is not timed. */
 static struct totals time_frame(const struct bench *bench, struct pwr_backend *backend,
                                 struct grid *grid, const struct pwr_record *record)
 {
+    grid->encodes = true;
     grid_draw(grid, record, 1);
     struct totals start = read_totals(backend);
     double frames = 0;
     do {
+        pwr_object_cache_clear(grid->cache->geometry);
         grid_draw(grid, record, 1);
         frames++;
     } while (seconds(CLOCK_MONOTONIC) - start.of[SECONDS] < bench->seconds_per_scene);
     struct totals frame = read_totals(backend);
     for (int i = 0; i < TOTAL_COUNT; i++)
         frame.of[i] = (frame.of[i] - start.of[i]) / frames;
+    grid_decode(grid);
     frame.of[TILES] = bench->side * bench->side;
     return frame;
 }
 
 static void print_head(const char *title, const char *first)
 {
-    printf("\n### %s\n\n| %s | Tiles a second | A CPU-second | A batch | Upload, µs a tile | Shade "
-           "| Readback | Device busy | Blocks read back |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
-           title, first);
+    printf(
+        "\n### %s\n\n| %s | Tiles a second | A CPU-second | A batch | Upload, µs a tile | Shade "
+        "| Encode | Device busy | Read back, KB a tile |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+        title, first);
 }
 
 static void print_row(const char *name, const char *backend, const struct totals *totals)
@@ -114,11 +119,10 @@ static void print_row(const char *name, const char *backend, const struct totals
         return;
     }
     double busy = of[UPLOAD_SECONDS] + of[SHADE_SECONDS] + of[READBACK_SECONDS];
-    double blocks = tiles * PWR_TILE_SIZE * PWR_TILE_SIZE / BLOCK_PIXELS;
-    printf(" %.1f | %.1f | %.1f | %.1f | %.0f%% | %.0f%% |\n", tiles / of[BATCHES],
+    printf(" %.1f | %.1f | %.1f | %.1f | %.0f%% | %.0f |\n", tiles / of[BATCHES],
            1e6 * of[UPLOAD_SECONDS] / tiles, 1e6 * of[SHADE_SECONDS] / tiles,
            1e6 * of[READBACK_SECONDS] / tiles, 100 * busy / of[SECONDS],
-           100 * of[MIXED_BLOCKS] / blocks);
+           of[READBACK_BYTES] / 1000 / tiles);
     fflush(stdout);
 }
 
@@ -211,7 +215,7 @@ int main(void)
     bool hardware = pwr_device_list_choose(&list, params.device, true, &error) >= 0;
     struct bench bench = {.device = params.device,
                           .side = hardware ? 16 : 1,
-                          .seconds_per_scene = hardware ? 0.5 : 0,
+                          .seconds_per_scene = hardware ? 0.2 : 0,
                           .threads = (int)g_get_num_processors()};
     params.kind = PWR_BACKEND_CPU;
     struct pwr_backend *native = pwr_backend_create(&params, &error);

@@ -1,30 +1,23 @@
 // From ops to compressed tiles: all that the server spends, beside Skia and its PNG encoder.
-import { readdirSync, readFileSync } from "node:fs";
 import { startServer } from "../../../tests/e2e/support/paintwire.js";
 import { timeNativeSkia } from "../peers/skia.js";
 import { makeScene, sampleRows } from "../scenes/index.js";
+import { processorTime } from "../support/cold_view.js";
 import { disagreement, geometricMean } from "../support/measure.js";
 import { figure, kilobytes, printHead, printRow, ratioTarget, speedUp } from "../support/report.js";
 import { countedSnapshot } from "./coding.js";
 
 const RUNS = 4;
 
-/** The processor time of a process's threads so far, in milliseconds. */
-function processorTime(pid) {
-  const nanoseconds = (thread) =>
-    Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + nanoseconds(id), 0) / 1e6;
-}
-
 /** Each run is a new session, so nothing is cached. */
-export async function timeServer(file, backend = "cpu") {
-  const server = await startServer(["--backend", backend]);
+async function timeServer(file) {
+  const server = await startServer();
   let best = { milliseconds: Infinity };
   for (let run = 0; run < RUNS; run++) {
-    const start = processorTime(server.pid);
+    const start = processorTime(server.pid).all;
     await server.publish(file, `scene-${run}`);
     const result = await countedSnapshot(server, `scene-${run}`, "lossless");
-    const milliseconds = processorTime(server.pid) - start;
+    const milliseconds = processorTime(server.pid).all - start;
     if (milliseconds < best.milliseconds) best = { ...result, milliseconds };
   }
   await server.stop();
