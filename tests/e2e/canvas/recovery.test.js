@@ -78,6 +78,17 @@ describe("a damaged image", () => {
     });
   }
 
+  test("leaves the drawing under it, although as a JPEG it would cover the canvas", async (t) => {
+    const session = await shared.open(t);
+    session.addEventListener("imageerror", (event) => event.preventDefault());
+    const image = await loadImage(writeDamaged(session, ...cases["a JPEG's scan"]));
+    const context = session.createCanvas(64, 64).getContext("2d");
+    fill(context, "red", 0, 0, 64, 64);
+    context.drawImage(image, 0, 0);
+    await session.commit();
+    assert.deepEqual(await colorsOf(session.url, 20), [RED]);
+  });
+
   test("is a warning if nobody handles it, and an error in a recording", async (t) => {
     const warn = t.mock.method(console, "warn", () => {});
     const file = join(temporaryFolder(), "scene.pwr");

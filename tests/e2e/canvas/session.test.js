@@ -367,7 +367,7 @@ describe("a session with small budgets", () => {
     );
   });
 
-  test("bakes a history that would outgrow the budget, and loses none of it", async (t) => {
+  test("keeps a history of images within the budget, and loses none of it", async (t) => {
     const session = await tight.open(t);
     const context = session.createCanvas(200, 200).getContext("2d");
     const patches = Array.from({ length: 16 }, (_, seed) => noise(seed, 50));
@@ -393,6 +393,7 @@ test("a session replays its scene, baked parts too, to a server that has restart
   const url = server.socketUrl("lasting");
   const session = await connect(url);
   const context = session.createCanvas(200, 200).getContext("2d");
+  context.canvas.allowRasterization = true;
   await drawMixture(session, context, 1);
   for (let copy = 0; copy < 12; copy++) context.drawImage(context.canvas, 1, 0);
   await drawMixture(session, context, 2);

@@ -59,6 +59,18 @@ export class Canvas extends EventTarget {
     this.#context?.reset();
   }
 
+  /**
+   * Whether the session may replace drawing that nears a limit by an image at the canvas's own
+   * size, which is not sharp under zoom. Without it, such drawing gives an error.
+   */
+  get allowRasterization(): boolean {
+    return this.displayList.allowRasterization;
+  }
+
+  set allowRasterization(allow: boolean) {
+    this.displayList.allowRasterization = Boolean(allow);
+  }
+
   getContext(kind: "2d", settings?: CanvasRenderingContext2DSettings): CanvasRenderingContext2D;
   getContext(kind: string, settings?: unknown): CanvasRenderingContext2D | null;
   getContext(...values: unknown[]): CanvasRenderingContext2D | null {

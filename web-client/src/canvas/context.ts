@@ -297,7 +297,7 @@ export class CanvasRenderingContext2D extends ContextState {
     this.#drawContext.animation(this.state, frames, clamp(progress, 0, 1), box);
   }
 
-  /** Gives a rect a link, a tooltip or an id. They go when the whole canvas is cleared. */
+  /** Gives a rect a link, a tooltip or an id. They go when the canvas is cleared, or others cover them. */
   annotate(
     x: number,
     y: number,

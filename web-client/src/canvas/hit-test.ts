@@ -1,9 +1,9 @@
 // isPointInPath and isPointInStroke, on flattened contours in the path's own units.
 import type { Point as Position } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
-import { FillRule, Verb } from "../paint/format.js";
+import { CAPS, FillRule, JOINS, Verb } from "../paint/format.js";
 import { type Outline, POINTS_OF_VERB } from "../paint/outline.js";
-import { CAPS, JOINS, type State } from "../recorder/state.js";
+import type { State } from "../recorder/state.js";
 
 /** In canvas pixels. */
 const TOLERANCE = 0.01;

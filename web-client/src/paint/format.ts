@@ -53,6 +53,13 @@ export enum Blend {
   Luminosity,
 }
 
+/** The modes that change the canvas outside the shape too, and so need a layer. */
+export const UNBOUNDED_BLENDS =
+  (1 << Blend.SourceIn) |
+  (1 << Blend.SourceOut) |
+  (1 << Blend.DestinationIn) |
+  (1 << Blend.DestinationAtop);
+
 /** The first word of a paint, whose low byte is the blend mode. */
 export enum PaintBit {
   Stroke = 1 << 8,
@@ -67,6 +74,10 @@ export enum PaintBit {
   Shader = 1 << 24,
   Filter = 1 << 26,
 }
+
+/** In both lists, a name's index is its value on the wire. */
+export const CAPS = ["butt", "round", "square"] as const;
+export const JOINS = ["miter", "round", "bevel"] as const;
 
 export const CLIP_ANTIALIAS = 1 << 1;
 
@@ -120,6 +131,7 @@ export enum Sampling {
   Linear = 1,
   Cubic = 2,
   Mipmapped = 1 | (2 << 8),
+  NearestMipmapped = 2 << 8,
 }
 
 export enum FilterKind {
@@ -156,6 +168,8 @@ export enum AnnotationKind {
   Link,
   Tooltip,
 }
+
+export const VERBS_PER_WORK = 16;
 
 /** The protocol's defaults for the limits that a producer has to mind. A server announces its own. */
 export const DEFAULT_LIMITS = {

@@ -63,6 +63,12 @@ export class Matrix implements Affine {
     return (this.b === 0 && this.c === 0) || (this.a === 0 && this.d === 0);
   }
 
+  /** The most that it stretches any length. */
+  get largestStretch(): number {
+    const { a, b, c, d } = this;
+    return (Math.hypot(a + d, b - c) + Math.hypot(a - d, b + c)) / 2;
+  }
+
   mapX(x: number, y: number): number {
     return this.a * x + this.c * y + this.e;
   }
@@ -75,10 +81,45 @@ export class Matrix implements Affine {
 export const IDENTITY: Readonly<Matrix> = new Matrix();
 
 export class Box {
+  /** Allows for the rounding error of a scale followed by its inverse. */
+  static readonly SLACK = 1e-3;
   left = 0;
   top = 0;
   right = 0;
   bottom = 0;
+
+  static everything(): Box {
+    return new Box().set(-Infinity, -Infinity, Infinity, Infinity);
+  }
+
+  /** A box that is inside out, so that the first `include` or `unite` sets it. */
+  static nothing(): Box {
+    const box = new Box();
+    box.left = box.top = Infinity;
+    box.right = box.bottom = -Infinity;
+    return box;
+  }
+
+  get width(): number {
+    return this.right - this.left;
+  }
+
+  get height(): number {
+    return this.bottom - this.top;
+  }
+
+  get isEmpty(): boolean {
+    return !(this.left < this.right && this.top < this.bottom);
+  }
+
+  /** Whether its edges lie on whole numbers. */
+  get isWhole(): boolean {
+    return [this.left, this.top, this.right, this.bottom].every(Number.isInteger);
+  }
+
+  clone(): Box {
+    return Box.nothing().unite(this);
+  }
 
   /** Sets the box from any two opposite corners. */
   set(x0: number, y0: number, x1: number, y1: number): this {
@@ -99,6 +140,44 @@ export class Box {
     );
   }
 
+  /** Becomes the bounds of what `matrix` makes of it. */
+  transform(matrix: Readonly<Matrix>): this {
+    const { left, top, right, bottom } = this;
+    if (!finite(left, top, right, bottom)) return this;
+    this.setMapped(this, matrix);
+    this.include(matrix.mapX(left, bottom), matrix.mapY(left, bottom), 0, 0);
+    return this.include(matrix.mapX(right, top), matrix.mapY(right, top), 0, 0);
+  }
+
+  translate(x: number, y: number): this {
+    this.left += x;
+    this.top += y;
+    this.right += x;
+    this.bottom += y;
+    return this;
+  }
+
+  outset(reach: number): this {
+    this.left -= reach;
+    this.top -= reach;
+    this.right += reach;
+    this.bottom += reach;
+    return this;
+  }
+
+  /** Grows to hold a point, and what lies within reach of it. */
+  include(x: number, y: number, reachX: number, reachY: number): this {
+    this.left = Math.min(this.left, x - reachX);
+    this.top = Math.min(this.top, y - reachY);
+    this.right = Math.max(this.right, x + reachX);
+    this.bottom = Math.max(this.bottom, y + reachY);
+    return this;
+  }
+
+  overlaps({ left, top, right, bottom }: Rect): boolean {
+    return this.left < right && left < this.right && this.top < bottom && top < this.bottom;
+  }
+
   intersect(other: Box): this {
     this.left = Math.max(this.left, other.left);
     this.top = Math.max(this.top, other.top);
@@ -115,9 +194,8 @@ export class Box {
     return this;
   }
 
-  /** The slack allows for the rounding error of a scale followed by its inverse. */
   contains({ left, top, right, bottom }: Rect): boolean {
-    const slack = 1e-3;
+    const slack = Box.SLACK;
     return (
       this.left <= left + slack &&
       this.top <= top + slack &&

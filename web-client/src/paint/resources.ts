@@ -34,6 +34,9 @@ export function markReachable(roots: Iterable<Resource>, found = new Set<Resourc
   return cost;
 }
 
+/** The most nesting levels that a draw's own layers and shadow can add. */
+export const LEVELS_AROUND_DRAW = 6;
+
 /** Estimates what some ops, with nested records expanded, count against the server's limits. */
 export class Complexity {
   /** Draws, glyphs and each 16 verbs, as the server counts them. */
@@ -65,6 +68,8 @@ export class PaintRecord extends Resource {
   readonly cost: number;
   /** Set once its canvas has been cleared: a hint that its id can go soon. */
   discarded = false;
+  /** Whether all that it does is to draw its `uses`, one after another. */
+  isGroup = false;
 
   constructor(
     readonly ops: Int32Array,
@@ -74,6 +79,11 @@ export class PaintRecord extends Resource {
   ) {
     super();
     this.cost = RECORD_BYTES + RECORD_GROWTH * ops.byteLength;
+  }
+
+  /** Itself, or the records that it is a group of. */
+  leaves(): PaintRecord[] {
+    return this.isGroup ? this.uses.flatMap((part) => (part as PaintRecord).leaves()) : [this];
   }
 }
 
@@ -127,6 +137,10 @@ export class Bitmap extends Resource {
   name = "an image";
   /** The server could not decode its file, so it is transparent. */
   damaged = false;
+  /** The server has taken a commit since it got the image, so any damage is known. */
+  decoded = false;
+  /** It replaced rects on whole pixels, so it must not be smoothed under zoom. */
+  squarePixels = false;
 
   static costOf(width: number, height: number): number {
     return OBJECT_BYTES + DECODED_PIXEL_BYTES * width * height;

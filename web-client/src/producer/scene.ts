@@ -35,4 +35,5 @@ export function sendScene(sender: Sender, scene: Scene, before?: Scene): void {
     return { ...layer.fields, keptRecords: kept, records };
   });
   sender.channel.add({ case: "commit", value: { ...scene.fields, layers } });
+  sender.awaitDecodes();
 }

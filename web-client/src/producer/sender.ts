@@ -49,6 +49,8 @@ export class Sender implements GlyphSender {
   /** Transfer cache entries that the server may still ask for, by id. */
   readonly #entries = new Map<number, { resource: Resource; content?: EntryContent }>();
   readonly #locked = new Set<number>();
+  /** The opaque images that were sent since the last commit. */
+  readonly #newPhotos: Bitmap[] = [];
 
   constructor(
     readonly channel: Channel,
@@ -110,6 +112,15 @@ export class Sender implements GlyphSender {
     if (this.#locked.size === 0) return;
     this.channel.add({ case: "unlockEntries", value: { ids: [...this.#locked] } });
     this.#locked.clear();
+  }
+
+  /** Call after a commit, whose acknowledgement follows any report of a damaged image. */
+  awaitDecodes(): void {
+    const photos = this.#newPhotos.splice(0);
+    if (photos.length === 0) return;
+    this.channel.whenDone(() => {
+      for (const photo of photos) photo.decoded = true;
+    });
   }
 
   /** The server has dropped these entries. One that is needed again goes under a new id. */
@@ -205,6 +216,7 @@ export class Sender implements GlyphSender {
     const { id } = this.#assignId(resource);
     this.#entries.set(id, { resource, content });
     this.#locked.add(id);
+    if (resource instanceof Bitmap && resource.opaque) this.#newPhotos.push(resource);
     this.channel.add({ case: "createEntry", value: { id, content } }, resource.cost);
     if (content?.case === "imported" && resource instanceof Bitmap && this.channel.hasServer) {
       const bytes = BYTES_PER_READ_PIXEL * resource.width * resource.height;

@@ -1,5 +1,7 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
+import { Occlusion } from "../analysis/occlusion.js";
+import { Detail, detailOf } from "../analysis/pixel-content.js";
 import type { Size } from "../base/geometry.js";
 import { copyPixels, type Pixels } from "../base/pixels.js";
 import { BLACK } from "../dom/css-color.js";
@@ -8,8 +10,10 @@ import { type Clip, deviceRectOf } from "../paint/clip.js";
 import { Blend, DEFAULT_LIMITS, type Limits, Op, Sampling } from "../paint/format.js";
 import { Box, IDENTITY } from "../paint/matrix.js";
 import { type PaintImage, pixelBitmap, renderedBitmap, Snapshot } from "../paint/paint-image.js";
-import { Bitmap, markReachable, PaintRecord, type Resource } from "../paint/resources.js";
+import { Bitmap, type PaintRecord } from "../paint/resources.js";
 import type { Producer } from "../producer/producer.js";
+import { CullSchedule, type Load, trialWords } from "./cull-schedule.js";
+import { Holdings } from "./holdings.js";
 import { groupRecords, Recorder } from "./recorder.js";
 
 /** A record ends at this size, so that a layer can send it while drawing goes on. */
@@ -17,8 +21,10 @@ const RECORD_WORDS = 2 ** 18;
 const RECORD_USED_BYTES = 2 ** 26;
 /** This many records in a row are nested in one, which keeps commits and snapshots short. */
 const GROUP_RECORDS = 256;
-/** Nested snapshots are rasterized once they draw the same content this many times on average. */
+/** Nested snapshots are worth an image once they draw the same content this many times on average. */
 const MAX_REPEATS = 8;
+/** Past this, a tile of such snapshots would take seconds. */
+const MAX_REPEATED_WORK = 2 ** 22;
 const MIN_SELF_COPY_DEPTH = 6;
 const MAX_PENDING_PIXELS = 2 ** 26;
 
@@ -26,11 +32,13 @@ export class DisplayList {
   readonly recorder: Recorder;
   /** Back to front. Scenes share the array, so it is only appended to, or else replaced. */
   records: PaintRecord[] = [];
-  /** For each record, how many times over it has been grouped. */
-  #levels: number[] = [];
-  /** The resources that the records keep alive, and their cost in bytes. */
-  readonly #held = new Set<Resource>();
-  #bytes = 0;
+  allowRasterization = false;
+  /** For each record, how many times over it has been grouped, and the words of all its ops. */
+  #entries: { level: number; words: number }[] = [];
+  readonly #held = new Holdings();
+  #work = 0;
+  #words = 0;
+  #schedule = new CullSchedule();
   #snapshot?: PaintImage;
   /** While the only draws are putImageData of whole rows, these collect here to go as one image. */
   #pendingPixels?: Pixels;
@@ -52,6 +60,11 @@ export class DisplayList {
 
   get empty(): boolean {
     return this.records.length === 0 && this.recorder.out.length === 0 && !this.#pendingPixels;
+  }
+
+  /** What the server counts for all that has been drawn. */
+  get work(): number {
+    return this.#work + this.recorder.complexity.work;
   }
 
   /** Call before writing a draw. */
@@ -85,7 +98,7 @@ export class DisplayList {
     const { out, complexity, usedBytes } = this.recorder;
     if (out.length < RECORD_WORDS && usedBytes < RECORD_USED_BYTES && complexity.work < 2 ** 22)
       return;
-    const record = this.finishRecords().at(-1);
+    const record = this.finishRecords(true).at(-1);
     if (record && this.isLayer) this.producer?.sendEarly(record);
   }
 
@@ -93,9 +106,10 @@ export class DisplayList {
     this.recorder.discard();
     for (const record of this.records) record.discarded = true;
     this.records = [];
-    this.#levels = [];
+    this.#entries = [];
     this.#held.clear();
-    this.#bytes = 0;
+    this.#work = this.#words = 0;
+    this.#schedule = new CullSchedule();
     this.#drawnBounds = "nowhere";
     this.#snapshot = this.#pendingPixels = undefined;
   }
@@ -122,12 +136,13 @@ export class DisplayList {
     this.endDraw();
   }
 
-  /** Ends the open record, and returns all of them. */
-  finishRecords(): readonly PaintRecord[] {
+  /** Ends the open record, and returns all of them. One that `isFull` does not end a frame. */
+  finishRecords(isFull = false): readonly PaintRecord[] {
     if (this.#pendingPixels) this.#drawPendingPixels(this.#pendingPixels);
     if (this.recorder.out.length === 0) return this.records;
     const record = this.recorder.finish();
     this.#append(record);
+    this.#cullIfDue(!isFull);
     if (this.#nearsBudget()) this.#rasterize();
     return this.records;
   }
@@ -140,67 +155,131 @@ export class DisplayList {
     return this.#snapshot;
   }
 
-  /** The content as one record. It is rasterized first if nesting it could pass a limit. */
+  /** The content as one record. Throws if nesting it could pass a limit, and an image will not do. */
   asRecord(): PaintRecord {
     this.finishRecords();
     const record = this.#asOne();
-    if (!this.#nearsNestingLimit(record)) return record;
-    this.#rasterize();
-    return this.#asOne();
+    const { work } = record.complexity;
+    const repeats = this.#repeatsItself(record);
+    const excess = this.#excessOf(record);
+    if ((repeats || excess) && this.#rasterize()) return this.#asOne();
+    const fault = repeats && work > MAX_REPEATED_WORK ? "copies of itself multiply" : excess;
+    if (!fault) return record;
+    const remedy = this.allowRasterization
+      ? "it is too large to become an image"
+      : "clear it and draw it anew, or set its allowRasterization to let it become an image";
+    throw new RangeError(`cannot copy this canvas and keep it sharp, since ${fault}: ${remedy}`);
+  }
+
+  /** Whether the image hides what lies under it. A file that proves damaged does not. */
+  isSurelyOpaque({ opaque, decoded }: Bitmap): boolean {
+    return opaque && (decoded || this.producer?.hasServer === false);
   }
 
   #asOne(): PaintRecord {
     return this.records.length === 1 ? this.records[0] : groupRecords(this.records);
   }
 
-  #append(record: PaintRecord, level = 0): void {
+  #append(record: PaintRecord, level = 0, words = record.ops.length): void {
     this.records.push(record);
-    this.#levels.push(level);
-    this.#bytes += markReachable([record], this.#held);
+    this.#entries.push({ level, words });
+    this.#work += record.complexity.work;
+    this.#words += words;
+    this.#held.add(record);
     const first = this.records.length - GROUP_RECORDS;
-    if (this.#levels[first] !== level) return;
+    if (this.#entries[first]?.level !== level) return;
     const group = groupRecords(this.records.slice(first));
     if (group.complexity.work > this.limits.record_work / 2) return;
+    const groupWords = this.#entries.slice(first).reduce((sum, entry) => sum + entry.words, 0);
+    this.#replaceFrom(first, () => this.#append(group, level + 1, groupWords));
+  }
+
+  /** The old records are released last, so that what the new ones share is not counted anew. */
+  #replaceFrom(first: number, appendNew: () => void): void {
+    const old = this.records.slice(first);
     this.records = this.records.slice(0, first);
-    this.#levels.length = first;
-    this.#append(group, level + 1);
+    for (const { words } of this.#entries.splice(first)) this.#words -= words;
+    for (const { complexity } of old) this.#work -= complexity.work;
+    appendNew();
+    for (const record of old) this.#held.remove(record);
+  }
+
+  get #load(): Load {
+    return { words: this.#words, bytes: this.#held.bytes };
+  }
+
+  #cullIfDue(endsFrame: boolean): void {
+    const before = this.#load;
+    const due = this.#schedule.wordsDue(before, endsFrame, this.limits.session_bytes);
+    if (due === 0) return;
+    let first = this.records.length;
+    for (let left = due; first > 0 && this.#entries[first - 1].words <= left; )
+      left -= this.#entries[--first].words;
+    this.#cullFrom(first, trialWords(before, this.limits.session_bytes));
+    this.#schedule.passed(due, before, this.#load);
+  }
+
+  /** Gives up if the newest `trialWords` of the records hold nothing to drop. */
+  #cullFrom(first: number, trialWords: number): void {
+    const occlusion = new Occlusion(this.width, this.height);
+    const newestFirst = this.records
+      .slice(first)
+      .flatMap((record) => record.leaves())
+      .reverse();
+    const kept: PaintRecord[] = [];
+    let [changed, wordsRead] = [false, 0];
+    for (const record of newestFirst) {
+      if (!changed && wordsRead > trialWords) return;
+      wordsRead += record.ops.length;
+      const culled = occlusion.cull(record);
+      if (culled) kept.push(culled);
+      if (culled !== record) changed = record.discarded = true;
+    }
+    if (!changed) return;
+    this.#replaceFrom(first, () => {
+      for (const record of kept.reverse()) this.#append(record);
+    });
   }
 
   #nearsBudget(): boolean {
     const { session_bytes: budget, record_work: maxWork } = this.limits;
-    if (this.records.reduce((work, { complexity }) => work + complexity.work, 0) > maxWork / 2)
-      return true;
-    const saves = this.#bytes > Math.max(2 * Bitmap.costOf(this.width, this.height), budget / 32);
-    return saves && Math.max(this.#bytes, this.producer?.heldBytes ?? 0) > budget / 2;
+    if (this.#work > maxWork / 2) return true;
+    const { bytes } = this.#held;
+    const saves = bytes > Math.max(2 * Bitmap.costOf(this.width, this.height), budget / 32);
+    return saves && Math.max(bytes, this.producer?.heldBytes ?? 0) > budget / 2;
   }
 
-  #nearsNestingLimit(record: PaintRecord): boolean {
-    const { depth, clipDepth, work, canvasDepth } = record.complexity;
+  /** A canvas that is drawn onto itself doubles its work each time, long before it is deep. */
+  #repeatsItself({ complexity: { work, canvasDepth } }: PaintRecord): boolean {
+    return canvasDepth >= MIN_SELF_COPY_DEPTH && work > MAX_REPEATS * this.#held.distinctWork;
+  }
+
+  /** Names the limit that a copy of the record comes near to, if any. */
+  #excessOf({ complexity: { depth, clipDepth, work } }: PaintRecord): string | undefined {
     const { nesting_depth, clip_depth, record_work } = this.limits;
-    if (depth > nesting_depth / 2 || clipDepth > clip_depth / 4 || work > record_work / 4)
-      return true;
-    if (canvasDepth < MIN_SELF_COPY_DEPTH) return false;
-    // A canvas that is drawn onto itself doubles its work each time, long before it is deep.
-    let distinctWork = 0;
-    for (const item of this.#held) {
-      if (item instanceof PaintRecord) distinctWork += item.complexity.ownWork + item.uses.length;
-    }
-    return work > MAX_REPEATS * distinctWork;
+    if (depth > nesting_depth / 2) return `its copies nest over ${nesting_depth / 2} levels deep`;
+    if (clipDepth > clip_depth / 4) return `it has over ${clip_depth / 4} clips on one draw`;
+    return work > record_work / 4 ? `it has over ${record_work / 4} draws` : undefined;
   }
 
-  /** Replaces the records by the server's image of them. */
-  #rasterize(): void {
+  /** Replaces the records by the server's image of them, unless that would lose detail. */
+  #rasterize(): boolean {
     const { image_pixels, session_bytes } = this.limits;
     const maxPixels = Math.min(image_pixels, session_bytes / 32);
     const image = renderedBitmap(this.records, this.width, this.height, maxPixels);
+    if (image.width < this.width || image.height < this.height) return false;
+    const detail = detailOf(this.records);
+    if (detail === Detail.Finer && !this.allowRasterization) return false;
+    image.squarePixels = detail === Detail.Squares;
     this.clear();
     this.#drawBitmap(image, 0, 0, this, Blend.SourceOver);
     this.#append(this.recorder.finish());
-    if (!this.producer?.hasServer) return;
+    if (!this.producer?.hasServer) return true;
     // Once the pixels are here to be sent again after a reconnect, the records can be freed.
     this.producer.readAndKeep(image, (runs) => {
       image.content = { format: Image_Format.RGBA_PREMULTIPLIED, data: runs.expand() };
     });
+    return true;
   }
 
   #drawPendingPixels(pixels: Pixels): void {
@@ -219,7 +298,7 @@ export class DisplayList {
     out.word(blend);
     out.word(BLACK);
     recorder.reference(image);
-    out.word(Sampling.Mipmapped);
+    out.word(image.squarePixels ? Sampling.NearestMipmapped : Sampling.Mipmapped);
     out.rect(0, 0, image.width, image.height);
     out.rect(x, y, x + size.width, y + size.height);
     out.word(0);

@@ -1,37 +1,49 @@
 // Turns draws into paint ops, with the clip, matrix, paint and layers that the state asks for.
 
+import { cropRecord } from "../analysis/crop.js";
 import { BLACK, multiplyAlpha, TRANSPARENT } from "../dom/css-color.js";
 import { deviceRectOf } from "../paint/clip.js";
 import {
   Blend,
+  CAPS,
   CLIP_ANTIALIAS,
   type FillRule,
   Inline,
   Op,
   PaintBit,
   Shape,
+  UNBOUNDED_BLENDS,
+  VERBS_PER_WORK,
 } from "../paint/format.js";
 import { Box, IDENTITY, Matrix } from "../paint/matrix.js";
 import type { Outline } from "../paint/outline.js";
-import type { PaintImage } from "../paint/paint-image.js";
+import type { PaintImage, Snapshot } from "../paint/paint-image.js";
 import { repeatedPath, sharedPath } from "../paint/path-table.js";
 import {
   Bitmap,
   type Complexity,
   type FrameList,
+  LEVELS_AROUND_DRAW,
   type PaintCacheEntry,
+  type PaintRecord,
   type Resource,
 } from "../paint/resources.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
 import type { DisplayList } from "./display-list.js";
-import { LEVELS_AROUND_DRAW, type Recorder } from "./recorder.js";
-import { CAPS, type State } from "./state.js";
+import type { Recorder } from "./recorder.js";
+import type { State } from "./state.js";
 
 /** A path with fewer verbs is barely longer than a cache id, so caching it gains nothing. */
 const MIN_CACHED_VERBS = 5;
 /** A longer path always goes through the cache: only the Sender writes op sizes over 24 bits. */
 const MAX_UNCACHED_VERBS = 2 ** 18;
-const VERBS_PER_WORK = 16;
+/**
+ * Until a canvas holds this many times the work of another, a cropped copy names all of that other.
+ * A view that scrolls over it then sends no ops again.
+ */
+const MAX_WHOLE_COPIES = 8;
+/** Less work than this is not worth a record for each crop. */
+const MIN_CROPPED_WORK = 64;
 const SQUARE_CAP = CAPS.indexOf("square");
 const OP_OF_SHAPE = {
   [Shape.Rect]: Op.DrawRect,
@@ -39,13 +51,6 @@ const OP_OF_SHAPE = {
   [Shape.RRect]: Op.DrawRRect,
   [Shape.Path]: Op.DrawPath,
 };
-
-/** The modes that change the canvas outside the shape too, and so need a layer. */
-const UNBOUNDED_BLENDS =
-  (1 << Blend.SourceIn) |
-  (1 << Blend.SourceOut) |
-  (1 << Blend.DestinationIn) |
-  (1 << Blend.DestinationAtop);
 
 const mapped = new Box();
 const placement = new Matrix();
@@ -146,7 +151,8 @@ export class DrawContext {
   /** Draws an image as a whole draw. `source` must lie within the image. */
   image(state: State, given: PaintImage, source: Box, target: Box): void {
     const paintImage = state.sampled(given);
-    if (paintImage instanceof Bitmap && paintImage.opaque) this.#discardIfOccluded(state, target);
+    if (paintImage instanceof Bitmap && this.displayList.isSurelyOpaque(paintImage))
+      this.#discardIfOccluded(state, target);
     if (!this.begin(state)) return;
     this.paintImage(state, paintImage, source, target);
     this.end();
@@ -171,7 +177,7 @@ export class DrawContext {
       this.endOp(start, 1);
       return;
     }
-    const { record } = paintImage;
+    const record = this.#shownOf(paintImage, source);
     const levels = this.#beginNested(state, record.complexity);
     let start = out.beginOp(Op.ClipRect);
     out.word(antialias ? CLIP_ANTIALIAS : 0);
@@ -262,6 +268,12 @@ export class DrawContext {
   endOp(start: number, work: number): void {
     this.recorder.out.endOp(start);
     this.recorder.addWork(this.#shadowed ? 2 * work : work);
+  }
+
+  #shownOf({ record, width, height }: Snapshot, source: Box): PaintRecord {
+    const { work } = record.complexity;
+    const isCheap = work < MIN_CROPPED_WORK || this.displayList.work < MAX_WHOLE_COPIES * work;
+    return isCheap || source.covers(width, height) ? record : cropRecord(record, source);
   }
 
   #beginEffects(state: State, asGroup: boolean): void {

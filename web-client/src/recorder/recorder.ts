@@ -15,8 +15,6 @@ import type { State } from "./state.js";
 
 /** A buffer that has grown past this is not kept for the next record. */
 const MAX_KEPT_WORDS = 2 ** 20;
-/** The most nesting levels that a draw's own layers and shadow can add. */
-export const LEVELS_AROUND_DRAW = 6;
 const RRECT_FORM_FOUR_CORNERS = 1;
 
 export class Recorder {
@@ -168,5 +166,5 @@ export function groupRecords(records: readonly PaintRecord[], x = 0, y = 0): Pai
     recorder.complexity.include(record.complexity, 1, 0);
     recorder.complexity.readsBackdrop ||= record.complexity.readsBackdrop;
   }
-  return recorder.finish();
+  return Object.assign(recorder.finish(), { isGroup: x === 0 && y === 0 });
 }

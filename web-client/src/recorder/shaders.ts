@@ -6,9 +6,9 @@ import { indexSizeError, requireFinite } from "../dom/idl.js";
 import { DEFAULT_LIMITS, PaintBit, ShaderKind, TileMode } from "../paint/format.js";
 import { IDENTITY, Matrix } from "../paint/matrix.js";
 import type { PaintImage } from "../paint/paint-image.js";
-import { Bitmap, EncodedGradient } from "../paint/resources.js";
+import { Bitmap, EncodedGradient, LEVELS_AROUND_DRAW } from "../paint/resources.js";
 import { encode, type WordBuffer } from "../paint/word-buffer.js";
-import { LEVELS_AROUND_DRAW, type Recorder } from "./recorder.js";
+import type { Recorder } from "./recorder.js";
 import type { State } from "./state.js";
 
 /** With fewer stops, repeating a gradient in each op is cheaper than locking a cache entry. */

@@ -9,10 +9,6 @@ import { type PaintImage, Snapshot } from "../paint/paint-image.js";
 import { DEFAULT_FONT, type Font } from "../text/font.js";
 import type { Shader } from "./shaders.js";
 
-/** In both lists, a name's index is its value on the wire. */
-export const CAPS = ["butt", "round", "square"] as const;
-export const JOINS = ["miter", "round", "bevel"] as const;
-
 export const BLENDS = new Map<string, Blend>([
   ["source-over", Blend.SourceOver],
   ["clear", Blend.Clear],

@@ -1,5 +1,5 @@
 import { RunBit } from "../paint/format.js";
-import type { Box } from "../paint/matrix.js";
+import { Box, Matrix } from "../paint/matrix.js";
 import {
   type GlyphSender,
   PaintCacheEntry,
@@ -10,6 +10,8 @@ import type { WordBuffer } from "../paint/word-buffer.js";
 
 /** Skia's fake italic: x moves by this much for each unit down. */
 export const SLANT = -0.25;
+/** In ems: how far fake bold can reach from an outline, at its miters. */
+const EMBOLDEN_REACH = 1 / 12;
 const RUN_BYTES = 128;
 const GLYPH_BYTES = 10;
 
@@ -27,12 +29,33 @@ export class TextBlob extends PaintCacheEntry {
   readonly cost: number;
   readonly glyphCount: number;
   override readonly uses: readonly Resource[];
+  #inkBounds?: Box;
 
   constructor(readonly runs: GlyphRun[]) {
     super();
     this.uses = runs.map(({ typeface }) => typeface);
     this.glyphCount = runs.reduce((count, { glyphs }) => count + glyphs.length, 0);
     this.cost = RUN_BYTES * (1 + runs.length) + GLYPH_BYTES * this.glyphCount;
+  }
+
+  /** Bounds of what it fills, about its origin. */
+  get inkBounds(): Box {
+    this.#inkBounds ??= this.#measureInk();
+    return this.#inkBounds;
+  }
+
+  #measureInk(): Box {
+    const bounds = Box.nothing();
+    for (const { typeface, size, embolden, slant, glyphs, xs, ys } of this.runs) {
+      const matrix = new Matrix().set(size, 0, slant ? size * SLANT : 0, size, 0, 0);
+      for (const [at, glyph] of glyphs.entries()) {
+        const box = typeface.boundsOf(glyph).clone();
+        if (box.isEmpty) continue;
+        box.outset(embolden ? EMBOLDEN_REACH : 0).transform(matrix);
+        bounds.unite(box.translate(xs[at], ys[at]));
+      }
+    }
+    return bounds;
   }
 
   write(out: WordBuffer, sender: GlyphSender): void {

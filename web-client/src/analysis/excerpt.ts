@@ -1,0 +1,71 @@
+import { Op } from "../paint/format.js";
+import { IDENTITY, type Matrix } from "../paint/matrix.js";
+import { Complexity, PaintRecord, type Resource } from "../paint/resources.js";
+import { WordBuffer } from "../paint/word-buffer.js";
+import type { Draw, RecordedClip } from "./draws.js";
+
+/** Builds a record from some of the draws of others. */
+export class Excerpt {
+  readonly complexity = new Complexity();
+  readonly #out = new WordBuffer();
+  readonly #slots: number[] = [];
+  readonly #uses: Resource[] = [];
+  /** Unknown after a restore. */
+  #matrix: Readonly<Matrix> | undefined = IDENTITY;
+  #clip?: RecordedClip;
+
+  add(record: PaintRecord, draw: Draw): void {
+    this.#setClip(record, draw.clip);
+    this.#setMatrix(draw.matrix);
+    this.#copy(record, draw);
+    const { complexity } = this;
+    complexity.include(draw.complexity, 0, 0);
+    complexity.ownWork += draw.complexity.ownWork;
+    complexity.readsBackdrop ||= draw.complexity.readsBackdrop;
+  }
+
+  finish(): PaintRecord {
+    while (this.#clip) this.#restore();
+    return new PaintRecord(this.#out.slice(), this.#slots, this.#uses, this.complexity);
+  }
+
+  #copy({ ops, slots, uses }: PaintRecord, { start, end, slot }: Draw | RecordedClip): void {
+    for (let at = slot; at < slots.length && slots[at] < end; at++) {
+      this.#slots.push(this.#out.length + slots[at] - start);
+      this.#uses.push(uses[at]);
+    }
+    this.#out.copy(ops, start, end);
+  }
+
+  #setMatrix(matrix: Readonly<Matrix>): void {
+    if (this.#matrix?.equals(matrix)) return;
+    this.#matrix = matrix;
+    const start = this.#out.beginOp(Op.SetMatrix);
+    this.#out.matrix(matrix);
+    this.#out.endOp(start);
+  }
+
+  #restore(): void {
+    this.#out.emptyOp(Op.Restore);
+    this.#clip = this.#clip?.parent;
+    this.#matrix = undefined;
+  }
+
+  #setClip(record: PaintRecord, wanted: RecordedClip | undefined): void {
+    const missing: RecordedClip[] = [];
+    for (let node = wanted; node !== this.#clip; ) {
+      if (node && node.depth > (this.#clip?.depth ?? 0)) {
+        missing.push(node);
+        node = node.parent;
+      } else {
+        this.#restore();
+      }
+    }
+    for (const clip of missing.reverse()) {
+      this.#out.emptyOp(Op.Save);
+      this.#setMatrix(clip.matrix);
+      this.#copy(record, clip);
+      this.#clip = clip;
+    }
+  }
+}

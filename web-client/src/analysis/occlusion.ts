@@ -1,0 +1,172 @@
+// Drops the draws that later ones cover.
+
+import { Blend } from "../paint/format.js";
+import { Box } from "../paint/matrix.js";
+import type { Bitmap, PaintRecord } from "../paint/resources.js";
+import { BoxIndex } from "./box-index.js";
+import { type Draw, readDraws } from "./draws.js";
+import { Excerpt } from "./excerpt.js";
+
+/**
+ * Where two antialiased fills abut within a pixel, a quarter of what lies beneath shows through.
+ * Under this many coats of them, that is a level at most.
+ */
+const COATS = 4;
+/** These two bound the time spent on a draw. Past them, it is kept. */
+const MAX_COVERS_IN_CELL = 32;
+const MAX_STEPS = 4096;
+/** A record is sent again only to be rid of at least this share of its cost. */
+const MIN_DROPPED_SHARE = 1 / 8;
+
+/** A union of rects. */
+class Region {
+  readonly #index = new BoxIndex<Box>(MAX_COVERS_IN_CELL);
+
+  add(box: Box): void {
+    this.#index.add(box, box);
+  }
+
+  /** Takes away the rect over the top left corner, and goes on with what is left. */
+  contains(box: Box): boolean {
+    const waiting = [box];
+    for (let steps = 0; steps < MAX_STEPS; steps++) {
+      const part = waiting.pop();
+      if (!part) return true;
+      const cover = this.#coverOfCorner(part);
+      if (!cover) return false;
+      const { left, top, right, bottom } = part;
+      if (cover.right < right - Box.SLACK)
+        waiting.push(new Box().set(cover.right, top, right, Math.min(bottom, cover.bottom)));
+      if (cover.bottom < bottom - Box.SLACK)
+        waiting.push(new Box().set(left, cover.bottom, right, bottom));
+    }
+    return false;
+  }
+
+  #coverOfCorner({ left, top, right, bottom }: Box): Box | undefined {
+    const [x, y] = [left + Box.SLACK, top + Box.SLACK];
+    let best: Box | undefined;
+    let bestArea = -1;
+    this.#index.search({ left: x, top: y, right: x, bottom: y }, (cover) => {
+      if (!(cover.left <= x && x < cover.right && cover.top <= y && y < cover.bottom)) return;
+      const area = (Math.min(cover.right, right) - left) * (Math.min(cover.bottom, bottom) - top);
+      if (area <= bestArea) return;
+      best = cover;
+      bestArea = area;
+    });
+    return best;
+  }
+}
+
+/** What covers the draws that lie within the same shaped clips. */
+class Covers {
+  /** The first holds what is covered once, and the last what is hidden. */
+  readonly #coats = Array.from({ length: COATS }, () => new Region());
+  /** By the name of one more shape. */
+  readonly #inner = new Map<string, Covers>();
+
+  /** A `sharp` cover replaces whole pixels, at any zoom. */
+  add(shapes: readonly string[], box: Box, sharp: boolean): void {
+    let covers: Covers = this;
+    for (const shape of shapes) {
+      const inner = covers.#inner.get(shape) ?? new Covers();
+      covers.#inner.set(shape, inner);
+      covers = inner;
+    }
+    const coats = covers.#coats;
+    const coat = sharp ? coats[COATS - 1] : coats.find((region) => !region.contains(box));
+    coat?.add(box);
+  }
+
+  hides(shapes: readonly string[], box: Box): boolean {
+    let covers: Covers | undefined = this;
+    for (let depth = 0; covers; covers = covers.#inner.get(shapes[depth++]))
+      if (covers.#coats[COATS - 1].contains(box)) return true;
+    return false;
+  }
+}
+
+/** Give it records from front to back. */
+export class Occlusion {
+  readonly #canvas: Box;
+  readonly #covers = new Covers();
+  /** An annotation gives way only to a later one of its kind. */
+  readonly #notes = new Covers();
+  readonly #doubtfulImages = new Set<Bitmap>();
+
+  constructor(width: number, height: number) {
+    this.#canvas = new Box().set(0, 0, width, height);
+  }
+
+  /** The record less its covered draws: itself if they are few, or nothing if they are all. */
+  cull(record: PaintRecord): PaintRecord | undefined {
+    const draws = readDraws(record);
+    const kept: Draw[] = [];
+    let [keptCost, droppedCost] = [0, 0];
+    for (let at = draws.length - 1; at >= 0; at--) {
+      const draw = draws[at];
+      let cost = 4 * (draw.end - draw.start) + draw.complexity.work;
+      for (let slot = draw.slot; slot < draw.endSlot; slot++) cost += record.uses[slot].cost;
+      if (this.#shows(draw)) {
+        kept.push(draw);
+        keptCost += cost;
+      } else {
+        droppedCost += cost;
+      }
+    }
+    if (kept.length === 0) return undefined;
+    if (droppedCost < MIN_DROPPED_SHARE * (keptCost + droppedCost)) return record;
+    const excerpt = new Excerpt();
+    for (const draw of kept.reverse()) excerpt.add(record, draw);
+    return excerpt.finish();
+  }
+
+  /** If so, it also counts the draw as a cover for those before it. */
+  #shows(draw: Draw): boolean {
+    const { bounds, noteKind, round } = draw;
+    if (bounds.isEmpty || !bounds.overlaps(this.#canvas)) return false;
+    const box = bounds.clone().intersect(this.#canvas);
+    const clips = draw.clip?.shapes ?? [];
+    if (noteKind) {
+      if (this.#notes.hides([noteKind], box)) return false;
+      this.#notes.add([noteKind], box, true);
+      return true;
+    }
+    // A round rect is a rect within a shaped clip, so later ones of the same shape cover it.
+    const shapes = round && !draw.paint?.shadow ? [...clips, round.shape] : clips;
+    if (this.#covers.hides(shapes, box)) return false;
+    if (draw.box && this.#replaces(draw)) this.#addCover(draw, draw.box, clips);
+    return true;
+  }
+
+  #replaces({ paint, image }: Draw): boolean {
+    if (paint?.blend === Blend.Clear) return !paint.antialias;
+    if (paint?.blend === Blend.Source) return true;
+    if (paint?.blend !== Blend.SourceOver || !paint.opaque) return false;
+    if (!image || image.decoded || !image.opaque) return image?.opaque ?? true;
+    // Its file may yet prove damaged, so it is only ever one of the coats.
+    const isNew = !this.#doubtfulImages.has(image);
+    this.#doubtfulImages.add(image);
+    return isNew;
+  }
+
+  #addCover({ clip, paint, image, round }: Draw, whole: Box, clips: readonly string[]): void {
+    const add = (shapes: readonly string[], box: Box, sharp: boolean) => {
+      if (clip) box.intersect(clip.bounds);
+      if (!box.intersect(this.#canvas).isEmpty) this.#covers.add(shapes, box, sharp);
+    };
+    if (!round) {
+      const doubtful = image !== undefined && this.#doubtfulImages.has(image);
+      const unclipped = !clip || (clips.length === 0 && clip.bounds.contains(whole));
+      add(clips, whole.clone(), unclipped && !paint?.antialias && !doubtful);
+      return;
+    }
+    add([...clips, round.shape], whole.clone(), false);
+    const { left, top, right, bottom } = whole;
+    const inset = Math.min(round.radius, whole.width / 2, whole.height / 2);
+    if (inset < round.radius) return;
+    add(clips, new Box().set(left, top + inset, right, bottom - inset), false);
+    add(clips, new Box().set(left + inset, top, right - inset, top + inset), false);
+    add(clips, new Box().set(left + inset, bottom - inset, right - inset, bottom), false);
+  }
+}

@@ -1,0 +1,68 @@
+// When to look for covered draws. Reading a draw back costs far more than recording it did, so a
+// canvas that only adds to its picture is looked at ever more rarely.
+
+/** The recent draws are looked at this often, for as long as that pays. */
+const FRAMES_PER_PASS = 8;
+/** Such a pass reads as many words as this many frames have. */
+const RECENT_FRAMES = 3 * FRAMES_PER_PASS;
+/** Every draw is looked at once the canvas has grown this many times, or twice that if in vain. */
+const GROWTH_PER_PASS = 2;
+const MIN_WORDS = 2 ** 10;
+const MIN_BYTES = 2 ** 18;
+/** Or once it has grown by this share of the session's budget, although no frame has ended. */
+const BUDGET_SHARE = 1 / 8;
+const MIN_TRIAL_WORDS = 2 ** 16;
+const TRIAL_SHARE = 1 / 8;
+
+/** The words of a canvas's ops, and what it costs the server. */
+export interface Load {
+  readonly words: number;
+  readonly bytes: number;
+}
+
+/** How many words a pass reads in vain before it gives up. When memory is short, it reads all. */
+export function trialWords({ words, bytes }: Load, budget: number): number {
+  return bytes > budget / 2 ? Infinity : Math.max(MIN_TRIAL_WORDS, TRIAL_SHARE * words);
+}
+
+export class CullSchedule {
+  #frames = 0;
+  #interval = FRAMES_PER_PASS;
+  #wordsAfterPass = 0;
+  #bytesAfterFullPass = 0;
+  #fullPassAt?: Load;
+
+  /** Call after each record. Returns how many of the newest words to look at now. */
+  wordsDue(load: Load, endsFrame: boolean, budget: number): number {
+    if (load.bytes > this.#bytesAfterFullPass + BUDGET_SHARE * budget) return Infinity;
+    if (!endsFrame) return 0;
+    if (!this.#fullPassAt) {
+      // The first frame is often a large background, which says nothing of the later ones.
+      this.#planFullPass(load, GROWTH_PER_PASS);
+      this.#wordsAfterPass = load.words;
+      return 0;
+    }
+    if (load.words > this.#fullPassAt.words || load.bytes > this.#fullPassAt.bytes) return Infinity;
+    if (++this.#frames < this.#interval) return 0;
+    return (RECENT_FRAMES * (load.words - this.#wordsAfterPass)) / this.#frames;
+  }
+
+  passed(wordsDue: number, before: Load, after: Load): void {
+    const paid = after.words < before.words;
+    if (wordsDue === Infinity) {
+      this.#planFullPass(after, paid ? GROWTH_PER_PASS : 2 * GROWTH_PER_PASS);
+      this.#bytesAfterFullPass = after.bytes;
+    }
+    if (paid) this.#interval = FRAMES_PER_PASS;
+    else if (wordsDue < Infinity) this.#interval *= 2;
+    this.#frames = 0;
+    this.#wordsAfterPass = after.words;
+  }
+
+  #planFullPass({ words, bytes }: Load, growth: number): void {
+    this.#fullPassAt = {
+      words: growth * Math.max(words, MIN_WORDS),
+      bytes: growth * Math.max(bytes, MIN_BYTES),
+    };
+  }
+}
