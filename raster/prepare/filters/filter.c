@@ -14,6 +14,7 @@ struct composed_source {
     struct pwr_filter_source base;
     const struct pwr_filter_view *view;
     const struct pwr_image_filter *inner;
+    pwr_vector outer_variance; /* of the blurs in the outer half, as far as is known */
 };
 
 static struct pwr_bitmap draw_source(const struct pwr_filter_view *view, struct pwr_box box)
@@ -157,7 +158,12 @@ static struct pwr_bitmap move(const struct pwr_filter_view *view,
     struct pwr_matrix back;
     if (!pwr_matrix_invert(&moved, &back))
         return transparent_over(box);
-    return transform(view, box, view, node->inputs[0],
+    /* What is enlarged or turned after a blur may show detail that the later blurs leave. */
+    const struct pwr_matrix *m = &node->transform.matrix;
+    struct pwr_filter_view before = *view;
+    if (m->a != 1 || m->b != 0 || m->c != 0 || m->d != 1)
+        before.later_variance = (pwr_vector){0, 0};
+    return transform(view, box, &before, node->inputs[0],
                      pwr_matrix_multiply(&view->from_filter, &back), node->transform.sampling);
 }
 
@@ -166,6 +172,7 @@ static void draw_composed(const struct pwr_filter_source *base, struct pwr_canva
 {
     const struct composed_source *source = (const struct composed_source *)base;
     struct pwr_filter_view view = *source->view;
+    view.later_variance += source->outer_variance;
     view.from_filter = pwr_matrix_multiply(to_canvas, &view.from_filter);
     view.from_base = pwr_matrix_multiply(to_canvas, &view.from_base);
     view.origin = canvas->params.origin;
@@ -173,10 +180,24 @@ static void draw_composed(const struct pwr_filter_source *base, struct pwr_canva
     paint_input(canvas, &view, source->inner, NULL);
 }
 
+/* Of the blurs that all of the source passes, if `node` is a chain of blurs and colour filters. */
+static pwr_vector chain_variance(const struct pwr_image_filter *node)
+{
+    pwr_vector variance = {0, 0};
+    for (; node; node = node->inputs[0]) {
+        if (node->kind == PWR_FILTER_BLUR)
+            variance += pwr_vector_of(node->sigma) * pwr_vector_of(node->sigma);
+        else if (node->kind != PWR_FILTER_COLOR)
+            return (pwr_vector){0, 0};
+    }
+    return variance;
+}
+
 static struct pwr_bitmap compose(const struct pwr_filter_view *view,
                                  const struct pwr_image_filter *node, struct pwr_box box)
 {
-    struct composed_source source = {{draw_composed, 0}, view, node->inputs[1]};
+    struct composed_source source = {
+        {draw_composed, 0}, view, node->inputs[1], chain_variance(node->inputs[0])};
     struct pwr_filter_view outer = *view;
     outer.source = &source.base;
     outer.from_base = PWR_MATRIX_IDENTITY;
@@ -231,9 +252,12 @@ struct pwr_bitmap pwr_filter_apply(struct pwr_canvas *canvas, const struct pwr_i
                                    const struct pwr_matrix *matrix,
                                    const struct pwr_filter_source *source, struct pwr_irect region)
 {
-    struct pwr_filter_view view = {
-        canvas->rasterizer,      source, *matrix, PWR_MATRIX_IDENTITY, canvas->params.origin,
-        canvas->params.reduction};
+    struct pwr_filter_view view = {canvas->rasterizer,
+                                   source,
+                                   *matrix,
+                                   PWR_MATRIX_IDENTITY,
+                                   canvas->params.origin,
+                                   .reduction = canvas->params.reduction};
     view = pwr_filter_view_moved(&view, region.left, region.top);
     struct pwr_box box = pwr_box_at_origin(pwr_box_of_pixels(region));
     if (!filter)

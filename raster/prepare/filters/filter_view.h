@@ -12,6 +12,7 @@ struct pwr_filter_view {
     struct pwr_matrix from_base;   /* what the source's `draw` is given */
     pwr_vector origin;             /* as a canvas's */
     double reduction;
+    pwr_vector later_variance; /* of the blurs that the result has yet to pass, in filter units */
 };
 
 /* Wider regions are worked out on coarser pixels, which bounds the memory of nested filters. */

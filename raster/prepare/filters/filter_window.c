@@ -4,6 +4,12 @@
 #define MAX_SIGMA 4.0
 #define MAX_TAPS 13 /* on each side */
 
+/* In pixels. What is yet to be blurred by more than this is worked out on coarser pixels. */
+#define MAX_LATER_SIGMA (2 * MAX_SIGMA)
+
+/* Below this, a Gaussian that is sampled once a pixel has less variance than it should. */
+#define MIN_SAMPLED_VARIANCE 0.3
+
 /* In pixels. What reaches further runs on coarser pixels. */
 #define MAX_REACH 256
 
@@ -121,10 +127,11 @@ static double reduced_sigma(double sigma, double factor)
     return factor > 1 ? sqrt(MAX(sigma * sigma - 0.25, 0)) : sigma;
 }
 
-struct pwr_bitmap pwr_filter_blur(const struct pwr_filter_view *view,
-                                  const struct pwr_image_filter *node, struct pwr_box box)
+/* `sigma` is in pixels. */
+static struct pwr_bitmap blur(const struct pwr_filter_view *view,
+                              const struct pwr_image_filter *input, struct pwr_box box,
+                              pwr_vector sigma)
 {
-    pwr_vector sigma = in_pixels(view, node->sigma);
     pwr_vector factors = reductions_for(box, sigma, MAX_SIGMA);
     bool reduced = factors[X] * factors[Y] > 1;
     sigma = (pwr_vector){MIN(reduced_sigma(sigma[X], factors[X]), MAX_SIGMA),
@@ -134,15 +141,60 @@ struct pwr_bitmap pwr_filter_blur(const struct pwr_filter_view *view,
     struct pwr_filter_view coarse = pwr_filter_view_coarsened(view, factors, &to_coarse);
     struct pwr_box small = pwr_box_whole_pixels(pwr_box_map(&to_coarse, box), reduced);
     struct pwr_box padded = pwr_box_outset(small, blur_reach(sigma[X]), blur_reach(sigma[Y]));
-    struct pwr_bitmap bitmap = reduced
-                                   ? render_supersampled(&coarse, node->inputs[0], padded, factors)
-                                   : pwr_filter_render(view, node->inputs[0], padded);
+    struct pwr_bitmap bitmap = reduced ? render_supersampled(&coarse, input, padded, factors)
+                                       : pwr_filter_render(view, input, padded);
     bitmap = blur_along(view, blur_along(view, bitmap, false, sigma[X]), true, sigma[Y]);
     if (!reduced)
         return bitmap;
     struct pwr_sampler sampler = {pwr_matrix_shifted(to_coarse, -small.left, -small.top),
                                   .sampling.filter = PWR_TEXEL_LINEAR};
     return pwr_filter_resample(view, box, bitmap, sampler);
+}
+
+/* The sigma whose three middle taps have the variance that `sigma` stands for. */
+static double sampled_sigma(double sigma)
+{
+    double variance = sigma * sigma;
+    if (variance == 0 || variance >= MIN_SAMPLED_VARIANCE)
+        return sigma;
+    return sqrt(0.5 / log(2 * (1 - variance) / variance));
+}
+
+/* Blurs in a row are one blur, with the sum of their variances. Moves `*node` to its input. */
+static pwr_vector merge_blurs(const struct pwr_image_filter **node)
+{
+    pwr_vector variance = {0, 0};
+    for (; *node && (*node)->kind == PWR_FILTER_BLUR; *node = (*node)->inputs[0])
+        variance += pwr_vector_of((*node)->sigma) * pwr_vector_of((*node)->sigma);
+    return variance;
+}
+
+static pwr_vector sigma_in_pixels(const struct pwr_filter_view *view, pwr_vector variance)
+{
+    return (pwr_vector){sqrt(variance[X]) * view->from_filter.a,
+                        sqrt(variance[Y]) * view->from_filter.d};
+}
+
+/*
+ * Each blur of a chain widens the region that those before it must cover. Coarser pixels make up
+ * for that, and what they lose, the later blurs would have removed.
+ */
+struct pwr_bitmap pwr_filter_blur(const struct pwr_filter_view *view,
+                                  const struct pwr_image_filter *node, struct pwr_box box)
+{
+    pwr_vector later = sigma_in_pixels(view, view->later_variance);
+    pwr_vector coarser = {pwr_reduction_for(later[X], MAX_LATER_SIGMA),
+                          pwr_reduction_for(later[Y], MAX_LATER_SIGMA)};
+    if (coarser[X] * coarser[Y] > 1)
+        return pwr_filter_render_coarsely(view, node, box, coarser);
+
+    struct pwr_filter_view before = *view;
+    pwr_vector variance = merge_blurs(&node);
+    before.later_variance += variance;
+    pwr_vector sigma = sigma_in_pixels(view, variance);
+    if (view->reduction > 1 && later[X] + later[Y] > 0)
+        sigma = (pwr_vector){sampled_sigma(sigma[X]), sampled_sigma(sigma[Y])};
+    return blur(&before, node, box, sigma);
 }
 
 /* Three taps a pass: each pass triples the window, so a wide one takes only a few. */

@@ -128,7 +128,7 @@ static void load_color_filters(struct pwr_producer *producer, uint32_t record, u
     pwr_release(op.paint.color_filter);
 }
 
-static void load_tints(struct pwr_producer *producer, uint32_t record, uint32_t size)
+static void write_tints(struct pwr_producer *producer, uint32_t record, uint32_t size, float sigma)
 {
     struct pwr_color_filter *tint = pwr_color_filter_create(&(struct pwr_color_filter){
         .kind = PWR_COLOR_FILTER_BLEND, .blend = {{1, 0, 0, 0.1F}, PWR_BLEND_SOURCE_ATOP}});
@@ -138,10 +138,25 @@ static void load_tints(struct pwr_producer *producer, uint32_t record, uint32_t 
         op.filter = pwr_image_filter_chain(
             &(struct pwr_image_filter){.kind = PWR_FILTER_COLOR, .color = tint}, input);
         pwr_release(input);
+        if (sigma > 0) {
+            input = op.filter;
+            op.filter = pwr_image_filter_blur((struct pwr_point){sigma, sigma}, input);
+            pwr_release(input);
+        }
     }
     pwr_producer_write(producer, record, &op);
     pwr_release(op.filter);
     pwr_release(tint);
+}
+
+static void load_tints(struct pwr_producer *producer, uint32_t record, uint32_t size)
+{
+    write_tints(producer, record, size, 0);
+}
+
+static void load_tinted_blurs(struct pwr_producer *producer, uint32_t record, uint32_t size)
+{
+    write_tints(producer, record, size, 3);
 }
 
 static void load_taps(struct pwr_producer *producer, uint32_t record, uint32_t size)
@@ -313,6 +328,7 @@ static const struct row rows[] = {
     {"`color_filter_steps`", "Filters", 3, load_color_filters, run_scene},
     {"`filter_steps`", "Tints in a chain", 50, load_tints, run_scene},
     {"`filter_steps`", "Blurs in a chain", 10, load_blurs, run_scene},
+    {"`filter_steps`", "Blurs in a chain, each after a tint", 10, load_tinted_blurs, run_scene},
     {"`convolution_taps`", "Taps", 100, load_taps, run_scene},
     {"`note_bytes`", "Bytes in each of 1,000 tooltips", 800, load_note_bytes, run_scene},
     {"`glyph_pixels`", "Pixels", 400000, load_glyph_pixels, run_scene},
