@@ -38,8 +38,42 @@ function scenes() {
   ];
 }
 
+/** Each draws `size` times on one canvas, which is never cleared whole. */
+const HISTORIES = {
+  "frames that clear a part": {
+    size: 300,
+    async draw(session, c, size) {
+      for (let frame = 0; frame < size; frame++) {
+        c.clearRect(100, 100, 800, 400);
+        c.beginPath();
+        for (let x = 110; x < 890; x += 4) c.lineTo(x, 300 + 150 * Math.sin(x / 20 + frame));
+        c.stroke();
+        await session.commit();
+      }
+    },
+  },
+  "sprites from a sheet of 4,096 rects": {
+    size: 3400,
+    async draw(session, c, size) {
+      const sheet = session.createOffscreenCanvas(512, 512).getContext("2d");
+      const cell = (at) => [8 * (at % 64), 8 * ((at >> 6) % 64), 8, 8];
+      for (let at = 0; at < 4096; at++) {
+        sheet.fillStyle = `hsl(${at} 70% 50%)`;
+        sheet.fillRect(...cell(at));
+      }
+      for (let at = 0; at < size; at++)
+        c.drawImage(sheet.canvas, ...cell(at), 5 * (at % 200), 5 * Math.floor(at / 200), 5, 5);
+      await session.commit();
+    },
+  },
+};
+
 export function rows() {
   return [
+    ...Object.entries(HISTORIES).map(([name, history]) => ({
+      name: `history of ${name}`,
+      history,
+    })),
     ...Object.entries(CALLS).map(([name, call]) => ({ name: `recording ${name}`, call })),
     ...scenes().map(([name, prepare]) => ({ name, prepare })),
   ];
@@ -111,18 +145,33 @@ async function benchLibraries(chosen, kits, session) {
   printRow("**Median**", "", "", `**${speedUp(middleOf(ratios))}**`, "");
 }
 
+async function benchHistories(chosen, server) {
+  printHead("A canvas's history", "Drawing", "Count", "Producer's CPU, ms", "A new picture, ms");
+  for (const { name, history } of chosen) {
+    for (const size of [history.size, 10 * history.size]) {
+      const session = await connect(server.socketUrl("history"));
+      const before = process.cpuUsage();
+      await history.draw(session, session.createCanvas(1024, 1024).getContext("2d"), size);
+      const { user, system } = process.cpuUsage(before);
+      const start = performance.now();
+      await (await fetch(`${server.pageUrl("history")}/image.png`)).arrayBuffer();
+      const times = [(user + system) / 1000, performance.now() - start];
+      printRow(name.replace("history of ", ""), `${size}`, ...times.map(figure));
+      await session.close();
+    }
+  }
+}
+
 export async function run(chosen) {
   const server = await startServer();
   const session = await connect(server.socketUrl("bench"));
   const kits = [paintwireKit(session), referenceKit];
   const calls = chosen.filter(({ call }) => call);
   if (calls.length > 0) await benchRecording(calls, kits);
-  if (calls.length < chosen.length)
-    await benchLibraries(
-      chosen.filter(({ prepare }) => prepare),
-      kits,
-      session,
-    );
+  const libraries = chosen.filter(({ prepare }) => prepare);
+  if (libraries.length > 0) await benchLibraries(libraries, kits, session);
+  const histories = chosen.filter(({ history }) => history);
+  if (histories.length > 0) await benchHistories(histories, server);
   await session.close();
   await server.stop();
 }
