@@ -13,8 +13,20 @@ bool pwr_channel_open(struct pwr_channel *channel, const char *token)
     if (!channel->link->receive)
         return true;
 
-    Pwr__Hello hello = PWR_MESSAGE(hello, .producer = true, .token = (char *)token);
-    return pwr_handshake(channel->link, hello, &channel->limits, &channel->error);
+    struct pwr_producer_identity only_connection = {0};
+    struct pwr_producer_identity *identity =
+        channel->identity ? channel->identity : &only_connection;
+    if (!identity->has_connected)
+        for (size_t i = 0; i < G_N_ELEMENTS(identity->key); i++)
+            identity->key[i] = g_random_int();
+    Pwr__Hello hello =
+        PWR_MESSAGE(hello, .producer = true, .token = (char *)token,
+                    .producer_key = {sizeof identity->key, (uint8_t *)identity->key},
+                    .reconnect = identity->has_connected, .never_store = channel->never_store);
+    if (!pwr_handshake(channel->link, hello, &channel->limits, &channel->error))
+        return false;
+    identity->has_connected = true;
+    return true;
 }
 
 void pwr_channel_finish(struct pwr_channel *channel)

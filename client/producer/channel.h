@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "client/producer/identity.h"
 #include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
 #include "codec/protocol/payload.h"
@@ -17,6 +18,8 @@
 struct pwr_channel {
     struct pwr_link *link; /* borrowed */
     bool compress;
+    bool never_store;
+    struct pwr_producer_identity *identity;                  /* borrowed; may be NULL */
     void (*reply)(void *user, const Pwr__Reply *reply);      /* all but acknowledgements */
     void (*input)(void *user, const Pwr__InputEvent *event); /* may be NULL */
     void *user;

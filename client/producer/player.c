@@ -11,6 +11,7 @@ struct player {
     const struct pwr_play_params *params;
     struct pwr_channel channel;
     int64_t start;
+    bool found_no_scene; /* the server, at the last finish */
 
     /* Most plays meet no miss, so lists are read only once the server asks for something. */
     GHashTable *origins; /* by entry id: the index of the first envelope of its list */
@@ -89,9 +90,12 @@ static void resend(struct player *player, uint32_t id)
 
 static void handle_reply(void *user, const Pwr__Reply *reply)
 {
+    struct player *player = user;
+    if (reply->content_case == PWR__REPLY__CONTENT_NO_SCENE)
+        player->found_no_scene = player->channel.acknowledged == LAST_REQUEST - 1;
     if (reply->content_case == PWR__REPLY__CONTENT_MISSING)
         for (size_t i = 0; i < reply->missing->n_ids; i++)
-            resend(user, reply->missing->ids[i]);
+            resend(player, reply->missing->ids[i]);
 }
 
 static void keep_pace(struct player *player, uint64_t time)
@@ -154,20 +158,29 @@ static void send_edited_lists(struct player *player)
 
 static void finish(struct player *player)
 {
+    /* The answers to the recording's own finishes come first, and do not count. */
+    pwr_channel_add_empty(&player->channel, PWR__COMMAND__ACTION_WAIT, LAST_REQUEST - 1);
     Pwr__Empty empty = PWR__EMPTY__INIT;
     Pwr__Command command = PWR_COMMAND(FINISH, finish, &empty);
     if (player->params->edit)
         player->params->edit(player->params->context, &command, 0);
     command.acknowledge = LAST_REQUEST;
     pwr_channel_add(&player->channel, &command);
-    pwr_channel_await(&player->channel, LAST_REQUEST);
+    if (pwr_channel_await(&player->channel, LAST_REQUEST) && player->found_no_scene &&
+        !player->params->never_store)
+        pwr_fail(&player->channel.error, PWR_ERROR_NOT_FOUND, "the recording commits no scene");
 }
 
 bool pwr_play(const struct pwr_play_params *params, struct pwr_error *error)
 {
     struct player player = {
         .params = params,
-        .channel = {.link = params->link, .compress = true, .reply = handle_reply, .user = &player},
+        .channel = {.link = params->link,
+                    .compress = true,
+                    .never_store = params->never_store,
+                    .identity = params->identity,
+                    .reply = handle_reply,
+                    .user = &player},
         .origins = g_hash_table_new(NULL, NULL),
     };
     if (pwr_channel_open(&player.channel, params->token)) {

@@ -1,6 +1,7 @@
 /* Plays a recording as a producer would: it sends the envelopes, and answers cache misses. */
 #pragma once
 
+#include "client/producer/identity.h"
 #include "codec/protocol/recording.h"
 
 struct pwr_play_params {
@@ -19,7 +20,11 @@ struct pwr_play_params {
     /* May be NULL. Called now and then, with a fraction that grows to 1. */
     void (*progress)(void *context, double fraction);
     void *context;
+
+    /* As in struct pwr_producer_params. */
+    bool never_store;
+    struct pwr_producer_identity *identity;
 };
 
-/* Shakes hands, and returns once the server has the whole scene. */
+/* Shakes hands, and returns once the server has the whole scene. Fails if there is none. */
 bool pwr_play(const struct pwr_play_params *params, struct pwr_error *error);

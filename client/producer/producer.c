@@ -31,6 +31,7 @@ struct pwr_producer {
     Pwr__Record chunk;         /* its id, and whether it begins or ends here */
 
     GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
+    bool has_committed;
     uint64_t last_request;
     GBytes *answer; /* to a request for pixels or for the mailbox */
 };
@@ -125,6 +126,8 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
         .params = *params,
         .channel = {.link = params->link,
                     .compress = params->compress,
+                    .never_store = params->never_store,
+                    .identity = params->identity,
                     .reply = handle_reply,
                     .input = handle_input,
                     .user = producer},
@@ -291,6 +294,7 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
     g_free(pointers);
     g_free(layers);
     remember_layers(producer, commit);
+    producer->has_committed = true;
     return pwr_producer_poll(producer, error);
 }
 
@@ -317,6 +321,9 @@ bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error)
 
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 {
+    if (producer->last_record && !producer->has_committed && !producer->params.never_store)
+        pwr_fail(&producer->channel.error, PWR_ERROR_PROTOCOL,
+                 "the drawing was never committed, so there is no scene to store");
     return request(producer, PWR__COMMAND__ACTION_FINISH, error);
 }
 

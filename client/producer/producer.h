@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "client/producer/identity.h"
 #include "codec/paint/model/image.h"
 #include "codec/paint/model/paint.h"
 #include "codec/protocol/limits.h"
@@ -32,6 +33,12 @@ struct pwr_producer_params {
 
     /* For a file, which announces none; NULL for the defaults. */
     const struct pwr_limits *limits;
+
+    /* Keeps the scene off the server's disk. It lasts until the server unloads it. */
+    bool never_store;
+
+    /* For a producer that connects again by itself. Borrowed for the call; may be NULL. */
+    struct pwr_producer_identity *identity;
 };
 
 /* Shakes hands. */
@@ -91,7 +98,10 @@ bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error);
 /* Returns once the server has applied everything so far. */
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);
 
-/* Says that the scene is complete, and returns once the server has stored it. */
+/*
+ * Says that the last commit is the complete scene, and returns once the server has stored it. Fails
+ * if there are records but there has been no commit, since nothing would be stored.
+ */
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error);
 
 /* Returns once the server has deleted the session's scene, and its stored file. */

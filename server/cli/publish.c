@@ -11,7 +11,7 @@ enum {
 
 /* Sets `reached` if a server took the connection. */
 static bool publish(const struct pwr_arguments *arguments, const struct pwr_address *address,
-                    bool *reached, struct pwr_error *error)
+                    struct pwr_producer_identity *identity, bool *reached, struct pwr_error *error)
 {
     pwr_heap_use_huge_pages();
     struct pwr_input_file input;
@@ -19,6 +19,7 @@ static bool publish(const struct pwr_arguments *arguments, const struct pwr_addr
         .token = address->token,
         .compress = true,
         .paced = pwr_option_text(arguments, "paced") != NULL,
+        .identity = identity,
     };
     if (pwr_input_file_open(&input, arguments->operands[0], error))
         destination.link = pwr_socket_link_connect(address, error);
@@ -37,8 +38,9 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
 
     bool can_reread =
         g_file_test(arguments->operands[0], G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+    struct pwr_producer_identity identity = {0};
     bool reached;
-    for (int retries = 0; !publish(arguments, &address, &reached, error); retries++) {
+    for (int retries = 0; !publish(arguments, &address, &identity, &reached, error); retries++) {
         bool is_moving = error->code == PWR_ERROR_DRAINING || (retries > 0 && !reached);
         if (!is_moving || !can_reread || retries == MAX_RETRIES)
             break;

@@ -145,6 +145,7 @@ static bool parse_store(const struct pwr_arguments *arguments, struct pwr_scene_
 {
     return pwr_option_size(arguments, "disk", &store->disk_bytes, error) &&
            pwr_option_duration(arguments, "unload-after", &store->unload_after, error) &&
+           pwr_option_duration(arguments, "store-every", &store->store_every, error) &&
            pwr_option_duration(arguments, "keep-unfinished", &store->keep_unfinished, error);
 }
 
@@ -255,7 +256,9 @@ static const struct pwr_option options[] = {
     {"disk", "SIZE", "For all stored scenes (16G)", true, 0},
     {"unload-after", "TIME", "For a stored scene that nobody uses to stay in memory (60s)", true,
      0},
-    {"keep-unfinished", "TIME", "For a scene whose producer left without finishing (1h)", true, 0},
+    {"store-every", "TIME", "The least time between stores of a live scene (10s)", true, 0},
+    {"keep-unfinished", "TIME", "For a scene whose producer left without finishing (no limit)",
+     true, 0},
     {"metrics-listen", "HOST:PORT", "Also serve the metrics and health checks here, to anybody",
      true, 0},
     {"drain-delay", "TIME", "After SIGTERM, for balancers to see that it is not ready (0)", true,

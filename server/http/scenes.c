@@ -5,37 +5,76 @@
 #include "server/http/pictures.h"
 #include "server/session/stored_scenes.h"
 
-static json_t *describe(const struct pwr_listed_scene *scene)
+enum {
+    MAX_PAGE_SCENES = 1000,
+};
+
+static json_t *describe(const struct pwr_listed_scene *scene, bool is_paged)
 {
     const struct pwr_session *session = scene->session;
     json_int_t viewers =
         session ? (json_int_t)pwr_compositor_counters(session->compositor).viewers : 0;
-    return json_pack("{ss sf sf sb sI sI si}", "name", scene->name, "width", scene->width, "height",
-                     scene->height, "producer", session && session->producer, "viewers", viewers,
-                     "commit", (json_int_t)(session ? session->commits : 0), "native_zoom",
-                     pwr_native_zoom(scene->width, scene->height));
+    g_autofree char *version =
+        is_paged ? g_strdup_printf("%" G_GINT64_MODIFIER "x", scene->version) : NULL;
+    return json_pack("{ss sf sf sb sI sI si so* so* ss*}", "name", scene->name, "width",
+                     scene->width, "height", scene->height, "producer",
+                     session && session->producer, "viewers", viewers, "commit",
+                     (json_int_t)(session ? session->commits : 0), "native_zoom",
+                     pwr_native_zoom(scene->width, scene->height), "unfinished",
+                     scene->unfinished ? json_true() : NULL, "damaged",
+                     scene->damaged ? json_true() : NULL, "version", version);
 }
 
-static void reply_list(void *user, const GArray *scenes)
+static void reply_list(struct pwr_exchange *exchange, const struct pwr_listing_page *page,
+                       const struct pwr_error *error, bool is_paged)
 {
-    struct pwr_exchange *exchange = user;
-    json_t *list = json_array();
-    for (guint i = 0; i < scenes->len; i++) {
-        const struct pwr_listed_scene *scene = &g_array_index(scenes, struct pwr_listed_scene, i);
-        if (pwr_grant_allows(&exchange->grant, PWR_ROLE_VIEW, scene->name))
-            json_array_append_new(list, describe(scene));
+    if (error) {
+        pwr_exchange_reply_error(exchange, error);
+        return;
     }
-    json_t *root = json_pack("{so}", "sessions", list);
+    json_t *list = json_array();
+    for (guint i = 0; i < page->scenes->len; i++)
+        json_array_append_new(
+            list, describe(&g_array_index(page->scenes, struct pwr_listed_scene, i), is_paged));
+    json_t *root = is_paged ? json_pack("{so sI ss?}", "sessions", list, "total",
+                                        (json_int_t)page->total, "next", page->next)
+                            : json_pack("{so}", "sessions", list);
     char *text = json_dumps(root, JSON_COMPACT);
     json_decref(root);
     g_autoptr(GBytes) body = g_bytes_new_with_free_func(text, strlen(text), free, text);
     pwr_exchange_reply(exchange, HTTP_STATUS_OK, "application/json", body);
 }
 
+static void reply_page(void *exchange, const struct pwr_listing_page *page,
+                       const struct pwr_error *error)
+{
+    reply_list(exchange, page, error, true);
+}
+
+static void reply_whole_list(void *exchange, const struct pwr_listing_page *page,
+                             const struct pwr_error *error)
+{
+    reply_list(exchange, page, error, false);
+}
+
 void pwr_scenes_answer_list(struct pwr_exchange *exchange, struct pwr_hub *hub)
 {
+    g_autofree char *filter = pwr_exchange_parameter(exchange, "filter");
+    g_autofree char *after = pwr_exchange_parameter(exchange, "after");
+    g_autofree char *limit_text = pwr_exchange_parameter(exchange, "limit");
+    guint64 limit = 0;
+    if (limit_text &&
+        !g_ascii_string_to_unsigned(limit_text, 10, 1, MAX_PAGE_SCENES, &limit, NULL)) {
+        struct pwr_error error = {0};
+        pwr_fail(&error, PWR_ERROR_MALFORMED, "the limit must be a whole number from 1 to %d",
+                 MAX_PAGE_SCENES);
+        pwr_exchange_reply_error(exchange, &error);
+        return;
+    }
     exchange->abandoned = pwr_listing_cancel;
-    exchange->user = pwr_listing_start(hub, reply_list, exchange);
+    exchange->user =
+        pwr_listing_start(hub, &(struct pwr_scene_query){&exchange->grant, filter, after, limit},
+                          limit ? reply_page : reply_whole_list, exchange);
 }
 
 struct request {

@@ -292,8 +292,11 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
     case ACTION(REMOVE):
         pwr_release(g_steal_pointer(&self->scene));
         return true;
-    case ACTION(WAIT):
     case ACTION(FINISH):
+        if (!self->scene)
+            reply(self, &REPLY(NO_SCENE, no_scene, &(Pwr__Empty)PWR__EMPTY__INIT));
+        return true;
+    case ACTION(WAIT):
     case ACTION(RESEND_ENTRY): /* was taken on arrival */
         return true;
     case ACTION(DELETE_RECORDS):

@@ -67,7 +67,8 @@ static bool import(const char *path, const struct pwr_destination *destination,
     struct pwr_producer *producer =
         pwr_producer_create(&(struct pwr_producer_params){.link = destination->link,
                                                           .token = destination->token,
-                                                          .compress = destination->compress},
+                                                          .compress = destination->compress,
+                                                          .identity = destination->identity},
                             error);
     bool imported = producer &&
                     pwr_import(&(struct pwr_import_params){path, pwr_progress_update, progress},
@@ -85,7 +86,8 @@ static bool play(const struct pwr_input_file *input, const struct pwr_destinatio
                                               .token = destination->token,
                                               .paced = destination->paced,
                                               .progress = pwr_progress_update,
-                                              .context = progress},
+                                              .context = progress,
+                                              .identity = destination->identity},
                     error) ||
            name_file_in_error(input->path, error);
 }

@@ -1,6 +1,7 @@
 /* A command's INPUT: a recording, a Skia picture or a captured page. */
 #pragma once
 
+#include "client/producer/identity.h"
 #include "codec/protocol/recording.h"
 #include "server/session/hub.h"
 
@@ -21,7 +22,8 @@ struct pwr_destination {
     struct pwr_link *link;
     const char *token; /* may be NULL */
     bool compress;
-    bool paced; /* a recording keeps its times */
+    bool paced;                             /* a recording keeps its times */
+    struct pwr_producer_identity *identity; /* may be NULL */
 };
 
 /* Shows progress, and returns once the other end has the whole scene. */

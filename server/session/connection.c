@@ -117,18 +117,13 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Hello 
     if (hello->producer_key.len > MAX_KEY_BYTES)
         return pwr_fail(error, PWR_ERROR_LIMIT, "a producer's key is over the limit of %d bytes",
                         MAX_KEY_BYTES);
-    g_autoptr(GBytes) key = g_bytes_new(hello->producer_key.data, hello->producer_key.len);
-    if (hello->reconnect && session->producer_key &&
-        (hello->producer_key.len == 0 || !g_bytes_equal(key, session->producer_key)))
-        return pwr_fail(error, PWR_ERROR_REPLACED, "a newer producer has taken session %s",
-                        session->name);
-    g_bytes_unref(session->producer_key);
-    session->producer_key = g_steal_pointer(&key);
+    struct pwr_producer_hello producer = {hello->producer_key.data, hello->producer_key.len,
+                                          hello->reconnect, hello->never_store};
+    if (!pwr_session_storage_admit(session->storage, &producer, error))
+        return false;
     connection->ingest = pwr_ingest_create(
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
                                            &connection->grant});
-    if (hello->reconnect)
-        pwr_session_storage_extend_lock_timeout(session->storage);
     return true;
 }
 

@@ -12,6 +12,7 @@ struct pwr_hub {
     struct pwr_scene_store *store;    /* NULL if scenes live in memory only */
     struct pwr_task_namespace *tasks; /* for work that belongs to no session */
     struct pwr_task poll_timer;
+    struct pwr_io_task sweep;
     bool has_idle_sessions;           /* false only if there is certainly none */
     GHashTable *sessions;             /* by name */
     GHashTable *mailboxes;            /* by name */

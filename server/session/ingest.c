@@ -447,6 +447,11 @@ bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
            (budget->used > budget->limit / 2 ? MIN_QUEUED_BYTES : MAX_QUEUED_BYTES);
 }
 
+bool pwr_ingest_has_unchecked_images(const struct pwr_ingest *ingest)
+{
+    return ingest->pending_replies.length > 0;
+}
+
 void pwr_ingest_resume(struct pwr_ingest *ingest)
 {
     advance(ingest);

@@ -33,6 +33,9 @@ void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope);
 /* True while the caller should stop reading from the producer. */
 bool pwr_ingest_is_full(const struct pwr_ingest *ingest);
 
+/* True while an image that may be in the scene has yet to be decoded. */
+bool pwr_ingest_has_unchecked_images(const struct pwr_ingest *ingest);
+
 /* Call when the peer is no longer congested. */
 void pwr_ingest_resume(struct pwr_ingest *ingest);
 

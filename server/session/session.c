@@ -13,7 +13,9 @@ static struct pwr_session_status get_status(void *user)
 {
     const struct pwr_session *session = user;
     return (struct pwr_session_status){session->scene, session->commits, session->producer != NULL,
-                                       pwr_compositor_counters(session->compositor).viewers > 0};
+                                       pwr_compositor_counters(session->compositor).viewers > 0,
+                                       session->producer &&
+                                           pwr_ingest_has_unchecked_images(session->producer)};
 }
 
 static void show_scene(void *session, const struct pwr_scene *scene)
@@ -116,7 +118,6 @@ void pwr_session_destroy(struct pwr_session *session)
     pwr_release(session->producer_lane);
     pwr_release(session->context.tasks);
     pwr_release(session->budget);
-    g_bytes_unref(session->producer_key);
     g_free(session->name);
     g_free(session);
 }
@@ -132,6 +133,8 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
     struct pwr_scene *blank = scene ? NULL : pwr_scene_create(0);
     pwr_compositor_set_scene(session->compositor, scene ? scene : blank, session->commits);
     pwr_release(blank);
+    if (session->budget->used > session->budget->limit / 2)
+        pwr_session_storage_release_old_scene(session->storage);
 }
 
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)

@@ -25,7 +25,6 @@ struct pwr_session {
     struct pwr_session_storage *storage;
 
     struct pwr_ingest *producer; /* may be NULL */
-    GBytes *producer_key;        /* of the newest producer, even if it has gone; may be NULL */
 
     const struct pwr_scene *scene; /* NULL before the first commit */
     uint32_t commits;

@@ -7,7 +7,7 @@
 bool pwr_hub_open_store(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
                         struct pwr_error *error);
 
-/* Destroys every session that has no member, and whose scene is stored. */
+/* Destroys every session that has no member, unless its scene is pinned. */
 void pwr_hub_unload_idle(struct pwr_hub *hub);
 
 /* The same, if the server has used half of its memory. */
@@ -16,16 +16,26 @@ void pwr_hub_unload_if_low_on_memory(struct pwr_hub *hub);
 struct pwr_listed_scene {
     const char *name;
     double width, height;
+    bool unfinished, damaged;
+    uint64_t version;                  /* changes when the picture does */
     const struct pwr_session *session; /* NULL unless it is in memory */
 };
 
-/* `scenes` (of struct pwr_listed_scene) are sorted by name, and last until this returns. */
-typedef void pwr_listing_callback(void *user, const GArray *scenes);
+struct pwr_listing_page {
+    const GArray *scenes; /* of struct pwr_listed_scene, in the order of struct pwr_scene_list */
+    size_t total;
+    const char *next; /* NULL on the last page */
+};
+
+/* Gets a `page`, which lasts until this returns, or else an `error`. */
+typedef void pwr_listing_callback(void *user, const struct pwr_listing_page *page,
+                                  const struct pwr_error *error);
 
 struct pwr_listing;
 
 /* Lists the scenes in memory and in the folder. Returns NULL if it has called `done` already. */
-struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, pwr_listing_callback *done, void *user);
+struct pwr_listing *pwr_listing_start(struct pwr_hub *hub, const struct pwr_scene_query *query,
+                                      pwr_listing_callback *done, void *user);
 
 /* Only before `done`. `user` is a struct pwr_listing, so that this can be a callback. */
 void pwr_listing_cancel(void *user);

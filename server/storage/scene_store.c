@@ -3,6 +3,7 @@
 #include "server/storage/scene_file.h"
 
 #define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
+#define DEFAULT_STORE_EVERY (10 * G_TIME_SPAN_SECOND)
 
 enum {
     MAX_STEPS = 3,
@@ -24,9 +25,24 @@ static bool stat_file(struct pwr_io_task *io)
 
 static bool lock(struct pwr_io_task *io)
 {
+    struct pwr_folder *folder = io->store->folder;
+    if (!pwr_claim_check(&io->claim, folder, io->name, &io->error))
+        return false;
+    if (!pwr_folder_lock(folder, io->name, &io->error)) {
+        if (io->error.code == PWR_ERROR_REPLACED)
+            io->lock = pwr_folder_has_draft(folder, io->name) ? PWR_LOCK_WRITING : PWR_LOCK_BUSY;
+        return false;
+    }
+    io->lock = PWR_LOCK_TAKEN;
+
     /* A file that cannot be opened can still be replaced. */
-    return pwr_folder_lock(io->store->folder, io->name, &io->error) &&
-           pwr_folder_stat(io->store->folder, io->name, &io->version, &(struct pwr_error){0});
+    pwr_folder_stat(folder, io->name, &io->version, &(struct pwr_error){0});
+
+    /* On a full disk a producer can still draw, and remove. Each save tries the record again. */
+    struct pwr_error error = {0};
+    if (!pwr_claim_record(&io->claim, folder, io->name, &error) && error.code == PWR_ERROR_REPLACED)
+        io->error = error;
+    return true;
 }
 
 static bool unlock(struct pwr_io_task *io)
@@ -42,7 +58,12 @@ static bool remove_file(struct pwr_io_task *io)
 
 static bool list(struct pwr_io_task *io)
 {
-    pwr_folder_list(io->store->folder, io->trailers);
+    return pwr_scene_list_fill(io->list, io->store->folder, &io->error);
+}
+
+static bool sweep(struct pwr_io_task *io)
+{
+    pwr_folder_sweep(io->store->folder);
     return true;
 }
 
@@ -51,7 +72,7 @@ static bool keep_going(void *user, struct pwr_error *error)
     struct pwr_io_task *io = user;
     if (!pwr_task_keep_going(&io->task))
         return pwr_fail(error, PWR_ERROR_SYSTEM, "the server is stopping");
-    return !io->temp_file || pwr_temp_file_count(io->temp_file, error);
+    return !io->draft || pwr_draft_count(io->draft, error);
 }
 
 static bool read_if_changed(struct pwr_io_task *io)
@@ -76,26 +97,39 @@ static bool parse(struct pwr_io_task *io)
     return true;
 }
 
-static bool begin_temp_file(struct pwr_io_task *io)
+static bool begin_draft(struct pwr_io_task *io)
 {
-    io->temp_file = pwr_temp_file_begin(io->store->folder, io->name, &io->error);
-    return io->temp_file != NULL;
+    struct pwr_folder *folder = io->store->folder;
+    if (io->version.unfinished && pwr_folder_touch(folder, io->name, &io->version))
+        return false;
+    io->draft = pwr_draft_begin(folder, io->name, io->kind == PWR_IO_CHECKPOINT, &io->error);
+    return io->draft != NULL;
 }
 
-static bool write_temp_file(struct pwr_io_task *io)
+static bool write_draft(struct pwr_io_task *io)
 {
     pwr_scene_file_write(&(struct pwr_scene_file_params){io->store->limits, keep_going, io},
-                         io->scene, pwr_temp_file_file(io->temp_file), &io->error);
+                         io->scene, pwr_draft_file(io->draft), &io->error);
     return true;
 }
 
-static bool end_temp_file(struct pwr_io_task *io)
+/* The claim is checked again, since a network file system takes the locks of a server that hangs.
+ */
+static bool end_draft(struct pwr_io_task *io)
 {
-    struct pwr_temp_file *temp_file = g_steal_pointer(&io->temp_file);
-    if (!io->error.code)
-        return pwr_temp_file_commit(temp_file, &io->version, &io->error);
-    pwr_temp_file_discard(temp_file);
-    return false;
+    const struct pwr_folder *folder = io->store->folder;
+    bool committed = !io->error.code &&
+                     pwr_claim_record(&io->claim, folder, io->name, &io->error) &&
+                     pwr_claim_sync(folder, io->name, &io->error) &&
+                     pwr_draft_commit(io->draft, &io->version, &io->error);
+    bool starts_again = !committed && io->error.code == PWR_ERROR_SYSTEM &&
+                        !pwr_task_is_cancelled(&io->task) && pwr_draft_make_room(io->draft);
+    pwr_draft_destroy(g_steal_pointer(&io->draft));
+    if (starts_again) {
+        io->error = (struct pwr_error){0};
+        io->steps_begun = 0;
+    }
+    return starts_again;
 }
 
 static const struct step {
@@ -108,11 +142,15 @@ static const struct step {
     [PWR_IO_LOCK] = {{lock, ON_DISK_THREAD}},
     [PWR_IO_UNLOCK] = {{unlock, ON_DISK_THREAD}},
     [PWR_IO_LOAD] = {{read_if_changed, ON_DISK_THREAD}, {parse, ON_WORKER}},
-    [PWR_IO_SAVE] = {{begin_temp_file, ON_DISK_THREAD},
-                     {write_temp_file, ON_WORKER},
-                     {end_temp_file, ON_DISK_THREAD}},
+    [PWR_IO_SAVE] = {{begin_draft, ON_DISK_THREAD},
+                     {write_draft, ON_WORKER},
+                     {end_draft, ON_DISK_THREAD}},
+    [PWR_IO_CHECKPOINT] = {{begin_draft, ON_DISK_THREAD},
+                           {write_draft, ON_WORKER},
+                           {end_draft, ON_DISK_THREAD}},
     [PWR_IO_REMOVE] = {{remove_file, ON_DISK_THREAD}},
     [PWR_IO_LIST] = {{list, ON_DISK_THREAD}},
+    [PWR_IO_SWEEP] = {{sweep, ON_DISK_THREAD}},
 };
 
 static void take_step(struct pwr_io_task *io)
@@ -148,12 +186,18 @@ static void run(struct pwr_task *task)
     }
 }
 
+bool pwr_io_task_has_begun(const struct pwr_io_task *io)
+{
+    return io->steps_begun > 0;
+}
+
 void pwr_io_task_start(struct pwr_io_task *io, struct pwr_task_namespace *tasks,
                        int64_t delay_microseconds)
 {
     io->task.run = run;
     io->task.stage = PWR_STAGE_STORE;
-    io->task.priority = io->kind == PWR_IO_SAVE ? SAVE_PRIORITY : 0;
+    io->task.priority =
+        io->kind == PWR_IO_SAVE || io->kind == PWR_IO_CHECKPOINT ? SAVE_PRIORITY : 0;
     pwr_task_submit_after(tasks, &io->task, delay_microseconds);
 }
 
@@ -164,10 +208,12 @@ struct pwr_scene_store *pwr_scene_store_open(const struct pwr_scene_store_params
     struct pwr_scene_store_params complete = {
         .disk_bytes = params->disk_bytes ? params->disk_bytes : DEFAULT_DISK_BYTES,
         .unload_after = params->unload_after ? params->unload_after : G_TIME_SPAN_MINUTE,
-        .keep_unfinished = params->keep_unfinished ? params->keep_unfinished : G_TIME_SPAN_HOUR,
+        .store_every = params->store_every ? params->store_every : DEFAULT_STORE_EVERY,
+        .keep_unfinished = params->keep_unfinished,
     };
     g_autofree char *path = g_build_filename(params->state_directory, "scenes", NULL);
-    struct pwr_folder *folder = pwr_folder_open(path, complete.disk_bytes, error);
+    struct pwr_folder *folder = pwr_folder_open(
+        path, &(struct pwr_folder_params){complete.disk_bytes, complete.keep_unfinished}, error);
     if (!folder)
         return NULL;
     struct pwr_scene_store *store = g_new(struct pwr_scene_store, 1);

@@ -2,6 +2,9 @@
  * Keeps one session's scene and its stored file in step, one I/O task at a time. It knows the
  * session only through pwr_storage_client. Until it is attached to a scene store, it has nothing to
  * wait for. Service thread only.
+ *
+ * A finish saves the scene. A checkpoint stores a commit that was not finished: now and then while
+ * its producer is there, and once more when that leaves.
  */
 #pragma once
 
@@ -11,6 +14,7 @@ struct pwr_session_status {
     const struct pwr_scene *scene; /* the one that it shows; may be NULL */
     uint32_t commits;
     bool has_producer, has_viewers;
+    bool has_unchecked_images; /* so the scene may yet be taken back */
 };
 
 /* What the storage needs from its session. */
@@ -43,6 +47,20 @@ void pwr_session_storage_attach(struct pwr_session_storage *storage, struct pwr_
 /* Cancels its I/O task, and stops every callback. The caller still releases it. */
 void pwr_session_storage_close(struct pwr_session_storage *storage);
 
+/* What a producer says of itself. */
+struct pwr_producer_hello {
+    const void *key;
+    size_t key_size;
+    bool reconnects, never_stores;
+};
+
+/*
+ * Before a producer takes the place of any other. Refuses one that reconnects after a newer one, as
+ * far as that is known without the disk; its LOCK fails otherwise.
+ */
+bool pwr_session_storage_admit(struct pwr_session_storage *storage,
+                               const struct pwr_producer_hello *hello, struct pwr_error *error);
+
 /*
  * For the session's producer: first LOCK, and then SAVE or REMOVE, one at a time. Returns false if
  * it is done already, and then does not call `done`.
@@ -50,13 +68,10 @@ void pwr_session_storage_close(struct pwr_session_storage *storage);
 bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_io_task_kind kind,
                                  pwr_storage_callback *done, void *user);
 
-/*
- * The LOCK just requested is for a producer that has reconnected. The server that it left may still
- * hold the name, if that one is draining or has hung, so the request tries for much longer.
- */
-void pwr_session_storage_extend_lock_timeout(struct pwr_session_storage *storage);
+/* Memory is short, so a checkpoint must not keep alive a scene that has been replaced. */
+void pwr_session_storage_release_old_scene(struct pwr_session_storage *storage);
 
-/* Forgets the producer's request, though an I/O task that has started goes on, and then unlocks. */
+/* Forgets the producer's request, stores its last commit, and then unlocks. */
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage);
 
 struct pwr_load_wait;
@@ -71,8 +86,18 @@ struct pwr_load_wait *pwr_session_storage_await(struct pwr_session_storage *stor
 /* Only before `done`. Accepts NULL. */
 void pwr_load_wait_cancel(struct pwr_load_wait *wait);
 
-/* True if the scene is the one in the file, so that unloading it would lose nothing. */
-bool pwr_session_storage_is_stored(const struct pwr_session_storage *storage);
+/* True if the scene is in a file, or was never meant to be, so that unloading it loses nothing. */
+bool pwr_session_storage_can_unload(const struct pwr_session_storage *storage);
 
-/* Call now and then. Notices other servers' changes, and drops an expired unfinished scene. */
+/* When memory is short: true also for a scene that could not be stored, whose loss it logs. */
+bool pwr_session_storage_give_way(const struct pwr_session_storage *storage);
+
+/* True if viewers get the scene in memory, and not the file that has this version. */
+bool pwr_session_storage_hides(const struct pwr_session_storage *storage,
+                               struct pwr_file_version version);
+
+/* True if the scene in memory is a commit that no finish has stored. */
+bool pwr_session_storage_is_unfinished(const struct pwr_session_storage *storage);
+
+/* Call now and then. Starts checkpoints, notices other servers' changes, and drops what expires. */
 void pwr_session_storage_poll(struct pwr_session_storage *storage);

@@ -1,59 +1,30 @@
 // Stored scenes, through the program: restarts, a shared folder, and a disk that fails.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { open, readdir, rm, symlink, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connectProducer, ops } from "../support/network/producer.js";
-import {
-  paintwire,
-  root,
-  run,
-  snapshot,
-  startServer,
-  temporaryFolder,
-} from "../support/paintwire.js";
+import { paintwire, root, run, snapshot, temporaryFolder } from "../support/paintwire.js";
 import { readPng } from "../support/pictures.js";
+import {
+  BLUE,
+  draw,
+  GREEN,
+  list,
+  pixel,
+  RED,
+  SIZE,
+  serve,
+  specks,
+  store,
+  WHITE,
+} from "../support/storage.js";
+import { eventually } from "../support/viewing.js";
 
 const fixture = join(root, "tests/fixtures/version-1.pwr");
-const [RED, GREEN, BLUE, WHITE] = [
-  [255, 0, 0, 255],
-  [0, 255, 0, 255],
-  [0, 0, 255, 255],
-  [255, 255, 255, 255],
-];
-const SIZE = { width: 40, height: 30 };
-
-function pixel({ data, width }, x = 0, y = 0) {
-  return [...data.subarray(4 * (y * width + x)).subarray(0, 4)];
-}
-
-async function serve(context, state, ...args) {
-  const server = await startServer(["--state-dir", state, ...args]);
-  context.after(() => server.stop("SIGKILL"));
-  return server;
-}
-
-/** Commits one colour, over `hidden`, and returns the producer. */
-async function draw(server, name, color, hidden = []) {
-  const producer = await connectProducer(server.socketUrl(name));
-  await producer.commit(SIZE, { ops: [...hidden, ops.rect([0, 0, 40, 30], color)] });
-  return producer;
-}
-
-async function store(server, name, color) {
-  const producer = await draw(server, name, color);
-  await producer.finish();
-  producer.close();
-}
-
 const colorOf = async (server, name) => pixel(await snapshot(server.socketUrl(name)));
-
-async function list(server) {
-  const { sessions } = await (await fetch(`${server.origin}/sessions.json`)).json();
-  return sessions.map(({ name, width, height }) => `${name} ${width}x${height}`);
-}
 
 // Over a layer of 160 random ops lie a nested record, a rendered image and a PNG, side by side.
 test("a stored scene of file version 1 still opens", async (context) => {
@@ -70,13 +41,26 @@ test("a stored scene of file version 1 still opens", async (context) => {
   assert.deepEqual(colors, [RED, GREEN, BLUE, WHITE]);
 });
 
+test("a state folder that release 0.1.0 wrote opens whole, and takes new scenes", async (context) => {
+  const state = temporaryFolder();
+  cpSync(join(root, "tests/fixtures/state-0.1.0"), state, { recursive: true });
+  const server = await serve(context, state);
+  assert.deepEqual(await list(server), ["app.red 40x30", "green.unfinished 40x30"]);
+  assert.deepEqual(await colorOf(server, "app.red"), RED);
+  assert.deepEqual(await colorOf(server, "green.unfinished"), GREEN);
+
+  // It names no owner, so a producer that was connected during the upgrade goes on.
+  const hello = { producerKey: Buffer.from("key"), reconnect: true };
+  await (await draw(server, "app.red", BLUE, [], hello)).finish();
+  assert.deepEqual(await colorOf(await serve(context, state), "app.red"), BLUE);
+});
+
 test("what was published outlives a killed server, until it is removed", async (context) => {
   const state = temporaryFolder();
   const first = await serve(context, state, fixture);
   await first.publish(fixture, "kept");
   const before = await snapshot(first.socketUrl("kept"));
-  await draw(first, "unfinished", GREEN).then((producer) => producer.close());
-  assert.deepEqual(await list(first), ["kept 64x80", "unfinished 40x30", "version-1 64x80"]);
+  assert.deepEqual(await list(first), ["kept 64x80", "version-1 64x80"]);
   await first.stop("SIGKILL");
 
   const second = await serve(context, state);
@@ -121,10 +105,7 @@ test("a write that hangs delays no viewer, and a kill then leaves the old scene"
   // A pipe in the draft's place stalls the write: before its start, and again once it is full.
   const draft = join(state, "scenes/a.draft");
   execFileSync("mkfifo", [draft]);
-  const specks = Array.from({ length: 30_000 }, (_, i) =>
-    ops.rect([Math.sin(i), Math.cos(i), 2 + Math.sin(3 * i), 2], BLUE),
-  );
-  const producer = await draw(server, "a", GREEN, specks);
+  const producer = await draw(server, "a", GREEN, specks(30_000));
   const finished = producer.finish().then(() => "stored");
   assert.deepEqual(await colorOf(server, "a"), GREEN);
   const pipe = await open(draft);
@@ -151,10 +132,8 @@ test("a full disk and a damaged file are named, and harm no other scene", async 
   assert.match(refused.stderr, /cannot store session full: .*No space left on device\n$/);
   assert.equal(refused.code, 1);
   assert.deepEqual(await colorOf(server, "full"), RED);
-  assert.deepEqual(
-    (await readdir(scenes)).filter((name) => name.endsWith(".draft")),
-    [],
-  );
+  const hasDraft = async () => (await readdir(scenes)).some((name) => name.endsWith(".draft"));
+  await eventually(async () => !(await hasDraft()), "the draft to go");
 
   await truncate(join(scenes, "damaged.pwr"), 60);
   const cause = /cannot load the stored scene damaged: the recording is truncated/;
@@ -163,6 +142,7 @@ test("a full disk and a damaged file are named, and harm no other scene", async 
   assert.equal(response.status, 503);
   assert.match(await response.text(), cause);
   assert.deepEqual(await colorOf(server, "sound"), RED);
+  assert.deepEqual(await list(server), ["damaged damaged", "full 40x30", "sound 40x30"]);
   await paintwire(["remove", server.socketUrl("damaged")]);
 
   await rm(join(scenes, "sound.pwr"));

@@ -89,11 +89,19 @@ export function snapshot(url, args = [], options = {}) {
   return picture(["snapshot", url, ...args], options);
 }
 
-/** Starts `paintwire serve ARGS…`, by default on a free port. The caller calls `stop`. */
-export async function startServer(args = [], { port = 0, env, listen = "127.0.0.1" } = {}) {
+/**
+ * Starts `paintwire serve ARGS…`, by default on a free port. The caller calls `stop`.
+ * A `wrapper` is a command that runs the rest of its arguments.
+ */
+export async function startServer(
+  args = [],
+  { port = 0, env, listen = "127.0.0.1", wrapper = [] } = {},
+) {
+  const [file, ...before] = [...wrapper, program];
   const { child, finished, log, logged } = start(
-    ["serve", "--listen", `${listen}:${port}`, ...args],
+    [...before, "serve", "--listen", `${listen}:${port}`, ...args],
     {
+      file,
       env: { PAINTWIRE_BACKEND: "cpu", XDG_STATE_HOME: temporaryFolder(), ...env },
     },
   );

@@ -218,24 +218,53 @@ static void a_file_holds_only_what_the_last_commit_uses(G_GNUC_UNUSED void **sta
     hub_destroy(hub);
 }
 
-static void an_unfinished_scene_shows_for_its_time_and_is_not_stored(G_GNUC_UNUSED void **state)
+static void abandon(struct pwr_hub *hub, const char *name, struct pwr_op op)
+{
+    struct client *client = client_create(hub, name);
+    client_show(client, &op, 1);
+    leave(hub, client, name);
+}
+
+static void an_unfinished_scene_unloads_and_replaces_no_finished_file(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *hub = start(defaults);
     publish(hub, "a", cover(RED));
-    static const char *const names[] = {"a", "b"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        struct client *client = client_create(hub, names[i]);
-        client_show(client, OPS(cover(GREEN)));
-        leave(hub, client, names[i]);
-        assert_int_equal(color_of(hub, names[i]), GREEN);
-    }
+    g_autoptr(GBytes) before = read_file("a");
+    abandon(hub, "a", cover(GREEN));
+    abandon(hub, "b", cover(BLUE));
     pwr_hub_unload_idle(hub);
-    assert_int_equal(color_of(hub, "b"), GREEN);
-
-    hub->store->params.keep_unfinished = 1;
-    assert_int_equal(color_of(hub, "a"), RED);
-    AWAIT(hub, !hub_session(hub, "b"));
+    assert_int_equal(pwr_hub_counters(hub).sessions, 0);
+    assert_int_equal(color_of(hub, "a"), GREEN);
+    assert_int_equal(color_of(hub, "b"), BLUE);
+    g_autoptr(GBytes) after = read_file("a");
+    assert_true(g_bytes_equal(before, after));
     assert_int_equal(file_size("b"), 0);
+    hub_destroy(hub);
+}
+
+static void abandoned_scenes_shut_nobody_out_even_if_the_disk_is_full(G_GNUC_UNUSED void **state)
+{
+    static const uint64_t disks[] = {4096, 0};
+    struct pwr_image *image = noise_image(400, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(disks); i++) {
+        struct pwr_hub *hub = start_with((struct pwr_settings){.memory_bytes = 8 << 20},
+                                         (struct pwr_scene_store_params){.disk_bytes = disks[i]});
+        for (char name[] = "a"; *name < 'm'; ++*name)
+            abandon(hub, name, test_image(image));
+        assert_int_equal(publish(hub, "z", cover(RED)).code, PWR_OK);
+        hub_destroy(hub);
+    }
+    pwr_release(image);
+}
+
+static void a_finish_without_a_commit_fails(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    struct client *client = client_create(hub, "a");
+    produce_record(client->producer, OPS(cover(RED)));
+    assert_false(pwr_producer_finish(client->producer, &client->error));
+    assert_error(&client->error, PWR_ERROR_PROTOCOL, "never committed");
+    client_destroy(client);
     hub_destroy(hub);
 }
 
@@ -341,7 +370,8 @@ static void the_disk_limit_refuses_the_first_block_past_it(G_GNUC_UNUSED void **
     error = publish(hub, "a", test_image(image));
     assert_error(&error, PWR_ERROR_LIMIT, "disk limit of 8192 bytes");
     pwr_release(image);
-    assert_int_equal(pwr_hub_counters(hub).storage.failures, 2);
+    /* Each failed as a finished scene, and then as an unfinished one. */
+    assert_int_equal(pwr_hub_counters(hub).storage.failures, 4);
 
     /* A scene can still be replaced, and one that goes makes room. */
     assert_int_equal(publish(hub, "b", cover(GREEN)).code, PWR_OK);
@@ -409,7 +439,9 @@ int main(void)
         TEST(random_scenes_come_back_with_the_same_pixels),
         TEST(rendered_and_imported_images_are_stored_as_pixels),
         TEST(a_file_holds_only_what_the_last_commit_uses),
-        TEST(an_unfinished_scene_shows_for_its_time_and_is_not_stored),
+        TEST(an_unfinished_scene_unloads_and_replaces_no_finished_file),
+        TEST(abandoned_scenes_shut_nobody_out_even_if_the_disk_is_full),
+        TEST(a_finish_without_a_commit_fails),
         TEST(a_scene_with_a_damaged_image_replaces_no_file),
         TEST(an_idle_scene_leaves_memory_and_comes_back),
         TEST(more_scenes_can_be_stored_than_fit_in_memory),

@@ -87,8 +87,10 @@ static void follow_schedule(struct painter *painter, struct cursor *cursor)
 static bool produce(const struct content *content, struct cursor *cursor, struct pwr_error *error)
 {
     const struct drawn_content *self = (const struct drawn_content *)content;
-    struct pwr_producer_params params = {
-        .link = cursor->link, .token = cursor->stream->address.token, .compress = true};
+    struct pwr_producer_params params = {.link = cursor->link,
+                                         .token = cursor->stream->address.token,
+                                         .compress = true,
+                                         .never_store = true};
     struct painter painter;
     if (painter_init(&painter, self->painter.drawing, &params) && send_commit(&painter, cursor) &&
         (cursor->has_opened || pwr_graphics_wait(&painter.graphics))) {

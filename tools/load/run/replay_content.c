@@ -70,7 +70,8 @@ static bool produce(const struct content *content, struct cursor *cursor, struct
                                       .paced = lap.first > 0,
                                       .start = stream_due(stream, lap.first) - self->first_time,
                                       .edit = tag_commit,
-                                      .context = &lap},
+                                      .context = &lap,
+                                      .never_store = true},
             error))
         return false;
     cursor_note_opening(cursor);

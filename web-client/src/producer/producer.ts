@@ -61,6 +61,10 @@ export class Producer {
   #lastSyncPoint = 0n;
   #mailbox?: string;
   #lostAt = performance.now();
+  /** The time without a connection, before `#lostAt`, during which no request was answered. */
+  #earlierOutageMs = 0;
+  /** Whether the server has failed since it last answered a request. */
+  #serverFailed = false;
   #idleTimer?: ReturnType<typeof setTimeout>;
   #polling = false;
 
@@ -160,6 +164,11 @@ export class Producer {
     this.#stop("closed", new Error("the session is closed"));
   }
 
+  /** Ends the session without storing anything. */
+  abandon(error: Error): void {
+    this.#stop("failed", error);
+  }
+
   #requireServer(what: string): void {
     if (this.hasServer) return;
     throw new PaintwireError(
@@ -206,6 +215,8 @@ export class Producer {
       request.send(sender);
       sender.channel.whenDone(() => {
         this.#requests.delete(request);
+        this.#earlierOutageMs = 0;
+        this.#serverFailed = false;
         request.resolve(this.#answer);
         this.#answer = undefined;
       });
@@ -265,7 +276,10 @@ export class Producer {
       this.#roots(),
     );
     this.#sender = sender;
-    if (this.state === "reconnecting") this.#replay(sender);
+    if (this.state === "reconnecting") {
+      this.#earlierOutageMs += performance.now() - this.#lostAt;
+      this.#replay(sender);
+    }
     this.#unsent = [...this.#requests];
     this.#setState("open");
   }
@@ -286,7 +300,7 @@ export class Producer {
     if (reply.case === "purged") this.#sender?.purged(reply.value.ids);
     else if (reply.case === "missing") this.#sender?.resend(reply.value.ids);
     else if (reply.case === "damaged") this.#damaged(reply.value.id, reply.value.message);
-    else this.#answered(reply);
+    else if (reply.case !== "noScene") this.#answered(reply);
   }
 
   #answered(reply: Reply["content"]): void {
@@ -318,15 +332,28 @@ export class Producer {
       return;
     }
     if (this.state === "open") {
+      if (this.#failsAgain(cause)) {
+        this.#stop("failed", cause);
+        return;
+      }
+      if (this.#requests.size === 0) this.#earlierOutageMs = 0;
       this.#lostAt = performance.now();
       this.#earlierBytes = this.bytesSent;
       this.#sender?.imports.close();
       this.#sender = this.#sentScene = this.#answer = undefined;
       this.#setState("reconnecting");
     }
-    if (performance.now() - this.#lostAt >= reconnectFor) {
+    if (this.#earlierOutageMs + performance.now() - this.#lostAt >= reconnectFor) {
       this.#stop("failed", unreachable(`lost the connection to ${name}`));
     }
+  }
+
+  /** A request gets a second try, perhaps on another server, but a full disk stays full. */
+  #failsAgain(cause?: PaintwireError): cause is PaintwireError {
+    if (cause?.code !== ErrorCode.System || this.#requests.size === 0) return false;
+    const failedBefore = this.#serverFailed;
+    this.#serverFailed = true;
+    return failedBefore;
   }
 
   #stop(state: "failed" | "closed", error: Error): void {

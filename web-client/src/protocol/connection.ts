@@ -32,6 +32,7 @@ export interface Roles {
   producer?: boolean;
   viewer?: boolean;
   producerKey?: Uint8Array;
+  neverStore?: boolean;
 }
 
 export type Uplink = Pick<Connection, "send" | "close">;
@@ -49,8 +50,12 @@ export class Connection {
   /** When this socket's hello went. */
   #openedAt?: number;
   #welcomed = false;
-  /** Makes later hellos reconnects, which must not take the session from a newer producer. */
   #everWelcomed = false;
+  /**
+   * Makes later hellos reconnects, which must not take the session from a newer producer. A welcome
+   * is too early, since the server has recorded the producer only once it replies.
+   */
+  #hasOwnedSession = false;
 
   constructor(
     private readonly address: SessionAddress,
@@ -110,7 +115,7 @@ export class Connection {
     }
     if (!isCurrent()) return;
     this.#openedAt = performance.now();
-    const reconnect = this.#everWelcomed;
+    const reconnect = this.#hasOwnedSession;
     this.send({
       case: "hello",
       value: { version: PROTOCOL_VERSION, token, reconnect, ...this.roles },
@@ -130,6 +135,7 @@ export class Connection {
       this.#refused(new PaintwireError(body.value.code, body.value.message));
     } else {
       this.#welcomed = this.#everWelcomed = true;
+      this.#hasOwnedSession ||= body.case === "replies";
       this.listener.received(body, bytes.length);
     }
   }

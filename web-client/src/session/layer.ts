@@ -27,6 +27,7 @@ export class LayerCanvas extends Canvas {
   /** @internal */
   readonly id: number;
   readonly #removed: () => void;
+  #committed?: SceneLayer;
 
   /** @internal */
   constructor(
@@ -45,6 +46,14 @@ export class LayerCanvas extends Canvas {
   /** Takes it out of the scene, from the next commit on. It can still be drawn as an image. */
   remove(): void {
     this.#removed();
+  }
+
+  /** @internal */
+  get hasUncommittedDrawing(): boolean {
+    const { empty, records, recorder } = this.displayList;
+    const sameRecords =
+      records === this.#committed?.records && records.length === this.#committed.count;
+    return !empty && (!sameRecords || recorder.out.length > 0);
   }
 
   /** @internal */
@@ -68,6 +77,7 @@ export class LayerCanvas extends Canvas {
     const records = this.displayList.finishRecords();
     const place = { translationX: x, translationY: y, scale, clip: edges };
     const fields = { id, width, height, ...place, opacity, fixed: Boolean(fixed) };
-    return { fields, records, count: records.length };
+    this.#committed = { fields, records, count: records.length };
+    return this.#committed;
   }
 }

@@ -26,6 +26,8 @@ export interface ConnectOptions {
   view?: boolean;
   /** In place of `#token=`, so that the session outlasts each token. */
   token?: TokenSource;
+  /** If false, the server never writes the scene to its disk, not even on `close`. */
+  store?: boolean;
 }
 
 export interface RecordOptions {
@@ -67,6 +69,8 @@ export class Session extends EventTarget implements SharedConnection {
   readonly producer: Producer;
   readonly #canvases = new Set<LayerCanvas>();
   readonly #views: boolean;
+  readonly #stores: boolean;
+  #hasCommitted = false;
   #viewer?: ConnectionListener;
   #viewed = false;
   #lastLayer = 0;
@@ -77,10 +81,11 @@ export class Session extends EventTarget implements SharedConnection {
   constructor(
     open: TransportFactory,
     name: string,
-    { reconnectFor = DEFAULT_RECONNECT_MS, view = false }: ConnectOptions,
+    { reconnectFor = DEFAULT_RECONNECT_MS, view = false, store = true }: ConnectOptions,
   ) {
     super();
     this.#views = view;
+    this.#stores = store;
     const owner = {
       received: (body: ServerEnvelope["body"], bytes: number) => this.#received(body, bytes),
       stateChanged: (state: ProducerState, error?: Error) => this.#stateChanged(state, error),
@@ -148,6 +153,7 @@ export class Session extends EventTarget implements SharedConnection {
     const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
     if (syncPoint) this.#lastSyncPoint = syncPoint;
     const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
+    this.#hasCommitted = true;
     await this.producer.commit({ fields, layers });
   }
 
@@ -170,10 +176,28 @@ export class Session extends EventTarget implements SharedConnection {
     return new ImageBitmap(new Bitmap(width, height, { mailbox, syncPoint, scale, timeout }));
   }
 
-  /** Resolves once the last commit is stored. What was drawn after that commit is not sent. */
+  /**
+   * Resolves once the last commit is stored. What was drawn after that commit is not sent. Rejects
+   * if there is drawing but there has been no commit.
+   */
   close(): Promise<void> {
-    this.#closing ??= this.producer.close();
+    this.#closing ??= this.#close();
     return this.#closing;
+  }
+
+  // It does not commit, since a `finally` would then put half of a drawing in a whole one's place.
+  async #close(): Promise<void> {
+    const dropsDrawing =
+      this.#stores && !this.error && this.canvases.some((canvas) => canvas.hasUncommittedDrawing);
+    if (dropsDrawing && !this.#hasCommitted) {
+      const message = "the drawing was never committed, so there is no scene to store";
+      this.producer.abandon(
+        new PaintwireError(ErrorCode.Protocol, `${message}; call commit() before close()`),
+      );
+    } else if (dropsDrawing) {
+      console.warn("paintwire: close() stores the last commit, without what was drawn after it");
+    }
+    await this.producer.close();
   }
 
   /** For `new Viewer(session)`. */
@@ -237,6 +261,7 @@ export async function connect(
   const roles = {
     producer: true,
     viewer: options.view,
+    neverStore: options.store === false,
     producerKey: platform.randomBytes(KEY_BYTES),
   };
   const session = new Session(platform.socket(address, roles), address.url, options);
