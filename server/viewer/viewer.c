@@ -185,6 +185,8 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
 /* True if only its own requests, or a new tree, can give it anything to do. */
 static bool can_go_idle(const struct pwr_viewer *viewer)
 {
+    if (viewer->state == PWR_VIEWER_SUSPENDED)
+        return true;
     return !viewer->schedule.woken && viewer->schedule.refresh_at == G_MAXINT64 &&
            viewer->queue.missing->len == 0 && !viewer->queue.has_checker_imaged &&
            !is_backed_up(viewer);

@@ -3,10 +3,11 @@
 #include "server/log/log.h"
 
 enum {
-    CHECKS_PER_IDLE_TIME = 4, /* each pings a client that has been silent since the last */
-    TICKS_PER_IDLE_TIME = 64, /* checks wait for a tick, so that many share one wake-up */
-    CLOSE_SECONDS = 5,        /* for a refused client to read why */
-    SERVICE_RESTART = 1012,   /* a close code that the library has no name for */
+    CHECKS_PER_IDLE_TIME = 4,  /* each pings a client that has been silent since the last */
+    TICKS_PER_IDLE_TIME = 64,  /* checks wait for a tick, so that many share one wake-up */
+    BYTES_PER_TURN = 64 << 10, /* after which other sockets go first */
+    CLOSE_SECONDS = 5,         /* for a refused client to read why */
+    SERVICE_RESTART = 1012,    /* a close code that the library has no name for */
 };
 
 /*
@@ -239,6 +240,26 @@ void pwr_websocket_receive(struct pwr_websocket *websocket, const void *data, si
     apply_backpressure(websocket);
 }
 
+enum write_result {
+    WROTE_ALL,
+    WROTE_SOME,
+    WRITE_FAILED,
+};
+
+/* Asking again at once, while the viewer is in the cache, costs less than another callback. */
+static enum write_result write_envelopes(struct pwr_websocket *websocket, GByteArray *buffer)
+{
+    for (size_t sent = 0; sent < BYTES_PER_TURN && !lws_partial_buffered(websocket->socket);
+         sent += buffer->len) {
+        pwr_socket_buffer_reset(buffer);
+        if (!pwr_connection_next(websocket->connection, buffer))
+            return WROTE_ALL;
+        if (!pwr_socket_write_buffer(websocket->socket, buffer, LWS_WRITE_BINARY))
+            return WRITE_FAILED;
+    }
+    return WROTE_SOME;
+}
+
 bool pwr_websocket_write(struct pwr_websocket *websocket, GByteArray *buffer)
 {
     PWR_ASSERT_SERVICE_THREAD();
@@ -252,11 +273,12 @@ bool pwr_websocket_write(struct pwr_websocket *websocket, GByteArray *buffer)
         /* The library does not report an empty pong. */
         return pwr_socket_write(websocket->socket, "?", 1, LWS_WRITE_PING);
     }
-    pwr_socket_buffer_reset(buffer);
-    if (pwr_connection_next(websocket->connection, buffer)) {
+    enum write_result result = write_envelopes(websocket, buffer);
+    apply_backpressure(websocket);
+    if (result == WROTE_SOME)
         pwr_write_request_submit(&websocket->write);
-        return pwr_socket_write_buffer(websocket->socket, buffer, LWS_WRITE_BINARY);
-    }
+    if (result != WROTE_ALL)
+        return result == WROTE_SOME;
     if (websocket->closing && !websocket->sent_close_ping) {
         websocket->sent_close_ping = true;
         return pwr_socket_write(websocket->socket, close_ping, strlen(close_ping), LWS_WRITE_PING);

@@ -232,6 +232,7 @@ static void a_viewer_that_stops_reading_pins_no_scene(void **state)
     harness_commit(harness, veiled_page(1));
     harness_run_until_idle(harness);
     assert_int_equal(first->object.references, 1);
+    assert_int_equal(pwr_compositor_viewers(harness->compositor)->dirty.length, 0);
 
     viewer->silent = false;
     viewer_acknowledge(viewer);
