@@ -162,6 +162,13 @@ static void add_line(const struct edge_builder *builder, const struct pwr_polygo
     add_edge(builder, from, extend(points[3], points[2], cap, 1));
 }
 
+/* A contour that stays a pixel away adds nothing: its crossings of the top cancel each other. */
+static bool misses_window(const struct edge_builder *builder, struct pwr_box bounds)
+{
+    return !pwr_box_touches(pwr_box_map(&builder->matrix, bounds),
+                            pwr_box_outset(builder->window, PWR_EDGE_ONE, PWR_EDGE_ONE));
+}
+
 void pwr_edges_build(struct pwr_edges *edges, const struct pwr_polygon *polygon,
                      const struct pwr_matrix *matrix, struct pwr_irect window,
                      const struct pwr_scan_style *style)
@@ -181,6 +188,8 @@ void pwr_edges_build(struct pwr_edges *edges, const struct pwr_polygon *polygon,
     for (uint32_t i = 0; i < polygon->contour_count && !pwr_scratch_exhausted; i++) {
         struct pwr_contour contour = polygon->contours[i];
         uint32_t end = contour.first + contour.count;
+        if (polygon->contour_bounds && misses_window(&builder, polygon->contour_bounds[i]))
+            continue;
         if (style->hairline && contour.count > 0)
             add_line(&builder, polygon, contour, contour.closed ? PWR_CAP_BUTT : style->cap);
         else if (contour.count > 2)

@@ -110,10 +110,19 @@ struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
                                 result->contours.count, .undashed = undashed};
 }
 
+static struct pwr_box bounds_of(const pwr_vector *points, uint32_t count)
+{
+    struct pwr_box box = count > 0 ? pwr_box_at(points[0]) : (struct pwr_box){0};
+    for (uint32_t i = 1; i < count; i++)
+        box = pwr_box_include(box, points[i]);
+    return box;
+}
+
 struct pwr_cached_polygon *pwr_cached_polygon_create(const struct pwr_polygon *polygon)
 {
     uint32_t chunk_count = (MAX(polygon->point_count, 1) - 1) / PWR_CHUNK_POINTS;
-    size_t size = sizeof(struct pwr_cached_polygon) + chunk_count * sizeof(struct pwr_box) +
+    size_t box_count = (size_t)chunk_count + polygon->contour_count;
+    size_t size = sizeof(struct pwr_cached_polygon) + box_count * sizeof(struct pwr_box) +
                   polygon->point_count * sizeof(pwr_vector) +
                   polygon->contour_count * sizeof(struct pwr_contour);
     pwr_scratch_borrow(size);
@@ -121,21 +130,21 @@ struct pwr_cached_polygon *pwr_cached_polygon_create(const struct pwr_polygon *p
         return pwr_cached_polygon_create(&(struct pwr_polygon){.too_complex = true});
     struct pwr_cached_polygon *cached = pwr_object_create(size, NULL);
     struct pwr_box *chunks = (struct pwr_box *)(cached + 1);
-    pwr_vector *points = (pwr_vector *)(chunks + chunk_count);
+    pwr_vector *points = (pwr_vector *)(chunks + box_count);
     struct pwr_contour *contours = (struct pwr_contour *)(points + polygon->point_count);
     if (polygon->point_count > 0) {
         memcpy(points, polygon->points, polygon->point_count * sizeof *points);
         memcpy(contours, polygon->contours, polygon->contour_count * sizeof *contours);
     }
-    for (uint32_t i = 0; i < chunk_count; i++) {
-        chunks[i] = pwr_box_at(points[i * PWR_CHUNK_POINTS]);
-        for (uint32_t j = 1; j <= PWR_CHUNK_POINTS; j++)
-            chunks[i] = pwr_box_include(chunks[i], points[i * PWR_CHUNK_POINTS + j]);
-    }
+    for (uint32_t i = 0; i < chunk_count; i++)
+        chunks[i] = bounds_of(points + i * PWR_CHUNK_POINTS, PWR_CHUNK_POINTS + 1);
+    for (uint32_t i = 0; i < polygon->contour_count; i++)
+        chunks[chunk_count + i] = bounds_of(points + contours[i].first, contours[i].count);
     cached->polygon = *polygon;
     cached->polygon.points = points;
     cached->polygon.contours = contours;
     cached->polygon.chunks = chunks;
+    cached->polygon.contour_bounds = chunks + chunk_count;
     cached->size = size;
     return cached;
 }

@@ -15,6 +15,7 @@ struct pwr_polygon {
 
     /* NULL, or the bounds of each PWR_CHUNK_POINTS points and the one that follows them. */
     const struct pwr_box *chunks;
+    const struct pwr_box *contour_bounds; /* NULL, or one for each contour */
 };
 
 #define PWR_CHUNK_POINTS 16
