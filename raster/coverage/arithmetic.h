@@ -142,9 +142,11 @@ FUNCTION StepPieces cut_step(Edge edge, Step part, int width, int height)
     return pieces;
 }
 
+/* A coordinate that is a whole pixel borrows, which sets the top bit of its half. */
 FUNCTION Int one_if_on_border(Int point)
 {
-    return one_where(has_zero_half(point & (PWR_EDGE_ONE - 1) * 0x10001));
+    Word halves = as_word((point & (PWR_EDGE_ONE - 1) * 0x10001) - 0x10001);
+    return as_int((halves | halves << POINT_SHIFT) >> 31);
 }
 
 FUNCTION Cell measure_area(Int from, Int to)

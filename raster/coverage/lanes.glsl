@@ -7,11 +7,6 @@
 #define one_where(mask) int(mask)
 #define differ(a, b) ((a) ^^ (b))
 
-bool has_zero_half(int value)
-{
-    return (value & 0xffff) == 0 || (value >> 16) == 0;
-}
-
 /*
  * The float nearest to a / b, for integers under 2^23. A GPU's division may be out by a few units
  * in the last place, so the integer remainder corrects its mantissa. There are no ties.

@@ -74,7 +74,6 @@ FUNCTION uint32_t lane_bits(Mask mask)
 #define int_where(mask, value) ((mask) & (value))
 #define one_where(mask) (-(mask))
 #define differ(a, b) ((a) ^ (b))
-#define has_zero_half(value) ((Int)((Halves)(value) == 0) != 0)
 
 /* The float nearest to a / b. */
 #define exact_ratio(a, b) (to_float(a) / to_float(b))

@@ -178,8 +178,13 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     struct pwr_rasterizer *rasterizer = blitter->canvas->rasterizer;
     struct pwr_outline_storage storage;
     struct pwr_outline outline = pwr_shape_outline(shape, &storage);
-    struct pwr_flatten_params params = {style->placement ? *style->placement : PWR_MATRIX_IDENTITY,
-                                        style->style, .scale = pwr_matrix_largest_scale(matrix)};
+    /* Field by field, since GCC clears a struct of this size with a slow string instruction. */
+    struct pwr_flatten_params params;
+    params.matrix = style->placement ? *style->placement : PWR_MATRIX_IDENTITY;
+    params.style = style->style;
+    params.stroke = (struct pwr_stroke){0};
+    params.scale = pwr_matrix_largest_scale(matrix);
+    params.exact = false;
     double gain = hairline_gain(blitter->canvas, matrix, style);
     if (style->style != PWR_STYLE_FILL) {
         params.stroke = style->stroke;
