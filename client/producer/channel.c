@@ -22,7 +22,8 @@ bool pwr_channel_open(struct pwr_channel *channel, const char *token)
     Pwr__Hello hello =
         PWR_MESSAGE(hello, .producer = true, .token = (char *)token,
                     .producer_key = {sizeof identity->key, (uint8_t *)identity->key},
-                    .reconnect = identity->has_connected, .never_store = channel->never_store);
+                    .reconnect = identity->has_connected, .never_store = channel->never_store,
+                    .restarts = channel->restarts);
     if (!pwr_handshake(channel->link, hello, &channel->limits, &channel->error))
         return false;
     identity->has_connected = true;
@@ -33,6 +34,19 @@ void pwr_channel_finish(struct pwr_channel *channel)
 {
     g_clear_pointer(&channel->commands, g_byte_array_unref);
     pwr_payload_reader_finish(&channel->replies);
+}
+
+bool pwr_channel_restart(struct pwr_channel *channel)
+{
+    if (!channel->refused)
+        return false;
+    channel->refused = false;
+    channel->error = (struct pwr_error){0};
+    g_byte_array_set_size(channel->commands, 0);
+    Pwr__Empty empty = PWR__EMPTY__INIT;
+    Pwr__ClientEnvelope envelope = PWR_MESSAGE(
+        client_envelope, .body_case = PWR__CLIENT_ENVELOPE__BODY_RESTART, .restart = &empty);
+    return pwr_link_send(channel->link, &envelope, &channel->error);
 }
 
 void pwr_channel_add(struct pwr_channel *channel, const Pwr__Command *command)
@@ -113,7 +127,10 @@ static bool receive(struct pwr_channel *channel, bool wait)
     if (!unpacked)
         return false;
     const Pwr__ServerEnvelope *envelope = unpacked->message;
-    if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_REPLIES)
+    channel->refused = envelope->body_case == PWR__SERVER_ENVELOPE__BODY_REFUSED;
+    if (channel->refused)
+        pwr_error_from_wire(envelope->refused, &channel->error);
+    else if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_REPLIES)
         handle_replies(channel, envelope->replies);
     else if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_INPUT && channel->input)
         channel->input(channel->user, envelope->input);

@@ -19,12 +19,14 @@ struct pwr_channel {
     struct pwr_link *link; /* borrowed */
     bool compress;
     bool never_store;
-    struct pwr_producer_identity *identity;                  /* borrowed; may be NULL */
+    struct pwr_producer_identity *identity; /* borrowed; may be NULL */
+    bool restarts; /* its owner can go on after a refusal for want of memory */
     void (*reply)(void *user, const Pwr__Reply *reply);      /* all but acknowledgements */
     void (*input)(void *user, const Pwr__InputEvent *event); /* may be NULL */
     void *user;
 
     struct pwr_error error;
+    bool refused;             /* so the error is one that a restart clears */
     struct pwr_limits limits; /* the server's */
     uint64_t acknowledged;    /* the number that came back last */
     GByteArray *commands;     /* an encoded CommandList, not yet sent */
@@ -34,6 +36,9 @@ struct pwr_channel {
 /* Shakes hands. Finish the channel even if this fails. */
 bool pwr_channel_open(struct pwr_channel *channel, const char *token);
 void pwr_channel_finish(struct pwr_channel *channel);
+
+/* If it was `refused`: clears the error, and has the server take commands again, with new ids. */
+bool pwr_channel_restart(struct pwr_channel *channel);
 
 void pwr_channel_add(struct pwr_channel *channel, const Pwr__Command *command);
 

@@ -118,6 +118,20 @@ static void handle_input(void *user, const Pwr__InputEvent *event)
         producer->params.input(producer->params.user, event);
 }
 
+static void init_caches(struct pwr_producer *producer)
+{
+    pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
+    pwr_transfers_init(&producer->transfers, &producer->channel);
+    pwr_typefaces_init(&producer->typefaces, &producer->channel);
+}
+
+static void finish_caches(struct pwr_producer *producer)
+{
+    pwr_typefaces_finish(&producer->typefaces);
+    pwr_transfers_finish(&producer->transfers);
+    pwr_paint_cache_finish(&producer->paint_cache);
+}
+
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error)
 {
@@ -128,6 +142,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .compress = params->compress,
                     .never_store = params->never_store,
                     .identity = params->identity,
+                    .restarts = true,
                     .reply = handle_reply,
                     .input = handle_input,
                     .user = producer},
@@ -135,9 +150,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
         .chunk = PWR__RECORD__INIT,
         .layers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
-    pwr_paint_cache_init(&producer->paint_cache, &producer->channel);
-    pwr_transfers_init(&producer->transfers, &producer->channel);
-    pwr_typefaces_init(&producer->typefaces, &producer->channel);
+    init_caches(producer);
     pwr_channel_open(&producer->channel, params->token);
     if (params->limits)
         producer->channel.limits = *params->limits;
@@ -154,11 +167,23 @@ void pwr_producer_destroy(struct pwr_producer *producer)
     g_hash_table_unref(producer->writers);
     g_hash_table_unref(producer->layers);
     g_bytes_unref(producer->answer);
-    pwr_typefaces_finish(&producer->typefaces);
-    pwr_transfers_finish(&producer->transfers);
-    pwr_paint_cache_finish(&producer->paint_cache);
+    finish_caches(producer);
     pwr_channel_finish(&producer->channel);
     g_free(producer);
+}
+
+bool pwr_producer_restart(struct pwr_producer *producer, struct pwr_error *error)
+{
+    if (pwr_channel_restart(&producer->channel)) {
+        producer->writer = NULL;
+        producer->chunk = (Pwr__Record)PWR__RECORD__INIT;
+        g_hash_table_remove_all(producer->writers);
+        g_hash_table_remove_all(producer->layers);
+        g_clear_pointer(&producer->answer, g_bytes_unref);
+        finish_caches(producer);
+        init_caches(producer);
+    }
+    return pwr_producer_check(producer, error);
 }
 
 bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *error)

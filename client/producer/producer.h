@@ -6,7 +6,8 @@
  * send it once. The producer retains what it may need to send again, and deletes the server's copy
  * after the caller has released its own. Of a typeface it sends only the glyphs that blobs use.
  *
- * The first failure sticks: later calls do nothing, and those that take an `error` repeat it.
+ * The first failure sticks: later calls do nothing, and those that take an `error` repeat it. Only
+ * PWR_ERROR_BUDGET can be cleared, with pwr_producer_restart.
  */
 #pragma once
 
@@ -45,6 +46,14 @@ struct pwr_producer_params {
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error);
 void pwr_producer_destroy(struct pwr_producer *producer);
+
+/*
+ * After PWR_ERROR_BUDGET, so that the caller can draw something smaller. The session keeps the last
+ * scene that it accepted, which pwr_producer_finish would store. All records are gone, open or
+ * not, and so are rendered and imported images. Other objects are sent again as they are used.
+ * After any other failure, this repeats the error.
+ */
+bool pwr_producer_restart(struct pwr_producer *producer, struct pwr_error *error);
 
 /* Returns the new record's id. Any number of records may be open at once. */
 uint32_t pwr_producer_begin_record(struct pwr_producer *producer);

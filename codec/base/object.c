@@ -59,22 +59,52 @@ struct pwr_budget *pwr_budget_create(const char *name, size_t limit, struct pwr_
     return budget;
 }
 
-bool pwr_budget_charge(struct pwr_budget *budget, size_t bytes, struct pwr_error *error)
+static _Thread_local struct pwr_budget_waiter *current_waiter;
+
+void pwr_budget_use_waiter(struct pwr_budget_waiter *waiter)
+{
+    current_waiter = waiter;
+}
+
+static bool fits(size_t bytes, size_t used, size_t limit)
+{
+    return bytes <= limit - MIN(used, limit);
+}
+
+const struct pwr_budget *pwr_budget_lacking(const struct pwr_budget *budget, size_t bytes)
+{
+    while (budget && fits(bytes, budget->used, budget->limit))
+        budget = budget->parent;
+    return budget;
+}
+
+/* Returns the budget that refused, or NULL if all have paid. */
+static const struct pwr_budget *try_charge(struct pwr_budget *budget, size_t bytes,
+                                           size_t overdraft)
 {
     if (!budget)
-        return true;
+        return NULL;
     size_t used = budget->used;
     do {
-        if (bytes > budget->limit - used)
-            return pwr_fail(error, PWR_ERROR_BUDGET,
-                            "%zu more bytes would go over the %s budget (%zu of %zu in use)", bytes,
-                            budget->name, used, budget->limit);
+        if (!fits(bytes, used, budget->limit + overdraft))
+            return budget;
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + bytes));
 
-    if (pwr_budget_charge(budget->parent, bytes, error))
-        return true;
-    budget->used -= bytes;
-    return false;
+    const struct pwr_budget *lacking = try_charge(budget->parent, bytes, budget->overdraft);
+    if (lacking)
+        budget->used -= bytes;
+    return lacking;
+}
+
+bool pwr_budget_charge(struct pwr_budget *budget, size_t bytes, struct pwr_error *error)
+{
+    for (const struct pwr_budget *lacking; (lacking = try_charge(budget, bytes, 0));) {
+        if (!current_waiter || !current_waiter->wait(current_waiter, budget, bytes))
+            return pwr_fail(error, PWR_ERROR_BUDGET,
+                            "%zu more bytes would go over the %s budget (%zu of %zu in use)", bytes,
+                            lacking->name, lacking->used, lacking->limit);
+    }
+    return true;
 }
 
 void pwr_budget_refund(struct pwr_budget *budget, size_t bytes)

@@ -44,9 +44,10 @@ bool pwr_object_charge(const void *object, struct pwr_budget *budget, size_t byt
 /* A counted object too. A charge draws on a budget and on all of its parents. */
 struct pwr_budget {
     struct pwr_object object;
-    const char *name; /* static; completes "over the ... budget" */
-    size_t limit;     /* bytes */
+    const char *name;    /* static; completes "over the ... budget" */
+    atomic_size_t limit; /* bytes; it may be lowered to less than is in use */
     atomic_size_t used;
+    size_t overdraft; /* by which a charge to this budget may take its parents over their limits */
     struct pwr_budget *parent;
 };
 
@@ -55,3 +56,14 @@ struct pwr_budget *pwr_budget_create(const char *name, size_t limit, struct pwr_
 /* Call before allocating. A NULL budget pays for anything. */
 bool pwr_budget_charge(struct pwr_budget *budget, size_t bytes, struct pwr_error *error);
 void pwr_budget_refund(struct pwr_budget *budget, size_t bytes);
+
+/* The first of `budget` and its parents that has no room for `bytes`, or NULL. */
+const struct pwr_budget *pwr_budget_lacking(const struct pwr_budget *budget, size_t bytes);
+
+/* Is asked before a charge fails. It may sleep, and returns true to have the charge tried again. */
+struct pwr_budget_waiter {
+    bool (*wait)(struct pwr_budget_waiter *waiter, const struct pwr_budget *budget, size_t bytes);
+};
+
+/* Replaces this thread's waiter. NULL for none. */
+void pwr_budget_use_waiter(struct pwr_budget_waiter *waiter);

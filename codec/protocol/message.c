@@ -128,16 +128,26 @@ void pwr_list_append(GByteArray *list, const ProtobufCMessage *item)
     protobuf_c_message_pack(item, list->data + list->len - size);
 }
 
-GBytes *pwr_error_envelope(const struct pwr_error *error)
+static GBytes *pack_error(const struct pwr_error *error, Pwr__ServerEnvelope__BodyCase body)
 {
     /* A sentence may quote a client's bytes, or be cut inside a character. */
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
     Pwr__Error wire = PWR_MESSAGE(error, .code = error->code, .message = message,
                                   .record_id = error->record_id, .byte_offset = error->byte_offset);
 
-    Pwr__ServerEnvelope envelope =
-        PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_ERROR, .error = &wire);
+    /* Both kinds share one place in the union. */
+    Pwr__ServerEnvelope envelope = PWR_MESSAGE(server_envelope, .body_case = body, .error = &wire);
     return pwr_message_pack(&envelope.base);
+}
+
+GBytes *pwr_error_envelope(const struct pwr_error *error)
+{
+    return pack_error(error, PWR__SERVER_ENVELOPE__BODY_ERROR);
+}
+
+GBytes *pwr_refusal_envelope(const struct pwr_error *error)
+{
+    return pack_error(error, PWR__SERVER_ENVELOPE__BODY_REFUSED);
 }
 
 bool pwr_error_from_wire(const Pwr__Error *wire, struct pwr_error *error)

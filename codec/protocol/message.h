@@ -40,5 +40,8 @@ void pwr_list_append(GByteArray *list, const ProtobufCMessage *item);
 /* An encoded ServerEnvelope that holds `error`. */
 GBytes *pwr_error_envelope(const struct pwr_error *error);
 
+/* The same, for an error after which the producer may restart. */
+GBytes *pwr_refusal_envelope(const struct pwr_error *error);
+
 /* Sets `error` to what a server reported, made safe to print. Returns false. */
 bool pwr_error_from_wire(const Pwr__Error *wire, struct pwr_error *error);

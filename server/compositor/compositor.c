@@ -1,6 +1,7 @@
 #include "server/compositor/compositor.h"
 
 #include "server/compositor/tile_manager.h"
+#include "server/tiles/job.h"
 
 /* Microseconds. */
 enum {
@@ -174,6 +175,27 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
     compositor->waiting = pwr_tree_create(scene, ++compositor->group.last_serial, commit,
                                           compositor->manager->context.tasks);
     start_compare(compositor);
+}
+
+/* Cancels the jobs of trees that no viewer has any more. Returns true while there are any. */
+static bool cancel_orphaned_jobs(struct pwr_compositor *compositor)
+{
+    bool any = false;
+    for (GList *link = compositor->manager->jobs.head; link; link = link->next) {
+        struct pwr_tile_job *job = link->data;
+        if (job->tree == compositor->group.newest ||
+            pwr_viewer_group_has_target(&compositor->group, job->tree))
+            continue;
+        pwr_task_cancel(&job->task);
+        any = true;
+    }
+    return any;
+}
+
+bool pwr_compositor_release_old_tree(struct pwr_compositor *compositor, bool snapshots_too)
+{
+    return cancel_orphaned_jobs(compositor) || compositor->comparing ||
+           pwr_viewer_group_release_old_tree(&compositor->group, snapshots_too);
 }
 
 struct pwr_tile_counters pwr_compositor_counters(const struct pwr_compositor *compositor)

@@ -29,6 +29,12 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor);
 void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pwr_scene *scene,
                               uint32_t commit);
 
+/*
+ * Starts to let go of the oldest scene that it holds besides the newest, whose viewers then skip
+ * ahead. Returns false once it holds no such scene, or only for snapshots that are to be spared.
+ */
+bool pwr_compositor_release_old_tree(struct pwr_compositor *compositor, bool snapshots_too);
+
 struct pwr_tile_counters pwr_compositor_counters(const struct pwr_compositor *compositor);
 
 /* For pwr_viewer_create. */

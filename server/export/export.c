@@ -222,20 +222,39 @@ static void finish_slice(struct pwr_task *task)
         start_slice(export);
 }
 
+static int32_t cells_ahead(const struct pwr_tile_engine *engine)
+{
+    return CELLS_AHEAD_PER_THREAD * pwr_task_graph_threads(engine->graph) +
+           pwr_backend_tiles_in_flight(engine->backend);
+}
+
+static int32_t min_bands_ahead(int32_t columns)
+{
+    return 2 * columns <= MAX_CELLS_FOR_TWO_BANDS ? 2 : 1;
+}
+
 static void size_ring(struct pwr_export *export)
 {
     const struct pwr_view *view = &export->params.view;
-    const struct pwr_tile_engine *engine = export->plan.context.engine;
-    int32_t cells = CELLS_AHEAD_PER_THREAD * pwr_task_graph_threads(engine->graph) +
-                    pwr_backend_tiles_in_flight(engine->backend);
+    int32_t cells = cells_ahead(export->plan.context.engine);
     /* Cells that wait for the writer hold memory, which is slow to touch for the first time. */
     if (export->plan.discard)
         cells = MAX(cells, CELLS_AHEAD_WITHOUT_WRITER);
     export->columns = (view->width - 1 - export->grid_left) / PWR_TILE_SIZE + 1;
     export->band_count = band_of_row(export, view->height - 1) + 1;
-    int32_t least = 2 * export->columns <= MAX_CELLS_FOR_TWO_BANDS ? 2 : 1;
-    export->bands_ahead = MIN(MAX(cells / export->columns, least), export->band_count);
+    export->bands_ahead =
+        MIN(MAX(cells / export->columns, min_bands_ahead(export->columns)), export->band_count);
     export->cells = g_new0(struct pwr_export_cell, (size_t) export->bands_ahead * export->columns);
+}
+
+size_t pwr_export_bytes(const struct pwr_tile_engine *engine, const struct pwr_view *view)
+{
+    /* The grid need not start at the picture's corner, which can add a column and a band. */
+    int32_t columns = (view->width - 1) / PWR_TILE_SIZE + 2;
+    int32_t bands = (view->height - 1) / PWR_TILE_SIZE + 2;
+    size_t ring = MAX(cells_ahead(engine), min_bands_ahead(columns - 1) * columns);
+    size_t slice = MIN((size_t)view->width * view->height, SLICE_PIXELS);
+    return MIN(ring, (size_t)columns * bands) * PWR_TILE_BYTES + slice * sizeof(uint32_t);
 }
 
 struct pwr_export *pwr_export_start(const struct pwr_export_params *params)

@@ -32,6 +32,9 @@ struct pwr_export_params {
 
 struct pwr_export;
 
+/* The most that an export of `view` holds at once, with one slice of its rows, in bytes. */
+size_t pwr_export_bytes(const struct pwr_tile_engine *engine, const struct pwr_view *view);
+
 /* Calls nothing back before it returns. */
 struct pwr_export *pwr_export_start(const struct pwr_export_params *params);
 

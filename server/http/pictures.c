@@ -4,24 +4,22 @@
 #include "server/export/crop.h"
 #include "server/export/export.h"
 #include "server/session/hub.h"
+#include "server/session/reclaim.h"
 
 enum {
     THUMBNAIL_WIDTH = 480,
     THUMBNAIL_HEIGHT = 300,
     MAX_ZOOM = 30,
     MIN_PIECE_BYTES = 64 * 1024,
-
-    /* About what an export holds at once, which the server's budget pays for. */
-    EXPORT_BYTES_PER_COLUMN = 4 * PWR_TILE_SIZE * (int)sizeof(uint32_t),
 };
 
 static const char content_type[] = "image/png";
 
 struct stream {
+    struct pwr_download download;
     struct pwr_exchange *exchange; /* NULL once the client has gone */
     struct pwr_export *export;
-    struct pwr_budget *budget;
-    size_t charge;
+    struct pwr_error cancel_reason;
 
     /* A worker's during `write_row`. */
     struct pwr_png_writer *writer;
@@ -68,11 +66,20 @@ static void resume(void *user)
     pwr_export_resume(stream->export);
 }
 
+static void cancel(struct pwr_download *download, const struct pwr_error *reason)
+{
+    struct stream *stream = (struct stream *)download;
+    if (stream->cancel_reason.code)
+        return;
+    stream->cancel_reason = *reason;
+    pwr_export_cancel(stream->export);
+}
+
 static void abandon(void *user)
 {
     struct stream *stream = user;
     stream->exchange = NULL;
-    pwr_export_cancel(stream->export);
+    cancel(&stream->download, &(struct pwr_error){.code = PWR_ERROR_SYSTEM});
 }
 
 static void finish(void *user, const struct pwr_error *error)
@@ -81,13 +88,14 @@ static void finish(void *user, const struct pwr_error *error)
     struct pwr_exchange *exchange = stream->exchange;
     g_autoptr(GBytes) rest = take_bytes(stream);
     if (exchange && error)
-        pwr_exchange_reply_error(exchange, error);
+        pwr_exchange_reply_error(exchange,
+                                 stream->cancel_reason.code ? &stream->cancel_reason : error);
     else if (exchange && exchange->status)
         pwr_exchange_stream(exchange, content_type, rest, true);
     else if (exchange)
         pwr_exchange_reply(exchange, HTTP_STATUS_OK, content_type, rest);
 
-    pwr_budget_refund(stream->budget, stream->charge);
+    pwr_download_end(&stream->download);
     pwr_png_writer_destroy(stream->writer);
     g_byte_array_unref(stream->bytes);
     g_free(stream);
@@ -96,14 +104,17 @@ static void finish(void *user, const struct pwr_error *error)
 static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
                   const struct pwr_view *view, struct pwr_error *error)
 {
-    size_t charge = (size_t)MAX(view->width, PWR_TILE_SIZE) * EXPORT_BYTES_PER_COLUMN;
-    if (!pwr_budget_charge(pwr_hub_budget(session->hub), charge, error))
-        return false;
     struct stream *stream = g_new(struct stream, 1);
-    *stream = (struct stream){.exchange = exchange,
-                              .budget = pwr_hub_budget(session->hub),
-                              .charge = charge,
-                              .bytes = g_byte_array_new()};
+    *stream = (struct stream){.download = {.session_budget = session->budget,
+                                           .scene = session->scene,
+                                           .break_off = cancel},
+                              .exchange = exchange};
+    if (!pwr_download_begin(&stream->download, session->hub,
+                            pwr_export_bytes(session->context.engine, view), error)) {
+        g_free(stream);
+        return false;
+    }
+    stream->bytes = g_byte_array_new();
     stream->writer = pwr_png_writer_create(
         &(struct pwr_png_writer_params){view->width, view->height, collect_bytes, stream});
     stream->export = pwr_export_start(&(struct pwr_export_params){

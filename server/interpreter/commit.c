@@ -1,6 +1,7 @@
 #include "server/interpreter/commit.h"
 
 #include "codec/scene/view.h"
+#include "server/interpreter/record_source.h"
 
 static bool is_fraction(double value)
 {
@@ -163,4 +164,19 @@ struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resource
                     .n_records = rendered->n_records, .records = rendered->records);
     Pwr__Commit commit = PWR_MESSAGE(commit, .n_layers = 1, .layers = (Pwr__Layer *[]){&layer});
     return pwr_scene_of_commit(resources, &commit, NULL, error);
+}
+
+size_t pwr_scene_bytes(const struct pwr_scene *scene)
+{
+    g_autoptr(GPtrArray) records = pwr_scene_list_records(scene);
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < records->len; i++)
+        g_hash_table_add(counted, records->pdata[i]);
+    size_t bytes = scene->object.charge;
+    for (guint i = 0; i < records->len; i++) {
+        const struct pwr_record *record = records->pdata[i];
+        bytes +=
+            pwr_record_bytes(record, counted) + pwr_record_source_bytes(record->source, counted);
+    }
+    return bytes;
 }

@@ -12,3 +12,6 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
 /* A scene of one layer that holds the records of a rendered image, and has room for any window. */
 struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resources,
                                        const Pwr__RenderedImage *rendered, struct pwr_error *error);
+
+/* About what is charged for the scene and for all that it uses. It visits every record. */
+size_t pwr_scene_bytes(const struct pwr_scene *scene);

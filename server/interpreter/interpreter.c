@@ -10,6 +10,7 @@ struct pwr_interpreter {
     struct pwr_object object;
     struct pwr_limits limits;
     struct pwr_budget *budget;
+    size_t max_scene_bytes;
     struct pwr_resource_table resources;
 
     struct pwr_payload_reader payloads;
@@ -18,6 +19,7 @@ struct pwr_interpreter {
     guint scanned_lists; /* lists whose locks are all expected */
 
     const struct pwr_scene *scene; /* of the last commit */
+    bool has_committed;            /* a scene that has not been removed */
     uint64_t sync_point;
     const struct pwr_image *render; /* supplied for the next command */
     bool stopped;                   /* at the next command, for the owner to do its part */
@@ -56,6 +58,9 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
         .object = self->object,
         .limits = *params->limits,
         .budget = pwr_retain(params->budget),
+        .max_scene_bytes = params->max_scene_bytes ? params->max_scene_bytes : SIZE_MAX,
+        .has_committed = params->has_committed,
+        .sync_point = params->sync_point,
         .payloads = {&pwr__command_list__descriptor, params->limits->payload_bytes, params->budget,
                      NULL},
         .replies = g_byte_array_new(),
@@ -105,19 +110,40 @@ static void report_cache_changes(struct pwr_interpreter *self)
     g_array_set_size(cache->missing, 0);
 }
 
+/*
+ * The budget has room for a scene and for the one that replaces it, so it alone would accept a
+ * scene that could never be replaced. A scene is measured only when that is in doubt.
+ */
+static bool check_scene_bytes(const struct pwr_interpreter *self, struct pwr_frame *frame,
+                              struct pwr_error *error)
+{
+    frame->bytes = self->budget ? self->budget->used : 0;
+    if (frame->bytes > self->max_scene_bytes)
+        frame->bytes = pwr_scene_bytes(frame->scene);
+    return frame->bytes <= self->max_scene_bytes ||
+           pwr_fail(error, PWR_ERROR_BUDGET,
+                    "a scene of %zu bytes is over the session's memory budget of %zu", frame->bytes,
+                    self->max_scene_bytes);
+}
+
 static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct pwr_error *error)
 {
     if (wire->sync_point && wire->sync_point <= self->sync_point)
         return pwr_fail(error, PWR_ERROR_PROTOCOL,
                         "sync point %" G_GUINT64_FORMAT " does not follow %" G_GUINT64_FORMAT,
                         wire->sync_point, self->sync_point);
-    struct pwr_frame frame = {pwr_scene_of_commit(&self->resources, wire, self->scene, error),
-                              wire->sync_point, self->outcome.images->len};
-    if (!frame.scene)
+    struct pwr_frame frame = {.scene =
+                                  pwr_scene_of_commit(&self->resources, wire, self->scene, error),
+                              .sync_point = wire->sync_point};
+    if (!frame.scene || !check_scene_bytes(self, &frame, error)) {
+        pwr_release(frame.scene);
         return pwr_error_prefix(error, "commit");
+    }
+    frame.images_before = self->outcome.images->len;
     self->sync_point = MAX(self->sync_point, frame.sync_point);
     pwr_release(self->scene);
     self->scene = pwr_retain(frame.scene);
+    self->has_committed = true;
 
     /* A superseded frame matters only for its sync point, or if a later image is damaged. */
     GArray *frames = self->outcome.frames;
@@ -173,6 +199,17 @@ void pwr_interpreter_supply(struct pwr_interpreter *interpreter, const struct pw
     interpreter->render = image;
 }
 
+/* The owner charges for the image on the service thread, which cannot wait for memory. */
+static bool await_room_for_render(struct pwr_interpreter *self, struct pwr_error *error)
+{
+    const struct pwr_view *view = &self->outcome.render.view;
+    size_t with_mipmaps = (size_t)view->width * view->height * sizeof(uint32_t) / 3 * 4;
+    if (!pwr_budget_charge(self->budget, with_mipmaps, error))
+        return false;
+    pwr_budget_refund(self->budget, with_mipmaps);
+    return true;
+}
+
 static bool create_entry(struct pwr_interpreter *self, const Pwr__Entry *entry,
                          struct pwr_error *error)
 {
@@ -183,7 +220,7 @@ static bool create_entry(struct pwr_interpreter *self, const Pwr__Entry *entry,
     if (self->render)
         return pwr_transfer_cache_create(&self->resources.transfers, entry->id, PWR_ENTRY_IMAGE,
                                          g_steal_pointer(&self->render), false, error);
-    return request_render(self, entry, error) ||
+    return (request_render(self, entry, error) && await_room_for_render(self, error)) ||
            pwr_error_prefix(error, "transfer cache entry %u", entry->id);
 }
 
@@ -291,6 +328,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
         return restore_mailbox(self, command->restore_mailbox, error);
     case ACTION(REMOVE):
         pwr_release(g_steal_pointer(&self->scene));
+        self->has_committed = false;
         return true;
     case ACTION(FINISH):
         if (!self->scene)
@@ -319,7 +357,7 @@ static bool apply(struct pwr_interpreter *self, const Pwr__Command *command,
 /* True the first time that it meets a command which the owner carries out. */
 static bool stop_for_owner(struct pwr_interpreter *self, const Pwr__Command *command)
 {
-    bool saves = command->action_case == ACTION(FINISH) && self->scene;
+    bool saves = command->action_case == ACTION(FINISH) && self->has_committed;
     self->stopped = !self->stopped && (saves || command->action_case == ACTION(REMOVE));
     if (self->stopped)
         self->outcome.state = saves ? PWR_INTERPRETER_SAVE : PWR_INTERPRETER_REMOVE;

@@ -16,6 +16,7 @@
 struct pwr_frame {
     const struct pwr_scene *scene;
     uint64_t sync_point;
+    size_t bytes;        /* about what the scene is charged, or more */
     guint images_before; /* how many of the outcome's images came before its commit */
 };
 
@@ -54,6 +55,11 @@ struct pwr_interpreter_params {
     const struct pwr_limits *limits; /* copied */
     struct pwr_budget *budget;       /* retained */
     const char *mailbox;             /* copied: the session's */
+    size_t max_scene_bytes;          /* 0 for whatever the budget pays for */
+
+    /* After a refusal, it carries on from what the producer's earlier commands had done. */
+    bool has_committed;
+    uint64_t sync_point;
 };
 
 /* A counted object. */

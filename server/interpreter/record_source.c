@@ -50,8 +50,9 @@ static const void *find_binding(void *user, enum pwr_entry_kind kind, uint32_t i
     return source->bindings ? g_hash_table_lookup(source->bindings, key_of(kind, id)) : NULL;
 }
 
-void pwr_record_source_list_records(const struct pwr_record_source *source, GHashTable *seen,
-                                    GPtrArray *records)
+/* Appends the records that its ops and their animations name, but for those in the set `seen`. */
+static void list_records(const struct pwr_record_source *source, GHashTable *seen,
+                         GPtrArray *records)
 {
     if (!source->bindings)
         return;
@@ -68,6 +69,33 @@ void pwr_record_source_list_records(const struct pwr_record_source *source, GHas
             if (g_hash_table_add(seen, (void *)animation->frames[i].record))
                 g_ptr_array_add(records, (void *)animation->frames[i].record);
     }
+}
+
+GPtrArray *pwr_scene_list_records(const struct pwr_scene *scene)
+{
+    GPtrArray *records = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (const struct pwr_layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
+         layer++)
+        for (size_t i = 0; i < layer->record_count; i++)
+            if (g_hash_table_add(seen, (void *)layer->records[i]))
+                g_ptr_array_add(records, (void *)layer->records[i]);
+    for (guint i = 0; i < records->len; i++)
+        list_records(((struct pwr_record *)records->pdata[i])->source, seen, records);
+    return records;
+}
+
+size_t pwr_record_source_bytes(const struct pwr_record_source *source, GHashTable *counted)
+{
+    size_t bytes = source->object.charge;
+    if (!source->bindings)
+        return bytes;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, source->bindings);
+    for (void *object; g_hash_table_iter_next(&iterator, NULL, &object);)
+        if (g_hash_table_add(counted, object))
+            bytes += ((const struct pwr_object *)object)->charge;
+    return bytes;
 }
 
 static void deepen(struct pwr_record_source *source, const struct pwr_record *nested)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "codec/paint/wire/reader.h"
+#include "codec/scene/scene.h"
 
 /* A counted object. One thread at a time fills it; it is immutable once its record has it. */
 struct pwr_record_source {
@@ -26,12 +27,11 @@ bool pwr_record_source_add_ops(struct pwr_record_source *source, const uint8_t *
 bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,
                             const void *object, struct pwr_error *error);
 
-/*
- * Appends the records that its ops and their animations name, borrowed. It skips whatever is in the
- * set `seen`, and adds the rest to that.
- */
-void pwr_record_source_list_records(const struct pwr_record_source *source, GHashTable *seen,
-                                    GPtrArray *records);
+/* Each record that the scene's layers name, directly or not, once. They are borrowed. */
+GPtrArray *pwr_scene_list_records(const struct pwr_scene *scene);
+
+/* As pwr_record_bytes, for the source and the objects that its ids meant. */
+size_t pwr_record_source_bytes(const struct pwr_record_source *source, GHashTable *counted);
 
 /* Reads the ops again. The records that they link to have sources too. */
 bool pwr_record_source_visit(const struct pwr_record_source *source,

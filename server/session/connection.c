@@ -123,7 +123,7 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Hello 
         return false;
     connection->ingest = pwr_ingest_create(
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
-                                           &connection->grant});
+                                           &connection->grant, hello->restarts});
     return true;
 }
 
@@ -241,6 +241,9 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a producer may send commands");
         pwr_ingest_add(connection->ingest, pwr_retain(unpacked));
         return true;
+    case PWR__CLIENT_ENVELOPE__BODY_RESTART:
+        return (connection->ingest && pwr_ingest_restart(connection->ingest)) ||
+               pwr_fail(error, PWR_ERROR_PROTOCOL, "only a producer that was refused may restart");
     case PWR__CLIENT_ENVELOPE__BODY_VIEW:
         if (connection->wait) {
             g_queue_push_tail(&connection->early_views, pwr_retain(unpacked));
@@ -268,8 +271,9 @@ void pwr_connection_receive(struct pwr_connection *connection, const void *data,
         pwr_fail(&error, PWR_ERROR_LIMIT, "a %s is over the limit of %zu bytes",
                  pwr_connection_is_established(connection) ? "message" : "hello", limit);
     else /* commands stay packed here, and the server's budget pays while they wait */
-        unpacked = pwr_message_unpack(&pwr__client_envelope__descriptor, data, size,
-                                      connection->ingest ? connection->hub->budget : NULL, &error);
+        unpacked =
+            pwr_message_unpack(&pwr__client_envelope__descriptor, data, size,
+                               connection->ingest ? connection->hub->message_budget : NULL, &error);
     if (!unpacked || !dispatch(connection, unpacked, &error))
         pwr_connection_refuse(connection, &error);
     pwr_release(unpacked);

@@ -1,5 +1,23 @@
 #include "server/session/hub_private.h"
 
+enum {
+    MIN_OVERDRAFT_BYTES = 8 << 20,
+    OVERDRAFT_DIVISOR = 64,
+};
+
+/*
+ * Messages are charged on the service thread, which cannot wait for memory. So they may overdraw,
+ * and it is a producer's commands that meet the limit, and make others give way.
+ */
+static void create_budgets(struct pwr_hub *hub)
+{
+    size_t limit = hub->settings.memory_bytes - hub->settings.tile_bytes;
+    hub->budget = pwr_budget_create("server's memory", limit, NULL);
+    hub->picture_budget = pwr_budget_create("pictures' memory", limit / 2, hub->budget);
+    hub->message_budget = pwr_budget_create("messages' memory", SIZE_MAX, hub->budget);
+    hub->message_budget->overdraft = MAX(limit / OVERDRAFT_DIVISOR, MIN_OVERDRAFT_BYTES);
+}
+
 struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_error *error)
 {
     struct pwr_backend *backend = pwr_backend_create(&params->backend, error);
@@ -11,14 +29,13 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
     struct pwr_hub *hub = g_new(struct pwr_hub, 1);
     *hub = (struct pwr_hub){
         .settings = settings,
-        .budget =
-            pwr_budget_create("server's memory", settings.memory_bytes - settings.tile_bytes, NULL),
         .backend = backend,
         .graph = pwr_task_graph_create(&(struct pwr_task_graph_params){
             settings.threads, params->wake, params->user, params->trace}),
         .sessions = g_hash_table_new(g_str_hash, g_str_equal),
         .mailboxes = g_hash_table_new(g_str_hash, g_str_equal),
     };
+    create_budgets(hub);
     hub->tasks = pwr_task_namespace_create(hub->graph, NULL);
     hub->engine = pwr_tile_engine_create(&(struct pwr_tile_engine_params){
         hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes), settings.scratch_bytes});
@@ -37,6 +54,8 @@ void pwr_hub_destroy(struct pwr_hub *hub)
     pwr_backend_destroy(hub->backend);
     g_hash_table_unref(hub->sessions);
     g_hash_table_unref(hub->mailboxes);
+    pwr_release(hub->message_budget);
+    pwr_release(hub->picture_budget);
     pwr_release(hub->budget);
     g_free(hub);
 }

@@ -6,6 +6,9 @@
 struct pwr_hub {
     struct pwr_settings settings; /* complete */
     struct pwr_budget *budget;
+    struct pwr_budget *picture_budget, *message_budget; /* both draw on `budget` */
+    GQueue downloads;                                   /* oldest first */
+    size_t ending_ingests; /* that have ended, but still hold their producers' resources */
     struct pwr_backend *backend;
     struct pwr_task_graph *graph;
     struct pwr_tile_engine *engine;

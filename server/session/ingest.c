@@ -1,8 +1,10 @@
 #include "server/session/ingest.h"
 
 #include "codec/protocol/payload.h"
+#include "server/log/log.h"
 #include "server/session/hub_private.h"
 #include "server/session/image_render.h"
+#include "server/session/reclaim.h"
 
 enum {
     MAX_QUEUED_BYTES = 8 << 20,
@@ -15,6 +17,7 @@ enum {
 /* A counted object: each of its tasks holds a reference, and so does the session. */
 struct pwr_ingest {
     struct pwr_object object;
+    struct pwr_hub *hub;
     struct pwr_session *session; /* NULL once it has ended */
     struct pwr_task_namespace *tasks;
     struct pwr_ingest_peer peer; /* zeroed once the producer has gone */
@@ -33,7 +36,10 @@ struct pwr_ingest {
 
     bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
-    bool failed; /* it ends once the replies before the error are sent */
+    bool has_committed;
+    bool discarding;          /* from a refusal until the producer restarts */
+    struct pwr_error refusal; /* until the worker has stopped, and the producer can be told */
+    bool failed;              /* it ends once the replies before the error are sent */
     struct pwr_cache_counters paint, transfer; /* as last added to the hub's counters */
     uint64_t resends;                          /* likewise */
     struct pwr_task *hold_timer;
@@ -81,6 +87,7 @@ static void finish_ingest(void *object)
     g_queue_clear_full(&ingest->pending_replies, (GDestroyNotify)destroy_pending_reply);
     pwr_task_release(ingest->tasks, ingest->interpreter); /* it may own millions of objects */
     pwr_release(ingest->tasks);
+    ingest->hub->ending_ingests--;
 }
 
 static void stop_hold_timer(struct pwr_ingest *ingest)
@@ -89,16 +96,21 @@ static void stop_hold_timer(struct pwr_ingest *ingest)
         pwr_task_cancel(g_steal_pointer(&ingest->hold_timer));
 }
 
-static void end(struct pwr_ingest *ingest)
+static void stop_work(struct pwr_ingest *ingest)
 {
     stop_hold_timer(ingest);
     pwr_task_cancel(&ingest->parse);
     pwr_image_decodes_close(g_steal_pointer(&ingest->decodes));
     if (ingest->render)
         pwr_image_render_cancel(g_steal_pointer(&ingest->render));
+}
 
+static void end(struct pwr_ingest *ingest)
+{
+    stop_work(ingest);
     struct pwr_session *session = g_steal_pointer(&ingest->session);
     session->producer = NULL;
+    session->hub->ending_ingests++;
     session->hub->counters.caches[PWR_CACHE_TRANSFER].bytes -= ingest->transfer.bytes;
     pwr_session_storage_did_lose_producer(session->storage);
     pwr_mailbox_unlink_all(session->mailbox);
@@ -111,6 +123,20 @@ void pwr_ingest_abort(struct pwr_ingest *ingest, const struct pwr_error *error)
     if (ingest->peer.fail)
         ingest->peer.fail(ingest->peer.user, error);
     end(ingest);
+}
+
+/* For commands that have failed. Whoever calls it must return without touching the ingest. */
+static void fail(struct pwr_ingest *ingest, const struct pwr_error *error)
+{
+    if (error->code != PWR_ERROR_BUDGET || !ingest->peer.restarts) {
+        pwr_ingest_abort(ingest, error);
+        return;
+    }
+    ingest->refusal = *error;
+    stop_work(ingest);
+    g_queue_clear_full(&ingest->pending_replies, (GDestroyNotify)destroy_pending_reply);
+    ingest->held_frames = 0;
+    advance(ingest);
 }
 
 static GBytes *report_damage(uint32_t id, char *message)
@@ -144,11 +170,12 @@ static void show_frames(struct pwr_ingest *ingest)
             pwr_session_commit(ingest->session, item->frame);
             pwr_release(g_steal_pointer(&item->frame.scene));
             ingest->held_frames--;
+            ingest->has_committed = true;
         }
     }
 }
 
-/* Passes on the frames and replies that wait for nothing. Returns false if the ingest has ended. */
+/* Passes on the frames and replies that wait for nothing. Returns false if one has failed. */
 static bool send_replies(struct pwr_ingest *ingest)
 {
     show_frames(ingest);
@@ -163,7 +190,7 @@ static bool send_replies(struct pwr_ingest *ingest)
         if (item->error.code) {
             if (item->passed)
                 pwr_session_revert(ingest->session, item->scene_before);
-            pwr_ingest_abort(ingest, &item->error);
+            fail(ingest, &item->error);
             return false;
         }
         if (item->reply && ingest->peer.send)
@@ -246,7 +273,7 @@ static void finish_render(void *user, const struct pwr_image *image, const struc
     struct pwr_ingest *ingest = user;
     ingest->render = NULL;
     if (!image) {
-        pwr_ingest_abort(ingest, error);
+        fail(ingest, error);
         return;
     }
     pwr_interpreter_supply(ingest->interpreter, image);
@@ -320,11 +347,29 @@ static bool keep_parsing(void *user)
     return !ingest->interrupted && pwr_task_keep_going(&ingest->parse);
 }
 
+static bool reclaim(void *user, struct pwr_shortage *shortage)
+{
+    struct pwr_ingest *ingest = user;
+    if (shortage->task == &ingest->parse) {
+        /* The worker sleeps, so its frames can be taken. Each frees the scene that it replaces. */
+        take_images_and_frames(ingest, pwr_interpreter_outcome(ingest->interpreter));
+        bool had_frames = ingest->held_frames > 0;
+        if (!send_replies(ingest))
+            return false;
+        if (had_frames)
+            return true;
+    }
+    return pwr_session_reclaim(ingest->session, shortage);
+}
+
 static void run_parse(struct pwr_task *task)
 {
     struct pwr_ingest *ingest = task->user;
     ingest->parse_began = g_get_monotonic_time();
+    struct pwr_memory_wait wait;
+    pwr_memory_wait_begin(&wait, task, reclaim, ingest);
     pwr_interpreter_run(ingest->interpreter, &ingest->batch, keep_parsing, ingest);
+    pwr_memory_wait_end();
 }
 
 static void finish_parse(struct pwr_task *task)
@@ -339,7 +384,8 @@ static void finish_parse(struct pwr_task *task)
         }
         if (was_full && ingest->peer.has_room)
             ingest->peer.has_room(ingest->peer.user);
-        take_outcome(ingest, pwr_interpreter_outcome(ingest->interpreter));
+        if (!ingest->refusal.code)
+            take_outcome(ingest, pwr_interpreter_outcome(ingest->interpreter));
         if (send_replies(ingest))
             advance(ingest);
     }
@@ -369,11 +415,55 @@ static bool run_io(struct pwr_ingest *ingest)
     return !ingest->io;
 }
 
+static void start_interpreter(struct pwr_ingest *ingest)
+{
+    const struct pwr_session *session = ingest->session;
+    const struct pwr_limits *limits = &session->hub->settings.limits;
+    ingest->decodes = pwr_image_decodes_create(ingest->tasks, did_decode_image, ingest);
+    pwr_image_decodes_wait_for_memory(ingest->decodes, reclaim);
+    ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
+        .limits = limits,
+        .budget = session->budget,
+        .mailbox = session->mailbox->name,
+        .max_scene_bytes = limits->session_bytes,
+        .has_committed = ingest->has_committed && session->scene,
+        .sync_point = session->mailbox->frames[0].sync_point,
+    });
+}
+
+/* Drops all that the producer has sent but its last good scene, and tells it why. */
+static void refuse_commands(struct pwr_ingest *ingest)
+{
+    const char *name = ingest->session->name;
+    pwr_hub_count_refusal(ingest->hub, ingest->refusal.code);
+    pwr_log(PWR_EVENT(PWR_LOG_WARNING, "commands_refused", {{"session", .text = name}}),
+            "Refused the commands of session %s: %s", name, ingest->refusal.message);
+    g_autoptr(GBytes) envelope = pwr_refusal_envelope(&ingest->refusal);
+    ingest->refusal = (struct pwr_error){0};
+    ingest->discarding = true;
+
+    g_queue_clear_full(&ingest->inbox, (GDestroyNotify)pwr_release);
+    ingest->queued_bytes = 0;
+    ingest->failed = ingest->held = ingest->can_continue = false;
+    ingest->io = PWR_IO_NONE;
+    ingest->hub->counters.caches[PWR_CACHE_TRANSFER].bytes -= ingest->transfer.bytes;
+    ingest->paint = ingest->transfer = (struct pwr_cache_counters){0};
+    ingest->resends = 0;
+    pwr_task_release(ingest->tasks, ingest->interpreter);
+    start_interpreter(ingest);
+    if (ingest->peer.send)
+        ingest->peer.send(ingest->peer.user, envelope);
+}
+
 /* Starts the worker if it has something to do, or ends an ingest that will never have. */
 static void advance(struct pwr_ingest *ingest)
 {
     PWR_ASSERT_SERVICE_THREAD();
-    if (pwr_task_is_pending(&ingest->parse) || ingest->failed || !run_io(ingest))
+    if (pwr_task_is_pending(&ingest->parse))
+        return;
+    if (ingest->refusal.code)
+        refuse_commands(ingest);
+    if (ingest->failed || !run_io(ingest))
         return;
     if (ingest->render) {
         if (gives_up_import(ingest))
@@ -414,14 +504,13 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
     pwr_mailbox_forget_sync_points(session->mailbox);
 
     struct pwr_ingest *ingest = pwr_object_create(sizeof *ingest, finish_ingest);
+    ingest->hub = session->hub;
     ingest->session = session;
     ingest->tasks = pwr_retain(session->producer_lane);
-    ingest->decodes = pwr_image_decodes_create(ingest->tasks, did_decode_image, ingest);
     ingest->peer = *peer;
     if (peer->grant)
         ingest->grant = *peer->grant;
-    ingest->interpreter = pwr_interpreter_create(&(struct pwr_interpreter_params){
-        &session->hub->settings.limits, session->budget, session->mailbox->name});
+    start_interpreter(ingest);
     session->producer = ingest;
     ingest->io = PWR_IO_LOCK;
     run_io(ingest);
@@ -430,13 +519,20 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
 
 void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope)
 {
-    if (ingest->close_reason.code) {
+    if (ingest->close_reason.code || ingest->discarding) {
         pwr_release(envelope);
         return;
     }
     g_queue_push_tail(&ingest->inbox, envelope);
     ingest->queued_bytes += envelope->object.charge;
     advance(ingest);
+}
+
+bool pwr_ingest_restart(struct pwr_ingest *ingest)
+{
+    bool was_refused = ingest->discarding;
+    ingest->discarding = false;
+    return was_refused;
 }
 
 bool pwr_ingest_is_full(const struct pwr_ingest *ingest)

@@ -21,6 +21,7 @@ struct pwr_ingest_peer {
     void (*fail)(void *user, const struct pwr_error *error); /* the ingest is then gone */
     void *user;
     const struct pwr_grant *grant; /* copied; says whose mailboxes it may import */
+    bool restarts;                 /* BUDGET refuses its commands, but does not end the ingest */
 };
 
 /* Becomes the session's producer, in place of any other. */
@@ -29,6 +30,9 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
 
 /* Takes over a ClientEnvelope with commands. */
 void pwr_ingest_add(struct pwr_ingest *ingest, struct pwr_unpacked *envelope);
+
+/* The producer has heard that its commands were refused. False if they were not. */
+bool pwr_ingest_restart(struct pwr_ingest *ingest);
 
 /* True while the caller should stop reading from the producer. */
 bool pwr_ingest_is_full(const struct pwr_ingest *ingest);

@@ -55,6 +55,18 @@ void pwr_mailbox_forget_sync_points(struct pwr_mailbox *mailbox)
     }
 }
 
+bool pwr_mailbox_drop_oldest_frame(struct pwr_mailbox *mailbox)
+{
+    for (int i = PWR_MAILBOX_FRAMES - 1; i > 0; i--) {
+        if (mailbox->frames[i].scene) {
+            pwr_release(mailbox->frames[i].scene);
+            mailbox->frames[i] = (struct pwr_frame){0};
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool reaches(struct pwr_mailbox *start, const struct pwr_mailbox *goal)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -98,7 +110,7 @@ const struct pwr_scene *pwr_mailbox_frame(const struct pwr_mailbox *mailbox, uin
     if (sync_point < mailbox->frames[0].sync_point)
         pwr_fail(error, PWR_ERROR_NOT_FOUND,
                  "the mailbox has passed sync point %" G_GUINT64_FORMAT
-                 ", and keeps only its last %d",
+                 ", and keeps at most its last %d",
                  sync_point, PWR_MAILBOX_FRAMES);
     return NULL;
 }

@@ -26,6 +26,9 @@ void pwr_mailbox_post(struct pwr_mailbox *mailbox, struct pwr_frame frame);
 /* A new producer counts its sync points afresh. */
 void pwr_mailbox_forget_sync_points(struct pwr_mailbox *mailbox);
 
+/* Gives up its oldest frame, unless that has its last sync point. Returns false if it cannot. */
+bool pwr_mailbox_drop_oldest_frame(struct pwr_mailbox *mailbox);
+
 /* Notes that `importer` draws from `exporter`, unless that would close a cycle. */
 bool pwr_mailbox_link(struct pwr_mailbox *importer, struct pwr_mailbox *exporter,
                       struct pwr_error *error);

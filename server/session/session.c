@@ -1,5 +1,6 @@
 #include "server/session/session.h"
 
+#include "server/interpreter/commit.h"
 #include "server/session/hub_private.h"
 
 static void forward_input(void *user, const Pwr__InputEvent *event)
@@ -139,6 +140,8 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
 
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
 {
+    /* The scene stays until the next has arrived. The extra quarter is for that one's messages. */
+    session->budget->limit = session->hub->settings.limits.session_bytes + frame.bytes / 4 * 5;
     pwr_mailbox_post(session->mailbox, frame);
     show(session, frame.scene);
 }
@@ -164,5 +167,6 @@ void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *sce
     if (scene == session->scene)
         return;
     pwr_mailbox_forget_sync_points(session->mailbox);
-    pwr_session_commit(session, (struct pwr_frame){.scene = scene});
+    size_t bytes = scene && scene->object.budget == session->budget ? pwr_scene_bytes(scene) : 0;
+    pwr_session_commit(session, (struct pwr_frame){.scene = scene, .bytes = bytes});
 }

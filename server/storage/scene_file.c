@@ -37,21 +37,6 @@ static int compare_ends(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static GPtrArray *list_records(const struct pwr_scene *scene)
-{
-    GPtrArray *records = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (const struct pwr_layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
-         layer++)
-        for (size_t i = 0; i < layer->record_count; i++)
-            if (g_hash_table_add(seen, (void *)layer->records[i]))
-                g_ptr_array_add(records, (void *)layer->records[i]);
-    for (guint i = 0; i < records->len; i++)
-        pwr_record_source_list_records(((struct pwr_record *)records->pdata[i])->source, seen,
-                                       records);
-    return records;
-}
-
 static bool write_op(void *user, const struct pwr_op *op, struct pwr_error *error)
 {
     struct writer *writer = user;
@@ -62,7 +47,7 @@ static bool write_op(void *user, const struct pwr_op *op, struct pwr_error *erro
 static bool write_records(struct writer *writer, const struct pwr_scene *scene,
                           struct pwr_error *error)
 {
-    g_autoptr(GPtrArray) by_id = list_records(scene);
+    g_autoptr(GPtrArray) by_id = pwr_scene_list_records(scene);
     g_autoptr(GPtrArray) by_end = g_ptr_array_copy(by_id, NULL, NULL);
     g_ptr_array_sort(by_id, compare_ids);
     g_ptr_array_sort(by_end, compare_ends);

@@ -533,10 +533,12 @@ bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_i
     return true;
 }
 
-void pwr_session_storage_release_old_scene(struct pwr_session_storage *storage)
+bool pwr_session_storage_release_old_scene(struct pwr_session_storage *storage)
 {
-    if (storage->io.kind == PWR_IO_CHECKPOINT && storage->io.scene != status_of(storage).scene)
-        pwr_task_cancel(&storage->io.task);
+    if (storage->io.kind != PWR_IO_CHECKPOINT || storage->io.scene == status_of(storage).scene)
+        return false;
+    pwr_task_cancel(&storage->io.task);
+    return true;
 }
 
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage)

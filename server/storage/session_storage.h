@@ -68,8 +68,8 @@ bool pwr_session_storage_admit(struct pwr_session_storage *storage,
 bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_io_task_kind kind,
                                  pwr_storage_callback *done, void *user);
 
-/* Memory is short, so a checkpoint must not keep alive a scene that has been replaced. */
-void pwr_session_storage_release_old_scene(struct pwr_session_storage *storage);
+/* Stops a checkpoint that keeps a replaced scene alive. Returns true until that has ended. */
+bool pwr_session_storage_release_old_scene(struct pwr_session_storage *storage);
 
 /* Forgets the producer's request, stores its last commit, and then unlocks. */
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage);

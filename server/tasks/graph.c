@@ -198,22 +198,38 @@ void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task)
     pwr_task_submit_after(space, task, 0);
 }
 
+struct release {
+    struct pwr_task task;
+    struct pwr_task_graph *graph;
+    const void *object;
+};
+
 static void run_release(struct pwr_task *task)
 {
-    pwr_release(g_steal_pointer(&task->user));
+    struct release *release = task->user;
+    pwr_release(g_steal_pointer(&release->object));
 }
 
 static void finish_release(struct pwr_task *task)
 {
-    pwr_release(task->user);
-    g_free(task);
+    struct release *release = task->user;
+    pwr_release(release->object);
+    release->graph->releases--;
+    g_free(release);
 }
 
 void pwr_task_release(struct pwr_task_namespace *space, const void *object)
 {
-    struct pwr_task *task = g_new(struct pwr_task, 1);
-    *task = (struct pwr_task){.run = run_release, .finish = finish_release, .user = (void *)object};
-    pwr_task_submit(space, task);
+    struct release *release = g_new(struct release, 1);
+    *release = (struct release){
+        {.run = run_release, .finish = finish_release, .user = release}, space->graph, object};
+    space->graph->releases++;
+    pwr_task_submit(space, &release->task);
+}
+
+bool pwr_task_graph_is_releasing(const struct pwr_task_graph *graph)
+{
+    return graph->releases > 0;
 }
 
 void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite)

@@ -145,6 +145,9 @@ void pwr_task_submit_after(struct pwr_task_namespace *space, struct pwr_task *ta
 /* Has a worker call pwr_release, for an object that takes long to free. */
 void pwr_task_release(struct pwr_task_namespace *space, const void *object);
 
+/* True while any such release has yet to finish. */
+bool pwr_task_graph_is_releasing(const struct pwr_task_graph *graph);
+
 /* Before submitting `task`: it will wait until the submitted `prerequisite` is done. */
 void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite);
 
@@ -178,6 +181,12 @@ bool pwr_task_release_slot(struct pwr_task *task);
  */
 void pwr_task_suspend(struct pwr_task *task);
 void pwr_task_resume(struct pwr_task *task);
+
+/*
+ * For `run`: has the service thread finish `request`, which has no `run`, and sleeps without a slot
+ * until pwr_task_resume. It does nothing if no other thread could take over.
+ */
+void pwr_task_block(struct pwr_task *task, struct pwr_task *request);
 
 /* Something that each thread keeps one of, such as a rasterizer. */
 struct pwr_worker_local {

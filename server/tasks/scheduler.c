@@ -51,7 +51,7 @@ void pwr_scheduler_dequeue(struct pwr_task *task)
 
 void pwr_scheduler_release(struct pwr_task *task)
 {
-    if (task->suspended || (task->run && !task->cancelled)) {
+    if (task->suspended || task->worker || (task->run && !task->cancelled)) {
         task->ready_at = g_get_monotonic_time();
         pwr_scheduler_enqueue(task);
     } else {

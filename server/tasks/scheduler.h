@@ -41,6 +41,7 @@ struct pwr_task_graph {
     GQueue done;
     uint64_t next_order;
     size_t unfinished;
+    size_t releases;          /* that are pending; the service thread's */
     int64_t time_floor;       /* the time used by the namespace that went last */
     int64_t background_since; /* when background tasks began to wait, or one last started */
     atomic_bool closing;

@@ -243,13 +243,14 @@ bool pwr_worker_spawn(struct pwr_task_graph *graph)
     return true;
 }
 
-static void yield(struct pwr_worker *worker, struct pwr_task *task)
+/* Gives up the slot until the scheduler next picks the task. */
+static void sleep_until_turn(struct pwr_worker *worker, struct pwr_task *task)
 {
     struct pwr_task_graph *graph = worker->graph;
     end_span(worker);
     graph->running--;
     worker->task = NULL;
-    pwr_scheduler_enqueue(task);
+    pthread_cond_signal(&graph->work_ready);
     while (task->state != PWR_TASK_RUNNING)
         pthread_cond_wait(&worker->turn, &graph->mutex);
     worker->task = task;
@@ -275,13 +276,33 @@ bool pwr_task_keep_going(struct pwr_task *task)
     bool crowded = graph->running > graph->params.threads;
     if ((crowded ||
          (graph->running == graph->params.threads && pwr_scheduler_is_outranked(task))) &&
-        find_spare_thread(graph))
-        yield(worker, task);
-    else if (!pwr_scheduler_is_outranked(task))
+        find_spare_thread(graph)) {
+        pwr_scheduler_enqueue(task);
+        sleep_until_turn(worker, task);
+    } else if (!pwr_scheduler_is_outranked(task)) {
         pwr_scheduler_raise_floors(task->space);
+    }
     ensure_watch(graph);
     pthread_mutex_unlock(&graph->mutex);
     return !task->cancelled;
+}
+
+void pwr_task_block(struct pwr_task *task, struct pwr_task *request)
+{
+    struct pwr_worker *worker = task->worker;
+    struct pwr_task_graph *graph = worker->graph;
+    pthread_mutex_lock(&graph->mutex);
+    if (worker->has_thread && !graph->closing && find_spare_thread(graph)) {
+        charge_slice(worker, task);
+        task->state = PWR_TASK_BLOCKED;
+        task->blockers++;
+        request->space = pwr_retain(task->space);
+        graph->unfinished++;
+        pwr_scheduler_complete(request);
+        sleep_until_turn(worker, task);
+        ensure_watch(graph);
+    }
+    pthread_mutex_unlock(&graph->mutex);
 }
 
 bool pwr_task_release_slot(struct pwr_task *task)

@@ -8,6 +8,7 @@ struct pwr_image_decodes {
     struct pwr_object object;
     struct pwr_task_namespace *tasks;
     void (*did_decode)(void *user);
+    pwr_reclaim_callback *reclaim; /* may be NULL */
     void *user;
     GHashTable *running; /* struct decode by image */
     GHashTable *failed;  /* the serials of images */
@@ -40,6 +41,12 @@ struct pwr_image_decodes *pwr_image_decodes_create(struct pwr_task_namespace *ta
     return decodes;
 }
 
+void pwr_image_decodes_wait_for_memory(struct pwr_image_decodes *decodes,
+                                       pwr_reclaim_callback *reclaim)
+{
+    decodes->reclaim = reclaim;
+}
+
 void pwr_image_decodes_close(struct pwr_image_decodes *decodes)
 {
     if (!decodes)
@@ -55,7 +62,10 @@ void pwr_image_decodes_close(struct pwr_image_decodes *decodes)
 static void run(struct pwr_task *task)
 {
     struct decode *decode = task->user;
+    struct pwr_memory_wait wait;
+    pwr_memory_wait_begin(&wait, task, decode->owner->reclaim, decode->owner->user);
     decode->failed = !pwr_image_decode(decode->image, &(struct pwr_error){0});
+    pwr_memory_wait_end();
 }
 
 static void finish(struct pwr_task *task)

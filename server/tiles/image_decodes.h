@@ -5,6 +5,7 @@
 #pragma once
 
 #include "codec/paint/model/image.h"
+#include "server/tasks/memory_wait.h"
 #include "server/tiles/tree.h"
 
 /* A counted object, which its tasks keep alive. */
@@ -13,6 +14,10 @@ struct pwr_image_decodes;
 /* `did_decode`, which may be NULL, is called after each decode, whether it worked or not. */
 struct pwr_image_decodes *pwr_image_decodes_create(struct pwr_task_namespace *tasks,
                                                    void (*did_decode)(void *user), void *user);
+
+/* Before any starts: its decodes will wait for memory, and pass `reclaim` the same `user`. */
+void pwr_image_decodes_wait_for_memory(struct pwr_image_decodes *decodes,
+                                       pwr_reclaim_callback *reclaim);
 
 /* Cancels the decodes that have not begun, stops the callback, and releases it. Accepts NULL. */
 void pwr_image_decodes_close(struct pwr_image_decodes *decodes);

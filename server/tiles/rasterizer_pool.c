@@ -19,6 +19,8 @@ struct pwr_rasterizer_pool {
     pthread_cond_t returned;
     size_t pooled; /* by all workers, idle ones too */
     _Atomic(struct pwr_task *) reserve_user;
+    _Atomic(struct pwr_budget *) lender; /* that the reserve's user has borrowed from, or NULL */
+    atomic_bool recalled;
 };
 
 /* One worker's. What its meter has been granted came from the pool, the reserve and the budget. */
@@ -89,6 +91,7 @@ static bool extend(struct pwr_scratch_meter *meter, size_t needed)
             !pwr_budget_charge(scratch->budget, bytes - covered, &(struct pwr_error){0}))
             return false;
         scratch->borrowed += bytes - covered;
+        scratch->rasterizers->lender = scratch->budget;
     }
     meter->granted = bytes;
     return true;
@@ -138,8 +141,11 @@ static void release_scratch(struct worker_scratch *scratch)
 
     pthread_mutex_lock(&rasterizers->mutex);
     set_pooled(scratch, 0, SIZE_MAX);
-    if (rasterizers->reserve_user == scratch->task)
+    if (rasterizers->reserve_user == scratch->task) {
         rasterizers->reserve_user = NULL;
+        rasterizers->lender = NULL;
+        rasterizers->recalled = false;
+    }
     pthread_cond_broadcast(&rasterizers->returned);
     pthread_mutex_unlock(&rasterizers->mutex);
 }
@@ -166,8 +172,21 @@ bool pwr_rasterizer_pool_raster(struct pwr_rasterizer_pool *rasterizers, struct 
     return enough;
 }
 
+bool pwr_rasterizer_pool_recall(struct pwr_rasterizer_pool *rasterizers,
+                                const struct pwr_budget *budget)
+{
+    pthread_mutex_lock(&rasterizers->mutex);
+    bool is_lent = rasterizers->lender && (!budget || rasterizers->lender == budget);
+    if (is_lent)
+        rasterizers->recalled = true;
+    pthread_mutex_unlock(&rasterizers->mutex);
+    return is_lent;
+}
+
 bool pwr_rasterizer_pool_keep_going(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task)
 {
+    if (rasterizers->reserve_user == task && rasterizers->recalled)
+        pwr_scratch_exhausted = true;
     /* The reserve's user must not yield: tiles that wait for it may hold every worker slot. */
     return !pwr_scratch_exhausted &&
            (rasterizers->reserve_user == task ? pwr_task_release_slot(task)

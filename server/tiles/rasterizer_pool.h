@@ -25,5 +25,12 @@ void pwr_rasterizer_pool_destroy(struct pwr_rasterizer_pool *rasterizers);
 bool pwr_rasterizer_pool_raster(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task,
                                 struct pwr_budget *budget, const struct pwr_tile_params *params);
 
+/*
+ * Any thread. Makes the tile fail that has borrowed from `budget`, or from any if that is NULL.
+ * Returns true while there is such a tile.
+ */
+bool pwr_rasterizer_pool_recall(struct pwr_rasterizer_pool *rasterizers,
+                                const struct pwr_budget *budget);
+
 /* For the tile's `keep_going`, in place of pwr_task_keep_going. */
 bool pwr_rasterizer_pool_keep_going(struct pwr_rasterizer_pool *rasterizers, struct pwr_task *task);

@@ -162,6 +162,49 @@ void pwr_viewer_group_did_commit(struct pwr_viewer_group *group)
         mark_dirty(link->data);
 }
 
+static bool can_give_way(const struct pwr_viewer *viewer, bool snapshots_too)
+{
+    return viewer->target && viewer->target != viewer->group->newest &&
+           (snapshots_too || !viewer->request.snapshot || viewer->failure);
+}
+
+static void give_way(struct pwr_viewer *viewer)
+{
+    pwr_tile_queue_clear(viewer);
+    pwr_release(g_steal_pointer(&viewer->target));
+    if (viewer->request.snapshot)
+        pwr_fail(pwr_viewer_did_fail(viewer), PWR_ERROR_BUDGET,
+                 "the snapshot's scene was replaced, and a producer needed its memory");
+    else if (!viewer->failure)
+        viewer->state = PWR_VIEWER_WAITING;
+    pwr_viewer_did_change(viewer);
+}
+
+bool pwr_viewer_group_release_old_tree(struct pwr_viewer_group *group, bool snapshots_too)
+{
+    uint64_t oldest = UINT64_MAX;
+    for (GList *link = group->viewers.head; link; link = link->next) {
+        const struct pwr_viewer *viewer = link->data;
+        if (can_give_way(viewer, snapshots_too))
+            oldest = MIN(oldest, viewer->target->serial);
+    }
+    for (GList *link = group->viewers.head; link; link = link->next) {
+        struct pwr_viewer *viewer = link->data;
+        if (can_give_way(viewer, snapshots_too) && viewer->target->serial == oldest)
+            give_way(viewer);
+    }
+    return oldest != UINT64_MAX;
+}
+
+bool pwr_viewer_group_has_target(const struct pwr_viewer_group *group, const struct pwr_tree *tree)
+{
+    for (const GList *link = group->viewers.head; link; link = link->next) {
+        if (((const struct pwr_viewer *)link->data)->target == tree)
+            return true;
+    }
+    return false;
+}
+
 void pwr_viewer_group_did_decode_image(struct pwr_viewer_group *group)
 {
     for (GList *link = group->dirty.head; link; link = link->next)

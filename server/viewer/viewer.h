@@ -11,7 +11,8 @@
  *   ACTIVE     there is a newer tree, its link has room, and it is no snapshot   PENDING
  *   any        its page is hidden, or it reads nothing for the stall timeout     SUSPENDED
  *   SUSPENDED  it is visible, and reads again                                    PENDING or ACTIVE
- *   any        its viewport is too large, or a visible tile cannot be drawn      FAILED, for good
+ *   any        a producer needs the memory of its target, which is old           WAITING
+ *   any        memory is short for it, or a visible tile cannot be drawn         FAILED, for good
  */
 #pragma once
 
@@ -55,6 +56,14 @@ struct pwr_viewer_group {
 /* The owner's events: it has replaced `newest`, or an image has been decoded. */
 void pwr_viewer_group_did_commit(struct pwr_viewer_group *group);
 void pwr_viewer_group_did_decode_image(struct pwr_viewer_group *group);
+
+/*
+ * Makes the viewers that hold the oldest tree let go of it, unless that is the newest, and returns
+ * whether there were any. They keep their picture, and move on. A snapshot cannot, and fails.
+ */
+bool pwr_viewer_group_release_old_tree(struct pwr_viewer_group *group, bool snapshots_too);
+
+bool pwr_viewer_group_has_target(const struct pwr_viewer_group *group, const struct pwr_tree *tree);
 
 /* Updates each dirty viewer's state and demands its tiles. Returns when to do so again. */
 int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now);

@@ -156,3 +156,9 @@ struct pwr_note_search {
 
 /* Appends the notes that touch the area, nested ones too, last first, until the steps run out. */
 void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_search *search);
+
+/*
+ * What is charged for the record and for the objects that its draws hold. It skips the objects in
+ * the set `counted`, and adds to that those which it could meet again.
+ */
+size_t pwr_record_bytes(const struct pwr_record *record, GHashTable *counted);

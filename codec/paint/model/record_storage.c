@@ -49,6 +49,18 @@ bool pwr_storage_charge(struct pwr_record_storage *storage, size_t size)
     return true;
 }
 
+size_t pwr_record_bytes(const struct pwr_record *record, GHashTable *counted)
+{
+    const struct pwr_record_storage *storage = record->storage;
+    size_t bytes = storage->charge;
+    for (uint32_t i = 0; i < storage->objects.count; i++) {
+        const struct pwr_object *object = storage->objects.items[i];
+        if (!pwr_object_is_shared(object) || g_hash_table_add(counted, (void *)object))
+            bytes += object->charge;
+    }
+    return bytes;
+}
+
 static void refund(struct pwr_record_storage *storage, size_t size)
 {
     pwr_budget_refund(storage->budget, size);

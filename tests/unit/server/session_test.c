@@ -344,6 +344,31 @@ static void one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_s
     hub_destroy(hub);
 }
 
+static void a_producer_that_was_refused_memory_can_draw_less(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.session_bytes = 3 << 20});
+    struct pwr_image *small = test_png(100, 100, BLUE, false);
+    struct pwr_image *large = test_png(900, 900, GREEN, false);
+    struct client *client = client_create(hub, "a");
+    client_show(client, OPS(test_image(small), cover(RED)));
+    produce_frame(client->producer, OPS(test_image(large)));
+    client_assert_refused(client, PWR_ERROR_BUDGET, "session's memory budget");
+    assert_int_equal(hub_pixel(hub, "a", 5, 5), RED);
+
+    client->error = (struct pwr_error){0};
+    assert_true(pwr_producer_restart(client->producer, &client->error));
+    client_show(client, OPS(test_image(small)));
+    assert_int_equal(hub_pixel(hub, "a", 5, 5), BLUE);
+
+    produce_commit(client->producer, 12345, 0);
+    client_assert_refused(client, PWR_ERROR_UNKNOWN_ID, "12345");
+    assert_false(pwr_producer_restart(client->producer, &client->error));
+    client_destroy(client);
+    pwr_release(small);
+    pwr_release(large);
+    hub_destroy(hub);
+}
+
 static void a_budget_pays_its_last_byte_and_no_more(void **state)
 {
     (void)state;
@@ -531,6 +556,7 @@ int main(void)
         cmocka_unit_test(each_limit_accepts_its_value_and_refuses_one_more),
         cmocka_unit_test(
             one_session_cannot_take_more_than_its_budget_nor_all_more_than_the_servers),
+        cmocka_unit_test(a_producer_that_was_refused_memory_can_draw_less),
         cmocka_unit_test(a_budget_pays_its_last_byte_and_no_more),
         cmocka_unit_test(pixels_that_are_read_back_are_charged_until_they_are_sent),
         cmocka_unit_test(a_message_may_be_as_long_as_the_limit),

@@ -56,6 +56,10 @@ export class Producer {
   #answer?: Answer;
   #scene?: Scene;
   #sentScene?: Scene;
+  /** The last scene that a server acknowledged, and whether that was on this connection. */
+  #accepted?: { scene: Scene; here: boolean };
+  /** From a refusal until the next commit, so that the same drawing is not refused repeatedly. */
+  #refused = false;
   /** The scenes with sync points that are still to go, which no later one may replace. */
   #syncScenes: Scene[] = [];
   #lastSyncPoint = 0n;
@@ -99,6 +103,7 @@ export class Producer {
   /** While the connection is down or congested, only the newest scene is kept to be sent. */
   async commit(scene: Scene): Promise<void> {
     this.#scene = scene;
+    this.#refused = false;
     if (scene.fields.syncPoint) this.#syncScenes.push(scene);
     await this.#request((sender) => this.#sendScenes(sender));
   }
@@ -107,7 +112,7 @@ export class Producer {
   sendEarly(record: PaintRecord): void {
     this.#poll(0);
     const sender = this.#sender;
-    if (!sender || sender.channel.congested) return;
+    if (!sender || sender.channel.congested || this.#refused) return;
     sender.idOf(record);
     this.#flush(sender);
   }
@@ -133,15 +138,18 @@ export class Producer {
 
   readSync(image: Bitmap): RunLengthImage {
     let pixels: RunLengthImage | undefined;
+    let failure: Error | undefined;
     this.#enqueue({
       send: this.#readRequest(image, false),
       resolve: (answer) => {
         pixels = pixelsOf(answer);
       },
-      reject: () => {},
+      reject: (error) => {
+        failure = error;
+      },
     });
-    while (!pixels && !this.error) this.#poll(POLL_MS);
-    if (!pixels) throw this.error;
+    while (!pixels && !failure) this.#poll(POLL_MS);
+    if (!pixels) throw failure;
     return pixels;
   }
 
@@ -160,7 +168,16 @@ export class Producer {
   }
 
   async close(): Promise<void> {
-    await this.#request(({ channel }) => channel.add({ case: "finish", value: {} }));
+    try {
+      await this.#request((sender) => {
+        // A refusal after a reconnect may have left this server without the scene.
+        if (!this.#accepted?.here) this.#sendScenes(sender);
+        sender.channel.add({ case: "finish", value: {} });
+      });
+    } catch (error) {
+      this.#stop("failed", error as Error);
+      throw error;
+    }
     this.#stop("closed", new Error("the session is closed"));
   }
 
@@ -202,6 +219,9 @@ export class Producer {
       if (!scene || scene === this.#sentScene) continue;
       sendScene(sender, scene, this.#sentScene);
       this.#sentScene = scene;
+      sender.channel.whenDone(() => {
+        this.#accepted = { scene, here: true };
+      });
       this.#lastSyncPoint = scene.fields.syncPoint || this.#lastSyncPoint;
     }
     this.#syncScenes = [];
@@ -257,6 +277,7 @@ export class Producer {
       opened: () => {},
       received: (body, bytes) => {
         if (body.case === "welcome") this.#start(body.value.limits);
+        else if (body.case === "refused") this.#restart(body.value);
         else if (body.case !== "replies") this.owner.received(body, bytes);
         else this.#sender?.channel.receive(body.value, (reply) => this.#replied(reply));
         this.#advance();
@@ -272,16 +293,42 @@ export class Producer {
       limits[name] = Number(announced[name] ?? limits[name]);
     }
     this.limits = limits;
-    const sender = new Sender(new Channel(this.#transport, limits.message_bytes), limits, () =>
-      this.#roots(),
-    );
-    this.#sender = sender;
+    const sender = this.#openSender();
+    if (this.#accepted) this.#accepted.here = false;
     if (this.state === "reconnecting") {
       this.#earlierOutageMs += performance.now() - this.#lostAt;
       this.#replay(sender);
     }
     this.#unsent = [...this.#requests];
     this.#setState("open");
+  }
+
+  #openSender(): Sender {
+    const channel = new Channel(this.#transport, this.limits.message_bytes);
+    this.#sender = new Sender(channel, this.limits, () => this.#roots());
+    return this.#sender;
+  }
+
+  /** The server had no memory for our commands. It has kept its last scene, but none of our ids. */
+  #restart({ code, message }: { code: ErrorCode; message: string }): void {
+    const error = new PaintwireError(code, message);
+    const isLost = this.#accepted && !this.#accepted.here;
+    if (isLost && this.#requests.size === 0) {
+      // The scene could not be restored after a reconnect, and no call is there to say so.
+      this.#stop("failed", error);
+      return;
+    }
+    this.#earlierBytes = this.bytesSent;
+    this.#sender?.imports.close();
+    this.#transport.send({ case: "restart", value: {} });
+    this.#openSender();
+    this.#refused = true;
+    this.#scene = this.#accepted?.scene;
+    this.#sentScene = this.#answer = undefined;
+    this.#syncScenes = [];
+    this.#unsent = [];
+    for (const request of this.#requests) request.reject(error);
+    this.#requests.clear();
   }
 
   #replay(sender: Sender): void {
@@ -362,7 +409,7 @@ export class Producer {
     clearTimeout(this.#idleTimer);
     this.#earlierBytes = this.bytesSent;
     this.#sender?.imports.close();
-    this.#sender = this.#scene = this.#sentScene = undefined;
+    this.#sender = this.#scene = this.#sentScene = this.#accepted = undefined;
     for (const request of this.#requests) request.reject(error);
     this.#requests.clear();
     this.#transport.close(state === "closed");

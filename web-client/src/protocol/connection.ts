@@ -33,6 +33,7 @@ export interface Roles {
   viewer?: boolean;
   producerKey?: Uint8Array;
   neverStore?: boolean;
+  restarts?: boolean;
 }
 
 export type Uplink = Pick<Connection, "send" | "close">;

@@ -136,7 +136,8 @@ export class Session extends EventTarget implements SharedConnection {
   /**
    * Shows all canvases as they are now, at once. Resolves on the server's acknowledgement, so a
    * loop that awaits it draws no faster than the link and the server can take. A `syncPoint`
-   * names the frame for importers, and must be greater than the last one.
+   * names the frame for importers, and must be greater than the last one. If the scene does not fit,
+   * it rejects with `ErrorCode.Budget`, and the session stays open for a smaller one.
    */
   async commit({ syncPoint = 0 }: { syncPoint?: number } = {}): Promise<void> {
     if (syncPoint !== 0 && !isCount(syncPoint, this.#lastSyncPoint + 1)) {
@@ -260,6 +261,7 @@ export async function connect(
   if (options.token) address.token = await options.token();
   const roles = {
     producer: true,
+    restarts: true,
     viewer: options.view,
     neverStore: options.store === false,
     producerKey: platform.randomBytes(KEY_BYTES),

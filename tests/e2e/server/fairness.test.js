@@ -1,0 +1,145 @@
+// What viewers and downloads do must not cost a producer its commits, its session or its turn.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { describe, test } from "node:test";
+import { connect, ErrorCode } from "paintwire";
+import { scrape } from "../support/metrics.js";
+import { drawCostly, MEBIBYTE, startDownload, startViewer } from "../support/network/crowd.js";
+import { startRelay } from "../support/network/relay.js";
+import { Code } from "../support/network/socket.js";
+import { snapshot, startServer, temporaryFolder } from "../support/paintwire.js";
+
+const SESSION_BYTES = 8 * MEBIBYTE;
+const SIDE = 1024;
+const CORNER = ["--rect", "0,0,1,1"];
+
+async function serve(t, ...args) {
+  const server = await startServer(args);
+  t.after(() => server.stop("SIGKILL"));
+  return { ...server, url: server.socketUrl("a") };
+}
+
+const serveTight = (t, ...args) => serve(t, "--session-memory", SESSION_BYTES, ...args);
+
+/** A producer whose `show` commits a scene of that many bytes, with `mark` as its corner's red. */
+async function open(t, url, reconnectFor = 0) {
+  const session = await connect(url, { reconnectFor });
+  t.after(() => session.close().catch(() => {}));
+  const canvas = session.createCanvas(SIDE, SIDE);
+  const show = (bytes, mark, options) => {
+    drawCostly(canvas, bytes, mark);
+    Object.assign(canvas.getContext("2d"), { fillStyle: `rgb(${mark} 0 0)` }).fillRect(0, 0, 9, 9);
+    return session.commit(options);
+  };
+  return Object.assign(session, { show });
+}
+
+const markOf = async (url) => (await snapshot(url, CORNER)).data[0];
+
+describe("viewers give way to a producer", { timeout: 60_000 }, () => {
+  test("when each holds another of its old scenes", async (t) => {
+    const server = await serveTight(t);
+    const session = await open(t, server.url);
+    const viewers = [];
+    for (let mark = 1; mark <= 12; mark++) {
+      await session.show(SESSION_BYTES / 5, mark);
+      viewers.push(await startViewer(server.url, { delay: 1500, settings: { windowBytes: 1 } }));
+    }
+    assert.deepEqual(
+      viewers.flatMap(({ error }) => error ?? []),
+      [],
+    );
+    assert.equal(await markOf(server.url), 12);
+  });
+
+  test("a snapshot of an old scene fails, and says why", async (t) => {
+    const server = await serveTight(t);
+    const session = await open(t, server.url);
+    await session.show(0.8 * SESSION_BYTES, 1);
+    const viewer = await startViewer(server.url, { settings: { snapshot: true } });
+    for (const mark of [2, 3]) await session.show(0.8 * SESSION_BYTES, mark);
+    await viewer.socket.closed;
+    assert.equal(viewer.error.code, Code.BUDGET);
+    assert.match(viewer.error.message, /a producer needed its memory/);
+  });
+
+  test("unread downloads are broken off when another session needs the memory", async (t) => {
+    const server = await serve(t, "--memory", "60M", "--threads", 1);
+    await (await open(t, server.url)).show(6 * MEBIBYTE, 1);
+    const picture = `${server.pageUrl("a")}/image.png?scale=3.001`;
+    const downloads = [];
+    for (let count = 0; count < 10; count++) downloads.push(await startDownload(picture));
+    t.after(() => downloads.map((response) => response.destroy()));
+    assert.equal(downloads[0].statusCode, 200);
+    assert.equal(downloads[9].statusCode, 503);
+    await (await open(t, server.socketUrl("b"))).show(21 * MEBIBYTE, 2);
+    assert.equal(await markOf(server.socketUrl("b")), 2);
+  });
+
+  test("and so do the frames that it keeps for importers", async (t) => {
+    const session = await open(t, (await serveTight(t)).url);
+    for (let mark = 1; mark <= 8; mark++) {
+      await session.show(SESSION_BYTES / 3, mark, { syncPoint: mark });
+    }
+  });
+});
+
+describe("a scene that nearly fills its session's budget", { timeout: 60_000 }, () => {
+  const LARGE = 0.8 * SESSION_BYTES;
+
+  test("can be drawn again, and published again", async (t) => {
+    const server = await serveTight(t);
+    const first = await open(t, server.url);
+    for (const mark of [1, 2, 3]) await first.show(LARGE, mark);
+    await first.close();
+    assert.ok((await scrape(server.origin)).memory_bytes > SESSION_BYTES / 2);
+    await (await open(t, server.url)).show(LARGE, 4);
+    assert.equal(await markOf(server.url), 4);
+  });
+
+  test("survives a reconnect", async (t) => {
+    const server = await serveTight(t);
+    const relay = await startRelay(server.port);
+    t.after(() => relay.close());
+    const session = await open(t, `${relay.origin}/s/a`, 30_000);
+    await session.show(LARGE, 1);
+    relay.cut();
+    relay.down = false;
+    await once(session, "statechange");
+    await session.close();
+    assert.equal(await markOf(server.url), 1);
+  });
+
+  test("cannot grow past that budget, though there is room to replace it", async (t) => {
+    const session = await open(t, (await serveTight(t)).url);
+    await session.show(LARGE, 1);
+    drawCostly(session.createCanvas(SIDE, SIDE), SESSION_BYTES / 2, 2);
+    await assert.rejects(session.commit(), { code: ErrorCode.Budget });
+  });
+});
+
+describe("after a commit that does not fit", { timeout: 60_000 }, () => {
+  const refusal = { code: ErrorCode.Budget, message: /session's memory budget/ };
+
+  test("the producer can commit a smaller one", async (t) => {
+    const server = await serveTight(t);
+    const session = await open(t, server.url);
+    for (const mark of [1, 3]) {
+      await assert.rejects(session.show(2 * SESSION_BYTES, mark), refusal);
+      assert.equal(session.state, "open");
+      await session.show(MEBIBYTE, mark + 1);
+      assert.equal(await markOf(server.url), mark + 1);
+    }
+  });
+
+  test("closing stores the commit before it", async (t) => {
+    const state = ["--state-dir", temporaryFolder()];
+    const server = await serveTight(t, ...state);
+    const session = await open(t, server.url);
+    await session.show(MEBIBYTE, 1);
+    await assert.rejects(session.show(2 * SESSION_BYTES, 2), refusal);
+    await session.close();
+    await server.stop("SIGKILL");
+    assert.equal(await markOf((await serve(t, ...state)).url), 1);
+  });
+});
