@@ -326,6 +326,15 @@ describe("TLS", () => {
   const trusting = ({ certificate }) => ({ env: { SSL_CERT_FILE: certificate } });
   const [ours, foreign] = ["IP:127.0.0.1", "DNS:other.example"].map(certify);
 
+  test("carries the load harness's viewers, which also answer pings", async (t) => {
+    const server = await startServer([...serving(ours), "--idle-time=2s"]);
+    t.after(() => server.stop());
+    const options = "--scenario dashboard --viewers 6 --rate 0 --seconds 3 --exact";
+    const { code, stderr, report } = await runLoad(server.origin, options, trusting(ours));
+    assert.equal(code, 0, stderr);
+    assert.ok(report.checked_tiles > 0);
+  });
+
   test("carries a scene, for clients that trust the certificate and no others", async (t) => {
     const server = await startServer(serving(ours));
     t.after(() => server.stop());

@@ -51,7 +51,7 @@ test("workers compress a viewer's glyph masks, even when its tiles are ready", a
   await snapshot(server.socketUrl("page"));
   const growth = await server.growth(() => snapshot(server.socketUrl("page")));
   assertSamples(growth, { [stage("raster")]: 0 });
-  assertPositive(growth, "mask_sent_bytes_total", stage("encode"));
+  assertPositive(growth, "mask_sent_bytes_total", stage("masks"));
 });
 
 /** A viewer of the top left. `until` gives the tiles that it got on the way to that commit. */

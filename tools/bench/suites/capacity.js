@@ -2,7 +2,14 @@
 import { startLoad } from "../../../tests/e2e/support/load.js";
 import { join } from "../../../tests/e2e/support/network/socket.js";
 import { measure, reportOf, usageOf, withServer } from "../support/load.js";
-import { figure, printHead, printRow, sizeTarget, timeTarget } from "../support/report.js";
+import {
+  ceilingTarget,
+  figure,
+  printHead,
+  printRow,
+  sizeTarget,
+  timeTarget,
+} from "../support/report.js";
 
 const IDLE_CLIENTS = 500;
 
@@ -18,6 +25,14 @@ const RAMPS = [
   { name: "dashboard", options: "--viewers 4000 --most-viewers 8000 --seconds 3" },
   { name: "sessions", options: "--viewers 400 --most-viewers 800 --seconds 2" },
 ];
+
+/** The last run is long enough for every viewer to be pinged. */
+const IDLE_RUNS = [
+  { viewers: 1000, seconds: 2 },
+  { viewers: 2500, seconds: 2 },
+  { viewers: 10_000, seconds: 33 },
+];
+const LIVE_VIEWERS = [2500, 5000];
 
 function printCosts(runs) {
   const viewers = ["Viewers to a core", "To the service thread"];
@@ -85,10 +100,48 @@ async function runMemory() {
   sizeTarget("Resident memory of an empty session", 1000, await withServer(emptySessionBytes));
 }
 
+const watch = (options) =>
+  withServer((server) => measure(server, `--scenario dashboard ${options}`));
+
+async function runIdle() {
+  const joining = ["Joining, CPU ms", "µs a viewer"];
+  printHead("Idle viewers", "Viewers", ...joining, "Idle, % of a core", "Resident MB");
+  const runs = [];
+  for (const entry of IDLE_RUNS) {
+    const run = await watch(`--rate 0 --viewers ${entry.viewers} --seconds ${entry.seconds}`);
+    const micros = (1e6 * run.joinSeconds) / run.viewers;
+    const percent = 100 * run.cores("whole");
+    const idle = entry === IDLE_RUNS.at(-1) ? percent.toFixed(2) : "";
+    const resident = figure(run.residentBytes / 1e6);
+    printRow(run.viewers, figure(1000 * run.joinSeconds), figure(micros), idle, resident);
+    runs.push({ viewers: run.viewers, micros, percent });
+  }
+  const [few, many] = [runs[0], runs.at(-1)];
+  ceilingTarget(`A core's time for ${many.viewers} idle viewers`, 2, many.percent, "%");
+  const growth = `A viewer's joining among ${many.viewers}, beside ${few.viewers}`;
+  ceilingTarget(growth, 1.5, many.micros / few.micros, "×");
+}
+
+async function runLive() {
+  const cores = ["Server cores", "Service thread", "Harness cores"];
+  printHead("Live viewers", "Viewers", "p50, ms", "p99, ms", ...cores, "Errors", "Wrong tiles");
+  for (const viewers of LIVE_VIEWERS) {
+    const run = await watch(`--viewers ${viewers} --seconds 8`);
+    const { p50, p99 } = run.latency_ms;
+    const used = [run.cores("whole"), run.cores("service"), run.harness_cores];
+    const faults = [run.errors, `${run.wrong_tiles} of ${run.checked_tiles}`];
+    printRow(viewers, figure(p50), figure(p99), ...used.map((n) => n.toFixed(2)), ...faults);
+    if (viewers === LIVE_VIEWERS.at(-1))
+      timeTarget(`Commit to frame with ${viewers} viewers, p99`, 100, p99);
+  }
+}
+
 export const rows = () => [
   { name: "load", work: runLoads },
   { name: "ramps", work: runRamps },
   { name: "memory", work: runMemory },
+  { name: "idle", work: runIdle },
+  { name: "live", work: runLive },
 ];
 
 export async function run(parts) {
