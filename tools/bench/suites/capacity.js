@@ -22,7 +22,7 @@ const LOADS = [
 ];
 
 const RAMPS = [
-  { name: "dashboard", options: "--viewers 4000 --most-viewers 8000 --seconds 3" },
+  { name: "dashboard", options: "--viewers 2000 --most-viewers 6000 --seconds 3" },
   { name: "sessions", options: "--viewers 400 --most-viewers 800 --seconds 2" },
 ];
 
