@@ -5,6 +5,7 @@
 #include "server/cli/commands.h"
 #include "server/listener/listener.h"
 #include "server/log/log.h"
+#include "server/program/heap.h"
 #include "server/program/input_file.h"
 #include "server/session/stored_scenes.h"
 
@@ -191,7 +192,10 @@ static void serve(struct pwr_listener *listener, struct pwr_hub *hub, enum pwr_b
     running = listener;
     pwr_announce_hub(hub, asked);
     pwr_announce_listener(listener, arguments, names, has_tokens);
+    struct pwr_heap_trimmer *trimmer =
+        pwr_heap_trimmer_start(pwr_hub_budget(hub), pwr_hub_settings(hub)->memory_bytes);
     pwr_listener_run(listener, hub, (const char *const *)keys, error);
+    pwr_heap_trimmer_stop(trimmer);
     running = NULL;
     alarm(CLEANUP_SECONDS);
 }

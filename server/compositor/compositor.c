@@ -60,6 +60,7 @@ static void prepare_tiles(struct pwr_compositor *compositor)
 {
     int64_t now = g_get_monotonic_time();
     int64_t due = pwr_viewer_group_refresh(&compositor->group, now);
+    pwr_tile_store_yield_to_viewers(&compositor->manager->store);
     if (!pwr_tile_manager_schedule(compositor->manager))
         due = MIN(due, now + MEMORY_RETRY_TIME);
     set_timer(compositor, due, now);
@@ -175,6 +176,15 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
     compositor->waiting = pwr_tree_create(scene, ++compositor->group.last_serial, commit,
                                           compositor->manager->context.tasks);
     start_compare(compositor);
+}
+
+void pwr_compositor_drop_scene(struct pwr_compositor *compositor)
+{
+    /* A blank tree ends the old one's tiles in the usual way, but no viewer takes it. */
+    struct pwr_scene *blank = pwr_scene_create(0);
+    pwr_compositor_set_scene(compositor, blank, 0);
+    pwr_release(blank);
+    compositor->group.min_serial = compositor->group.last_serial + 1;
 }
 
 /* Cancels the jobs of trees that no viewer has any more. Returns true while there are any. */

@@ -29,6 +29,9 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor);
 void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pwr_scene *scene,
                               uint32_t commit);
 
+/* Makes its scene an old one, with none to follow. Viewers keep their pictures until the next. */
+void pwr_compositor_drop_scene(struct pwr_compositor *compositor);
+
 /*
  * Starts to let go of the oldest scene that it holds besides the newest, whose viewers then skip
  * ahead. Returns false once it holds no such scene, or only for snapshots that are to be spared.

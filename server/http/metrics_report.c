@@ -6,6 +6,7 @@
 #include "codec/base/version.h"
 #include "raster/vulkan/vulkan.h"
 #include "server/metrics/exposition.h"
+#include "server/program/heap.h"
 
 /* Counts become doubles, as they do in Prometheus. */
 #define EXPOSE(out, name, help, value) pwr_expose(out, "paintwire_" name, help, (double)(value))
@@ -61,6 +62,9 @@ static void report_memory(struct pwr_exposition *out, const struct pwr_hub *hub,
     const struct pwr_cache_counters *caches = totals->caches;
     EXPOSE(out, "memory_bytes", "Memory charged to sessions", pwr_hub_budget(hub)->used);
     EXPOSE(out, "memory_limit_bytes", "Memory that sessions may use", pwr_hub_budget(hub)->limit);
+    const struct pwr_budget *viewers = pwr_hub_viewer_budget(hub);
+    EXPOSE(out, "viewer_bytes", "Memory charged to viewers", viewers->used);
+    EXPOSE(out, "viewer_limit_bytes", "Memory that viewers may use", viewers->limit);
     EXPOSE(out, "tile_bytes", "Memory held by tiles", caches[PWR_CACHE_TILE].bytes);
     EXPOSE(out, "tile_limit_bytes", "Memory that tiles may use", pwr_hub_settings(hub)->tile_bytes);
 
@@ -163,14 +167,6 @@ static void report_gpu(struct pwr_exposition *out, struct pwr_backend *backend)
            gpu->native_passes);
 }
 
-static double resident_bytes(void)
-{
-    g_autofree char *pages = NULL;
-    const char *second =
-        g_file_get_contents("/proc/self/statm", &pages, NULL, NULL) ? strchr(pages, ' ') : NULL;
-    return second ? g_ascii_strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
-}
-
 static double open_descriptors(void)
 {
     g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
@@ -187,7 +183,8 @@ static void report_process(struct pwr_exposition *out, const struct pwr_service 
     getrlimit(RLIMIT_NOFILE, &descriptors);
     pwr_expose(out, "process_cpu_seconds_total", "Processor time",
                (double)pwr_clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / 1e9);
-    pwr_expose(out, "process_resident_memory_bytes", "Resident memory", resident_bytes());
+    pwr_expose(out, "process_resident_memory_bytes", "Resident memory",
+               (double)pwr_resident_bytes());
     pwr_expose(out, "process_open_fds", "Open descriptors", open_descriptors());
     pwr_expose(out, "process_max_fds", "The most descriptors", (double)descriptors.rlim_cur);
     pwr_expose(out, "process_start_time_seconds", "When it began to serve, in Unix time",

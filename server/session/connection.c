@@ -170,6 +170,7 @@ static bool handle_hello(struct pwr_connection *connection, const Pwr__Hello *he
     if (!hello->producer && !hello->viewer)
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the hello asks for no role");
     if (!admit(connection, hello, error) ||
+        (!hello->producer && !pwr_viewer_check_room(connection->hub->engine, error)) ||
         !pwr_hub_make_room(connection->hub, connection->name, error))
         return false;
 
@@ -323,6 +324,12 @@ bool pwr_connection_is_established(const struct pwr_connection *connection)
 bool pwr_connection_is_producer(const struct pwr_connection *connection)
 {
     return connection->ingest != NULL;
+}
+
+struct pwr_budget *pwr_connection_budget(const struct pwr_connection *connection)
+{
+    const struct pwr_hub *hub = connection->hub;
+    return connection->ingest ? hub->message_budget : pwr_hub_viewer_budget(hub);
 }
 
 const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection)

@@ -38,6 +38,9 @@ bool pwr_connection_is_established(const struct pwr_connection *connection);
 /* False again once it has been replaced or refused. */
 bool pwr_connection_is_producer(const struct pwr_connection *connection);
 
+/* What pays for a message that is arriving. A viewer's never draw on the producers' memory. */
+struct pwr_budget *pwr_connection_budget(const struct pwr_connection *connection);
+
 /* What its token allows: nothing before the handshake. The caller enforces the expiry. */
 const struct pwr_grant *pwr_connection_grant(const struct pwr_connection *connection);
 

@@ -38,7 +38,8 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
     create_budgets(hub);
     hub->tasks = pwr_task_namespace_create(hub->graph, NULL);
     hub->engine = pwr_tile_engine_create(&(struct pwr_tile_engine_params){
-        hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes), settings.scratch_bytes});
+        hub->graph, backend, pwr_tile_limits_of(settings.tile_bytes), settings.scratch_bytes,
+        settings.viewer_bytes});
     return hub;
 }
 
@@ -68,6 +69,11 @@ const struct pwr_settings *pwr_hub_settings(const struct pwr_hub *hub)
 struct pwr_budget *pwr_hub_budget(const struct pwr_hub *hub)
 {
     return hub->budget;
+}
+
+struct pwr_budget *pwr_hub_viewer_budget(const struct pwr_hub *hub)
+{
+    return hub->engine->memory.viewers;
 }
 
 struct pwr_task_graph *pwr_hub_graph(const struct pwr_hub *hub)

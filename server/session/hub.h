@@ -47,6 +47,7 @@ void pwr_hub_destroy(struct pwr_hub *hub);
 /* These are borrowed, and last as long as the hub. The settings have their defaults filled in. */
 const struct pwr_settings *pwr_hub_settings(const struct pwr_hub *hub);
 struct pwr_budget *pwr_hub_budget(const struct pwr_hub *hub);
+struct pwr_budget *pwr_hub_viewer_budget(const struct pwr_hub *hub);
 struct pwr_task_graph *pwr_hub_graph(const struct pwr_hub *hub);
 struct pwr_backend *pwr_hub_backend(const struct pwr_hub *hub);
 

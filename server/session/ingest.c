@@ -359,7 +359,9 @@ static bool reclaim(void *user, struct pwr_shortage *shortage)
         if (had_frames)
             return true;
     }
-    return pwr_session_reclaim(ingest->session, shortage);
+    /* A scene of its own would stay alive through its ids, but an earlier producer's can go. */
+    return pwr_session_reclaim(ingest->session, shortage) ||
+           (!ingest->has_committed && pwr_session_unload_scene(ingest->session));
 }
 
 static void run_parse(struct pwr_task *task)
@@ -451,6 +453,7 @@ static void refuse_commands(struct pwr_ingest *ingest)
     ingest->resends = 0;
     pwr_task_release(ingest->tasks, ingest->interpreter);
     start_interpreter(ingest);
+    pwr_session_storage_allow_loads(ingest->session->storage);
     if (ingest->peer.send)
         ingest->peer.send(ingest->peer.user, envelope);
 }
@@ -545,7 +548,11 @@ bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
 
 bool pwr_ingest_has_unchecked_images(const struct pwr_ingest *ingest)
 {
-    return ingest->pending_replies.length > 0;
+    for (const GList *link = ingest->pending_replies.head; link; link = link->next) {
+        if (((const struct pending_reply *)link->data)->passed)
+            return true;
+    }
+    return false;
 }
 
 void pwr_ingest_resume(struct pwr_ingest *ingest)

@@ -134,8 +134,6 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
     struct pwr_scene *blank = scene ? NULL : pwr_scene_create(0);
     pwr_compositor_set_scene(session->compositor, scene ? scene : blank, session->commits);
     pwr_release(blank);
-    if (session->budget->used > session->budget->limit / 2)
-        pwr_session_storage_release_old_scene(session->storage);
 }
 
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
@@ -144,6 +142,17 @@ void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
     session->budget->limit = session->hub->settings.limits.session_bytes + frame.bytes / 4 * 5;
     pwr_mailbox_post(session->mailbox, frame);
     show(session, frame.scene);
+    pwr_session_storage_allow_loads(session->storage);
+}
+
+bool pwr_session_unload_scene(struct pwr_session *session)
+{
+    if (!pwr_session_storage_defer_loads(session->storage))
+        return false;
+    pwr_mailbox_post(session->mailbox, (struct pwr_frame){0});
+    pwr_release(g_steal_pointer(&session->scene));
+    pwr_compositor_drop_scene(session->compositor);
+    return true;
 }
 
 bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,

@@ -48,6 +48,12 @@ void pwr_session_destroy(struct pwr_session *session);
 /* Posts the frame to the mailbox, and shows it. */
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame);
 
+/*
+ * Drops the scene from memory, if it is stored, to make room for the one that is to replace it.
+ * Viewers keep their pictures. Should no commit follow, it is loaded again.
+ */
+bool pwr_session_unload_scene(struct pwr_session *session);
+
 /* So that importers find the mailbox under the name that it had on another server. */
 bool pwr_session_name_mailbox(struct pwr_session *session, const char *name,
                               struct pwr_error *error);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #define MEBIBYTE ((size_t)1 << 20)
+#define MIN_VIEWER_BYTES (8 * MEBIBYTE)
 #define MIN_SCRATCH (32 * MEBIBYTE)
 
 /* So that a tile can fill a path at the limit, or stroke it, with the usual amount. */
@@ -113,6 +114,8 @@ void pwr_settings_complete(struct pwr_settings *settings)
         unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, MIN_SCRATCH));
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);
     settings->tile_bytes = MIN(tiles, settings->memory_bytes / 2);
+    settings->viewer_bytes =
+        unless_set(settings->viewer_bytes, MAX(settings->memory_bytes / 20 * 3, MIN_VIEWER_BYTES));
     settings->session_tile_bytes =
         unless_set(settings->session_tile_bytes, MIN(settings->tile_bytes / 2, 128 * MEBIBYTE));
 

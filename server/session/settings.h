@@ -12,6 +12,7 @@ struct pwr_settings {
     size_t memory_bytes;       /* for tiles, and the budget that all sessions share */
     size_t scratch_bytes;      /* besides that, for the workers as they draw */
     size_t tile_bytes;         /* for all sessions' tiles */
+    size_t viewer_bytes;       /* for all viewers' state, which takes the place of tiles */
     size_t session_tile_bytes; /* for one session's */
     size_t strike_bytes;       /* for each session, within its budget */
     size_t geometry_bytes;     /* likewise */

@@ -74,6 +74,7 @@ struct pwr_session_storage {
 
     GQueue waits;
     bool wants_load;
+    bool defers_loads;
     uint64_t loads;                          /* started so far */
     uint32_t commits_before;                 /* the session's, when the last one started */
     struct pwr_file_version skipped_version; /* what that one was told not to load */
@@ -273,7 +274,7 @@ static void advance(struct pwr_session_storage *storage)
     } else if (storage->locked && !status_of(storage).has_producer) {
         storage->locked = false;
         start(storage, PWR_IO_UNLOCK);
-    } else if (storage->wants_load) {
+    } else if (storage->wants_load && !storage->defers_loads) {
         start(storage, PWR_IO_LOAD);
     }
 }
@@ -541,6 +542,21 @@ bool pwr_session_storage_release_old_scene(struct pwr_session_storage *storage)
     return true;
 }
 
+bool pwr_session_storage_defer_loads(struct pwr_session_storage *storage)
+{
+    bool may_unload = is_stored(storage) && storage->is_drawing;
+    storage->defers_loads |= may_unload;
+    return may_unload;
+}
+
+void pwr_session_storage_allow_loads(struct pwr_session_storage *storage)
+{
+    if (!storage->defers_loads)
+        return;
+    storage->defers_loads = false;
+    advance(storage);
+}
+
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage)
 {
     if (!storage->client)
@@ -553,7 +569,7 @@ void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage)
         else
             storage->wants_checkpoint = true;
     }
-    storage->is_drawing = false;
+    storage->is_drawing = storage->defers_loads = false;
     advance(storage);
 }
 

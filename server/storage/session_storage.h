@@ -71,6 +71,13 @@ bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_i
 /* Stops a checkpoint that keeps a replaced scene alive. Returns true until that has ended. */
 bool pwr_session_storage_release_old_scene(struct pwr_session_storage *storage);
 
+/*
+ * True if the scene is in a file, so that the session may drop it to make room for its producer's.
+ * Loads then wait until they are allowed again, or the producer leaves.
+ */
+bool pwr_session_storage_defer_loads(struct pwr_session_storage *storage);
+void pwr_session_storage_allow_loads(struct pwr_session_storage *storage);
+
 /* Forgets the producer's request, stores its last commit, and then unlocks. */
 void pwr_session_storage_did_lose_producer(struct pwr_session_storage *storage);
 

@@ -16,6 +16,8 @@ struct pwr_tile_engine *pwr_tile_engine_create(const struct pwr_tile_engine_para
         params->backend, params->scratch_bytes ? params->scratch_bytes : SIZE_MAX);
     engine->update = pwr_update_create();
     pwr_tile_memory_init(&engine->memory, &params->limits, &default_limits);
+    if (params->viewer_bytes)
+        engine->memory.viewers = pwr_budget_create("viewers' memory", params->viewer_bytes, NULL);
     return engine;
 }
 
@@ -23,6 +25,7 @@ void pwr_tile_engine_destroy(struct pwr_tile_engine *engine)
 {
     if (!engine)
         return;
+    pwr_release(engine->memory.viewers);
     pwr_update_destroy(engine->update);
     pwr_rasterizer_pool_destroy(engine->rasterizers);
     pwr_pool_destroy(engine->pool);

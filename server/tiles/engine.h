@@ -17,6 +17,7 @@ struct pwr_tile_engine_params {
     struct pwr_backend *backend;
     struct pwr_tile_limits limits; /* for all sessions together */
     size_t scratch_bytes;          /* for all workers' rasterizers; 0 for any amount */
+    size_t viewer_bytes;           /* for all viewers' state; 0 not to count it */
 };
 
 /* How a tile reaches a viewer: in one of the codings, or as the id of pixels that it holds. */
@@ -50,7 +51,7 @@ struct pwr_tile_context {
     struct pwr_tile_engine *engine;
     struct pwr_task_namespace *tasks;
     struct pwr_raster_cache *cache;
-    struct pwr_budget *budget; /* pays for huge tiles and viewports; may be NULL */
+    struct pwr_budget *budget; /* lends to huge tiles; may be NULL */
 };
 
 struct pwr_tile_context pwr_tile_context_retain(const struct pwr_tile_context *context);

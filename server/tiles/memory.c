@@ -11,9 +11,17 @@ void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_
         .limits = {MIN(soft, hard), hard, limits->count ? limits->count : defaults->count}};
 }
 
+size_t pwr_tile_memory_hard_limit(const struct pwr_tile_memory *memory)
+{
+    size_t hard = memory->limits.hard_bytes;
+    size_t viewers = memory->viewers ? memory->viewers->used : 0;
+    return hard - MIN(viewers, hard / 4 * 3);
+}
+
 bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible)
 {
-    size_t limit = visible ? memory->limits.hard_bytes : memory->limits.soft_bytes;
+    size_t hard = pwr_tile_memory_hard_limit(memory);
+    size_t limit = visible ? hard : MIN(hard, memory->limits.soft_bytes);
     return memory->bytes + memory->jobs * PWR_TILE_BYTES >= limit ||
            memory->count + memory->jobs >= memory->limits.count;
 }

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "codec/base/object.h"
+
 /* A limit of 0 takes its default. */
 struct pwr_tile_limits {
     size_t soft_bytes; /* for tiles that nobody sees yet */
@@ -26,10 +28,14 @@ struct pwr_tile_memory {
     size_t bytes, count;              /* of the tiles that are ready */
     size_t jobs;                      /* tiles being made, each counted at its largest */
     GQueue tiles[PWR_EVICTION_COUNT]; /* the ready ones, oldest first */
+    struct pwr_budget *viewers;       /* whose use lowers the limits on bytes; may be NULL */
 };
 
 void pwr_tile_memory_init(struct pwr_tile_memory *memory, const struct pwr_tile_limits *limits,
                           const struct pwr_tile_limits *defaults);
+
+/* The hard limit on bytes, less what viewers take. Tiles always keep a quarter. */
+size_t pwr_tile_memory_hard_limit(const struct pwr_tile_memory *memory);
 
 /* True if no further tile may be made: under the hard limit if it is `visible`, else the soft. */
 bool pwr_tile_memory_is_full(const struct pwr_tile_memory *memory, bool visible);

@@ -77,6 +77,17 @@ bool pwr_tile_store_make_room(struct pwr_tile_store *store,
             store->memory.tiles[PWR_EVICTION_AWAITED].length == 0);
 }
 
+void pwr_tile_store_yield_to_viewers(struct pwr_tile_store *store)
+{
+    struct pwr_tile_memory *memory = store->server_memory;
+    for (struct pwr_tile *victim;
+         memory->bytes > pwr_tile_memory_hard_limit(memory) &&
+         (victim = pwr_tile_memory_victim(memory, PWR_EVICTION_AWAITED));) {
+        victim->cell->tiling->store->counters.evicted++;
+        pwr_tile_evict(victim);
+    }
+}
+
 struct pwr_resource *pwr_tile_store_find_resource(const struct pwr_tile_store *store, uint32_t id)
 {
     return g_hash_table_lookup(store->resources_by_id, GUINT_TO_POINTER(id));

@@ -130,6 +130,10 @@ void pwr_tile_store_finish(struct pwr_tile_store *store);
 bool pwr_tile_store_make_room(struct pwr_tile_store *store,
                               enum pwr_eviction_priority eviction_priority);
 
+/* After viewers have taken more: evicts tiles of any session until the server is within its limit.
+ */
+void pwr_tile_store_yield_to_viewers(struct pwr_tile_store *store);
+
 struct pwr_resource *pwr_tile_store_find_resource(const struct pwr_tile_store *store, uint32_t id);
 
 /* Undoes one increment of `holders`, and frees a resource that nothing uses. */

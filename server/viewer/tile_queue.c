@@ -8,11 +8,6 @@ enum {
     STILL_TIME = 200000, /* a preview is refined once the viewport and its cell are this still */
 };
 
-enum {
-    FREE_SLOTS = 1024, /* so that an ordinary viewer gets in even when memory is short */
-    SLOT_BYTES = 512,  /* with its cell, its tile and their places in tables */
-};
-
 void pwr_tile_queue_clear(struct pwr_viewer *viewer)
 {
     for (guint i = viewer->queue.slots->len; i-- > 0;)
@@ -44,16 +39,7 @@ static bool charge_for_plan(struct pwr_viewer *viewer, size_t slots, bool whole)
     if (!whole)
         return pwr_fail(pwr_viewer_did_fail(viewer), PWR_ERROR_LIMIT,
                         "the viewport shows over the limit of %d tiles", PWR_PLAN_MAX_VISIBLE);
-    if (slots <= FREE_SLOTS)
-        return true;
-    if (!viewer->queue.charge)
-        viewer->queue.charge = pwr_object_create(sizeof *viewer->queue.charge, NULL);
-    size_t paid = viewer->queue.charge->charge;
-    struct pwr_error error = {0};
-    return pwr_object_charge(viewer->queue.charge, viewer->group->context->budget,
-                             MAX(slots * SLOT_BYTES, paid) - paid, &error) ||
-           pwr_fail(pwr_viewer_did_fail(viewer), error.code, "a viewport of %zu tiles: %s", slots,
-                    error.message);
+    return pwr_viewer_update_charge(viewer, slots - MIN(slots, viewer->queue.slots->len));
 }
 
 static void make_plan(struct pwr_viewer *viewer)

@@ -1,6 +1,42 @@
 /* A viewer's states, and when it is refreshed and woken. */
 #include "server/viewer/viewer_private.h"
 
+/* About what the server holds for a viewer, in bytes. */
+enum {
+    VIEWER_BYTES = 16 << 10, /* with its connection */
+    SLOT_BYTES = 320,        /* with its share of a cell and a tile */
+    ENTRY_BYTES = 96,        /* for a tile or a mask that it holds */
+};
+
+static struct pwr_budget *budget_of(const struct pwr_viewer *viewer)
+{
+    return viewer->group->context->engine->memory.viewers;
+}
+
+bool pwr_viewer_check_room(const struct pwr_tile_engine *engine, struct pwr_error *error)
+{
+    const struct pwr_budget *budget = engine->memory.viewers;
+    return !budget || budget->used < budget->limit / 8 * 7 ||
+           pwr_fail(error, PWR_ERROR_BUDGET, "the server has no memory for another viewer");
+}
+
+bool pwr_viewer_update_charge(struct pwr_viewer *viewer, size_t new_slots)
+{
+    const struct pwr_tile_state *tiles = &viewer->tiles;
+    size_t slots = g_hash_table_size(tiles->slots) + new_slots;
+    size_t entries = g_hash_table_size(tiles->refs) + g_hash_table_size(tiles->masks.by_id.entries);
+    /* What it has not acknowledged may still be in the socket's buffers. */
+    size_t bytes = VIEWER_BYTES + slots * SLOT_BYTES + entries * ENTRY_BYTES + viewer->flow.bytes;
+    struct pwr_error error = {0};
+    if (bytes <= viewer->charge)
+        pwr_budget_refund(budget_of(viewer), viewer->charge - bytes);
+    else if (!pwr_budget_charge(budget_of(viewer), bytes - viewer->charge, &error))
+        return pwr_fail(pwr_viewer_did_fail(viewer), error.code, "a viewer with %zu tiles: %s",
+                        slots, error.message);
+    viewer->charge = bytes;
+    return true;
+}
+
 static void mark_dirty(struct pwr_viewer *viewer)
 {
     PWR_ASSERT_SERVICE_THREAD();
@@ -35,6 +71,7 @@ struct pwr_viewer *pwr_viewer_create(struct pwr_viewer_group *group, void (*wake
     pwr_tile_state_init(&viewer->tiles, group->store);
     pwr_viewer_apply_limits(viewer, &(Pwr__ViewerSettings)PWR__VIEWER_SETTINGS__INIT);
     g_queue_push_tail_link(&group->viewers, &viewer->schedule.link);
+    pwr_viewer_update_charge(viewer, 0);
     return viewer;
 }
 
@@ -46,7 +83,7 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer)
     pwr_viewer_outbox_finish(&viewer->outbox);
     pwr_tile_state_finish(&viewer->tiles);
     pwr_release(viewer->target);
-    pwr_release(viewer->queue.charge);
+    pwr_budget_refund(budget_of(viewer), viewer->charge);
     go_idle(viewer);
     g_queue_unlink(&viewer->group->viewers, &viewer->schedule.link);
     viewer->group->client->needs_prepare_tiles(viewer->group->user);
@@ -116,7 +153,8 @@ static void suspend(struct pwr_viewer *viewer)
 static bool take_newest_tree(struct pwr_viewer *viewer, int64_t now)
 {
     const struct pwr_tree *newest = viewer->group->newest;
-    if (!newest || newest == viewer->target || newest->serial < viewer->min_serial)
+    if (!newest || newest == viewer->target ||
+        newest->serial < MAX(viewer->min_serial, viewer->group->min_serial))
         return false;
     if (!viewer->target)
         viewer->present_at = now;
@@ -217,6 +255,7 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
     for (GList *link = group->dirty.head; link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
         viewer->schedule.refresh_at = refresh(viewer, now);
+        pwr_viewer_update_charge(viewer, 0);
         due = MIN(due, viewer->schedule.refresh_at);
         if (!group->client->demand_tiles(group->user, viewer->queue.missing, viewer->target,
                                          pwr_flow_control_is_slow(&viewer->flow)))

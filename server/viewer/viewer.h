@@ -46,6 +46,7 @@ struct pwr_viewer_group {
     struct pwr_image_decodes *decodes;
     int64_t stall_timeout; /* microseconds */
     uint64_t last_serial;  /* of the last scene set; a viewer that joins is shown nothing older */
+    uint64_t min_serial;   /* nor is any viewer shown a tree older than this */
     const struct pwr_tree *newest; /* the last tree whose damage is known; may be NULL */
 
     GQueue viewers;
@@ -70,6 +71,10 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now);
 
 /* Once those tiles are scheduled: wakes the viewers that have an update, and lets others idle. */
 void pwr_viewer_group_notify(struct pwr_viewer_group *group, int64_t now);
+
+/* Before pwr_viewer_create: fails if the viewers that the server has need the rest of their budget.
+ */
+bool pwr_viewer_check_room(const struct pwr_tile_engine *engine, struct pwr_error *error);
 
 /*
  * `wake` says that pwr_viewer_next_update has something. It should only note that, as by asking

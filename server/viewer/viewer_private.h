@@ -31,12 +31,11 @@ struct pwr_tile_queue {
     uint64_t generation;           /* counts those copies */
     uint64_t signature;            /* of the plan; 0 if it has none */
     int64_t planned_at;
-    int64_t bind_at;           /* when to choose the slots' tiles again */
-    GPtrArray *slots;          /* of the plan, most urgent first */
-    GPtrArray *missing;        /* those of them that are yet to be sent */
-    struct pwr_object *charge; /* for the slots of its largest plan */
-    bool has_checker_imaged;   /* a visible tile will come again with its images */
-    bool has_previews;         /* a visible tile will be refined, once things stop moving */
+    int64_t bind_at;         /* when to choose the slots' tiles again */
+    GPtrArray *slots;        /* of the plan, most urgent first */
+    GPtrArray *missing;      /* those of them that are yet to be sent */
+    bool has_checker_imaged; /* a visible tile will come again with its images */
+    bool has_previews;       /* a visible tile will be refined, once things stop moving */
 };
 
 /* The last frame that it was sent: send.c. */
@@ -72,6 +71,7 @@ struct pwr_viewer {
     struct pwr_error *failure; /* for FAILED */
     const struct pwr_tree *target;
     uint64_t min_serial; /* the group's last one when it joined */
+    size_t charge;       /* to the viewers' budget */
     int64_t present_at;  /* since when it has had a target */
 
     struct pwr_viewer_schedule schedule;
@@ -90,6 +90,9 @@ void pwr_viewer_did_progress(struct pwr_viewer *viewer);
 void pwr_viewer_did_activate(struct pwr_viewer *viewer);
 /* Returns the error to fill in, which keeps its first cause. */
 struct pwr_error *pwr_viewer_did_fail(struct pwr_viewer *viewer);
+
+/* Brings its charge up to date, for a plan with that many more slots. If that fails, so does it. */
+bool pwr_viewer_update_charge(struct pwr_viewer *viewer, size_t new_slots);
 
 /* request.c. A limit of 0 takes its default. */
 void pwr_viewer_apply_limits(struct pwr_viewer *viewer, const Pwr__ViewerSettings *settings);

@@ -26,7 +26,8 @@ struct pwr_websocket {
     char *name; /* of the session */
     char peer[INET6_ADDRSTRLEN];
     const char *role;    /* from the handshake on */
-    GByteArray *message; /* its fragments so far, which the server's budget pays for */
+    GByteArray *message; /* its fragments so far, which `budget` pays for */
+    struct pwr_budget *budget;
     int64_t received_at; /* before the handshake, when the socket opened */
     bool wants_ping;
     bool paused;
@@ -150,7 +151,7 @@ struct pwr_websocket *pwr_websocket_create(struct pwr_loop *loop, struct lws *so
 
 static void drop_fragments(struct pwr_websocket *websocket)
 {
-    pwr_budget_refund(pwr_hub_budget(websocket->hub), websocket->message->len);
+    pwr_budget_refund(websocket->budget, websocket->message->len);
     g_free(g_byte_array_steal(websocket->message, NULL));
 }
 
@@ -208,9 +209,11 @@ static void join_fragment(struct pwr_websocket *websocket, const void *data, siz
     /* The connection refuses a message that is too long, so the rest of it need not arrive. */
     bool is_last = lws_is_final_fragment(websocket->socket) ||
                    message->len + size > pwr_connection_max_bytes(connection);
+    if (message->len == 0)
+        websocket->budget = pwr_connection_budget(connection);
     if (is_last && message->len == 0)
         pwr_connection_receive(connection, data, size);
-    else if (!pwr_budget_charge(pwr_hub_budget(websocket->hub), size, &error))
+    else if (!pwr_budget_charge(websocket->budget, size, &error))
         pwr_connection_refuse(connection, &error);
     else if (g_byte_array_append(message, data, size) && is_last)
         pwr_connection_receive(connection, message->data, message->len);

@@ -11,7 +11,7 @@ import { print, printHead, printRow, printTargets, takePrinted } from "./support
 import { updateDocs } from "./update.js";
 
 const SCRIPTS = `native pages documents delivery threads commands coding link features effects
-  canvas browser frames capacity host`.split(/\s+/);
+  canvas browser frames capacity closing host`.split(/\s+/);
 
 /** Each programs/NAME_bench.c is a program that prints its own tables. */
 function programs() {

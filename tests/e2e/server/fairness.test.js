@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { describe, test } from "node:test";
-import { connect, ErrorCode } from "paintwire";
+import { setTimeout } from "node:timers/promises";
+import { connect, createImageBitmap, ErrorCode, ImageData } from "paintwire";
 import { scrape } from "../support/metrics.js";
 import { drawCostly, MEBIBYTE, startDownload, startViewer } from "../support/network/crowd.js";
+import { connectProducer, ops } from "../support/network/producer.js";
 import { startRelay } from "../support/network/relay.js";
-import { Code } from "../support/network/socket.js";
-import { snapshot, startServer, temporaryFolder } from "../support/paintwire.js";
+import { Code, sayHello } from "../support/network/socket.js";
+import { paintwire, snapshot, startServer, temporaryFolder } from "../support/paintwire.js";
 
 const SESSION_BYTES = 8 * MEBIBYTE;
 const SIDE = 1024;
@@ -84,6 +86,31 @@ describe("viewers give way to a producer", { timeout: 60_000 }, () => {
   });
 });
 
+describe("with one worker", { timeout: 60_000 }, () => {
+  test("a download that goes on and on holds up neither an image nor a close", async (t) => {
+    const server = await serve(t, "--threads", 1);
+    const session = await open(t, server.url);
+    await session.show(4 * MEBIBYTE, 1);
+    const download = await startDownload(`${server.pageUrl("a")}/image.png?scale=250`);
+    t.after(() => download.destroy());
+    download.resume();
+    const image = await createImageBitmap(new ImageData(9, 9));
+    session.canvases[0].getContext("2d").drawImage(image, 0, 0);
+    await session.commit();
+    await session.close();
+    assert.ok(!download.complete && !download.destroyed);
+  });
+
+  test("commits that come faster than they parse are still shown", async (t) => {
+    const server = await serve(t, "--threads", 1);
+    const producer = await connectProducer(server.url);
+    const layer = { ops: [Buffer.concat(Array(50_000).fill(ops.rect([1, 1, 4, 4], [9, 9, 9])))] };
+    await producer.commitAll({ width: 9, height: 9 }, 30, () => layer);
+    producer.close();
+    assert.equal((await scrape(server.origin)).commits_total, 30);
+  });
+});
+
 describe("a scene that nearly fills its session's budget", { timeout: 60_000 }, () => {
   const LARGE = 0.8 * SESSION_BYTES;
 
@@ -95,6 +122,23 @@ describe("a scene that nearly fills its session's budget", { timeout: 60_000 }, 
     assert.ok((await scrape(server.origin)).memory_bytes > SESSION_BYTES / 2);
     await (await open(t, server.url)).show(LARGE, 4);
     assert.equal(await markOf(server.url), 4);
+  });
+
+  test("can be published again on a full server, and is kept if that fails", async (t) => {
+    const server = await serveTight(t, "--memory", 20 * MEBIBYTE);
+    const first = await open(t, server.url);
+    await first.show(LARGE, 1);
+    await first.close();
+    await (await open(t, server.socketUrl("b"))).show(LARGE, 1);
+    const viewer = await startViewer(server.url, { delay: 0 });
+
+    const second = await open(t, server.url);
+    await assert.rejects(second.show(3 * LARGE, 2), { code: ErrorCode.Budget });
+    assert.equal(await markOf(server.url), 1);
+    await second.show(LARGE, 3);
+    assert.equal(await markOf(server.url), 3);
+    assert.equal(viewer.error, undefined);
+    assert.ok(!viewer.commits.has(0), "the viewer was shown a blank");
   });
 
   test("survives a reconnect", async (t) => {
@@ -141,5 +185,40 @@ describe("after a commit that does not fit", { timeout: 60_000 }, () => {
     await session.close();
     await server.stop("SIGKILL");
     assert.equal(await markOf((await serve(t, ...state)).url), 1);
+  });
+});
+
+describe("the process's memory", { timeout: 60_000 }, () => {
+  test("goes back to the system once its scenes are removed", async (t) => {
+    const server = await serve(t);
+    const resident = async () => (await scrape(server.origin)).process_resident_memory_bytes;
+    const before = await resident();
+    // The small scenes that stay lie between the large ones, so the heap cannot simply shrink.
+    for (let round = 0; round < 4; round++) {
+      const large = await open(t, server.socketUrl(`large${round}`));
+      await large.show(24 * MEBIBYTE, 1);
+      await large.close();
+      await (await open(t, server.socketUrl(`small${round}`))).show(MEBIBYTE, 1);
+    }
+    assert.ok((await resident()) > before + 80 * MEBIBYTE);
+    for (let round = 0; round < 4; round++) {
+      await paintwire(["remove", server.socketUrl(`large${round}`)]);
+    }
+    while ((await resident()) > before + 36 * MEBIBYTE)
+      await setTimeout(200, 0, { signal: t.signal });
+  });
+
+  test("is not taken by more viewers than it has room for", async (t) => {
+    const server = await serve(t, "--memory", "16M");
+    await (await open(t, server.url)).show(1000, 1);
+    const viewers = [];
+    let answer;
+    while (answer?.case !== "error" && viewers.length < 600) {
+      viewers.push(await sayHello(server.url, { viewer: true }));
+      answer = await viewers.at(-1).next();
+    }
+    assert.equal(answer.value.code, Code.BUDGET);
+    assert.match(answer.value.message, /no memory for another viewer/);
+    await (await open(t, server.socketUrl("b"))).show(4 * MEBIBYTE, 2);
   });
 });

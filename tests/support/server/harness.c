@@ -24,7 +24,8 @@ static void start_server(struct harness *harness)
     harness->context.engine = pwr_tile_engine_create(
         &(struct pwr_tile_engine_params){.graph = harness->graph,
                                          .backend = harness->backend,
-                                         .limits = harness->params.server_limits});
+                                         .limits = harness->params.server_limits,
+                                         .viewer_bytes = harness->params.viewer_bytes});
 }
 
 struct harness *harness_create(const struct harness_params *params)

@@ -12,6 +12,7 @@
 struct harness_params {
     int threads;
     struct pwr_tile_limits limits, server_limits;
+    size_t viewer_bytes;
     int64_t stall_timeout;
     bool tiny_strikes;
     struct pwr_backend *backend; /* which it takes over; NULL for the native one */

@@ -68,8 +68,9 @@ static struct pwr_error look_at_layers(uint32_t count, bool extra, size_t budget
     struct pwr_layer *layers = g_new(struct pwr_layer, count + 1);
     for (uint32_t i = 0; i < count + extra; i++)
         layers[i] = test_layer(i, i < count ? side : 1, i < count ? side : 1, test_record(NULL, 0));
-    struct pwr_budget *budget = pwr_budget_create("session's", budget_bytes, NULL);
-    struct harness *harness = harness_create(&(struct harness_params){.budget = budget});
+    struct harness *harness =
+        harness_create(&(struct harness_params){.viewer_bytes = budget_bytes});
+    struct pwr_budget *budget = pwr_retain(harness->context.engine->memory.viewers);
     harness_commit(harness, test_scene(layers, count + extra));
     harness_run_until_idle(harness);
     struct test_viewer *viewer =
@@ -93,11 +94,11 @@ static void a_viewport_may_show_131072_tiles_over_all_layers(G_GNUC_UNUSED void 
     assert_error(&error, PWR_ERROR_LIMIT, "131072 tiles");
 }
 
-static void a_viewport_of_over_1024_tiles_draws_on_the_budget(G_GNUC_UNUSED void **state)
+static void a_viewport_draws_on_the_viewers_budget(G_GNUC_UNUSED void **state)
 {
-    assert_int_equal(look_at_layers(1, false, 0).code, PWR_OK);
-    struct pwr_error error = look_at_layers(1, true, 0);
-    assert_error(&error, PWR_ERROR_BUDGET, "a viewport of 1025 tiles");
+    assert_int_equal(look_at_layers(1, false, 512 << 10).code, PWR_OK);
+    struct pwr_error error = look_at_layers(2, false, 512 << 10);
+    assert_error(&error, PWR_ERROR_BUDGET, "a viewer with 2048 tiles");
 }
 
 static void a_search_for_notes_starts_at_the_top_and_gives_up(G_GNUC_UNUSED void **state)
@@ -126,7 +127,7 @@ int main(void)
         cmocka_unit_test(kept_ids_and_the_names_of_keys_are_limited),
         cmocka_unit_test(bad_requests_are_refused_with_a_reason),
         cmocka_unit_test(a_viewport_may_show_131072_tiles_over_all_layers),
-        cmocka_unit_test(a_viewport_of_over_1024_tiles_draws_on_the_budget),
+        cmocka_unit_test(a_viewport_draws_on_the_viewers_budget),
         cmocka_unit_test(a_search_for_notes_starts_at_the_top_and_gives_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

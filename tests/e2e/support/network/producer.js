@@ -1,6 +1,6 @@
 // The least producer that a viewer's tests need: live commits of rects and annotations, and the
 // input that comes back. Written from docs/reference/protocol.md and docs/reference/paint-ops.md.
-import { EventEmitter, once } from "node:events";
+import { EventEmitter, on, once } from "node:events";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";
 import {
@@ -61,10 +61,21 @@ export async function connectProducer(url, token, hello = {}) {
   send("hello", { version: 1, producer: true, token, ...hello });
 
   let lastRecord = 0;
-  return {
+  const producer = {
     inputs,
     /** Each layer is its `ops`, with any fields of a Layer. Resolves on the acknowledgement. */
     commit(size, ...layers) {
+      producer.send(size, ...layers);
+      return once(events, "acknowledged");
+    },
+    /** Sends `count` commits of one layer without waiting. Resolves once all are acknowledged. */
+    async commitAll(size, count, layerOf) {
+      const acknowledgements = on(events, "acknowledged");
+      for (let at = 0; at < count; at++) producer.send(size, layerOf(at));
+      for (let at = 0; at < count; at++) await acknowledgements.next();
+      await acknowledgements.return();
+    },
+    send(size, ...layers) {
       const ids = layers.map(() => ++lastRecord);
       const commands = layers.map((layer, at) => ({
         action: {
@@ -85,7 +96,6 @@ export async function connectProducer(url, token, hello = {}) {
         { action: { case: "deleteRecords", value: { ids } }, acknowledge: BigInt(lastRecord) },
       );
       send("commands", { data: encode(CommandListSchema, { commands }) });
-      return once(events, "acknowledged");
     },
     /** Resolves once the server has stored the scene. */
     finish() {
@@ -95,4 +105,5 @@ export async function connectProducer(url, token, hello = {}) {
     },
     close: () => socket.terminate(),
   };
+  return producer;
 }
