@@ -13,7 +13,7 @@
     LIMIT(request_events, 256)           /* in one view request */                                 \
     LIMIT(message_bytes, 1 << 22)        /* of one envelope */                                     \
     LIMIT(payload_bytes, 1 << 29)        /* of one list of commands, joined and decompressed */    \
-    LIMIT(session_bytes, 1U << 31)       /* of all that a session holds */                         \
+    LIMIT(session_bytes, 1U << 31)       /* of a scene, with its caches */                         \
     LIMIT(paint_cache_bytes, 1 << 22)    /* that a producer should keep in the paint cache */      \
     LIMIT(transfer_cache_bytes, 1 << 28) /* above which the server purges idle entries */          \
     LIMIT(hold_ms, 10000)                /* from asking for a purged entry to its arrival */       \
