@@ -21,6 +21,7 @@ const FRAME_KINDS = {
   },
   "never cleared": marks,
   "scrolled through a scratch canvas"(context, frame, scratch) {
+    context.canvas.allowRasterization = scratch.canvas.allowRasterization = true;
     scratch.reset();
     scratch.drawImage(context.canvas, -1, 0);
     context.reset();
