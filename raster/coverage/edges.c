@@ -1,5 +1,8 @@
 #include "raster/coverage/edges.h"
 
+/* A power of two. The best of this many points is about as many times closer to a line as one. */
+#define ANCHOR_CHOICES 64U
+
 struct edge_builder {
     struct pwr_edges *edges;
     struct pwr_matrix matrix;
@@ -51,6 +54,41 @@ static pwr_vector cut_at_sides(const struct edge_builder *builder, pwr_vector po
     return pwr_box_nearest(builder->window, x == point[X] ? point : at_x(other, point, x));
 }
 
+static pwr_vector rounded(pwr_vector point)
+{
+    return (pwr_vector){floor(point[X] + 0.5), floor(point[Y] + 0.5)};
+}
+
+/*
+ * Rounding a cut end would tilt all of the edge, and so could move it past one of an overlap's
+ * samples far from the cut. So the edge first goes to the point near `cut`, on the way to `other`,
+ * that lies best on the line that an uncut edge would follow.
+ */
+static void add_anchor(const struct edge_builder *builder, pwr_vector from, pwr_vector to,
+                       pwr_vector cut, pwr_vector other)
+{
+    int u = fabs(to[Y] - from[Y]) >= fabs(to[X] - from[X]) ? Y : X;
+    if (builder->edges->style.hairline || !(fabs(other[u] - cut[u]) > 4 * ANCHOR_CHOICES))
+        return;
+    from = rounded(from);
+    pwr_vector way = rounded(to) - from;
+    pwr_vector step = way / fabs(way[u]) * ((other[u] > cut[u]) == (way[u] > 0) ? 1 : -1);
+    pwr_vector start = from + way * ((floor(cut[u] + 0.5) - from[u]) / way[u]);
+    if (!(fabs(start[!u] - cut[!u]) < 2)) /* an end so far off that doubles cannot place it */
+        return;
+
+    /* The fraction across the edge wraps round, so as a signed number it is the rounding error. */
+    uint32_t fraction = (uint32_t)(int64_t)(start[!u] * 0x1p32);
+    uint32_t change = (uint32_t)(int64_t)(step[!u] * 0x1p32);
+    uint32_t least = UINT32_MAX; /* the error, with the choice in its lowest bits */
+    for (uint32_t choice = 0; choice < ANCHOR_CHOICES; choice++, fraction += change)
+        least = MIN(least, (MIN(fraction, -fraction) & -ANCHOR_CHOICES) | choice);
+    uint32_t best = least % ANCHOR_CHOICES;
+    if (best > 0)
+        *pwr_array_push(&builder->edges->points) =
+            to_fixed(pwr_box_nearest(builder->window, start + step * (double)best));
+}
+
 /* Cut from the upper end, so that an edge which two contours share is cut alike. */
 static void add_cut_edge(const struct edge_builder *builder, pwr_vector from, pwr_vector to)
 {
@@ -69,9 +107,15 @@ static void add_cut_edge(const struct edge_builder *builder, pwr_vector from, pw
         return;
 
     pwr_vector ends[] = {cut_at_sides(builder, upper, lower), cut_at_sides(builder, lower, upper)};
-    if (sides_beyond(builder, from))
-        jump_to(builder->edges, ends[!downward]);
-    *pwr_array_push(&builder->edges->points) = to_fixed(ends[downward]);
+    pwr_vector entering = ends[!downward];
+    pwr_vector leaving = ends[downward];
+    if (sides_beyond(builder, from)) {
+        jump_to(builder->edges, entering);
+        add_anchor(builder, from, to, entering, leaving);
+    }
+    if (sides_beyond(builder, to))
+        add_anchor(builder, from, to, leaving, entering);
+    *pwr_array_push(&builder->edges->points) = to_fixed(leaving);
 }
 
 /* The last point that was added is `from`, if that is inside. */

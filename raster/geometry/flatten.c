@@ -149,6 +149,24 @@ static void share_length(struct pwr_polyline *polyline, uint32_t first, double l
         polyline->headings.items[i].length *= length / sum;
 }
 
+/*
+ * Its chord stands for it, but keeps the curve's own tangents. The stroke of a neighbour that shows
+ * then ends at the same points, whichever tile is drawn.
+ */
+static void add_hidden_curve(struct flattener *flattener, struct pwr_curve curve)
+{
+    const struct pwr_curve_params *params = flattener->params;
+    struct pwr_polyline *polyline = flattener->polyline;
+    uint32_t first = polyline->headings.count;
+    add_straight(flattener, curve.points[curve.last],
+                 params->measured ? pwr_curve_length(curve, params->tolerance) : 0);
+    flattener->inside_curve = true;
+    if (polyline->headings.count == first)
+        return;
+    pwr_array_last(&polyline->headings)->start = pwr_curve_tangent(&curve, 0);
+    pwr_array_last(&polyline->headings)->end = pwr_curve_tangent(&curve, 1);
+}
+
 static void add_halves(struct flattener *flattener, struct pwr_curve curve, int splits);
 
 INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve, int splits)
@@ -158,9 +176,7 @@ INLINE void add_curve(struct flattener *flattener, const struct pwr_curve *curve
     if (pwr_polyline_overflows(polyline))
         return;
     if (!pwr_box_touches(pwr_curve_hull(curve), params->visible) || splits == MAX_SPLITS) {
-        add_straight(flattener, curve->points[curve->last],
-                     params->measured ? pwr_curve_length(*curve, params->tolerance) : 0);
-        flattener->inside_curve = true;
+        add_hidden_curve(flattener, *curve);
         return;
     }
     /* A long curve has few points for its pixels, so it can afford to be finer. */
