@@ -56,7 +56,7 @@ static void draw_through_blur(struct pwr_draw_context *context, const struct pwr
                                       .blend_mode = sharp_onto_blurred[style]};
     inputs[0] = &blur;
 
-    struct coverage_source source = {{draw_coverage, 0}, draw, &context->matrix};
+    struct coverage_source source = {{.draw = draw_coverage}, draw, &context->matrix};
     struct pwr_bitmap mask =
         pwr_filter_apply(context->canvas, style == PWR_BLUR_NORMAL ? &blur : &styled,
                          &PWR_MATRIX_IDENTITY, &source.base, context->bounds);

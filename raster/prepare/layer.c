@@ -79,7 +79,7 @@ static void draw_content(struct pwr_scope *content)
     pwr_clip_stack_isolate(&canvas->clips, cut);
     if (draw->layer->backdrop) {
         struct scope_source behind = {
-            {draw_behind, ~content->identity}, content->parent, content->from_parent};
+            {draw_behind, .identity = ~content->identity}, content->parent, content->from_parent};
         paint_bitmap(canvas,
                      pwr_filter_apply(canvas, draw->layer->backdrop, &matrix, &behind.base, cut),
                      cut, &PWR_PAINT_DEFAULT);
@@ -140,7 +140,9 @@ void pwr_draw_layer(const struct pwr_scope *scope, struct pwr_irect bounds)
         bounds = cut_to_layer(layer, &matrix, bounds);
     if (!pwr_canvas_slice(canvas) || pwr_irect_is_empty(pwr_blitter_begin(canvas, bounds).scissor))
         return;
-    struct scope_source inside = {{draw_inside, pwr_scope_draw_identity(scope)}, .scope = scope};
+    struct scope_source inside = {{draw_inside, .identity = pwr_scope_draw_identity(scope)},
+                                  .scope = scope};
+    inside.base.is_read_once = !layer->filter || layer->filter->source_uses == 1;
     if (layer->filter || layer->backdrop || layer->list.work > MAX_WORK_IN_BLOCKS ||
         canvas->open_layers == PWR_MAX_OPEN_LAYERS) {
         paint_bitmap(canvas, pwr_filter_apply(canvas, layer->filter, &matrix, &inside.base, bounds),

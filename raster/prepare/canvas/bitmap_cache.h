@@ -11,6 +11,7 @@ struct pwr_bitmap_key {
     uint64_t identity; /* of the record or the filter source that was drawn */
     struct pwr_matrix matrix;
     int32_t width, height;
+    double later_variance; /* of its canvas, over both axes */
 };
 
 /* On success the caller has a reference to the bitmap's buffer. */

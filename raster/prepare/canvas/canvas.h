@@ -38,7 +38,8 @@ struct pwr_canvas {
     struct pwr_rasterizer *rasterizer;
     struct pwr_stream *stream;
     struct pwr_canvas_params params;
-    struct pwr_irect area; /* whole blocks; only these are drawn */
+    pwr_vector later_variance; /* in pixels: of the blurs that all of it has yet to pass */
+    struct pwr_irect area;     /* whole blocks; only these are drawn */
     int32_t columns;
     PWR_ARRAY(struct pwr_block) blocks;
     struct pwr_clip_stack clips;

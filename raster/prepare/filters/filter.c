@@ -17,10 +17,18 @@ struct composed_source {
     pwr_vector outer_variance; /* of the blurs in the outer half, as far as is known */
 };
 
+/* In pixels. A source that several paths read gets none, so that they can share one bitmap. */
+static pwr_vector source_variance(const struct pwr_filter_view *view)
+{
+    pwr_vector scales = {view->from_filter.a, view->from_filter.d};
+    return view->source->is_read_once ? view->later_variance * scales * scales : (pwr_vector){0, 0};
+}
+
 static struct pwr_bitmap draw_source(const struct pwr_filter_view *view, struct pwr_box box)
 {
     struct pwr_canvas *canvas = pwr_filter_view_canvas(view, box);
     struct pwr_matrix to_canvas = pwr_matrix_shifted(view->from_base, -box.left, -box.top);
+    canvas->later_variance = source_variance(view);
     view->source->draw(view->source, canvas, &to_canvas);
     return pwr_canvas_finish(canvas);
 }
@@ -35,11 +43,13 @@ static struct pwr_bitmap render_source(const struct pwr_filter_view *view, struc
     struct pwr_box snapped = {-phase[X], -phase[Y],
                               ceil((box.right + phase[X]) / BLOCK_SIZE) * BLOCK_SIZE - phase[X],
                               ceil((box.bottom + phase[Y]) / BLOCK_SIZE) * BLOCK_SIZE - phase[Y]};
+    pwr_vector variance = source_variance(view);
     struct pwr_bitmap_key key = {
         view->source->identity,
         pwr_matrix_multiply(&(struct pwr_matrix){1, 0, 0, 1, phase[X], phase[Y]},
                             &view->from_filter),
-        (int32_t)(snapped.right - snapped.left), (int32_t)(snapped.bottom - snapped.top)};
+        (int32_t)(snapped.right - snapped.left), (int32_t)(snapped.bottom - snapped.top),
+        variance[X] + variance[Y]};
     struct pwr_bitmap bitmap;
     if (!pwr_bitmap_cache_find(view->rasterizer, &key, &bitmap)) {
         bitmap = draw_source(view, snapped);
@@ -197,7 +207,7 @@ static struct pwr_bitmap compose(const struct pwr_filter_view *view,
                                  const struct pwr_image_filter *node, struct pwr_box box)
 {
     struct composed_source source = {
-        {draw_composed, 0}, view, node->inputs[1], chain_variance(node->inputs[0])};
+        {.draw = draw_composed}, view, node->inputs[1], chain_variance(node->inputs[0])};
     struct pwr_filter_view outer = *view;
     outer.source = &source.base;
     outer.from_base = PWR_MATRIX_IDENTITY;
@@ -260,11 +270,14 @@ struct pwr_bitmap pwr_filter_apply(struct pwr_canvas *canvas, const struct pwr_i
                                    .reduction = canvas->params.reduction};
     view = pwr_filter_view_moved(&view, region.left, region.top);
     struct pwr_box box = pwr_box_at_origin(pwr_box_of_pixels(region));
+    bool upright = pwr_matrix_is_upright(matrix) && matrix->a > 0 && matrix->d > 0;
+    pwr_vector scales = {matrix->a, matrix->d};
+    if (upright)
+        view.later_variance = canvas->later_variance / (scales * scales);
     if (!filter)
         return draw_source(&view, box);
 
     canvas->rasterizer->filter_depth++;
-    bool upright = pwr_matrix_is_upright(matrix) && matrix->a > 0 && matrix->d > 0;
     struct pwr_bitmap result =
         upright ? pwr_filter_render(&view, filter, box) : render_turned(&view, filter, box);
     canvas->rasterizer->filter_depth--;

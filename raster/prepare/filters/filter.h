@@ -12,6 +12,7 @@ struct pwr_filter_source {
     void (*draw)(const struct pwr_filter_source *source, struct pwr_canvas *canvas,
                  const struct pwr_matrix *to_canvas);
     uint64_t identity; /* for the bitmap cache; 0 if it holds no filters of its own */
+    bool is_read_once; /* by one path of the filter, whose blurs may then coarsen its own */
 };
 
 /*

@@ -35,7 +35,7 @@ static struct pwr_shading sample_cell(struct pwr_canvas *canvas, const struct pw
                           params.width / size[X], params.height / size[Y]);
 
     const struct pwr_record *record = shader->record.link.record;
-    struct pwr_bitmap_key key = {record->object.serial, matrix, params.width, params.height};
+    struct pwr_bitmap_key key = {record->object.serial, matrix, params.width, params.height, 0};
     struct pwr_bitmap bitmap;
     if (!pwr_bitmap_cache_find(canvas->rasterizer, &key, &bitmap)) {
         struct pwr_canvas *cell = pwr_canvas_create(canvas->rasterizer, &params);

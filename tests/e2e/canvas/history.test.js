@@ -162,6 +162,8 @@ describe("dropping covered draws", () => {
         await play(t, seed, panels, true),
         await play(t, seed, panels, false),
       ];
+      const [less, all] = [culled, kept].map(({ canvases }) => canvases[0].displayList.work);
+      assert.ok(less < all, "nothing was dropped");
       for (const scale of [1, 3, 0.4 + random(0.5), 1 + random(3)]) {
         const pictures = await Promise.all(
           [culled, kept].map(({ url }) => snapshot(url, ["--scale", scale])),

@@ -8,6 +8,9 @@
 #include "tests/support/test.h"
 
 #define SIGMA 3
+#define BAR_LEFT 200.5
+#define BAR_RIGHT 290
+#define MAX_SOURCE_PIXELS (8 * PWR_TILE_SIZE * PWR_TILE_SIZE)
 
 enum chain_kind {
     PLAIN,
@@ -39,17 +42,25 @@ static const struct pwr_image_filter *make_chain(enum chain_kind kind, int count
 struct measured_source {
     struct pwr_filter_source base;
     int64_t *pixels;
+    const struct pwr_image_filter *filter; /* for layers: each has this filter, */
+    int layers;                            /* and this many lie within */
 };
 
 static void count_pixels(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
-                         G_GNUC_UNUSED const struct pwr_matrix *to_canvas)
+                         const struct pwr_matrix *to_canvas)
 {
-    *((const struct measured_source *)base)->pixels +=
-        (int64_t)canvas->params.width * canvas->params.height;
+    struct measured_source inner = *(const struct measured_source *)base;
+    if (inner.layers-- == 0)
+        *inner.pixels += (int64_t)canvas->params.width * canvas->params.height;
+    else
+        pwr_release(pwr_filter_apply(canvas, inner.filter, to_canvas, &inner.base,
+                                     pwr_canvas_bounds(canvas))
+                        .buffer);
 }
 
-/* How much of its source a filter asks for to make one tile. No pass of a chain is much larger. */
-static int64_t source_pixels(const struct pwr_image_filter *filter)
+/* How much of their source some nested layers ask for, to make one tile. No pass of a chain is much
+ * larger. */
+static int64_t source_pixels(const struct pwr_image_filter *filter, int layers)
 {
     struct pwr_backend *backend = pwr_backend_create(
         &(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &(struct pwr_error){0});
@@ -59,10 +70,8 @@ static int64_t source_pixels(const struct pwr_image_filter *filter)
     struct pwr_canvas *canvas = pwr_canvas_create(
         rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, {0, 0}, 1});
     int64_t pixels = 0;
-    struct measured_source source = {{count_pixels, 0}, &pixels};
-    struct pwr_bitmap result = pwr_filter_apply(canvas, filter, &PWR_MATRIX_IDENTITY, &source.base,
-                                                pwr_canvas_bounds(canvas));
-    pwr_release(result.buffer);
+    struct measured_source source = {{count_pixels, .is_read_once = true}, &pixels, filter, layers};
+    count_pixels(&source.base, canvas, &PWR_MATRIX_IDENTITY);
     pwr_release(pwr_canvas_finish(canvas).buffer);
     pwr_rasterizer_destroy(rasterizer);
     pwr_backend_destroy(backend);
@@ -72,28 +81,47 @@ static int64_t source_pixels(const struct pwr_image_filter *filter)
 static void a_tile_of_a_hundred_blurs_needs_few_tiles_of_source(G_GNUC_UNUSED void **state)
 {
     for (enum chain_kind kind = 0; kind < CHAIN_KINDS; kind++)
-        assert_in_range(source_pixels(make_chain(kind, 100)), 1, 8 * PWR_TILE_SIZE * PWR_TILE_SIZE);
+        assert_in_range(source_pixels(make_chain(kind, 100), 1), 1, MAX_SOURCE_PIXELS);
+    assert_in_range(source_pixels(make_chain(PLAIN, 1), 100), 1, MAX_SOURCE_PIXELS);
 }
 
-/* A black bar, blurred, seen along a row that crosses the border of two tiles. */
+/* A black bar, blurred `count` times, seen along a row that crosses the border of two tiles. */
+static void assert_blurred_bar(const struct pwr_record *record, int count, int tolerance)
+{
+    g_autofree uint32_t *row = record_pixels(
+        &(struct record_pixels_params){record, 1, .rect = {0, 0, 2 * PWR_TILE_SIZE, 1}});
+    double width = M_SQRT2 * SIGMA * sqrt(count);
+    for (int x = 0; x < 2 * PWR_TILE_SIZE; x++) {
+        double share = (erf((BAR_RIGHT - 0.5 - x) / width) - erf((BAR_LEFT - 0.5 - x) / width)) / 2;
+        assert_in_range(abs((int)(row[x] >> 24) - (int)lround(255 * share)), 0, tolerance);
+    }
+}
+
 static void a_chain_is_the_gaussian_of_its_summed_variances(G_GNUC_UNUSED void **state)
 {
-    const double left = 200.5;
-    const double right = 290;
     for (enum chain_kind kind = 0; kind < CHAIN_KINDS; kind++) {
         for (int count = 2; count <= 128; count *= 4) {
-            struct pwr_op bar = BOX(left, -2000, right, 2000);
+            struct pwr_op bar = BOX(BAR_LEFT, -2000, BAR_RIGHT, 2000);
             bar.filter = make_chain(kind, count);
-            g_autofree uint32_t *row = record_pixels(&(struct record_pixels_params){
-                kept(make_record(&bar, 1)), 1, .rect = {0, 0, 2 * PWR_TILE_SIZE, 1}});
-            int tolerance = kind == PLAIN ? 3 : 2 + count / 16; /* each pass rounds to bytes */
-            double width = M_SQRT2 * SIGMA * sqrt(count);
-            for (int x = 0; x < 2 * PWR_TILE_SIZE; x++) {
-                double share = (erf((right - x - 0.5) / width) - erf((left - x - 0.5) / width)) / 2;
-                assert_in_range(abs((int)(row[x] >> 24) - (int)lround(255 * share)), 0, tolerance);
-            }
+            /* Each pass rounds to bytes. */
+            assert_blurred_bar(kept(make_record(&bar, 1)), count,
+                               kind == PLAIN ? 3 : 2 + count / 16);
         }
     }
+}
+
+static void nested_blurred_layers_add_up_likewise(G_GNUC_UNUSED void **state)
+{
+    enum {
+        LAYERS = 40
+    };
+    struct pwr_op ops[2 * LAYERS + 1];
+    for (int i = 0; i < LAYERS; i++) {
+        ops[i] = LAYER(.filter = make_chain(PLAIN, 1));
+        ops[LAYERS + 1 + i] = RESTORE;
+    }
+    ops[LAYERS] = BOX(BAR_LEFT, -2000, BAR_RIGHT, 2000);
+    assert_blurred_bar(kept(make_record(ops, G_N_ELEMENTS(ops))), LAYERS, 4);
 }
 
 int main(void)
@@ -101,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         KEEPING_TEST(a_tile_of_a_hundred_blurs_needs_few_tiles_of_source),
         KEEPING_TEST(a_chain_is_the_gaussian_of_its_summed_variances),
+        KEEPING_TEST(nested_blurred_layers_add_up_likewise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
