@@ -94,6 +94,14 @@ static bool flush_if_full(struct pwr_producer *producer)
     return !producer->channel.error.code;
 }
 
+/* A finish that would store none of the drawing is a mistake, unless nothing is to be stored. */
+static void refuse_empty_finish(struct pwr_producer *producer)
+{
+    if (producer->last_record && !producer->params.never_store)
+        pwr_fail(&producer->channel.error, PWR_ERROR_PROTOCOL,
+                 "the drawing was never committed, so there is no scene to store");
+}
+
 static void handle_reply(void *user, const Pwr__Reply *reply)
 {
     struct pwr_producer *producer = user;
@@ -101,6 +109,8 @@ static void handle_reply(void *user, const Pwr__Reply *reply)
         pwr_transfers_purged(&producer->transfers, reply->purged);
     } else if (reply->content_case == PWR__REPLY__CONTENT_MISSING) {
         pwr_transfers_resend(&producer->transfers, reply->missing);
+    } else if (reply->content_case == PWR__REPLY__CONTENT_NO_SCENE) {
+        refuse_empty_finish(producer); /* the server refused every commit */
     } else if (producer->answer) {
         return;
     } else if (reply->content_case == PWR__REPLY__CONTENT_PIXELS && reply->pixels->image) {
@@ -346,9 +356,8 @@ bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error)
 
 bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 {
-    if (producer->last_record && !producer->has_committed && !producer->params.never_store)
-        pwr_fail(&producer->channel.error, PWR_ERROR_PROTOCOL,
-                 "the drawing was never committed, so there is no scene to store");
+    if (!producer->has_committed)
+        refuse_empty_finish(producer);
     return request(producer, PWR__COMMAND__ACTION_FINISH, error);
 }
 

@@ -149,6 +149,15 @@ test("close() rejects if the drawing was never committed, and warns of any after
   }
 });
 
+test("close() rejects if the server refused the only commit", async (t) => {
+  const server = await serve(t, temporaryFolder(), "--memory", "16M");
+  const session = await connect(server.socketUrl("a"));
+  const context = session.createCanvas(2000, 2000).getContext("2d");
+  context.putImageData(context.createImageData(2000, 2000), 0, 0);
+  await assert.rejects(session.commit(), { code: ErrorCode.Budget });
+  await assert.rejects(session.close(), /no scene to store/);
+});
+
 test("publish fails for a recording that commits nothing", async (t) => {
   const server = await serve(t, temporaryFolder());
   const file = join(temporaryFolder(), "empty.pwr");

@@ -268,6 +268,23 @@ static void a_finish_without_a_commit_fails(G_GNUC_UNUSED void **state)
     hub_destroy(hub);
 }
 
+static void a_finish_fails_if_the_only_commit_was_refused(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub =
+        start_with((struct pwr_settings){.limits.session_bytes = 3 << 20}, defaults);
+    struct pwr_image *image = test_png(900, 900, GREEN, false);
+    struct client *client = client_create(hub, "a");
+    produce_frame(client->producer, OPS(test_image(image)));
+    client_assert_refused(client, PWR_ERROR_BUDGET, "session's memory budget");
+    struct pwr_error error = {0};
+    assert_true(pwr_producer_restart(client->producer, &error));
+    assert_false(pwr_producer_finish(client->producer, &error));
+    assert_error(&error, PWR_ERROR_PROTOCOL, "no scene to store");
+    pwr_release(image);
+    client_destroy(client);
+    hub_destroy(hub);
+}
+
 static void a_scene_with_a_damaged_image_replaces_no_file(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *hub = start(defaults);
@@ -442,6 +459,7 @@ int main(void)
         TEST(an_unfinished_scene_unloads_and_replaces_no_finished_file),
         TEST(abandoned_scenes_shut_nobody_out_even_if_the_disk_is_full),
         TEST(a_finish_without_a_commit_fails),
+        TEST(a_finish_fails_if_the_only_commit_was_refused),
         TEST(a_scene_with_a_damaged_image_replaces_no_file),
         TEST(an_idle_scene_leaves_memory_and_comes_back),
         TEST(more_scenes_can_be_stored_than_fit_in_memory),

@@ -86,6 +86,11 @@ export class Producer {
     return !this.#transport.oneWay;
   }
 
+  /** Whether there has been a commit that the server has not refused. */
+  get hasScene(): boolean {
+    return this.#scene !== undefined;
+  }
+
   get bytesSent(): number {
     return this.#earlierBytes + (this.#sender?.channel.bytesSent ?? 0);
   }

@@ -70,7 +70,6 @@ export class Session extends EventTarget implements SharedConnection {
   readonly #canvases = new Set<LayerCanvas>();
   readonly #views: boolean;
   readonly #stores: boolean;
-  #hasCommitted = false;
   #viewer?: ConnectionListener;
   #viewed = false;
   #lastLayer = 0;
@@ -154,7 +153,6 @@ export class Session extends EventTarget implements SharedConnection {
     const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
     if (syncPoint) this.#lastSyncPoint = syncPoint;
     const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
-    this.#hasCommitted = true;
     await this.producer.commit({ fields, layers });
   }
 
@@ -188,14 +186,13 @@ export class Session extends EventTarget implements SharedConnection {
 
   // It does not commit, since a `finally` would then put half of a drawing in a whole one's place.
   async #close(): Promise<void> {
-    const dropsDrawing =
-      this.#stores && !this.error && this.canvases.some((canvas) => canvas.hasUncommittedDrawing);
-    if (dropsDrawing && !this.#hasCommitted) {
+    const layers = this.#stores && !this.error ? this.canvases : [];
+    if (!this.producer.hasScene && layers.some(({ displayList }) => !displayList.empty)) {
       const message = "the drawing was never committed, so there is no scene to store";
       this.producer.abandon(
         new PaintwireError(ErrorCode.Protocol, `${message}; call commit() before close()`),
       );
-    } else if (dropsDrawing) {
+    } else if (layers.some((layer) => layer.hasUncommittedDrawing)) {
       console.warn("paintwire: close() stores the last commit, without what was drawn after it");
     }
     await this.producer.close();
