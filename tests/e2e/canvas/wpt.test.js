@@ -24,7 +24,7 @@ for (const acrossCorner of [false, true]) {
       .split("\n");
     const server = await startServer();
     t.after(() => server.stop());
-    const session = await connect(server.socketUrl("wpt"));
+    const session = await connect(server.socketUrl("wpt"), { store: false });
     const misses = new Map();
     const waiting = names.values();
     const work = async () => {
