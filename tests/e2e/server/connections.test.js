@@ -93,15 +93,21 @@ describe("limits", { concurrency: true, timeout: 60_000 }, () => {
     assert.equal(producer.inputs.length, limit);
   });
 
-  test("unfinished messages draw on the server's memory, and give it back", async (t) => {
-    const server = await serve(t);
-    const socket = await join(server.url, VIEWER);
-    const idle = await server.metric("memory_bytes");
-    socket.send(Buffer.alloc(1e6), { fin: false });
-    await server.settles("memory_bytes", idle + 1e6);
-    socket.terminate();
-    await server.settles("memory_bytes", 0);
-  });
+  for (const [role, metric] of [
+    ["producer", "memory_bytes"],
+    ["viewer", "viewer_bytes"],
+  ]) {
+    test(`a ${role}'s unfinished message draws on ${metric}, and gives it back`, async (t) => {
+      const server = await serve(t);
+      const socket = await join(server.url, { [role]: true });
+      await server.settles(`${role}s`, 1);
+      const idle = await server.metric(metric);
+      socket.send(Buffer.alloc(1e6), { fin: false });
+      await server.settles(metric, idle + 1e6);
+      socket.terminate();
+      await server.settles(metric, 0);
+    });
+  }
 });
 
 // Apart from the other tests, whose work in this process would make a client late.
@@ -156,7 +162,7 @@ test("every thread that the server starts has a name for profilers", async (t) =
       .filter((thread) => thread !== `${pid}`)
       .map((thread) => readFileSync(`/proc/${pid}/task/${thread}/comm`, "utf8").trim());
   await eventually(() => names().every((name) => name.startsWith("pwr-")), "threads' names");
-  assert.deepEqual([...new Set(names())].sort(), ["pwr-disk", "pwr-worker"]);
+  assert.deepEqual([...new Set(names())].sort(), ["pwr-disk", "pwr-heap", "pwr-worker"]);
 });
 
 test("neither ids nor pixels pass from one session to the next", async (t) => {

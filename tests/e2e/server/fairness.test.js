@@ -87,18 +87,19 @@ describe("viewers give way to a producer", { timeout: 60_000 }, () => {
 });
 
 describe("with one worker", { timeout: 60_000 }, () => {
-  test("a download that goes on and on holds up neither an image nor a close", async (t) => {
+  test("downloads that go on and on hold up neither an image nor a close", async (t) => {
     const server = await serve(t, "--threads", 1);
     const session = await open(t, server.url);
     await session.show(4 * MEBIBYTE, 1);
-    const download = await startDownload(`${server.pageUrl("a")}/image.png?scale=250`);
-    t.after(() => download.destroy());
-    download.resume();
+    const picture = `${server.pageUrl("a")}/image.png?scale=60`;
+    const downloads = await Promise.all([1, 2, 3, 4].map(() => startDownload(picture)));
+    t.after(() => downloads.map((response) => response.destroy()));
+    for (const response of downloads) response.resume();
     const image = await createImageBitmap(new ImageData(9, 9));
     session.canvases[0].getContext("2d").drawImage(image, 0, 0);
     await session.commit();
     await session.close();
-    assert.ok(!download.complete && !download.destroyed);
+    assert.ok(downloads.every(({ complete, destroyed }) => !complete && !destroyed));
   });
 
   test("commits that come faster than they parse are still shown", async (t) => {
@@ -206,6 +207,16 @@ describe("the process's memory", { timeout: 60_000 }, () => {
     }
     while ((await resident()) > before + 36 * MEBIBYTE)
       await setTimeout(200, 0, { signal: t.signal });
+  });
+
+  test("is not charged for a scene that an idle producer has replaced", async (t) => {
+    const server = await serve(t);
+    const session = await open(t, server.url);
+    await session.show(16 * MEBIBYTE, 1);
+    await session.show(1000, 2);
+    while ((await scrape(server.origin)).memory_bytes > MEBIBYTE) {
+      await setTimeout(20, 0, { signal: t.signal });
+    }
   });
 
   test("is not taken by more viewers than it has room for", async (t) => {

@@ -29,11 +29,16 @@ function keptRecords(layer: SceneLayer, before?: SceneLayer): number {
 
 export function sendScene(sender: Sender, scene: Scene, before?: Scene): void {
   const earlier = new Map(before?.layers.map((layer) => [layer.fields.id, layer]));
+  const keptCounts = new Map<number, number>();
   const layers = scene.layers.map((layer) => {
     const kept = keptRecords(layer, earlier.get(layer.fields.id));
+    keptCounts.set(layer.fields.id, kept);
     const records = layer.records.slice(kept, layer.count).map((record) => sender.idOf(record));
     return { ...layer.fields, keptRecords: kept, records };
   });
   sender.channel.add({ case: "commit", value: { ...scene.fields, layers } });
   sender.awaitDecodes();
+  for (const { fields, records, count } of earlier.values()) {
+    sender.leftScene(records.slice(keptCounts.get(fields.id) ?? 0, count));
+  }
 }

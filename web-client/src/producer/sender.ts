@@ -147,6 +147,12 @@ export class Sender implements GlyphSender {
     if (this.#paintCache.clear()) this.channel.add({ case: "clearPaintCache", value: {} });
   }
 
+  /** Brings the next sweep nearer, or a large scene would stay on the server after a small one. */
+  leftScene(records: readonly PaintRecord[]): void {
+    // What they use is not counted, since the next frame often uses it too.
+    for (const { cost } of records) this.#nextSweep -= cost;
+  }
+
   get sweepIsDue(): boolean {
     return this.heldBytes > this.#nextSweep;
   }
