@@ -24,8 +24,12 @@ RUN apt-get update \
     && useradd --uid 10001 --gid 10001 --home-dir /var/lib/paintwire --shell /usr/sbin/nologin paintwire \
     && install -d -o 10001 -g 10001 -m 0750 /var/lib/paintwire
 
-# Without `graphics` the toolkit leaves Vulkan out, and the server would draw on the CPU.
-ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility \
+# NVIDIA's toolkit brings the Vulkan driver with `graphics`, and its shader compiler with `compute`.
+# GKE has no toolkit, and mounts the driver in a folder that the linker does not search.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,graphics,utility \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib64
+# Servers may share the pipeline cache. The drivers' own caches stay apart, in /tmp.
+ENV PAINTWIRE_CACHE_DIR=/var/lib/paintwire/cache \
     PAINTWIRE_LISTEN=0.0.0.0:7878 \
     PAINTWIRE_METRICS_LISTEN=127.0.0.1:7879 \
     PAINTWIRE_STATE_DIR=/var/lib/paintwire \

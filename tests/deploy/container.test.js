@@ -61,7 +61,8 @@ describe("the image", () => {
 
   test("the image has what each kind of GPU needs", async (t) => {
     const container = await createContainer(t, IMAGE);
-    assert.match(await container.run(["printenv", "NVIDIA_DRIVER_CAPABILITIES"]), /\bgraphics\b/);
+    const capabilities = await container.run(["printenv", "NVIDIA_DRIVER_CAPABILITIES"]);
+    assert.match(capabilities, /\bcompute\b.*\bgraphics\b/);
     const libraries = await container.run(["/sbin/ldconfig", "--print-cache"]);
     for (const name of [
       "libEGL.so.1",

@@ -115,9 +115,11 @@ describe("Compose", () => {
     assert.equal(volumes[0].target, volume);
   });
 
-  test("NVIDIA's file asks for the capability that Vulkan needs", async () => {
+  test("NVIDIA's file asks for the runtime and the capabilities that Vulkan needs", async () => {
     const service = await serviceOf(["compose.nvidia.yaml"]);
-    assert.ok(service.deploy.resources.reservations.devices[0].capabilities.includes("graphics"));
+    assert.equal(service.runtime, "nvidia");
+    const [{ capabilities }] = service.deploy.resources.reservations.devices;
+    assert.ok(capabilities.includes("graphics") && capabilities.includes("compute"));
   });
 
   test("the file for /dev/dri needs the render group, and says how to find it", async () => {

@@ -6,6 +6,8 @@ metadata:
 spec:
   template:
     spec:
+      # Where NVIDIA's runtime is not the nodes' default, as in k3s, an overlay of yours must add
+      # `runtimeClassName: nvidia`. GKE mounts the driver itself, and has no such class.
       tolerations:
         - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
       containers:

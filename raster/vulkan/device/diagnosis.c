@@ -10,6 +10,12 @@
 #define DRIVER_FOLDERS "/{etc,usr/share,usr/local/share}/vulkan/icd.d/"
 #define LIBRARY_FOLDERS "/usr/{lib,lib64,lib/*-linux-gnu}/"
 
+/* Where Google Kubernetes Engine mounts the driver, without NVIDIA's toolkit. */
+#define GKE_FOLDER "/usr/local/nvidia"
+
+/* NVIDIA's drivers whose shader compiler is a library of its own. */
+#define VERSIONS_FROM_545 "{54[5-9],5[5-9]?,[6-9]??}.*"
+
 static glob_t find(const char *root, const char *pattern)
 {
     g_autofree char *whole = g_strconcat(root, pattern, NULL);
@@ -48,19 +54,45 @@ static char *diagnose_permission(const char *root, const char *pattern)
                            nodes[0] + strlen(root), status.st_gid);
 }
 
+static bool has_capability(const char *name)
+{
+    return variable_has("NVIDIA_DRIVER_CAPABILITIES", name) ||
+           variable_has("NVIDIA_DRIVER_CAPABILITIES", "all");
+}
+
+static const char *diagnose_missing_icd(const char *root)
+{
+    if (exists(root, GKE_FOLDER "/{.,share}/vulkan/icd.d/nvidia*.json"))
+        return "Vulkan does not look for nvidia_icd.json under " GKE_FOLDER
+               ": name that file in VK_ADD_DRIVER_FILES";
+    if (!has_capability("graphics"))
+        return "there is an NVIDIA GPU, but no nvidia_icd.json: in a container, add graphics to "
+               "NVIDIA_DRIVER_CAPABILITIES; on a host, install NVIDIA's Vulkan driver";
+    /* The toolkit's hook mounts the libraries, but only its runtime mounts the file. */
+    if (exists(root, LIBRARY_FOLDERS "libGLX_nvidia.so*"))
+        return "NVIDIA's libraries came without nvidia_icd.json: use NVIDIA's runtime "
+               "(--runtime=nvidia in Docker, runtimeClassName in Kubernetes)";
+    return "the container got no NVIDIA graphics libraries: install the graphics part of NVIDIA's "
+           "driver on the host";
+}
+
 static const char *diagnose_nvidia(const char *root)
 {
     if (variable_has("NVIDIA_VISIBLE_DEVICES", "MIG-"))
         return "the NVIDIA device is a MIG slice, which has no Vulkan: use a whole GPU";
-    if (!exists(root, DRIVER_FOLDERS "nvidia*.json"))
-        return variable_has("NVIDIA_DRIVER_CAPABILITIES", "graphics") ||
-                       variable_has("NVIDIA_DRIVER_CAPABILITIES", "all")
-                   ? "the container toolkit brought no nvidia_icd.json: install the graphics part "
-                     "of "
-                     "NVIDIA's driver on the host"
-                   : "there is an NVIDIA GPU, but no nvidia_icd.json: in a container, add graphics "
-                     "to "
-                     "NVIDIA_DRIVER_CAPABILITIES; on a host, install NVIDIA's Vulkan driver";
+    if (!exists(root, DRIVER_FOLDERS "nvidia*.json") &&
+        !variable_has("VK_ADD_DRIVER_FILES", "nvidia"))
+        return diagnose_missing_icd(root);
+    if (exists(root, GKE_FOLDER "/lib64/libGLX_nvidia.so*") &&
+        !variable_has("LD_LIBRARY_PATH", GKE_FOLDER "/lib64"))
+        return "NVIDIA's libraries are in " GKE_FOLDER "/lib64: add that to LD_LIBRARY_PATH";
+    if (exists(root, LIBRARY_FOLDERS "libGLX_nvidia.so." VERSIONS_FROM_545) &&
+        !exists(root, LIBRARY_FOLDERS "libnvidia-gpucomp.so*"))
+        return has_capability("compute")
+                   ? "NVIDIA's driver lacks libnvidia-gpucomp: update the container toolkit, or "
+                     "install that library on the host"
+                   : "NVIDIA's driver lacks libnvidia-gpucomp: in a container, add compute to "
+                     "NVIDIA_DRIVER_CAPABILITIES; on a host, install that library";
     if (!exists(root, LIBRARY_FOLDERS "libEGL.so.1") ||
         !exists(root, LIBRARY_FOLDERS "libXext.so.6"))
         return "NVIDIA's driver needs libEGL.so.1 and libXext.so.6: install libegl1 and libxext6";
@@ -80,7 +112,7 @@ static const char *diagnose_absence(const char *root)
 {
     if (exists(root, "/{proc/driver,sys/module}/nvidia"))
         return "the host has NVIDIA's driver, but there is no /dev/nvidiactl: give the container "
-               "a GPU (--gpus all in Docker, nvidia.com/gpu in Kubernetes)";
+               "a GPU (--runtime=nvidia --gpus all in Docker, nvidia.com/gpu in Kubernetes)";
     if (exists(root, "/sys/class/drm/renderD*"))
         return "the host has a GPU, but there is no /dev/dri: give it to the container (--device "
                "/dev/dri in Docker, a device plugin in Kubernetes)";

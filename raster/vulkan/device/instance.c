@@ -78,8 +78,10 @@ static bool listen_to_validation(struct pwr_instance *instance, struct pwr_error
 /* Queues without graphics run side by side, and do not wait for a desktop that shares the GPU. */
 static bool find_compute_family(VkPhysicalDevice device, struct pwr_queue_family *family)
 {
-    VkQueueFamilyProperties families[16];
-    uint32_t count = G_N_ELEMENTS(families);
+    /* SwiftShader fills as many entries as it is offered, so the count has to be asked for. */
+    uint32_t count = 0;
+    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, NULL);
+    g_autofree VkQueueFamilyProperties *families = g_new(VkQueueFamilyProperties, count);
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT))

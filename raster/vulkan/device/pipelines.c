@@ -32,18 +32,24 @@ static const uint32_t emit_code[] = {
 };
 
 static const struct shader {
+    const char *name;
     const uint32_t *code;
     size_t size;
     VkBool32 full_kernel;
 } shaders[PWR_PIPELINE_COUNT] = {
-    [PWR_PIPELINE_PLAIN] = {shade_code, sizeof shade_code, VK_FALSE},
-    [PWR_PIPELINE_FULL] = {shade_code, sizeof shade_code, VK_TRUE},
-    [PWR_PIPELINE_PACK] = {pack_code, sizeof pack_code, VK_FALSE},
-    [PWR_PIPELINE_FLAT_RUN] = {flat_run_code, sizeof flat_run_code, VK_FALSE},
-    [PWR_PIPELINE_TRANSFORM] = {transform_code, sizeof transform_code, VK_FALSE},
-    [PWR_PIPELINE_HUFFMAN] = {huffman_code, sizeof huffman_code, VK_FALSE},
-    [PWR_PIPELINE_EMIT] = {emit_code, sizeof emit_code, VK_FALSE},
+    [PWR_PIPELINE_PLAIN] = {"plain", shade_code, sizeof shade_code, VK_FALSE},
+    [PWR_PIPELINE_FULL] = {"full", shade_code, sizeof shade_code, VK_TRUE},
+    [PWR_PIPELINE_PACK] = {"pack", pack_code, sizeof pack_code, VK_FALSE},
+    [PWR_PIPELINE_FLAT_RUN] = {"flat run", flat_run_code, sizeof flat_run_code, VK_FALSE},
+    [PWR_PIPELINE_TRANSFORM] = {"transform", transform_code, sizeof transform_code, VK_FALSE},
+    [PWR_PIPELINE_HUFFMAN] = {"huffman", huffman_code, sizeof huffman_code, VK_FALSE},
+    [PWR_PIPELINE_EMIT] = {"emit", emit_code, sizeof emit_code, VK_FALSE},
 };
+
+const char *pwr_pipeline_name(enum pwr_pipeline which)
+{
+    return shaders[which].name;
+}
 
 /*
  * A cache file is this digest and then the driver's data. Drivers trust that data, so the digest
@@ -141,6 +147,8 @@ static bool compile(struct pwr_pipelines *pipelines, enum pwr_pipeline which, Vk
     bool compiled = PWR_VK(
         error, vkCreateComputePipelines(device, cache, 1, &info, NULL, &pipelines->handles[which]));
     vkDestroyShaderModule(device, module, NULL);
+    if (!compiled)
+        pwr_error_prefix(error, "the %s pipeline", pwr_pipeline_name(which));
     return compiled;
 }
 

@@ -14,6 +14,8 @@ enum pwr_pipeline {
     PWR_PIPELINE_COUNT,
 };
 
+const char *pwr_pipeline_name(enum pwr_pipeline which);
+
 #define PWR_BINDING_COUNT 2
 
 struct pwr_pipelines {

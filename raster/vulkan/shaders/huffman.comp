@@ -21,7 +21,7 @@ shared uint codes[SYMBOLS];
 shared uint matched_bits;
 
 shared uint leaves[SYMBOLS];
-shared uint packages[SYMBOLS];
+#define packages running_sums /* not yet in use, and another array would pass 16 KiB */
 shared uint merged[2u * SYMBOLS];
 shared uint leaves_taken[LEVELS];
 

@@ -20,8 +20,9 @@ static char *folder;
 static int set_up(G_GNUC_UNUSED void **state)
 {
     folder = g_dir_make_tmp("paintwire-operations-XXXXXX", NULL);
-    static const char *const variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES",
-                                            "NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"};
+    static const char *const variables[] = {
+        "VK_DRIVER_FILES", "VK_ICD_FILENAMES",           "VK_ADD_DRIVER_FILES",
+        "LD_LIBRARY_PATH", "NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"};
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         g_unsetenv(variables[i]);
     return g_chmod(folder, 0755);
@@ -171,12 +172,14 @@ static void each_cure_for_nvidia_leads_to_the_next(G_GNUC_UNUSED void **state)
 {
     assert_diagnosis("the machine has no GPU");
     install("/proc/driver/nvidia/version", 0444);
-    assert_diagnosis("--gpus all");
+    assert_diagnosis("--runtime=nvidia --gpus all");
     install("/dev/nvidiactl", 0666);
     g_setenv("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", true);
     assert_diagnosis("add graphics to NVIDIA_DRIVER_CAPABILITIES");
     g_setenv("NVIDIA_DRIVER_CAPABILITIES", "graphics,utility", true);
     assert_diagnosis("on the host");
+    install("/usr/lib/x86_64-linux-gnu/libGLX_nvidia.so.535.216.01", 0444);
+    assert_diagnosis("use NVIDIA's runtime");
     install("/etc/vulkan/icd.d/nvidia_icd.json", 0444);
     install("/usr/lib/x86_64-linux-gnu/libEGL.so.1", 0444);
     assert_diagnosis("libxext6");
@@ -184,6 +187,32 @@ static void each_cure_for_nvidia_leads_to_the_next(G_GNUC_UNUSED void **state)
     assert_diagnosis("the kernel's module");
     g_setenv("NVIDIA_VISIBLE_DEVICES", "MIG-1234", true);
     assert_diagnosis("is a MIG slice");
+}
+
+static void a_newer_nvidia_driver_needs_its_compiler(G_GNUC_UNUSED void **state)
+{
+    install("/dev/nvidiactl", 0666);
+    install("/etc/vulkan/icd.d/nvidia_icd.x86_64.json", 0444);
+    install("/usr/lib64/libGLX_nvidia.so.550.54.14", 0444);
+    g_setenv("NVIDIA_DRIVER_CAPABILITIES", "graphics,utility", true);
+    assert_diagnosis("add compute to NVIDIA_DRIVER_CAPABILITIES");
+    g_setenv("NVIDIA_DRIVER_CAPABILITIES", "all", true);
+    assert_diagnosis("update the container toolkit");
+    install("/usr/lib64/libnvidia-gpucomp.so.550.54.14", 0444);
+    assert_diagnosis("libegl1");
+}
+
+static void each_cure_on_gke_leads_to_the_next(G_GNUC_UNUSED void **state)
+{
+    const char *icd = "/usr/local/nvidia/vulkan/icd.d/nvidia_icd.json";
+    install("/dev/nvidiactl", 0666);
+    install("/usr/local/nvidia/lib64/libGLX_nvidia.so.550.54.14", 0444);
+    install(icd, 0444);
+    assert_diagnosis("name that file in VK_ADD_DRIVER_FILES");
+    g_setenv("VK_ADD_DRIVER_FILES", icd, true);
+    assert_diagnosis("add that to LD_LIBRARY_PATH");
+    g_setenv("LD_LIBRARY_PATH", "/usr/local/nvidia/lib64", true);
+    assert_diagnosis("libegl1");
 }
 
 static void each_cure_for_mesa_leads_to_the_next(G_GNUC_UNUSED void **state)
@@ -226,6 +255,8 @@ int main(void)
         IN_FOLDER(a_full_trace_keeps_the_newest_spans),
         IN_FOLDER(a_flood_of_one_event_is_cut_short_and_hides_no_other),
         IN_FOLDER(each_cure_for_nvidia_leads_to_the_next),
+        IN_FOLDER(a_newer_nvidia_driver_needs_its_compiler),
+        IN_FOLDER(each_cure_on_gke_leads_to_the_next),
         IN_FOLDER(each_cure_for_mesa_leads_to_the_next),
         cmocka_unit_test(equal_cards_are_told_apart_by_uuid),
     };
