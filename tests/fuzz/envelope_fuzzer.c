@@ -149,7 +149,7 @@ static void converse(struct pwr_hub *hub, struct pwr_link *link, GBytes *list,
     struct pwr_display *display = pwr_display_create();
     struct pwr_mailbox *mailbox = pwr_mailbox_create(FUZZ_SESSION ".exporter");
     struct pwr_scene *scene = test_page(8, 8);
-    pwr_mailbox_post(mailbox, (struct pwr_frame){scene, 1});
+    pwr_mailbox_post(mailbox, (struct pwr_frame){.scene = scene, .sync_point = 1});
     g_hash_table_insert(hub->mailboxes, MAILBOX, mailbox);
     struct pwr_session *session = pwr_session_open(hub, FUZZ_SESSION);
     pwr_compositor_viewers(session->compositor)->store->epoch = EPOCH;

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { needsCorpus } from "../../tests/e2e/support/corpus.js";
 import { paintwire, root } from "../../tests/e2e/support/paintwire.js";
 import { buildTarget } from "./support/measure.js";
@@ -10,8 +10,18 @@ import { filter, seed, update } from "./support/options.js";
 import { print, printHead, printRow, printTargets, takePrinted } from "./support/report.js";
 import { updateDocs } from "./update.js";
 
-const SCRIPTS = `native pages documents delivery threads commands coding link features effects
-  canvas browser frames capacity closing host`.split(/\s+/);
+/** Each suites/GROUP/NAME.js exports `rows` and `run`. */
+function scripts() {
+  const files = ["raster", "server", "clients"].flatMap((group) =>
+    readdirSync(join(root, "tools/bench/suites", group)).map((file) => join(group, file)),
+  );
+  return Promise.all(
+    files.map(async (file) => ({
+      name: basename(file, ".js"),
+      ...(await import(`./suites/${file}`)),
+    })),
+  );
+}
 
 /** Each programs/NAME_bench.c is a program that prints its own tables. */
 function programs() {
@@ -34,8 +44,7 @@ function refuse(message) {
   process.exit(2);
 }
 
-const scripts = SCRIPTS.map(async (name) => ({ name, ...(await import(`./suites/${name}.js`)) }));
-const suites = [...(await Promise.all(scripts)), ...programs()];
+const suites = [...(await scripts()), ...programs()];
 const chosen = suites
   .map(({ name: suite, rows, run }) => {
     const all = rows();

@@ -4,7 +4,7 @@ import * as skia from "skia-canvas";
 import { paintwire } from "../../../tests/e2e/support/paintwire.js";
 import { FONT, scenePainter } from "../peers/painters.js";
 import { makeScene } from "../scenes/index.js";
-import * as host from "../suites/host.js";
+import * as host from "../suites/raster/host.js";
 import { disagreement, geometricMean, timeRender } from "../support/measure.js";
 import { filter, seed, update } from "../support/options.js";
 import * as report from "../support/report.js";

@@ -1,7 +1,7 @@
 // The corpus's PDF, SVG and Lottie files, as their libraries draw them, beside native Skia.
 import { basename, join } from "node:path";
 import { connect } from "paintwire";
-import { corpusDocuments } from "../../../tests/e2e/canvas/support/documents.js";
+import { corpusDocuments } from "../../../../tests/e2e/canvas/support/documents.js";
 import {
   lottiePlayer,
   paintwireKit,
@@ -9,12 +9,12 @@ import {
   pixelsOf,
   referenceKit,
   svgScene,
-} from "../../../tests/e2e/canvas/support/libraries.js";
-import { temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
-import { readOnePixel } from "../peers/skia.js";
-import { keepFile } from "../scenes/index.js";
-import { disagreement, geometricMean, processorTime, timeRender } from "../support/measure.js";
-import { figure, printHead, printRow, speedUp } from "../support/report.js";
+} from "../../../../tests/e2e/canvas/support/libraries.js";
+import { temporaryFolder } from "../../../../tests/e2e/support/paintwire.js";
+import { readOnePixel } from "../../peers/skia.js";
+import { keepFile } from "../../scenes/index.js";
+import { disagreement, geometricMean, processorTime, timeRender } from "../../support/measure.js";
+import { figure, printHead, printRow, speedUp } from "../../support/report.js";
 
 const RUNS = 5;
 const MAX_MS = 2000;

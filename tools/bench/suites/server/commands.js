@@ -1,11 +1,15 @@
 // What a user waits for: whole commands, HTTP requests, and the viewer in Chromium.
 import { join } from "node:path";
-import { launchChromium } from "../../../tests/e2e/support/browser.js";
-import { corpusPages } from "../../../tests/e2e/support/corpus.js";
-import { paintwire, startServer, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
-import { makeScene } from "../scenes/index.js";
-import { median, middleOf } from "../support/measure.js";
-import { figure, printHead, printRow, timeTarget } from "../support/report.js";
+import { launchChromium } from "../../../../tests/e2e/support/browser.js";
+import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import {
+  paintwire,
+  startServer,
+  temporaryFolder,
+} from "../../../../tests/e2e/support/paintwire.js";
+import { makeScene } from "../../scenes/index.js";
+import { median, middleOf } from "../../support/measure.js";
+import { figure, printHead, printRow, timeTarget } from "../../support/report.js";
 
 const RUNS = 3;
 

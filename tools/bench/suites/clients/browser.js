@@ -1,20 +1,20 @@
 // The canvas in Chromium, beside Chromium's own: from the first call to pixels.
 import { join } from "node:path";
 import { build } from "esbuild";
-import { launchChromium } from "../../../tests/e2e/support/browser.js";
-import { root, startServer } from "../../../tests/e2e/support/paintwire.js";
-import { SIZES } from "../scenes/index.js";
-import { countFor } from "../scenes/parts.js";
-import { DRAWS } from "../support/calls.js";
-import { disagreement } from "../support/measure.js";
-import { printHead, printRow, speedUp } from "../support/report.js";
-import { openUnwatchedTab } from "../support/tab.js";
+import { launchChromium } from "../../../../tests/e2e/support/browser.js";
+import { root, startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { SIZES } from "../../scenes/index.js";
+import { countFor } from "../../scenes/parts.js";
+import { DRAWS } from "../../support/calls.js";
+import { disagreement } from "../../support/measure.js";
+import { printHead, printRow, speedUp } from "../../support/report.js";
+import { openUnwatchedTab } from "../../support/tab.js";
 
 const KINDS = ["rects", "circles", "polylines", "turned curves", "sprites", "new gradients"];
 const RUNS = 12;
 
 async function bundle() {
-  const contents = `export * from "paintwire"; export * from "../support/calls.js";`;
+  const contents = `export * from "paintwire"; export * from "../../support/calls.js";`;
   const stdin = { contents, resolveDir: join(root, "tools/bench/support") };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false });
   return outputFiles[0].text;

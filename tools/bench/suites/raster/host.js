@@ -1,16 +1,16 @@
 // What a cold view costs the server's processor on each back end: the work that a GPU takes away.
 import { join } from "node:path";
-import { corpusPages } from "../../../tests/e2e/support/corpus.js";
-import { snapshot, startServer } from "../../../tests/e2e/support/paintwire.js";
-import { seededRandom } from "../../../tests/e2e/support/random.js";
-import { FRAME, recordFile } from "../peers/canvaskit.js";
-import { drawWithCanvasKit } from "../peers/painters.js";
-import { makeScene } from "../scenes/index.js";
-import { anyColor, polyline } from "../scenes/parts.js";
-import { publishScene, recordScene, timeView } from "../support/cold_view.js";
-import { disagreement, geometricMean, middleOf } from "../support/measure.js";
-import { seed } from "../support/options.js";
-import * as report from "../support/report.js";
+import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import { snapshot, startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { seededRandom } from "../../../../tests/e2e/support/random.js";
+import { FRAME, recordFile } from "../../peers/canvaskit.js";
+import { drawWithCanvasKit } from "../../peers/painters.js";
+import { makeScene } from "../../scenes/index.js";
+import { anyColor, polyline } from "../../scenes/parts.js";
+import { publishScene, recordScene, timeView } from "../../support/cold_view.js";
+import { disagreement, geometricMean, middleOf } from "../../support/measure.js";
+import { seed } from "../../support/options.js";
+import * as report from "../../support/report.js";
 
 const { figure, kilobytes, printHead, printRow, ratioTarget, speedUp } = report;
 

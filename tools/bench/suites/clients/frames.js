@@ -1,8 +1,8 @@
 // Time per frame, and memory, over a long run of commits.
 import { connect } from "paintwire";
-import { startServer } from "../../../tests/e2e/support/paintwire.js";
-import { middleOf } from "../support/measure.js";
-import { figure, printHead, printRow } from "../support/report.js";
+import { startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { middleOf } from "../../support/measure.js";
+import { figure, printHead, printRow } from "../../support/report.js";
 
 const FRAMES = 10_000;
 const SAMPLE = 1000;

@@ -1,9 +1,9 @@
 // Each drawing of the feature table, repeated over a frame, beside CanvasKit.
-import { drawings } from "../../../tests/e2e/drawings/index.js";
-import { kit, SIZE } from "../../../tests/e2e/drawings/kit.js";
-import { FRAME, recordAndTime } from "../peers/canvaskit.js";
-import { disagreement, geometricMean, timeRender } from "../support/measure.js";
-import { figure, printHead, printRow, speedUp } from "../support/report.js";
+import { drawings } from "../../../../tests/e2e/drawings/index.js";
+import { kit, SIZE } from "../../../../tests/e2e/drawings/kit.js";
+import { FRAME, recordAndTime } from "../../peers/canvaskit.js";
+import { disagreement, geometricMean, timeRender } from "../../support/measure.js";
+import { figure, printHead, printRow, speedUp } from "../../support/report.js";
 
 // Not a multiple of the tile size, so that no two copies meet the tiles alike.
 const PITCH = 270;

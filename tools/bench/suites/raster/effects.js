@@ -3,12 +3,12 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Animation, connect, Path2D } from "paintwire";
-import { fill, kit } from "../../../tests/e2e/drawings/kit.js";
-import { root, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
-import { seededRandom } from "../../../tests/e2e/support/random.js";
-import { FRAME, recordAndTime } from "../peers/canvaskit.js";
-import { disagreement, timeRender } from "../support/measure.js";
-import { figure, printHead, printRow, speedUp } from "../support/report.js";
+import { fill, kit } from "../../../../tests/e2e/drawings/kit.js";
+import { root, temporaryFolder } from "../../../../tests/e2e/support/paintwire.js";
+import { seededRandom } from "../../../../tests/e2e/support/random.js";
+import { FRAME, recordAndTime } from "../../peers/canvaskit.js";
+import { disagreement, timeRender } from "../../support/measure.js";
+import { figure, printHead, printRow, speedUp } from "../../support/report.js";
 import { loadPage, timeSkia } from "./pages.js";
 
 // CanvasKit takes a quarter of a second for each copy of a convolution.

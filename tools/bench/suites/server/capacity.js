@@ -1,7 +1,7 @@
 // What one server holds, under paintwire-load on the same machine.
-import { startLoad } from "../../../tests/e2e/support/load.js";
-import { join } from "../../../tests/e2e/support/network/socket.js";
-import { measure, reportOf, usageOf, withServer } from "../support/load.js";
+import { startLoad } from "../../../../tests/e2e/support/load.js";
+import { join } from "../../../../tests/e2e/support/network/socket.js";
+import { measure, reportOf, usageOf, withServer } from "../../support/load.js";
 import {
   ceilingTarget,
   figure,
@@ -9,7 +9,7 @@ import {
   printRow,
   sizeTarget,
   timeTarget,
-} from "../support/report.js";
+} from "../../support/report.js";
 
 const IDLE_CLIENTS = 500;
 

@@ -2,12 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fill, kit } from "../../../tests/e2e/drawings/kit.js";
-import { corpusPages } from "../../../tests/e2e/support/corpus.js";
-import { compare } from "../../../tests/e2e/support/pictures.js";
-import { timeCanvasKit } from "../peers/canvaskit.js";
-import { disagreement, geometricMean, timeRender } from "../support/measure.js";
-import { figure, printHead, printRow, ratioTarget, speedUp } from "../support/report.js";
+import { fill, kit } from "../../../../tests/e2e/drawings/kit.js";
+import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import { compare } from "../../../../tests/e2e/support/pictures.js";
+import { timeCanvasKit } from "../../peers/canvaskit.js";
+import { disagreement, geometricMean, timeRender } from "../../support/measure.js";
+import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support/report.js";
 
 export function loadPage(folder) {
   const page = JSON.parse(readFileSync(join(folder, "layers.json")));

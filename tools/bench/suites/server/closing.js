@@ -6,12 +6,12 @@ import {
   MEBIBYTE,
   startDownload,
   startViewer,
-} from "../../../tests/e2e/support/network/crowd.js";
-import { connectProducer, ops } from "../../../tests/e2e/support/network/producer.js";
-import { startServer } from "../../../tests/e2e/support/paintwire.js";
-import { seededRandom } from "../../../tests/e2e/support/random.js";
-import { seed } from "../support/options.js";
-import { figure, printHead, printRow, timeTarget } from "../support/report.js";
+} from "../../../../tests/e2e/support/network/crowd.js";
+import { connectProducer, ops } from "../../../../tests/e2e/support/network/producer.js";
+import { startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { seededRandom } from "../../../../tests/e2e/support/random.js";
+import { seed } from "../../support/options.js";
+import { figure, printHead, printRow, timeTarget } from "../../support/report.js";
 
 const RUNS = 5;
 const SIDE = 1024;

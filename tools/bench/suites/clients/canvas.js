@@ -1,7 +1,7 @@
 // The canvas beside @napi-rs/canvas: the cost of recording calls, and libraries from call to pixels.
 import { basename } from "node:path";
 import { connect } from "paintwire";
-import { corpusDocuments } from "../../../tests/e2e/canvas/support/documents.js";
+import { corpusDocuments } from "../../../../tests/e2e/canvas/support/documents.js";
 import {
   charts,
   lottiePlayer,
@@ -10,11 +10,11 @@ import {
   pixelsOf,
   referenceKit,
   svgScene,
-} from "../../../tests/e2e/canvas/support/libraries.js";
-import { startServer } from "../../../tests/e2e/support/paintwire.js";
-import { CALLS, DRAWS, drawer } from "../support/calls.js";
-import { disagreement, geometricMean, middleOf } from "../support/measure.js";
-import { figure, printHead, printRow, speedUp } from "../support/report.js";
+} from "../../../../tests/e2e/canvas/support/libraries.js";
+import { startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { CALLS, DRAWS, drawer } from "../../support/calls.js";
+import { disagreement, geometricMean, middleOf } from "../../support/measure.js";
+import { figure, printHead, printRow, speedUp } from "../../support/report.js";
 
 const RUNS = 15;
 /** Past this, a race stops early. */

@@ -1,10 +1,17 @@
 // From ops to compressed tiles: all that the server spends, beside Skia and its PNG encoder.
-import { startServer } from "../../../tests/e2e/support/paintwire.js";
-import { timeNativeSkia } from "../peers/skia.js";
-import { makeScene, sampleRows } from "../scenes/index.js";
-import { processorTime } from "../support/cold_view.js";
-import { disagreement, geometricMean } from "../support/measure.js";
-import { figure, kilobytes, printHead, printRow, ratioTarget, speedUp } from "../support/report.js";
+import { startServer } from "../../../../tests/e2e/support/paintwire.js";
+import { timeNativeSkia } from "../../peers/skia.js";
+import { makeScene, sampleRows } from "../../scenes/index.js";
+import { processorTime } from "../../support/cold_view.js";
+import { disagreement, geometricMean } from "../../support/measure.js";
+import {
+  figure,
+  kilobytes,
+  printHead,
+  printRow,
+  ratioTarget,
+  speedUp,
+} from "../../support/report.js";
 import { countedSnapshot } from "./coding.js";
 
 const RUNS = 4;

@@ -1,8 +1,8 @@
 // Two threads beside one, by the clock on the wall.
 
-import { makeScene, sampleRows } from "../scenes/index.js";
-import { exactness, geometricMean, timeRender } from "../support/measure.js";
-import { figure, printHead, printRow, ratioTarget, speedUp } from "../support/report.js";
+import { makeScene, sampleRows } from "../../scenes/index.js";
+import { exactness, geometricMean, timeRender } from "../../support/measure.js";
+import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support/report.js";
 
 const RUNS = 20;
 

@@ -5,21 +5,21 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";
-import { corpusPages } from "../../../tests/e2e/support/corpus.js";
-import { startRelay } from "../../../tests/e2e/support/network/relay.js";
+import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import { startRelay } from "../../../../tests/e2e/support/network/relay.js";
 import {
   paintwire,
   snapshot,
   startServer,
   temporaryFolder,
-} from "../../../tests/e2e/support/paintwire.js";
-import { compare, readPng } from "../../../tests/e2e/support/pictures.js";
+} from "../../../../tests/e2e/support/paintwire.js";
+import { compare, readPng } from "../../../../tests/e2e/support/pictures.js";
 import {
   ClientEnvelopeSchema,
   ServerEnvelopeSchema,
-} from "../../../web-client/src/generated/paintwire_pb.js";
-import { exactness } from "../support/measure.js";
-import { figure, kilobytes, printHead, printRow, speedUp } from "../support/report.js";
+} from "../../../../web-client/src/generated/paintwire_pb.js";
+import { exactness } from "../../support/measure.js";
+import { figure, kilobytes, printHead, printRow, speedUp } from "../../support/report.js";
 
 const RUNS = 3;
 

@@ -1,9 +1,9 @@
 // Generated scenes, beside native Skia (@napi-rs/canvas) and Blend2D.
-import { installedPeers } from "../peers/peers.js";
-import { timeBestSkia } from "../peers/skia.js";
-import { allRows, makeScene, sceneTitle } from "../scenes/index.js";
-import { geometricMean, timeRender, worstDisagreement } from "../support/measure.js";
-import { figure, printHead, printRow, ratioTarget, speedUp } from "../support/report.js";
+import { installedPeers } from "../../peers/peers.js";
+import { timeBestSkia } from "../../peers/skia.js";
+import { allRows, makeScene, sceneTitle } from "../../scenes/index.js";
+import { geometricMean, timeRender, worstDisagreement } from "../../support/measure.js";
+import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support/report.js";
 
 /** The least speed-ups that we aim for: the geometric mean, and on any one scene. */
 const TARGETS = { Skia: [4, 2], Blend2D: [2, 1] };
