@@ -24,11 +24,22 @@ static void explain_tokens(const struct pwr_arguments *arguments, const char *sc
             reachable, source);
 }
 
+static bool has_usable_gpu(void)
+{
+    struct pwr_error error = {0};
+    g_autofree struct pwr_device_list *list = g_new0(struct pwr_device_list, 1);
+    return pwr_device_list_read(list, &error) &&
+           pwr_device_list_choose(list, NULL, true, &error) >= 0;
+}
+
 /* Otherwise a container that lacks one setting would be slow, and nobody would know why. */
 static void explain_idle_gpu(const struct pwr_hub *hub)
 {
     if (pwr_vulkan_backend_status(pwr_hub_backend(hub), &(struct pwr_vulkan_status){0}) ||
         !pwr_device_may_be_present())
+        return;
+    /* One that was too slow, or drew wrongly, has had its line already. */
+    if (has_usable_gpu())
         return;
     g_autofree char *cause = pwr_diagnose_missing_gpu("");
     pwr_log(PWR_EVENT(PWR_LOG_WARNING, "gpu_unused"), "No GPU is drawing; %s", cause);

@@ -24,6 +24,7 @@ struct pwr_hub *pwr_hub_create(const struct pwr_hub_params *params, struct pwr_e
     if (!backend)
         return NULL;
     struct pwr_settings settings = params->settings;
+    settings.backend_bytes = pwr_backend_host_bytes(backend);
     pwr_settings_complete(&settings);
 
     struct pwr_hub *hub = g_new(struct pwr_hub, 1);

@@ -90,6 +90,13 @@ static uint64_t usable_memory(void)
                   pwr_cgroup_memory_limit);
 }
 
+/* A quarter is left even where a back end would take it all, since a budget of 0 means none. */
+static uint64_t memory_beside(uint64_t backend_bytes)
+{
+    uint64_t memory = usable_memory();
+    return memory - MIN(backend_bytes, memory / 4 * 3);
+}
+
 static int usable_processors(void)
 {
     cpu_set_t set;
@@ -109,7 +116,7 @@ void pwr_settings_complete(struct pwr_settings *settings)
         settings->threads = usable_processors();
 
     /* The last quarter is for scratch memory, and for what no budget sees, such as stacks. */
-    settings->memory_bytes = unless_set(settings->memory_bytes, usable_memory() / 4 * 3);
+    settings->memory_bytes = unless_set(settings->memory_bytes, memory_beside(settings->backend_bytes) / 4 * 3);
     settings->scratch_bytes =
         unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, MIN_SCRATCH));
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);

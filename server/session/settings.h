@@ -9,6 +9,7 @@
 
 struct pwr_settings {
     int threads;
+    size_t backend_bytes;      /* that the back end holds, which the defaults leave to it */
     size_t memory_bytes;       /* for tiles, and the budget that all sessions share */
     size_t scratch_bytes;      /* besides that, for the workers as they draw */
     size_t tile_bytes;         /* for all sessions' tiles */

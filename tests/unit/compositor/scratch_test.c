@@ -168,6 +168,20 @@ static void the_longest_path_follows_the_memory(void **state)
     assert_int_equal(large.limits.path_verbs, pwr_default_limits.path_verbs);
 }
 
+static void the_default_budgets_leave_room_for_the_back_end(void **state)
+{
+    (void)state;
+    struct pwr_settings native = {0};
+    struct pwr_settings integrated = {.backend_bytes = 224 * MEBIBYTE};
+    struct pwr_settings given = {.backend_bytes = 224 * MEBIBYTE, .memory_bytes = 64 * MEBIBYTE};
+    pwr_settings_complete(&native);
+    pwr_settings_complete(&integrated);
+    pwr_settings_complete(&given);
+    assert_int_equal(native.memory_bytes - integrated.memory_bytes, 168 * MEBIBYTE);
+    assert_int_equal(native.scratch_bytes - integrated.scratch_bytes, 42 * MEBIBYTE);
+    assert_int_equal(given.memory_bytes, 64 * MEBIBYTE);
+}
+
 static void a_tile_that_cannot_fit_harms_no_viewer_until_it_is_in_view(void **state)
 {
     (void)state;
@@ -204,6 +218,7 @@ int main(void)
         cmocka_unit_test(a_tile_that_cannot_fit_harms_no_viewer_until_it_is_in_view),
         cmocka_unit_test(a_tile_borrows_from_its_session_and_has_the_same_pixels),
         cmocka_unit_test(the_longest_path_follows_the_memory),
+        cmocka_unit_test(the_default_budgets_leave_room_for_the_back_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
