@@ -162,9 +162,10 @@ describe("the server's sockets", () => {
     const idle = await metric("memory_bytes");
     const reader = request(`${server.origin}/s/slow/image.png?scale=4`).end();
     reader.on("error", () => {});
-    await eventually(async () => (await metric("memory_bytes")) > idle + 3e7, "the picture starts");
+    // A band of its tiles takes 8 MB.
+    await eventually(async () => (await metric("memory_bytes")) > idle + 8e6, "the picture starts");
     reader.destroy();
-    await eventually(async () => (await metric("memory_bytes")) < idle + 3e7, "it is dropped");
+    await eventually(async () => (await metric("memory_bytes")) < idle + 8e6, "it is dropped");
   });
 
   test("a text message is refused, and the socket closed", async () => {

@@ -145,6 +145,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
     assert.deepEqual(pixelAt(thumbnail, 100, 100), [200, 30, 90]);
 
     await page.getByRole("searchbox").fill("DOC");
+    await card.waitFor({ state: "detached" });
     await page.getByRole("listitem").click();
     await ready(page);
     assert.equal(await page.title(), "document · Paintwire");
