@@ -45,17 +45,16 @@ static void search_layer(struct hit *hit, const struct pwr_layer *layer, struct 
     }
 }
 
-/* `x` and `y` are scene units. It looks at no more than `steps` layers, records and notes. */
-static struct hit hit_test(const struct pwr_tree *tree, const struct pwr_view *view, double x,
-                           double y, int64_t steps)
+/* It looks at no more than `steps` layers, records and notes. */
+static struct hit hit_test(const struct pwr_tree *tree, const Pwr__InputEvent *event, int64_t steps)
 {
     struct hit hit = {.tooltip = "", .link = ""};
     for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
         const struct pwr_layer *layer = &tree->scene->layers[i];
-        double pan = layer->fixed && view->interactive ? 1 / view->scale : 0;
-        struct pwr_point point = {
-            (float)((x - pan * (double)view->left - layer->translation_x) / layer->scale),
-            (float)((y - pan * (double)view->top - layer->translation_y) / layer->scale)};
+        double x = layer->fixed ? event->x - event->pan_x : event->x;
+        double y = layer->fixed ? event->y - event->pan_y : event->y;
+        struct pwr_point point = {(float)((x - layer->translation_x) / layer->scale),
+                                  (float)((y - layer->translation_y) / layer->scale)};
         if (layer->opacity == 0 || !contains(layer->clip, point))
             continue;
         search_layer(&hit, layer, point, &steps);
@@ -97,24 +96,51 @@ static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
     return true;
 }
 
-static void handle_event(struct pwr_viewer *viewer, const Pwr__InputEvent *event, int64_t steps)
+/* Notes where the pointer is, and fills in what lies under it. */
+static void follow_pointer(struct pwr_viewer *viewer, Pwr__InputEvent *event, int64_t steps)
 {
-    bool key = event->kind == PWR__INPUT_EVENT__KIND__KEY_DOWN ||
-               event->kind == PWR__INPUT_EVENT__KIND__KEY_UP;
-    struct hit hit = {.tooltip = "", .link = ""};
-    if (viewer->target && !key && event->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
-        hit = hit_test(viewer->target, &viewer->request.params.view, event->x, event->y, steps);
-    if (!key)
-        report_hit(viewer, &hit, event->kind == PWR__INPUT_EVENT__KIND__CLICK);
+    struct pwr_viewer_input *input = &viewer->input;
+    input->has_pointer = event->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE;
+    input->pointer_id = event->pointer_id;
+    input->x = event->x;
+    input->y = event->y;
 
-    Pwr__InputEvent forward = *event;
+    struct hit hit = {.tooltip = "", .link = ""};
+    if (viewer->target && input->has_pointer)
+        hit = hit_test(viewer->target, event, steps);
+    report_hit(viewer, &hit,
+               event->kind == PWR__INPUT_EVENT__KIND__CLICK ||
+                   event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK);
+    event->layer_id = hit.layer_id;
+    event->custom_data = hit.custom_data;
+}
+
+static void handle_event(struct pwr_viewer *viewer, Pwr__InputEvent event, int64_t steps)
+{
+    const struct pwr_view *view = &viewer->request.params.view;
+    bool pans = view->interactive && view->scale > 0;
     /* Fields that we do not know have no limit on their size, so they stop here. */
-    forward.base.n_unknown_fields = 0;
-    forward.viewer_id = viewer->id;
-    forward.layer_id = hit.layer_id;
-    forward.custom_data = hit.custom_data;
+    event.base.n_unknown_fields = 0;
+    event.viewer_id = viewer->id;
+    event.layer_id = event.custom_data = 0;
+    event.pan_x = pans ? (double)view->left / view->scale : 0;
+    event.pan_y = pans ? (double)view->top / view->scale : 0;
+    if (event.kind != PWR__INPUT_EVENT__KIND__KEY_DOWN &&
+        event.kind != PWR__INPUT_EVENT__KIND__KEY_UP)
+        follow_pointer(viewer, &event, steps);
     if (!viewer->input.withheld)
-        viewer->group->client->did_receive_input(viewer->group->user, &forward);
+        viewer->group->client->did_receive_input(viewer->group->user, &event);
+}
+
+void pwr_viewer_release_pointer(struct pwr_viewer *viewer)
+{
+    Pwr__InputEvent leave = PWR__INPUT_EVENT__INIT;
+    leave.kind = PWR__INPUT_EVENT__KIND__POINTER_LEAVE;
+    leave.pointer_id = viewer->input.pointer_id;
+    leave.x = viewer->input.x;
+    leave.y = viewer->input.y;
+    if (viewer->input.has_pointer)
+        handle_event(viewer, leave, 0);
 }
 
 void pwr_viewer_withhold_input(struct pwr_viewer *viewer)
@@ -128,7 +154,7 @@ bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest 
     for (size_t i = 0; i < request->n_events; i++) {
         if (!check_event(request->events[i], error))
             return false;
-        handle_event(viewer, request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
+        handle_event(viewer, *request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
     }
     return true;
 }

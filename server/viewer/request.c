@@ -75,6 +75,8 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewp
     viewer->request.moved_at = g_get_monotonic_time();
     viewer->request.sequence = viewport->sequence;
     viewer->request.hidden = viewport->hidden;
+    if (viewport->hidden)
+        pwr_viewer_release_pointer(viewer);
     return true;
 }
 

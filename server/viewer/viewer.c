@@ -79,6 +79,7 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer)
 {
     if (!viewer)
         return;
+    pwr_viewer_release_pointer(viewer);
     pwr_tile_queue_clear(viewer);
     pwr_viewer_outbox_finish(&viewer->outbox);
     pwr_tile_state_finish(&viewer->tiles);

@@ -21,6 +21,9 @@ struct pwr_viewer_request {
 struct pwr_viewer_input {
     Pwr__Hit hit; /* owns its texts */
     bool hit_changed, withheld;
+    bool has_pointer; /* no leave has followed its last pointer event, which these describe */
+    uint32_t pointer_id;
+    double x, y;
 };
 
 /* The tiles that it wants of its target: tile_queue.c. */
@@ -100,6 +103,8 @@ void pwr_viewer_apply_limits(struct pwr_viewer *viewer, const Pwr__ViewerSetting
 /* input.c */
 bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
                               struct pwr_error *error);
+/* For a viewer that is hidden or gone, whose browser sends no leave of its own. */
+void pwr_viewer_release_pointer(struct pwr_viewer *viewer);
 void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update);
 
 /* tile_queue.c. The first plans for the target, and returns when to do so again. */

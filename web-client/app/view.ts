@@ -20,16 +20,19 @@ const STATE_LABELS: Record<Library.ViewerState, string> = {
 
 function keepPlaceInAddress(viewer: Library.Viewer): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let first: string | undefined;
-  viewer.on("viewchange", () => {
+  const write = () => {
     if (!viewer.sceneSize) return;
-    const place = writePlace(viewer.view, viewer.size);
     // An untouched view leaves the address clean, so that it fits the next screen too.
-    first ??= place;
-    if (place === first && timer === undefined) return;
+    const place = viewer.fit === "auto" ? "" : writePlace(viewer.view, viewer.size);
+    if (place !== location.hash)
+      history.replaceState(null, "", location.pathname + location.search + place);
+  };
+  viewer.on("viewchange", () => {
     clearTimeout(timer);
-    timer = setTimeout(() => history.replaceState(null, "", place), ADDRESS_DELAY_MS);
+    timer = setTimeout(write, ADDRESS_DELAY_MS);
   });
+  // Back must find the last view, however soon the user left it.
+  find("header a").addEventListener("click", write);
 }
 
 function showHeader(viewer: Library.Viewer, name: string): void {
@@ -63,12 +66,14 @@ find("header").hidden = bare;
 
 const container = find("main");
 const address = `${location.pathname}#${new URLSearchParams({ token: takeToken() })}`;
-const place = () => readPlace(location.hash, container.getBoundingClientRect());
+const viewInAddress = () =>
+  readPlace(location.hash, container.getBoundingClientRect()) ??
+  (bare ? { x: 0, y: 0, zoom: 1 } : "auto");
 const viewer = new Viewer(address, {
   container,
   controls: !bare,
   centered: !bare,
-  view: place() ?? (bare ? { x: 0, y: 0, zoom: 1 } : "auto"),
+  view: viewInAddress(),
   wheel: (query.get("wheel") ?? (bare ? "scroll" : "auto")) as Library.WheelAction,
   quality: query.get("quality") === "lossless" ? "lossless" : "auto",
 });
@@ -78,7 +83,7 @@ viewer.on("statechange", () => {
 });
 addEventListener("hashchange", () => {
   if (location.hash.includes("token=")) location.reload();
-  else viewer.setView(place() ?? {});
+  else viewer.setView(viewInAddress());
 });
 if (!bare) {
   showHeader(viewer, name);

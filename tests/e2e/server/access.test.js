@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
@@ -11,6 +10,7 @@ import { launchChromium } from "../support/browser.js";
 import { runLoad } from "../support/load.js";
 import { connectProducer, ops } from "../support/network/producer.js";
 import { assertRefused, Code, envelope, join, sayHello } from "../support/network/socket.js";
+import { KEY, mint } from "../support/network/token.js";
 import {
   paintwire,
   root,
@@ -21,17 +21,9 @@ import {
 } from "../support/paintwire.js";
 import { readPng } from "../support/pictures.js";
 
-const [KEY, OLD_KEY] = ["k", "o"].map((letter) => letter.repeat(32));
+const OLD_KEY = "o".repeat(32);
 const RED = [255, 0, 0, 255];
 const [CLICK, KEY_DOWN] = [5, 7];
-
-/** As any backend would, from RFC 7519. */
-function mint(session, role = "view", { seconds = 600, key = KEY, ...claims } = {}) {
-  const signed = [{ alg: "HS256" }, { session, role, exp: Date.now() / 1000 + seconds, ...claims }]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
-  return `${signed}.${createHmac("sha256", key).update(signed).digest("base64url")}`;
-}
 
 async function statusOf(url, headers) {
   const [response] = await once(request(url, { headers }).end(), "response");

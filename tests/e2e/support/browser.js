@@ -25,6 +25,16 @@ export async function screenshot(page, options) {
   return readPng(await page.screenshot(options));
 }
 
+/** Gives `touch(type, ...fingers)`, where each finger is `[x, y]`. */
+export async function touchscreen(page) {
+  const devtools = await page.context().newCDPSession(page);
+  return (type, ...fingers) =>
+    devtools.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: fingers.map(([x, y], id) => ({ x, y, id })),
+    });
+}
+
 /**
  * A tab that can go into the background. Playwright keeps its own pages visible, so this one is
  * driven through the DevTools protocol alone, which also leaves its sockets unwatched and at full

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fromBinary } from "@bufbuild/protobuf";
+import { connect } from "paintwire";
 import {
   ClientEnvelopeSchema,
   ServerEnvelopeSchema,
@@ -25,10 +26,17 @@ import {
 } from "../drawings/kit.js";
 import { launchChromium, screenshot } from "./browser.js";
 import { connectProducer } from "./network/producer.js";
+import { KEY, mint } from "./network/token.js";
 import { render, startServer, temporaryFolder } from "./paintwire.js";
 import { compare, overWhite } from "./pictures.js";
 
 export const WINDOW = { width: 800, height: 600 };
+export const PHONE = {
+  viewport: { width: 390, height: 748 },
+  deviceScaleFactor: 2,
+  hasTouch: true,
+  isMobile: true,
+};
 export const DOCUMENT = { width: 1200, height: 12000 };
 
 /** A folder with a long page of text and pictures, under a translucent layer. No two tiles match. */
@@ -179,13 +187,15 @@ async function startSite() {
 }
 
 /** A server that has the document as the session `document`, and a browser. */
-export async function startHarness() {
+export async function startHarness({ tokens = false } = {}) {
   const siteOrigin = await startSite();
-  const server = await startServer([], { env: { PAINTWIRE_ALLOW_ORIGIN: siteOrigin } });
+  const env = { PAINTWIRE_ALLOW_ORIGIN: siteOrigin, ...(tokens && { PAINTWIRE_SECRET: KEY }) };
+  const server = await startServer([], { env });
+  const token = tokens ? mint("*", "draw") : "";
   const browser = await launchChromium();
   const document = writeDocument();
   const stop = () => Promise.all([browser.close(), server.stop()]);
-  await server.publish(document, "document").catch(async (error) => {
+  await server.publish(document, `document#token=${token}`).catch(async (error) => {
     await stop();
     throw error;
   });
@@ -222,9 +232,15 @@ export async function startHarness() {
       return page;
     },
     async produce(t, name) {
-      const producer = await connectProducer(server.socketUrl(name));
+      const producer = await connectProducer(server.socketUrl(name), token);
       t.after(producer.close);
       return producer;
+    },
+    /** Like `produce`, but with the npm package. */
+    async connect(t, name) {
+      const session = await connect(`${server.socketUrl(name)}#token=${token}`, { store: false });
+      t.after(() => session.close().catch(() => {}));
+      return session;
     },
   };
 }

@@ -8,13 +8,14 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { build } from "esbuild";
 import { WebSocketServer } from "ws";
 import { ServerEnvelopeSchema } from "../../../web-client/src/generated/paintwire_pb.js";
-import { screenshot } from "../support/browser.js";
+import { screenshot, touchscreen } from "../support/browser.js";
 import { ops } from "../support/network/producer.js";
 import { root } from "../support/paintwire.js";
 import { crop } from "../support/pictures.js";
 import {
   assertRendered,
   eventually,
+  PHONE,
   pixelAt,
   ready,
   startHarness,
@@ -89,6 +90,32 @@ describe("in a browser", { timeout: 240_000 }, () => {
       "a tile states an impossible size",
     ]) {
       await page.locator("paintwire-view[state=failed]").getByText(complaint).waitFor();
+    }
+  });
+
+  test("on a phone, a swipe scrolls the page unless the scene can follow it", async (t) => {
+    const cases = [
+      { attributes: "locked", scrollsPage: true },
+      { attributes: 'fit="window"', scrollsPage: true },
+      { attributes: "", scrollsPage: false },
+      { attributes: 'locked class="keep"', scrollsPage: false },
+    ];
+    for (const { attributes, scrollsPage } of cases) {
+      const page = await harness.openHost(
+        t,
+        `${script()}<meta name="viewport" content="width=device-width">
+         <style>.keep { touch-action: none }</style>
+         <paintwire-view src="${harness.server.socketUrl("document")}" ${attributes}
+           style="margin-bottom: 3000px"></paintwire-view>`,
+        PHONE,
+      );
+      await page.locator("paintwire-view[state=ready]").waitFor();
+      const touch = await touchscreen(page);
+      await touch("touchStart", [200, 350]);
+      for (let y = 330; y > 100; y -= 40) await touch("touchMove", [200, y]);
+      await touch("touchEnd");
+      if (scrollsPage) await page.waitForFunction(() => scrollY > 100);
+      else assert.equal(await page.evaluate(() => scrollY), 0, attributes);
     }
   });
 

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { InputEvent_Kind as Kind } from "../../../web-client/src/generated/viewing_pb.js";
+import { touchscreen } from "../support/browser.js";
 import { ops } from "../support/network/producer.js";
 import {
   DOCUMENT,
@@ -73,12 +74,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("keeps the scene under two pinching fingers", async (t) => {
     const page = await openInMiddle(t, { hasTouch: true });
     const target = await under(page, 400, 300);
-    const devtools = await page.context().newCDPSession(page);
-    const touch = (type, ...points) =>
-      devtools.send("Input.dispatchTouchEvent", {
-        type,
-        touchPoints: points.map(([x, y], id) => ({ x, y, id })),
-      });
+    const touch = await touchscreen(page);
     await touch("touchStart", [350, 300], [450, 300]);
     await touch("touchMove", [330, 310], [490, 310]);
     await touch("touchMove", [315, 320], [525, 320]);
@@ -137,6 +133,67 @@ describe("the viewer", { timeout: 240_000 }, () => {
       await ready(page, (old) => viewer.view.y !== old, y);
       assert.equal((await viewOf(page)).zoom !== zoom, zooms);
     }
+  });
+
+  async function openZoomedPicture(t) {
+    const producer = await harness.produce(t, "wide");
+    await producer.commit({ width: 4000, height: 3000 }, { ops: [] });
+    return harness.open(t, "/s/wide#x=2000&y=1500&zoom=1");
+  }
+
+  test("pans for Shift+wheel and a sideways wheel, even where the wheel zooms", async (t) => {
+    const page = await openZoomedPicture(t);
+    const { x, y } = await viewOf(page);
+    await page.mouse.move(400, 300);
+    await page.mouse.wheel(50, 0);
+    await ready(page, (old) => viewer.view.x !== old, x);
+    await page.keyboard.down("Shift");
+    await page.mouse.wheel(0, 70);
+    await ready(page, (old) => viewer.view.x !== old, x + 50);
+    assertNear(await viewOf(page), { x: x + 120, y, zoom: 1 });
+  });
+
+  test("adds up wheel steps that are slow and small", async (t) => {
+    const page = await openZoomedPicture(t);
+    await page.mouse.move(400, 300);
+    for (let step = 0; step < 4; step++) {
+      const { zoom } = await viewOf(page);
+      await page.mouse.wheel(0, -2);
+      await ready(page, (old) => viewer.view.zoom !== old, zoom);
+    }
+    await ready(page, () => viewer.view.zoom === 2 ** (1 / 8));
+  });
+
+  test("keeps its middle when the window is resized", async (t) => {
+    const page = await openZoomedPicture(t);
+    await page.setViewportSize({ width: 600, height: 448 });
+    await ready(page, () => viewer.size.width === 600);
+    assertNear(await under(page, 300, 200), { x: 2000, y: 1500 });
+  });
+
+  test("brings the thumb to a click on a scrollbar's track", async (t) => {
+    const page = await harness.open(t, "/s/document");
+    await page.mouse.click(793, 48 + 276);
+    assertNear(await under(page, 0, 276), { y: DOCUMENT.height / 2 }, 25);
+  });
+
+  test("goes back to the view before a link, and to the one that it left for the list", async (t) => {
+    const page = await harness.open(t, "/s/document");
+    const start = await viewOf(page);
+    await page.evaluate(() => location.assign("#x=600&y=5000&zoom=2"));
+    await ready(page, () => viewer.view.zoom === 2);
+    await page.evaluate(() => history.back());
+    await ready(page, () => viewer.view.zoom !== 2);
+    assert.deepEqual(await viewOf(page), start);
+
+    await page.evaluate((view) => {
+      viewer.setView(view);
+      document.querySelector("header a").click();
+    }, MIDDLE);
+    await page.getByRole("searchbox").waitFor();
+    await page.evaluate(() => history.back());
+    await ready(page, () => window.viewer);
+    assertNear(await viewOf(page), MIDDLE);
   });
 
   test("shares its view, and never its token, through the address", async (t) => {
@@ -208,6 +265,55 @@ describe("the viewer", { timeout: 240_000 }, () => {
     );
   });
 
+  /** A large canvas under a fixed one. `events` has what each of them receives. */
+  async function openLayers(t, name) {
+    const session = await harness.connect(t, name);
+    const canvases = {
+      map: session.createCanvas(4000, 4000),
+      legend: session.createCanvas(100, 100, { x: 20, y: 10, fixed: true }),
+    };
+    const events = [];
+    for (const [target, canvas] of Object.entries(canvases)) {
+      canvas.getContext("2d").fillRect(0, 0, 50, 50);
+      for (const type of ["click", "pointerleave"]) {
+        canvas.addEventListener(type, ({ offsetX, offsetY }) =>
+          events.push({ what: `${type} ${target}`, offsetX, offsetY }),
+        );
+      }
+    }
+    await session.commit();
+    const next = () => eventually(() => events.shift(), "an event");
+    return { next, page: await harness.open(t, `/s/${name}?bare`) };
+  }
+
+  test("sends a click on a fixed layer to that layer, wherever the view is", async (t) => {
+    const { page, next } = await openLayers(t, "fixed");
+    await jump(page, { x: 700, y: 900, zoom: 2 });
+    await page.mouse.click(100, 100);
+    assert.deepEqual(await next(), { what: "click legend", offsetX: 30, offsetY: 40 });
+    await page.mouse.click(400, 100);
+    assert.equal((await next()).what, "pointerleave legend");
+    assert.deepEqual(await next(), { what: "click map", offsetX: 900, offsetY: 950 });
+  });
+
+  test("tells a canvas when the pointer leaves the viewer, or the viewer hides or closes", async (t) => {
+    const { page, next } = await openLayers(t, "leave");
+    await page.evaluate(() =>
+      Object.assign(document.querySelector("main").style, { width: "50%" }),
+    );
+    const ways = [
+      () => page.mouse.move(600, 300),
+      () => page.evaluate(() => Object.assign(viewer, { paused: true }).state),
+      () => page.close(),
+    ];
+    for (const leave of ways) {
+      await page.mouse.click(300, 300);
+      assert.equal((await next()).what, "click map");
+      await leave();
+      assert.equal((await next()).what, "pointerleave map");
+    }
+  });
+
   test("shows a tooltip as text, whatever markup it holds", async (t) => {
     const text = '<img src="x" onerror="document.title = 1"> & <b>ünï 日本</b>';
     const { page } = await openAnnotated(t, "tooltip", [ops.tooltip([100, 100, 200, 200], text)]);
@@ -226,6 +332,23 @@ describe("the viewer", { timeout: 240_000 }, () => {
     await page.getByText("Tapped").waitFor();
     await quiet(page);
     assert.ok(await page.getByText("Tapped").isVisible());
+  });
+
+  test("opens a link once for a double click, and for a middle click", async (t) => {
+    const links = ["http://127.0.0.1/double", "http://127.0.0.1/middle"];
+    const regions = links.map((link, at) => ops.link([90 * at, 0, 90 * at + 80, 80], link));
+    const { page } = await openAnnotated(t, "clicks", regions);
+    await page.evaluate(() => {
+      Object.assign(window, { opened: [], open: (address) => opened.push(address) });
+    });
+    await page.mouse.move(40, 40);
+    await page.getByRole("tooltip").waitFor();
+    await page.mouse.dblclick(40, 40, { delay: 40 });
+    await quiet(page);
+    await page.mouse.click(130, 40, { button: "middle" });
+    await page.waitForFunction((last) => opened.includes(last), links[1]);
+    assert.deepEqual(await page.evaluate(() => opened), links);
+    assert.equal((await viewOf(page)).zoom, 1);
   });
 
   test("opens http, https and mailto links, and no others", async (t) => {

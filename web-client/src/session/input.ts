@@ -8,6 +8,7 @@ const INPUT_TYPES = {
   [InputEvent_Kind.POINTER_UP]: "pointerup",
   [InputEvent_Kind.POINTER_LEAVE]: "pointerleave",
   [InputEvent_Kind.CLICK]: "click",
+  [InputEvent_Kind.AUX_CLICK]: "auxclick",
   [InputEvent_Kind.WHEEL]: "wheel",
   [InputEvent_Kind.KEY_DOWN]: "keydown",
   [InputEvent_Kind.KEY_UP]: "keyup",
@@ -40,35 +41,61 @@ export interface ViewerEvent extends Event {
   readonly metaKey: boolean;
 }
 
-function placeOn({ layer }: LayerCanvas, { x, y }: InputEvent) {
-  return { offsetX: (x - layer.x) / layer.scale, offsetY: (y - layer.y) / layer.scale };
+function placeOn({ layer }: LayerCanvas, { x, y, panX, panY }: InputEvent) {
+  const [left, top] = layer.fixed ? [layer.x + panX, layer.y + panY] : [layer.x, layer.y];
+  return { offsetX: (x - left) / layer.scale, offsetY: (y - top) / layer.scale };
 }
 
 function isUnder(canvas: LayerCanvas, input: InputEvent): boolean {
   const { offsetX, offsetY } = placeOn(canvas, input);
-  return offsetX >= 0 && offsetY >= 0 && offsetX < canvas.width && offsetY < canvas.height;
+  const whole = { x: 0, y: 0, width: canvas.width, height: canvas.height };
+  return [whole, canvas.layer.clip ?? whole].every(
+    ({ x, y, width, height }) =>
+      offsetX >= x && offsetY >= y && offsetX < x + width && offsetY < y + height,
+  );
 }
 
-/** Dispatches to the canvas under the pointer, and then to `session`. `canvases` go back to front. */
-export function dispatchInput(
-  input: InputEvent,
-  canvases: LayerCanvas[],
-  session: EventTarget,
-): void {
-  const type = (INPUT_TYPES as Record<number, InputType | undefined>)[input.kind];
-  if (!type) return;
+function createEvent(type: InputType, input: InputEvent, canvas?: LayerCanvas): ViewerEvent {
   const { x, y, viewerId, pointerId, button, buttons, deltaX, deltaY, key, code } = input;
   const [shiftKey, ctrlKey, altKey, metaKey] = [1, 2, 4, 8].map(
     (bit) => (input.modifiers & bit) !== 0,
   );
-  const canvas = canvases.findLast((layer) =>
-    input.customData ? layer.id === input.layerId : isUnder(layer, input),
-  );
-  const members: Omit<ViewerEvent, keyof Event> = {
+  return Object.assign(new Event(type), {
     ...{ x, y, viewerId, pointerId, button, buttons, deltaX, deltaY, key, code },
     ...{ shiftKey, ctrlKey, altKey, metaKey, canvas, regionId: input.customData },
     ...(canvas ? placeOn(canvas, input) : { offsetX: x, offsetY: y }),
-  };
-  for (const target of [canvas, session])
-    target?.dispatchEvent(Object.assign(new Event(type), members));
+  });
+}
+
+/** Sends each event to the canvas under the pointer, and then to the session. */
+export class InputDispatcher {
+  /** The canvas that each viewer's pointer was last on. */
+  readonly #hovered = new Map<number, LayerCanvas>();
+
+  constructor(private readonly session: EventTarget) {}
+
+  /** `canvases` go back to front. */
+  dispatch(input: InputEvent, canvases: LayerCanvas[]): void {
+    const type = (INPUT_TYPES as Record<number, InputType | undefined>)[input.kind];
+    if (!type) return;
+    if (type === "pointerleave") {
+      const left = this.#hovered.get(input.viewerId);
+      this.#hover(input, undefined);
+      this.session.dispatchEvent(createEvent(type, input, left));
+      return;
+    }
+    const canvas = canvases.findLast((layer) =>
+      input.customData ? layer.id === input.layerId : isUnder(layer, input),
+    );
+    if (type !== "keydown" && type !== "keyup") this.#hover(input, canvas);
+    for (const target of [canvas, this.session])
+      target?.dispatchEvent(createEvent(type, input, canvas));
+  }
+
+  #hover(input: InputEvent, canvas: LayerCanvas | undefined): void {
+    const before = this.#hovered.get(input.viewerId);
+    if (canvas) this.#hovered.set(input.viewerId, canvas);
+    else this.#hovered.delete(input.viewerId);
+    if (before !== canvas) before?.dispatchEvent(createEvent("pointerleave", input, before));
+  }
 }

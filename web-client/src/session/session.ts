@@ -13,7 +13,7 @@ import type { TransportFactory } from "../producer/transport.js";
 import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { ConnectionListener, SharedConnection, Uplink } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
-import { dispatchInput, type InputType, type ViewerEvent } from "./input.js";
+import { InputDispatcher, type InputType, type ViewerEvent } from "./input.js";
 import { LayerCanvas, type Placement } from "./layer.js";
 
 const DEFAULT_RECONNECT_MS = 60_000;
@@ -68,6 +68,7 @@ export class Session extends EventTarget implements SharedConnection {
   /** @internal */
   readonly producer: Producer;
   readonly #canvases = new Set<LayerCanvas>();
+  readonly #input = new InputDispatcher(this);
   readonly #views: boolean;
   readonly #stores: boolean;
   #viewer?: ConnectionListener;
@@ -225,7 +226,8 @@ export class Session extends EventTarget implements SharedConnection {
 
   // Listeners run in a microtask, and so never in the middle of a blocking read.
   #received(body: ServerEnvelope["body"], bytes: number): void {
-    if (body.case === "input") queueMicrotask(() => dispatchInput(body.value, this.canvases, this));
+    if (body.case === "input")
+      queueMicrotask(() => this.#input.dispatch(body.value, this.canvases));
     else this.#viewer?.received(body, bytes);
   }
 

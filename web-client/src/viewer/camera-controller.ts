@@ -19,6 +19,8 @@ export class CameraController {
   #settling?: ReturnType<typeof setTimeout>;
   /** Where an animation is heading, so that quick presses add up. */
   #targetZoom?: number;
+  /** The zoom before the steps that have yet to settle. */
+  #zoomBeforeSteps?: number;
 
   constructor(
     private readonly viewer: Viewer,
@@ -35,7 +37,7 @@ export class CameraController {
   stop(): void {
     if (this.#animation !== undefined) cancelAnimationFrame(this.#animation);
     clearTimeout(this.#settling);
-    this.#animation = this.#targetZoom = undefined;
+    this.#animation = this.#targetZoom = this.#zoomBeforeSteps = undefined;
   }
 
   /** Returns false if the view is already as far as it goes. */
@@ -60,9 +62,16 @@ export class CameraController {
 
   /** One step of a zoom whose end is not announced, such as a wheel's. */
   zoomStep(anchor: Point, factor: number): void {
+    const start = this.#zoomBeforeSteps ?? this.viewer.view.zoom;
     this.stop();
+    this.#zoomBeforeSteps = start;
     this.pinch(anchor, anchor, factor);
-    this.#settling = setTimeout(() => this.settle(anchor), SETTLE_MS);
+    this.#settling = setTimeout(() => {
+      const { zoom } = this.viewer.view;
+      // Settling must not undo the steps, or slow ones would never add up.
+      if ((snapZoom(zoom) - start) * (zoom - start) > 0) this.settle(anchor);
+      else this.stop();
+    }, SETTLE_MS);
   }
 
   settle(anchor: Point): void {

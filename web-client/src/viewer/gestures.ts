@@ -1,9 +1,9 @@
-import type { Point } from "../base/geometry.js";
+import type { Point, Rect } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
 import type { CameraController } from "./camera-controller.js";
 import { isDocument } from "./compositor/camera.js";
 import { VelocityTracker } from "./compositor/motion.js";
-import { wheelPixels } from "./input.js";
+import { MIDDLE_BUTTON, wheelPixels } from "./input.js";
 import type { Viewer } from "./viewer.js";
 
 /** A press that strays further is a drag, and no longer a click. */
@@ -33,6 +33,20 @@ function cluster(points: Point[]): Point & { spread: number } {
   return { x, y, spread: mean((point) => Math.hypot(point.x - x, point.y - y)) };
 }
 
+/** A `touch-action` that leaves the page each direction in which the scene cannot move. */
+function pansForPage({ left, top, right, bottom }: Rect): string {
+  const along = (before: number, after: number, both: string, back: string, forward: string) => {
+    if (before < 1 && after < 1) return both;
+    // Only some browsers tell the two directions of an axis apart.
+    if (!CSS.supports("touch-action", back)) return "";
+    if (before < 1) return back;
+    return after < 1 ? forward : "";
+  };
+  const across = along(left, right, "pan-x", "pan-left", "pan-right");
+  const down = along(top, bottom, "pan-y", "pan-up", "pan-down");
+  return `${across} ${down}`.trim() || "none";
+}
+
 /** Turns wheel, drag, pinch and keys on a canvas into movement. */
 export class Gestures {
   /** Whether the current or last press moved the view, and so is not a click. */
@@ -41,6 +55,7 @@ export class Gestures {
   readonly #velocity = new VelocityTracker();
   /** The middle of the last pinch, until it has settled. */
   #pinchedAt?: Point;
+  #overLink = false;
 
   constructor(
     private readonly viewer: Viewer,
@@ -48,22 +63,31 @@ export class Gestures {
     private readonly canvas: HTMLElement,
     private readonly wheel: WheelAction,
   ) {
-    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    // The wheel works over the scrollbars too.
+    const onWheel = (event: Event) => this.#wheel(event as WheelEvent);
+    canvas.parentNode?.addEventListener("wheel", onWheel, { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#release(event));
     canvas.addEventListener("pointercancel", (event) => this.#release(event));
     canvas.addEventListener("dblclick", (event) => {
-      controller.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
+      if (!this.#overLink) controller.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
     });
     canvas.addEventListener("keydown", (event) => this.#key(event));
+    viewer.on("hit", ({ detail }) => {
+      this.#overLink = detail.link !== "";
+    });
+    viewer.on("viewchange", () => {
+      canvas.style.touchAction = pansForPage(viewer.camera.overflow);
+    });
   }
 
   #wheel(event: WheelEvent): void {
     const delta = wheelPixels(event);
     const scene = this.viewer.sceneSize;
     const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument(scene));
-    if (zooms || event.ctrlKey || event.metaKey) {
+    const sideways = event.shiftKey || Math.abs(delta.x) > Math.abs(delta.y);
+    if ((zooms && !sideways) || event.ctrlKey || event.metaKey) {
       const pixels = clamp(delta.y, -MAX_WHEEL_ZOOM_PIXELS, MAX_WHEEL_ZOOM_PIXELS);
       this.controller.zoomStep(
         pointOf(event, this.canvas),
@@ -73,13 +97,14 @@ export class Gestures {
       return;
     }
     this.controller.stop();
-    const sideways = event.shiftKey && delta.x === 0;
+    // Some systems turn the wheel sideways for Shift, and some leave that to the page.
+    const pan = event.shiftKey && delta.x === 0 ? { x: delta.y, y: 0 } : delta;
     // At the scene's edge the wheel goes on to scroll the page around the viewer.
-    if (this.controller.scrollBy(sideways ? { x: delta.y, y: 0 } : delta)) event.preventDefault();
+    if (this.controller.scrollBy(pan)) event.preventDefault();
   }
 
   #press(event: PointerEvent): void {
-    if (event.button > 1) return;
+    if (event.button > MIDDLE_BUTTON) return;
     this.controller.stop();
     this.canvas.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, pointOf(event, this.canvas));

@@ -12,10 +12,13 @@ const KINDS: Record<string, InputEvent_Kind | undefined> = {
   pointercancel: InputEvent_Kind.POINTER_UP,
   pointerleave: InputEvent_Kind.POINTER_LEAVE,
   click: InputEvent_Kind.CLICK,
+  auxclick: InputEvent_Kind.AUX_CLICK,
   wheel: InputEvent_Kind.WHEEL,
   keydown: InputEvent_Kind.KEY_DOWN,
   keyup: InputEvent_Kind.KEY_UP,
 };
+
+export const MIDDLE_BUTTON = 1;
 
 /** For each `deltaMode`: pixels, lines and pages. */
 const WHEEL_UNIT_PIXELS = [1, 16, 800];
@@ -48,6 +51,8 @@ export function toInput(event: MouseEvent | KeyboardEvent, position: Point): Inp
 export interface Hit {
   /** Whether this answers a click. */
   clicked: boolean;
+  /** That click's button: 0, or 1 for the middle one. */
+  button: number;
   /** Plain text, or empty. */
   tooltip: string;
   /** An absolute http, https or mailto address, or empty. */

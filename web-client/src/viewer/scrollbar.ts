@@ -4,11 +4,12 @@ import type { Viewer } from "./viewer.js";
 const MIN_THUMB_PIXELS = 32;
 const MARGIN_PIXELS = 4;
 
-/** A thumb along one edge that shows the position, and can be dragged. */
+/** Shows the position along one edge. A press on the track brings the thumb there, to be dragged. */
 export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
   const [extent, edge] = axis === "x" ? (["width", "left"] as const) : (["height", "top"] as const);
   const thumb = element("div", `thumb ${axis}`);
-  thumb.hidden = true;
+  const track = element("div", `track ${axis}`, thumb);
+  track.hidden = true;
   let unitsPerPixel = 0;
   let grabbed = { pointer: 0, position: 0 };
 
@@ -16,22 +17,27 @@ export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
     const { view, size, sceneSize } = viewer;
     const visible = size[extent] / view.zoom;
     const room = (sceneSize?.[extent] ?? 0) - visible;
-    thumb.hidden = room * view.zoom < 1;
-    if (thumb.hidden) return;
-    const track = size[extent] - 2 * MARGIN_PIXELS;
-    const length = Math.max(MIN_THUMB_PIXELS, (track * visible) / (visible + room));
-    unitsPerPixel = room / Math.max(track - length, 1);
+    track.hidden = room * view.zoom < 1;
+    if (track.hidden) return;
+    const span = size[extent] - 2 * MARGIN_PIXELS;
+    const length = Math.max(MIN_THUMB_PIXELS, (span * visible) / (visible + room));
+    unitsPerPixel = room / Math.max(span - length, 1);
     thumb.style[extent] = `${length}px`;
     thumb.style[edge] = `${MARGIN_PIXELS + view[axis] / unitsPerPixel}px`;
   });
-  thumb.addEventListener("pointerdown", (event) => {
-    thumb.setPointerCapture(event.pointerId);
-    grabbed = { pointer: event[axis], position: viewer.view[axis] };
+  const drag = (event: PointerEvent) =>
+    viewer.moveView({ [axis]: grabbed.position + (event[axis] - grabbed.pointer) * unitsPerPixel });
+  track.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    const box = thumb.getBoundingClientRect();
+    const pointer = event.target === thumb ? event[axis] : box[edge] + box[extent] / 2;
+    grabbed = { pointer, position: viewer.view[axis] };
+    track.setPointerCapture(event.pointerId);
+    drag(event);
     event.preventDefault();
   });
-  thumb.addEventListener("pointermove", (event) => {
-    if (!thumb.hasPointerCapture(event.pointerId)) return;
-    viewer.moveView({ [axis]: grabbed.position + (event[axis] - grabbed.pointer) * unitsPerPixel });
+  track.addEventListener("pointermove", (event) => {
+    if (track.hasPointerCapture(event.pointerId)) drag(event);
   });
-  return thumb;
+  return track;
 }

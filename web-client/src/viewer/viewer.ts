@@ -1,5 +1,5 @@
 import type { Point, Size } from "../base/geometry.js";
-import type { ViewUpdate } from "../generated/viewing_pb.js";
+import type { Hit as HitMessage, ViewUpdate } from "../generated/viewing_pb.js";
 import { parseAddress, type TokenSource } from "../protocol/address.js";
 import type { SharedConnection } from "../protocol/connection.js";
 import { Camera, type Fit, type View } from "./compositor/camera.js";
@@ -7,7 +7,7 @@ import { type Context, drawBorders, drawScene } from "./compositor/compositor.js
 import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
 import { ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, type Input, safeLink, toInput } from "./input.js";
+import { type Hit, type Input, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
 import { TILE_SIZE } from "./tiles/format.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
@@ -67,6 +67,9 @@ export class Viewer extends EventTarget {
   #pointer: Point = { x: 0, y: 0 };
   /** Only the last pointer move of a display frame is sent. */
   #pendingMove?: Input;
+  #clickedButton = 0;
+  /** From a click until its answer. The second click of a double one opens nothing. */
+  #mayOpenLink = false;
 
   /** `source` is a session's address, or a producer's session that was connected with `view`. */
   constructor(source: string | URL | SharedConnection, options: ViewerOptions = {}) {
@@ -103,6 +106,11 @@ export class Viewer extends EventTarget {
 
   get view(): View {
     return this.camera.view;
+  }
+
+  /** The fit that is in force, until the view is moved. */
+  get fit(): Fit | undefined {
+    return this.camera.fit;
   }
 
   /** In scene units, once it is known. */
@@ -162,7 +170,9 @@ export class Viewer extends EventTarget {
 
   /** Sets the size of the window, in device pixels. A viewer in a container does this itself. */
   resize(width: number, height: number, pixelRatio = 1): void {
-    this.camera.resize({ width: Math.round(width), height: Math.round(height) }, pixelRatio);
+    const size = { width: Math.round(width), height: Math.round(height) };
+    if (this.#widget) this.camera.resizeAboutCenter(size, pixelRatio);
+    else this.camera.resize(size, pixelRatio);
     this.#sendViewport();
     this.#invalidate();
   }
@@ -180,10 +190,16 @@ export class Viewer extends EventTarget {
   sendInput(event: MouseEvent | KeyboardEvent, point: Point = this.#pointer): void {
     this.#pointer = point;
     const input = toInput(event, this.toScene(point));
+    if (event instanceof MouseEvent && event.type.endsWith("click")) {
+      this.#clickedButton = event.button;
+      this.#mayOpenLink ||= event.detail <= 1 && event.button <= MIDDLE_BUTTON;
+    }
     if (event.type === "pointermove") {
       this.#pendingMove = input;
       this.#schedule();
     } else {
+      // The server places fixed layers by the last viewport.
+      this.#sendViewport();
       this.#flushInput(input);
     }
   }
@@ -222,20 +238,23 @@ export class Viewer extends EventTarget {
   }
 
   #updated({ frame, hit }: ViewUpdate): void {
-    this.camera.maxZoom = this.#client.maxScale;
+    this.camera.maxScale = this.#client.maxScale;
     if (frame?.layout) {
       this.camera.scene = { width: frame.layout.width, height: frame.layout.height };
       this.#sendViewport();
     }
     if (frame?.reset || frame?.layout || frame?.tilings.length) this.#pictureChanged = true;
     if (frame) this.#schedule();
-    if (hit) {
-      const { clicked, tooltip, link, customData } = hit;
-      const detail = { clicked, tooltip, customData, link: safeLink(link) };
-      const allowed = this.dispatchEvent(new CustomEvent("hit", { detail, cancelable: true }));
-      if (allowed && clicked && detail.link)
-        window.open(detail.link, "_blank", "noopener,noreferrer");
-    }
+    if (hit) this.#announceHit(hit);
+  }
+
+  #announceHit({ clicked, tooltip, link, customData }: HitMessage): void {
+    const button = clicked ? this.#clickedButton : 0;
+    const detail = { clicked, button, tooltip, customData, link: safeLink(link) };
+    const allowed = this.dispatchEvent(new CustomEvent("hit", { detail, cancelable: true }));
+    if (!clicked || !this.#mayOpenLink) return;
+    this.#mayOpenLink = false;
+    if (allowed && detail.link) window.open(detail.link, "_blank", "noopener,noreferrer");
   }
 
   #invalidate(): void {

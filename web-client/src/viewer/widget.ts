@@ -1,6 +1,7 @@
 import { CameraController } from "./camera-controller.js";
 import { element, styleSheet } from "./dom.js";
 import { Gestures, pointOf, type WheelAction } from "./gestures.js";
+import { MIDDLE_BUTTON } from "./input.js";
 import { createScrollbar } from "./scrollbar.js";
 import { createStatsPanel } from "./stats-panel.js";
 import { createStatus } from "./status.js";
@@ -86,6 +87,9 @@ export class Widget {
     for (const type of POINTER_EVENTS) canvas.addEventListener(type, forward, { passive: true });
     canvas.addEventListener("click", (event) => {
       if (!gestures?.dragged) forward(event);
+    });
+    canvas.addEventListener("auxclick", (event) => {
+      if (event.button === MIDDLE_BUTTON && !gestures?.dragged) forward(event);
     });
     for (const type of ["keydown", "keyup"] as const) {
       canvas.addEventListener(type, (event) => viewer.sendInput(event));

@@ -1,4 +1,4 @@
-import type { Point, Size } from "../../base/geometry.js";
+import type { Point, Rect, Size } from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
 
 /** Where a viewer looks. */
@@ -33,7 +33,8 @@ export function isDocument({ width, height }: Size): boolean {
 
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
-  maxZoom = Infinity;
+  /** In device pixels per scene unit. */
+  maxScale = Infinity;
   scene?: Size;
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
@@ -60,6 +61,11 @@ export class Camera {
     return this.scene !== undefined || typeof this.#wanted !== "string";
   }
 
+  /** The fit that is in force, if any. */
+  get fit(): Fit | undefined {
+    return typeof this.#wanted === "string" ? this.#wanted : undefined;
+  }
+
   get view(): View {
     const wanted = this.#wanted;
     return this.constrain(typeof wanted === "string" ? this.fitted(wanted) : wanted);
@@ -67,13 +73,25 @@ export class Camera {
 
   get device(): DeviceView {
     const { x, y, zoom } = this.view;
-    const scale = zoom * this.#pixelRatio;
+    // The product can round to just over the limit.
+    const scale = Math.min(zoom * this.#pixelRatio, this.maxScale);
     return { x: Math.round(x * scale), y: Math.round(y * scale), scale, ...this.#window };
   }
 
   resize(window: Size, pixelRatio: number): void {
     this.#window = window;
     this.#pixelRatio = pixelRatio;
+  }
+
+  /** Keeps the same point in the middle, except that a view at the top or the left stays there. */
+  resizeAboutCenter(window: Size, pixelRatio: number): void {
+    const [before, { x, y, zoom }] = [this.size, this.view];
+    this.resize(window, pixelRatio);
+    const after = this.size;
+    if (this.fit || before.width * before.height * after.width * after.height === 0) return;
+    const shifted = (start: number, axis: keyof Size) =>
+      start === 0 ? 0 : start + (before[axis] - after[axis]) / 2 / zoom;
+    this.#wanted = { x: shifted(x, "width"), y: shifted(y, "height"), zoom };
   }
 
   setView(wanted: View | Fit): void {
@@ -93,7 +111,7 @@ export class Camera {
     if (!this.scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
     const extent = Math.max(this.scene.width, this.scene.height) * this.#pixelRatio;
     const min = Math.min(this.fitted("window").zoom / 2, 0.25);
-    const max = Math.min(MAX_ZOOM, this.maxZoom, MAX_DEVICE_PIXELS / extent);
+    const max = Math.min(MAX_ZOOM, this.maxScale / this.#pixelRatio, MAX_DEVICE_PIXELS / extent);
     return clamp(zoom, Math.min(min, max), max);
   }
 
@@ -107,6 +125,18 @@ export class Camera {
       return this.centered ? room / 2 : 0;
     };
     return { x: along(view.x, "width"), y: along(view.y, "height"), zoom };
+  }
+
+  /** How many CSS pixels of the scene lie beyond each edge of the window. */
+  get overflow(): Rect {
+    const { x, y, zoom } = this.view;
+    const { width = 0, height = 0 } = this.scene ?? {};
+    return {
+      left: x * zoom,
+      top: y * zoom,
+      right: (width - x) * zoom - this.size.width,
+      bottom: (height - y) * zoom - this.size.height,
+    };
   }
 
   /** From CSS pixels in the window to scene units. */
