@@ -23,7 +23,7 @@ import { readPng } from "../support/pictures.js";
 
 const OLD_KEY = "o".repeat(32);
 const RED = [255, 0, 0, 255];
-const [CLICK, KEY_DOWN] = [5, 7];
+const [POINTER_LEAVE, CLICK, KEY_DOWN] = [4, 5, 7];
 
 async function statusOf(url, headers) {
   const [response] = await once(request(url, { headers }).end(), "response");
@@ -184,10 +184,12 @@ describe("a server with a secret", () => {
       while ((await socket.next()).value.hit?.tooltip !== "tip");
       socket.terminate();
     }
-    await producers["app.b"].commit({ width: 1, height: 1 });
+    const { inputs } = producers["app.b"];
+    while (inputs.at(-1)?.kind !== POINTER_LEAVE)
+      await producers["app.b"].commit({ width: 1, height: 1 });
     assert.deepEqual(
-      producers["app.b"].inputs.map(({ key }) => key),
-      ["true", ""],
+      inputs.map(({ kind, key }) => key || kind),
+      ["true", CLICK, POINTER_LEAVE],
     );
   });
 
