@@ -501,9 +501,12 @@ static void a_viewers_click_reaches_the_producer_with_the_id_under_it(void **sta
 static void damaged_envelopes_are_refused_or_drawn_and_leak_nothing(void **state)
 {
     (void)state;
-    struct pwr_hub *hub = hub_create((struct pwr_settings){
-        .limits = {.session_bytes = 1 << 24, .transfer_cache_bytes = 1, .hold_ms = 1}});
-    struct client *script = client_create(hub, "script");
+    struct pwr_settings settings = {
+        .limits = {.session_bytes = 1 << 24, .transfer_cache_bytes = 1}};
+    struct pwr_hub *patient_hub = hub_create(settings);
+    settings.limits.hold_ms = 1; /* a replay never answers a request to resend */
+    struct pwr_hub *hub = hub_create(settings);
+    struct client *script = client_create(patient_hub, "script");
     struct pwr_image *image = noise_image(2, 1);
     struct pwr_path *path = noise_path(3, 1);
     uint32_t record = produce_record(script->producer, OPS(path_op(path)));
@@ -536,6 +539,7 @@ static void damaged_envelopes_are_refused_or_drawn_and_leak_nothing(void **state
     pwr_release(path);
     pwr_release(image);
     client_destroy(script);
+    hub_destroy(patient_hub);
     hub_destroy(hub);
 }
 
