@@ -215,18 +215,73 @@ static struct pwr_bitmap dilate_along(const struct pwr_filter_view *view, struct
     return bitmap;
 }
 
+struct morphology_step {
+    bool erode;
+    double x, y; /* the radius in pixels */
+};
+
+/*
+ * Two dilations are one, by the sum of their radii. An erosion between two that are at least as
+ * wide only takes its radius from that sum. The same holds with the two kinds exchanged.
+ */
+static void append_step(GArray *steps, struct morphology_step step)
+{
+    while (steps->len > 0) {
+        const struct morphology_step *last =
+            &g_array_index(steps, struct morphology_step, steps->len - 1);
+        if (last->erode == step.erode) {
+            step.x += last->x;
+            step.y += last->y;
+            g_array_set_size(steps, steps->len - 1);
+        } else if (steps->len > 1 && last->x <= MIN(step.x, last[-1].x) &&
+                   last->y <= MIN(step.y, last[-1].y)) {
+            step.x -= last->x;
+            step.y -= last->y;
+            g_array_set_size(steps, steps->len - 1);
+        } else {
+            break;
+        }
+    }
+    g_array_append_val(steps, step);
+}
+
+/* The fewest steps that equal a chain of these nodes, last first. Moves `*node` to its input. */
+static GArray *merge_morphology(const struct pwr_filter_view *view,
+                                const struct pwr_image_filter **node)
+{
+    GArray *steps = g_array_new(false, false, sizeof(struct morphology_step));
+    for (; *node && ((*node)->kind == PWR_FILTER_DILATE || (*node)->kind == PWR_FILTER_ERODE);
+         *node = (*node)->inputs[0]) {
+        pwr_vector radius = in_pixels(view, (*node)->radius);
+        /* On coarse pixels, only the sums are rounded, or many small radii would come to none. */
+        if (view->reduction <= 1)
+            radius = (pwr_vector){round(radius[X]), round(radius[Y])};
+        append_step(steps, (struct morphology_step){(*node)->kind == PWR_FILTER_ERODE, radius[X],
+                                                    radius[Y]});
+    }
+    return steps;
+}
+
 struct pwr_bitmap pwr_filter_morphology(const struct pwr_filter_view *view,
                                         const struct pwr_image_filter *node, struct pwr_box box)
 {
-    pwr_vector radius = in_pixels(view, node->radius);
-    pwr_vector factors = reductions_for(box, radius, MAX_REACH);
+    const struct pwr_image_filter *input = node;
+    g_autoptr(GArray) merged = merge_morphology(view, &input);
+    const struct morphology_step *steps = &g_array_index(merged, struct morphology_step, 0);
+    pwr_vector reach = {0, 0};
+    for (guint i = 0; i < merged->len; i++)
+        reach += (pwr_vector){round(steps[i].x), round(steps[i].y)};
+    pwr_vector factors = reductions_for(box, reach, MAX_REACH);
     if (factors[X] * factors[Y] > 1)
         return pwr_filter_render_coarsely(view, node, box, factors);
-    int32_t x = pwr_round(radius[X]);
-    int32_t y = pwr_round(radius[Y]);
-    bool erode = node->kind == PWR_FILTER_ERODE;
-    struct pwr_bitmap bitmap = pwr_filter_render(view, node->inputs[0], pwr_box_outset(box, x, y));
-    return dilate_along(view, dilate_along(view, bitmap, false, x, erode), true, y, erode);
+
+    struct pwr_bitmap bitmap =
+        pwr_filter_render(view, input, pwr_box_outset(box, reach[X], reach[Y]));
+    for (guint i = merged->len; i-- > 0;) {
+        bitmap = dilate_along(view, bitmap, false, (int32_t)round(steps[i].x), steps[i].erode);
+        bitmap = dilate_along(view, bitmap, true, (int32_t)round(steps[i].y), steps[i].erode);
+    }
+    return bitmap;
 }
 
 static struct pwr_bitmap render_pixels(const struct pwr_filter_view *view,

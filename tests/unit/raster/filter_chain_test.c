@@ -1,5 +1,4 @@
-/* Long chains of blurs: what they cost, and that they still are the Gaussian that they add up to.
- */
+/* Long chains of filters: what they cost, and that they still give what their steps add up to. */
 #include "codec/paint/model/image_filter.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/filters/filter.h"
@@ -124,12 +123,71 @@ static void nested_blurred_layers_add_up_likewise(G_GNUC_UNUSED void **state)
     assert_blurred_bar(kept(make_record(ops, G_N_ELEMENTS(ops))), LAYERS, 4);
 }
 
+static const struct pwr_image_filter *morph(bool erode, struct pwr_point radius,
+                                            const struct pwr_image_filter *input)
+{
+    struct pwr_image_filter node = {.kind = erode ? PWR_FILTER_ERODE : PWR_FILTER_DILATE,
+                                    .radius = radius};
+    return kept(pwr_image_filter_chain(&node, input));
+}
+
+static void a_hundred_dilations_and_erosions_in_turn_cost_what_two_do(G_GNUC_UNUSED void **state)
+{
+    const struct pwr_image_filter *chain = NULL;
+    int64_t pixels_of_two = 0;
+    for (int i = 0; i < 100; i++) {
+        chain = morph(i % 2, (struct pwr_point){3, 3}, chain);
+        if (i == 1)
+            pixels_of_two = source_pixels(chain, 1);
+    }
+    assert_int_equal(source_pixels(chain, 1), pixels_of_two);
+}
+
+/* A merge of one input changes nothing, but keeps its neighbours from being taken together. */
+static void merged_dilations_and_erosions_change_no_pixel(G_GNUC_UNUSED void **state)
+{
+    enum {
+        SIDE = 96,
+        BOXES = 30
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 30; round++) {
+        const struct pwr_image_filter *chains[2] = {0};
+        for (int i = 0; i < 9; i++) {
+            bool erode = g_rand_boolean(random);
+            float across = (float)g_rand_double_range(random, 0, 3);
+            struct pwr_point radius = {across, round % 2 ? across : (float)(i % 3)};
+            chains[0] = morph(erode, radius, chains[0]);
+            chains[1] =
+                kept(pwr_image_filter_chain(&(struct pwr_image_filter){.kind = PWR_FILTER_MERGE},
+                                            morph(erode, radius, chains[1])));
+        }
+        struct pwr_op ops[BOXES + 2] = {[BOXES + 1] = RESTORE};
+        for (int i = 1; i <= BOXES; i++) {
+            float x = (float)g_rand_double_range(random, 0, SIDE);
+            float y = (float)g_rand_double_range(random, 0, SIDE);
+            ops[i] = BOX(x, y, x + (float)i, y + (float)(BOXES - i));
+        }
+        uint32_t *pictures[2];
+        for (int i = 0; i < 2; i++) {
+            ops[0] = LAYER(.filter = chains[i]);
+            pictures[i] = record_pixels(&(struct record_pixels_params){
+                kept(make_record(ops, G_N_ELEMENTS(ops))), 1, .rect = {0, 0, SIDE, SIDE}});
+        }
+        assert_memory_equal(pictures[0], pictures[1], sizeof(uint32_t) * SIDE * SIDE);
+        g_free(pictures[0]);
+        g_free(pictures[1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         KEEPING_TEST(a_tile_of_a_hundred_blurs_needs_few_tiles_of_source),
         KEEPING_TEST(a_chain_is_the_gaussian_of_its_summed_variances),
         KEEPING_TEST(nested_blurred_layers_add_up_likewise),
+        KEEPING_TEST(a_hundred_dilations_and_erosions_in_turn_cost_what_two_do),
+        KEEPING_TEST(merged_dilations_and_erosions_change_no_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
