@@ -19,6 +19,18 @@ void pwr_flow_control_send(struct pwr_flow_control *flow, size_t bytes, int64_t 
         (struct pwr_sent_update){(uint32_t)bytes, (uint32_t)flow->bytes, now};
 }
 
+bool pwr_flow_control_send_optional(struct pwr_flow_control *flow, size_t bytes)
+{
+    bool is_measured = flow->round_trip != G_MAXINT64 && !flow->round_trip_is_stale;
+    if (!is_measured || pwr_flow_control_is_slow(flow) || flow->bytes > 0 ||
+        flow->optional_bytes + bytes > MIN(flow->allowance, flow->limit / 4) ||
+        flow->sent - flow->acknowledged >= PWR_FLOW_CONTROL_MAX_UPDATES / 2)
+        return false;
+    flow->optional_bytes += bytes;
+    flow->in_flight[++flow->sent % PWR_FLOW_CONTROL_MAX_UPDATES] = (struct pwr_sent_update){0};
+    return true;
+}
+
 /*
  * The link has carried the whole backlog within this round trip, so it is at least that fast. Only
  * a large backlog that had to queue shows that it is no faster.
@@ -54,7 +66,10 @@ bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequen
         last = &flow->in_flight[++flow->acknowledged % PWR_FLOW_CONTROL_MAX_UPDATES];
         flow->bytes -= last->bytes;
     }
-    if (last)
+    /* Optional updates are always the oldest in flight. */
+    if (last && (last->bytes > 0 || flow->acknowledged == flow->sent))
+        flow->optional_bytes = 0;
+    if (last && last->bytes > 0)
         measure(flow, last, now);
     return true;
 }

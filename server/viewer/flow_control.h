@@ -11,13 +11,14 @@
 #define PWR_FLOW_CONTROL_MAX_UPDATES 32
 
 struct pwr_sent_update {
-    uint32_t bytes;
+    uint32_t bytes;   /* 0 if it is optional */
     uint32_t backlog; /* unacknowledged once it had been sent */
     int64_t sent_at;
 };
 
 struct pwr_flow_control {
     size_t limit, bytes;
+    size_t optional_bytes;       /* of updates that need no acknowledgement; not among `bytes` */
     uint32_t sent, acknowledged; /* sequences */
     struct pwr_sent_update in_flight[PWR_FLOW_CONTROL_MAX_UPDATES];
 
@@ -33,7 +34,9 @@ struct pwr_flow_control {
 /* True if another update may start, after `extra` bytes more. */
 static inline bool pwr_flow_control_has_room(const struct pwr_flow_control *flow, size_t extra)
 {
-    return flow->bytes + extra < flow->limit &&
+    /* Optional updates alone must not close the window, since nothing would open it again. */
+    size_t backlog = flow->bytes + extra;
+    return (backlog == 0 || backlog + flow->optional_bytes < flow->limit) &&
            flow->sent - flow->acknowledged < PWR_FLOW_CONTROL_MAX_UPDATES;
 }
 
@@ -53,6 +56,12 @@ bool pwr_flow_control_is_slow(const struct pwr_flow_control *flow);
 
 /* Counts the update whose sequence is `sent + 1`. */
 void pwr_flow_control_send(struct pwr_flow_control *flow, size_t bytes, int64_t now);
+
+/*
+ * Likewise, for an update that need not be acknowledged. Returns false, and counts nothing, unless
+ * the link is known to have time to spare.
+ */
+bool pwr_flow_control_send_optional(struct pwr_flow_control *flow, size_t bytes);
 
 /* Fails if that update has not been sent. An old sequence changes nothing. */
 bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequence, int64_t now,

@@ -31,11 +31,26 @@ static struct held_mask *find(const struct pwr_held_masks *masks, uint32_t id)
     return g_hash_table_lookup(masks->by_id.entries, GUINT_TO_POINTER(id));
 }
 
+static bool holds(const struct pwr_held_masks *masks, uint32_t id)
+{
+    if (id / CHAR_BIT < sizeof masks->first_ids)
+        return masks->first_ids[id / CHAR_BIT] >> id % CHAR_BIT & 1;
+    return find(masks, id) != NULL;
+}
+
+/* Call when a mask is added, and when it is removed. */
+static void flip_bit(struct pwr_held_masks *masks, uint32_t id)
+{
+    if (id / CHAR_BIT < sizeof masks->first_ids)
+        masks->first_ids[id / CHAR_BIT] ^= 1 << id % CHAR_BIT;
+}
+
 static struct held_mask *add(struct pwr_held_masks *masks, const struct pwr_mask *mask)
 {
     struct held_mask *held = g_new(struct held_mask, 1);
     *held = (struct held_mask){.mask = pwr_retain(mask)};
     pwr_lru_add(&masks->by_id, GUINT_TO_POINTER(mask->id), held);
+    flip_bit(masks, mask->id);
     masks->bytes += pwr_mask_bytes(mask);
     return held;
 }
@@ -47,8 +62,8 @@ void pwr_held_masks_provide(struct pwr_held_masks *masks, const struct pwr_encod
     bool keeps_order = masks->bytes > masks->limit / 2;
     for (uint32_t i = 0; i < encoding->mask_count; i++) {
         const struct pwr_mask *mask = encoding->masks[i];
-        if (!(keeps_order ? pwr_lru_use(&masks->by_id, GUINT_TO_POINTER(mask->id))
-                          : find(masks, mask->id))) {
+        if (!(keeps_order ? pwr_lru_use(&masks->by_id, GUINT_TO_POINTER(mask->id)) != NULL
+                          : holds(masks, mask->id))) {
             g_ptr_array_add(masks->lacking, add(masks, mask));
             update->tile_bytes += pwr_mask_bytes(mask) / 3;
         }
@@ -112,6 +127,7 @@ void pwr_held_masks_trim(struct pwr_held_masks *masks, struct pwr_update *update
         struct held_mask *oldest = pwr_lru_oldest(&masks->by_id);
         masks->bytes -= pwr_mask_bytes(oldest->mask);
         g_array_append_val(update->released_masks, oldest->mask->id);
+        flip_bit(masks, oldest->mask->id);
         pwr_lru_remove(&masks->by_id, oldest);
     }
 }

@@ -9,6 +9,9 @@
 
 struct pwr_held_masks {
     struct pwr_lru by_id;
+    /* A bit for each of the first ids, which spares a cold hash table most look-ups. */
+    uint8_t first_ids[512];
+
     GArray *unknown;    /* ids that it kept over a reconnect, to be released */
     GPtrArray *lacking; /* those that the next batch is to hold */
     size_t bytes, limit;

@@ -3,7 +3,9 @@
 
 enum {
     UPDATE_BYTES = 64 << 10, /* of tiles, after which an update ends */
-    SNAPSHOT_BATCH = 24,     /* tiles */
+    BATCH_TILES = 24,
+    MIN_CROWD = 32,                  /* viewers of one scene */
+    UPDATES_PER_ACKNOWLEDGEMENT = 8, /* at most, in a crowd */
 };
 
 bool pwr_viewer_may_send(const struct pwr_viewer *viewer, size_t extra, bool urgent)
@@ -66,19 +68,37 @@ static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t 
     return missing->len;
 }
 
-/* Nobody watches a snapshot arrive, and masks compress better in a large batch. */
+/* In a crowd, what delays a frame is the number of messages, more than their bytes. */
+static bool is_in_crowd(const struct pwr_viewer *viewer)
+{
+    return viewer->group->viewers.length >= MIN_CROWD && !pwr_flow_control_is_slow(&viewer->flow);
+}
+
+/* True if it would not show this tile before others have come. */
+static bool can_wait(const struct pwr_viewer *viewer, const struct pwr_slot *slot)
+{
+    return viewer->request.snapshot ||
+           (slot->required && !pwr_tile_is_valid_at(slot->wanted, viewer->frame.serial));
+}
+
+/* Fewer updates cost less, and masks compress better in a large batch. */
 static bool is_batching(const struct pwr_viewer *viewer)
 {
+    bool is_snapshot = viewer->request.snapshot;
+    if (!is_snapshot && !is_in_crowd(viewer))
+        return false;
     guint ready = 0;
     bool coming = false;
-    for (guint i = 0;
-         viewer->request.snapshot && i < viewer->queue.missing->len && ready < SNAPSHOT_BATCH;
-         i++) {
+    for (guint i = 0; i < viewer->queue.missing->len && ready < BATCH_TILES; i++) {
         const struct pwr_slot *slot = viewer->queue.missing->pdata[i];
+        if (!is_snapshot && slot->bin != PWR_BIN_NOW)
+            break;
+        if (slot->wanted->ready && !can_wait(viewer, slot))
+            return false;
         ready += slot->wanted->ready;
         coming |= slot->wanted->job != NULL;
     }
-    return coming && ready < SNAPSHOT_BATCH;
+    return coming && ready < BATCH_TILES;
 }
 
 /* Until the first frame, a resumed viewer's old quads still show the tiles that it kept. */
@@ -253,6 +273,16 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         add_stats(viewer, update);
 }
 
+/* Viewers take turns to acknowledge, so that no one commit brings a burst of answers. */
+static bool may_skip_acknowledgement(const struct pwr_viewer *viewer)
+{
+    /* What is not acknowledged stays charged. */
+    const struct pwr_budget *budget = viewer->group->context->engine->memory.viewers;
+    return is_in_crowd(viewer) && !viewer->request.snapshot && is_complete(viewer) &&
+           (viewer->flow.sent + viewer->id) % UPDATES_PER_ACKNOWLEDGEMENT != 0 &&
+           (!budget || budget->used < budget->limit / 2);
+}
+
 static const Pwr__ViewUpdate *send_update(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     struct pwr_tile_store *store = viewer->group->store;
@@ -262,7 +292,10 @@ static const Pwr__ViewUpdate *send_update(struct pwr_viewer *viewer, struct pwr_
     pwr_update_end(update);
 
     size_t bytes = pwr__view_update__get_packed_size(&update->message);
-    pwr_flow_control_send(&viewer->flow, bytes, g_get_monotonic_time());
+    update->message.acknowledgement_optional =
+        may_skip_acknowledgement(viewer) && pwr_flow_control_send_optional(&viewer->flow, bytes);
+    if (!update->message.acknowledgement_optional)
+        pwr_flow_control_send(&viewer->flow, bytes, g_get_monotonic_time());
     deliveries_of(viewer)->mask_bytes += update->message.masks.len;
     store->counters.bytes_sent += bytes;
     store->counters.tiles_sent += update->message.n_tiles;

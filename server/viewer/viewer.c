@@ -26,7 +26,8 @@ bool pwr_viewer_update_charge(struct pwr_viewer *viewer, size_t new_slots)
     size_t slots = g_hash_table_size(tiles->slots) + new_slots;
     size_t entries = g_hash_table_size(tiles->refs) + g_hash_table_size(tiles->masks.by_id.entries);
     /* What it has not acknowledged may still be in the socket's buffers. */
-    size_t bytes = VIEWER_BYTES + slots * SLOT_BYTES + entries * ENTRY_BYTES + viewer->flow.bytes;
+    size_t in_flight = viewer->flow.bytes + viewer->flow.optional_bytes;
+    size_t bytes = VIEWER_BYTES + slots * SLOT_BYTES + entries * ENTRY_BYTES + in_flight;
     struct pwr_error error = {0};
     if (bytes <= viewer->charge)
         pwr_budget_refund(budget_of(viewer), viewer->charge - bytes);
@@ -186,13 +187,37 @@ static int64_t refresh(struct pwr_viewer *viewer, int64_t now)
     return pwr_tile_queue_refresh(viewer, has_new_target, now);
 }
 
+/* True if only its own requests, or a new tree, can give it anything to do. */
+static bool can_go_idle(const struct pwr_viewer *viewer)
+{
+    if (viewer->state == PWR_VIEWER_SUSPENDED)
+        return true;
+    return !viewer->schedule.woken && viewer->schedule.refresh_at == G_MAXINT64 &&
+           viewer->queue.missing->len == 0 && !viewer->queue.has_checker_imaged &&
+           !is_backed_up(viewer);
+}
+
+/* True if a refresh would change nothing but its charge. */
+static bool is_up_to_date(const struct pwr_viewer *viewer)
+{
+    return viewer->state == PWR_VIEWER_ACTIVE && viewer->target == viewer->group->newest &&
+           viewer->queue.request_version == viewer->request.version &&
+           viewer->queue.bind_at == G_MAXINT64 && !viewer->outbox.update;
+}
+
 const Pwr__ViewUpdate *pwr_viewer_next_update(struct pwr_viewer *viewer)
 {
     bool has_update = pwr_viewer_has_update(viewer);
     if (viewer->schedule.woken || has_update)
         pwr_viewer_did_progress(viewer);
     viewer->schedule.woken = false;
-    return has_update ? pwr_viewer_build_update(viewer) : NULL;
+    if (has_update)
+        return pwr_viewer_build_update(viewer);
+
+    /* In a crowd, it will have left the processor's cache by the next pass over the viewers. */
+    if (is_up_to_date(viewer) && can_go_idle(viewer) && pwr_viewer_update_charge(viewer, 0))
+        go_idle(viewer);
+    return NULL;
 }
 
 void pwr_viewer_group_did_commit(struct pwr_viewer_group *group)
@@ -263,16 +288,6 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
             pwr_fail_for_scratch_memory(pwr_viewer_did_fail(viewer));
     }
     return due;
-}
-
-/* True if only its own requests, or a new tree, can give it anything to do. */
-static bool can_go_idle(const struct pwr_viewer *viewer)
-{
-    if (viewer->state == PWR_VIEWER_SUSPENDED)
-        return true;
-    return !viewer->schedule.woken && viewer->schedule.refresh_at == G_MAXINT64 &&
-           viewer->queue.missing->len == 0 && !viewer->queue.has_checker_imaged &&
-           !is_backed_up(viewer);
 }
 
 void pwr_viewer_group_notify(struct pwr_viewer_group *group, int64_t now)

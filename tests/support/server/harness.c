@@ -124,12 +124,13 @@ static bool receive(struct test_viewer *viewer)
     pwr_display_apply(viewer->display, update, &error);
     assert_string_equal(error.message, "");
     viewer->bytes += size;
+    viewer->updates++;
     note_update(viewer, update);
     if (viewer->check_frames && update->frame)
         viewer_assert_picture(viewer);
-    pwr__view_update__free_unpacked(update, NULL);
-    if (!viewer->silent)
+    if (!viewer->silent && !update->acknowledgement_optional)
         viewer_acknowledge(viewer);
+    pwr__view_update__free_unpacked(update, NULL);
     return true;
 }
 
@@ -285,6 +286,7 @@ void viewer_show_rect(struct test_viewer *viewer, int64_t left, int64_t top, int
 
 void viewer_acknowledge(struct test_viewer *viewer)
 {
+    viewer->acknowledgements++;
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = pwr_display_status(viewer->display).sequence;
     viewer_send(viewer, &request);

@@ -49,7 +49,7 @@ struct test_viewer {
     bool silent;       /* it reads, but acknowledges nothing */
     bool check_frames; /* fail unless each frame gives exactly the picture of its commit */
 
-    size_t tiles, deltas, frames, bytes, mask_bytes;
+    size_t updates, acknowledgements, tiles, deltas, frames, bytes, mask_bytes;
     GArray *arrivals; /* of struct arrival */
     GArray *tile_ids; /* of uint32_t */
     char *hit;        /* "tooltip|link|custom data|clicked" */

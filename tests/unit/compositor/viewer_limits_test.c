@@ -120,6 +120,42 @@ static void a_search_for_notes_starts_at_the_top_and_gives_up(G_GNUC_UNUSED void
     pwr_release(record);
 }
 
+/* Changes each of four tiles. */
+static void commit_stripe(struct harness *harness, uint32_t number)
+{
+    struct pwr_op stripe = test_oval((struct pwr_rect){0, 0, 4 * PWR_TILE_SIZE, 4}, BLACK + number);
+    harness_commit(harness, SCENE(test_layer(1, 4 * PWR_TILE_SIZE, 8, RECORD(stripe))));
+    harness_run_until_idle(harness);
+}
+
+static void a_crowd_gets_one_update_a_commit_and_acknowledges_few(G_GNUC_UNUSED void **state)
+{
+    enum {
+        COMMITS = 64
+    };
+    struct harness *harness = harness_create(NULL);
+    struct pwr_viewer *others[30];
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        others[i] = pwr_viewer_create(pwr_compositor_viewers(harness->compositor), NULL, NULL);
+    for (int i = 0; i < 2; i++)
+        viewer_show_rect(harness_add_viewer(harness, NULL), 0, 0, 4 * PWR_TILE_SIZE, 8);
+    commit_stripe(harness, 0);
+    struct test_viewer *viewer = harness->viewers->pdata[0];
+    struct test_viewer *silent = harness->viewers->pdata[1];
+    silent->silent = viewer->check_frames = true;
+    viewer->updates = viewer->acknowledgements = silent->updates = 0;
+    for (uint32_t number = 1; number <= COMMITS; number++) {
+        commit_stripe(harness, number);
+        assert_true(viewer_is_complete(viewer));
+    }
+    assert_int_equal(viewer->updates, COMMITS);
+    assert_in_range(viewer->acknowledgements, 1, COMMITS / 4);
+    assert_in_range(silent->updates, 1, 32);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        pwr_viewer_destroy(others[i]);
+    harness_destroy(harness);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +164,7 @@ int main(void)
         cmocka_unit_test(bad_requests_are_refused_with_a_reason),
         cmocka_unit_test(a_viewport_may_show_131072_tiles_over_all_layers),
         cmocka_unit_test(a_viewport_draws_on_the_viewers_budget),
+        cmocka_unit_test(a_crowd_gets_one_update_a_commit_and_acknowledges_few),
         cmocka_unit_test(a_search_for_notes_starts_at_the_top_and_gives_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -176,7 +176,8 @@ static void apply_update(struct viewer *viewer, const Pwr__ViewUpdate *update,
     viewer->run->stats->counters[COUNTER_TILES] += update->n_tiles;
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
-    send_request(viewer, &request);
+    if (!update->acknowledgement_optional)
+        send_request(viewer, &request);
     if (update->frame)
         note_frame(viewer, update->frame, g_get_monotonic_time());
 }

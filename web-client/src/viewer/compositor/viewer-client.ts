@@ -163,7 +163,7 @@ export class ViewerClient {
   #apply(update: ViewUpdate, bitmaps: ImageBitmap[]): void {
     this.scene.apply(update, bitmaps);
     this.#decoder.accept(update);
-    this.send({ acknowledged: update.sequence });
+    if (!update.acknowledgementOptional) this.send({ acknowledged: update.sequence });
     this.#totals.tilesReceived += bitmaps.length;
     this.#serverStats = update.stats ?? this.#serverStats;
     if (update.frame) {
