@@ -104,7 +104,7 @@ bool pwr_hub_make_room(struct pwr_hub *hub, const char *name, struct pwr_error *
     if (g_hash_table_size(hub->sessions) < limit || g_hash_table_contains(hub->sessions, name))
         return true;
     pwr_hub_unload_idle(hub);
-    return g_hash_table_size(hub->sessions) < limit ||
+    return g_hash_table_size(hub->sessions) < limit || pwr_hub_drop_unsaved(hub, 0) ||
            pwr_fail(error, PWR_ERROR_BUDGET,
                     "the server is at its limit of %" G_GUINT64_FORMAT " sessions", limit);
 }

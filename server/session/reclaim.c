@@ -105,10 +105,16 @@ static bool break_off_download(const struct scope *scope)
     return false;
 }
 
+/* It destroys a session of the scope, so no step may follow it. */
+static bool drop_unsaved_scene(const struct scope *scope)
+{
+    return scope->is_server && pwr_hub_drop_unsaved(scope->session->hub, 0);
+}
+
 /* The least harmful first. */
 static bool (*const steps[])(const struct scope *scope) = {
     is_freeing,         move_live_viewers_on, stop_old_checkpoints, recall_scratch,
-    break_off_download, end_snapshots,        drop_sync_point,
+    break_off_download, end_snapshots,        drop_sync_point,      drop_unsaved_scene,
 };
 
 bool pwr_session_reclaim(struct pwr_session *session, struct pwr_shortage *shortage)

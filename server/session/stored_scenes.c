@@ -1,5 +1,6 @@
 #include "server/session/stored_scenes.h"
 
+#include "server/log/log.h"
 #include "server/session/hub_private.h"
 
 #define MAX_POLL_TIME G_TIME_SPAN_SECOND
@@ -20,7 +21,7 @@ void pwr_hub_unload_idle(struct pwr_hub *hub)
     g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
     for (GList *link = sessions; link; link = link->next) {
         struct pwr_session *session = link->data;
-        if (is_idle(session) && pwr_session_storage_give_way(session->storage))
+        if (is_idle(session) && pwr_session_storage_can_unload(session->storage))
             pwr_session_destroy(session);
     }
 }
@@ -29,6 +30,37 @@ void pwr_hub_unload_if_low_on_memory(struct pwr_hub *hub)
 {
     if (hub->budget->used > hub->budget->limit / 2)
         pwr_hub_unload_idle(hub);
+}
+
+/* Returns the oldest of the idle scenes that could not be stored, and counts the bytes of all. */
+static struct pwr_session *find_unsaved(const struct pwr_hub *hub, size_t *bytes)
+{
+    struct pwr_session *oldest = NULL;
+    *bytes = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, hub->sessions);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        struct pwr_session *session = value;
+        if (!is_idle(session) || !pwr_session_storage_is_unsaved(session->storage))
+            continue;
+        *bytes += session->budget->used;
+        if (!oldest || session->left_at < oldest->left_at)
+            oldest = session;
+    }
+    return oldest;
+}
+
+bool pwr_hub_drop_unsaved(struct pwr_hub *hub, size_t allowed_bytes)
+{
+    size_t bytes;
+    struct pwr_session *oldest = find_unsaved(hub, &bytes);
+    if (!oldest || bytes < allowed_bytes)
+        return false;
+    pwr_log(PWR_EVENT(PWR_LOG_WARNING, "unfinished_dropped", {{"session", .text = oldest->name}}),
+            "Dropped the unfinished scene %s, which could not be stored, to make room in memory",
+            oldest->name);
+    pwr_session_destroy(oldest);
+    return true;
 }
 
 static void set_timer(struct pwr_hub *hub)
@@ -43,6 +75,9 @@ static void poll_sessions(struct pwr_task *timer)
     if (pwr_task_is_cancelled(timer))
         return;
     pwr_hub_unload_if_low_on_memory(hub);
+
+    /* Only producers take memory back, so these must leave some for loads and pictures. */
+    pwr_hub_drop_unsaved(hub, hub->budget->limit / 4 * 3);
 
     /* By name, since one session's I/O task can unload others. */
     g_autofree const char **keys =

@@ -7,11 +7,17 @@
 bool pwr_hub_open_store(struct pwr_hub *hub, const struct pwr_scene_store_params *params,
                         struct pwr_error *error);
 
-/* Destroys every session that has no member, unless its scene is pinned. */
+/* Destroys every session that has no member, unless that would lose its scene. */
 void pwr_hub_unload_idle(struct pwr_hub *hub);
 
 /* The same, if the server has used half of its memory. */
 void pwr_hub_unload_if_low_on_memory(struct pwr_hub *hub);
+
+/*
+ * The last resort: destroys the oldest idle session whose scene could not be stored, and logs the
+ * loss. Returns false if there is none, or if together they take under `allowed_bytes`.
+ */
+bool pwr_hub_drop_unsaved(struct pwr_hub *hub, size_t allowed_bytes);
 
 struct pwr_listed_scene {
     const char *name;

@@ -111,11 +111,14 @@ struct pwr_folder *pwr_folder_open(const char *path, const struct pwr_folder_par
         return NULL;
     }
     struct pwr_folder *folder = g_new(struct pwr_folder, 1);
-    *folder = (struct pwr_folder){.path = g_steal_pointer(&whole),
-                                  .owners_path = g_steal_pointer(&owners),
-                                  .params = *params,
-                                  .locks = locks,
-                                  .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *folder = (struct pwr_folder){
+        .path = g_steal_pointer(&whole),
+        .owners_path = g_steal_pointer(&owners),
+        .params = *params,
+        .locks = locks,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .damaged_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .damaged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     pwr_folder_sweep(folder);
     return folder;
 }
@@ -124,6 +127,8 @@ void pwr_folder_close(struct pwr_folder *folder)
 {
     close(folder->locks);
     pthread_mutex_destroy(&folder->mutex);
+    pthread_mutex_destroy(&folder->damaged_mutex);
+    g_hash_table_unref(folder->damaged);
     g_free(folder->path);
     g_free(folder->owners_path);
     g_free(folder);
@@ -224,6 +229,28 @@ uint64_t pwr_folder_finished_checksum(const struct pwr_folder *folder, const cha
     return checksum;
 }
 
+static bool is_damaged(const struct pwr_folder *folder, const char *name,
+                       struct pwr_file_version version)
+{
+    pthread_mutex_t *mutex = (pthread_mutex_t *)&folder->damaged_mutex;
+    pthread_mutex_lock(mutex);
+    const struct pwr_file_version *damaged = g_hash_table_lookup(folder->damaged, name);
+    bool matches = damaged && pwr_file_version_equal(*damaged, version);
+    pthread_mutex_unlock(mutex);
+    return matches;
+}
+
+bool pwr_folder_mark_damaged(struct pwr_folder *folder, const char *name,
+                             struct pwr_file_version version)
+{
+    if (is_damaged(folder, name, version))
+        return false;
+    pthread_mutex_lock(&folder->damaged_mutex);
+    g_hash_table_insert(folder->damaged, g_strdup(name), g_memdup2(&version, sizeof version));
+    pthread_mutex_unlock(&folder->damaged_mutex);
+    return true;
+}
+
 /* Opens the file that shows, as open_file does. */
 static int open_scene(const struct pwr_folder *folder, const char *name,
                       struct pwr_file_version *version)
@@ -233,7 +260,8 @@ static int open_scene(const struct pwr_folder *folder, const char *name,
         return errno == ENOENT ? open_file(folder, name, false, version) : -1;
     uint64_t finished = pwr_folder_finished_checksum(folder, name);
     if (!has_expired(*version, folder->params.keep_unfinished) &&
-        (finished == 0 || finished == read_tail(file, *version).hidden_checksum))
+        (finished == 0 || (finished == read_tail(file, *version).hidden_checksum &&
+                           !is_damaged(folder, name, *version))))
         return file;
     close(file);
     return open_file(folder, name, false, version);

@@ -21,6 +21,9 @@ struct pwr_file_version {
     bool unfinished;
 };
 
+/* No file has this version, so whatever is in the folder differs from it. */
+#define PWR_UNKNOWN_FILE_VERSION ((struct pwr_file_version){.bytes = UINT64_MAX})
+
 bool pwr_file_version_equal(struct pwr_file_version a, struct pwr_file_version b);
 
 /* Makes the folder if need be. Fails unless this process may write in it. */
@@ -52,6 +55,13 @@ GBytes *pwr_folder_read(const struct pwr_folder *folder, const char *name,
 bool pwr_folder_read_trailer(const struct pwr_folder *folder, const char *name,
                              struct pwr_file_version *version,
                              struct pwr_recording_trailer *trailer);
+
+/*
+ * Notes that this unfinished file cannot be loaded, so that any finished one shows again. The file
+ * stays, since a later release may read it. Returns false if that was known. Does not block.
+ */
+bool pwr_folder_mark_damaged(struct pwr_folder *folder, const char *name,
+                             struct pwr_file_version version);
 
 /* Adds the name of each scene's file to `names`, which frees them. A name may come twice. */
 bool pwr_folder_list(const struct pwr_folder *folder, GPtrArray *names, struct pwr_error *error);

@@ -20,6 +20,9 @@ struct pwr_folder {
     int64_t finished_bytes, unfinished_bytes; /* as last counted, with our changes since */
     int64_t growth; /* what this server's drafts of finished scenes would add */
     int64_t counted_at;
+
+    pthread_mutex_t damaged_mutex;
+    GHashTable *damaged; /* by name, the version of an unfinished file that failed to load */
 };
 
 /* A scene file's last bytes. */

@@ -1,5 +1,6 @@
 #include "server/storage/scene_store.h"
 
+#include "server/log/log.h"
 #include "server/storage/scene_file.h"
 
 #define DEFAULT_DISK_BYTES ((uint64_t)16 << 30)
@@ -84,6 +85,21 @@ static bool read_if_changed(struct pwr_io_task *io)
     return io->file != NULL;
 }
 
+/* Starts the load again, if the fault lies in an unfinished file that may hide a finished one. */
+static void pass_over_damage(struct pwr_io_task *io)
+{
+    bool is_temporary = io->error.code == PWR_ERROR_BUDGET || io->error.code == PWR_ERROR_SYSTEM;
+    if (is_temporary || !io->version.unfinished ||
+        !pwr_folder_mark_damaged(io->store->folder, io->name, io->version))
+        return;
+    pwr_log(PWR_EVENT(PWR_LOG_ERROR, "storage_failed", {{"session", .text = io->name}}),
+            "cannot load the unfinished scene %s, so any finished one shows: %s", io->name,
+            io->error.message);
+    io->error = (struct pwr_error){0};
+    io->version = PWR_UNKNOWN_FILE_VERSION;
+    io->steps_begun = 0;
+}
+
 static bool parse(struct pwr_io_task *io)
 {
     const struct pwr_scene_store *store = io->store;
@@ -94,6 +110,8 @@ static bool parse(struct pwr_io_task *io)
     io->scene = pwr_scene_file_read(&(struct pwr_scene_file_params){store->limits, keep_going, io},
                                     file, budget, &io->error);
     pwr_release(budget);
+    if (io->error.code)
+        pass_over_damage(io);
     return true;
 }
 

@@ -96,8 +96,8 @@ void pwr_load_wait_cancel(struct pwr_load_wait *wait);
 /* True if the scene is in a file, or was never meant to be, so that unloading it loses nothing. */
 bool pwr_session_storage_can_unload(const struct pwr_session_storage *storage);
 
-/* When memory is short: true also for a scene that could not be stored, whose loss it logs. */
-bool pwr_session_storage_give_way(const struct pwr_session_storage *storage);
+/* True if the scene should be in a file, and is not. */
+bool pwr_session_storage_is_unsaved(const struct pwr_session_storage *storage);
 
 /* True if viewers get the scene in memory, and not the file that has this version. */
 bool pwr_session_storage_hides(const struct pwr_session_storage *storage,

@@ -1,12 +1,21 @@
 // Commits that no finish stored, sessions that are never stored, and a close that cannot succeed.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, ErrorCode } from "paintwire";
 import { scrape } from "../support/metrics.js";
+import { drawCostly, MEBIBYTE } from "../support/network/crowd.js";
 import { program, run, startServer, temporaryFolder } from "../support/paintwire.js";
 import {
   BLUE,
@@ -82,6 +91,41 @@ test("a commit that could not be stored is stored once the disk is back", async 
   rmdirSync(join(state, "scenes/a.draft"));
   await awaitUnloading(server);
   assert.deepEqual(await colorOf(server, "a"), GREEN);
+});
+
+test("a commit that could not be stored stays in memory while producers have room", async (t) => {
+  const state = temporaryFolder();
+  const server = await serve(t, state, "--store-every", "20ms", "--memory", "40M");
+  mkdirSync(join(state, "scenes/a.draft"));
+  (await draw(server, "a", GREEN)).close();
+  await server.logged(/cannot store the unfinished scene a/);
+  for (const name of ["b", "c"]) {
+    const session = await connect(server.socketUrl(name), { reconnectFor: 0, store: false });
+    drawCostly(session.createCanvas(1024, 1024), 11 * MEBIBYTE, 1);
+    await session.commit();
+    await session.commit();
+  }
+  const { memory_bytes, memory_limit_bytes } = await scrape(server.origin);
+  assert.ok(memory_bytes > memory_limit_bytes / 2, `${memory_bytes} of ${memory_limit_bytes}`);
+  assert.deepEqual(await colorOf(server, "a"), GREEN);
+});
+
+test("a damaged unfinished scene does not hide the finished one", async (t) => {
+  const state = temporaryFolder();
+  const first = await serve(t, state, "--unload-after", "10ms");
+  await store(first, "a", RED);
+  for (const name of ["a", "alone"]) {
+    await abandon(first, name, GREEN, specks(100));
+    const path = join(state, `scenes/${name}.unfinished`);
+    writeFileSync(path, readFileSync(path).fill(0, 200, 300));
+  }
+  const second = await serve(t, state, "--unload-after", "10ms");
+  assert.deepEqual(await colorOf(second, "a"), RED);
+  await second.logged(/cannot load the unfinished scene a, so any finished one shows/);
+  assert.equal((await list(second))[0], "a 40x30");
+  await assert.rejects(colorOf(second, "alone"), /cannot load the stored scene alone/);
+  await abandon(second, "a", BLUE);
+  assert.deepEqual(await colorOf(second, "a"), BLUE);
 });
 
 test("unfinished scenes give way at the disk limit, oldest first, and finished ones never", async (t) => {
