@@ -134,7 +134,8 @@ static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct
                         wire->sync_point, self->sync_point);
     struct pwr_frame frame = {.scene =
                                   pwr_scene_of_commit(&self->resources, wire, self->scene, error),
-                              .sync_point = wire->sync_point};
+                              .sync_point = wire->sync_point,
+                              .mailbox_only = wire->mailbox_only};
     if (!frame.scene || !check_scene_bytes(self, &frame, error)) {
         pwr_release(frame.scene);
         return pwr_error_prefix(error, "commit");
@@ -143,13 +144,14 @@ static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct
     self->sync_point = MAX(self->sync_point, frame.sync_point);
     pwr_release(self->scene);
     self->scene = pwr_retain(frame.scene);
-    self->has_committed = true;
+    self->has_committed |= !frame.mailbox_only;
 
     /* A superseded frame matters only for its sync point, or if a later image is damaged. */
     GArray *frames = self->outcome.frames;
     const struct pwr_frame *last =
         frames->len > 0 ? &g_array_index(frames, struct pwr_frame, frames->len - 1) : NULL;
-    if (last && !last->sync_point && last->images_before == frame.images_before)
+    if (last && !last->sync_point && !frame.mailbox_only &&
+        last->images_before == frame.images_before)
         g_array_set_size(frames, frames->len - 1);
     g_array_append_val(frames, frame);
     if (frames->len >= PWR_MAILBOX_FRAMES)
@@ -183,6 +185,7 @@ static bool request_render(struct pwr_interpreter *self, const Pwr__Entry *entry
     if (entry->content_case == PWR__ENTRY__CONTENT_IMPORTED) {
         const Pwr__ImportedImage *imported = entry->imported;
         request->imported = imported;
+        request->entry_id = entry->id;
         return set_window(self, imported->width, imported->height, imported->scale, error);
     }
     const Pwr__RenderedImage *rendered = entry->rendered;

@@ -16,6 +16,7 @@
 struct pwr_frame {
     const struct pwr_scene *scene;
     uint64_t sync_point;
+    bool mailbox_only;
     size_t bytes;        /* about what the scene is charged, or more */
     guint images_before; /* how many of the outcome's images came before its commit */
 };
@@ -35,6 +36,7 @@ struct pwr_image_render_request {
     struct pwr_view view;
     const struct pwr_scene *scene;      /* of a rendered image, or else NULL */
     const Pwr__ImportedImage *imported; /* or else NULL */
+    uint32_t entry_id;                  /* of an imported image */
 };
 
 /* The owner reads this between runs, and empties the containers. */

@@ -15,7 +15,7 @@ struct pwr_image_render {
 
     struct pwr_mailbox *mailbox;
     uint64_t sync_point;
-    bool resumed;
+    bool resumed, is_lost;
     uint64_t timeout; /* milliseconds */
     int64_t deadline; /* monotonic microseconds */
     GHook *hook;
@@ -41,6 +41,9 @@ static void destroy(struct pwr_image_render *render)
 
 static void complete(struct pwr_image_render *render, const struct pwr_image *image)
 {
+    if (image && render->is_lost)
+        pwr_fail(&render->error, PWR_ERROR_NOT_FOUND,
+                 "its mailbox no longer has sync point %" G_GUINT64_FORMAT, render->sync_point);
     if (render->params.done)
         render->params.done(render->params.user, image, &render->error);
     else
@@ -99,9 +102,9 @@ static bool look_for_frame(struct pwr_image_render *render)
         pwr_mailbox_frame(render->mailbox, render->sync_point, &render->error);
     if (render->resumed && render->error.code) {
         render->error = (struct pwr_error){0};
-        scene = render->mailbox->newest;
+        render->is_lost = true;
     }
-    render->scene = pwr_retain(scene);
+    render->scene = render->is_lost ? pwr_scene_create(0) : pwr_retain(scene);
     return render->scene || render->error.code;
 }
 

@@ -11,7 +11,10 @@ struct pwr_image_render_params {
     struct pwr_session *session;                    /* does the work, and pays for the image */
     const struct pwr_image_render_request *request; /* borrowed until it ends */
 
-    /* Called once, never before the start has returned. It takes over `image`, unless NULL. */
+    /*
+     * Called once, never before the start has returned. It takes over `image`, unless NULL. It gets
+     * both a transparent image and an error for a resumed import whose frame is gone.
+     */
     void (*done)(void *user, const struct pwr_image *image, const struct pwr_error *error);
     void *user;
 

@@ -170,7 +170,7 @@ static void show_frames(struct pwr_ingest *ingest)
             pwr_session_commit(ingest->session, item->frame);
             pwr_release(g_steal_pointer(&item->frame.scene));
             ingest->held_frames--;
-            ingest->has_committed = true;
+            ingest->has_committed |= !item->frame.mailbox_only;
         }
     }
 }
@@ -275,6 +275,11 @@ static void finish_render(void *user, const struct pwr_image *image, const struc
     if (!image) {
         fail(ingest, error);
         return;
+    }
+    if (error->code) {
+        uint32_t id = pwr_interpreter_outcome(ingest->interpreter)->render.entry_id;
+        GBytes *reply = report_damage(id, (char *)error->message);
+        add_pending_reply(ingest, (struct pending_reply){.reply = reply});
     }
     pwr_interpreter_supply(ingest->interpreter, image);
     ingest->can_continue = true;

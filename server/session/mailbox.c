@@ -35,9 +35,11 @@ struct pwr_mailbox *pwr_mailbox_create(const char *session_name)
 void pwr_mailbox_post(struct pwr_mailbox *mailbox, struct pwr_frame frame)
 {
     PWR_ASSERT_SERVICE_THREAD();
-    pwr_retain(frame.scene);
-    pwr_release(mailbox->newest);
-    mailbox->newest = frame.scene;
+    if (!frame.mailbox_only) {
+        pwr_retain(frame.scene);
+        pwr_release(mailbox->newest);
+        mailbox->newest = frame.scene;
+    }
     if (frame.sync_point) {
         pwr_release(mailbox->frames[PWR_MAILBOX_FRAMES - 1].scene);
         memmove(mailbox->frames + 1, mailbox->frames, (PWR_MAILBOX_FRAMES - 1) * sizeof frame);

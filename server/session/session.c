@@ -139,8 +139,11 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
 {
     /* The scene stays until the next has arrived. The extra quarter is for that one's messages. */
-    session->budget->limit = session->hub->settings.limits.session_bytes + frame.bytes / 4 * 5;
+    size_t limit = session->hub->settings.limits.session_bytes + frame.bytes / 4 * 5;
+    session->budget->limit = frame.mailbox_only ? MAX(limit, session->budget->limit) : limit;
     pwr_mailbox_post(session->mailbox, frame);
+    if (frame.mailbox_only)
+        return;
     show(session, frame.scene);
     pwr_session_storage_allow_loads(session->storage);
 }

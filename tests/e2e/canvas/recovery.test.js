@@ -174,23 +174,41 @@ describe("sessions that share a mailbox", () => {
   test("go on under the same name, although the importer is back first", async (t) => {
     const pair = await openPair(t);
     await pair.export("red", 1);
-    await pair.export("red", 2);
-    await pair.export("lime");
+    await pair.export("lime", 2);
+    await pair.export("black");
     pair.relay.cut();
     await pair.restart();
     await pair.reader.commit();
 
-    // Both frames are gone, and the exporter's newest has no sync point.
+    // The server has lost both frames, and the exporter's newest has no sync point.
     pair.draw(1, 0);
     pair.draw(2, 8);
     const shown = pair.reader.commit();
     await eventually(async () => (await scrape(pair.origin)).producers === 1, "the importer");
     pair.relay.down = false;
     await shown;
+    assert.deepEqual(await colorsOf(pair.url.replace("page", "chart"), 4), [[0, 0, 0, 255]]);
     pair.draw(3, 16);
     await Promise.all([pair.reader.commit(), pair.export("blue", 3)]);
-    assert.deepEqual(await colorsOf(pair.url, 4, 12, 20), [GREEN, GREEN, BLUE]);
+    assert.deepEqual(await colorsOf(pair.url, 4, 12, 20), [RED, GREEN, BLUE]);
     assert.equal(await pair.source.exportMailbox(), pair.mailbox);
+  });
+
+  test("never show another frame in place of one that is gone", async (t) => {
+    const pair = await openPair(t);
+    for (let frame = 1; frame <= 9; frame++) await pair.export(frame > 2 ? "blue" : "red", frame);
+    const errors = [];
+    pair.reader.addEventListener("imageerror", (event) => {
+      event.preventDefault();
+      errors.push(event.error.message);
+    });
+    await pair.restart();
+    await pair.reader.commit();
+    pair.draw(2, 8);
+    pair.draw(1, 0);
+    await pair.reader.commit();
+    assert.deepEqual(await colorsOf(pair.url, 4, 12), [[0, 0, 0, 0], RED]);
+    assert.match(errors.join(), /^cannot make an imported image again.*has sync point 1$/);
   });
 
   test("do not read the frames of a live import back", async (t) => {

@@ -6,6 +6,7 @@ import { Bitmap, type PaintRecord, type Resource } from "../paint/resources.js";
 import type { ClientBody, ConnectionListener } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { Channel } from "./channel.js";
+import { ExportedFrames } from "./exported-frames.js";
 import { RunLengthImage } from "./run-length-image.js";
 import { type Scene, sendScene } from "./scene.js";
 import { Sender } from "./sender.js";
@@ -62,7 +63,7 @@ export class Producer {
   #refused = false;
   /** The scenes with sync points that are still to go, which no later one may replace. */
   #syncScenes: Scene[] = [];
-  #lastSyncPoint = 0n;
+  readonly #exported = new ExportedFrames();
   #mailbox?: string;
   #lostAt = performance.now();
   /** The time without a connection, before `#lostAt`, during which no request was answered. */
@@ -227,7 +228,7 @@ export class Producer {
       sender.channel.whenDone(() => {
         this.#accepted = { scene, here: true };
       });
-      this.#lastSyncPoint = scene.fields.syncPoint || this.#lastSyncPoint;
+      if (scene.fields.syncPoint) sender.channel.whenDone(this.#exported.sent(scene));
     }
     this.#syncScenes = [];
   }
@@ -328,6 +329,7 @@ export class Producer {
     this.#transport.send({ case: "restart", value: {} });
     this.#openSender();
     this.#refused = true;
+    this.#exported.refused();
     this.#scene = this.#accepted?.scene;
     this.#sentScene = this.#answer = undefined;
     this.#syncScenes = [];
@@ -338,11 +340,12 @@ export class Producer {
 
   #replay(sender: Sender): void {
     sender.resumesUntil = performance.now() + RESUME_MS;
-    if (this.#mailbox) sender.channel.add({ case: "restoreMailbox", value: this.#mailbox });
-    // Importers may be waiting for the last sync point, so the newer scene is sent under it.
-    const scene = this.#scene;
-    if (scene && !scene.fields.syncPoint && this.#syncScenes.length === 0) {
-      this.#scene = { ...scene, fields: { ...scene.fields, syncPoint: this.#lastSyncPoint } };
+    if (this.#mailbox) {
+      sender.channel.add({ case: "restoreMailbox", value: this.#mailbox });
+      for (const scene of this.#exported.toReplay(this.#scene, this.limits.session_bytes / 2)) {
+        sendScene(sender, scene, this.#sentScene);
+        this.#sentScene = scene;
+      }
     }
     this.#sendScenes(sender);
     this.#flush(sender);
@@ -370,8 +373,11 @@ export class Producer {
     if (!(image instanceof Bitmap) || image.damaged) return;
     image.damaged = true;
     image.opaque = false;
-    const message = `cannot decode ${image.name}, so it is not drawn: ${cause}`;
-    this.owner.imageFailed(new PaintwireError(ErrorCode.Malformed, message));
+    const isImport = "mailbox" in image.content;
+    const action = isImport ? "make an imported image again" : `decode ${image.name}`;
+    const message = `cannot ${action}, so it is not drawn: ${cause}`;
+    const code = isImport ? ErrorCode.NotFound : ErrorCode.Malformed;
+    this.owner.imageFailed(new PaintwireError(code, message));
   }
 
   #interrupted(cause?: PaintwireError): void {
