@@ -76,6 +76,8 @@ const PARTLY_REDRAWN = {
 };
 
 describe("a canvas that never clears all of itself", () => {
+  const shared = sharedServer();
+
   for (const [name, drawFrame] of Object.entries(PARTLY_REDRAWN)) {
     test(`stays small if each frame ${name}`, async () => {
       const { session, take } = await recordingSession();
@@ -90,6 +92,43 @@ describe("a canvas that never clears all of itself", () => {
       assert.ok(bytes < 20_000, `the scene has ${bytes} bytes of ops`);
     });
   }
+
+  test("stays small if it draws the same text over itself, and shows the same", async (t) => {
+    const pictures = [];
+    for (const commitsFrames of [true, false]) {
+      const session = await shared.open(t);
+      const c = session.createCanvas(100, 60).getContext("2d");
+      for (let frame = 0; frame < 1500; frame++) {
+        Object.assign(c, { fillStyle: "#c33" }).fillText("A title", 5.3, 15);
+        Object.assign(c, { fillStyle: "#0033cc08" }).fillText("Faint", 55, 15);
+        if (frame === 100) c.fillText("Crosses it", 5, 18);
+        if (commitsFrames && frame % 10 === 0) await session.commit();
+      }
+      await session.commit();
+      if (commitsFrames) assert.ok(c.canvas.displayList.work < 700 * "A titleFaint".length);
+      pictures.push(await snapshot(session.url, ["--scale", 2.7]));
+    }
+    assert.equal(compare(...pictures).largest, 0);
+  });
+
+  test("drops the rects that it repaints, but only under opaque ones", async (t) => {
+    const session = await shared.open(t);
+    const c = session.createCanvas(100, 50).getContext("2d");
+    for (let frame = 0; frame < 100; frame++) {
+      for (let cell = 0; cell < 200; cell++) {
+        c.setTransform(1, 0, 0, 1, 0, 5 * Math.floor(cell / 20));
+        // The first cell is translucent after the first frame, which must therefore still show.
+        c.fillStyle = `rgb(${frame} ${cell} 9 / ${cell > 0 || frame === 0 ? 1 : 0})`;
+        c.fillRect(5 * (cell % 20), 0, 5, 5);
+        if (cell === 100) c.fill(new Path2D("M50 6l3 0l1 1l-1 1l-1 0l-1 1Z"));
+      }
+      await session.commit();
+    }
+    assert.ok(c.canvas.displayList.work < 15 * 200);
+    const picture = await snapshot(session.url);
+    assert.deepEqual(pixelAt(picture, 2, 2), [0, 0, 9, 255]);
+    assert.deepEqual(pixelAt(picture, 97, 47), [99, 199, 9, 255]);
+  });
 
   test("sends nothing again while it only adds to its picture", async () => {
     const { session, take } = await recordingSession();

@@ -26,7 +26,8 @@ export class BoxIndex<Item> {
   /** Items past `cellCapacity` in one place, and of one size, are left out. */
   constructor(private readonly cellCapacity = Infinity) {}
 
-  add({ left, top, right, bottom }: Rect, item: Item): void {
+  /** Returns false if it left the item out. */
+  add({ left, top, right, bottom }: Rect, item: Item): boolean {
     const across = exponentFor(near(right) - near(left));
     const down = exponentFor(near(bottom) - near(top));
     const size = across * (MAX_EXPONENT + 1) + down;
@@ -38,8 +39,10 @@ export class BoxIndex<Item> {
     this.#grids.set(size, grid);
     const key = keyOf(Math.floor(near(left) / grid.width), Math.floor(near(top) / grid.height));
     const cell = grid.cells.get(key);
-    if (!cell) grid.cells.set(key, [item]);
-    else if (cell.length < this.cellCapacity) cell.push(item);
+    if (cell && cell.length >= this.cellCapacity) return false;
+    if (cell) cell.push(item);
+    else grid.cells.set(key, [item]);
+    return true;
   }
 
   /** Visits, once each, every item that touches `area`, and some others. */

@@ -1,4 +1,4 @@
-import { Op } from "../paint/format.js";
+import { Op, PaintBit } from "../paint/format.js";
 import { IDENTITY, type Matrix } from "../paint/matrix.js";
 import { Complexity, PaintRecord, type Resource } from "../paint/resources.js";
 import { WordBuffer } from "../paint/word-buffer.js";
@@ -14,10 +14,13 @@ export class Excerpt {
   #matrix: Readonly<Matrix> | undefined = IDENTITY;
   #clip?: RecordedClip;
 
-  add(record: PaintRecord, draw: Draw): void {
+  /** `snapped` takes the antialiasing from a draw of one op. */
+  add(record: PaintRecord, draw: Draw, snapped = false): void {
     this.#setClip(record, draw.clip);
     this.#setMatrix(draw.matrix);
+    const paintAt = this.#out.length + 1;
     this.#copy(record, draw);
+    if (snapped) this.#out.ints[paintAt] &= ~PaintBit.Antialias;
     const { complexity } = this;
     complexity.include(draw.complexity, 0, 0);
     complexity.ownWork += draw.complexity.ownWork;

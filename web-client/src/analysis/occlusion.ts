@@ -6,12 +6,13 @@ import type { Bitmap, PaintRecord } from "../paint/resources.js";
 import { BoxIndex } from "./box-index.js";
 import { type Draw, readDraws } from "./draws.js";
 import { Excerpt } from "./excerpt.js";
+import { Overprints } from "./overprints.js";
 
 /**
  * Where two antialiased fills abut within a pixel, a quarter of what lies beneath shows through.
  * Under this many coats of them, that is a level at most.
  */
-const COATS = 4;
+export const COATS = 4;
 /** These two bound the time spent on a draw. Past them, it is kept. */
 const MAX_COVERS_IN_CELL = 32;
 const MAX_STEPS = 4096;
@@ -92,6 +93,7 @@ export class Occlusion {
   readonly #covers = new Covers();
   /** An annotation gives way only to a later one of its kind. */
   readonly #notes = new Covers();
+  readonly #overprints = new Overprints();
   readonly #doubtfulImages = new Set<Bitmap>();
 
   constructor(width: number, height: number) {
@@ -107,7 +109,7 @@ export class Occlusion {
       const draw = draws[at];
       let cost = 4 * (draw.end - draw.start) + draw.complexity.work;
       for (let slot = draw.slot; slot < draw.endSlot; slot++) cost += record.uses[slot].cost;
-      if (this.#shows(draw)) {
+      if (this.#shows(draw) && !this.#overprints.isRedundant(record, draw)) {
         kept.push(draw);
         keptCost += cost;
       } else {

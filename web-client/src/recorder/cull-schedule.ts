@@ -34,7 +34,7 @@ export class CullSchedule {
 
   /** Call after each record. Returns how many of the newest words to look at now. */
   wordsDue(load: Load, endsFrame: boolean, budget: number): number {
-    if (load.bytes > this.#bytesAfterFullPass + BUDGET_SHARE * budget) return Infinity;
+    if (this.#nearsBudget(load, budget)) return Infinity;
     if (!endsFrame) return 0;
     if (!this.#fullPassAt) {
       // The first frame is often a large background, which says nothing of the later ones.
@@ -42,9 +42,17 @@ export class CullSchedule {
       this.#wordsAfterPass = load.words;
       return 0;
     }
-    if (load.words > this.#fullPassAt.words || load.bytes > this.#fullPassAt.bytes) return Infinity;
+    if (this.#hasGrown(load)) return Infinity;
     if (++this.#frames < this.#interval) return 0;
     return (RECENT_FRAMES * (load.words - this.#wordsAfterPass)) / this.#frames;
+  }
+
+  /** Call after the quick look for repainted rects. Returns true if no other is needed now. */
+  settlesFor(before: Load, after: Load, budget: number): boolean {
+    const paid = 2 * (before.words - after.words) > before.words - this.#wordsAfterPass;
+    if (!paid || this.#hasGrown(after) || this.#nearsBudget(after, budget)) return false;
+    this.passed(0, before, after);
+    return true;
   }
 
   passed(wordsDue: number, before: Load, after: Load): void {
@@ -57,6 +65,14 @@ export class CullSchedule {
     else if (wordsDue < Infinity) this.#interval *= 2;
     this.#frames = 0;
     this.#wordsAfterPass = after.words;
+  }
+
+  #nearsBudget({ bytes }: Load, budget: number): boolean {
+    return bytes > this.#bytesAfterFullPass + BUDGET_SHARE * budget;
+  }
+
+  #hasGrown({ words, bytes }: Load): boolean {
+    return !!this.#fullPassAt && (words > this.#fullPassAt.words || bytes > this.#fullPassAt.bytes);
   }
 
   #planFullPass({ words, bytes }: Load, growth: number): void {

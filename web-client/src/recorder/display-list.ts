@@ -1,7 +1,9 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
+import { flatten } from "../analysis/flatten.js";
 import { Occlusion } from "../analysis/occlusion.js";
 import { Detail, detailOf } from "../analysis/pixel-content.js";
+import { Repaints } from "../analysis/repaints.js";
 import type { Size } from "../base/geometry.js";
 import { copyPixels, type Pixels } from "../base/pixels.js";
 import { BLACK } from "../dom/css-color.js";
@@ -14,7 +16,7 @@ import { Bitmap, type PaintRecord } from "../paint/resources.js";
 import type { Producer } from "../producer/producer.js";
 import { CullSchedule, type Load, trialWords } from "./cull-schedule.js";
 import { Holdings } from "./holdings.js";
-import { groupRecords, Recorder } from "./recorder.js";
+import { groupRecords, joinPieces, Recorder } from "./recorder.js";
 
 /** A record ends at this size, so that a layer can send it while drawing goes on. */
 const RECORD_WORDS = 2 ** 18;
@@ -26,6 +28,8 @@ const MAX_REPEATS = 8;
 /** Past this, a tile of such snapshots would take seconds. */
 const MAX_REPEATED_WORK = 2 ** 22;
 const MIN_SELF_COPY_DEPTH = 6;
+/** Flattening may read each draw this many times, which copies that truly multiply soon pass. */
+const MAX_FLATTENING_READS = 4;
 const MAX_PENDING_PIXELS = 2 ** 26;
 
 export class DisplayList {
@@ -162,7 +166,7 @@ export class DisplayList {
     const { work } = record.complexity;
     const repeats = this.#repeatsItself(record);
     const excess = this.#excessOf(record);
-    if ((repeats || excess) && this.#rasterize()) return this.#asOne();
+    if ((repeats || excess) && (this.#rasterize() || this.#flatten(record))) return this.#asOne();
     const fault = repeats && work > MAX_REPEATED_WORK ? "copies of itself multiply" : excess;
     if (!fault) return record;
     const remedy = this.allowRasterization
@@ -209,19 +213,21 @@ export class DisplayList {
   }
 
   #cullIfDue(endsFrame: boolean): void {
+    const budget = this.limits.session_bytes;
     const before = this.#load;
-    const due = this.#schedule.wordsDue(before, endsFrame, this.limits.session_bytes);
+    const due = this.#schedule.wordsDue(before, endsFrame, budget);
     if (due === 0) return;
-    let first = this.records.length;
-    for (let left = due; first > 0 && this.#entries[first - 1].words <= left; )
-      left -= this.#entries[--first].words;
-    this.#cullFrom(first, trialWords(before, this.limits.session_bytes));
+    this.#cull(new Repaints(), due, Infinity);
+    if (this.#schedule.settlesFor(before, this.#load, budget)) return;
+    this.#cull(new Occlusion(this.width, this.height), due, trialWords(before, budget));
     this.#schedule.passed(due, before, this.#load);
   }
 
-  /** Gives up if the newest `trialWords` of the records hold nothing to drop. */
-  #cullFrom(first: number, trialWords: number): void {
-    const occlusion = new Occlusion(this.width, this.height);
+  /** Looks at the newest `words`, but gives up if the newest `trialWords` hold nothing to drop. */
+  #cull(culler: Occlusion | Repaints, words: number, trialWords: number): void {
+    let first = this.records.length;
+    for (let left = words; first > 0 && this.#entries[first - 1].words <= left; )
+      left -= this.#entries[--first].words;
     const newestFirst = this.records
       .slice(first)
       .flatMap((record) => record.leaves())
@@ -231,7 +237,7 @@ export class DisplayList {
     for (const record of newestFirst) {
       if (!changed && wordsRead > trialWords) return;
       wordsRead += record.ops.length;
-      const culled = occlusion.cull(record);
+      const culled = culler.cull(record);
       if (culled) kept.push(culled);
       if (culled !== record) changed = record.discarded = true;
     }
@@ -260,6 +266,19 @@ export class DisplayList {
     if (depth > nesting_depth / 2) return `its copies nest over ${nesting_depth / 2} levels deep`;
     if (clipDepth > clip_depth / 4) return `it has over ${clip_depth / 4} clips on one draw`;
     return work > record_work / 4 ? `it has over ${record_work / 4} draws` : undefined;
+  }
+
+  /** Replaces `record`, which is all of the content, by the same with less nesting, if it can. */
+  #flatten(record: PaintRecord): boolean {
+    if (record.complexity.canvasDepth < 2) return false;
+    const { width, height } = this;
+    const pieces = flatten(record, width, height, MAX_FLATTENING_READS * this.#held.distinctWork);
+    const flat = pieces && joinPieces(pieces, new Box().set(0, 0, width, height));
+    if (!flat || this.#excessOf(flat) || this.#repeatsItself(flat)) return false;
+    this.clear();
+    this.addDrawBounds(undefined);
+    this.#append(flat);
+    return true;
   }
 
   /** Replaces the records by the server's image of them, unless that would lose detail. */

@@ -1,11 +1,14 @@
 // The record that a canvas is writing. Saves, matrices and clips cost nothing until a draw needs
 // them, and a record can end between any two draws: the next one sets them up again.
 
+import type { Piece } from "../analysis/flatten.js";
+import { BLACK } from "../dom/css-color.js";
 import type { Clip } from "../paint/clip.js";
-import { CLIP_ANTIALIAS, Op, Sampling, Shape } from "../paint/format.js";
+import { Blend, CLIP_ANTIALIAS, Op, Sampling, Shape } from "../paint/format.js";
 import { type Box, IDENTITY, Matrix } from "../paint/matrix.js";
 import {
   Complexity,
+  LEVELS_AROUND_DRAW,
   type PaintCacheEntry,
   PaintRecord,
   type Resource,
@@ -167,4 +170,35 @@ export function groupRecords(records: readonly PaintRecord[], x = 0, y = 0): Pai
     recorder.complexity.readsBackdrop ||= record.complexity.readsBackdrop;
   }
   return Object.assign(recorder.finish(), { isGroup: x === 0 && y === 0 });
+}
+
+/** Writes the ops of a plain copy of a canvas. */
+function writeCopy(recorder: Recorder, { record, matrix, clip }: Piece, hasLayer: boolean): void {
+  const { out } = recorder;
+  let start = out.beginOp(hasLayer ? Op.SaveLayer : Op.Save);
+  // A plain paint, with no bounds and no backdrop.
+  if (hasLayer) for (const word of [Blend.SourceOver, BLACK, 0, 0]) out.word(word);
+  out.endOp(start);
+  start = out.beginOp(Op.ClipRect);
+  out.word(0);
+  recorder.box(clip);
+  out.endOp(start);
+  start = out.beginOp(Op.Concat);
+  out.matrix(matrix);
+  out.endOp(start);
+  start = out.beginOp(Op.DrawRecord);
+  recorder.nest(record, record.complexity, hasLayer ? LEVELS_AROUND_DRAW : 1);
+  out.endOp(start);
+  out.emptyOp(Op.Restore);
+  recorder.addWork(hasLayer ? 2 : 1);
+}
+
+/** A record with one draw: a copy of a canvas of size `clip` that holds the pieces. */
+export function joinPieces(pieces: readonly Piece[], clip: Box): PaintRecord {
+  const recorder = new Recorder(false);
+  for (const piece of pieces) writeCopy(recorder, piece, false);
+  const erases = pieces.some(({ record }) => record.complexity.readsBackdrop);
+  recorder.complexity.readsBackdrop = erases;
+  writeCopy(recorder, { record: recorder.finish(), matrix: IDENTITY, clip }, erases);
+  return recorder.finish();
 }

@@ -1,0 +1,126 @@
+// Canvases that are copied onto themselves again and again keep their ops, and so stay sharp.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { snapshot } from "../support/paintwire.js";
+import { compare } from "../support/pictures.js";
+import { sharedServer } from "./support/helpers.js";
+
+const [WIDTH, HEIGHT, STEP, FRAMES] = [120, 40, 6, 300];
+const PAPER = "#123";
+
+const fill = (c, fillStyle, ...rect) => Object.assign(c, { fillStyle }).fillRect(...rect);
+
+/** What frame number `frame` adds, in the column that starts at `x`. */
+function mark(c, frame, x) {
+  c.fillStyle = `hsl(${7 * frame} 80% 60%)`;
+  c.beginPath();
+  c.arc(x + STEP / 2, 20 + 15 * Math.sin(frame / 3), 1.9, 0, 7);
+  c.fill();
+}
+
+function copyWhole(to, from, x) {
+  to.clearRect(0, 0, WIDTH, HEIGHT);
+  to.drawImage(from.canvas, x, 0);
+}
+
+/** `scroll` moves all that lies right of `left` by a step, and leaves the last column blank. */
+const PROGRAMS = {
+  "onto itself, over a background": {
+    paper: true,
+    scroll(c) {
+      c.drawImage(c.canvas, -STEP, 0);
+      fill(c, PAPER, WIDTH - STEP, 0, STEP, HEIGHT);
+    },
+  },
+  "onto itself, and clears before it fills": {
+    paper: true,
+    scroll(c) {
+      c.drawImage(c.canvas, -STEP, 0);
+      c.clearRect(WIDTH - STEP, 0, STEP, HEIGHT);
+      fill(c, PAPER, WIDTH - STEP, 0, STEP, HEIGHT);
+    },
+  },
+  "onto itself with the copy operation": {
+    scroll(c) {
+      c.globalCompositeOperation = "copy";
+      c.drawImage(c.canvas, -STEP, 0);
+      c.globalCompositeOperation = "source-over";
+    },
+  },
+  "through a second canvas": {
+    scroll(c, scratch) {
+      copyWhole(scratch, c, -STEP);
+      copyWhole(c, scratch, 0);
+    },
+  },
+  "beside its axis, over a background": {
+    paper: true,
+    left: 30,
+    scroll(c) {
+      const size = [WIDTH - 30 - STEP, HEIGHT];
+      c.drawImage(c.canvas, 30 + STEP, 0, ...size, 30, 0, ...size);
+      fill(c, PAPER, WIDTH - STEP, 0, STEP, HEIGHT);
+    },
+  },
+  "beside its axis, through a second canvas": {
+    left: 30,
+    scroll(c, scratch) {
+      const size = [WIDTH - 30 - STEP, HEIGHT];
+      copyWhole(scratch, c, 0);
+      c.clearRect(30, 0, WIDTH, HEIGHT);
+      c.drawImage(scratch.canvas, 30 + STEP, 0, ...size, 30, 0, ...size);
+    },
+  },
+};
+
+describe("a canvas that copies itself", () => {
+  const shared = sharedServer();
+
+  async function open(t, { paper, left } = {}) {
+    const session = await shared.open(t);
+    const c = session.createCanvas(WIDTH, HEIGHT).getContext("2d");
+    if (paper) fill(c, PAPER, 0, 0, WIDTH, HEIGHT);
+    if (left) Object.assign(c, { fillStyle: "red" }).fillText("Axis", 2, 20);
+    return { session, c, scratch: session.createOffscreenCanvas(WIDTH, HEIGHT).getContext("2d") };
+  }
+
+  async function assertSamePicture(actual, expected, scales) {
+    await Promise.all([actual.commit(), expected.commit()]);
+    for (const scale of scales) {
+      const pictures = await Promise.all(
+        [actual, expected].map(({ url }) => snapshot(url, ["--scale", scale])),
+      );
+      const { largest } = compare(...pictures);
+      assert.ok(largest <= 2, `a pixel is off by ${largest} at a scale of ${scale}`);
+    }
+  }
+
+  for (const [name, program] of Object.entries(PROGRAMS)) {
+    test(`to scroll ${name} looks as if it were drawn anew`, async (t) => {
+      const [scrolled, drawn] = [await open(t, program), await open(t, program)];
+      for (let frame = 0; frame < FRAMES; frame++) {
+        program.scroll(scrolled.c, scrolled.scratch);
+        mark(scrolled.c, frame, WIDTH - STEP);
+        const x = WIDTH - STEP * (FRAMES - frame);
+        if (x >= (program.left ?? 0)) mark(drawn.c, frame, x);
+        if (frame % 7 === 0) await scrolled.session.commit();
+      }
+      await assertSamePicture(scrolled.session, drawn.session, [1, 8]);
+    });
+  }
+
+  test("to undo its previews keeps every stroke, and every erasure", async (t) => {
+    const [undone, drawn] = [await open(t), await open(t)];
+    for (let stroke = 0; stroke < FRAMES; stroke++) {
+      copyWhole(undone.scratch, undone.c, 0);
+      fill(undone.c, "#0f08", 0, 0, 50, 30);
+      copyWhole(undone.c, undone.scratch, 0);
+      for (const { c } of [undone, drawn]) {
+        c.globalCompositeOperation = stroke % 5 === 4 ? "destination-out" : "source-over";
+        mark(c, stroke, (13.7 * stroke) % (WIDTH - STEP));
+        c.globalCompositeOperation = "source-over";
+      }
+    }
+    await assertSamePicture(undone.session, drawn.session, [1, 8]);
+  });
+});
