@@ -1,7 +1,7 @@
 #include "raster/coverage/edges.h"
 
 /* A power of two. The best of this many points is about as many times closer to a line as one. */
-#define ANCHOR_CHOICES 64U
+#define ANCHOR_CHOICES 64
 
 struct edge_builder {
     struct pwr_edges *edges;
@@ -54,9 +54,31 @@ static pwr_vector cut_at_sides(const struct edge_builder *builder, pwr_vector po
     return pwr_box_nearest(builder->window, x == point[X] ? point : at_x(other, point, x));
 }
 
-static pwr_vector rounded(pwr_vector point)
+/* As `to_fixed` rounds, for any coordinate under 2^51. */
+static inline pwr_vector rounded(pwr_vector point)
 {
-    return (pwr_vector){floor(point[X] + 0.5), floor(point[Y] + 0.5)};
+    pwr_vector even = point + 0x1.8p52 - 0x1.8p52;
+    return even - __builtin_convertvector(point - even == 0.5, pwr_vector);
+}
+
+static inline pwr_vector swapped_if(bool swap, pwr_vector point)
+{
+    return swap ? (pwr_vector){point[Y], point[X]} : point;
+}
+
+/* The number of steps after which `start` is nearest to a whole number. */
+static inline int nearest_to_whole(double start, double step)
+{
+    /* A fraction wraps round, so as a signed number it is the rounding error. */
+    uint16_t fraction = (uint16_t)(int64_t)(start * 0x1p16);
+    uint16_t change = (uint16_t)(int64_t)(step * 0x1p16);
+    int16_t least = INT16_MAX; /* the error, with the choice in its lowest bits */
+    for (int16_t choice = 0; choice < ANCHOR_CHOICES; choice++, fraction += change) {
+        int16_t error = (int16_t)fraction;
+        int16_t ranked = (int16_t)(((error ^ error >> 15) & -ANCHOR_CHOICES) | choice);
+        least = (int16_t)MIN(least, ranked);
+    }
+    return least % ANCHOR_CHOICES;
 }
 
 /*
@@ -67,26 +89,23 @@ static pwr_vector rounded(pwr_vector point)
 static void add_anchor(const struct edge_builder *builder, pwr_vector from, pwr_vector to,
                        pwr_vector cut, pwr_vector other)
 {
-    int u = fabs(to[Y] - from[Y]) >= fabs(to[X] - from[X]) ? Y : X;
-    if (builder->edges->style.hairline || !(fabs(other[u] - cut[u]) > 4 * ANCHOR_CHOICES))
+    /* From here on, X is the edge's major axis. */
+    bool steep = fabs(to[Y] - from[Y]) >= fabs(to[X] - from[X]);
+    cut = swapped_if(steep, cut);
+    double length = swapped_if(steep, other)[X] - cut[X];
+    if (builder->edges->style.hairline || !(fabs(length) > 4 * ANCHOR_CHOICES))
         return;
-    from = rounded(from);
-    pwr_vector way = rounded(to) - from;
-    pwr_vector step = way / fabs(way[u]) * ((other[u] > cut[u]) == (way[u] > 0) ? 1 : -1);
-    pwr_vector start = from + way * ((floor(cut[u] + 0.5) - from[u]) / way[u]);
-    if (!(fabs(start[!u] - cut[!u]) < 2)) /* an end so far off that doubles cannot place it */
+    from = swapped_if(steep, rounded(from));
+    pwr_vector way = swapped_if(steep, rounded(to)) - from;
+    pwr_vector slope = {1, way[Y] / way[X]};
+    pwr_vector start = from + slope * (rounded(cut)[X] - from[X]);
+    if (!(fabs(start[Y] - cut[Y]) < 2)) /* an end so far off that doubles cannot place it */
         return;
-
-    /* The fraction across the edge wraps round, so as a signed number it is the rounding error. */
-    uint32_t fraction = (uint32_t)(int64_t)(start[!u] * 0x1p32);
-    uint32_t change = (uint32_t)(int64_t)(step[!u] * 0x1p32);
-    uint32_t least = UINT32_MAX; /* the error, with the choice in its lowest bits */
-    for (uint32_t choice = 0; choice < ANCHOR_CHOICES; choice++, fraction += change)
-        least = MIN(least, (MIN(fraction, -fraction) & -ANCHOR_CHOICES) | choice);
-    uint32_t best = least % ANCHOR_CHOICES;
+    pwr_vector step = slope * copysign(1, length);
+    int best = nearest_to_whole(start[Y], step[Y]);
     if (best > 0)
-        *pwr_array_push(&builder->edges->points) =
-            to_fixed(pwr_box_nearest(builder->window, start + step * (double)best));
+        *pwr_array_push(&builder->edges->points) = to_fixed(
+            pwr_box_nearest(builder->window, swapped_if(steep, start + step * (double)best)));
 }
 
 /* Cut from the upper end, so that an edge which two contours share is cut alike. */

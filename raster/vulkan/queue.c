@@ -154,14 +154,33 @@ static void run_natively(struct pwr_queue *queue, const struct pwr_job *job)
     pwr_queue_count(queue, &(struct pwr_vulkan_counters){.native_passes = passes->len});
 }
 
-/* The job lets go of its buffers first, so that `done` may reuse them. Returns its stream. */
-static const void *deliver(struct pwr_job *job)
+/* What is left of a job once it has let go of its buffers, so that `done` may reuse them. */
+struct ending {
+    const void *stream;
+    struct pwr_tile_result result;
+    void (*done)(void *user, const struct pwr_tile_result *result);
+    void *user;
+};
+
+/*
+ * Called with the mutex held, which it lets go of meanwhile. The calls come in one burst, so that
+ * the threads which they wake find all of the tiles, and do not sleep again after each.
+ */
+static void deliver(struct pwr_queue *queue, struct pwr_job *const *jobs, size_t count)
 {
-    struct pwr_job ended = *job;
-    pwr_job_destroy(job);
-    if (ended.done)
-        ended.done(ended.user, &ended.result);
-    return ended.stream;
+    pthread_mutex_unlock(&queue->mutex);
+    g_autofree struct ending *endings = g_new(struct ending, count);
+    for (size_t i = 0; i < count; i++) {
+        endings[i] =
+            (struct ending){jobs[i]->stream, jobs[i]->result, jobs[i]->done, jobs[i]->user};
+        pwr_job_destroy(jobs[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (endings[i].done)
+            endings[i].done(endings[i].user, &endings[i].result);
+    pthread_mutex_lock(&queue->mutex);
+    for (size_t i = 0; i < count; i++)
+        count_unfinished(queue, endings[i].stream, -1);
 }
 
 /* Small batches are mostly overhead, so one that was on time says little about the device. */
@@ -198,11 +217,8 @@ static void collect_next_batch(struct pwr_queue *queue)
     GPtrArray *jobs = submit->batch.jobs;
     pthread_mutex_unlock(&queue->mutex);
     uint64_t spent = finish_batch(queue, submit);
-    for (guint i = 0; i < jobs->len; i++)
-        jobs->pdata[i] = (void *)deliver(jobs->pdata[i]);
     pthread_mutex_lock(&queue->mutex);
-    for (guint i = 0; i < jobs->len; i++)
-        count_unfinished(queue, jobs->pdata[i], -1);
+    deliver(queue, (struct pwr_job **)jobs->pdata, jobs->len);
     if (!queue->lost)
         adapt_batch_work(queue, &submit->batch, spent);
     pwr_batch_reset(&submit->batch);
@@ -215,9 +231,8 @@ static void run_next_job(struct pwr_queue *queue)
     pwr_waiting_remove(&queue->waiting, job);
     pthread_mutex_unlock(&queue->mutex);
     run_natively(queue, job);
-    const void *stream = deliver(job);
     pthread_mutex_lock(&queue->mutex);
-    count_unfinished(queue, stream, -1);
+    deliver(queue, &job, 1);
 }
 
 static void *run_collector(void *user)

@@ -10,7 +10,7 @@ enum {
     STATES = 1 << ACCURACY,
 };
 
-/* Fills bytes from their lowest bit. */
+/* Fills bytes from their lowest bit. It may write to the byte after the last that it fills. */
 struct bit_writer {
     uint8_t *out;
     uint32_t bits, count;
@@ -22,11 +22,15 @@ struct fse_table {
     uint8_t states[WEIGHTS][STATES];
 };
 
-static void put_bits(struct bit_writer *writer, uint32_t value, uint32_t count)
+/* At most 8 bits, so that at most one byte is filled, which needs no branch. */
+static inline void put_bits(struct bit_writer *writer, uint32_t value, uint32_t count)
 {
     writer->bits |= value << writer->count;
-    for (writer->count += count; writer->count >= 8; writer->count -= 8, writer->bits >>= 8)
-        *writer->out++ = (uint8_t)writer->bits;
+    writer->count += count;
+    *writer->out = (uint8_t)writer->bits;
+    writer->out += writer->count / 8;
+    writer->bits >>= writer->count & 8;
+    writer->count %= 8;
 }
 
 static void pad_to_byte(struct bit_writer *writer)
