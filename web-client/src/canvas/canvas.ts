@@ -22,6 +22,8 @@ export class Canvas extends EventTarget {
   readonly displayList: DisplayList;
   /** @internal */
   readonly producer: Producer | undefined;
+  /** @internal Told of the characters that are drawn as boxes, since no font has them. */
+  onMissingText?: (characters: string, family: string) => void;
   readonly #attributes = new Map<string, string>();
   #context?: CanvasRenderingContext2D;
 

@@ -48,6 +48,8 @@ export function drawText(
   const layout = layOut(state.font, text, context.direction === "rtl");
   const { blob, colorGlyphs } = layout;
   if (!blob && colorGlyphs.length === 0) return;
+  if (layout.missing)
+    context.canvas.onMissingText?.(layout.missing, state.font.options.families[0]);
   const width = maxWidth === undefined ? layout.width : Math.min(layout.width, maxWidth);
   let left = x - alignment(context, width);
   const top = y + layout.metrics.baselines[state.baseline];

@@ -6,7 +6,7 @@ export class MissingLibraryError extends Error {
   override readonly name = "MissingLibraryError";
 }
 
-const INSTALLS = { PDF: "pdfjs-dist@4.8", SVG: "canvg @xmldom/xmldom", Lottie: "lottie-web" };
+const INSTALLS = { PDF: "pdfjs-dist@6.5", SVG: "canvg @xmldom/xmldom", Lottie: "lottie-web" };
 
 /** Looks beside this package, and then in the current folder, since npx may run it from its cache. */
 export function findPeer(file: string, kind: keyof typeof INSTALLS): string {

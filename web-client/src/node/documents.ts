@@ -8,5 +8,6 @@ export {
   loadLottie,
   recordLottie,
 } from "../documents/lottie.js";
-export { drawPdf, type PdfOptions, pdfOptions } from "../documents/pdf.js";
+export { drawPdf, type PdfOptions } from "../documents/pdf/draw.js";
+export { pdfOptions } from "../documents/pdf/options.js";
 export { drawSvg } from "../documents/svg.js";

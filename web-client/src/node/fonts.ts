@@ -70,3 +70,9 @@ export function systemFonts(): FontSource[] {
     Number(!name.includes("sans")) + Number(name.includes("mono"));
   return sources.sort((p, q) => rank(p) - rank(q));
 }
+
+export function substituteFamily(families: string[]): string | undefined {
+  const pattern = families.map((name) => name.replace(/[-\\:,]/g, "\\$&").replaceAll("\0", ""));
+  const values = ["--format", "%{family[0]}", "--", pattern.join(",")];
+  return spawnSync("fc-match", values, { encoding: "utf8" }).stdout ?? undefined;
+}

@@ -8,7 +8,7 @@ import { isWoff } from "../platform/font-sources.js";
 import { setPlatform } from "../platform/platform.js";
 import type { Producer } from "../producer/producer.js";
 import { createFile, load } from "./files.js";
-import { bundledFonts, systemFonts } from "./fonts.js";
+import { bundledFonts, substituteFamily, systemFonts } from "./fonts.js";
 import { decodeImage, encodeImage } from "./images.js";
 import { socketInWorker, unpackWoffSync } from "./threads.js";
 
@@ -57,5 +57,6 @@ setPlatform({
   },
   bundledFonts,
   systemFonts,
+  substituteFamily,
   installGlobals,
 });

@@ -29,6 +29,8 @@ export interface Platform {
   loadFont(source: Uint8Array | string | URL): Uint8Array | Promise<Uint8Array>;
   bundledFonts(): FontSource[];
   systemFonts?(): FontSource[];
+  /** The installed family that the system puts in place of a list of others. */
+  substituteFamily?(families: string[]): string | undefined;
   nativeText?: NativeText;
 
   installGlobals(producer: Producer): void;

@@ -10,7 +10,7 @@ import type { Face } from "./face.js";
 import type { Font } from "./font.js";
 import { FontFallback, type Item, itemize } from "./itemize.js";
 import { nativeGlyph } from "./native.js";
-import { type FaceMatch, registryVersion } from "./registry.js";
+import { type FaceMatch, hasFallback, registryVersion } from "./registry.js";
 
 /** The size of each font's layout cache, in characters. An entry adds ENTRY_CHARACTERS. */
 const CACHED_CHARACTERS = 2 ** 17;
@@ -18,6 +18,7 @@ const CACHED_CHARACTERS = 2 ** 17;
 const CACHED_WORD_CHARACTERS = 2 ** 12;
 const ENTRY_CHARACTERS = 16;
 const MAX_TEXT_LENGTH = 2 ** 18;
+const MISSING_GLYPH = 0;
 const HANGING_SHARE = 0.8;
 const SMALL_CAPS_SCALE = 0.7;
 const CAPS_FEATURES: Record<CanvasFontVariantCaps, string[]> = {
@@ -43,6 +44,8 @@ export class Layout {
   blob: TextBlob | undefined = undefined;
   readonly colorGlyphs: { face: Face; glyph: number; size: number; left: number; top: number }[] =
     [];
+  /** The characters that no font has. */
+  missing = "";
   #bounds?: Box;
 
   constructor(readonly metrics: FontMetrics) {}
@@ -200,6 +203,8 @@ class Shaper {
         const { xAdvance, xOffset, yOffset } = positions[at];
         const left = layout.width + scale * xOffset;
         const top = 0 - scale * yOffset;
+        if (glyph === MISSING_GLYPH && hasFallback(this.font.options))
+          layout.missing += String.fromCodePoint(word.codePointAt(cluster) ?? 0);
         if (face.isColrGlyph(glyph)) {
           layout.colorGlyphs.push({ face, glyph, size, left, top });
         } else {

@@ -18,6 +18,14 @@ export interface FaceMatch {
   slant: boolean;
 }
 
+/** A family that a document brings. It is found only by its name, and stands in for no other. */
+export interface NamedFamily {
+  sources(wanted: Shorthand): FontSource[];
+  /** Whether other fonts supply the characters that it lacks. */
+  hasFallback: boolean;
+}
+
+const named = new Map<string, NamedFamily>();
 /** The newest first, so that it wins a tie. */
 const registered: FontSource[] = [];
 let bundled: FontSource[] | undefined;
@@ -31,6 +39,17 @@ export function addRegistered(source: FontSource, file: hb.Face): void {
   registered.unshift(source);
   opened.set(source, { file, faces: new Map() });
   registryVersion++;
+}
+
+/** Without `family`, it forgets the name. */
+export function defineFamily(name: string, family?: NamedFamily): void {
+  if (family) named.set(name, family);
+  else named.delete(name);
+  registryVersion++;
+}
+
+export function hasFallback({ families }: Shorthand): boolean {
+  return named.get(families[0])?.hasFallback ?? true;
 }
 
 function wantedStretch({ stretch }: Shorthand): number {
@@ -96,27 +115,30 @@ function* tiers(): Generator<FontSource[]> {
   yield system;
 }
 
-/** The family's best faces: several if it was registered in parts, as web fonts often are. */
-function* familySources(family: string, wanted: Shorthand): Generator<FontSource> {
+/** All of a family's faces, from the first list that has any. */
+export function installedFamily(family: string): FontSource[] {
   const name = family.toLowerCase();
   for (const tier of tiers()) {
-    const sources = byPreference(
-      tier.filter(({ families }) => families.includes(name)),
-      wanted,
-    );
-    if (sources.length === 0) continue;
-    yield* sources.filter((source) => penalty(source, wanted) === penalty(sources[0], wanted));
-    return;
+    const sources = tier.filter(({ families }) => families.includes(name));
+    if (sources.length > 0) return sources;
   }
+  return [];
+}
+
+/** The family's best faces: several if it was registered in parts, as web fonts often are. */
+function familySources(family: string, wanted: Shorthand): FontSource[] {
+  const all = named.get(family)?.sources(wanted) ?? installedFamily(family);
+  const sources = byPreference(all, wanted);
+  return sources.filter((source) => penalty(source, wanted) === penalty(sources[0], wanted));
 }
 
 function* candidates(wanted: Shorthand): Generator<FontSource> {
   let found = false;
   for (const family of wanted.families) {
-    for (const source of familySources(family, wanted)) {
-      found = true;
-      yield source;
-    }
+    const sources = familySources(family, wanted);
+    found ||= sources.length > 0;
+    yield* sources;
+    if (!hasFallback(wanted)) return;
   }
   if (!found) yield* familySources(DEFAULT_FAMILY, wanted);
   for (const tier of tiers()) {

@@ -4,12 +4,12 @@ import { join } from "node:path";
 
 const page = (contents, resources = "") =>
   `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 75 75] /Contents ${contents} 0 R /Resources << ${resources} >> >>`;
-const stream = (text, entries = "") =>
+export const stream = (text, entries = "") =>
   `<< ${entries} /Length ${text.length} >>\nstream\n${text}\nendstream`;
 
 /** Two pages of 100 pixels: red on the left; then blue, through a mask that is white only on the left. */
 function pdf() {
-  const objects = [
+  return pdfFile([
     "<< /Type /Catalog /Pages 2 0 R >>",
     "<< /Type /Pages /Kids [3 0 R 4 0 R] /Count 2 >>",
     page(5),
@@ -20,15 +20,20 @@ function pdf() {
       "0 g 0 0 75 75 re f 1 g 0 0 30 75 re f",
       "/Subtype /Form /BBox [0 0 75 75] /Group << /S /Transparency /CS /DeviceGray >>",
     ),
-  ];
+  ]);
+}
+
+/** The first of `objects` is the catalogue. */
+export function pdfFile(objects) {
   let text = "%PDF-1.4\n";
   const entries = objects.map((object, at) => {
     const entry = `${`${text.length}`.padStart(10, "0")} 00000 n \n`;
     text += `${at + 1} 0 obj\n${object}\nendobj\n`;
     return entry;
   });
-  const table = `xref\n0 8\n0000000000 65535 f \n${entries.join("")}`;
-  return `${text}${table}trailer\n<< /Size 8 /Root 1 0 R >>\nstartxref\n${text.length}\n%%EOF\n`;
+  const size = objects.length + 1;
+  const table = `xref\n0 ${size}\n0000000000 65535 f \n${entries.join("")}`;
+  return `${text}${table}trailer\n<< /Size ${size} /Root 1 0 R >>\nstartxref\n${text.length}\n%%EOF\n`;
 }
 
 const SVG = `\ufeff<?xml version="1.0"?>\r\n<svg xmlns="http://www.w3.org/2000/svg" width="100" viewBox="0 0 10 5"><rect width="4" height="5" fill="red"/></svg>`;

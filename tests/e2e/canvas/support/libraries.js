@@ -263,13 +263,15 @@ export async function pdfScene(kit, file, session) {
     destroy() {}
   }
   const data = new Uint8Array(readFileSync(file));
-  const document = await pdfjs.getDocument({ ...options, CanvasFactory, data, verbosity: 0 })
-    .promise;
+  // Another library's canvas cannot see the fonts that pdf.js would load, so both get outlines.
+  const fonts = { disableFontFace: true, useSystemFonts: false };
+  const task = pdfjs.getDocument({ ...options, ...fonts, CanvasFactory, data, verbosity: 0 });
+  const document = await task.promise;
   const page = await document.getPage(1);
   const viewport = page.getViewport({ scale: Math.min(2, 1200 / Math.max(...page.view)) });
   const canvas = kit.createCanvas(Math.ceil(viewport.width), Math.ceil(viewport.height));
-  await page.render({ canvasContext: canvas.getContext("2d"), viewport }).promise;
-  await document.destroy();
+  await page.render({ canvas: null, canvasContext: canvas.getContext("2d"), viewport }).promise;
+  await task.destroy();
   return canvas;
 }
 

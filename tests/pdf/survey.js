@@ -1,0 +1,71 @@
+// `./dev test pdf FOLDER`: draws each PDF there to a server and to a recording, beside pdftoppm.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { connect } from "paintwire";
+import { drawPdf } from "paintwire/documents";
+import { render, snapshot, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
+import { writePng } from "../e2e/support/pictures.js";
+import { comparePage, referencePages } from "./poppler.js";
+
+const PAGES = 3;
+const MIN_MATCHING = 0.97;
+
+const [folder, filter = ""] = process.argv.slice(2);
+const names = readdirSync(folder).filter((name) => /\.pdf$/i.test(name) && name.match(filter));
+const server = await startServer();
+const recording = join(temporaryFolder(), "scene.pwr");
+
+/** The scene down to `bottom`, as `read` gets it once the file has been drawn to `target`. */
+async function draw(file, target, read, bottom) {
+  const session = await connect(target);
+  const { width, height } = await drawPdf(session, readFileSync(file));
+  await session.commit();
+  await session.close();
+  return read([`--rect=0,0,${width},${Math.min(height, bottom)}`]);
+}
+
+/** With PAINTWIRE_PICTURES, both pictures of each page that fails are written to that folder. */
+function keep(name, actual, expected) {
+  const pictures = process.env.PAINTWIRE_PICTURES;
+  if (pictures) writePng(join(pictures, `${name}.png`), actual);
+  if (pictures) writePng(join(pictures, `${name}.expected.png`), expected);
+}
+
+async function check(name) {
+  const file = join(folder, name);
+  const pages = referencePages(file, PAGES);
+  const bottom = pages.at(-1).top + pages.at(-1).picture.height;
+  const url = server.socketUrl("scene");
+  const scenes = [
+    await draw(file, url, (args) => snapshot(url, args), bottom),
+    await draw(file, { record: recording }, (args) => render(recording, args), bottom),
+  ];
+  const results = scenes.flatMap((scene) => pages.map((page) => comparePage(scene, page)));
+  const lost = new Set(results.flatMap((result) => result.lost));
+  const failed = results.findIndex((result) => !result.matches || result.lost.length > 0);
+  if (failed >= 0) {
+    const { actual, percentOff } = results[failed];
+    const words = lost.size > 0 ? `, and lost: ${[...lost].slice(0, 10).join(" ")}` : "";
+    console.log(
+      `${name}: ${percentOff.toFixed(1)}% of page ${(failed % pages.length) + 1} is off${words}`,
+    );
+    keep(name, actual, pages[failed % pages.length].picture);
+  }
+  return { matches: results.every((result) => result.matches), losesText: lost.size > 0 };
+}
+
+const results = [];
+for (const name of names) {
+  results.push(
+    await check(name).catch((error) => {
+      console.log(`${name}: ${error.message}`);
+      return { matches: false, losesText: true };
+    }),
+  );
+}
+await server.stop();
+const [matching, losing] = ["matches", "losesText"].map(
+  (key) => results.filter((result) => result[key]).length,
+);
+console.log(`Of ${names.length} files, ${matching} match pdftoppm, and ${losing} lose text.`);
+process.exit(names.length > 0 && matching >= MIN_MATCHING * names.length && losing === 0 ? 0 : 1);
