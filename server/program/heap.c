@@ -46,6 +46,7 @@ enum {
     MAX_IDLE_WORK = WINDOW_TIME / 100,
     MIN_EXCESS = 32 << 20, /* a smaller heap is not worth the faults */
     PRESSURE_DIVISOR = 64,
+    TOP_DIVISOR = 256,
 };
 
 /* The excess is what the process holds beyond what is charged. */
@@ -110,8 +111,19 @@ static void *watch_heap(void *user)
     return NULL;
 }
 
+/*
+ * malloc_trim leaves the free top of each thread's heap alone. Only free() returns that, past a
+ * threshold which by default rises to 64 MiB. Fixing it also fixes the one for mappings.
+ */
+static void bound_heap_tops(size_t high_water)
+{
+    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(high_water / TOP_DIVISOR, MIB, 64 * MIB));
+    mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+}
+
 struct pwr_heap_trimmer *pwr_heap_trimmer_start(struct pwr_budget *budget, size_t high_water)
 {
+    bound_heap_tops(high_water);
     struct pwr_heap_trimmer *trimmer = g_new(struct pwr_heap_trimmer, 1);
     *trimmer = (struct pwr_heap_trimmer){.budget = pwr_retain(budget),
                                          .high_water = (int64_t)MIN(high_water, INT64_MAX),
