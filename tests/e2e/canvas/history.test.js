@@ -303,6 +303,22 @@ describe("copies of canvases", () => {
     assert.equal(await edgeWidth(session.url), 0);
   });
 
+  test("are not needed for trails that fade for longer than the budget would hold", async (t) => {
+    const session = await tight.open(t);
+    const c = session.createCanvas(200, 200).getContext("2d");
+    Object.assign(c, { fillStyle: "#000" }).fillRect(0, 0, 200, 200);
+    for (let frame = 0; frame < 400; frame++) {
+      Object.assign(c, { fillStyle: "#00000020" }).fillRect(0, 0, 200, 200);
+      c.fillStyle = "#fffc";
+      for (let at = 0; at < 1000; at++) c.fillRect(50 + (at % 100), 50 + (frame % 100), 0.5, 0.5);
+      await session.commit();
+    }
+    const picture = await snapshot(session.url);
+    assert.deepEqual(pixelAt(picture, 5, 5), [0, 0, 0, 255]);
+    const [newest, older] = [149, 139].map((y) => pixelAt(picture, 100, y)[0]);
+    assert.ok(Math.abs(older - newest * (7 / 8) ** 10) < 4, `${newest} faded to ${older}`);
+  });
+
   test("keep shapes sharp in a session that holds over half of its budget", async (t) => {
     const session = await tight.open(t);
     const c = session.createCanvas(200, 200).getContext("2d");

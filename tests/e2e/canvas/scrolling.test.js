@@ -5,7 +5,7 @@ import { snapshot } from "../support/paintwire.js";
 import { compare } from "../support/pictures.js";
 import { sharedServer } from "./support/helpers.js";
 
-const [WIDTH, HEIGHT, STEP, FRAMES] = [120, 40, 6, 300];
+const [WIDTH, HEIGHT, STEP, FRAMES] = [120, 40, 6, 560];
 const PAPER = "#123";
 
 const fill = (c, fillStyle, ...rect) => Object.assign(c, { fillStyle }).fillRect(...rect);
@@ -111,7 +111,7 @@ describe("a canvas that copies itself", () => {
 
   test("to undo its previews keeps every stroke, and every erasure", async (t) => {
     const [undone, drawn] = [await open(t), await open(t)];
-    for (let stroke = 0; stroke < FRAMES; stroke++) {
+    for (let stroke = 0; stroke < FRAMES / 2; stroke++) {
       copyWhole(undone.scratch, undone.c, 0);
       fill(undone.c, "#0f08", 0, 0, 50, 30);
       copyWhole(undone.c, undone.scratch, 0);

@@ -1,5 +1,6 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
+import { Fades } from "../analysis/fades.js";
 import { flatten } from "../analysis/flatten.js";
 import { Occlusion } from "../analysis/occlusion.js";
 import { Detail, detailOf } from "../analysis/pixel-content.js";
@@ -220,11 +221,14 @@ export class DisplayList {
     this.#cull(new Repaints(), due, Infinity);
     if (this.#schedule.settlesFor(before, this.#load, budget)) return;
     this.#cull(new Occlusion(this.width, this.height), due, trialWords(before, budget));
+    // Rounding leaves faint traces of what has faded, so those go only to avoid a refusal.
+    if (due === Infinity && this.#nearsBudget())
+      this.#cull(new Fades(this.width, this.height), Infinity, Infinity);
     this.#schedule.passed(due, before, this.#load);
   }
 
   /** Looks at the newest `words`, but gives up if the newest `trialWords` hold nothing to drop. */
-  #cull(culler: Occlusion | Repaints, words: number, trialWords: number): void {
+  #cull(culler: Fades | Occlusion | Repaints, words: number, trialWords: number): void {
     let first = this.records.length;
     for (let left = words; first > 0 && this.#entries[first - 1].words <= left; )
       left -= this.#entries[--first].words;
