@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { needsCorpus } from "../../tests/e2e/support/corpus.js";
 import { paintwire, root } from "../../tests/e2e/support/paintwire.js";
 import { buildTarget } from "./support/measure.js";
-import { filter, seed, update } from "./support/options.js";
+import { filter, instructionSet, seed, update } from "./support/options.js";
 import { print, printHead, printRow, printTargets, takePrinted } from "./support/report.js";
 import { updateDocs } from "./update.js";
 
@@ -59,9 +59,9 @@ if (chosen.length === 0)
 if (update && (needsCorpus.skip || !chosen.every(({ whole }) => whole)))
   refuse("--update needs the corpus and whole suites, as with '^(native|pages)/'.");
 
-printHead("Machine", "Program", "Processor", "Cores", "Node", "Seed");
+printHead("Machine", "Program", "Processor", "Cores", "Raster's instructions", "Node", "Seed");
 const version = (await paintwire(["--version"])).stdout.trim();
-printRow(version, cpus()[0].model, cpus().length, process.versions.node, seed);
+printRow(version, cpus()[0].model, cpus().length, instructionSet, process.versions.node, seed);
 for (const { suite, run, rows } of chosen) {
   const start = performance.now();
   // One suite's failure does not cost the others' figures.

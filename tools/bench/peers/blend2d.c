@@ -1,21 +1,35 @@
 /* Blend2D's synchronous context, with compiled pipelines and its own calls for each shape. */
 #include <blend2d/blend2d.h>
 #include <glib.h>
+#include <math.h>
 
 #include "tools/bench/peers/peer.h"
+
+/* Blend2D has no glyph cache, so the peer keeps one, as a program that draws much text would. */
+#define SUBPIXEL_POSITIONS 4
+
+struct glyph_mask {
+    BLImageCore image;
+    BLPointI offset; /* from the glyph's origin, in whole pixels */
+};
+
+struct placed_glyph {
+    const BLImageCore *mask;
+    BLPointI corner;
+};
 
 struct prepared {
     BLObjectCore style; /* a gradient or a pattern, if the mark has one */
     BLCompOp blend;
     BLPathCore path;
-    BLFontCore font;
-    BLGlyphBufferCore glyphs;
+    GArray *glyphs; /* of struct placed_glyph */
 };
 
 static BLContextCore context;
 static BLImageCore texture;
 static BLFontFaceCore face;
 static struct prepared *prepared;
+static GHashTable *glyph_masks; /* NULL for a blank glyph */
 
 static uint32_t to_argb(struct color color)
 {
@@ -56,18 +70,66 @@ static void make_gradient(const struct gradient *gradient, BLGradientCore *resul
                                     to_argb(gradient->colors[i]));
 }
 
-/* Without kerning, like the others. */
-static void make_glyphs(const struct mark *mark, struct prepared *result)
+static struct glyph_mask *draw_glyph(const BLFontCore *font, uint32_t glyph, int position)
 {
-    bl_font_init(&result->font);
-    bl_font_create_from_face(&result->font, &face, (float)mark->font_size);
-    bl_glyph_buffer_init(&result->glyphs);
-    bl_glyph_buffer_set_text(&result->glyphs, mark->text, SIZE_MAX, BL_TEXT_ENCODING_UTF8);
-    bl_font_map_text_to_glyphs(&result->font, &result->glyphs, NULL);
-    bl_font_position_glyphs(&result->font, &result->glyphs);
-    const BLGlyphRun *run = bl_glyph_buffer_get_glyph_run(&result->glyphs);
-    bl_font_get_glyph_advances(&result->font, run->glyph_data, run->glyph_advance,
-                               run->placement_data, run->size);
+    BLPathCore outline;
+    BLBox box;
+    BLMatrix2D shift = {.m = {1, 0, 0, 1, (double)position / SUBPIXEL_POSITIONS, 0}};
+    bl_path_init(&outline);
+    bl_font_get_glyph_outlines(font, glyph, &shift, &outline, NULL, NULL);
+    if (bl_path_get_bounding_box(&outline, &box) || box.x0 >= box.x1)
+        return NULL;
+    struct glyph_mask *mask = g_new(struct glyph_mask, 1);
+    mask->offset = (BLPointI){(int)floor(box.x0), (int)floor(box.y0)};
+    bl_image_init_as(&mask->image, (int)ceil(box.x1) - mask->offset.x,
+                     (int)ceil(box.y1) - mask->offset.y, BL_FORMAT_A8);
+    BLContextCore painter;
+    bl_context_init_as(&painter, &mask->image, NULL);
+    bl_context_clear_all(&painter);
+    bl_context_fill_path_d_rgba32(&painter, &(BLPoint){-mask->offset.x, -mask->offset.y}, &outline,
+                                  UINT32_MAX);
+    bl_context_destroy(&painter);
+    return mask;
+}
+
+static const struct glyph_mask *find_glyph(const BLFontCore *font, uint32_t glyph, int position)
+{
+    char *key = g_strdup_printf("%f %u %d", bl_font_get_size(font), glyph, position);
+    if (!g_hash_table_contains(glyph_masks, key))
+        g_hash_table_insert(glyph_masks, key, draw_glyph(font, glyph, position));
+    return g_hash_table_lookup(glyph_masks, key);
+}
+
+/* Without kerning, like the others. */
+static GArray *place_glyphs(const struct mark *mark)
+{
+    BLFontCore font;
+    BLFontMatrix scale;
+    BLGlyphBufferCore buffer;
+    bl_font_init(&font);
+    bl_font_create_from_face(&font, &face, (float)mark->font_size);
+    bl_font_get_matrix(&font, &scale);
+    bl_glyph_buffer_init(&buffer);
+    bl_glyph_buffer_set_text(&buffer, mark->text, SIZE_MAX, BL_TEXT_ENCODING_UTF8);
+    bl_font_map_text_to_glyphs(&font, &buffer, NULL);
+
+    GArray *placed = g_array_new(false, false, sizeof(struct placed_glyph));
+    const uint32_t *glyphs = bl_glyph_buffer_get_content(&buffer);
+    double x = mark->x;
+    for (size_t i = 0; i < bl_glyph_buffer_get_size(&buffer); i++) {
+        int position = (int)lround(x * SUBPIXEL_POSITIONS);
+        const struct glyph_mask *mask = find_glyph(&font, glyphs[i], position % SUBPIXEL_POSITIONS);
+        if (mask) {
+            struct placed_glyph glyph = {&mask->image,
+                                         {position / SUBPIXEL_POSITIONS + mask->offset.x,
+                                          (int)lround(mark->y) + mask->offset.y}};
+            g_array_append_val(placed, glyph);
+        }
+        BLGlyphPlacement placement;
+        bl_font_get_glyph_advances(&font, &glyphs[i], sizeof *glyphs, &placement, 1);
+        x += placement.advance.x * scale.m[0];
+    }
+    return placed;
 }
 
 static void prepare_mark(const struct mark *mark, struct prepared *result)
@@ -83,7 +145,7 @@ static void prepare_mark(const struct mark *mark, struct prepared *result)
     if (mark->path)
         make_path(mark->path, &result->path);
     if (mark->text)
-        make_glyphs(mark, result);
+        result->glyphs = place_glyphs(mark);
 }
 
 void peer_prepare(const struct scene *scene, uint32_t *pixels)
@@ -93,7 +155,11 @@ void peer_prepare(const struct scene *scene, uint32_t *pixels)
                                4 * (intptr_t)scene->width, BL_DATA_ACCESS_RW, NULL, NULL);
     bl_image_init(&texture);
     bl_font_face_init(&face);
-    if (bl_context_init_as(&context, &target, NULL) ||
+    glyph_masks = g_hash_table_new(g_str_hash, g_str_equal);
+    const BLContextCreateInfo up_to_avx2 = {.flags = BL_CONTEXT_CREATE_FLAG_ISOLATED_JIT_RUNTIME |
+                                                     BL_CONTEXT_CREATE_FLAG_OVERRIDE_CPU_FEATURES,
+                                            .cpu_features = BL_RUNTIME_CPU_FEATURE_X86_AVX2};
+    if (bl_context_init_as(&context, &target, scene->only_avx2 ? &up_to_avx2 : NULL) ||
         bl_image_read_from_file(&texture, scene->texture_file, NULL) ||
         bl_font_face_create_from_file(&face, scene->font_file, BL_FILE_READ_NO_FLAGS))
         g_error("Blend2D cannot make its context, or read the texture or the font");
@@ -139,9 +205,12 @@ static void draw_shape(const struct mark *mark, const struct prepared *parts)
         draw_geometry(mark, parts, BL_GEOMETRY_TYPE_PATH, &parts->path);
         break;
     case SHAPE_TEXT:
-        bl_context_fill_glyph_run_d_rgba32(&context, &(BLPoint){mark->x, mark->y}, &parts->font,
-                                           bl_glyph_buffer_get_glyph_run(&parts->glyphs),
-                                           to_argb(mark->color));
+        for (guint i = 0; i < parts->glyphs->len; i++) {
+            const struct placed_glyph *glyph =
+                &g_array_index(parts->glyphs, struct placed_glyph, i);
+            bl_context_fill_mask_i_rgba32(&context, &glyph->corner, glyph->mask, NULL,
+                                          to_argb(mark->color));
+        }
         break;
     case SHAPE_IMAGE:
         bl_context_blit_scaled_image_d(&context, &rect, &texture, NULL);
@@ -153,7 +222,8 @@ void peer_draw(const struct scene *scene)
 {
     BLCompOp blend = BL_COMP_OP_SRC_OVER;
     bl_context_set_comp_op(&context, blend);
-    bl_context_clear_all(&context);
+    if (!scene->is_opaque)
+        bl_context_clear_all(&context);
     for (size_t i = 0; i < scene->mark_count; i++) {
         const struct mark *mark = &scene->marks[i];
         if (prepared[i].blend != blend) {

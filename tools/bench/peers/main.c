@@ -99,6 +99,8 @@ static struct scene read_scene(const json_t *object)
     const json_t *marks = json_object_get(object, "marks");
     struct scene scene = {.width = (int)number(object, "width"),
                           .height = (int)number(object, "height"),
+                          .is_opaque = json_is_true(json_object_get(object, "isOpaque")),
+                          .only_avx2 = g_strcmp0(string(object, "instructionSet"), "avx2") == 0,
                           .font_file = string(object, "font"),
                           .texture_file = string(object, "texture"),
                           .marks = g_new(struct mark, json_array_size(marks)),

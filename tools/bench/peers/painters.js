@@ -109,7 +109,7 @@ function canvasShape(context, mark, { image, Path2D }) {
   return mark.width ? context.stroke(outline) : context.fill(outline);
 }
 
-function drawWithCanvas2d(context, mark, props) {
+export function drawWithCanvas2d(context, mark, props) {
   const saves = mark.clip || mark.matrix || mark.blend || mark.blur || mark.shadow;
   if (saves) context.save();
   if (mark.clip) context.clip(new props.Path2D(mark.clip));
@@ -147,9 +147,9 @@ function drawWithCanvas2d(context, mark, props) {
 export async function scenePainter({ Canvas, loadImage, Path2D }) {
   const image = await loadImage(texturePng);
   const pattern = new Canvas(1, 1).getContext("2d").createPattern(image, "repeat");
-  return (canvas, { width, height, marks }) => {
+  return (canvas, { width, height, isOpaque, marks }) => {
     const context = canvas.getContext("2d");
-    context.clearRect(0, 0, width, height);
+    if (!isOpaque) context.clearRect(0, 0, width, height);
     for (const mark of marks) drawWithCanvas2d(context, mark, { image, pattern, Path2D });
   };
 }

@@ -44,6 +44,8 @@ struct mark {
 
 struct scene {
     int width, height;
+    bool is_opaque; /* its first mark covers it */
+    bool only_avx2; /* and no newer instructions */
     const char *font_file, *texture_file;
     struct mark *marks;
     size_t mark_count;
@@ -58,12 +60,12 @@ struct segment {
 bool segment_read(const char **text, struct segment *segment);
 
 /*
- * Not timed: makes every path, gradient, image and glyph run. `pixels` is the target, in rows of
+ * Not timed: makes every path, gradient, image and glyph mask. `pixels` is the target, in rows of
  * premultiplied ARGB words. Nothing is freed, as a process draws one scene.
  */
 void peer_prepare(const struct scene *scene, uint32_t *pixels);
 
-/* Clears the target and draws the scene. */
+/* Draws the scene, on a target that it first clears unless the scene is opaque. */
 void peer_draw(const struct scene *scene);
 
 const char *peer_version(void);

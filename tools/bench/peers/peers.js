@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { PNG } from "pngjs";
 import { root, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
 import { buildTarget } from "../support/measure.js";
+import { instructionSet } from "../support/options.js";
 import { FONT, texturePng } from "./painters.js";
 
 /** What each has no call for. Blend2D accepts dashes, but ignores them. */
@@ -12,12 +13,13 @@ const LACKS = {
   Blend2D: (mark) => mark.blur || mark.shadow || mark.clip || mark.dash || mark.blend === "Hue",
 };
 
-function timePeer(program, { width, height, marks }, runs) {
+function timePeer(program, { width, height, isOpaque, marks }, runs) {
   const folder = temporaryFolder();
   const [scene, texture, pixels] = ["scene", "texture", "pixels"].map((name) => join(folder, name));
   // Without an alpha channel, so that they take their paths for opaque images.
   writeFileSync(texture, PNG.sync.write(PNG.sync.read(texturePng), { colorType: 2 }));
-  writeFileSync(scene, JSON.stringify({ width, height, runs, font: FONT.file, texture, marks }));
+  const settings = { width, height, isOpaque, instructionSet, runs, font: FONT.file, texture };
+  writeFileSync(scene, JSON.stringify({ ...settings, marks }));
   const milliseconds = Number(execFileSync(program, [scene, pixels], { encoding: "utf8" }));
   const picture = { width, height, data: readFileSync(pixels) };
   rmSync(folder, { recursive: true });

@@ -1,4 +1,5 @@
-// Every generated scene, small and large, made afresh from the run's seed.
+// Every generated scene, small and large, made afresh from the run's seed; and the corpus's scenes.
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync } from "node:fs";
 import { extname, join } from "node:path";
 import { seededRandom } from "../../../tests/e2e/support/random.js";
@@ -19,7 +20,13 @@ const rowsOf = (names) =>
     names.map((scene) => ({ name: `${scene}, ${size}`, scene, size })),
   );
 
-export const allRows = () => rowsOf(Object.keys(makers));
+/** The corpus has each of these as a list of marks, with a size of its own. */
+const CORPUS_SCENES = process.env.PAINTWIRE_CORPUS ? ["osm-sf", "osm-chicago", "tiger"] : [];
+
+export const allRows = () => [
+  ...CORPUS_SCENES.map((scene) => ({ name: `${scene}, large`, scene, size: "large" })),
+  ...rowsOf(Object.keys(makers)),
+];
 
 /** Fewer, for the suites that take longer over each. */
 export const sampleRows = () => rowsOf(SAMPLE);
@@ -33,13 +40,20 @@ export function keepFile(name, file) {
   copyFileSync(file, join(keep, name.replace(/\W+/g, "-") + extname(file)));
 }
 
-/** A `width`, a `height`, the `marks`, and the `file` that Skia records of them. */
+function marksOf(name, size) {
+  if (!CORPUS_SCENES.includes(name))
+    return { ...SIZES[size], marks: makers[name]({ ...SIZES[size], random: seededRandom(seed) }) };
+  const file = join(process.env.PAINTWIRE_CORPUS, "scenes", `${name}.json.zst`);
+  return JSON.parse(execFileSync("zstd", ["-dc", file], { maxBuffer: 2 ** 30 }));
+}
+
+/** A `width`, a `height`, the `marks`, whether it `isOpaque`, and the `file` that Skia records. */
 export function makeScene(name, size) {
-  const frame = SIZES[size];
-  const marks = makers[name]({ ...frame, random: seededRandom(seed) });
-  const file = recordFile(frame, (canvas) => {
+  const { width, height, marks } = marksOf(name, size);
+  const file = recordFile({ width, height }, (canvas) => {
     for (const mark of marks) drawWithCanvasKit(canvas, mark);
   });
   keepFile(`${name} ${size}`, file);
-  return { ...frame, marks, file };
+  const isOpaque = `${marks[0].rect}` === `0,0,${width},${height}` && marks[0].color[3] === 255;
+  return { width, height, marks, isOpaque, file };
 }

@@ -5,7 +5,9 @@
 // may have a `color` (bytes), a `gradient`, a `pattern`, a stroke's `width` with `round` and
 // `dash`, a `blend` mode, a `shadow` or a `blur` (sigmas), a `clip` (SVG), a `matrix` and a
 // `smoothing`.
-import { anyColor, countFor, point, polyline, sentence } from "./parts.js";
+import { anyColor, countFor, grid, point, polyline, sentence } from "./parts.js";
+
+const BLACK = [0, 0, 0, 255];
 
 /** `count` is for a large frame. */
 function marks(count, make) {
@@ -55,6 +57,15 @@ function chart(width) {
     }));
 }
 
+/** About 50 samples to each column of pixels. */
+function noisyLine({ width, height, random }) {
+  const points = Array.from({ length: 52 * width }, (_, at) => [
+    at / 52,
+    height * (0.5 + 0.28 * Math.sin(at / 9000)) + random(160) - 80,
+  ]);
+  return [{ path: polyline(points), width: 2, color: [30, 90, 220, 255] }];
+}
+
 function turnedImage({ x, y, random }) {
   const angle = random(2 * Math.PI);
   const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
@@ -82,25 +93,41 @@ const card = ({ x, y }, width = 240, height = 160) => [
   height,
 ];
 
-function shadedCards(kind) {
-  return marks(300, (place) => ({
-    rect: card(place),
-    gradient: {
-      kind,
-      x: place.x,
-      y: place.y,
-      radius: 120,
-      colors: [0, 0, 0].map(() => place.color()),
-    },
-  }));
+function gradientAt({ x, y, color }, kind, alpha) {
+  return { kind, x, y, radius: 120, colors: [0, 0, 0].map(() => color(alpha)) };
 }
+
+const shadedCards = (kind) =>
+  marks(300, (place) => ({ rect: card(place), gradient: gradientAt(place, kind) }));
 
 const pictures = (count, width, smoothing) =>
   marks(count, (place) => ({ image: card(place, width, width).map(Math.round), smoothing }));
 const blended = (blend) => marks(300, (place) => ({ rect: card(place), radius: 20, blend }));
 
+/** The shapes of Blend2D's own benchmark: corners anywhere in a square, so polygons cross themselves. */
+function shapesOfSize(size, count) {
+  const polygon = (corners, { x, y, random }) => {
+    const corner = () => [x + random(size) - size / 2, y + random(size) - size / 2];
+    return `${polyline(Array.from({ length: corners }, corner))}Z`;
+  };
+  return {
+    [`${size} px squares`]: marks(count, (place) => ({ rect: card(place, size, size) })),
+    [`${size} px triangles`]: marks(count, (place) => ({ path: polygon(3, place) })),
+    [`${size} px 20-gons`]: marks(count / 4, (place) => ({ path: polygon(20, place) })),
+    [`${size} px stroked triangles`]: marks(count / 2, (place) => ({
+      path: polygon(3, place),
+      width: 2,
+    })),
+  };
+}
+
 export const markScenes = {
   rects: marks(3000, (place) => ({ rect: card(place, 90, 50) })),
+  "thin rects": marks(200_000, ({ x, y, random }) => ({
+    rect: [x, y, 1 + random(3), 4 + random(30)],
+  })),
+  "heat map": (frame) =>
+    grid(frame, 4, 4, (x, y) => [{ rect: [x, y, 4, 4], color: anyColor(frame.random, 255) }]),
   "rounded rects": marks(3000, (place) => ({ rect: card(place, 90, 50), radius: 10 })),
   "rounded borders": marks(3000, (place) => ({
     rect: card(place, 90, 50),
@@ -109,6 +136,7 @@ export const markScenes = {
   })),
   circles: marks(30_000, ({ x, y }) => ({ circle: [x, y, 4] })),
   paths: marks(3000, (place) => ({ path: blob(place, 120) })),
+  "large paths": marks(1000, (place) => ({ path: blob(place, 280) })),
   "tiny paths": marks(30_000, (place) => ({ path: blob(place, 16) })),
   "stroked paths": marks(3000, (place) => ({ path: blob(place, 80), width: 3, round: true })),
   curves: marks(400, (place) => ({ path: curve(place), width: 1.5 + place.random(4) })),
@@ -119,6 +147,7 @@ export const markScenes = {
   })),
   "chart lines": chart(1.5),
   "chart hairlines": chart(1),
+  "noisy line": noisyLine,
   clips: marks(1000, (place) => ({ clip: blob(place, 160), rect: card(place, 140, 80) })),
   "linear gradients": shadedCards("linear"),
   "radial gradients": shadedCards("radial"),
@@ -133,10 +162,20 @@ export const markScenes = {
     color: place.color(255),
     shadow: 8,
   })),
+  "gradients' shadows": marks(200, (place) => ({
+    rect: card(place),
+    radius: 12,
+    gradient: gradientAt(place, "linear", 255),
+    shadow: 8,
+  })),
   "blur filters": marks(40, (place) => ({ path: blob(place, 400), blur: 12 })),
-  "enlarged images": pictures(40, 600, "low"),
+  "enlarged images": (frame) =>
+    grid(frame, 600, 600, (x, y) => [{ image: [x, y, 600, 600], smoothing: "low", color: BLACK }]),
   "mipmapped images": pictures(1000, 56, "medium"),
   "turned images": marks(60, turnedImage),
   text: text(15),
   headlines: text(56),
+  ...shapesOfSize(8, 40_000),
+  ...shapesOfSize(32, 12_000),
+  ...shapesOfSize(256, 800),
 };

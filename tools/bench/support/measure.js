@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { paintwire, root, temporaryFolder } from "../../../tests/e2e/support/paintwire.js";
 import { compare, readPng } from "../../../tests/e2e/support/pictures.js";
+import { instructionSet } from "./options.js";
 
 const MIN_RUNS = 3;
 const MAX_RUNS = 50;
@@ -55,7 +56,13 @@ export function middleOf(values) {
 export async function timeRender(input, runs, { threads = 1, backend = "cpu" } = {}) {
   const file = join(temporaryFolder(), "picture.png");
   const options = ["--backend", backend, "--threads", threads, "--repeat", runs + 1, "-o", file];
-  const { stdout } = await paintwire(["render", input, ...options]);
+  const { stdout } = await paintwire([
+    "render",
+    input,
+    "--instruction-set",
+    instructionSet,
+    ...options,
+  ]);
   const [, wall, milliseconds] = /fastest ([\d.]+) ms.*least CPU ([\d.]+) ms/.exec(stdout);
   const picture = readPng(file);
   rmSync(file);

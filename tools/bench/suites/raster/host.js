@@ -2,36 +2,23 @@
 import { join } from "node:path";
 import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
 import { snapshot, startServer } from "../../../../tests/e2e/support/paintwire.js";
-import { seededRandom } from "../../../../tests/e2e/support/random.js";
-import { FRAME, recordFile } from "../../peers/canvaskit.js";
-import { drawWithCanvasKit } from "../../peers/painters.js";
+import { FRAME } from "../../peers/canvaskit.js";
 import { makeScene } from "../../scenes/index.js";
-import { anyColor, polyline } from "../../scenes/parts.js";
 import { publishScene, recordScene, timeView } from "../../support/cold_view.js";
 import { disagreement, geometricMean, middleOf } from "../../support/measure.js";
-import { seed } from "../../support/options.js";
 import * as report from "../../support/report.js";
 
 const { figure, kilobytes, printHead, printRow, ratioTarget, speedUp } = report;
 
-function recordMarks(make) {
-  const marks = [{ rect: [0, 0, FRAME.width, FRAME.height], color: [255, 255, 255, 255] }];
-  return recordFile(FRAME, (canvas) => {
-    for (const mark of marks.concat(make(seededRandom(seed)))) drawWithCanvasKit(canvas, mark);
-  });
-}
-
-const denseRects = (random) =>
-  Array.from({ length: 200_000 }, () => ({
-    rect: [random(FRAME.width), random(FRAME.height), 1 + random(3), 4 + random(30)],
-    color: anyColor(random),
-  }));
-
-function noisyLine(random) {
-  const height = (at) => 540 + 300 * Math.sin(at / 9000) + random(160) - 80;
-  const points = Array.from({ length: 100_000 }, (_, at) => [(at * FRAME.width) / 1e5, height(at)]);
-  return [{ path: polyline(points), width: 2, color: [30, 90, 220, 255] }];
-}
+const GENERATED = [
+  "map",
+  "roads",
+  "paths",
+  "scatter plot",
+  "chart lines",
+  "noisy line",
+  "thin rects",
+];
 
 export function rows() {
   const corpus = process.env.PAINTWIRE_CORPUS;
@@ -40,12 +27,7 @@ export function rows() {
       name,
       input: () => join(corpus, "scenes", `${name}.skp.zst`),
     })),
-    ...["map", "roads", "paths", "scatter plot", "chart lines"].map((name) => ({
-      name,
-      input: () => makeScene(name, "large").file,
-    })),
-    { name: "noisy line", input: () => recordMarks(noisyLine) },
-    { name: "dense rects", input: () => recordMarks(denseRects) },
+    ...GENERATED.map((name) => ({ name, input: () => makeScene(name, "large").file })),
     ...corpusPages().map(({ name, folder }) => ({ name, input: () => folder, isPage: true })),
   ];
 }

@@ -1,8 +1,12 @@
 // Generated scenes, beside native Skia (@napi-rs/canvas) and Blend2D.
+import { join } from "node:path";
+import * as paintwire from "paintwire";
+import { temporaryFolder } from "../../../../tests/e2e/support/paintwire.js";
+import { drawWithCanvas2d } from "../../peers/painters.js";
 import { installedPeers } from "../../peers/peers.js";
 import { timeBestSkia } from "../../peers/skia.js";
 import { allRows, makeScene, sceneTitle } from "../../scenes/index.js";
-import { geometricMean, timeRender, worstDisagreement } from "../../support/measure.js";
+import { geometricMean, middleOf, timeRender, worstDisagreement } from "../../support/measure.js";
 import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support/report.js";
 
 /** The least speed-ups that we aim for: the geometric mean, and on any one scene. */
@@ -10,12 +14,24 @@ const TARGETS = { Skia: [4, 2], Blend2D: [2, 1] };
 
 export const rows = allRows;
 
+/** A Skia picture would give a gradient's shadow as a blurred shape, and so do our work for us. */
+async function inputOf(scene) {
+  if (!scene.marks.some((mark) => mark.shadow && mark.gradient)) return scene.file;
+  const file = join(temporaryFolder(), "scene.pwr");
+  const session = await paintwire.connect({ record: file });
+  const canvas = session.createCanvas(scene.width, scene.height);
+  for (const mark of scene.marks) drawWithCanvas2d(canvas.getContext("2d"), mark, paintwire);
+  await session.commit();
+  await session.close();
+  return file;
+}
+
 /** Prints a row, and gives the speed-up over Skia and over each peer, or null. */
 async function race({ scene: name, size }, peers) {
   const scene = makeScene(name, size);
   const skia = timeBestSkia(scene);
   const others = [skia, ...peers.map((peer) => peer.time(scene, skia.runs))];
-  const ours = await timeRender(scene.file, skia.runs);
+  const ours = await timeRender(await inputOf(scene), skia.runs);
   const ratios = others.map((other) => other && other.milliseconds / ours.milliseconds);
   printRow(
     name,
@@ -29,7 +45,7 @@ async function race({ scene: name, size }, peers) {
 }
 
 function printSummary(peers, results) {
-  const headings = ["Peer", "Scenes", "Speed-up, geometric mean", "Least", "Which is"];
+  const headings = ["Peer", "Scenes", "Speed-up, geometric mean", "Median", "Least", "Which is"];
   printHead("Scenes by peer", ...headings);
   for (const [at, { name, version }] of peers.entries()) {
     const drawn = results.filter(({ ratios }) => ratios[at]);
@@ -37,7 +53,12 @@ function printSummary(peers, results) {
     const ratios = drawn.map((result) => result.ratios[at]);
     const [mean, least] = [geometricMean(ratios), Math.min(...ratios)];
     const worst = drawn[ratios.indexOf(least)].name;
-    printRow(`${name} ${version}`, drawn.length, speedUp(mean), speedUp(least), worst);
+    printRow(
+      `${name} ${version}`,
+      drawn.length,
+      ...[mean, middleOf(ratios), least].map(speedUp),
+      worst,
+    );
     ratioTarget(`Raster beside ${name}, geometric mean`, TARGETS[name][0], mean);
     ratioTarget(`Raster beside ${name}, worst scene`, TARGETS[name][1], least);
   }
