@@ -39,6 +39,7 @@ void pwr_rasterizer_destroy(struct pwr_rasterizer *rasterizer)
     g_ptr_array_unref(rasterizer->spare_canvases);
     g_ptr_array_unref(rasterizer->spare_buffers);
     g_free(rasterizer->found.items);
+    pwr_culled_path_finish(&rasterizer->culled);
     pwr_path_flattener_finish(&rasterizer->flattener);
     pwr_edges_finish(&rasterizer->edges);
     pwr_scanner_finish(&rasterizer->scanner);

@@ -116,7 +116,8 @@ void pwr_settings_complete(struct pwr_settings *settings)
         settings->threads = usable_processors();
 
     /* The last quarter is for scratch memory, and for what no budget sees, such as stacks. */
-    settings->memory_bytes = unless_set(settings->memory_bytes, memory_beside(settings->backend_bytes) / 4 * 3);
+    settings->memory_bytes =
+        unless_set(settings->memory_bytes, memory_beside(settings->backend_bytes) / 4 * 3);
     settings->scratch_bytes =
         unless_set(settings->scratch_bytes, MAX(settings->memory_bytes / 4, MIN_SCRATCH));
     size_t tiles = unless_set(settings->tile_bytes, settings->memory_bytes / 5);

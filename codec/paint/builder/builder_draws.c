@@ -9,6 +9,14 @@
 #define SHADOW_FILTER_SIZE                                                                         \
     (3 * (sizeof(struct pwr_image_filter) + 8) + sizeof(struct pwr_color_filter))
 
+/* A shadow takes only the alpha of the paint, so such a shader casts that of a flat colour. */
+static bool has_one_alpha(const struct pwr_shader *shader)
+{
+    struct pwr_matrix inverse;
+    return pwr_shader_is_gradient(shader) && pwr_gradient_has_one_alpha(&shader->gradient) &&
+           pwr_gradient_fills_plane(shader) && pwr_matrix_invert(&shader->matrix, &inverse);
+}
+
 /* True if blurring the draw's coverage gives its shadow. */
 static bool shadow_is_mask_blur(const struct pwr_draw *draw)
 {
@@ -17,8 +25,9 @@ static bool shadow_is_mask_blur(const struct pwr_draw *draw)
     bool keeps_circles = (m->a == m->d && m->b == -m->c) || (m->a == -m->d && m->b == m->c);
     bool is_coverage = (draw->kind == PWR_DRAW_SHAPE && !pwr_shape_is_unbounded(&draw->shape)) ||
                        (draw->kind == PWR_DRAW_TEXT && !draw->text.blob->has_images);
-    return is_coverage && keeps_circles && !paint->shader && !paint->color_filter &&
-           paint->mask_blur.sigma == 0 && !pwr_blend_mode_is_unbounded(paint->blend_mode);
+    return is_coverage && keeps_circles && (!paint->shader || has_one_alpha(paint->shader)) &&
+           !paint->color_filter && paint->mask_blur.sigma == 0 &&
+           !pwr_blend_mode_is_unbounded(paint->blend_mode);
 }
 
 static void place_blurred_shadow(struct pwr_record_builder *builder, struct pwr_draw draw,
@@ -30,6 +39,9 @@ static void place_blurred_shadow(struct pwr_record_builder *builder, struct pwr_
     struct pwr_paint paint = *draw.paint;
     paint.color = shadow->color;
     paint.color.alpha *= draw.paint->color.alpha;
+    if (paint.shader)
+        paint.color.alpha *= paint.shader->gradient.stops[0].color.alpha;
+    paint.shader = NULL;
     paint.mask_blur.style = PWR_BLUR_NORMAL;
     paint.mask_blur.sigma = (float)MIN(shadow->sigma / pwr_matrix_largest_scale(&matrix), PWR_FAR);
 

@@ -13,6 +13,23 @@ static void finish_shader(void *object)
         pwr_release(shader->record.link.record);
 }
 
+bool pwr_gradient_has_one_alpha(const struct pwr_gradient *gradient)
+{
+    for (uint32_t i = 0; i < gradient->stop_count; i++)
+        if (gradient->stops[i].color.alpha != gradient->stops[0].color.alpha)
+            return false;
+    return true;
+}
+
+bool pwr_gradient_fills_plane(const struct pwr_shader *gradient)
+{
+    const struct pwr_gradient *circles = &gradient->gradient;
+    /* Unless one circle lies well inside the other, they sweep only a cone. */
+    bool nested = hypotf(circles->end.x - circles->start.x, circles->end.y - circles->start.y) <
+                  0.99F * fabsf(circles->end_radius - circles->start_radius);
+    return gradient->tile_x != PWR_TILE_DECAL && (gradient->kind != PWR_SHADER_CONICAL || nested);
+}
+
 struct pwr_shader *pwr_shader_create(const struct pwr_shader *model)
 {
     size_t stops_size = pwr_shader_is_gradient(model)

@@ -136,6 +136,11 @@ static inline bool pwr_shader_is_gradient(const struct pwr_shader *shader)
     return shader->kind >= PWR_SHADER_LINEAR && shader->kind <= PWR_SHADER_SWEEP;
 }
 
+bool pwr_gradient_has_one_alpha(const struct pwr_gradient *gradient);
+
+/* False if the gradient leaves some points unpainted. */
+bool pwr_gradient_fills_plane(const struct pwr_shader *gradient);
+
 /* The record that the shader repeats, or NULL. Accepts NULL. */
 static inline const struct pwr_record *pwr_shader_record(const struct pwr_shader *shader)
 {

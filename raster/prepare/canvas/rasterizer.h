@@ -4,6 +4,7 @@
 #include "raster/cache/object_cache.h"
 #include "raster/cpu/instruction_set.h"
 #include "raster/geometry/path_flattener.h"
+#include "raster/geometry/path_index.h"
 #include "raster/prepare/canvas/dispatches.h"
 #include "raster/prepare/canvas/flat_run.h"
 #include "raster/prepare/canvas/tile_params.h"
@@ -32,6 +33,7 @@ struct pwr_rasterizer {
     GPtrArray *spare_canvases;
     GPtrArray *spare_buffers;
     pwr_item_list found; /* a stack of the index queries that are being walked */
+    struct pwr_culled_path culled;
     struct pwr_path_flattener flattener;
     struct pwr_edges edges;
     struct pwr_scanner scanner;

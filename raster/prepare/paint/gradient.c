@@ -119,14 +119,6 @@ static uint32_t write_stops(struct pwr_canvas *canvas, const struct pwr_gradient
     return count;
 }
 
-static bool has_one_alpha(const struct pwr_gradient *gradient)
-{
-    for (uint32_t i = 0; i < gradient->stop_count; i++)
-        if (gradient->stops[i].color.alpha != gradient->stops[0].color.alpha)
-            return false;
-    return true;
-}
-
 static uint32_t dither_phase(double origin)
 {
     return (uint32_t)(origin - 8 * floor(origin / 8)) & 7;
@@ -155,7 +147,7 @@ struct pwr_shading pwr_shading_gradient(struct pwr_canvas *canvas, const struct 
         words[GRADIENT_SHAPE + i].real = (float)layout.shape[i];
 
     /* Under one alpha, it makes no difference when the colours are premultiplied. */
-    bool even = has_one_alpha(gradient);
+    bool even = pwr_gradient_has_one_alpha(gradient);
     bool straight = !gradient->premultiplied && !even;
     bool opaque = even && gradient->stops[0].color.alpha == 1;
     struct pwr_color first_color = stop_color(gradient, 0, straight);

@@ -13,6 +13,9 @@
 #define MAX_CACHED_STROKE_WIDTH 256   /* pixels wide */
 #define MAX_CACHED_DASHES 100000
 
+/* A path with this many verbs is culled to each tile, and never flattened whole. */
+#define MIN_INDEXED_VERBS 2048
+
 /* In flattened points: about what it costs to cache a polygon and find it again. */
 #define CACHING_COST 100
 
@@ -101,6 +104,32 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
         pwr_object_cache_add(cache, &key, sizeof key, cached, cached->size);
     }
     return cached;
+}
+
+/* Dashes depend on all that comes before them, and a stroke with its fill on the total area. */
+static bool is_worth_culling(const struct pwr_outline *outline,
+                             const struct pwr_flatten_params *params)
+{
+    return outline->verb_count >= MIN_INDEXED_VERBS && !params->stroke.dash &&
+           params->style != PWR_STYLE_STROKE_AND_FILL;
+}
+
+static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
+                 const struct pwr_flatten_params *params, struct pwr_outline *outline)
+{
+    struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
+    const uint64_t *key = &path->object.serial;
+    struct pwr_path_index *index = pwr_object_cache_find(cache, key, sizeof *key);
+    if (!index) {
+        size_t size = pwr_path_index_size(outline);
+        pwr_scratch_borrow(size);
+        if (pwr_scratch_exhausted)
+            return;
+        index = pwr_path_index_create(outline);
+        pwr_object_cache_add(cache, key, sizeof *key, index, size);
+    }
+    *outline = pwr_path_cull(outline, index, &params->matrix, params->visible, &rasterizer->culled);
+    pwr_release(index);
 }
 
 /* What the canvas shows, in the shape's units, with room for a stroke that comes from outside. */
@@ -205,8 +234,10 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
 
     const struct pwr_cached_polygon *cached = NULL;
-    if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
-        is_worth_caching(&outline, &params, pixels, style->repeated)) {
+    if (!is_all_visible && !style->repeated && is_worth_culling(&outline, &params)) {
+        cull(rasterizer, shape->path, &params, &outline);
+    } else if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
+               is_worth_caching(&outline, &params, pixels, style->repeated)) {
         struct pwr_flatten_params whole = params;
         whole.visible = PWR_BOX_EVERYTHING;
         whole.exact = true;

@@ -1,0 +1,34 @@
+/*
+ * The bounds of runs of a long path's verbs, and of runs of those. With them a tile flattens and
+ * strokes only the part of the path that it shows, at any scale.
+ */
+#pragma once
+
+#include "codec/base/array.h"
+#include "codec/paint/model/path.h"
+#include "raster/geometry/vector.h"
+
+/* A counted object. */
+struct pwr_path_index;
+
+struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline);
+size_t pwr_path_index_size(const struct pwr_outline *outline);
+
+/* Scratch memory. Zeroed is ready for use. */
+struct pwr_culled_path {
+    PWR_ARRAY(uint8_t) verbs;
+    PWR_ARRAY(struct pwr_point) points;
+    PWR_ARRAY(float) weights;
+};
+
+void pwr_culled_path_finish(struct pwr_culled_path *culled);
+
+/*
+ * An outline whose fill and undashed stroke are those of `outline` within `visible`, which is in
+ * the units that `matrix` maps to, and allows for the stroke's reach. It lasts until the next use
+ * of `culled`.
+ */
+struct pwr_outline pwr_path_cull(const struct pwr_outline *outline,
+                                 const struct pwr_path_index *index,
+                                 const struct pwr_matrix *matrix, struct pwr_box visible,
+                                 struct pwr_culled_path *culled);
