@@ -16,6 +16,9 @@
 /* A pixel's area is kept in this many bits. It wraps round only where contours overlap. */
 #define AREA_BITS 18
 
+/* Fewer ends than this are one pass of the path through a pixel. */
+#define MIN_OVERLAP_ENDS 3
+
 /* A count of ends beyond this makes no further difference. */
 #define MAX_ENDS 8192
 
@@ -176,8 +179,7 @@ FUNCTION Int coverage_of(Int winding, bool even_odd)
 {
     if (even_odd)
         winding = ((winding + PWR_EDGE_ONE) & (2 * PWR_EDGE_ONE - 1)) - PWR_EDGE_ONE;
-    Int inside = min_int(abs_int(winding), PWR_EDGE_ONE);
-    return ((inside << 8) - inside + PWR_EDGE_ONE / 2) >> PWR_EDGE_BITS;
+    return scale_rounded(min_int(abs_int(winding), PWR_EDGE_ONE), 255 << (15 - PWR_EDGE_BITS));
 }
 
 /*
@@ -189,32 +191,49 @@ FUNCTION Int coverage_of(Int winding, bool even_odd)
 FUNCTION Int ends_of_overlap(Int entering, bool even_odd)
 {
     Int ends_to_leave = min_int(abs_int(entering) >> (PWR_EDGE_BITS - 1), MAX_ENDS);
-    return even_odd ? ints(3) : max_int(ends_to_leave, 3);
+    return even_odd ? ints(MIN_OVERLAP_ENDS) : max_int(ends_to_leave, MIN_OVERLAP_ENDS);
 }
 
-/* Where the path meets the pixel's top, the winding there steps away from its mean. */
-FUNCTION Int step_along_top(int point, Mask right_of_it)
+/* What all samples need to know of a piece. */
+STRUCT(SampledPiece)
 {
-    int on_top = point >> POINT_SHIFT == 0 ? -1 : 0;
-    return ((point & 0xffff) - PWR_EDGE_ONE + int_where(right_of_it, PWR_EDGE_ONE)) & on_top;
+    Int from, from_x, to_x;
+    Int normal;             /* as a point; it points down */
+    Int from_step, to_step; /* PWR_EDGE_ONE if that end is on the pixel's top, or else 0 */
+    Int at_left;            /* what it adds at the pixel's left side */
+};
+
+/* Where the path meets the pixel's top, the winding there steps away from its mean. */
+FUNCTION SampledPiece begin_sampling(Int from, Int to)
+{
+    SampledPiece piece;
+    piece.from = from;
+    piece.from_x = from & 0xffff;
+    piece.to_x = to & 0xffff;
+    Int run = piece.to_x - piece.from_x;
+    Int rise = (to >> POINT_SHIFT) - (from >> POINT_SHIFT);
+    piece.normal = (select_int(run < 0, rise, -rise) & 0xffff) | abs_int(run) << POINT_SHIFT;
+    Mask from_top = from >> POINT_SHIFT == 0;
+    Mask to_top = to >> POINT_SHIFT == 0;
+    piece.from_step = int_where(from_top, PWR_EDGE_ONE);
+    piece.to_step = int_where(to_top, PWR_EDGE_ONE);
+    piece.at_left = int_where(to_top, piece.to_x - PWR_EDGE_ONE) -
+                    int_where(from_top, piece.from_x - PWR_EDGE_ONE);
+    return piece;
 }
 
 /*
  * What a piece adds to the winding at a sample, which starts as the mean along the pixel's top.
  * Each row of a 16 by 16 grid has one sample. No two share a column, and none crowd a diagonal.
  */
-FUNCTION Int sample_change(Int number, int from, int to)
+FUNCTION Int sample_change(Int number, SampledPiece piece)
 {
     Int x = (2 * ((3 + 7 * number) & (SAMPLES - 1)) + 1) * (PWR_EDGE_ONE / (2 * SAMPLES));
     Int y = (2 * number + 1) * (PWR_EDGE_ONE / (2 * SAMPLES));
-    float run = FLOAT((to & 0xffff) - (from & 0xffff));
-    float rise = FLOAT((to >> POINT_SHIFT) - (from >> POINT_SHIFT));
-    Mask after_from = x > (from & 0xffff);
-    Mask after_to = x > (to & 0xffff);
-    Float side = to_float(y - (from >> POINT_SHIFT)) * run - to_float(x - (from & 0xffff)) * rise;
-    Int passed = int_where(after_from, PWR_EDGE_ONE) - int_where(after_to, PWR_EDGE_ONE);
-    return int_where(side * run > 0.0F, passed) - step_along_top(from, after_from) +
-           step_along_top(to, after_to);
+    Int below =
+        int_where(dot_halves(piece.normal, piece.from, x | y << POINT_SHIFT) > 0, PWR_EDGE_ONE);
+    return piece.at_left + int_where(x > piece.from_x, below - piece.from_step) -
+           int_where(x > piece.to_x, below - piece.to_step);
 }
 
 /* Of the samples so far: how many are inside, and how far their windings are from the first's. */

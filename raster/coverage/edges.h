@@ -18,6 +18,7 @@ struct pwr_scan_style {
     enum pwr_fill_rule rule; /* of a fill */
     enum pwr_cap cap;        /* of a hairline, which is lengthened by what its caps would cover */
     int32_t gain;            /* of a hairline: its width in 1/255 of a pixel, used as coverage */
+    bool convex;             /* of a nonzero fill: it has no overlaps to look for */
 };
 
 /* All that the scanner needs. It only reads them, so they can be stored and scanned again. */

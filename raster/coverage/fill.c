@@ -3,6 +3,9 @@
 
 #define LINE_CELLS 8
 
+/* Overlaps need the pieces again. Those after this many are cut a second time, to bound memory. */
+#define MAX_KEPT_PIECES (1 << 19)
+
 struct sweep {
     struct pwr_scanner *scanner;
     const struct pwr_edges *edges;
@@ -32,45 +35,64 @@ FUNCTION Int winding_below(Int entering, Pairs cells)
     return entering + cells.first;
 }
 
-FUNCTION uint32_t overlap_bits(Int entering, Pairs cells, bool even_odd)
+/* What tells the overlaps among some rows of a block. */
+STRUCT(Passes)
 {
-    return bits_at_least(upper_half(cells) & ENDS_MASK, ends_of_overlap(entering, even_odd));
+    int32_t entering[BLOCK_PIXELS], ends[BLOCK_PIXELS];
+    uint32_t crowded_rows; /* with a pixel that the path passes through more than once */
+};
+
+FUNCTION void find_overlaps(const struct sweep *sweep, const Passes *passes, uint32_t cell,
+                            uint32_t mask_byte, bool even_odd)
+{
+    for (uint32_t rows = passes->crowded_rows; rows; rows &= rows - 1) {
+        uint32_t row = BLOCK_SIZE * (uint32_t)__builtin_ctz(rows);
+        uint32_t bits = 0;
+        for (uint32_t x = 0; x < BLOCK_SIZE; x += LANES)
+            bits |= bits_at_least(load_lanes(passes->ends + row + x),
+                                  ends_of_overlap(load_lanes(passes->entering + row + x), even_odd))
+                    << x;
+        for (; bits; bits &= bits - 1) {
+            uint32_t at = row + (uint32_t)__builtin_ctz(bits);
+            add_overlap(sweep->scanner, cell + at, mask_byte + at, passes->entering[at]);
+        }
+    }
 }
 
-/* Writes `rows` rows of the mask, and empties their cells. Notes overlaps if it `is_wanted`. */
+/* Writes `rows` rows of the mask, and empties their cells. */
 FUNCTION void sweep_rows(const struct sweep *sweep, Windings *windings, uint32_t cell,
-                         uint32_t mask_byte, int rows, bool even_odd, bool is_wanted)
+                         uint32_t mask_byte, int rows, bool even_odd, bool notes_overlaps)
 {
     uint64_t *cells = sweep->scanner->cells + cell;
     uint8_t *mask = (uint8_t *)sweep->masks->items + mask_byte;
-    int32_t flip = sweep->flip;
-    int32_t entering[BLOCK_PIXELS];
-    uint16_t overlaps[BLOCK_SIZE];
-    uint32_t overlap_rows = 0;
+    uint8_t flip = sweep->flip;
+    Passes passes;
+    uint32_t crowded_rows = 0;
     Windings running = *windings;
     for (int row = 0; row < rows; row++) {
-        uint32_t row_overlaps = 0;
+        Int coverage[SLOTS_PER_ROW];
+        Mask crowded = ints(0);
         for (int slot = 0; slot < SLOTS_PER_ROW; slot++) {
             int at = row * BLOCK_SIZE + slot * LANES;
             Pairs found = load_pairs(cells + at);
             store_pairs(cells + at, (Pairs){ints(0), ints(0)});
             Int winding = running.slots[slot];
-            store_lanes(entering + at, winding);
-            store_bytes(mask + at, coverage_of(winding_within(winding, found), even_odd) ^ flip);
-            row_overlaps |= overlap_bits(winding, found, even_odd) << slot * LANES;
+            coverage[slot] = coverage_of(winding_within(winding, found), even_odd);
             running.slots[slot] = winding_below(winding, found);
+            if (notes_overlaps) {
+                Int ends = upper_half(found) & ENDS_MASK;
+                store_lanes(passes.entering + at, winding);
+                store_lanes(passes.ends + at, ends);
+                crowded |= MIN_OVERLAP_ENDS - 1 - ends;
+            }
         }
-        overlaps[row] = (uint16_t)row_overlaps;
-        overlap_rows |= (uint32_t)(row_overlaps != 0) << row;
+        store_byte_row(mask + row * BLOCK_SIZE, coverage, flip);
+        crowded_rows |= (uint32_t)any_lane(crowded < 0) << row;
     }
     *windings = running;
-    for (overlap_rows &= -is_wanted; overlap_rows; overlap_rows &= overlap_rows - 1) {
-        uint32_t row = (uint32_t)__builtin_ctz(overlap_rows);
-        for (uint32_t bits = overlaps[row]; bits; bits &= bits - 1) {
-            uint32_t at = row * BLOCK_SIZE + (uint32_t)__builtin_ctz(bits);
-            add_overlap(sweep->scanner, cell + at, mask_byte + at, entering[at]);
-        }
-    }
+    passes.crowded_rows = crowded_rows;
+    if (notes_overlaps)
+        find_overlaps(sweep, &passes, cell, mask_byte, even_odd);
 }
 
 /* Above and below the rows that edges touch, a block's winding is the same everywhere. */
@@ -85,10 +107,12 @@ FUNCTION void sweep_block(const struct sweep *sweep, Windings *windings, uint32_
 
     uint32_t cell = block * BLOCK_PIXELS + (uint32_t)first * BLOCK_SIZE;
     uint32_t mask_byte = 4 * start + (uint32_t)(first - top) * BLOCK_SIZE;
-    if (sweep->even_odd)
-        sweep_rows(sweep, windings, cell, mask_byte, end - first, true, is_wanted);
+    if (!is_wanted || sweep->edges->style.convex)
+        sweep_rows(sweep, windings, cell, mask_byte, end - first, false, false);
+    else if (sweep->even_odd)
+        sweep_rows(sweep, windings, cell, mask_byte, end - first, true, true);
     else
-        sweep_rows(sweep, windings, cell, mask_byte, end - first, false, is_wanted);
+        sweep_rows(sweep, windings, cell, mask_byte, end - first, false, true);
 
     int bottom = is_filled(sweep, windings->slots[0][0]) ? BLOCK_SIZE : end;
     sweep->masks->count = start + (is_wanted ? (uint32_t)(bottom - top) * BLOCK_SIZE / 4 : 0);
@@ -145,8 +169,8 @@ FUNCTION void sweep_window(const struct sweep *sweep, struct pwr_irect wanted)
     }
 }
 
-/* `last` is the last batch's pieces. Those of a longer path are cut again, rather than kept. */
-FUNCTION void resolve_overlaps(const struct sweep *sweep, struct pieces last, bool is_only_batch)
+/* `rest` has the edges that follow those of the `kept` pieces. */
+FUNCTION void resolve_overlaps(const struct sweep *sweep, int32_t kept, struct stepper rest)
 {
     struct pwr_scanner *scanner = sweep->scanner;
     const struct pwr_overlap *overlaps = scanner->overlaps.items;
@@ -154,11 +178,12 @@ FUNCTION void resolve_overlaps(const struct sweep *sweep, struct pieces last, bo
     for (uint32_t i = 0; i < count; i++)
         scanner->cells[overlaps[i].cell] = i + 1;
 
-    if (is_only_batch)
-        sample_pieces(scanner, last);
-    for (struct stepper stepper = {scanner, .edges = sweep->edges};
-         !is_only_batch && has_edges_left(&stepper);)
-        sample_pieces(scanner, cut_batch(&stepper));
+    struct pieces pieces = kept_pieces(scanner, 0, kept);
+    for (;; pieces = cut_batch(&rest, 0)) {
+        sample_pieces(scanner, pieces);
+        if (!has_edges_left(&rest))
+            break;
+    }
 
     uint8_t *bytes = (uint8_t *)sweep->masks->items;
     for (uint32_t i = 0; i < count; i++) {
@@ -179,17 +204,21 @@ void PWR_SIMD(pwr_scan_fill)(struct pwr_scanner *scanner, const struct pwr_edges
     scanner->cells += -(uintptr_t)scanner->cells / sizeof(uint64_t) % LINE_CELLS;
     (void)pwr_array_reset(&scanner->touched_rows, pixels / BLOCK_SIZE);
 
-    struct pieces pieces = {0};
-    int batches = 0;
-    for (struct stepper stepper = {scanner, .edges = edges}; has_edges_left(&stepper); batches++) {
-        pieces = cut_batch(&stepper);
-        add_to_cells(scanner, pieces, edges->style.antialias);
-        if (batches > 1)
+    struct stepper stepper = {scanner, .edges = edges};
+    struct stepper rest = stepper;
+    int32_t kept = 0;
+    while (has_edges_left(&stepper)) {
+        struct pieces pieces = cut_batch(&stepper, kept);
+        if (add_to_cells(scanner, pieces, edges->style.antialias) && kept > 0)
             limit_ends(scanner->cells, pieces);
+        if (kept < MAX_KEPT_PIECES) {
+            kept += pieces.count;
+            rest = stepper;
+        }
     }
     if (edges->top_crossings.count > 0)
         add_up_crossings(scanner, edges);
     sweep_window(&sweep, wanted);
     if (scanner->overlaps.count > 0)
-        resolve_overlaps(&sweep, pieces, batches == 1);
+        resolve_overlaps(&sweep, kept, rest);
 }

@@ -6,6 +6,13 @@
 #define int_where(mask, value) mix(0, int(value), mask)
 #define one_where(mask) int(mask)
 #define differ(a, b) ((a) ^^ (b))
+#define scale_rounded(value, factor) (((value) * (factor) + 0x4000) >> 15)
+
+int dot_halves(int vector, int from, int to)
+{
+    return bitfieldExtract(vector, 0, 16) * ((to & 0xffff) - (from & 0xffff)) +
+           (vector >> 16) * ((to >> 16) - (from >> 16));
+}
 
 /*
  * The float nearest to a / b, for integers under 2^23. A GPU's division may be out by a few units

@@ -16,6 +16,9 @@
 #define PAIRED(n) (n), (n) + 4, (n) + 1, (n) + 5
 #endif
 
+/* For each set of eight lanes, their numbers in order, in four bits each. */
+extern const uint32_t pwr_packing_orders[256];
+
 #define LANE_NUMBERS slot_columns(0)
 
 FUNCTION void store_lanes(void *to, Int value)
@@ -31,10 +34,19 @@ STRUCT(Pairs)
 
 FUNCTION Pairs load_pairs(const void *from)
 {
+#if LANES == 8
+    /* Halves are quicker to load apart than to exchange. */
+    const float *words = from;
+    Float low = _mm256_loadu2_m128(words + 8, words);
+    Float high = _mm256_loadu2_m128(words + 12, words + 4);
+    return (Pairs){(Int)_mm256_shuffle_ps(low, high, 0x88),
+                   (Int)_mm256_shuffle_ps(low, high, 0xdd)};
+#else
     Int low = load_lanes(from);
     Int high = load_lanes((const int32_t *)from + LANES);
     return (Pairs){__builtin_shufflevector(low, high, EVERY_SECOND(0)),
                    __builtin_shufflevector(low, high, EVERY_SECOND(1))};
+#endif
 }
 
 FUNCTION void store_pairs(void *to, Pairs pairs)
@@ -103,6 +115,9 @@ FUNCTION Int pack_lanes(Mask mask, Int value)
 {
 #if LANES == 16
     return (Int)_mm512_mask_compress_epi32((Bits)value, (__mmask16)lane_bits(mask), (Bits)value);
+#elif LANES == 8
+    Word order = words(pwr_packing_orders[lane_bits(mask)]) >> (Word)LANE_NUMBERS * 4;
+    return (Int)_mm256_permutevar8x32_epi32((Bits)value, (Bits)order);
 #else
     (void)mask;
     return value;
@@ -111,24 +126,50 @@ FUNCTION Int pack_lanes(Mask mask, Int value)
 
 FUNCTION int packed_count(Mask mask)
 {
-    return LANES == 16 ? __builtin_popcount(lane_bits(mask)) : LANES;
+    return LANES > 4 ? __builtin_popcount(lane_bits(mask)) : LANES;
 }
 
-/* For values in 0..255. */
-FUNCTION void store_bytes(uint8_t *to, Int value)
+/* A row of a block, whose values are in 0..255, each XOR `flip`. */
+FUNCTION void store_byte_row(uint8_t *to, const Int slots[SLOTS_PER_ROW], uint8_t flip)
 {
+    typedef uint8_t Bytes __attribute__((vector_size(BLOCK_SIZE)));
 #if LANES == 16
-    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((Bits)value));
+    Bytes row = (Bytes)_mm512_cvtepi32_epi8((Bits)slots[0]);
 #elif LANES == 8
-    __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128((Bits)value),
-                                     _mm256_extracti128_si256((Bits)value, 1));
-    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+    __m256i halves = _mm256_packs_epi32((Bits)slots[0], (Bits)slots[1]);
+    Bytes row = (Bytes)_mm_shuffle_epi32(
+        _mm_packus_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)),
+        0xd8);
 #elif defined(NATIVE)
-    Bits halves = _mm_packs_epi32((Bits)value, (Bits)value);
-    _mm_storeu_si32(to, _mm_packus_epi16(halves, halves));
+    Bytes row = (Bytes)_mm_packus_epi16(_mm_packs_epi32((Bits)slots[0], (Bits)slots[1]),
+                                        _mm_packs_epi32((Bits)slots[2], (Bits)slots[3]));
 #else
-    for (int i = 0; i < LANES; i++)
-        to[i] = (uint8_t)value[i];
+    Bytes row;
+    for (int i = 0; i < BLOCK_SIZE; i++)
+        row[i] = (uint8_t)slots[i / LANES][i % LANES];
+#endif
+    row ^= flip;
+    memcpy(to, &row, sizeof row);
+}
+
+/* The product over 2^15, rounded, for factors in 0..32767. */
+FUNCTION Int scale_rounded(Int value, int factor)
+{
+#if LANES > 4
+    return (Int)NATIVE(mulhrs_epi16)((Bits)value, (Bits)ints(factor));
+#else
+    return (value * factor + 0x4000) >> 15;
+#endif
+}
+
+/* The dot product of `vector` with the way between two points. Each is two signed halves. */
+FUNCTION Int dot_halves(Int vector, Int from, Int to)
+{
+    Int way = (Int)((Halves)to - (Halves)from);
+#ifdef NATIVE
+    return (Int)NATIVE(madd_epi16)((Bits)vector, (Bits)way);
+#else
+    return (vector << 16 >> 16) * (way << 16 >> 16) + (vector >> 16) * (way >> 16);
 #endif
 }
 

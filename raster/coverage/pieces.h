@@ -49,14 +49,25 @@ FUNCTION void cut_steps(const Steps *steps, const struct pwr_edges *edges, struc
                pack_lanes(wanted, cut.second.to & wanted), packed_count(wanted));
 }
 
-/* The pieces of the next batch of edges. Empty ones may follow them, up to a whole vector. */
-FUNCTION struct pieces cut_batch(struct stepper *stepper)
+/* The pieces that the scanner keeps, from `first` on. */
+FUNCTION struct pieces kept_pieces(const struct pwr_scanner *scanner, int32_t first, int32_t count)
+{
+    return (struct pieces){scanner->pieces[0].items + first, scanner->pieces[1].items + first,
+                           scanner->pieces[2].items + first, count};
+}
+
+/*
+ * The pieces of the next batch of edges, which go after the first `kept` of the scanner's. Empty
+ * ones may follow them, up to a whole vector.
+ */
+FUNCTION struct pieces cut_batch(struct stepper *stepper, int32_t kept)
 {
     begin_batch(stepper);
     struct pwr_scanner *scanner = stepper->scanner;
-    uint32_t capacity = 2 * (uint32_t)stepper->step_count + 3 * LANES;
-    int32_t *words = pwr_array_reset(&scanner->pieces, 3 * capacity);
-    struct pieces pieces = {words, words + capacity, words + 2 * capacity, 0};
+    for (int i = 0; i < 3; i++)
+        (void)pwr_array_reset(&scanner->pieces[i],
+                              (uint32_t)(kept + 2 * stepper->step_count + 3 * LANES));
+    struct pieces pieces = kept_pieces(scanner, kept, 0);
     const struct pwr_edges edges = *stepper->edges;
     for (int32_t step = 0, end = stepper->step_count; step < end; step += LANES) {
         Steps steps = load_steps(&scanner->batch, step);
@@ -77,8 +88,10 @@ FUNCTION Int upper_half(Pairs cells)
     return cells.second - (cells.first >> 31);
 }
 
-FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bool antialias)
+/* Returns false if no count of ends has come to MAX_ENDS. */
+FUNCTION bool add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bool antialias)
 {
+    uint64_t seen = 0;
     uint64_t *cells = scanner->cells;
     uint8_t *touched_rows = scanner->touched_rows.items;
     for (int32_t first = 0; first < pieces.count; first += SCATTER_PIECES) {
@@ -95,14 +108,14 @@ FUNCTION void add_to_cells(struct pwr_scanner *scanner, struct pieces pieces, bo
 #pragma GCC unroll 16
             for (size_t lane = 0; lane < LANES; lane++) {
                 uint32_t cell = (uint32_t)indices[i + lane];
-                cells[cell] += amounts[i + lane];
+                seen |= cells[cell] += amounts[i + lane];
                 touched_rows[cell >> BLOCK_BITS] = 255;
             }
         }
     }
+    return (seen >> 32 & ENDS_MASK) >= MAX_ENDS;
 }
 
-/* Call after each batch, once the path has had enough of them for a count to overflow. */
 FUNCTION void limit_ends(uint64_t *cells, struct pieces pieces)
 {
     for (int32_t i = 0; i < pieces.count; i++) {

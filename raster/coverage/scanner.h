@@ -56,9 +56,8 @@ struct pwr_scanner {
     PWR_ARRAY(struct pwr_block_position) whole_blocks;
 
     struct pwr_edge_batch batch;
-    PWR_ARRAY(int32_t) pieces;
+    PWR_ARRAY(int32_t) pieces[3]; /* their cells, their starts and their ends */
     PWR_ARRAY(struct pwr_overlap) overlaps;
-    PWR_ARRAY(uint32_t) overlap_pieces;
 
     /* For each column, how the winding that enters it differs from that of the column before. */
     PWR_ARRAY(uint32_t) top_changes;

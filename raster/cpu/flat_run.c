@@ -74,7 +74,8 @@ static struct pwr_edges load_edges(const uint32_t *words)
                   .antialias = style & EDGES_ANTIALIAS,
                   .rule = (style & EDGES_EVEN_ODD ? PWR_FILL_EVEN_ODD : 0) |
                           (style & EDGES_INVERSE ? PWR_FILL_INVERSE_NONZERO : 0),
-                  .gain = (int32_t)(style >> 8)},
+                  .gain = (int32_t)(style >> 8),
+                  .convex = style & EDGES_CONVEX},
         .width = (int32_t)(words[EDGES_SIZE] & 0xffff),
         .height = (int32_t)(words[EDGES_SIZE] >> 16)};
     int32_t left = (int32_t)(words[EDGES_CORNER] & 0xffff) - 1;

@@ -18,6 +18,8 @@
 #define COARSENING 16 /* of the tolerance, which leaves a quarter of the points */
 #define MAX_COARSENINGS 4
 
+#define MAX_CONVEX_POINTS 32
+
 void pwr_path_flattener_finish(struct pwr_path_flattener *flattener)
 {
     pwr_polyline_finish(&flattener->line);
@@ -81,6 +83,29 @@ static const struct pwr_polyline *attempt(struct pwr_path_flattener *flattener,
     return result;
 }
 
+/* It turns only one way, and goes right and left only once. Long contours are not worth asking. */
+static bool is_convex(const struct pwr_polyline *line)
+{
+    uint32_t count = line->points.count;
+    if (line->contours.count != 1 || count == 0 || count > MAX_CONVEX_POINTS)
+        return false;
+    const pwr_vector *points = line->points.items;
+    count -= count > 1 && pwr_vector_equals(points[0], points[count - 1]);
+    if (count <= 3)
+        return true;
+    pwr_vector before = points[count - 1] - points[count - 2];
+    unsigned turns = 0;
+    int reversals = 0;
+    for (uint32_t i = 0, last = count - 1; i < count && turns != 3; last = i++) {
+        pwr_vector way = points[i] - points[last];
+        double cross = pwr_vector_cross(before, way);
+        turns |= (cross >= 0) | (cross <= 0) << 1;
+        reversals += (before[X] > 0) != (way[X] > 0);
+        before = way;
+    }
+    return turns != 3 && reversals <= 2;
+}
+
 struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
                                     const struct pwr_outline *outline,
                                     const struct pwr_flatten_params *params)
@@ -106,8 +131,9 @@ struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
             tolerance = last ? FLT_MAX : tolerance * COARSENING;
         result = attempt(flattener, outline, &simpler, tolerance, last ? UINT32_MAX : max_points);
     }
-    return (struct pwr_polygon){result->points.items, result->contours.items, result->points.count,
-                                result->contours.count, .undashed = undashed};
+    return (struct pwr_polygon){result->points.items,        result->contours.items,
+                                result->points.count,        result->contours.count,
+                                .convex = is_convex(result), .undashed = undashed};
 }
 
 static struct pwr_box bounds_of(const pwr_vector *points, uint32_t count)

@@ -10,6 +10,7 @@ struct pwr_polygon {
     const pwr_vector *points;
     const struct pwr_contour *contours;
     uint32_t point_count, contour_count;
+    bool convex;      /* false if that is not known */
     bool undashed;    /* the dashes were too many, and the line is solid */
     bool too_complex; /* it could not be flattened, and is empty */
 

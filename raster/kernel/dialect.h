@@ -97,6 +97,8 @@ FUNCTION Int select_lanes(Mask mask, Int yes, Int no)
 {
 #if LANES == 16
     return (Int)_mm512_ternarylogic_epi32((Bits)mask, (Bits)yes, (Bits)no, 0xca);
+#elif LANES == 8
+    return (Int)_mm256_blendv_epi8((Bits)no, (Bits)yes, (Bits)mask);
 #else
     return (mask & yes) | (~mask & no);
 #endif

@@ -58,6 +58,7 @@
 #define EDGES_INVERSE 2U
 #define EDGES_HAIRLINE 4U
 #define EDGES_ANTIALIAS 8U
+#define EDGES_CONVEX 16U
 
 /* The shader's invocations for one block, which is how many items or edges it takes at a time. */
 #define RUN_INVOCATIONS 64

@@ -74,7 +74,8 @@ static uint32_t style_word(const struct pwr_scan_style *style)
     uint32_t antialias = style->antialias ? EDGES_ANTIALIAS : 0;
     if (style->hairline)
         return antialias | EDGES_HAIRLINE | (uint32_t)style->gain << 8;
-    return antialias | (style->rule & PWR_FILL_EVEN_ODD ? EDGES_EVEN_ODD : 0) |
+    return antialias | (style->convex ? EDGES_CONVEX : 0) |
+           (style->rule & PWR_FILL_EVEN_ODD ? EDGES_EVEN_ODD : 0) |
            (style->rule >= PWR_FILL_INVERSE_NONZERO ? EDGES_INVERSE : 0);
 }
 

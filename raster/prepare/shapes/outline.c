@@ -248,8 +248,15 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
                                      : pwr_flatten_path(&rasterizer->flattener, &outline, &params);
     if (params.stroke.dash && polygon.undashed)
         tint = dash_tint(&params.stroke);
-    struct pwr_scan_style scan = {gain > 0, style->antialias, outline.fill_rule, style->stroke.cap,
-                                  (int32_t)(gain * tint * 255 + 0.5)};
+    /* The two rules agree where no winding is over 1, and the scanner is quicker with nonzero. */
+    if (polygon.convex)
+        outline.fill_rule &= ~PWR_FILL_EVEN_ODD;
+    struct pwr_scan_style scan = {gain > 0,
+                                  style->antialias,
+                                  outline.fill_rule,
+                                  style->stroke.cap,
+                                  (int32_t)(gain * tint * 255 + 0.5),
+                                  .convex = polygon.convex};
     if (!scan.hairline && style->antialias && dashes_are_boxes(shape, matrix, &params)) {
         cover_boxes(blitter, &polygon, matrix);
     } else {

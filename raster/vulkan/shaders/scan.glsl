@@ -123,11 +123,12 @@ bool is_overlap(int pixel)
 
 void add_to_samples(Piece piece, int pixel)
 {
-    int first = sample_change(0, piece.from, piece.to);
+    SampledPiece sampled = begin_sampling(piece.from, piece.to);
+    int first = sample_change(0, sampled);
     atomicAdd(cells[0][pixel], first);
     [[unroll]] for (int pair = 0; pair < SAMPLES / 2; pair++) {
-        int low = sample_change(2 * pair, piece.from, piece.to) - first;
-        int high = sample_change(2 * pair + 1, piece.from, piece.to) - first;
+        int low = sample_change(2 * pair, sampled) - first;
+        int high = sample_change(2 * pair + 1, sampled) - first;
         atomicAdd(cells[1 + pair][pixel], (low >> PWR_EDGE_BITS) + (high << (16 - PWR_EDGE_BITS)));
     }
 }
@@ -241,6 +242,8 @@ void scan_fill(Window window, out uint coverage[SLOTS])
         if (take_cell(CELL_ENDS, pixel) >= ends_of_overlap(entering[slot], even_odd))
             own_overlaps |= 1u << slot;
     }
+    if (has_style(window, EDGES_CONVEX))
+        own_overlaps = 0u;
     if (own_overlaps != 0u)
         atomicOr(overlaps[LANE * SLOTS / 32], own_overlaps << LANE * SLOTS % 32);
     if (LANE < BLOCK_SIZE + 2)
