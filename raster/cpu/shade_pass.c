@@ -4,6 +4,7 @@
 
 #include "raster/cpu/gradient_shortcut.h"
 #include "raster/cpu/image_shortcut.h"
+#include "raster/cpu/narrow_shortcut.h"
 #include "raster/kernel/shade.h"
 
 __attribute__((no_sanitize("thread"))) void

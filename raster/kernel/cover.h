@@ -23,16 +23,12 @@ FUNCTION void blend_if_direct(Command command, COVER_REGISTERS)
         pixels[slot] = color_over(command.color, coverage[slot], pixels[slot]);
 }
 
-/* Rows of a rect that all have `height` subpixels of it. */
 FUNCTION void cover_rect_rows(Command command, int first, int end, int height, COVER_REGISTERS)
 {
-    FOR_ROWS (slot, first, end) {
-        Int left = slot_columns(slot) * SUBPIXELS;
-        Int width = min_int(left + SUBPIXELS, INT(command.a >> 16)) -
-                    max_int(left, INT(command.a & 0xffffU));
-        Int amount = max_int(width, 0) * (height * 255) + SUBPIXELS * SUBPIXELS / 2;
-        cover(command, slot, as_word(amount >> (2 * SUBPIXEL_BITS)), pixels, coverage);
-    }
+    if (narrow_rect_shortcut(command, first, end, height, pixels))
+        return;
+    FOR_ROWS (slot, first, end)
+        cover(command, slot, rect_coverage(command, slot_columns(slot), height), pixels, coverage);
 }
 
 /* The command's rows are all within the rect, so only its first and last can be partly covered. */
@@ -44,16 +40,15 @@ FUNCTION void cover_rect(Command command, COVER_REGISTERS)
     int bottom = INT(command.b >> 16) - last * SUBPIXELS;
     top = top > 0 ? top : 0;
     bottom = bottom < SUBPIXELS ? bottom : SUBPIXELS;
-    cover_rect_rows(command, first, first + 1, (first < last ? SUBPIXELS : bottom) - top, pixels,
-                    coverage);
-    if (first < last)
-        cover_rect_rows(command, last, last + 1, bottom, pixels, coverage);
-    cover_rect_rows(command, first + 1, last, SUBPIXELS, pixels, coverage);
-}
-
-FUNCTION Mask within_columns(int slot, uint left, uint right)
-{
-    return both(slot_columns(slot) >= INT(left), slot_columns(slot) < INT(right));
+    if (bottom - top < SUBPIXELS) {
+        cover_rect_rows(command, first, first + 1, (first < last ? SUBPIXELS : bottom) - top,
+                        pixels, coverage);
+        if (first < last)
+            cover_rect_rows(command, last, last + 1, bottom, pixels, coverage);
+        first++;
+        last--;
+    }
+    cover_rect_rows(command, first, last + 1, SUBPIXELS, pixels, coverage);
 }
 
 FUNCTION void cover_mask(Command command, COVER_REGISTERS)
@@ -62,10 +57,12 @@ FUNCTION void cover_mask(Command command, COVER_REGISTERS)
     int stride = INT(command.b & ((1U << MASK_STRIDE_BITS) - 1U));
     uint left = (command.b >> MASK_LEFT_SHIFT) & 31U;
     uint right = (command.b >> MASK_RIGHT_SHIFT) & 31U;
+    if (narrow_mask_shortcut(command, masks, stride, left, right, pixels))
+        return;
     FOR_ROWS (slot, command.first_row, command.end_row) {
         Word amount = load_byte_row(masks, INT(command.a) + slot_row(slot) * stride, slot);
-        cover(command, slot, keep_where(within_columns(slot, left, right), amount), pixels,
-              coverage);
+        cover(command, slot, keep_where(within_columns(slot_columns(slot), left, right), amount),
+              pixels, coverage);
     }
 }
 

@@ -109,3 +109,5 @@ uint load_byte_row(int address, int byte_index, int slot)
 /* Only the CPU back end has these shortcuts. */
 #define gradient_shortcut(command, ramp, t, source) false
 #define image_shortcut(command, image, source) false
+#define narrow_rect_shortcut(command, first, end, height, pixels) false
+#define narrow_mask_shortcut(command, masks, stride, left, right, pixels) false

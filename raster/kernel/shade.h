@@ -32,7 +32,7 @@ FUNCTION Word clip_by_slot(Command command, uint saved, int slot, Word amount)
 FUNCTION void apply_clip(Command command, INOUT Word coverage[SLOTS])
 {
     FOR_ROWS (slot, command.first_row, command.end_row) {
-        Mask inside = within_columns(slot, command.b & 255U, command.b >> 8);
+        Mask inside = within_columns(slot_columns(slot), command.b & 255U, command.b >> 8);
         Word amount = has_flag(command, FLAG_WHOLE) ? words(255U) : coverage[slot];
         coverage[slot] = keep_where(inside, clip_by_slot(command, command.a, slot, amount));
     }

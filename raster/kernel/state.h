@@ -72,6 +72,21 @@ FUNCTION Point pixel_center(Command command, int slot)
     return center;
 }
 
+/* What a rect's command covers of those columns, in a row that has `height` subpixels of it. */
+FUNCTION Word rect_coverage(Command command, Int columns, int height)
+{
+    Int left = columns * SUBPIXELS;
+    Int width =
+        min_int(left + SUBPIXELS, INT(command.a >> 16)) - max_int(left, INT(command.a & 0xffffU));
+    Int amount = max_int(width, 0) * (height * 255) + SUBPIXELS * SUBPIXELS / 2;
+    return as_word(amount >> (2 * SUBPIXEL_BITS));
+}
+
+FUNCTION Mask within_columns(Int columns, uint left, uint right)
+{
+    return both(columns >= INT(left), columns < INT(right));
+}
+
 FUNCTION Matrix load_matrix(Address address)
 {
     Matrix matrix = {load_float(address, 0), load_float(address, 1), load_float(address, 2),

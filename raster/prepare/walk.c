@@ -3,10 +3,12 @@
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/layer.h"
+#include "raster/prepare/shapes/analytic.h"
 #include "raster/prepare/shapes/shape.h"
 #include "raster/prepare/walk_plan.h"
 
 #define PREFETCH_TURNS 5
+#define RECT_BATCH 32
 
 /*
  * A flat run costs a pass, so it has to weigh at least this many simple draws. It takes far more
@@ -164,13 +166,61 @@ G_ALWAYS_INLINE static inline const struct pwr_draw *next_draw(struct cursor *cu
     return NULL;
 }
 
+static inline bool is_flat_rect(const struct pwr_draw *draw)
+{
+    return draw->kind == PWR_DRAW_SHAPE && draw->shape.kind == PWR_SHAPE_RECT && is_flat(draw) &&
+           draw->paint->style == PWR_STYLE_FILL && draw->paint->antialias;
+}
+
+/*
+ * Rects come by the thousand, and each is a long chain of short steps. Mapping a batch before any
+ * is painted lets those chains overlap.
+ */
+static const struct pwr_draw *draw_flat_rects(struct cursor *cursor,
+                                              const struct pwr_matrix *matrix, uint32_t end)
+{
+    struct pwr_scope *scope = cursor->scope;
+    const struct pwr_draw *first = pwr_scope_draw(scope);
+    const struct pwr_draw *draw = first;
+    struct pwr_flat_box boxes[RECT_BATCH];
+    size_t count = 0;
+    do {
+        boxes[count++] = (struct pwr_flat_box){
+            pwr_box_to_subpixels(pwr_box_map(matrix, pwr_box_of(draw->shape.rect))),
+            pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color))};
+        draw = next_draw(cursor);
+    } while (draw && count < RECT_BATCH && scope->index < end && draw->matrix == first->matrix &&
+             draw->clip == first->clip && is_flat_rect(draw));
+    if (pwr_canvas_slice(scope->canvas))
+        pwr_cover_flat_boxes(scope->canvas, boxes, count);
+    return draw;
+}
+
+/* Visits the current draw, and perhaps more before `end`. Returns the next, which is then current.
+ */
+G_ALWAYS_INLINE static inline const struct pwr_draw *visit_next(struct cursor *cursor,
+                                                                uint32_t clip_base, uint32_t end)
+{
+    const struct pwr_scope *scope = cursor->scope;
+    if (is_flat_rect(pwr_scope_draw(scope))) {
+        struct pwr_matrix matrix =
+            pwr_matrix_multiply(&scope->matrix, pwr_scope_draw(scope)->matrix);
+        if (pwr_matrix_keeps_rects(&matrix)) {
+            enter_clip(scope, clip_base);
+            return draw_flat_rects(cursor, &matrix, end);
+        }
+    }
+    visit(scope, clip_base, NULL);
+    return next_draw(cursor);
+}
+
 static void walk_directly(struct pwr_scope *scope, uint32_t clip_base)
 {
     const struct pwr_scope *original = scope->until ? find_original(scope) : NULL;
     uint32_t end = original ? original->index : scope->list->count;
     struct cursor cursor = find_draws(scope);
-    while (next_draw(&cursor) && scope->index < end)
-        visit(scope, clip_base, NULL);
+    for (const struct pwr_draw *draw = next_draw(&cursor); draw && scope->index < end;)
+        draw = visit_next(&cursor, clip_base, end);
     pwr_matches_finish(&cursor.matches);
 
     if (original != scope->until) {
@@ -240,8 +290,8 @@ static const struct pwr_draw *draw_run(struct cursor *cursor, uint32_t clip_base
     run->user = &recorder;
     const struct pwr_draw *first = pwr_scope_draw(scope);
     const struct pwr_draw *draw = first;
-    for (; continues_run(draw, first); draw = next_draw(cursor))
-        visit(scope, clip_base, NULL);
+    while (continues_run(draw, first))
+        draw = visit_next(cursor, clip_base, UINT32_MAX);
     pwr_flat_run_end(run);
     return draw;
 }

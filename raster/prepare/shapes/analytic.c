@@ -105,12 +105,6 @@ static inline uint32_t span_in_blocks(int32_t low, int32_t high, int32_t first, 
            (span_in_block(low, high, end - 1) & 0xffff0000);
 }
 
-static inline struct pwr_irect box_to_subpixels(struct pwr_box box)
-{
-    return pwr_box_round((struct pwr_box){box.left * SUBPIXELS, box.top * SUBPIXELS,
-                                          box.right * SUBPIXELS, box.bottom * SUBPIXELS});
-}
-
 /* Paints one row of `blocks`, of a box in subpixels. Those of `inner` it spans from side to side.
  */
 static inline void blit_box_row(const struct pwr_blitter *blitter, struct pwr_irect fine,
@@ -148,9 +142,8 @@ static inline struct pwr_irect pixels_of(struct pwr_irect fine)
                               -(-fine.right >> SUBPIXEL_BITS), -(-fine.bottom >> SUBPIXEL_BITS)};
 }
 
-void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box)
+static inline void cover_subpixels(struct pwr_blitter *blitter, struct pwr_irect fine)
 {
-    struct pwr_irect fine = box_to_subpixels(box);
     if (pwr_irect_is_empty(fine))
         return;
     struct pwr_irect blocks = pwr_blitter_set_bounds(blitter, pixels_of(fine));
@@ -160,6 +153,54 @@ void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box)
                       span_in_blocks(fine.top, fine.bottom, blocks.top, blocks.bottom));
     else
         blit_box_blocks(blitter, fine, blocks);
+}
+
+void pwr_cover_box(struct pwr_blitter *blitter, struct pwr_box box)
+{
+    cover_subpixels(blitter, pwr_box_to_subpixels(box));
+}
+
+/* For a box that nothing clips, and that covers no block entirely. */
+static inline void append_thin_box(struct pwr_canvas *canvas, struct pwr_irect fine, uint32_t color)
+{
+    struct pwr_irect blocks = pwr_blocks_of(pixels_of(fine));
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        uint32_t down = span_in_block(fine.top, fine.bottom, row);
+        struct pwr_command cover = {OP_COVER_RECT,
+                                    (down & 0xffff) >> SUBPIXEL_BITS,
+                                    ((down >> 16) + SUBPIXELS - 1) >> SUBPIXEL_BITS,
+                                    FLAG_DIRECT,
+                                    color,
+                                    0,
+                                    down};
+        for (int32_t column = blocks.left; column < blocks.right; column++) {
+            cover.a = span_in_block(fine.left, fine.right, column);
+            pwr_canvas_append(canvas, pwr_canvas_block(canvas, column, row), cover);
+        }
+    }
+}
+
+void pwr_cover_flat_boxes(struct pwr_canvas *canvas, const struct pwr_flat_box *boxes, size_t count)
+{
+    struct pwr_brush brush;
+    struct pwr_blitter blitter = pwr_blitter_begin(canvas, pwr_canvas_bounds(canvas));
+    blitter.brush = &brush;
+    const struct pwr_irect scissor = {
+        blitter.scissor.left * SUBPIXELS, blitter.scissor.top * SUBPIXELS,
+        blitter.scissor.right * SUBPIXELS, blitter.scissor.bottom * SUBPIXELS};
+    bool only_scissored = !blitter.masks && !blitter.run && canvas->open_layers == 0;
+    for (const struct pwr_flat_box *box = boxes; box < boxes + count; box++) {
+        struct pwr_irect fine = pwr_irect_intersect(box->subpixels, scissor);
+        if (pwr_irect_is_empty(fine))
+            continue;
+        if (only_scissored &&
+            MIN(fine.right - fine.left, fine.bottom - fine.top) < BLOCK_SIZE * SUBPIXELS) {
+            append_thin_box(canvas, fine, box->color);
+        } else {
+            pwr_brush_init_flat(&brush, box->color);
+            cover_subpixels(&blitter, fine);
+        }
+    }
 }
 
 static inline uint32_t center_in_block(int32_t x, int32_t y, int32_t column, int32_t row)
@@ -262,7 +303,7 @@ static void blit_sides(const struct pwr_blitter *blitter, struct pwr_irect outer
 {
     struct pwr_irect parts[4] = {outer, outer, outer, outer};
     if (hole) {
-        struct pwr_irect inner = box_to_subpixels(hole->box);
+        struct pwr_irect inner = pwr_box_to_subpixels(hole->box);
         parts[0].bottom = inner.top;
         parts[1].top = inner.bottom;
         parts[2].right = inner.left;
@@ -282,7 +323,7 @@ static void blit_sides(const struct pwr_blitter *blitter, struct pwr_irect outer
 void pwr_cover_round_box(struct pwr_blitter *blitter, const struct pwr_round_box *round,
                          const struct pwr_round_box *hole)
 {
-    struct pwr_irect fine = box_to_subpixels(round->box);
+    struct pwr_irect fine = pwr_box_to_subpixels(round->box);
     struct pwr_irect all = pwr_blitter_set_bounds(blitter, pixels_of(fine));
     if (pwr_irect_is_empty(all))
         return;

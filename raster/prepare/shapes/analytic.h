@@ -36,3 +36,18 @@ static inline struct pwr_box pwr_block_box(int32_t column, int32_t row)
 {
     return pwr_box_of_pixels(pwr_pixels_of((struct pwr_irect){column, row, column + 1, row + 1}));
 }
+
+static inline struct pwr_irect pwr_box_to_subpixels(struct pwr_box box)
+{
+    return pwr_box_round(
+        pwr_box_between(pwr_box_low(box) * SUBPIXELS, pwr_box_high(box) * SUBPIXELS));
+}
+
+struct pwr_flat_box {
+    struct pwr_irect subpixels;
+    uint32_t color; /* premultiplied */
+};
+
+/* Paints them source-over, under the canvas's clips. */
+void pwr_cover_flat_boxes(struct pwr_canvas *canvas, const struct pwr_flat_box *boxes,
+                          size_t count);
