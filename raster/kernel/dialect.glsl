@@ -68,6 +68,7 @@ uint max_bytes(uint a, uint b)
 }
 
 #define pair_factor(factor) (factor)
+#define coverage_factor(value) (value)
 #define alpha_factor(pixel) ((pixel) >> 24)
 #define add_pairs(a, b) ((a) + (b))
 #define multiply_pair(pair, factor) ((pair) * (factor))

@@ -208,6 +208,17 @@ FUNCTION Word alpha_factor(Word value)
 #endif
 }
 
+/* The pair factor of a value in 0..255. */
+FUNCTION Word coverage_factor(Word value)
+{
+#if LANES > 4
+    Word selectors = (Word)(slot_columns(0) & 3) * 0x00040004 + 0x80008000;
+    return (Word)NATIVE(shuffle_epi8)((Bits)value, (Bits)selectors);
+#else
+    return pair_factor(value);
+#endif
+}
+
 /* Each half over 255, rounded to nearest, once PAIR_BIAS has been added. */
 FUNCTION Word divide_biased_pair(Word products)
 {

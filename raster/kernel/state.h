@@ -130,16 +130,17 @@ FUNCTION Word weigh_pixels(Word source, Word share, Word destination, Word rest)
 /* The one formula for source-over, as in codec/base/pixel.h. The next two are its special cases. */
 FUNCTION Word source_over(Word source, Word coverage, Word destination)
 {
-    Word share = pair_factor(coverage);
-    Word taken = divide_pair(multiply_pair(alpha_factor(source), share));
-    return weigh_pixels(source, share, destination, taken ^ pair_factor(words(255U)));
+    Word share = coverage_factor(coverage);
+    Word taken = multiply_pair(alpha_factor(source), share);
+    Word rest = divide_biased_pair(pair_factor(words(255U * 255U + 128U)) - taken);
+    return weigh_pixels(source, share, destination, rest);
 }
 
 FUNCTION Word color_over(uint color, Word coverage, Word destination)
 {
     if (LANES == 1 || color < 0xff000000U)
         return source_over(words(color), coverage, destination);
-    Word share = pair_factor(coverage);
+    Word share = coverage_factor(coverage);
     return weigh_pixels(words(color), share, destination, share ^ pair_factor(words(255U)));
 }
 
