@@ -24,6 +24,7 @@ static WebPData find_chunk(const WebPDemuxer *file, const char *tag)
     return chunk;
 }
 
+/* Any EXIF orientation is ignored, as in Chromium. */
 static bool probe(const uint8_t *bytes, size_t size, struct pwr_image_header *header,
                   struct pwr_error *error)
 {
@@ -34,8 +35,6 @@ static bool probe(const uint8_t *bytes, size_t size, struct pwr_image_header *he
     header->height = (int32_t)WebPDemuxGetI(file, WEBP_FF_CANVAS_HEIGHT);
     /* Lossless colour and alpha are decoded whole, then copied out. */
     header->working_memory = (size_t)5 * header->width * header->height;
-    WebPData exif = find_chunk(file, "EXIF");
-    header->orientation = pwr_exif_orientation(exif.bytes, exif.size);
     WebPDemuxDelete(file);
     return true;
 }

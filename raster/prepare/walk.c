@@ -1,5 +1,6 @@
 #include "raster/prepare/walk.h"
 
+#include "raster/prepare/bleed.h"
 #include "raster/prepare/canvas/rasterizer.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/layer.h"
@@ -59,6 +60,7 @@ static void walk_nested(const struct pwr_scope *scope, const struct pwr_matrix *
                                *matrix,
                                pwr_scope_draw_identity(scope),
                                .nested = true,
+                               .frame = pwr_frame_of_nested(scope),
                                .until = until};
     pwr_walk_scope(&nested);
 }
@@ -94,7 +96,9 @@ static inline void enter_clip(const struct pwr_scope *scope, uint32_t clip_base)
 static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struct pwr_scope *until)
 {
     struct pwr_canvas *canvas = scope->canvas;
-    const struct pwr_draw *draw = pwr_scope_draw(scope);
+    struct pwr_bled_draw bled;
+    const struct pwr_draw *draw =
+        pwr_has_frame(scope) ? pwr_bleed(scope, &bled) : pwr_scope_draw(scope);
     enter_clip(scope, clip_base);
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
     if (draw->kind == PWR_DRAW_RECORD) {

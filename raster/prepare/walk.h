@@ -15,6 +15,7 @@ struct pwr_scope {
 
     bool nested;                   /* the parent's draw is a record, on the same canvas */
     struct pwr_matrix from_parent; /* otherwise: from the parent's canvas to this one */
+    struct pwr_box frame;          /* in the record's units; see bleed.h */
 
     /* Set when drawing a backdrop: stop where this scope, or an ancestor of it, has got to. */
     const struct pwr_scope *until;

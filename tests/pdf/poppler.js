@@ -11,14 +11,14 @@ const MAX_PERCENT_OFF = 1;
 /** A word's box whose darkest and lightest pixels differ by this much has the word in it. */
 const MIN_CONTRAST = 64;
 
-function poppler(program, ...args) {
+function output(program, ...args) {
   const stdio = ["ignore", "pipe", "ignore"];
   return execFileSync(program, args.map(String), { maxBuffer: 2 ** 30, stdio });
 }
 
 /** Each page's words, with their boxes in pixels. */
 function wordsByPage(file) {
-  const pages = `${poppler("pdftotext", "-cropbox", "-bbox", file, "-")}`.split("<page ").slice(1);
+  const pages = `${output("pdftotext", "-cropbox", "-bbox", file, "-")}`.split("<page ").slice(1);
   const pattern = /xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g;
   return pages.map((page) =>
     Array.from(page.matchAll(pattern), ([, ...fields]) => ({
@@ -52,10 +52,16 @@ export function referencePages(file, count) {
     .slice(0, count)
     .map((words, at) => {
       const range = ["-f", at + 1, "-l", at + 1];
-      const picture = readPng(poppler("pdftoppm", "-cropbox", "-r", 96, "-png", ...range, file));
+      const picture = readPng(output("pdftoppm", "-cropbox", "-r", 96, "-png", ...range, file));
       top += picture.height + PAGE_GAP;
       return { words, picture, top: top - picture.height - PAGE_GAP };
     });
+}
+
+/** Whether MuPDF matches Poppler on the page with this index. If not, Poppler may well be wrong. */
+export function isUndisputed(file, pages, index) {
+  const png = output("mutool", "draw", "-q", "-r", 96, "-F", "png", "-o", "-", file, index + 1);
+  return comparePage(readPng(png), { ...pages[index], top: 0 }).matches;
 }
 
 /** Says whether the page's part of `scene` matches, and which of its words left no mark there. */

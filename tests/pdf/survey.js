@@ -5,7 +5,7 @@ import { connect } from "paintwire";
 import { drawPdf } from "paintwire/documents";
 import { render, snapshot, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
 import { writePng } from "../e2e/support/pictures.js";
-import { comparePage, referencePages } from "./poppler.js";
+import { comparePage, isUndisputed, referencePages } from "./poppler.js";
 
 const PAGES = 3;
 const MIN_MATCHING = 0.97;
@@ -43,15 +43,20 @@ async function check(name) {
   const results = scenes.flatMap((scene) => pages.map((page) => comparePage(scene, page)));
   const lost = new Set(results.flatMap((result) => result.lost));
   const failed = results.findIndex((result) => !result.matches || result.lost.length > 0);
-  if (failed >= 0) {
-    const { actual, percentOff } = results[failed];
-    const words = lost.size > 0 ? `, and lost: ${[...lost].slice(0, 10).join(" ")}` : "";
-    console.log(
-      `${name}: ${percentOff.toFixed(1)}% of page ${(failed % pages.length) + 1} is off${words}`,
-    );
-    keep(name, actual, pages[failed % pages.length].picture);
-  }
-  return { matches: results.every((result) => result.matches), losesText: lost.size > 0 };
+  if (failed < 0) return { matches: true };
+
+  const { actual, percentOff } = results[failed];
+  const index = failed % pages.length;
+  const matches = results.every((result) => result.matches);
+  const disputed = !matches && !isUndisputed(file, pages, index);
+  const remarks = [
+    `${percentOff.toFixed(1)}% of page ${index + 1} is off`,
+    disputed && "MuPDF does not match either",
+    lost.size > 0 && `it lost: ${[...lost].slice(0, 10).join(" ")}`,
+  ];
+  console.log(`${name}: ${remarks.filter(Boolean).join("; ")}`);
+  keep(name, actual, pages[index].picture);
+  return { matches, disputed, losesText: lost.size > 0 };
 }
 
 const results = [];
@@ -64,8 +69,10 @@ for (const name of names) {
   );
 }
 await server.stop();
-const [matching, losing] = ["matches", "losesText"].map(
+const [matching, disputed, losing] = ["matches", "disputed", "losesText"].map(
   (key) => results.filter((result) => result[key]).length,
 );
 console.log(`Of ${names.length} files, ${matching} match pdftoppm, and ${losing} lose text.`);
-process.exit(names.length > 0 && matching >= MIN_MATCHING * names.length && losing === 0 ? 0 : 1);
+console.log(`On ${disputed} of the others, MuPDF does not match pdftoppm either.`);
+const passes = matching > 0 && matching >= MIN_MATCHING * (names.length - disputed) && losing === 0;
+process.exit(passes ? 0 : 1);

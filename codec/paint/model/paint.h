@@ -70,6 +70,7 @@ enum pwr_mipmap_mode {
     PWR_MIPMAP_NONE,
     PWR_MIPMAP_NEAREST,
     PWR_MIPMAP_LINEAR,
+    PWR_MIPMAP_COVERING, /* the smallest level that is scaled up along neither axis, as in cc */
 };
 
 struct pwr_sampling {

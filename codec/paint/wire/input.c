@@ -133,7 +133,7 @@ struct pwr_sampling pwr_take_sampling(struct pwr_input *input)
     uint32_t word = pwr_take_word(input);
     struct pwr_sampling sampling = {
         .filter = pwr_input_choice(input, word & 255, PWR_TEXEL_CUBIC, "texel filter"),
-        .mipmap = pwr_input_choice(input, word >> 8, PWR_MIPMAP_LINEAR, "mipmap mode")};
+        .mipmap = pwr_input_choice(input, word >> 8, PWR_MIPMAP_COVERING, "mipmap mode")};
     if (sampling.filter == PWR_TEXEL_CUBIC) {
         pwr_input_require(input, sampling.mipmap == PWR_MIPMAP_NONE,
                           "cubic sampling cannot use mipmaps");

@@ -34,10 +34,10 @@ static void load_brush(struct pwr_draw_context *context)
         return;
     }
     bool stencil = context->image && context->image->image->format == PWR_IMAGE_ALPHA;
-    struct pwr_shading source =
-        context->image && !stencil
-            ? image_source(context)
-            : pwr_shading_paint(context->canvas, context->paint, &context->matrix, context->bounds);
+    struct pwr_shading source = context->image && !stencil
+                                    ? image_source(context)
+                                    : pwr_shading_paint(context->canvas, context->paint,
+                                                        context->shader_matrix, context->bounds);
     pwr_brush_init(&context->brush, context->canvas, &source, context->paint);
     if (stencil) {
         source = image_source(context);

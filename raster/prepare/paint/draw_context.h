@@ -13,6 +13,9 @@ struct pwr_draw_context {
     const struct pwr_image_draw *image; /* if set, it takes the place of the paint's shader */
     const struct pwr_bitmap *mask;      /* if set, its alpha over `bounds` scales the coverage */
 
+    /* From the shader's units to the canvas. It is `matrix`, but for a bitmap glyph. */
+    const struct pwr_matrix *shader_matrix;
+
     /* Set by pwr_draw_context_prepare, for the canvas's pass of this number. */
     uint32_t pass_number;
     struct pwr_blitter blitter;
@@ -29,6 +32,7 @@ static inline void pwr_draw_context_init(struct pwr_draw_context *context,
     context->bounds = bounds;
     context->image = NULL;
     context->mask = NULL;
+    context->shader_matrix = &context->matrix;
     context->pass_number = 0;
 }
 

@@ -127,12 +127,15 @@ static struct pwr_shading sample_level(struct pwr_canvas *canvas, const struct p
     return pwr_shading_sampled(canvas, &bitmap, &sampler);
 }
 
-/* Skia's choice, which leans half a level toward the sharper one. */
-static double mipmap_level(const struct pwr_image *image, const struct pwr_matrix *to_texels)
+/* Skia's choice leans half a level toward the sharper one. Only a blend of two has a fraction. */
+static double mipmap_level(const struct pwr_image *image, const struct pwr_matrix *to_texels,
+                           enum pwr_mipmap_mode mode)
 {
     pwr_vector steps = pwr_matrix_axis_scales(to_texels);
-    return pwr_clamp(log2(MAX(steps[X], steps[Y])) - 0.5, 0,
-                     g_bit_storage((gulong)MAX(image->width, image->height)) - 1);
+    double level = mode == PWR_MIPMAP_COVERING ? floor(log2(MIN(steps[X], steps[Y])) + 1e-6)
+                                               : log2(MAX(steps[X], steps[Y])) - 0.5;
+    level = pwr_clamp(level, 0, g_bit_storage((gulong)MAX(image->width, image->height)) - 1);
+    return mode == PWR_MIPMAP_NEAREST ? pwr_round(level) : level;
 }
 
 struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr_image *image,
@@ -142,11 +145,11 @@ struct pwr_shading pwr_shading_image(struct pwr_canvas *canvas, const struct pwr
     if (!image->levels[0])
         return (struct pwr_shading){0};
     enum pwr_mipmap_mode mode = subset ? PWR_MIPMAP_NONE : sampler->sampling.mipmap;
-    double level = mode == PWR_MIPMAP_NONE ? 0 : mipmap_level(image, &sampler->to_texels);
-    int lower = mode == PWR_MIPMAP_NEAREST ? pwr_round(level) : pwr_floor(level);
+    double level = mode == PWR_MIPMAP_NONE ? 0 : mipmap_level(image, &sampler->to_texels, mode);
+    int lower = pwr_floor(level);
     struct pwr_shading source = sample_level(canvas, image, lower, subset, *sampler);
 
-    int32_t weight = mode == PWR_MIPMAP_LINEAR ? pwr_round((level - lower) * FRACTION_ONE) : 0;
+    int32_t weight = pwr_round((level - lower) * FRACTION_ONE);
     if (weight > 0) {
         struct pwr_shading upper = sample_level(canvas, image, lower + 1, NULL, *sampler);
         upper.stages[0].b = (uint32_t)weight;

@@ -41,7 +41,7 @@ static double hairline_gain(const struct pwr_canvas *canvas, const struct pwr_ma
         return 1 / canvas->params.reduction;
     pwr_vector widths = pwr_matrix_axis_scales(matrix) * style->stroke.width;
     bool thin = MAX(widths[X], widths[Y]) * canvas->params.reduction <= 1 + 1e-6;
-    return thin && style->antialias ? (widths[X] + widths[Y]) / 2 : 0;
+    return thin && style->antialias && !style->true_width ? (widths[X] + widths[Y]) / 2 : 0;
 }
 
 static double mean_interval(const struct pwr_dash *dash)

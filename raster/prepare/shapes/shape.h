@@ -8,7 +8,8 @@ struct pwr_shape_style {
     enum pwr_style style;
     struct pwr_stroke stroke;
     bool antialias;
-    bool repeated; /* the same path is likely to come again at this scale */
+    bool repeated;   /* the same path is likely to come again at this scale */
+    bool true_width; /* a thin stroke is no hairline, as in the masks of Skia's glyphs */
 
     /* NULL, or a matrix that a path goes through before it is stroked, as a glyph's does. */
     const struct pwr_matrix *placement;

@@ -75,6 +75,7 @@ static struct pwr_bitmap draw_glyph(struct pwr_rasterizer *rasterizer,
         key->style,
         {key->stroke_width, key->miter_limit, key->cap, key->join, NULL},
         key->antialias,
+        .true_width = true,
         .placement = &font};
     struct pwr_matrix matrix = {key->matrix[0], key->matrix[1], key->matrix[2],
                                 key->matrix[3], phase[X],       phase[Y]};

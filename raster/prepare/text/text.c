@@ -242,6 +242,7 @@ static void draw_bitmap(const struct run_state *state, const struct pwr_glyph *g
     struct pwr_draw_context context;
     pwr_draw_context_init(&context, state->context->canvas, &paint,
                           pwr_matrix_multiply(&matrix, &state->font), state->context->bounds);
+    context.shader_matrix = state->context->shader_matrix;
     pwr_draw_image(&context, &image);
 }
 

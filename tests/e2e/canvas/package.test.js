@@ -205,6 +205,32 @@ describe("the package", () => {
     assertAlike(t, actual, expected, { off: 96, percent: 1 });
   });
 
+  test("in a browser, text that no loaded font covers takes strokes, gradients and spacing", async (t) => {
+    const page = await producingPage(t, "styled");
+    const pictures = await page.evaluate(async () => {
+      const native = new OffscreenCanvas(400, 200).getContext("2d");
+      for (const context of [c, native]) {
+        const fillStyle = context.createLinearGradient(0, 0, 400, 0);
+        for (const [at, color] of ["red", "blue"].entries()) fillStyle.addColorStop(at, color);
+        Object.assign(context, { font: "bold 70px Arial", fillStyle, lineWidth: 2 });
+        context.fillText("Жизнь سلام", 5, 70);
+        Object.assign(context, { strokeStyle: fillStyle, letterSpacing: "9px" });
+        context.strokeText("ШЖΩ سلام", 5, 170);
+      }
+      const images = [
+        await c.getImageDataAsync(0, 0, 400, 200),
+        native.getImageData(0, 0, 400, 200),
+      ];
+      return images.map(({ data }) => [...data]);
+    });
+    const [actual, expected] = pictures.map((data) => ({
+      width: 400,
+      height: 200,
+      data: Buffer.from(data),
+    }));
+    assertAlike(t, actual, expected, { off: 96, percent: 1 });
+  });
+
   test("one connection produces and views, and hears the pointer on an annotated region", async (t) => {
     const page = await producingPage(t, "both");
     let sockets = 0;

@@ -3,6 +3,9 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { zipSync } from "fflate";
+import { recordLottie } from "paintwire/documents";
+import { PNG } from "pngjs";
 import { render, root, snapshot, temporaryFolder } from "../support/paintwire.js";
 import { writePng } from "../support/pictures.js";
 import { execute, pixelAt, sharedServer } from "./support/helpers.js";
@@ -77,6 +80,43 @@ describe("programs", { concurrency: 2 }, () => {
     writeFileSync(join(folder, "coded.json"), lottie({ expression, image: "blue.png" }));
     assert.deepEqual(pixelAt(await drawn("guarded", "coded.json"), 50, 10), BLUE);
     assert.deepEqual(pixelAt(await drawn("trusted", "coded.json", "--trusted"), 10, 10), BLUE);
+  });
+
+  test("paintwire-draw plays the animation that a .lottie archive starts with, to OUT.PWR", async () => {
+    const image = PNG.sync.write({
+      width: 20,
+      height: 20,
+      data: Buffer.alloc(1600, Buffer.from(BLUE)),
+    });
+    for (const [animations, images, manifest] of [
+      ["animations", "images", { activeAnimationId: "blue" }],
+      ["a", "i", { initial: { animation: "blue" } }],
+    ]) {
+      const archive = zipSync({
+        "manifest.json": Buffer.from(JSON.stringify(manifest)),
+        [`${animations}/red.json`]: Buffer.from(lottie()),
+        [`${animations}/blue.json`]: Buffer.from(lottie({ image: "dot.png" })),
+        [`${images}/dot.png`]: image,
+      });
+      writeFileSync(join(folder, "two.lottie"), archive);
+      assert.equal((await draw("two.lottie", "OUT.PWR", "--frame", "0")).stderr, "");
+      assert.deepEqual(pixelAt(await render(join(folder, "OUT.PWR")), 10, 10), BLUE);
+    }
+  });
+
+  test("a malformed Lottie file is refused with the place of its fault", async (t) => {
+    const session = await shared.open(t);
+    for (const [change, message] of [
+      [({ ks }) => Object.assign(ks, { p: { a: 0, k: [null, 0] } }), "layers[0].ks.p.k[0] is null"],
+      [({ ks }) => delete ks.s.k, "layers[0].ks.s.k is missing"],
+      [(layer) => Object.assign(layer, { ty: 4 }), "layers[0].shapes is missing"],
+    ]) {
+      const data = JSON.parse(lottie());
+      change(data.layers[0]);
+      await assert.rejects(recordLottie(session, data), {
+        message: `the animation is malformed: ${message}`,
+      });
+    }
   });
 
   test("paintwire-draw says in one line what is wrong, and leaves no recording", async () => {

@@ -104,7 +104,7 @@ struct pwr_sampling random_sampling(struct random_source *source)
 {
     if (random_one_in(source, 4))
         return (struct pwr_sampling){PWR_TEXEL_CUBIC, PWR_MIPMAP_NONE, 1.0F / 3, 1.0F / 3};
-    struct pwr_sampling sampling = {.mipmap = random_below(source, PWR_MIPMAP_LINEAR + 1)};
+    struct pwr_sampling sampling = {.mipmap = random_below(source, PWR_MIPMAP_COVERING + 1)};
     sampling.filter = hard_one_in(source, 3) ? PWR_TEXEL_NEAREST : PWR_TEXEL_LINEAR;
     return sampling;
 }

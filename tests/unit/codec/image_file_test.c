@@ -177,8 +177,9 @@ static void each_orientation_turns_the_picture_as_exif_says(void **state)
                                       .big_endian_exif = orientation % 3};
         GBytes *files[] = {make_jpeg(&(struct jpeg_file){3, 2, JPEG_FILE_GREY, greys, 0, exif}),
                            make_png(&(struct png_file){3, 2, SPNG_COLOR_TYPE_GRAYSCALE, 8, greys,
-                                                       .metadata = exif}),
-                           make_webp(stored, 3, 2, exif)};
+                                                       .metadata = exif})};
+        /* Chromium ignores it in WebP. */
+        assert_pixels(make_webp(stored, 3, 2, exif), stored, 6, 2);
         for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
             struct pwr_image *image = decode(g_bytes_ref(files[i]));
             assert_int_equal(image->width, orientation < 5 ? 3 : 2);

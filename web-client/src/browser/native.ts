@@ -1,9 +1,11 @@
 // The work that the browser's own canvas does for us: decoding, encoding and fallback text.
 
 import type { Pixels } from "../base/pixels.js";
+import { encodedBitmap, withJpegEnd } from "../canvas/image-file.js";
 import { MIRROR, Path2D } from "../canvas/path2d.js";
 import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
-import type { NativeGlyph } from "../platform/font-sources.js";
+import type { Bitmap } from "../paint/resources.js";
+import type { NativeGlyph, NativeStyle } from "../platform/font-sources.js";
 import type { ImageType } from "../platform/platform.js";
 
 const STILL_SOURCES = ["HTMLImageElement", "ImageBitmap", "VideoFrame"];
@@ -21,6 +23,8 @@ const PATH_METHODS = [
   "rect",
   "roundRect",
 ] as const;
+/** In line widths: as far as a miter reaches in any but the sharpest corners of a glyph. */
+const STROKE_REACH = 2;
 
 const stills = new WeakMap<object, { address?: string; paintImage: PaintImage }>();
 
@@ -34,7 +38,7 @@ function isOneOf(names: string[], value: unknown): boolean {
   return names.some((name) => name in globalThis && value instanceof Reflect.get(globalThis, name));
 }
 
-function copyPixelsOf(source: CanvasImageSource): PaintImage | null {
+function copyPixelsOf(source: CanvasImageSource): Bitmap | null {
   const sizes = source as unknown as Record<string, number | undefined>;
   const width = sizes.naturalWidth ?? sizes.videoWidth ?? sizes.displayWidth ?? sizes.width;
   const height = sizes.naturalHeight ?? sizes.videoHeight ?? sizes.displayHeight ?? sizes.height;
@@ -52,11 +56,16 @@ export function nativeImage(source: unknown): PaintImage | null | undefined {
   const known = stills.get(image);
   if (known && known.address === image.currentSrc) return known.paintImage;
   const paintImage = copyPixelsOf(image);
-  if (paintImage) stills.set(image, { address: image.currentSrc, paintImage });
+  if (!paintImage) return null;
+  paintImage.prescaled = isOneOf(["HTMLImageElement"], image);
+  stills.set(image, { address: image.currentSrc, paintImage });
   return paintImage;
 }
 
 export async function decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage> {
+  // A browser does not tell whether a JPEG without its end marker is whole, but the server does.
+  const completed = type === "jpg" && encodedBitmap(withJpegEnd(bytes));
+  if (completed) return completed;
   const blob = new Blob([bytes as BlobPart], { type: type === "svg" ? "image/svg+xml" : "" });
   // Only an element decodes SVG.
   const image = type === "svg" ? await decodeInElement(blob) : await createImageBitmap(blob);
@@ -83,14 +92,27 @@ export async function encodeImage(
   return new Uint8Array(await blob.arrayBuffer());
 }
 
-export function nativeText(text: string, font: string, size: number): NativeGlyph {
+function applyStyle(context: OffscreenCanvasRenderingContext2D, style: NativeStyle): void {
+  const { font, scale, letterSpacing, pen } = style;
+  Object.assign(context, { font, letterSpacing: `${scale * letterSpacing}px` });
+  if (!pen) return;
+  const { lineCap, lineJoin, miterLimit } = pen;
+  Object.assign(context, { lineCap, lineJoin, miterLimit });
+  context.lineWidth = scale * pen.lineWidth;
+  context.lineDashOffset = scale * pen.lineDashOffset;
+  context.setLineDash(pen.dash.map((length) => scale * length));
+}
+
+export function nativeText(text: string, style: NativeStyle): NativeGlyph {
+  const { size, scale, pen } = style;
   const context = scratch(1, 1);
-  context.font = font;
+  applyStyle(context, style);
   const metrics = context.measureText(text);
-  const left = Math.floor(-metrics.actualBoundingBoxLeft) - 1;
-  const top = Math.floor(-metrics.actualBoundingBoxAscent) - 1;
-  const right = Math.ceil(metrics.actualBoundingBoxRight) + 1;
-  const bottom = Math.ceil(metrics.actualBoundingBoxDescent) + 1;
+  const margin = 1 + Math.ceil(STROKE_REACH * scale * (pen?.lineWidth ?? 0));
+  const left = Math.floor(-metrics.actualBoundingBoxLeft) - margin;
+  const top = Math.floor(-metrics.actualBoundingBoxAscent) - margin;
+  const right = Math.ceil(metrics.actualBoundingBoxRight) + margin;
+  const bottom = Math.ceil(metrics.actualBoundingBoxDescent) + margin;
   const glyph = {
     advance: metrics.width / size,
     left: left / size,
@@ -100,8 +122,9 @@ export function nativeText(text: string, font: string, size: number): NativeGlyp
   };
   if (right <= left || bottom <= top) return glyph;
   const target = scratch(right - left, bottom - top);
-  target.font = font;
-  target.fillText(text, -left, -top);
+  applyStyle(target, style);
+  if (pen) target.strokeText(text, -left, -top);
+  else target.fillText(text, -left, -top);
   return { ...glyph, pixels: target.getImageData(0, 0, right - left, bottom - top) };
 }
 

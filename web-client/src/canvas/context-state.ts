@@ -3,7 +3,7 @@
 
 import { finite } from "../base/math.js";
 import { BLACK, isCurrentColor, parseColor, serializeColor } from "../dom/css-color.js";
-import { toPixels } from "../dom/css-values.js";
+import { plainLength, toPixels } from "../dom/css-values.js";
 import { affineFrom, DOMMatrix } from "../dom/dom-matrix.js";
 import { enumValue, indexSizeError, requireArguments, requireFinite } from "../dom/idl.js";
 import { parseFilter } from "../paint/filter.js";
@@ -419,8 +419,8 @@ export abstract class ContextState extends CanvasPath {
   }
 
   #setSpacing(name: "letterSpacing" | "wordSpacing", spacing: string): void {
-    const text = spacing.trim().toLowerCase();
-    if (!Number.isNaN(toPixels(text, 1))) this.state.font = this.state.font.with({ [name]: text });
+    const text = plainLength(spacing.trim().toLowerCase());
+    if (text) this.state.font = this.state.font.with({ [name]: text });
   }
 
   #color(text: string): number | null {

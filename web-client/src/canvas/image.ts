@@ -1,57 +1,18 @@
-// Image files. The server decodes PNG, JPEG and WebP, so those travel as they are.
-import { imageMeta } from "image-meta";
+// Image and ImageBitmap.
 import { bytesOf } from "../base/bytes.js";
 import { invalidStateError } from "../dom/idl.js";
-import { Image_Format } from "../generated/paintwire_pb.js";
-import { DEFAULT_LIMITS } from "../paint/format.js";
 import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
 import { isImageData } from "./image-data.js";
+import { describeImage, encodedBitmap } from "./image-file.js";
 import { type ImageSource, PAINT_IMAGE, paintImageOf } from "./image-source.js";
 
 /** A file's bytes, its path, or its address (`data:` too). */
 export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;
 
-const SERVER_TYPES = ["png", "jpg", "webp"];
-const PNG_END = [0, 0, 0, 0, 0x49, 0x45, 0x4e, 0x44];
-const JPEG_END = [0xff, 0xd9];
-/** EXIF orientations from this one up swap the width and the height. */
-const FIRST_TURNED_ORIENTATION = 5;
-
-function describe(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {
-  try {
-    return imageMeta(bytes);
-  } catch {
-    return {};
-  }
-}
-
-/** Detects a truncated file. Other damage shows only when the server decodes it. */
-function isWhole(bytes: Uint8Array, type: string): boolean {
-  if (type === "webp") return new DataView(bytes.buffer).getUint32(4, true) + 8 <= bytes.length;
-  const end = type === "png" ? PNG_END : JPEG_END;
-  return bytes.findLastIndex((_, at) => end.every((byte, step) => bytes[at + step] === byte)) >= 0;
-}
-
-/** Wraps a file for the server to decode. Returns undefined if it does not know the format. */
-function encodedBitmap(data: Uint8Array): Bitmap | undefined {
-  const { type = "", width, height, orientation = 1, animated } = describe(data);
-  if (!SERVER_TYPES.includes(type) || !width || !height || (animated && type === "webp"))
-    return undefined;
-  if (!isWhole(data, type)) throw new TypeError("the file is cut short");
-  if (width * height > DEFAULT_LIMITS.image_pixels) {
-    throw new RangeError(
-      `${width} by ${height} is over the limit of ${DEFAULT_LIMITS.image_pixels} pixels`,
-    );
-  }
-  const [across, down] =
-    orientation >= FIRST_TURNED_ORIENTATION ? [height, width] : [width, height];
-  return new Bitmap(across, down, { format: Image_Format.ENCODED, data }, type === "jpg");
-}
-
 function decode(bytes: Uint8Array): PaintImage | Promise<PaintImage> {
-  return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describe(bytes).type);
+  return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describeImage(bytes).type);
 }
 
 function copyOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
@@ -179,10 +140,12 @@ export class Image extends EventTarget {
     let bytes: Uint8Array | undefined;
     try {
       bytes = named ? await platform.load(location) : copyOf(location);
-      const paintImage = decode(bytes);
+      const decoding = decode(bytes);
+      const paintImage = decoding instanceof Promise ? await decoding : decoding;
+      if (paintImage instanceof Bitmap) paintImage.prescaled = true;
       if (named && paintImage instanceof Bitmap) paintImage.name = name;
-      if (!named && paintImage instanceof Bitmap) this.#paintImage = paintImage;
-      return await paintImage;
+      if (!named && paintImage === decoding) this.#paintImage = paintImage;
+      return paintImage;
     } catch (cause) {
       return {
         error: new Error(`cannot load ${name}: ${(cause as Error).message}`, { cause }),

@@ -2,8 +2,10 @@
 
 import { finite } from "../base/math.js";
 import { Box, Matrix } from "../paint/matrix.js";
+import type { Pen } from "../platform/font-sources.js";
 import type { DrawContext } from "../recorder/draw-context.js";
 import { type Layout, layOut } from "../text/layout.js";
+import { hasNativeGlyphs, withNativeStrokes } from "../text/native.js";
 import { colorGlyph } from "./color-glyph.js";
 import type { ContextState } from "./context-state.js";
 
@@ -34,6 +36,11 @@ function drawColorGlyphs(
   }
 }
 
+function penOf(context: ContextState): Pen {
+  const { lineWidth, lineCap, lineJoin, miterLimit, lineDashOffset } = context;
+  return { lineWidth, lineCap, lineJoin, miterLimit, lineDashOffset, dash: context.getLineDash() };
+}
+
 export function drawText(
   drawContext: DrawContext,
   context: ContextState,
@@ -46,7 +53,9 @@ export function drawText(
   if (maxWidth !== undefined && !(+maxWidth > 0 && finite(+maxWidth))) return;
   const { state } = context;
   const layout = layOut(state.font, text, context.direction === "rtl");
-  const { blob, colorGlyphs } = layout;
+  const { colorGlyphs } = layout;
+  let { blob } = layout;
+  if (stroke && blob && hasNativeGlyphs(blob)) blob = withNativeStrokes(blob, penOf(context));
   if (!blob && colorGlyphs.length === 0) return;
   if (layout.missing)
     context.canvas.onMissingText?.(layout.missing, state.font.options.families[0]);
@@ -55,8 +64,9 @@ export function drawText(
   const top = y + layout.metrics.baselines[state.baseline];
   let { matrix } = state;
   if (width < layout.width) {
-    matrix = squeezed.copy(matrix).multiply(width / layout.width, 0, 0, 1, left, 0);
-    left = 0;
+    // As in Chromium, the whole space narrows about its origin, with any stroke or gradient.
+    matrix = squeezed.copy(matrix).multiply(width / layout.width, 0, 0, 1, 0, 0);
+    left *= layout.width / width;
   }
   if (!drawContext.begin(state, matrix, colorGlyphs.length > 0)) return;
   if (blob) drawContext.text(state, stroke, blob, blob.glyphCount, left, top);

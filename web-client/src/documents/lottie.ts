@@ -1,7 +1,7 @@
 // Lottie, through lottie-web's canvas renderer.
 import { readFileSync } from "node:fs";
 import { compileFunction } from "node:vm";
-import type { LottiePlayer } from "lottie-web";
+import type { AnimationItem, LottiePlayer } from "lottie-web";
 import { Animation } from "../canvas/animation.js";
 import type { Canvas } from "../canvas/canvas.js";
 import { Image, loadImage } from "../canvas/image.js";
@@ -11,6 +11,7 @@ import type { Session } from "../session/session.js";
 import { type DocumentOptions, loadAsset } from "./assets.js";
 import { AnimationLoader, type CanvasMaker, createDomShim } from "./dom-shim.js";
 import { findPeer } from "./peers.js";
+import { ReadTracker } from "./read-tracker.js";
 import type { Frames } from "./sandbox.js";
 
 /** lottie-web's luma mattes name this SVG filter. */
@@ -52,8 +53,10 @@ export function loadLottie(
 /** Loads them ahead, so that no frame waits. Each asset is left with its image's index and size. */
 async function loadImages({ assets = [] }: LottieData, options: DocumentOptions): Promise<Image[]> {
   const images = [];
+  if (!Array.isArray(assets))
+    throw new TypeError("the animation is malformed: assets is not a list");
   for (const asset of assets) {
-    if (!asset.p) continue;
+    if (typeof asset?.p !== "string" || !asset.p) continue;
     const reference = asset.p.startsWith("data:") ? asset.p : (asset.u ?? "") + asset.p;
     const image = await loadImage(await loadAsset(reference, options));
     Object.assign(asset, {
@@ -101,6 +104,55 @@ function hasExpressions(data: LottieData): boolean {
   return JSON.stringify(data).includes('"x":"');
 }
 
+/** lottie-web's own errors name nothing in the file, so this plays it again, watching its reads. */
+function findFault(session: Session, data: LottieData): string | undefined {
+  const tracker = new ReadTracker();
+  const createCanvas = (width?: number, height?: number) =>
+    session.createOffscreenCanvas(width, height);
+  const loader = new AnimationLoader();
+  const createImage = () => ({ addEventListener: loader.listen, [PAINT_IMAGE]: () => null });
+  const context = createCanvas(data.w, data.h).getContext("2d");
+  const item = loadLottie(createCanvas, createImage).loadAnimation({
+    renderer: "canvas",
+    autoplay: false,
+    rendererSettings: { context, clearCanvas: true, runExpressions: false },
+  } as never) as AnimationItem & { setupAnimation(data: object): void };
+  let fault: string | undefined;
+  item.addEventListener("error", () => {
+    fault ??= tracker.lastRead;
+  });
+  try {
+    item.setupAnimation(tracker.watch(data));
+    const draw = loader.watch(item);
+    for (let frame = 0; frame < item.totalFrames; frame++) draw(frame);
+  } catch {
+    fault ??= tracker.lastRead;
+  }
+  return fault;
+}
+
+async function recordFrames(
+  session: Session,
+  data: LottieData,
+  images: Image[],
+  { trusted = false, progress }: LottieOptions,
+): Promise<Animation> {
+  const canvas = session.createOffscreenCanvas(data.w, data.h);
+  const sandbox = () => import("./sandbox.js");
+  const frames =
+    hasExpressions(data) && !trusted
+      ? await (await sandbox()).sandboxedFrames(session, canvas, readLibrary(), data, images)
+      : directFrames(session, canvas, data, images, trusted);
+  const animation = new Animation(canvas);
+  for (let frame = 0; frame < frames.count; frame++) {
+    frames.draw(frame);
+    animation.addFrame();
+    progress?.(frame + 1, frames.count);
+  }
+  frames.close();
+  return animation;
+}
+
 /** Records every frame once. `ctx.drawAnimation` then plays them at `data.fr` frames a second. */
 export async function recordLottie(
   session: Session,
@@ -110,22 +162,16 @@ export async function recordLottie(
   if (!(given?.w > 0 && given.h > 0 && given.fr > 0 && Array.isArray(given.layers))) {
     throw new TypeError("it is not a Lottie animation: it needs w, h, fr and layers");
   }
-  const { trusted = false } = options;
   const data = structuredClone(given);
   const images = await loadImages(data, options);
-  const canvas = session.createOffscreenCanvas(data.w, data.h);
-  const sandbox = () => import("./sandbox.js");
-  const frames =
-    hasExpressions(data) && !trusted
-      ? await (await sandbox()).sandboxedFrames(session, canvas, readLibrary(), data, images)
-      : directFrames(session, canvas, data, images, trusted);
-  if (!(frames.count >= 1)) throw new TypeError("the animation has no frames");
-  const animation = new Animation(canvas);
-  for (let frame = 0; frame < frames.count; frame++) {
-    frames.draw(frame);
-    animation.addFrame();
-    options.progress?.(frame + 1, frames.count);
-  }
-  frames.close();
+  // lottie-web changes what it is given.
+  const animation = await recordFrames(session, structuredClone(data), images, options).catch(
+    (cause) => {
+      // A RangeError is from one of our limits, and names it.
+      const fault = !(cause instanceof RangeError) && findFault(session, data);
+      throw fault ? new TypeError(`the animation is malformed: ${fault}`, { cause }) : cause;
+    },
+  );
+  if (animation.frameCount === 0) throw new TypeError("the animation has no frames");
   return animation;
 }

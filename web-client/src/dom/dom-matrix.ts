@@ -1,7 +1,7 @@
 // DOMMatrix and DOMPoint, for where the platform has none.
 import valueParser from "postcss-value-parser";
 import type { Affine } from "../base/math.js";
-import { toDegrees, toPixels } from "./css-values.js";
+import { significantNodes, toDegrees, toNumber, toPixels } from "./css-values.js";
 
 const NAMES = [1, 2, 3, 4].flatMap((column) => [1, 2, 3, 4].map((row) => `m${column}${row}`));
 const ALIASES = { a: 0, b: 1, c: 4, d: 5, e: 12, f: 13 };
@@ -147,12 +147,11 @@ class MatrixPolyfill {
     this.#is2D = true;
     for (const node of valueParser(list.toLowerCase()).nodes) {
       if (node.type === "space" || node.value === "none") continue;
-      const words =
-        node.type === "function" ? node.nodes.filter(({ type }) => type === "word") : [];
-      const known = this.#applyFunction(
-        node.value,
-        words.map(({ value }) => value),
-      );
+      const values = node.type === "function" ? significantNodes(node.nodes) : [];
+      const words = values
+        .filter(({ type }) => type !== "div")
+        .map((value) => valueParser.stringify(value));
+      const known = this.#applyFunction(node.value, words);
       if (!known || words.length === 0 || this.#values.some(Number.isNaN)) {
         throw new DOMException(`"${list}" is not a list of transforms`, "SyntaxError");
       }
@@ -289,7 +288,7 @@ class MatrixPolyfill {
 
   /** Returns undefined if CSS has no such transform function. */
   #applyFunction(name: string, words: string[]): this | undefined {
-    const numbers = words.map(Number);
+    const numbers = words.map(toNumber);
     const [x, y, z] = words.map((word) => toPixels(word));
     const [angle, otherAngle = 0] = words.map(toDegrees);
     const tangent = (degrees: number) => Math.tan(degrees * RADIANS);

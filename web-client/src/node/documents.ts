@@ -8,6 +8,7 @@ export {
   loadLottie,
   recordLottie,
 } from "../documents/lottie.js";
+export { readLottieArchive } from "../documents/lottie-archive.js";
 export { drawPdf, type PdfOptions } from "../documents/pdf/draw.js";
 export { pdfOptions } from "../documents/pdf/options.js";
 export { drawSvg } from "../documents/svg.js";

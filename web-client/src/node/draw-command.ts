@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
+import { isLottieArchive, readLottieArchive } from "../documents/lottie-archive.js";
 import { drawPdf, drawSvg, recordLottie } from "./documents.js";
 import { type Animation, connect, type Session } from "./index.js";
 
@@ -97,7 +98,9 @@ async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<
     session.background = PDF_BACKGROUND;
     return session.commit();
   }
-  const text = decodeText(bytes);
+  const text = isLottieArchive(bytes)
+    ? JSON.stringify(readLottieArchive(bytes))
+    : decodeText(bytes);
   if (text.startsWith("<")) {
     await drawSvg(session, text, { folder });
     return session.commit();
@@ -117,7 +120,7 @@ async function main(): Promise<void> {
   if (given.help) return console.log(USAGE);
   const { file, target } = given;
   const bytes = await readFile(file);
-  const isFile = target.endsWith(".pwr") && !target.includes("://");
+  const isFile = /\.pwr$/i.test(target) && !target.includes("://");
   const session = await connect(isFile ? { record: target } : target);
   await draw(session, bytes, given).catch((cause) => {
     throw new Error(`cannot draw ${file}: ${cause.message}`, { cause });

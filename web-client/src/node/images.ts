@@ -1,11 +1,13 @@
 // The image files that Node has to handle itself. The libraries load on first use.
 import { createRequire } from "node:module";
 import type { Pixels } from "../base/pixels.js";
+import { encodedBitmap } from "../canvas/image-file.js";
 import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import type { ImageType } from "../platform/platform.js";
 
 const require = createRequire(import.meta.url);
 const PNG_FILTER_UP = 2;
+const MAGICK_TYPES = ["avif", "bmp", "cur", "ico", "jpg"];
 
 /** Canvas draws the first frame of an animation. */
 function decodeGif(bytes: Uint8Array): PaintImage {
@@ -17,11 +19,27 @@ function decodeGif(bytes: Uint8Array): PaintImage {
   return pixelBitmap({ width, height, data });
 }
 
+async function decodeWithMagick(bytes: Uint8Array, type: string): Promise<PaintImage> {
+  const { completeJpeg, convertToPng } = await import("./magick.js");
+  let file: Uint8Array;
+  try {
+    file = type === "jpg" ? completeJpeg(bytes) : convertToPng(bytes, type);
+  } catch (cause) {
+    // ImageMagick's messages end with a place in its source.
+    const reason = (cause as Error).message.replace(/ (`' )?@ .*/s, "");
+    throw new TypeError(`it cannot be decoded as ${type.toUpperCase()}: ${reason}`, { cause });
+  }
+  const bitmap = encodedBitmap(file);
+  if (!bitmap) throw new TypeError("it has no pixels");
+  return bitmap;
+}
+
 export async function decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage> {
   if (type === "gif") return decodeGif(bytes);
+  if (type && MAGICK_TYPES.includes(type)) return decodeWithMagick(bytes, type);
   const text = new TextDecoder().decode(bytes);
   if (!/^\s*</.test(text) || !text.includes("<svg"))
-    throw new TypeError("it is not a PNG, JPEG, WebP, GIF or SVG file");
+    throw new TypeError("it is not a PNG, JPEG, WebP, AVIF, GIF, BMP, ICO or SVG file");
   const { svgCanvas } = await import("../documents/svg.js");
   return (await svgCanvas(text)).displayList.snapshot();
 }

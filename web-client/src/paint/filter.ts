@@ -2,7 +2,13 @@
 import valueParser from "postcss-value-parser";
 import { Cache } from "../base/cache.js";
 import { BLACK, isCurrentColor, parseColor } from "../dom/css-color.js";
-import { significantNodes, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
+import {
+  notNegative,
+  significantNodes,
+  toDegrees,
+  toFraction,
+  toPixels,
+} from "../dom/css-values.js";
 import { Blend, ColorStep, FilterKind, Sampling } from "./format.js";
 import { Matrix } from "./matrix.js";
 import { WordBuffer } from "./word-buffer.js";
@@ -145,7 +151,8 @@ function addFunction(graph: Graph, name: string, words: string[]): boolean {
     return true;
   }
   if (name === "blur") {
-    const sigma = toPixels(words[0] ?? "0", FONT_PIXELS);
+    const [radius = "0"] = words;
+    const sigma = notNegative(toPixels(radius, FONT_PIXELS), radius);
     graph.blur(sigma);
     return sigma >= 0;
   }
@@ -155,7 +162,8 @@ function addFunction(graph: Graph, name: string, words: string[]): boolean {
     graph.mix(kept.map((value, at) => value + Math.sin(angle) * HUE_SINE[at]));
     return !Number.isNaN(angle);
   }
-  const amount = toFraction(words[0] ?? "1");
+  const [given = "1"] = words;
+  const amount = notNegative(toFraction(given), given);
   BY_AMOUNT.get(name)?.(graph, amount, Math.min(amount, 1));
   return BY_AMOUNT.has(name) && amount >= 0;
 }

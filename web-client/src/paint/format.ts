@@ -132,6 +132,8 @@ export enum Sampling {
   Cubic = 2,
   Mipmapped = 1 | (2 << 8),
   NearestMipmapped = 2 << 8,
+  /** The smallest mipmap level that is large enough. */
+  Prescaled = 1 | (3 << 8),
 }
 
 export enum FilterKind {

@@ -141,6 +141,8 @@ export class Bitmap extends Resource {
   decoded = false;
   /** It replaced rects on whole pixels, so it must not be smoothed under zoom. */
   squarePixels = false;
+  /** It is an image element's file, which Chromium scales down from a mipmap at any quality. */
+  prescaled = false;
 
   static costOf(width: number, height: number): number {
     return OBJECT_BYTES + DECODED_PIXEL_BYTES * width * height;

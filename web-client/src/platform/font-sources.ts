@@ -27,8 +27,23 @@ export interface NativeGlyph extends Rect {
   pixels?: Pixels;
 }
 
-/** `font` is a CSS font of the given `size`. */
-export type NativeText = (text: string, font: string, size: number) => NativeGlyph;
+export type Pen = Pick<
+  CanvasPathDrawingStyles,
+  "lineWidth" | "lineCap" | "lineJoin" | "miterLimit" | "lineDashOffset"
+> & { dash: number[] };
+
+export interface NativeStyle {
+  /** A CSS font of the given `size`. */
+  font: string;
+  size: number;
+  /** Pixels of that font to a unit of `letterSpacing` and `pen`. */
+  scale: number;
+  letterSpacing: number;
+  /** If absent, the text is filled. */
+  pen?: Pen;
+}
+
+export type NativeText = (text: string, style: NativeStyle) => NativeGlyph;
 
 /** For each bundled family, the names that it stands for. Its metrics are those of the second. */
 const BUNDLED_FAMILIES = {

@@ -170,7 +170,7 @@ export class DrawContext {
       const start = out.beginOp(Op.DrawImageRect);
       this.#plainPaint(state, antialias ? PaintBit.Antialias : 0);
       recorder.reference(paintImage);
-      recorder.sampling(state, state.scale * Math.min(scaleX, scaleY));
+      recorder.sampling(state, state.scale * Math.min(scaleX, scaleY), paintImage.prescaled);
       recorder.box(source);
       recorder.box(target);
       out.word(0);

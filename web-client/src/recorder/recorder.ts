@@ -89,12 +89,14 @@ export class Recorder {
    * `scale` is canvas pixels to a texel. Mipmaps are for viewers that zoom out, so they are left
    * out only where they would change what Canvas shows at the canvas's own size.
    */
-  sampling({ smoothing, quality }: State, scale: number): void {
+  sampling({ smoothing, quality }: State, scale: number, prescaled: boolean): void {
     if (!smoothing) {
       this.out.word(Sampling.Nearest);
     } else if (quality === "high" && scale > 1) {
       this.out.word(Sampling.Cubic);
       this.out.point(1 / 3, 1 / 3);
+    } else if (prescaled && scale < 1) {
+      this.out.word(Sampling.Prescaled);
     } else {
       const plain = quality === "low" && scale < 1 && !this.scratch;
       this.out.word(plain ? Sampling.Linear : Sampling.Mipmapped);

@@ -145,7 +145,8 @@ export class CanvasPattern {
     out.word(0);
     out.word(this.#tiling | (paintImage instanceof Bitmap ? ShaderKind.Image : ShaderKind.Record));
     out.matrix(this.#matrix);
-    recorder.sampling(state, state.scale * Math.hypot(this.#matrix.a, this.#matrix.b));
+    const scale = state.scale * Math.hypot(this.#matrix.a, this.#matrix.b);
+    recorder.sampling(state, scale, paintImage instanceof Bitmap && paintImage.prescaled);
     if (paintImage instanceof Bitmap) {
       recorder.reference(paintImage);
     } else {

@@ -1,5 +1,6 @@
 // One face of a font file at one point of its variations, read by HarfBuzz.
 import * as hb from "harfbuzzjs";
+import type { FontUnits } from "../dom/css-values.js";
 import { Image_Format } from "../generated/paintwire_pb.js";
 import { FillRule, GlyphForm } from "../paint/format.js";
 import { Box } from "../paint/matrix.js";
@@ -124,6 +125,14 @@ export class Face extends Typeface {
       hanging,
       ideographic,
     };
+  }
+
+  units(): FontUnits {
+    const glyphOf = (letter: string) => this.font.nominalGlyph(letter.charCodeAt(0));
+    const height = (letter: string) => -this.boundsOf(glyphOf(letter) ?? 0).top;
+    const ch = this.font.glyphHAdvance(glyphOf("0") ?? 0) / this.unitsPerEm;
+    const { ascent, descent } = this.heights();
+    return { em: 1, ex: height("x"), cap: height("H"), ch, ic: 1, lh: ascent + descent };
   }
 
   /** In ems, with y pointing down. */

@@ -1,7 +1,7 @@
 // A context's font: the CSS shorthand, and the attributes that bear on shaping.
 import valueParser from "postcss-value-parser";
 import { Cache } from "../base/cache.js";
-import { significantNodes, toDegrees, toFraction, toPixels } from "../dom/css-values.js";
+import { notNegative, significantNodes, toDegrees, toNumber, toPixels } from "../dom/css-values.js";
 
 export const FONT_KEYWORDS = {
   kerning: ["auto", "normal", "none"],
@@ -48,6 +48,7 @@ const SIZES = new Map([
   ["xxx-large", 48],
 ]);
 const RELATIVE_SIZES = new Map([
+  ["math", 1],
   ["larger", 1.2],
   ["smaller", 1 / 1.2],
 ]);
@@ -129,8 +130,13 @@ export const DEFAULT_FONT = new Font({
 });
 
 function parseSize(word: string, emPixels: number): number {
-  const factor = word.endsWith("%") ? toFraction(word) : RELATIVE_SIZES.get(word);
-  return factor === undefined ? (SIZES.get(word) ?? toPixels(word, emPixels)) : factor * emPixels;
+  const factor = RELATIVE_SIZES.get(word);
+  if (factor) return factor * emPixels;
+  const length = word.replace(
+    /[\d.]+(?:e[+-]?\d+)?%/g,
+    (text) => `${Number.parseFloat(text) / 100}em`,
+  );
+  return SIZES.get(word) ?? notNegative(toPixels(length, emPixels), word);
 }
 
 /** One of the words before the size. Undefined if it is not such a word. */
@@ -139,7 +145,7 @@ function parseTrait(word: string): Partial<Shorthand> | undefined {
   if (word === "italic" || word === "oblique") return { italic: true };
   if (word === "small-caps") return { caps: word };
   const stretch = FONT_KEYWORDS.stretch.find((name) => name === word);
-  const weight = WEIGHTS.get(word) ?? Number(word);
+  const weight = WEIGHTS.get(word) ?? toNumber(word);
   return stretch ? { stretch } : weight >= 1 && weight <= 1000 ? { weight } : undefined;
 }
 
@@ -163,7 +169,7 @@ function parseFamilies(nodes: valueParser.Node[]): string[] | undefined {
 function parseUncached(text: string, emPixels: number): Shorthand | null {
   if (SYSTEM_FONT.test(text)) return { ...NORMAL, size: 16, families: ["sans-serif"] };
   const nodes = significantNodes(valueParser(text).nodes);
-  const word = () => (nodes[0]?.type === "word" ? nodes[0].value.toLowerCase() : "");
+  const word = () => valueParser.stringify(nodes.slice(0, 1)).toLowerCase();
   const traits: Partial<Shorthand> = {};
   for (let trait = parseTrait(word()); trait; trait = parseTrait(word())) {
     if (Object.keys(trait).some((name) => name in traits)) return null;

@@ -12,6 +12,8 @@ export interface Item {
   /** Absent where the browser is to draw the text. */
   match: FaceMatch | undefined;
   script: number;
+  /** Whether its letters join, so that no spacing may come between them. */
+  cursive: boolean;
 }
 
 /** Latin, with its punctuation: left to right, with no marks and no emoji. */
@@ -22,12 +24,15 @@ const IGNORABLE = /\p{Default_Ignorable_Code_Point}/gu;
 const EMOJI = /\ufe0f|\p{Emoji_Presentation}(?!\ufe0e)/u;
 /** Characters that need no neighbour to take their form. */
 const SEPARATE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{S}\p{P}]/u;
+/** The scripts that CSS calls cursive, and the stroke that lengthens their joins. */
+const CURSIVE =
+  /[\p{sc=Arab}\p{sc=Syrc}\p{sc=Nkoo}\p{sc=Mong}\p{sc=Mand}\p{sc=Phag}\p{sc=Rohg}\u0640]/u;
 /** A browser's item is one bitmap, whose size the server limits. */
 const MAX_NATIVE_ITEM_LENGTH = 24;
 /** The scripts that are shaped differently. Characters of others join the item beside them. */
 const SCRIPTS =
   `Latn Cyrl Grek Arab Hebr Syrc Thaa Nkoo Deva Beng Guru Gujr Orya Taml Telu Knda Mlym
-  Sinh Thai Laoo Tibt Mymr Khmr Mong Hang Hani`
+  Sinh Thai Laoo Tibt Mymr Khmr Mong Hang Hani Mand Phag Rohg`
     .split(/\s+/)
     .map((code) => new RegExp(`\\p{sc=${code}}`, "u"));
 
@@ -84,7 +89,8 @@ function continues(item: Item, next: Item, text: string): boolean {
 /** The items from left to right. */
 export function itemize(text: string, fallback: FontFallback, rightToLeft: boolean): Item[] {
   if (!rightToLeft && SIMPLE.test(text) && coversAll(fallback.primary, text)) {
-    return [{ start: 0, end: text.length, level: 0, match: fallback.primary, script: 0 }];
+    const match = fallback.primary;
+    return [{ start: 0, end: text.length, level: 0, match, script: 0, cursive: false }];
   }
   const mixed = rightToLeft || RIGHT_TO_LEFT.test(text);
   if (mixed) bidi ??= bidiFactory();
@@ -96,11 +102,14 @@ export function itemize(text: string, fallback: FontFallback, rightToLeft: boole
     const script = SCRIPTS.findIndex((pattern) => pattern.test(segment));
     const level = levels?.levels[start] ?? 0;
     const match = fallback.matchOf(segment);
-    const next = { start, end: start + segment.length, level, match, script };
     const item = items.at(-1);
+    const inherits = script < 0 && item?.level === level && item.cursive;
+    const cursive = inherits || CURSIVE.test(segment);
+    const next = { start, end: start + segment.length, level, match, script, cursive };
     if (item && continues(item, next, text)) {
       item.end = next.end;
       item.script = Math.max(item.script, script);
+      item.cursive ||= cursive;
     } else {
       items.push(next);
     }

@@ -3,8 +3,6 @@ import * as hb from "harfbuzzjs";
 import { Cache } from "../base/cache.js";
 import { toPixels } from "../dom/css-values.js";
 import { Box } from "../paint/matrix.js";
-import type { NativeText } from "../platform/font-sources.js";
-import { platform } from "../platform/platform.js";
 import { type GlyphRun, SLANT, TextBlob } from "./blob.js";
 import type { Face } from "./face.js";
 import type { Font } from "./font.js";
@@ -19,6 +17,7 @@ const CACHED_WORD_CHARACTERS = 2 ** 12;
 const ENTRY_CHARACTERS = 16;
 const MAX_TEXT_LENGTH = 2 ** 18;
 const MISSING_GLYPH = 0;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/u;
 const HANGING_SHARE = 0.8;
 const SMALL_CAPS_SCALE = 0.7;
 const CAPS_FEATURES: Record<CanvasFontVariantCaps, string[]> = {
@@ -93,6 +92,12 @@ function metricsOf(face: Face, size: number): FontMetrics {
   return { ascent, descent, baselines };
 }
 
+/** In Chromium's canvas, `rem` and its kin refer to the text's own font too. */
+function spacingPixels(length: string, face: Face, size: number): number {
+  if (length.endsWith("px")) return toPixels(length);
+  return toPixels(length.replace(/(?<=\d)r/, ""), size, face.units());
+}
+
 interface ShapedWord {
   face: Face;
   rightToLeft: boolean;
@@ -124,8 +129,8 @@ class Shaper {
     this.#language = /^[a-z]{2,3}(-\w+)*$/i.test(language) ? language : undefined;
     this.#fallback = new FontFallback(font);
     this.#metrics = metricsOf(this.#fallback.primary.face, size);
-    this.#letterSpacing = toPixels(letterSpacing, size);
-    this.#wordSpacing = toPixels(wordSpacing, size);
+    this.#letterSpacing = spacingPixels(letterSpacing, this.#fallback.primary.face, size);
+    this.#wordSpacing = spacingPixels(wordSpacing, this.#fallback.primary.face, size);
     const off = [
       ...(kerning === "none" ? ["kern"] : []),
       ...(this.#letterSpacing ? ["liga", "clig"] : []),
@@ -148,7 +153,7 @@ class Shaper {
     const layout = new Layout(this.#metrics);
     const runs: GlyphRun[] = [];
     for (const item of itemize(text, this.#fallback, rightToLeft)) {
-      if (!item.match) runs.push(this.#nativeRun(layout, text.slice(item.start, item.end)));
+      if (!item.match) runs.push(this.#nativeRun(layout, text, item));
       else if (this.#fakesCaps(item.match))
         runs.push(...this.#smallCapsRuns(layout, text, item, item.match));
       else runs.push(this.#run(layout, text, item, item.match, this.font.options.size));
@@ -174,12 +179,15 @@ class Shaper {
     });
   }
 
-  #nativeRun(layout: Layout, text: string): GlyphRun {
+  #nativeRun(layout: Layout, text: string, { start, end }: Item): GlyphRun {
     const { size } = this.font.options;
-    const draw = platform.nativeText as NativeText;
-    const { typeface, glyph, advance } = nativeGlyph(draw, this.font, text);
+    const { typeface, glyph, advance } = nativeGlyph({
+      text: text.slice(start, end),
+      font: this.font,
+      letterSpacing: this.#letterSpacing,
+    });
     const xs = [layout.width];
-    layout.width += size * advance + this.#letterSpacing;
+    layout.width += size * advance;
     return { typeface, size, embolden: false, slant: false, glyphs: [glyph], xs, ys: [0] };
   }
 
@@ -187,7 +195,7 @@ class Shaper {
   #run(
     layout: Layout,
     text: string,
-    { start, end, level }: Item,
+    { start, end, level, cursive }: Item,
     { face, embolden, slant }: FaceMatch,
     size: number,
   ): GlyphRun {
@@ -213,13 +221,17 @@ class Shaper {
           run.ys.push(top);
         }
         layout.width += scale * xAdvance;
-        if (infos[at + 1]?.cluster === cluster) continue;
-        const space = word[cluster] === " " || word[cluster] === "\u00a0";
-        layout.width += this.#letterSpacing + (space ? this.#wordSpacing : 0);
+        if (infos[at + 1]?.cluster !== cluster)
+          layout.width += this.#spacingAfter(word[cluster], cursive);
       }
     }
     // The run may stay cached for long, so its arrays are copied to drop their spare capacity.
     return { ...run, glyphs: run.glyphs.slice(), xs: run.xs.slice(), ys: run.ys.slice() };
+  }
+
+  #spacingAfter(character: string, cursive: boolean): number {
+    if (character === " " || character === "\u00a0") return this.#letterSpacing + this.#wordSpacing;
+    return !this.#letterSpacing || cursive || INVISIBLE.test(character) ? 0 : this.#letterSpacing;
   }
 
   #shapeWord(face: Face, word: string, rightToLeft: boolean): ShapedWord {

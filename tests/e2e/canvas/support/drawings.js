@@ -225,6 +225,29 @@ export const drawings = {
     c.drawImage(other.canvas, 10, 10, 90, 90, 200, 20, 90, 90);
     c.drawImage(c.canvas, 0, 170);
   },
+  "scratch canvases that abut, turned and scaled"(c, scratch, photo) {
+    const [plain, pictured] = [scratch(24, 24), scratch(24, 24)];
+    plain.fillStyle = "#fffc";
+    plain.fillRect(0, 0, 24, 24);
+    pictured.drawImage(photo, 56, 0, 4, 4, 0, 0, 24, 24);
+    c.fillRect(0, 0, 256, 256);
+    for (const [tile, ...matrix] of [
+      [plain, 1, 0.04, -0.04, 1, 20, 10],
+      [plain, 0.87, 0, 0, 0.87, 140, 10],
+      [pictured, 1, 0.2, -0.2, 1, 40, 125],
+    ]) {
+      c.setTransform(...matrix);
+      for (let at = 0; at < 16; at++) c.drawImage(tile.canvas, 24 * (at % 4), 24 * (at >> 2));
+    }
+  },
+  "text, narrowed"(c) {
+    const gradient = c.createLinearGradient(0, 0, 600, 0);
+    gradient.addColorStop(0, "red");
+    gradient.addColorStop(1, "blue");
+    Object.assign(c, { font: "bold 70px DejaVu Sans", fillStyle: gradient, lineWidth: 6 });
+    c.fillText("HHHHHH", 120, 80, 120);
+    c.strokeText("a wide caption", 10, 180, 220);
+  },
   "pixels that are read and put back"(c, _, photo) {
     c.drawImage(photo, 0, 0, 256, 256);
     const pixels = c.getImageData(-10, 20, 200, 200);
