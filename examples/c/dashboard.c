@@ -4,7 +4,8 @@
 
 enum {
     FRAMES_PER_SECOND = 20,
-    HISTORY = 240, /* samples, one a frame */
+    PAUSE_SECONDS = 8, /* all visitors share the dashboard, so a pause ends by itself */
+    HISTORY = 240,     /* samples, one a frame */
     SERIES_COUNT = 4,
     CORE_COLUMNS = 16,
     CORE_ROWS = 6,
@@ -179,6 +180,18 @@ static void draw_cores(struct pwr_graphics *graphics, int64_t frame)
     }
 }
 
+static void draw_pause(struct pwr_graphics *graphics, int64_t time_left)
+{
+    if (time_left <= 0)
+        return;
+    pwr_graphics_set_color(graphics, 0xFBBF24FF);
+    pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){918, 22, 1248, 66}, 22);
+    pwr_graphics_set_color(graphics, ink);
+    pwr_graphics_set_font(graphics, 20, PWR_WEIGHT_BOLD);
+    pwr_graphics_fill_text(graphics, 1083, 51, PWR_ALIGN_CENTER, "Paused by a visitor for %.0f s",
+                           ceil((double)time_left / G_TIME_SPAN_SECOND));
+}
+
 static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer, int64_t frame)
 {
     pwr_graphics_begin_record(graphics);
@@ -189,9 +202,10 @@ static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer
     pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_REGULAR);
     pwr_graphics_fill_text(
         graphics, 32, 80, PWR_ALIGN_LEFT,
-        "Simulated traffic at %d frames a second. Point at the chart to read it, and click to "
-        "%s.",
-        FRAMES_PER_SECOND, pointer.paused ? "go on" : "pause");
+        "Simulated traffic at %d frames a second. Point at the chart to read it, and click or "
+        "tap to pause it for everybody.",
+        FRAMES_PER_SECOND);
+    draw_pause(graphics, pointer.paused_until - g_get_monotonic_time());
     for (int i = 0; i < SERIES_COUNT; i++)
         draw_summary(graphics, i, frame);
     draw_chart(graphics, pointer.position, frame);
@@ -203,17 +217,23 @@ static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer
 void follow_pointer(void *pointer, const Pwr__InputEvent *event)
 {
     struct pointer *self = pointer;
-    if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_MOVE)
+    bool clicks = event->kind == PWR__INPUT_EVENT__KIND__CLICK;
+    if (clicks)
+        self->paused_until = g_get_monotonic_time() + PAUSE_SECONDS * G_TIME_SPAN_SECOND;
+
+    /* A finger makes no moves, and leaves before its click. */
+    if (clicks || event->kind == PWR__INPUT_EVENT__KIND__POINTER_MOVE) {
         self->position = (struct pwr_point){(float)event->x, (float)event->y};
-    else if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
+        self->viewer_id = event->viewer_id;
+    } else if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_LEAVE &&
+               event->viewer_id == self->viewer_id) {
         self->position = (struct pwr_point){0};
-    else if (event->kind == PWR__INPUT_EVENT__KIND__CLICK)
-        self->paused = !self->paused;
+    }
 }
 
 void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer)
 {
-    for (int64_t frame = 0;; frame += !pointer->paused) {
+    for (int64_t frame = 0;; frame += g_get_monotonic_time() >= pointer->paused_until) {
         int64_t due = g_get_monotonic_time() + G_TIME_SPAN_SECOND / FRAMES_PER_SECOND;
         uint32_t record = draw_frame(graphics, *pointer, frame);
         struct pwr_graphics_frame scene = {&record, 1, scene_size.x, scene_size.y,

@@ -9,7 +9,8 @@ bool draw_gasket(struct pwr_graphics *graphics);
 /* Where the last viewer to move had its pointer, in scene units. */
 struct pointer {
     struct pwr_point position;
-    bool paused; /* a click turns this on and off */
+    uint32_t viewer_id;   /* whose it is */
+    int64_t paused_until; /* monotonic microseconds */
 };
 
 /* The producer's `input` callback. */

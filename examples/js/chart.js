@@ -6,6 +6,8 @@ const PLOT = { left: 70, top: 100, right: 1160, bottom: 590 };
 const POINTS = 240;
 const HIGHEST = 200;
 const TICK_MS = 100;
+/** All visitors share the chart, so a pause ends by itself. */
+const PAUSE_MS = 8000;
 const SERIES = [
   { name: "p99", color: "#f472b6", level: 135, swing: 30 },
   { name: "p90", color: "#38bdf8", level: 80, swing: 18 },
@@ -24,7 +26,11 @@ function drawAxes(ctx) {
   Object.assign(ctx, { fillStyle: "#f1f5f9", font: "bold 26px sans-serif" });
   ctx.fillText("Simulated latency", PLOT.left, 48);
   Object.assign(ctx, { fillStyle: "#94a3b8", font: "15px sans-serif" });
-  ctx.fillText("Point at the chart to read it. Click to pause.", PLOT.left, 74);
+  ctx.fillText(
+    "Point at the chart to read it. A click or a tap pauses it for everybody.",
+    PLOT.left,
+    74,
+  );
   Object.assign(ctx, { textAlign: "right", textBaseline: "middle", font: "13px sans-serif" });
   for (let value = 0; value <= HIGHEST; value += 50) {
     ctx.fillStyle = "#94a3b8";
@@ -44,8 +50,15 @@ function drawCurves(ctx, tick) {
   }
 }
 
+function drawPause(ctx, seconds) {
+  ctx.beginPath();
+  ctx.roundRect(PLOT.right - 330, 24, 330, 44, 22);
+  Object.assign(ctx, { fillStyle: "#fbbf24" }).fill();
+  Object.assign(ctx, { fillStyle: "#0b1120", font: "bold 20px sans-serif", textAlign: "center" });
+  ctx.fillText(`Paused by a visitor for ${seconds} s`, PLOT.right - 165, 53);
+}
+
 function drawCrosshair(ctx, tick, pointerX) {
-  ctx.reset();
   if (!(pointerX >= PLOT.left && pointerX <= PLOT.right)) return;
   const index = Math.round(((pointerX - PLOT.left) * (POINTS - 1)) / (PLOT.right - PLOT.left));
   const x = xOf(index);
@@ -68,28 +81,38 @@ function drawCrosshair(ctx, tick, pointerX) {
 
 /** Runs until the session fails. */
 export async function runChart(session) {
-  const [axes, curves, crosshair] = [0, 1, 2].map(() =>
+  const [axes, curves, overlay] = [0, 1, 2].map(() =>
     session.createCanvas(WIDTH, HEIGHT).getContext("2d"),
   );
   let tick = 0;
-  let paused = false;
-  let pointerX;
-  const point = (x) => {
-    pointerX = x;
-    drawCrosshair(crosshair, tick, pointerX);
+  let pausedUntil = 0;
+  let pointer;
+  const drawOverlay = () => {
+    overlay.reset();
+    drawCrosshair(overlay, tick, pointer?.x);
+    const secondsLeft = Math.ceil((pausedUntil - Date.now()) / 1000);
+    if (secondsLeft > 0) drawPause(overlay, secondsLeft);
+  };
+  const point = (event) => {
+    pointer = event;
+    drawOverlay();
     // The loop below reports a failure.
     session.commit().catch(() => {});
   };
-  session.addEventListener("pointermove", ({ x }) => point(x));
-  session.addEventListener("pointerleave", () => point(undefined));
-  session.addEventListener("click", () => {
-    paused = !paused;
+  session.addEventListener("pointermove", point);
+  session.addEventListener("pointerleave", ({ viewerId }) => {
+    if (viewerId === pointer?.viewerId) point(undefined);
+  });
+  // A finger makes no moves, and leaves before its click.
+  session.addEventListener("click", (event) => {
+    pausedUntil = Date.now() + PAUSE_MS;
+    point(event);
   });
   session.background = "#0b1120";
   drawAxes(axes);
   for (;;) {
-    if (!paused) drawCurves(curves, ++tick);
-    drawCrosshair(crosshair, tick, pointerX);
+    if (Date.now() >= pausedUntil) drawCurves(curves, ++tick);
+    drawOverlay();
     await Promise.all([session.commit(), sleep(TICK_MS)]);
   }
 }

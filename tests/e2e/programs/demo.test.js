@@ -3,9 +3,13 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
+import { connect } from "paintwire";
+import { runChart } from "../../../examples/js/chart.js";
+import { InputEvent_Kind as Kind } from "../../../web-client/src/generated/viewing_pb.js";
+import { envelope, join as joinSession } from "../support/network/socket.js";
 import { program, root, snapshot, startServer } from "../support/paintwire.js";
 import { compare } from "../support/pictures.js";
-import { eventually } from "../support/viewing.js";
+import { eventually, pixelAt } from "../support/viewing.js";
 
 test("the demo publishes three scenes, keeps one live, and ends with the server", async (t) => {
   const server = await startServer();
@@ -24,6 +28,28 @@ test("the demo publishes three scenes, keeps one live, and ends with the server"
   );
   await server.stop();
   assert.deepEqual(await ended, [0, null]);
+});
+
+test("a tap on the demo's chart gives a readout, and shows everybody that it is paused", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  const url = server.socketUrl("chart");
+  const session = await connect(url, { reconnectFor: 0 });
+  runChart(session).catch(() => {});
+  const visitor = await joinSession(url, { viewer: true });
+  t.after(() => visitor.terminate());
+  // The badge's left end, and the corner of the readout's card.
+  const marks = async () => {
+    const picture = await snapshot(url, ["--wait", 60]);
+    return [pixelAt(picture, 845, 46), pixelAt(picture, 330, 106)];
+  };
+  const before = await marks();
+  const tap = [Kind.POINTER_DOWN, Kind.POINTER_UP, Kind.POINTER_LEAVE, Kind.CLICK];
+  visitor.send(envelope("view", { events: tap.map((kind) => ({ kind, x: 300, y: 300 })) }));
+  await eventually(
+    async () => (await marks()).every((color, at) => `${color}` !== `${before[at]}`),
+    "the badge and the readout",
+  );
 });
 
 test("./dev demo keeps away from a server that is already at its address", async (t) => {
