@@ -1,7 +1,7 @@
 // Builds the package's modules into dist, and the pages that the server embeds into dist/app.
 // Runs through `npm run build`, which puts buf and protoc-gen-es on PATH.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -103,6 +103,9 @@ const licence = (name) => `${name}\n\n${readFileSync(`../node_modules/${name}/LI
 const licences = [...embedded, "woff-lib", "brotli-lib"].map(licence);
 writeFileSync("dist/embedded-licences.txt", licences.join("\n\n"));
 
+// tsc does not emit a file that is a declaration already.
+cpSync("src/viewer/types.d.ts", "dist/types/viewer/types.d.ts");
+
 const viewer = { in: "src/viewer/index.ts", out: "viewer" };
 await build({
   ...common,
@@ -116,7 +119,6 @@ await build({
   entryPoints: [viewer, "app/*.ts", "app/*.css", "app/*.html", "app/*.svg"],
   entryNames: "[name]",
   outdir: "dist/app",
-  external: ["/static/*"],
   loader: { ".html": "copy", ".svg": "copy" },
   minify: true,
   plugins: [inline],

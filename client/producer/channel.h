@@ -18,7 +18,7 @@
 struct pwr_channel {
     struct pwr_link *link; /* borrowed */
     bool compress;
-    bool never_store;
+    bool never_store, removes;
     struct pwr_producer_identity *identity; /* borrowed; may be NULL */
     bool restarts; /* its owner can go on after a refusal for want of memory */
     void (*reply)(void *user, const Pwr__Reply *reply);      /* all but acknowledgements */

@@ -151,6 +151,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
         .channel = {.link = params->link,
                     .compress = params->compress,
                     .never_store = params->never_store,
+                    .removes = params->removes,
                     .identity = params->identity,
                     .restarts = true,
                     .reply = handle_reply,

@@ -38,6 +38,9 @@ struct pwr_producer_params {
     /* Keeps the scene off the server's disk. It lasts until the server unloads it. */
     bool never_store;
 
+    /* It is for pwr_producer_remove, as any producer that it displaces is told. */
+    bool removes;
+
     /* For a producer that connects again by itself. Borrowed for the call; may be NULL. */
     struct pwr_producer_identity *identity;
 };

@@ -9,10 +9,25 @@ enum {
     SECURE_PORT = 443,
 };
 
+/* Cuts "PREFIX/s/NAME" down to its prefix. Returns false if what follows "/s/" is no name. */
+static bool split_path(char *path, char **name)
+{
+    if (g_str_has_suffix(path, "/"))
+        path[strlen(path) - 1] = '\0';
+    char *session = g_strrstr(path, "/s/");
+    if (!session)
+        return !g_str_has_suffix(path, "/s");
+    const char *rest = NULL;
+    *name = pwr_session_name_in_path(session, &rest);
+    *session = '\0';
+    return *name && *rest == '\0';
+}
+
 static bool parse(struct pwr_address *address, const char *text, bool needs_name)
 {
     *address = (struct pwr_address){0};
-    g_autoptr(GUri) uri = g_uri_parse(text, G_URI_FLAGS_ENCODED_FRAGMENT, NULL);
+    g_autoptr(GUri) uri =
+        g_uri_parse(text, G_URI_FLAGS_ENCODED_PATH | G_URI_FLAGS_ENCODED_FRAGMENT, NULL);
     if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri))
         return false;
     const char *scheme = g_uri_get_scheme(uri);
@@ -20,11 +35,9 @@ static bool parse(struct pwr_address *address, const char *text, bool needs_name
     if (!(secure || g_str_equal(scheme, "ws") || g_str_equal(scheme, "http")))
         return false;
 
-    const char *path = g_uri_get_path(uri);
-    const char *rest = NULL;
-    g_autofree char *name = pwr_session_name_in_path(path, &rest);
-    bool is_root = g_str_equal(path, "") || g_str_equal(path, "/");
-    if (name ? *rest != '\0' : needs_name || !is_root)
+    g_autofree char *prefix = g_strdup(g_uri_get_path(uri));
+    g_autofree char *name = NULL;
+    if (!split_path(prefix, &name) || (needs_name && !name))
         return false;
 
     const char *fragment = g_uri_get_fragment(uri);
@@ -36,6 +49,7 @@ static bool parse(struct pwr_address *address, const char *text, bool needs_name
         .secure = secure,
         .host = g_strdup(g_uri_get_host(uri)),
         .port = g_uri_get_port(uri) < 0 ? usual_port : g_uri_get_port(uri),
+        .prefix = g_steal_pointer(&prefix),
         .name = g_steal_pointer(&name),
         .token = g_strdup(token ? token : g_getenv("PAINTWIRE_TOKEN")),
     };
@@ -69,6 +83,7 @@ bool pwr_address_parse_server(struct pwr_address *address, const char *text,
 void pwr_address_finish(struct pwr_address *address)
 {
     g_free(address->host);
+    g_free(address->prefix);
     g_free(address->name);
     g_free(address->token);
     *address = (struct pwr_address){0};

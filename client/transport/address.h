@@ -3,13 +3,14 @@
 
 #include "codec/base/error.h"
 
-/* ws://HOST:PORT/s/NAME#token=TOKEN, taken apart. The strings are owned. */
+/* ws://HOST:PORT/PREFIX/s/NAME#token=TOKEN, taken apart. The strings are owned. */
 struct pwr_address {
     bool secure;
     char *host;
     int port;
-    char *name;  /* NULL in a server's address */
-    char *token; /* may be NULL */
+    char *prefix; /* where a proxy serves it, such as "/render"; empty or NULL for none */
+    char *name;   /* NULL in a server's address */
+    char *token;  /* may be NULL */
 };
 
 /* Also takes wss://, and the address of the session's page. The token may be $PAINTWIRE_TOKEN. */

@@ -12,7 +12,7 @@ struct pwr_dialer {
     struct lws_context *context;
     struct lws_vhost *host;
     struct ev_loop *loop; /* borrowed; may be NULL */
-    char *server, *authority;
+    char *server, *authority, *prefix;
     int port;
     SSL_CTX *tls;       /* NULL without */
     bool checks_number; /* the certificate must name an IP address, which `tls` sees to */
@@ -172,7 +172,7 @@ struct pwr_client_socket *pwr_client_socket_open(struct pwr_dialer *dialer, cons
     };
     pwr_dialer_timer_set(&self->timer, CONNECT_SECONDS * G_TIME_SPAN_SECOND);
 
-    g_autofree char *path = g_strconcat("/s/", session, NULL);
+    g_autofree char *path = g_strconcat(dialer->prefix, "/s/", session, NULL);
     struct lws *socket = lws_client_connect_via_info(&(struct lws_client_connect_info){
         .context = dialer->context,
         .vhost = dialer->host,
@@ -297,6 +297,7 @@ struct pwr_dialer *pwr_dialer_create(const struct pwr_address *address, struct e
     *dialer = (struct pwr_dialer){.loop = loop,
                                   .server = g_strdup(address->host),
                                   .authority = pwr_address_authority(address),
+                                  .prefix = g_strdup(address->prefix ? address->prefix : ""),
                                   .port = address->port};
     if ((!address->secure || prepare_tls(dialer)) && create_context(dialer))
         return dialer;
@@ -319,6 +320,7 @@ void pwr_dialer_destroy(struct pwr_dialer *dialer)
     SSL_CTX_free(dialer->tls);
     g_free(dialer->server);
     g_free(dialer->authority);
+    g_free(dialer->prefix);
     g_free(dialer);
 }
 

@@ -50,9 +50,9 @@ GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits
         entries[i].value = G_STRUCT_MEMBER(uint64_t, limits, limit_fields[i].offset);
         pointers[i] = &entries[i];
     }
-    Pwr__Welcome welcome =
-        PWR_MESSAGE(welcome, .version = PWR_PROTOCOL_VERSION, .server = (char *)server,
-                    .n_limits = LIMIT_COUNT, .limits = pointers, .max_scale = max_scale);
+    Pwr__Welcome welcome = PWR_MESSAGE(
+        welcome, .version = PWR_PROTOCOL_VERSION, .server = (char *)server, .n_limits = LIMIT_COUNT,
+        .limits = pointers, .max_scale = max_scale, .answers_status = true);
 
     Pwr__ServerEnvelope envelope = PWR_MESSAGE(
         server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_WELCOME, .welcome = &welcome);

@@ -29,6 +29,14 @@ static bool is_same_origin(const char *origin, const char *host)
     return host && separator && g_ascii_strcasecmp(separator + strlen("://"), host) == 0;
 }
 
+/* As when a proxy on a port of its own passes on only the name of its host. */
+static bool lacks_only_port(const char *host, const char *origin)
+{
+    const char *port = strrchr(origin, ':');
+    g_autofree char *site = g_strndup(origin, port ? (size_t)(port - origin) : 0);
+    return is_same_origin(site, host);
+}
+
 const char *pwr_access_refusal(const struct pwr_access_request *request)
 {
     /* Any site can make its own name resolve to loopback, and its Origin would then match. */
@@ -36,8 +44,14 @@ const char *pwr_access_refusal(const struct pwr_access_request *request)
         return "this server has no secret for tokens, so Host must be a loopback name";
     if (request->without_tokens && request->forwarded)
         return "this server has no secret for tokens, so it refuses requests from a proxy";
-    if (request->origin && !is_same_origin(request->origin, request->host) &&
-        !g_strv_contains(request->allowed_origins, request->origin))
+    if (!request->origin || is_same_origin(request->origin, request->host) ||
+        g_strv_contains(request->allowed_origins, request->origin))
+        return NULL;
+    if (!lacks_only_port(request->host, request->origin))
         return "the page's Origin neither matches Host nor is listed in --allow-origin";
-    return NULL;
+
+    /* A page on another port of this host gains nothing by it, unless it has a token. */
+    return request->without_tokens ? "Host lacks the port of the page's Origin; behind a proxy, "
+                                     "pass Host on whole, and give the server a secret"
+                                   : NULL;
 }

@@ -8,8 +8,8 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
     if (!pwr_address_parse(&address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
-    struct pwr_producer_params params = {.link = pwr_socket_link_connect(&address, error),
-                                         .token = address.token};
+    struct pwr_producer_params params = {
+        .link = pwr_socket_link_connect(&address, error), .token = address.token, .removes = true};
     struct pwr_producer *producer = params.link ? pwr_producer_create(&params, error) : NULL;
     bool removed = producer && pwr_producer_remove(producer, error);
     pwr_producer_destroy(producer);

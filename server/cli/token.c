@@ -44,7 +44,8 @@ static char *parse_link(const struct pwr_arguments *arguments, const char *scope
     const char *server = pwr_option_text(arguments, "link");
     if (!server)
         return g_strdup("");
-    if (!g_regex_match_simple("^(http|ws)s?://[^/?# ]+/?$", server, G_REGEX_CASELESS, 0)) {
+    if (!g_regex_match_simple("^(http|ws)s?://[^/?# ]+(/(?!s(/|$))[^/?# ]+)*/?$", server,
+                              G_REGEX_CASELESS, 0)) {
         pwr_option_refuse(arguments, "link", "a server's address, such as http://HOST:7878", error);
         return NULL;
     }

@@ -48,6 +48,19 @@ char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *na
     return NULL;
 }
 
+char *pwr_exchange_query(const struct pwr_exchange *exchange)
+{
+    int size = lws_hdr_total_length(exchange->socket, WSI_TOKEN_HTTP_URI_ARGS) + 1;
+    g_autofree char *pair = g_strnfill(size, 0);
+    GString *query = g_string_new(NULL);
+    for (int i = 0;
+         lws_hdr_copy_fragment(exchange->socket, pair, size, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++) {
+        g_string_append_c(query, i == 0 ? '?' : '&');
+        g_string_append_uri_escaped(query, pair, "=", false);
+    }
+    return g_string_free(query, false);
+}
+
 char *pwr_exchange_token(const struct pwr_exchange *exchange)
 {
     static const char scheme[] = "Bearer ";
@@ -82,6 +95,7 @@ static void push_text(struct pwr_exchange *exchange, char *text)
 
 static const char *const reasons[] = {
     [HTTP_STATUS_OK] = "OK",
+    [HTTP_STATUS_MOVED_PERMANENTLY] = "Moved Permanently",
     [HTTP_STATUS_NOT_MODIFIED] = "Not Modified",
     [HTTP_STATUS_BAD_REQUEST] = "Bad Request",
     [HTTP_STATUS_UNAUTHORIZED] = "Unauthorized",

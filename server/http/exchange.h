@@ -29,6 +29,9 @@ void pwr_exchange_destroy(struct pwr_exchange *exchange);
 /* The value of a query parameter, for the caller to free; NULL if it is absent. */
 char *pwr_exchange_parameter(const struct pwr_exchange *exchange, const char *name);
 
+/* "?" and the whole query, escaped, or "" if there is none. Likewise. */
+char *pwr_exchange_query(const struct pwr_exchange *exchange);
+
 /* From the Authorization header, or else from ?token=. Likewise. */
 char *pwr_exchange_token(const struct pwr_exchange *exchange);
 

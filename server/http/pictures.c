@@ -177,11 +177,15 @@ static bool view_tile(const char *address, const struct pwr_scene *scene, struct
         return pwr_fail(error, PWR_ERROR_NOT_FOUND,
                         "a tile is tiles/Z/X/Y.png, with Z up to %d, and X and Y below 2^Z",
                         MAX_ZOOM);
-    double scale = ldexp(1, (int)zoom - pwr_native_zoom(scene->width, scene->height));
-    double side = PWR_TILE_SIZE / scale;
-    return pwr_view_of_rect(
-        view, (struct pwr_scene_rect){(double)column * side, (double)row * side, side, side}, scale,
-        error);
+    /* The deepest levels are past the limit on a scale that a client names, but not on offsets. */
+    *view = (struct pwr_view){
+        .scale = ldexp(1, (int)zoom - pwr_native_zoom(scene->width, scene->height)),
+        .left = (int64_t)column * PWR_TILE_SIZE,
+        .top = (int64_t)row * PWR_TILE_SIZE,
+        .width = PWR_TILE_SIZE,
+        .height = PWR_TILE_SIZE,
+    };
+    return true;
 }
 
 static bool revalidate(struct pwr_exchange *exchange, const struct pwr_session *session)

@@ -7,6 +7,7 @@
 #include "server/metrics/exposition.h"
 
 static const char static_prefix[] = "/static/";
+static const char not_found[] = "there is nothing at this address";
 
 static const char page_policy[] =
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
@@ -32,15 +33,21 @@ bool pwr_route_is_picture(const char *path)
     return g_str_has_prefix(path, "/s/") && g_str_has_suffix(path, ".png");
 }
 
+/* The pages are static files too: a browser keeps #token= to itself, for their scripts. */
+static bool needs_token(const char *path)
+{
+    return pwr_route_is_picture(path) || g_str_equal(path, "/sessions.json") ||
+           g_str_equal(path, "/metrics");
+}
+
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
                          struct pwr_error *error)
 {
-    /* The two pages are static files too: a browser keeps #token= to itself, for their scripts. */
-    const char *rest = NULL;
-    g_autofree char *name = pwr_session_name_in_path(path, &rest);
-    if (pwr_route_is_public(path) || g_str_equal(path, "/") || (name && *rest == '\0'))
+    if (!needs_token(path))
         return true;
 
+    const char *rest = NULL;
+    g_autofree char *name = pwr_session_name_in_path(path, &rest);
     g_autofree char *token = pwr_exchange_token(exchange);
     if (!pwr_token_read(token, keys, pwr_grant_now(), &exchange->grant, error))
         return false;
@@ -70,6 +77,33 @@ static void reply_page(struct pwr_exchange *exchange, const char *name)
                                 "this program was built without its viewer: run ./dev build");
 }
 
+static void redirect_to_page(struct pwr_exchange *exchange, const char *name)
+{
+    g_autofree char *query = pwr_exchange_query(exchange);
+    g_autofree char *location = g_strconcat("../", name, query, NULL);
+    pwr_exchange_add_header(exchange, "Location", location);
+    pwr_exchange_reply_text(exchange, HTTP_STATUS_MOVED_PERMANENTLY, location);
+}
+
+/* A browser gets a page that leads to the list. Its links are relative, for a proxy's prefix. */
+static void reply_not_found(struct pwr_exchange *exchange, const char *path)
+{
+    g_autofree char *accepted = pwr_socket_header(exchange->socket, WSI_TOKEN_HTTP_ACCEPT);
+    g_autoptr(GBytes) form = pwr_asset_find("missing.html");
+    if (!form || !accepted || !strstr(accepted, "text/html")) {
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, not_found);
+        return;
+    }
+    g_autoptr(GString) root = g_string_new("./");
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
+        g_string_append(root, "../");
+    GString *page = g_string_new_len(g_bytes_get_data(form, NULL), (gssize)g_bytes_get_size(form));
+    g_string_replace(page, "ROOT/", root->str, 0);
+    g_autoptr(GBytes) body = g_string_free_to_bytes(page);
+    pwr_exchange_add_header(exchange, "Content-Security-Policy", page_policy);
+    pwr_exchange_reply(exchange, HTTP_STATUS_NOT_FOUND, pwr_asset_content_type(".html"), body);
+}
+
 /* Returns false if there is no such route. */
 static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *path)
 {
@@ -79,6 +113,8 @@ static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, co
         return false;
     if (*rest == '\0')
         reply_page(exchange, "view.html");
+    else if (g_str_equal(rest, "/"))
+        redirect_to_page(exchange, name);
     else if (pwr_route_is_picture(path))
         pwr_scenes_answer_picture(exchange, hub, name, rest + 1);
     else
@@ -105,8 +141,7 @@ void pwr_route_monitoring(struct pwr_exchange *exchange, struct pwr_service *ser
     else if (is_health_check(path))
         pwr_exchange_reply_text(exchange, HTTP_STATUS_OK, "ok");
     else
-        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
-                                "there is nothing at this address");
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, not_found);
 }
 
 void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path)
@@ -116,6 +151,8 @@ void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const
         reply_page(exchange, "index.html");
     else if (g_str_equal(path, "/sessions.json"))
         pwr_scenes_answer_list(exchange, service->hub);
-    else if (!route_static(exchange, path) && !route_session(exchange, service->hub, path))
+    else if (pwr_route_is_monitoring(path))
         pwr_route_monitoring(exchange, service, path);
+    else if (!route_static(exchange, path) && !route_session(exchange, service->hub, path))
+        reply_not_found(exchange, path);
 }

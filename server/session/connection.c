@@ -4,6 +4,7 @@
 #include "codec/protocol/handshake.h"
 #include "server/access/token.h"
 #include "server/session/hub_private.h"
+#include "server/session/status.h"
 
 enum {
     MAX_UNSENT_BYTES = 1 << 20, /* of replies and events, before more are held back */
@@ -26,6 +27,7 @@ struct pwr_connection {
     size_t early_bytes;
     struct pwr_grant grant;
     bool takes_snapshot;
+    bool has_asked_status;
 
     GQueue outbox; /* of GBytes */
     size_t unsent_bytes;
@@ -123,7 +125,7 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Hello 
         return false;
     connection->ingest = pwr_ingest_create(
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
-                                           &connection->grant, hello->restarts});
+                                           &connection->grant, hello->restarts, hello->removes});
     return true;
 }
 
@@ -134,6 +136,13 @@ static bool admit(struct pwr_connection *connection, const Pwr__Hello *hello,
     return pwr_token_read(hello->token, connection->keys, pwr_grant_now(), &connection->grant,
                           error) &&
            pwr_grant_check(&connection->grant, role, connection->name, error);
+}
+
+static void send_status(struct pwr_connection *connection)
+{
+    g_autoptr(GBytes) status = pwr_session_status_pack(connection->session, connection->wait);
+    if (!is_congested(connection))
+        enqueue(connection, status);
 }
 
 static bool handle_view(struct pwr_connection *connection, Pwr__ViewRequest *request,
@@ -157,6 +166,8 @@ static void become_viewer(void *user, const struct pwr_error *load_error)
         pwr_release(early);
     }
     connection->early_bytes = 0;
+    if (connection->has_asked_status && !connection->error.code)
+        send_status(connection);
     wake(connection);
 }
 
@@ -254,6 +265,10 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
         if (!connection->viewer)
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a viewer may send view requests");
         return handle_view(connection, envelope->view, error);
+    case PWR__CLIENT_ENVELOPE__BODY_ASK_STATUS:
+        connection->has_asked_status = true;
+        send_status(connection);
+        return true;
     default:
         return pwr_fail(error, PWR_ERROR_UNSUPPORTED, "an envelope is of an unknown kind");
     }

@@ -110,6 +110,7 @@ static void end(struct pwr_ingest *ingest)
     stop_work(ingest);
     struct pwr_session *session = g_steal_pointer(&ingest->session);
     session->producer = NULL;
+    session->producer_left_at = g_get_monotonic_time();
     session->hub->ending_ingests++;
     session->hub->counters.caches[PWR_CACHE_TRANSFER].bytes -= ingest->transfer.bytes;
     pwr_session_storage_did_lose_producer(session->storage);
@@ -505,7 +506,9 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
     pwr_session_join(session);
     if (session->producer) {
         struct pwr_error error = {0};
-        pwr_fail(&error, PWR_ERROR_REPLACED, "a newer producer has taken session %s",
+        pwr_fail(&error, PWR_ERROR_REPLACED,
+                 peer->removes ? "session %s is being removed"
+                               : "a newer producer has taken session %s",
                  session->name);
         pwr_ingest_abort(session->producer, &error);
     }

@@ -19,9 +19,11 @@ static struct pwr_session_status get_status(void *user)
                                            pwr_ingest_has_unchecked_images(session->producer)};
 }
 
-static void show_scene(void *session, const struct pwr_scene *scene)
+static void show_scene(void *user, const struct pwr_scene *scene, int64_t stored_at)
 {
+    struct pwr_session *session = user;
     pwr_session_revert(session, scene);
+    session->updated_at = stored_at;
 }
 
 static void will_load(void *session)
@@ -129,6 +131,8 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
     pwr_release(session->scene);
     session->scene = scene;
     session->commits++;
+    session->updated_at = g_get_real_time();
+    session->is_removed = scene == NULL;
     session->hub->counters.commits++;
 
     struct pwr_scene *blank = scene ? NULL : pwr_scene_create(0);

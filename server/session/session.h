@@ -25,10 +25,13 @@ struct pwr_session {
     struct pwr_session_storage *storage;
 
     struct pwr_ingest *producer; /* may be NULL */
+    int64_t producer_left_at;    /* in microseconds; 0 if none has */
 
     const struct pwr_scene *scene; /* NULL before the first commit */
     uint32_t commits;
-    uint64_t epoch; /* random, so that it and `commits` name one scene for good */
+    int64_t updated_at; /* when it was committed or stored, in microseconds since 1970 */
+    bool is_removed;    /* it had a scene, and has none now */
+    uint64_t epoch;     /* random, so that it and `commits` name one scene for good */
 };
 
 /* Finds or makes the session of a valid name, and joins it. */

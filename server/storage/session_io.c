@@ -111,7 +111,7 @@ static void end_waits(struct pwr_session_storage *storage, const struct pwr_erro
 static void show_stored(struct pwr_session_storage *storage, const struct pwr_scene *scene,
                         struct pwr_file_version version)
 {
-    storage->client->show_scene(storage->user, scene);
+    storage->client->show_scene(storage->user, scene, version.modified / 1000);
     storage->stored = scene ? scene->object.serial : 0;
     storage->stored_version = storage->hidden_version = version;
     storage->damage = (struct pwr_error){0};
@@ -127,7 +127,7 @@ static void note_failure(struct pwr_session_storage *storage, struct pwr_io_task
 {
     pwr_error_prefix(&io->error, "cannot load the stored scene %s", storage->name);
     if (pwr_storage_has_expired(storage))
-        storage->client->show_scene(storage->user, NULL);
+        storage->client->show_scene(storage->user, NULL, 0);
     if (io->error.code == PWR_ERROR_BUDGET || io->error.code == PWR_ERROR_SYSTEM)
         return;                        /* the cause may be temporary, so try again next time */
     io->error.code = PWR_ERROR_SYSTEM; /* no fault of the client's */

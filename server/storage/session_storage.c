@@ -66,7 +66,7 @@ bool pwr_session_storage_request(struct pwr_session_storage *storage, enum pwr_i
 {
     if (!storage->store) {
         if (kind == PWR_IO_REMOVE)
-            storage->client->show_scene(storage->user, NULL);
+            storage->client->show_scene(storage->user, NULL, 0);
         return false;
     }
     if (kind == PWR_IO_SAVE &&
@@ -158,7 +158,7 @@ void pwr_session_storage_poll(struct pwr_session_storage *storage)
         return;
     if (pwr_storage_has_expired(storage) && !is_watched) {
         storage->client->join(storage->user);
-        storage->client->show_scene(storage->user, NULL); /* any file is loaded on demand */
+        storage->client->show_scene(storage->user, NULL, 0); /* any file is loaded on demand */
         storage->client->leave(storage->user);
     } else if (is_watched) {
         storage->wants_load = true;

@@ -20,8 +20,8 @@ struct pwr_session_status {
 /* What the storage needs from its session. */
 struct pwr_storage_client {
     struct pwr_session_status (*get_status)(void *user);
-    /* Shows a scene that was loaded, or no scene for NULL. */
-    void (*show_scene)(void *user, const struct pwr_scene *scene);
+    /* Shows a scene that was loaded, or none for NULL. `stored_at` is microseconds since 1970. */
+    void (*show_scene)(void *user, const struct pwr_scene *scene, int64_t stored_at);
     /* A scene is about to be loaded, so this is the time to make room. */
     void (*will_load)(void *user);
     /* The session must stay open between these two, as it must during each I/O task. */

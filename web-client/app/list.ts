@@ -1,5 +1,5 @@
 // The page at /: one page of the server's sessions, kept current.
-import { find } from "./shared/page.js";
+import { fetchSessions, find, root, sessionPath } from "./shared/page.js";
 import { takeToken } from "./shared/token.js";
 
 interface Session {
@@ -39,11 +39,15 @@ function createCard(name: string): HTMLElement {
   const card = find("li", find<HTMLTemplateElement>("template").content).cloneNode(
     true,
   ) as HTMLElement;
-  find<HTMLAnchorElement>("a", card).href = `/s/${encodeURIComponent(name)}`;
+  find<HTMLAnchorElement>("a", card).href = sessionPath(name);
   find("strong", card).textContent = name;
   const image = find("img", card);
   image.addEventListener("load", () => image.classList.add("loaded"));
-  image.addEventListener("error", () => image.classList.remove("loaded"));
+  image.addEventListener("error", () => {
+    image.classList.remove("loaded");
+    // So that the next refresh asks again.
+    image.removeAttribute("src");
+  });
   cards.set(name, card);
   return card;
 }
@@ -61,7 +65,7 @@ function updateCard(session: Session): HTMLElement {
   find(".unfinished", card).hidden = session.producer || !session.unfinished;
   const image = find<HTMLImageElement>("img", card);
   const query = new URLSearchParams({ version: session.version, ...(token && { token }) });
-  const source = `/s/${encodeURIComponent(session.name)}/thumbnail.png?${query}`;
+  const source = `${sessionPath(session.name)}/thumbnail.png?${query}`;
   // A thumbnail that is still on its way is left to arrive.
   if (!session.damaged && image.complete && image.getAttribute("src") !== source)
     image.src = source;
@@ -110,14 +114,13 @@ function fetchPage(signal: AbortSignal): Promise<Response> {
   const query = new URLSearchParams({ limit: `${PAGE_SESSIONS}` });
   if (filter.value.trim()) query.set("filter", filter.value.trim());
   if (earlierPages.length > 0) query.set("after", earlierPages[earlierPages.length - 1]);
-  const headers: HeadersInit = token ? { authorization: `Bearer ${token}` } : {};
-  return fetch(`/sessions.json?${query}`, { headers, signal });
+  return fetchSessions(query, token, signal);
 }
 
 async function refresh(signal: AbortSignal): Promise<void> {
   try {
     const response = await fetchPage(signal);
-    if (response.status === 401) {
+    if (response.status === 401 || response.status === 403) {
       showRefusal(await response.text());
       return;
     }
@@ -154,8 +157,7 @@ function turnTo(pages: string[], delay = 0): void {
   refreshAfter(delay);
 }
 
-find("code").textContent =
-  `paintwire publish INPUT ${location.origin.replace("http", "ws")}/s/NAME`;
+find("code").textContent = `paintwire publish INPUT ${root.href.replace("http", "ws")}s/NAME`;
 filter.addEventListener("input", () => turnTo([], TYPING_PAUSE_MS));
 previous.addEventListener("click", () => turnTo(earlierPages.slice(0, -1)));
 next.addEventListener("click", () => {

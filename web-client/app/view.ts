@@ -1,22 +1,16 @@
 // The page at /s/NAME.
 import type * as Library from "../src/viewer/index.js";
-import { find } from "./shared/page.js";
+import { find, root } from "./shared/page.js";
 import { readPlace, writePlace } from "./shared/place.js";
 import { takeToken } from "./shared/token.js";
+import { explainRefusal } from "./view/diagnosis.js";
+import { showHeader } from "./view/header.js";
+import { offerOtherSessions } from "./view/other-sessions.js";
 
 // The same file that other pages embed, so that the browser fetches the code only once.
-const { Viewer }: typeof Library = await import("/static/viewer.js" as string);
+const { Viewer }: typeof Library = await import(`${root}static/viewer.js`);
 
 const ADDRESS_DELAY_MS = 250;
-const STATE_LABELS: Record<Library.ViewerState, string> = {
-  connecting: "Connecting",
-  waiting: "Waiting",
-  loading: "Connected",
-  ready: "Connected",
-  reconnecting: "Reconnecting",
-  failed: "Failed",
-  closed: "Closed",
-};
 
 function keepPlaceInAddress(viewer: Library.Viewer): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -35,28 +29,6 @@ function keepPlaceInAddress(viewer: Library.Viewer): void {
   find("header a").addEventListener("click", write);
 }
 
-function showHeader(viewer: Library.Viewer, name: string): void {
-  find("h1").textContent = name;
-  const showState = () => {
-    find(".state").textContent = STATE_LABELS[viewer.state];
-  };
-  viewer.on("statechange", showState);
-  showState();
-
-  const share = find("#share");
-  // Only a secure page has a clipboard.
-  share.hidden = !navigator.clipboard;
-  share.addEventListener("click", async () => {
-    const link = new URL(writePlace(viewer.view, viewer.size), location.href);
-    share.textContent = await navigator.clipboard.writeText(link.href).then(
-      () => "Copied",
-      () => "Not allowed",
-    );
-    setTimeout(() => share.replaceChildren("Copy link"), 1500);
-    viewer.focus();
-  });
-}
-
 const query = new URLSearchParams(location.search);
 const bare = query.has("bare");
 const name = location.pathname.split("/").at(-1) as string;
@@ -65,7 +37,8 @@ document.documentElement.classList.toggle("bare", bare);
 find("header").hidden = bare;
 
 const container = find("main");
-const address = `${location.pathname}#${new URLSearchParams({ token: takeToken() })}`;
+const token = takeToken();
+const address = `${location.pathname}#${new URLSearchParams({ token })}`;
 const viewInAddress = () =>
   readPlace(location.hash, container.getBoundingClientRect()) ??
   (bare ? { x: 0, y: 0, zoom: 1 } : "auto");
@@ -85,8 +58,10 @@ addEventListener("hashchange", () => {
   if (location.hash.includes("token=")) location.reload();
   else viewer.setView(viewInAddress());
 });
+explainRefusal(viewer);
 if (!bare) {
-  showHeader(viewer, name);
+  showHeader(viewer, name, token !== "");
+  offerOtherSessions(viewer, name, token);
   keepPlaceInAddress(viewer);
 }
 // A framed viewer must not take the focus from the page around it.

@@ -117,7 +117,7 @@ describe("the package", () => {
   test("its types check in a strict project", async () => {
     writeFileSync(
       join(folder, "example.mts"),
-      `${example("types")}session.addEventListener("click", ({ x }) => x.toFixed());`,
+      `import "paintwire/viewer";\n${example("types")}session.addEventListener("click", ({ x }) => x.toFixed());`,
     );
     const options = [
       "--strict",
@@ -257,6 +257,21 @@ describe("the package", () => {
       offsetX: 130,
     });
     assert.equal(sockets, 0);
+  });
+
+  test("a session takes a new viewer in place of one that was closed", async (t) => {
+    const page = await producingPage(t, "remounted");
+    await page.evaluate(async () => {
+      c.fillStyle = "lime";
+      c.fillRect(100, 50, 100, 100);
+      await session.commit();
+      const container = document.body.appendChild(document.createElement("div"));
+      container.style.cssText = "width: 400px; height: 200px";
+      const mount = () => new paintwire.Viewer(session, { container });
+      mount().close();
+      await mount().ready();
+    });
+    assert.deepEqual(pixelAt(await screenshot(page), 150, 80), [0, 255, 0, 255]);
   });
 
   test("the demo draws a map, answers the pointer on its chart, and ends with the server", async (t) => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "paintwire";
+import { launchChromium } from "../support/browser.js";
 import { corpusPages, needsCorpus } from "../support/corpus.js";
 import { runLoad, startLoad } from "../support/load.js";
 import { startInterceptor } from "../support/network/interceptor.js";
@@ -60,7 +61,7 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     return interceptor;
   }
 
-  test("dashboard times every commit at every viewer, and reports in three forms", async () => {
+  test("dashboard times every commit at every viewer, and reports in three forms", async (t) => {
     const html = join(temporaryFolder(), "report.html");
     const options = `--scenario dashboard --viewers 7 --seconds 1 --exact --html ${html}`;
     const result = await runLoad(server.origin, options);
@@ -69,6 +70,12 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     assert.match(result.stderr, /1\/1 s {2}7 online/);
     assert.match(result.stdout, /Commit to frame +70 .*Passed/s);
     assert.match(readFileSync(html, "utf8"), /<td>Commit to frame<\/td><td>70<.*<svg/s);
+
+    const browser = await launchChromium();
+    t.after(() => browser.close());
+    const phone = await browser.newPage({ viewport: { width: 320, height: 640 } });
+    await phone.setContent(readFileSync(html, "utf8"));
+    assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), 320);
   });
 
   test("sessions gives each viewer a producer, and removes the sessions that it named", async (t) => {
@@ -269,7 +276,7 @@ describe("paintwire-load", { concurrency: 4 }, () => {
     for (const [url, options, code, pattern] of [
       ["--exact", DASHBOARD, 2, /usage: paintwire-load URL/],
       [server.origin, "--exact", 2, /choose a --scenario: dashboard/],
-      [`${server.origin}/x`, DASHBOARD, 2, /an address is ws:/],
+      [`${server.origin}/s/.x`, DASHBOARD, 2, /an address is ws:/],
       [server.origin, "--scenario replay", 2, /needs an --input/],
       [server.origin, `${DASHBOARD} --rate fast`, 2, /--rate must be a number/],
       [server.origin, `${DASHBOARD} --target 100`, 2, /a unit, such as 100ms/],

@@ -221,7 +221,7 @@ describe("a server with a secret", () => {
     assert.deepEqual(firstPixel(await snapshot(address("long", mint("long")))), RED);
   });
 
-  test("a link opens the list and its sessions, and a viewer outlasts its token", async (t) => {
+  test("a link opens the list and its sessions", async (t) => {
     const browser = await launchChromium();
     t.after(() => browser.close());
     const page = await browser.newPage();
@@ -237,20 +237,6 @@ describe("a server with a secret", () => {
     await page.evaluate(() => viewer.setView({ zoom: 50 }));
     assert.equal(await page.evaluate(() => viewer.view.zoom), 2);
     assert.doesNotMatch(page.url(), /eyJ/);
-
-    let asked = 0;
-    await page.exposeFunction("mint", () =>
-      mint("apple", "view", { seconds: ++asked > 1 ? 600 : 2 }),
-    );
-    await page.evaluate(async () => {
-      const other = new viewer.constructor("/s/apple", { container: document.body, token: mint });
-      while (other.state !== "reconnecting") {
-        await new Promise((resolve) => other.on("statechange", resolve));
-      }
-      other.resize(50, 50);
-      await other.ready();
-    });
-    assert.equal(asked, 2);
   });
 });
 

@@ -125,6 +125,25 @@ describe("the server's sockets", () => {
     }
   });
 
+  test("tiles are right down to level 30, however small the scene", async (t) => {
+    const producer = await connectProducer(server.socketUrl("deep"));
+    t.after(producer.close);
+    const halves = [
+      ops.rect([0, 0, 100, 200], [255, 0, 0]),
+      ops.rect([100, 0, 200, 200], [0, 0, 255]),
+    ];
+    await producer.commit({ width: 200, height: 200 }, { ops: halves });
+    for (const zoom of [20, 25, 30]) {
+      const edge = (100 * 2 ** zoom) / 256;
+      const colorAt = async (column, x) => {
+        const { body } = await get(`/s/deep/tiles/${zoom}/${column}/${edge}.png`);
+        return [...readPng(body).data.subarray(4 * x, 4 * x + 4)];
+      };
+      assert.deepEqual(await colorAt(edge - 1, 255), [255, 0, 0, 255], `level ${zoom}`);
+      assert.deepEqual(await colorAt(edge, 0), [0, 0, 255, 255], `level ${zoom}`);
+    }
+  });
+
   test("a thumbnail is the top of the scene", () =>
     assertPicture("/s/page/thumbnail.png", [`--scale=${480 / 700}`, "--rect=0,0,700,437.5"]));
 

@@ -1,28 +1,44 @@
-// Drives the installed Chromium: the one that CHROMIUM names, or else the one on PATH.
+// Drives the installed browsers: those that CHROMIUM and FIREFOX name, or else those on PATH.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { readPng } from "./pictures.js";
 
-function findChromium() {
+function findBrowser(program, variable) {
+  if (process.env[variable]) return process.env[variable];
   const found = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
+    .map((folder) => join(folder, program))
     .find(existsSync);
-  if (!found) throw new Error("chromium is not on PATH; install it, or set CHROMIUM");
+  if (!found) throw new Error(`${program} is not on PATH; install it, or set ${variable}`);
   return found;
 }
 
 /** Takes Playwright's launch options. The caller closes the browser. */
 export function launchChromium({ args = [], ...options } = {}) {
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? findChromium(),
+    executablePath: findBrowser("chromium", "CHROMIUM"),
     args: ["--disable-gpu", "--disable-quic", ...args],
     ...options,
   });
 }
 
+export const inFirefox = process.env.PAINTWIRE_BROWSER === "firefox";
+
+/** The options of a test that needs what Playwright can do only in Chromium. */
+export const needsChromium = (what) => ({
+  skip: inFirefox && `only Chromium's driver has ${what}`,
+});
+
+/** The browser for the viewer's tests. This channel drives a stock Firefox, over WebDriver BiDi. */
+export function launchBrowser() {
+  if (!inFirefox) return launchChromium();
+  const executablePath = findBrowser("firefox-esr", "FIREFOX");
+  return firefox.launch({ channel: "moz-firefox", executablePath });
+}
+
 export async function screenshot(page, options) {
-  return readPng(await page.screenshot(options));
+  // To hide the caret, Playwright would add a style that the pages' policy forbids.
+  return readPng(await page.screenshot({ caret: "initial", ...options }));
 }
 
 /** Gives `touch(type, ...fingers)`, where each finger is `[x, y]`. */

@@ -24,7 +24,7 @@ import {
   subject,
   withAlpha,
 } from "../drawings/kit.js";
-import { launchChromium, screenshot } from "./browser.js";
+import { inFirefox, launchBrowser, screenshot } from "./browser.js";
 import { connectProducer } from "./network/producer.js";
 import { KEY, mint } from "./network/token.js";
 import { render, startServer, temporaryFolder } from "./paintwire.js";
@@ -187,12 +187,12 @@ async function startSite() {
 }
 
 /** A server that has the document as the session `document`, and a browser. */
-export async function startHarness({ tokens = false } = {}) {
+export async function startHarness({ tokens = false, args = [] } = {}) {
   const siteOrigin = await startSite();
   const env = { PAINTWIRE_ALLOW_ORIGIN: siteOrigin, ...(tokens && { PAINTWIRE_SECRET: KEY }) };
-  const server = await startServer([], { env });
+  const server = await startServer(args, { env });
   const token = tokens ? mint("*", "draw") : "";
-  const browser = await launchChromium();
+  const browser = await launchBrowser();
   const document = writeDocument();
   const stop = () => Promise.all([browser.close(), server.stop()]);
   await server.publish(document, `document#token=${token}`).catch(async (error) => {
@@ -204,7 +204,11 @@ export async function startHarness({ tokens = false } = {}) {
   async function newPage(t, options = {}) {
     const context = await browser.newContext({ viewport: WINDOW, ...options });
     const errors = [];
-    context.on("weberror", (failure) => errors.push(failure.error().stack));
+    context.on("weberror", (failure) => {
+      const { message, stack } = failure.error();
+      // Firefox reports a socket that fails as if it were an exception.
+      if (!/ ws:\/\/127\.0\.0\.1/.test(message) || !inFirefox) errors.push(stack);
+    });
     t.after(async () => {
       await context.close();
       assert.deepEqual(errors, []);

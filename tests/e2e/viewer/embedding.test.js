@@ -1,24 +1,27 @@
 // The viewer in other people's pages, the session list, and a map library on the HTTP tiles.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { build } from "esbuild";
 import { WebSocketServer } from "ws";
 import { ServerEnvelopeSchema } from "../../../web-client/src/generated/paintwire_pb.js";
-import { screenshot, touchscreen } from "../support/browser.js";
+import { needsChromium, screenshot, touchscreen } from "../support/browser.js";
 import { ops } from "../support/network/producer.js";
-import { root } from "../support/paintwire.js";
+import { root, temporaryFolder } from "../support/paintwire.js";
 import { crop } from "../support/pictures.js";
+import { shell } from "../support/shell.js";
 import {
   assertRendered,
   eventually,
+  jump,
   PHONE,
   pixelAt,
   ready,
   startHarness,
+  viewOf,
   WINDOW,
 } from "../support/viewing.js";
 
@@ -93,31 +96,98 @@ describe("in a browser", { timeout: 240_000 }, () => {
     }
   });
 
-  test("on a phone, a swipe scrolls the page unless the scene can follow it", async (t) => {
-    const cases = [
-      { attributes: "locked", scrollsPage: true },
-      { attributes: 'fit="window"', scrollsPage: true },
-      { attributes: "", scrollsPage: false },
-      { attributes: 'locked class="keep"', scrollsPage: false },
-    ];
-    for (const { attributes, scrollsPage } of cases) {
-      const page = await harness.openHost(
-        t,
-        `${script()}<meta name="viewport" content="width=device-width">
+  test("<paintwire-view> has a width in a flex row, and shrinks to fit it", async (t) => {
+    const row = (width) =>
+      `<div style="display: flex; width: ${width}px"><div style="flex: 0 0 100px"></div>
+       <paintwire-view></paintwire-view></div>`;
+    const page = await harness.openHost(t, script() + row(800) + row(400));
+    const widths = await page.evaluate(async () => {
+      await customElements.whenDefined("paintwire-view");
+      return [...document.querySelectorAll("paintwire-view")].map((view) => view.offsetWidth);
+    });
+    assert.deepEqual(widths, [640, 300]);
+  });
+
+  async function openBundle(t, contents) {
+    const stdin = { contents, loader: "jsx", resolveDir: root };
+    const bundle = await build({ stdin, bundle: true, write: false, jsx: "automatic" });
+    const page = await harness.openHost(t, "<main></main>");
+    await page.addScriptTag({ content: bundle.outputFiles[0].text });
+    return page;
+  }
+
+  test("in React, a render with a new token callback leaves the view alone", async (t) => {
+    const page = await openBundle(
+      t,
+      `import "paintwire/viewer";
+       import { StrictMode, useState } from "react";
+       import { createRoot } from "react-dom/client";
+       function Page() {
+         const [count, setCount] = useState(0);
+         return <>
+           <paintwire-view src="${harness.server.socketUrl("document")}" controls token={() => "t" + count}
+             ref={(view) => { window.viewer = view?.viewer; }} onstatechange={() => {}} />
+           <button id="render" onClick={() => setCount(count + 1)}>Rendered {count}</button>
+         </>;
+       }
+       createRoot(document.querySelector("main")).render(<StrictMode><Page /></StrictMode>);`,
+    );
+    await ready(page);
+    await jump(page, { x: 100, y: 900, zoom: 2 });
+    await page.locator("#render").click();
+    await page.getByText("Rendered 1").waitFor();
+    assert.deepEqual(await viewOf(page), { x: 100, y: 900, zoom: 2 });
+  });
+
+  test("its types let React's JSX use <paintwire-view>, and check its properties", async () => {
+    const folder = temporaryFolder();
+    mkdirSync(join(folder, "node_modules/@types"), { recursive: true });
+    symlinkSync(root, join(folder, "node_modules/paintwire"));
+    symlinkSync(join(root, "node_modules/@types/react"), join(folder, "node_modules/@types/react"));
+    writeFileSync(
+      join(folder, "page.tsx"),
+      `import "paintwire/viewer";
+       <paintwire-view src="/s/a" controls className="map" style={{ height: 9 }} token={async () => ""}
+         ref={(view) => view?.viewer?.focus()} onhit={({ detail }) => detail.tooltip.length} />;
+       // @ts-expect-error
+       <paintwire-view fit="everything" />;`,
+    );
+    const options =
+      "--strict --noEmit --skipLibCheck --jsx react-jsx --module preserve --target es2022";
+    await shell([join(root, "node_modules/.bin/tsc"), ...options.split(" "), "page.tsx"], {
+      cwd: folder,
+    });
+  });
+
+  test(
+    "on a phone, a swipe scrolls the page unless the scene can follow it",
+    needsChromium("touch"),
+    async (t) => {
+      const cases = [
+        { attributes: "locked", scrollsPage: true },
+        { attributes: 'fit="window"', scrollsPage: true },
+        { attributes: "", scrollsPage: false },
+        { attributes: 'locked class="keep"', scrollsPage: false },
+      ];
+      for (const { attributes, scrollsPage } of cases) {
+        const page = await harness.openHost(
+          t,
+          `${script()}<meta name="viewport" content="width=device-width">
          <style>.keep { touch-action: none }</style>
          <paintwire-view src="${harness.server.socketUrl("document")}" ${attributes}
            style="margin-bottom: 3000px"></paintwire-view>`,
-        PHONE,
-      );
-      await page.locator("paintwire-view[state=ready]").waitFor();
-      const touch = await touchscreen(page);
-      await touch("touchStart", [200, 350]);
-      for (let y = 330; y > 100; y -= 40) await touch("touchMove", [200, y]);
-      await touch("touchEnd");
-      if (scrollsPage) await page.waitForFunction(() => scrollY > 100);
-      else assert.equal(await page.evaluate(() => scrollY), 0, attributes);
-    }
-  });
+          PHONE,
+        );
+        await page.locator("paintwire-view[state=ready]").waitFor();
+        const touch = await touchscreen(page);
+        await touch("touchStart", [200, 350]);
+        for (let y = 330; y > 100; y -= 40) await touch("touchMove", [200, y]);
+        await touch("touchEnd");
+        if (scrollsPage) await page.waitForFunction(() => scrollY > 100);
+        else assert.equal(await page.evaluate(() => scrollY), 0, attributes);
+      }
+    },
+  );
 
   test("the package, through a bundler, draws into the host's canvas when the host asks", async (t) => {
     const contents = `
@@ -168,7 +238,11 @@ describe("in a browser", { timeout: 240_000 }, () => {
     await producer.commit(WINDOW, { ops: [ops.rect([0, 0, 800, 600], [200, 30, 90])] });
     const card = page.getByRole("link", { name: "a-new-one" });
     await card.getByText("Live").waitFor();
-    const thumbnail = await screenshot(card.locator("img.loaded"), { animations: "disabled" });
+    const image = card.locator("img.loaded");
+    await image.evaluate((loaded) =>
+      Promise.all(loaded.getAnimations().map((fade) => fade.finished)),
+    );
+    const thumbnail = await screenshot(image);
     assert.deepEqual(pixelAt(thumbnail, 100, 100), [200, 30, 90]);
 
     await page.getByRole("searchbox").fill("DOC");

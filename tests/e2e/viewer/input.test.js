@@ -1,8 +1,8 @@
-// How the viewer answers its user in Chromium: gestures, the address, input and annotations.
+// How the viewer answers its user in a browser: gestures, the address, input and annotations.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { InputEvent_Kind as Kind } from "../../../web-client/src/generated/viewing_pb.js";
-import { touchscreen } from "../support/browser.js";
+import { needsChromium, touchscreen } from "../support/browser.js";
 import { ops } from "../support/network/producer.js";
 import {
   DOCUMENT,
@@ -71,7 +71,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assertOnLadder((await viewOf(page)).zoom);
   });
 
-  test("keeps the scene under two pinching fingers", async (t) => {
+  test("keeps the scene under two pinching fingers", needsChromium("touch"), async (t) => {
     const page = await openInMiddle(t, { hasTouch: true });
     const target = await under(page, 400, 300);
     const touch = await touchscreen(page);
@@ -113,7 +113,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     await page.getByText("71%").waitFor();
 
     const thumb = await page.locator(".thumb.y").boundingBox();
-    await drag(page, [thumb.x + 7, thumb.y + 10], [thumb.x + 7, 647 + thumb.height]);
+    await drag(page, [thumb.x + 7, thumb.y + 10], [thumb.x + 7, 647]);
     assertNear(await under(page, 0, 600), { y: DOCUMENT.height });
     await page.getByLabel("Fit to window").click();
     assertNear(await under(page, 300, 300), { x: DOCUMENT.width / 2, y: DOCUMENT.height / 2 });
@@ -325,7 +325,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     await tooltip.waitFor({ state: "hidden" });
   });
 
-  test("shows a tooltip for a tap", async (t) => {
+  test("shows a tooltip for a tap", needsChromium("touch"), async (t) => {
     const notes = [ops.tooltip([100, 100, 200, 200], "Tapped")];
     const { page } = await openAnnotated(t, "tap", notes, { hasTouch: true });
     await page.touchscreen.tap(150, 150);
@@ -334,21 +334,28 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assert.ok(await page.getByText("Tapped").isVisible());
   });
 
-  test("opens a link once for a double click, and for a middle click", async (t) => {
-    const links = ["http://127.0.0.1/double", "http://127.0.0.1/middle"];
-    const regions = links.map((link, at) => ops.link([90 * at, 0, 90 * at + 80, 80], link));
-    const { page } = await openAnnotated(t, "clicks", regions);
+  async function openLink(t, name) {
+    const { page } = await openAnnotated(t, name, [ops.link([0, 0, 80, 80], "http://127.0.0.1/")]);
     await page.evaluate(() => {
-      Object.assign(window, { opened: [], open: (address) => opened.push(address) });
+      Object.assign(window, { opened: 0, open: () => opened++ });
     });
     await page.mouse.move(40, 40);
     await page.getByRole("tooltip").waitFor();
+    return page;
+  }
+
+  test("opens a link once for a double click", needsChromium("double clicks"), async (t) => {
+    const page = await openLink(t, "double");
     await page.mouse.dblclick(40, 40, { delay: 40 });
+    await page.waitForFunction(() => opened > 0);
     await quiet(page);
-    await page.mouse.click(130, 40, { button: "middle" });
-    await page.waitForFunction((last) => opened.includes(last), links[1]);
-    assert.deepEqual(await page.evaluate(() => opened), links);
-    assert.equal((await viewOf(page)).zoom, 1);
+    assert.deepEqual(await page.evaluate(() => [opened, viewer.view.zoom]), [1, 1]);
+  });
+
+  test("opens a link for a middle click", async (t) => {
+    const page = await openLink(t, "middle");
+    await page.mouse.click(40, 40, { button: "middle" });
+    await page.waitForFunction(() => opened === 1);
   });
 
   test("opens http, https and mailto links, and no others", async (t) => {

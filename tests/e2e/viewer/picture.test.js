@@ -1,7 +1,7 @@
-// What the viewer shows in Chromium, and what it costs the link.
+// What the viewer shows in a browser, and what it costs the link.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { openPlainTab, screenshot } from "../support/browser.js";
+import { needsChromium, openPlainTab, screenshot } from "../support/browser.js";
 import { corpusPages, needsCorpus } from "../support/corpus.js";
 import { connectProducer, ops } from "../support/network/producer.js";
 import { startRelay } from "../support/network/relay.js";
@@ -187,59 +187,67 @@ describe("the viewer", { timeout: 240_000 }, () => {
     }
   });
 
-  test("never lets a tile that is slow to decode overwrite a newer one", async (t) => {
-    const producer = await harness.produce(t, "late");
-    const marked = (seed) => ({
-      ops: [ops.rect(WHOLE, [seed, 0, 255]), ops.rect([9, 9, 790, 590], [0, seed, 0])],
-    });
-    await producer.commit(WINDOW, marked(1));
-    const page = await harness.open(t, "/s/late?bare");
-    await watchCorners(page);
-    const [worker] = page.workers();
-    await worker.evaluate(() => {
-      const original = createImageBitmap;
-      self.createImageBitmap = (...args) => {
-        self.createImageBitmap = original;
-        return new Promise((resolve) => {
-          self.release = () => resolve(original(...args));
-        });
-      };
-    });
-    await producer.commit(WINDOW, marked(2));
-    await eventually(() => worker.evaluate(() => "release" in self), "the held tile");
-    // A plain colour needs no decoding, so it would be the first to finish.
-    const { bytesReceived } = await statsOf(page);
-    await producer.commit(WINDOW, { ops: [ops.rect(WHOLE, [3, 0, 255])] });
-    await page.waitForFunction((bytes) => viewer.stats.bytesReceived > bytes, bytesReceived);
-    await worker.evaluate(() => release());
-    await showsSeed(page, 3);
-    await quiet(page);
-    const seeds = (await page.evaluate(() => seen)).flat();
-    assert.deepEqual(seeds, [...seeds].sort());
-    assert.deepEqual(pixelAt(await screenshot(page), 400, 300), [3, 0, 255]);
-  });
+  test(
+    "never lets a tile that is slow to decode overwrite a newer one",
+    needsChromium("workers"),
+    async (t) => {
+      const producer = await harness.produce(t, "late");
+      const marked = (seed) => ({
+        ops: [ops.rect(WHOLE, [seed, 0, 255]), ops.rect([9, 9, 790, 590], [0, seed, 0])],
+      });
+      await producer.commit(WINDOW, marked(1));
+      const page = await harness.open(t, "/s/late?bare");
+      await watchCorners(page);
+      const [worker] = page.workers();
+      await worker.evaluate(() => {
+        const original = createImageBitmap;
+        self.createImageBitmap = (...args) => {
+          self.createImageBitmap = original;
+          return new Promise((resolve) => {
+            self.release = () => resolve(original(...args));
+          });
+        };
+      });
+      await producer.commit(WINDOW, marked(2));
+      await eventually(() => worker.evaluate(() => "release" in self), "the held tile");
+      // A plain colour needs no decoding, so it would be the first to finish.
+      const { bytesReceived } = await statsOf(page);
+      await producer.commit(WINDOW, { ops: [ops.rect(WHOLE, [3, 0, 255])] });
+      await page.waitForFunction((bytes) => viewer.stats.bytesReceived > bytes, bytesReceived);
+      await worker.evaluate(() => release());
+      await showsSeed(page, 3);
+      await quiet(page);
+      const seeds = (await page.evaluate(() => seen)).flat();
+      assert.deepEqual(seeds, [...seeds].sort());
+      assert.deepEqual(pixelAt(await screenshot(page), 400, 300), [3, 0, 255]);
+    },
+  );
 
-  test("takes no memory or bytes while its tab is hidden, and is current on return", async (t) => {
-    const producer = await harness.produce(t, "hidden");
-    await producer.commit(WINDOW, noise(0));
-    const tab = await openPlainTab(harness.browser, `${harness.server.pageUrl("hidden")}?bare`);
-    t.after(tab.close);
-    const until = (condition) => eventually(() => tab.evaluate(condition), condition);
-    await until(() => window.viewer?.state === "ready");
-    await watchCorners(tab);
-    await tab.hide();
-    await until(() => document.hidden);
-    // This follows the news on the same socket, so the server has heard that by then.
-    await tab.evaluate(() => viewer.sendInput(new KeyboardEvent("keydown")));
-    await eventually(() => producer.inputs.length > 0, "the key");
-    const atStart = await quiet(tab);
-    for (let seed = 1; seed <= 20; seed++) await producer.commit(WINDOW, noise(seed));
-    const atEnd = await quiet(tab);
-    assert.equal(atEnd.bytesReceived, atStart.bytesReceived);
-    assert.equal(atEnd.tileBytes, atStart.tileBytes);
-    await tab.show();
-    await until(() => viewer.state === "ready" && seen.at(-1)?.[0] === 20);
-  });
+  test(
+    "takes no memory or bytes while its tab is hidden, and is current on return",
+    needsChromium("hidden tabs"),
+    async (t) => {
+      const producer = await harness.produce(t, "hidden");
+      await producer.commit(WINDOW, noise(0));
+      const tab = await openPlainTab(harness.browser, `${harness.server.pageUrl("hidden")}?bare`);
+      t.after(tab.close);
+      const until = (condition) => eventually(() => tab.evaluate(condition), condition);
+      await until(() => window.viewer?.state === "ready");
+      await watchCorners(tab);
+      await tab.hide();
+      await until(() => document.hidden);
+      // This follows the news on the same socket, so the server has heard that by then.
+      await tab.evaluate(() => viewer.sendInput(new KeyboardEvent("keydown")));
+      await eventually(() => producer.inputs.length > 0, "the key");
+      const atStart = await quiet(tab);
+      for (let seed = 1; seed <= 20; seed++) await producer.commit(WINDOW, noise(seed));
+      const atEnd = await quiet(tab);
+      assert.equal(atEnd.bytesReceived, atStart.bytesReceived);
+      assert.equal(atEnd.tileBytes, atStart.tileBytes);
+      await tab.show();
+      await until(() => viewer.state === "ready" && seen.at(-1)?.[0] === 20);
+    },
+  );
 
   test("skips whole frames at 300 KB/s, and holds back no other viewer", async (t) => {
     const commits = 20;

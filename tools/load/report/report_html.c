@@ -10,12 +10,15 @@ enum {
 
 static const char style[] =
     ":root{color-scheme:light dark;--faint:#71717a;--rule:#8884}"
-    "body{font:15px/1.5 system-ui,sans-serif;max-width:1100px;margin:2em auto;padding:0 1em}"
+    "body{font:15px/1.5 system-ui,sans-serif;max-width:1100px;margin:2em auto;padding:0 1em;"
+    "overflow-wrap:break-word}"
     "h1{font-size:1.4em}"
     ".passed,.failed{font-weight:600;padding:.6em 1em;border-radius:6px}"
     ".passed{background:#22c55e28}.failed{background:#ef444428}"
     "table{border-collapse:collapse;width:100%;margin:1.5em 0;font-variant-numeric:tabular-nums}"
+    ".table{overflow-x:auto}"
     "td,th{text-align:right;padding:.35em .6em;border-bottom:1px solid var(--rule)}"
+    "@media(width<600px){table{font-size:12px}td,th{padding:.35em .25em}}"
     "tr>:first-child{text-align:left}th{color:var(--faint)}"
     "main{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(440px,100%),1fr));gap:2em}"
     "figure{margin:0}figcaption{font-weight:600}span{margin-left:.6em}"
@@ -33,7 +36,7 @@ static void append_element(GString *page, const char *name, const char *text)
 static void append_table(GString *page, const char *table)
 {
     g_auto(GStrv) rows = g_strsplit(table, "\n", 0);
-    g_string_append(page, "<table>");
+    g_string_append(page, "<div class=table><table>");
     for (char **row = rows; *row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, "\t", 0);
         g_string_append(page, "<tr>");
@@ -41,7 +44,7 @@ static void append_table(GString *page, const char *table)
             append_element(page, row == rows ? "th" : "td", *cell);
         g_string_append(page, "</tr>\n");
     }
-    g_string_append(page, "</table>");
+    g_string_append(page, "</table></div>");
 }
 
 static GArray *create_points(void)

@@ -5,3 +5,19 @@ export function find<Found extends HTMLElement>(
 ): Found {
   return within.querySelector(selector) as Found;
 }
+
+/** The server's root, which a proxy may have put under a prefix. The scripts are in static/. */
+export const root = new URL("..", import.meta.url);
+
+export function sessionPath(name: string): string {
+  return `${root.pathname}s/${encodeURIComponent(name)}`;
+}
+
+export function fetchSessions(
+  query: URLSearchParams,
+  token: string,
+  signal?: AbortSignal,
+): Promise<Response> {
+  const headers: HeadersInit = token ? { authorization: `Bearer ${token}` } : {};
+  return fetch(new URL(`sessions.json?${query}`, root), { headers, signal });
+}

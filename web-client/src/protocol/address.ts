@@ -10,9 +10,9 @@ export interface SessionAddress {
 }
 
 const USAGE = "a session's address looks like ws://HOST:PORT/s/NAME";
-const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}\/?$/;
 
-/** Reads `ws://HOST/s/NAME#token=…`, or the same over `http`, or relative to `base`. */
+/** Reads `ws://HOST/PREFIX/s/NAME#token=…`, or the same over `http`, or relative to `base`. */
 export function parseAddress(address: string | URL, base?: string): SessionAddress {
   let url: URL;
   try {
@@ -25,7 +25,7 @@ export function parseAddress(address: string | URL, base?: string): SessionAddre
     throw new TypeError(USAGE);
   }
   return {
-    url: `${scheme}//${url.host}${url.pathname}`,
+    url: `${scheme}//${url.host}${url.pathname.replace(/\/$/, "")}`,
     token: new URLSearchParams(url.hash.slice(1)).get("token") ?? "",
   };
 }

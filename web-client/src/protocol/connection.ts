@@ -12,6 +12,7 @@ const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = 2000;
 /** A connection that lasted this long was healthy, so retries start afresh. */
 const HEALTHY_MS = 5000;
+const TOKEN_FORM = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 
 /** The plain-object form of a message's initializer, which can be spread. */
 export type Fields<Init> = Omit<Exclude<Init, { $typeName: string }>, "$typeName">;
@@ -24,6 +25,8 @@ export interface ConnectionListener {
   received(body: ServerEnvelope["body"], bytes: number): void;
   /** The socket has gone, never opened, or was refused for `cause`. Another try will follow. */
   interrupted(cause?: PaintwireError): void;
+  /** If present, it is called in place of `interrupted` when a token expires and has a successor. */
+  renewing?(): void;
   /** Another try would not help. Nothing follows. */
   failed(error: PaintwireError): void;
 }
@@ -36,7 +39,8 @@ export interface Roles {
   restarts?: boolean;
 }
 
-export type Uplink = Pick<Connection, "send" | "close">;
+/** It has no `reconnect` if the connection is somebody else's. */
+export type Uplink = Pick<Connection, "send" | "close"> & Partial<Pick<Connection, "reconnect">>;
 
 /** A producer's connection, which a viewer can use too. */
 export interface SharedConnection {
@@ -52,6 +56,7 @@ export class Connection {
   #openedAt?: number;
   #welcomed = false;
   #everWelcomed = false;
+  #sentToken = "";
   /**
    * Makes later hellos reconnects, which must not take the session from a newer producer. A welcome
    * is too early, since the server has recorded the producer only once it replies.
@@ -86,6 +91,12 @@ export class Connection {
     this.#socket = undefined;
   }
 
+  /** Gives up on a socket that has gone silent, and opens another. */
+  reconnect(): void {
+    this.close();
+    this.#retryLater();
+  }
+
   #connect(): void {
     const socket = new WebSocket(this.address.url);
     this.#socket = socket;
@@ -109,13 +120,14 @@ export class Connection {
     const isCurrent = () => socket === this.#socket && socket.readyState === WebSocket.OPEN;
     let { token } = this.address;
     try {
-      if (this.address.renew) token = await this.address.renew();
+      if (this.address.renew) token = String(await this.address.renew()).trim();
     } catch (error) {
       if (!isCurrent()) return;
       this.#refused(new PaintwireError(ErrorCode.System, `cannot get a token: ${error}`));
     }
     if (!isCurrent()) return;
     this.#openedAt = performance.now();
+    this.#sentToken = token;
     const reconnect = this.#hasOwnedSession;
     this.send({
       case: "hello",
@@ -143,10 +155,27 @@ export class Connection {
 
   #refused(error: PaintwireError): void {
     this.close();
-    const expired = error.code === ErrorCode.Unauthenticated && this.#welcomed;
-    if (expired && this.address.renew) this.#retryLater();
-    else if (error.transient) this.#retryLater(error);
-    else this.listener.failed(error);
+    const { Unauthenticated, Limit, System } = ErrorCode;
+    const renews = this.address.renew !== undefined;
+    const helloFailed = !this.#welcomed && [Unauthenticated, Limit].includes(error.code);
+    if (renews && this.#welcomed && error.code === Unauthenticated) {
+      this.#renew();
+    } else if (renews && helloFailed && !TOKEN_FORM.test(this.#sentToken)) {
+      // Such as the error page of a token's endpoint that is down for a moment.
+      const message = "cannot get a token: the callback gave something else";
+      this.#retryLater(new PaintwireError(System, message));
+    } else if (error.transient) {
+      this.#retryLater(error);
+    } else {
+      this.listener.failed(error);
+    }
+  }
+
+  #renew(): void {
+    this.#delay = FIRST_RETRY_MS;
+    this.#scheduleRetry();
+    if (this.listener.renewing) this.listener.renewing();
+    else this.listener.interrupted();
   }
 
   #retryLater(cause?: PaintwireError): void {
@@ -154,9 +183,13 @@ export class Connection {
     if (healthy || (this.#welcomed && cause?.code === ErrorCode.Draining)) {
       this.#delay = FIRST_RETRY_MS;
     }
+    this.#scheduleRetry();
+    this.listener.interrupted(cause);
+  }
+
+  #scheduleRetry(): void {
     // The jitter spreads out the clients of a server that has just restarted.
     this.#retry = setTimeout(() => this.#connect(), this.#delay * (0.5 + Math.random() / 2));
     this.#delay = Math.min(2 * this.#delay, MAX_RETRY_MS);
-    this.listener.interrupted(cause);
   }
 }

@@ -10,8 +10,13 @@ import { startDecompressor } from "../producer/channel.js";
 import { Producer, type ProducerState } from "../producer/producer.js";
 import { type RecordingSink, recordingTransport } from "../producer/recording.js";
 import type { TransportFactory } from "../producer/transport.js";
-import { parseAddress, type TokenSource } from "../protocol/address.js";
-import type { ConnectionListener, SharedConnection, Uplink } from "../protocol/connection.js";
+import { parseAddress, type SessionAddress, type TokenSource } from "../protocol/address.js";
+import {
+  Connection,
+  type ConnectionListener,
+  type SharedConnection,
+  type Uplink,
+} from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { InputDispatcher, type InputType, type ViewerEvent } from "./input.js";
 import { LayerCanvas, type Placement } from "./layer.js";
@@ -69,7 +74,8 @@ export class Session extends EventTarget implements SharedConnection {
   readonly producer: Producer;
   readonly #canvases = new Set<LayerCanvas>();
   readonly #input = new InputDispatcher(this);
-  readonly #views: boolean;
+  /** Set if it was connected with `view`. */
+  readonly #viewAddress?: SessionAddress;
   readonly #stores: boolean;
   #viewer?: ConnectionListener;
   #viewed = false;
@@ -82,9 +88,10 @@ export class Session extends EventTarget implements SharedConnection {
     open: TransportFactory,
     name: string,
     { reconnectFor = DEFAULT_RECONNECT_MS, view = false, store = true }: ConnectOptions,
+    address?: SessionAddress,
   ) {
     super();
-    this.#views = view;
+    this.#viewAddress = view ? address : undefined;
     this.#stores = store;
     const owner = {
       received: (body: ServerEnvelope["body"], bytes: number) => this.#received(body, bytes),
@@ -201,8 +208,9 @@ export class Session extends EventTarget implements SharedConnection {
 
   /** For `new Viewer(session)`. */
   attachViewer(listener: ConnectionListener): Uplink {
-    if (!this.#views) throw new TypeError("to view a session, connect with { view: true }");
-    if (this.#viewed) throw new TypeError("a session's connection serves only one viewer");
+    if (!this.#viewAddress) throw new TypeError("to view a session, connect with { view: true }");
+    // The server keeps one viewer's state for a connection, so a later viewer needs its own.
+    if (this.#viewed) return new Connection(this.#viewAddress, { viewer: true }, listener);
     this.#viewed = true;
     this.#viewer = listener;
     if (this.state === "open") queueMicrotask(() => this.#viewer?.opened());
@@ -210,6 +218,7 @@ export class Session extends EventTarget implements SharedConnection {
       send: (body) => this.producer.send(body),
       close: () => {
         this.#viewer = undefined;
+        this.producer.send({ case: "view", value: { viewport: { scale: 1, hidden: true } } });
       },
     };
   }
@@ -265,7 +274,7 @@ export async function connect(
     neverStore: options.store === false,
     producerKey: platform.randomBytes(KEY_BYTES),
   };
-  const session = new Session(platform.socket(address, roles), address.url, options);
+  const session = new Session(platform.socket(address, roles), address.url, options, address);
   await session.producer.roundTrip();
   Session.newest = new WeakRef(session);
   return session;

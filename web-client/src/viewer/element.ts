@@ -5,11 +5,18 @@ import type { WheelAction } from "./gestures.js";
 import { Viewer, type ViewerEvents, type ViewerOptions } from "./viewer.js";
 
 const STYLES = `
-  :host { display: block; height: 400px; contain: content }
+  :host {
+    display: block;
+    height: 400px;
+    min-width: 0;
+    contain: inline-size layout paint style;
+    /* For a layout that asks the element for its width, such as a flex row. */
+    contain-intrinsic-inline-size: 640px;
+  }
   :host([hidden]) { display: none }
   p { margin: 1em }`;
 
-const EVENTS: (keyof ViewerEvents)[] = ["viewchange", "statechange", "hit"];
+const EVENTS: (keyof ViewerEvents)[] = ["viewchange", "statechange", "scenestatechange", "hit"];
 
 // Server-side rendering imports this module where there is no DOM.
 const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);
@@ -26,6 +33,13 @@ export class PaintwireView extends Base {
   constructor() {
     super();
     this.#root.adoptedStyleSheets = [styleSheet(STYLES)];
+    // A property that was set before this class was defined hides its accessor.
+    for (const name of ["token", "src"]) {
+      if (!Object.hasOwn(this, name)) continue;
+      const value = Reflect.get(this, name);
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
   }
 
   /** Present while the element has a `src` and is in a document. */
@@ -45,42 +59,15 @@ export class PaintwireView extends Base {
     return this.#token;
   }
 
+  /** A callback that replaces another waits for the next connection, as frameworks set it often. */
   set token(source: TokenSource | undefined) {
+    const replaces = Boolean(source) === Boolean(this.#token);
     this.#token = source;
-    this.#restart();
+    if (!replaces) this.reconnect();
   }
 
-  override focus(): void {
-    this.#viewer?.focus();
-  }
-
-  connectedCallback(): void {
-    this.#connected = true;
-    this.#restart();
-  }
-
-  disconnectedCallback(): void {
-    this.#connected = false;
-    this.#restart();
-  }
-
-  attributeChangedCallback(_name: string, before: string | null, now: string | null): void {
-    if (before !== now && this.#connected) this.#restart();
-  }
-
-  #options(): ViewerOptions {
-    return {
-      container: this.#root,
-      token: this.#token,
-      controls: this.hasAttribute("controls"),
-      locked: this.hasAttribute("locked"),
-      wheel: (this.getAttribute("wheel") ?? "scroll") as WheelAction,
-      quality: this.getAttribute("quality") === "lossless" ? "lossless" : "auto",
-      view: (this.getAttribute("fit") ?? "auto") as Fit,
-    };
-  }
-
-  #restart(): void {
+  /** Starts again with a new viewer, and so with a new token. */
+  reconnect(): void {
     this.#viewer?.close();
     this.#viewer = undefined;
     this.#root.replaceChildren();
@@ -93,10 +80,44 @@ export class PaintwireView extends Base {
     }
   }
 
+  override focus(): void {
+    this.#viewer?.focus();
+  }
+
+  connectedCallback(): void {
+    this.#connected = true;
+    this.reconnect();
+  }
+
+  disconnectedCallback(): void {
+    this.#connected = false;
+    this.reconnect();
+  }
+
+  attributeChangedCallback(_name: string, before: string | null, now: string | null): void {
+    if (before !== now && this.#connected) this.reconnect();
+  }
+
+  #options(): ViewerOptions {
+    return {
+      container: this.#root,
+      token: this.#token ? () => this.#token?.() ?? "" : undefined,
+      controls: this.hasAttribute("controls"),
+      locked: this.hasAttribute("locked"),
+      wheel: (this.getAttribute("wheel") ?? "scroll") as WheelAction,
+      quality: this.getAttribute("quality") === "lossless" ? "lossless" : "auto",
+      view: (this.getAttribute("fit") ?? "auto") as Fit,
+    };
+  }
+
   #follow(viewer: Viewer): void {
     this.#viewer = viewer;
-    const reflect = () => this.setAttribute("state", viewer.state);
+    const reflect = () => {
+      this.setAttribute("state", viewer.state);
+      this.setAttribute("scene-state", viewer.sceneState);
+    };
     viewer.on("statechange", reflect);
+    viewer.on("scenestatechange", reflect);
     reflect();
     for (const type of EVENTS) {
       viewer.on(type, (event) => {

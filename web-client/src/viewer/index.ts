@@ -5,6 +5,7 @@ export type { Point, Size } from "../base/geometry.js";
 export { ErrorCode, PaintwireError } from "../protocol/error.js";
 export type { Fit, View } from "./compositor/camera.js";
 export type { ViewerStats } from "./compositor/latency-meter.js";
+export type { SceneState } from "./compositor/scene-status.js";
 export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";
 export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";

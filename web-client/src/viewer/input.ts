@@ -1,9 +1,7 @@
 // DOM events, as the producer receives them.
-import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Point } from "../base/geometry.js";
-import { InputEvent_Kind, type InputEventSchema } from "../generated/viewing_pb.js";
-
-export type Input = MessageInitShape<typeof InputEventSchema>;
+import { InputEvent_Kind } from "../generated/viewing_pb.js";
+import type { Input } from "./compositor/viewer-client.js";
 
 const KINDS: Record<string, InputEvent_Kind | undefined> = {
   pointermove: InputEvent_Kind.POINTER_MOVE,

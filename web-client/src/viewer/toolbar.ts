@@ -42,7 +42,7 @@ export function createToolbar(viewer: Viewer, controller: CameraController): HTM
   });
   viewer.on("viewchange", () => {
     zoom.textContent = formatZoom(viewer.view.zoom);
-    toolbar.hidden = !viewer.sceneSize;
+    toolbar.hidden = !viewer.sceneSize?.width;
   });
   viewer.on("redraw", () => stats.setAttribute("aria-pressed", String(viewer.showStats)));
 

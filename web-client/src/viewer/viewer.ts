@@ -6,8 +6,9 @@ import { Camera, type Fit, type View } from "./compositor/camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor/compositor.js";
 import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
-import { ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, type Input, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
+import type { SceneState } from "./compositor/scene-status.js";
+import { type Input, ViewerClient } from "./compositor/viewer-client.js";
+import { type Hit, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
 import { TILE_SIZE } from "./tiles/format.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
@@ -43,6 +44,7 @@ export interface ViewerEvents {
   redraw: Event;
   viewchange: Event;
   statechange: Event;
+  scenestatechange: Event;
   /** For a click on a link, `preventDefault` stops the viewer from opening it. */
   hit: CustomEvent<Hit>;
 }
@@ -86,7 +88,11 @@ export class Viewer extends EventTarget {
       ? { ...parseAddress(source, document.baseURI), renew: options.token }
       : source;
     this.#client = new ViewerClient(target, settings, {
-      stateChanged: () => this.#updateState(),
+      stateChanged: () => {
+        this.#updateState();
+        this.#widget?.updateStatus();
+      },
+      sceneStateChanged: () => this.dispatchEvent(new Event("scenestatechange")),
       updated: (update) => this.#updated(update),
     });
     document.addEventListener("visibilitychange", () => this.#sendViewport(), {
@@ -101,7 +107,22 @@ export class Viewer extends EventTarget {
 
   /** Why the state is `failed`. */
   get error(): Error | undefined {
-    return this.#client.error;
+    return this.#state === "failed" ? this.#client.error : undefined;
+  }
+
+  /** Why the state is `reconnecting`, if the server or the token's callback has said. */
+  get retryCause(): Error | undefined {
+    return this.#state === "reconnecting" ? this.#client.error : undefined;
+  }
+
+  /** What the server last said of the scene and its producer. */
+  get sceneState(): SceneState {
+    return this.#client.sceneStatus.state;
+  }
+
+  /** When the scene last changed, as of the last word from the server. */
+  get updatedAt(): Date | undefined {
+    return this.#client.sceneStatus.updatedAt;
   }
 
   get view(): View {
@@ -286,7 +307,7 @@ export class Viewer extends EventTarget {
   #flushInput(last?: Input): void {
     const events = [this.#pendingMove, last].filter((input) => input !== undefined);
     this.#pendingMove = undefined;
-    if (events.length) this.#client.send({ events });
+    if (events.length) this.#client.sendInput(events);
   }
 
   get #hidden(): boolean {

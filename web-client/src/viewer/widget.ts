@@ -4,7 +4,7 @@ import { Gestures, pointOf, type WheelAction } from "./gestures.js";
 import { MIDDLE_BUTTON } from "./input.js";
 import { createScrollbar } from "./scrollbar.js";
 import { createStatsPanel } from "./stats-panel.js";
-import { createStatus } from "./status.js";
+import { Status } from "./status.js";
 import { createToolbar } from "./toolbar.js";
 import { createTooltip } from "./tooltip.js";
 import type { Viewer } from "./viewer.js";
@@ -33,6 +33,7 @@ const POINTER_EVENTS = [
 export class Widget {
   readonly #canvas = element("canvas", "");
   readonly #context = this.#canvas.getContext("2d") as CanvasRenderingContext2D;
+  readonly #status: Status;
 
   constructor(
     private readonly viewer: Viewer,
@@ -57,9 +58,10 @@ export class Widget {
         createToolbar(viewer, controller),
       );
     }
+    this.#status = new Status(viewer, Boolean(controls));
     root.append(
       createStatsPanel(viewer, signal),
-      createStatus(viewer),
+      this.#status.element,
       createTooltip(viewer, canvas),
     );
     container.append(host);
@@ -73,6 +75,11 @@ export class Widget {
 
   focus(): void {
     this.#canvas.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
+  }
+
+  /** For when the cause of a state has changed, which no event tells. */
+  updateStatus(): void {
+    this.#status.update();
   }
 
   #draw(): void {

@@ -79,6 +79,10 @@ export async function startRelay(serverPorts, bytesPerSecond = Infinity, roundTr
       relay.down = true;
       for (const client of clients) client.destroy();
     },
+    /** The clients that there are get nothing more, and stay connected. */
+    freeze() {
+      for (const client of clients) client.cork();
+    },
     close() {
       relay.cut();
       listener.close();
