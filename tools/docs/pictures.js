@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { createCanvas, loadImage } from "@napi-rs/canvas";
 import { launchChromium } from "../../tests/e2e/support/browser.js";
-import { Reader, stepsOf } from "../../tests/e2e/support/guide.js";
+import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
 
 const PAGES = `first-drawing live-chart scatter-plot map documents web-page input embedding
@@ -26,6 +26,7 @@ const SCREENSHOTS = {
   plan: { session: "plan" },
   report: { session: "report" },
   seats: { session: "seats", act: reserveSeats },
+  orders: { session: "orders", act: pointAtBar },
   atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
   leaflet: { page: "leaflet.html", act: (tab) => tab.waitForLoadState("networkidle") },
   load: { page: "load.html", viewport: { width: 1000, height: 635 } },
@@ -38,6 +39,21 @@ async function reserveSeats(tab) {
     await tab.waitForTimeout(600); // Two quick clicks would zoom.
   }
   await tab.getByText("Seat 16").waitFor();
+}
+
+async function pointAtBar(tab) {
+  await tab.mouse.move(505, 330);
+  await tab.waitForTimeout(1000); // The tooltip fades in.
+}
+
+/** Opens the page that produces the chart. */
+async function openChartPage() {
+  const [{ code }] = stepsOf("in-a-page.md");
+  const content = await bundlePage(code.replaceAll(":7878", `:${server.port}`));
+  writeFileSync(join(reader.folder, "orders.html"), "<body>");
+  const tab = await browser.newPage();
+  await tab.goto(`${siteOrigin}/orders.html`);
+  await tab.addScriptTag({ content, type: "module" });
 }
 
 async function save(name, png) {
@@ -71,6 +87,7 @@ const reader = new Reader(server);
 const browser = await launchChromium();
 try {
   for (const step of PAGES.flatMap((page) => stepsOf(`${page}.md`))) await reader.follow(step);
+  await openChartPage();
   for (const [name, shot] of Object.entries(SCREENSHOTS)) await save(name, await screenshot(shot));
   await save("europe", readFileSync(join(reader.folder, "europe.png")));
 } finally {

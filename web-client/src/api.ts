@@ -17,6 +17,8 @@ export type { ImageSource } from "./canvas/image-source.js";
 export { Path2D } from "./canvas/path2d.js";
 export { TextMetrics } from "./canvas/text.js";
 export { DOMMatrix, DOMPoint } from "./dom/dom-matrix.js";
+export { keepAnimating } from "./element/frames.js";
+export { mirrorCanvas } from "./element/mirror.js";
 export { type ColorFilter, registerFilter } from "./paint/filter.js";
 export type { RecordingSink } from "./producer/recording.js";
 export { ErrorCode, PaintwireError } from "./protocol/error.js";

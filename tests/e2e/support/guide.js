@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { build } from "esbuild";
 import { program, root, start, temporaryFolder } from "./paintwire.js";
 
 const BLOCK = /^```(.*)\n([\s\S]*?)^```$/gm;
@@ -16,6 +17,12 @@ export function stepsOf(page) {
     const session = /:7878\/s\/(\w+)/.exec(code)?.[1];
     return file || language === "sh run" ? [{ file, code, session }] : [];
   });
+}
+
+/** The script of a page, with all that it imports. */
+export async function bundlePage(contents) {
+  const stdin = { contents, resolveDir: root };
+  return (await build({ stdin, bundle: true, format: "esm", write: false })).outputFiles[0].text;
 }
 
 /** Someone with a built clone, whose programs and commands reach `server` in place of port 7878. */

@@ -1,5 +1,6 @@
 // `paintwire`, in a browser.
 
+import { Canvas } from "../canvas/canvas.js";
 import { type FontSource, isWoff } from "../platform/font-sources.js";
 import { download, setPlatform } from "../platform/platform.js";
 import { Connection } from "../protocol/connection.js";
@@ -7,6 +8,9 @@ import { loadBundledFonts } from "./fonts.js";
 import { decodeImage, encodeImage, installGlobals, nativeImage, nativeText } from "./native.js";
 
 export * from "../api.js";
+
+// Libraries such as Chart.js take any other canvas for an element of the page.
+Object.setPrototypeOf(Canvas.prototype, OffscreenCanvas.prototype);
 
 const bundled: FontSource[] = await loadBundledFonts();
 
