@@ -75,26 +75,33 @@ static bool read_colors(const uint8_t *body, size_t size, const struct pwr_tile_
     return true;
 }
 
-typedef uint8_t channels __attribute__((vector_size(4), may_alias));
-
-static inline channels predict(channels left, channels up, channels corner)
+/* Decodes the next few stored rows from `y` on, with those that repeat them. Returns the next `y`,
+ * or -1. */
+static int32_t read_planar_rows(const uint8_t *mask, struct pwr_planar_input *input,
+                                struct pwr_planar_row *rows, const struct pwr_tile_view *tile,
+                                int32_t y)
 {
-    typedef uint8_t wide __attribute__((vector_size(16)));
-    typedef uint32_t words __attribute__((vector_size(16)));
-    wide a = (wide)(words){(uint32_t)left};
-    wide b = (wide)(words){(uint32_t)up};
-    wide c = (wide)(words){(uint32_t)corner};
-    wide swap = (a ^ b) & (wide)(a > b);
-    wide low = a ^ swap;
-    wide high = b ^ swap;
-    c ^= (c ^ low) & (wide)(c < low);
-    c ^= (c ^ high) & (wide)(c > high);
-    return (channels)((words)(a + b - c))[0];
+    int32_t end = y;
+    for (int stored = 0; end < tile->height; end++) {
+        if (pwr_row_repeats(mask, end))
+            continue;
+        if (stored == PWR_PLANAR_ROWS)
+            break;
+        if (!pwr_planar_read_residuals(input, tile->width, &rows[++stored]))
+            return -1;
+    }
+    pwr_planar_restore(rows, tile->width);
+    for (int stored = 0; y < end; y++) {
+        stored += !pwr_row_repeats(mask, y);
+        memcpy(pwr_tile_row(tile, y), PWR_PLANAR_PIXELS(rows[stored]),
+               tile->width * sizeof *tile->pixels);
+    }
+    rows[0] = rows[PWR_PLANAR_ROWS];
+    return end;
 }
 
 static bool read_planes(const uint8_t *body, size_t size, const struct pwr_tile_view *tile)
 {
-    static const uint32_t nothing[PWR_TILE_MAX_EXTENT];
     size_t mask_bytes = pwr_row_mask_bytes(tile->height);
     if (size <= mask_bytes || pwr_row_repeats(body, 0))
         return false;
@@ -103,32 +110,12 @@ static bool read_planes(const uint8_t *body, size_t size, const struct pwr_tile_
     if (size < start || (size - start) % 4 != 0)
         return false;
     size_t plane = (size - start) / 4;
-    const uint8_t *bits = body + mask_bytes;
-    const uint8_t *at = body + start;
-    for (int32_t y = 0; y < tile->height; y++) {
-        channels *row = (channels *)pwr_tile_row(tile, y);
-        const channels *above = (const channels *)(y > 0 ? pwr_tile_row(tile, y - 1) : nothing);
-        if (pwr_row_repeats(body, y)) {
-            memcpy(row, above, tile->width * sizeof *row);
-            continue;
-        }
-        channels left = {0};
-        channels corner = {0};
-        for (int32_t x = 0; x < tile->width; x++) {
-            left = (uint32_t)left == (uint32_t)corner ? above[x] : predict(left, above[x], corner);
-            corner = above[x];
-            if (bits[x >> 3] >> (x & 7) & 1) {
-                if (at == body + start + plane)
-                    return false;
-                uint8_t green = at[plane];
-                left += (channels){at[0] + green, green, at[2 * plane] + green, at[3 * plane]};
-                at++;
-            }
-            row[x] = left;
-        }
-        bits += row_bytes;
-    }
-    return at == body + start + plane;
+    struct pwr_planar_input input = {body + mask_bytes, body + start, body + start + plane, plane};
+    struct pwr_planar_row rows[1 + PWR_PLANAR_ROWS] = {0};
+    int32_t y = 0;
+    while (y >= 0 && y < tile->height)
+        y = read_planar_rows(body, &input, rows, tile, y);
+    return y >= 0 && input.at == input.end;
 }
 
 bool pwr_pixels_read(struct pwr_pixel_reader *reader, const uint8_t *data, size_t size,
@@ -151,7 +138,7 @@ bool pwr_pixels_read(struct pwr_pixel_reader *reader, const uint8_t *data, size_
     const uint8_t *body = data + PWR_TILE_HEADER_BYTES;
     size -= PWR_TILE_HEADER_BYTES;
     if (coding != PWR_CODING_SOLID) {
-        size = ZSTD_decompressDCtx(reader->zstd, reader->body, sizeof reader->body, body, size);
+        size = ZSTD_decompressDCtx(reader->zstd, reader->body, PWR_TILE_MAX_BODY_BYTES, body, size);
         if (ZSTD_isError(size))
             return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile is damaged: %s",
                             ZSTD_getErrorName(size));

@@ -1,3 +1,4 @@
+#define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_c_literalCompressionMode */
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -5,12 +6,7 @@
 #include "codec/tile/format.h"
 #include "codec/tile/lanes.h"
 #include "codec/tile/pixels.h"
-
-typedef uint32_t uint;
-#define FUNCTION static inline
-#define min_channels(a, b) ((a) ^ (((a) ^ (b)) & (pwr_channels)((b) < (a))))
-#define max_channels(a, b) ((a) ^ (((a) ^ (b)) & (pwr_channels)((b) > (a))))
-#include "codec/tile/body/transform.h"
+#include "codec/tile/planar/channels.h"
 
 enum {
     QUICK_LEVEL = 1,
@@ -19,6 +15,10 @@ enum {
     SHORT_BODY_BYTES = 16 << 10,
     RESIDUAL_MATCH = 7,
     RESIDUAL_HASH_BITS = 10,
+    SPARSE_SEARCH_STEP = 128, /* finds only long runs, such as an opaque tile's alpha */
+    SAMPLES = 4,
+    SAMPLE_BYTES = 512,
+    MAX_SAMPLE_MATCHES = SAMPLES * SAMPLE_BYTES / 16,
     PALETTE_SLOT_BITS = 10,
     PALETTE_SLOTS = 1 << PALETTE_SLOT_BITS,
     MIN_BLOCK_BYTES = 512, /* for a plane to be worth a Huffman table of its own */
@@ -34,7 +34,7 @@ struct pwr_pixel_writer {
     ZSTD_CCtx *zstd;
     struct palette palette;
     uint8_t indices[PWR_TILE_MAX_PIXELS]; /* of the stored rows, PWR_TILE_MAX_EXTENT apart */
-    uint32_t residuals[PWR_TILE_MAX_PIXELS + 1];
+    uint32_t residuals[PWR_TILE_MAX_PIXELS + PWR_PLANAR_MARGIN];
     uint8_t body[PWR_TILE_MAX_BODY_BYTES];
     uint8_t output[ZSTD_COMPRESSBOUND(PWR_TILE_MAX_BODY_BYTES)];
 };
@@ -196,58 +196,24 @@ static uint8_t *write_colors(struct pwr_pixel_writer *writer, const struct pwr_t
     return out;
 }
 
-G_ALWAYS_INLINE static inline void subtract_prediction(pwr_channels *residual, const uint32_t *row,
-                                                       const uint32_t *above)
-{
-    pwr_channels left = *(const pwr_channels *)(row - 1);
-    pwr_channels up = *(const pwr_channels *)above;
-    pwr_channels corner = *(const pwr_channels *)(above - 1);
-    *residual = *(const pwr_channels *)row - PREDICT(left, up, corner);
-}
-
-/* Both rows have a 0 before them, and padding after. Returns the new number of residuals. */
-PWR_WIDE static size_t predict_row(const uint32_t *row, const uint32_t *above, int32_t width,
-                                   uint8_t *bits, uint32_t *residuals, size_t count)
-{
-    for (int32_t x = 0; x < width; x += PWR_LANES) {
-        pwr_pixels residual;
-        subtract_prediction((pwr_channels *)&residual, row + x, above + x);
-        uint32_t missed = 0;
-        for (int lane = 0, end = pwr_pixels_any(&residual) ? MIN(PWR_LANES, width - x) : 0;
-             lane < end; lane++) {
-            residuals[count] = residual[lane];
-            count += residual[lane] != 0;
-            missed |= (uint32_t)(residual[lane] != 0) << lane;
-        }
-        *bits++ = (uint8_t)missed;
-    }
-    return count;
-}
-
 static uint8_t *write_planes(struct pwr_pixel_writer *writer, const struct pwr_tile_view *tile,
                              size_t *plane_bytes)
 {
-    uint32_t rows[2][PWR_LANES + PWR_TILE_MAX_EXTENT] = {{0}};
+    struct pwr_planar_row rows[2] = {0};
     uint8_t *out = writer->body + pwr_row_mask_bytes(tile->height);
-    size_t count = 0;
+    uint32_t *end = writer->residuals;
     for (int32_t y = 0, turn = 0; y < tile->height; y++) {
         if (pwr_row_repeats(writer->body, y))
             continue;
         turn = !turn;
-        memcpy(rows[turn] + PWR_LANES, pwr_tile_row(tile, y), tile->width * sizeof *tile->pixels);
-        count = predict_row(rows[turn] + PWR_LANES, rows[!turn] + PWR_LANES, tile->width, out,
-                            writer->residuals, count);
+        memcpy(PWR_PLANAR_PIXELS(rows[turn]), pwr_tile_row(tile, y),
+               tile->width * sizeof *tile->pixels);
+        end = pwr_planar_predict(&rows[turn], &rows[!turn], tile->width, out, end);
         out += pwr_row_mask_bytes(tile->width);
     }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t planes = decorrelate(writer->residuals[i]);
-        out[i] = (uint8_t)planes;
-        out[count + i] = (uint8_t)(planes >> 8);
-        out[2 * count + i] = (uint8_t)(planes >> 16);
-        out[3 * count + i] = (uint8_t)(planes >> 24);
-    }
-    *plane_bytes = count;
-    return out + 4 * count;
+    *plane_bytes = end - writer->residuals;
+    pwr_planar_split(writer->residuals, *plane_bytes, out);
+    return out + 4 * *plane_bytes;
 }
 
 static int measure_smoothness(const struct pwr_tile_view *tile)
@@ -276,17 +242,57 @@ static uint8_t *transform(struct pwr_pixel_writer *writer, const struct pwr_tile
     return planar ? write_planes(writer, tile, &body->plane_bytes) : write_colors(writer, tile);
 }
 
+/* Counts the places in a sample whose next eight bytes have come before in it. */
+static int count_matches(const uint8_t *sample)
+{
+    uint64_t seen[256] = {0};
+    int matches = 0;
+    for (size_t at = 0; at + sizeof *seen <= SAMPLE_BYTES; at++) {
+        uint64_t bytes;
+        memcpy(&bytes, sample + at, sizeof bytes);
+        uint64_t *slot = &seen[bytes * 0x9E3779B97F4A7C15U >> 56];
+        matches += *slot == bytes;
+        *slot = bytes;
+    }
+    return matches;
+}
+
+/* Gradients and shadows repeat their residuals. Curved edges and photos do not. */
+static bool has_few_matches(const uint8_t *plane, size_t size)
+{
+    if (size < 4 * SAMPLES * SAMPLE_BYTES)
+        return false;
+    int matches = 0;
+    for (size_t i = 0; i < SAMPLES; i++)
+        matches += count_matches(plane + (2 * i + 1) * size / (2 * SAMPLES));
+    return matches <= MAX_SAMPLE_MATCHES;
+}
+
+static void choose_effort(ZSTD_CCtx *zstd, const struct pwr_tile_body *body, const uint8_t *bytes,
+                          size_t size)
+{
+    size_t plane = body->plane_bytes;
+    int level = size <= SHORT_BODY_BYTES && plane == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
+    ZSTD_CCtx_reset(zstd, ZSTD_reset_parameters);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, body->thorough ? THOROUGH_LEVEL : level);
+    if (plane == 0 || body->thorough)
+        return;
+    /* Short or distant matches among residuals are chance, and cost more than their literals. */
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, RESIDUAL_MATCH);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, RESIDUAL_HASH_BITS);
+    const uint8_t *green = bytes + size - 3 * plane;
+    if (has_few_matches(green, plane)) {
+        /* At this level the target length is the search's step, and turns Huffman coding off. */
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, SPARSE_SEARCH_STEP);
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    }
+}
+
 /* Each plane gets a zstd block, since their statistics differ. */
 static size_t compress(struct pwr_pixel_writer *writer, const struct pwr_tile_body *body,
                        const uint8_t *bytes, size_t size)
 {
-    int level = size <= SHORT_BODY_BYTES && body->plane_bytes == 0 ? SHORT_BODY_LEVEL : QUICK_LEVEL;
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
-                           body->thorough ? THOROUGH_LEVEL : level);
-    /* Short or distant matches among residuals are chance, and cost more than their literals. */
-    bool near_runs_only = body->plane_bytes > 0 && !body->thorough;
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, near_runs_only ? RESIDUAL_MATCH : 0);
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, near_runs_only ? RESIDUAL_HASH_BITS : 0);
+    choose_effort(writer->zstd, body, bytes, size);
     ZSTD_CCtx_setPledgedSrcSize(writer->zstd, size);
     ZSTD_outBuffer output = {writer->output, sizeof writer->output, 0};
     ZSTD_inBuffer input = {bytes, 0, 0};

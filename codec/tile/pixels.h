@@ -4,12 +4,13 @@
 #include <zstd.h>
 
 #include "codec/tile/format.h"
+#include "codec/tile/planar/planar.h"
 
 /* Both are scratch memory for one thread at a time. */
 struct pwr_pixel_writer;
 struct pwr_pixel_reader {
     ZSTD_DCtx *zstd;
-    uint8_t body[PWR_TILE_MAX_BODY_BYTES];
+    uint8_t body[PWR_TILE_MAX_BODY_BYTES + PWR_PLANAR_OVERREAD];
 };
 
 struct pwr_pixel_writer *pwr_pixel_writer_create(void);

@@ -6,10 +6,10 @@
 #ifndef PAINTWIRE_TILE_TRANSFORM_H
 #define PAINTWIRE_TILE_TRANSFORM_H
 
+#define MEDIAN(a, b, c) min_channels(max_channels(c, min_channels(a, b)), max_channels(a, b))
+
 /* The median of left, above and left + above - corner, for each channel and modulo 256. */
-#define PREDICT(left, above, corner)                                                               \
-    ((left) + (above)-min_channels(max_channels(corner, min_channels(left, above)),                \
-                                   max_channels(left, above)))
+#define PREDICT(left, above, corner) ((left) + (above)-MEDIAN(left, above, corner))
 
 /* The residuals of R, G, B and A, as the bytes of the four planes: R - G, G, B - G and A. */
 FUNCTION uint decorrelate(uint residual)

@@ -222,6 +222,35 @@ static void planes_are_predicted_from_left_and_above(void **state)
         assert_memory_equal(decoded + y * EXTENT, expected[y], sizeof expected[y]);
 }
 
+/* A slope with `levels` of grain in each channel, which repeats after `period` pixels. */
+static size_t bytes_of_grain(int32_t levels, uint32_t period)
+{
+    struct tile_sample *sample = tile_sample_create(1, TILE_FLAT, EXTENT, EXTENT);
+    for (uint32_t at = 0; at < EXTENT * EXTENT; at++) {
+        if (at % period == 0)
+            g_rand_set_seed(sample->random, 1);
+        sample->background[at] = 0xFF000000 + at / EXTENT / 2 * 0x010101;
+        for (int shift = 0; shift < 24; shift += 8)
+            sample->background[at] += g_rand_int_range(sample->random, 0, levels) << shift;
+    }
+    struct pwr_encoding *exact = pwr_tile_encode(encoder, &sample->source, 0);
+    assert_int_equal(mode_of(exact), PLANAR);
+    assert_exact(sample, exact);
+    size_t bytes = g_bytes_get_size(exact->data);
+    pwr_release(exact);
+    tile_sample_destroy(sample);
+    return bytes;
+}
+
+static void residuals_are_entropy_coded_and_their_repeats_are_found(void **state)
+{
+    (void)state;
+    /* Each of three residuals is a sum of a few values of 3 bits, so it needs under 5. */
+    size_t without_repeats = bytes_of_grain(8, EXTENT * EXTENT);
+    assert_true(without_repeats < EXTENT * EXTENT * 3 * 5 / 8);
+    assert_true(bytes_of_grain(8, 97) < without_repeats / 8);
+}
+
 static void a_body_of_the_wrong_length_or_mode_is_refused(void **state)
 {
     (void)state;
@@ -335,6 +364,7 @@ int main(void)
         cmocka_unit_test(a_preview_keeps_38_db_in_opaque_photos_and_all_else_exact),
         cmocka_unit_test(bands_are_stored_column_by_column),
         cmocka_unit_test(planes_are_predicted_from_left_and_above),
+        cmocka_unit_test(residuals_are_entropy_coded_and_their_repeats_are_found),
         cmocka_unit_test(a_body_of_the_wrong_length_or_mode_is_refused),
         cmocka_unit_test(a_cut_tile_is_an_error_and_a_damaged_one_never_a_crash),
         cmocka_unit_test(a_damaged_batch_of_masks_is_never_a_crash),
