@@ -33,21 +33,16 @@ bool pwr_route_is_picture(const char *path)
     return g_str_has_prefix(path, "/s/") && g_str_has_suffix(path, ".png");
 }
 
-/* The pages are static files too: a browser keeps #token= to itself, for their scripts. */
-static bool needs_token(const char *path)
-{
-    return pwr_route_is_picture(path) || g_str_equal(path, "/sessions.json") ||
-           g_str_equal(path, "/metrics");
-}
-
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
                          struct pwr_error *error)
 {
-    if (!needs_token(path))
-        return true;
-
+    /* The pages are static files too: a browser keeps #token= to itself, for their scripts. */
     const char *rest = NULL;
     g_autofree char *name = pwr_session_name_in_path(path, &rest);
+    bool is_session_page = name && (*rest == '\0' || g_str_equal(rest, "/"));
+    if (pwr_route_is_public(path) || g_str_equal(path, "/") || is_session_page)
+        return true;
+
     g_autofree char *token = pwr_exchange_token(exchange);
     if (!pwr_token_read(token, keys, pwr_grant_now(), &exchange->grant, error))
         return false;
@@ -102,6 +97,16 @@ static void reply_not_found(struct pwr_exchange *exchange, const char *path)
     g_autoptr(GBytes) body = g_string_free_to_bytes(page);
     pwr_exchange_add_header(exchange, "Content-Security-Policy", page_policy);
     pwr_exchange_reply(exchange, HTTP_STATUS_NOT_FOUND, pwr_asset_content_type(".html"), body);
+}
+
+void pwr_route_refuse(struct pwr_exchange *exchange, const char *path,
+                      const struct pwr_error *error)
+{
+    if (pwr_route_is_picture(path) || pwr_route_is_monitoring(path) ||
+        g_str_has_suffix(path, ".json"))
+        pwr_exchange_reply_error(exchange, error);
+    else
+        reply_not_found(exchange, path);
 }
 
 /* Returns false if there is no such route. */

@@ -17,6 +17,10 @@ bool pwr_route_is_picture(const char *path);
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
                          struct pwr_error *error);
 
+/* Answers with the error, unless the address is mistyped, and no token would have helped. */
+void pwr_route_refuse(struct pwr_exchange *exchange, const char *path,
+                      const struct pwr_error *error);
+
 void pwr_route(struct pwr_exchange *exchange, struct pwr_service *service, const char *path);
 
 /* Only the health checks and the metrics. */

@@ -195,7 +195,7 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
         pwr_route_monitoring(exchange, &clients->service, path);
     } else if (!pwr_route_authorize(exchange, clients->keys, path, &error) ||
                (pwr_route_is_picture(path) && !count_connection(clients, client, &error))) {
-        pwr_exchange_reply_error(exchange, &error);
+        pwr_route_refuse(exchange, path, &error);
     } else {
         pwr_route(exchange, &clients->service, path);
     }

@@ -15,7 +15,7 @@ const ADDRESS_DELAY_MS = 250;
 function keepPlaceInAddress(viewer: Library.Viewer): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const write = () => {
-    if (!viewer.sceneSize) return;
+    if (!viewer.sceneSize?.width) return;
     // An untouched view leaves the address clean, so that it fits the next screen too.
     const place = viewer.fit === "auto" ? "" : writePlace(viewer.view, viewer.size);
     if (place !== location.hash)

@@ -22,12 +22,19 @@ export function launchChromium({ args = [], ...options } = {}) {
   });
 }
 
-export const inFirefox = process.env.PAINTWIRE_BROWSER === "firefox";
+const inFirefox = process.env.PAINTWIRE_BROWSER === "firefox";
 
 /** The options of a test that needs what Playwright can do only in Chromium. */
 export const needsChromium = (what) => ({
   skip: inFirefox && `only Chromium's driver has ${what}`,
 });
+
+/**
+ * Firefox reports two things as if the page had thrown: a socket that fails, and its refusal of the
+ * style `body {}`, which Playwright adds for each screenshot.
+ */
+export const isBrowserNoise = ({ message }) =>
+  inFirefox && /( ws:\/\/127\.0\.0\.1|'sha256-YjaKGiklmzC6wjXA513HAMmzus8)/.test(message);
 
 /** The browser for the viewer's tests. This channel drives a stock Firefox, over WebDriver BiDi. */
 export function launchBrowser() {
@@ -37,8 +44,7 @@ export function launchBrowser() {
 }
 
 export async function screenshot(page, options) {
-  // To hide the caret, Playwright would add a style that the pages' policy forbids.
-  return readPng(await page.screenshot({ caret: "initial", ...options }));
+  return readPng(await page.screenshot(options));
 }
 
 /** Gives `touch(type, ...fingers)`, where each finger is `[x, y]`. */

@@ -24,7 +24,7 @@ import {
   subject,
   withAlpha,
 } from "../drawings/kit.js";
-import { inFirefox, launchBrowser, screenshot } from "./browser.js";
+import { isBrowserNoise, launchBrowser, screenshot } from "./browser.js";
 import { connectProducer } from "./network/producer.js";
 import { KEY, mint } from "./network/token.js";
 import { render, startServer, temporaryFolder } from "./paintwire.js";
@@ -205,9 +205,7 @@ export async function startHarness({ tokens = false, args = [] } = {}) {
     const context = await browser.newContext({ viewport: WINDOW, ...options });
     const errors = [];
     context.on("weberror", (failure) => {
-      const { message, stack } = failure.error();
-      // Firefox reports a socket that fails as if it were an exception.
-      if (!/ ws:\/\/127\.0\.0\.1/.test(message) || !inFirefox) errors.push(stack);
+      if (!isBrowserNoise(failure.error())) errors.push(failure.error().stack);
     });
     t.after(async () => {
       await context.close();
