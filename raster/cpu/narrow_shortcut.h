@@ -1,7 +1,7 @@
 /* A shape in one colour that fits one vector, wherever it lies in a row, needs no other. */
 #pragma once
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 FUNCTION bool is_narrow(Command command, int left, int right)
 {

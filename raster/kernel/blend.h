@@ -2,7 +2,7 @@
 #ifndef PAINTWIRE_KERNEL_BLEND_H
 #define PAINTWIRE_KERNEL_BLEND_H
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 /*
  * Porter and Duff weigh each side by 0, 1, the other's alpha, or 1 minus that. These sets have a

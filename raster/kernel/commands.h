@@ -50,20 +50,22 @@
 #define OP_BEGIN_LAYER 10        /* a: slot that takes the pixels, which become transparent */
 #define OP_END_LAYER 11          /* a: that slot; the layer becomes the source */
 #define OP_SOURCE_COLOR 12
-#define OP_SOURCE_GRADIENT 13 /* a: GRADIENT_ payload; b: stop count */
-#define OP_SOURCE_IMAGE 14    /* a: IMAGE_ payload; b: weight against the source so far */
-#define OP_SOURCE_COPY 15     /* a: WINDOW_ payload */
-#define OP_SOURCE_VERTICES 16 /* a: VERTICES_ payload; b: blend mode of the source onto them */
-#define OP_SOURCE_BLUR 17     /* a: TAPS_ payload; b: taps on each side */
-#define OP_SOURCE_DILATE 18   /* a: TAPS_ payload, without weights */
-#define OP_SOURCE_CONVOLVE 19 /* a: CONVOLVE_ payload; b: width | height << 16 */
-#define OP_SOURCE_DISPLACE 20 /* a: DISPLACE_ payload; the source so far is the map */
-#define OP_FILTER_COLOR 21    /* color: alpha to apply first; a: STEP_s; b: their count */
-#define OP_BLEND_COLOR 22     /* source-over of `color` */
-#define OP_BLEND_SOURCE 23    /* source-over; a: alpha */
-#define OP_BLEND_REPLACE 24
-#define OP_BLEND_MODE 25       /* a: alpha; b: blend mode */
-#define OP_BLEND_ARITHMETIC 26 /* a: payload of four floats */
+#define OP_SOURCE_GRADIENT 13   /* a: GRADIENT_ payload; b: stop count */
+#define OP_SOURCE_IMAGE 14      /* a: IMAGE_ payload; b: weight against the source so far */
+#define OP_SOURCE_COPY 15       /* a: WINDOW_ payload */
+#define OP_SOURCE_VERTICES 16   /* a: VERTICES_ payload; b: blend mode of the source onto them */
+#define OP_SOURCE_BLUR 17       /* a: TAPS_ payload; b: taps on each side */
+#define OP_SOURCE_DILATE 18     /* a: TAPS_ payload, without weights */
+#define OP_SOURCE_CONVOLVE 19   /* a: CONVOLVE_ payload; b: width | height << 16 */
+#define OP_SOURCE_DISPLACE 20   /* a: DISPLACE_ payload; the source so far is the map */
+#define OP_SOURCE_TURBULENCE 21 /* a: NOISE_ payload; b: octaves */
+#define OP_SOURCE_LIGHTING 22   /* a: LIGHT_ payload; b: the kind of light */
+#define OP_FILTER_COLOR 23      /* color: alpha to apply first; a: STEP_s; b: their count */
+#define OP_BLEND_COLOR 24       /* source-over of `color` */
+#define OP_BLEND_SOURCE 25      /* source-over; a: alpha */
+#define OP_BLEND_REPLACE 26
+#define OP_BLEND_MODE 27       /* a: alpha; b: blend mode */
+#define OP_BLEND_ARITHMETIC 28 /* a: payload of four floats */
 
 #define NO_PAYLOAD 0xffffffffU
 #define NO_SLOT 0xffffffffU
@@ -78,6 +80,8 @@
 #define FLAG_OPAQUE 16U      /* gradient */
 #define FLAG_ASCENDING 4U    /* image: a row samples one row, stepping right by at most 2 texels */
 #define FLAG_BLENDED 4U      /* vertices: there is a source to blend with */
+#define FLAG_FRACTAL 4U      /* turbulence: sums the octaves, not their magnitudes */
+#define FLAG_SPECULAR 4U     /* lighting */
 
 /* Where a glyph's mask is: stride | left << 9 | right << 14 | buffer << 19. */
 #define MASK_STRIDE_BITS 9
@@ -147,7 +151,7 @@
 /* For each premultiplied channel, floats a, b and c of a x + b y + c. */
 #define VERTICES_WORDS 12
 
-/* These three start as a WINDOW_. */
+/* These four start as a WINDOW_. */
 #define TAPS_STEP 3       /* words between taps */
 #define TAPS_WEIGHTS 4    /* from the centre outward; all taps together make FRACTION_ONE */
 #define CONVOLVE_CENTER 3 /* words from the first tap to the one on the output pixel */
@@ -157,6 +161,24 @@
 #define DISPLACE_SCALE_X 4
 #define DISPLACE_SCALE_Y 5
 #define DISPLACE_WORDS 6
+#define LIGHT_POSITION 3  /* three floats, in pixels of the target */
+#define LIGHT_DIRECTION 6 /* a unit vector: toward a distant light, or along a spot */
+#define LIGHT_COLOR 9
+#define LIGHT_DEPTH 12
+#define LIGHT_CONE 13
+#define LIGHT_FOCUS 14 /* this exponent and the next are in 1/FRACTION_ONE */
+#define LIGHT_SHININESS 15
+#define LIGHT_WORDS 16
+#define LIGHT_DISTANT 0U
+#define LIGHT_SPOT 2U
+
+/* Starts with an upright matrix, to the lattice of the first octave. */
+#define LATTICE_SIZE 256
+#define NOISE_PERIOD_X 6 /* in lines of that lattice, or 0 */
+#define NOISE_PERIOD_Y 7
+#define NOISE_SHUFFLE 8                                /* LATTICE_SIZE indexes */
+#define NOISE_GRADIENTS (NOISE_SHUFFLE + LATTICE_SIZE) /* for each channel, as many x | y << 16 */
+#define NOISE_WORDS (NOISE_GRADIENTS + 4 * LATTICE_SIZE)
 
 /* A step of a colour filter is one of these words, and then its own. */
 #define STEP_MATRIX 0U /* 20 floats */

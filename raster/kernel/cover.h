@@ -2,7 +2,7 @@
 #ifndef PAINTWIRE_KERNEL_COVER_H
 #define PAINTWIRE_KERNEL_COVER_H
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 #define COVER_REGISTERS INOUT Word pixels[SLOTS], INOUT Word coverage[SLOTS]
 

@@ -2,7 +2,7 @@
 #ifndef PAINTWIRE_KERNEL_GRADIENT_SHAPE_H
 #define PAINTWIRE_KERNEL_GRADIENT_SHAPE_H
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 /* Stands for "no colour here". No real t gets this far. */
 #define UNPAINTED 1e30F

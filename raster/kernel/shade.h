@@ -10,9 +10,11 @@
 #include "raster/kernel/blend.h"
 #include "raster/kernel/color_filter.h"
 #include "raster/kernel/cover.h"
+#include "raster/kernel/filters/lighting.h"
+#include "raster/kernel/filters/turbulence.h"
+#include "raster/kernel/filters/window.h"
 #include "raster/kernel/gradient.h"
 #include "raster/kernel/image.h"
-#include "raster/kernel/window.h"
 
 #define REGISTERS INOUT Word pixels[SLOTS], INOUT Word coverage[SLOTS], INOUT Word source[SLOTS]
 
@@ -89,6 +91,12 @@ FUNCTION void run_rare_command(uint op, Command command, REGISTERS)
         break;
     case OP_SOURCE_DISPLACE:
         source_displace(command, source);
+        break;
+    case OP_SOURCE_TURBULENCE:
+        source_turbulence(command, source);
+        break;
+    case OP_SOURCE_LIGHTING:
+        source_lighting(command, source);
         break;
     case OP_FILTER_COLOR:
         filter_color(command, source);

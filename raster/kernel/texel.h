@@ -2,7 +2,7 @@
 #ifndef PAINTWIRE_KERNEL_TEXEL_H
 #define PAINTWIRE_KERNEL_TEXEL_H
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 /* Keeps a fixed-point coordinate, with its base, within an Int. */
 #define MAX_TEXEL 2e6F

@@ -182,7 +182,8 @@ static void draw_through_filter(struct pwr_skp_canvas *canvas, struct pwr_op *op
         pwr_skp_refuse(importer, "a blend shader on vertices, or under a mode that erases,");
         return;
     }
-    struct pwr_skp_shader whole = {.destination = paint->shader->destination,
+    struct pwr_skp_shader whole = {.generator = paint->shader->generator,
+                                   .destination = paint->shader->destination,
                                    .source = paint->shader->source,
                                    .blend_mode = paint->shader->blend_mode,
                                    .color_filter = op->paint.color_filter};

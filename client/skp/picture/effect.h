@@ -4,13 +4,14 @@
 #include "client/skp/stream/reader.h"
 
 /*
- * Skia's shaders form a tree, and ours do not. A node is either one of ours or a blend of two
- * nodes, followed by a colour filter.
+ * Skia's shaders form a tree, and ours do not. A node is either one of ours, an image
+ * filter without inputs or a blend of two nodes, followed by a colour filter.
  */
 struct pwr_skp_shader {
     struct pwr_object object;
     const struct pwr_shader *leaf;
-    const struct pwr_skp_shader *destination, *source; /* if there is no leaf */
+    const struct pwr_image_filter *generator;
+    const struct pwr_skp_shader *destination, *source; /* if there is neither */
     enum pwr_blend_mode blend_mode;
     const struct pwr_color_filter *color_filter; /* may be NULL */
 };

@@ -234,12 +234,39 @@ static const void *read_displacement(struct pwr_skp_reader *reader)
     return make(reader, &model);
 }
 
+static const void *read_lighting(struct pwr_skp_reader *reader)
+{
+    const struct pwr_image_filter *input;
+    struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_LIGHTING, &input, 1);
+    struct pwr_light *light = &model.light;
+    light->kind = pwr_skp_read_enum(reader, PWR_LIGHT_SPOT);
+    struct pwr_color color = pwr_skp_unpack_color(pwr_skp_read_word(reader));
+    pwr_skp_read_floats(reader, light->position, 3);
+    pwr_skp_read_floats(reader, light->direction, 3);
+    light->focus = pwr_clampf(pwr_skp_read_float(reader), 0, PWR_MAX_LIGHT_EXPONENT);
+    light->cone_cosine = pwr_skp_read_float(reader);
+    light->specular = pwr_skp_read_bool(reader);
+    light->depth = pwr_skp_read_float(reader);
+    float reflection = pwr_skp_read_float(reader);
+    light->shininess = pwr_clampf(pwr_skp_read_float(reader), 0, PWR_MAX_LIGHT_EXPONENT);
+    light->color[0] = color.red * reflection;
+    light->color[1] = color.green * reflection;
+    light->color[2] = color.blue * reflection;
+    return make(reader, &model);
+}
+
 static const void *read_crop(struct pwr_skp_reader *reader)
 {
     const struct pwr_image_filter *input;
     struct pwr_image_filter model = read_inputs(reader, PWR_FILTER_CROP, &input, 1);
     model.crop.rect = pwr_skp_read_rect(reader);
     model.crop.mode = pwr_skp_read_enum(reader, PWR_TILE_DECAL);
+    if (input && input->kind == PWR_FILTER_LIGHTING) {
+        /* A relief goes on level beyond the edges of the light's region. */
+        const struct pwr_image_filter *relief =
+            crop(reader->importer, model.crop.rect, PWR_TILE_CLAMP, input->inputs[0]);
+        input = pwr_skp_own(reader->importer, pwr_image_filter_chain(input, relief));
+    }
     return make(reader, &model);
 }
 
@@ -306,6 +333,7 @@ const struct pwr_image_filter *pwr_skp_read_image_filter(struct pwr_skp_reader *
         {read_displacement,
          {"SkDisplacementMapImageFilter", "SkDisplacementMapEffect",
           "SkDisplacementMapEffectImpl"}},
+        {read_lighting, {"SkLightingImageFilter"}},
         {read_crop, {"SkCropImageFilter"}},
         {read_shader, {"SkShaderImageFilter", "SkPaintImageFilter", "SkPaintImageFilterImpl"}},
         {read_image, {"SkImageImageFilter", "SkImageSourceImpl"}},

@@ -100,6 +100,25 @@ static const void *read_picture(struct pwr_skp_reader *reader)
     return pwr_skp_make_shader(reader->importer, &model);
 }
 
+static const void *read_noise(struct pwr_skp_reader *reader)
+{
+    struct pwr_image_filter model = {.kind = PWR_FILTER_TURBULENCE};
+    struct pwr_turbulence *noise = &model.turbulence;
+    noise->fractal = !pwr_skp_read_bool(reader);
+    noise->frequency = pwr_skp_read_point(reader);
+    uint32_t octaves = pwr_skp_read_word(reader);
+    noise->octaves = MIN(octaves, PWR_MAX_OCTAVES); /* the rest are too faint to show */
+    double seed = pwr_skp_read_float(reader);
+    noise->seed = (int32_t)CLAMP(seed, -INT32_MAX, INT32_MAX);
+    float width = (float)pwr_skp_read_word(reader);
+    float height = (float)pwr_skp_read_word(reader);
+    if (width > 0 && height > 0)
+        noise->tile = (struct pwr_point){width, height};
+    return copy_node(reader->importer, &(struct pwr_skp_shader){
+                                           .generator = pwr_skp_own(
+                                               reader->importer, pwr_image_filter_create(&model))});
+}
+
 static const struct pwr_skp_shader *read_child(struct pwr_skp_reader *reader)
 {
     const struct pwr_skp_shader *child = pwr_skp_read_shader(reader);
@@ -116,6 +135,10 @@ static const struct pwr_skp_shader *transform(struct pwr_skp_importer *importer,
         struct pwr_shader *leaf = pwr_shader_create(shader->leaf);
         leaf->matrix = pwr_matrix_multiply(matrix, &shader->leaf->matrix);
         node->leaf = pwr_skp_own(importer, leaf);
+    } else if (shader->generator) {
+        struct pwr_image_filter move = {.kind = PWR_FILTER_MATRIX,
+                                        .transform = {*matrix, {.filter = PWR_TEXEL_LINEAR}}};
+        node->generator = pwr_skp_own(importer, pwr_image_filter_chain(&move, shader->generator));
     } else {
         node->destination = transform(importer, shader->destination, matrix);
         node->source = transform(importer, shader->source, matrix);
@@ -160,6 +183,7 @@ const struct pwr_skp_shader *pwr_skp_read_shader(struct pwr_skp_reader *reader)
         {read_sweep, {"SkSweepGradient"}},
         {read_image, {"SkImageShader"}},
         {read_picture, {"SkPictureShader"}},
+        {read_noise, {"SkPerlinNoiseShader", "SkPerlinNoiseShaderImpl"}},
         {read_color, {"SkColorShader"}},
         {read_empty, {"SkEmptyShader"}},
         {read_filtered, {"SkColorFilterShader"}},
@@ -172,11 +196,11 @@ const struct pwr_skp_shader *pwr_skp_read_shader(struct pwr_skp_reader *reader)
 const struct pwr_image_filter *pwr_skp_shader_as_filter(struct pwr_skp_importer *importer,
                                                         const struct pwr_skp_shader *shader)
 {
-    const struct pwr_image_filter *filter;
+    const struct pwr_image_filter *filter = shader->generator;
     if (shader->leaf)
         filter = pwr_skp_own(importer, pwr_image_filter_create(&(struct pwr_image_filter){
                                            .kind = PWR_FILTER_SHADER, .shader = shader->leaf}));
-    else
+    else if (!filter)
         filter = pwr_skp_blend(importer, shader->blend_mode,
                                pwr_skp_shader_as_filter(importer, shader->destination),
                                pwr_skp_shader_as_filter(importer, shader->source));

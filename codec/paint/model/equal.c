@@ -166,6 +166,13 @@ static bool filter_fields_equal(const struct pwr_image_filter *a, const struct p
         return shader_equal(a->shader, b->shader);
     case PWR_FILTER_RECORD:
         return pwr_record_equal(a->record.record, b->record.record);
+    case PWR_FILTER_TURBULENCE:
+        return SAME(turbulence.frequency) && SAME(turbulence.tile) && SAME(turbulence.octaves) &&
+               SAME(turbulence.seed) && SAME(turbulence.fractal);
+    case PWR_FILTER_LIGHTING:
+        return SAME(light.kind) && SAME(light.specular) && SAME(light.color) &&
+               SAME(light.position) && SAME(light.direction) && SAME(light.depth) &&
+               SAME(light.cone_cosine) && SAME(light.focus) && SAME(light.shininess);
     default:
         return true;
     }

@@ -190,6 +190,8 @@ struct pwr_rect pwr_image_filter_bounds(const struct pwr_image_filter *filter,
         return filter->record.record ? filter->record.record->list.bounds : PWR_RECT_EVERYTHING;
     case PWR_FILTER_CONVOLUTION: /* its reach is in device pixels, so it depends on the scale */
     case PWR_FILTER_SHADER:
+    case PWR_FILTER_TURBULENCE:
+    case PWR_FILTER_LIGHTING:
         return PWR_RECT_EVERYTHING;
     default:
         return inputs_bounds(filter, source);

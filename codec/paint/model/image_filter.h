@@ -19,8 +19,40 @@ enum pwr_image_filter_kind {
     PWR_FILTER_CONVOLUTION,
     PWR_FILTER_DISPLACEMENT, /* inputs[1], moved by the colours of inputs[0] */
     PWR_FILTER_CROP,
-    PWR_FILTER_SHADER, /* no inputs */
-    PWR_FILTER_RECORD, /* no inputs */
+    PWR_FILTER_SHADER,     /* no inputs */
+    PWR_FILTER_RECORD,     /* no inputs */
+    PWR_FILTER_TURBULENCE, /* no inputs */
+    PWR_FILTER_LIGHTING,
+};
+
+#define PWR_MAX_OCTAVES 12
+#define PWR_MAX_LIGHT_EXPONENT 256
+
+/* SVG's feTurbulence. */
+struct pwr_turbulence {
+    struct pwr_point frequency;
+    struct pwr_point tile; /* the size over which it is stitched, or zeros */
+    uint32_t octaves;
+    int32_t seed;
+    bool fractal;
+};
+
+enum pwr_light_kind {
+    PWR_LIGHT_DISTANT,
+    PWR_LIGHT_POINT,
+    PWR_LIGHT_SPOT,
+};
+
+/* SVG's feDiffuseLighting and feSpecularLighting, of a relief that is the input's alpha. */
+struct pwr_light {
+    enum pwr_light_kind kind;
+    bool specular;
+    float color[3]; /* times the surface's constant of reflection */
+    float position[3];
+    float direction[3]; /* toward a distant light, or along a spot */
+    float depth;        /* the relief's height where the input is opaque */
+    float cone_cosine;
+    float focus, shininess; /* the exponents of a spot, and of a specular surface */
 };
 
 /* Its taps are one device pixel apart, as in Skia. */
@@ -61,6 +93,8 @@ struct pwr_image_filter {
         } crop;
         const struct pwr_shader *shader;
         struct pwr_record_link record;
+        struct pwr_turbulence turbulence;
+        struct pwr_light light;
     };
 
     /* Worked out on creation. The counts saturate. */

@@ -148,6 +148,31 @@ static uint64_t take_convolution(struct pwr_input *input, struct pwr_convolution
     return taps;
 }
 
+static void take_turbulence(struct pwr_input *input, struct pwr_turbulence *noise)
+{
+    noise->frequency = take_lengths(input);
+    noise->tile = take_lengths(input);
+    noise->octaves = pwr_take_word(input);
+    pwr_input_within(input, noise->octaves, PWR_MAX_OCTAVES, "octaves of turbulence");
+    noise->seed = (int32_t)pwr_take_word(input);
+    noise->fractal = pwr_take_bool(input);
+}
+
+static void take_light(struct pwr_input *input, struct pwr_light *light)
+{
+    light->kind = pwr_take_choice(input, PWR_LIGHT_SPOT, "kind of light");
+    light->specular = pwr_take_bool(input);
+    PWR_TAKE(input, light->color);
+    PWR_TAKE(input, light->position);
+    PWR_TAKE(input, light->direction);
+    PWR_TAKE(input, light->depth);
+    PWR_TAKE(input, light->cone_cosine);
+    light->focus = pwr_take_length(input);
+    light->shininess = pwr_take_length(input);
+    pwr_input_require(input, MAX(light->focus, light->shininess) <= PWR_MAX_LIGHT_EXPONENT,
+                      "a light's exponent is over " G_STRINGIFY(PWR_MAX_LIGHT_EXPONENT));
+}
+
 /* Returns the bytes that the fields take outside the struct. */
 static size_t take_filter_fields(struct pwr_input *input, struct pwr_image_filter *filter)
 {
@@ -193,6 +218,12 @@ static size_t take_filter_fields(struct pwr_input *input, struct pwr_image_filte
     case PWR_FILTER_RECORD:
         filter->record = pwr_take_record(input);
         break;
+    case PWR_FILTER_TURBULENCE:
+        take_turbulence(input, &filter->turbulence);
+        break;
+    case PWR_FILTER_LIGHTING:
+        take_light(input, &filter->light);
+        break;
     }
     return 0;
 }
@@ -202,6 +233,7 @@ static bool input_count_fits(enum pwr_image_filter_kind kind, uint32_t count)
     switch (kind) {
     case PWR_FILTER_SHADER:
     case PWR_FILTER_RECORD:
+    case PWR_FILTER_TURBULENCE:
         return count == 0;
     case PWR_FILTER_COMPOSE:
     case PWR_FILTER_BLEND:
@@ -226,7 +258,7 @@ static const struct pwr_image_filter *
 take_filter_node(struct pwr_input *input, const struct pwr_image_filter **nodes, uint32_t number)
 {
     struct pwr_image_filter model = {0};
-    model.kind = pwr_take_choice(input, PWR_FILTER_RECORD, "image filter kind");
+    model.kind = pwr_take_choice(input, PWR_FILTER_LIGHTING, "image filter kind");
     model.input_count = pwr_take_word(input);
     pwr_input_require(input, input_count_fits(model.kind, model.input_count),
                       "an image filter has the wrong number of inputs");

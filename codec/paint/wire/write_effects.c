@@ -105,6 +105,28 @@ static void put_color_steps(struct pwr_output *output, const struct pwr_color_fi
     }
 }
 
+static void put_turbulence(struct pwr_output *output, const struct pwr_turbulence *noise)
+{
+    PWR_PUT(output, noise->frequency);
+    PWR_PUT(output, noise->tile);
+    pwr_put_word(output, noise->octaves);
+    PWR_PUT(output, noise->seed);
+    pwr_put_word(output, noise->fractal);
+}
+
+static void put_light(struct pwr_output *output, const struct pwr_light *light)
+{
+    pwr_put_word(output, light->kind);
+    pwr_put_word(output, light->specular);
+    PWR_PUT(output, light->color);
+    PWR_PUT(output, light->position);
+    PWR_PUT(output, light->direction);
+    PWR_PUT(output, light->depth);
+    PWR_PUT(output, light->cone_cosine);
+    PWR_PUT(output, light->focus);
+    PWR_PUT(output, light->shininess);
+}
+
 static void put_convolution(struct pwr_output *output, const struct pwr_convolution *kernel)
 {
     PWR_PUT(output, kernel->width);
@@ -161,6 +183,12 @@ static void put_filter_fields(struct pwr_output *output, const struct pwr_image_
         break;
     case PWR_FILTER_RECORD:
         pwr_put_word(output, filter->record.id);
+        break;
+    case PWR_FILTER_TURBULENCE:
+        put_turbulence(output, &filter->turbulence);
+        break;
+    case PWR_FILTER_LIGHTING:
+        put_light(output, &filter->light);
         break;
     }
 }

@@ -18,7 +18,10 @@ static uint32_t command_cost(const struct pwr_command *command)
     case OP_SOURCE_BLUR:
     case OP_FILTER_COLOR:
         return PIXEL_LOOP * (3 + command->b);
+    case OP_SOURCE_TURBULENCE:
+        return PIXEL_LOOP * 4 * (2 + command->b);
     case OP_SOURCE_IMAGE:
+    case OP_SOURCE_LIGHTING:
         return PIXEL_LOOP * 32;
     case OP_SOURCE_CONVOLVE:
         return PIXEL_LOOP * (2 + (command->b & 0xffff)) * (2 + (command->b >> 16));

@@ -232,6 +232,8 @@ struct pwr_bitmap pwr_filter_render(const struct pwr_filter_view *view,
         [PWR_FILTER_CROP] = pwr_filter_crop,
         [PWR_FILTER_SHADER] = generate,
         [PWR_FILTER_RECORD] = generate,
+        [PWR_FILTER_TURBULENCE] = pwr_filter_turbulence,
+        [PWR_FILTER_LIGHTING] = pwr_filter_lighting,
     };
     pwr_rasterizer_yield(view->rasterizer);
     if (view->rasterizer->cancelled || !(MAX(fabs(box.left), fabs(box.top)) < MAX_PIXEL_OFFSET))

@@ -349,3 +349,49 @@ struct pwr_bitmap pwr_filter_displacement(const struct pwr_filter_view *view,
     pwr_release(map.buffer);
     return pwr_canvas_finish(pass.canvas);
 }
+
+static void write_vector(union pwr_word *words, double x, double y, double z)
+{
+    const double values[] = {x, y, z};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        words[i].real = (float)pwr_clamp(values[i], -PWR_FAR, PWR_FAR);
+}
+
+/* Heights scale as the mean of the two axes, as in Skia. */
+static void write_light(union pwr_word *words, const struct pwr_light *light,
+                        const struct pwr_matrix *m)
+{
+    double rise = (m->a + m->d) / 2;
+    write_vector(words + LIGHT_POSITION, light->position[0] * m->a + m->e,
+                 light->position[1] * m->d + m->f, light->position[2] * rise);
+    double x = light->direction[0] * m->a;
+    double y = light->direction[1] * m->d;
+    double z = light->direction[2] * rise;
+    double length = MAX(hypot(hypot(x, y), z), DBL_MIN);
+    write_vector(words + LIGHT_DIRECTION, x / length, y / length, z / length);
+    write_vector(words + LIGHT_COLOR, light->color[0], light->color[1], light->color[2]);
+    words[LIGHT_DEPTH].real = (float)pwr_clamp(light->depth * rise, -PWR_FAR, PWR_FAR);
+    words[LIGHT_CONE].real = light->cone_cosine;
+    words[LIGHT_FOCUS].integer = pwr_round(light->focus * FRACTION_ONE);
+    words[LIGHT_SHININESS].integer = pwr_round(light->shininess * FRACTION_ONE);
+}
+
+static_assert(LIGHT_DISTANT == PWR_LIGHT_DISTANT && LIGHT_SPOT == PWR_LIGHT_SPOT, "kinds of light");
+
+struct pwr_bitmap pwr_filter_lighting(const struct pwr_filter_view *view,
+                                      const struct pwr_image_filter *node, struct pwr_box box)
+{
+    pwr_vector factors = reductions_for(box, (pwr_vector){0, 0}, 1);
+    if (factors[X] * factors[Y] > 1)
+        return pwr_filter_render_coarsely(view, node, box, factors);
+    /* The slopes of the input count, however much the result is blurred. */
+    struct pwr_filter_view before = *view;
+    before.later_variance = (pwr_vector){0, 0};
+    struct pwr_bitmap input = render_pixels(&before, node->inputs[0], pwr_box_outset(box, 1, 1));
+    struct window_pass pass =
+        begin_window(view, input, (struct pwr_irect){1, 1, 1, 1}, OP_SOURCE_LIGHTING, LIGHT_WORDS);
+    pass.command.b = node->light.kind;
+    pass.command.flags = node->light.specular ? FLAG_SPECULAR : 0;
+    write_light(pass.words, &node->light, &view->from_filter);
+    return end_window(&pass);
+}

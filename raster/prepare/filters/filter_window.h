@@ -1,4 +1,4 @@
-/* The filter nodes that read pixels other than the one they write. */
+/* The filter nodes that have more to do than to combine their inputs pixel by pixel. */
 #pragma once
 
 #include "raster/prepare/filters/filter_view.h"
@@ -11,4 +11,6 @@ pwr_filter_node pwr_filter_blur;
 pwr_filter_node pwr_filter_morphology;
 pwr_filter_node pwr_filter_convolution;
 pwr_filter_node pwr_filter_displacement;
+pwr_filter_node pwr_filter_lighting;
+pwr_filter_node pwr_filter_turbulence;
 pwr_filter_node pwr_filter_crop; /* also tiles the cropped part over the rest of the plane */

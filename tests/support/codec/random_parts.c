@@ -367,6 +367,32 @@ static void fill_convolution(struct random_source *source, struct pwr_convolutio
         kernel->weights[i] = random_between(source, -0.5F, 2);
 }
 
+static struct pwr_turbulence random_turbulence(struct random_source *source)
+{
+    struct pwr_turbulence noise = {.frequency = point_between(source, 0, 0.2F)};
+    if (random_one_in(source, 3))
+        noise.tile = point_between(source, 10, 200);
+    noise.octaves = random_below(source, 5);
+    noise.seed = (int32_t)random_below(source, 200) - 100;
+    noise.fractal = random_one_in(source, 2);
+    return noise;
+}
+
+static void fill_light(struct random_source *source, struct pwr_light *light)
+{
+    light->kind = random_below(source, PWR_LIGHT_SPOT + 1);
+    light->specular = random_one_in(source, 2);
+    for (int i = 0; i < 3; i++) {
+        light->color[i] = random_between(source, 0, 1.5F);
+        light->position[i] = random_between(source, 10, 200);
+        light->direction[i] = random_between(source, -1, 1);
+    }
+    light->depth = random_between(source, -4, 4);
+    light->cone_cosine = random_between(source, -1, 0.9F);
+    light->focus = random_between(source, 1, 8);
+    light->shininess = random_between(source, 1, 30);
+}
+
 /* Returns the number of inputs. */
 static uint32_t fill_filter(struct random_source *source, struct pwr_image_filter *model)
 {
@@ -413,6 +439,12 @@ static uint32_t fill_filter(struct random_source *source, struct pwr_image_filte
     case PWR_FILTER_RECORD:
         model->record = random_record(source);
         return 0;
+    case PWR_FILTER_TURBULENCE:
+        model->turbulence = random_turbulence(source);
+        return 0;
+    case PWR_FILTER_LIGHTING:
+        fill_light(source, &model->light);
+        return 1;
     default:
         return 2;
     }
@@ -424,9 +456,11 @@ const struct pwr_image_filter *random_filter(struct random_source *source, int d
         return NULL;
     const struct pwr_image_filter *inputs[3];
     struct pwr_image_filter model = {.inputs = inputs};
-    model.kind = random_below(source, PWR_FILTER_RECORD + (source->records->len > 0));
+    model.kind = random_below(source, PWR_FILTER_LIGHTING + 1);
+    bool amplifies = model.kind == PWR_FILTER_DISPLACEMENT || model.kind == PWR_FILTER_LIGHTING;
     if ((model.kind == PWR_FILTER_BLUR && !random_allows(source, RANDOM_BLURS)) ||
-        (model.kind == PWR_FILTER_DISPLACEMENT && !random_allows(source, RANDOM_HARD_EDGES)))
+        (model.kind == PWR_FILTER_RECORD && source->records->len == 0) ||
+        (amplifies && !random_allows(source, RANDOM_HARD_EDGES)))
         model.kind = PWR_FILTER_COLOR;
     model.input_count = fill_filter(source, &model);
     for (uint32_t i = 0; i < model.input_count; i++) {

@@ -2,7 +2,7 @@
 #ifndef PAINTWIRE_KERNEL_WINDOW_H
 #define PAINTWIRE_KERNEL_WINDOW_H
 
-#include "raster/kernel/state.h"
+#include "raster/kernel/base/state.h"
 
 /* Prepare sees to it that the buffer holds every pixel that is read. */
 STRUCT(Window)
