@@ -75,6 +75,7 @@ await build({
     node: "src/node/index.ts",
     worker: "src/node/worker.ts",
     documents: "src/node/documents.ts",
+    capture: "src/node/capture-command.ts",
     draw: "src/node/draw-command.ts",
   },
   outdir: "dist",

@@ -29,6 +29,7 @@ struct pwr_producer {
      */
     struct pwr_writer *writer; /* may be NULL */
     Pwr__Record chunk;         /* its id, and whether it begins or ends here */
+    GArray *references;        /* in its ops; empty unless they are relocatable */
 
     GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
     bool has_committed;
@@ -41,7 +42,8 @@ static enum pwr_inline_state cache_inline(void *user, enum pwr_entry_kind kind, 
 {
     struct pwr_producer *producer = user;
     (void)kind;
-    if (producer->params.caches_shared_only && !pwr_object_is_shared(object))
+    if (producer->params.relocatable ||
+        (producer->params.caches_shared_only && !pwr_object_is_shared(object)))
         return PWR_INLINE_UNCACHED;
     return pwr_paint_cache_use(&producer->paint_cache, object, size, id);
 }
@@ -52,7 +54,8 @@ static uint32_t transfer(void *user, enum pwr_entry_kind kind, const void *objec
     struct pwr_producer *producer = user;
     if (kind == PWR_ENTRY_SHADER) {
         const struct pwr_shader *shader = object;
-        if (!pwr_shader_is_gradient(shader) || shader->gradient.stop_count < MIN_TRANSFERRED_STOPS)
+        if (producer->params.relocatable || !pwr_shader_is_gradient(shader) ||
+            shader->gradient.stop_count < MIN_TRANSFERRED_STOPS)
             return 0;
     }
     uint32_t id = pwr_transfers_use(&producer->transfers, kind, object);
@@ -72,7 +75,10 @@ static bool add_chunk(void *user, const uint8_t *ops, size_t size, struct pwr_er
 {
     struct pwr_producer *producer = user;
     producer->chunk.ops = (ProtobufCBinaryData){size, (uint8_t *)ops};
+    producer->chunk.n_references = producer->references->len;
+    producer->chunk.references = (void *)producer->references->data;
     pwr_channel_add(&producer->channel, &PWR_COMMAND(RECORD, record, &producer->chunk));
+    g_array_set_size(producer->references, 0);
     producer->chunk.begin = producer->chunk.end = false;
     pwr_paint_cache_send_purges(&producer->paint_cache);
     return pwr_channel_check(&producer->channel, error);
@@ -159,6 +165,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .user = producer},
         .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
         .chunk = PWR__RECORD__INIT,
+        .references = g_array_new(false, false, sizeof(uint32_t)),
         .layers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
     init_caches(producer);
@@ -177,6 +184,7 @@ void pwr_producer_destroy(struct pwr_producer *producer)
         return;
     g_hash_table_unref(producer->writers);
     g_hash_table_unref(producer->layers);
+    g_array_unref(producer->references);
     g_bytes_unref(producer->answer);
     finish_caches(producer);
     pwr_channel_finish(&producer->channel);
@@ -220,9 +228,10 @@ void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record
     static const struct pwr_writer_callbacks callbacks = {cache_inline, transfer, send_glyphs,
                                                           add_chunk};
     producer->last_record = record;
-    g_hash_table_insert(
-        producer->writers, GUINT_TO_POINTER(record),
-        pwr_writer_create(&(struct pwr_writer_params){&callbacks, producer, FLUSH_BYTES}));
+    g_hash_table_insert(producer->writers, GUINT_TO_POINTER(record),
+                        pwr_writer_create(&(struct pwr_writer_params){
+                            &callbacks, producer, FLUSH_BYTES,
+                            producer->params.relocatable ? producer->references : NULL}));
     producer->chunk.begin = select_record(producer, record);
 }
 

@@ -32,6 +32,12 @@ struct pwr_producer_params {
     /* Keeps paths and blobs that have one holder out of the paint cache, as they cannot recur. */
     bool caches_shared_only;
 
+    /*
+     * For a reader that gives the records ids of its own: each chunk lists where its ids are, and
+     * paths, blobs and gradients are written in their ops.
+     */
+    bool relocatable;
+
     /* For a file, which announces none; NULL for the defaults. */
     const struct pwr_limits *limits;
 

@@ -18,4 +18,4 @@ struct pwr_subcommand {
 
 extern const struct pwr_subcommand pwr_serve_command, pwr_publish_command, pwr_snapshot_command,
     pwr_render_command, pwr_record_command, pwr_devices_command, pwr_token_command,
-    pwr_remove_command;
+    pwr_remove_command, pwr_convert_command;

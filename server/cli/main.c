@@ -8,8 +8,9 @@
 #include "server/log/log.h"
 
 static const struct pwr_subcommand *const commands[] = {
-    &pwr_serve_command,  &pwr_publish_command, &pwr_remove_command, &pwr_snapshot_command,
-    &pwr_render_command, &pwr_record_command,  &pwr_token_command,  &pwr_devices_command,
+    &pwr_serve_command,    &pwr_publish_command, &pwr_remove_command,
+    &pwr_snapshot_command, &pwr_render_command,  &pwr_record_command,
+    &pwr_token_command,    &pwr_devices_command, &pwr_convert_command,
 };
 
 static void print_help(FILE *stream)

@@ -29,12 +29,10 @@ static bool open_recording(struct pwr_input_file *input, struct pwr_error *error
 static bool check_kind(const char *path, struct pwr_error *error)
 {
     const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW; /* a path need not be UTF-8 */
-    if (g_regex_match_simple("^https?://|\\.html?$", path, flags, 0))
-        return pwr_fail(error, PWR_ERROR_UNSUPPORTED,
-                        "a web page must be captured first, with `./dev capture PAGE FOLDER`");
-    return !g_regex_match_simple("\\.(pdf|svgz?)$", path, flags, 0) ||
+    return !g_regex_match_simple("^https?://|\\.(html?|pdf|svgz?)$", path, flags, 0) ||
            pwr_fail(error, PWR_ERROR_UNSUPPORTED,
-                    "%s: `npx paintwire-draw` publishes or records PDF and SVG files", path);
+                    "%s: `npx paintwire-draw` publishes or records web pages, PDF and SVG files",
+                    path);
 }
 
 bool pwr_input_file_open(struct pwr_input_file *input, const char *path, struct pwr_error *error)

@@ -176,7 +176,7 @@ static void finish_font(void *object)
 static struct pwr_skp_font *open_font(struct pwr_skp_importer *importer,
                                       struct descriptor *descriptor)
 {
-    struct pwr_skp_font *font = pwr_skp_own(importer, pwr_object_create(sizeof *font, finish_font));
+    struct pwr_skp_font *font = pwr_object_create(sizeof *font, finish_font);
     font->typeface = pwr_typeface_create();
     font->family = g_strdelimit(pwr_skp_read_text(&descriptor->family), "\r\n\033", ' ');
     font->synthetic_bold = descriptor->synthetic_bold;
@@ -194,6 +194,7 @@ static struct pwr_skp_font *open_font(struct pwr_skp_importer *importer,
                            &font->face)) {
         pwr_fail(importer->error, PWR_ERROR_MALFORMED, "the font \"%s\" %s", font->family,
                  size ? "is damaged" : "was saved without its file");
+        pwr_release(font);
         return NULL;
     }
     set_variation(font, &descriptor->variation);
@@ -212,9 +213,8 @@ struct pwr_skp_font *pwr_skp_read_font(struct pwr_skp_reader *reader)
     whole.end = reader->at;
     XXH128_hash_t content = pwr_skp_hash(&whole, PWR_SKP_SCOPE_FONT);
     struct pwr_skp_font *font = pwr_skp_find_shared(reader->importer, content);
-    if (!font) {
-        font = open_font(reader->importer, &descriptor);
-        pwr_skp_add_shared(reader->importer, content, font);
-    }
-    return font;
+    if (font)
+        return font;
+    return pwr_skp_add_resource(reader->importer, content,
+                                open_font(reader->importer, &descriptor));
 }

@@ -21,15 +21,22 @@ uint32_t pwr_skp_canvas_end(struct pwr_skp_canvas *canvas)
     while (canvas->saved->len > 0)
         pwr_skp_restore(canvas);
     g_array_unref(canvas->saved);
-    if (!pwr_skp_failed(canvas->importer))
-        pwr_producer_end_record(canvas->importer->producer, canvas->record);
+    pwr_producer_end_record(canvas->importer->producer, canvas->record);
     return canvas->record;
 }
 
 static void send(struct pwr_skp_canvas *canvas, const struct pwr_op *op)
 {
     struct pwr_skp_importer *importer = canvas->importer;
-    if (!pwr_skp_failed(importer) && !pwr_producer_write(importer->producer, canvas->record, op))
+    if (pwr_skp_failed(importer)) {
+        /* The import may recover, so the record must stay well formed. */
+        static const struct pwr_op save = {.type = PWR_OP_SAVE};
+        if (op->type == PWR_OP_SAVE_LAYER)
+            op = &save;
+        else if (op->type != PWR_OP_SAVE && op->type != PWR_OP_RESTORE)
+            return;
+    }
+    if (!pwr_producer_write(importer->producer, canvas->record, op))
         pwr_producer_check(importer->producer, importer->error);
 }
 

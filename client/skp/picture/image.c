@@ -60,9 +60,5 @@ const struct pwr_image *pwr_skp_read_image(struct pwr_skp_reader *reader)
 
     XXH128_hash_t content = pwr_skp_hash(&file, PWR_SKP_SCOPE_IMAGE);
     const struct pwr_image *image = pwr_skp_find_shared(reader->importer, content);
-    if (!image) {
-        image = pwr_skp_own(reader->importer, create_image(&file));
-        pwr_skp_add_shared(reader->importer, content, image);
-    }
-    return image;
+    return image ? image : pwr_skp_add_resource(reader->importer, content, create_image(&file));
 }

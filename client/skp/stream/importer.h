@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include <xxhash.h>
-
+#include "client/skp/stream/cache.h"
 #include "codec/paint/model/op.h"
 
 struct pwr_skp_importer {
     struct pwr_producer *producer;
     struct pwr_error *error;
+    struct pwr_skp_cache *cache; /* NULL unless more imports follow */
     GPtrArray *objects;
     GHashTable *by_content; /* XXH128_hash_t to one of `objects` */
     GArray *records;        /* ids, which are given up when the import finishes */
@@ -23,13 +23,16 @@ struct pwr_skp_importer {
 };
 
 void pwr_skp_importer_init(struct pwr_skp_importer *importer, struct pwr_producer *producer,
-                           struct pwr_error *error);
+                           struct pwr_skp_cache *cache, struct pwr_error *error);
 void pwr_skp_importer_finish(struct pwr_skp_importer *importer);
 
 static inline bool pwr_skp_failed(const struct pwr_skp_importer *importer)
 {
     return importer->error->code != PWR_OK;
 }
+
+/* Clears a failure that only says that a picture cannot be expressed. False for any other. */
+bool pwr_skp_recover(struct pwr_skp_importer *importer);
 
 /* Fails with "<what> is not supported". Returns NULL. */
 void *pwr_skp_refuse(struct pwr_skp_importer *importer, const char *format, ...)
@@ -47,6 +50,7 @@ enum pwr_skp_scope {
     PWR_SKP_SCOPE_IMAGE,
     PWR_SKP_SCOPE_PATH,
     PWR_SKP_SCOPE_FONT,
+    PWR_SKP_SCOPE_PICTURE,
     PWR_SKP_SCOPE_FIXED_COUNT,
 };
 
@@ -54,6 +58,9 @@ uint64_t pwr_skp_new_scope(struct pwr_skp_importer *importer);
 void *pwr_skp_find_shared(const struct pwr_skp_importer *importer, XXH128_hash_t content);
 void pwr_skp_add_shared(struct pwr_skp_importer *importer, XXH128_hash_t content,
                         const void *object);
+
+/* The same for an image or a font, which later imports share too. Takes the caller's reference. */
+void *pwr_skp_add_resource(struct pwr_skp_importer *importer, XXH128_hash_t content, void *object);
 
 /* `fraction` is of the current file. */
 void pwr_skp_report_progress(const struct pwr_skp_importer *importer, double fraction);

@@ -56,6 +56,8 @@ struct pwr_skp_reader pwr_skp_take_array(struct pwr_skp_reader *reader)
 
 GBytes *pwr_skp_share(const struct pwr_skp_reader *reader)
 {
+    if (reader->importer->cache)
+        return g_bytes_new(reader->at, pwr_skp_left(reader));
     const uint8_t *start = g_bytes_get_data(reader->file, NULL);
     return g_bytes_new_from_bytes(reader->file, (size_t)(reader->at - start), pwr_skp_left(reader));
 }

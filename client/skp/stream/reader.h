@@ -42,7 +42,7 @@ struct pwr_skp_reader pwr_skp_take_padded(struct pwr_skp_reader *reader, size_t 
 /* The same, after a word that gives the size. */
 struct pwr_skp_reader pwr_skp_take_array(struct pwr_skp_reader *reader);
 
-/* What is left, sharing the file's memory. The caller unrefs it. */
+/* What is left: a copy if a cache may keep it, or else the file's memory. The caller unrefs it. */
 GBytes *pwr_skp_share(const struct pwr_skp_reader *reader);
 XXH128_hash_t pwr_skp_hash(const struct pwr_skp_reader *reader, uint64_t scope);
 

@@ -9,6 +9,7 @@ struct pwr_output {
     size_t length;
     const struct pwr_writer_callbacks *callbacks;
     void *user;
+    GArray *references; /* may be NULL */
     struct pwr_error error;
 };
 
@@ -33,6 +34,14 @@ static inline void pwr_put(struct pwr_output *output, const void *bytes, size_t 
 static inline void pwr_put_word(struct pwr_output *output, uint32_t word)
 {
     pwr_put(output, &word, sizeof word);
+}
+
+static inline void pwr_put_id(struct pwr_output *output, enum pwr_reference_kind kind, uint32_t id)
+{
+    uint32_t reference = output->length + kind;
+    if (output->references)
+        g_array_append_val(output->references, reference);
+    pwr_put_word(output, id);
 }
 
 /* For a value whose memory is its encoding: floats, points, rects and colours. */

@@ -15,7 +15,7 @@ void pwr_put_entry(struct pwr_output *output, enum pwr_entry_kind kind, const vo
     if (!id)
         pwr_fail(&output->error, PWR_ERROR_UNKNOWN_ID, "the %s has no place in the transfer cache",
                  pwr_entry_kind_name(kind));
-    pwr_put_word(output, id);
+    pwr_put_id(output, PWR_REFERENCE_ENTRY, id);
 }
 
 void pwr_put_matrix(struct pwr_output *output, const struct pwr_matrix *matrix)
@@ -64,7 +64,7 @@ static void put_shader_data(struct pwr_output *output, const struct pwr_shader *
     if (shader->kind == PWR_SHADER_IMAGE) {
         pwr_put_entry(output, PWR_ENTRY_IMAGE, shader->image);
     } else {
-        pwr_put_word(output, shader->record.link.id);
+        pwr_put_id(output, PWR_REFERENCE_RECORD, shader->record.link.id);
         PWR_PUT(output, shader->record.cell);
     }
 }
@@ -182,7 +182,7 @@ static void put_filter_fields(struct pwr_output *output, const struct pwr_image_
         put_shader(output, filter->shader);
         break;
     case PWR_FILTER_RECORD:
-        pwr_put_word(output, filter->record.id);
+        pwr_put_id(output, PWR_REFERENCE_RECORD, filter->record.id);
         break;
     case PWR_FILTER_TURBULENCE:
         put_turbulence(output, &filter->turbulence);

@@ -13,7 +13,8 @@ struct pwr_writer *pwr_writer_create(const struct pwr_writer_params *params)
     struct pwr_writer *writer = g_new(struct pwr_writer, 1);
     *writer = (struct pwr_writer){.output = {.array = g_byte_array_new(),
                                              .callbacks = params->callbacks,
-                                             .user = params->user},
+                                             .user = params->user,
+                                             .references = params->references},
                                   .flush_size = params->flush_size ? params->flush_size : SIZE_MAX};
     return writer;
 }
@@ -107,7 +108,8 @@ static void put_run(struct pwr_output *output, const struct pwr_glyph_run *run)
     if (!output->callbacks->typeface)
         pwr_fail(&output->error, PWR_ERROR_UNKNOWN_ID, "the typeface has no id");
     else if (output->error.code == PWR_OK)
-        pwr_put_word(output, output->callbacks->typeface(output->user, run, &output->error));
+        pwr_put_id(output, PWR_REFERENCE_TYPEFACE,
+                   output->callbacks->typeface(output->user, run, &output->error));
     PWR_PUT(output, font->size);
     PWR_PUT(output, font->scale_x);
     PWR_PUT(output, font->skew_x);
@@ -225,8 +227,10 @@ static void put_field(struct pwr_output *output, const struct pwr_op *op, struct
     case PWR_FIELD_WORD:
     case PWR_FIELD_FLOAT:
     case PWR_FIELD_FRACTION:
-    case PWR_FIELD_RECORD: /* a link starts with its id */
         pwr_put(output, value, sizeof(uint32_t));
+        break;
+    case PWR_FIELD_RECORD: /* a link starts with its id */
+        pwr_put_id(output, PWR_REFERENCE_RECORD, *(const uint32_t *)value);
         break;
     case PWR_FIELD_BOOL:
         pwr_put_word(output, *(const bool *)value);
@@ -295,6 +299,13 @@ static void flush(struct pwr_output *output)
     output->length = 0;
 }
 
+static void shift_references(GArray *references, size_t from, uint32_t by)
+{
+    for (guint i = 0; references && i < references->len; i++)
+        if (g_array_index(references, uint32_t, i) >= from)
+            g_array_index(references, uint32_t, i) += by;
+}
+
 static void put_op(struct pwr_writer *writer, const struct pwr_op *op)
 {
     struct pwr_output *output = &writer->output;
@@ -314,6 +325,7 @@ static void put_op(struct pwr_writer *writer, const struct pwr_op *op)
         pwr_put_word(output, 0);
         memmove(output->array->data + start + sizeof skip, output->array->data + start, skip);
         memcpy(output->array->data + start, header, sizeof header);
+        shift_references(output->references, start, sizeof skip);
     }
     if (output->length >= writer->flush_size)
         flush(output);

@@ -30,10 +30,23 @@ struct pwr_writer_callbacks {
     bool (*flush)(void *user, const uint8_t *bytes, size_t size, struct pwr_error *error);
 };
 
+/* What an id in the ops names. */
+enum pwr_reference_kind {
+    PWR_REFERENCE_RECORD,
+    PWR_REFERENCE_ENTRY,
+    PWR_REFERENCE_TYPEFACE,
+};
+
 struct pwr_writer_params {
     const struct pwr_writer_callbacks *callbacks;
     void *user;
     size_t flush_size; /* ops are handed over once this many bytes wait; 0 for only on request */
+
+    /*
+     * May be NULL. Gets a uint32_t for each such id: its byte offset in the ops that wait, plus its
+     * kind. The `flush` callback empties it.
+     */
+    GArray *references;
 };
 
 struct pwr_writer;

@@ -13,7 +13,7 @@ export async function jobFolder() {
   const folder = temporaryFolder();
   chmodSync(folder, 0o777);
   const source = join(root, "tests/e2e/pages/effects.html");
-  await shell(["node", join(root, "tools/capture/capture.js"), source, join(folder, "page")]);
+  await shell(["node", join(root, "web-client/dist/capture.js"), source, join(folder, "page")]);
   return folder;
 }
 

@@ -134,11 +134,11 @@ describe("the package", () => {
   test("paintwire-draw gives the line that installs a missing library", async () => {
     const { code, stderr } = await execute(
       join(folder, "node_modules/.bin/paintwire-draw"),
-      ["input.svg", "out.pwr"],
+      ["input.json", "out.pwr"],
       folder,
     );
     assert.equal(code, 1);
-    assert.match(stderr, /npm install canvg @xmldom\/xmldom\n$/);
+    assert.match(stderr, /npm install lottie-web\n$/);
   });
 
   test("a browser reads pixels only asynchronously, and its own canvases and paths can be drawn", async (t) => {

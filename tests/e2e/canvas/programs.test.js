@@ -126,10 +126,10 @@ describe("programs", { concurrency: 2 }, () => {
       `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href=".." width="9" height="9"/></svg>`,
     );
     for (const [args, code, message] of [
-      [["notes.txt", "none.pwr"], 1, /not a PDF, an SVG or a Lottie file/],
-      [["prying.svg", "none.pwr"], 1, /refers to \.\., which is not in its folder/],
+      [["notes.txt", "none.pwr"], 1, /not a web page, a PDF, an SVG or a Lottie file/],
+      [["prying.svg", "none.pwr"], 1, /refers to \/.*, which is not in its folder/],
       [["absent.pdf", "none.pwr"], 1, /no such file.*absent\.pdf/],
-      [["input.svg"], 2, /a file and a target/],
+      [["input.svg"], 2, /an input and a target/],
     ]) {
       const result = await draw(...args);
       assert.equal(result.code, code);

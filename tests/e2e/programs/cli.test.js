@@ -112,7 +112,7 @@ describe("the command line", () => {
     for (const [input, pattern] of [
       [join(temporaryFolder(), "absent.skp"), /absent\.skp: No such file/],
       [temporaryFolder(), /layers\.json/],
-      [writeTemporary("page.html", "<p>Hello"), /dev capture/],
+      [writeTemporary("page.html", "<p>Hello"), /page\.html: .*paintwire-draw/],
       [writeTemporary("report.PDF", "%PDF-1.7"), /report\.PDF: .*paintwire-draw/],
       [writeTemporary("cut.skp", half(page)), /cut\.skp: .*(truncated|ends)/],
       [writeTemporary("cut.pwr", half(recording)), /cut\.pwr: the recording is truncated/],

@@ -10,6 +10,9 @@ import { readPng } from "./pictures.js";
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 export const program = process.env.PAINTWIRE_PROGRAM ?? join(root, "build/paintwire");
 
+// Chromium has no sandbox for root. The sandbox's own test runs as another user.
+if (process.getuid() === 0) process.env.PAINTWIRE_NO_SANDBOX = "1";
+
 const scratch = mkdtempSync(join(tmpdir(), "paintwire-test-"));
 const running = new Set();
 process.on("exit", () => {

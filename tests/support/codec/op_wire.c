@@ -82,7 +82,7 @@ void op_wire_write(op_wire *wire, const struct pwr_op *ops, size_t count)
 {
     static const struct pwr_writer_callbacks callbacks = {cache, transfer, typeface, flush};
     struct pwr_writer *writer =
-        pwr_writer_create(&(struct pwr_writer_params){&callbacks, wire, 1000});
+        pwr_writer_create(&(struct pwr_writer_params){&callbacks, wire, 1000, NULL});
     struct pwr_error error = {0};
     for (size_t i = 0; i < count; i++)
         pwr_writer_write(writer, &ops[i], &error);

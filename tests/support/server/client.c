@@ -245,7 +245,7 @@ void client_send_record(struct client *client, uint32_t record, struct pwr_op op
                                                           send_ops};
     struct claim claim = {client, record, id};
     struct pwr_writer *writer =
-        pwr_writer_create(&(struct pwr_writer_params){&callbacks, &claim, 0});
+        pwr_writer_create(&(struct pwr_writer_params){&callbacks, &claim, 0, NULL});
     assert_true(pwr_writer_write(writer, &op, &client->error));
     assert_true(pwr_writer_flush(writer, &client->error));
     pwr_writer_destroy(writer);

@@ -45,7 +45,8 @@ static void assert_vector(const char *name, const struct pwr_op *ops, size_t cou
     static const struct pwr_writer_callbacks callbacks = {store_inline, transfer_images,
                                                           name_typeface, print_words};
     g_autoptr(GString) text = g_string_new("");
-    struct pwr_writer *writer = pwr_writer_create(&(struct pwr_writer_params){&callbacks, text, 0});
+    struct pwr_writer *writer =
+        pwr_writer_create(&(struct pwr_writer_params){&callbacks, text, 0, NULL});
     struct pwr_error error = {0};
     for (size_t i = 0; i < count; i++)
         assert_true(pwr_writer_write(writer, &ops[i], &error));

@@ -48,6 +48,7 @@ const sheets = new WeakMap<PaintRecord, Sheet>();
 
 /** A record that shows the same as `record` within `area`. */
 export function cropRecord(record: PaintRecord, area: Box): PaintRecord {
+  if (record.isImported) return record;
   const sheet = sheets.get(record) ?? new Sheet(record);
   sheets.set(record, sheet);
   return sheet.crop(area);

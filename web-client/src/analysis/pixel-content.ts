@@ -15,6 +15,7 @@ export enum Detail {
 const known = new WeakMap<PaintRecord, Detail>();
 
 function measure(record: PaintRecord): Detail {
+  if (record.isImported) return Detail.Finer;
   let detail = Detail.Texels;
   for (const { onPixels, box, image, copies = [] } of readDraws(record)) {
     if (!onPixels) return Detail.Finer;

@@ -6,7 +6,7 @@ export class MissingLibraryError extends Error {
   override readonly name = "MissingLibraryError";
 }
 
-const INSTALLS = { PDF: "pdfjs-dist@6.5", SVG: "canvg @xmldom/xmldom", Lottie: "lottie-web" };
+const INSTALLS = { PDF: "pdfjs-dist@6.5", Lottie: "lottie-web" };
 
 /** Looks beside this package, and then in the current folder, since npx may run it from its cache. */
 export function findPeer(file: string, kind: keyof typeof INSTALLS): string {
@@ -20,8 +20,4 @@ export function findPeer(file: string, kind: keyof typeof INSTALLS): string {
   throw new MissingLibraryError(
     `${kind} files need a library that is missing. Install it with: npm install ${INSTALLS[kind]}`,
   );
-}
-
-export function requirePeer<Module>(name: string, kind: keyof typeof INSTALLS): Module {
-  return createRequire(import.meta.url)(findPeer(name, kind));
 }

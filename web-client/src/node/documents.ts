@@ -11,4 +11,4 @@ export {
 export { readLottieArchive } from "../documents/lottie-archive.js";
 export { drawPdf, type PdfOptions } from "../documents/pdf/draw.js";
 export { pdfOptions } from "../documents/pdf/options.js";
-export { drawSvg } from "../documents/svg.js";
+export { drawSvg, type SvgOptions } from "../documents/svg.js";

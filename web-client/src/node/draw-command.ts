@@ -1,18 +1,23 @@
 #!/usr/bin/env node
-// `paintwire-draw FILE URL`.
+// `paintwire-draw INPUT TARGET`.
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { isLottieArchive, readLottieArchive } from "../documents/lottie-archive.js";
+import { exitOnSignals, PAGE_ARGUMENTS, PAGE_USAGE, pageOptionsOf } from "../pages/arguments.js";
+import { isAddress, urlOf } from "../pages/page.js";
+import { publishPage } from "../pages/still.js";
 import { drawPdf, drawSvg, recordLottie } from "./documents.js";
 import { type Animation, connect, type Session } from "./index.js";
 
-const USAGE = `Usage: paintwire-draw FILE TARGET [OPTION...]
+const USAGE = `Usage: paintwire-draw INPUT TARGET [OPTION...]
 
-Publishes a PDF, an SVG or a Lottie file. TARGET is a session, ws://HOST:PORT/s/NAME, or a .pwr file.
+Publishes a web page, by its http(s) address or its HTML file, or a PDF, an SVG or a Lottie file.
+TARGET is a session, ws://HOST:PORT/s/NAME, or a .pwr file.
 
+${PAGE_USAGE}
   --loops N        play a Lottie file N times (default 1); "forever" plays until Ctrl+C
   --frame N        show one frame of a Lottie file, and do not play it
   --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
@@ -26,6 +31,7 @@ function readArguments() {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const options = {
+    ...PAGE_ARGUMENTS,
     loops: text,
     frame: text,
     password: text,
@@ -36,10 +42,11 @@ function readArguments() {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const loops = values.loops === "forever" ? Infinity : Number(values.loops ?? 1);
     const frame = values.frame === undefined ? undefined : Number(values.frame);
-    if (!values.help && positionals.length !== 2) throw new Error("it takes a file and a target");
+    if (!values.help && positionals.length !== 2) throw new Error("it takes an input and a target");
     if (!(loops >= 1) || !((frame ?? 0) >= 0))
       throw new Error("--loops is from 1 up, and --frame from 0");
-    return { ...values, loops, frame, file: positionals[0], target: positionals[1] };
+    const page = pageOptionsOf(values);
+    return { ...values, loops, frame, page, file: positionals[0], target: positionals[1] };
   } catch (error) {
     throw new UsageError(`${(error as Error).message}; see --help`);
   }
@@ -51,7 +58,9 @@ function decodeText(bytes: Buffer): string {
   const plain = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
   const declared = /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(plain.toString("latin1", 0, 100))?.[1];
   const marked = plain[0] === 0xff ? "utf-16le" : plain[0] === 0xfe ? "utf-16be" : undefined;
-  return new TextDecoder(marked ?? declared).decode(plain).trimStart();
+  // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+  const label = marked ?? (/^utf-?16/i.test(declared ?? "") ? undefined : declared);
+  return new TextDecoder(label).decode(plain).trimStart();
 }
 
 function progressOf(noun: string) {
@@ -90,7 +99,15 @@ async function play(
   }
 }
 
-async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<void> {
+/** A file with an SVG's name is never a page, since a page runs its scripts. */
+function isHtml(file: string, bytes: Buffer): boolean {
+  if (/\.(x?html?|svgz?)$/i.test(file)) return /html?$/i.test(file);
+  return /^\ufeff?\s*<(!doctype html|html)\b/i.test(bytes.toString("utf8", 0, 1024));
+}
+
+async function draw(session: Session, bytes: Buffer | undefined, given: Arguments): Promise<void> {
+  if (!bytes || isHtml(given.file, bytes))
+    return publishPage(session, urlOf(given.file), given.page);
   const { password, trusted } = given;
   const folder = dirname(given.file);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
@@ -102,10 +119,11 @@ async function draw(session: Session, bytes: Buffer, given: Arguments): Promise<
     ? JSON.stringify(readLottieArchive(bytes))
     : decodeText(bytes);
   if (text.startsWith("<")) {
-    await drawSvg(session, text, { folder });
+    await drawSvg(session, text, { folder, sandbox: given.page.sandbox });
     return session.commit();
   }
-  if (!text.startsWith("{")) throw new Error("it is not a PDF, an SVG or a Lottie file");
+  if (!text.startsWith("{"))
+    throw new Error("it is not a web page, a PDF, an SVG or a Lottie file");
   const data = JSON.parse(text);
   const animation = await recordLottie(session, data, {
     folder,
@@ -119,7 +137,8 @@ async function main(): Promise<void> {
   const given = readArguments();
   if (given.help) return console.log(USAGE);
   const { file, target } = given;
-  const bytes = await readFile(file);
+  exitOnSignals();
+  const bytes = isAddress(file) ? undefined : await readFile(file);
   const isFile = /\.pwr$/i.test(target) && !target.includes("://");
   const session = await connect(isFile ? { record: target } : target);
   await draw(session, bytes, given).catch((cause) => {

@@ -70,6 +70,8 @@ export class PaintRecord extends Resource {
   discarded = false;
   /** Whether all that it does is to draw its `uses`, one after another. */
   isGroup = false;
+  /** Whether its ops come from a Skia picture, so that only the server can read them. */
+  isImported = false;
 
   constructor(
     readonly ops: Int32Array,
@@ -92,6 +94,20 @@ export abstract class Typeface extends Resource {
   readonly cost = RECORD_BYTES;
   /** Writes the glyph's form and data. */
   abstract writeGlyph(out: WordBuffer, glyph: number): void;
+}
+
+/** The glyphs of a run that is written out in its op. Its slot takes the typeface's id. */
+export class GlyphRun extends Resource {
+  readonly cost = 0;
+  override readonly uses: readonly [Typeface];
+
+  constructor(
+    typeface: Typeface,
+    readonly glyphs: readonly number[],
+  ) {
+    super();
+    this.uses = [typeface];
+  }
 }
 
 export interface GlyphSender {

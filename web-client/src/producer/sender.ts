@@ -7,6 +7,7 @@ import {
   Bitmap,
   type EncodedGradient,
   FrameList,
+  GlyphRun,
   type GlyphSender,
   markReachable,
   PaintCacheEntry,
@@ -74,6 +75,7 @@ export class Sender implements GlyphSender {
 
   /** Sends the resource if the server lacks it. An entry stays locked until `unlockAll`. */
   idOf(resource: Resource): number {
+    if (resource instanceof GlyphRun) return this.sendGlyphs(resource.uses[0], resource.glyphs);
     const resident = this.#residents.get(resource);
     if (!resident) {
       return resource instanceof PaintRecord

@@ -62,9 +62,6 @@ function isCount(value: number, min: number): boolean {
 }
 
 export class Session extends EventTarget implements SharedConnection {
-  /** @internal */
-  static newest?: WeakRef<Session>;
-
   /** The scene's size. By default it is what the canvases cover, from the origin. */
   size?: { width: number; height: number };
   /** A CSS colour. Viewers show transparency over white. */
@@ -276,6 +273,5 @@ export async function connect(
   };
   const session = new Session(platform.socket(address, roles), address.url, options, address);
   await session.producer.roundTrip();
-  Session.newest = new WeakRef(session);
   return session;
 }

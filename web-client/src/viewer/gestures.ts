@@ -75,7 +75,7 @@ export class Gestures {
     });
     canvas.addEventListener("keydown", (event) => this.#key(event));
     viewer.on("hit", ({ detail }) => {
-      this.#overLink = detail.link !== "";
+      this.#overLink = Boolean(detail.link || detail.target);
     });
     viewer.on("viewchange", () => {
       canvas.style.touchAction = pansForPage(viewer.camera.overflow);

@@ -55,6 +55,8 @@ export interface Hit {
   tooltip: string;
   /** An absolute http, https or mailto address, or empty. */
   link: string;
+  /** For a link within the scene, the point that it leads to. */
+  target?: Point;
   /** The producer's id for the region, or 0. */
   customData: number;
 }
@@ -67,4 +69,11 @@ export function safeLink(link: string): string {
   } catch {
     return "";
   }
+}
+
+/** Where a link of the form `#left=X&top=Y` leads. */
+export function linkTarget(link: string): Point | undefined {
+  const fields = new URLSearchParams(link.startsWith("#") ? link.slice(1) : "");
+  const [x, y] = ["left", "top"].map((name) => Number.parseFloat(fields.get(name) ?? ""));
+  return Number.isFinite(x) && Number.isFinite(y) ? { x, y } : undefined;
 }

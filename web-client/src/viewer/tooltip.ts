@@ -35,7 +35,7 @@ export function createTooltip(viewer: Viewer, canvas: HTMLElement): HTMLElement 
   viewer.on("hit", ({ detail }) => {
     text.textContent = detail.tooltip;
     link.textContent = detail.link;
-    canvas.classList.toggle("over-link", detail.link !== "");
+    canvas.classList.toggle("over-link", Boolean(detail.link || detail.target));
     place();
   });
   viewer.on("viewchange", () => {

@@ -8,7 +8,7 @@ import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
+import { type Hit, linkTarget, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
 import { TILE_SIZE } from "./tiles/format.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
@@ -271,11 +271,27 @@ export class Viewer extends EventTarget {
 
   #announceHit({ clicked, tooltip, link, customData }: HitMessage): void {
     const button = clicked ? this.#clickedButton : 0;
-    const detail = { clicked, button, tooltip, customData, link: safeLink(link) };
+    const detail = {
+      clicked,
+      button,
+      tooltip,
+      customData,
+      link: safeLink(link),
+      target: linkTarget(link),
+    };
     const allowed = this.dispatchEvent(new CustomEvent("hit", { detail, cancelable: true }));
     if (!clicked || !this.#mayOpenLink) return;
     this.#mayOpenLink = false;
     if (allowed && detail.link) window.open(detail.link, "_blank", "noopener,noreferrer");
+    if (allowed && detail.target) this.#scrollTo(detail.target);
+  }
+
+  /** As a browser does for an anchor: to the top of the window, and sideways only if need be. */
+  #scrollTo({ x, y }: Point): void {
+    const { view, size } = this;
+    const showsX = x >= view.x && x < view.x + size.width / view.zoom;
+    const wanted = this.camera.constrain({ ...view, x: showsX ? view.x : x, y });
+    if (wanted.x !== view.x || wanted.y !== view.y) this.setView(wanted);
   }
 
   #invalidate(): void {

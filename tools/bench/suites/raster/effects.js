@@ -27,7 +27,7 @@ function captureCopies(markup) {
   const gradients = figures.find((other) => other.includes('id="focal"'));
   writeFileSync(page, head + gradients + markup.repeat(COPIES - 1));
   const size = ["--width", PAGE_SIDE, "--height", PAGE_SIDE];
-  execFileSync(process.execPath, [join(root, "tools/capture/capture.js"), page, folder, ...size]);
+  execFileSync(process.execPath, [join(root, "web-client/dist/capture.js"), page, folder, ...size]);
   return { input: folder, skia: timeSkia(loadPage(folder)) };
 }
 

@@ -11,6 +11,9 @@ import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support
 
 export function loadPage(folder) {
   const page = JSON.parse(readFileSync(join(folder, "layers.json")));
+  // The page's own background is a layer of one colour.
+  page.background = page.layers[0].color ?? page.background;
+  page.layers = page.layers.filter(({ file }) => file);
   for (const layer of page.layers) {
     const bytes = execFileSync("zstd", ["-dcf", join(folder, layer.file)], { maxBuffer: 2 ** 30 });
     layer.picture = kit.MakePicture(bytes);

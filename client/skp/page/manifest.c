@@ -1,4 +1,4 @@
-#include "client/skp/manifest.h"
+#include "client/skp/page/manifest.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -141,6 +141,13 @@ static bool parse_filter(const json_t *object, const char *key, struct pwr_image
     return true;
 }
 
+/* From x, y, width and height. */
+static struct pwr_rect rect_of(const double numbers[4])
+{
+    return (struct pwr_rect){(float)numbers[0], (float)numbers[1], (float)(numbers[0] + numbers[2]),
+                             (float)(numbers[1] + numbers[3])};
+}
+
 static bool parse_placement(const json_t *object, struct pwr_skp_layer *layer,
                             struct pwr_error *error)
 {
@@ -162,11 +169,8 @@ static bool parse_placement(const json_t *object, struct pwr_skp_layer *layer,
     struct pwr_point corners[4];
     for (int i = 0; i < 4; i++)
         corners[i] = (struct pwr_point){(float)radii[2 * i], (float)radii[2 * i + 1]};
-    layer->clip =
-        pwr_rrect_make((struct pwr_rect){(float)clip[0], (float)clip[1], (float)(clip[0] + clip[2]),
-                                         (float)(clip[1] + clip[3])},
-                       corners);
-    if (!layer->file && !json_object_get(object, "clip"))
+    layer->clip = pwr_rrect_make(rect_of(clip), corners);
+    if (layer->layers && !json_object_get(object, "clip"))
         layer->clip.rect = PWR_RECT_EVERYTHING;
     return true;
 }
@@ -197,21 +201,79 @@ static bool parse_effects(json_t *object, struct pwr_skp_layer *layer, struct pw
 static bool parse_layers(const json_t *object, GArray **layers, struct pwr_skp_manifest *manifest,
                          struct pwr_error *error);
 
+static void finish_note(void *op)
+{
+    g_free((char *)((struct pwr_op *)op)->note.text);
+}
+
+static bool parse_note(json_t *object, GArray *notes, struct pwr_error *error)
+{
+    static const char *const keys[] = {[PWR_NOTE_LINK] = "link", [PWR_NOTE_TOOLTIP] = "tooltip"};
+    double rect[4] = {0};
+    if (!get_numbers(object, "rect", rect, 4, error))
+        return false;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(keys); kind++) {
+        const char *text = NULL;
+        if (!unpack(object, error, "{s?s}", keys[kind], &text))
+            return false;
+        struct pwr_op op = {.type = PWR_OP_ANNOTATE,
+                            .note = {kind, rect_of(rect), g_strdup(text), 0}};
+        if (text)
+            g_array_append_val(notes, op);
+    }
+    return true;
+}
+
+static bool parse_notes(const json_t *array, struct pwr_skp_layer *layer, struct pwr_error *error)
+{
+    layer->notes = g_array_new(false, false, sizeof(struct pwr_op));
+    g_array_set_clear_func(layer->notes, finish_note);
+    if (!json_is_array(array))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "\"notes\" must be an array");
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (!parse_note(json_array_get(array, i), layer->notes, error))
+            return pwr_error_prefix(error, "notes[%zu]", i);
+    return true;
+}
+
+static bool parse_content(json_t *object, struct pwr_skp_layer *layer,
+                          struct pwr_skp_manifest *manifest, struct pwr_error *error)
+{
+    if (json_object_get(object, "layers")) {
+        layer->kind = PWR_SKP_LAYER_GROUP;
+        return parse_layers(object, &layer->layers, manifest, error);
+    }
+    const char *text;
+    if (json_is_true(json_object_get(object, "pixels"))) {
+        layer->kind = PWR_SKP_LAYER_PIXELS;
+        return manifest->screenshot ||
+               pwr_fail(error, PWR_ERROR_MALFORMED, "\"pixels\" needs a \"screenshot\"");
+    }
+    if (json_object_get(object, "notes")) {
+        layer->kind = PWR_SKP_LAYER_NOTES;
+        return parse_notes(json_object_get(object, "notes"), layer, error);
+    }
+    if (json_object_get(object, "color")) {
+        layer->kind = PWR_SKP_LAYER_COLOR;
+        return unpack(object, error, "{s:s}", "color", &text) &&
+               parse_color(text, &layer->color, error);
+    }
+    if (!unpack(object, error, "{s:s}", "file", &text))
+        return false;
+    layer->file = g_strdup(text);
+    manifest->picture_count++;
+    return true;
+}
+
 static bool parse_layer(json_t *object, struct pwr_skp_layer *layer,
                         struct pwr_skp_manifest *manifest, struct pwr_error *error)
 {
-    if (json_object_get(object, "layers")) {
-        if (!parse_layers(object, &layer->layers, manifest, error))
-            return false;
-    } else {
-        const char *file;
-        json_t *size;
-        if (!unpack(object, error, "{s:s, s:o}", "file", &file, "size", &size))
-            return false;
-        layer->file = g_strdup(file);
-        manifest->picture_count++;
-    }
-    return parse_placement(object, layer, error) && parse_effects(object, layer, error);
+    json_int_t id = json_integer_value(json_object_get(object, "id"));
+    layer->id = id > 0 && id <= PWR_SKP_MAX_LAYER_ID ? (uint32_t)id : 0;
+    json_t *size;
+    return parse_content(object, layer, manifest, error) &&
+           (layer->layers || unpack(object, error, "{s:o}", "size", &size)) &&
+           parse_placement(object, layer, error) && parse_effects(object, layer, error);
 }
 
 static void finish_layer(void *data)
@@ -219,6 +281,7 @@ static void finish_layer(void *data)
     struct pwr_skp_layer *layer = data;
     g_free(layer->file);
     g_clear_pointer(&layer->layers, g_array_unref);
+    g_clear_pointer(&layer->notes, g_array_unref);
     pwr_release(layer->filter);
     pwr_release(layer->backdrop);
 }
@@ -243,13 +306,15 @@ static bool parse_layers(const json_t *object, GArray **layers, struct pwr_skp_m
 static bool parse_root(json_t *root, struct pwr_skp_manifest *manifest, struct pwr_error *error)
 {
     const char *background = "#0000";
+    const char *screenshot = NULL;
     if (!get_numbers(root, "width", &manifest->width, 1, error) ||
         !get_numbers(root, "height", &manifest->height, 1, error) ||
-        !unpack(root, error, "{s?s}", "background", &background) ||
+        !unpack(root, error, "{s?s, s?s}", "background", &background, "screenshot", &screenshot) ||
         !parse_color(background, &manifest->background, error))
         return false;
     if (manifest->width <= 0 || manifest->height <= 0)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "\"width\" and \"height\" must be positive");
+    manifest->screenshot = g_strdup(screenshot);
     return parse_layers(root, &manifest->layers, manifest, error);
 }
 
@@ -274,5 +339,6 @@ bool pwr_skp_manifest_parse(struct pwr_skp_manifest *manifest, GBytes *text,
 
 void pwr_skp_manifest_finish(struct pwr_skp_manifest *manifest)
 {
+    g_clear_pointer(&manifest->screenshot, g_free);
     g_clear_pointer(&manifest->layers, g_array_unref);
 }

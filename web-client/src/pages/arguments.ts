@@ -1,0 +1,44 @@
+// The options that every command for pages has.
+import { readLogin } from "./login.js";
+import { MAX_WINDOW_SIDE, type PageOptions } from "./page.js";
+
+export const PAGE_ARGUMENTS = {
+  width: { type: "string" },
+  height: { type: "string" },
+  login: { type: "string" },
+  "no-sandbox": { type: "boolean" },
+} as const;
+
+export const PAGE_USAGE = `\
+  --width PIXELS   of a page's window (default 1280)
+  --height PIXELS  of a page's window (default: as tall as the page)
+  --login FILE     a page's cookies and storage: a cookies.txt, or Playwright's storage state
+  --no-sandbox     run Chromium without its sandbox, as root must; only for input that you trust`;
+
+export interface PageArguments {
+  width?: string;
+  height?: string;
+  login?: string;
+  "no-sandbox"?: boolean;
+}
+
+function sideOf(name: "width" | "height", values: PageArguments): number | undefined {
+  if (values[name] === undefined) return undefined;
+  const side = Number(values[name]);
+  if (Number.isInteger(side) && side >= 1 && side <= MAX_WINDOW_SIDE) return side;
+  throw new Error(`--${name} must be a whole number from 1 to ${MAX_WINDOW_SIDE}`);
+}
+
+export function pageOptionsOf(values: PageArguments): PageOptions {
+  return {
+    width: sideOf("width", values),
+    height: sideOf("height", values),
+    login: values.login === undefined ? undefined : readLogin(values.login),
+    sandbox: values["no-sandbox"] ? false : undefined,
+  };
+}
+
+/** A signal would otherwise end the process without its exit handlers, which clean up. */
+export function exitOnSignals(): void {
+  process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+}

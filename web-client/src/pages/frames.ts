@@ -1,0 +1,192 @@
+// Takes a tab's frames: each is one draw of its compositor, with the layers and pictures that
+// a trace has for that draw, and the trees that the log has.
+import { type Draw, isNotBefore } from "./chromium/compositor-log.js";
+import { within } from "./chromium/devtools.js";
+import type { Tab } from "./chromium/tab.js";
+import { endTrace, startTrace, type TracedDraw, type TracedLayer } from "./chromium/trace.js";
+import { type BackdropBox, type Content, describeLayers } from "./layers/describe.js";
+import { hexColor } from "./layers/effects.js";
+import type { Capture } from "./layers/manifest.js";
+import { parseTrees, type Trees } from "./layers/trees.js";
+
+/** A page that is in motion draws by itself within this time, and need not be made to. */
+const NEXT_FRAME_MS = 20;
+const DRAW_TIMEOUT_MS = 20_000;
+const MAX_ATTEMPTS = 8;
+/** After this many traces in a row have lost pictures, the page is given up on. */
+const MAX_LOSSES = 2;
+const LOG_DELAY_MS = 1000;
+const MAX_DRAWS = 64;
+const CORNERS = ["top-left", "top-right", "bottom-right", "bottom-left"];
+
+/** `text` is a computed corner radius, such as "10px" or "50% 4px". */
+function parseRadius(text: string, size: number[]): number[] {
+  const [x, y = x] = text.split(" ");
+  return [x, y].map(
+    (length, axis) =>
+      (Number.parseFloat(length) || 0) * (length.endsWith("%") ? size[axis] / 100 : 1),
+  );
+}
+
+/** The log lacks the shapes of backdrop filters. */
+async function findBackdropBoxes({ devtools }: Tab): Promise<BackdropBox[]> {
+  const { documents, strings } = await devtools.send("DOMSnapshot.captureSnapshot", {
+    computedStyles: ["backdrop-filter", ...CORNERS.map((corner) => `border-${corner}-radius`)],
+    includeDOMRects: true,
+  });
+  return documents.flatMap(({ layout, scrollOffsetX = 0, scrollOffsetY = 0 }) =>
+    layout.styles.flatMap((indexes, at) => {
+      const [filter = "none", ...radii] = indexes.map((index) => strings[index]);
+      if (filter === "none") return [];
+      const [x, y, ...outer] = layout.bounds[at];
+      // A pseudo-element, such as a dialog's backdrop, has no offset rect.
+      const [, , width = outer[0], height = outer[1]] = layout.offsetRects?.[at] ?? [];
+      const size = [width, height];
+      const bounds = [x - scrollOffsetX, y - scrollOffsetY, ...outer];
+      return { bounds, size, radii: radii.flatMap((radius) => parseRadius(radius, size)) };
+    }),
+  );
+}
+
+/** A layer of one colour has no picture in the trace, and no colour in the log. */
+async function colorOf({ devtools }: Tab, layer: TracedLayer): Promise<Content> {
+  const snapshot = await devtools.send("LayerTree.makeSnapshot", { layerId: `${layer.layer_id}` });
+  const { commandLog } = await devtools.send("LayerTree.snapshotCommandLog", snapshot);
+  devtools.post("LayerTree.releaseSnapshot", snapshot);
+  const argb: string = commandLog[0]?.params.paint.color ?? "#0";
+  const rect = [0, 0, layer.bounds.width, layer.bounds.height];
+  return { rect, color: hexColor(Number.parseInt(argb.slice(1), 16)) };
+}
+
+/** A browser runs one trace at a time, so it can have only one of these at work. */
+export class FrameRecorder {
+  /** The draws since the trace started. */
+  #draws: Draw[] = [];
+  /** Whether the page has drawn since the last frame that was taken. */
+  #behind = true;
+  #losses = 0;
+  #wake = () => {};
+
+  constructor(private readonly tab: Tab) {
+    tab.browser.log.on("draw", this.#drew);
+  }
+
+  close(): void {
+    this.tab.browser.log.off("draw", this.#drew);
+  }
+
+  /** Waits until the page may differ from the last frame, and takes the next. */
+  async next(): Promise<Capture> {
+    let cause = new Error("Chromium's trace and log do not agree; version 156 is known to work");
+    for (let attempt = 0; attempt < MAX_ATTEMPTS && !this.tab.crashed; attempt++) {
+      try {
+        const capture = await (this.#losses < MAX_LOSSES ? this.#take() : this.#takePixels());
+        if (capture) return capture;
+      } catch (error) {
+        // The page may have lost a layer, or gone elsewhere, in the meantime.
+        cause = error as Error;
+      }
+      this.#behind = true;
+    }
+    throw this.tab.crashed ? new Error("the page crashed") : cause;
+  }
+
+  /** Makes `next` take a frame, also if it is waiting already. */
+  invalidate(): void {
+    this.#behind = true;
+    this.#wake();
+  }
+
+  /** Call when the tab has a new document, which may be one that can be traced. */
+  reset(): void {
+    this.#losses = 0;
+    this.invalidate();
+  }
+
+  readonly #drew = (draw: Draw): void => {
+    if (this.#draws.length < MAX_DRAWS) this.#draws.push(draw);
+    this.invalidate();
+  };
+
+  #until(isReady: () => boolean): Promise<true> {
+    return new Promise((resolve) => {
+      this.#wake = () => (isReady() || this.tab.crashed) && resolve(true);
+      this.#wake();
+    });
+  }
+
+  /** Only a draw that begins while the trace runs writes pictures. */
+  async #awaitDraw(): Promise<void> {
+    const before = this.#draws.length;
+    const drawn = () => this.#draws.length > before || before === MAX_DRAWS;
+    await this.#until(() => this.#behind);
+    if (await within(NEXT_FRAME_MS, this.#until(drawn))) return;
+    const redrawn = this.tab.redraw();
+    await within(DRAW_TIMEOUT_MS, Promise.race([this.#until(drawn), redrawn]));
+  }
+
+  async #take(): Promise<Capture | undefined> {
+    const { devtools } = this.tab;
+    this.#draws = [];
+    await startTrace(devtools);
+    let traced: TracedDraw[] | undefined;
+    try {
+      await this.#awaitDraw();
+    } finally {
+      traced = await endTrace(devtools);
+    }
+    this.#losses = traced ? 0 : this.#losses + 1;
+    if (this.#losses === MAX_LOSSES)
+      console.warn(
+        "paintwire: the page's fonts and images are too large to trace, so it is shown as pixels",
+      );
+    for (const { time, layers } of traced ?? []) {
+      const isIt = (draw: Draw) => isNotBefore(draw.time, time);
+      await within(
+        LOG_DELAY_MS,
+        this.#until(() => this.#draws.some(isIt)),
+      );
+      const at = this.#draws.findIndex(isIt);
+      const trees = at < 0 ? undefined : parseTrees(this.#draws[at].trees);
+      if (!trees || !this.#fillsWindow(trees)) continue;
+      this.#behind = at < this.#draws.length - 1;
+      return this.#describe(trees, layers);
+    }
+    return undefined;
+  }
+
+  async #takePixels(): Promise<Capture> {
+    await this.#until(() => this.#behind);
+    this.#behind = false;
+    const { width, height } = this.tab.size;
+    const layers = [{ pixels: true, size: [width, height] }];
+    return { manifest: { width, height, layers }, files: new Map() };
+  }
+
+  /** A menu has a compositor too, and a window that is being resized has two sizes. */
+  #fillsWindow({ clips }: Trees): boolean {
+    const { width, height } = this.tab.size;
+    return String(clips[1]?.clip) === String([0, 0, width, height]);
+  }
+
+  async #describe(trees: Trees, traced: TracedLayer[]): Promise<Capture> {
+    const contents = new Map<TracedLayer, Content>();
+    const files = new Map<string, Buffer>();
+    const drawn = traced.filter((layer) => layer.isDrawn);
+    for (const layer of drawn) {
+      if (!layer.picture) continue;
+      const file = `layer_${files.size}.skp`;
+      contents.set(layer, { rect: layer.picture.rect, file });
+      files.set(file, layer.picture.bytes);
+    }
+    const solid = drawn.filter((layer) => layer.id.startsWith("cc::SolidColorLayerImpl"));
+    const hasBackdrops = trees.effects.some((effect) => effect.backdrop_filters);
+    const [boxes] = await Promise.all([
+      hasBackdrops ? findBackdropBoxes(this.tab) : [],
+      ...solid.map(async (layer) => contents.set(layer, await colorOf(this.tab, layer))),
+    ]);
+    const [, , width, height] = trees.clips[1].clip;
+    const layers = describeLayers(trees, traced, [0, 0, width, height], contents, boxes);
+    return { manifest: { width, height, layers }, files };
+  }
+}

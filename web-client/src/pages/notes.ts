@@ -1,0 +1,149 @@
+// A document's links, tooltips and cursors, which its pictures do not have.
+import type { Tab } from "./chromium/tab.js";
+import type { Layer, Note } from "./layers/manifest.js";
+
+type FoundNote = Note & { fixed: boolean };
+
+/** Runs in the page. A live page follows its own links, so there a link only moves the view. */
+function collectNotes(live: boolean, scale: number): FoundNote[] {
+  const MAX_TEXT = 2000;
+  const MAX_NOTES = 50_000;
+  const SVG = "http://www.w3.org/2000/svg";
+  const EDITABLE = ":read-write";
+  interface Context extends Omit<FoundNote, "rect"> {
+    /** Left, top, right and bottom in the window. */
+    clip: number[];
+    /** Of the frame. */
+    origin: number[];
+  }
+  const notes: FoundNote[] = [];
+  const withoutHash = (url: string) => url.split("#")[0];
+
+  function placeOf(hash: string): string | undefined {
+    const named = (name: string) =>
+      document.getElementById(name) ?? document.getElementsByName(name)[0];
+    const target = named(
+      new URLSearchParams(`id=${hash.replace(/[+&]/g, encodeURIComponent)}`).get("id") ?? "",
+    );
+    if (!target) return hash === "" || hash === "top" ? "#left=0&top=0" : undefined;
+    const { left, top } = target.getBoundingClientRect();
+    const margin = Number.parseFloat(getComputedStyle(target).scrollMarginTop) || 0;
+    return `#left=${Math.round(left / scale)}&top=${Math.round((top - margin) / scale)}`;
+  }
+
+  function linkOf(element: Element): string | undefined {
+    if (element.localName !== "a") return undefined;
+    const href = element.getAttribute("href") ?? element.getAttribute("xlink:href");
+    const url = href === null ? null : URL.parse(href, element.baseURI);
+    if (!url || url.href.length > MAX_TEXT) return undefined;
+    if (withoutHash(url.href) === withoutHash(document.URL))
+      return live && !url.hash ? undefined : placeOf(url.hash.slice(1));
+    if (live) return url.origin === location.origin ? "#left=0&top=0" : undefined;
+    // A file's neighbours are out of a viewer's reach.
+    const isPublic = /^(https?|mailto):$/.test(url.protocol) && !url.hostname.endsWith(".invalid");
+    return isPublic ? url.href : undefined;
+  }
+
+  function tooltipOf(element: Element): string | undefined {
+    if (element.namespaceURI !== SVG) return element.getAttribute("title") ?? undefined;
+    if (element === document.documentElement) return undefined;
+    const title = [...element.children].find((child) => child.localName === "title");
+    return title?.textContent?.trim() ?? element.getAttribute("xlink:title") ?? undefined;
+  }
+
+  function cursorOf(element: Element, style: CSSStyleDeclaration): string | undefined {
+    if (!live) return undefined;
+    const keyword = /[\w-]+$/.exec(style.cursor)?.[0] ?? "auto";
+    if (keyword !== "auto") return keyword;
+    return element.matches(EDITABLE) ? "text" : "default";
+  }
+
+  function intersect(clip: number[], box: DOMRect, [x, y]: number[]): number[] {
+    return [
+      Math.max(clip[0], box.left + x),
+      Math.max(clip[1], box.top + y),
+      Math.min(clip[2], box.right + x),
+      Math.min(clip[3], box.bottom + y),
+    ];
+  }
+
+  /** Whether something else, such as a dialog, takes the pointer there. */
+  function isCovered(element: Element, x: number, y: number): boolean {
+    const top = (element.getRootNode() as Document).elementFromPoint(x, y);
+    return (
+      !top ||
+      !(element.contains(top) || top.contains(element) || top.localName === "slot") ||
+      (top !== element && top === element.ownerDocument.documentElement)
+    );
+  }
+
+  function annotate(element: Element, { clip, origin, ...fields }: Context): void {
+    for (const box of element.getClientRects()) {
+      const [left, top, right, bottom] = intersect(clip, box, origin);
+      if (left >= right || top >= bottom || notes.length >= MAX_NOTES) continue;
+      const middle = [(left + right) / 2 - origin[0], (top + bottom) / 2 - origin[1]] as const;
+      if (element.namespaceURI !== SVG && isCovered(element, ...middle)) continue;
+      const rect = [left, top, right - left, bottom - top].map((length) => length / scale);
+      notes.push({ ...fields, rect });
+    }
+  }
+
+  function visit(element: Element, outer: Context): void {
+    const style = getComputedStyle(element);
+    if (
+      style.display === "none" ||
+      element.matches("defs, symbol, clipPath, mask, pattern, marker")
+    )
+      return;
+    const isFixed = style.position === "fixed";
+    const own = {
+      ...outer,
+      link: linkOf(element) ?? outer.link,
+      tooltip:
+        tooltipOf(element)
+          ?.slice(0, MAX_TEXT)
+          .replace(/[\0\p{Cs}]/gu, "\ufffd") ?? outer.tooltip,
+      cursor: cursorOf(element, style),
+      fixed: outer.fixed || isFixed,
+      clip: isFixed || style.position === "absolute" ? [0, 0, innerWidth, innerHeight] : outer.clip,
+    };
+    // An SVG group is only where its shapes are.
+    const isShape = element.namespaceURI === SVG && !element.matches("a, g, svg, switch");
+    const isNew = (["link", "tooltip", "cursor"] as const).some((key) => own[key] !== outer[key]);
+    const isNoted = own.link || own.tooltip || own.cursor !== outer.cursor;
+    const hasArea = element.namespaceURI === SVG ? isShape : isNew || style.display !== "inline";
+    if (isNoted && hasArea && style.visibility === "visible") annotate(element, own);
+
+    const frame = (element as HTMLIFrameElement).contentDocument?.documentElement;
+    const isWindow = element === element.ownerDocument.body || !element.parentNode?.parentNode;
+    if (frame || (style.overflow !== "visible" && style.display !== "inline" && !isWindow)) {
+      const box = element.getBoundingClientRect();
+      own.clip = intersect(own.clip, box, own.origin);
+      const inside = [box.left + element.clientLeft, box.top + element.clientTop];
+      if (frame) visit(frame, { ...own, origin: inside.map((at, axis) => at + own.origin[axis]) });
+    }
+    for (const child of [...(element.shadowRoot?.children ?? []), ...element.children])
+      visit(child, own);
+  }
+
+  const cursor = live ? "default" : undefined;
+  if (live) notes.push({ rect: [0, 0, innerWidth, innerHeight], cursor, fixed: false });
+  const clip = [0, 0, innerWidth, innerHeight];
+  visit(document.documentElement, { clip, origin: [0, 0], fixed: false, cursor });
+  return notes;
+}
+
+/** Ids that Chromium's layers do not reach. */
+const NOTE_LAYER_ID = 2 ** 30 - 1;
+
+/** The page's notes, as a layer that scrolls and a fixed one. `scale` is what the page is drawn at. */
+export async function findNotes(tab: Tab, { live = false, scale = 1 } = {}): Promise<Layer[]> {
+  const found = await tab.evaluate(collectNotes, [live, scale]);
+  const size = [tab.size.width / scale, tab.size.height / scale];
+  return [false, true].flatMap((fixed) => {
+    const notes = found
+      .filter((note) => note.fixed === fixed)
+      .map(({ rect, link, tooltip, cursor }) => ({ rect, link, tooltip, cursor }));
+    return notes.length > 0 ? { id: NOTE_LAYER_ID + Number(fixed), notes, size, fixed } : [];
+  });
+}

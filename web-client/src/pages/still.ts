@@ -1,0 +1,117 @@
+// A page as it is once it has loaded.
+import type { Protocol } from "devtools-protocol";
+import type { Session } from "../session/session.js";
+import { Browser } from "./chromium/browser.js";
+import { within } from "./chromium/devtools.js";
+import type { Tab } from "./chromium/tab.js";
+import { FrameRecorder } from "./frames.js";
+import { Importer } from "./import/importer.js";
+import { type Capture, type Layer, withLayers, withScreenshot } from "./layers/manifest.js";
+import { findNotes } from "./notes.js";
+import {
+  loadPage,
+  MAX_WINDOW_SIDE,
+  measureHeight,
+  openTab,
+  PAGE_BACKGROUND,
+  type PageOptions,
+} from "./page.js";
+
+/** Chromium never gives a hidden frame its turn. */
+const SETTLE_TIMEOUT_MS = 10_000;
+
+/** Runs in a frame. To the compositor a canvas is a texture, and an image is paint. */
+async function settleFrame(): Promise<void> {
+  async function replaceWithImage(canvas: HTMLCanvasElement): Promise<void> {
+    // WebGL has discarded its pixels by now, so it stays, and becomes a patch.
+    if (!canvas.getContext("2d")) return;
+    const image = new Image();
+    const style = getComputedStyle(canvas);
+    for (const name of style) image.style.setProperty(name, style.getPropertyValue(name));
+    image.title = canvas.title;
+    image.src = canvas.toDataURL();
+    await image.decode();
+    canvas.replaceWith(image);
+  }
+  for (const image of document.images) image.loading = "eager";
+  await new Promise(requestAnimationFrame);
+  await Promise.allSettled([...document.querySelectorAll("canvas")].map(replaceWithImage));
+  for (const video of document.querySelectorAll("video")) video.pause();
+  for (const drawing of document.querySelectorAll("svg")) drawing.pauseAnimations();
+  for (const animation of document.getAnimations()) {
+    const ends = Number.isFinite(animation.effect?.getComputedTiming().endTime);
+    if (ends && animation.playbackRate !== 0) animation.finish();
+    else animation.cancel();
+  }
+  await Promise.allSettled([document.fonts.ready, ...[...document.images].map((i) => i.decode())]);
+}
+
+function frameIds({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {
+  return [frame.id, ...childFrames.flatMap(frameIds)];
+}
+
+/** Stops the page, so that its pictures, its notes and any later screenshot agree, and takes it. */
+export async function captureStill(
+  tab: Tab,
+  scale = 1,
+): Promise<{ capture: Capture; notes: Layer[] }> {
+  const { frameTree } = await tab.devtools.send("Page.getFrameTree");
+  const settling = frameIds(frameTree).map((id) => tab.evaluate(settleFrame, [], id));
+  await within(SETTLE_TIMEOUT_MS, Promise.allSettled(settling));
+  await tab.devtools.send("Emulation.setScriptExecutionDisabled", { value: true });
+  // After this draw, no earlier state of the page is on its way to the screen.
+  const [notes] = await Promise.all([findNotes(tab, { scale }), tab.redraw()]);
+  const recorder = new FrameRecorder(tab);
+  try {
+    return { capture: await recorder.next(), notes };
+  } finally {
+    recorder.close();
+  }
+}
+
+async function withStill<Result>(
+  url: string,
+  options: PageOptions,
+  use: (capture: Capture, tab: Tab) => Promise<Result>,
+): Promise<Result> {
+  const browser = await Browser.launch(options);
+  try {
+    const tab = await openTab(browser, options);
+    await loadPage(tab, url, { quiet: true });
+    const height = options.height ?? (await measureHeight(tab));
+    if (height > MAX_WINDOW_SIDE)
+      console.warn(
+        `paintwire: the page is cut off after ${MAX_WINDOW_SIDE} of its ${height} pixels`,
+      );
+    await tab.resize({ ...tab.size, height: Math.min(height, MAX_WINDOW_SIDE) });
+    const { capture, notes } = await captureStill(tab);
+    capture.manifest.background = PAGE_BACKGROUND;
+    return await use(withLayers(capture, notes), tab);
+  } finally {
+    await browser.close();
+  }
+}
+
+/** The page's pictures, with a screenshot. */
+export function capturePage(url: string, options: PageOptions): Promise<Capture> {
+  return withStill(url, options, async (capture, tab) =>
+    withScreenshot(capture, await tab.screenshot()),
+  );
+}
+
+/** Commits the page as the session's scene. */
+export async function publishPage(
+  session: Session,
+  url: string,
+  options: PageOptions,
+): Promise<void> {
+  const importer = new Importer();
+  const scene = await withStill(
+    url,
+    options,
+    async (capture, tab) =>
+      (await importer.convertVectors(capture)) ??
+      importer.convertWithPixels(capture, await tab.screenshot()),
+  ).finally(() => importer.close());
+  await session.producer.commit(scene);
+}
