@@ -2,11 +2,11 @@
 #include "codec/tile/format.h"
 #include "codec/tile/lossy.h"
 #include "codec/tile/pixels.h"
+#include "codec/tile/rounding.h"
 
 enum {
-    MIN_PREVIEW_BYTES = 8192, /* a smaller tile is not worth sending twice */
-    MIN_BLOCK_BYTES = 48,     /* JPEG does no better than this with a block that has detail */
-    MAX_BLOCK_SAVING = 256,   /* and seldom saves more */
+    MIN_BLOCK_BYTES = 48,   /* JPEG does no better than this with a block that has detail */
+    MAX_BLOCK_SAVING = 256, /* and seldom saves more */
     GLYPH_SLOTS = 2 * PWR_TILE_MAX_GLYPHS,
 };
 
@@ -158,7 +158,7 @@ bool pwr_tile_may_have_preview(const struct pwr_lossy_regions *regions)
     for (int row = 0; row < PWR_LOSSY_BLOCKS; row++)
         for (int column = 0; column < PWR_LOSSY_BLOCKS; column++)
             blocks += regions->blocks[row][column].rows != 0;
-    return 4 * blocks * MAX_BLOCK_SAVING >= MIN_PREVIEW_BYTES;
+    return 4 * blocks * MAX_BLOCK_SAVING >= PWR_MIN_PREVIEW_BYTES;
 }
 
 struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
@@ -167,7 +167,7 @@ struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
 {
     struct pwr_lossy_header header = {0};
     size_t exact_bytes = g_bytes_get_size(exact->data);
-    if (!source->lossy_regions || source->body || exact_bytes < MIN_PREVIEW_BYTES)
+    if (!source->lossy_regions || source->body || exact_bytes < PWR_MIN_PREVIEW_BYTES)
         return NULL;
     size_t blocks = pwr_lossy_select(&source->background, source->lossy_regions, header.blocks);
     if (4 * blocks * MAX_BLOCK_SAVING < exact_bytes || blocks * MIN_BLOCK_BYTES > exact_bytes)
@@ -191,19 +191,56 @@ struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
     return preview;
 }
 
-void pwr_tile_decode_own(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
-                         struct pwr_tile_view *tile)
+static GHashTable *masks_of(const struct pwr_encoding *encoding)
 {
-    g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL);
+    GHashTable *masks = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < encoding->mask_count; i++)
         g_hash_table_insert(masks, GUINT_TO_POINTER(encoding->masks[i]->id),
                             (void *)encoding->masks[i]);
+    return masks;
+}
+
+static void check_own_tile(const struct pwr_error *error)
+{
+    if (error->code != PWR_OK)
+        g_error("cannot decode a tile of our own: %s", error->message);
+}
+
+void pwr_tile_decode_own(struct pwr_tile_encoder *encoder, const struct pwr_encoding *encoding,
+                         struct pwr_tile_view *tile)
+{
+    g_autoptr(GHashTable) masks = masks_of(encoding);
     struct pwr_error error = {0};
     size_t size;
     const uint8_t *data = g_bytes_get_data(encoding->data, &size);
-    if (!pwr_tile_decode(encoder->decoder, data, size, (struct pwr_tile_references){.masks = masks},
-                         tile, &error))
-        g_error("cannot decode a tile of our own: %s", error.message);
+    pwr_tile_decode(encoder->decoder, data, size, (struct pwr_tile_references){.masks = masks},
+                    tile, &error);
+    check_own_tile(&error);
+}
+
+struct pwr_encoding *pwr_tile_encode_rounded(struct pwr_tile_encoder *encoder,
+                                             const struct pwr_encoding *exact)
+{
+    g_autoptr(GHashTable) masks = masks_of(exact);
+    struct pwr_error error = {0};
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(exact->data, &size);
+    size_t start = 0;
+    encoder->added.count = 0;
+    if (data[0] == PWR_CODING_GLYPHS)
+        start = 1 + pwr_glyphs_read(data + 1, size - 1, masks, &encoder->added, &error);
+    struct pwr_tile_view background = scratch_view(encoder, 0);
+    pwr_tile_decode(encoder->decoder, data + start, size - start, (struct pwr_tile_references){0},
+                    &background, &error);
+    check_own_tile(&error);
+
+    pwr_tile_round(&background);
+    begin(encoder, PWR_CODING_GLYPHS, &encoder->added);
+    pwr_pixels_write(encoder->writer, &background, true, NULL, encoder->output);
+    struct pwr_encoding *preview = make_encoding_if_smaller(encoder, &encoder->added, exact);
+    if (preview)
+        preview->hash = XXH3_128bits_withSeed(&exact->hash, sizeof exact->hash, PWR_ROUNDING_ERROR);
+    return preview;
 }
 
 /* The slot that holds an equal placement, or else the free one where it belongs. */

@@ -69,6 +69,16 @@ struct pwr_encoding *pwr_tile_encode_preview(struct pwr_tile_encoder *encoder,
                                              const struct pwr_tile_source *source,
                                              const struct pwr_encoding *exact);
 
+/* A smaller exact form is not worth sending twice. */
+#define PWR_MIN_PREVIEW_BYTES 8192
+
+/*
+ * A preview of any tile, in the modes of an exact form: its pixels rounded as rounding.h says, and
+ * its glyphs as they are. NULL unless that is well under the `exact` form.
+ */
+struct pwr_encoding *pwr_tile_encode_rounded(struct pwr_tile_encoder *encoder,
+                                             const struct pwr_encoding *exact);
+
 /* For a viewer that holds `base`, an exact form. NULL unless it is well under the `exact` one. */
 struct pwr_encoding *pwr_tile_encode_delta(struct pwr_tile_encoder *encoder,
                                            const struct pwr_tile_source *source,

@@ -122,6 +122,12 @@ static bool demand_tiles(void *user, const GPtrArray *missing, const struct pwr_
     return pwr_tile_manager_demand(compositor->manager, missing, tree, slow_link);
 }
 
+static void demand_preview(void *user, const struct pwr_slot *slot)
+{
+    const struct pwr_compositor *compositor = user;
+    pwr_tile_manager_start_preview(compositor->manager, slot);
+}
+
 static void did_receive_input(void *user, const Pwr__InputEvent *event)
 {
     const struct pwr_compositor *compositor = user;
@@ -132,7 +138,7 @@ static void did_receive_input(void *user, const Pwr__InputEvent *event)
 static const struct pwr_tile_manager_client manager_client = {request_prepare_tiles,
                                                               did_decode_image};
 static const struct pwr_viewer_client viewer_client = {request_prepare_tiles, demand_tiles,
-                                                       did_receive_input};
+                                                       demand_preview, did_receive_input};
 
 struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params *params)
 {

@@ -1,6 +1,7 @@
 #include "server/compositor/tile_manager.h"
 
 #include "server/tiles/job.h"
+#include "server/tiles/preview_job.h"
 
 /* Jobs in flight: a viewport's worth of visible ones, and few others, to leave little to cancel. */
 enum {
@@ -99,6 +100,30 @@ static void finish_job(struct pwr_task *task)
     if (manager->client)
         manager->client->did_finish_job(manager->user);
     pwr_release(manager);
+}
+
+static void finish_preview(struct pwr_task *task)
+{
+    struct pwr_preview_job *job = task->user;
+    struct pwr_tile_manager *manager = job->owner;
+    pwr_preview_job_finish(job);
+    if (manager->client)
+        manager->client->did_finish_job(manager->user);
+    pwr_release(manager);
+}
+
+void pwr_tile_manager_start_preview(struct pwr_tile_manager *manager, const struct pwr_slot *slot)
+{
+    if (slot->wanted->rounding != PWR_ROUNDING_UNTRIED)
+        return;
+    struct pwr_preview_job *job = pwr_preview_job_create(slot->wanted);
+    bool visible = slot->bin == PWR_BIN_NOW;
+    job->owner = pwr_retain(manager);
+    job->task.finish = finish_preview;
+    /* Never in the background, since the tile may come into view while it waits. */
+    job->task.category = PWR_TASK_FOREGROUND;
+    job->task.priority = visible ? PWR_PRIORITY_PREVIEW : PWR_PRIORITY_SOON;
+    pwr_task_submit(manager->context.tasks, &job->task);
 }
 
 static enum pwr_task_category category_of(const struct demand *demand)

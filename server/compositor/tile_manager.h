@@ -41,5 +41,8 @@ void pwr_tile_manager_close(struct pwr_tile_manager *manager);
 bool pwr_tile_manager_demand(struct pwr_tile_manager *manager, const GPtrArray *missing,
                              const struct pwr_tree *tree, bool slow_link);
 
+/* Starts on a rounded preview of the slot's tile, which is ready, unless that has been done. */
+void pwr_tile_manager_start_preview(struct pwr_tile_manager *manager, const struct pwr_slot *slot);
+
 /* Acts on the round's demand. Returns false if a visible tile had to wait for memory. */
 bool pwr_tile_manager_schedule(struct pwr_tile_manager *manager);

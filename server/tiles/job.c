@@ -10,11 +10,11 @@ static void *create_encoder(void *unused)
     return pwr_tile_encoder_create();
 }
 
-static struct pwr_tile_encoder *encoder_of(struct pwr_tile_job *job)
+struct pwr_tile_encoder *pwr_task_tile_encoder(struct pwr_task *task)
 {
     static const struct pwr_worker_local encoder = {create_encoder,
                                                     (GDestroyNotify)pwr_tile_encoder_destroy};
-    return pwr_task_local(&job->task, &encoder, NULL);
+    return pwr_task_local(task, &encoder, NULL);
 }
 
 static struct pwr_tile_view view_of(const struct pwr_tile_job *job)
@@ -33,7 +33,7 @@ static void start_raster(struct pwr_tile_job *job)
     /* Raw pixels take fifty times the memory, and decoding is quick, so none are kept for this. */
     struct pwr_tile_view view = view_of(job);
     if (job->base)
-        pwr_tile_decode_own(encoder_of(job), job->base, &view);
+        pwr_tile_decode_own(pwr_task_tile_encoder(&job->task), job->base, &view);
     job->call.params.pixels = job->patch.pixels;
     /* Partial raster and deltas need the pixels themselves. */
     job->body = (struct pwr_tile_body){view.width, view.height, .thorough = job->thorough};
@@ -43,7 +43,7 @@ static void start_raster(struct pwr_tile_job *job)
 
 static void make_forms(struct pwr_tile_job *job, const struct pwr_tile_source *source)
 {
-    struct pwr_tile_encoder *encoder = encoder_of(job);
+    struct pwr_tile_encoder *encoder = pwr_task_tile_encoder(&job->task);
     struct pwr_tile_forms *forms = &job->forms;
     forms->exact = pwr_tile_encode(encoder, source, job->seed);
     forms->preview = pwr_tile_encode_preview(encoder, source, forms->exact);

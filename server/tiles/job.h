@@ -37,3 +37,6 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
 
 /* Makes the tile ready if the job is done, and frees the job. */
 void pwr_tile_job_finish(struct pwr_tile_job *job);
+
+/* The encoder of the worker that is running `task`. */
+struct pwr_tile_encoder *pwr_task_tile_encoder(struct pwr_task *task);

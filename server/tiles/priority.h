@@ -11,7 +11,8 @@ enum pwr_bin {
 /* Task priorities. A tile's is that of its bin, plus its place in a viewer's queue. */
 enum {
     PWR_PRIORITY_DAMAGE = 0,
-    PWR_PRIORITY_MASKS = 0, /* tiles that are ready wait for them */
+    PWR_PRIORITY_MASKS = 0,   /* tiles that are ready wait for them */
+    PWR_PRIORITY_PREVIEW = 0, /* likewise */
     PWR_PRIORITY_NOW = 1,
     PWR_PRIORITY_SLOW_IMAGE = 1 << 24, /* after the visible tiles that go without it */
     PWR_PRIORITY_EXPORT = 2 << 24,

@@ -205,6 +205,17 @@ void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *co
     enter_memory(tile);
 }
 
+void pwr_tile_set_rounded(struct pwr_tile *tile, const struct pwr_encoding *preview)
+{
+    struct pwr_tile_store *store = tile->cell->tiling->store;
+    tile->rounding = PWR_ROUNDING_DONE;
+    if (pwr_tile_memory_is_full(&store->memory, true) ||
+        pwr_tile_memory_is_full(store->server_memory, true))
+        pwr_release(preview);
+    else
+        tile->preview = share_resource(store, preview);
+}
+
 static void unshare_resource(struct pwr_tile_store *store, struct pwr_resource *resource)
 {
     if (!resource)
@@ -219,6 +230,7 @@ void pwr_tile_clear(struct pwr_tile *tile)
     if (!tile->ready)
         return;
     tile->ready = false;
+    tile->rounding = PWR_ROUNDING_UNTRIED;
     leave_memory(tile);
     unshare_resource(store, g_steal_pointer(&tile->resource));
     unshare_resource(store, g_steal_pointer(&tile->preview));

@@ -68,6 +68,13 @@ struct pwr_tile_content {
     bool redraw; /* redraw it whole, which is cheap and keeps its glyphs and lossy regions */
 };
 
+/* A tile that has no preview of a photo can be given a rounded one, for slow links. */
+enum pwr_rounding {
+    PWR_ROUNDING_UNTRIED,
+    PWR_ROUNDING_STARTED,
+    PWR_ROUNDING_DONE, /* its preview, if it has one, is rounded */
+};
+
 struct pwr_tile {
     struct pwr_cell *cell;
     struct pwr_tile *next;   /* in the cell */
@@ -83,6 +90,7 @@ struct pwr_tile {
     struct pwr_tile_content content;
     struct pwr_resource *resource;
     struct pwr_resource *preview; /* a smaller, lossy form; may be NULL */
+    enum pwr_rounding rounding;
     struct pwr_delta deltas[PWR_MAX_DELTAS];
     enum pwr_eviction_priority eviction_priority;
     GList links[2]; /* in the session's memory and in the server's, while it is ready */
@@ -142,6 +150,9 @@ void pwr_resource_release(struct pwr_tile_store *store, struct pwr_resource *res
 /* The tile's pixels: `forms`, which this takes over, or else the content's colour. */
 void pwr_tile_set_ready(struct pwr_tile *tile, const struct pwr_tile_content *content,
                         const struct pwr_tile_forms *forms);
+
+/* Takes over `preview`, which may be NULL. It is dropped if memory is short. */
+void pwr_tile_set_rounded(struct pwr_tile *tile, const struct pwr_encoding *preview);
 
 /* Forgets the tile's pixels, if it has any. */
 void pwr_tile_clear(struct pwr_tile *tile);

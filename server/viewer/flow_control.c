@@ -4,7 +4,11 @@ enum {
     QUEUE_TIME = 50000,
     ROUND_TRIP_LIFE = 10000000,
     MIN_ALLOWANCE = 8 << 10,
-    SLOW_RATE = 1000000, /* bytes a second: 8 Mbit/s */
+    SLOW_RATE = 1000000,    /* bytes a second: 8 Mbit/s */
+    PREVIEW_RATE = 3125000, /* 25 Mbit/s */
+    LARGE_UPDATE_BYTES = 8 << 10,
+    JITTER = 6000, /* a shorter delay says nothing about the link */
+    MAX_VOTES = 2,
 };
 
 bool pwr_flow_control_is_slow(const struct pwr_flow_control *flow)
@@ -29,6 +33,20 @@ bool pwr_flow_control_send_optional(struct pwr_flow_control *flow, size_t bytes)
     flow->optional_bytes += bytes;
     flow->in_flight[++flow->sent % PWR_FLOW_CONTROL_MAX_UPDATES] = (struct pwr_sent_update){0};
     return true;
+}
+
+/*
+ * `rate` waits for a queue to build up, by when much of a first view has gone. This needs only two
+ * updates: the second was on the wire for the time since the first was answered, or for the time
+ * by which it overran a round trip, whichever is less.
+ */
+static void vote(struct pwr_flow_control *flow, size_t bytes, int64_t taken, int64_t now)
+{
+    int64_t on_wire = MIN(now - flow->acknowledged_at, taken - flow->round_trip);
+    if (on_wire < (int64_t)bytes * G_USEC_PER_SEC / PREVIEW_RATE)
+        flow->slow_votes = MAX(flow->slow_votes - 1, -MAX_VOTES);
+    else if (on_wire > JITTER)
+        flow->slow_votes = MIN(flow->slow_votes + 1, MAX_VOTES);
 }
 
 /*
@@ -62,6 +80,7 @@ bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequen
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "update %u is acknowledged, but %u is the last",
                         sequence, flow->sent);
     const struct pwr_sent_update *last = NULL;
+    size_t backlog = flow->bytes;
     while (flow->acknowledged != flow->sent && (int32_t)(sequence - flow->acknowledged) > 0) {
         last = &flow->in_flight[++flow->acknowledged % PWR_FLOW_CONTROL_MAX_UPDATES];
         flow->bytes -= last->bytes;
@@ -69,7 +88,17 @@ bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequen
     /* Optional updates are always the oldest in flight. */
     if (last && (last->bytes > 0 || flow->acknowledged == flow->sent))
         flow->optional_bytes = 0;
-    if (last && last->bytes > 0)
-        measure(flow, last, now);
+    if (!last || last->bytes == 0)
+        return true;
+    size_t bytes = backlog - flow->bytes;
+    size_t allowance = flow->allowance;
+    measure(flow, last, now);
+    if (bytes >= LARGE_UPDATE_BYTES && flow->is_warm)
+        vote(flow, bytes, now - last->sent_at, now);
+    /* The next answer brings the first vote, and on a fast link it follows at once. */
+    else if (bytes >= LARGE_UPDATE_BYTES && flow->bytes > 0)
+        flow->allowance = MIN(flow->allowance, allowance);
+    flow->is_warm |= bytes >= LARGE_UPDATE_BYTES;
+    flow->acknowledged_at = now;
     return true;
 }

@@ -26,6 +26,10 @@ struct pwr_flow_control {
     bool round_trip_is_stale;          /* so let the link run empty, and measure it again */
     size_t allowance; /* the bytes in flight that fill the link, with only a short queue */
     double rate;      /* bytes a second, the best of late; 0 until a backlog has shown it */
+
+    int64_t acknowledged_at;
+    bool is_warm; /* it has decoded a large update. The first also waits for its decoder to start */
+    int slow_votes; /* of its last large updates, those that were slow less those that were not */
 };
 
 #define PWR_FLOW_CONTROL_INIT(bytes)                                                               \
@@ -53,6 +57,12 @@ static inline bool pwr_flow_control_has_short_queue(const struct pwr_flow_contro
 
 /* True if harder compression would get tiles there sooner. */
 bool pwr_flow_control_is_slow(const struct pwr_flow_control *flow);
+
+/* True if a large view takes long enough to be worth sending twice, first as previews. */
+static inline bool pwr_flow_control_needs_previews(const struct pwr_flow_control *flow)
+{
+    return flow->slow_votes > 0;
+}
 
 /* Counts the update whose sequence is `sent + 1`. */
 void pwr_flow_control_send(struct pwr_flow_control *flow, size_t bytes, int64_t now);

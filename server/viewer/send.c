@@ -3,6 +3,7 @@
 
 enum {
     UPDATE_BYTES = 64 << 10, /* of tiles, after which an update ends */
+    FIRST_UPDATE_BYTES = 24 << 10,
     BATCH_TILES = 24,
     MIN_CROWD = 32,                  /* viewers of one scene */
     UPDATES_PER_ACKNOWLEDGEMENT = 8, /* at most, in a crowd */
@@ -62,7 +63,7 @@ static guint find_sendable(const struct pwr_viewer *viewer, guint start, size_t 
         if (slot->bin == PWR_BIN_NOW ? slot->refining && !has_nothing_urgent
                                      : lacks_visible(viewer) || !has_nothing_urgent)
             break;
-        if (slot->wanted->ready)
+        if (slot->wanted->ready && !pwr_tile_state_awaits_preview(&viewer->tiles, slot))
             return i;
     }
     return missing->len;
@@ -139,10 +140,17 @@ static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct 
     deliveries_of(viewer)->tiles[mode]++;
 }
 
+/* The first tiles go in two updates, since the time between their answers shows the link's rate. */
+static size_t max_update_bytes(const struct pwr_viewer *viewer)
+{
+    bool is_first = viewer->flow.sent < 2 && !viewer->request.snapshot && !viewer->tiles.lossless;
+    return is_first ? FIRST_UPDATE_BYTES : UPDATE_BYTES;
+}
+
 static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)
 {
     bool visible_preview = false;
-    for (guint i = 0; update->tile_bytes < UPDATE_BYTES; i++) {
+    for (guint i = 0; update->tile_bytes < max_update_bytes(viewer); i++) {
         i = find_sendable(viewer, i, update->tile_bytes);
         if (i == viewer->queue.missing->len)
             break;

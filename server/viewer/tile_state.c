@@ -164,14 +164,28 @@ static struct pwr_resource_ref *hold(struct pwr_tile_state *state, struct pwr_re
     return ref;
 }
 
+static bool takes_preview(const struct pwr_tile_state *state, const struct pwr_slot *slot)
+{
+    return !state->lossless && !slot->refining && !holds(state, slot->wanted->resource);
+}
+
+bool pwr_tile_state_awaits_preview(const struct pwr_tile_state *state, const struct pwr_slot *slot)
+{
+    const struct pwr_tile *tile = slot->wanted;
+    /* A tile that changes in small steps goes whole once, since a preview is no base for deltas. */
+    return state->takes_rounded && tile->resource && !tile->preview && !tile->deltas[0].encoding &&
+           tile->rounding != PWR_ROUNDING_DONE && takes_preview(state, slot) &&
+           g_bytes_get_size(tile->resource->encoding->data) >= PWR_MIN_PREVIEW_BYTES;
+}
+
 static void send_pixels(struct pwr_tile_state *state, struct pwr_slot *slot,
                         struct pwr_update *update)
 {
     const struct pwr_tile *tile = slot->wanted;
     struct pwr_quad *quad = &slot->staged;
     struct pwr_delta form = smallest_exact_form(state, tile);
-    quad->lossy = tile->preview && !state->lossless && !slot->refining &&
-                  !holds(state, tile->resource) &&
+    quad->lossy = tile->preview && takes_preview(state, slot) &&
+                  (tile->rounding == PWR_ROUNDING_UNTRIED || state->takes_rounded) &&
                   is_smaller(tile->preview->encoding, form.encoding);
     if (quad->lossy)
         form = (struct pwr_delta){0, tile->preview->encoding};

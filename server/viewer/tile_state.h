@@ -50,6 +50,7 @@ struct pwr_tile_state {
     bool has_returns;      /* it has returned tiles, or has unknown ones */
     size_t tile_limit;
     bool lossless;
+    bool takes_rounded; /* its link is slow enough for rounded previews */
     struct pwr_held_masks masks;
 };
 
@@ -78,6 +79,9 @@ static inline bool pwr_slot_is_missing(const struct pwr_slot *slot)
            slot->wanted != slot->staged.tile &&
            (!slot->wanted->too_large || pwr_slot_is_essential(slot));
 }
+
+/* True if the wanted tile is ready, but is better sent once it has been rounded. */
+bool pwr_tile_state_awaits_preview(const struct pwr_tile_state *state, const struct pwr_slot *slot);
 
 /* Sends the smallest form of the wanted tile, which is ready, unless the viewer holds it. */
 void pwr_tile_state_stage(struct pwr_tile_state *state, struct pwr_slot *slot,

@@ -8,6 +8,8 @@ enum {
     ENTRY_BYTES = 96,        /* for a tile or a mask that it holds */
 };
 
+#define PREVIEWS_AHEAD 8 /* tiles */
+
 static struct pwr_budget *budget_of(const struct pwr_viewer *viewer)
 {
     return viewer->group->context->engine->memory.viewers;
@@ -275,6 +277,22 @@ void pwr_viewer_group_did_decode_image(struct pwr_viewer_group *group)
         pwr_tile_queue_did_decode_image(&((struct pwr_viewer *)link->data)->queue);
 }
 
+/* Only for the tiles that go next, so that the link sets the pace and little is made in vain. */
+static void demand_previews(struct pwr_viewer *viewer)
+{
+    const GPtrArray *missing = viewer->queue.missing;
+    viewer->tiles.takes_rounded =
+        !viewer->request.snapshot && pwr_flow_control_needs_previews(&viewer->flow);
+    if (!viewer->tiles.takes_rounded)
+        return;
+    for (guint i = 0, ready = 0; i < missing->len && ready < PREVIEWS_AHEAD; i++) {
+        const struct pwr_slot *slot = missing->pdata[i];
+        ready += slot->wanted->ready;
+        if (pwr_tile_state_awaits_preview(&viewer->tiles, slot))
+            viewer->group->client->demand_preview(viewer->group->user, slot);
+    }
+}
+
 int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
 {
     int64_t due = G_MAXINT64;
@@ -283,6 +301,7 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
         viewer->schedule.refresh_at = refresh(viewer, now);
         pwr_viewer_update_charge(viewer, 0);
         due = MIN(due, viewer->schedule.refresh_at);
+        demand_previews(viewer);
         if (!group->client->demand_tiles(group->user, viewer->queue.missing, viewer->target,
                                          pwr_flow_control_is_slow(&viewer->flow)))
             pwr_fail_for_scratch_memory(pwr_viewer_did_fail(viewer));

@@ -27,6 +27,8 @@ enum pwr_viewer_state {
     PWR_VIEWER_FAILED,
 };
 
+struct pwr_slot;
+
 /* What viewers ask of the compositor. */
 struct pwr_viewer_client {
     /* Something has changed, so the group should be refreshed soon, but not from this call. */
@@ -34,6 +36,8 @@ struct pwr_viewer_client {
     /* One viewer lacks these slots, most urgent first. Returns false if one cannot be drawn. */
     bool (*demand_tiles)(void *user, const GPtrArray *missing, const struct pwr_tree *tree,
                          bool slow_link);
+    /* The slot's tile is ready, and waits for a rounded preview. It may be under way already. */
+    void (*demand_preview)(void *user, const struct pwr_slot *slot);
     void (*did_receive_input)(void *user, const Pwr__InputEvent *event);
 };
 

@@ -20,3 +20,9 @@ export function corpusPages() {
     return { ...page, folder, screenshot: join(folder, "chromium.png") };
   });
 }
+
+/** Two city maps and the Ghostscript tiger. Each `folder` is an input, as a page's is. */
+export function corpusScenes() {
+  const scene = (name) => ({ name, folder: join(corpus, "scenes", `${name}.skp.zst`) });
+  return corpus ? ["osm-sf", "osm-chicago", "tiger"].map(scene) : [];
+}

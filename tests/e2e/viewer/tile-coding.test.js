@@ -6,6 +6,7 @@ import { after, before, describe, test } from "node:test";
 import { fill, font, INK, image, kit, record } from "../drawings/kit.js";
 import { screenshot } from "../support/browser.js";
 import { writeTypedPage } from "../support/content/typing.js";
+import { watchFirstView } from "../support/network/first-view.js";
 import { startRelay } from "../support/network/relay.js";
 import { render, snapshot, startServer, temporaryFolder } from "../support/paintwire.js";
 import { compare, crop, readPng } from "../support/pictures.js";
@@ -25,6 +26,21 @@ function writePhotoPage() {
     canvas.drawText("Under the photo", 37, 436, fill(INK), font(16));
   });
   const file = join(temporaryFolder(), "photo.skp");
+  writeFileSync(file, page.serialize());
+  return file;
+}
+
+/** Thin lines in two colours, whose edges make tiles of about 50 KB. */
+function writeStreets() {
+  const random = seededRandom(4);
+  const page = record(1280, 768, (canvas) => {
+    canvas.drawColor(kit.Color(240, 236, 228));
+    const paints = [kit.Color(200, 190, 180), kit.Color(240, 170, 90)].map((color) => fill(color));
+    for (let count = 0; count < 900; count++)
+      canvas.drawLine(random(1280), random(768), random(1280), random(768), paints[count % 2]);
+    canvas.drawText("Market Street", 20, 40, fill(INK), font(16));
+  });
+  const file = join(temporaryFolder(), "streets.skp");
   writeFileSync(file, page.serialize());
   return file;
 }
@@ -84,6 +100,25 @@ describe("tile coding", { timeout: 120_000 }, () => {
     );
     const closest = Math.min(...shown.map((picture) => compare(picture, preview).largest));
     assert.ok(closest <= 3, `the viewer came no closer to the preview than ${closest}`);
+  });
+
+  test("on a slow link line art comes first rounded, but never in a snapshot", async (t) => {
+    const file = writeStreets();
+    const exact = await rendered(file);
+    await harness.server.publish(file, "streets");
+    const relay = await startRelay(harness.server.port, 8e6 / 8);
+    t.after(relay.close);
+    const page = await harness.newPage(t);
+    await page.goto(`${relay.origin}/healthz`);
+    const url = `${relay.origin.replace("http", "ws")}/s/streets`;
+    const { whole, sharp } = await watchFirstView(page, url, exact);
+    const { largest, psnr } = compare(whole.picture, exact);
+    assert.ok(largest > 0 && largest <= 4 && psnr >= 40, `off by ${largest}, with ${psnr} dB`);
+    assert.equal(compare(sharp.picture, exact).largest, 0);
+
+    const before = relay.bytes;
+    assert.equal(compare(await snapshot(url, ["--quality", "auto"]), exact).largest, 0);
+    assert.ok(whole.bytes < relay.bytes - before);
   });
 
   test("snapshot equals render on Vulkan, with text left to the viewer", async (t) => {

@@ -189,6 +189,51 @@ static void a_preview_keeps_38_db_in_opaque_photos_and_all_else_exact(void **sta
     tile_sample_destroy(sample);
 }
 
+/* Fails unless the preview, if there is one, is within 4 of each channel and a valid colour. */
+static bool check_rounding(const struct tile_sample *sample)
+{
+    const struct pwr_tile_view *tile = &sample->source.background;
+    struct pwr_encoding *exact = pwr_tile_encode(encoder, &sample->source, 0);
+    struct pwr_encoding *preview = pwr_tile_encode_rounded(encoder, exact);
+    g_autofree uint32_t *expected = tile_sample_pixels(sample);
+    if (preview) {
+        assert_false(XXH128_isEqual(preview->hash, exact->hash));
+        assert_int_equal(preview->mask_count, exact->mask_count);
+        decode_form(sample, preview);
+    }
+    for (int32_t at = 0; preview && at < tile->width * tile->height; at++) {
+        const uint8_t *actual = (uint8_t *)&decoded[at / tile->width * EXTENT + at % tile->width];
+        const uint8_t *wanted = (uint8_t *)&expected[at];
+        for (int channel = 0; channel < 4; channel++)
+            assert_in_range(abs(actual[channel] - wanted[channel]), 0, 4);
+        assert_true(MAX(MAX(actual[0], actual[1]), actual[2]) <= actual[3]);
+        assert_true(tile->pixels[at] >> 24 < 255 || actual[3] == 255);
+    }
+    pwr_release(exact);
+    pwr_release(preview);
+    return preview != NULL;
+}
+
+static void a_rounded_preview_is_within_4_and_keeps_flat_colours_and_glyphs(void **state)
+{
+    (void)state;
+    const uint32_t flat = 0xFFE3EBF2;
+    /* The narrow grain fits in a palette, and the wide does not. */
+    for (uint32_t grain = 0x0F0F0F; grain <= 0x3F3F3F; grain = grain << 1 | 0x010101) {
+        struct tile_sample *sample = tile_sample_create(grain, TILE_FLAT, 251, 200);
+        for (int32_t at = 0; at < 251 * 200; at++) {
+            uint32_t alpha = grain < 0x3F3F3F ? g_rand_int_range(sample->random, 250, 256) : 255;
+            uint32_t color = alpha << 24 | (0x405060 + (g_rand_int(sample->random) & grain));
+            sample->background[at] = at % 251 < 40 ? flat : color;
+        }
+        assert_true(check_rounding(sample));
+        assert_int_equal(decoded[100 * EXTENT + 20], flat);
+        tile_sample_add_glyphs(sample, 50);
+        assert_true(check_rounding(sample));
+        tile_sample_destroy(sample);
+    }
+}
+
 static bool decode_body(uint8_t mode, int32_t width, int32_t height, const uint8_t *body,
                         size_t size, struct pwr_error *error)
 {
@@ -362,6 +407,7 @@ int main(void)
         cmocka_unit_test(a_delta_makes_the_new_tile_from_the_old),
         cmocka_unit_test(a_hash_follows_the_pixels_and_not_the_effort),
         cmocka_unit_test(a_preview_keeps_38_db_in_opaque_photos_and_all_else_exact),
+        cmocka_unit_test(a_rounded_preview_is_within_4_and_keeps_flat_colours_and_glyphs),
         cmocka_unit_test(bands_are_stored_column_by_column),
         cmocka_unit_test(planes_are_predicted_from_left_and_above),
         cmocka_unit_test(residuals_are_entropy_coded_and_their_repeats_are_found),

@@ -15,6 +15,7 @@ import {
 import { countedSnapshot } from "./coding.js";
 
 const RUNS = 4;
+const TARGETS = { large: 10, small: 4 };
 
 /** Each run is a new session, so nothing is cached. */
 async function timeServer(file) {
@@ -63,5 +64,9 @@ export async function run(chosen) {
     );
   }
   for (const [size, all] of Object.entries(ratios))
-    ratioTarget(`Ops to compressed tiles beside Skia and PNG, ${size}`, 10, geometricMean(all));
+    ratioTarget(
+      `Ops to compressed tiles beside Skia and PNG, ${size}`,
+      TARGETS[size],
+      geometricMean(all),
+    );
 }

@@ -1,23 +1,45 @@
 // What the viewer in Chromium costs its link, and how soon it is sharp.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { launchChromium } from "../../../../tests/e2e/support/browser.js";
 import { SENTENCE, writeTypedPage } from "../../../../tests/e2e/support/content/typing.js";
-import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import { corpusPages, corpusScenes } from "../../../../tests/e2e/support/corpus.js";
+import { watchFirstView } from "../../../../tests/e2e/support/network/first-view.js";
 import { startRelay } from "../../../../tests/e2e/support/network/relay.js";
-import { render, startServer, temporaryFolder } from "../../../../tests/e2e/support/paintwire.js";
-import { blank, compare, crop, overWhite, paste } from "../../../../tests/e2e/support/pictures.js";
+import {
+  paintwire,
+  render,
+  startServer,
+  temporaryFolder,
+} from "../../../../tests/e2e/support/paintwire.js";
+import {
+  blank,
+  compare,
+  crop,
+  overWhite,
+  paste,
+  readPng,
+} from "../../../../tests/e2e/support/pictures.js";
 import { jump, quiet, ready, statsOf } from "../../../../tests/e2e/support/viewing.js";
 import { exactness, middleOf } from "../../support/measure.js";
-import { figure, kilobytes, printHead, printRow, speedUp } from "../../support/report.js";
+import {
+  ceilingTarget,
+  figure,
+  kilobytes,
+  printHead,
+  printRow,
+  speedUp,
+  timeTarget,
+} from "../../support/report.js";
 import { openUnwatchedTab } from "../../support/tab.js";
 
 const PROSE = ["apache-ja", "python-functions", "rust-book"];
 const WINDOW = { width: 1280, height: 800 };
 const SCROLL_STEP = 20;
 const SLOW_LINK = [2e6 / 8, 100];
+const PREVIEW_LINK = [10e6 / 8, 30];
 const RUNS = 5;
 
 /** A page that has loaded the viewer's module, and holds no viewer yet. */
@@ -134,10 +156,10 @@ async function slowJump({ browser, server }, { name, folder }) {
 }
 
 /** In the page. Each scale is new to the viewer, which so has none of the tiles or masks. */
-async function timeViewports([url, runs]) {
+async function timeViewports([url, runs, zoom]) {
   const { Viewer } = await import("/static/viewer.js");
   const context = new OffscreenCanvas(1920, 1080).getContext("2d");
-  const view = (run) => ({ x: 0, y: 0, zoom: 1.5 + run / 256 });
+  const view = (run) => ({ x: 0, y: 0, zoom: zoom + run / 256 });
   const viewer = new Viewer(url, { quality: "lossless", memoryLimit: 1, view: view(0) });
   viewer.resize(1920, 1080);
   const times = [];
@@ -154,12 +176,46 @@ async function timeViewports([url, runs]) {
 }
 
 /** A first viewer has the server make the tiles. */
-async function decodeAndDraw({ browser, server }, { name }) {
+async function decodeAndDraw({ browser, server }, { name, zoom = 1.5 }) {
   const page = await openUnwatchedTab(browser, server);
-  await page.evaluate(timeViewports, [server.socketUrl(name), 2 * RUNS]);
-  const times = await page.evaluate(timeViewports, [server.socketUrl(name), 2 * RUNS]);
+  const options = [server.socketUrl(name), 2 * RUNS, zoom];
+  await page.evaluate(timeViewports, options);
+  const times = await page.evaluate(timeViewports, options);
   await page.close();
-  return [figure(times[0]), figure(middleOf(times.slice(1)))];
+  const later = middleOf(times.slice(1));
+  if (name === "osm-sf") timeTarget("A view of osm-sf fetched, decoded and drawn", 20, later);
+  return [figure(times[0]), figure(later)];
+}
+
+/** The first picture without holes of a cold session, beside lossless WebP of the same view. */
+async function firstView({ browser, server }, { name, folder }) {
+  const [png, webp] = ["view.png", "view.webp"].map((file) => join(temporaryFolder(), file));
+  await paintwire(["render", folder, "--backend", "cpu", "-o", png]);
+  execFileSync("cwebp", ["-quiet", "-lossless", png, "-o", webp]);
+  const [exact, peer] = [overWhite(readPng(png)), statSync(webp).size];
+  await server.publish(folder, `${name}-first`);
+  const relay = await startRelay(server.port, ...PREVIEW_LINK);
+  const page = await openUnwatchedTab(browser, relay);
+  const url = `${relay.origin.replace("http", "ws")}/s/${name}-first`;
+  const { whole, sharp } = await watchFirstView(page, url, exact);
+  await page.close();
+  relay.close();
+  const { psnr, largest } = compare(whole.picture, exact);
+  if (name === "osm-sf")
+    ceilingTarget(
+      "The first whole view of osm-sf, of lossless WebP's bytes",
+      50,
+      (100 * whole.bytes) / peer,
+      "%",
+    );
+  return [
+    kilobytes(peer),
+    kilobytes(whole.bytes),
+    figure(psnr) + exactness(psnr >= 40),
+    largest,
+    figure(whole.milliseconds),
+    figure(sharp.milliseconds) + exactness(compare(sharp.picture, exact).largest === 0),
+  ];
 }
 
 async function type({ browser, server }) {
@@ -181,13 +237,15 @@ async function type({ browser, server }) {
 
 export function rows() {
   const pages = corpusPages();
+  const scenes = corpusScenes().map((scene) => ({ ...scene, zoom: 1 }));
   const prose = pages.filter(({ name }) => PROSE.includes(name));
   const cases = (kind, chosen) =>
     chosen.map((page) => ({ name: `${kind}/${page.name}`, kind, page }));
   return [
     ...cases("scroll", prose),
     ...cases("jump", prose),
-    ...cases("draw", pages),
+    ...cases("first", scenes),
+    ...cases("draw", [...pages, ...scenes]),
     { name: "typing", kind: "typing" },
   ];
 }
@@ -202,6 +260,16 @@ const TABLES = {
     "Largest error",
   ],
   jump: [slowJump, "A jump at 2 Mbit/s with 100 ms of round trip, ms to sharp", "Median", "Worst"],
+  first: [
+    firstView,
+    "The first whole view at 10 Mbit/s with 30 ms of round trip",
+    "WebP lossless, KB",
+    "Paintwire, KB",
+    "dB",
+    "Largest error",
+    "Whole, ms",
+    "Exact, ms",
+  ],
   draw: [decodeAndDraw, "A 1920×1080 viewport fetched, decoded and drawn, ms", "First", "Later"],
   typing: [type, "One typed character with a caret, bytes", "Median", "Worst"],
 };
