@@ -75,6 +75,21 @@ describe("PDF", () => {
     }
   });
 
+  test("text in a substitute font clips to what it would fill", async (t) => {
+    const fonts = ["/Subtype /Type1 /BaseFont /Times-Bold", latinFont("Verdana", 700)];
+    const lines = (mode, after) =>
+      fonts
+        .map(
+          (_, at) => `q BT /F${at} 60 Tf ${mode} Tr 9 ${30 + 90 * at} Td (Clip) Tj ET ${after} Q`,
+        )
+        .join(" ");
+    const clipped = await drawn(t, { fonts, contents: lines(7, "0 0 200 200 re f") });
+    assertAlike(t, clipped, await drawn(t, { fonts, contents: lines(0, "") }), {
+      off: 96,
+      percent: 0.1,
+    });
+  });
+
   test("an embedded font is drawn with its own glyphs", async (t) => {
     const path = "node_modules/@expo-google-fonts/cousine/700Bold/Cousine_700Bold.ttf";
     const picture = await drawn(t, {
@@ -140,7 +155,7 @@ describe("PDF", () => {
   });
 
   for (const form of ["", "/NeedAppearances true"]) {
-    test(`values and free text show in any script, in a form with "${form}"`, async (t) => {
+    test(`values and free text show in any script, and passwords do not, in a form with "${form}"`, async (t) => {
       const style = "/DA (/Helv 20 Tf 0 g)";
       const cyrillic = `<FEFF${"0416".repeat(6)}>`;
       const picture = await drawn(t, {
@@ -149,8 +164,10 @@ describe("PDF", () => {
           `/Subtype /Widget /FT /Tx /T (a) /V (MMMMMMM) ${style} /Rect [10 160 190 190]`,
           `/Subtype /Widget /FT /Tx /T (b) /V ${cyrillic} ${style} /Rect [10 120 190 150]`,
           `/Subtype /FreeText /Contents (MMMMMMM MMMMMMM) ${style} /Rect [10 50 190 110]`,
+          `/Subtype /Widget /FT /Tx /Ff 8192 /T (c) /V ${cyrillic} ${style} /Rect [10 10 190 40]`,
         ],
       });
+      assert.equal(ink(picture, 0, 160, 200, 40), 0);
       for (const top of [15, 55, 92, 115])
         assert.ok(ink(picture, 90, top, 30, 20) > 0.1, `at ${top}`);
     });

@@ -264,7 +264,7 @@ export async function pdfScene(kit, file, session) {
   }
   const data = new Uint8Array(readFileSync(file));
   // Another library's canvas cannot see the fonts that pdf.js would load, so both get outlines.
-  const fonts = { disableFontFace: true, useSystemFonts: false };
+  const fonts = { disableFontFace: true };
   const task = pdfjs.getDocument({ ...options, ...fonts, CanvasFactory, data, verbosity: 0 });
   const document = await task.promise;
   const page = await document.getPage(1);

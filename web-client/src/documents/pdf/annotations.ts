@@ -23,6 +23,7 @@ export interface Annotation {
   defaultAppearanceData?: { fontSize: number; fontColor: Color };
   fieldType?: "Btn" | "Tx" | "Ch" | "Sig";
   fieldValue?: string | string[] | null;
+  fieldFlags?: number;
   exportValue?: string;
   buttonValue?: string;
   radioButton?: boolean;
@@ -32,6 +33,7 @@ export interface Annotation {
 }
 
 const HIDDEN_FLAG = 1 << 1;
+const PASSWORD_FLAG = 1 << 13;
 const BORDER_DASHED = 2;
 const BORDER_UNDERLINE = 5;
 const TEXT_PADDING = 2;
@@ -56,9 +58,10 @@ function sizeOf({ rect: [left, bottom, right, top] }: Annotation): [number, numb
 }
 
 /** The value of a text field, if pdf.js would have to write it and might lose characters. */
-function unwritableValue({ fieldType, fieldValue, textContent }: Annotation): string | undefined {
-  const isUnwritable = fieldType === "Tx" && !textContent && !LATIN_1.test(`${fieldValue ?? ""}`);
-  return isUnwritable ? `${fieldValue}` : undefined;
+function unwritableValue(annotation: Annotation): string | undefined {
+  const { fieldType, fieldValue, fieldFlags = 0, textContent } = annotation;
+  if (fieldType !== "Tx" || fieldFlags & PASSWORD_FLAG || textContent) return undefined;
+  return LATIN_1.test(`${fieldValue ?? ""}`) ? undefined : `${fieldValue}`;
 }
 
 /** Has pdf.js make the appearances that fields lack, which it does for values in its storage. */

@@ -8,6 +8,7 @@ import { findPeer } from "../peers.js";
 import { type Annotation, drawAnnotations, requestAppearances } from "./annotations.js";
 import { MissingText } from "./missing-text.js";
 import { canvasFactory, pdfOptions } from "./options.js";
+import { supplyOutlines } from "./outlines.js";
 
 type PdfJs = typeof import("pdfjs-dist");
 
@@ -54,9 +55,12 @@ export async function drawPdf(
   const missing = new MissingText();
   const createCanvas = (width: number, height: number) =>
     Object.assign(session.createOffscreenCanvas(width, height), { onMissingText: missing.add });
+  // Release 4 takes outlines in another form, so it keeps its own standard fonts, which have them.
+  const useSystemFonts = Number.parseInt(pdfjs.version, 10) >= 5;
   const task = pdfjs.getDocument({
     ...options,
     CanvasFactory: canvasFactory(createCanvas),
+    useSystemFonts,
     data: new Uint8Array(bytes),
     password,
     verbosity: 0,
@@ -66,6 +70,7 @@ export async function drawPdf(
     const pages = await Promise.all(
       Array.from({ length: document.numPages }, (_, at) => document.getPage(at + 1)),
     );
+    if (useSystemFonts && pages.length > 0) supplyOutlines(pages[0]);
     const views = pages.map((page) => page.getViewport({ scale }));
     const width = views.reduce((widest, view) => Math.max(widest, Math.ceil(view.width)), 0);
     const height = views.reduce((sum, view) => sum + Math.ceil(view.height) + PAGE_GAP, -PAGE_GAP);

@@ -96,7 +96,7 @@ export function pdfOptions(session: Session) {
     FilterFactory,
     ownerDocument: { fonts: documentFonts } as unknown as Document,
     disableFontFace: false,
-    useSystemFonts: true,
+    useSystemFonts: false,
     standardFontDataUrl: `${join(folder, "standard_fonts")}/`,
     cMapUrl: `${join(folder, "cmaps")}/`,
     wasmUrl: `${join(folder, "wasm")}/`,
