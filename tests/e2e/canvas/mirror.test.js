@@ -106,6 +106,25 @@ describe("a mirrored canvas", () => {
     assert.deepEqual(await tab.evaluate(() => errors), []);
   });
 
+  test("a locked viewer drags an object of fabric.js", async (t) => {
+    const { code } = recipe("fabric.js");
+    const { shows } = await produce(t, { code: code.replace("/editor", "/drag"), session: "drag" });
+    const page = await browser.newPage({ viewport: { width: 800, height: 400 } });
+    t.after(() => page.close());
+    const viewing = `import { Viewer } from "paintwire/viewer";
+      const container = document.body;
+      container.style.cssText = "margin: 0; height: 400px";
+      window.viewer = new Viewer("${server.socketUrl("drag")}", { container, locked: true });`;
+    scripts.set("/locked/main.js", await bundlePage(viewing));
+    await page.goto(`${origin}/locked/`);
+    await page.waitForFunction(() => window.viewer?.state === "ready");
+    await page.mouse.move(200, 200);
+    await page.mouse.down();
+    await page.mouse.move(500, 200, { steps: 3 });
+    await shows([500, 200], [255, 99, 71, 255]);
+    await shows([200, 200], [255, 255, 255, 255]);
+  });
+
   test("paper.js draws, and its item takes a click", async (t) => {
     const { tab, shows } = await produce(t, recipe("paper.js"));
     await shows([200, 200], [0, 128, 128, 255]);

@@ -231,6 +231,18 @@ describe("the package", () => {
     assertAlike(t, actual, expected, { off: 96, percent: 1 });
   });
 
+  test("in a browser, a JPEG without its end marker is drawn to its last row", async (t) => {
+    const page = await producingPage(t, "unended");
+    const corner = await page.evaluate(async () => {
+      const blob = await new OffscreenCanvas(64, 64)
+        .getContext("2d")
+        .canvas.convertToBlob({ type: "image/jpeg" });
+      c.drawImage(await paintwire.loadImage(await blob.slice(0, -2).arrayBuffer()), 0, 0);
+      return [...(await c.getImageDataAsync(63, 63, 1, 1)).data];
+    });
+    assert.deepEqual(corner, [0, 0, 0, 255]);
+  });
+
   test("one connection produces and views, and hears the pointer on an annotated region", async (t) => {
     const page = await producingPage(t, "both");
     let sockets = 0;
