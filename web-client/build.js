@@ -1,6 +1,6 @@
 // Builds the package's modules into dist, and the pages that the server embeds into dist/app.
 // Runs through `npm run build`, which puts buf and protoc-gen-es on PATH.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -19,6 +19,21 @@ function generateMessages() {
   });
 }
 
+// The viewer's tile decoder is the server's own, with wasm/ in place of its libraries.
+function compileTileDecoder() {
+  const codec = ["decoder", "glyphs", "masks", "pixel_reader", "planar/restore"];
+  const sources = [
+    ...codec.map((name) => `../codec/tile/${name}.c`),
+    "wasm/exports.c",
+    "wasm/runtime.c",
+  ];
+  const target = ["--target=wasm32", "-msimd128", "-mbulk-memory", "-ffreestanding", "-nostdlib"];
+  const linking = "-Wl,--no-entry,--stack-first,--strip-all";
+  const output = ["-o", "src/generated/tile-decoder.wasm"];
+  const options = [...target, "-O2", "-Wall", "-I..", "-Iwasm/include", linking, ...output];
+  return spawnSync("clang", [...options, ...sources], { stdio: "inherit" }).status === 0;
+}
+
 // `import text from "./file?inline"` gives the file, bundled, as a string. A worker and styles
 // that travel inside the module work from any origin and with any bundler.
 const inline = {
@@ -31,7 +46,8 @@ const inline = {
     builder.onLoad({ filter: /./ }, async ({ path, suffix }) => {
       if (suffix !== "?inline") return undefined;
       const options = { ...common, format: "iife", minify: true, write: false };
-      const { outputFiles } = await build({ ...options, entryPoints: [path] });
+      const loader = { ".wasm": "binary" };
+      const { outputFiles } = await build({ ...options, loader, entryPoints: [path] });
       return { contents: outputFiles[0].text, loader: "text" };
     });
   },
@@ -106,6 +122,17 @@ writeFileSync("dist/embedded-licences.txt", licences.join("\n\n"));
 
 // tsc does not emit a file that is a declaration already.
 cpSync("src/viewer/types.d.ts", "dist/types/viewer/types.d.ts");
+
+if (!compileTileDecoder()) {
+  const message = "paintwire/viewer was not built: it needs clang and lld 14 or later, for wasm32";
+  // An install from git is mostly for the producer, which needs nothing but Node.
+  if (!process.argv.includes("--viewer-if-possible")) throw new Error(message);
+  const advice =
+    "Install them and then the package again, or import the server's /static/viewer.js";
+  const names = "export let Viewer, PaintwireView, PaintwireError, ErrorCode;";
+  writeFileSync("dist/viewer.js", `${names}\nthrow new Error("${message}. ${advice}");\n`);
+  process.exit();
+}
 
 const viewer = { in: "src/viewer/index.ts", out: "viewer" };
 await build({

@@ -1,6 +1,6 @@
 #include "codec/scene/blend.h"
 
-#include "codec/tile/lanes.h"
+#include "codec/base/lanes.h"
 
 typedef uint16_t halves __attribute__((vector_size(sizeof(pwr_pixels))));
 

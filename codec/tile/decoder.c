@@ -5,7 +5,7 @@
 struct pwr_tile_decoder {
     struct pwr_pixel_reader reader;
     pwr_glyph_placements glyphs;
-    uint32_t changes[PWR_TILE_MAX_PIXELS];
+    uint32_t scratch[PWR_TILE_MAX_PIXELS]; /* for a photo, or a delta's changes */
 };
 
 struct pwr_tile_decoder *pwr_tile_decoder_create(void)
@@ -30,6 +30,22 @@ const pwr_glyph_placements *pwr_tile_decoder_glyphs(const struct pwr_tile_decode
     return &decoder->glyphs;
 }
 
+static bool fill_holes(const struct pwr_tile_view *photo, const uint16_t *blocks,
+                       const struct pwr_tile_view *tile, struct pwr_error *error)
+{
+    struct pwr_irect bounds = pwr_lossy_bounds(tile, blocks);
+    if (photo->width != bounds.right - bounds.left || photo->height != bounds.bottom - bounds.top)
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's JPEG does not fit its blocks");
+    for (int32_t y = bounds.top; y < bounds.bottom; y++) {
+        const uint32_t *from = pwr_tile_row(photo, y - bounds.top);
+        uint32_t *row = pwr_tile_row(tile, y);
+        for (int32_t x = bounds.left; x < bounds.right; x++)
+            if (pwr_lossy_is_marked(blocks, x, y) && row[x] == 0)
+                row[x] = from[x - bounds.left];
+    }
+    return true;
+}
+
 static bool read_background(struct pwr_tile_decoder *decoder, const uint8_t *data, size_t size,
                             struct pwr_tile_view *tile, struct pwr_error *error)
 {
@@ -41,14 +57,16 @@ static bool read_background(struct pwr_tile_decoder *decoder, const uint8_t *dat
     if (size < start || header.jpeg_bytes > size - start)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a tile ends within its lossy region");
     size_t end = start + header.jpeg_bytes;
-    return pwr_pixels_read(&decoder->reader, data + end, size - end, tile, error) &&
-           pwr_lossy_read(data + start, header.jpeg_bytes, header.blocks, tile, error);
+    struct pwr_tile_view photo = {.pixels = decoder->scratch};
+    return pwr_lossy_decode(data + start, header.jpeg_bytes, &photo, error) &&
+           pwr_pixels_read(&decoder->reader, data + end, size - end, tile, error) &&
+           fill_holes(&photo, header.blocks, tile, error);
 }
 
 static bool read_changes(struct pwr_tile_decoder *decoder, const uint8_t *data, size_t size,
                          const struct pwr_tile_view *tile, struct pwr_error *error)
 {
-    struct pwr_tile_view changes = {decoder->changes, .stride = PWR_TILE_MAX_EXTENT};
+    struct pwr_tile_view changes = {decoder->scratch, .stride = PWR_TILE_MAX_EXTENT};
     if (size == 1 && data[0] == 0)
         return true;
     if (size < 3 || data[0] != 1)
@@ -80,9 +98,9 @@ bool pwr_tile_decode(struct pwr_tile_decoder *decoder, const uint8_t *data, size
     bool delta = data[0] == PWR_CODING_DELTA;
     if (delta && !references.base)
         return pwr_fail(error, PWR_ERROR_UNKNOWN_ID, "a tile's base is not held");
-    if (delta)
+    if (delta && references.base != tile)
         pwr_tile_copy(references.base, tile);
-    else if (!read_background(decoder, data + rest, size - rest, tile, error))
+    if (!delta && !read_background(decoder, data + rest, size - rest, tile, error))
         return false;
     pwr_glyphs_blend(&decoder->glyphs, tile);
     return !delta || read_changes(decoder, data + rest, size - rest, tile, error);

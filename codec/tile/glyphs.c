@@ -1,6 +1,7 @@
 #include "codec/tile/glyphs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "codec/base/pixel.h"
 #include "codec/tile/range.h"

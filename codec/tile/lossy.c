@@ -19,17 +19,6 @@ enum {
     HARD_EDGE = 48, /* levels of green between neighbours */
 };
 
-static bool is_marked(const uint16_t *blocks, int32_t x, int32_t y)
-{
-    return blocks[y / PWR_LOSSY_BLOCK] >> (x / PWR_LOSSY_BLOCK) & 1;
-}
-
-static struct pwr_irect block_at(const struct pwr_tile_view *tile, int32_t x, int32_t y)
-{
-    return (struct pwr_irect){x, y, MIN(x + PWR_LOSSY_BLOCK, tile->width),
-                              MIN(y + PWR_LOSSY_BLOCK, tile->height)};
-}
-
 static struct pwr_lossy_block part_at(const struct pwr_lossy_regions *map, int32_t x, int32_t y)
 {
     return map->blocks[y / PWR_LOSSY_BLOCK][x / PWR_LOSSY_BLOCK];
@@ -75,27 +64,14 @@ int pwr_lossy_select(const struct pwr_tile_view *tile, const struct pwr_lossy_re
     for (int32_t y = 0; y < tile->height; y += PWR_LOSSY_BLOCK) {
         for (int32_t x = 0; x < tile->width; x += PWR_LOSSY_BLOCK) {
             struct pwr_lossy_block part = part_at(map, x, y);
-            if (part.rows && part.columns && looks_like_photo(tile, part, block_at(tile, x, y))) {
+            if (part.rows && part.columns &&
+                looks_like_photo(tile, part, pwr_lossy_block_at(tile, x, y))) {
                 blocks[y / PWR_LOSSY_BLOCK] |= 1U << (x / PWR_LOSSY_BLOCK);
                 count++;
             }
         }
     }
     return count;
-}
-
-static struct pwr_irect bounds_of(const struct pwr_tile_view *tile, const uint16_t *blocks)
-{
-    struct pwr_irect bounds = {tile->width, tile->height, 0, 0};
-    for (int32_t y = 0; y < tile->height; y += PWR_LOSSY_BLOCK) {
-        for (int32_t x = 0; x < tile->width; x += PWR_LOSSY_BLOCK) {
-            struct pwr_irect block = block_at(tile, x, y);
-            if (is_marked(blocks, x, y))
-                bounds = (struct pwr_irect){MIN(bounds.left, x), MIN(bounds.top, y),
-                                            MAX(bounds.right, block.right), block.bottom};
-        }
-    }
-    return bounds;
 }
 
 static void set_step(struct jpeg_compress_struct *jpeg, int table, unsigned step)
@@ -119,8 +95,8 @@ static void read_lossy_row(const struct pwr_tile_view *tile, const struct pwr_lo
 {
     for (int32_t left = 0; left < tile->width; left += PWR_LOSSY_BLOCK) {
         struct pwr_lossy_block part = part_at(map, left, y);
-        int32_t right = block_at(tile, left, y).right;
-        if (!is_marked(blocks, left, y)) {
+        int32_t right = pwr_lossy_block_at(tile, left, y).right;
+        if (!pwr_lossy_is_marked(blocks, left, y)) {
             memset(row + left, 0, (right - left) * sizeof *row);
             continue;
         }
@@ -134,7 +110,7 @@ static void read_lossy_row(const struct pwr_tile_view *tile, const struct pwr_lo
 void pwr_lossy_write(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      const uint16_t *blocks, GByteArray *output)
 {
-    struct pwr_irect bounds = bounds_of(tile, blocks);
+    struct pwr_irect bounds = pwr_lossy_bounds(tile, blocks);
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
     unsigned char *data = NULL;
@@ -170,30 +146,28 @@ void pwr_lossy_erase(const struct pwr_tile_view *tile, const struct pwr_lossy_re
         uint32_t *row = pwr_tile_row(tile, y);
         for (int32_t left = 0; left < tile->width; left += PWR_LOSSY_BLOCK) {
             struct pwr_lossy_block part = part_at(map, left, y);
-            int32_t right = is_marked(blocks, left, y) ? block_at(tile, left, y).right : left;
+            int32_t right = pwr_lossy_is_marked(blocks, left, y)
+                                ? pwr_lossy_block_at(tile, left, y).right
+                                : left;
             for (int32_t x = left; x < right; x++)
                 row[x] = is_lossy(part, x, y) ? 0 : row[x];
         }
     }
 }
 
-bool pwr_lossy_read(const uint8_t *data, size_t size, const uint16_t *blocks,
-                    const struct pwr_tile_view *tile, struct pwr_error *error)
+bool pwr_lossy_decode(const uint8_t *data, size_t size, struct pwr_tile_view *photo,
+                      struct pwr_error *error)
 {
-    struct pwr_irect bounds = bounds_of(tile, blocks);
     g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
     struct pwr_image *image = pwr_image_create(
         &(struct pwr_image_params){PWR_IMAGE_ENCODED, .data = bytes, PWR_TILE_MAX_PIXELS}, NULL,
         error);
     bool read = image && pwr_image_decode(image, error);
-    if (read &&
-        (image->width != bounds.right - bounds.left || image->height != bounds.bottom - bounds.top))
-        read = pwr_fail(error, PWR_ERROR_MALFORMED, "a tile's JPEG does not fit its blocks");
-    for (int32_t y = bounds.top; read && y < bounds.bottom; y++) {
-        const uint32_t *row = image->levels[0]->words + (y - bounds.top) * image->width;
-        for (int32_t x = bounds.left; x < bounds.right; x++)
-            if (is_marked(blocks, x, y) && pwr_tile_row(tile, y)[x] == 0)
-                pwr_tile_row(tile, y)[x] = row[x - bounds.left];
+    if (read) {
+        photo->stride = image->width;
+        pwr_tile_copy(&(struct pwr_tile_view){(uint32_t *)image->levels[0]->words, image->width,
+                                              image->height, image->width},
+                      photo);
     }
     pwr_release(image);
     return read;

@@ -11,6 +11,33 @@ struct pwr_lossy_header {
     uint32_t jpeg_bytes;
 };
 
+static inline bool pwr_lossy_is_marked(const uint16_t *blocks, int32_t x, int32_t y)
+{
+    return blocks[y / PWR_LOSSY_BLOCK] >> (x / PWR_LOSSY_BLOCK) & 1;
+}
+
+static inline struct pwr_irect pwr_lossy_block_at(const struct pwr_tile_view *tile, int32_t x,
+                                                  int32_t y)
+{
+    return (struct pwr_irect){x, y, MIN(x + PWR_LOSSY_BLOCK, tile->width),
+                              MIN(y + PWR_LOSSY_BLOCK, tile->height)};
+}
+
+static inline struct pwr_irect pwr_lossy_bounds(const struct pwr_tile_view *tile,
+                                                const uint16_t *blocks)
+{
+    struct pwr_irect bounds = {tile->width, tile->height, 0, 0};
+    for (int32_t y = 0; y < tile->height; y += PWR_LOSSY_BLOCK) {
+        for (int32_t x = 0; x < tile->width; x += PWR_LOSSY_BLOCK) {
+            struct pwr_irect block = pwr_lossy_block_at(tile, x, y);
+            if (pwr_lossy_is_marked(blocks, x, y))
+                bounds = (struct pwr_irect){MIN(bounds.left, x), MIN(bounds.top, y),
+                                            MAX(bounds.right, block.right), block.bottom};
+        }
+    }
+    return bounds;
+}
+
 /* Chooses the blocks that are opaque and do not look like line art. Returns how many. */
 int pwr_lossy_select(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      uint16_t *blocks);
@@ -23,6 +50,9 @@ void pwr_lossy_write(const struct pwr_tile_view *tile, const struct pwr_lossy_re
 void pwr_lossy_erase(const struct pwr_tile_view *tile, const struct pwr_lossy_regions *map,
                      const uint16_t *blocks);
 
-/* Accepts any bytes. Fills the holes. */
-bool pwr_lossy_read(const uint8_t *data, size_t size, const uint16_t *blocks,
-                    const struct pwr_tile_view *tile, struct pwr_error *error);
+/*
+ * Accepts any bytes. `photo` comes with room for the largest tile, and leaves as a view of the
+ * JPEG's pixels. The viewer's WebAssembly has a version of its own, which asks the browser.
+ */
+bool pwr_lossy_decode(const uint8_t *data, size_t size, struct pwr_tile_view *photo,
+                      struct pwr_error *error);

@@ -1,29 +1,12 @@
-/*
- * A batch of masks: their headers a byte at a time, then the coverage of those that stand alone,
- * then the residuals of those that are predicted from another phase of their glyph.
- */
+/* Predicts a mask from its sibling, and reads batches. */
+#include "codec/tile/masks.h"
+
+#include <string.h>
 #include <zstd.h>
 
-#include "codec/tile/glyphs.h"
-
 enum {
-    QUICK_LEVEL = 1,
-    THOROUGH_LEVEL = 7,
     MAX_BATCH_BYTES = 1 << 22,
     MARGIN = 2, /* of a sibling's row, for the neighbours of its ends */
-};
-
-/* With a sibling, the last five fields are differences from its own. */
-struct __attribute__((packed)) header {
-    uint32_t id_step;
-    uint8_t shift; /* phases from the sibling, modulo 4; 0 for none */
-    uint16_t advance;
-    int16_t left, top;
-    uint8_t width, height;
-};
-
-struct __attribute__((packed)) batch {
-    uint32_t count, plain_bytes;
 };
 
 struct pwr_mask *pwr_mask_create(uint8_t width, uint8_t height)
@@ -32,11 +15,6 @@ struct pwr_mask *pwr_mask_create(uint8_t width, uint8_t height)
     mask->width = width;
     mask->height = height;
     return mask;
-}
-
-GHashTable *pwr_mask_table_create(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_release);
 }
 
 /*
@@ -97,81 +75,10 @@ static inline void convert(const struct pwr_mask *mask, const struct pwr_mask *s
     }
 }
 
-static size_t area_of(const struct pwr_mask *mask)
+void pwr_mask_subtract_sibling(const struct pwr_mask *mask, const struct pwr_mask *sibling,
+                               uint8_t *residuals)
 {
-    return (size_t)mask->width * mask->height;
-}
-
-static struct header describe(struct pwr_mask_upload upload, uint32_t last_id)
-{
-    const struct pwr_mask *mask = upload.mask;
-    const struct pwr_mask *base =
-        upload.sibling ? upload.sibling : &(struct pwr_mask){.id = mask->id};
-    int32_t step = (int32_t)(mask->id - last_id);
-    return (struct header){(uint32_t)step << 1 ^ (uint32_t)(step >> 31),
-                           (mask->id - base->id) % PWR_MASK_PHASES,
-                           mask->advance - base->advance,
-                           (int16_t)(mask->left - base->left),
-                           (int16_t)(mask->top - base->top),
-                           mask->width - base->width,
-                           mask->height - base->height};
-}
-
-static void free_context(void *zstd)
-{
-    ZSTD_freeCCtx(zstd);
-}
-
-/* Each part gets a zstd block, since their statistics differ. */
-static GBytes *compress(const uint8_t *body, const size_t ends[3], bool thorough)
-{
-    static GPrivate context = G_PRIVATE_INIT(free_context);
-    if (!g_private_get(&context))
-        g_private_set(&context, ZSTD_createCCtx());
-    ZSTD_CCtx *zstd = g_private_get(&context);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
-    ZSTD_CCtx_setPledgedSrcSize(zstd, ends[2]);
-    size_t room = ZSTD_compressBound(ends[2]);
-    ZSTD_outBuffer output = {g_malloc(room), room, 0};
-    ZSTD_inBuffer input = {body, 0, 0};
-    for (int part = 0; part < 3; part++) {
-        input.size = ends[part];
-        size_t left =
-            ZSTD_compressStream2(zstd, &output, &input, part < 2 ? ZSTD_e_flush : ZSTD_e_end);
-        if (left != 0)
-            g_error("cannot compress masks: %s", ZSTD_getErrorName(left));
-    }
-    return g_bytes_new_take(output.dst, output.pos);
-}
-
-GBytes *pwr_masks_encode(const struct pwr_mask_upload *uploads, uint32_t count, bool thorough)
-{
-    struct batch batch = {count, 0};
-    size_t ends[3] = {sizeof batch + count * sizeof(struct header)};
-    for (uint32_t i = 0; i < count; i++) {
-        batch.plain_bytes += uploads[i].sibling ? 0 : area_of(uploads[i].mask);
-        ends[2] += area_of(uploads[i].mask);
-    }
-    ends[1] = ends[0] + batch.plain_bytes;
-    ends[2] += ends[0];
-
-    g_autofree uint8_t *body = g_malloc(ends[2]);
-    uint8_t *headers = mempcpy(body, &batch, sizeof batch);
-    uint8_t *plain = body + ends[0];
-    uint8_t *residuals = body + ends[1];
-    for (uint32_t i = 0; i < count; i++) {
-        const struct pwr_mask *mask = uploads[i].mask;
-        struct header header = describe(uploads[i], i > 0 ? uploads[i - 1].mask->id : 0);
-        for (size_t byte = 0; byte < sizeof header; byte++)
-            headers[byte * count + i] = ((const uint8_t *)&header)[byte];
-        if (uploads[i].sibling) {
-            convert(mask, uploads[i].sibling, mask->coverage, residuals, false);
-            residuals += area_of(mask);
-        } else {
-            plain = mempcpy(plain, mask->coverage, area_of(mask));
-        }
-    }
-    return compress(body, ends, thorough);
+    convert(mask, sibling, mask->coverage, residuals, false);
 }
 
 /* What is left of one part of a batch. */
@@ -179,7 +86,8 @@ struct part {
     const uint8_t *at, *end;
 };
 
-static bool read_mask(struct header header, uint32_t id, struct part *part, GHashTable *table)
+static bool read_mask(struct pwr_mask_header header, uint32_t id, struct part *part,
+                      GHashTable *table)
 {
     uint32_t phase = id % PWR_MASK_PHASES;
     uint32_t sibling_id = id - phase + (phase - header.shift) % PWR_MASK_PHASES;
@@ -190,7 +98,7 @@ static bool read_mask(struct header header, uint32_t id, struct part *part, GHas
         return false;
     struct pwr_mask *mask =
         pwr_mask_create(header.width + base->width, header.height + base->height);
-    size_t area = area_of(mask);
+    size_t area = pwr_mask_area(mask);
     if (area == 0 || area > (size_t)(part->end - part->at)) {
         pwr_release(mask);
         return false;
@@ -210,15 +118,15 @@ static bool read_mask(struct header header, uint32_t id, struct part *part, GHas
 
 static bool read_masks(const uint8_t *body, size_t size, GHashTable *table)
 {
-    struct batch batch;
+    struct pwr_mask_batch_header batch;
     memcpy(&batch, body, sizeof batch);
-    size_t start = sizeof batch + batch.count * sizeof(struct header);
+    uint64_t start = sizeof batch + (uint64_t)batch.count * sizeof(struct pwr_mask_header);
     if (start + batch.plain_bytes > size)
         return false;
     struct part plain = {body + start, body + start + batch.plain_bytes};
     struct part residuals = {plain.end, body + size};
     for (uint32_t i = 0, id = 0; i < batch.count; i++) {
-        struct header header;
+        struct pwr_mask_header header;
         for (size_t byte = 0; byte < sizeof header; byte++)
             ((uint8_t *)&header)[byte] = body[sizeof batch + byte * batch.count + i];
         id += header.id_step >> 1 ^ -(header.id_step & 1);
@@ -232,7 +140,9 @@ bool pwr_masks_decode(const uint8_t *data, size_t size, GHashTable *table, struc
 {
     size_t stated = ZSTD_getFrameContentSize(data, size);
     g_autofree uint8_t *body =
-        stated >= sizeof(struct batch) && stated <= MAX_BATCH_BYTES ? g_malloc(stated) : NULL;
+        stated >= sizeof(struct pwr_mask_batch_header) && stated <= MAX_BATCH_BYTES
+            ? g_malloc(stated)
+            : NULL;
     if (!body || ZSTD_decompress(body, stated, data, size) != stated ||
         !read_masks(body, stated, table))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a batch of masks is damaged");

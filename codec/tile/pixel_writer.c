@@ -3,8 +3,8 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "codec/base/lanes.h"
 #include "codec/tile/format.h"
-#include "codec/tile/lanes.h"
 #include "codec/tile/pixels.h"
 #include "codec/tile/planar/channels.h"
 

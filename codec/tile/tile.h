@@ -92,7 +92,7 @@ void pwr_tile_decode_own(struct pwr_tile_encoder *encoder, const struct pwr_enco
 /* What a tile may refer to. Either may be NULL. */
 struct pwr_tile_references {
     GHashTable *masks;
-    const struct pwr_tile_view *base;
+    const struct pwr_tile_view *base; /* may be the very view that is decoded into */
 };
 
 /* Scratch memory for one thread at a time. */

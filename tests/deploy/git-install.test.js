@@ -11,8 +11,10 @@ import { pixelAt } from "../e2e/support/viewing.js";
 
 const IMPORTS = `
 import { drawSvg } from "paintwire/documents";
+console.log(drawSvg.name);`;
+const VIEWER = `
 import { Viewer } from "paintwire/viewer";
-console.log(drawSvg.name, Viewer.name);`;
+console.log(Viewer.name);`;
 
 test("npm installs a working package from git, with no other tools on the PATH", async (t) => {
   const project = writeInputs(temporaryFolder());
@@ -34,10 +36,13 @@ test("npm installs a working package from git, with no other tools on the PATH",
   const program =
     example.replace("ws://127.0.0.1:7878/s/hello", server.socketUrl("hello")) + IMPORTS;
   writeFileSync(join(project, "hello.js"), program);
-  assert.equal(await run("node", "hello.js"), "drawSvg Viewer");
+  assert.equal(await run("node", "hello.js"), "drawSvg");
+  // Without clang there is no viewer.
+  writeFileSync(join(project, "view.js"), VIEWER);
+  await assert.rejects(run("node", "view.js"), /needs clang and lld/);
   assert.deepEqual(pixelAt(await snapshot(server.socketUrl("hello")), 200, 40), [0x66, 0x33, 0x99]);
 
-  writeFileSync(join(project, "typed.ts"), program);
+  writeFileSync(join(project, "typed.ts"), program + VIEWER);
   const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"];
   await run(join(root, "node_modules/.bin/tsc"), ...options, "typed.ts");
 

@@ -3,3 +3,8 @@ declare module "*?inline" {
   const text: string;
   export default text;
 }
+
+declare module "*.wasm" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}

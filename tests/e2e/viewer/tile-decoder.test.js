@@ -1,4 +1,4 @@
-// The viewer's tile decoder, held to the same vectors as the C one.
+// The viewer's tile decoder in WebAssembly, held to the same vectors as the native one.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -10,19 +10,29 @@ import { seededRandom } from "../support/random.js";
 
 const { outputFiles } = await build({
   stdin: {
-    contents: `export * from "./store.ts"; export * from "./format.ts"; export * from "zstddec";`,
+    contents: `export * from "./store.ts"; export * from "./codec.ts"; export * from "zstddec";`,
     resolveDir: join(root, "web-client/src/viewer/tiles"),
   },
   bundle: true,
   format: "esm",
+  target: "es2022",
+  loader: { ".wasm": "binary" },
   write: false,
 });
-const { TileStore, checkedDecompress, ZSTDDecoder } = await import(
+const { TileStore, TileCodec, ZSTDDecoder } = await import(
   `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`
 );
 const zstd = new ZSTDDecoder();
 await zstd.init();
-const decompress = checkedDecompress((frame, size) => zstd.decode(frame, size));
+const codec = await TileCodec.create((frame, size) => zstd.decode(frame, size));
+
+const decodeJpeg = () => Promise.reject(new Error("a tile has a JPEG that does not decode"));
+
+/** Premultiplies, as a browser does. */
+function createImage({ width, height, data }) {
+  const pixels = data.map((value, at) => (at % 4 === 3 ? value : (value * data[at | 3]) / 255));
+  return { width, height, pixels };
+}
 
 const vectors = JSON.parse(readFileSync(join(root, "tests/vectors/tiles.json"), "utf8"));
 const bytesOf = (base64) => Uint8Array.from(Buffer.from(base64, "base64"));
@@ -30,7 +40,7 @@ const digestOf = ({ pixels }) => createHash("sha256").update(pixels).digest("hex
 
 /** A store that has the series' masks and tiles. Tile `n` has the id `n + 1`. */
 async function load({ masks, tiles }) {
-  const store = new TileStore({ decompress });
+  const store = new TileStore(codec, { createImage, decodeJpeg });
   const maskIds = store.addMasks(bytesOf(masks));
   const decoded = [];
   for (const [at, { data }] of tiles.entries()) {
@@ -69,11 +79,20 @@ test("a tile is refused without its masks or its base", async () => {
   await assert.rejects(store.addTile({ id: 9, data: delta, baseId: 3 }), /not held/);
 });
 
+test("each channel at each alpha survives the browser's premultiplying", async () => {
+  const pixels = Uint8Array.from({ length: 4 * 256 * 256 }, (_, at) => {
+    const [value, alpha] = [(at >> 2) & 255, at >> 10];
+    return at % 4 === 3 ? alpha : Math.min(value, alpha);
+  });
+  codec.restore({ width: 256, height: 256, bytes: pixels });
+  assert.equal(Buffer.compare(Buffer.from(createImage(codec.takeImage()).pixels), pixels), 0);
+});
+
 test("a cut tile is an error, and a damaged one an error or a whole tile", async () => {
   const random = seededRandom(1);
   for (const series of vectors) {
     const { store } = await load(series);
-    assert.throws(() => store.addMasks(bytesOf(series.masks).subarray(0, 99)), /a tile/);
+    assert.throws(() => store.addMasks(bytesOf(series.masks).subarray(0, 99)), /masks is damaged/);
     for (let round = 0; round < 200; round++) {
       const data = bytesOf(series.tiles[round % 4].data);
       const at = Math.floor(random(data.length));
@@ -81,7 +100,7 @@ test("a cut tile is an error, and a damaged one an error or a whole tile", async
       await assert.rejects(add(data.subarray(0, at)), /a tile/);
       data[at] ^= 1 << (round % 7);
       await add(data).then(
-        ({ width, height, pixels }) => assert.equal(pixels.length, width * height),
+        ({ width, height, pixels }) => assert.equal(pixels.length, 4 * width * height),
         ({ message }) => assert.match(message, /^a tile/),
       );
     }

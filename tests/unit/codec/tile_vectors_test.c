@@ -1,5 +1,5 @@
 /*
- * The tiles of tests/vectors/tiles.json, which the viewer's decoder is held to as well. Their
+ * The tiles of tests/vectors/tiles.json, which the WebAssembly build is held to as well. Their
  * digests are of the pixels that were encoded. With `--write`, this prints the file afresh.
  */
 #include <jansson.h>

@@ -9,7 +9,7 @@ import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
 import { type Hit, linkTarget, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
-import { TILE_SIZE } from "./tiles/format.js";
+import { TILE_SIZE } from "./tiles/size.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
 export interface ViewerOptions extends WidgetOptions {

@@ -3,7 +3,7 @@
 import { intersect, isEmpty, type Point, type Rect, xywh } from "../../base/geometry.js";
 import { channelsOf, unpremultiply } from "../../base/pixels.js";
 import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
-import { TILE_SIZE } from "../tiles/format.js";
+import { TILE_SIZE } from "../tiles/size.js";
 import type { DeviceView } from "./camera.js";
 import { type Cell, cellKey, type Scene, type Tiling } from "./scene.js";
 

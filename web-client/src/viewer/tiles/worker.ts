@@ -1,51 +1,34 @@
 // The worker behind TileDecoder: encoded tiles in, bitmaps out.
 import { ZSTDDecoder } from "zstddec";
-import { unpremultiplyInPlace } from "../../base/pixels.js";
+import type { Pixels } from "../../base/pixels.js";
+import { TileCodec } from "./codec.js";
 import type { DecodeReply, DecodeRequest } from "./decoder.js";
-import { checkedDecompress, recycle, type TilePixels } from "./format.js";
-import { type Codecs, type EncodedTile, TileStore } from "./store.js";
+import { TileStore } from "./store.js";
 
 const zstd = new ZSTDDecoder();
-const started = zstd.init();
+const started = Promise.all([
+  TileCodec.create((frame, size) => zstd.decode(frame, size)),
+  zstd.init(),
+]);
+let store: TileStore<ImageBitmap> | undefined;
 
-async function decodeJpeg(file: Uint8Array): Promise<TilePixels> {
+async function decodeJpeg(file: Uint8Array): Promise<Pixels> {
   const bitmap = await createImageBitmap(new Blob([file.slice()], { type: "image/jpeg" }));
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (!context) throw new Error("a lossy region cannot be decoded without a 2D canvas");
   context.drawImage(bitmap, 0, 0);
   bitmap.close();
-  const { data } = context.getImageData(0, 0, width, height);
-  return { width, height, pixels: new Int32Array(data.buffer) };
+  return context.getImageData(0, 0, width, height);
 }
 
-const codecs: Codecs = {
-  decompress: checkedDecompress((frame, size) => zstd.decode(frame, size)),
-  decodeJpeg,
-};
-let store = new TileStore(codecs);
-
-/** Takes over the tile. A bitmap copies its pixels at once, though it comes later. */
-function toBitmap(tile: TilePixels): Promise<ImageBitmap> {
-  const { width, height, pixels, opaque } = tile;
-  if (!opaque) unpremultiplyInPlace(pixels);
-  const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * pixels.length);
-  const image = new ImageData(bytes, width, height);
-  recycle(tile);
+/** A bitmap copies its pixels at once, though it comes later. */
+function createImage({ width, height, data }: Pixels): Promise<ImageBitmap> {
+  const image = new ImageData(data as Uint8ClampedArray<ArrayBuffer>, width, height);
   return createImageBitmap(image, {
     colorSpaceConversion: "none",
     premultiplyAlpha: "premultiply",
   });
-}
-
-async function decodeAll(tiles: EncodedTile[]): Promise<ImageBitmap[]> {
-  const bitmaps: Promise<ImageBitmap>[] = [];
-  for (const tile of tiles) {
-    bitmaps.push(store.addTile(tile).then(toBitmap));
-    // Yield, so that this tile's buffer is recycled for the next, without waiting for a JPEG.
-    await undefined;
-  }
-  return Promise.all(bitmaps);
 }
 
 function reply(message: DecodeReply, transfer: Transferable[] = []): void {
@@ -54,12 +37,13 @@ function reply(message: DecodeReply, transfer: Transferable[] = []): void {
 
 self.onmessage = async ({ data: request }: MessageEvent<DecodeRequest>) => {
   try {
-    await started;
-    if (request.kind === "clear") store = new TileStore(codecs);
+    const [codec] = await started;
+    if (!store || request.kind === "clear")
+      store = new TileStore(codec, { decodeJpeg, createImage });
     if (request.kind === "release") store.release(request.tileIds, request.maskIds);
     if (request.kind !== "decode") return;
     const maskIds = store.addMasks(request.masks);
-    const bitmaps = await decodeAll(request.tiles);
+    const bitmaps = await Promise.all(request.tiles.map(store.addTile, store));
     reply({ bitmaps, maskIds }, bitmaps);
   } catch (error) {
     reply({ error: (error as Error).message });

@@ -1,0 +1,2 @@
+/** The side of a tile, in pixels. */
+export const TILE_SIZE = 256;

@@ -1,0 +1,4 @@
+#pragma once
+
+#define ceilf __builtin_ceilf
+#define floorf __builtin_floorf

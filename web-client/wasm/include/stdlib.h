@@ -1,0 +1,3 @@
+#pragma once
+
+#define abs __builtin_abs

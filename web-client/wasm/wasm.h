@@ -1,0 +1,5 @@
+/* How the module and codec.ts name each other's functions. */
+#pragma once
+
+#define IMPORT(name) __attribute__((import_name(name)))
+#define EXPORT(name) __attribute__((export_name(name)))
