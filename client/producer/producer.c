@@ -148,6 +148,13 @@ static void finish_caches(struct pwr_producer *producer)
     pwr_paint_cache_finish(&producer->paint_cache);
 }
 
+static enum pwr_compression compression_of(const struct pwr_producer_params *params)
+{
+    if (!params->compress)
+        return PWR_COMPRESSION_NONE;
+    return params->compresses_quickly ? PWR_COMPRESSION_QUICK : PWR_COMPRESSION_NORMAL;
+}
+
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error)
 {
@@ -155,7 +162,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
     *producer = (struct pwr_producer){
         .params = *params,
         .channel = {.link = params->link,
-                    .compress = params->compress,
+                    .compression = compression_of(params),
                     .never_store = params->never_store,
                     .removes = params->removes,
                     .identity = params->identity,
@@ -246,6 +253,14 @@ bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const st
     return select_record(producer, record) &&
            pwr_writer_write(producer->writer, op, &producer->channel.error) &&
            flush_if_full(producer);
+}
+
+bool pwr_producer_write_encoded(struct pwr_producer *producer, uint32_t record, GBytes *ops)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(ops, &size);
+    return select_record(producer, record) &&
+           add_chunk(producer, data, size, &producer->channel.error) && flush_if_full(producer);
 }
 
 void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)

@@ -15,7 +15,14 @@ struct pwr_record_source {
     uint32_t depth; /* the longest chain of records below it; releasing it recurses that deep */
     uint32_t id;    /* the record's */
     uint32_t ended; /* how many records had ended before it, which include all that it names */
+    bool fills_paint_cache; /* its ops give ids to paths or blobs */
 };
+
+/* True if its ops use no ids, and so mean the same on any connection. */
+static inline bool pwr_record_source_stands_alone(const struct pwr_record_source *source)
+{
+    return !source->bindings && !source->fills_paint_cache;
+}
 
 struct pwr_record_source *pwr_record_source_create(struct pwr_budget *budget,
                                                    struct pwr_error *error);

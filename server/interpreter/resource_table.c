@@ -77,7 +77,9 @@ static const void *find_for_op(void *user, enum pwr_entry_kind kind, uint32_t id
 static bool store_for_op(void *user, enum pwr_entry_kind kind, uint32_t id, const void *object,
                          struct pwr_error *error)
 {
-    struct pwr_resource_table *resources = ((struct open_record *)user)->resources;
+    struct open_record *open = user;
+    struct pwr_resource_table *resources = open->resources;
+    open->source->fills_paint_cache = true;
     if (pwr_id_table_peek(&resources->paths, id) || pwr_id_table_peek(&resources->blobs, id))
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the paint cache has an entry %u already", id);
     resources->paint_counters.misses++;

@@ -44,6 +44,23 @@ static bool write_op(void *user, const struct pwr_op *op, struct pwr_error *erro
     return pwr_producer_write(writer->producer, writer->record, op);
 }
 
+static bool write_ops(struct writer *writer, const struct pwr_record_source *source,
+                      struct pwr_error *error)
+{
+    struct pwr_error refusal = {0};
+    if (pwr_record_source_stands_alone(source)) {
+        for (guint i = 0; i < source->chunks->len; i++)
+            if (!pwr_producer_write_encoded(writer->producer, writer->record,
+                                            source->chunks->pdata[i]))
+                break;
+    } else {
+        pwr_record_source_visit(source, writer->params->limits, write_op, writer, &refusal);
+    }
+    /* The producer's own error is more specific than the reader's. */
+    return pwr_producer_check(writer->producer, error) &&
+           (!refusal.code || pwr_fail(error, refusal.code, "%s", refusal.message));
+}
+
 static bool write_records(struct writer *writer, const struct pwr_scene *scene,
                           struct pwr_error *error)
 {
@@ -59,12 +76,8 @@ static bool write_records(struct writer *writer, const struct pwr_scene *scene,
         while (begun < by_id->len && source_of(by_id->pdata[begun])->id <= writer->record)
             pwr_producer_begin_record_as(writer->producer, source_of(by_id->pdata[begun++])->id);
 
-        /* The producer's own error is more specific than the reader's. */
-        struct pwr_error refusal = {0};
-        if (!pwr_record_source_visit(record->source, writer->params->limits, write_op, writer,
-                                     &refusal))
-            return pwr_producer_check(writer->producer, error) &&
-                   pwr_fail(error, refusal.code, "%s", refusal.message);
+        if (!write_ops(writer, record->source, error))
+            return false;
         pwr_producer_end_record(writer->producer, writer->record);
     }
     return true;
@@ -128,7 +141,12 @@ bool pwr_scene_file_write(const struct pwr_scene_file_params *params, const stru
         .link.send = write_envelope, .params = params, .recorder = pwr_recorder_create(file)};
     writer.producer = pwr_producer_create(
         &(struct pwr_producer_params){
-            .link = &writer.link, .compress = true, .caches_shared_only = true, .limits = &limits},
+            .link = &writer.link,
+            .compress = true,
+            .compresses_quickly = true,
+            .caches_shared_only = true,
+            .limits = &limits,
+        },
         error);
     bool written =
         write_records(&writer, scene, error) && write_commit(&writer, scene, error) &&

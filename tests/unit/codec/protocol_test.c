@@ -30,7 +30,8 @@ static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct
     struct pwr_unpacked *result = NULL;
     for (size_t offset = 0; offset < list->len && !error->code;) {
         assert_null(result);
-        g_autoptr(GBytes) packed = pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, true);
+        g_autoptr(GBytes) packed =
+            pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, PWR_COMPRESSION_NORMAL);
         size_t size = g_bytes_get_size(packed);
         assert_in_range(size, 1, pwr_default_limits.message_bytes);
         *bytes += size;

@@ -165,6 +165,25 @@ static void random_scenes_come_back_with_the_same_pixels(G_GNUC_UNUSED void **st
     hub_destroy(hub);
 }
 
+/* The first record has no use for ids of its own, but it gives the path one. */
+static void records_that_share_a_path_come_back(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    struct client *client = client_create(hub, "a");
+    struct pwr_path *path = noise_path(200, 1);
+    uint32_t records[] = {produce_record(client->producer, OPS(cover(RED))),
+                          produce_record(client->producer, OPS(path_op(path))),
+                          produce_record(client->producer, OPS(path_op(path), path_op(path)))};
+    struct pwr_commit_layer layer = {1, 64, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, 3, records};
+    pwr_producer_commit(client->producer, &(struct pwr_commit){.layer_count = 1, .layers = &layer},
+                        &client->error);
+    assert_true(pwr_producer_finish(client->producer, &client->error));
+    leave(hub, client, "a");
+    assert_comes_back(hub, "a");
+    pwr_release(path);
+    hub_destroy(hub);
+}
+
 static void rendered_and_imported_images_are_stored_as_pixels(G_GNUC_UNUSED void **state)
 {
     struct pwr_hub *hub = start(defaults);
@@ -454,6 +473,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(random_scenes_come_back_with_the_same_pixels),
+        TEST(records_that_share_a_path_come_back),
         TEST(rendered_and_imported_images_are_stored_as_pixels),
         TEST(a_file_holds_only_what_the_last_commit_uses),
         TEST(an_unfinished_scene_unloads_and_replaces_no_finished_file),
