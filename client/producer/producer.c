@@ -148,13 +148,6 @@ static void finish_caches(struct pwr_producer *producer)
     pwr_paint_cache_finish(&producer->paint_cache);
 }
 
-static enum pwr_compression compression_of(const struct pwr_producer_params *params)
-{
-    if (!params->compress)
-        return PWR_COMPRESSION_NONE;
-    return params->compresses_quickly ? PWR_COMPRESSION_QUICK : PWR_COMPRESSION_NORMAL;
-}
-
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error)
 {
@@ -162,7 +155,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
     *producer = (struct pwr_producer){
         .params = *params,
         .channel = {.link = params->link,
-                    .compression = compression_of(params),
+                    .compress = params->compress,
                     .never_store = params->never_store,
                     .removes = params->removes,
                     .identity = params->identity,

@@ -21,10 +21,9 @@ struct pwr_op;
 struct pwr_producer;
 
 struct pwr_producer_params {
-    struct pwr_link *link;   /* borrowed */
-    const char *token;       /* may be NULL */
-    bool compress;           /* worth it unless the link stays in this process */
-    bool compresses_quickly; /* if so, and time matters more than bytes */
+    struct pwr_link *link; /* borrowed */
+    const char *token;     /* may be NULL */
+    bool compress;         /* worth it unless the link stays in this process */
 
     /* A viewer's event, during any call. It must not call the producer. May be NULL. */
     void (*input)(void *user, const Pwr__InputEvent *event);

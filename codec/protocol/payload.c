@@ -4,16 +4,14 @@
 
 enum {
     MIN_COMPRESSED_BYTES = 1024, /* below this, a packet carries it either way */
-    QUICK_LEVEL = -7,
-    NORMAL_LEVEL = 1,
+    COMPRESSION_LEVEL = 1,
 };
 
 /* Returns NULL if compression saves nothing. */
-static void *compress_part(ProtobufCBinaryData *part, enum pwr_compression compression)
+static void *compress_part(ProtobufCBinaryData *part)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
-                           compression == PWR_COMPRESSION_QUICK ? QUICK_LEVEL : NORMAL_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1); /* it may end up in a file */
     void *frame = g_malloc(part->len);
     size_t size = ZSTD_compress2(context, frame, part->len, part->data, part->len);
@@ -27,13 +25,13 @@ static void *compress_part(ProtobufCBinaryData *part, enum pwr_compression compr
 }
 
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
-                         enum pwr_compression compression)
+                         bool compress)
 {
     ProtobufCBinaryData part = {MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES),
                                 list->data + *offset};
     *offset += part.len;
-    bool compress = compression != PWR_COMPRESSION_NONE && part.len >= MIN_COMPRESSED_BYTES;
-    g_autofree void *frame = compress ? compress_part(&part, compression) : NULL;
+    g_autofree void *frame =
+        compress && part.len >= MIN_COMPRESSED_BYTES ? compress_part(&part) : NULL;
     Pwr__Payload payload = PWR_MESSAGE(payload, .data = part, .compressed = frame != NULL,
                                        .more = *offset < list->len);
 

@@ -11,15 +11,9 @@ enum pwr_payload_kind {
     PWR_PAYLOAD_REPLIES,  /* in a ServerEnvelope */
 };
 
-enum pwr_compression {
-    PWR_COMPRESSION_NONE,
-    PWR_COMPRESSION_QUICK, /* a third of the time, for about a sixth more bytes */
-    PWR_COMPRESSION_NORMAL,
-};
-
 /* Returns the envelope for the part of `list` that starts at `*offset`, and advances that. */
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
-                         enum pwr_compression compression);
+                         bool compress);
 
 /* Puts lists together again. Zero it and set the first three fields. One thread at a time. */
 struct pwr_payload_reader {

@@ -141,12 +141,7 @@ bool pwr_scene_file_write(const struct pwr_scene_file_params *params, const stru
         .link.send = write_envelope, .params = params, .recorder = pwr_recorder_create(file)};
     writer.producer = pwr_producer_create(
         &(struct pwr_producer_params){
-            .link = &writer.link,
-            .compress = true,
-            .compresses_quickly = true,
-            .caches_shared_only = true,
-            .limits = &limits,
-        },
+            .link = &writer.link, .compress = true, .caches_shared_only = true, .limits = &limits},
         error);
     bool written =
         write_records(&writer, scene, error) && write_commit(&writer, scene, error) &&

@@ -90,7 +90,7 @@ describe("in a browser", { timeout: 240_000 }, () => {
     for (const complaint of [
       "looks like ws://HOST:PORT/s/NAME",
       "<b>too old</b>",
-      "a tile states an impossible size",
+      "a tile is damaged: its zstd frame does not decode",
     ]) {
       await page.locator("paintwire-view[state=failed]").getByText(complaint).waitFor();
     }

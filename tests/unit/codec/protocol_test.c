@@ -30,8 +30,7 @@ static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct
     struct pwr_unpacked *result = NULL;
     for (size_t offset = 0; offset < list->len && !error->code;) {
         assert_null(result);
-        g_autoptr(GBytes) packed =
-            pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, PWR_COMPRESSION_NORMAL);
+        g_autoptr(GBytes) packed = pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, true);
         size_t size = g_bytes_get_size(packed);
         assert_in_range(size, 1, pwr_default_limits.message_bytes);
         *bytes += size;
