@@ -5,7 +5,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { WebSocket } from "ws";
-import { corpusPages } from "../../../../tests/e2e/support/corpus.js";
+import { corpusPages, corpusScenes } from "../../../../tests/e2e/support/corpus.js";
 import { startRelay } from "../../../../tests/e2e/support/network/relay.js";
 import {
   paintwire,
@@ -64,7 +64,7 @@ async function encodingMilliseconds(url, { width, height }) {
   return stats.encodeMillis;
 }
 
-export const rows = corpusPages;
+export const rows = () => [...corpusPages(), ...corpusScenes()];
 
 export async function run(pages) {
   const [png, webp] = ["page.png", "page.webp"].map((file) => join(temporaryFolder(), file));

@@ -211,8 +211,8 @@ async function firstView({ browser, server }, { name, folder }) {
   return [
     kilobytes(peer),
     kilobytes(whole.bytes),
-    figure(psnr) + exactness(psnr >= 40),
-    largest,
+    Number.isFinite(psnr) ? figure(psnr) : "",
+    largest + exactness(largest <= 4 && psnr >= 40),
     figure(whole.milliseconds),
     figure(sharp.milliseconds) + exactness(compare(sharp.picture, exact).largest === 0),
   ];
