@@ -157,6 +157,31 @@ static void a_shadow_ignores_the_matrix(G_GNUC_UNUSED void **state)
     assert_int_equal(draws[1].kind, PWR_DRAW_SHAPE);
 }
 
+static const struct pwr_draw *shadow_of_gradient(struct pwr_shader model, float last_alpha)
+{
+    struct pwr_gradient_stop stops[] = {{0, {1, 0, 0, 0.5F}}, {1, {0, 1, 0, last_alpha}}};
+    model.matrix = PWR_MATRIX_IDENTITY;
+    model.gradient.stops = stops;
+    model.gradient.stop_count = 2;
+    struct pwr_op op = DRAW(RECT, .shadow = {{0, 0, 1, 0.5F}, {3, 0}, 2}, .rect = {0, 0, 5, 5});
+    op.paint.shader = kept(pwr_shader_create(&model));
+    return LIST(op)->draws;
+}
+
+static void a_gradient_of_one_alpha_casts_a_flat_shadow(G_GNUC_UNUSED void **state)
+{
+    struct pwr_shader model = {.kind = PWR_SHADER_CONICAL,
+                               .gradient = {.end = {1, 0}, .end_radius = 4}};
+    const struct pwr_draw *shadow = shadow_of_gradient(model, 0.5F);
+    assert_int_equal(shadow->kind, PWR_DRAW_SHAPE);
+    assert_null(shadow->paint->shader);
+    assert_float_equal(shadow->paint->color.alpha, 0.25, 0);
+
+    assert_int_equal(shadow_of_gradient(model, 0.6F)->kind, PWR_DRAW_LAYER);
+    model.gradient.end.x = 5; /* a cone, which leaves part of the rect unpainted */
+    assert_int_equal(shadow_of_gradient(model, 0.5F)->kind, PWR_DRAW_LAYER);
+}
+
 static void an_images_source_is_cut_to_the_image(G_GNUC_UNUSED void **state)
 {
     struct pwr_image_draw image = {
@@ -306,6 +331,7 @@ int main(void)
         KEEPING_TEST(a_filter_brings_in_content_from_outside_the_clip),
         KEEPING_TEST(composed_filters_have_the_bounds_of_their_parts),
         KEEPING_TEST(a_shadow_ignores_the_matrix),
+        KEEPING_TEST(a_gradient_of_one_alpha_casts_a_flat_shadow),
         KEEPING_TEST(an_images_source_is_cut_to_the_image),
         KEEPING_TEST(an_arc_becomes_conics_or_an_oval),
         KEEPING_TEST(radii_shrink_by_one_factor_until_they_fit),

@@ -168,6 +168,12 @@ export const markScenes = {
     gradient: gradientAt(place, "linear", 255),
     shadow: 8,
   })),
+  "patterns' shadows": marks(200, (place) => ({
+    rect: card(place),
+    radius: 12,
+    pattern: true,
+    shadow: 8,
+  })),
   "blur filters": marks(40, (place) => ({ path: blob(place, 400), blur: 12 })),
   "enlarged images": (frame) =>
     grid(frame, 600, 600, (x, y) => [{ image: [x, y, 600, 600], smoothing: "low", color: BLACK }]),

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import * as paintwire from "paintwire";
 import { temporaryFolder } from "../../../../tests/e2e/support/paintwire.js";
-import { drawWithCanvas2d } from "../../peers/painters.js";
+import { drawWithCanvas2d, texturePng } from "../../peers/painters.js";
 import { installedPeers } from "../../peers/peers.js";
 import { timeBestSkia } from "../../peers/skia.js";
-import { allRows, makeScene, sceneTitle } from "../../scenes/index.js";
+import { allRows, keepFile, makeScene, sceneTitle } from "../../scenes/index.js";
 import { geometricMean, middleOf, timeRender, worstDisagreement } from "../../support/measure.js";
 import { figure, printHead, printRow, ratioTarget, speedUp } from "../../support/report.js";
 
@@ -14,15 +14,18 @@ const TARGETS = { Skia: [4, 2], Blend2D: [2, 1] };
 
 export const rows = allRows;
 
-/** A Skia picture would give a gradient's shadow as a blurred shape, and so do our work for us. */
-async function inputOf(scene) {
-  if (!scene.marks.some((mark) => mark.shadow && mark.gradient)) return scene.file;
+/** A Skia picture would give a shader's shadow as a blurred shape, and so do our work for us. */
+async function inputOf(name, scene) {
+  if (!scene.marks.some((mark) => mark.shadow && (mark.gradient || mark.pattern)))
+    return scene.file;
   const file = join(temporaryFolder(), "scene.pwr");
   const session = await paintwire.connect({ record: file });
-  const canvas = session.createCanvas(scene.width, scene.height);
-  for (const mark of scene.marks) drawWithCanvas2d(canvas.getContext("2d"), mark, paintwire);
+  const context = session.createCanvas(scene.width, scene.height).getContext("2d");
+  const pattern = context.createPattern(await paintwire.loadImage(texturePng), "repeat");
+  for (const mark of scene.marks) drawWithCanvas2d(context, mark, { ...paintwire, pattern });
   await session.commit();
   await session.close();
+  keepFile(name, file);
   return file;
 }
 
@@ -31,7 +34,7 @@ async function race({ scene: name, size }, peers) {
   const scene = makeScene(name, size);
   const skia = timeBestSkia(scene);
   const others = [skia, ...peers.map((peer) => peer.time(scene, skia.runs))];
-  const ours = await timeRender(await inputOf(scene), skia.runs);
+  const ours = await timeRender(await inputOf(`${name} ${size}`, scene), skia.runs);
   const ratios = others.map((other) => other && other.milliseconds / ours.milliseconds);
   printRow(
     name,
