@@ -93,12 +93,17 @@ static inline void enter_clip(const struct pwr_scope *scope, uint32_t clip_base)
         pwr_clip_stack_enter(&scope->canvas->clips, clip_base, clip, &scope->matrix);
 }
 
+static inline const struct pwr_draw *bled_draw(const struct pwr_scope *scope,
+                                               struct pwr_bled_draw *storage)
+{
+    return pwr_has_frame(scope) ? pwr_bleed(scope, storage) : pwr_scope_draw(scope);
+}
+
 static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struct pwr_scope *until)
 {
     struct pwr_canvas *canvas = scope->canvas;
     struct pwr_bled_draw bled;
-    const struct pwr_draw *draw =
-        pwr_has_frame(scope) ? pwr_bleed(scope, &bled) : pwr_scope_draw(scope);
+    const struct pwr_draw *draw = bled_draw(scope, &bled);
     enter_clip(scope, clip_base);
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
     if (draw->kind == PWR_DRAW_RECORD) {
@@ -189,9 +194,11 @@ static const struct pwr_draw *draw_flat_rects(struct cursor *cursor,
     struct pwr_flat_box boxes[RECT_BATCH];
     size_t count = 0;
     do {
-        boxes[count++] = (struct pwr_flat_box){
-            pwr_box_to_subpixels(pwr_box_map(matrix, pwr_box_of(draw->shape.rect))),
-            pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color))};
+        struct pwr_bled_draw bled;
+        struct pwr_rect rect = bled_draw(scope, &bled)->shape.rect;
+        boxes[count++] =
+            (struct pwr_flat_box){pwr_box_to_subpixels(pwr_box_map(matrix, pwr_box_of(rect))),
+                                  pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color))};
         draw = next_draw(cursor);
     } while (draw && count < RECT_BATCH && scope->index < end && draw->matrix == first->matrix &&
              draw->clip == first->clip && is_flat_rect(draw));

@@ -273,6 +273,20 @@ static void bounds_cut_nothing_off(G_GNUC_UNUSED void **state)
     check((struct property){measure_bounds, .without = RANDOM_HARD_EDGES});
 }
 
+/* Both the rect and the clip end a quarter of the way into a pixel, which is 3/4 covered. */
+static void a_rect_that_ends_on_its_records_clip_is_antialiased_once(G_GNUC_UNUSED void **state)
+{
+    struct pwr_rect frame = {4.25F, 0, 16, 16};
+    const struct pwr_record *nested =
+        kept(make_record(OPS(OP(DRAW_RECT, .paint = PWR_PAINT_DEFAULT, .rect = frame))));
+    const struct pwr_record *scene =
+        kept(make_record(OPS(OP(CLIP_RECT, .clip = {.rect = frame, .antialias = true}),
+                             OP(DRAW_RECORD, .record.record = nested))));
+    g_autofree uint32_t *pixels =
+        record_pixels(&(struct record_pixels_params){scene, 1, {4, 8, 5, 9}, NULL, ROOMY_CACHE});
+    assert_in_range(pixels[0] >> 24, 190, 193);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +297,7 @@ int main(void)
         KEEPING_TEST(blurs_show_no_seam_when_moved_by_a_multiple_of_64),
         KEEPING_TEST(hard_edges_show_no_seam_either),
         KEEPING_TEST(bounds_cut_nothing_off),
+        KEEPING_TEST(a_rect_that_ends_on_its_records_clip_is_antialiased_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
