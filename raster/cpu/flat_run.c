@@ -84,8 +84,9 @@ static struct pwr_edges load_edges(const uint32_t *words)
                                       top + edges.height / BLOCK_SIZE};
 
     uint32_t points = words[EDGES_POINT_COUNT];
-    memcpy(pwr_array_reset(&edges.points, points + PWR_EDGE_PADDING), words + EDGES_POINTS,
-           points * sizeof(pwr_ivector));
+    edges.points.items = pwr_array_grow(NULL, &edges.points.capacity,
+                                        (size_t)points + PWR_EDGE_PADDING, sizeof(pwr_ivector));
+    memcpy(edges.points.items, words + EDGES_POINTS, points * sizeof(pwr_ivector));
     edges.points.count = points;
     for (uint32_t i = 0; i < words[EDGES_CROSSING_COUNT]; i++)
         *pwr_array_push(&edges.top_crossings) = (int32_t)words[EDGES_POINTS + 2 * points + i];

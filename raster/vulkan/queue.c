@@ -169,7 +169,7 @@ struct ending {
 static void deliver(struct pwr_queue *queue, struct pwr_job *const *jobs, size_t count)
 {
     pthread_mutex_unlock(&queue->mutex);
-    g_autofree struct ending *endings = g_new(struct ending, count);
+    struct ending *endings = g_new(struct ending, count);
     for (size_t i = 0; i < count; i++) {
         endings[i] =
             (struct ending){jobs[i]->stream, jobs[i]->result, jobs[i]->done, jobs[i]->user};
@@ -181,6 +181,7 @@ static void deliver(struct pwr_queue *queue, struct pwr_job *const *jobs, size_t
     pthread_mutex_lock(&queue->mutex);
     for (size_t i = 0; i < count; i++)
         count_unfinished(queue, endings[i].stream, -1);
+    g_free(endings);
 }
 
 /* Small batches are mostly overhead, so one that was on time says little about the device. */

@@ -81,7 +81,7 @@ static bool find_compute_family(VkPhysicalDevice device, struct pwr_queue_family
     /* SwiftShader fills as many entries as it is offered, so the count has to be asked for. */
     uint32_t count = 0;
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, NULL);
-    g_autofree VkQueueFamilyProperties *families = g_new(VkQueueFamilyProperties, count);
+    VkQueueFamilyProperties *families = g_new(VkQueueFamilyProperties, count);
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT))
@@ -91,6 +91,7 @@ static bool find_compute_family(VkPhysicalDevice device, struct pwr_queue_family
         if (!(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT))
             break;
     }
+    g_free(families);
     return family->queue_count > 0;
 }
 

@@ -161,7 +161,9 @@ test("every thread that the server starts has a name for profilers", async (t) =
     readdirSync(`/proc/${pid}/task`)
       .filter((thread) => thread !== `${pid}`)
       .map((thread) => readFileSync(`/proc/${pid}/task/${thread}/comm`, "utf8").trim());
-  await eventually(() => names().every((name) => name.startsWith("pwr-")), "threads' names");
+  // The last thread starts just after the server says that it listens.
+  const named = () => names().includes("pwr-heap") && names().every((name) => /^pwr-/.test(name));
+  await eventually(named, "threads' names");
   assert.deepEqual([...new Set(names())].sort(), ["pwr-disk", "pwr-heap", "pwr-worker"]);
 });
 

@@ -245,9 +245,9 @@ static void submit_until_stopped(struct pwr_task *urgent)
 static void a_task_runs_though_more_urgent_ones_keep_coming(G_GNUC_UNUSED void **state)
 {
     struct fixture *fixture = create_fixture(1);
-    for (char name = 'a'; name <= 'b'; name++) {
-        task(fixture, name)->run = run_until_relieved;
-        task(fixture, name)->finish = submit_until_stopped;
+    for (const char *name = "ab"; *name; name++) {
+        task(fixture, *name)->run = run_until_relieved;
+        task(fixture, *name)->finish = submit_until_stopped;
     }
     task(fixture, 'c')->run = stop_the_other;
     task(fixture, 'c')->priority = 1;
