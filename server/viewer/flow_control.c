@@ -8,7 +8,8 @@ enum {
     PREVIEW_RATE = 3125000, /* 25 Mbit/s */
     LARGE_UPDATE_BYTES = 8 << 10,
     JITTER = 6000, /* a shorter delay says nothing about the link */
-    MAX_VOTES = 2,
+    MIN_VOTES = -1,
+    MAX_VOTES = 4,
 };
 
 bool pwr_flow_control_is_slow(const struct pwr_flow_control *flow)
@@ -36,15 +37,15 @@ bool pwr_flow_control_send_optional(struct pwr_flow_control *flow, size_t bytes)
 }
 
 /*
- * `rate` waits for a queue to build up, by when much of a first view has gone. This needs only two
- * updates: the second was on the wire for the time since the first was answered, or for the time
+ * `rate` waits for a queue to build up, by when much of a first view has gone. This needs only a
+ * few updates: each was on the wire for the time since the one before was answered, or for the time
  * by which it overran a round trip, whichever is less.
  */
 static void vote(struct pwr_flow_control *flow, size_t bytes, int64_t taken, int64_t now)
 {
     int64_t on_wire = MIN(now - flow->acknowledged_at, taken - flow->round_trip);
     if (on_wire < (int64_t)bytes * G_USEC_PER_SEC / PREVIEW_RATE)
-        flow->slow_votes = MAX(flow->slow_votes - 1, -MAX_VOTES);
+        flow->slow_votes = MAX(flow->slow_votes - 1, MIN_VOTES);
     else if (on_wire > JITTER)
         flow->slow_votes = MIN(flow->slow_votes + 1, MAX_VOTES);
 }
@@ -73,6 +74,20 @@ static void measure(struct pwr_flow_control *flow, const struct pwr_sent_update 
         flow->rate = MAX(rate, flow->rate * (saturated ? 0.75 : 1));
 }
 
+/* Judges the link by its first large updates, before much has been sent in the wrong form. */
+static void note_large_update(struct pwr_flow_control *flow, size_t bytes, int64_t taken,
+                              size_t allowance_before, int64_t now)
+{
+    if (flow->large_updates > 0)
+        vote(flow, bytes, taken, now);
+    /* On a fast link the next answer follows at once, so neither of these holds it up. */
+    if (flow->large_updates == 0 && flow->bytes > 0)
+        flow->allowance = MIN(flow->allowance, allowance_before);
+    if (flow->large_updates == 1 && flow->slow_votes > 0 && flow->bytes > 0)
+        flow->deciding = flow->sent;
+    flow->large_updates = MIN(flow->large_updates + 1, 2);
+}
+
 bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequence, int64_t now,
                                   struct pwr_error *error)
 {
@@ -93,12 +108,10 @@ bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequen
     size_t bytes = backlog - flow->bytes;
     size_t allowance = flow->allowance;
     measure(flow, last, now);
-    if (bytes >= LARGE_UPDATE_BYTES && flow->is_warm)
-        vote(flow, bytes, now - last->sent_at, now);
-    /* The next answer brings the first vote, and on a fast link it follows at once. */
-    else if (bytes >= LARGE_UPDATE_BYTES && flow->bytes > 0)
-        flow->allowance = MIN(flow->allowance, allowance);
-    flow->is_warm |= bytes >= LARGE_UPDATE_BYTES;
+    if ((int32_t)(flow->acknowledged - flow->deciding) >= 0)
+        flow->deciding = 0;
+    if (bytes >= LARGE_UPDATE_BYTES)
+        note_large_update(flow, bytes, now - last->sent_at, allowance, now);
     flow->acknowledged_at = now;
     return true;
 }

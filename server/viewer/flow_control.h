@@ -28,8 +28,10 @@ struct pwr_flow_control {
     double rate;      /* bytes a second, the best of late; 0 until a backlog has shown it */
 
     int64_t acknowledged_at;
-    bool is_warm; /* it has decoded a large update. The first also waits for its decoder to start */
-    int slow_votes; /* of its last large updates, those that were slow less those that were not */
+    uint32_t
+        large_updates; /* acknowledged, up to 2. The first also waits for the viewer's decoder */
+    int slow_votes;    /* of the last of them, those that were slow less those that were not */
+    uint32_t deciding; /* a sequence, or 0. Until it is answered, tiles wait to learn their form */
 };
 
 #define PWR_FLOW_CONTROL_INIT(bytes)                                                               \
@@ -49,7 +51,8 @@ static inline bool pwr_flow_control_has_short_queue(const struct pwr_flow_contro
                                                     size_t extra, bool urgent)
 {
     size_t backlog = flow->bytes + extra;
-    if (flow->round_trip_is_stale && flow->bytes > 0)
+    bool is_deciding = flow->deciding != 0;
+    if ((flow->round_trip_is_stale || is_deciding) && flow->bytes > 0)
         return false;
     return urgent ? backlog < 2 * flow->allowance
                   : backlog <= MIN(flow->allowance, flow->limit / 2);
@@ -61,7 +64,7 @@ bool pwr_flow_control_is_slow(const struct pwr_flow_control *flow);
 /* True if a large view takes long enough to be worth sending twice, first as previews. */
 static inline bool pwr_flow_control_needs_previews(const struct pwr_flow_control *flow)
 {
-    return flow->slow_votes > 0;
+    return flow->slow_votes >= 2; /* one may be only a viewer that was busy */
 }
 
 /* Counts the update whose sequence is `sent + 1`. */

@@ -3,6 +3,7 @@
 
 enum {
     UPDATE_BYTES = 64 << 10, /* of tiles, after which an update ends */
+    FIRST_UPDATES = 4,
     FIRST_UPDATE_BYTES = 24 << 10,
     BATCH_TILES = 24,
     MIN_CROWD = 32,                  /* viewers of one scene */
@@ -140,11 +141,15 @@ static void stage_tile(struct pwr_viewer *viewer, struct pwr_slot *slot, struct 
     deliveries_of(viewer)->tiles[mode]++;
 }
 
-/* The first tiles go in two updates, since the time between their answers shows the link's rate. */
+/*
+ * The answers to the first updates show whether the link needs previews. So the layout goes alone,
+ * to time a round trip, and the first tiles go in small updates, to time the bytes.
+ */
 static size_t max_update_bytes(const struct pwr_viewer *viewer)
 {
-    bool is_first = viewer->flow.sent < 2 && !viewer->request.snapshot && !viewer->tiles.lossless;
-    return is_first ? FIRST_UPDATE_BYTES : UPDATE_BYTES;
+    if (viewer->flow.sent >= FIRST_UPDATES || viewer->request.snapshot || viewer->tiles.lossless)
+        return UPDATE_BYTES;
+    return viewer->flow.sent == 0 && can_activate(viewer) ? 0 : FIRST_UPDATE_BYTES;
 }
 
 static void send_tiles(struct pwr_viewer *viewer, struct pwr_update *update)

@@ -106,7 +106,7 @@ describe("tile coding", { timeout: 120_000 }, () => {
     const file = writeStreets();
     const exact = await rendered(file);
     await harness.server.publish(file, "streets");
-    const relay = await startRelay(harness.server.port, 8e6 / 8);
+    const relay = await startRelay(harness.server.port, 5e6 / 8);
     t.after(relay.close);
     const page = await harness.newPage(t);
     await page.goto(`${relay.origin}/healthz`);

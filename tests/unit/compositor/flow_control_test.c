@@ -76,9 +76,9 @@ static void the_pace_recovers_when_the_route_gets_longer(void **state)
     assert_true(run(&link, 250e3).use > 0.9);
 }
 
-/* Sends `count` tiles at once. The viewer's decoder takes `start_up` before it reads the first. */
-static bool needs_previews_after(int count, double bytes_a_second, int64_t round_trip,
-                                 int64_t start_up)
+/* Sends `count` tiles at once. The viewer is busy for `pause` before it reads tile `paused`. */
+static bool needs_previews_after(int count, double bytes_a_second, int64_t round_trip, int paused,
+                                 int64_t pause)
 {
     const size_t bytes = 40000;
     struct pwr_flow_control flow = PWR_FLOW_CONTROL_INIT(256 << 10);
@@ -87,21 +87,23 @@ static bool needs_previews_after(int count, double bytes_a_second, int64_t round
     for (int i = 0; i < count; i++)
         pwr_flow_control_send(&flow, bytes, round_trip);
     for (int i = 1; i <= count; i++) {
-        int64_t decoded = MAX((int64_t)(i * 1e6 * bytes / bytes_a_second), start_up) + 200 * i;
+        int64_t decoded =
+            MAX((int64_t)(i * 1e6 * bytes / bytes_a_second), i >= paused ? pause : 0) + 200 * i;
         pwr_flow_control_acknowledge(&flow, 1 + i, 2 * round_trip + decoded,
                                      &(struct pwr_error){0});
     }
     return pwr_flow_control_needs_previews(&flow);
 }
 
-static void two_tiles_tell_a_slow_link_from_a_long_one_or_a_slow_start(void **state)
+static void three_tiles_tell_a_slow_link_from_a_long_one_or_a_busy_viewer(void **state)
 {
     (void)state;
-    assert_true(needs_previews_after(2, 10e6 / 8, 30000, 0));
-    assert_true(needs_previews_after(2, 10e6 / 8, 300000, 0));
+    assert_true(needs_previews_after(3, 10e6 / 8, 30000, 1, 0));
+    assert_true(needs_previews_after(3, 10e6 / 8, 300000, 1, 0));
     for (int count = 1; count < 5; count++) {
-        assert_false(needs_previews_after(count, 50e6 / 8, 300000, 0));
-        assert_false(needs_previews_after(count, 1e9 / 8, 1000, 150000));
+        assert_false(needs_previews_after(count, 50e6 / 8, 300000, 1, 0));
+        for (int paused = 1; paused <= count; paused++)
+            assert_false(needs_previews_after(count, 1e9 / 8, 1000, paused, 150000));
     }
 }
 
@@ -110,7 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prepaint_fills_a_slow_link_and_keeps_its_queue_short),
         cmocka_unit_test(the_pace_follows_a_link_that_changes_speed),
-        cmocka_unit_test(two_tiles_tell_a_slow_link_from_a_long_one_or_a_slow_start),
+        cmocka_unit_test(three_tiles_tell_a_slow_link_from_a_long_one_or_a_busy_viewer),
         cmocka_unit_test(the_pace_recovers_when_the_route_gets_longer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
