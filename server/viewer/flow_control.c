@@ -8,6 +8,7 @@ enum {
     PREVIEW_RATE = 3125000, /* 25 Mbit/s */
     LARGE_UPDATE_BYTES = 8 << 10,
     JITTER = 6000, /* a shorter delay says nothing about the link */
+    EARLY_UPDATES = 8,
     MIN_VOTES = -1,
     MAX_VOTES = 4,
 };
@@ -43,10 +44,13 @@ bool pwr_flow_control_send_optional(struct pwr_flow_control *flow, size_t bytes)
  */
 static void vote(struct pwr_flow_control *flow, size_t bytes, int64_t taken, int64_t now)
 {
-    int64_t on_wire = MIN(now - flow->acknowledged_at, taken - flow->round_trip);
-    if (on_wire < (int64_t)bytes * G_USEC_PER_SEC / PREVIEW_RATE)
+    int64_t slow_time = (int64_t)bytes * G_USEC_PER_SEC / PREVIEW_RATE;
+    int64_t gap = now - flow->acknowledged_at;
+    int64_t on_wire = MIN(gap, taken - flow->round_trip);
+    /* At first a small overrun shows nothing: a page that is loading lengthens the round trip. */
+    if ((flow->large_updates < EARLY_UPDATES ? gap : on_wire) < slow_time)
         flow->slow_votes = MAX(flow->slow_votes - 1, MIN_VOTES);
-    else if (on_wire > JITTER)
+    else if (on_wire > MAX(slow_time, JITTER))
         flow->slow_votes = MIN(flow->slow_votes + 1, MAX_VOTES);
 }
 
@@ -85,7 +89,7 @@ static void note_large_update(struct pwr_flow_control *flow, size_t bytes, int64
         flow->allowance = MIN(flow->allowance, allowance_before);
     if (flow->large_updates == 1 && flow->slow_votes > 0 && flow->bytes > 0)
         flow->deciding = flow->sent;
-    flow->large_updates = MIN(flow->large_updates + 1, 2);
+    flow->large_updates = MIN(flow->large_updates + 1, EARLY_UPDATES);
 }
 
 bool pwr_flow_control_acknowledge(struct pwr_flow_control *flow, uint32_t sequence, int64_t now,

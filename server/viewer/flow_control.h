@@ -28,9 +28,9 @@ struct pwr_flow_control {
     double rate;      /* bytes a second, the best of late; 0 until a backlog has shown it */
 
     int64_t acknowledged_at;
-    uint32_t
-        large_updates; /* acknowledged, up to 2. The first also waits for the viewer's decoder */
-    int slow_votes;    /* of the last of them, those that were slow less those that were not */
+    uint32_t large_updates; /* acknowledged, up to a few. The first also waits for the viewer's
+                               decoder */
+    int slow_votes;         /* of the last of them, those that were slow less those that were not */
     uint32_t deciding; /* a sequence, or 0. Until it is answered, tiles wait to learn their form */
 };
 

@@ -107,12 +107,26 @@ static void three_tiles_tell_a_slow_link_from_a_long_one_or_a_busy_viewer(void *
     }
 }
 
+static void a_viewer_that_is_busy_now_and_then_never_needs_previews(void **state)
+{
+    (void)state;
+    struct pwr_flow_control flow = PWR_FLOW_CONTROL_INIT(256 << 10);
+    for (uint32_t frame = 1; frame < 200; frame++) {
+        int64_t now = frame * 100000;
+        pwr_flow_control_send(&flow, 40000, now);
+        pwr_flow_control_acknowledge(&flow, frame, now + (frame % 5 ? 2000 : 60000),
+                                     &(struct pwr_error){0});
+        assert_false(pwr_flow_control_needs_previews(&flow));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prepaint_fills_a_slow_link_and_keeps_its_queue_short),
         cmocka_unit_test(the_pace_follows_a_link_that_changes_speed),
         cmocka_unit_test(three_tiles_tell_a_slow_link_from_a_long_one_or_a_busy_viewer),
+        cmocka_unit_test(a_viewer_that_is_busy_now_and_then_never_needs_previews),
         cmocka_unit_test(the_pace_recovers_when_the_route_gets_longer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
