@@ -77,6 +77,7 @@ void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
     update->hit = *hit;
     update->hit.tooltip = own(update, g_strdup(hit->tooltip));
     update->hit.link = own(update, g_strdup(hit->link));
+    update->hit.cursor = own(update, g_strdup(hit->cursor));
     update->message.hit = &update->hit;
 }
 

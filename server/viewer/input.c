@@ -3,12 +3,13 @@
 
 enum {
     MAX_KEY_BYTES = 64,
+    MAX_TEXT_BYTES = 4096,
     MAX_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
 };
 
 /* The topmost note of each kind. The tree's records own the texts, which are never NULL. */
 struct hit {
-    const char *tooltip, *link;
+    const char *tooltip, *link, *cursor;
     uint32_t custom_data, layer_id;
 };
 
@@ -24,6 +25,8 @@ static void take_note(struct hit *hit, const struct pwr_note *note, uint32_t lay
         hit->tooltip = note->text;
     } else if (note->kind == PWR_NOTE_LINK && !*hit->link) {
         hit->link = note->text;
+    } else if (note->kind == PWR_NOTE_CURSOR && !*hit->cursor) {
+        hit->cursor = note->text;
     } else if (note->kind == PWR_NOTE_CUSTOM_DATA && !hit->custom_data) {
         hit->custom_data = note->id;
         hit->layer_id = layer_id;
@@ -48,7 +51,7 @@ static void search_layer(struct hit *hit, const struct pwr_layer *layer, struct 
 /* It looks at no more than `steps` layers, records and notes. */
 static struct hit hit_test(const struct pwr_tree *tree, const Pwr__InputEvent *event, int64_t steps)
 {
-    struct hit hit = {.tooltip = "", .link = ""};
+    struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
     for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
         const struct pwr_layer *layer = &tree->scene->layers[i];
         double x = layer->fixed ? event->x - event->pan_x : event->x;
@@ -67,16 +70,18 @@ static struct hit hit_test(const struct pwr_tree *tree, const Pwr__InputEvent *e
 static void report_hit(struct pwr_viewer *viewer, const struct hit *hit, bool clicked)
 {
     Pwr__Hit *reported = &viewer->input.hit;
-    bool same = hit->custom_data == reported->custom_data &&
-                strcmp(hit->tooltip, reported->tooltip) == 0 &&
-                strcmp(hit->link, reported->link) == 0;
+    bool same =
+        hit->custom_data == reported->custom_data && strcmp(hit->tooltip, reported->tooltip) == 0 &&
+        strcmp(hit->link, reported->link) == 0 && strcmp(hit->cursor, reported->cursor) == 0;
     /* The answer to a click is not overtaken by the moves after it. */
     if (!clicked && (same || reported->clicked))
         return;
     g_free(reported->tooltip);
     g_free(reported->link);
+    g_free(reported->cursor);
     reported->tooltip = g_strdup(hit->tooltip);
     reported->link = g_strdup(hit->link);
+    reported->cursor = g_strdup(hit->cursor);
     reported->custom_data = hit->custom_data;
     reported->clicked = clicked;
     viewer->input.hit_changed = true;
@@ -93,6 +98,11 @@ static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
                         MAX_KEY_BYTES);
     if (!g_utf8_validate(event->key, -1, NULL) || !g_utf8_validate(event->code, -1, NULL))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a key's name is not UTF-8");
+    if (strlen(event->text) > MAX_TEXT_BYTES)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "an event's text is over the limit of %d bytes",
+                        MAX_TEXT_BYTES);
+    if (!g_utf8_validate(event->text, -1, NULL))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "an event's text is not UTF-8");
     return true;
 }
 
@@ -105,7 +115,7 @@ static void follow_pointer(struct pwr_viewer *viewer, Pwr__InputEvent *event, in
     input->x = event->x;
     input->y = event->y;
 
-    struct hit hit = {.tooltip = "", .link = ""};
+    struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
     if (viewer->target && input->has_pointer)
         hit = hit_test(viewer->target, event, steps);
     report_hit(viewer, &hit,
@@ -126,7 +136,7 @@ static void handle_event(struct pwr_viewer *viewer, Pwr__InputEvent event, int64
     event.pan_x = pans ? (double)view->left / view->scale : 0;
     event.pan_y = pans ? (double)view->top / view->scale : 0;
     if (event.kind != PWR__INPUT_EVENT__KIND__KEY_DOWN &&
-        event.kind != PWR__INPUT_EVENT__KIND__KEY_UP)
+        event.kind != PWR__INPUT_EVENT__KIND__KEY_UP && event.kind != PWR__INPUT_EVENT__KIND__TEXT)
         follow_pointer(viewer, &event, steps);
     if (!viewer->input.withheld)
         viewer->group->client->did_receive_input(viewer->group->user, &event);

@@ -25,6 +25,7 @@ const SCREENSHOTS = {
   map: { session: "map" },
   plan: { session: "plan" },
   report: { session: "report" },
+  cafe: { session: "cafe", act: placeOrders },
   seats: { session: "seats", act: reserveSeats },
   orders: { session: "orders", act: pointAtBar },
   atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
@@ -54,6 +55,14 @@ async function openChartPage() {
   const tab = await browser.newPage();
   await tab.goto(`${siteOrigin}/orders.html`);
   await tab.addScriptTag({ content, type: "module" });
+}
+
+async function placeOrders(tab) {
+  const corner = await tab.evaluate(() => window.viewer.toScene({ x: 0, y: 0 }));
+  await tab.locator("canvas").click({ position: { x: 150 - corner.x, y: 118 - corner.y } });
+  await tab.waitForTimeout(500);
+  await tab.keyboard.type("Two coffees\nA croissant\nAnd a gl", { delay: 50 });
+  await tab.waitForTimeout(1500);
 }
 
 async function save(name, png) {

@@ -208,7 +208,8 @@ static void finish_note(void *op)
 
 static bool parse_note(json_t *object, GArray *notes, struct pwr_error *error)
 {
-    static const char *const keys[] = {[PWR_NOTE_LINK] = "link", [PWR_NOTE_TOOLTIP] = "tooltip"};
+    static const char *const keys[] = {
+        [PWR_NOTE_LINK] = "link", [PWR_NOTE_TOOLTIP] = "tooltip", [PWR_NOTE_CURSOR] = "cursor"};
     double rect[4] = {0};
     if (!get_numbers(object, "rect", rect, 4, error))
         return false;

@@ -137,6 +137,7 @@ bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b);
 enum pwr_note_kind {
     PWR_NOTE_LINK,
     PWR_NOTE_TOOLTIP,
+    PWR_NOTE_CURSOR,
     PWR_NOTE_CUSTOM_DATA,
 };
 

@@ -6,18 +6,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { program, root, start, temporaryFolder } from "../support/paintwire.js";
-import { draw, startSite, writeFile, writePage } from "./support/pages.js";
+import { descendants, draw, startSite, writeFile, writePage } from "./support/pages.js";
 
 const isRoot = process.getuid() === 0;
 const SPARE_USER = 54321;
 const SANDBOXED = { PAINTWIRE_NO_SANDBOX: "" };
-
-function descendants(pid) {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean),
-  );
-  return children.flatMap((child) => [child, ...descendants(child)]);
-}
 
 const statusOf = (pid, field) =>
   new RegExp(`^${field}:\\s*(.*)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];

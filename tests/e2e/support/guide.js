@@ -44,9 +44,15 @@ export class Reader {
     if (file && !file.endsWith(".mjs")) return;
     const env = { PATH: `${dirname(program)}:${process.env.PATH}` };
     const command = file ? `exec "${process.execPath}" ${file}` : code;
-    const { child, finished } = start(["-ec", command], { file: "bash", env, cwd: this.folder });
+    // npx would not pass a signal on.
+    const live = code.includes("--live") && code.replace("npx ", "exec node_modules/.bin/");
+    const { child, finished } = start(["-ec", live || command], {
+      file: "bash",
+      env,
+      cwd: this.folder,
+    });
     this.#started.push(child);
-    if (file && !code.includes("session.close()")) return;
+    if (live || (file && !code.includes("session.close()"))) return;
     const { code: status, stderr } = await finished;
     if (status !== 0) throw new Error(`${command} ended with ${status}: ${stderr}`);
   }

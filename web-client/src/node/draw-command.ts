@@ -6,7 +6,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { isLottieArchive, readLottieArchive } from "../documents/lottie-archive.js";
-import { exitOnSignals, PAGE_ARGUMENTS, PAGE_USAGE, pageOptionsOf } from "../pages/arguments.js";
+import {
+  abortOnSignal,
+  exitOnSignals,
+  PAGE_ARGUMENTS,
+  PAGE_USAGE,
+  pageOptionsOf,
+} from "../pages/arguments.js";
+import { publishLivePage } from "../pages/live/live-page.js";
 import { isAddress, urlOf } from "../pages/page.js";
 import { publishPage } from "../pages/still.js";
 import { drawPdf, drawSvg, recordLottie } from "./documents.js";
@@ -17,6 +24,8 @@ const USAGE = `Usage: paintwire-draw INPUT TARGET [OPTION...]
 Publishes a web page, by its http(s) address or its HTML file, or a PDF, an SVG or a Lottie file.
 TARGET is a session, ws://HOST:PORT/s/NAME, or a .pwr file.
 
+  --live           keep a page running, for viewers to use, until Ctrl+C
+  --allow ORIGIN   another origin to which they may take a live page; may be repeated
 ${PAGE_USAGE}
   --loops N        play a Lottie file N times (default 1); "forever" plays until Ctrl+C
   --frame N        show one frame of a Lottie file, and do not play it
@@ -27,11 +36,15 @@ const PDF_BACKGROUND = "#525659";
 
 class UsageError extends Error {}
 
+const isRecording = (target: string) => /\.pwr$/i.test(target) && !target.includes("://");
+
 function readArguments() {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const options = {
     ...PAGE_ARGUMENTS,
+    live: flag,
+    allow: { ...text, multiple: true } as const,
     loops: text,
     frame: text,
     password: text,
@@ -45,7 +58,10 @@ function readArguments() {
     if (!values.help && positionals.length !== 2) throw new Error("it takes an input and a target");
     if (!(loops >= 1) || !((frame ?? 0) >= 0))
       throw new Error("--loops is from 1 up, and --frame from 0");
-    const page = pageOptionsOf(values);
+    if (values.live && isRecording(positionals[1] ?? "")) throw new Error("--live needs a session");
+    if (values.allow && !(values.live && values.allow.every(isAddress)))
+      throw new Error("--allow goes with --live, and takes an origin such as https://example.org");
+    const page = { ...pageOptionsOf(values), allow: values.allow };
     return { ...values, loops, frame, page, file: positionals[0], target: positionals[1] };
   } catch (error) {
     throw new UsageError(`${(error as Error).message}; see --help`);
@@ -106,8 +122,12 @@ function isHtml(file: string, bytes: Buffer): boolean {
 }
 
 async function draw(session: Session, bytes: Buffer | undefined, given: Arguments): Promise<void> {
-  if (!bytes || isHtml(given.file, bytes))
-    return publishPage(session, urlOf(given.file), given.page);
+  if (!bytes || isHtml(given.file, bytes)) {
+    const url = urlOf(given.file);
+    if (given.live) return publishLivePage(session, url, given.page, abortOnSignal());
+    return publishPage(session, url, given.page);
+  }
+  if (given.live) throw new Error("only a web page can be --live");
   const { password, trusted } = given;
   const folder = dirname(given.file);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
@@ -139,8 +159,9 @@ async function main(): Promise<void> {
   const { file, target } = given;
   exitOnSignals();
   const bytes = isAddress(file) ? undefined : await readFile(file);
-  const isFile = /\.pwr$/i.test(target) && !target.includes("://");
-  const session = await connect(isFile ? { record: target } : target);
+  const session = await connect(isRecording(target) ? { record: target } : target, {
+    reconnectFor: given.live ? Infinity : undefined,
+  });
   await draw(session, bytes, given).catch((cause) => {
     throw new Error(`cannot draw ${file}: ${cause.message}`, { cause });
   });

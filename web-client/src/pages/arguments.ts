@@ -38,7 +38,22 @@ export function pageOptionsOf(values: PageArguments): PageOptions {
   };
 }
 
+let onSignal: (() => void) | undefined;
+
 /** A signal would otherwise end the process without its exit handlers, which clean up. */
 export function exitOnSignals(): void {
-  process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+  for (const [name, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+    process.on(name, () => {
+      if (!onSignal) process.exit(code);
+      onSignal();
+      onSignal = undefined;
+    });
+  }
+}
+
+/** Lets the next signal ask for an orderly end. One more still exits. */
+export function abortOnSignal(): AbortSignal {
+  const controller = new AbortController();
+  onSignal = () => controller.abort();
+  return controller.signal;
 }

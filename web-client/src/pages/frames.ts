@@ -65,9 +65,16 @@ export class FrameRecorder {
   /** Whether the page has drawn since the last frame that was taken. */
   #behind = true;
   #losses = 0;
+  #readingMs = 0;
+  /** While a trace runs: how many of the draws may have begun before it. */
+  #earlyDraws?: number;
   #wake = () => {};
 
-  constructor(private readonly tab: Tab) {
+  /** `isContinuous` leaves a trace running between frames. */
+  constructor(
+    private readonly tab: Tab,
+    private readonly isContinuous = false,
+  ) {
     tab.browser.log.on("draw", this.#drew);
   }
 
@@ -116,24 +123,32 @@ export class FrameRecorder {
   }
 
   /** Only a draw that begins while the trace runs writes pictures. */
-  async #awaitDraw(): Promise<void> {
-    const before = this.#draws.length;
+  async #awaitDraw(before: number): Promise<void> {
     const drawn = () => this.#draws.length > before || before === MAX_DRAWS;
     await this.#until(() => this.#behind);
-    if (await within(NEXT_FRAME_MS, this.#until(drawn))) return;
+    // A page whose pictures are slow to read is slow to draw too, and forcing it would draw twice.
+    if (await within(Math.max(NEXT_FRAME_MS, this.#readingMs / 2), this.#until(drawn))) return;
     const redrawn = this.tab.redraw();
     await within(DRAW_TIMEOUT_MS, Promise.race([this.#until(drawn), redrawn]));
   }
 
-  async #take(): Promise<Capture | undefined> {
-    const { devtools } = this.tab;
+  async #startTrace(): Promise<number> {
     this.#draws = [];
-    await startTrace(devtools);
+    await startTrace(this.tab.browser.devtools);
+    this.#earlyDraws = this.#draws.length;
+    return this.#earlyDraws;
+  }
+
+  async #take(): Promise<Capture | undefined> {
+    const before = this.#earlyDraws ?? (await this.#startTrace());
     let traced: TracedDraw[] | undefined;
     try {
-      await this.#awaitDraw();
+      await this.#awaitDraw(before);
     } finally {
-      traced = await endTrace(devtools);
+      this.#earlyDraws = undefined;
+      const start = performance.now();
+      traced = await endTrace(this.tab.browser.devtools);
+      this.#readingMs = performance.now() - start;
     }
     this.#losses = traced ? 0 : this.#losses + 1;
     if (this.#losses === MAX_LOSSES)
@@ -150,6 +165,8 @@ export class FrameRecorder {
       const trees = at < 0 ? undefined : parseTrees(this.#draws[at].trees);
       if (!trees || !this.#fillsWindow(trees)) continue;
       this.#behind = at < this.#draws.length - 1;
+      // Asking about the layers can make the page draw. Untraced, that would call for another frame.
+      if (this.isContinuous) await this.#startTrace();
       return this.#describe(trees, layers);
     }
     return undefined;

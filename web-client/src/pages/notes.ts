@@ -129,7 +129,8 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
   const cursor = live ? "default" : undefined;
   if (live) notes.push({ rect: [0, 0, innerWidth, innerHeight], cursor, fixed: false });
   const clip = [0, 0, innerWidth, innerHeight];
-  visit(document.documentElement, { clip, origin: [0, 0], fixed: false, cursor });
+  if (document.documentElement)
+    visit(document.documentElement, { clip, origin: [0, 0], fixed: false, cursor });
   return notes;
 }
 
@@ -146,4 +147,8 @@ export async function findNotes(tab: Tab, { live = false, scale = 1 } = {}): Pro
       .map(({ rect, link, tooltip, cursor }) => ({ rect, link, tooltip, cursor }));
     return notes.length > 0 ? { id: NOTE_LAYER_ID + Number(fixed), notes, size, fixed } : [];
   });
+}
+
+export function isNoteLayer(id: number): boolean {
+  return id === NOTE_LAYER_ID || id === NOTE_LAYER_ID + 1;
 }

@@ -51,7 +51,7 @@ export async function loadPage(
 
 export function measureHeight(tab: Tab): Promise<number> {
   return tab.evaluate(
-    () => (document.scrollingElement ?? document.documentElement).scrollHeight,
+    () => (document.scrollingElement ?? document.documentElement)?.scrollHeight ?? innerHeight,
     [],
   );
 }

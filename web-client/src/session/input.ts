@@ -1,6 +1,7 @@
 // Viewers' input, as DOM-like events.
+import type { Point } from "../base/geometry.js";
 import { type InputEvent, InputEvent_Kind } from "../generated/viewing_pb.js";
-import type { LayerCanvas } from "./layer.js";
+import type { LayerCanvas, Placement } from "./layer.js";
 
 const INPUT_TYPES = {
   [InputEvent_Kind.POINTER_MOVE]: "pointermove",
@@ -41,9 +42,18 @@ export interface ViewerEvent extends Event {
   readonly metaKey: boolean;
 }
 
-function placeOn({ layer }: LayerCanvas, { x, y, panX, panY }: InputEvent) {
+/** Where the pointer is in a layer's units. */
+export function pointInLayer(
+  { x, y, panX, panY }: InputEvent,
+  layer: Pick<Placement, "x" | "y" | "scale" | "fixed">,
+): Point {
   const [left, top] = layer.fixed ? [layer.x + panX, layer.y + panY] : [layer.x, layer.y];
-  return { offsetX: (x - left) / layer.scale, offsetY: (y - top) / layer.scale };
+  return { x: (x - left) / layer.scale, y: (y - top) / layer.scale };
+}
+
+function placeOn({ layer }: LayerCanvas, input: InputEvent) {
+  const { x, y } = pointInLayer(input, layer);
+  return { offsetX: x, offsetY: y };
 }
 
 function isUnder(canvas: LayerCanvas, input: InputEvent): boolean {

@@ -4,6 +4,7 @@ import { Canvas } from "../canvas/canvas.js";
 import { ImageBitmap } from "../canvas/image.js";
 import { parseColor } from "../dom/css-color.js";
 import type { ServerEnvelope } from "../generated/paintwire_pb.js";
+import type { InputEvent } from "../generated/viewing_pb.js";
 import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
 import { startDecompressor } from "../producer/channel.js";
@@ -69,6 +70,8 @@ export class Session extends EventTarget implements SharedConnection {
 
   /** @internal */
   readonly producer: Producer;
+  /** @internal Gets viewers' input as it arrives, text included. */
+  onInput?: (input: InputEvent) => void;
   readonly #canvases = new Set<LayerCanvas>();
   readonly #input = new InputDispatcher(this);
   /** Set if it was connected with `view`. */
@@ -232,6 +235,7 @@ export class Session extends EventTarget implements SharedConnection {
 
   // Listeners run in a microtask, and so never in the middle of a blocking read.
   #received(body: ServerEnvelope["body"], bytes: number): void {
+    if (body.case === "input") this.onInput?.(body.value);
     if (body.case === "input")
       queueMicrotask(() => this.#input.dispatch(body.value, this.canvases));
     else this.#viewer?.received(body, bytes);

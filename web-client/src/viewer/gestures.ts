@@ -55,7 +55,7 @@ export class Gestures {
   readonly #velocity = new VelocityTracker();
   /** The middle of the last pinch, until it has settled. */
   #pinchedAt?: Point;
-  #overLink = false;
+  #overControl = false;
 
   constructor(
     private readonly viewer: Viewer,
@@ -71,11 +71,12 @@ export class Gestures {
     canvas.addEventListener("pointerup", (event) => this.#release(event));
     canvas.addEventListener("pointercancel", (event) => this.#release(event));
     canvas.addEventListener("dblclick", (event) => {
-      if (!this.#overLink) controller.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
+      if (!this.#overControl) controller.zoomBy(event.shiftKey ? 1 / 2 : 2, pointOf(event, canvas));
     });
     canvas.addEventListener("keydown", (event) => this.#key(event));
     viewer.on("hit", ({ detail }) => {
-      this.#overLink = Boolean(detail.link || detail.target);
+      this.#overControl =
+        Boolean(detail.link || detail.target) || !["", "default"].includes(detail.cursor);
     });
     viewer.on("viewchange", () => {
       canvas.style.touchAction = pansForPage(viewer.camera.overflow);

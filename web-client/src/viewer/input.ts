@@ -45,6 +45,17 @@ export function toInput(event: MouseEvent | KeyboardEvent, position: Point): Inp
   };
 }
 
+/** As many events as the server's limit on their size needs. */
+export function toTextInputs(text: string): Input[] {
+  const parts = text.replace(/[\0\p{Cs}]/gu, "\ufffd").match(/.{1,1024}/gsu) ?? [];
+  return parts.map((part) => ({ kind: InputEvent_Kind.TEXT, text: part }));
+}
+
+/** Anything but a keyword could make the viewer fetch a file. */
+export function safeCursor(cursor: string): string {
+  return /^[a-z-]+$/.test(cursor) ? cursor : "";
+}
+
 /** What the scene holds under the pointer. */
 export interface Hit {
   /** Whether this answers a click. */
@@ -57,6 +68,8 @@ export interface Hit {
   link: string;
   /** For a link within the scene, the point that it leads to. */
   target?: Point;
+  /** The CSS cursor that the scene asks for, or empty. */
+  cursor: string;
   /** The producer's id for the region, or 0. */
   customData: number;
 }

@@ -8,7 +8,15 @@ import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, linkTarget, MIDDLE_BUTTON, safeLink, toInput } from "./input.js";
+import {
+  type Hit,
+  linkTarget,
+  MIDDLE_BUTTON,
+  safeCursor,
+  safeLink,
+  toInput,
+  toTextInputs,
+} from "./input.js";
 import { TILE_SIZE } from "./tiles/size.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
@@ -225,6 +233,11 @@ export class Viewer extends EventTarget {
     }
   }
 
+  /** Passes composed or pasted text to the producer. A viewer in a container does this itself. */
+  sendText(text: string): void {
+    for (const input of toTextInputs(text)) this.#flushInput(input);
+  }
+
   /** Resolves when the state is `ready`, and rejects if the viewer fails or is closed first. */
   ready(): Promise<void> {
     return new Promise((resolve, reject) => {
@@ -269,13 +282,14 @@ export class Viewer extends EventTarget {
     if (hit) this.#announceHit(hit);
   }
 
-  #announceHit({ clicked, tooltip, link, customData }: HitMessage): void {
+  #announceHit({ clicked, tooltip, link, customData, cursor }: HitMessage): void {
     const button = clicked ? this.#clickedButton : 0;
     const detail = {
       clicked,
       button,
       tooltip,
       customData,
+      cursor: safeCursor(cursor),
       link: safeLink(link),
       target: linkTarget(link),
     };

@@ -7,6 +7,7 @@ import { createStatsPanel } from "./stats-panel.js";
 import { Status } from "./status.js";
 import { createToolbar } from "./toolbar.js";
 import { createTooltip } from "./tooltip.js";
+import { createTextField } from "./typing.js";
 import type { Viewer } from "./viewer.js";
 import styles from "./widget.css?inline";
 
@@ -63,6 +64,7 @@ export class Widget {
       createStatsPanel(viewer, signal),
       this.#status.element,
       createTooltip(viewer, canvas),
+      createTextField(viewer, canvas),
     );
     container.append(host);
     signal.addEventListener("abort", () => host.remove());

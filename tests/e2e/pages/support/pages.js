@@ -1,6 +1,6 @@
 // The commands for pages and SVG, and what their tests feed them.
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { root, start, temporaryFolder } from "../../support/paintwire.js";
@@ -14,6 +14,14 @@ export function startCommand(name, args, options) {
 /** Resolves to `{ code, stdout, stderr }`. */
 export function draw(args, options) {
   return startCommand("draw", args, { timeout: 120_000, ...options }).finished;
+}
+
+/** The ids of the processes under one that a test started. */
+export function descendants(pid) {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean),
+  );
+  return children.flatMap((child) => [child, ...descendants(child)]);
 }
 
 export function writeFile(name, text, folder = temporaryFolder()) {
@@ -31,7 +39,7 @@ export function writePage(html, folder) {
 
 /** A site on loopback. `pages` has the HTML, or a handler, for each path. */
 export async function startSite(pages = {}) {
-  const site = { requests: [], connections: 0 };
+  const site = { pages, requests: [], connections: 0 };
   const server = createServer((request, response) => {
     const page = pages[new URL(request.url, "http://site").pathname];
     if (request.url !== "/favicon.ico") site.requests.push(request.url);

@@ -120,6 +120,10 @@ export class Browser {
       this.#process.on("error", ({ message }) => {
         this.#firstOutput += message;
       });
+      // A helper that outlives a crash would keep the pipes open.
+      this.#process.on("exit", () => {
+        for (const stream of this.#process.stdio) setTimeout(() => stream?.destroy(), 100).unref();
+      });
       this.#process.on("close", () => {
         process.off("exit", this.#destroy);
         this.#removeFolder();

@@ -1,5 +1,5 @@
 // What a DevTools trace has of a compositor's first draw: its layers, and the Skia picture of each.
-import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import type { DevTools } from "./devtools.js";
 
 export interface TracedPicture {
@@ -39,6 +39,17 @@ interface Snapshot {
 }
 
 // The numbers of Perfetto's fields.
+const Config = {
+  buffer: 1,
+  bufferSize: 1,
+  source: 2,
+  producer: 2,
+  sourceConfig: 1,
+  sourceName: 1,
+  trackEvents: 113,
+  disabled: 1,
+  enabled: 2,
+};
 const Trace = { packet: 1 };
 const Packet = { clockSnapshot: 6, sequence: 10, trackEvent: 11, trackDescriptor: 60 };
 const ClockSnapshot = { clock: 1 };
@@ -139,7 +150,8 @@ function firstLayers(packets: Message[]): TracedLayer[] | undefined {
     const isListed = ({ id }: TracedLayer) => listed.has(id.split("/")[1]);
     // Those of a tree that is still being rasterized come first.
     for (const layer of [...tree.layers].reverse()) {
-      layer.isDrawn = isListed(layer) !== isListed(tree.layers[0]);
+      const isDebugOverlay = layer.id.startsWith("cc::HeadsUpDisplay");
+      layer.isDrawn = isListed(layer) !== isListed(tree.layers[0]) && !isDebugOverlay;
       if (!layer.pictures?.length) continue;
       layer.picture = pictures.pop();
       if (!layer.picture) return undefined;
@@ -167,33 +179,51 @@ function readDraws(trace: Uint8Array): TracedDraw[] {
   });
 }
 
-export async function startTrace(tab: DevTools): Promise<void> {
-  await tab.send("Tracing.start", {
+function traceConfig(processes: number[]): Uint8Array {
+  const out = new BinaryWriter();
+  const open = (field: number) => out.tag(field, WireType.LengthDelimited).fork();
+  const text = (field: number, value: string) =>
+    out.tag(field, WireType.LengthDelimited).string(value);
+  open(Config.buffer).tag(Config.bufferSize, WireType.Varint).uint32(BUFFER_KB).join();
+  open(Config.source);
+  for (const id of processes) text(Config.producer, `org.chromium-${id}`);
+  open(Config.sourceConfig);
+  text(Config.sourceName, "track_event");
+  open(Config.trackEvents);
+  text(Config.disabled, "*");
+  for (const name of ["picture", "layers"])
+    text(Config.enabled, `disabled-by-default-devtools.timeline.${name}`);
+  return out.join().join().join().finish();
+}
+
+/**
+ * Only the renderers take part. While the browser's own process is traced, it hands shared memory to
+ * each process that it starts, and it crashes if that is as large as ours.
+ */
+export async function startTrace(browser: DevTools): Promise<void> {
+  const { processInfo } = await browser.send("SystemInfo.getProcessInfo");
+  const renderers = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+  if (renderers.length === 0) throw new Error("the page crashed");
+  await browser.send("Tracing.start", {
     transferMode: "ReturnAsStream",
     streamFormat: "proto",
-    traceConfig: {
-      traceBufferSizeInKb: BUFFER_KB,
-      includedCategories: ["picture", "layers"].map(
-        (name) => `disabled-by-default-devtools.timeline.${name}`,
-      ),
-      excludedCategories: ["*"],
-    },
+    perfettoConfig: Buffer.from(traceConfig(renderers)).toString("base64"),
   });
 }
 
 /** Undefined if some pictures were lost. */
-export async function endTrace(tab: DevTools): Promise<TracedDraw[] | undefined> {
+export async function endTrace(browser: DevTools): Promise<TracedDraw[] | undefined> {
   const [{ stream: handle = "", dataLossOccurred }] = await Promise.all([
-    tab.next("Tracing.tracingComplete"),
-    tab.send("Tracing.end"),
+    browser.next("Tracing.tracingComplete"),
+    browser.send("Tracing.end"),
   ]);
   const parts: Buffer[] = [];
   for (let ended = dataLossOccurred; !ended; ) {
-    const { data, eof } = await tab.send("IO.read", { handle, size: READ_BYTES });
+    const { data, eof } = await browser.send("IO.read", { handle, size: READ_BYTES });
     parts.push(Buffer.from(data, "base64"));
     ended = eof;
   }
-  tab.post("IO.close", { handle });
+  browser.post("IO.close", { handle });
   if (dataLossOccurred) return undefined;
   const trace = Buffer.concat(parts);
   return trace.length > 0 ? readDraws(trace) : [];
