@@ -11,7 +11,7 @@ struct pwr_layer {
     double scale;
     struct pwr_rect clip; /* layer units, within the size; may be empty */
     float opacity;
-    bool fixed; /* ignores the pan of an interactive viewer */
+    bool fixed; /* follows an interactive viewer's pan only as far as it must */
     size_t record_count;
     const struct pwr_record **records; /* back to front; owned, each with a reference */
 };

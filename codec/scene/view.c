@@ -62,13 +62,50 @@ struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct
                   pwr_snap(view->scale * scene->height) - view->top);
 }
 
+/* How far a pan can move a layer, in pixels. */
+struct travel {
+    int64_t x, y;
+};
+
+/*
+ * A fixed layer pans until its far edge is in the window, so that all of it can be reached. One
+ * that is taller than the window, such as a sidebar, would hide a column of the scene for good, so
+ * it pans sideways without limit, as under a browser's pinch zoom. One as large as the scene is an
+ * overlay, whose size says nothing of its drawing, and it never moves.
+ */
+static struct travel travel_of(const struct pwr_view *view, const struct pwr_scene *scene,
+                               const struct pwr_layer *layer)
+{
+    if (!layer->fixed || !view->interactive)
+        return (struct travel){INT64_MAX, INT64_MAX};
+    if (layer->scale * (layer->clip.right - layer->clip.left) >= scene->width &&
+        layer->scale * (layer->clip.bottom - layer->clip.top) >= scene->height)
+        return (struct travel){0, 0};
+    double scale = view->scale * layer->scale;
+    int64_t right =
+        pwr_snap(view->scale * layer->translation_x) + pwr_snap(scale * layer->clip.right);
+    int64_t bottom =
+        pwr_snap(view->scale * layer->translation_y) + pwr_snap(scale * layer->clip.bottom);
+    bool is_tall =
+        pwr_snap(scale * layer->clip.bottom) - pwr_snap(scale * layer->clip.top) > view->height;
+    return (struct travel){is_tall ? INT64_MAX : MAX(right - view->width, 0),
+                           MAX(bottom - view->height, 0)};
+}
+
+bool pwr_view_holds_still(const struct pwr_view *view, const struct pwr_scene *scene,
+                          const struct pwr_layer *layer)
+{
+    struct travel travel = travel_of(view, scene, layer);
+    return travel.x == 0 && travel.y == 0;
+}
+
 struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
                                     const struct pwr_layer *layer)
 {
-    bool pans = !(layer->fixed && view->interactive);
+    struct travel travel = travel_of(view, scene, layer);
     double scale = view->scale * layer->scale;
-    int64_t x = pwr_snap(view->scale * layer->translation_x) - (pans ? view->left : 0);
-    int64_t y = pwr_snap(view->scale * layer->translation_y) - (pans ? view->top : 0);
+    int64_t x = pwr_snap(view->scale * layer->translation_x) - MIN(view->left, travel.x);
+    int64_t y = pwr_snap(view->scale * layer->translation_y) - MIN(view->top, travel.y);
     struct pwr_placement placement = {.scale = scale,
                                       .origin_x = x,
                                       .origin_y = y,

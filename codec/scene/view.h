@@ -13,7 +13,7 @@ struct pwr_view {
     double scale; /* device pixels per scene unit */
     int64_t left, top;
     int32_t width, height;
-    bool interactive; /* `fixed` layers ignore `left` and `top` */
+    bool interactive; /* `fixed` layers follow `left` and `top` only as far as they must */
 };
 
 /* Scene units. */
@@ -41,6 +41,10 @@ struct pwr_placement {
     struct pwr_irect clip; /* within the scene, but not cut to the view; empty if nothing shows */
     uint32_t alpha;        /* 0 to 255 */
 };
+
+/* Whether the layer is `fixed`, and no pan of this view moves it. */
+bool pwr_view_holds_still(const struct pwr_view *view, const struct pwr_scene *scene,
+                          const struct pwr_layer *layer);
 
 struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
                                     const struct pwr_layer *layer);

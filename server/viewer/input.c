@@ -48,16 +48,28 @@ static void search_layer(struct hit *hit, const struct pwr_layer *layer, struct 
     }
 }
 
+static struct pwr_point point_in_layer(const struct pwr_view *view, const struct pwr_scene *scene,
+                                       const struct pwr_layer *layer, const Pwr__InputEvent *event)
+{
+    double x = layer->translation_x;
+    double y = layer->translation_y;
+    if (layer->fixed && view->scale > 0) {
+        struct pwr_placement placement = pwr_view_place(view, scene, layer);
+        x = (double)(placement.origin_x + view->left) / view->scale;
+        y = (double)(placement.origin_y + view->top) / view->scale;
+    }
+    return (struct pwr_point){(float)((event->x - x) / layer->scale),
+                              (float)((event->y - y) / layer->scale)};
+}
+
 /* It looks at no more than `steps` layers, records and notes. */
-static struct hit hit_test(const struct pwr_tree *tree, const Pwr__InputEvent *event, int64_t steps)
+static struct hit hit_test(const struct pwr_tree *tree, const struct pwr_view *view,
+                           const Pwr__InputEvent *event, int64_t steps)
 {
     struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
     for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
         const struct pwr_layer *layer = &tree->scene->layers[i];
-        double x = layer->fixed ? event->x - event->pan_x : event->x;
-        double y = layer->fixed ? event->y - event->pan_y : event->y;
-        struct pwr_point point = {(float)((x - layer->translation_x) / layer->scale),
-                                  (float)((y - layer->translation_y) / layer->scale)};
+        struct pwr_point point = point_in_layer(view, tree->scene, layer, event);
         if (layer->opacity == 0 || !contains(layer->clip, point))
             continue;
         search_layer(&hit, layer, point, &steps);
@@ -117,7 +129,7 @@ static void follow_pointer(struct pwr_viewer *viewer, Pwr__InputEvent *event, in
 
     struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
     if (viewer->target && input->has_pointer)
-        hit = hit_test(viewer->target, event, steps);
+        hit = hit_test(viewer->target, &viewer->request.params.view, event, steps);
     report_hit(viewer, &hit,
                event->kind == PWR__INPUT_EVENT__KIND__CLICK ||
                    event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK);
@@ -135,6 +147,10 @@ static void handle_event(struct pwr_viewer *viewer, Pwr__InputEvent event, int64
     event.layer_id = event.custom_data = 0;
     event.pan_x = pans ? (double)view->left / view->scale : 0;
     event.pan_y = pans ? (double)view->top / view->scale : 0;
+    event.window_width = pans ? view->width / view->scale : 0;
+    event.window_height = pans ? view->height / view->scale : 0;
+    event.scene_width = viewer->target ? viewer->target->scene->width : 0;
+    event.scene_height = viewer->target ? viewer->target->scene->height : 0;
     if (event.kind != PWR__INPUT_EVENT__KIND__KEY_DOWN &&
         event.kind != PWR__INPUT_EVENT__KIND__KEY_UP && event.kind != PWR__INPUT_EVENT__KIND__TEXT)
         follow_pointer(viewer, &event, steps);

@@ -115,10 +115,11 @@ static size_t list_passes(const struct pwr_plan_params *params, struct pass pass
 }
 
 /* The cells of one layer in each zone. */
-static void find_cells(const struct pass *pass, const struct pwr_layer *layer,
-                       const struct pwr_placement *placement, struct pwr_irect cells[PWR_BIN_COUNT])
+static void find_cells(const struct pass *pass, const struct pwr_scene *scene,
+                       const struct pwr_layer *layer, const struct pwr_placement *placement,
+                       struct pwr_irect cells[PWR_BIN_COUNT])
 {
-    bool pans = !(layer->fixed && pass->view.interactive);
+    bool pans = !pwr_view_holds_still(&pass->view, scene, layer);
     /* A viewer that has all of a layer in view can shrink that, and needs no coarser copy. */
     bool skip = layer->record_count == 0 ||
                 (pass->low_resolution &&
@@ -201,7 +202,7 @@ static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_
         struct occlusion *occlusion = &occlusions[layer->fixed && pass->view.interactive];
         struct pwr_placement placement = pwr_view_place(&pass->view, scene, layer);
         struct pwr_irect cells[PWR_BIN_COUNT];
-        find_cells(pass, layer, &placement, cells);
+        find_cells(pass, scene, layer, &placement, cells);
         add_cells(planner, pass, &placement, occlusion, cells,
                   (struct pwr_planned_cell){.scale = placement.scale,
                                             .layer = (uint32_t)i,
@@ -253,7 +254,7 @@ uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct p
             const struct pwr_layer *layer = &tree->scene->layers[i];
             struct pwr_placement placement = pwr_view_place(&pass->view, tree->scene, layer);
             struct pwr_irect cells[PWR_BIN_COUNT];
-            find_cells(pass, layer, &placement, cells);
+            find_cells(pass, tree->scene, layer, &placement, cells);
             signature = XXH3_64bits_withSeed(cells, sizeof cells, signature);
         }
     }

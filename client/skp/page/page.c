@@ -169,8 +169,8 @@ static uint32_t send_layer(const struct page *page, const struct pwr_skp_layer *
 {
     if (pwr_rect_is_empty(from->clip.rect))
         return 0;
-    struct pwr_rect area = narrow(
-        (struct pwr_rect){0, 0, (float)page->manifest->width, (float)page->manifest->height}, from);
+    struct pwr_rect scene = {0, 0, (float)page->manifest->width, (float)page->manifest->height};
+    struct pwr_rect area = narrow(scene, from);
     if (is_plain(from)) {
         layer->width = from->size.x;
         layer->height = from->size.y;
@@ -178,6 +178,9 @@ static uint32_t send_layer(const struct page *page, const struct pwr_skp_layer *
         layer->translation_y = from->transform.f;
         layer->scale = from->transform.a;
         layer->clip = from->clip.rect;
+        /* Viewers would take it for an overlay, and could never pan to the rest of it. */
+        if (pwr_rect_contains(area, scene))
+            layer->fixed = false;
         return send_content(page, from, area);
     }
 

@@ -121,6 +121,30 @@ describe("the viewer", { timeout: 240_000 }, () => {
     }
   });
 
+  test("pans a fixed sidebar until its end shows, and away sideways", async (t) => {
+    const session = await harness.connect(t, "sidebar");
+    session.createCanvas(2000, 4000).getContext("2d").fillRect(0, 0, 2000, 4000);
+    const sidebar = session.createCanvas(300, 1000, { fixed: true });
+    const context = Object.assign(sidebar.getContext("2d"), { fillStyle: "#f00" });
+    context.fillRect(0, 900, 300, 100);
+    context.annotate(0, 900, 300, 100, { id: 7 });
+    await session.commit();
+    const page = await harness.open(t, "/s/sidebar?bare");
+    await jump(page, { x: 200, y: 2500, zoom: 1 });
+    const picture = await screenshot(page);
+    const reds = [
+      [99, 500],
+      [99, 599],
+      [99, 499],
+      [100, 500],
+    ].map((at) => pixelAt(picture, ...at)[0]);
+    assert.deepEqual(reds, [255, 255, 0, 0]);
+    const clicked = new Promise((resolve) => session.addEventListener("click", resolve));
+    await page.mouse.click(50, 550);
+    const { regionId, offsetX, offsetY } = await clicked;
+    assert.deepEqual([regionId, offsetX, offsetY], [7, 250, 950]);
+  });
+
   test("keeps a fixed layer in place while the page scrolls", async (t) => {
     const producer = await harness.produce(t, "fixed");
     await producer.commit(

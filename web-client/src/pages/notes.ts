@@ -1,8 +1,10 @@
 // A document's links, tooltips and cursors, which its pictures do not have.
 import type { Tab } from "./chromium/tab.js";
-import type { Layer, Note } from "./layers/manifest.js";
+import { intersect, isEmpty, unite } from "./layers/geometry.js";
+import type { Layer, Note, Rect } from "./layers/manifest.js";
 
-type FoundNote = Note & { fixed: boolean };
+/** `fixed` has the bounds of the fixed element that it is in, if any. */
+type FoundNote = Note & { fixed?: Rect };
 
 /** Runs in the page. A live page follows its own links, so there a link only moves the view. */
 function collectNotes(live: boolean, scale: number): FoundNote[] {
@@ -58,7 +60,7 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     return element.matches(EDITABLE) ? "text" : "default";
   }
 
-  function intersect(clip: number[], box: DOMRect, [x, y]: number[]): number[] {
+  function clipped(clip: number[], box: DOMRect, [x, y]: number[]): number[] {
     return [
       Math.max(clip[0], box.left + x),
       Math.max(clip[1], box.top + y),
@@ -79,13 +81,19 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
 
   function annotate(element: Element, { clip, origin, ...fields }: Context): void {
     for (const box of element.getClientRects()) {
-      const [left, top, right, bottom] = intersect(clip, box, origin);
+      const [left, top, right, bottom] = clipped(clip, box, origin);
       if (left >= right || top >= bottom || notes.length >= MAX_NOTES) continue;
       const middle = [(left + right) / 2 - origin[0], (top + bottom) / 2 - origin[1]] as const;
       if (element.namespaceURI !== SVG && isCovered(element, ...middle)) continue;
       const rect = [left, top, right - left, bottom - top].map((length) => length / scale);
       notes.push({ ...fields, rect });
     }
+  }
+
+  function boundsOf(element: Element, origin: number[]): Rect {
+    const window = [0, 0, innerWidth, innerHeight];
+    const [left, top, right, bottom] = clipped(window, element.getBoundingClientRect(), origin);
+    return [left, top, right - left, bottom - top].map((length) => length / scale);
   }
 
   function visit(element: Element, outer: Context): void {
@@ -104,7 +112,7 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
           ?.slice(0, MAX_TEXT)
           .replace(/[\0\p{Cs}]/gu, "\ufffd") ?? outer.tooltip,
       cursor: cursorOf(element, style),
-      fixed: outer.fixed || isFixed,
+      fixed: outer.fixed ?? (isFixed ? boundsOf(element, outer.origin) : undefined),
       clip: isFixed || style.position === "absolute" ? [0, 0, innerWidth, innerHeight] : outer.clip,
     };
     // An SVG group is only where its shapes are.
@@ -118,7 +126,7 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     const isWindow = element === element.ownerDocument.body || !element.parentNode?.parentNode;
     if (frame || (style.overflow !== "visible" && style.display !== "inline" && !isWindow)) {
       const box = element.getBoundingClientRect();
-      own.clip = intersect(own.clip, box, own.origin);
+      own.clip = clipped(own.clip, box, own.origin);
       const inside = [box.left + element.clientLeft, box.top + element.clientTop];
       if (frame) visit(frame, { ...own, origin: inside.map((at, axis) => at + own.origin[axis]) });
     }
@@ -127,28 +135,40 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
   }
 
   const cursor = live ? "default" : undefined;
-  if (live) notes.push({ rect: [0, 0, innerWidth, innerHeight], cursor, fixed: false });
+  if (live) notes.push({ rect: [0, 0, innerWidth, innerHeight], cursor });
   const clip = [0, 0, innerWidth, innerHeight];
-  if (document.documentElement)
-    visit(document.documentElement, { clip, origin: [0, 0], fixed: false, cursor });
+  if (document.documentElement) visit(document.documentElement, { clip, origin: [0, 0], cursor });
   return notes;
 }
 
-/** Ids that Chromium's layers do not reach. */
-const NOTE_LAYER_ID = 2 ** 30 - 1;
+/** Chromium's own ids do not reach this far. */
+const FIRST_NOTE_LAYER = 2 ** 29;
+const MAX_NOTE_LAYERS = 256;
 
-/** The page's notes, as a layer that scrolls and a fixed one. `scale` is what the page is drawn at. */
+/**
+ * The page's notes, as a layer that scrolls and one for each fixed element, which has that element's
+ * bounds and so moves with it. `scale` is what the page is drawn at.
+ */
 export async function findNotes(tab: Tab, { live = false, scale = 1 } = {}): Promise<Layer[]> {
-  const found = await tab.evaluate(collectNotes, [live, scale]);
   const size = [tab.size.width / scale, tab.size.height / scale];
-  return [false, true].flatMap((fixed) => {
-    const notes = found
-      .filter((note) => note.fixed === fixed)
-      .map(({ rect, link, tooltip, cursor }) => ({ rect, link, tooltip, cursor }));
-    return notes.length > 0 ? { id: NOTE_LAYER_ID + Number(fixed), notes, size, fixed } : [];
-  });
+  const window = [0, 0, ...size];
+  const layers = new Map<string, Layer & { notes: Note[] }>([["undefined", { notes: [], size }]]);
+  for (const { rect, link, tooltip, cursor, fixed } of await tab.evaluate(collectNotes, [
+    live,
+    scale,
+  ])) {
+    const layer = layers.get(`${fixed}`) ?? { notes: [], size, fixed: true, clip: rect };
+    layers.set(`${fixed}`, layer);
+    layer.notes.push({ rect, link, tooltip, cursor });
+    if (fixed && layer.clip)
+      layer.clip = intersect(window, unite([layer.clip, rect, ...(isEmpty(fixed) ? [] : [fixed])]));
+  }
+  return [...layers.values()]
+    .filter(({ notes }) => notes.length > 0)
+    .slice(0, MAX_NOTE_LAYERS)
+    .map((layer, at) => ({ id: FIRST_NOTE_LAYER + at, ...layer }));
 }
 
 export function isNoteLayer(id: number): boolean {
-  return id === NOTE_LAYER_ID || id === NOTE_LAYER_ID + 1;
+  return id >= FIRST_NOTE_LAYER && id < FIRST_NOTE_LAYER + MAX_NOTE_LAYERS;
 }

@@ -1,5 +1,6 @@
 // Viewers' input, as DOM-like events.
-import type { Point } from "../base/geometry.js";
+import { fixedPan, isOverlay } from "../base/fixed-layer.js";
+import { intersect, type Point, type Rect } from "../base/geometry.js";
 import { type InputEvent, InputEvent_Kind } from "../generated/viewing_pb.js";
 import type { LayerCanvas, Placement } from "./layer.js";
 
@@ -42,17 +43,38 @@ export interface ViewerEvent extends Event {
   readonly metaKey: boolean;
 }
 
-/** Where the pointer is in a layer's units. */
+/** Where the pointer is in a layer's units. `clip` is the part of the layer that shows. */
 export function pointInLayer(
-  { x, y, panX, panY }: InputEvent,
-  layer: Pick<Placement, "x" | "y" | "scale" | "fixed">,
+  input: InputEvent,
+  { x, y, scale, fixed }: Pick<Placement, "x" | "y" | "scale" | "fixed">,
+  clip: Rect,
 ): Point {
-  const [left, top] = layer.fixed ? [layer.x + panX, layer.y + panY] : [layer.x, layer.y];
-  return { x: (x - left) / layer.scale, y: (y - top) / layer.scale };
+  const [left, right] = [clip.left, clip.right].map((edge) => x + scale * edge);
+  const [top, bottom] = [clip.top, clip.bottom].map((edge) => y + scale * edge);
+  const window = {
+    x: input.panX,
+    y: input.panY,
+    width: input.windowWidth,
+    height: input.windowHeight,
+  };
+  const scene = { width: input.sceneWidth, height: input.sceneHeight };
+  const isStill = isOverlay({ width: right - left, height: bottom - top }, scene);
+  const followed = isStill ? { x: 0, y: 0 } : fixedPan({ left, top, right, bottom }, window);
+  const pan = fixed ? followed : window;
+  return {
+    x: (input.x - x + (pan.x - window.x)) / scale,
+    y: (input.y - y + (pan.y - window.y)) / scale,
+  };
 }
 
-function placeOn({ layer }: LayerCanvas, input: InputEvent) {
-  const { x, y } = pointInLayer(input, layer);
+function placeOn({ layer, width, height }: LayerCanvas, input: InputEvent) {
+  const { x: left, y: top, ...size } = layer.clip ?? { x: 0, y: 0, width, height };
+  const clip = { left, top, right: left + size.width, bottom: top + size.height };
+  const { x, y } = pointInLayer(
+    input,
+    layer,
+    intersect(clip, { left: 0, top: 0, right: width, bottom: height }),
+  );
   return { offsetX: x, offsetY: y };
 }
 

@@ -78,7 +78,8 @@ async function readCanvas(page) {
 /** Blanks where `fixed` layers are, in a viewer or in a crop of the unscrolled scene at `y`. */
 function hideFixed(picture, layers, y) {
   for (const { transform, clip } of layers.filter(({ fixed }) => fixed)) {
-    for (const pan of [0, y]) {
+    const followed = Math.min(y, Math.max(transform[5] + clip[1] + clip[3] - WINDOW.height, 0));
+    for (const pan of [followed, y]) {
       const [left, top] = [transform[4] + clip[0], transform[5] + clip[1] - pan];
       const [x0, y0] = [Math.max(left, 0), Math.max(top, 0)];
       const x1 = Math.min(left + clip[2], picture.width);

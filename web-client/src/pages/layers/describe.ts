@@ -144,8 +144,12 @@ class Describer {
     const transform = content && toAffine(multiply(matrix, translation(content.rect.slice(0, 2))));
     if (!transform) return { layers: [pixels(bounds, fixed)], bounds, transform: node };
     const { rect, ...source } = content;
-    const clip = [shown[0] - rect[0], shown[1] - rect[1], shown[2], shown[3]];
-    const layer = { id: traced.layer_id, ...source, size: rect.slice(2), transform, clip, fixed };
+    // How a fixed layer pans depends on where it ends, so the layers of one element must agree.
+    const [x, y, width, height] = fixed ? whole : shown;
+    const [left, top] = [shown[0] - rect[0], shown[1] - rect[1]];
+    const size = [x + width - rect[0], y + height - rect[1]];
+    const clip = [left, top, size[0] - left, size[1] - top];
+    const layer = { id: traced.layer_id, ...source, size, transform, clip, fixed };
     return { layers: [layer], bounds, transform: node };
   }
 

@@ -127,7 +127,11 @@ class LivePage {
       if (isNoteLayer(fields.id)) continue;
       const { translationX: x = 0, translationY: y = 0, scale = 1, width = 0, height = 0 } = fields;
       const { left = 0, top = 0, right = width, bottom = height } = fields.clip ?? {};
-      const point = pointInLayer(input, { x, y, scale, fixed: Boolean(fields.fixed) });
+      const point = pointInLayer(
+        input,
+        { x, y, scale, fixed: Boolean(fields.fixed) },
+        { left, top, right, bottom },
+      );
       if (point.x >= left && point.x < right && point.y >= top && point.y < bottom)
         return { x: x + scale * point.x, y: y + scale * point.y };
     }

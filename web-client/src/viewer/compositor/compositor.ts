@@ -1,6 +1,7 @@
 // The parent compositor: places and blends a scene's quads as docs/reference/viewing.md says.
 
-import { intersect, isEmpty, type Point, type Rect, xywh } from "../../base/geometry.js";
+import { fixedPan, isOverlay } from "../../base/fixed-layer.js";
+import { intersect, isEmpty, type Point, type Rect, type Size, xywh } from "../../base/geometry.js";
 import { channelsOf, unpremultiply } from "../../base/pixels.js";
 import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
 import { TILE_SIZE } from "../tiles/size.js";
@@ -28,13 +29,27 @@ function sceneRect({ width, height }: { width: number; height: number }, view: D
   return intersect({ left: -view.x, top: -view.y, right, bottom }, window);
 }
 
-function layerOrigin(layer: LayerLayout, view: DeviceView): Point {
-  // A fixed layer ignores the pan, but stays on a scene that has a margin around it.
-  const pan = (position: number) => (layer.fixed ? Math.min(position, 0) : position);
+function clipAt(origin: Point, layer: LayerLayout, scale: number): Rect {
   return {
-    x: Math.round(view.scale * layer.translationX) - pan(view.x),
-    y: Math.round(view.scale * layer.translationY) - pan(view.y),
+    left: origin.x + Math.round(scale * layer.clipLeft),
+    top: origin.y + Math.round(scale * layer.clipTop),
+    right: origin.x + Math.round(scale * layer.clipRight),
+    bottom: origin.y + Math.round(scale * layer.clipBottom),
   };
+}
+
+function layerOrigin(layer: LayerLayout, scene: Size, view: DeviceView): Point {
+  const [x, y] = [layer.translationX, layer.translationY].map((at) => Math.round(view.scale * at));
+  if (!layer.fixed) return { x: x - view.x, y: y - view.y };
+  // Like the server, this takes the window without the margin around a small scene.
+  const margin = { x: Math.min(view.x, 0), y: Math.min(view.y, 0) };
+  const window = { ...view, width: view.width + margin.x, height: view.height + margin.y };
+  const width = layer.scale * (layer.clipRight - layer.clipLeft);
+  const height = layer.scale * (layer.clipBottom - layer.clipTop);
+  const pan = isOverlay({ width, height }, scene)
+    ? margin
+    : fixedPan(clipAt({ x, y }, layer, view.scale * layer.scale), window);
+  return { x: x - pan.x, y: y - pan.y };
 }
 
 /** Covers `area` from the first tiling, and whatever that lacks from the rest. */
@@ -60,13 +75,8 @@ function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Ge
 
 function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
   const scale = view.scale * layer.scale;
-  const origin = layerOrigin(layer, view);
-  const clip = {
-    left: origin.x + Math.round(scale * layer.clipLeft),
-    top: origin.y + Math.round(scale * layer.clipTop),
-    right: origin.x + Math.round(scale * layer.clipRight),
-    bottom: origin.y + Math.round(scale * layer.clipBottom),
-  };
+  const origin = layerOrigin(layer, scene.layout ?? view, view);
+  const clip = clipAt(origin, layer, scale);
   const distance = (tiling: Tiling) => Math.abs(Math.log(tiling.scale / scale));
   const tilings = scene
     .tilingsOf(layer.id)
