@@ -59,6 +59,8 @@ export interface Draw {
   /** Whether, apart from the records in `copies`, it only puts whole pixels on whole pixels. */
   onPixels: boolean;
   copies?: PaintRecord[];
+  /** From the pixels of those to this canvas's. */
+  copyMatrix?: Readonly<Matrix>;
 }
 
 const pathNumbers = new WeakMap<EncodedPath, number>();
@@ -181,7 +183,8 @@ class DrawReader {
         : this.#readLeaf(op, draw, paint, matrix);
     const repeats = (paint.shadow ? 2 : 1) * (paint.filter?.paths ?? 1);
     addWork(draw, (repeats - 1) * (complexity.work - workBefore) + repeats * nodes);
-    complexity.readsBackdrop ||= paint.blend !== Blend.SourceOver;
+    const putsOpaquePixels = paint.blend === Blend.Source && draw.image?.isKnownOpaque;
+    complexity.readsBackdrop ||= paint.blend !== Blend.SourceOver && !putsOpaquePixels;
     draw.onPixels &&= !paint.shadow && !paint.filter && !paint.shaded;
     draw.paint = paint;
     return addEffects(bounds, paint);
@@ -216,6 +219,7 @@ class DrawReader {
     draw.onPixels &&= nested instanceof PaintRecord && isWholeShift(matrix);
     if (nested instanceof FrameList) return this.#reader.box().transform(matrix);
     draw.copies = [...(draw.copies ?? []), nested];
+    draw.copyMatrix = matrix;
     return Box.everything();
   }
 

@@ -1,6 +1,7 @@
-import { Op, PaintBit } from "../paint/format.js";
+import { Op } from "../paint/format.js";
 import { IDENTITY, type Matrix } from "../paint/matrix.js";
 import { Complexity, PaintRecord, type Resource } from "../paint/resources.js";
+import { snapRect } from "../paint/snap.js";
 import { WordBuffer } from "../paint/word-buffer.js";
 import type { Draw, RecordedClip } from "./draws.js";
 
@@ -14,13 +15,13 @@ export class Excerpt {
   #matrix: Readonly<Matrix> | undefined = IDENTITY;
   #clip?: RecordedClip;
 
-  /** `snapped` takes the antialiasing from a draw of one op. */
+  /** `snapped` takes the antialiasing from a draw of a rect. */
   add(record: PaintRecord, draw: Draw, snapped = false): void {
     this.#setClip(record, draw.clip);
     this.#setMatrix(draw.matrix);
-    const paintAt = this.#out.length + 1;
+    const start = this.#out.length;
     this.#copy(record, draw);
-    if (snapped) this.#out.ints[paintAt] &= ~PaintBit.Antialias;
+    if (snapped) snapRect(this.#out, start, draw.matrix);
     const { complexity } = this;
     complexity.include(draw.complexity, 0, 0);
     complexity.ownWork += draw.complexity.ownWork;

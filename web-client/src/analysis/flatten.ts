@@ -1,16 +1,25 @@
-// Takes the nesting out of copies of copies, and leaves out what has been covered or moved off the
+// Takes the nesting out of copies of copies, and leaves out what is hidden or has moved off the
 // canvas. A canvas that is scrolled by copying it then keeps its ops, at a cost that stays level.
 
-import { BLACK } from "../dom/css-color.js";
 import { Blend, Op } from "../paint/format.js";
 import { Box, IDENTITY, Matrix } from "../paint/matrix.js";
 import type { PaintRecord } from "../paint/resources.js";
+import { type PlainCopy, plainCopyOf, tightBounds } from "./copies.js";
 import { type Draw, readDraws } from "./draws.js";
 import { Excerpt } from "./excerpt.js";
-import { WordReader } from "./op-reader.js";
+import { Region } from "./region.js";
 
-/** A cover that would cut what is visible into more rects than this is ignored. */
+/** A draw hides nothing if it would cut what is visible into more rects than this. */
 const MAX_VISIBLE_RECTS = 64;
+/** The same for a background, which must count however many small rects lie in front of it. */
+const MAX_VISIBLE_RECTS_AT_BACKGROUND = 256;
+/** An earlier result is nested whole, and so not sent again, until it is this deep or this hidden. */
+const MAX_REUSED_DEPTH = 32;
+const MAX_REUSED_HIDDEN_SHARE = 1 / 3;
+/** A result may show each draw this many times on average, with a few to spare. More is a smear. */
+const MAX_REPEATS = 4;
+const SPARE_REPEATS = 1024;
+const MAX_MERGED_WORDS = 2 ** 16;
 
 interface Place {
   /** To the canvas's pixels. It keeps rects upright. */
@@ -34,141 +43,214 @@ interface Layer {
 interface Context extends Place {
   /** Whether nothing lies beneath, in the nearest layer. */
   readonly isBottom: boolean;
+  /** Whether earlier results may be nested whole. */
+  readonly mayReuse: boolean;
   readonly layer?: Layer;
 }
 
-/** For a copy of a canvas that is upright, and has no alpha, blend mode, shadow or shaped clip. */
-function plainCopyOf({ ops }: PaintRecord, { op, start, copies, clip, matrix }: Draw) {
-  if (copies?.length !== 1 || !matrix.rectStaysRect) return undefined;
-  if (clip && (clip.shapes.length > 0 || !clip.bounds.isWhole)) return undefined;
-  const hasLayer = op === Op.SaveLayer;
-  if (hasLayer && (ops[start + 1] !== Blend.SourceOver || ops[start + 2] !== (BLACK | 0)))
-    return undefined;
-  const clipAt = start + (ops[start] >>> 10);
-  if ((!hasLayer && op !== Op.Save) || (ops[clipAt] & 255) !== Op.ClipRect || ops[clipAt + 1] !== 0)
-    return undefined;
-  const reader = new WordReader(ops);
-  reader.at = clipAt + (ops[clipAt] >>> 10) + 1;
-  return { record: copies[0], hasLayer, matrix: new Matrix().copy(matrix).concat(reader.matrix()) };
+/** A draw that stays. `origin` is the same for all excerpts of one draw. */
+interface Kept {
+  readonly record: PaintRecord;
+  readonly draw: Draw;
+  readonly origin: number;
+  readonly snapped: boolean;
 }
 
-/** The parts of `box` that lie outside `hole`. */
-function subtract(box: Box, hole: Box): Box[] {
-  if (!box.overlaps(hole)) return [box];
-  const { left, top, right, bottom } = hole.clone().intersect(box);
-  return [
-    new Box().set(box.left, box.top, left, box.bottom),
-    new Box().set(right, box.top, box.right, box.bottom),
-    new Box().set(left, box.top, right, top),
-    new Box().set(left, bottom, right, box.bottom),
-  ].filter((part) => !part.isEmpty);
+const origins = new WeakMap<PaintRecord, readonly number[]>();
+let lastOrigin = 0;
+
+function originsOf(record: PaintRecord, draws: readonly Draw[]): readonly number[] {
+  const found = origins.get(record) ?? draws.map(() => ++lastOrigin);
+  origins.set(record, found);
+  return found;
 }
 
-/** An opaque rect on whole pixels. It is kept without antialiasing, so that it leaves no seams. */
-function isSolidRect({ op, paint, box, onPixels }: Draw, matrix: Readonly<Matrix>): boolean {
-  const isOpaque = paint?.blend === Blend.SourceOver && paint.opaque;
-  return op === Op.DrawRect && isOpaque && onPixels && !!box?.clone().transform(matrix).isWhole;
-}
-
-/** Whether it replaces all the pixels of its bounds, at any zoom. */
-function isSharpCover({ op, paint, box, clip, onPixels }: Draw): boolean {
-  if (!paint || !box || paint.antialias || paint.shadow || paint.filter) return false;
-  if (clip && !onPixels) return false;
-  const isOpaque = op !== Op.DrawImageRect && paint.blend === Blend.SourceOver && paint.opaque;
-  return isOpaque || paint.blend === Blend.Clear || paint.blend === Blend.Source;
+/** Whether it leaves nothing of what lies within its bounds, apart from antialiased edges. */
+function replacesPixels({ paint, box, clip, round, image, op }: Draw): boolean {
+  if (!paint || !box || round || paint.shadow || paint.filter || clip?.shapes.length) return false;
+  if (paint.blend === Blend.Clear || paint.blend === Blend.Source) return true;
+  if (paint.blend !== Blend.SourceOver || !paint.opaque) return false;
+  return op !== Op.DrawImageRect || (image?.isKnownOpaque ?? false);
 }
 
 /** Goes from front to back. */
 class Flattener {
   readonly pieces: Piece[] = [];
-  #visible: Box[];
+  #visible: Region;
   readonly #draws = new Map<PaintRecord, Draw[]>();
+  /** The origins of the draws that stay. */
+  readonly #shown: number[] = [];
+  #shownWork = 0;
+  #hiddenWork = 0;
+  #snapCount = 0;
 
   constructor(
     canvas: Box,
-    public stepsLeft: number,
+    private stepsLeft: number,
+    private readonly snapsAllRects: boolean,
   ) {
-    this.#visible = [canvas];
+    this.#visible = new Region([canvas]);
+  }
+
+  get hasFailed(): boolean {
+    const maxShown = MAX_REPEATS * new Set(this.#shown).size + SPARE_REPEATS;
+    return this.stepsLeft < 0 || this.#shown.length > maxShown;
   }
 
   add(whole: PaintRecord, context: Context, isOutermost = false): void {
     const records = whole.leaves();
     for (let at = records.length - 1; at >= 0; at--) {
-      if (!isOutermost && !this.#shows(context.clip, context)) return;
-      const isBottom = context.isBottom && at === 0;
-      this.#addLeaf(records[at], { ...context, isBottom }, isOutermost);
+      const record = records[at];
+      const inner = { ...context, isBottom: context.isBottom && at === 0 };
+      if (!isOutermost && !this.#shows(context.clip, context))
+        this.#hiddenWork += record.complexity.work;
+      else if (record.isFlattened) this.#addEarlierResult(record, inner);
+      else this.#addLeaf(record, inner, isOutermost);
     }
   }
 
   #shows(box: Box, { layer }: Context): boolean {
-    if (this.stepsLeft < 0 || (layer && layer.state !== "open") || box.isEmpty) return false;
-    return this.#visible.some((part) => part.overlaps(box));
+    if (this.stepsLeft < 0 || (layer && layer.state !== "open")) return false;
+    return this.#visible.overlaps(box);
+  }
+
+  #addEarlierResult(record: PaintRecord, context: Context): void {
+    const { canvasDepth, readsBackdrop } = record.complexity;
+    const mayReuse = context.mayReuse && canvasDepth < MAX_REUSED_DEPTH;
+    const [count, snapCount] = [this.pieces.length, this.#snapCount];
+    const [shownBefore, hiddenBefore] = [this.#shownWork, this.#hiddenWork];
+    this.#addLeaf(record, { ...context, mayReuse }, false);
+    if (!mayReuse || readsBackdrop || this.#snapCount > snapCount) return;
+    const [shown, hidden] = [this.#shownWork - shownBefore, this.#hiddenWork - hiddenBefore];
+    if (hidden >= MAX_REUSED_HIDDEN_SHARE * (shown + hidden)) return;
+    this.pieces.length = count;
+    this.pieces.push({ record, matrix: context.matrix, clip: context.clip });
   }
 
   #addLeaf(record: PaintRecord, context: Context, keepsNotes: boolean): void {
     const draws = this.#draws.get(record) ?? readDraws(record);
     this.#draws.set(record, draws);
+    const originOf = originsOf(record, draws);
     this.stepsLeft -= draws.length;
-    let run: Draw[] = [];
+    const place = (box: Box) => box.clone().transform(context.matrix).intersect(context.clip);
+    const lastCopy = draws.filter(({ copies }) => copies).at(-1);
+    const areas = lastCopy ? [context.clip, place(lastCopy.bounds)] : [context.clip];
+    let run: Kept[] = [];
     for (let at = draws.length - 1; at >= 0; at--) {
-      const draw = draws[at];
-      const box = draw.bounds.clone().transform(context.matrix).intersect(context.clip);
-      if (!this.#shows(box, context) && !(keepsNotes && draw.noteKind)) continue;
+      const [draw, origin] = [draws[at], originOf[at]];
       const copy = plainCopyOf(record, draw);
-      if (copy) {
-        this.#addPiece(record, run, draws, context);
-        run = [];
-        const matrix = new Matrix().copy(context.matrix).concat(copy.matrix);
+      const box = place(tightBounds(draw, copy));
+      if (!this.#shows(box, context) && !(keepsNotes && draw.noteKind)) {
+        this.#hiddenWork += draw.complexity.work;
+      } else if (copy) {
+        this.#addPiece(record, run, draws.length, context);
         const isBottom = context.isBottom && at === 0;
-        const inner = { matrix, clip: box, isBottom, layer: context.layer };
-        if (!copy.hasLayer || isBottom) this.add(copy.record, inner);
-        else if (!this.#addWithoutLayer(copy.record, inner)) run.push(draw);
-      } else if (this.#keeps(draw, box, context)) {
-        run.push(draw);
+        const isAdded = this.#addCopy(copy, { ...context, clip: place(draw.bounds), isBottom });
+        run = isAdded ? [] : [{ record, draw, origin, snapped: false }];
+      } else {
+        const isBackground = !!draw.box && areas.some((area) => box.containsSideOf(area));
+        const snapped = shouldSnap(draw, context.matrix, isBackground || this.snapsAllRects);
+        const hides = snapped || (replacesPixels(draw) && !draw.paint?.antialias);
+        if (this.#keeps(draw, hides ? box : undefined, isBackground, context))
+          run.push({ record, draw, origin, snapped });
       }
     }
-    this.#addPiece(record, run, draws, context);
+    this.#addPiece(record, run, draws.length, context);
   }
 
-  /** Returns false, and adds nothing, if some draw that shows needs the layer. */
-  #addWithoutLayer(record: PaintRecord, context: Context): boolean {
-    const [count, visible] = [this.pieces.length, this.#visible];
+  /** Returns false, and adds nothing, if some draw that shows needs the copy's layer. */
+  #addCopy(copy: PlainCopy, outer: Context): boolean {
+    const context = { ...outer, matrix: new Matrix().copy(outer.matrix).concat(copy.matrix) };
+    if (!copy.hasLayer || context.isBottom) {
+      this.add(copy.record, context);
+      return true;
+    }
+    const [count, shownCount, visible] = [this.pieces.length, this.#shown.length, this.#visible];
     const layer: Layer = { clip: context.clip, state: "open" };
-    this.add(record, { ...context, layer });
+    this.add(copy.record, { ...context, layer });
     if (layer.state !== "needed") return true;
     this.pieces.length = count;
+    this.#shown.length = shownCount;
     this.#visible = visible;
     return false;
   }
 
-  /** For a draw that shows within `box`. Notes what it hides. */
-  #keeps(draw: Draw, box: Box, { matrix, layer }: Context): boolean {
-    const covers = isSolidRect(draw, matrix) || isSharpCover(draw);
-    const rest = covers ? this.#visible.flatMap((part) => subtract(part, box)) : this.#visible;
+  /** For a draw that shows, and that hides all that lies beneath it within `hidden`. */
+  #keeps(draw: Draw, hidden: Box | undefined, isBackground: boolean, { layer }: Context): boolean {
+    const rest = hidden ? this.#visible.subtract(hidden) : this.#visible;
     if (layer && draw.complexity.readsBackdrop) {
-      const clears = draw.paint?.blend === Blend.Clear;
-      const clearsAll = clears && !rest.some((part) => part.overlaps(layer.clip));
+      const clearsAll = draw.paint?.blend === Blend.Clear && !rest.overlaps(layer.clip);
       layer.state = clearsAll ? "cleared" : "needed";
       return false;
     }
-    if (rest.length <= MAX_VISIBLE_RECTS) this.#visible = rest;
+    const maxRects = isBackground ? MAX_VISIBLE_RECTS_AT_BACKGROUND : MAX_VISIBLE_RECTS;
+    if (rest.rects.length <= Math.max(maxRects, this.#visible.rects.length)) this.#visible = rest;
     return true;
   }
 
-  #addPiece(record: PaintRecord, run: Draw[], all: Draw[], { matrix, clip }: Place): void {
+  #addPiece(record: PaintRecord, run: Kept[], drawCount: number, { matrix, clip }: Place): void {
     if (run.length === 0) return;
-    const snaps = (draw: Draw) => !!draw.paint?.antialias && isSolidRect(draw, matrix);
-    if (run.length === all.length && !run.some(snaps)) {
-      this.pieces.push({ record, matrix, clip });
-      return;
+    for (const { draw, origin, snapped } of run) {
+      this.#shown.push(origin);
+      this.#shownWork += draw.complexity.work;
+      if (snapped) this.#snapCount++;
     }
-    const excerpt = new Excerpt();
-    for (const draw of run.reverse()) excerpt.add(record, draw, snaps(draw));
-    this.pieces.push({ record: excerpt.finish(), matrix, clip });
+    const isWhole = run.length === drawCount && !run.some(({ snapped }) => snapped);
+    this.pieces.push({ record: isWhole ? record : excerptOf(run.reverse()), matrix, clip });
   }
 }
 
-/** Pieces that show the same as `record`, back to front. Gives up after reading `maxDraws`. */
+/** Opaque rects on whole pixels, and backgrounds, lose their antialiasing, which would leave seams. */
+function shouldSnap(draw: Draw, matrix: Readonly<Matrix>, isBackground: boolean): boolean {
+  const { op, paint, bounds } = draw;
+  if (op !== Op.DrawRect || !paint?.antialias || !replacesPixels(draw)) return false;
+  return isBackground || (bounds.isWhole && bounds.clone().transform(matrix).isWhole);
+}
+
+function excerptOf(run: readonly Kept[]): PaintRecord {
+  const excerpt = new Excerpt();
+  for (const { record, draw, snapped } of run) excerpt.add(record, draw, snapped);
+  const result = excerpt.finish();
+  origins.set(
+    result,
+    run.map(({ origin }) => origin),
+  );
+  return result;
+}
+
+function allDrawsOf({ record }: Piece): Kept[] {
+  const draws = readDraws(record);
+  const originOf = originsOf(record, draws);
+  return draws.map((draw, at) => ({ record, draw, origin: originOf[at], snapped: false }));
+}
+
+/** Only records of a like size merge, so that each draw is sent again only a few times. */
+function shouldMerge(back: Piece, front: Piece): boolean {
+  const hasCopies = back.record.complexity.canvasDepth + front.record.complexity.canvasDepth > 0;
+  const words = back.record.ops.length;
+  if (hasCopies || words > 2 * front.record.ops.length) return false;
+  if (words + front.record.ops.length > MAX_MERGED_WORDS) return false;
+  const sameClip = back.clip.contains(front.clip) && front.clip.contains(back.clip);
+  return sameClip && back.matrix.equals(front.matrix);
+}
+
+/** What gathers in one place, such as beside the scrolled area, would make the list ever longer. */
+function mergeNeighbours(pieces: readonly Piece[]): Piece[] {
+  const merged: Piece[] = [];
+  for (let piece of pieces) {
+    for (let back = merged.at(-1); back && shouldMerge(back, piece); back = merged.at(-1)) {
+      merged.pop();
+      piece = { ...piece, record: excerptOf([back, piece].flatMap(allDrawsOf)) };
+    }
+    merged.push(piece);
+  }
+  return merged;
+}
+
+/**
+ * Pieces that show the same as `record`, back to front. Gives up after reading `maxDraws`, or if
+ * the same draws show many times over.
+ */
 export function flatten(
   record: PaintRecord,
   width: number,
@@ -176,7 +258,11 @@ export function flatten(
   maxDraws: number,
 ): Piece[] | undefined {
   const clip = new Box().set(0, 0, width, height);
-  const flattener = new Flattener(clip, maxDraws);
-  flattener.add(record, { matrix: IDENTITY, clip, isBottom: true }, true);
-  return flattener.stepsLeft < 0 ? undefined : flattener.pieces.reverse();
+  // The second try is for backgrounds made of many rects between pixels, as in a spectrogram.
+  for (const snapsAllRects of [false, true]) {
+    const flattener = new Flattener(clip, maxDraws, snapsAllRects);
+    flattener.add(record, { matrix: IDENTITY, clip, isBottom: true, mayReuse: true }, true);
+    if (!flattener.hasFailed) return mergeNeighbours(flattener.pieces.reverse());
+  }
+  return undefined;
 }

@@ -10,18 +10,18 @@ import { Overprints } from "./overprints.js";
 
 /**
  * Where two antialiased fills abut within a pixel, a quarter of what lies beneath shows through.
- * Under this many coats of them, that is a level at most.
+ * Under this many such fills, that is a level at most.
  */
-export const COATS = 4;
+export const REPAINTS_TO_HIDE = 4;
 /** These two bound the time spent on a draw. Past them, it is kept. */
-const MAX_COVERS_IN_CELL = 32;
+const MAX_RECTS_IN_CELL = 32;
 const MAX_STEPS = 4096;
 /** A record is sent again only to be rid of at least this share of its cost. */
 const MIN_DROPPED_SHARE = 1 / 8;
 
 /** A union of rects. */
-class Region {
-  readonly #index = new BoxIndex<Box>(MAX_COVERS_IN_CELL);
+class RectUnion {
+  readonly #index = new BoxIndex<Box>(MAX_RECTS_IN_CELL);
 
   add(box: Box): void {
     this.#index.add(box, box);
@@ -33,26 +33,26 @@ class Region {
     for (let steps = 0; steps < MAX_STEPS; steps++) {
       const part = waiting.pop();
       if (!part) return true;
-      const cover = this.#coverOfCorner(part);
-      if (!cover) return false;
+      const rect = this.#rectOverCorner(part);
+      if (!rect) return false;
       const { left, top, right, bottom } = part;
-      if (cover.right < right - Box.SLACK)
-        waiting.push(new Box().set(cover.right, top, right, Math.min(bottom, cover.bottom)));
-      if (cover.bottom < bottom - Box.SLACK)
-        waiting.push(new Box().set(left, cover.bottom, right, bottom));
+      if (rect.right < right - Box.SLACK)
+        waiting.push(new Box().set(rect.right, top, right, Math.min(bottom, rect.bottom)));
+      if (rect.bottom < bottom - Box.SLACK)
+        waiting.push(new Box().set(left, rect.bottom, right, bottom));
     }
     return false;
   }
 
-  #coverOfCorner({ left, top, right, bottom }: Box): Box | undefined {
+  #rectOverCorner({ left, top, right, bottom }: Box): Box | undefined {
     const [x, y] = [left + Box.SLACK, top + Box.SLACK];
     let best: Box | undefined;
     let bestArea = -1;
-    this.#index.search({ left: x, top: y, right: x, bottom: y }, (cover) => {
-      if (!(cover.left <= x && x < cover.right && cover.top <= y && y < cover.bottom)) return;
-      const area = (Math.min(cover.right, right) - left) * (Math.min(cover.bottom, bottom) - top);
+    this.#index.search({ left: x, top: y, right: x, bottom: y }, (rect) => {
+      if (!(rect.left <= x && x < rect.right && rect.top <= y && y < rect.bottom)) return;
+      const area = (Math.min(rect.right, right) - left) * (Math.min(rect.bottom, bottom) - top);
       if (area <= bestArea) return;
-      best = cover;
+      best = rect;
       bestArea = area;
     });
     return best;
@@ -60,29 +60,31 @@ class Region {
 }
 
 /** What covers the draws that lie within the same shaped clips. */
-class Covers {
+class Occluders {
   /** The first holds what is covered once, and the last what is hidden. */
-  readonly #coats = Array.from({ length: COATS }, () => new Region());
+  readonly #levels = Array.from({ length: REPAINTS_TO_HIDE }, () => new RectUnion());
   /** By the name of one more shape. */
-  readonly #inner = new Map<string, Covers>();
+  readonly #inner = new Map<string, Occluders>();
 
-  /** A `sharp` cover replaces whole pixels, at any zoom. */
+  /** A `sharp` draw replaces whole pixels, at any zoom. */
   add(shapes: readonly string[], box: Box, sharp: boolean): void {
-    let covers: Covers = this;
+    let occluders: Occluders = this;
     for (const shape of shapes) {
-      const inner = covers.#inner.get(shape) ?? new Covers();
-      covers.#inner.set(shape, inner);
-      covers = inner;
+      const inner = occluders.#inner.get(shape) ?? new Occluders();
+      occluders.#inner.set(shape, inner);
+      occluders = inner;
     }
-    const coats = covers.#coats;
-    const coat = sharp ? coats[COATS - 1] : coats.find((region) => !region.contains(box));
-    coat?.add(box);
+    const levels = occluders.#levels;
+    const level = sharp
+      ? levels[REPAINTS_TO_HIDE - 1]
+      : levels.find((region) => !region.contains(box));
+    level?.add(box);
   }
 
   hides(shapes: readonly string[], box: Box): boolean {
-    let covers: Covers | undefined = this;
-    for (let depth = 0; covers; covers = covers.#inner.get(shapes[depth++]))
-      if (covers.#coats[COATS - 1].contains(box)) return true;
+    let occluders: Occluders | undefined = this;
+    for (let depth = 0; occluders; occluders = occluders.#inner.get(shapes[depth++]))
+      if (occluders.#levels[REPAINTS_TO_HIDE - 1].contains(box)) return true;
     return false;
   }
 }
@@ -90,9 +92,9 @@ class Covers {
 /** Give it records from front to back. */
 export class Occlusion {
   readonly #canvas: Box;
-  readonly #covers = new Covers();
+  readonly #occluders = new Occluders();
   /** An annotation gives way only to a later one of its kind. */
-  readonly #notes = new Covers();
+  readonly #notes = new Occluders();
   readonly #overprints = new Overprints();
   readonly #doubtfulImages = new Set<Bitmap>();
 
@@ -123,7 +125,7 @@ export class Occlusion {
     return excerpt.finish();
   }
 
-  /** If so, it also counts the draw as a cover for those before it. */
+  /** If so, it also counts the draw as hiding those before it. */
   #shows(draw: Draw): boolean {
     const { bounds, noteKind, round } = draw;
     if (bounds.isEmpty || !bounds.overlaps(this.#canvas)) return false;
@@ -136,8 +138,8 @@ export class Occlusion {
     }
     // A round rect is a rect within a shaped clip, so later ones of the same shape cover it.
     const shapes = round && !draw.paint?.shadow ? [...clips, round.shape] : clips;
-    if (this.#covers.hides(shapes, box)) return false;
-    if (draw.box && this.#replaces(draw)) this.#addCover(draw, draw.box, clips);
+    if (this.#occluders.hides(shapes, box)) return false;
+    if (draw.box && this.#replaces(draw)) this.#addOccluder(draw, draw.box, clips);
     return true;
   }
 
@@ -146,16 +148,16 @@ export class Occlusion {
     if (paint?.blend === Blend.Source) return true;
     if (paint?.blend !== Blend.SourceOver || !paint.opaque) return false;
     if (!image || image.decoded || !image.opaque) return image?.opaque ?? true;
-    // Its file may yet prove damaged, so it is only ever one of the coats.
+    // Its file may yet prove damaged, so it is only ever counted as one repaint.
     const isNew = !this.#doubtfulImages.has(image);
     this.#doubtfulImages.add(image);
     return isNew;
   }
 
-  #addCover({ clip, paint, image, round }: Draw, whole: Box, clips: readonly string[]): void {
+  #addOccluder({ clip, paint, image, round }: Draw, whole: Box, clips: readonly string[]): void {
     const add = (shapes: readonly string[], box: Box, sharp: boolean) => {
       if (clip) box.intersect(clip.bounds);
-      if (!box.intersect(this.#canvas).isEmpty) this.#covers.add(shapes, box, sharp);
+      if (!box.intersect(this.#canvas).isEmpty) this.#occluders.add(shapes, box, sharp);
     };
     if (!round) {
       const doubtful = image !== undefined && this.#doubtfulImages.has(image);

@@ -4,7 +4,7 @@
 import { Blend, Op, PaintBit } from "../paint/format.js";
 import { Complexity, PaintRecord } from "../paint/resources.js";
 import { WordBuffer } from "../paint/word-buffer.js";
-import { COATS } from "./occlusion.js";
+import { REPAINTS_TO_HIDE } from "./occlusion.js";
 import { WordReader } from "./op-reader.js";
 
 /** A header, a paint's bits and colour, and a box. */
@@ -27,23 +27,23 @@ const changesState = (op: Op) => op === Op.SetMatrix || op === Op.Save || op ===
 export class Repaints {
   #later: Int32Array = new Int32Array();
   /** For each op of that record, how many times it is painted again. */
-  #coats: number[] = [];
+  #repaints: number[] = [];
 
   /** The record less its repainted rects: itself if they are few, or nothing if they are all. */
   cull(record: PaintRecord): PaintRecord | undefined {
-    const coats = this.#countCoats(record.ops);
+    const repaints = this.#countRepaints(record.ops);
     this.#later = record.ops;
-    this.#coats = coats;
+    this.#repaints = repaints;
     let dropped = 0;
-    for (const count of coats) if (count >= COATS) dropped++;
+    for (const count of repaints) if (count >= REPAINTS_TO_HIDE) dropped++;
     if (dropped === 0 || 2 * dropped < record.complexity.work) return record;
-    return withoutCovered(record, coats, dropped);
+    return withoutCovered(record, repaints, dropped);
   }
 
   /** Goes through both records in step, until their matrices differ or either clips. */
-  #countCoats(ops: Int32Array): number[] {
+  #countRepaints(ops: Int32Array): number[] {
     const later = this.#later;
-    const coats: number[] = [];
+    const repaints: number[] = [];
     for (let at = 0, laterAt = 0; at < ops.length && laterAt < later.length; ) {
       const words = ops[at] >>> 10;
       if (changesState(ops[at] & 255) || changesState(later[laterAt] & 255)) {
@@ -55,18 +55,18 @@ export class Repaints {
         isPlainRect(later, laterAt) &&
         later[laterAt + COLOR] >>> 24 === 255 &&
         areEqual(ops, at + COLOR + 1, later, laterAt + COLOR + 1, 4);
-      coats.push(isRepainted ? (this.#coats[coats.length] ?? 0) + 1 : 0);
+      repaints.push(isRepainted ? (this.#repaints[repaints.length] ?? 0) + 1 : 0);
       if (words === 0 || later[laterAt] >>> 10 === 0) break; // too long for its header
       at += words;
       laterAt += later[laterAt] >>> 10;
     }
-    return coats;
+    return repaints;
   }
 }
 
 function withoutCovered(
   { ops, slots, uses, complexity }: PaintRecord,
-  coats: readonly number[],
+  repaints: readonly number[],
   dropped: number,
 ): PaintRecord | undefined {
   const out = new WordBuffer();
@@ -78,13 +78,13 @@ function withoutCovered(
   };
   let at = 0;
   let wordsDrawn = 0; // a matrix after these is not needed if another follows
-  for (const count of coats) {
+  for (const count of repaints) {
     const end = at + (ops[at] >>> 10);
     if (end === at) break;
     const isMatrix = (ops[at] & 255) === Op.SetMatrix;
     if (isMatrix) out.length = wordsDrawn;
-    if (count < COATS) keep(at, end);
-    if (count < COATS && !isMatrix) wordsDrawn = out.length;
+    if (count < REPAINTS_TO_HIDE) keep(at, end);
+    if (count < REPAINTS_TO_HIDE && !isMatrix) wordsDrawn = out.length;
     at = end;
   }
   if (wordsDrawn === 0 && at === ops.length) return undefined;

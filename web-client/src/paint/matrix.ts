@@ -114,7 +114,8 @@ export class Box {
 
   /** Whether its edges lie on whole numbers. */
   get isWhole(): boolean {
-    return [this.left, this.top, this.right, this.bottom].every(Number.isInteger);
+    const isWhole = (edge: number) => Math.abs(edge - Math.round(edge)) < Box.SLACK;
+    return [this.left, this.top, this.right, this.bottom].every(isWhole);
   }
 
   clone(): Box {
@@ -201,6 +202,16 @@ export class Box {
       this.top <= top + slack &&
       this.right >= right - slack &&
       this.bottom >= bottom - slack
+    );
+  }
+
+  /** Whether it holds all of at least one of the other's four sides. */
+  containsSideOf({ left, top, right, bottom }: Rect): boolean {
+    return (
+      this.contains({ left, top, right: left, bottom }) ||
+      this.contains({ left: right, top, right, bottom }) ||
+      this.contains({ left, top, right, bottom: top }) ||
+      this.contains({ left, top: bottom, right, bottom })
     );
   }
 

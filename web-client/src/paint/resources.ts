@@ -1,6 +1,6 @@
 // What ops refer to. Resources are immutable and hold no ids, so they outlive connections and can
 // be drawn in any session: the Sender gives them ids as they go out.
-import type { Image_Format } from "../generated/paintwire_pb.js";
+import { Image_Format } from "../generated/paintwire_pb.js";
 import type { WordBuffer } from "./word-buffer.js";
 
 const NOTHING: readonly Resource[] = [];
@@ -70,6 +70,8 @@ export class PaintRecord extends Resource {
   discarded = false;
   /** Whether all that it does is to draw its `uses`, one after another. */
   isGroup = false;
+  /** Whether all that it does is to draw the pieces that `flatten` gave. */
+  isFlattened = false;
   /** Whether its ops come from a Skia picture, so that only the server can read them. */
   isImported = false;
 
@@ -147,6 +149,13 @@ export type ImageContent =
   | { records: readonly PaintRecord[]; scale: number }
   | { mailbox: string; syncPoint: number; scale: number; timeout: number };
 
+const RAW_FORMATS = [Image_Format.RGBA_STRAIGHT, Image_Format.RGBA_PREMULTIPLIED];
+
+function areOpaque(pixels: Uint8Array): boolean {
+  for (let at = 3; at < pixels.length; at += 4) if (pixels[at] !== 255) return false;
+  return true;
+}
+
 export class Bitmap extends Resource {
   readonly cost: number;
   /** What error messages call it. */
@@ -159,6 +168,7 @@ export class Bitmap extends Resource {
   squarePixels = false;
   /** It is an image element's file, which Chromium scales down from a mipmap at any quality. */
   prescaled = false;
+  #hasOpaquePixels?: boolean;
 
   static costOf(width: number, height: number): number {
     return OBJECT_BYTES + DECODED_PIXEL_BYTES * width * height;
@@ -173,6 +183,15 @@ export class Bitmap extends Resource {
   ) {
     super();
     this.cost = Bitmap.costOf(width, height) + ("data" in content ? content.data.length : 0);
+  }
+
+  /** Whether it hides what lies under it. A file might be damaged until the server has decoded it. */
+  get isKnownOpaque(): boolean {
+    const { content } = this;
+    if (!("data" in content) || !RAW_FORMATS.includes(content.format))
+      return this.opaque && this.decoded;
+    this.#hasOpaquePixels ??= areOpaque(content.data);
+    return this.#hasOpaquePixels;
   }
 }
 

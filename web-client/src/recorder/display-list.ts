@@ -1,5 +1,6 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
+import { overdrawOf } from "../analysis/copies.js";
 import { Fades } from "../analysis/fades.js";
 import { flatten } from "../analysis/flatten.js";
 import { Occlusion } from "../analysis/occlusion.js";
@@ -24,13 +25,15 @@ const RECORD_WORDS = 2 ** 18;
 const RECORD_USED_BYTES = 2 ** 26;
 /** This many records in a row are nested in one, which keeps commits and snapshots short. */
 const GROUP_RECORDS = 256;
-/** Nested snapshots are worth an image once they draw the same content this many times on average. */
+/** Nested snapshots are flattened once they draw the same content this many times on average. */
 const MAX_REPEATS = 8;
-/** Past this, a tile of such snapshots would take seconds. */
-const MAX_REPEATED_WORK = 2 ** 22;
+/** Those that cannot be are refused past either of these, while the server still draws them quickly. */
+const MAX_REPEATED_WORK = 2 ** 19;
+const MAX_REPEATED_OVERDRAW = 256;
 const MIN_SELF_COPY_DEPTH = 6;
 /** Flattening may read each draw this many times, which copies that truly multiply soon pass. */
 const MAX_FLATTENING_READS = 4;
+const SPARE_FLATTENING_READS = 1024;
 const MAX_PENDING_PIXELS = 2 ** 26;
 
 export class DisplayList {
@@ -164,16 +167,21 @@ export class DisplayList {
   asRecord(): PaintRecord {
     this.finishRecords();
     const record = this.#asOne();
-    const { work } = record.complexity;
     const repeats = this.#repeatsItself(record);
     const excess = this.#excessOf(record);
-    if ((repeats || excess) && (this.#rasterize() || this.#flatten(record))) return this.#asOne();
-    const fault = repeats && work > MAX_REPEATED_WORK ? "copies of itself multiply" : excess;
+    if ((repeats || excess) && (this.#flatten(record) || this.#rasterize())) return this.#asOne();
+    const fault = repeats && this.#isSlow(record) ? "copies of itself multiply" : excess;
     if (!fault) return record;
     const remedy = this.allowRasterization
       ? "it is too large to become an image"
       : "clear it and draw it anew, or set its allowRasterization to let it become an image";
     throw new RangeError(`cannot copy this canvas and keep it sharp, since ${fault}: ${remedy}`);
+  }
+
+  /** Whether the image is this canvas as it stands, and holds copies already. */
+  isCopiedAgain(image: PaintImage): boolean {
+    if (image !== this.#snapshot || !(image instanceof Snapshot)) return false;
+    return image.record.complexity.canvasDepth > 0;
   }
 
   /** Whether the image hides what lies under it. A file that proves damaged does not. */
@@ -264,6 +272,11 @@ export class DisplayList {
     return canvasDepth >= MIN_SELF_COPY_DEPTH && work > MAX_REPEATS * this.#held.distinctWork;
   }
 
+  #isSlow(record: PaintRecord): boolean {
+    if (record.complexity.work > MAX_REPEATED_WORK) return true;
+    return overdrawOf(record, this.width * this.height) > MAX_REPEATED_OVERDRAW;
+  }
+
   /** Names the limit that a copy of the record comes near to, if any. */
   #excessOf({ complexity: { depth, clipDepth, work } }: PaintRecord): string | undefined {
     const { nesting_depth, clip_depth, record_work } = this.limits;
@@ -276,7 +289,8 @@ export class DisplayList {
   #flatten(record: PaintRecord): boolean {
     if (record.complexity.canvasDepth < 2) return false;
     const { width, height } = this;
-    const pieces = flatten(record, width, height, MAX_FLATTENING_READS * this.#held.distinctWork);
+    const maxDraws = MAX_FLATTENING_READS * this.#held.distinctWork + SPARE_FLATTENING_READS;
+    const pieces = flatten(record, width, height, maxDraws);
     const flat = pieces && joinPieces(pieces, new Box().set(0, 0, width, height));
     if (!flat || this.#excessOf(flat) || this.#repeatsItself(flat)) return false;
     this.clear();
@@ -327,6 +341,6 @@ export class DisplayList {
     out.word(0);
     out.endOp(start);
     recorder.addWork(1);
-    recorder.complexity.readsBackdrop ||= blend !== Blend.SourceOver;
+    recorder.complexity.readsBackdrop ||= blend !== Blend.SourceOver && !image.isKnownOpaque;
   }
 }

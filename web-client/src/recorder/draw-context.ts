@@ -28,6 +28,7 @@ import {
   type PaintRecord,
   type Resource,
 } from "../paint/resources.js";
+import { snapRect } from "../paint/snap.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
 import type { DisplayList } from "./display-list.js";
 import type { Recorder } from "./recorder.js";
@@ -91,12 +92,13 @@ export class DrawContext {
   }
 
   fillRect(state: State, box: Box): void {
-    if (state.fillShader ? state.fillShader.opaque : state.fillColor >>> 24 === 255) {
-      this.#discardIfOccluded(state, box);
-    }
+    const isOpaque = state.fillShader ? state.fillShader.opaque : state.fillColor >>> 24 === 255;
+    if (isOpaque) this.#discardIfOccluded(state, box);
     if (!this.begin(state)) return;
     const start = this.beginOp(Op.DrawRect, state, false);
     this.recorder.box(box);
+    if (isOpaque && this.#fillsScrolledStrip(state, box))
+      snapRect(this.recorder.out, start, state.matrix);
     this.endOp(start, 1);
     this.end();
   }
@@ -153,8 +155,13 @@ export class DrawContext {
     const paintImage = state.sampled(given);
     if (paintImage instanceof Bitmap && this.displayList.isSurelyOpaque(paintImage))
       this.#discardIfOccluded(state, target);
+    const scrolls = this.displayList.isCopiedAgain(paintImage) && isPlain(state);
     if (!this.begin(state)) return;
     this.paintImage(state, paintImage, source, target);
+    if (scrolls) {
+      const canvas = new Box().set(0, 0, this.displayList.width, this.displayList.height);
+      this.recorder.scrolledArea = canvas.intersect(mapped.setMapped(target, state.matrix));
+    }
     this.end();
   }
 
@@ -383,6 +390,12 @@ export class DrawContext {
     this.recorder.inline(repeated, opStart);
   }
 
+  /** The copy beside such a strip snaps to pixels, so antialiasing would let the last frame through. */
+  #fillsScrolledStrip(state: State, box: Box): boolean {
+    const area = this.recorder.scrolledArea;
+    return !!area && isPlain(state) && mapped.setMapped(box, state.matrix).containsSideOf(area);
+  }
+
   #coversCanvas({ clip, matrix }: State, box: Box): boolean {
     const { width, height } = this.displayList;
     return !clip && matrix.rectStaysRect && mapped.setMapped(box, matrix).covers(width, height);
@@ -402,6 +415,11 @@ export class DrawContext {
     if (replaces && this.#coversCanvas(state, box) && state.matrix.invertible)
       this.displayList.clear();
   }
+}
+
+function isPlain({ alpha, blend, filter, hasShadow, matrix }: State): boolean {
+  const hasEffects = alpha < 1 || blend !== Blend.SourceOver || !!filter.graph || hasShadow;
+  return !hasEffects && matrix.rectStaysRect;
 }
 
 function isThin({ left, top, right, bottom }: Box): boolean {

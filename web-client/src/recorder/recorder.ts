@@ -25,6 +25,8 @@ export class Recorder {
   complexity = new Complexity();
   /** The cost of the resources that the open record uses. One may be counted more than once. */
   usedBytes = 0;
+  /** Where the open record's last copy of its own canvas lies, in canvas pixels. */
+  scrolledArea: Box | undefined = undefined;
   #slots: number[] = [];
   #uses: Resource[] = [];
   /** The matrix and clip of playback after the ops so far. Each clip has its own save. */
@@ -118,7 +120,7 @@ export class Recorder {
     this.#slots = [];
     this.#uses = [];
     this.#matrix.copy(IDENTITY);
-    this.#clip = undefined;
+    this.#clip = this.scrolledArea = undefined;
   }
 
   #use(resource: Resource, word: number): void {
@@ -201,6 +203,7 @@ export function joinPieces(pieces: readonly Piece[], clip: Box): PaintRecord {
   for (const piece of pieces) writeCopy(recorder, piece, false);
   const erases = pieces.some(({ record }) => record.complexity.readsBackdrop);
   recorder.complexity.readsBackdrop = erases;
-  writeCopy(recorder, { record: recorder.finish(), matrix: IDENTITY, clip }, erases);
+  const record = Object.assign(recorder.finish(), { isFlattened: true });
+  writeCopy(recorder, { record, matrix: IDENTITY, clip }, erases);
   return recorder.finish();
 }
