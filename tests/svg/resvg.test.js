@@ -36,9 +36,12 @@ async function drawn(file) {
   const session = await connect({ record });
   // The files share their images, so each is drawn as if it lay at the top of the suite.
   const text = readFileSync(file, "utf8").replaceAll(`${relative(dirname(file), suite)}/`, "");
-  await drawSvg(session, text, { folder: suite });
-  await session.commit();
-  await session.close();
+  try {
+    await drawSvg(session, text, { folder: suite });
+    await session.commit();
+  } finally {
+    await session.close();
+  }
   return render(record);
 }
 
