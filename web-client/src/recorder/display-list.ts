@@ -172,9 +172,10 @@ export class DisplayList {
     if ((repeats || excess) && (this.#flatten(record) || this.#rasterize())) return this.#asOne();
     const fault = repeats && this.#isSlow(record) ? "copies of itself multiply" : excess;
     if (!fault) return record;
+    const redraw = repeats ? "scroll it over opaque rects" : "clear it and draw it anew";
     const remedy = this.allowRasterization
       ? "it is too large to become an image"
-      : "clear it and draw it anew, or set its allowRasterization to let it become an image";
+      : `${redraw}, or set its allowRasterization to let it become an image`;
     throw new RangeError(`cannot copy this canvas and keep it sharp, since ${fault}: ${remedy}`);
   }
 
