@@ -42,6 +42,21 @@ uint section_byte(uint section, uint index)
     return arena[scratch + word] >> 8u * (section == 0u ? index % 4u : section - 1u) & 255u;
 }
 
+/*
+ * A batch has too few workgroups to hide the wait for memory, and a compiler moves no load past an
+ * atomic. So each long loop loads for several turns at once.
+ */
+#define TURNS_A_LOAD 8u
+
+/* The bytes at `first`, `first + step` and so on. An index out of range gives some byte. */
+uint[TURNS_A_LOAD] section_bytes(uint section, uint size, uint first, int step)
+{
+    uint bytes[TURNS_A_LOAD];
+    [[unroll]] for (uint i = 0u; i < TURNS_A_LOAD; i++)
+        bytes[i] = section_byte(section, min(first + i * uint(step), size - 1u));
+    return bytes;
+}
+
 uint section_code(uint section)
 {
     return scratch + ENCODER_CODES + section * CODE_WORDS;

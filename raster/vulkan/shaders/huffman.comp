@@ -100,24 +100,42 @@ void build_code()
     barrier();
 }
 
+uint hash_at(uint at)
+{
+    uint hash = 0u;
+    [[unroll]] for (uint i = 0u; i < MATCH_BYTES; i++)
+        hash = (hash ^ hash >> 15 ^ section_byte(section, min(at + i, size - 1u))) * 0x9e3779b1u + i;
+    return hash;
+}
+
+/* Whether an earlier turn had this hash. All invocations take a turn together. */
+bool is_repeat(uint at, uint hash)
+{
+    uint slot = hash >> (32 - RECENT_BITS);
+    uint tag = hash >> 6 & 0x7fffu;
+    bool fits = at + MATCH_BYTES <= size;
+    bool repeats = fits && recent[slot] != 0u && (recent[slot] & 0x7fffu) == tag;
+    barrier();
+    if (fits)
+        atomicMax(recent[slot], (at + 1u) << 15 | tag);
+    barrier();
+    return repeats;
+}
+
 /* Adds up the bits of the bytes that start a repeat, taking one byte for each invocation a turn. */
 void estimate_matches()
 {
+    const uint turns = 4u;
     uint bits = 0u;
-    for (uint first = 0u; first < size; first += INVOCATIONS) {
-        uint at = first + LANE;
-        uint hash = 0u;
-        [[unroll]] for (uint i = 0u; i < MATCH_BYTES; i++)
-            hash = (hash ^ hash >> 15 ^ section_byte(section, min(at + i, size - 1u))) * 0x9e3779b1u + i;
-        uint slot = hash >> (32 - RECENT_BITS);
-        uint tag = hash >> 6 & 0x7fffu;
-        bool fits = at + MATCH_BYTES <= size;
-        if (fits && recent[slot] != 0u && (recent[slot] & 0x7fffu) == tag)
-            bits += lengths[section_byte(section, at)];
-        barrier();
-        if (fits)
-            atomicMax(recent[slot], (at + 1u) << 15 | tag);
-        barrier();
+    for (uint first = 0u; first < size; first += turns * INVOCATIONS) {
+        uvec4 at = first + LANE + uvec4(0u, 1u, 2u, 3u) * INVOCATIONS;
+        uvec4 hashes, costs;
+        [[unroll]] for (uint i = 0u; i < turns; i++) {
+            hashes[i] = hash_at(at[i]);
+            costs[i] = lengths[section_byte(section, min(at[i], size - 1u))];
+        }
+        [[unroll]] for (uint i = 0u; i < turns; i++)
+            bits += is_repeat(at[i], hashes[i]) ? costs[i] : 0u;
     }
     atomicAdd(matched_bits, bits);
     barrier();
@@ -145,14 +163,18 @@ void write_bits(uint first, uint end, uint stream)
     word += position / 32u;
     position %= 32u;
     uint pending = 0u;
-    for (uint at = end; at > first; at--) {
-        uint symbol = section_byte(section, at - 1u);
-        pending |= codes[symbol] << position;
-        position += lengths[symbol];
-        if (position >= 32u) {
-            atomicOr(arena[word++], pending);
-            position -= 32u;
-            pending = codes[symbol] >> (lengths[symbol] - position);
+    for (uint done = 0u; done < end - first; done += TURNS_A_LOAD) {
+        uint symbols[] = section_bytes(section, size, end - 1u - done, -1);
+        [[unroll]] for (uint i = 0u; i < TURNS_A_LOAD; i++) {
+            uint code = done + i < end - first ? codes[symbols[i]] : 0u;
+            uint bits = done + i < end - first ? lengths[symbols[i]] : 0u;
+            pending |= code << position;
+            position += bits;
+            if (position >= 32u) {
+                atomicOr(arena[word++], pending);
+                position -= 32u;
+                pending = code >> (bits - position);
+            }
         }
     }
     bool ends_stream = LANE % LANES_PER_STREAM == LANES_PER_STREAM - 1u;
@@ -180,8 +202,11 @@ uint code_section()
     uint end = uint(max(stream_end - int(LANE % LANES_PER_STREAM * share), stream_first));
     uint first = uint(max(int(end) - int(share), stream_first));
     uint bits = 0u;
-    for (uint at = first; at < end; at++)
-        bits += lengths[section_byte(section, at)];
+    for (uint at = first; at < end; at += TURNS_A_LOAD) {
+        uint symbols[] = section_bytes(section, size, at, 1);
+        [[unroll]] for (uint i = 0u; i < TURNS_A_LOAD; i++)
+            bits += at + i < end ? lengths[symbols[i]] : 0u;
+    }
     sum_up(bits);
 
     uint bytes = bits_before(INVOCATIONS) / 8u + HUFFMAN_STREAMS;
@@ -190,6 +215,17 @@ uint code_section()
     write_bits(first, end, stream);
     write_code();
     return bytes + HUFFMAN_MAX_OVERHEAD / 2u;
+}
+
+void count_symbols()
+{
+    for (uint at = LANE; at < size; at += TURNS_A_LOAD * INVOCATIONS) {
+        uint symbols[] = section_bytes(section, size, at, int(INVOCATIONS));
+        [[unroll]] for (uint i = 0u; i < TURNS_A_LOAD; i++) {
+            if (at + i * INVOCATIONS < size)
+                atomicAdd(counts[symbols[i]], 1u);
+        }
+    }
 }
 
 void main()
@@ -207,8 +243,7 @@ void main()
     if (LANE == 0u)
         matched_bits = 0u;
     barrier();
-    for (uint at = LANE; at < size; at += INVOCATIONS)
-        atomicAdd(counts[section_byte(section, at)], 1u);
+    count_symbols();
     barrier();
 
     /* The tile has over 256 colours, so every section has more than a few bytes. */

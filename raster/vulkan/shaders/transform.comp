@@ -78,27 +78,69 @@ void note_pair(uint pixel, uint above)
     atomicOr(pairs[hash / 32u], 1u << hash % 32u);
 }
 
+/* Walks down a column, and loads its pixels and their left neighbours a few rows ahead. */
+struct Column {
+    uint pixel, left, above, corner;
+    uvec4 pixels, lefts;           /* of this group of four rows */
+    uvec4 next_pixels, next_lefts; /* of the next */
+};
+
+uvec4 four_rows(uint x, uint top)
+{
+    uvec4 y = min(top + uvec4(0u, 1u, 2u, 3u), height - 1u);
+    return uvec4(pixel_at(x, y.x), pixel_at(x, y.y), pixel_at(x, y.z), pixel_at(x, y.w));
+}
+
+void load_ahead(inout Column column, uint x, uint top)
+{
+    column.pixels = column.next_pixels;
+    column.lefts = column.next_lefts;
+    column.next_pixels = four_rows(x, top);
+    column.next_lefts = four_rows(max(x, 1u) - 1u, top);
+}
+
+Column begin_column(uint x)
+{
+    Column column = Column(0u, 0u, 0u, 0u, uvec4(0u), uvec4(0u), uvec4(0u), uvec4(0u));
+    load_ahead(column, x, 0u);
+    return column;
+}
+
+void step_down(inout Column column, uint x, uint row_in_group)
+{
+    column.above = column.pixel;
+    column.corner = column.left;
+    column.pixel = column.pixels[row_in_group];
+    column.left = x > 0u ? column.lefts[row_in_group] : 0u;
+}
+
+void scan_pixel(Column column, uint x, uint y, uint first)
+{
+    uint pixel = column.pixel;
+    if (y == 0u || pixel != column.above) {
+        atomicOr(stored_rows[y / 32u], 1u << y % 32u);
+        note_pair(pixel, column.above);
+        if (pixel != first && (x == 0u || pixel != column.left) && other_colors < MAX_COLORS)
+            note_color(pixel ^ first);
+    }
+    if (residual_of(pixel, column.left, column.above, column.corner) != 0u)
+        atomicOr(has_residual[y * ROW_WORDS + x / 32u], 1u << x % 32u);
+}
+
 void scan_column(uint x)
 {
     uint first = pixel_at(0u, 0u);
-    uint above = 0u;
-    uint corner = 0u;
     int column_smoothness = 0;
-    for (uint y = 0u; y < height; y++) {
-        uint pixel = pixel_at(x, y);
-        uint left = x > 0u ? pixel_at(x - 1u, y) : 0u;
-        if (y == 0u || pixel != above) {
-            atomicOr(stored_rows[y / 32u], 1u << y % 32u);
-            note_pair(pixel, above);
-            if (pixel != first && (x == 0u || pixel != left) && other_colors < MAX_COLORS)
-                note_color(pixel ^ first);
+    Column column = begin_column(x);
+    for (uint top = 0u; top < height; top += 4u) {
+        load_ahead(column, x, top + 4u);
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            step_down(column, x, i);
+            if (top + i < height)
+                scan_pixel(column, x, top + i, first);
+            if (top + i < height && (top + i) % SMOOTHNESS_ROW_STEP == 0u && x > 0u)
+                column_smoothness += smoothness_of(column.pixel, column.left);
         }
-        if (residual_of(pixel, left, above, corner) != 0u)
-            atomicOr(has_residual[y * ROW_WORDS + x / 32u], 1u << x % 32u);
-        if (y % SMOOTHNESS_ROW_STEP == 0u && x > 0u)
-            column_smoothness += smoothness_of(pixel, left);
-        above = pixel;
-        corner = left;
     }
     atomicAdd(smoothness, column_smoothness);
 }
@@ -147,14 +189,17 @@ void describe_band(uint y)
 
 void write_residuals(uint x)
 {
-    for (uint y = 0u; y < height; y++) {
-        if ((has_residual[y * ROW_WORDS + x / 32u] >> x % 32u & 1u) == 0u)
-            continue;
-        uint residual = residual_of(pixel_at(x, y), x > 0u ? pixel_at(x - 1u, y) : 0u,
-                                    y > 0u ? pixel_at(x, y - 1u) : 0u,
-                                    x > 0u && y > 0u ? pixel_at(x - 1u, y - 1u) : 0u);
-        arena[scratch + ENCODER_RESIDUALS + sum_before(y) % ONE_ROW + residuals_before(x, y)] =
-            decorrelate(residual);
+    Column column = begin_column(x);
+    for (uint top = 0u; top < height; top += 4u) {
+        load_ahead(column, x, top + 4u);
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            step_down(column, x, i);
+            uint y = top + i;
+            uint residual = residual_of(column.pixel, column.left, column.above, column.corner);
+            uint index = sum_before(y) % ONE_ROW + residuals_before(x, y);
+            if (y < height && residual != 0u)
+                arena[scratch + ENCODER_RESIDUALS + index] = decorrelate(residual);
+        }
     }
 }
 

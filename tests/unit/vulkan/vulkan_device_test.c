@@ -124,7 +124,7 @@ static void a_device_that_cannot_be_chosen_is_explained(void **state)
     assert_error(&errors[2], PWR_ERROR_UNSUPPORTED, "AMD HD 7970 cannot be used: too old");
 }
 
-static void auto_takes_vulkan_only_on_hardware(void **state)
+static void auto_takes_vulkan_only_on_hardware_that_wins_the_race(void **state)
 {
     (void)state;
     struct pwr_error error = {0};
@@ -134,11 +134,13 @@ static void auto_takes_vulkan_only_on_hardware(void **state)
     bool hardware = pwr_device_list_choose(&list, NULL, true, &error) >= 0;
 
     struct pwr_backend *backend = pwr_backend_create(&(struct pwr_backend_params){0}, &error);
-    assert_true(g_str_has_prefix(pwr_backend_name(backend), hardware ? "vulkan (" : "cpu ("));
-    assert_int_equal(pwr_backend_tiles_in_flight(backend) > 0, hardware);
-    pwr_backend_destroy(backend);
     g_autofree char *logged = take_warnings();
     assert_int_equal(strstr(logged, "draws a test view in") != NULL, hardware);
+    /* A GPU that other programs keep busy rightly loses the race. */
+    bool won = hardware && !strstr(logged, "drawing on the CPU");
+    assert_true(g_str_has_prefix(pwr_backend_name(backend), won ? "vulkan (" : "cpu ("));
+    assert_int_equal(pwr_backend_tiles_in_flight(backend) > 0, won);
+    pwr_backend_destroy(backend);
 
     backend = pwr_backend_create(&(struct pwr_backend_params){.is_brief = true}, &error);
     assert_true(g_str_has_prefix(pwr_backend_name(backend), "cpu ("));
@@ -378,7 +380,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_best_usable_device_that_matches_is_chosen),
         TEST(a_device_that_cannot_be_chosen_is_explained),
-        TEST(auto_takes_vulkan_only_on_hardware),
+        TEST(auto_takes_vulkan_only_on_hardware_that_wins_the_race),
         TEST(the_pipeline_cache_is_kept_and_a_damaged_one_replaced),
         TEST(a_failed_device_is_rebuilt_until_it_has_failed_four_times),
         TEST(a_device_that_cannot_be_rebuilt_leaves_the_native_kernel_drawing),

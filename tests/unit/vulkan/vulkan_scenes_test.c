@@ -1,4 +1,5 @@
 /* Whole scenes through prepare, on the Vulkan back end and on the native one. */
+#include "raster/prepare/canvas/flat_run.h"
 #include "tests/support/codec/random_ops.h"
 #include "tests/support/raster/grid.h"
 #include "tests/support/raster/vulkan.h"
@@ -125,8 +126,11 @@ static void none_of_200_000_draws_over_one_spot_is_dropped(void **state)
     g_free(ops);
     uint64_t dispatches = vulkan_status(roomy).counters.dispatches;
     assert_int_equal(count_disagreements(roomy, record, 1, 0), 0);
-    assert_true(vulkan_status(roomy).counters.dispatches - dispatches >
-                DRAWS / PWR_MAX_DISPATCH_COST);
+    /* The bound on one dispatch depends on the kind of device. */
+    struct pwr_stream *stream = roomy->create_stream(roomy);
+    uint64_t needed = (uint64_t)DRAWS * PWR_RUN_ITEM_COST / stream->max_run_cost;
+    stream->destroy(stream);
+    assert_true(needed > 1 && vulkan_status(roomy).counters.dispatches - dispatches > needed);
     pwr_release(record);
 }
 
