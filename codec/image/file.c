@@ -66,6 +66,19 @@ static void orient(const struct pwr_image_header *header, const uint32_t *stored
     }
 }
 
+static size_t unoriented_size(const struct pwr_image_header *header)
+{
+    return header->orientation == 1 ? 0 : sizeof(uint32_t) * header->width * header->height;
+}
+
+size_t pwr_image_file_working_bytes(GBytes *file)
+{
+    struct pwr_image_header header;
+    return probe(file, &header, &(struct pwr_error){0})
+               ? header.working_memory + unoriented_size(&header)
+               : 0;
+}
+
 bool pwr_image_file_decode(GBytes *file, uint32_t *pixels, struct pwr_budget *budget,
                            struct pwr_error *error)
 {
@@ -73,7 +86,7 @@ bool pwr_image_file_decode(GBytes *file, uint32_t *pixels, struct pwr_budget *bu
     const struct pwr_image_decoder *decoder = probe(file, &header, error);
     if (!decoder)
         return false;
-    size_t copy_size = header.orientation == 1 ? 0 : sizeof *pixels * header.width * header.height;
+    size_t copy_size = unoriented_size(&header);
     if (!pwr_budget_charge(budget, header.working_memory + copy_size, error))
         return false;
 

@@ -166,17 +166,18 @@ struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resource
     return pwr_scene_of_commit(resources, &commit, NULL, error);
 }
 
-size_t pwr_scene_bytes(const struct pwr_scene *scene)
+struct pwr_scene_cost pwr_scene_measure(const struct pwr_scene *scene)
 {
     g_autoptr(GPtrArray) records = pwr_scene_list_records(scene);
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < records->len; i++)
         g_hash_table_add(counted, records->pdata[i]);
-    size_t bytes = scene->object.charge;
+    struct pwr_scene_cost cost = {.bytes = scene->object.charge};
     for (guint i = 0; i < records->len; i++) {
         const struct pwr_record *record = records->pdata[i];
-        bytes +=
-            pwr_record_bytes(record, counted) + pwr_record_source_bytes(record->source, counted);
+        const struct pwr_record_source *source = record->source;
+        cost.bytes += pwr_record_bytes(record, counted) + pwr_record_source_bytes(source, counted);
+        cost.working_bytes = MAX(cost.working_bytes, source->working_bytes);
     }
-    return bytes;
+    return cost;
 }

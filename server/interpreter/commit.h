@@ -13,5 +13,10 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
 struct pwr_scene *pwr_scene_of_records(const struct pwr_resource_table *resources,
                                        const Pwr__RenderedImage *rendered, struct pwr_error *error);
 
-/* About what is charged for the scene and for all that it uses. It visits every record. */
-size_t pwr_scene_bytes(const struct pwr_scene *scene);
+struct pwr_scene_cost {
+    size_t bytes;         /* about what is charged for the scene and for all that it uses */
+    size_t working_bytes; /* the most that any part of it takes besides, while it arrives */
+};
+
+/* It visits every record. */
+struct pwr_scene_cost pwr_scene_measure(const struct pwr_scene *scene);

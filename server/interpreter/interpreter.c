@@ -6,6 +6,12 @@
 
 #define ACTION(name) PWR__COMMAND__ACTION_##name
 
+/* The part of a session's budget that a scene leaves for small messages and idle cache entries. */
+enum {
+    MESSAGE_ROOM_DIVISOR = 16,
+    MAX_MESSAGE_ROOM = 8 << 20,
+};
+
 struct pwr_interpreter {
     struct pwr_object object;
     struct pwr_limits limits;
@@ -58,7 +64,7 @@ struct pwr_interpreter *pwr_interpreter_create(const struct pwr_interpreter_para
         .object = self->object,
         .limits = *params->limits,
         .budget = pwr_retain(params->budget),
-        .max_scene_bytes = params->max_scene_bytes ? params->max_scene_bytes : SIZE_MAX,
+        .max_scene_bytes = params->max_scene_bytes,
         .has_committed = params->has_committed,
         .sync_point = params->sync_point,
         .payloads = {&pwr__command_list__descriptor, params->limits->payload_bytes, params->budget,
@@ -111,19 +117,35 @@ static void report_cache_changes(struct pwr_interpreter *self)
 }
 
 /*
- * The budget has room for a scene and for the one that replaces it, so it alone would accept a
- * scene that could never be replaced. A scene is measured only when that is in doubt.
+ * It has to fit an empty session as it arrives, and beside a copy of itself in twice the limit,
+ * which is what a server has by default.
+ */
+static bool can_be_sent_again(struct pwr_scene_cost cost, size_t limit)
+{
+    size_t arriving =
+        cost.bytes + cost.working_bytes + MIN(limit / MESSAGE_ROOM_DIVISOR, MAX_MESSAGE_ROOM);
+    return arriving <= pwr_room_for_scene(limit) && (cost.bytes + arriving) / 2 <= limit;
+}
+
+/*
+ * The budget grows to hold a scene and the one that replaces it, so it alone would accept a scene
+ * that could not be sent again. This check depends on the scene alone, which is measured only when
+ * the answer is in doubt.
  */
 static bool check_scene_bytes(const struct pwr_interpreter *self, struct pwr_frame *frame,
                               struct pwr_error *error)
 {
-    frame->bytes = self->budget ? self->budget->used : 0;
-    if (frame->bytes > self->max_scene_bytes)
-        frame->bytes = pwr_scene_bytes(frame->scene);
-    return frame->bytes <= self->max_scene_bytes ||
+    size_t limit = self->max_scene_bytes;
+    struct pwr_scene_cost cost = {self->budget ? self->budget->used : 0,
+                                  self->resources.max_working_bytes};
+    if (limit && !can_be_sent_again(cost, limit))
+        cost = pwr_scene_measure(frame->scene);
+    frame->bytes = cost.bytes;
+    return !limit || can_be_sent_again(cost, limit) ||
            pwr_fail(error, PWR_ERROR_BUDGET,
-                    "a scene of %zu bytes is over the session's memory budget of %zu", frame->bytes,
-                    self->max_scene_bytes);
+                    "a scene of %zu bytes, which needs %zu more while it arrives, is too large for "
+                    "the session's memory budget of %zu",
+                    cost.bytes, cost.working_bytes, limit);
 }
 
 static bool commit(struct pwr_interpreter *self, const Pwr__Commit *wire, struct pwr_error *error)

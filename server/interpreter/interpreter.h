@@ -64,6 +64,12 @@ struct pwr_interpreter_params {
     uint64_t sync_point;
 };
 
+/* What a session's budget needs for a scene of up to `scene_bytes` to arrive and be parsed. */
+static inline size_t pwr_room_for_scene(size_t scene_bytes)
+{
+    return scene_bytes + scene_bytes / 4;
+}
+
 /* A counted object. */
 struct pwr_interpreter;
 

@@ -104,6 +104,19 @@ static void deepen(struct pwr_record_source *source, const struct pwr_record *ne
         MAX(source->depth, ((const struct pwr_record_source *)nested->source)->depth + 1);
 }
 
+static void need_room(struct pwr_record_source *source, size_t bytes)
+{
+    source->working_bytes = MAX(source->working_bytes, bytes);
+}
+
+/* A chunk's message is held while its ops are built. */
+void pwr_record_source_measure(struct pwr_record_source *source, const struct pwr_record *record)
+{
+    for (guint i = 0; i < source->chunks->len; i++)
+        need_room(source,
+                  g_bytes_get_size(source->chunks->pdata[i]) + pwr_record_working_bytes(record));
+}
+
 bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,
                             const void *object, struct pwr_error *error)
 {
@@ -117,6 +130,10 @@ bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kin
     if (!source->bindings)
         source->bindings = pwr_id_hash_table_create((GDestroyNotify)pwr_release);
     g_hash_table_insert(source->bindings, key_of(kind, id), pwr_retain(object));
+    if (kind == PWR_ENTRY_IMAGE)
+        need_room(source, ((const struct pwr_image *)object)->working_bytes);
+    if (kind == PWR_ENTRY_MEMORY)
+        need_room(source, ((const struct pwr_object *)object)->charge);
     if (kind == PWR_ENTRY_RECORD)
         deepen(source, object);
     if (kind == PWR_ENTRY_ANIMATION) {

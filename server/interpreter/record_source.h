@@ -15,6 +15,7 @@ struct pwr_record_source {
     uint32_t depth; /* the longest chain of records below it; releasing it recurses that deep */
     uint32_t id;    /* the record's */
     uint32_t ended; /* how many records had ended before it, which include all that it names */
+    size_t working_bytes;   /* that it, or an entry that it names, takes only while it arrives */
     bool fills_paint_cache; /* its ops give ids to paths or blobs */
 };
 
@@ -33,6 +34,9 @@ bool pwr_record_source_add_ops(struct pwr_record_source *source, const uint8_t *
 /* Retains `object`. Fails if the id has meant another object in the same record. */
 bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,
                             const void *object, struct pwr_error *error);
+
+/* Completes `working_bytes`, once the record has been built. */
+void pwr_record_source_measure(struct pwr_record_source *source, const struct pwr_record *record);
 
 /* Each record that the scene's layers name, directly or not, once. They are borrowed. */
 GPtrArray *pwr_scene_list_records(const struct pwr_scene *scene);

@@ -129,6 +129,8 @@ static bool end_record(struct pwr_resource_table *resources, uint32_t id, struct
         error->record_id = id;
         return pwr_error_prefix(error, "record %u", id);
     }
+    pwr_record_source_measure(open->source, record);
+    resources->max_working_bytes = MAX(resources->max_working_bytes, open->source->working_bytes);
     open->source->id = id;
     open->source->ended = resources->ended_records++;
     record->source = g_steal_pointer(&open->source);
@@ -177,12 +179,16 @@ static struct pwr_image *make_image(struct pwr_resource_table *resources, uint32
     if ((unsigned)wire->format > PWR_IMAGE_ALPHA)
         return pwr_fail_null(error, PWR_ERROR_UNSUPPORTED, "image format %d is unknown",
                              wire->format);
-    g_autoptr(GBytes) data = g_bytes_new(wire->data.data, wire->data.len);
+    bool is_premultiplied = wire->format == PWR__IMAGE__FORMAT__FORMAT_RGBA_PREMULTIPLIED;
+    g_autoptr(GBytes) data = is_premultiplied ? g_bytes_new_static(wire->data.data, wire->data.len)
+                                              : g_bytes_new(wire->data.data, wire->data.len);
     struct pwr_image_params params = {.format = (enum pwr_image_format)wire->format,
                                       .width = (int32_t)MIN(wire->width, INT32_MAX),
                                       .height = (int32_t)MIN(wire->height, INT32_MAX),
                                       .data = data,
                                       .max_pixels = resources->limits->image_pixels};
+    if (is_premultiplied)
+        return pwr_image_create_premultiplied(&params, resources->budget, error);
     struct pwr_image *image = wire->tolerate_damage
                                   ? pwr_image_create_tolerant(&params, resources->budget, error)
                                   : pwr_image_create(&params, resources->budget, error);

@@ -19,6 +19,7 @@ struct pwr_resource_table {
     struct pwr_budget *budget;       /* the session's; borrowed */
     struct pwr_id_table records, open_records;
     uint32_t ended_records;
+    size_t max_working_bytes; /* of any of those records' sources */
     struct pwr_id_table paths, blobs;
     struct pwr_id_table typefaces;
     struct pwr_transfer_cache transfers;

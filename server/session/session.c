@@ -41,8 +41,8 @@ static struct pwr_session *create(struct pwr_hub *hub, const char *name)
     *session = (struct pwr_session){
         .hub = hub,
         .name = g_strdup(name),
-        .budget =
-            pwr_budget_create("session's memory", settings->limits.session_bytes, hub->budget),
+        .budget = pwr_budget_create(
+            "session's memory", pwr_room_for_scene(settings->limits.session_bytes), hub->budget),
         .context = {.engine = hub->engine, .tasks = pwr_task_namespace_create(hub->graph, name)},
         .mailbox = pwr_mailbox_create(name),
         .epoch = (uint64_t)g_random_int() << 32 | g_random_int(),
@@ -142,8 +142,8 @@ static void show(struct pwr_session *session, const struct pwr_scene *scene)
 
 void pwr_session_commit(struct pwr_session *session, struct pwr_frame frame)
 {
-    /* The scene stays until the next has arrived. The extra quarter is for that one's messages. */
-    size_t limit = session->hub->settings.limits.session_bytes + frame.bytes / 4 * 5;
+    /* The scene stays until the next has arrived. */
+    size_t limit = pwr_room_for_scene(session->hub->settings.limits.session_bytes) + frame.bytes;
     session->budget->limit = frame.mailbox_only ? MAX(limit, session->budget->limit) : limit;
     pwr_mailbox_post(session->mailbox, frame);
     if (frame.mailbox_only)
@@ -183,6 +183,7 @@ void pwr_session_revert(struct pwr_session *session, const struct pwr_scene *sce
     if (scene == session->scene)
         return;
     pwr_mailbox_forget_sync_points(session->mailbox);
-    size_t bytes = scene && scene->object.budget == session->budget ? pwr_scene_bytes(scene) : 0;
+    size_t bytes =
+        scene && scene->object.budget == session->budget ? pwr_scene_measure(scene).bytes : 0;
     pwr_session_commit(session, (struct pwr_frame){.scene = scene, .bytes = bytes});
 }

@@ -31,6 +31,10 @@ static struct pwr_image *create_charged(const struct pwr_image_params *params,
     image->height = params->height;
     image->data = params->data ? g_bytes_ref(params->data) : NULL;
     pthread_mutex_init(&image->mutex, NULL);
+    image->working_bytes =
+        image->data ? g_bytes_get_size(image->data) : level_pixels(image, 0) * sizeof(uint32_t);
+    if (budget && image->format == PWR_IMAGE_ENCODED)
+        image->working_bytes += pwr_image_file_working_bytes(image->data);
 
     size_t cost = sizeof *image + (image->data ? g_bytes_get_size(image->data) : 0);
     for (int level = 0; level < pwr_image_level_count(image); level++)
@@ -103,6 +107,25 @@ struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t w
     struct pwr_image *image = create_charged(&params, budget, error);
     if (image)
         publish_level(image, 0, pwr_retain(pixels));
+    return image;
+}
+
+struct pwr_image *pwr_image_create_premultiplied(const struct pwr_image_params *params,
+                                                 struct pwr_budget *budget, struct pwr_error *error)
+{
+    struct pwr_image_params without_data = *params;
+    without_data.data = NULL;
+    struct pwr_image *image =
+        check_size(params, error) ? create_charged(&without_data, budget, error) : NULL;
+    if (!image)
+        return NULL;
+    size_t size = g_bytes_get_size(params->data);
+    struct pwr_buffer *pixels = pwr_buffer_create(size);
+    pwr_pixels_clamp_to_alpha(memcpy(pixels->words, g_bytes_get_data(params->data, NULL), size),
+                              level_pixels(image, 0));
+    publish_level(image, 0, pixels);
+    image->data = g_bytes_new_with_free_func(pixels->words, size, (GDestroyNotify)pwr_release,
+                                             pwr_retain(pixels));
     return image;
 }
 

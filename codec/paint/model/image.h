@@ -21,6 +21,8 @@ struct pwr_image {
     int32_t width, height; /* after EXIF orientation */
     GBytes *data;          /* as it travels; NULL for an image that the server rendered */
     bool tolerates_damage;
+    size_t
+        working_bytes; /* that its message and its decoding take for a while, besides its charge */
 
     /* Set by pwr_image_decode. */
     bool opaque;
@@ -53,6 +55,14 @@ struct pwr_image *pwr_image_create_tolerant(const struct pwr_image_params *param
 struct pwr_image *pwr_image_create_rendered(struct pwr_buffer *pixels, int32_t width,
                                             int32_t height, struct pwr_budget *budget,
                                             struct pwr_error *error);
+
+/*
+ * For PWR_IMAGE_RGBA_PREMULTIPLIED: a decoded image whose data is its level 0. A rendered image
+ * that was stored in this format therefore costs the same when it comes back.
+ */
+struct pwr_image *pwr_image_create_premultiplied(const struct pwr_image_params *params,
+                                                 struct pwr_budget *budget,
+                                                 struct pwr_error *error);
 
 /*
  * Makes level 0. Any thread; later calls wait for the first and repeat its answer. A progressive

@@ -163,3 +163,6 @@ void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_sear
  * the set `counted`, and adds to that those which it could meet again.
  */
 size_t pwr_record_bytes(const struct pwr_record *record, GHashTable *counted);
+
+/* How much more than that it was charged at most, while it was being built. */
+size_t pwr_record_working_bytes(const struct pwr_record *record);

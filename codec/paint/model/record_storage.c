@@ -46,6 +46,7 @@ bool pwr_storage_charge(struct pwr_record_storage *storage, size_t size)
     if (!pwr_budget_charge(storage->budget, size, storage->error))
         return false;
     storage->charge += size;
+    storage->peak_charge = MAX(storage->peak_charge, storage->charge);
     return true;
 }
 
@@ -59,6 +60,11 @@ size_t pwr_record_bytes(const struct pwr_record *record, GHashTable *counted)
             bytes += object->charge;
     }
     return bytes;
+}
+
+size_t pwr_record_working_bytes(const struct pwr_record *record)
+{
+    return record->storage->peak_charge - record->storage->charge;
 }
 
 static void refund(struct pwr_record_storage *storage, size_t size)

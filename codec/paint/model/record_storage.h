@@ -19,7 +19,7 @@ struct pwr_note_item {
 
 struct pwr_record_storage {
     struct pwr_budget *budget;
-    size_t charge;
+    size_t charge, peak_charge;
     struct pwr_error *error; /* the builder's, while there is one */
 
     struct pwr_arena_block *blocks;

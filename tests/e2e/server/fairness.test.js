@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { connect, createImageBitmap, ErrorCode, ImageData } from "paintwire";
+import { connect, createImageBitmap, ErrorCode, ImageData, Path2D } from "paintwire";
 import { scrape } from "../support/metrics.js";
 import { drawCostly, MEBIBYTE, startDownload, startViewer } from "../support/network/crowd.js";
 import { connectProducer, ops } from "../support/network/producer.js";
@@ -161,6 +161,51 @@ describe("a scene that nearly fills its session's budget", { timeout: 60_000 }, 
     drawCostly(session.createCanvas(SIDE, SIDE), SESSION_BYTES / 2, 2);
     await assert.rejects(session.commit(), { code: ErrorCode.Budget });
   });
+});
+
+describe("the largest scene that replaces another", { timeout: 60_000 }, () => {
+  const dot = new Path2D("M0 0h1v1h-1z");
+  const drawings = {
+    instances(context, bytes) {
+      const positions = new Float32Array(2 * Math.round(bytes / 20)).map((_, at) => at % 997);
+      context.fillInstances(dot, { positions });
+    },
+    pixels(context, bytes) {
+      context.putImageData(context.createImageData(SIDE, Math.round(bytes / SIDE / 9)), 0, 0);
+    },
+  };
+
+  for (const [kind, draw] of Object.entries(drawings)) {
+    test(`can be sent again, replayed and published from its file: ${kind}`, async (t) => {
+      const state = temporaryFolder();
+      const args = ["--memory", 2.5 * SESSION_BYTES, "--state-dir", state];
+      const server = await serve(t, ...args);
+      const session = await open(t, server.url, 30_000);
+      const context = session.canvases[0].getContext("2d");
+      const show = (bytes) => {
+        context.reset();
+        draw(context, bytes);
+        return session.commit();
+      };
+      let [fits, tooLarge] = [SESSION_BYTES / 4, 1.25 * SESSION_BYTES];
+      while (tooLarge - fits > SESSION_BYTES / 200) {
+        const bytes = (fits + tooLarge) / 2;
+        await show(fits);
+        await show(bytes).then(
+          () => (fits = bytes),
+          () => (tooLarge = bytes),
+        );
+      }
+      assert.ok(fits > SESSION_BYTES / 3);
+      for (let again = 0; again < 3; again++) await show(fits);
+
+      await server.stop("SIGKILL");
+      const fresh = await startServer(args, { port: server.port });
+      t.after(() => fresh.stop("SIGKILL"));
+      await session.close();
+      await paintwire(["publish", `${state}/scenes/a.pwr`, fresh.socketUrl("b")]);
+    });
+  }
 });
 
 describe("after a commit that does not fit", { timeout: 60_000 }, () => {
