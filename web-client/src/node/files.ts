@@ -14,7 +14,7 @@ export function createFile(path: string): RecordingSink {
   const partial = `${path}.${process.pid}.partial`;
   const file = openSync(partial, "w");
   let finish = () => {};
-  const exiting = (code: number) => (code === 0 ? finish() : rmSync(partial));
+  const exiting = (code: number) => (code === 0 ? finish() : rmSync(partial, { force: true }));
   process.on("exit", exiting);
   return {
     write: (bytes) => writeFileSync(file, bytes),
@@ -25,7 +25,7 @@ export function createFile(path: string): RecordingSink {
       process.off("exit", exiting);
       closeSync(file);
       if (complete) renameSync(partial, path);
-      else rmSync(partial);
+      else rmSync(partial, { force: true });
     },
   };
 }

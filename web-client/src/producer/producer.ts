@@ -47,8 +47,11 @@ export class Producer {
   state: ProducerState = "connecting";
   error?: Error;
   limits: Limits = DEFAULT_LIMITS;
+  /** From a refusal until the next commit, so that the same drawing is not refused repeatedly. */
+  refusal?: PaintwireError;
 
-  readonly #transport: Transport;
+  #transport: Transport;
+  #suspension?: "pending" | "done";
   #sender?: Sender;
   #earlierBytes = 0;
   /** The unanswered requests. Those also in `#unsent` wait for a connection, or for room on it. */
@@ -59,8 +62,6 @@ export class Producer {
   #sentScene?: Scene;
   /** The last scene that a server acknowledged, and whether that was on this connection. */
   #accepted?: { scene: Scene; here: boolean };
-  /** From a refusal until the next commit, so that the same drawing is not refused repeatedly. */
-  #refused = false;
   /** The scenes with sync points that are still to go, which no later one may replace. */
   #syncScenes: Scene[] = [];
   readonly #exported = new ExportedFrames();
@@ -74,7 +75,7 @@ export class Producer {
   #polling = false;
 
   constructor(
-    open: TransportFactory,
+    private readonly open: TransportFactory,
     private readonly owner: ProducerOwner,
     private readonly options: { name: string; reconnectFor: number },
   ) {
@@ -109,7 +110,7 @@ export class Producer {
   /** While the connection is down or congested, only the newest scene is kept to be sent. */
   async commit(scene: Scene): Promise<void> {
     this.#scene = scene;
-    this.#refused = false;
+    this.refusal = undefined;
     if (scene.fields.syncPoint) this.#syncScenes.push(scene);
     await this.#request((sender) => this.#sendScenes(sender));
   }
@@ -118,7 +119,7 @@ export class Producer {
   sendEarly(record: PaintRecord): void {
     this.#poll(0);
     const sender = this.#sender;
-    if (!sender || sender.channel.congested || this.#refused) return;
+    if (!sender || sender.channel.congested || this.refusal) return;
     sender.idOf(record);
     this.#flush(sender);
   }
@@ -187,9 +188,41 @@ export class Producer {
     this.#stop("closed", new Error("the session is closed"));
   }
 
-  /** Ends the session without storing anything. */
-  abandon(error: Error): void {
-    this.#stop("failed", error);
+  /**
+   * Gives up the connection until the next request, so that a program that makes none leaks nothing
+   * and can exit. Unanswered requests are answered first.
+   */
+  suspend(): void {
+    if (this.#suspension) return;
+    if (!this.hasServer) {
+      this.#transport.suspend?.();
+    } else if (this.#requests.size > 0) {
+      this.#suspension = "pending";
+      const retry = () => {
+        this.#suspension = undefined;
+        if (!this.hasScene && !this.error) this.suspend();
+      };
+      this.roundTrip().then(retry, retry);
+    } else {
+      this.#suspension = "done";
+      this.#dropSender();
+      this.#transport.close();
+    }
+  }
+
+  #resume(): void {
+    this.#suspension = undefined;
+    this.#earlierOutageMs = 0;
+    this.#lostAt = performance.now();
+    this.#transport = this.open(this.#listener());
+    this.#setState("reconnecting");
+  }
+
+  #dropSender(): void {
+    clearTimeout(this.#idleTimer);
+    this.#earlierBytes = this.bytesSent;
+    this.#sender?.imports.close();
+    this.#sender = this.#sentScene = this.#answer = undefined;
   }
 
   #requireServer(what: string): void {
@@ -215,6 +248,7 @@ export class Producer {
   #enqueue(request: Request): void {
     this.#poll(0);
     if (this.error) throw this.error;
+    if (this.#suspension === "done") this.#resume();
     this.#requests.add(request);
     this.#unsent.push(request);
     this.#advance();
@@ -328,7 +362,7 @@ export class Producer {
     this.#sender?.imports.close();
     this.#transport.send({ case: "restart", value: {} });
     this.#openSender();
-    this.#refused = true;
+    this.refusal = error;
     this.#exported.refused();
     this.#scene = this.#accepted?.scene;
     this.#sentScene = this.#answer = undefined;
@@ -396,9 +430,7 @@ export class Producer {
       }
       if (this.#requests.size === 0) this.#earlierOutageMs = 0;
       this.#lostAt = performance.now();
-      this.#earlierBytes = this.bytesSent;
-      this.#sender?.imports.close();
-      this.#sender = this.#sentScene = this.#answer = undefined;
+      this.#dropSender();
       this.#setState("reconnecting");
     }
     if (this.#earlierOutageMs + performance.now() - this.#lostAt >= reconnectFor) {
@@ -417,10 +449,8 @@ export class Producer {
   #stop(state: "failed" | "closed", error: Error): void {
     if (this.error) return;
     this.error = error;
-    clearTimeout(this.#idleTimer);
-    this.#earlierBytes = this.bytesSent;
-    this.#sender?.imports.close();
-    this.#sender = this.#scene = this.#sentScene = this.#accepted = undefined;
+    this.#dropSender();
+    this.#scene = this.#accepted = undefined;
     for (const request of this.#requests) request.reject(error);
     this.#requests.clear();
     this.#transport.close(state === "closed");

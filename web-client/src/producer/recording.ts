@@ -34,9 +34,14 @@ export function recordingTransport(sink: RecordingSink): Transport {
   };
   sink.write(MAGIC);
   sink.write(bytesOf(Uint32Array.of(FILE_VERSION, PROTOCOL_VERSION)));
+  let suspended = false;
   const transport: Transport = {
     oneWay: true,
+    suspend() {
+      suspended = true;
+    },
     send(body) {
+      suspended = false;
       const envelope = create(ClientEnvelopeSchema, { body });
       writeChunk(Chunk.Envelope, toBinary(ClientEnvelopeSchema, envelope));
     },
@@ -45,6 +50,6 @@ export function recordingTransport(sink: RecordingSink): Transport {
       sink.close?.(complete);
     },
   };
-  sink.atExit?.(() => transport.close(true));
+  sink.atExit?.(() => transport.close(!suspended));
   return transport;
 }

@@ -8,6 +8,8 @@ export interface Transport {
   send(body: ClientBody): void;
   /** `complete` is false if the producer has failed. */
   close(complete?: boolean): void;
+  /** For a recording: unless more is sent, it is discarded when the program ends. */
+  suspend?(): void;
   /**
    * Tells the listener what has arrived, without waiting for the event loop. If nothing has, it
    * first blocks for up to `timeout` milliseconds. Absent where a thread cannot block.

@@ -37,6 +37,8 @@ export interface Roles {
   producerKey?: Uint8Array;
   neverStore?: boolean;
   restarts?: boolean;
+  /** The producer has had the session before, on another `Connection`. */
+  reconnect?: true;
 }
 
 /** It has no `reconnect` if the connection is somebody else's. */

@@ -62,6 +62,15 @@ function isCount(value: number, min: number): boolean {
   return Number.isSafeInteger(value) && value >= min;
 }
 
+function noSceneError(refusal?: PaintwireError): PaintwireError {
+  const cause = refusal ? "the server refused the drawing" : "the drawing was never committed";
+  const advice = refusal
+    ? ` (${refusal.message}); commit a smaller one, and then close() again`
+    : "; call commit() before close()";
+  const message = `${cause}, so there is no scene to store${advice}`;
+  return new PaintwireError(refusal?.code ?? ErrorCode.Protocol, message);
+}
+
 export class Session extends EventTarget implements SharedConnection {
   /** The scene's size. By default it is what the canvases cover, from the origin. */
   size?: { width: number; height: number };
@@ -185,25 +194,22 @@ export class Session extends EventTarget implements SharedConnection {
 
   /**
    * Resolves once the last commit is stored. What was drawn after that commit is not sent. Rejects
-   * if there is drawing but there has been no commit.
+   * if there is drawing but no commit of it was accepted. The session then holds no connection, but
+   * can still commit, and be closed again.
    */
   close(): Promise<void> {
-    this.#closing ??= this.#close();
-    return this.#closing;
-  }
-
-  // It does not commit, since a `finally` would then put half of a drawing in a whole one's place.
-  async #close(): Promise<void> {
+    if (this.#closing) return this.#closing;
+    // It does not commit, since a `finally` would then put half of a drawing in a whole one's place.
     const layers = this.#stores && !this.error ? this.canvases : [];
     if (!this.producer.hasScene && layers.some(({ displayList }) => !displayList.empty)) {
-      const message = "the drawing was never committed, so there is no scene to store";
-      this.producer.abandon(
-        new PaintwireError(ErrorCode.Protocol, `${message}; call commit() before close()`),
-      );
-    } else if (layers.some((layer) => layer.hasUncommittedDrawing)) {
+      this.producer.suspend();
+      return Promise.reject(noSceneError(this.producer.refusal));
+    }
+    if (layers.some((layer) => layer.hasUncommittedDrawing)) {
       console.warn("paintwire: close() stores the last commit, without what was drawn after it");
     }
-    await this.producer.close();
+    this.#closing = this.producer.close();
+    return this.#closing;
   }
 
   /** For `new Viewer(session)`. */
@@ -275,7 +281,11 @@ export async function connect(
     neverStore: options.store === false,
     producerKey: platform.randomBytes(KEY_BYTES),
   };
-  const session = new Session(platform.socket(address, roles), address.url, options, address);
+  let opened = 0;
+  // A later connection must not take the session back from a newer producer.
+  const open: TransportFactory = (listener) =>
+    platform.socket(address, opened++ ? { ...roles, reconnect: true } : roles)(listener);
+  const session = new Session(open, address.url, options, address);
   await session.producer.roundTrip();
   return session;
 }
