@@ -7,6 +7,7 @@
 
 #include "server/listener/client.h"
 #include "server/log/log.h"
+#include "server/session/stored_scenes.h"
 
 enum {
     MAX_HEADER_BYTES = 16 * 1024, /* cookies that other programs set on localhost add up */
@@ -163,6 +164,7 @@ static void close_port(struct pwr_listener *listener, int64_t now)
     pwr_watch_stop(&listener->main.watch);
     pwr_timer_stop(&listener->main.pause);
     pwr_port_close(&listener->main.port);
+    pwr_hub_retry_unsaved(listener->clients.service.hub);
     pwr_clients_drain(&listener->clients);
     listener->phase_ends = now + listener->params.drain_time;
 }
@@ -176,6 +178,7 @@ static void end_drain(struct pwr_listener *listener, int64_t now)
     if (!is_idle && now < listener->phase_ends)
         return;
     pwr_loop_stop(listener->loop);
+    pwr_hub_log_unsaved(listener->clients.service.hub);
     if (is_idle)
         pwr_log(PWR_EVENT(PWR_LOG_INFO, "drained", {{"seconds", .number = seconds}}),
                 "Drained in %.2f s", seconds);

@@ -63,6 +63,36 @@ bool pwr_hub_drop_unsaved(struct pwr_hub *hub, size_t allowed_bytes)
     return true;
 }
 
+/* A copy, since one session's I/O task can unload others. */
+static GStrv session_names(const struct pwr_hub *hub)
+{
+    g_autofree void **keys = g_hash_table_get_keys_as_array(hub->sessions, NULL);
+    return g_strdupv((char **)keys);
+}
+
+void pwr_hub_retry_unsaved(struct pwr_hub *hub)
+{
+    g_auto(GStrv) names = session_names(hub);
+    for (char **name = names; *name; name++) {
+        struct pwr_session *session = pwr_hub_find_session(hub, *name);
+        if (session)
+            pwr_session_storage_retry(session->storage);
+    }
+}
+
+void pwr_hub_log_unsaved(const struct pwr_hub *hub)
+{
+    g_autoptr(GList) sessions = g_hash_table_get_values(hub->sessions);
+    for (GList *link = sessions; link; link = link->next) {
+        const struct pwr_session *session = link->data;
+        if (pwr_session_storage_is_unsaved(session->storage))
+            pwr_log(
+                PWR_EVENT(PWR_LOG_ERROR, "unfinished_lost", {{"session", .text = session->name}}),
+                "Lost the unfinished scene %s, which could not be stored before the server stopped",
+                session->name);
+    }
+}
+
 static void set_timer(struct pwr_hub *hub)
 {
     int64_t shortest = MIN(hub->store->params.unload_after, hub->store->params.store_every);
@@ -79,10 +109,7 @@ static void poll_sessions(struct pwr_task *timer)
     /* Only producers take memory back, so these must leave some for loads and pictures. */
     pwr_hub_drop_unsaved(hub, hub->budget->limit / 4 * 3);
 
-    /* By name, since one session's I/O task can unload others. */
-    g_autofree const char **keys =
-        (const char **)g_hash_table_get_keys_as_array(hub->sessions, NULL);
-    g_auto(GStrv) names = g_strdupv((char **)keys);
+    g_auto(GStrv) names = session_names(hub);
     int64_t idle_since = g_get_monotonic_time() - hub->store->params.unload_after;
     for (char **name = names; *name; name++) {
         struct pwr_session *session = g_hash_table_lookup(hub->sessions, *name);

@@ -19,6 +19,12 @@ void pwr_hub_unload_if_low_on_memory(struct pwr_hub *hub);
  */
 bool pwr_hub_drop_unsaved(struct pwr_hub *hub, size_t allowed_bytes);
 
+/* As a drain begins: tries once more to store each scene that the disk has refused. */
+void pwr_hub_retry_unsaved(struct pwr_hub *hub);
+
+/* As it ends: logs each scene that is still only in memory, and so is about to be lost. */
+void pwr_hub_log_unsaved(const struct pwr_hub *hub);
+
 struct pwr_listed_scene {
     const char *name;
     double width, height;

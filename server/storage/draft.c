@@ -7,6 +7,7 @@
 
 #include "server/log/log.h"
 #include "server/storage/folder_private.h"
+#include "server/storage/owner.h"
 
 enum {
     BLOCK_BYTES = 4096,                    /* a file counts in whole ones, as on a disk */
@@ -25,9 +26,14 @@ struct pwr_draft {
     int64_t replaced_bytes, growth; /* of a finished scene */
 };
 
+static int64_t round_up(int64_t bytes, int64_t block_bytes)
+{
+    return (bytes + block_bytes - 1) / block_bytes * block_bytes;
+}
+
 static int64_t in_blocks(uint64_t bytes)
 {
-    return (int64_t)(bytes + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
+    return round_up((int64_t)bytes, BLOCK_BYTES);
 }
 
 static struct pwr_file_version stat_file(const struct pwr_folder *folder, const char *name,
@@ -43,6 +49,16 @@ static int64_t bytes_of(const struct pwr_folder *folder, const char *name, const
 {
     return in_blocks(stat_file(folder, name, ending).bytes);
 }
+
+/* What deleting the file gives back to the file system: nothing, if a backup has a link to it. */
+static int64_t disk_bytes_of(const struct pwr_folder *folder, const char *name, const char *ending)
+{
+    g_autofree char *path = pwr_folder_path(folder, name, ending);
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_nlink == 1 ? status.st_blocks * S_BLKSIZE : 0;
+}
+
+typedef int64_t file_measure(const struct pwr_folder *folder, const char *name, const char *ending);
 
 static int64_t count_files(const struct pwr_folder *folder, const char *ending)
 {
@@ -64,20 +80,20 @@ static void recount(struct pwr_folder *folder)
     pthread_mutex_unlock(&folder->mutex);
 }
 
-/* Hold the mutex. Returns the bytes that it freed. */
-static int64_t delete_unfinished(struct pwr_folder *folder, const char *name)
+/* Hold the mutex. */
+static bool delete_unfinished(struct pwr_folder *folder, const char *name)
 {
     int64_t bytes = bytes_of(folder, name, PWR_UNFINISHED_ENDING);
     g_autofree char *path = pwr_folder_path(folder, name, PWR_UNFINISHED_ENDING);
     if (unlink(path) != 0)
-        return 0;
+        return false;
     folder->unfinished_bytes -= bytes;
-    return bytes;
+    return true;
 }
 
 struct candidate {
     const char *name;
-    int64_t modified;
+    int64_t modified, bytes;
 };
 
 static int compare_ages(const void *a, const void *b)
@@ -91,7 +107,7 @@ static int compare_ages(const void *a, const void *b)
  * Hold the mutex. Deletes unfinished scenes, oldest first, but none unless that frees enough. The
  * draft's own name keeps its last checkpoint while there is any other to delete.
  */
-static bool evict(const struct pwr_draft *draft, int64_t wanted_bytes)
+static bool evict(const struct pwr_draft *draft, int64_t wanted_bytes, file_measure *measure)
 {
     struct pwr_folder *folder = draft->folder;
     g_autoptr(GPtrArray) names = pwr_folder_find(folder->path, PWR_UNFINISHED_ENDING);
@@ -100,12 +116,13 @@ static bool evict(const struct pwr_draft *draft, int64_t wanted_bytes)
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         bool is_own = g_str_equal(name, draft->name);
-        if (is_own && draft->unfinished)
+        int64_t bytes = measure(folder, name, PWR_UNFINISHED_ENDING);
+        if (bytes == 0 || (is_own && draft->unfinished))
             continue;
         struct pwr_file_version version = stat_file(folder, name, PWR_UNFINISHED_ENDING);
-        struct candidate candidate = {name, is_own ? INT64_MAX : version.modified};
+        struct candidate candidate = {name, is_own ? INT64_MAX : version.modified, bytes};
         g_array_append_val(candidates, candidate);
-        evictable += in_blocks(version.bytes);
+        evictable += bytes;
     }
     if (evictable < wanted_bytes)
         return false;
@@ -113,15 +130,23 @@ static bool evict(const struct pwr_draft *draft, int64_t wanted_bytes)
 
     int64_t freed = 0;
     for (guint i = 0; i < candidates->len && freed < wanted_bytes; i++) {
-        const char *name = g_array_index(candidates, struct candidate, i).name;
-        int64_t bytes = delete_unfinished(folder, name);
-        freed += bytes;
-        if (bytes > 0)
-            pwr_log(PWR_EVENT(PWR_LOG_WARNING, "unfinished_dropped", {{"session", .text = name}}),
-                    "Deleted the unfinished scene %s, to make room on the disk for %s", name,
-                    draft->name);
+        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        const char *name = candidate->name;
+        if (!delete_unfinished(folder, name))
+            continue;
+        freed += candidate->bytes;
+        pwr_log(PWR_EVENT(PWR_LOG_WARNING, "unfinished_dropped", {{"session", .text = name}}),
+                "Deleted the unfinished scene %s, to make room on the disk for %s", name,
+                draft->name);
     }
     return freed > 0;
+}
+
+/* The file is of no use now, and others should not have to delete scenes for the room it holds. */
+static void fail_write(struct pwr_draft *draft)
+{
+    draft->write_errno = errno;
+    G_GNUC_UNUSED int ignored = ftruncate(draft->descriptor, 0);
 }
 
 static ssize_t write_bytes(void *cookie, const char *data, size_t size)
@@ -131,7 +156,7 @@ static ssize_t write_bytes(void *cookie, const char *data, size_t size)
     for (size_t done = 0; done < size && !draft->write_errno;) {
         ssize_t count = write(draft->descriptor, data + done, size - done);
         if (count < 0)
-            draft->write_errno = errno;
+            fail_write(draft);
         else
             done += count;
     }
@@ -222,7 +247,7 @@ static bool rename_draft(struct pwr_draft *draft, int64_t bytes, struct pwr_erro
             folder->finished_bytes + folder->unfinished_bytes - (int64_t)folder->params.max_bytes;
         int64_t evictable = folder->unfinished_bytes - (draft->unfinished ? in_blocks(bytes) : 0);
         if (MIN(excess, evictable) > 0)
-            evict(draft, MIN(excess, evictable));
+            evict(draft, MIN(excess, evictable), bytes_of);
     }
     pthread_mutex_unlock(&folder->mutex);
     return draft->renamed;
@@ -240,17 +265,26 @@ bool pwr_draft_commit(struct pwr_draft *draft, struct pwr_file_version *version,
     return pwr_folder_sync(draft->folder->path, error);
 }
 
-bool pwr_draft_make_room(struct pwr_draft *draft)
+bool pwr_draft_make_room(struct pwr_draft *draft, bool is_retry)
 {
     struct pwr_folder *folder = draft->folder;
     struct statvfs disk;
     fflush(draft->file);
-    if (draft->write_errno != ENOSPC || statvfs(folder->path, &disk) != 0)
+    if (statvfs(folder->path, &disk) != 0)
         return false;
-    int64_t missing = in_blocks(draft->bytes) - bytes_of(folder, draft->name, PWR_DRAFT_ENDING) -
-                      (int64_t)(disk.f_bavail * disk.f_frsize);
+    int64_t block = (int64_t)disk.f_frsize;
+    int64_t available = (int64_t)disk.f_bavail * block;
+    int64_t owner_bytes = pwr_claim_needs_room(folder, draft->name) ? block : 0;
+    if (draft->write_errno != ENOSPC && owner_bytes <= available)
+        return false;
+    int64_t missing = round_up(draft->bytes, block) + owner_bytes - available -
+                      disk_bytes_of(folder, draft->name, PWR_DRAFT_ENDING);
+    if (missing <= 0 && !is_retry)
+        return true; /* another writer may have given room back meanwhile */
+    if (missing <= 0)
+        missing += FULL_DISK_BYTES;
     pthread_mutex_lock(&folder->mutex);
-    bool made_room = missing > -FULL_DISK_BYTES && evict(draft, MAX(missing, BLOCK_BYTES));
+    bool made_room = missing > 0 && evict(draft, missing, disk_bytes_of);
     pthread_mutex_unlock(&folder->mutex);
     return made_room;
 }

@@ -26,10 +26,10 @@ bool pwr_draft_commit(struct pwr_draft *draft, struct pwr_file_version *version,
                       struct pwr_error *error);
 
 /*
- * After a failed commit: if the file system was full, and deleting the oldest unfinished scenes
- * makes room for the whole file, does that and returns true.
+ * After a failure to store: if the file system was full, and deleting the oldest unfinished scenes
+ * makes room for the whole file and its owner's record, does that. True if another try may succeed.
  */
-bool pwr_draft_make_room(struct pwr_draft *draft);
+bool pwr_draft_make_room(struct pwr_draft *draft, bool is_retry);
 
 /* Deletes its file, unless it was committed. */
 void pwr_draft_destroy(struct pwr_draft *draft);

@@ -82,6 +82,13 @@ bool pwr_claim_record(struct pwr_claim *claim, const struct pwr_folder *folder, 
     return written;
 }
 
+bool pwr_claim_needs_room(const struct pwr_folder *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder->owners_path, name, NULL);
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_size == 0;
+}
+
 bool pwr_claim_sync(const struct pwr_folder *folder, const char *name, struct pwr_error *error)
 {
     int file = open_record(folder, name, O_RDONLY);

@@ -29,5 +29,8 @@ bool pwr_claim_check(const struct pwr_claim *claim, const struct pwr_folder *fol
 bool pwr_claim_record(struct pwr_claim *claim, const struct pwr_folder *folder, const char *name,
                       struct pwr_error *error);
 
+/* True if the name's record has no block on the disk yet. */
+bool pwr_claim_needs_room(const struct pwr_folder *folder, const char *name);
+
 /* Makes the record survive a loss of power, as it must before a scene of its owner's does. */
 bool pwr_claim_sync(const struct pwr_folder *folder, const char *name, struct pwr_error *error);

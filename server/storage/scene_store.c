@@ -10,10 +10,7 @@ enum {
     MAX_STEPS = 3,
     SAVE_PRIORITY = INT32_MAX, /* after the tiles */
 
-    /*
-     * A scene can take more memory when it comes back than it did at first: a rendered image is
-     * then held in two forms. One that was accepted must still load.
-     */
+    /* Earlier releases stored scenes that need more than a session's budget to arrive. */
     LOADED_BUDGET_FACTOR = 3,
 };
 
@@ -141,9 +138,11 @@ static bool end_draft(struct pwr_io_task *io)
                      pwr_claim_sync(folder, io->name, &io->error) &&
                      pwr_draft_commit(io->draft, &io->version, &io->error);
     bool starts_again = !committed && io->error.code == PWR_ERROR_SYSTEM &&
-                        !pwr_task_is_cancelled(&io->task) && pwr_draft_make_room(io->draft);
+                        !pwr_task_is_cancelled(&io->task) &&
+                        pwr_draft_make_room(io->draft, io->is_retry);
     pwr_draft_destroy(g_steal_pointer(&io->draft));
     if (starts_again) {
+        io->is_retry = true;
         io->error = (struct pwr_error){0};
         io->steps_begun = 0;
     }

@@ -81,6 +81,7 @@ struct pwr_io_task {
     /* The rest is private. */
     atomic_int steps_begun; /* atomic, since ThreadSanitizer cannot see the thread pool's lock */
     struct pwr_draft *draft;
+    bool is_retry; /* the disk was full for an earlier draft */
     GBytes *file;
 };
 

@@ -144,6 +144,14 @@ void pwr_load_wait_cancel(struct pwr_load_wait *wait)
     g_free(wait);
 }
 
+void pwr_session_storage_retry(struct pwr_session_storage *storage)
+{
+    if (storage->is_drawing || !pwr_session_storage_is_unsaved(storage))
+        return;
+    storage->wants_checkpoint = true;
+    pwr_storage_advance(storage);
+}
+
 void pwr_session_storage_poll(struct pwr_session_storage *storage)
 {
     bool is_watched = pwr_storage_status(storage).has_viewers;

@@ -106,5 +106,8 @@ bool pwr_session_storage_hides(const struct pwr_session_storage *storage,
 /* True if the scene in memory is a commit that no finish has stored. */
 bool pwr_session_storage_is_unfinished(const struct pwr_session_storage *storage);
 
+/* Tries at once to store an unsaved scene whose producer has left. */
+void pwr_session_storage_retry(struct pwr_session_storage *storage);
+
 /* Call now and then. Starts checkpoints, notices other servers' changes, and drops what expires. */
 void pwr_session_storage_poll(struct pwr_session_storage *storage);

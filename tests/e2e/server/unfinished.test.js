@@ -16,7 +16,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect, ErrorCode } from "paintwire";
 import { scrape } from "../support/metrics.js";
 import { drawCostly, MEBIBYTE } from "../support/network/crowd.js";
-import { program, run, startServer, temporaryFolder } from "../support/paintwire.js";
+import { program, root, run, startServer, temporaryFolder } from "../support/paintwire.js";
 import {
   BLUE,
   colorOf,
@@ -199,7 +199,75 @@ test("close() rejects if the server refused the only commit", async (t) => {
   const context = session.createCanvas(2000, 2000).getContext("2d");
   context.putImageData(context.createImageData(2000, 2000), 0, 0);
   await assert.rejects(session.commit(), { code: ErrorCode.Budget });
-  await assert.rejects(session.close(), /no scene to store/);
+  await assert.rejects(session.close(), {
+    code: ErrorCode.Budget,
+    message: /server refused the drawing.*no scene to store.*memory budget.*a smaller one/,
+  });
+  context.reset();
+  await paint(session, GREEN);
+  await session.close();
+  assert.deepEqual(await list(server), ["a 2000x2000"]);
+});
+
+test("after close() has rejected for want of a commit, the drawing can still be stored", async (t) => {
+  const server = await serve(t, temporaryFolder());
+  const file = join(temporaryFolder(), "scene.pwr");
+  const sessions = [];
+  for (const target of [server.socketUrl("a"), { record: file }, server.socketUrl("taken")]) {
+    const session = await connect(target);
+    Object.assign(session.createCanvas(40, 30).getContext("2d"), { fillStyle: "lime" }).fillRect(
+      0,
+      0,
+      9,
+      9,
+    );
+    await assert.rejects(session.close(), /call commit\(\) before close/);
+    sessions.push(session);
+  }
+  await awaitUnloading(server); // none has kept its connection
+  await store(server, "taken", RED);
+  await assert.rejects(sessions.pop().commit(), { code: ErrorCode.Replaced });
+  for (const session of sessions) {
+    await session.commit();
+    await session.close();
+  }
+  await server.publish(file, "b");
+  const colors = ["a", "b", "taken"].map((name) => colorOf(server, name));
+  assert.deepEqual(await Promise.all(colors), [GREEN, GREEN, RED]);
+});
+
+test("a program that ignores that rejection exits, and leaves no recording", async (t) => {
+  const server = await serve(t, temporaryFolder());
+  const folder = temporaryFolder();
+  const script = `
+    import { connect } from "paintwire";
+    for (const target of [process.argv[1], { record: process.argv[2] }]) {
+      const session = await connect(target);
+      session.createCanvas(40, 30).getContext("2d").fillRect(0, 0, 9, 9);
+      await session.close().catch(() => {});
+    }`;
+  const args = ["--input-type=module", "-e", script, server.socketUrl("a"), join(folder, "a.pwr")];
+  const { code } = await run(args, { file: process.execPath, cwd: root, timeout: 25_000 });
+  assert.deepEqual([code, readdirSync(folder)], [0, []]);
+});
+
+test("a drain tries once more to store what the disk refused, and logs each loss", async (t) => {
+  const state = temporaryFolder();
+  const server = await serve(t, state, "--store-every", "1h");
+  for (const name of ["saved", "lost"]) {
+    mkdirSync(join(state, `scenes/${name}.draft`));
+    (await draw(server, name, GREEN)).close();
+    await eventually(
+      () => server.log().includes(`cannot store the unfinished scene ${name}`),
+      name,
+    );
+  }
+  rmdirSync(join(state, "scenes/saved.draft"));
+  await server.stop("SIGTERM");
+  assert.deepEqual(server.log().match(/Lost the unfinished scene \w+/g), [
+    "Lost the unfinished scene lost",
+  ]);
+  assert.deepEqual(filesIn(state).sort(), ["lost.draft", "saved.unfinished"]);
 });
 
 test("publish fails for a recording that commits nothing", async (t) => {
@@ -265,4 +333,19 @@ test("on a disk that is really full, unfinished scenes give way if that helps", 
   await session.commit();
   await assert.rejects(session.close(), /No space left on device/);
   assert.deepEqual([await colorOf(server, "fits"), await colorOf(server, "new")], [RED, GREEN]);
+});
+
+test("none gives way unless the owner's record fits too", { skip }, async (t) => {
+  const state = temporaryFolder();
+  const server = await startServer(["--state-dir", state, "--unload-after", "10ms"], {
+    wrapper: onSmallDisk(state),
+  });
+  t.after(() => server.stop("SIGKILL"));
+  const junk = `/proc/${server.pid}/root${state}/junk`;
+  await abandon(server, "old", GREEN);
+  assert.throws(() => writeFileSync(junk, Buffer.alloc(MEBIBYTE)), /ENOSPC/);
+  const producer = await draw(server, "new", RED);
+  await assert.rejects(producer.finish(), /No space left on device/);
+  assert.deepEqual(await colorOf(server, "old"), GREEN);
+  assert.doesNotMatch(server.log(), /Deleted/);
 });
