@@ -61,10 +61,7 @@ static bool parse(struct pwr_address *address, const char *text, bool needs_name
 /* The sentence does not repeat the address, which may hold a token. */
 static bool refuse(const char *form, struct pwr_error *error)
 {
-    return pwr_fail(error, PWR_ERROR_MALFORMED,
-                    "%s, where NAME is up to %d letters, digits, '.', '_' or '-' and starts with "
-                    "a letter or a digit",
-                    form, PWR_MAX_SESSION_NAME);
+    return pwr_fail(error, PWR_ERROR_MALFORMED, "%s, where " PWR_SESSION_NAME_RULE, form);
 }
 
 bool pwr_address_parse(struct pwr_address *address, const char *text, struct pwr_error *error)

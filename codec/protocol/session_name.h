@@ -5,6 +5,10 @@
 
 #define PWR_MAX_SESSION_NAME 128
 
+/* For messages that have mentioned a NAME. */
+#define PWR_SESSION_NAME_RULE                                                                      \
+    "NAME is up to 128 ASCII letters, digits, '.', '_' or '-' and starts with a letter or a digit"
+
 /* How many bytes at the start of `text` are a session's name: 0 if none, or too many. */
 size_t pwr_session_name_length(const char *text);
 

@@ -39,8 +39,11 @@ static bool lacks_only_port(const char *host, const char *origin)
 
 const char *pwr_access_refusal(const struct pwr_access_request *request)
 {
-    /* Any site can make its own name resolve to loopback, and its Origin would then match. */
-    if (request->without_tokens && !(request->host && names_loopback(request->host)))
+    /*
+     * Any site can make its own name resolve to loopback, and its Origin would then match. A
+     * request without Host, as HTTP/1.0 allows, is not a browser's.
+     */
+    if (request->without_tokens && request->host && !names_loopback(request->host))
         return "this server has no secret for tokens, so Host must be a loopback name";
     if (request->without_tokens && request->forwarded)
         return "this server has no secret for tokens, so it refuses requests from a proxy";

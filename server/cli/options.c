@@ -80,6 +80,9 @@ bool pwr_options_hub(struct pwr_arguments *parsed, struct pwr_hub_params *params
     struct pwr_limits *limits = &settings->limits;
     if (!pwr_option_choice(parsed, "backend", kinds, &kind, error))
         return false;
+    if (kind == PWR_BACKEND_CPU && pwr_option_text(parsed, "device"))
+        return pwr_option_refuse(parsed, "backend", "auto or vulkan when a --device is given",
+                                 error);
     if (!pwr_option_text(parsed, "cache-dir"))
         g_hash_table_insert(parsed->values, "cache-dir",
                             g_build_filename(g_get_user_cache_dir(), "paintwire", NULL));

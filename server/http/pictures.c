@@ -9,6 +9,7 @@
 enum {
     THUMBNAIL_WIDTH = 480,
     THUMBNAIL_HEIGHT = 300,
+    MAX_THUMBNAIL_ASPECT = 3, /* the height of a scene that shows whole, over its width */
     MAX_ZOOM = 30,
     MIN_PIECE_BYTES = 64 * 1024,
 };
@@ -141,10 +142,12 @@ static bool view_image(const struct pwr_exchange *exchange, const struct pwr_sce
     return pwr_crop_parse(&crop, scale, rect, error) && pwr_crop_view(&crop, scene, view, error);
 }
 
-/* The scene's whole width, and as much of its top as fits. */
+/* The whole scene. A long page would be a sliver, so of that it is the width and the top. */
 static struct pwr_view view_thumbnail(const struct pwr_scene *scene, double max_scale)
 {
     double scale = THUMBNAIL_WIDTH / MAX(scene->width, THUMBNAIL_WIDTH);
+    if (scene->height <= MAX_THUMBNAIL_ASPECT * scene->width)
+        scale = MIN(scale, THUMBNAIL_HEIGHT / MAX(scene->height, THUMBNAIL_HEIGHT));
     if (max_scale > 0)
         scale = MIN(scale, max_scale);
     return (struct pwr_view){

@@ -250,7 +250,8 @@ static bool allow_upgrade(struct lws *socket)
     if (refusal)
         refuse_origin(exchange, refusal);
     else
-        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND, "a session's address is /s/NAME");
+        pwr_exchange_reply_text(exchange, HTTP_STATUS_NOT_FOUND,
+                                "a session's address is /s/NAME, where " PWR_SESSION_NAME_RULE);
     pwr_exchange_write(exchange, clients_of(socket)->buffer);
     count_response(exchange);
     pwr_exchange_destroy(exchange);

@@ -111,6 +111,7 @@ describe("a session", () => {
       assert.throws(() => context.fillInstances(new Path2D(), instances), pattern);
     }
     await assert.rejects(connect("127.0.0.1:7878/s/map"), /looks like ws:/);
+    await assert.rejects(connect("ws://127.0.0.1:7878/s/my plot"), /NAME is up to 128 ASCII/);
     assert.throws(
       () => context.annotate(0, 0, 1, 1, { tooltip: "x".repeat(8193) }),
       /at most 8192 bytes/,

@@ -89,6 +89,7 @@ describe("the command line", () => {
       [["render", page, ...out, "--rect", "0,0,10"], /X,Y,W,H/],
       [["render", page, ...out, "--threads", "0"], /--threads must be/],
       [["render", page, ...out, "--backend", "metal"], /auto, vulkan or cpu/],
+      [["render", page, ...out, "--backend", "cpu", "--device", "0"], /when a --device is given/],
       [["snapshot", url, ...out, "--quality", "best"], /lossless or auto/],
       [["publish", page, "127.0.0.1:7878"], /ws:\/\/HOST:PORT\/s\/NAME/],
       [["publish", page, server.socketUrl(".hidden")], /starts with a letter/],

@@ -148,8 +148,9 @@ describe("a server with a secret", () => {
     for (const [path, status] of Object.entries(statuses)) {
       assert.equal((await get(`/s/apple/${path}`, token)).status, status, path);
     }
-    const thumbnail = await (await get("/s/apple/thumbnail.png", token)).arrayBuffer();
-    assert.equal(readPng(Buffer.from(thumbnail)).width, 300);
+    const lower = mint("apple", "view", { max_scale: 0.25 });
+    const thumbnail = await (await get("/s/apple/thumbnail.png", lower)).arrayBuffer();
+    assert.equal(readPng(Buffer.from(thumbnail)).width, 150);
     assert.equal((await snapshot(address("apple", token), ["--scale=.5"])).width, 300);
     await assertFails(["snapshot", address("apple", token), ...output()], /at most 0\.5/);
   });

@@ -67,6 +67,15 @@ describe("HTTP", { concurrency: true, timeout: 60_000 }, () => {
     assert.ok(response.subarray(response.indexOf("\r\n\r\n") + 4).equals(picture));
   });
 
+  test("HTTP/1.0 needs no Host, but then no Origin is the server's own", async (t) => {
+    const server = await serve(t);
+    const ask = (path, headers = "") =>
+      connect(t, server).ask(`GET ${path} HTTP/1.0\r\n${headers}\r\n`);
+    for (const path of ["/", "/s/a", "/sessions.json"]) assert.match(await ask(path), /^\S+ 200/);
+    assert.match(await ask("/s/a/"), /^\S+ 30/);
+    assert.match(await ask("/sessions.json", "Origin: http://localhost\r\n"), /^\S+ 403/);
+  });
+
   test("an idle connection outlasts the time for a request", async (t) => {
     const client = connect(t, await serve(t, "--handshake-time=1s"));
     await client.assertHealthy();

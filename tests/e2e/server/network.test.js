@@ -144,8 +144,14 @@ describe("the server's sockets", () => {
     }
   });
 
-  test("a thumbnail is the top of the scene", () =>
-    assertPicture("/s/page/thumbnail.png", [`--scale=${480 / 700}`, "--rect=0,0,700,437.5"]));
+  test("a thumbnail is the whole scene, or the top of a long page", async (t) => {
+    await assertPicture("/s/page/thumbnail.png", ["--scale=0.5"]);
+    const producer = await connectProducer(server.socketUrl("long"));
+    t.after(producer.close);
+    await producer.commit({ width: 960, height: 9000 }, { ops: [] });
+    const { width, height } = readPng((await get("/s/long/thumbnail.png")).body);
+    assert.deepEqual([width, height], [480, 300]);
+  });
 
   test("an ETag holds until the next commit", async (t) => {
     const producer = await connectProducer(server.socketUrl("live"));

@@ -244,6 +244,8 @@ describe("in a browser", { timeout: 240_000 }, () => {
     );
     const thumbnail = await screenshot(image);
     assert.deepEqual(pixelAt(thumbnail, 100, 100), [200, 30, 90]);
+    const shape = thumbnail.width / thumbnail.height;
+    assert.ok(Math.abs(shape - 800 / 600) < 0.03, `the scene is cropped to ${shape}`);
 
     await page.getByRole("searchbox").fill("DOC");
     await card.waitFor({ state: "detached" });

@@ -9,7 +9,9 @@ export interface SessionAddress {
   renew?: TokenSource;
 }
 
-const USAGE = "a session's address looks like ws://HOST:PORT/s/NAME";
+const USAGE =
+  "a session's address looks like ws://HOST:PORT/s/NAME, where NAME is up to 128 ASCII letters, " +
+  "digits, '.', '_' or '-' and starts with a letter or a digit";
 const SESSION_PATH = /\/s\/[A-Za-z0-9][A-Za-z0-9._-]{0,127}\/?$/;
 
 /** Reads `ws://HOST/PREFIX/s/NAME#token=…`, or the same over `http`, or relative to `base`. */
