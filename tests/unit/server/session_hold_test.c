@@ -3,7 +3,7 @@
 
 enum {
     SIDE = 64,
-    IMAGE_CHARGE = 45000 /* a little more than one such image costs */
+    IMAGE_CHARGE = 28600 /* a little more than one such image costs */
 };
 
 struct fixture {

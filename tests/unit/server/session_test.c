@@ -390,7 +390,8 @@ static void a_budget_pays_its_last_byte_and_no_more(void **state)
 static void pixels_that_are_read_back_are_charged_until_they_are_sent(void **state)
 {
     (void)state;
-    struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.session_bytes = 3 << 20});
+    const size_t budget = 3 << 20; /* a quarter more than the limit on a scene */
+    struct pwr_hub *hub = hub_create((struct pwr_settings){.limits.session_bytes = budget / 5 * 4});
     struct client *client = client_create(hub, "a");
     for (int32_t side = 400; side <= 500; side += 100) {
         struct pwr_image *image = test_png(side, side, RED, false);
