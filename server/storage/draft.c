@@ -279,12 +279,14 @@ bool pwr_draft_make_room(struct pwr_draft *draft, bool is_retry)
         return false;
     int64_t missing = round_up(draft->bytes, block) + owner_bytes - available -
                       disk_bytes_of(folder, draft->name, PWR_DRAFT_ENDING);
+    if (missing <= -FULL_DISK_BYTES)
+        return false;
     if (missing <= 0 && !is_retry)
         return true; /* another writer may have given room back meanwhile */
     if (missing <= 0)
         missing += FULL_DISK_BYTES;
     pthread_mutex_lock(&folder->mutex);
-    bool made_room = missing > 0 && evict(draft, missing, disk_bytes_of);
+    bool made_room = evict(draft, missing, disk_bytes_of);
     pthread_mutex_unlock(&folder->mutex);
     return made_room;
 }
