@@ -26,8 +26,8 @@ static void assert_boundary(Pwr__ViewRequest last, Pwr__ViewRequest past, const 
 #define SETTINGS(...) ((Pwr__ViewRequest){.settings = &(Pwr__ViewerSettings){__VA_ARGS__}})
 #define KEY(name)                                                                                  \
     ((Pwr__ViewRequest){.n_events = 1,                                                             \
-                        .events =                                                                  \
-                            (Pwr__InputEvent *[]){&(Pwr__InputEvent){.key = (name), .code = ""}}})
+                        .events = (Pwr__InputEvent *[]){                                           \
+                            &(Pwr__InputEvent){.key = (name), .code = "", .text = ""}}})
 
 static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_UNUSED void **state)
 {
