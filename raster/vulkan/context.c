@@ -37,7 +37,7 @@ static size_t parts_size(const struct pwr_gpu *gpu)
 size_t pwr_context_host_bytes(const struct pwr_context *context)
 {
     const struct pwr_gpu *gpu = &context->gpu;
-    return context->submit_count * (gpu->capacity.staged + gpu->capacity.readback) +
+    return PWR_VULKAN_SUBMITS * (gpu->capacity.staged + gpu->capacity.readback) +
            (has_own_memory(&gpu->device) ? 0 : parts_size(gpu) + gpu->capacity.resident);
 }
 
@@ -65,13 +65,8 @@ static bool init(struct pwr_context *context, const struct pwr_vulkan_params *pa
         !pwr_device_buffer_init(&gpu->arena, &gpu->device, PWR_MEMORY_ARENA, arena_size, error) ||
         !create_semaphore(gpu, error))
         return false;
-    context->submit_count = params->submit_count ? MIN(params->submit_count, PWR_VULKAN_MAX_SUBMITS)
-                                                 : PWR_VULKAN_DEFAULT_SUBMITS;
-    enum pwr_memory_use staging =
-        params->stage_on_device ? PWR_MEMORY_DEVICE_STAGING : PWR_MEMORY_STAGING;
-    for (size_t i = 0; i < context->submit_count; i++)
-        if (!pwr_submit_init(&context->submits[i], gpu, i % gpu->device.queue_count, staging,
-                             error))
+    for (size_t i = 0; i < PWR_VULKAN_SUBMITS; i++)
+        if (!pwr_submit_init(&context->submits[i], gpu, i % gpu->device.queue_count, error))
             return false;
     context->residency = pwr_residency_create(parts_size(gpu), capacity->resident);
     return true;
@@ -91,13 +86,13 @@ struct pwr_context *pwr_context_create(const struct pwr_vulkan_params *params,
 
 bool pwr_context_destroy(struct pwr_context *context)
 {
-    for (size_t i = 0; i < context->submit_count; i++)
+    for (size_t i = 0; i < PWR_VULKAN_SUBMITS; i++)
         if (pwr_submit_is_stuck(&context->submits[i]))
             return false;
     struct pwr_gpu *gpu = &context->gpu;
     if (gpu->device.handle) {
         vkDeviceWaitIdle(gpu->device.handle);
-        for (size_t i = 0; i < context->submit_count; i++)
+        for (size_t i = 0; i < PWR_VULKAN_SUBMITS; i++)
             pwr_submit_finish(&context->submits[i]);
         vkDestroySemaphore(gpu->device.handle, gpu->uploads, NULL);
         pwr_device_buffer_finish(&gpu->arena, &gpu->device);

@@ -6,8 +6,7 @@
 
 struct pwr_context {
     struct pwr_gpu gpu;
-    struct pwr_submit submits[PWR_VULKAN_MAX_SUBMITS]; /* used in turn */
-    size_t submit_count;
+    struct pwr_submit submits[PWR_VULKAN_SUBMITS]; /* used in turn */
     struct pwr_residency *residency;
 };
 

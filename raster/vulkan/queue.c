@@ -5,7 +5,7 @@
 #include "raster/cpu/cpu.h"
 #include "raster/vulkan/batch/waiting.h"
 
-#define DEFAULT_LINGER 1000
+#define LINGER_MICROSECONDS 1000
 
 /* How long a batch should keep the device busy. A software one is hundreds of times slower. */
 #define HARDWARE_BATCH_NS 8000000
@@ -19,7 +19,6 @@ struct pwr_queue {
     struct pwr_context *context; /* changes only while `lost`, with no batch in flight */
     struct pwr_batch_sizes capacity;
     bool hardware;
-    int64_t linger_microseconds;
     struct pwr_stream *native; /* the collector's */
     GThread *sender, *collector;
     atomic_bool lost;
@@ -71,7 +70,7 @@ static void count_unfinished(struct pwr_queue *queue, const void *stream, int ch
 
 static struct pwr_submit *submit_of(const struct pwr_queue *queue, uint64_t batch)
 {
-    return &queue->context->submits[batch % queue->context->submit_count];
+    return &queue->context->submits[batch % PWR_VULKAN_SUBMITS];
 }
 
 /* Waits once, with the mutex held. Returns false, without waiting, if `end` has passed. */
@@ -134,12 +133,10 @@ static void *run_sender(void *user)
     struct pwr_queue *queue = user;
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
-        if (!is_waiting(queue) || queue->lost ||
-            running_batches(queue) == queue->context->submit_count)
+        if (!is_waiting(queue) || queue->lost || running_batches(queue) == PWR_VULKAN_SUBMITS)
             pthread_cond_wait(&queue->can_send, &queue->mutex);
         else if (running_batches(queue) == 0 || is_worth_a_batch(queue) ||
-                 !wait_until(queue, &queue->can_send,
-                             queue->waiting_since + queue->linger_microseconds))
+                 !wait_until(queue, &queue->can_send, queue->waiting_since + LINGER_MICROSECONDS))
             send_next_batch(queue);
     }
     pthread_mutex_unlock(&queue->mutex);
@@ -259,13 +256,12 @@ static void *run_collector(void *user)
     return NULL;
 }
 
-struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_microseconds)
+struct pwr_queue *pwr_queue_create(struct pwr_context *context)
 {
     struct pwr_queue *queue = g_new0(struct pwr_queue, 1);
     queue->context = context;
     queue->capacity = context->gpu.capacity;
     queue->hardware = context->gpu.device.info->hardware;
-    queue->linger_microseconds = linger_microseconds ? linger_microseconds : DEFAULT_LINGER;
     queue->unfinished = g_hash_table_new(NULL, NULL);
     queue->batch_work = MIN_BATCH_WORK;
     queue->native = pwr_cpu_stream_create();
@@ -369,8 +365,7 @@ void pwr_queue_push(struct pwr_queue *queue, struct pwr_job *job)
     pwr_waiting_push(&queue->waiting, job);
     if (queue->lost)
         pthread_cond_signal(&queue->can_collect);
-    else if ((is_first || is_worth_a_batch(queue)) &&
-             running_batches(queue) < queue->context->submit_count)
+    else if ((is_first || is_worth_a_batch(queue)) && running_batches(queue) < PWR_VULKAN_SUBMITS)
         pthread_cond_signal(&queue->can_send);
     pthread_mutex_unlock(&queue->mutex);
 }

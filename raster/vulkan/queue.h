@@ -14,8 +14,8 @@
 
 struct pwr_queue;
 
-/* Takes over `context`. 0 is for the default linger. */
-struct pwr_queue *pwr_queue_create(struct pwr_context *context, int64_t linger_microseconds);
+/* Takes over `context`. */
+struct pwr_queue *pwr_queue_create(struct pwr_context *context);
 
 /* Waits for every job, and ends the threads. */
 void pwr_queue_stop(struct pwr_queue *queue);

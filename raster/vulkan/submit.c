@@ -70,12 +70,13 @@ static bool create_commands(struct pwr_submit *submit, VkDevice device, struct p
 }
 
 bool pwr_submit_init(struct pwr_submit *submit, struct pwr_gpu *gpu, uint32_t queue,
-                     enum pwr_memory_use staging, struct pwr_error *error)
+                     struct pwr_error *error)
 {
     *submit = (struct pwr_submit){.gpu = gpu, .queue = gpu->device.queues[queue]};
     const struct pwr_device *device = &gpu->device;
     size_t readback_size = READBACK_STRIPS * sizeof(uint32_t) + gpu->capacity.readback;
-    if (!pwr_device_buffer_init(&submit->staging, device, staging, gpu->capacity.staged, error) ||
+    if (!pwr_device_buffer_init(&submit->staging, device, PWR_MEMORY_STAGING, gpu->capacity.staged,
+                                error) ||
         !pwr_device_buffer_init(&submit->readback, device, PWR_MEMORY_READBACK, readback_size,
                                 error))
         return false;
@@ -173,10 +174,10 @@ static void record_staging(const struct pwr_submit *submit)
     }
 }
 
-static uint32_t workgroup_size(const struct pwr_pipelines *pipelines, enum pwr_pipeline pipeline)
+static uint32_t workgroup_size(enum pwr_pipeline pipeline)
 {
     if (pipeline <= PWR_PIPELINE_FULL)
-        return pipelines->workgroup_size;
+        return SHADE_INVOCATIONS;
     return pipeline == PWR_PIPELINE_FLAT_RUN ? RUN_INVOCATIONS
            : pipeline == PWR_PIPELINE_PACK   ? PACK_INVOCATIONS
                                              : ENCODER_INVOCATIONS;
@@ -191,8 +192,7 @@ static void dispatch(struct pwr_submit *submit, enum pwr_pipeline pipeline, uint
     vkCmdPushConstants(submit->commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        sizeof list, &list);
     vkCmdDispatch(submit->commands, width, height, 1);
-    submit->batch.counters.invocations +=
-        (uint64_t)width * height * workgroup_size(pipelines, pipeline);
+    submit->batch.counters.invocations += (uint64_t)width * height * workgroup_size(pipeline);
 }
 
 static void record_shading(struct pwr_submit *submit)

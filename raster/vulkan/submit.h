@@ -33,7 +33,7 @@ struct pwr_submit {
 
 /* Call `finish` even after a failure, with the device idle. It accepts a zeroed object. */
 bool pwr_submit_init(struct pwr_submit *submit, struct pwr_gpu *gpu, uint32_t queue,
-                     enum pwr_memory_use staging, struct pwr_error *error);
+                     struct pwr_error *error);
 void pwr_submit_finish(struct pwr_submit *submit);
 
 /* Sends the closed batch to the device. After a failure of either, the device is of no more use. */

@@ -20,7 +20,7 @@ struct pwr_context *pwr_context_create_checked(const struct pwr_vulkan_params *p
     struct pwr_context *context = pwr_context_create(params, capacity, error);
     if (!context || !params->check)
         return context;
-    struct trial trial = {{.create_stream = create_stream}, pwr_queue_create(context, 0)};
+    struct trial trial = {{.create_stream = create_stream}, pwr_queue_create(context)};
     bool passed = params->check(&trial.base, error);
     if (passed && pwr_queue_is_lost(trial.queue))
         passed = pwr_fail(error, PWR_ERROR_SYSTEM, "it failed while drawing a test scene");

@@ -39,11 +39,10 @@ struct pwr_backend *pwr_vulkan_backend_create(const struct pwr_vulkan_params *pa
     *backend = (struct vulkan_backend){
         .base = {.create_stream = create_stream,
                  .destroy = destroy_backend,
-                 .tiles_in_flight =
-                     (int)(context->submit_count * capacity.readback / PWR_TILE_BYTES),
+                 .tiles_in_flight = (int)(PWR_VULKAN_SUBMITS * capacity.readback / PWR_TILE_BYTES),
                  .host_bytes = pwr_context_host_bytes(context)},
         .pipelines_cached = context->gpu.pipelines.cached,
-        .queue = pwr_queue_create(context, params->linger_microseconds),
+        .queue = pwr_queue_create(context),
     };
     const char *name = context->gpu.device.info->name;
     g_snprintf(backend->base.name, sizeof backend->base.name, "vulkan (%s)", name);

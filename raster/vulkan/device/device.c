@@ -5,7 +5,7 @@
 static bool open_device(struct pwr_device *device, VkPhysicalDevice physical,
                         struct pwr_error *error)
 {
-    const float priorities[PWR_VULKAN_MAX_SUBMITS] = {0};
+    const float priorities[PWR_VULKAN_SUBMITS] = {0};
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = device->family.index,
                                      .queueCount = device->queue_count,
@@ -44,9 +44,7 @@ bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *
     VkPhysicalDevice physical = instance->physical_devices[index];
     device->info = &instance->list.devices[index];
     device->family = instance->families[index];
-    int submits = params->submit_count ? params->submit_count : PWR_VULKAN_DEFAULT_SUBMITS;
-    int queues = MIN(params->queue_count ? params->queue_count : submits, PWR_VULKAN_MAX_SUBMITS);
-    device->queue_count = MIN((uint32_t)queues, device->family.queue_count);
+    device->queue_count = MIN(PWR_VULKAN_SUBMITS, device->family.queue_count);
     vkGetPhysicalDeviceProperties(physical, &device->properties);
     vkGetPhysicalDeviceMemoryProperties(physical, &device->memory);
     return open_device(device, physical, error);
@@ -67,9 +65,6 @@ static const struct {
                           0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
     [PWR_MEMORY_STAGING] = {VK_BUFFER_USAGE_TRANSFER_SRC_BIT, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
                             VK_MEMORY_PROPERTY_HOST_COHERENT_BIT},
-    [PWR_MEMORY_DEVICE_STAGING] = {VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
-                                   VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
-                                   VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
     [PWR_MEMORY_READBACK] = {VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                              VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
                              VK_MEMORY_PROPERTY_HOST_CACHED_BIT},

@@ -10,7 +10,7 @@ struct pwr_device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice handle;
-    VkQueue queues[PWR_VULKAN_MAX_SUBMITS];
+    VkQueue queues[PWR_VULKAN_SUBMITS];
     uint32_t queue_count;
     struct pwr_queue_family family;
 };
@@ -21,10 +21,9 @@ bool pwr_device_init(struct pwr_device *device, const struct pwr_vulkan_params *
 void pwr_device_finish(struct pwr_device *device);
 
 enum pwr_memory_use {
-    PWR_MEMORY_ARENA,          /* on the device, and not mapped */
-    PWR_MEMORY_STAGING,        /* the host only writes it, as reads may be uncached */
-    PWR_MEMORY_DEVICE_STAGING, /* the same, but across the bus */
-    PWR_MEMORY_READBACK,       /* a shader writes it, and the host reads it through its caches */
+    PWR_MEMORY_ARENA,    /* on the device, and not mapped */
+    PWR_MEMORY_STAGING,  /* the host only writes it, as reads may be uncached */
+    PWR_MEMORY_READBACK, /* a shader writes it, and the host reads it through its caches */
 };
 
 /* A buffer with an allocation of its own. */

@@ -8,10 +8,8 @@
 #include "codec/base/error.h"
 #include "raster/pass/pass.h"
 
-#define PWR_VULKAN_MAX_SUBMITS 4
-
 /* One being filled, one on the device and one being unpacked. */
-#define PWR_VULKAN_DEFAULT_SUBMITS 3
+#define PWR_VULKAN_SUBMITS 3
 
 struct pwr_vulkan_params {
     const char *device; /* as for pwr_device_list_choose */
@@ -25,13 +23,6 @@ struct pwr_vulkan_params {
     /* Each is 0 for a default that suits the device. */
     size_t resident_bytes; /* for images, glyphs and flat runs */
     size_t batch_bytes;    /* the most that one batch uploads, and the most that it reads back */
-    int submit_count;      /* batches that are being filled, shaded or unpacked at once */
-    int queue_count;       /* of those, how many may overlap on the device */
-    int workgroup_size;    /* the invocations that share a block: 32, 64, 128 or 256 */
-
-    /* How long a batch that is far from full waits for more tiles, while another is running. */
-    int64_t linger_microseconds;
-    bool stage_on_device; /* write uploads to the card's own memory, if it can be mapped */
 
     int64_t pause_microseconds; /* before a rebuild; it doubles with each failure. 0 for a second */
 };

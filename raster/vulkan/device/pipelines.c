@@ -5,7 +5,6 @@
 #include "raster/vulkan/shaders/layout.h"
 
 #define DIGEST_BYTES 32
-#define DEFAULT_WORKGROUP_SIZE 64
 
 static const uint32_t shade_code[] = {
 #include "raster/vulkan/shaders/shade.spv.inc"
@@ -129,13 +128,9 @@ static bool compile(struct pwr_pipelines *pipelines, enum pwr_pipeline which, Vk
     if (!PWR_VK(error, vkCreateShaderModule(device, &source, NULL, &module)))
         return false;
 
-    const uint32_t values[] = {[CONSTANT_FULL_KERNEL] = shader->full_kernel,
-                               [CONSTANT_SLOTS] = BLOCK_PIXELS / pipelines->workgroup_size,
-                               [CONSTANT_WORKGROUP_SIZE] = pipelines->workgroup_size};
-    VkSpecializationMapEntry entries[G_N_ELEMENTS(values)];
-    for (uint32_t id = 0; id < G_N_ELEMENTS(values); id++)
-        entries[id] = (VkSpecializationMapEntry){id, id * sizeof *values, sizeof *values};
-    VkSpecializationInfo constants = {G_N_ELEMENTS(values), entries, sizeof values, values};
+    const VkBool32 full_kernel = shader->full_kernel;
+    VkSpecializationMapEntry entry = {CONSTANT_FULL_KERNEL, 0, sizeof full_kernel};
+    VkSpecializationInfo constants = {1, &entry, sizeof full_kernel, &full_kernel};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -155,8 +150,7 @@ static bool compile(struct pwr_pipelines *pipelines, enum pwr_pipeline which, Vk
 bool pwr_pipelines_init(struct pwr_pipelines *pipelines, const struct pwr_device *device,
                         const struct pwr_vulkan_params *params, struct pwr_error *error)
 {
-    uint32_t invocations = params->workgroup_size ? params->workgroup_size : DEFAULT_WORKGROUP_SIZE;
-    *pipelines = (struct pwr_pipelines){.workgroup_size = invocations};
+    *pipelines = (struct pwr_pipelines){0};
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
     if (ENCODER_INVOCATIONS >
         MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]))

@@ -22,7 +22,6 @@ struct pwr_pipelines {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline handles[PWR_PIPELINE_COUNT];
-    uint32_t workgroup_size;
     bool cached; /* the cache on disk was there, and was good */
 };
 

@@ -11,8 +11,6 @@
 #define BINDING_ARENA 0
 #define BINDING_READBACK 1
 #define CONSTANT_FULL_KERNEL 0
-#define CONSTANT_SLOTS 1
-#define CONSTANT_WORKGROUP_SIZE 2
 
 /*
  * Each shader's one push constant is the address of a list, of WORK_, STRIP_ or TILE_ items. Row y
@@ -24,6 +22,9 @@
 #define WORK_BLOCKS 1 /* the address of their BLOCK_ words, or of the RUN_ ones */
 #define WORK_BLOCK_COUNT 2
 #define WORK_WORDS 3
+
+/* Of 32, 64, 128 and 256, this shades fastest on an H100. */
+#define SHADE_INVOCATIONS 64
 
 /* In one item, but for a flat run. A dispatch is as wide as its largest. */
 #define MAX_WORK_BLOCKS 256U

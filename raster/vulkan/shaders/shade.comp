@@ -4,15 +4,16 @@
 
 #include "raster/vulkan/shaders/layout.h"
 
+#define SLOTS (BLOCK_PIXELS / SHADE_INVOCATIONS)
+
 layout(constant_id = CONSTANT_FULL_KERNEL) const bool FULL_KERNEL = true;
-layout(constant_id = CONSTANT_SLOTS) const int SLOTS = 4;
 layout(std430, binding = BINDING_ARENA) buffer Arena { uint arena[]; };
 layout(push_constant) uniform List { int work_list; };
 
 #include "raster/kernel/dialect.glsl"
 #include "raster/kernel/shade.h"
 
-layout(local_size_x_id = CONSTANT_WORKGROUP_SIZE) in;
+layout(local_size_x = SHADE_INVOCATIONS) in;
 
 void main()
 {

@@ -92,19 +92,6 @@ static void random_scenes_agree_in_an_arena_that_forces_slices(void **state)
     assert_true(counters.slices > 0 && counters.native_passes > 0);
 }
 
-static void random_scenes_agree_under_other_settings(void **state)
-{
-    (void)state;
-    struct pwr_backend *other = vulkan_create((struct pwr_vulkan_params){.submit_count = 1,
-                                                                         .workgroup_size = 128,
-                                                                         .linger_microseconds = 500,
-                                                                         .stage_on_device = true});
-    assert_random_scenes_agree(other, 1000, RANDOM_HARD_EDGES, 0);
-    struct pwr_vulkan_counters counters = vulkan_status(other).counters;
-    pwr_backend_destroy(other);
-    assert_true(counters.passes > 20 * counters.native_passes);
-}
-
 static void none_of_200_000_draws_over_one_spot_is_dropped(void **state)
 {
     (void)state;
@@ -142,7 +129,6 @@ int main(void)
         TEST(smooth_random_scenes_agree_within_2_everywhere),
         TEST(scenes_with_hard_stops_agree_on_all_but_one_pixel_in_2000),
         TEST(random_scenes_agree_in_an_arena_that_forces_slices),
-        TEST(random_scenes_agree_under_other_settings),
         TEST(none_of_200_000_draws_over_one_spot_is_dropped),
     };
     return cmocka_run_group_tests(tests, open_backends, close_backends);

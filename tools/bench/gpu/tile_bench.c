@@ -1,5 +1,4 @@
-/* Encoded tiles a second through the Vulkan back end: beside the native one, and under each
- * setting. */
+/* Encoded tiles a second through the Vulkan back end, beside the native one. */
 #include <stdio.h>
 #include <time.h>
 
@@ -12,28 +11,7 @@
 /* The back ends may disagree on this share of pixels, along a gradient's hard stops. */
 #define MAX_DIFFERING 0.0005
 
-/* Each differs from the defaults in one way. Tiles in flight follow from batches and submits. */
-static const struct setting {
-    const char *name;
-    struct pwr_vulkan_params params;
-} settings[] = {
-    {"the defaults", {0}},
-    {"batch_bytes 6 MiB", {.batch_bytes = 6 << 20}},
-    {"batch_bytes 32 MiB", {.batch_bytes = 32 << 20}},
-    {"submit_count 2", {.submit_count = 2}},
-    {"submit_count 4", {.submit_count = 4}},
-    {"queue_count 1", {.queue_count = 1}},
-    {"linger_microseconds 1", {.linger_microseconds = 1}},
-    {"linger_microseconds 250", {.linger_microseconds = 250}},
-    {"linger_microseconds 4000", {.linger_microseconds = 4000}},
-    {"workgroup_size 32", {.workgroup_size = 32}},
-    {"workgroup_size 128", {.workgroup_size = 128}},
-    {"workgroup_size 256", {.workgroup_size = 256}},
-    {"stage_on_device", {.stage_on_device = true}},
-};
-
 struct bench {
-    const char *device;
     int32_t side; /* of a frame, in tiles */
     double seconds_per_scene;
     int threads;
@@ -101,12 +79,11 @@ static struct totals time_frame(const struct bench *bench, struct pwr_backend *b
     return frame;
 }
 
-static void print_head(const char *title, const char *first)
+static void print_head(void)
 {
-    printf(
-        "\n### %s\n\n| %s | Tiles a second | A CPU-second | A batch | Upload, µs a tile | Shade "
-        "| Encode | Device busy | Read back, KB a tile |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
-        title, first);
+    puts("\n### Encoded tiles a second, on a GPU\n\n"
+         "| Scene | Tiles a second | A CPU-second | A batch | Upload, µs a tile | Shade | Encode "
+         "| Device busy | Read back, KB a tile |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|");
 }
 
 static void print_row(const char *name, const char *backend, const struct totals *totals)
@@ -144,7 +121,7 @@ static struct totals time_on_device(struct bench *bench, struct pwr_backend *vul
 
 static void compare(struct bench *bench, struct pwr_backend *native, struct pwr_backend *vulkan)
 {
-    print_head("The two back ends", "Scene");
+    print_head();
     for (int i = 0; i < SCENE_COUNT; i++) {
         bench->records[i] = scene_record(&scenes[i], bench->side);
         grid_init(&bench->expected[i], native, bench->side, bench->threads);
@@ -153,52 +130,6 @@ static void compare(struct bench *bench, struct pwr_backend *native, struct pwr_
         frame = time_on_device(bench, vulkan, i);
         print_row(scenes[i].name, ", Vulkan", &frame);
     }
-}
-
-/* A frame of each scene. A setting that the device cannot take has no tiles. */
-static struct totals try_setting(struct bench *bench, const struct setting *setting)
-{
-    struct totals sum = {0};
-    struct pwr_error error = {0};
-    struct pwr_vulkan_params params = setting->params;
-    params.device = bench->device;
-    struct pwr_backend *vulkan = pwr_vulkan_backend_create(&params, &error);
-    if (!vulkan) {
-        printf("| %s | %s |\n", setting->name, error.message);
-        return sum;
-    }
-    for (int scene = 0; scene < SCENE_COUNT; scene++) {
-        struct totals frame = time_on_device(bench, vulkan, scene);
-        for (int i = 0; i < TOTAL_COUNT; i++)
-            sum.of[i] += frame.of[i];
-    }
-    pwr_backend_destroy(vulkan);
-    print_row(setting->name, "", &sum);
-    return sum;
-}
-
-static void print_best(const struct totals *results, enum total measure, const char *words)
-{
-    size_t best = 0;
-    for (size_t i = 1; i < G_N_ELEMENTS(settings); i++) {
-        if (results[i].of[TILES] > 0 && results[i].of[measure] < results[best].of[measure])
-            best = i;
-    }
-    printf("- Least %s: %s, at %.0f%% of the defaults'\n", words, settings[best].name,
-           100 * results[best].of[measure] / results[0].of[measure]);
-}
-
-static void sweep(struct bench *bench)
-{
-    struct totals results[G_N_ELEMENTS(settings)];
-    print_head("Settings, over all of the scenes", "Setting");
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
-        results[i] = try_setting(bench, &settings[i]);
-    puts("");
-    print_best(results, SECONDS, "time");
-    print_best(results, CPU_SECONDS, "processor time");
-    print_best(results, UPLOAD_SECONDS, "uploading");
-    print_best(results, SHADE_SECONDS, "shading");
 }
 
 int main(void)
@@ -213,8 +144,7 @@ int main(void)
     }
     /* A software device only shows that this program runs. */
     bool hardware = pwr_device_list_choose(&list, params.device, true, &error) >= 0;
-    struct bench bench = {.device = params.device,
-                          .side = hardware ? 16 : 1,
+    struct bench bench = {.side = hardware ? 16 : 1,
                           .seconds_per_scene = hardware ? 0.2 : 0,
                           .threads = (int)g_get_num_processors()};
     params.kind = PWR_BACKEND_CPU;
@@ -226,7 +156,6 @@ int main(void)
 
     compare(&bench, native, vulkan);
     pwr_backend_destroy(vulkan);
-    sweep(&bench);
     for (int i = 0; i < SCENE_COUNT; i++) {
         grid_finish(&bench.expected[i]);
         pwr_release(bench.records[i]);
