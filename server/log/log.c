@@ -132,6 +132,7 @@ static void take_from_glib(const char *domain, GLogLevelFlags flags, const char 
     (void)domain, (void)unused;
     enum pwr_log_level level = flags & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL) ? PWR_LOG_ERROR
                                : flags & G_LOG_LEVEL_WARNING                      ? PWR_LOG_WARNING
+                               : flags & G_LOG_LEVEL_MESSAGE                      ? PWR_LOG_INFO
                                                                                   : PWR_LOG_DEBUG;
     pwr_log(PWR_EVENT(level, "system"), "%s", message);
 }
