@@ -127,6 +127,16 @@ test("a picture that the importer refuses becomes Chromium's pixels", async () =
   assert.equal(compare(await render(folder), chromium).largest, 0);
 });
 
+test("a page that is taller than any window keeps its end", async () => {
+  const page = writePage(`<div style="height: 30000px"></div>
+    <div style="height: 10px; background: red"></div>`);
+  const record = join(temporaryFolder(), "page.pwr");
+  await draw([page, record, "--width", 16]);
+  const { height, data } = await render(record);
+  assert.equal(height, 30010);
+  assert.deepEqual([...data.subarray(-4)], [255, 0, 0, 255]);
+});
+
 test("a picture of 10 MB survives the trace", async () => {
   const page =
     writePage(`<canvas id="noise" width="1280" height="2000" style="display: block"></canvas><script>

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Canvas } from "../canvas/canvas.js";
 import { ImageBitmap } from "../canvas/image.js";
-import type { BrowserOptions } from "../pages/chromium/browser.js";
+import type { BrowserOptions } from "../pages/chromium/options.js";
 import { renderSvg } from "../pages/svg.js";
 import { Snapshot } from "../paint/paint-image.js";
 import type { SceneLayer } from "../producer/scene.js";

@@ -1,7 +1,8 @@
 // What a still page and a live one have in common: the options, the window and the first load.
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Browser, BrowserOptions } from "./chromium/browser.js";
+import type { Browser } from "./chromium/browser.js";
+import type { BrowserOptions } from "./chromium/options.js";
 import { Tab } from "./chromium/tab.js";
 import { type Login, logIn } from "./login.js";
 

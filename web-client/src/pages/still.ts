@@ -19,6 +19,8 @@ import {
 
 /** Chromium never gives a hidden frame its turn. */
 const SETTLE_TIMEOUT_MS = 10_000;
+/** Chromium takes about 12 bytes for each pixel of its window, and a server no larger screenshot. */
+const MAX_PIXELS = 2 ** 27;
 
 /** Runs in a frame. To the compositor a canvas is a texture, and an image is paint. */
 async function settleFrame(): Promise<void> {
@@ -79,11 +81,10 @@ async function withStill<Result>(
     const tab = await openTab(browser, options);
     await loadPage(tab, url, { quiet: true });
     const height = options.height ?? (await measureHeight(tab));
-    if (height > MAX_WINDOW_SIDE)
-      console.warn(
-        `paintwire: the page is cut off after ${MAX_WINDOW_SIDE} of its ${height} pixels`,
-      );
-    await tab.resize({ ...tab.size, height: Math.min(height, MAX_WINDOW_SIDE) });
+    const most = Math.max(MAX_WINDOW_SIDE, Math.floor(MAX_PIXELS / tab.size.width));
+    if (height > most)
+      console.warn(`paintwire: the page is cut off after ${most} of its ${height} pixels`);
+    await tab.resize({ ...tab.size, height: Math.min(height, most) });
     const { capture, notes } = await captureStill(tab);
     capture.manifest.background = PAGE_BACKGROUND;
     return await use(withLayers(capture, notes), tab);

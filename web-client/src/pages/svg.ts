@@ -2,7 +2,8 @@
 import type { Protocol } from "devtools-protocol";
 import type { Size } from "../base/geometry.js";
 import type { Scene } from "../producer/scene.js";
-import { Browser, type BrowserOptions, wantsSandbox } from "./chromium/browser.js";
+import { Browser, wantsSandbox } from "./chromium/browser.js";
+import type { BrowserOptions } from "./chromium/options.js";
 import { Tab } from "./chromium/tab.js";
 import { Importer } from "./import/importer.js";
 import { type Layer, withLayers } from "./layers/manifest.js";

@@ -6,13 +6,9 @@ import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { CompositorLog, LOG_SWITCHES } from "./compositor-log.js";
 import { Connection, DevTools } from "./devtools.js";
+import type { BrowserOptions } from "./options.js";
 import { findChromium } from "./programs.js";
 import { TRACE_SWITCH } from "./trace.js";
-
-export interface BrowserOptions {
-  /** False lets Chromium run without its sandbox, as `PAINTWIRE_NO_SANDBOX=1` does. */
-  sandbox?: boolean;
-}
 
 const SWITCHES = [
   "--headless",
