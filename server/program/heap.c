@@ -117,7 +117,7 @@ static void *watch_heap(void *user)
  */
 static void bound_heap_tops(size_t high_water)
 {
-    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(high_water / TOP_DIVISOR, MIB, 64 * MIB));
+    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(high_water / TOP_DIVISOR, MIB, 8 * MIB));
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
 }
 
