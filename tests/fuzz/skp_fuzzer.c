@@ -24,7 +24,7 @@ static void import(G_GNUC_UNUSED struct pwr_hub *hub, struct pwr_link *link, GBy
     struct pwr_producer *producer =
         pwr_producer_create(&(struct pwr_producer_params){.link = link}, error);
     struct pwr_skp_importer importer;
-    pwr_skp_importer_init(&importer, producer, error);
+    pwr_skp_importer_init(&importer, producer, NULL, error);
     const struct pwr_skp_picture *picture = pwr_skp_read_file(&importer, file);
     if (picture) {
         struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
