@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { colorFont, colorLetters } from "../support/content/color-font.js";
 import { render, root, temporaryFolder } from "../support/paintwire.js";
 import { compare, crop, readPng } from "../support/pictures.js";
@@ -135,6 +136,43 @@ test("a page that is taller than any window keeps its end", async () => {
   const { height, data } = await render(record);
   assert.equal(height, 30010);
   assert.deepEqual([...data.subarray(-4)], [255, 0, 0, 255]);
+});
+
+async function still(html, ...options) {
+  const record = join(temporaryFolder(), "page.pwr");
+  const { stderr } = await draw([pathToFileURL(writePage(html)).href, record, ...options]);
+  const picture = await render(record);
+  const colorAt = (x, y) => [...crop(picture, x, y, 1, 1).data.subarray(0, 3)];
+  return { stderr, size: [picture.width, picture.height], colorAt };
+}
+
+test("a still shows the whole page, laid out as in its first window", async () => {
+  const { stderr, size, colorAt } = await still(`<meta name="viewport" content="width=500">
+    <div style="height: 100vh; width: 100vw; background: #00f"></div>
+    <div id="code" style="height: 50px; overflow: auto"><div style="height: 80px"></div></div>
+    <div style="height: 50px; width: 1500px; background: red"></div>
+    <div style="position: fixed; bottom: 0; width: 50%; height: 20px; background: #0f0"></div>`);
+  assert.deepEqual(size, [1500, 900]);
+  assert.deepEqual(colorAt(1499, 899), [255, 0, 0]);
+  assert.deepEqual(colorAt(1280, 799), [255, 255, 255]);
+  assert.deepEqual(colorAt(640, 799), [0, 0, 255]);
+  assert.deepEqual(colorAt(639, 799), [0, 255, 0]);
+  assert.match(stderr, /^paintwire: 30 pixels of the scrolling box <div#code> are cut off.*\n$/);
+});
+
+test("a still shows all of a page that scrolls in a box", async () => {
+  const { stderr, size, colorAt } = await still(
+    `<div style="height: 100vh; overflow: auto"><div style="height: 1990px; border-bottom: 10px solid red">`,
+    ...["--width", 16],
+  );
+  assert.deepEqual([stderr, size, colorAt(0, 1999)], ["", [16, 2000], [255, 0, 0]]);
+});
+
+test("paintwire-draw says what is wrong with an input", async () => {
+  const record = join(temporaryFolder(), "page.pwr");
+  assert.match((await draw(["127.0.0.1:1/a.html", record])).stderr, /no file .*starts with http/);
+  const sized = await draw([writeFile("a.svg", "<svg/>"), record, "--width", 9]);
+  assert.match(sized.stderr, /--width and --height are for web pages/);
 });
 
 test("a picture of 10 MB survives the trace", async () => {

@@ -164,6 +164,39 @@ describe("a live page", { timeout: 240_000 }, () => {
     await shows(RED);
   });
 
+  test("keeps a long page's layout, anchors and dialogs, and outlasts bad links", async (t) => {
+    const other = await siteOf(t, {});
+    const site = await siteOf(t, {
+      "/": `${lamp("#f00")}<style>html { scroll-padding-top: 60px }</style>
+        <div style="height: 300vh"></div><div id="end" style="height: 100vh"></div>
+        <a ${at(0, "position: fixed; background: gray")} href="#end"></a><a ${at(50, "position: fixed")} href="#"></a>
+        <a ${at(100)} href="/missing"></a><a ${at(150)} href="${other.origin}"></a>
+        <button ${at(200)} ondblclick="box.showModal()"></button>
+        <dialog id="box" style="width: 99px; height: 99px; background: #0f0"></dialog>`,
+    });
+    const { command, page, shows, cursorAt } = await open(t, "long", site.origin);
+    const says = (text) => eventually(() => command.log().includes(text), text);
+    const isAt = (y) =>
+      eventually(async () => (await page.evaluate(() => viewer.view)).y === y, `the view at ${y}`);
+    await shows(RED);
+    await cursorAt(20, "pointer");
+    assert.equal(await page.evaluate(() => viewer.sceneSize.height), 3200);
+    await page.mouse.click(50, 20);
+    await isAt(2340);
+    await page.mouse.click(50, 70);
+    await isAt(0);
+    await page.mouse.click(50, 120);
+    await says("/missing answers HTTP 404");
+    await page.mouse.click(50, 170);
+    await says(`--allow ${other.origin}`);
+    await cursorAt(220, "auto");
+    await page.mouse.dblclick(50, 220);
+    await shows(GREEN, [400, 400]);
+    assert.deepEqual(await page.evaluate(() => viewer.view), { x: 0, y: 0, zoom: 1 });
+    command.child.kill("SIGINT");
+    assert.match((await command.finished).stdout, /^The page is live at http:\S+\/s\/long\n$/);
+  });
+
   test("leads to no other local file", async (t) => {
     const folder = temporaryFolder();
     const secret = pathToFileURL(writeFile("secret.html", lamp("#000"), folder));

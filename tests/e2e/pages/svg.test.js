@@ -133,8 +133,26 @@ describe("SVG", () => {
     assert.notDeepEqual(pixelAt(await showing(pathToFileURL(outside)), 50, 50), RED);
   });
 
+  test("loadImage takes any encoding, gzip, and the files beside an image", async () => {
+    const folder = temporaryFolder();
+    writeFile("€.svg", svg(square('fill="blue"')), folder);
+    const text = svg('<image href="€.svg" width="100" height="100"/>');
+    const declared = `<?xml version="1.0" encoding="windows-1252"?>${text.replace("€", "\x80")}`;
+    for (const bytes of [
+      Buffer.from(declared, "latin1"),
+      gzipSync(Buffer.from(`\ufeff${text}`, "utf16le")),
+    ]) {
+      const image = await loadImage(writeFile("a.svg", bytes, folder));
+      const picture = await recorded(async (session) =>
+        session.createCanvas(9, 9).getContext("2d").drawImage(image, 0, 0),
+      );
+      assert.deepEqual(pixelAt(picture, 4, 4), BLUE);
+    }
+  });
+
   test("a file that is not well formed gets the parser's complaint", async () => {
     await assert.rejects(drawn(svg("<g>")), /not well-formed XML: .*line 1/);
+    await assert.rejects(drawn(svg("<text>a & b</text>")), /line 1.*[^:\s]$/);
     await assert.rejects(drawn("<note/>"), /root element is not <svg>/);
   });
 

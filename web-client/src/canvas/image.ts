@@ -11,8 +11,8 @@ import { type ImageSource, PAINT_IMAGE, paintImageOf } from "./image-source.js";
 /** A file's bytes, its path, or its address (`data:` too). */
 export type ImageLocation = string | URL | ArrayBuffer | ArrayBufferView;
 
-function decode(bytes: Uint8Array): PaintImage | Promise<PaintImage> {
-  return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describeImage(bytes).type);
+function decode(bytes: Uint8Array, location?: string | URL): PaintImage | Promise<PaintImage> {
+  return encodedBitmap(bytes) ?? platform.decodeImage(bytes, describeImage(bytes).type, location);
 }
 
 function copyOf(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
@@ -140,7 +140,7 @@ export class Image extends EventTarget {
     let bytes: Uint8Array | undefined;
     try {
       bytes = named ? await platform.load(location) : copyOf(location);
-      const decoding = decode(bytes);
+      const decoding = decode(bytes, named ? location : undefined);
       const paintImage = decoding instanceof Promise ? await decoding : decoding;
       if (paintImage instanceof Bitmap) paintImage.prescaled = true;
       if (named && paintImage instanceof Bitmap) paintImage.name = name;

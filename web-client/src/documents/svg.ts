@@ -51,6 +51,6 @@ export function drawSvg(
 }
 
 /** Draws an SVG for an Image. */
-export function svgCanvas(text: string): Promise<Canvas> {
-  return render(text, {}, (width, height) => new Canvas(undefined, width, height));
+export function svgCanvas(text: string, options: SvgOptions): Promise<Canvas> {
+  return render(text, options, (width, height) => new Canvas(undefined, width, height));
 }

@@ -4,8 +4,8 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { gunzipSync } from "node:zlib";
 import { isLottieArchive, readLottieArchive } from "../documents/lottie-archive.js";
+import { decodeText } from "../documents/text.js";
 import {
   abortOnSignal,
   exitOnSignals,
@@ -17,6 +17,7 @@ import { publishLivePage } from "../pages/live/live-page.js";
 import { isAddress, urlOf } from "../pages/page.js";
 import { publishPage } from "../pages/still.js";
 import { drawPdf, drawSvg, recordLottie } from "./documents.js";
+import { pathOf } from "./files.js";
 import { type Animation, connect, type Session } from "./index.js";
 
 const USAGE = `Usage: paintwire-draw INPUT TARGET [OPTION...]
@@ -70,15 +71,6 @@ function readArguments() {
 
 type Arguments = ReturnType<typeof readArguments>;
 
-function decodeText(bytes: Buffer): string {
-  const plain = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
-  const declared = /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(plain.toString("latin1", 0, 100))?.[1];
-  const marked = plain[0] === 0xff ? "utf-16le" : plain[0] === 0xfe ? "utf-16be" : undefined;
-  // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-  const label = marked ?? (/^utf-?16/i.test(declared ?? "") ? undefined : declared);
-  return new TextDecoder(label).decode(plain).trimStart();
-}
-
 function progressOf(noun: string) {
   return (done: number, total: number) => {
     if (process.stderr.isTTY)
@@ -121,15 +113,26 @@ function isHtml(file: string, bytes: Buffer): boolean {
   return /^\ufeff?\s*<(!doctype html|html)\b/i.test(bytes.toString("utf8", 0, 1024));
 }
 
+/** Without the query or the user's name, either of which may hold a token. */
+function viewerAddress(target: string): string {
+  const { origin, pathname } = new URL(target);
+  return origin.replace(/^ws/, "http") + pathname;
+}
+
+function drawPage(session: Session, { file, target, live, page }: Arguments): Promise<void> {
+  if (!live) return publishPage(session, urlOf(file), page);
+  const onReady = () => console.log(`The page is live at ${viewerAddress(target)}`);
+  return publishLivePage(session, urlOf(file), { ...page, onReady }, abortOnSignal());
+}
+
 async function draw(session: Session, bytes: Buffer | undefined, given: Arguments): Promise<void> {
-  if (!bytes || isHtml(given.file, bytes)) {
-    const url = urlOf(given.file);
-    if (given.live) return publishLivePage(session, url, given.page, abortOnSignal());
-    return publishPage(session, url, given.page);
-  }
+  const path = pathOf(given.file) ?? given.file;
+  if (!bytes || isHtml(path, bytes)) return drawPage(session, given);
   if (given.live) throw new Error("only a web page can be --live");
+  if (given.width || given.height)
+    throw new Error("--width and --height are for web pages, and this file has its own size");
   const { password, trusted } = given;
-  const folder = dirname(given.file);
+  const folder = dirname(path);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
     await drawPdf(session, bytes, { password, progress: progressOf("Page") });
     session.background = PDF_BACKGROUND;
@@ -153,12 +156,23 @@ async function draw(session: Session, bytes: Buffer | undefined, given: Argument
   return play(session, animation, data.fr, given);
 }
 
+function readInput(file: string): Promise<Buffer> {
+  return readFile(pathOf(file) ?? file).catch((cause) => {
+    if (cause.code !== "ENOENT") throw cause;
+    const hasHost = /^(localhost|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+(?=\/)|www\.[\w.-]+)(\/|$)/.test(
+      file,
+    );
+    const advice = hasHost ? "; an address starts with http:// or https://" : "";
+    throw new Error(`there is no file ${file}${advice}`, { cause });
+  });
+}
+
 async function main(): Promise<void> {
   const given = readArguments();
   if (given.help) return console.log(USAGE);
   const { file, target } = given;
   exitOnSignals();
-  const bytes = isAddress(file) ? undefined : await readFile(file);
+  const bytes = isAddress(file) ? undefined : await readInput(file);
   const session = await connect(isRecording(target) ? { record: target } : target, {
     reconnectFor: given.live ? Infinity : undefined,
   });

@@ -1,12 +1,19 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { download } from "../platform/platform.js";
 import type { RecordingSink } from "../producer/recording.js";
 
-export function load(location: string | URL): Promise<Uint8Array> {
+/** Undefined if the location is not a local file. */
+export function pathOf(location: string | URL): string | undefined {
   const text = `${location}`;
-  if (/^(https?|data|blob):/i.test(text)) return download(text);
-  return readFile(text.startsWith("file:") ? new URL(text) : text);
+  if (/^(https?|data|blob):/i.test(text)) return undefined;
+  return /^file:/i.test(text) ? fileURLToPath(text) : text;
+}
+
+export function load(location: string | URL): Promise<Uint8Array> {
+  const path = pathOf(location);
+  return path === undefined ? download(`${location}`) : readFile(path);
 }
 
 /** The file gets its name only once it is whole, so one that exists is never harmed. */

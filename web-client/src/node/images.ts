@@ -1,9 +1,12 @@
 // The image files that Node has to handle itself. The libraries load on first use.
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import type { Pixels } from "../base/pixels.js";
 import { encodedBitmap } from "../canvas/image-file.js";
+import { decodeText } from "../documents/text.js";
 import { type PaintImage, pixelBitmap } from "../paint/paint-image.js";
 import type { ImageType } from "../platform/platform.js";
+import { pathOf } from "./files.js";
 
 const require = createRequire(import.meta.url);
 const PNG_FILTER_UP = 2;
@@ -34,14 +37,19 @@ async function decodeWithMagick(bytes: Uint8Array, type: string): Promise<PaintI
   return bitmap;
 }
 
-export async function decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage> {
+export async function decodeImage(
+  bytes: Uint8Array,
+  type?: string,
+  location?: string | URL,
+): Promise<PaintImage> {
   if (type === "gif") return decodeGif(bytes);
   if (type && MAGICK_TYPES.includes(type)) return decodeWithMagick(bytes, type);
-  const text = new TextDecoder().decode(bytes);
-  if (!/^\s*</.test(text) || !text.includes("<svg"))
+  const text = decodeText(bytes);
+  if (!text.startsWith("<") || !text.includes("<svg"))
     throw new TypeError("it is not a PNG, JPEG, WebP, AVIF, GIF, BMP, ICO or SVG file");
   const { svgCanvas } = await import("../documents/svg.js");
-  return (await svgCanvas(text)).displayList.snapshot();
+  const path = location && pathOf(location);
+  return (await svgCanvas(text, { folder: path && dirname(path) })).displayList.snapshot();
 }
 
 export function encodeImage(

@@ -10,8 +10,8 @@ export const PAGE_ARGUMENTS = {
 } as const;
 
 export const PAGE_USAGE = `\
-  --width PIXELS   of a page's window (default 1280)
-  --height PIXELS  of a page's window (default: as tall as the page)
+  --width PIXELS   of a page's window (default 1280, and a wider page is shown whole)
+  --height PIXELS  of a page's window (default 800, and a taller page is shown whole)
   --login FILE     a page's cookies and storage: a cookies.txt, or Playwright's storage state
   --no-sandbox     run Chromium without its sandbox, as root must; only for input that you trust`;
 

@@ -12,6 +12,7 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
   const MAX_NOTES = 50_000;
   const SVG = "http://www.w3.org/2000/svg";
   const EDITABLE = ":read-write";
+  const CONTROL = "button, input, select, label, summary, [onclick], [ondblclick], [role=button]";
   interface Context extends Omit<FoundNote, "rect"> {
     /** Left, top, right and bottom in the window. */
     clip: number[];
@@ -30,7 +31,16 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     if (!target) return hash === "" || hash === "top" ? "#left=0&top=0" : undefined;
     const { left, top } = target.getBoundingClientRect();
     const margin = Number.parseFloat(getComputedStyle(target).scrollMarginTop) || 0;
-    return `#left=${Math.round(left / scale)}&top=${Math.round((top - margin) / scale)}`;
+    const { scrollPaddingTop } = getComputedStyle(document.documentElement);
+    const unit = scrollPaddingTop.endsWith("%") ? document.documentElement.clientHeight / 100 : 1;
+    const padding = unit * Number.parseFloat(scrollPaddingTop) || 0;
+    return `#left=${Math.round(left / scale)}&top=${Math.round((top - margin - padding) / scale)}`;
+  }
+
+  /** Many a link to "#" is a script's button, and leads nowhere. */
+  function leadsToTop(link: Element, url: URL): boolean {
+    const isScripted = (name: string) => /^(onclick$|role$|data-|aria-(?!label))/.test(name);
+    return url.href.endsWith("#") && !link.getAttributeNames().some(isScripted);
   }
 
   function linkOf(element: Element): string | undefined {
@@ -39,7 +49,9 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     const url = href === null ? null : URL.parse(href, element.baseURI);
     if (!url || url.href.length > MAX_TEXT) return undefined;
     if (withoutHash(url.href) === withoutHash(document.URL))
-      return live && !url.hash ? undefined : placeOf(url.hash.slice(1));
+      return live && !url.hash && !leadsToTop(element, url)
+        ? undefined
+        : placeOf(url.hash.slice(1));
     if (live) return url.origin === location.origin ? "#left=0&top=0" : undefined;
     // A file's neighbours are out of a viewer's reach.
     const isPublic = /^(https?|mailto):$/.test(url.protocol) && !url.hostname.endsWith(".invalid");
@@ -56,8 +68,10 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
   function cursorOf(element: Element, style: CSSStyleDeclaration): string | undefined {
     if (!live) return undefined;
     const keyword = /[\w-]+$/.exec(style.cursor)?.[0] ?? "auto";
-    if (keyword !== "auto") return keyword;
-    return element.matches(EDITABLE) ? "text" : "default";
+    if (keyword === "auto" && element.matches(EDITABLE)) return "text";
+    if (keyword !== "auto" && keyword !== "default") return keyword;
+    // Both are arrows, but a viewer zooms on a double click only over "default".
+    return element.closest(CONTROL) ? "auto" : "default";
   }
 
   function clipped(clip: number[], box: DOMRect, [x, y]: number[]): number[] {

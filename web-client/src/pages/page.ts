@@ -7,7 +7,7 @@ import { Tab } from "./chromium/tab.js";
 import { type Login, logIn } from "./login.js";
 
 export interface PageOptions extends BrowserOptions {
-  /** Of the window, in CSS pixels. The width is 1,280 by default, and the height the page's own. */
+  /** Of the window, in CSS pixels. By default the page is laid out in 1,280 by 800, and shown whole. */
   width?: number;
   height?: number;
   login?: Login;
@@ -48,11 +48,4 @@ export async function loadPage(
     return entry?.responseStatus ?? 0;
   }, []);
   if (status >= 400) throw new Error(`its server answers HTTP ${status}`);
-}
-
-export function measureHeight(tab: Tab): Promise<number> {
-  return tab.evaluate(
-    () => (document.scrollingElement ?? document.documentElement)?.scrollHeight ?? innerHeight,
-    [],
-  );
 }

@@ -1,4 +1,5 @@
 // A page as it is once it has loaded.
+import { isDeepStrictEqual } from "node:util";
 import type { Protocol } from "devtools-protocol";
 import type { Session } from "../session/session.js";
 import { Browser } from "./chromium/browser.js";
@@ -8,19 +9,16 @@ import { FrameRecorder } from "./frames.js";
 import { Importer } from "./import/importer.js";
 import { type Capture, type Layer, withLayers, withScreenshot } from "./layers/manifest.js";
 import { findNotes } from "./notes.js";
-import {
-  loadPage,
-  MAX_WINDOW_SIDE,
-  measureHeight,
-  openTab,
-  PAGE_BACKGROUND,
-  type PageOptions,
-} from "./page.js";
+import { loadPage, MAX_WINDOW_SIDE, openTab, PAGE_BACKGROUND, type PageOptions } from "./page.js";
+import { findScrollBoxes, measurePage, pinLayout, placeFixedElements } from "./window.js";
 
 /** Chromium never gives a hidden frame its turn. */
 const SETTLE_TIMEOUT_MS = 10_000;
 /** Chromium takes about 12 bytes for each pixel of its window, and a server no larger screenshot. */
 const MAX_PIXELS = 2 ** 27;
+/** The most that a page can declare. */
+const MAX_VIEWPORT_SIDE = 10_000;
+const MAIN_BOX_SHARE = 0.4;
 
 /** Runs in a frame. To the compositor a canvas is a texture, and an image is paint. */
 async function settleFrame(): Promise<void> {
@@ -71,6 +69,46 @@ export async function captureStill(
   }
 }
 
+/** A page that scrolls in one large box, and not in its window, is laid out tall enough for that box. */
+async function unfoldMainBox(tab: Tab): Promise<void> {
+  const first = tab.size;
+  const [box] = await findScrollBoxes(tab);
+  if (!box?.hidden.height || box.share < MAIN_BOX_SHARE) return;
+  if ((await measurePage(tab)).height > first.height) return;
+  const height = Math.min(first.height + box.hidden.height, MAX_VIEWPORT_SIDE);
+  await pinLayout(tab, { ...first, height });
+  const [after] = await findScrollBoxes(tab);
+  if (isDeepStrictEqual(after, box)) await pinLayout(tab, first);
+  else await tab.resize({ ...first, height });
+}
+
+async function warnOfScrollBoxes(tab: Tab): Promise<void> {
+  const [box, ...others] = await findScrollBoxes(tab);
+  if (!box) return;
+  const pixels = Math.max(box.hidden.width, box.hidden.height);
+  const more = others.length > 0 ? `, as are parts of ${others.length} more` : "";
+  console.warn(
+    `paintwire: ${pixels} pixels of the scrolling box <${box.name}> are cut off${more}; try a larger --width or --height, or --live`,
+  );
+}
+
+/** Grows each side of the window that the options leave open, until it holds the page. */
+async function fitWindow(tab: Tab, options: PageOptions): Promise<void> {
+  await pinLayout(tab, tab.size);
+  if (!options.height) await unfoldMainBox(tab);
+  const page = await measurePage(tab);
+  const wanted = { width: options.width ?? page.width, height: options.height ?? page.height };
+  const width = Math.min(wanted.width, MAX_WINDOW_SIDE);
+  const height = Math.min(wanted.height, Math.max(MAX_WINDOW_SIDE, Math.floor(MAX_PIXELS / width)));
+  if (width < wanted.width || height < wanted.height)
+    console.warn(
+      `paintwire: the page is cut off at ${width} by ${height} of its ${wanted.width} by ${wanted.height} pixels`,
+    );
+  await tab.resize({ width, height });
+  await placeFixedElements(tab);
+  if (!options.height) await warnOfScrollBoxes(tab);
+}
+
 async function withStill<Result>(
   url: string,
   options: PageOptions,
@@ -80,11 +118,7 @@ async function withStill<Result>(
   try {
     const tab = await openTab(browser, options);
     await loadPage(tab, url, { quiet: true });
-    const height = options.height ?? (await measureHeight(tab));
-    const most = Math.max(MAX_WINDOW_SIDE, Math.floor(MAX_PIXELS / tab.size.width));
-    if (height > most)
-      console.warn(`paintwire: the page is cut off after ${most} of its ${height} pixels`);
-    await tab.resize({ ...tab.size, height: Math.min(height, most) });
+    await fitWindow(tab, options);
     const { capture, notes } = await captureStill(tab);
     capture.manifest.background = PAGE_BACKGROUND;
     return await use(withLayers(capture, notes), tab);

@@ -34,7 +34,8 @@ const LINGER_MS = 500;
 function sizeDrawing(maxSide: number): { width: number; height: number; scale: number } | string {
   const root = document.documentElement;
   const fault = document.querySelector("parsererror div")?.textContent;
-  if (fault) return `it is not well-formed XML: ${fault.trim().split("\n")[0]}`;
+  if (fault)
+    return `it is not well-formed XML: ${fault.trim().split("\n")[0].replace(/:\s*$/, "")}`;
   if (!(root instanceof SVGSVGElement)) return "its root element is not <svg>";
   root.pauseAnimations();
   root.setCurrentTime(0);

@@ -19,8 +19,8 @@ export interface Platform {
   /** Reads a URL or, in Node, a file's path. */
   load(location: string | URL): Promise<Uint8Array>;
 
-  /** Decodes the formats that the server does not, such as GIF and SVG. */
-  decodeImage(bytes: Uint8Array, type?: string): Promise<PaintImage>;
+  /** Decodes the formats that the server does not, such as GIF and SVG. `location` is as for `load`. */
+  decodeImage(bytes: Uint8Array, type?: string, location?: string | URL): Promise<PaintImage>;
   /** The pixels of the platform's own canvas, image or video: null if it has none yet. */
   nativeImage?(source: unknown): PaintImage | null | undefined;
   encodeImage(pixels: Pixels, type: ImageType, quality: number): Uint8Array | Promise<Uint8Array>;

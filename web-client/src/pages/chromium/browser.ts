@@ -29,6 +29,7 @@ const SWITCHES = [
   "--enable-unsafe-swiftshader", // WebGL, without a GPU
   "--force-color-profile=srgb",
   "--hide-scrollbars",
+  "--blink-settings=viewportEnabled=true,viewportMetaEnabled=true", // for `pinLayout`
   "--disable-lcd-text",
   "--enable-font-subpixel-positioning",
   "--disable-site-isolation-trials", // so that frames paint into the page's own layers

@@ -9,6 +9,14 @@ function placeOf(url: string): string {
   return protocol === "file:" ? `file://${pathname}` : origin;
 }
 
+/** Why a response is no page to show. A site's answer to a wrongly filled form is one. */
+function faultOf(event: Protocol.Fetch.RequestPausedEvent): string | undefined {
+  const { request, responseStatusCode: status = 0, responseErrorReason } = event;
+  if (responseErrorReason) return `cannot be loaded (${responseErrorReason})`;
+  const rejectsForm = request.method === "POST" && status < 500 && ![404, 405].includes(status);
+  return status >= 400 && !rejectsForm ? `answers HTTP ${status}` : undefined;
+}
+
 export class NavigationGuard {
   readonly #allowed: Set<string>;
   /** Of each inner frame: where the page itself sent it, which is as far as viewers can take it. */
@@ -16,9 +24,11 @@ export class NavigationGuard {
   /** The first load may be redirected anywhere, since no viewer has a say in it. */
   #isArmed = false;
 
+  /** `onStop` hears of each navigation of the tab that is stopped, with a line for the user. */
   constructor(
     private readonly tab: Tab,
     urls: string[],
+    private readonly onStop: (url: string, reason: string) => void,
   ) {
     this.#allowed = new Set(urls.map(placeOf));
   }
@@ -27,7 +37,9 @@ export class NavigationGuard {
     const { devtools, browser, id } = this.tab;
     devtools.on("Fetch.requestPaused", (event) => {
       const { requestId } = event;
-      if (this.#admits(event)) devtools.post("Fetch.continueRequest", { requestId });
+      const isResponse = event.responseStatusCode ?? event.responseErrorReason;
+      if (isResponse ? this.#accepts(event) : this.#admits(event))
+        devtools.post("Fetch.continueRequest", { requestId });
       else devtools.post("Fetch.failRequest", { requestId, errorReason: "Aborted" });
     });
     devtools.on("Page.frameDetached", ({ frameId }) => this.#frames.delete(frameId));
@@ -37,8 +49,14 @@ export class NavigationGuard {
     });
     devtools.on("Page.windowOpen", ({ url }) => {
       if (this.allows(url)) devtools.post("Page.navigate", { url });
+      else this.#refuse(url);
     });
-    await devtools.send("Fetch.enable", { patterns: [{ resourceType: "Document" }] });
+    await devtools.send("Fetch.enable", {
+      patterns: [
+        { resourceType: "Document" },
+        { resourceType: "Document", requestStage: "Response" },
+      ],
+    });
     await browser.devtools.send("Target.setAutoAttach", {
       autoAttach: true,
       waitForDebuggerOnStart: true,
@@ -72,10 +90,30 @@ export class NavigationGuard {
     await browser.send("Target.activateTarget", { targetId: this.tab.id });
   }
 
+  #refuse(url: string): void {
+    if (!/^https?:\/\/[^/]/.test(url)) return;
+    const origin = placeOf(url);
+    this.onStop(url, `the page may not go to ${origin}; to let it, add --allow ${origin}`);
+  }
+
+  /** An error page has no way back, so the tab stays where it is. */
+  #accepts(event: Protocol.Fetch.RequestPausedEvent): boolean {
+    const fault = this.#isArmed && event.frameId === this.tab.id && faultOf(event);
+    if (!fault) return true;
+    const { url } = event.request;
+    // A query may hold what a viewer typed.
+    this.onStop(url, `${url.split("?")[0]} ${fault}, so the page stays as it is`);
+    return false;
+  }
+
   #admits(event: Protocol.Fetch.RequestPausedEvent): boolean {
     const { frameId, request, requestId, redirectedRequestId } = event;
     const isWeb = /^https?:/.test(request.url);
-    if (frameId === this.tab.id) return this.allows(request.url) || (isWeb && !this.#isArmed);
+    if (frameId === this.tab.id) {
+      const isAllowed = this.allows(request.url) || (isWeb && !this.#isArmed);
+      if (!isAllowed) this.#refuse(request.url);
+      return isAllowed;
+    }
     const first = this.#frames.get(frameId);
     const isPagesChoice = first ? first.requestId === redirectedRequestId : isWeb || !this.#isArmed;
     if (isPagesChoice) this.#frames.set(frameId, { place: placeOf(request.url), requestId });

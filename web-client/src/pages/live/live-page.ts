@@ -10,14 +10,8 @@ import type { Tab } from "../chromium/tab.js";
 import { FrameRecorder } from "../frames.js";
 import { Importer } from "../import/importer.js";
 import { findNotes, isNoteLayer } from "../notes.js";
-import {
-  FIRST_HEIGHT,
-  loadPage,
-  MAX_WINDOW_SIDE,
-  measureHeight,
-  openTab,
-  type PageOptions,
-} from "../page.js";
+import { FIRST_HEIGHT, loadPage, MAX_WINDOW_SIDE, openTab, type PageOptions } from "../page.js";
+import { measurePage, pinLayout, placeFixedElements } from "../window.js";
 import { NavigationGuard } from "./guard.js";
 import { PageInput } from "./input.js";
 import { Publisher } from "./publisher.js";
@@ -25,6 +19,8 @@ import { Publisher } from "./publisher.js";
 export interface LiveOptions extends PageOptions {
   /** Other origins to which viewers may take the page. */
   allow?: string[];
+  /** Called once the server has the first frame. */
+  onReady?(): void;
 }
 
 const RETRY_MS = 1000;
@@ -48,11 +44,12 @@ class LivePage {
   #url: string;
   /** Whether the tab shows something else, such as an error page, which viewers neither see nor use. */
   #isAstray = false;
-  /** How much of the page stays below any window, as when its parts are sized by the window. */
+  /** How much of the page stays below any window, as when a script sizes its parts by the window. */
   #overflow = 0;
   #isReviewDue = false;
   #isReviewing = false;
   #lastWarning = "";
+  #isReady = false;
 
   constructor(
     private readonly tab: Tab,
@@ -65,7 +62,7 @@ class LivePage {
     this.#url = url;
     this.#recorder = new FrameRecorder(tab, true);
     this.#publisher = new Publisher(tab, importer, session, this.#warn);
-    this.#guard = new NavigationGuard(tab, [url, ...(options.allow ?? [])]);
+    this.#guard = new NavigationGuard(tab, [url, ...(options.allow ?? [])], this.#stopped);
   }
 
   async start(): Promise<void> {
@@ -90,6 +87,8 @@ class LivePage {
         const capture = await this.#recorder.next();
         if (this.#isAstray) continue;
         if (await this.#publisher.setFrame(capture)) this.#scheduleReview();
+        if (!this.#isReady) this.options.onReady?.();
+        this.#isReady = true;
       } catch (error) {
         this.#warn(error as Error);
         await sleep(RETRY_MS, undefined, { ref: false });
@@ -98,13 +97,25 @@ class LivePage {
   }
 
   /** Says each thing once, however often it is tried again. */
-  readonly #warn = ({ message }: Error): void => {
-    if (!this.signal.aborted && message !== this.#lastWarning)
-      console.warn(`paintwire: ${message.split("\n")[0]}; trying again`);
-    this.#lastWarning = message;
+  #say(line: string): void {
+    if (!this.signal.aborted && line !== this.#lastWarning) console.warn(`paintwire: ${line}`);
+    this.#lastWarning = line;
+  }
+
+  readonly #warn = ({ message }: Error): void =>
+    this.#say(`${message.split("\n")[0]}; trying again`);
+
+  /** The tab keeps its document. If that was reloading itself, it is now out of date. */
+  readonly #stopped = (url: string, reason: string): void => {
+    if (this.#isAstray) return;
+    this.#say(reason);
+    if (url !== this.#url) return;
+    this.#isAstray = true;
+    this.#recorder.invalidate();
   };
 
   async #reload(): Promise<void> {
+    this.#isAstray = true;
     this.#publisher.reset();
     await this.tab.navigate(this.#url);
     this.#lastWarning = "";
@@ -154,17 +165,20 @@ class LivePage {
   }
 
   async #review(): Promise<void> {
+    const { height = FIRST_HEIGHT } = this.options;
+    await pinLayout(this.tab, { ...this.tab.size, height });
     if (!this.options.height) await this.#growWindow();
+    if (this.tab.size.height > height) await placeFixedElements(this.tab);
     this.#publisher.setNotes(await findNotes(this.tab, { live: true }));
   }
 
   /** The window is as tall as the page, so that viewers scroll by themselves. */
   async #growWindow(): Promise<void> {
     const { tab } = this;
-    const height = Math.min(await measureHeight(tab), MAX_WINDOW_SIDE);
+    const height = Math.min((await measurePage(tab)).height, MAX_WINDOW_SIDE);
     if (height <= tab.size.height + this.#overflow) return;
     await tab.resize({ ...tab.size, height });
-    this.#overflow = (await measureHeight(tab)) - height;
+    this.#overflow = (await measurePage(tab)).height - height;
   }
 }
 
