@@ -83,6 +83,7 @@ const beyondPaint = {
     const c = Object.assign(source.getContext("2d"), { fillStyle: "red" });
     setInterval(() => c.fillRect(0, 0, 100, 100), 30);
   }</script>`,
+  "a layer whose paint starts far inside it": `<div style="will-change: transform; padding: 40px 0 0 40px; color: red">one<br>two<br><br><br>and three</div>`,
   "an SVG filter on a layer": `<svg width="0" height="0" style="position: absolute"><filter id="f"><feOffset dx="9"/></filter></svg><div style="${RED_BOX}; filter: url(#f); will-change: filter">moved</div>`,
 };
 describeGrid(
@@ -170,7 +171,10 @@ test("a still shows all of a page that scrolls in a box", async () => {
 
 test("paintwire-draw says what is wrong with an input", async () => {
   const record = join(temporaryFolder(), "page.pwr");
-  assert.match((await draw(["127.0.0.1:1/a.html", record])).stderr, /no file .*starts with http/);
+  assert.match(
+    (await draw(["127.0.0.1:1/a.html", record])).stderr,
+    /no such file.*starts with http/,
+  );
   const sized = await draw([writeFile("a.svg", "<svg/>"), record, "--width", 9]);
   assert.match(sized.stderr, /--width and --height are for web pages/);
 });

@@ -26,8 +26,8 @@ describe("notes", { timeout: 120_000 }, () => {
   });
   after(() => harness.stop());
 
-  async function open(t, name, file) {
-    assert.equal((await draw([file, harness.server.socketUrl(name), "--width", 800])).stderr, "");
+  async function open(t, name, file, ...options) {
+    assert.equal((await draw([file, harness.server.socketUrl(name), ...options])).stderr, "");
     const page = await harness.open(t, `/s/${name}?bare`);
     /** The link and the tooltip under a point of the window, which this clicks. */
     async function click(y) {
@@ -47,7 +47,7 @@ describe("notes", { timeout: 120_000 }, () => {
   }
 
   test("a page's links, tooltips and anchors work where they show", async (t) => {
-    const { page, click } = await open(t, "page", writePage(PAGE));
+    const { page, click } = await open(t, "page", writePage(PAGE), "--width", 800);
     assert.deepEqual(await click(20), ["https://example.org/a?b", "A <b> tip"]);
     for (const y of [120, 170, 260]) assert.deepEqual(await click(y), ["", ""], `at ${y}`);
     assert.deepEqual(await click(220), ["", "clipped"]);

@@ -163,7 +163,7 @@ function readInput(file: string): Promise<Buffer> {
       file,
     );
     const advice = hasHost ? "; an address starts with http:// or https://" : "";
-    throw new Error(`there is no file ${file}${advice}`, { cause });
+    throw new Error(`no such file: ${file}${advice}`, { cause });
   });
 }
 

@@ -58,6 +58,28 @@ async function colorOf({ devtools }: Tab, layer: TracedLayer): Promise<Content> 
   return { rect, color: hexColor(Number.parseInt(argb.slice(1), 16)) };
 }
 
+async function countDraws({ devtools }: Tab, snapshot: { snapshotId: string }): Promise<number> {
+  const { commandLog } = await devtools.send("LayerTree.snapshotCommandLog", snapshot);
+  devtools.post("LayerTree.releaseSnapshot", snapshot);
+  // A snapshot of a layer starts by clearing itself with drawPaint.
+  return commandLog.filter(({ method }) => /^draw(?!Paint)/.test(method)).length;
+}
+
+/**
+ * Where a picture starts some way into its layer, the trace drops whatever lies wholly within as
+ * much again of the picture's left or top edge.
+ */
+async function isWhole(tab: Tab, { layer_id, picture }: TracedLayer): Promise<boolean> {
+  if (!picture || Math.max(picture.rect[0], picture.rect[1]) <= 0) return true;
+  const tiles = [{ x: 0, y: 0, picture: picture.bytes.toString("base64") }];
+  const snapshots = await Promise.all([
+    tab.devtools.send("LayerTree.loadSnapshot", { tiles }),
+    tab.devtools.send("LayerTree.makeSnapshot", { layerId: `${layer_id}` }),
+  ]);
+  const [traced, painted] = await Promise.all(snapshots.map((one) => countDraws(tab, one)));
+  return traced >= painted;
+}
+
 /** A browser runs one trace at a time, so it can have only one of these at work. */
 export class FrameRecorder {
   /** The draws since the trace started. */
@@ -190,8 +212,13 @@ export class FrameRecorder {
     const contents = new Map<TracedLayer, Content>();
     const files = new Map<string, Buffer>();
     const drawn = traced.filter((layer) => layer.isDrawn);
-    for (const layer of drawn) {
+    const whole = await Promise.all(drawn.map((layer) => isWhole(this.tab, layer)));
+    for (const [at, layer] of drawn.entries()) {
       if (!layer.picture) continue;
+      if (!whole[at]) {
+        contents.set(layer, { rect: layer.picture.rect, pixels: true });
+        continue;
+      }
       const file = `layer_${files.size}.skp`;
       contents.set(layer, { rect: layer.picture.rect, file });
       files.set(file, layer.picture.bytes);

@@ -22,7 +22,7 @@ import { type Affine, hasPixels, type Layer, type Rect } from "./manifest.js";
 import { ancestry, type EffectNode, screenMatrices, type Trees } from "./trees.js";
 
 /** What a layer draws, and where in the layer. */
-export type Content = { rect: Rect } & ({ file: string } | { color: string });
+export type Content = { rect: Rect } & ({ file: string } | { color: string } | { pixels: true });
 
 /** An element that has a backdrop filter: its bounds in the window, and its own size and corners. */
 export interface BackdropBox {
@@ -142,7 +142,8 @@ class Describer {
 
     const fixed = this.#isFixed(node);
     const transform = content && toAffine(multiply(matrix, translation(content.rect.slice(0, 2))));
-    if (!transform) return { layers: [pixels(bounds, fixed)], bounds, transform: node };
+    if (!transform || "pixels" in content)
+      return { layers: [pixels(bounds, fixed)], bounds, transform: node };
     const { rect, ...source } = content;
     // How a fixed layer pans depends on where it ends, so the layers of one element must agree.
     const [x, y, width, height] = fixed ? whole : shown;

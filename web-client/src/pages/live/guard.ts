@@ -91,7 +91,7 @@ export class NavigationGuard {
   }
 
   #refuse(url: string): void {
-    if (!/^https?:\/\/[^/]/.test(url)) return;
+    if (!/^https?:/.test(url) || !URL.canParse(url)) return;
     const origin = placeOf(url);
     this.onStop(url, `the page may not go to ${origin}; to let it, add --allow ${origin}`);
   }
