@@ -228,6 +228,13 @@ INLINE void add_verb(struct flattener *flattener, enum pwr_verb verb,
         add_curve(flattener, &(struct pwr_curve){{from, first, second}, 2, *(*weights)++}, 0);
 }
 
+static void add_shortcut(struct flattener *flattener, const struct pwr_point **points,
+                         double length)
+{
+    flattener->inside_curve = false;
+    add_straight(flattener, read_point(flattener, points), length);
+}
+
 static void begin_contour(struct flattener *flattener, pwr_vector start)
 {
     flattener->position = start;
@@ -246,6 +253,8 @@ void pwr_flatten_curves(const struct pwr_outline *outline, const struct pwr_curv
     const float *weights = outline->weights;
     const uint8_t *verb = outline->verbs;
     const uint8_t *end = verb + outline->verb_count;
+    const struct pwr_shortcuts shortcuts = params->shortcuts;
+    uint32_t taken = 0;
     while (verb < end && !pwr_scratch_exhausted) {
         pwr_vector start = read_point(&flattener, &points);
         if (++verb == end || *verb == PWR_VERB_MOVE)
@@ -253,8 +262,13 @@ void pwr_flatten_curves(const struct pwr_outline *outline, const struct pwr_curv
         begin_contour(&flattener, start);
         for (; verb < end && *verb != PWR_VERB_MOVE && *verb != PWR_VERB_CLOSE &&
                !pwr_scratch_exhausted;
-             verb++)
-            add_verb(&flattener, *verb, &points, &weights);
+             verb++) {
+            if (G_UNLIKELY(taken < shortcuts.count &&
+                           shortcuts.items[taken].end == points - outline->points))
+                add_shortcut(&flattener, &points, shortcuts.items[taken++].length);
+            else
+                add_verb(&flattener, *verb, &points, &weights);
+        }
 
         bool closed = verb < end && *verb == PWR_VERB_CLOSE;
         if (closed) {

@@ -63,7 +63,8 @@ static const struct pwr_polyline *attempt(struct pwr_path_flattener *flattener,
     bool dashed = params->style == PWR_STYLE_STROKE && params->stroke.dash;
     bool widened = params->style != PWR_STYLE_FILL && params->stroke.width > 0;
     struct pwr_curve_params flatten = {params->matrix,    tolerance, params->visible,
-                                       dashed || widened, dashed,    params->stroke.width / 2.0};
+                                       dashed || widened, dashed,    params->stroke.width / 2.0,
+                                       params->shortcuts};
     struct pwr_polyline *result = &flattener->line;
     pwr_polyline_clear(result, max_points);
     pwr_flatten_curves(outline, &flatten, result);

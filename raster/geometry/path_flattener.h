@@ -3,7 +3,7 @@
 
 #include "codec/paint/model/paint.h"
 #include "codec/paint/model/path.h"
-#include "raster/geometry/polyline.h"
+#include "raster/geometry/flatten.h"
 
 /* Borrowed contours, in the units of the shape. */
 struct pwr_polygon {
@@ -42,6 +42,7 @@ struct pwr_flatten_params {
     double scale;             /* the most pixels to a unit */
     struct pwr_box visible;   /* only this much need be right; allows for the stroke's reach */
     bool exact;               /* give up, rather than simplify */
+    struct pwr_shortcuts shortcuts;
 };
 
 /* Scratch memory. Zeroed is ready for use. */

@@ -22,6 +22,7 @@ struct node {
 
 struct pwr_path_index {
     struct pwr_object object;
+    double *distances; /* along the points, up to each; NULL unless it is measured */
     int level_count;
     struct level {
         struct node *nodes;
@@ -56,10 +57,15 @@ static uint32_t count_groups(uint32_t count, uint32_t size)
     return (count - 1) / size + 1;
 }
 
-size_t pwr_path_index_size(const struct pwr_outline *outline)
+static size_t distances_size(const struct pwr_outline *outline, bool measured)
+{
+    return measured ? outline->point_count * sizeof(double) : 0;
+}
+
+size_t pwr_path_index_size(const struct pwr_outline *outline, bool measured)
 {
     size_t nodes = count_groups(outline->verb_count, LEAF_VERBS);
-    return sizeof(struct pwr_path_index) +
+    return sizeof(struct pwr_path_index) + distances_size(outline, measured) +
            (nodes + nodes / (FANOUT - 1) + MAX_LEVELS) * sizeof(struct node);
 }
 
@@ -118,12 +124,28 @@ static struct level make_parents(const struct pwr_outline *outline, const struct
     return parents;
 }
 
-struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline)
+static double distance_between(const struct pwr_outline *outline, uint32_t from, uint32_t to)
 {
-    struct pwr_path_index *index = pwr_object_create(pwr_path_index_size(outline), NULL);
+    return pwr_vector_distance(pwr_vector_of(outline->points[from]),
+                               pwr_vector_of(outline->points[to]));
+}
+
+static void measure(const struct pwr_outline *outline, double *distances)
+{
+    distances[0] = 0;
+    for (uint32_t i = 1; i < outline->point_count; i++)
+        distances[i] = distances[i - 1] + distance_between(outline, i - 1, i);
+}
+
+struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, bool measured)
+{
+    struct pwr_path_index *index = pwr_object_create(pwr_path_index_size(outline, measured), NULL);
+    index->distances = measured ? (double *)(index + 1) : NULL;
+    if (measured)
+        measure(outline, index->distances);
+    void *nodes = (char *)(index + 1) + distances_size(outline, measured);
     struct level *level = index->levels;
-    *level =
-        (struct level){(struct node *)(index + 1), count_groups(outline->verb_count, LEAF_VERBS)};
+    *level = (struct level){nodes, count_groups(outline->verb_count, LEAF_VERBS)};
     struct place at = {0};
     for (uint32_t i = 0; i < level->count; i++)
         at = make_leaf(outline, at, &level->nodes[i]);
@@ -138,6 +160,7 @@ void pwr_culled_path_finish(struct pwr_culled_path *culled)
     g_free(culled->verbs.items);
     g_free(culled->points.items);
     g_free(culled->weights.items);
+    g_free(culled->shortcuts.items);
 }
 
 struct culler {
@@ -178,7 +201,14 @@ static void shorten(struct culler *culler, struct place start, struct place end)
         start = next_place(culler->outline, start);
         end = previous_place(culler->outline, end);
     }
+    const double *distances = culler->index->distances;
+    /* Flattening drops a line of no length, and would lose the run's length with it. */
+    if (distances && distance_between(culler->outline, start.point - 1, end.point - 1) == 0)
+        return;
     copy_up_to(culler, start);
+    if (distances)
+        *pwr_array_push(&culler->culled->shortcuts) = (struct pwr_shortcut){
+            culler->culled->points.count, distances[end.point - 1] - distances[start.point - 1]};
     *pwr_array_push(&culler->culled->verbs) = PWR_VERB_LINE;
     *pwr_array_push(&culler->culled->points) = culler->outline->points[end.point - 1];
     culler->copied = end;
@@ -225,7 +255,8 @@ struct pwr_outline pwr_path_cull(const struct pwr_outline *outline,
                                  const struct pwr_matrix *matrix, struct pwr_box visible,
                                  struct pwr_culled_path *culled)
 {
-    culled->verbs.count = culled->points.count = culled->weights.count = 0;
+    culled->verbs.count = culled->points.count = culled->weights.count = culled->shortcuts.count =
+        0;
     struct culler culler = {outline, index, matrix, visible, culled, {0}};
     int root = index->level_count - 1;
     cull_nodes(&culler, root, 0, 1);

@@ -6,19 +6,21 @@
 
 #include "codec/base/array.h"
 #include "codec/paint/model/path.h"
-#include "raster/geometry/vector.h"
+#include "raster/geometry/flatten.h"
 
 /* A counted object. */
 struct pwr_path_index;
 
-struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline);
-size_t pwr_path_index_size(const struct pwr_outline *outline);
+/* `measured` adds the lengths that dashes need, and is only for an outline without curves. */
+struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, bool measured);
+size_t pwr_path_index_size(const struct pwr_outline *outline, bool measured);
 
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_culled_path {
     PWR_ARRAY(uint8_t) verbs;
     PWR_ARRAY(struct pwr_point) points;
     PWR_ARRAY(float) weights;
+    PWR_ARRAY(struct pwr_shortcut) shortcuts; /* from a measured index, in the outline's units */
 };
 
 void pwr_culled_path_finish(struct pwr_culled_path *culled);

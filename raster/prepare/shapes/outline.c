@@ -1,6 +1,7 @@
 #include "raster/prepare/shapes/outline.h"
 
 #include "codec/base/pixel.h"
+#include "codec/image/pixels.h"
 #include "raster/cache/cache.h"
 #include "raster/geometry/dash.h"
 #include "raster/geometry/shape_outline.h"
@@ -106,29 +107,35 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
     return cached;
 }
 
-/* Dashes depend on all that comes before them, and a stroke with its fill on the total area. */
+/*
+ * A stroke with its fill depends on the total area. Dashes depend on the length of all that comes
+ * before them, which an index has only for lines, in the path's own units.
+ */
 static bool is_worth_culling(const struct pwr_outline *outline,
-                             const struct pwr_flatten_params *params)
+                             const struct pwr_flatten_params *params, bool is_placed)
 {
-    return outline->verb_count >= MIN_INDEXED_VERBS && !params->stroke.dash &&
-           params->style != PWR_STYLE_STROKE_AND_FILL;
+    return outline->verb_count >= MIN_INDEXED_VERBS && params->style != PWR_STYLE_STROKE_AND_FILL &&
+           !(params->stroke.dash && (is_placed || has_curves(outline)));
 }
 
 static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
-                 const struct pwr_flatten_params *params, struct pwr_outline *outline)
+                 struct pwr_flatten_params *params, struct pwr_outline *outline)
 {
     struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
-    const uint64_t *key = &path->object.serial;
-    struct pwr_path_index *index = pwr_object_cache_find(cache, key, sizeof *key);
+    bool measured = params->stroke.dash;
+    uint64_t key = path->object.serial << 1 | measured;
+    struct pwr_path_index *index = pwr_object_cache_find(cache, &key, sizeof key);
     if (!index) {
-        size_t size = pwr_path_index_size(outline);
+        size_t size = pwr_path_index_size(outline, measured);
         pwr_scratch_borrow(size);
         if (pwr_scratch_exhausted)
             return;
-        index = pwr_path_index_create(outline);
-        pwr_object_cache_add(cache, key, sizeof *key, index, size);
+        index = pwr_path_index_create(outline, measured);
+        pwr_object_cache_add(cache, &key, sizeof key, index, size);
     }
-    *outline = pwr_path_cull(outline, index, &params->matrix, params->visible, &rasterizer->culled);
+    struct pwr_culled_path *culled = &rasterizer->culled;
+    *outline = pwr_path_cull(outline, index, &params->matrix, params->visible, culled);
+    params->shortcuts = (struct pwr_shortcuts){culled->shortcuts.items, culled->shortcuts.count};
     pwr_release(index);
 }
 
@@ -201,6 +208,23 @@ static void tint_brush(struct pwr_blitter *blitter, struct pwr_brush *tinted, do
     blitter->brush = tinted;
 }
 
+/*
+ * Skia blends each segment of a hairline by itself, so a translucent one darkens where it crosses
+ * itself. A scan's marks pile up in the same way, so the alpha moves from the colour into them.
+ */
+static void move_alpha_to_marks(struct pwr_blitter *blitter, struct pwr_brush *opaque,
+                                struct pwr_scan_style *scan)
+{
+    const struct pwr_brush *brush = blitter->brush;
+    if (!brush || brush->stage_count > 0 || brush->flat)
+        return;
+    uint32_t color = brush->color;
+    scan->gain = (scan->gain * (int32_t)(color >> 24) + 127) / 255;
+    pwr_pixels_unpremultiply(&color, 1);
+    pwr_brush_init_flat(opaque, color | 0xff000000U);
+    blitter->brush = opaque;
+}
+
 void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                        const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
@@ -214,6 +238,7 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     params.stroke = (struct pwr_stroke){0};
     params.scale = pwr_matrix_largest_scale(matrix);
     params.exact = false;
+    params.shortcuts = (struct pwr_shortcuts){0};
     double gain = hairline_gain(blitter->canvas, matrix, style);
     if (style->style != PWR_STYLE_FILL) {
         params.stroke = style->stroke;
@@ -234,7 +259,8 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
 
     const struct pwr_cached_polygon *cached = NULL;
-    if (!is_all_visible && !style->repeated && is_worth_culling(&outline, &params)) {
+    if (!is_all_visible && !style->repeated &&
+        is_worth_culling(&outline, &params, style->placement)) {
         cull(rasterizer, shape->path, &params, &outline);
     } else if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
                is_worth_caching(&outline, &params, pixels, style->repeated)) {
@@ -264,6 +290,8 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
         struct pwr_brush tinted;
         if (!scan.hairline && tint < 1)
             tint_brush(blitter, &tinted, tint);
+        else if (scan.hairline && scan.antialias)
+            move_alpha_to_marks(blitter, &tinted, &scan);
         pwr_cover_polygon(blitter, &polygon, matrix, &pixels, &scan);
         blitter->brush = brush;
     }

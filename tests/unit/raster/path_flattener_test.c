@@ -30,7 +30,7 @@ static struct pwr_polygon trace(struct pwr_path *path, struct pwr_stroke stroke,
     struct pwr_polygon polygon = pwr_flatten_path(
         &flattener, &path->outline,
         &(struct pwr_flatten_params){
-            PWR_MATRIX_IDENTITY, PWR_STYLE_STROKE, stroke, 1, {0, 0, 256, 999}, exact});
+            PWR_MATRIX_IDENTITY, PWR_STYLE_STROKE, stroke, 1, {0, 0, 256, 999}, .exact = exact});
     uint32_t most = MAX_POINTS + POINTS_PER_VERB * path->outline.verb_count;
     assert_in_range(polygon.point_count, 0, most);
     assert_in_range(flattener.line.points.capacity, 0, 2 * most);

@@ -59,21 +59,21 @@ static const struct pwr_path *random_walk(uint32_t seed, int spare_moves)
     return kept(pwr_path_builder_finish(&builder, seed / 4 % 2));
 }
 
-static uint32_t *draw(uint32_t seed, int spare_moves)
+static uint32_t *draw(uint32_t seed, int spare_moves, const struct pwr_dash *dash)
 {
     struct pwr_op op = DRAW(PATH, .path = random_walk(seed, spare_moves));
     op.paint.style = seed / 8 % 3 ? PWR_STYLE_STROKE : PWR_STYLE_FILL;
     op.paint.stroke =
-        (struct pwr_stroke){seed / 8 % 3 == 1 ? 0 : 7, 4, seed % 3, seed / 3 % 3, NULL};
+        (struct pwr_stroke){seed / 8 % 3 == 1 ? 0 : 7, 4, seed % 3, seed / 3 % 3, dash};
     return record_pixels(&(struct record_pixels_params){kept(make_record(OPS(op))), 1.5,
                                                         .rect = {256, 256, 1024, 1024}});
 }
 
-static void a_culled_path_has_the_pixels_of_the_whole(G_GNUC_UNUSED void **state)
+static void assert_culling_changes_nothing(uint32_t first_seed, const struct pwr_dash *dash)
 {
-    for (uint32_t seed = 0; seed < SEEDS; seed++) {
-        g_autofree uint32_t *whole = draw(seed, 0);
-        g_autofree uint32_t *culled = draw(seed, 4096);
+    for (uint32_t seed = first_seed; seed < SEEDS; seed++) {
+        g_autofree uint32_t *whole = draw(seed, 0, dash);
+        g_autofree uint32_t *culled = draw(seed, 4096, dash);
         int painted = 0;
         int changed = 0;
         for (int i = 0; i < SIDE * SIDE; i++) {
@@ -86,6 +86,34 @@ static void a_culled_path_has_the_pixels_of_the_whole(G_GNUC_UNUSED void **state
     }
 }
 
+static void a_culled_path_has_the_pixels_of_the_whole(G_GNUC_UNUSED void **state)
+{
+    assert_culling_changes_nothing(0, NULL);
+}
+
+static void dashes_keep_their_places_after_hidden_lines(G_GNUC_UNUSED void **state)
+{
+    const float intervals[] = {9, 4.5F};
+    assert_culling_changes_nothing(SEEDS / 2, kept(pwr_dash_create(intervals, 2, 3)));
+}
+
+static void a_translucent_hairline_darkens_where_it_crosses_itself(G_GNUC_UNUSED void **state)
+{
+    struct pwr_path_builder builder = {0};
+    pwr_path_move(&builder, (struct pwr_point){0, 4.5F});
+    const struct pwr_point corners[] = {{9, 4.5F}, {4.5F, 9}, {4.5F, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(corners); i++)
+        pwr_path_line(&builder, corners[i]);
+    struct pwr_op op =
+        DRAW(PATH, .path = kept(pwr_path_builder_finish(&builder, PWR_FILL_NONZERO)));
+    op.paint.style = PWR_STYLE_STROKE;
+    op.paint.color = (struct pwr_color){0, 0, 1, 0.5F};
+    g_autofree uint32_t *row = record_pixels(
+        &(struct record_pixels_params){kept(make_record(OPS(op))), 1, .rect = {0, 4, 9, 5}});
+    assert_in_range(row[2] >> 24, 127, 129);
+    assert_in_range(row[4] >> 24, 190, 193);
+}
+
 static void a_tile_keeps_few_verbs_of_a_long_series(G_GNUC_UNUSED void **state)
 {
     struct pwr_path_builder builder = {0};
@@ -95,7 +123,7 @@ static void a_tile_keeps_few_verbs_of_a_long_series(G_GNUC_UNUSED void **state)
     const struct pwr_path *path = kept(pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
     struct pwr_culled_path culled = {0};
     struct pwr_outline part =
-        pwr_path_cull(&path->outline, kept(pwr_path_index_create(&path->outline)),
+        pwr_path_cull(&path->outline, kept(pwr_path_index_create(&path->outline, false)),
                       &PWR_MATRIX_IDENTITY, (struct pwr_box){60000, 0, 60256, 256}, &culled);
     assert_in_range(part.verb_count, 256, 400);
     pwr_culled_path_finish(&culled);
@@ -105,6 +133,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         KEEPING_TEST(a_culled_path_has_the_pixels_of_the_whole),
+        KEEPING_TEST(dashes_keep_their_places_after_hidden_lines),
+        KEEPING_TEST(a_translucent_hairline_darkens_where_it_crosses_itself),
         KEEPING_TEST(a_tile_keeps_few_verbs_of_a_long_series),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
