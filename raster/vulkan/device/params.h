@@ -1,4 +1,4 @@
-/* Which device the Vulkan back end opens, and how it is tuned. */
+/* Which device the Vulkan back end opens, and how much memory it takes there. */
 #pragma once
 
 #include <stdbool.h>

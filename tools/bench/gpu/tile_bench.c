@@ -15,12 +15,9 @@ struct bench {
     int32_t side; /* of a frame, in tiles */
     double seconds_per_scene;
     int threads;
-    struct pwr_record *records[SCENE_COUNT];
-    struct grid expected[SCENE_COUNT]; /* from the native back end */
-    bool failed;
 };
 
-/* Totals, which add up over scenes. The device's times are from its timestamp queries. */
+/* The device's times are from its timestamp queries. */
 enum total {
     TILES,
     SECONDS,
@@ -103,33 +100,30 @@ static void print_row(const char *name, const char *backend, const struct totals
     fflush(stdout);
 }
 
-static struct totals time_on_device(struct bench *bench, struct pwr_backend *vulkan, int scene)
+/* Prints a row for each back end. Returns false unless the device drew the same picture. */
+static bool compare(const struct bench *bench, const struct scene *scene,
+                    struct pwr_backend *native, struct pwr_backend *vulkan)
 {
-    struct grid grid;
-    grid_init(&grid, vulkan, bench->side, bench->threads);
-    struct totals frame = time_frame(bench, vulkan, &grid, bench->records[scene]);
-    size_t differing = grid_count_differing(&bench->expected[scene], &grid, 2);
-    grid_finish(&grid);
-    if ((double)differing > MAX_DIFFERING * frame.of[TILES] * PWR_TILE_SIZE * PWR_TILE_SIZE ||
-        vulkan_status(vulkan).counters.native_passes > 0) {
-        printf("FAILED on %s: %zu pixels differ, or the native kernel stood in\n",
-               scenes[scene].name, differing);
-        bench->failed = true;
-    }
-    return frame;
-}
+    struct pwr_record *record = scene_record(scene, bench->side);
+    struct grid expected, actual;
+    grid_init(&expected, native, bench->side, bench->threads);
+    struct totals frame = time_frame(bench, native, &expected, record);
+    print_row(scene->name, ", native", &frame);
+    grid_init(&actual, vulkan, bench->side, bench->threads);
+    frame = time_frame(bench, vulkan, &actual, record);
+    print_row(scene->name, ", Vulkan", &frame);
 
-static void compare(struct bench *bench, struct pwr_backend *native, struct pwr_backend *vulkan)
-{
-    print_head();
-    for (int i = 0; i < SCENE_COUNT; i++) {
-        bench->records[i] = scene_record(&scenes[i], bench->side);
-        grid_init(&bench->expected[i], native, bench->side, bench->threads);
-        struct totals frame = time_frame(bench, native, &bench->expected[i], bench->records[i]);
-        print_row(scenes[i].name, ", native", &frame);
-        frame = time_on_device(bench, vulkan, i);
-        print_row(scenes[i].name, ", Vulkan", &frame);
-    }
+    size_t differing = grid_count_differing(&expected, &actual, 2);
+    grid_finish(&actual);
+    grid_finish(&expected);
+    pwr_release(record);
+    bool failed =
+        (double)differing > MAX_DIFFERING * frame.of[TILES] * PWR_TILE_SIZE * PWR_TILE_SIZE ||
+        vulkan_status(vulkan).counters.native_passes > 0;
+    if (failed)
+        printf("FAILED on %s: %zu pixels differ, or the native kernel stood in\n", scene->name,
+               differing);
+    return !failed;
 }
 
 int main(void)
@@ -154,12 +148,11 @@ int main(void)
     if (!hardware)
         puts("This device is software, so these are not GPU figures.");
 
-    compare(&bench, native, vulkan);
+    print_head();
+    bool passed = true;
+    for (int i = 0; i < SCENE_COUNT; i++)
+        passed &= compare(&bench, &scenes[i], native, vulkan);
     pwr_backend_destroy(vulkan);
-    for (int i = 0; i < SCENE_COUNT; i++) {
-        grid_finish(&bench.expected[i]);
-        pwr_release(bench.records[i]);
-    }
     pwr_backend_destroy(native);
-    return bench.failed;
+    return !passed;
 }
