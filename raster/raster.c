@@ -56,8 +56,8 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
     pwr_scratch_borrow(params->record_count * sizeof(struct pwr_draw));
     g_autofree struct pwr_draw *draws = g_new(struct pwr_draw, params->record_count);
     for (size_t i = 0; i < params->record_count; i++)
-        draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD, &identity,
-                                     .record = params->records[i]};
+        draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD,
+                                     .matrix = &identity, .record = params->records[i]};
     pwr_vector origin = canvas->params.origin;
     struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin[X], -origin[Y]};
     pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},

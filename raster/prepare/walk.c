@@ -86,6 +86,11 @@ static inline bool is_flat(const struct pwr_draw *draw)
            pwr_paint_is_flat(draw->paint) && draw->paint->mask_blur.sigma == 0;
 }
 
+static inline bool is_flat_rect(const struct pwr_draw *draw)
+{
+    return draw->fill_pixel && draw->shape.kind == PWR_SHAPE_RECT;
+}
+
 static inline void enter_clip(const struct pwr_scope *scope, uint32_t clip_base)
 {
     const struct pwr_clip *clip = pwr_scope_draw(scope)->clip;
@@ -135,6 +140,8 @@ G_ALWAYS_INLINE static inline void prefetch(const struct pwr_draw *draws,
     __builtin_prefetch((const char *)(draw + 1) - 1);
     draw = &draws[pwr_matches_get(matches, i + PREFETCH_TURNS)];
     __builtin_prefetch(draw->matrix);
+    if (is_flat_rect(draw))
+        return;
     __builtin_prefetch(draw->paint);
     if (draw->kind != PWR_DRAW_SHAPE)
         return;
@@ -175,12 +182,6 @@ G_ALWAYS_INLINE static inline const struct pwr_draw *next_draw(struct cursor *cu
     return NULL;
 }
 
-static inline bool is_flat_rect(const struct pwr_draw *draw)
-{
-    return draw->kind == PWR_DRAW_SHAPE && draw->shape.kind == PWR_SHAPE_RECT && is_flat(draw) &&
-           draw->paint->style == PWR_STYLE_FILL && draw->paint->antialias;
-}
-
 /*
  * Rects come by the thousand, and each is a long chain of short steps. Mapping a batch before any
  * is painted lets those chains overlap.
@@ -196,9 +197,8 @@ static const struct pwr_draw *draw_flat_rects(struct cursor *cursor,
     do {
         struct pwr_bled_draw bled;
         struct pwr_rect rect = bled_draw(scope, &bled)->shape.rect;
-        boxes[count++] =
-            (struct pwr_flat_box){pwr_box_to_subpixels(pwr_box_map(matrix, pwr_box_of(rect))),
-                                  pwr_color_to_bytes(pwr_color_premultiply(draw->paint->color))};
+        boxes[count++] = (struct pwr_flat_box){
+            pwr_box_to_subpixels(pwr_box_map(matrix, pwr_box_of(rect))), draw->fill_pixel};
         draw = next_draw(cursor);
     } while (draw && count < RECT_BATCH && scope->index < end && draw->matrix == first->matrix &&
              draw->clip == first->clip && is_flat_rect(draw));

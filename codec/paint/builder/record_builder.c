@@ -189,6 +189,15 @@ static struct pwr_rect clip_draw_bounds(const struct pwr_draw *draw, struct pwr_
                              pwr_clampf(bounds.bottom, clip.top, clip.bottom)};
 }
 
+/* Most draws have a paint of their own, which the raster then need not fetch from memory. */
+static uint32_t fill_pixel_of(const struct pwr_draw *draw)
+{
+    const struct pwr_paint *paint = draw->paint;
+    bool is_plain = draw->kind == PWR_DRAW_SHAPE && pwr_paint_is_flat(paint) && paint->antialias &&
+                    paint->style == PWR_STYLE_FILL && paint->mask_blur.sigma == 0;
+    return is_plain ? pwr_color_to_bytes(pwr_color_premultiply(paint->color)) : 0;
+}
+
 void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw *draw)
 {
     if (pwr_builder_failed(builder))
@@ -201,6 +210,7 @@ void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw
         return;
     *placed = *draw;
     placed->bounds = bounds;
+    placed->fill_pixel = fill_pixel_of(draw);
     placed->clip = builder->state.clip;
     count_draw(builder, &builder->list, placed);
 }

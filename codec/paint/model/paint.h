@@ -19,6 +19,21 @@ static inline struct pwr_color pwr_color_from_bytes(uint32_t rgba)
                               (float)(rgba >> 16 & 255) / 255, (float)(rgba >> 24) / 255};
 }
 
+static inline struct pwr_color pwr_color_premultiply(struct pwr_color color)
+{
+    return (struct pwr_color){color.red * color.alpha, color.green * color.alpha,
+                              color.blue * color.alpha, color.alpha};
+}
+
+static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
+{
+    typedef float four_floats __attribute__((vector_size(16)));
+    typedef int32_t four_ints __attribute__((vector_size(16)));
+    four_ints levels = __builtin_convertvector(
+        (four_floats){color.red, color.green, color.blue, color.alpha} * 255 + 0.5F, four_ints);
+    return (uint32_t)(levels[0] | levels[1] << 8 | levels[2] << 16) | (uint32_t)levels[3] << 24;
+}
+
 /* Skia's modes, in Skia's order. */
 enum pwr_blend_mode {
     PWR_BLEND_CLEAR,

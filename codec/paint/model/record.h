@@ -97,6 +97,7 @@ enum pwr_draw_kind {
 struct pwr_draw {
     struct pwr_rect bounds;
     enum pwr_draw_kind kind;
+    uint32_t fill_pixel; /* if not 0, all that the paint says: an antialiased fill, source-over */
     const struct pwr_matrix *matrix; /* invertible; from the draw's units to the record's */
     const struct pwr_clip *clip;     /* may be NULL; shared by the draws under it */
     const struct pwr_paint *paint;   /* NULL for RECORD */

@@ -20,21 +20,6 @@ struct pwr_brush {
     struct pwr_command stages[12];
 };
 
-static inline struct pwr_color pwr_color_premultiply(struct pwr_color color)
-{
-    return (struct pwr_color){color.red * color.alpha, color.green * color.alpha,
-                              color.blue * color.alpha, color.alpha};
-}
-
-static inline uint32_t pwr_color_to_bytes(struct pwr_color color)
-{
-    typedef float four_floats __attribute__((vector_size(16)));
-    typedef int32_t four_ints __attribute__((vector_size(16)));
-    four_ints levels = __builtin_convertvector(
-        (four_floats){color.red, color.green, color.blue, color.alpha} * 255 + 0.5F, four_ints);
-    return (uint32_t)(levels[0] | levels[1] << 8 | levels[2] << 16) | (uint32_t)levels[3] << 24;
-}
-
 static inline void pwr_matrix_write(union pwr_word *words, const struct pwr_matrix *matrix)
 {
     const double values[MATRIX_WORDS] = {matrix->a, matrix->b, matrix->c,

@@ -78,7 +78,7 @@ static void draw_cell(struct pwr_canvas *canvas, const struct pwr_shader *shader
     /* Aliased, so that neighbours share no pixel and show no seam. */
     struct pwr_clip clip = {.matrix = &PWR_MATRIX_IDENTITY, {PWR_SHAPE_RECT, .rect = cell}};
     const struct pwr_record *record = shader->record.link.record;
-    struct pwr_draw draw = {cell, PWR_DRAW_RECORD, clip.matrix, &clip, .record = record};
+    struct pwr_draw draw = {cell, PWR_DRAW_RECORD, .matrix = clip.matrix, &clip, .record = record};
     canvas->rasterizer->walk_list(canvas, &(struct pwr_draw_list){&draw, .count = 1}, &place,
                                   record->object.serial);
 }
