@@ -4,7 +4,7 @@
 #include "codec/paint/model/path.h"
 #include "raster/geometry/polyline.h"
 
-/* A line that stands for a longer run of hidden lines. Dashes advance by the run's length. */
+/* A line that stands for a longer run of hidden segments. Dashes advance by the run's length. */
 struct pwr_shortcut {
     uint32_t end; /* the index of the line's point in its outline */
     double length;

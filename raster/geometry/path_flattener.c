@@ -107,14 +107,19 @@ static bool is_convex(const struct pwr_polyline *line)
     return turns != 3 && reversals <= 2;
 }
 
-struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
-                                    const struct pwr_outline *outline,
-                                    const struct pwr_flatten_params *params)
+double pwr_flatten_tolerance(const struct pwr_flatten_params *params)
 {
     /* A huge stroke or a very skewed matrix leaves little to cull, so the tolerance widens. */
     struct pwr_box visible = params->visible;
     double span = MAX(visible.right - visible.left, visible.bottom - visible.top);
-    double tolerance = MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
+    return MAX(TOLERANCE / params->scale, isfinite(span) ? span * 1e-8 : 0);
+}
+
+struct pwr_polygon pwr_flatten_path(struct pwr_path_flattener *flattener,
+                                    const struct pwr_outline *outline,
+                                    const struct pwr_flatten_params *params)
+{
+    double tolerance = pwr_flatten_tolerance(params);
     uint32_t max_points = MAX_POINTS + MAX_POINTS_PER_VERB * outline->verb_count;
     const struct pwr_polyline *result = attempt(flattener, outline, params, tolerance, max_points);
     if (params->exact && pwr_polyline_overflows(result))

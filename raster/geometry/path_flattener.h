@@ -45,6 +45,9 @@ struct pwr_flatten_params {
     struct pwr_shortcuts shortcuts;
 };
 
+/* How far a segment may stray from its curve, in the units of the shape. */
+double pwr_flatten_tolerance(const struct pwr_flatten_params *params);
+
 /* Scratch memory. Zeroed is ready for use. */
 struct pwr_path_flattener {
     struct pwr_polyline line, dashes, right_side, polygon;

@@ -1,5 +1,7 @@
 #include "raster/geometry/path_index.h"
 
+#include "raster/geometry/curve.h"
+
 #define LEAF_VERBS 16
 #define FANOUT 8
 #define MAX_LEVELS 11
@@ -22,7 +24,8 @@ struct node {
 
 struct pwr_path_index {
     struct pwr_object object;
-    double *distances; /* along the points, up to each; NULL unless it is measured */
+    double
+        *distances; /* along the path, up to each verb's last point; NULL unless it is measured */
     int level_count;
     struct level {
         struct node *nodes;
@@ -130,19 +133,38 @@ static double distance_between(const struct pwr_outline *outline, uint32_t from,
                                pwr_vector_of(outline->points[to]));
 }
 
-static void measure(const struct pwr_outline *outline, double *distances)
+static double verb_length(const struct pwr_outline *outline, struct place place, double tolerance)
 {
-    distances[0] = 0;
-    for (uint32_t i = 1; i < outline->point_count; i++)
-        distances[i] = distances[i - 1] + distance_between(outline, i - 1, i);
+    uint8_t verb = outline->verbs[place.verb];
+    if (verb == PWR_VERB_MOVE || verb == PWR_VERB_CLOSE)
+        return 0;
+    if (verb == PWR_VERB_LINE)
+        return distance_between(outline, place.point - 1, place.point);
+    struct pwr_curve curve = {.last = (int)points_of(verb),
+                              .weight =
+                                  verb == PWR_VERB_CONIC ? outline->weights[place.weight] : 1};
+    for (int i = 0; i <= curve.last; i++)
+        curve.points[i] = pwr_vector_of(outline->points[place.point - 1 + i]);
+    return pwr_curve_length(curve, tolerance);
 }
 
-struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, bool measured)
+static void measure(const struct pwr_outline *outline, double tolerance, double *distances)
 {
+    double distance = 0;
+    for (struct place at = {0}; at.verb < outline->verb_count;) {
+        distance += verb_length(outline, at, tolerance);
+        at = next_place(outline, at);
+        distances[at.point - 1] = distance;
+    }
+}
+
+struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, double tolerance)
+{
+    bool measured = tolerance > 0;
     struct pwr_path_index *index = pwr_object_create(pwr_path_index_size(outline, measured), NULL);
     index->distances = measured ? (double *)(index + 1) : NULL;
     if (measured)
-        measure(outline, index->distances);
+        measure(outline, tolerance, index->distances);
     void *nodes = (char *)(index + 1) + distances_size(outline, measured);
     struct level *level = index->levels;
     *level = (struct level){nodes, count_groups(outline->verb_count, LEAF_VERBS)};

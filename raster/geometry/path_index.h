@@ -11,8 +11,8 @@
 /* A counted object. */
 struct pwr_path_index;
 
-/* `measured` adds the lengths that dashes need, and is only for an outline without curves. */
-struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, bool measured);
+/* With a `tolerance` over 0 it is measured, for dashes, as flattening would measure it. */
+struct pwr_path_index *pwr_path_index_create(const struct pwr_outline *outline, double tolerance);
 size_t pwr_path_index_size(const struct pwr_outline *outline, bool measured);
 
 /* Scratch memory. Zeroed is ready for use. */

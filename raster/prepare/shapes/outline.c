@@ -32,6 +32,11 @@ struct geometry_key {
     uint16_t style, cap, join, unused;
 };
 
+struct index_key {
+    uint64_t path;
+    double tolerance;
+};
+
 /* The width in pixels at which to draw a hairline, or 0 for a true stroke. */
 static double hairline_gain(const struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
                             const struct pwr_shape_style *style)
@@ -109,13 +114,13 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
 
 /*
  * A stroke with its fill depends on the total area. Dashes depend on the length of all that comes
- * before them, which an index has only for lines, in the path's own units.
+ * before them, which an index has only in the path's own units.
  */
 static bool is_worth_culling(const struct pwr_outline *outline,
                              const struct pwr_flatten_params *params, bool is_placed)
 {
     return outline->verb_count >= MIN_INDEXED_VERBS && params->style != PWR_STYLE_STROKE_AND_FILL &&
-           !(params->stroke.dash && (is_placed || has_curves(outline)));
+           !(params->stroke.dash && is_placed);
 }
 
 static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
@@ -123,14 +128,16 @@ static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
 {
     struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
     bool measured = params->stroke.dash;
-    uint64_t key = path->object.serial << 1 | measured;
+    /* The lengths of lines are the same at every scale. */
+    double tolerance = measured && has_curves(outline) ? pwr_flatten_tolerance(params) : measured;
+    struct index_key key = {path->object.serial, tolerance};
     struct pwr_path_index *index = pwr_object_cache_find(cache, &key, sizeof key);
     if (!index) {
         size_t size = pwr_path_index_size(outline, measured);
         pwr_scratch_borrow(size);
         if (pwr_scratch_exhausted)
             return;
-        index = pwr_path_index_create(outline, measured);
+        index = pwr_path_index_create(outline, tolerance);
         pwr_object_cache_add(cache, &key, sizeof key, index, size);
     }
     struct pwr_culled_path *culled = &rasterizer->culled;

@@ -69,9 +69,9 @@ static uint32_t *draw(uint32_t seed, int spare_moves, const struct pwr_dash *das
                                                         .rect = {256, 256, 1024, 1024}});
 }
 
-static void assert_culling_changes_nothing(uint32_t first_seed, const struct pwr_dash *dash)
+static void assert_culling_changes_nothing(const struct pwr_dash *dash)
 {
-    for (uint32_t seed = first_seed; seed < SEEDS; seed++) {
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autofree uint32_t *whole = draw(seed, 0, dash);
         g_autofree uint32_t *culled = draw(seed, 4096, dash);
         int painted = 0;
@@ -88,13 +88,13 @@ static void assert_culling_changes_nothing(uint32_t first_seed, const struct pwr
 
 static void a_culled_path_has_the_pixels_of_the_whole(G_GNUC_UNUSED void **state)
 {
-    assert_culling_changes_nothing(0, NULL);
+    assert_culling_changes_nothing(NULL);
 }
 
-static void dashes_keep_their_places_after_hidden_lines(G_GNUC_UNUSED void **state)
+static void dashes_keep_their_places_after_hidden_lines_and_curves(G_GNUC_UNUSED void **state)
 {
     const float intervals[] = {9, 4.5F};
-    assert_culling_changes_nothing(SEEDS / 2, kept(pwr_dash_create(intervals, 2, 3)));
+    assert_culling_changes_nothing(kept(pwr_dash_create(intervals, 2, 3)));
 }
 
 static void a_translucent_hairline_darkens_where_it_crosses_itself(G_GNUC_UNUSED void **state)
@@ -123,7 +123,7 @@ static void a_tile_keeps_few_verbs_of_a_long_series(G_GNUC_UNUSED void **state)
     const struct pwr_path *path = kept(pwr_path_builder_finish(&builder, PWR_FILL_NONZERO));
     struct pwr_culled_path culled = {0};
     struct pwr_outline part =
-        pwr_path_cull(&path->outline, kept(pwr_path_index_create(&path->outline, false)),
+        pwr_path_cull(&path->outline, kept(pwr_path_index_create(&path->outline, 0)),
                       &PWR_MATRIX_IDENTITY, (struct pwr_box){60000, 0, 60256, 256}, &culled);
     assert_in_range(part.verb_count, 256, 400);
     pwr_culled_path_finish(&culled);
@@ -133,7 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         KEEPING_TEST(a_culled_path_has_the_pixels_of_the_whole),
-        KEEPING_TEST(dashes_keep_their_places_after_hidden_lines),
+        KEEPING_TEST(dashes_keep_their_places_after_hidden_lines_and_curves),
         KEEPING_TEST(a_translucent_hairline_darkens_where_it_crosses_itself),
         KEEPING_TEST(a_tile_keeps_few_verbs_of_a_long_series),
     };
