@@ -66,6 +66,9 @@ static bool run_equal(const struct pwr_glyph_run *a, const struct pwr_glyph_run 
     if (!SAME(count) || !font_equal(&a->font, &b->font) || !SAME_ITEMS(glyphs, a->count) ||
         !SAME_ITEMS(positions, a->count) || !SAME_ITEMS(rotations, a->count))
         return false;
+    if (!SAME(text.size) || !SAME_ITEMS(text.utf8, a->text.size) ||
+        !SAME_ITEMS(text.lengths, a->count) || !SAME_ITEMS(text.advances, a->count))
+        return false;
     for (uint32_t i = 0; i < a->count && a->font.typeface != b->font.typeface; i++)
         if (!glyph_equal(pwr_typeface_glyph(a->font.typeface, a->glyphs[i]),
                          pwr_typeface_glyph(b->font.typeface, b->glyphs[i])))

@@ -82,7 +82,8 @@ enum {
     PWR_RUN_ALIASED = 1 << 2,
     PWR_RUN_HAS_ROTATIONS = 1 << 3,
     PWR_RUN_ONE_BASELINE = 1 << 4, /* one y, and then only an x for each glyph */
-    PWR_RUN_BITS = 5,
+    PWR_RUN_HAS_TEXT = 1 << 5,
+    PWR_RUN_BITS = 6,
 };
 
 /* Which arrays DrawVertices and DrawInstances have besides their positions. */

@@ -56,11 +56,14 @@ static void finish_blob(void *object)
         pwr_release(blob->runs[i].font.typeface);
 }
 
-/* The glyph ids come last, and are padded so that the next run's points are aligned. */
+/* The narrower arrays come last, and are padded so that the next run's points are aligned. */
 static size_t run_arrays_size(const struct pwr_glyph_run *run)
 {
-    return (size_t)run->count * sizeof(struct pwr_point) * (run->rotations ? 2 : 1) +
-           ((size_t)run->count + run->count % 2) * sizeof(uint16_t);
+    size_t each = sizeof(struct pwr_point) * (run->rotations ? 2 : 1) + sizeof(uint16_t);
+    size_t size = run->count * each;
+    if (run->text.utf8)
+        size += run->count * (sizeof(float) + sizeof(uint16_t)) + run->text.size;
+    return (size + 3) & ~(size_t)3;
 }
 
 size_t pwr_text_blob_size(const struct pwr_glyph_run *runs, uint32_t run_count)
@@ -71,20 +74,59 @@ size_t pwr_text_blob_size(const struct pwr_glyph_run *runs, uint32_t run_count)
     return size;
 }
 
+static const void *append(uint8_t **memory, const void *items, size_t size)
+{
+    if (!items)
+        return NULL;
+    *memory += size;
+    return memcpy(*memory - size, items, size);
+}
+
 static void copy_run(struct pwr_glyph_run *copy, const struct pwr_glyph_run *run, uint8_t *memory)
 {
     *copy = (struct pwr_glyph_run){.font = run->font, .count = run->count};
     pwr_retain(run->font.typeface);
     if (!run->count)
         return;
-    size_t points_size = run->count * sizeof(struct pwr_point);
-    copy->positions = memcpy(memory, run->positions, points_size);
-    memory += points_size;
-    if (run->rotations) {
-        copy->rotations = memcpy(memory, run->rotations, points_size);
-        memory += points_size;
+    size_t count = run->count;
+    struct pwr_run_text text = run->text.utf8 ? run->text : (struct pwr_run_text){0};
+    copy->positions = append(&memory, run->positions, count * sizeof *run->positions);
+    copy->rotations = append(&memory, run->rotations, count * sizeof *run->rotations);
+    text.advances = append(&memory, text.advances, count * sizeof *text.advances);
+    copy->glyphs = append(&memory, run->glyphs, count * sizeof *run->glyphs);
+    text.lengths = append(&memory, text.lengths, count * sizeof *text.lengths);
+    text.utf8 = append(&memory, text.utf8, text.size);
+    copy->text = text;
+}
+
+static bool check_text(const struct pwr_glyph_run *run, struct pwr_error *error)
+{
+    const struct pwr_run_text *text = &run->text;
+    if (!g_utf8_validate_len(text->utf8, text->size, NULL))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "a run's text is not UTF-8 without NUL");
+    uint64_t offset = 0;
+    for (uint32_t i = 0; i < run->count; offset += text->lengths[i++])
+        if (offset < text->size && (text->utf8[offset] & 0xc0) == 0x80)
+            return pwr_fail(error, PWR_ERROR_MALFORMED, "a glyph's text starts inside a character");
+    return offset == text->size ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "a run's text is not as long as its glyphs say");
+}
+
+/* Invisible text gives its blob bounds, so that its draw is kept. Mere spaces do not. */
+static void measure_invisible_text(struct pwr_text_blob *blob, const struct pwr_glyph_run *run)
+{
+    const char *text = run->text.utf8;
+    float size = run->font.size;
+    for (uint32_t i = 0; i < run->count; text += run->text.lengths[i++]) {
+        const struct pwr_glyph *glyph = pwr_typeface_glyph(run->font.typeface, run->glyphs[i]);
+        uint16_t length = run->text.lengths[i];
+        if (glyph->path || glyph->image || !length || (length == 1 && *text == ' '))
+            continue;
+        struct pwr_matrix place = pwr_glyph_placement(run, i);
+        struct pwr_rect cell = pwr_rect_sorted((struct pwr_rect){
+            0, -PWR_CELL_ASCENT * size, run->text.advances[i], PWR_CELL_DESCENT * size});
+        blob->bounds = pwr_rect_join(blob->bounds, pwr_bounds_map(&place, cell));
     }
-    copy->glyphs = memcpy(memory, run->glyphs, run->count * sizeof(uint16_t));
 }
 
 static bool measure_run(struct pwr_text_blob *blob, struct pwr_glyph_run *run,
@@ -115,6 +157,12 @@ static bool measure_run(struct pwr_text_blob *blob, struct pwr_glyph_run *run,
     }
     blob->bounds = pwr_rect_join(blob->bounds, run->bounds);
     blob->glyph_count += run->count;
+    if (!run->text.utf8)
+        return true;
+    if (!check_text(run, error))
+        return false;
+    blob->has_text = true;
+    measure_invisible_text(blob, run);
     return true;
 }
 

@@ -56,28 +56,55 @@ static inline float pwr_font_embolden_width(const struct pwr_font *font)
     return font->size * (1.0F / 24 + along * (1.0F / 32 - 1.0F / 24));
 }
 
+/*
+ * What a run's glyphs say, in the order of the glyphs. A glyph with a length starts a cluster, and
+ * those without one that follow it belong to that cluster. Text on blank glyphs is invisible, and
+ * can still be searched and selected.
+ */
+struct pwr_run_text {
+    const char *utf8;        /* without NUL; NULL if the run has no text */
+    uint32_t size;           /* the sum of `lengths` */
+    const uint16_t *lengths; /* for each glyph, its bytes: whole characters */
+    const float *advances;   /* for each glyph, in the blob's units before any rotation */
+};
+
+/* A character's cell reaches this many ems above and below the baseline, in any font. */
+#define PWR_CELL_ASCENT 0.875F
+#define PWR_CELL_DESCENT 0.25F
+
 struct pwr_glyph_run {
     struct pwr_font font;
     uint32_t count;
     const uint16_t *glyphs;
     const struct pwr_point *positions;
     const struct pwr_point *rotations; /* NULL, or each glyph's scaled cosine and sine */
-    struct pwr_rect bounds;            /* of the filled glyphs, in the blob's units */
-    struct pwr_rect glyph_bounds;      /* holds any one of them, placed at the origin */
+    struct pwr_run_text text;
+    struct pwr_rect bounds;       /* of the filled glyphs, in the blob's units */
+    struct pwr_rect glyph_bounds; /* holds any one of them, placed at the origin */
 };
+
+/* From a glyph's own origin to the blob's units. */
+static inline struct pwr_matrix pwr_glyph_placement(const struct pwr_glyph_run *run, uint32_t i)
+{
+    struct pwr_point turn = run->rotations ? run->rotations[i] : (struct pwr_point){1, 0};
+    struct pwr_point at = run->positions[i];
+    return (struct pwr_matrix){turn.x, turn.y, -turn.y, turn.x, at.x, at.y};
+}
 
 struct pwr_text_blob {
     struct pwr_object object;
     uint32_t run_count;
     const struct pwr_glyph_run *runs;
-    struct pwr_rect bounds;
-    uint32_t glyph_count; /* in all runs */
-    bool has_images;      /* some glyph is a bitmap or a mask */
+    struct pwr_rect bounds; /* of the filled glyphs, and of the cells of invisible text */
+    uint32_t glyph_count;   /* in all runs */
+    bool has_text;
+    bool has_images; /* some glyph is a bitmap or a mask */
 };
 
 /*
  * Copies the runs, retains their typefaces and works out all bounds. Fails if a glyph has not
- * arrived, or if `budget`, which may be NULL, cannot pay.
+ * arrived, if a run's text is not as described above, or if `budget`, which may be NULL, cannot
+ * pay.
  */
 struct pwr_text_blob *pwr_text_blob_create(const struct pwr_glyph_run *runs, uint32_t run_count,
                                            struct pwr_budget *budget, struct pwr_error *error);

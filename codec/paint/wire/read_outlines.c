@@ -85,6 +85,12 @@ static void take_run(struct pwr_input *input, struct pwr_glyph_run *run, uint64_
                          : pwr_take_floats(input, 2 * (uint64_t)run->count);
     if (flags & PWR_RUN_HAS_ROTATIONS)
         run->rotations = pwr_take_floats(input, 2 * (uint64_t)run->count);
+    if (flags & PWR_RUN_HAS_TEXT) {
+        run->text.advances = pwr_take_floats(input, run->count);
+        run->text.lengths = pwr_take(input, run->count * sizeof *run->text.lengths);
+        run->text.size = pwr_take_word(input);
+        run->text.utf8 = pwr_take(input, run->text.size);
+    }
 }
 
 static struct pwr_text_blob *take_runs(struct pwr_input *input, struct pwr_glyph_run *runs,

@@ -104,7 +104,8 @@ static void put_run(struct pwr_output *output, const struct pwr_glyph_run *run)
     uint32_t flags =
         (font->embolden ? PWR_RUN_EMBOLDEN : 0) | (font->subpixel ? PWR_RUN_SUBPIXEL : 0) |
         (font->aliased ? PWR_RUN_ALIASED : 0) | (run->rotations ? PWR_RUN_HAS_ROTATIONS : 0) |
-        (has_one_baseline(run) ? PWR_RUN_ONE_BASELINE : 0);
+        (has_one_baseline(run) ? PWR_RUN_ONE_BASELINE : 0) |
+        (run->text.utf8 ? PWR_RUN_HAS_TEXT : 0);
     if (!output->callbacks->typeface)
         pwr_fail(&output->error, PWR_ERROR_UNKNOWN_ID, "the typeface has no id");
     else if (output->error.code == PWR_OK)
@@ -125,6 +126,12 @@ static void put_run(struct pwr_output *output, const struct pwr_glyph_run *run)
     }
     if (run->rotations)
         pwr_put(output, run->rotations, run->count * sizeof *run->rotations);
+    if (run->text.utf8) {
+        pwr_put(output, run->text.advances, run->count * sizeof *run->text.advances);
+        pwr_put(output, run->text.lengths, run->count * sizeof *run->text.lengths);
+        pwr_put_word(output, run->text.size);
+        pwr_put(output, run->text.utf8, run->text.size);
+    }
 }
 
 static void put_blob(struct pwr_output *output, const struct pwr_text_blob *blob)

@@ -128,7 +128,8 @@ static void text_instances_and_notes_have_the_shared_bytes(void **state)
     struct pwr_glyph_run run = {.font = {.size = 20, .scale_x = 1, .subpixel = true},
                                 .count = 1,
                                 .glyphs = (uint16_t[]){36},
-                                .positions = (struct pwr_point[]){{0, 0}}};
+                                .positions = (struct pwr_point[]){{0, 0}},
+                                .text = {"A", 1, (uint16_t[]){1}, (float[]){20 * 1366.0F / 2048}}};
     struct pwr_text_blob blob = {.run_count = 1, .runs = &run, .glyph_count = 1};
     VECTOR("text", DRAW(TEXT_BLOB, .text = {&blob, {5, 30}}));
 

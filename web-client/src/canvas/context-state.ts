@@ -36,6 +36,11 @@ export abstract class ContextState extends CanvasPath {
   state = new State();
   /** @internal While the outline is stale, the matrix under which it was built. */
   readonly outlineMatrix = new Matrix();
+  /**
+   * @internal While it is set, this is what `fillText` and `strokeText` say to search and copy, in
+   * place of the characters that they draw. "" is for glyphs that say nothing. `save` ignores it.
+   */
+  sourceText: string | undefined = undefined;
   #stack = [this.state];
   #depth = 0;
 

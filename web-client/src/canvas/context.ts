@@ -11,6 +11,8 @@ import { Outline } from "../paint/outline.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
 import { DrawContext } from "../recorder/draw-context.js";
 import { drawInstances, type Instances } from "../recorder/instances.js";
+import { invisibleBlob } from "../text/invisible.js";
+import { CELL_ASCENT, CELL_DESCENT } from "../text/run-text.js";
 import type { Animation } from "./animation.js";
 import type { Canvas } from "./canvas.js";
 import { ContextState } from "./context-state.js";
@@ -310,16 +312,28 @@ export class CanvasRenderingContext2D extends ContextState {
       throw new RangeError("a region's id is a whole number from 1 to 2³² − 1");
     }
     box.set(x, y, x + width, y + height);
-    if (link) this.#annotateText(AnnotationKind.Link, link);
-    if (tooltip) this.#annotateText(AnnotationKind.Tooltip, tooltip);
+    if (link) this.#annotateWith(AnnotationKind.Link, link);
+    if (tooltip) this.#annotateWith(AnnotationKind.Tooltip, tooltip);
     if (id) this.#writeAnnotation(Op.CustomData, (out) => out.word(id));
+  }
+
+  /**
+   * Adds invisible text that fills the rect, for viewers to search and copy, as over a scan.
+   * Anything opaque that is drawn over it later hides it, so draw the scan first.
+   */
+  annotateText(x: number, y: number, width: number, height: number, text: string): void {
+    requireFinite(x, y, width, height);
+    if (text === "" || !(width > 0 && height > 0) || !this.state.matrix.invertible) return;
+    const size = height / (CELL_ASCENT + CELL_DESCENT);
+    const blob = invisibleBlob(`${text}`, size, width);
+    this.#drawContext.invisibleText(this.state, blob, x, y + CELL_ASCENT * size);
   }
 
   get [Symbol.toStringTag](): string {
     return "CanvasRenderingContext2D";
   }
 
-  #annotateText(kind: AnnotationKind, text: string): void {
+  #annotateWith(kind: AnnotationKind, text: string): void {
     const bytes = new TextEncoder().encode(`${text}`.replaceAll("\0", "\ufffd"));
     const max = this.canvas.displayList.limits.note_bytes;
     if (bytes.length > max) throw new RangeError(`a link or a tooltip has at most ${max} bytes`);

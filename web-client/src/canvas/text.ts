@@ -54,7 +54,8 @@ export function drawText(
   const { state } = context;
   const layout = layOut(state.font, text, context.direction === "rtl");
   const { colorGlyphs } = layout;
-  let { blob } = layout;
+  const { sourceText } = context;
+  let blob = sourceText === undefined ? layout.blob : layout.blobSaying(sourceText);
   if (stroke && blob && hasNativeGlyphs(blob)) blob = withNativeStrokes(blob, penOf(context));
   if (!blob && colorGlyphs.length === 0) return;
   if (layout.missing)

@@ -153,6 +153,7 @@ export enum RunBit {
   Embolden = 1 << 0,
   Subpixel = 1 << 1,
   OneBaseline = 1 << 4,
+  HasText = 1 << 5,
 }
 
 export enum GlyphForm {

@@ -150,6 +150,20 @@ export class DrawContext {
     this.endOp(start, glyphCount);
   }
 
+  /** A whole draw, for a blob of one blank glyph. Of the state it takes the matrix and the clip. */
+  invisibleText(state: State, blob: PaintCacheEntry, x: number, y: number): void {
+    const out = this.place(state);
+    this.displayList.addDrawBounds(undefined);
+    const start = out.beginOp(Op.DrawTextBlob);
+    out.word(Blend.SourceOver);
+    out.word(0xff000000);
+    out.point(x, y);
+    this.recorder.inline(blob, start);
+    out.endOp(start);
+    this.recorder.addWork(1);
+    this.displayList.endDraw();
+  }
+
   /** Draws an image as a whole draw. `source` must lie within the image. */
   image(state: State, given: PaintImage, source: Box, target: Box): void {
     const paintImage = state.sampled(given);

@@ -6,6 +6,7 @@ import { Box } from "../paint/matrix.js";
 import { type GlyphRun, SLANT, TextBlob } from "./blob.js";
 import type { Face } from "./face.js";
 import type { Font } from "./font.js";
+import { invisibleRun } from "./invisible.js";
 import { FontFallback, type Item, itemize } from "./itemize.js";
 import { nativeGlyph } from "./native.js";
 import { type FaceMatch, hasFallback, registryVersion } from "./registry.js";
@@ -46,8 +47,23 @@ export class Layout {
   /** The characters that no font has. */
   missing = "";
   #bounds?: Box;
+  #restated?: { text: string; blob: TextBlob };
 
   constructor(readonly metrics: FontMetrics) {}
+
+  /** The blob, with `text` as what all of its glyphs say together. */
+  blobSaying(text: string): TextBlob | undefined {
+    if (!this.blob || this.#restated?.text === text) return this.#restated?.blob;
+    const [first, ...others] = this.blob.runs;
+    const clusters = first.glyphs.map((_, at) => (at === 0 ? text : ""));
+    const advances = first.glyphs.map((_, at) => (at === 0 ? this.width - first.xs[0] : 0));
+    const blob = new TextBlob([
+      { ...first, text: text ? { clusters, advances } : undefined },
+      ...others.map((run) => ({ ...run, text: undefined })),
+    ]);
+    this.#restated = { text, blob };
+    return blob;
+  }
 
   /** The union of the glyphs' bounds. */
   get bounds(): Box {
@@ -103,6 +119,29 @@ interface ShapedWord {
   rightToLeft: boolean;
   infos: hb.GlyphInfo[];
   positions: hb.GlyphPosition[];
+  /** The text of each glyph, which is empty for all but the first of a cluster. */
+  clusters: string[];
+}
+
+/** Clusters rise from left to right, or fall in right-to-left text. */
+function clustersOf(word: string, infos: hb.GlyphInfo[], rightToLeft: boolean): string[] {
+  return infos.map(({ cluster }, at) => {
+    if (at > 0 && infos[at - 1].cluster === cluster) return "";
+    let next = rightToLeft ? at - 1 : at + 1;
+    while (next < infos.length && next > at && infos[next].cluster === cluster) next++;
+    return word.slice(cluster, next >= 0 && next < infos.length ? infos[next].cluster : undefined);
+  });
+}
+
+/** Colour glyphs are drawn as pictures, so they leave the run, and an invisible one has its text. */
+function takeColorGlyphs(layout: Layout, face: Face, run: GlyphRun): GlyphRun[] {
+  const { size, glyphs, xs, ys } = run;
+  for (const [at, glyph] of glyphs.entries())
+    if (face.isColrGlyph(glyph))
+      layout.colorGlyphs.push({ face, glyph, size, left: xs[at], top: ys[at] });
+  const plain = (values: number[]) => values.filter((_, at) => !face.isColrGlyph(glyphs[at]));
+  const rest = { ...run, glyphs: plain(glyphs), xs: plain(xs), ys: plain(ys), text: undefined };
+  return [invisibleRun(run), rest];
 }
 
 const weighText = (_: unknown, text: string) => ENTRY_CHARACTERS + text.length;
@@ -156,7 +195,7 @@ class Shaper {
       if (!item.match) runs.push(this.#nativeRun(layout, text, item));
       else if (this.#fakesCaps(item.match))
         runs.push(...this.#smallCapsRuns(layout, text, item, item.match));
-      else runs.push(this.#run(layout, text, item, item.match, this.font.options.size));
+      else runs.push(...this.#runs(layout, text, item, item.match, this.font.options.size));
     }
     const drawn = runs.filter(({ glyphs }) => glyphs.length > 0);
     if (drawn.length > 0) layout.blob = new TextBlob(drawn);
@@ -172,10 +211,10 @@ class Shaper {
     const parts = text
       .slice(item.start, item.end)
       .split(caps.startsWith("all") ? /(.+)/ : /((?:\p{Ll}\p{M}*)+)/u);
-    return parts.map((part, at) => {
+    return parts.flatMap((part, at) => {
       const upper = at % 2 === 1 ? part.toUpperCase() : part;
       const partSize = at % 2 === 1 ? Math.round(size * SMALL_CAPS_SCALE) : size;
-      return this.#run(layout, upper, { ...item, start: 0, end: upper.length }, match, partSize);
+      return this.#runs(layout, upper, { ...item, start: 0, end: upper.length }, match, partSize);
     });
   }
 
@@ -188,45 +227,68 @@ class Shaper {
     });
     const xs = [layout.width];
     layout.width += size * advance;
-    return { typeface, size, embolden: false, slant: false, glyphs: [glyph], xs, ys: [0] };
+    const said = { clusters: [text.slice(start, end)], advances: [size * advance] };
+    return {
+      typeface,
+      size,
+      embolden: false,
+      slant: false,
+      glyphs: [glyph],
+      xs,
+      ys: [0],
+      text: said,
+    };
   }
 
   /** Shapes the item onto the end of the layout. */
-  #run(
+  #runs(
     layout: Layout,
     text: string,
     { start, end, level, cursive }: Item,
     { face, embolden, slant }: FaceMatch,
     size: number,
-  ): GlyphRun {
-    const run: GlyphRun = { typeface: face, size, embolden, slant, glyphs: [], xs: [], ys: [] };
+  ): GlyphRun[] {
     const scale = size / face.unitsPerEm;
     const rightToLeft = level % 2 === 1;
     const part = text.slice(start, end);
     const words = this.#byWords ? part.split(/( )/) : [part];
-    for (const word of rightToLeft ? words.reverse() : words) {
-      const { infos, positions } = this.#shapeWord(face, word, rightToLeft);
-      for (let at = 0; at < infos.length; at++) {
+    if (rightToLeft) words.reverse();
+    const shaped = words.map((word) => this.#shapeWord(face, word, rightToLeft));
+    // The run may stay cached for long, so its arrays have no spare capacity.
+    const count = shaped.reduce((sum, { infos }) => sum + infos.length, 0);
+    const [glyphs, xs, ys, advances] = [0, 0, 0, 0].map(() => new Array<number>(count));
+    const clusters = new Array<string>(count);
+    let [next, colored] = [0, false];
+    for (const [index, word] of words.entries()) {
+      const { infos, positions, clusters: said } = shaped[index];
+      for (let at = 0; at < infos.length; at++, next++) {
         const { codepoint: glyph, cluster } = infos[at];
         const { xAdvance, xOffset, yOffset } = positions[at];
-        const left = layout.width + scale * xOffset;
-        const top = 0 - scale * yOffset;
         if (glyph === MISSING_GLYPH && hasFallback(this.font.options))
           layout.missing += String.fromCodePoint(word.codePointAt(cluster) ?? 0);
-        if (face.isColrGlyph(glyph)) {
-          layout.colorGlyphs.push({ face, glyph, size, left, top });
-        } else {
-          run.glyphs.push(glyph);
-          run.xs.push(left);
-          run.ys.push(top);
-        }
+        colored ||= face.isColrGlyph(glyph);
+        const endsCluster = infos[at + 1]?.cluster !== cluster;
+        const spacing = endsCluster ? this.#spacingAfter(word[cluster], cursive) : 0;
+        glyphs[next] = glyph;
+        xs[next] = layout.width + scale * xOffset;
+        ys[next] = 0 - scale * yOffset;
+        clusters[next] = said[at];
+        advances[next] = scale * xAdvance + spacing;
         layout.width += scale * xAdvance;
-        if (infos[at + 1]?.cluster !== cluster)
-          layout.width += this.#spacingAfter(word[cluster], cursive);
+        layout.width += spacing;
       }
     }
-    // The run may stay cached for long, so its arrays are copied to drop their spare capacity.
-    return { ...run, glyphs: run.glyphs.slice(), xs: run.xs.slice(), ys: run.ys.slice() };
+    const run = {
+      typeface: face,
+      size,
+      embolden,
+      slant,
+      glyphs,
+      xs,
+      ys,
+      text: { clusters, advances },
+    };
+    return colored ? takeColorGlyphs(layout, face, run) : [run];
   }
 
   #spacingAfter(character: string, cursive: boolean): number {
@@ -243,11 +305,13 @@ class Shaper {
     if (this.#language) buffer.setLanguage(this.#language);
     buffer.guessSegmentProperties();
     hb.shape(face.font, buffer, this.#features);
+    const infos = buffer.getGlyphInfos();
     return this.#words.set(word, {
       face,
       rightToLeft,
-      infos: buffer.getGlyphInfos(),
+      infos,
       positions: buffer.getGlyphPositions(),
+      clusters: clustersOf(word, infos, rightToLeft),
     });
   }
 }
