@@ -1,6 +1,7 @@
 #include "client/producer/producer.h"
 
 #include "client/producer/paint_cache.h"
+#include "client/producer/sent_contents.h"
 #include "client/producer/transfers.h"
 #include "client/producer/typefaces.h"
 #include "codec/paint/wire/writer.h"
@@ -32,6 +33,7 @@ struct pwr_producer {
     GArray *references;        /* in its ops; empty unless they are relocatable */
 
     GHashTable *layers; /* by id: the records (a GArray) of each layer in the last commit */
+    struct pwr_sent_contents contents;
     bool has_committed;
     uint64_t last_request;
     GBytes *answer; /* to a request for pixels or for the mailbox */
@@ -191,13 +193,20 @@ void pwr_producer_destroy(struct pwr_producer *producer)
     g_free(producer);
 }
 
+/* The server has dropped the last commit, so the next can keep nothing of it. */
+static void forget_scene(struct pwr_producer *producer)
+{
+    g_hash_table_remove_all(producer->layers);
+    producer->contents = (struct pwr_sent_contents){0};
+}
+
 bool pwr_producer_restart(struct pwr_producer *producer, struct pwr_error *error)
 {
     if (pwr_channel_restart(&producer->channel)) {
         producer->writer = NULL;
         producer->chunk = (Pwr__Record)PWR__RECORD__INIT;
         g_hash_table_remove_all(producer->writers);
-        g_hash_table_remove_all(producer->layers);
+        forget_scene(producer);
         g_clear_pointer(&producer->answer, g_bytes_unref);
         finish_caches(producer);
         init_caches(producer);
@@ -341,6 +350,8 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
                                    .size = size.width != 0 || size.height != 0 ? &size : NULL,
                                    .background = &background, .sync_point = commit->sync_point,
                                    .tag = commit->tag);
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    wire.contents = pwr_sent_contents_replace(&producer->contents, commit->contents, memory);
     Pwr__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);
     pwr_channel_add(&producer->channel, &command);
@@ -381,7 +392,7 @@ bool pwr_producer_finish(struct pwr_producer *producer, struct pwr_error *error)
 
 bool pwr_producer_remove(struct pwr_producer *producer, struct pwr_error *error)
 {
-    g_hash_table_remove_all(producer->layers);
+    forget_scene(producer);
     return request(producer, PWR__COMMAND__ACTION_REMOVE, error);
 }
 

@@ -17,6 +17,7 @@
 #include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
 
+struct pwr_contents;
 struct pwr_op;
 struct pwr_producer;
 
@@ -104,6 +105,8 @@ struct pwr_commit {
     struct pwr_color background;
     uint64_t sync_point; /* if not 0, importers of the mailbox can name this frame */
     uint64_t tag;        /* comes to viewers in the frames that show it */
+    const struct pwr_contents
+        *contents; /* pages and the outline, or NULL: codec/scene/contents.h */
 };
 
 /*

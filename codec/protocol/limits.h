@@ -22,6 +22,9 @@
     LIMIT(layers, 4096)                  /* in one commit */                                       \
     LIMIT(commit_records, 1 << 20)       /* in all layers of one commit */                         \
     LIMIT(scene_extent, 1 << 30)         /* units on a side of a scene or a layer */               \
+    LIMIT(pages, 1 << 17)                /* in one scene */                                        \
+    LIMIT(outline_items, 1 << 17)        /* in one scene */                                        \
+    LIMIT(contents_bytes, 1 << 22)       /* of text in a scene's page labels and outline */        \
     LIMIT(image_pixels, 1 << 27)         /* in one image */                                        \
     LIMIT(save_depth, 4096)              /* saves and layers open at once in a record */           \
     LIMIT(clip_depth, 4096)              /* clips over one draw, through layers and records */     \

@@ -3,6 +3,7 @@
 static void finish_scene(void *object)
 {
     struct pwr_scene *scene = object;
+    pwr_release(scene->contents);
     for (struct pwr_layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
          layer++) {
         for (size_t i = 0; i < layer->record_count; i++)

@@ -3,6 +3,8 @@
 
 #include "codec/paint/model/record.h"
 
+struct pwr_contents;
+
 /* A point p of the layer lies at `translation + scale p` in the scene. */
 struct pwr_layer {
     uint32_t id;         /* the producer's; the same layer keeps it from commit to commit */
@@ -20,7 +22,8 @@ struct pwr_scene {
     struct pwr_object object;
     double width, height;
     struct pwr_color background;
-    uint64_t tag; /* the producer's, for viewers */
+    uint64_t tag;                        /* the producer's, for viewers */
+    const struct pwr_contents *contents; /* pages and the outline, with a reference; may be NULL */
     size_t layer_count;
     struct pwr_layer layers[]; /* back to front */
 };

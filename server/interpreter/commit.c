@@ -1,6 +1,7 @@
 #include "server/interpreter/commit.h"
 
 #include "codec/scene/view.h"
+#include "server/interpreter/contents.h"
 #include "server/interpreter/record_source.h"
 
 static bool is_fraction(double value)
@@ -128,6 +129,17 @@ static bool read_background(struct pwr_scene *scene, const Pwr__Color *color,
            pwr_fail(error, PWR_ERROR_MALFORMED, "the background is not between 0 and 1");
 }
 
+static bool read_contents(struct pwr_scene *scene, const Pwr__Contents *wire,
+                          const struct pwr_scene *before,
+                          const struct pwr_resource_table *resources, struct pwr_error *error)
+{
+    if (!wire)
+        return true;
+    scene->contents =
+        pwr_contents_of_commit(resources, wire, before ? before->contents : NULL, error);
+    return scene->contents != NULL;
+}
+
 struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources,
                                       const Pwr__Commit *commit, const struct pwr_scene *before,
                                       struct pwr_error *error)
@@ -148,6 +160,7 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
         sizeof *scene + commit->n_layers * sizeof *scene->layers + records * sizeof(void *);
     if (pwr_object_charge(scene, resources->budget, bytes, error) &&
         read_layers(scene, commit, before, resources, error) &&
+        read_contents(scene, commit->contents, before, resources, error) &&
         read_size(scene, commit->size, limits, error) &&
         read_background(scene, commit->background, error))
         return scene;
@@ -173,6 +186,8 @@ struct pwr_scene_cost pwr_scene_measure(const struct pwr_scene *scene)
     for (guint i = 0; i < records->len; i++)
         g_hash_table_add(counted, records->pdata[i]);
     struct pwr_scene_cost cost = {.bytes = scene->object.charge};
+    if (scene->contents)
+        cost.bytes += scene->contents->object.charge;
     for (guint i = 0; i < records->len; i++) {
         const struct pwr_record *record = records->pdata[i];
         const struct pwr_record_source *source = record->source;

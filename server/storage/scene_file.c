@@ -113,6 +113,7 @@ static bool write_commit(struct writer *writer, const struct pwr_scene *scene,
                                                     .layers = layers,
                                                     .width = scene->width,
                                                     .height = scene->height,
+                                                    .contents = scene->contents,
                                                     .background = scene->background},
                                error);
 }

@@ -29,6 +29,7 @@ void pwr_update_destroy(struct pwr_update *update)
     g_array_unref(update->released_masks);
     g_ptr_array_unref(update->data);
     g_ptr_array_unref(update->memory);
+    pwr_release(update->contents);
     g_free(update);
 }
 
@@ -37,6 +38,7 @@ void pwr_update_begin(struct pwr_update *update)
     pwr__view_update__init(&update->message);
     pwr__frame__init(&update->frame);
     update->tile_bytes = 0;
+    pwr_release(g_steal_pointer(&update->contents));
     g_array_set_size(update->tiles, 0);
     g_array_set_size(update->changes, 0);
     g_array_set_size(update->released, 0);
@@ -45,8 +47,7 @@ void pwr_update_begin(struct pwr_update *update)
     g_ptr_array_set_size(update->memory, 0);
 }
 
-/* Frees `memory` when the next update begins. */
-static void *own(struct pwr_update *update, void *memory)
+void *pwr_update_own(struct pwr_update *update, void *memory)
 {
     g_ptr_array_add(update->memory, memory);
     return memory;
@@ -75,10 +76,17 @@ void pwr_update_set_masks(struct pwr_update *update, GBytes *batch)
 void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
 {
     update->hit = *hit;
-    update->hit.tooltip = own(update, g_strdup(hit->tooltip));
-    update->hit.link = own(update, g_strdup(hit->link));
-    update->hit.cursor = own(update, g_strdup(hit->cursor));
+    update->hit.tooltip = pwr_update_own(update, g_strdup(hit->tooltip));
+    update->hit.link = pwr_update_own(update, g_strdup(hit->link));
+    update->hit.cursor = pwr_update_own(update, g_strdup(hit->cursor));
     update->message.hit = &update->hit;
+}
+
+void pwr_update_set_contents(struct pwr_update *update, Pwr__ContentsChange *change,
+                             const struct pwr_contents *contents)
+{
+    update->message.contents = change;
+    update->contents = pwr_retain(contents);
 }
 
 void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
@@ -107,13 +115,13 @@ static Pwr__LayerLayout describe_layer(const struct pwr_layer *layer)
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
 {
     Pwr__SceneLayout *layout = &update->layout;
-    Pwr__LayerLayout *layers = own(update, g_new(Pwr__LayerLayout, scene->layer_count));
+    Pwr__LayerLayout *layers = pwr_update_own(update, g_new(Pwr__LayerLayout, scene->layer_count));
     pwr__scene_layout__init(layout);
     layout->width = scene->width;
     layout->height = scene->height;
     layout->background = pwr_scene_background(scene);
     layout->n_layers = scene->layer_count;
-    layout->layers = own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
+    layout->layers = pwr_update_own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
     for (size_t i = 0; i < scene->layer_count; i++) {
         layers[i] = describe_layer(&scene->layers[i]);
         layout->layers[i] = &layers[i];
@@ -134,12 +142,12 @@ static int compare_tilings(const void *first, const void *second)
 static Pwr__TilingChange *describe_tiling(struct pwr_update *update, struct change *changes,
                                           size_t count)
 {
-    Pwr__TilingChange *tiling = own(update, g_new(Pwr__TilingChange, 1));
+    Pwr__TilingChange *tiling = pwr_update_own(update, g_new(Pwr__TilingChange, 1));
     pwr__tiling_change__init(tiling);
     tiling->layer_id = changes->layer_id;
     tiling->scale = changes->scale;
-    tiling->removed = own(update, g_new(uint32_t, 2 * count));
-    tiling->quads = own(update, g_new(Pwr__Quad *, count));
+    tiling->removed = pwr_update_own(update, g_new(uint32_t, 2 * count));
+    tiling->quads = pwr_update_own(update, g_new(Pwr__Quad *, count));
     for (struct change *change = changes; change < changes + count; change++) {
         if (change->removed) {
             tiling->removed[tiling->n_removed++] = change->quad.column;
@@ -157,7 +165,7 @@ static void group_changes(struct pwr_update *update)
     struct change *changes = (struct change *)update->changes->data;
     size_t count = update->changes->len;
     Pwr__Frame *frame = &update->frame;
-    frame->tilings = own(update, g_new(Pwr__TilingChange *, count));
+    frame->tilings = pwr_update_own(update, g_new(Pwr__TilingChange *, count));
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && compare_tilings(&changes[start], &changes[end]) == 0)
             end++;
@@ -170,7 +178,7 @@ void pwr_update_end(struct pwr_update *update)
     Pwr__ViewUpdate *message = &update->message;
     group_changes(update);
     message->n_tiles = update->tiles->len;
-    message->tiles = own(update, g_new(Pwr__Tile *, message->n_tiles));
+    message->tiles = pwr_update_own(update, g_new(Pwr__Tile *, message->n_tiles));
     for (size_t i = 0; i < message->n_tiles; i++)
         message->tiles[i] = &g_array_index(update->tiles, Pwr__Tile, i);
     message->n_released_tiles = update->released->len;

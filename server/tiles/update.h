@@ -14,8 +14,9 @@ struct pwr_update {
 
     GArray *released, *released_masks; /* ids, which callers append */
     GArray *tiles, *changes;
-    GPtrArray *data;   /* the GBytes of the tiles and of the masks */
-    GPtrArray *memory; /* whatever else the message points to */
+    GPtrArray *data;                     /* the GBytes of the tiles and of the masks */
+    GPtrArray *memory;                   /* whatever else the message points to */
+    const struct pwr_contents *contents; /* whose strings the message borrows */
 };
 
 struct pwr_update *pwr_update_create(void);
@@ -23,12 +24,19 @@ void pwr_update_destroy(struct pwr_update *update);
 
 void pwr_update_begin(struct pwr_update *update);
 
+/* Returns `memory`, and frees it when the next update begins. */
+void *pwr_update_own(struct pwr_update *update, void *memory);
+
 /* A form without a base stands alone. */
 void pwr_update_add_tile(struct pwr_update *update, uint32_t id, struct pwr_delta form);
 
 /* Takes over the reference to `batch`. */
 void pwr_update_set_masks(struct pwr_update *update, GBytes *batch);
 void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit);
+
+/* The update must own `change`, which may borrow from `contents`. */
+void pwr_update_set_contents(struct pwr_update *update, Pwr__ContentsChange *change,
+                             const struct pwr_contents *contents);
 
 /* Each of these gives the update a frame. `quad` needs no place; NULL removes the cell's quad. */
 void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,

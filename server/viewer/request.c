@@ -47,6 +47,7 @@ static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings 
     viewer->tiles.lossless = settings->lossless;
     viewer->request.snapshot = settings->snapshot;
     viewer->request.stats = settings->stats;
+    viewer->request.outline = settings->outline;
     return viewer->request.greeted || resume(viewer, settings, error);
 }
 

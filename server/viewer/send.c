@@ -120,6 +120,7 @@ bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
          pwr_tile_state_needs_trim(&viewer->tiles, viewer->state == PWR_VIEWER_PENDING)))
         return true;
     return viewer->input.hit_changed || can_activate(viewer) || owes_completion(viewer) ||
+           pwr_viewer_owes_contents(viewer) ||
            (find_sendable(viewer, 0, 0) < viewer->queue.missing->len && !is_batching(viewer));
 }
 
@@ -269,6 +270,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
     send_masks(viewer, update);
     if (can_activate(viewer))
         activate(viewer, update);
+    pwr_viewer_send_contents(viewer, update);
     if (may_release(viewer))
         pwr_tile_state_trim(&viewer->tiles, viewer->state == PWR_VIEWER_PENDING, update);
 

@@ -1,6 +1,7 @@
 /* The parts of a viewer. Only the file that a part names writes to it. Times are microseconds. */
 #pragma once
 
+#include "codec/scene/contents.h"
 #include "server/viewer/flow_control.h"
 #include "server/viewer/mask_batch.h"
 #include "server/viewer/plan.h"
@@ -13,7 +14,7 @@ struct pwr_viewer_request {
     uint32_t sequence;
     uint64_t version; /* rises with each viewport and each change of settings */
     int64_t moved_at;
-    bool greeted, snapshot, stats, hidden;
+    bool greeted, snapshot, stats, outline, hidden;
     bool resumed; /* it still shows the picture of an earlier connection */
 };
 
@@ -49,6 +50,12 @@ struct pwr_viewer_frame {
     uint64_t completed_generation; /* the queue's, if the frame said that it was complete */
 };
 
+/* The pages and the outline that it was sent: contents.c. */
+struct pwr_viewer_contents {
+    struct pwr_contents_mark pages, items;
+    bool has_outline;
+};
+
 /* An update that is built, and waits for a worker to compress its masks: send.c. */
 struct pwr_viewer_outbox {
     struct pwr_update *update; /* NULL if there is none */
@@ -82,6 +89,7 @@ struct pwr_viewer {
     struct pwr_viewer_input input;
     struct pwr_tile_queue queue;
     struct pwr_viewer_frame frame;
+    struct pwr_viewer_contents contents;
     struct pwr_viewer_outbox outbox;
     struct pwr_tile_state tiles;
     struct pwr_flow_control flow;
@@ -106,6 +114,10 @@ bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest 
 /* For a viewer that is hidden or gone, whose browser sends no leave of its own. */
 void pwr_viewer_release_pointer(struct pwr_viewer *viewer);
 void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update);
+
+/* contents.c */
+bool pwr_viewer_owes_contents(const struct pwr_viewer *viewer);
+void pwr_viewer_send_contents(struct pwr_viewer *viewer, struct pwr_update *update);
 
 /* tile_queue.c. The first plans for the target, and returns when to do so again. */
 int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, int64_t now);

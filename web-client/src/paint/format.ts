@@ -66,7 +66,7 @@ export enum PaintBit {
   CapShift = 10,
   JoinShift = 12,
   Antialias = 1 << 16,
-  Dither = 1 << 17,
+  Dither = 2 ** 17,
   Width = 1 << 19,
   MiterLimit = 1 << 20,
   Shadow = 1 << 22,
@@ -187,6 +187,9 @@ export const DEFAULT_LIMITS = {
   record_work: 2 ** 28,
   gradient_stops: 4096,
   dash_intervals: 1024,
+  pages: 2 ** 17,
+  outline_items: 2 ** 17,
+  contents_bytes: 2 ** 22,
   note_bytes: 8192,
 };
 

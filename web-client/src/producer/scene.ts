@@ -4,6 +4,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { CommitSchema, LayerSchema } from "../generated/paintwire_pb.js";
 import type { PaintRecord } from "../paint/resources.js";
 import type { Fields } from "../protocol/connection.js";
+import { type Contents, describeContents } from "./contents.js";
 import type { Sender } from "./sender.js";
 
 export interface SceneLayer {
@@ -16,6 +17,7 @@ export interface SceneLayer {
 export interface Scene {
   fields: Fields<MessageInitShape<typeof CommitSchema>>;
   layers: SceneLayer[];
+  contents?: Contents;
 }
 
 function keptRecords(layer: SceneLayer, before?: SceneLayer): number {
@@ -36,7 +38,8 @@ export function sendScene(sender: Sender, scene: Scene, before?: Scene): void {
     const records = layer.records.slice(kept, layer.count).map((record) => sender.idOf(record));
     return { ...layer.fields, keptRecords: kept, records };
   });
-  sender.channel.add({ case: "commit", value: { ...scene.fields, layers } });
+  const contents = scene.contents && describeContents(scene.contents, before?.contents);
+  sender.channel.add({ case: "commit", value: { ...scene.fields, layers, contents } });
   sender.awaitDecodes();
   for (const { fields, records, count } of earlier.values()) {
     sender.leftScene(records.slice(keptCounts.get(fields.id) ?? 0, count));

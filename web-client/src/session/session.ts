@@ -8,6 +8,7 @@ import type { InputEvent } from "../generated/viewing_pb.js";
 import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
 import { startDecompressor } from "../producer/channel.js";
+import { type OutlineEntry, type Page, toContents } from "../producer/contents.js";
 import { Producer, type ProducerState } from "../producer/producer.js";
 import { type RecordingSink, recordingTransport } from "../producer/recording.js";
 import type { TransportFactory } from "../producer/transport.js";
@@ -76,6 +77,10 @@ export class Session extends EventTarget implements SharedConnection {
   size?: { width: number; height: number };
   /** A CSS colour. Viewers show transparency over white. */
   background = "transparent";
+  /** The scene's pages, in reading order. A commit sends only those that are new. */
+  pages: Page[] = [];
+  /** The scene's table of contents. */
+  outline: OutlineEntry[] = [];
 
   /** @internal */
   readonly producer: Producer;
@@ -167,10 +172,11 @@ export class Session extends EventTarget implements SharedConnection {
       throw new RangeError(`a scene's sides are from 0 to ${max}`);
     }
     const [red, green, blue, alpha] = channelsOf(color).map((byte) => byte / 255);
+    const contents = toContents(this.pages, this.outline, this.producer.limits);
     const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
     if (syncPoint) this.#lastSyncPoint = syncPoint;
     const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
-    await this.producer.commit({ fields, layers });
+    await this.producer.commit({ fields, layers, contents });
   }
 
   /** The unguessable name by which a session of the same family can import this one's scene. */

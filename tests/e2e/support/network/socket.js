@@ -14,6 +14,7 @@ export const Code = {
   LIMIT: 3,
   BUDGET: 4,
   UNKNOWN_ID: 5,
+  PROTOCOL: 6,
   REPLACED: 7,
   TIMEOUT: 8,
   UNAUTHENTICATED: 11,
