@@ -183,7 +183,10 @@ static void *run_disk_thread(void *user)
     struct pwr_scene_store *store = user;
     for (struct pwr_io_task *io; (io = g_async_queue_pop(store->disk_queue)) != user;) {
         take_step(io);
-        pwr_task_resume(&io->task);
+        if (steps[io->kind][io->steps_begun].run)
+            pwr_task_resume(&io->task);
+        else
+            pwr_task_resume_as_done(&io->task);
     }
     return NULL;
 }

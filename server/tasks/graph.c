@@ -14,7 +14,6 @@ struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params 
     graph->params = *params;
     pwr_is_service_thread = true;
     pthread_mutex_init(&graph->mutex, NULL);
-    pthread_cond_init(&graph->work_ready, NULL);
     pthread_cond_init(&graph->task_done, NULL);
     graph->timers = g_sequence_new(NULL);
     graph->workers = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_worker_destroy);
@@ -26,7 +25,7 @@ struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params 
             break;
     }
     graph->params.threads = (int)graph->workers->len;
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     return graph;
 }
 
@@ -40,14 +39,15 @@ void pwr_task_graph_destroy(struct pwr_task_graph *graph)
 
     pthread_mutex_lock(&graph->mutex);
     graph->quit = true;
-    pthread_cond_broadcast(&graph->work_ready);
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_worker_wake_all(graph);
+    pwr_scheduler_unlock(graph);
+    while (graph->wakers > 0)
+        g_thread_yield();
     g_ptr_array_unref(graph->workers);
     pwr_worker_destroy(graph->stepper);
 
     g_sequence_free(graph->timers);
     pthread_cond_destroy(&graph->task_done);
-    pthread_cond_destroy(&graph->work_ready);
     pthread_mutex_destroy(&graph->mutex);
     g_free(graph);
 }
@@ -61,7 +61,7 @@ struct pwr_task_counters pwr_task_graph_counters(struct pwr_task_graph *graph)
 {
     pthread_mutex_lock(&graph->mutex);
     struct pwr_task_counters counters = graph->counters;
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     return counters;
 }
 
@@ -81,7 +81,7 @@ void pwr_task_graph_drain(struct pwr_task_graph *graph)
     GQueue done = graph->done;
     g_queue_init(&graph->done);
     graph->unfinished -= done.length;
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 
     for (struct pwr_task *task; (task = g_queue_pop_head(&done));) {
         struct pwr_task_namespace *space = g_steal_pointer(&task->space);
@@ -115,7 +115,7 @@ bool pwr_task_graph_wait(struct pwr_task_graph *graph)
         if (!run_here(graph))
             pwr_scheduler_sleep(graph, &graph->task_done, due);
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     pwr_task_graph_drain(graph);
     return any;
 }
@@ -125,7 +125,7 @@ bool pwr_task_graph_step(struct pwr_task_graph *graph)
     pthread_mutex_lock(&graph->mutex);
     pwr_scheduler_run_timers(graph);
     bool any = graph->done.length > 0 || run_here(graph);
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     pwr_task_graph_drain(graph);
     return any;
 }
@@ -186,11 +186,11 @@ void pwr_task_submit_after(struct pwr_task_namespace *space, struct pwr_task *ta
         task->position = g_sequence_insert_sorted(graph->timers, task, compare_timers, NULL);
         /* Every sleeper must learn of it, since any of them may be the one that stays idle. */
         if (g_sequence_iter_is_begin(task->position))
-            pthread_cond_broadcast(&graph->work_ready);
+            pwr_worker_wake_all(graph);
     } else if (task->blockers == 0) {
         pwr_scheduler_release(task);
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 void pwr_task_submit(struct pwr_task_namespace *space, struct pwr_task *task)
@@ -242,7 +242,7 @@ void pwr_task_depend(struct pwr_task *task, struct pwr_task *prerequisite)
         prerequisite->dependents = g_slist_prepend(prerequisite->dependents, task);
         task->blockers++;
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 bool pwr_task_is_pending(const struct pwr_task *task)
@@ -272,7 +272,7 @@ void pwr_task_reprioritize(struct pwr_task *task, enum pwr_task_category categor
     struct pwr_task_graph *graph = task->space->graph;
     pthread_mutex_lock(&graph->mutex);
     move_task(task, category, priority);
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 void pwr_task_cancel(struct pwr_task *task)
@@ -295,7 +295,7 @@ void pwr_task_cancel(struct pwr_task *task)
         /* If it has begun, it holds memory or a thread that it should give up soon. */
         move_task(task, PWR_TASK_FOREGROUND, 0);
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 bool pwr_task_is_cancelled(const struct pwr_task *task)
@@ -309,7 +309,7 @@ void pwr_task_suspend(struct pwr_task *task)
     pthread_mutex_lock(&graph->mutex);
     task->suspended = true;
     task->blockers++;
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 void pwr_task_resume(struct pwr_task *task)
@@ -318,5 +318,15 @@ void pwr_task_resume(struct pwr_task *task)
     pthread_mutex_lock(&graph->mutex);
     if (--task->blockers == 0 && task->state == PWR_TASK_BLOCKED)
         pwr_scheduler_release(task);
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
+}
+
+void pwr_task_resume_as_done(struct pwr_task *task)
+{
+    struct pwr_task_graph *graph = task->space->graph;
+    pthread_mutex_lock(&graph->mutex);
+    task->suspended = false;
+    if (--task->blockers == 0 && task->state == PWR_TASK_BLOCKED)
+        pwr_scheduler_complete(task);
+    pwr_scheduler_unlock(graph);
 }

@@ -183,6 +183,9 @@ bool pwr_task_release_slot(struct pwr_task *task);
 void pwr_task_suspend(struct pwr_task *task);
 void pwr_task_resume(struct pwr_task *task);
 
+/* In place of pwr_task_resume, if `run` has nothing left to do. It is not called again. */
+void pwr_task_resume_as_done(struct pwr_task *task);
+
 /*
  * For `run`: has the service thread finish `request`, which has no `run`, and sleeps without a slot
  * until pwr_task_resume. It does nothing if no other thread could take over.

@@ -1,5 +1,7 @@
 #include "server/tasks/scheduler.h"
 
+#include "server/tasks/worker.h"
+
 /* Microseconds. */
 enum {
     AGING_INTERVAL = 50000, /* between two tasks that go out of turn */
@@ -35,7 +37,7 @@ void pwr_scheduler_enqueue(struct pwr_task *task)
     task->position =
         g_sequence_insert_sorted(space->ready[task->category], task, compare_tasks, NULL);
     if (graph->running < graph->params.threads)
-        pthread_cond_signal(&graph->work_ready);
+        pwr_worker_wake_one(graph);
     else if (graph->params.threads == 0)
         pthread_cond_signal(&graph->task_done);
 }
@@ -67,9 +69,7 @@ void pwr_scheduler_complete(struct pwr_task *task)
     if (task->finish) {
         task->state = PWR_TASK_DONE;
         g_queue_push_tail(&graph->done, task);
-        pthread_cond_signal(&graph->task_done);
-        if (graph->done.length == 1 && graph->params.wake)
-            graph->params.wake(graph->params.user);
+        graph->wakeups.service_thread |= graph->done.length == 1;
     } else {
         task->state = PWR_TASK_IDLE;
         pwr_release(space);
@@ -191,12 +191,49 @@ bool pwr_scheduler_is_outranked(const struct pwr_task *task)
     return rival->category == PWR_TASK_FOREGROUND || is_backgrounds_turn(task->space->graph);
 }
 
-void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due)
+void pwr_scheduler_signal(struct pwr_task_graph *graph, pthread_cond_t *condition)
 {
-    if (due == G_MAXINT64) {
-        pthread_cond_wait(condition, &graph->mutex);
+    struct pwr_wakeups *wakeups = &graph->wakeups;
+    if (wakeups->worker_count < G_N_ELEMENTS(wakeups->workers))
+        wakeups->workers[wakeups->worker_count++] = condition;
+    else
+        pthread_cond_signal(condition);
+}
+
+static bool has_wakeups(const struct pwr_task_graph *graph)
+{
+    return graph->wakeups.worker_count > 0 || graph->wakeups.service_thread;
+}
+
+void pwr_scheduler_unlock(struct pwr_task_graph *graph)
+{
+    if (!has_wakeups(graph)) {
+        pthread_mutex_unlock(&graph->mutex);
         return;
     }
-    struct timespec until = {due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000};
-    pthread_cond_clockwait(condition, &graph->mutex, CLOCK_MONOTONIC, &until);
+    struct pwr_wakeups wakeups = graph->wakeups;
+    graph->wakeups = (struct pwr_wakeups){0};
+    graph->wakers++;
+    pthread_mutex_unlock(&graph->mutex);
+
+    for (size_t i = 0; i < wakeups.worker_count; i++)
+        pthread_cond_signal(wakeups.workers[i]);
+    if (wakeups.service_thread)
+        pthread_cond_signal(&graph->task_done);
+    if (wakeups.service_thread && graph->params.wake)
+        graph->params.wake(graph->params.user);
+    graph->wakers--;
+}
+
+void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due)
+{
+    if (has_wakeups(graph)) {
+        pwr_scheduler_unlock(graph);
+        pthread_mutex_lock(&graph->mutex);
+    } else if (due == G_MAXINT64) {
+        pthread_cond_wait(condition, &graph->mutex);
+    } else {
+        struct timespec until = {due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000};
+        pthread_cond_clockwait(condition, &graph->mutex, CLOCK_MONOTONIC, &until);
+    }
 }

@@ -31,10 +31,19 @@ struct pwr_task_namespace {
     int64_t lane_floor; /* the time of the lane that went last */
 };
 
+/* Sent once the mutex is free, or else each woken thread would at once go to sleep on it. */
+struct pwr_wakeups {
+    pthread_cond_t *workers[4];
+    size_t worker_count;
+    bool service_thread;
+};
+
 struct pwr_task_graph {
     struct pwr_task_graph_params params;
     pthread_mutex_t mutex;
-    pthread_cond_t work_ready, task_done;
+    pthread_cond_t task_done;
+    struct pwr_wakeups wakeups;
+    atomic_int wakers; /* threads that have let go of the mutex, and are sending wake-ups */
 
     GQueue contenders[PWR_TASK_CATEGORY_COUNT];
     GSequence *timers;
@@ -74,5 +83,11 @@ void pwr_scheduler_raise_floors(const struct pwr_task_namespace *space);
 /* True if a ready task has a better claim than this running one. */
 bool pwr_scheduler_is_outranked(const struct pwr_task *task);
 
-/* Waits on `condition` until `due` at the latest, in monotonic microseconds. */
+/* Signals a worker's condition when the mutex is next free. */
+void pwr_scheduler_signal(struct pwr_task_graph *graph, pthread_cond_t *condition);
+
+/* Lets go of the mutex, and sends the wake-ups. */
+void pwr_scheduler_unlock(struct pwr_task_graph *graph);
+
+/* Waits on `condition` until `due` at the latest, in monotonic microseconds. It may end early. */
 void pwr_scheduler_sleep(struct pwr_task_graph *graph, pthread_cond_t *condition, int64_t due);

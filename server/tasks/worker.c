@@ -19,7 +19,8 @@ struct pwr_worker {
     struct pwr_task_graph *graph;
     pthread_t thread;
     bool has_thread;
-    pthread_cond_t turn;   /* signalled when its task, which yielded, may go on */
+    pthread_cond_t turn;   /* signalled for new work, or when its task, which yielded, may go on */
+    bool awaits_work;      /* and has not been woken for any */
     struct pwr_task *task; /* while it counts as running */
     bool overdue;
     int64_t slice_start;
@@ -99,7 +100,7 @@ static void run_once(struct pwr_worker *worker, struct pwr_task *task)
     worker->span.name = pwr_task_stage_names[stage];
     worker->span.category = pwr_task_category_names[task->category];
     worker->run_time = 0;
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     task->run(task);
     end_span(worker);
     pthread_mutex_lock(&graph->mutex);
@@ -171,15 +172,40 @@ static void mark_overdue_tasks(struct pwr_task_graph *graph)
     }
 }
 
-/* While every slot is taken, one idle thread watches the clock. */
-static void go_idle(struct pwr_task_graph *graph, int64_t due)
+static void wake_idle(struct pwr_task_graph *graph, guint count)
 {
+    for (guint i = 0; i < graph->workers->len && count > 0; i++) {
+        struct pwr_worker *worker = graph->workers->pdata[i];
+        if (!worker->awaits_work)
+            continue;
+        worker->awaits_work = false;
+        pwr_scheduler_signal(graph, &worker->turn);
+        count--;
+    }
+}
+
+void pwr_worker_wake_one(struct pwr_task_graph *graph)
+{
+    wake_idle(graph, 1);
+}
+
+void pwr_worker_wake_all(struct pwr_task_graph *graph)
+{
+    wake_idle(graph, graph->workers->len);
+}
+
+/* While every slot is taken, one idle thread watches the clock. */
+static void go_idle(struct pwr_worker *worker, int64_t due)
+{
+    struct pwr_task_graph *graph = worker->graph;
     bool watches = !graph->watched && graph->running >= graph->params.threads;
     if (watches) {
         graph->watched = true;
         due = MIN(due, g_get_monotonic_time() + SLICE_MICROSECONDS);
     }
-    pwr_scheduler_sleep(graph, &graph->work_ready, due);
+    worker->awaits_work = true;
+    pwr_scheduler_sleep(graph, &worker->turn, due);
+    worker->awaits_work = false;
     if (watches && !graph->quit) {
         graph->watched = false;
         mark_overdue_tasks(graph);
@@ -189,7 +215,7 @@ static void go_idle(struct pwr_task_graph *graph, int64_t due)
 static void ensure_watch(struct pwr_task_graph *graph)
 {
     if (graph->running >= graph->params.threads && !graph->watched && find_spare_thread(graph))
-        pthread_cond_signal(&graph->work_ready);
+        pwr_worker_wake_one(graph);
 }
 
 static void *work(void *argument)
@@ -202,12 +228,12 @@ static void *work(void *argument)
         struct pwr_task *task =
             graph->running < graph->params.threads ? pwr_scheduler_take(graph) : NULL;
         if (!task) {
-            go_idle(graph, due);
+            go_idle(worker, due);
             continue;
         }
         graph->running++;
         if (task->worker) {
-            pthread_cond_signal(&task->worker->turn);
+            pwr_scheduler_signal(graph, &task->worker->turn);
             continue;
         }
         graph->idle--;
@@ -216,7 +242,7 @@ static void *work(void *argument)
         graph->idle++;
         graph->running--;
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     return NULL;
 }
 
@@ -250,9 +276,9 @@ static void sleep_until_turn(struct pwr_worker *worker, struct pwr_task *task)
     end_span(worker);
     graph->running--;
     worker->task = NULL;
-    pthread_cond_signal(&graph->work_ready);
+    pwr_worker_wake_one(graph);
     while (task->state != PWR_TASK_RUNNING)
-        pthread_cond_wait(&worker->turn, &graph->mutex);
+        pwr_scheduler_sleep(graph, &worker->turn, G_MAXINT64);
     worker->task = task;
     worker->slice_start = g_get_monotonic_time();
     worker->span.queued = worker->slice_start - worker->span.start;
@@ -283,7 +309,7 @@ bool pwr_task_keep_going(struct pwr_task *task)
         pwr_scheduler_raise_floors(task->space);
     }
     ensure_watch(graph);
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
     return !task->cancelled;
 }
 
@@ -302,7 +328,7 @@ void pwr_task_block(struct pwr_task *task, struct pwr_task *request)
         sleep_until_turn(worker, task);
         ensure_watch(graph);
     }
-    pthread_mutex_unlock(&graph->mutex);
+    pwr_scheduler_unlock(graph);
 }
 
 bool pwr_task_release_slot(struct pwr_task *task)
@@ -317,8 +343,8 @@ bool pwr_task_release_slot(struct pwr_task *task)
         charge_slice(worker, task);
         mark_overdue(worker);
         if (had_slot && !graph->closing && find_spare_thread(graph))
-            pthread_cond_signal(&graph->work_ready);
-        pthread_mutex_unlock(&graph->mutex);
+            pwr_worker_wake_one(graph);
+        pwr_scheduler_unlock(graph);
     }
     return !task->cancelled;
 }
