@@ -95,8 +95,8 @@ void pwr_channel_add_empty(struct pwr_channel *channel, Pwr__Command__ActionCase
 void pwr_channel_send(struct pwr_channel *channel)
 {
     for (size_t offset = 0; offset < channel->commands->len && !channel->error.code;) {
-        g_autoptr(GBytes) envelope =
-            pwr_payload_pack(PWR_PAYLOAD_COMMANDS, channel->commands, &offset, channel->compress);
+        g_autoptr(GBytes) envelope = pwr_payload_pack(PWR_PAYLOAD_COMMANDS, channel->commands,
+                                                      &offset, channel->compression);
         channel->link->send(channel->link, envelope, &channel->error);
     }
     g_byte_array_set_size(channel->commands, 0);

@@ -17,7 +17,7 @@
 /* Zero it and set the first fields. After a failure, every call does nothing. */
 struct pwr_channel {
     struct pwr_link *link; /* borrowed */
-    bool compress;
+    enum pwr_compression compression;
     bool never_store, removes;
     struct pwr_producer_identity *identity; /* borrowed; may be NULL */
     bool restarts; /* its owner can go on after a refusal for want of memory */

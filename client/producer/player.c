@@ -176,7 +176,7 @@ bool pwr_play(const struct pwr_play_params *params, struct pwr_error *error)
     struct player player = {
         .params = params,
         .channel = {.link = params->link,
-                    .compress = true,
+                    .compression = PWR_COMPRESS_ALWAYS,
                     .never_store = params->never_store,
                     .identity = params->identity,
                     .reply = handle_reply,

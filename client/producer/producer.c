@@ -150,6 +150,13 @@ static void finish_caches(struct pwr_producer *producer)
     pwr_paint_cache_finish(&producer->paint_cache);
 }
 
+static enum pwr_compression compression_of(const struct pwr_producer_params *params)
+{
+    if (!params->compress)
+        return PWR_COMPRESS_NEVER;
+    return params->skips_noise ? PWR_COMPRESS_IF_IT_PAYS : PWR_COMPRESS_ALWAYS;
+}
+
 struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *params,
                                          struct pwr_error *error)
 {
@@ -157,7 +164,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
     *producer = (struct pwr_producer){
         .params = *params,
         .channel = {.link = params->link,
-                    .compress = params->compress,
+                    .compression = compression_of(params),
                     .never_store = params->never_store,
                     .removes = params->removes,
                     .identity = params->identity,
@@ -262,6 +269,7 @@ bool pwr_producer_write_encoded(struct pwr_producer *producer, uint32_t record, 
     size_t size;
     const uint8_t *data = g_bytes_get_data(ops, &size);
     return select_record(producer, record) &&
+           pwr_writer_flush(producer->writer, &producer->channel.error) &&
            add_chunk(producer, data, size, &producer->channel.error) && flush_if_full(producer);
 }
 

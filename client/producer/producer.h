@@ -25,6 +25,7 @@ struct pwr_producer_params {
     struct pwr_link *link; /* borrowed */
     const char *token;     /* may be NULL */
     bool compress;         /* worth it unless the link stays in this process */
+    bool skips_noise; /* with `compress`: leaves alone what would hardly shrink, as suits a disk */
 
     /* A viewer's event, during any call. It must not call the producer. May be NULL. */
     void (*input)(void *user, const Pwr__InputEvent *event);
@@ -74,7 +75,7 @@ void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record
 /* Borrows `op` for the call. A record that it names must have ended. False after any failure. */
 bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const struct pwr_op *op);
 
-/* Whole ops in their wire form, which use no ids. A record takes all of its ops so, or none. */
+/* Whole ops in their wire form, which use no ids but those of records. */
 bool pwr_producer_write_encoded(struct pwr_producer *producer, uint32_t record, GBytes *ops);
 
 void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record);

@@ -5,17 +5,57 @@
 enum {
     MIN_COMPRESSED_BYTES = 1024, /* below this, a packet carries it either way */
     COMPRESSION_LEVEL = 1,
+
+    SAMPLE_COUNT = 4,
+    SAMPLE_BYTES = 2048,
+    MIN_SAMPLED_BYTES = 8 * SAMPLE_COUNT * SAMPLE_BYTES,
+    MAX_PAYING_PERCENT = 75, /* of the sample, once compressed */
 };
+
+static void free_context(void *context)
+{
+    ZSTD_freeCCtx(context);
+}
+
+/* Each thread keeps one, since a new one costs more than a small part does. */
+static ZSTD_CCtx *thread_context(void)
+{
+    static GPrivate key = G_PRIVATE_INIT(free_context);
+    ZSTD_CCtx *context = g_private_get(&key);
+    if (!context) {
+        context = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1); /* it may end up in a file */
+        g_private_set(&key, context);
+    }
+    return context;
+}
+
+/* Judges a large part by a few pieces from along it. */
+static bool compression_pays(ProtobufCBinaryData part)
+{
+    if (part.len < MIN_SAMPLED_BYTES)
+        return true;
+    uint8_t sample[SAMPLE_COUNT][SAMPLE_BYTES];
+    size_t stride = part.len / SAMPLE_COUNT;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++)
+        memcpy(sample[i], part.data + i * stride + stride / 2, SAMPLE_BYTES);
+    uint8_t frame[sizeof sample * MAX_PAYING_PERCENT / 100];
+    return !ZSTD_isError(
+        ZSTD_compress2(thread_context(), frame, sizeof frame, sample, sizeof sample));
+}
+
+static bool should_compress(ProtobufCBinaryData part, enum pwr_compression compression)
+{
+    return compression != PWR_COMPRESS_NEVER && part.len >= MIN_COMPRESSED_BYTES &&
+           (compression == PWR_COMPRESS_ALWAYS || compression_pays(part));
+}
 
 /* Returns NULL if compression saves nothing. */
 static void *compress_part(ProtobufCBinaryData *part)
 {
-    ZSTD_CCtx *context = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1); /* it may end up in a file */
     void *frame = g_malloc(part->len);
-    size_t size = ZSTD_compress2(context, frame, part->len, part->data, part->len);
-    ZSTD_freeCCtx(context);
+    size_t size = ZSTD_compress2(thread_context(), frame, part->len, part->data, part->len);
     if (ZSTD_isError(size)) {
         g_free(frame);
         return NULL;
@@ -25,13 +65,12 @@ static void *compress_part(ProtobufCBinaryData *part)
 }
 
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
-                         bool compress)
+                         enum pwr_compression compression)
 {
     ProtobufCBinaryData part = {MIN(list->len - *offset, PWR_PAYLOAD_PART_BYTES),
                                 list->data + *offset};
     *offset += part.len;
-    g_autofree void *frame =
-        compress && part.len >= MIN_COMPRESSED_BYTES ? compress_part(&part) : NULL;
+    g_autofree void *frame = should_compress(part, compression) ? compress_part(&part) : NULL;
     Pwr__Payload payload = PWR_MESSAGE(payload, .data = part, .compressed = frame != NULL,
                                        .more = *offset < list->len);
 

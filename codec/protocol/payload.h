@@ -11,9 +11,15 @@ enum pwr_payload_kind {
     PWR_PAYLOAD_REPLIES,  /* in a ServerEnvelope */
 };
 
+enum pwr_compression {
+    PWR_COMPRESS_NEVER,
+    PWR_COMPRESS_ALWAYS,     /* for a network, where any saving is worth the time */
+    PWR_COMPRESS_IF_IT_PAYS, /* for a disk, which takes noise faster than zstd does */
+};
+
 /* Returns the envelope for the part of `list` that starts at `*offset`, and advances that. */
 GBytes *pwr_payload_pack(enum pwr_payload_kind kind, const GByteArray *list, size_t *offset,
-                         bool compress);
+                         enum pwr_compression compression);
 
 /* Puts lists together again. Zero it and set the first three fields. One thread at a time. */
 struct pwr_payload_reader {

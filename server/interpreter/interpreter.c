@@ -463,7 +463,7 @@ static void pack_replies(struct pwr_interpreter *self)
     for (size_t offset = 0; offset < self->replies->len;) {
         struct charged_envelope *envelope = g_new(struct charged_envelope, 1);
         *envelope = (struct charged_envelope){
-            pwr_payload_pack(PWR_PAYLOAD_REPLIES, self->replies, &offset, true),
+            pwr_payload_pack(PWR_PAYLOAD_REPLIES, self->replies, &offset, PWR_COMPRESS_ALWAYS),
             pwr_retain(self->pixels_charge)};
         g_queue_push_tail(&self->outcome.replies,
                           g_bytes_new_with_free_func(g_bytes_get_data(envelope->bytes, NULL),

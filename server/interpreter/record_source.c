@@ -9,10 +9,20 @@ enum {
     BINDING_COST = 48
 };
 
+static struct pwr_source_chunk *chunk_at(const struct pwr_record_source *source, guint index)
+{
+    return &g_array_index(source->chunks, struct pwr_source_chunk, index);
+}
+
+static void clear_chunk(void *chunk)
+{
+    g_bytes_unref(((struct pwr_source_chunk *)chunk)->ops);
+}
+
 static void finish_source(void *object)
 {
     struct pwr_record_source *source = object;
-    g_ptr_array_unref(source->chunks);
+    g_array_unref(source->chunks);
     g_clear_pointer(&source->bindings, g_hash_table_unref);
 }
 
@@ -20,7 +30,8 @@ struct pwr_record_source *pwr_record_source_create(struct pwr_budget *budget,
                                                    struct pwr_error *error)
 {
     struct pwr_record_source *source = pwr_object_create(sizeof *source, finish_source);
-    source->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    source->chunks = g_array_new(false, false, sizeof(struct pwr_source_chunk));
+    g_array_set_clear_func(source->chunks, clear_chunk);
     if (pwr_object_charge(source, budget, SOURCE_COST, error))
         return source;
     pwr_release(source);
@@ -32,8 +43,14 @@ bool pwr_record_source_add_ops(struct pwr_record_source *source, const uint8_t *
 {
     if (!pwr_object_charge(source, source->object.budget, size + CHUNK_COST, error))
         return false;
-    g_ptr_array_add(source->chunks, g_bytes_new(ops, size));
+    struct pwr_source_chunk chunk = {.ops = g_bytes_new(ops, size)};
+    g_array_append_val(source->chunks, chunk);
     return true;
+}
+
+void pwr_record_source_note_id(struct pwr_record_source *source, enum pwr_entry_kind kind)
+{
+    chunk_at(source, source->chunks->len - 1)->uses_resource_ids |= kind != PWR_ENTRY_RECORD;
 }
 
 static void *key_of(enum pwr_entry_kind kind, uint32_t id)
@@ -114,7 +131,7 @@ void pwr_record_source_measure(struct pwr_record_source *source, const struct pw
 {
     for (guint i = 0; i < source->chunks->len; i++)
         need_room(source,
-                  g_bytes_get_size(source->chunks->pdata[i]) + pwr_record_working_bytes(record));
+                  g_bytes_get_size(chunk_at(source, i)->ops) + pwr_record_working_bytes(record));
 }
 
 bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kind kind, uint32_t id,
@@ -153,18 +170,15 @@ static bool store_nothing(void *user, enum pwr_entry_kind kind, uint32_t id, con
 }
 
 bool pwr_record_source_visit(const struct pwr_record_source *source,
-                             const struct pwr_limits *limits, pwr_op_visitor *visit, void *user,
-                             struct pwr_error *error)
+                             const struct pwr_source_chunk *chunk, const struct pwr_limits *limits,
+                             pwr_op_visitor *visit, void *user, struct pwr_error *error)
 {
     static const struct pwr_reader_callbacks callbacks = {find_binding, store_nothing};
     struct pwr_reader *reader = pwr_reader_create(&(struct pwr_reader_params){
         .callbacks = &callbacks, .user = (void *)source, .limits = limits});
-    bool read = true;
-    for (guint i = 0; read && i < source->chunks->len; i++) {
-        size_t size;
-        const uint8_t *ops = g_bytes_get_data(source->chunks->pdata[i], &size);
-        read = pwr_reader_visit(reader, ops, size, visit, user, error);
-    }
+    size_t size;
+    const uint8_t *ops = g_bytes_get_data(chunk->ops, &size);
+    bool read = pwr_reader_visit(reader, ops, size, visit, user, error);
     pwr_reader_destroy(reader);
     return read;
 }

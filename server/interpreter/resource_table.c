@@ -66,6 +66,7 @@ static const void *find_for_op(void *user, enum pwr_entry_kind kind, uint32_t id
                                struct pwr_error *error)
 {
     struct open_record *open = user;
+    pwr_record_source_note_id(open->source, kind);
     open->resources->paint_counters.hits += kind == PWR_ENTRY_PATH || kind == PWR_ENTRY_BLOB;
     const struct pwr_id_table *table = table_of(open->resources, kind);
     const void *object =
@@ -79,7 +80,7 @@ static bool store_for_op(void *user, enum pwr_entry_kind kind, uint32_t id, cons
 {
     struct open_record *open = user;
     struct pwr_resource_table *resources = open->resources;
-    open->source->fills_paint_cache = true;
+    pwr_record_source_note_id(open->source, kind);
     if (pwr_id_table_peek(&resources->paths, id) || pwr_id_table_peek(&resources->blobs, id))
         return pwr_fail(error, PWR_ERROR_PROTOCOL, "the paint cache has an entry %u already", id);
     resources->paint_counters.misses++;

@@ -147,7 +147,7 @@ static GBytes *report_damage(uint32_t id, char *message)
         PWR_MESSAGE(reply, .content_case = PWR__REPLY__CONTENT_DAMAGED, .damaged = &damaged);
     g_autoptr(GByteArray) list = g_byte_array_new();
     pwr_list_append(list, &reply.base);
-    return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, false);
+    return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, PWR_COMPRESS_NEVER);
 }
 
 static bool holds_back_frames(const struct pwr_ingest *ingest, const struct pwr_image *image)

@@ -48,13 +48,15 @@ static bool write_ops(struct writer *writer, const struct pwr_record_source *sou
                       struct pwr_error *error)
 {
     struct pwr_error refusal = {0};
-    if (pwr_record_source_stands_alone(source)) {
-        for (guint i = 0; i < source->chunks->len; i++)
-            if (!pwr_producer_write_encoded(writer->producer, writer->record,
-                                            source->chunks->pdata[i]))
-                break;
-    } else {
-        pwr_record_source_visit(source, writer->params->limits, write_op, writer, &refusal);
+    bool written = true;
+    for (guint i = 0; written && i < source->chunks->len; i++) {
+        const struct pwr_source_chunk *chunk =
+            &g_array_index(source->chunks, struct pwr_source_chunk, i);
+        if (chunk->uses_resource_ids)
+            written = pwr_record_source_visit(source, chunk, writer->params->limits, write_op,
+                                              writer, &refusal);
+        else
+            written = pwr_producer_write_encoded(writer->producer, writer->record, chunk->ops);
     }
     /* The producer's own error is more specific than the reader's. */
     return pwr_producer_check(writer->producer, error) &&
@@ -140,10 +142,12 @@ bool pwr_scene_file_write(const struct pwr_scene_file_params *params, const stru
     struct pwr_limits limits = limits_for_file(params->limits);
     struct writer writer = {
         .link.send = write_envelope, .params = params, .recorder = pwr_recorder_create(file)};
-    writer.producer = pwr_producer_create(
-        &(struct pwr_producer_params){
-            .link = &writer.link, .compress = true, .caches_shared_only = true, .limits = &limits},
-        error);
+    writer.producer = pwr_producer_create(&(struct pwr_producer_params){.link = &writer.link,
+                                                                        .compress = true,
+                                                                        .skips_noise = true,
+                                                                        .caches_shared_only = true,
+                                                                        .limits = &limits},
+                                          error);
     bool written =
         write_records(&writer, scene, error) && write_commit(&writer, scene, error) &&
         pwr_recorder_end_with_trailer(

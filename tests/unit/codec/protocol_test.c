@@ -30,7 +30,8 @@ static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct
     struct pwr_unpacked *result = NULL;
     for (size_t offset = 0; offset < list->len && !error->code;) {
         assert_null(result);
-        g_autoptr(GBytes) packed = pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, true);
+        g_autoptr(GBytes) packed =
+            pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &offset, PWR_COMPRESS_ALWAYS);
         size_t size = g_bytes_get_size(packed);
         assert_in_range(size, 1, pwr_default_limits.message_bytes);
         *bytes += size;
@@ -46,6 +47,26 @@ static GBytes *carry(const GByteArray *list, size_t limit, size_t *bytes, struct
     assert_int_equal(budget->used, 0);
     pwr_release(budget);
     return carried;
+}
+
+/* The envelope's size for a part of random bytes that have `bits` bits each. */
+static size_t packed_size(int bits, enum pwr_compression compression)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GByteArray) list = g_byte_array_set_size(g_byte_array_new(), PWR_PAYLOAD_PART_BYTES);
+    for (guint i = 0; i < list->len; i++)
+        list->data[i] = g_rand_int(random) >> (32 - bits);
+    g_autoptr(GBytes) packed =
+        pwr_payload_pack(PWR_PAYLOAD_COMMANDS, list, &(size_t){0}, compression);
+    return g_bytes_get_size(packed);
+}
+
+static void a_part_for_a_disk_is_compressed_only_if_it_shrinks_well(void **state)
+{
+    (void)state;
+    assert_true(packed_size(7, PWR_COMPRESS_ALWAYS) < PWR_PAYLOAD_PART_BYTES);
+    assert_int_equal(packed_size(7, PWR_COMPRESS_IF_IT_PAYS), packed_size(7, PWR_COMPRESS_NEVER));
+    assert_int_equal(packed_size(4, PWR_COMPRESS_IF_IT_PAYS), packed_size(4, PWR_COMPRESS_ALWAYS));
 }
 
 static void a_list_of_any_size_survives_parts_and_compression(void **state)
@@ -189,6 +210,7 @@ static void each_limit_is_the_least_of_a_control_group_and_its_ancestors(void **
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_part_for_a_disk_is_compressed_only_if_it_shrinks_well),
         cmocka_unit_test(a_list_of_any_size_survives_parts_and_compression),
         cmocka_unit_test(a_list_one_byte_over_the_limit_is_refused),
         cmocka_unit_test(megabytes_of_empty_submessages_are_refused),

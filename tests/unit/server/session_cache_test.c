@@ -438,8 +438,12 @@ static void a_scene_can_be_written_out_again_after_its_producer_has_gone(void **
     struct pwr_hub *other = hub_create((struct pwr_settings){0});
     client = client_create(other, "a");
     uint32_t record = pwr_producer_begin_record(client->producer);
-    assert_true(pwr_record_source_visit(hub_session(hub, "a")->scene->layers[0].records[0]->source,
-                                        &pwr_default_limits, rewrite_op, client, &client->error));
+    const struct pwr_record_source *source =
+        hub_session(hub, "a")->scene->layers[0].records[0]->source;
+    for (guint i = 0; i < source->chunks->len; i++)
+        assert_true(pwr_record_source_visit(
+            source, &g_array_index(source->chunks, struct pwr_source_chunk, i), &pwr_default_limits,
+            rewrite_op, client, &client->error));
     pwr_producer_end_record(client->producer, record);
     produce_commit(client->producer, record, 0);
     assert_true(client_sync(client));

@@ -165,6 +165,28 @@ static void random_scenes_come_back_with_the_same_pixels(G_GNUC_UNUSED void **st
     hub_destroy(hub);
 }
 
+/* The chunks with paths are serialized again, and the one between them is copied. */
+static void chunks_with_and_without_ids_come_back_in_order(G_GNUC_UNUSED void **state)
+{
+    struct pwr_hub *hub = start(defaults);
+    struct client *client = client_create(hub, "a");
+    struct pwr_path *paths[] = {noise_path(200, 1), noise_path(200, 2)};
+    struct pwr_op ops[] = {path_op(paths[0]), cover(RED), path_op(paths[1])};
+    uint32_t record = pwr_producer_begin_record(client->producer);
+    for (size_t i = 0; i < G_N_ELEMENTS(ops); i++) {
+        pwr_producer_write(client->producer, record, &ops[i]);
+        pwr_producer_poll(client->producer, &client->error);
+    }
+    pwr_producer_end_record(client->producer, record);
+    produce_commit(client->producer, record, 0);
+    assert_true(pwr_producer_finish(client->producer, &client->error));
+    leave(hub, client, "a");
+    assert_comes_back(hub, "a");
+    pwr_release(paths[0]);
+    pwr_release(paths[1]);
+    hub_destroy(hub);
+}
+
 /* The first record has no use for ids of its own, but it gives the path one. */
 static void records_that_share_a_path_come_back(G_GNUC_UNUSED void **state)
 {
@@ -473,6 +495,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(random_scenes_come_back_with_the_same_pixels),
+        TEST(chunks_with_and_without_ids_come_back_in_order),
         TEST(records_that_share_a_path_come_back),
         TEST(rendered_and_imported_images_are_stored_as_pixels),
         TEST(a_file_holds_only_what_the_last_commit_uses),
