@@ -32,3 +32,7 @@ export function isEmpty(rect: Rect): boolean {
 export function xywh({ left, top, right, bottom }: Rect): [number, number, number, number] {
   return [left, top, right - left, bottom - top];
 }
+
+export function rectOf({ x, y, width, height }: Point & Size): Rect {
+  return { left: x, top: y, right: x + width, bottom: y + height };
+}

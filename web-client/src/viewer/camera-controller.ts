@@ -102,7 +102,7 @@ export class CameraController {
 
   fit(): void {
     this.stop();
-    this.viewer.setView("window");
+    this.viewer.navigation.fitWindow();
   }
 
   /** Lets the scene coast on from a drag, at `velocity` pixels a second. */

@@ -1,7 +1,7 @@
 import type { TokenSource } from "../protocol/address.js";
 import type { Fit } from "./compositor/camera.js";
-import { element, styleSheet } from "./dom.js";
 import type { WheelAction } from "./gestures.js";
+import { element, styleSheet } from "./ui/dom.js";
 import { Viewer, type ViewerEvents, type ViewerOptions } from "./viewer.js";
 
 const STYLES = `
@@ -16,7 +16,13 @@ const STYLES = `
   :host([hidden]) { display: none }
   p { margin: 1em }`;
 
-const EVENTS: (keyof ViewerEvents)[] = ["viewchange", "statechange", "scenestatechange", "hit"];
+const EVENTS: (keyof ViewerEvents)[] = [
+  "viewchange",
+  "scenechange",
+  "statechange",
+  "scenestatechange",
+  "hit",
+];
 
 // Server-side rendering imports this module where there is no DOM.
 const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);

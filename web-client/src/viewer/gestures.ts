@@ -1,9 +1,9 @@
 import type { Point, Rect } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
 import type { CameraController } from "./camera-controller.js";
-import { isDocument } from "./compositor/camera.js";
 import { VelocityTracker } from "./compositor/motion.js";
 import { MIDDLE_BUTTON, wheelPixels } from "./input.js";
+import { pointOf } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 /** A press that strays further is a drag, and no longer a click. */
@@ -17,13 +17,6 @@ export const ZOOM_STEP = Math.SQRT2;
 
 /** What the wheel does without Ctrl. `auto` scrolls a tall scene, and zooms any other. */
 export type WheelAction = "scroll" | "zoom" | "auto";
-
-/** Where a mouse event is in the window, in CSS pixels, even if the page has scaled the canvas. */
-export function pointOf(event: MouseEvent, canvas: HTMLElement): Point {
-  const box = canvas.getBoundingClientRect();
-  const scale = Math.round(box.width) === canvas.offsetWidth ? 1 : canvas.offsetWidth / box.width;
-  return { x: (event.clientX - box.left) * scale, y: (event.clientY - box.top) * scale };
-}
 
 /** The middle of some pointers, and their mean distance from it. */
 function cluster(points: Point[]): Point & { spread: number } {
@@ -83,10 +76,15 @@ export class Gestures {
     });
   }
 
+  /** The current press is somebody else's from here on, such as a selection's. */
+  yieldPress(): void {
+    this.#pointers.clear();
+  }
+
   #wheel(event: WheelEvent): void {
     const delta = wheelPixels(event);
-    const scene = this.viewer.sceneSize;
-    const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument(scene));
+    const { scene, isDocument } = this.viewer.camera;
+    const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument);
     const sideways = event.shiftKey || Math.abs(delta.x) > Math.abs(delta.y);
     if ((zooms && !sideways) || event.ctrlKey || event.metaKey) {
       const pixels = clamp(delta.y, -MAX_WHEEL_ZOOM_PIXELS, MAX_WHEEL_ZOOM_PIXELS);

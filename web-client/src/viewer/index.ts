@@ -4,6 +4,7 @@ import { PaintwireView } from "./element.js";
 export type { Point, Size } from "../base/geometry.js";
 export { ErrorCode, PaintwireError } from "../protocol/error.js";
 export type { Fit, View } from "./compositor/camera.js";
+export type { Page } from "./compositor/contents.js";
 export type { ViewerStats } from "./compositor/latency-meter.js";
 export type { SceneState } from "./compositor/scene-status.js";
 export type { WheelAction } from "./gestures.js";

@@ -83,10 +83,3 @@ export function safeLink(link: string): string {
     return "";
   }
 }
-
-/** Where a link of the form `#left=X&top=Y` leads. */
-export function linkTarget(link: string): Point | undefined {
-  const fields = new URLSearchParams(link.startsWith("#") ? link.slice(1) : "");
-  const [x, y] = ["left", "top"].map((name) => Number.parseFloat(fields.get(name) ?? ""));
-  return Number.isFinite(x) && Number.isFinite(y) ? { x, y } : undefined;
-}

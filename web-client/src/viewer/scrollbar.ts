@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { element } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 const MIN_THUMB_PIXELS = 32;
@@ -7,6 +7,7 @@ const MARGIN_PIXELS = 4;
 /** Shows the position along one edge. A press on the track brings the thumb there, to be dragged. */
 export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
   const [extent, edge] = axis === "x" ? (["width", "left"] as const) : (["height", "top"] as const);
+  const farEdge = axis === "x" ? "right" : "bottom";
   const thumb = element("div", `thumb ${axis}`);
   const track = element("div", `track ${axis}`, thumb);
   track.hidden = true;
@@ -14,16 +15,17 @@ export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
   let grabbed = { pointer: 0, position: 0 };
 
   viewer.on("viewchange", () => {
-    const { view, size, sceneSize } = viewer;
+    const { view, size, camera } = viewer;
     const visible = size[extent] / view.zoom;
-    const room = (sceneSize?.[extent] ?? 0) - visible;
+    const { [edge]: before, [farEdge]: after } = camera.overflow;
+    const room = (before + after) / view.zoom;
     track.hidden = room * view.zoom < 1;
     if (track.hidden) return;
     const span = size[extent] - 2 * MARGIN_PIXELS;
     const length = Math.max(MIN_THUMB_PIXELS, (span * visible) / (visible + room));
     unitsPerPixel = room / Math.max(span - length, 1);
     thumb.style[extent] = `${length}px`;
-    thumb.style[edge] = `${MARGIN_PIXELS + view[axis] / unitsPerPixel}px`;
+    thumb.style[edge] = `${MARGIN_PIXELS + before / view.zoom / unitsPerPixel}px`;
   });
   const drag = (event: PointerEvent) =>
     viewer.moveView({ [axis]: grabbed.position + (event[axis] - grabbed.pointer) * unitsPerPixel });

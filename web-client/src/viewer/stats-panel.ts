@@ -1,6 +1,6 @@
 import { BORDER_COLORS } from "./compositor/compositor.js";
 import type { ViewerStats } from "./compositor/latency-meter.js";
-import { element } from "./dom.js";
+import { element } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 const REFRESH_MS = 500;

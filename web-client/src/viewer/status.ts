@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { element, setText } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 interface Notice {
@@ -71,8 +71,6 @@ export class Status {
     this.element.dataset.kind = notice?.kind;
     this.element.classList.toggle("alone", !viewer.sceneSize?.width);
     this.#dismiss.hidden = notice?.kind !== "warning";
-    // A screen reader would repeat text that is set again.
-    const text = notice?.text ?? "";
-    if (this.#text.textContent !== text) this.#text.textContent = text;
+    setText(this.#text, notice?.text ?? "");
   }
 }

@@ -1,7 +1,6 @@
 import type { Point } from "../base/geometry.js";
 import { clamp } from "../base/math.js";
-import { element } from "./dom.js";
-import { pointOf } from "./gestures.js";
+import { element, pointOf } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 const GAP_PIXELS = 16;

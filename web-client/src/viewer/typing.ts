@@ -1,7 +1,6 @@
 // The scene's cursor, and typing into a region whose cursor is `text`. Only a text field gets
 // composed and pasted text, and a phone's keyboard, so an invisible one takes the focus there.
-import { element } from "./dom.js";
-import { pointOf } from "./gestures.js";
+import { element, pointOf } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
 /** These come to the field as text, if they come to anything. */

@@ -1,22 +1,17 @@
-import type { Point, Size } from "../base/geometry.js";
-import type { Hit as HitMessage, ViewUpdate } from "../generated/viewing_pb.js";
-import { parseAddress, type TokenSource } from "../protocol/address.js";
+import { create } from "@bufbuild/protobuf";
+import type { Point, Rect, Size } from "../base/geometry.js";
+import { type Hit as HitMessage, HitSchema, type ViewUpdate } from "../generated/viewing_pb.js";
+import { parseAddress, type SessionAddress, type TokenSource } from "../protocol/address.js";
 import type { SharedConnection } from "../protocol/connection.js";
 import { Camera, type Fit, type View } from "./compositor/camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor/compositor.js";
+import type { Page } from "./compositor/contents.js";
 import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
-import {
-  type Hit,
-  linkTarget,
-  MIDDLE_BUTTON,
-  safeCursor,
-  safeLink,
-  toInput,
-  toTextInputs,
-} from "./input.js";
+import { type Hit, MIDDLE_BUTTON, safeCursor, safeLink, toInput, toTextInputs } from "./input.js";
+import { Navigation, parsePlace } from "./reader/navigation.js";
 import { TILE_SIZE } from "./tiles/size.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
@@ -51,6 +46,8 @@ export interface ViewerEvents {
   /** The picture has changed: call `draw`. At most once a display frame. */
   redraw: Event;
   viewchange: Event;
+  /** Another commit shows, or the pages or the outline have changed. */
+  scenechange: Event;
   statechange: Event;
   scenestatechange: Event;
   /** For a click on a link, `preventDefault` stops the viewer from opening it. */
@@ -64,7 +61,12 @@ const TILE_BYTES = 4 * TILE_SIZE * TILE_SIZE;
 export class Viewer extends EventTarget {
   /** @internal */
   readonly camera: Camera;
-  readonly #client: ViewerClient;
+  /** @internal */
+  readonly client: ViewerClient;
+  /** @internal */
+  readonly address?: SessionAddress;
+  /** @internal */
+  readonly navigation: Navigation = new Navigation(this);
   readonly #motion = new Motion(() => this.#schedule());
   readonly #widget?: Widget;
   readonly #closing = new AbortController();
@@ -74,6 +76,7 @@ export class Viewer extends EventTarget {
   #frameRequest?: number;
   #pictureChanged = false;
   #announcedView = "";
+  #announcedCommit?: number;
   #pointer: Point = { x: 0, y: 0 };
   /** Only the last pointer move of a display frame is sent. */
   #pendingMove?: Input;
@@ -95,7 +98,8 @@ export class Viewer extends EventTarget {
     const target = isAddress
       ? { ...parseAddress(source, document.baseURI), renew: options.token }
       : source;
-    this.#client = new ViewerClient(target, settings, {
+    if ("url" in target) this.address = target;
+    this.client = new ViewerClient(target, settings, {
       stateChanged: () => {
         this.#updateState();
         this.#widget?.updateStatus();
@@ -106,6 +110,7 @@ export class Viewer extends EventTarget {
     document.addEventListener("visibilitychange", () => this.#sendViewport(), {
       signal: this.#closing.signal,
     });
+    if (isAddress) this.goTo(new URL(source, document.baseURI).hash);
     if (container) this.#widget = new Widget(this, container, options, this.#closing.signal);
   }
 
@@ -115,22 +120,22 @@ export class Viewer extends EventTarget {
 
   /** Why the state is `failed`. */
   get error(): Error | undefined {
-    return this.#state === "failed" ? this.#client.error : undefined;
+    return this.#state === "failed" ? this.client.error : undefined;
   }
 
   /** Why the state is `reconnecting`, if the server or the token's callback has said. */
   get retryCause(): Error | undefined {
-    return this.#state === "reconnecting" ? this.#client.error : undefined;
+    return this.#state === "reconnecting" ? this.client.error : undefined;
   }
 
   /** What the server last said of the scene and its producer. */
   get sceneState(): SceneState {
-    return this.#client.sceneStatus.state;
+    return this.client.sceneStatus.state;
   }
 
   /** When the scene last changed, as of the last word from the server. */
   get updatedAt(): Date | undefined {
-    return this.#client.sceneStatus.updatedAt;
+    return this.client.sceneStatus.updatedAt;
   }
 
   get view(): View {
@@ -147,13 +152,23 @@ export class Viewer extends EventTarget {
     return this.camera.scene;
   }
 
+  /** The scene's pages, in scene units. */
+  get pages(): readonly Page[] {
+    return this.navigation.pages;
+  }
+
+  /** The number of the page in view, from 1, or 0 if the scene has none. */
+  get page(): number {
+    return this.navigation.page;
+  }
+
   /** The window, in CSS pixels. */
   get size(): Size {
     return this.camera.size;
   }
 
   get stats(): ViewerStats {
-    return this.#client.stats;
+    return this.client.stats;
   }
 
   /** While it is on, tiles have borders and `stats` has the server's figures. */
@@ -163,7 +178,7 @@ export class Viewer extends EventTarget {
 
   set showStats(on: boolean) {
     this.#showStats = on;
-    this.#client.changeSettings({ stats: on });
+    this.client.changeSettings({ stats: on });
     this.#invalidate();
   }
 
@@ -192,6 +207,28 @@ export class Viewer extends EventTarget {
     this.#invalidate();
   }
 
+  /** Goes to a place such as `#page=3&top=120`, once it exists. Returns false for any other link. */
+  goTo(link: string): boolean {
+    const place = parsePlace(link);
+    if (place) this.navigation.goTo(place);
+    return place !== undefined;
+  }
+
+  /** @internal As if it had been clicked, for a link that was reached in another way. */
+  followLink(link: string): void {
+    this.#clickedButton = 0;
+    this.#mayOpenLink = true;
+    this.#announceHit(create(HitSchema, { clicked: true, link }));
+    this.#announceHit(create(HitSchema));
+  }
+
+  /** @internal */
+  setInsets(insets: Rect): void {
+    if (JSON.stringify(insets) === JSON.stringify(this.camera.insets)) return;
+    this.navigation.followScene(() => Object.assign(this.camera, { insets }));
+    this.#invalidate();
+  }
+
   /** From CSS pixels in the window to scene units. */
   toScene(point: Point): Point {
     return this.camera.toScene(point);
@@ -208,8 +245,8 @@ export class Viewer extends EventTarget {
 
   /** Draws the window at the context's origin, a device pixel to a unit, with the scene on `paper`. */
   draw(context: Context, { paper = "white" } = {}): void {
-    drawScene(context, this.#client.scene, this.camera.device, paper);
-    if (this.#showStats) drawBorders(context, this.#client.scene, this.camera.device);
+    drawScene(context, this.client.scene, this.camera.device, paper);
+    if (this.#showStats) drawBorders(context, this.client.scene, this.camera.device);
   }
 
   /**
@@ -258,7 +295,7 @@ export class Viewer extends EventTarget {
   /** Disconnects, frees the tiles and leaves the container. */
   close(): void {
     this.#motion.stop();
-    this.#client.close();
+    this.client.close();
     this.#closing.abort();
   }
 
@@ -271,19 +308,30 @@ export class Viewer extends EventTarget {
     this.addEventListener(type, listener as EventListener, options);
   }
 
-  #updated({ frame, hit }: ViewUpdate): void {
-    this.camera.maxScale = this.#client.maxScale;
-    if (frame?.layout) {
-      this.camera.scene = { width: frame.layout.width, height: frame.layout.height };
-      this.#sendViewport();
+  #updated({ frame, hit, contents }: ViewUpdate): void {
+    this.camera.maxScale = this.client.maxScale;
+    if (frame?.layout || contents) this.#layoutChanged();
+    if (contents || frame?.reset || (frame && frame.commit !== this.#announcedCommit)) {
+      this.#announcedCommit = this.client.scene.commit;
+      this.dispatchEvent(new Event("scenechange"));
     }
-    if (frame?.reset || frame?.layout || frame?.tilings.length) this.#pictureChanged = true;
+    if (frame?.layout || contents) this.#sendViewport();
+    if (frame?.reset || frame?.tilings.length) this.#pictureChanged = true;
     if (frame) this.#schedule();
     if (hit) this.#announceHit(hit);
   }
 
+  #layoutChanged(): void {
+    const { width = 0, height = 0 } = this.client.scene.layout ?? {};
+    const change = { scene: { width, height }, pageCount: this.pages.length };
+    this.navigation.followScene(() => Object.assign(this.camera, change));
+    this.#pictureChanged = true;
+    this.#schedule();
+  }
+
   #announceHit({ clicked, tooltip, link, customData, cursor }: HitMessage): void {
     const button = clicked ? this.#clickedButton : 0;
+    const place = parsePlace(link);
     const detail = {
       clicked,
       button,
@@ -291,21 +339,13 @@ export class Viewer extends EventTarget {
       customData,
       cursor: safeCursor(cursor),
       link: safeLink(link),
-      target: linkTarget(link),
+      target: place && this.navigation.locate(place),
     };
     const allowed = this.dispatchEvent(new CustomEvent("hit", { detail, cancelable: true }));
     if (!clicked || !this.#mayOpenLink) return;
     this.#mayOpenLink = false;
     if (allowed && detail.link) window.open(detail.link, "_blank", "noopener,noreferrer");
-    if (allowed && detail.target) this.#scrollTo(detail.target);
-  }
-
-  /** As a browser does for an anchor: to the top of the window, and sideways only if need be. */
-  #scrollTo({ x, y }: Point): void {
-    const { view, size } = this;
-    const showsX = x >= view.x && x < view.x + size.width / view.zoom;
-    const wanted = this.camera.constrain({ ...view, x: showsX ? view.x : x, y });
-    if (wanted.x !== view.x || wanted.y !== view.y) this.setView(wanted);
+    if (allowed && place) this.navigation.jumpTo(place);
   }
 
   #invalidate(): void {
@@ -322,7 +362,7 @@ export class Viewer extends EventTarget {
     this.#frameRequest = undefined;
     this.#sendViewport();
     this.#flushInput();
-    const view = JSON.stringify([this.view, this.size, this.sceneSize]);
+    const view = JSON.stringify([this.view, this.size, this.sceneSize, this.camera.insets]);
     if (view !== this.#announcedView) {
       this.#announcedView = view;
       this.dispatchEvent(new Event("viewchange"));
@@ -337,7 +377,7 @@ export class Viewer extends EventTarget {
   #flushInput(last?: Input): void {
     const events = [this.#pendingMove, last].filter((input) => input !== undefined);
     this.#pendingMove = undefined;
-    if (events.length) this.#client.sendInput(events);
+    if (events.length) this.client.sendInput(events);
   }
 
   get #hidden(): boolean {
@@ -350,7 +390,7 @@ export class Viewer extends EventTarget {
     const { x, y, width, height, scale } = this.camera.device;
     const { velocity, zooming } = this.#motion;
     // The server is not told of the margin around a small scene.
-    this.#client.setViewport({
+    this.client.setViewport({
       scale,
       x: Math.max(x, 0),
       y: Math.max(y, 0),
@@ -361,11 +401,11 @@ export class Viewer extends EventTarget {
       gesture: zooming,
       hidden: this.#hidden,
     });
-    if (this.#state === "ready" && !this.#client.complete) this.#setState("loading");
+    if (this.#state === "ready" && !this.client.complete) this.#setState("loading");
   }
 
   #updateState(): void {
-    const { state, hasFrame, complete } = this.#client;
+    const { state, hasFrame, complete } = this.client;
     const { width, height } = this.size;
     const settled = width * height > 0 && !this.#motion.moving && !this.#pictureChanged;
     if (state !== "open") this.#setState(state);

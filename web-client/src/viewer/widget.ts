@@ -1,6 +1,5 @@
 import { CameraController } from "./camera-controller.js";
-import { element, styleSheet } from "./dom.js";
-import { Gestures, pointOf, type WheelAction } from "./gestures.js";
+import { Gestures, type WheelAction } from "./gestures.js";
 import { MIDDLE_BUTTON } from "./input.js";
 import { createScrollbar } from "./scrollbar.js";
 import { createStatsPanel } from "./stats-panel.js";
@@ -8,6 +7,7 @@ import { Status } from "./status.js";
 import { createToolbar } from "./toolbar.js";
 import { createTooltip } from "./tooltip.js";
 import { createTextField } from "./typing.js";
+import { element, pointOf, styleSheet } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 import styles from "./widget.css?inline";
 

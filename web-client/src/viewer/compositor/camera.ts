@@ -26,21 +26,21 @@ const MAX_ZOOM = 65536;
 const MAX_DEVICE_PIXELS = 2 ** 36;
 const DOCUMENT_ASPECT = 1.25;
 
-/** A tall scene is read from the top down, where another is looked at whole. */
-export function isDocument({ width, height }: Size): boolean {
-  return height > DOCUMENT_ASPECT * width;
-}
-
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {
   /** In device pixels per scene unit. */
   maxScale = Infinity;
   scene?: Size;
+  pageCount = 0;
+  /** The CSS pixels that controls cover along each edge. The scene can be scrolled clear of them. */
+  insets: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
   #pixelRatio = 1;
   /** A fit stays in force, through changes of size, until a view replaces it. */
   #wanted: View | Fit;
+  /** The last fit, until the zoom is changed. */
+  #zoomFit?: Fit;
 
   /** A scene smaller than the window is in its middle if `centered`, or else at its top left. */
   constructor(
@@ -48,6 +48,7 @@ export class Camera {
     private readonly centered: boolean,
   ) {
     this.#wanted = start;
+    this.#zoomFit = this.fit;
   }
 
   /** The window, in CSS pixels. */
@@ -66,9 +67,21 @@ export class Camera {
     return typeof this.#wanted === "string" ? this.#wanted : undefined;
   }
 
+  /** A tall scene, or one of several pages, is read from the top down. Another is looked at whole. */
+  get isDocument(): boolean {
+    const { width = 0, height = 0 } = this.scene ?? {};
+    return this.pageCount > 1 || height > DOCUMENT_ASPECT * width;
+  }
+
+  /** The fit that sets the zoom by the width, if one does. Scrolling does not end it. */
+  get widthFit(): Fit | undefined {
+    return this.#zoomFit && this.#isByWidth(this.#zoomFit) ? this.#zoomFit : undefined;
+  }
+
   get view(): View {
-    const wanted = this.#wanted;
-    return this.constrain(typeof wanted === "string" ? this.fitted(wanted) : wanted);
+    const [wanted, fit] = [this.#wanted, this.widthFit];
+    if (typeof wanted === "string") return this.constrain(this.fitted(wanted));
+    return this.constrain(fit ? { ...wanted, zoom: this.fitted(fit).zoom } : wanted);
   }
 
   get device(): DeviceView {
@@ -88,21 +101,25 @@ export class Camera {
     const [before, { x, y, zoom }] = [this.size, this.view];
     this.resize(window, pixelRatio);
     const after = this.size;
-    if (this.fit || before.width * before.height * after.width * after.height === 0) return;
+    const isEmpty = before.width * before.height * after.width * after.height === 0;
+    if (this.fit || this.widthFit || isEmpty) return;
     const shifted = (start: number, axis: keyof Size) =>
       start === 0 ? 0 : start + (before[axis] - after[axis]) / 2 / zoom;
     this.#wanted = { x: shifted(x, "width"), y: shifted(y, "height"), zoom };
   }
 
   setView(wanted: View | Fit): void {
+    if (typeof wanted === "string") this.#zoomFit = wanted;
+    else if (!this.widthFit || wanted.zoom !== this.view.zoom) this.#zoomFit = undefined;
     this.#wanted = wanted;
   }
 
   fitted(fit: Fit): View {
     const scene = this.scene;
-    const { width, height } = this.size;
-    if (!scene?.width || !scene.height || !width || !height) return { x: 0, y: 0, zoom: 1 };
-    const byWidth = fit === "width" || (fit === "auto" && isDocument(scene));
+    const { left, top, right, bottom } = this.insets;
+    const [width, height] = [this.size.width - left - right, this.size.height - top - bottom];
+    if (!scene?.width || !scene.height || width <= 0 || height <= 0) return { x: 0, y: 0, zoom: 1 };
+    const byWidth = this.#isByWidth(fit);
     const zoom = Math.min(width / scene.width, byWidth ? Infinity : height / scene.height);
     return { x: 0, y: 0, zoom: fit === "auto" ? Math.min(zoom, 1) : zoom };
   }
@@ -118,24 +135,29 @@ export class Camera {
   /** The nearest view that keeps the scene in the window. */
   constrain(view: View): View {
     const zoom = this.constrainZoom(view.zoom);
-    const along = (position: number, axis: keyof Size) => {
+    const along = (position: number, axis: keyof Size, before: number, after: number) => {
       const extent = this.scene?.[axis] ?? MAX_DEVICE_PIXELS / (zoom * this.#pixelRatio);
-      const room = extent - this.size[axis] / zoom;
-      if (room >= 0) return clamp(position, 0, room);
-      return this.centered ? room / 2 : 0;
+      const [min, max] = [0 - before / zoom, extent - (this.size[axis] - after) / zoom];
+      if (max >= min) return clamp(position, min, max);
+      return this.centered ? (min + max) / 2 : min;
     };
-    return { x: along(view.x, "width"), y: along(view.y, "height"), zoom };
+    const { left, top, right, bottom } = this.insets;
+    return {
+      x: along(view.x, "width", left, right),
+      y: along(view.y, "height", top, bottom),
+      zoom,
+    };
   }
 
-  /** How many CSS pixels of the scene lie beyond each edge of the window. */
+  /** How many CSS pixels of the scene lie beyond each edge of the window, or under its inset. */
   get overflow(): Rect {
     const { x, y, zoom } = this.view;
     const { width = 0, height = 0 } = this.scene ?? {};
     return {
-      left: x * zoom,
-      top: y * zoom,
-      right: (width - x) * zoom - this.size.width,
-      bottom: (height - y) * zoom - this.size.height,
+      left: x * zoom + this.insets.left,
+      top: y * zoom + this.insets.top,
+      right: (width - x) * zoom - this.size.width + this.insets.right,
+      bottom: (height - y) * zoom - this.size.height + this.insets.bottom,
     };
   }
 
@@ -145,9 +167,19 @@ export class Camera {
     return { x: x + point.x / zoom, y: y + point.y / zoom };
   }
 
+  /** From scene units to CSS pixels in the window. */
+  toWindow(point: Point): Point {
+    const { x, y, zoom } = this.view;
+    return { x: (point.x - x) * zoom, y: (point.y - y) * zoom };
+  }
+
   /** The view at `zoom` that has the scene point `target` at the window's `anchor`. */
   anchored(target: Point, anchor: Point, zoom: number): View {
     const allowed = this.constrainZoom(zoom);
     return { x: target.x - anchor.x / allowed, y: target.y - anchor.y / allowed, zoom: allowed };
+  }
+
+  #isByWidth(fit: Fit): boolean {
+    return fit === "width" || (fit === "auto" && this.isDocument);
   }
 }

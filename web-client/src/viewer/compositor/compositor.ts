@@ -52,6 +52,15 @@ function layerOrigin(layer: LayerLayout, scene: Size, view: DeviceView): Point {
   return { x: x - pan.x, y: y - pan.y };
 }
 
+/** How far a layer is from where it would be if it panned with the scene, in device pixels. */
+export function layerShift({ layout }: Scene, layerId: number, view: DeviceView): Point {
+  const layer = layout?.layers.find(({ id }) => id === layerId);
+  if (!layout || !layer) return { x: 0, y: 0 };
+  const placed = layerOrigin(layer, layout, view);
+  const panned = layerOrigin({ ...layer, fixed: false }, layout, view);
+  return { x: placed.x - panned.x, y: placed.y - panned.y };
+}
+
 /** Covers `area` from the first tiling, and whatever that lacks from the rest. */
 function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Generator<DrawQuad> {
   const [tiling, ...rest] = tilings;

@@ -6,6 +6,7 @@ import type {
   ViewUpdate,
 } from "../../generated/viewing_pb.js";
 import { ErrorCode, PaintwireError } from "../../protocol/error.js";
+import { changeContents, NO_CONTENTS } from "./contents.js";
 
 /** A quad, with its tile unless it is all one colour. */
 export interface Cell {
@@ -26,6 +27,7 @@ export function cellKey(column: number, row: number): string {
 /** What the server has sent so far: the layout of layers, their quads, and the tiles. */
 export class Scene {
   layout?: SceneLayout;
+  contents = NO_CONTENTS;
   commit = 0;
   epoch = 0;
 
@@ -57,6 +59,7 @@ export class Scene {
       else this.#tiles.set(id, bitmaps[at]);
     }
     if (update.frame) this.#applyFrame(update.frame);
+    if (update.contents) this.contents = changeContents(this.contents, update.contents);
     this.#release(update.releasedTiles);
   }
 
@@ -94,6 +97,7 @@ export class Scene {
 
   #applyFrame(frame: Frame): void {
     if (frame.reset) this.#forgetQuads();
+    if (frame.reset) this.contents = NO_CONTENTS;
     this.layout = frame.layout ?? this.layout;
     this.commit = frame.commit;
     for (const change of frame.tilings) this.#changeTiling(change);

@@ -23,6 +23,7 @@ import { Heartbeat } from "./heartbeat.js";
 import { LatencyMeter, type ViewerStats } from "./latency-meter.js";
 import { Scene } from "./scene.js";
 import { type SceneStatus, toSceneStatus } from "./scene-status.js";
+import { TextRequests } from "./text-requests.js";
 
 export type Input = MessageInitShape<typeof InputEventSchema>;
 export type Settings = Fields<MessageInitShape<typeof ViewerSettingsSchema>>;
@@ -49,6 +50,9 @@ export class ViewerClient {
   sceneStatus: SceneStatus = { state: "unknown" };
   /** The largest scale that the token allows. */
   maxScale = Infinity;
+  /** What the token allows besides viewing. */
+  allows = { text: true, export: true };
+  readonly requests = new TextRequests((request) => this.#send(request));
 
   readonly #connection: Uplink;
   readonly #decoder: TileDecoder;
@@ -153,6 +157,7 @@ export class ViewerClient {
     const kept = { keptTiles: this.scene.tileIds, keptMasks: this.#decoder.maskIds };
     const settings = { ...this.settings, epoch: this.scene.epoch, ...kept };
     this.#send({ settings, viewport: this.#nextViewport() });
+    this.requests.resend();
     // A server may yet refuse the hello, and a shared connection has had its welcome.
     if (!this.#connection.reconnect) this.#setState("open");
   }
@@ -167,6 +172,7 @@ export class ViewerClient {
     if (body.case === "view") this.#enqueue(body.value);
     if (body.case !== "welcome") return;
     this.maxScale = body.value.maxScale || Infinity;
+    this.allows = { text: !body.value.noText, export: !body.value.noExport };
     this.#heartbeat.welcomed(body.value.answersStatus);
     if (!this.#renewal) this.#setState("open");
     // No frame would come to end it.
@@ -224,6 +230,7 @@ export class ViewerClient {
     this.#connection.close();
     this.#decoder.close();
     this.#heartbeat.stop();
+    this.requests.close();
   }
 
   #fail(error: PaintwireError): void {
@@ -252,6 +259,7 @@ export class ViewerClient {
     this.#totals.tilesReceived += bitmaps.length;
     this.#serverStats = update.stats ?? this.#serverStats;
     if (update.frame) this.#noteFrame(update.frame, update.frame.commit !== commitBefore);
+    this.requests.receive(update);
     this.listener.updated(update);
   }
 
