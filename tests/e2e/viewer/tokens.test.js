@@ -58,6 +58,20 @@ describe("with tokens", { timeout: 240_000 }, () => {
     assert.equal(answers.length, 1);
   });
 
+  test("an element uses a token that is too late for its connection, unless it has expired", async (t) => {
+    // Each call is answered only once the next has been made.
+    const tokens = [mint("document", "view", { seconds: -100 }), mint("document")];
+    let answerLast;
+    const answerLate = () => {
+      answerLast?.(tokens.shift());
+      return new Promise((resolve) => {
+        answerLast = resolve;
+      });
+    };
+    await ready(await openElement(t, "document", [answerLate]));
+    assert.deepEqual(tokens, []);
+  });
+
   test("an element fails if its callback's token is for another session", async (t) => {
     const page = await openElement(t, "document", [() => mint("other")]);
     await page.locator("paintwire-view[state=failed]").waitFor();

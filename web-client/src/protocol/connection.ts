@@ -60,6 +60,12 @@ export class Connection {
   #everWelcomed = false;
   #sentToken = "";
   /**
+   * A token that came after its socket had gone. The next may be as late: Chromium holds a request
+   * for 20 s behind one to the same address that hangs, and the server waits only 10 s for a hello.
+   */
+  #lateToken?: string;
+  #sentLateToken = false;
+  /**
    * Makes later hellos reconnects, which must not take the session from a newer producer. A welcome
    * is too early, since the server has recorded the producer only once it replies.
    */
@@ -119,15 +125,19 @@ export class Connection {
   }
 
   async #sendHello(socket: WebSocket): Promise<void> {
-    const isCurrent = () => socket === this.#socket && socket.readyState === WebSocket.OPEN;
+    const isCurrent = () => socket === this.#socketAwaitingHello;
+    const late = this.#lateToken;
+    this.#lateToken = undefined;
     let { token } = this.address;
     try {
-      if (this.address.renew) token = String(await this.address.renew()).trim();
+      if (this.address.renew) token = late ?? String(await this.address.renew()).trim();
     } catch (error) {
       if (!isCurrent()) return;
       this.#refused(new PaintwireError(ErrorCode.System, `cannot get a token: ${error}`));
+      return;
     }
-    if (!isCurrent()) return;
+    if (!isCurrent()) return this.#keepLateToken(token);
+    this.#sentLateToken = late !== undefined;
     this.#openedAt = performance.now();
     this.#sentToken = token;
     const reconnect = this.#hasOwnedSession;
@@ -136,6 +146,17 @@ export class Connection {
       value: { version: PROTOCOL_VERSION, token, reconnect, ...this.roles },
     });
     this.listener.opened();
+  }
+
+  get #socketAwaitingHello(): WebSocket | undefined {
+    return this.#socket?.readyState === WebSocket.OPEN && !this.open ? this.#socket : undefined;
+  }
+
+  #keepLateToken(token: string): void {
+    if (this.open) return;
+    this.#lateToken = token;
+    const socket = this.#socketAwaitingHello;
+    if (socket) this.#sendHello(socket);
   }
 
   #receive(bytes: Uint8Array): void {
@@ -166,7 +187,7 @@ export class Connection {
       // Such as the error page of a token's endpoint that is down for a moment.
       const message = "cannot get a token: the callback gave something else";
       this.#retryLater(new PaintwireError(System, message));
-    } else if (error.transient) {
+    } else if (error.transient || (helloFailed && this.#sentLateToken)) {
       this.#retryLater(error);
     } else {
       this.listener.failed(error);
