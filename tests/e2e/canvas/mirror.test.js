@@ -161,6 +161,18 @@ describe("a mirrored canvas", () => {
     assert.deepEqual(left, [0, []]);
   });
 
+  test("it takes `em` and `currentColor` from the element's style", async (t) => {
+    const code = `import { connect, mirrorCanvas } from "paintwire";
+      document.body.innerHTML = '<canvas style="font-size: 50px; color: red"></canvas>';
+      const c = document.querySelector("canvas").getContext("2d");
+      mirrorCanvas(await connect("ws://127.0.0.1:7878/s/relative"), c.canvas);
+      c.font = "2em monospace";
+      c.fillStyle = "currentColor";
+      c.fillRect(0, 0, c.measureText("m").width, 10);`;
+    const drawn = await (await produce(t, { code, session: "relative" })).picture();
+    assert.deepEqual([pixelAt(drawn, 58, 5), pixelAt(drawn, 62, 5)[3]], [[255, 0, 0, 255], 0]);
+  });
+
   test("without a mirror, Chart.js draws a still chart of its canvas's size", async (t) => {
     const code = `import { Chart } from "chart.js/auto";
       import { connect } from "paintwire";

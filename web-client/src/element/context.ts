@@ -6,6 +6,7 @@ type Method = (...values: unknown[]) => unknown;
 /** These change nothing, and the page's context can answer them at once. */
 const QUERY = /^(get|is|createImageData$|constructor$)/;
 const MAKES_STYLE = /^create(\w+Gradient|Pattern)$/;
+const RELATIVE = /\d(r?em|%)|larger|smaller|currentcolor/i;
 
 /** Our gradient, pattern or canvas for each of the page's. */
 const copies = new WeakMap<object, object>();
@@ -54,7 +55,8 @@ export function repeatContext(
       set(value) {
         before();
         set.call(own, value);
-        Reflect.set(copy, name, ours(value));
+        // Only the page knows what `em` or `currentColor` means for its element.
+        Reflect.set(copy, name, ours(RELATIVE.test(`${value}`) ? get?.call(own) : value));
       },
     });
   }
