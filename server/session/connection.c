@@ -49,6 +49,7 @@ void pwr_connection_destroy(struct pwr_connection *connection)
 {
     if (!connection)
         return;
+    connection->hub->status_askers -= connection->has_asked_status;
     pwr_load_wait_cancel(connection->wait);
     g_queue_clear_full(&connection->early_views, (GDestroyNotify)pwr_release);
     pwr_viewer_destroy(connection->viewer);
@@ -266,6 +267,7 @@ static bool dispatch(struct pwr_connection *connection, struct pwr_unpacked *unp
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "only a viewer may send view requests");
         return handle_view(connection, envelope->view, error);
     case PWR__CLIENT_ENVELOPE__BODY_ASK_STATUS:
+        connection->hub->status_askers += !connection->has_asked_status;
         connection->has_asked_status = true;
         send_status(connection);
         return true;

@@ -9,6 +9,7 @@ struct pwr_hub {
     struct pwr_budget *picture_budget, *message_budget; /* both draw on `budget` */
     GQueue downloads;                                   /* oldest first */
     size_t ending_ingests; /* that have ended, but still hold their producers' resources */
+    size_t status_askers;  /* connections that have asked for a status */
     struct pwr_backend *backend;
     struct pwr_task_graph *graph;
     struct pwr_tile_engine *engine;

@@ -1,7 +1,14 @@
 #include "server/session/status.h"
 
+#include "server/session/hub_private.h"
+
 /* So that a producer that only renews its token is not reported as gone. */
 #define RECONNECT_GRACE (1500 * G_TIME_SPAN_MILLISECOND)
+
+/* What all idle viewers may ask for between them, so that their cost has a bound. */
+enum {
+    ASKS_PER_SECOND = 250
+};
 
 static Pwr__SessionStatus__State state_of(const struct pwr_session *session)
 {
@@ -23,6 +30,9 @@ GBytes *pwr_session_status_pack(const struct pwr_session *session, bool is_loadi
 {
     Pwr__SessionStatus status = PWR__SESSION_STATUS__INIT;
     status.state = is_loading ? PWR__SESSION_STATUS__STATE__LOADING : state_of(session);
+    bool is_in_grace = status.state == PWR__SESSION_STATUS__STATE__LIVE && !session->producer;
+    if (!is_in_grace)
+        status.rest_seconds = (uint32_t)(session->hub->status_askers / ASKS_PER_SECOND);
     if (session->scene)
         status.age_seconds =
             (double)MAX(g_get_real_time() - session->updated_at, 0) / G_TIME_SPAN_SECOND;

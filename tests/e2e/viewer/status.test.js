@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { screenshot } from "../support/browser.js";
 import { connectProducer, ops } from "../support/network/producer.js";
 import { startRelay } from "../support/network/relay.js";
+import { envelope, join as joinSession } from "../support/network/socket.js";
 import { paintwire, startServer, temporaryFolder } from "../support/paintwire.js";
 import { eventually, pixelAt, ready, startHarness, WINDOW } from "../support/viewing.js";
 
@@ -98,6 +100,46 @@ describe("the pages", { timeout: 240_000 }, () => {
     relay.down = false;
     await ready(page, () => viewer.stats.commit === 2);
     assert.deepEqual(pixelAt(await screenshot(page), 400, 300), GREEN);
+  });
+
+  test("ask a crowded server for its status less often, until they are used", async (t) => {
+    const url = harness.server.socketUrl("document");
+    const crowd = [];
+    t.after(() => {
+      for (const socket of crowd) socket.terminate();
+    });
+    const ask = async () => {
+      const socket = await joinSession(url, { viewer: true });
+      crowd.push(socket);
+      socket.send(envelope("askStatus", {}));
+    };
+    while (crowd.length < 2500) await Promise.all(Array.from({ length: 100 }, ask));
+
+    const page = await harness.newPage(t);
+    await page.addInitScript(() => {
+      window.asks = 0;
+      const { send } = WebSocket.prototype;
+      WebSocket.prototype.send = function (bytes) {
+        asks += bytes.length === 3 && bytes[0] === 0xc2; // the field `ask_status`
+        send.call(this, bytes);
+      };
+      window.setInterval = (action) => Object.assign(window, { tick: action });
+    });
+    await page.goto(`${harness.server.pageUrl("document")}?bare`);
+    await ready(page);
+    /** How many of the heartbeat's seconds pass until it asks. */
+    const nextAsk = () =>
+      page.evaluate(() => {
+        let ticks = 0;
+        for (const before = asks; asks === before && ticks < 99; ticks++) tick();
+        return ticks;
+      });
+    await eventually(async () => (await sleep(200).then(nextAsk)) === 10, "a rest of 10 s");
+    await eventually(async () => {
+      await sleep(200);
+      await page.mouse.click(10, 10);
+      return (await nextAsk()) === 3;
+    }, "a rest of 3 s");
   });
 
   test("lead from a mistyped address to the sessions that there are", async (t) => {

@@ -7,7 +7,8 @@
 #include "tools/load/run/stopwatch.h"
 
 enum {
-    CHECK_TIME = 1000 * 1000, /* between a viewer's pictures that are checked */
+    CHECK_TIME = 1000 * 1000,  /* between a viewer's pictures that are checked */
+    STATUS_TIME = 3000 * 1000, /* between asks for the status, as in a browser */
     MAX_VISIT = 4000 * 1000,
     NARROW_BYTES_PER_SECOND = 16000,
     FREEZE_PERIOD = 8000 * 1000,
@@ -23,7 +24,8 @@ enum pace {
 
 struct connection {
     struct pwr_client_socket *socket; /* NULL between connections */
-    struct pwr_timer greeting;
+    struct pwr_timer greeting, next_ask;
+    bool rests_long;             /* for more than STATUS_TIME, until it is next used */
     struct frame_reader *reader; /* from the greeting on */
     struct pwr_display *display; /* if the viewer decodes */
     GQueue inbox;                /* of GBytes, which a slow viewer has yet to read */
@@ -60,6 +62,22 @@ static void send_envelope(struct viewer *viewer, const Pwr__ClientEnvelope *enve
     pwr_client_socket_send(viewer->connection.socket, bytes);
 }
 
+static void ask_status(void *viewer)
+{
+    Pwr__Empty empty = PWR__EMPTY__INIT;
+    Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
+    envelope.body_case = PWR__CLIENT_ENVELOPE__BODY_ASK_STATUS;
+    envelope.ask_status = &empty;
+    send_envelope(viewer, &envelope);
+}
+
+static void rest_before_asking(struct connection *connection, uint32_t seconds)
+{
+    int64_t rest = (int64_t)seconds * G_USEC_PER_SEC;
+    connection->rests_long = rest > STATUS_TIME;
+    pwr_timer_set(&connection->next_ask, MAX(rest, STATUS_TIME));
+}
+
 static void send_request(struct viewer *viewer, Pwr__ViewRequest *request)
 {
     Pwr__ClientEnvelope envelope = PWR__CLIENT_ENVELOPE__INIT;
@@ -86,6 +104,8 @@ static void greet(void *user)
     struct viewer *viewer = user;
     viewer->connection.reader =
         frame_reader_create(viewer->params.loop, viewer->connection.socket, receive, viewer);
+    viewer->connection.next_ask =
+        (struct pwr_timer){.loop = viewer->params.loop, .fire = ask_status, .user = viewer};
     Pwr__Hello hello = PWR__HELLO__INIT;
     hello.version = PWR_PROTOCOL_VERSION;
     hello.viewer = true;
@@ -114,6 +134,7 @@ static void disconnect(struct viewer *viewer)
     struct connection *connection = &viewer->connection;
     viewer->run->stats->online -= connection->online;
     pwr_timer_stop(&connection->greeting);
+    pwr_timer_stop(&connection->next_ask);
     frame_reader_destroy(connection->reader);
     pwr_client_socket_close(connection->socket);
     pwr_display_destroy(connection->display);
@@ -173,6 +194,8 @@ static void apply_update(struct viewer *viewer, const Pwr__ViewUpdate *update,
     struct pwr_display *display = viewer->connection.display;
     if (display && !pwr_display_apply(display, update, error))
         return;
+    if (viewer->connection.rests_long)
+        rest_before_asking(&viewer->connection, 0);
     viewer->run->stats->counters[COUNTER_TILES] += update->n_tiles;
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.acknowledged = update->sequence;
@@ -191,6 +214,11 @@ static void read_message(struct viewer *viewer)
     const Pwr__ServerEnvelope *envelope = unpacked ? unpacked->message : NULL;
     if (envelope && envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW)
         apply_update(viewer, envelope->view, &error);
+    else if (envelope && envelope->body_case == PWR__SERVER_ENVELOPE__BODY_STATUS)
+        rest_before_asking(&viewer->connection, envelope->status->rest_seconds);
+    else if (envelope && envelope->body_case == PWR__SERVER_ENVELOPE__BODY_WELCOME &&
+             envelope->welcome->answers_status)
+        ask_status(viewer);
     pwr_release(unpacked);
     if (error.code)
         fail(viewer, &error);

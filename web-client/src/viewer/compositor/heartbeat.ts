@@ -21,6 +21,7 @@ export class Heartbeat {
   readonly #timer = setInterval(() => this.#tick(), TICK_MS);
   #phase: Phase = "connecting";
   #ticks = 0;
+  #restTicks = ASK_TICKS;
   /** It grows with each timeout, since on a very slow link one tile can look like silence. */
   #answerTicks = MIN_ANSWER_TICKS;
 
@@ -46,8 +47,15 @@ export class Heartbeat {
     this.link.ask();
   }
 
-  answered(): void {
+  /** A server with many viewers asks for a longer rest. */
+  answered(restSeconds: number): void {
     this.#enter("resting");
+    this.#restTicks = Math.max(ASK_TICKS, (1000 * restSeconds) / TICK_MS);
+  }
+
+  /** Ends a long rest, which is only for a viewer that is idle. */
+  used(): void {
+    this.#restTicks = ASK_TICKS;
   }
 
   /** Something else has come, and the answer may be queued behind it. */
@@ -72,7 +80,7 @@ export class Heartbeat {
   #tick(): void {
     if (!this.link.isWatched()) return;
     this.#ticks++;
-    if (this.#phase === "resting" && this.#ticks >= ASK_TICKS) {
+    if (this.#phase === "resting" && this.#ticks >= this.#restTicks) {
       this.ask();
     } else if (this.#phase === "asking" && this.#ticks > this.#answerTicks) {
       this.#answerTicks = Math.min(2 * this.#answerTicks, MAX_ANSWER_TICKS);

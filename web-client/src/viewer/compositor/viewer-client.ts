@@ -145,6 +145,7 @@ export class ViewerClient {
   }
 
   #send(request: MessageInitShape<typeof ViewRequestSchema>): void {
+    this.#heartbeat.used();
     this.#connection.send({ case: "view", value: request });
   }
 
@@ -180,7 +181,7 @@ export class ViewerClient {
   }
 
   #setStatus(status: SessionStatus): void {
-    this.#heartbeat.answered();
+    this.#heartbeat.answered(status.restSeconds);
     const [before, now] = [this.sceneStatus, toSceneStatus(status)];
     if (now.state === "unknown") return;
     this.sceneStatus = now;
@@ -239,6 +240,7 @@ export class ViewerClient {
   }
 
   #enqueue(update: ViewUpdate): void {
+    this.#heartbeat.used();
     const generation = this.#generation;
     const process = async () => {
       if (generation !== this.#generation) return;
