@@ -79,6 +79,7 @@ void pwr_update_set_hit(struct pwr_update *update, const Pwr__Hit *hit)
     update->hit.tooltip = pwr_update_own(update, g_strdup(hit->tooltip));
     update->hit.link = pwr_update_own(update, g_strdup(hit->link));
     update->hit.cursor = pwr_update_own(update, g_strdup(hit->cursor));
+    update->hit.wheel = pwr_update_own(update, g_strdup(hit->wheel));
     update->message.hit = &update->hit;
 }
 

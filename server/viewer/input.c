@@ -9,9 +9,11 @@ enum {
 
 /* The topmost note of each kind. The tree's records own the texts, which are never NULL. */
 struct hit {
-    const char *tooltip, *link, *cursor;
+    const char *tooltip, *link, *cursor, *wheel;
     uint32_t custom_data, layer_id;
 };
+
+static const struct hit no_hit = {.tooltip = "", .link = "", .cursor = "", .wheel = ""};
 
 static bool contains(struct pwr_rect rect, struct pwr_point point)
 {
@@ -27,6 +29,8 @@ static void take_note(struct hit *hit, const struct pwr_note *note, uint32_t lay
         hit->link = note->text;
     } else if (note->kind == PWR_NOTE_CURSOR && !*hit->cursor) {
         hit->cursor = note->text;
+    } else if (note->kind == PWR_NOTE_WHEEL && !*hit->wheel) {
+        hit->wheel = note->text;
     } else if (note->kind == PWR_NOTE_CUSTOM_DATA && !hit->custom_data) {
         hit->custom_data = note->id;
         hit->layer_id = layer_id;
@@ -66,7 +70,7 @@ static struct pwr_point point_in_layer(const struct pwr_view *view, const struct
 static struct hit hit_test(const struct pwr_tree *tree, const struct pwr_view *view,
                            const Pwr__InputEvent *event, int64_t steps)
 {
-    struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
+    struct hit hit = no_hit;
     for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
         const struct pwr_layer *layer = &tree->scene->layers[i];
         struct pwr_point point = point_in_layer(view, tree->scene, layer, event);
@@ -84,16 +88,19 @@ static void report_hit(struct pwr_viewer *viewer, const struct hit *hit, bool cl
     Pwr__Hit *reported = &viewer->input.hit;
     bool same =
         hit->custom_data == reported->custom_data && strcmp(hit->tooltip, reported->tooltip) == 0 &&
-        strcmp(hit->link, reported->link) == 0 && strcmp(hit->cursor, reported->cursor) == 0;
+        strcmp(hit->link, reported->link) == 0 && strcmp(hit->cursor, reported->cursor) == 0 &&
+        strcmp(hit->wheel, reported->wheel) == 0;
     /* The answer to a click is not overtaken by the moves after it. */
     if (!clicked && (same || reported->clicked))
         return;
     g_free(reported->tooltip);
     g_free(reported->link);
     g_free(reported->cursor);
+    g_free(reported->wheel);
     reported->tooltip = g_strdup(hit->tooltip);
     reported->link = g_strdup(hit->link);
     reported->cursor = g_strdup(hit->cursor);
+    reported->wheel = g_strdup(hit->wheel);
     reported->custom_data = hit->custom_data;
     reported->clicked = clicked;
     viewer->input.hit_changed = true;
@@ -127,9 +134,11 @@ static void follow_pointer(struct pwr_viewer *viewer, Pwr__InputEvent *event, in
     input->x = event->x;
     input->y = event->y;
 
-    struct hit hit = {.tooltip = "", .link = "", .cursor = ""};
+    struct hit hit = no_hit;
     if (viewer->target && input->has_pointer)
         hit = hit_test(viewer->target, &viewer->request.params.view, event, steps);
+    if (input->withheld) /* its wheel could scroll nothing else */
+        hit.wheel = "";
     report_hit(viewer, &hit,
                event->kind == PWR__INPUT_EVENT__KIND__CLICK ||
                    event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK);

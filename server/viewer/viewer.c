@@ -72,6 +72,7 @@ struct pwr_viewer *pwr_viewer_create(struct pwr_viewer_group *group, void (*wake
     viewer->input.hit.tooltip = g_strdup("");
     viewer->input.hit.link = g_strdup("");
     viewer->input.hit.cursor = g_strdup("");
+    viewer->input.hit.wheel = g_strdup("");
     pwr_tile_state_init(&viewer->tiles, group->store);
     pwr_viewer_apply_limits(viewer, &(Pwr__ViewerSettings)PWR__VIEWER_SETTINGS__INIT);
     g_queue_push_tail_link(&group->viewers, &viewer->schedule.link);
@@ -97,6 +98,7 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer)
     g_free(viewer->input.hit.tooltip);
     g_free(viewer->input.hit.link);
     g_free(viewer->input.hit.cursor);
+    g_free(viewer->input.hit.wheel);
     g_free(viewer->failure);
     g_free(viewer);
 }

@@ -208,8 +208,10 @@ static void finish_note(void *op)
 
 static bool parse_note(json_t *object, GArray *notes, struct pwr_error *error)
 {
-    static const char *const keys[] = {
-        [PWR_NOTE_LINK] = "link", [PWR_NOTE_TOOLTIP] = "tooltip", [PWR_NOTE_CURSOR] = "cursor"};
+    static const char *const keys[] = {[PWR_NOTE_LINK] = "link",
+                                       [PWR_NOTE_TOOLTIP] = "tooltip",
+                                       [PWR_NOTE_CURSOR] = "cursor",
+                                       [PWR_NOTE_WHEEL] = "wheel"};
     double rect[4] = {0};
     if (!get_numbers(object, "rect", rect, 4, error))
         return false;

@@ -139,6 +139,7 @@ enum pwr_note_kind {
     PWR_NOTE_LINK,
     PWR_NOTE_TOOLTIP,
     PWR_NOTE_CURSOR,
+    PWR_NOTE_WHEEL,
     PWR_NOTE_CUSTOM_DATA,
 };
 

@@ -83,7 +83,7 @@ static struct pwr_rrect take_rrect(struct pwr_input *input)
 static void take_annotation(struct pwr_reader *reader, struct pwr_op *op)
 {
     struct pwr_input *input = &reader->input;
-    op->note.kind = pwr_take_choice(input, PWR_NOTE_CURSOR, "annotation kind");
+    op->note.kind = pwr_take_choice(input, PWR_NOTE_WHEEL, "annotation kind");
     uint32_t length = pwr_take_word(input);
     pwr_input_within(input, length, input->params.limits->note_bytes, "bytes in an annotation");
     const char *text = pwr_take(input, length);

@@ -102,9 +102,19 @@ describe("a live page", { timeout: 240_000 }, () => {
     await asked("/slid?100");
     await page.mouse.click(50, 320);
     await shows(BLUE, [50, 320]);
-    await page.mouse.move(50, 170);
-    await page.mouse.wheel(0, 30);
+    await page.evaluate(() => viewer.on("hit", ({ detail }) => Object.assign(window, { detail })));
+    const boxScrolls = (ways) =>
+      eventually(async () => {
+        await page.mouse.move(20 + 20 * Math.random(), 170);
+        return (await page.evaluate(() => `${window.detail?.wheel}`)) === ways;
+      }, `a box that scrolls ${ways}`);
+    await boxScrolls("down");
+    await page.mouse.wheel(0, 2000);
     await shows(BLUE);
+    await boxScrolls("up");
+    assert.equal((await page.evaluate(() => viewer.view)).y, 0);
+    await page.mouse.wheel(0, 30);
+    await page.waitForFunction(() => viewer.view.y === 30);
 
     await jump(page, { y: 2000 });
     assert.equal((await page.evaluate(() => viewer.view)).y, 2000);

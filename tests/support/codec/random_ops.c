@@ -231,7 +231,7 @@ static void fill_without_paint(struct random_source *source, struct pwr_op *op)
 {
     switch (op->type) {
     case PWR_OP_ANNOTATE:
-        op->note.kind = random_below(source, PWR_NOTE_CURSOR + 1);
+        op->note.kind = random_below(source, PWR_NOTE_WHEEL + 1);
         op->note.rect = random_rect(source);
         op->note.text = &"a note, in Ünïcödé"[random_below(source, 8)];
         break;

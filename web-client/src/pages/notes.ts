@@ -1,4 +1,4 @@
-// A document's links, tooltips and cursors, which its pictures do not have.
+// A document's links, tooltips, cursors and scrolling boxes, which its pictures do not have.
 import type { Tab } from "./chromium/tab.js";
 import { intersect, isEmpty, unite } from "./layers/geometry.js";
 import type { Layer, Note, Rect } from "./layers/manifest.js";
@@ -74,6 +74,32 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     return element.closest(CONTROL) ? "auto" : "default";
   }
 
+  /** The ways in which the wheel would now scroll a box or a frame. Viewers scroll the page itself. */
+  function waysToScroll(element: Element, style: CSSStyleDeclaration): string[] {
+    const isRoot = element === element.ownerDocument.scrollingElement;
+    if (!live || element === document.scrollingElement) return [];
+    const scrolls = (overflow: string) =>
+      overflow === "auto" || overflow === "scroll" || (isRoot && overflow === "visible");
+    const ways = (overflow: string, at: number, room: number, back: string, forward: string) => {
+      if (!scrolls(overflow) || room < 1) return [];
+      // The position is negative in a box that starts at its far end.
+      const passed = at < 0 || (at === 0 && startsAtEnd(style, back)) ? room + at : at;
+      return [...(passed >= 1 ? [back] : []), ...(room - passed >= 1 ? [forward] : [])];
+    };
+    if (!scrolls(style.overflowX) && !scrolls(style.overflowY)) return [];
+    const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = element;
+    return [
+      ...ways(style.overflowY, scrollTop, scrollHeight - clientHeight, "up", "down"),
+      ...ways(style.overflowX, scrollLeft, scrollWidth - clientWidth, "left", "right"),
+    ];
+  }
+
+  function startsAtEnd(style: CSSStyleDeclaration, back: string): boolean {
+    const flow = style.display.endsWith("flex") ? style.flexDirection : "";
+    if (back === "up") return flow === "column-reverse";
+    return (flow === "row-reverse") !== (style.direction === "rtl");
+  }
+
   function clipped(clip: number[], box: DOMRect, [x, y]: number[]): number[] {
     return [
       Math.max(clip[0], box.left + x),
@@ -118,8 +144,11 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     )
       return;
     const isFixed = style.position === "fixed";
+    // At its end, a box passes the wheel on to the one around it.
+    const ways = new Set([...(outer.wheel?.split(" ") ?? []), ...waysToScroll(element, style)]);
     const own = {
       ...outer,
+      wheel: [...ways].join(" ") || undefined,
       link: linkOf(element) ?? outer.link,
       tooltip:
         tooltipOf(element)
@@ -132,7 +161,8 @@ function collectNotes(live: boolean, scale: number): FoundNote[] {
     // An SVG group is only where its shapes are.
     const isShape = element.namespaceURI === SVG && !element.matches("a, g, svg, switch");
     const isNew = (["link", "tooltip", "cursor"] as const).some((key) => own[key] !== outer[key]);
-    const isNoted = own.link || own.tooltip || own.cursor !== outer.cursor;
+    const isNoted =
+      own.link || own.tooltip || own.cursor !== outer.cursor || own.wheel !== outer.wheel;
     const hasArea = element.namespaceURI === SVG ? isShape : isNew || style.display !== "inline";
     if (isNoted && hasArea && style.visibility === "visible") annotate(element, own);
 
@@ -167,13 +197,11 @@ export async function findNotes(tab: Tab, { live = false, scale = 1 } = {}): Pro
   const size = [tab.size.width / scale, tab.size.height / scale];
   const window = [0, 0, ...size];
   const layers = new Map<string, Layer & { notes: Note[] }>([["undefined", { notes: [], size }]]);
-  for (const { rect, link, tooltip, cursor, fixed } of await tab.evaluate(collectNotes, [
-    live,
-    scale,
-  ])) {
+  for (const { fixed, ...note } of await tab.evaluate(collectNotes, [live, scale])) {
+    const { rect } = note;
     const layer = layers.get(`${fixed}`) ?? { notes: [], size, fixed: true, clip: rect };
     layers.set(`${fixed}`, layer);
-    layer.notes.push({ rect, link, tooltip, cursor });
+    layer.notes.push(note);
     if (fixed && layer.clip)
       layer.clip = intersect(window, unite([layer.clip, rect, ...(isEmpty(fixed) ? [] : [fixed])]));
   }

@@ -49,6 +49,8 @@ export class Gestures {
   /** The middle of the last pinch, until it has settled. */
   #pinchedAt?: Point;
   #overControl = false;
+  /** The ways in which the wheel scrolls a box of the producer's under the pointer. */
+  #boxWays = new Set<string>();
 
   constructor(
     private readonly viewer: Viewer,
@@ -70,6 +72,7 @@ export class Gestures {
     viewer.on("hit", ({ detail }) => {
       this.#overControl =
         Boolean(detail.link || detail.target) || !["", "default"].includes(detail.cursor);
+      this.#boxWays = new Set(detail.wheel);
     });
     viewer.on("viewchange", () => {
       canvas.style.touchAction = pansForPage(viewer.camera.overflow);
@@ -83,6 +86,12 @@ export class Gestures {
 
   #wheel(event: WheelEvent): void {
     const delta = wheelPixels(event);
+    // Some systems turn the wheel sideways for Shift, and some leave that to the page.
+    const pan = event.shiftKey && delta.x === 0 ? { x: delta.y, y: 0 } : delta;
+    if (!event.ctrlKey && !event.metaKey && this.#scrollsBox(pan)) {
+      event.preventDefault();
+      return;
+    }
     const { scene, isDocument } = this.viewer.camera;
     const zooms = this.wheel === "zoom" || (this.wheel === "auto" && scene && !isDocument);
     const sideways = event.shiftKey || Math.abs(delta.x) > Math.abs(delta.y);
@@ -96,10 +105,16 @@ export class Gestures {
       return;
     }
     this.controller.stop();
-    // Some systems turn the wheel sideways for Shift, and some leave that to the page.
-    const pan = event.shiftKey && delta.x === 0 ? { x: delta.y, y: 0 } : delta;
     // At the scene's edge the wheel goes on to scroll the page around the viewer.
     if (this.controller.scrollBy(pan)) event.preventDefault();
+  }
+
+  #scrollsBox({ x, y }: Point): boolean {
+    const [step, ways] = Math.abs(x) > Math.abs(y) ? [x, ["left", "right"]] : [y, ["up", "down"]];
+    if (!this.#boxWays.has(ways[Number(step > 0)])) return false;
+    // The box can now go back too, which the server would say only after the next event.
+    for (const way of ways) this.#boxWays.add(way);
+    return true;
   }
 
   #press(event: PointerEvent): void {

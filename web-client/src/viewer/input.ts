@@ -70,6 +70,8 @@ export interface Hit {
   target?: Point;
   /** The CSS cursor that the scene asks for, or empty. */
   cursor: string;
+  /** The ways in which the wheel scrolls something of the producer's, and so not the view. */
+  wheel: string[];
   /** The producer's id for the region, or 0. */
   customData: number;
 }

@@ -329,7 +329,7 @@ export class Viewer extends EventTarget {
     this.#schedule();
   }
 
-  #announceHit({ clicked, tooltip, link, customData, cursor }: HitMessage): void {
+  #announceHit({ clicked, tooltip, link, customData, cursor, wheel }: HitMessage): void {
     const button = clicked ? this.#clickedButton : 0;
     const place = parsePlace(link);
     const detail = {
@@ -338,6 +338,7 @@ export class Viewer extends EventTarget {
       tooltip,
       customData,
       cursor: safeCursor(cursor),
+      wheel: wheel.match(/\w+/g) ?? [],
       link: safeLink(link),
       target: place && this.navigation.locate(place),
     };

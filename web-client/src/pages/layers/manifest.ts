@@ -13,6 +13,7 @@ export interface Note {
   link?: string;
   tooltip?: string;
   cursor?: string;
+  wheel?: string;
 }
 
 /** It has one of `file`, `color`, `pixels`, `notes` and `layers`. */
