@@ -40,7 +40,7 @@ bool pwr_handshake(struct pwr_link *link, Pwr__Hello hello, struct pwr_limits *l
     return welcomed || pwr_fail(error, PWR_ERROR_PROTOCOL, "the server sent no welcome");
 }
 
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double max_scale)
+GBytes *pwr_welcome_envelope(Pwr__Welcome welcome, const struct pwr_limits *limits)
 {
     Pwr__Welcome__LimitsEntry entries[LIMIT_COUNT];
     Pwr__Welcome__LimitsEntry *pointers[LIMIT_COUNT];
@@ -50,9 +50,10 @@ GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits
         entries[i].value = G_STRUCT_MEMBER(uint64_t, limits, limit_fields[i].offset);
         pointers[i] = &entries[i];
     }
-    Pwr__Welcome welcome = PWR_MESSAGE(
-        welcome, .version = PWR_PROTOCOL_VERSION, .server = (char *)server, .n_limits = LIMIT_COUNT,
-        .limits = pointers, .max_scale = max_scale, .answers_status = true);
+    welcome.version = PWR_PROTOCOL_VERSION;
+    welcome.n_limits = LIMIT_COUNT;
+    welcome.limits = pointers;
+    welcome.answers_status = true;
 
     Pwr__ServerEnvelope envelope = PWR_MESSAGE(
         server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_WELCOME, .welcome = &welcome);

@@ -11,5 +11,5 @@
 bool pwr_handshake(struct pwr_link *link, Pwr__Hello hello, struct pwr_limits *limits,
                    struct pwr_error *error);
 
-/* The server's side: an encoded ServerEnvelope. */
-GBytes *pwr_welcome_envelope(const char *server, const struct pwr_limits *limits, double max_scale);
+/* The server's side: an encoded ServerEnvelope. It adds the version and the limits to `welcome`. */
+GBytes *pwr_welcome_envelope(Pwr__Welcome welcome, const struct pwr_limits *limits);

@@ -27,6 +27,12 @@ bool pwr_grant_allows(const struct pwr_grant *grant, enum pwr_role role, const c
     return grant->role >= role && covers(grant->scope, name);
 }
 
+bool pwr_grant_is_restricted(const struct pwr_grant *grant)
+{
+    return grant->max_scale > 0 || grant->withholds_input || grant->withholds_text ||
+           grant->withholds_export;
+}
+
 bool pwr_grant_check(const struct pwr_grant *grant, enum pwr_role role, const char *name,
                      struct pwr_error *error)
 {
@@ -41,6 +47,12 @@ bool pwr_grant_check_scale(const struct pwr_grant *grant, double scale, struct p
     return grant->max_scale == 0 || scale <= grant->max_scale ||
            pwr_fail(error, PWR_ERROR_FORBIDDEN, "the scale is %g, but the token allows at most %g",
                     scale, grant->max_scale);
+}
+
+bool pwr_grant_check_export(const struct pwr_grant *grant, struct pwr_error *error)
+{
+    return !grant->withholds_export ||
+           pwr_fail(error, PWR_ERROR_FORBIDDEN, "the token does not allow exporting pictures");
 }
 
 bool pwr_grant_check_time(const struct pwr_grant *grant, double now, struct pwr_error *error)

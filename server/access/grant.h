@@ -22,7 +22,7 @@ struct pwr_grant {
     enum pwr_role role;
     double expires;   /* seconds since 1970; 0 for never */
     double max_scale; /* pixels per scene unit; 0 for any */
-    bool withholds_input;
+    bool withholds_input, withholds_text, withholds_export;
 };
 
 /* For a server without tokens, and for the program's own connections. */
@@ -34,10 +34,14 @@ bool pwr_grant_set_scope(struct pwr_grant *grant, const char *scope);
 /* Only a grant for every session allows the name "*", which stands for the whole server. */
 bool pwr_grant_allows(const struct pwr_grant *grant, enum pwr_role role, const char *name);
 
+/* True if it has any of the limits that only the role view can have. */
+bool pwr_grant_is_restricted(const struct pwr_grant *grant);
+
 /* These say why not. */
 bool pwr_grant_check(const struct pwr_grant *grant, enum pwr_role role, const char *name,
                      struct pwr_error *error);
 bool pwr_grant_check_scale(const struct pwr_grant *grant, double scale, struct pwr_error *error);
+bool pwr_grant_check_export(const struct pwr_grant *grant, struct pwr_error *error);
 bool pwr_grant_check_time(const struct pwr_grant *grant, double now, struct pwr_error *error);
 
 /* The clock that `expires` is on. */

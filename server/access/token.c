@@ -47,10 +47,12 @@ char *pwr_token_sign(const char *header, const char *claims, const char *key)
 char *pwr_token_make(const struct pwr_grant *grant, const char *key)
 {
     g_autoptr(json_t) claims =
-        json_pack("{ss ss sI so* so*}", "session", grant->scope, "role",
+        json_pack("{ss ss sI so* so* so* so*}", "session", grant->scope, "role",
                   pwr_role_names[grant->role], "exp", (json_int_t)grant->expires, "max_scale",
                   grant->max_scale > 0 ? json_real(grant->max_scale) : NULL, "input",
-                  grant->withholds_input ? json_false() : NULL);
+                  grant->withholds_input ? json_false() : NULL, "text",
+                  grant->withholds_text ? json_false() : NULL, "export",
+                  grant->withholds_export ? json_false() : NULL);
     char *text = json_dumps(claims, JSON_COMPACT);
     char *token = pwr_token_sign("{\"alg\":\"HS256\",\"typ\":\"JWT\"}", text, key);
     free(text);
@@ -96,19 +98,30 @@ static bool read_role(const json_t *name, struct pwr_grant *grant)
     return false;
 }
 
+static bool read_withheld(const json_t *claims, const char *name, bool *withheld,
+                          struct pwr_error *error)
+{
+    const json_t *value = json_object_get(claims, name);
+    *withheld = json_is_false(value);
+    return !value || json_is_boolean(value) ||
+           pwr_fail(error, PWR_ERROR_UNAUTHENTICATED,
+                    "the token's \"%s\" is neither true nor false", name);
+}
+
 static bool read_restrictions(const json_t *claims, struct pwr_grant *grant,
                               struct pwr_error *error)
 {
     const json_t *scale = json_object_get(claims, "max_scale");
-    const json_t *input = json_object_get(claims, "input");
     grant->max_scale = json_number_value(scale);
-    grant->withholds_input = json_is_false(input);
     if (scale && grant->max_scale <= 0)
         return refuse(error, "has a \"max_scale\" that is not a positive number");
-    if (input && !json_is_boolean(input))
-        return refuse(error, "has an \"input\" that is neither true nor false");
-    return grant->role == PWR_ROLE_VIEW || !(scale || grant->withholds_input) ||
-           refuse(error, "limits \"max_scale\" or \"input\", which only the role view can");
+    if (!read_withheld(claims, "input", &grant->withholds_input, error) ||
+        !read_withheld(claims, "text", &grant->withholds_text, error) ||
+        !read_withheld(claims, "export", &grant->withholds_export, error))
+        return false;
+    return grant->role == PWR_ROLE_VIEW || !pwr_grant_is_restricted(grant) ||
+           refuse(error, "limits \"max_scale\", \"input\", \"text\" or \"export\", which only the "
+                         "role view can");
 }
 
 static bool read_claims(const json_t *claims, double now, struct pwr_grant *grant,

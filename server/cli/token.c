@@ -14,10 +14,13 @@ static bool parse_restrictions(const struct pwr_arguments *arguments, struct pwr
     char *end = NULL;
     grant->max_scale = scale ? g_ascii_strtod(scale, &end) : 0;
     grant->withholds_input = pwr_option_text(arguments, "no-input") != NULL;
+    grant->withholds_text = pwr_option_text(arguments, "no-text") != NULL;
+    grant->withholds_export = pwr_option_text(arguments, "no-export") != NULL;
     if (scale && (*end || !(grant->max_scale > 0 && isfinite(grant->max_scale))))
         return pwr_option_refuse(arguments, "max-scale", "a positive number", error);
-    return grant->role == PWR_ROLE_VIEW || !(scale || grant->withholds_input) ||
-           pwr_fail(error, PWR_ERROR_MALFORMED, "--max-scale and --no-input are for the role view");
+    return grant->role == PWR_ROLE_VIEW || !pwr_grant_is_restricted(grant) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED,
+                    "--max-scale, --no-input, --no-text and --no-export are for the role view");
 }
 
 static bool parse_grant(const struct pwr_arguments *arguments, struct pwr_grant *grant,
@@ -76,6 +79,8 @@ static const struct pwr_option options[] = {
     {"expires", "TIME", .help = "How long it lasts, such as 90s, 15m, 12h or 30d (1d)"},
     {"max-scale", "S", .help = "For view: the most pixels per scene unit (any)"},
     {"no-input", .help = "For view: keep the pointer and the keys from the producer"},
+    {"no-text", .help = "For view: no search, selection or text for screen readers"},
+    {"no-export", .help = "For view: no image.png, HTTP tiles, snapshots or printing"},
     {"link", "http://HOST:PORT", .help = "Print an address on this server, with the token in it"},
     {0},
 };

@@ -152,6 +152,7 @@ struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params 
         .context = &compositor->manager->context,
         .store = &compositor->manager->store,
         .decodes = compositor->manager->decodes,
+        .text = pwr_text_service_create(params->context.tasks, params->context.budget),
         .stall_timeout = params->stall_timeout ? params->stall_timeout : DEFAULT_STALL_TIMEOUT,
     };
     compositor->compare = (struct pwr_task){.run = run_compare,
@@ -170,6 +171,7 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor)
         return;
     pwr_task_cancel(&compositor->compare);
     pwr_task_cancel(&compositor->timer);
+    pwr_text_service_destroy(g_steal_pointer(&compositor->group.text));
     pwr_tile_manager_close(g_steal_pointer(&compositor->manager));
     pwr_release(compositor);
 }
@@ -178,6 +180,7 @@ void pwr_compositor_set_scene(struct pwr_compositor *compositor, const struct pw
                               uint32_t commit)
 {
     PWR_ASSERT_SERVICE_THREAD();
+    pwr_text_service_set_scene(compositor->group.text, scene);
     pwr_release(compositor->waiting);
     compositor->waiting = pwr_tree_create(scene, ++compositor->group.last_serial, commit,
                                           compositor->manager->context.tasks);
@@ -222,6 +225,11 @@ struct pwr_tile_counters pwr_compositor_counters(const struct pwr_compositor *co
     counters.bytes = store->memory.bytes;
     counters.viewers = compositor->group.viewers.length;
     return counters;
+}
+
+struct pwr_text_service *pwr_compositor_text(const struct pwr_compositor *compositor)
+{
+    return compositor->group.text;
 }
 
 struct pwr_viewer_group *pwr_compositor_viewers(struct pwr_compositor *compositor)

@@ -40,5 +40,8 @@ bool pwr_compositor_release_old_tree(struct pwr_compositor *compositor, bool sna
 
 struct pwr_tile_counters pwr_compositor_counters(const struct pwr_compositor *compositor);
 
+/* Answers queries about the text of the last scene that was set. */
+struct pwr_text_service *pwr_compositor_text(const struct pwr_compositor *compositor);
+
 /* For pwr_viewer_create. */
 struct pwr_viewer_group *pwr_compositor_viewers(struct pwr_compositor *compositor);

@@ -213,6 +213,8 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
     else
         return false;
 
+    if (!g_str_equal(route, "thumbnail.png"))
+        viewed = viewed && pwr_grant_check_export(&exchange->grant, &error);
     viewed = viewed && pwr_grant_check_scale(&exchange->grant, view.scale, &error);
     if (viewed && revalidate(exchange, session))
         return true;

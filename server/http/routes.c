@@ -28,9 +28,10 @@ bool pwr_route_is_monitoring(const char *path)
     return is_health_check(path) || g_str_equal(path, "/metrics");
 }
 
-bool pwr_route_is_picture(const char *path)
+bool pwr_route_reads_scene(const char *path)
 {
-    return g_str_has_prefix(path, "/s/") && g_str_has_suffix(path, ".png");
+    return g_str_has_prefix(path, "/s/") &&
+           (g_str_has_suffix(path, ".png") || g_str_has_suffix(path, "/search.json"));
 }
 
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,
@@ -102,7 +103,7 @@ static void reply_not_found(struct pwr_exchange *exchange, const char *path)
 void pwr_route_refuse(struct pwr_exchange *exchange, const char *path,
                       const struct pwr_error *error)
 {
-    if (pwr_route_is_picture(path) || pwr_route_is_monitoring(path) ||
+    if (pwr_route_reads_scene(path) || pwr_route_is_monitoring(path) ||
         g_str_has_suffix(path, ".json"))
         pwr_exchange_reply_error(exchange, error);
     else
@@ -120,8 +121,8 @@ static bool route_session(struct pwr_exchange *exchange, struct pwr_hub *hub, co
         reply_page(exchange, "view.html");
     else if (g_str_equal(rest, "/"))
         redirect_to_page(exchange, name);
-    else if (pwr_route_is_picture(path))
-        pwr_scenes_answer_picture(exchange, hub, name, rest + 1);
+    else if (pwr_route_reads_scene(path))
+        pwr_scenes_answer_route(exchange, hub, name, rest + 1);
     else
         return false;
     return true;

@@ -11,7 +11,7 @@ bool pwr_route_is_public(const char *path);
 bool pwr_route_is_monitoring(const char *path);
 
 /* True for the paths whose answer takes work and memory. */
-bool pwr_route_is_picture(const char *path);
+bool pwr_route_reads_scene(const char *path);
 
 /* Sets the exchange's grant from its token, and checks that it reaches this far. */
 bool pwr_route_authorize(struct pwr_exchange *exchange, const char *const *keys, const char *path,

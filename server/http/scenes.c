@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #include "server/http/pictures.h"
+#include "server/http/search.h"
 #include "server/session/stored_scenes.h"
 
 enum {
@@ -91,14 +92,14 @@ static void destroy_request(struct request *request)
     g_free(request);
 }
 
-static void abandon_picture(void *user)
+static void abandon_route(void *user)
 {
     struct request *request = user;
     pwr_load_wait_cancel(request->wait);
     destroy_request(request);
 }
 
-static void reply_picture(void *user, const struct pwr_error *load_error)
+static void reply_route(void *user, const struct pwr_error *load_error)
 {
     struct request *request = user;
     struct pwr_error error = {0};
@@ -107,6 +108,8 @@ static void reply_picture(void *user, const struct pwr_error *load_error)
         error = *load_error;
     else if (!request->session->scene)
         pwr_fail(&error, PWR_ERROR_NOT_FOUND, "session %s has no scene", request->session->name);
+    else if (g_str_equal(request->route, "search.json"))
+        pwr_search_answer(request->exchange, request->session);
     else if (!pwr_pictures_answer(request->exchange, request->session, request->route))
         pwr_fail(&error, PWR_ERROR_NOT_FOUND, "there is nothing at this address");
     if (error.code)
@@ -114,8 +117,8 @@ static void reply_picture(void *user, const struct pwr_error *load_error)
     destroy_request(request);
 }
 
-void pwr_scenes_answer_picture(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *name,
-                               const char *route)
+void pwr_scenes_answer_route(struct pwr_exchange *exchange, struct pwr_hub *hub, const char *name,
+                             const char *route)
 {
     struct pwr_error error = {0};
     if (!pwr_hub_make_room(hub, name, &error)) {
@@ -124,9 +127,9 @@ void pwr_scenes_answer_picture(struct pwr_exchange *exchange, struct pwr_hub *hu
     }
     struct request *request = g_new(struct request, 1);
     *request = (struct request){exchange, pwr_session_open(hub, name), g_strdup(route), NULL};
-    exchange->abandoned = abandon_picture;
+    exchange->abandoned = abandon_route;
     exchange->user = request;
-    request->wait = pwr_session_storage_await(request->session->storage, reply_picture, request);
+    request->wait = pwr_session_storage_await(request->session->storage, reply_route, request);
     if (!request->wait)
-        reply_picture(request, NULL);
+        reply_route(request, NULL);
 }

@@ -194,7 +194,7 @@ static void answer_request(struct lws *socket, struct pwr_client *client, const 
     } else if (is_monitor) {
         pwr_route_monitoring(exchange, &clients->service, path);
     } else if (!pwr_route_authorize(exchange, clients->keys, path, &error) ||
-               (pwr_route_is_picture(path) && !count_connection(clients, client, &error))) {
+               (pwr_route_reads_scene(path) && !count_connection(clients, client, &error))) {
         pwr_route_refuse(exchange, path, &error);
     } else {
         pwr_route(exchange, &clients->service, path);

@@ -190,8 +190,11 @@ static bool handle_hello(struct pwr_connection *connection, const Pwr__Hello *he
     if (hello->producer && !become_producer(connection, hello, error))
         return false;
     g_autofree char *server = g_strconcat("paintwire ", pwr_version(), NULL);
-    g_autoptr(GBytes) welcome = pwr_welcome_envelope(server, &connection->hub->settings.limits,
-                                                     connection->grant.max_scale);
+    const struct pwr_grant *grant = &connection->grant;
+    Pwr__Welcome terms =
+        PWR_MESSAGE(welcome, .server = server, .max_scale = grant->max_scale,
+                    .no_text = grant->withholds_text, .no_export = grant->withholds_export);
+    g_autoptr(GBytes) welcome = pwr_welcome_envelope(terms, &connection->hub->settings.limits);
     enqueue(connection, welcome);
     if (hello->viewer) {
         connection->wait =
@@ -231,6 +234,11 @@ static bool handle_view(struct pwr_connection *connection, Pwr__ViewRequest *req
                         "a request is over the limit of %" G_GUINT64_FORMAT " events", limit);
     if (request->settings)
         connection->takes_snapshot = request->settings->snapshot;
+    if (connection->takes_snapshot && !pwr_grant_check_export(&connection->grant, error))
+        return false;
+    pwr_viewer_limit_text(
+        connection->viewer,
+        (struct pwr_text_access){connection->grant.withholds_text, connection->grant.max_scale});
     if (connection->grant.withholds_input)
         pwr_viewer_withhold_input(connection->viewer);
     bool is_capped = request->viewport && connection->grant.max_scale > 0;

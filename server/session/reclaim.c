@@ -36,6 +36,7 @@ static void clear_caches(const struct scope *scope)
         const struct pwr_session *session = link->data;
         pwr_object_cache_clear(session->context.cache->geometry);
         pwr_object_cache_clear(session->context.cache->strikes);
+        pwr_text_service_drop_index(pwr_compositor_text(session->compositor));
     }
 }
 

@@ -53,6 +53,7 @@ enum pwr_task_stage {
     PWR_STAGE_MASKS,
     PWR_STAGE_EXPORT,
     PWR_STAGE_STORE,
+    PWR_STAGE_TEXT,
     PWR_STAGE_COUNT,
 };
 

@@ -17,6 +17,7 @@ struct pwr_update *pwr_update_create(void)
     update->released = g_array_new(false, false, sizeof(uint32_t));
     update->released_masks = g_array_new(false, false, sizeof(uint32_t));
     update->data = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    update->objects = g_ptr_array_new_with_free_func((GDestroyNotify)pwr_release);
     update->memory = g_ptr_array_new_with_free_func(g_free);
     return update;
 }
@@ -28,6 +29,7 @@ void pwr_update_destroy(struct pwr_update *update)
     g_array_unref(update->released);
     g_array_unref(update->released_masks);
     g_ptr_array_unref(update->data);
+    g_ptr_array_unref(update->objects);
     g_ptr_array_unref(update->memory);
     pwr_release(update->contents);
     g_free(update);
@@ -44,6 +46,7 @@ void pwr_update_begin(struct pwr_update *update)
     g_array_set_size(update->released, 0);
     g_array_set_size(update->released_masks, 0);
     g_ptr_array_set_size(update->data, 0);
+    g_ptr_array_set_size(update->objects, 0);
     g_ptr_array_set_size(update->memory, 0);
 }
 

@@ -14,8 +14,9 @@ struct pwr_update {
 
     GArray *released, *released_masks; /* ids, which callers append */
     GArray *tiles, *changes;
-    GPtrArray *data;                     /* the GBytes of the tiles and of the masks */
-    GPtrArray *memory;                   /* whatever else the message points to */
+    GPtrArray *data;    /* the GBytes of the tiles and of the masks */
+    GPtrArray *objects; /* counted ones that the message points into, which callers append */
+    GPtrArray *memory;  /* whatever else the message points to */
     const struct pwr_contents *contents; /* whose strings the message borrows */
 };
 

@@ -109,5 +109,6 @@ bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest
         viewer->request.params.max_cells = viewer->request.snapshot ? 0 : viewer->tiles.tile_limit;
         viewer->request.version++;
     }
-    return pwr_viewer_handle_events(viewer, request, error);
+    return pwr_viewer_handle_events(viewer, request, error) &&
+           pwr_viewer_handle_text_requests(viewer, request, error);
 }

@@ -119,8 +119,8 @@ bool pwr_viewer_has_update(const struct pwr_viewer *viewer)
         (viewer->tiles.has_returns ||
          pwr_tile_state_needs_trim(&viewer->tiles, viewer->state == PWR_VIEWER_PENDING)))
         return true;
-    return viewer->input.hit_changed || can_activate(viewer) || owes_completion(viewer) ||
-           pwr_viewer_owes_contents(viewer) ||
+    return viewer->input.hit_changed || pwr_viewer_answer_bytes(viewer) > 0 ||
+           can_activate(viewer) || owes_completion(viewer) || pwr_viewer_owes_contents(viewer) ||
            (find_sendable(viewer, 0, 0) < viewer->queue.missing->len && !is_batching(viewer));
 }
 
@@ -284,6 +284,7 @@ static void fill_update(struct pwr_viewer *viewer, struct pwr_update *update)
         viewer->frame.completed_generation = update->frame.complete ? viewer->queue.generation : 0;
     }
     pwr_viewer_send_hit(viewer, update);
+    pwr_viewer_send_answers(viewer, update);
     if (viewer->request.stats)
         add_stats(viewer, update);
 }

@@ -29,7 +29,8 @@ bool pwr_viewer_update_charge(struct pwr_viewer *viewer, size_t new_slots)
     size_t entries = g_hash_table_size(tiles->refs) + g_hash_table_size(tiles->masks.by_id.entries);
     /* What it has not acknowledged may still be in the socket's buffers. */
     size_t in_flight = viewer->flow.bytes + viewer->flow.optional_bytes;
-    size_t bytes = VIEWER_BYTES + slots * SLOT_BYTES + entries * ENTRY_BYTES + in_flight;
+    size_t bytes = VIEWER_BYTES + slots * SLOT_BYTES + entries * ENTRY_BYTES + in_flight +
+                   pwr_viewer_answer_bytes(viewer);
     struct pwr_error error = {0};
     if (bytes <= viewer->charge)
         pwr_budget_refund(budget_of(viewer), viewer->charge - bytes);
@@ -85,6 +86,7 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer)
     if (!viewer)
         return;
     pwr_viewer_release_pointer(viewer);
+    pwr_viewer_drop_queries(viewer);
     pwr_tile_queue_clear(viewer);
     pwr_viewer_outbox_finish(&viewer->outbox);
     pwr_tile_state_finish(&viewer->tiles);

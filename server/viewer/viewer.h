@@ -17,6 +17,7 @@
 #pragma once
 
 #include "codec/protocol/viewing.pb-c.h"
+#include "server/text/service.h"
 #include "server/tiles/image_decodes.h"
 
 enum pwr_viewer_state {
@@ -48,6 +49,7 @@ struct pwr_viewer_group {
     const struct pwr_tile_context *context;
     struct pwr_tile_store *store;
     struct pwr_image_decodes *decodes;
+    struct pwr_text_service *text;
     int64_t stall_timeout; /* microseconds */
     uint64_t last_serial;  /* of the last scene set; a viewer that joins is shown nothing older */
     uint64_t min_serial;   /* nor is any viewer shown a tree older than this */
@@ -90,6 +92,9 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer);
 
 /* Its events still find tooltips and links, but are not passed on. */
 void pwr_viewer_withhold_input(struct pwr_viewer *viewer);
+
+/* For its later searches and requests for text. */
+void pwr_viewer_limit_text(struct pwr_viewer *viewer, struct pwr_text_access access);
 
 /* Returns false if the request breaks a rule or a limit; the viewer should then be destroyed. */
 bool pwr_viewer_handle_request(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,

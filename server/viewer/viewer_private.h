@@ -27,6 +27,13 @@ struct pwr_viewer_input {
     double x, y;
 };
 
+/* Its last query of each kind, until the answer is sent: text.c. */
+struct pwr_viewer_text {
+    struct pwr_text_access access;
+    struct pwr_text_query *queries[PWR_QUERY_KIND_COUNT];
+    bool answered[PWR_QUERY_KIND_COUNT];
+};
+
 /* The tiles that it wants of its target: tile_queue.c. */
 struct pwr_tile_queue {
     struct pwr_plan_params params; /* copied from the request, at most once a frame */
@@ -87,6 +94,7 @@ struct pwr_viewer {
     struct pwr_viewer_schedule schedule;
     struct pwr_viewer_request request;
     struct pwr_viewer_input input;
+    struct pwr_viewer_text text;
     struct pwr_tile_queue queue;
     struct pwr_viewer_frame frame;
     struct pwr_viewer_contents contents;
@@ -118,6 +126,14 @@ void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update);
 /* contents.c */
 bool pwr_viewer_owes_contents(const struct pwr_viewer *viewer);
 void pwr_viewer_send_contents(struct pwr_viewer *viewer, struct pwr_update *update);
+
+/* text.c */
+bool pwr_viewer_handle_text_requests(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
+                                     struct pwr_error *error);
+/* The memory of the answers that wait to be sent; 0 if there are none. */
+size_t pwr_viewer_answer_bytes(const struct pwr_viewer *viewer);
+void pwr_viewer_send_answers(struct pwr_viewer *viewer, struct pwr_update *update);
+void pwr_viewer_drop_queries(struct pwr_viewer *viewer);
 
 /* tile_queue.c. The first plans for the target, and returns when to do so again. */
 int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, int64_t now);

@@ -28,6 +28,7 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
         break;
     case PWR_DRAW_TEXT:
         cost.work = draw->text.blob->glyph_count;
+        cost.has_text = draw->text.blob->has_text;
         break;
     case PWR_DRAW_VERTICES:
         cost.work = draw->vertices->index_count / 3;

@@ -157,6 +157,7 @@ static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *l
     list->depth = MAX(list->depth, cost->depth);
     list->clip_depth = MAX(list->clip_depth, cost->clip_depth);
     list->has_backdrop |= cost->has_backdrop;
+    list->has_text |= cost->has_text;
     list->erases |= cost->erases;
 
     const struct pwr_limits *limits = builder->limits;

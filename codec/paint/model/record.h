@@ -34,6 +34,7 @@ struct pwr_draw_list {
     uint32_t depth;      /* layers, records and filters inside it, along the longest path */
     uint32_t clip_depth; /* the most clips over one draw, through layers and records */
     bool has_backdrop;   /* a backdrop filter, at any depth */
+    bool has_text;       /* some glyphs, at any depth, say what they stand for */
     bool erases;         /* some draw can lower the alpha of what the list is drawn over */
 };
 

@@ -1,0 +1,103 @@
+#include "server/text/extraction/visibility.h"
+
+#include "server/text/extraction/cover.h"
+
+/* Of 16. A careless box lets the tails of letters stick out, so a quarter is not enough. */
+#define MIN_SHOWN_POINTS 5
+
+static const struct pwr_draw *draw_at(const struct pwr_draw_place *place)
+{
+    return &place->list->draws[place->at];
+}
+
+static void keep_unclipped(struct pwr_samples *samples, const struct pwr_draw_place *place,
+                           const struct pwr_neighbourhood *around, struct pwr_sample_masks *shown)
+{
+    for (; place; place = place->parent) {
+        const struct pwr_draw *draw = draw_at(place);
+        pwr_text_work_spend(samples->work, 10);
+        pwr_samples_keep_in_clips(samples, draw->clip, &place->matrix, shown);
+        if (draw->kind == PWR_DRAW_LAYER && draw->layer->bounded) {
+            struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
+            pwr_samples_keep_in_rect(samples, draw->layer->bounds, &matrix, shown);
+        }
+    }
+    const struct pwr_placed_record *own = around->records[around->own];
+    struct pwr_rect scene = {0, 0, (float)around->scene->width, (float)around->scene->height};
+    pwr_samples_keep_in_rect(samples, own->layer->clip, &own->matrix, shown);
+    pwr_samples_keep_in_rect(samples, scene, &PWR_MATRIX_IDENTITY, shown);
+}
+
+/* Plays the records from `first` to the end of their layer. Returns the index after them. */
+static uint32_t cover_with_records(struct pwr_cover_target *target,
+                                   const struct pwr_neighbourhood *around, uint32_t first,
+                                   const struct pwr_layer *layer,
+                                   const struct pwr_sample_masks *window)
+{
+    uint32_t i = first;
+    for (; i < around->count && around->records[i]->layer == layer; i++) {
+        const struct pwr_placed_record *placed = around->records[i];
+        if (pwr_box_touches(placed->bounds, target->samples->bounds))
+            pwr_cover_with_list(target, &placed->record->list, 0, &placed->matrix, window);
+    }
+    return i;
+}
+
+static void cover_from_above(struct pwr_cover_target *target, const struct pwr_draw_place *place,
+                             const struct pwr_neighbourhood *around,
+                             const struct pwr_sample_masks *shown)
+{
+    for (; place; place = place->parent)
+        pwr_cover_with_list(target, place->list, place->at + 1, &place->matrix, shown);
+    uint32_t next = cover_with_records(target, around, around->own + 1,
+                                       around->records[around->own]->layer, shown);
+    while (next < around->count) {
+        const struct pwr_placed_record *first = around->records[next];
+        struct pwr_cover_target layer = {.samples = target->samples, .isolated = true};
+        struct pwr_sample_masks window = *shown;
+        pwr_samples_keep_in_rect(target->samples, first->layer->clip, &first->matrix, &window);
+        next = cover_with_records(&layer, around, next, first->layer, &window);
+        for (uint32_t i = 0; i < target->samples->count; i++)
+            target->covered.of[i] |= layer.covered.of[i];
+    }
+}
+
+static bool keeps_colors(const struct pwr_draw *draw)
+{
+    return draw->kind != PWR_DRAW_LAYER ||
+           (pwr_paint_is_flat(draw->paint) && !draw->layer->filter && !draw->layer->backdrop);
+}
+
+static void cover_from_beneath(struct pwr_cover_target *target, const struct pwr_draw_place *place,
+                               const struct pwr_neighbourhood *around, struct pwr_sample_masks open)
+{
+    struct pwr_samples *samples = target->samples;
+    for (; place; place = place->parent) {
+        if (!keeps_colors(draw_at(place)))
+            return;
+        pwr_cover_from_beneath(samples, place->list, place->at, &place->matrix, &open,
+                               &target->covered);
+    }
+    for (uint32_t i = around->own; i-- > 0;) {
+        const struct pwr_placed_record *placed = around->records[i];
+        const struct pwr_draw_list *list = &placed->record->list;
+        if (pwr_box_touches(placed->bounds, samples->bounds))
+            pwr_cover_from_beneath(samples, list, list->count, &placed->matrix, &open,
+                                   &target->covered);
+    }
+}
+
+void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_place *place,
+                           const struct pwr_neighbourhood *around, bool shows[PWR_MAX_SAMPLES])
+{
+    struct pwr_sample_masks shown = pwr_sample_masks_filled(PWR_ALL_POINTS);
+    struct pwr_cover_target target = {.samples = samples};
+    keep_unclipped(samples, place, around, &shown);
+    if (pwr_text_work_spend(samples->work, 2 * (uint64_t)around->count) &&
+        pwr_sample_masks_any(samples, &shown)) {
+        cover_from_above(&target, place, around, &shown);
+        cover_from_beneath(&target, place, around, shown);
+    }
+    for (uint32_t i = 0; i < samples->count; i++)
+        shows[i] = __builtin_popcount(shown.of[i] & ~target.covered.of[i]) >= MIN_SHOWN_POINTS;
+}

@@ -1,0 +1,12 @@
+/* Decides which characters people can read. docs/reference/text.md has the rules. */
+#pragma once
+
+#include "server/text/extraction/place.h"
+#include "server/text/extraction/samples.h"
+
+/*
+ * For characters of the text draw at `place`, or of text draws with the same clip that come
+ * directly before it. Sets an entry of `shows` for each.
+ */
+void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_place *place,
+                           const struct pwr_neighbourhood *around, bool shows[PWR_MAX_SAMPLES]);

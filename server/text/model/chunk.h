@@ -1,0 +1,49 @@
+/* The readable text of one of a layer's records, in lines. A counted object; any thread. */
+#pragma once
+
+#include "codec/base/array.h"
+#include "server/text/model/cluster.h"
+#include "server/text/model/work.h"
+
+#define PWR_UNITS_PER_HEIGHT 64
+#define PWR_MAX_SPAN_LENGTH 256
+
+/* As TextSpan in viewing.proto. Offsets are into the chunk's arrays. */
+struct pwr_text_span {
+    pwr_vector corner, direction;
+    struct pwr_rect bounds; /* rounded outward */
+    float height;
+    uint32_t start, length; /* characters, without the "\n" */
+    uint32_t text_offset, folded_offset;
+    bool right_to_left, ends_line;
+};
+
+struct pwr_text_chunk {
+    struct pwr_object object;
+    PWR_ARRAY(struct pwr_text_span) spans;
+    PWR_ARRAY(char) text;
+    PWR_ARRAY(char) folded;
+    /* For each character, how far from its span's start it ends, in PWR_UNITS_PER_HEIGHT. */
+    PWR_ARRAY(uint16_t) ends;
+    struct pwr_rect bounds;
+};
+
+struct pwr_text_chunk *pwr_text_chunk_create(void);
+
+/* Takes clusters in reading order, and charges the work's budget for them. */
+void pwr_text_chunk_add_line(struct pwr_text_chunk *chunk, const struct pwr_cluster *clusters,
+                             uint32_t count, struct pwr_text_work *work);
+
+/* After the last line: frees the arrays' spare room. */
+void pwr_text_chunk_seal(struct pwr_text_chunk *chunk);
+
+/* The bounds of the span's characters from `first` to before `end`, which is greater. */
+struct pwr_box pwr_text_span_box(const struct pwr_text_chunk *chunk,
+                                 const struct pwr_text_span *span, uint32_t first, uint32_t end);
+
+/* Where the span's character at `index` starts, or its last one ends. */
+static inline const char *pwr_text_span_at(const struct pwr_text_chunk *chunk,
+                                           const struct pwr_text_span *span, uint32_t index)
+{
+    return g_utf8_offset_to_pointer(chunk->text.items + span->text_offset, index);
+}
