@@ -35,6 +35,7 @@ paintwire_library(client codec)
 paintwire_library(raster codec)
 paintwire_library(server client raster)
 
+include(cmake/libpaintwire.cmake)
 add_subdirectory(examples/c)
 add_subdirectory(tools/load)
 

@@ -390,7 +390,7 @@ paintwire_path *paintwire_copy_path(paintwire_canvas *canvas);
 /* Accepts NULL, as every release does. */
 void paintwire_path_release(paintwire_path *path);
 
-/* These leave the current path alone. A path that is drawn again is not sent again. */
+/* These leave the current path alone. A long path that is drawn again is not sent again. */
 paintwire_status paintwire_fill_path(paintwire_canvas *canvas, const paintwire_path *path);
 paintwire_status paintwire_stroke_path(paintwire_canvas *canvas, const paintwire_path *path);
 paintwire_status paintwire_clip_path(paintwire_canvas *canvas, const paintwire_path *path);
@@ -589,7 +589,7 @@ typedef struct paintwire_glyph {
     double x, y; /* its origin, on the baseline */
 } paintwire_glyph;
 
-/* `text` is what the glyphs spell, or NULL. */
+/* `text`, which may be NULL, is what they spell from left to right. Viewers search and copy it. */
 paintwire_status paintwire_fill_glyphs(paintwire_canvas *canvas, const paintwire_glyph *glyphs,
                                        size_t count, const char *text);
 

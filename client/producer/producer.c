@@ -226,6 +226,21 @@ bool pwr_producer_check(const struct pwr_producer *producer, struct pwr_error *e
     return pwr_channel_check(&producer->channel, error);
 }
 
+const struct pwr_limits *pwr_producer_limits(const struct pwr_producer *producer)
+{
+    return &producer->channel.limits;
+}
+
+uint64_t pwr_producer_last_request(const struct pwr_producer *producer)
+{
+    return producer->last_request;
+}
+
+uint64_t pwr_producer_acknowledged(const struct pwr_producer *producer)
+{
+    return producer->channel.acknowledged;
+}
+
 static bool select_record(struct pwr_producer *producer, uint32_t record)
 {
     if (!producer->writer || producer->chunk.id != record) {
@@ -271,6 +286,14 @@ bool pwr_producer_write_encoded(struct pwr_producer *producer, uint32_t record, 
     return select_record(producer, record) &&
            pwr_writer_flush(producer->writer, &producer->channel.error) &&
            add_chunk(producer, data, size, &producer->channel.error) && flush_if_full(producer);
+}
+
+bool pwr_producer_append(struct pwr_producer *producer, uint32_t record, const void *ops,
+                         size_t size)
+{
+    return select_record(producer, record) &&
+           pwr_writer_append(producer->writer, ops, size, &producer->channel.error) &&
+           flush_if_full(producer);
 }
 
 void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record)

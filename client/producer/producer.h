@@ -66,6 +66,9 @@ void pwr_producer_destroy(struct pwr_producer *producer);
  */
 bool pwr_producer_restart(struct pwr_producer *producer, struct pwr_error *error);
 
+/* Those that the server announced. */
+const struct pwr_limits *pwr_producer_limits(const struct pwr_producer *producer);
+
 /* Returns the new record's id. Any number of records may be open at once. */
 uint32_t pwr_producer_begin_record(struct pwr_producer *producer);
 
@@ -77,6 +80,10 @@ bool pwr_producer_write(struct pwr_producer *producer, uint32_t record, const st
 
 /* Whole ops in their wire form, which use no ids but those of records. */
 bool pwr_producer_write_encoded(struct pwr_producer *producer, uint32_t record, GBytes *ops);
+
+/* The same, but among other ops, and in chunks that they share. */
+bool pwr_producer_append(struct pwr_producer *producer, uint32_t record, const void *ops,
+                         size_t size);
 
 void pwr_producer_end_record(struct pwr_producer *producer, uint32_t record);
 
@@ -119,6 +126,10 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
 
 /* Sends everything so far, and handles what the server has said, without waiting for more. */
 bool pwr_producer_poll(struct pwr_producer *producer, struct pwr_error *error);
+
+/* Commits and waits get rising numbers: the last one sent, and the last that has taken effect. */
+uint64_t pwr_producer_last_request(const struct pwr_producer *producer);
+uint64_t pwr_producer_acknowledged(const struct pwr_producer *producer);
 
 /* Returns once the server has applied everything so far. */
 bool pwr_producer_wait(struct pwr_producer *producer, struct pwr_error *error);

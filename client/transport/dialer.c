@@ -1,11 +1,14 @@
 #include "client/transport/dialer.h"
 
+#include <netinet/tcp.h>
 #include <openssl/ssl.h>
 
 enum {
     CONNECT_SECONDS = 10,
     MAX_MESSAGE_BYTES = 1 << 28,
     FEW_DESCRIPTORS = 8,
+    KEEPALIVE_SECONDS = 15,
+    KEEPALIVE_PROBES = 3,
 };
 
 struct pwr_dialer {
@@ -125,6 +128,16 @@ static bool write_next(struct pwr_client_socket *self)
                                         g_bytes_get_size(message), LWS_WRITE_BINARY);
 }
 
+/* So that an idle client notices a server whose machine has vanished. */
+static void keep_alive(struct lws *socket)
+{
+    int descriptor = lws_get_socket_fd(socket);
+    setsockopt(descriptor, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    setsockopt(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, &(int){KEEPALIVE_SECONDS}, sizeof(int));
+    setsockopt(descriptor, IPPROTO_TCP, TCP_KEEPCNT, &(int){KEEPALIVE_PROBES}, sizeof(int));
+    setsockopt(descriptor, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+}
+
 static int handle_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
                         size_t size)
 {
@@ -136,6 +149,7 @@ static int handle_event(struct lws *socket, enum lws_callback_reasons reason, vo
         return check_certificate(self, user, size != 0) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         self->open = true;
+        keep_alive(socket);
         pwr_dialer_timer_stop(&self->timer);
         ask_to_write(self);
         self->events->opened(self->user);

@@ -104,7 +104,19 @@ void pwr_socket_link_abort(struct pwr_link *link)
     pwr_dialer_wake(self->dialer);
 }
 
-struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, struct pwr_error *error)
+void pwr_socket_link_sleep(struct pwr_link *link)
+{
+    struct socket_link *self = (struct socket_link *)link;
+    if (g_queue_is_empty(&self->received) && !self->failure.code)
+        serve(self, true);
+}
+
+void pwr_socket_link_wake(struct pwr_link *link)
+{
+    pwr_dialer_wake(((struct socket_link *)link)->dialer);
+}
+
+struct pwr_link *pwr_socket_link_open(const struct pwr_address *address, struct pwr_error *error)
 {
     static const struct pwr_client_events events = {note_opening, keep_message, note_end};
     struct pwr_dialer *dialer = pwr_dialer_create(address, NULL, error);
@@ -115,6 +127,14 @@ struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, stru
     self->dialer = dialer;
     self->deadline = (struct pwr_dialer_timer){.dialer = dialer, .fire = expire, .user = self};
     self->socket = pwr_client_socket_open(dialer, address->name, &events, self);
+    return &self->link;
+}
+
+struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address, struct pwr_error *error)
+{
+    struct socket_link *self = (struct socket_link *)pwr_socket_link_open(address, error);
+    if (!self)
+        return NULL;
     while (!self->open && !self->failure.code)
         serve(self, true);
     if (self->open)

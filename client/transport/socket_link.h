@@ -8,6 +8,13 @@
 struct pwr_link *pwr_socket_link_connect(const struct pwr_address *address,
                                          struct pwr_error *error);
 
+/* The same without the wait, so that it can be aborted. Its first `send` reports a failure. */
+struct pwr_link *pwr_socket_link_open(const struct pwr_address *address, struct pwr_error *error);
+
+/* Answers pings until `receive` has something to tell, or any thread wakes it. May return early. */
+void pwr_socket_link_sleep(struct pwr_link *link);
+void pwr_socket_link_wake(struct pwr_link *link);
+
 /* From now, `receive` waits this long at most and then fails with a timeout. 0 is for ever. */
 void pwr_socket_link_set_deadline(struct pwr_link *link, int64_t microseconds);
 

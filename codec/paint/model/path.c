@@ -118,17 +118,60 @@ void pwr_path_arc(struct pwr_path_builder *builder, struct pwr_rect oval, float 
     }
 }
 
+void pwr_path_add(struct pwr_path_builder *builder, const struct pwr_outline *outline)
+{
+    static const uint8_t point_counts[] = {
+        [PWR_VERB_LINE] = 1, [PWR_VERB_QUAD] = 2, [PWR_VERB_CONIC] = 2, [PWR_VERB_CUBIC] = 3};
+    const struct pwr_point *points = outline->points;
+    for (uint32_t i = 0; i < outline->verb_count; i++) {
+        uint8_t verb = outline->verbs[i];
+        if (verb == PWR_VERB_MOVE) {
+            pwr_path_move(builder, *points++);
+        } else if (verb == PWR_VERB_CLOSE) {
+            pwr_path_close(builder);
+        } else {
+            add_verb(builder, verb, points, point_counts[verb]);
+            points += point_counts[verb];
+        }
+    }
+    if (outline->weight_count)
+        g_array_append_vals(builder->weights, outline->weights, outline->weight_count);
+}
+
+struct pwr_outline pwr_path_builder_outline(const struct pwr_path_builder *builder,
+                                            enum pwr_fill_rule rule)
+{
+    if (!builder->verbs)
+        return (struct pwr_outline){.fill_rule = rule};
+    return (struct pwr_outline){(void *)builder->verbs->data,
+                                (void *)builder->points->data,
+                                (void *)builder->weights->data,
+                                builder->verbs->len,
+                                builder->points->len,
+                                builder->weights->len,
+                                rule};
+}
+
+void pwr_path_builder_clear(struct pwr_path_builder *builder)
+{
+    if (!builder->verbs)
+        return;
+    g_array_set_size(builder->verbs, 0);
+    g_array_set_size(builder->points, 0);
+    g_array_set_size(builder->weights, 0);
+    builder->start = (struct pwr_point){0};
+    builder->open = false;
+}
+
 struct pwr_path *pwr_path_builder_finish(struct pwr_path_builder *builder, enum pwr_fill_rule rule)
 {
-    g_autoptr(GArray) verbs = builder->verbs;
-    g_autoptr(GArray) points = builder->points;
-    g_autoptr(GArray) weights = builder->weights;
+    struct pwr_outline outline = pwr_path_builder_outline(builder, rule);
+    struct pwr_path *path = pwr_path_create(&outline);
+    g_clear_pointer(&builder->verbs, g_array_unref);
+    g_clear_pointer(&builder->points, g_array_unref);
+    g_clear_pointer(&builder->weights, g_array_unref);
     *builder = (struct pwr_path_builder){0};
-    if (!verbs)
-        return pwr_path_create(&(struct pwr_outline){.fill_rule = rule});
-    return pwr_path_create(&(struct pwr_outline){(void *)verbs->data, (void *)points->data,
-                                                 (void *)weights->data, verbs->len, points->len,
-                                                 weights->len, rule});
+    return path;
 }
 
 struct pwr_rect pwr_rect_sorted(struct pwr_rect rect)

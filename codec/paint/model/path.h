@@ -74,6 +74,15 @@ void pwr_path_close(struct pwr_path_builder *builder);
  */
 void pwr_path_arc(struct pwr_path_builder *builder, struct pwr_rect oval, float start, float sweep);
 
+void pwr_path_add(struct pwr_path_builder *builder, const struct pwr_outline *outline);
+
+/* What it has so far, borrowed until it changes. */
+struct pwr_outline pwr_path_builder_outline(const struct pwr_path_builder *builder,
+                                            enum pwr_fill_rule rule);
+
+/* Empties it, and keeps its memory. */
+void pwr_path_builder_clear(struct pwr_path_builder *builder);
+
 /* Returns the path, and leaves the builder zeroed. */
 struct pwr_path *pwr_path_builder_finish(struct pwr_path_builder *builder, enum pwr_fill_rule rule);
 

@@ -375,6 +375,15 @@ bool pwr_writer_write(struct pwr_writer *writer, const struct pwr_op *op, struct
     return report(&writer->output, error);
 }
 
+bool pwr_writer_append(struct pwr_writer *writer, const void *ops, size_t size,
+                       struct pwr_error *error)
+{
+    pwr_put(&writer->output, ops, size);
+    if (writer->output.length >= writer->flush_size)
+        flush(&writer->output);
+    return report(&writer->output, error);
+}
+
 bool pwr_writer_flush(struct pwr_writer *writer, struct pwr_error *error)
 {
     flush(&writer->output);

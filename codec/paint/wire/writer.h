@@ -56,6 +56,9 @@ void pwr_writer_destroy(struct pwr_writer *writer);
 
 /* Records are written as the ids in their links. After a failure, every call fails the same way. */
 bool pwr_writer_write(struct pwr_writer *writer, const struct pwr_op *op, struct pwr_error *error);
+/* The same for whole ops that another writer has made, and that use no ids. */
+bool pwr_writer_append(struct pwr_writer *writer, const void *ops, size_t size,
+                       struct pwr_error *error);
 bool pwr_writer_flush(struct pwr_writer *writer, struct pwr_error *error);
 
 /* Appends a transfer cache entry. Entries name no others, so it is a gradient or a colour. */

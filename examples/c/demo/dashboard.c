@@ -1,6 +1,6 @@
 /* A dashboard of simulated traffic. It redraws all of each frame; the server finds what changed. */
-#include "examples/c/color_ramp.h"
-#include "examples/c/scenes.h"
+#include "examples/c/demo/color_ramp.h"
+#include "examples/c/demo/scenes.h"
 
 enum {
     FRAMES_PER_SECOND = 20,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "client/transport/socket_link.h"
-#include "examples/c/scenes.h"
+#include "examples/c/demo/scenes.h"
 
 enum {
     CONNECT_ATTEMPTS = 50,

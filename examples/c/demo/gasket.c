@@ -1,8 +1,8 @@
 /* An Apollonian gasket in which every circle is labelled with its curvature, a whole number. */
 #include <complex.h>
 
-#include "examples/c/color_ramp.h"
-#include "examples/c/scenes.h"
+#include "examples/c/demo/color_ramp.h"
+#include "examples/c/demo/scenes.h"
 
 static const struct pwr_point scene_size = {1400, 1500};
 static const struct pwr_point middle = {700, 810};

@@ -1,4 +1,4 @@
-#include "examples/c/color_ramp.h"
+#include "examples/c/demo/color_ramp.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A million points of a strange attractor, in one instanced op. */
-#include "examples/c/color_ramp.h"
-#include "examples/c/scenes.h"
+#include "examples/c/demo/color_ramp.h"
+#include "examples/c/demo/scenes.h"
 
 enum {
     POINT_COUNT = 1000000

@@ -1,0 +1,30 @@
+/* The public session: canvases, and the connection or the producer that their commits go to. */
+#pragma once
+
+#include "client/canvas/canvas.h"
+#include "client/session/connection.h"
+
+struct paintwire_session {
+    struct pwr_canvas_host host;
+    struct pwr_commit fields; /* of the next commit */
+    uint32_t last_canvas_id;
+    struct pwr_error failed_commit; /* why the last was not sent, if it was not */
+
+    /* A session has a connection, or else sends on the caller's thread. */
+    struct pwr_connection *connection;
+    struct pwr_sender sender;
+    struct pwr_recording_file *file; /* may be NULL */
+
+    GMutex mutex;         /* for changes to these two, which the thread that takes events reads */
+    GHashTable *canvases; /* by their layers' ids */
+    const struct pwr_frozen_scene *committed; /* the last; may be NULL */
+
+    paintwire_event event;
+    struct pwr_unpacked *event_message; /* that its strings point into */
+};
+
+/*
+ * For the project's own tools, which manage their links themselves: a session that sends through
+ * `producer`, which it borrows. It never reconnects, and has no events.
+ */
+paintwire_session *pwr_session_over_producer(struct pwr_producer *producer);

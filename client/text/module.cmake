@@ -1,0 +1,1 @@
+paintwire_use(client fontconfig fribidi harfbuzz)
