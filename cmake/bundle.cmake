@@ -1,5 +1,5 @@
-# CPack runs this on the staged files. It gives the tarball's programs their libraries, which they
-# then find beside themselves, wherever they are unpacked.
+# CPack runs this on the staged files. It gives the tarball's programs and libpaintwire their
+# libraries, which they then find beside themselves, wherever they are unpacked.
 if(NOT CPACK_GENERATOR STREQUAL TGZ)
     return()
 endif()
@@ -13,8 +13,9 @@ file(MAKE_DIRECTORY ${bundle} ${licences})
 # runtime because GPU drivers load into the process.
 set(from_system "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|ssl|crypto)\\.so")
 file(GLOB programs ${root}/bin/*)
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES ${from_system})
+file(GLOB own_library ${root}/lib/libpaintwire.so.*.*.*)
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${own_library}
+     RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES ${from_system})
 
 # libwebsockets loads this plugin as it runs, from beside itself: see server/loop/loop.c.
 set(plugin ${libraries})
@@ -40,3 +41,4 @@ endforeach()
 foreach(program IN LISTS programs)
     search_in(${program} "$ORIGIN/../lib/paintwire")
 endforeach()
+search_in(${own_library} "$ORIGIN/paintwire")
