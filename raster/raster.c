@@ -59,7 +59,7 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
         draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD,
                                      .matrix = &identity, .record = params->records[i]};
     pwr_vector origin = canvas->params.origin;
-    struct pwr_matrix matrix = {params->scale, 0, 0, params->scale, -origin[X], -origin[Y]};
+    struct pwr_matrix matrix = {params->scale.x, 0, 0, params->scale.y, -origin[X], -origin[Y]};
     pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},
                   &matrix, 0);
 }

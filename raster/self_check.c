@@ -59,7 +59,7 @@ static void start_tile(const struct drawing *drawing, int32_t column, bool encod
                     &(struct pwr_tile_params){.records = &drawing->scene,
                                               .record_count = 1,
                                               .cache = drawing->cache,
-                                              .scale = 1,
+                                              .scale = pwr_scale_uniform(1),
                                               .column = column,
                                               .area = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE},
                                               .pixels = tile->pixels,

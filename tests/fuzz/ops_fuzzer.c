@@ -98,11 +98,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       (size_t)data[1] * data[1] * 8, refuse};
     pwr_scratch_use_meter(data[1] % 4 == 1 ? &meter : NULL);
     if (record)
-        g_free(record_pixels(&(struct record_pixels_params){record,
-                                                            scales[data[0] % G_N_ELEMENTS(scales)],
-                                                            {0, 0, EXTENT, EXTENT},
-                                                            NULL,
-                                                            1 << 20}));
+        g_free(record_pixels(&(struct record_pixels_params){
+            record,
+            pwr_scale_uniform(scales[data[0] % G_N_ELEMENTS(scales)]),
+            {0, 0, EXTENT, EXTENT},
+            NULL,
+            1 << 20}));
     pwr_scratch_use_meter(NULL);
     pwr_release(meter.held);
     pwr_release(record);

@@ -3,6 +3,7 @@
 
 #include "codec/base/buffer.h"
 #include "codec/paint/model/record.h"
+#include "codec/scene/scale.h"
 #include "codec/tile/body/body.h"
 #include "codec/tile/size.h"
 #include "raster/cache/cache.h"
@@ -15,7 +16,7 @@ struct pwr_tile_params {
     const struct pwr_record *const *records; /* back to front; undecoded images are skipped */
     size_t record_count;
     struct pwr_raster_cache *cache;
-    double scale;        /* device pixels per record unit */
+    struct pwr_scale scale;
     int32_t column, row; /* of the tile, counted from the layer's origin */
 
     /*

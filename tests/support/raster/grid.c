@@ -84,7 +84,7 @@ static void start_tile(const struct frame *frame, struct pwr_rasterizer *rasteri
                     &(struct pwr_tile_params){.records = &frame->record,
                                               .record_count = 1,
                                               .cache = grid->cache,
-                                              .scale = frame->scale,
+                                              .scale = pwr_scale_uniform(frame->scale),
                                               .column = index % grid->side,
                                               .row = index / grid->side,
                                               .area = area,

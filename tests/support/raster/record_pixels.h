@@ -5,7 +5,7 @@
 
 struct record_pixels_params {
     const struct pwr_record *record;
-    double scale;
+    struct pwr_scale scale;
     struct pwr_irect rect;       /* pixels; the raster is asked for no more of a tile than this */
     const char *instruction_set; /* NULL for the best */
     size_t cache_bytes;          /* for strikes, and again for geometry */

@@ -24,7 +24,7 @@ static void end_large_tile(void *user, const struct pwr_tile_result *result)
 
 static void raster_large_tile(struct pwr_task *task)
 {
-    struct pwr_tile_params params = {.scale = 1,
+    struct pwr_tile_params params = {.scale = pwr_scale_uniform(1),
                                      .area = {0, 0, 1, 1},
                                      .pixels = pwr_buffer_create(PWR_TILE_BYTES),
                                      .done = end_large_tile};

@@ -64,7 +64,7 @@ static int64_t source_pixels(const struct pwr_image_filter *filter, int layers)
     struct pwr_backend *backend = pwr_backend_create(
         &(struct pwr_backend_params){.kind = PWR_BACKEND_CPU}, &(struct pwr_error){0});
     struct pwr_rasterizer *rasterizer = pwr_rasterizer_create(backend);
-    const struct pwr_tile_params tile = {.scale = 1};
+    const struct pwr_tile_params tile = {.scale = pwr_scale_uniform(1)};
     rasterizer->tile = &tile;
     struct pwr_canvas *canvas = pwr_canvas_create(
         rasterizer, &(struct pwr_canvas_params){PWR_TILE_SIZE, PWR_TILE_SIZE, {0, 0}, 1});
@@ -87,8 +87,8 @@ static void a_tile_of_a_hundred_blurs_needs_few_tiles_of_source(G_GNUC_UNUSED vo
 /* A black bar, blurred `count` times, seen along a row that crosses the border of two tiles. */
 static void assert_blurred_bar(const struct pwr_record *record, int count, int tolerance)
 {
-    g_autofree uint32_t *row = record_pixels(
-        &(struct record_pixels_params){record, 1, .rect = {0, 0, 2 * PWR_TILE_SIZE, 1}});
+    g_autofree uint32_t *row = record_pixels(&(struct record_pixels_params){
+        record, pwr_scale_uniform(1), .rect = {0, 0, 2 * PWR_TILE_SIZE, 1}});
     double width = M_SQRT2 * SIGMA * sqrt(count);
     for (int x = 0; x < 2 * PWR_TILE_SIZE; x++) {
         double share = (erf((BAR_RIGHT - 0.5 - x) / width) - erf((BAR_LEFT - 0.5 - x) / width)) / 2;
@@ -171,8 +171,9 @@ static void merged_dilations_and_erosions_change_no_pixel(G_GNUC_UNUSED void **s
         uint32_t *pictures[2];
         for (int i = 0; i < 2; i++) {
             ops[0] = LAYER(.filter = chains[i]);
-            pictures[i] = record_pixels(&(struct record_pixels_params){
-                kept(make_record(ops, G_N_ELEMENTS(ops))), 1, .rect = {0, 0, SIDE, SIDE}});
+            pictures[i] = record_pixels(
+                &(struct record_pixels_params){kept(make_record(ops, G_N_ELEMENTS(ops))),
+                                               pwr_scale_uniform(1), .rect = {0, 0, SIDE, SIDE}});
         }
         assert_memory_equal(pictures[0], pictures[1], sizeof(uint32_t) * SIDE * SIDE);
         g_free(pictures[0]);

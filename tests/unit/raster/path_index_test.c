@@ -65,8 +65,8 @@ static uint32_t *draw(uint32_t seed, int spare_moves, const struct pwr_dash *das
     op.paint.style = seed / 8 % 3 ? PWR_STYLE_STROKE : PWR_STYLE_FILL;
     op.paint.stroke =
         (struct pwr_stroke){seed / 8 % 3 == 1 ? 0 : 7, 4, seed % 3, seed / 3 % 3, dash};
-    return record_pixels(&(struct record_pixels_params){kept(make_record(OPS(op))), 1.5,
-                                                        .rect = {256, 256, 1024, 1024}});
+    return record_pixels(&(struct record_pixels_params){
+        kept(make_record(OPS(op))), pwr_scale_uniform(1.5), .rect = {256, 256, 1024, 1024}});
 }
 
 static void assert_culling_changes_nothing(const struct pwr_dash *dash)
@@ -108,8 +108,8 @@ static void a_translucent_hairline_darkens_where_it_crosses_itself(G_GNUC_UNUSED
         DRAW(PATH, .path = kept(pwr_path_builder_finish(&builder, PWR_FILL_NONZERO)));
     op.paint.style = PWR_STYLE_STROKE;
     op.paint.color = (struct pwr_color){0, 0, 1, 0.5F};
-    g_autofree uint32_t *row = record_pixels(
-        &(struct record_pixels_params){kept(make_record(OPS(op))), 1, .rect = {0, 4, 9, 5}});
+    g_autofree uint32_t *row = record_pixels(&(struct record_pixels_params){
+        kept(make_record(OPS(op))), pwr_scale_uniform(1), .rect = {0, 4, 9, 5}});
     assert_in_range(row[2] >> 24, 127, 129);
     assert_in_range(row[4] >> 24, 190, 193);
 }

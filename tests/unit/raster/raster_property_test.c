@@ -64,8 +64,11 @@ static struct record_pixels_params view_at(const struct trial *trial, int32_t or
     const struct pwr_record *moved =
         kept(make_record(OPS(OP(TRANSLATE, .vector = {origin / scale, origin / scale}),
                              OP(DRAW_RECORD, .record.record = scene))));
-    return (struct record_pixels_params){
-        moved, scale, {origin, origin, origin + SIDE, origin + SIDE}, NULL, ROOMY_CACHE};
+    return (struct record_pixels_params){moved,
+                                         pwr_scale_uniform(scale),
+                                         {origin, origin, origin + SIDE, origin + SIDE},
+                                         NULL,
+                                         ROOMY_CACHE};
 }
 
 static struct record_pixels_params view_over_corner(const struct trial *trial)
@@ -282,8 +285,8 @@ static void a_rect_that_ends_on_its_records_clip_is_antialiased_once(G_GNUC_UNUS
     const struct pwr_record *scene =
         kept(make_record(OPS(OP(CLIP_RECT, .clip = {.rect = frame, .antialias = true}),
                              OP(DRAW_RECORD, .record.record = nested))));
-    g_autofree uint32_t *pixels =
-        record_pixels(&(struct record_pixels_params){scene, 1, {4, 8, 5, 9}, NULL, ROOMY_CACHE});
+    g_autofree uint32_t *pixels = record_pixels(&(struct record_pixels_params){
+        scene, pwr_scale_uniform(1), {4, 8, 5, 9}, NULL, ROOMY_CACHE});
     assert_in_range(pixels[0] >> 24, 190, 193);
 }
 

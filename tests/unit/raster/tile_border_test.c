@@ -29,7 +29,7 @@ static uint32_t *draw_at(struct pwr_op frame, double degrees, int32_t origin)
     const struct pwr_record *record = kept(make_record(
         OPS(OP(TRANSLATE, .vector = {middle, middle}), OP(ROTATE, .degrees = degrees), frame)));
     return record_pixels(&(struct record_pixels_params){
-        record, 1, .rect = {origin, origin, origin + SIDE, origin + SIDE}});
+        record, pwr_scale_uniform(1), .rect = {origin, origin, origin + SIDE, origin + SIDE}});
 }
 
 static void a_turned_frame_hardly_ever_changes_over_a_tile_corner(G_GNUC_UNUSED void **state)
