@@ -90,6 +90,7 @@ await build({
   entryPoints: {
     node: "src/node/index.ts",
     worker: "src/node/worker.ts",
+    "pdf-parser": "src/documents/pdf/parser-thread.ts",
     documents: "src/node/documents.ts",
     capture: "src/node/capture-command.ts",
     draw: "src/node/draw-command.ts",

@@ -31,13 +31,21 @@ ${PAGE_USAGE}
   --loops N        play a Lottie file N times (default 1); "forever" plays until Ctrl+C
   --frame N        show one frame of a Lottie file, and do not play it
   --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
-  --password TEXT  of a PDF`;
+  --password TEXT  of a PDF
+  --page-seconds N the processor time that one page of a PDF may take (default 10, and 2 a MiB)
+  --page-memory N  the MiB of memory that one page of a PDF may take (default 2048)`;
 
 const PDF_BACKGROUND = "#525659";
 
 class UsageError extends Error {}
 
 const isRecording = (target: string) => /\.pwr$/i.test(target) && !target.includes("://");
+
+function limitOf(name: string, value?: string): number | undefined {
+  if (value === undefined) return undefined;
+  if (Number(value) > 0) return Number(value);
+  throw new Error(`--${name} must be a number above 0`);
+}
 
 function readArguments() {
   const text = { type: "string" } as const;
@@ -49,6 +57,8 @@ function readArguments() {
     loops: text,
     frame: text,
     password: text,
+    "page-seconds": text,
+    "page-memory": text,
     trusted: flag,
     help: { ...flag, short: "h" },
   };
@@ -63,7 +73,12 @@ function readArguments() {
     if (values.allow && !(values.live && values.allow.every(isAddress)))
       throw new Error("--allow goes with --live, and takes an origin such as https://example.org");
     const page = { ...pageOptionsOf(values), allow: values.allow };
-    return { ...values, loops, frame, page, file: positionals[0], target: positionals[1] };
+    const limits = {
+      pageSeconds: limitOf("page-seconds", values["page-seconds"]),
+      pageMemory: limitOf("page-memory", values["page-memory"]),
+    };
+    const [file, target] = positionals;
+    return { ...values, loops, frame, page, limits, file, target };
   } catch (error) {
     throw new UsageError(`${(error as Error).message}; see --help`);
   }
@@ -131,11 +146,12 @@ async function draw(session: Session, bytes: Buffer | undefined, given: Argument
   if (given.live) throw new Error("only a web page can be --live");
   if (given.width || given.height)
     throw new Error("--width and --height are for web pages, and this file has its own size");
-  const { password, trusted } = given;
+  const { password, limits, trusted } = given;
   const folder = dirname(path);
   if (bytes.subarray(0, 1024).includes("%PDF-")) {
-    await drawPdf(session, bytes, { password, progress: progressOf("Page") });
+    const progress = progressOf("Page");
     session.background = PDF_BACKGROUND;
+    await drawPdf(session, bytes, { ...limits, password, preview: true, progress });
     return session.commit();
   }
   const text = isLottieArchive(bytes)

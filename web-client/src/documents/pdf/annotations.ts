@@ -2,11 +2,12 @@
 import type { PDFDocumentProxy } from "pdfjs-dist";
 import type { CanvasRenderingContext2D as Context } from "../../canvas/context.js";
 import { Path2D } from "../../canvas/path2d.js";
+import type { Target } from "./navigation.js";
 
 type Color = ArrayLike<number> | null;
 
 /** The members that we use of what pdf.js's `getAnnotations` gives. */
-export interface Annotation {
+export interface Annotation extends Target {
   id: string;
   subtype: string;
   rect: [left: number, bottom: number, right: number, top: number];
@@ -17,7 +18,8 @@ export interface Annotation {
   backgroundColor: Color;
   borderStyle: { width: number; style: number; dashArray: number[] };
   rotation: number;
-  url?: string;
+  /** Its target in the scene, which the caller works out. */
+  link?: string;
   /** The lines of text in its appearance, or in a free text annotation. */
   textContent?: string[];
   defaultAppearanceData?: { fontSize: number; fontColor: Color };
@@ -39,6 +41,9 @@ const BORDER_UNDERLINE = 5;
 const TEXT_PADDING = 2;
 const LINE_HEIGHT = 1.15;
 const AUTOMATIC_FONT_SIZE = 12;
+const MIN_FONT_SIZE = 2;
+const MAX_FONT_SIZE = 1000;
+const SHRINK_STEP = 0.85;
 /** pdf.js writes a value in the field's own font, which seldom has more than these. */
 const LATIN_1 = /^[\t-\r -~\u00a0-\u00ff]*$/;
 
@@ -57,11 +62,15 @@ function sizeOf({ rect: [left, bottom, right, top] }: Annotation): [number, numb
   return [right - left, top - bottom];
 }
 
-/** The value of a text field, if pdf.js would have to write it and might lose characters. */
+/**
+ * The value of a text field, if pdf.js would have to write it and might lose some of it. It puts
+ * the lines of a longer field nowhere if their font states no ascent.
+ */
 function unwritableValue(annotation: Annotation): string | undefined {
-  const { fieldType, fieldValue, fieldFlags = 0, textContent } = annotation;
+  const { fieldType, fieldValue, fieldFlags = 0, textContent, multiLine } = annotation;
   if (fieldType !== "Tx" || fieldFlags & PASSWORD_FLAG || textContent) return undefined;
-  return LATIN_1.test(`${fieldValue ?? ""}`) ? undefined : `${fieldValue}`;
+  const value = `${fieldValue ?? ""}`;
+  return multiLine || !LATIN_1.test(value) ? value : undefined;
 }
 
 /** Has pdf.js make the appearances that fields lack, which it does for values in its storage. */
@@ -135,27 +144,36 @@ function drawText(context: Context, annotation: Annotation, text: string, wraps:
   context.rotate((-rotation * Math.PI) / 180);
   context.translate(-width / 2, -height / 2);
 
-  const size = style?.fontSize || (wraps ? AUTOMATIC_FONT_SIZE : height / LINE_HEIGHT);
-  const alignment = annotation.textAlignment ?? 0;
   const room = width - 2 * TEXT_PADDING;
-  context.font = `${size}px sans-serif`;
+  const linesAt = (size: number) => {
+    context.font = `${size}px sans-serif`;
+    return wraps ? text.split(/\r\n?|\n/).flatMap((part) => wrap(context, part, room)) : [text];
+  };
+  // Nobody can scroll a field, so its text shrinks to fit.
+  let size =
+    Math.min(style?.fontSize ?? 0, MAX_FONT_SIZE) ||
+    (wraps ? AUTOMATIC_FONT_SIZE : height / LINE_HEIGHT);
+  let lines = linesAt(size);
+  while (lines.length > 1 && lines.length * LINE_HEIGHT * size > height && size > MIN_FONT_SIZE) {
+    size *= SHRINK_STEP;
+    lines = linesAt(size);
+  }
+  const alignment = annotation.textAlignment ?? 0;
+  const firstMiddle = wraps ? Math.min(LINE_HEIGHT * size, height) / 2 : height / 2;
   context.fillStyle = cssColor(style?.fontColor, "#000");
   context.textAlign = (["left", "center", "right"] as const)[alignment];
   context.textBaseline = "middle";
-  const lines = wraps
-    ? text.split(/\r\n?|\n/).flatMap((part) => wrap(context, part, room))
-    : [text];
   for (const [row, line] of lines.entries()) {
-    const y = wraps ? (row + 0.5) * LINE_HEIGHT * size : height / 2;
+    const y = firstMiddle + row * LINE_HEIGHT * size;
     context.fillText(line.trimEnd(), TEXT_PADDING + (alignment * room) / 2, y, room);
   }
 }
 
 /** Draws with the origin at the annotation's top left corner, and y pointing down. */
 function drawAnnotation(context: Context, annotation: Annotation): void {
-  const { subtype, url, textContent } = annotation;
+  const { subtype, link, textContent } = annotation;
   const value = unwritableValue(annotation);
-  if (url) context.annotate(0, 0, ...sizeOf(annotation), { link: url });
+  if (link) context.annotate(0, 0, ...sizeOf(annotation), { link });
   if (value) drawText(context, annotation, value, Boolean(annotation.multiLine));
   if (annotation.hasAppearance) return;
   if (subtype === "Link") drawBorder(context, annotation, annotation.color);

@@ -32,3 +32,16 @@ export function installPolyfills(): void {
     },
   );
 }
+
+/**
+ * pdf.js's build for Node replaces `push` with a function that is many times slower, to mend a
+ * corner of the language that nothing here meets. This puts the real one back.
+ */
+export async function importPdfJs<Module>(url: string): Promise<Module> {
+  const { push } = Array.prototype;
+  try {
+    return await import(url);
+  } finally {
+    Array.prototype.push = push;
+  }
+}

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "paintwire";
 import { drawPdf } from "paintwire/documents";
+import { assertAlike, pixelAt, sharedServer } from "../canvas/support/helpers.js";
+import { pdfFile, stream } from "../canvas/support/inputs.js";
 import { render, root, run, snapshot, temporaryFolder } from "../support/paintwire.js";
 import { compare, crop, overWhite } from "../support/pictures.js";
-import { assertAlike, pixelAt, sharedServer } from "./support/helpers.js";
-import { pdfFile, stream } from "./support/inputs.js";
 
 const folder = temporaryFolder();
 

@@ -1,0 +1,40 @@
+// The thread in which pdf.js parses files. See parser.ts.
+import { readFileSync } from "node:fs";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { DOMMatrix } from "../../dom/dom-matrix.js";
+import { importPdfJs, installPolyfills } from "./polyfills.js";
+
+interface ParserModule {
+  WorkerMessageHandler: { initializeFromPort(port: MessagePort): void };
+}
+
+const SPAN_ID = 'args[1] instanceof Dict ? args[1].get("MCID") : null';
+const SPAN_TEXT = `args[1] instanceof Dict && typeof args[1].get("ActualText") === "string"
+  ? stringToPDFString(args[1].get("ActualText")) : null`;
+const NAMED_GLYPH = "let unicode = glyphsUnicodeMap[glyphName]";
+const NAMED_DINGBAT =
+  "(/Dingbats/.test(properties.name) ? getDingbatsGlyphsUnicode()[glyphName] : undefined)";
+
+/** Changes for which pdf.js has no option. A release that one does not fit works without it. */
+const PATCHES = [
+  // It passes on only the id of a marked span, and we need the text that the span stands for.
+  [SPAN_ID, `${SPAN_ID}, ${SPAN_TEXT}`],
+  // It reads a page a second time to find the words under each link, which we have no use for.
+  ["(annotation.overlaysTextContent && isVisible)", "(false)"],
+  // It draws Zapf Dingbats, but takes their codes for their text, so that a tick says "4".
+  [NAMED_GLYPH, `${NAMED_GLYPH} ?? ${NAMED_DINGBAT}`],
+];
+
+function loadParser(path: string): Promise<ParserModule> {
+  let source = readFileSync(path, "utf8");
+  for (const [before, after] of PATCHES) source = source.replace(before, after);
+  const encoded = Buffer.from(`${source}\n//# sourceURL=pdf.worker.mjs`).toString("base64");
+  return importPdfJs(`data:text/javascript;base64,${encoded}`);
+}
+
+const port = parentPort as MessagePort;
+installPolyfills();
+Object.assign(globalThis, { DOMMatrix });
+// pdf.js tells of the damage that it skips only on the console.
+console.log = console.warn = (warning: string) => port.postMessage({ warning });
+(await loadParser(workerData)).WorkerMessageHandler.initializeFromPort(port);
