@@ -10,6 +10,7 @@ const MAX_CELL_ERROR = 64;
 const MAX_PERCENT_OFF = 1;
 /** A word's box whose darkest and lightest pixels differ by this much has the word in it. */
 const MIN_CONTRAST = 64;
+const ENTITIES = { amp: "&", apos: "'", gt: ">", lt: "<", quot: '"' };
 
 function output(program, ...args) {
   const stdio = ["ignore", "pipe", "ignore"];
@@ -22,7 +23,7 @@ function wordsByPage(file) {
   const pattern = /xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g;
   return pages.map((page) =>
     Array.from(page.matchAll(pattern), ([, ...fields]) => ({
-      text: fields.pop(),
+      text: fields.pop().replace(/&(\w+);/g, (_, name) => ENTITIES[name]),
       box: fields.map((edge) => Math.round(edge * PIXELS_PER_POINT)),
     })),
   );
@@ -38,6 +39,11 @@ function contrast({ width, height, data }, [left, top, right, bottom], margin) {
     }
   }
   return max - min;
+}
+
+/** Whether Poppler's picture has a mark in the word's box. */
+export function isVisible({ picture }, { box }) {
+  return contrast(picture, box, 0) >= MIN_CONTRAST;
 }
 
 function cells(picture) {
@@ -72,8 +78,7 @@ export function comparePage(scene, { words, picture, top }) {
   paste(crop(scene, (scene.width - width) >> 1, top, width, height), actual, 0, 0);
   const percentOff = compare(cells(actual), cells(picture)).percentOver(MAX_CELL_ERROR);
   const lost = words.filter(
-    ({ box }) =>
-      contrast(picture, box, 0) >= MIN_CONTRAST && contrast(actual, box, 1) < MIN_CONTRAST / 4,
+    (word) => isVisible({ picture }, word) && contrast(actual, word.box, 1) < MIN_CONTRAST / 4,
   );
   const matches = percentOff <= MAX_PERCENT_OFF;
   return { actual, percentOff, matches, lost: lost.map(({ text }) => text) };

@@ -6,9 +6,11 @@ import { drawPdf } from "paintwire/documents";
 import { render, snapshot, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
 import { writePng } from "../e2e/support/pictures.js";
 import { comparePage, isUndisputed, referencePages } from "./poppler.js";
+import { missedWords } from "./search.js";
 
 const PAGES = 3;
 const MIN_MATCHING = 0.97;
+const MIN_FOUND = 0.99;
 
 const [folder, filter = ""] = process.argv.slice(2);
 const names = readdirSync(folder).filter((name) => /\.pdf$/i.test(name) && name.match(filter));
@@ -31,6 +33,15 @@ function keep(name, actual, expected) {
   if (pictures) writePng(join(pictures, `${name}.expected.png`), expected);
 }
 
+async function checkSearch(name, pages, scene) {
+  const words = pages.reduce((count, page) => count + page.words.length, 0);
+  const missed = await missedWords(server.pageUrl("scene"), pages, scene.width);
+  const some = missed.slice(0, 10).map(({ text }) => JSON.stringify(text));
+  if (missed.length > 0)
+    console.log(`${name}: search misses ${missed.length} of ${words} words: ${some.join(" ")}`);
+  return { words, missed: missed.length, unseen: missed.filter(({ shows }) => !shows).length };
+}
+
 async function check(name) {
   const file = join(folder, name);
   const pages = referencePages(file, PAGES);
@@ -40,6 +51,10 @@ async function check(name) {
     await draw(file, url, (args) => snapshot(url, args), bottom),
     await draw(file, { record: recording }, (args) => render(recording, args), bottom),
   ];
+  return { ...checkPictures(name, pages, scenes), ...(await checkSearch(name, pages, scenes[0])) };
+}
+
+function checkPictures(name, pages, scenes) {
   const results = scenes.flatMap((scene) => pages.map((page) => comparePage(scene, page)));
   const lost = new Set(results.flatMap((result) => result.lost));
   const failed = results.findIndex((result) => !result.matches || result.lost.length > 0);
@@ -48,7 +63,7 @@ async function check(name) {
   const { actual, percentOff } = results[failed];
   const index = failed % pages.length;
   const matches = results.every((result) => result.matches);
-  const disputed = !matches && !isUndisputed(file, pages, index);
+  const disputed = !matches && !isUndisputed(join(folder, name), pages, index);
   const remarks = [
     `${percentOff.toFixed(1)}% of page ${index + 1} is off`,
     disputed && "MuPDF does not match either",
@@ -69,10 +84,12 @@ for (const name of names) {
   );
 }
 await server.stop();
-const [matching, disputed, losing] = ["matches", "disputed", "losesText"].map(
-  (key) => results.filter((result) => result[key]).length,
-);
+const sum = (key) => results.reduce((total, result) => total + (result[key] ?? 0), 0);
+const [matching, disputed, losing] = ["matches", "disputed", "losesText"].map(sum);
+const [words, missed, unseen] = ["words", "missed", "unseen"].map(sum);
 console.log(`Of ${names.length} files, ${matching} match pdftoppm, and ${losing} lose text.`);
 console.log(`On ${disputed} of the others, MuPDF does not match pdftoppm either.`);
-const passes = matching > 0 && matching >= MIN_MATCHING * (names.length - disputed) && losing === 0;
-process.exit(passes ? 0 : 1);
+console.log(`Of pdftotext's ${words} words, search finds ${words - missed} within their boxes.`);
+console.log(`Of the others, ${unseen} leave no mark in Poppler's picture.`);
+const looksRight = matching > 0 && matching >= MIN_MATCHING * (names.length - disputed);
+process.exit(looksRight && losing === 0 && words - missed >= MIN_FOUND * words ? 0 : 1);
