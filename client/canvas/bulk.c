@@ -150,7 +150,7 @@ static void add_instances(paintwire_canvas *canvas, enum pwr_style style, struct
                                           .positions = arrays->positions,
                                           .sizes = arrays->sizes,
                                           .colors = arrays->colors}};
-    pwr_canvas_draw(canvas, style, &op, arrays);
+    pwr_drawing_draw(canvas, style, &op, arrays);
 }
 
 static paintwire_status draw_instances(paintwire_canvas *canvas, const char *call,
@@ -159,7 +159,7 @@ static paintwire_status draw_instances(paintwire_canvas *canvas, const char *cal
 {
     struct pwr_error error = {0};
     if (!check_instances(canvas, given, &error))
-        return pwr_canvas_report(canvas, call, &error);
+        return pwr_drawing_report(canvas, call, &error);
     struct op_arrays *arrays = pwr_object_create(sizeof *arrays, finish_arrays);
     arrays->positions = allocate(given->x.count, sizeof *arrays->positions, &error);
     if (is_given(&given->sizes))
@@ -169,15 +169,15 @@ static paintwire_status draw_instances(paintwire_canvas *canvas, const char *cal
     if (arrays->positions && !error.code)
         add_instances(canvas, style, pwr_path_shape(shape, canvas), given, arrays);
     pwr_release(arrays);
-    return pwr_canvas_report(canvas, call, &error);
+    return pwr_drawing_report(canvas, call, &error);
 }
 
 paintwire_status paintwire_fill_instances(paintwire_canvas *canvas, const paintwire_path *shape,
                                           const paintwire_instances *instances)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, shape);
-    PWR_CANVAS_REQUIRE(canvas, instances, "the instances are NULL");
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, shape);
+    PWR_DRAWING_REQUIRE(canvas, instances, "the instances are NULL");
     return draw_instances(canvas, __func__, PWR_STYLE_FILL, shape, instances);
 }
 
@@ -185,8 +185,8 @@ paintwire_status paintwire_stroke_instances(paintwire_canvas *canvas, const pain
                                             const paintwire_instances *instances)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, shape);
-    PWR_CANVAS_REQUIRE(canvas, instances, "the instances are NULL");
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, shape);
+    PWR_DRAWING_REQUIRE(canvas, instances, "the instances are NULL");
     return draw_instances(canvas, __func__, PWR_STYLE_STROKE, shape, instances);
 }
 
@@ -266,22 +266,22 @@ static void add_mesh(paintwire_canvas *canvas, const paintwire_mesh *given,
                                           .colors = arrays->colors,
                                           .indices = arrays->indices,
                                           .blend_mode = PWR_BLEND_DESTINATION}};
-    pwr_canvas_paint(canvas, PWR_STYLE_FILL, &op);
+    pwr_drawing_paint(canvas, PWR_STYLE_FILL, &op);
     if (arrays->colors) {
         pwr_array_read_colors(&given->colors, 0, given->x.count, arrays->colors);
         op.paint.shader = NULL;
         op.paint.color.alpha = canvas->state.alpha;
     }
-    pwr_canvas_add(canvas, &op, arrays);
+    pwr_drawing_add(canvas, &op, arrays);
 }
 
 paintwire_status paintwire_fill_mesh(paintwire_canvas *canvas, const paintwire_mesh *mesh)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, mesh, "the mesh is NULL");
+    PWR_DRAWING_REQUIRE(canvas, mesh, "the mesh is NULL");
     struct pwr_error error = {0};
     if (!check_mesh(canvas, mesh, &error))
-        return pwr_canvas_report(canvas, __func__, &error);
+        return pwr_drawing_report(canvas, __func__, &error);
     struct op_arrays *arrays = pwr_object_create(sizeof *arrays, finish_arrays);
     arrays->positions = allocate(mesh->x.count, sizeof *arrays->positions, &error);
     arrays->indices = allocate(corner_count(mesh), sizeof *arrays->indices, &error);
@@ -290,5 +290,5 @@ paintwire_status paintwire_fill_mesh(paintwire_canvas *canvas, const paintwire_m
     if (arrays->positions && arrays->indices && !error.code)
         add_mesh(canvas, mesh, arrays, &error);
     pwr_release(arrays);
-    return pwr_canvas_report(canvas, __func__, &error);
+    return pwr_drawing_report(canvas, __func__, &error);
 }

@@ -8,8 +8,8 @@ enum {
     MAX_SPLICED_LISTS = 16,
 };
 
-paintwire_status pwr_canvas_report(paintwire_canvas *canvas, const char *call,
-                                   struct pwr_error *error)
+paintwire_status pwr_drawing_report(paintwire_canvas *canvas, const char *call,
+                                    struct pwr_error *error)
 {
     if (error->code)
         pwr_error_prefix(error, "%s", call);
@@ -33,7 +33,7 @@ bool pwr_matrix_import(const paintwire_matrix *given, struct pwr_matrix *matrix)
            isfinite(matrix->d) && isfinite(matrix->e) && isfinite(matrix->f);
 }
 
-static void retain_state(const struct pwr_canvas_state *state)
+static void retain_state(const struct pwr_drawing_state *state)
 {
     pwr_retain(state->clip);
     pwr_retain(state->styles[PWR_STYLE_FILL].pattern);
@@ -42,7 +42,7 @@ static void retain_state(const struct pwr_canvas_state *state)
     pwr_retain(state->font);
 }
 
-static void release_state(const struct pwr_canvas_state *state)
+static void release_state(const struct pwr_drawing_state *state)
 {
     pwr_release(state->clip);
     pwr_release(state->styles[PWR_STYLE_FILL].pattern);
@@ -51,9 +51,9 @@ static void release_state(const struct pwr_canvas_state *state)
     pwr_release(state->font);
 }
 
-paintwire_canvas *pwr_canvas_create(struct pwr_canvas_host *host, float width, float height)
+paintwire_canvas *pwr_drawing_create(struct pwr_drawing_host *host, float width, float height)
 {
-    const struct pwr_canvas_style black = {.color.alpha = 1};
+    const struct pwr_drawing_style black = {.color.alpha = 1};
     paintwire_canvas *canvas = g_new(paintwire_canvas, 1);
     *canvas = (paintwire_canvas){
         .host = host,
@@ -81,7 +81,7 @@ static void drop_drawing(paintwire_canvas *canvas)
     canvas->is_synced = false;
 }
 
-void pwr_canvas_destroy(paintwire_canvas *canvas)
+void pwr_drawing_destroy(paintwire_canvas *canvas)
 {
     drop_drawing(canvas);
     g_ptr_array_unref(canvas->lists);
@@ -96,7 +96,7 @@ void pwr_canvas_destroy(paintwire_canvas *canvas)
 paintwire_status paintwire_clear(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !canvas->open_groups, "a group is open");
+    PWR_DRAWING_REQUIRE(canvas, !canvas->open_groups, "a group is open");
     drop_drawing(canvas);
     return PAINTWIRE_OK;
 }
@@ -121,12 +121,12 @@ static void write_matrix(paintwire_canvas *canvas, const struct pwr_matrix *matr
                            &(struct pwr_op){.type = PWR_OP_SET_MATRIX, .matrix = *matrix});
 }
 
-static uint32_t depth_of(const struct pwr_canvas_clip *clip)
+static uint32_t depth_of(const struct pwr_drawing_clip *clip)
 {
     return clip ? clip->depth : 0;
 }
 
-static void push_clip(paintwire_canvas *canvas, const struct pwr_canvas_clip *clip)
+static void push_clip(paintwire_canvas *canvas, const struct pwr_drawing_clip *clip)
 {
     write_plain(canvas, PWR_OP_SAVE);
     write_matrix(canvas, &clip->matrix);
@@ -142,8 +142,8 @@ static void push_clip(paintwire_canvas *canvas, const struct pwr_canvas_clip *cl
 }
 
 /* Restores up to the clip that both have in common, and then clips down to `to`. */
-static void write_clips_between(paintwire_canvas *canvas, const struct pwr_canvas_clip *from,
-                                const struct pwr_canvas_clip *to)
+static void write_clips_between(paintwire_canvas *canvas, const struct pwr_drawing_clip *from,
+                                const struct pwr_drawing_clip *to)
 {
     if (from == to)
         return;
@@ -156,7 +156,7 @@ static void write_clips_between(paintwire_canvas *canvas, const struct pwr_canva
     }
 }
 
-static void write_clip(paintwire_canvas *canvas, const struct pwr_canvas_clip *clip)
+static void write_clip(paintwire_canvas *canvas, const struct pwr_drawing_clip *clip)
 {
     if (canvas->written_clip == clip)
         return;
@@ -165,7 +165,7 @@ static void write_clip(paintwire_canvas *canvas, const struct pwr_canvas_clip *c
     canvas->written_clip = pwr_retain(clip);
 }
 
-struct pwr_display_list *pwr_canvas_sync(paintwire_canvas *canvas)
+struct pwr_display_list *pwr_drawing_sync(paintwire_canvas *canvas)
 {
     if (canvas->is_synced)
         return canvas->open;
@@ -179,7 +179,7 @@ struct pwr_display_list *pwr_canvas_sync(paintwire_canvas *canvas)
     return canvas->open;
 }
 
-void pwr_canvas_seal(paintwire_canvas *canvas)
+void pwr_drawing_seal(paintwire_canvas *canvas)
 {
     if (!canvas->open)
         return;
@@ -189,9 +189,9 @@ void pwr_canvas_seal(paintwire_canvas *canvas)
     canvas->is_synced = false;
 }
 
-void pwr_canvas_paint(const paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op)
+void pwr_drawing_paint(const paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op)
 {
-    const struct pwr_canvas_state *state = &canvas->state;
+    const struct pwr_drawing_state *state = &canvas->state;
     const struct paintwire_pattern *pattern = state->styles[style].pattern;
     op->paint = PWR_PAINT_DEFAULT;
     if (pattern)
@@ -209,9 +209,9 @@ void pwr_canvas_paint(const paintwire_canvas *canvas, enum pwr_style style, stru
     op->shadow = state->shadow;
 }
 
-void pwr_canvas_add(paintwire_canvas *canvas, const struct pwr_op *op, const void *object)
+void pwr_drawing_add(paintwire_canvas *canvas, const struct pwr_op *op, const void *object)
 {
-    struct pwr_display_list *list = pwr_canvas_sync(canvas);
+    struct pwr_display_list *list = pwr_drawing_sync(canvas);
     list->blends |= op->paint.blend_mode != PWR_BLEND_SOURCE_OVER;
     if (op->paint.shader)
         pwr_display_list_keep(list, op, object,
@@ -222,16 +222,16 @@ void pwr_canvas_add(paintwire_canvas *canvas, const struct pwr_op *op, const voi
         pwr_display_list_write(list, op);
 }
 
-void pwr_canvas_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op,
-                     const void *object)
+void pwr_drawing_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op,
+                      const void *object)
 {
-    pwr_canvas_paint(canvas, style, op);
-    pwr_canvas_add(canvas, op, object);
+    pwr_drawing_paint(canvas, style, op);
+    pwr_drawing_add(canvas, op, object);
 }
 
 static void finish_clip(void *object)
 {
-    struct pwr_canvas_clip *clip = object;
+    struct pwr_drawing_clip *clip = object;
     pwr_release(clip->parent);
     pwr_release(clip->path);
 }
@@ -246,16 +246,16 @@ static paintwire_status check_depth(paintwire_canvas *canvas, const char *call)
     struct pwr_error error = {0};
     pwr_fail(&error, PWR_ERROR_LIMIT,
              "%" G_GUINT64_FORMAT " clips and groups are the most; is a restore missing?", limit);
-    return pwr_canvas_report(canvas, call, &error);
+    return pwr_drawing_report(canvas, call, &error);
 }
 
-paintwire_status pwr_canvas_clip(paintwire_canvas *canvas, const char *call,
-                                 const struct pwr_path *path, struct pwr_rect rect)
+paintwire_status pwr_drawing_clip(paintwire_canvas *canvas, const char *call,
+                                  const struct pwr_path *path, struct pwr_rect rect)
 {
     paintwire_status status = check_depth(canvas, call);
     if (status != PAINTWIRE_OK)
         return status;
-    struct pwr_canvas_clip *clip = pwr_object_create(sizeof *clip, finish_clip);
+    struct pwr_drawing_clip *clip = pwr_object_create(sizeof *clip, finish_clip);
     clip->parent = canvas->state.clip;
     clip->depth = depth_of(clip->parent) + 1;
     clip->matrix = canvas->state.matrix;
@@ -291,9 +291,9 @@ paintwire_status paintwire_save(paintwire_canvas *canvas)
 paintwire_status paintwire_restore(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, canvas->stack.count > 0, "there is no save to restore");
-    PWR_CANVAS_REQUIRE(canvas, !pwr_array_last(&canvas->stack)->begins_group,
-                       "a group has begun since the last save");
+    PWR_DRAWING_REQUIRE(canvas, canvas->stack.count > 0, "there is no save to restore");
+    PWR_DRAWING_REQUIRE(canvas, !pwr_array_last(&canvas->stack)->begins_group,
+                        "a group has begun since the last save");
     pop_state(canvas);
     return PAINTWIRE_OK;
 }
@@ -304,12 +304,12 @@ paintwire_status paintwire_begin_group(paintwire_canvas *canvas)
     paintwire_status status = check_depth(canvas, __func__);
     if (status != PAINTWIRE_OK)
         return status;
-    struct pwr_canvas_state *state = &canvas->state;
+    struct pwr_drawing_state *state = &canvas->state;
     struct pwr_op op = {
         .type = PWR_OP_SAVE_LAYER, .paint = PWR_PAINT_DEFAULT, .shadow = state->shadow};
     op.paint.color.alpha = state->alpha;
     op.paint.blend_mode = state->blend_mode;
-    pwr_canvas_add(canvas, &op, NULL);
+    pwr_drawing_add(canvas, &op, NULL);
     push_state(canvas, true);
     canvas->open_groups++;
     state->alpha = 1;
@@ -321,9 +321,9 @@ paintwire_status paintwire_begin_group(paintwire_canvas *canvas)
 paintwire_status paintwire_end_group(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, canvas->open_groups > 0, "no group has begun");
-    PWR_CANVAS_REQUIRE(canvas, pwr_array_last(&canvas->stack)->begins_group,
-                       "a save inside the group has no restore");
+    PWR_DRAWING_REQUIRE(canvas, canvas->open_groups > 0, "no group has begun");
+    PWR_DRAWING_REQUIRE(canvas, pwr_array_last(&canvas->stack)->begins_group,
+                        "a save inside the group has no restore");
     pop_state(canvas);
     canvas->open_groups--;
     write_clip(canvas, canvas->state.clip);
@@ -331,9 +331,9 @@ paintwire_status paintwire_end_group(paintwire_canvas *canvas)
     return PAINTWIRE_OK;
 }
 
-struct pwr_display_list *pwr_canvas_snapshot(paintwire_canvas *canvas)
+struct pwr_display_list *pwr_drawing_snapshot(paintwire_canvas *canvas)
 {
-    pwr_canvas_seal(canvas);
+    pwr_drawing_seal(canvas);
     if (canvas->lists->len == 1)
         return pwr_retain(canvas->lists->pdata[0]);
     struct pwr_display_list *whole = pwr_display_list_create();
@@ -346,13 +346,13 @@ struct pwr_display_list *pwr_canvas_snapshot(paintwire_canvas *canvas)
     return whole;
 }
 
-bool pwr_canvas_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list)
+bool pwr_drawing_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list)
 {
     /* On the server, each copy may take a layer as well as a record. */
     return list->depth + 1 < canvas->host->limits.nesting_depth / 2;
 }
 
-static bool composites_plainly(const struct pwr_canvas_state *state)
+static bool composites_plainly(const struct pwr_drawing_state *state)
 {
     return state->alpha == 1 && state->blend_mode == PWR_BLEND_SOURCE_OVER &&
            state->shadow.color.alpha == 0;
@@ -371,7 +371,7 @@ static bool try_splice(paintwire_canvas *canvas, paintwire_canvas *source)
     for (guint i = 0; i < source->lists->len; i++)
         if (((const struct pwr_display_list *)source->lists->pdata[i])->blends)
             return false;
-    pwr_canvas_seal(canvas);
+    pwr_drawing_seal(canvas);
     for (guint i = 0; i < source->lists->len; i++)
         g_ptr_array_add(canvas->lists, pwr_retain(source->lists->pdata[i]));
     return true;
@@ -387,8 +387,8 @@ static paintwire_status draw_copy(paintwire_canvas *canvas, const paintwire_canv
         return status;
     status = paintwire_clip_rect(canvas, 0, 0, source->layer.width, source->layer.height);
     if (status == PAINTWIRE_OK)
-        pwr_display_list_keep(pwr_canvas_sync(canvas), &(struct pwr_op){.type = PWR_OP_DRAW_RECORD},
-                              NULL, copy);
+        pwr_display_list_keep(pwr_drawing_sync(canvas),
+                              &(struct pwr_op){.type = PWR_OP_DRAW_RECORD}, NULL, copy);
     if (is_isolated)
         paintwire_end_group(canvas);
     return status;
@@ -398,19 +398,19 @@ paintwire_status paintwire_draw_canvas(paintwire_canvas *canvas, paintwire_canva
                                        double y)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, source);
-    PWR_CANVAS_REQUIRE(canvas, !source->open_groups, "the source has a group open");
-    pwr_canvas_seal(source);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, source);
+    PWR_DRAWING_REQUIRE(canvas, !source->open_groups, "the source has a group open");
+    pwr_drawing_seal(source);
     if (!pwr_fits_float(x) || !pwr_fits_float(y) ||
         (x == 0 && y == 0 && try_splice(canvas, source)))
         return PAINTWIRE_OK;
 
-    struct pwr_display_list *copy = pwr_canvas_snapshot(source);
+    struct pwr_display_list *copy = pwr_drawing_snapshot(source);
     paintwire_status status;
-    if (!pwr_canvas_can_nest(canvas, copy)) {
+    if (!pwr_drawing_can_nest(canvas, copy)) {
         struct pwr_error error = {0};
         pwr_fail(&error, PWR_ERROR_LIMIT, "copies of canvases nest %u deep", copy->depth);
-        status = pwr_canvas_report(canvas, __func__, &error);
+        status = pwr_drawing_report(canvas, __func__, &error);
     } else {
         push_state(canvas, false);
         paintwire_translate(canvas, x, y);

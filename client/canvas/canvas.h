@@ -10,13 +10,13 @@
 #include "client/producer/producer.h"
 
 /* What the canvases of one session share. */
-struct pwr_canvas_host {
+struct pwr_drawing_host {
     struct pwr_limits limits;
     struct pwr_error error; /* the first since the last commit */
 };
 
-static inline bool pwr_canvas_host_allows_size(const struct pwr_canvas_host *host, double width,
-                                               double height)
+static inline bool pwr_drawing_host_allows_size(const struct pwr_drawing_host *host, double width,
+                                                double height)
 {
     double limit = (double)host->limits.scene_extent;
     return width >= 0 && height >= 0 && width <= limit && height <= limit;
@@ -33,9 +33,9 @@ struct paintwire_pattern {
 };
 
 /* One clip, inside its parent. Counted. */
-struct pwr_canvas_clip {
+struct pwr_drawing_clip {
     struct pwr_object object;
-    const struct pwr_canvas_clip *parent;
+    const struct pwr_drawing_clip *parent;
     uint32_t depth;
     struct pwr_matrix matrix;
     const struct pwr_path *path; /* NULL for `rect` */
@@ -43,16 +43,16 @@ struct pwr_canvas_clip {
     bool antialias;
 };
 
-struct pwr_canvas_style {
+struct pwr_drawing_style {
     struct pwr_color color;
     const struct paintwire_pattern *pattern; /* NULL for `color` */
 };
 
 /* It holds a reference to each object in it. */
-struct pwr_canvas_state {
+struct pwr_drawing_state {
     struct pwr_matrix matrix;
-    const struct pwr_canvas_clip *clip;
-    struct pwr_canvas_style styles[PWR_STYLE_STROKE + 1];
+    const struct pwr_drawing_clip *clip;
+    struct pwr_drawing_style styles[PWR_STYLE_STROKE + 1];
     struct pwr_stroke stroke;
     struct pwr_shadow shadow;
     float alpha, blur;
@@ -68,13 +68,13 @@ struct pwr_canvas_state {
 };
 
 struct paintwire_canvas {
-    struct pwr_canvas_host *host;
+    struct pwr_drawing_host *host;
     struct pwr_commit_layer layer; /* its size and place, without records */
     int32_t z_index;
     bool is_offscreen;
 
-    struct pwr_canvas_state state;
-    PWR_ARRAY(struct pwr_canvas_state) stack;
+    struct pwr_drawing_state state;
+    PWR_ARRAY(struct pwr_drawing_state) stack;
     uint32_t open_groups;
 
     /* In the units of `path_matrix`, and brought up to date when it is next used. */
@@ -86,49 +86,49 @@ struct paintwire_canvas {
 
     /* What the ops of the open list have set. Each clip is under a Save of its own. */
     struct pwr_matrix written_matrix;
-    const struct pwr_canvas_clip *written_clip;
+    const struct pwr_drawing_clip *written_clip;
     bool is_synced; /* those are known to be the state's */
 };
 
 /* These return from a public function on a canvas, whose session keeps the error. */
-#define PWR_CANVAS_REQUIRE(canvas, condition, ...)                                                 \
+#define PWR_DRAWING_REQUIRE(canvas, condition, ...)                                                \
     if (!(condition))                                                                              \
     return pwr_report_misuse(&(canvas)->host->error, __func__, __VA_ARGS__)
-#define PWR_CANVAS_REQUIRE_HANDLE(canvas, handle)                                                  \
+#define PWR_DRAWING_REQUIRE_HANDLE(canvas, handle)                                                 \
     if (!(handle))                                                                                 \
     return pwr_report_null(&(canvas)->host->error, __func__, #handle)
 
 /* Reports `error`, if it is set, as a failure of the public function `call`. */
-paintwire_status pwr_canvas_report(paintwire_canvas *canvas, const char *call,
-                                   struct pwr_error *error);
+paintwire_status pwr_drawing_report(paintwire_canvas *canvas, const char *call,
+                                    struct pwr_error *error);
 
-paintwire_canvas *pwr_canvas_create(struct pwr_canvas_host *host, float width, float height);
-void pwr_canvas_destroy(paintwire_canvas *canvas);
+paintwire_canvas *pwr_drawing_create(struct pwr_drawing_host *host, float width, float height);
+void pwr_drawing_destroy(paintwire_canvas *canvas);
 
 /* Ends the open list, so that `lists` has all of the drawing. No group may be open. */
-void pwr_canvas_seal(paintwire_canvas *canvas);
+void pwr_drawing_seal(paintwire_canvas *canvas);
 
 /* One list that draws all of that, for the caller to release. */
-struct pwr_display_list *pwr_canvas_snapshot(paintwire_canvas *canvas);
+struct pwr_display_list *pwr_drawing_snapshot(paintwire_canvas *canvas);
 
-bool pwr_canvas_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list);
+bool pwr_drawing_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list);
 
 /* Returns the open list, in which the state's transform and clip then hold. */
-struct pwr_display_list *pwr_canvas_sync(paintwire_canvas *canvas);
+struct pwr_display_list *pwr_drawing_sync(paintwire_canvas *canvas);
 
 /* Fills in all of the op but its type and its own fields, so it need not be zeroed first. */
-void pwr_canvas_paint(const paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op);
+void pwr_drawing_paint(const paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op);
 
 /* Adds a painted op. `object` is the counted object that it points to, or NULL if it has none. */
-void pwr_canvas_add(paintwire_canvas *canvas, const struct pwr_op *op, const void *object);
+void pwr_drawing_add(paintwire_canvas *canvas, const struct pwr_op *op, const void *object);
 
 /* Both of those. */
-void pwr_canvas_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op,
-                     const void *object);
+void pwr_drawing_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op,
+                      const void *object);
 
 /* Narrows the clip to `path`, or without one to `rect`. */
-paintwire_status pwr_canvas_clip(paintwire_canvas *canvas, const char *call,
-                                 const struct pwr_path *path, struct pwr_rect rect);
+paintwire_status pwr_drawing_clip(paintwire_canvas *canvas, const char *call,
+                                  const struct pwr_path *path, struct pwr_rect rect);
 
 /* True if it is finite as a float. */
 static inline bool pwr_fits_float(double value)

@@ -139,7 +139,7 @@ paintwire_status paintwire_ellipse(paintwire_canvas *canvas, double x, double y,
                                    double end_angle, bool counterclockwise)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !(radius_x < 0 || radius_y < 0), "a radius is negative");
+    PWR_DRAWING_REQUIRE(canvas, !(radius_x < 0 || radius_y < 0), "a radius is negative");
     if (!isfinite(rotation + (end_angle - start_angle)) || !accepts(canvas, x, y) ||
         !accepts(canvas, radius_x, radius_y))
         return PAINTWIRE_OK;
@@ -155,7 +155,7 @@ paintwire_status paintwire_arc(paintwire_canvas *canvas, double x, double y, dou
                                double start_angle, double end_angle, bool counterclockwise)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !(radius < 0), "the radius is negative");
+    PWR_DRAWING_REQUIRE(canvas, !(radius < 0), "the radius is negative");
     return paintwire_ellipse(canvas, x, y, radius, radius, 0, start_angle, end_angle,
                              counterclockwise);
 }
@@ -164,7 +164,7 @@ paintwire_status paintwire_round_rect(paintwire_canvas *canvas, double x, double
                                       double height, double radius)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !(radius < 0), "the radius is negative");
+    PWR_DRAWING_REQUIRE(canvas, !(radius < 0), "the radius is negative");
     if (isnan(radius) || !accepts(canvas, x, y) || !accepts(canvas, x + width, y + height))
         return PAINTWIRE_OK;
     radius = MIN(radius, MIN(fabs(width), fabs(height)) / 2);
@@ -199,7 +199,7 @@ paintwire_status paintwire_rectangle(paintwire_canvas *canvas, double x, double 
 paintwire_status paintwire_add_path(paintwire_canvas *canvas, const paintwire_path *path)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, path);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, path);
     if (update_units(canvas))
         pwr_path_add(&canvas->path, &path->nonzero->outline);
     return PAINTWIRE_OK;
@@ -232,9 +232,9 @@ static paintwire_status draw(paintwire_canvas *canvas, const char *call, enum pw
     /* An op with a pattern is kept as a value, which must own its path. */
     struct pwr_path *copy =
         canvas->state.styles[style].pattern ? pwr_path_create(&borrowed.outline) : NULL;
-    pwr_canvas_draw(canvas, style,
-                    &(struct pwr_op){.type = PWR_OP_DRAW_PATH, .path = copy ? copy : &borrowed},
-                    copy);
+    pwr_drawing_draw(canvas, style,
+                     &(struct pwr_op){.type = PWR_OP_DRAW_PATH, .path = copy ? copy : &borrowed},
+                     copy);
     pwr_release(copy);
     return PAINTWIRE_OK;
 }
@@ -256,7 +256,7 @@ paintwire_status paintwire_clip(paintwire_canvas *canvas)
     PWR_REQUIRE_HANDLE(canvas);
     struct pwr_outline outline = current_outline(canvas);
     struct pwr_path *path = pwr_path_create(&outline);
-    paintwire_status status = pwr_canvas_clip(canvas, __func__, path, (struct pwr_rect){0});
+    paintwire_status status = pwr_drawing_clip(canvas, __func__, path, (struct pwr_rect){0});
     pwr_release(path);
     return status;
 }

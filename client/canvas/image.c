@@ -109,7 +109,7 @@ paintwire_status paintwire_draw_image(paintwire_canvas *canvas, const paintwire_
                                       double width, double height)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, image);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, image);
     struct pwr_image_draw draw = {
         .image = pwr_image_unwrap(image),
         .source = {0, 0, (float)paintwire_image_width(image), (float)paintwire_image_height(image)},
@@ -123,11 +123,11 @@ paintwire_status paintwire_draw_image(paintwire_canvas *canvas, const paintwire_
     draw.source = pwr_rect_sorted(draw.source);
     draw.destination = pwr_rect_sorted(draw.destination);
     struct pwr_op op = {.type = PWR_OP_DRAW_IMAGE_RECT, .image = draw};
-    pwr_canvas_paint(canvas, PWR_STYLE_FILL, &op);
+    pwr_drawing_paint(canvas, PWR_STYLE_FILL, &op);
     if (draw.image->format != PWR_IMAGE_ALPHA) {
         op.paint.shader = NULL;
         op.paint.color.alpha = canvas->state.alpha;
     }
-    pwr_canvas_add(canvas, &op, image);
+    pwr_drawing_add(canvas, &op, image);
     return PAINTWIRE_OK;
 }

@@ -169,38 +169,38 @@ static paintwire_status draw_path(paintwire_canvas *canvas, const char *call,
 {
     struct pwr_shape shape = pwr_path_shape(path, canvas);
     if (shape.kind == PWR_SHAPE_OVAL) {
-        pwr_canvas_draw(canvas, style,
-                        &(struct pwr_op){.type = PWR_OP_DRAW_OVAL, .rect = shape.rect}, NULL);
+        pwr_drawing_draw(canvas, style,
+                         &(struct pwr_op){.type = PWR_OP_DRAW_OVAL, .rect = shape.rect}, NULL);
         return PAINTWIRE_OK;
     }
     if (shape.path->outline.verb_count > canvas->host->limits.path_verbs)
         return pwr_report_misuse(&canvas->host->error, call, "a path of %u segments is too long",
                                  shape.path->outline.verb_count);
     struct pwr_op op = {.type = PWR_OP_DRAW_PATH, .path = shape.path};
-    pwr_canvas_paint(canvas, style, &op);
+    pwr_drawing_paint(canvas, style, &op);
     bool is_kept = op.paint.shader || shape.path->outline.point_count >= MIN_CACHED_POINTS;
-    pwr_canvas_add(canvas, &op, is_kept ? shape.path : NULL);
+    pwr_drawing_add(canvas, &op, is_kept ? shape.path : NULL);
     return PAINTWIRE_OK;
 }
 
 paintwire_status paintwire_fill_path(paintwire_canvas *canvas, const paintwire_path *path)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, path);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, path);
     return draw_path(canvas, __func__, path, PWR_STYLE_FILL);
 }
 
 paintwire_status paintwire_stroke_path(paintwire_canvas *canvas, const paintwire_path *path)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, path);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, path);
     return draw_path(canvas, __func__, path, PWR_STYLE_STROKE);
 }
 
 paintwire_status paintwire_clip_path(paintwire_canvas *canvas, const paintwire_path *path)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, path);
-    return pwr_canvas_clip(canvas, __func__, with_rule(path, canvas->state.fill_rule),
-                           (struct pwr_rect){0});
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, path);
+    return pwr_drawing_clip(canvas, __func__, with_rule(path, canvas->state.fill_rule),
+                            (struct pwr_rect){0});
 }

@@ -128,8 +128,8 @@ paintwire_pattern *paintwire_canvas_pattern(paintwire_canvas *canvas, paintwire_
     paintwire_pattern *pattern = create(__func__, &model, extend);
     if (!pattern)
         return NULL;
-    pattern->cell = pwr_canvas_snapshot(canvas);
-    if (pwr_canvas_can_nest(canvas, pattern->cell))
+    pattern->cell = pwr_drawing_snapshot(canvas);
+    if (pwr_drawing_can_nest(canvas, pattern->cell))
         return pattern;
     pwr_release(pattern);
     return pwr_report_misuse(NULL, __func__, "copies of canvases nest too deeply"), NULL;

@@ -4,7 +4,7 @@
 /* True if nothing drawn before this op can show after it, so that the canvas need not keep it. */
 static bool hides_all(const paintwire_canvas *canvas, const struct pwr_op *op)
 {
-    const struct pwr_canvas_state *state = &canvas->state;
+    const struct pwr_drawing_state *state = &canvas->state;
     const struct pwr_paint *paint = &op->paint;
     bool replaces = paint->blend_mode == PWR_BLEND_CLEAR ||
                     (pwr_paint_is_flat(paint) && paint->color.alpha == 1);
@@ -27,10 +27,10 @@ paintwire_status paintwire_fill_rect(paintwire_canvas *canvas, double x, double 
     if (!pwr_rect_from_size(x, y, width, height, &op.rect))
         return PAINTWIRE_OK;
     op.type = PWR_OP_DRAW_RECT;
-    pwr_canvas_paint(canvas, PWR_STYLE_FILL, &op);
+    pwr_drawing_paint(canvas, PWR_STYLE_FILL, &op);
     if (hides_all(canvas, &op))
         paintwire_clear(canvas);
-    pwr_canvas_add(canvas, &op, NULL);
+    pwr_drawing_add(canvas, &op, NULL);
     return PAINTWIRE_OK;
 }
 
@@ -44,7 +44,7 @@ paintwire_status paintwire_clear_rect(paintwire_canvas *canvas, double x, double
         return PAINTWIRE_OK;
     if (hides_all(canvas, &op))
         return paintwire_clear(canvas);
-    pwr_canvas_add(canvas, &op, NULL);
+    pwr_drawing_add(canvas, &op, NULL);
     return PAINTWIRE_OK;
 }
 
@@ -55,7 +55,7 @@ paintwire_status paintwire_stroke_rect(paintwire_canvas *canvas, double x, doubl
     struct pwr_op op;
     op.type = PWR_OP_DRAW_RECT;
     if (pwr_rect_from_size(x, y, width, height, &op.rect))
-        pwr_canvas_draw(canvas, PWR_STYLE_STROKE, &op, NULL);
+        pwr_drawing_draw(canvas, PWR_STYLE_STROKE, &op, NULL);
     return PAINTWIRE_OK;
 }
 
@@ -64,16 +64,16 @@ paintwire_status paintwire_clip_rect(paintwire_canvas *canvas, double x, double 
 {
     PWR_REQUIRE_HANDLE(canvas);
     struct pwr_rect rect;
-    PWR_CANVAS_REQUIRE(canvas, pwr_rect_from_size(x, y, width, height, &rect),
-                       "the rect is not finite");
-    return pwr_canvas_clip(canvas, __func__, NULL, rect);
+    PWR_DRAWING_REQUIRE(canvas, pwr_rect_from_size(x, y, width, height, &rect),
+                        "the rect is not finite");
+    return pwr_drawing_clip(canvas, __func__, NULL, rect);
 }
 
 paintwire_status paintwire_fill_round_rect(paintwire_canvas *canvas, double x, double y,
                                            double width, double height, double radius)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !(radius < 0), "the radius is negative");
+    PWR_DRAWING_REQUIRE(canvas, !(radius < 0), "the radius is negative");
     struct pwr_rect rect;
     if (!pwr_fits_float(radius) || !pwr_rect_from_size(x, y, width, height, &rect))
         return PAINTWIRE_OK;
@@ -81,18 +81,18 @@ paintwire_status paintwire_fill_round_rect(paintwire_canvas *canvas, double x, d
     struct pwr_op op;
     op.type = PWR_OP_DRAW_RRECT;
     op.rrect = pwr_rrect_make(rect, (struct pwr_point[]){corner, corner, corner, corner});
-    pwr_canvas_draw(canvas, PWR_STYLE_FILL, &op, NULL);
+    pwr_drawing_draw(canvas, PWR_STYLE_FILL, &op, NULL);
     return PAINTWIRE_OK;
 }
 
 paintwire_status paintwire_fill_circle(paintwire_canvas *canvas, double x, double y, double radius)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, !(radius < 0), "the radius is negative");
+    PWR_DRAWING_REQUIRE(canvas, !(radius < 0), "the radius is negative");
     struct pwr_op op;
     op.type = PWR_OP_DRAW_OVAL;
     if (pwr_rect_from_size(x - radius, y - radius, 2 * radius, 2 * radius, &op.rect))
-        pwr_canvas_draw(canvas, PWR_STYLE_FILL, &op, NULL);
+        pwr_drawing_draw(canvas, PWR_STYLE_FILL, &op, NULL);
     return PAINTWIRE_OK;
 }
 
@@ -106,7 +106,7 @@ paintwire_status paintwire_stroke_line(paintwire_canvas *canvas, double from_x, 
     op.line[1] = (struct pwr_point){(float)to_x, (float)to_y};
     if (pwr_fits_float(from_x) && pwr_fits_float(from_y) && pwr_fits_float(to_x) &&
         pwr_fits_float(to_y))
-        pwr_canvas_draw(canvas, PWR_STYLE_STROKE, &op, NULL);
+        pwr_drawing_draw(canvas, PWR_STYLE_STROKE, &op, NULL);
     return PAINTWIRE_OK;
 }
 
@@ -121,7 +121,7 @@ static void write_note(paintwire_canvas *canvas, struct pwr_rect rect, enum pwr_
 {
     if (text && *text)
         pwr_display_list_write(
-            pwr_canvas_sync(canvas),
+            pwr_drawing_sync(canvas),
             &(struct pwr_op){.type = PWR_OP_ANNOTATE,
                              .note = {.kind = kind, .rect = rect, .text = text}});
 }
@@ -131,9 +131,9 @@ paintwire_status paintwire_annotate(paintwire_canvas *canvas, double x, double y
                                     uint32_t id)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, is_valid_note(canvas, link) && is_valid_note(canvas, tooltip),
-                       "a link or a tooltip must be UTF-8 of at most %" G_GUINT64_FORMAT " bytes",
-                       canvas->host->limits.note_bytes);
+    PWR_DRAWING_REQUIRE(canvas, is_valid_note(canvas, link) && is_valid_note(canvas, tooltip),
+                        "a link or a tooltip must be UTF-8 of at most %" G_GUINT64_FORMAT " bytes",
+                        canvas->host->limits.note_bytes);
     struct pwr_rect rect;
     if (!pwr_rect_from_size(x, y, width, height, &rect))
         return PAINTWIRE_OK;
@@ -142,7 +142,7 @@ paintwire_status paintwire_annotate(paintwire_canvas *canvas, double x, double y
     write_note(canvas, rect, PWR_NOTE_TOOLTIP, tooltip);
     if (id)
         pwr_display_list_write(
-            pwr_canvas_sync(canvas),
+            pwr_drawing_sync(canvas),
             &(struct pwr_op){.type = PWR_OP_CUSTOM_DATA, .note = {.rect = rect, .id = id}});
     return PAINTWIRE_OK;
 }

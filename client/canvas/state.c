@@ -7,14 +7,14 @@ G_STATIC_ASSERT((int)PAINTWIRE_JOIN_BEVEL == PWR_JOIN_BEVEL);
 G_STATIC_ASSERT((int)PAINTWIRE_EVEN_ODD == PWR_FILL_EVEN_ODD);
 
 #define REQUIRE_ENUM(canvas, value, last)                                                          \
-    PWR_CANVAS_REQUIRE(canvas, (unsigned)(value) <= (last), "%d is not a valid " #value,           \
-                       (int)(value))
+    PWR_DRAWING_REQUIRE(canvas, (unsigned)(value) <= (last), "%d is not a valid " #value,          \
+                        (int)(value))
 #define REQUIRE_LENGTH(canvas, value)                                                              \
-    PWR_CANVAS_REQUIRE(canvas, pwr_is_length(value),                                               \
-                       "the " #value " is %g, but must be finite and not negative", value)
+    PWR_DRAWING_REQUIRE(canvas, pwr_is_length(value),                                              \
+                        "the " #value " is %g, but must be finite and not negative", value)
 #define REQUIRE_FRACTION(canvas, value)                                                            \
-    PWR_CANVAS_REQUIRE(canvas, (value) >= 0 && (value) <= 1,                                       \
-                       "the " #value " is %g, but must be from 0 to 1", value)
+    PWR_DRAWING_REQUIRE(canvas, (value) >= 0 && (value) <= 1,                                      \
+                        "the " #value " is %g, but must be from 0 to 1", value)
 
 /* Sets the transform to `given`, applied before `base`. */
 static paintwire_status set_matrix(paintwire_canvas *canvas, const char *call,
@@ -66,13 +66,13 @@ paintwire_status paintwire_set_transform(paintwire_canvas *canvas, const paintwi
 paintwire_status paintwire_get_transform(paintwire_canvas *canvas, paintwire_matrix *matrix)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, matrix, "the matrix is NULL");
+    PWR_DRAWING_REQUIRE(canvas, matrix, "the matrix is NULL");
     const struct pwr_matrix *own = &canvas->state.matrix;
     *matrix = (paintwire_matrix){own->a, own->b, own->c, own->d, own->e, own->f};
     return PAINTWIRE_OK;
 }
 
-static paintwire_status set_style(struct pwr_canvas_style *style, uint32_t color,
+static paintwire_status set_style(struct pwr_drawing_style *style, uint32_t color,
                                   const paintwire_pattern *pattern)
 {
     if (pattern != style->pattern) {
@@ -99,7 +99,7 @@ paintwire_status paintwire_set_fill_pattern(paintwire_canvas *canvas,
                                             const paintwire_pattern *pattern)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, pattern);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, pattern);
     return set_style(&canvas->state.styles[PWR_STYLE_FILL], 0, pattern);
 }
 
@@ -107,7 +107,7 @@ paintwire_status paintwire_set_stroke_pattern(paintwire_canvas *canvas,
                                               const paintwire_pattern *pattern)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE_HANDLE(canvas, pattern);
+    PWR_DRAWING_REQUIRE_HANDLE(canvas, pattern);
     return set_style(&canvas->state.styles[PWR_STYLE_STROKE], 0, pattern);
 }
 
@@ -147,8 +147,8 @@ paintwire_status paintwire_set_shadow(paintwire_canvas *canvas, uint32_t color, 
 {
     PWR_REQUIRE_HANDLE(canvas);
     REQUIRE_LENGTH(canvas, blur);
-    PWR_CANVAS_REQUIRE(canvas, pwr_fits_float(offset_x) && pwr_fits_float(offset_y),
-                       "the offset is not finite");
+    PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(offset_x) && pwr_fits_float(offset_y),
+                        "the offset is not finite");
     canvas->state.shadow = (struct pwr_shadow){
         pwr_color_from_hex(color), {(float)offset_x, (float)offset_y}, (float)blur / 2};
     return PAINTWIRE_OK;
@@ -191,9 +191,9 @@ paintwire_status paintwire_set_line_dash(paintwire_canvas *canvas, const double 
 {
     PWR_REQUIRE_HANDLE(canvas);
     uint64_t limit = canvas->host->limits.dash_intervals / (count % 2 + 1);
-    PWR_CANVAS_REQUIRE(canvas, lengths || !count, "the lengths are NULL");
-    PWR_CANVAS_REQUIRE(canvas, count <= limit, "%zu lengths are too many", count);
-    PWR_CANVAS_REQUIRE(canvas, pwr_fits_float(offset), "the offset is not finite");
+    PWR_DRAWING_REQUIRE(canvas, lengths || !count, "the lengths are NULL");
+    PWR_DRAWING_REQUIRE(canvas, count <= limit, "%zu lengths are too many", count);
+    PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(offset), "the offset is not finite");
     size_t total = count % 2 ? 2 * count : count;
     g_autofree float *intervals = g_new(float, total);
     double sum = 0;
@@ -203,7 +203,7 @@ paintwire_status paintwire_set_line_dash(paintwire_canvas *canvas, const double 
         intervals[i] = (float)length;
         sum += intervals[i];
     }
-    PWR_CANVAS_REQUIRE(canvas, pwr_fits_float(sum), "the sum of the lengths is not finite");
+    PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(sum), "the sum of the lengths is not finite");
     pwr_release(canvas->state.stroke.dash);
     canvas->state.stroke.dash = sum > 0 ? pwr_dash_create(intervals, total, (float)offset) : NULL;
     return PAINTWIRE_OK;
@@ -230,8 +230,8 @@ paintwire_status paintwire_set_font(paintwire_canvas *canvas, const paintwire_fo
                                     double size)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, size >= 0 && size <= canvas->host->limits.scene_extent,
-                       "the size is %g, which is negative or larger than any scene", size);
+    PWR_DRAWING_REQUIRE(canvas, size >= 0 && size <= canvas->host->limits.scene_extent,
+                        "the size is %g, which is negative or larger than any scene", size);
     pwr_retain(font);
     pwr_release(canvas->state.font);
     canvas->state.font = font;
@@ -259,8 +259,8 @@ paintwire_status paintwire_set_text_baseline(paintwire_canvas *canvas,
 paintwire_status paintwire_canvas_resize(paintwire_canvas *canvas, double width, double height)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, pwr_canvas_host_allows_size(canvas->host, width, height),
-                       PWR_BAD_SIZE, width, height, canvas->host->limits.scene_extent);
+    PWR_DRAWING_REQUIRE(canvas, pwr_drawing_host_allows_size(canvas->host, width, height),
+                        PWR_BAD_SIZE, width, height, canvas->host->limits.scene_extent);
     canvas->layer.width = (float)width;
     canvas->layer.height = (float)height;
     return PAINTWIRE_OK;
@@ -269,8 +269,8 @@ paintwire_status paintwire_canvas_resize(paintwire_canvas *canvas, double width,
 paintwire_status paintwire_layer_set_position(paintwire_canvas *canvas, double x, double y)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, pwr_canvas_host_allows_size(canvas->host, fabs(x), fabs(y)),
-                       "%g, %g lies outside any scene", x, y);
+    PWR_DRAWING_REQUIRE(canvas, pwr_drawing_host_allows_size(canvas->host, fabs(x), fabs(y)),
+                        "%g, %g lies outside any scene", x, y);
     canvas->layer.translation_x = x;
     canvas->layer.translation_y = y;
     return PAINTWIRE_OK;
@@ -279,8 +279,8 @@ paintwire_status paintwire_layer_set_position(paintwire_canvas *canvas, double x
 paintwire_status paintwire_layer_set_scale(paintwire_canvas *canvas, double scale)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, scale > 0 && pwr_fits_float(scale),
-                       "the scale is %g, but must be positive and finite", scale);
+    PWR_DRAWING_REQUIRE(canvas, scale > 0 && pwr_fits_float(scale),
+                        "the scale is %g, but must be positive and finite", scale);
     canvas->layer.scale = scale;
     return PAINTWIRE_OK;
 }
@@ -297,7 +297,7 @@ paintwire_status paintwire_layer_set_clip(paintwire_canvas *canvas, const paintw
 {
     PWR_REQUIRE_HANDLE(canvas);
     struct pwr_rect rect = PWR_RECT_EVERYTHING;
-    PWR_CANVAS_REQUIRE(
+    PWR_DRAWING_REQUIRE(
         canvas, !clip || pwr_rect_from_size(clip->x, clip->y, clip->width, clip->height, &rect),
         "the clip is not finite");
     canvas->layer.clip = pwr_rect_sorted(rect);

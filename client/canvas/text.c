@@ -1,6 +1,7 @@
 /* Fonts, and the calls that draw and measure text. */
 #include "client/canvas/canvas.h"
 #include "client/text/line.h"
+#include "codec/base/lock.h"
 
 enum {
     REGULAR_WEIGHT = 400,
@@ -33,11 +34,11 @@ void paintwire_font_release(paintwire_font *font)
 /* NULL if it is the default, and the system has no font. */
 static const paintwire_font *current_font(const paintwire_canvas *canvas, struct pwr_error *error)
 {
-    static GMutex mutex;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static const paintwire_font *sans_serif;
     if (canvas->state.font)
         return canvas->state.font;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    PWR_LOCK(&mutex);
     if (!sans_serif)
         sans_serif = pwr_font_find("sans-serif", REGULAR_WEIGHT, false, error);
     return sans_serif;
@@ -71,7 +72,7 @@ static void draw_blob(paintwire_canvas *canvas, enum pwr_style style,
                       const struct pwr_text_blob *blob, double x, double y)
 {
     if (blob && blob->glyph_count > 0 && pwr_fits_float(x) && pwr_fits_float(y))
-        pwr_canvas_draw(
+        pwr_drawing_draw(
             canvas, style,
             &(struct pwr_op){.type = PWR_OP_DRAW_TEXT_BLOB, .text = {blob, {(float)x, (float)y}}},
             blob);
@@ -97,7 +98,7 @@ static paintwire_status draw_text(paintwire_canvas *canvas, const char *call, en
     draw_blob(canvas, style, blob, lefts[canvas->state.text_align],
               baselines[canvas->state.text_baseline]);
     pwr_release(blob);
-    return pwr_canvas_report(canvas, call, &error);
+    return pwr_drawing_report(canvas, call, &error);
 }
 
 paintwire_status paintwire_fill_text(paintwire_canvas *canvas, const char *text, double x, double y)
@@ -127,13 +128,13 @@ paintwire_status paintwire_measure_text(paintwire_canvas *canvas, const char *te
                                         paintwire_text_metrics *metrics)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, metrics, "the metrics are NULL");
+    PWR_DRAWING_REQUIRE(canvas, metrics, "the metrics are NULL");
     struct pwr_error error = {0};
     struct pwr_text_blob *blob = lay_out(canvas, text, metrics, &error);
     if (blob)
         metrics->ink = ink_of(blob);
     pwr_release(blob);
-    return pwr_canvas_report(canvas, __func__, &error);
+    return pwr_drawing_report(canvas, __func__, &error);
 }
 
 static bool check_glyphs(const paintwire_font *font, const paintwire_glyph *glyphs, size_t count,
@@ -154,9 +155,9 @@ paintwire_status paintwire_fill_glyphs(paintwire_canvas *canvas, const paintwire
                                        size_t count, const char *text)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_CANVAS_REQUIRE(canvas, glyphs || !count, "the glyphs are NULL");
-    PWR_CANVAS_REQUIRE(canvas, count <= canvas->host->limits.blob_glyphs,
-                       "%zu glyphs are too many for one call", count);
+    PWR_DRAWING_REQUIRE(canvas, glyphs || !count, "the glyphs are NULL");
+    PWR_DRAWING_REQUIRE(canvas, count <= canvas->host->limits.blob_glyphs,
+                        "%zu glyphs are too many for one call", count);
     struct pwr_error error = {0};
     const paintwire_font *font = current_font(canvas, &error);
     if (font && check_glyphs(font, glyphs, count, &error) &&
@@ -166,5 +167,5 @@ paintwire_status paintwire_fill_glyphs(paintwire_canvas *canvas, const paintwire
         draw_blob(canvas, PWR_STYLE_FILL, blob, 0, 0);
         pwr_release(blob);
     }
-    return pwr_canvas_report(canvas, __func__, &error);
+    return pwr_drawing_report(canvas, __func__, &error);
 }

@@ -42,14 +42,14 @@ static bool locate(const struct pwr_commit_layer *placement, const Pwr__InputEve
 static void find_canvas(paintwire_session *session, const Pwr__InputEvent *input,
                         paintwire_event *event)
 {
-    g_mutex_lock(&session->mutex);
+    pthread_mutex_lock(&session->mutex);
     const struct pwr_frozen_scene *scene = session->committed;
     for (size_t i = scene ? scene->layer_count : 0; i-- > 0 && !event->canvas;) {
         const struct pwr_commit_layer *layer = &scene->layers[i].placement;
         if (locate(layer, input, &event->canvas_x, &event->canvas_y))
             event->canvas = g_hash_table_lookup(session->canvases, GUINT_TO_POINTER(layer->id));
     }
-    g_mutex_unlock(&session->mutex);
+    pthread_mutex_unlock(&session->mutex);
     if (!event->canvas)
         event->canvas_x = event->canvas_y = 0;
 }
@@ -62,8 +62,8 @@ paintwire_status paintwire_next_event(paintwire_session *session, double seconds
     *event = NULL;
     struct pwr_error error = {0};
     g_clear_pointer(&session->event_message, pwr_release);
-    if (session->connection)
-        session->event_message = pwr_connection_next_event(session->connection, seconds, &error);
+    if (session->thread)
+        session->event_message = pwr_producer_thread_next_event(session->thread, seconds, &error);
     else
         pwr_fail(&error, PWR_ERROR_UNSUPPORTED, "a recording has no viewers");
     if (!session->event_message)
@@ -94,5 +94,5 @@ paintwire_status paintwire_next_event(paintwire_session *session, double seconds
 
 int paintwire_event_fd(paintwire_session *session)
 {
-    return session && session->connection ? pwr_connection_event_fd(session->connection) : -1;
+    return session && session->thread ? pwr_producer_thread_event_fd(session->thread) : -1;
 }

@@ -7,8 +7,9 @@ static paintwire_session *create_session(const struct pwr_limits *limits)
 {
     paintwire_session *session = g_new0(paintwire_session, 1);
     session->host.limits = *limits;
-    session->canvases = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_canvas_destroy);
-    g_mutex_init(&session->mutex);
+    session->canvases =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_drawing_destroy);
+    pthread_mutex_init(&session->mutex, NULL);
     return session;
 }
 
@@ -33,11 +34,12 @@ paintwire_session *paintwire_connect(const char *address, const paintwire_option
                         options->reconnect_seconds);
     struct pwr_error error = {0};
     struct pwr_limits limits;
-    struct pwr_connection *connection = pwr_connection_open(address, options, &limits, &error);
-    if (!connection)
+    struct pwr_producer_thread *thread =
+        pwr_producer_thread_start(address, options, &limits, &error);
+    if (!thread)
         return pwr_report_if_null(NULL, &error);
     paintwire_session *session = create_session(&limits);
-    session->connection = connection;
+    session->thread = thread;
     return session;
 }
 
@@ -57,21 +59,21 @@ void paintwire_disconnect(paintwire_session *session)
 {
     if (!session)
         return;
-    pwr_connection_destroy(session->connection);
+    pwr_producer_thread_destroy(session->thread);
     pwr_sender_finish(&session->sender);
     pwr_recording_file_destroy(session->file);
     g_hash_table_unref(session->canvases);
     pwr_release(session->committed);
     pwr_release(session->event_message);
-    g_mutex_clear(&session->mutex);
+    pthread_mutex_destroy(&session->mutex);
     g_free(session);
 }
 
 static bool call(paintwire_session *session, pwr_request *request, void *user,
                  struct pwr_error *error)
 {
-    return session->connection ? pwr_connection_call(session->connection, request, user, error)
-                               : request(&session->sender, user, error);
+    return session->thread ? pwr_producer_thread_call(session->thread, request, user, error)
+                           : request(&session->sender, user, error);
 }
 
 static bool finish(struct pwr_sender *sender, void *user, struct pwr_error *error)
@@ -93,8 +95,8 @@ paintwire_status paintwire_close(paintwire_session *session)
     /* A program that checks only this call must hear of a commit that failed. */
     struct pwr_error error = session->failed_commit;
     struct pwr_error refusal = {0};
-    if (session->connection)
-        pwr_connection_wait(session->connection, -1, &refusal);
+    if (session->thread)
+        pwr_producer_thread_wait(session->thread, -1, &refusal);
     if (!error.code)
         error = refusal;
     if (session->committed) {
@@ -114,7 +116,7 @@ paintwire_status paintwire_close(paintwire_session *session)
 paintwire_status paintwire_set_size(paintwire_session *session, double width, double height)
 {
     PWR_REQUIRE_HANDLE(session);
-    if (!pwr_canvas_host_allows_size(&session->host, width, height))
+    if (!pwr_drawing_host_allows_size(&session->host, width, height))
         return pwr_report_misuse(&session->host.error, __func__, PWR_BAD_SIZE, width, height,
                                  session->host.limits.scene_extent);
     session->fields.width = width;
@@ -175,7 +177,7 @@ static struct pwr_frozen_scene *freeze(paintwire_session *session, struct pwr_er
     scene->fields = session->fields;
     for (guint i = 0; i < layers->len; i++) {
         paintwire_canvas *canvas = layers->pdata[i];
-        pwr_canvas_seal(canvas);
+        pwr_drawing_seal(canvas);
         scene->layers[i] = (struct pwr_frozen_layer){
             canvas->layer, g_ptr_array_copy(canvas->lists, retain_list, NULL)};
     }
@@ -193,12 +195,12 @@ paintwire_status paintwire_commit_async(paintwire_session *session, uint64_t tag
     if (!scene)
         return pwr_report(&error);
 
-    g_mutex_lock(&session->mutex);
+    pthread_mutex_lock(&session->mutex);
     pwr_release(session->committed);
     session->committed = scene;
-    g_mutex_unlock(&session->mutex);
-    if (session->connection)
-        pwr_connection_commit(session->connection, scene, &error);
+    pthread_mutex_unlock(&session->mutex);
+    if (session->thread)
+        pwr_producer_thread_commit(session->thread, scene, &error);
     else
         pwr_sender_commit(&session->sender, scene, &error);
     return pwr_report(&error);
@@ -209,8 +211,8 @@ paintwire_status paintwire_wait(paintwire_session *session, double seconds)
     PWR_REQUIRE_HANDLE(session);
     struct pwr_error error = {0};
     bool is_done = true;
-    if (session->connection)
-        is_done = pwr_connection_wait(session->connection, seconds, &error);
+    if (session->thread)
+        is_done = pwr_producer_thread_wait(session->thread, seconds, &error);
     else if (!session->file)
         pwr_producer_wait(session->sender.producer, &error);
     return is_done || error.code ? pwr_report(&error) : PAINTWIRE_PENDING;
@@ -227,23 +229,23 @@ paintwire_state paintwire_get_state(paintwire_session *session)
 {
     if (!session)
         return PAINTWIRE_STATE_FAILED;
-    return session->connection ? pwr_connection_state(session->connection) : PAINTWIRE_STATE_OPEN;
+    return session->thread ? pwr_producer_thread_state(session->thread) : PAINTWIRE_STATE_OPEN;
 }
 
 static paintwire_canvas *add_canvas(paintwire_session *session, const char *function, double width,
                                     double height, bool is_offscreen)
 {
-    if (!pwr_canvas_host_allows_size(&session->host, width, height)) {
+    if (!pwr_drawing_host_allows_size(&session->host, width, height)) {
         pwr_report_misuse(NULL, function, PWR_BAD_SIZE, width, height,
                           session->host.limits.scene_extent);
         return NULL;
     }
-    paintwire_canvas *canvas = pwr_canvas_create(&session->host, (float)width, (float)height);
+    paintwire_canvas *canvas = pwr_drawing_create(&session->host, (float)width, (float)height);
     canvas->layer.id = ++session->last_canvas_id;
     canvas->is_offscreen = is_offscreen;
-    g_mutex_lock(&session->mutex);
+    pthread_mutex_lock(&session->mutex);
     g_hash_table_insert(session->canvases, GUINT_TO_POINTER(canvas->layer.id), canvas);
-    g_mutex_unlock(&session->mutex);
+    pthread_mutex_unlock(&session->mutex);
     return canvas;
 }
 
@@ -265,9 +267,9 @@ void paintwire_canvas_destroy(paintwire_canvas *canvas)
     if (!canvas)
         return;
     paintwire_session *session = session_of(canvas);
-    g_mutex_lock(&session->mutex);
+    pthread_mutex_lock(&session->mutex);
     g_hash_table_remove(session->canvases, GUINT_TO_POINTER(canvas->layer.id));
-    g_mutex_unlock(&session->mutex);
+    pthread_mutex_unlock(&session->mutex);
 }
 
 struct reading {
@@ -306,7 +308,7 @@ paintwire_status paintwire_read_pixels(paintwire_canvas *canvas, double scale, i
         pwr_fail(&error, PWR_ERROR_UNSUPPORTED, "a recording has no server to draw its pixels");
     if (error.code || !pwr_view_check(scale, 0, 0, &error))
         return pwr_report(&error);
-    struct reading reading = {pwr_canvas_snapshot(canvas), {width, height, scale}, pixels};
+    struct reading reading = {pwr_drawing_snapshot(canvas), {width, height, scale}, pixels};
     call(session_of(canvas), read_back, &reading, &error);
     pwr_release(reading.list);
     return pwr_report(&error);

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "client/canvas/canvas.h"
-#include "client/session/connection.h"
+#include "client/session/producer_thread.h"
 
 struct paintwire_session {
-    struct pwr_canvas_host host;
+    struct pwr_drawing_host host;
     struct pwr_commit fields; /* of the next commit */
     uint32_t last_canvas_id;
     struct pwr_error failed_commit; /* why the last was not sent, if it was not */
 
-    /* A session has a connection, or else sends on the caller's thread. */
-    struct pwr_connection *connection;
+    /* A session has a thread, or else sends on the caller's. */
+    struct pwr_producer_thread *thread;
     struct pwr_sender sender;
     struct pwr_recording_file *file; /* may be NULL */
 
-    GMutex mutex;         /* for changes to these two, which the thread that takes events reads */
-    GHashTable *canvases; /* by their layers' ids */
+    pthread_mutex_t mutex; /* for changes to these two, which the thread that takes events reads */
+    GHashTable *canvases;  /* by their layers' ids */
     const struct pwr_frozen_scene *committed; /* the last; may be NULL */
 
     paintwire_event event;

@@ -102,7 +102,7 @@ static struct pwr_glyph read_bitmap(const struct pwr_face *face, uint16_t id)
 
 void pwr_face_load_glyphs(struct pwr_face *face, const uint16_t *glyphs, size_t count)
 {
-    g_mutex_lock(&face->mutex);
+    pthread_mutex_lock(&face->mutex);
     for (size_t i = 0; i < count; i++) {
         if (pwr_typeface_glyph(face->typeface, glyphs[i]))
             continue;
@@ -113,7 +113,7 @@ void pwr_face_load_glyphs(struct pwr_face *face, const uint16_t *glyphs, size_t 
         pwr_release(glyph.path);
         pwr_release(glyph.image);
     }
-    g_mutex_unlock(&face->mutex);
+    pthread_mutex_unlock(&face->mutex);
 }
 
 bool pwr_face_has_character(const struct pwr_face *face, gunichar character)
@@ -127,7 +127,7 @@ static void finish_face(void *object)
     struct pwr_face *face = object;
     hb_font_destroy(face->font);
     pwr_release(face->typeface);
-    g_mutex_clear(&face->mutex);
+    pthread_mutex_destroy(&face->mutex);
 }
 
 static struct pwr_face *create_face(hb_face_t *tables, uint32_t instance)
@@ -144,7 +144,7 @@ static struct pwr_face *create_face(hb_face_t *tables, uint32_t instance)
     face->ascent = extents.ascender * face->ems_per_unit;
     face->descent = -extents.descender * face->ems_per_unit;
     face->typeface = pwr_typeface_create();
-    g_mutex_init(&face->mutex);
+    pthread_mutex_init(&face->mutex, NULL);
     return face;
 }
 

@@ -12,7 +12,7 @@ struct pwr_face {
     float ascent, descent; /* ems, both positive as a rule */
     uint32_t glyph_count;
 
-    GMutex mutex; /* guards additions to the typeface */
+    pthread_mutex_t mutex; /* guards additions to the typeface */
     struct pwr_typeface *typeface;
 };
 

@@ -12,7 +12,7 @@ struct pwr_font_fallback {
 };
 
 /* Guards the lists of candidates, and the faces of the system, which stay open for good. */
-static GMutex mutex;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* NULL if HarfBuzz cannot read it, as with a bitmap or Type 1 font. */
 static struct pwr_face *system_face(const FcPattern *match)
@@ -57,7 +57,7 @@ static struct pwr_styled_face search(struct pwr_font_fallback *fallback, gunicha
                                      bool needs_color)
 {
     struct pwr_styled_face found = {0};
-    g_mutex_lock(&mutex);
+    pthread_mutex_lock(&mutex);
     if (!fallback->candidates)
         fallback->candidates = FcFontSort(NULL, fallback->request, FcFalse, NULL, &(FcResult){0});
     for (int i = 0; fallback->candidates && i < fallback->candidates->nfont && !found.face; i++) {
@@ -69,7 +69,7 @@ static struct pwr_styled_face search(struct pwr_font_fallback *fallback, gunicha
             (!character || FcCharSetHasChar(characters, character)) && (has_color || !needs_color))
             found = style_match(fallback->request, match);
     }
-    g_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&mutex);
     return found;
 }
 

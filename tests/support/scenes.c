@@ -1,13 +1,12 @@
 #include "tests/support/scenes.h"
 
-#include "client/drawing/graphics.h"
 #include "codec/image/png_writer.h"
 #include "codec/scene/blend.h"
 #include "tests/support/test.h"
 
 struct pwr_color test_color(uint32_t color)
 {
-    return pwr_color_of_rgba(GUINT32_SWAP_LE_BE(color));
+    return pwr_color_from_bytes(color);
 }
 
 struct pwr_op test_rect(struct pwr_rect rect, uint32_t color)

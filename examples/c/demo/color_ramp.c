@@ -1,12 +1,11 @@
 #include "examples/c/demo/color_ramp.h"
 
-#include <glib.h>
 #include <math.h>
 
 uint32_t color_ramp(const uint32_t *colors, size_t count, double along)
 {
-    double position = CLAMP(along, 0, 1) * (double)(count - 1);
-    size_t index = MIN((size_t)position, count - 2);
+    double position = fmin(fmax(along, 0), 1) * (double)(count - 1);
+    size_t index = (size_t)fmin(position, (double)(count - 2));
     double weight = position - (double)index;
     uint32_t mixed = 0;
     for (int shift = 0; shift < 32; shift += 8)

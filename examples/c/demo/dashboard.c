@@ -1,5 +1,9 @@
 /* A dashboard of simulated traffic. It redraws all of each frame; the server finds what changed. */
+#include <math.h>
+#include <time.h>
+
 #include "examples/c/demo/color_ramp.h"
+#include "examples/c/demo/label.h"
 #include "examples/c/demo/scenes.h"
 
 enum {
@@ -11,15 +15,26 @@ enum {
     CORE_ROWS = 6,
 };
 
-static const struct pwr_point scene_size = {1280, 800};
-static const struct pwr_rect chart_card = {32, 252, 828, 768};
-static const struct pwr_rect chart = {96, 324, 800, 736};
+struct box {
+    double left, top, right, bottom;
+};
+
+/* Where the last viewer to move had its pointer, in scene units. */
+struct pointer {
+    struct point position;
+    uint32_t viewer_id; /* whose it is */
+    double paused_until;
+};
+
+static const struct point scene_size = {1280, 800};
+static const struct box chart_card = {32, 252, 828, 768};
+static const struct box chart = {96, 324, 800, 736};
 static const uint32_t ink = 0x0F172AFF, faint = 0x64748BFF, rule = 0xE2E8F0FF;
 
 static const struct series {
     const char *name, *unit;
     uint32_t color;
-    float most;
+    double most;
 } series[SERIES_COUNT] = {
     {"Requests", "per second", 0x6366F1FF, 4000},
     {"Cache hits", "per second", 0x14B8A6FF, 4000},
@@ -27,221 +42,232 @@ static const struct series {
     {"Connections", "open", 0xEC4899FF, 900},
 };
 
+/* In seconds. */
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void fill_box(paintwire_canvas *canvas, struct box box, double radius)
+{
+    paintwire_fill_round_rect(canvas, box.left, box.top, box.right - box.left, box.bottom - box.top,
+                              radius);
+}
+
 /* Between 0 and 1. Waves of unrelated lengths, which never quite repeat. */
-static float wave(double time, double seed)
+static double wave(double time, double seed)
 {
-    return (float)(0.5 + 0.24 * sin(time * 0.021 + seed * 2.3) +
-                   0.13 * sin(time * 0.067 + seed * 5.1) + 0.06 * sin(time * 0.23 + seed) +
-                   0.02 * sin(time * 0.71 + seed * 7));
+    return (0.5 + 0.24 * sin(time * 0.021 + seed * 2.3) + 0.13 * sin(time * 0.067 + seed * 5.1) +
+            0.06 * sin(time * 0.23 + seed) + 0.02 * sin(time * 0.71 + seed * 7));
 }
 
-static float level(int index, int64_t frame)
+static double level(int index, int64_t frame)
 {
-    float own = wave((double)frame, index);
-    return index == 1 ? wave((double)frame, 0) * (0.35F + 0.5F * own) : own;
+    double own = wave((double)frame, index);
+    return index == 1 ? wave((double)frame, 0) * (0.35 + 0.5 * own) : own;
 }
 
-static struct pwr_point place(struct pwr_rect area, int index, int64_t frame, int sample)
+static struct point place(struct box area, int index, int64_t frame, int sample)
 {
-    return (struct pwr_point){area.left + (area.right - area.left) * (float)sample / (HISTORY - 1),
-                              area.bottom - (area.bottom - area.top) *
-                                                level(index, frame - HISTORY + 1 + sample)};
+    return (struct point){area.left + (area.right - area.left) * sample / (HISTORY - 1),
+                          area.bottom - (area.bottom - area.top) *
+                                            level(index, frame - HISTORY + 1 + sample)};
 }
 
-static void draw_card(struct pwr_graphics *graphics, struct pwr_rect card, const char *title)
+static void draw_card(paintwire_canvas *canvas, struct box card, const char *title)
 {
-    pwr_graphics_set_color(graphics, 0x0F172A1A);
-    pwr_graphics_set_blur(graphics, 6);
-    pwr_graphics_fill_round_rect(
-        graphics, (struct pwr_rect){card.left, card.top + 3, card.right, card.bottom + 3}, 14);
-    pwr_graphics_set_blur(graphics, 0);
-    pwr_graphics_set_color(graphics, 0xFFFFFFFF);
-    pwr_graphics_fill_round_rect(graphics, card, 14);
-    pwr_graphics_set_color(graphics, faint);
-    pwr_graphics_set_font(graphics, 16, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, card.left + 22, card.top + 36, PWR_ALIGN_LEFT, "%s", title);
+    paintwire_set_fill_color(canvas, 0x0F172A1A);
+    paintwire_set_blur(canvas, 6);
+    fill_box(canvas, (struct box){card.left, card.top + 3, card.right, card.bottom + 3}, 14);
+    paintwire_set_blur(canvas, 0);
+    paintwire_set_fill_color(canvas, 0xFFFFFFFF);
+    fill_box(canvas, card, 14);
+    paintwire_set_fill_color(canvas, faint);
+    set_font(canvas, 16, BOLD);
+    draw_label(canvas, card.left + 22, card.top + 36, PAINTWIRE_ALIGN_LEFT, "%s", title);
 }
 
-static void draw_series(struct pwr_graphics *graphics, struct pwr_rect area, int index,
-                        int64_t frame)
+static void draw_series(paintwire_canvas *canvas, struct box area, int index, int64_t frame)
 {
-    struct pwr_point points[HISTORY];
+    struct point points[HISTORY];
     for (int i = 0; i < HISTORY; i++)
         points[i] = place(area, index, frame, i);
 
-    pwr_graphics_move_to(graphics, area.left, area.bottom);
+    paintwire_begin_path(canvas);
+    paintwire_move_to(canvas, area.left, area.bottom);
     for (int i = 0; i < HISTORY; i++)
-        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
-    pwr_graphics_line_to(graphics, area.right, area.bottom);
-    pwr_graphics_set_color(graphics, (series[index].color & ~0xFFU) | 0x22);
-    pwr_graphics_fill(graphics);
+        paintwire_line_to(canvas, points[i].x, points[i].y);
+    paintwire_line_to(canvas, area.right, area.bottom);
+    paintwire_set_fill_color(canvas, (series[index].color & ~0xFFU) | 0x22);
+    paintwire_fill(canvas);
 
-    pwr_graphics_move_to(graphics, points[0].x, points[0].y);
+    paintwire_begin_path(canvas);
+    paintwire_move_to(canvas, points[0].x, points[0].y);
     for (int i = 1; i < HISTORY; i++)
-        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
-    pwr_graphics_set_color(graphics, series[index].color);
-    pwr_graphics_set_line_width(graphics, 2);
-    pwr_graphics_set_line_join(graphics, PWR_JOIN_ROUND);
-    pwr_graphics_stroke(graphics);
-    pwr_graphics_fill_circle(graphics, points[HISTORY - 1].x, points[HISTORY - 1].y, 4);
+        paintwire_line_to(canvas, points[i].x, points[i].y);
+    paintwire_set_fill_color(canvas, series[index].color);
+    paintwire_set_stroke_color(canvas, series[index].color);
+    paintwire_set_line_width(canvas, 2);
+    paintwire_set_line_join(canvas, PAINTWIRE_JOIN_ROUND);
+    paintwire_stroke(canvas);
+    paintwire_fill_circle(canvas, points[HISTORY - 1].x, points[HISTORY - 1].y, 4);
 }
 
-static void draw_summary(struct pwr_graphics *graphics, int index, int64_t frame)
+static void draw_summary(paintwire_canvas *canvas, int index, int64_t frame)
 {
-    float left = 32 + 310 * (float)index;
+    double left = 32 + 310 * index;
     int64_t calm_frame = frame - frame % (FRAMES_PER_SECOND / 2);
-    draw_card(graphics, (struct pwr_rect){left, 104, left + 286, 228}, series[index].name);
-    pwr_graphics_set_color(graphics, ink);
-    pwr_graphics_set_font(graphics, 36, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, left + 22, 184, PWR_ALIGN_LEFT, "%.0f",
-                           series[index].most * level(index, calm_frame));
-    pwr_graphics_set_color(graphics, faint);
-    pwr_graphics_set_font(graphics, 13, PWR_WEIGHT_REGULAR);
-    pwr_graphics_fill_text(graphics, left + 22, 208, PWR_ALIGN_LEFT, "%s", series[index].unit);
-    draw_series(graphics, (struct pwr_rect){left + 130, 146, left + 264, 208}, index, calm_frame);
+    draw_card(canvas, (struct box){left, 104, left + 286, 228}, series[index].name);
+    paintwire_set_fill_color(canvas, ink);
+    set_font(canvas, 36, BOLD);
+    draw_label(canvas, left + 22, 184, PAINTWIRE_ALIGN_LEFT, "%.0f",
+               series[index].most * level(index, calm_frame));
+    paintwire_set_fill_color(canvas, faint);
+    set_font(canvas, 13, REGULAR);
+    draw_label(canvas, left + 22, 208, PAINTWIRE_ALIGN_LEFT, "%s", series[index].unit);
+    draw_series(canvas, (struct box){left + 130, 146, left + 264, 208}, index, calm_frame);
 }
 
-static void draw_readout(struct pwr_graphics *graphics, struct pwr_point pointer, int64_t frame)
+static void draw_readout(paintwire_canvas *canvas, struct point pointer, int64_t frame)
 {
-    int sample = (int)roundf((pointer.x - chart.left) / (chart.right - chart.left) * (HISTORY - 1));
-    float x = place(chart, 0, frame, sample).x;
-    float left = x + (sample < HISTORY / 2 ? 14.0F : -174.0F);
-    pwr_graphics_set_color(graphics, faint);
-    pwr_graphics_set_line_width(graphics, 1);
-    pwr_graphics_stroke_line(graphics, x, chart.top, x, chart.bottom);
-    pwr_graphics_set_color(graphics, ink);
-    pwr_graphics_fill_round_rect(graphics,
-                                 (struct pwr_rect){left, chart.top, left + 160, chart.top + 62}, 8);
+    int sample = (int)round((pointer.x - chart.left) / (chart.right - chart.left) * (HISTORY - 1));
+    double x = place(chart, 0, frame, sample).x;
+    double left = x + (sample < HISTORY / 2 ? 14.0 : -174.0);
+    paintwire_set_stroke_color(canvas, faint);
+    paintwire_set_line_width(canvas, 1);
+    paintwire_stroke_line(canvas, x, chart.top, x, chart.bottom);
+    paintwire_set_fill_color(canvas, ink);
+    fill_box(canvas, (struct box){left, chart.top, left + 160, chart.top + 62}, 8);
     for (int i = 0; i < 2; i++) {
-        struct pwr_point dot = place(chart, i, frame, sample);
-        pwr_graphics_set_color(graphics, series[i].color);
-        pwr_graphics_fill_circle(graphics, dot.x, dot.y, 5);
-        pwr_graphics_set_color(graphics, 0xFFFFFFFF);
-        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_REGULAR);
-        pwr_graphics_fill_text(graphics, left + 14, chart.top + 26 + 22 * (float)i, PWR_ALIGN_LEFT,
-                               "%s: %.0f", series[i].name,
-                               series[i].most * level(i, frame - HISTORY + 1 + sample));
+        struct point dot = place(chart, i, frame, sample);
+        paintwire_set_fill_color(canvas, series[i].color);
+        paintwire_fill_circle(canvas, dot.x, dot.y, 5);
+        paintwire_set_fill_color(canvas, 0xFFFFFFFF);
+        set_font(canvas, 14, REGULAR);
+        draw_label(canvas, left + 14, chart.top + 26 + 22 * i, PAINTWIRE_ALIGN_LEFT, "%s: %.0f",
+                   series[i].name, series[i].most * level(i, frame - HISTORY + 1 + sample));
     }
 }
 
-static void draw_chart(struct pwr_graphics *graphics, struct pwr_point pointer, int64_t frame)
+static void draw_chart(paintwire_canvas *canvas, struct point pointer, int64_t frame)
 {
-    draw_card(graphics, chart_card, "Requests and cache hits");
+    draw_card(canvas, chart_card, "Requests and cache hits");
     for (int step = 0; step <= 4; step++) {
-        float y = chart.bottom - (chart.bottom - chart.top) * (float)step / 4;
-        pwr_graphics_set_color(graphics, rule);
-        pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){chart.left, y, chart.right, y + 1},
-                                     0);
-        pwr_graphics_set_color(graphics, faint);
-        pwr_graphics_set_font(graphics, 13, PWR_WEIGHT_REGULAR);
-        pwr_graphics_fill_text(graphics, chart.left - 12, y + 5, PWR_ALIGN_RIGHT, "%.0f",
-                               series[0].most * (float)step / 4);
+        double y = chart.bottom - (chart.bottom - chart.top) * step / 4;
+        paintwire_set_fill_color(canvas, rule);
+        fill_box(canvas, (struct box){chart.left, y, chart.right, y + 1}, 0);
+        paintwire_set_fill_color(canvas, faint);
+        set_font(canvas, 13, REGULAR);
+        draw_label(canvas, chart.left - 12, y + 5, PAINTWIRE_ALIGN_RIGHT, "%.0f",
+                   series[0].most * step / 4);
     }
-    draw_series(graphics, chart, 0, frame);
-    draw_series(graphics, chart, 1, frame);
-    if (pwr_rect_contains(chart, (struct pwr_rect){pointer.x, pointer.y, pointer.x, pointer.y}))
-        draw_readout(graphics, pointer, frame);
+    draw_series(canvas, chart, 0, frame);
+    draw_series(canvas, chart, 1, frame);
+    if (pointer.x >= chart.left && pointer.x <= chart.right && pointer.y >= chart.top &&
+        pointer.y <= chart.bottom)
+        draw_readout(canvas, pointer, frame);
 }
 
-static void draw_regions(struct pwr_graphics *graphics, int64_t frame)
+static void draw_regions(paintwire_canvas *canvas, int64_t frame)
 {
     static const char *const names[] = {"Europe", "Americas", "Asia", "Africa", "Oceania"};
-    draw_card(graphics, (struct pwr_rect){852, 252, 1248, 516}, "Load by region");
-    for (int i = 0; i < (int)G_N_ELEMENTS(names); i++) {
-        float y = 326 + 39 * (float)i;
-        float load = wave((double)frame / 4, 10 + i);
-        pwr_graphics_set_color(graphics, ink);
-        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_REGULAR);
-        pwr_graphics_fill_text(graphics, 874, y + 5, PWR_ALIGN_LEFT, "%s", names[i]);
-        pwr_graphics_set_color(graphics, rule);
-        pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){956, y - 6, 1176, y + 6}, 6);
-        pwr_graphics_set_color(graphics, series[0].color);
-        pwr_graphics_fill_round_rect(graphics,
-                                     (struct pwr_rect){956, y - 6, 956 + 220 * load, y + 6}, 6);
-        pwr_graphics_set_color(graphics, ink);
-        pwr_graphics_set_font(graphics, 14, PWR_WEIGHT_BOLD);
-        pwr_graphics_fill_text(graphics, 1226, y + 5, PWR_ALIGN_RIGHT, "%.0f%%", 100 * load);
+    draw_card(canvas, (struct box){852, 252, 1248, 516}, "Load by region");
+    for (int i = 0; i < (int)COUNT(names); i++) {
+        double y = 326 + 39 * i;
+        double load = wave((double)frame / 4, 10 + i);
+        paintwire_set_fill_color(canvas, ink);
+        set_font(canvas, 14, REGULAR);
+        draw_label(canvas, 874, y + 5, PAINTWIRE_ALIGN_LEFT, "%s", names[i]);
+        paintwire_set_fill_color(canvas, rule);
+        fill_box(canvas, (struct box){956, y - 6, 1176, y + 6}, 6);
+        paintwire_set_fill_color(canvas, series[0].color);
+        fill_box(canvas, (struct box){956, y - 6, 956 + 220 * load, y + 6}, 6);
+        paintwire_set_fill_color(canvas, ink);
+        set_font(canvas, 14, BOLD);
+        draw_label(canvas, 1226, y + 5, PAINTWIRE_ALIGN_RIGHT, "%.0f%%", 100 * load);
     }
 }
 
-static void draw_cores(struct pwr_graphics *graphics, int64_t frame)
+static void draw_cores(paintwire_canvas *canvas, int64_t frame)
 {
     static const uint32_t ramp[] = {0xECFDF5FF, 0x5EEAD4FF, 0x6366F1FF, 0xEC4899FF};
-    draw_card(graphics, (struct pwr_rect){852, 540, 1248, 768}, "Load by core");
+    draw_card(canvas, (struct box){852, 540, 1248, 768}, "Load by core");
     for (int row = 0; row < CORE_ROWS; row++) {
         for (int column = 0; column < CORE_COLUMNS; column++) {
-            float x = 876 + 22 * (float)column;
-            float y = 604 + 24 * (float)row;
+            double x = 876 + 22 * column;
+            double y = 604 + 24 * row;
             int64_t second = (frame + row + column) / FRAMES_PER_SECOND;
-            float load = wave(9.0 * (double)second + 5 * column, 0.37 * row);
-            pwr_graphics_set_color(graphics, color_ramp(ramp, G_N_ELEMENTS(ramp), load));
-            pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){x, y, x + 18, y + 20}, 4);
+            double load = wave(9.0 * (double)second + 5 * column, 0.37 * row);
+            paintwire_set_fill_color(canvas, color_ramp(ramp, COUNT(ramp), load));
+            fill_box(canvas, (struct box){x, y, x + 18, y + 20}, 4);
         }
     }
 }
 
-static void draw_pause(struct pwr_graphics *graphics, int64_t time_left)
+static void draw_pause(paintwire_canvas *canvas, double time_left)
 {
     if (time_left <= 0)
         return;
-    pwr_graphics_set_color(graphics, 0xFBBF24FF);
-    pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){918, 22, 1248, 66}, 22);
-    pwr_graphics_set_color(graphics, ink);
-    pwr_graphics_set_font(graphics, 20, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, 1083, 51, PWR_ALIGN_CENTER, "Paused by a visitor for %.0f s",
-                           ceil((double)time_left / G_TIME_SPAN_SECOND));
+    paintwire_set_fill_color(canvas, 0xFBBF24FF);
+    fill_box(canvas, (struct box){918, 22, 1248, 66}, 22);
+    paintwire_set_fill_color(canvas, ink);
+    set_font(canvas, 20, BOLD);
+    draw_label(canvas, 1083, 51, PAINTWIRE_ALIGN_CENTER, "Paused by a visitor for %.0f s",
+               ceil(time_left));
 }
 
-static uint32_t draw_frame(struct pwr_graphics *graphics, struct pointer pointer, int64_t frame)
+static void draw_frame(paintwire_canvas *canvas, struct pointer pointer, int64_t frame)
 {
-    pwr_graphics_begin_record(graphics);
-    pwr_graphics_set_color(graphics, ink);
-    pwr_graphics_set_font(graphics, 28, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, 32, 54, PWR_ALIGN_LEFT, "Live dashboard");
-    pwr_graphics_set_color(graphics, faint);
-    pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_REGULAR);
-    pwr_graphics_fill_text(
-        graphics, 32, 80, PWR_ALIGN_LEFT,
+    paintwire_clear(canvas);
+    paintwire_set_fill_color(canvas, ink);
+    set_font(canvas, 28, BOLD);
+    draw_label(canvas, 32, 54, PAINTWIRE_ALIGN_LEFT, "Live dashboard");
+    paintwire_set_fill_color(canvas, faint);
+    set_font(canvas, 15, REGULAR);
+    draw_label(
+        canvas, 32, 80, PAINTWIRE_ALIGN_LEFT,
         "Simulated traffic at %d frames a second. Point at the chart to read it, and click or "
         "tap to pause it for everybody.",
         FRAMES_PER_SECOND);
-    draw_pause(graphics, pointer.paused_until - g_get_monotonic_time());
+    draw_pause(canvas, pointer.paused_until - now());
     for (int i = 0; i < SERIES_COUNT; i++)
-        draw_summary(graphics, i, frame);
-    draw_chart(graphics, pointer.position, frame);
-    draw_regions(graphics, frame);
-    draw_cores(graphics, frame);
-    return pwr_graphics_end_record(graphics);
+        draw_summary(canvas, i, frame);
+    draw_chart(canvas, pointer.position, frame);
+    draw_regions(canvas, frame);
+    draw_cores(canvas, frame);
 }
 
-void follow_pointer(void *pointer, const Pwr__InputEvent *event)
+static void follow_pointer(struct pointer *pointer, const paintwire_event *event)
 {
-    struct pointer *self = pointer;
-    bool clicks = event->kind == PWR__INPUT_EVENT__KIND__CLICK;
+    bool clicks = event->type == PAINTWIRE_EVENT_CLICK;
     if (clicks)
-        self->paused_until = g_get_monotonic_time() + PAUSE_SECONDS * G_TIME_SPAN_SECOND;
+        pointer->paused_until = now() + PAUSE_SECONDS;
 
     /* A finger makes no moves, and leaves before its click. */
-    if (clicks || event->kind == PWR__INPUT_EVENT__KIND__POINTER_MOVE) {
-        self->position = (struct pwr_point){(float)event->x, (float)event->y};
-        self->viewer_id = event->viewer_id;
-    } else if (event->kind == PWR__INPUT_EVENT__KIND__POINTER_LEAVE &&
-               event->viewer_id == self->viewer_id) {
-        self->position = (struct pwr_point){0};
+    if (clicks || event->type == PAINTWIRE_EVENT_POINTER_MOVE) {
+        pointer->position = (struct point){event->x, event->y};
+        pointer->viewer_id = event->viewer_id;
+    } else if (event->type == PAINTWIRE_EVENT_POINTER_LEAVE &&
+               event->viewer_id == pointer->viewer_id) {
+        pointer->position = (struct point){0};
     }
 }
 
-void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer)
+paintwire_status run_dashboard(paintwire_session *session)
 {
-    for (int64_t frame = 0;; frame += g_get_monotonic_time() >= pointer->paused_until) {
-        int64_t due = g_get_monotonic_time() + G_TIME_SPAN_SECOND / FRAMES_PER_SECOND;
-        uint32_t record = draw_frame(graphics, *pointer, frame);
-        struct pwr_graphics_frame scene = {&record, 1, scene_size.x, scene_size.y,
-                                           .background = 0xF1F5F9FF};
-        if (!pwr_graphics_commit(graphics, &scene) || !pwr_graphics_wait(graphics))
-            return;
-        pwr_producer_delete_record(graphics->producer, record);
-        int64_t rest = due - g_get_monotonic_time();
-        g_usleep(MAX(rest, 0));
+    paintwire_set_background(session, 0xF1F5F9FF);
+    paintwire_canvas *canvas = paintwire_canvas_create(session, scene_size.x, scene_size.y);
+    struct pointer pointer = {0};
+    for (int64_t frame = 0;; frame += now() >= pointer.paused_until) {
+        double due = now() + 1.0 / FRAMES_PER_SECOND;
+        draw_frame(canvas, pointer, frame);
+        paintwire_status status = paintwire_commit(session);
+        if (status != PAINTWIRE_OK)
+            return status;
+        const paintwire_event *event;
+        while (paintwire_next_event(session, fmax(due - now(), 0), &event) == PAINTWIRE_OK)
+            follow_pointer(&pointer, event);
     }
 }

@@ -1,8 +1,8 @@
 /* Publishes the example scenes to a server, and keeps the dashboard live while that runs. */
-#include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "client/transport/socket_link.h"
 #include "examples/c/demo/scenes.h"
 
 enum {
@@ -11,56 +11,40 @@ enum {
 };
 
 /* Waits a few seconds for a server that is just starting. */
-static struct pwr_link *connect_patiently(const struct pwr_address *address,
-                                          struct pwr_error *error)
+static paintwire_session *connect_patiently(const char *server, const char *name)
 {
-    for (int attempt = 1; attempt < CONNECT_ATTEMPTS; attempt++) {
-        struct pwr_link *link = pwr_socket_link_connect(address, &(struct pwr_error){0});
-        if (link)
-            return link;
-        g_usleep(CONNECT_PAUSE);
+    char address[1024];
+    bool has_slash = *server && server[strlen(server) - 1] == '/';
+    snprintf(address, sizeof address, "%s%ss/%s", server, has_slash ? "" : "/", name);
+    const paintwire_options options = {.reconnect_seconds = 0.1}; /* it ends with its server */
+    for (int attempt = 1;; attempt++) {
+        paintwire_session *session = paintwire_connect(address, &options);
+        if (session || paintwire_error_code() != PAINTWIRE_ERROR_SYSTEM ||
+            attempt == CONNECT_ATTEMPTS)
+            return session;
+        usleep(CONNECT_PAUSE);
     }
-    return pwr_socket_link_connect(address, error);
-}
-
-/* With no `draw`, it runs the dashboard. */
-static void draw_scene(struct pwr_producer *producer, bool (*draw)(struct pwr_graphics *graphics),
-                       const struct pointer *pointer, struct pwr_error *error)
-{
-    struct pwr_graphics graphics;
-    pwr_graphics_init(&graphics, producer);
-    if (!draw)
-        run_dashboard(&graphics, pointer);
-    else if (draw(&graphics))
-        pwr_producer_finish(producer, &graphics.error);
-    /* The dashboard goes on until the server stops, as that does in the end. */
-    bool has_stopped =
-        graphics.error.code == PWR_ERROR_SYSTEM || graphics.error.code == PWR_ERROR_DRAINING;
-    if (draw || !has_stopped)
-        *error = graphics.error;
-    pwr_graphics_finish(&graphics);
 }
 
 static bool publish(const char *server, const char *name,
-                    bool (*draw)(struct pwr_graphics *graphics), struct pwr_error *error)
+                    paintwire_status (*draw)(paintwire_session *session))
 {
-    g_autofree char *text = g_build_path("/", server, "s", name, NULL);
-    struct pwr_address address;
-    if (!pwr_address_parse(&address, text, error))
+    paintwire_session *session = connect_patiently(server, name);
+    if (!session)
         return false;
-    struct pointer pointer = {0};
-    struct pwr_producer_params params = {.link = connect_patiently(&address, error),
-                                         .token = address.token,
-                                         .compress = true,
-                                         .input = follow_pointer,
-                                         .user = &pointer};
-    struct pwr_producer *producer = params.link ? pwr_producer_create(&params, error) : NULL;
-    if (producer)
-        draw_scene(producer, draw, &pointer, error);
-    pwr_producer_destroy(producer);
-    pwr_link_destroy(params.link);
-    pwr_address_finish(&address);
-    return !error->code;
+    draw(session);
+    return paintwire_close(session) == PAINTWIRE_OK;
+}
+
+/* Returns true if it was the server's stop that ended it. */
+static bool show_dashboard(const char *server)
+{
+    paintwire_session *session = connect_patiently(server, "dashboard");
+    if (!session)
+        return false;
+    paintwire_status status = run_dashboard(session);
+    paintwire_disconnect(session);
+    return status == PAINTWIRE_ERROR_SYSTEM || status == PAINTWIRE_ERROR_DRAINING;
 }
 
 int main(int argc, char **argv)
@@ -69,12 +53,9 @@ int main(int argc, char **argv)
         fputs("usage: paintwire-demo ws://HOST:PORT\n", stderr);
         return 2;
     }
-    signal(SIGPIPE, SIG_IGN);
-    struct pwr_error error = {0};
-    bool done = publish(argv[1], "plot", draw_plot, &error) &&
-                publish(argv[1], "drawing", draw_gasket, &error) &&
-                publish(argv[1], "dashboard", NULL, &error);
+    bool done = publish(argv[1], "plot", draw_plot) && publish(argv[1], "drawing", draw_gasket) &&
+                show_dashboard(argv[1]);
     if (!done)
-        fprintf(stderr, "paintwire-demo: %s\n", error.message);
+        fprintf(stderr, "paintwire-demo: %s\n", paintwire_error_message());
     return done ? 0 : 1;
 }

@@ -1,20 +1,16 @@
-/* The demo's scenes. Each leaves any failure in `graphics`. */
+/* The demo's scenes. Each draws into the session and commits. */
 #pragma once
 
-#include "client/drawing/graphics.h"
+#include <paintwire.h>
 
-bool draw_plot(struct pwr_graphics *graphics);
-bool draw_gasket(struct pwr_graphics *graphics);
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* Where the last viewer to move had its pointer, in scene units. */
-struct pointer {
-    struct pwr_point position;
-    uint32_t viewer_id;   /* whose it is */
-    int64_t paused_until; /* monotonic microseconds */
+struct point {
+    double x, y;
 };
 
-/* The producer's `input` callback. */
-void follow_pointer(void *pointer, const Pwr__InputEvent *event);
+paintwire_status draw_plot(paintwire_session *session);
+paintwire_status draw_gasket(paintwire_session *session);
 
 /* Commits frames until that fails. */
-void run_dashboard(struct pwr_graphics *graphics, const struct pointer *pointer);
+paintwire_status run_dashboard(paintwire_session *session);

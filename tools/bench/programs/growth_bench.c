@@ -259,7 +259,13 @@ static void run_extent(const struct server *server, const struct row *row, uint3
 {
     uint32_t record;
     struct publisher publisher = begin(server, "a", row->write, 10000, &record);
-    publisher_commit(&publisher, (float)size, (float)size, &record, 1);
+    struct pwr_commit_layer layer = PWR_COMMIT_LAYER_DEFAULT;
+    layer.width = layer.height = (float)size;
+    layer.records = &record;
+    layer.record_count = 1;
+    pwr_producer_commit(publisher.producer,
+                        &(struct pwr_commit){1, &layer, .background = {1, 1, 1, 1}},
+                        &(struct pwr_error){0});
     publisher_close(&publisher);
     visit(server, whole, 1, 1);
 }

@@ -142,16 +142,20 @@ struct publisher publisher_connect(const struct server *server, const char *sess
     publisher.producer = pwr_producer_create(
         &(struct pwr_producer_params){.link = publisher.link, .compress = true}, &error);
     bench_check(&error);
-    pwr_graphics_init(&publisher.graphics, publisher.producer);
+    publisher.session = pwr_session_over_producer(publisher.producer);
     return publisher;
 }
 
-void publisher_commit(struct publisher *publisher, float width, float height,
-                      const uint32_t *records, size_t count)
+paintwire_canvas *publisher_add_canvas(struct publisher *publisher, double width, double height)
 {
-    struct pwr_graphics_frame frame = {records, count, width, height, .background = 0xFFFFFFFF};
-    pwr_graphics_commit(&publisher->graphics, &frame);
-    bench_check(&publisher->graphics.error);
+    paintwire_set_background(publisher->session, 0xFFFFFFFF);
+    return paintwire_canvas_create(publisher->session, width, height);
+}
+
+void publisher_commit(struct publisher *publisher)
+{
+    bench_require(paintwire_commit_async(publisher->session, 0) == PAINTWIRE_OK,
+                  paintwire_error_message());
 }
 
 void publisher_close(struct publisher *publisher)
@@ -159,7 +163,7 @@ void publisher_close(struct publisher *publisher)
     struct pwr_error error = {0};
     pwr_producer_finish(publisher->producer, &error);
     bench_check(&error);
-    pwr_graphics_finish(&publisher->graphics);
+    paintwire_disconnect(publisher->session);
     pwr_producer_destroy(publisher->producer);
     pwr_link_destroy(publisher->link);
 }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "client/drawing/graphics.h"
+#include "client/session/session.h"
 #include "client/viewer/display.h"
 
 void bench_check(const struct pwr_error *error);
@@ -35,14 +35,16 @@ double server_peak_bytes(const struct server *server);
 struct publisher {
     struct pwr_link *link;
     struct pwr_producer *producer;
-    struct pwr_graphics graphics;
+    paintwire_session *session; /* over the producer, for scenes that need no raw ops */
 };
 
 struct publisher publisher_connect(const struct server *server, const char *session);
 
-/* Commits one layer, and does not wait. */
-void publisher_commit(struct publisher *publisher, float width, float height,
-                      const uint32_t *records, size_t count);
+/* Adds a layer to the session, on white. */
+paintwire_canvas *publisher_add_canvas(struct publisher *publisher, double width, double height);
+
+/* Commits the session, and does not wait. */
+void publisher_commit(struct publisher *publisher);
 
 /* Waits until the server has the scene. */
 void publisher_close(struct publisher *publisher);

@@ -11,45 +11,51 @@ static bool place_shape(GRand *random, struct pwr_rect area, struct pwr_point *p
     return pwr_rect_contains(area, (struct pwr_rect){point->x, point->y, point->x, point->y});
 }
 
-static void draw_instances(struct pwr_graphics *graphics, uint32_t count, struct pwr_rect area)
+static void draw_instances(paintwire_canvas *canvas, uint32_t count, struct pwr_rect area)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct pwr_point *positions = g_new(struct pwr_point, BATCH);
     uint32_t *colors = g_new(uint32_t, BATCH);
-    struct pwr_instances set = {.shape = {.kind = PWR_SHAPE_OVAL, .rect = {-4, -4, 4, 4}},
-                                .positions = positions,
-                                .colors = colors};
+    paintwire_path *circle = paintwire_path_create_circle(4);
+    size_t size = 0;
     for (uint32_t i = 1; i <= count; i++) {
-        set.count += place_shape(random, area, &positions[set.count], &colors[set.count]);
-        if (set.count == BATCH || i == count) {
-            pwr_graphics_fill_instances(graphics, &set);
-            set.count = 0;
-        }
+        size += place_shape(random, area, &positions[size], &colors[size]);
+        if (size < BATCH && i < count)
+            continue;
+        paintwire_instances batch = {
+            .x = {&positions->x, size, PAINTWIRE_F32, .stride = sizeof *positions},
+            .y = {&positions->y, size, PAINTWIRE_F32, .stride = sizeof *positions},
+            .colors = {.data = colors, .count = size, .type = PAINTWIRE_RGBA_U8},
+        };
+        paintwire_fill_instances(canvas, circle, &batch);
+        size = 0;
     }
+    paintwire_path_release(circle);
     g_free(positions);
     g_free(colors);
 }
 
 /* A leaf of two curves, whose size and bend follow its colour. */
-static void draw_leaf(struct pwr_graphics *graphics, struct pwr_point at, uint32_t color)
+static void draw_leaf(paintwire_canvas *canvas, struct pwr_point at, uint32_t color)
 {
     float size = 8 + (float)(color & 15);
     float bend = (float)(color >> 4 & 7);
-    pwr_graphics_move_to(graphics, at.x, at.y);
-    pwr_graphics_quad_to(graphics, at.x + size, at.y - bend, at.x + size, at.y + size);
-    pwr_graphics_quad_to(graphics, at.x - bend, at.y + size, at.x, at.y);
-    pwr_graphics_set_color(graphics, opaque_color(color));
-    pwr_graphics_fill(graphics);
+    paintwire_begin_path(canvas);
+    paintwire_move_to(canvas, at.x, at.y);
+    paintwire_quad_to(canvas, at.x + size, at.y - bend, at.x + size, at.y + size);
+    paintwire_quad_to(canvas, at.x - bend, at.y + size, at.x, at.y);
+    paintwire_set_fill_color(canvas, opaque_color(color));
+    paintwire_fill(canvas);
 }
 
-static void draw_paths(struct pwr_graphics *graphics, uint32_t count, struct pwr_rect area)
+static void draw_paths(paintwire_canvas *canvas, uint32_t count, struct pwr_rect area)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (uint32_t i = 0; i < count; i++) {
         struct pwr_point at;
         uint32_t color;
         if (place_shape(random, area, &at, &color))
-            draw_leaf(graphics, at, color);
+            draw_leaf(canvas, at, color);
     }
 }
 
@@ -57,10 +63,9 @@ void publish_huge(const struct server *server, const char *session, const struct
                   struct pwr_rect area)
 {
     struct publisher publisher = publisher_connect(server, session);
-    pwr_graphics_begin_record(&publisher.graphics);
-    scene->draw(&publisher.graphics, scene->count, area);
-    uint32_t record = pwr_graphics_end_record(&publisher.graphics);
-    publisher_commit(&publisher, WIDTH * SCENE_ZOOM, HEIGHT * SCENE_ZOOM, &record, 1);
+    scene->draw(publisher_add_canvas(&publisher, WIDTH * SCENE_ZOOM, HEIGHT * SCENE_ZOOM),
+                scene->count, area);
+    publisher_commit(&publisher);
     publisher_close(&publisher);
 }
 

@@ -13,7 +13,7 @@ struct huge_scene {
     const char *name;
     uint32_t count;
     /* Writes those of its shapes that lie in `area`. */
-    void (*draw)(struct pwr_graphics *graphics, uint32_t count, struct pwr_rect area);
+    void (*draw)(paintwire_canvas *canvas, uint32_t count, struct pwr_rect area);
 };
 
 extern const struct huge_scene huge_scenes[2];

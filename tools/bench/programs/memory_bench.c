@@ -80,6 +80,7 @@ static uint32_t fill_session(const struct server *server, const char *session, l
         pwr_producer_wait(publisher.producer, &error);
     }
     bench_require(error.code == PWR_ERROR_BUDGET, error.message);
+    paintwire_disconnect(publisher.session);
     pwr_producer_destroy(publisher.producer);
     pwr_link_destroy(publisher.link);
     return records->len - 1;

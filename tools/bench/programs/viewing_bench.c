@@ -89,36 +89,31 @@ static void bench_huge_scenes(void)
 /* A board of 2,000 cards, and a marker on top that each edit moves. */
 struct board {
     struct publisher publisher;
-    uint32_t records[2];
+    paintwire_canvas *canvas, *cards;
     uint32_t commits;
 };
 
 static void edit_board(struct board *board)
 {
-    struct pwr_graphics *graphics = &board->publisher.graphics;
-    if (board->commits++ > 0)
-        pwr_producer_delete_record(graphics->producer, board->records[1]);
-    pwr_graphics_begin_record(graphics);
-    pwr_graphics_set_color(graphics, opaque_color(board->commits * 0x9E3779));
-    pwr_graphics_fill_circle(graphics, 310 + (float)(board->commits % 400) * 3, 410, 10);
-    board->records[1] = pwr_graphics_end_record(graphics);
-    publisher_commit(&board->publisher, WIDTH, HEIGHT, board->records, 2);
+    board->commits++;
+    paintwire_clear(board->canvas);
+    paintwire_draw_canvas(board->canvas, board->cards, 0, 0);
+    paintwire_set_fill_color(board->canvas, opaque_color(board->commits * 0x9E3779));
+    paintwire_fill_circle(board->canvas, 310 + board->commits % 400 * 3, 410, 10);
+    publisher_commit(&board->publisher);
 }
 
 static struct board publish_board(const struct server *server)
 {
     struct board board = {.publisher = publisher_connect(server, "board")};
-    struct pwr_graphics *graphics = &board.publisher.graphics;
-    pwr_graphics_begin_record(graphics);
+    board.canvas = publisher_add_canvas(&board.publisher, WIDTH, HEIGHT);
+    board.cards = paintwire_canvas_create_offscreen(board.publisher.session, WIDTH, HEIGHT);
     for (uint32_t row = 0; row < 40; row++) {
         for (uint32_t column = 0; column < 50; column++) {
-            pwr_graphics_set_color(graphics, opaque_color((row * 50 + column) * 0x9E3779));
-            struct pwr_point at = {(float)column * 38.4F, (float)row * 27};
-            pwr_graphics_fill_rect(graphics,
-                                   (struct pwr_rect){at.x + 2, at.y + 2, at.x + 36, at.y + 25});
+            paintwire_set_fill_color(board.cards, opaque_color((row * 50 + column) * 0x9E3779));
+            paintwire_fill_rect(board.cards, column * 38.4 + 2, row * 27 + 2, 34, 23);
         }
     }
-    board.records[0] = pwr_graphics_end_record(graphics);
     edit_board(&board);
     return board;
 }

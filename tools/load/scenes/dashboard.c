@@ -24,56 +24,59 @@ static float level(double series, double sample)
                    0.13 * sin(sample * 0.37 + series * 5.1) + 0.06 * sin(sample * 1.3 + series));
 }
 
-static void draw_chart(struct pwr_graphics *graphics, struct pwr_rect area, uint32_t color,
+static void draw_chart(paintwire_canvas *canvas, struct pwr_rect area, uint32_t color,
                        double series, uint32_t version)
 {
     float width = area.right - area.left;
     float height = area.bottom - area.top;
     for (int line = 0; line < GRID_LINES; line++) {
         float y = roundf(area.top + height * (float)line / (GRID_LINES - 1));
-        pwr_graphics_set_color(graphics, rule);
-        pwr_graphics_fill_round_rect(graphics, (struct pwr_rect){area.left, y, area.right, y + 1},
-                                     0);
+        paintwire_set_fill_color(canvas, rule);
+        paintwire_fill_round_rect(canvas, area.left, y, width, 1, 0);
     }
     struct pwr_point points[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
         points[i] = (struct pwr_point){area.left + width * (float)i / (SAMPLES - 1),
                                        area.bottom - height * level(series, (double)version + i)};
 
-    pwr_graphics_move_to(graphics, area.left, area.bottom);
+    paintwire_begin_path(canvas);
+    paintwire_move_to(canvas, area.left, area.bottom);
     for (int i = 0; i < SAMPLES; i++)
-        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
-    pwr_graphics_line_to(graphics, area.right, area.bottom);
-    pwr_graphics_set_color(graphics, (color & ~0xFFU) | 0x22);
-    pwr_graphics_fill(graphics);
+        paintwire_line_to(canvas, points[i].x, points[i].y);
+    paintwire_line_to(canvas, area.right, area.bottom);
+    paintwire_set_fill_color(canvas, (color & ~0xFFU) | 0x22);
+    paintwire_fill(canvas);
 
-    pwr_graphics_move_to(graphics, points[0].x, points[0].y);
+    paintwire_begin_path(canvas);
+    paintwire_move_to(canvas, points[0].x, points[0].y);
     for (int i = 1; i < SAMPLES; i++)
-        pwr_graphics_line_to(graphics, points[i].x, points[i].y);
-    pwr_graphics_set_color(graphics, color);
-    pwr_graphics_set_line_width(graphics, 2);
-    pwr_graphics_set_line_join(graphics, PWR_JOIN_ROUND);
-    pwr_graphics_stroke(graphics);
+        paintwire_line_to(canvas, points[i].x, points[i].y);
+    paintwire_set_stroke_color(canvas, color);
+    paintwire_set_line_width(canvas, 2);
+    paintwire_set_line_join(canvas, PAINTWIRE_JOIN_ROUND);
+    paintwire_stroke(canvas);
 }
 
-static void draw_panel(struct pwr_graphics *graphics, uint32_t seed, int part, uint32_t version)
+static void draw_panel(paintwire_canvas *canvas, uint32_t seed, int part, uint32_t version)
 {
     int column = part % COLUMNS;
     int row = part / COLUMNS;
     struct pwr_rect card = {GAP + column * PANEL_WIDTH, GAP + row * PANEL_HEIGHT,
                             (column + 1) * PANEL_WIDTH, (row + 1) * PANEL_HEIGHT};
     double series = (double)seed * PANELS + part;
-    pwr_graphics_set_color(graphics, 0xFFFFFFFF);
-    pwr_graphics_fill_round_rect(graphics, card, 12);
-    pwr_graphics_set_color(graphics, faint);
-    pwr_graphics_set_font(graphics, 15, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, card.left + 20, card.top + 32, PWR_ALIGN_LEFT, "%s, %s",
-                           measures[column], regions[row]);
-    pwr_graphics_set_color(graphics, ink);
-    pwr_graphics_set_font(graphics, 32, PWR_WEIGHT_BOLD);
-    pwr_graphics_fill_text(graphics, card.left + 20, card.top + 72, PWR_ALIGN_LEFT, "%.0f",
-                           4000 * level(series, (double)version + SAMPLES - 1));
-    draw_chart(graphics,
+    paintwire_set_fill_color(canvas, 0xFFFFFFFF);
+    paintwire_fill_round_rect(canvas, card.left, card.top, PANEL_WIDTH - GAP, PANEL_HEIGHT - GAP,
+                              12);
+    paintwire_set_fill_color(canvas, faint);
+    paintwire_set_font(canvas, drawing_font(true), 15);
+    g_autofree char *title = g_strdup_printf("%s, %s", measures[column], regions[row]);
+    paintwire_fill_text(canvas, title, card.left + 20, card.top + 32);
+    paintwire_set_fill_color(canvas, ink);
+    paintwire_set_font(canvas, drawing_font(true), 32);
+    g_autofree char *value =
+        g_strdup_printf("%.0f", 4000 * level(series, (double)version + SAMPLES - 1));
+    paintwire_fill_text(canvas, value, card.left + 20, card.top + 72);
+    draw_chart(canvas,
                (struct pwr_rect){card.left + 20, card.top + 92, card.right - 20, card.bottom - 20},
                colors[column], series, version);
 }

@@ -1,7 +1,10 @@
-/* The scenes that the harness draws itself. Each part is a record, and commits redraw one each. */
+/* The scenes that the harness draws itself. Each part is a canvas, and commits redraw one each. */
 #pragma once
 
-#include "client/drawing/graphics.h"
+#include <glib.h>
+
+#include "client/include/paintwire.h"
+#include "codec/base/geometry.h"
 
 enum {
     MAX_PARTS = 12
@@ -13,7 +16,10 @@ struct drawing {
     int part_count;
 
     /* Depends on its arguments alone, so that any commit can be drawn again to check it. */
-    void (*draw)(struct pwr_graphics *graphics, uint32_t seed, int part, uint32_t version);
+    void (*draw)(paintwire_canvas *canvas, uint32_t seed, int part, uint32_t version);
 };
+
+/* Regular and bold. The first call finds them; NULL if the system has no font. Any thread. */
+const paintwire_font *drawing_font(bool is_bold);
 
 extern const struct drawing dashboard_drawing, city_drawing;

@@ -1,4 +1,4 @@
-#include "client/session/connection.h"
+#include "client/session/producer_thread.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "client/transport/socket_link.h"
+#include "codec/base/lock.h"
 
 enum {
     DEFAULT_RECONNECT_SECONDS = 60,
@@ -30,7 +31,7 @@ struct sent_scene {
     uint64_t number; /* that the server will acknowledge */
 };
 
-struct pwr_connection {
+struct pwr_producer_thread {
     struct pwr_address address;
     paintwire_options options;
     pthread_t thread;
@@ -45,8 +46,8 @@ struct pwr_connection {
     int64_t outage_start;     /* 0 once a server has caught up */
     int64_t retry_time;
 
-    GMutex mutex; /* guards the rest */
-    GCond changed;
+    pthread_mutex_t mutex; /* guards the rest */
+    pthread_cond_t changed;
     struct pwr_link *link; /* only the thread replaces it */
     struct pwr_limits limits;
     bool is_open, has_opened, stops;
@@ -58,8 +59,12 @@ struct pwr_connection {
     GQueue events; /* of struct pwr_unpacked */
 };
 
-/* Holds the mutex to the end of the block. */
-#define LOCK(self) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->mutex)
+/* Call with the mutex. Returns false once the monotonic clock has reached `deadline`. */
+static bool await_change(struct pwr_producer_thread *self, int64_t deadline)
+{
+    struct timespec time = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
+    return pthread_cond_clockwait(&self->changed, &self->mutex, CLOCK_MONOTONIC, &time) == 0;
+}
 
 static void replace_scene(const struct pwr_frozen_scene **place,
                           const struct pwr_frozen_scene *scene)
@@ -71,19 +76,19 @@ static void replace_scene(const struct pwr_frozen_scene **place,
 
 static void keep_event(void *user, const Pwr__InputEvent *event)
 {
-    struct pwr_connection *self = user;
+    struct pwr_producer_thread *self = user;
     g_autoptr(GBytes) bytes = pwr_message_pack(&event->base);
     struct pwr_unpacked *copy =
         pwr_message_unpack(event->base.descriptor, g_bytes_get_data(bytes, NULL),
                            g_bytes_get_size(bytes), NULL, &(struct pwr_error){0});
     if (!copy)
         return;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     if (self->events.length == MAX_EVENTS)
         pwr_release(g_queue_pop_head(&self->events));
     g_queue_push_tail(&self->events, copy);
     eventfd_write(self->event_fd, 1);
-    g_cond_broadcast(&self->changed);
+    pthread_cond_broadcast(&self->changed);
 }
 
 /* Within one machine, compressing takes longer than sending. */
@@ -93,17 +98,17 @@ static bool is_loopback(const char *host)
            (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host));
 }
 
-static bool open_link(struct pwr_connection *self, struct pwr_error *error)
+static bool open_link(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     struct pwr_link *link = pwr_socket_link_open(&self->address, error);
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->link = link;
     if (link && self->stops)
         pwr_socket_link_abort(link);
     return link != NULL;
 }
 
-static bool dial(struct pwr_connection *self, struct pwr_error *error)
+static bool dial(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     const paintwire_options *options = &self->options;
     char fresh_token[MAX_TOKEN_BYTES + 1] = "";
@@ -129,10 +134,10 @@ static bool dial(struct pwr_connection *self, struct pwr_error *error)
     pwr_sender_init(&self->sender, producer);
     if (!pwr_producer_wait(producer, error)) /* the server may still refuse it after the welcome */
         return false;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->limits = *pwr_producer_limits(producer);
     self->is_open = self->has_opened = true;
-    g_cond_broadcast(&self->changed);
+    pthread_cond_broadcast(&self->changed);
     return true;
 }
 
@@ -143,48 +148,48 @@ static void free_sent_scene(void *data)
     g_free(sent);
 }
 
-static void hang_up(struct pwr_connection *self)
+static void hang_up(struct pwr_producer_thread *self)
 {
     g_queue_clear_full(&self->in_flight, free_sent_scene);
     pwr_sender_finish(&self->sender);
     g_clear_pointer(&self->sender.producer, pwr_producer_destroy);
     self->last_sent = 0;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     g_clear_pointer(&self->link, pwr_link_destroy);
     self->is_open = false;
 }
 
 /* Returns true if the server has accepted more scenes. */
-static bool note_acknowledgements(struct pwr_connection *self)
+static bool note_acknowledgements(struct pwr_producer_thread *self)
 {
     uint64_t acknowledged = pwr_producer_acknowledged(self->sender.producer);
     bool has_news = false;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     for (struct sent_scene *sent;
          (sent = g_queue_peek_head(&self->in_flight)) && sent->number <= acknowledged;) {
         replace_scene(&self->accepted, sent->scene);
         free_sent_scene(g_queue_pop_head(&self->in_flight));
-        g_cond_broadcast(&self->changed);
+        pthread_cond_broadcast(&self->changed);
         has_news = true;
     }
     return has_news;
 }
 
 /* After a refusal for want of memory the server keeps its last scene, and forgets all ids. */
-static bool recover_from_refusal(struct pwr_connection *self, struct pwr_error *error)
+static bool recover_from_refusal(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     struct pwr_producer *producer = self->sender.producer;
     note_acknowledgements(self);
     if (error->code != PWR_ERROR_BUDGET || !pwr_producer_restart(producer, &(struct pwr_error){0}))
         return false;
     const struct sent_scene *refused = g_queue_peek_head(&self->in_flight);
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     if (refused && refused->scene == self->accepted)
         return false; /* a replay, so the program believes that this scene shows */
     if (refused && refused->scene == self->newest) {
         replace_scene(&self->newest, self->accepted);
         self->refusal = *error;
-        g_cond_broadcast(&self->changed);
+        pthread_cond_broadcast(&self->changed);
     }
     if (refused)
         self->last_sent = refused->scene->object.serial;
@@ -195,7 +200,7 @@ static bool recover_from_refusal(struct pwr_connection *self, struct pwr_error *
     return true;
 }
 
-static void send_scene(struct pwr_connection *self, const struct pwr_frozen_scene *scene,
+static void send_scene(struct pwr_producer_thread *self, const struct pwr_frozen_scene *scene,
                        struct pwr_error *error)
 {
     pwr_sender_commit(&self->sender, scene, error);
@@ -211,7 +216,7 @@ static bool is_outage(const struct pwr_error *error)
 }
 
 /* Sets `error` only if the producer has failed too. */
-static void run_request(struct pwr_connection *self, struct request *request,
+static void run_request(struct pwr_producer_thread *self, struct request *request,
                         struct pwr_error *error)
 {
     request->error = (struct pwr_error){0};
@@ -220,13 +225,13 @@ static void run_request(struct pwr_connection *self, struct request *request,
     bool may_reconnect = is_outage(error) || error->code == PWR_ERROR_UNAUTHENTICATED;
     if (may_reconnect && ++request->attempts < MAX_REQUEST_ATTEMPTS)
         return;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->request = NULL;
-    g_cond_broadcast(&self->changed);
+    pthread_cond_broadcast(&self->changed);
 }
 
 /* Does the next thing that there is to do, or sleeps until there may be one. */
-static void step(struct pwr_connection *self, struct pwr_error *error)
+static void step(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     if (!pwr_producer_poll(self->sender.producer, error))
         return;
@@ -236,12 +241,12 @@ static void step(struct pwr_connection *self, struct pwr_error *error)
         return;
     }
 
-    g_mutex_lock(&self->mutex);
+    pthread_mutex_lock(&self->mutex);
     bool sends = self->newest && self->newest->object.serial > self->last_sent &&
                  self->in_flight.length < MAX_SCENES_IN_FLIGHT;
     const struct pwr_frozen_scene *scene = sends ? pwr_retain(self->newest) : NULL;
     struct request *request = self->request;
-    g_mutex_unlock(&self->mutex);
+    pthread_mutex_unlock(&self->mutex);
 
     if (scene) {
         send_scene(self, scene, error);
@@ -256,7 +261,7 @@ static void step(struct pwr_connection *self, struct pwr_error *error)
 }
 
 /* Returns with the reason for which the connection ended. */
-static void serve(struct pwr_connection *self, struct pwr_error *error)
+static void serve(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     while (!error->code || recover_from_refusal(self, error))
         step(self, error);
@@ -270,12 +275,12 @@ static int64_t deadline_after(int64_t start, double seconds)
 }
 
 /* Waits before the next attempt. Returns false, with the cause in `error`, if there is none. */
-static bool pause_to_retry(struct pwr_connection *self, bool was_open, struct pwr_error *error)
+static bool pause_to_retry(struct pwr_producer_thread *self, bool was_open, struct pwr_error *error)
 {
     bool has_expired =
         was_open && error->code == PWR_ERROR_UNAUTHENTICATED && self->options.get_token;
     bool is_full = !was_open && error->code == PWR_ERROR_BUDGET;
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     if (!self->has_opened || !(is_outage(error) || has_expired || is_full))
         return false;
 
@@ -290,14 +295,14 @@ static bool pause_to_retry(struct pwr_connection *self, bool was_open, struct pw
     /* At a random moment, so that the producers of a restarted server do not come all at once. */
     int64_t until = MIN(now + g_random_int_range(self->retry_time / 2, self->retry_time), give_up);
     self->retry_time = MIN(2 * self->retry_time, MAX_RETRY_TIME);
-    while (!self->stops && g_cond_wait_until(&self->changed, &self->mutex, until))
+    while (!self->stops && await_change(self, until))
         continue;
     return !self->stops;
 }
 
 static void *run(void *user)
 {
-    struct pwr_connection *self = user;
+    struct pwr_producer_thread *self = user;
     pthread_setname_np(pthread_self(), "pwr-session");
     struct pwr_error error;
     bool was_open;
@@ -309,15 +314,15 @@ static void *run(void *user)
         hang_up(self);
     } while (pause_to_retry(self, was_open, &error));
 
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->failure = error;
     eventfd_write(self->event_fd, 1);
-    g_cond_broadcast(&self->changed);
+    pthread_cond_broadcast(&self->changed);
     return NULL;
 }
 
 /* The thread takes no signals: those are the program's. */
-static bool start(struct pwr_connection *self, struct pwr_error *error)
+static bool start(struct pwr_producer_thread *self, struct pwr_error *error)
 {
     self->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (self->event_fd < 0)
@@ -334,30 +339,32 @@ static bool start(struct pwr_connection *self, struct pwr_error *error)
 }
 
 /* Call with the mutex. */
-static bool check(const struct pwr_connection *self, struct pwr_error *error)
+static bool check(const struct pwr_producer_thread *self, struct pwr_error *error)
 {
     if (self->failure.code)
         *error = self->failure;
     return !self->failure.code;
 }
 
-static bool await_opening(struct pwr_connection *self, struct pwr_limits *limits,
+static bool await_opening(struct pwr_producer_thread *self, struct pwr_limits *limits,
                           struct pwr_error *error)
 {
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     while (!self->has_opened && check(self, error))
-        g_cond_wait(&self->changed, &self->mutex);
+        pthread_cond_wait(&self->changed, &self->mutex);
     *limits = self->limits;
     return self->has_opened;
 }
 
-struct pwr_connection *pwr_connection_open(const char *address, const paintwire_options *options,
-                                           struct pwr_limits *limits, struct pwr_error *error)
+struct pwr_producer_thread *pwr_producer_thread_start(const char *address,
+                                                      const paintwire_options *options,
+                                                      struct pwr_limits *limits,
+                                                      struct pwr_error *error)
 {
-    struct pwr_connection *self = g_new(struct pwr_connection, 1);
-    *self = (struct pwr_connection){.options = *options, .event_fd = -1};
-    g_mutex_init(&self->mutex);
-    g_cond_init(&self->changed);
+    struct pwr_producer_thread *self = g_new(struct pwr_producer_thread, 1);
+    *self = (struct pwr_producer_thread){.options = *options, .event_fd = -1};
+    pthread_mutex_init(&self->mutex, NULL);
+    pthread_cond_init(&self->changed, NULL);
     if (options->reconnect_seconds == 0)
         self->options.reconnect_seconds = DEFAULT_RECONNECT_SECONDS;
     bool is_valid = pwr_address_parse(&self->address, address, error);
@@ -367,20 +374,20 @@ struct pwr_connection *pwr_connection_open(const char *address, const paintwire_
     }
     if (is_valid && start(self, error) && await_opening(self, limits, error))
         return self;
-    pwr_connection_destroy(self);
+    pwr_producer_thread_destroy(self);
     return NULL;
 }
 
-static void stop(struct pwr_connection *self)
+static void stop(struct pwr_producer_thread *self)
 {
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->stops = true;
     if (self->link)
         pwr_socket_link_abort(self->link);
-    g_cond_broadcast(&self->changed);
+    pthread_cond_broadcast(&self->changed);
 }
 
-void pwr_connection_destroy(struct pwr_connection *self)
+void pwr_producer_thread_destroy(struct pwr_producer_thread *self)
 {
     if (!self)
         return;
@@ -393,76 +400,77 @@ void pwr_connection_destroy(struct pwr_connection *self)
     pwr_release(self->newest);
     pwr_release(self->accepted);
     pwr_address_finish(&self->address);
-    g_cond_clear(&self->changed);
-    g_mutex_clear(&self->mutex);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->mutex);
     g_free(self);
 }
 
-paintwire_state pwr_connection_state(struct pwr_connection *self)
+paintwire_state pwr_producer_thread_state(struct pwr_producer_thread *self)
 {
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     if (self->failure.code)
         return PAINTWIRE_STATE_FAILED;
     return self->is_open ? PAINTWIRE_STATE_OPEN : PAINTWIRE_STATE_RECONNECTING;
 }
 
-static void wake(struct pwr_connection *self)
+static void wake(struct pwr_producer_thread *self)
 {
     if (self->link)
         pwr_socket_link_wake(self->link);
 }
 
-bool pwr_connection_commit(struct pwr_connection *self, const struct pwr_frozen_scene *scene,
-                           struct pwr_error *error)
+bool pwr_producer_thread_commit(struct pwr_producer_thread *self,
+                                const struct pwr_frozen_scene *scene, struct pwr_error *error)
 {
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     replace_scene(&self->newest, scene);
     self->refusal = (struct pwr_error){0};
     wake(self);
     return check(self, error);
 }
 
-bool pwr_connection_wait(struct pwr_connection *self, double seconds, struct pwr_error *error)
+bool pwr_producer_thread_wait(struct pwr_producer_thread *self, double seconds,
+                              struct pwr_error *error)
 {
     int64_t deadline = deadline_after(g_get_monotonic_time(), seconds);
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     while (check(self, error) && self->newest != self->accepted)
-        if (!g_cond_wait_until(&self->changed, &self->mutex, deadline))
+        if (!await_change(self, deadline))
             return false;
     if (!error->code)
         *error = self->refusal;
     return !error->code;
 }
 
-bool pwr_connection_call(struct pwr_connection *self, pwr_request *request, void *user,
-                         struct pwr_error *error)
+bool pwr_producer_thread_call(struct pwr_producer_thread *self, pwr_request *request, void *user,
+                              struct pwr_error *error)
 {
     struct request call = {.run = request, .user = user};
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     self->request = &call;
     wake(self);
     while (self->request && check(self, error))
-        g_cond_wait(&self->changed, &self->mutex);
+        pthread_cond_wait(&self->changed, &self->mutex);
     self->request = NULL;
     if (!error->code)
         *error = call.error;
     return !error->code;
 }
 
-struct pwr_unpacked *pwr_connection_next_event(struct pwr_connection *self, double seconds,
-                                               struct pwr_error *error)
+struct pwr_unpacked *pwr_producer_thread_next_event(struct pwr_producer_thread *self,
+                                                    double seconds, struct pwr_error *error)
 {
     int64_t deadline = deadline_after(g_get_monotonic_time(), seconds);
-    LOCK(self);
+    PWR_LOCK(&self->mutex);
     while (g_queue_is_empty(&self->events))
-        if (!check(self, error) || !g_cond_wait_until(&self->changed, &self->mutex, deadline))
+        if (!check(self, error) || !await_change(self, deadline))
             return NULL;
     if (self->events.length == 1 && !self->failure.code)
         eventfd_read(self->event_fd, &(eventfd_t){0});
     return g_queue_pop_head(&self->events);
 }
 
-int pwr_connection_event_fd(const struct pwr_connection *self)
+int pwr_producer_thread_event_fd(const struct pwr_producer_thread *self)
 {
     return self->event_fd;
 }

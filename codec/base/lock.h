@@ -1,0 +1,13 @@
+/* A mutex held to the end of a block. It is POSIX's, since ThreadSanitizer cannot see GLib's. */
+#pragma once
+
+#include <pthread.h>
+
+static inline void pwr_unlock_at_exit(pthread_mutex_t **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+#define PWR_LOCK(mutex)                                                                            \
+    __attribute__((cleanup(pwr_unlock_at_exit), unused)) pthread_mutex_t *locked =                 \
+        (pthread_mutex_lock(mutex), (mutex))
