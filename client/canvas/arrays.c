@@ -32,11 +32,28 @@ bool pwr_array_check(const paintwire_array *array, const char *name, enum pwr_ar
            pwr_fail(error, PWR_ERROR_ARGUMENT, "the origin or the scale of %s is not finite", name);
 }
 
+bool pwr_array_check_optional(const paintwire_array *array, const char *name,
+                              enum pwr_array_content content, size_t count, struct pwr_error *error)
+{
+    return !pwr_array_is_given(array) ||
+           pwr_array_check(array, name, content, array->count == 1 ? 1 : count, error);
+}
+
 static ptrdiff_t stride_of(const paintwire_array *array)
 {
     if (array->count == 1)
         return 0;
     return array->stride ? array->stride : element_sizes[array->type];
+}
+
+paintwire_array pwr_array_slice(const paintwire_array *array, size_t first, size_t count)
+{
+    paintwire_array slice = *array;
+    if (array->count > 1)
+        slice.data = (const char *)array->data + (ptrdiff_t)first * stride_of(array);
+    if (array->count > 1 || count == 0)
+        slice.count = count;
+    return slice;
 }
 
 /* Runs `statement` for each index `i`, with the element in `value`. */

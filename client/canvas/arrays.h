@@ -16,6 +16,19 @@ enum pwr_array_content {
 bool pwr_array_check(const paintwire_array *array, const char *name, enum pwr_array_content content,
                      size_t count, struct pwr_error *error);
 
+static inline bool pwr_array_is_given(const paintwire_array *array)
+{
+    return array->data || array->count;
+}
+
+/* Checks an array that may be absent, or have one element for all. */
+bool pwr_array_check_optional(const paintwire_array *array, const char *name,
+                              enum pwr_array_content content, size_t count,
+                              struct pwr_error *error);
+
+/* `count` elements from `first`. An absent array stays so, and so does one element for all. */
+paintwire_array pwr_array_slice(const paintwire_array *array, size_t first, size_t count);
+
 /* Both read `count` elements from `first`. An array of one element gives it for every index. */
 void pwr_array_read_numbers(const paintwire_array *array, size_t first, size_t count,
                             double *numbers);

@@ -40,19 +40,6 @@ static bool check_points(const paintwire_array *x, const paintwire_array *y, uin
            pwr_array_check(y, "y", PWR_ARRAY_NUMBERS, x->count, error);
 }
 
-static bool is_given(const paintwire_array *array)
-{
-    return array->data || array->count;
-}
-
-/* It may be absent, or have one element for all. */
-static bool check_optional(const paintwire_array *array, const char *name,
-                           enum pwr_array_content content, size_t count, struct pwr_error *error)
-{
-    return !is_given(array) ||
-           pwr_array_check(array, name, content, array->count == 1 ? 1 : count, error);
-}
-
 /* An op that is sent whole must fit in one list of commands. */
 static uint64_t most_points_in_one_op(const paintwire_canvas *canvas)
 {
@@ -69,9 +56,10 @@ static bool check_instances(const paintwire_canvas *canvas, const paintwire_inst
     return check_points(&given->x, &given->y,
                         is_whole ? most_points_in_one_op(canvas) : canvas->host->limits.record_work,
                         error) &&
-           check_optional(&given->sizes, "sizes", PWR_ARRAY_NUMBERS, count, error) &&
-           check_optional(&given->colors, "colors",
-                          given->palette ? PWR_ARRAY_NUMBERS : PWR_ARRAY_COLORS, count, error);
+           pwr_array_check_optional(&given->sizes, "sizes", PWR_ARRAY_NUMBERS, count, error) &&
+           pwr_array_check_optional(&given->colors, "colors",
+                                    given->palette ? PWR_ARRAY_NUMBERS : PWR_ARRAY_COLORS, count,
+                                    error);
 }
 
 struct instance_block {
@@ -99,11 +87,11 @@ static void read_block(const paintwire_instances *given, size_t first, size_t co
 {
     pwr_array_read_numbers(&given->x, first, count, block->x);
     pwr_array_read_numbers(&given->y, first, count, block->y);
-    if (is_given(&given->sizes))
+    if (pwr_array_is_given(&given->sizes))
         pwr_array_read_numbers(&given->sizes, first, count, block->sizes);
-    if (is_given(&given->colors) && given->palette)
+    if (pwr_array_is_given(&given->colors) && given->palette)
         look_up_colors(given, first, count, block);
-    else if (is_given(&given->colors))
+    else if (pwr_array_is_given(&given->colors))
         pwr_array_read_colors(&given->colors, first, count, block->colors);
 }
 
@@ -162,9 +150,9 @@ static paintwire_status draw_instances(paintwire_canvas *canvas, const char *cal
         return pwr_drawing_report(canvas, call, &error);
     struct op_arrays *arrays = pwr_object_create(sizeof *arrays, finish_arrays);
     arrays->positions = allocate(given->x.count, sizeof *arrays->positions, &error);
-    if (is_given(&given->sizes))
+    if (pwr_array_is_given(&given->sizes))
         arrays->sizes = allocate(given->x.count, sizeof *arrays->sizes, &error);
-    if (is_given(&given->colors))
+    if (pwr_array_is_given(&given->colors))
         arrays->colors = allocate(given->x.count, sizeof *arrays->colors, &error);
     if (arrays->positions && !error.code)
         add_instances(canvas, style, pwr_path_shape(shape, canvas), given, arrays);
@@ -192,7 +180,7 @@ paintwire_status paintwire_stroke_instances(paintwire_canvas *canvas, const pain
 
 static size_t corner_count(const paintwire_mesh *given)
 {
-    return is_given(&given->indices) ? given->indices.count : given->x.count;
+    return pwr_array_is_given(&given->indices) ? given->indices.count : given->x.count;
 }
 
 static bool check_mesh(const paintwire_canvas *canvas, const paintwire_mesh *given,
@@ -206,8 +194,9 @@ static bool check_mesh(const paintwire_canvas *canvas, const paintwire_mesh *giv
     if (corners > 4 * limit)
         return pwr_fail(error, PWR_ERROR_LIMIT, "%zu indices are too many", corners);
     return check_points(&given->x, &given->y, limit, error) &&
-           check_optional(&given->colors, "colors", PWR_ARRAY_COLORS, given->x.count, error) &&
-           check_optional(&given->indices, "indices", PWR_ARRAY_NUMBERS, corners, error);
+           pwr_array_check_optional(&given->colors, "colors", PWR_ARRAY_COLORS, given->x.count,
+                                    error) &&
+           pwr_array_check_optional(&given->indices, "indices", PWR_ARRAY_NUMBERS, corners, error);
 }
 
 /* A vertex that is not finite gets an x of NaN. */
@@ -233,7 +222,7 @@ static uint32_t gather_triangles(const paintwire_mesh *given, struct op_arrays *
     uint32_t kept = 0;
     for (size_t first = 0; first < corner_count(given); first += 3) {
         double corners[] = {(double)first, (double)first + 1, (double)first + 2};
-        if (is_given(&given->indices))
+        if (pwr_array_is_given(&given->indices))
             pwr_array_read_numbers(&given->indices, first, 3, corners);
         bool is_finite = true;
         for (size_t i = 0; i < 3; i++) {
@@ -285,7 +274,7 @@ paintwire_status paintwire_fill_mesh(paintwire_canvas *canvas, const paintwire_m
     struct op_arrays *arrays = pwr_object_create(sizeof *arrays, finish_arrays);
     arrays->positions = allocate(mesh->x.count, sizeof *arrays->positions, &error);
     arrays->indices = allocate(corner_count(mesh), sizeof *arrays->indices, &error);
-    if (is_given(&mesh->colors))
+    if (pwr_array_is_given(&mesh->colors))
         arrays->colors = allocate(mesh->x.count, sizeof *arrays->colors, &error);
     if (arrays->positions && arrays->indices && !error.code)
         add_mesh(canvas, mesh, arrays, &error);

@@ -449,6 +449,33 @@ paintwire_status paintwire_fill_instances(paintwire_canvas *canvas, const paintw
 paintwire_status paintwire_stroke_instances(paintwire_canvas *canvas, const paintwire_path *shape,
                                             const paintwire_instances *instances);
 
+/* How each of many shapes is drawn. An array has an element for each shape, or one for all. */
+typedef struct paintwire_styles {
+    paintwire_array fill_colors;   /* absent for no fill */
+    paintwire_array stroke_colors; /* absent for no stroke */
+    paintwire_array line_widths;   /* absent for the canvas's; with 0 there is no stroke */
+} paintwire_styles;
+
+typedef struct paintwire_markers {
+    paintwire_array x, y;
+    paintwire_array sizes; /* each scales its shape and its dashes, but not its line's width */
+    paintwire_styles styles;
+} paintwire_markers;
+
+/* Instances with outlines: each is filled and then stroked, before the next. */
+paintwire_status paintwire_draw_markers(paintwire_canvas *canvas, const paintwire_path *shape,
+                                        const paintwire_markers *markers);
+
+typedef struct paintwire_paths {
+    paintwire_array x, y;   /* the points of all paths, one path after another */
+    const uint8_t *codes;   /* as for paintwire_path_create */
+    paintwire_array starts; /* the index of each path's first point */
+    paintwire_styles styles;
+} paintwire_paths;
+
+/* Many different paths: each is filled and then stroked, before the next. */
+paintwire_status paintwire_draw_paths(paintwire_canvas *canvas, const paintwire_paths *paths);
+
 /* Triangles, without antialiasing. One with a corner that is not finite is left out. */
 typedef struct paintwire_mesh {
     paintwire_array x, y;
