@@ -1,0 +1,273 @@
+"""Turns the calls that matplotlib's artists make into calls on a canvas."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.path import Path as MplPath
+from matplotlib.transforms import Affine2D, Bbox, Transform
+from numpy.typing import NDArray
+
+from .._arrays import to_numpy
+from ..canvas import Canvas
+from ..resources import Image
+from . import collection as bulk
+from .context import Context, Rgba, edge_color, face_color, to_matrix, to_path
+from .markers import Markers, draw_markers
+
+# Collections whose shapes have sizes in points, if they are placed by offsets.
+_MARKER_GROUPS = {
+    "AsteriskPolygonCollection",
+    "CircleCollection",
+    "Path3DCollection",
+    "PathCollection",
+    "RegularPolyCollection",
+    "StarPolygonCollection",
+}
+# Up to this many members of a collection are drawn one by one, and so can be snapped to pixels.
+_MAX_SNAPPED_MEMBERS = 100
+
+# Mirrors a shape about its own origin, since matplotlib's y points up.
+_MIRROR = Affine2D().scale(1, -1)
+
+
+class Renderer(RendererBase):  # type: ignore[misc]
+    """Text goes as the outlines of matplotlib's own fonts, which the base class makes."""
+
+    def __init__(self, canvas: Canvas, dpi: float) -> None:
+        super().__init__()
+        self.dpi = dpi
+        self.width, self.height = canvas.size
+        self._canvas = canvas
+        self._context = Context(canvas, dpi)
+        self._groups: list[str] = [""]
+        # With Agg's measures of text, a figure has the layout that it has in a PNG.
+        self._agg = RendererAgg(1, 1, dpi)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._context.finish()
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    def points_to_pixels(self, points: Any) -> Any:
+        return points * self._context.pixels_per_point
+
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
+        return self._agg.get_text_width_height_descent(s, prop, ismath)
+
+    def option_image_nocomposite(self) -> bool:
+        return True
+
+    def option_scale_image(self) -> bool:
+        return True
+
+    def open_group(self, s: str, gid: str | None = None) -> None:
+        self._groups.append(s)
+
+    def close_group(self, s: str) -> None:
+        # An artist that gives up may leave its group open.
+        while s in self._groups and self._groups.pop() != s:
+            pass
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: MplPath, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        face, edge = face_color(gc, rgbFace), edge_color(gc)
+        self._context.apply(gc)
+        # Far outside the figure, single precision would bend a line.
+        margin = self._canvas.line_width + 1
+        bounds = -margin, -margin, self.width + margin, self.height + margin
+        cleaned = path.cleaned(
+            transform + self._context.flip,
+            remove_nans=True,
+            clip=None if face or gc.get_hatch() else bounds,
+            # Simplifying loses what a zoom would show, but a sketch's wiggles depend on it.
+            simplify=bool(gc.get_sketch_params()) and path.should_simplify and not face,
+            curves=True,
+            snap=gc.get_snap(),
+            stroke_width=self._canvas.line_width if edge else 0,
+            sketch=gc.get_sketch_params(),
+        )
+        self._paint(gc, cleaned, face, edge)
+        if gc.get_url():
+            self._link(gc, path.get_extents(transform))
+
+    def _paint(
+        self, gc: GraphicsContextBase, path: MplPath, face: Rgba | None, edge: Rgba | None
+    ) -> None:
+        canvas, shape = self._canvas, to_path(path)
+        if face:
+            canvas.fill_style = face
+            canvas.fill(shape)
+        if gc.get_hatch():
+            canvas.fill_style = self._context.hatch(gc)
+            canvas.fill(shape)
+        if edge:
+            canvas.stroke_style = edge
+            canvas.stroke(shape)
+
+    def _link(self, gc: GraphicsContextBase, box: Bbox) -> None:
+        top = self.height - box.ymax
+        self._canvas.annotate(box.xmin, top, abs(box.width), abs(box.height), link=gc.get_url())
+
+    def draw_markers(
+        self,
+        gc: GraphicsContextBase,
+        marker_path: MplPath,
+        marker_trans: Transform,
+        path: MplPath,
+        trans: Transform,
+        rgbFace: Any = None,
+    ) -> None:
+        if gc.get_url() or gc.get_sketch_params() or not self._draws_markers(trans):
+            return self._draw_copies(gc, marker_path, marker_trans, path, trans, rgbFace)
+        self._context.apply(gc)
+        vertices = path.vertices
+        if path.codes is not None:
+            vertices = vertices[np.isin(path.codes, [MplPath.STOP, MplPath.CLOSEPOLY], invert=True)]
+        points = (trans + self._context.flip).transform(vertices)
+        face, edge = face_color(gc, rgbFace), edge_color(gc)
+        shape, transform = marker_path, marker_trans + _MIRROR
+        if len(points) <= _MAX_SNAPPED_MEMBERS:
+            width = self._canvas.line_width
+            snapped = shape.cleaned(transform, curves=True, snap=gc.get_snap(), stroke_width=width)
+            exact = shape.cleaned(transform, curves=True)
+            points = np.floor(points + 0.5)
+            if np.array_equal(snapped.vertices, exact.vertices):
+                points += 0.5
+            shape, transform = snapped, Affine2D()
+        faces, edges = (bulk.visible_colors(color) if color else None for color in (face, edge))
+        markers = Markers(points, np.ones(1), faces, edges, np.array([self._canvas.line_width]))
+        draw_markers(self._canvas, shape, transform, markers)
+
+    def _draws_markers(self, offset_transform: Transform) -> bool:
+        """Whether the current artist's shapes have sizes in points, and not in data units."""
+        group = self._groups[-1]
+        placed = not np.array_equal(offset_transform.get_matrix(), np.identity(3))
+        return group == "line2d" or (group in _MARKER_GROUPS and placed)
+
+    def _draw_copies(
+        self,
+        gc: GraphicsContextBase,
+        shape: MplPath,
+        transform: Transform,
+        path: MplPath,
+        offset_transform: Transform,
+        face: Any,
+    ) -> None:
+        for x, y in offset_transform.transform(path.vertices):
+            if np.isfinite(x + y):
+                self.draw_path(gc, shape, transform + Affine2D().translate(x, y), face)
+
+    def draw_path_collection(
+        self,
+        gc: GraphicsContextBase,
+        master_transform: Transform,
+        paths: Sequence[MplPath],
+        all_transforms: Any,
+        offsets: Any,
+        offset_trans: Transform,
+        facecolors: Any,
+        edgecolors: Any,
+        linewidths: Any,
+        linestyles: Any,
+        antialiaseds: Any,
+        urls: Any,
+        offset_position: str,
+        **later_arguments: Any,
+    ) -> None:
+        if not len(paths):
+            return
+        transforms = np.reshape(all_transforms if len(all_transforms) else np.eye(3), (-1, 3, 3))
+        single = len(paths) == 1 and self._draws_markers(offset_trans)
+        sizes = bulk.marker_sizes(transforms) if single else None
+        few = sizes is None and max(len(paths), len(offsets)) <= _MAX_SNAPPED_MEMBERS
+        varied = any(style != linestyles[0] for style in linestyles) or len(set(antialiaseds)) > 1
+        if few or varied or any(urls) or gc.get_hatch() or gc.get_sketch_params():
+            geometry = master_transform, paths, all_transforms, offsets, offset_trans
+            styles = facecolors, edgecolors, linewidths, linestyles, antialiaseds, urls
+            super().draw_path_collection(gc, *geometry, *styles, offset_position, **later_arguments)
+            return
+
+        self._context.apply(gc)
+        self._canvas.antialias = bool(antialiaseds[0])
+        self._context.set_dashes(*(linestyles[0] if len(linestyles) else (0, None)))
+        widths = self.points_to_pixels(np.array(linewidths if len(linewidths) else [1], float))
+        faces = bulk.visible_colors(facecolors)
+        edges = faces if edgecolors is facecolors else bulk.visible_colors(edgecolors)
+        places = np.reshape(offsets if len(offsets) else (0, 0), (-1, 2))
+        places = (offset_trans + self._context.flip).transform(places)
+        collection = bulk.Collection(paths, places, faces, edges if widths.any() else None, widths)
+        transform = master_transform + _MIRROR
+        if sizes is None:
+            bulk.draw_as_paths(self._canvas, collection, transform.get_matrix() @ transforms)
+        else:
+            bulk.draw_as_markers(self._canvas, collection, transform, sizes)
+
+    def draw_quad_mesh(
+        self,
+        gc: GraphicsContextBase,
+        master_transform: Transform,
+        meshWidth: int,
+        meshHeight: int,
+        coordinates: Any,
+        offsets: Any,
+        offsetTrans: Transform,
+        facecolors: Any,
+        antialiased: bool,
+        edgecolors: Any,
+    ) -> None:
+        self._context.apply(gc)
+        self._canvas.antialias = bool(antialiased)
+        offset = offsetTrans.transform(offsets)[0] if len(offsets) else (0, 0)
+        transform = master_transform + Affine2D().translate(*offset) + self._context.flip
+        points = to_numpy(coordinates).reshape(-1, 2)
+        corners = transform.transform(points).reshape(meshHeight + 1, meshWidth + 1, 2)
+        faces = bulk.visible_colors(facecolors)
+        edges = bulk.visible_colors(edgecolors) if gc.get_linewidth() > 0 else None
+        bulk.draw_quad_mesh(self._canvas, corners, faces, edges)
+
+    def draw_gouraud_triangles(
+        self, gc: GraphicsContextBase, triangles_array: Any, colors_array: Any, transform: Transform
+    ) -> None:
+        self._context.apply(gc)
+        points = (transform + self._context.flip).transform(np.reshape(triangles_array, (-1, 2)))
+        self._canvas.fill_style = "black"
+        self._canvas.fill_mesh(*points.T, colors=np.reshape(colors_array, (-1, 4)))
+
+    def draw_image(
+        self,
+        gc: GraphicsContextBase,
+        x: float,
+        y: float,
+        im: NDArray[np.uint8],
+        transform: Transform | None = None,
+    ) -> None:
+        """The first row of `im` is at the bottom. `transform` places a square of one unit."""
+        height, width = im.shape[:2]
+        if not im.size:
+            return
+        self._context.apply(gc)
+        canvas, sampled = self._canvas, transform is None
+        if transform is None:
+            # As in Agg, an image that has been resampled lies on whole pixels.
+            transform = Affine2D().scale(width, height)
+            x, y = int(x), self.height - height - int(self.height - y - height)
+        transform = transform + Affine2D().translate(x, y)
+        with canvas.saved():
+            canvas.transform(to_matrix(transform + self._context.flip))
+            # Resampling has applied the alpha.
+            canvas.alpha = 1 if sampled else gc.get_alpha()
+            box = Bbox.unit().transformed(transform)
+            enlarged = not sampled and abs(box.width * box.height) >= width * height
+            canvas.image_smoothing = "nearest" if enlarged else "linear"
+            canvas.antialias = False
+            canvas.draw_image(Image(im), 0, 0, 1, 1)
+        if gc.get_url():
+            self._link(gc, box)
