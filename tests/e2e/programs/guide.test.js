@@ -1,4 +1,4 @@
-// The guide's JavaScript programs, run as they are written. `./dev docs` also runs its commands.
+// The guide's JavaScript and Python programs, run as they are written. `./dev docs` also runs its commands.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -10,7 +10,7 @@ import { blank, compare, overWhite } from "../support/pictures.js";
 
 const programs = readdirSync(join(root, "docs/guide")).flatMap((page) =>
   stepsOf(page)
-    .filter(({ file }) => file?.endsWith(".mjs"))
+    .filter(({ file }) => /\.(mjs|py)$/.test(file))
     .map((step) => ({ page, ...step })),
 );
 

@@ -2,12 +2,17 @@
 // with a file's name is that file, and a block marked `sh run` is commands to run.
 import { once } from "node:events";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { build } from "esbuild";
 import { program, root, start, temporaryFolder } from "./paintwire.js";
+import { python, pythonEnvironment } from "./python.js";
 
 const BLOCK = /^```(.*)\n([\s\S]*?)^```$/gm;
-const FILE_NAME = /^(?:\/\/|<!--) ([\w-]+\.\w+)(?: -->)?\n/;
+const FILE_NAME = /^(?:\/\/|#|<!--) ([\w-]+\.\w+)(?: -->)?\n/;
+const LANGUAGES = {
+  ".mjs": { interpreter: process.execPath, runsOn: (code) => !code.includes("session.close()") },
+  ".py": { interpreter: python, runsOn: (code) => code.includes("session.events()") },
+};
 
 /** The files and commands of a page, in order, as `{ file, code, session }`. Commands have no file. */
 export function stepsOf(page) {
@@ -41,9 +46,10 @@ export class Reader {
   async follow({ file, code: written }) {
     const code = written.replaceAll(":7878", `:${this.#server.port}`);
     if (file) writeFileSync(join(this.folder, file), code);
-    if (file && !file.endsWith(".mjs")) return;
-    const env = { PATH: `${dirname(program)}:${process.env.PATH}` };
-    const command = file ? `exec "${process.execPath}" ${file}` : code;
+    const language = file && LANGUAGES[extname(file)];
+    if (file && !language) return;
+    const env = { PATH: `${dirname(program)}:${process.env.PATH}`, ...pythonEnvironment };
+    const command = file ? `exec "${language.interpreter}" ${file}` : code;
     // npx would not pass a signal on.
     const live = code.includes("--live") && code.replace("npx ", "exec node_modules/.bin/");
     const { child, finished } = start(["-ec", live || command], {
@@ -52,7 +58,7 @@ export class Reader {
       cwd: this.folder,
     });
     this.#started.push(child);
-    if (live || (file && !code.includes("session.close()"))) return;
+    if (live || language?.runsOn(code)) return;
     const { code: status, stderr } = await finished;
     if (status !== 0) throw new Error(`${command} ended with ${status}: ${stderr}`);
   }
