@@ -171,6 +171,7 @@ static void finish_font(void *object)
     g_bytes_unref(font->file);
     g_bytes_unref(font->color_table);
     g_array_unref(font->palette);
+    g_clear_pointer(&font->glyph_texts, g_ptr_array_unref);
 }
 
 static struct pwr_skp_font *open_font(struct pwr_skp_importer *importer,

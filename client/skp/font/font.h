@@ -17,6 +17,8 @@ struct pwr_skp_font {
     FT_Face face;
     bool varied; /* an axis is off its default */
 
+    GPtrArray *glyph_texts; /* characters.c's; NULL until it is first needed */
+
     GBytes *color_table; /* COLR; may be NULL */
     GArray *palette;     /* struct pwr_color */
     uint64_t scope;      /* of its colour glyphs' records */

@@ -1,5 +1,6 @@
 #include "client/skp/picture/text.h"
 
+#include "client/skp/font/characters.h"
 #include "client/skp/picture/color_glyph.h"
 
 #define FONT_SIZE_IS_BYTE (1U << 31)
@@ -12,6 +13,8 @@
 
 #define RUN_HAS_TEXT 0xFF00U
 #define OBLIQUE_SKEW (-0.25F)
+/* No font has this id. It carries the text of colour glyphs, which are drawn as records. */
+#define BLANK_GLYPH UINT16_MAX
 
 enum positioning {
     BY_ADVANCE,
@@ -28,7 +31,7 @@ struct color_glyph {
 
 struct pwr_skp_blob {
     struct pwr_object object;
-    struct pwr_text_blob *plain; /* outlines and bitmaps; may be NULL */
+    struct pwr_text_blob *plain; /* outlines, bitmaps and text; may be NULL */
     GArray *color_glyphs;        /* may be NULL */
 };
 
@@ -89,12 +92,17 @@ static struct stored_run read_stored_run(struct pwr_skp_reader *reader)
     return run;
 }
 
+static float advance_of(const struct stored_run *run, uint16_t glyph)
+{
+    float advance = pwr_skp_font_advance(run->source, glyph) * run->font.size * run->font.scale_x;
+    return pwr_clampf(advance, -PWR_FAR, PWR_FAR);
+}
+
 static struct pwr_point next_position(struct stored_run *run, uint16_t glyph)
 {
     struct pwr_point position = run->offset;
     if (run->positioning == BY_ADVANCE) {
-        run->offset.x +=
-            pwr_skp_font_advance(run->source, glyph) * run->font.size * run->font.scale_x;
+        run->offset.x += advance_of(run, glyph);
         return position;
     }
     position.x += pwr_skp_read_float(&run->positions);
@@ -118,41 +126,53 @@ static void add_color_glyph(struct pwr_skp_blob *blob, const struct stored_run *
     g_array_append_val(blob->color_glyphs, glyph);
 }
 
+/* Gives each glyph its characters and its advance. `sources` are their ids in the font. */
+static struct pwr_run_text describe_run(const struct stored_run *stored, const uint16_t *sources,
+                                        uint32_t count)
+{
+    GString *text = g_string_new(NULL);
+    uint16_t *lengths = g_new(uint16_t, count);
+    float *advances = g_new(float, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *said = pwr_skp_font_glyph_text(stored->source, sources[i]);
+        g_string_append(text, said);
+        lengths[i] = (uint16_t)strlen(said);
+        /* A glyph that says nothing must not widen the one before it. */
+        advances[i] = *said ? advance_of(stored, sources[i]) : 0;
+    }
+    uint32_t size = text->len;
+    return (struct pwr_run_text){g_string_free(text, size == 0), size, lengths, advances};
+}
+
 /* The result owns its arrays. */
 static struct pwr_glyph_run convert_run(struct stored_run *stored, struct pwr_skp_blob *blob)
 {
     struct pwr_skp_importer *importer = stored->glyphs.importer;
-    size_t most = pwr_skp_left(&stored->glyphs) / sizeof(uint16_t);
-    uint16_t *glyphs = g_new(uint16_t, most);
-    struct pwr_point *positions = g_new(struct pwr_point, most);
+    uint32_t count = pwr_skp_left(&stored->glyphs) / sizeof(uint16_t);
+    g_autofree uint16_t *sources = g_new(uint16_t, count);
+    uint16_t *glyphs = g_new(uint16_t, count);
+    struct pwr_point *positions = g_new(struct pwr_point, count);
     struct pwr_point *rotations =
-        stored->positioning == BY_ROTATION ? g_new(struct pwr_point, most) : NULL;
+        stored->positioning == BY_ROTATION ? g_new(struct pwr_point, count) : NULL;
 
-    uint32_t count = 0;
-    for (size_t i = 0; i < most; i++) {
-        uint16_t id;
-        pwr_skp_read(&stored->glyphs, &id, sizeof id);
-        struct pwr_point rotation =
-            rotations ? pwr_skp_read_point(&stored->positions) : (struct pwr_point){1, 0};
-        struct pwr_point position = next_position(stored, id);
-        if (pwr_skp_is_color_glyph(importer, stored->source, id)) {
-            add_color_glyph(blob, stored, id, position, rotation);
-            continue;
-        }
-        pwr_skp_font_load_glyph(importer, stored->source, id);
-        const struct pwr_glyph *glyph = pwr_typeface_glyph(stored->font.typeface, id);
-        if (!glyph || (!glyph->path && !glyph->image))
-            continue; /* spaces need not travel */
+    for (uint32_t i = 0; i < count; i++) {
+        pwr_skp_read(&stored->glyphs, &sources[i], sizeof *sources);
+        struct pwr_point rotation = {1, 0};
         if (rotations)
-            rotations[count] = rotation;
-        positions[count] = position;
-        glyphs[count++] = id;
+            rotation = rotations[i] = pwr_skp_read_point(&stored->positions);
+        positions[i] = next_position(stored, sources[i]);
+        bool has_color = pwr_skp_is_color_glyph(importer, stored->source, sources[i]);
+        if (has_color)
+            add_color_glyph(blob, stored, sources[i], positions[i], rotation);
+        glyphs[i] = has_color ? BLANK_GLYPH : sources[i];
+        pwr_skp_font_load_glyph(importer, stored->source, glyphs[i]);
     }
     return (struct pwr_glyph_run){.font = stored->font,
                                   .count = count,
                                   .glyphs = glyphs,
                                   .positions = positions,
-                                  .rotations = rotations};
+                                  .rotations = rotations,
+                                  .text = describe_run(stored, sources, count)};
 }
 
 static void free_run(void *data)
@@ -161,6 +181,9 @@ static void free_run(void *data)
     g_free((void *)run->glyphs);
     g_free((void *)run->positions);
     g_free((void *)run->rotations);
+    g_free((void *)run->text.utf8);
+    g_free((void *)run->text.lengths);
+    g_free((void *)run->text.advances);
 }
 
 const struct pwr_skp_blob *pwr_skp_read_blob(struct pwr_skp_reader *reader)
