@@ -28,7 +28,7 @@ endforeach()
 
 # These use threads, and `./dev test thread` runs them under ThreadSanitizer.
 set(threaded_tests compositor export mailbox rasterizer_pool scratch session session_cache
-                   session_hold storage task_graph tile_manager)
+                   session_hold storage task_graph text_service tile_manager)
 list(TRANSFORM threaded_tests APPEND _test)
 set_tests_properties(${threaded_tests} PROPERTIES LABELS threaded)
 add_custom_target(threaded_tests)

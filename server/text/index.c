@@ -8,6 +8,9 @@
 /* In pixels: the height of a line, below which its picture gives nothing away. */
 #define MIN_LEGIBLE_HEIGHT 5
 
+/* Less work than this is not worth a block of its own. */
+#define MIN_PAGE_WORK 256
+
 struct build {
     const struct pwr_scene *scene;
     struct pwr_text_work *work;
@@ -50,38 +53,37 @@ static void place_records(struct build *build, const struct pwr_layer *layer)
 /* A fixed layer slides over the others, and so hides nothing of them for good. */
 static bool can_hide(const struct pwr_placed_record *other, const struct pwr_placed_record *own)
 {
-    if (!pwr_box_touches(other->bounds, own->bounds))
-        return false;
     return other->layer == own->layer || (other > own && other->layer->fixed == own->layer->fixed &&
                                           other->layer->opacity >= PWR_OPAQUE_ALPHA);
 }
 
-static struct pwr_neighbourhood find_neighbours(struct build *build, uint32_t item)
+static void find_neighbours(struct build *build, const struct pwr_placed_record *own,
+                            struct pwr_rect bounds, struct pwr_neighbourhood *around)
 {
-    const struct pwr_placed_record *own = &build->records[item];
-    struct pwr_neighbourhood around = {.scene = build->scene};
+    around->bounds = pwr_box_map(&own->matrix, pwr_box_of(bounds));
     build->near.count = build->neighbours.count = 0;
-    pwr_index_query(build->by_place, bounds_of_placed(build->records, item), &build->near);
+    pwr_index_query(build->by_place, pwr_matrix_map_bounds(&own->matrix, bounds), &build->near);
     pwr_text_work_spend(build->work, 100 + 10 * (uint64_t)build->near.count);
     for (uint32_t i = 0; i < build->near.count; i++) {
         const struct pwr_placed_record *other = &build->records[build->near.items[i]];
         if (other == own)
-            around.own = build->neighbours.count;
-        if (other == own || can_hide(other, own))
+            around->own = build->neighbours.count;
+        if (other == own ||
+            (pwr_box_touches(other->bounds, around->bounds) && can_hide(other, own)))
             *pwr_array_push(&build->neighbours) = other;
     }
-    around.records = build->neighbours.items;
-    around.count = build->neighbours.count;
-    return around;
+    around->records = build->neighbours.items;
+    around->count = build->neighbours.count;
 }
 
-/* Clips count only where they cut the text's record, so that a scene can grow and keep its keys. */
+/* Clips count only where they cut the text's draws, so that a scene can grow and keep its keys. */
 static uint64_t key_of(const struct pwr_neighbourhood *around)
 {
-    struct pwr_box own = around->records[around->own]->bounds;
+    struct pwr_box own = around->bounds;
     pwr_vector scene_end = pwr_vector_min((pwr_vector){around->scene->width, around->scene->height},
                                           pwr_box_high(own));
-    uint64_t key = XXH3_64bits_withSeed(&scene_end, sizeof scene_end, around->own);
+    uint64_t key = XXH3_64bits_withSeed(&scene_end, sizeof scene_end,
+                                        (uint64_t)around->first << 32 | around->own);
     for (uint32_t i = 0; i < around->count; i++) {
         const struct pwr_placed_record *placed = around->records[i];
         struct pwr_box clip = pwr_box_map(&placed->matrix, pwr_box_of(placed->layer->clip));
@@ -97,11 +99,15 @@ static uint64_t key_of(const struct pwr_neighbourhood *around)
     return key;
 }
 
-static void add_block(struct build *build, struct pwr_text_index *index, uint32_t item)
+/* For the record's draws from `first` to before `end`, which have these bounds. */
+static void add_block(struct build *build, struct pwr_text_index *index,
+                      const struct pwr_placed_record *own, uint32_t first, uint32_t end,
+                      struct pwr_rect bounds)
 {
     struct pwr_text_work *work = build->work;
-    const struct pwr_layer *layer = build->records[item].layer;
-    struct pwr_neighbourhood around = find_neighbours(build, item);
+    const struct pwr_layer *layer = own->layer;
+    struct pwr_neighbourhood around = {build->scene, .first = first, .end = end};
+    find_neighbours(build, own, bounds, &around);
     struct pwr_text_block block = {.key = key_of(&around),
                                    .start = index->length,
                                    .folded_offset = index->folded_size,
@@ -120,6 +126,39 @@ static void add_block(struct build *build, struct pwr_text_index *index, uint32_
                       &work->error);
 }
 
+static bool has_text(const struct pwr_draw *draw)
+{
+    if (draw->kind == PWR_DRAW_TEXT)
+        return draw->text.blob->has_text;
+    return (draw->kind == PWR_DRAW_RECORD && draw->record->list.has_text) ||
+           (draw->kind == PWR_DRAW_LAYER && draw->layer->list.has_text);
+}
+
+/* A nested record clear of the text before it, as a page is, starts a block that changes apart. */
+static void add_record(struct build *build, struct pwr_text_index *index,
+                       const struct pwr_placed_record *own)
+{
+    const struct pwr_draw_list *list = &own->record->list;
+    struct pwr_rect bounds = PWR_RECT_NOTHING;
+    uint32_t first = list->count;
+    for (uint32_t i = 0; i < list->count && pwr_text_work_spend(build->work, 2); i++) {
+        const struct pwr_draw *draw = &list->draws[i];
+        if (!has_text(draw))
+            continue;
+        if (first < i && draw->kind == PWR_DRAW_RECORD &&
+            draw->record->list.work >= MIN_PAGE_WORK &&
+            pwr_rect_is_empty(pwr_rect_outset(pwr_rect_intersect(bounds, draw->bounds), -1, -1))) {
+            add_block(build, index, own, first, i, bounds);
+            bounds = PWR_RECT_NOTHING;
+            first = i;
+        }
+        first = MIN(first, i);
+        bounds = pwr_rect_join(bounds, draw->bounds);
+    }
+    if (first < list->count)
+        add_block(build, index, own, first, list->count, bounds);
+}
+
 static void add_blocks(struct build *build, struct pwr_text_index *index, size_t max_records)
 {
     g_autofree struct pwr_placed_record *records = g_new(struct pwr_placed_record, max_records);
@@ -132,7 +171,7 @@ static void add_blocks(struct build *build, struct pwr_text_index *index, size_t
     build->by_place = pwr_index_build(memory, records, build->count, bounds_of_placed);
     for (uint32_t i = 0; i < build->count && !build->work->error.code; i++) {
         if (records[i].record->list.has_text)
-            add_block(build, index, i);
+            add_record(build, index, &records[i]);
     }
     g_free(build->near.items);
     g_free(build->neighbours.items);

@@ -1,5 +1,6 @@
 #include "server/text/service.h"
 
+#include "codec/scene/contents.h"
 #include "server/text/excerpt.h"
 #include "server/text/search.h"
 
@@ -18,8 +19,8 @@ struct pwr_text_service {
     struct pwr_object object;
     struct pwr_task_namespace *lane;
     struct pwr_budget *budget;
-    const struct pwr_scene *scene; /* the newest; NULL once it is destroyed */
-    int64_t committed_at;
+    const struct pwr_scene *scene;      /* the newest; NULL once it is destroyed */
+    int64_t changed_at;                 /* of the last commit that did not add pages */
     const struct pwr_text_index *index; /* of that scene or an earlier one; may be NULL */
     bool index_dropped;                 /* since the task began */
     GQueue waiting;
@@ -151,7 +152,7 @@ static void finish_timer(struct pwr_task *task)
 {
     struct pwr_text_service *service = task->user;
     bool wanted = !pwr_task_is_cancelled(task) && service->scene;
-    if (wanted && (g_get_monotonic_time() < service->committed_at + REST_MICROSECONDS ||
+    if (wanted && (g_get_monotonic_time() < service->changed_at + REST_MICROSECONDS ||
                    pwr_task_is_pending(&service->task)))
         start_timer(service, REST_MICROSECONDS);
     else if (wanted)
@@ -197,12 +198,18 @@ static uint64_t measure_text(const struct pwr_scene *scene)
     return work;
 }
 
+static size_t count_pages(const struct pwr_scene *scene)
+{
+    return scene->contents ? scene->contents->page_count : 0;
+}
+
 void pwr_text_service_set_scene(struct pwr_text_service *service, const struct pwr_scene *scene)
 {
+    if (count_pages(scene) <= count_pages(service->scene))
+        service->changed_at = g_get_monotonic_time();
     pwr_retain(scene);
     pwr_release(service->scene);
     service->scene = scene;
-    service->committed_at = g_get_monotonic_time();
     uint64_t work = measure_text(scene);
     if (work == 0)
         pwr_text_service_drop_index(service);

@@ -1,7 +1,8 @@
 /*
  * Answers queries about one session's text. It has one task at a time, in a lane of its own, which
  * first brings the index up to date. A commit therefore costs nothing until someone asks, except
- * that a large scene is indexed in the background once it has come to rest. Service thread only.
+ * that a large scene is indexed in the background once it has come to rest, or as it gains pages.
+ * Service thread only.
  */
 #pragma once
 

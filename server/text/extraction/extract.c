@@ -186,7 +186,7 @@ static void add_text(struct extraction *state, const struct pwr_draw_place *plac
     }
 }
 
-static void walk(struct extraction *state, struct pwr_draw_place place, double blur);
+static void walk(struct extraction *state, struct pwr_draw_place place, uint32_t end, double blur);
 
 static void enter(struct extraction *state, const struct pwr_draw_place *place,
                   const struct pwr_draw *draw, double blur)
@@ -200,12 +200,12 @@ static void enter(struct extraction *state, const struct pwr_draw_place *place,
             return;
     }
     if (inner.list->has_text)
-        walk(state, inner, blur);
+        walk(state, inner, inner.list->count, blur);
 }
 
-static void walk(struct extraction *state, struct pwr_draw_place place, double blur)
+static void walk(struct extraction *state, struct pwr_draw_place place, uint32_t end, double blur)
 {
-    for (; place.at < place.list->count && pwr_text_work_spend(state->work, 4); place.at++) {
+    for (; place.at < end && pwr_text_work_spend(state->work, 4); place.at++) {
         const struct pwr_draw *draw = &place.list->draws[place.at];
         if (draw->kind == PWR_DRAW_TEXT) {
             add_text(state, &place, draw, blur);
@@ -228,7 +228,8 @@ struct pwr_text_chunk *pwr_text_extract(const struct pwr_neighbourhood *around,
     state->work = state->samples.work = work;
     state->lines = (struct pwr_line_builder){.chunk = chunk, .work = work};
     if (pwr_object_charge(chunk, work->budget, sizeof *chunk, &work->error))
-        walk(state, (struct pwr_draw_place){.list = &own->record->list, .matrix = own->matrix}, 0);
+        walk(state, (struct pwr_draw_place){NULL, &own->record->list, around->first, own->matrix},
+             around->end, 0);
     pwr_line_builder_finish(&state->lines);
     pwr_samples_finish(&state->samples);
     pwr_text_chunk_seal(chunk);

@@ -12,12 +12,14 @@ struct pwr_placed_record {
     struct pwr_box bounds;    /* in the scene */
 };
 
-/* A record with text, and those of the scene that can hide some of it, from back to front. */
+/* Some draws of a record, and the records that can hide their text, from back to front. */
 struct pwr_neighbourhood {
     const struct pwr_scene *scene;
     const struct pwr_placed_record *const *records;
     uint32_t count;
-    uint32_t own; /* the index of the one with the text */
+    uint32_t own;          /* the index of the one with the text */
+    uint32_t first, end;   /* its draws */
+    struct pwr_box bounds; /* theirs, in the scene */
 };
 
 struct pwr_draw_place {

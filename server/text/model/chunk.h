@@ -1,4 +1,4 @@
-/* The readable text of one of a layer's records, in lines. A counted object; any thread. */
+/* The readable text of a record or of a page in one, in lines. A counted object; any thread. */
 #pragma once
 
 #include "codec/base/array.h"
