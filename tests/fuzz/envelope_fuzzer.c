@@ -43,6 +43,16 @@ static void add_view_request(GByteArray *list, uint32_t seed, uint32_t sequence)
     Pwr__ViewRequest request = PWR__VIEW_REQUEST__INIT;
     request.settings = sequence == 1 ? &settings : NULL;
     request.viewport = &viewport;
+    Pwr__SceneRect area = PWR_MESSAGE(scene_rect, .width = 40, .height = 40);
+    Pwr__SearchRequest search =
+        PWR_MESSAGE(search_request, .query = "x", .count = 2, .from = &area);
+    Pwr__TextRequest text = PWR_MESSAGE(text_request, .area = &area);
+    Pwr__CopyRequest copy = PWR_MESSAGE(copy_request, .start = 1, .end = seed);
+    if (seed % 2 == 0) {
+        request.search = &search;
+        request.text = &text;
+        request.copy = &copy;
+    }
     request.acknowledged = sequence - 1;
     request.n_returned_tiles = request.n_events = sequence - 1;
     request.returned_tiles = &(uint32_t){1};

@@ -1,7 +1,9 @@
-/* A buffer of paint ops, read into a record and then drawn. Its first word picks the scale, and
- * whether scratch memory runs out on the way. */
+/* A buffer of paint ops, read into a record and then drawn and searched. Its first word picks the
+ * scale, and whether scratch memory runs out on the way. */
 #include "codec/base/scratch.h"
 #include "codec/scene/view.h"
+#include "server/text/excerpt.h"
+#include "server/text/search.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/codec/op_wire.h"
@@ -82,6 +84,46 @@ static struct pwr_record *read_record(const uint8_t *data, size_t size, struct p
     return pwr_record_builder_finish(builder, &error);
 }
 
+/* Whatever text the index has must be UTF-8 of the length that it states. */
+static void query_text(const struct pwr_text_index *index, const struct pwr_scene *scene)
+{
+    struct pwr_text_work work = {.max_steps = UINT64_MAX};
+    struct pwr_text_query *queries[PWR_QUERY_KIND_COUNT];
+    for (int kind = 0; kind < PWR_QUERY_KIND_COUNT; kind++) {
+        queries[kind] = pwr_text_query_create(kind, 0, (struct pwr_text_access){0});
+        queries[kind]->area = PWR_BOX_EVERYTHING;
+        queries[kind]->count = queries[kind]->end = 1000;
+    }
+    pwr_text_query_set_words(queries[PWR_QUERY_SEARCH], index->length % 2 ? "i" : "7 x");
+    pwr_text_search(queries[PWR_QUERY_SEARCH], index, scene, &work);
+    pwr_text_in_area(queries[PWR_QUERY_TEXT], index, scene, &work);
+    pwr_text_between(queries[PWR_QUERY_COPY], index, &work);
+    const char *text = queries[PWR_QUERY_COPY]->copy.text;
+    g_assert(g_utf8_validate(text, -1, NULL) &&
+             g_utf8_strlen(text, -1) == MIN(index->length, 1000));
+    for (int kind = 0; kind < PWR_QUERY_KIND_COUNT; kind++)
+        pwr_release(queries[kind]);
+}
+
+static void index_text(const struct pwr_record *record, struct pwr_budget *budget)
+{
+    const float side = 1000;
+    struct pwr_scene *scene = pwr_scene_create(1);
+    scene->width = scene->height = side;
+    scene->layers[0] = (struct pwr_layer){.scale = 1,
+                                          .clip = {0, 0, side, side},
+                                          .opacity = 1,
+                                          .record_count = 1,
+                                          .records = g_new(const struct pwr_record *, 1)};
+    scene->layers[0].records[0] = pwr_retain(record);
+    struct pwr_text_work work = {.budget = budget, .max_steps = 1 << 22};
+    struct pwr_text_index *index = pwr_text_index_create(scene, NULL, &work);
+    if (index)
+        query_text(index, scene);
+    pwr_release(index);
+    pwr_release(scene);
+}
+
 static bool refuse(G_GNUC_UNUSED struct pwr_scratch_meter *meter, G_GNUC_UNUSED size_t needed)
 {
     return false;
@@ -105,6 +147,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             NULL,
             1 << 20}));
     pwr_scratch_use_meter(NULL);
+    if (record && record->list.has_text)
+        index_text(record, budget);
     pwr_release(meter.held);
     pwr_release(record);
     g_assert(budget->used == 0);

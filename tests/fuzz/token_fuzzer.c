@@ -12,7 +12,8 @@ void fuzz_make_seeds(void)
         "e30.e30.AAAA",
         "{\"alg\":\"HS256\"}\n{\"session\":\"*\",\"role\":\"admin\",\"exp\":2e3}",
         ("{\"alg\":\"HS256\"}\n{\"session\":\"a.*\",\"role\":\"view\",\"exp\":2000,\"nbf\":1,"
-         "\"aud\":[\"paintwire\"],\"max_scale\":0.5,\"input\":false}"),
+         "\"aud\":[\"paintwire\"],\"max_scale\":0.5,\"input\":false,\"text\":false,\"export\":"
+         "true}"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
         fuzz_add_seed(seeds[i], strlen(seeds[i]));

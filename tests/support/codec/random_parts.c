@@ -314,6 +314,26 @@ static const struct pwr_typeface *random_typeface(struct random_source *source)
     return typeface;
 }
 
+/* It follows from the glyphs: a ligature, a space, an accent, two scripts, and a mark without text.
+ */
+static struct pwr_run_text text_of_run(struct random_source *source,
+                                       const struct pwr_glyph_run *run)
+{
+    static const char *const clusters[] = {"x", "\ufb01", " ", "´", "ש", "", "7-", "字"};
+    const size_t max_cluster = 3;
+    char *text = (void *)random_memory(source, run->count * max_cluster + 1)->bytes;
+    uint16_t *lengths = (void *)random_memory(source, run->count * sizeof *lengths)->bytes;
+    float *advances = (void *)random_memory(source, run->count * sizeof *advances)->bytes;
+    char *end = text;
+    for (uint32_t i = 0; i < run->count; i++) {
+        const char *cluster = clusters[(run->glyphs[i] + i) % G_N_ELEMENTS(clusters)];
+        end = g_stpcpy(end, cluster);
+        lengths[i] = strlen(cluster);
+        advances[i] = 0.6F * run->font.size;
+    }
+    return (struct pwr_run_text){text, end - text, lengths, advances};
+}
+
 static struct pwr_glyph_run random_run(struct random_source *source, float baseline)
 {
     struct pwr_glyph_run run = {.font = {random_typeface(source), .scale_x = 1}};
@@ -340,6 +360,8 @@ static struct pwr_glyph_run random_run(struct random_source *source, float basel
     run.glyphs = glyphs;
     run.positions = points;
     run.rotations = random_one_in(source, 5) ? points + run.count : NULL;
+    if (run.count % 3)
+        run.text = text_of_run(source, &run);
     return run;
 }
 

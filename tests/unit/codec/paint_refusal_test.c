@@ -116,6 +116,27 @@ static void unknown_ids_are_refused(G_GNUC_UNUSED void **state)
     assert_error(&error, unknown, "glyph 2 was never sent");
 }
 
+static void assert_text_refused(const char *text, uint16_t first, uint16_t second,
+                                const char *cause)
+{
+    struct pwr_glyph_run run = {{sample_typeface(), .size = 1},
+                                2,
+                                (uint16_t[]){1, 1},
+                                .positions = points,
+                                .text = {text, 3, (uint16_t[]){first, second}, (float[]){1, 1}}};
+    struct pwr_text_blob blob = {.run_count = 1, .runs = &run, .glyph_count = 2};
+    MALFORMED(DRAW(TEXT_BLOB, .text.blob = &blob), cause);
+}
+
+static void bad_text_is_refused(G_GNUC_UNUSED void **state)
+{
+    assert_text_refused("a\xffz", 1, 2, "not UTF-8");
+    assert_text_refused("a\0z", 1, 2, "without NUL");
+    assert_text_refused("aé", 2, 1, "inside a character");
+    assert_text_refused("abc", 1, 1, "not as long");
+    assert_text_refused("abc", 60000, 60000, "not as long");
+}
+
 static void bad_geometry_is_refused(G_GNUC_UNUSED void **state)
 {
     MALFORMED(OP(TRANSLATE, .vector.x = INFINITY), "not finite");
@@ -288,6 +309,7 @@ int main(void)
         KEEPING_TEST(perspective_is_refused_by_name),
         KEEPING_TEST(unbalanced_saves_are_refused),
         KEEPING_TEST(unknown_ids_are_refused),
+        KEEPING_TEST(bad_text_is_refused),
         KEEPING_TEST(bad_geometry_is_refused),
         KEEPING_TEST(bad_paints_are_refused),
         KEEPING_TEST(bad_image_filters_are_refused),
