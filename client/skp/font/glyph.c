@@ -130,9 +130,15 @@ void pwr_skp_font_load_glyph(struct pwr_skp_importer *importer, struct pwr_skp_f
 
 float pwr_skp_font_advance(const struct pwr_skp_font *font, uint16_t glyph)
 {
-    FT_Fixed advance;
-    if (!font->face || !font->face->units_per_EM ||
-        FT_Get_Advance(font->face, glyph, FT_LOAD_NO_SCALE, &advance) != FT_Err_Ok)
+    FT_Face face = font->face;
+    if (!face)
         return 0;
-    return (float)advance / (float)font->face->units_per_EM;
+    /* A font of bitmaps has only the pixels of its strike, in 16.16 fixed point. */
+    bool has_units = face->units_per_EM > 0;
+    float em = has_units ? (float)face->units_per_EM : 65536.0F * (float)face->size->metrics.x_ppem;
+    FT_Fixed advance;
+    if (em == 0 || FT_Get_Advance(face, glyph, has_units ? FT_LOAD_NO_SCALE : FT_LOAD_COLOR,
+                                  &advance) != FT_Err_Ok)
+        return 0;
+    return (float)advance / em;
 }

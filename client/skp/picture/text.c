@@ -126,9 +126,18 @@ static void add_color_glyph(struct pwr_skp_blob *blob, const struct stored_run *
     g_array_append_val(blob->color_glyphs, glyph);
 }
 
+/* A browser draws its spaces, so a gap of up to an em within a run is letter spacing. */
+static float spaced_advance(const struct stored_run *stored, uint16_t glyph, float step)
+{
+    float advance = advance_of(stored, glyph);
+    bool is_spaced = stored->positioning != BY_ROTATION && advance > 0 && step > advance &&
+                     step <= advance + stored->font.size;
+    return is_spaced ? step : advance;
+}
+
 /* Gives each glyph its characters and its advance. `sources` are their ids in the font. */
 static struct pwr_run_text describe_run(const struct stored_run *stored, const uint16_t *sources,
-                                        uint32_t count)
+                                        const struct pwr_point *positions, uint32_t count)
 {
     GString *text = g_string_new(NULL);
     uint16_t *lengths = g_new(uint16_t, count);
@@ -137,8 +146,9 @@ static struct pwr_run_text describe_run(const struct stored_run *stored, const u
         const char *said = pwr_skp_font_glyph_text(stored->source, sources[i]);
         g_string_append(text, said);
         lengths[i] = (uint16_t)strlen(said);
+        float step = i + 1 < count ? positions[i + 1].x - positions[i].x : 0;
         /* A glyph that says nothing must not widen the one before it. */
-        advances[i] = *said ? advance_of(stored, sources[i]) : 0;
+        advances[i] = *said ? spaced_advance(stored, sources[i], step) : 0;
     }
     uint32_t size = text->len;
     return (struct pwr_run_text){g_string_free(text, size == 0), size, lengths, advances};
@@ -172,7 +182,7 @@ static struct pwr_glyph_run convert_run(struct stored_run *stored, struct pwr_sk
                                   .glyphs = glyphs,
                                   .positions = positions,
                                   .rotations = rotations,
-                                  .text = describe_run(stored, sources, count)};
+                                  .text = describe_run(stored, sources, positions, count)};
 }
 
 static void free_run(void *data)
@@ -254,8 +264,9 @@ void pwr_skp_draw_blob(struct pwr_skp_canvas *canvas, const struct pwr_skp_blob 
         return;
     }
     const struct pwr_skp_paint *inner = pwr_skp_begin_group(canvas, paint);
+    /* These come first, or they would hide their own text. */
+    draw_color_glyphs(canvas, blob->color_glyphs, origin, &inner->paint);
     if (blob->plain)
         pwr_skp_draw(canvas, &op, inner);
-    draw_color_glyphs(canvas, blob->color_glyphs, origin, &inner->paint);
     pwr_skp_end_group(canvas, paint);
 }

@@ -1,7 +1,8 @@
 // The text of web pages and SVG files, which the importer reads back from their fonts.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { draw, writeFile, writePage } from "../pages/support/pages.js";
+import { draw, startCommand, startSite, writeFile, writePage } from "../pages/support/pages.js";
+import { eventually } from "../support/viewing.js";
 import { assertNear, startTextServer } from "./support.js";
 
 const { server, token, reader } = await startTextServer();
@@ -15,9 +16,9 @@ async function publish(t, name, file) {
 
 test("a page's text has its ligatures, spacing and scripts, and not what it hides", async (t) => {
   const page = writePage(`<style>body { font: 20px "DejaVu Sans" } p { margin: 0 }</style>
-    <p>An efficient <b>of</b>fice waffle 🎉
+    <p>An efficient <b>of</b>fice waffle 🎉😀
     <p style="letter-spacing: 0.5em">WIDE APART
-    <p style="font-family: Inter; font-feature-settings: 'tnum', 'zero'">Room 101 -> left
+    <p style="font-family: Inter; font-feature-settings: 'tnum', 'zero'">Room 101 (LEFT)
     <p dir="rtl">السلام عليكم
     <p style="text-shadow: 1px 1px gray, 0 0 5px red">Shadowed
     <p>Agent <span style="background: black">Highlighted</span>
@@ -27,9 +28,9 @@ test("a page's text has its ligatures, spacing and scripts, and not what it hide
     <p style="height: 24px; overflow: hidden">Shown<br>Overflowing`);
   const scene = await publish(t, "page", page);
   assert.deepEqual((await scene.text()).split("\n"), [
-    "An efficient office waffle 🎉",
+    "An efficient office waffle 🎉😀",
     "WIDE APART",
-    "Room 101 -> left",
+    "Room 101 (LEFT)",
     "السلام عليكم",
     "Shadowed",
     "Agent left",
@@ -50,4 +51,29 @@ test("an SVG file's text is found where it is drawn, also along a path", async (
   const scene = await publish(t, "svg", file);
   assert.equal(await scene.text(), "Lake Eyre\nThe winding Darling River\n");
   assertNear((await scene.search("eyre"))[0].rects[0], [90, 32.5, 48, 22.5]);
+});
+
+test("a live page's text follows the page", async (t) => {
+  let change;
+  const changed = new Promise((resolve) => {
+    change = resolve;
+  });
+  const site = await startSite({
+    "/": `<p id="news">First <b>edition</b></p>
+      <script>fetch("/next").then(() => news.firstChild.data = "Second ")</script>`,
+    "/next": async (_, response) => response.end(await changed),
+  });
+  t.after(site.stop);
+  const target = `${server.socketUrl("live")}#token=${token}`;
+  const command = startCommand("draw", [site.origin, target, "--live"]);
+  t.after(() => command.child.kill("SIGINT") && command.finished);
+  const scene = reader(t, "live");
+  const finds = async (q) => {
+    const response = await scene.get(`search.json?q=${q}`);
+    return response.ok && (await response.json()).total === 1;
+  };
+  await eventually(() => finds("first edition"), "the first text");
+  change();
+  await eventually(() => finds("second edition"), "the second text");
+  assert.equal(await scene.text(), "Second edition\n");
 });

@@ -70,8 +70,9 @@ export function drawText(
     left *= layout.width / width;
   }
   if (!drawContext.begin(state, matrix, colorGlyphs.length > 0)) return;
-  if (blob) drawContext.text(state, stroke, blob, blob.glyphCount, left, top);
+  // These come first, or they would hide their own text.
   if (colorGlyphs.length > 0) drawColorGlyphs(drawContext, context, layout, left, top);
+  if (blob) drawContext.text(state, stroke, blob, blob.glyphCount, left, top);
   drawContext.end();
 }
 
