@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "server/text/extraction/place.h"
+
 enum {
     MAX_AREA_CHARACTERS = 1 << 15,
     MAX_AREA_LINKS = 2048,
@@ -86,8 +88,7 @@ static void add_link(struct link_search *search, const struct pwr_layer *layer, 
 
 static void add_layer_links(struct link_search *search, const struct pwr_layer *layer)
 {
-    struct pwr_matrix matrix = {layer->scale,        0, 0, layer->scale, layer->translation_x,
-                                layer->translation_y};
+    struct pwr_matrix matrix = pwr_layer_to_scene(layer);
     struct pwr_matrix inverse;
     if (layer->opacity == 0 || !pwr_matrix_invert(&matrix, &inverse))
         return;

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include "server/text/extraction/extract.h"
-#include "server/text/extraction/samples.h"
+#include "server/text/extraction/visibility.h"
 
 /* In pixels: the height of a line, below which its picture gives nothing away. */
 #define MIN_LEGIBLE_HEIGHT 5
@@ -40,8 +40,11 @@ static struct pwr_rect bounds_of_placed(const void *records, uint32_t item)
 
 static void place_records(struct build *build, const struct pwr_layer *layer)
 {
-    struct pwr_matrix matrix = {layer->scale,        0, 0, layer->scale, layer->translation_x,
-                                layer->translation_y};
+    struct pwr_matrix matrix = pwr_layer_to_scene(layer);
+    /* A fixed layer that is opaque all over, as a wall before a page is, never slides aside. */
+    if (layer->fixed && layer->opacity >= PWR_OPAQUE_ALPHA && build->count > 0 &&
+        pwr_layer_hides_scene(layer, build->scene, build->work))
+        build->count = 0;
     for (size_t i = 0; layer->opacity > 0 && i < layer->record_count; i++) {
         const struct pwr_record *record = layer->records[i];
         if (pwr_rect_touches(record->list.bounds, layer->clip))

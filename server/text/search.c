@@ -47,7 +47,8 @@ static const char *skip_break(const char *text, const char *word)
         return text + (is_letter(word[-1]) && is_letter(*word));
     if (text[0] == '\n' && (word[-1] == '-' || word[-1] == '/'))
         return text + 1;
-    return text + (is_gap(*text) && has_no_word_gaps(word));
+    return text +
+           (is_gap(*text) && (has_no_word_gaps(word) || has_no_word_gaps(g_utf8_prev_char(word))));
 }
 
 /* The first byte matches already. Returns whether all do, and sets `*end` to where it stopped. */

@@ -4,6 +4,7 @@
 #define MIN_COVER_SIZE 0.125
 /* In ems. A cover with a softer edge than this may let the text show through. */
 #define MAX_COVER_BLUR 0.5
+#define MAX_GLYPH_HEIGHT 2 /* ems */
 /* The most by which the channels of two colours that look the same differ, and those of black. */
 #define COLOR_TOLERANCE 0.03F
 #define MAX_BLACK 0.15F
@@ -70,16 +71,32 @@ static bool is_opaque_shader(const struct pwr_shader *shader)
     return opaque;
 }
 
+static bool keeps_opaque(const struct pwr_color_filter *filter)
+{
+    if (!filter)
+        return true;
+    bool keeps = filter->kind >= PWR_COLOR_FILTER_SRGB_TO_LINEAR;
+    if (filter->kind == PWR_COLOR_FILTER_MATRIX) {
+        const float *row = &filter->matrix[15];
+        keeps =
+            MIN(row[0], 0) + MIN(row[1], 0) + MIN(row[2], 0) + row[3] + row[4] >= PWR_OPAQUE_ALPHA;
+    } else if (filter->kind == PWR_COLOR_FILTER_TABLE) {
+        keeps = (float)filter->table[3][255] >= 255 * PWR_OPAQUE_ALPHA;
+    }
+    return keeps && keeps_opaque(filter->inner);
+}
+
 static bool is_opaque(const struct pwr_paint *paint)
 {
-    return paint->color.alpha >= PWR_OPAQUE_ALPHA && !paint->color_filter &&
+    return paint->color.alpha >= PWR_OPAQUE_ALPHA && keeps_opaque(paint->color_filter) &&
            (!paint->shader || is_opaque_shader(paint->shader));
 }
 
 static bool is_black(const struct pwr_paint *paint)
 {
     struct pwr_color color = paint->color;
-    return !paint->shader && MAX(color.red, MAX(color.green, color.blue)) <= MAX_BLACK;
+    return !paint->shader && !paint->color_filter &&
+           MAX(color.red, MAX(color.green, color.blue)) <= MAX_BLACK;
 }
 
 static bool darkens(enum pwr_blend_mode mode)
@@ -166,15 +183,25 @@ static void cover_with_image(struct pwr_cover_target *target, const struct pwr_d
     struct pwr_sample_masks solid = area;
     if (is_solid)
         pwr_samples_keep_on_image(target->samples, draw->image, matrix, &solid);
+    for (uint32_t i = 0; is_solid && i < target->samples->count; i++) {
+        uint16_t *unpictured = &target->samples->items[i].unpictured;
+        uint16_t scanned = solid.of[i] & *unpictured;
+        *unpictured &= ~scanned;
+        target->covered.of[i] &= ~scanned;
+        solid.of[i] &= ~scanned;
+        area.of[i] &= ~scanned;
+    }
     apply(target, draw->paint->blend_mode, &area, is_solid ? &solid : NULL);
 }
 
-/* True for no filter, a drop shadow and a slight blur. */
+/* True for no filter, a change of colour, a drop shadow and a slight blur. */
 static bool keeps_cover(const struct pwr_samples *samples, const struct pwr_image_filter *filter,
                         const struct pwr_matrix *matrix)
 {
     if (!filter)
         return true;
+    if (filter->kind == PWR_FILTER_COLOR)
+        return keeps_opaque(filter->color) && keeps_cover(samples, filter->inputs[0], matrix);
     if (filter->kind == PWR_FILTER_MERGE)
         return filter->input_count > 0 && !filter->inputs[filter->input_count - 1];
     return filter->kind == PWR_FILTER_BLUR && !filter->inputs[0] &&
@@ -258,7 +285,7 @@ static struct pwr_sample_masks match_colors(const struct pwr_samples *samples,
 {
     struct pwr_sample_masks alike = {{0}};
     const struct pwr_paint *paint = draw->paint;
-    if (draw->kind != PWR_DRAW_SHAPE || paint->shader || !is_opaque(paint) ||
+    if (draw->kind != PWR_DRAW_SHAPE || paint->shader || paint->color_filter || !is_opaque(paint) ||
         paint->mask_blur.sigma > 0 ||
         (paint->blend_mode != PWR_BLEND_SOURCE_OVER && paint->blend_mode != PWR_BLEND_SOURCE))
         return alike;
@@ -294,7 +321,13 @@ static void cover_from_draw(struct pwr_samples *samples, const struct pwr_draw *
         pwr_samples_keep_in_shape(samples, &draw->shape, draw->paint, &matrix, &reached);
     else
         pwr_samples_keep_in_rect(samples, draw->bounds, list_matrix, &reached);
+    /* The paper pictures no words. A scan does, and so do the shapes of an emoji. */
+    bool is_paper =
+        draw->kind == PWR_DRAW_SHAPE &&
+        in_ems(samples, draw->bounds.bottom - draw->bounds.top, list_matrix) > MAX_GLYPH_HEIGHT;
     for (uint32_t i = 0; i < samples->count; i++) {
+        if (reached.of[i] && !is_paper)
+            samples->items[i].unpictured = 0;
         covered->of[i] |= exact ? reached.of[i] & alike.of[i] : 0;
         open->of[i] &= ~reached.of[i];
     }

@@ -12,6 +12,12 @@ struct pwr_placed_record {
     struct pwr_box bounds;    /* in the scene */
 };
 
+static inline struct pwr_matrix pwr_layer_to_scene(const struct pwr_layer *layer)
+{
+    return (struct pwr_matrix){layer->scale,        0, 0, layer->scale, layer->translation_x,
+                               layer->translation_y};
+}
+
 /* Some draws of a record, and the records that can hide their text, from back to front. */
 struct pwr_neighbourhood {
     const struct pwr_scene *scene;

@@ -15,6 +15,11 @@ struct pwr_sample {
     pwr_vector corner, across, down; /* the ink is this parallelogram */
     struct pwr_box bounds;
     const struct pwr_color *color; /* NULL unless it is drawn in one flat colour */
+    /*
+     * The points of invisible text that nothing pictures yet. Some programs put a scan's words
+     * under it, so the first image over these points is that scan, and no cover.
+     */
+    uint16_t unpictured;
 };
 
 /* For each character of a batch, a bit for each of its points. */

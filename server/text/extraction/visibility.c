@@ -87,6 +87,37 @@ static void cover_from_beneath(struct pwr_cover_target *target, const struct pwr
     }
 }
 
+bool pwr_layer_hides_scene(const struct pwr_layer *layer, const struct pwr_scene *scene,
+                           struct pwr_text_work *work)
+{
+    const uint32_t columns = 8;
+    const uint32_t rows = PWR_MAX_SAMPLES / columns;
+    pwr_vector cell = {scene->width / columns, scene->height / rows};
+    g_autofree struct pwr_samples *samples = g_new0(struct pwr_samples, 1);
+    samples->work = work;
+    samples->bounds = (struct pwr_box){0, 0, scene->width, scene->height};
+    samples->em = cell[X];
+    for (uint32_t row = 0; row < rows; row++) {
+        for (uint32_t column = 0; column < columns; column++) {
+            pwr_vector corner = cell * (pwr_vector){column, row};
+            samples->items[samples->count++] =
+                (struct pwr_sample){corner,
+                                    {cell[X], 0},
+                                    {0, cell[Y]},
+                                    .bounds = pwr_box_include(pwr_box_at(corner), corner + cell)};
+        }
+    }
+    struct pwr_cover_target target = {.samples = samples, .isolated = true};
+    struct pwr_sample_masks window = pwr_sample_masks_filled(PWR_ALL_POINTS);
+    struct pwr_matrix matrix = pwr_layer_to_scene(layer);
+    pwr_samples_keep_in_rect(samples, layer->clip, &matrix, &window);
+    for (size_t i = 0; i < layer->record_count; i++)
+        pwr_cover_with_list(&target, &layer->records[i]->list, 0, &matrix, &window);
+    pwr_samples_finish(samples);
+    window = pwr_sample_masks_filled(PWR_ALL_POINTS);
+    return memcmp(&target.covered, &window, sizeof window) == 0;
+}
+
 void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_place *place,
                            const struct pwr_neighbourhood *around, bool shows[PWR_MAX_SAMPLES])
 {
@@ -95,8 +126,8 @@ void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_pl
     keep_unclipped(samples, place, around, &shown);
     if (pwr_text_work_spend(samples->work, 2 * (uint64_t)around->count) &&
         pwr_sample_masks_any(samples, &shown)) {
-        cover_from_above(&target, place, around, &shown);
         cover_from_beneath(&target, place, around, shown);
+        cover_from_above(&target, place, around, &shown);
     }
     for (uint32_t i = 0; i < samples->count; i++)
         shows[i] = __builtin_popcount(shown.of[i] & ~target.covered.of[i]) >= MIN_SHOWN_POINTS;

@@ -10,3 +10,7 @@
  */
 void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_place *place,
                            const struct pwr_neighbourhood *around, bool shows[PWR_MAX_SAMPLES]);
+
+/* True if the layer's draws are opaque at points spread over all of the scene. */
+bool pwr_layer_hides_scene(const struct pwr_layer *layer, const struct pwr_scene *scene,
+                           struct pwr_text_work *work);

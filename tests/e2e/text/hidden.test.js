@@ -86,6 +86,8 @@ const HIDING = {
     Object.assign(c, { globalCompositeOperation: "multiply" }).fillRect(...box),
   "a rect with a drop shadow": (c, box) =>
     Object.assign(c, { filter: "drop-shadow(2px 2px 2px gray)" }).fillRect(...box),
+  "a rect whose colour is filtered": (c, box) =>
+    Object.assign(c, { fillStyle: "red", filter: "grayscale(1) contrast(2)" }).fillRect(...box),
   "a fill within a clip": (c, box) => {
     c.rect(...box);
     c.clip();
@@ -195,6 +197,28 @@ test("a scan's invisible text is kept, but for what a box covers", async (t) => 
     c.fillRect(130, 50, 90, 20);
   });
   assert.equal(await scene.text(), "paid to\n");
+});
+
+test("invisible text is kept under its own scan, and not under a later picture", async (t) => {
+  const picture = await image(() => 255);
+  for (const scanFirst of [true, false]) {
+    const scene = await show(t, (c) => {
+      if (scanFirst) c.drawImage(picture, 0, 0, 400, 300);
+      c.annotateText(50, 50, 170, 20, "paid to J. Secret");
+      if (!scanFirst) c.drawImage(picture, 0, 0, 400, 300);
+      c.drawImage(picture, 130, 50, 90, 20);
+    });
+    assert.equal(await scene.text(), "paid to\n");
+  }
+});
+
+test("a fixed layer that is opaque all over hides everything behind it", async (t) => {
+  const scene = await show(t, (c, session) => {
+    drawLine(c);
+    const wall = onLayerAbove(session, [0, 0, 800, 600], { fixed: true });
+    Object.assign(wall, { fillStyle: "white" }).fillText("Sign in", 50, 50);
+  });
+  assert.equal(await scene.text(), "Sign in\n");
 });
 
 test("of random words and boxes, exactly the words under no later box are left", async (t) => {

@@ -88,7 +88,7 @@ test("glyphs that are drawn one by one, out of order or twice, read as words", a
 });
 
 test("right-to-left text, Chinese and emoji are found as they are typed", async (t) => {
-  const texts = ["שלום עולם 2024 טוב", "say مرحبا بالعالم now", "party 🎉 time"];
+  const texts = ["שלום עולם 2024 טוב", "say مرحبا بالعالم now", "party 🎉😀🟥 time"];
   const scene = await show(t, (c) => {
     c.direction = "rtl";
     c.fillText(texts[0], 500, 100);
@@ -97,11 +97,12 @@ test("right-to-left text, Chinese and emoji are found as they are typed", async 
     c.fillText(texts[2], 50, 160);
     c.annotateText(50, 200, 60, 20, "我爱北");
     c.annotateText(50, 230, 20, 20, "京");
+    c.annotateText(50, 260, 40, 20, "2008");
   });
-  assert.equal(await scene.text(), `${texts.join("\n")}\n我爱北\n京\n`);
+  assert.equal(await scene.text(), `${texts.join("\n")}\n我爱北\n京\n2008\n`);
   const [x, , width] = (await scene.search("שלום"))[0].rects[0];
   assertNear([x + width, width], [500, scene.context.measureText("שלום").width]);
-  assert.deepEqual(textsOf(await scene.search("北京")), ["北\n京"]);
+  assert.deepEqual(textsOf(await scene.search("北京2008")), ["北\n京\n2008"]);
 });
 
 test("turned text on a moved, scaled layer has its box in the scene", async (t) => {
