@@ -1,33 +1,15 @@
 // The page at /s/NAME.
 import type * as Library from "../src/viewer/index.js";
 import { find, root } from "./shared/page.js";
-import { readPlace, writePlace } from "./shared/place.js";
+import { readPlace } from "./shared/place.js";
 import { takeToken } from "./shared/token.js";
+import { keepPlaceInAddress } from "./view/address.js";
 import { explainRefusal } from "./view/diagnosis.js";
 import { showHeader } from "./view/header.js";
 import { offerOtherSessions } from "./view/other-sessions.js";
 
 // The same file that other pages embed, so that the browser fetches the code only once.
 const { Viewer }: typeof Library = await import(`${root}static/viewer.js`);
-
-const ADDRESS_DELAY_MS = 250;
-
-function keepPlaceInAddress(viewer: Library.Viewer): void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const write = () => {
-    if (!viewer.sceneSize?.width) return;
-    // An untouched view leaves the address clean, so that it fits the next screen too.
-    const place = viewer.fit === "auto" ? "" : writePlace(viewer.view, viewer.size);
-    if (place !== location.hash)
-      history.replaceState(null, "", location.pathname + location.search + place);
-  };
-  viewer.on("viewchange", () => {
-    clearTimeout(timer);
-    timer = setTimeout(write, ADDRESS_DELAY_MS);
-  });
-  // Back must find the last view, however soon the user left it.
-  find("header a").addEventListener("click", write);
-}
 
 const query = new URLSearchParams(location.search);
 const bare = query.has("bare");
@@ -46,17 +28,19 @@ const viewer = new Viewer(address, {
   container,
   controls: !bare,
   centered: !bare,
+  wholePage: window === top,
   view: viewInAddress(),
   wheel: (query.get("wheel") ?? (bare ? "scroll" : "auto")) as Library.WheelAction,
   quality: query.get("quality") === "lossless" ? "lossless" : "auto",
 });
+viewer.goTo(location.hash);
 if (query.has("stats")) viewer.showStats = true;
 viewer.on("statechange", () => {
   document.body.dataset.state = viewer.state;
 });
 addEventListener("hashchange", () => {
   if (location.hash.includes("token=")) location.reload();
-  else viewer.setView(viewInAddress());
+  else if (!viewer.goTo(location.hash)) viewer.setView(viewInAddress());
 });
 explainRefusal(viewer);
 if (!bare) {

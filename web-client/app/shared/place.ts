@@ -1,6 +1,6 @@
 // A view in the address, as `#x=…&y=…&zoom=…`. The point is the middle of the window, so that a
 // link shows the same thing on a screen of another size.
-import type { Size, View } from "../../src/viewer/index.js";
+import type { Size, View, Viewer } from "../../src/viewer/index.js";
 
 export function readPlace(hash: string, window: Size): View | undefined {
   const fields = new URLSearchParams(hash.slice(1));
@@ -9,7 +9,10 @@ export function readPlace(hash: string, window: Size): View | undefined {
   return zoom > 0 && Object.values(view).every(Number.isFinite) ? view : undefined;
 }
 
-export function writePlace({ x, y, zoom }: View, window: Size): string {
+/** A document that is fitted to its width goes by its page instead, as `#page=…&top=…`. */
+export function writePlace(viewer: Viewer): string {
+  if (viewer.pages.length > 1 && viewer.camera.widthFit) return viewer.navigation.link;
+  const [{ x, y, zoom }, window] = [viewer.view, viewer.size];
   // A hundredth of a pixel. The zoom is written in full, so that both viewers share tiles.
   const digits = Math.max(0, Math.ceil(Math.log10(zoom)) + 2);
   const middle = (start: number, length: number) =>

@@ -27,7 +27,7 @@ function showState({ state, sceneState }: Viewer): void {
 
 async function copyLink(viewer: Viewer, hasToken: boolean): Promise<void> {
   const [button, note] = [find("#share"), find("#note")];
-  const link = new URL(writePlace(viewer.view, viewer.size), location.href);
+  const link = new URL(writePlace(viewer), location.href);
   const copied = await navigator.clipboard.writeText(link.href).then(
     () => true,
     () => false,

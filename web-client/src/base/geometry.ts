@@ -36,3 +36,12 @@ export function xywh({ left, top, right, bottom }: Rect): [number, number, numbe
 export function rectOf({ x, y, width, height }: Point & Size): Rect {
   return { left: x, top: y, right: x + width, bottom: y + height };
 }
+
+export function toSceneRect({ left, top, right, bottom }: Rect): Point & Size {
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+export function contains(outer: Rect, inner: Rect): boolean {
+  const across = outer.left <= inner.left && inner.right <= outer.right;
+  return across && outer.top <= inner.top && inner.bottom <= outer.bottom;
+}

@@ -1,17 +1,12 @@
 import type { Point } from "../base/geometry.js";
+import { snapZoom } from "./compositor/camera.js";
 import type { Viewer } from "./viewer.js";
 
-/** Gestures end on one of a fixed series of zooms, so that viewers share tiles. */
-const ZOOM_STEPS_TO_DOUBLE = 8;
 const ANIMATION_MS = 160;
 const SETTLE_MS = 90;
 /** How long a fling takes to lose 63% of its speed. */
 const FLING_DECAY_MS = 325;
 const MIN_FLING_SPEED = 30;
-
-function snapZoom(zoom: number): number {
-  return 2 ** (Math.round(Math.log2(zoom) * ZOOM_STEPS_TO_DOUBLE) / ZOOM_STEPS_TO_DOUBLE);
-}
 
 /** Moves a viewer's view for the user. Points are CSS pixels in its window. */
 export class CameraController {

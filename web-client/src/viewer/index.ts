@@ -9,6 +9,7 @@ export type { ViewerStats } from "./compositor/latency-meter.js";
 export type { SceneState } from "./compositor/scene-status.js";
 export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";
+export type { PrintRange } from "./print/printer.js";
 export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";
 export { PaintwireView };
 

@@ -75,13 +75,3 @@ export interface Hit {
   /** The producer's id for the region, or 0. */
   customData: number;
 }
-
-/** The link in its normal form, or nothing if it is not of a kind that is safe to open. */
-export function safeLink(link: string): string {
-  try {
-    const url = new URL(link);
-    return ["http:", "https:", "mailto:"].includes(url.protocol) ? url.href : "";
-  } catch {
-    return "";
-  }
-}

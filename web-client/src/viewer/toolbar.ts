@@ -1,5 +1,6 @@
 import type { CameraController } from "./camera-controller.js";
 import { ZOOM_STEP } from "./gestures.js";
+import type { Reader } from "./reader/reader.js";
 import { button, icon } from "./ui/button.js";
 import { element } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
@@ -9,7 +10,11 @@ function formatZoom(zoom: number): string {
   return `${zoom >= 0.1 ? Math.round(100 * zoom) : Number((100 * zoom).toPrecision(2))}%`;
 }
 
-export function createToolbar(viewer: Viewer, controller: CameraController): HTMLElement {
+export function createToolbar(
+  viewer: Viewer,
+  controller: CameraController,
+  reading: Reader["controls"],
+): HTMLElement {
   const zoom = button("Actual size (1)", "100%", () => controller.zoomTo(1));
   zoom.className = "zoom";
   const stats = button("Statistics", icon("stats"), () => {
@@ -21,19 +26,21 @@ export function createToolbar(viewer: Viewer, controller: CameraController): HTM
   });
   viewer.on("redraw", () => stats.setAttribute("aria-pressed", String(viewer.showStats)));
 
-  const toolbar = element(
-    "div",
-    "toolbar card",
+  const zooming = [
     button("Zoom out (−)", icon("minus"), () => controller.zoomBy(1 / ZOOM_STEP)),
     zoom,
     button("Zoom in (+)", icon("plus"), () => controller.zoomBy(ZOOM_STEP)),
     element("span", "divider"),
     button("Fit to window (0)", icon("fit"), () => controller.fit()),
-    stats,
-  );
+  ];
+  for (const control of [...zooming, stats]) control.classList.add("optional");
+  const { back, contents, counter, search, width, print } = reading;
+  const toolbar = element("div", "toolbar card", back, contents, counter, search);
+  toolbar.append(...zooming, width, print, stats);
   toolbar.hidden = true;
   // A click leaves the focus on the scene, so that the keys go on working.
   toolbar.addEventListener("mousedown", (event) => {
+    if (event.target instanceof HTMLInputElement) return;
     event.preventDefault();
     viewer.focus();
   });

@@ -10,9 +10,12 @@ import type { ViewerStats } from "./compositor/latency-meter.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, MIDDLE_BUTTON, safeCursor, safeLink, toInput, toTextInputs } from "./input.js";
+import { type Hit, MIDDLE_BUTTON, safeCursor, toInput, toTextInputs } from "./input.js";
+import type { PrintRange } from "./print/printer.js";
 import { Navigation, parsePlace } from "./reader/navigation.js";
+import type { Reader } from "./reader/reader.js";
 import { TILE_SIZE } from "./tiles/size.js";
+import { safeLink } from "./ui/link.js";
 import { Widget, type WidgetOptions } from "./widget.js";
 
 export interface ViewerOptions extends WidgetOptions {
@@ -288,6 +291,21 @@ export class Viewer extends EventTarget {
     });
   }
 
+  /** Opens the search bar, and goes to the first match of `query` from the view on. */
+  find(query: string): void {
+    this.#reader.searchBar.open(query);
+  }
+
+  /** Asks the server for the text that the user has selected. */
+  async selectedText(): Promise<string> {
+    return this.#reader.selection.read();
+  }
+
+  /** Prints a sheet for each page. Resolves once the browser has them, or the user has cancelled. */
+  async print(range?: PrintRange): Promise<void> {
+    await this.#reader.print(range);
+  }
+
   focus(): void {
     this.#widget?.focus();
   }
@@ -306,6 +324,11 @@ export class Viewer extends EventTarget {
     options?: AddEventListenerOptions,
   ): void {
     this.addEventListener(type, listener as EventListener, options);
+  }
+
+  get #reader(): Reader {
+    if (!this.#widget) throw new TypeError("only a viewer in a container can do that");
+    return this.#widget.reader;
   }
 
   #updated({ frame, hit, contents }: ViewUpdate): void {

@@ -1,6 +1,8 @@
 import { CameraController } from "./camera-controller.js";
 import { Gestures, type WheelAction } from "./gestures.js";
 import { MIDDLE_BUTTON } from "./input.js";
+import readerStyles from "./reader/reader.css?inline";
+import { Reader } from "./reader/reader.js";
 import { createScrollbar } from "./scrollbar.js";
 import { createStatsPanel } from "./stats-panel.js";
 import { Status } from "./status.js";
@@ -19,6 +21,8 @@ export interface WidgetOptions {
   wheel?: WheelAction;
   /** The user cannot move the view. Input still goes to the producer. */
   locked?: boolean;
+  /** The page holds nothing else, so Ctrl+F anywhere and the browser's own Print mean the scene. */
+  wholePage?: boolean;
 }
 
 const POINTER_EVENTS = [
@@ -32,6 +36,7 @@ const POINTER_EVENTS = [
 
 /** A viewer's own canvas, with its gestures and overlays. It lasts until `signal` aborts. */
 export class Widget {
+  readonly reader: Reader;
   readonly #canvas = element("canvas", "");
   readonly #context = this.#canvas.getContext("2d") as CanvasRenderingContext2D;
   readonly #status: Status;
@@ -39,7 +44,7 @@ export class Widget {
   constructor(
     private readonly viewer: Viewer,
     container: Element | ShadowRoot,
-    { controls, wheel = "scroll", locked }: WidgetOptions,
+    { controls, wheel = "scroll", locked, wholePage = false }: WidgetOptions,
     signal: AbortSignal,
   ) {
     const canvas = this.#canvas;
@@ -47,17 +52,16 @@ export class Widget {
     canvas.setAttribute("aria-label", "Scene");
     const host = element("div", "");
     const root = host.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [styleSheet(styles)];
+    root.adoptedStyleSheets = [styleSheet(styles), styleSheet(readerStyles)];
     root.append(canvas);
 
     const controller = new CameraController(viewer, signal);
     const gestures = locked ? undefined : new Gestures(viewer, controller, canvas, wheel);
+    this.reader = new Reader({ host: viewer, root, canvas, panning: gestures, wholePage, signal });
     if (controls && !locked) {
-      root.append(
-        createScrollbar(viewer, "x"),
-        createScrollbar(viewer, "y"),
-        createToolbar(viewer, controller),
-      );
+      const toolbar = createToolbar(viewer, controller, this.reader.controls);
+      root.prepend(createScrollbar(viewer, "x"), createScrollbar(viewer, "y"), toolbar);
+      this.reader.useToolbar(toolbar);
     }
     this.#status = new Status(viewer, Boolean(controls));
     root.append(

@@ -25,6 +25,12 @@ const MAX_ZOOM = 65536;
 /** How far a view may be from the origin, which is well within what the server accepts. */
 const MAX_DEVICE_PIXELS = 2 ** 36;
 const DOCUMENT_ASPECT = 1.25;
+/** Gestures end on one of a fixed series of zooms, so that viewers share tiles. */
+const ZOOM_STEPS_TO_DOUBLE = 8;
+
+export function snapZoom(zoom: number): number {
+  return 2 ** (Math.round(Math.log2(zoom) * ZOOM_STEPS_TO_DOUBLE) / ZOOM_STEPS_TO_DOUBLE);
+}
 
 /** The window onto a scene, and the rules that keep the scene in it. */
 export class Camera {

@@ -33,6 +33,12 @@ export function windowMapping({ camera, client }: Host, layerId: number): (point
   };
 }
 
+export function windowRect(host: Host, { left, top, right, bottom }: Rect, layerId: number): Rect {
+  const toWindow = windowMapping(host, layerId);
+  const [start, end] = [toWindow({ x: left, y: top }), toWindow({ x: right, y: bottom })];
+  return { left: start.x, top: start.y, right: end.x, bottom: end.y };
+}
+
 /** The part of the scene in the window, with `margin` times its height more above and below. */
 export function visibleArea({ camera }: Host, margin = 0): Rect {
   const { width, height } = camera.size;

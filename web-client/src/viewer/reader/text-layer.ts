@@ -1,0 +1,148 @@
+// The text in view as transparent elements, for screen readers, and its links, for the keyboard too.
+// Pointers pass through all of it to the canvas.
+import { intersect, isEmpty, type Rect, rectOf } from "../../base/geometry.js";
+import type { TextLink } from "../../generated/viewing_pb.js";
+import { element } from "../ui/dom.js";
+import { safeLink } from "../ui/link.js";
+import { clearArea, type Host, scrollIntoView, windowRect } from "./host.js";
+import { parsePlace } from "./navigation.js";
+import { hitText, type PlacedSpan } from "./spans.js";
+import type { VisibleText } from "./visible-text.js";
+
+/** As in reader.css. */
+const FONT_PIXELS = 16;
+
+interface Item {
+  element: HTMLElement;
+  /** Orders it among the others. */
+  position: number;
+  /** A line's width before it is stretched over the picture. */
+  naturalWidth?: number;
+  link?: TextLink;
+}
+
+export class TextLayer {
+  readonly element = element("div", "text-layer");
+  /** Elements last while they are in view, so that the focus and a screen reader keep their place. */
+  #items = new Map<string, Item>();
+  readonly #ruler = element("canvas", "").getContext("2d") as CanvasRenderingContext2D;
+
+  constructor(
+    private readonly host: Host,
+    private readonly text: VisibleText,
+    canvas: HTMLElement,
+  ) {
+    this.#ruler.font = `${FONT_PIXELS}px sans-serif`;
+    this.element.setAttribute("role", "document");
+    this.element.setAttribute("aria-label", "Text in view");
+    this.element.hidden = true;
+    text.addEventListener("change", () => this.#update());
+    host.addEventListener("viewchange", () => this.#placeLinks());
+    // Keys that mean nothing to a link go on scrolling.
+    this.element.addEventListener("keydown", (event) => {
+      const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+      if (isShortcut || ["Tab", "Enter", "Shift"].includes(event.key)) return;
+      host.focus();
+      if (!canvas.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
+    });
+  }
+
+  #update(): void {
+    const items = new Map<string, Item>();
+    for (const span of this.text.spans) {
+      const key = `${span.start} ${span.span.text}`;
+      const item = this.#items.get(key) ?? this.#createLine(span);
+      placeLine(item, span);
+      items.set(key, item);
+    }
+    for (const link of this.text.links) {
+      const key = JSON.stringify(link);
+      const item = this.#items.get(key) ?? this.#createLink(link);
+      if (item) items.set(key, item);
+    }
+    this.#replaceItems(items);
+    this.#placeLinks();
+  }
+
+  #replaceItems(items: Map<string, Item>): void {
+    for (const [key, { element }] of this.#items) {
+      if (items.has(key)) continue;
+      if (element.matches(":focus")) this.host.focus();
+      element.remove();
+    }
+    let next = this.element.firstChild;
+    for (const { element } of [...items.values()].sort((a, b) => a.position - b.position)) {
+      if (element === next) next = next.nextSibling;
+      else this.element.insertBefore(element, next);
+    }
+    this.#items = items;
+    this.element.hidden = items.size === 0;
+  }
+
+  #createLine({ span, start }: PlacedSpan): Item {
+    const line = element("div", "", span.text);
+    if (span.rightToLeft) line.dir = "rtl";
+    const naturalWidth = this.#ruler.measureText(span.text).width || 1;
+    return { element: line, position: start, naturalWidth };
+  }
+
+  #createLink(link: TextLink): Item | undefined {
+    const place = parsePlace(link.link);
+    const address = place ? link.link : safeLink(link.link);
+    if (!address) return undefined;
+    const { words, position } = textUnder(this.text.spans, this.#rectOf(link));
+    const anchor = element("a", "");
+    anchor.href = address;
+    const destination = place?.page ? `Page ${place.page}` : address;
+    anchor.setAttribute("aria-label", words || destination);
+    anchor.addEventListener("click", (event) => {
+      event.preventDefault();
+      if (place) this.host.focus();
+      this.host.followLink(link.link);
+    });
+    anchor.addEventListener("focus", () => {
+      scrollIntoView(this.host, this.#rectOf(link));
+      this.#placeLinks();
+    });
+    anchor.addEventListener("blur", (event) => event.relatedTarget === null || this.#placeLinks());
+    return { element: anchor, position, link };
+  }
+
+  #rectOf({ rect, layerId }: TextLink): Rect {
+    return windowRect(this.host, rectOf(rect ?? { x: 0, y: 0, width: 0, height: 0 }), layerId);
+  }
+
+  /** Tab enters at a link that shows, and from there goes on to those around the window. */
+  #placeLinks(): void {
+    const hasFocus = this.element.matches(":focus-within");
+    const clear = clearArea(this.host);
+    for (const { element, link } of this.#items.values()) {
+      if (!link) continue;
+      const rect = this.#rectOf(link);
+      element.tabIndex = hasFocus || !isEmpty(intersect(rect, clear)) ? 0 : -1;
+      element.style.translate = `${rect.left}px ${rect.top}px`;
+      element.style.width = `${rect.right - rect.left}px`;
+      element.style.height = `${rect.bottom - rect.top}px`;
+    }
+  }
+}
+
+function placeLine({ element, naturalWidth = 1 }: Item, span: PlacedSpan): void {
+  const [start, end, endFoot, startFoot] = span.corners();
+  const [left, right, foot] = span.span.rightToLeft
+    ? [end, start, endFoot]
+    : [start, end, startFoot];
+  const across = [right.x - left.x, right.y - left.y].map((length) => length / naturalWidth);
+  const down = [foot.x - left.x, foot.y - left.y].map((length) => length / FONT_PIXELS);
+  element.style.transform = `matrix(${[...across, ...down, left.x, left.y]})`;
+}
+
+/** The words across the middle of a link, and its position in the text. */
+function textUnder(spans: readonly PlacedSpan[], rect: Rect): { words: string; position: number } {
+  const y = (rect.top + rect.bottom) / 2;
+  const hit = hitText(spans, { x: (rect.left + rect.right) / 2, y });
+  if (!hit?.isOver) return { words: "", position: hit?.position ?? 0 };
+  const ends = [rect.left, rect.right].map((x) => Math.round(hit.span.positionAt({ x, y })));
+  const words = hit.span.textOf({ start: Math.min(...ends), end: Math.max(...ends) });
+  return { words: words.trim(), position: hit.position };
+}
