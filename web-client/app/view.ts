@@ -38,7 +38,8 @@ if (query.has("stats")) viewer.showStats = true;
 viewer.on("statechange", () => {
   document.body.dataset.state = viewer.state;
 });
-addEventListener("hashchange", () => {
+// Unlike `hashchange`, it comes before any timer can write the old view over the new address.
+addEventListener("popstate", () => {
   if (location.hash.includes("token=")) location.reload();
   else if (!viewer.goTo(location.hash)) viewer.setView(viewInAddress());
 });

@@ -14,11 +14,10 @@ export function keepPlaceInAddress(viewer: Viewer): void {
     if (place !== location.hash)
       history.replaceState(history.state, "", location.pathname + location.search + place);
   };
-  const writeSoon = () => {
+  viewer.on("viewchange", () => {
     clearTimeout(timer);
     timer = setTimeout(write, ADDRESS_DELAY_MS);
-  };
-  viewer.on("viewchange", writeSoon);
+  });
   // Back must find the last view, however soon the user left it.
   find("header a").addEventListener("click", write);
 
@@ -29,7 +28,7 @@ export function keepPlaceInAddress(viewer: Viewer): void {
     push() {
       write();
       history.pushState({ followsJump: true }, "");
-      writeSoon();
+      queueMicrotask(write);
     },
     back: () => history.back(),
   };

@@ -54,7 +54,10 @@ export class SelectionInput {
     // A double click on a word selects it, and does not zoom.
     const keepZoom = (event: Event) => selection.range && event.stopImmediatePropagation();
     canvas.addEventListener("dblclick", keepZoom, { capture: true });
+    // The browser would scroll the page, or start a fling that swallows the next tap.
+    const keepTouch = (event: Event) => this.#drag.active && event.preventDefault();
     for (const target of [canvas, ...this.#handles]) {
+      target.addEventListener("touchmove", keepTouch, { passive: false });
       target.addEventListener("pointerup", () => this.#release());
       target.addEventListener("pointercancel", () => this.#release());
     }
