@@ -19,6 +19,9 @@ const MIDDLE = { x: 200, y: 3000, zoom: 1 };
 
 const under = (page, x, y) => page.evaluate((point) => viewer.toScene(point), { x, y });
 
+/** A document ends 10 px above the toolbar. The header takes the page's first 48. */
+const clearHeight = async (page) => (await page.locator(".toolbar").boundingBox()).y - 48 - 10;
+
 function assertNear(actual, expected, tolerance = 0.01) {
   for (const [name, value] of Object.entries(expected)) {
     assert.ok(
@@ -114,9 +117,10 @@ describe("the viewer", { timeout: 240_000 }, () => {
 
     const thumb = await page.locator(".thumb.y").boundingBox();
     await drag(page, [thumb.x + 7, thumb.y + 10], [thumb.x + 7, 647]);
-    assertNear(await under(page, 0, 600), { y: DOCUMENT.height });
+    const end = await clearHeight(page);
+    assertNear(await under(page, 0, end), { y: DOCUMENT.height });
     await page.getByLabel("Fit to window").click();
-    assertNear(await under(page, 300, 300), { x: DOCUMENT.width / 2, y: DOCUMENT.height / 2 });
+    assertNear(await under(page, 300, end / 2), { x: DOCUMENT.width / 2, y: DOCUMENT.height / 2 });
   });
 
   test("on the page, the wheel scrolls a document and zooms a picture", async (t) => {
@@ -174,7 +178,8 @@ describe("the viewer", { timeout: 240_000 }, () => {
   test("brings the thumb to a click on a scrollbar's track", async (t) => {
     const page = await harness.open(t, "/s/document");
     await page.mouse.click(793, 48 + 276);
-    assertNear(await under(page, 0, 276), { y: DOCUMENT.height / 2 }, 25);
+    const middle = (await clearHeight(page)) / 2;
+    assertNear(await under(page, 0, middle), { y: DOCUMENT.height / 2 }, 25);
   });
 
   test("goes back to the view before a link, and to the one that it left for the list", async (t) => {

@@ -37,7 +37,10 @@ function noise(seed) {
 /** Has the page note the frame's seed in each of its corners, at every redraw. */
 function watchCorners(page) {
   return page.evaluate(() => {
-    const context = document.querySelector("main > div").shadowRoot.firstChild.getContext("2d");
+    const context = document
+      .querySelector("main > div")
+      .shadowRoot.querySelector("canvas")
+      .getContext("2d");
     const seedAt = ([x, y]) => context.getImageData(x, y, 1, 1).data[0];
     window.seen = [];
     viewer.on("redraw", () =>

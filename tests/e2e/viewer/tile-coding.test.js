@@ -83,7 +83,7 @@ describe("tile coding", { timeout: 120_000 }, () => {
     await page.waitForFunction(() => window.viewer?.state === "waiting");
     // The canvas is read at each redraw.
     await page.evaluate(() => {
-      const canvas = document.querySelector("main > div").shadowRoot.firstChild;
+      const canvas = document.querySelector("main > div").shadowRoot.querySelector("canvas");
       window.pictures = [];
       viewer.on("redraw", () => pictures.push(canvas.toDataURL()));
     });

@@ -68,7 +68,7 @@ async function open(browser, relay, name) {
 
 async function readCanvas(page) {
   const base64 = await page.evaluate(() => {
-    const canvas = document.querySelector("main > div").shadowRoot.firstChild;
+    const canvas = document.querySelector("main > div").shadowRoot.querySelector("canvas");
     const { buffer } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
     return new Uint8Array(buffer).toBase64();
   });
