@@ -4,6 +4,7 @@
 #include "client/producer/sent_contents.h"
 #include "client/producer/transfers.h"
 #include "client/producer/typefaces.h"
+#include "codec/axes/wire.h"
 #include "codec/paint/wire/writer.h"
 
 enum {
@@ -382,6 +383,8 @@ bool pwr_producer_commit(struct pwr_producer *producer, const struct pwr_commit 
                                    .background = &background, .sync_point = commit->sync_point,
                                    .tag = commit->tag);
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    struct pwr_axes_message axes;
+    wire.axes = commit->axes ? pwr_axes_describe(commit->axes, &axes) : NULL;
     wire.contents = pwr_sent_contents_replace(&producer->contents, commit->contents, memory);
     Pwr__Command command = PWR_COMMAND(COMMIT, commit, &wire);
     command.acknowledge = collect(producer);

@@ -17,6 +17,7 @@
 #include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
 
+struct pwr_axes;
 struct pwr_contents;
 struct pwr_op;
 struct pwr_producer;
@@ -114,7 +115,8 @@ struct pwr_commit {
     uint64_t sync_point; /* if not 0, importers of the mailbox can name this frame */
     uint64_t tag;        /* comes to viewers in the frames that show it */
     const struct pwr_contents
-        *contents; /* pages and the outline, or NULL: codec/scene/contents.h */
+        *contents;               /* pages and the outline, or NULL: codec/scene/contents.h */
+    const struct pwr_axes *axes; /* may be NULL: codec/axes/axes.h */
 };
 
 /*

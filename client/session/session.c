@@ -306,7 +306,7 @@ paintwire_status paintwire_read_pixels(paintwire_canvas *canvas, double scale, i
     struct pwr_error error = {0};
     if (session_of(canvas)->file)
         pwr_fail(&error, PWR_ERROR_UNSUPPORTED, "a recording has no server to draw its pixels");
-    if (error.code || !pwr_view_check(scale, 0, 0, &error))
+    if (error.code || !pwr_view_check(pwr_scale_uniform(scale), 0, 0, &error))
         return pwr_report(&error);
     struct reading reading = {pwr_drawing_snapshot(canvas), {width, height, scale}, pixels};
     call(session_of(canvas), read_back, &reading, &error);

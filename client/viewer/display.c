@@ -1,5 +1,6 @@
 #include "client/viewer/display.h"
 
+#include "codec/axes/wire.h"
 #include "codec/protocol/message.h"
 #include "codec/scene/blend.h"
 #include "codec/tile/size.h"
@@ -12,7 +13,7 @@ struct tile {
 };
 
 struct place {
-    double scale;
+    struct pwr_scale scale;
     uint32_t layer_id, column, row;
 };
 
@@ -33,7 +34,7 @@ struct pwr_display {
 static guint hash_place(const void *key)
 {
     const struct place *place = key;
-    return ((g_double_hash(&place->scale) + place->layer_id) * 8191 + place->column) * 8191 +
+    return ((g_double_hash(&place->scale.x) + place->layer_id) * 8191 + place->column) * 8191 +
            place->row;
 }
 
@@ -41,8 +42,8 @@ static gboolean same_place(const void *first, const void *second)
 {
     const struct place *a = first;
     const struct place *b = second;
-    return a->scale == b->scale && a->layer_id == b->layer_id && a->column == b->column &&
-           a->row == b->row;
+    return pwr_scale_equal(a->scale, b->scale) && a->layer_id == b->layer_id &&
+           a->column == b->column && a->row == b->row;
 }
 
 static void free_quad(void *quad)
@@ -124,25 +125,29 @@ static bool set_layout(struct pwr_display *display, const Pwr__SceneLayout *layo
             .clip = {layer->clip_left, layer->clip_top, layer->clip_right, layer->clip_bottom},
             .opacity = (float)layer->alpha / 255,
             .fixed = layer->fixed,
+            .follows_zoom = layer->follows_zoom,
         };
     }
-    return true;
+    return pwr_axes_read(&scene->axes, layout->axes, error);
 }
 
 static bool change_tiling(struct pwr_display *display, const Pwr__TilingChange *change,
                           struct pwr_error *error)
 {
+    struct pwr_scale scale = {change->scale, change->scale_y != 0 ? change->scale_y : change->scale,
+                              change->pixel_ratio != 0 ? change->pixel_ratio : 1,
+                              change->zoom != 0 ? change->zoom : 1};
     for (size_t i = 0; i + 1 < change->n_removed; i += 2)
-        g_hash_table_remove(display->quads,
-                            &(struct place){change->scale, change->layer_id, change->removed[i],
-                                            change->removed[i + 1]});
+        g_hash_table_remove(
+            display->quads,
+            &(struct place){scale, change->layer_id, change->removed[i], change->removed[i + 1]});
     for (size_t i = 0; i < change->n_quads; i++) {
         const Pwr__Quad *message = change->quads[i];
         struct tile *tile = g_hash_table_lookup(display->tiles, GUINT_TO_POINTER(message->tile_id));
         if (message->tile_id && !tile)
             return pwr_fail(error, PWR_ERROR_UNKNOWN_ID, "a quad names tile %u, which is not held",
                             message->tile_id);
-        struct quad quad = {{change->scale, change->layer_id, message->column, message->row},
+        struct quad quad = {{scale, change->layer_id, message->column, message->row},
                             pwr_retain(tile),
                             message->color};
         g_hash_table_add(display->quads, g_memdup2(&quad, sizeof quad));
@@ -254,6 +259,7 @@ void pwr_display_draw(const struct pwr_display *display, const struct pwr_view *
 Pwr__Viewport pwr_viewport_of_view(const struct pwr_view *view, uint32_t sequence)
 {
     return (Pwr__Viewport)PWR_MESSAGE(viewport, .sequence = sequence, .scale = view->scale,
+                                      .scale_y = view->scale_y, .pixel_ratio = view->pixel_ratio,
                                       .x = (double)view->left, .y = (double)view->top,
                                       .width = view->width, .height = view->height);
 }

@@ -35,7 +35,7 @@ struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *param
         snapshot->params.rect = &snapshot->rect;
     }
     snapshot->display = pwr_display_create();
-    snapshot->band.scale = params->scale;
+    snapshot->band.scale = params->scale.x;
     snapshot->sequence = 1;
 
     snapshot->settings = (Pwr__ViewerSettings)PWR_MESSAGE(

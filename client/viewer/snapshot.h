@@ -8,7 +8,7 @@
 #include "codec/scene/view.h"
 
 struct pwr_snapshot_params {
-    double scale;
+    struct pwr_scale scale;
     const struct pwr_scene_rect *rect; /* copied; NULL for the whole scene */
     bool lossless;
 

@@ -1,6 +1,7 @@
 /* What a commit makes: a counted, immutable stack of layers. */
 #pragma once
 
+#include "codec/axes/axes.h"
 #include "codec/paint/model/record.h"
 
 struct pwr_contents;
@@ -13,7 +14,8 @@ struct pwr_layer {
     double scale;
     struct pwr_rect clip; /* layer units, within the size; may be empty */
     float opacity;
-    bool fixed; /* follows an interactive viewer's pan only as far as it must */
+    bool fixed;        /* follows an interactive viewer's pan only as far as it must */
+    bool follows_zoom; /* a record does, so its pixels depend on the zoom and the pixel ratio */
     size_t record_count;
     const struct pwr_record **records; /* back to front; owned, each with a reference */
 };
@@ -24,6 +26,7 @@ struct pwr_scene {
     struct pwr_color background;
     uint64_t tag;                        /* the producer's, for viewers */
     const struct pwr_contents *contents; /* pages and the outline, with a reference; may be NULL */
+    struct pwr_axes axes;
     size_t layer_count;
     struct pwr_layer layers[]; /* back to front */
 };

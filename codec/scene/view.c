@@ -23,34 +23,52 @@ static struct pwr_irect narrow(int64_t left, int64_t top, int64_t right, int64_t
                               (int32_t)CLAMP(bottom, -FAR_PIXELS, FAR_PIXELS)};
 }
 
-bool pwr_view_check(double scale, double left, double top, struct pwr_error *error)
+struct pwr_scale pwr_view_scale(const struct pwr_view *view)
 {
-    if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE))
-        return pwr_fail(error, PWR_ERROR_LIMIT, "the scale is %g, but must be from %g to %g", scale,
-                        PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
+    return pwr_scale_of(view->scale, view->scale_y != 0 ? view->scale_y : view->scale,
+                        view->pixel_ratio != 0 ? view->pixel_ratio : 1);
+}
+
+static bool check_range(const char *name, double value, double min, double max,
+                        struct pwr_error *error)
+{
+    return (value >= min && value <= max) ||
+           pwr_fail(error, PWR_ERROR_LIMIT, "the %s is %g, but must be from %g to %g", name, value,
+                    min, max);
+}
+
+bool pwr_view_check(struct pwr_scale scale, double left, double top, struct pwr_error *error)
+{
+    if (!check_range("scale", scale.x, PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE, error) ||
+        !check_range("scale in y", scale.y, PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE, error) ||
+        !check_range("pixel ratio", scale.pixel_ratio, PWR_VIEW_MIN_PIXEL_RATIO,
+                     PWR_VIEW_MAX_PIXEL_RATIO, error))
+        return false;
     if (!(fabs(left) <= PWR_VIEW_MAX_OFFSET && fabs(top) <= PWR_VIEW_MAX_OFFSET))
         return pwr_fail(error, PWR_ERROR_LIMIT, "the view starts over %.0f pixels from the origin",
                         PWR_VIEW_MAX_OFFSET);
     return true;
 }
 
-bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double scale,
+bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, struct pwr_scale scale,
                       struct pwr_error *error)
 {
-    if (!pwr_view_check(scale, rect.x * scale, rect.y * scale, error))
+    if (!pwr_view_check(scale, rect.x * scale.x, rect.y * scale.y, error))
         return false;
     if (!(rect.width > 0 && rect.height > 0))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "there is nothing to draw in %g by %g units",
                         rect.width, rect.height);
-    int64_t width = MAX(pwr_snap(rect.width * scale), 1);
-    int64_t height = MAX(pwr_snap(rect.height * scale), 1);
+    int64_t width = MAX(pwr_snap(rect.width * scale.x), 1);
+    int64_t height = MAX(pwr_snap(rect.height * scale.y), 1);
     if (width > PWR_VIEW_MAX_EXTENT || height > PWR_VIEW_MAX_EXTENT)
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "the picture would be %.0f by %.0f pixels, over the limit of %d on a side",
-                        rect.width * scale, rect.height * scale, PWR_VIEW_MAX_EXTENT);
-    *view = (struct pwr_view){.scale = scale,
-                              .left = pwr_snap(rect.x * scale),
-                              .top = pwr_snap(rect.y * scale),
+                        rect.width * scale.x, rect.height * scale.y, PWR_VIEW_MAX_EXTENT);
+    *view = (struct pwr_view){.scale = scale.x,
+                              .scale_y = scale.y,
+                              .pixel_ratio = scale.pixel_ratio,
+                              .left = pwr_snap(rect.x * scale.x),
+                              .top = pwr_snap(rect.y * scale.y),
                               .width = (int32_t)width,
                               .height = (int32_t)height};
     return true;
@@ -58,8 +76,20 @@ bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double 
 
 struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct pwr_scene *scene)
 {
-    return narrow(-view->left, -view->top, pwr_snap(view->scale * scene->width) - view->left,
-                  pwr_snap(view->scale * scene->height) - view->top);
+    struct pwr_scale scale = pwr_view_scale(view);
+    return narrow(-view->left, -view->top, pwr_snap(scale.x * scene->width) - view->left,
+                  pwr_snap(scale.y * scene->height) - view->top);
+}
+
+/* Leaves out what the layer does not depend on, so that more views share its tiles. */
+static struct pwr_scale layer_scale(const struct pwr_view *view, const struct pwr_layer *layer)
+{
+    struct pwr_scale scale = pwr_view_scale(view);
+    scale.x *= layer->scale;
+    scale.y *= layer->scale;
+    if (!layer->follows_zoom)
+        scale.pixel_ratio = scale.zoom = 1;
+    return scale;
 }
 
 /* How far a pan can move a layer, in pixels. */
@@ -81,13 +111,13 @@ static struct travel travel_of(const struct pwr_view *view, const struct pwr_sce
     if (layer->scale * (layer->clip.right - layer->clip.left) >= scene->width &&
         layer->scale * (layer->clip.bottom - layer->clip.top) >= scene->height)
         return (struct travel){0, 0};
-    double scale = view->scale * layer->scale;
+    struct pwr_scale scale = layer_scale(view, layer);
     int64_t right =
-        pwr_snap(view->scale * layer->translation_x) + pwr_snap(scale * layer->clip.right);
-    int64_t bottom =
-        pwr_snap(view->scale * layer->translation_y) + pwr_snap(scale * layer->clip.bottom);
+        pwr_snap(view->scale * layer->translation_x) + pwr_snap(scale.x * layer->clip.right);
+    int64_t bottom = pwr_snap(pwr_view_scale(view).y * layer->translation_y) +
+                     pwr_snap(scale.y * layer->clip.bottom);
     bool is_tall =
-        pwr_snap(scale * layer->clip.bottom) - pwr_snap(scale * layer->clip.top) > view->height;
+        pwr_snap(scale.y * layer->clip.bottom) - pwr_snap(scale.y * layer->clip.top) > view->height;
     return (struct travel){is_tall ? INT64_MAX : MAX(right - view->width, 0),
                            MAX(bottom - view->height, 0)};
 }
@@ -103,18 +133,18 @@ struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pw
                                     const struct pwr_layer *layer)
 {
     struct travel travel = travel_of(view, scene, layer);
-    double scale = view->scale * layer->scale;
+    struct pwr_scale scale = layer_scale(view, layer);
     int64_t x = pwr_snap(view->scale * layer->translation_x) - MIN(view->left, travel.x);
-    int64_t y = pwr_snap(view->scale * layer->translation_y) - MIN(view->top, travel.y);
+    int64_t y = pwr_snap(pwr_view_scale(view).y * layer->translation_y) - MIN(view->top, travel.y);
     struct pwr_placement placement = {.scale = scale,
                                       .origin_x = x,
                                       .origin_y = y,
                                       .alpha = pwr_opacity_to_alpha(layer->opacity)};
-    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip) || !isfinite(scale))
+    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip) || !isfinite(scale.x + scale.y))
         return placement;
-    struct pwr_irect clip =
-        narrow(x + pwr_snap(scale * layer->clip.left), y + pwr_snap(scale * layer->clip.top),
-               x + pwr_snap(scale * layer->clip.right), y + pwr_snap(scale * layer->clip.bottom));
+    struct pwr_irect clip = narrow(
+        x + pwr_snap(scale.x * layer->clip.left), y + pwr_snap(scale.y * layer->clip.top),
+        x + pwr_snap(scale.x * layer->clip.right), y + pwr_snap(scale.y * layer->clip.bottom));
     placement.clip = pwr_irect_intersect(clip, pwr_view_scene_bounds(view, scene));
     return placement;
 }
@@ -123,11 +153,11 @@ struct pwr_irect pwr_placement_inside(const struct pwr_placement *placement, str
 {
     if (pwr_rect_is_empty(rect))
         return (struct pwr_irect){0};
-    double scale = placement->scale;
-    struct pwr_irect inside = narrow(placement->origin_x + saturate(ceil(scale * rect.left)),
-                                     placement->origin_y + saturate(ceil(scale * rect.top)),
-                                     placement->origin_x + saturate(floor(scale * rect.right)),
-                                     placement->origin_y + saturate(floor(scale * rect.bottom)));
+    struct pwr_scale scale = placement->scale;
+    struct pwr_irect inside = narrow(placement->origin_x + saturate(ceil(scale.x * rect.left)),
+                                     placement->origin_y + saturate(ceil(scale.y * rect.top)),
+                                     placement->origin_x + saturate(floor(scale.x * rect.right)),
+                                     placement->origin_y + saturate(floor(scale.y * rect.bottom)));
     return pwr_irect_intersect(inside, placement->clip);
 }
 

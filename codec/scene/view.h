@@ -1,16 +1,22 @@
 /* Places a scene's layers in a window of device pixels, as docs/reference/viewing.md says. */
 #pragma once
 
+#include "codec/scene/scale.h"
 #include "codec/scene/scene.h"
 
 #define PWR_VIEW_MIN_SCALE 1e-9
-#define PWR_VIEW_MAX_SCALE 1e6
+#define PWR_VIEW_MAX_SCALE 1e12
+#define PWR_LAYER_MAX_SCALE 1e6
+#define PWR_VIEW_MIN_PIXEL_RATIO 0.125
+#define PWR_VIEW_MAX_PIXEL_RATIO 64.0
 #define PWR_VIEW_MAX_EXTENT (1 << 18) /* pixels on a side */
 #define PWR_VIEW_MAX_OFFSET 0x1p38    /* pixels from an origin; nothing further is drawn */
 
 /* A window onto the scene drawn at `scale`. */
 struct pwr_view {
-    double scale; /* device pixels per scene unit */
+    double scale;       /* device pixels per scene unit */
+    double scale_y;     /* the same in y, or 0 if it is no different */
+    double pixel_ratio; /* device pixels per CSS pixel, or 0 for 1 */
     int64_t left, top;
     int32_t width, height;
     bool interactive; /* `fixed` layers follow `left` and `top` only as far as they must */
@@ -24,11 +30,14 @@ struct pwr_scene_rect {
 /* The nearest whole pixel, with halves rounded up, kept within PWR_VIEW_MAX_OFFSET. */
 int64_t pwr_snap(double pixels);
 
+/* The scale of the scene in `view`, with the defaults filled in and the zoom worked out. */
+struct pwr_scale pwr_view_scale(const struct pwr_view *view);
+
 /* Fails if a view with this scale and corner would be past the limits above. */
-bool pwr_view_check(double scale, double left, double top, struct pwr_error *error);
+bool pwr_view_check(struct pwr_scale scale, double left, double top, struct pwr_error *error);
 
 /* The view that a picture of `rect` has. Fails if it is empty or past the limits above. */
-bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, double scale,
+bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, struct pwr_scale scale,
                       struct pwr_error *error);
 
 /* The part of the view's plane that the scene covers, in pixels from the view's top left. */
@@ -36,7 +45,8 @@ struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct
 
 /* One layer in one view. Lengths are pixels from the view's top left. */
 struct pwr_placement {
-    double scale; /* pixels per layer unit */
+    /* Names the tiling. Its pixel ratio and zoom are 1 unless the layer follows the zoom. */
+    struct pwr_scale scale;
     int64_t origin_x, origin_y;
     struct pwr_irect clip; /* within the scene, but not cut to the view; empty if nothing shows */
     uint32_t alpha;        /* 0 to 255 */

@@ -42,11 +42,13 @@ bool pwr_grant_check(const struct pwr_grant *grant, enum pwr_role role, const ch
                     pwr_role_names[role], name, pwr_role_names[grant->role], grant->scope);
 }
 
-bool pwr_grant_check_scale(const struct pwr_grant *grant, double scale, struct pwr_error *error)
+bool pwr_grant_check_scale(const struct pwr_grant *grant, struct pwr_scale scale,
+                           struct pwr_error *error)
 {
-    return grant->max_scale == 0 || scale <= grant->max_scale ||
+    double greater = MAX(scale.x, scale.y);
+    return grant->max_scale == 0 || greater <= grant->max_scale ||
            pwr_fail(error, PWR_ERROR_FORBIDDEN, "the scale is %g, but the token allows at most %g",
-                    scale, grant->max_scale);
+                    greater, grant->max_scale);
 }
 
 bool pwr_grant_check_export(const struct pwr_grant *grant, struct pwr_error *error)

@@ -5,6 +5,7 @@
 
 #include "codec/base/error.h"
 #include "codec/protocol/session_name.h"
+#include "codec/scene/scale.h"
 
 /* Each includes those before it. */
 enum pwr_role {
@@ -40,7 +41,8 @@ bool pwr_grant_is_restricted(const struct pwr_grant *grant);
 /* These say why not. */
 bool pwr_grant_check(const struct pwr_grant *grant, enum pwr_role role, const char *name,
                      struct pwr_error *error);
-bool pwr_grant_check_scale(const struct pwr_grant *grant, double scale, struct pwr_error *error);
+bool pwr_grant_check_scale(const struct pwr_grant *grant, struct pwr_scale scale,
+                           struct pwr_error *error);
 bool pwr_grant_check_export(const struct pwr_grant *grant, struct pwr_error *error);
 bool pwr_grant_check_time(const struct pwr_grant *grant, double now, struct pwr_error *error);
 

@@ -23,7 +23,8 @@ const char *pwr_option_output(const struct pwr_arguments *parsed, const char *en
 
 const struct pwr_option pwr_picture_options[] = {
     {"output", "OUT.png", "The file to write, or - for standard output", .letter = 'o'},
-    {"scale", "S", .help = "Pixels per scene unit (1)"},
+    {"scale", "S", .help = "Pixels per scene unit, or SX,SY if x and y differ (1)"},
+    {"pixel-ratio", "R", .help = "Pixels per CSS pixel, so that the zoom is S / R (1)"},
     {"rect", "X,Y,W,H", .help = "The part to draw, in scene units (all of it)"},
     {0},
 };
@@ -31,8 +32,10 @@ const struct pwr_option pwr_picture_options[] = {
 bool pwr_options_crop(const struct pwr_arguments *parsed, struct pwr_crop *crop,
                       struct pwr_error *error)
 {
-    return pwr_crop_parse(crop, pwr_option_text(parsed, "scale"), pwr_option_text(parsed, "rect"),
-                          error);
+    struct pwr_crop_text text = {.scale = pwr_option_text(parsed, "scale"),
+                                 .pixel_ratio = pwr_option_text(parsed, "pixel-ratio"),
+                                 .rect = pwr_option_text(parsed, "rect")};
+    return pwr_crop_parse(crop, &text, error);
 }
 
 const struct pwr_option pwr_state_options[] = {

@@ -4,13 +4,19 @@
 #include "codec/scene/view.h"
 
 struct pwr_crop {
-    double scale;
+    struct pwr_scale scale;
     bool has_rect; /* or else the whole scene */
     struct pwr_scene_rect rect;
 };
 
-/* Either may be NULL, for its default. `rect` is X,Y,W,H. */
-bool pwr_crop_parse(struct pwr_crop *crop, const char *scale, const char *rect,
+/* Any may be NULL, for its default. */
+struct pwr_crop_text {
+    const char *scale; /* S or SX,SY */
+    const char *pixel_ratio;
+    const char *rect; /* X,Y,W,H */
+};
+
+bool pwr_crop_parse(struct pwr_crop *crop, const struct pwr_crop_text *text,
                     struct pwr_error *error);
 
 bool pwr_crop_view(const struct pwr_crop *crop, const struct pwr_scene *scene,

@@ -6,8 +6,8 @@ static const struct pwr_export_layer *layer_at(const struct pwr_export_cell *cel
 }
 
 /* The cell has waited for its decodes, so an image that is still undecoded has failed. */
-static bool check_images(struct pwr_export_cell *cell, const struct pwr_layer *layer, double scale,
-                         int32_t column, int32_t row)
+static bool check_images(struct pwr_export_cell *cell, const struct pwr_layer *layer,
+                         struct pwr_scale scale, int32_t column, int32_t row)
 {
     g_autoptr(GPtrArray) images = pwr_image_decodes_find(NULL, layer, scale, column, row);
     if (images)
@@ -25,7 +25,7 @@ static void start_tile(struct pwr_export_cell *cell, const struct pwr_export_lay
     cell->call.params = (struct pwr_tile_params){
         .records = layer->layer->records,
         .record_count = layer->layer->record_count,
-        .scale = pwr_scale_uniform(layer->placement.scale),
+        .scale = layer->placement.scale,
         .column = column,
         .row = row,
         .area = {area.left - bounds.left, area.top - bounds.top, area.right - bounds.left,

@@ -11,6 +11,7 @@ enum {
     THUMBNAIL_HEIGHT = 300,
     MAX_THUMBNAIL_ASPECT = 3, /* the height of a scene that shows whole, over its width */
     MAX_ZOOM = 30,
+    MAX_TILE_RATIO = 4,
     MIN_PIECE_BYTES = 64 * 1024,
 };
 
@@ -138,8 +139,10 @@ static bool view_image(const struct pwr_exchange *exchange, const struct pwr_sce
 {
     g_autofree char *scale = pwr_exchange_parameter(exchange, "scale");
     g_autofree char *rect = pwr_exchange_parameter(exchange, "rect");
+    g_autofree char *ratio = pwr_exchange_parameter(exchange, "pixel-ratio");
+    struct pwr_crop_text text = {.scale = scale, .pixel_ratio = ratio, .rect = rect};
     struct pwr_crop crop;
-    return pwr_crop_parse(&crop, scale, rect, error) && pwr_crop_view(&crop, scene, view, error);
+    return pwr_crop_parse(&crop, &text, error) && pwr_crop_view(&crop, scene, view, error);
 }
 
 /* The whole scene. A long page would be a sliver, so of that it is the width and the top. */
@@ -165,7 +168,18 @@ int pwr_native_zoom(double width, double height)
     return zoom;
 }
 
-/* `address` is "{z}/{x}/{y}.png". */
+/* Cuts an ending such as "@2x" from `row`, and returns its number. */
+static int take_pixel_ratio(char *row)
+{
+    char *ending = strchr(row, '@');
+    if (!ending || ending[1] < '1' || ending[1] > '0' + MAX_TILE_RATIO ||
+        strcmp(ending + 2, "x") != 0)
+        return 1;
+    *ending = '\0';
+    return ending[1] - '0';
+}
+
+/* `address` is "{z}/{x}/{y}.png" or "{z}/{x}/{y}@2x.png". */
 static bool view_tile(const char *address, const struct pwr_scene *scene, struct pwr_view *view,
                       struct pwr_error *error)
 {
@@ -173,20 +187,24 @@ static bool view_tile(const char *address, const struct pwr_scene *scene, struct
     guint64 zoom;
     guint64 column;
     guint64 row;
-    if (g_strv_length(parts) != 4 || !g_str_has_suffix(address, ".png") ||
+    int ratio = g_strv_length(parts) == 4 ? take_pixel_ratio(parts[2]) : 0;
+    if (ratio == 0 || !g_str_has_suffix(address, ".png") ||
         !g_ascii_string_to_unsigned(parts[0], 10, 0, MAX_ZOOM, &zoom, NULL) ||
         !g_ascii_string_to_unsigned(parts[1], 10, 0, (1U << zoom) - 1, &column, NULL) ||
         !g_ascii_string_to_unsigned(parts[2], 10, 0, (1U << zoom) - 1, &row, NULL))
         return pwr_fail(error, PWR_ERROR_NOT_FOUND,
                         "a tile is tiles/Z/X/Y.png, with Z up to %d, and X and Y below 2^Z",
                         MAX_ZOOM);
-    /* The deepest levels are past the limit on a scale that a client names, but not on offsets. */
+    int32_t side = ratio * PWR_TILE_SIZE;
+    if (ldexp(side, (int)zoom) > PWR_VIEW_MAX_OFFSET)
+        return pwr_fail(error, PWR_ERROR_NOT_FOUND, "Z is too deep for a tile at @%dx", ratio);
     *view = (struct pwr_view){
-        .scale = ldexp(1, (int)zoom - pwr_native_zoom(scene->width, scene->height)),
-        .left = (int64_t)column * PWR_TILE_SIZE,
-        .top = (int64_t)row * PWR_TILE_SIZE,
-        .width = PWR_TILE_SIZE,
-        .height = PWR_TILE_SIZE,
+        .scale = ldexp(ratio, (int)zoom - pwr_native_zoom(scene->width, scene->height)),
+        .pixel_ratio = ratio,
+        .left = (int64_t)column * side,
+        .top = (int64_t)row * side,
+        .width = side,
+        .height = side,
     };
     return true;
 }
@@ -215,7 +233,7 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
 
     if (!g_str_equal(route, "thumbnail.png"))
         viewed = viewed && pwr_grant_check_export(&exchange->grant, &error);
-    viewed = viewed && pwr_grant_check_scale(&exchange->grant, view.scale, &error);
+    viewed = viewed && pwr_grant_check_scale(&exchange->grant, pwr_view_scale(&view), &error);
     if (viewed && revalidate(exchange, session))
         return true;
     if (viewed && exchange->headers_only) {

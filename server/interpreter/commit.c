@@ -1,5 +1,6 @@
 #include "server/interpreter/commit.h"
 
+#include "codec/axes/wire.h"
 #include "codec/scene/view.h"
 #include "server/interpreter/contents.h"
 #include "server/interpreter/record_source.h"
@@ -25,9 +26,9 @@ static bool read_geometry(struct pwr_layer *layer, const Pwr__Layer *wire,
 {
     if (!check_size(wire->width, wire->height, limits, error))
         return false;
-    if (!(wire->scale >= PWR_VIEW_MIN_SCALE && wire->scale <= PWR_VIEW_MAX_SCALE))
+    if (!(wire->scale >= PWR_VIEW_MIN_SCALE && wire->scale <= PWR_LAYER_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "its scale of %g is not between %g and %g",
-                        wire->scale, PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
+                        wire->scale, PWR_VIEW_MIN_SCALE, PWR_LAYER_MAX_SCALE);
     if (!isfinite(wire->translation_x) || !isfinite(wire->translation_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "its translation is not finite");
     if (!is_fraction(wire->opacity))
@@ -74,6 +75,8 @@ static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
             return false;
         layer->records[layer->record_count++] = pwr_retain(record);
     }
+    for (size_t i = 0; i < layer->record_count && !layer->follows_zoom; i++)
+        layer->follows_zoom = layer->records[i]->list.follows_zoom;
     return true;
 }
 
@@ -161,6 +164,7 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
     if (pwr_object_charge(scene, resources->budget, bytes, error) &&
         read_layers(scene, commit, before, resources, error) &&
         read_contents(scene, commit->contents, before, resources, error) &&
+        pwr_axes_read(&scene->axes, commit->axes, error) &&
         read_size(scene, commit->size, limits, error) &&
         read_background(scene, commit->background, error))
         return scene;

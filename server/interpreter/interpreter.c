@@ -191,9 +191,9 @@ static bool set_window(struct pwr_interpreter *self, uint32_t width, uint32_t he
         return pwr_fail(error, PWR_ERROR_LIMIT,
                         "%u by %u is over the limit of %" G_GUINT64_FORMAT " pixels, %d on a side",
                         width, height, self->limits.image_pixels, PWR_VIEW_MAX_EXTENT);
-    if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE))
+    if (!(scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_LAYER_MAX_SCALE))
         return pwr_fail(error, PWR_ERROR_LIMIT, "a scale of %g is not between %g and %g", scale,
-                        PWR_VIEW_MIN_SCALE, PWR_VIEW_MAX_SCALE);
+                        PWR_VIEW_MIN_SCALE, PWR_LAYER_MAX_SCALE);
     self->outcome.render.view =
         (struct pwr_view){.scale = scale, .width = (int32_t)width, .height = (int32_t)height};
     return true;

@@ -205,23 +205,33 @@ static bool handle_hello(struct pwr_connection *connection, const Pwr__Hello *he
     return true;
 }
 
+static void cap_along(double max_scale, double *scale, double *start, uint32_t *length)
+{
+    if (!(*scale > max_scale))
+        return;
+    double ratio = max_scale / *scale;
+    *scale = max_scale;
+    *start = floor(*start * ratio);
+    *length = *length ? (uint32_t)(*length * ratio) + 2 : 0;
+}
+
 /* A viewer stretches the tiles that it gets, but a snapshot would be wrong. */
 static bool cap_scale(const struct pwr_connection *connection, Pwr__Viewport *viewport,
                       struct pwr_error *error)
 {
     const struct pwr_grant *grant = &connection->grant;
-    if (connection->takes_snapshot && !pwr_grant_check_scale(grant, viewport->scale, error))
+    if (viewport->scale_y == 0)
+        viewport->scale_y = viewport->scale;
+    struct pwr_scale scale =
+        pwr_view_scale(&(struct pwr_view){.scale = viewport->scale,
+                                          .scale_y = viewport->scale_y,
+                                          .pixel_ratio = viewport->pixel_ratio});
+    if (connection->takes_snapshot && !pwr_grant_check_scale(grant, scale, error))
         return false;
     /* A gesture is answered at a nearby scale, which may be the larger. */
-    viewport->gesture = viewport->gesture && 2 * viewport->scale <= grant->max_scale;
-    if (viewport->scale > grant->max_scale) {
-        double ratio = grant->max_scale / viewport->scale;
-        viewport->scale = grant->max_scale;
-        viewport->x = floor(viewport->x * ratio);
-        viewport->y = floor(viewport->y * ratio);
-        viewport->width = viewport->width ? (uint32_t)(viewport->width * ratio) + 2 : 0;
-        viewport->height = viewport->height ? (uint32_t)(viewport->height * ratio) + 2 : 0;
-    }
+    viewport->gesture = viewport->gesture && 2 * fmax(scale.x, scale.y) <= grant->max_scale;
+    cap_along(grant->max_scale, &viewport->scale, &viewport->x, &viewport->width);
+    cap_along(grant->max_scale, &viewport->scale_y, &viewport->y, &viewport->height);
     return true;
 }
 

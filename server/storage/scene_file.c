@@ -116,6 +116,7 @@ static bool write_commit(struct writer *writer, const struct pwr_scene *scene,
                                                     .width = scene->width,
                                                     .height = scene->height,
                                                     .contents = scene->contents,
+                                                    .axes = &scene->axes,
                                                     .background = scene->background},
                                error);
 }

@@ -138,8 +138,8 @@ bool pwr_layer_has_undecoded(const struct pwr_layer *layer)
 }
 
 GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
-                                  const struct pwr_layer *layer, double scale, int32_t column,
-                                  int32_t row)
+                                  const struct pwr_layer *layer, struct pwr_scale scale,
+                                  int32_t column, int32_t row)
 {
     GPtrArray *found = NULL;
     for (size_t i = 0; i < layer->record_count; i++) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "codec/paint/model/image.h"
+#include "codec/scene/scale.h"
 #include "server/tasks/memory_wait.h"
 #include "server/tiles/tree.h"
 
@@ -34,8 +35,8 @@ bool pwr_image_decodes_is_running(const struct pwr_image_decodes *decodes,
  * It skips those that have failed in `decodes`. That may be NULL, and any thread may then call it.
  */
 GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
-                                  const struct pwr_layer *layer, double scale, int32_t column,
-                                  int32_t row);
+                                  const struct pwr_layer *layer, struct pwr_scale scale,
+                                  int32_t column, int32_t row);
 
 /* Any thread. */
 bool pwr_layer_has_undecoded(const struct pwr_layer *layer);

@@ -163,9 +163,9 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
 {
     const struct pwr_layer *source = &tree->scene->layers[layer];
     const struct pwr_cell *cell = tile->cell;
-    double scale = cell->tiling->scale;
-    struct pwr_irect area = {0, 0, tile_extent(source->width, scale, cell->column),
-                             tile_extent(source->height, scale, cell->row)};
+    struct pwr_scale scale = cell->tiling->scale;
+    struct pwr_irect area = {0, 0, tile_extent(source->width, scale.x, cell->column),
+                             tile_extent(source->height, scale.y, cell->row)};
     struct pwr_tile_job *job = g_new(struct pwr_tile_job, 1);
     *job = (struct pwr_tile_job){
         .task = {.run = run, .user = job, .stage = PWR_STAGE_RASTER},
@@ -179,7 +179,7 @@ struct pwr_tile_job *pwr_tile_job_create(const struct pwr_tile_context *context,
         .patch = {.cell = {0, 0, PWR_TILE_SIZE, PWR_TILE_SIZE}, .area = area},
         .call.params = {.records = source->records,
                         .record_count = source->record_count,
-                        .scale = pwr_scale_uniform(scale),
+                        .scale = scale,
                         .column = cell->column,
                         .row = cell->row,
                         .area = area,

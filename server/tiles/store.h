@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "codec/scene/scale.h"
 #include "server/tiles/atlas.h"
 #include "server/tiles/damage.h"
 #include "server/tiles/engine.h"
@@ -47,7 +48,7 @@ struct pwr_tiling_set {
 struct pwr_tiling {
     struct pwr_tile_store *store;
     struct pwr_tiling_set *tiling_set;
-    double scale;
+    struct pwr_scale scale;
     GHashTable *cells;
 };
 

@@ -33,11 +33,12 @@ static gboolean same_cell(const void *first, const void *second)
 }
 
 static struct pwr_tiling *find_or_add_tiling(struct pwr_tile_store *store,
-                                             struct pwr_tiling_set *tiling_set, double scale)
+                                             struct pwr_tiling_set *tiling_set,
+                                             struct pwr_scale scale)
 {
     for (guint i = tiling_set->tilings->len; i-- > 0;) {
         struct pwr_tiling *tiling = tiling_set->tilings->pdata[i];
-        if (tiling->scale == scale)
+        if (pwr_scale_equal(tiling->scale, scale))
             return tiling;
     }
     struct pwr_tiling *tiling = g_new(struct pwr_tiling, 1);
@@ -53,7 +54,7 @@ static struct pwr_cell *find_cell(const struct pwr_tiling *tiling, int32_t colum
 }
 
 struct pwr_cell *pwr_cell_acquire(struct pwr_tile_store *store, struct pwr_tiling_set *tiling_set,
-                                  double scale, int32_t column, int32_t row)
+                                  struct pwr_scale scale, int32_t column, int32_t row)
 {
     struct pwr_tiling *tiling = find_or_add_tiling(store, tiling_set, scale);
     struct pwr_cell *cell = find_cell(tiling, column, row);

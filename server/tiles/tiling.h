@@ -17,7 +17,7 @@ void pwr_tiling_set_remove(struct pwr_tiling_set *tiling_set, uint64_t serial);
 
 /* Finds or makes the cell, and returns it with a reference. */
 struct pwr_cell *pwr_cell_acquire(struct pwr_tile_store *store, struct pwr_tiling_set *tiling_set,
-                                  double scale, int32_t column, int32_t row);
+                                  struct pwr_scale scale, int32_t column, int32_t row);
 void pwr_cell_release(struct pwr_cell *cell);
 
 /* NULL if the cell has no such tile. */

@@ -65,13 +65,15 @@ static bool same_place(const struct pwr_layer *a, const struct pwr_layer *b)
 {
     return a->id == b->id && a->translation_x == b->translation_x &&
            a->translation_y == b->translation_y && a->scale == b->scale &&
-           same_rect(a->clip, b->clip) && a->opacity == b->opacity && a->fixed == b->fixed;
+           same_rect(a->clip, b->clip) && a->opacity == b->opacity && a->fixed == b->fixed &&
+           a->follows_zoom == b->follows_zoom;
 }
 
 static bool same_layout(const struct pwr_tree *a, const struct pwr_tree *b)
 {
     if (a->scene->width != b->scene->width || a->scene->height != b->scene->height ||
         pwr_scene_background(a->scene) != pwr_scene_background(b->scene) ||
+        !pwr_axes_equal(&a->scene->axes, &b->scene->axes) ||
         a->scene->layer_count != b->scene->layer_count)
         return false;
     for (size_t i = 0; i < a->scene->layer_count; i++) {
@@ -110,7 +112,9 @@ void pwr_tree_compare(struct pwr_tree *tree, const struct pwr_tree *previous, bo
         if (previous && before)
             tree->layers[i].previous = &previous->layers[before - previous->scene->layers];
         compare_layer(tree, i, before, previous && before == previous->scene->layers);
-        if (before && tree->layers[i].changed && find_damage) {
+        /* A layer that starts or stops following the zoom has no use for its old tilings. */
+        if (before && tree->layers[i].changed && find_damage &&
+            before->follows_zoom == after->follows_zoom) {
             tree->layers[i].damage = g_new(struct pwr_damage, 1);
             pwr_damage_compare(tree->layers[i].damage, before, after, task);
         }

@@ -1,10 +1,11 @@
 #include "server/tiles/update.h"
 
+#include "codec/axes/wire.h"
 #include "codec/scene/view.h"
 
 struct change {
     uint32_t layer_id;
-    double scale;
+    struct pwr_scale scale;
     bool removed;
     Pwr__Quad quad;
 };
@@ -113,7 +114,7 @@ static Pwr__LayerLayout describe_layer(const struct pwr_layer *layer)
         .translation_y = layer->translation_y, .scale = layer->scale, .clip_left = layer->clip.left,
         .clip_top = layer->clip.top, .clip_right = layer->clip.right,
         .clip_bottom = layer->clip.bottom, .alpha = pwr_opacity_to_alpha(layer->opacity),
-        .fixed = layer->fixed);
+        .fixed = layer->fixed, .follows_zoom = layer->follows_zoom);
 }
 
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
@@ -124,6 +125,8 @@ void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *sc
     layout->width = scene->width;
     layout->height = scene->height;
     layout->background = pwr_scene_background(scene);
+    layout->axes =
+        pwr_axes_describe(&scene->axes, pwr_update_own(update, g_new(struct pwr_axes_message, 1)));
     layout->n_layers = scene->layer_count;
     layout->layers = pwr_update_own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
     for (size_t i = 0; i < scene->layer_count; i++) {
@@ -140,7 +143,13 @@ static int compare_tilings(const void *first, const void *second)
     const struct change *b = second;
     if (a->layer_id != b->layer_id)
         return a->layer_id < b->layer_id ? -1 : 1;
-    return (a->scale > b->scale) - (a->scale < b->scale);
+    const double left[] = {a->scale.x, a->scale.y, a->scale.pixel_ratio, a->scale.zoom};
+    const double right[] = {b->scale.x, b->scale.y, b->scale.pixel_ratio, b->scale.zoom};
+    for (size_t i = 0; i < G_N_ELEMENTS(left); i++) {
+        if (left[i] != right[i])
+            return left[i] < right[i] ? -1 : 1;
+    }
+    return 0;
 }
 
 static Pwr__TilingChange *describe_tiling(struct pwr_update *update, struct change *changes,
@@ -149,7 +158,11 @@ static Pwr__TilingChange *describe_tiling(struct pwr_update *update, struct chan
     Pwr__TilingChange *tiling = pwr_update_own(update, g_new(Pwr__TilingChange, 1));
     pwr__tiling_change__init(tiling);
     tiling->layer_id = changes->layer_id;
-    tiling->scale = changes->scale;
+    struct pwr_scale scale = changes->scale;
+    tiling->scale = scale.x;
+    tiling->scale_y = scale.y == scale.x ? 0 : scale.y;
+    tiling->pixel_ratio = scale.pixel_ratio == 1 ? 0 : scale.pixel_ratio;
+    tiling->zoom = scale.zoom == 1 ? 0 : (float)scale.zoom;
     tiling->removed = pwr_update_own(update, g_new(uint32_t, 2 * count));
     tiling->quads = pwr_update_own(update, g_new(Pwr__Quad *, count));
     for (struct change *change = changes; change < changes + count; change++) {

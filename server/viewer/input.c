@@ -60,7 +60,7 @@ static struct pwr_point point_in_layer(const struct pwr_view *view, const struct
     if (layer->fixed && view->scale > 0) {
         struct pwr_placement placement = pwr_view_place(view, scene, layer);
         x = (double)(placement.origin_x + view->left) / view->scale;
-        y = (double)(placement.origin_y + view->top) / view->scale;
+        y = (double)(placement.origin_y + view->top) / pwr_view_scale(view).y;
     }
     return (struct pwr_point){(float)((event->x - x) / layer->scale),
                               (float)((event->y - y) / layer->scale)};
@@ -155,9 +155,9 @@ static void handle_event(struct pwr_viewer *viewer, Pwr__InputEvent event, int64
     event.viewer_id = viewer->id;
     event.layer_id = event.custom_data = 0;
     event.pan_x = pans ? (double)view->left / view->scale : 0;
-    event.pan_y = pans ? (double)view->top / view->scale : 0;
+    event.pan_y = pans ? (double)view->top / pwr_view_scale(view).y : 0;
     event.window_width = pans ? view->width / view->scale : 0;
-    event.window_height = pans ? view->height / view->scale : 0;
+    event.window_height = pans ? view->height / pwr_view_scale(view).y : 0;
     event.scene_width = viewer->target ? viewer->target->scene->width : 0;
     event.scene_height = viewer->target ? viewer->target->scene->height : 0;
     if (event.kind != PWR__INPUT_EVENT__KIND__KEY_DOWN &&

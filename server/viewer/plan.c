@@ -55,29 +55,39 @@ static struct pwr_irect soon_zone(const struct pwr_view *view, struct pwr_point 
                               view->height + MAX(y, border)};
 }
 
-/* The same part of the scene at another scale. */
-static struct pwr_view rescale(const struct pwr_view *view, double scale)
+/* The nearest power of two at which `far_edge`, in pixels at `scale`, is still drawn. */
+static double stand_in_scale(double scale, int64_t far_edge)
 {
-    double ratio = scale / view->scale;
-    return (struct pwr_view){.scale = scale,
-                             .left = (int64_t)floor((double)view->left * ratio),
-                             .top = (int64_t)floor((double)view->top * ratio),
-                             .width = (int32_t)ceil(view->width * ratio) + 1,
-                             .height = (int32_t)ceil(view->height * ratio) + 1,
-                             .interactive = view->interactive};
+    double nearest = exp2(round(log2(scale)));
+    return (double)far_edge * nearest / scale > PWR_VIEW_MAX_OFFSET ? nearest / 2 : nearest;
 }
 
-/* Stand-in tilings have scales that are powers of two, so that viewers share them. */
-static double nearest_power_of_two(double scale)
+/*
+ * The same part of the scene, for stand-in tilings. Their scales are powers of two, so that viewers
+ * share them. The `divisor` lowers the pixel ratio and not the zoom, so that coarse tiles have the
+ * same detail as sharp ones, and labels of the same size.
+ */
+static struct pwr_view stand_in(const struct pwr_view *view, double divisor)
 {
-    return exp2(round(log2(scale)));
+    struct pwr_scale scale = pwr_view_scale(view);
+    struct pwr_view rescaled = *view;
+    rescaled.scale = stand_in_scale(scale.x, view->left + view->width) / divisor;
+    rescaled.scale_y = stand_in_scale(scale.y, view->top + view->height) / divisor;
+    rescaled.pixel_ratio = scale.pixel_ratio / divisor;
+    double across = rescaled.scale / scale.x;
+    double down = rescaled.scale_y / scale.y;
+    rescaled.left = (int64_t)floor((double)view->left * across);
+    rescaled.top = (int64_t)floor((double)view->top * down);
+    rescaled.width = (int32_t)ceil(view->width * across) + 1;
+    rescaled.height = (int32_t)ceil(view->height * down) + 1;
+    return rescaled;
 }
 
 static struct pass high_pass(const struct pwr_plan_params *params)
 {
     struct pass pass = {.view = params->view};
     if (params->gesture)
-        pass.view = rescale(&params->view, nearest_power_of_two(params->view.scale));
+        pass.view = stand_in(&params->view, 1);
     struct pwr_irect visible = bounds_of(&pass.view);
     pass.zones[PWR_BIN_NOW] = visible;
     if (!params->gesture && params->max_cells > 0) {
@@ -89,8 +99,8 @@ static struct pass high_pass(const struct pwr_plan_params *params)
 
 static struct pass low_pass(const struct pwr_plan_params *params)
 {
-    double scale = nearest_power_of_two(params->view.scale) / LOW_RESOLUTION_DIVISOR;
-    struct pass pass = {.view = rescale(&params->view, scale), .low_resolution = true};
+    struct pass pass = {.view = stand_in(&params->view, LOW_RESOLUTION_DIVISOR),
+                        .low_resolution = true};
     struct pwr_irect visible = bounds_of(&pass.view);
     struct pwr_irect around = outset(visible, pass.view.width / 2, pass.view.height / 2);
     if (params->gesture) {
@@ -98,7 +108,7 @@ static struct pass low_pass(const struct pwr_plan_params *params)
         pass.zones[PWR_BIN_SOON] = around;
     } else if (hypotf(params->velocity.x, params->velocity.y) > FLING_SPEED) {
         pass.zones[PWR_BIN_SOON] =
-            soon_zone(&pass.view, params->velocity, scale / params->view.scale);
+            soon_zone(&pass.view, params->velocity, pass.view.scale / params->view.scale);
     } else {
         pass.zones[PWR_BIN_EVENTUALLY] = around;
     }
@@ -249,7 +259,8 @@ uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct p
     uint64_t head[] = {tree->layout, params->max_cells, params->gesture};
     uint64_t signature = XXH3_64bits(head, sizeof head);
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {
-        signature = XXH3_64bits_withSeed(&pass->view.scale, sizeof pass->view.scale, signature);
+        struct pwr_scale scale = pwr_view_scale(&pass->view);
+        signature = XXH3_64bits_withSeed(&scale, sizeof scale, signature);
         for (size_t i = 0; i < tree->scene->layer_count; i++) {
             const struct pwr_layer *layer = &tree->scene->layers[i];
             struct pwr_placement placement = pwr_view_place(&pass->view, tree->scene, layer);

@@ -14,7 +14,7 @@ struct pwr_plan_params {
 };
 
 struct pwr_planned_cell {
-    double scale; /* of the tiling */
+    struct pwr_scale scale; /* of the tiling */
     uint32_t layer;
     int32_t column, row;
     enum pwr_bin bin;

@@ -54,7 +54,14 @@ static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings 
 static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewport,
                            struct pwr_error *error)
 {
-    if (!pwr_view_check(viewport->scale, viewport->x, viewport->y, error))
+    struct pwr_view view = {.scale = viewport->scale,
+                            .scale_y = viewport->scale_y,
+                            .pixel_ratio = viewport->pixel_ratio,
+                            .left = pwr_snap(viewport->x),
+                            .top = pwr_snap(viewport->y),
+                            .width = (int32_t)viewport->width,
+                            .height = (int32_t)viewport->height};
+    if (!pwr_view_check(pwr_view_scale(&view), viewport->x, viewport->y, error))
         return false;
     uint64_t cells =
         (uint64_t)(viewport->width / PWR_TILE_SIZE + 2) * (viewport->height / PWR_TILE_SIZE + 2);
@@ -65,11 +72,7 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewp
     if (!isfinite(viewport->velocity_x) || !isfinite(viewport->velocity_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED, "a viewport's velocity is not finite");
     viewer->request.params = (struct pwr_plan_params){
-        .view = {.scale = viewport->scale,
-                 .left = pwr_snap(viewport->x),
-                 .top = pwr_snap(viewport->y),
-                 .width = (int32_t)viewport->width,
-                 .height = (int32_t)viewport->height},
+        .view = view,
         .velocity = {viewport->velocity_x, viewport->velocity_y},
         .gesture = viewport->gesture,
     };

@@ -203,7 +203,8 @@ static void bind_slots(struct pwr_viewer *viewer, int64_t now)
 static bool take_request(struct pwr_tile_queue *queue, const struct pwr_viewer_request *request)
 {
     bool rescaled = request->params.gesture != queue->params.gesture ||
-                    request->params.view.scale != queue->params.view.scale;
+                    !pwr_scale_equal(pwr_view_scale(&request->params.view),
+                                     pwr_view_scale(&queue->params.view));
     queue->params = request->params;
     queue->sequence = request->sequence;
     queue->request_version = request->version;

@@ -116,7 +116,8 @@ static void draw_corner(const struct pwr_session *session, const struct pwr_scen
 {
     struct pwr_export_params export = {.context = session->context, .scene = scene};
     struct pwr_error error = {0};
-    if (pwr_view_of_rect(&export.view, (struct pwr_scene_rect){0, 0, 64, 64}, 0.5, &error))
+    if (pwr_view_of_rect(&export.view, (struct pwr_scene_rect){0, 0, 64, 64},
+                         pwr_scale_uniform(0.5), &error))
         pwr_export_run(&export, &error);
 }
 

@@ -20,6 +20,7 @@ export { DOMMatrix, DOMPoint } from "./dom/dom-matrix.js";
 export { keepAnimating } from "./element/frames.js";
 export { mirrorCanvas } from "./element/mirror.js";
 export { type ColorFilter, registerFilter } from "./paint/filter.js";
+export type { AxesInit, AxisInit } from "./producer/axes.js";
 export type { OutlineEntry, Page } from "./producer/contents.js";
 export type { RecordingSink } from "./producer/recording.js";
 export { ErrorCode, PaintwireError } from "./protocol/error.js";

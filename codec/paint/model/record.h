@@ -36,6 +36,7 @@ struct pwr_draw_list {
     bool has_backdrop;   /* a backdrop filter, at any depth */
     bool has_text;       /* some glyphs, at any depth, say what they stand for */
     bool erases;         /* some draw can lower the alpha of what the list is drawn over */
+    bool follows_zoom;   /* its pixels depend on the zoom or the pixel ratio */
 };
 
 struct pwr_image_draw {

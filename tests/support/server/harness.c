@@ -280,8 +280,12 @@ void viewer_send_viewport(struct test_viewer *viewer, Pwr__Viewport viewport)
 void viewer_show_rect(struct test_viewer *viewer, int64_t left, int64_t top, int32_t width,
                       int32_t height)
 {
-    viewer_send_viewport(
-        viewer, viewer_set_view(viewer, (struct pwr_view){1, left, top, width, height, true}));
+    viewer_send_viewport(viewer, viewer_set_view(viewer, (struct pwr_view){.scale = 1,
+                                                                           .left = left,
+                                                                           .top = top,
+                                                                           .width = width,
+                                                                           .height = height,
+                                                                           .interactive = true}));
 }
 
 void viewer_acknowledge(struct test_viewer *viewer)

@@ -236,9 +236,11 @@ static void masks_are_swept_away_while_zooming_and_come_back(void **state)
     settings.tile_limit = settings.mask_bytes = 1;
     struct test_viewer *viewer = harness_add_viewer(harness, &settings);
     for (int step = 0; step <= 24; step++) {
-        viewer_send_viewport(viewer,
-                             viewer_set_view(viewer, (struct pwr_view){7 + step % 24 / 50.0, 0, 0,
-                                                                       500, 1000, true}));
+        viewer_send_viewport(
+            viewer, viewer_set_view(viewer, (struct pwr_view){.scale = 7 + step % 24 / 50.0,
+                                                              .width = 500,
+                                                              .height = 1000,
+                                                              .interactive = true}));
         viewer_await(viewer);
     }
     viewer_assert_picture(viewer);

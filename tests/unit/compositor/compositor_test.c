@@ -188,7 +188,11 @@ static void quads_out_of_sight_never_show_an_older_commit(void **state)
     harness_commit(harness, veiled_page(9));
     viewer_await(viewer);
     uint32_t pixel;
-    pwr_display_draw(viewer->display, &(struct pwr_view){1, 400, 400, 1, 1, true}, &pixel);
+    pwr_display_draw(
+        viewer->display,
+        &(struct pwr_view){
+            .scale = 1, .left = 400, .top = 400, .width = 1, .height = 1, .interactive = true},
+        &pixel);
     assert_int_equal(pixel, 0);
 
     /* They are painted again once the scene has come to rest. */
@@ -384,12 +388,12 @@ static void pointer_events_find_what_is_under_them(void **state)
 static void act_at_random(GRand *random, struct harness *harness)
 {
     struct test_viewer *viewer = harness->viewers->pdata[g_rand_int_range(random, 0, 3)];
-    struct pwr_view view = {0.5 * g_rand_int_range(random, 1, 4),
-                            g_rand_int_range(random, -99, 400),
-                            g_rand_int_range(random, -99, 400),
-                            300,
-                            200,
-                            true};
+    struct pwr_view view = {.scale = 0.5 * g_rand_int_range(random, 1, 4),
+                            .left = g_rand_int_range(random, -99, 400),
+                            .top = g_rand_int_range(random, -99, 400),
+                            .width = 300,
+                            .height = 200,
+                            .interactive = true};
     Pwr__Viewport viewport;
     struct pwr_scene *scene;
     switch (g_rand_int_range(random, 0, 7)) {

@@ -114,8 +114,10 @@ static void nesting_too_vast_to_compare_counts_as_damage(void **state)
 static struct test_viewer *watch(struct harness *harness, double scale, int32_t extent)
 {
     struct test_viewer *viewer = harness_add_viewer(harness, NULL);
-    viewer_send_viewport(
-        viewer, viewer_set_view(viewer, (struct pwr_view){scale, 0, 0, extent, extent, true}));
+    viewer_send_viewport(viewer, viewer_set_view(viewer, (struct pwr_view){.scale = scale,
+                                                                           .width = extent,
+                                                                           .height = extent,
+                                                                           .interactive = true}));
     viewer_await(viewer);
     viewer->check_frames = true;
     return viewer;

@@ -29,18 +29,22 @@ static void composite_by_the_book(struct harness *harness, const struct pwr_scen
 {
     const struct pwr_layer *layer = &scene->layers[index];
     double k = view.scale * layer->scale;
+    double k_y = view.scale_y * layer->scale;
     struct pwr_scene *alone = SCENE(test_layer(1, 1e4F, 1e4F, pwr_retain(layer->records[0])));
-    struct pwr_view whole = {k, 0, 0, nearest(k * layer->width), nearest(k * layer->height), false};
+    struct pwr_view whole = {.scale = k,
+                             .scale_y = k_y,
+                             .width = nearest(k * layer->width),
+                             .height = nearest(k_y * layer->height)};
     uint32_t *source = harness_render(harness, alone, whole);
     uint32_t alpha = nearest(layer->opacity * 255);
     int64_t left = nearest(view.scale * layer->translation_x);
-    int64_t top = nearest(view.scale * layer->translation_y);
+    int64_t top = nearest(view.scale_y * layer->translation_y);
     int64_t right = MIN(view.left + view.width, nearest(view.scale * scene->width));
-    int64_t bottom = MIN(view.top + view.height, nearest(view.scale * scene->height));
+    int64_t bottom = MIN(view.top + view.height, nearest(view.scale_y * scene->height));
     right = MIN(right, left + nearest(k * layer->clip.right));
-    bottom = MIN(bottom, top + nearest(k * layer->clip.bottom));
+    bottom = MIN(bottom, top + nearest(k_y * layer->clip.bottom));
     int64_t first_x = MAX(MAX(view.left, 0), left + nearest(k * layer->clip.left));
-    for (int64_t y = MAX(MAX(view.top, 0), top + nearest(k * layer->clip.top)); y < bottom; y++) {
+    for (int64_t y = MAX(MAX(view.top, 0), top + nearest(k_y * layer->clip.top)); y < bottom; y++) {
         for (int64_t x = first_x; x < right; x++) {
             uint32_t *pixel = &pixels[(y - view.top) * view.width + x - view.left];
             *pixel = over(source[(y - top) * whole.width + x - left], *pixel, alpha);
@@ -55,7 +59,7 @@ static uint32_t *render_by_the_book(struct harness *harness, const struct pwr_sc
 {
     uint32_t *pixels = g_new0(uint32_t, (size_t)view.width * view.height);
     int64_t right = MIN(view.left + view.width, nearest(view.scale * scene->width));
-    int64_t bottom = MIN(view.top + view.height, nearest(view.scale * scene->height));
+    int64_t bottom = MIN(view.top + view.height, nearest(view.scale_y * scene->height));
     uint32_t background = pwr_scene_background(scene);
     for (int64_t y = MAX(view.top, 0); y < bottom; y++) {
         for (int64_t x = MAX(view.left, 0); x < right; x++)
@@ -77,7 +81,7 @@ static struct pwr_view view_of(struct pwr_scene_rect rect, double scale)
 {
     struct pwr_view view;
     struct pwr_error error = {0};
-    assert_true(pwr_view_of_rect(&view, rect, scale, &error));
+    assert_true(pwr_view_of_rect(&view, rect, pwr_scale_uniform(scale), &error));
     return view;
 }
 
@@ -89,6 +93,7 @@ static void an_export_follows_the_compositing_rule(void **state)
     for (int round = 0; round < 16; round++) {
         struct pwr_scene *scene = test_random_scene(random, 500);
         struct pwr_view view = view_of(random_area(random), g_rand_double_range(random, 0.4, 1.8));
+        view.scale_y *= round % 2 ? 0.7 : 1;
         uint32_t *actual = harness_render(harness, scene, view);
         uint32_t *expected = render_by_the_book(harness, scene, view);
         assert_same_pixels(actual, expected, view);
@@ -216,7 +221,8 @@ static void an_export_decodes_the_images_that_it_shows_and_no_others(void **stat
     struct pwr_op far_op = test_image(far);
     far_op.image.destination.top = 900;
     struct pwr_scene *scene = SCENE(test_layer(1, 100, 1000, RECORD(test_image(near), far_op)));
-    uint32_t *pixels = harness_render(harness, scene, (struct pwr_view){1, 0, 0, 100, 100, false});
+    uint32_t *pixels =
+        harness_render(harness, scene, (struct pwr_view){.scale = 1, .width = 100, .height = 100});
     assert_int_equal(pixels[0], RED);
     assert_null(far->levels[0]);
     g_free(pixels);
@@ -254,7 +260,7 @@ static void a_picture_past_the_limits_is_refused(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct pwr_error error = {0};
         assert_false(pwr_view_of_rect(&view, (struct pwr_scene_rect){0, 0, cases[i].width, 1},
-                                      cases[i].scale, &error));
+                                      pwr_scale_uniform(cases[i].scale), &error));
         assert_non_null(strstr(error.message, cases[i].words));
     }
 }
@@ -271,8 +277,12 @@ static void check_snapshot(struct harness *harness, const struct pwr_scene *scen
     struct pwr_view view = view_of(rect, scale);
     uint32_t *expected = harness_render(harness, scene, view);
     struct reader reader = {.expected = expected, .width = view.width};
-    struct pwr_snapshot *snapshot = pwr_snapshot_create(&(struct pwr_snapshot_params){
-        .scale = scale, .rect = &rect, .begin = begin, .write_row = read_row, .user = &reader});
+    struct pwr_snapshot *snapshot =
+        pwr_snapshot_create(&(struct pwr_snapshot_params){.scale = pwr_scale_uniform(scale),
+                                                          .rect = &rect,
+                                                          .begin = begin,
+                                                          .write_row = read_row,
+                                                          .user = &reader});
     struct pwr_viewer *viewer =
         pwr_viewer_create(pwr_compositor_viewers(harness->compositor), wake, &reader);
     struct pwr_error error = {0};

@@ -27,8 +27,9 @@ static struct test_viewer *join_column(struct harness *harness, float velocity)
 {
     harness_commit(harness, test_page(256, 80 * 256));
     struct test_viewer *viewer = harness_add_viewer(harness, NULL);
-    Pwr__Viewport viewport =
-        viewer_set_view(viewer, (struct pwr_view){1, 0, 10240, 256, 512, true});
+    Pwr__Viewport viewport = viewer_set_view(
+        viewer, (struct pwr_view){
+                    .scale = 1, .top = 10240, .width = 256, .height = 512, .interactive = true});
     viewport.velocity_y = velocity;
     viewer_send_viewport(viewer, viewport);
     return viewer;
@@ -75,7 +76,8 @@ static void a_gesture_gets_low_resolution_first_and_then_a_shared_scale(void **s
     struct harness *harness = harness_create(NULL);
     harness_commit(harness, test_page(2000, 2000));
     struct test_viewer *viewer = harness_add_viewer(harness, NULL);
-    Pwr__Viewport viewport = viewer_set_view(viewer, (struct pwr_view){1.9, 0, 0, 400, 400, true});
+    Pwr__Viewport viewport = viewer_set_view(
+        viewer, (struct pwr_view){.scale = 1.9, .width = 400, .height = 400, .interactive = true});
     viewport.gesture = true;
     viewer_send_viewport(viewer, viewport);
     harness_run_until_idle(harness);
@@ -89,8 +91,10 @@ static void a_gesture_gets_low_resolution_first_and_then_a_shared_scale(void **s
     harness_run_until_idle(harness);
     assert_int_equal(harness_counters(harness).rasterized, rasterized);
 
-    viewer_send_viewport(viewer,
-                         viewer_set_view(viewer, (struct pwr_view){2.1, 0, 0, 400, 400, true}));
+    viewer_send_viewport(viewer, viewer_set_view(viewer, (struct pwr_view){.scale = 2.1,
+                                                                           .width = 400,
+                                                                           .height = 400,
+                                                                           .interactive = true}));
     viewer_await(viewer);
     viewer_assert_picture(viewer);
     harness_destroy(harness);
@@ -447,7 +451,8 @@ static void images_are_decoded_ahead_but_not_for_low_resolution(void **state)
     op.image.destination.top = 800;
     harness_commit(harness, SCENE(test_layer(1, 256, 4000, RECORD(op))));
     struct test_viewer *viewer = harness_add_viewer(harness, NULL);
-    Pwr__Viewport viewport = viewer_set_view(viewer, (struct pwr_view){1, 0, 0, 200, 200, true});
+    Pwr__Viewport viewport = viewer_set_view(
+        viewer, (struct pwr_view){.scale = 1, .width = 200, .height = 200, .interactive = true});
     viewport.gesture = true;
     viewer_send_viewport(viewer, viewport);
     harness_run_until_idle(harness);

@@ -32,7 +32,13 @@ static void assert_boundary(Pwr__ViewRequest last, Pwr__ViewRequest past, const 
 static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_UNUSED void **state)
 {
     assert_boundary(VIEWPORT(.scale = 1e-9), VIEWPORT(.scale = nextafter(1e-9, 0)), "scale");
-    assert_boundary(VIEWPORT(.scale = 1e6), VIEWPORT(.scale = nextafter(1e6, 2e6)), "scale");
+    assert_boundary(VIEWPORT(.scale = 1e12), VIEWPORT(.scale = nextafter(1e12, 2e12)), "scale");
+    assert_boundary(VIEWPORT(.scale = 1, .scale_y = 1e12),
+                    VIEWPORT(.scale = 1, .scale_y = nextafter(1e12, 2e12)), "scale in y");
+    assert_boundary(VIEWPORT(.scale = 1, .pixel_ratio = 0.125),
+                    VIEWPORT(.scale = 1, .pixel_ratio = nextafter(0.125, 0)), "pixel ratio");
+    assert_boundary(VIEWPORT(.scale = 1, .pixel_ratio = 64),
+                    VIEWPORT(.scale = 1, .pixel_ratio = nextafter(64, 65)), "pixel ratio");
     assert_boundary(VIEWPORT(.scale = 1, .x = 0x1p38), VIEWPORT(.scale = 1, .x = 0x1p38 + 1),
                     "from the origin");
     assert_boundary(VIEWPORT(.scale = 1, .y = -0x1p38), VIEWPORT(.scale = 1, .y = -0x1p38 - 1),

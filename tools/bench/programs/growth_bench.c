@@ -240,7 +240,7 @@ static void run_scene(const struct server *server, const struct row *row, uint32
 static void run_layers(const struct server *server, const struct row *row, uint32_t size)
 {
     store(server, "a", row->write, 1, size, 1);
-    visit(server, (struct pwr_view){1, .width = 256, 256}, 1, 1);
+    visit(server, (struct pwr_view){.scale = 1, .width = 256, .height = 256}, 1, 1);
 }
 
 static void run_records(const struct server *server, const struct row *row, uint32_t size)
@@ -274,14 +274,20 @@ static void run_scale(const struct server *server, const struct row *row, uint32
 {
     store(server, "a", row->write, 100, 1, 1);
     int64_t middle = (int64_t)size * LOAD_SIDE / 2;
-    visit(server, (struct pwr_view){size, middle, middle, .width = LOAD_SIDE, LOAD_SIDE}, 1, 1);
+    visit(
+        server,
+        (struct pwr_view){
+            .scale = size, .left = middle, .top = middle, .width = LOAD_SIDE, .height = LOAD_SIDE},
+        1, 1);
 }
 
 static void run_viewport(const struct server *server, const struct row *row, uint32_t size)
 {
     store(server, "a", row->write, 1000, 1, 1);
     int32_t side = (int32_t)(256 * sqrt(size));
-    visit(server, (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side}, 1, 1);
+    visit(server,
+          (struct pwr_view){.scale = (double)side / LOAD_SIDE, .width = side, .height = side}, 1,
+          1);
 }
 
 static void run_viewers(const struct server *server, const struct row *row, uint32_t size,
@@ -292,7 +298,8 @@ static void run_viewers(const struct server *server, const struct row *row, uint
         g_autofree char *session = g_strdup_printf("s%u", share ? 0 : i);
         if (i == 0 || !share)
             store(server, session, row->write, 10, 1, 1);
-        viewers[i] = watch(server, session, (struct pwr_view){1, .width = 256, 256});
+        viewers[i] =
+            watch(server, session, (struct pwr_view){.scale = 1, .width = 256, .height = 256});
     }
     for (uint32_t i = 0; i < size; i++)
         bench_viewer_close(&viewers[i]);

@@ -24,8 +24,9 @@ static void hold_two(const struct huge_scene *scene)
         const char *name = i ? "second" : "first";
         publish_huge(&server, name, scene, PWR_RECT_EVERYTHING);
         viewers[i] = bench_viewer_connect(&server, name, true, 0);
-        bench_viewer_set_view(&viewers[i],
-                              (struct pwr_view){1.0 / SCENE_ZOOM, .width = WIDTH, HEIGHT});
+        bench_viewer_set_view(
+            &viewers[i],
+            (struct pwr_view){.scale = 1.0 / SCENE_ZOOM, .width = WIDTH, .height = HEIGHT});
         bench_viewer_await(&viewers[i], 1);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
@@ -50,8 +51,9 @@ static void draw_several(const char *name, load_writer *write, uint64_t size, bo
     }
     int32_t side = to_the_end ? PWR_TILE_SIZE : LOAD_SIDE;
     for (int i = 0; i < SESSIONS; i++)
-        bench_viewer_set_view(&viewers[i],
-                              (struct pwr_view){(double)side / LOAD_SIDE, .width = side, side});
+        bench_viewer_set_view(
+            &viewers[i],
+            (struct pwr_view){.scale = (double)side / LOAD_SIDE, .width = side, .height = side});
     for (int i = 0; to_the_end && i < SESSIONS; i++)
         bench_viewer_await(&viewers[i], 1);
     if (!to_the_end)

@@ -7,6 +7,7 @@ import type { ServerEnvelope } from "../generated/paintwire_pb.js";
 import type { InputEvent } from "../generated/viewing_pb.js";
 import { Bitmap } from "../paint/resources.js";
 import { platform } from "../platform/platform.js";
+import { type AxesInit, describeAxes } from "../producer/axes.js";
 import { startDecompressor } from "../producer/channel.js";
 import { type OutlineEntry, type Page, toContents } from "../producer/contents.js";
 import { Producer, type ProducerState } from "../producer/producer.js";
@@ -81,6 +82,8 @@ export class Session extends EventTarget implements SharedConnection {
   pages: Page[] = [];
   /** The scene's table of contents. */
   outline: OutlineEntry[] = [];
+  /** Makes the scene a plot, which fills a viewer's window and has these axes at its edges. */
+  axes?: AxesInit;
 
   /** @internal */
   readonly producer: Producer;
@@ -173,10 +176,11 @@ export class Session extends EventTarget implements SharedConnection {
     }
     const [red, green, blue, alpha] = channelsOf(color).map((byte) => byte / 255);
     const contents = toContents(this.pages, this.outline, this.producer.limits);
+    const axes = this.axes && describeAxes(this.axes);
     const layers = this.canvases.map((canvas) => canvas.toSceneLayer());
     if (syncPoint) this.#lastSyncPoint = syncPoint;
     const fields = { size, background: { red, green, blue, alpha }, syncPoint: BigInt(syncPoint) };
-    await this.producer.commit({ fields, layers, contents });
+    await this.producer.commit({ fields: { ...fields, axes }, layers, contents });
   }
 
   /** The unguessable name by which a session of the same family can import this one's scene. */

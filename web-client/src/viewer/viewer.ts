@@ -345,8 +345,9 @@ export class Viewer extends EventTarget {
   }
 
   #layoutChanged(): void {
-    const { width = 0, height = 0 } = this.client.scene.layout ?? {};
-    const change = { scene: { width, height }, pageCount: this.pages.length };
+    const { width = 0, height = 0, layers = [] } = this.client.scene.layout ?? {};
+    const followsZoom = layers.some((layer) => layer.followsZoom);
+    const change = { scene: { width, height }, followsZoom, pageCount: this.pages.length };
     this.navigation.followScene(() => Object.assign(this.camera, change));
     this.#pictureChanged = true;
     this.#schedule();
@@ -411,11 +412,13 @@ export class Viewer extends EventTarget {
   #sendViewport(): void {
     // Until the view is known, a viewport without area asks only for the scene's size.
     if (!this.camera.hasView) return;
-    const { x, y, width, height, scale } = this.camera.device;
+    const { x, y, width, height, scale, scaleY, pixelRatio } = this.camera.device;
     const { velocity, zooming } = this.#motion;
     // The server is not told of the margin around a small scene.
     this.client.setViewport({
       scale,
+      scaleY: scaleY === scale ? 0 : scaleY,
+      pixelRatio,
       x: Math.max(x, 0),
       y: Math.max(y, 0),
       width: width + Math.min(x, 0),

@@ -19,11 +19,15 @@ export type Fit = "auto" | "window" | "width";
 /** A window onto the scene drawn at `scale`, in whole device pixels. */
 export interface DeviceView extends Point, Size {
   scale: number;
+  scaleY: number;
+  pixelRatio: number;
 }
 
+/** Beyond this, only a scene that follows the zoom has more to show. */
 const MAX_ZOOM = 65536;
-/** How far a view may be from the origin, which is well within what the server accepts. */
-const MAX_DEVICE_PIXELS = 2 ** 36;
+const MAX_SCALE = 1e12;
+/** How far a view may be from the origin, which is just within what the server accepts. */
+const MAX_DEVICE_PIXELS = 2 ** 38 - 2 ** 18;
 const DOCUMENT_ASPECT = 1.25;
 /** Gestures end on one of a fixed series of zooms, so that viewers share tiles. */
 const ZOOM_STEPS_TO_DOUBLE = 8;
@@ -37,6 +41,8 @@ export class Camera {
   /** In device pixels per scene unit. */
   maxScale = Infinity;
   scene?: Size;
+  /** Whether any layer does. */
+  followsZoom = false;
   pageCount = 0;
   /** The CSS pixels that controls cover along each edge. The scene can be scrolled clear of them. */
   insets: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
@@ -93,8 +99,9 @@ export class Camera {
   get device(): DeviceView {
     const { x, y, zoom } = this.view;
     // The product can round to just over the limit.
-    const scale = Math.min(zoom * this.#pixelRatio, this.maxScale);
-    return { x: Math.round(x * scale), y: Math.round(y * scale), scale, ...this.#window };
+    const scale = Math.min(zoom * this.#pixelRatio, this.maxScale, MAX_SCALE);
+    const corner = { x: Math.round(x * scale), y: Math.round(y * scale) };
+    return { ...corner, scale, scaleY: scale, pixelRatio: this.#pixelRatio, ...this.#window };
   }
 
   resize(window: Size, pixelRatio: number): void {
@@ -134,7 +141,8 @@ export class Camera {
     if (!this.scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
     const extent = Math.max(this.scene.width, this.scene.height) * this.#pixelRatio;
     const min = Math.min(this.fitted("window").zoom / 2, 0.25);
-    const max = Math.min(MAX_ZOOM, this.maxScale / this.#pixelRatio, MAX_DEVICE_PIXELS / extent);
+    const useful = this.followsZoom ? MAX_SCALE / this.#pixelRatio : MAX_ZOOM;
+    const max = Math.min(useful, this.maxScale / this.#pixelRatio, MAX_DEVICE_PIXELS / extent);
     return clamp(zoom, Math.min(min, max), max);
   }
 

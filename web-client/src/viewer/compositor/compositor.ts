@@ -12,6 +12,8 @@ export type Context = CanvasRenderingContext2D | OffscreenCanvasRenderingContext
 
 /** A tiling shrunk more than this has too many cells in view to be worth drawing. */
 const MIN_STRETCH = 1 / 16;
+/** How much a tiling's zoom counts in the choice of a stand-in, beside its scale in one direction. */
+const ZOOM_WEIGHT = 2;
 
 /** The part of the window that one cell fills. All its edges are whole device pixels. */
 interface DrawQuad {
@@ -24,22 +26,28 @@ interface DrawQuad {
 
 function sceneRect({ width, height }: { width: number; height: number }, view: DeviceView): Rect {
   const right = Math.round(view.scale * width) - view.x;
-  const bottom = Math.round(view.scale * height) - view.y;
+  const bottom = Math.round(view.scaleY * height) - view.y;
   const window = { left: 0, top: 0, right: view.width, bottom: view.height };
   return intersect({ left: -view.x, top: -view.y, right, bottom }, window);
 }
 
-function clipAt(origin: Point, layer: LayerLayout, scale: number): Rect {
+/** In device pixels per layer unit. */
+function layerScale(layer: LayerLayout, view: DeviceView): Point {
+  return { x: view.scale * layer.scale, y: view.scaleY * layer.scale };
+}
+
+function clipAt(origin: Point, layer: LayerLayout, scale: Point): Rect {
   return {
-    left: origin.x + Math.round(scale * layer.clipLeft),
-    top: origin.y + Math.round(scale * layer.clipTop),
-    right: origin.x + Math.round(scale * layer.clipRight),
-    bottom: origin.y + Math.round(scale * layer.clipBottom),
+    left: origin.x + Math.round(scale.x * layer.clipLeft),
+    top: origin.y + Math.round(scale.y * layer.clipTop),
+    right: origin.x + Math.round(scale.x * layer.clipRight),
+    bottom: origin.y + Math.round(scale.y * layer.clipBottom),
   };
 }
 
 function layerOrigin(layer: LayerLayout, scene: Size, view: DeviceView): Point {
-  const [x, y] = [layer.translationX, layer.translationY].map((at) => Math.round(view.scale * at));
+  const x = Math.round(view.scale * layer.translationX);
+  const y = Math.round(view.scaleY * layer.translationY);
   if (!layer.fixed) return { x: x - view.x, y: y - view.y };
   // Like the server, this takes the window without the margin around a small scene.
   const margin = { x: Math.min(view.x, 0), y: Math.min(view.y, 0) };
@@ -48,7 +56,7 @@ function layerOrigin(layer: LayerLayout, scene: Size, view: DeviceView): Point {
   const height = layer.scale * (layer.clipBottom - layer.clipTop);
   const pan = isOverlay({ width, height }, scene)
     ? margin
-    : fixedPan(clipAt({ x, y }, layer, view.scale * layer.scale), window);
+    : fixedPan(clipAt({ x, y }, layer, layerScale(layer, view)), window);
   return { x: x - pan.x, y: y - pan.y };
 }
 
@@ -62,34 +70,44 @@ export function layerShift({ layout }: Scene, layerId: number, view: DeviceView)
 }
 
 /** Covers `area` from the first tiling, and whatever that lacks from the rest. */
-function* cover(area: Rect, origin: Point, scale: number, tilings: Tiling[]): Generator<DrawQuad> {
+function* cover(area: Rect, origin: Point, scale: Point, tilings: Tiling[]): Generator<DrawQuad> {
   const [tiling, ...rest] = tilings;
   if (!tiling || isEmpty(area)) return;
-  const step = (TILE_SIZE * scale) / tiling.scale;
+  const step = {
+    x: TILE_SIZE * (scale.x / tiling.scale),
+    y: TILE_SIZE * (scale.y / tiling.scaleY),
+  };
+  const stretched = tiling.scale !== scale.x || tiling.scaleY !== scale.y;
   // Neighbours round their shared edge alike, so there is no seam at any scale.
-  const x = (column: number) => origin.x + Math.round(column * step);
-  const y = (row: number) => origin.y + Math.round(row * step);
-  const firstColumn = Math.floor((area.left - origin.x) / step);
-  for (let row = Math.floor((area.top - origin.y) / step); y(row) < area.bottom; row++) {
+  const x = (column: number) => origin.x + Math.round(column * step.x);
+  const y = (row: number) => origin.y + Math.round(row * step.y);
+  const firstColumn = Math.floor((area.left - origin.x) / step.x);
+  for (let row = Math.floor((area.top - origin.y) / step.y); y(row) < area.bottom; row++) {
     for (let column = firstColumn; x(column) < area.right; column++) {
       const bounds = { left: x(column), top: y(row), right: x(column + 1), bottom: y(row + 1) };
       const part = intersect(bounds, area);
       if (isEmpty(part)) continue;
       const cell = tiling.cells.get(cellKey(column, row));
-      if (cell) yield { cell, bounds, part, stretched: tiling.scale !== scale };
+      if (cell) yield { cell, bounds, part, stretched };
       else yield* cover(part, origin, scale, rest);
     }
   }
 }
 
 function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
-  const scale = view.scale * layer.scale;
+  const scale = layerScale(layer, view);
   const origin = layerOrigin(layer, scene.layout ?? view, view);
   const clip = clipAt(origin, layer, scale);
-  const distance = (tiling: Tiling) => Math.abs(Math.log(tiling.scale / scale));
+  const zoom = Math.fround(Math.max(view.scale, view.scaleY) / view.pixelRatio);
+  const gap = (a: number, b: number) => Math.abs(Math.log(a / b));
+  // Where the drawing follows the zoom, a coarse tile of this zoom is better than one of another.
+  const distance = (tiling: Tiling) =>
+    gap(tiling.scale, scale.x) +
+    gap(tiling.scaleY, scale.y) +
+    (layer.followsZoom ? ZOOM_WEIGHT * gap(tiling.zoom, zoom) : 0);
   const tilings = scene
     .tilingsOf(layer.id)
-    .filter((tiling) => scale / tiling.scale >= MIN_STRETCH)
+    .filter((tiling) => Math.min(scale.x / tiling.scale, scale.y / tiling.scaleY) >= MIN_STRETCH)
     .sort((a, b) => distance(a) - distance(b));
   return cover(intersect(clip, area), origin, scale, tilings);
 }

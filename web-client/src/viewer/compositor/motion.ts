@@ -48,7 +48,7 @@ export class Motion {
   }
 
   step(from: DeviceView, to: DeviceView): void {
-    if (from.scale !== to.scale) {
+    if (from.scale !== to.scale || from.scaleY !== to.scaleY) {
       this.zooming = true;
       this.#tracker.reset();
     }

@@ -17,6 +17,10 @@ export interface Cell {
 export interface Tiling {
   /** Tile pixels per layer unit. */
   scale: number;
+  scaleY: number;
+  /** What it was drawn for, if its layer follows the zoom, or else 1. */
+  pixelRatio: number;
+  zoom: number;
   cells: Map<string, Cell>;
 }
 
@@ -32,8 +36,8 @@ export class Scene {
   epoch = 0;
 
   readonly #tiles = new Map<number, ImageBitmap>();
-  /** By layer id, then by scale. */
-  readonly #tilings = new Map<number, Map<number, Tiling>>();
+  /** By layer id, then by all that names a tiling. */
+  readonly #tilings = new Map<number, Map<string, Tiling>>();
   /** After a reconnect the old quads stay until the first frame, and so must the tiles they show. */
   #leftovers?: ImageBitmap[];
 
@@ -103,9 +107,12 @@ export class Scene {
     for (const change of frame.tilings) this.#changeTiling(change);
   }
 
-  #changeTiling({ layerId, scale, removed, quads }: TilingChange): void {
-    const tilings = this.#tilings.get(layerId) ?? new Map<number, Tiling>();
-    const tiling = tilings.get(scale) ?? { scale, cells: new Map() };
+  #changeTiling(change: TilingChange): void {
+    const { layerId, scale, scaleY, pixelRatio, zoom, removed, quads } = change;
+    const name = { scale, scaleY: scaleY || scale, pixelRatio: pixelRatio || 1, zoom: zoom || 1 };
+    const key = Object.values(name).join();
+    const tilings = this.#tilings.get(layerId) ?? new Map<string, Tiling>();
+    const tiling = tilings.get(key) ?? { ...name, cells: new Map() };
     for (let at = 0; at < removed.length; at += 2) {
       tiling.cells.delete(cellKey(removed[at], removed[at + 1]));
     }
@@ -119,8 +126,8 @@ export class Scene {
       }
       tiling.cells.set(cellKey(quad.column, quad.row), { quad, bitmap });
     }
-    if (tiling.cells.size) tilings.set(scale, tiling);
-    else tilings.delete(scale);
+    if (tiling.cells.size) tilings.set(key, tiling);
+    else tilings.delete(key);
     if (tilings.size) this.#tilings.set(layerId, tilings);
     else this.#tilings.delete(layerId);
   }

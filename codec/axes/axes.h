@@ -1,0 +1,34 @@
+/* The axes of a plot. The viewer's WebAssembly includes this, so it needs no C library. */
+#pragma once
+
+#include <stdbool.h>
+
+#define PWR_AXIS_LABEL_SIZE 256 /* bytes, with the final zero */
+
+enum pwr_axis_type {
+    PWR_AXIS_LINEAR,
+    PWR_AXIS_LOG,
+    PWR_AXIS_TIME, /* milliseconds since 1970 began in UTC */
+};
+
+struct pwr_axis {
+    bool present;
+    enum pwr_axis_type type;
+    double start, end; /* at the left and the right edge, or at the bottom and the top */
+    char label[PWR_AXIS_LABEL_SIZE];
+};
+
+enum pwr_axes_zoom {
+    PWR_ZOOM_XY,
+    PWR_ZOOM_X,
+    PWR_ZOOM_Y,
+};
+
+/* All zero for a scene that is no plot. */
+struct pwr_axes {
+    bool present;
+    enum pwr_axes_zoom zoom;
+    struct pwr_axis x, y;
+};
+
+bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b);
