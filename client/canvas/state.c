@@ -195,17 +195,19 @@ paintwire_status paintwire_set_line_dash(paintwire_canvas *canvas, const double 
     PWR_DRAWING_REQUIRE(canvas, count <= limit, "%zu lengths are too many", count);
     PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(offset), "the offset is not finite");
     size_t total = count % 2 ? 2 * count : count;
-    g_autofree float *intervals = g_new(float, total);
     double sum = 0;
     for (size_t i = 0; i < total; i++) {
         double length = lengths[i % count];
         REQUIRE_LENGTH(canvas, length);
-        intervals[i] = (float)length;
-        sum += intervals[i];
+        sum += (float)length;
     }
     PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(sum), "the sum of the lengths is not finite");
+    float *intervals = g_new(float, total);
+    for (size_t i = 0; i < total; i++)
+        intervals[i] = (float)lengths[i % count];
     pwr_release(canvas->state.stroke.dash);
     canvas->state.stroke.dash = sum > 0 ? pwr_dash_create(intervals, total, (float)offset) : NULL;
+    g_free(intervals);
     return PAINTWIRE_OK;
 }
 

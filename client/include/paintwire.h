@@ -189,6 +189,27 @@ typedef enum paintwire_state {
 /* Any thread. */
 paintwire_state paintwire_get_state(paintwire_session *session);
 
+/* ---- Pages and the outline, which show at the next commit ---- */
+
+/* A part of the scene, in scene units, that viewers count, go to and print as one sheet. */
+typedef struct paintwire_page {
+    double x, y, width, height;
+    const char *label; /* what is printed on it, such as "iv"; NULL if that is its number */
+} paintwire_page;
+
+paintwire_status paintwire_set_pages(paintwire_session *session, const paintwire_page *pages,
+                                     size_t count);
+
+/* The table of contents is a tree, listed depth first. */
+typedef struct paintwire_outline_entry {
+    const char *title;
+    const char *link; /* such as "#page=3&top=120", or an address; NULL for a mere heading */
+    uint32_t depth;   /* 0 at the top, and at most one more than that of the entry before */
+} paintwire_outline_entry;
+
+paintwire_status paintwire_set_outline(paintwire_session *session,
+                                       const paintwire_outline_entry *entries, size_t count);
+
 /* ---- Canvases ---- */
 
 /* Adds a layer in front of the scene's others. */

@@ -3,14 +3,17 @@
 static void finish_scene(void *object)
 {
     struct pwr_frozen_scene *scene = object;
+    pwr_release(scene->fields.contents);
     for (size_t i = 0; i < scene->layer_count; i++)
         g_ptr_array_unref(scene->layers[i].lists);
 }
 
-struct pwr_frozen_scene *pwr_frozen_scene_create(size_t layer_count)
+struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields, size_t layer_count)
 {
     struct pwr_frozen_scene *scene =
         pwr_object_create(sizeof *scene + layer_count * sizeof *scene->layers, finish_scene);
+    scene->fields = *fields;
+    pwr_retain(fields->contents);
     scene->layer_count = layer_count;
     return scene;
 }

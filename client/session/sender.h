@@ -17,8 +17,8 @@ struct pwr_frozen_scene {
     struct pwr_frozen_layer layers[]; /* back to front */
 };
 
-/* For the caller to fill in. */
-struct pwr_frozen_scene *pwr_frozen_scene_create(size_t layer_count);
+/* Retains what `fields` points to. The caller fills in the layers. */
+struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields, size_t layer_count);
 
 /* One thread at a time. */
 struct pwr_sender {

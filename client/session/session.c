@@ -63,6 +63,7 @@ void paintwire_disconnect(paintwire_session *session)
     pwr_sender_finish(&session->sender);
     pwr_recording_file_destroy(session->file);
     g_hash_table_unref(session->canvases);
+    pwr_release(session->fields.contents);
     pwr_release(session->committed);
     pwr_release(session->event_message);
     pthread_mutex_destroy(&session->mutex);
@@ -113,24 +114,6 @@ paintwire_status paintwire_close(paintwire_session *session)
     return pwr_report(&error);
 }
 
-paintwire_status paintwire_set_size(paintwire_session *session, double width, double height)
-{
-    PWR_REQUIRE_HANDLE(session);
-    if (!pwr_drawing_host_allows_size(&session->host, width, height))
-        return pwr_report_misuse(&session->host.error, __func__, PWR_BAD_SIZE, width, height,
-                                 session->host.limits.scene_extent);
-    session->fields.width = width;
-    session->fields.height = height;
-    return PAINTWIRE_OK;
-}
-
-paintwire_status paintwire_set_background(paintwire_session *session, uint32_t color)
-{
-    PWR_REQUIRE_HANDLE(session);
-    session->fields.background = pwr_color_from_hex(color);
-    return PAINTWIRE_OK;
-}
-
 static int compare_depth(const void *first, const void *second)
 {
     const paintwire_canvas *a = *(paintwire_canvas *const *)first;
@@ -173,8 +156,7 @@ static struct pwr_frozen_scene *freeze(paintwire_session *session, struct pwr_er
     g_autoptr(GPtrArray) layers = list_layers(session, error);
     if (error->code)
         return NULL;
-    struct pwr_frozen_scene *scene = pwr_frozen_scene_create(layers->len);
-    scene->fields = session->fields;
+    struct pwr_frozen_scene *scene = pwr_frozen_scene_create(&session->fields, layers->len);
     for (guint i = 0; i < layers->len; i++) {
         paintwire_canvas *canvas = layers->pdata[i];
         pwr_drawing_seal(canvas);

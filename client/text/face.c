@@ -20,7 +20,7 @@ static struct pwr_point to_ems(const struct pen *pen, float x, float y)
 
 /* What every drawing callback of HarfBuzz starts and ends with. */
 #define PEN G_GNUC_UNUSED hb_draw_funcs_t *funcs, void *pen, G_GNUC_UNUSED hb_draw_state_t *state
-#define USER G_GNUC_UNUSED void *user
+#define USER G_GNUC_UNUSED void *user // NOLINT(bugprone-macro-parentheses): a parameter
 
 static struct pwr_path_builder *builder_of(struct pen *pen)
 {

@@ -2,6 +2,50 @@
 
 #include <xxhash.h>
 
+/* Adds the size of `text`, which may be NULL, to `bytes`. */
+static bool check_text(const char *text, size_t *bytes, struct pwr_error *error)
+{
+    *bytes += text ? strlen(text) : 0;
+    return !text || g_utf8_validate(text, -1, NULL) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "its text is not UTF-8");
+}
+
+static bool check_page(const struct pwr_page *page, uint64_t extent, struct pwr_error *error)
+{
+    if (!(page->x >= 0 && page->y >= 0 && page->width > 0 && page->height > 0))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "%g by %g at %g, %g is no part of a scene",
+                        page->width, page->height, page->x, page->y);
+    return MAX(page->x + page->width, page->y + page->height) <= (double)extent ||
+           pwr_fail(error, PWR_ERROR_LIMIT, "it reaches past the limit of %" G_GUINT64_FORMAT,
+                    extent);
+}
+
+static bool check_depth(const struct pwr_outline_item *items, size_t index, struct pwr_error *error)
+{
+    return items[index].depth <= (index ? items[index - 1].depth + 1 : 0) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "its depth of %u has no parent", items[index].depth);
+}
+
+bool pwr_contents_check(const struct pwr_contents_params *params, const struct pwr_limits *limits,
+                        struct pwr_error *error)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < params->page_count; i++)
+        if (!check_page(&params->pages[i], limits->scene_extent, error) ||
+            !check_text(params->pages[i].label, &bytes, error))
+            return pwr_error_prefix(error, "page %zu", i + 1);
+    for (size_t i = 0; i < params->item_count; i++)
+        if (!check_depth(params->items, i, error) ||
+            !check_text(params->items[i].title, &bytes, error) ||
+            !check_text(params->items[i].link, &bytes, error))
+            return pwr_error_prefix(error, "outline item %zu", i + 1);
+    return bytes <= limits->contents_bytes ||
+           pwr_fail(error, PWR_ERROR_LIMIT,
+                    "%zu bytes of text in pages and the outline are over the limit of "
+                    "%" G_GUINT64_FORMAT,
+                    bytes, limits->contents_bytes);
+}
+
 static size_t string_bytes(const char *string)
 {
     return (string ? strlen(string) : 0) + 1;

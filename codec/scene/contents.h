@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "codec/protocol/limits.h"
 #include "codec/protocol/message.h"
 
 /* In scene units. */
@@ -32,6 +33,10 @@ struct pwr_contents {
     struct pwr_outline_item *items;
     uint64_t *page_digests, *item_digests; /* each of an entry and all that come before it */
 };
+
+/* Checks each entry and the size of their text, but not how many there are. */
+bool pwr_contents_check(const struct pwr_contents_params *params, const struct pwr_limits *limits,
+                        struct pwr_error *error);
 
 /* Copies what `params` names. Returns NULL, and sets `error`, if `budget` cannot pay for it. */
 struct pwr_contents *pwr_contents_create(const struct pwr_contents_params *params,
