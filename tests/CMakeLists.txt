@@ -26,9 +26,14 @@ foreach(source IN LISTS unit_sources)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+# It connects to the program, built with the same sanitizers.
+add_dependencies(library_connection_test paintwire)
+target_compile_definitions(library_connection_test
+                           PRIVATE PAINTWIRE_PROGRAM="$<TARGET_FILE:paintwire>")
+
 # These use threads, and `./dev test thread` runs them under ThreadSanitizer.
-set(threaded_tests compositor export mailbox rasterizer_pool scratch session session_cache
-                   session_hold storage task_graph text_service tile_manager)
+set(threaded_tests compositor export library_connection mailbox rasterizer_pool scratch session
+                   session_cache session_hold storage task_graph text_service tile_manager)
 list(TRANSFORM threaded_tests APPEND _test)
 set_tests_properties(${threaded_tests} PROPERTIES LABELS threaded)
 add_custom_target(threaded_tests)

@@ -243,7 +243,7 @@ static void add_mesh(paintwire_canvas *canvas, const paintwire_mesh *given,
 {
     gather_vertices(given, arrays->positions);
     uint32_t index_count = gather_triangles(given, arrays, error);
-    if (index_count == 0)
+    if (error->code || index_count == 0)
         return;
     for (size_t i = 0; i < given->x.count; i++) /* the server takes no NaN, even unused */
         if (isnan(arrays->positions[i].x))

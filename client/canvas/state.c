@@ -1,5 +1,6 @@
 /* The calls that set a canvas's drawing state, and its place in the scene. */
 #include "client/canvas/canvas.h"
+#include "codec/scene/view.h"
 
 G_STATIC_ASSERT((int)PAINTWIRE_BLEND_LUMINOSITY == PWR_BLEND_LUMINOSITY);
 G_STATIC_ASSERT((int)PAINTWIRE_CAP_SQUARE == PWR_CAP_SQUARE);
@@ -281,8 +282,9 @@ paintwire_status paintwire_layer_set_position(paintwire_canvas *canvas, double x
 paintwire_status paintwire_layer_set_scale(paintwire_canvas *canvas, double scale)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_DRAWING_REQUIRE(canvas, scale > 0 && pwr_fits_float(scale),
-                        "the scale is %g, but must be positive and finite", scale);
+    PWR_DRAWING_REQUIRE(canvas, scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE,
+                        "the scale is %g, but must be from %g to %g", scale, PWR_VIEW_MIN_SCALE,
+                        PWR_VIEW_MAX_SCALE);
     canvas->layer.scale = scale;
     return PAINTWIRE_OK;
 }

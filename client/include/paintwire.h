@@ -23,6 +23,7 @@
  *
  * Threads. Use a session and its canvases from one thread at a time; the calls that any thread may
  * make say so. Each connection has a thread of its own, which sends, answers pings and reconnects.
+ * A child of fork() cannot use its parent's connections.
  */
 #ifndef PAINTWIRE_H
 #define PAINTWIRE_H

@@ -36,6 +36,7 @@ struct pwr_producer_thread {
     paintwire_options options;
     pthread_t thread;
     bool has_thread;
+    pid_t process;
     int event_fd;
 
     /* The thread's own. */
@@ -346,6 +347,14 @@ static bool check(const struct pwr_producer_thread *self, struct pwr_error *erro
     return !self->failure.code;
 }
 
+/* A child of fork() has no thread to wait for, and the mutex may be locked for ever. */
+static bool check_process(const struct pwr_producer_thread *self, struct pwr_error *error)
+{
+    return self->process == getpid() ||
+           pwr_fail(error, PWR_ERROR_UNSUPPORTED,
+                    "the session belongs to the parent process; connect after the fork");
+}
+
 static bool await_opening(struct pwr_producer_thread *self, struct pwr_limits *limits,
                           struct pwr_error *error)
 {
@@ -362,7 +371,7 @@ struct pwr_producer_thread *pwr_producer_thread_start(const char *address,
                                                       struct pwr_error *error)
 {
     struct pwr_producer_thread *self = g_new(struct pwr_producer_thread, 1);
-    *self = (struct pwr_producer_thread){.options = *options, .event_fd = -1};
+    *self = (struct pwr_producer_thread){.options = *options, .process = getpid(), .event_fd = -1};
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->changed, NULL);
     if (options->reconnect_seconds == 0)
@@ -389,7 +398,7 @@ static void stop(struct pwr_producer_thread *self)
 
 void pwr_producer_thread_destroy(struct pwr_producer_thread *self)
 {
-    if (!self)
+    if (!self || !check_process(self, &(struct pwr_error){0}))
         return;
     stop(self);
     if (self->has_thread)
@@ -407,6 +416,8 @@ void pwr_producer_thread_destroy(struct pwr_producer_thread *self)
 
 paintwire_state pwr_producer_thread_state(struct pwr_producer_thread *self)
 {
+    if (!check_process(self, &(struct pwr_error){0}))
+        return PAINTWIRE_STATE_FAILED;
     PWR_LOCK(&self->mutex);
     if (self->failure.code)
         return PAINTWIRE_STATE_FAILED;
@@ -422,6 +433,8 @@ static void wake(struct pwr_producer_thread *self)
 bool pwr_producer_thread_commit(struct pwr_producer_thread *self,
                                 const struct pwr_frozen_scene *scene, struct pwr_error *error)
 {
+    if (!check_process(self, error))
+        return false;
     PWR_LOCK(&self->mutex);
     replace_scene(&self->newest, scene);
     self->refusal = (struct pwr_error){0};
@@ -433,6 +446,8 @@ bool pwr_producer_thread_wait(struct pwr_producer_thread *self, double seconds,
                               struct pwr_error *error)
 {
     int64_t deadline = deadline_after(g_get_monotonic_time(), seconds);
+    if (!check_process(self, error))
+        return false;
     PWR_LOCK(&self->mutex);
     while (check(self, error) && self->newest != self->accepted)
         if (!await_change(self, deadline))
@@ -446,6 +461,8 @@ bool pwr_producer_thread_call(struct pwr_producer_thread *self, pwr_request *req
                               struct pwr_error *error)
 {
     struct request call = {.run = request, .user = user};
+    if (!check_process(self, error))
+        return false;
     PWR_LOCK(&self->mutex);
     self->request = &call;
     wake(self);
@@ -461,6 +478,8 @@ struct pwr_unpacked *pwr_producer_thread_next_event(struct pwr_producer_thread *
                                                     double seconds, struct pwr_error *error)
 {
     int64_t deadline = deadline_after(g_get_monotonic_time(), seconds);
+    if (!check_process(self, error))
+        return NULL;
     PWR_LOCK(&self->mutex);
     while (g_queue_is_empty(&self->events))
         if (!check(self, error) || !await_change(self, deadline))

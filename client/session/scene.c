@@ -2,15 +2,15 @@
 #include "client/session/session.h"
 #include "codec/scene/contents.h"
 
-#define REQUIRE(session, condition, ...) \
-    if (!(condition)) \
+#define REQUIRE(session, condition, ...)                                                           \
+    if (!(condition))                                                                              \
     return pwr_report_misuse(&(session)->host.error, __func__, __VA_ARGS__)
 
 paintwire_status paintwire_set_size(paintwire_session *session, double width, double height)
 {
     PWR_REQUIRE_HANDLE(session);
-    REQUIRE(session, pwr_drawing_host_allows_size(&session->host, width, height), PWR_BAD_SIZE, width, height,
-                                 session->host.limits.scene_extent);
+    REQUIRE(session, pwr_drawing_host_allows_size(&session->host, width, height), PWR_BAD_SIZE,
+            width, height, session->host.limits.scene_extent);
     session->fields.width = width;
     session->fields.height = height;
     return PAINTWIRE_OK;
@@ -26,7 +26,8 @@ paintwire_status paintwire_set_background(paintwire_session *session, uint32_t c
 static struct pwr_contents_params contents_of(const paintwire_session *session)
 {
     const struct pwr_contents *now = session->fields.contents;
-    return now ? (struct pwr_contents_params){now->page_count, now->item_count, now->pages, now->items}
+    return now ? (struct pwr_contents_params){now->page_count, now->item_count, now->pages,
+                                              now->items}
                : (struct pwr_contents_params){0};
 }
 
@@ -37,9 +38,8 @@ static paintwire_status set_contents(paintwire_session *session, const char *cal
     if (!pwr_contents_check(params, &session->host.limits, &error))
         return pwr_report_misuse(&session->host.error, call, "%s", error.message);
     const struct pwr_contents *before = session->fields.contents;
-    session->fields.contents = params->page_count || params->item_count
-                                   ? pwr_contents_create(params, NULL, &error)
-                                   : NULL;
+    session->fields.contents =
+        params->page_count || params->item_count ? pwr_contents_create(params, NULL, &error) : NULL;
     pwr_release(before);
     return PAINTWIRE_OK;
 }
@@ -50,7 +50,8 @@ paintwire_status paintwire_set_pages(paintwire_session *session, const paintwire
     PWR_REQUIRE_HANDLE(session);
     REQUIRE(session, pages || !count, "the pages are NULL");
     REQUIRE(session, count <= session->host.limits.pages,
-            "%zu pages are over the limit of %" G_GUINT64_FORMAT, count, session->host.limits.pages);
+            "%zu pages are over the limit of %" G_GUINT64_FORMAT, count,
+            session->host.limits.pages);
     g_autofree struct pwr_page *copies = g_new(struct pwr_page, count);
     for (size_t i = 0; i < count; i++)
         copies[i] = (struct pwr_page){pages[i].x, pages[i].y, pages[i].width, pages[i].height,

@@ -8,7 +8,8 @@ static void finish_scene(void *object)
         g_ptr_array_unref(scene->layers[i].lists);
 }
 
-struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields, size_t layer_count)
+struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields,
+                                                 size_t layer_count)
 {
     struct pwr_frozen_scene *scene =
         pwr_object_create(sizeof *scene + layer_count * sizeof *scene->layers, finish_scene);

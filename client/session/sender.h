@@ -18,7 +18,8 @@ struct pwr_frozen_scene {
 };
 
 /* Retains what `fields` points to. The caller fills in the layers. */
-struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields, size_t layer_count);
+struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields,
+                                                 size_t layer_count);
 
 /* One thread at a time. */
 struct pwr_sender {

@@ -23,7 +23,8 @@ static bool check_page(const struct pwr_page *page, uint64_t extent, struct pwr_
 static bool check_depth(const struct pwr_outline_item *items, size_t index, struct pwr_error *error)
 {
     return items[index].depth <= (index ? items[index - 1].depth + 1 : 0) ||
-           pwr_fail(error, PWR_ERROR_MALFORMED, "its depth of %u has no parent", items[index].depth);
+           pwr_fail(error, PWR_ERROR_MALFORMED, "its depth of %u has no parent",
+                    items[index].depth);
 }
 
 bool pwr_contents_check(const struct pwr_contents_params *params, const struct pwr_limits *limits,

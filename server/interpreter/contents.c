@@ -43,12 +43,15 @@ const struct pwr_contents *pwr_contents_of_commit(const struct pwr_resource_tabl
         items[i] = old->items[i];
     for (size_t i = 0; i < wire->n_items; i++) {
         const Pwr__OutlineItem *item = wire->items[i];
-        items[wire->kept_items + i] = (struct pwr_outline_item){item->title, item->link, item->depth};
+        items[wire->kept_items + i] =
+            (struct pwr_outline_item){item->title, item->link, item->depth};
     }
 
     struct pwr_contents_params params = {page_count, item_count, pages, items};
     const struct pwr_contents *contents =
-        pwr_contents_check(&params, limits, error) ? pwr_contents_create(&params, resources->budget, error) : NULL;
+        pwr_contents_check(&params, limits, error)
+            ? pwr_contents_create(&params, resources->budget, error)
+            : NULL;
     g_free(items);
     g_free(pages);
     return contents;
