@@ -154,7 +154,7 @@ static void reverse_substitutions(struct reverser *reverser, FT_Face face)
     FT_ULong size = 0;
     if (FT_Load_Sfnt_Table(face, TTAG_GSUB, 0, NULL, &size) != FT_Err_Ok)
         return;
-    g_autofree FT_Byte *table = g_malloc0(size);
+    FT_Byte *table = g_malloc0(size);
     FT_Load_Sfnt_Table(face, TTAG_GSUB, 0, table, &size);
     reverser->table = table;
     reverser->size = size;
@@ -163,6 +163,7 @@ static void reverse_substitutions(struct reverser *reverser, FT_Face face)
         reverse_lookups(reverser);
     }
     reverser->table = NULL;
+    g_free(table);
 }
 
 const char *pwr_skp_font_glyph_text(struct pwr_skp_font *font, uint16_t glyph)

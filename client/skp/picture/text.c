@@ -159,7 +159,7 @@ static struct pwr_glyph_run convert_run(struct stored_run *stored, struct pwr_sk
 {
     struct pwr_skp_importer *importer = stored->glyphs.importer;
     uint32_t count = pwr_skp_left(&stored->glyphs) / sizeof(uint16_t);
-    g_autofree uint16_t *sources = g_new(uint16_t, count);
+    uint16_t *sources = g_new(uint16_t, count);
     uint16_t *glyphs = g_new(uint16_t, count);
     struct pwr_point *positions = g_new(struct pwr_point, count);
     struct pwr_point *rotations =
@@ -177,12 +177,14 @@ static struct pwr_glyph_run convert_run(struct stored_run *stored, struct pwr_sk
         glyphs[i] = has_color ? BLANK_GLYPH : sources[i];
         pwr_skp_font_load_glyph(importer, stored->source, glyphs[i]);
     }
+    struct pwr_run_text text = describe_run(stored, sources, positions, count);
+    g_free(sources);
     return (struct pwr_glyph_run){.font = stored->font,
                                   .count = count,
                                   .glyphs = glyphs,
                                   .positions = positions,
                                   .rotations = rotations,
-                                  .text = describe_run(stored, sources, positions, count)};
+                                  .text = text};
 }
 
 static void free_run(void *data)
