@@ -55,13 +55,25 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
     const struct pwr_matrix identity = PWR_MATRIX_IDENTITY;
     pwr_scratch_borrow(params->record_count * sizeof(struct pwr_draw));
     g_autofree struct pwr_draw *draws = g_new(struct pwr_draw, params->record_count);
-    for (size_t i = 0; i < params->record_count; i++)
-        draws[i] = (struct pwr_draw){params->records[i]->list.bounds, PWR_DRAW_RECORD,
-                                     .matrix = &identity, .record = params->records[i]};
+    struct pwr_draw_list list = {draws, .count = (uint32_t)params->record_count};
+    /* Numbered from the end, since a tile that is appended to gets only the last records. */
+    uint32_t label = params->labels ? params->labels->count : 0;
+    for (size_t i = params->record_count; i-- > 0;) {
+        const struct pwr_record *record = params->records[i];
+        label -= params->labels ? record->label_count : 0;
+        draws[i] = (struct pwr_draw){record->list.bounds, PWR_DRAW_RECORD,  record->list.outset,
+                                     .matrix = &identity, .record = record, .label = label};
+        list.outset = MAX(list.outset, record->list.outset);
+        list.follows_zoom |= record->list.follows_zoom;
+    }
+    struct pwr_scale scale = params->scale;
     pwr_vector origin = canvas->params.origin;
-    struct pwr_matrix matrix = {params->scale.x, 0, 0, params->scale.y, -origin[X], -origin[Y]};
-    pwr_walk_list(canvas, &(struct pwr_draw_list){draws, .count = (uint32_t)params->record_count},
-                  &matrix, 0);
+    canvas->screen =
+        (struct pwr_screen){{scale.pixel_ratio, 0, 0, scale.pixel_ratio, 0, 0}, scale.zoom};
+    pwr_walk_scope(&(struct pwr_scope){.canvas = canvas,
+                                       .list = &list,
+                                       .matrix = {scale.x, 0, 0, scale.y, -origin[X], -origin[Y]},
+                                       .labels = params->labels ? params->labels->items : NULL});
 }
 
 static bool wants_body(const struct pwr_tile_params *params)

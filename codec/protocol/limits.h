@@ -21,6 +21,7 @@
     LIMIT(open_records, 4096)            /* begun and not yet ended */                             \
     LIMIT(layers, 4096)                  /* in one commit */                                       \
     LIMIT(commit_records, 1 << 20)       /* in all layers of one commit */                         \
+    LIMIT(layer_labels, 1 << 21)         /* pinned groups with a priority, in one layer */         \
     LIMIT(scene_extent, 1 << 30)         /* units on a side of a scene or a layer */               \
     LIMIT(pages, 1 << 17)                /* in one scene */                                        \
     LIMIT(outline_items, 1 << 17)        /* in one scene */                                        \

@@ -9,6 +9,7 @@ static void finish_scene(void *object)
         for (size_t i = 0; i < layer->record_count; i++)
             pwr_release(layer->records[i]);
         g_free(layer->records);
+        pwr_release(layer->labels);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "codec/paint/model/record.h"
 
 struct pwr_contents;
+struct pwr_labels;
 
 /* A point p of the layer lies at `translation + scale p` in the scene. */
 struct pwr_layer {
@@ -18,6 +19,7 @@ struct pwr_layer {
     bool follows_zoom; /* a record does, so its pixels depend on the zoom and the pixel ratio */
     size_t record_count;
     const struct pwr_record **records; /* back to front; owned, each with a reference */
+    const struct pwr_labels *labels;   /* with a reference; NULL if its records have none */
 };
 
 struct pwr_scene {

@@ -66,11 +66,15 @@ static void search_list(struct search *search, const struct pwr_draw_list *list,
     for (; i < list->count && search->draws_left > 0; i++) {
         search->draws_left--;
         const struct pwr_draw *draw = &list->draws[i];
-        if (draw->kind == PWR_DRAW_RECORD) {
+        const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
+        bool is_always_there = pwr_zoom_range_is_all(draw->zooms);
+        if (draw->kind == PWR_DRAW_RECORD && is_always_there) {
             struct pwr_matrix nested = pwr_matrix_multiply(matrix, draw->matrix);
             search_list(search, &draw->record->list, &nested,
                         cut_by_clips(clip, draw->clip, matrix));
-        } else if (is_opaque_fill(draw)) {
+        } else if (inner && draw->kind != PWR_DRAW_LAYER) {
+            search->opaque = inner->erases ? PWR_RECT_NOTHING : search->opaque;
+        } else if (is_always_there && is_opaque_fill(draw)) {
             struct pwr_rect rect =
                 pwr_rect_intersect(clip, inside(&draw->shape, matrix, draw->matrix));
             if (area_of(rect) > area_of(search->opaque))

@@ -278,6 +278,14 @@ static inline bool pwr_matrix_keeps_rects(const struct pwr_matrix *matrix)
            fabs(matrix->a) + fabs(matrix->d) < 1e-12 * fabs(matrix->b);
 }
 
+/* True if it only scales evenly, turns and mirrors, but for rounding. */
+static inline bool pwr_matrix_keeps_angles(const struct pwr_matrix *m)
+{
+    double turned = fabs(m->a - m->d) + fabs(m->b + m->c);
+    double mirrored = fabs(m->a + m->d) + fabs(m->b - m->c);
+    return fmin(turned, mirrored) <= 1e-9 * fmax(turned, mirrored);
+}
+
 /* True if it only moves by whole pixels, give or take rounding. */
 static inline bool pwr_matrix_is_whole_shift(const struct pwr_matrix *matrix)
 {

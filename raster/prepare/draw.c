@@ -15,6 +15,7 @@ struct coverage_source {
     struct pwr_filter_source base;
     const struct pwr_draw *draw;
     const struct pwr_matrix *matrix;
+    const struct pwr_screen *screen;
 };
 
 static void draw_coverage(const struct pwr_filter_source *base, struct pwr_canvas *canvas,
@@ -34,6 +35,7 @@ static void draw_coverage(const struct pwr_filter_source *base, struct pwr_canva
     }
     draw.paint = &paint;
     struct pwr_matrix matrix = pwr_matrix_multiply(to_canvas, source->matrix);
+    canvas->screen = pwr_screen_moved(source->screen, to_canvas);
     pwr_draw_leaf(canvas, &draw, &matrix, pwr_canvas_bounds(canvas));
 }
 
@@ -56,7 +58,8 @@ static void draw_through_blur(struct pwr_draw_context *context, const struct pwr
                                       .blend_mode = sharp_onto_blurred[style]};
     inputs[0] = &blur;
 
-    struct coverage_source source = {{.draw = draw_coverage}, draw, &context->matrix};
+    struct coverage_source source = {
+        {.draw = draw_coverage}, draw, &context->matrix, &context->canvas->screen};
     struct pwr_bitmap mask =
         pwr_filter_apply(context->canvas, style == PWR_BLUR_NORMAL ? &blur : &styled,
                          &PWR_MATRIX_IDENTITY, &source.base, context->bounds);
@@ -95,7 +98,7 @@ void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
         sigma *= sqrt(fabs(matrix->a * matrix->d - matrix->b * matrix->c));
 
     if (draw->kind == PWR_DRAW_INSTANCES) {
-        pwr_draw_instances(&context, draw->instances);
+        pwr_draw_instances(&context, draw->instances, draw->outset);
     } else if (draw->kind == PWR_DRAW_VERTICES) {
         pwr_draw_vertices(&context, draw->vertices);
     } else if (sigma >= MIN_SIGMA) {

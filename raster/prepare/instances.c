@@ -24,12 +24,20 @@ struct instanced_draw {
     double radius;
 };
 
+/* From the shape's units at size 1, but for the translation. */
+static const struct pwr_matrix *shape_matrix(const struct instanced_draw *set)
+{
+    return set->instances->screen_units ? &set->context->canvas->screen.to_canvas
+                                        : &set->context->matrix;
+}
+
 static struct pwr_matrix instance_matrix(const struct instanced_draw *set, uint32_t index)
 {
-    struct pwr_point at = set->instances->positions[index];
+    pwr_vector at =
+        pwr_vector_map(&set->context->matrix, pwr_vector_of(set->instances->positions[index]));
     double size = set->instances->sizes ? set->instances->sizes[index] : 1;
-    return pwr_matrix_multiply(&set->context->matrix,
-                               &(struct pwr_matrix){size, 0, 0, size, at.x, at.y});
+    const struct pwr_matrix *m = shape_matrix(set);
+    return (struct pwr_matrix){m->a * size, m->b * size, m->c * size, m->d * size, at[X], at[Y]};
 }
 
 /* The general case: a draw of its own, with its own shader and blur. */
@@ -44,11 +52,12 @@ static void draw_separately(const struct instanced_draw *set, uint32_t index)
     struct pwr_matrix matrix = instance_matrix(set, index);
     struct pwr_irect bounds = set->context->bounds;
     if (!pwr_shape_is_unbounded(&instances->shape)) {
-        double reach = pwr_stroke_reach(&paint.stroke) + 3.0 * paint.mask_blur.sigma;
+        double outset = pwr_paint_outset(&paint);
+        double reach = pwr_stroke_reach(&paint.stroke) - outset + 3.0 * paint.mask_blur.sigma;
         struct pwr_box box =
             pwr_box_outset(pwr_box_of(pwr_shape_bounds(&instances->shape)), reach, reach);
-        bounds =
-            pwr_irect_intersect(bounds, pwr_reached_pixels(set->context->canvas, &matrix, box));
+        bounds = pwr_irect_intersect(
+            bounds, pwr_reached_pixels(set->context->canvas, &matrix, box, outset));
     }
     struct pwr_draw draw = {.kind = PWR_DRAW_SHAPE, .paint = &paint, .shape = instances->shape};
     pwr_draw_leaf(set->context->canvas, &draw, &matrix, bounds);
@@ -89,7 +98,7 @@ static void draw_batch(const struct instanced_draw *set, uint32_t first, uint32_
 static void recognize_circle(struct instanced_draw *set)
 {
     const struct pwr_shape *shape = &set->instances->shape;
-    struct pwr_matrix linear = set->context->matrix;
+    struct pwr_matrix linear = *shape_matrix(set);
     linear.e = linear.f = 0;
     pwr_vector scales = pwr_matrix_axis_scales(&linear);
     struct pwr_round_box round;
@@ -102,13 +111,14 @@ static void recognize_circle(struct instanced_draw *set)
     set->center = (pwr_vector){round.box.left + set->radius, round.box.top + set->radius};
 }
 
-void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_instances *instances)
+void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_instances *instances,
+                        double outset)
 {
     const struct pwr_paint *paint = context->paint;
     struct instanced_draw set = {
         context, instances,
         pwr_matches_find(context->canvas->rasterizer, instances->index, instances->count,
-                         pwr_visible_rect(context->canvas, &context->matrix)),
+                         pwr_visible_rect(context->canvas, &context->matrix, outset)),
         .style = pwr_shape_style_of(paint, context->canvas)};
     set.style.repeated = !instances->sizes;
     recognize_circle(&set);

@@ -3,4 +3,5 @@
 
 #include "raster/prepare/paint/draw_context.h"
 
-void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_instances *instances);
+void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_instances *instances,
+                        double outset);

@@ -26,6 +26,7 @@ static void draw_behind(const struct pwr_filter_source *base, struct pwr_canvas 
         start = start->parent;
     struct pwr_matrix move = pwr_matrix_multiply(to_canvas, &source->from_scope);
     struct pwr_scope again = *start;
+    canvas->screen = pwr_screen_moved(&start->canvas->screen, &move);
     again.canvas = canvas;
     again.matrix = pwr_matrix_multiply(&move, &start->matrix);
     again.from_parent = pwr_matrix_multiply(&move, &start->from_parent);
@@ -92,9 +93,10 @@ static void draw_inside(const struct pwr_filter_source *base, struct pwr_canvas 
                         const struct pwr_matrix *to_canvas)
 {
     const struct pwr_scope *scope = ((const struct scope_source *)base)->scope;
+    canvas->screen = pwr_screen_moved(&scope->canvas->screen, to_canvas);
     draw_content(&(struct pwr_scope){scope, canvas, &pwr_scope_draw(scope)->layer->list,
                                      pwr_matrix_multiply(to_canvas, &scope->matrix), base->identity,
-                                     .from_parent = *to_canvas});
+                                     .from_parent = *to_canvas, .labels = scope->labels});
 }
 
 /* Blends each block's layer down. A block that never began it has nothing to blend. */

@@ -35,10 +35,11 @@ struct pwr_matches pwr_matches_find(struct pwr_rasterizer *rasterizer,
 }
 
 struct pwr_irect pwr_reached_pixels(const struct pwr_canvas *canvas,
-                                    const struct pwr_matrix *matrix, struct pwr_box bounds)
+                                    const struct pwr_matrix *matrix, struct pwr_box bounds,
+                                    double outset)
 {
-    struct pwr_box box =
-        pwr_box_outset(pwr_box_map(matrix, bounds), PWR_DRAW_REACH, PWR_DRAW_REACH);
+    pwr_vector reach = PWR_DRAW_REACH + pwr_screen_reach(&canvas->screen) * outset;
+    struct pwr_box box = pwr_box_outset(pwr_box_map(matrix, bounds), reach[X], reach[Y]);
     return pwr_irect_intersect(pwr_box_round_out(box), pwr_canvas_bounds(canvas));
 }
 
@@ -51,6 +52,13 @@ static const struct pwr_scope *find_original(const struct pwr_scope *scope)
     return original;
 }
 
+/* The current draw's label, or its record's first. NULL if it is not decluttered. */
+static const struct pwr_label *label_of(const struct pwr_scope *scope)
+{
+    uint32_t label = pwr_scope_draw(scope)->label;
+    return scope->labels && label != PWR_NO_LABEL ? scope->labels + label : NULL;
+}
+
 static void walk_nested(const struct pwr_scope *scope, const struct pwr_matrix *matrix,
                         const struct pwr_scope *until)
 {
@@ -61,8 +69,31 @@ static void walk_nested(const struct pwr_scope *scope, const struct pwr_matrix *
                                pwr_scope_draw_identity(scope),
                                .nested = true,
                                .frame = pwr_frame_of_nested(scope),
+                               .labels = label_of(scope),
                                .until = until};
     pwr_walk_scope(&nested);
+}
+
+static bool is_hidden_label(const struct pwr_scope *scope)
+{
+    const struct pwr_tile_params *tile = scope->canvas->rasterizer->tile;
+    const struct pwr_label *label = label_of(scope);
+    return label && !pwr_label_shows(label, pwr_labels_zoom(tile->labels, tile->scale));
+}
+
+/* The point goes to the nearest pixel, so that text and icons look alike wherever they are. */
+static void walk_pinned(const struct pwr_scope *scope, const struct pwr_matrix *matrix,
+                        const struct pwr_scope *until)
+{
+    const struct pwr_pinned_draw *pinned = pwr_scope_draw(scope)->pinned;
+    pwr_vector point = pwr_vector_map(matrix, (pwr_vector){pinned->pin.x, pinned->pin.y});
+    const struct pwr_matrix *to_canvas = &scope->canvas->screen.to_canvas;
+    double ratio = scope->canvas->rasterizer->tile->scale.pixel_ratio;
+    if (to_canvas->a == ratio && to_canvas->d == ratio)
+        point = (pwr_vector){floor(point[X] + 0.5 + 1e-4), floor(point[Y] + 0.5 + 1e-4)};
+    pwr_walk_scope(&(struct pwr_scope){
+        scope, scope->canvas, &pinned->list, pwr_screen_matrix_at(&scope->canvas->screen, point),
+        pwr_scope_draw_identity(scope), .nested = true, .until = until});
 }
 
 /* The usual draw, a shape in one colour, is quicker without its bounds or a draw context. */
@@ -106,20 +137,23 @@ static inline const struct pwr_draw *bled_draw(const struct pwr_scope *scope,
 
 static void visit(const struct pwr_scope *scope, uint32_t clip_base, const struct pwr_scope *until)
 {
+    if (pwr_scope_draw(scope)->kind == PWR_DRAW_PINNED && is_hidden_label(scope))
+        return;
     struct pwr_canvas *canvas = scope->canvas;
     struct pwr_bled_draw bled;
     const struct pwr_draw *draw = bled_draw(scope, &bled);
     enter_clip(scope, clip_base);
     struct pwr_matrix matrix = pwr_matrix_multiply(&scope->matrix, draw->matrix);
-    if (draw->kind == PWR_DRAW_RECORD) {
-        walk_nested(scope, &matrix, until);
+    if (draw->kind == PWR_DRAW_RECORD || draw->kind == PWR_DRAW_PINNED) {
+        (draw->kind == PWR_DRAW_RECORD ? walk_nested : walk_pinned)(scope, &matrix, until);
         return;
     }
     if (draw->kind == PWR_DRAW_SHAPE && is_flat(draw)) {
         draw_flat_shape(canvas, draw, &matrix);
         return;
     }
-    struct pwr_irect bounds = pwr_reached_pixels(canvas, &scope->matrix, pwr_box_of(draw->bounds));
+    struct pwr_irect bounds =
+        pwr_reached_pixels(canvas, &scope->matrix, pwr_box_of(draw->bounds), draw->outset);
     if (draw->kind == PWR_DRAW_LAYER)
         pwr_draw_layer(scope, bounds);
     else
@@ -161,11 +195,21 @@ struct cursor {
 
 static struct cursor find_draws(struct pwr_scope *scope)
 {
-    struct pwr_rect visible = pwr_visible_rect(scope->canvas, &scope->matrix);
+    struct pwr_rect visible = pwr_visible_rect(scope->canvas, &scope->matrix, scope->list->outset);
     const struct pwr_draw_list *list = scope->list;
     return (struct cursor){
         scope, visible,
         pwr_matches_find(scope->canvas->rasterizer, list->index, list->count, visible), 0};
+}
+
+/* One large label widens the query for its whole list, so each draw's own outset is tried too. */
+static bool shows_at_zoom(const struct pwr_scope *scope)
+{
+    const struct pwr_draw *draw = pwr_scope_draw(scope);
+    return pwr_zoom_range_contains(draw->zooms, scope->canvas->screen.zoom) &&
+           (draw->outset == scope->list->outset ||
+            !pwr_irect_is_empty(pwr_reached_pixels(scope->canvas, &scope->matrix,
+                                                   pwr_box_of(draw->bounds), draw->outset)));
 }
 
 /* Makes the next draw the scope's current one. NULL at the end, or once the tile is stopped. */
@@ -176,7 +220,8 @@ G_ALWAYS_INLINE static inline const struct pwr_draw *next_draw(struct cursor *cu
            !pwr_rasterizer_is_stopped(scope->canvas->rasterizer)) {
         prefetch(scope->list->draws, &cursor->matches, cursor->next);
         scope->index = pwr_matches_get(&cursor->matches, cursor->next++);
-        if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, cursor->visible))
+        if (pwr_rect_touches(pwr_scope_draw(scope)->bounds, cursor->visible) &&
+            (!scope->list->follows_zoom || shows_at_zoom(scope)))
             return pwr_scope_draw(scope);
     }
     return NULL;
@@ -368,5 +413,6 @@ void pwr_walk_scope(struct pwr_scope *scope)
 void pwr_walk_list(struct pwr_canvas *canvas, const struct pwr_draw_list *list,
                    const struct pwr_matrix *matrix, uint64_t identity)
 {
+    canvas->screen = pwr_screen_moved(&(struct pwr_screen){PWR_MATRIX_IDENTITY, 1}, matrix);
     pwr_walk_scope(&(struct pwr_scope){.canvas = canvas, list, *matrix, identity << 32});
 }

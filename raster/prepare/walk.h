@@ -1,7 +1,7 @@
 /* Walks a record's draws in order, down through nested records and layers. */
 #pragma once
 
-#include "codec/paint/model/record.h"
+#include "codec/scene/labels.h"
 #include "raster/prepare/canvas/canvas.h"
 
 /* One list being walked. Scopes link up the stack, so that a backdrop can be drawn again. */
@@ -13,15 +13,18 @@ struct pwr_scope {
     uint64_t identity;        /* a hash of the way down to here */
     uint32_t index;           /* of the current draw */
 
-    bool nested;                   /* the parent's draw is a record, on the same canvas */
+    bool nested;                   /* the parent's draw is a record or pinned, on this canvas */
     struct pwr_matrix from_parent; /* otherwise: from the parent's canvas to this one */
     struct pwr_box frame;          /* in the record's units; see bleed.h */
+
+    /* The tile's labels, from the record's first on. NULL if they all show. */
+    const struct pwr_label *labels;
 
     /* Set when drawing a backdrop: stop where this scope, or an ancestor of it, has got to. */
     const struct pwr_scope *until;
 };
 
-/* Draws a list that nothing encloses. */
+/* Draws a pattern's or a filter's list: at a zoom of 1, with its own units for CSS pixels. */
 void pwr_walk_list(struct pwr_canvas *canvas, const struct pwr_draw_list *list,
                    const struct pwr_matrix *matrix, uint64_t identity);
 
@@ -39,9 +42,10 @@ static inline uint64_t pwr_scope_draw_identity(const struct pwr_scope *scope)
     return mixed ^ mixed >> 29;
 }
 
-/* The pixels of the canvas that something with these bounds may change. */
+/* The pixels of the canvas that something with these bounds and outset may change. */
 struct pwr_irect pwr_reached_pixels(const struct pwr_canvas *canvas,
-                                    const struct pwr_matrix *matrix, struct pwr_box bounds);
+                                    const struct pwr_matrix *matrix, struct pwr_box bounds,
+                                    double outset);
 
 /* The items of an index that touch an area, or all of them if there is no index. */
 struct pwr_matches {

@@ -19,6 +19,8 @@ void pwr_plan_key_init(struct pwr_plan_key *key, const struct pwr_scope *scope)
     *key = (struct pwr_plan_key){owner ? pwr_scope_draw(owner)->record->object.serial : 0,
                                  scope->list,
                                  scope->matrix,
+                                 scope->list->follows_zoom ? scope->canvas->screen
+                                                           : (struct pwr_screen){.zoom = 0},
                                  scope->frame,
                                  canvas->width,
                                  canvas->height,

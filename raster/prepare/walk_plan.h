@@ -20,6 +20,7 @@ struct pwr_plan_key {
     uint64_t record; /* the serial of the one that owns the list, or 0 if that is not known */
     const struct pwr_draw_list *list;
     struct pwr_matrix matrix;
+    struct pwr_screen screen; /* zeroed unless the list follows the zoom */
     struct pwr_box frame;
     int32_t width, height; /* of the canvas */
     double reduction;

@@ -25,6 +25,7 @@ static void start_tile(struct pwr_export_cell *cell, const struct pwr_export_lay
     cell->call.params = (struct pwr_tile_params){
         .records = layer->layer->records,
         .record_count = layer->layer->record_count,
+        .labels = layer->layer->labels,
         .scale = layer->placement.scale,
         .column = column,
         .row = row,

@@ -1,6 +1,7 @@
 #include "server/interpreter/commit.h"
 
 #include "codec/axes/wire.h"
+#include "codec/scene/labels.h"
 #include "codec/scene/view.h"
 #include "server/interpreter/contents.h"
 #include "server/interpreter/record_source.h"
@@ -95,9 +96,13 @@ static bool read_layers(struct pwr_scene *scene, const Pwr__Commit *commit,
         void *id = GUINT_TO_POINTER(wire->id);
         if (!g_hash_table_add(seen, id))
             return pwr_fail(error, PWR_ERROR_PROTOCOL, "two layers have the id %u", wire->id);
-        if (!read_geometry(&scene->layers[i], wire, resources->limits, error) ||
-            !read_records(&scene->layers[i], wire, g_hash_table_lookup(earlier, id), resources,
-                          error))
+        struct pwr_layer *layer = &scene->layers[i];
+        const struct pwr_layer *was = g_hash_table_lookup(earlier, id);
+        struct pwr_declutter_params declutter = {was ? was->labels : NULL, scene->axes.zoom,
+                                                 resources->limits, resources->budget};
+        if (!read_geometry(layer, wire, resources->limits, error) ||
+            !read_records(layer, wire, was, resources, error) ||
+            !pwr_layer_declutter(layer, &declutter, error))
             return pwr_error_prefix(error, "layer %u", wire->id);
     }
     return true;
@@ -162,9 +167,9 @@ struct pwr_scene *pwr_scene_of_commit(const struct pwr_resource_table *resources
     size_t bytes =
         sizeof *scene + commit->n_layers * sizeof *scene->layers + records * sizeof(void *);
     if (pwr_object_charge(scene, resources->budget, bytes, error) &&
+        pwr_axes_read(&scene->axes, commit->axes, error) &&
         read_layers(scene, commit, before, resources, error) &&
         read_contents(scene, commit->contents, before, resources, error) &&
-        pwr_axes_read(&scene->axes, commit->axes, error) &&
         read_size(scene, commit->size, limits, error) &&
         read_background(scene, commit->background, error))
         return scene;
@@ -192,6 +197,8 @@ struct pwr_scene_cost pwr_scene_measure(const struct pwr_scene *scene)
     struct pwr_scene_cost cost = {.bytes = scene->object.charge};
     if (scene->contents)
         cost.bytes += scene->contents->object.charge;
+    for (size_t i = 0; i < scene->layer_count; i++)
+        cost.bytes += scene->layers[i].labels ? scene->layers[i].labels->object.charge : 0;
     for (guint i = 0; i < records->len; i++) {
         const struct pwr_record *record = records->pdata[i];
         const struct pwr_record_source *source = record->source;

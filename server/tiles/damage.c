@@ -1,5 +1,7 @@
 #include "server/tiles/damage.h"
 
+#include "codec/scene/labels.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -77,6 +79,17 @@ static void add_rect(struct comparison *comparison, struct pwr_rect rect)
     uint32_t index =
         comparison->merges++ < MAX_MERGES ? nearest_rect(damage, rect) : damage->count - 1;
     damage->rects[index] = pwr_rect_join(damage->rects[index], rect);
+}
+
+static void add_outset_rect(struct comparison *comparison, struct pwr_rect rect, uint16_t outset)
+{
+    comparison->damage->outset = MAX(comparison->damage->outset, outset);
+    add_rect(comparison, rect);
+}
+
+static void add_draw(struct comparison *comparison, const struct pwr_draw *draw)
+{
+    add_outset_rect(comparison, draw->bounds, draw->outset);
 }
 
 static struct sequence slice(struct sequence sequence, size_t start, size_t count)
@@ -178,11 +191,9 @@ static bool descend(struct comparison *comparison, const struct pwr_draw *before
 /* What it takes to compare the contents of two draws that may be groups. */
 static uint64_t nested_work(const struct pwr_draw *a, const struct pwr_draw *b)
 {
-    if (a->kind == PWR_DRAW_RECORD && b->kind == a->kind && a->record != b->record)
-        return MIN(a->record->list.work, b->record->list.work);
-    if (a->kind == PWR_DRAW_LAYER && b->kind == a->kind)
-        return MIN(a->layer->list.work, b->layer->list.work);
-    return 0;
+    const struct pwr_draw_list *first = pwr_draw_inner_list(a);
+    const struct pwr_draw_list *second = pwr_draw_inner_list(b);
+    return first && second && first != second ? MIN(first->work, second->work) : 0;
 }
 
 static bool draws_equal(struct comparison *comparison, const void *a, const void *b)
@@ -210,9 +221,9 @@ static void draws_differ(struct comparison *comparison, struct sequence before,
         if (gone && come && descend(comparison, gone, come))
             continue;
         if (gone)
-            add_rect(comparison, gone->bounds);
+            add_draw(comparison, gone);
         if (come)
-            add_rect(comparison, come->bounds);
+            add_draw(comparison, come);
     }
 }
 
@@ -226,8 +237,10 @@ static size_t count_draws(struct sequence lists)
 
 static void add_bounds(struct comparison *comparison, struct sequence lists)
 {
-    for (size_t i = 0; i < lists.count; i++)
-        add_rect(comparison, ((const struct pwr_draw_list *)lists.items[i])->bounds);
+    for (size_t i = 0; i < lists.count; i++) {
+        const struct pwr_draw_list *list = lists.items[i];
+        add_outset_rect(comparison, list->bounds, list->outset);
+    }
 }
 
 static struct sequence list_draws(struct sequence lists)
@@ -281,10 +294,9 @@ static struct sequence list_records(const struct pwr_layer *layer)
 
 static bool reads_backdrop(const struct pwr_draw *draw)
 {
-    if (draw->kind == PWR_DRAW_RECORD)
-        return draw->record->list.has_backdrop;
-    return draw->kind == PWR_DRAW_LAYER &&
-           (draw->layer->backdrop || draw->layer->list.has_backdrop);
+    const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
+    return inner &&
+           (inner->has_backdrop || (draw->kind == PWR_DRAW_LAYER && draw->layer->backdrop));
 }
 
 /* A backdrop filter spreads whatever changed under it. */
@@ -293,8 +305,21 @@ static void add_backdrops(struct comparison *comparison, const struct pwr_draw_l
     for (uint32_t i = 0; list->has_backdrop && i < list->count; i++) {
         count_step(comparison);
         if (reads_backdrop(&list->draws[i]))
-            add_rect(comparison, list->draws[i].bounds);
+            add_draw(comparison, &list->draws[i]);
     }
+}
+
+/* A label that is as it was may still show at other zooms, since its neighbours have changed. */
+static void add_label(void *user, const struct pwr_label *label)
+{
+    struct comparison *comparison = user;
+    struct pwr_matrix to_point = {1, 0, 0, 1, label->x, label->y};
+    comparison->damage->appended = false;
+    add_outset_rect(comparison,
+                    label->outset == UINT16_MAX
+                        ? PWR_RECT_EVERYTHING
+                        : pwr_matrix_map_bounds(&to_point, (struct pwr_rect){0}),
+                    label->outset);
 }
 
 /* The tiles along an edge that moved change their size. */
@@ -327,11 +352,12 @@ void pwr_damage_compare(struct pwr_damage *damage, const struct pwr_layer *befor
 {
     static const struct element_kind records = {same_list, list_key, compare_lists};
     struct comparison comparison = {.damage = damage, .task = task, .matrix = PWR_MATRIX_IDENTITY};
-    damage->count = 0;
+    damage->count = damage->outset = 0;
     damage->appended = only_appends(before, after);
 
     struct sequence lists[2] = {list_records(before), list_records(after)};
     compare(&comparison, &records, lists[0], lists[1]);
+    pwr_labels_compare(before->labels, after->labels, add_label, &comparison);
     for (size_t i = 0; damage->count > 0 && !damage->appended && i < lists[1].count; i++)
         add_backdrops(&comparison, lists[1].items[i]);
     add_edges(&comparison, before, after);

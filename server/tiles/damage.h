@@ -9,7 +9,8 @@
 /* Rects in layer units. Like the bounds of draws, they may have no area and still count. */
 struct pwr_damage {
     uint32_t count;
-    bool appended; /* records were only added at the end, and can be drawn over the old pixels */
+    uint16_t outset; /* CSS pixels about every rect */
+    bool appended;   /* records were only added at the end, and can be drawn over the old pixels */
     struct pwr_rect rects[PWR_DAMAGE_MAX_RECTS];
 };
 

@@ -147,7 +147,7 @@ GPtrArray *pwr_image_decodes_find(const struct pwr_image_decodes *decodes,
         for (uint32_t j = 0; j < record->image_count; j++) {
             const struct pwr_image_use *use = &record->images[j];
             if (!is_undecoded(use) ||
-                pwr_irect_is_empty(pwr_reach_in_tile(use->bounds, scale, column, row)) ||
+                pwr_irect_is_empty(pwr_reach_in_tile(use->bounds, 0, scale, column, row)) ||
                 (decodes && g_hash_table_contains(decodes->failed,
                                                   GSIZE_TO_POINTER(use->image->object.serial))))
                 continue;

@@ -184,10 +184,11 @@ static struct pwr_irect join(struct pwr_irect a, struct pwr_irect b)
                               MAX(a.bottom, b.bottom)};
 }
 
-static void invalidate_cell(struct pwr_cell *cell, struct pwr_rect rect, uint64_t serial,
-                            int64_t now)
+static void invalidate_cell(struct pwr_cell *cell, struct pwr_rect rect, uint16_t outset,
+                            uint64_t serial, int64_t now)
 {
-    struct pwr_irect damage = pwr_reach_in_tile(rect, cell->tiling->scale, cell->column, cell->row);
+    struct pwr_irect damage =
+        pwr_reach_in_tile(rect, outset, cell->tiling->scale, cell->column, cell->row);
     if (pwr_irect_is_empty(damage))
         return;
     cell->damaged_at = now;
@@ -198,23 +199,23 @@ static void invalidate_cell(struct pwr_cell *cell, struct pwr_rect rect, uint64_
 }
 
 /* Visits the cells under the rect or all that exist, whichever are fewer. */
-static void invalidate_tiling(struct pwr_tiling *tiling, struct pwr_rect rect, uint64_t serial,
-                              int64_t now)
+static void invalidate_tiling(struct pwr_tiling *tiling, struct pwr_rect rect, uint16_t outset,
+                              uint64_t serial, int64_t now)
 {
-    struct pwr_irect cells = pwr_reach_cells(rect, tiling->scale);
+    struct pwr_irect cells = pwr_reach_cells(rect, outset, tiling->scale);
     if ((int64_t)(cells.right - cells.left) * (cells.bottom - cells.top) >
         g_hash_table_size(tiling->cells)) {
         GHashTableIter iterator;
         g_hash_table_iter_init(&iterator, tiling->cells);
         for (void *cell; g_hash_table_iter_next(&iterator, &cell, NULL);)
-            invalidate_cell(cell, rect, serial, now);
+            invalidate_cell(cell, rect, outset, serial, now);
         return;
     }
     for (int32_t row = cells.top; cells.left < cells.right && row < cells.bottom; row++) {
         for (int32_t column = cells.left; column < cells.right; column++) {
             struct pwr_cell *cell = find_cell(tiling, column, row);
             if (cell)
-                invalidate_cell(cell, rect, serial, now);
+                invalidate_cell(cell, rect, outset, serial, now);
         }
     }
 }
@@ -227,7 +228,8 @@ void pwr_tiling_set_invalidate(struct pwr_tiling_set *tiling_set, const struct p
     for (guint i = 0; i < tiling_set->tilings->len; i++) {
         for (uint32_t j = 0; j < (damage ? damage->count : 1); j++)
             invalidate_tiling(tiling_set->tilings->pdata[i],
-                              damage ? damage->rects[j] : PWR_RECT_EVERYTHING, serial, now);
+                              damage ? damage->rects[j] : PWR_RECT_EVERYTHING,
+                              damage ? damage->outset : 0, serial, now);
     }
 }
 

@@ -52,6 +52,7 @@ struct pwr_tree *pwr_tree_create(const struct pwr_scene *scene, uint64_t serial,
 static bool same_content(const struct pwr_layer *a, const struct pwr_layer *b)
 {
     return a->width == b->width && a->height == b->height && a->record_count == b->record_count &&
+           a->labels == b->labels &&
            (a->record_count == 0 ||
             memcmp(a->records, b->records, a->record_count * sizeof *a->records) == 0);
 }

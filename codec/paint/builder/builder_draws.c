@@ -49,7 +49,7 @@ static void place_blurred_shadow(struct pwr_record_builder *builder, struct pwr_
     draw.paint = pwr_builder_store_paint(builder, &paint);
     if (!draw.matrix || !draw.paint)
         return;
-    draw.bounds = pwr_bounds_of_draw(&draw);
+    pwr_draw_measure(&draw);
     pwr_builder_place(builder, &draw);
 }
 
@@ -89,11 +89,12 @@ static void place_record(struct pwr_record_builder *builder, const struct pwr_re
     if (!draw.matrix)
         return;
     pwr_builder_store_nested(builder, record, record->list.depth + 1);
+    draw.label = pwr_builder_number_labels(builder, record->label_count);
     pwr_builder_add_note(builder,
                          (struct pwr_note_item){.note.bounds = record->storage->note_bounds,
                                                 .record = record,
                                                 .matrix = draw.matrix});
-    draw.bounds = pwr_bounds_of_draw(&draw);
+    pwr_draw_measure(&draw);
     pwr_builder_place(builder, &draw);
 }
 
@@ -253,18 +254,11 @@ static struct pwr_rect instance_bounds(const void *items, uint32_t item)
         pwr_clampf(bounds.right, -PWR_FAR, PWR_FAR), pwr_clampf(bounds.bottom, -PWR_FAR, PWR_FAR)};
 }
 
-/* Indexes the set, and returns its bounds in the draw's units. */
+/* Returns the bounds of the set in the draw's units. */
 static struct pwr_rect index_instances(struct pwr_record_builder *builder,
-                                       const struct pwr_draw *draw, struct pwr_instances *set)
+                                       struct pwr_instances *set, struct pwr_rect shape)
 {
-    /* A mask blur is round on the device, so it reaches further where the matrix squeezes. */
-    struct pwr_matrix inverse;
-    pwr_matrix_invert(draw->matrix, &inverse);
-    double blur = PWR_BLUR_REACH * (double)draw->paint->mask_blur.sigma *
-                  pwr_matrix_largest_scale(draw->matrix) * pwr_matrix_largest_scale(&inverse);
-    struct instance_source source = {
-        set, pwr_bounds_outset(pwr_bounds_of_shape(&set->shape, draw->paint), blur, blur)};
-
+    struct instance_source source = {set, shape};
     set->index = pwr_storage_index(builder->storage, &source, set->count, instance_bounds);
     if (set->index)
         return pwr_index_bounds(set->index);
@@ -272,6 +266,35 @@ static struct pwr_rect index_instances(struct pwr_record_builder *builder,
     for (uint32_t i = 0; i < set->count; i++)
         bounds = pwr_rect_join(bounds, instance_bounds(&source, i));
     return bounds;
+}
+
+static float largest_size(const struct pwr_instances *set)
+{
+    float largest = set->sizes ? 0 : 1;
+    for (uint32_t i = 0; set->sizes && i < set->count; i++)
+        largest = pwr_maxf(largest, set->sizes[i]);
+    return largest;
+}
+
+/* Indexes the set too. In screen units, only the positions are indexed. */
+static void measure_instances(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                              struct pwr_instances *set)
+{
+    /* A mask blur is round on the device, so it reaches further where the matrix squeezes. */
+    double blur = PWR_BLUR_REACH * (double)draw->paint->mask_blur.sigma;
+    struct pwr_matrix inverse;
+    if (!set->screen_units && pwr_matrix_invert(draw->matrix, &inverse))
+        blur *= pwr_matrix_largest_scale(draw->matrix) * pwr_matrix_largest_scale(&inverse);
+    struct pwr_rect shape =
+        pwr_bounds_outset(pwr_bounds_of_shape(&set->shape, draw->paint), blur, blur);
+    double outset = pwr_paint_outset(draw->paint);
+    double radius = set->screen_units ? pwr_bounds_radius(shape) * largest_size(set) : 0;
+    if (outset + radius > UINT16_MAX)
+        shape = PWR_RECT_EVERYTHING;
+    else if (set->screen_units)
+        shape = (struct pwr_rect){0};
+    pwr_draw_set_bounds(draw, pwr_bounds_map(draw->matrix, index_instances(builder, set, shape)),
+                        outset + radius);
 }
 
 static bool store_instances(struct pwr_record_builder *builder, struct pwr_draw *draw,
@@ -288,7 +311,7 @@ static bool store_instances(struct pwr_record_builder *builder, struct pwr_draw 
     if (pwr_builder_failed(builder))
         return false;
     draw->kind = PWR_DRAW_INSTANCES;
-    draw->bounds = pwr_bounds_map(draw->matrix, index_instances(builder, draw, &set));
+    measure_instances(builder, draw, &set);
     draw->instances = pwr_storage_copy(builder->storage, &set, sizeof set);
     return true;
 }
@@ -376,7 +399,7 @@ static void add_painted(struct pwr_record_builder *builder, const struct pwr_op 
     if (pwr_builder_failed(builder))
         return;
     if (draw.kind != PWR_DRAW_INSTANCES)
-        draw.bounds = pwr_bounds_of_draw(&draw);
+        pwr_draw_measure(&draw);
     if (op->filter)
         draw = pwr_builder_wrap(builder, &draw, op->filter, draw.matrix);
     pwr_builder_place_shadowed(builder, &draw, &op->shadow);

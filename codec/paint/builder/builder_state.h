@@ -16,6 +16,8 @@ struct pwr_builder_state {
     const struct pwr_matrix *stored_matrix; /* its copy in the record, once a draw has needed it */
     const struct pwr_clip *clip;
     struct pwr_rect clip_bounds; /* NOTHING if nothing can be drawn */
+    struct pwr_zoom_range zooms;
+    bool is_pinned; /* inside a pinned group */
 };
 
 #define PWR_RECENT_PAINT_BITS 6
@@ -59,13 +61,17 @@ const struct pwr_matrix *pwr_builder_drawing_matrix(struct pwr_record_builder *b
 /* Sorts or simplifies the shape, and copies or retains its parts. False if there is none left. */
 bool pwr_builder_store_shape(struct pwr_record_builder *builder, struct pwr_shape *shape);
 
-/* Adds the draw, whose parts are kept and whose bounds are set, under the current clip. */
+/* Adds the draw, whose parts are kept and whose bounds are set, under the current clip and zooms.
+ */
 void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw *draw);
 
 /* A layer of one draw, through `filter` under `matrix`. `inner` then blends source-over. */
 struct pwr_draw pwr_builder_wrap(struct pwr_record_builder *builder, const struct pwr_draw *inner,
                                  const struct pwr_image_filter *filter,
                                  const struct pwr_matrix *matrix);
+
+/* Takes the numbers for `count` labels, and returns the first; or PWR_NO_LABEL. */
+uint32_t pwr_builder_number_labels(struct pwr_record_builder *builder, uint32_t count);
 
 void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item);
 

@@ -35,11 +35,15 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
         break;
     case PWR_DRAW_INSTANCES:
         cost.work = draw->instances->count * shape_work(&draw->instances->shape);
+        cost.follows_zoom = draw->instances->screen_units;
         break;
     case PWR_DRAW_RECORD:
-        cost = draw->record->list;
+    case PWR_DRAW_PINNED:
+        cost = *pwr_draw_inner_list(draw);
         cost.work++;
         cost.depth++;
+        cost.follows_zoom |= draw->kind == PWR_DRAW_PINNED;
+        cost.has_labels |= draw->kind == PWR_DRAW_PINNED && draw->label != PWR_NO_LABEL;
         return cost;
     case PWR_DRAW_LAYER:
         cost = draw->layer->list;
@@ -55,6 +59,7 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
         cost.work += pattern->list.work;
         cost.depth = MAX(cost.depth, pattern->list.depth + 1);
     }
+    cost.follows_zoom |= pwr_paint_strokes_in_screen_units(draw->paint);
     cost.erases = pwr_blend_mode_erases(draw->paint->blend_mode);
     return cost;
 }

@@ -3,6 +3,7 @@
 #include "codec/paint/model/bounds.h"
 #include "codec/paint/model/equal.h"
 
+/* A layer or a pinned group. */
 struct open_layer {
     uint32_t save_count; /* with its own save */
     struct pwr_draw_list outer_list;
@@ -11,6 +12,9 @@ struct open_layer {
     const struct pwr_matrix *matrix; /* NULL if the layer cannot be seen */
     const struct pwr_paint *paint;
     struct pwr_shadow shadow;
+
+    bool is_pinned;
+    struct pwr_pin pin;
 };
 
 static const struct pwr_draw_list empty_list = {
@@ -158,7 +162,9 @@ static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *l
     list->clip_depth = MAX(list->clip_depth, cost->clip_depth);
     list->has_backdrop |= cost->has_backdrop;
     list->has_text |= cost->has_text;
+    list->has_labels |= cost->has_labels;
     list->erases |= cost->erases;
+    list->follows_zoom |= cost->follows_zoom;
 
     const struct pwr_limits *limits = builder->limits;
     check_depth(builder, list->depth + builder->layers.count);
@@ -171,23 +177,19 @@ static void count_draw(struct pwr_record_builder *builder, struct pwr_draw_list 
 {
     struct pwr_draw_list cost = pwr_draw_cost(draw);
     cost.clip_depth += draw->clip ? draw->clip->depth : 0;
+    cost.follows_zoom |= !pwr_zoom_range_is_all(draw->zooms);
     add_cost(builder, list, &cost);
     list->count++;
+    list->outset = MAX(list->outset, draw->outset);
     list->bounds = pwr_rect_join(list->bounds, draw->bounds);
 }
 
-/* A hairline outside the clip still reaches into it, at a small enough scale. */
 static struct pwr_rect clip_draw_bounds(const struct pwr_draw *draw, struct pwr_rect clip)
 {
-    struct pwr_rect bounds = draw->bounds;
     const struct pwr_paint *paint = draw->paint;
-    if (!paint || paint->style == PWR_STYLE_FILL || paint->stroke.width > 0 ||
-        pwr_bounds_are_nothing(bounds))
-        return pwr_bounds_intersect(bounds, clip);
-    return (struct pwr_rect){pwr_clampf(bounds.left, clip.left, clip.right),
-                             pwr_clampf(bounds.top, clip.top, clip.bottom),
-                             pwr_clampf(bounds.right, clip.left, clip.right),
-                             pwr_clampf(bounds.bottom, clip.top, clip.bottom)};
+    bool is_hairline = paint && paint->style != PWR_STYLE_FILL && paint->stroke.width == 0;
+    return is_hairline || draw->outset ? pwr_bounds_clamp(draw->bounds, clip)
+                                       : pwr_bounds_intersect(draw->bounds, clip);
 }
 
 /* Most draws have a paint of their own, which the raster then need not fetch from memory. */
@@ -213,6 +215,7 @@ void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw
     placed->bounds = bounds;
     placed->fill_pixel = fill_pixel_of(draw);
     placed->clip = builder->state.clip;
+    placed->zooms = builder->state.zooms;
     count_draw(builder, &builder->list, placed);
 }
 
@@ -223,7 +226,8 @@ static struct pwr_draw make_layer_draw(struct pwr_record_builder *builder,
 {
     struct pwr_draw draw = {.kind = PWR_DRAW_LAYER, .matrix = matrix, .paint = paint};
     draw.layer = pwr_storage_copy(builder->storage, layer, sizeof *layer);
-    draw.bounds = pwr_builder_failed(builder) ? PWR_RECT_NOTHING : pwr_bounds_of_draw(&draw);
+    if (!pwr_builder_failed(builder))
+        pwr_draw_measure(&draw);
     return draw;
 }
 
@@ -245,6 +249,16 @@ struct pwr_draw pwr_builder_wrap(struct pwr_record_builder *builder, const struc
         count_draw(builder, &layer.list, &content);
     }
     return make_layer_draw(builder, &layer, matrix, pwr_builder_store_paint(builder, &layer_paint));
+}
+
+uint32_t pwr_builder_number_labels(struct pwr_record_builder *builder, uint32_t count)
+{
+    uint32_t first = builder->record->label_count;
+    if (builder->state.is_pinned ||
+        !check_limit(builder, (uint64_t)first + count, builder->limits->layer_labels, "labels"))
+        return PWR_NO_LABEL;
+    builder->record->label_count += count;
+    return first;
 }
 
 void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item)
@@ -356,13 +370,44 @@ static struct pwr_paint layer_paint(const struct pwr_op *op)
     return paint;
 }
 
+/* Saves, and begins a list of its own, which a restore ends. */
+static bool open_list(struct pwr_record_builder *builder, struct open_layer open)
+{
+    open.save_count = builder->saves.count + 1;
+    open.outer_list = builder->list;
+    open.outer_note_clip = builder->note_clip;
+    if (!check_depth(builder, builder->layers.count + 1) || !save(builder))
+        return false;
+    struct open_layer *pushed = pwr_storage_push(builder->storage, &builder->layers);
+    if (!pushed)
+        return false;
+    *pushed = open;
+
+    struct pwr_builder_state *state = &builder->state;
+    builder->list = empty_list;
+    builder->note_clip = pwr_bounds_intersect(builder->note_clip, state->clip_bounds);
+    state->clip = NULL;
+    state->clip_bounds = open.matrix ? PWR_RECT_EVERYTHING : PWR_RECT_NOTHING;
+    return true;
+}
+
+static void open_pinned(struct pwr_record_builder *builder, struct pwr_pin pin)
+{
+    struct open_layer open = {.matrix = pwr_builder_drawing_matrix(builder),
+                              .paint = pwr_builder_store_paint(builder, &PWR_PAINT_DEFAULT),
+                              .is_pinned = true,
+                              .pin = pin};
+    if (!open_list(builder, open))
+        return;
+    builder->state.is_pinned = true;
+    builder->note_clip = PWR_RECT_NOTHING;
+    set_matrix(builder, PWR_MATRIX_IDENTITY);
+}
+
 static void open_layer(struct pwr_record_builder *builder, const struct pwr_op *op)
 {
     struct pwr_paint paint = layer_paint(op);
-    struct open_layer open = {.save_count = builder->saves.count + 1,
-                              .outer_list = builder->list,
-                              .outer_note_clip = builder->note_clip,
-                              .matrix = pwr_builder_drawing_matrix(builder),
+    struct open_layer open = {.matrix = pwr_builder_drawing_matrix(builder),
                               .paint = pwr_builder_store_paint(builder, &paint)};
     struct pwr_layer_draw *layer = &open.layer;
     if (op->type == PWR_OP_SAVE_LAYER) {
@@ -380,21 +425,20 @@ static void open_layer(struct pwr_record_builder *builder, const struct pwr_op *
     if (layer->bounded)
         layer->bounds = pwr_rect_sorted(op->layer.bounds);
 
-    if (!check_depth(builder, builder->layers.count + 1) || !save(builder))
-        return;
-    struct open_layer *pushed = pwr_storage_push(builder->storage, &builder->layers);
-    if (!pushed)
-        return;
-    *pushed = open;
+    if (open_list(builder, open) && layer->bounded && pwr_rect_is_empty(layer->bounds))
+        builder->state.clip_bounds = PWR_RECT_NOTHING;
+}
 
-    struct pwr_builder_state *state = &builder->state;
-    builder->list = empty_list;
-    builder->note_clip = pwr_bounds_intersect(builder->note_clip, state->clip_bounds);
-    state->clip = NULL;
-    if (!open.matrix || (layer->bounded && pwr_rect_is_empty(layer->bounds)))
-        state->clip_bounds = PWR_RECT_NOTHING;
-    else
-        state->clip_bounds = PWR_RECT_EVERYTHING;
+static void place_pinned(struct pwr_record_builder *builder, const struct open_layer *open)
+{
+    struct pwr_pinned_draw pinned = {open->layer.list, open->pin};
+    struct pwr_draw draw = {.kind = PWR_DRAW_PINNED, .matrix = open->matrix, .paint = open->paint};
+    draw.pinned = pwr_storage_copy(builder->storage, &pinned, sizeof pinned);
+    draw.label = open->pin.is_label ? pwr_builder_number_labels(builder, 1) : PWR_NO_LABEL;
+    if (pwr_builder_failed(builder))
+        return;
+    pwr_draw_measure(&draw);
+    pwr_builder_place(builder, &draw);
 }
 
 static struct pwr_rect draw_bounds(const void *draws, uint32_t item)
@@ -415,7 +459,9 @@ static void close_layer(struct pwr_record_builder *builder, struct open_layer *o
         list->index = pwr_storage_index(storage, draws, list->count, draw_bounds);
         list->draws = pwr_storage_copy(storage, draws, list->count * sizeof *draws);
     }
-    if (open->matrix) {
+    if (open->matrix && open->is_pinned) {
+        place_pinned(builder, open);
+    } else if (open->matrix) {
         struct pwr_draw draw = make_layer_draw(builder, &open->layer, open->matrix, open->paint);
         pwr_builder_place_shadowed(builder, &draw, &open->shadow);
     }
@@ -474,6 +520,12 @@ static void add_op(struct pwr_record_builder *builder, const struct pwr_op *op)
     case PWR_OP_SAVE_LAYER:
     case PWR_OP_SAVE_LAYER_ALPHA:
         open_layer(builder, op);
+        break;
+    case PWR_OP_SAVE_PINNED:
+        open_pinned(builder, op->pin);
+        break;
+    case PWR_OP_SET_ZOOM_RANGE:
+        builder->state.zooms = op->zooms;
         break;
     case PWR_OP_RESTORE:
         restore(builder);

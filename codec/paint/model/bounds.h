@@ -17,8 +17,20 @@ struct pwr_rect pwr_bounds_intersect(struct pwr_rect a, struct pwr_rect b);
 struct pwr_rect pwr_bounds_outset(struct pwr_rect bounds, double x, double y);
 struct pwr_rect pwr_bounds_map(const struct pwr_matrix *matrix, struct pwr_rect bounds);
 
-/* In the shape's units, with the paint's stroke but not its blur. */
+/*
+ * Cuts the bounds of something that reaches beyond them by a number of pixels. From outside the
+ * clip it still reaches in at a small enough scale, so it keeps the nearest part of the edge.
+ */
+struct pwr_rect pwr_bounds_clamp(struct pwr_rect bounds, struct pwr_rect clip);
+
+/* How far from the origin the bounds reach along either axis. */
+double pwr_bounds_radius(struct pwr_rect bounds);
+
+/* In the shape's units, with the paint's stroke if that is in them too, but not with its blur. */
 struct pwr_rect pwr_bounds_of_shape(const struct pwr_shape *shape, const struct pwr_paint *paint);
 
-/* In the record's units, before the clip. Not for INSTANCES, whose index knows better. */
-struct pwr_rect pwr_bounds_of_draw(const struct pwr_draw *draw);
+/* An outset that is too large to keep makes the bounds EVERYTHING. */
+void pwr_draw_set_bounds(struct pwr_draw *draw, struct pwr_rect bounds, double outset);
+
+/* Sets its bounds, before the clip, and its outset. Not for INSTANCES, whose index knows better. */
+void pwr_draw_measure(struct pwr_draw *draw);

@@ -131,8 +131,8 @@ bool pwr_paint_equal(const struct pwr_paint *a, const struct pwr_paint *b)
         return a == b;
     return SAME(color) && SAME(blend_mode) && SAME(style) && SAME(antialias) && SAME(dither) &&
            SAME(stroke.width) && SAME(stroke.miter_limit) && SAME(stroke.cap) &&
-           SAME(stroke.join) && SAME(mask_blur) && dash_equal(a->stroke.dash, b->stroke.dash) &&
-           shader_equal(a->shader, b->shader) &&
+           SAME(stroke.join) && SAME(stroke.screen_units) && SAME(mask_blur) &&
+           dash_equal(a->stroke.dash, b->stroke.dash) && shader_equal(a->shader, b->shader) &&
            color_filter_equal(a->color_filter, b->color_filter);
 }
 
@@ -215,7 +215,7 @@ static bool vertices_equal(const struct pwr_vertices *a, const struct pwr_vertic
 
 static bool instances_equal(const struct pwr_instances *a, const struct pwr_instances *b)
 {
-    return SAME(count) && pwr_shape_equal(&a->shape, &b->shape) &&
+    return SAME(count) && SAME(screen_units) && pwr_shape_equal(&a->shape, &b->shape) &&
            SAME_ITEMS(positions, a->count) && SAME_ITEMS(sizes, a->count) &&
            SAME_ITEMS(colors, a->count);
 }
@@ -226,9 +226,14 @@ static bool layer_equal(const struct pwr_layer_draw *a, const struct pwr_layer_d
            pwr_image_filter_equal(a->backdrop, b->backdrop);
 }
 
+static bool pin_equal(const struct pwr_pin *a, const struct pwr_pin *b)
+{
+    return SAME(x) && SAME(y) && SAME(is_label) && SAME(priority);
+}
+
 bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b)
 {
-    if (!SAME(kind) || !pwr_matrix_equal(a->matrix, b->matrix) ||
+    if (!SAME(kind) || !SAME(zooms) || !pwr_matrix_equal(a->matrix, b->matrix) ||
         !pwr_paint_equal(a->paint, b->paint) || !clip_equal(a->clip, b->clip))
         return false;
     switch (a->kind) {
@@ -244,6 +249,8 @@ bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b)
         return instances_equal(a->instances, b->instances);
     case PWR_DRAW_LAYER:
         return layer_equal(a->layer, b->layer);
+    case PWR_DRAW_PINNED:
+        return pin_equal(&a->pinned->pin, &b->pinned->pin);
     default:
         return true;
     }
@@ -251,8 +258,8 @@ bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b)
 
 static bool list_equal(const struct pwr_draw_list *a, const struct pwr_draw_list *b)
 {
-    if (!SAME(count) || !SAME(work))
-        return false;
+    if (a == b || !SAME(count) || !SAME(work))
+        return a == b;
     for (uint32_t i = 0; i < a->count; i++)
         if (!pwr_draw_equal(&a->draws[i], &b->draws[i]))
             return false;
@@ -267,6 +274,5 @@ bool pwr_record_equal(const struct pwr_record *a, const struct pwr_record *b)
 bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b)
 {
     return SAME(bounds) && pwr_draw_equal_outside(a, b) &&
-           (a->kind != PWR_DRAW_RECORD || pwr_record_equal(a->record, b->record)) &&
-           (a->kind != PWR_DRAW_LAYER || list_equal(&a->layer->list, &b->layer->list));
+           list_equal(pwr_draw_inner_list(a), pwr_draw_inner_list(b));
 }

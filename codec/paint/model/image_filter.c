@@ -158,6 +158,12 @@ static struct pwr_rect crop_bounds(const struct pwr_image_filter *filter, struct
     return filter->crop.mode == PWR_TILE_DECAL ? kept : PWR_RECT_EVERYTHING;
 }
 
+/* In a filter or a pattern, a record's own units stand for CSS pixels. */
+static struct pwr_rect bounds_as_picture(const struct pwr_draw_list *list)
+{
+    return pwr_bounds_outset(list->bounds, list->outset, list->outset);
+}
+
 struct pwr_rect pwr_image_filter_bounds(const struct pwr_image_filter *filter,
                                         struct pwr_rect source)
 {
@@ -187,7 +193,8 @@ struct pwr_rect pwr_image_filter_bounds(const struct pwr_image_filter *filter,
     case PWR_FILTER_CROP:
         return crop_bounds(filter, inputs_bounds(filter, source));
     case PWR_FILTER_RECORD:
-        return filter->record.record ? filter->record.record->list.bounds : PWR_RECT_EVERYTHING;
+        return filter->record.record ? bounds_as_picture(&filter->record.record->list)
+                                     : PWR_RECT_EVERYTHING;
     case PWR_FILTER_CONVOLUTION: /* its reach is in device pixels, so it depends on the scale */
     case PWR_FILTER_SHADER:
     case PWR_FILTER_TURBULENCE:

@@ -183,6 +183,11 @@ const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_
     return index;
 }
 
+const uint32_t *pwr_index_items(const struct pwr_index *index)
+{
+    return index->items;
+}
+
 struct pwr_rect pwr_index_bounds(const struct pwr_index *index)
 {
     return index->levels[index->level_count - 1].nodes[0];

@@ -17,6 +17,9 @@ size_t pwr_index_scratch_size(uint32_t count);
 const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_t count,
                                         pwr_item_bounds *bounds);
 
+/* All its items, in an order that keeps neighbours together. */
+const uint32_t *pwr_index_items(const struct pwr_index *index);
+
 /* Of all its items. */
 struct pwr_rect pwr_index_bounds(const struct pwr_index *index);
 

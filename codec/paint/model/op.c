@@ -56,6 +56,10 @@ const struct pwr_op_layout pwr_op_layouts[PWR_OP_TYPE_COUNT] = {
                           FIELD(FLOAT, arc.sweep), FIELD(BOOL, arc.use_center)}},
     [PWR_OP_DRAW_VERTICES] = {"DrawVertices", {PAINT, FIELD(VERTICES, vertices)}},
     [PWR_OP_DRAW_INSTANCES] = {"DrawInstances", {PAINT, FIELD(INSTANCES, instances)}},
+    [PWR_OP_SET_ZOOM_RANGE] = {"SetZoomRange", {FIELD(FLOAT, zooms.min), FIELD(FLOAT, zooms.max)}},
+    [PWR_OP_SAVE_PINNED] = {"SavePinned",
+                            {FIELD(DOUBLE, pin.x), FIELD(DOUBLE, pin.y), FIELD(BOOL, pin.is_label),
+                             FIELD(FLOAT, pin.priority)}},
 };
 
 const char *pwr_op_name(enum pwr_op_type type)

@@ -39,6 +39,8 @@ enum pwr_op_type {
     PWR_OP_DRAW_ARC,
     PWR_OP_DRAW_VERTICES,
     PWR_OP_DRAW_INSTANCES,
+    PWR_OP_SET_ZOOM_RANGE,
+    PWR_OP_SAVE_PINNED,
     PWR_OP_TYPE_COUNT,
 };
 
@@ -108,6 +110,9 @@ struct pwr_op { // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
             double x, y;
         } vector;       /* SCALE, TRANSLATE */
         double degrees; /* ROTATE, clockwise */
+        struct pwr_zoom_range
+            zooms;          /* SET_ZOOM_RANGE: for the draws that follow, until a restore */
+        struct pwr_pin pin; /* SAVE_PINNED, which a restore ends */
         struct {
             union {
                 struct pwr_rect rect;

@@ -67,7 +67,8 @@ enum {
     PWR_PAINT_HAS_SHADER = 1 << 24,
     PWR_PAINT_HAS_COLOR_FILTER = 1 << 25,
     PWR_PAINT_HAS_FILTER = 1 << 26,
-    PWR_PAINT_BITS = 27,
+    PWR_PAINT_SCREEN_STROKE = 1 << 27,
+    PWR_PAINT_BITS = 28,
 };
 
 enum {
@@ -93,6 +94,9 @@ enum {
     PWR_ARRAYS_HAVE_SIZES = 1 << 2,   /* of instances */
     PWR_ARRAYS_HAVE_TEXTURE = 1 << 2, /* of vertices */
     PWR_ARRAYS_BITS = 3,
+
+    PWR_INSTANCES_IN_SCREEN_UNITS = 1 << 3,
+    PWR_INSTANCES_BITS = 4,
 };
 
 enum pwr_rrect_form {

@@ -226,6 +226,7 @@ struct pwr_stroke {
     float miter_limit;
     enum pwr_cap cap;
     enum pwr_join join;
+    bool screen_units; /* the width and the dashes are in CSS pixels, whatever the matrix */
     const struct pwr_dash *dash; /* may be NULL; ignored unless the style is STROKE */
 };
 
@@ -273,8 +274,19 @@ static inline bool pwr_paint_is_flat(const struct pwr_paint *paint)
     return !paint->shader && !paint->color_filter && paint->blend_mode == PWR_BLEND_SOURCE_OVER;
 }
 
-/* How far a stroke can reach from its path, in the path's units. */
+static inline bool pwr_paint_strokes_in_screen_units(const struct pwr_paint *paint)
+{
+    return paint->style != PWR_STYLE_FILL && paint->stroke.screen_units;
+}
+
+/* How far a stroke can reach from its path, in the units of its width. */
 float pwr_stroke_reach(const struct pwr_stroke *stroke);
+
+/* The reach of a stroke in screen units, or else 0. */
+static inline double pwr_paint_outset(const struct pwr_paint *paint)
+{
+    return pwr_paint_strokes_in_screen_units(paint) ? pwr_stroke_reach(&paint->stroke) : 0;
+}
 
 /* True if the mode changes the destination even where the source is transparent. */
 bool pwr_blend_mode_is_unbounded(enum pwr_blend_mode mode);

@@ -95,14 +95,13 @@ static void search_blob(struct image_search *search, const struct pwr_text_blob 
     }
 }
 
-/* Under a filter, which can move pixels, the area stays that of the filtered layer. */
-static void search_list(struct image_search *search, const struct pwr_draw_list *list,
-                        bool filtered)
+/* Under a filter, which can move pixels, and in a pinned group, the area stays the outer one. */
+static void search_list(struct image_search *search, const struct pwr_draw_list *list, bool moved)
 {
     for (uint32_t i = 0; i < list->count; i++) {
         const struct pwr_draw *draw = &list->draws[i];
-        if (!filtered)
-            search->area = draw->bounds;
+        if (!moved)
+            search->area = draw->outset ? PWR_RECT_EVERYTHING : draw->bounds;
         if (draw->paint)
             search_shader(search, draw->paint->shader);
         if (draw->kind == PWR_DRAW_IMAGE) {
@@ -110,11 +109,13 @@ static void search_list(struct image_search *search, const struct pwr_draw_list 
         } else if (draw->kind == PWR_DRAW_TEXT && draw->text.blob->has_images) {
             search_blob(search, draw->text.blob);
         } else if (draw->kind == PWR_DRAW_RECORD) {
-            search_record(search, draw->record, filtered ? NULL : draw->matrix);
+            search_record(search, draw->record, moved ? NULL : draw->matrix);
         } else if (draw->kind == PWR_DRAW_LAYER) {
             search_filter(search, draw->layer->filter);
             search_filter(search, draw->layer->backdrop);
-            search_list(search, &draw->layer->list, filtered || draw->layer->filter);
+            search_list(search, &draw->layer->list, moved || draw->layer->filter);
+        } else if (draw->kind == PWR_DRAW_PINNED) {
+            search_list(search, &draw->pinned->list, true);
         }
     }
 }

@@ -4,7 +4,8 @@
  *
  * Bounds are in the record's units. They allow for strokes, blurs, filters, unbounded blends and
  * the clip, but not for what depends on the scale: antialiasing, hairlines, glyph snapping. The
- * raster adds device pixels for those, so bounds without area can still draw.
+ * raster adds device pixels for those, so bounds without area can still draw. What is in screen
+ * units is left out of the bounds too, and counted in an outset: CSS pixels on every side.
  */
 #pragma once
 
@@ -28,6 +29,7 @@ struct pwr_draw_list {
     uint32_t count;
     const struct pwr_index *index; /* over `draws`; NULL for a list short enough to scan */
     struct pwr_rect bounds;
+    uint16_t outset; /* the greatest among its draws */
 
     /* Draws, glyphs, triangles, instances and each 16 path verbs, with all nesting expanded. */
     uint64_t work;
@@ -35,9 +37,26 @@ struct pwr_draw_list {
     uint32_t clip_depth; /* the most clips over one draw, through layers and records */
     bool has_backdrop;   /* a backdrop filter, at any depth */
     bool has_text;       /* some glyphs, at any depth, say what they stand for */
+    bool has_labels;     /* some pinned group, at any depth, has a priority */
     bool erases;         /* some draw can lower the alpha of what the list is drawn over */
-    bool follows_zoom;   /* its pixels depend on the zoom or the pixel ratio */
+    bool follows_zoom;   /* its pixels depend on the zoom or the pixel ratio, not just the scale */
 };
+
+/* A draw shows while min <= zoom < max. A zeroed range is every zoom. */
+struct pwr_zoom_range {
+    float min;
+    float max; /* 0 for no limit */
+};
+
+static inline bool pwr_zoom_range_is_all(struct pwr_zoom_range range)
+{
+    return range.min <= 0 && range.max == 0;
+}
+
+static inline bool pwr_zoom_range_contains(struct pwr_zoom_range range, double zoom)
+{
+    return (float)zoom >= range.min && (range.max == 0 || (float)zoom < range.max);
+}
 
 struct pwr_image_draw {
     const struct pwr_image *image;
@@ -67,6 +86,7 @@ struct pwr_vertices {
 struct pwr_instances {
     struct pwr_shape shape;
     uint32_t count;
+    bool screen_units; /* the shape is upright and in CSS pixels, about each position */
     const struct pwr_point *positions;
     const float *sizes;            /* not negative; may be NULL */
     const uint32_t *colors;        /* straight R, G, B, A bytes, for the paint's; may be NULL */
@@ -85,7 +105,29 @@ struct pwr_layer_draw {
     struct pwr_rect bounds; /* in the draw's units; if `bounded`, it cuts the unfiltered content */
 };
 
-enum pwr_draw_kind {
+/* Where a pinned group lies, and how it ranks if it is a label. */
+struct pwr_pin {
+    double x, y;   /* in the draw's units */
+    bool is_label; /* it gives way to the labels of higher priority in its layer */
+    float priority;
+};
+
+/*
+ * Drawn upright and in CSS pixels about a point, straight onto what is there. The draw's paint is
+ * the default one. The bounds, matrices and clips of its own draws are in those pixels.
+ */
+struct pwr_pinned_draw {
+    struct pwr_draw_list list;
+    struct pwr_pin pin;
+};
+
+/*
+ * A record numbers its labels from 0 in drawing order, with those of the records that it nests.
+ * Whatever is inside a pinned group has no number, and shows whenever that group does.
+ */
+#define PWR_NO_LABEL UINT32_MAX
+
+enum __attribute__((packed)) pwr_draw_kind {
     PWR_DRAW_SHAPE,
     PWR_DRAW_IMAGE,
     PWR_DRAW_TEXT,
@@ -93,16 +135,19 @@ enum pwr_draw_kind {
     PWR_DRAW_INSTANCES,
     PWR_DRAW_RECORD, /* straight onto what is there, with no isolation */
     PWR_DRAW_LAYER,
+    PWR_DRAW_PINNED,
 };
 
 /* Shadows and image filters on single ops have become further draws and layers. */
 struct pwr_draw {
     struct pwr_rect bounds;
     enum pwr_draw_kind kind;
+    uint16_t outset;
     uint32_t fill_pixel; /* if not 0, all that the paint says: an antialiased fill, source-over */
     const struct pwr_matrix *matrix; /* invertible; from the draw's units to the record's */
     const struct pwr_clip *clip;     /* may be NULL; shared by the draws under it */
     const struct pwr_paint *paint;   /* NULL for RECORD */
+    struct pwr_zoom_range zooms;
     union {
         struct pwr_shape shape;
         const struct pwr_image_draw *image;
@@ -112,8 +157,14 @@ struct pwr_draw {
         } text;
         const struct pwr_vertices *vertices;
         const struct pwr_instances *instances;
-        const struct pwr_record *record;
         const struct pwr_layer_draw *layer;
+        struct {
+            union {
+                const struct pwr_record *record;
+                const struct pwr_pinned_draw *pinned;
+            };
+            uint32_t label; /* the number of a PINNED draw, or of a RECORD's first label */
+        };
     };
 };
 
@@ -127,14 +178,24 @@ struct pwr_record {
     struct pwr_draw_list list;
     const struct pwr_image_use *images; /* each once, wherever and however deeply it is used */
     uint32_t image_count;
+    uint32_t label_count;
     struct pwr_record_storage *storage;
     const void *source; /* a counted object, or NULL: what a session made the record from */
 };
 
+/* The list that a RECORD, a LAYER or a PINNED draw holds, or else NULL. */
+static inline const struct pwr_draw_list *pwr_draw_inner_list(const struct pwr_draw *draw)
+{
+    return draw->kind == PWR_DRAW_RECORD   ? &draw->record->list
+           : draw->kind == PWR_DRAW_LAYER  ? &draw->layer->list
+           : draw->kind == PWR_DRAW_PINNED ? &draw->pinned->list
+                                           : NULL;
+}
+
 /* True only if the two give the same pixels. They may belong to different records. */
 bool pwr_draw_equal(const struct pwr_draw *a, const struct pwr_draw *b);
 
-/* The same, but blind to what a LAYER or a RECORD holds, so that a comparison can descend. */
+/* The same, but blind to an inner list, so that a comparison can descend. */
 bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b);
 
 enum pwr_note_kind {

@@ -328,6 +328,7 @@ static struct pwr_paint paint_from_word(struct pwr_input *input, uint32_t word)
         pwr_input_choice(input, word >> PWR_PAINT_JOIN_SHIFT & 3, PWR_JOIN_BEVEL, "join");
     paint.mask_blur.style = word >> PWR_PAINT_BLUR_STYLE_SHIFT & 3;
     paint.antialias = word & PWR_PAINT_ANTIALIAS;
+    paint.stroke.screen_units = word & PWR_PAINT_SCREEN_STROKE;
     paint.dither = word & PWR_PAINT_DITHER;
     return paint;
 }

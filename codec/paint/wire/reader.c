@@ -100,10 +100,10 @@ struct arrays {
     const struct pwr_memory *memory;
 };
 
-static struct arrays take_array_flags(struct pwr_reader *reader, uint64_t item_count)
+static struct arrays take_array_flags(struct pwr_reader *reader, uint64_t item_count, int bits)
 {
     struct pwr_input *input = &reader->input;
-    struct arrays arrays = {.flags = pwr_take_flags(input, PWR_ARRAYS_BITS)};
+    struct arrays arrays = {.flags = pwr_take_flags(input, bits)};
     if (arrays.flags & PWR_ARRAYS_IN_MEMORY) {
         arrays.memory = pwr_take_entry(input, PWR_ENTRY_MEMORY);
         reader->memory_items += item_count;
@@ -144,7 +144,7 @@ static void take_vertices(struct pwr_reader *reader, struct pwr_op *op)
     mesh->vertex_count = pwr_take_word(input);
     mesh->index_count = pwr_take_word(input);
     uint64_t count = mesh->vertex_count;
-    struct arrays arrays = take_array_flags(reader, count + mesh->index_count);
+    struct arrays arrays = take_array_flags(reader, count + mesh->index_count, PWR_ARRAYS_BITS);
     op->vertices.memory = arrays.memory;
     mesh->positions = take_float_array(input, arrays, 2 * count);
     if (arrays.flags & PWR_ARRAYS_HAVE_COLORS)
@@ -185,7 +185,8 @@ static void take_instances(struct pwr_reader *reader, struct pwr_op *op)
     take_shape(reader, &set->shape);
     set->count = pwr_take_word(input);
     uint64_t count = set->count;
-    struct arrays arrays = take_array_flags(reader, count);
+    struct arrays arrays = take_array_flags(reader, count, PWR_INSTANCES_BITS);
+    set->screen_units = arrays.flags & PWR_INSTANCES_IN_SCREEN_UNITS;
     op->instances.memory = arrays.memory;
     set->positions = take_float_array(input, arrays, 2 * count);
     if (arrays.flags & PWR_ARRAYS_HAVE_COLORS)

@@ -253,7 +253,8 @@ static uint32_t paint_word(const struct pwr_op *op)
            (op->shadow.color.alpha != 0 ? PWR_PAINT_HAS_SHADOW : 0) |
            (stroke->dash ? PWR_PAINT_HAS_DASH : 0) | (paint->shader ? PWR_PAINT_HAS_SHADER : 0) |
            (paint->color_filter ? PWR_PAINT_HAS_COLOR_FILTER : 0) |
-           (op->filter ? PWR_PAINT_HAS_FILTER : 0);
+           (op->filter ? PWR_PAINT_HAS_FILTER : 0) |
+           (stroke->screen_units ? PWR_PAINT_SCREEN_STROKE : 0);
 }
 
 void pwr_put_paint(struct pwr_output *output, const struct pwr_op *op)

@@ -210,7 +210,8 @@ static void put_instances(struct pwr_output *output, const struct pwr_op *op)
     pwr_put_word(output, set->count);
     put_array_flags(output, memory,
                     (set->colors ? PWR_ARRAYS_HAVE_COLORS : 0) |
-                        (set->sizes ? PWR_ARRAYS_HAVE_SIZES : 0));
+                        (set->sizes ? PWR_ARRAYS_HAVE_SIZES : 0) |
+                        (set->screen_units ? PWR_INSTANCES_IN_SCREEN_UNITS : 0));
     put_array(output, memory, set->positions, count * sizeof *set->positions);
     put_array(output, memory, set->colors, count * sizeof *set->colors);
     put_array(output, memory, set->sizes, count * sizeof *set->sizes);

@@ -41,6 +41,7 @@ struct pwr_canvas *pwr_canvas_create(struct pwr_rasterizer *rasterizer,
     canvas->rasterizer = rasterizer;
     canvas->stream = rasterizer->stream;
     canvas->params = *params;
+    canvas->screen = (struct pwr_screen){PWR_MATRIX_IDENTITY, 1};
     canvas->later_variance = (pwr_vector){0, 0};
     struct pwr_irect grid = pwr_blocks_of(pwr_canvas_bounds(canvas));
     canvas->area = pwr_pixels_of(grid);

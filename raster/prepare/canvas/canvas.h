@@ -34,10 +34,40 @@ struct pwr_canvas_params {
     double reduction;  /* device pixels to one of its own: over 1 beneath a wide blur */
 };
 
+/* What screen units and zoom ranges mean on a canvas. */
+struct pwr_screen {
+    struct pwr_matrix to_canvas; /* from CSS pixels, with no translation */
+    double zoom;
+};
+
+/* The screen on a canvas that `move` maps to from one that has `screen`. */
+static inline struct pwr_screen pwr_screen_moved(const struct pwr_screen *screen,
+                                                 const struct pwr_matrix *move)
+{
+    struct pwr_screen moved = {pwr_matrix_multiply(move, &screen->to_canvas), screen->zoom};
+    moved.to_canvas.e = moved.to_canvas.f = 0;
+    return moved;
+}
+
+/* The canvas's pixels, along x and y, that an outset of one CSS pixel spans. */
+static inline pwr_vector pwr_screen_reach(const struct pwr_screen *screen)
+{
+    const struct pwr_matrix *m = &screen->to_canvas;
+    return (pwr_vector){fabs(m->a) + fabs(m->c), fabs(m->b) + fabs(m->d)};
+}
+
+/* From upright CSS pixels about a point of the canvas. */
+static inline struct pwr_matrix pwr_screen_matrix_at(const struct pwr_screen *screen,
+                                                     pwr_vector point)
+{
+    return pwr_matrix_shifted(screen->to_canvas, point[X], point[Y]);
+}
+
 struct pwr_canvas {
     struct pwr_rasterizer *rasterizer;
     struct pwr_stream *stream;
     struct pwr_canvas_params params;
+    struct pwr_screen screen;  /* set by whoever begins a walk on it */
     pwr_vector later_variance; /* in pixels: of the blurs that all of it has yet to pass */
     struct pwr_irect area;     /* whole blocks; only these are drawn */
     int32_t columns;

@@ -3,7 +3,7 @@
 
 #include "codec/base/buffer.h"
 #include "codec/paint/model/record.h"
-#include "codec/scene/scale.h"
+#include "codec/scene/labels.h"
 #include "codec/tile/body/body.h"
 #include "codec/tile/size.h"
 #include "raster/cache/cache.h"
@@ -15,6 +15,7 @@
 struct pwr_tile_params {
     const struct pwr_record *const *records; /* back to front; undecoded images are skipped */
     size_t record_count;
+    const struct pwr_labels *labels; /* of a layer that ends with `records`; NULL shows them all */
     struct pwr_raster_cache *cache;
     struct pwr_scale scale;
     int32_t column, row; /* of the tile, counted from the layer's origin */

@@ -76,12 +76,14 @@ void pwr_draw_image(struct pwr_draw_context *context, const struct pwr_image_dra
         pwr_cover_shape(&context->blitter, &rect, &context->matrix, &style);
 }
 
-struct pwr_rect pwr_visible_rect(struct pwr_canvas *canvas, const struct pwr_matrix *matrix)
+struct pwr_rect pwr_visible_rect(struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
+                                 double outset)
 {
     struct pwr_irect scissor = pwr_clip_stack_resolve(canvas)->scissor;
     struct pwr_matrix inverse;
     if (pwr_irect_is_empty(scissor) || !pwr_matrix_invert(matrix, &inverse))
         return PWR_RECT_NOTHING;
+    pwr_vector reach = PWR_DRAW_REACH + pwr_screen_reach(&canvas->screen) * outset;
     return pwr_matrix_map_bounds(
-        &inverse, pwr_rect_outset(pwr_irect_to_rect(scissor), PWR_DRAW_REACH, PWR_DRAW_REACH));
+        &inverse, pwr_rect_outset(pwr_irect_to_rect(scissor), (float)reach[X], (float)reach[Y]));
 }

@@ -46,4 +46,5 @@ bool pwr_draw_context_prepare(struct pwr_draw_context *context);
 void pwr_draw_image(struct pwr_draw_context *context, const struct pwr_image_draw *image);
 
 /* What the current clips leave of the canvas, in the units that `matrix` maps, with a margin. */
-struct pwr_rect pwr_visible_rect(struct pwr_canvas *canvas, const struct pwr_matrix *matrix);
+struct pwr_rect pwr_visible_rect(struct pwr_canvas *canvas, const struct pwr_matrix *matrix,
+                                 double outset);

@@ -27,7 +27,7 @@
 struct geometry_key {
     uint64_t path, dash;
     double scale;
-    float placement[4];
+    double placement[4];
     float width, miter_limit;
     uint16_t style, cap, join, unused;
 };
@@ -91,16 +91,11 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
     const struct pwr_matrix *placement = &params->matrix;
     const struct pwr_stroke *stroke = &params->stroke;
     struct geometry_key key = {
-        path->object.serial,
-        stroke->dash ? stroke->dash->object.serial : 0,
-        params->scale,
-        {(float)placement->a, (float)placement->b, (float)placement->c, (float)placement->d},
-        stroke->width,
-        stroke->miter_limit,
-        params->style,
-        stroke->cap,
-        stroke->join,
-        0};
+        path->object.serial, stroke->dash ? stroke->dash->object.serial : 0,
+        params->scale,       {placement->a, placement->b, placement->c, placement->d},
+        stroke->width,       stroke->miter_limit,
+        params->style,       stroke->cap,
+        stroke->join,        0};
     struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
     struct pwr_cached_polygon *cached = pwr_object_cache_find(cache, &key, sizeof key);
     if (!cached) {
@@ -114,13 +109,13 @@ static const struct pwr_cached_polygon *find_or_flatten(struct pwr_rasterizer *r
 
 /*
  * A stroke with its fill depends on the total area. Dashes depend on the length of all that comes
- * before them, which an index has only in the path's own units.
+ * before them, which an index has in the path's own units, so a placement must scale evenly.
  */
 static bool is_worth_culling(const struct pwr_outline *outline,
-                             const struct pwr_flatten_params *params, bool is_placed)
+                             const struct pwr_flatten_params *params)
 {
     return outline->verb_count >= MIN_INDEXED_VERBS && params->style != PWR_STYLE_STROKE_AND_FILL &&
-           !(params->stroke.dash && is_placed);
+           (!params->stroke.dash || pwr_matrix_keeps_angles(&params->matrix));
 }
 
 static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
@@ -129,7 +124,9 @@ static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
     struct pwr_object_cache *cache = rasterizer->tile->cache->geometry;
     bool measured = params->stroke.dash;
     /* The lengths of lines are the same at every scale. */
-    double tolerance = measured && has_curves(outline) ? pwr_flatten_tolerance(params) : measured;
+    double scale = pwr_matrix_largest_scale(&params->matrix);
+    double tolerance =
+        measured && has_curves(outline) ? pwr_flatten_tolerance(params) / scale : measured;
     struct index_key key = {path->object.serial, tolerance};
     struct pwr_path_index *index = pwr_object_cache_find(cache, &key, sizeof key);
     if (!index) {
@@ -142,6 +139,8 @@ static void cull(struct pwr_rasterizer *rasterizer, const struct pwr_path *path,
     }
     struct pwr_culled_path *culled = &rasterizer->culled;
     *outline = pwr_path_cull(outline, index, &params->matrix, params->visible, culled);
+    for (uint32_t i = 0; i < culled->shortcuts.count; i++)
+        culled->shortcuts.items[i].length *= scale;
     params->shortcuts = (struct pwr_shortcuts){culled->shortcuts.items, culled->shortcuts.count};
     pwr_release(index);
 }
@@ -188,7 +187,7 @@ static bool dashes_are_boxes(const struct pwr_shape *shape, const struct pwr_mat
     return shape->kind == PWR_SHAPE_LINE && stroke->dash && stroke->dash->count == 2 &&
            stroke->cap == PWR_CAP_BUTT &&
            (shape->line[0].x == shape->line[1].x || shape->line[0].y == shape->line[1].y) &&
-           pwr_matrix_is_upright(matrix) &&
+           pwr_matrix_is_upright(matrix) && pwr_matrix_is_upright(&params->matrix) &&
            stroke->dash->intervals[1] * MIN(fabs(matrix->a), fabs(matrix->d)) >= 1;
 }
 
@@ -266,8 +265,7 @@ void pwr_cover_outline(struct pwr_blitter *blitter, const struct pwr_shape *shap
     double tint = params.stroke.dash ? blend_fine_dash(&params, params.visible) : 1;
 
     const struct pwr_cached_polygon *cached = NULL;
-    if (!is_all_visible && !style->repeated &&
-        is_worth_culling(&outline, &params, style->placement)) {
+    if (!is_all_visible && !style->repeated && is_worth_culling(&outline, &params)) {
         cull(rasterizer, shape->path, &params, &outline);
     } else if (shape->kind == PWR_SHAPE_PATH && (!is_all_visible || style->repeated) &&
                is_worth_caching(&outline, &params, pixels, style->repeated)) {

@@ -100,6 +100,33 @@ static bool stroke_by_formula(struct pwr_blitter *blitter, const struct pwr_shap
            round.box.top < round.box.bottom && stroke_round_box(blitter, &round, width / 2, style);
 }
 
+/*
+ * The shape is stroked after it has been mapped to CSS pixels. If the stroke is solid and that map
+ * keeps angles, another width gives the same, and keeps the formulas.
+ */
+static void stroke_in_screen_units(struct pwr_blitter *blitter, const struct pwr_shape *shape,
+                                   const struct pwr_matrix *matrix, struct pwr_shape_style style)
+{
+    const struct pwr_screen *screen = &blitter->canvas->screen;
+    struct pwr_matrix to_screen;
+    if (!pwr_matrix_invert(&screen->to_canvas, &to_screen))
+        return;
+    to_screen = pwr_matrix_multiply(&to_screen, matrix);
+    to_screen.e = to_screen.f = 0;
+    style.stroke.screen_units = false;
+    if (!style.stroke.dash && pwr_matrix_keeps_angles(&to_screen)) {
+        style.stroke.width =
+            (float)fmin(style.stroke.width / pwr_matrix_largest_scale(&to_screen), PWR_FAR);
+        pwr_cover_shape(blitter, shape, matrix, &style);
+        return;
+    }
+    if (style.placement)
+        to_screen = pwr_matrix_multiply(&to_screen, style.placement);
+    style.placement = &to_screen;
+    struct pwr_matrix to_canvas = pwr_screen_matrix_at(screen, (pwr_vector){matrix->e, matrix->f});
+    pwr_cover_outline(blitter, shape, &to_canvas, &style);
+}
+
 void pwr_cover_shape(struct pwr_blitter *blitter, const struct pwr_shape *shape,
                      const struct pwr_matrix *matrix, const struct pwr_shape_style *style)
 {
@@ -113,6 +140,8 @@ void pwr_cover_shape(struct pwr_blitter *blitter, const struct pwr_shape *shape,
 
     if (shape->kind == PWR_SHAPE_EVERYTHING)
         pwr_blit_all(blitter);
+    else if (style->style != PWR_STYLE_FILL && style->stroke.screen_units)
+        stroke_in_screen_units(blitter, shape, matrix, *style);
     else if (style->style == PWR_STYLE_FILL
                  ? !fill_by_formula(blitter, shape, matrix, style->antialias)
                  : !stroke_by_formula(blitter, shape, matrix, style))

@@ -73,7 +73,7 @@ static struct pwr_bitmap draw_glyph(struct pwr_rasterizer *rasterizer,
     struct pwr_matrix font = pwr_font_matrix(key->size, key->scale_x, key->skew_x);
     struct pwr_shape_style style = {
         key->style,
-        {key->stroke_width, key->miter_limit, key->cap, key->join, NULL},
+        {key->stroke_width, key->miter_limit, key->cap, key->join, .dash = NULL},
         key->antialias,
         .true_width = true,
         .placement = &font};

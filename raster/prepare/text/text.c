@@ -45,7 +45,14 @@ static struct pwr_shape_style glyph_style(const struct pwr_draw_context *context
     style.antialias = !font->aliased || context->canvas->params.reduction > 1;
     if (style.style == PWR_STYLE_FILL)
         style.stroke = (struct pwr_stroke){.miter_limit = style.stroke.miter_limit};
-    if (font->embolden) {
+    /* As a width in the blob's units it can go in a strike. Dashes never do. */
+    if (style.stroke.screen_units && !style.stroke.dash) {
+        double scale = pwr_matrix_largest_scale(&context->canvas->screen.to_canvas) /
+                       pwr_matrix_largest_scale(&context->matrix);
+        style.stroke.width = (float)fmin(style.stroke.width * scale, PWR_FAR);
+        style.stroke.screen_units = false;
+    }
+    if (font->embolden && !style.stroke.screen_units) {
         style.style = style.style == PWR_STYLE_FILL ? PWR_STYLE_STROKE_AND_FILL : style.style;
         style.stroke.width += pwr_font_embolden_width(font);
     }
@@ -300,7 +307,8 @@ void pwr_draw_text(struct pwr_draw_context *context, const struct pwr_text_blob 
 {
     struct pwr_matrix matrix =
         pwr_matrix_multiply(&context->matrix, &(struct pwr_matrix){1, 0, 0, 1, origin.x, origin.y});
-    struct pwr_rect visible = pwr_visible_rect(context->canvas, &matrix);
+    struct pwr_rect visible =
+        pwr_visible_rect(context->canvas, &matrix, pwr_paint_outset(context->paint));
     for (uint32_t i = 0; i < blob->run_count; i++)
         draw_run(context, &blob->runs[i], &matrix, visible);
 }

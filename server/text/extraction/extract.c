@@ -195,7 +195,7 @@ static void enter(struct extraction *state, const struct pwr_draw_place *place,
                   const struct pwr_draw *draw, double blur)
 {
     struct pwr_draw_place inner = {.parent = place};
-    inner.list = pwr_draw_inner_list(draw, &place->matrix, &inner.matrix);
+    inner.list = pwr_place_inner_list(draw, &place->matrix, &inner.matrix);
     if (draw->kind == PWR_DRAW_LAYER) {
         struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
         blur += pwr_filter_least_blur(draw->layer->filter) * pwr_matrix_largest_scale(&matrix);

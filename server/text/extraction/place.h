@@ -36,9 +36,9 @@ struct pwr_draw_place {
 };
 
 /* The list of a RECORD or a LAYER draw, and its matrix. `outer` is that of the draw's own list. */
-static inline const struct pwr_draw_list *pwr_draw_inner_list(const struct pwr_draw *draw,
-                                                              const struct pwr_matrix *outer,
-                                                              struct pwr_matrix *inner)
+static inline const struct pwr_draw_list *pwr_place_inner_list(const struct pwr_draw *draw,
+                                                               const struct pwr_matrix *outer,
+                                                               struct pwr_matrix *inner)
 {
     bool is_layer = draw->kind == PWR_DRAW_LAYER;
     *inner = is_layer ? *outer : pwr_matrix_multiply(outer, draw->matrix);

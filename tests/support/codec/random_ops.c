@@ -154,6 +154,7 @@ static void fill_instances(struct random_source *source, struct pwr_op *op)
     struct random_arrays arrays = random_arrays(source, set->count);
     op->instances.memory = arrays.memory;
     set->positions = arrays.points[0];
+    set->screen_units = random_one_in(source, 3) && random_allows(source, RANDOM_SCREEN_UNITS);
     set->sizes = random_one_in(source, 2) ? arrays.sizes : NULL;
     set->colors = random_one_in(source, 2) ? arrays.colors : NULL;
 }
@@ -161,6 +162,8 @@ static void fill_instances(struct random_source *source, struct pwr_op *op)
 static void fill_paint(struct random_source *source, struct pwr_op *op)
 {
     op->paint = random_paint(source);
+    op->paint.stroke.screen_units =
+        random_one_in(source, 4) && random_allows(source, RANDOM_SCREEN_UNITS);
     if (op->type == PWR_OP_DRAW_COLOR)
         op->paint.color.alpha /= 4;
     if (random_one_in(source, 12) && random_allows(source, RANDOM_FILTERS))
@@ -268,6 +271,16 @@ static void fill_without_paint(struct random_source *source, struct pwr_op *op)
     case PWR_OP_SAVE_LAYER_ALPHA:
         fill_layer(source, op);
         break;
+    case PWR_OP_SET_ZOOM_RANGE:
+        op->zooms.min = random_one_in(source, 2) ? 0 : random_between(source, 0, 1.5F);
+        op->zooms.max = random_one_in(source, 2) ? 0 : random_between(source, 1, 8);
+        break;
+    case PWR_OP_SAVE_PINNED:
+        op->pin.x = random_point(source).x / 2;
+        op->pin.y = random_point(source).y / 2;
+        op->pin.is_label = random_one_in(source, 2);
+        op->pin.priority = (float)random_below(source, 3);
+        break;
     default:
         break;
     }
@@ -275,11 +288,14 @@ static void fill_without_paint(struct random_source *source, struct pwr_op *op)
 
 static bool is_save(enum pwr_op_type type)
 {
-    return type >= PWR_OP_SAVE && type <= PWR_OP_SAVE_LAYER_ALPHA;
+    return (type >= PWR_OP_SAVE && type <= PWR_OP_SAVE_LAYER_ALPHA) || type == PWR_OP_SAVE_PINNED;
 }
 
 static bool type_fits(const struct random_source *source, enum pwr_op_type type, int open_saves)
 {
+    if ((type == PWR_OP_SET_ZOOM_RANGE || type == PWR_OP_SAVE_PINNED) &&
+        !random_allows(source, RANDOM_SCREEN_UNITS))
+        return false;
     if (is_save(type))
         return open_saves < MAX_OPEN_SAVES;
     if (type == PWR_OP_DRAW_RECORD || type == PWR_OP_DRAW_SKOTTIE)

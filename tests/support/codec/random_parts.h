@@ -6,11 +6,12 @@
 /* What a test can leave out, where its property does not hold for it. */
 enum random_feature {
     RANDOM_DITHER = 1 << 0,
-    RANDOM_BLURS = 1 << 1,      /* mask blurs, shadows and the blur filter */
-    RANDOM_FILTERS = 1 << 2,    /* image filters on draws and layers */
-    RANDOM_BACKDROPS = 1 << 3,  /* backdrop filters */
-    RANDOM_HARD_EDGES = 1 << 4, /* aliasing, nearest texels, hard stops, meshes, steep effects */
-    RANDOM_RECORDS = 1 << 5,    /* nested records, whose ids only op_wire.h knows */
+    RANDOM_BLURS = 1 << 1,        /* mask blurs, shadows and the blur filter */
+    RANDOM_FILTERS = 1 << 2,      /* image filters on draws and layers */
+    RANDOM_BACKDROPS = 1 << 3,    /* backdrop filters */
+    RANDOM_HARD_EDGES = 1 << 4,   /* aliasing, nearest texels, hard stops, meshes, steep effects */
+    RANDOM_RECORDS = 1 << 5,      /* nested records, whose ids only op_wire.h knows */
+    RANDOM_SCREEN_UNITS = 1 << 6, /* and pinned groups, and zoom ranges */
 };
 
 struct random_source {

@@ -55,7 +55,7 @@ static void broken_framing_is_refused(G_GNUC_UNUSED void **state)
     assert_bytes_refused(WORDS(HEADER(SAVE, 0), 4), malformed, "too small");
     assert_bytes_refused(WORDS(HEADER(SAVE, 8), 0), malformed, "Save: it has bytes after");
     assert_bytes_refused(WORDS(HEADER(ROTATE, 8), 0), malformed, "Rotate: it ends too soon");
-    assert_bytes_refused(WORDS(HEADER(TYPE_COUNT, 4)), PWR_ERROR_UNSUPPORTED, "unknown op type 31");
+    assert_bytes_refused(WORDS(HEADER(TYPE_COUNT, 4)), PWR_ERROR_UNSUPPORTED, "unknown op type 200");
     assert_bytes_refused(WORDS(HEADER(DRAW_COLOR, 12), 1U << 31, 0), PWR_ERROR_UNSUPPORTED,
                          "unknown flags 0x80000000");
     assert_bytes_refused(WORDS(HEADER(CLIP_PATH, 28), 0, PWR_INLINE_UNCACHED, 0, 0, UINT32_MAX, 0),
@@ -148,8 +148,9 @@ static void bad_geometry_is_refused(G_GNUC_UNUSED void **state)
     UNSUPPORTED(OUTLINE((uint8_t[]){0, 6}, points, NULL, 2, 1, 0, 0), "unknown path verb 6");
     MALFORMED(DRAW(VERTICES, .vertices.mesh = {3, 3, points, .indices = (uint32_t[]){0, 1, 3}}),
               "past the last vertex");
-    MALFORMED(DRAW(INSTANCES, .instances.set = {square, 1, points, .sizes = (float[]){-1}}),
-              "negative");
+    MALFORMED(
+        DRAW(INSTANCES, .instances.set = {square, 1, .positions = points, .sizes = (float[]){-1}}),
+        "negative");
     MALFORMED(DRAW(INSTANCES, .instances.set.count = 0), "need a shape");
     MALFORMED(OP(ANNOTATE, .note.text = "\xff"), "not UTF-8");
 

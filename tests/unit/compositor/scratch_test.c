@@ -28,7 +28,7 @@ static void show_dashes(struct client *client)
     struct pwr_op op = path_op(noise_path(2000, 1));
     op.paint.style = PWR_STYLE_STROKE;
     op.paint.stroke = (struct pwr_stroke){3, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND,
-                                          pwr_dash_create((float[]){0.2F, 0.2F}, 2, 0)};
+                                          .dash = pwr_dash_create((float[]){0.2F, 0.2F}, 2, 0)};
     client_show(client, &op, 1);
     pwr_release(op.paint.stroke.dash);
     pwr_release(op.path);

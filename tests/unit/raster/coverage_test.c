@@ -303,7 +303,7 @@ static void dense_strokes_are_close(void **state)
         struct pwr_paint paint = PWR_PAINT_DEFAULT;
         paint.style = PWR_STYLE_STROKE;
         paint.stroke =
-            (struct pwr_stroke){2 * stroke.radius, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND, NULL};
+            (struct pwr_stroke){2 * stroke.radius, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND, .dash = NULL};
         draw_contours(&stroke.line, PWR_FILL_NONZERO, paint);
         reference cover;
         sample(distance_to_stroke, &stroke, cover);

@@ -64,7 +64,7 @@ static uint32_t *draw(uint32_t seed, int spare_moves, const struct pwr_dash *das
     struct pwr_op op = DRAW(PATH, .path = random_walk(seed, spare_moves));
     op.paint.style = seed / 8 % 3 ? PWR_STYLE_STROKE : PWR_STYLE_FILL;
     op.paint.stroke =
-        (struct pwr_stroke){seed / 8 % 3 == 1 ? 0 : 7, 4, seed % 3, seed / 3 % 3, dash};
+        (struct pwr_stroke){seed / 8 % 3 == 1 ? 0 : 7, 4, seed % 3, seed / 3 % 3, .dash = dash};
     return record_pixels(&(struct record_pixels_params){
         kept(make_record(OPS(op))), pwr_scale_uniform(1.5), .rect = {256, 256, 1024, 1024}});
 }

@@ -311,8 +311,9 @@ static void instances_equal_separate_draws(void **state)
         separate = drawn;
 
         struct pwr_shape shape = {trial % 2 ? PWR_SHAPE_RECT : PWR_SHAPE_OVAL, .rect = one.rect};
-        add((struct pwr_op){PWR_OP_DRAW_INSTANCES, one.paint,
-                            .instances.set = {shape, COUNT, positions, sizes, colors, NULL}});
+        add((struct pwr_op){
+            PWR_OP_DRAW_INSTANCES, one.paint,
+            .instances.set = {shape, COUNT, .positions = positions, sizes, colors}});
         draw_added(1);
         assert_int_equal(grid_count_differing(&grid, &separate, 1), 0);
     }

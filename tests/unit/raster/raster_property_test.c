@@ -65,7 +65,7 @@ static struct record_pixels_params view_at(const struct trial *trial, int32_t or
         kept(make_record(OPS(OP(TRANSLATE, .vector = {origin / scale, origin / scale}),
                              OP(DRAW_RECORD, .record.record = scene))));
     return (struct record_pixels_params){moved,
-                                         pwr_scale_uniform(scale),
+                                         {scale, scale, 1 + (trial->seed % 5 > 2), scale},
                                          {origin, origin, origin + SIDE, origin + SIDE},
                                          NULL,
                                          ROOMY_CACHE};
@@ -97,7 +97,8 @@ static void shrink_op(const struct property *property, const struct trial *trial
 {
     if (op->type == PWR_OP_SAVE || op->type == PWR_OP_RESTORE)
         return;
-    bool is_layer = op->type == PWR_OP_SAVE_LAYER || op->type == PWR_OP_SAVE_LAYER_ALPHA;
+    bool is_layer = op->type == PWR_OP_SAVE_LAYER || op->type == PWR_OP_SAVE_LAYER_ALPHA ||
+                    op->type == PWR_OP_SAVE_PINNED;
     try_change(property, trial, op, (struct pwr_op){.type = is_layer ? PWR_OP_SAVE : PWR_OP_NOOP});
     for (int effect = 0; effect < 7 && op_has_paint(op->type); effect++) {
         struct pwr_op simpler = *op;
@@ -255,8 +256,8 @@ static void forget_bounds(const struct pwr_draw_list *immutable_size, int record
     for (uint32_t i = 0; i < list->count; i++) {
         struct pwr_draw *draw = (struct pwr_draw *)&list->draws[i];
         draw->bounds = PWR_RECT_EVERYTHING;
-        if (draw->kind == PWR_DRAW_LAYER)
-            forget_bounds(&draw->layer->list, records_to_enter);
+        if (draw->kind == PWR_DRAW_LAYER || draw->kind == PWR_DRAW_PINNED)
+            forget_bounds(pwr_draw_inner_list(draw), records_to_enter);
         else if (draw->kind == PWR_DRAW_INSTANCES)
             ((struct pwr_instances *)draw->instances)->index = NULL;
         else if (draw->kind == PWR_DRAW_RECORD && records_to_enter > 0)

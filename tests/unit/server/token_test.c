@@ -26,7 +26,7 @@ static bool is_accepted(const char *token, double now)
 
 static void a_grant_survives_its_token(G_GNUC_UNUSED void **state)
 {
-    struct pwr_grant made = {"app.*", PWR_ROLE_VIEW, 2000, 0.3, true};
+    struct pwr_grant made = {"app.*", PWR_ROLE_VIEW, 2000, 0.3, true, .withholds_text = false};
     g_autofree char *token = pwr_token_make(&made, keys[0]);
     struct pwr_grant read;
     assert_true(pwr_token_read(token, keys, NOW, &read, &(struct pwr_error){0}));
