@@ -23,7 +23,8 @@ bool pwr_channel_open(struct pwr_channel *channel, const char *token)
         PWR_MESSAGE(hello, .producer = true, .token = (char *)token,
                     .producer_key = {sizeof identity->key, (uint8_t *)identity->key},
                     .reconnect = identity->has_connected, .never_store = channel->never_store,
-                    .restarts = channel->restarts, .removes = channel->removes);
+                    .restarts = channel->restarts, .removes = channel->removes,
+                    .hears_views = channel->hears_views);
     if (!pwr_handshake(channel->link, hello, &channel->limits, &channel->error))
         return false;
     identity->has_connected = true;

@@ -24,6 +24,7 @@ struct pwr_channel {
     void (*reply)(void *user, const Pwr__Reply *reply);      /* all but acknowledgements */
     void (*input)(void *user, const Pwr__InputEvent *event); /* may be NULL */
     void *user;
+    bool hears_views;
 
     struct pwr_error error;
     bool refused;             /* so the error is one that a restart clears */

@@ -172,6 +172,7 @@ struct pwr_producer *pwr_producer_create(const struct pwr_producer_params *param
                     .restarts = true,
                     .reply = handle_reply,
                     .input = handle_input,
+                    .hears_views = params->hears_views,
                     .user = producer},
         .writers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pwr_writer_destroy),
         .chunk = PWR__RECORD__INIT,
@@ -338,7 +339,9 @@ static void describe_layer(const struct pwr_commit_layer *layer, const GArray *r
         layer, .id = layer->id, .width = layer->width, .height = layer->height,
         .translation_x = layer->translation_x, .translation_y = layer->translation_y,
         .scale = layer->scale, .opacity = layer->opacity, .fixed = layer->fixed,
-        .clip = is_clipped ? &wire->clip : NULL, .kept_records = kept, .n_records = added,
+        .anchor = (Pwr__Anchor)layer->options.anchor, .name = (char *)layer->options.name,
+        .hidden = layer->options.hidden, .clip = is_clipped ? &wire->clip : NULL,
+        .kept_records = kept, .n_records = added,
         .records = added ? (uint32_t *)layer->records + kept : NULL);
 }
 

@@ -16,6 +16,7 @@
 #include "codec/paint/model/paint.h"
 #include "codec/protocol/limits.h"
 #include "codec/protocol/link.h"
+#include "codec/scene/layer_options.h"
 
 struct pwr_axes;
 struct pwr_contents;
@@ -31,6 +32,7 @@ struct pwr_producer_params {
     /* A viewer's event, during any call. It must not call the producer. May be NULL. */
     void (*input)(void *user, const Pwr__InputEvent *event);
     void *user;
+    bool hears_views; /* `input` also gets VIEW and VIEW_END */
 
     /* Keeps paths and blobs that have one holder out of the paint cache, as they cannot recur. */
     bool caches_shared_only;
@@ -100,6 +102,7 @@ struct pwr_commit_layer {
     struct pwr_rect clip; /* layer units */
     float opacity;
     bool fixed;
+    struct pwr_layer_options options;
     size_t record_count;
     const uint32_t *records; /* back to front */
 };

@@ -1,57 +1,16 @@
 /* Viewers' input, as the public event. */
 #include "client/session/session.h"
-#include "codec/scene/view.h"
 
 G_STATIC_ASSERT((int)PAINTWIRE_EVENT_TEXT == PWR__INPUT_EVENT__KIND__TEXT);
 
-/* Finds the pointer in a layer's units, and returns true if the layer shows there. */
-static bool locate(const struct pwr_commit_layer *placement, const Pwr__InputEvent *input,
-                   double *x, double *y)
-{
-    struct pwr_layer layer = {
-        .translation_x = placement->translation_x,
-        .translation_y = placement->translation_y,
-        .scale = placement->scale,
-        .clip = pwr_rect_intersect(placement->clip,
-                                   (struct pwr_rect){0, 0, placement->width, placement->height}),
-        .fixed = placement->fixed,
-    };
-    *x = input->x - layer.translation_x;
-    *y = input->y - layer.translation_y;
-    if (layer.fixed) {
-        /* The viewer's window as a view, fine enough that its rounding does not matter. */
-        const double extent = PWR_VIEW_MAX_EXTENT;
-        double scale = extent / fmax(fmax(input->window_width, input->window_height), 1 / extent);
-        struct pwr_view view = {.scale = scale,
-                                .left = pwr_snap(input->pan_x * scale),
-                                .top = pwr_snap(input->pan_y * scale),
-                                .width = (int32_t)pwr_snap(input->window_width * scale),
-                                .height = (int32_t)pwr_snap(input->window_height * scale),
-                                .interactive = true};
-        struct pwr_scene scene = {.width = input->scene_width, .height = input->scene_height};
-        struct pwr_placement placed = pwr_view_place(&view, &scene, &layer);
-        *x = input->x - (double)(view.left + placed.origin_x) / scale;
-        *y = input->y - (double)(view.top + placed.origin_y) / scale;
-    }
-    *x /= layer.scale;
-    *y /= layer.scale;
-    return *x >= layer.clip.left && *x < layer.clip.right && *y >= layer.clip.top &&
-           *y < layer.clip.bottom;
-}
-
-static void find_canvas(paintwire_session *session, const Pwr__InputEvent *input,
+static void find_canvas(paintwire_session *session, const Pwr__LayerPoint *target,
                         paintwire_event *event)
 {
     pthread_mutex_lock(&session->mutex);
-    const struct pwr_frozen_scene *scene = session->committed;
-    for (size_t i = scene ? scene->layer_count : 0; i-- > 0 && !event->canvas;) {
-        const struct pwr_commit_layer *layer = &scene->layers[i].placement;
-        if (locate(layer, input, &event->canvas_x, &event->canvas_y))
-            event->canvas = g_hash_table_lookup(session->canvases, GUINT_TO_POINTER(layer->id));
-    }
+    event->canvas = g_hash_table_lookup(session->canvases, GUINT_TO_POINTER(target->layer_id));
     pthread_mutex_unlock(&session->mutex);
-    if (!event->canvas)
-        event->canvas_x = event->canvas_y = 0;
+    event->canvas_x = event->canvas ? target->x : 0;
+    event->canvas_y = event->canvas ? target->y : 0;
 }
 
 paintwire_status paintwire_next_event(paintwire_session *session, double seconds,
@@ -86,8 +45,8 @@ paintwire_status paintwire_next_event(paintwire_session *session, double seconds
         .code = input->code,
         .text = input->text,
     };
-    if (input->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE)
-        find_canvas(session, input, &session->event);
+    if (input->target)
+        find_canvas(session, input->target, &session->event);
     *event = &session->event;
     return PAINTWIRE_OK;
 }

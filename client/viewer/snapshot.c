@@ -24,6 +24,7 @@ struct pwr_snapshot {
     Pwr__ViewRequest request;
     Pwr__ViewerSettings settings;
     Pwr__Viewport viewport;
+    Pwr__Window window;
 };
 
 struct pwr_snapshot *pwr_snapshot_create(const struct pwr_snapshot_params *params)
@@ -49,6 +50,7 @@ void pwr_snapshot_destroy(struct pwr_snapshot *snapshot)
     if (!snapshot)
         return;
     pwr_display_destroy(snapshot->display);
+    pwr_release(snapshot->picture.choices);
     g_free(snapshot);
 }
 
@@ -57,11 +59,15 @@ const Pwr__ViewRequest *pwr_snapshot_request(struct pwr_snapshot *snapshot)
     Pwr__ViewRequest *request = &snapshot->request;
     pwr__view_request__init(request);
     request->acknowledged = pwr_display_status(snapshot->display).sequence;
-    if (snapshot->asked == 0)
-        request->settings = &snapshot->settings;
     if (snapshot->asked != snapshot->sequence) {
+        if (snapshot->asked <= 1) /* the layers to hide are known after the first answer */
+            request->settings = &snapshot->settings;
         snapshot->asked = snapshot->sequence;
         snapshot->viewport = pwr_viewport_of_view(&snapshot->band, snapshot->sequence);
+        struct pwr_irect window = pwr_view_window_bounds(&snapshot->band);
+        snapshot->window = (Pwr__Window)PWR_MESSAGE(
+            window, window.left, window.top, snapshot->picture.width, snapshot->picture.height);
+        snapshot->viewport.window = snapshot->picture.width ? &snapshot->window : NULL;
         request->viewport = &snapshot->viewport;
     }
     return request;
@@ -75,6 +81,10 @@ static bool begin(struct pwr_snapshot *snapshot, const struct pwr_scene *scene,
     if (!pwr_view_of_rect(&snapshot->picture, params->rect ? *params->rect : whole, params->scale,
                           error))
         return false;
+    snapshot->picture.choices = pwr_layer_choices_parse(params->hide, params->show, scene, error);
+    if (!snapshot->picture.choices)
+        return false;
+    pwr_layer_choices_describe(snapshot->picture.choices, &snapshot->settings);
     snapshot->band = snapshot->picture;
     snapshot->band.height = 0;
     return params->begin(params->user, snapshot->picture.width, snapshot->picture.height, error);

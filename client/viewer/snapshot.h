@@ -10,6 +10,7 @@
 struct pwr_snapshot_params {
     struct pwr_scale scale;
     const struct pwr_scene_rect *rect; /* copied; NULL for the whole scene */
+    const char *hide, *show;           /* borrowed; as for pwr_layer_choices_parse */
     bool lossless;
 
     /* Called once, before the rows, when the picture's size is known. */

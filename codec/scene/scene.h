@@ -3,6 +3,7 @@
 
 #include "codec/axes/axes.h"
 #include "codec/paint/model/record.h"
+#include "codec/scene/layer_options.h"
 
 struct pwr_contents;
 struct pwr_labels;
@@ -17,6 +18,7 @@ struct pwr_layer {
     float opacity;
     bool fixed;        /* follows an interactive viewer's pan only as far as it must */
     bool follows_zoom; /* a record does, so its pixels depend on the zoom and the pixel ratio */
+    struct pwr_layer_options options;
     size_t record_count;
     const struct pwr_record **records; /* back to front; owned, each with a reference */
     const struct pwr_labels *labels;   /* with a reference; NULL if its records have none */

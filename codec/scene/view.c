@@ -71,7 +71,20 @@ bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, struct 
                               .top = pwr_snap(rect.y * scale.y),
                               .width = (int32_t)width,
                               .height = (int32_t)height};
+    pwr_view_fill_window(view);
     return true;
+}
+
+void pwr_view_fill_window(struct pwr_view *view)
+{
+    view->window = (struct pwr_window){view->left, view->top, view->width, view->height};
+}
+
+struct pwr_irect pwr_view_window_bounds(const struct pwr_view *view)
+{
+    int64_t left = view->window.left - view->left;
+    int64_t top = view->window.top - view->top;
+    return narrow(left, top, left + view->window.width, top + view->window.height);
 }
 
 struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct pwr_scene *scene)
@@ -85,6 +98,8 @@ struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct
 static struct pwr_scale layer_scale(const struct pwr_view *view, const struct pwr_layer *layer)
 {
     struct pwr_scale scale = pwr_view_scale(view);
+    if (layer->options.anchor)
+        scale.x = scale.y = scale.pixel_ratio;
     scale.x *= layer->scale;
     scale.y *= layer->scale;
     if (!layer->follows_zoom)
@@ -126,26 +141,66 @@ bool pwr_view_holds_still(const struct pwr_view *view, const struct pwr_scene *s
                           const struct pwr_layer *layer)
 {
     struct travel travel = travel_of(view, scene, layer);
-    return travel.x == 0 && travel.y == 0;
+    return layer->options.anchor || (travel.x == 0 && travel.y == 0);
+}
+
+/*
+ * Where a layer's origin lies along one side of the window, given the ends of its clip. `place` is
+ * 0 for the start, 1 for the middle and 2 for the end.
+ */
+static int64_t align(int place, int64_t length, int64_t start, int64_t end, int64_t margin)
+{
+    int64_t room = length - (end - start);
+    return (place == 2 ? room - margin : pwr_snap(0.5 * place * (double)room) + margin) - start;
+}
+
+static struct pwr_placement place_in_window(const struct pwr_view *view,
+                                            const struct pwr_layer *layer)
+{
+    const struct pwr_window *window = &view->window;
+    struct pwr_irect bounds = pwr_view_window_bounds(view);
+    int place = (int)layer->options.anchor - PWR_ANCHOR_TOP_LEFT;
+    double ratio = pwr_view_scale(view).pixel_ratio;
+    double scale = ratio * layer->scale;
+    int64_t x = align(place % 3, window->width, pwr_snap(scale * layer->clip.left),
+                      pwr_snap(scale * layer->clip.right), pwr_snap(ratio * layer->translation_x));
+    int64_t y = align(place / 3, window->height, pwr_snap(scale * layer->clip.top),
+                      pwr_snap(scale * layer->clip.bottom), pwr_snap(ratio * layer->translation_y));
+    return (struct pwr_placement){.scale = layer_scale(view, layer),
+                                  .origin_x = bounds.left + x,
+                                  .origin_y = bounds.top + y,
+                                  .clip = bounds};
+}
+
+static struct pwr_placement place_in_scene(const struct pwr_view *view,
+                                           const struct pwr_scene *scene,
+                                           const struct pwr_layer *layer)
+{
+    struct travel travel = travel_of(view, scene, layer);
+    return (struct pwr_placement){
+        .scale = layer_scale(view, layer),
+        .origin_x = pwr_snap(view->scale * layer->translation_x) - MIN(view->left, travel.x),
+        .origin_y =
+            pwr_snap(pwr_view_scale(view).y * layer->translation_y) - MIN(view->top, travel.y),
+        .clip = pwr_view_scene_bounds(view, scene)};
 }
 
 struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
                                     const struct pwr_layer *layer)
 {
-    struct travel travel = travel_of(view, scene, layer);
-    struct pwr_scale scale = layer_scale(view, layer);
-    int64_t x = pwr_snap(view->scale * layer->translation_x) - MIN(view->left, travel.x);
-    int64_t y = pwr_snap(pwr_view_scale(view).y * layer->translation_y) - MIN(view->top, travel.y);
-    struct pwr_placement placement = {.scale = scale,
-                                      .origin_x = x,
-                                      .origin_y = y,
-                                      .alpha = pwr_opacity_to_alpha(layer->opacity)};
-    if (placement.alpha == 0 || pwr_rect_is_empty(layer->clip) || !isfinite(scale.x + scale.y))
-        return placement;
-    struct pwr_irect clip = narrow(
-        x + pwr_snap(scale.x * layer->clip.left), y + pwr_snap(scale.y * layer->clip.top),
-        x + pwr_snap(scale.x * layer->clip.right), y + pwr_snap(scale.y * layer->clip.bottom));
-    placement.clip = pwr_irect_intersect(clip, pwr_view_scene_bounds(view, scene));
+    struct pwr_placement placement =
+        layer->options.anchor ? place_in_window(view, layer) : place_in_scene(view, scene, layer);
+    struct pwr_scale scale = placement.scale;
+    int64_t x = placement.origin_x;
+    int64_t y = placement.origin_y;
+    if (pwr_layer_is_shown(layer, view->choices))
+        placement.alpha = pwr_opacity_to_alpha(layer->opacity);
+    struct pwr_irect clip = {0};
+    if (placement.alpha > 0 && !pwr_rect_is_empty(layer->clip) && isfinite(scale.x + scale.y))
+        clip = narrow(
+            x + pwr_snap(scale.x * layer->clip.left), y + pwr_snap(scale.y * layer->clip.top),
+            x + pwr_snap(scale.x * layer->clip.right), y + pwr_snap(scale.y * layer->clip.bottom));
+    placement.clip = pwr_irect_intersect(clip, placement.clip);
     return placement;
 }
 

@@ -1,8 +1,8 @@
 /* Places a scene's layers in a window of device pixels, as docs/reference/viewing.md says. */
 #pragma once
 
+#include "codec/scene/layer_choices.h"
 #include "codec/scene/scale.h"
-#include "codec/scene/scene.h"
 
 #define PWR_VIEW_MIN_SCALE 1e-9
 #define PWR_VIEW_MAX_SCALE 1e12
@@ -12,6 +12,12 @@
 #define PWR_VIEW_MAX_EXTENT (1 << 18) /* pixels on a side */
 #define PWR_VIEW_MAX_OFFSET 0x1p38    /* pixels from an origin; nothing further is drawn */
 
+/* What anchored layers are placed in: a viewer's window, or a whole picture. Zeroed shows none. */
+struct pwr_window {
+    int64_t left, top; /* as those of the view */
+    int32_t width, height;
+};
+
 /* A window onto the scene drawn at `scale`. */
 struct pwr_view {
     double scale;       /* device pixels per scene unit */
@@ -20,6 +26,8 @@ struct pwr_view {
     int64_t left, top;
     int32_t width, height;
     bool interactive; /* `fixed` layers follow `left` and `top` only as far as they must */
+    struct pwr_window window;
+    const struct pwr_layer_choices *choices; /* borrowed; may be NULL */
 };
 
 /* Scene units. */
@@ -43,16 +51,22 @@ bool pwr_view_of_rect(struct pwr_view *view, struct pwr_scene_rect rect, struct 
 /* The part of the view's plane that the scene covers, in pixels from the view's top left. */
 struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct pwr_scene *scene);
 
+/* Makes the view its own window. */
+void pwr_view_fill_window(struct pwr_view *view);
+
+/* The window, in pixels from the view's top left. */
+struct pwr_irect pwr_view_window_bounds(const struct pwr_view *view);
+
 /* One layer in one view. Lengths are pixels from the view's top left. */
 struct pwr_placement {
     /* Names the tiling. Its pixel ratio and zoom are 1 unless the layer follows the zoom. */
     struct pwr_scale scale;
     int64_t origin_x, origin_y;
-    struct pwr_irect clip; /* within the scene, but not cut to the view; empty if nothing shows */
+    struct pwr_irect clip; /* within the scene or the window, but not cut to the view */
     uint32_t alpha;        /* 0 to 255 */
 };
 
-/* Whether the layer is `fixed`, and no pan of this view moves it. */
+/* Whether the layer is anchored or `fixed`, and no pan of this view moves it. */
 bool pwr_view_holds_still(const struct pwr_view *view, const struct pwr_scene *scene,
                           const struct pwr_layer *layer);
 

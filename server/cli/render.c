@@ -10,6 +10,7 @@
 struct render {
     struct pwr_hub_params hub;
     struct pwr_crop crop;
+    const char *hide, *show;
     int repeats;
     struct pwr_output_file output;
     struct pwr_progress progress;
@@ -93,15 +94,21 @@ static void draw(struct render *render, struct pwr_hub *hub, const char *path,
     double load_time = milliseconds(CLOCK_MONOTONIC) - start;
     if (!session || !pwr_crop_view(&render->crop, session->scene, &render->export.view, error))
         return;
+    render->export.view.choices =
+        pwr_layer_choices_parse(render->hide, render->show, session->scene, error);
+    if (!render->export.view.choices)
+        return;
     render->export.context = session->context;
     render->export.scene = session->scene;
     if (render->repeats == 0 || time_runs(render, hub, load_time, error))
         write_picture(render, error);
+    pwr_release(render->export.view.choices);
 }
 
 static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error *error)
 {
-    struct render render = {0};
+    struct render render = {.hide = pwr_option_text(arguments, "hide"),
+                            .show = pwr_option_text(arguments, "show")};
     const char *input = arguments->operands[0];
     const char *output = pwr_option_output(arguments, "png", error);
     if (!output || !pwr_input_file_check_output(input, output, error) ||

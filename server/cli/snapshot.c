@@ -94,6 +94,8 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         view(&job,
              &(struct pwr_snapshot_params){.scale = crop.scale,
                                            .rect = crop.has_rect ? &crop.rect : NULL,
+                                           .hide = pwr_option_text(arguments, "hide"),
+                                           .show = pwr_option_text(arguments, "show"),
                                            .lossless = quality == 0,
                                            .begin = begin,
                                            .write_row = write_row,

@@ -153,6 +153,8 @@ struct pwr_compositor *pwr_compositor_create(const struct pwr_compositor_params 
         .store = &compositor->manager->store,
         .decodes = compositor->manager->decodes,
         .text = pwr_text_service_create(params->context.tasks, params->context.budget),
+        .picker =
+            pwr_picker_create(params->context.tasks, pwr_viewer_group_did_pick, &compositor->group),
         .stall_timeout = params->stall_timeout ? params->stall_timeout : DEFAULT_STALL_TIMEOUT,
     };
     compositor->compare = (struct pwr_task){.run = run_compare,
@@ -171,6 +173,7 @@ void pwr_compositor_destroy(struct pwr_compositor *compositor)
         return;
     pwr_task_cancel(&compositor->compare);
     pwr_task_cancel(&compositor->timer);
+    pwr_picker_destroy(g_steal_pointer(&compositor->group.picker));
     pwr_text_service_destroy(g_steal_pointer(&compositor->group.text));
     pwr_tile_manager_close(g_steal_pointer(&compositor->manager));
     pwr_release(compositor);

@@ -11,7 +11,7 @@
 struct pwr_export_params {
     struct pwr_tile_context context;
     const struct pwr_scene *scene; /* retained */
-    struct pwr_view view;          /* from pwr_view_of_rect */
+    struct pwr_view view; /* from pwr_view_of_rect; its choices are read only at the start */
 
     /*
      * On a worker, one call at a time, with `view.width` premultiplied pixels. Returning false

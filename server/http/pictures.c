@@ -209,6 +209,15 @@ static bool view_tile(const char *address, const struct pwr_scene *scene, struct
     return true;
 }
 
+static bool choose_layers(const struct pwr_exchange *exchange, const struct pwr_scene *scene,
+                          struct pwr_view *view, struct pwr_error *error)
+{
+    g_autofree char *hide = pwr_exchange_parameter(exchange, "hide");
+    g_autofree char *show = pwr_exchange_parameter(exchange, "show");
+    view->choices = pwr_layer_choices_parse(hide, show, scene, error);
+    return view->choices != NULL;
+}
+
 static bool revalidate(struct pwr_exchange *exchange, const struct pwr_session *session)
 {
     g_autofree char *version = g_strdup_printf("%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x",
@@ -236,11 +245,13 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
     viewed = viewed && pwr_grant_check_scale(&exchange->grant, pwr_view_scale(&view), &error);
     if (viewed && revalidate(exchange, session))
         return true;
+    viewed = viewed && choose_layers(exchange, session->scene, &view, &error);
     if (viewed && exchange->headers_only) {
         g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
         pwr_exchange_stream(exchange, content_type, nothing, true);
     } else if (!viewed || !start(exchange, session, &view, &error)) {
         pwr_exchange_reply_error(exchange, &error);
     }
+    pwr_release(view.choices);
     return true;
 }

@@ -53,9 +53,24 @@ static bool read_geometry(struct pwr_layer *layer, const Pwr__Layer *wire,
         .scale = wire->scale,
         .clip = pwr_rect_is_empty(clip) ? (struct pwr_rect){0} : clip,
         .opacity = wire->opacity,
-        .fixed = wire->fixed,
+        .fixed = wire->fixed && !wire->anchor,
     };
     return true;
+}
+
+static bool read_options(struct pwr_layer_options *options, const Pwr__Layer *wire,
+                         struct pwr_error *error)
+{
+    if ((uint32_t)wire->anchor >= PWR_ANCHOR_COUNT)
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "%d is not an anchor", wire->anchor);
+    options->anchor = (enum pwr_anchor)wire->anchor;
+    options->hidden = wire->hidden;
+    if (g_strlcpy(options->name, wire->name ? wire->name : "", sizeof options->name) >
+        PWR_LAYER_MAX_NAME_BYTES)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "its name is over the limit of %d bytes",
+                        PWR_LAYER_MAX_NAME_BYTES);
+    return g_utf8_validate(options->name, -1, NULL) ||
+           pwr_fail(error, PWR_ERROR_MALFORMED, "its name is not UTF-8");
 }
 
 static bool read_records(struct pwr_layer *layer, const Pwr__Layer *wire,
@@ -101,6 +116,7 @@ static bool read_layers(struct pwr_scene *scene, const Pwr__Commit *commit,
         struct pwr_declutter_params declutter = {was ? was->labels : NULL, scene->axes.zoom,
                                                  resources->limits, resources->budget};
         if (!read_geometry(layer, wire, resources->limits, error) ||
+            !read_options(&layer->options, wire, error) ||
             !read_records(layer, wire, was, resources, error) ||
             !pwr_layer_declutter(layer, &declutter, error))
             return pwr_error_prefix(error, "layer %u", wire->id);
@@ -119,6 +135,8 @@ static bool read_size(struct pwr_scene *scene, const Pwr__Size *size,
     }
     for (size_t i = 0; i < scene->layer_count; i++) {
         const struct pwr_layer *layer = &scene->layers[i];
+        if (layer->options.anchor)
+            continue;
         scene->width = MAX(scene->width, layer->translation_x + layer->scale * layer->width);
         scene->height = MAX(scene->height, layer->translation_y + layer->scale * layer->height);
     }

@@ -196,6 +196,7 @@ static bool set_window(struct pwr_interpreter *self, uint32_t width, uint32_t he
                         PWR_VIEW_MIN_SCALE, PWR_LAYER_MAX_SCALE);
     self->outcome.render.view =
         (struct pwr_view){.scale = scale, .width = (int32_t)width, .height = (int32_t)height};
+    pwr_view_fill_window(&self->outcome.render.view);
     return true;
 }
 

@@ -126,7 +126,8 @@ static bool become_producer(struct pwr_connection *connection, const Pwr__Hello 
         return false;
     connection->ingest = pwr_ingest_create(
         session, &(struct pwr_ingest_peer){enqueue, is_congested, wake, lose_ingest, connection,
-                                           &connection->grant, hello->restarts, hello->removes});
+                                           &connection->grant, hello->restarts, hello->removes,
+                                           hello->hears_views});
     return true;
 }
 

@@ -37,6 +37,7 @@ struct pwr_ingest {
     bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
     bool has_committed;
+    bool missed_view;         /* while the producer was behind with its reading */
     bool discarding;          /* from a refusal until the producer restarts */
     struct pwr_error refusal; /* until the worker has stopped, and the producer can be told */
     bool failed;              /* it ends once the replies before the error are sent */
@@ -500,6 +501,13 @@ static void advance(struct pwr_ingest *ingest)
     pwr_task_submit(ingest->tasks, &ingest->parse);
 }
 
+static void report_views(struct pwr_ingest *ingest)
+{
+    ingest->missed_view = false;
+    pwr_viewer_group_report_views(pwr_compositor_viewers(ingest->session->compositor),
+                                  ingest->peer.hears_views);
+}
+
 struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
                                      const struct pwr_ingest_peer *peer)
 {
@@ -523,6 +531,7 @@ struct pwr_ingest *pwr_ingest_create(struct pwr_session *session,
         ingest->grant = *peer->grant;
     start_interpreter(ingest);
     session->producer = ingest;
+    report_views(ingest);
     ingest->io = PWR_IO_LOCK;
     run_io(ingest);
     return ingest;
@@ -565,13 +574,22 @@ bool pwr_ingest_has_unchecked_images(const struct pwr_ingest *ingest)
 
 void pwr_ingest_resume(struct pwr_ingest *ingest)
 {
+    if (ingest->missed_view)
+        report_views(ingest);
     advance(ingest);
 }
 
 void pwr_ingest_forward(struct pwr_ingest *ingest, const Pwr__InputEvent *event)
 {
-    if (!ingest->peer.send || ingest->peer.is_congested(ingest->peer.user))
+    bool is_view = event->kind == PWR__INPUT_EVENT__KIND__VIEW;
+    bool is_end = event->kind == PWR__INPUT_EVENT__KIND__VIEW_END;
+    if (!ingest->peer.send || ((is_view || is_end) && !ingest->peer.hears_views))
         return;
+    /* A view is told again later. Its end cannot be, and is too small to add much to the queue. */
+    if (!is_end && ingest->peer.is_congested(ingest->peer.user)) {
+        ingest->missed_view |= is_view;
+        return;
+    }
     Pwr__ServerEnvelope envelope =
         PWR_MESSAGE(server_envelope, .body_case = PWR__SERVER_ENVELOPE__BODY_INPUT,
                     .input = (Pwr__InputEvent *)event);
@@ -588,5 +606,6 @@ void pwr_ingest_drain(struct pwr_ingest *ingest, const struct pwr_error *reason)
 void pwr_ingest_detach(struct pwr_ingest *ingest)
 {
     ingest->peer = (struct pwr_ingest_peer){0};
+    report_views(ingest);
     advance(ingest);
 }

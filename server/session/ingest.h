@@ -23,6 +23,7 @@ struct pwr_ingest_peer {
     const struct pwr_grant *grant; /* copied; says whose mailboxes it may import */
     bool restarts;                 /* BUDGET refuses its commands, but does not end the ingest */
     bool removes;                  /* it has come to remove the scene, and not to draw */
+    bool hears_views;
 };
 
 /* Becomes the session's producer, in place of any other. */

@@ -106,6 +106,7 @@ static bool write_commit(struct writer *writer, const struct pwr_scene *scene,
             .clip = layer->clip,
             .opacity = layer->opacity,
             .fixed = layer->fixed,
+            .options = layer->options,
             .record_count = layer->record_count,
             .records = ids,
         };

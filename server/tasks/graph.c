@@ -5,8 +5,9 @@
 _Thread_local bool pwr_is_service_thread;
 
 const char *const pwr_task_category_names[] = {"foreground", "background"};
-const char *const pwr_task_stage_names[] = {"other",  "validate", "decode", "damage", "raster",
-                                            "encode", "masks",    "export", "store",  "text"};
+const char *const pwr_task_stage_names[] = {"other",  "validate", "decode", "damage",
+                                            "raster", "encode",   "masks",  "export",
+                                            "store",  "text",     "pick"};
 
 struct pwr_task_graph *pwr_task_graph_create(const struct pwr_task_graph_params *params)
 {

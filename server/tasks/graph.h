@@ -54,6 +54,7 @@ enum pwr_task_stage {
     PWR_STAGE_EXPORT,
     PWR_STAGE_STORE,
     PWR_STAGE_TEXT,
+    PWR_STAGE_PICK,
     PWR_STAGE_COUNT,
 };
 

@@ -90,7 +90,7 @@ static void add_layer_links(struct link_search *search, const struct pwr_layer *
 {
     struct pwr_matrix matrix = pwr_layer_to_scene(layer);
     struct pwr_matrix inverse;
-    if (layer->opacity == 0 || !pwr_matrix_invert(&matrix, &inverse))
+    if (!pwr_text_layer_is_read(layer) || !pwr_matrix_invert(&matrix, &inverse))
         return;
     struct pwr_box box = pwr_box_map(&inverse, search->query->area);
     struct pwr_rect area = {(float)box.left, (float)box.top, (float)box.right, (float)box.bottom};

@@ -40,12 +40,14 @@ static struct pwr_rect bounds_of_placed(const void *records, uint32_t item)
 
 static void place_records(struct build *build, const struct pwr_layer *layer)
 {
+    if (!pwr_text_layer_is_read(layer))
+        return;
     struct pwr_matrix matrix = pwr_layer_to_scene(layer);
     /* A fixed layer that is opaque all over, as a wall before a page is, never slides aside. */
     if (layer->fixed && layer->opacity >= PWR_OPAQUE_ALPHA && build->count > 0 &&
         pwr_layer_hides_scene(layer, build->scene, build->work))
         build->count = 0;
-    for (size_t i = 0; layer->opacity > 0 && i < layer->record_count; i++) {
+    for (size_t i = 0; i < layer->record_count; i++) {
         const struct pwr_record *record = layer->records[i];
         if (pwr_rect_touches(record->list.bounds, layer->clip))
             build->records[build->count++] = (struct pwr_placed_record){

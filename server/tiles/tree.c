@@ -67,7 +67,8 @@ static bool same_place(const struct pwr_layer *a, const struct pwr_layer *b)
     return a->id == b->id && a->translation_x == b->translation_x &&
            a->translation_y == b->translation_y && a->scale == b->scale &&
            same_rect(a->clip, b->clip) && a->opacity == b->opacity && a->fixed == b->fixed &&
-           a->follows_zoom == b->follows_zoom;
+           a->follows_zoom == b->follows_zoom && a->options.anchor == b->options.anchor &&
+           a->options.hidden == b->options.hidden && g_str_equal(a->options.name, b->options.name);
 }
 
 static bool same_layout(const struct pwr_tree *a, const struct pwr_tree *b)

@@ -107,14 +107,17 @@ void pwr_update_set_quad(struct pwr_update *update, const struct pwr_cell *cell,
     update->message.frame = &update->frame;
 }
 
-static Pwr__LayerLayout describe_layer(const struct pwr_layer *layer)
+static Pwr__LayerLayout describe_layer(struct pwr_update *update, const struct pwr_layer *layer)
 {
     return (Pwr__LayerLayout)PWR_MESSAGE(
         layer_layout, .id = layer->id, .translation_x = layer->translation_x,
         .translation_y = layer->translation_y, .scale = layer->scale, .clip_left = layer->clip.left,
         .clip_top = layer->clip.top, .clip_right = layer->clip.right,
         .clip_bottom = layer->clip.bottom, .alpha = pwr_opacity_to_alpha(layer->opacity),
-        .fixed = layer->fixed, .follows_zoom = layer->follows_zoom);
+        .fixed = layer->fixed, .follows_zoom = layer->follows_zoom,
+        .anchor = (Pwr__Anchor)layer->options.anchor, .hidden = layer->options.hidden,
+        .name =
+            *layer->options.name ? pwr_update_own(update, g_strdup(layer->options.name)) : NULL);
 }
 
 void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *scene)
@@ -130,7 +133,7 @@ void pwr_update_set_layout(struct pwr_update *update, const struct pwr_scene *sc
     layout->n_layers = scene->layer_count;
     layout->layers = pwr_update_own(update, g_new(Pwr__LayerLayout *, scene->layer_count));
     for (size_t i = 0; i < scene->layer_count; i++) {
-        layers[i] = describe_layer(&scene->layers[i]);
+        layers[i] = describe_layer(update, &scene->layers[i]);
         layout->layers[i] = &layers[i];
     }
     update->frame.layout = layout;

@@ -1,89 +1,14 @@
-/* A viewer's pointer and keys: what lies under the pointer, and the events for the producer. */
+/* A viewer's pointer, keys and view: what lies under the pointer, and the producer's events. */
 #include "server/viewer/viewer_private.h"
 
 enum {
     MAX_KEY_BYTES = 64,
     MAX_TEXT_BYTES = 4096,
-    MAX_HIT_STEPS = 1 << 18, /* for one request, since every session waits for this thread */
+    MAX_HIT_STEPS = 1 << 24, /* for one request, since the session's other viewers wait for it */
+    REST_TIME = 100000,      /* microseconds for which a view must stand still */
 };
 
-/* The topmost note of each kind. The tree's records own the texts, which are never NULL. */
-struct hit {
-    const char *tooltip, *link, *cursor, *wheel;
-    uint32_t custom_data, layer_id;
-};
-
-static const struct hit no_hit = {.tooltip = "", .link = "", .cursor = "", .wheel = ""};
-
-static bool contains(struct pwr_rect rect, struct pwr_point point)
-{
-    return rect.left <= point.x && point.x < rect.right && rect.top <= point.y &&
-           point.y < rect.bottom;
-}
-
-static void take_note(struct hit *hit, const struct pwr_note *note, uint32_t layer_id)
-{
-    if (note->kind == PWR_NOTE_TOOLTIP && !*hit->tooltip) {
-        hit->tooltip = note->text;
-    } else if (note->kind == PWR_NOTE_LINK && !*hit->link) {
-        hit->link = note->text;
-    } else if (note->kind == PWR_NOTE_CURSOR && !*hit->cursor) {
-        hit->cursor = note->text;
-    } else if (note->kind == PWR_NOTE_WHEEL && !*hit->wheel) {
-        hit->wheel = note->text;
-    } else if (note->kind == PWR_NOTE_CUSTOM_DATA && !hit->custom_data) {
-        hit->custom_data = note->id;
-        hit->layer_id = layer_id;
-    }
-}
-
-static void search_layer(struct hit *hit, const struct pwr_layer *layer, struct pwr_point point,
-                         int64_t *steps)
-{
-    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(struct pwr_note));
-    struct pwr_note_search search = {{point.x, point.y, point.x, point.y}, notes, *steps - 1};
-    for (size_t i = layer->record_count; i-- > 0 && search.steps > 0;)
-        pwr_record_find_notes(layer->records[i], &search);
-    *steps = search.steps;
-    for (guint i = 0; i < notes->len; i++) {
-        const struct pwr_note *note = &g_array_index(notes, struct pwr_note, i);
-        if (contains(note->bounds, point))
-            take_note(hit, note, layer->id);
-    }
-}
-
-static struct pwr_point point_in_layer(const struct pwr_view *view, const struct pwr_scene *scene,
-                                       const struct pwr_layer *layer, const Pwr__InputEvent *event)
-{
-    double x = layer->translation_x;
-    double y = layer->translation_y;
-    if (layer->fixed && view->scale > 0) {
-        struct pwr_placement placement = pwr_view_place(view, scene, layer);
-        x = (double)(placement.origin_x + view->left) / view->scale;
-        y = (double)(placement.origin_y + view->top) / pwr_view_scale(view).y;
-    }
-    return (struct pwr_point){(float)((event->x - x) / layer->scale),
-                              (float)((event->y - y) / layer->scale)};
-}
-
-/* It looks at no more than `steps` layers, records and notes. */
-static struct hit hit_test(const struct pwr_tree *tree, const struct pwr_view *view,
-                           const Pwr__InputEvent *event, int64_t steps)
-{
-    struct hit hit = no_hit;
-    for (size_t i = tree->scene->layer_count; i-- > 0 && steps > 0;) {
-        const struct pwr_layer *layer = &tree->scene->layers[i];
-        struct pwr_point point = point_in_layer(view, tree->scene, layer, event);
-        if (layer->opacity == 0 || !contains(layer->clip, point))
-            continue;
-        search_layer(&hit, layer, point, &steps);
-        if (layer->opacity == 1 && contains(tree->layers[i].opaque, point))
-            break;
-    }
-    return hit;
-}
-
-static void report_hit(struct pwr_viewer *viewer, const struct hit *hit, bool clicked)
+static void report_hit(struct pwr_viewer *viewer, const struct pwr_hit *hit, bool clicked)
 {
     Pwr__Hit *reported = &viewer->input.hit;
     bool same =
@@ -104,10 +29,14 @@ static void report_hit(struct pwr_viewer *viewer, const struct hit *hit, bool cl
     reported->custom_data = hit->custom_data;
     reported->clicked = clicked;
     viewer->input.hit_changed = true;
+    pwr_viewer_did_change(viewer);
 }
 
 static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
 {
+    if (event->kind == PWR__INPUT_EVENT__KIND__VIEW ||
+        event->kind == PWR__INPUT_EVENT__KIND__VIEW_END)
+        return pwr_fail(error, PWR_ERROR_PROTOCOL, "only the server makes events about a view");
     if (!isfinite(event->x) || !isfinite(event->y) || !isfinite(event->delta_x) ||
         !isfinite(event->delta_y))
         return pwr_fail(error, PWR_ERROR_MALFORMED,
@@ -125,57 +54,130 @@ static bool check_event(const Pwr__InputEvent *event, struct pwr_error *error)
     return true;
 }
 
-/* Notes where the pointer is, and fills in what lies under it. */
-static void follow_pointer(struct pwr_viewer *viewer, Pwr__InputEvent *event, int64_t steps)
+static bool is_of_pointer(const Pwr__InputEvent *event)
 {
-    struct pwr_viewer_input *input = &viewer->input;
-    input->has_pointer = event->kind != PWR__INPUT_EVENT__KIND__POINTER_LEAVE;
-    input->pointer_id = event->pointer_id;
-    input->x = event->x;
-    input->y = event->y;
-
-    struct hit hit = no_hit;
-    if (viewer->target && input->has_pointer)
-        hit = hit_test(viewer->target, &viewer->request.params.view, event, steps);
-    if (input->withheld) /* its wheel could scroll nothing else */
-        hit.wheel = "";
-    report_hit(viewer, &hit,
-               event->kind == PWR__INPUT_EVENT__KIND__CLICK ||
-                   event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK);
-    event->layer_id = hit.layer_id;
-    event->custom_data = hit.custom_data;
+    return event->kind < PWR__INPUT_EVENT__KIND__KEY_DOWN ||
+           event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK;
 }
 
-static void handle_event(struct pwr_viewer *viewer, Pwr__InputEvent event, int64_t steps)
+void pwr_viewer_group_did_pick(void *user, struct pwr_pick *pick)
+{
+    const struct pwr_viewer_group *group = user;
+    Pwr__InputEvent *event = &pick->event;
+    struct pwr_hit *hit = &pick->hit;
+    if (pick->withheld) /* its wheel could scroll nothing else */
+        hit->wheel = "";
+    if (pick->source && is_of_pointer(event))
+        report_hit((void *)((char *)pick->source - offsetof(struct pwr_viewer, input.picks)), hit,
+                   event->kind == PWR__INPUT_EVENT__KIND__CLICK ||
+                       event->kind == PWR__INPUT_EVENT__KIND__AUX_CLICK);
+    Pwr__LayerPoint target =
+        PWR_MESSAGE(layer_point, hit->layer ? hit->layer->id : 0, hit->x, hit->y);
+    event->target = hit->layer ? &target : NULL;
+    event->custom_data = hit->custom_data;
+    event->layer_id = hit->custom_data ? target.layer_id : 0;
+    if (!pick->withheld)
+        group->client->did_receive_input(group->user, event);
+    event->target = NULL;
+}
+
+/* Fills in the server's fields, but for what the hit test finds. */
+static struct pwr_pick describe_event(const struct pwr_viewer *viewer, Pwr__InputEvent event)
 {
     const struct pwr_view *view = &viewer->request.params.view;
+    struct pwr_scale scale = pwr_view_scale(view);
     bool pans = view->interactive && view->scale > 0;
     /* Fields that we do not know have no limit on their size, so they stop here. */
     event.base.n_unknown_fields = 0;
     event.viewer_id = viewer->id;
-    event.layer_id = event.custom_data = 0;
     event.pan_x = pans ? (double)view->left / view->scale : 0;
-    event.pan_y = pans ? (double)view->top / pwr_view_scale(view).y : 0;
+    event.pan_y = pans ? (double)view->top / scale.y : 0;
     event.window_width = pans ? view->width / view->scale : 0;
-    event.window_height = pans ? view->height / pwr_view_scale(view).y : 0;
+    event.window_height = pans ? view->height / scale.y : 0;
+    event.pixel_ratio = scale.pixel_ratio;
+    event.zoom_x = scale.x / scale.pixel_ratio;
+    event.zoom_y = scale.y / scale.pixel_ratio;
     event.scene_width = viewer->target ? viewer->target->scene->width : 0;
     event.scene_height = viewer->target ? viewer->target->scene->height : 0;
-    if (event.kind != PWR__INPUT_EVENT__KIND__KEY_DOWN &&
-        event.kind != PWR__INPUT_EVENT__KIND__KEY_UP && event.kind != PWR__INPUT_EVENT__KIND__TEXT)
-        follow_pointer(viewer, &event, steps);
-    if (!viewer->input.withheld)
-        viewer->group->client->did_receive_input(viewer->group->user, &event);
+    return (struct pwr_pick){.event = event, .withheld = viewer->input.withheld, .view = *view};
 }
 
-void pwr_viewer_release_pointer(struct pwr_viewer *viewer)
+static void handle_event(struct pwr_viewer *viewer, const Pwr__InputEvent *event, int64_t steps)
 {
-    Pwr__InputEvent leave = PWR__INPUT_EVENT__INIT;
-    leave.kind = PWR__INPUT_EVENT__KIND__POINTER_LEAVE;
-    leave.pointer_id = viewer->input.pointer_id;
-    leave.x = viewer->input.x;
-    leave.y = viewer->input.y;
-    if (viewer->input.has_pointer)
-        handle_event(viewer, leave, 0);
+    struct pwr_viewer_input *input = &viewer->input;
+    bool leaves = event->kind == PWR__INPUT_EVENT__KIND__POINTER_LEAVE;
+    struct pwr_pick pick = describe_event(viewer, *event);
+    pick.source = &input->picks;
+    if (!leaves && pick.view.scale > 0)
+        pick.tree = viewer->target ? viewer->target : viewer->group->newest;
+    if (is_of_pointer(event)) {
+        pick.steps = steps;
+        input->has_pointer = !leaves;
+        input->pointer_id = event->pointer_id;
+        input->x = event->x;
+        input->y = event->y;
+    }
+    pwr_picker_add(viewer->group->picker, &pick);
+}
+
+/* It needs no test, but keeps its place among the events that do. */
+static void tell_producer(const struct pwr_viewer *viewer, Pwr__InputEvent__Kind kind)
+{
+    Pwr__InputEvent event = PWR_MESSAGE(input_event, .kind = kind);
+    struct pwr_pick pick = describe_event(viewer, event);
+    pwr_picker_add(viewer->group->picker, &pick);
+}
+
+void pwr_viewer_leave(struct pwr_viewer *viewer)
+{
+    struct pwr_viewer_input *input = &viewer->input;
+    Pwr__InputEvent leave =
+        PWR_MESSAGE(input_event, .kind = PWR__INPUT_EVENT__KIND__POINTER_LEAVE, .x = input->x,
+                    .y = input->y, .pointer_id = input->pointer_id);
+    if (input->has_pointer)
+        handle_event(viewer, &leave, 0);
+    if (input->told_view && viewer->group->reports_views)
+        tell_producer(viewer, PWR__INPUT_EVENT__KIND__VIEW_END);
+    input->told_view = 0;
+}
+
+/* Never 0. */
+static uint64_t digest_view(const struct pwr_viewer *viewer)
+{
+    Pwr__InputEvent event = describe_event(viewer, (Pwr__InputEvent){0}).event;
+    double facts[] = {event.pan_x,  event.pan_y,  event.window_width, event.window_height,
+                      event.zoom_x, event.zoom_y, event.pixel_ratio};
+    return XXH3_64bits(facts, sizeof facts) | 1;
+}
+
+int64_t pwr_viewer_report_view(struct pwr_viewer *viewer, int64_t now)
+{
+    const struct pwr_viewer_request *request = &viewer->request;
+    const struct pwr_plan_params *params = &request->params;
+    bool is_watching = params->view.interactive && params->view.width > 0 &&
+                       params->view.height > 0 && !request->hidden;
+    bool is_moving = params->gesture || params->velocity.x != 0 || params->velocity.y != 0;
+    if (!viewer->group->reports_views || viewer->input.withheld || !is_watching || is_moving)
+        return G_MAXINT64;
+    uint64_t digest = digest_view(viewer);
+    if (digest == viewer->input.told_view && !viewer->input.repeats_view)
+        return G_MAXINT64;
+    if (now < request->moved_at + REST_TIME)
+        return request->moved_at + REST_TIME;
+    viewer->input.told_view = digest;
+    viewer->input.repeats_view = false;
+    tell_producer(viewer, PWR__INPUT_EVENT__KIND__VIEW);
+    return G_MAXINT64;
+}
+
+void pwr_viewer_group_report_views(struct pwr_viewer_group *group, bool reports)
+{
+    group->reports_views = reports;
+    for (GList *link = group->viewers.head; link && reports; link = link->next) {
+        struct pwr_viewer *viewer = link->data;
+        viewer->input.repeats_view = true;
+        pwr_viewer_refresh_soon(viewer);
+    }
 }
 
 void pwr_viewer_withhold_input(struct pwr_viewer *viewer)
@@ -189,7 +191,7 @@ bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest 
     for (size_t i = 0; i < request->n_events; i++) {
         if (!check_event(request->events[i], error))
             return false;
-        handle_event(viewer, *request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
+        handle_event(viewer, request->events[i], MAX_HIT_STEPS / (int64_t)request->n_events);
     }
     return true;
 }

@@ -80,6 +80,8 @@ static struct pwr_view stand_in(const struct pwr_view *view, double divisor)
     rescaled.top = (int64_t)floor((double)view->top * down);
     rescaled.width = (int32_t)ceil(view->width * across) + 1;
     rescaled.height = (int32_t)ceil(view->height * down) + 1;
+    rescaled.window.left += rescaled.left - view->left;
+    rescaled.window.top += rescaled.top - view->top;
     return rescaled;
 }
 
@@ -137,11 +139,13 @@ static void find_cells(const struct pass *pass, const struct pwr_scene *scene,
     /* Nor does a still document, whose full-resolution prepaint reaches much further. */
     bool document = pass->low_resolution && placement->clip.left >= 0 &&
                     placement->clip.right <= pass->view.width;
+    /* A viewer's window may have a margin outside its viewport. A snapshot's spans many bands. */
+    bool is_in_window = layer->options.anchor && pass->view.interactive;
     for (int bin = 0; bin < PWR_BIN_COUNT; bin++) {
         bool none =
             skip || (bin != PWR_BIN_NOW && !pans) || (bin == PWR_BIN_EVENTUALLY && document);
-        cells[bin] =
-            none ? (struct pwr_irect){0} : pwr_placement_cells(placement, pass->zones[bin]);
+        struct pwr_irect zone = is_in_window ? placement->clip : pass->zones[bin];
+        cells[bin] = none ? (struct pwr_irect){0} : pwr_placement_cells(placement, zone);
     }
 }
 
@@ -206,10 +210,14 @@ static void add_cells(struct planner *planner, const struct pass *pass,
 static void plan_bin(struct planner *planner, const struct pass *pass, enum pwr_bin bin)
 {
     const struct pwr_scene *scene = planner->tree->scene;
-    struct occlusion occlusions[2] = {{0}};
+    struct occlusion occlusions[3] = {{0}};
     for (size_t i = scene->layer_count; !pwr_irect_is_empty(pass->zones[bin]) && i-- > 0;) {
         const struct pwr_layer *layer = &scene->layers[i];
         struct occlusion *occlusion = &occlusions[layer->fixed && pass->view.interactive];
+        if (layer->options.anchor) { /* it moves against all others when the window is resized */
+            occlusion = &occlusions[2];
+            occlusion->count = 0;
+        }
         struct pwr_placement placement = pwr_view_place(&pass->view, scene, layer);
         struct pwr_irect cells[PWR_BIN_COUNT];
         find_cells(pass, scene, layer, &placement, cells);

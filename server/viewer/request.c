@@ -48,7 +48,27 @@ static bool apply_settings(struct pwr_viewer *viewer, const Pwr__ViewerSettings 
     viewer->request.snapshot = settings->snapshot;
     viewer->request.stats = settings->stats;
     viewer->request.outline = settings->outline;
+    const struct pwr_layer_choices **choices = &viewer->request.params.view.choices;
+    pwr_release(*choices);
+    *choices = pwr_layer_choices_of_settings(settings,
+                                             viewer->group->context->engine->memory.viewers, error);
+    if (!*choices)
+        return false;
     return viewer->request.greeted || resume(viewer, settings, error);
+}
+
+static bool read_window(struct pwr_view *view, const Pwr__Window *window, struct pwr_error *error)
+{
+    pwr_view_fill_window(view);
+    if (!window)
+        return true;
+    if (MAX(window->width, window->height) > PWR_VIEW_MAX_EXTENT ||
+        MAX(llabs(window->x), llabs(window->y)) > PWR_VIEW_MAX_EXTENT)
+        return pwr_fail(error, PWR_ERROR_LIMIT, "a window reaches over the limit of %d pixels",
+                        PWR_VIEW_MAX_EXTENT);
+    view->window = (struct pwr_window){view->left + window->x, view->top + window->y,
+                                       (int32_t)window->width, (int32_t)window->height};
+    return true;
 }
 
 static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewport,
@@ -60,7 +80,8 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewp
                             .left = pwr_snap(viewport->x),
                             .top = pwr_snap(viewport->y),
                             .width = (int32_t)viewport->width,
-                            .height = (int32_t)viewport->height};
+                            .height = (int32_t)viewport->height,
+                            .choices = viewer->request.params.view.choices};
     if (!pwr_view_check(pwr_view_scale(&view), viewport->x, viewport->y, error))
         return false;
     uint64_t cells =
@@ -80,8 +101,8 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewp
     viewer->request.sequence = viewport->sequence;
     viewer->request.hidden = viewport->hidden;
     if (viewport->hidden)
-        pwr_viewer_release_pointer(viewer);
-    return true;
+        pwr_viewer_leave(viewer);
+    return read_window(&viewer->request.params.view, viewport->window, error);
 }
 
 static bool acknowledge(struct pwr_viewer *viewer, uint32_t sequence, struct pwr_error *error)

@@ -205,6 +205,8 @@ static bool take_request(struct pwr_tile_queue *queue, const struct pwr_viewer_r
     bool rescaled = request->params.gesture != queue->params.gesture ||
                     !pwr_scale_equal(pwr_view_scale(&request->params.view),
                                      pwr_view_scale(&queue->params.view));
+    pwr_retain(request->params.view.choices);
+    pwr_release(queue->params.view.choices);
     queue->params = request->params;
     queue->sequence = request->sequence;
     queue->request_version = request->version;

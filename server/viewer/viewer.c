@@ -85,12 +85,15 @@ void pwr_viewer_destroy(struct pwr_viewer *viewer)
 {
     if (!viewer)
         return;
-    pwr_viewer_release_pointer(viewer);
+    pwr_viewer_leave(viewer);
+    pwr_picker_forget(viewer->group->picker, &viewer->input.picks);
     pwr_viewer_drop_queries(viewer);
     pwr_tile_queue_clear(viewer);
     pwr_viewer_outbox_finish(&viewer->outbox);
     pwr_tile_state_finish(&viewer->tiles);
     pwr_release(viewer->target);
+    pwr_release(viewer->request.params.view.choices);
+    pwr_release(viewer->queue.params.view.choices);
     pwr_budget_refund(budget_of(viewer), viewer->charge);
     go_idle(viewer);
     g_queue_unlink(&viewer->group->viewers, &viewer->schedule.link);
@@ -109,6 +112,12 @@ void pwr_viewer_did_change(struct pwr_viewer *viewer)
 {
     mark_dirty(viewer);
     viewer->group->client->needs_prepare_tiles(viewer->group->user);
+}
+
+void pwr_viewer_refresh_soon(struct pwr_viewer *viewer)
+{
+    viewer->schedule.refresh_at = 0;
+    pwr_viewer_did_change(viewer);
 }
 
 void pwr_viewer_did_progress(struct pwr_viewer *viewer)
@@ -305,6 +314,8 @@ int64_t pwr_viewer_group_refresh(struct pwr_viewer_group *group, int64_t now)
     for (GList *link = group->dirty.head; link; link = link->next) {
         struct pwr_viewer *viewer = link->data;
         viewer->schedule.refresh_at = refresh(viewer, now);
+        int64_t report_at = pwr_viewer_report_view(viewer, now);
+        viewer->schedule.refresh_at = MIN(viewer->schedule.refresh_at, report_at);
         pwr_viewer_update_charge(viewer, 0);
         due = MIN(due, viewer->schedule.refresh_at);
         demand_previews(viewer);

@@ -17,6 +17,7 @@
 #pragma once
 
 #include "codec/protocol/viewing.pb-c.h"
+#include "server/picking/picker.h"
 #include "server/text/service.h"
 #include "server/tiles/image_decodes.h"
 
@@ -50,19 +51,25 @@ struct pwr_viewer_group {
     struct pwr_tile_store *store;
     struct pwr_image_decodes *decodes;
     struct pwr_text_service *text;
-    int64_t stall_timeout; /* microseconds */
-    uint64_t last_serial;  /* of the last scene set; a viewer that joins is shown nothing older */
-    uint64_t min_serial;   /* nor is any viewer shown a tree older than this */
+    struct pwr_picker *picker; /* which calls pwr_viewer_group_did_pick */
+    int64_t stall_timeout;     /* microseconds */
+    uint64_t last_serial; /* of the last scene set; a viewer that joins is shown nothing older */
+    uint64_t min_serial;  /* nor is any viewer shown a tree older than this */
     const struct pwr_tree *newest; /* the last tree whose damage is known; may be NULL */
 
     GQueue viewers;
     GQueue dirty; /* only these are refreshed, so that idle viewers cost nothing */
     uint32_t last_id;
+    bool reports_views;
 };
 
 /* The owner's events: it has replaced `newest`, or an image has been decoded. */
 void pwr_viewer_group_did_commit(struct pwr_viewer_group *group);
 void pwr_viewer_group_did_decode_image(struct pwr_viewer_group *group);
+void pwr_viewer_group_did_pick(void *user, struct pwr_pick *pick); /* `user` is the group */
+
+/* Whether views that come to rest become input events. Each call with true repeats them all. */
+void pwr_viewer_group_report_views(struct pwr_viewer_group *group, bool reports);
 
 /*
  * Makes the viewers that hold the oldest tree let go of it, unless that is the newest, and returns

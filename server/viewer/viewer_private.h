@@ -25,6 +25,9 @@ struct pwr_viewer_input {
     bool has_pointer; /* no leave has followed its last pointer event, which these describe */
     uint32_t pointer_id;
     double x, y;
+    struct pwr_pick_source picks;
+    uint64_t told_view; /* a digest of the last view that producers heard, or 0 */
+    bool repeats_view;  /* the present producer may have missed that */
 };
 
 /* Its last query of each kind, until the answer is sent: text.c. */
@@ -105,6 +108,7 @@ struct pwr_viewer {
 
 /* The events that viewer.c handles. Progress means reading or acknowledging an update. */
 void pwr_viewer_did_change(struct pwr_viewer *viewer);
+void pwr_viewer_refresh_soon(struct pwr_viewer *viewer); /* even if its picture is up to date */
 void pwr_viewer_did_progress(struct pwr_viewer *viewer);
 void pwr_viewer_did_activate(struct pwr_viewer *viewer);
 /* Returns the error to fill in, which keeps its first cause. */
@@ -120,7 +124,9 @@ void pwr_viewer_apply_limits(struct pwr_viewer *viewer, const Pwr__ViewerSetting
 bool pwr_viewer_handle_events(struct pwr_viewer *viewer, const Pwr__ViewRequest *request,
                               struct pwr_error *error);
 /* For a viewer that is hidden or gone, whose browser sends no leave of its own. */
-void pwr_viewer_release_pointer(struct pwr_viewer *viewer);
+void pwr_viewer_leave(struct pwr_viewer *viewer);
+/* Tells the producer of a view that has come to rest. Returns when to call it again. */
+int64_t pwr_viewer_report_view(struct pwr_viewer *viewer, int64_t now);
 void pwr_viewer_send_hit(struct pwr_viewer *viewer, struct pwr_update *update);
 
 /* contents.c */

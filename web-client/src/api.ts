@@ -27,7 +27,7 @@ export { ErrorCode, PaintwireError } from "./protocol/error.js";
 export type { Instances } from "./recorder/instances.js";
 export { CanvasGradient, CanvasPattern } from "./recorder/shaders.js";
 export type { ViewerEvent } from "./session/input.js";
-export { LayerCanvas, type Placement } from "./session/layer.js";
+export { type Anchor, LayerCanvas, type Placement } from "./session/layer.js";
 export {
   type ConnectOptions,
   connect,
@@ -36,6 +36,7 @@ export {
   Session,
   type SessionEvents,
 } from "./session/session.js";
+export type { ViewEvent, ViewerView } from "./session/views.js";
 export { type FontDescriptors, registerFont } from "./text/register.js";
 
 /**

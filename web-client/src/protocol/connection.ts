@@ -37,6 +37,7 @@ export interface Roles {
   producerKey?: Uint8Array;
   neverStore?: boolean;
   restarts?: boolean;
+  hearsViews?: boolean;
   /** The producer has had the session before, on another `Connection`. */
   reconnect?: true;
 }

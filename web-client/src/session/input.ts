@@ -27,7 +27,7 @@ export interface ViewerEvent extends Event {
   readonly canvas: LayerCanvas | undefined;
   readonly offsetX: number;
   readonly offsetY: number;
-  /** The id that `annotate` gave the region under the pointer, or 0. */
+  /** The id of the region or the instance under the pointer, or 0. */
   readonly regionId: number;
   readonly viewerId: number;
   readonly pointerId: number;
@@ -41,6 +41,12 @@ export interface ViewerEvent extends Event {
   readonly ctrlKey: boolean;
   readonly altKey: boolean;
   readonly metaKey: boolean;
+}
+
+/** A canvas, and a place in its pixels. */
+interface Target {
+  canvas: LayerCanvas;
+  point: Point;
 }
 
 /** Where the pointer is in a layer's units. `clip` is the part of the layer that shows. */
@@ -67,27 +73,18 @@ export function pointInLayer(
   };
 }
 
-function placeOn({ layer, width, height }: LayerCanvas, input: InputEvent) {
+/** For the canvas that the pointer has left, which the server says nothing of. */
+function placeBeside({ canvas, point }: Target, input: InputEvent): Point {
+  const { layer, width, height } = canvas;
+  if (layer.anchor) return point;
   const { x: left, y: top, ...size } = layer.clip ?? { x: 0, y: 0, width, height };
   const clip = { left, top, right: left + size.width, bottom: top + size.height };
-  const { x, y } = pointInLayer(
-    input,
-    layer,
-    intersect(clip, { left: 0, top: 0, right: width, bottom: height }),
-  );
-  return { offsetX: x, offsetY: y };
+  const whole = { left: 0, top: 0, right: width, bottom: height };
+  return pointInLayer(input, layer, intersect(clip, whole));
 }
 
-function isUnder(canvas: LayerCanvas, input: InputEvent): boolean {
-  const { offsetX, offsetY } = placeOn(canvas, input);
-  const whole = { x: 0, y: 0, width: canvas.width, height: canvas.height };
-  return [whole, canvas.layer.clip ?? whole].every(
-    ({ x, y, width, height }) =>
-      offsetX >= x && offsetY >= y && offsetX < x + width && offsetY < y + height,
-  );
-}
-
-function createEvent(type: InputType, input: InputEvent, canvas?: LayerCanvas): ViewerEvent {
+function createEvent(type: InputType, input: InputEvent, target?: Target): ViewerEvent {
+  const { canvas, point = input } = target ?? {};
   const { x, y, viewerId, pointerId, button, buttons, deltaX, deltaY, key, code } = input;
   const [shiftKey, ctrlKey, altKey, metaKey] = [1, 2, 4, 8].map(
     (bit) => (input.modifiers & bit) !== 0,
@@ -95,39 +92,39 @@ function createEvent(type: InputType, input: InputEvent, canvas?: LayerCanvas): 
   return Object.assign(new Event(type), {
     ...{ x, y, viewerId, pointerId, button, buttons, deltaX, deltaY, key, code },
     ...{ shiftKey, ctrlKey, altKey, metaKey, canvas, regionId: input.customData },
-    ...(canvas ? placeOn(canvas, input) : { offsetX: x, offsetY: y }),
+    ...{ offsetX: point.x, offsetY: point.y },
   });
 }
 
 /** Sends each event to the canvas under the pointer, and then to the session. */
 export class InputDispatcher {
-  /** The canvas that each viewer's pointer was last on. */
-  readonly #hovered = new Map<number, LayerCanvas>();
+  /** Where each viewer's pointer last was. */
+  readonly #hovered = new Map<number, Target>();
 
   constructor(private readonly session: EventTarget) {}
 
-  /** `canvases` go back to front. */
   dispatch(input: InputEvent, canvases: LayerCanvas[]): void {
     const type = (INPUT_TYPES as Record<number, InputType | undefined>)[input.kind];
     if (!type) return;
+    const canvas = canvases.find(({ id }) => id === input.target?.layerId);
+    const target = canvas && input.target && { canvas, point: input.target };
+    const left = type === "keydown" || type === "keyup" ? undefined : this.#hover(input, target);
     if (type === "pointerleave") {
-      const left = this.#hovered.get(input.viewerId);
-      this.#hover(input, undefined);
       this.session.dispatchEvent(createEvent(type, input, left));
       return;
     }
-    const canvas = canvases.findLast((layer) =>
-      input.customData ? layer.id === input.layerId : isUnder(layer, input),
-    );
-    if (type !== "keydown" && type !== "keyup") this.#hover(input, canvas);
-    for (const target of [canvas, this.session])
-      target?.dispatchEvent(createEvent(type, input, canvas));
+    for (const listener of [canvas, this.session])
+      listener?.dispatchEvent(createEvent(type, input, target));
   }
 
-  #hover(input: InputEvent, canvas: LayerCanvas | undefined): void {
+  /** Returns what the pointer has left, if anything. */
+  #hover(input: InputEvent, target: Target | undefined): Target | undefined {
     const before = this.#hovered.get(input.viewerId);
-    if (canvas) this.#hovered.set(input.viewerId, canvas);
+    if (target) this.#hovered.set(input.viewerId, target);
     else this.#hovered.delete(input.viewerId);
-    if (before !== canvas) before?.dispatchEvent(createEvent("pointerleave", input, before));
+    if (!before || before.canvas === target?.canvas) return undefined;
+    const left = { canvas: before.canvas, point: placeBeside(before, input) };
+    left.canvas.dispatchEvent(createEvent("pointerleave", input, left));
+    return left;
   }
 }

@@ -2,6 +2,21 @@ import { Canvas } from "../canvas/canvas.js";
 import type { Producer } from "../producer/producer.js";
 import type { SceneLayer } from "../producer/scene.js";
 
+/** In the order of their numbers on the wire, which start at 1. */
+const ANCHORS = [
+  "top-left",
+  "top",
+  "top-right",
+  "left",
+  "center",
+  "right",
+  "bottom-left",
+  "bottom",
+  "bottom-right",
+] as const;
+
+export type Anchor = (typeof ANCHORS)[number];
+
 /** Where a canvas stands in the scene. A change shows at the next commit, and resends no drawing. */
 export interface Placement {
   /** Of its top left corner, in scene units. */
@@ -12,6 +27,15 @@ export interface Placement {
   opacity: number;
   /** A fixed layer stays put while a viewer pans. */
   fixed: boolean;
+  /**
+   * Keeps it at that place of each viewer's window, at one size. `x` and `y` are then margins, and
+   * they and `scale` are in CSS pixels.
+   */
+  anchor?: Anchor | null;
+  /** Viewers can hide and show the layers of each name. */
+  name?: string;
+  /** It does not show, unless a viewer chooses to show its name. */
+  hidden?: boolean;
   /** Higher is in front. Among equals, a newer canvas is. */
   zIndex: number;
   /** In canvas pixels. */
@@ -20,6 +44,16 @@ export interface Placement {
 
 const MIN_SCALE = 1e-9;
 const MAX_SCALE = 1e6;
+const MAX_NAME_BYTES = 127;
+
+function optionsOf({ anchor, name, hidden }: Placement) {
+  if (anchor && !ANCHORS.includes(anchor))
+    throw new TypeError(`a layer's anchor is one of ${ANCHORS.join(", ")}, not "${anchor}"`);
+  const text = String(name ?? "");
+  if (text && (new TextEncoder().encode(text).length > MAX_NAME_BYTES || text.includes("\0")))
+    throw new RangeError(`a layer's name has at most ${MAX_NAME_BYTES} bytes, and no NUL`);
+  return { anchor: anchor ? ANCHORS.indexOf(anchor) + 1 : 0, name: text, hidden: Boolean(hidden) };
+}
 
 /** A canvas that is a layer of the scene. */
 export class LayerCanvas extends Canvas {
@@ -74,8 +108,9 @@ export class LayerCanvas extends Canvas {
     if (!(opacity >= 0 && opacity <= 1))
       throw new RangeError(`a layer's opacity is from 0 to 1, not ${opacity}`);
     const { id, width, height } = this;
+    const options = optionsOf(this.layer);
     const records = this.displayList.finishRecords();
-    const place = { translationX: x, translationY: y, scale, clip: edges };
+    const place = { translationX: x, translationY: y, scale, clip: edges, ...options };
     const fields = { id, width, height, ...place, opacity, fixed: Boolean(fixed) };
     this.#committed = { fields, records, count: records.length };
     return this.#committed;

@@ -23,6 +23,7 @@ import {
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
 import { InputDispatcher, type InputType, type ViewerEvent } from "./input.js";
 import { LayerCanvas, type Placement } from "./layer.js";
+import { type ViewEvent, type ViewerView, ViewTracker } from "./views.js";
 
 const DEFAULT_RECONNECT_MS = 60_000;
 const KEY_BYTES = 16;
@@ -56,6 +57,10 @@ export interface ImportOptions {
 }
 
 export type SessionEvents = Record<InputType, ViewerEvent> & {
+  /** A viewer's view has come to rest. */
+  view: ViewEvent;
+  /** A viewer has gone or is hidden. The event has its last view. */
+  viewend: ViewEvent;
   statechange: Event;
   imageerror: Event & { error: PaintwireError };
 };
@@ -91,6 +96,7 @@ export class Session extends EventTarget implements SharedConnection {
   onInput?: (input: InputEvent) => void;
   readonly #canvases = new Set<LayerCanvas>();
   readonly #input = new InputDispatcher(this);
+  readonly #views = new ViewTracker(this);
   /** Set if it was connected with `view`. */
   readonly #viewAddress?: SessionAddress;
   readonly #stores: boolean;
@@ -131,6 +137,11 @@ export class Session extends EventTarget implements SharedConnection {
   /** The bytes of commands sent so far, and an estimate of what the server holds for them. */
   get stats(): { bytesSent: number; bytesHeld: number } {
     return { bytesSent: this.producer.bytesSent, bytesHeld: this.producer.heldBytes };
+  }
+
+  /** The last view of each viewer that is watching, by its `viewerId`. */
+  get views(): ReadonlyMap<number, ViewerView> {
+    return this.#views.views;
   }
 
   /** The scene's layers, back to front. */
@@ -251,10 +262,15 @@ export class Session extends EventTarget implements SharedConnection {
 
   // Listeners run in a microtask, and so never in the middle of a blocking read.
   #received(body: ServerEnvelope["body"], bytes: number): void {
-    if (body.case === "input") this.onInput?.(body.value);
-    if (body.case === "input")
-      queueMicrotask(() => this.#input.dispatch(body.value, this.canvases));
-    else this.#viewer?.received(body, bytes);
+    if (body.case !== "input") {
+      this.#viewer?.received(body, bytes);
+      return;
+    }
+    this.onInput?.(body.value);
+    queueMicrotask(() => {
+      this.#views.receive(body.value);
+      this.#input.dispatch(body.value, this.canvases);
+    });
   }
 
   #imageFailed(error: PaintwireError): void {
@@ -264,6 +280,7 @@ export class Session extends EventTarget implements SharedConnection {
 
   #stateChanged(state: ProducerState, error?: Error): void {
     queueMicrotask(() => this.dispatchEvent(new Event("statechange")));
+    if (state !== "open") queueMicrotask(() => this.#views.endAll());
     if (state === "open") this.#viewer?.opened();
     else if (!error) this.#viewer?.interrupted();
     else if (error instanceof PaintwireError) this.#viewer?.failed(error);
@@ -287,6 +304,7 @@ export async function connect(
   const roles = {
     producer: true,
     restarts: true,
+    hearsViews: true,
     viewer: options.view,
     neverStore: options.store === false,
     producerKey: platform.randomBytes(KEY_BYTES),

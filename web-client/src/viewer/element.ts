@@ -19,6 +19,7 @@ const STYLES = `
 const EVENTS: (keyof ViewerEvents)[] = [
   "viewchange",
   "scenechange",
+  "layerchange",
   "statechange",
   "scenestatechange",
   "hit",

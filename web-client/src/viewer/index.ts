@@ -6,6 +6,7 @@ export { ErrorCode, PaintwireError } from "../protocol/error.js";
 export type { Fit, View } from "./compositor/camera.js";
 export type { Page } from "./compositor/contents.js";
 export type { ViewerStats } from "./compositor/latency-meter.js";
+export type { NamedLayer } from "./compositor/layer-choices.js";
 export type { SceneState } from "./compositor/scene-status.js";
 export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";

@@ -7,6 +7,7 @@ import { Camera, type Fit, type View } from "./compositor/camera.js";
 import { type Context, drawBorders, drawScene } from "./compositor/compositor.js";
 import type { Page } from "./compositor/contents.js";
 import type { ViewerStats } from "./compositor/latency-meter.js";
+import type { NamedLayer } from "./compositor/layer-choices.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
@@ -51,6 +52,8 @@ export interface ViewerEvents {
   viewchange: Event;
   /** Another commit shows, or the pages or the outline have changed. */
   scenechange: Event;
+  /** `layers` has changed. */
+  layerchange: Event;
   statechange: Event;
   scenestatechange: Event;
   /** For a click on a link, `preventDefault` stops the viewer from opening it. */
@@ -79,6 +82,7 @@ export class Viewer extends EventTarget {
   #frameRequest?: number;
   #pictureChanged = false;
   #announcedView = "";
+  #announcedLayers = "[]";
   #announcedCommit?: number;
   #pointer: Point = { x: 0, y: 0 };
   /** Only the last pointer move of a display frame is sent. */
@@ -165,6 +169,12 @@ export class Viewer extends EventTarget {
     return this.navigation.page;
   }
 
+  /** The names of the scene's layers, back to front. */
+  get layers(): NamedLayer[] {
+    const { choices, layout } = this.client.scene;
+    return choices.list(layout?.layers ?? []);
+  }
+
   /** The window, in CSS pixels. */
   get size(): Size {
     return this.camera.size;
@@ -229,6 +239,23 @@ export class Viewer extends EventTarget {
   setInsets(insets: Rect): void {
     if (JSON.stringify(insets) === JSON.stringify(this.camera.insets)) return;
     this.navigation.followScene(() => Object.assign(this.camera, { insets }));
+    this.#invalidate();
+  }
+
+  /** Hides or shows the layers of that name, in this viewer alone, in later commits too. */
+  setLayerVisible(name: string, visible: boolean): void {
+    const { choices } = this.client.scene;
+    choices.set(name, Boolean(visible));
+    this.client.changeSettings(choices.settings);
+    this.client.repeatViewport();
+    this.#announceLayers();
+    this.#invalidate();
+  }
+
+  /** @internal */
+  setAnchorFloor(height: number): void {
+    if (height === this.camera.anchorFloor) return;
+    this.camera.anchorFloor = height;
     this.#invalidate();
   }
 
@@ -338,10 +365,18 @@ export class Viewer extends EventTarget {
       this.#announcedCommit = this.client.scene.commit;
       this.dispatchEvent(new Event("scenechange"));
     }
+    if (frame?.layout) this.#announceLayers();
     if (frame?.layout || contents) this.#sendViewport();
     if (frame?.reset || frame?.tilings.length) this.#pictureChanged = true;
     if (frame) this.#schedule();
     if (hit) this.#announceHit(hit);
+  }
+
+  #announceLayers(): void {
+    const layers = JSON.stringify(this.layers);
+    if (layers === this.#announcedLayers) return;
+    this.#announcedLayers = layers;
+    this.dispatchEvent(new Event("layerchange"));
   }
 
   #layoutChanged(): void {
@@ -412,7 +447,7 @@ export class Viewer extends EventTarget {
   #sendViewport(): void {
     // Until the view is known, a viewport without area asks only for the scene's size.
     if (!this.camera.hasView) return;
-    const { x, y, width, height, scale, scaleY, pixelRatio } = this.camera.device;
+    const { x, y, width, height, scale, scaleY, pixelRatio, anchorWindow } = this.camera.device;
     const { velocity, zooming } = this.#motion;
     // The server is not told of the margin around a small scene.
     this.client.setViewport({
@@ -423,6 +458,11 @@ export class Viewer extends EventTarget {
       y: Math.max(y, 0),
       width: width + Math.min(x, 0),
       height: height + Math.min(y, 0),
+      window: {
+        ...anchorWindow,
+        x: anchorWindow.x + Math.min(x, 0),
+        y: anchorWindow.y + Math.min(y, 0),
+      },
       velocityX: velocity.x,
       velocityY: velocity.y,
       gesture: zooming,

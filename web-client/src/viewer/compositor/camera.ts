@@ -21,6 +21,8 @@ export interface DeviceView extends Point, Size {
   scale: number;
   scaleY: number;
   pixelRatio: number;
+  /** The part of the window that anchored layers are placed in. */
+  anchorWindow: Point & Size;
 }
 
 /** Beyond this, only a scene that follows the zoom has more to show. */
@@ -46,6 +48,8 @@ export class Camera {
   pageCount = 0;
   /** The CSS pixels that controls cover along each edge. The scene can be scrolled clear of them. */
   insets: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
+  /** The CSS pixels at the bottom that anchored layers leave to the toolbar. */
+  anchorFloor = 0;
   /** In device pixels. */
   #window: Size = { width: 0, height: 0 };
   #pixelRatio = 1;
@@ -101,7 +105,22 @@ export class Camera {
     // The product can round to just over the limit.
     const scale = Math.min(zoom * this.#pixelRatio, this.maxScale, MAX_SCALE);
     const corner = { x: Math.round(x * scale), y: Math.round(y * scale) };
-    return { ...corner, scale, scaleY: scale, pixelRatio: this.#pixelRatio, ...this.#window };
+    return {
+      ...corner,
+      scale,
+      scaleY: scale,
+      pixelRatio: this.#pixelRatio,
+      ...this.#window,
+      anchorWindow: this.#anchorWindow,
+    };
+  }
+
+  get #anchorWindow(): Point & Size {
+    const { left, top, right, bottom } = this.insets;
+    const edges = [left, top, right, Math.max(bottom, this.anchorFloor)];
+    const [x, y, afterX, afterY] = edges.map((edge) => Math.round(edge * this.#pixelRatio));
+    const width = Math.max(this.#window.width - x - afterX, 0);
+    return { x, y, width, height: Math.max(this.#window.height - y - afterY, 0) };
   }
 
   resize(window: Size, pixelRatio: number): void {

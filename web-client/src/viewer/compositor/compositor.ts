@@ -5,6 +5,7 @@ import { intersect, isEmpty, type Point, type Rect, type Size, xywh } from "../.
 import { channelsOf, unpremultiply } from "../../base/pixels.js";
 import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
 import { TILE_SIZE } from "../tiles/size.js";
+import { anchoredOrigin } from "./anchor.js";
 import type { DeviceView } from "./camera.js";
 import { type Cell, cellKey, type Scene, type Tiling } from "./scene.js";
 
@@ -33,6 +34,7 @@ function sceneRect({ width, height }: { width: number; height: number }, view: D
 
 /** In device pixels per layer unit. */
 function layerScale(layer: LayerLayout, view: DeviceView): Point {
+  if (layer.anchor) return { x: view.pixelRatio * layer.scale, y: view.pixelRatio * layer.scale };
   return { x: view.scale * layer.scale, y: view.scaleY * layer.scale };
 }
 
@@ -46,6 +48,7 @@ function clipAt(origin: Point, layer: LayerLayout, scale: Point): Rect {
 }
 
 function layerOrigin(layer: LayerLayout, scene: Size, view: DeviceView): Point {
+  if (layer.anchor) return anchoredOrigin(layer, view);
   const x = Math.round(view.scale * layer.translationX);
   const y = Math.round(view.scaleY * layer.translationY);
   if (!layer.fixed) return { x: x - view.x, y: y - view.y };
@@ -94,7 +97,9 @@ function* cover(area: Rect, origin: Point, scale: Point, tilings: Tiling[]): Gen
   }
 }
 
-function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, area: Rect) {
+function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, sceneArea: Rect) {
+  const { x, y, width, height } = view.anchorWindow;
+  const area = layer.anchor ? { left: x, top: y, right: x + width, bottom: y + height } : sceneArea;
   const scale = layerScale(layer, view);
   const origin = layerOrigin(layer, scene.layout ?? view, view);
   const clip = clipAt(origin, layer, scale);
@@ -140,13 +145,15 @@ function drawQuad(context: Context, { cell, bounds, part }: DrawQuad): void {
 export function drawScene(context: Context, scene: Scene, view: DeviceView, paper: string): void {
   const { layout } = scene;
   const area = layout && sceneRect(layout, view);
-  if (!layout || !area || isEmpty(area)) return;
+  if (!layout || !area) return;
   context.save();
   const hostAlpha = context.globalAlpha;
   context.fillStyle = paper;
-  context.fillRect(...xywh(area));
-  fill(context, layout.background, area);
-  for (const layer of layout.layers) {
+  if (!isEmpty(area)) {
+    context.fillRect(...xywh(area));
+    fill(context, layout.background, area);
+  }
+  for (const layer of scene.shownLayers) {
     context.globalAlpha = (hostAlpha * layer.alpha) / 255;
     for (const placed of layerQuads(scene, layer, view, area)) drawQuad(context, placed);
   }
@@ -173,7 +180,7 @@ export function drawBorders(context: Context, scene: Scene, view: DeviceView): v
   if (!layout) return;
   context.save();
   context.lineWidth = 1;
-  for (const layer of layout.layers) {
+  for (const layer of scene.shownLayers) {
     for (const placed of layerQuads(scene, layer, view, sceneRect(layout, view))) {
       const [x, y, width, height] = xywh(placed.part);
       context.strokeStyle = borderColor(placed);

@@ -1,5 +1,6 @@
 import type {
   Frame,
+  LayerLayout,
   Quad,
   SceneLayout,
   TilingChange,
@@ -7,6 +8,7 @@ import type {
 } from "../../generated/viewing_pb.js";
 import { ErrorCode, PaintwireError } from "../../protocol/error.js";
 import { changeContents, NO_CONTENTS } from "./contents.js";
+import { LayerChoices } from "./layer-choices.js";
 
 /** A quad, with its tile unless it is all one colour. */
 export interface Cell {
@@ -34,12 +36,18 @@ export class Scene {
   contents = NO_CONTENTS;
   commit = 0;
   epoch = 0;
+  readonly choices = new LayerChoices();
 
   readonly #tiles = new Map<number, ImageBitmap>();
   /** By layer id, then by all that names a tiling. */
   readonly #tilings = new Map<number, Map<string, Tiling>>();
   /** After a reconnect the old quads stay until the first frame, and so must the tiles they show. */
   #leftovers?: ImageBitmap[];
+
+  /** Back to front. */
+  get shownLayers(): LayerLayout[] {
+    return this.layout?.layers.filter((layer) => this.choices.shows(layer)) ?? [];
+  }
 
   get tileIds(): number[] {
     return [...this.#tiles.keys()];

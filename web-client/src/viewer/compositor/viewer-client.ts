@@ -135,6 +135,11 @@ export class ViewerClient {
   setViewport(viewport: Viewport): void {
     if (JSON.stringify(viewport) === JSON.stringify(this.#viewport)) return;
     this.#viewport = viewport;
+    this.repeatViewport();
+  }
+
+  /** So that `complete` waits for what a change of settings brings. */
+  repeatViewport(): void {
     this.#send({ viewport: this.#nextViewport() });
   }
 
