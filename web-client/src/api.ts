@@ -25,6 +25,8 @@ export type { OutlineEntry, Page } from "./producer/contents.js";
 export type { RecordingSink } from "./producer/recording.js";
 export { ErrorCode, PaintwireError } from "./protocol/error.js";
 export type { Instances } from "./recorder/instances.js";
+export type { PinOptions } from "./recorder/pinned.js";
+export type { Units } from "./recorder/state.js";
 export { CanvasGradient, CanvasPattern } from "./recorder/shaders.js";
 export type { ViewerEvent } from "./session/input.js";
 export { type Anchor, LayerCanvas, type Placement } from "./session/layer.js";

@@ -55,7 +55,8 @@ static void broken_framing_is_refused(G_GNUC_UNUSED void **state)
     assert_bytes_refused(WORDS(HEADER(SAVE, 0), 4), malformed, "too small");
     assert_bytes_refused(WORDS(HEADER(SAVE, 8), 0), malformed, "Save: it has bytes after");
     assert_bytes_refused(WORDS(HEADER(ROTATE, 8), 0), malformed, "Rotate: it ends too soon");
-    assert_bytes_refused(WORDS(HEADER(TYPE_COUNT, 4)), PWR_ERROR_UNSUPPORTED, "unknown op type 200");
+    g_autofree char *unknown = g_strdup_printf("unknown op type %d", PWR_OP_TYPE_COUNT);
+    assert_bytes_refused(WORDS(HEADER(TYPE_COUNT, 4)), PWR_ERROR_UNSUPPORTED, unknown);
     assert_bytes_refused(WORDS(HEADER(DRAW_COLOR, 12), 1U << 31, 0), PWR_ERROR_UNSUPPORTED,
                          "unknown flags 0x80000000");
     assert_bytes_refused(WORDS(HEADER(CLIP_PATH, 28), 0, PWR_INLINE_UNCACHED, 0, 0, UINT32_MAX, 0),

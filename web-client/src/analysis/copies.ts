@@ -4,6 +4,7 @@ import { BLACK } from "../dom/css-color.js";
 import { Blend, Op } from "../paint/format.js";
 import { Box, type Matrix } from "../paint/matrix.js";
 import type { PaintRecord } from "../paint/resources.js";
+import { ALL_ZOOMS } from "../paint/zoom-range.js";
 import { type Draw, readDraws } from "./draws.js";
 
 export interface PlainCopy {
@@ -16,7 +17,7 @@ export interface PlainCopy {
 export function plainCopyOf({ ops }: PaintRecord, draw: Draw): PlainCopy | undefined {
   const { op, start, copies, clip, copyMatrix: matrix } = draw;
   if (copies?.length !== 1 || !matrix?.rectStaysRect || clip?.shapes.length) return undefined;
-  if (copies[0].isImported) return undefined;
+  if (copies[0].isImported || draw.zooms !== ALL_ZOOMS) return undefined;
   const hasLayer = op === Op.SaveLayer;
   if (hasLayer && (ops[start + 1] !== Blend.SourceOver || ops[start + 2] !== (BLACK | 0)))
     return undefined;

@@ -11,6 +11,7 @@ import {
   LEVELS_AROUND_DRAW,
   PaintRecord,
 } from "../paint/resources.js";
+import { ALL_ZOOMS, type ZoomRange, zoomRange } from "../paint/zoom-range.js";
 import type { TextBlob } from "../text/blob.js";
 import { OpReader, WordReader } from "./op-reader.js";
 import { addEffects, type Paint, readPaint, skipSampling } from "./paint-reader.js";
@@ -42,12 +43,13 @@ export interface Draw {
   endSlot: number;
   readonly matrix: Readonly<Matrix>;
   readonly clip?: RecordedClip;
+  readonly zooms: ZoomRange;
   /** The type of its first op. */
   readonly op: Op;
-  /** In canvas pixels, within the clip. */
+  /** In canvas pixels, within the clip. What is in screen units can reach all of that. */
   bounds: Box;
   readonly complexity: Complexity;
-  /** Absent if it has several ops, or draws nothing. */
+  /** Absent if it has several ops, draws nothing, or shows only at some zooms. */
   paint?: Paint;
   /** For a draw that fills an upright rect or round rect, that in canvas pixels. */
   box?: Box;
@@ -84,14 +86,18 @@ class DrawReader {
   readonly #reader: OpReader;
   #matrix: Readonly<Matrix> = IDENTITY;
   #clip?: RecordedClip;
+  #zooms = ALL_ZOOMS;
 
-  constructor(record: PaintRecord) {
-    const reader = new OpReader(record);
+  /** Reads to the end of the record, or of the pinned group that the reader is in. */
+  constructor(reader: OpReader) {
     this.#reader = reader;
     while (reader.peek() !== undefined) {
       const op = reader.next();
-      // The recorder states the matrix anew after the restore that ends a clip.
+      if (op === Op.Restore && !this.#clip) return;
+      // The recorder states the matrix and the zooms anew after the restore that ends a clip.
       if (op === Op.SetMatrix) this.#matrix = reader.matrix();
+      else if (op === Op.SetZoomRange)
+        this.#zooms = zoomRange(reader.float(), reader.float() || Infinity);
       else if (op === Op.Restore) this.#clip = this.#clip?.parent;
       else if (op === Op.Save && this.#startsClip()) this.#readClip();
       else this.#readDraw(op);
@@ -146,6 +152,7 @@ class DrawReader {
       endSlot: 0,
       matrix: this.#matrix,
       clip,
+      zooms: this.#zooms,
       op,
       bounds: Box.nothing(),
       complexity: new Complexity(),
@@ -155,6 +162,11 @@ class DrawReader {
     draw.bounds = this.#readOp(op, draw, this.#matrix, 0);
     if (clip) draw.bounds.intersect(clip.bounds);
     if (op === Op.Save || op === Op.SaveLayer) draw.paint = draw.box = undefined;
+    if (draw.zooms !== ALL_ZOOMS) {
+      draw.paint = draw.box = draw.round = undefined;
+      draw.onPixels = false;
+      draw.noteKind &&= `${draw.noteKind} ${draw.zooms.min} ${draw.zooms.max}`;
+    }
     draw.end = reader.end;
     draw.endSlot = reader.slotAfter();
     this.draws.push(draw);
@@ -164,6 +176,7 @@ class DrawReader {
   #readOp(op: Op, draw: Draw, matrix: Readonly<Matrix>, levels: number): Box {
     const reader = this.#reader;
     if (op === Op.Save) return this.#readGroup(draw, matrix, levels);
+    if (op === Op.SavePinned) return this.#readPinned(draw);
     if (op === Op.DrawRecord || op === Op.DrawSkottie)
       return this.#readNested(draw, matrix, levels);
     if (op === Op.Annotate || op === Op.CustomData) {
@@ -187,7 +200,15 @@ class DrawReader {
     complexity.readsBackdrop ||= paint.blend !== Blend.SourceOver && !putsOpaquePixels;
     draw.onPixels &&= !paint.shadow && !paint.filter && !paint.shaded;
     draw.paint = paint;
-    return addEffects(bounds, paint);
+    return paint.hasScreenStroke ? Box.everything() : addEffects(bounds, paint);
+  }
+
+  #readPinned(draw: Draw): Box {
+    const group = new Complexity();
+    for (const { complexity } of new DrawReader(this.#reader).draws) group.includeDraw(complexity);
+    draw.complexity.includeGroup(group, draw.clip?.depth ?? 0);
+    draw.onPixels = false;
+    return Box.everything();
   }
 
   /** Reads up to the restore. */
@@ -294,6 +315,7 @@ class DrawReader {
     if (kind === Shape.RRect) reader.radii();
     const [count, arrays] = [reader.word(), reader.word()];
     addWork(draw, (count - 1) * (draw.complexity.work - workBefore));
+    if (arrays & ArrayBit.ScreenUnits) return Box.everything();
     const sizes = reader.at + count * (arrays & ArrayBit.Colors ? 3 : 2);
     const bounds = Box.nothing();
     for (let at = 0; at < count; at++) {
@@ -323,5 +345,5 @@ function nest({ complexity, clip }: Draw, nested: Complexity, levels: number): v
 }
 
 export function readDraws(record: PaintRecord): Draw[] {
-  return new DrawReader(record).draws;
+  return new DrawReader(new OpReader(record)).draws;
 }

@@ -3,6 +3,7 @@ import { IDENTITY, type Matrix } from "../paint/matrix.js";
 import { Complexity, PaintRecord, type Resource } from "../paint/resources.js";
 import { snapRect } from "../paint/snap.js";
 import { WordBuffer } from "../paint/word-buffer.js";
+import { ZoomRangeWriter } from "../paint/zoom-range.js";
 import type { Draw, RecordedClip } from "./draws.js";
 
 /** Builds a record from some of the draws of others. */
@@ -14,18 +15,17 @@ export class Excerpt {
   /** Unknown after a restore. */
   #matrix: Readonly<Matrix> | undefined = IDENTITY;
   #clip?: RecordedClip;
+  readonly #zooms = new ZoomRangeWriter();
 
   /** `snapped` takes the antialiasing from a draw of a rect. */
   add(record: PaintRecord, draw: Draw, snapped = false): void {
     this.#setClip(record, draw.clip);
+    this.#zooms.set(this.#out, draw.zooms);
     this.#setMatrix(draw.matrix);
     const start = this.#out.length;
     this.#copy(record, draw);
     if (snapped) snapRect(this.#out, start, draw.matrix);
-    const { complexity } = this;
-    complexity.include(draw.complexity, 0, 0);
-    complexity.ownWork += draw.complexity.ownWork;
-    complexity.readsBackdrop ||= draw.complexity.readsBackdrop;
+    this.complexity.includeDraw(draw.complexity);
   }
 
   finish(): PaintRecord {
@@ -53,6 +53,7 @@ export class Excerpt {
     this.#out.emptyOp(Op.Restore);
     this.#clip = this.#clip?.parent;
     this.#matrix = undefined;
+    this.#zooms.restored();
   }
 
   #setClip(record: PaintRecord, wanted: RecordedClip | undefined): void {

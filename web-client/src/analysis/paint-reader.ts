@@ -27,6 +27,7 @@ export interface Paint {
   antialias: boolean;
   opaque: boolean;
   stroke: Stroke;
+  hasScreenStroke: boolean;
   shaded: boolean;
   /** The canvas that its pattern repeats. */
   pattern?: PaintRecord;
@@ -108,6 +109,7 @@ export function readPaint(reader: OpReader): Paint {
     antialias: (bits & PaintBit.Antialias) !== 0,
     opaque: reader.word() >>> 24 === 255,
     stroke: NO_STROKE,
+    hasScreenStroke: (bits & PaintBit.ScreenStroke) !== 0,
     shaded: (bits & PaintBit.Shader) !== 0,
     pattern: undefined,
     shadow: undefined,

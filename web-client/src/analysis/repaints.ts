@@ -21,7 +21,12 @@ function areEqual(a: Int32Array, aAt: number, b: Int32Array, bAt: number, count:
 const isPlainRect = (ops: Int32Array, at: number) =>
   ops[at] === PLAIN_RECT && ops[at + 1] === PLAIN_PAINT;
 
-const changesState = (op: Op) => op === Op.SetMatrix || op === Op.Save || op === Op.SaveLayer;
+const changesState = (op: Op) =>
+  op === Op.SetMatrix ||
+  op === Op.Save ||
+  op === Op.SaveLayer ||
+  op === Op.SavePinned ||
+  op === Op.SetZoomRange;
 
 /** Give it records from front to back. */
 export class Repaints {

@@ -9,8 +9,9 @@ import { enumValue, indexSizeError, requireArguments, requireFinite } from "../d
 import { parseFilter } from "../paint/filter.js";
 import { CAPS, DEFAULT_LIMITS, JOINS, ShaderKind } from "../paint/format.js";
 import { Matrix } from "../paint/matrix.js";
+import { zoomRange } from "../paint/zoom-range.js";
 import { CanvasGradient, CanvasPattern, parseRepetition } from "../recorder/shaders.js";
-import { BLENDS, State } from "../recorder/state.js";
+import { BLENDS, isScreen, State, type Units } from "../recorder/state.js";
 import { FONT_KEYWORDS, parseFont } from "../text/font.js";
 import type { Canvas } from "./canvas.js";
 import { CanvasPath } from "./canvas-path.js";
@@ -43,6 +44,8 @@ export abstract class ContextState extends CanvasPath {
   sourceText: string | undefined = undefined;
   #stack = [this.state];
   #depth = 0;
+  /** The depth that `restore` stops at. */
+  #floor = 0;
 
   /** @internal */
   constructor(readonly canvas: Canvas) {
@@ -57,16 +60,31 @@ export abstract class ContextState extends CanvasPath {
   }
 
   restore(): void {
-    if (this.#depth === 0) return;
+    if (this.#depth <= this.#floor) return;
     this.#changingMatrix();
     this.state = this.#stack[--this.#depth];
+  }
+
+  /** @internal Runs `draw` with no matrix and no clip, and undoes all that it does to the state. */
+  isolateState(draw: () => void): void {
+    const [depth, floor] = [this.#depth, this.#floor];
+    this.save();
+    this.resetTransform();
+    this.state.clip = undefined;
+    this.#floor = this.#depth;
+    try {
+      draw();
+    } finally {
+      this.#floor = Math.min(floor, this.#floor);
+      while (this.#depth > Math.max(depth, this.#floor)) this.restore();
+    }
   }
 
   /** @internal */
   resetState(): void {
     this.state = new State();
     this.#stack = [this.state];
-    this.#depth = 0;
+    this.#depth = this.#floor = 0;
     this.beginPath();
   }
 
@@ -236,6 +254,34 @@ export abstract class ContextState extends CanvasPath {
 
   set imageSmoothingQuality(quality: ImageSmoothingQuality) {
     this.state.quality = enumValue(QUALITIES, quality, this.state.quality);
+  }
+
+  /** Draws show while `minZoom <= zoom < maxZoom`, where the zoom is CSS pixels to a scene unit. */
+  get minZoom(): number {
+    return this.state.zooms.min;
+  }
+
+  set minZoom(zoom: number) {
+    if (!(+zoom >= 0)) throw new RangeError(`\`minZoom\` must be 0 or more, not ${zoom}`);
+    this.state.zooms = zoomRange(+zoom, this.maxZoom);
+  }
+
+  get maxZoom(): number {
+    return this.state.zooms.max;
+  }
+
+  set maxZoom(zoom: number) {
+    if (!(Math.fround(zoom) > 0)) throw new RangeError(`\`maxZoom\` must be over 0, not ${zoom}`);
+    this.state.zooms = zoomRange(this.minZoom, +zoom);
+  }
+
+  /** With "screen", `lineWidth` and dashes are CSS pixels at any zoom, whatever the matrix. */
+  get lineUnits(): Units {
+    return this.state.screenLines ? "screen" : "scene";
+  }
+
+  set lineUnits(units: Units) {
+    this.state.screenLines = isScreen(units, "lineUnits");
   }
 
   get lineWidth(): number {

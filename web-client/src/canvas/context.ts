@@ -11,6 +11,7 @@ import { Outline } from "../paint/outline.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
 import { DrawContext } from "../recorder/draw-context.js";
 import { drawInstances, type Instances } from "../recorder/instances.js";
+import { beginGroup, type PinOptions, placeGroup } from "../recorder/pinned.js";
 import { invisibleBlob } from "../text/invisible.js";
 import { CELL_ASCENT, CELL_DESCENT } from "../text/run-text.js";
 import type { Animation } from "./animation.js";
@@ -55,7 +56,8 @@ function pixelRect(...values: number[]) {
 }
 
 export class CanvasRenderingContext2D extends ContextState {
-  readonly #drawContext: DrawContext;
+  /** The canvas's, or that of the pinned group which is being drawn. */
+  #drawContext: DrawContext;
   readonly #attributes: Required<CanvasRenderingContext2DSettings>;
 
   /** @internal */
@@ -137,7 +139,7 @@ export class CanvasRenderingContext2D extends ContextState {
     const { outline } = own ? this : asPath(first);
     const matrix = own && this.outlineIsStale ? this.outlineMatrix : state.matrix;
     const rule = fillRuleOf(own ? first : second);
-    const clip = intersectClip(state.clip, outline, rule, matrix, canvas);
+    const clip = intersectClip(state.clip, outline, rule, matrix, this.#drawContext.displayList);
     const max = canvas.displayList.limits.clip_depth / 2;
     if (clip && clip.depth > max) throw new RangeError(`more than ${max} clips are in force`);
     state.clip = clip;
@@ -157,7 +159,14 @@ export class CanvasRenderingContext2D extends ContextState {
   isPointInStroke(path: Path2D, x: number, y: number): boolean;
   isPointInStroke(...values: unknown[]): boolean {
     const { outline, point } = this.#hit(values, values.length > 2);
-    return point !== undefined && strokeContains(outline, this.state, point);
+    if (!point || !this.state.screenLines)
+      return !!point && strokeContains(outline, this.state, point);
+    // As at a zoom of 1, where a canvas pixel is a CSS pixel.
+    const { matrix } = this.state;
+    const mapped = new Outline();
+    mapped.append(outline, matrix);
+    const at = { x: matrix.mapX(point.x, point.y), y: matrix.mapY(point.x, point.y) };
+    return strokeContains(mapped, this.state, at);
   }
 
   fillText(text: string, x: number, y: number, maxWidth?: number): void {
@@ -271,6 +280,25 @@ export class CanvasRenderingContext2D extends ContextState {
     if (!this.#attributes.alpha)
       for (let at = 3; at < part.data.length; at += 4) part.data[at] = 255;
     this.canvas.displayList.put(part, x + dirty.left, y + dirty.top);
+  }
+
+  /**
+   * Whatever `draw` draws is upright and in CSS pixels about the point, at any zoom. It starts with
+   * the present styles, and they are restored after it.
+   */
+  pinned(x: number, y: number, draw: () => void, { priority }: PinOptions = {}): void {
+    if (typeof draw !== "function") throw new TypeError("`draw` must be a function that draws");
+    if (priority !== undefined && (typeof priority !== "number" || Number.isNaN(priority)))
+      throw new TypeError(`\`priority\` must be a number, not ${priority}`);
+    const outer = this.#drawContext;
+    const group = beginGroup(outer);
+    this.#drawContext = group;
+    try {
+      this.isolateState(draw);
+    } finally {
+      this.#drawContext = outer;
+    }
+    placeGroup(outer, this.state, group, { x: +x, y: +y, priority });
   }
 
   /** Fills `shape` at each of many positions, as one op. */

@@ -21,6 +21,8 @@ export enum Op {
   SaveLayer = 23,
   SetMatrix = 26,
   DrawInstances = 30,
+  SetZoomRange = 31,
+  SavePinned = 32,
 }
 
 export enum Blend {
@@ -73,6 +75,7 @@ export enum PaintBit {
   Dash = 1 << 23,
   Shader = 1 << 24,
   Filter = 1 << 26,
+  ScreenStroke = 1 << 27,
 }
 
 /** In both lists, a name's index is its value on the wire. */
@@ -165,6 +168,7 @@ export enum GlyphForm {
 export enum ArrayBit {
   Colors = 1 << 1,
   Sizes = 1 << 2,
+  ScreenUnits = 1 << 3,
 }
 
 export enum AnnotationKind {

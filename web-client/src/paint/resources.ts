@@ -58,6 +58,20 @@ export class Complexity {
     this.clipDepth = Math.max(this.clipDepth, nested.clipDepth + clipDepth);
     this.canvasDepth = Math.max(this.canvasDepth, nested.canvasDepth);
   }
+
+  /** Accounts for one more of the record's own draws. */
+  includeDraw(draw: Complexity): void {
+    this.include(draw, 0, 0);
+    this.ownWork += draw.ownWork;
+    this.readsBackdrop ||= draw.readsBackdrop;
+  }
+
+  /** Accounts for a pinned group, whose ops are the record's own. */
+  includeGroup(group: Complexity, clipDepth: number): void {
+    this.include(group, 1, clipDepth);
+    this.ownWork += group.ownWork + 1;
+    this.readsBackdrop ||= group.readsBackdrop;
+  }
 }
 
 /**

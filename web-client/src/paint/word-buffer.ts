@@ -65,6 +65,10 @@ export class WordBuffer {
     this.rect(red, ((rgba >> 8) & 255) / 255, ((rgba >> 16) & 255) / 255, (rgba >>> 24) / 255);
   }
 
+  double(value: number): void {
+    this.#setDouble(this.reserve(2), value);
+  }
+
   matrix({ a, b, c, d, e, f }: Affine): void {
     if (a === 1 && b === 0 && c === 0 && d === 1 && e === 0 && f === 0) {
       this.word(MATRIX_FORM_IDENTITY);

@@ -15,6 +15,7 @@ import { Blend, DEFAULT_LIMITS, type Limits, Op, Sampling } from "../paint/forma
 import { Box, IDENTITY } from "../paint/matrix.js";
 import { type PaintImage, pixelBitmap, renderedBitmap, Snapshot } from "../paint/paint-image.js";
 import { Bitmap, type PaintRecord } from "../paint/resources.js";
+import { ALL_ZOOMS } from "../paint/zoom-range.js";
 import type { Producer } from "../producer/producer.js";
 import { CullSchedule, type Load, trialWords } from "./cull-schedule.js";
 import { Holdings } from "./holdings.js";
@@ -56,7 +57,7 @@ export class DisplayList {
   constructor(
     public width: number,
     public height: number,
-    private readonly producer: Producer | undefined,
+    readonly producer: Producer | undefined,
     private readonly isLayer: boolean,
   ) {
     this.recorder = new Recorder(!isLayer);
@@ -330,7 +331,7 @@ export class DisplayList {
     const { recorder } = this;
     const { out } = recorder;
     this.addDrawBounds(undefined);
-    recorder.setClip(undefined);
+    recorder.setClip(undefined, ALL_ZOOMS);
     recorder.setMatrix(IDENTITY);
     const start = out.beginOp(Op.DrawImageRect);
     out.word(blend);

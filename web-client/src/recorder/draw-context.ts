@@ -30,6 +30,7 @@ import {
 } from "../paint/resources.js";
 import { snapRect } from "../paint/snap.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
+import { ALL_ZOOMS } from "../paint/zoom-range.js";
 import type { DisplayList } from "./display-list.js";
 import type { Recorder } from "./recorder.js";
 import type { State } from "./state.js";
@@ -67,7 +68,7 @@ export class DrawContext {
   /** An `opaque` canvas is black where another is transparent. */
   constructor(
     readonly displayList: DisplayList,
-    private readonly opaque: boolean,
+    readonly opaque: boolean,
   ) {
     this.recorder = displayList.recorder;
   }
@@ -226,7 +227,7 @@ export class DrawContext {
   /** Readies the record for an op under the state's clip and matrix. */
   place(state: State): WordBuffer {
     this.displayList.beginDraw();
-    this.recorder.setClip(state.clip);
+    this.recorder.setClip(state.clip, state.zooms);
     this.recorder.setMatrix(state.matrix);
     return this.recorder.out;
   }
@@ -241,7 +242,7 @@ export class DrawContext {
     this.#blend = state.blend;
     this.#shadowed = state.hasShadow;
     const plain = this.#blend === Blend.SourceOver && !this.#shadowed && !state.filter.graph;
-    if (plain) this.recorder.setClip(state.clip);
+    if (plain) this.recorder.setClip(state.clip, state.zooms);
     else this.#beginEffects(state, asGroup);
     this.displayList.addDrawBounds(state.clip);
     this.recorder.setMatrix(matrix);
@@ -274,6 +275,7 @@ export class DrawContext {
     if (stroke) {
       word |= PaintBit.Stroke | PaintBit.Width | PaintBit.MiterLimit;
       word |= (state.cap << PaintBit.CapShift) | (state.join << PaintBit.JoinShift);
+      if (state.screenLines) word |= PaintBit.ScreenStroke;
       out.point(state.lineWidth, state.miterLimit);
     }
     if (this.#shadowed) word |= writeShadow(out, state);
@@ -304,12 +306,13 @@ export class DrawContext {
       // "copy" clears all that the clip lets it, and with that its own shadow.
       this.#blend = Blend.SourceOver;
       this.#shadowed = false;
-      recorder.setClip(state.clip);
+      recorder.setClip(state.clip, state.zooms);
       recorder.setMatrix(IDENTITY);
-      if (state.clip) recorder.out.endOp(this.#beginClearing(Op.DrawColor));
+      if (state.clip || state.zooms !== ALL_ZOOMS)
+        recorder.out.endOp(this.#beginClearing(Op.DrawColor));
       else this.clearAll();
     }
-    recorder.setClip(state.clip);
+    recorder.setClip(state.clip, state.zooms);
     recorder.complexity.readsBackdrop ||= this.#blend !== Blend.SourceOver;
     if (!graph && !asGroup && (UNBOUNDED_BLENDS & (1 << this.#blend)) === 0) return;
 
@@ -410,15 +413,18 @@ export class DrawContext {
     return !!area && isPlain(state) && mapped.setMapped(box, state.matrix).containsSideOf(area);
   }
 
-  #coversCanvas({ clip, matrix }: State, box: Box): boolean {
+  #coversCanvas({ clip, matrix, zooms }: State, box: Box): boolean {
     const { width, height } = this.displayList;
-    return !clip && matrix.rectStaysRect && mapped.setMapped(box, matrix).covers(width, height);
+    const isEverywhere = !clip && zooms === ALL_ZOOMS;
+    return (
+      isEverywhere && matrix.rectStaysRect && mapped.setMapped(box, matrix).covers(width, height)
+    );
   }
 
   /** A letterboxed animation clips to its frame, and clears only that. */
-  #clearsEverything({ clip, matrix }: State, box: Box): boolean {
+  #clearsEverything({ clip, matrix, zooms }: State, box: Box): boolean {
     const frame = clip?.parent ? undefined : deviceRectOf(clip);
-    if (!matrix.rectStaysRect || (clip && !frame)) return false;
+    if (!matrix.rectStaysRect || (clip && !frame) || zooms !== ALL_ZOOMS) return false;
     mapped.setMapped(box, matrix);
     return this.displayList.isWithin(frame ? mapped.intersect(frame) : mapped);
   }

@@ -6,7 +6,7 @@ import { ArrayBit, Blend, type FillRule, Inline, Op, Shape } from "../paint/form
 import type { Outline } from "../paint/outline.js";
 import type { WordBuffer } from "../paint/word-buffer.js";
 import type { DrawContext } from "./draw-context.js";
-import type { State } from "./state.js";
+import { isScreen, type State, type Units } from "./state.js";
 
 /** Each is drawn as if after `translate(x, y)` and `scale(size, size)`. */
 export interface Instances {
@@ -16,6 +16,8 @@ export interface Instances {
   sizes?: ArrayLike<number>;
   /** In place of the style's colour: R, G, B and A bytes for each, or those as one word each. */
   colors?: Uint8Array | Uint8ClampedArray | Uint32Array;
+  /** With "screen", the shape is upright and in CSS pixels at any zoom. */
+  units?: Units;
 }
 
 /** This many instances, with sizes and colours, fill half of the largest op. */
@@ -28,7 +30,7 @@ function colorWords(colors: NonNullable<Instances["colors"]>): Int32Array {
   return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length >> 2);
 }
 
-type Arrays = Omit<Instances, "colors"> & { colors?: Int32Array };
+type Arrays = Omit<Instances, "colors"> & { colors?: Int32Array; inScreenUnits: boolean };
 
 /** The indices of the instances whose position and size are valid. */
 function drawable({ positions, sizes }: Arrays, start: number, end: number): Uint32Array {
@@ -43,13 +45,17 @@ function drawable({ positions, sizes }: Arrays, start: number, end: number): Uin
 
 function writeArrays(
   out: WordBuffer,
-  { positions, sizes, colors }: Arrays,
+  { positions, sizes, colors, inScreenUnits }: Arrays,
   kept: Uint32Array,
   alpha: number,
 ): void {
   const { length } = kept;
   out.word(length);
-  out.word((colors ? ArrayBit.Colors : 0) | (sizes ? ArrayBit.Sizes : 0));
+  out.word(
+    (colors ? ArrayBit.Colors : 0) |
+      (sizes ? ArrayBit.Sizes : 0) |
+      (inScreenUnits ? ArrayBit.ScreenUnits : 0),
+  );
   for (let at = 0; at < length; at++)
     out.point(positions[2 * kept[at]], positions[2 * kept[at] + 1]);
   if (colors) for (let at = 0; at < length; at++) out.word(multiplyAlpha(colors[kept[at]], alpha));
@@ -89,7 +95,12 @@ export function drawInstances(
   if (outline.isPoint) return;
 
   const shape = drawContext.shapeOf(state, outline, stroke);
-  const arrays = { positions, sizes, colors: instances.colors && colorWords(instances.colors) };
+  const arrays = {
+    positions,
+    sizes,
+    colors: instances.colors && colorWords(instances.colors),
+    inScreenUnits: isScreen(instances.units ?? "scene", "units"),
+  };
   // An effect applies to the set as a whole. Without one, each op can go out as soon as it is full.
   const hasEffect = state.blend !== Blend.SourceOver || state.hasShadow || state.filter.graph;
   const perDraw = hasEffect ? count : INSTANCES_PER_OP;

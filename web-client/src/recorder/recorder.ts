@@ -14,6 +14,7 @@ import {
   type Resource,
 } from "../paint/resources.js";
 import { WordBuffer } from "../paint/word-buffer.js";
+import { type ZoomRange, ZoomRangeWriter } from "../paint/zoom-range.js";
 import type { State } from "./state.js";
 
 /** A buffer that has grown past this is not kept for the next record. */
@@ -32,6 +33,7 @@ export class Recorder {
   /** The matrix and clip of playback after the ops so far. Each clip has its own save. */
   readonly #matrix = new Matrix();
   #clip: Clip | undefined = undefined;
+  readonly #zooms = new ZoomRangeWriter();
 
   /** `scratch` is true for an offscreen canvas, which may later be drawn at any scale. */
   constructor(private readonly scratch: boolean) {}
@@ -44,13 +46,16 @@ export class Recorder {
     this.out.endOp(start);
   }
 
-  setClip(clip: Clip | undefined): void {
+  /** Sets where and at which zooms the next draw shows. */
+  setClip(clip: Clip | undefined, zooms: ZoomRange): void {
     if (clip !== this.#clip) this.#changeClip(clip);
+    this.#zooms.set(this.out, zooms);
   }
 
   restore(): void {
     this.out.emptyOp(Op.Restore);
     this.#matrix.e = Number.NaN; // so that the next draw states its own
+    this.#zooms.restored();
   }
 
   /** Writes a placeholder that the Sender replaces with the resource's id. */
@@ -68,6 +73,19 @@ export class Recorder {
     this.reference(resource);
     this.complexity.include(nested, levels, (this.#clip?.depth ?? 0) + 1);
     this.complexity.canvasDepth = Math.max(this.complexity.canvasDepth, nested.canvasDepth + 1);
+  }
+
+  /** Moves all of another recorder's ops here, as the content of a group that is open. */
+  take(group: Recorder): void {
+    group.#changeClip(undefined);
+    for (const [at, slot] of group.#slots.entries()) {
+      this.#slots.push(this.out.length + slot);
+      this.#uses.push(group.#uses[at]);
+    }
+    this.out.copy(group.out.ints, 0, group.out.length);
+    this.usedBytes += group.usedBytes;
+    this.complexity.includeGroup(group.complexity, this.#clip?.depth ?? 0);
+    group.discard();
   }
 
   addWork(work: number): void {
@@ -107,7 +125,7 @@ export class Recorder {
 
   /** Ends the record, and starts another. */
   finish(): PaintRecord {
-    this.setClip(undefined);
+    this.#changeClip(undefined);
     const record = new PaintRecord(this.out.slice(), this.#slots, this.#uses, this.complexity);
     this.discard();
     return record;
@@ -120,6 +138,7 @@ export class Recorder {
     this.#slots = [];
     this.#uses = [];
     this.#matrix.copy(IDENTITY);
+    this.#zooms.reset();
     this.#clip = this.scrolledArea = undefined;
   }
 

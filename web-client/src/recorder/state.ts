@@ -6,6 +6,7 @@ import { NO_FILTER } from "../paint/filter.js";
 import { Blend } from "../paint/format.js";
 import { Matrix } from "../paint/matrix.js";
 import { type PaintImage, Snapshot } from "../paint/paint-image.js";
+import { ALL_ZOOMS } from "../paint/zoom-range.js";
 import { DEFAULT_FONT, type Font } from "../text/font.js";
 import type { Shader } from "./shaders.js";
 
@@ -39,11 +40,20 @@ export const BLENDS = new Map<string, Blend>([
   ["luminosity", Blend.Luminosity],
 ]);
 
+/** Lengths in "scene" units grow with the zoom, and those in "screen" units are CSS pixels. */
+export type Units = "scene" | "screen";
+
+export function isScreen(units: Units, argument: string): boolean {
+  if (units === "scene" || units === "screen") return units === "screen";
+  throw new TypeError(`\`${argument}\` is "scene" or "screen", not "${units}"`);
+}
+
 const NO_DASH: readonly number[] = [];
 
 export class State {
   readonly matrix = new Matrix();
   clip: Clip | undefined = undefined;
+  zooms = ALL_ZOOMS;
 
   /** A colour is used only while the matching shader is undefined. */
   fillColor = BLACK;
@@ -51,6 +61,8 @@ export class State {
   strokeColor = BLACK;
   strokeShader: Shader | undefined = undefined;
 
+  /** Whether the width and the dashes are in CSS pixels. */
+  screenLines = false;
   lineWidth = 1;
   miterLimit = 10;
   cap = 0;
@@ -76,10 +88,12 @@ export class State {
   copy(other: State): void {
     this.matrix.copy(other.matrix);
     this.clip = other.clip;
+    this.zooms = other.zooms;
     this.fillColor = other.fillColor;
     this.fillShader = other.fillShader;
     this.strokeColor = other.strokeColor;
     this.strokeShader = other.strokeShader;
+    this.screenLines = other.screenLines;
     this.lineWidth = other.lineWidth;
     this.miterLimit = other.miterLimit;
     this.cap = other.cap;
