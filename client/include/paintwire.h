@@ -211,6 +211,37 @@ typedef struct paintwire_outline_entry {
 paintwire_status paintwire_set_outline(paintwire_session *session,
                                        const paintwire_outline_entry *entries, size_t count);
 
+/* ---- Axes ---- */
+
+typedef enum paintwire_axis_type {
+    PAINTWIRE_AXIS_LINEAR,
+    PAINTWIRE_AXIS_LOG,
+    PAINTWIRE_AXIS_TIME, /* milliseconds since 1970 began in UTC */
+} paintwire_axis_type;
+
+typedef struct paintwire_axis {
+    double start, end; /* the values at the scene's left and right edges, or its bottom and top */
+    paintwire_axis_type type;
+    const char *label; /* may be NULL */
+} paintwire_axis;
+
+typedef enum paintwire_zoom_mode {
+    PAINTWIRE_ZOOM_XY,
+    PAINTWIRE_ZOOM_X,
+    PAINTWIRE_ZOOM_Y,
+} paintwire_zoom_mode;
+
+typedef struct paintwire_axes {
+    const paintwire_axis *x, *y; /* either may be NULL */
+    paintwire_zoom_mode zoom;
+} paintwire_axes;
+
+/*
+ * Makes the scene a plot from the next commit on: viewers stretch it over their window, and draw
+ * these axes at its edges. NULL for none.
+ */
+paintwire_status paintwire_set_axes(paintwire_session *session, const paintwire_axes *axes);
+
 /* ---- Canvases ---- */
 
 /* Adds a layer in front of the scene's others. */

@@ -1,6 +1,10 @@
 /* The calls that describe the scene as a whole, for the next commit. */
 #include "client/session/session.h"
+#include "codec/axes/wire.h"
 #include "codec/scene/contents.h"
+
+G_STATIC_ASSERT((int)PAINTWIRE_AXIS_TIME == PWR_AXIS_TIME);
+G_STATIC_ASSERT((int)PAINTWIRE_ZOOM_Y == PWR_ZOOM_Y);
 
 #define REQUIRE(session, condition, ...)                                                           \
     if (!(condition))                                                                              \
@@ -77,4 +81,34 @@ paintwire_status paintwire_set_outline(paintwire_session *session,
     params.items = items;
     params.item_count = count;
     return set_contents(session, __func__, &params);
+}
+
+static Pwr__Axis *describe_axis(const paintwire_axis *axis, Pwr__Axis *wire)
+{
+    if (!axis)
+        return NULL;
+    *wire = (Pwr__Axis)PWR_MESSAGE(axis, .start = axis->start, .end = axis->end,
+                                   .type = (Pwr__Axis__Type)axis->type,
+                                   .label = (char *)(axis->label ? axis->label : ""));
+    return wire;
+}
+
+/* Through their message, so that the server's own reader checks them. */
+static bool import_axes(const paintwire_axes *given, struct pwr_axes *axes, struct pwr_error *error)
+{
+    Pwr__Axis x;
+    Pwr__Axis y;
+    Pwr__Axes wire = PWR_MESSAGE(axes, .x = describe_axis(given->x, &x),
+                                 .y = describe_axis(given->y, &y), .zoom = (Pwr__Axes__Zoom)given->zoom);
+    return pwr_axes_read(axes, &wire, error);
+}
+
+paintwire_status paintwire_set_axes(paintwire_session *session, const paintwire_axes *axes)
+{
+    PWR_REQUIRE_HANDLE(session);
+    struct pwr_error error = {0};
+    struct pwr_axes imported = {0};
+    REQUIRE(session, !axes || import_axes(axes, &imported, &error), "%s", error.message);
+    session->axes = imported;
+    return PAINTWIRE_OK;
 }

@@ -91,6 +91,7 @@ bool pwr_sender_commit(struct pwr_sender *sender, const struct pwr_frozen_scene 
         layers[i].record_count = lists->len;
     }
     struct pwr_commit commit = scene->fields;
+    commit.axes = &scene->axes;
     commit.layers = layers;
     commit.layer_count = scene->layer_count;
     return pwr_producer_commit(sender->producer, &commit, error);

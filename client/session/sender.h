@@ -3,6 +3,7 @@
 
 #include "client/canvas/display_list.h"
 #include "client/producer/producer.h"
+#include "codec/axes/axes.h"
 
 struct pwr_frozen_layer {
     struct pwr_commit_layer placement; /* without records */
@@ -12,7 +13,8 @@ struct pwr_frozen_layer {
 /* What one commit shows. Counted and immutable; its serial orders it among the others. */
 struct pwr_frozen_scene {
     struct pwr_object object;
-    struct pwr_commit fields; /* without layers */
+    struct pwr_commit fields; /* without layers or axes */
+    struct pwr_axes axes;
     size_t layer_count;
     struct pwr_frozen_layer layers[]; /* back to front */
 };

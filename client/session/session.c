@@ -157,6 +157,7 @@ static struct pwr_frozen_scene *freeze(paintwire_session *session, struct pwr_er
     if (error->code)
         return NULL;
     struct pwr_frozen_scene *scene = pwr_frozen_scene_create(&session->fields, layers->len);
+    scene->axes = session->axes;
     for (guint i = 0; i < layers->len; i++) {
         paintwire_canvas *canvas = layers->pdata[i];
         pwr_drawing_seal(canvas);

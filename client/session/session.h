@@ -7,6 +7,7 @@
 struct paintwire_session {
     struct pwr_drawing_host host;
     struct pwr_commit fields; /* of the next commit; it holds what they point to */
+    struct pwr_axes axes;
     uint32_t last_canvas_id;
     struct pwr_error failed_commit; /* why the last was not sent, if it was not */
 

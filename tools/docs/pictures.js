@@ -10,7 +10,7 @@ import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
 
 const PAGES = `first-drawing live-chart scatter-plot map documents web-page input embedding
-  http-pictures load-testing python`.split(/\s+/);
+  http-pictures load-testing python c`.split(/\s+/);
 const WINDOW = { width: 800, height: 420 };
 const WEBP_QUALITY = 85;
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
@@ -24,6 +24,7 @@ const SCREENSHOTS = {
   "scatter-zoomed": { session: "scatter#x=372&y=200&zoom=40" },
   map: { session: "map" },
   figure: { session: "figure" },
+  stars: { session: "stars" },
   plan: { session: "plan" },
   report: { session: "report" },
   cafe: { session: "cafe", act: placeOrders },

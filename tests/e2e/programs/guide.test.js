@@ -10,7 +10,7 @@ import { blank, compare, overWhite } from "../support/pictures.js";
 
 const programs = readdirSync(join(root, "docs/guide")).flatMap((page) =>
   stepsOf(page)
-    .filter(({ file }) => /\.(mjs|py)$/.test(file))
+    .filter(({ file }) => /\.(mjs|py|c)$/.test(file))
     .map((step) => ({ page, ...step })),
 );
 

@@ -9,9 +9,21 @@ import { python, pythonEnvironment } from "./python.js";
 
 const BLOCK = /^```(.*)\n([\s\S]*?)^```$/gm;
 const FILE_NAME = /^(?:\/\/|#|<!--) ([\w-]+\.\w+)(?: -->)?\n/;
+const BUILD = dirname(program);
+const C_FLAGS = `-Wall -Werror -I"${root}/client/include" -L"${BUILD}" -Wl,-rpath,"${BUILD}"`;
 const LANGUAGES = {
-  ".mjs": { interpreter: process.execPath, runsOn: (code) => !code.includes("session.close()") },
-  ".py": { interpreter: python, runsOn: (code) => code.includes("session.events()") },
+  ".mjs": {
+    command: (file) => `exec "${process.execPath}" ${file}`,
+    runsOn: (code) => !code.includes("session.close()"),
+  },
+  ".py": {
+    command: (file) => `exec "${python}" ${file}`,
+    runsOn: (code) => code.includes("session.events()"),
+  },
+  ".c": {
+    command: (file) => `cc ${file} ${C_FLAGS} -lpaintwire -lm -o ${file}.out; exec ./${file}.out`,
+    runsOn: (code) => code.includes("paintwire_next_event"),
+  },
 };
 
 /** The files and commands of a page, in order, as `{ file, code, session }`. Commands have no file. */
@@ -48,8 +60,8 @@ export class Reader {
     if (file) writeFileSync(join(this.folder, file), code);
     const language = file && LANGUAGES[extname(file)];
     if (file && !language) return;
-    const env = { PATH: `${dirname(program)}:${process.env.PATH}`, ...pythonEnvironment };
-    const command = file ? `exec "${language.interpreter}" ${file}` : code;
+    const env = { PATH: `${BUILD}:${process.env.PATH}`, ...pythonEnvironment };
+    const command = file ? language.command(file) : code;
     // npx would not pass a signal on.
     const live = code.includes("--live") && code.replace("npx ", "exec node_modules/.bin/");
     const { child, finished } = start(["-ec", live || command], {

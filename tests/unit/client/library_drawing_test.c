@@ -337,6 +337,26 @@ static void pages_and_the_outline_reach_the_scene(void **state)
                   PAINTWIRE_ERROR_ARGUMENT, "page 1: 1 by 0");
 }
 
+static void axes_reach_the_scene_until_they_are_removed(void **state)
+{
+    const struct local_session *local = *state;
+    paintwire_axis x = {1, 1000, PAINTWIRE_AXIS_LOG, "Hz"};
+    const paintwire_axes axes = {.x = &x, .zoom = PAINTWIRE_ZOOM_X};
+    paintwire_set_axes(local->session, &axes);
+    assert_ok(paintwire_commit(local->session));
+    const struct pwr_axes *sent = &local_session_scene(local)->axes;
+    assert_true(sent->x.end == 1000 && sent->x.type == PWR_AXIS_LOG && sent->zoom == PWR_ZOOM_X);
+    assert_string_equal(sent->x.label, "Hz");
+    assert_false(sent->y.present);
+
+    paintwire_set_axes(local->session, NULL);
+    assert_ok(paintwire_commit(local->session));
+    assert_false(local_session_scene(local)->axes.present);
+    x.start = 0;
+    assert_status(paintwire_set_axes(local->session, &axes), PAINTWIRE_ERROR_ARGUMENT,
+                  "axes.x.domain is [0, 1000]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +375,7 @@ int main(void)
         LOCAL_TEST(a_character_that_the_font_lacks_comes_from_another),
         LOCAL_TEST(a_failed_call_changes_nothing_and_fails_the_next_commit_once),
         LOCAL_TEST(pages_and_the_outline_reach_the_scene),
+        LOCAL_TEST(axes_reach_the_scene_until_they_are_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
