@@ -51,6 +51,9 @@ static bool check_instances(const paintwire_canvas *canvas, const paintwire_inst
 {
     bool is_whole = canvas->state.shadow.color.alpha > 0;
     size_t count = given->x.count;
+    if ((unsigned)given->units > PAINTWIRE_UNITS_SCREEN)
+        return pwr_fail(error, PWR_ERROR_ARGUMENT, "the units are %d, which is not valid",
+                        (int)given->units);
     if (given->palette && given->palette_count == 0)
         return pwr_fail(error, PWR_ERROR_ARGUMENT, "the palette is empty");
     return check_points(&given->x, &given->y,
@@ -135,6 +138,7 @@ static void add_instances(paintwire_canvas *canvas, enum pwr_style style, struct
     struct pwr_op op = {.type = PWR_OP_DRAW_INSTANCES,
                         .instances.set = {.shape = shape,
                                           .count = count,
+                                          .screen_units = given->units == PAINTWIRE_UNITS_SCREEN,
                                           .positions = arrays->positions,
                                           .sizes = arrays->sizes,
                                           .colors = arrays->colors}};

@@ -110,6 +110,8 @@ static void write_restore(paintwire_canvas *canvas)
 {
     write_plain(canvas, PWR_OP_RESTORE);
     canvas->written_matrix.a = NAN; /* unknown, and so unlike any other */
+    if (canvas->has_written_zooms)
+        canvas->written_zooms.min = NAN;
 }
 
 static void write_matrix(paintwire_canvas *canvas, const struct pwr_matrix *matrix)
@@ -119,6 +121,16 @@ static void write_matrix(paintwire_canvas *canvas, const struct pwr_matrix *matr
     canvas->written_matrix = *matrix;
     pwr_display_list_write(canvas->open,
                            &(struct pwr_op){.type = PWR_OP_SET_MATRIX, .matrix = *matrix});
+}
+
+static void write_zooms(paintwire_canvas *canvas, struct pwr_zoom_range zooms)
+{
+    if (canvas->written_zooms.min == zooms.min && canvas->written_zooms.max == zooms.max)
+        return;
+    canvas->written_zooms = zooms;
+    canvas->has_written_zooms = true;
+    pwr_display_list_write(canvas->open,
+                           &(struct pwr_op){.type = PWR_OP_SET_ZOOM_RANGE, .zooms = zooms});
 }
 
 static uint32_t depth_of(const struct pwr_drawing_clip *clip)
@@ -172,9 +184,12 @@ struct pwr_display_list *pwr_drawing_sync(paintwire_canvas *canvas)
     if (!canvas->open) {
         canvas->open = pwr_display_list_create();
         canvas->written_matrix = PWR_MATRIX_IDENTITY;
+        canvas->written_zooms = (struct pwr_zoom_range){0};
+        canvas->has_written_zooms = false;
     }
     write_clip(canvas, canvas->state.clip);
     write_matrix(canvas, &canvas->state.matrix);
+    write_zooms(canvas, canvas->state.zooms);
     canvas->is_synced = true;
     return canvas->open;
 }
@@ -318,6 +333,39 @@ paintwire_status paintwire_begin_group(paintwire_canvas *canvas)
     return PAINTWIRE_OK;
 }
 
+static paintwire_status begin_pinned(paintwire_canvas *canvas, const char *call, struct pwr_pin pin)
+{
+    paintwire_status status = check_depth(canvas, call);
+    if (status != PAINTWIRE_OK)
+        return status;
+    /* As with a shape, a group at a place that is not finite is left out, by an empty clip. */
+    bool is_placed = pwr_fits_float(pin.x) && pwr_fits_float(pin.y);
+    pwr_display_list_write(
+        pwr_drawing_sync(canvas),
+        &(struct pwr_op){.type = PWR_OP_SAVE_PINNED, .pin = is_placed ? pin : (struct pwr_pin){0}});
+    if (!is_placed)
+        pwr_display_list_write(canvas->open, &(struct pwr_op){.type = PWR_OP_CLIP_RECT});
+    push_state(canvas, true);
+    canvas->open_groups++;
+    canvas->state.matrix = canvas->written_matrix = PWR_MATRIX_IDENTITY;
+    return PAINTWIRE_OK;
+}
+
+paintwire_status paintwire_begin_pinned(paintwire_canvas *canvas, double x, double y)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    return begin_pinned(canvas, __func__, (struct pwr_pin){.x = x, .y = y});
+}
+
+paintwire_status paintwire_begin_label(paintwire_canvas *canvas, double x, double y,
+                                       double priority)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    PWR_DRAWING_REQUIRE(canvas, pwr_fits_float(priority), "the priority is not finite");
+    return begin_pinned(canvas, __func__,
+                        (struct pwr_pin){x, y, .is_label = true, .priority = (float)priority});
+}
+
 paintwire_status paintwire_end_group(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE(canvas);
@@ -363,7 +411,7 @@ static bool composites_plainly(const struct pwr_drawing_state *state)
 static bool try_splice(paintwire_canvas *canvas, paintwire_canvas *source)
 {
     if (canvas == source || canvas->open_groups || canvas->state.clip ||
-        !composites_plainly(&canvas->state) ||
+        !composites_plainly(&canvas->state) || !pwr_zoom_range_is_all(canvas->state.zooms) ||
         !pwr_matrix_equal(&canvas->state.matrix, &PWR_MATRIX_IDENTITY) ||
         source->layer.width != canvas->layer.width ||
         source->layer.height != canvas->layer.height || source->lists->len > MAX_SPLICED_LISTS)

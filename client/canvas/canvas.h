@@ -55,6 +55,7 @@ struct pwr_drawing_state {
     struct pwr_drawing_style styles[PWR_STYLE_STROKE + 1];
     struct pwr_stroke stroke;
     struct pwr_shadow shadow;
+    struct pwr_zoom_range zooms;
     float alpha, blur;
     enum pwr_blend_mode blend_mode;
     enum pwr_fill_rule fill_rule;
@@ -64,7 +65,7 @@ struct pwr_drawing_state {
     float font_size;
     paintwire_text_align text_align;
     paintwire_text_baseline text_baseline;
-    bool begins_group; /* in the stack: paintwire_begin_group saved it */
+    bool begins_group; /* in the stack: the start of a group saved it */
 };
 
 struct paintwire_canvas {
@@ -87,7 +88,9 @@ struct paintwire_canvas {
     /* What the ops of the open list have set. Each clip is under a Save of its own. */
     struct pwr_matrix written_matrix;
     const struct pwr_drawing_clip *written_clip;
-    bool is_synced; /* those are known to be the state's */
+    struct pwr_zoom_range written_zooms;
+    bool has_written_zooms; /* so a Restore may change them */
+    bool is_synced;         /* those are known to be the state's */
 };
 
 /* These return from a public function on a canvas, whose session keeps the error. */
@@ -113,7 +116,7 @@ struct pwr_display_list *pwr_drawing_snapshot(paintwire_canvas *canvas);
 
 bool pwr_drawing_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list);
 
-/* Returns the open list, in which the state's transform and clip then hold. */
+/* Returns the open list, in which the state's transform, clip and zoom range then hold. */
 struct pwr_display_list *pwr_drawing_sync(paintwire_canvas *canvas);
 
 /* Fills in all of the op but its type and its own fields, so it need not be zeroed first. */

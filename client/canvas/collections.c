@@ -75,6 +75,17 @@ static bool is_one_run(const paintwire_markers *markers)
            (fills->count == 0 || has_one_color);
 }
 
+/* Where a marker lies, in the units of its shape. Screen units are taken at a zoom of 1. */
+static struct pwr_point place_of(const struct marker_draw *draw, size_t index)
+{
+    const paintwire_markers *markers = draw->markers;
+    struct pwr_point place = {(float)number_at(&markers->x, index, 0),
+                              (float)number_at(&markers->y, index, 0)};
+    return markers->units == PAINTWIRE_UNITS_SCREEN
+               ? pwr_matrix_map_point(&draw->canvas->state.matrix, place)
+               : place;
+}
+
 /* How many markers from `first` on have one size and one width, and do not touch each other. */
 static size_t measure_run(const struct marker_draw *draw, size_t first)
 {
@@ -83,17 +94,15 @@ static size_t measure_run(const struct marker_draw *draw, size_t first)
     double size = number_at(&markers->sizes, first, 1);
     double width = number_at(widths, first, draw->line_width);
     double apart = 2 * (draw->radius * size + draw->line_reach * width);
-    double x[MAX_RUN];
-    double y[MAX_RUN];
+    struct pwr_point places[MAX_RUN];
     size_t count = 0;
     for (; count < MIN(MAX_RUN, markers->x.count - first); count++) {
-        x[count] = number_at(&markers->x, first + count, 0);
-        y[count] = number_at(&markers->y, first + count, 0);
+        places[count] = place_of(draw, first + count);
         bool ends = number_at(&markers->sizes, first + count, 1) != size ||
                     number_at(widths, first + count, draw->line_width) != width;
         for (size_t other = 0; other < count && !ends; other++) {
-            double across = x[other] - x[count];
-            double down = y[other] - y[count];
+            double across = places[other].x - places[count].x;
+            double down = places[other].y - places[count].y;
             ends = across * across + down * down < apart * apart;
         }
         if (ends)
@@ -118,15 +127,16 @@ static paintwire_status draw_run(const struct marker_draw *draw, size_t first, s
     const paintwire_styles *styles = &markers->styles;
     paintwire_instances run = {.x = pwr_array_slice(&markers->x, first, count),
                                .y = pwr_array_slice(&markers->y, first, count),
-                               .sizes = pwr_array_slice(&markers->sizes, first, count)};
+                               .sizes = pwr_array_slice(&markers->sizes, first, count),
+                               .units = markers->units};
     paintwire_status status = PAINTWIRE_OK;
     if (styles->fill_colors.count) {
         run.colors = slice_colors(canvas, &styles->fill_colors, first, count);
         status = paintwire_fill_instances(canvas, draw->shape, &run);
     }
-    /* An instance's size scales its line, and this undoes that. */
-    double width = number_at(&styles->line_widths, first, draw->line_width) /
-                   number_at(&markers->sizes, first, 1);
+    double width = number_at(&styles->line_widths, first, draw->line_width);
+    if (!canvas->state.stroke.screen_units) /* an instance's size would scale its line */
+        width /= number_at(&markers->sizes, first, 1);
     if (status != PAINTWIRE_OK || !styles->stroke_colors.count || !set_line_width(canvas, width))
         return status;
     run.colors = slice_colors(canvas, &styles->stroke_colors, first, count);

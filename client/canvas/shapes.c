@@ -9,7 +9,7 @@ static bool hides_all(const paintwire_canvas *canvas, const struct pwr_op *op)
     bool replaces = paint->blend_mode == PWR_BLEND_CLEAR ||
                     (pwr_paint_is_flat(paint) && paint->color.alpha == 1);
     if (!replaces || state->clip || canvas->open_groups || paint->mask_blur.sigma > 0 ||
-        !pwr_matrix_is_upright(&state->matrix))
+        !pwr_zoom_range_is_all(state->zooms) || !pwr_matrix_is_upright(&state->matrix))
         return false;
     struct pwr_point from =
         pwr_matrix_map_point(&state->matrix, (struct pwr_point){op->rect.left, op->rect.top});

@@ -212,6 +212,25 @@ paintwire_status paintwire_set_line_dash(paintwire_canvas *canvas, const double 
     return PAINTWIRE_OK;
 }
 
+paintwire_status paintwire_set_line_units(paintwire_canvas *canvas, paintwire_units units)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    REQUIRE_ENUM(canvas, units, PAINTWIRE_UNITS_SCREEN);
+    canvas->state.stroke.screen_units = units == PAINTWIRE_UNITS_SCREEN;
+    return PAINTWIRE_OK;
+}
+
+paintwire_status paintwire_set_zoom_range(paintwire_canvas *canvas, double min, double max)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    REQUIRE_LENGTH(canvas, min);
+    PWR_DRAWING_REQUIRE(canvas, (float)max > (float)min, "the range from %g to %g is empty", min,
+                        max);
+    canvas->state.zooms = (struct pwr_zoom_range){(float)min, pwr_fits_float(max) ? (float)max : 0};
+    canvas->is_synced = false;
+    return PAINTWIRE_OK;
+}
+
 paintwire_status paintwire_set_image_smoothing(paintwire_canvas *canvas,
                                                paintwire_smoothing smoothing)
 {

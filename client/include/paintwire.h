@@ -480,6 +480,29 @@ paintwire_status paintwire_clear(paintwire_canvas *canvas);
 paintwire_status paintwire_begin_group(paintwire_canvas *canvas);
 paintwire_status paintwire_end_group(paintwire_canvas *canvas);
 
+/* ---- Drawing that follows the zoom ---- */
+
+typedef enum paintwire_units {
+    PAINTWIRE_UNITS_SCENE,  /* the default: the current units, which a zoom magnifies */
+    PAINTWIRE_UNITS_SCREEN, /* CSS pixels, at any zoom and under any transform */
+} paintwire_units;
+
+/* The units of the line's width and its dashes. */
+paintwire_status paintwire_set_line_units(paintwire_canvas *canvas, paintwire_units units);
+
+/* Draws show while min <= zoom < max, in CSS pixels a scene unit. At first 0 and INFINITY. */
+paintwire_status paintwire_set_zoom_range(paintwire_canvas *canvas, double min, double max);
+
+/*
+ * Begins a group that is drawn upright and in CSS pixels, with its origin at this point. Inside it
+ * the transform starts as the identity. paintwire_end_group ends it, and restores the state.
+ */
+paintwire_status paintwire_begin_pinned(paintwire_canvas *canvas, double x, double y);
+
+/* The same, but it shows only at zooms where it clears the layer's labels of higher priority. */
+paintwire_status paintwire_begin_label(paintwire_canvas *canvas, double x, double y,
+                                       double priority);
+
 /* ---- Many shapes in one call ---- */
 
 /* Zero what you do not use. `sizes` and `colors` have an element for each point, or one for all. */
@@ -494,6 +517,8 @@ typedef struct paintwire_instances {
      */
     const uint32_t *palette;
     size_t palette_count;
+
+    paintwire_units units; /* of the shape, which is upright if they are the screen's */
 } paintwire_instances;
 
 /* Draws `shape` at each point. One with a negative size, or a number not finite, is left out. */
@@ -513,6 +538,7 @@ typedef struct paintwire_markers {
     paintwire_array x, y;
     paintwire_array sizes; /* each scales its shape and its dashes, but not its line's width */
     paintwire_styles styles;
+    paintwire_units units; /* of the shape and its line */
 } paintwire_markers;
 
 /* Instances with outlines: each is filled and then stroked, before the next. */

@@ -98,8 +98,9 @@ static bool import_axes(const paintwire_axes *given, struct pwr_axes *axes, stru
 {
     Pwr__Axis x;
     Pwr__Axis y;
-    Pwr__Axes wire = PWR_MESSAGE(axes, .x = describe_axis(given->x, &x),
-                                 .y = describe_axis(given->y, &y), .zoom = (Pwr__Axes__Zoom)given->zoom);
+    Pwr__Axes wire =
+        PWR_MESSAGE(axes, .x = describe_axis(given->x, &x), .y = describe_axis(given->y, &y),
+                    .zoom = (Pwr__Axes__Zoom)given->zoom);
     return pwr_axes_read(axes, &wire, error);
 }
 

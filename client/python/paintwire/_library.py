@@ -69,6 +69,7 @@ class Instances(_View):
         *_fields(Array, "x y sizes colors"),
         ("palette", c_void_p),
         ("palette_count", c_size_t),
+        ("units", c_int),
     ]
 
 
@@ -81,7 +82,7 @@ class Styles(_View):
 
 
 class Markers(_View):
-    _fields_ = [*_fields(Array, "x y sizes"), ("styles", Styles)]
+    _fields_ = [*_fields(Array, "x y sizes"), ("styles", Styles), ("units", c_int)]
 
 
 class Paths(_View):

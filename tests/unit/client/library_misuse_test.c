@@ -124,7 +124,7 @@ static paintwire_status replace_objects(struct caller *self)
 
 static paintwire_status set_state(struct caller *self, paintwire_canvas *canvas)
 {
-    switch (pick(self, 22)) {
+    switch (pick(self, 24)) {
     case 0:
         return paintwire_save(canvas);
     case 1:
@@ -167,6 +167,10 @@ static paintwire_status set_state(struct caller *self, paintwire_canvas *canvas)
         return paintwire_set_fill_rule(canvas, ENUM(PAINTWIRE_EVEN_ODD));
     case 20:
         return paintwire_set_image_smoothing(canvas, ENUM(PAINTWIRE_SMOOTHING_CUBIC));
+    case 21:
+        return paintwire_set_line_units(canvas, ENUM(PAINTWIRE_UNITS_SCREEN));
+    case 22:
+        return paintwire_set_zoom_range(canvas, FRACTION, N);
     default:
         return replace_objects(self);
     }
@@ -204,7 +208,7 @@ static paintwire_status build_path(struct caller *self, paintwire_canvas *canvas
 
 static paintwire_status draw(struct caller *self, paintwire_canvas *canvas)
 {
-    switch (pick(self, 18)) {
+    switch (pick(self, 20)) {
     case 0:
         return paintwire_fill_rect(canvas, N, N, N, N);
     case 1:
@@ -241,6 +245,8 @@ static paintwire_status draw(struct caller *self, paintwire_canvas *canvas)
                                   pick(self, 2));
     case 16:
         return paintwire_begin_group(canvas);
+    case 17:
+        return paintwire_begin_label(canvas, N, N, N);
     default:
         return paintwire_end_group(canvas);
     }
@@ -255,7 +261,8 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
                                      .sizes = maybe_array(self),
                                      .colors = maybe_array(self),
                                      .palette = pick(self, 2) ? (uint32_t[]){COLOR, COLOR} : NULL,
-                                     .palette_count = pick(self, 3)};
+                                     .palette_count = pick(self, 3),
+                                     .units = ENUM(PAINTWIRE_UNITS_SCREEN)};
     paintwire_styles styles = {.line_widths = maybe_array(self)};
     styles.fill_colors = styles.stroke_colors = pick(self, 4)
                                                     ? (paintwire_array){.data = self->elements,
@@ -264,8 +271,9 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
                                                     : any_array(self);
     switch (pick(self, 5)) {
     case 2:
-        return paintwire_draw_markers(canvas, self->path,
-                                      &(paintwire_markers){x, y, instances.sizes, styles});
+        return paintwire_draw_markers(
+            canvas, self->path,
+            &(paintwire_markers){x, y, instances.sizes, styles, .units = instances.units});
     case 3:
         return paintwire_draw_paths(
             canvas, &(paintwire_paths){x, y, NULL, NUMBERS(0, 8 * FRACTION), styles});
