@@ -6,6 +6,7 @@ G_STATIC_ASSERT((int)PAINTWIRE_BLEND_LUMINOSITY == PWR_BLEND_LUMINOSITY);
 G_STATIC_ASSERT((int)PAINTWIRE_CAP_SQUARE == PWR_CAP_SQUARE);
 G_STATIC_ASSERT((int)PAINTWIRE_JOIN_BEVEL == PWR_JOIN_BEVEL);
 G_STATIC_ASSERT((int)PAINTWIRE_EVEN_ODD == PWR_FILL_EVEN_ODD);
+G_STATIC_ASSERT((int)PAINTWIRE_ANCHOR_BOTTOM_RIGHT == PWR_ANCHOR_BOTTOM_RIGHT);
 
 #define REQUIRE_ENUM(canvas, value, last)                                                          \
     PWR_DRAWING_REQUIRE(canvas, (unsigned)(value) <= (last), "%d is not a valid " #value,          \
@@ -338,5 +339,31 @@ paintwire_status paintwire_layer_set_z_index(paintwire_canvas *canvas, int32_t z
 {
     PWR_REQUIRE_HANDLE(canvas);
     canvas->z_index = z_index;
+    return PAINTWIRE_OK;
+}
+
+paintwire_status paintwire_layer_set_anchor(paintwire_canvas *canvas, paintwire_anchor anchor)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    REQUIRE_ENUM(canvas, anchor, PAINTWIRE_ANCHOR_BOTTOM_RIGHT);
+    canvas->layer.options.anchor = (enum pwr_anchor)anchor;
+    return PAINTWIRE_OK;
+}
+
+paintwire_status paintwire_layer_set_name(paintwire_canvas *canvas, const char *name)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    name = name ? name : "";
+    PWR_DRAWING_REQUIRE(canvas,
+                        strlen(name) <= PWR_LAYER_MAX_NAME_BYTES && g_utf8_validate(name, -1, NULL),
+                        "the name must be UTF-8 of at most %d bytes", PWR_LAYER_MAX_NAME_BYTES);
+    g_strlcpy(canvas->layer.options.name, name, sizeof canvas->layer.options.name);
+    return PAINTWIRE_OK;
+}
+
+paintwire_status paintwire_layer_set_hidden(paintwire_canvas *canvas, bool hidden)
+{
+    PWR_REQUIRE_HANDLE(canvas);
+    canvas->layer.options.hidden = hidden;
     return PAINTWIRE_OK;
 }

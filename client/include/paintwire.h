@@ -273,6 +273,29 @@ paintwire_status paintwire_layer_set_fixed(paintwire_canvas *canvas, bool fixed)
 /* A higher value is in front. Among equal values, the newer layer is. */
 paintwire_status paintwire_layer_set_z_index(paintwire_canvas *canvas, int32_t z_index);
 
+typedef enum paintwire_anchor {
+    PAINTWIRE_ANCHOR_NONE,
+    PAINTWIRE_ANCHOR_TOP_LEFT,
+    PAINTWIRE_ANCHOR_TOP,
+    PAINTWIRE_ANCHOR_TOP_RIGHT,
+    PAINTWIRE_ANCHOR_LEFT,
+    PAINTWIRE_ANCHOR_CENTER,
+    PAINTWIRE_ANCHOR_RIGHT,
+    PAINTWIRE_ANCHOR_BOTTOM_LEFT,
+    PAINTWIRE_ANCHOR_BOTTOM,
+    PAINTWIRE_ANCHOR_BOTTOM_RIGHT,
+} paintwire_anchor;
+
+/*
+ * Keeps the layer at that place of each viewer's window, where no zoom changes it. Its position is
+ * then a margin from the window's edges, and that and its scale are in CSS pixels.
+ */
+paintwire_status paintwire_layer_set_anchor(paintwire_canvas *canvas, paintwire_anchor anchor);
+/* Viewers can hide and show the layers of one name. At most 127 bytes; NULL for none. */
+paintwire_status paintwire_layer_set_name(paintwire_canvas *canvas, const char *name);
+/* A hidden layer shows only to viewers that choose its name. */
+paintwire_status paintwire_layer_set_hidden(paintwire_canvas *canvas, bool hidden);
+
 /* ---- State ---- */
 
 /* The state is the transform, the clip, and all that a paintwire_set_ call on a canvas sets. */
@@ -717,6 +740,8 @@ typedef enum paintwire_event_type {
     PAINTWIRE_EVENT_KEY_UP = 8,
     PAINTWIRE_EVENT_AUX_CLICK = 9, /* of the middle button */
     PAINTWIRE_EVENT_TEXT = 10,     /* composed or pasted */
+    PAINTWIRE_EVENT_VIEW = 11,     /* a viewer's view has come to rest */
+    PAINTWIRE_EVENT_VIEW_END = 12, /* that viewer has gone, or its page is hidden */
 } paintwire_event_type;
 
 typedef enum paintwire_modifier {
@@ -731,7 +756,7 @@ typedef struct paintwire_event {
     paintwire_event_type type; /* ignore those that you do not know */
     uint32_t viewer_id;        /* tells viewers apart */
     double x, y;               /* in scene units */
-    paintwire_canvas *canvas;  /* the frontmost committed layer there, or NULL */
+    paintwire_canvas *canvas;  /* the region's layer, or the frontmost there, or NULL */
     double canvas_x, canvas_y; /* in its units */
     uint32_t region_id;        /* from paintwire_annotate, or 0 */
     uint32_t button, buttons;  /* as in the DOM */
@@ -740,6 +765,9 @@ typedef struct paintwire_event {
     double delta_x, delta_y; /* of the wheel, in CSS pixels */
     const char *key, *code;  /* as in the DOM; never NULL */
     const char *text;        /* never NULL */
+    paintwire_rect view;     /* what the viewer's window shows, in scene units */
+    double zoom_x, zoom_y;   /* CSS pixels a scene unit */
+    double pixel_ratio;      /* device pixels a CSS pixel */
 } paintwire_event;
 
 /*

@@ -1,7 +1,7 @@
 /* Viewers' input, as the public event. */
 #include "client/session/session.h"
 
-G_STATIC_ASSERT((int)PAINTWIRE_EVENT_TEXT == PWR__INPUT_EVENT__KIND__TEXT);
+G_STATIC_ASSERT((int)PAINTWIRE_EVENT_VIEW_END == PWR__INPUT_EVENT__KIND__VIEW_END);
 
 static void find_canvas(paintwire_session *session, const Pwr__LayerPoint *target,
                         paintwire_event *event)
@@ -44,6 +44,10 @@ paintwire_status paintwire_next_event(paintwire_session *session, double seconds
         .key = input->key,
         .code = input->code,
         .text = input->text,
+        .view = {input->pan_x, input->pan_y, input->window_width, input->window_height},
+        .zoom_x = input->zoom_x,
+        .zoom_y = input->zoom_y,
+        .pixel_ratio = input->pixel_ratio,
     };
     if (input->target)
         find_canvas(session, input->target, &session->event);

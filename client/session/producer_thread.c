@@ -123,6 +123,7 @@ static bool dial(struct pwr_producer_thread *self, struct pwr_error *error)
         .compress = !is_loopback(self->address.host),
         .input = keep_event,
         .user = self,
+        .hears_views = true,
         .caches_shared_only = true,
         .never_store = options->never_store,
         .identity = &self->identity,

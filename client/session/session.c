@@ -64,7 +64,6 @@ void paintwire_disconnect(paintwire_session *session)
     pwr_recording_file_destroy(session->file);
     g_hash_table_unref(session->canvases);
     pwr_release(session->fields.contents);
-    pwr_release(session->committed);
     pwr_release(session->event_message);
     pthread_mutex_destroy(&session->mutex);
     g_free(session);
@@ -100,7 +99,7 @@ paintwire_status paintwire_close(paintwire_session *session)
         pwr_producer_thread_wait(session->thread, -1, &refusal);
     if (!error.code)
         error = refusal;
-    if (session->committed) {
+    if (session->has_committed) {
         struct pwr_error failure = {0};
         if (call(session, finish, NULL, &failure) && session->file)
             pwr_recording_file_publish(session->file, &failure);
@@ -178,14 +177,12 @@ paintwire_status paintwire_commit_async(paintwire_session *session, uint64_t tag
     if (!scene)
         return pwr_report(&error);
 
-    pthread_mutex_lock(&session->mutex);
-    pwr_release(session->committed);
-    session->committed = scene;
-    pthread_mutex_unlock(&session->mutex);
+    session->has_committed = true;
     if (session->thread)
         pwr_producer_thread_commit(session->thread, scene, &error);
     else
         pwr_sender_commit(&session->sender, scene, &error);
+    pwr_release(scene);
     return pwr_report(&error);
 }
 

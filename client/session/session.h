@@ -9,6 +9,7 @@ struct paintwire_session {
     struct pwr_commit fields; /* of the next commit; it holds what they point to */
     struct pwr_axes axes;
     uint32_t last_canvas_id;
+    bool has_committed;
     struct pwr_error failed_commit; /* why the last was not sent, if it was not */
 
     /* A session has a thread, or else sends on the caller's. */
@@ -16,9 +17,8 @@ struct paintwire_session {
     struct pwr_sender sender;
     struct pwr_recording_file *file; /* may be NULL */
 
-    pthread_mutex_t mutex; /* for changes to these two, which the thread that takes events reads */
+    pthread_mutex_t mutex; /* for changes to `canvases`, which the thread that takes events reads */
     GHashTable *canvases;  /* by their layers' ids */
-    const struct pwr_frozen_scene *committed; /* the last; may be NULL */
 
     paintwire_event event;
     struct pwr_unpacked *event_message; /* that its strings point into */

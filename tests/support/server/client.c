@@ -39,6 +39,7 @@ GBytes *hub_draw(const struct pwr_hub *hub, const char *name)
     const struct pwr_session *session = hub_session(hub, name);
     assert_true(session && session->scene);
     struct pwr_view view = {.scale = 1, .width = CLIENT_EXTENT, .height = CLIENT_EXTENT};
+    pwr_view_fill_window(&view);
     return g_bytes_new_take(export_pixels(session->context, session->scene, view),
                             sizeof(uint32_t) * CLIENT_EXTENT * CLIENT_EXTENT);
 }

@@ -338,6 +338,26 @@ static void a_click_names_its_canvas_and_its_region(void **state)
     kill_server(&server);
 }
 
+static void the_program_hears_where_a_viewer_looks_and_when_it_goes(void **state)
+{
+    (void)state;
+    struct server server = {0};
+    start_server(&server, NULL);
+    paintwire_session *session = paintwire_connect(server.address, NULL);
+    show(session, red);
+    struct pwr_link *viewer = join_as_viewer(&server);
+    look(viewer, (Pwr__Viewport)PWR_MESSAGE(viewport, .scale = 8, .pixel_ratio = 2, .x = 80,
+                                            .y = 16, .width = 160, .height = 40));
+    const paintwire_event *event = await_event(session, PAINTWIRE_EVENT_VIEW);
+    assert_memory_equal(&event->view, &((paintwire_rect){10, 2, 20, 5}), sizeof event->view);
+    assert_true(event->zoom_x == 4 && event->zoom_y == 4 && event->pixel_ratio == 2);
+    uint32_t viewer_id = event->viewer_id;
+    pwr_link_destroy(viewer);
+    assert_int_equal(await_event(session, PAINTWIRE_EVENT_VIEW_END)->viewer_id, viewer_id);
+    paintwire_disconnect(session);
+    kill_server(&server);
+}
+
 static void a_recording_replaces_its_file_only_when_it_is_whole(void **state)
 {
     (void)state;
@@ -369,6 +389,7 @@ int main(void)
         cmocka_unit_test(a_forked_child_gets_an_error_and_leaves_the_connection_alone),
         cmocka_unit_test(a_smaller_scene_can_follow_one_that_did_not_fit),
         cmocka_unit_test(a_click_names_its_canvas_and_its_region),
+        cmocka_unit_test(the_program_hears_where_a_viewer_looks_and_when_it_goes),
         cmocka_unit_test(a_recording_replaces_its_file_only_when_it_is_whole),
     };
     folder = g_dir_make_tmp("paintwire-library-XXXXXX", NULL);

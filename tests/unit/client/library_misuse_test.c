@@ -289,7 +289,7 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
 
 static paintwire_status arrange(struct caller *self, paintwire_canvas *canvas)
 {
-    switch (pick(self, 9)) {
+    switch (pick(self, 12)) {
     case 0:
         return paintwire_canvas_resize(canvas, N, N);
     case 1:
@@ -307,6 +307,15 @@ static paintwire_status arrange(struct caller *self, paintwire_canvas *canvas)
     case 7:
         return paintwire_set_pages(self->session, &(paintwire_page){N, N, N, N, any_text(self)},
                                    pick(self, 2));
+    case 8:
+        return paintwire_layer_set_anchor(canvas, ENUM(PAINTWIRE_ANCHOR_BOTTOM_RIGHT));
+    case 9:
+        return paintwire_layer_set_name(canvas, any_text(self));
+    case 10:
+        return paintwire_set_axes(
+            self->session,
+            &(paintwire_axes){&(paintwire_axis){N, N, ENUM(PAINTWIRE_AXIS_TIME), any_text(self)},
+                              .zoom = ENUM(PAINTWIRE_ZOOM_Y)});
     default:
         return paintwire_set_outline(
             self->session,

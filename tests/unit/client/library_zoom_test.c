@@ -83,12 +83,31 @@ static void a_label_appears_once_it_clears_those_of_higher_priority(void **state
     assert_pixel(local, 1, 1, 61, black);
 }
 
+static void an_anchored_layer_keeps_its_corner_unless_it_is_hidden(void **state)
+{
+    const struct local_session *local = *state;
+    paintwire_canvas *legend = paintwire_canvas_create(local->session, 8, 8);
+    paintwire_fill_rect(legend, 0, 0, 8, 8);
+    paintwire_layer_set_anchor(legend, PAINTWIRE_ANCHOR_TOP_RIGHT);
+    paintwire_layer_set_position(legend, 2, 0);
+    paintwire_layer_set_name(legend, "Légende");
+    for (int hidden = 0; hidden <= 1; hidden++) {
+        paintwire_layer_set_hidden(legend, hidden);
+        g_autoptr(GBytes) picture = local_session_picture(local);
+        const uint32_t *top_row = g_bytes_get_data(picture, NULL);
+        assert_int_equal(top_row[CLIENT_EXTENT - 3], hidden ? 0 : BLACK);
+        assert_int_equal(top_row[CLIENT_EXTENT - 2], 0);
+    }
+    assert_string_equal(local_session_scene(local)->layers[1].options.name, "Légende");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         LOCAL_TEST(screen_units_keep_their_size),
         LOCAL_TEST(a_zoom_range_is_state_like_any_other),
         LOCAL_TEST(a_label_appears_once_it_clears_those_of_higher_priority),
+        LOCAL_TEST(an_anchored_layer_keeps_its_corner_unless_it_is_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
