@@ -32,9 +32,14 @@ static json_t *describe(const Pwr__SearchMatch *match, const struct pwr_match_de
         json_array_append_new(rects,
                               json_pack("[ffff]", rect->x, rect->y, rect->width, rect->height));
     }
-    return json_pack("{so so? ss}", "rects", rects, "page",
-                     details->page ? json_integer((json_int_t)details->page) : NULL, "text",
-                     details->text);
+    json_t *object = json_pack("{so so? ss}", "rects", rects, "page",
+                               details->page ? json_integer((json_int_t)details->page) : NULL,
+                               "text", details->text);
+    if (details->follows_zoom)
+        json_object_update_new(
+            object, json_pack("{sf sf so?}", "zoom", match->zoom, "min_zoom", match->min_zoom,
+                              "max_zoom", match->max_zoom > 0 ? json_real(match->max_zoom) : NULL));
+    return object;
 }
 
 static void reply(void *user, struct pwr_text_query *query)
@@ -69,6 +74,18 @@ static bool read_number(const struct pwr_exchange *exchange, const char *name, u
     return true;
 }
 
+static bool read_zoom(const struct pwr_exchange *exchange, struct pwr_text_query *query)
+{
+    g_autofree char *text = pwr_exchange_parameter(exchange, "zoom");
+    if (!text)
+        return true;
+    char *end;
+    query->zoom = g_ascii_strtod(text, &end);
+    return (!*end && query->zoom >= PWR_MIN_QUERY_ZOOM && query->zoom <= PWR_MAX_QUERY_ZOOM) ||
+           pwr_fail(&query->error, PWR_ERROR_MALFORMED, "the zoom must be a number from %g to %g",
+                    PWR_MIN_QUERY_ZOOM, PWR_MAX_QUERY_ZOOM);
+}
+
 static bool read_query(const struct pwr_exchange *exchange, struct pwr_text_query *query)
 {
     g_autofree char *words = pwr_exchange_parameter(exchange, "q");
@@ -78,7 +95,7 @@ static bool read_query(const struct pwr_exchange *exchange, struct pwr_text_quer
         return pwr_fail(&query->error, PWR_ERROR_MALFORMED, "a search is search.json?q=WORDS");
     return read_number(exchange, "offset", UINT32_MAX, &query->first, &query->error) &&
            read_number(exchange, "limit", PWR_MAX_MATCHES, &query->count, &query->error) &&
-           pwr_text_query_set_words(query, words);
+           read_zoom(exchange, query) && pwr_text_query_set_words(query, words);
 }
 
 void pwr_search_answer(struct pwr_exchange *exchange, struct pwr_session *session)

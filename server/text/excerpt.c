@@ -22,20 +22,23 @@ static Pwr__TextSpan *describe_span(struct pwr_text_query *query,
     uint32_t *widths = pwr_text_query_allocate(query, span->length * sizeof *widths);
     for (uint32_t i = 0; i < span->length; i++)
         widths[i] = ends[i] - (i > 0 ? ends[i - 1] : 0);
-    Pwr__TextSpan message = PWR_MESSAGE(
-        text_span, .start = block->start + span->start,
-        .text = pwr_text_query_string(query, text, end - text), .x = span->corner[X],
-        .y = span->corner[Y], .angle = (float)atan2(span->direction[Y], span->direction[X]),
-        .height = span->height, .n_widths = span->length, .widths = widths,
-        .right_to_left = span->right_to_left, .ends_line = span->ends_line,
-        .layer_id = block->layer_id);
+    struct pwr_matrix to_scene =
+        pwr_text_space_to_scene(&span->space, pwr_text_query_zooms(query, query->zoom));
+    pwr_vector corner = pwr_vector_map(&to_scene, span->corner);
+    Pwr__TextSpan message =
+        PWR_MESSAGE(text_span, .start = block->start + span->start,
+                    .text = pwr_text_query_string(query, text, end - text), .x = corner[X],
+                    .y = corner[Y], .angle = (float)atan2(span->direction[Y], span->direction[X]),
+                    .height = (float)(span->height * to_scene.a), .n_widths = span->length,
+                    .widths = widths, .right_to_left = span->right_to_left,
+                    .ends_line = span->ends_line, .layer_id = block->layer_id);
     return pwr_text_query_copy(query, &message, sizeof message);
 }
 
 /* A fixed layer is in view wherever the window is. */
-static bool is_in_area(const struct pwr_text_query *query, bool fixed, struct pwr_rect bounds)
+static bool is_in_area(const struct pwr_text_query *query, bool fixed, struct pwr_box bounds)
 {
-    return fixed || pwr_box_touches(pwr_box_of(bounds), query->area);
+    return fixed || pwr_box_touches(bounds, query->area);
 }
 
 static void add_spans(struct pwr_text_query *query, const struct pwr_text_index *index,
@@ -43,14 +46,18 @@ static void add_spans(struct pwr_text_query *query, const struct pwr_text_index 
 {
     g_autoptr(GPtrArray) spans = g_ptr_array_new();
     uint32_t characters = 0;
+    pwr_vector zoom = pwr_text_query_zooms(query, query->zoom);
     for (uint32_t i = 0; i < index->blocks.count && !query->text.truncated; i++) {
         const struct pwr_text_block *block = &index->blocks.items[i];
         const struct pwr_text_chunk *chunk = block->chunk;
-        if (!is_in_area(query, block->fixed, chunk->bounds))
+        pwr_vector reach = (double)chunk->outset / zoom;
+        if (!is_in_area(query, block->fixed,
+                        pwr_box_outset(pwr_box_of(chunk->bounds), reach[X], reach[Y])))
             continue;
         for (uint32_t j = 0; j < chunk->spans.count && pwr_text_work_spend(work, 1); j++) {
             const struct pwr_text_span *span = &chunk->spans.items[j];
-            if (!is_in_area(query, block->fixed, span->bounds) ||
+            if (!pwr_zooms_contain(span->space.zooms, query->zoom) ||
+                !is_in_area(query, block->fixed, pwr_text_span_in_scene(span, zoom)) ||
                 !pwr_text_span_is_legible(span, query->access.max_scale))
                 continue;
             characters += span->length;

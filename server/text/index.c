@@ -2,8 +2,9 @@
 
 #include <xxhash.h>
 
+#include "server/text/extraction/cover.h"
 #include "server/text/extraction/extract.h"
-#include "server/text/extraction/visibility.h"
+#include "server/text/extraction/zoom_sweep.h"
 
 /* In pixels: the height of a line, below which its picture gives nothing away. */
 #define MIN_LEGIBLE_HEIGHT 5
@@ -18,6 +19,8 @@ struct build {
     uint32_t count;
     const struct pwr_index *by_place;
     GHashTable *known; /* the previous index's blocks, by their keys */
+    GHashTable *cover_ends;
+    uint64_t labels_key; /* of the record being added */
 
     pwr_item_list near;
     PWR_ARRAY(const struct pwr_placed_record *) neighbours;
@@ -34,8 +37,15 @@ static void finish_index(void *object)
 
 static struct pwr_rect bounds_of_placed(const void *records, uint32_t item)
 {
-    const struct pwr_placed_record *placed = (const struct pwr_placed_record *)records + item;
-    return pwr_matrix_map_bounds(&placed->matrix, placed->record->list.bounds);
+    return pwr_text_round_outward(((const struct pwr_placed_record *)records)[item].bounds);
+}
+
+/* What some draws of a layer's record can reach in the scene. */
+static struct pwr_box reach_of(const struct build *build, const struct pwr_matrix *matrix,
+                               struct pwr_rect bounds, uint16_t outset)
+{
+    double reach = outset / pwr_text_least_zoom(build->scene);
+    return pwr_box_outset(pwr_box_map(matrix, pwr_box_of(bounds)), reach, reach);
 }
 
 static void place_records(struct build *build, const struct pwr_layer *layer)
@@ -47,34 +57,44 @@ static void place_records(struct build *build, const struct pwr_layer *layer)
     if (layer->fixed && layer->opacity >= PWR_OPAQUE_ALPHA && build->count > 0 &&
         pwr_layer_hides_scene(layer, build->scene, build->work))
         build->count = 0;
+    const struct pwr_label *labels = layer->labels ? layer->labels->items : NULL;
     for (size_t i = 0; i < layer->record_count; i++) {
         const struct pwr_record *record = layer->records[i];
-        if (pwr_rect_touches(record->list.bounds, layer->clip))
-            build->records[build->count++] = (struct pwr_placed_record){
-                layer, record, matrix, pwr_box_map(&matrix, pwr_box_of(record->list.bounds))};
+        struct pwr_box bounds = reach_of(build, &matrix, record->list.bounds, record->list.outset);
+        if (record->list.count > 0 &&
+            pwr_box_touches(bounds, pwr_box_map(&matrix, pwr_box_of(layer->clip))))
+            build->records[build->count++] =
+                (struct pwr_placed_record){layer, record, matrix, bounds, labels};
+        labels = labels ? labels + record->label_count : NULL;
     }
 }
 
 /* A fixed layer slides over the others, and so hides nothing of them for good. */
-static bool can_hide(const struct pwr_placed_record *other, const struct pwr_placed_record *own)
+static bool can_hide(const struct build *build, const struct pwr_placed_record *other,
+                     const struct pwr_placed_record *own)
 {
-    return other->layer == own->layer || (other > own && other->layer->fixed == own->layer->fixed &&
-                                          other->layer->opacity >= PWR_OPAQUE_ALPHA);
+    if (other < own)
+        return other->layer == own->layer &&
+               (!other->record->list.has_labels ||
+                pwr_cover_end(build->cover_ends, &other->record->list) > 0);
+    return (other->layer == own->layer || (other->layer->fixed == own->layer->fixed &&
+                                           other->layer->opacity >= PWR_OPAQUE_ALPHA)) &&
+           pwr_cover_end(build->cover_ends, &other->record->list) > 0;
 }
 
 static void find_neighbours(struct build *build, const struct pwr_placed_record *own,
                             struct pwr_rect bounds, struct pwr_neighbourhood *around)
 {
-    around->bounds = pwr_box_map(&own->matrix, pwr_box_of(bounds));
+    around->bounds = reach_of(build, &own->matrix, bounds, own->record->list.outset);
     build->near.count = build->neighbours.count = 0;
-    pwr_index_query(build->by_place, pwr_matrix_map_bounds(&own->matrix, bounds), &build->near);
+    pwr_index_query(build->by_place, pwr_text_round_outward(around->bounds), &build->near);
     pwr_text_work_spend(build->work, 100 + 10 * (uint64_t)build->near.count);
     for (uint32_t i = 0; i < build->near.count; i++) {
         const struct pwr_placed_record *other = &build->records[build->near.items[i]];
         if (other == own)
             around->own = build->neighbours.count;
         if (other == own ||
-            (pwr_box_touches(other->bounds, around->bounds) && can_hide(other, own)))
+            (pwr_box_touches(other->bounds, around->bounds) && can_hide(build, other, own)))
             *pwr_array_push(&build->neighbours) = other;
     }
     around->records = build->neighbours.items;
@@ -82,13 +102,14 @@ static void find_neighbours(struct build *build, const struct pwr_placed_record 
 }
 
 /* Clips count only where they cut the text's draws, so that a scene can grow and keep its keys. */
-static uint64_t key_of(const struct pwr_neighbourhood *around)
+static uint64_t key_of(const struct pwr_neighbourhood *around, uint64_t labels_key)
 {
     struct pwr_box own = around->bounds;
+    double least_zoom = pwr_text_least_zoom(around->scene);
     pwr_vector scene_end = pwr_vector_min((pwr_vector){around->scene->width, around->scene->height},
                                           pwr_box_high(own));
     uint64_t key = XXH3_64bits_withSeed(&scene_end, sizeof scene_end,
-                                        (uint64_t)around->first << 32 | around->own);
+                                        ((uint64_t)around->first << 32 | around->own) ^ labels_key);
     for (uint32_t i = 0; i < around->count; i++) {
         const struct pwr_placed_record *placed = around->records[i];
         struct pwr_box clip = pwr_box_map(&placed->matrix, pwr_box_of(placed->layer->clip));
@@ -100,6 +121,8 @@ static uint64_t key_of(const struct pwr_neighbourhood *around)
                    pwr_vector_max(pwr_box_low(clip), pwr_box_low(own)),
                    pwr_vector_min(pwr_box_high(clip), pwr_box_high(own))};
         key = XXH3_64bits_withSeed(&facts, sizeof facts, key);
+        if (placed->record->list.follows_zoom)
+            key = XXH3_64bits_withSeed(&least_zoom, sizeof least_zoom, key);
     }
     return key;
 }
@@ -111,9 +134,10 @@ static void add_block(struct build *build, struct pwr_text_index *index,
 {
     struct pwr_text_work *work = build->work;
     const struct pwr_layer *layer = own->layer;
-    struct pwr_neighbourhood around = {build->scene, .first = first, .end = end};
+    struct pwr_neighbourhood around = {build->scene, .first = first, .end = end,
+                                       .cover_ends = build->cover_ends};
     find_neighbours(build, own, bounds, &around);
-    struct pwr_text_block block = {.key = key_of(&around),
+    struct pwr_text_block block = {.key = key_of(&around, build->labels_key),
                                    .start = index->length,
                                    .folded_offset = index->folded_size,
                                    .layer_id = layer->id,
@@ -123,6 +147,7 @@ static void add_block(struct build *build, struct pwr_text_index *index,
     if (!block.chunk)
         return;
     *pwr_array_push(&index->blocks) = block;
+    index->follows_zoom |= block.chunk->follows_zoom;
     index->length += block.chunk->ends.count;
     index->folded_size += block.chunk->folded.count;
     if (MAX(index->length, index->folded_size) > INT32_MAX)
@@ -133,10 +158,17 @@ static void add_block(struct build *build, struct pwr_text_index *index,
 
 static bool has_text(const struct pwr_draw *draw)
 {
-    if (draw->kind == PWR_DRAW_TEXT)
-        return draw->text.blob->has_text;
-    return (draw->kind == PWR_DRAW_RECORD && draw->record->list.has_text) ||
-           (draw->kind == PWR_DRAW_LAYER && draw->layer->list.has_text);
+    const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
+    return inner ? inner->has_text : draw->kind == PWR_DRAW_TEXT && draw->text.blob->has_text;
+}
+
+/* Other records' labels can change the zooms from which this one's show. */
+static uint64_t hash_labels(const struct pwr_placed_record *placed)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; placed->labels && i < placed->record->label_count; i++)
+        hash = XXH3_64bits_withSeed(&placed->labels[i].min_zoom, sizeof(float), hash);
+    return hash;
 }
 
 /* A nested record clear of the text before it, as a page is, starts a block that changes apart. */
@@ -146,6 +178,7 @@ static void add_record(struct build *build, struct pwr_text_index *index,
     const struct pwr_draw_list *list = &own->record->list;
     struct pwr_rect bounds = PWR_RECT_NOTHING;
     uint32_t first = list->count;
+    build->labels_key = hash_labels(own);
     for (uint32_t i = 0; i < list->count && pwr_text_work_spend(build->work, 2); i++) {
         const struct pwr_draw *draw = &list->draws[i];
         if (!has_text(draw))
@@ -164,10 +197,9 @@ static void add_record(struct build *build, struct pwr_text_index *index,
         add_block(build, index, own, first, list->count, bounds);
 }
 
-static void add_blocks(struct build *build, struct pwr_text_index *index, size_t max_records)
+static void add_blocks(struct build *build, struct pwr_text_index *index)
 {
-    g_autofree struct pwr_placed_record *records = g_new(struct pwr_placed_record, max_records);
-    build->records = records;
+    struct pwr_placed_record *records = build->records;
     for (size_t i = 0; i < build->scene->layer_count; i++)
         place_records(build, &build->scene->layers[i]);
     if (build->count == 0)
@@ -210,7 +242,11 @@ struct pwr_text_index *pwr_text_index_create(const struct pwr_scene *scene,
     size_t borrowed = records * sizeof(struct pwr_placed_record) + pwr_index_size(records) +
                       pwr_index_scratch_size(records);
     if (pwr_budget_charge(work->budget, borrowed, &work->error)) {
-        add_blocks(&(struct build){.scene = scene, .work = work, .known = known}, index, records);
+        g_autoptr(GHashTable) cover_ends = g_hash_table_new(NULL, NULL);
+        struct pwr_placed_record *placed = g_new(struct pwr_placed_record, records);
+        add_blocks(&(struct build){scene, work, placed, .known = known, .cover_ends = cover_ends},
+                   index);
+        g_free(placed);
         pwr_budget_refund(work->budget, borrowed);
     }
     if (work->error.code) {
@@ -241,5 +277,6 @@ bool pwr_text_cursor_next(struct pwr_text_cursor *cursor)
 
 bool pwr_text_span_is_legible(const struct pwr_text_span *span, double max_scale)
 {
-    return max_scale == 0 || span->height * max_scale >= MIN_LEGIBLE_HEIGHT;
+    double pixels = span->height * (span->space.is_pinned ? 1 : max_scale);
+    return max_scale == 0 || (span->space.zooms.min <= max_scale && pixels >= MIN_LEGIBLE_HEIGHT);
 }

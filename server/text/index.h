@@ -22,6 +22,7 @@ struct pwr_text_index {
     uint32_t length;                         /* characters */
     char *folded;                            /* that of all blocks, and a NUL */
     uint32_t folded_size;
+    bool follows_zoom; /* some chunk does */
 };
 
 /* Returns NULL if the work fails. It extracts only what `previous`, which may be NULL, lacks. */
@@ -39,7 +40,7 @@ struct pwr_text_cursor {
 /* Returns false, and leaves the cursor where it is, if there is no further span. */
 bool pwr_text_cursor_next(struct pwr_text_cursor *cursor);
 
-/* False if the text is too small to read at `max_scale`, which is 0 for any scale. */
+/* False if the text cannot be read within `max_scale`, which is 0 for any scale. */
 bool pwr_text_span_is_legible(const struct pwr_text_span *span, double max_scale);
 
 /* An anchored layer has no place in the scene to give for its text and links. */

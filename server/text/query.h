@@ -8,6 +8,8 @@
 #include "server/text/index.h"
 
 #define PWR_MAX_QUERY_BYTES 1024
+#define PWR_MIN_QUERY_ZOOM 1e-12
+#define PWR_MAX_QUERY_ZOOM 1e12
 
 enum pwr_text_query_kind {
     PWR_QUERY_SEARCH,
@@ -33,7 +35,7 @@ struct pwr_text_query {
     uint32_t first, count; /* SEARCH */
     bool has_area;         /* SEARCH: it has a `from` */
     struct pwr_box area;   /* SEARCH and TEXT */
-    double zoom;           /* SEARCH and TEXT */
+    double zoom, zoom_y;   /* SEARCH and TEXT; the second may be 0 */
     uint32_t digest;       /* TEXT */
     uint32_t start, end;   /* COPY */
     bool describes;        /* SEARCH: it also wants `details` */
@@ -45,6 +47,7 @@ struct pwr_text_query {
     };
     struct pwr_match_details {
         const char *text;
+        bool follows_zoom;
         size_t page; /* from 1; 0 if it is on none */
     } * details;     /* one for each of `search.matches` */
     struct pwr_error error;
@@ -61,6 +64,12 @@ struct pwr_text_query {
 
 struct pwr_text_query *pwr_text_query_create(enum pwr_text_query_kind kind, uint32_t id,
                                              struct pwr_text_access access);
+
+/* The zooms along x and y of the query's view, once it has gone to `zoom`. */
+static inline pwr_vector pwr_text_query_zooms(const struct pwr_text_query *query, double zoom)
+{
+    return (pwr_vector){zoom, query->zoom_y > 0 ? query->zoom_y : zoom};
+}
 
 /* These return memory that lasts as long as the query. */
 void *pwr_text_query_allocate(struct pwr_text_query *query, size_t size);

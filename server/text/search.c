@@ -6,6 +6,8 @@
 /* Matches that are described together have at most so many rects, give or take the last one's. */
 #define MAX_RECTS 8192
 
+#define ZOOM_MARGIN 1.25
+
 /* Bytes of the index's folded text. */
 struct range {
     uint32_t start, end;
@@ -109,19 +111,44 @@ static void seek(struct pwr_text_cursor *cursor, uint32_t offset)
 {
     while (advance_within(cursor, offset + 1))
         continue;
+    g_assert(cursor->block && cursor->span);
 }
 
-/* `cursor` is at the match's first span. Sets `*bottom` to the lowest edge of its spans. */
-static bool is_allowed(const struct search *search, struct pwr_text_cursor cursor,
-                       struct range match, double *bottom)
+struct extent {
+    struct pwr_text_space space; /* with the zooms at which all of a match shows */
+    double bottom;               /* its lowest edge, in the scene */
+};
+
+/*
+ * `cursor` is at the match's first span. Returns false if the match is withheld, or runs from one
+ * label into another.
+ */
+static bool measure(const struct pwr_text_query *query, struct pwr_text_cursor cursor,
+                    struct range match, struct extent *extent)
 {
-    *bottom = -INFINITY;
+    *extent = (struct extent){cursor.span->space, -INFINITY};
+    pwr_vector zoom = pwr_text_query_zooms(query, query->zoom);
     do {
-        if (!pwr_text_span_is_legible(cursor.span, search->query->access.max_scale))
+        const struct pwr_text_span *span = cursor.span;
+        if (!pwr_text_span_is_legible(span, query->access.max_scale) ||
+            !pwr_text_spaces_meet(&extent->space, &span->space))
             return false;
-        *bottom = MAX(*bottom, cursor.span->bounds.bottom);
+        extent->space.zooms = pwr_zooms_intersect(extent->space.zooms, span->space.zooms);
+        extent->bottom = MAX(extent->bottom, pwr_text_span_in_scene(span, zoom).bottom);
     } while (advance_within(&cursor, match.end));
     return true;
+}
+
+/* The query's zoom if it is in the range, or else one a little inside the nearer end. */
+static double choose_zoom(const struct pwr_text_query *query, struct pwr_zooms zooms)
+{
+    if (pwr_zooms_contain(zooms, query->zoom))
+        return query->zoom;
+    double max = zooms.max;
+    if (query->access.max_scale > 0)
+        max = MIN(max, query->access.max_scale);
+    double margin = MIN(ZOOM_MARGIN, sqrt(max / zooms.min));
+    return query->zoom < zooms.min ? zooms.min * margin : max / margin;
 }
 
 /* Counts the matches, and collects them from the first that is at `first` and below `top`. */
@@ -134,13 +161,14 @@ static void collect(struct search *search, uint32_t first, double top)
     result->total = 0;
     result->first = first;
     for (struct range match = {0}; find_next(search, &match);) {
-        double bottom = INFINITY;
-        if (search->query->access.max_scale > 0 || (!started && isfinite(top))) {
+        struct extent extent = {.bottom = INFINITY};
+        if (search->query->access.max_scale > 0 || search->index->follows_zoom ||
+            (!started && isfinite(top))) {
             seek(&cursor, match.start);
-            if (!is_allowed(search, cursor, match, &bottom))
+            if (!measure(search->query, cursor, match, &extent))
                 continue;
         }
-        if (!started && result->total >= first && bottom > top) {
+        if (!started && result->total >= first && extent.bottom > top) {
             started = true;
             result->first = result->total;
         }
@@ -184,10 +212,15 @@ static size_t find_page(const struct pwr_contents *contents, const Pwr__SceneRec
 
 /* `cursor` is at the match's first span. Appends what the scene says there to `text`. */
 static Pwr__SearchMatch *describe(struct pwr_text_query *query, struct pwr_text_cursor cursor,
-                                  struct range range, GString *text)
+                                  struct range range, const struct pwr_text_space *space,
+                                  GString *text)
 {
     Pwr__SearchMatch match =
-        PWR_MESSAGE(search_match, .layer_id = cursor.block->layer_id, .zoom = query->zoom);
+        PWR_MESSAGE(search_match, .layer_id = cursor.block->layer_id, .min_zoom = space->zooms.min,
+                    .max_zoom = isfinite(space->zooms.max) ? space->zooms.max : 0,
+                    .zoom = choose_zoom(query, space->zooms));
+    struct pwr_matrix to_scene =
+        pwr_text_space_to_scene(space, pwr_text_query_zooms(query, match.zoom));
     g_autoptr(GPtrArray) rects = g_ptr_array_new();
     struct pwr_box line = {0};
     bool starts_line = true;
@@ -212,7 +245,7 @@ static Pwr__SearchMatch *describe(struct pwr_text_query *query, struct pwr_text_
             g_ptr_array_set_size(rects, (int)rects->len - 1);
         }
         line = box;
-        g_ptr_array_add(rects, pwr_text_query_rect(query, line));
+        g_ptr_array_add(rects, pwr_text_query_rect(query, pwr_box_map(&to_scene, line)));
         starts_line = span->ends_line;
     } while (advance_within(&cursor, range.end));
     match.n_rects = rects->len;
@@ -234,12 +267,16 @@ static void describe_all(const struct search *search, const struct pwr_scene *sc
          i < count && rects < MAX_RECTS && pwr_text_work_spend(search->work, 500 + pages); i++) {
         struct range range = g_array_index(search->wanted, struct range, i);
         seek(&cursor, range.start);
-        Pwr__SearchMatch *match = describe(query, cursor, range, g_string_truncate(text, 0));
+        struct extent extent;
+        measure(query, cursor, range, &extent);
+        Pwr__SearchMatch *match =
+            describe(query, cursor, range, &extent.space, g_string_truncate(text, 0));
         result->matches[result->n_matches++] = match;
         rects += match->n_rects;
         if (query->describes)
             query->details[i] = (struct pwr_match_details){
                 pwr_text_query_string(query, text->str, text->len),
+                pwr_text_space_follows_zoom(&extent.space),
                 match->n_rects ? find_page(scene->contents, match->rects[0]) : 0};
     }
 }

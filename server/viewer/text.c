@@ -27,15 +27,18 @@ static struct pwr_text_query *begin_query(struct pwr_viewer *viewer, enum pwr_te
 }
 
 static bool set_view(struct pwr_text_query *query, const Pwr__SceneRect *area, double zoom,
-                     struct pwr_error *error)
+                     double zoom_y, struct pwr_error *error)
 {
     query->has_area = area != NULL;
     if (area)
         query->area =
             (struct pwr_box){area->x, area->y, area->x + area->width, area->y + area->height};
     if (zoom > 0)
-        query->zoom = zoom;
-    return (isfinite(query->area.right) && isfinite(query->area.bottom) && isfinite(zoom)) ||
+        query->zoom = pwr_clamp(zoom, PWR_MIN_QUERY_ZOOM, PWR_MAX_QUERY_ZOOM);
+    if (zoom_y > 0)
+        query->zoom_y = pwr_clamp(zoom_y, PWR_MIN_QUERY_ZOOM, PWR_MAX_QUERY_ZOOM);
+    return (isfinite(query->area.right) && isfinite(query->area.bottom) &&
+            isfinite(zoom + zoom_y)) ||
            pwr_fail(error, PWR_ERROR_MALFORMED,
                     "a request for text has a number that is not finite");
 }
@@ -48,7 +51,8 @@ bool pwr_viewer_handle_text_requests(struct pwr_viewer *viewer, const Pwr__ViewR
         struct pwr_text_query *query = begin_query(viewer, PWR_QUERY_SEARCH, request->search->id);
         query->first = request->search->first;
         query->count = request->search->count;
-        if (!set_view(query, request->search->from, request->search->zoom, error))
+        if (!set_view(query, request->search->from, request->search->zoom, request->search->zoom_y,
+                      error))
             return false;
         pwr_text_query_set_words(query, request->search->query);
         pwr_text_service_ask(service, query, did_answer, viewer);
@@ -56,7 +60,8 @@ bool pwr_viewer_handle_text_requests(struct pwr_viewer *viewer, const Pwr__ViewR
     if (request->text) {
         struct pwr_text_query *query = begin_query(viewer, PWR_QUERY_TEXT, request->text->id);
         query->digest = request->text->digest;
-        if (!set_view(query, request->text->area, request->text->zoom, error))
+        if (!set_view(query, request->text->area, request->text->zoom, request->text->zoom_y,
+                      error))
             return false;
         pwr_text_service_ask(service, query, did_answer, viewer);
     }

@@ -11,6 +11,9 @@
 /* Beneath text, a longer path is judged by its bounds: it is a map's, and not a box. */
 #define MAX_BOX_VERBS 1024
 #define MAX_BORDER_VERBS 32
+/* What is in screen units beneath text is judged at the zoom at which an em has so many pixels. */
+#define READING_EM_PIXELS 16
+#define MAX_SHORT_LIST 8 /* draws */
 
 double pwr_filter_least_blur(const struct pwr_image_filter *filter)
 {
@@ -26,9 +29,34 @@ double pwr_filter_least_blur(const struct pwr_image_filter *filter)
     return least + (filter->kind == PWR_FILTER_BLUR ? MAX(filter->sigma.x, filter->sigma.y) : 0);
 }
 
-/* Appends the items that may touch the batch, in order. The caller frees the list. */
+static bool can_cover(GHashTable *known, const struct pwr_draw *draw)
+{
+    const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
+    if (draw->kind == PWR_DRAW_TEXT ||
+        (draw->kind == PWR_DRAW_PINNED && draw->label != PWR_NO_LABEL))
+        return false;
+    if (draw->kind == PWR_DRAW_LAYER && (draw->layer->backdrop || !pwr_paint_is_flat(draw->paint)))
+        return true;
+    return !inner || pwr_cover_end(known, inner) > 0;
+}
+
+uint32_t pwr_cover_end(GHashTable *known, const struct pwr_draw_list *list)
+{
+    bool is_kept = list->count > MAX_SHORT_LIST || list->depth > 0;
+    void *found;
+    if (is_kept && g_hash_table_lookup_extended(known, list, NULL, &found))
+        return GPOINTER_TO_UINT(found);
+    uint32_t end = list->count;
+    while (end > 0 && !can_cover(known, &list->draws[end - 1]))
+        end--;
+    if (is_kept)
+        g_hash_table_insert(known, (void *)list, GUINT_TO_POINTER(end));
+    return end;
+}
+
+/* The items that may come within `reach` of the batch, in order. The caller frees the list. */
 static pwr_item_list find_near(struct pwr_samples *samples, const struct pwr_index *index,
-                               uint32_t count, const struct pwr_matrix *matrix)
+                               uint32_t count, const struct pwr_matrix *matrix, double reach)
 {
     pwr_item_list near = {0};
     struct pwr_matrix inverse;
@@ -36,7 +64,7 @@ static pwr_item_list find_near(struct pwr_samples *samples, const struct pwr_ind
         for (uint32_t i = 0; i < count; i++)
             *pwr_array_push(&near) = i;
     } else if (pwr_matrix_invert(matrix, &inverse)) {
-        struct pwr_box box = pwr_box_map(&inverse, samples->bounds);
+        struct pwr_box box = pwr_box_map(&inverse, pwr_box_outset(samples->bounds, reach, reach));
         struct pwr_rect rect = {(float)box.left, (float)box.top, (float)box.right,
                                 (float)box.bottom};
         pwr_index_query(index, rect, &near);
@@ -46,10 +74,20 @@ static pwr_item_list find_near(struct pwr_samples *samples, const struct pwr_ind
     return near;
 }
 
-static bool touches(const struct pwr_samples *samples, const struct pwr_draw *draw,
-                    const struct pwr_matrix *matrix)
+/* True if the draw touches the batch, and shows at the probe's zoom. */
+static bool touches(struct pwr_samples *samples, const struct pwr_draw *draw,
+                    const struct pwr_matrix *matrix, double pixel)
 {
-    return pwr_box_touches(pwr_box_map(matrix, pwr_box_of(draw->bounds)), samples->bounds);
+    double reach = draw->outset * pixel;
+    if (!pwr_box_touches(pwr_box_map(matrix, pwr_box_of(draw->bounds)),
+                         pwr_box_outset(samples->bounds, reach, reach)))
+        return false;
+    struct pwr_probe *probe = &samples->probe;
+    struct pwr_zooms zooms = pwr_zooms_of(draw->zooms);
+    if (probe->zoom >= zooms.min)
+        probe->steady_from =
+            MAX(probe->steady_from, probe->zoom >= zooms.max ? zooms.max : zooms.min);
+    return pwr_zooms_contain(zooms, probe->zoom);
 }
 
 static double in_ems(const struct pwr_samples *samples, double length,
@@ -134,6 +172,15 @@ static void cover_with_shape(struct pwr_cover_target *target, const struct pwr_s
                              struct pwr_sample_masks area)
 {
     struct pwr_samples *samples = target->samples;
+    struct pwr_paint scaled;
+    if (pwr_paint_strokes_in_screen_units(paint)) {
+        if (paint->stroke.dash)
+            return;
+        scaled = *paint;
+        scaled.stroke.width = (float)fmin(
+            paint->stroke.width * samples->probe.pixel / pwr_matrix_largest_scale(matrix), PWR_FAR);
+        paint = &scaled;
+    }
     if ((paint->style == PWR_STYLE_STROKE &&
          in_ems(samples, paint->stroke.width, matrix) < MIN_COVER_SIZE) ||
         in_ems(samples, paint->mask_blur.sigma, matrix) > MAX_COVER_BLUR ||
@@ -153,19 +200,23 @@ static void cover_with_instances(struct pwr_cover_target *target, const struct p
 {
     const struct pwr_instances *set = draw->instances;
     struct pwr_rect shape = pwr_shape_bounds(&set->shape);
+    double pixel = target->samples->probe.pixel;
+    struct pwr_matrix unit =
+        set->screen_units ? (struct pwr_matrix){pixel, 0, 0, pixel, 0, 0} : *matrix;
     double extent =
-        in_ems(target->samples, MAX(shape.right - shape.left, shape.bottom - shape.top), matrix);
+        in_ems(target->samples, MAX(shape.right - shape.left, shape.bottom - shape.top), &unit);
     if (!set->sizes && extent < 1)
         return;
-    pwr_item_list near = find_near(target->samples, set->index, set->count, matrix);
+    pwr_item_list near =
+        find_near(target->samples, set->index, set->count, matrix, draw->outset * pixel);
     for (uint32_t i = 0; i < near.count && pwr_text_work_spend(target->samples->work, 20); i++) {
         uint32_t item = near.items[i];
         double size = set->sizes ? set->sizes[item] : 1;
         if (size * extent < 1) /* smaller than a letter, as a plot's points are */
             continue;
-        struct pwr_point at = set->positions[item];
-        struct pwr_matrix placed =
-            pwr_matrix_multiply(matrix, &(struct pwr_matrix){size, 0, 0, size, at.x, at.y});
+        pwr_vector at = pwr_vector_map(matrix, pwr_vector_of(set->positions[item]));
+        struct pwr_matrix placed = {unit.a * size, unit.b * size, unit.c * size,
+                                    unit.d * size, at[X],         at[Y]};
         struct pwr_paint paint = *draw->paint;
         if (set->colors)
             paint.color = pwr_color_from_bytes(set->colors[item]);
@@ -184,7 +235,7 @@ static void cover_with_image(struct pwr_cover_target *target, const struct pwr_d
     if (is_solid)
         pwr_samples_keep_on_image(target->samples, draw->image, matrix, &solid);
     for (uint32_t i = 0; is_solid && i < target->samples->count; i++) {
-        uint16_t *unpictured = &target->samples->items[i].unpictured;
+        uint16_t *unpictured = &target->samples->unpictured.of[i];
         uint16_t scanned = solid.of[i] & *unpictured;
         *unpictured &= ~scanned;
         target->covered.of[i] &= ~scanned;
@@ -228,6 +279,8 @@ static void cover_with_layer(struct pwr_cover_target *target, const struct pwr_d
         apply(target, mode, &area, &inner.covered);
         return;
     }
+    if (layer->list.outset)
+        return;
     /* A mask erases at least what lies outside its content. */
     struct pwr_sample_masks masked = area;
     pwr_samples_keep_in_rect(samples, layer->list.bounds, list_matrix, &masked);
@@ -244,29 +297,34 @@ static void cover_with_draw(struct pwr_cover_target *target, const struct pwr_dr
     if (!pwr_text_work_spend(target->samples->work, 100) ||
         !pwr_sample_masks_any(target->samples, &area))
         return;
-    if (draw->kind == PWR_DRAW_SHAPE)
+    if (draw->kind == PWR_DRAW_SHAPE) {
         cover_with_shape(target, &draw->shape, draw->paint, &matrix, area);
-    else if (draw->kind == PWR_DRAW_IMAGE)
+    } else if (draw->kind == PWR_DRAW_IMAGE) {
         cover_with_image(target, draw, &matrix, area);
-    else if (draw->kind == PWR_DRAW_INSTANCES)
+    } else if (draw->kind == PWR_DRAW_INSTANCES) {
         cover_with_instances(target, draw, &matrix, &area);
-    else if (draw->kind == PWR_DRAW_RECORD)
-        pwr_cover_with_list(target, &draw->record->list, 0, &matrix, &area);
-    else if (draw->kind == PWR_DRAW_LAYER)
+    } else if (draw->kind == PWR_DRAW_LAYER) {
         cover_with_layer(target, draw, list_matrix, &matrix, area);
+    } else if (pwr_draw_inner_list(draw)) {
+        matrix = pwr_inner_list_matrix(draw, list_matrix, target->samples->probe.pixel);
+        pwr_cover_with_list(target, pwr_draw_inner_list(draw), 0, &matrix, &area);
+    }
 }
 
 void pwr_cover_with_list(struct pwr_cover_target *target, const struct pwr_draw_list *list,
                          uint32_t first, const struct pwr_matrix *matrix,
                          const struct pwr_sample_masks *window)
 {
-    if (first >= list->count)
+    struct pwr_samples *samples = target->samples;
+    if (first >= pwr_cover_end(samples->cover_ends, list))
         return;
-    pwr_item_list near = find_near(target->samples, list->index, list->count, matrix);
+    double pixel = samples->probe.pixel;
+    samples->probe.varies |= list->outset > 0;
+    pwr_item_list near = find_near(samples, list->index, list->count, matrix, list->outset * pixel);
     for (uint32_t i = 0; i < near.count; i++) {
         const struct pwr_draw *draw = &list->draws[near.items[i]];
-        if (near.items[i] >= first && draw->kind != PWR_DRAW_TEXT &&
-            touches(target->samples, draw, matrix))
+        if (near.items[i] >= first && can_cover(samples->cover_ends, draw) &&
+            touches(samples, draw, matrix, pixel))
             cover_with_draw(target, draw, matrix, *window);
     }
     g_free(near.items);
@@ -312,14 +370,14 @@ static void cover_from_draw(struct pwr_samples *samples, const struct pwr_draw *
     struct pwr_sample_masks alike = match_colors(samples, draw);
     uint32_t max_verbs = pwr_sample_masks_any(samples, &alike) ? MAX_BOX_VERBS : MAX_BORDER_VERBS;
     bool exact =
-        draw->kind == PWR_DRAW_SHAPE &&
+        draw->kind == PWR_DRAW_SHAPE && !draw->outset &&
         (draw->shape.kind != PWR_SHAPE_PATH || draw->shape.path->outline.verb_count <= max_verbs);
     if (exact && draw->paint->style == PWR_STYLE_STROKE &&
         in_ems(samples, draw->paint->stroke.width, &matrix) < MIN_COVER_SIZE)
         return;
     if (exact)
         pwr_samples_keep_in_shape(samples, &draw->shape, draw->paint, &matrix, &reached);
-    else
+    else if (!draw->outset)
         pwr_samples_keep_in_rect(samples, draw->bounds, list_matrix, &reached);
     /* The paper pictures no words. A scan does, and so do the shapes of an emoji. */
     bool is_paper =
@@ -327,7 +385,7 @@ static void cover_from_draw(struct pwr_samples *samples, const struct pwr_draw *
         in_ems(samples, draw->bounds.bottom - draw->bounds.top, list_matrix) > MAX_GLYPH_HEIGHT;
     for (uint32_t i = 0; i < samples->count; i++) {
         if (reached.of[i] && !is_paper)
-            samples->items[i].unpictured = 0;
+            samples->unpictured.of[i] = 0;
         covered->of[i] |= exact ? reached.of[i] & alike.of[i] : 0;
         open->of[i] &= ~reached.of[i];
     }
@@ -339,13 +397,14 @@ void pwr_cover_from_beneath(struct pwr_samples *samples, const struct pwr_draw_l
 {
     if (end == 0 || !pwr_sample_masks_any(samples, open))
         return;
-    pwr_item_list near = find_near(samples, list->index, list->count, matrix);
+    double pixel = samples->em / READING_EM_PIXELS;
+    pwr_item_list near = find_near(samples, list->index, list->count, matrix, list->outset * pixel);
     for (uint32_t i = near.count; i-- > 0;) {
         const struct pwr_draw *draw = &list->draws[near.items[i]];
         /* Other text is no background, but a soft shadow sets text off from any. */
         if (near.items[i] >= end ||
             (draw->kind == PWR_DRAW_TEXT && draw->paint->mask_blur.sigma == 0) ||
-            !touches(samples, draw, matrix))
+            !touches(samples, draw, matrix, pixel))
             continue;
         cover_from_draw(samples, draw, matrix, open, covered);
         if (!pwr_text_work_spend(samples->work, 100) || !pwr_sample_masks_any(samples, open))

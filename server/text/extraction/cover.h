@@ -3,6 +3,7 @@
 
 #include "server/text/extraction/place.h"
 #include "server/text/extraction/samples.h"
+#include "server/text/model/space.h"
 
 /* Where the draws being looked at land. */
 struct pwr_cover_target {
@@ -15,6 +16,12 @@ struct pwr_cover_target {
     bool multiplied;                 /* it is laid over by a blend in which only black covers */
     struct pwr_sample_masks covered; /* the result so far */
 };
+
+/*
+ * One past the list's last draw that can hide text. Text cannot, and nor can a decluttered label,
+ * which comes and goes with other labels. `known` remembers the answers, by the lists' addresses.
+ */
+uint32_t pwr_cover_end(GHashTable *known, const struct pwr_draw_list *list);
 
 /* Plays the list's draws from `first` on, at the points in `window`. */
 void pwr_cover_with_list(struct pwr_cover_target *target, const struct pwr_draw_list *list,

@@ -3,7 +3,7 @@
 #include "server/text/extraction/bidi.h"
 #include "server/text/extraction/cover.h"
 #include "server/text/extraction/lines.h"
-#include "server/text/extraction/visibility.h"
+#include "server/text/extraction/zoom_sweep.h"
 
 /* Longer text on one glyph is no ligature but a picture of words, which can be hidden in part. */
 #define MAX_LIGATURE_BYTES 24
@@ -11,7 +11,7 @@
 #define INVISIBLE_INK_HEIGHT 0.7
 /* In ems: a character further from the last starts a new batch, which keeps batches compact. */
 #define MAX_BATCH_GAP 2
-/* In scene units. */
+/* In the text's units. */
 #define MIN_EM 1e-12
 #define MAX_LENGTH 1e12
 
@@ -26,10 +26,18 @@ struct extraction {
     struct pwr_draw_place place;
 };
 
+/* What the draws of a list inherit. */
+struct scope {
+    struct pwr_draw_place place;
+    struct pwr_text_space space;
+    const struct pwr_label *labels; /* those of the list's record; NULL within a pinned group */
+    double blur;                    /* the sigma of the filters over it */
+};
+
 /* What the clusters of one glyph share. */
 struct glyph {
     const struct pwr_draw_place *place;
-    struct pwr_matrix matrix; /* from its own origin, in the blob's units, to the scene */
+    struct pwr_matrix matrix; /* from its own origin, in the blob's units, to the text's */
     struct pwr_cluster cluster;
     double stretch; /* of lengths along the baseline */
     const struct pwr_color *color;
@@ -38,12 +46,14 @@ struct glyph {
 
 static void flush(struct extraction *state)
 {
-    bool shows[PWR_MAX_SAMPLES];
+    struct pwr_zooms shown[PWR_MAX_SAMPLES];
     if (state->samples.count == 0)
         return;
-    pwr_text_find_visible(&state->samples, &state->place, state->around, shows);
+    pwr_text_sweep_zooms(&state->samples, &state->place, state->around, &state->clusters[0].space,
+                         shown);
     for (uint32_t i = 0; i < state->samples.count && !state->work->error.code; i++) {
-        if (shows[i])
+        state->clusters[i].space.zooms = shown[i];
+        if (!pwr_zooms_are_empty(shown[i]))
             pwr_line_builder_add(&state->lines, &state->clusters[i]);
     }
     state->samples.count = 0;
@@ -68,7 +78,7 @@ static void add_cluster(struct extraction *state, const struct glyph *glyph, con
         .down = (pwr_vector){matrix->c, matrix->d} * (ink.bottom - ink.top),
         .bounds = pwr_box_map(matrix, ink),
         .color = glyph->color,
-        .unpictured = glyph->is_blank ? PWR_ALL_POINTS : 0,
+        .is_blank = glyph->is_blank,
     };
     struct pwr_cluster cluster = glyph->cluster;
     cluster.text = text;
@@ -132,13 +142,13 @@ static bool place_glyph(struct glyph *glyph, const struct pwr_matrix *blob_matri
     double area = pwr_vector_cross(baseline, (pwr_vector){matrix.c, matrix.d});
     glyph->matrix = matrix;
     glyph->stretch = sqrt(pwr_vector_dot(baseline, baseline));
-    glyph->cluster = (struct pwr_cluster){.direction = baseline / glyph->stretch,
-                                          .em = run->font.size * fabs(area) / glyph->stretch,
-                                          .mirrored = area < 0};
+    glyph->cluster.direction = baseline / glyph->stretch;
+    glyph->cluster.em = run->font.size * fabs(area) / glyph->stretch;
+    glyph->cluster.mirrored = area < 0;
     return glyph->cluster.em > MIN_EM && glyph->cluster.em < MAX_LENGTH;
 }
 
-/* `blur` is the sigma, in scene units, of the filters over the run. */
+/* `blur` is the sigma of the filters over the run. */
 static void add_run(struct extraction *state, struct glyph glyph, const struct pwr_glyph_run *run,
                     const struct pwr_matrix *matrix, double blur)
 {
@@ -169,54 +179,88 @@ static void add_run(struct extraction *state, struct glyph glyph, const struct p
     }
 }
 
-static void add_text(struct extraction *state, const struct pwr_draw_place *place,
-                     const struct pwr_draw *draw, double blur)
+static void add_text(struct extraction *state, const struct scope *scope,
+                     const struct pwr_draw *draw)
 {
+    const struct pwr_draw_place *place = &scope->place;
+    struct pwr_text_space space = scope->space;
+    space.zooms = pwr_zooms_intersect(space.zooms, pwr_zooms_of(draw->zooms));
     const struct pwr_text_blob *blob = draw->text.blob;
     const struct pwr_paint *paint = draw->paint;
-    if (!blob->has_text || paint->mask_blur.sigma > 0 || paint->color.alpha == 0)
+    if (!blob->has_text || paint->mask_blur.sigma > 0 || paint->color.alpha == 0 ||
+        pwr_zooms_are_empty(space.zooms))
         return;
-    if (state->samples.count > 0 && state->place.list->draws[state->place.at].clip != draw->clip)
+    if (state->samples.count > 0 && (state->place.list->draws[state->place.at].clip != draw->clip ||
+                                     !pwr_zooms_equal(state->clusters[0].space.zooms, space.zooms)))
         flush(state);
     struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
     pwr_vector origin = pwr_vector_map(&matrix, pwr_vector_of(draw->text.origin));
     matrix.e = origin[X];
     matrix.f = origin[Y];
-    struct glyph glyph = {.place = place, .color = pwr_paint_is_flat(paint) ? &paint->color : NULL};
+    struct glyph glyph = {.place = place,
+                          .cluster.space = space,
+                          .color = pwr_paint_is_flat(paint) ? &paint->color : NULL};
     for (const struct pwr_glyph_run *run = blob->runs; run < blob->runs + blob->run_count; run++) {
         if (run->text.utf8)
-            add_run(state, glyph, run, &matrix, blur);
+            add_run(state, glyph, run, &matrix, scope->blur);
     }
 }
 
-static void walk(struct extraction *state, struct pwr_draw_place place, uint32_t end, double blur);
+static void walk(struct extraction *state, struct scope scope, uint32_t end);
 
-static void enter(struct extraction *state, const struct pwr_draw_place *place,
-                  const struct pwr_draw *draw, double blur)
+/* Makes the scope that of a pinned group, whose matrix it has in the units of the outer list. */
+static void pin(const struct extraction *state, struct scope *scope, const struct pwr_label *label)
 {
-    struct pwr_draw_place inner = {.parent = place};
-    inner.list = pwr_place_inner_list(draw, &place->matrix, &inner.matrix);
+    struct pwr_matrix *matrix = &scope->place.matrix;
+    scope->labels = NULL;
+    if (scope->place.is_pinned)
+        return;
+    scope->place.is_pinned = scope->space.is_pinned = true;
+    scope->space.pin = (pwr_vector){matrix->e, matrix->f};
+    *matrix = PWR_MATRIX_IDENTITY;
+    if (label) {
+        double layer_scale = state->around->records[state->around->own]->layer->scale;
+        scope->space.zooms.min =
+            MAX(scope->space.zooms.min, (float)(label->min_zoom / layer_scale));
+    }
+}
+
+static void enter(struct extraction *state, const struct scope *outer, const struct pwr_draw *draw)
+{
+    const struct pwr_draw_place *place = &outer->place;
+    struct scope inner = *outer;
+    inner.place =
+        (struct pwr_draw_place){place, pwr_draw_inner_list(draw), 0,
+                                pwr_inner_list_matrix(draw, &place->matrix, 1), place->is_pinned};
+    inner.space.zooms = pwr_zooms_intersect(outer->space.zooms, pwr_zooms_of(draw->zooms));
     if (draw->kind == PWR_DRAW_LAYER) {
         struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
-        blur += pwr_filter_least_blur(draw->layer->filter) * pwr_matrix_largest_scale(&matrix);
+        inner.blur +=
+            pwr_filter_least_blur(draw->layer->filter) * pwr_matrix_largest_scale(&matrix);
         if (draw->paint->color.alpha == 0)
             return;
+    } else {
+        inner.labels =
+            outer->labels && draw->label != PWR_NO_LABEL ? outer->labels + draw->label : NULL;
+        if (draw->kind == PWR_DRAW_PINNED)
+            pin(state, &inner, inner.labels);
     }
-    if (inner.list->has_text)
-        walk(state, inner, inner.list->count, blur);
+    if (!pwr_zooms_are_empty(inner.space.zooms))
+        walk(state, inner, inner.place.list->count);
 }
 
-static void walk(struct extraction *state, struct pwr_draw_place place, uint32_t end, double blur)
+static void walk(struct extraction *state, struct scope scope, uint32_t end)
 {
-    for (; place.at < end && pwr_text_work_spend(state->work, 4); place.at++) {
-        const struct pwr_draw *draw = &place.list->draws[place.at];
+    for (; scope.place.at < end && pwr_text_work_spend(state->work, 4); scope.place.at++) {
+        const struct pwr_draw *draw = &scope.place.list->draws[scope.place.at];
         if (draw->kind == PWR_DRAW_TEXT) {
-            add_text(state, &place, draw, blur);
+            add_text(state, &scope, draw);
             continue;
         }
         flush(state);
-        if (draw->kind == PWR_DRAW_RECORD || draw->kind == PWR_DRAW_LAYER)
-            enter(state, &place, draw, blur);
+        const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
+        if (inner && inner->has_text)
+            enter(state, &scope, draw);
     }
     flush(state);
 }
@@ -230,9 +274,13 @@ struct pwr_text_chunk *pwr_text_extract(const struct pwr_neighbourhood *around,
     state->around = around;
     state->work = state->samples.work = work;
     state->lines = (struct pwr_line_builder){.chunk = chunk, .work = work};
+    state->samples.cover_ends = around->cover_ends;
+    struct scope scope = {
+        .place = {.list = &own->record->list, .at = around->first, .matrix = own->matrix},
+        .space.zooms = PWR_ALL_ZOOMS,
+        .labels = own->labels};
     if (pwr_object_charge(chunk, work->budget, sizeof *chunk, &work->error))
-        walk(state, (struct pwr_draw_place){NULL, &own->record->list, around->first, own->matrix},
-             around->end, 0);
+        walk(state, scope, around->end);
     pwr_line_builder_finish(&state->lines);
     pwr_samples_finish(&state->samples);
     pwr_text_chunk_seal(chunk);

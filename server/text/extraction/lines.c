@@ -28,7 +28,8 @@ static bool continues_line(const struct pwr_cluster *last, const struct pwr_clus
     pwr_vector step = next->origin - last->origin;
     double em = MAX(last->em, next->em);
     double straightness = pwr_vector_dot(last->direction, next->direction);
-    if (fabs(pwr_vector_cross(last->direction, step)) > MAX_BASELINE_SHIFT * em)
+    if (!pwr_text_spaces_meet(&last->space, &next->space) ||
+        fabs(pwr_vector_cross(last->direction, step)) > MAX_BASELINE_SHIFT * em)
         return false;
     return straightness > MIN_STRAIGHT ||
            (straightness > MIN_CURVED && pwr_vector_length(step) < last->advance + em);
@@ -166,7 +167,9 @@ static void separate_words(struct pwr_line_builder *builder)
             space->text = " ";
             space->size = 1;
             space->origin += last->direction * last->advance;
-            space->advance = pwr_clamp(gap, 0, MAX_SPACE_WIDTH * last->em);
+            /* Before another column, it ends so far short that a new span starts there. */
+            double widest = MAX_SPACE_WIDTH * MIN(last->em, next->em);
+            space->advance = gap > widest ? widest / 2 : MAX(gap, 0);
         }
         *pwr_array_push(&builder->ordered) = *next;
         /* A mark may lie back over its letter, from whose end the next gap counts. */
@@ -185,7 +188,10 @@ static void *key_of(uint64_t text_hash, pwr_vector place, double cell)
 static bool note_line(struct pwr_line_builder *builder)
 {
     const struct pwr_cluster *first = builder->ordered.items;
-    uint64_t hash = 0;
+    const struct pwr_text_space *space = &first->space;
+    double identity[] = {space->is_pinned, space->pin[X], space->pin[Y], space->zooms.min,
+                         space->zooms.max};
+    uint64_t hash = XXH3_64bits(identity, sizeof identity);
     for (const struct pwr_cluster *at = first; at < first + builder->ordered.count; at++) {
         for (uint32_t i = 0; i < at->size; i++)
             hash = hash * 131 + (uint8_t)at->text[i];

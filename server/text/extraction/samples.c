@@ -32,8 +32,8 @@ bool pwr_sample_masks_any(const struct pwr_samples *samples, const struct pwr_sa
 
 /* Something that points can be tested against, in its own units. */
 struct region {
-    struct pwr_matrix from_scene;
-    struct pwr_box bounds; /* in the scene: it holds no point outside these */
+    struct pwr_matrix from_batch;
+    struct pwr_box bounds; /* in the batch's units: it holds no point outside these */
     uint64_t cost;         /* steps for each point */
     bool (*holds)(const struct region *region, pwr_vector point);
     const void *user;
@@ -53,7 +53,7 @@ static void keep_in_region(struct pwr_samples *samples, const struct region *reg
             int row = bit / GRID;
             pwr_vector point = sample->corner + sample->across * ((bit % GRID + 0.5) / GRID) +
                                sample->down * ((row + 0.5) / GRID);
-            if (!region->holds(region, pwr_vector_map(&region->from_scene, point)))
+            if (!region->holds(region, pwr_vector_map(&region->from_batch, point)))
                 masks->of[i] &= ~(1U << bit);
         }
     }
@@ -71,9 +71,9 @@ void pwr_samples_keep_in_rect(struct pwr_samples *samples, struct pwr_rect rect,
                             .cost = 1,
                             .holds = rect_holds,
                             .user = &rect};
-    if (pwr_rect_is_empty(rect) || !pwr_matrix_invert(matrix, &region.from_scene))
+    if (pwr_rect_is_empty(rect) || !pwr_matrix_invert(matrix, &region.from_batch))
         *masks = pwr_sample_masks_filled(0);
-    else if (!pwr_box_contains(pwr_box_of(rect), pwr_box_map(&region.from_scene, samples->bounds)))
+    else if (!pwr_box_contains(pwr_box_of(rect), pwr_box_map(&region.from_batch, samples->bounds)))
         keep_in_region(samples, &region, masks);
 }
 
@@ -124,12 +124,12 @@ static void keep_in_outline(struct pwr_samples *samples, const struct pwr_outlin
 {
     struct edge_list list = {.rule = outline->fill_rule};
     struct region region = {.bounds = PWR_BOX_EVERYTHING, .holds = edges_hold, .user = &list};
-    if (!pwr_matrix_invert(matrix, &region.from_scene) ||
+    if (!pwr_matrix_invert(matrix, &region.from_batch) ||
         !pwr_text_work_spend(samples->work, 4 * (uint64_t)outline->verb_count)) {
         *masks = pwr_sample_masks_filled(0);
         return;
     }
-    struct pwr_box area = pwr_box_map(&region.from_scene, samples->bounds);
+    struct pwr_box area = pwr_box_map(&region.from_batch, samples->bounds);
     struct pwr_flatten_params params = {
         .matrix = PWR_MATRIX_IDENTITY,
         .scale = pwr_matrix_largest_scale(matrix) * PIXELS_PER_EM / samples->em,
@@ -171,9 +171,9 @@ void pwr_samples_keep_in_clips(struct pwr_samples *samples, const struct pwr_cli
                                const struct pwr_matrix *matrix, struct pwr_sample_masks *masks)
 {
     for (; clip && pwr_text_work_spend(samples->work, 20); clip = clip->parent) {
-        struct pwr_matrix to_scene = pwr_matrix_multiply(matrix, clip->matrix);
+        struct pwr_matrix to_batch = pwr_matrix_multiply(matrix, clip->matrix);
         struct pwr_sample_masks inside = *masks;
-        pwr_samples_keep_in_shape(samples, &clip->shape, NULL, &to_scene, &inside);
+        pwr_samples_keep_in_shape(samples, &clip->shape, NULL, &to_batch, &inside);
         for (uint32_t i = 0; i < samples->count; i++)
             masks->of[i] &= clip->difference ? ~inside.of[i] : inside.of[i];
     }
@@ -192,10 +192,10 @@ void pwr_samples_keep_on_image(struct pwr_samples *samples, const struct pwr_ima
                                const struct pwr_matrix *matrix, struct pwr_sample_masks *masks)
 {
     struct pwr_matrix placement = pwr_matrix_between(image->source, image->destination);
-    struct pwr_matrix to_scene = pwr_matrix_multiply(matrix, &placement);
+    struct pwr_matrix to_batch = pwr_matrix_multiply(matrix, &placement);
     struct region region = {
         .bounds = PWR_BOX_EVERYTHING, .cost = 2, .holds = texel_is_opaque, .user = image->image};
-    if (!pwr_sample_masks_any(samples, masks) || !pwr_matrix_invert(&to_scene, &region.from_scene))
+    if (!pwr_sample_masks_any(samples, masks) || !pwr_matrix_invert(&to_batch, &region.from_batch))
         return;
     /* An image that cannot be decoded counts as opaque, which gives nothing away. */
     if (pwr_image_decode(image->image, &(struct pwr_error){0}) && !image->image->opaque)

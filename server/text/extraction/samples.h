@@ -1,6 +1,6 @@
 /*
  * A batch of neighbouring characters, each sampled at a grid of 4 by 4 points over its ink, and
- * which of those points lie in a shape. Lengths are scene units.
+ * which of those points lie in a shape. Lengths are in the units of the batch's space.
  */
 #pragma once
 
@@ -15,11 +15,7 @@ struct pwr_sample {
     pwr_vector corner, across, down; /* the ink is this parallelogram */
     struct pwr_box bounds;
     const struct pwr_color *color; /* NULL unless it is drawn in one flat colour */
-    /*
-     * The points of invisible text that nothing pictures yet. Some programs put a scan's words
-     * under it, so the first image over these points is that scan, and no cover.
-     */
-    uint16_t unpictured;
+    bool is_blank;
 };
 
 /* For each character of a batch, a bit for each of its points. */
@@ -27,13 +23,31 @@ struct pwr_sample_masks {
     uint16_t of[PWR_MAX_SAMPLES];
 };
 
-/* Zeroed, with `work` set, is empty. */
+/* The zoom at which a batch is tested, and what the test learns about other zooms. */
+struct pwr_probe {
+    float zoom;
+    double pixel; /* a CSS pixel, in the batch's units */
+    struct pwr_matrix from_scene;
+
+    float steady_from; /* from this zoom up, no draw that was looked at comes or goes */
+    bool varies;       /* some draws move against the text as the zoom changes */
+};
+
+/* Zeroed, with the first two fields set, is empty. */
 struct pwr_samples {
     struct pwr_text_work *work;
+    GHashTable *cover_ends; /* see pwr_cover_end */
     uint32_t count;
     struct pwr_sample items[PWR_MAX_SAMPLES];
     struct pwr_box bounds;
     double em; /* the smallest font size among them */
+
+    struct pwr_probe probe;
+    /*
+     * The points of invisible text that nothing pictures yet. Some programs put a scan's words
+     * under it, so the first image over these points is that scan, and no cover.
+     */
+    struct pwr_sample_masks unpictured;
 
     struct pwr_path_flattener flattener;
     PWR_ARRAY(pwr_vector) edges; /* in pairs */
@@ -46,7 +60,7 @@ bool pwr_sample_masks_any(const struct pwr_samples *samples, const struct pwr_sa
 
 /*
  * Each of these clears the points of `masks` that lie outside something. `matrix` maps that to the
- * scene. A shape is stroked or filled as `paint` says, and filled if that is NULL.
+ * batch's units. A shape is stroked or filled as `paint` says, and filled if that is NULL.
  */
 void pwr_samples_keep_in_rect(struct pwr_samples *samples, struct pwr_rect rect,
                               const struct pwr_matrix *matrix, struct pwr_sample_masks *masks);

@@ -10,22 +10,44 @@ static const struct pwr_draw *draw_at(const struct pwr_draw_place *place)
     return &place->list->draws[place->at];
 }
 
+/* From the units of the place's list to the batch's. */
+static struct pwr_matrix matrix_at(const struct pwr_samples *samples,
+                                   const struct pwr_draw_place *place)
+{
+    return place->is_pinned ? place->matrix
+                            : pwr_matrix_multiply(&samples->probe.from_scene, &place->matrix);
+}
+
+static struct pwr_matrix matrix_of(const struct pwr_samples *samples,
+                                   const struct pwr_placed_record *placed)
+{
+    return pwr_matrix_multiply(&samples->probe.from_scene, &placed->matrix);
+}
+
+static bool is_near(const struct pwr_samples *samples, const struct pwr_placed_record *placed)
+{
+    return pwr_box_touches(pwr_box_map(&samples->probe.from_scene, placed->bounds),
+                           samples->bounds);
+}
+
 static void keep_unclipped(struct pwr_samples *samples, const struct pwr_draw_place *place,
                            const struct pwr_neighbourhood *around, struct pwr_sample_masks *shown)
 {
     for (; place; place = place->parent) {
         const struct pwr_draw *draw = draw_at(place);
         pwr_text_work_spend(samples->work, 10);
-        pwr_samples_keep_in_clips(samples, draw->clip, &place->matrix, shown);
+        struct pwr_matrix matrix = matrix_at(samples, place);
+        pwr_samples_keep_in_clips(samples, draw->clip, &matrix, shown);
         if (draw->kind == PWR_DRAW_LAYER && draw->layer->bounded) {
-            struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
+            matrix = pwr_matrix_multiply(&matrix, draw->matrix);
             pwr_samples_keep_in_rect(samples, draw->layer->bounds, &matrix, shown);
         }
     }
     const struct pwr_placed_record *own = around->records[around->own];
     struct pwr_rect scene = {0, 0, (float)around->scene->width, (float)around->scene->height};
-    pwr_samples_keep_in_rect(samples, own->layer->clip, &own->matrix, shown);
-    pwr_samples_keep_in_rect(samples, scene, &PWR_MATRIX_IDENTITY, shown);
+    struct pwr_matrix matrix = matrix_of(samples, own);
+    pwr_samples_keep_in_rect(samples, own->layer->clip, &matrix, shown);
+    pwr_samples_keep_in_rect(samples, scene, &samples->probe.from_scene, shown);
 }
 
 /* Plays the records from `first` to the end of their layer. Returns the index after them. */
@@ -37,8 +59,9 @@ static uint32_t cover_with_records(struct pwr_cover_target *target,
     uint32_t i = first;
     for (; i < around->count && around->records[i]->layer == layer; i++) {
         const struct pwr_placed_record *placed = around->records[i];
-        if (pwr_box_touches(placed->bounds, target->samples->bounds))
-            pwr_cover_with_list(target, &placed->record->list, 0, &placed->matrix, window);
+        struct pwr_matrix matrix = matrix_of(target->samples, placed);
+        if (is_near(target->samples, placed))
+            pwr_cover_with_list(target, &placed->record->list, 0, &matrix, window);
     }
     return i;
 }
@@ -47,15 +70,18 @@ static void cover_from_above(struct pwr_cover_target *target, const struct pwr_d
                              const struct pwr_neighbourhood *around,
                              const struct pwr_sample_masks *shown)
 {
-    for (; place; place = place->parent)
-        pwr_cover_with_list(target, place->list, place->at + 1, &place->matrix, shown);
+    for (; place; place = place->parent) {
+        struct pwr_matrix matrix = matrix_at(target->samples, place);
+        pwr_cover_with_list(target, place->list, place->at + 1, &matrix, shown);
+    }
     uint32_t next = cover_with_records(target, around, around->own + 1,
                                        around->records[around->own]->layer, shown);
     while (next < around->count) {
         const struct pwr_placed_record *first = around->records[next];
         struct pwr_cover_target layer = {.samples = target->samples, .isolated = true};
         struct pwr_sample_masks window = *shown;
-        pwr_samples_keep_in_rect(target->samples, first->layer->clip, &first->matrix, &window);
+        struct pwr_matrix matrix = matrix_of(target->samples, first);
+        pwr_samples_keep_in_rect(target->samples, first->layer->clip, &matrix, &window);
         next = cover_with_records(&layer, around, next, first->layer, &window);
         for (uint32_t i = 0; i < target->samples->count; i++)
             target->covered.of[i] |= layer.covered.of[i];
@@ -73,7 +99,8 @@ static void cover_from_beneath(struct pwr_cover_target *target, const struct pwr
 {
     struct pwr_samples *samples = target->samples;
     for (; place; place = place->parent) {
-        if (!keeps_colors(draw_at(place)))
+        /* What lies beneath a pinned group changes with the zoom. */
+        if (!keeps_colors(draw_at(place)) || draw_at(place)->kind == PWR_DRAW_PINNED)
             return;
         pwr_cover_from_beneath(samples, place->list, place->at, &place->matrix, &open,
                                &target->covered);
@@ -81,7 +108,7 @@ static void cover_from_beneath(struct pwr_cover_target *target, const struct pwr
     for (uint32_t i = around->own; i-- > 0;) {
         const struct pwr_placed_record *placed = around->records[i];
         const struct pwr_draw_list *list = &placed->record->list;
-        if (pwr_box_touches(placed->bounds, samples->bounds))
+        if (is_near(samples, placed))
             pwr_cover_from_beneath(samples, list, list->count, &placed->matrix, &open,
                                    &target->covered);
     }
@@ -94,7 +121,9 @@ bool pwr_layer_hides_scene(const struct pwr_layer *layer, const struct pwr_scene
     const uint32_t rows = PWR_MAX_SAMPLES / columns;
     pwr_vector cell = {scene->width / columns, scene->height / rows};
     g_autofree struct pwr_samples *samples = g_new0(struct pwr_samples, 1);
+    g_autoptr(GHashTable) cover_ends = g_hash_table_new(NULL, NULL);
     samples->work = work;
+    samples->cover_ends = cover_ends;
     samples->bounds = (struct pwr_box){0, 0, scene->width, scene->height};
     samples->em = cell[X];
     for (uint32_t row = 0; row < rows; row++) {
@@ -111,8 +140,10 @@ bool pwr_layer_hides_scene(const struct pwr_layer *layer, const struct pwr_scene
     struct pwr_sample_masks window = pwr_sample_masks_filled(PWR_ALL_POINTS);
     struct pwr_matrix matrix = pwr_layer_to_scene(layer);
     pwr_samples_keep_in_rect(samples, layer->clip, &matrix, &window);
-    for (size_t i = 0; i < layer->record_count; i++)
-        pwr_cover_with_list(&target, &layer->records[i]->list, 0, &matrix, &window);
+    for (size_t i = 0; i < layer->record_count; i++) {
+        if (!layer->records[i]->list.follows_zoom)
+            pwr_cover_with_list(&target, &layer->records[i]->list, 0, &matrix, &window);
+    }
     pwr_samples_finish(samples);
     window = pwr_sample_masks_filled(PWR_ALL_POINTS);
     return memcmp(&target.covered, &window, sizeof window) == 0;
@@ -123,6 +154,8 @@ void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_pl
 {
     struct pwr_sample_masks shown = pwr_sample_masks_filled(PWR_ALL_POINTS);
     struct pwr_cover_target target = {.samples = samples};
+    for (uint32_t i = 0; i < samples->count; i++)
+        samples->unpictured.of[i] = samples->items[i].is_blank ? PWR_ALL_POINTS : 0;
     keep_unclipped(samples, place, around, &shown);
     if (pwr_text_work_spend(samples->work, 2 * (uint64_t)around->count) &&
         pwr_sample_masks_any(samples, &shown)) {

@@ -5,8 +5,8 @@
 #include "server/text/extraction/samples.h"
 
 /*
- * For characters of the text draw at `place`, or of text draws with the same clip that come
- * directly before it. Sets an entry of `shows` for each.
+ * For characters of the text draw at `place`, or of text draws with the same clip and zooms that
+ * come directly before it. Sets an entry of `shows` for each, at the zoom of the batch's probe.
  */
 void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_place *place,
                            const struct pwr_neighbourhood *around, bool shows[PWR_MAX_SAMPLES]);

@@ -1,6 +1,6 @@
 #include "server/text/model/chunk.h"
 
-#include "codec/paint/model/text.h"
+#include "codec/paint/model/bounds.h"
 #include "server/text/model/fold.h"
 
 /* In ems: how far a cluster may be from a span's baseline, its size and its end. */
@@ -43,9 +43,9 @@ struct pwr_box pwr_text_span_box(const struct pwr_text_chunk *chunk,
     double far = ends[end - 1];
     double left = span->right_to_left ? ends[span->length - 1] - far : near;
     pwr_vector down = downward(span->direction);
-    struct pwr_matrix to_scene = {span->direction[X], span->direction[Y], down[X], down[Y],
+    struct pwr_matrix to_space = {span->direction[X], span->direction[Y], down[X], down[Y],
                                   span->corner[X],    span->corner[Y]};
-    return pwr_box_map(&to_scene,
+    return pwr_box_map(&to_space,
                        (struct pwr_box){left * unit, 0, (left + far - near) * unit, span->height});
 }
 
@@ -71,6 +71,7 @@ static bool continues_span(const struct pwr_text_chunk *chunk, const struct pwr_
     double offset = offset_in_span(span, cluster);
     double drop = pwr_vector_cross(span->direction, leading_corner(cluster) - span->corner);
     return span->length < PWR_MAX_SPAN_LENGTH && span->right_to_left == cluster->level % 2 &&
+           pwr_zooms_equal(span->space.zooms, cluster->space.zooms) &&
            pwr_vector_dot(span->direction, cluster->direction) > MIN_SAME_DIRECTION &&
            fabs(drop) <= BASELINE_TOLERANCE * cluster->em &&
            fabs(span->height / CELL_HEIGHT - cluster->em) <= SIZE_TOLERANCE * cluster->em &&
@@ -83,6 +84,7 @@ static struct pwr_text_span *open_span(struct pwr_text_chunk *chunk,
 {
     struct pwr_text_span *span = pwr_array_push(&chunk->spans);
     *span = (struct pwr_text_span){
+        .space = cluster->space,
         .corner = leading_corner(cluster),
         .direction = cluster->direction,
         .height = (float)(cluster->em * CELL_HEIGHT),
@@ -94,16 +96,26 @@ static struct pwr_text_span *open_span(struct pwr_text_chunk *chunk,
     return span;
 }
 
+struct pwr_rect pwr_text_round_outward(struct pwr_box box)
+{
+    return (struct pwr_rect){
+        nextafterf((float)box.left, -INFINITY), nextafterf((float)box.top, -INFINITY),
+        nextafterf((float)box.right, INFINITY), nextafterf((float)box.bottom, INFINITY)};
+}
+
 static void close_span(struct pwr_text_chunk *chunk, struct pwr_text_span *span)
 {
     double width = (double)*pwr_array_last(&chunk->ends) * span->height / PWR_UNITS_PER_HEIGHT;
     if (span->right_to_left)
         span->corner -= span->direction * width;
-    struct pwr_box box = pwr_text_span_box(chunk, span, 0, span->length);
-    span->bounds = (struct pwr_rect){
-        nextafterf((float)box.left, -INFINITY), nextafterf((float)box.top, -INFINITY),
-        nextafterf((float)box.right, INFINITY), nextafterf((float)box.bottom, INFINITY)};
-    chunk->bounds = pwr_rect_join(chunk->bounds, span->bounds);
+    span->bounds = pwr_text_round_outward(pwr_text_span_box(chunk, span, 0, span->length));
+    bool is_pinned = span->space.is_pinned;
+    chunk->bounds =
+        pwr_rect_join(chunk->bounds, is_pinned ? pwr_text_round_outward(pwr_box_at(span->space.pin))
+                                               : span->bounds);
+    if (is_pinned)
+        chunk->outset = MAX(chunk->outset, (float)pwr_bounds_radius(span->bounds));
+    chunk->follows_zoom |= pwr_text_space_follows_zoom(&span->space);
 }
 
 /* Presentation forms, such as U+FB01 for "fi", are spelled out, and controls become spaces. */

@@ -1,9 +1,9 @@
 /* A glyph with its accents, or one character of longer text, on its way into a line. */
 #pragma once
 
-#include "raster/geometry/vector.h"
+#include "server/text/model/space.h"
 
-/* Lengths are scene units. */
+/* Lengths are in the units of its space. */
 struct pwr_cluster {
     const char *text; /* UTF-8, borrowed from the scene */
     uint32_t size;    /* bytes; at least 1 */
@@ -13,4 +13,5 @@ struct pwr_cluster {
     pwr_vector origin, direction; /* its left end on the baseline, and a unit vector along that */
     double advance, em;
     double along; /* where its line has it */
+    struct pwr_text_space space;
 };

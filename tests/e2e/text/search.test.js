@@ -87,6 +87,21 @@ test("glyphs that are drawn one by one, out of order or twice, read as words", a
   );
 });
 
+test("a word after a gap of any width has its own box", async (t) => {
+  const gaps = [10, 25, 35, 41, 60];
+  const scene = await show(t, (c) => {
+    for (const [at, gap] of gaps.entries()) {
+      c.fillText("cell", 50, 100 + 30 * at);
+      c.fillText("next", 50 + c.measureText("cell").width + gap, 100 + 30 * at);
+    }
+  });
+  const end = 50 + scene.context.measureText("cell").width;
+  assertNear(
+    (await scene.search("next")).map(({ rects }) => rects[0][0] - end),
+    gaps,
+  );
+});
+
 test("right-to-left text, Chinese and emoji are found as they are typed", async (t) => {
   const texts = ["שלום עולם 2024 טוב", "say مرحبا بالعالم now", "party 🎉😀🟥 time"];
   const scene = await show(t, (c) => {
