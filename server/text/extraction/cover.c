@@ -4,7 +4,6 @@
 #define MIN_COVER_SIZE 0.125
 /* In ems. A cover with a softer edge than this may let the text show through. */
 #define MAX_COVER_BLUR 0.5
-#define MAX_GLYPH_HEIGHT 2 /* ems */
 /* The most by which the channels of two colours that look the same differ, and those of black. */
 #define COLOR_TOLERANCE 0.03F
 #define MAX_BLACK 0.15F
@@ -234,14 +233,6 @@ static void cover_with_image(struct pwr_cover_target *target, const struct pwr_d
     struct pwr_sample_masks solid = area;
     if (is_solid)
         pwr_samples_keep_on_image(target->samples, draw->image, matrix, &solid);
-    for (uint32_t i = 0; is_solid && i < target->samples->count; i++) {
-        uint16_t *unpictured = &target->samples->unpictured.of[i];
-        uint16_t scanned = solid.of[i] & *unpictured;
-        *unpictured &= ~scanned;
-        target->covered.of[i] &= ~scanned;
-        solid.of[i] &= ~scanned;
-        area.of[i] &= ~scanned;
-    }
     apply(target, draw->paint->blend_mode, &area, is_solid ? &solid : NULL);
 }
 
@@ -379,13 +370,7 @@ static void cover_from_draw(struct pwr_samples *samples, const struct pwr_draw *
         pwr_samples_keep_in_shape(samples, &draw->shape, draw->paint, &matrix, &reached);
     else if (!draw->outset)
         pwr_samples_keep_in_rect(samples, draw->bounds, list_matrix, &reached);
-    /* The paper pictures no words. A scan does, and so do the shapes of an emoji. */
-    bool is_paper =
-        draw->kind == PWR_DRAW_SHAPE &&
-        in_ems(samples, draw->bounds.bottom - draw->bounds.top, list_matrix) > MAX_GLYPH_HEIGHT;
     for (uint32_t i = 0; i < samples->count; i++) {
-        if (reached.of[i] && !is_paper)
-            samples->unpictured.of[i] = 0;
         covered->of[i] |= exact ? reached.of[i] & alike.of[i] : 0;
         open->of[i] &= ~reached.of[i];
     }

@@ -41,7 +41,6 @@ struct glyph {
     struct pwr_cluster cluster;
     double stretch; /* of lengths along the baseline */
     const struct pwr_color *color;
-    bool is_blank;
 };
 
 static void flush(struct extraction *state)
@@ -78,7 +77,6 @@ static void add_cluster(struct extraction *state, const struct glyph *glyph, con
         .down = (pwr_vector){matrix->c, matrix->d} * (ink.bottom - ink.top),
         .bounds = pwr_box_map(matrix, ink),
         .color = glyph->color,
-        .is_blank = glyph->is_blank,
     };
     struct pwr_cluster cluster = glyph->cluster;
     cluster.text = text;
@@ -167,10 +165,9 @@ static void add_run(struct extraction *state, struct glyph glyph, const struct p
         for (uint32_t next = i + 1; next < run->count && run->text.lengths[next] == 0; next++)
             advance += run->text.advances[next];
         const struct pwr_glyph *shape = pwr_typeface_glyph(font->typeface, run->glyphs[i]);
-        glyph.is_blank = !shape->path && !shape->image;
-        struct pwr_box ink = glyph.is_blank
-                                 ? (struct pwr_box){0, -INVISIBLE_INK_HEIGHT * size, 0, 0}
-                                 : pwr_box_map(&from_ems, pwr_box_of(shape->bounds));
+        bool is_blank = !shape->path && !shape->image;
+        struct pwr_box ink = is_blank ? (struct pwr_box){0, -INVISIBLE_INK_HEIGHT * size, 0, 0}
+                                      : pwr_box_map(&from_ems, pwr_box_of(shape->bounds));
         glyph.color = shape->path ? color : NULL;
         if (!shape->path || length > MAX_LIGATURE_BYTES)
             add_spread(state, &glyph, text, length, advance, ink);

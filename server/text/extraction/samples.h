@@ -15,7 +15,6 @@ struct pwr_sample {
     pwr_vector corner, across, down; /* the ink is this parallelogram */
     struct pwr_box bounds;
     const struct pwr_color *color; /* NULL unless it is drawn in one flat colour */
-    bool is_blank;
 };
 
 /* For each character of a batch, a bit for each of its points. */
@@ -43,11 +42,6 @@ struct pwr_samples {
     double em; /* the smallest font size among them */
 
     struct pwr_probe probe;
-    /*
-     * The points of invisible text that nothing pictures yet. Some programs put a scan's words
-     * under it, so the first image over these points is that scan, and no cover.
-     */
-    struct pwr_sample_masks unpictured;
 
     struct pwr_path_flattener flattener;
     PWR_ARRAY(pwr_vector) edges; /* in pairs */

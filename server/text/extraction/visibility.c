@@ -154,8 +154,6 @@ void pwr_text_find_visible(struct pwr_samples *samples, const struct pwr_draw_pl
 {
     struct pwr_sample_masks shown = pwr_sample_masks_filled(PWR_ALL_POINTS);
     struct pwr_cover_target target = {.samples = samples};
-    for (uint32_t i = 0; i < samples->count; i++)
-        samples->unpictured.of[i] = samples->items[i].is_blank ? PWR_ALL_POINTS : 0;
     keep_unclipped(samples, place, around, &shown);
     if (pwr_text_work_spend(samples->work, 2 * (uint64_t)around->count) &&
         pwr_sample_masks_any(samples, &shown)) {

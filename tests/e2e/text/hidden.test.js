@@ -190,26 +190,14 @@ test("text that is clipped away, off the canvas, transparent or blurred is hidde
   assert.equal(await scene.text(), "edge\ncircle\nkept\n");
 });
 
-test("a scan's invisible text is kept, but for what a box covers", async (t) => {
+test("a scan's invisible text is kept, but for what a box or a picture covers", async (t) => {
   const scene = await show(t, async (c) => {
     c.drawImage(await image(() => 255), 0, 0, 400, 300);
     c.annotateText(50, 50, 170, 20, "paid to J. Secret");
-    c.fillRect(130, 50, 90, 20);
+    c.fillRect(130, 50, 40, 20);
+    c.drawImage(await image(() => 255), 170, 50, 50, 20);
   });
   assert.equal(await scene.text(), "paid to\n");
-});
-
-test("invisible text is kept under its own scan, and not under a later picture", async (t) => {
-  const picture = await image(() => 255);
-  for (const scanFirst of [true, false]) {
-    const scene = await show(t, (c) => {
-      if (scanFirst) c.drawImage(picture, 0, 0, 400, 300);
-      c.annotateText(50, 50, 170, 20, "paid to J. Secret");
-      if (!scanFirst) c.drawImage(picture, 0, 0, 400, 300);
-      c.drawImage(picture, 130, 50, 90, 20);
-    });
-    assert.equal(await scene.text(), "paid to\n");
-  }
 });
 
 test("a fixed layer that is opaque all over hides everything behind it", async (t) => {
