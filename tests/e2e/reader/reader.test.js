@@ -47,6 +47,9 @@ await publish("map", (session) => {
   ctx.fillText("Atlantis", 1500, 1500);
   ctx.font = "1px sans-serif";
   ctx.fillText("Café Zürich", 3000, 2500);
+  ctx.font = "16px sans-serif";
+  ctx.pinned(500, 500, () => ctx.fillText("Capital", 0, 0), { priority: 2 });
+  ctx.pinned(503, 500, () => ctx.fillText("Hamlet", 0, 0), { priority: 1 });
 });
 
 function open(t, name, { hash = "", claims, ...options } = {}) {
@@ -340,6 +343,25 @@ test("a map still pans under a label, and a search zooms to a small one", async 
   await page.getByText("1 of 1").waitFor();
   const [left, top] = await spot(page, 3000, 2500);
   assert.ok((await viewOf(page)).zoom >= 10 && left > 0 && left < 800 && top > 0 && top < 600);
+});
+
+test("a search goes to a zoom at which a decluttered label is drawn", async (t) => {
+  const page = await open(t, "map");
+  await page.getByText("Capital").waitFor();
+  assert.equal(await page.getByText("Hamlet").count(), 0);
+  await page.getByLabel("Find (").click();
+  await page.keyboard.type("hamlet");
+  const text = page.getByText("Hamlet", { exact: true });
+  await text.waitFor();
+  const [left, baseline] = await spot(page, 503, 500);
+  await eventually(async () => Math.abs((await text.boundingBox()).x - left) < 1, "the text");
+  await eventually(async () => {
+    const picture = await screenshot(page);
+    const row = Array.from({ length: 45 }, (_, x) =>
+      pixelAt(picture, Math.round(left) + x, Math.round(baseline) - 4),
+    );
+    return row.some(([red]) => red < 128) && row.some(([red, , blue]) => red > blue + 50);
+  }, "the label's ink, and its highlight");
 });
 
 test("a token can withhold text and printing, and links still work", chromium, async (t) => {

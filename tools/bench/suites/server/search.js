@@ -1,4 +1,4 @@
-// Search in a document of 1,000 pages, and what it does to another session.
+// Search in a document of 1,000 pages and in a map, and what it does to another session.
 import { connect } from "paintwire";
 import { envelope, join } from "../../../../tests/e2e/support/network/socket.js";
 import { startServer } from "../../../../tests/e2e/support/paintwire.js";
@@ -10,6 +10,7 @@ import { figure, kilobytes, printHead, printRow, timeTarget } from "../../suppor
 const PAGES = 1000;
 const PAGE = { width: 816, height: 1056 };
 const [LINES, WORDS_IN_LINE, VOCABULARY] = [48, 11, 20_000];
+const LABELS = 100_000;
 const RUNS = 9;
 /** By their frequency in English. */
 const LETTERS = "eeeeeeetttttaaaaooooiiiinnnnssshhhrrrddllcumwfgypbvk";
@@ -42,6 +43,28 @@ async function publish(session) {
   }
   await session.commit();
   return line;
+}
+
+/** Decluttered labels with halos, over as many parcels. Returns the last label. */
+async function publishMap(session) {
+  const random = seededRandom(seed);
+  const nextWord = makeWords(random);
+  const context = session.createCanvas(4000, 4000).getContext("2d");
+  const place = () => [4000 * random(), 4000 * random()];
+  Object.assign(context, { fillStyle: "silver", strokeStyle: "white", font: "12px sans-serif" });
+  for (let at = 0; at < LABELS; at++) context.fillRect(...place(), 10, 10);
+  context.fillStyle = "black";
+  let name;
+  const draw = () => {
+    context.strokeText(name, 0, 0);
+    context.fillText(name, 0, 0);
+  };
+  for (let at = 0; at < LABELS; at++) {
+    name = `${nextWord()} ${nextWord()}`;
+    context.pinned(...place(), draw, { priority: random() });
+  }
+  await session.commit();
+  return name;
 }
 
 /** The time to answer a viewer's request for the text of one page, and the answer's size. */
@@ -82,9 +105,10 @@ async function timeNeighbour(server, work) {
 export async function run() {
   const server = await startServer();
   const session = await connect(server.socketUrl("book"), { store: false });
+  let searched = "book";
   const search = async (q, limit = 1000) => {
     const query = new URLSearchParams({ q, limit });
-    return (await fetch(`${server.pageUrl("book")}/search.json?${query}`)).json();
+    return (await fetch(`${server.pageUrl(searched)}/search.json?${query}`)).json();
   };
   const timeSearch = async (name, q, runs = RUNS, before = () => {}) => {
     let total;
@@ -117,5 +141,13 @@ export async function run() {
   printRow("The same, beside four clients that search without pause", figure(beside), "");
   timeTarget("The slowest search of 1,000 indexed pages", 50, Math.max(...times));
   await session.close();
+
+  searched = "map";
+  const map = await connect(server.socketUrl(searched), { store: false });
+  const label = await publishMap(map);
+  await timeSearch("A map of 100,000 labels: the first, which makes the index", label, 1);
+  await timeSearch("A label of that map", label);
+  await timeSearch("The letter e in that map", "e");
+  await map.close();
   await server.stop();
 }
