@@ -105,8 +105,8 @@ static float clearing_zoom(const struct search *search, const struct group *grou
     /* Nothing is known of the zoom along an axis that does not count. */
     x = search->tree->axes == PWR_ZOOM_Y && x > 0 ? INFINITY : x;
     y = search->tree->axes == PWR_ZOOM_X && y > 0 ? INFINITY : y;
-    double zoom = fmin(fmin(x, y), group->max_zoom);
-    return zoom <= group->min_zoom ? 0 : zoom < FLT_MAX ? (float)zoom : INFINITY;
+    float zoom = pwr_minf((float)fmin(x, y), group->max_zoom);
+    return zoom > group->min_zoom ? zoom : 0;
 }
 
 /* `bound` is the node's clearing zoom. */

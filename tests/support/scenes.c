@@ -203,6 +203,7 @@ struct pwr_scene *test_copy(const struct pwr_scene *scene)
     copy->background = scene->background;
     for (size_t i = 0; i < scene->layer_count; i++) {
         copy->layers[i].records = NULL;
+        copy->layers[i].labels = NULL;
         copy->layers[i].record_count = 0;
         for (size_t j = 0; j < scene->layers[i].record_count; j++)
             test_append(&copy->layers[i], pwr_retain(scene->layers[i].records[j]));

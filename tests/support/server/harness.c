@@ -1,5 +1,6 @@
 #include "tests/support/server/harness.h"
 
+#include "codec/scene/labels.h"
 #include <string.h>
 
 #include "server/export/export.h"
@@ -71,8 +72,19 @@ void harness_destroy(struct harness *harness)
     g_free(harness);
 }
 
+/* What the interpreter would have done. */
+static void finish_layer(struct pwr_layer *layer)
+{
+    for (size_t i = 0; i < layer->record_count; i++)
+        layer->follows_zoom |= layer->records[i]->list.follows_zoom;
+    struct pwr_declutter_params params = {.limits = &pwr_default_limits};
+    assert_true(layer->labels || pwr_layer_declutter(layer, &params, &(struct pwr_error){0}));
+}
+
 const struct pwr_scene *harness_commit(struct harness *harness, struct pwr_scene *scene)
 {
+    for (size_t i = 0; i < scene->layer_count; i++)
+        finish_layer(&scene->layers[i]);
     g_ptr_array_add(harness->scenes, scene);
     pwr_compositor_set_scene(harness->compositor, scene, harness->scenes->len);
     return scene;

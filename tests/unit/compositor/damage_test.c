@@ -1,6 +1,7 @@
 /* What an edit costs, and that redrawing only the damage gives the same picture. */
 #include "server/tiles/damage.h"
 
+#include "tests/support/codec/random_ops.h"
 #include "tests/support/server/harness.h"
 
 enum {
@@ -111,16 +112,20 @@ static void nesting_too_vast_to_compare_counts_as_damage(void **state)
     assert_damaged_rows(doubled(RED), doubled(RED), "3");
 }
 
-static struct test_viewer *watch(struct harness *harness, double scale, int32_t extent)
+static struct test_viewer *watch_view(struct harness *harness, struct pwr_view view)
 {
     struct test_viewer *viewer = harness_add_viewer(harness, NULL);
-    viewer_send_viewport(viewer, viewer_set_view(viewer, (struct pwr_view){.scale = scale,
-                                                                           .width = extent,
-                                                                           .height = extent,
-                                                                           .interactive = true}));
+    view.interactive = true;
+    viewer_send_viewport(viewer, viewer_set_view(viewer, view));
     viewer_await(viewer);
     viewer->check_frames = true;
     return viewer;
+}
+
+static struct test_viewer *watch(struct harness *harness, double scale, int32_t extent)
+{
+    return watch_view(harness,
+                      (struct pwr_view){.scale = scale, .width = extent, .height = extent});
 }
 
 static void replace_record(struct pwr_layer *layer, size_t index, struct pwr_record *record)
@@ -238,6 +243,57 @@ static void partial_raster_equals_full_raster_over_random_edits(void **state)
     g_rand_free(random);
 }
 
+/* A few labels, close enough to hide each other; or ops of any kind, in a corner of the layer. */
+static struct pwr_record *random_part(GRand *random)
+{
+    double x = g_rand_double_range(random, 0, 300);
+    double y = g_rand_double_range(random, 0, 300);
+    if (g_rand_boolean(random)) {
+        struct pwr_pin pin = {150 + x / 3, 150 + y / 3, true,
+                              (float)g_rand_int_range(random, 0, 9)};
+        return RECORD({.type = PWR_OP_SAVE_PINNED, .pin = pin},
+                      test_oval((struct pwr_rect){-30, -12, 30, 12}, g_rand_int(random) | BLACK),
+                      {.type = PWR_OP_RESTORE});
+    }
+    g_autoptr(random_ops) ops = random_ops_create(&(struct random_ops_params){
+        g_rand_int(random), 5, 80, RANDOM_FILTERS | RANDOM_BACKDROPS | RANDOM_BLURS});
+    struct pwr_record *inner = make_record(ops->ops, ops->count);
+    struct pwr_record *moved = RECORD({.type = PWR_OP_TRANSLATE, .vector = {x, y}},
+                                      {.type = PWR_OP_DRAW_RECORD, .record.record = inner});
+    pwr_release(inner);
+    return moved;
+}
+
+static void partial_raster_equals_full_raster_with_every_op_at_any_zoom(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    struct harness *harness = harness_create(NULL);
+    harness_commit(harness, SCENE(test_layer(1, 400, 400, random_part(random))));
+    struct test_viewer *viewers[] = {
+        watch_view(harness,
+                   (struct pwr_view){.scale = 1, .pixel_ratio = 2, .width = 400, .height = 400}),
+        watch_view(harness,
+                   (struct pwr_view){.scale = 1.3, .scale_y = 0.6, .width = 520, .height = 240})};
+    for (uint32_t round = 0; round < 3 * seed_count(24); round++) {
+        struct pwr_scene *scene = harness_edit(harness);
+        struct pwr_layer *layer = scene->layers;
+        if (layer->record_count == 10)
+            while (layer->record_count > 5)
+                pwr_release(layer->records[--layer->record_count]);
+        else if (g_rand_boolean(random))
+            test_append(layer, random_part(random));
+        else
+            replace_record(layer, g_rand_int(random) % layer->record_count, random_part(random));
+        harness_commit(harness, scene);
+        for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
+            viewer_await(viewers[i]);
+    }
+    assert_true(harness_counters(harness).partial > 20);
+    assert_true(harness_counters(harness).appended > 10);
+    harness_destroy(harness);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +304,7 @@ int main(void)
         cmocka_unit_test(an_edit_redraws_part_of_one_tile_and_an_append_only_its_own_draws),
         cmocka_unit_test(a_change_under_a_backdrop_filter_spreads),
         cmocka_unit_test(partial_raster_equals_full_raster_over_random_edits),
+        cmocka_unit_test(partial_raster_equals_full_raster_with_every_op_at_any_zoom),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,6 +35,8 @@ function setState(c, random, props) {
   c.lineWidth = pick(random, [0.3, 1, 2, 5]);
   c.lineCap = pick(random, ["butt", "round", "square"]);
   c.lineJoin = pick(random, ["miter", "round", "bevel"]);
+  if (random() < 0.1) c.lineUnits = "screen";
+  if (random() < 0.1) [c.minZoom, c.maxZoom] = random() < 0.5 ? [0, 2] : [2, Infinity];
   if (random() < 0.2) c.setLineDash([3, 2]);
   if (random() < 0.15) {
     c.shadowColor = randomColor(random);
@@ -86,6 +88,8 @@ export function drawSomething(c, random, props, x, y) {
     () => c.drawAnimation(props.animation, 0, ...rect()),
     () => c.fillInstances(props.star, instances()),
     () => c.strokeInstances(props.star, instances()),
+    () => c.fillInstances(props.star, { ...instances(), units: "screen" }),
+    () => c.pinned(near(), near(), () => drawSomething(c, random, props, 0, 0)),
   ])();
   c.restore();
 }
