@@ -1,9 +1,16 @@
-// What a reader in Chromium downloads to open the middle of a long document.
-import { connect } from "paintwire";
+// What a reader in Chromium downloads to open the middle of a long PDF.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { launchChromium } from "../../../../tests/e2e/support/browser.js";
-import { lineOf, startBook } from "../../../../tests/e2e/support/content/book.js";
-import { startServer } from "../../../../tests/e2e/support/paintwire.js";
-import { PHONE, quiet, ready, statsOf } from "../../../../tests/e2e/support/viewing.js";
+import {
+  paintwire,
+  root,
+  startServer,
+  temporaryFolder,
+} from "../../../../tests/e2e/support/paintwire.js";
+import { PHONE, paintedAhead, ready, statsOf } from "../../../../tests/e2e/support/viewing.js";
+import { book } from "../../scenes/book.js";
+import { seed } from "../../support/options.js";
 import { kilobytes, printHead, printRow, sizeTarget } from "../../support/report.js";
 
 const PAGES = 1000;
@@ -19,21 +26,22 @@ export const rows = () => Object.entries(SCREENS).map(([name, screen]) => ({ nam
 
 export async function run(chosen) {
   const [server, browser] = await Promise.all([startServer(), launchChromium()]);
-  const session = await connect(server.socketUrl("book"), { store: false });
-  await startBook(session, PAGES)();
+  const file = join(temporaryFolder(), "book.pdf");
+  writeFileSync(file, book(PAGES, seed));
+  const command = [join(root, "web-client/dist/draw.js"), file, server.socketUrl("book")];
+  await paintwire(command, { file: process.execPath });
   printHead("Opening page 500 of 1,000, KB", "Screen", "Sharp, with its text", "With all prepaint");
   let most = 0;
   for (const { name, screen } of chosen) {
     const page = await browser.newPage(screen);
     await page.goto(`${server.pageUrl("book")}#page=${OPENED}`);
     await ready(page);
-    await page.getByText(lineOf(OPENED, 1)).waitFor();
-    const [sharp, idle] = [await statsOf(page), await quiet(page)];
+    await page.getByText(`Page ${OPENED}`, { exact: true }).waitFor();
+    const [sharp, idle] = [await statsOf(page), await paintedAhead(page)];
     printRow(name, kilobytes(sharp.bytesReceived), kilobytes(idle.bytesReceived));
     most = Math.max(most, idle.bytesReceived);
     await page.close();
   }
   sizeTarget("Opening page 500 of 1,000, on any screen", TARGET_KILOBYTES, most);
-  await session.close();
   await Promise.all([browser.close(), server.stop()]);
 }

@@ -1,4 +1,11 @@
-import { type Rect, rectOf, toSceneRect } from "../../base/geometry.js";
+import {
+  contains,
+  type Point,
+  type Rect,
+  rectOf,
+  type Size,
+  toSceneRect,
+} from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
 import type { SearchMatch } from "../../generated/viewing_pb.js";
 import { snapZoom } from "../compositor/camera.js";
@@ -30,14 +37,15 @@ export class Search {
   #work: Promise<void> = Promise.resolve();
   #cancelled = false;
 
-  /** Goes to the first match from the window on. */
+  /** Goes to the first match in the window, or else from the window on. */
   constructor(
     private readonly host: Host,
     readonly query: string,
     private readonly changed: () => void,
   ) {
     this.#enqueue(async () => {
-      this.index = await this.#fetch();
+      const first = await this.#fetch();
+      this.index = [...this.matches].find(([, match]) => isInView(host, match))?.[0] ?? first;
       await this.#showCurrent();
     });
   }
@@ -103,6 +111,13 @@ export class Search {
     const match = this.matches.get(this.index);
     if (match?.rects.length && !this.#cancelled) reveal(this.host, match);
   }
+}
+
+function isInView(host: Host, match: SearchMatch): boolean {
+  const clear = clearArea(host);
+  const isClear = (box: Point & Size) =>
+    contains(clear, windowRect(host, rectOf(box), match.layerId));
+  return showsAt(match, host.camera.view.zoom) && match.rects.some(isClear);
 }
 
 /** The zoom nearest to the view's at which the match is drawn, can be read, and fits. */

@@ -5,16 +5,18 @@ import { element, pointOf } from "../ui/dom.js";
 import { clearArea, type Host } from "./host.js";
 import type { Selection } from "./selection.js";
 import { type Granularity, SelectionDrag } from "./selection-drag.js";
-import { hitText } from "./spans.js";
+import { hitText, type TextRange } from "./spans.js";
 import type { VisibleText } from "./visible-text.js";
 
 const LONG_PRESS_MS = 450;
 /** A mouse that moves less still clicks, as on a link. */
 const CLICK_SLOP = 4;
 const MENU_GAP = 12;
-/** A tall scene that has a line this long is prose, and not a map with labels. */
+/** A line this long is prose, and not a label. */
 const PROSE_CHARACTERS = 40;
 const UNIT_BY_CLICKS: Granularity[] = ["character", "character", "word", "line"];
+
+const isLong = ({ start, end }: TextRange) => end - start >= PROSE_CHARACTERS;
 
 /** What a selection needs of the gestures that would otherwise pan. */
 export interface Panning {
@@ -71,18 +73,26 @@ export class SelectionInput {
     this.#placeControls();
   }
 
-  /** Whether a drag that starts on text selects it. In other scenes, that takes Shift. */
+  /** Whether the scene is there to be read, unlike a map or a chart with labels. */
   get isProse(): boolean {
-    const { camera, client } = this.host;
-    if (camera.pageCount > 0) return true;
-    // A live page makes selections of its own.
-    if (!camera.isDocument || client.sceneStatus.state === "live") return false;
-    return this.text.spans.some(({ start, end }) => end - start >= PROSE_CHARACTERS);
+    const { camera } = this.host;
+    return camera.pageCount > 0 || (camera.isDocument && this.text.spans.some(isLong));
   }
 
+  /** Whether this press, or one where the mouse now is, would select. */
   #selectsAt(event: MouseEvent): boolean {
-    if (this.#overControl || !(event.shiftKey || this.isProse)) return false;
-    return hitText(this.text.spans, pointOf(event, this.canvas))?.isOver ?? false;
+    if (this.#overControl) return false;
+    const hit = hitText(this.text.spans, pointOf(event, this.canvas));
+    if (!hit?.isOver) return false;
+    return event.shiftKey || this.isProse || isLong(hit.span) || this.#hasNoOtherUse(event);
+  }
+
+  /** A press on a label is first of all for the producer, for panning, or for a double click's zoom. */
+  #hasNoOtherUse(event: MouseEvent): boolean {
+    const { camera, client } = this.host;
+    if (client.sceneStatus.state === "live" || event.detail > 1) return false;
+    const isLongPress = (event as PointerEvent).pointerType === "touch";
+    return isLongPress || Object.values(camera.overflow).every((pixels) => pixels < 1);
   }
 
   #clear(): void {

@@ -37,7 +37,8 @@ export class TextLayer {
     this.element.setAttribute("aria-label", "Text in view");
     this.element.hidden = true;
     text.addEventListener("change", () => this.#update());
-    host.addEventListener("viewchange", () => this.#placeLinks());
+    // The rest can wait until the view is still, but the focus ring shows.
+    host.addEventListener("viewchange", () => this.#hasFocus && this.#placeLinks());
     // Keys that mean nothing to a link go on scrolling.
     this.element.addEventListener("keydown", (event) => {
       const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
@@ -45,6 +46,10 @@ export class TextLayer {
       host.focus();
       if (!canvas.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
     });
+  }
+
+  get #hasFocus(): boolean {
+    return this.element.matches(":focus-within");
   }
 
   #update(): void {
@@ -114,7 +119,7 @@ export class TextLayer {
 
   /** Tab enters at a link that shows, and from there goes on to those around the window. */
   #placeLinks(): void {
-    const hasFocus = this.element.matches(":focus-within");
+    const hasFocus = this.#hasFocus;
     const clear = clearArea(this.host);
     for (const { element, link } of this.#items.values()) {
       if (!link) continue;
