@@ -78,9 +78,12 @@ export function loadPicturesNow(printout: Printout, job: PrintJob): void {
     request.overrideMimeType("text/plain; charset=x-user-defined");
     request.send();
     if (request.status !== 200) throw new Error(request.responseText.trim());
-    const bytes = Array.from(request.responseText, (c) =>
-      String.fromCharCode(c.charCodeAt(0) & 255),
-    );
-    printout.addSheet(sheet).src = `data:image/png;base64,${btoa(bytes.join(""))}`;
+    printout.addSheet(sheet).src = `data:image/png;base64,${btoa(lowBytes(request.responseText))}`;
   }
+}
+
+function lowBytes(text: string): string {
+  const codes = new Uint16Array(text.length);
+  for (let at = 0; at < text.length; at++) codes[at] = text.charCodeAt(at) & 255;
+  return new TextDecoder("utf-16le").decode(codes);
 }

@@ -114,10 +114,10 @@ export class Search {
 }
 
 function isInView(host: Host, match: SearchMatch): boolean {
-  const clear = clearArea(host);
-  const isClear = (box: Point & Size) =>
-    contains(clear, windowRect(host, rectOf(box), match.layerId));
-  return showsAt(match, host.camera.view.zoom) && match.rects.some(isClear);
+  const window = rectOf({ x: 0, y: 0, ...host.camera.size });
+  const isInside = (box: Point & Size) =>
+    contains(window, windowRect(host, rectOf(box), match.layerId));
+  return showsAt(match, host.camera.view.zoom) && match.rects.some(isInside);
 }
 
 /** The zoom nearest to the view's at which the match is drawn, can be read, and fits. */

@@ -11,6 +11,9 @@ import type { VisibleText } from "./visible-text.js";
 
 /** As in reader.css. */
 const FONT_PIXELS = 16;
+/** Thousands of elements would stall a map at each pause, so its further labels share one. */
+const MAX_PLACED_LABELS = 200;
+const MAX_MAP_LINKS = 200;
 
 interface Item {
   element: HTMLElement;
@@ -54,13 +57,23 @@ export class TextLayer {
 
   #update(): void {
     const items = new Map<string, Item>();
-    for (const span of this.text.spans) {
+    const { spans, links } = this.text;
+    const { isDocument, pageCount } = this.host.camera;
+    const isMap = !isDocument && pageCount === 0;
+    const placed = isMap ? spans.slice(0, MAX_PLACED_LABELS) : spans;
+    const rest = spans.slice(placed.length);
+    if (rest.length > 0) {
+      const key = rest.map(({ span }) => span.text).join("\n");
+      const item = this.#items.get(key) ?? { element: element("div", "", key), position: Infinity };
+      items.set(key, item);
+    }
+    for (const span of placed) {
       const key = `${span.start} ${span.span.text}`;
       const item = this.#items.get(key) ?? this.#createLine(span);
       placeLine(item, span);
       items.set(key, item);
     }
-    for (const link of this.text.links) {
+    for (const link of isMap ? links.slice(0, MAX_MAP_LINKS) : links) {
       const key = JSON.stringify(link);
       const item = this.#items.get(key) ?? this.#createLink(link);
       if (item) items.set(key, item);
@@ -109,7 +122,7 @@ export class TextLayer {
       scrollIntoView(this.host, this.#rectOf(link));
       this.#placeLinks();
     });
-    anchor.addEventListener("blur", (event) => event.relatedTarget === null || this.#placeLinks());
+    anchor.addEventListener("blur", (event) => event.relatedTarget && this.#placeLinks());
     return { element: anchor, position, link };
   }
 
