@@ -40,6 +40,12 @@ await publish("leaflet", (session) => {
     ctx.fillStyle = ["red", "blue"][at];
     ctx.fillRect(x, y, width, height);
   }
+  // Neither of these may reach the paper, whose zoom is 1.
+  ctx.minZoom = 2;
+  ctx.fillRect(48, 0, 96, 192);
+  const stamp = session.createCanvas(192, 304);
+  stamp.layer.name = "stamp";
+  stamp.getContext("2d").fillRect(0, 0, 192, 304);
 });
 await publish("map", (session) => {
   const ctx = session.createCanvas(4000, 3000).getContext("2d");
@@ -47,9 +53,12 @@ await publish("map", (session) => {
   ctx.fillText("Atlantis", 1500, 1500);
   ctx.font = "1px sans-serif";
   ctx.fillText("Café Zürich", 3000, 2500);
-  ctx.font = "16px sans-serif";
-  ctx.pinned(500, 500, () => ctx.fillText("Capital", 0, 0), { priority: 2 });
-  ctx.pinned(503, 500, () => ctx.fillText("Hamlet", 0, 0), { priority: 1 });
+  ctx.font = "bold 16px sans-serif";
+  ctx.pinned(500, 500, () => ctx.fillText("Upper Town", 0, 0), { priority: 2 });
+  ctx.fillStyle = "blue";
+  ctx.pinned(501, 501, () => ctx.fillText("Outskirts", 0, 0), { priority: 1 });
+  Object.assign(ctx, { minZoom: 3.3, maxZoom: 5 });
+  ctx.pinned(2500, 500, () => ctx.fillText("Outpost", 0, 0));
 });
 
 function open(t, name, { hash = "", claims, ...options } = {}) {
@@ -258,6 +267,7 @@ test("keeps a page's width and its top line through a rotation", chromium, async
 
 test("prints a sheet for each page, by Ctrl+P and by the browser's menu", chromium, async (t) => {
   const page = await open(t, "leaflet");
+  await page.evaluate(() => viewer.setLayerVisible("stamp", false));
   const sizes = [
     [72, 144],
     [144, 72],
@@ -345,23 +355,29 @@ test("a map still pans under a label, and a search zooms to a small one", async 
   assert.ok((await viewOf(page)).zoom >= 10 && left > 0 && left < 800 && top > 0 && top < 600);
 });
 
-test("a search goes to a zoom at which a decluttered label is drawn", async (t) => {
-  const page = await open(t, "map");
-  await page.getByText("Capital").waitFor();
-  assert.equal(await page.getByText("Hamlet").count(), 0);
-  await page.getByLabel("Find (").click();
-  await page.keyboard.type("hamlet");
-  const text = page.getByText("Hamlet", { exact: true });
-  await text.waitFor();
-  const [left, baseline] = await spot(page, 503, 500);
-  await eventually(async () => Math.abs((await text.boundingBox()).x - left) < 1, "the text");
-  await eventually(async () => {
-    const picture = await screenshot(page);
-    const row = Array.from({ length: 45 }, (_, x) =>
-      pixelAt(picture, Math.round(left) + x, Math.round(baseline) - 4),
-    );
-    return row.some(([red]) => red < 128) && row.some(([red, , blue]) => red > blue + 50);
-  }, "the label's ink, and its highlight");
+test("goes to a zoom at which a crowded or ranged label is drawn", async (t) => {
+  const page = await open(t, "map", { deviceScaleFactor: 1.1 });
+  await page.getByText("Upper Town").waitFor();
+  assert.equal(await page.getByText(/Outskirts|Outpost/).count(), 0);
+  await page.evaluate(() => viewer.find("out"));
+  for (const [at, name] of ["Outskirts", "Outpost"].entries()) {
+    await page.getByText(`${at + 1} of 2`).waitFor();
+    await page.getByText(name).waitFor();
+    await ready(page);
+    const box = await page.locator(".found.current").boundingBox();
+    assert.ok(Math.abs((await page.getByText(name).boundingBox()).x - box.x) < 4);
+    const { data } = await screenshot(page, { clip: box });
+    const isBlue = (_, at) => at % 4 === 0 && data[at + 2] > data[at] + 30;
+    assert.ok(data.filter(isBlue).length > 100, `${name} is not drawn under its highlight`);
+    await page.keyboard.press("Enter");
+  }
+});
+
+test("a long press selects a label of a map", chromium, async (t) => {
+  const page = await open(t, "map", PHONE);
+  await page.getByText("Atlantis").waitFor();
+  await (await touchscreen(page))("touchStart", await spot(page, 1700, 1440));
+  await eventually(async () => (await selected(page)) === "Atlantis", "a long press");
 });
 
 test("a token can withhold text and printing, and links still work", chromium, async (t) => {

@@ -56,7 +56,11 @@ describe("the viewer", { timeout: 240_000 }, () => {
   }
 
   test("follows a drag, and stops at the scene's edge", async (t) => {
-    const page = await openInMiddle(t);
+    // A drag that starts on the document's text would select it.
+    const producer = await harness.produce(t, "blank");
+    await producer.commit(DOCUMENT, { ops: [ops.rect([0, 0, 90, 90], [9, 99, 199])] });
+    const page = await harness.open(t, "/s/blank?bare");
+    await jump(page, MIDDLE);
     await drag(page, [400, 300], [330, 420]);
     assertNear(await viewOf(page), { x: 270, y: 2880 });
     await drag(page, [100, 300], [700, 300]);

@@ -33,6 +33,11 @@ export class LayerChoices {
     return this.#visible.get(name) ?? !hidden;
   }
 
+  /** The choices that apply to these layers. */
+  chosen(layers: LayerLayout[]): NamedLayer[] {
+    return this.list(layers).filter(({ name }) => this.#visible.has(name));
+  }
+
   /** Each name once, back to front. */
   list(layers: LayerLayout[]): NamedLayer[] {
     const names = new Map<string, boolean>();

@@ -1,5 +1,6 @@
 // The pictures of a printout, from the server's image.png.
 import type { SessionAddress } from "../../protocol/address.js";
+import type { NamedLayer } from "../compositor/layer-choices.js";
 import type { Printout, Sheet } from "./sheets.js";
 
 const CSS_PIXELS_PER_INCH = 96;
@@ -8,6 +9,8 @@ const SHORT_JOB = { sheets: 32, dotsPerInch: 300 };
 const LONG_JOB_DOTS_PER_INCH = 150;
 const MAX_PICTURE_PIXELS = 2 ** 25;
 const PARALLEL_REQUESTS = 4;
+/** The server's limit. */
+const MIN_PIXEL_RATIO = 1 / 8;
 const UNAUTHORIZED = 401;
 
 export interface PrintJob {
@@ -15,16 +18,30 @@ export interface PrintJob {
   sheets: Sheet[];
   /** The most that the token allows. */
   maxScale: number;
+  /** The layers that this viewer has hidden or shown. */
+  layers: NamedLayer[];
 }
 
-function pictureRequest(job: PrintJob, { area, paper }: Sheet, token: string) {
+function pictureQuery(job: PrintJob, { area, paper }: Sheet): URLSearchParams {
   const { x, y, width, height } = area;
   const isShort = job.sheets.length <= SHORT_JOB.sheets;
   const dotsPerInch = isShort ? SHORT_JOB.dotsPerInch : LONG_JOB_DOTS_PER_INCH;
-  const wanted = (dotsPerInch / CSS_PIXELS_PER_INCH) * (paper.width / width);
+  const zoom = paper.width / width;
+  const wanted = (dotsPerInch / CSS_PIXELS_PER_INCH) * zoom;
   const scale = Math.min(wanted, job.maxScale, Math.sqrt(MAX_PICTURE_PIXELS / (width * height)));
+  const query = new URLSearchParams({ scale: `${scale}`, rect: `${[x, y, width, height]}` });
+  // Pinned labels and zoom ranges go by the paper's zoom, and not by its dots.
+  query.set("pixel-ratio", `${Math.max(scale / zoom, MIN_PIXEL_RATIO)}`);
+  for (const { name, visible } of job.layers) {
+    const key = visible ? "show" : "hide";
+    query.set(key, query.has(key) ? `${query.get(key)},${name}` : name);
+  }
+  return query;
+}
+
+function pictureRequest(job: PrintJob, sheet: Sheet, token: string) {
   const url = new URL(`${job.address.url.replace(/^ws/, "http")}/image.png`);
-  url.search = `${new URLSearchParams({ scale: `${scale}`, rect: `${[x, y, width, height]}` })}`;
+  url.search = `${pictureQuery(job, sheet)}`;
   // A header keeps the token out of logs, but another origin cannot send one.
   const headers: Record<string, string> = {};
   if (token && url.origin === location.origin) headers.authorization = `Bearer ${token}`;

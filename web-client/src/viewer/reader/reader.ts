@@ -210,7 +210,8 @@ export class Reader {
     const { address, camera, client, navigation } = this.#host;
     if (!address || !camera.scene?.width || !camera.scene.height) return undefined;
     const sheets = planSheets(navigation.pages, camera.scene);
-    return { address, sheets, maxScale: client.maxScale };
+    const layers = client.scene.choices.chosen(client.scene.layout?.layers ?? []);
+    return { address, sheets, layers, maxScale: client.maxScale };
   }
 
   #printOrExplain(): void {
