@@ -8,6 +8,7 @@ import { createCanvas, loadImage } from "@napi-rs/canvas";
 import { launchChromium } from "../../tests/e2e/support/browser.js";
 import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
+import { printManual } from "./manual.js";
 
 const PAGES = `first-drawing live-chart scatter-plot map documents web-page input embedding
   http-pictures load-testing python c`.split(/\s+/);
@@ -26,6 +27,7 @@ const SCREENSHOTS = {
   figure: { session: "figure" },
   stars: { session: "stars" },
   plan: { session: "plan" },
+  reading: { session: "manual", act: searchManual, viewport: { width: 1100, height: 600 } },
   report: { session: "report" },
   cafe: { session: "cafe", act: placeOrders },
   seats: { session: "seats", act: reserveSeats },
@@ -47,6 +49,24 @@ async function reserveSeats(tab) {
 async function pointAtBar(tab) {
   await tab.mouse.move(505, 330);
   await tab.waitForTimeout(1000); // The tooltip fades in.
+}
+
+async function publishManual() {
+  await printManual(browser, join(reader.folder, "manual.pdf"));
+  await reader.follow({ code: "npx paintwire-draw manual.pdf ws://127.0.0.1:7878/s/manual" });
+}
+
+async function searchManual(tab) {
+  await tab.getByRole("button", { name: "Contents", exact: true }).click();
+  await tab.keyboard.press("Control+f");
+  await tab.getByLabel("Sections of Text", { exact: true }).click();
+  await tab.getByRole("link", { name: "Reading order" }).click();
+  await tab.evaluate(() => window.viewer.find("text"));
+  await tab
+    .getByText(/\d of \d/)
+    .last()
+    .waitFor();
+  await tab.waitForTimeout(1000);
 }
 
 /** Opens the page that produces the chart. */
@@ -99,6 +119,7 @@ const browser = await launchChromium();
 try {
   for (const step of PAGES.flatMap((page) => stepsOf(`${page}.md`))) await reader.follow(step);
   await openChartPage();
+  await publishManual();
   for (const [name, shot] of Object.entries(SCREENSHOTS)) await save(name, await screenshot(shot));
   await save("europe", readFileSync(join(reader.folder, "europe.png")));
 } finally {
