@@ -62,7 +62,7 @@ void load_dashed_curves(struct pwr_producer *producer, uint32_t record, uint32_t
     op.path = pwr_path_builder_finish(&builder, PWR_FILL_NONZERO);
     op.paint.style = PWR_STYLE_STROKE;
     op.paint.stroke = (struct pwr_stroke){40, 4, PWR_CAP_ROUND, PWR_JOIN_ROUND,
-                                          pwr_dash_create((float[]){0.1F, 0.2F}, 2, 0)};
+                                          .dash = pwr_dash_create((float[]){0.1F, 0.2F}, 2, 0)};
     pwr_producer_write(producer, record, &op);
     pwr_release(op.paint.stroke.dash);
     pwr_release(op.path);
