@@ -19,19 +19,23 @@ function generateMessages() {
   });
 }
 
-// The viewer's tile decoder is the server's own, with wasm/ in place of its libraries.
-function compileTileDecoder() {
-  const codec = ["decoder", "glyphs", "masks", "pixel_reader", "planar/restore"];
-  const sources = [
-    ...codec.map((name) => `../codec/tile/${name}.c`),
-    "wasm/exports.c",
-    "wasm/runtime.c",
-  ];
+function compileToWasm(name, sources) {
   const target = ["--target=wasm32", "-msimd128", "-mbulk-memory", "-ffreestanding", "-nostdlib"];
   const linking = "-Wl,--no-entry,--stack-first,--strip-all";
-  const output = ["-o", "src/generated/tile-decoder.wasm"];
+  const output = ["-o", `src/generated/${name}.wasm`];
   const options = [...target, "-O2", "-Wall", "-I..", "-Iwasm/include", linking, ...output];
   return spawnSync("clang", [...options, ...sources], { stdio: "inherit" }).status === 0;
+}
+
+// The viewer's tile decoder and its axes are the server's own, with wasm/ in place of libraries.
+function compileSharedCode() {
+  const inCodec = (folder, names) => names.map((name) => `../codec/${folder}/${name}.c`);
+  const decoder = inCodec("tile", ["decoder", "glyphs", "masks", "pixel_reader", "planar/restore"]);
+  const axes = inCodec("axes", ["axes", "frame", "label", "ticks", "time_ticks"]);
+  return (
+    compileToWasm("tile-decoder", [...decoder, "wasm/exports.c", "wasm/runtime.c"]) &&
+    compileToWasm("axes", [...axes, "wasm/axes.c"])
+  );
 }
 
 // `import text from "./file?inline"` gives the file, bundled, as a string. A worker and styles
@@ -124,7 +128,7 @@ writeFileSync("dist/embedded-licences.txt", licences.join("\n\n"));
 // tsc does not emit a file that is a declaration already.
 cpSync("src/viewer/types.d.ts", "dist/types/viewer/types.d.ts");
 
-if (!compileTileDecoder()) {
+if (!compileSharedCode()) {
   const message = "paintwire/viewer was not built: it needs clang and lld 14 or later, for wasm32";
   // An install from git is mostly for the producer, which needs nothing but Node.
   if (!process.argv.includes("--viewer-if-possible")) throw new Error(message);
@@ -141,6 +145,7 @@ await build({
   entryPoints: [viewer],
   outdir: "dist",
   packages: "external",
+  loader: { ".wasm": "binary" },
   plugins: [inline],
 });
 await build({
@@ -148,7 +153,7 @@ await build({
   entryPoints: [viewer, "app/*.ts", "app/*.css", "app/*.html", "app/*.svg"],
   entryNames: "[name]",
   outdir: "dist/app",
-  loader: { ".html": "copy", ".svg": "copy" },
+  loader: { ".html": "copy", ".svg": "copy", ".wasm": "binary" },
   minify: true,
   plugins: [inline],
 });

@@ -25,7 +25,7 @@ struct quad {
 
 struct pwr_display {
     struct pwr_display_status status;
-    uint32_t epoch, background;
+    uint32_t epoch;
     struct pwr_tile_decoder *decoder;
     GHashTable *tiles, *masks; /* by id */
     GHashTable *quads;         /* a set, by place */
@@ -109,7 +109,7 @@ static bool set_layout(struct pwr_display *display, const Pwr__SceneLayout *layo
     struct pwr_scene *scene = pwr_scene_create(layout->n_layers);
     pwr_release(display->status.scene);
     display->status.scene = scene;
-    display->background = layout->background;
+    display->status.background = layout->background;
     scene->width = layout->width;
     scene->height = layout->height;
     for (size_t i = 0; i < layout->n_layers; i++) {
@@ -253,7 +253,8 @@ void pwr_display_draw(const struct pwr_display *display, const struct pwr_view *
     pwr_row_fill(pixels, (size_t)view->width * view->height, 0);
     if (!scene)
         return;
-    draw_quad(&(struct quad){.color = display->background}, pwr_view_scene_bounds(view, scene),
+    draw_quad(&(struct quad){.color = display->status.background},
+              pwr_view_scene_bounds(view, scene),
               (struct pwr_irect){0, 0, view->width, view->height}, 255, pixels, view->width);
     for (size_t i = 0; i < scene->layer_count; i++)
         draw_layer(display, &scene->layers[i], view, pixels);

@@ -19,6 +19,7 @@ bool pwr_display_apply(struct pwr_display *display, const Pwr__ViewUpdate *updat
 struct pwr_display_status {
     const struct pwr_scene *scene; /* its layers have no records; NULL before the first frame */
     uint32_t sequence;             /* of the last update: the one to acknowledge */
+    uint32_t background;           /* the scene's, as a pixel */
     uint32_t commit;
     uint32_t viewport; /* the sequence of the viewport that the last frame answered */
     bool complete;     /* and whether it completed it */

@@ -87,7 +87,9 @@ static bool begin(struct pwr_snapshot *snapshot, const struct pwr_scene *scene,
     pwr_layer_choices_describe(snapshot->picture.choices, &snapshot->settings);
     snapshot->band = snapshot->picture;
     snapshot->band.height = 0;
-    return params->begin(params->user, snapshot->picture.width, snapshot->picture.height, error);
+    struct pwr_snapshot_subject subject = {&snapshot->picture, scene,
+                                           pwr_display_status(snapshot->display).background};
+    return params->begin(params->user, &subject, error);
 }
 
 static bool write_band(struct pwr_snapshot *snapshot, struct pwr_error *error)

@@ -7,6 +7,12 @@
 #include "codec/protocol/viewing.pb-c.h"
 #include "codec/scene/view.h"
 
+struct pwr_snapshot_subject {
+    const struct pwr_view *view;   /* of the whole picture */
+    const struct pwr_scene *scene; /* its layout and its axes */
+    uint32_t background;           /* as a pixel */
+};
+
 struct pwr_snapshot_params {
     struct pwr_scale scale;
     const struct pwr_scene_rect *rect; /* copied; NULL for the whole scene */
@@ -14,7 +20,7 @@ struct pwr_snapshot_params {
     bool lossless;
 
     /* Called once, before the rows, when the picture's size is known. */
-    bool (*begin)(void *user, int32_t width, int32_t height, struct pwr_error *error);
+    bool (*begin)(void *user, const struct pwr_snapshot_subject *subject, struct pwr_error *error);
     bool (*write_row)(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error);
     void *user;
 };

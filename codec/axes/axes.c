@@ -1,6 +1,12 @@
 #include "codec/axes/axes.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Ticks are worked out with powers of ten, which must stay finite. */
+#define MAX_VALUE 1e200
+#define MIN_SPAN 1e-200
+#define MAX_TIME 8.64e15 /* that of a JavaScript Date */
 
 static bool same_axis(const struct pwr_axis *a, const struct pwr_axis *b)
 {
@@ -12,4 +18,33 @@ bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b)
 {
     return a->present == b->present && a->zoom == b->zoom && same_axis(&a->x, &b->x) &&
            same_axis(&a->y, &b->y);
+}
+
+const char *pwr_axis_find_fault(const struct pwr_axis *axis)
+{
+    if (!(fabs(axis->start) <= MAX_VALUE && fabs(axis->end) <= MAX_VALUE))
+        return "its ends must be finite, and within 1e200";
+    if (fabs(axis->end - axis->start) < MIN_SPAN)
+        return "it must not be empty";
+    if (axis->type == PWR_AXIS_LOG && (axis->start < MIN_SPAN || axis->end < MIN_SPAN))
+        return "a log axis needs positive values";
+    if (axis->type == PWR_AXIS_TIME && (fabs(axis->start) > MAX_TIME || fabs(axis->end) > MAX_TIME))
+        return "times are milliseconds since 1970, within 8.64e15";
+    return NULL;
+}
+
+double pwr_axis_value_at(const struct pwr_axis *axis, double fraction)
+{
+    if (fraction == 0 || fraction == 1)
+        return fraction == 0 ? axis->start : axis->end;
+    if (axis->type != PWR_AXIS_LOG)
+        return axis->start + fraction * (axis->end - axis->start);
+    return pow(10, log10(axis->start) + fraction * (log10(axis->end) - log10(axis->start)));
+}
+
+double pwr_axis_fraction_of(const struct pwr_axis *axis, double value)
+{
+    if (axis->type != PWR_AXIS_LOG)
+        return (value - axis->start) / (axis->end - axis->start);
+    return (log10(value) - log10(axis->start)) / (log10(axis->end) - log10(axis->start));
 }

@@ -32,3 +32,10 @@ struct pwr_axes {
 };
 
 bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b);
+
+/* What is wrong with its start and its end, as a clause for a message, or NULL. */
+const char *pwr_axis_find_fault(const struct pwr_axis *axis);
+
+/* A fraction is 0 at the axis's start and 1 at its end. */
+double pwr_axis_value_at(const struct pwr_axis *axis, double fraction);
+double pwr_axis_fraction_of(const struct pwr_axis *axis, double value);

@@ -1,31 +1,11 @@
 #include "codec/axes/wire.h"
 
 #include <glib.h>
-#include <math.h>
 
 #include "codec/protocol/message.h"
 
-#define MAX_TIME 8.64e15 /* that of a JavaScript Date */
-/* Ticks are worked out with powers of ten, which must stay finite. */
-#define MAX_VALUE 1e200
-#define MIN_SPAN 1e-200
-
 G_STATIC_ASSERT((int)PWR_AXIS_TIME == PWR__AXIS__TYPE__TIME);
 G_STATIC_ASSERT((int)PWR_ZOOM_Y == PWR__AXES__ZOOM__Y);
-
-/* NULL if the domain is sound. */
-static const char *find_fault(const Pwr__Axis *axis)
-{
-    if (!(fabs(axis->start) <= MAX_VALUE && fabs(axis->end) <= MAX_VALUE))
-        return "its ends must be finite, and within 1e200";
-    if (fabs(axis->end - axis->start) < MIN_SPAN)
-        return "it must not be empty";
-    if (axis->type == PWR__AXIS__TYPE__LOG && fmin(axis->start, axis->end) < MIN_SPAN)
-        return "a log axis needs positive values";
-    if (axis->type == PWR__AXIS__TYPE__TIME && fmax(fabs(axis->start), fabs(axis->end)) > MAX_TIME)
-        return "times are milliseconds since 1970, within 8.64e15";
-    return NULL;
-}
 
 static bool read_axis(struct pwr_axis *axis, const Pwr__Axis *wire, const char *name,
                       struct pwr_error *error)
@@ -35,14 +15,14 @@ static bool read_axis(struct pwr_axis *axis, const Pwr__Axis *wire, const char *
     if ((unsigned)wire->type > PWR_AXIS_TIME)
         return pwr_fail(error, PWR_ERROR_MALFORMED, "axes.%s.type is not linear, log or time",
                         name);
-    const char *fault = find_fault(wire);
-    if (fault)
-        return pwr_fail(error, PWR_ERROR_MALFORMED, "axes.%s.domain is [%.15g, %.15g], but %s",
-                        name, wire->start, wire->end, fault);
     *axis = (struct pwr_axis){.present = true,
                               .type = (enum pwr_axis_type)wire->type,
                               .start = wire->start,
                               .end = wire->end};
+    const char *fault = pwr_axis_find_fault(axis);
+    if (fault)
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "axes.%s.domain is [%.15g, %.15g], but %s",
+                        name, wire->start, wire->end, fault);
     if (g_strlcpy(axis->label, wire->label, sizeof axis->label) >= sizeof axis->label)
         return pwr_fail(error, PWR_ERROR_LIMIT, "axes.%s.label is over the limit of %d bytes", name,
                         PWR_AXIS_LABEL_SIZE - 1);

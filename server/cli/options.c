@@ -26,6 +26,7 @@ const struct pwr_option pwr_picture_options[] = {
     {"scale", "S", .help = "Pixels per scene unit, or SX,SY if x and y differ (1)"},
     {"pixel-ratio", "R", .help = "Pixels per CSS pixel, so that the zoom is S / R (1)"},
     {"rect", "X,Y,W,H", .help = "The part to draw, in scene units (all of it)"},
+    {"axes", .help = "Add a plot's axes, to its left and below it"},
     {"hide", "NAMES", .help = "Layers to leave out, with commas between"},
     {"show", "NAMES", .help = "Layers to draw although the scene hides them"},
     {0},

@@ -9,7 +9,7 @@
 const char *pwr_option_output(const struct pwr_arguments *parsed, const char *ending,
                               struct pwr_error *error);
 
-/* -o, --scale, --pixel-ratio and --rect. */
+/* -o, --scale, --pixel-ratio, --rect and --axes. */
 extern const struct pwr_option pwr_picture_options[];
 bool pwr_options_crop(const struct pwr_arguments *parsed, struct pwr_crop *crop,
                       struct pwr_error *error);

@@ -1,4 +1,5 @@
 #include "server/cli/commands.h"
+#include "server/export/axes_picture.h"
 #include "server/export/export.h"
 #include "server/program/heap.h"
 #include "server/program/input_file.h"
@@ -11,17 +12,19 @@ struct render {
     struct pwr_hub_params hub;
     struct pwr_crop crop;
     const char *hide, *show;
+    bool with_axes;
     int repeats;
     struct pwr_output_file output;
     struct pwr_progress progress;
     struct pwr_export_params export;
+    struct pwr_axes_picture *axes; /* may be NULL */
 };
 
 static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_error *error)
 {
     struct render *render = user;
     (void)y;
-    return pwr_output_file_add_row(&render->output, pixels, error);
+    return pwr_axes_picture_add_row(render->axes, render->output.png, pixels, error);
 }
 
 static bool show_progress(void *user, int32_t rows)
@@ -80,9 +83,16 @@ static void write_picture(struct render *render, struct pwr_error *error)
     export.write_row = write_row;
     export.wrote = show_progress;
     export.user = render;
+    if (render->with_axes)
+        render->axes = pwr_axes_picture_create(&export.view, export.scene,
+                                               pwr_scene_background(export.scene), error);
+    if (error->code)
+        return;
+    struct pwr_picture_size size = pwr_axes_picture_size(render->axes, &export.view);
     render->progress = pwr_progress_start("Drawing");
-    pwr_output_file_begin_png(&render->output, export.view.width, export.view.height);
+    pwr_output_file_begin_png(&render->output, size.width, size.height);
     pwr_export_run(&export, error);
+    pwr_axes_picture_destroy(render->axes);
     pwr_progress_finish(&render->progress);
 }
 
@@ -117,6 +127,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_options_hub(arguments, &render.hub, error))
         return PWR_EXIT_USAGE;
 
+    render.with_axes = pwr_option_text(arguments, "axes") != NULL;
     render.hub.backend.is_brief = true;
     pwr_heap_use_huge_pages();
     if (pwr_output_file_open(&render.output, output, error)) {

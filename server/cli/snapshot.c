@@ -3,6 +3,7 @@
 #include "client/transport/socket_link.h"
 #include "codec/protocol/handshake.h"
 #include "server/cli/commands.h"
+#include "server/export/axes_picture.h"
 #include "server/program/heap.h"
 #include "server/program/output_file.h"
 #include "server/program/progress.h"
@@ -15,16 +16,23 @@ struct job {
     struct pwr_link *link;
     struct pwr_output_file output;
     struct pwr_progress progress;
+    bool with_axes;
+    struct pwr_axes_picture *axes;
     int32_t height; /* 0 until the session has shown a scene */
 };
 
-static bool begin(void *user, int32_t width, int32_t height, struct pwr_error *error)
+static bool begin(void *user, const struct pwr_snapshot_subject *subject, struct pwr_error *error)
 {
     struct job *job = user;
-    (void)error;
-    job->height = height;
+    if (job->with_axes)
+        job->axes =
+            pwr_axes_picture_create(subject->view, subject->scene, subject->background, error);
+    if (error->code)
+        return false;
+    struct pwr_picture_size size = pwr_axes_picture_size(job->axes, subject->view);
+    job->height = subject->view->height;
     pwr_socket_link_set_deadline(job->link, 0);
-    pwr_output_file_begin_png(&job->output, width, height);
+    pwr_output_file_begin_png(&job->output, size.width, size.height);
     return true;
 }
 
@@ -32,7 +40,7 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 {
     struct job *job = user;
     pwr_progress_update(&job->progress, (double)y / job->height);
-    return pwr_output_file_add_row(&job->output, pixels, error);
+    return pwr_axes_picture_add_row(job->axes, job->output.png, pixels, error);
 }
 
 static bool exchange(struct pwr_link *link, struct pwr_snapshot *snapshot, struct pwr_error *error)
@@ -87,6 +95,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
         !pwr_address_parse(&job.address, arguments->operands[0], error))
         return PWR_EXIT_USAGE;
 
+    job.with_axes = pwr_option_text(arguments, "axes") != NULL;
     pwr_heap_use_huge_pages();
     if (pwr_output_file_open(&job.output, path, error))
         job.link = pwr_socket_link_connect(&job.address, error);
@@ -101,6 +110,7 @@ static enum pwr_exit_code run(struct pwr_arguments *arguments, struct pwr_error 
                                            .write_row = write_row,
                                            .user = &job},
              error);
+    pwr_axes_picture_destroy(job.axes);
     pwr_link_destroy(job.link);
     pwr_address_finish(&job.address);
     return pwr_output_file_close(&job.output, error) ? PWR_EXIT_SUCCESS : PWR_EXIT_FAILURE;

@@ -1,6 +1,7 @@
 #include "server/http/pictures.h"
 
 #include "codec/image/png_writer.h"
+#include "server/export/axes_picture.h"
 #include "server/export/crop.h"
 #include "server/export/export.h"
 #include "server/session/hub.h"
@@ -24,6 +25,7 @@ struct stream {
     struct pwr_error cancel_reason;
 
     /* A worker's during `write_row`. */
+    struct pwr_axes_picture *axes; /* may be NULL */
     struct pwr_png_writer *writer;
     GByteArray *bytes;
 };
@@ -40,7 +42,7 @@ static bool write_row(void *user, int32_t y, const uint32_t *pixels, struct pwr_
 {
     struct stream *stream = user;
     (void)y;
-    return pwr_png_writer_add_rows(stream->writer, pixels, 0, 1, error);
+    return pwr_axes_picture_add_row(stream->axes, stream->writer, pixels, error);
 }
 
 static GBytes *take_bytes(struct stream *stream)
@@ -98,27 +100,36 @@ static void finish(void *user, const struct pwr_error *error)
         pwr_exchange_reply(exchange, HTTP_STATUS_OK, content_type, rest);
 
     pwr_download_end(&stream->download);
+    pwr_axes_picture_destroy(stream->axes);
     pwr_png_writer_destroy(stream->writer);
     g_byte_array_unref(stream->bytes);
     g_free(stream);
 }
 
 static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
-                  const struct pwr_view *view, struct pwr_error *error)
+                  const struct pwr_view *view, bool with_axes, struct pwr_error *error)
 {
+    const struct pwr_scene *scene = session->scene;
+    struct pwr_axes_picture *axes =
+        with_axes ? pwr_axes_picture_create(view, scene, pwr_scene_background(scene), error) : NULL;
+    if (with_axes && !axes)
+        return false;
+    struct pwr_picture_size size = pwr_axes_picture_size(axes, view);
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){.download = {.session_budget = session->budget,
                                            .scene = session->scene,
                                            .break_off = cancel},
                               .exchange = exchange};
     if (!pwr_download_begin(&stream->download, session->hub,
-                            pwr_export_bytes(session->context.engine, view), error)) {
+                            pwr_export_bytes(session->context.engine, view) + size.bytes, error)) {
+        pwr_axes_picture_destroy(axes);
         g_free(stream);
         return false;
     }
+    stream->axes = axes;
     stream->bytes = g_byte_array_new();
     stream->writer = pwr_png_writer_create(
-        &(struct pwr_png_writer_params){view->width, view->height, collect_bytes, stream});
+        &(struct pwr_png_writer_params){size.width, size.height, collect_bytes, stream});
     stream->export = pwr_export_start(&(struct pwr_export_params){
         .context = pwr_session_context(session, session->picture_lane),
         .scene = session->scene,
@@ -135,8 +146,12 @@ static bool start(struct pwr_exchange *exchange, struct pwr_session *session,
 }
 
 static bool view_image(const struct pwr_exchange *exchange, const struct pwr_scene *scene,
-                       struct pwr_view *view, struct pwr_error *error)
+                       struct pwr_view *view, bool *with_axes, struct pwr_error *error)
 {
+    g_autofree char *axes = pwr_exchange_parameter(exchange, "axes");
+    *with_axes = g_strcmp0(axes, "1") == 0;
+    if (axes && !*with_axes && !g_str_equal(axes, "0"))
+        return pwr_fail(error, PWR_ERROR_MALFORMED, "axes must be 1 or 0, not '%s'", axes);
     g_autofree char *scale = pwr_exchange_parameter(exchange, "scale");
     g_autofree char *rect = pwr_exchange_parameter(exchange, "rect");
     g_autofree char *ratio = pwr_exchange_parameter(exchange, "pixel-ratio");
@@ -230,9 +245,10 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
 {
     struct pwr_error error = {0};
     struct pwr_view view = {0};
+    bool with_axes = false;
     bool viewed = true;
     if (g_str_equal(route, "image.png"))
-        viewed = view_image(exchange, session->scene, &view, &error);
+        viewed = view_image(exchange, session->scene, &view, &with_axes, &error);
     else if (g_str_equal(route, "thumbnail.png"))
         view = view_thumbnail(session->scene, exchange->grant.max_scale);
     else if (g_str_has_prefix(route, "tiles/"))
@@ -249,7 +265,7 @@ bool pwr_pictures_answer(struct pwr_exchange *exchange, struct pwr_session *sess
     if (viewed && exchange->headers_only) {
         g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
         pwr_exchange_stream(exchange, content_type, nothing, true);
-    } else if (!viewed || !start(exchange, session, &view, &error)) {
+    } else if (!viewed || !start(exchange, session, &view, with_axes, &error)) {
         pwr_exchange_reply_error(exchange, &error);
     }
     pwr_release(view.choices);

@@ -102,9 +102,3 @@ void pwr_output_file_begin_png(struct pwr_output_file *output, int32_t width, in
     output->png = pwr_png_writer_create(
         &(struct pwr_png_writer_params){width, height, pwr_output_file_write, output});
 }
-
-bool pwr_output_file_add_row(struct pwr_output_file *output, const uint32_t *pixels,
-                             struct pwr_error *error)
-{
-    return pwr_png_writer_add_rows(output->png, pixels, 0, 1, error);
-}

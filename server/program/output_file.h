@@ -25,7 +25,5 @@ bool pwr_output_file_close(struct pwr_output_file *output, struct pwr_error *err
 /* `output` is a struct pwr_output_file, so that this can be a callback. */
 bool pwr_output_file_write(void *output, const void *bytes, size_t size, struct pwr_error *error);
 
-/* For a file that is a PNG, with premultiplied rows from the top. */
+/* For a file that is a PNG, whose rows then go to `png`. */
 void pwr_output_file_begin_png(struct pwr_output_file *output, int32_t width, int32_t height);
-bool pwr_output_file_add_row(struct pwr_output_file *output, const uint32_t *pixels,
-                             struct pwr_error *error);

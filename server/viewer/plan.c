@@ -65,14 +65,17 @@ static double stand_in_scale(double scale, int64_t far_edge)
 /*
  * The same part of the scene, for stand-in tilings. Their scales are powers of two, so that viewers
  * share them. The `divisor` lowers the pixel ratio and not the zoom, so that coarse tiles have the
- * same detail as sharp ones, and labels of the same size.
+ * same detail as sharp ones, and labels of the same size. A direction that does not zoom is kept.
  */
-static struct pwr_view stand_in(const struct pwr_view *view, double divisor)
+static struct pwr_view stand_in(const struct pwr_view *view, enum pwr_axes_zoom zoom,
+                                double divisor)
 {
     struct pwr_scale scale = pwr_view_scale(view);
     struct pwr_view rescaled = *view;
-    rescaled.scale = stand_in_scale(scale.x, view->left + view->width) / divisor;
-    rescaled.scale_y = stand_in_scale(scale.y, view->top + view->height) / divisor;
+    double x = zoom == PWR_ZOOM_Y ? scale.x : stand_in_scale(scale.x, view->left + view->width);
+    double y = zoom == PWR_ZOOM_X ? scale.y : stand_in_scale(scale.y, view->top + view->height);
+    rescaled.scale = x / divisor;
+    rescaled.scale_y = y / divisor;
     rescaled.pixel_ratio = scale.pixel_ratio / divisor;
     double across = rescaled.scale / scale.x;
     double down = rescaled.scale_y / scale.y;
@@ -85,11 +88,11 @@ static struct pwr_view stand_in(const struct pwr_view *view, double divisor)
     return rescaled;
 }
 
-static struct pass high_pass(const struct pwr_plan_params *params)
+static struct pass high_pass(const struct pwr_plan_params *params, enum pwr_axes_zoom zoom)
 {
     struct pass pass = {.view = params->view};
     if (params->gesture)
-        pass.view = stand_in(&params->view, 1);
+        pass.view = stand_in(&params->view, zoom, 1);
     struct pwr_irect visible = bounds_of(&pass.view);
     pass.zones[PWR_BIN_NOW] = visible;
     if (!params->gesture && params->max_cells > 0) {
@@ -99,9 +102,9 @@ static struct pass high_pass(const struct pwr_plan_params *params)
     return pass;
 }
 
-static struct pass low_pass(const struct pwr_plan_params *params)
+static struct pass low_pass(const struct pwr_plan_params *params, enum pwr_axes_zoom zoom)
 {
-    struct pass pass = {.view = stand_in(&params->view, LOW_RESOLUTION_DIVISOR),
+    struct pass pass = {.view = stand_in(&params->view, zoom, LOW_RESOLUTION_DIVISOR),
                         .low_resolution = true};
     struct pwr_irect visible = bounds_of(&pass.view);
     struct pwr_irect around = outset(visible, pass.view.width / 2, pass.view.height / 2);
@@ -117,12 +120,13 @@ static struct pass low_pass(const struct pwr_plan_params *params)
     return pass;
 }
 
-static size_t list_passes(const struct pwr_plan_params *params, struct pass passes[2])
+static size_t list_passes(const struct pwr_plan_params *params, const struct pwr_scene *scene,
+                          struct pass passes[2])
 {
     if (params->view.width == 0 || params->view.height == 0)
         return 0;
-    passes[0] = high_pass(params);
-    passes[1] = low_pass(params);
+    passes[0] = high_pass(params, scene->axes.zoom);
+    passes[1] = low_pass(params, scene->axes.zoom);
     return params->max_cells > 0 ? 2 : 1;
 }
 
@@ -249,7 +253,7 @@ bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree,
 {
     struct planner planner = {.tree = tree, .planned = planned};
     struct pass passes[2];
-    size_t pass_count = list_passes(params, passes);
+    size_t pass_count = list_passes(params, tree->scene, passes);
     for (enum pwr_bin bin = PWR_BIN_NOW; bin < PWR_BIN_COUNT; bin++) {
         for (size_t i = 0; i < pass_count; i++)
             plan_bin(&planner, &passes[i], bin);
@@ -263,7 +267,7 @@ bool pwr_plan(const struct pwr_plan_params *params, const struct pwr_tree *tree,
 uint64_t pwr_plan_signature(const struct pwr_plan_params *params, const struct pwr_tree *tree)
 {
     struct pass passes[2];
-    size_t pass_count = list_passes(params, passes);
+    size_t pass_count = list_passes(params, tree->scene, passes);
     uint64_t head[] = {tree->layout, params->max_cells, params->gesture};
     uint64_t signature = XXH3_64bits(head, sizeof head);
     for (const struct pass *pass = passes; pass < passes + pass_count; pass++) {

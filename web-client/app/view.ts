@@ -1,7 +1,7 @@
 // The page at /s/NAME.
 import type * as Library from "../src/viewer/index.js";
 import { find, root } from "./shared/page.js";
-import { readPlace } from "./shared/place.js";
+import { readDomain, readPlace } from "./shared/place.js";
 import { takeToken } from "./shared/token.js";
 import { keepPlaceInAddress } from "./view/address.js";
 import { explainRefusal } from "./view/diagnosis.js";
@@ -33,6 +33,11 @@ const viewer = new Viewer(address, {
   wheel: (query.get("wheel") ?? (bare ? "scroll" : "auto")) as Library.WheelAction,
   quality: query.get("quality") === "lossless" ? "lossless" : "auto",
 });
+// A plot shows the values that the address names, or else all of them.
+const showDomainInAddress = () => {
+  if (!readPlace(location.hash, viewer.size)) viewer.setDomain(readDomain(location.hash));
+};
+showDomainInAddress();
 viewer.goTo(location.hash);
 if (query.has("stats")) viewer.showStats = true;
 viewer.on("statechange", () => {
@@ -41,7 +46,10 @@ viewer.on("statechange", () => {
 // Unlike `hashchange`, it comes before any timer can write the old view over the new address.
 addEventListener("popstate", () => {
   if (location.hash.includes("token=")) location.reload();
-  else if (!viewer.goTo(location.hash)) viewer.setView(viewInAddress());
+  else if (!viewer.goTo(location.hash)) {
+    viewer.setView(viewInAddress());
+    showDomainInAddress();
+  }
 });
 explainRefusal(viewer);
 if (!bare) {

@@ -1,4 +1,4 @@
-/* How the module and codec.ts name each other's functions. */
+/* How a module and its TypeScript name each other's functions. */
 #pragma once
 
 #define IMPORT(name) __attribute__((import_name(name)))

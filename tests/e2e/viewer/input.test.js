@@ -220,7 +220,7 @@ describe("the viewer", { timeout: 240_000 }, () => {
     const producer = await harness.produce(t, "vast");
     await producer.commit({ width: 2 ** 30, height: 2 ** 30 }, { ops: [] });
     const page = await harness.open(t, "/s/vast?bare#x=1e300&y=-5&zoom=1e30");
-    assertNear(await viewOf(page), { x: 2 ** 30 - 800 / 64, y: 0, zoom: 64 });
+    assertNear(await viewOf(page), { x: 2 ** 30 - 800 / 256, y: 0, zoom: 256 });
   });
 
   test("draws tile borders and figures in its statistics overlay", async (t) => {

@@ -113,11 +113,10 @@ struct reader {
     struct pwr_error error;
 };
 
-static bool begin(void *user, int32_t width, int32_t height, struct pwr_error *error)
+static bool begin(void *user, const struct pwr_snapshot_subject *subject, struct pwr_error *error)
 {
-    (void)height;
     (void)error;
-    assert_int_equal(width, ((struct reader *)user)->width);
+    assert_int_equal(subject->view->width, ((struct reader *)user)->width);
     return true;
 }
 

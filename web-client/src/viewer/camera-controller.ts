@@ -38,12 +38,7 @@ export class CameraController {
   /** Returns false if the view is already as far as it goes. */
   scrollBy(delta: Point): boolean {
     const from = this.viewer.view;
-    const { zoom } = from;
-    const to = this.viewer.camera.constrain({
-      x: from.x + delta.x / zoom,
-      y: from.y + delta.y / zoom,
-      zoom,
-    });
+    const to = this.viewer.camera.constrain({ ...from, ...this.viewer.toScene(delta) });
     if (to.x === from.x && to.y === from.y) return false;
     this.viewer.moveView(to);
     return true;
@@ -64,17 +59,17 @@ export class CameraController {
     this.#settling = setTimeout(() => {
       const { zoom } = this.viewer.view;
       // Settling must not undo the steps, or slow ones would never add up.
-      if ((snapZoom(zoom) - start) * (zoom - start) > 0) this.settle(anchor);
+      if ((this.#snap(zoom) - start) * (zoom - start) > 0) this.settle(anchor);
       else this.stop();
     }, SETTLE_MS);
   }
 
   settle(anchor: Point): void {
-    this.zoomTo(snapZoom(this.viewer.view.zoom), anchor);
+    this.zoomTo(this.#snap(this.viewer.view.zoom), anchor);
   }
 
   zoomBy(factor: number, anchor = this.#center): void {
-    this.zoomTo(snapZoom((this.#targetZoom ?? this.viewer.view.zoom) * factor), anchor);
+    this.zoomTo(this.#snap((this.#targetZoom ?? this.viewer.view.zoom) * factor), anchor);
   }
 
   zoomTo(zoom: number, anchor = this.#center): void {
@@ -83,16 +78,22 @@ export class CameraController {
     const duration = matchMedia("(prefers-reduced-motion)").matches ? 0 : ANIMATION_MS;
     this.#animate((elapsed) => {
       if (elapsed >= duration || zoom === view.zoom) {
-        this.viewer.setView(camera.anchored(target, anchor, zoom));
+        this.viewer.setView(camera.anchored(target, anchor, zoom, view));
         return false;
       }
       const eased = 1 - (1 - elapsed / duration) ** 3;
       this.viewer.moveView(
-        camera.anchored(target, anchor, view.zoom * (zoom / view.zoom) ** eased),
+        camera.anchored(target, anchor, view.zoom * (zoom / view.zoom) ** eased, view),
       );
       return true;
     });
     this.#targetZoom = camera.constrainZoom(zoom);
+  }
+
+  /** A plot has no size of its own, and shows whole. */
+  showActualSize(): void {
+    if (this.viewer.camera.plot) this.fit();
+    else this.zoomTo(1);
   }
 
   fit(): void {
@@ -111,6 +112,11 @@ export class CameraController {
       if (speed * left < MIN_FLING_SPEED) return false;
       return this.scrollBy({ x: -velocity.x * seconds, y: -velocity.y * seconds }) || seconds === 0;
     });
+  }
+
+  /** A plot's zooms depend on the window, so no other viewer would share its tiles anyway. */
+  #snap(zoom: number): number {
+    return this.viewer.camera.plot ? zoom : snapZoom(zoom);
   }
 
   /** Calls `step` each display frame until it returns false. */

@@ -179,7 +179,7 @@ export class Gestures {
       "+": () => controller.zoomBy(ZOOM_STEP),
       "=": () => controller.zoomBy(ZOOM_STEP),
       "-": () => controller.zoomBy(1 / ZOOM_STEP),
-      "1": () => controller.zoomTo(1),
+      "1": () => controller.showActualSize(),
       "0": () => controller.fit(),
     };
     const action = actions[event.key];

@@ -10,6 +10,7 @@ export type { NamedLayer } from "./compositor/layer-choices.js";
 export type { SceneState } from "./compositor/scene-status.js";
 export type { WheelAction } from "./gestures.js";
 export type { Hit } from "./input.js";
+export type { Domain } from "./plot/plot.js";
 export type { PrintRange } from "./print/printer.js";
 export { Viewer, type ViewerEvents, type ViewerOptions, type ViewerState } from "./viewer.js";
 export { PaintwireView };

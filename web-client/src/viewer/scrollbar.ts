@@ -1,3 +1,4 @@
+import { withZoomY } from "./compositor/camera.js";
 import { element } from "./ui/dom.js";
 import type { Viewer } from "./viewer.js";
 
@@ -16,16 +17,17 @@ export function createScrollbar(viewer: Viewer, axis: "x" | "y"): HTMLElement {
 
   viewer.on("viewchange", () => {
     const { view, size, camera } = viewer;
-    const visible = size[extent] / view.zoom;
+    const zoom = withZoomY(view)[axis === "x" ? "zoom" : "zoomY"];
+    const visible = size[extent] / zoom;
     const { [edge]: before, [farEdge]: after } = camera.overflow;
-    const room = (before + after) / view.zoom;
-    track.hidden = room * view.zoom < 1;
+    const room = (before + after) / zoom;
+    track.hidden = room * zoom < 1;
     if (track.hidden) return;
-    const span = size[extent] - 2 * MARGIN_PIXELS;
+    const span = track[axis === "x" ? "offsetWidth" : "offsetHeight"] - 2 * MARGIN_PIXELS;
     const length = Math.max(MIN_THUMB_PIXELS, (span * visible) / (visible + room));
     unitsPerPixel = room / Math.max(span - length, 1);
     thumb.style[extent] = `${length}px`;
-    thumb.style[edge] = `${MARGIN_PIXELS + before / view.zoom / unitsPerPixel}px`;
+    thumb.style[edge] = `${MARGIN_PIXELS + before / zoom / unitsPerPixel}px`;
   });
   const drag = (event: PointerEvent) =>
     viewer.moveView({ [axis]: grabbed.position + (event[axis] - grabbed.pointer) * unitsPerPixel });

@@ -12,6 +12,8 @@ import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
 import { type Hit, MIDDLE_BUTTON, safeCursor, toInput, toTextInputs } from "./input.js";
+import { type Axis, drawAxes } from "./plot/axes-module.js";
+import type { Domain } from "./plot/plot.js";
 import type { PrintRange } from "./print/printer.js";
 import { Navigation, parsePlace } from "./reader/navigation.js";
 import type { Reader } from "./reader/reader.js";
@@ -149,6 +151,13 @@ export class Viewer extends EventTarget {
     return this.camera.view;
   }
 
+  /** The values at the edges of a plot's window: left and right, and bottom and top. */
+  get domain(): Required<Domain> | undefined {
+    const { plot, domain } = this.camera;
+    const whole = ({ start, end }: Axis): [number, number] => [start, end];
+    return plot && { x: whole(plot.axis("x")), y: whole(plot.axis("y")), ...domain };
+  }
+
   /** The fit that is in force, until the view is moved. */
   get fit(): Fit | undefined {
     return this.camera.fit;
@@ -212,6 +221,13 @@ export class Viewer extends EventTarget {
     this.#invalidate();
   }
 
+  /** Shows these values of a plot, now or once it arrives, and all of a direction that is left out. */
+  setDomain(domain: Domain): void {
+    this.camera.setDomain(checkedDomain(domain));
+    this.#motion.stop();
+    this.#invalidate();
+  }
+
   /** Like `setView`, for each step of a gesture or an animation. */
   moveView(view: Partial<View>): void {
     const from = this.camera.device;
@@ -237,8 +253,8 @@ export class Viewer extends EventTarget {
 
   /** @internal */
   setInsets(insets: Rect): void {
-    if (JSON.stringify(insets) === JSON.stringify(this.camera.insets)) return;
-    this.navigation.followScene(() => Object.assign(this.camera, { insets }));
+    if (JSON.stringify(insets) === JSON.stringify(this.camera.covered)) return;
+    this.navigation.followScene(() => Object.assign(this.camera, { covered: insets }));
     this.#invalidate();
   }
 
@@ -264,6 +280,11 @@ export class Viewer extends EventTarget {
     return this.camera.toScene(point);
   }
 
+  /** From CSS pixels in the window to the values of a plot's axes. */
+  toValues(point: Point): Point | undefined {
+    return this.camera.plot?.toValues(this.toScene(point));
+  }
+
   /** Sets the size of the window, in device pixels. A viewer in a container does this itself. */
   resize(width: number, height: number, pixelRatio = 1): void {
     const size = { width: Math.round(width), height: Math.round(height) };
@@ -277,6 +298,10 @@ export class Viewer extends EventTarget {
   draw(context: Context, { paper = "white" } = {}): void {
     drawScene(context, this.client.scene, this.camera.device, paper);
     if (this.#showStats) drawBorders(context, this.client.scene, this.camera.device);
+    const { plot, shownAxes, device } = this.camera;
+    if (!plot || !shownAxes) return;
+    const [x, y] = [plot.axes.x && shownAxes.x, plot.axes.y && shownAxes.y];
+    drawAxes(context, { ...device, x, y, background: this.client.scene.layout?.background ?? 0 });
   }
 
   /**
@@ -380,10 +405,12 @@ export class Viewer extends EventTarget {
   }
 
   #layoutChanged(): void {
-    const { width = 0, height = 0, layers = [] } = this.client.scene.layout ?? {};
+    const { width = 0, height = 0, layers = [], axes } = this.client.scene.layout ?? {};
     const followsZoom = layers.some((layer) => layer.followsZoom);
-    const change = { scene: { width, height }, followsZoom, pageCount: this.pages.length };
-    this.navigation.followScene(() => Object.assign(this.camera, change));
+    this.navigation.followScene(() => {
+      this.camera.setScene({ width, height }, axes);
+      Object.assign(this.camera, { followsZoom, pageCount: this.pages.length });
+    });
     this.#pictureChanged = true;
     this.#schedule();
   }
@@ -422,7 +449,13 @@ export class Viewer extends EventTarget {
     this.#frameRequest = undefined;
     this.#sendViewport();
     this.#flushInput();
-    const view = JSON.stringify([this.view, this.size, this.sceneSize, this.camera.insets]);
+    const view = JSON.stringify([
+      this.view,
+      this.size,
+      this.sceneSize,
+      this.camera.insets,
+      this.domain,
+    ]);
     if (view !== this.#announcedView) {
       this.#announcedView = view;
       this.dispatchEvent(new Event("viewchange"));
@@ -491,7 +524,21 @@ function checked<Wanted extends View | Fit>(view: Wanted): Wanted {
   const valid =
     typeof view === "string"
       ? ["auto", "window", "width"].includes(view)
-      : [view.x, view.y, view.zoom].every(Number.isFinite) && view.zoom > 0;
+      : [view.x, view.y, view.zoom, view.zoomY ?? 1].every(Number.isFinite) &&
+        Math.min(view.zoom, view.zoomY ?? 1) > 0;
   if (valid) return view;
   throw new RangeError('a view is "auto", "window", "width", or a finite x, y and positive zoom');
+}
+
+/** Takes dates too. */
+function checkedDomain(domain: Domain): Domain {
+  const result: Domain = {};
+  for (const direction of ["x", "y"] as const) {
+    const ends = domain[direction]?.map(Number);
+    if (!ends) continue;
+    if (ends.length !== 2 || !ends.every(Number.isFinite) || ends[0] === ends[1])
+      throw new RangeError(`a domain's ${direction} must be two different, finite numbers`);
+    result[direction] = [ends[0], ends[1]];
+  }
+  return result;
 }

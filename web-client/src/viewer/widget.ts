@@ -1,6 +1,9 @@
 import { CameraController } from "./camera-controller.js";
 import { Gestures, type WheelAction } from "./gestures.js";
 import { MIDDLE_BUTTON } from "./input.js";
+import { BoxZoom } from "./plot-controls/box-zoom.js";
+import plotStyles from "./plot-controls/plot.css?inline";
+import { createReadout } from "./plot-controls/readout.js";
 import readerStyles from "./reader/reader.css?inline";
 import { Reader } from "./reader/reader.js";
 import { createScrollbar } from "./scrollbar.js";
@@ -52,14 +55,24 @@ export class Widget {
     canvas.setAttribute("aria-label", "Scene");
     const host = element("div", "");
     const root = host.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [styleSheet(styles), styleSheet(readerStyles)];
+    root.adoptedStyleSheets = [
+      styleSheet(styles),
+      styleSheet(readerStyles),
+      styleSheet(plotStyles),
+    ];
     root.append(canvas);
 
     const controller = new CameraController(viewer, signal);
     const gestures = locked ? undefined : new Gestures(viewer, controller, canvas, wheel);
     this.reader = new Reader({ host: viewer, root, canvas, panning: gestures, wholePage, signal });
-    if (controls && !locked) {
-      const toolbar = createToolbar(viewer, controller, this.reader.controls);
+    const boxZoom = gestures && new BoxZoom(viewer, canvas, gestures);
+    canvas.after(createReadout(viewer, canvas), ...(boxZoom ? [boxZoom.element] : []));
+    viewer.on("viewchange", () => {
+      const { plot, insets } = viewer.camera;
+      host.style.setProperty("--axis-height", `${plot ? insets.bottom : 0}px`);
+    });
+    if (controls && boxZoom) {
+      const toolbar = createToolbar(viewer, controller, this.reader.controls, boxZoom.button);
       root.prepend(createScrollbar(viewer, "x"), createScrollbar(viewer, "y"), toolbar);
       this.reader.useToolbar(toolbar);
     }

@@ -1,5 +1,7 @@
-import type { Point, Rect, Size } from "../../base/geometry.js";
+import { isEmpty, type Point, type Rect, type Size } from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
+import type { Axes } from "../../generated/viewing_pb.js";
+import { type Domain, Plot, type PlotWindow } from "../plot/plot.js";
 
 /** Where a viewer looks. */
 export interface View {
@@ -8,6 +10,8 @@ export interface View {
   y: number;
   /** CSS pixels per scene unit. */
   zoom: number;
+  /** The same in y. Only a plot has it, and `zoom` is then that in x. */
+  zoomY?: number;
 }
 
 /**
@@ -28,14 +32,20 @@ export interface DeviceView extends Point, Size {
 /** Beyond this, only a scene that follows the zoom has more to show. */
 const MAX_ZOOM = 65536;
 const MAX_SCALE = 1e12;
-/** How far a view may be from the origin, which is just within what the server accepts. */
-const MAX_DEVICE_PIXELS = 2 ** 38 - 2 ** 18;
+/** How far a view may be from the origin, which is all that the server accepts. */
+const MAX_DEVICE_PIXELS = 2 ** 38;
 const DOCUMENT_ASPECT = 1.25;
 /** Gestures end on one of a fixed series of zooms, so that viewers share tiles. */
 const ZOOM_STEPS_TO_DOUBLE = 8;
 
 export function snapZoom(zoom: number): number {
   return 2 ** (Math.round(Math.log2(zoom) * ZOOM_STEPS_TO_DOUBLE) / ZOOM_STEPS_TO_DOUBLE);
+}
+
+export function withZoomY<Zooms extends Pick<View, "zoom" | "zoomY">>(
+  view: Zooms,
+): Zooms & { zoomY: number } {
+  return { ...view, zoomY: view.zoomY ?? view.zoom };
 }
 
 /** The window onto a scene, and the rules that keep the scene in it. */
@@ -46,8 +56,11 @@ export class Camera {
   /** Whether any layer does. */
   followsZoom = false;
   pageCount = 0;
-  /** The CSS pixels that controls cover along each edge. The scene can be scrolled clear of them. */
-  insets: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
+  /** The CSS pixels that controls cover along each edge. */
+  covered: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
+  #plot?: Plot;
+  /** While the scene is a plot, this takes the place of `#wanted`. */
+  #domain?: Domain;
   /** The CSS pixels at the bottom that anchored layers leave to the toolbar. */
   anchorFloor = 0;
   /** In device pixels. */
@@ -73,6 +86,38 @@ export class Camera {
     return { width: width / this.#pixelRatio, height: height / this.#pixelRatio };
   }
 
+  /** What controls and axes cover along each edge. The scene can be scrolled clear of them. */
+  get insets(): Rect {
+    const { left, top, right, bottom } = this.covered;
+    const axes = this.#plot?.margins(this.#pixelRatio) ?? { left: 0, bottom: 0 };
+    return { left: Math.max(left, axes.left), top, right, bottom: Math.max(bottom, axes.bottom) };
+  }
+
+  /** The rest of the window, in CSS pixels. */
+  get area(): Rect {
+    const { left, top, right, bottom } = this.insets;
+    return { left, top, right: this.size.width - right, bottom: this.size.height - bottom };
+  }
+
+  /** Set if the scene has axes, and the window has room for them. */
+  get plot(): Plot | undefined {
+    return this.#plot && !isEmpty(this.area) ? this.#plot : undefined;
+  }
+
+  /** The part of a plot that shows, without the directions in which that is all of it. */
+  get domain(): Domain | undefined {
+    return this.plot?.domainOf(this.plot.shownBy(withZoomY(this.view), this.area));
+  }
+
+  /** The parts of a plot's axes that show. They follow the tiles, which lie on whole pixels. */
+  get shownAxes(): ReturnType<Plot["axesOver"]> | undefined {
+    const { x, y, scale, scaleY, pixelRatio } = this.device;
+    const zooms = { zoom: scale / pixelRatio, zoomY: scaleY / pixelRatio };
+    return this.plot?.axesOver(
+      this.plot.shownBy({ x: x / scale, y: y / scaleY, ...zooms }, this.area),
+    );
+  }
+
   /** Whether the view is known. A fit is not until the scene's size has arrived. */
   get hasView(): boolean {
     return this.scene !== undefined || typeof this.#wanted !== "string";
@@ -80,13 +125,14 @@ export class Camera {
 
   /** The fit that is in force, if any. */
   get fit(): Fit | undefined {
+    if (this.#plot && this.#domain) return this.#domain.x || this.#domain.y ? undefined : "auto";
     return typeof this.#wanted === "string" ? this.#wanted : undefined;
   }
 
   /** A tall scene, or one of several pages, is read from the top down. Another is looked at whole. */
   get isDocument(): boolean {
     const { width = 0, height = 0 } = this.scene ?? {};
-    return this.pageCount > 1 || height > DOCUMENT_ASPECT * width;
+    return !this.#plot && (this.pageCount > 1 || height > DOCUMENT_ASPECT * width);
   }
 
   /** The fit that sets the zoom by the width, if one does. Scrolling does not end it. */
@@ -96,19 +142,23 @@ export class Camera {
 
   get view(): View {
     const [wanted, fit] = [this.#wanted, this.widthFit];
+    if (this.plot && this.#domain)
+      return this.constrain(this.plot.viewOf(this.#domain, this.#plotWindow));
     if (typeof wanted === "string") return this.constrain(this.fitted(wanted));
     return this.constrain(fit ? { ...wanted, zoom: this.fitted(fit).zoom } : wanted);
   }
 
   get device(): DeviceView {
-    const { x, y, zoom } = this.view;
+    const { x, y, zoom, zoomY } = withZoomY(this.view);
     // The product can round to just over the limit.
-    const scale = Math.min(zoom * this.#pixelRatio, this.maxScale, MAX_SCALE);
-    const corner = { x: Math.round(x * scale), y: Math.round(y * scale) };
+    const [scale, scaleY] = [zoom, zoomY].map((along) =>
+      Math.min(along * this.#pixelRatio, this.maxScale, MAX_SCALE),
+    );
+    const corner = { x: Math.round(x * scale), y: Math.round(y * scaleY) };
     return {
       ...corner,
       scale,
-      scaleY: scale,
+      scaleY,
       pixelRatio: this.#pixelRatio,
       ...this.#window,
       anchorWindow: this.#anchorWindow,
@@ -124,6 +174,7 @@ export class Camera {
   }
 
   resize(window: Size, pixelRatio: number): void {
+    if (!this.fit) this.#domain ??= this.domain;
     this.#window = window;
     this.#pixelRatio = pixelRatio;
   }
@@ -133,20 +184,35 @@ export class Camera {
     const [before, { x, y, zoom }] = [this.size, this.view];
     this.resize(window, pixelRatio);
     const after = this.size;
-    const isEmpty = before.width * before.height * after.width * after.height === 0;
-    if (this.fit || this.widthFit || isEmpty) return;
+    const hasNoArea = before.width * before.height * after.width * after.height === 0;
+    if (this.fit || this.widthFit || hasNoArea || this.#plot) return;
     const shifted = (start: number, axis: keyof Size) =>
       start === 0 ? 0 : start + (before[axis] - after[axis]) / 2 / zoom;
     this.#wanted = { x: shifted(x, "width"), y: shifted(y, "height"), zoom };
   }
 
+  /** A plot goes on showing the same values, wherever the new axes put them. */
+  setScene(size: Size, axes?: Axes): void {
+    const plot = axes && size.width * size.height > 0 ? new Plot(axes, size) : undefined;
+    if (plot && this.plot && !this.fit && !plot.hasSamePlaces(this.plot))
+      this.#domain = plot.follow(this.#domain ?? this.domain ?? {}, this.plot);
+    this.scene = size;
+    this.#plot = plot;
+  }
+
+  setDomain(domain: Domain): void {
+    this.#domain = domain;
+  }
+
   setView(wanted: View | Fit): void {
+    this.#domain = undefined;
     if (typeof wanted === "string") this.#zoomFit = wanted;
     else if (!this.widthFit || wanted.zoom !== this.view.zoom) this.#zoomFit = undefined;
     this.#wanted = wanted;
   }
 
   fitted(fit: Fit): View {
+    if (this.plot) return this.plot.viewOf({}, this.#plotWindow);
     const scene = this.scene;
     const { left, top, right, bottom } = this.insets;
     const [width, height] = [this.size.width - left - right, this.size.height - top - bottom];
@@ -157,18 +223,22 @@ export class Camera {
   }
 
   constrainZoom(zoom: number): number {
+    if (this.plot) return this.plot.constrainZooms(zoom, zoom, this.#plotWindow).zoom;
     if (!this.scene) return clamp(zoom, 1 / MAX_ZOOM, MAX_ZOOM);
-    const extent = Math.max(this.scene.width, this.scene.height) * this.#pixelRatio;
     const min = Math.min(this.fitted("window").zoom / 2, 0.25);
-    const useful = this.followsZoom ? MAX_SCALE / this.#pixelRatio : MAX_ZOOM;
-    const max = Math.min(useful, this.maxScale / this.#pixelRatio, MAX_DEVICE_PIXELS / extent);
+    const max = this.#maxZoom(Math.max(this.scene.width, this.scene.height));
     return clamp(zoom, Math.min(min, max), max);
   }
 
   /** The nearest view that keeps the scene in the window. */
   constrain(view: View): View {
-    const zoom = this.constrainZoom(view.zoom);
+    const zooms = this.plot?.constrainZooms(
+      view.zoom,
+      view.zoomY ?? view.zoom,
+      this.#plotWindow,
+    ) ?? { zoom: this.constrainZoom(view.zoom) };
     const along = (position: number, axis: keyof Size, before: number, after: number) => {
+      const zoom = withZoomY(zooms)[axis === "width" ? "zoom" : "zoomY"];
       const extent = this.scene?.[axis] ?? MAX_DEVICE_PIXELS / (zoom * this.#pixelRatio);
       const [min, max] = [0 - before / zoom, extent - (this.size[axis] - after) / zoom];
       if (max >= min) return clamp(position, min, max);
@@ -178,41 +248,79 @@ export class Camera {
     return {
       x: along(view.x, "width", left, right),
       y: along(view.y, "height", top, bottom),
-      zoom,
+      ...zooms,
     };
   }
 
   /** How many CSS pixels of the scene lie beyond each edge of the window, or under its inset. */
   get overflow(): Rect {
-    const { x, y, zoom } = this.view;
+    const { x, y, zoom, zoomY } = withZoomY(this.view);
     const { width = 0, height = 0 } = this.scene ?? {};
     return {
       left: x * zoom + this.insets.left,
-      top: y * zoom + this.insets.top,
+      top: y * zoomY + this.insets.top,
       right: (width - x) * zoom - this.size.width + this.insets.right,
-      bottom: (height - y) * zoom - this.size.height + this.insets.bottom,
+      bottom: (height - y) * zoomY - this.size.height + this.insets.bottom,
     };
   }
 
   /** From CSS pixels in the window to scene units. */
   toScene(point: Point): Point {
-    const { x, y, zoom } = this.view;
-    return { x: x + point.x / zoom, y: y + point.y / zoom };
+    const { x, y, zoom, zoomY } = withZoomY(this.view);
+    return { x: x + point.x / zoom, y: y + point.y / zoomY };
   }
 
   /** From scene units to CSS pixels in the window. */
   toWindow(point: Point): Point {
-    const { x, y, zoom } = this.view;
-    return { x: (point.x - x) * zoom, y: (point.y - y) * zoom };
+    const { x, y, zoom, zoomY } = withZoomY(this.view);
+    return { x: (point.x - x) * zoom, y: (point.y - y) * zoomY };
   }
 
-  /** The view at `zoom` that has the scene point `target` at the window's `anchor`. */
-  anchored(target: Point, anchor: Point, zoom: number): View {
-    const allowed = this.constrainZoom(zoom);
-    return { x: target.x - anchor.x / allowed, y: target.y - anchor.y / allowed, zoom: allowed };
+  /**
+   * The view at `zoom` that has the scene point `target` at the window's `anchor`. A plot is zoomed
+   * in y by as much as this changes the zoom of `from`.
+   */
+  anchored(target: Point, anchor: Point, zoom: number, from = this.view): View {
+    const zooms = this.plot?.scaleZooms(
+      withZoomY(from),
+      zoom / from.zoom,
+      anchor,
+      this.#plotWindow,
+    ) ?? { zoom: this.constrainZoom(zoom) };
+    const allowed = withZoomY(zooms);
+    return {
+      x: target.x - anchor.x / allowed.zoom,
+      y: target.y - anchor.y / allowed.zoomY,
+      ...zooms,
+    };
+  }
+
+  /** The view that fills the area with what is now in `box`, which is in CSS pixels. */
+  enlarged(box: Rect): View {
+    const middle = ({ left, top, right, bottom }: Rect) => ({
+      x: (left + right) / 2,
+      y: (top + bottom) / 2,
+    });
+    const { area } = this;
+    const { zoom, zoomY } = withZoomY(this.view);
+    const across = zoom * ((area.right - area.left) / (box.right - box.left));
+    const down = zoomY * ((area.bottom - area.top) / (box.bottom - box.top));
+    const wanted = { x: 0, y: 0, zoom: this.plot ? across : Math.min(across, down), zoomY: down };
+    return this.anchored(this.toScene(middle(box)), middle(area), wanted.zoom, wanted);
+  }
+
+  /** For a scene that is `extent` units long. */
+  #maxZoom(extent: number): number {
+    const useful = this.followsZoom || this.#plot ? MAX_SCALE : MAX_ZOOM * this.#pixelRatio;
+    return Math.min(useful, this.maxScale, MAX_DEVICE_PIXELS / extent) / this.#pixelRatio;
+  }
+
+  get #plotWindow(): PlotWindow {
+    const { width = 0, height = 0 } = this.scene ?? {};
+    return { area: this.area, maxZoom: { x: this.#maxZoom(width), y: this.#maxZoom(height) } };
   }
 
   #isByWidth(fit: Fit): boolean {
-    return fit === "width" || (fit === "auto" && this.isDocument);
+    return (fit === "width" && !this.#plot) || (fit === "auto" && this.isDocument);
   }
 }

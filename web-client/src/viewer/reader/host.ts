@@ -48,9 +48,8 @@ export function visibleArea({ camera }: Host, margin = 0): Rect {
 }
 
 /** The part of the window that no control covers, in CSS pixels. */
-export function clearArea({ camera: { size, insets } }: Host): Rect {
-  const [right, bottom] = [size.width - insets.right, size.height - insets.bottom];
-  return { left: insets.left, top: insets.top, right, bottom };
+export function clearArea({ camera }: Host): Rect {
+  return camera.area;
 }
 
 /** Moves the view by that many CSS pixels. */
