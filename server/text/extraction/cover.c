@@ -73,6 +73,12 @@ static pwr_item_list find_near(struct pwr_samples *samples, const struct pwr_ind
     return near;
 }
 
+/* For a draw that comes or goes at this zoom, and so may change what can be read. */
+static void note_change(struct pwr_probe *probe, float zoom)
+{
+    probe->steady_from = MAX(probe->steady_from, zoom);
+}
+
 /* True if the draw touches the batch, and shows at the probe's zoom. */
 static bool touches(struct pwr_samples *samples, const struct pwr_draw *draw,
                     const struct pwr_matrix *matrix, double pixel)
@@ -83,9 +89,8 @@ static bool touches(struct pwr_samples *samples, const struct pwr_draw *draw,
         return false;
     struct pwr_probe *probe = &samples->probe;
     struct pwr_zooms zooms = pwr_zooms_of(draw->zooms);
-    if (probe->zoom >= zooms.min)
-        probe->steady_from =
-            MAX(probe->steady_from, probe->zoom >= zooms.max ? zooms.max : zooms.min);
+    if (probe->zoom >= zooms.max)
+        note_change(probe, zooms.max);
     return pwr_zooms_contain(zooms, probe->zoom);
 }
 
@@ -314,9 +319,13 @@ void pwr_cover_with_list(struct pwr_cover_target *target, const struct pwr_draw_
     pwr_item_list near = find_near(samples, list->index, list->count, matrix, list->outset * pixel);
     for (uint32_t i = 0; i < near.count; i++) {
         const struct pwr_draw *draw = &list->draws[near.items[i]];
-        if (near.items[i] >= first && can_cover(samples->cover_ends, draw) &&
-            touches(samples, draw, matrix, pixel))
-            cover_with_draw(target, draw, matrix, *window);
+        if (near.items[i] < first || !can_cover(samples->cover_ends, draw) ||
+            !touches(samples, draw, matrix, pixel))
+            continue;
+        struct pwr_sample_masks before = target->covered;
+        cover_with_draw(target, draw, matrix, *window);
+        if (memcmp(&before, &target->covered, sizeof before) != 0)
+            note_change(&samples->probe, draw->zooms.min);
     }
     g_free(near.items);
 }
@@ -391,6 +400,7 @@ void pwr_cover_from_beneath(struct pwr_samples *samples, const struct pwr_draw_l
             (draw->kind == PWR_DRAW_TEXT && draw->paint->mask_blur.sigma == 0) ||
             !touches(samples, draw, matrix, pixel))
             continue;
+        note_change(&samples->probe, draw->zooms.min);
         cover_from_draw(samples, draw, matrix, open, covered);
         if (!pwr_text_work_spend(samples->work, 100) || !pwr_sample_masks_any(samples, open))
             break;

@@ -28,7 +28,7 @@ struct pwr_probe {
     double pixel; /* a CSS pixel, in the batch's units */
     struct pwr_matrix from_scene;
 
-    float steady_from; /* from this zoom up, no draw that was looked at comes or goes */
+    float steady_from; /* from this zoom up, no draw that matters comes or goes */
     bool varies;       /* some draws move against the text as the zoom changes */
 };
 

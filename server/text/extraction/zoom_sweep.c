@@ -40,15 +40,25 @@ static struct pwr_probe probe_at(const struct pwr_text_space *space, float zoom)
 }
 
 /*
- * A character keeps one range. Of several, that is the lowest, unless a higher one reaches down to
- * zoom 1.
+ * A character keeps one range, which is its highest. Where the batch shows whole again nearer to
+ * zoom 1, all take that range instead, so that its words can still be read at one zoom.
  */
-static void note_shown(struct pwr_zooms *shown, struct pwr_zooms tested, float last_tested)
+static void note_shown(struct pwr_zooms *shown, const bool *shows, uint32_t count,
+                       struct pwr_zooms tested, float last_tested)
 {
-    if (pwr_zooms_are_empty(*shown) || (shown->min > last_tested && shown->min > 1))
-        *shown = tested;
-    else if (shown->min <= last_tested)
-        shown->min = tested.min;
+    bool is_whole = true;
+    float whole_from = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        is_whole &= shows[i] || pwr_zooms_are_empty(shown[i]);
+        whole_from = MAX(whole_from, shown[i].min);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_first = pwr_zooms_are_empty(shown[i]);
+        if (shows[i] && !is_first && shown[i].min <= last_tested)
+            shown[i].min = tested.min;
+        else if (shows[i] && (is_first || (is_whole && whole_from > 1)))
+            shown[i] = tested;
+    }
 }
 
 void pwr_text_sweep_zooms(struct pwr_samples *samples, const struct pwr_draw_place *place,
@@ -78,10 +88,7 @@ void pwr_text_sweep_zooms(struct pwr_samples *samples, const struct pwr_draw_pla
         bool steps_on = samples->probe.varies && zoom > MAX(lowest, steady_from) &&
                         steps < 2 * usual_steps + CROWD_STEPS;
         tested.min = steps_on ? zoom : steady_from;
-        for (uint32_t i = 0; i < samples->count; i++) {
-            if (shows[i])
-                note_shown(&shown[i], tested, last_tested);
-        }
+        note_shown(shown, shows, samples->count, tested, last_tested);
         if (tested.min <= min)
             break;
         last_tested = tested.min;

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Path2D } from "paintwire";
+import { seededRandom } from "../support/random.js";
 import { assertNear, EVERYWHERE, startTextServer } from "./support.js";
 
 const { server, show } = await startTextServer();
@@ -144,4 +145,17 @@ test("a label that sticks out of a box when zoomed out is found there", async (t
   });
   const [{ max_zoom }] = await scene.search("above");
   assert.ok(max_zoom > 1 && max_zoom < 3, `up to ${max_zoom}`);
+});
+
+test("every name in a crowd of markers is found, though they overlap at some zooms", async (t) => {
+  const random = seededRandom(19);
+  const scene = await show(t, (c) => {
+    for (let at = 0; at < 500; at++) {
+      c.pinned(300 + 100 * random(), 300 + 100 * random(), () => {
+        c.fillRect(-20, -20, 18, 18);
+        c.fillText("Marker", 0, 0);
+      });
+    }
+  });
+  assert.equal((await scene.answer("marker")).total, 500);
 });
