@@ -1,5 +1,7 @@
 #include "client/skp/picture/text.h"
 
+#include <fribidi.h>
+
 #include "client/skp/font/characters.h"
 #include "client/skp/picture/color_glyph.h"
 
@@ -144,9 +146,12 @@ static struct pwr_run_text describe_run(const struct stored_run *stored, const u
     float *advances = g_new(float, count);
     for (uint32_t i = 0; i < count; i++) {
         const char *said = pwr_skp_font_glyph_text(stored->source, sources[i]);
+        float step = i + 1 < count ? positions[i + 1].x - positions[i].x : 0;
+        /* Soft hyphens and joiners are drawn as spaces without width. A real one leaves a gap. */
+        if (*said == ' ' && step == 0)
+            said = "";
         g_string_append(text, said);
         lengths[i] = (uint16_t)strlen(said);
-        float step = i + 1 < count ? positions[i + 1].x - positions[i].x : 0;
         /* A glyph that says nothing must not widen the one before it. */
         advances[i] = *said ? spaced_advance(stored, sources[i], step) : 0;
     }
@@ -198,6 +203,31 @@ static void free_run(void *data)
     g_free((void *)run->text.advances);
 }
 
+static bool has_right_to_left(const struct pwr_run_text *text)
+{
+    for (const char *at = text->utf8; at && *at; at = g_utf8_next_char(at)) {
+        if ((uint8_t)*at >= 0x80 && FRIBIDI_IS_RTL(fribidi_get_bidi_type(g_utf8_get_char(at))))
+            return true;
+    }
+    return false;
+}
+
+/* A blob has one direction, and in right-to-left text a bracket is drawn as its mirror image. */
+static void unmirror(const struct pwr_glyph_run *runs, size_t count)
+{
+    bool is_mirrored = false;
+    for (size_t i = 0; i < count; i++)
+        is_mirrored |= has_right_to_left(&runs[i].text);
+    for (size_t i = 0; is_mirrored && i < count; i++) {
+        for (char *at = (char *)runs[i].text.utf8; at && *at; at = g_utf8_next_char(at)) {
+            gunichar mirror;
+            if (g_unichar_get_mirror_char(g_utf8_get_char(at), &mirror) &&
+                g_unichar_to_utf8(mirror, NULL) == g_utf8_next_char(at) - at)
+                g_unichar_to_utf8(mirror, at);
+        }
+    }
+}
+
 const struct pwr_skp_blob *pwr_skp_read_blob(struct pwr_skp_reader *reader)
 {
     struct pwr_skp_importer *importer = reader->importer;
@@ -216,6 +246,7 @@ const struct pwr_skp_blob *pwr_skp_read_blob(struct pwr_skp_reader *reader)
         else
             free_run(&run);
     }
+    unmirror((const void *)runs->data, runs->len);
     if (runs->len > 0 && !pwr_skp_failed(importer))
         blob->plain = pwr_text_blob_create(&g_array_index(runs, struct pwr_glyph_run, 0), runs->len,
                                            NULL, importer->error);

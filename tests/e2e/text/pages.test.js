@@ -19,7 +19,8 @@ test("a page's text has its ligatures, spacing and scripts, and not what it hide
     <p>An efficient <b>of</b>fice waffle 🎉😀
     <p style="letter-spacing: 0.5em">WIDE APART
     <p style="font-family: Inter; font-feature-settings: 'tnum', 'zero'">Room 101 (LEFT)
-    <p dir="rtl">السلام عليكم
+    <p dir="rtl">السلام (عليكم)
+    <p style="width: 170px">un&shy;broken extra&shy;ordinary
     <p style="text-shadow: 1px 1px gray, 0 0 5px red">Shadowed
     <p>Agent <span style="background: black">Highlighted</span>
       <span style="filter: blur(5px)">Blurred</span>
@@ -31,7 +32,9 @@ test("a page's text has its ligatures, spacing and scripts, and not what it hide
     "An efficient office waffle 🎉😀",
     "WIDE APART",
     "Room 101 (LEFT)",
-    "السلام عليكم",
+    "السلام (عليكم)",
+    "unbroken extra‐",
+    "ordinary",
     "Shadowed",
     "Agent left",
     "Shown",
