@@ -272,11 +272,18 @@ test("a stored scene can be searched by the next server", async (t) => {
   const first = await startTextServer(args);
   t.after(() => first.server.stop());
   const session = await connect(`${first.server.socketUrl("kept")}#token=${first.token}`);
-  session.createCanvas(200, 50).getContext("2d").fillText("lasting words", 10, 30);
+  const c = session.createCanvas(200, 50).getContext("2d");
+  c.fillText("lasting words", 10, 30);
+  for (const x of [100, 105]) c.pinned(x, 30, () => c.fillText("label", 0, 0), { priority: -x });
   await session.commit();
   await session.close();
   await first.server.stop();
   const second = await startTextServer(args);
   t.after(() => second.server.stop());
-  assert.deepEqual(textsOf(await second.reader(t, "kept").search("words")), ["words"]);
+  const kept = second.reader(t, "kept");
+  assert.deepEqual(textsOf(await kept.search("words")), ["words"]);
+  assert.deepEqual(
+    (await kept.search("label")).map(({ zoom }) => zoom > 1),
+    [false, true],
+  );
 });
