@@ -203,7 +203,7 @@ test("scrolls while a selection is dragged to the window's edge", async (t) => {
   const page = await openBook(t, 3);
   await page.mouse.move(...(await inLine(page, 3, 1)));
   await page.mouse.down();
-  await page.mouse.move(100, page.viewportSize().height + 200, { steps: 2 });
+  await page.mouse.move(100, page.viewportSize().height - 1, { steps: 2 });
   await eventually(async () => (await selected(page)).includes("p4l30"), "the next page's text");
   await page.mouse.up();
 });
@@ -336,7 +336,7 @@ test("an embedded viewer has all of it, and leaves its page alone", chromium, as
 });
 
 test("a map still pans under a label, and a search zooms to a small one", async (t) => {
-  const page = await open(t, "map", { hash: "x=1800&y=1450&zoom=1" });
+  const page = await open(t, "map", { hash: "x=1825&y=1450&zoom=1" });
   await page.getByText("Atlantis").waitFor();
   for (const name of ["Print (", "Fit to width"]) assert.ok(await page.getByLabel(name).isHidden());
   const before = await viewOf(page);
@@ -344,7 +344,7 @@ test("a map still pans under a label, and a search zooms to a small one", async 
   await drag(page, [x, y], [x - 40, y]);
   assert.deepEqual([(await viewOf(page)).x, await selected(page)], [before.x + 40, ""]);
   await page.keyboard.down("Shift");
-  await page.mouse.dblclick(x, y);
+  await drag(page, [x - 40, y], await spot(page, 2190, 1450));
   await page.keyboard.up("Shift");
   assert.equal(await selected(page), "Atlantis");
 

@@ -6,9 +6,15 @@ import type { VisibleText } from "./visible-text.js";
 
 /** A pointer this near the window's edge scrolls it, faster the further out it is. */
 const EDGE_PIXELS = 24;
-const SCROLL_RATE_PER_MS = 0.012;
+/** In pixels a millisecond, at the edge itself, which is as far as a full screen lets it go. */
+const EDGE_SPEED = 1;
 
 export type Granularity = "character" | "word" | "line";
+
+function scrollSpeed(at: number, length: number): number {
+  const depth = Math.min(at - EDGE_PIXELS, 0) + Math.max(at - length + EDGE_PIXELS, 0);
+  return Math.sign(depth) * Math.sqrt(Math.abs(depth) / EDGE_PIXELS) * EDGE_SPEED;
+}
 
 /** Stretches the selection from a fixed range to a moving point, and scrolls at the window's edges. */
 export class SelectionDrag {
@@ -70,10 +76,7 @@ export class SelectionDrag {
       if (!this.#drag) return;
       const now = performance.now();
       const { width, height } = this.host.camera.size;
-      const step = (at: number, length: number) =>
-        (Math.min(at - EDGE_PIXELS, 0) + Math.max(at - length + EDGE_PIXELS, 0)) *
-        SCROLL_RATE_PER_MS *
-        (now - before);
+      const step = (at: number, length: number) => scrollSpeed(at, length) * (now - before);
       const { x, y } = this.#drag.point;
       const delta = { x: step(x, width), y: step(y, height) };
       if (!delta.x && !delta.y) return;
