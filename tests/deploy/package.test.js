@@ -1,7 +1,7 @@
 // Paintwire installed outside the checkout: from its two packages, and from a clone.
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root, snapshot, temporaryFolder } from "../e2e/support/paintwire.js";
@@ -12,6 +12,19 @@ import { assertMainJob, jobFolder, originOf } from "./support/job.js";
 
 const APT = "apt-get update && apt-get install -y --no-install-recommends";
 const SERVE = ["serve", "--listen", "127.0.0.1:0"];
+
+/** Builds the C example with nothing but a compiler added, and runs it. */
+async function assertLibraryDraws(container, prefix, address) {
+  const script = `${APT} gcc libc6-dev pkgconf && cd "$PREFIX" &&
+    eval cc share/doc/paintwire/examples/hello.c -o /tmp/hello $(pkg-config --cflags --libs paintwire) &&
+    /tmp/hello ${address}`;
+  const lib = `${prefix}/lib`;
+  const paths =
+    prefix === "/usr" ? {} : { PKG_CONFIG_PATH: `${lib}/pkgconfig`, LD_LIBRARY_PATH: lib };
+  await container.run(["sh", "-c", script], { PREFIX: prefix, ...paths });
+  const { matches } = await (await fetch(`${address}/search.json?q=hello`)).json();
+  assert.equal(matches.length, 1);
+}
 
 /** Runs the script `install` on a bare Debian, and then the programs that it left in `bin`. */
 async function assertInstalls(t, install, bin) {
@@ -26,6 +39,7 @@ async function assertInstalls(t, install, bin) {
   await assertMainJob({ paintwire, address: `${origin}/s/page`, folder, inside: "/job" });
   const load = ["--scenario", "dashboard", "--viewers", "2", "--seconds", "1"];
   await container.run([`${bin}/paintwire-load`, `${origin}/s/load`, ...load]);
+  await assertLibraryDraws(container, dirname(bin), `${origin}/s/hello`);
   return container;
 }
 
