@@ -33,18 +33,27 @@ const char *pwr_axis_find_fault(const struct pwr_axis *axis)
     return NULL;
 }
 
+double pwr_decades_between(double from, double to)
+{
+    /* The ratio keeps the digits of values that are close, but may overflow for others. */
+    double decades = log10(to) - log10(from);
+    return fabs(decades) < 1 ? log10(to / from) : decades;
+}
+
 double pwr_axis_value_at(const struct pwr_axis *axis, double fraction)
 {
     if (fraction == 0 || fraction == 1)
         return fraction == 0 ? axis->start : axis->end;
     if (axis->type != PWR_AXIS_LOG)
         return axis->start + fraction * (axis->end - axis->start);
-    return pow(10, log10(axis->start) + fraction * (log10(axis->end) - log10(axis->start)));
+    /* In two halves, since the whole factor may overflow. */
+    double half = pow(10, fraction * pwr_decades_between(axis->start, axis->end) / 2);
+    return axis->start * half * half;
 }
 
 double pwr_axis_fraction_of(const struct pwr_axis *axis, double value)
 {
     if (axis->type != PWR_AXIS_LOG)
         return (value - axis->start) / (axis->end - axis->start);
-    return (log10(value) - log10(axis->start)) / (log10(axis->end) - log10(axis->start));
+    return pwr_decades_between(axis->start, value) / pwr_decades_between(axis->start, axis->end);
 }

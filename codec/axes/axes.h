@@ -36,6 +36,9 @@ bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b);
 /* What is wrong with its start and its end, as a clause for a message, or NULL. */
 const char *pwr_axis_find_fault(const struct pwr_axis *axis);
 
+/* The logarithm of `to / from`, to base 10. */
+double pwr_decades_between(double from, double to);
+
 /* A fraction is 0 at the axis's start and 1 at its end. */
 double pwr_axis_value_at(const struct pwr_axis *axis, double fraction);
 double pwr_axis_fraction_of(const struct pwr_axis *axis, double value);

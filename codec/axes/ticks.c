@@ -165,7 +165,7 @@ static void find_decades(const struct pwr_tick_range *range, double decade_pixel
 
 static void find_log(const struct pwr_tick_range *range, struct pwr_label *note)
 {
-    double decades = log10(range->high) - log10(range->low);
+    double decades = pwr_decades_between(range->low, range->high);
     if (decades >= 1) {
         find_decades(range, range->params->length / decades);
         return;

@@ -10,7 +10,7 @@ import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
 import { printManual } from "./manual.js";
 
-const PAGES = `first-drawing live-chart scatter-plot map documents web-page input embedding
+const PAGES = `first-drawing live-chart scatter-plot axes map documents web-page input embedding
   http-pictures load-testing python c`.split(/\s+/);
 const WINDOW = { width: 800, height: 420 };
 const WEBP_QUALITY = 85;
@@ -23,6 +23,11 @@ const SCREENSHOTS = {
   live: { session: "live" },
   scatter: { session: "scatter" },
   "scatter-zoomed": { session: "scatter#x=372&y=200&zoom=40" },
+  weather: { session: "weather" },
+  "weather-zoomed": {
+    session: `weather#x=${Date.UTC(2026, 6, 10)},${Date.UTC(2026, 6, 14)}`,
+    act: (tab) => tab.mouse.move(370, 150),
+  },
   map: { session: "map" },
   figure: { session: "figure" },
   stars: { session: "stars" },
