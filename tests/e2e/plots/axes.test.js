@@ -1,5 +1,6 @@
 // Scenes with axes: in the viewer, with a mouse and on a phone, and in exported pictures.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { connect } from "paintwire";
@@ -139,6 +140,15 @@ test("a dragged box is zoomed to, the address holds it, and Back undoes it", asy
   }
 });
 
+test("in a scene without axes, a dragged box keeps its shape", async (t) => {
+  await drawPlot(await harness.connect(t, "picture"), undefined, 0.3, 0.5);
+  const page = await harness.open(t, "/s/picture?bare");
+  await page.keyboard.down("Shift");
+  await dragMouse(page, [200, 225], [400, 275]);
+  await ready(page, () => viewer.view.zoom > 1);
+  assert.deepEqual(await page.evaluate(() => viewer.view), { x: 200, y: 175, zoom: 4 });
+});
+
 test("the wheel zooms in x alone if the scene says so, or in the axis that it is over", async (t) => {
   const page = await harness.open(t, "/s/year");
   const area = await plotArea(page);
@@ -178,6 +188,16 @@ test("a year zooms to milliseconds, and pans there by whole pixels", async (t) =
   await ready(page);
   assertNear(findMark(await screenshot(page)), [before[0] + 37, y, 4], 0.1);
   assert.equal(await page.evaluate(() => viewer.view.zoom), zoom);
+});
+
+test("the part of a plot that lies under an axis gets no clicks", async (t) => {
+  const session = await harness.connect(t, "clicked");
+  await drawPlot(session, NUMBERS, 0, 0);
+  const page = await harness.open(t, "/s/clicked?bare#x=50,60");
+  const clicked = once(session, "click");
+  await page.mouse.click(LEFT - 20, 100);
+  await page.mouse.click(LEFT + 363, 100);
+  assertNear([(await clicked)[0].x], [550], 0.1);
 });
 
 test("a live plot keeps the values that are zoomed to, or follows its end", async (t) => {

@@ -45,6 +45,17 @@ export function toInput(event: MouseEvent | KeyboardEvent, position: Point): Inp
   };
 }
 
+/** Where something of the viewer's covers the scene. A press that began on the scene goes on. */
+export function toCoveredInput(
+  event: MouseEvent | KeyboardEvent,
+  position: Point,
+): Input | undefined {
+  const input = toInput(event, position);
+  if (["pointerdown", "click", "auxclick", "wheel"].includes(event.type)) return undefined;
+  const isHover = input.kind === InputEvent_Kind.POINTER_MOVE && !input.buttons;
+  return isHover ? { ...input, kind: InputEvent_Kind.POINTER_LEAVE } : input;
+}
+
 /** As many events as the server's limit on their size needs. */
 export function toTextInputs(text: string): Input[] {
   const parts = text.replace(/[\0\p{Cs}]/gu, "\ufffd").match(/.{1,1024}/gsu) ?? [];

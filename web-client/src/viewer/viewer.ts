@@ -11,7 +11,14 @@ import type { NamedLayer } from "./compositor/layer-choices.js";
 import { Motion } from "./compositor/motion.js";
 import type { SceneState } from "./compositor/scene-status.js";
 import { type Input, ViewerClient } from "./compositor/viewer-client.js";
-import { type Hit, MIDDLE_BUTTON, safeCursor, toInput, toTextInputs } from "./input.js";
+import {
+  type Hit,
+  MIDDLE_BUTTON,
+  safeCursor,
+  toCoveredInput,
+  toInput,
+  toTextInputs,
+} from "./input.js";
 import { type Axis, drawAxes } from "./plot/axes-module.js";
 import type { Domain } from "./plot/plot.js";
 import type { PrintRange } from "./print/printer.js";
@@ -310,7 +317,10 @@ export class Viewer extends EventTarget {
    */
   sendInput(event: MouseEvent | KeyboardEvent, point: Point = this.#pointer): void {
     this.#pointer = point;
-    const input = toInput(event, this.toScene(point));
+    const { plot, area } = this.camera;
+    const isOverAxes = plot !== undefined && (point.x < area.left || point.y > area.bottom);
+    const input = (isOverAxes ? toCoveredInput : toInput)(event, this.toScene(point));
+    if (!input) return;
     if (event instanceof MouseEvent && event.type.endsWith("click")) {
       this.#clickedButton = event.button;
       this.#mayOpenLink ||= event.detail <= 1 && event.button <= MIDDLE_BUTTON;
