@@ -1,5 +1,9 @@
 #include "client/transport/socket.h"
 
+#include <signal.h>
+
+#include "codec/base/lock.h"
+
 struct lws_context *pwr_socket_context_create(struct lws_context_creation_info info,
                                               struct ev_loop *loop)
 {
@@ -9,7 +13,15 @@ struct lws_context *pwr_socket_context_create(struct lws_context_creation_info i
         info.foreign_loops = loops;
     }
     lws_set_log_level(0, NULL);
-    return lws_create_context(&info);
+
+    /* libwebsockets has the whole process ignore SIGPIPE, which is the program's to decide. */
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    PWR_LOCK(&mutex);
+    struct sigaction before;
+    sigaction(SIGPIPE, NULL, &before);
+    struct lws_context *context = lws_create_context(&info);
+    sigaction(SIGPIPE, &before, NULL);
+    return context;
 }
 
 void pwr_socket_buffer_reset(GByteArray *buffer)

@@ -185,8 +185,10 @@ static void a_dead_server_is_an_error_with_its_address(void **state)
     (void)state;
     struct server server = {0};
     start_server(&server, NULL);
+    signal(SIGPIPE, SIG_DFL);
     paintwire_session *session =
         paintwire_connect(server.address, &(paintwire_options){.reconnect_seconds = 0.05});
+    assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
     paintwire_canvas *canvas = show(session, red);
     kill_server(&server);
     paint(canvas, green);
