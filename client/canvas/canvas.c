@@ -6,6 +6,7 @@ enum {
     DEFAULT_MITER_LIMIT = 10,
     DEFAULT_FONT_SIZE = 10,
     MAX_SPLICED_LISTS = 16,
+    LISTS_PER_BUNDLE = 64,
 };
 
 paintwire_status pwr_drawing_report(paintwire_canvas *canvas, const char *call,
@@ -194,6 +195,39 @@ struct pwr_display_list *pwr_drawing_sync(paintwire_canvas *canvas)
     return canvas->open;
 }
 
+/* One sealed list that draws those from `first` on. */
+static struct pwr_display_list *join_lists(const GPtrArray *lists, guint first)
+{
+    struct pwr_display_list *whole = pwr_display_list_create();
+    for (guint i = first; i < lists->len; i++) {
+        const struct pwr_display_list *part = lists->pdata[i];
+        pwr_display_list_keep(whole, &(struct pwr_op){.type = PWR_OP_DRAW_RECORD}, NULL, part);
+        whole->blends |= part->blends;
+    }
+    pwr_display_list_seal(whole);
+    return whole;
+}
+
+/* Returns true if it has replaced the last lists with one, of the level above. */
+static bool try_bundle(paintwire_canvas *canvas)
+{
+    GPtrArray *lists = canvas->lists;
+    if (lists->len < LISTS_PER_BUNDLE)
+        return false;
+    guint first = lists->len - LISTS_PER_BUNDLE;
+    uint32_t level = ((const struct pwr_display_list *)lists->pdata[first])->level;
+    for (guint i = first; i < lists->len; i++) {
+        const struct pwr_display_list *list = lists->pdata[i];
+        if (list->level != level || !pwr_drawing_can_nest(canvas, list))
+            return false;
+    }
+    struct pwr_display_list *bundle = join_lists(lists, first);
+    bundle->level = level + 1;
+    g_ptr_array_set_size(lists, (int)first);
+    g_ptr_array_add(lists, bundle);
+    return true;
+}
+
 void pwr_drawing_seal(paintwire_canvas *canvas)
 {
     if (!canvas->open)
@@ -201,6 +235,8 @@ void pwr_drawing_seal(paintwire_canvas *canvas)
     write_clip(canvas, NULL);
     pwr_display_list_seal(canvas->open);
     g_ptr_array_add(canvas->lists, g_steal_pointer(&canvas->open));
+    while (try_bundle(canvas)) /* so that commits stay cheap on a canvas that is never cleared */
+        continue;
     canvas->is_synced = false;
 }
 
@@ -382,16 +418,8 @@ paintwire_status paintwire_end_group(paintwire_canvas *canvas)
 struct pwr_display_list *pwr_drawing_snapshot(paintwire_canvas *canvas)
 {
     pwr_drawing_seal(canvas);
-    if (canvas->lists->len == 1)
-        return pwr_retain(canvas->lists->pdata[0]);
-    struct pwr_display_list *whole = pwr_display_list_create();
-    for (guint i = 0; i < canvas->lists->len; i++) {
-        const struct pwr_display_list *part = canvas->lists->pdata[i];
-        pwr_display_list_keep(whole, &(struct pwr_op){.type = PWR_OP_DRAW_RECORD}, NULL, part);
-        whole->blends |= part->blends;
-    }
-    pwr_display_list_seal(whole);
-    return whole;
+    return canvas->lists->len == 1 ? pwr_retain(canvas->lists->pdata[0])
+                                   : join_lists(canvas->lists, 0);
 }
 
 bool pwr_drawing_can_nest(const paintwire_canvas *canvas, const struct pwr_display_list *list)

@@ -24,6 +24,7 @@ struct pwr_display_list {
     GPtrArray *objects;        /* counted ones that the items point to */
     struct pwr_writer *writer; /* until it is sealed */
     uint32_t depth;            /* of the lists inside it */
+    uint32_t level;            /* above 0, it only bundles a canvas's lists of the level below */
     bool blends;               /* some op does more than paint over what is there */
 };
 

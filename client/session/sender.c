@@ -22,12 +22,14 @@ struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields
 void pwr_sender_init(struct pwr_sender *sender, struct pwr_producer *producer)
 {
     *sender = (struct pwr_sender){
-        producer, g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pwr_release, NULL)};
+        producer, g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pwr_release, NULL),
+        g_ptr_array_new()};
 }
 
 void pwr_sender_finish(struct pwr_sender *sender)
 {
     g_clear_pointer(&sender->records, g_hash_table_unref);
+    g_clear_pointer(&sender->bundles, g_ptr_array_unref);
 }
 
 static uint32_t id_of(const struct pwr_sender *sender, const struct pwr_display_list *list)
@@ -71,6 +73,8 @@ uint32_t pwr_sender_send_list(struct pwr_sender *sender, const struct pwr_displa
             break;
     pwr_producer_end_record(sender->producer, record);
     g_hash_table_insert(sender->records, pwr_retain(list), GUINT_TO_POINTER(record));
+    if (list->level > 0)
+        g_ptr_array_add(sender->bundles, (void *)list);
     return record;
 }
 
@@ -105,7 +109,23 @@ static gboolean delete_if_unused(void *list, void *record, void *producer)
     return true;
 }
 
+/* The bundle's record keeps its parts alive, and nothing else is likely to name them. */
+static void delete_parts(struct pwr_sender *sender, const struct pwr_display_list *bundle)
+{
+    for (uint32_t i = 0; i < bundle->items.count; i++) {
+        const struct pwr_display_list *part = bundle->items.items[i].nested;
+        uint32_t record = id_of(sender, part);
+        if (record) {
+            pwr_producer_delete_record(sender->producer, record);
+            g_hash_table_remove(sender->records, part);
+        }
+    }
+}
+
 void pwr_sender_collect(struct pwr_sender *sender)
 {
+    for (guint i = 0; i < sender->bundles->len; i++)
+        delete_parts(sender, sender->bundles->pdata[i]);
+    g_ptr_array_set_size(sender->bundles, 0);
     g_hash_table_foreach_remove(sender->records, delete_if_unused, sender->producer);
 }

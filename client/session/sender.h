@@ -27,6 +27,7 @@ struct pwr_frozen_scene *pwr_frozen_scene_create(const struct pwr_commit *fields
 struct pwr_sender {
     struct pwr_producer *producer; /* borrowed */
     GHashTable *records;           /* from each list, which it retains, to its id */
+    GPtrArray *bundles;            /* sent since the last collection, and held by `records` */
 };
 
 void pwr_sender_init(struct pwr_sender *sender, struct pwr_producer *producer);
@@ -40,5 +41,5 @@ uint32_t pwr_sender_send_list(struct pwr_sender *sender, const struct pwr_displa
 bool pwr_sender_commit(struct pwr_sender *sender, const struct pwr_frozen_scene *scene,
                        struct pwr_error *error);
 
-/* Deletes the records whose lists nobody else holds. */
+/* Deletes the records whose lists nobody else holds, and those that are now in bundles. */
 void pwr_sender_collect(struct pwr_sender *sender);

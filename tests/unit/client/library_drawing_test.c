@@ -248,6 +248,20 @@ static void a_copy_of_a_canvas_keeps_what_it_held_then(void **state)
     assert_int_equal(pixels[1][1], BLACK);
 }
 
+static void a_canvas_that_is_never_cleared_keeps_its_commits_small(void **state)
+{
+    const struct local_session *local = *state;
+    const int pixels = CLIENT_EXTENT * CLIENT_EXTENT;
+    paintwire_set_blend_mode(local->canvas, PAINTWIRE_BLEND_XOR);
+    for (int i = 0; i < pixels + 100; i++) {
+        int row = i / CLIENT_EXTENT % CLIENT_EXTENT;
+        paintwire_fill_rect(local->canvas, i % CLIENT_EXTENT, row, 1, 1);
+        assert_ok(paintwire_commit(local->session));
+    }
+    assert_in_range(local_session_scene(local)->layers[0].record_count, 1, 99);
+    assert_float_equal(covered_area(local), pixels - 100, 0.5);
+}
+
 static double width_of(paintwire_canvas *canvas, const char *text)
 {
     paintwire_text_metrics metrics;
@@ -371,6 +385,7 @@ int main(void)
         LOCAL_TEST(a_path_and_a_mesh_come_from_arrays),
         LOCAL_TEST(layers_move_and_stack_without_sending_their_drawing_again),
         LOCAL_TEST(a_copy_of_a_canvas_keeps_what_it_held_then),
+        LOCAL_TEST(a_canvas_that_is_never_cleared_keeps_its_commits_small),
         LOCAL_TEST(text_is_kerned_joined_and_ordered),
         LOCAL_TEST(a_character_that_the_font_lacks_comes_from_another),
         LOCAL_TEST(a_failed_call_changes_nothing_and_fails_the_next_commit_once),
