@@ -14,7 +14,7 @@ enum {
 
 static Pwr__TextSpan *describe_span(struct pwr_text_query *query,
                                     const struct pwr_text_block *block,
-                                    const struct pwr_text_span *span)
+                                    const struct pwr_text_span *span, pwr_vector zoom)
 {
     const char *text = pwr_text_span_at(block->chunk, span, 0);
     const char *end = pwr_text_span_at(block->chunk, span, span->length);
@@ -22,16 +22,15 @@ static Pwr__TextSpan *describe_span(struct pwr_text_query *query,
     uint32_t *widths = pwr_text_query_allocate(query, span->length * sizeof *widths);
     for (uint32_t i = 0; i < span->length; i++)
         widths[i] = ends[i] - (i > 0 ? ends[i - 1] : 0);
-    struct pwr_matrix to_scene =
-        pwr_text_space_to_scene(&span->space, pwr_text_query_zooms(query, query->zoom));
+    struct pwr_matrix to_scene = pwr_text_space_to_scene(&span->space, zoom);
     pwr_vector corner = pwr_vector_map(&to_scene, span->corner);
-    Pwr__TextSpan message =
-        PWR_MESSAGE(text_span, .start = block->start + span->start,
-                    .text = pwr_text_query_string(query, text, end - text), .x = corner[X],
-                    .y = corner[Y], .angle = (float)atan2(span->direction[Y], span->direction[X]),
-                    .height = (float)(span->height * to_scene.a), .n_widths = span->length,
-                    .widths = widths, .right_to_left = span->right_to_left,
-                    .ends_line = span->ends_line, .layer_id = block->layer_id);
+    Pwr__TextSpan message = PWR_MESSAGE(
+        text_span, .start = block->start + span->start,
+        .text = pwr_text_query_string(query, text, end - text), .x = corner[X], .y = corner[Y],
+        .angle = (float)atan2(span->direction[Y], span->direction[X]),
+        .height = (float)(span->height * to_scene.a), .n_widths = span->length, .widths = widths,
+        .right_to_left = span->right_to_left, .ends_line = span->ends_line,
+        .layer_id = block->layer_id, .pinned = span->space.is_pinned);
     return pwr_text_query_copy(query, &message, sizeof message);
 }
 
@@ -42,11 +41,11 @@ static bool is_in_area(const struct pwr_text_query *query, bool fixed, struct pw
 }
 
 static void add_spans(struct pwr_text_query *query, const struct pwr_text_index *index,
-                      struct pwr_text_work *work)
+                      const struct pwr_scene *scene, struct pwr_text_work *work)
 {
     g_autoptr(GPtrArray) spans = g_ptr_array_new();
     uint32_t characters = 0;
-    pwr_vector zoom = pwr_text_query_zooms(query, query->zoom);
+    pwr_vector zoom = pwr_text_query_zooms(query, scene, 1);
     for (uint32_t i = 0; i < index->blocks.count && !query->text.truncated; i++) {
         const struct pwr_text_block *block = &index->blocks.items[i];
         const struct pwr_text_chunk *chunk = block->chunk;
@@ -56,7 +55,8 @@ static void add_spans(struct pwr_text_query *query, const struct pwr_text_index 
             continue;
         for (uint32_t j = 0; j < chunk->spans.count && pwr_text_work_spend(work, 1); j++) {
             const struct pwr_text_span *span = &chunk->spans.items[j];
-            if (!pwr_zooms_contain(span->space.zooms, query->zoom) ||
+            if (!pwr_zooms_contain(span->space.zooms,
+                                   pwr_text_query_zoom(query, scene, &span->space)) ||
                 !is_in_area(query, block->fixed, pwr_text_span_in_scene(span, zoom)) ||
                 !pwr_text_span_is_legible(span, query->access.max_scale))
                 continue;
@@ -64,7 +64,7 @@ static void add_spans(struct pwr_text_query *query, const struct pwr_text_index 
             query->text.truncated = characters > MAX_AREA_CHARACTERS;
             if (query->text.truncated)
                 break;
-            g_ptr_array_add(spans, describe_span(query, block, span));
+            g_ptr_array_add(spans, describe_span(query, block, span, zoom));
         }
     }
     query->text.n_spans = spans->len;
@@ -131,7 +131,7 @@ void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index 
 {
     Pwr__TextResult *result = &query->text;
     if (index)
-        add_spans(query, index, work);
+        add_spans(query, index, scene, work);
     add_links(query, scene);
 
     Pwr__TextResult content = *result;

@@ -32,6 +32,30 @@ struct pwr_text_query *pwr_text_query_create(enum pwr_text_query_kind kind, uint
     return query;
 }
 
+static enum pwr_axes_zoom zoomed_axes(const struct pwr_text_query *query,
+                                      const struct pwr_scene *scene)
+{
+    return query->zoom_y > 0 ? scene->axes.zoom : PWR_ZOOM_XY;
+}
+
+pwr_vector pwr_text_query_zooms(const struct pwr_text_query *query, const struct pwr_scene *scene,
+                                double factor)
+{
+    enum pwr_axes_zoom axes = zoomed_axes(query, scene);
+    return (pwr_vector){query->zoom, query->zoom_y > 0 ? query->zoom_y : query->zoom} *
+           (pwr_vector){axes == PWR_ZOOM_Y ? 1 : factor, axes == PWR_ZOOM_X ? 1 : factor};
+}
+
+double pwr_text_query_zoom(const struct pwr_text_query *query, const struct pwr_scene *scene,
+                           const struct pwr_text_space *space)
+{
+    enum pwr_axes_zoom axes = zoomed_axes(query, scene);
+    pwr_vector zooms = pwr_text_query_zooms(query, scene, 1);
+    if (axes != PWR_ZOOM_XY)
+        return zooms[axes == PWR_ZOOM_X ? X : Y];
+    return space->is_label ? MIN(zooms[X], zooms[Y]) : MAX(zooms[X], zooms[Y]);
+}
+
 void *pwr_text_query_allocate(struct pwr_text_query *query, size_t size)
 {
     void *memory = g_malloc0(MAX(size, 1));

@@ -65,11 +65,13 @@ struct pwr_text_query {
 struct pwr_text_query *pwr_text_query_create(enum pwr_text_query_kind kind, uint32_t id,
                                              struct pwr_text_access access);
 
-/* The zooms along x and y of the query's view, once it has gone to `zoom`. */
-static inline pwr_vector pwr_text_query_zooms(const struct pwr_text_query *query, double zoom)
-{
-    return (pwr_vector){zoom, query->zoom_y > 0 ? query->zoom_y : zoom};
-}
+/* The zooms along x and y of the query's view, once it has zoomed in `factor` times. */
+pwr_vector pwr_text_query_zooms(const struct pwr_text_query *query, const struct pwr_scene *scene,
+                                double factor);
+
+/* Which of the view's zooms counts for the range of such text. */
+double pwr_text_query_zoom(const struct pwr_text_query *query, const struct pwr_scene *scene,
+                           const struct pwr_text_space *space);
 
 /* These return memory that lasts as long as the query. */
 void *pwr_text_query_allocate(struct pwr_text_query *query, size_t size);

@@ -16,6 +16,7 @@ struct range {
 struct search {
     struct pwr_text_query *query;
     const struct pwr_text_index *index;
+    const struct pwr_scene *scene;
     struct pwr_text_work *work;
     const char *words; /* folded */
     GArray *wanted;    /* of struct range */
@@ -123,11 +124,12 @@ struct extent {
  * `cursor` is at the match's first span. Returns false if the match is withheld, or runs from one
  * label into another.
  */
-static bool measure(const struct pwr_text_query *query, struct pwr_text_cursor cursor,
-                    struct range match, struct extent *extent)
+static bool measure(const struct search *search, struct pwr_text_cursor cursor, struct range match,
+                    struct extent *extent)
 {
     *extent = (struct extent){cursor.span->space, -INFINITY};
-    pwr_vector zoom = pwr_text_query_zooms(query, query->zoom);
+    const struct pwr_text_query *query = search->query;
+    pwr_vector zoom = pwr_text_query_zooms(query, search->scene, 1);
     do {
         const struct pwr_text_span *span = cursor.span;
         if (!pwr_text_span_is_legible(span, query->access.max_scale) ||
@@ -139,16 +141,31 @@ static bool measure(const struct pwr_text_query *query, struct pwr_text_cursor c
     return true;
 }
 
-/* The query's zoom if it is in the range, or else one a little inside the nearer end. */
-static double choose_zoom(const struct pwr_text_query *query, struct pwr_zooms zooms)
+/* `zoom` if it is in the range, or else one a little inside the nearer end. */
+static double choose_zoom(const struct pwr_text_query *query, double zoom, struct pwr_zooms zooms)
 {
-    if (pwr_zooms_contain(zooms, query->zoom))
-        return query->zoom;
+    if (pwr_zooms_contain(zooms, zoom))
+        return zoom;
     double max = zooms.max;
     if (query->access.max_scale > 0)
         max = MIN(max, query->access.max_scale);
     double margin = MIN(ZOOM_MARGIN, sqrt(max / zooms.min));
-    return query->zoom < zooms.min ? zooms.min * margin : max / margin;
+    return zoom < zooms.min ? zooms.min * margin : max / margin;
+}
+
+/* They are told in terms of the query's `zoom`. Returns the matrix for the match's rects. */
+static struct pwr_matrix set_zooms(const struct search *search, const struct pwr_text_space *space,
+                                   Pwr__SearchMatch *match)
+{
+    const struct pwr_text_query *query = search->query;
+    double counted = pwr_text_query_zoom(query, search->scene, space);
+    double chosen = choose_zoom(query, counted, space->zooms);
+    double ratio = query->zoom / counted;
+    match->zoom = chosen == counted ? query->zoom : chosen * ratio;
+    match->min_zoom = space->zooms.min * ratio;
+    match->max_zoom = isfinite(space->zooms.max) ? space->zooms.max * ratio : 0;
+    return pwr_text_space_to_scene(space,
+                                   pwr_text_query_zooms(query, search->scene, chosen / counted));
 }
 
 /* Counts the matches, and collects them from the first that is at `first` and below `top`. */
@@ -165,7 +182,7 @@ static void collect(struct search *search, uint32_t first, double top)
         if (search->query->access.max_scale > 0 || search->index->follows_zoom ||
             (!started && isfinite(top))) {
             seek(&cursor, match.start);
-            if (!measure(search->query, cursor, match, &extent))
+            if (!measure(search, cursor, match, &extent))
                 continue;
         }
         if (!started && result->total >= first && extent.bottom > top) {
@@ -211,16 +228,14 @@ static size_t find_page(const struct pwr_contents *contents, const Pwr__SceneRec
 }
 
 /* `cursor` is at the match's first span. Appends what the scene says there to `text`. */
-static Pwr__SearchMatch *describe(struct pwr_text_query *query, struct pwr_text_cursor cursor,
+static Pwr__SearchMatch *describe(const struct search *search, struct pwr_text_cursor cursor,
                                   struct range range, const struct pwr_text_space *space,
                                   GString *text)
 {
+    struct pwr_text_query *query = search->query;
     Pwr__SearchMatch match =
-        PWR_MESSAGE(search_match, .layer_id = cursor.block->layer_id, .min_zoom = space->zooms.min,
-                    .max_zoom = isfinite(space->zooms.max) ? space->zooms.max : 0,
-                    .zoom = choose_zoom(query, space->zooms));
-    struct pwr_matrix to_scene =
-        pwr_text_space_to_scene(space, pwr_text_query_zooms(query, match.zoom));
+        PWR_MESSAGE(search_match, .layer_id = cursor.block->layer_id, .pinned = space->is_pinned);
+    struct pwr_matrix to_scene = set_zooms(search, space, &match);
     g_autoptr(GPtrArray) rects = g_ptr_array_new();
     struct pwr_box line = {0};
     bool starts_line = true;
@@ -253,8 +268,9 @@ static Pwr__SearchMatch *describe(struct pwr_text_query *query, struct pwr_text_
     return pwr_text_query_copy(query, &match, sizeof match);
 }
 
-static void describe_all(const struct search *search, const struct pwr_scene *scene)
+static void describe_all(const struct search *search)
 {
+    const struct pwr_scene *scene = search->scene;
     struct pwr_text_query *query = search->query;
     Pwr__SearchResult *result = &query->search;
     guint count = search->wanted->len;
@@ -268,9 +284,9 @@ static void describe_all(const struct search *search, const struct pwr_scene *sc
         struct range range = g_array_index(search->wanted, struct range, i);
         seek(&cursor, range.start);
         struct extent extent;
-        measure(query, cursor, range, &extent);
+        measure(search, cursor, range, &extent);
         Pwr__SearchMatch *match =
-            describe(query, cursor, range, &extent.space, g_string_truncate(text, 0));
+            describe(search, cursor, range, &extent.space, g_string_truncate(text, 0));
         result->matches[result->n_matches++] = match;
         rects += match->n_rects;
         if (query->describes)
@@ -286,10 +302,10 @@ void pwr_text_search(struct pwr_text_query *query, const struct pwr_text_index *
 {
     g_autofree char *words = pwr_fold_query(query->words);
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct range));
-    struct search search = {query, index, work, words, wanted};
+    struct search search = {query, index, scene, work, words, wanted};
     if (!*words)
         return;
     collect(&search, query->has_area ? 0 : query->first,
             query->has_area ? query->area.top : -INFINITY);
-    describe_all(&search, scene);
+    describe_all(&search);
 }

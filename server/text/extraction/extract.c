@@ -216,6 +216,7 @@ static void pin(const struct extraction *state, struct scope *scope, const struc
     scope->space.pin = (pwr_vector){matrix->e, matrix->f};
     *matrix = PWR_MATRIX_IDENTITY;
     if (label) {
+        scope->space.is_label = true;
         double layer_scale = state->around->records[state->around->own]->layer->scale;
         scope->space.zooms.min =
             MAX(scope->space.zooms.min, (float)(label->min_zoom / layer_scale));

@@ -6,6 +6,7 @@
 #include "server/text/extraction/zoom_sweep.h"
 
 #define THUMBNAIL_PIXELS 256
+#define WINDOW_PIXELS 1024
 /* Times the least zoom: where the sweep starts, and from where its steps are short. */
 #define TOP_FACTOR 0x1p20
 #define FINE_FACTOR 0x1p7
@@ -20,6 +21,15 @@ enum {
 double pwr_text_least_zoom(const struct pwr_scene *scene)
 {
     return THUMBNAIL_PIXELS / fmax(1, fmax(scene->width, scene->height));
+}
+
+static double lowest_step(const struct pwr_scene *scene, const struct pwr_text_space *space,
+                          double em)
+{
+    /* A plot is stretched to fill the window. */
+    double zoom = scene->axes.present ? WINDOW_PIXELS / fmax(1, fmin(scene->width, scene->height))
+                                      : pwr_text_least_zoom(scene);
+    return space->is_pinned ? zoom : MAX(zoom, MIN_EM_PIXELS / em);
 }
 
 static float just_below(float zoom)
@@ -68,7 +78,7 @@ void pwr_text_sweep_zooms(struct pwr_samples *samples, const struct pwr_draw_pla
 {
     struct pwr_text_work *work = samples->work;
     double least = pwr_text_least_zoom(around->scene);
-    double lowest = space->is_pinned ? least : MAX(least, MIN_EM_PIXELS / samples->em);
+    double lowest = lowest_step(around->scene, space, samples->em);
     float min = space->zooms.min;
     struct pwr_zooms tested = space->zooms;
     float zoom = MAX(min, MIN(just_below(tested.max), (float)(least * TOP_FACTOR)));

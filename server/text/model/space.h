@@ -38,6 +38,7 @@ static inline bool pwr_zooms_contain(struct pwr_zooms zooms, double zoom)
 
 struct pwr_text_space {
     bool is_pinned; /* lengths are CSS pixels about `pin`, and not scene units */
+    bool is_label;  /* it is decluttered */
     struct pwr_zooms zooms;
     pwr_vector pin; /* in the scene; zero unless it is pinned */
 };

@@ -53,13 +53,17 @@ await publish("map", (session) => {
   ctx.fillText("Atlantis", 1500, 1500);
   ctx.font = "1px sans-serif";
   ctx.fillText("Café Zürich", 3000, 2500);
+  drawCrowdedLabels(ctx);
+  Object.assign(ctx, { minZoom: 3.3, maxZoom: 5 });
+  ctx.pinned(2500, 500, () => ctx.fillText("Outpost", 0, 0));
+});
+
+function drawCrowdedLabels(ctx) {
   ctx.font = "bold 16px sans-serif";
   ctx.pinned(500, 500, () => ctx.fillText("Upper Town", 0, 0), { priority: 2 });
   ctx.fillStyle = "blue";
   ctx.pinned(501, 501, () => ctx.fillText("Outskirts", 0, 0), { priority: 1 });
-  Object.assign(ctx, { minZoom: 3.3, maxZoom: 5 });
-  ctx.pinned(2500, 500, () => ctx.fillText("Outpost", 0, 0));
-});
+}
 
 function open(t, name, { hash = "", claims, ...options } = {}) {
   return harness.open(t, `/s/${name}#token=${mint(name, "view", claims)}&${hash}`, options);
@@ -79,6 +83,20 @@ const selected = (page) => page.evaluate(() => viewer.selectedText());
 async function assertCopied(page, text) {
   const read = () => page.evaluate(() => navigator.clipboard.readText());
   await eventually(async () => (await read()) === text, `the clipboard to have ${text}`);
+}
+
+/** For a blue label: its text, its ink and the current match are all in one place. */
+async function assertHighlighted(page, name) {
+  await page.getByText(name).waitFor();
+  await ready(page);
+  const box = await page.locator(".found.current").boundingBox();
+  const text = await page.getByText(name).boundingBox();
+  for (const side of ["x", "y", "height"]) assert.ok(Math.abs(text[side] - box[side]) < 4, side);
+  await eventually(async () => {
+    const { data } = await screenshot(page, { clip: box });
+    const isBlue = (_, at) => at % 4 === 0 && data[at + 2] > data[at] + 30;
+    return data.filter(isBlue).length > 100;
+  }, `${name} to be drawn under its highlight`);
 }
 
 /** Where a scene point is on the screen. */
@@ -362,16 +380,23 @@ test("goes to a zoom at which a crowded or ranged label is drawn", async (t) => 
   await page.evaluate(() => viewer.find("out"));
   for (const [at, name] of ["Outskirts", "Outpost"].entries()) {
     await page.getByText(`${at + 1} of 2`).waitFor();
-    await page.getByText(name).waitFor();
-    await ready(page);
-    const box = await page.locator(".found.current").boundingBox();
-    assert.ok(Math.abs((await page.getByText(name).boundingBox()).x - box.x) < 4);
-    const { data } = await screenshot(page, { clip: box });
-    const isBlue = (_, at) => at % 4 === 0 && data[at + 2] > data[at] + 30;
-    assert.ok(data.filter(isBlue).length > 100, `${name} is not drawn under its highlight`);
+    await assertHighlighted(page, name);
     await page.keyboard.press("Enter");
   }
 });
+
+for (const zoom of ["x", "y", "xy"]) {
+  test(`goes to a crowded label in a plot that zooms in ${zoom}`, async (t) => {
+    await publish(zoom, (session) => {
+      session.axes = { x: { domain: [0, 1] }, y: { domain: [0, 1] }, zoom };
+      drawCrowdedLabels(session.createCanvas(1000, 3000).getContext("2d"));
+    });
+    const page = await open(t, zoom, { deviceScaleFactor: 1.1 });
+    await page.getByText("Upper Town").waitFor();
+    await page.evaluate(() => viewer.find("out"));
+    await assertHighlighted(page, "Outskirts");
+  });
+}
 
 test("a long press selects a label of a map", chromium, async (t) => {
   const page = await open(t, "map", PHONE);

@@ -72,7 +72,8 @@ export class Search {
   }
 
   get #conditions(): string {
-    return `${this.host.client.scene.commit} ${this.host.camera.view.zoom}`;
+    const { zoom, zoomY } = this.host.camera.view;
+    return `${this.host.client.scene.commit} ${zoom} ${zoomY}`;
   }
 
   #enqueue(task: () => Promise<void>): void {
@@ -94,7 +95,8 @@ export class Search {
         ? { from: toSceneRect(visibleArea(this.host)) }
         : { first: Math.max(0, around - count / 2) };
     const conditions = this.#conditions;
-    const request = { query: this.query, count, zoom: camera.view.zoom, ...start };
+    const { zoom, zoomY } = camera.view;
+    const request = { query: this.query, count, zoom, zoomY, ...start };
     const { total, first, matches } = await client.requests.ask("search", request);
     if (conditions !== this.#fetchedFor) this.matches = new Map();
     for (const [at, match] of matches.entries()) this.matches.set(first + at, match);
@@ -122,6 +124,7 @@ function isInView(host: Host, match: SearchMatch): boolean {
 
 /** The zoom nearest to the view's at which the match is drawn, can be read, and fits. */
 function zoomFor(match: SearchMatch, zoom: number, window: Rect): number {
+  if (match.pinned) return match.zoom;
   const { width, height } = match.rects[0];
   // The box of turned text is higher than its line.
   const line = Math.min(height, 2 * width);

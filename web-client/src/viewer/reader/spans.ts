@@ -39,8 +39,11 @@ export class PlacedSpan implements TextRange {
   ) {
     const { x, y, angle, height, widths, rightToLeft } = span;
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    // A plot stretches the scene, but not its pinned text.
+    const [zero, unit] = [toWindow({ x: 0, y: 0 }), toWindow({ x: 1, y: 1 })];
+    const aspect = span.pinned ? (unit.x - zero.x) / (unit.y - zero.y) : 1;
     const at = (along: number, down: number) =>
-      toWindow({ x: x + along * cos - down * sin, y: y + along * sin + down * cos });
+      toWindow({ x: x + along * cos - down * sin, y: y + aspect * (along * sin + down * cos) });
     const totalWidth = widths.reduce((sum, width) => sum + width, 0) || 1;
     const ends = [0, totalWidth * WIDTH_UNIT * height];
     const [first, last] = rightToLeft ? ends.reverse() : ends;

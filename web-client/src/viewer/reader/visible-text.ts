@@ -24,7 +24,7 @@ export class VisibleText extends EventTarget {
   #spans: readonly TextSpan[] = [];
   #placed?: { view: string; spans: PlacedSpan[] };
   /** What `#spans` answer. It is absent if they may be out of date. */
-  #held?: { area: Rect; zoom: number };
+  #held?: { area: Rect; zoom: number; zoomY?: number };
   #digest = 0;
   /** A zoom at which there is too much text for a margin, which would crowd out the window's. */
   #denseZoom?: number;
@@ -83,13 +83,15 @@ export class VisibleText extends EventTarget {
 
   async #fetch(): Promise<void> {
     const { camera, client, paused } = this.host;
-    const { zoom } = camera.view;
+    const { zoom, zoomY } = camera.view;
     if (this.#fetching || !client.hasFrame || paused || document.hidden) return;
-    if (this.#held?.zoom === zoom && contains(this.#held.area, this.#area(MIN_MARGIN))) return;
+    const held = this.#held;
+    if (held?.zoom === zoom && held.zoomY === zoomY && contains(held.area, this.#area(MIN_MARGIN)))
+      return;
     const area = this.#area(WANTED_MARGIN);
-    this.#held = { area, zoom };
+    this.#held = { area, zoom, zoomY };
     this.#fetching = true;
-    const request = { area: toSceneRect(area), zoom, digest: this.#digest };
+    const request = { area: toSceneRect(area), zoom, zoomY, digest: this.#digest };
     // The picture is of use without its text, and the next move or commit tries again.
     const result = await client.requests.ask("text", request).catch(() => undefined);
     this.#fetching = false;
