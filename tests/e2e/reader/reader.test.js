@@ -361,9 +361,9 @@ test("a map still pans under a label, and a search zooms to a small one", async 
   const [x, y] = await spot(page, 1510, 1450);
   await drag(page, [x, y], [x - 40, y]);
   assert.deepEqual([(await viewOf(page)).x, await selected(page)], [before.x + 40, ""]);
-  await page.keyboard.down("Shift");
+  await page.keyboard.down("Alt");
   await drag(page, [x - 40, y], await spot(page, 2190, 1450));
-  await page.keyboard.up("Shift");
+  await page.keyboard.up("Alt");
   assert.equal(await selected(page), "Atlantis");
 
   await page.getByLabel("Find (").click();
@@ -403,6 +403,21 @@ test("a long press selects a label of a map", chromium, async (t) => {
   await page.getByText("Atlantis").waitFor();
   await (await touchscreen(page))("touchStart", await spot(page, 1700, 1440));
   await eventually(async () => (await selected(page)) === "Atlantis", "a long press");
+});
+
+test("a drag selects a label of a map that shows whole, but with Shift it zooms", async (t) => {
+  const page = await open(t, "map");
+  await page.getByText("Atlantis").waitFor();
+  const [before, from] = [await viewOf(page), await spot(page, 1505, 1450)];
+  await page.keyboard.down("Shift");
+  await drag(page, from, await spot(page, 2200, 1900));
+  await page.keyboard.up("Shift");
+  assert.ok((await viewOf(page)).zoom > 2 * before.zoom);
+  assert.equal(await selected(page), "");
+  await page.keyboard.press("0");
+  await ready(page, (zoom) => viewer.view.zoom === zoom, before.zoom);
+  await drag(page, from, await spot(page, 2200, 1450));
+  assert.equal(await selected(page), "Atlantis");
 });
 
 test("a token can withhold text and printing, and links still work", chromium, async (t) => {

@@ -135,6 +135,11 @@ export class Camera {
     return !this.#plot && (this.pageCount > 1 || height > DOCUMENT_ASPECT * width);
   }
 
+  /** A document, or a single page of any shape. */
+  get isForReading(): boolean {
+    return this.isDocument || (this.pageCount > 0 && !this.#plot);
+  }
+
   /** The fit that sets the zoom by the width, if one does. Scrolling does not end it. */
   get widthFit(): Fit | undefined {
     return this.#zoomFit && this.#isByWidth(this.#zoomFit) ? this.#zoomFit : undefined;

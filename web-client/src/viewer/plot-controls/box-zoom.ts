@@ -49,9 +49,12 @@ export class BoxZoom {
 
   #press(event: PointerEvent): void {
     // In a document, Shift extends the selection.
-    const wanted = this.#armed || (event.shiftKey && !this.host.camera.isDocument);
+    const wanted = this.#armed || (event.shiftKey && !this.host.camera.isForReading);
     if (this.#drag) this.#cancel();
     else if (wanted && event.button === 0) {
+      // It is then no press on a label, either.
+      event.preventDefault();
+      this.host.focus();
       this.panning.yieldPress();
       this.#drag = { pointerId: event.pointerId, start: this.#pointOf(event) };
     }

@@ -104,18 +104,14 @@ export class Reader {
     await this.#printer.print(job, range);
   }
 
-  get #isDocument(): boolean {
-    return this.#host.camera.isDocument || this.#host.camera.pageCount > 0;
-  }
-
   get #hasText(): boolean {
     // Until the server has said, pages are taken to have some.
     return this.#host.client.allows.text && (this.#text.length ?? this.#host.camera.pageCount) > 0;
   }
 
   get #isPrintable(): boolean {
-    const { address, client } = this.#host;
-    return this.#isDocument && client.allows.export && address !== undefined;
+    const { address, camera, client } = this.#host;
+    return camera.isForReading && client.allows.export && address !== undefined;
   }
 
   #update(): void {
@@ -124,12 +120,12 @@ export class Reader {
     back.hidden = !navigation.history.canGoBack;
     contents.hidden = !client.scene.contents.hasOutline;
     search.hidden = !this.#hasText;
-    width.hidden = !this.#isDocument;
+    width.hidden = !camera.isForReading;
     print.hidden = !this.#isPrintable;
     contents.setAttribute("aria-pressed", `${this.#outline.isOpen}`);
     search.setAttribute("aria-pressed", `${this.searchBar.isOpen}`);
     width.setAttribute("aria-pressed", `${camera.widthFit === "width"}`);
-    this.#root.host.classList.toggle("document", this.#isDocument);
+    this.#root.host.classList.toggle("document", camera.isForReading);
     this.#root.host.classList.toggle("unprintable", !client.allows.export);
     this.#updateInsets();
   }
@@ -138,7 +134,8 @@ export class Reader {
     const { offsetWidth: width, offsetHeight: height } = this.#root.host as HTMLElement;
     const [bar, toolbar] = [this.searchBar.element, this.#toolbar];
     const panel = this.#outline.element.offsetWidth;
-    const covers = (control?: HTMLElement) => this.#isDocument && Boolean(control?.offsetHeight);
+    const { isForReading } = this.#host.camera;
+    const covers = (control?: HTMLElement) => isForReading && Boolean(control?.offsetHeight);
     const insets = {
       left: width - panel >= MIN_SCENE_WIDTH ? panel : 0,
       top: covers(bar) ? bar.offsetTop + bar.offsetHeight + CONTROL_GAP : 0,

@@ -81,10 +81,10 @@ export class SelectionInput {
 
   /** Whether this press, or one where the mouse now is, would select. */
   #selectsAt(event: MouseEvent): boolean {
-    if (this.#overControl) return false;
+    if (this.#overControl || event.defaultPrevented) return false;
     const hit = hitText(this.text.spans, pointOf(event, this.canvas));
     if (!hit?.isOver) return false;
-    return event.shiftKey || this.isProse || isLong(hit.span) || this.#hasNoOtherUse(event);
+    return event.altKey || this.isProse || isLong(hit.span) || this.#hasNoOtherUse(event);
   }
 
   /** A press on a label is first of all for the producer, for panning, or for a double click's zoom. */

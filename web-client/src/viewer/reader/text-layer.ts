@@ -58,8 +58,7 @@ export class TextLayer {
   #update(): void {
     const items = new Map<string, Item>();
     const { spans, links } = this.text;
-    const { isDocument, pageCount } = this.host.camera;
-    const isMap = !isDocument && pageCount === 0;
+    const isMap = !this.host.camera.isForReading;
     const placed = isMap ? spans.slice(0, MAX_PLACED_LABELS) : spans;
     const rest = spans.slice(placed.length);
     if (rest.length > 0) {
