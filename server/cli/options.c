@@ -23,7 +23,7 @@ const char *pwr_option_output(const struct pwr_arguments *parsed, const char *en
 
 const struct pwr_option pwr_picture_options[] = {
     {"output", "OUT.png", "The file to write, or - for standard output", .letter = 'o'},
-    {"scale", "S", .help = "Pixels per scene unit, or SX,SY if x and y differ (1)"},
+    {"scale", "S", .help = "Pixels per scene unit, or SXxSY if x and y differ (1)"},
     {"pixel-ratio", "R", .help = "Pixels per CSS pixel, so that the zoom is S / R (1)"},
     {"rect", "X,Y,W,H", .help = "The part to draw, in scene units (all of it)"},
     {"axes", .help = "Add a plot's axes, to its left and below it"},

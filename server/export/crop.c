@@ -17,9 +17,10 @@ static bool parse_rect(const char *text, struct pwr_scene_rect *rect)
            parse_number(numbers[3], &rect->height) && rect->width > 0 && rect->height > 0;
 }
 
+/* Two are not joined by a comma, since people write 1,5 for one and a half. */
 static bool parse_scale(const char *text, double *x, double *y)
 {
-    g_auto(GStrv) numbers = g_strsplit(text, ",", 0);
+    g_auto(GStrv) numbers = g_strsplit(text, "x", 0);
     guint count = g_strv_length(numbers);
     return (count == 1 || count == 2) && parse_number(numbers[0], x) &&
            parse_number(numbers[count - 1], y) && *x > 0 && *y > 0;
@@ -33,7 +34,7 @@ bool pwr_crop_parse(struct pwr_crop *crop, const struct pwr_crop_text *text,
     double ratio = 1;
     if (text->scale && !parse_scale(text->scale, &x, &y))
         return pwr_fail(error, PWR_ERROR_MALFORMED,
-                        "the scale must be a positive number, or two as SX,SY, not '%s'",
+                        "the scale must be a positive number, or two as SXxSY, not '%s'",
                         text->scale);
     if (text->pixel_ratio &&
         !(parse_number(text->pixel_ratio, &ratio) && ratio >= PWR_VIEW_MIN_PIXEL_RATIO &&

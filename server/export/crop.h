@@ -11,7 +11,7 @@ struct pwr_crop {
 
 /* Any may be NULL, for its default. */
 struct pwr_crop_text {
-    const char *scale; /* S or SX,SY */
+    const char *scale; /* S or SXxSY */
     const char *pixel_ratio;
     const char *rect; /* X,Y,W,H */
 };

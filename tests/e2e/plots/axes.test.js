@@ -127,11 +127,12 @@ test("a dragged box is zoomed to, the address holds it, and Back undoes it", asy
   assertNear(findMark(await screenshot(page)), [...area.at(0.25, 0.5), 4], 5);
 
   const address = page.url();
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await ready(page, () => viewer.fit === "auto");
   assert.deepEqual(await domainOf(page), { x: [0, 100], y: [1, 1e4] });
 
-  await page.goForward();
+  await page.evaluate(() => history.forward());
+  await ready(page, () => !viewer.fit);
   await page.setViewportSize({ width: 500, height: 700 });
   await ready(page, () => viewer.size.width === 500 && !viewer.fit);
   for (const shown of [page, await harness.open(t, address, PHONE)]) {
@@ -252,14 +253,14 @@ test(
 );
 
 test("render, snapshot and HTTP add the same axes, where the viewer has them", async (t) => {
-  const args = ["--scale", "1.452,2.232", "--pixel-ratio", "2"];
+  const args = ["--scale", "1.452x2.232", "--pixel-ratio", "2"];
   const rendered = await render(recording, [...args, "--axes"]);
   assert.deepEqual([rendered.width, rendered.height], [1600, 1200]);
   assertNear(findMark(rendered), [2 * LEFT + 363, 558, 8], 0.1);
   const plain = await render(recording, args);
   assert.equal(compare(crop(rendered, 2 * LEFT, 0, 1452, 1116), plain).largest, 0);
 
-  const address = `${server.origin}/s/numbers/image.png?scale=1.452,2.232&pixel-ratio=2&axes=1`;
+  const address = `${server.origin}/s/numbers/image.png?scale=1.452x2.232&pixel-ratio=2&axes=1`;
   const fetched = readPng(Buffer.from(await (await fetch(address)).arrayBuffer()));
   const snapped = await snapshot(server.socketUrl("numbers"), [...args, "--axes"]);
   for (const picture of [fetched, snapped]) assert.equal(compare(picture, rendered).largest, 0);
@@ -281,7 +282,7 @@ test("axes are stored with the scene, and a picture of a scene without them says
   const output = join(temporaryFolder(), "out.png");
   const { stderr } = await run(["snapshot", server.socketUrl("document"), "--axes", "-o", output]);
   assert.match(stderr, /the scene has no axes to draw/);
-  const response = await fetch(`${server.origin}/s/numbers/image.png?axes=1&scale=17,1`);
+  const response = await fetch(`${server.origin}/s/numbers/image.png?axes=1&scale=17x1`);
   assert.match(await response.text(), /over the limit of 16384 on a side/);
 });
 

@@ -38,7 +38,7 @@ test("pictures and tiles are drawn at the zoom that their scale and pixel ratio 
     [snapped("--scale", 4), 4, true],
     [snapped("--scale", 4, "--pixel-ratio", 2), 8, false],
     [snapped("--scale", 3 * 1.1, "--pixel-ratio", 1.1), 4.4, true],
-    [snapped("--scale", "1,3"), 4, true],
+    [snapped("--scale", "1x3"), 4, true],
     [fetched("image.png?scale=4&pixel-ratio=2"), 8, false],
     [fetched("tiles/0/0/0@2x.png"), 8, false],
     [fetched("tiles/2/2/0@3x.png"), 6, undefined],

@@ -111,7 +111,7 @@ describe("the server's sockets", () => {
     const { status, body } = await get("/s/page/image.png?scale=<b>");
     assert.deepEqual(
       [status, `${body}`],
-      [400, "the scale must be a positive number, or two as SX,SY, not '<b>'\n"],
+      [400, "the scale must be a positive number, or two as SXxSY, not '<b>'\n"],
     );
     assert.equal(await statusOf("/s/page/image.png?scale=1000"), 400);
   });
