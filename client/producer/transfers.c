@@ -93,6 +93,16 @@ static void send_entry(struct pwr_transfers *transfers, const struct entry *entr
         animation = describe_animation(object);
         wire.content_case = PWR__ENTRY__CONTENT_ANIMATION;
         wire.animation = &animation;
+    } else if (entry->kind == PWR_ENTRY_POINTS) {
+        const struct pwr_points_header *header = &((const struct pwr_points *)object)->header;
+        wire.content_case = PWR__ENTRY__CONTENT_POINTS;
+        wire.points =
+            (ProtobufCBinaryData){pwr_points_size(header->count, header->flags), (uint8_t *)header};
+    } else if (entry->kind == PWR_ENTRY_SAMPLES) {
+        const struct pwr_series_chunk *chunk = object;
+        wire.content_case = PWR__ENTRY__CONTENT_SAMPLES;
+        wire.samples =
+            (ProtobufCBinaryData){chunk->count * sizeof *chunk->items, (uint8_t *)chunk->items};
     } else {
         const struct pwr_memory *memory = object;
         wire.content_case = PWR__ENTRY__CONTENT_MEMORY;

@@ -41,6 +41,15 @@ static inline bool pwr_object_is_shared(const void *object)
 bool pwr_object_charge(const void *object, struct pwr_budget *budget, size_t bytes,
                        struct pwr_error *error);
 
+/* Hands a new object the `bytes` that were charged to `budget` for it. Returns the object. */
+static inline void *pwr_object_adopt_charge(void *object, struct pwr_budget *budget, size_t bytes)
+{
+    struct pwr_object *header = object;
+    header->budget = pwr_retain(budget);
+    header->charge = bytes;
+    return object;
+}
+
 /* A counted object too. A charge draws on a budget and on all of its parents. */
 struct pwr_budget {
     struct pwr_object object;

@@ -33,6 +33,8 @@
     LIMIT(record_work, 1 << 28)   /* see pwr_draw_list.work */                                     \
     LIMIT(record_notes, 1 << 24)  /* Annotate and CustomData, with nested records expanded */      \
     LIMIT(path_verbs, 1 << 24)    /* in one path */                                                \
+    LIMIT(chunk_items, 1 << 23)   /* points or samples in one chunk; no more can be indexed */     \
+    LIMIT(draw_chunks, 1024)      /* in one density or series */                                   \
     LIMIT(blob_glyphs, 1 << 20)   /* in one text blob */                                           \
     LIMIT(gradient_stops, 4096)   /* in one gradient */                                            \
     LIMIT(dash_intervals, 1024)   /* in one dash pattern */                                        \

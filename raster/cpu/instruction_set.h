@@ -2,6 +2,7 @@
 #pragma once
 
 #include "raster/coverage/scanner.h"
+#include "raster/cpu/locate_points.h"
 #include "raster/pass/pass.h"
 
 /* Runs the kernel. `buffers` has the words of each of the pass's buffers. */
@@ -12,6 +13,7 @@ pwr_shade_pass pwr_shade_pass_baseline, pwr_shade_pass_avx2, pwr_shade_pass_avx5
 struct pwr_instruction_set {
     pwr_shade_pass *shade_pass;
     pwr_scan_edges *scan_fill, *scan_hairlines;
+    pwr_locate_points *locate_points;
 };
 
 /* `name` is one of pwr_backend_instruction_sets, or NULL for the best. NULL for any other. */

@@ -1,5 +1,5 @@
 # These are in the library as they are, for the baseline, and again for each wider set.
-set(simd_sources cpu/shade_pass.c coverage/fill.c coverage/hairline.c)
+set(simd_sources cpu/shade_pass.c cpu/locate_points.c coverage/fill.c coverage/hairline.c)
 list(TRANSFORM simd_sources PREPEND ${PROJECT_SOURCE_DIR}/raster/)
 # A command writes a register only in the rows that later ones read, which GCC cannot see.
 # Windings are allowed to wrap round.

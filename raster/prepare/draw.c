@@ -2,6 +2,8 @@
 
 #include "raster/prepare/filters/filter.h"
 #include "raster/prepare/instances.h"
+#include "raster/prepare/plots/density.h"
+#include "raster/prepare/plots/series.h"
 #include "raster/prepare/shapes/blurred_box.h"
 #include "raster/prepare/shapes/shape.h"
 #include "raster/prepare/text/text.h"
@@ -101,6 +103,10 @@ void pwr_draw_leaf(struct pwr_canvas *canvas, const struct pwr_draw *draw,
         pwr_draw_instances(&context, draw->instances, draw->outset);
     } else if (draw->kind == PWR_DRAW_VERTICES) {
         pwr_draw_vertices(&context, draw->vertices);
+    } else if (draw->kind == PWR_DRAW_DENSITY) {
+        pwr_draw_density(&context, draw->density);
+    } else if (draw->kind == PWR_DRAW_SERIES) {
+        pwr_draw_series(&context, &draw->series);
     } else if (sigma >= MIN_SIGMA) {
         draw_blurred(&context, draw, sigma);
     } else if (sigma > 0 && draw->paint->mask_blur.style == PWR_BLUR_OUTER) {

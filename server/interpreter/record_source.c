@@ -149,8 +149,10 @@ bool pwr_record_source_bind(struct pwr_record_source *source, enum pwr_entry_kin
     g_hash_table_insert(source->bindings, key_of(kind, id), pwr_retain(object));
     if (kind == PWR_ENTRY_IMAGE)
         need_room(source, ((const struct pwr_image *)object)->working_bytes);
-    if (kind == PWR_ENTRY_MEMORY)
+    if (kind == PWR_ENTRY_MEMORY || kind == PWR_ENTRY_SAMPLES)
         need_room(source, ((const struct pwr_object *)object)->charge);
+    if (kind == PWR_ENTRY_POINTS) /* its message, and a little more than that to sort it */
+        need_room(source, ((const struct pwr_object *)object)->charge / 4 * 9);
     if (kind == PWR_ENTRY_RECORD)
         deepen(source, object);
     if (kind == PWR_ENTRY_ANIMATION) {

@@ -249,6 +249,14 @@ static void *make_content(struct pwr_resource_table *resources, const Pwr__Entry
         *kind = PWR_ENTRY_MEMORY;
         return charge(resources, pwr_memory_create(entry->memory.data, entry->memory.len),
                       sizeof(struct pwr_memory) + entry->memory.len, error);
+    case PWR__ENTRY__CONTENT_POINTS:
+        *kind = PWR_ENTRY_POINTS;
+        return pwr_read_points(entry->points.data, entry->points.len, resources->limits,
+                               resources->budget, error);
+    case PWR__ENTRY__CONTENT_SAMPLES:
+        *kind = PWR_ENTRY_SAMPLES;
+        return pwr_read_samples(entry->samples.data, entry->samples.len, resources->limits,
+                                resources->budget, error);
     case PWR__ENTRY__CONTENT_ANIMATION:
         *kind = PWR_ENTRY_ANIMATION;
         return make_animation(resources, entry->animation, error);

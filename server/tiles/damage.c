@@ -188,6 +188,27 @@ static bool descend(struct comparison *comparison, const struct pwr_draw *before
     return true;
 }
 
+/*
+ * If two series start with the same chunks, only the rest is damage. There is no such rule for a
+ * density, since any new point can change the scale of colours, and the size of lone points.
+ */
+static bool compare_series(struct comparison *comparison, const struct pwr_draw *before,
+                           const struct pwr_draw *after)
+{
+    if (before->kind != PWR_DRAW_SERIES || after->kind != PWR_DRAW_SERIES)
+        return false;
+    struct pwr_draw restyled = *before;
+    restyled.series = after->series;
+    if (!pwr_draw_equal_outside(&restyled, after))
+        return false;
+    uint32_t shared = pwr_series_shared_chunks(&before->series, &after->series);
+    add_outset_rect(comparison, pwr_series_bounds(&before->series, shared, before->matrix),
+                    before->outset);
+    add_outset_rect(comparison, pwr_series_bounds(&after->series, shared, after->matrix),
+                    after->outset);
+    return true;
+}
+
 /* What it takes to compare the contents of two draws that may be groups. */
 static uint64_t nested_work(const struct pwr_draw *a, const struct pwr_draw *b)
 {
@@ -218,7 +239,8 @@ static void draws_differ(struct comparison *comparison, struct sequence before,
     for (size_t i = 0; i < MAX(before.count, after.count); i++) {
         const struct pwr_draw *gone = i < before.count ? before.items[i] : NULL;
         const struct pwr_draw *come = i < after.count ? after.items[i] : NULL;
-        if (gone && come && descend(comparison, gone, come))
+        if (gone && come &&
+            (descend(comparison, gone, come) || compare_series(comparison, gone, come)))
             continue;
         if (gone)
             add_draw(comparison, gone);

@@ -8,6 +8,7 @@
 #include "tests/fuzz/mutate.h"
 #include "tests/support/codec/op_wire.h"
 #include "tests/support/codec/random_ops.h"
+#include "tests/support/codec/random_plots.h"
 #include "tests/support/raster/record_pixels.h"
 
 #define EXTENT 48
@@ -47,6 +48,10 @@ static const void *make_entry(struct random_source *source, enum pwr_entry_kind 
         return random_keep(source, pwr_animation_create((struct pwr_point){9, 9}, &record, 1));
     case PWR_ENTRY_MEMORY:
         return random_memory(source, 4096);
+    case PWR_ENTRY_POINTS:
+        return random_points(source, 700);
+    case PWR_ENTRY_SAMPLES: /* it has one x, so that it can follow itself, or many */
+        return random_samples(source, 700, 20, random_one_in(source, 2) ? 20 : 200);
     case PWR_ENTRY_TYPEFACE:
         return random_blob(source)->runs->font.typeface;
     default:

@@ -316,6 +316,40 @@ static bool store_instances(struct pwr_record_builder *builder, struct pwr_draw 
     return true;
 }
 
+/* Returns the record's copy of a list of chunks. */
+static const void *store_chunks(struct pwr_record_builder *builder, const void *list,
+                                uint32_t count)
+{
+    const void *const *chunks = list;
+    for (uint32_t i = 0; i < count; i++)
+        pwr_storage_retain(builder->storage, chunks[i]);
+    return pwr_storage_copy(builder->storage, list, count * sizeof *chunks);
+}
+
+static bool store_density(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                          struct pwr_density density)
+{
+    if (density.chunk_count == 0)
+        return false;
+    density.chunks = store_chunks(builder, (const void *)density.chunks, density.chunk_count);
+    density.colors = pwr_storage_copy(builder->storage, density.colors,
+                                      density.color_count * sizeof *density.colors);
+    draw->kind = PWR_DRAW_DENSITY;
+    draw->density = pwr_storage_copy(builder->storage, &density, sizeof density);
+    return true;
+}
+
+static bool store_series(struct pwr_record_builder *builder, struct pwr_draw *draw,
+                         struct pwr_series series)
+{
+    if (series.chunk_count == 0)
+        return false;
+    draw->kind = PWR_DRAW_SERIES;
+    draw->series = (struct pwr_series){
+        store_chunks(builder, (const void *)series.chunks, series.chunk_count), series.chunk_count};
+    return true;
+}
+
 static struct pwr_shape op_shape(const struct pwr_op *op)
 {
     switch (op->type) {
@@ -354,6 +388,10 @@ static bool store_geometry(struct pwr_record_builder *builder, struct pwr_draw *
         return store_vertices(builder, draw, op);
     case PWR_OP_DRAW_INSTANCES:
         return store_instances(builder, draw, op);
+    case PWR_OP_DRAW_DENSITY:
+        return store_density(builder, draw, op->density);
+    case PWR_OP_DRAW_SERIES:
+        return store_series(builder, draw, op->series);
     default:
         return store_shape(builder, draw, op_shape(op));
     }
@@ -364,10 +402,12 @@ static enum pwr_style op_style(const struct pwr_op *op)
 {
     switch (op->type) {
     case PWR_OP_DRAW_LINE:
+    case PWR_OP_DRAW_SERIES:
         return PWR_STYLE_STROKE;
     case PWR_OP_DRAW_INSTANCES:
         return op->instances.set.shape.kind == PWR_SHAPE_LINE ? PWR_STYLE_STROKE : op->paint.style;
     case PWR_OP_DRAW_COLOR:
+    case PWR_OP_DRAW_DENSITY:
     case PWR_OP_DRAW_IMAGE:
     case PWR_OP_DRAW_IMAGE_RECT:
     case PWR_OP_DRAW_VERTICES:
@@ -375,6 +415,24 @@ static enum pwr_style op_style(const struct pwr_op *op)
     default:
         return op->paint.style;
     }
+}
+
+/* The paint, less what the op has no use for. */
+static struct pwr_paint op_paint(const struct pwr_op *op)
+{
+    struct pwr_paint paint = op->paint;
+    paint.style = op_style(op);
+    if (op->type == PWR_OP_DRAW_DENSITY) {
+        paint.shader = NULL;
+        paint.mask_blur.sigma = 0;
+    } else if (op->type == PWR_OP_DRAW_SERIES) {
+        paint.stroke.width = MIN(paint.stroke.width, PWR_MAX_SERIES_WIDTH);
+        paint.stroke.cap = PWR_CAP_ROUND;
+        paint.stroke.join = PWR_JOIN_ROUND;
+        paint.stroke.screen_units = true;
+        paint.mask_blur.sigma = 0;
+    }
+    return paint;
 }
 
 /*
@@ -390,8 +448,7 @@ static bool is_invisible(const struct pwr_op *op)
 
 static void add_painted(struct pwr_record_builder *builder, const struct pwr_op *op)
 {
-    struct pwr_paint paint = op->paint;
-    paint.style = op_style(op);
+    struct pwr_paint paint = op_paint(op);
     struct pwr_draw draw = {.matrix = pwr_builder_drawing_matrix(builder), .paint = &paint};
     if (!draw.matrix || !store_geometry(builder, &draw, op))
         return;

@@ -2,6 +2,12 @@
 
 #define VERBS_PER_WORK 16
 
+/* With the limit on work, this keeps the count of any pixel within 32 bits. */
+#define POINTS_PER_WORK 16
+
+/* A series costs by the columns of pixels that it crosses, however many samples it has. */
+#define SERIES_WORK 256
+
 static uint64_t shape_work(const struct pwr_shape *shape)
 {
     return 1 +
@@ -36,6 +42,15 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
     case PWR_DRAW_INSTANCES:
         cost.work = draw->instances->count * shape_work(&draw->instances->shape);
         cost.follows_zoom = draw->instances->screen_units;
+        break;
+    case PWR_DRAW_DENSITY:
+        cost.work +=
+            draw->density->chunk_count + pwr_density_point_count(draw->density) / POINTS_PER_WORK;
+        cost.follows_zoom = true;
+        break;
+    case PWR_DRAW_SERIES:
+        cost.work = SERIES_WORK + draw->series.chunk_count;
+        cost.follows_zoom = true;
         break;
     case PWR_DRAW_RECORD:
     case PWR_DRAW_PINNED:

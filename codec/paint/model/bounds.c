@@ -138,6 +138,12 @@ void pwr_draw_measure(struct pwr_draw *draw)
     else if (draw->kind == PWR_DRAW_RECORD)
         pwr_draw_set_bounds(draw, pwr_bounds_map(draw->matrix, draw->record->list.bounds),
                             draw->record->list.outset);
+    else if (draw->kind == PWR_DRAW_DENSITY)
+        pwr_draw_set_bounds(draw, pwr_density_bounds(draw->density, draw->matrix),
+                            draw->density->point_size / 2.0);
+    else if (draw->kind == PWR_DRAW_SERIES)
+        pwr_draw_set_bounds(draw, pwr_series_bounds(&draw->series, 0, draw->matrix),
+                            pwr_paint_outset(draw->paint));
     else
         pwr_draw_set_bounds(draw, leaf_bounds(draw), pwr_paint_outset(draw->paint));
 }

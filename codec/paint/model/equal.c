@@ -247,6 +247,11 @@ bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b)
         return vertices_equal(a->vertices, b->vertices);
     case PWR_DRAW_INSTANCES:
         return instances_equal(a->instances, b->instances);
+    case PWR_DRAW_DENSITY:
+        return pwr_density_equal(a->density, b->density);
+    case PWR_DRAW_SERIES:
+        return SAME(series.chunk_count) &&
+               pwr_series_shared_chunks(&a->series, &b->series) == a->series.chunk_count;
     case PWR_DRAW_LAYER:
         return layer_equal(a->layer, b->layer);
     case PWR_DRAW_PINNED:

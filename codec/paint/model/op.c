@@ -60,6 +60,8 @@ const struct pwr_op_layout pwr_op_layouts[PWR_OP_TYPE_COUNT] = {
     [PWR_OP_SAVE_PINNED] = {"SavePinned",
                             {FIELD(DOUBLE, pin.x), FIELD(DOUBLE, pin.y), FIELD(BOOL, pin.is_label),
                              FIELD(FLOAT, pin.priority)}},
+    [PWR_OP_DRAW_DENSITY] = {"DrawDensity", {PAINT, FIELD(DENSITY, density)}},
+    [PWR_OP_DRAW_SERIES] = {"DrawSeries", {PAINT, FIELD(SERIES, series)}},
 };
 
 const char *pwr_op_name(enum pwr_op_type type)
@@ -69,8 +71,10 @@ const char *pwr_op_name(enum pwr_op_type type)
 
 const char *pwr_entry_kind_name(enum pwr_entry_kind kind)
 {
-    static const char *const names[] = {"path",      "text blob",  "image",    "shader",
-                                        "animation", "raw memory", "typeface", "record"};
+    static const char *const names[] = {
+        "path",      "text blob",  "image",           "shader",
+        "animation", "raw memory", "chunk of points", "chunk of samples",
+        "typeface",  "record"};
     return names[kind];
 }
 

@@ -41,6 +41,8 @@ enum pwr_op_type {
     PWR_OP_DRAW_INSTANCES,
     PWR_OP_SET_ZOOM_RANGE,
     PWR_OP_SAVE_PINNED,
+    PWR_OP_DRAW_DENSITY,
+    PWR_OP_DRAW_SERIES,
     PWR_OP_TYPE_COUNT,
 };
 
@@ -52,6 +54,8 @@ enum pwr_entry_kind {
     PWR_ENTRY_SHADER,    /* transfer cache: struct pwr_shader, a gradient */
     PWR_ENTRY_ANIMATION, /* transfer cache: struct pwr_animation */
     PWR_ENTRY_MEMORY,    /* transfer cache: struct pwr_memory */
+    PWR_ENTRY_POINTS,    /* transfer cache: struct pwr_points */
+    PWR_ENTRY_SAMPLES,   /* transfer cache: struct pwr_series_chunk */
     PWR_ENTRY_TYPEFACE,  /* struct pwr_typeface */
     PWR_ENTRY_RECORD,    /* struct pwr_record */
 };
@@ -165,6 +169,8 @@ struct pwr_op { // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
             struct pwr_instances set;        /* any shape but EVERYTHING; `index` is ignored */
             const struct pwr_memory *memory; /* NULL, or what all of the arrays point into */
         } instances;
+        struct pwr_density density;
+        struct pwr_series series;
     };
 };
 

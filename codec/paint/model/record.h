@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "codec/paint/data/plot.h"
 #include "codec/paint/model/image_filter.h"
 #include "codec/paint/model/index.h"
 #include "codec/paint/model/paint.h"
@@ -133,6 +134,8 @@ enum __attribute__((packed)) pwr_draw_kind {
     PWR_DRAW_TEXT,
     PWR_DRAW_VERTICES,
     PWR_DRAW_INSTANCES,
+    PWR_DRAW_DENSITY,
+    PWR_DRAW_SERIES,
     PWR_DRAW_RECORD, /* straight onto what is there, with no isolation */
     PWR_DRAW_LAYER,
     PWR_DRAW_PINNED,
@@ -157,6 +160,8 @@ struct pwr_draw {
         } text;
         const struct pwr_vertices *vertices;
         const struct pwr_instances *instances;
+        const struct pwr_density *density;
+        struct pwr_series series;
         const struct pwr_layer_draw *layer;
         struct {
             union {

@@ -1,7 +1,5 @@
 #include "codec/paint/wire/input.h"
 
-#include "codec/paint/model/copy.h"
-
 #define FLOAT_EXPONENT 0x7f800000U
 
 static const char not_finite[] = "a number is not finite";

@@ -94,6 +94,10 @@ void *pwr_input_read_entry(const uint8_t *bytes, size_t size,
 const struct pwr_path *pwr_take_path(struct pwr_input *input);
 const struct pwr_text_blob *pwr_take_blob(struct pwr_input *input);
 
+/* In read_plots.c. */
+void pwr_take_density(struct pwr_input *input, struct pwr_density *density);
+void pwr_take_series(struct pwr_input *input, struct pwr_series *series);
+
 /* In read_effects.c. */
 const struct pwr_image_filter *pwr_take_filter(struct pwr_input *input);
 void pwr_take_paint(struct pwr_input *input, struct pwr_op *op);

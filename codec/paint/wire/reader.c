@@ -280,6 +280,12 @@ static void take_field(struct pwr_reader *reader, struct pwr_op *op, struct pwr_
     case PWR_FIELD_INSTANCES:
         take_instances(reader, op);
         break;
+    case PWR_FIELD_DENSITY:
+        pwr_take_density(input, &op->density);
+        break;
+    case PWR_FIELD_SERIES:
+        pwr_take_series(input, &op->series);
+        break;
     }
 }
 

@@ -52,6 +52,14 @@ struct pwr_shader *pwr_read_shader(const uint8_t *bytes, size_t size,
                                    const struct pwr_limits *limits, struct pwr_budget *budget,
                                    struct pwr_error *error);
 
+/* The same for chunks, whose bytes are in their objects. These are indexed, for the raster. */
+struct pwr_points *pwr_read_points(const uint8_t *bytes, size_t size,
+                                   const struct pwr_limits *limits, struct pwr_budget *budget,
+                                   struct pwr_error *error);
+struct pwr_series_chunk *pwr_read_samples(const uint8_t *bytes, size_t size,
+                                          const struct pwr_limits *limits,
+                                          struct pwr_budget *budget, struct pwr_error *error);
+
 /* Adds glyphs to `typeface`. One that it has already is an error. */
 bool pwr_read_glyphs(struct pwr_typeface *typeface, const uint8_t *bytes, size_t size,
                      const struct pwr_limits *limits, struct pwr_budget *budget,

@@ -217,6 +217,27 @@ static void put_instances(struct pwr_output *output, const struct pwr_op *op)
     put_array(output, memory, set->sizes, count * sizeof *set->sizes);
 }
 
+static void put_density(struct pwr_output *output, const struct pwr_density *density)
+{
+    pwr_put_word(output, density->aggregate);
+    pwr_put_word(output, density->scale);
+    PWR_PUT(output, density->low);
+    PWR_PUT(output, density->high);
+    PWR_PUT(output, density->point_size);
+    pwr_put_word(output, density->color_count);
+    pwr_put(output, density->colors, density->color_count * sizeof *density->colors);
+    pwr_put_word(output, density->chunk_count);
+    for (uint32_t i = 0; i < density->chunk_count; i++)
+        pwr_put_entry(output, PWR_ENTRY_POINTS, density->chunks[i]);
+}
+
+static void put_series(struct pwr_output *output, const struct pwr_series *series)
+{
+    pwr_put_word(output, series->chunk_count);
+    for (uint32_t i = 0; i < series->chunk_count; i++)
+        pwr_put_entry(output, PWR_ENTRY_SAMPLES, series->chunks[i]);
+}
+
 static void put_annotation(struct pwr_output *output, const struct pwr_op *op)
 {
     size_t length = op->note.text ? strlen(op->note.text) : 0;
@@ -294,6 +315,12 @@ static void put_field(struct pwr_output *output, const struct pwr_op *op, struct
         break;
     case PWR_FIELD_INSTANCES:
         put_instances(output, op);
+        break;
+    case PWR_FIELD_DENSITY:
+        put_density(output, &op->density);
+        break;
+    case PWR_FIELD_SERIES:
+        put_series(output, &op->series);
         break;
     }
 }

@@ -1,5 +1,6 @@
 #include "tests/support/codec/random_ops.h"
 
+#include "tests/support/codec/random_plots.h"
 #include "tests/support/test.h"
 
 #define NESTED_RECORD_COUNT 2
@@ -222,6 +223,12 @@ static void fill_geometry(struct random_source *source, struct pwr_op *op)
     case PWR_OP_DRAW_INSTANCES:
         fill_instances(source, op);
         break;
+    case PWR_OP_DRAW_DENSITY:
+        op->density = random_density(source);
+        break;
+    case PWR_OP_DRAW_SERIES:
+        op->series = random_series(source);
+        break;
     case PWR_OP_SAVE_LAYER:
         fill_layer(source, op);
         break;
@@ -293,7 +300,8 @@ static bool is_save(enum pwr_op_type type)
 
 static bool type_fits(const struct random_source *source, enum pwr_op_type type, int open_saves)
 {
-    if ((type == PWR_OP_SET_ZOOM_RANGE || type == PWR_OP_SAVE_PINNED) &&
+    if ((type == PWR_OP_SET_ZOOM_RANGE || type == PWR_OP_SAVE_PINNED ||
+         type == PWR_OP_DRAW_DENSITY || type == PWR_OP_DRAW_SERIES) &&
         !random_allows(source, RANDOM_SCREEN_UNITS))
         return false;
     if (is_save(type))

@@ -11,7 +11,7 @@ enum random_feature {
     RANDOM_BACKDROPS = 1 << 3,    /* backdrop filters */
     RANDOM_HARD_EDGES = 1 << 4,   /* aliasing, nearest texels, hard stops, meshes, steep effects */
     RANDOM_RECORDS = 1 << 5,      /* nested records, whose ids only op_wire.h knows */
-    RANDOM_SCREEN_UNITS = 1 << 6, /* and pinned groups, and zoom ranges */
+    RANDOM_SCREEN_UNITS = 1 << 6, /* and pinned groups, zoom ranges, densities and series */
 };
 
 struct random_source {

@@ -85,6 +85,13 @@ static void assert_same_op(const struct pwr_op *a, const struct pwr_op *b)
         assert_ptr_equal(a->instances.memory, b->instances.memory);
         assert_same_instances(&a->instances.set, &b->instances.set);
         break;
+    case PWR_OP_DRAW_DENSITY:
+        assert_true(pwr_density_equal(&a->density, &b->density));
+        break;
+    case PWR_OP_DRAW_SERIES:
+        assert_same(series.chunk_count);
+        assert_int_equal(pwr_series_shared_chunks(&a->series, &b->series), a->series.chunk_count);
+        break;
     default: /* the largest member spans the others, which hold no objects of their own */
         assert_same(rrects);
     }

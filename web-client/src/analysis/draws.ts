@@ -6,10 +6,12 @@ import { Box, IDENTITY, Matrix } from "../paint/matrix.js";
 import {
   Bitmap,
   Complexity,
+  type DataChunk,
   EncodedPath,
   FrameList,
   LEVELS_AROUND_DRAW,
   PaintRecord,
+  plotWork,
 } from "../paint/resources.js";
 import { ALL_ZOOMS, type ZoomRange, zoomRange } from "../paint/zoom-range.js";
 import type { TextBlob } from "../text/blob.js";
@@ -253,6 +255,7 @@ class DrawReader {
       draw.box = Box.everything();
       return Box.everything();
     }
+    if (op === Op.DrawDensity || op === Op.DrawSeries) return this.#readPlot(draw);
     if (op === Op.DrawImageRect) bounds = this.#readImage(draw, matrix);
     else if (op === Op.DrawTextBlob) bounds = this.#readText(draw, stroke);
     else if (op === Op.DrawInstances) bounds = this.#readInstances(draw, stroke);
@@ -305,6 +308,17 @@ class DrawReader {
     const blob = reader.resource() as TextBlob;
     addWork(draw, blob.glyphCount);
     return blob.inkBounds.clone().translate(x, y).outset(strokeReach(stroke));
+  }
+
+  /** Its lines and points have sizes in CSS pixels, so it may reach anywhere at some zoom. */
+  #readPlot(draw: Draw): Box {
+    const reader = this.#reader;
+    addWork(
+      draw,
+      plotWork(reader.record.uses.slice(reader.slot, reader.slotAfter()) as DataChunk[]),
+    );
+    draw.onPixels = false;
+    return Box.everything();
   }
 
   #readInstances(draw: Draw, stroke: Stroke): Box {

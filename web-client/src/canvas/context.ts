@@ -2,6 +2,8 @@
 // biome-ignore-all lint/complexity/noArguments: Web IDL tells a missing argument from `undefined`
 import { clamp, finite } from "../base/math.js";
 import { copyPixels } from "../base/pixels.js";
+import type { ColorScale } from "../data/color-scale.js";
+import type { Samples, Series } from "../data/series.js";
 import { convertPixels } from "../dom/css-color.js";
 import { indexSizeError, requireArguments, requireFinite, requireIntegers } from "../dom/idl.js";
 import { intersectClip } from "../paint/clip.js";
@@ -12,6 +14,7 @@ import type { WordBuffer } from "../paint/word-buffer.js";
 import { DrawContext } from "../recorder/draw-context.js";
 import { drawInstances, type Instances } from "../recorder/instances.js";
 import { beginGroup, type PinOptions, placeGroup } from "../recorder/pinned.js";
+import { type Density, drawDensity, drawSeries } from "../recorder/plots.js";
 import { invisibleBlob } from "../text/invisible.js";
 import { CELL_ASCENT, CELL_DESCENT } from "../text/run-text.js";
 import type { Animation } from "./animation.js";
@@ -310,6 +313,16 @@ export class CanvasRenderingContext2D extends ContextState {
   strokeInstances(shape: Path2D, instances: Instances): void {
     const { outline } = asPath(shape);
     drawInstances(this.#drawContext, this.state, outline, instances, true, FillRule.NonZero);
+  }
+
+  /** Counts the points in each device pixel, and colours the pixels by that. */
+  fillDensity(density: Density): ColorScale {
+    return drawDensity(this.#drawContext, this.state, density);
+  }
+
+  /** Strokes a line over sorted x. Its width and dashes are in CSS pixels at any zoom. */
+  strokeSeries(series: Samples | Series): void {
+    drawSeries(this.#drawContext, this.state, series);
   }
 
   /** Draws the frame at `progress`, from 0 to 1, fitted and centred in the rect. */

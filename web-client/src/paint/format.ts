@@ -23,6 +23,8 @@ export enum Op {
   DrawInstances = 30,
   SetZoomRange = 31,
   SavePinned = 32,
+  DrawDensity = 33,
+  DrawSeries = 34,
 }
 
 export enum Blend {

@@ -158,6 +158,29 @@ export class EncodedGradient extends Resource {
   }
 }
 
+/** Some of the points of a cloud, or of the samples of a series. */
+export class DataChunk extends Resource {
+  readonly cost: number;
+
+  constructor(
+    readonly kind: "points" | "samples",
+    readonly count: number,
+    readonly buffer: ArrayBuffer,
+  ) {
+    super();
+    this.cost = OBJECT_BYTES + buffer.byteLength;
+  }
+}
+
+const POINTS_PER_WORK = 16;
+const SERIES_WORK = 256;
+
+/** What the server counts for a density or a series. */
+export function plotWork(chunks: readonly DataChunk[]): number {
+  if (chunks[0].kind === "samples") return SERIES_WORK + chunks.length;
+  return chunks.reduce((work, { count }) => work + 1 + Math.ceil(count / POINTS_PER_WORK), 1);
+}
+
 export type ImageContent =
   | { format: Image_Format; data: Uint8Array }
   | { records: readonly PaintRecord[]; scale: number }

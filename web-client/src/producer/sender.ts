@@ -5,6 +5,7 @@ import type { EntrySchema } from "../generated/paintwire_pb.js";
 import type { Limits } from "../paint/format.js";
 import {
   Bitmap,
+  DataChunk,
   type EncodedGradient,
   FrameList,
   GlyphRun,
@@ -239,6 +240,8 @@ export class Sender implements GlyphSender {
       const { width, height, uses } = resource;
       return { case: "animation", value: { width, height, frames: idsOf(uses) } };
     }
+    if (resource instanceof DataChunk)
+      return { case: resource.kind, value: new Uint8Array(resource.buffer) };
     if (!(resource instanceof Bitmap)) {
       return { case: "shader", value: bytesOf((resource as EncodedGradient).words) };
     }

@@ -190,7 +190,7 @@ export class DrawContext {
     const antialias = !state.matrix.rectStaysRect || isThin(mapped.setMapped(target, state.matrix));
     if (paintImage instanceof Bitmap) {
       const start = out.beginOp(Op.DrawImageRect);
-      this.#plainPaint(state, antialias ? PaintBit.Antialias : 0);
+      this.plainPaint(state, antialias ? PaintBit.Antialias : 0);
       recorder.reference(paintImage);
       recorder.sampling(state, state.scale * Math.min(scaleX, scaleY), paintImage.prescaled);
       recorder.box(source);
@@ -342,7 +342,7 @@ export class DrawContext {
   }
 
   /** A paint with no style: only the alpha, the blend mode and the shadow. */
-  #plainPaint(state: State, bits: number): void {
+  plainPaint(state: State, bits: number): void {
     const { out } = this.recorder;
     out.word(this.#blend | bits | (this.#shadowed ? PaintBit.Shadow : 0));
     out.word(multiplyAlpha(BLACK, state.alpha));
@@ -359,7 +359,7 @@ export class DrawContext {
       nested.readsBackdrop || this.#blend !== Blend.SourceOver || this.#shadowed || state.alpha < 1;
     if (isolated) {
       const start = out.beginOp(Op.SaveLayer);
-      this.#plainPaint(state, 0);
+      this.plainPaint(state, 0);
       this.#endLayerOp(start);
     } else {
       out.emptyOp(Op.Save);
