@@ -46,6 +46,12 @@ paintwire_status pwr_report(const struct pwr_error *error)
     return keep(error, NULL);
 }
 
+paintwire_status pwr_report_from(const char *call, struct pwr_error *error)
+{
+    pwr_error_prefix(error, "%s", call);
+    return pwr_report(error);
+}
+
 paintwire_status pwr_report_misuse(struct pwr_error *first, const char *call, const char *format,
                                    ...)
 {

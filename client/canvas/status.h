@@ -10,6 +10,9 @@
 /* Makes `error` this thread's last, if it is set, and returns its code. */
 paintwire_status pwr_report(const struct pwr_error *error);
 
+/* The same for an error that is set, as a failure of the public function `call`. */
+paintwire_status pwr_report_from(const char *call, struct pwr_error *error);
+
 /* Reports that the public function `call` was used wrongly. Also sets `first`, unless NULL or set.
  */
 paintwire_status pwr_report_misuse(struct pwr_error *first, const char *call, const char *format,

@@ -587,6 +587,84 @@ typedef struct paintwire_mesh {
 
 paintwire_status paintwire_fill_mesh(paintwire_canvas *canvas, const paintwire_mesh *mesh);
 
+/* ---- Millions of points and samples ---- */
+
+/*
+ * These two only grow, and any session can draw them. A draw shows what they held at that time, and
+ * drawing them again sends little more than what has been appended. One thread at a time. They may
+ * be destroyed while drawing still uses them.
+ */
+typedef struct paintwire_points paintwire_points;
+typedef struct paintwire_series paintwire_series;
+
+/* Give every append values, or every append categories, or neither. */
+typedef struct paintwire_point_arrays {
+    paintwire_array x, y;
+    paintwire_array values;     /* a pixel then shows their mean, and not its count */
+    paintwire_array categories; /* up to 255; a pixel then mixes their colours */
+} paintwire_point_arrays;
+
+paintwire_points *paintwire_points_create(void);
+/* A point with a number that is not finite, or with a negative category, is left out. */
+paintwire_status paintwire_points_append(paintwire_points *points,
+                                         const paintwire_point_arrays *arrays);
+void paintwire_points_destroy(paintwire_points *points);
+
+typedef enum paintwire_color_scale {
+    PAINTWIRE_SCALE_AUTO, /* linear for values or with a domain, and otherwise equalized */
+    PAINTWIRE_SCALE_LINEAR,
+    PAINTWIRE_SCALE_LOG,
+    PAINTWIRE_SCALE_EQUALIZED, /* each colour gets about as many pixels; it takes no domain */
+} paintwire_color_scale;
+
+/* Zero it for the defaults. */
+typedef struct paintwire_density {
+    paintwire_color_scale scale;
+    double low, high;  /* the domain: the counts or means at the ends; two zeros follow the data */
+    double point_size; /* CSS pixels across a lone point, up to 16; 0 for 5 */
+
+    /* Up to 256 evenly spaced stops, or each category's colour. NULL for viridis, or for tab10. */
+    const uint32_t *colors;
+    size_t color_count;
+} paintwire_density;
+
+/* Counts the points in each pixel of each view, and colours that. `density` may be NULL. */
+paintwire_status paintwire_fill_density(paintwire_canvas *canvas, const paintwire_points *points,
+                                        const paintwire_density *density);
+
+/*
+ * Writes up to `capacity` colours of the map viridis, inferno, magma, plasma, cividis, turbo,
+ * coolwarm, gray or tab10. Returns how many it has, which is at most 256, or 0 for another name.
+ */
+size_t paintwire_color_map(const char *name, uint32_t *colors, size_t capacity);
+
+typedef struct paintwire_legend {
+    double x, y, width; /* it grows downward */
+    const char *title;  /* may be NULL */
+
+    /* The categories' names, or labels to spread along the bar. NULL for numbers. */
+    const char *const *labels;
+    size_t label_count;
+} paintwire_legend;
+
+/*
+ * Draws the colour bar or the list of categories that explains such a density, with text in the
+ * current font and fill style. `height`, which may be NULL, gets the room that it took.
+ */
+paintwire_status paintwire_draw_legend(paintwire_canvas *canvas, const paintwire_points *points,
+                                       const paintwire_density *density,
+                                       const paintwire_legend *legend, double *height);
+
+paintwire_series *paintwire_series_create(void);
+/* x must never decrease. A y that is not finite leaves a gap, and such an x leaves out its sample.
+ */
+paintwire_status paintwire_series_append(paintwire_series *series, const paintwire_array *x,
+                                         const paintwire_array *y);
+void paintwire_series_destroy(paintwire_series *series);
+
+/* A line that keeps every spike at any zoom. Its width and its dashes are in CSS pixels. */
+paintwire_status paintwire_stroke_series(paintwire_canvas *canvas, const paintwire_series *series);
+
 /* ---- Images ---- */
 
 typedef enum paintwire_pixel_format {

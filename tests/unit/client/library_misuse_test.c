@@ -16,6 +16,8 @@ struct caller {
     paintwire_path *path;
     paintwire_pattern *pattern;
     paintwire_image *image;
+    paintwire_points *points;
+    paintwire_series *series;
     double elements[4 * MAX_ELEMENTS]; /* enough for any type */
 };
 
@@ -287,6 +289,31 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
     }
 }
 
+static paintwire_status plot(struct caller *self, paintwire_canvas *canvas)
+{
+    paintwire_array x = any_array(self);
+    paintwire_point_arrays arrays = {x, any_array(self), maybe_array(self), maybe_array(self)};
+    paintwire_density density = {ENUM(PAINTWIRE_SCALE_EQUALIZED), pick(self, 2) ? N : 0,
+                                 pick(self, 2) ? N : 0,           FRACTION,
+                                 .colors = (uint32_t[64]){COLOR}, .color_count = pick(self, 65)};
+    paintwire_legend legend = {
+        N, N, N, any_text(self), (const char *[]){any_text(self)}, pick(self, 2)};
+    switch (pick(self, 5)) {
+    case 0:
+        return paintwire_points_append(self->points, &arrays);
+    case 1:
+        return paintwire_series_append(self->series, &NUMBERS(N, N), &NUMBERS(N, N));
+    case 2:
+        return paintwire_fill_density(canvas, self->points, pick(self, 2) ? &density : NULL);
+    case 3:
+        return paintwire_draw_legend(canvas, self->points, pick(self, 2) ? &density : NULL,
+                                     pick(self, 2) ? &legend : &(paintwire_legend){.width = N},
+                                     NULL);
+    default:
+        return paintwire_stroke_series(canvas, self->series);
+    }
+}
+
 static paintwire_status arrange(struct caller *self, paintwire_canvas *canvas)
 {
     switch (pick(self, 12)) {
@@ -327,7 +354,7 @@ static paintwire_status arrange(struct caller *self, paintwire_canvas *canvas)
 static void call_at_random(struct caller *self)
 {
     static paintwire_status (*const kinds[])(struct caller *, paintwire_canvas *) = {
-        set_state, set_state, build_path, build_path, draw, draw, draw_many, arrange};
+        set_state, set_state, build_path, build_path, draw, draw, draw_many, plot, arrange};
     paintwire_status status = kinds[pick(self, G_N_ELEMENTS(kinds))](self, any_canvas(self));
     if (status != PAINTWIRE_OK)
         assert_status(status, status, "paintwire_");
@@ -348,7 +375,8 @@ static void the_server_accepts_whatever_the_library_does(void **state)
         struct caller self = {
             g_rand_new_with_seed(seed), local->session,
             .canvases = {paintwire_canvas_create(local->session, CLIENT_EXTENT, CLIENT_EXTENT),
-                         paintwire_canvas_create_offscreen(local->session, 16, 16)}};
+                         paintwire_canvas_create_offscreen(local->session, 16, 16)},
+            .points = paintwire_points_create(), .series = paintwire_series_create()};
         replace_objects(&self);
         for (int i = 0; i < CALLS; i++)
             call_at_random(&self);
@@ -360,6 +388,8 @@ static void the_server_accepts_whatever_the_library_does(void **state)
         paintwire_path_release(self.path);
         paintwire_pattern_release(self.pattern);
         paintwire_image_release(self.image);
+        paintwire_points_destroy(self.points);
+        paintwire_series_destroy(self.series);
         g_rand_free(self.random);
     }
 }
