@@ -50,7 +50,8 @@ static void add_spans(struct pwr_text_query *query, const struct pwr_text_index 
         const struct pwr_text_block *block = &index->blocks.items[i];
         const struct pwr_text_chunk *chunk = block->chunk;
         pwr_vector reach = (double)chunk->outset / zoom;
-        if (!is_in_area(query, block->fixed,
+        if (!pwr_text_query_sees(query, scene, block) ||
+            !is_in_area(query, block->fixed,
                         pwr_box_outset(pwr_box_of(chunk->bounds), reach[X], reach[Y])))
             continue;
         for (uint32_t j = 0; j < chunk->spans.count && pwr_text_work_spend(work, 1); j++) {
@@ -97,7 +98,8 @@ static void add_layer_links(struct link_search *search, const struct pwr_layer *
 {
     struct pwr_matrix matrix = pwr_layer_to_scene(layer);
     struct pwr_matrix inverse;
-    if (!pwr_text_layer_is_read(layer) || !pwr_matrix_invert(&matrix, &inverse))
+    if (!pwr_text_layer_is_read(layer) || !pwr_layer_is_shown(layer, search->query->choices) ||
+        !pwr_matrix_invert(&matrix, &inverse))
         return;
     struct pwr_box box = pwr_box_map(&inverse, search->query->area);
     struct pwr_rect area = {(float)box.left, (float)box.top, (float)box.right, (float)box.bottom};
@@ -146,7 +148,7 @@ void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index 
 }
 
 void pwr_text_between(struct pwr_text_query *query, const struct pwr_text_index *index,
-                      struct pwr_text_work *work)
+                      const struct pwr_scene *scene, struct pwr_text_work *work)
 {
     uint32_t wanted_end = MIN(query->end, index->length);
     uint32_t start = MIN(query->start, wanted_end);
@@ -159,7 +161,8 @@ void pwr_text_between(struct pwr_text_query *query, const struct pwr_text_index 
         uint32_t length = span->length + span->ends_line;
         if (position >= end)
             break;
-        if (position + length <= start || !pwr_text_span_is_legible(span, query->access.max_scale))
+        if (position + length <= start || !pwr_text_query_sees(query, scene, cursor.block) ||
+            !pwr_text_span_is_legible(span, query->access.max_scale))
             continue;
         const struct pwr_text_chunk *chunk = cursor.block->chunk;
         const char *from = pwr_text_span_at(chunk, span, MAX(start, position) - position);

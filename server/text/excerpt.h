@@ -9,4 +9,4 @@ void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index 
                       const struct pwr_scene *scene, struct pwr_text_work *work);
 
 void pwr_text_between(struct pwr_text_query *query, const struct pwr_text_index *index,
-                      struct pwr_text_work *work);
+                      const struct pwr_scene *scene, struct pwr_text_work *work);

@@ -141,6 +141,7 @@ static void add_block(struct build *build, struct pwr_text_index *index,
                                    .start = index->length,
                                    .folded_offset = index->folded_size,
                                    .layer_id = layer->id,
+                                   .layer_index = (uint32_t)(layer - build->scene->layers),
                                    .fixed = layer->fixed};
     const struct pwr_text_block *known = g_hash_table_lookup(build->known, &block.key);
     block.chunk = known ? pwr_retain(known->chunk) : pwr_text_extract(&around, work);

@@ -11,7 +11,7 @@ struct pwr_text_block {
     const struct pwr_text_chunk *chunk; /* with a reference; may have no spans */
     uint64_t key;                       /* of all that decided what the chunk holds */
     uint32_t start, folded_offset;      /* of the chunk, in the whole text */
-    uint32_t layer_id;
+    uint32_t layer_id, layer_index;     /* the second is in the scene's array */
     bool fixed;
 };
 

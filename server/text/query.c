@@ -4,7 +4,9 @@
 
 static void finish_query(void *object)
 {
-    g_ptr_array_unref(((struct pwr_text_query *)object)->memory);
+    struct pwr_text_query *query = object;
+    pwr_release(query->choices);
+    g_ptr_array_unref(query->memory);
 }
 
 static void reset_answer(struct pwr_text_query *query)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "codec/protocol/message.h"
+#include "codec/scene/layer_choices.h"
 #include "server/text/index.h"
 
 #define PWR_MAX_QUERY_BYTES 1024
@@ -28,6 +29,7 @@ struct pwr_text_query {
     struct pwr_object object;
     enum pwr_text_query_kind kind;
     struct pwr_text_access access;
+    const struct pwr_layer_choices *choices; /* the viewer's, with a reference; may be NULL */
     uint32_t id;
 
     /* As in the requests of viewing.proto. */
@@ -72,6 +74,14 @@ pwr_vector pwr_text_query_zooms(const struct pwr_text_query *query, const struct
 /* Which of the view's zooms counts for the range of such text. */
 double pwr_text_query_zoom(const struct pwr_text_query *query, const struct pwr_scene *scene,
                            const struct pwr_text_space *space);
+
+/* False if the viewer has hidden the block's layer. `scene` is that of the block's index. */
+static inline bool pwr_text_query_sees(const struct pwr_text_query *query,
+                                       const struct pwr_scene *scene,
+                                       const struct pwr_text_block *block)
+{
+    return pwr_layer_is_shown(&scene->layers[block->layer_index], query->choices);
+}
 
 /* These return memory that lasts as long as the query. */
 void *pwr_text_query_allocate(struct pwr_text_query *query, size_t size);

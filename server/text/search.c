@@ -132,7 +132,8 @@ static bool measure(const struct search *search, struct pwr_text_cursor cursor, 
     pwr_vector zoom = pwr_text_query_zooms(query, search->scene, 1);
     do {
         const struct pwr_text_span *span = cursor.span;
-        if (!pwr_text_span_is_legible(span, query->access.max_scale) ||
+        if (!pwr_text_query_sees(query, search->scene, cursor.block) ||
+            !pwr_text_span_is_legible(span, query->access.max_scale) ||
             !pwr_text_spaces_meet(&extent->space, &span->space))
             return false;
         extent->space.zooms = pwr_zooms_intersect(extent->space.zooms, span->space.zooms);
@@ -174,13 +175,15 @@ static void collect(struct search *search, uint32_t first, double top)
     Pwr__SearchResult *result = &search->query->search;
     uint32_t count = MIN(search->query->count, PWR_MAX_MATCHES);
     struct pwr_text_cursor cursor = {.index = search->index};
+    const struct pwr_text_query *query = search->query;
+    bool may_withhold = query->access.max_scale > 0 || search->index->follows_zoom ||
+                        (query->choices && query->choices->hidden->len > 0);
     bool started = false;
     result->total = 0;
     result->first = first;
     for (struct range match = {0}; find_next(search, &match);) {
         struct extent extent = {.bottom = INFINITY};
-        if (search->query->access.max_scale > 0 || search->index->follows_zoom ||
-            (!started && isfinite(top))) {
+        if (may_withhold || (!started && isfinite(top))) {
             seek(&cursor, match.start);
             if (!measure(search, cursor, match, &extent))
                 continue;

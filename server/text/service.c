@@ -77,7 +77,7 @@ static void answer(struct pwr_text_service *service, struct pwr_text_query *quer
     else if (query->kind == PWR_QUERY_SEARCH)
         pwr_text_search(query, index, service->batch.scene, &work);
     else
-        pwr_text_between(query, index, &work);
+        pwr_text_between(query, index, service->batch.scene, &work);
     if (work.error.code)
         pwr_text_query_fail(query, &work.error);
 }

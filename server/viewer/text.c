@@ -22,8 +22,10 @@ static struct pwr_text_query *begin_query(struct pwr_viewer *viewer, enum pwr_te
                                           uint32_t id)
 {
     drop_query(viewer, kind);
-    viewer->text.queries[kind] = pwr_text_query_create(kind, id, viewer->text.access);
-    return viewer->text.queries[kind];
+    struct pwr_text_query *query = pwr_text_query_create(kind, id, viewer->text.access);
+    query->choices = pwr_retain(viewer->request.params.view.choices);
+    viewer->text.queries[kind] = query;
+    return query;
 }
 
 static bool set_view(struct pwr_text_query *query, const Pwr__SceneRect *area, double zoom,

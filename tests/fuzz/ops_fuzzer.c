@@ -102,7 +102,7 @@ static void query_text(const struct pwr_text_index *index, const struct pwr_scen
     pwr_text_query_set_words(queries[PWR_QUERY_SEARCH], index->length % 2 ? "i" : "7 x");
     pwr_text_search(queries[PWR_QUERY_SEARCH], index, scene, &work);
     pwr_text_in_area(queries[PWR_QUERY_TEXT], index, scene, &work);
-    pwr_text_between(queries[PWR_QUERY_COPY], index, &work);
+    pwr_text_between(queries[PWR_QUERY_COPY], index, scene, &work);
     const char *text = queries[PWR_QUERY_COPY]->copy.text;
     g_assert(g_utf8_validate(text, -1, NULL) &&
              g_utf8_strlen(text, -1) == MIN(index->length, 1000));

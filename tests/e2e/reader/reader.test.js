@@ -420,6 +420,27 @@ test("a drag selects a label of a map that shows whole, but with Shift it zooms"
   assert.equal(await selected(page), "Atlantis");
 });
 
+test("leaves out the text and the links of a layer that the viewer hides", async (t) => {
+  await publish("layered", (session) => {
+    session.pages = [{ x: 0, y: 0, width: 200, height: 100 }];
+    for (const [at, name] of ["road", "rail"].entries()) {
+      const canvas = session.createCanvas(200, 100);
+      canvas.layer.name = name;
+      canvas.getContext("2d").fillText(`${name} bridge`, 20, 30 + 40 * at);
+      canvas.getContext("2d").annotate(20, 20 + 40 * at, 60, 12, { link: EXTERNAL_LINK });
+    }
+  });
+  const page = await open(t, "layered");
+  await page.keyboard.press("Control+a");
+  await page.evaluate(() => viewer.find("bridge"));
+  await page.getByText("1 of 2").waitFor();
+  await page.evaluate(() => viewer.setLayerVisible("road", false));
+  await page.getByText("1 of 1").waitFor();
+  const tree = await page.getByRole("document", { name: "Text in view" }).ariaSnapshot();
+  assert.deepEqual(tree.match(/r\w+ bridge/g), ["rail bridge", "rail bridge"]);
+  assert.equal(await selected(page), "rail bridge\n");
+});
+
 test("a token can withhold text and printing, and links still work", chromium, async (t) => {
   const page = await open(t, "book", { hash: "page=3", claims: { text: false, export: false } });
   await page.getByRole("link", { name: "Page 13" }).waitFor();

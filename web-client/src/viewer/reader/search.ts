@@ -32,7 +32,7 @@ export class Search {
   error?: string;
   /** By index. */
   matches = new Map<number, SearchMatch>();
-  /** The commit and the zoom for which `matches` hold. */
+  /** The commit, the zoom and the layers for which `matches` hold. */
   #fetchedFor = "";
   #work: Promise<void> = Promise.resolve();
   #cancelled = false;
@@ -73,7 +73,8 @@ export class Search {
 
   get #conditions(): string {
     const { zoom, zoomY } = this.host.camera.view;
-    return `${this.host.client.scene.commit} ${zoom} ${zoomY}`;
+    const { commit, choices } = this.host.client.scene;
+    return JSON.stringify([commit, zoom, zoomY, choices.settings.hiddenLayers]);
   }
 
   #enqueue(task: () => Promise<void>): void {

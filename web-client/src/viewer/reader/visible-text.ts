@@ -41,6 +41,10 @@ export class VisibleText extends EventTarget {
       if (this.eager) this.#fetch();
     });
     host.addEventListener("scenechange", () => this.#committed());
+    host.addEventListener("layerchange", () => {
+      this.#held = undefined;
+      this.#fetch();
+    });
     // As when a hidden viewer comes back into sight.
     host.addEventListener("statechange", () => host.state === "ready" && this.#fetch());
   }
