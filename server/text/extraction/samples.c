@@ -88,7 +88,8 @@ static bool edges_hold(const struct region *region, pwr_vector point)
 {
     const struct edge_list *list = region->user;
     int winding = 0;
-    for (const pwr_vector *end = list->ends; end < list->ends + list->count; end += 2) {
+    for (uint32_t i = 0; i < list->count; i += 2) {
+        const pwr_vector *end = &list->ends[i];
         int way = (end[1][Y] > point[Y]) - (end[0][Y] > point[Y]);
         if (way * pwr_vector_cross(end[1] - end[0], point - end[0]) > 0)
             winding += way;
