@@ -126,7 +126,7 @@ static bool set_layout(struct pwr_display *display, const Pwr__SceneLayout *layo
             .opacity = (float)layer->alpha / 255,
             .fixed = layer->fixed,
             .follows_zoom = layer->follows_zoom,
-            .options = {(enum pwr_anchor)layer->anchor, layer->hidden},
+            .options = {.anchor = (enum pwr_anchor)layer->anchor, .hidden = layer->hidden},
         };
         if (layer->name)
             g_strlcpy(scene->layers[i].options.name, layer->name, PWR_LAYER_MAX_NAME_BYTES + 1);

@@ -258,10 +258,11 @@ static void draw_dots(struct pwr_skp_player *player, const struct pwr_point *poi
                             .rect = {-radius, -radius, radius, radius}};
     paint->paint.style = PWR_STYLE_FILL;
     if (!paint->shader) {
-        pwr_skp_draw(&player->canvas,
-                     &(struct pwr_op){.type = PWR_OP_DRAW_INSTANCES,
-                                      .instances.set = {dot, count, points, NULL, NULL, NULL}},
-                     paint);
+        pwr_skp_draw(
+            &player->canvas,
+            &(struct pwr_op){.type = PWR_OP_DRAW_INSTANCES,
+                             .instances.set = {.shape = dot, .count = count, .positions = points}},
+            paint);
         return;
     }
     /* A shader would move with each instance. */
