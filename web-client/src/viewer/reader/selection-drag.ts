@@ -76,11 +76,10 @@ export class SelectionDrag {
       if (!this.#drag) return;
       const now = performance.now();
       const { width, height } = this.host.camera.size;
-      const step = (at: number, length: number) => scrollSpeed(at, length) * (now - before);
       const { x, y } = this.#drag.point;
-      const delta = { x: step(x, width), y: step(y, height) };
-      if (!delta.x && !delta.y) return;
-      scrollBy(this.host, delta);
+      const [across, down] = [scrollSpeed(x, width), scrollSpeed(y, height)];
+      if (!across && !down) return;
+      scrollBy(this.host, { x: across * (now - before), y: down * (now - before) });
       this.#scrollAtEdges(now);
     });
   }
