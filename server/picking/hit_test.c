@@ -1,9 +1,16 @@
 #include "server/picking/hit_test.h"
 
+#include "codec/paint/notes/pick.h"
+#include "codec/scene/labels.h"
+
+/* CSS pixels by which a finger may miss an instance. */
+#define TOUCH_REACH 16
+
 /* The pointer, on one layer. */
 struct place {
     const struct pwr_layer *layer;
     double x, y;
+    struct pwr_scale scale;
 };
 
 static bool contains(struct pwr_rect rect, struct place place)
@@ -12,74 +19,89 @@ static bool contains(struct pwr_rect rect, struct place place)
            place.y < rect.bottom;
 }
 
-static void set_target(struct pwr_hit *hit, struct place place)
+/* The labels of one layer, at one zoom. */
+struct label_filter {
+    const struct pwr_labels *labels;
+    float zoom;
+};
+
+static bool shows_label(const void *user, uint32_t label)
 {
-    hit->layer = place.layer;
-    hit->x = place.x;
-    hit->y = place.y;
+    const struct label_filter *filter = user;
+    return pwr_label_shows(&filter->labels->items[label], filter->zoom);
 }
 
-static void take_note(struct pwr_hit *hit, const struct pwr_note *note, struct place place)
+/* Fills in what `pick` still lacks, from one layer. */
+static void search_layer(struct pwr_note_pick *pick, struct place place,
+                         const struct pwr_view *view)
 {
-    if (note->kind == PWR_NOTE_TOOLTIP && !*hit->tooltip) {
-        hit->tooltip = note->text;
-    } else if (note->kind == PWR_NOTE_LINK && !*hit->link) {
-        hit->link = note->text;
-    } else if (note->kind == PWR_NOTE_CURSOR && !*hit->cursor) {
-        hit->cursor = note->text;
-    } else if (note->kind == PWR_NOTE_WHEEL && !*hit->wheel) {
-        hit->wheel = note->text;
-    } else if (note->kind == PWR_NOTE_CUSTOM_DATA && !hit->custom_data && note->id) {
-        hit->custom_data = note->id;
-        set_target(hit, place);
+    const struct pwr_layer *layer = place.layer;
+    struct pwr_scale scale = pwr_view_scale(view);
+    scale.x = place.scale.x;
+    scale.y = place.scale.y;
+    struct label_filter filter = {layer->labels,
+                                  layer->labels ? pwr_labels_zoom(layer->labels, scale) : 0};
+    struct pwr_note_pick own = {.x = place.x,
+                                .y = place.y,
+                                .zoom_x = scale.x / scale.pixel_ratio,
+                                .zoom_y = scale.y / scale.pixel_ratio,
+                                .zoom = scale.zoom,
+                                .reach = pick->reach,
+                                .shows_label = layer->labels ? shows_label : NULL,
+                                .user = &filter,
+                                .steps = pick->steps,
+                                .picked = pick->picked};
+    uint32_t first_label = layer->labels ? layer->labels->count : 0;
+    for (size_t i = layer->record_count; i-- > 0 && own.steps > 0;) {
+        first_label -= layer->labels ? layer->records[i]->label_count : 0;
+        pwr_record_pick(layer->records[i], first_label, &own);
     }
-}
-
-static void search_layer(struct pwr_hit *hit, struct place place, int64_t *steps)
-{
-    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(struct pwr_note));
-    struct pwr_note_search search = {
-        {(float)place.x, (float)place.y, (float)place.x, (float)place.y}, notes, *steps};
-    for (size_t i = place.layer->record_count; i-- > 0 && search.steps > 0;)
-        pwr_record_find_notes(place.layer->records[i], &search);
-    *steps = search.steps;
-    for (guint i = 0; i < notes->len; i++) {
-        const struct pwr_note *note = &g_array_index(notes, struct pwr_note, i);
-        if (contains(note->bounds, place))
-            take_note(hit, note, place);
-    }
+    pwr_note_pick_finish(&own);
+    pick->steps = own.steps;
+    pick->picked = own.picked;
 }
 
 static struct place place_on(const struct pwr_view *view, const struct pwr_scene *scene,
-                             const struct pwr_layer *layer, double x, double y)
+                             const struct pwr_layer *layer, const Pwr__InputEvent *event)
 {
-    if (!layer->fixed && !layer->options.anchor)
-        return (struct place){layer, (x - layer->translation_x) / layer->scale,
-                              (y - layer->translation_y) / layer->scale};
     struct pwr_placement placement = pwr_view_place(view, scene, layer);
-    return (struct place){
-        layer, (x * view->scale - (double)(view->left + placement.origin_x)) / placement.scale.x,
-        (y * pwr_view_scale(view).y - (double)(view->top + placement.origin_y)) /
-            placement.scale.y};
+    if (!layer->fixed && !layer->options.anchor)
+        return (struct place){layer, (event->x - layer->translation_x) / layer->scale,
+                              (event->y - layer->translation_y) / layer->scale, placement.scale};
+    struct pwr_scale scale = pwr_view_scale(view);
+    double x = event->x * scale.x - (double)(view->left + placement.origin_x);
+    double y = event->y * scale.y - (double)(view->top + placement.origin_y);
+    return (struct place){layer, x / placement.scale.x, y / placement.scale.y, placement.scale};
 }
 
-struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *view, double x,
-                            double y, int64_t steps)
+static const char *text_of(const struct pwr_picked *picked, enum pwr_note_kind kind)
 {
-    struct pwr_hit hit = PWR_HIT_NONE;
+    return picked->texts[kind] ? picked->texts[kind] : "";
+}
+
+struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *view,
+                            const Pwr__InputEvent *event, int64_t steps)
+{
+    struct pwr_hit hit = {0};
+    struct pwr_note_pick pick = {.reach = event->touch ? TOUCH_REACH : 0, .steps = steps};
     for (size_t i = tree->scene->layer_count; i-- > 0;) {
         const struct pwr_layer *layer = &tree->scene->layers[i];
-        struct place place = place_on(view, tree->scene, layer, x, y);
+        struct place place = place_on(view, tree->scene, layer, event);
         if (!contains(layer->clip, place) || !pwr_layer_is_shown(layer, view->choices))
             continue;
-        if (!hit.layer)
-            set_target(&hit, place);
         if (layer->opacity > 0)
-            search_layer(&hit, place, &steps);
+            search_layer(&pick, place, view);
+        if (!hit.layer || (pick.picked.id && !hit.custom_data))
+            hit = (struct pwr_hit){
+                .custom_data = pick.picked.id, .layer = layer, .x = place.x, .y = place.y};
         /* A legend or a panel is not seen through, as in a web page, even if it is translucent. */
         bool is_panel = layer->options.anchor && layer->opacity > 0;
         if (is_panel || (layer->opacity == 1 && contains(tree->layers[i].opaque, place)))
             break;
     }
+    hit.tooltip = text_of(&pick.picked, PWR_NOTE_TOOLTIP);
+    hit.link = text_of(&pick.picked, PWR_NOTE_LINK);
+    hit.cursor = text_of(&pick.picked, PWR_NOTE_CURSOR);
+    hit.wheel = text_of(&pick.picked, PWR_NOTE_WHEEL);
     return hit;
 }

@@ -16,6 +16,6 @@ struct pwr_hit {
 
 #define PWR_HIT_NONE ((struct pwr_hit){.tooltip = "", .link = "", .cursor = "", .wheel = ""})
 
-/* `x` and `y` are in scene units. It looks at about `steps` records, notes and edges at most. */
-struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *view, double x,
-                            double y, int64_t steps);
+/* It looks at about `steps` records, notes, instances and segments at most. */
+struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *view,
+                            const Pwr__InputEvent *event, int64_t steps);

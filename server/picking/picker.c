@@ -49,8 +49,7 @@ static void run_tests(struct pwr_task *task)
     for (guint i = 0; i < picker->running->len && pwr_task_keep_going(task); i++) {
         struct pwr_pick *pick = picker->running->pdata[i];
         if (pick->tree)
-            pick->hit =
-                pwr_hit_test(pick->tree, &pick->view, pick->event.x, pick->event.y, pick->steps);
+            pick->hit = pwr_hit_test(pick->tree, &pick->view, &pick->event, pick->steps);
     }
 }
 

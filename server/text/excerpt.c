@@ -1,5 +1,6 @@
 #include "server/text/excerpt.h"
 
+#include "codec/paint/notes/find.h"
 #include <xxhash.h>
 
 #include "server/text/extraction/place.h"
@@ -104,16 +105,16 @@ static void add_layer_links(struct link_search *search, const struct pwr_layer *
     struct pwr_box box = pwr_box_map(&inverse, search->query->area);
     struct pwr_rect area = {(float)box.left, (float)box.top, (float)box.right, (float)box.bottom};
     area = layer->fixed ? layer->clip : pwr_rect_intersect(area, layer->clip);
-    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(struct pwr_note));
-    struct pwr_note_search found = {area, notes, search->steps};
+    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(struct pwr_found_note));
+    struct pwr_note_search found = {area, notes, search->steps, search->query->zoom};
     for (size_t i = layer->record_count; i-- > 0 && found.steps > 0 && !pwr_rect_is_empty(area);)
         pwr_record_find_notes(layer->records[i], &found);
     search->steps = found.steps;
     for (guint i = notes->len; i-- > 0;) {
-        const struct pwr_note *note = &g_array_index(notes, struct pwr_note, i);
-        struct pwr_rect rect = pwr_rect_intersect(note->bounds, layer->clip);
-        if (note->kind == PWR_NOTE_LINK && !pwr_rect_is_empty(rect))
-            add_link(search, layer, note->text, pwr_box_map(&matrix, pwr_box_of(rect)));
+        const struct pwr_found_note *link = &g_array_index(notes, struct pwr_found_note, i);
+        struct pwr_rect rect = pwr_rect_intersect(link->bounds, layer->clip);
+        if (link->note.kind == PWR_NOTE_LINK && !pwr_rect_is_empty(rect))
+            add_link(search, layer, link->note.text, pwr_box_map(&matrix, pwr_box_of(rect)));
     }
 }
 

@@ -4,7 +4,7 @@ import type { Session } from "./session/session.js";
 
 export { Animation } from "./canvas/animation.js";
 export { Canvas } from "./canvas/canvas.js";
-export { type Annotation, CanvasRenderingContext2D } from "./canvas/context.js";
+export { CanvasRenderingContext2D } from "./canvas/context.js";
 export {
   createImageBitmap,
   Image,
@@ -28,6 +28,7 @@ export type { AxesInit, AxisInit } from "./producer/axes.js";
 export type { OutlineEntry, Page } from "./producer/contents.js";
 export type { RecordingSink } from "./producer/recording.js";
 export { ErrorCode, PaintwireError } from "./protocol/error.js";
+export type { Annotation } from "./recorder/annotations.js";
 export type { Instances } from "./recorder/instances.js";
 export type { PinOptions } from "./recorder/pinned.js";
 export type { Density } from "./recorder/plots.js";

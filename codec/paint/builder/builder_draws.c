@@ -90,10 +90,7 @@ static void place_record(struct pwr_record_builder *builder, const struct pwr_re
         return;
     pwr_builder_store_nested(builder, record, record->list.depth + 1);
     draw.label = pwr_builder_number_labels(builder, record->label_count);
-    pwr_builder_add_note(builder,
-                         (struct pwr_note_item){.note.bounds = record->storage->note_bounds,
-                                                .record = record,
-                                                .matrix = draw.matrix});
+    pwr_builder_add_notes_of_draw(builder, &draw);
     pwr_draw_measure(&draw);
     pwr_builder_place(builder, &draw);
 }
@@ -308,6 +305,10 @@ static bool store_instances(struct pwr_record_builder *builder, struct pwr_draw 
     set.positions = store_array(builder, memory, set.positions, count * sizeof *set.positions);
     set.sizes = store_array(builder, memory, set.sizes, count * sizeof *set.sizes);
     set.colors = store_array(builder, memory, set.colors, count * sizeof *set.colors);
+    set.ids = store_array(builder, memory, set.ids, count * sizeof *set.ids);
+    set.tooltips.starts =
+        store_array(builder, memory, set.tooltips.starts, count * sizeof(uint32_t));
+    set.tooltips.text = pwr_storage_copy(builder->storage, set.tooltips.text, set.tooltips.size);
     if (pwr_builder_failed(builder))
         return false;
     draw->kind = PWR_DRAW_INSTANCES;
@@ -455,7 +456,9 @@ static void add_painted(struct pwr_record_builder *builder, const struct pwr_op 
     draw.paint = pwr_builder_store_paint(builder, &paint);
     if (pwr_builder_failed(builder))
         return;
-    if (draw.kind != PWR_DRAW_INSTANCES)
+    if (draw.kind == PWR_DRAW_INSTANCES)
+        pwr_builder_add_notes_of_draw(builder, &draw);
+    else
         pwr_draw_measure(&draw);
     if (op->filter)
         draw = pwr_builder_wrap(builder, &draw, op->filter, draw.matrix);

@@ -1,6 +1,6 @@
 /*
- * What the two halves of the record builder share: record_builder.c keeps the saves, clips and
- * lists, and builder_draws.c turns draw ops into draws. Private to them.
+ * What the parts of the record builder share: record_builder.c keeps the saves, clips and
+ * lists, builder_draws.c turns draw ops into draws, and builder_notes.c keeps the notes.
  *
  * A failure is left in `error`, and the pointers that it left NULL are never followed, since
  * nothing more is added to a list.
@@ -32,7 +32,7 @@ struct pwr_record_builder {
     struct pwr_draw_list list; /* the open one, whose draws are the last in the storage */
     PWR_ARRAY(struct pwr_builder_state) saves;
     PWR_ARRAY(struct open_layer) layers;
-    struct pwr_rect note_clip; /* the bounds of the clips outside the open layer */
+    uint32_t first_note; /* of the open list */
 
     uint32_t held_depth; /* of the deepest record or filter that is kept, drawn or not */
 
@@ -44,6 +44,10 @@ static inline bool pwr_builder_failed(const struct pwr_record_builder *builder)
 {
     return builder->error.code != PWR_OK;
 }
+
+/* Fails the builder if the value is over the limit. `what` follows the limit in the message. */
+bool pwr_builder_check_limit(struct pwr_record_builder *builder, uint64_t value, uint64_t limit,
+                             const char *what);
 
 /* Each returns the record's copy, which may be shared. A matrix that collapses gives NULL. */
 const struct pwr_matrix *pwr_builder_store_matrix(struct pwr_record_builder *builder,
@@ -73,7 +77,17 @@ struct pwr_draw pwr_builder_wrap(struct pwr_record_builder *builder, const struc
 /* Takes the numbers for `count` labels, and returns the first; or PWR_NO_LABEL. */
 uint32_t pwr_builder_number_labels(struct pwr_record_builder *builder, uint32_t count);
 
-void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item);
+/* In builder_notes.c. The first takes Annotate, AnnotatePath and CustomData. */
+void pwr_builder_add_note(struct pwr_record_builder *builder, const struct pwr_op *op);
+
+/* For a RECORD, or for INSTANCES that are measured. */
+void pwr_builder_add_notes_of_draw(struct pwr_record_builder *builder, const struct pwr_draw *draw);
+
+/* Nests the notes from `first` on, which are those of a LAYER or a PINNED draw that has closed. */
+void pwr_builder_nest_notes(struct pwr_record_builder *builder, uint32_t first,
+                            const struct pwr_draw *draw);
+
+void pwr_builder_finish_notes(struct pwr_record_builder *builder);
 
 /* In builder_draws.c. */
 void pwr_builder_add_draw(struct pwr_record_builder *builder, const struct pwr_op *op);

@@ -7,7 +7,7 @@
 struct open_layer {
     uint32_t save_count; /* with its own save */
     struct pwr_draw_list outer_list;
-    struct pwr_rect outer_note_clip;
+    uint32_t outer_first_note;
     struct pwr_layer_draw layer;
     const struct pwr_matrix *matrix; /* NULL if the layer cannot be seen */
     const struct pwr_paint *paint;
@@ -28,7 +28,7 @@ struct pwr_record_builder *pwr_record_builder_create(const struct pwr_limits *li
     builder->storage = builder->record->storage;
     builder->limits = limits ? limits : &pwr_default_limits;
     builder->state.matrix = PWR_MATRIX_IDENTITY;
-    builder->state.clip_bounds = builder->note_clip = PWR_RECT_EVERYTHING;
+    builder->state.clip_bounds = PWR_RECT_EVERYTHING;
     builder->list = empty_list;
     return builder;
 }
@@ -44,8 +44,8 @@ void pwr_record_builder_destroy(struct pwr_record_builder *builder)
     g_free(builder);
 }
 
-static bool check_limit(struct pwr_record_builder *builder, uint64_t value, uint64_t limit,
-                        const char *what)
+bool pwr_builder_check_limit(struct pwr_record_builder *builder, uint64_t value, uint64_t limit,
+                             const char *what)
 {
     return value <= limit || pwr_fail(&builder->error, PWR_ERROR_LIMIT,
                                       "more than %" G_GUINT64_FORMAT " %s", limit, what);
@@ -53,8 +53,8 @@ static bool check_limit(struct pwr_record_builder *builder, uint64_t value, uint
 
 static bool check_depth(struct pwr_record_builder *builder, uint32_t depth)
 {
-    return check_limit(builder, depth, builder->limits->nesting_depth,
-                       "levels of nested layers, records and filters");
+    return pwr_builder_check_limit(builder, depth, builder->limits->nesting_depth,
+                                   "levels of nested layers, records and filters");
 }
 
 void pwr_builder_store_nested(struct pwr_record_builder *builder, const void *object,
@@ -168,8 +168,9 @@ static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *l
 
     const struct pwr_limits *limits = builder->limits;
     check_depth(builder, list->depth + builder->layers.count);
-    check_limit(builder, list->clip_depth, limits->clip_depth, "clips over one draw");
-    check_limit(builder, list->work, limits->record_work, "units of work in one record");
+    pwr_builder_check_limit(builder, list->clip_depth, limits->clip_depth, "clips over one draw");
+    pwr_builder_check_limit(builder, list->work, limits->record_work,
+                            "units of work in one record");
 }
 
 static void count_draw(struct pwr_record_builder *builder, struct pwr_draw_list *list,
@@ -255,43 +256,11 @@ uint32_t pwr_builder_number_labels(struct pwr_record_builder *builder, uint32_t 
 {
     uint32_t first = builder->record->label_count;
     if (builder->state.is_pinned ||
-        !check_limit(builder, (uint64_t)first + count, builder->limits->layer_labels, "labels"))
+        !pwr_builder_check_limit(builder, (uint64_t)first + count, builder->limits->layer_labels,
+                                 "labels"))
         return PWR_NO_LABEL;
     builder->record->label_count += count;
     return first;
-}
-
-void pwr_builder_add_note(struct pwr_record_builder *builder, struct pwr_note_item item)
-{
-    struct pwr_record_storage *storage = builder->storage;
-    struct pwr_rect clip = pwr_bounds_intersect(builder->state.clip_bounds, builder->note_clip);
-    item.note.bounds = pwr_bounds_intersect(pwr_bounds_map(item.matrix, item.note.bounds), clip);
-    if (pwr_bounds_are_nothing(item.note.bounds))
-        return;
-    if (item.note.text)
-        item.note.text = pwr_storage_copy(storage, item.note.text, strlen(item.note.text) + 1);
-    struct pwr_note_item *added = pwr_storage_push(storage, &storage->notes);
-    if (!added)
-        return;
-    *added = item;
-    storage->note_bounds = pwr_rect_join(storage->note_bounds, item.note.bounds);
-    storage->note_work += 1 + (item.record ? item.record->storage->note_work : 0);
-    check_limit(builder, storage->note_work, builder->limits->record_notes, "notes in one record");
-}
-
-static void add_note_op(struct pwr_record_builder *builder, const struct pwr_op *op)
-{
-    struct pwr_note_item item = {.note.bounds = pwr_rect_sorted(op->note.rect),
-                                 .matrix = pwr_builder_drawing_matrix(builder)};
-    if (op->type == PWR_OP_ANNOTATE) {
-        item.note.kind = op->note.kind;
-        item.note.text = op->note.text;
-    } else {
-        item.note.kind = PWR_NOTE_CUSTOM_DATA;
-        item.note.id = op->note.id;
-    }
-    if (item.matrix)
-        pwr_builder_add_note(builder, item);
 }
 
 static void add_clip(struct pwr_record_builder *builder, const struct pwr_op *op,
@@ -318,7 +287,8 @@ static void add_clip(struct pwr_record_builder *builder, const struct pwr_op *op
                             .difference = op->clip.difference,
                             .antialias = op->clip.antialias,
                             .depth = state->clip ? state->clip->depth + 1 : 1};
-    if (check_limit(builder, clip.depth, builder->limits->clip_depth, "clips over one draw"))
+    if (pwr_builder_check_limit(builder, clip.depth, builder->limits->clip_depth,
+                                "clips over one draw"))
         state->clip = pwr_storage_copy(builder->storage, &clip, sizeof clip);
 }
 
@@ -348,7 +318,8 @@ static struct pwr_matrix rotation(double degrees)
 
 static bool save(struct pwr_record_builder *builder)
 {
-    if (!check_limit(builder, builder->saves.count + 1, builder->limits->save_depth, "open saves"))
+    if (!pwr_builder_check_limit(builder, builder->saves.count + 1, builder->limits->save_depth,
+                                 "open saves"))
         return false;
     struct pwr_builder_state *saved = pwr_storage_push(builder->storage, &builder->saves);
     if (saved)
@@ -375,7 +346,7 @@ static bool open_list(struct pwr_record_builder *builder, struct open_layer open
 {
     open.save_count = builder->saves.count + 1;
     open.outer_list = builder->list;
-    open.outer_note_clip = builder->note_clip;
+    open.outer_first_note = builder->first_note;
     if (!check_depth(builder, builder->layers.count + 1) || !save(builder))
         return false;
     struct open_layer *pushed = pwr_storage_push(builder->storage, &builder->layers);
@@ -385,7 +356,7 @@ static bool open_list(struct pwr_record_builder *builder, struct open_layer open
 
     struct pwr_builder_state *state = &builder->state;
     builder->list = empty_list;
-    builder->note_clip = pwr_bounds_intersect(builder->note_clip, state->clip_bounds);
+    builder->first_note = builder->storage->notes.count;
     state->clip = NULL;
     state->clip_bounds = open.matrix ? PWR_RECT_EVERYTHING : PWR_RECT_NOTHING;
     return true;
@@ -400,7 +371,6 @@ static void open_pinned(struct pwr_record_builder *builder, struct pwr_pin pin)
     if (!open_list(builder, open))
         return;
     builder->state.is_pinned = true;
-    builder->note_clip = PWR_RECT_NOTHING;
     set_matrix(builder, PWR_MATRIX_IDENTITY);
 }
 
@@ -429,7 +399,8 @@ static void open_layer(struct pwr_record_builder *builder, const struct pwr_op *
         builder->state.clip_bounds = PWR_RECT_NOTHING;
 }
 
-static void place_pinned(struct pwr_record_builder *builder, const struct open_layer *open)
+static void place_pinned(struct pwr_record_builder *builder, const struct open_layer *open,
+                         uint32_t first_note)
 {
     struct pwr_pinned_draw pinned = {open->layer.list, open->pin};
     struct pwr_draw draw = {.kind = PWR_DRAW_PINNED, .matrix = open->matrix, .paint = open->paint};
@@ -439,6 +410,7 @@ static void place_pinned(struct pwr_record_builder *builder, const struct open_l
         return;
     pwr_draw_measure(&draw);
     pwr_builder_place(builder, &draw);
+    pwr_builder_nest_notes(builder, first_note, &draw);
 }
 
 static struct pwr_rect draw_bounds(const void *draws, uint32_t item)
@@ -452,7 +424,8 @@ static void close_layer(struct pwr_record_builder *builder, struct open_layer *o
     struct pwr_draw_list *list = &open->layer.list;
     *list = builder->list;
     builder->list = open->outer_list;
-    builder->note_clip = open->outer_note_clip;
+    uint32_t first_note = builder->first_note;
+    builder->first_note = open->outer_first_note;
     if (list->count) {
         storage->draws.count -= list->count;
         const struct pwr_draw *draws = storage->draws.items + storage->draws.count;
@@ -460,10 +433,11 @@ static void close_layer(struct pwr_record_builder *builder, struct open_layer *o
         list->draws = pwr_storage_copy(storage, draws, list->count * sizeof *draws);
     }
     if (open->matrix && open->is_pinned) {
-        place_pinned(builder, open);
+        place_pinned(builder, open, first_note);
     } else if (open->matrix) {
         struct pwr_draw draw = make_layer_draw(builder, &open->layer, open->matrix, open->paint);
         pwr_builder_place_shadowed(builder, &draw, &open->shadow);
+        pwr_builder_nest_notes(builder, first_note, &draw);
     }
 }
 
@@ -487,8 +461,9 @@ static void add_op(struct pwr_record_builder *builder, const struct pwr_op *op)
     case PWR_OP_NOOP:
         break;
     case PWR_OP_ANNOTATE:
+    case PWR_OP_ANNOTATE_PATH:
     case PWR_OP_CUSTOM_DATA:
-        add_note_op(builder, op);
+        pwr_builder_add_note(builder, op);
         break;
     case PWR_OP_CLIP_PATH:
         add_clip(builder, op, (struct pwr_shape){PWR_SHAPE_PATH, .path = op->clip.path});
@@ -549,11 +524,6 @@ bool pwr_record_builder_add(struct pwr_record_builder *builder, const struct pwr
     return report(builder, error);
 }
 
-static struct pwr_rect note_bounds(const void *notes, uint32_t item)
-{
-    return ((const struct pwr_note_item *)notes)[item].note.bounds;
-}
-
 static void finish_lists(struct pwr_record_builder *builder)
 {
     struct pwr_record_storage *storage = builder->storage;
@@ -562,11 +532,9 @@ static void finish_lists(struct pwr_record_builder *builder)
     list->depth = MAX(list->depth, builder->held_depth);
     pwr_storage_resize(storage, &storage->draws, list->count);
     pwr_storage_resize(storage, &storage->objects, storage->objects.count);
-    pwr_storage_resize(storage, &storage->notes, storage->notes.count);
     list->draws = storage->draws.items;
     list->index = pwr_storage_index(storage, list->draws, list->count, draw_bounds);
-    storage->note_index =
-        pwr_storage_index(storage, storage->notes.items, storage->notes.count, note_bounds);
+    pwr_builder_finish_notes(builder);
     pwr_record_collect_images(builder->record);
 }
 

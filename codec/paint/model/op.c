@@ -62,6 +62,9 @@ const struct pwr_op_layout pwr_op_layouts[PWR_OP_TYPE_COUNT] = {
                              FIELD(FLOAT, pin.priority)}},
     [PWR_OP_DRAW_DENSITY] = {"DrawDensity", {PAINT, FIELD(DENSITY, density)}},
     [PWR_OP_DRAW_SERIES] = {"DrawSeries", {PAINT, FIELD(SERIES, series)}},
+    [PWR_OP_ANNOTATE_PATH] = {"AnnotatePath",
+                              {FIELD(WORD, region.id), FIELD(TEXT, region.link),
+                               FIELD(TEXT, region.tooltip), FIELD(PATH, region.path)}},
 };
 
 const char *pwr_op_name(enum pwr_op_type type)

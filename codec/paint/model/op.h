@@ -43,6 +43,7 @@ enum pwr_op_type {
     PWR_OP_SAVE_PINNED,
     PWR_OP_DRAW_DENSITY,
     PWR_OP_DRAW_SERIES,
+    PWR_OP_ANNOTATE_PATH,
     PWR_OP_TYPE_COUNT,
 };
 
@@ -137,10 +138,15 @@ struct pwr_op { // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
             const char *text; /* ANNOTATE: UTF-8 */
             uint32_t id;      /* CUSTOM_DATA */
         } note;
-        struct pwr_rect rect;       /* DRAW_RECT, DRAW_OVAL */
-        struct pwr_irect irect;     /* DRAW_IRECT */
-        struct pwr_rrect rrect;     /* DRAW_RRECT */
-        struct pwr_rrect rrects[2]; /* DRAW_DRRECT: outer, inner */
+        struct {
+            const struct pwr_path *path;
+            uint32_t id;                /* 0 for none */
+            const char *link, *tooltip; /* UTF-8; NULL or empty for none */
+        } region;                       /* ANNOTATE_PATH */
+        struct pwr_rect rect;           /* DRAW_RECT, DRAW_OVAL */
+        struct pwr_irect irect;         /* DRAW_IRECT */
+        struct pwr_rrect rrect;         /* DRAW_RRECT */
+        struct pwr_rrect rrects[2];     /* DRAW_DRRECT: outer, inner */
         struct pwr_point line[2];
         const struct pwr_path *path;
         struct {

@@ -23,6 +23,7 @@ enum pwr_field_kind {
     PWR_FIELD_ANIMATION,
     PWR_FIELD_RECORD,
     PWR_FIELD_FILTER,
+    PWR_FIELD_TEXT,
 
     /* These span several members of the op. */
     PWR_FIELD_PAINT,
@@ -98,7 +99,9 @@ enum {
     PWR_ARRAYS_BITS = 3,
 
     PWR_INSTANCES_IN_SCREEN_UNITS = 1 << 3,
-    PWR_INSTANCES_BITS = 4,
+    PWR_INSTANCES_HAVE_IDS = 1 << 4,
+    PWR_INSTANCES_HAVE_TOOLTIPS = 1 << 5,
+    PWR_INSTANCES_BITS = 6,
 };
 
 enum pwr_rrect_form {

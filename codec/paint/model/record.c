@@ -129,39 +129,3 @@ void pwr_record_collect_images(struct pwr_record *record)
     record->images = storage->images.items;
     record->image_count = storage->images.count;
 }
-
-/* `matrix` maps the record's units to those of the area, and of `clip`, which cuts every note. */
-static void find_notes(const struct pwr_record *record, const struct pwr_matrix *matrix,
-                       struct pwr_rect clip, struct pwr_note_search *search)
-{
-    const struct pwr_record_storage *storage = record->storage;
-    struct pwr_matrix inverse;
-    search->steps--;
-    if (storage->notes.count == 0 || !pwr_matrix_invert(matrix, &inverse))
-        return;
-    const struct pwr_index *index = storage->note_index;
-    pwr_item_list near = {0};
-    if (index) /* half is left for looking at what it finds */
-        search->steps -= pwr_index_query_limited(index, pwr_bounds_map(&inverse, search->area),
-                                                 &near, search->steps / 2);
-
-    for (uint32_t i = index ? near.count : storage->notes.count; i-- > 0 && search->steps-- > 0;) {
-        const struct pwr_note_item *item = &storage->notes.items[index ? near.items[i] : i];
-        struct pwr_note note = item->note;
-        note.bounds = pwr_bounds_intersect(pwr_bounds_map(matrix, note.bounds), clip);
-        if (!pwr_rect_touches(note.bounds, search->area))
-            continue;
-        if (item->record) {
-            struct pwr_matrix inner = pwr_matrix_multiply(matrix, item->matrix);
-            find_notes(item->record, &inner, note.bounds, search);
-        } else {
-            g_array_append_val(search->found, note);
-        }
-    }
-    g_free(near.items);
-}
-
-void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_search *search)
-{
-    find_notes(record, &PWR_MATRIX_IDENTITY, PWR_RECT_EVERYTHING, search);
-}

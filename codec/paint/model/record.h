@@ -83,14 +83,23 @@ struct pwr_vertices {
     enum pwr_blend_mode blend_mode;  /* of the shader, if there is one, onto the colours */
 };
 
+/* One for each instance, and an empty one is none. Instances may share one. Zeroed has none. */
+struct pwr_tooltips {
+    const uint32_t *starts; /* in `text`; each is 0 or follows a NUL */
+    const char *text;       /* UTF-8 strings, each with its NUL */
+    uint32_t size;
+};
+
 /* The same as drawing `shape` after translate(position) and scale(size), for each in turn. */
 struct pwr_instances {
     struct pwr_shape shape;
     uint32_t count;
     bool screen_units; /* the shape is upright and in CSS pixels, about each position */
     const struct pwr_point *positions;
-    const float *sizes;            /* not negative; may be NULL */
-    const uint32_t *colors;        /* straight R, G, B, A bytes, for the paint's; may be NULL */
+    const float *sizes;     /* not negative; may be NULL */
+    const uint32_t *colors; /* straight R, G, B, A bytes, for the paint's; may be NULL */
+    const uint32_t *ids;    /* for picking, where 0 is none; may be NULL */
+    struct pwr_tooltips tooltips;
     const struct pwr_index *index; /* in the draw's units; NULL if there are few */
 };
 
@@ -211,22 +220,12 @@ enum pwr_note_kind {
     PWR_NOTE_CUSTOM_DATA,
 };
 
-/* What Annotate or CustomData says about part of a record. It draws nothing. */
+/* What Annotate, AnnotatePath or CustomData says about part of a record. It draws nothing. */
 struct pwr_note {
     enum pwr_note_kind kind;
-    struct pwr_rect bounds; /* in the outermost record's units, within the clip's bounds */
-    const char *text;       /* LINK and TOOLTIP: UTF-8, owned by the record */
-    uint32_t id;            /* CUSTOM_DATA */
+    uint32_t id;      /* CUSTOM_DATA */
+    const char *text; /* the others: UTF-8, owned by the record */
 };
-
-struct pwr_note_search {
-    struct pwr_rect area;
-    GArray *found; /* of struct pwr_note */
-    int64_t steps; /* that are left; each record and note that it looks at takes about one */
-};
-
-/* Appends the notes that touch the area, nested ones too, last first, until the steps run out. */
-void pwr_record_find_notes(const struct pwr_record *record, struct pwr_note_search *search);
 
 /*
  * What is charged for the record and for the objects that its draws hold. It skips the objects in

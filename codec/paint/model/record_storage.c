@@ -36,7 +36,7 @@ struct pwr_record *pwr_record_create(struct pwr_budget *budget, struct pwr_error
     *record->storage = (struct pwr_record_storage){.budget = pwr_retain(budget),
                                                    .error = error,
                                                    .block_size = MIN_BLOCK_BYTES,
-                                                   .note_bounds = PWR_RECT_NOTHING};
+                                                   .note_list.bounds = PWR_RECT_NOTHING};
     pwr_storage_charge(record->storage, size);
     return record;
 }

@@ -8,11 +8,45 @@
 
 #include "codec/paint/model/record.h"
 
-/* A note, or a nested record that has some. */
+/* Notes nest as draws do, and have bounds and outsets as those have. */
+struct pwr_note_list {
+    const struct pwr_note_item *items;
+    uint32_t count;
+    const struct pwr_index *index; /* NULL for a list short enough to scan */
+    struct pwr_rect bounds;
+    uint16_t outset;
+};
+
+enum __attribute__((packed)) pwr_note_item_kind {
+    PWR_NOTE_ITEM_SHAPE,
+    PWR_NOTE_ITEM_INSTANCES, /* that have ids or tooltips */
+    PWR_NOTE_ITEM_RECORD,
+    PWR_NOTE_ITEM_LAYER, /* whose items' matrices still map to the record's units */
+    PWR_NOTE_ITEM_PINNED,
+};
+
 struct pwr_note_item {
-    struct pwr_note note;
-    const struct pwr_record *record;
-    const struct pwr_matrix *matrix; /* of `record` */
+    struct pwr_rect bounds;
+    enum pwr_note_item_kind kind;
+    uint16_t outset;
+    uint32_t label; /* of a RECORD or a PINNED item, as its draw has it */
+    const struct pwr_matrix *matrix;
+    const struct pwr_clip *clip; /* may be NULL */
+    struct pwr_zoom_range zooms;
+    union {
+        struct {
+            struct pwr_shape shape;
+            struct pwr_note note;
+        };
+        struct {
+            const struct pwr_instances *instances;
+            const struct pwr_paint *paint;
+        };
+        struct {
+            const struct pwr_note_list *list;
+            double pin_x, pin_y;
+        };
+    };
 };
 
 #define PWR_RECENT_OBJECTS 16
@@ -29,11 +63,10 @@ struct pwr_record_storage {
     PWR_ARRAY(const void *) objects;
     const void *recent_objects[PWR_RECENT_OBJECTS];
 
-    PWR_ARRAY(struct pwr_draw) draws; /* the outermost list; while building, all open lists */
+    PWR_ARRAY(struct pwr_draw) draws;      /* the outermost list; while building, all open lists */
+    PWR_ARRAY(struct pwr_note_item) notes; /* likewise */
     PWR_ARRAY(struct pwr_image_use) images;
-    PWR_ARRAY(struct pwr_note_item) notes;
-    const struct pwr_index *note_index;
-    struct pwr_rect note_bounds;
+    struct pwr_note_list note_list;
     uint64_t note_work; /* notes, with nested records expanded */
 };
 

@@ -18,7 +18,7 @@ struct pwr_reader {
 
     /* What the op in hand points to. */
     struct pwr_rrect rrects[2];
-    char *text;
+    char *texts[2]; /* the last that were read; no op has more */
 };
 
 struct pwr_reader *pwr_reader_create(const struct pwr_reader_params *params)
@@ -36,7 +36,8 @@ void pwr_reader_destroy(struct pwr_reader *reader)
         return;
     g_ptr_array_unref(reader->input.held);
     g_ptr_array_unref(reader->cached.held);
-    g_free(reader->text);
+    g_free(reader->texts[0]);
+    g_free(reader->texts[1]);
     g_free(reader);
 }
 
@@ -80,18 +81,19 @@ static struct pwr_rrect take_rrect(struct pwr_input *input)
     return pwr_rrect_make(rect, radii);
 }
 
-static void take_annotation(struct pwr_reader *reader, struct pwr_op *op)
+static const char *take_text(struct pwr_reader *reader)
 {
     struct pwr_input *input = &reader->input;
-    op->note.kind = pwr_take_choice(input, PWR_NOTE_WHEEL, "annotation kind");
     uint32_t length = pwr_take_word(input);
     pwr_input_within(input, length, input->params.limits->note_bytes, "bytes in an annotation");
     const char *text = pwr_take(input, length);
     if (!pwr_input_require(input, text && g_utf8_validate_len(text, length, NULL),
                            "its text is not UTF-8, or holds a NUL"))
-        return;
-    g_free(reader->text);
-    op->note.text = reader->text = g_strndup(text, length);
+        return NULL;
+    g_free(reader->texts[1]);
+    reader->texts[1] = reader->texts[0];
+    reader->texts[0] = g_strndup(text, length);
+    return reader->texts[0];
 }
 
 /* Where the arrays of DrawVertices or DrawInstances are. */
@@ -178,6 +180,29 @@ static void take_shape(struct pwr_reader *reader, struct pwr_shape *shape)
     }
 }
 
+static void take_tooltips(struct pwr_input *input, struct arrays arrays, struct pwr_instances *set)
+{
+    const uint32_t *starts = take_array(input, arrays, (uint64_t)set->count * sizeof *starts);
+    uint32_t size = pwr_take_word(input);
+    const char *text = pwr_take(input, size);
+    if (!pwr_input_require(input, text && size > 0 && text[size - 1] == '\0',
+                           "its tooltips do not end with a NUL"))
+        return;
+    for (size_t at = 0, length; at < size; at += length + 1) {
+        length = strlen(text + at);
+        if (!pwr_input_within(input, length, input->params.limits->note_bytes,
+                              "bytes in a tooltip") ||
+            !pwr_input_require(input, g_utf8_validate_len(text + at, length, NULL),
+                               "a tooltip is not UTF-8"))
+            return;
+    }
+    bool are_starts = true;
+    for (uint32_t i = 0; i < set->count; i++)
+        are_starts &= starts[i] == 0 || (starts[i] < size && text[starts[i] - 1] == '\0');
+    pwr_input_require(input, are_starts, "an instance's offset is not the start of a tooltip");
+    set->tooltips = (struct pwr_tooltips){starts, text, size};
+}
+
 static void take_instances(struct pwr_reader *reader, struct pwr_op *op)
 {
     struct pwr_input *input = &reader->input;
@@ -193,6 +218,10 @@ static void take_instances(struct pwr_reader *reader, struct pwr_op *op)
         set->colors = take_array(input, arrays, count * sizeof *set->colors);
     if (arrays.flags & PWR_ARRAYS_HAVE_SIZES)
         set->sizes = take_float_array(input, arrays, count);
+    if (arrays.flags & PWR_INSTANCES_HAVE_IDS)
+        set->ids = take_array(input, arrays, count * sizeof *set->ids);
+    if (arrays.flags & PWR_INSTANCES_HAVE_TOOLTIPS)
+        take_tooltips(input, arrays, set);
 
     bool negative = false;
     for (uint32_t i = 0; set->sizes && i < count; i++)
@@ -257,6 +286,9 @@ static void take_field(struct pwr_reader *reader, struct pwr_op *op, struct pwr_
     case PWR_FIELD_FILTER:
         op->layer.backdrop = pwr_take_filter(input);
         break;
+    case PWR_FIELD_TEXT:
+        *(const char **)value = take_text(reader);
+        break;
     case PWR_FIELD_PAINT:
         take_paint(reader, op);
         break;
@@ -272,7 +304,8 @@ static void take_field(struct pwr_reader *reader, struct pwr_op *op, struct pwr_
             PWR_TAKE(input, op->layer.bounds);
         break;
     case PWR_FIELD_ANNOTATION:
-        take_annotation(reader, op);
+        op->note.kind = pwr_take_choice(input, PWR_NOTE_WHEEL, "annotation kind");
+        op->note.text = take_text(reader);
         break;
     case PWR_FIELD_VERTICES:
         take_vertices(reader, op);

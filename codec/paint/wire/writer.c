@@ -211,10 +211,18 @@ static void put_instances(struct pwr_output *output, const struct pwr_op *op)
     put_array_flags(output, memory,
                     (set->colors ? PWR_ARRAYS_HAVE_COLORS : 0) |
                         (set->sizes ? PWR_ARRAYS_HAVE_SIZES : 0) |
-                        (set->screen_units ? PWR_INSTANCES_IN_SCREEN_UNITS : 0));
+                        (set->screen_units ? PWR_INSTANCES_IN_SCREEN_UNITS : 0) |
+                        (set->ids ? PWR_INSTANCES_HAVE_IDS : 0) |
+                        (set->tooltips.starts ? PWR_INSTANCES_HAVE_TOOLTIPS : 0));
     put_array(output, memory, set->positions, count * sizeof *set->positions);
     put_array(output, memory, set->colors, count * sizeof *set->colors);
     put_array(output, memory, set->sizes, count * sizeof *set->sizes);
+    put_array(output, memory, set->ids, count * sizeof *set->ids);
+    if (set->tooltips.starts) {
+        put_array(output, memory, set->tooltips.starts, count * sizeof *set->tooltips.starts);
+        pwr_put_word(output, set->tooltips.size);
+        pwr_put(output, set->tooltips.text, set->tooltips.size);
+    }
 }
 
 static void put_density(struct pwr_output *output, const struct pwr_density *density)
@@ -238,12 +246,11 @@ static void put_series(struct pwr_output *output, const struct pwr_series *serie
         pwr_put_entry(output, PWR_ENTRY_SAMPLES, series->chunks[i]);
 }
 
-static void put_annotation(struct pwr_output *output, const struct pwr_op *op)
+static void put_text(struct pwr_output *output, const char *text)
 {
-    size_t length = op->note.text ? strlen(op->note.text) : 0;
-    pwr_put_word(output, op->note.kind);
+    size_t length = text ? strlen(text) : 0;
     pwr_put_word(output, length);
-    pwr_put(output, op->note.text, length);
+    pwr_put(output, text, length);
 }
 
 static void put_field(struct pwr_output *output, const struct pwr_op *op, struct pwr_field field)
@@ -295,6 +302,9 @@ static void put_field(struct pwr_output *output, const struct pwr_op *op, struct
     case PWR_FIELD_FILTER:
         pwr_put_filter(output, op->layer.backdrop);
         break;
+    case PWR_FIELD_TEXT:
+        put_text(output, *(const char *const *)value);
+        break;
     case PWR_FIELD_PAINT:
         pwr_put_paint(output, op);
         break;
@@ -308,7 +318,8 @@ static void put_field(struct pwr_output *output, const struct pwr_op *op, struct
             PWR_PUT(output, op->layer.bounds);
         break;
     case PWR_FIELD_ANNOTATION:
-        put_annotation(output, op);
+        pwr_put_word(output, op->note.kind);
+        put_text(output, op->note.text);
         break;
     case PWR_FIELD_VERTICES:
         put_vertices(output, op);
@@ -366,11 +377,12 @@ static void put_op(struct pwr_writer *writer, const struct pwr_op *op)
         flush(output);
 }
 
-/* A filter or a shadow applies to the set as a whole, so with one the op stays whole. */
+/* A filter, a shadow and the tooltips' text belong to the whole set, so with one it stays whole. */
 static bool should_split(const struct pwr_op *op)
 {
     return op->type == PWR_OP_DRAW_INSTANCES && op->instances.set.count > INSTANCES_PER_OP &&
-           !op->instances.memory && !op->filter && op->shadow.color.alpha == 0;
+           !op->instances.memory && !op->filter && op->shadow.color.alpha == 0 &&
+           !op->instances.set.tooltips.starts;
 }
 
 static void put_instances_in_parts(struct pwr_writer *writer, const struct pwr_op *op)
@@ -383,6 +395,7 @@ static void put_instances_in_parts(struct pwr_writer *writer, const struct pwr_o
         set->positions = all->positions + first;
         set->sizes = all->sizes ? all->sizes + first : NULL;
         set->colors = all->colors ? all->colors + first : NULL;
+        set->ids = all->ids ? all->ids + first : NULL;
         put_op(writer, &part);
     }
 }

@@ -158,6 +158,10 @@ static void fill_instances(struct random_source *source, struct pwr_op *op)
     set->screen_units = random_one_in(source, 3) && random_allows(source, RANDOM_SCREEN_UNITS);
     set->sizes = random_one_in(source, 2) ? arrays.sizes : NULL;
     set->colors = random_one_in(source, 2) ? arrays.colors : NULL;
+    set->ids = set->colors && set->sizes ? arrays.colors : NULL;
+    static const uint32_t starts[120] = {0, 4, 5, 4};
+    if (!arrays.memory && set->count % 2)
+        set->tooltips = (struct pwr_tooltips){starts, "one\0\0Ünï", 11};
 }
 
 static void fill_paint(struct random_source *source, struct pwr_op *op)
@@ -244,6 +248,12 @@ static void fill_without_paint(struct random_source *source, struct pwr_op *op)
         op->note.kind = random_below(source, PWR_NOTE_WHEEL + 1);
         op->note.rect = random_rect(source);
         op->note.text = &"a note, in Ünïcödé"[random_below(source, 8)];
+        break;
+    case PWR_OP_ANNOTATE_PATH:
+        op->region.path = any_path(source);
+        op->region.id = random_below(source, 3);
+        op->region.link = &"#top=1"[6 * random_below(source, 2)];
+        op->region.tooltip = &"a region"[random_below(source, 9)];
         break;
     case PWR_OP_CUSTOM_DATA:
         op->note.rect = random_rect(source);

@@ -1,5 +1,6 @@
 /* How ops resolve into draws, and the bounds of those. */
 #include "codec/paint/model/equal.h"
+#include "codec/paint/notes/find.h"
 #include "tests/support/codec/op_samples.h"
 #include "tests/support/test.h"
 
@@ -261,12 +262,12 @@ static void notes_are_found_through_records_and_clips(G_GNUC_UNUSED void **state
         BUILD(OP(ANNOTATE, .note = {PWR_NOTE_LINK, {0, 0, 999, 9}, .text = "https://example.org"}),
               CLIP(0, 0, 999, 4), LAYER(), OP(SCALE, .vector = {2, 1}),
               OP(DRAW_RECORD, .record.record = kept(make_record(ops, 200))), RESTORE);
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_note));
-    pwr_record_find_notes(record, &(struct pwr_note_search){{145, 2, 145, 2}, found, 100});
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_found_note));
+    pwr_record_find_notes(record, &(struct pwr_note_search){{145, 2, 145, 2}, found, 100, 1});
     assert_int_equal(found->len, 2);
-    const struct pwr_note *notes = (void *)found->data;
-    assert_string_equal(notes[1].text, "https://example.org");
-    assert_int_equal(notes[0].id, 7);
+    const struct pwr_found_note *notes = (void *)found->data;
+    assert_string_equal(notes[1].note.text, "https://example.org");
+    assert_int_equal(notes[0].note.id, 7);
     assert_rect(notes[0].bounds, 140, 0, 156, 4);
 }
 

@@ -222,7 +222,7 @@ static void nesting_and_work_are_limited_through_records(G_GNUC_UNUSED void **st
 {
     struct pwr_op box = BOX(0, 0, 1, 1);
     struct pwr_op clip = CLIP(0, 0, 5, 5);
-    struct pwr_op note = OP(CUSTOM_DATA, .note.rect = {0, 0, 1, 1});
+    struct pwr_op note = OP(CUSTOM_DATA, .note = {.rect = {0, 0, 1, 1}, .id = 1});
     BOUNDARY(save_depth, 2, SAVE, LAYER(), RESTORE, RESTORE);
     BOUNDARY(clip_depth, 4, clip, LAYER(), clip, nest(OPS(clip, clip, box)), RESTORE);
     BOUNDARY(nesting_depth, 3, LAYER(), nest(OPS(LAYER(), box, RESTORE)), RESTORE);

@@ -31,6 +31,10 @@ static void assert_same_instances(const struct pwr_instances *a, const struct pw
     assert_same_array(a->positions, b->positions, a->count * sizeof *a->positions);
     assert_same_array(a->sizes, b->sizes, a->count * sizeof *a->sizes);
     assert_same_array(a->colors, b->colors, a->count * sizeof *a->colors);
+    assert_same_array(a->ids, b->ids, a->count * sizeof *a->ids);
+    assert_same(tooltips.size);
+    assert_same_array(a->tooltips.starts, b->tooltips.starts, a->count * sizeof(uint32_t));
+    assert_same_array(a->tooltips.text, b->tooltips.text, a->tooltips.size);
 }
 
 static void assert_same_clip(const struct pwr_op *a, const struct pwr_op *b)
@@ -54,6 +58,12 @@ static void assert_same_op(const struct pwr_op *a, const struct pwr_op *b)
         assert_same(note.kind);
         assert_same(note.rect);
         assert_string_equal(a->note.text, b->note.text);
+        break;
+    case PWR_OP_ANNOTATE_PATH:
+        assert_true(pwr_path_equal(a->region.path, b->region.path));
+        assert_same(region.id);
+        assert_string_equal(a->region.link, b->region.link);
+        assert_string_equal(a->region.tooltip, b->region.tooltip);
         break;
     case PWR_OP_CLIP_PATH:
     case PWR_OP_CLIP_RECT:

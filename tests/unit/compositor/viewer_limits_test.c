@@ -1,4 +1,5 @@
 /* What a viewer may ask for, at each boundary. */
+#include "codec/paint/notes/find.h"
 #include "tests/support/codec/random_ops.h"
 #include "tests/support/server/harness.h"
 
@@ -118,10 +119,10 @@ static void a_search_for_notes_starts_at_the_top_and_gives_up(G_GNUC_UNUSED void
     }
     note.note.id = 2;
     struct pwr_record *top = make_record(OPS({PWR_OP_DRAW_RECORD, .record.record = record}, note));
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_note));
-    pwr_record_find_notes(top, &(struct pwr_note_search){{1, 1, 1, 1}, found, 1000});
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct pwr_found_note));
+    pwr_record_find_notes(top, &(struct pwr_note_search){{1, 1, 1, 1}, found, 1000, 1});
     assert_in_range(found->len, 2, 1000);
-    assert_int_equal(g_array_index(found, struct pwr_note, 0).id, 2);
+    assert_int_equal(g_array_index(found, struct pwr_found_note, 0).note.id, 2);
     pwr_release(top);
     pwr_release(record);
 }

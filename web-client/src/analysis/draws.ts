@@ -60,6 +60,8 @@ export interface Draw {
   image?: Bitmap;
   /** For an annotation, tells its kind from the others. */
   noteKind?: string;
+  /** Names its shape, unless that is an upright rect. */
+  noteShape?: string;
   /** Whether, apart from the records in `copies`, it only puts whole pixels on whole pixels. */
   onPixels: boolean;
   copies?: PaintRecord[];
@@ -181,12 +183,8 @@ class DrawReader {
     if (op === Op.SavePinned) return this.#readPinned(draw);
     if (op === Op.DrawRecord || op === Op.DrawSkottie)
       return this.#readNested(draw, matrix, levels);
-    if (op === Op.Annotate || op === Op.CustomData) {
-      const bounds = reader.box().transform(matrix);
-      draw.noteKind = op === Op.Annotate ? `note ${reader.word()}` : "id";
-      draw.onPixels = false;
-      return bounds;
-    }
+    if (op === Op.Annotate || op === Op.CustomData || op === Op.AnnotatePath)
+      return this.#readNote(op, draw, matrix).transform(matrix);
     const { complexity } = draw;
     const workBefore = complexity.work;
     const paint = readPaint(reader);
@@ -203,6 +201,27 @@ class DrawReader {
     draw.onPixels &&= !paint.shadow && !paint.filter && !paint.shaded;
     draw.paint = paint;
     return paint.hasScreenStroke ? Box.everything() : addEffects(bounds, paint);
+  }
+
+  #readNote(op: Op, draw: Draw, matrix: Readonly<Matrix>): Box {
+    const reader = this.#reader;
+    draw.onPixels = false;
+    if (op !== Op.AnnotatePath) {
+      const box = reader.box();
+      draw.noteKind = op === Op.Annotate ? `note ${reader.word()}` : "id";
+      if (!matrix.rectStaysRect)
+        draw.noteShape = nameOf(matrix, box.left, box.top, box.right, box.bottom);
+      return box;
+    }
+    const skipText = () => {
+      const length = reader.word();
+      reader.skip(Math.ceil(length / 4));
+      return length > 0;
+    };
+    draw.noteKind = `path ${[reader.word() !== 0, skipText(), skipText()]}`;
+    const path = reader.resource() as EncodedPath;
+    draw.noteShape = nameOf(matrix, numberOf(path));
+    return readPath(new WordReader(path.words), NO_STROKE).bounds;
   }
 
   #readPinned(draw: Draw): Box {

@@ -132,8 +132,9 @@ export class Occlusion {
     const box = bounds.clone().intersect(this.#canvas);
     const clips = draw.clip?.shapes ?? [];
     if (noteKind) {
-      if (this.#notes.hides([noteKind], box)) return false;
-      this.#notes.add([noteKind], box, true);
+      const names = [noteKind, ...clips, ...(draw.noteShape ? [draw.noteShape] : [])];
+      if (this.#notes.hides(names, box)) return false;
+      this.#notes.add(names, box, true);
       return true;
     }
     // A round rect is a rect within a shaped clip, so later ones of the same shape cover it.

@@ -7,10 +7,11 @@ import type { Samples, Series } from "../data/series.js";
 import { convertPixels } from "../dom/css-color.js";
 import { indexSizeError, requireArguments, requireFinite, requireIntegers } from "../dom/idl.js";
 import { intersectClip } from "../paint/clip.js";
-import { AnnotationKind, FillRule, Op } from "../paint/format.js";
+import { FillRule } from "../paint/format.js";
 import { Box, Matrix } from "../paint/matrix.js";
 import { Outline } from "../paint/outline.js";
-import type { WordBuffer } from "../paint/word-buffer.js";
+import { sharedPath } from "../paint/path-table.js";
+import { type Annotation, annotatePath, annotateRect } from "../recorder/annotations.js";
 import { DrawContext } from "../recorder/draw-context.js";
 import { drawInstances, type Instances } from "../recorder/instances.js";
 import { beginGroup, type PinOptions, placeGroup } from "../recorder/pinned.js";
@@ -26,15 +27,6 @@ import { type ImageSource, paintImageOf } from "./image-source.js";
 import { asPath, type Path2D } from "./path2d.js";
 import { readPixels, readPixelsSync } from "./readback.js";
 import { drawText, measureText, type TextMetrics } from "./text.js";
-
-/** What viewers get when they point at a region. */
-export interface Annotation {
-  /** An http, https or mailto address that a click opens. */
-  link?: string;
-  tooltip?: string;
-  /** From 1 to 2³² − 1. It comes back as `regionId` in input events. */
-  id?: number;
-}
 
 const box = new Box();
 const source = new Box();
@@ -341,21 +333,21 @@ export class CanvasRenderingContext2D extends ContextState {
   }
 
   /** Gives a rect a link, a tooltip or an id. They go when the canvas is cleared, or others cover them. */
-  annotate(
-    x: number,
-    y: number,
-    width: number,
-    height: number,
-    { link, tooltip, id }: Annotation,
-  ): void {
+  annotate(x: number, y: number, width: number, height: number, annotation: Annotation): void {
     requireFinite(x, y, width, height);
-    if (id !== undefined && (id !== id >>> 0 || id === 0)) {
-      throw new RangeError("a region's id is a whole number from 1 to 2³² − 1");
-    }
-    box.set(x, y, x + width, y + height);
-    if (link) this.#annotateWith(AnnotationKind.Link, link);
-    if (tooltip) this.#annotateWith(AnnotationKind.Tooltip, tooltip);
-    if (id) this.#writeAnnotation(Op.CustomData, (out) => out.word(id));
+    annotateRect(this.#drawContext, this.state, box.set(x, y, x + width, y + height), annotation);
+  }
+
+  /** Like `annotate`, for the points at which `isPointInPath` is true. */
+  annotatePath(annotation: Annotation, rule?: CanvasFillRule): void;
+  annotatePath(path: Path2D, annotation: Annotation, rule?: CanvasFillRule): void;
+  annotatePath(...values: unknown[]): void {
+    const given = typeof values[1] === "object" ? asPath(values.shift()) : undefined;
+    const rule = fillRuleOf(values[1]);
+    const { outline } = given ?? this;
+    const matrix = !given && this.outlineIsStale ? this.outlineMatrix : this.state.matrix;
+    const path = outline.isPoint ? undefined : (given?.encoded(rule) ?? sharedPath(outline, rule));
+    annotatePath(this.#drawContext, this.state, { path, matrix }, values[0] as Annotation);
   }
 
   /**
@@ -372,27 +364,6 @@ export class CanvasRenderingContext2D extends ContextState {
 
   get [Symbol.toStringTag](): string {
     return "CanvasRenderingContext2D";
-  }
-
-  #annotateWith(kind: AnnotationKind, text: string): void {
-    const bytes = new TextEncoder().encode(`${text}`.replaceAll("\0", "\ufffd"));
-    const max = this.canvas.displayList.limits.note_bytes;
-    if (bytes.length > max) throw new RangeError(`a link or a tooltip has at most ${max} bytes`);
-    this.#writeAnnotation(Op.Annotate, (out) => {
-      out.word(kind);
-      out.word(bytes.length);
-      out.bytes(bytes);
-    });
-  }
-
-  #writeAnnotation(op: Op, writeRest: (out: WordBuffer) => void): void {
-    const out = this.#drawContext.place(this.state);
-    this.canvas.displayList.addDrawBounds(undefined);
-    const start = out.beginOp(op);
-    this.#drawContext.recorder.box(box);
-    writeRest(out);
-    out.endOp(start);
-    this.canvas.displayList.endDraw();
   }
 
   #inColorSpace(image: ImageData, settings?: ImageDataSettings): ImageData {

@@ -25,6 +25,7 @@ export enum Op {
   SavePinned = 32,
   DrawDensity = 33,
   DrawSeries = 34,
+  AnnotatePath = 35,
 }
 
 export enum Blend {
@@ -171,6 +172,8 @@ export enum ArrayBit {
   Colors = 1 << 1,
   Sizes = 1 << 2,
   ScreenUnits = 1 << 3,
+  Ids = 1 << 4,
+  Tooltips = 1 << 5,
 }
 
 export enum AnnotationKind {

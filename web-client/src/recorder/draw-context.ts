@@ -225,10 +225,10 @@ export class DrawContext {
   }
 
   /** Readies the record for an op under the state's clip and matrix. */
-  place(state: State): WordBuffer {
+  place(state: State, matrix = state.matrix): WordBuffer {
     this.displayList.beginDraw();
     this.recorder.setClip(state.clip, state.zooms);
-    this.recorder.setMatrix(state.matrix);
+    this.recorder.setMatrix(matrix);
     return this.recorder.out;
   }
 

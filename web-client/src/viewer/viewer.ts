@@ -96,6 +96,7 @@ export class Viewer extends EventTarget {
   #pointer: Point = { x: 0, y: 0 };
   /** Only the last pointer move of a display frame is sent. */
   #pendingMove?: Input;
+  #isTouch = false;
   #clickedButton = 0;
   /** From a click until its answer. The second click of a double one opens nothing. */
   #mayOpenLink = false;
@@ -321,6 +322,10 @@ export class Viewer extends EventTarget {
     const isOverAxes = plot !== undefined && (point.x < area.left || point.y > area.bottom);
     const input = (isOverAxes ? toCoveredInput : toInput)(event, this.toScene(point));
     if (!input) return;
+    // Some browsers do not say what made a click.
+    if (event instanceof PointerEvent && event.type.startsWith("pointer"))
+      this.#isTouch = event.pointerType === "touch";
+    input.touch = this.#isTouch;
     if (event instanceof MouseEvent && event.type.endsWith("click")) {
       this.#clickedButton = event.button;
       this.#mayOpenLink ||= event.detail <= 1 && event.button <= MIDDLE_BUTTON;
