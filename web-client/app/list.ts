@@ -134,8 +134,9 @@ async function refresh(signal: AbortSignal): Promise<void> {
     showPage(page);
   } catch (error) {
     if (signal.aborted) return;
-    find("#notice").textContent =
-      `Cannot list the sessions (${(error as Error).message}). Retrying…`;
+    const { name, message } = error as Error;
+    const cause = name === "TimeoutError" ? "the server does not answer" : message;
+    find("#notice").textContent = `Cannot list the sessions (${cause}). Retrying…`;
   }
   refreshAfter(REFRESH_MS);
 }

@@ -3,7 +3,7 @@ import type * as Library from "../src/viewer/index.js";
 import { find, root } from "./shared/page.js";
 import { readDomain, readPlace } from "./shared/place.js";
 import { takeToken } from "./shared/token.js";
-import { keepPlaceInAddress } from "./view/address.js";
+import { keepPlaceInAddress, restorePlace } from "./view/address.js";
 import { explainRefusal } from "./view/diagnosis.js";
 import { showHeader } from "./view/header.js";
 import { offerOtherSessions } from "./view/other-sessions.js";
@@ -20,6 +20,7 @@ find("header").hidden = bare;
 
 const container = find("main");
 const token = takeToken();
+restorePlace();
 const address = `${location.pathname}#${new URLSearchParams({ token })}`;
 const viewInAddress = () =>
   readPlace(location.hash, container.getBoundingClientRect()) ??
@@ -43,6 +44,7 @@ if (query.has("stats")) viewer.showStats = true;
 viewer.on("statechange", () => {
   document.body.dataset.state = viewer.state;
 });
+if (!bare) keepPlaceInAddress(viewer);
 // Unlike `hashchange`, it comes before any timer can write the old view over the new address.
 addEventListener("popstate", () => {
   if (location.hash.includes("token=")) location.reload();
@@ -55,7 +57,6 @@ explainRefusal(viewer);
 if (!bare) {
   showHeader(viewer, name, token !== "");
   offerOtherSessions(viewer, name, token);
-  keepPlaceInAddress(viewer);
 }
 // A framed viewer must not take the focus from the page around it.
 if (window === top) viewer.focus();

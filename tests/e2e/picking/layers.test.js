@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { connect } from "paintwire";
+import { connect, Path2D } from "paintwire";
 import { needsChromium, screenshot } from "../support/browser.js";
 import { render, snapshot, temporaryFolder } from "../support/paintwire.js";
 import { eventually, jump, PHONE, pixelAt, ready, startHarness } from "../support/viewing.js";
@@ -141,4 +141,47 @@ describe("anchored and named layers", () => {
       { name: "Roads, major", visible: true },
     ]);
   });
+
+  test("the toolbar lists the layers, and leaves room for one at its corner", async (t) => {
+    const session = await harness.connect(t, "menu");
+    const { legend, roads } = await drawMap(session, 600);
+    roads.getContext("2d").annotate(0, 0, 99, 99, { link: "https://example.org/roads" });
+    legend.layer.anchor = "bottom-right";
+    await session.commit();
+    const page = await harness.open(t, "/s/menu");
+    const toolbar = await page.locator(".toolbar").boundingBox();
+    const [, top, width, height] = boundsOfColor(await screenshot(page), RED);
+    assert.deepEqual([top + height + 8, width, height], [toolbar.y, 300, 40]);
+
+    const link = page.locator('a[href$="/roads"]');
+    await link.waitFor({ state: "attached" });
+    await page.getByRole("button", { name: "Layers" }).click();
+    assert.equal(await page.getByLabel("Grid").isChecked(), false);
+    await page.getByLabel("Roads, major").uncheck();
+    await link.waitFor({ state: "detached" });
+    await ready(page);
+    assert.equal(boundsOfColor(await screenshot(page), GREEN), undefined);
+  });
+
+  test(
+    "a tap beside a dot of a stored scene shows its tooltip",
+    needsChromium("touch"),
+    async (t) => {
+      const session = await connect(harness.server.socketUrl("dots"));
+      const dot = new Path2D("M-2-2h4v4h-4z");
+      const instances = {
+        positions: [50, 50, 200, 300],
+        units: "screen",
+        tooltips: ["Near", "Far"],
+      };
+      solidCanvas(session, BLUE, 1000, 1000).getContext("2d").fillInstances(dot, instances);
+      await session.commit();
+      await session.close();
+      const page = await harness.open(t, "/s/dots?bare", PHONE);
+      await page.touchscreen.tap(208, 306);
+      await page.getByRole("tooltip").getByText("Far").waitFor();
+      await page.touchscreen.tap(100, 500);
+      await page.getByRole("tooltip").waitFor({ state: "hidden" });
+    },
+  );
 });

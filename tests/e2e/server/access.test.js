@@ -222,6 +222,18 @@ describe("a server with a secret", () => {
     assert.deepEqual(firstPixel(await snapshot(address("long", mint("long")))), RED);
   });
 
+  test("a producer calls a token's callback again when it hangs", async () => {
+    const hang = () => new Promise(() => {});
+    const mintFor = (seconds) => () => mint("hung", "draw", { seconds });
+    const answers = [hang, mintFor(4), hang, mintFor(600)];
+    const url = server.socketUrl("hung");
+    const session = await connect(url, { token: () => answers.shift()(), reconnectFor: 1500 });
+    await once(session, "statechange");
+    await paintRed(session);
+    await session.close();
+    await assert.rejects(connect(url, { token: hang, reconnectFor: 50 }), /does not answer/);
+  });
+
   test("a link opens the list and its sessions", async (t) => {
     const browser = await launchChromium();
     t.after(() => browser.close());

@@ -72,3 +72,20 @@ test("the list page turns pages, filters on the server, and shows scenes that ar
   await page.getByLabel("Filter by name").fill("<none> & 100%");
   await page.getByText("No session has such a name.").waitFor();
 });
+
+test("the list page gives up on a request that hangs, says so, and asks again", async (t) => {
+  const server = await serveScenes(t);
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.addInitScript(() => {
+    const { timeout } = AbortSignal;
+    let calls = 0;
+    AbortSignal.timeout = (milliseconds) => timeout(calls++ ? milliseconds : milliseconds / 50);
+  });
+  let requests = 0;
+  await page.route(/sessions\.json/, (route) => requests++ && route.continue());
+  await page.goto(server.origin);
+  await page.getByText("the server does not answer").waitFor();
+  await page.getByText("1–24 of 56").waitFor();
+});

@@ -66,6 +66,32 @@ describe("in a browser", { timeout: 240_000 }, () => {
     await eventually(() => page.workers().length === 0, "the worker to end");
   });
 
+  test("<paintwire-view> keeps its view when its other attributes change", async (t) => {
+    const page = await harness.openHost(
+      t,
+      `${script()}<paintwire-view src="${harness.server.socketUrl("document")}"></paintwire-view>`,
+    );
+    const view = page.locator("paintwire-view[state=ready]");
+    const wanted = { x: 100, y: 3000, zoom: 2 };
+    await view.evaluate(({ viewer }, to) => viewer.setView(to), wanted);
+    const toggle = async (name) => {
+      const isSameViewer = await view.evaluate((element, attribute) => {
+        const before = element.viewer;
+        element.toggleAttribute(attribute);
+        return element.viewer === before;
+      }, name);
+      assert.deepEqual(await view.evaluate(({ viewer }) => viewer.view), wanted);
+      return isSameViewer;
+    };
+    const zoomIn = page.getByRole("button", { name: "Zoom in" });
+    assert.ok(await toggle("controls"));
+    await zoomIn.waitFor();
+    await page.locator(".thumb.y").waitFor();
+    assert.ok(await toggle("controls"));
+    await zoomIn.waitFor({ state: "detached" });
+    await toggle("locked");
+  });
+
   test("<paintwire-view> says what is wrong with a bad address, a refusal and a damaged tile", async (t) => {
     const replies = {
       "/s/refused": { case: "error", value: { code: 2, message: "<b>too old</b>" } },

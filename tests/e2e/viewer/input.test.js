@@ -205,6 +205,24 @@ describe("the viewer", { timeout: 240_000 }, () => {
     assertNear(await viewOf(page), MIDDLE);
   });
 
+  test("goes back to a view that was left in the moment of its move", async (t) => {
+    const page = await harness.open(t, "/s/document");
+    for (const [at, address] of ["#x=600&y=9000&zoom=2", "/"].entries()) {
+      const view = { ...MIDDLE, y: 1000 * (at + 1) };
+      await page.evaluate(
+        ([wanted, next]) => {
+          viewer.setView(wanted);
+          location.assign(next);
+        },
+        [view, address],
+      );
+      await page.waitForURL((url) => url.href.endsWith(address));
+      await page.evaluate(() => history.back());
+      await ready(page, () => window.viewer?.view.zoom === 1);
+      assertNear(await viewOf(page), view);
+    }
+  });
+
   test("shares its view, and never its token, through the address", async (t) => {
     const page = await harness.open(t, "/s/document#token=secret");
     assert.doesNotMatch(page.url(), /secret/);

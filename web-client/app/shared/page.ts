@@ -1,3 +1,5 @@
+const FETCH_TIMEOUT_MS = 10_000;
+
 /** An element that the page's markup is known to hold. */
 export function find<Found extends HTMLElement>(
   selector: string,
@@ -13,11 +15,14 @@ export function sessionPath(name: string): string {
   return `${root.pathname}s/${encodeURIComponent(name)}`;
 }
 
+/** The answer's body is under the same time limit. */
 export function fetchSessions(
   query: URLSearchParams,
   token: string,
   signal?: AbortSignal,
 ): Promise<Response> {
   const headers: HeadersInit = token ? { authorization: `Bearer ${token}` } : {};
-  return fetch(new URL(`sessions.json?${query}`, root), { headers, signal });
+  const timeout = AbortSignal.timeout(FETCH_TIMEOUT_MS);
+  const url = new URL(`sessions.json?${query}`, root);
+  return fetch(url, { headers, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
 }

@@ -1,4 +1,5 @@
 import type { TokenSource } from "../protocol/address.js";
+import { TOKEN_RETRY_MS } from "../protocol/first-token.js";
 
 const MIN_WAIT_MS = 500;
 const MAX_WAIT_MS = 3_600_000;
@@ -20,20 +21,26 @@ function timeToExpiry(token: string): number {
 export function renewAhead(first: string, source: TokenSource, renewed: (token: string) => void) {
   let timer: NodeJS.Timeout | undefined;
   let stopped = false;
-  const schedule = (token: string) => {
-    const wait = Math.min(timeToExpiry(token) / 2 || MAX_WAIT_MS, MAX_WAIT_MS);
+  let lastCall = 0;
+  let newestAnswer = 0;
+  const schedule = (token: string, maxWait: number) => {
+    const wait = Math.min(timeToExpiry(token) / 2 || maxWait, maxWait);
+    clearTimeout(timer);
     timer = setTimeout(() => renew(token), Math.max(wait, MIN_WAIT_MS)).unref();
   };
   const renew = async (old: string) => {
-    // After a failure it tries again, until the server refuses the old token.
+    const call = ++lastCall;
+    // A callback that fails or hangs is called again, until the server refuses the old token.
+    schedule(old, TOKEN_RETRY_MS);
     const token = await Promise.resolve()
       .then(source)
-      .catch(() => old);
-    if (stopped) return;
+      .catch(() => undefined);
+    if (stopped || token === undefined || call < newestAnswer) return;
+    newestAnswer = call;
     renewed(token);
-    schedule(token);
+    schedule(token, MAX_WAIT_MS);
   };
-  schedule(first);
+  schedule(first, MAX_WAIT_MS);
   return () => {
     stopped = true;
     clearTimeout(timer);

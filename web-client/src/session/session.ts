@@ -21,6 +21,7 @@ import {
   type Uplink,
 } from "../protocol/connection.js";
 import { ErrorCode, PaintwireError } from "../protocol/error.js";
+import { firstToken } from "../protocol/first-token.js";
 import { InputDispatcher, type InputType, type ViewerEvent } from "./input.js";
 import { LayerCanvas, type Placement } from "./layer.js";
 import { type ViewEvent, type ViewerView, ViewTracker } from "./views.js";
@@ -300,7 +301,8 @@ export async function connect(
     return new Session(() => recordingTransport(sink), "the recording", options);
   }
   const address = { ...parseAddress(target, platform.base), renew: options.token };
-  if (options.token) address.token = await options.token();
+  const { token, reconnectFor = DEFAULT_RECONNECT_MS } = options;
+  if (token) address.token = await firstToken(token, reconnectFor);
   const roles = {
     producer: true,
     restarts: true,

@@ -101,8 +101,22 @@ export class PaintwireView extends Base {
     this.reconnect();
   }
 
-  attributeChangedCallback(_name: string, before: string | null, now: string | null): void {
-    if (before !== now && this.#connected) this.reconnect();
+  attributeChangedCallback(name: string, before: string | null, now: string | null): void {
+    if (before === now || !this.#connected) return;
+    const old = this.#viewer;
+    if (name === "controls") old?.showControls(now !== null);
+    else if (name === "src" || !old) this.reconnect();
+    else this.#replaceViewer(old, name !== "fit");
+  }
+
+  /** For another option on the same scene, which must not undo what the user has done. */
+  #replaceViewer(old: Viewer, keepsView: boolean): void {
+    const view = old.fit ?? old.view;
+    const { hiddenLayers, shownLayers } = old.client.scene.choices.settings;
+    this.reconnect();
+    if (keepsView) this.#viewer?.setView(view);
+    for (const name of hiddenLayers) this.#viewer?.setLayerVisible(name, false);
+    for (const name of shownLayers) this.#viewer?.setLayerVisible(name, true);
   }
 
   #options(): ViewerOptions {

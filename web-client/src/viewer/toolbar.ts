@@ -1,6 +1,7 @@
 import type { CameraController } from "./camera-controller.js";
 import { withZoomY } from "./compositor/camera.js";
 import { ZOOM_STEP } from "./gestures.js";
+import { createLayerMenu } from "./layer-menu.js";
 import type { Reader } from "./reader/reader.js";
 import { button, icon } from "./ui/button.js";
 import { element } from "./ui/dom.js";
@@ -47,7 +48,7 @@ export function createToolbar(
   for (const control of [...zooming, stats]) control.classList.add("optional");
   const { back, contents, counter, search, width, print } = reading;
   const toolbar = element("div", "toolbar card", back, contents, counter, search);
-  toolbar.append(...zooming, width, print, stats);
+  toolbar.append(...zooming, width, ...createLayerMenu(viewer), print, stats);
   toolbar.hidden = true;
   // A click leaves the focus on the scene, so that the keys go on working.
   toolbar.addEventListener("mousedown", (event) => {

@@ -277,6 +277,14 @@ export class Viewer extends EventTarget {
   }
 
   /** @internal */
+  showControls(shown: boolean): void {
+    this.#widget?.showControls(shown);
+    // The scrollbars measure themselves when the view is announced.
+    this.#announcedView = "";
+    this.#invalidate();
+  }
+
+  /** @internal */
   setAnchorFloor(height: number): void {
     if (height === this.camera.anchorFloor) return;
     this.camera.anchorFloor = height;

@@ -1,4 +1,6 @@
+import type { LayerLayout } from "../generated/viewing_pb.js";
 import { CameraController } from "./camera-controller.js";
+import { isAtBottom, reachesBottomAt } from "./compositor/anchor.js";
 import { Gestures, type WheelAction } from "./gestures.js";
 import { MIDDLE_BUTTON } from "./input.js";
 import { BoxZoom } from "./plot-controls/box-zoom.js";
@@ -43,6 +45,7 @@ export class Widget {
   readonly #canvas = element("canvas", "");
   readonly #context = this.#canvas.getContext("2d") as CanvasRenderingContext2D;
   readonly #status: Status;
+  readonly #controls: HTMLElement[] = [];
 
   constructor(
     private readonly viewer: Viewer,
@@ -71,11 +74,13 @@ export class Widget {
       const { plot, insets } = viewer.camera;
       host.style.setProperty("--axis-height", `${plot ? insets.bottom : 0}px`);
     });
-    if (controls && boxZoom) {
+    if (boxZoom) {
       const toolbar = createToolbar(viewer, controller, this.reader.controls, boxZoom.button);
-      root.prepend(createScrollbar(viewer, "x"), createScrollbar(viewer, "y"), toolbar);
+      this.#controls = [createScrollbar(viewer, "x"), createScrollbar(viewer, "y"), toolbar];
       this.reader.useToolbar(toolbar);
+      this.#keepAnchorsClearOf(toolbar, signal);
     }
+    this.showControls(Boolean(controls));
     this.#status = new Status(viewer, Boolean(controls));
     root.append(
       createStatsPanel(viewer, signal),
@@ -92,6 +97,12 @@ export class Widget {
     this.#followLayout(signal);
   }
 
+  /** A locked viewer has none. */
+  showControls(shown: boolean): void {
+    if (shown) this.#canvas.parentNode?.prepend(...this.#controls);
+    else for (const control of this.#controls) control.remove();
+  }
+
   focus(): void {
     this.#canvas.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
   }
@@ -104,6 +115,27 @@ export class Widget {
   #draw(): void {
     this.#context.clearRect(0, 0, this.#canvas.width, this.#canvas.height);
     this.viewer.draw(this.#context);
+  }
+
+  #keepAnchorsClearOf(toolbar: HTMLElement, signal: AbortSignal): void {
+    const { viewer } = this;
+    const update = () => {
+      const { offsetLeft, offsetTop, offsetHeight } = toolbar;
+      const covers = (layer: LayerLayout) =>
+        reachesBottomAt(layer, viewer.camera.device, offsetLeft);
+      const isInTheWay = offsetHeight > 0 && viewer.client.scene.shownLayers.some(covers);
+      viewer.setAnchorFloor(isInTheWay ? viewer.size.height - offsetTop : 0);
+    };
+    const updateIfNeeded = () => {
+      const { anchorFloor } = viewer.camera;
+      // Reading the layout in each frame is worth it only for a scene that has such a layer.
+      if (anchorFloor || viewer.client.scene.shownLayers.some(isAtBottom)) update();
+    };
+    const sizes = new ResizeObserver(updateIfNeeded);
+    sizes.observe(toolbar);
+    signal.addEventListener("abort", () => sizes.disconnect());
+    for (const type of ["viewchange", "scenechange", "layerchange"] as const)
+      viewer.on(type, updateIfNeeded);
   }
 
   #forwardInput(gestures?: Gestures): void {

@@ -26,3 +26,9 @@ export function anchoredOrigin(
 export function isAtBottom({ anchor }: LayerLayout): boolean {
   return anchor >= Anchor.BOTTOM_LEFT;
 }
+
+/** Whether it is anchored to the bottom, and reaches further right than `x`, in CSS pixels. */
+export function reachesBottomAt(layer: LayerLayout, view: DeviceView, x: number): boolean {
+  if (!isAtBottom(layer)) return false;
+  return anchoredOrigin(layer, view).x / view.pixelRatio + layer.scale * layer.clipRight > x;
+}

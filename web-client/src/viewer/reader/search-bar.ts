@@ -110,7 +110,9 @@ export class SearchBar {
     const outline = (matches: SearchMatch[]) =>
       toPathData(
         matches
-          .filter((match) => showsAt(match, zoom))
+          .filter(
+            (match) => this.host.client.scene.showsLayer(match.layerId) && showsAt(match, zoom),
+          )
           .flatMap(({ rects, layerId }) =>
             rects.map((box) => intersect(windowRect(this.host, rectOf(box), layerId), window)),
           )
