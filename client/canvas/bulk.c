@@ -230,10 +230,11 @@ static uint32_t gather_triangles(const paintwire_mesh *given, struct op_arrays *
             pwr_array_read_numbers(&given->indices, first, 3, corners);
         bool is_finite = true;
         for (size_t i = 0; i < 3; i++) {
-            if (!(corners[i] >= 0 && corners[i] < (double)given->x.count))
-                return pwr_fail(error, PWR_ERROR_ARGUMENT,
-                                "index %zu is %g, but there are %zu vertices", first + i,
-                                corners[i], given->x.count);
+            if (!(corners[i] >= 0 && corners[i] < (double)given->x.count)) {
+                pwr_fail(error, PWR_ERROR_ARGUMENT, "index %zu is %g, but there are %zu vertices",
+                         first + i, corners[i], given->x.count);
+                return 0;
+            }
             arrays->indices[kept + i] = (uint32_t)corners[i];
             is_finite &= !isnan(arrays->positions[(uint32_t)corners[i]].x);
         }
@@ -247,7 +248,7 @@ static void add_mesh(paintwire_canvas *canvas, const paintwire_mesh *given,
 {
     gather_vertices(given, arrays->positions);
     uint32_t index_count = gather_triangles(given, arrays, error);
-    if (error->code || index_count == 0)
+    if (index_count == 0)
         return;
     for (size_t i = 0; i < given->x.count; i++) /* the server takes no NaN, even unused */
         if (isnan(arrays->positions[i].x))

@@ -61,14 +61,16 @@ static bool is_neutral(hb_script_t script)
 /* The caller frees them. */
 static FriBidiLevel *find_levels(const gunichar *text, uint32_t length)
 {
-    g_autofree FriBidiCharType *types = g_new(FriBidiCharType, length);
-    g_autofree FriBidiBracketType *brackets = g_new(FriBidiBracketType, length);
+    FriBidiCharType *types = g_new(FriBidiCharType, length);
+    FriBidiBracketType *brackets = g_new(FriBidiBracketType, length);
     FriBidiLevel *levels = g_new0(FriBidiLevel, length);
     FriBidiParType direction = FRIBIDI_PAR_ON;
     fribidi_get_bidi_types(text, length, types);
     fribidi_get_bracket_types(text, length, types, brackets);
     if (!fribidi_get_par_embedding_levels_ex(types, brackets, length, &direction, levels))
         memset(levels, 0, length);
+    g_free(brackets);
+    g_free(types);
     return levels;
 }
 
@@ -87,7 +89,7 @@ static bool extend_item(struct item *item, const struct item *next)
 static GArray *itemize(const struct paintwire_font *font, const gunichar *text, uint32_t length)
 {
     GArray *items = g_array_new(false, false, sizeof(struct item));
-    g_autofree FriBidiLevel *levels = find_levels(text, length);
+    FriBidiLevel *levels = find_levels(text, length);
     struct item *last = NULL;
     for (uint32_t i = 0; i < length; i++) {
         if (last && last->level == levels[i] && continues_cluster(text[i - 1], text[i])) {
@@ -102,6 +104,7 @@ static GArray *itemize(const struct paintwire_font *font, const gunichar *text, 
             last = &g_array_index(items, struct item, items->len - 1);
         }
     }
+    g_free(levels);
     return items;
 }
 
@@ -220,7 +223,8 @@ struct pwr_text_blob *pwr_line_shape(const struct paintwire_font *font, float si
     order_visually((struct item *)items->data, items->len);
 
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-    g_autofree struct pwr_glyph_run *runs = g_new(struct pwr_glyph_run, items->len);
+    struct pwr_glyph_run *runs = g_new(struct pwr_glyph_run, items->len);
+    g_ptr_array_add(memory, runs);
     *width = 0;
     for (guint i = 0; i < items->len; i++) {
         const struct item *item = &g_array_index(items, struct item, i);

@@ -243,8 +243,9 @@ static void a_smaller_scene_can_follow_one_that_did_not_fit(void **state)
     start_server(&server, ARGUMENTS("--session-memory=8M"));
     paintwire_session *session = paintwire_connect(server.address, NULL);
     paintwire_canvas *canvas = show(session, red);
-    g_autofree uint32_t *pixels = g_new0(uint32_t, (size_t)side * side);
+    uint32_t *pixels = g_new0(uint32_t, (size_t)side * side);
     paintwire_image *large = paintwire_image_create(pixels, side, side, 0, PAINTWIRE_PIXELS_RGBA);
+    g_free(pixels);
     paintwire_draw_image(canvas, large, NULL, 0, 0, 1, 1);
     paintwire_image_release(large);
     assert_int_equal(paintwire_commit(session), PAINTWIRE_ERROR_BUDGET);

@@ -115,34 +115,65 @@ static double bench_row(const struct server *server, const struct row *row)
     return cost;
 }
 
-static void bench_points(const struct server *server)
+static void draw_instances(paintwire_canvas *canvas, paintwire_array x, paintwire_array y)
 {
+    paintwire_path *dot = paintwire_path_create_circle(0.5);
+    paintwire_fill_instances(canvas, dot, &(paintwire_instances){.x = x, .y = y});
+    paintwire_path_release(dot);
+}
+
+static void draw_density(paintwire_canvas *canvas, paintwire_array x, paintwire_array y)
+{
+    paintwire_points *points = paintwire_points_create();
+    require_ok(paintwire_points_append(points, &(paintwire_point_arrays){.x = x, .y = y}));
+    paintwire_fill_density(canvas, points, NULL);
+    paintwire_points_destroy(points);
+}
+
+static void draw_series(paintwire_canvas *canvas, paintwire_array x, paintwire_array y)
+{
+    paintwire_series *series = paintwire_series_create();
+    require_ok(paintwire_series_append(series, &x, &y));
+    paintwire_stroke_series(canvas, series);
+    paintwire_series_destroy(series);
+}
+
+static const struct plot {
+    const char *name;
+    void (*draw)(paintwire_canvas *canvas, paintwire_array x, paintwire_array y);
+    bool is_sorted;
+} plots[] = {
+    {"Instances", draw_instances, false},
+    {"A density", draw_density, false},
+    {"A series", draw_series, true},
+};
+
+static void bench_plot(const struct plot *plot)
+{
+    struct server server = server_start();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autofree double *x = g_new(double, POINTS);
     g_autofree double *y = g_new(double, POINTS);
     for (size_t i = 0; i < POINTS; i++) {
-        x[i] = g_rand_double_range(random, 0, WIDTH);
-        y[i] = g_rand_double_range(random, 0, HEIGHT);
+        x[i] = WIDTH * (plot->is_sorted ? (double)i / POINTS : g_rand_double(random));
+        y[i] = HEIGHT * g_rand_double(random);
     }
     double start = bench_now();
-    paintwire_session *session = connect_to(server, "points");
-    paintwire_path *dot = paintwire_path_create_circle(0.5);
-    paintwire_fill_instances(paintwire_canvas_create(session, WIDTH, HEIGHT), dot,
-                             &(paintwire_instances){.x = {.data = x, .count = POINTS},
-                                                    .y = {.data = y, .count = POINTS}});
+    paintwire_session *session = connect_to(&server, "points");
+    plot->draw(paintwire_canvas_create(session, WIDTH, HEIGHT),
+               (paintwire_array){.data = x, .count = POINTS},
+               (paintwire_array){.data = y, .count = POINTS});
     double drawn = bench_now();
     require_ok(paintwire_commit(session));
     double committed = bench_now();
-    struct bench_viewer viewer = bench_viewer_connect(server, "points", true, 0);
+    struct bench_viewer viewer = bench_viewer_connect(&server, "points", true, 0);
     bench_viewer_set_view(&viewer, (struct pwr_view){.scale = 1, .width = WIDTH, .height = HEIGHT});
     bench_viewer_await(&viewer, 1);
-    printf("\n### 5 million points from C, ms from the start\n\n"
-           "| The call has returned | The server has accepted them | A viewer has all pixels |\n"
-           "|--:|--:|--:|\n| %.0f | %.0f | %.0f |\n",
-           drawn - start, committed - start, bench_now() - start);
+    printf("| %s | %.0f | %.0f | %.0f |\n", plot->name, drawn - start, committed - start,
+           bench_now() - start);
     bench_viewer_close(&viewer);
-    paintwire_path_release(dot);
     paintwire_disconnect(session);
+    server_stop(&server);
 }
 
 int main(void)
@@ -153,10 +184,15 @@ int main(void)
     double rect = bench_row(&server, &rows[0]);
     for (size_t i = 1; i < G_N_ELEMENTS(rows); i++)
         bench_row(&server, &rows[i]);
-    bench_points(&server);
+    server_stop(&server);
+    puts("\n### 5 million points from C, ms from the start\n\n"
+         "| Draw | The calls have returned | The server has accepted them | A viewer has all "
+         "pixels |\n"
+         "|---|--:|--:|--:|");
+    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
+        bench_plot(&plots[i]);
     printf("\n### Targets\n\n| Measure | Target | Measured |  |\n|---|--:|--:|--:|\n"
            "| A rect through the C library | %d ns | %.0f ns | %s |\n",
            TARGET_NANOSECONDS, rect, rect < TARGET_NANOSECONDS ? "met" : "**missed**");
-    server_stop(&server);
     return 0;
 }
