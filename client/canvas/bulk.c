@@ -1,13 +1,15 @@
 /* Instances and meshes: the caller's arrays, converted once into those that the ops point to. */
 #include "client/canvas/arrays.h"
 #include "client/canvas/path.h"
+#include "client/canvas/regions.h"
 
 /* Counted. It owns the arrays of one op, each of which may be NULL. */
 struct op_arrays {
     struct pwr_object object;
     struct pwr_point *positions;
     float *sizes;
-    uint32_t *colors, *indices;
+    uint32_t *colors, *indices, *ids, *tooltip_starts;
+    GString *tooltips;
     const struct pwr_path *shape;
 };
 
@@ -18,6 +20,10 @@ static void finish_arrays(void *object)
     g_free(arrays->sizes);
     g_free(arrays->colors);
     g_free(arrays->indices);
+    g_free(arrays->ids);
+    g_free(arrays->tooltip_starts);
+    if (arrays->tooltips)
+        g_string_free(arrays->tooltips, true);
     pwr_release(arrays->shape);
 }
 
@@ -49,16 +55,20 @@ static uint64_t most_points_in_one_op(const paintwire_canvas *canvas)
 static bool check_instances(const paintwire_canvas *canvas, const paintwire_instances *given,
                             struct pwr_error *error)
 {
-    bool is_whole = canvas->state.shadow.color.alpha > 0;
+    bool has_regions = given->tooltips || pwr_array_is_given(&given->ids);
+    bool is_whole = canvas->state.shadow.color.alpha > 0 || given->tooltips;
+    /* Ids and the tooltips' offsets make an instance half as large again, and text takes the rest.
+     */
+    uint64_t limit = is_whole ? most_points_in_one_op(canvas) / (has_regions ? 3 : 1)
+                              : canvas->host->limits.record_work;
     size_t count = given->x.count;
     if ((unsigned)given->units > PAINTWIRE_UNITS_SCREEN)
         return pwr_fail(error, PWR_ERROR_ARGUMENT, "the units are %d, which is not valid",
                         (int)given->units);
     if (given->palette && given->palette_count == 0)
         return pwr_fail(error, PWR_ERROR_ARGUMENT, "the palette is empty");
-    return check_points(&given->x, &given->y,
-                        is_whole ? most_points_in_one_op(canvas) : canvas->host->limits.record_work,
-                        error) &&
+    return check_points(&given->x, &given->y, limit, error) &&
+           pwr_regions_check(canvas, &given->ids, given->tooltips, count, error) &&
            pwr_array_check_optional(&given->sizes, "sizes", PWR_ARRAY_NUMBERS, count, error) &&
            pwr_array_check_optional(&given->colors, "colors",
                                     given->palette ? PWR_ARRAY_NUMBERS : PWR_ARRAY_COLORS, count,
@@ -66,7 +76,7 @@ static bool check_instances(const paintwire_canvas *canvas, const paintwire_inst
 }
 
 struct instance_block {
-    double x[PWR_ARRAY_BLOCK], y[PWR_ARRAY_BLOCK], sizes[PWR_ARRAY_BLOCK];
+    double x[PWR_ARRAY_BLOCK], y[PWR_ARRAY_BLOCK], sizes[PWR_ARRAY_BLOCK], ids[PWR_ARRAY_BLOCK];
     uint32_t colors[PWR_ARRAY_BLOCK];
 };
 
@@ -92,10 +102,22 @@ static void read_block(const paintwire_instances *given, size_t first, size_t co
     pwr_array_read_numbers(&given->y, first, count, block->y);
     if (pwr_array_is_given(&given->sizes))
         pwr_array_read_numbers(&given->sizes, first, count, block->sizes);
+    if (pwr_array_is_given(&given->ids))
+        pwr_array_read_numbers(&given->ids, first, count, block->ids);
     if (pwr_array_is_given(&given->colors) && given->palette)
         look_up_colors(given, first, count, block);
     else if (pwr_array_is_given(&given->colors))
         pwr_array_read_colors(&given->colors, first, count, block->colors);
+}
+
+/* Returns its offset. The text starts with an empty tooltip, which stands for none. */
+static uint32_t add_tooltip(GString *text, const char *tooltip)
+{
+    if (!tooltip || !*tooltip)
+        return 0;
+    uint32_t start = text->len;
+    g_string_append_len(text, tooltip, (gssize)strlen(tooltip) + 1);
+    return start;
 }
 
 /* Returns how many are left. */
@@ -112,6 +134,11 @@ static uint32_t gather_instances(const paintwire_instances *given, struct op_arr
                 arrays->sizes[kept] = (float)block.sizes[i];
             if (arrays->colors)
                 arrays->colors[kept] = block.colors[i];
+            if (arrays->ids)
+                arrays->ids[kept] = isnan(block.ids[i]) ? 0 : (uint32_t)block.ids[i];
+            if (arrays->tooltips)
+                arrays->tooltip_starts[kept] =
+                    add_tooltip(arrays->tooltips, given->tooltips[first + i]);
             kept += pwr_fits_float(block.x[i]) && pwr_fits_float(block.y[i]) &&
                     pwr_is_length(block.sizes[i]);
         }
@@ -141,7 +168,11 @@ static void add_instances(paintwire_canvas *canvas, enum pwr_style style, struct
                                           .screen_units = given->units == PAINTWIRE_UNITS_SCREEN,
                                           .positions = arrays->positions,
                                           .sizes = arrays->sizes,
-                                          .colors = arrays->colors}};
+                                          .colors = arrays->colors,
+                                          .ids = arrays->ids}};
+    if (arrays->tooltips)
+        op.instances.set.tooltips = (struct pwr_tooltips){
+            arrays->tooltip_starts, arrays->tooltips->str, arrays->tooltips->len};
     pwr_drawing_draw(canvas, style, &op, arrays);
 }
 
@@ -158,6 +189,12 @@ static paintwire_status draw_instances(paintwire_canvas *canvas, const char *cal
         arrays->sizes = allocate(given->x.count, sizeof *arrays->sizes, &error);
     if (pwr_array_is_given(&given->colors))
         arrays->colors = allocate(given->x.count, sizeof *arrays->colors, &error);
+    if (pwr_array_is_given(&given->ids))
+        arrays->ids = allocate(given->x.count, sizeof *arrays->ids, &error);
+    if (given->tooltips) {
+        arrays->tooltip_starts = allocate(given->x.count, sizeof *arrays->tooltip_starts, &error);
+        arrays->tooltips = g_string_new_len("", 1);
+    }
     if (arrays->positions && !error.code)
         add_instances(canvas, style, pwr_path_shape(shape, canvas), given, arrays);
     pwr_release(arrays);

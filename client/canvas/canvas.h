@@ -133,6 +133,9 @@ void pwr_drawing_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr
 paintwire_status pwr_drawing_clip(paintwire_canvas *canvas, const char *call,
                                   const struct pwr_path *path, struct pwr_rect rect);
 
+/* The current path, in the current units, borrowed until it changes. */
+struct pwr_outline pwr_drawing_current_outline(paintwire_canvas *canvas);
+
 /* True if it is finite as a float. */
 static inline bool pwr_fits_float(double value)
 {

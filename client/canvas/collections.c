@@ -1,6 +1,7 @@
 /* Many shapes that are each filled and then stroked, made of the canvas's other calls. */
 #include "client/canvas/arrays.h"
 #include "client/canvas/path.h"
+#include "client/canvas/regions.h"
 #include "codec/paint/model/bounds.h"
 
 enum {
@@ -128,11 +129,15 @@ static paintwire_status draw_run(const struct marker_draw *draw, size_t first, s
     paintwire_instances run = {.x = pwr_array_slice(&markers->x, first, count),
                                .y = pwr_array_slice(&markers->y, first, count),
                                .sizes = pwr_array_slice(&markers->sizes, first, count),
-                               .units = markers->units};
+                               .units = markers->units,
+                               .ids = pwr_array_slice(&markers->ids, first, count),
+                               .tooltips = markers->tooltips ? markers->tooltips + first : NULL};
     paintwire_status status = PAINTWIRE_OK;
     if (styles->fill_colors.count) {
         run.colors = slice_colors(canvas, &styles->fill_colors, first, count);
         status = paintwire_fill_instances(canvas, draw->shape, &run);
+        run.ids = (paintwire_array){0}; /* the fill is the region */
+        run.tooltips = NULL;
     }
     double width = number_at(&styles->line_widths, first, draw->line_width);
     if (!canvas->state.stroke.screen_units) /* an instance's size would scale its line */
@@ -154,7 +159,8 @@ paintwire_status paintwire_draw_markers(paintwire_canvas *canvas, const paintwir
     if (!pwr_array_check(&markers->x, "x", PWR_ARRAY_NUMBERS, total, &error) ||
         !pwr_array_check(&markers->y, "y", PWR_ARRAY_NUMBERS, total, &error) ||
         !pwr_array_check_optional(&markers->sizes, "sizes", PWR_ARRAY_NUMBERS, total, &error) ||
-        !check_styles(&markers->styles, total, &error))
+        !check_styles(&markers->styles, total, &error) ||
+        !pwr_regions_check(canvas, &markers->ids, markers->tooltips, total, &error))
         return pwr_drawing_report(canvas, __func__, &error);
 
     struct marker_draw draw = {canvas, shape, markers, .line_width = canvas->state.stroke.width};

@@ -205,8 +205,7 @@ paintwire_status paintwire_add_path(paintwire_canvas *canvas, const paintwire_pa
     return PAINTWIRE_OK;
 }
 
-/* In the current units, and borrowed until the path changes. */
-static struct pwr_outline current_outline(paintwire_canvas *canvas)
+struct pwr_outline pwr_drawing_current_outline(paintwire_canvas *canvas)
 {
     return update_units(canvas) ? pwr_path_builder_outline(&canvas->path, canvas->state.fill_rule)
                                 : (struct pwr_outline){0};
@@ -215,7 +214,7 @@ static struct pwr_outline current_outline(paintwire_canvas *canvas)
 paintwire_path *paintwire_copy_path(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE_OR_NULL(canvas);
-    struct pwr_outline outline = current_outline(canvas);
+    struct pwr_outline outline = pwr_drawing_current_outline(canvas);
     struct pwr_path_builder copy = {0};
     pwr_path_add(&copy, &outline);
     return pwr_path_wrap(&copy);
@@ -223,7 +222,7 @@ paintwire_path *paintwire_copy_path(paintwire_canvas *canvas)
 
 static paintwire_status draw(paintwire_canvas *canvas, const char *call, enum pwr_style style)
 {
-    struct pwr_path borrowed = {.outline = current_outline(canvas)};
+    struct pwr_path borrowed = {.outline = pwr_drawing_current_outline(canvas)};
     if (borrowed.outline.verb_count > canvas->host->limits.path_verbs)
         return pwr_report_misuse(&canvas->host->error, call, "a path of %u segments is too long",
                                  borrowed.outline.verb_count);
@@ -254,7 +253,7 @@ paintwire_status paintwire_stroke(paintwire_canvas *canvas)
 paintwire_status paintwire_clip(paintwire_canvas *canvas)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    struct pwr_outline outline = current_outline(canvas);
+    struct pwr_outline outline = pwr_drawing_current_outline(canvas);
     struct pwr_path *path = pwr_path_create(&outline);
     paintwire_status status = pwr_drawing_clip(canvas, __func__, path, (struct pwr_rect){0});
     pwr_release(path);

@@ -1,4 +1,4 @@
-/* Rects, circles, lines and regions: the draws that need no path. */
+/* Rects, circles and lines: the draws that need no path. */
 #include "client/canvas/canvas.h"
 
 /* True if nothing drawn before this op can show after it, so that the canvas need not keep it. */
@@ -107,42 +107,5 @@ paintwire_status paintwire_stroke_line(paintwire_canvas *canvas, double from_x, 
     if (pwr_fits_float(from_x) && pwr_fits_float(from_y) && pwr_fits_float(to_x) &&
         pwr_fits_float(to_y))
         pwr_drawing_draw(canvas, PWR_STYLE_STROKE, &op, NULL);
-    return PAINTWIRE_OK;
-}
-
-static bool is_valid_note(const paintwire_canvas *canvas, const char *text)
-{
-    return !text ||
-           (strlen(text) <= canvas->host->limits.note_bytes && g_utf8_validate(text, -1, NULL));
-}
-
-static void write_note(paintwire_canvas *canvas, struct pwr_rect rect, enum pwr_note_kind kind,
-                       const char *text)
-{
-    if (text && *text)
-        pwr_display_list_write(
-            pwr_drawing_sync(canvas),
-            &(struct pwr_op){.type = PWR_OP_ANNOTATE,
-                             .note = {.kind = kind, .rect = rect, .text = text}});
-}
-
-paintwire_status paintwire_annotate(paintwire_canvas *canvas, double x, double y, double width,
-                                    double height, const char *link, const char *tooltip,
-                                    uint32_t id)
-{
-    PWR_REQUIRE_HANDLE(canvas);
-    PWR_DRAWING_REQUIRE(canvas, is_valid_note(canvas, link) && is_valid_note(canvas, tooltip),
-                        "a link or a tooltip must be UTF-8 of at most %" G_GUINT64_FORMAT " bytes",
-                        canvas->host->limits.note_bytes);
-    struct pwr_rect rect;
-    if (!pwr_rect_from_size(x, y, width, height, &rect))
-        return PAINTWIRE_OK;
-    rect = pwr_rect_sorted(rect);
-    write_note(canvas, rect, PWR_NOTE_LINK, link);
-    write_note(canvas, rect, PWR_NOTE_TOOLTIP, tooltip);
-    if (id)
-        pwr_display_list_write(
-            pwr_drawing_sync(canvas),
-            &(struct pwr_op){.type = PWR_OP_CUSTOM_DATA, .note = {.rect = rect, .id = id}});
     return PAINTWIRE_OK;
 }

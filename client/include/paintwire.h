@@ -542,6 +542,10 @@ typedef struct paintwire_instances {
     size_t palette_count;
 
     paintwire_units units; /* of the shape, which is upright if they are the screen's */
+
+    /* These make each instance a region, as paintwire_annotate does for a rect. */
+    paintwire_array ids;         /* 0 or NaN for none */
+    const char *const *tooltips; /* one for each point, and any may be NULL */
 } paintwire_instances;
 
 /* Draws `shape` at each point. One with a negative size, or a number not finite, is left out. */
@@ -562,6 +566,8 @@ typedef struct paintwire_markers {
     paintwire_array sizes; /* each scales its shape and its dashes, but not its line's width */
     paintwire_styles styles;
     paintwire_units units; /* of the shape and its line */
+    paintwire_array ids;   /* these two as for instances */
+    const char *const *tooltips;
 } paintwire_markers;
 
 /* Instances with outlines: each is filled and then stroked, before the next. */
@@ -807,6 +813,10 @@ paintwire_status paintwire_annotate(paintwire_canvas *canvas, double x, double y
                                     double height, const char *link, const char *tooltip,
                                     uint32_t id);
 
+/* The same for what a fill of `path` would cover. NULL is the current path. */
+paintwire_status paintwire_annotate_path(paintwire_canvas *canvas, const paintwire_path *path,
+                                         const char *link, const char *tooltip, uint32_t id);
+
 typedef enum paintwire_event_type {
     PAINTWIRE_EVENT_POINTER_MOVE = 1,
     PAINTWIRE_EVENT_POINTER_DOWN = 2,
@@ -836,7 +846,7 @@ typedef struct paintwire_event {
     double x, y;               /* in scene units */
     paintwire_canvas *canvas;  /* the region's layer, or the frontmost there, or NULL */
     double canvas_x, canvas_y; /* in its units */
-    uint32_t region_id;        /* from paintwire_annotate, or 0 */
+    uint32_t region_id;        /* of the region or the instance there, or 0 */
     uint32_t button, buttons;  /* as in the DOM */
     uint32_t modifiers;        /* a sum of paintwire_modifier */
     uint32_t pointer_id;

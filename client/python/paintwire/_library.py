@@ -70,6 +70,8 @@ class Instances(_View):
         ("palette", c_void_p),
         ("palette_count", c_size_t),
         ("units", c_int),
+        ("ids", Array),
+        ("tooltips", c_void_p),
     ]
 
 
@@ -82,7 +84,13 @@ class Styles(_View):
 
 
 class Markers(_View):
-    _fields_ = [*_fields(Array, "x y sizes"), ("styles", Styles), ("units", c_int)]
+    _fields_ = [
+        *_fields(Array, "x y sizes"),
+        ("styles", Styles),
+        ("units", c_int),
+        ("ids", Array),
+        ("tooltips", c_void_p),
+    ]
 
 
 class Paths(_View):

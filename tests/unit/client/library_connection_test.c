@@ -280,15 +280,29 @@ static void send_request(struct pwr_link *viewer, Pwr__ViewRequest request)
     assert_true(pwr_link_send(viewer, &envelope, &(struct pwr_error){0}));
 }
 
+/* Waits for a Pwr__ServerEnvelope with an update, and acknowledges it. */
+static struct pwr_unpacked *next_update(struct pwr_link *viewer)
+{
+    for (;;) {
+        struct pwr_unpacked *message = pwr_link_receive(viewer, true, &(struct pwr_error){0});
+        assert_non_null(message);
+        const Pwr__ServerEnvelope *envelope = message->message;
+        if (envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW) {
+            send_request(viewer, (Pwr__ViewRequest)PWR_MESSAGE(
+                                     view_request, .acknowledged = envelope->view->sequence));
+            return message;
+        }
+        pwr_release(message);
+    }
+}
+
 /* Returns once the viewer has had a frame. */
 static void look(struct pwr_link *viewer, Pwr__Viewport viewport)
 {
     send_request(viewer, (Pwr__ViewRequest)PWR_MESSAGE(view_request, .viewport = &viewport));
     for (bool has_frame = false; !has_frame;) {
-        struct pwr_unpacked *message = pwr_link_receive(viewer, true, &(struct pwr_error){0});
-        assert_non_null(message);
-        const Pwr__ServerEnvelope *envelope = message->message;
-        has_frame = envelope->body_case == PWR__SERVER_ENVELOPE__BODY_VIEW && envelope->view->frame;
+        struct pwr_unpacked *message = next_update(viewer);
+        has_frame = ((const Pwr__ServerEnvelope *)message->message)->view->frame != NULL;
         pwr_release(message);
     }
 }
@@ -336,6 +350,60 @@ static void a_click_names_its_canvas_and_its_region(void **state)
     assert_true(event->region_id == 7 && event->modifiers == PAINTWIRE_SHIFT);
     assert_string_equal(await_event(session, PAINTWIRE_EVENT_KEY_DOWN)->key, "é");
 
+    pwr_link_destroy(viewer);
+    paintwire_disconnect(session);
+    kill_server(&server);
+}
+
+/* Fails unless a click there gives the program `id`, and the viewer `tooltip`. */
+static void assert_picked(paintwire_session *session, struct pwr_link *viewer, double x, double y,
+                          uint32_t id, const char *tooltip)
+{
+    Pwr__InputEvent click =
+        PWR_MESSAGE(input_event, .kind = PWR__INPUT_EVENT__KIND__CLICK, .x = x, .y = y);
+    send_request(viewer, (Pwr__ViewRequest)PWR_MESSAGE(view_request, .n_events = 1,
+                                                       .events = (Pwr__InputEvent *[]){&click}));
+    assert_int_equal(await_event(session, PAINTWIRE_EVENT_CLICK)->region_id, id);
+    for (bool is_answered = false; !is_answered;) {
+        struct pwr_unpacked *message = next_update(viewer);
+        const Pwr__Hit *hit = ((const Pwr__ServerEnvelope *)message->message)->view->hit;
+        is_answered = hit && hit->clicked;
+        if (is_answered)
+            assert_string_equal(hit->tooltip, tooltip);
+        pwr_release(message);
+    }
+}
+
+static void a_click_picks_a_path_by_its_shape_and_an_instance_by_its_id(void **state)
+{
+    (void)state;
+    struct server server = {0};
+    start_server(&server, NULL);
+    paintwire_session *session = paintwire_connect(server.address, NULL);
+    paintwire_canvas *canvas = paintwire_canvas_create(session, CLIENT_EXTENT, CLIENT_EXTENT);
+    paintwire_move_to(canvas, 0, 0);
+    paintwire_line_to(canvas, 30, 0);
+    paintwire_line_to(canvas, 0, 30);
+    paintwire_annotate_path(canvas, NULL, NULL, "Triangle", 1);
+    paintwire_path *dot = paintwire_path_create_circle(3);
+    paintwire_draw_markers(
+        canvas, dot,
+        &(paintwire_markers){NUMBERS(NAN, 10, 30, 33), NUMBERS(50, 50, 50, 50),
+                             .styles = {.fill_colors = {&red, 1, .type = PAINTWIRE_U32},
+                                        .stroke_colors = {&green, 1, .type = PAINTWIRE_U32}},
+                             .ids = NUMBERS(2, 3, 4, UINT32_MAX),
+                             .tooltips = (const char *[]){"Lost", "Été", NULL, "Last"}});
+    paintwire_path_release(dot);
+    assert_ok(paintwire_commit(session));
+
+    struct pwr_link *viewer = join_as_viewer(&server);
+    look(viewer, (Pwr__Viewport)PWR_MESSAGE(viewport, .scale = 1, .width = CLIENT_EXTENT,
+                                            .height = CLIENT_EXTENT));
+    assert_picked(session, viewer, 10, 10, 1, "Triangle");
+    assert_picked(session, viewer, 20, 20, 0, "");
+    assert_picked(session, viewer, 10, 50, 3, "Été");
+    assert_picked(session, viewer, 28, 50, 4, "");
+    assert_picked(session, viewer, 34, 50, UINT32_MAX, "Last");
     pwr_link_destroy(viewer);
     paintwire_disconnect(session);
     kill_server(&server);
@@ -392,6 +460,7 @@ int main(void)
         cmocka_unit_test(a_forked_child_gets_an_error_and_leaves_the_connection_alone),
         cmocka_unit_test(a_smaller_scene_can_follow_one_that_did_not_fit),
         cmocka_unit_test(a_click_names_its_canvas_and_its_region),
+        cmocka_unit_test(a_click_picks_a_path_by_its_shape_and_an_instance_by_its_id),
         cmocka_unit_test(the_program_hears_where_a_viewer_looks_and_when_it_goes),
         cmocka_unit_test(a_recording_replaces_its_file_only_when_it_is_whole),
     };

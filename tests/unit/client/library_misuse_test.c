@@ -210,7 +210,7 @@ static paintwire_status build_path(struct caller *self, paintwire_canvas *canvas
 
 static paintwire_status draw(struct caller *self, paintwire_canvas *canvas)
 {
-    switch (pick(self, 20)) {
+    switch (pick(self, 21)) {
     case 0:
         return paintwire_fill_rect(canvas, N, N, N, N);
     case 1:
@@ -249,6 +249,9 @@ static paintwire_status draw(struct caller *self, paintwire_canvas *canvas)
         return paintwire_begin_group(canvas);
     case 17:
         return paintwire_begin_label(canvas, N, N, N);
+    case 18:
+        return paintwire_annotate_path(canvas, self->path, any_text(self), any_text(self),
+                                       pick(self, 2));
     default:
         return paintwire_end_group(canvas);
     }
@@ -258,13 +261,16 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
 {
     paintwire_array x = any_array(self);
     paintwire_array y = any_array(self);
-    paintwire_instances instances = {.x = x,
-                                     .y = y,
-                                     .sizes = maybe_array(self),
-                                     .colors = maybe_array(self),
-                                     .palette = pick(self, 2) ? (uint32_t[]){COLOR, COLOR} : NULL,
-                                     .palette_count = pick(self, 3),
-                                     .units = ENUM(PAINTWIRE_UNITS_SCREEN)};
+    paintwire_instances instances = {
+        .x = x,
+        .y = y,
+        .sizes = maybe_array(self),
+        .colors = maybe_array(self),
+        .palette = pick(self, 2) ? (uint32_t[]){COLOR, COLOR} : NULL,
+        .palette_count = pick(self, 3),
+        .units = ENUM(PAINTWIRE_UNITS_SCREEN),
+        .ids = maybe_array(self),
+        .tooltips = pick(self, 2) ? (const char *[MAX_ELEMENTS]){"a", any_text(self)} : NULL};
     paintwire_styles styles = {.line_widths = maybe_array(self)};
     styles.fill_colors = styles.stroke_colors = pick(self, 4)
                                                     ? (paintwire_array){.data = self->elements,
@@ -275,7 +281,8 @@ static paintwire_status draw_many(struct caller *self, paintwire_canvas *canvas)
     case 2:
         return paintwire_draw_markers(
             canvas, self->path,
-            &(paintwire_markers){x, y, instances.sizes, styles, .units = instances.units});
+            &(paintwire_markers){x, y, instances.sizes, styles, .units = instances.units,
+                                 .ids = instances.ids, .tooltips = instances.tooltips});
     case 3:
         return paintwire_draw_paths(
             canvas, &(paintwire_paths){x, y, NULL, NUMBERS(0, 8 * FRACTION), styles});
