@@ -127,6 +127,8 @@ describe("reading a PDF", () => {
       `${line("T", "(abcd) Tj")} ${BAR}`,
       `${SCAN} ${RECOGNIZED} ${BAR}`,
       `${RECOGNIZED} ${SCAN} ${BAR}`,
+      `${RECOGNIZED} ${SCAN} q 100 0 0 30 10 90 cm /Scan Do Q`,
+      `${RECOGNIZED} ${SCAN} 30 w 10 105 m 110 105 l S`,
       `q 0 0 9 9 re W n ${RECOGNIZED} Q ${SCAN}`,
     ]) {
       const session = await published(t, withFonts(contents));
@@ -136,6 +138,33 @@ describe("reading a PDF", () => {
         contents,
       );
     }
+  });
+
+  test("text that an annotation blacks out is not found, and the rest is", async (t) => {
+    for (const marks of [
+      "/Subtype /Square /IC [0 0 0]",
+      "/Subtype /Highlight /C [0 0 0] /QuadPoints [10 120 70 120 10 90 70 90]",
+    ]) {
+      const entries = `/Annots [<< /Rect [10 90 70 120] ${marks} >>]`;
+      const contents = line("F", "[(word) -2000 (rest)] TJ");
+      const { find } = await published(t, pdfOf([{ contents, entries }]));
+      assert.deepEqual([(await find("word")).length, (await find("rest")).length], [0, 1], marks);
+    }
+  });
+
+  test("the characters in a field's cells make one word", async (t) => {
+    const field = `<< /Subtype /Widget /FT /Tx /T (a) /V (2718) /Ff ${2 ** 24} /MaxLen 6
+      /DA (/Helv 12 Tf) /Rect [10 90 190 110] >>`;
+    const catalog = "/AcroForm << /Fields [3 0 R] >>";
+    const bytes = pdfOf([{ entries: "/Annots [3 0 R]" }], { catalog, objects: [field] });
+    assert.equal((await (await published(t, bytes)).find("2718")).length, 1);
+  });
+
+  test("a thin line is as thin as the file says, once one zooms in", async (t) => {
+    const { url } = await published(t, pdfOf([{ contents: "0.5 w 0 190 m 99 190 l S" }]));
+    const picture = await snapshot(url, ["--rect=0,0,20,20", "--scale=8"]);
+    const column = [77, 78, 81, 82].map((y) => pixelAt(picture, 80, y)[0]);
+    assert.deepEqual(column, [255, 0, 0, 255]);
   });
 
   test("a recording has the text of fields and of free text, but not of passwords", async () => {

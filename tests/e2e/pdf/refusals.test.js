@@ -68,8 +68,8 @@ test("the command names a page that needs too much memory, and writes nothing", 
   assert.ok(!existsSync(target));
 });
 
-test("an image of too many pixels is refused by its size", async () => {
-  const rows = deflateSync(Buffer.alloc((16_000 * 9000) / 8)).toString("latin1");
+test("an image of too many pixels, and too little data to reduce, is refused by its size", async () => {
+  const rows = deflateSync(Buffer.alloc(1000)).toString("latin1");
   const entries = "/Width 16000 /Height 9000 /BitsPerComponent 1 /ColorSpace /DeviceGray";
   const bytes = pdfOf([{ contents: "99 0 0 99 0 0 cm /I Do" }], {
     resources: "/XObject << /I 3 0 R >>",
@@ -98,7 +98,7 @@ test("a file that cannot be opened says why", async () => {
 test("damage that can be read past is told in one line, and a whole file has none", async (t) => {
   const warn = t.mock.method(console, "warn", () => {});
   const broken = { contents: "not deflated", filter: "/FlateDecode" };
-  await draw(pdfOf([TEXT, TEXT]));
+  await draw(Buffer.concat([pdfOf([TEXT, TEXT]), Buffer.alloc(4096)]));
   assert.equal((await draw(pdfOf([TEXT, broken, TEXT, broken]))).pages.length, 4);
   assert.equal(warn.mock.callCount(), 1);
   assert.match(warn.mock.calls[0].arguments[0], /parts of pages 2, 4 may be missing \(.*flate/);

@@ -32,8 +32,9 @@ ${PAGE_USAGE}
   --frame N        show one frame of a Lottie file, and do not play it
   --trusted        run a Lottie file's expressions, which are JavaScript, outside the slow sandbox
   --password TEXT  of a PDF
-  --page-seconds N the processor time that one page of a PDF may take (default 10, and 2 a MiB)
-  --page-memory N  the MiB of memory that one page of a PDF may take (default 2048)`;
+  --page-seconds N the processor time that one page of a PDF may take (default 10, and 5 a MiB)
+  --page-memory N  the MiB of memory that one page of a PDF may take (default 2048)
+  --image-memory N the MiB that a PDF's images may take on a server (default 3/4 of a session's)`;
 
 const PDF_BACKGROUND = "#525659";
 
@@ -59,6 +60,7 @@ function readArguments() {
     password: text,
     "page-seconds": text,
     "page-memory": text,
+    "image-memory": text,
     trusted: flag,
     help: { ...flag, short: "h" },
   };
@@ -76,6 +78,7 @@ function readArguments() {
     const limits = {
       pageSeconds: limitOf("page-seconds", values["page-seconds"]),
       pageMemory: limitOf("page-memory", values["page-memory"]),
+      imageMemory: limitOf("image-memory", values["image-memory"]),
     };
     const [file, target] = positionals;
     return { ...values, loops, frame, page, limits, file, target };

@@ -30,6 +30,9 @@ export interface Annotation extends Target {
   buttonValue?: string;
   radioButton?: boolean;
   multiLine?: boolean;
+  /** It is a row of `maxLen` cells, with a character in each. */
+  comb?: boolean;
+  maxLen?: number;
   /** 0 for left, 1 for centred and 2 for right. */
   textAlignment?: number | null;
 }
@@ -84,6 +87,17 @@ export function requestAppearances(
     else if (!hasAppearance && (fieldType === "Tx" || fieldType === "Ch"))
       annotationStorage.setValue(id, { value: [fieldValue].flat()[0] ?? "" });
   }
+}
+
+/** By the id of each field that is a row of cells, the width of one cell. */
+export function combCells(annotations: Annotation[]): Map<unknown, number> {
+  const cells = new Map<unknown, number>();
+  for (const annotation of annotations) {
+    const { id, comb, maxLen = 0, rotation } = annotation;
+    if (comb && maxLen > 1)
+      cells.set(id, sizeOf(annotation)[rotation % 180 === 0 ? 0 : 1] / maxLen);
+  }
+  return cells;
 }
 
 function drawBorder(context: Context, annotation: Annotation, color: Color): void {

@@ -3,6 +3,7 @@
 const NEEDS_PASSWORD = 1;
 /** A whole file has its end marker among this many last bytes. */
 const TAIL_BYTES = 1024;
+const SPACE = 0x20;
 const MAX_LISTED_PAGES = 6;
 const MAX_CAUSE_LENGTH = 120;
 /** The warnings with which pdf.js leaves something out of a page. */
@@ -10,7 +11,9 @@ const LOSS =
   /Unable to decode image|Invalid stream|ignoring (errors during|XObject|sub-stream|Shading|shading|pattern|annotation data|the rest of the image)/;
 
 function isCutShort(bytes: Uint8Array): boolean {
-  return !Buffer.from(bytes.subarray(-TAIL_BYTES)).includes("%%EOF");
+  // Some programs pad a file to whole blocks.
+  const end = bytes.findLastIndex((byte) => byte > SPACE) + 1;
+  return !Buffer.from(bytes.subarray(Math.max(0, end - TAIL_BYTES), end)).includes("%%EOF");
 }
 
 /** pdf.js quotes the cause, with the name of its exception. The file may have had a say in it. */

@@ -1,14 +1,13 @@
 // PDF, through pdf.js.
 import type { LayerCanvas } from "../../session/layer.js";
 import type { Session } from "../../session/session.js";
-import { PdfFile } from "./file.js";
+import { PdfFile, type PdfLimits } from "./file.js";
 import { Navigation, placePages } from "./navigation.js";
 import { Preview } from "./preview.js";
-import type { PageLimits } from "./watchdog.js";
 
 const PIXELS_PER_POINT = 96 / 72;
 
-export interface PdfOptions extends PageLimits {
+export interface PdfOptions extends PdfLimits {
   /** Scene units to a point: 4/3 by default. */
   scale?: number;
   password?: string;

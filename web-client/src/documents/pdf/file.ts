@@ -5,8 +5,10 @@ import type { Canvas } from "../../canvas/canvas.js";
 import type { ImageData } from "../../canvas/image-data.js";
 import type { Session } from "../../session/session.js";
 import { findPeer } from "../peers.js";
-import { type Annotation, drawAnnotations, requestAppearances } from "./annotations.js";
+import { adjustForScene } from "./adjustments.js";
+import { type Annotation, combCells, drawAnnotations, requestAppearances } from "./annotations.js";
 import { Damage, explain } from "./damage.js";
+import { SceneImages } from "./images/scene-images.js";
 import { MissingText } from "./missing-text.js";
 import type { Navigation, PlacedPage } from "./navigation.js";
 import { canvasFactory, pdfOptions } from "./options.js";
@@ -26,10 +28,16 @@ interface Transport {
   filterFactory: { destroy(): void };
 }
 
+export interface PdfLimits extends PageLimits {
+  /** In MiB, what all images may take on a server: by default 3/4 of the session's memory. */
+  imageMemory?: number;
+}
+
 export class PdfFile {
   readonly #watchdog: Watchdog;
   readonly #parser: Parser;
   readonly #damage: Damage;
+  readonly #images: SceneImages;
   readonly #missing = new MissingText();
   #pdfjs!: PdfJs;
   #task?: PDFDocumentLoadingTask;
@@ -39,16 +47,18 @@ export class PdfFile {
   constructor(
     private readonly session: Session,
     private readonly bytes: Uint8Array,
-    limits: PageLimits,
+    limits: PdfLimits,
   ) {
     this.#watchdog = new Watchdog(limits, bytes.length, session.producer.limits.session_bytes);
     this.#damage = new Damage(bytes);
     this.#parser = new Parser({ warned: this.#damage.warned, failed: this.#watchdog.fail });
+    this.#images = new SceneImages(session, bytes, limits.imageMemory);
+    this.#parser.postMessage({ maxPixels: this.#images.maxPixels });
   }
 
   /** What the user should know of the pages that have been drawn, a line each. */
   get warnings(): string[] {
-    return [this.#damage.message, this.#missing.message].filter((line) => line !== undefined);
+    return [this.#damage, this.#missing, this.#images].flatMap(({ message }) => message ?? []);
   }
 
   async open(password?: string) {
@@ -75,6 +85,7 @@ export class PdfFile {
       this.#document = document;
       const [pages, labels] = await Promise.all([this.#pages(), document.getPageLabels()]);
       if (useSystemFonts) supplyOutlines(pages[0]);
+      this.#images.receive(pages[0].commonObjs);
       return { document, pages, labels };
     });
   }
@@ -130,12 +141,17 @@ export class PdfFile {
     const context = canvas.getContext("2d");
     const annotations: Annotation[] = await source.getAnnotations();
     requestAppearances(this.#document, annotations);
+    this.#images.receive(source.objs);
     const annotationMode = AnnotationMode.ENABLE_STORAGE;
     const canvasContext = context as never;
     const task = source.render({ canvas: null, canvasContext, viewport, annotationMode });
     let started = false;
     task.onContinue = (proceed: () => void) => {
-      if (!started) attachText(graphicsOf(source), OPS, check);
+      if (!started) {
+        const graphics = graphicsOf(source);
+        attachText(graphics, OPS, combCells(annotations), check);
+        adjustForScene(graphics);
+      }
       started = true;
       // This gives the watchdog's timer its turn.
       setImmediate(proceed);
@@ -152,7 +168,7 @@ export class PdfFile {
     return canvas;
   }
 
-  /** Patterns can nest, and an image is expanded in one go, so both mind the watchdog. */
+  /** Patterns can nest, and an image that lacks data is expanded in one go, so both mind the watchdog. */
   readonly #createCanvas = (width: number, height: number): Canvas => {
     this.#watchdog.check();
     const canvas = this.session.createOffscreenCanvas(width, height);

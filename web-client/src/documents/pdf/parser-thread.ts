@@ -2,9 +2,10 @@
 import { readFileSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { DOMMatrix } from "../../dom/dom-matrix.js";
+import { ImageEncoder, type ParserClasses } from "./images/encoder.js";
 import { importPdfJs, installPolyfills } from "./polyfills.js";
 
-interface ParserModule {
+interface ParserModule extends ParserClasses {
   WorkerMessageHandler: { initializeFromPort(port: MessagePort): void };
 }
 
@@ -23,18 +24,30 @@ const PATCHES = [
   ["(annotation.overlaysTextContent && isVisible)", "(false)"],
   // It draws Zapf Dingbats, but takes their codes for their text, so that a tick says "4".
   [NAMED_GLYPH, `${NAMED_GLYPH} ?? ${NAMED_DINGBAT}`],
+  // Where a missing font's codes are said to be Unicode, it still takes some for indices of glyphs.
+  ["!cidToGidMap.has(cid) && this.toUnicode.has(charCode)", "this.toUnicode.has(charCode)"],
 ];
 
 function loadParser(path: string): Promise<ParserModule> {
   let source = readFileSync(path, "utf8");
   for (const [before, after] of PATCHES) source = source.replace(before, after);
-  const encoded = Buffer.from(`${source}\n//# sourceURL=pdf.worker.mjs`).toString("base64");
+  source += "\nexport { JpegStream, PartialEvaluator, PDFImage };\n//# sourceURL=pdf.worker.mjs";
+  const encoded = Buffer.from(source).toString("base64");
   return importPdfJs(`data:text/javascript;base64,${encoded}`);
 }
 
 const port = parentPort as MessagePort;
 installPolyfills();
 Object.assign(globalThis, { DOMMatrix });
+const images = new ImageEncoder();
 // pdf.js tells of the damage that it skips only on the console.
-console.log = console.warn = (warning: string) => port.postMessage({ warning });
-(await loadParser(workerData)).WorkerMessageHandler.initializeFromPort(port);
+console.log = console.warn = (warning: string) => {
+  images.warnings++;
+  port.postMessage({ warning });
+};
+const parser = await loadParser(workerData);
+images.attach(parser);
+parser.WorkerMessageHandler.initializeFromPort(port);
+port.on("message", ({ maxPixels }) => {
+  if (maxPixels) images.maxPixels = maxPixels;
+});

@@ -4,14 +4,14 @@ import { totalmem } from "node:os";
 const MEBIBYTE = 2 ** 20;
 /** Pages that are honestly slow come in large files. */
 const BASE_SECONDS = 10;
-const SECONDS_PER_MEBIBYTE = 2;
+const SECONDS_PER_MEBIBYTE = 5;
 /** A step that stalls uses no processor time, so this share of the time that passes counts too. */
 const WALL_SHARE = 0.1;
 const DEFAULT_MEBIBYTES = 2048;
 const CHECK_MS = 20;
 
 export interface PageLimits {
-  /** The processor time that one page may take: by default 10, and 2 for each MiB of the file. */
+  /** The processor time that one page may take: by default 10, and 5 for each MiB of the file. */
   pageSeconds?: number;
   /** In MiB, what one page may add to the process: 2,048 by default, or half of a small machine. */
   pageMemory?: number;

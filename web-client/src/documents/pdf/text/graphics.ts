@@ -31,7 +31,6 @@ export interface PdfFont {
 
 export enum RenderingMode {
   Fill = 0,
-  Invisible = 3,
 }
 
 export interface TextState {
@@ -50,23 +49,29 @@ export interface TextState {
   textRenderingMode: RenderingMode;
   x: number;
   y: number;
+  lineWidth: number;
   fillAlpha: number;
   patternFill: boolean;
 }
 
 export type Operator = (...values: unknown[]) => void;
 
+export interface OperatorList {
+  argsArray: unknown[];
+}
+
 export interface Graphics {
   [operator: number]: Operator;
-  endDrawing: Operator;
   /** That of the page, or of the group or the soft mask that is being drawn. */
   ctx: Context;
   current: TextState;
   contentVisible: boolean;
-  groupLevel: number;
-  inSMaskMode: boolean;
   /** Applies the soft mask, if there is one, to what has been drawn since. */
   compose(): void;
+  /** Returns the index of the operator at which it paused. */
+  executeOperatorList(list: OperatorList, start?: number, ...rest: unknown[]): number;
+  /** The factors in x and y by which the line's width is multiplied. */
+  getScaleForStroking(): number[];
 }
 
 interface RenderingPage {

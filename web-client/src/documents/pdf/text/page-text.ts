@@ -1,22 +1,16 @@
 // Gives a page's glyphs their text. pdf.js draws each glyph by a call of its own, and names it by a
 // private code, so we step in at its operators, where the text is still known.
 import { glyphBlob, invisibleLine } from "./blobs.js";
-import { type Graphics, type Operator, RenderingMode, type ShownText } from "./graphics.js";
+import type { Graphics, Operator, ShownText } from "./graphics.js";
 import { type Line, layOutLine } from "./line.js";
 
 type Operators = Record<string, number>;
 
-const FILLS = ["fill", "eoFill", "fillStroke", "eoFillStroke", "closeFillStroke"];
-const IMAGES = ["paintImageXObject", "paintImageMaskXObject", "paintInlineImageXObject"];
-/** An image that spans this share of the page's width is taken for a scan, or a strip of one. */
-const MIN_SCAN_WIDTH = 0.5;
-
 class PageText {
+  /** In a field of cells, their width. Each character reaches the next, so that they make a word. */
+  cellWidth = 0;
   /** For each open span of marked content, the text that it stands for and has yet to say. */
   readonly #spans: (string | undefined)[] = [];
-  /** Recognized text often lies under its scan, which would hide it, so it waits for the scan. */
-  readonly #waiting: (() => void)[] = [];
-  #hasScan = false;
   #inGlyph = false;
 
   constructor(private readonly graphics: Graphics) {}
@@ -31,18 +25,6 @@ class PageText {
     this.#spans.pop();
   }
 
-  /** Call before an image, which fills the unit square. */
-  beforeImage(): void {
-    const { state, canvas } = this.graphics.ctx;
-    const width = Math.abs(state.matrix.a) + Math.abs(state.matrix.c);
-    this.#hasScan ||= width >= MIN_SCAN_WIDTH * canvas.width;
-  }
-
-  /** Call before anything that is meant to hide what came before it. */
-  flush(): void {
-    for (const draw of this.#waiting.splice(0)) draw();
-  }
-
   /** `draw` has pdf.js draw glyphs, and move on by their widths. */
   show(shown: ShownText, draw: (shown: unknown[]) => void): void {
     const { current: state, ctx: context, contentVisible } = this.graphics;
@@ -53,6 +35,8 @@ class PageText {
       return;
     }
     this.#applySpan(line);
+    if (this.cellWidth > 0)
+      line.advances.fill(this.cellWidth / Math.abs(state.textMatrix?.[0] || 1));
     const blob = state.fillAlpha > 0 && glyphBlob(line, state, context.state.font);
     if (blob) {
       // As one glyph, the blob gets the matrix, the soft mask and the knockout that it is due.
@@ -66,16 +50,6 @@ class PageText {
     this.#inGlyph = true;
     draw(shown);
     this.#inGlyph = false;
-    this.#place(drawText, state.textRenderingMode === RenderingMode.Invisible || !state.fillAlpha);
-  }
-
-  #place(drawText: () => void, isInvisible: boolean): void {
-    const { groupLevel, inSMaskMode } = this.graphics;
-    if (isInvisible && !this.#hasScan && groupLevel === 0 && !inSMaskMode) {
-      this.#waiting.push(drawText);
-      return;
-    }
-    if (this.#hasScan) this.flush();
     drawText();
     this.graphics.compose();
   }
@@ -90,26 +64,31 @@ class PageText {
   }
 }
 
-/** Call before the page's first operator. `check` is called now and then, and may throw. */
-export function attachText(graphics: Graphics, operators: Operators, check: () => void): void {
+/**
+ * Call before the page's first operator. `cells` has the width of the cells of each annotation that
+ * has any. `check` is called now and then, and may throw.
+ */
+export function attachText(
+  graphics: Graphics,
+  operators: Operators,
+  cells: Map<unknown, number>,
+  check: () => void,
+): void {
   const text = new PageText(graphics);
-  const preceded = (operator: Operator, first: Operator): Operator => {
-    return (...values) => {
+  const before = (name: string, first: Operator) => {
+    const operator = graphics[operators[name]];
+    graphics[operators[name]] = (...values) => {
       first(...values);
       operator.apply(graphics, values);
     };
   };
-  const before = (names: string[], first: Operator) => {
-    for (const code of names.map((name) => operators[name]))
-      graphics[code] = preceded(graphics[code], first);
-  };
-  before(["beginMarkedContent"], () => text.beginSpan(undefined));
+  before("beginMarkedContent", () => text.beginSpan(undefined));
   // Recent releases pass the operator's index first. The parser's thread adds the span's text last.
-  before(["beginMarkedContentProps"], (...values) => text.beginSpan(values.at(-1)));
-  before(["endMarkedContent"], () => text.endSpan());
-  before(IMAGES, () => text.beforeImage());
-  before([...FILLS, "beginAnnotation"], () => text.flush());
-  graphics.endDrawing = preceded(graphics.endDrawing, () => text.flush());
+  before("beginMarkedContentProps", (...values) => text.beginSpan(values.at(-1)));
+  before("endMarkedContent", () => text.endSpan());
+  before("beginAnnotation", (...values) => {
+    text.cellWidth = cells.get(values.find((value) => typeof value === "string")) ?? 0;
+  });
 
   const showText = graphics[operators.showText];
   graphics[operators.showText] = (...values) => {
