@@ -64,6 +64,12 @@ export function referencePages(file, count) {
     });
 }
 
+/** The scale at which Poppler draws the file, since it ignores a page's own unit of length. */
+export function referenceScale(file) {
+  const unit = Number(`${output("mutool", "show", file, "pages/1/UserUnit")}`) || 1;
+  return PIXELS_PER_POINT / unit;
+}
+
 /** Whether MuPDF matches Poppler on the page with this index. If not, Poppler may well be wrong. */
 export function isUndisputed(file, pages, index) {
   const png = output("mutool", "draw", "-q", "-r", 96, "-F", "png", "-o", "-", file, index + 1);

@@ -5,12 +5,14 @@ import { connect } from "paintwire";
 import { drawPdf } from "paintwire/documents";
 import { render, snapshot, startServer, temporaryFolder } from "../e2e/support/paintwire.js";
 import { writePng } from "../e2e/support/pictures.js";
-import { comparePage, isUndisputed, referencePages } from "./poppler.js";
+import { comparePage, isUndisputed, referencePages, referenceScale } from "./poppler.js";
 import { missedWords } from "./search.js";
 
 const PAGES = 3;
 const MIN_MATCHING = 0.97;
 const MIN_FOUND = 0.99;
+/** pdftotext gives such characters for a font that does not say what its glyphs mean. */
+const GLYPH_CODE = /[\p{Cc}\p{Co}]/u;
 
 const [folder, filter = ""] = process.argv.slice(2);
 const names = readdirSync(folder).filter((name) => /\.pdf$/i.test(name) && name.match(filter));
@@ -20,7 +22,8 @@ const recording = join(temporaryFolder(), "scene.pwr");
 /** The scene down to `bottom`, as `read` gets it once the file has been drawn to `target`. */
 async function draw(file, target, read, bottom) {
   const session = await connect(target);
-  const { width, height } = await drawPdf(session, readFileSync(file));
+  const scale = referenceScale(file);
+  const { width, height } = await drawPdf(session, readFileSync(file), { scale });
   await session.commit();
   await session.close();
   return read([`--rect=0,0,${width},${Math.min(height, bottom)}`]);
@@ -39,7 +42,9 @@ async function checkSearch(name, pages, scene) {
   const some = missed.slice(0, 10).map(({ text }) => JSON.stringify(text));
   if (missed.length > 0)
     console.log(`${name}: search misses ${missed.length} of ${words} words: ${some.join(" ")}`);
-  return { words, missed: missed.length, unseen: missed.filter(({ shows }) => !shows).length };
+  const unseen = missed.filter(({ shows }) => !shows).length;
+  const codes = missed.filter(({ text, shows }) => shows && GLYPH_CODE.test(text)).length;
+  return { words, missed: missed.length, unseen, codes };
 }
 
 async function check(name) {
@@ -86,10 +91,10 @@ for (const name of names) {
 await server.stop();
 const sum = (key) => results.reduce((total, result) => total + (result[key] ?? 0), 0);
 const [matching, disputed, losing] = ["matches", "disputed", "losesText"].map(sum);
-const [words, missed, unseen] = ["words", "missed", "unseen"].map(sum);
+const [words, missed, unseen, codes] = ["words", "missed", "unseen", "codes"].map(sum);
 console.log(`Of ${names.length} files, ${matching} match pdftoppm, and ${losing} lose text.`);
 console.log(`On ${disputed} of the others, MuPDF does not match pdftoppm either.`);
 console.log(`Of pdftotext's ${words} words, search finds ${words - missed} within their boxes.`);
-console.log(`Of the others, ${unseen} leave no mark in Poppler's picture.`);
+console.log(`Of the others, ${unseen} leave no mark there, and ${codes} have raw glyph codes.`);
 const looksRight = matching > 0 && matching >= MIN_MATCHING * (names.length - disputed);
 process.exit(looksRight && losing === 0 && words - missed >= MIN_FOUND * words ? 0 : 1);
