@@ -10,7 +10,8 @@ import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
 import { printManual } from "./manual.js";
 
-const PAGES = `first-drawing live-chart scatter-plot axes map documents web-page input embedding
+const PAGES =
+  `first-drawing live-chart scatter-plot axes map documents web-page input picking embedding
   http-pictures load-testing python c`.split(/\s+/);
 const WINDOW = { width: 800, height: 420 };
 const WEBP_QUALITY = 85;
@@ -36,6 +37,7 @@ const SCREENSHOTS = {
   report: { session: "report" },
   cafe: { session: "cafe", act: placeOrders },
   seats: { session: "seats", act: reserveSeats },
+  wells: { session: "wells", act: openLayerMenu },
   orders: { session: "orders", act: pointAtBar },
   atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
   leaflet: { page: "leaflet.html", act: (tab) => tab.waitForLoadState("networkidle") },
@@ -49,6 +51,12 @@ async function reserveSeats(tab) {
     await tab.waitForTimeout(600); // Two quick clicks would zoom.
   }
   await tab.getByText("Seat 16").waitFor();
+}
+
+async function openLayerMenu(tab) {
+  await tab.getByRole("button", { name: "Layers" }).click();
+  await tab.mouse.move(400, 190);
+  await tab.getByRole("tooltip").waitFor();
 }
 
 async function pointAtBar(tab) {

@@ -35,6 +35,11 @@ static struct pwr_op painted(struct pwr_paint paint)
     return OP(DRAW_RECT, .paint = paint, .rect = {0, 0, 1, 1});
 }
 
+#define WITH_TOOLTIP(start, text, size)                                                            \
+    DRAW(INSTANCES, .instances.set = {{PWR_SHAPE_RECT},                                            \
+                                      1,                                                           \
+                                      .positions = &(struct pwr_point){0},                         \
+                                      .tooltips = {&(uint32_t){start}, text, size}})
 #define PAINTED(...) painted((struct pwr_paint){__VA_ARGS__})
 #define SHADED(...) PAINTED(.shader = kept(pwr_shader_create(&(struct pwr_shader){__VA_ARGS__})))
 #define DASHED(count, ...)                                                                         \
@@ -154,6 +159,11 @@ static void bad_geometry_is_refused(G_GNUC_UNUSED void **state)
         "negative");
     MALFORMED(DRAW(INSTANCES, .instances.set.count = 0), "need a shape");
     MALFORMED(OP(ANNOTATE, .note.text = "\xff"), "not UTF-8");
+    MALFORMED(OP(ANNOTATE_PATH, .region.tooltip = "\xff"), "not UTF-8");
+    MALFORMED(WITH_TOOLTIP(0, "ab", 2), "do not end with a NUL");
+    MALFORMED(WITH_TOOLTIP(0, "\xff", 2), "not UTF-8");
+    MALFORMED(WITH_TOOLTIP(1, "ab", 3), "not the start of a tooltip");
+    MALFORMED(WITH_TOOLTIP(3, "ab", 3), "not the start of a tooltip");
 
     const struct pwr_memory *memory = kept(pwr_memory_create(points, sizeof points));
     struct pwr_instances set = {square, 5, .positions = (const void *)memory->bytes};
@@ -275,6 +285,7 @@ static void the_parts_of_an_op_are_limited(G_GNUC_UNUSED void **state)
              FILTERED(FILTER(.kind = PWR_FILTER_CONVOLUTION,
                              .convolution = {3, 2, .weights = (float[6]){1}})));
     BOUNDARY(note_bytes, 5, OP(ANNOTATE, .note.text = "hello"));
+    BOUNDARY(note_bytes, 5, WITH_TOOLTIP(0, "a\0hello", 8));
 }
 
 static void a_filter_costs_a_step_for_each_path_through_its_graph(G_GNUC_UNUSED void **state)

@@ -385,6 +385,33 @@ static void pointer_events_find_what_is_under_them(void **state)
     harness_destroy(harness);
 }
 
+static void events_that_wait_for_their_hit_test_outlive_their_viewer(void **state)
+{
+    (void)state;
+    struct pwr_op region = {PWR_OP_CUSTOM_DATA, .note = {.rect = {0, 0, 500, 9}, .id = 4}};
+    struct harness *harness = harness_create(NULL);
+    harness_commit(harness, SCENE(test_layer(1, 512, 512, RECORD(region))));
+    struct test_viewer *watching = watch(harness, NULL);
+    struct pwr_viewer *viewer = watching->server_side;
+    Pwr__InputEvent event = PWR_MESSAGE(input_event, .kind = PWR__INPUT_EVENT__KIND__POINTER_MOVE,
+                                        .key = "", .code = "", .text = "");
+    Pwr__ViewRequest request = {.n_events = 1, .events = (Pwr__InputEvent *[]){&event}};
+    /* More moves than may wait, of which the last must arrive. */
+    for (int i = 0; i <= 1000; i++) {
+        event.x = i / 4.0;
+        assert_true(pwr_viewer_handle_request(viewer, &request, &(struct pwr_error){0}));
+    }
+    assert_int_equal(harness->event.kind, 0);
+    harness_run_until_idle(harness);
+    assert_true(harness->event.x == 250 && harness->event.custom_data == 4);
+
+    assert_true(pwr_viewer_handle_request(viewer, &request, &(struct pwr_error){0}));
+    viewer_disconnect(watching);
+    harness_run_until_idle(harness);
+    assert_int_equal(harness->event.kind, PWR__INPUT_EVENT__KIND__POINTER_LEAVE);
+    harness_destroy(harness);
+}
+
 static void act_at_random(GRand *random, struct harness *harness)
 {
     struct test_viewer *viewer = harness->viewers->pdata[g_rand_int_range(random, 0, 3)];
@@ -469,6 +496,7 @@ int main(void)
         cmocka_unit_test(returned_tiles_are_released_unless_they_are_visible),
         cmocka_unit_test(tiles_kept_over_a_reconnect_count_only_in_their_epoch),
         cmocka_unit_test(pointer_events_find_what_is_under_them),
+        cmocka_unit_test(events_that_wait_for_their_hit_test_outlive_their_viewer),
         cmocka_unit_test(viewers_end_up_right_whatever_happens_under_small_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,8 @@ static void a_viewport_at_each_limit_is_accepted_and_the_next_is_refused(G_GNUC_
                     "from the origin");
     assert_boundary(VIEWPORT(.scale = 1, .width = 63 * 256 - 1, .height = 63 * 256 - 1),
                     VIEWPORT(.scale = 1, .width = 63 * 256, .height = 63 * 256 - 1), "4096 tiles");
+    assert_boundary(VIEWPORT(.scale = 1, .window = &(Pwr__Window){.x = -(1 << 18)}),
+                    VIEWPORT(.scale = 1, .window = &(Pwr__Window){.x = -(1 << 18) - 1}), "window");
 }
 
 static void kept_ids_and_the_names_of_keys_are_limited(G_GNUC_UNUSED void **state)
@@ -56,6 +58,15 @@ static void kept_ids_and_the_names_of_keys_are_limited(G_GNUC_UNUSED void **stat
                     "masks were kept");
     g_autofree char *name = g_strnfill(65, 'k');
     assert_boundary(KEY(name + 1), KEY(name), "64 bytes");
+
+    g_autofree char *layer = g_strnfill(128, 'l');
+    char *layers[1025];
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
+        layers[i] = layer + 1;
+    assert_boundary(SETTINGS(.n_hidden_layers = 1024, .hidden_layers = layers),
+                    SETTINGS(.n_hidden_layers = 1025, .hidden_layers = layers), "names of layers");
+    assert_answer(SETTINGS(.n_shown_layers = 1, .shown_layers = &layer), PWR_ERROR_LIMIT,
+                  "127 bytes");
 }
 
 static void bad_requests_are_refused_with_a_reason(G_GNUC_UNUSED void **state)

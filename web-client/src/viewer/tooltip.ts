@@ -37,8 +37,10 @@ export function createTooltip(viewer: Viewer, canvas: HTMLElement): HTMLElement 
     canvas.classList.toggle("over-link", Boolean(detail.link || detail.target));
     place();
   });
-  viewer.on("viewchange", () => {
-    tooltip.hidden = true;
-  });
+  for (const type of ["viewchange", "layerchange"] as const) {
+    viewer.on(type, () => {
+      tooltip.hidden = true;
+    });
+  }
   return tooltip;
 }

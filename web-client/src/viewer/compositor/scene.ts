@@ -49,11 +49,6 @@ export class Scene {
     return this.layout?.layers.filter((layer) => this.choices.shows(layer)) ?? [];
   }
 
-  showsLayer(layerId: number): boolean {
-    const layer = this.layout?.layers.find(({ id }) => id === layerId);
-    return !layer || this.choices.shows(layer);
-  }
-
   get tileIds(): number[] {
     return [...this.#tiles.keys()];
   }

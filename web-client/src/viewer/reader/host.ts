@@ -17,7 +17,7 @@ export interface Host {
   followLink(link: string): void;
   focus(): void;
   addEventListener(
-    type: "viewchange" | "scenechange" | "layerchange" | "layerchange" | "statechange" | "hit",
+    type: "viewchange" | "scenechange" | "layerchange" | "statechange" | "hit",
     listener: (event: Event) => void,
   ): void;
 }

@@ -110,9 +110,7 @@ export class SearchBar {
     const outline = (matches: SearchMatch[]) =>
       toPathData(
         matches
-          .filter(
-            (match) => this.host.client.scene.showsLayer(match.layerId) && showsAt(match, zoom),
-          )
+          .filter((match) => showsAt(match, zoom))
           .flatMap(({ rects, layerId }) =>
             rects.map((box) => intersect(windowRect(this.host, rectOf(box), layerId), window)),
           )

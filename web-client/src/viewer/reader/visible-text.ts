@@ -15,13 +15,13 @@ const MIN_MARGIN = 0.25;
  * and when the view has come to rest.
  */
 export class VisibleText extends EventTarget {
+  links: readonly TextLink[] = [];
   /** Of the scene's whole text, once that is known. */
   length?: number;
   /** While it is set, text is also fetched for a view that is still moving. */
   eager = false;
 
   #spans: readonly TextSpan[] = [];
-  #links: readonly TextLink[] = [];
   #placed?: { view: string; spans: PlacedSpan[] };
   /** What `#spans` answer. It is absent if they may be out of date. */
   #held?: { area: Rect; zoom: number; zoomY?: number };
@@ -45,16 +45,8 @@ export class VisibleText extends EventTarget {
       this.#held = undefined;
       this.#fetch();
     });
-    host.addEventListener("layerchange", () => {
-      this.#placed = undefined;
-      this.dispatchEvent(new Event("change"));
-    });
     // As when a hidden viewer comes back into sight.
     host.addEventListener("statechange", () => host.state === "ready" && this.#fetch());
-  }
-
-  get links(): readonly TextLink[] {
-    return this.#inShownLayers(this.#links);
   }
 
   /** In reading order, as they lie in the window now. */
@@ -65,19 +57,9 @@ export class VisibleText extends EventTarget {
     const mappings = Object.fromEntries(
       [...layers].map((id) => [id, windowMapping(this.host, id)]),
     );
-    const spans = this.#inShownLayers(this.#spans).map(
-      (span) => new PlacedSpan(span, mappings[span.layerId]),
-    );
+    const spans = this.#spans.map((span) => new PlacedSpan(span, mappings[span.layerId]));
     this.#placed = { view, spans };
     return spans;
-  }
-
-  #inShownLayers<Item extends { layerId: number }>(items: readonly Item[]): readonly Item[] {
-    const { scene } = this.host.client;
-    const hidden = new Set(
-      scene.layout?.layers.filter((layer) => !scene.choices.shows(layer)).map(({ id }) => id),
-    );
-    return hidden.size ? items.filter(({ layerId }) => !hidden.has(layerId)) : items;
   }
 
   #rested(): void {
@@ -122,7 +104,7 @@ export class VisibleText extends EventTarget {
     this.#digest = result.digest;
     if (!result.unchanged) {
       this.#spans = result.spans;
-      this.#links = result.links;
+      this.links = result.links;
       this.#placed = undefined;
     }
     if (result.truncated && camera.isDocument && zoom !== this.#denseZoom) {
