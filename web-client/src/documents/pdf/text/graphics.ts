@@ -31,6 +31,7 @@ export interface PdfFont {
 
 export enum RenderingMode {
   Fill = 0,
+  Invisible = 3,
 }
 
 export interface TextState {
@@ -66,6 +67,9 @@ export interface Graphics {
   ctx: Context;
   current: TextState;
   contentVisible: boolean;
+  groupLevel: number;
+  inSMaskMode: boolean;
+  endDrawing(): void;
   /** Applies the soft mask, if there is one, to what has been drawn since. */
   compose(): void;
   /** Returns the index of the operator at which it paused. */

@@ -1,16 +1,36 @@
 // Gives a page's glyphs their text. pdf.js draws each glyph by a call of its own, and names it by a
 // private code, so we step in at its operators, where the text is still known.
 import { glyphBlob, invisibleLine } from "./blobs.js";
-import type { Graphics, Operator, ShownText } from "./graphics.js";
+import { type Graphics, type Operator, RenderingMode, type ShownText } from "./graphics.js";
 import { type Line, layOutLine } from "./line.js";
 
 type Operators = Record<string, number>;
+
+const COVERS = [
+  "fill",
+  "stroke",
+  "eoFill",
+  "fillStroke",
+  "eoFillStroke",
+  "closeStroke",
+  "closeFillStroke",
+  "closeEOFillStroke",
+  "shadingFill",
+  "paintSolidColorImageMask",
+  "beginAnnotation",
+];
+const IMAGES = ["paintImageXObject", "paintImageMaskXObject", "paintInlineImageXObject"];
+/** An image that spans this share of the page's width is taken for a scan. */
+const MIN_SCAN_WIDTH = 0.5;
 
 class PageText {
   /** In a field of cells, their width. Each character reaches the next, so that they make a word. */
   cellWidth = 0;
   /** For each open span of marked content, the text that it stands for and has yet to say. */
   readonly #spans: (string | undefined)[] = [];
+  /** Recognized text often lies under its scan, which would hide it, so it waits for the scan. */
+  readonly #waiting: (() => void)[] = [];
+  #scanWidth = 0;
   #inGlyph = false;
 
   constructor(private readonly graphics: Graphics) {}
@@ -23,6 +43,19 @@ class PageText {
 
   endSpan(): void {
     this.#spans.pop();
+  }
+
+  /** Call before an image, which fills the unit square. A scan's strips are all equally wide. */
+  beforeImage(): void {
+    const { state, canvas } = this.graphics.ctx;
+    const width = Math.abs(state.matrix.a) + Math.abs(state.matrix.c);
+    if (this.#scanWidth === 0 && width >= MIN_SCAN_WIDTH * canvas.width) this.#scanWidth = width;
+    else if (this.#scanWidth > 0 && Math.abs(width - this.#scanWidth) > 1) this.flush();
+  }
+
+  /** Call before anything that is meant to hide what came before it. */
+  flush(): void {
+    for (const draw of this.#waiting.splice(0)) draw();
   }
 
   /** `draw` has pdf.js draw glyphs, and move on by their widths. */
@@ -50,6 +83,17 @@ class PageText {
     this.#inGlyph = true;
     draw(shown);
     this.#inGlyph = false;
+    this.#place(drawText, state.textRenderingMode === RenderingMode.Invisible || !state.fillAlpha);
+  }
+
+  #place(drawText: () => void, isInvisible: boolean): void {
+    const { groupLevel, inSMaskMode } = this.graphics;
+    const hasScan = this.#scanWidth > 0;
+    if (isInvisible && !hasScan && groupLevel === 0 && !inSMaskMode) {
+      this.#waiting.push(drawText);
+      return;
+    }
+    if (hasScan) this.flush();
     drawText();
     this.graphics.compose();
   }
@@ -86,6 +130,13 @@ export function attachText(
   // Recent releases pass the operator's index first. The parser's thread adds the span's text last.
   before("beginMarkedContentProps", (...values) => text.beginSpan(values.at(-1)));
   before("endMarkedContent", () => text.endSpan());
+  for (const name of IMAGES) before(name, () => text.beforeImage());
+  for (const name of COVERS) before(name, () => text.flush());
+  const endDrawing = graphics.endDrawing.bind(graphics);
+  graphics.endDrawing = () => {
+    text.flush();
+    endDrawing();
+  };
   before("beginAnnotation", (...values) => {
     text.cellWidth = cells.get(values.find((value) => typeof value === "string")) ?? 0;
   });
