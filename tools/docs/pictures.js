@@ -41,6 +41,7 @@ const SCREENSHOTS = {
   orders: { session: "orders", act: pointAtBar },
   atlas: { page: "atlas.html", act: (tab) => tab.waitForSelector("paintwire-view[state=ready]") },
   leaflet: { page: "leaflet.html", act: (tab) => tab.waitForLoadState("networkidle") },
+  routes: { page: "routes.html", act: (tab) => tab.waitForLoadState("networkidle") },
   load: { page: "load.html", viewport: { width: 1000, height: 635 } },
 };
 
