@@ -6,7 +6,7 @@
 struct pwr_scale {
     double x, y;        /* device pixels per layer unit */
     double pixel_ratio; /* device pixels per CSS pixel */
-    double zoom;        /* CSS pixels per scene unit, the greater of the view's two */
+    double zoom;        /* CSS pixels per scene unit, as zoom ranges count it */
 };
 
 /* That of a layer in scene units, drawn at `scale` both ways with a pixel ratio of 1. */

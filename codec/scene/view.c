@@ -95,9 +95,14 @@ struct pwr_irect pwr_view_scene_bounds(const struct pwr_view *view, const struct
 }
 
 /* Leaves out what the layer does not depend on, so that more views share its tiles. */
-static struct pwr_scale layer_scale(const struct pwr_view *view, const struct pwr_layer *layer)
+static struct pwr_scale layer_scale(const struct pwr_view *view, const struct pwr_scene *scene,
+                                    const struct pwr_layer *layer)
 {
     struct pwr_scale scale = pwr_view_scale(view);
+    /* The other direction's zoom says only how large the window is. */
+    if (scene->axes.zoom != PWR_ZOOM_XY)
+        scale.zoom =
+            (float)((scene->axes.zoom == PWR_ZOOM_X ? scale.x : scale.y) / scale.pixel_ratio);
     if (layer->options.anchor)
         scale.x = scale.y = scale.pixel_ratio;
     scale.x *= layer->scale;
@@ -126,7 +131,7 @@ static struct travel travel_of(const struct pwr_view *view, const struct pwr_sce
     if (layer->scale * (layer->clip.right - layer->clip.left) >= scene->width &&
         layer->scale * (layer->clip.bottom - layer->clip.top) >= scene->height)
         return (struct travel){0, 0};
-    struct pwr_scale scale = layer_scale(view, layer);
+    struct pwr_scale scale = layer_scale(view, scene, layer);
     int64_t right =
         pwr_snap(view->scale * layer->translation_x) + pwr_snap(scale.x * layer->clip.right);
     int64_t bottom = pwr_snap(pwr_view_scale(view).y * layer->translation_y) +
@@ -155,6 +160,7 @@ static int64_t align(int place, int64_t length, int64_t start, int64_t end, int6
 }
 
 static struct pwr_placement place_in_window(const struct pwr_view *view,
+                                            const struct pwr_scene *scene,
                                             const struct pwr_layer *layer)
 {
     const struct pwr_window *window = &view->window;
@@ -166,7 +172,7 @@ static struct pwr_placement place_in_window(const struct pwr_view *view,
                       pwr_snap(scale * layer->clip.right), pwr_snap(ratio * layer->translation_x));
     int64_t y = align(place / 3, window->height, pwr_snap(scale * layer->clip.top),
                       pwr_snap(scale * layer->clip.bottom), pwr_snap(ratio * layer->translation_y));
-    return (struct pwr_placement){.scale = layer_scale(view, layer),
+    return (struct pwr_placement){.scale = layer_scale(view, scene, layer),
                                   .origin_x = bounds.left + x,
                                   .origin_y = bounds.top + y,
                                   .clip = bounds};
@@ -178,7 +184,7 @@ static struct pwr_placement place_in_scene(const struct pwr_view *view,
 {
     struct travel travel = travel_of(view, scene, layer);
     return (struct pwr_placement){
-        .scale = layer_scale(view, layer),
+        .scale = layer_scale(view, scene, layer),
         .origin_x = pwr_snap(view->scale * layer->translation_x) - MIN(view->left, travel.x),
         .origin_y =
             pwr_snap(pwr_view_scale(view).y * layer->translation_y) - MIN(view->top, travel.y),
@@ -188,8 +194,8 @@ static struct pwr_placement place_in_scene(const struct pwr_view *view,
 struct pwr_placement pwr_view_place(const struct pwr_view *view, const struct pwr_scene *scene,
                                     const struct pwr_layer *layer)
 {
-    struct pwr_placement placement =
-        layer->options.anchor ? place_in_window(view, layer) : place_in_scene(view, scene, layer);
+    struct pwr_placement placement = layer->options.anchor ? place_in_window(view, scene, layer)
+                                                           : place_in_scene(view, scene, layer);
     struct pwr_scale scale = placement.scale;
     int64_t x = placement.origin_x;
     int64_t y = placement.origin_y;

@@ -93,6 +93,18 @@ describe("drawing that follows the zoom", () => {
     assert.deepEqual(await colors(4), [red, [0, 0, 0, 0]]);
   });
 
+  test("goes by the greater zoom, or by x in a plot that zooms in x alone", async (t) => {
+    const session = await shared.open(t);
+    const c = session.createCanvas(20, 20).getContext("2d");
+    Object.assign(c, { fillStyle: "red", minZoom: 4 }).fillRect(0, 0, 20, 20);
+    const shows = async (scale) => !!boundsOfColor(await snapshot(session.url, view(scale)), RED);
+    await session.commit();
+    assert.deepEqual([await shows("1x8"), await shows("8x1")], [true, true]);
+    session.axes = { x: { domain: [0, 1] }, zoom: "x" };
+    await session.commit();
+    assert.deepEqual([await shows("1x8"), await shows("8x1")], [false, true]);
+  });
+
   test("is the same from a recording, on both back ends", async (t) => {
     const file = join(temporaryFolder(), "labels.pwr");
     const sessions = [await shared.open(t), await connect({ record: file })];

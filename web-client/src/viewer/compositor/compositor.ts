@@ -3,7 +3,7 @@
 import { fixedPan, isOverlay } from "../../base/fixed-layer.js";
 import { intersect, isEmpty, type Point, type Rect, type Size, xywh } from "../../base/geometry.js";
 import { channelsOf, unpremultiply } from "../../base/pixels.js";
-import { type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
+import { Axes_Zoom, type LayerLayout, Quad_Priority } from "../../generated/viewing_pb.js";
 import { TILE_SIZE } from "../tiles/size.js";
 import { anchoredOrigin } from "./anchor.js";
 import type { DeviceView } from "./camera.js";
@@ -97,13 +97,20 @@ function* cover(area: Rect, origin: Point, scale: Point, tilings: Tiling[]): Gen
   }
 }
 
+/** The zoom that draws' ranges go by. */
+function zoomOf({ scale, scaleY, pixelRatio }: DeviceView, axes?: Axes_Zoom): number {
+  const counted =
+    axes === Axes_Zoom.X ? scale : axes === Axes_Zoom.Y ? scaleY : Math.max(scale, scaleY);
+  return Math.fround(counted / pixelRatio);
+}
+
 function layerQuads(scene: Scene, layer: LayerLayout, view: DeviceView, sceneArea: Rect) {
   const { x, y, width, height } = view.anchorWindow;
   const area = layer.anchor ? { left: x, top: y, right: x + width, bottom: y + height } : sceneArea;
   const scale = layerScale(layer, view);
   const origin = layerOrigin(layer, scene.layout ?? view, view);
   const clip = clipAt(origin, layer, scale);
-  const zoom = Math.fround(Math.max(view.scale, view.scaleY) / view.pixelRatio);
+  const zoom = zoomOf(view, scene.layout?.axes?.zoom);
   const gap = (a: number, b: number) => Math.abs(Math.log(a / b));
   // Where the drawing follows the zoom, a coarse tile of this zoom is better than one of another.
   const distance = (tiling: Tiling) =>
