@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "paintwire";
 import { runChart } from "../../../examples/js/chart.js";
+import { drawWorld, projection } from "../../../examples/js/world.js";
 import { InputEvent_Kind as Kind } from "../../../web-client/src/generated/viewing_pb.js";
+import { openProbe } from "../picking/probe.js";
 import { envelope, join as joinSession } from "../support/network/socket.js";
 import { program, root, snapshot, startServer } from "../support/paintwire.js";
 import { compare } from "../support/pictures.js";
@@ -50,6 +52,27 @@ test("a tap on the demo's chart gives a readout, and shows everybody that it is 
     async () => (await marks()).every((color, at) => `${color}` !== `${before[at]}`),
     "the badge and the readout",
   );
+});
+
+test("a click on the demo's map names the country, the state or the county", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  const session = await connect(server.socketUrl("world"));
+  drawWorld(session);
+  await session.commit();
+  await session.close();
+  const probe = await openProbe(server.socketUrl("world"));
+  t.after(probe.close);
+  for (const [place, zoom, name] of [
+    [[28.2, -29.6], 1, "Lesotho"],
+    [[8.54, 47.37], 30, "Switzerland"],
+    [[-97.74, 30.27], 1, "United States of America"],
+    [[-97.74, 30.27], 4, "Texas"],
+    [[-97.74, 30.27], 30, "Travis, Texas"],
+    [[-77.03, 38.91], 1000, "District of Columbia, District of Columbia"],
+    [[-30, 30], 1, ""],
+  ])
+    assert.equal((await probe.click(...projection(place), { zoom })).tooltip, name);
 });
 
 test("./dev demo keeps away from a server that is already at its address", async (t) => {
