@@ -14,7 +14,12 @@ struct pwr_buffer {
 
     /* The first `immutable_size` bytes will never change, so a GPU may keep its copy of them. */
     atomic_size_t immutable_size;
+
+    bool is_plot; /* its colours are data, so it is no photo, however grainy */
 };
 
 /* The contents are undefined. */
 struct pwr_buffer *pwr_buffer_create(size_t size);
+
+/* For large memory that has yet to be written. It then faults in, and is searched, more quickly. */
+void pwr_prefer_huge_pages(void *memory, size_t size);

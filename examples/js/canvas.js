@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, ErrorCode } from "paintwire";
 import { runChart } from "./chart.js";
+import { drawCloud } from "./cloud.js";
+import { runSignal } from "./signal.js";
 import { drawWorld } from "./world.js";
 
 const START_TRIES = 50;
@@ -24,7 +26,13 @@ drawWorld(world);
 await world.commit();
 await world.close();
 
-// It ends when the server does.
-await runChart(await open("chart")).catch((error) => {
+const cloud = await open("cloud");
+drawCloud(cloud);
+await cloud.commit();
+await cloud.close();
+
+// They end when the server does.
+const [chart, signal] = [await open("chart"), await open("signal")];
+await Promise.all([runChart(chart), runSignal(signal)]).catch((error) => {
   if (![ErrorCode.System, ErrorCode.Draining].includes(error.code)) throw error;
 });

@@ -11,15 +11,23 @@ static inline int32_t clamp_to(double value, double last)
     return (int32_t)(value < last ? value : last);
 }
 
-void PWR_SIMD(pwr_locate_points)(const struct pwr_point_window *window, const float *x,
+static inline uint32_t cell_at(const struct pwr_point_window *window, double column, double row)
+{
+    return (uint32_t)(clamp_to(row - window->top, window->rows - 1) * window->stride +
+                      clamp_to(column - window->left, window->stride - 1));
+}
+
+void PWR_SIMD(pwr_locate_points)(const struct pwr_point_window *given, const float *x,
                                  const float *y, uint32_t count, uint32_t *cells)
 {
-    const struct pwr_point_window w = *window;
-    const struct pwr_matrix *m = &w.matrix;
-    for (uint32_t i = 0; i < count; i++) {
-        double column = pwr_pixel_coordinate(m->a, x[i], m->c, y[i], m->e) - w.left;
-        double row = pwr_pixel_coordinate(m->b, x[i], m->d, y[i], m->f) - w.top;
-        cells[i] =
-            (uint32_t)(clamp_to(row, w.rows - 1) * w.stride + clamp_to(column, w.stride - 1));
+    const struct pwr_point_window window = *given; /* which no store to `cells` can change */
+    const struct pwr_matrix *m = &window.matrix;
+    if (pwr_matrix_is_upright(m)) {
+        for (uint32_t i = 0; i < count; i++)
+            cells[i] = cell_at(&window, floor(m->a * x[i] + m->e), floor(m->d * y[i] + m->f));
+        return;
     }
+    for (uint32_t i = 0; i < count; i++)
+        cells[i] = cell_at(&window, pwr_pixel_coordinate(m->a, x[i], m->c, y[i], m->e),
+                           pwr_pixel_coordinate(m->b, x[i], m->d, y[i], m->f));
 }

@@ -1,6 +1,7 @@
 /*
- * A radix sort by Morton code, most significant digit first. Each range takes its digit from a grid
- * over its own bounds, so an outlier or a tight cluster costs one more pass and no precision.
+ * A radix sort along a Hilbert curve, most significant digit first. Each range takes its digit from
+ * a grid over its own bounds, so an outlier or a tight cluster costs one more pass and no
+ * precision.
  */
 #include "codec/paint/data/point_sort.h"
 
@@ -37,27 +38,49 @@ size_t pwr_point_sort_scratch_size(uint32_t count, uint32_t flags)
     return pwr_points_size(count, flags) + count * sizeof(uint16_t);
 }
 
-static uint32_t spread_bits(uint32_t bits)
+/* How far along Hilbert's curve through a grid a cell lies. */
+static uint16_t hilbert_code(uint32_t x, uint32_t y, uint32_t side)
 {
-    bits = (bits | bits << 4) & 0x0f0f;
-    bits = (bits | bits << 2) & 0x3333;
-    return (bits | bits << 1) & 0x5555;
+    uint32_t code = 0;
+    for (uint32_t half = side / 2; half > 0; half /= 2) {
+        uint32_t is_right = (x & half) != 0;
+        uint32_t is_below = (y & half) != 0;
+        code += half * half * (3 * is_right ^ is_below);
+        if (!is_below) {
+            uint32_t old_x = x;
+            x = is_right ? ~y : y;
+            y = is_right ? ~old_x : old_x;
+        }
+    }
+    return (uint16_t)code;
+}
+
+/* The codes of a grid with 2^bits cells on a side, row by row. */
+static const uint16_t *grid_codes(uint32_t bits)
+{
+    static uint16_t codes[MAX_GRID_BITS + 1][MAX_CELLS];
+    static gsize is_ready;
+    if (g_once_init_enter(&is_ready)) {
+        for (uint32_t grid = 0; grid <= MAX_GRID_BITS; grid++)
+            for (uint32_t cell = 0, side = 1U << grid; cell < side * side; cell++)
+                codes[grid][cell] = hilbert_code(cell % side, cell / side, side);
+        g_once_init_leave(&is_ready, 1);
+    }
+    return codes[bits];
 }
 
 /* Gives each point its cell, and counts the points of each cell. */
 static void find_cells(uint16_t *cells, uint32_t *counts, struct pwr_point_columns from,
                        uint32_t count, struct pwr_rect bounds, uint32_t side)
 {
-    uint16_t codes[1 << MAX_GRID_BITS];
-    for (uint32_t i = 0; i < side; i++)
-        codes[i] = (uint16_t)spread_bits(i);
+    const uint16_t *codes = grid_codes(__builtin_ctz(side));
     double almost_side = side * (1 - 1e-9);
     double x_scale = almost_side / MAX((double)bounds.right - bounds.left, 1e-100);
     double y_scale = almost_side / MAX((double)bounds.bottom - bounds.top, 1e-100);
     for (uint32_t i = 0; i < count; i++) {
         int32_t column = (int32_t)(((double)from.x[i] - bounds.left) * x_scale);
         int32_t row = (int32_t)(((double)from.y[i] - bounds.top) * y_scale);
-        cells[i] = (uint16_t)(codes[column] | codes[row] << 1);
+        cells[i] = codes[row * (int32_t)side + column];
         counts[cells[i]]++;
     }
 }

@@ -1,5 +1,6 @@
 #include "codec/paint/data/points.h"
 
+#include "codec/base/buffer.h"
 #include "codec/paint/data/point_sort.h"
 
 _Static_assert(offsetof(struct pwr_points, header) + sizeof(struct pwr_points_header) ==
@@ -36,6 +37,7 @@ static size_t object_size(uint32_t count, uint32_t flags)
 struct pwr_points *pwr_points_create(uint32_t count, uint32_t flags)
 {
     struct pwr_points *points = pwr_object_create(object_size(count, flags), finish_points);
+    pwr_prefer_huge_pages(points, object_size(count, flags));
     points->header = (struct pwr_points_header){.count = count, .flags = flags};
     points->columns = pwr_points_columns(&points->header, count, flags);
     return points;

@@ -2,7 +2,7 @@
  * A chunk of a point cloud: a counted, immutable entry of the transfer cache. Any thread.
  *
  * A producer fills one in any order. The server makes its own from that, without the points that
- * are not finite, in Morton order and under a tree of bounds.
+ * are not finite, sorted by place and under a tree of bounds.
  */
 #pragma once
 

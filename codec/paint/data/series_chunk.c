@@ -1,5 +1,7 @@
 #include "codec/paint/data/series_chunk.h"
 
+#include "codec/base/buffer.h"
+
 static void finish_chunk(void *object)
 {
     g_free(((struct pwr_series_chunk *)object)->spans);
@@ -13,6 +15,7 @@ static size_t object_size(uint32_t count)
 struct pwr_series_chunk *pwr_series_chunk_create(uint32_t count)
 {
     struct pwr_series_chunk *chunk = pwr_object_create(object_size(count), finish_chunk);
+    pwr_prefer_huge_pages(chunk, object_size(count));
     chunk->count = count;
     return chunk;
 }

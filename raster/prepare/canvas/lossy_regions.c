@@ -31,8 +31,9 @@ static void add_stage(struct draw_summary *draw, const struct pwr_canvas *canvas
         draw->inside.columns = draw->image ? 0 : draw->inside.columns;
         draw->image = draw->earlier_pass = false;
     } else if (command->op == OP_SOURCE_IMAGE || command->op == OP_SOURCE_COPY) {
-        uint32_t buffer = canvas->code.items[command->a + WINDOW_BUFFER].bits;
-        bool is_image = canvas->buffers.items[buffer]->immutable_size > 0;
+        const struct pwr_buffer *buffer =
+            canvas->buffers.items[canvas->code.items[command->a + WINDOW_BUFFER].bits];
+        bool is_image = buffer->immutable_size > 0 && !buffer->is_plot;
         draw->image |= is_image;
         draw->earlier_pass |= !is_image;
     }

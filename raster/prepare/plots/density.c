@@ -1,5 +1,7 @@
 #include "raster/prepare/plots/density.h"
 
+#include <stdlib.h>
+
 #include "codec/base/pixel.h"
 #include "raster/prepare/paint/sampler.h"
 #include "raster/prepare/plots/density_scale.h"
@@ -7,6 +9,8 @@
 
 /* In pixels, whatever the pixel ratio. */
 #define MAX_RADIUS 32
+
+#define MASK_CELLS 32
 
 /* The opacity of categories at the bottom of the scale. */
 #define MIN_CATEGORY_ALPHA 0.35
@@ -96,42 +100,68 @@ static void color_pixels(const struct density_tile *tile)
                                                            : color_of_cell(tile, cell);
 }
 
-/* `strengths` has the count of the point that each pixel has its colour from. */
-static void spread_point(const struct density_tile *tile, int32_t center_x, int32_t center_y,
-                         uint32_t *strengths)
+struct spreader {
+    int32_t reaches[MAX_RADIUS + 1]; /* of a dot to each side, in each row from its middle */
+    uint32_t *strengths;             /* the count of the dot that each pixel has its colour from */
+};
+
+static void spread_point(const struct density_tile *tile, const struct spreader *spreader,
+                         int32_t center_x, int32_t center_y)
 {
-    const uint32_t *counts = tile->histogram.counts;
-    size_t center = cell_at(tile, center_x, center_y);
-    size_t stride = tile->histogram.window.stride;
-    if (counts[center - 1] && counts[center + 1] && counts[center - stride] &&
-        counts[center + stride])
+    const uint32_t *center = tile->histogram.counts + cell_at(tile, center_x, center_y);
+    ptrdiff_t stride = tile->histogram.window.stride;
+    if (center[-1] && center[1] && center[-stride] && center[stride])
         return;
-    uint32_t color = color_of_cell(tile, center);
+    uint32_t strength = *center;
+    uint32_t color = color_of_cell(tile, center - tile->histogram.counts);
     int32_t radius = tile->scale->radius;
-    for (int32_t y = MAX(center_y - radius, 0); y < MIN(center_y + radius + 1, tile->height); y++) {
-        int32_t reach = (int32_t)sqrt(radius * radius + radius - (y - center_y) * (y - center_y));
-        for (int32_t x = MAX(center_x - reach, 0); x < MIN(center_x + reach + 1, tile->width);
-             x++) {
-            size_t place = (size_t)y * tile->width + x;
-            if (counts[cell_at(tile, x, y)] == 0 && strengths[place] < counts[center]) {
-                strengths[place] = counts[center];
-                tile->pixels[place] = color;
-            }
+    for (int32_t y = MAX(center_y - radius, 0), bottom = MIN(center_y + radius + 1, tile->height);
+         y < bottom; y++) {
+        const uint32_t *counts = tile->histogram.counts + cell_at(tile, 0, y);
+        uint32_t *strengths = spreader->strengths + (size_t)y * tile->width;
+        uint32_t *pixels = tile->pixels + (size_t)y * tile->width;
+        int32_t reach = spreader->reaches[abs(y - center_y)];
+        for (int32_t x = MAX(center_x - reach, 0), right = MIN(center_x + reach + 1, tile->width);
+             x < right; x++) {
+            uint32_t taken = -(uint32_t)((counts[x] == 0) & (strengths[x] < strength));
+            strengths[x] = MAX(strengths[x], strength);
+            pixels[x] ^= (pixels[x] ^ color) & taken;
         }
     }
+}
+
+/* A bit for each, found without a branch that would be hard to predict. */
+static uint32_t occupied_cells(const uint32_t *counts, int32_t cell_count)
+{
+    uint32_t bits = 0;
+    if (cell_count < MASK_CELLS) {
+        for (int32_t i = 0; i < cell_count; i++)
+            bits |= (uint32_t)(counts[i] != 0) << i;
+        return bits;
+    }
+    typedef uint32_t quad __attribute__((vector_size(16), aligned(4)));
+    quad lanes = {0};
+#pragma GCC unroll 8
+    for (int i = 0; i < MASK_CELLS; i += 4)
+        lanes |= (quad)(*(const quad *)(counts + i) != 0) & (quad){1, 2, 4, 8} << i;
+    return lanes[0] | lanes[1] | lanes[2] | lanes[3];
 }
 
 /* Gives each empty pixel near some points the colour of the fullest pixel among them. */
 static void spread_points(const struct density_tile *tile)
 {
-    g_autofree uint32_t *strengths = g_new0(uint32_t, (size_t)tile->width * tile->height);
     int32_t radius = tile->scale->radius;
+    struct spreader spreader = {.strengths = g_new0(uint32_t, (size_t)tile->width * tile->height)};
+    for (int32_t y = 0; y <= radius; y++)
+        spreader.reaches[y] = (int32_t)sqrt(radius * radius + radius - y * y);
     for (int32_t y = -radius; y < tile->height + radius; y++) {
         const uint32_t *counts = tile->histogram.counts + cell_at(tile, 0, y);
-        for (int32_t x = -radius, end = tile->width + radius; x < end; x++)
-            if (counts[x])
-                spread_point(tile, x, y, strengths);
+        for (int32_t x = -radius, end = tile->width + radius; x < end; x += MASK_CELLS)
+            for (uint32_t bits = occupied_cells(counts + x, MIN(end - x, MASK_CELLS)); bits;
+                 bits &= bits - 1)
+                spread_point(tile, &spreader, x + __builtin_ctz(bits), y);
     }
+    g_free(spreader.strengths);
 }
 
 static void count_points(struct pwr_point_counts *histogram, struct pwr_rasterizer *rasterizer)
@@ -161,6 +191,7 @@ static struct pwr_bitmap make_bitmap(struct density_tile *tile)
     if (tile->scale->radius > 0)
         spread_points(tile);
     buffer->immutable_size = size;
+    buffer->is_plot = true;
     return (struct pwr_bitmap){buffer, .stride = tile->width, .width = tile->width,
                                .height = tile->height};
 }
@@ -184,7 +215,8 @@ static struct pwr_irect reached_pixels(const struct pwr_draw_context *context,
         if (chunk->header.count == 0)
             continue;
         struct pwr_matrix from_chunk = pwr_chunk_matrix(chunk, &matrix);
-        struct pwr_box box = pwr_pixels_of_points(&from_chunk, pwr_points_root_bounds(chunk));
+        struct pwr_box box =
+            pwr_pixels_of_points(pwr_map_point_bounds(&from_chunk, pwr_points_root_bounds(chunk)));
         low = pwr_vector_min((pwr_vector){box.left, box.top}, low);
         high = pwr_vector_max((pwr_vector){box.right, box.bottom}, high);
     }

@@ -56,7 +56,7 @@ static double weight_with_clearance(const struct pwr_probe *probes, uint32_t cou
 static void equalize(struct pwr_density_scale *scale, struct pwr_probe *probes, uint32_t count)
 {
     qsort(probes, count, sizeof *probes, compare_values);
-    double total = weight_with_clearance(probes, count, 0);
+    double total = weight_with_clearance(probes, count, PWR_UNKNOWN_CLEARANCE);
     double below = 0;
     for (uint32_t i = 0; i < count;) {
         double value = probes[i].value;

@@ -3,6 +3,7 @@
 #include "codec/base/pixel.h"
 
 #define BATCH 512
+#define CACHE_LINE_FLOATS 16
 
 /* With fewer points than this to a pixel, few of a node's leaves lie within one. */
 #define MIN_POINTS_TO_DESCEND 256
@@ -71,25 +72,41 @@ static void add_waiting(const struct chunk_walk *walk)
         add_batch(walk, first, MIN(walk->waiting.end - first, BATCH));
 }
 
+/* The processor follows a run of points by itself, but not the jump to the next. */
+static void prefetch(const struct pwr_point_columns *columns, uint32_t first)
+{
+    for (uint32_t i = first; i < first + PWR_LEAF_ITEMS; i += CACHE_LINE_FLOATS) {
+        __builtin_prefetch(columns->x + i);
+        __builtin_prefetch(columns->y + i);
+    }
+}
+
 static void add_points(struct chunk_walk *walk, struct pwr_chunk_range points)
 {
     if (points.first != walk->waiting.end) {
+        prefetch(&walk->chunk->columns, points.first);
         add_waiting(walk);
         walk->waiting.first = points.first;
     }
     walk->waiting.end = points.end;
 }
 
-static void visit(struct chunk_walk *walk, struct pwr_chunk_node node)
+static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pwr_box mapped);
+
+static void visit_nodes(struct chunk_walk *walk, uint32_t level, struct pwr_chunk_range nodes)
+{
+    const struct pwr_rect *bounds = walk->chunk->bounds + walk->chunk->tree.starts[level];
+    for (uint32_t i = nodes.first; i < nodes.end; i++) {
+        struct pwr_box mapped = pwr_map_point_bounds(&walk->window.matrix, bounds[i]);
+        if (pwr_points_reach_pixels(mapped, walk->inside))
+            visit(walk, (struct pwr_chunk_node){level, i}, mapped);
+    }
+}
+
+static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pwr_box mapped)
 {
     const struct pwr_chunk_tree *tree = &walk->chunk->tree;
-    struct pwr_box pixels = pwr_pixels_of_points(
-        &walk->window.matrix, walk->chunk->bounds[pwr_chunk_tree_slot(tree, node)]);
-    struct pwr_box inside = walk->inside;
-    if (!(pixels.left <= inside.right && pixels.right >= inside.left &&
-          pixels.top <= inside.bottom && pixels.bottom >= inside.top))
-        return;
-
+    struct pwr_box pixels = pwr_pixels_of_points(mapped);
     struct pwr_point_counts *histogram = walk->histogram;
     struct pwr_chunk_range points = pwr_chunk_tree_items(tree, node);
     uint32_t count = points.end - points.first;
@@ -99,14 +116,12 @@ static void visit(struct chunk_walk *walk, struct pwr_chunk_node node)
         histogram->counts[(size_t)((pixels.top - walk->window.top) * walk->window.stride +
                                    (pixels.left - walk->window.left))] += count;
         histogram->has_points = true;
-    } else if (node.level == 0 || (pwr_box_contains(inside, pixels) &&
+    } else if (node.level == 0 || (pwr_box_contains(walk->inside, pixels) &&
                                    !(only_counts && count >= area * MIN_POINTS_TO_DESCEND))) {
         add_points(walk, points);
         histogram->has_points = true;
     } else {
-        struct pwr_chunk_range children = pwr_chunk_tree_children(tree, node);
-        for (uint32_t i = children.first; i < children.end; i++)
-            visit(walk, (struct pwr_chunk_node){node.level - 1, i});
+        visit_nodes(walk, node.level - 1, pwr_chunk_tree_children(tree, node));
     }
 }
 
@@ -120,6 +135,6 @@ void pwr_point_counts_add(struct pwr_point_counts *histogram, const struct pwr_p
                               .inside = {window.left + 1, window.top + 1,
                                          window.left + window.stride - 2,
                                          window.top + window.rows - 2}};
-    visit(&walk, pwr_chunk_tree_root(&chunk->tree));
+    visit_nodes(&walk, pwr_chunk_tree_root(&chunk->tree).level, (struct pwr_chunk_range){0, 1});
     add_waiting(&walk);
 }

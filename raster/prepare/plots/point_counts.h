@@ -37,14 +37,31 @@ static inline pwr_vector pwr_pixel_of_point(const struct pwr_matrix *m, float x,
                         pwr_pixel_coordinate(m->b, x, m->d, y, m->f)};
 }
 
-/* The first and last column and row that points within `bounds` can fall in. */
-static inline struct pwr_box pwr_pixels_of_points(const struct pwr_matrix *m,
+/* Where points within `bounds` can land. It rounds as pwr_pixel_coordinate does, but for the floor.
+ */
+static inline struct pwr_box pwr_map_point_bounds(const struct pwr_matrix *m,
                                                   struct pwr_rect bounds)
 {
-    const float x[] = {bounds.left, bounds.right};
-    const float y[] = {bounds.top, bounds.bottom};
-    return (struct pwr_box){pwr_pixel_coordinate(m->a, x[m->a < 0], m->c, y[m->c < 0], m->e),
-                            pwr_pixel_coordinate(m->b, x[m->b < 0], m->d, y[m->d < 0], m->f),
-                            pwr_pixel_coordinate(m->a, x[m->a >= 0], m->c, y[m->c >= 0], m->e),
-                            pwr_pixel_coordinate(m->b, x[m->b >= 0], m->d, y[m->d >= 0], m->f)};
+    pwr_vector along_x = {m->a, m->b};
+    pwr_vector along_y = {m->c, m->d};
+    pwr_vector x[] = {along_x * (double)bounds.left, along_x * (double)bounds.right};
+    pwr_vector y[] = {along_y * (double)bounds.top, along_y * (double)bounds.bottom};
+    pwr_vector low =
+        pwr_vector_min(x[0], x[1]) + pwr_vector_min(y[0], y[1]) + (pwr_vector){m->e, m->f};
+    pwr_vector high =
+        pwr_vector_max(x[0], x[1]) + pwr_vector_max(y[0], y[1]) + (pwr_vector){m->e, m->f};
+    return (struct pwr_box){low[X], low[Y], high[X], high[Y]};
+}
+
+/* Both of these have the first and last column and row of some pixels in a box. */
+static inline struct pwr_box pwr_pixels_of_points(struct pwr_box mapped)
+{
+    return (struct pwr_box){floor(mapped.left), floor(mapped.top), floor(mapped.right),
+                            floor(mapped.bottom)};
+}
+
+static inline bool pwr_points_reach_pixels(struct pwr_box mapped, struct pwr_box pixels)
+{
+    return (mapped.left < pixels.right + 1) & (mapped.right >= pixels.left) &
+           (mapped.top < pixels.bottom + 1) & (mapped.bottom >= pixels.top);
 }

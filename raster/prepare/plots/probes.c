@@ -6,6 +6,9 @@
 /* Points are chosen from about this many nodes, at one level of the chunks' trees. */
 #define MAX_NODES (1 << 15)
 
+/* Fewer probes look around them, since that costs more and decides less. */
+#define MAX_CLEARANCES 256
+
 /* Keeps sums of extents finite. */
 #define MAX_EXTENT 1e30
 
@@ -112,20 +115,15 @@ static void count_pixel(const struct pwr_probe_params *params, struct pwr_probe 
     probe->value = density->aggregate == PWR_AGGREGATE_MEAN ? sums[MIDDLE] / count : count;
 }
 
-/* How many steps, diagonal ones too, lead from the pixel to the nearest of `pixels`. */
-static double distance_to(pwr_vector pixel, struct pwr_box pixels)
-{
-    return MAX(MAX(pixels.left - pixel[X], pixel[X] - pixels.right),
-               MAX(pixels.top - pixel[Y], pixel[Y] - pixels.bottom));
-}
-
 static void reduce_clearance(struct pwr_probe *probe, const struct pwr_points *chunk,
                              const struct pwr_matrix *matrix, struct pwr_chunk_node node)
 {
-    struct pwr_box pixels =
-        pwr_pixels_of_points(matrix, chunk->bounds[pwr_chunk_tree_slot(&chunk->tree, node)]);
-    if (probe->clearance == 0 || !(distance_to(probe->pixel, pixels) <= probe->clearance) ||
-        pwr_box_contains(pwr_box_at(probe->pixel), pixels))
+    struct pwr_box mapped =
+        pwr_map_point_bounds(matrix, chunk->bounds[pwr_chunk_tree_slot(&chunk->tree, node)]);
+    struct pwr_box own = pwr_box_at(probe->pixel);
+    if (probe->clearance == 0 ||
+        !pwr_points_reach_pixels(mapped, pwr_box_outset(own, probe->clearance, probe->clearance)) ||
+        pwr_box_contains(own, pwr_pixels_of_points(mapped)))
         return;
     if (node.level > 0) {
         struct pwr_chunk_range children = pwr_chunk_tree_children(&chunk->tree, node);
@@ -136,7 +134,7 @@ static void reduce_clearance(struct pwr_probe *probe, const struct pwr_points *c
     struct pwr_chunk_range points = pwr_chunk_tree_items(&chunk->tree, node);
     for (uint32_t i = points.first; i < points.end && probe->clearance > 0; i++) {
         pwr_vector other = pwr_pixel_of_point(matrix, chunk->columns.x[i], chunk->columns.y[i]);
-        double distance = distance_to(probe->pixel, pwr_box_at(other));
+        double distance = MAX(fabs(other[X] - probe->pixel[X]), fabs(other[Y] - probe->pixel[Y]));
         if (distance >= 1 && distance <= probe->clearance)
             probe->clearance = (int32_t)distance - 1;
     }
@@ -181,7 +179,9 @@ uint32_t pwr_probes_take(const struct pwr_probe_params *params,
     }
     for (uint32_t i = 0; i < count; i++) {
         count_pixel(params, &probes[i]);
-        find_clearance(params, &probes[i]);
+        probes[i].clearance = PWR_UNKNOWN_CLEARANCE;
+        if (i % (1 + (count - 1) / MAX_CLEARANCES) == 0)
+            find_clearance(params, &probes[i]);
     }
     return count;
 }

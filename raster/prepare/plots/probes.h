@@ -9,12 +9,13 @@
 #include "raster/prepare/plots/point_counts.h"
 
 #define PWR_MAX_PROBES 1024
+#define PWR_UNKNOWN_CLEARANCE (-1)
 
 struct pwr_probe {
     pwr_vector pixel;
     double weight;     /* how many occupied pixels it stands for */
     double value;      /* its count, or its mean */
-    int32_t clearance; /* rings of empty pixels around it */
+    int32_t clearance; /* rings of empty pixels around it, or PWR_UNKNOWN_CLEARANCE */
 };
 
 struct pwr_probe_params {
