@@ -16,13 +16,13 @@ function traceAttractor() {
 }
 
 function drawLegend(session, scale) {
-  const canvas = session.createCanvas(200, 76);
-  Object.assign(canvas.layer, { anchor: "top-left", x: 12, y: 12 });
+  const canvas = session.createCanvas(150, 76);
+  Object.assign(canvas.layer, { anchor: "top-right", x: 12, y: 12 });
   const ctx = canvas.getContext("2d");
   ctx.roundRect(0, 0, canvas.width, canvas.height, 8);
   Object.assign(ctx, { fillStyle: "#1e293bdd" }).fill();
   Object.assign(ctx, { fillStyle: "#f1f5f9", font: "13px sans-serif" });
-  scale.drawLegend(ctx, 12, 10, 176, { title: "10 million points, per pixel" });
+  scale.drawLegend(ctx, 12, 10, 126, { title: "Points per pixel" });
 }
 
 export function drawCloud(session) {

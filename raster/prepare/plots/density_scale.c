@@ -6,7 +6,7 @@
 #define LAST_LEVEL (PWR_DENSITY_LEVELS - 1)
 
 /* Points grow while this share of the occupied pixels would still touch no other. */
-#define MIN_LONE_SHARE 0.25
+#define MIN_LONE_SHARE 0.1
 
 /* The bottom of a log scale of counts. It keeps a lone point off the very first colour. */
 #define LOG_COUNT_FLOOR 0.5

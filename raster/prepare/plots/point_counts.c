@@ -2,18 +2,38 @@
 
 #include "codec/base/pixel.h"
 
-#define BATCH 512
 #define CACHE_LINE_FLOATS 16
 
-/* With fewer points than this to a pixel, few of a node's leaves lie within one. */
-#define MIN_POINTS_TO_DESCEND 256
+/* Leaves wait this many turns for their points to arrive from memory. */
+#define QUEUED_LEAVES 8
+
+/* Points that are counted together. */
+#define BATCH (8 * PWR_LEAF_ITEMS)
+
+/* The most pixels of a leaf whose points may be taken to be spread evenly. */
+#define MAX_ESTIMATED_AREA 4
+
+/* With fewer points than this to a pixel, few of a node's leaves lie within 2 by 2 pixels. */
+#define MIN_POINTS_TO_DESCEND 40
+
+#define NO_CORNER UINT32_MAX
+
+struct leaf {
+    uint32_t first_point;
+    uint32_t corner; /* the first of 2 by 2 cells that hold all its points, or NO_CORNER */
+};
 
 struct chunk_walk {
     struct pwr_point_counts *histogram;
     const struct pwr_points *chunk;
     struct pwr_point_window window; /* from the chunk's origin */
     struct pwr_box inside;          /* the first and last pixels within the border */
-    struct pwr_chunk_range waiting; /* points to count, so that neighbouring nodes go as one */
+
+    struct leaf queue[QUEUED_LEAVES]; /* a ring */
+    uint32_t leaves_queued;           /* so far */
+
+    uint32_t cells[BATCH]; /* of the points that have yet to be counted */
+    uint32_t cell_count;
 };
 
 struct pwr_matrix pwr_chunk_matrix(const struct pwr_points *chunk, const struct pwr_matrix *matrix)
@@ -39,56 +59,105 @@ static void add_categories(const struct pwr_point_counts *histogram, const uint8
     }
 }
 
-static void add_batch(const struct chunk_walk *walk, uint32_t first, uint32_t count)
+/* Neighbours often share a pixel, and would each wait for the last one's store. */
+static void count_batch(struct chunk_walk *walk)
 {
-    const struct pwr_point_counts *histogram = walk->histogram;
-    const struct pwr_point_columns *columns = &walk->chunk->columns;
-    uint32_t cells[BATCH];
-    histogram->simd->locate_points(&walk->window, columns->x + first, columns->y + first, count,
-                                   cells);
-
-    /* Neighbours often share a pixel, and would each wait for the last one's store. */
-    uint32_t *counts = histogram->counts;
+    const uint32_t *cells = walk->cells;
+    uint32_t *counts = walk->histogram->counts;
+    uint32_t count = walk->cell_count;
     uint32_t quarter = count / 4;
-    for (uint32_t i = 0; i < quarter; i++) {
-        counts[cells[i]]++;
-        counts[cells[i + quarter]]++;
-        counts[cells[i + 2 * quarter]]++;
-        counts[cells[i + 3 * quarter]]++;
+    for (const uint32_t *cell = cells; cell < cells + quarter; cell++) {
+        counts[cell[0]]++;
+        counts[cell[quarter]]++;
+        counts[cell[2 * (size_t)quarter]]++;
+        counts[cell[3 * (size_t)quarter]]++;
     }
     for (uint32_t i = 4 * quarter; i < count; i++)
         counts[cells[i]]++;
+    walk->cell_count = 0;
+}
 
+/* Where points are crowded, comparing a leaf's cells is far quicker than a store for each. */
+static void count_in_square(uint32_t *counts, const uint32_t *cells, uint32_t corner,
+                            uint32_t stride)
+{
+    uint32_t first = 0;
+    uint32_t right = 0;
+    uint32_t below = 0;
+    for (uint32_t i = 0; i < PWR_LEAF_ITEMS; i++) {
+        first += cells[i] == corner;
+        right += cells[i] == corner + 1;
+        below += cells[i] == corner + stride;
+    }
+    counts[corner] += first;
+    counts[corner + 1] += right;
+    counts[corner + stride] += below;
+    counts[corner + stride + 1] += PWR_LEAF_ITEMS - first - right - below;
+}
+
+static void add_leaf(struct chunk_walk *walk, struct leaf leaf)
+{
+    uint32_t first = leaf.first_point;
+    const struct pwr_point_counts *histogram = walk->histogram;
+    const struct pwr_point_columns *columns = &walk->chunk->columns;
+    uint32_t count = MIN(walk->chunk->header.count - first, PWR_LEAF_ITEMS);
+    uint32_t *cells = walk->cells + walk->cell_count;
+    histogram->simd->locate_points(&walk->window, columns->x + first, columns->y + first, count,
+                                   cells);
     if (histogram->density->aggregate == PWR_AGGREGATE_MEAN)
         for (uint32_t i = 0; i < count; i++)
             histogram->sums[cells[i]] += columns->values[first + i];
     else if (histogram->density->aggregate == PWR_AGGREGATE_CATEGORIES)
         add_categories(histogram, columns->categories + first, cells, count);
+    if (leaf.corner != NO_CORNER && count == PWR_LEAF_ITEMS)
+        count_in_square(histogram->counts, cells, leaf.corner, walk->window.stride);
+    else
+        walk->cell_count += count;
+    if (walk->cell_count + PWR_LEAF_ITEMS > BATCH)
+        count_batch(walk);
 }
 
-static void add_waiting(const struct chunk_walk *walk)
+static void queue_leaves(struct chunk_walk *walk, struct pwr_chunk_range points, uint32_t corner)
 {
-    for (uint32_t first = walk->waiting.first; first < walk->waiting.end; first += BATCH)
-        add_batch(walk, first, MIN(walk->waiting.end - first, BATCH));
-}
-
-/* The processor follows a run of points by itself, but not the jump to the next. */
-static void prefetch(const struct pwr_point_columns *columns, uint32_t first)
-{
-    for (uint32_t i = first; i < first + PWR_LEAF_ITEMS; i += CACHE_LINE_FLOATS) {
-        __builtin_prefetch(columns->x + i);
-        __builtin_prefetch(columns->y + i);
+    const struct pwr_point_columns *columns = &walk->chunk->columns;
+    for (uint32_t first = points.first; first < points.end; first += PWR_LEAF_ITEMS) {
+        for (uint32_t i = first; i < MIN(first + PWR_LEAF_ITEMS, points.end);
+             i += CACHE_LINE_FLOATS) {
+            __builtin_prefetch(columns->x + i);
+            __builtin_prefetch(columns->y + i);
+        }
+        struct leaf *slot = &walk->queue[walk->leaves_queued % QUEUED_LEAVES];
+        if (walk->leaves_queued++ >= QUEUED_LEAVES)
+            add_leaf(walk, *slot);
+        *slot = (struct leaf){first, corner};
     }
 }
 
-static void add_points(struct chunk_walk *walk, struct pwr_chunk_range points)
+static void finish_walk(struct chunk_walk *walk)
 {
-    if (points.first != walk->waiting.end) {
-        prefetch(&walk->chunk->columns, points.first);
-        add_waiting(walk);
-        walk->waiting.first = points.first;
-    }
-    walk->waiting.end = points.end;
+    for (uint32_t i = MAX(walk->leaves_queued, QUEUED_LEAVES) - QUEUED_LEAVES;
+         i < walk->leaves_queued; i++)
+        add_leaf(walk, walk->queue[i % QUEUED_LEAVES]);
+    count_batch(walk);
+}
+
+static uint32_t first_cell(const struct chunk_walk *walk, struct pwr_box pixels)
+{
+    return (uint32_t)((pixels.top - walk->window.top) * walk->window.stride +
+                      (pixels.left - walk->window.left));
+}
+
+/* How much of the interval lies in the pixel. */
+static double share_in_pixel(double low, double high, double pixel)
+{
+    return low < high ? (MIN(high, pixel + 1) - MAX(low, pixel)) / (high - low) : 1;
+}
+
+static void estimate_leaf(const struct chunk_walk *walk, struct pwr_box mapped, uint32_t count)
+{
+    double share = share_in_pixel(mapped.left, mapped.right, walk->inside.left) *
+                   share_in_pixel(mapped.top, mapped.bottom, walk->inside.top);
+    walk->histogram->counts[first_cell(walk, walk->inside)] += (uint32_t)(share * count + 0.5);
 }
 
 static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pwr_box mapped);
@@ -110,15 +179,18 @@ static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pw
     struct pwr_point_counts *histogram = walk->histogram;
     struct pwr_chunk_range points = pwr_chunk_tree_items(tree, node);
     uint32_t count = points.end - points.first;
-    double area = (pixels.right - pixels.left + 1) * (pixels.bottom - pixels.top + 1);
+    pwr_vector size = {pixels.right - pixels.left + 1, pixels.bottom - pixels.top + 1};
+    double area = size[X] * size[Y];
     bool only_counts = histogram->density->aggregate == PWR_AGGREGATE_COUNT;
+    bool is_inside = pwr_box_contains(walk->inside, pixels);
     if (area == 1 && only_counts) {
-        histogram->counts[(size_t)((pixels.top - walk->window.top) * walk->window.stride +
-                                   (pixels.left - walk->window.left))] += count;
+        histogram->counts[first_cell(walk, pixels)] += count;
         histogram->has_points = true;
-    } else if (node.level == 0 || (pwr_box_contains(walk->inside, pixels) &&
-                                   !(only_counts && count >= area * MIN_POINTS_TO_DESCEND))) {
-        add_points(walk, points);
+    } else if (histogram->may_estimate && node.level == 0 && area <= MAX_ESTIMATED_AREA) {
+        estimate_leaf(walk, mapped, count);
+    } else if (node.level == 0 || (is_inside && count < area * MIN_POINTS_TO_DESCEND)) {
+        bool fits_square = is_inside && MAX(size[X], size[Y]) <= 2;
+        queue_leaves(walk, points, fits_square ? first_cell(walk, pixels) : NO_CORNER);
         histogram->has_points = true;
     } else {
         visit_nodes(walk, node.level - 1, pwr_chunk_tree_children(tree, node));
@@ -129,12 +201,16 @@ void pwr_point_counts_add(struct pwr_point_counts *histogram, const struct pwr_p
 {
     if (chunk->header.count == 0)
         return;
+    /* Field by field, since clearing the arrays would cost a probe more than its search. */
+    struct chunk_walk walk;
     struct pwr_point_window window = histogram->window;
-    window.matrix = pwr_chunk_matrix(chunk, &window.matrix);
-    struct chunk_walk walk = {histogram, chunk, window,
-                              .inside = {window.left + 1, window.top + 1,
-                                         window.left + window.stride - 2,
-                                         window.top + window.rows - 2}};
+    walk.histogram = histogram;
+    walk.chunk = chunk;
+    walk.window = window;
+    walk.window.matrix = pwr_chunk_matrix(chunk, &window.matrix);
+    walk.inside = (struct pwr_box){window.left + 1, window.top + 1, window.left + window.stride - 2,
+                                   window.top + window.rows - 2};
+    walk.leaves_queued = walk.cell_count = 0;
     visit_nodes(&walk, pwr_chunk_tree_root(&chunk->tree).level, (struct pwr_chunk_range){0, 1});
-    add_waiting(&walk);
+    finish_walk(&walk);
 }

@@ -1,4 +1,4 @@
-/* Exact counts of a density's points in a window of pixels. */
+/* The counts of a density's points in a window of pixels. */
 #pragma once
 
 #include "codec/paint/data/plot.h"
@@ -13,6 +13,9 @@ struct pwr_point_counts {
     /* The caller's, and zeroed at first. */
     uint32_t *counts;
     double *sums; /* for each pixel, pwr_point_counts_channels of them */
+
+    /* For counts alone, in one pixel: where points are crowded, a close guess will do. */
+    bool may_estimate;
 
     bool has_points; /* false only if it has none */
 };

@@ -9,6 +9,9 @@
 /* Fewer probes look around them, since that costs more and decides less. */
 #define MAX_CLEARANCES 256
 
+/* In a larger cloud, crowded pixels are estimated, or probing would cost as much as drawing. */
+#define MAX_EXACT_POINTS (1 << 22)
+
 /* Keeps sums of extents finite. */
 #define MAX_EXTENT 1e30
 
@@ -91,22 +94,22 @@ static uint32_t choose(const struct pwr_probe_params *params, struct pwr_probe *
     return chooser.count;
 }
 
-static void count_pixel(const struct pwr_probe_params *params, struct pwr_probe *probe)
+static void count_pixel(const struct pwr_probe_params *params, const struct pwr_density *density,
+                        bool may_estimate, struct pwr_probe *probe)
 {
     enum {
         SIDE = 3,
-        MIDDLE = 4,
-        MAX_CHANNELS = 4
+        MIDDLE = 4
     };
-    const struct pwr_density *density = params->density;
     uint32_t counts[SIDE * SIDE] = {0};
-    double sums[SIDE * SIDE * MAX_CHANNELS] = {0};
+    double sums[SIDE * SIDE] = {0};
     struct pwr_point_counts histogram = {
         density,
         params->simd,
         {params->matrix, probe->pixel[X] - 1, probe->pixel[Y] - 1, SIDE, SIDE},
         counts,
         sums,
+        may_estimate,
         false};
     for (uint32_t i = 0; i < density->chunk_count; i++)
         pwr_point_counts_add(&histogram, density->chunks[i]);
@@ -177,8 +180,15 @@ uint32_t pwr_probes_take(const struct pwr_probe_params *params,
         else if (is_in_reach(probes[i].pixel))
             probes[count++] = probes[i];
     }
+
+    /* Means matter only to an equalized scale, and categories never do. */
+    struct pwr_density counted = *params->density;
+    if (counted.aggregate != PWR_AGGREGATE_MEAN || counted.scale != PWR_COLOR_SCALE_EQUALIZED)
+        counted.aggregate = PWR_AGGREGATE_COUNT;
+    bool may_estimate = counted.aggregate == PWR_AGGREGATE_COUNT &&
+                        pwr_density_point_count(&counted) > MAX_EXACT_POINTS;
     for (uint32_t i = 0; i < count; i++) {
-        count_pixel(params, &probes[i]);
+        count_pixel(params, &counted, may_estimate, &probes[i]);
         probes[i].clearance = PWR_UNKNOWN_CLEARANCE;
         if (i % (1 + (count - 1) / MAX_CLEARANCES) == 0)
             find_clearance(params, &probes[i]);

@@ -1,7 +1,7 @@
 /*
  * A survey of the pixels that a density occupies at one scale, in all tiles together. Counting them
  * all would cost as much as drawing the whole cloud, however little of it shows, so some points are
- * chosen and their pixels are counted exactly. The choice depends on nothing but the draw and
+ * chosen and their pixels are counted. The choice depends on nothing but the draw and
  * scale.
  */
 #pragma once
@@ -14,7 +14,7 @@
 struct pwr_probe {
     pwr_vector pixel;
     double weight;     /* how many occupied pixels it stands for */
-    double value;      /* its count, or its mean */
+    double value;      /* its count, or its mean if the scale equalizes those */
     int32_t clearance; /* rings of empty pixels around it, or PWR_UNKNOWN_CLEARANCE */
 };
 

@@ -1,6 +1,7 @@
 /* What the reader and the record builder refuse, and each of their limits at its boundary. */
 #include "tests/support/codec/op_samples.h"
 #include "tests/support/codec/op_wire.h"
+#include "tests/support/codec/random_plots.h"
 #include "tests/support/test.h"
 
 #define WORDS(...) (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})
@@ -288,6 +289,73 @@ static void the_parts_of_an_op_are_limited(G_GNUC_UNUSED void **state)
     BOUNDARY(note_bytes, 5, WITH_TOOLTIP(0, "a\0hello", 8));
 }
 
+#define DENSITY(...) DRAW(DENSITY, .density = {&cloud, 1, .colors = colors, __VA_ARGS__})
+
+static void plots_are_checked_and_limited(G_GNUC_UNUSED void **state)
+{
+    static const uint32_t colors[PWR_MAX_DENSITY_COLORS + 1];
+    const struct pwr_points *cloud = kept(index_points(pwr_points_create(160, 0)));
+    MALFORMED(DENSITY(0), "it has no colours");
+    MALFORMED(DENSITY(1, .aggregate = PWR_AGGREGATE_MEAN), "a chunk has no values");
+    MALFORMED(DENSITY(1, .aggregate = PWR_AGGREGATE_CATEGORIES), "a chunk has no categories");
+    MALFORMED(DENSITY(1, .low = 2, .high = 2), "its domain is empty");
+    MALFORMED(DENSITY(1, .scale = PWR_COLOR_SCALE_LOG, .high = 2), "must be positive");
+    MALFORMED(DENSITY(1, .scale = PWR_COLOR_SCALE_EQUALIZED, .high = 2), "has no domain");
+    UNSUPPORTED(DENSITY(1, .scale = 3), "unknown colour scale 3");
+    assert_refused(DENSITY(PWR_MAX_DENSITY_COLORS + 1), PWR_ERROR_LIMIT, "more than 256 colours");
+    assert_refused(DENSITY(1, .point_size = 16.5F), PWR_ERROR_LIMIT, "more than 16 pixels");
+    BOUNDARY(record_work, 12, DENSITY(PWR_MAX_DENSITY_COLORS, .point_size = 16));
+
+    struct pwr_series_chunk *rising = pwr_series_chunk_create(2);
+    rising->items[1].x = 1;
+    const struct pwr_series_chunk *chunks[] = {kept(index_samples(pwr_series_chunk_create(1))),
+                                               kept(index_samples(rising)), NULL};
+    chunks[2] = chunks[0];
+    BOUNDARY(draw_chunks, 2, DRAW(SERIES, .series = {chunks, 2}));
+    MALFORMED(DRAW(SERIES, .series = {chunks, 3}), "x is not sorted");
+}
+
+static void assert_no_chunk(const void *chunk, struct pwr_error *error, enum pwr_error_code code,
+                            const char *words)
+{
+    assert_null(chunk);
+    assert_error(error, code, words);
+    *error = (struct pwr_error){0};
+}
+
+static void chunks_are_checked_limited_and_paid_for(G_GNUC_UNUSED void **state)
+{
+    struct pwr_limits limits = pwr_default_limits;
+    limits.chunk_items = 2;
+    struct pwr_budget *budget = kept(pwr_budget_create("test", 100, NULL));
+    struct pwr_error error = {0};
+    const uint8_t *two = (const void *)(uint32_t[10]){2};
+    const uint8_t *three = (const void *)(uint32_t[12]){3};
+    const uint8_t *falling = (const void *)(double[]){1, 0, 1, 0, 0, 0};
+    assert_no_chunk(pwr_read_points(two, 36, &limits, NULL, &error), &error, PWR_ERROR_MALFORMED,
+                    "ends too soon");
+    assert_no_chunk(pwr_read_points(three, 48, &limits, NULL, &error), &error, PWR_ERROR_LIMIT,
+                    "2 points");
+    assert_no_chunk(pwr_read_points(two, 40, &limits, budget, &error), &error, PWR_ERROR_BUDGET,
+                    "test");
+    assert_no_chunk(pwr_read_samples(falling, 48, &limits, NULL, &error), &error, PWR_ERROR_LIMIT,
+                    "2 samples");
+    assert_no_chunk(pwr_read_samples(falling, 24, &limits, NULL, &error), &error,
+                    PWR_ERROR_MALFORMED, "bytes after");
+    assert_no_chunk(pwr_read_samples(falling + 16, 32, &limits, NULL, &error), &error,
+                    PWR_ERROR_MALFORMED, "sample 1 has 0, after 1");
+    assert_no_chunk(pwr_read_samples(falling, 32, &limits, budget, &error), &error,
+                    PWR_ERROR_BUDGET, "test");
+
+    budget->limit = 1000;
+    const struct pwr_points *cloud = pwr_read_points(two, 40, &limits, budget, &error);
+    const struct pwr_series_chunk *samples = pwr_read_samples(falling, 32, &limits, budget, &error);
+    assert_int_equal(budget->used, cloud->object.charge + samples->object.charge);
+    pwr_release(cloud);
+    pwr_release(samples);
+    assert_int_equal(budget->used, 0);
+}
+
 static void a_filter_costs_a_step_for_each_path_through_its_graph(G_GNUC_UNUSED void **state)
 {
     const struct pwr_image_filter *filter = FILTER(.kind = PWR_FILTER_BLUR);
@@ -330,6 +398,8 @@ int main(void)
         KEEPING_TEST(a_chain_of_records_is_limited_even_if_it_draws_nothing),
         KEEPING_TEST(a_thousand_nested_clips_and_layers_are_accepted),
         KEEPING_TEST(the_parts_of_an_op_are_limited),
+        KEEPING_TEST(plots_are_checked_and_limited),
+        KEEPING_TEST(chunks_are_checked_limited_and_paid_for),
         KEEPING_TEST(a_filter_costs_a_step_for_each_path_through_its_graph),
         KEEPING_TEST(a_bitmap_glyph_is_limited),
     };

@@ -2,6 +2,7 @@
 #include "server/tiles/damage.h"
 
 #include "tests/support/codec/random_ops.h"
+#include "tests/support/codec/random_plots.h"
 #include "tests/support/server/harness.h"
 
 enum {
@@ -45,6 +46,32 @@ static void assert_damaged_rows(struct pwr_record *before, struct pwr_record *af
     assert_string_equal(g_strchomp(rows->str), expected);
     g_string_free(rows, true);
     pwr_release(scene);
+}
+
+/* It runs down the rows, with a sample in each of its chunks. */
+static struct pwr_record *series_through(const int *rows, uint32_t count)
+{
+    const struct pwr_series_chunk *chunks[4];
+    for (uint32_t i = 0; i < count; i++) {
+        struct pwr_series_chunk *chunk = pwr_series_chunk_create(1);
+        chunk->items[0] = (struct pwr_series_sample){row_rect(rows[i]).top + 1, 20};
+        chunks[i] = index_samples(chunk);
+    }
+    struct pwr_record *record =
+        RECORD({PWR_OP_CONCAT, .matrix = {0, 1, 1, 0, 0, 0}},
+               {PWR_OP_DRAW_SERIES, PWR_PAINT_DEFAULT, .series = {chunks, count}});
+    for (uint32_t i = 0; i < count; i++)
+        pwr_release(chunks[i]);
+    return record;
+}
+
+static void a_series_is_damaged_only_from_its_last_unchanged_sample_on(void **state)
+{
+    (void)state;
+    const int rows[] = {0, 50, 52, 53};
+    assert_damaged_rows(series_through(rows, 3), series_through(rows, 3), "");
+    assert_damaged_rows(series_through(rows, 2), series_through(rows, 4), "50 51 52 53");
+    assert_damaged_rows(series_through(rows, 4), series_through(rows, 3), "52 53");
 }
 
 static void a_redrawn_record_is_damaged_only_where_its_draws_differ(void **state)
@@ -298,6 +325,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_redrawn_record_is_damaged_only_where_its_draws_differ),
+        cmocka_unit_test(a_series_is_damaged_only_from_its_last_unchanged_sample_on),
         cmocka_unit_test(a_draw_that_changes_its_order_is_damage),
         cmocka_unit_test(the_comparison_descends_into_layers_and_records),
         cmocka_unit_test(nesting_too_vast_to_compare_counts_as_damage),
