@@ -10,9 +10,8 @@ import { bundlePage, Reader, stepsOf } from "../../tests/e2e/support/guide.js";
 import { root, startServer } from "../../tests/e2e/support/paintwire.js";
 import { printManual } from "./manual.js";
 
-const PAGES =
-  `first-drawing live-chart scatter-plot axes map documents web-page input picking embedding
-  http-pictures load-testing python c`.split(/\s+/);
+const PAGES = `first-drawing live-chart scatter-plot point-cloud series axes map documents web-page
+  input picking embedding http-pictures load-testing python c`.split(/\s+/);
 const WINDOW = { width: 800, height: 420 };
 const WEBP_QUALITY = 85;
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
@@ -24,6 +23,10 @@ const SCREENSHOTS = {
   live: { session: "live" },
   scatter: { session: "scatter" },
   "scatter-zoomed": { session: "scatter#x=372&y=200&zoom=40" },
+  cloud: { session: "cloud" },
+  "cloud-zoomed": { session: "cloud#x=-0.4525,-0.4475&y=-0.9016,-0.8984" },
+  sensor: { session: "sensor" },
+  "sensor-zoomed": { session: "sensor", act: zoomToSpike },
   weather: { session: "weather" },
   "weather-zoomed": {
     session: `weather#x=${Date.UTC(2026, 6, 10)},${Date.UTC(2026, 6, 14)}`,
@@ -58,6 +61,14 @@ async function openLayerMenu(tab) {
   await tab.getByRole("button", { name: "Layers" }).click();
   await tab.mouse.move(400, 190);
   await tab.getByRole("tooltip").waitFor();
+}
+
+async function zoomToSpike(tab) {
+  await tab.evaluate(() => {
+    const spike = window.viewer.domain.x[0] + 2_400_000;
+    window.viewer.setDomain({ x: [spike - 2000, spike + 2000] });
+  });
+  await tab.waitForTimeout(1500);
 }
 
 async function pointAtBar(tab) {

@@ -8,9 +8,9 @@ static inline void pwr_point_copy(struct pwr_point_columns to, uint32_t to_index
 {
     to.x[to_index] = from.x[from_index];
     to.y[to_index] = from.y[from_index];
-    if (from.values)
+    if (from.values && to.values)
         to.values[to_index] = from.values[from_index];
-    if (from.categories)
+    if (from.categories && to.categories)
         to.categories[to_index] = from.categories[from_index];
 }
 

@@ -124,7 +124,7 @@ const struct pwr_density_scale *pwr_density_scale_find(struct pwr_rasterizer *ra
                                                        int32_t max_radius)
 {
     size_t key_size = sizeof(struct scale_key) + density->chunk_count * sizeof(uint64_t);
-    g_autofree struct scale_key *key = g_malloc(key_size);
+    struct scale_key *key = g_malloc(key_size);
     *key = (struct scale_key){*matrix,    density->low,       density->high,
                               max_radius, density->aggregate, density->scale};
     for (uint32_t i = 0; i < density->chunk_count; i++)
@@ -137,5 +137,6 @@ const struct pwr_density_scale *pwr_density_scale_find(struct pwr_rasterizer *ra
             &(struct pwr_probe_params){density, rasterizer->simd, *matrix, 2 * max_radius});
         pwr_object_cache_add(cache, key, key_size, scale, sizeof *scale);
     }
+    g_free(key);
     return scale;
 }

@@ -56,11 +56,23 @@ static inline struct pwr_box pwr_map_point_bounds(const struct pwr_matrix *m,
     return (struct pwr_box){low[X], low[Y], high[X], high[Y]};
 }
 
+/* The baseline has no instruction for it. Beyond 2^50, where no view reaches, it saturates. */
+static inline pwr_vector pwr_floor_pixels(pwr_vector point)
+{
+    typedef int64_t bits __attribute__((vector_size(16)));
+    const pwr_vector far = {0x1p50, 0x1p50};
+    const double no_fraction = 0x1.8p52;
+    point = pwr_vector_min(pwr_vector_max(point, -far), far);
+    pwr_vector nearest = point + no_fraction - no_fraction;
+    return nearest - (pwr_vector)((nearest > point) & (bits)(pwr_vector){1, 1});
+}
+
 /* Both of these have the first and last column and row of some pixels in a box. */
 static inline struct pwr_box pwr_pixels_of_points(struct pwr_box mapped)
 {
-    return (struct pwr_box){floor(mapped.left), floor(mapped.top), floor(mapped.right),
-                            floor(mapped.bottom)};
+    pwr_vector first = pwr_floor_pixels((pwr_vector){mapped.left, mapped.top});
+    pwr_vector last = pwr_floor_pixels((pwr_vector){mapped.right, mapped.bottom});
+    return (struct pwr_box){first[X], first[Y], last[X], last[Y]};
 }
 
 static inline bool pwr_points_reach_pixels(struct pwr_box mapped, struct pwr_box pixels)

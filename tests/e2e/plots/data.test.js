@@ -134,11 +134,11 @@ test("a legend has the colours and the ends of its scale", async (t) => {
   });
   scale.drawLegend(ctx, 0, 100, SIDE);
   const picture = await look();
+  // The bar's outer pixels have their centres half a pixel from its ends.
   for (const [point, bar] of [
     [5, 0],
     [25, SIDE - 1],
   ])
-    // The bar's outer pixels have their centres half a pixel from its ends.
     assert.ok(compare(crop(picture, point, 5, 1, 1), crop(picture, bar, 106, 1, 1)).largest <= 1);
   for (const label of ["-3", "1,200"]) {
     const response = await fetch(`${server.origin}/s/legend/search.json?q=${label}`);
