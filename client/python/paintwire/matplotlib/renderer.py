@@ -16,6 +16,7 @@ from ..resources import Image
 from . import collection as bulk
 from .context import Context, Rgba, edge_color, face_color, to_matrix, to_path
 from .markers import Markers, draw_markers
+from .text import draw_text, find_font
 
 # Collections whose shapes have sizes in points, if they are placed by offsets.
 _MARKER_GROUPS = {
@@ -34,7 +35,7 @@ _MIRROR = Affine2D().scale(1, -1)
 
 
 class Renderer(RendererBase):  # type: ignore[misc]
-    """Text goes as the outlines of matplotlib's own fonts, which the base class makes."""
+    """Mathematics and TeX go as outlines, which the base class makes."""
 
     def __init__(self, canvas: Canvas, dpi: float) -> None:
         super().__init__()
@@ -115,6 +116,27 @@ class Renderer(RendererBase):  # type: ignore[misc]
     def _link(self, gc: GraphicsContextBase, box: Bbox) -> None:
         top = self.height - box.ymax
         self._canvas.annotate(box.xmin, top, abs(box.width), abs(box.height), link=gc.get_url())
+
+    def draw_text(
+        self,
+        gc: GraphicsContextBase,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
+    ) -> None:
+        font = None if ismath or gc.get_url() else find_font(s, prop)
+        if font is None:
+            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            return
+        self._context.apply(gc)
+        canvas = self._canvas
+        canvas.font, canvas.font_size = font, self.points_to_pixels(prop.get_size_in_points())
+        canvas.fill_style = tuple(gc.get_rgb())
+        draw_text(canvas, s, x, y, angle)
 
     def draw_markers(
         self,
