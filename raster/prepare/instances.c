@@ -3,6 +3,7 @@
 #include "codec/base/pixel.h"
 #include "raster/prepare/draw.h"
 #include "raster/prepare/shapes/analytic.h"
+#include "raster/prepare/shapes/opaque_pixels.h"
 #include "raster/prepare/shapes/shape.h"
 #include "raster/prepare/walk.h"
 
@@ -11,6 +12,9 @@
 
 /* The matches lie all over the arrays, so memory is asked for them this far ahead. */
 #define PREFETCH 12
+
+/* With fewer pixels than this for each circle, it pays to look for those that others hide. */
+#define CROWDED_PIXELS 16
 
 struct instanced_draw {
     struct pwr_draw_context *context;
@@ -72,6 +76,13 @@ G_ALWAYS_INLINE static inline void prefetch(const struct pwr_instances *instance
         __builtin_prefetch(&instances->colors[index]);
 }
 
+static inline pwr_vector circle_center(const struct instanced_draw *set, uint32_t index,
+                                       double size)
+{
+    pwr_vector position = pwr_vector_of(set->instances->positions[index]);
+    return pwr_vector_map(&set->context->matrix, position) + set->center * size;
+}
+
 /* Flat colours, source-over: one brush serves them all. */
 static void draw_batch(const struct instanced_draw *set, uint32_t first, uint32_t end)
 {
@@ -85,14 +96,59 @@ static void draw_batch(const struct instanced_draw *set, uint32_t first, uint32_
         if (instances->colors)
             pwr_brush_init_flat(&context->brush, pwr_pixel_premultiply(instances->colors[index]));
         if (set->radius > 0 && set->radius * size <= PWR_MAX_CIRCLE_RADIUS) {
-            pwr_vector at =
-                pwr_vector_map(&context->matrix, pwr_vector_of(instances->positions[index]));
-            pwr_cover_circle(&context->blitter, at + set->center * size, set->radius * size);
+            pwr_cover_circle(&context->blitter, circle_center(set, index, size),
+                             set->radius * size);
         } else if (size > 0) {
             struct pwr_matrix matrix = instance_matrix(set, index);
             pwr_cover_shape(&context->blitter, &instances->shape, &matrix, &set->style);
         }
     }
+}
+
+/* Pixels that pwr_cover_circle is sure to cover wholly, with room for its rounding. */
+static struct pwr_irect inside_of_circle(pwr_vector center, double radius)
+{
+    double reach = (sqrt(MAX(radius * radius - 1.0 / 12, 0)) - 0.55) * (1 / G_SQRT2);
+    struct pwr_irect beyond = pwr_box_round_out(
+        pwr_box_outset(pwr_box_at(center), MAX(reach, 0) + 0.5, MAX(reach, 0) + 0.5));
+    return reach > 0 ? (struct pwr_irect){beyond.left + 1, beyond.top + 1, beyond.right - 1,
+                                          beyond.bottom - 1}
+                     : (struct pwr_irect){0};
+}
+
+/* In a crowded scatter plot, later opaque circles hide nearly all of the others. */
+static void drop_hidden_circles(struct instanced_draw *set)
+{
+    const struct pwr_instances *instances = set->instances;
+    const struct pwr_draw_context *context = set->context;
+    struct pwr_irect area = context->blitter.scissor;
+    int64_t pixels = (int64_t)(area.right - area.left) * (area.bottom - area.top);
+    bool is_opaque = context->brush.color >> 24 == 255;
+    if (!set->matches.stack || set->matches.count < pixels / CROWDED_PIXELS ||
+        context->blitter.masks || !(is_opaque || instances->colors))
+        return;
+    struct pwr_opaque_pixels opaque = pwr_opaque_pixels_create(area);
+    uint32_t *items = set->matches.stack->items + set->matches.first;
+    uint32_t first_kept = set->matches.count;
+    for (uint32_t i = set->matches.count; i-- > 0;) {
+        if (i >= PREFETCH)
+            prefetch(instances, items[i - PREFETCH]);
+        uint32_t index = items[i];
+        double size = instances->sizes ? instances->sizes[index] : 1;
+        double radius = set->radius * size;
+        pwr_vector center = circle_center(set, index, size);
+        double reach = MAX(radius, 0.5);
+        bool is_plain = radius <= PWR_MAX_CIRCLE_RADIUS;
+        if (is_plain && pwr_opaque_pixels_hide(&opaque, pwr_box_round_out(pwr_box_outset(
+                                                            pwr_box_at(center), reach, reach))))
+            continue;
+        items[--first_kept] = index;
+        if (is_plain && (!instances->colors || instances->colors[index] >> 24 == 255))
+            pwr_opaque_pixels_add(&opaque, inside_of_circle(center, radius));
+    }
+    set->matches.count -= first_kept;
+    memmove(items, items + first_kept, set->matches.count * sizeof *items);
+    g_free(opaque.bits);
 }
 
 static void recognize_circle(struct instanced_draw *set)
@@ -122,8 +178,11 @@ void pwr_draw_instances(struct pwr_draw_context *context, const struct pwr_insta
         .style = pwr_shape_style_of(paint, context->canvas)};
     set.style.repeated = !instances->sizes;
     recognize_circle(&set);
+    bool is_flat = pwr_paint_is_flat(paint) && paint->mask_blur.sigma == 0;
+    if (is_flat && set.radius > 0 && pwr_draw_context_prepare(context))
+        drop_hidden_circles(&set);
     uint32_t count = set.matches.count;
-    if (pwr_paint_is_flat(paint) && paint->mask_blur.sigma == 0) {
+    if (is_flat) {
         uint32_t batch = instances->shape.kind != PWR_SHAPE_PATH
                              ? BATCH
                              : 1 + BATCH / (1 + instances->shape.path->outline.verb_count / 16);

@@ -26,6 +26,11 @@ struct source {
     pwr_item_bounds *bounds;
 };
 
+union float_bits {
+    float value;
+    uint32_t bits;
+};
+
 static uint32_t parent_count(uint32_t count)
 {
     return (count - 1) / FANOUT + 1;
@@ -109,26 +114,35 @@ static struct pwr_rect finite_bounds(const struct source *source, uint32_t item)
 }
 
 /* Gives each entry a key within the square that holds them all. Entries are key << 32 | item. */
-static void assign_keys(const struct source *source, uint64_t *entries, uint32_t count)
+static void assign_keys(const struct source *source, uint64_t *entries, uint64_t *spare,
+                        uint32_t count)
 {
+    /* Asking for bounds is slow, so the size waits in the key's place, and the centre in `spare`.
+     */
     struct pwr_rect all = PWR_RECT_NOTHING;
-    for (uint32_t i = 0; i < count; i++)
-        all = pwr_rect_join(all, finite_bounds(source, (uint32_t)entries[i]));
+    for (uint32_t i = 0; i < count; i++) {
+        struct pwr_rect box = finite_bounds(source, (uint32_t)entries[i]);
+        all = pwr_rect_join(all, box);
+        struct pwr_point center = {(box.left + box.right) / 2, (box.top + box.bottom) / 2};
+        union float_bits size = {pwr_maxf(box.right - box.left, box.bottom - box.top)};
+        memcpy(&spare[i], &center, sizeof center);
+        entries[i] = (uint64_t)size.bits << 32 | (uint32_t)entries[i];
+    }
     const float last_cell = (1 << AXIS_BITS) - 1;
     float side = pwr_maxf(all.right - all.left, all.bottom - all.top);
     float scale = last_cell / pwr_maxf(side, 1 / PWR_FAR);
 
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t item = (uint32_t)entries[i];
-        struct pwr_rect box = finite_bounds(source, item);
-        float x = pwr_clampf(((box.left + box.right) / 2 - all.left) * scale, 0, last_cell);
-        float y = pwr_clampf(((box.top + box.bottom) / 2 - all.top) * scale, 0, last_cell);
+        struct pwr_point center;
+        memcpy(&center, &spare[i], sizeof center);
+        float x = pwr_clampf((center.x - all.left) * scale, 0, last_cell);
+        float y = pwr_clampf((center.y - all.top) * scale, 0, last_cell);
 
         /* A large item would make every query visit the small ones that share its leaf. */
-        float size = pwr_maxf(box.right - box.left, box.bottom - box.top);
+        float size = (union float_bits){.bits = entries[i] >> 32}.value;
         uint64_t size_class = (size > side / 256) + (size > side / 32) + (size > side / 4);
         uint64_t key = size_class << 2 * AXIS_BITS | hilbert_distance((uint32_t)x, (uint32_t)y);
-        entries[i] = key << 32 | item;
+        entries[i] = key << 32 | (uint32_t)entries[i];
     }
 }
 
@@ -139,7 +153,7 @@ static void assign_keys(const struct source *source, uint64_t *entries, uint32_t
 static void sort_spatially(const struct source *source, uint64_t *entries, uint64_t *spare,
                            uint32_t count, int rounds)
 {
-    assign_keys(source, entries, count);
+    assign_keys(source, entries, spare, count);
     sort_entries(entries, spare, count);
     for (uint32_t start = 0, end = 0; start < count && rounds > 1; start = end) {
         while (end < count && entries[end] >> 32 == entries[start] >> 32)

@@ -144,6 +144,42 @@ static void a_zoom_range_has_its_start_and_not_its_end(G_GNUC_UNUSED void **stat
     }
 }
 
+/* An op of a few circles has no index, and so has none dropped. */
+static void dropping_hidden_circles_changes_no_pixel(G_GNUC_UNUSED void **state)
+{
+    enum {
+        COUNT = 12000,
+        FEW = 6
+    };
+    static struct pwr_point places[COUNT];
+    static float sizes[COUNT];
+    static uint32_t colors[COUNT];
+    static struct pwr_op apart[1 + COUNT / FEW];
+    for (uint32_t seed = 0; seed < seed_count(6); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        double largest = (double[]){1.2, 5, 18}[seed % 3];
+        for (int i = 0; i < COUNT; i++) {
+            places[i] =
+                (struct pwr_point){(float)g_rand_double_range(random, 200, 200 + 12 * largest),
+                                   (float)g_rand_double_range(random, -5, 12 * largest)};
+            sizes[i] = (float)g_rand_double_range(random, 0, largest);
+            colors[i] = g_rand_int(random) | (i % 5 ? 0xFF000000 : 0);
+        }
+        /* Every other clip is soft at its edge, where a circle hides nothing wholly. */
+        apart[0] = OP(CLIP_RECT, .clip = {.rect = {203.5F, 0, SIDE, SIDE}, .antialias = seed % 2});
+        struct pwr_shape circle = {PWR_SHAPE_OVAL, .rect = {-1, -1, 1, 1}};
+        for (int i = 0; i < COUNT; i += FEW)
+            apart[1 + i / FEW] = DRAW(
+                INSTANCES, .instances.set = {circle, FEW, true, places + i, sizes + i, colors + i});
+        struct pwr_op whole =
+            DRAW(INSTANCES, .instances.set = {circle, COUNT, true, places, sizes, colors});
+        g_autofree uint32_t *actual = draw(OPS(apart[0], whole), pwr_scale_uniform(1));
+        g_autofree uint32_t *expected = draw(apart, G_N_ELEMENTS(apart), pwr_scale_uniform(1));
+        assert_int_not_equal(expected[5 * SIDE + 208], 0);
+        assert_memory_equal(actual, expected, sizeof *actual * SIDE * SIDE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +187,7 @@ int main(void)
         KEEPING_TEST(a_pinned_group_is_drawn_in_css_pixels),
         KEEPING_TEST(instances_keep_their_size_at_any_scale),
         KEEPING_TEST(a_zoom_range_has_its_start_and_not_its_end),
+        KEEPING_TEST(dropping_hidden_circles_changes_no_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
