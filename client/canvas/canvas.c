@@ -19,12 +19,6 @@ paintwire_status pwr_drawing_report(paintwire_canvas *canvas, const char *call,
     return pwr_report(error);
 }
 
-void paintwire_canvas_clear_error(paintwire_canvas *canvas)
-{
-    if (canvas)
-        canvas->host->error = (struct pwr_error){0};
-}
-
 bool pwr_matrix_import(const paintwire_matrix *given, struct pwr_matrix *matrix)
 {
     *matrix = given

@@ -164,10 +164,13 @@ paintwire_status paintwire_set_background(paintwire_session *session, uint32_t c
  * Shows all layers as they are now, at once, and waits until the server has accepted them. Nothing
  * shows before it. After PAINTWIRE_ERROR_BUDGET the session stays open for a smaller scene.
  *
- * If a call on one of the session's canvases has failed since the last commit, this commits nothing
+ * If a call on the session or its canvases has failed since the last commit, this commits nothing
  * and returns that error, once.
  */
 paintwire_status paintwire_commit(paintwire_session *session);
+
+/* Tells the session that the caller has dealt with a failed call, so the next commit goes ahead. */
+void paintwire_clear_error(paintwire_session *session);
 
 /*
  * The same without the wait. If scenes come faster than the server takes them, only the newest is
@@ -223,6 +226,10 @@ typedef struct paintwire_axis {
     double start, end; /* the values at the scene's left and right edges, or its bottom and top */
     paintwire_axis_type type;
     const char *label; /* may be NULL */
+
+    /* The names of a linear axis's values 0, 1 and so on, which then stand in for numbers. */
+    const char *const *categories;
+    size_t category_count;
 } paintwire_axis;
 
 typedef enum paintwire_zoom_mode {
@@ -234,6 +241,12 @@ typedef enum paintwire_zoom_mode {
 typedef struct paintwire_axes {
     const paintwire_axis *x, *y; /* either may be NULL */
     paintwire_zoom_mode zoom;
+
+    /*
+     * For a scene that draws axes of its own, the rect that `x` and `y` span. Viewers then keep the
+     * scene's shape, and draw an axis only while its own is out of the window. Zeroed for none.
+     */
+    paintwire_rect frame;
 } paintwire_axes;
 
 /*
@@ -256,9 +269,6 @@ void paintwire_canvas_destroy(paintwire_canvas *canvas);
 
 /* Keeps the drawing. */
 paintwire_status paintwire_canvas_resize(paintwire_canvas *canvas, double width, double height);
-
-/* Tells the session that the caller has dealt with a failed call, so the next commit goes ahead. */
-void paintwire_canvas_clear_error(paintwire_canvas *canvas);
 
 /* These place a layer in the scene. They show at the next commit, and send no drawing again. */
 

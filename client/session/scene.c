@@ -10,6 +10,12 @@ G_STATIC_ASSERT((int)PAINTWIRE_ZOOM_Y == PWR_ZOOM_Y);
     if (!(condition))                                                                              \
     return pwr_report_misuse(&(session)->host.error, __func__, __VA_ARGS__)
 
+void paintwire_clear_error(paintwire_session *session)
+{
+    if (session)
+        session->host.error = (struct pwr_error){0};
+}
+
 paintwire_status paintwire_set_size(paintwire_session *session, double width, double height)
 {
     PWR_REQUIRE_HANDLE(session);
@@ -83,13 +89,27 @@ paintwire_status paintwire_set_outline(paintwire_session *session,
     return set_contents(session, __func__, &params);
 }
 
-static Pwr__Axis *describe_axis(const paintwire_axis *axis, Pwr__Axis *wire)
+/* For g_free. A name that is NULL counts as empty. */
+static char *join_categories(const paintwire_axis *axis)
+{
+    GString *joined = g_string_new(NULL);
+    size_t count = axis && axis->categories ? axis->category_count : 0;
+    for (size_t i = 0; i < count && joined->len < PWR_AXIS_CATEGORIES_SIZE; i++) {
+        size_t start = joined->len;
+        g_string_append(joined, axis->categories[i] ? axis->categories[i] : "");
+        g_strdelimit(joined->str + start, "\n", ' ');
+        g_string_append_c(joined, '\n');
+    }
+    return g_string_free(joined, false);
+}
+
+static Pwr__Axis *describe_axis(const paintwire_axis *axis, const char *categories, Pwr__Axis *wire)
 {
     if (!axis)
         return NULL;
-    *wire = (Pwr__Axis)PWR_MESSAGE(axis, .start = axis->start, .end = axis->end,
-                                   .type = (Pwr__Axis__Type)axis->type,
-                                   .label = (char *)(axis->label ? axis->label : ""));
+    *wire = (Pwr__Axis)PWR_MESSAGE(
+        axis, .start = axis->start, .end = axis->end, .type = (Pwr__Axis__Type)axis->type,
+        .label = (char *)(axis->label ? axis->label : ""), .categories = (char *)categories);
     return wire;
 }
 
@@ -98,9 +118,14 @@ static bool import_axes(const paintwire_axes *given, struct pwr_axes *axes, stru
 {
     Pwr__Axis x;
     Pwr__Axis y;
-    Pwr__Axes wire =
-        PWR_MESSAGE(axes, .x = describe_axis(given->x, &x), .y = describe_axis(given->y, &y),
-                    .zoom = (Pwr__Axes__Zoom)given->zoom);
+    Pwr__Axes__Frame frame;
+    g_autofree char *x_names = join_categories(given->x);
+    g_autofree char *y_names = join_categories(given->y);
+    struct pwr_axes_box box = {given->frame.x, given->frame.y, given->frame.width,
+                               given->frame.height};
+    Pwr__Axes wire = PWR_MESSAGE(
+        axes, .x = describe_axis(given->x, x_names, &x), .y = describe_axis(given->y, y_names, &y),
+        .zoom = (Pwr__Axes__Zoom)given->zoom, .frame = pwr_axes_describe_frame(box, &frame));
     return pwr_axes_read(axes, &wire, error);
 }
 

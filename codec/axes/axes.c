@@ -11,13 +11,19 @@
 static bool same_axis(const struct pwr_axis *a, const struct pwr_axis *b)
 {
     return a->present == b->present && a->type == b->type && a->start == b->start &&
-           a->end == b->end && strcmp(a->label, b->label) == 0;
+           a->end == b->end && strcmp(a->label, b->label) == 0 &&
+           strcmp(a->categories, b->categories) == 0;
+}
+
+static bool same_box(struct pwr_axes_box a, struct pwr_axes_box b)
+{
+    return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
 }
 
 bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b)
 {
     return a->present == b->present && a->zoom == b->zoom && same_axis(&a->x, &b->x) &&
-           same_axis(&a->y, &b->y);
+           same_axis(&a->y, &b->y) && same_box(a->frame, b->frame);
 }
 
 const char *pwr_axis_find_fault(const struct pwr_axis *axis)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #define PWR_AXIS_LABEL_SIZE 256 /* bytes, with the final zero */
+#define PWR_AXIS_CATEGORIES_SIZE 4096
 
 enum pwr_axis_type {
     PWR_AXIS_LINEAR,
@@ -16,6 +17,7 @@ struct pwr_axis {
     enum pwr_axis_type type;
     double start, end; /* at the left and the right edge, or at the bottom and the top */
     char label[PWR_AXIS_LABEL_SIZE];
+    char categories[PWR_AXIS_CATEGORIES_SIZE]; /* of 0, 1 and so on, each ended by a newline */
 };
 
 enum pwr_axes_zoom {
@@ -29,6 +31,11 @@ struct pwr_axes {
     bool present;
     enum pwr_axes_zoom zoom;
     struct pwr_axis x, y;
+
+    /* What the domains span, in a scene that draws axes of its own. Zeroed for the whole scene. */
+    struct pwr_axes_box {
+        double x, y, width, height;
+    } frame;
 };
 
 bool pwr_axes_equal(const struct pwr_axes *a, const struct pwr_axes *b);

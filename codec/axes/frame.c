@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codec/axes/categories.h"
 #include "codec/axes/ticks.h"
 
 /* CSS pixels. All but the first are measured outward from the plot's edge. */
@@ -35,10 +36,17 @@ static double whole_pixels(double css_pixels, double pixel_ratio)
     return pixels > 1 ? pixels : 1;
 }
 
+/* The CSS pixels by which the names of categories widen the left margin. */
+static double extra_width(const struct pwr_axes *axes)
+{
+    double width = pwr_categories_width(&axes->y);
+    return width > Y_LABEL_WIDTH ? width - Y_LABEL_WIDTH : 0;
+}
+
 struct pwr_axes_margins pwr_axes_margins(const struct pwr_axes *axes, double pixel_ratio)
 {
     return (struct pwr_axes_margins){
-        axes->y.present ? (int32_t)whole_pixels(LEFT_MARGIN, pixel_ratio) : 0,
+        axes->y.present ? (int32_t)whole_pixels(LEFT_MARGIN + extra_width(axes), pixel_ratio) : 0,
         axes->x.present ? (int32_t)whole_pixels(BOTTOM_MARGIN, pixel_ratio) : 0};
 }
 
@@ -109,7 +117,7 @@ static void draw_y_tick(void *user, double value, const struct pwr_label *label)
     double baseline = clamp(floor(y + DIGIT_HEIGHT * frame->pixel_ratio / 2),
                             pixels(drawing, DIGIT_HEIGHT + 2), frame->height - pixels(drawing, 2));
     write_text(drawing, label, drawing->left - pixels(drawing, Y_LABEL_END), baseline,
-               PWR_ALIGN_RIGHT, pixels(drawing, Y_LABEL_WIDTH));
+               PWR_ALIGN_RIGHT, pixels(drawing, Y_LABEL_WIDTH + extra_width(&frame->axes)));
 }
 
 /* Returns the title, with the ticks' note. */
@@ -143,8 +151,10 @@ static void draw_y_axis(struct drawing *drawing)
     double width = drawing->line_width;
     fill(drawing, drawing->left - width, 0, width, length + width, drawing->line);
     struct pwr_label title = draw_ticks(drawing, &drawing->frame->axes.y, length, true);
-    write_text(drawing, &title, drawing->left - pixels(drawing, Y_TITLE_BASELINE), length / 2,
-               PWR_ALIGN_UPWARD, length);
+    write_text(drawing, &title,
+               drawing->left -
+                   pixels(drawing, Y_TITLE_BASELINE + extra_width(&drawing->frame->axes)),
+               length / 2, PWR_ALIGN_UPWARD, length);
 }
 
 void pwr_axes_frame_draw(const struct pwr_axes_frame *frame, const struct pwr_axes_painter *painter)

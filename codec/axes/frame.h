@@ -37,7 +37,7 @@ struct pwr_axes_margins {
     int32_t left, bottom;
 };
 
-/* They do not depend on the labels, so that a plot never shifts as it is zoomed. */
+/* They do not depend on the part that shows, so that a plot never shifts as it is zoomed. */
 struct pwr_axes_margins pwr_axes_margins(const struct pwr_axes *axes, double pixel_ratio);
 
 void pwr_axes_frame_draw(const struct pwr_axes_frame *frame,

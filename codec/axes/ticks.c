@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "codec/axes/categories.h"
 #include "codec/axes/tick_range.h"
 
 enum {
@@ -184,7 +185,9 @@ void pwr_ticks_find(const struct pwr_tick_params *params, struct pwr_label *note
                                    rises ? axis->end : axis->start};
     if (!(params->length >= 1 && !pwr_axis_find_fault(axis)))
         return;
-    if (axis->type == PWR_AXIS_TIME)
+    if (pwr_axis_has_categories(axis))
+        pwr_category_ticks_find(&range);
+    else if (axis->type == PWR_AXIS_TIME)
         pwr_time_ticks_find(&range, note);
     else if (axis->type == PWR_AXIS_LOG)
         find_log(&range, note);
@@ -198,6 +201,10 @@ void pwr_ticks_read_out(const struct pwr_axis *axis, double length, double fract
     if (!(length >= 1 && fraction >= 0 && fraction <= 1 && !pwr_axis_find_fault(axis)))
         return;
     double value = pwr_axis_value_at(axis, fraction);
+    if (pwr_axis_has_categories(axis)) {
+        pwr_category_read_out(axis, value, label);
+        return;
+    }
     double beside = pwr_axis_value_at(axis, fraction + (fraction < 0.5 ? 1 : -1) / (2 * length));
     double resolution = larger(2 * fabs(beside - value), fabs(value) * MIN_RELATIVE_STEP);
     if (axis->type == PWR_AXIS_TIME) {

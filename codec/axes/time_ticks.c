@@ -163,21 +163,27 @@ static void add_tick(const struct pwr_tick_range *range, int64_t time, int64_t s
     range->params->add(range->params->user, (double)time / MILLISECOND, &label);
 }
 
-static void add_months(const struct pwr_tick_range *range, int64_t low, int64_t high, int64_t step)
+/* These two return the time of the first tick, which may be after `high`. */
+static int64_t add_months(const struct pwr_tick_range *range, int64_t low, int64_t high,
+                          int64_t step)
 {
     int64_t count = step / MONTH;
     int64_t last = month_of(high);
     int64_t first = month_of(low - 1) + 1;
-    for (int64_t months = first + within(-first, count); months <= last; months += count)
+    first += within(-first, count);
+    for (int64_t months = first; months <= last; months += count)
         add_tick(range, first_day_of(months) * DAY, step);
+    return first_day_of(first) * DAY;
 }
 
-static void add_even_steps(const struct pwr_tick_range *range, int64_t low, int64_t high,
-                           int64_t step)
+static int64_t add_even_steps(const struct pwr_tick_range *range, int64_t low, int64_t high,
+                              int64_t step)
 {
     int64_t origin = step % (7 * DAY) == 0 ? FIRST_MONDAY : 0;
-    for (int64_t time = low + within(origin - low, step); time <= high; time += step)
+    int64_t first = low + within(origin - low, step);
+    for (int64_t time = first; time <= high; time += step)
         add_tick(range, time, step);
+    return first;
 }
 
 void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_label *note)
@@ -185,10 +191,13 @@ void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_label *n
     int64_t step = choose_step(range);
     int64_t low = (int64_t)ceil(range->low * MILLISECOND);
     int64_t high = (int64_t)floor(range->high * MILLISECOND);
-    (step >= MONTH ? add_months : add_even_steps)(range, low, high, step);
+    int64_t first = (step >= MONTH ? add_months : add_even_steps)(range, low, high, step);
     if (step >= YEAR)
         return;
-    add_moment(note, low, step >= DAY ? YEAR : step >= SECOND ? DAY : MINUTE);
+    add_moment(note, first <= high ? first : low,
+               step >= DAY      ? YEAR
+               : step >= SECOND ? DAY
+                                : MINUTE);
     if (step < DAY)
         pwr_label_add(note, " UTC");
 }

@@ -50,13 +50,16 @@ static bool find_shown_axes(struct pwr_axes *axes, const struct pwr_view *view,
                         "a plot of %d by %d pixels is over the limit of %d on a side, with axes",
                         view->width, view->height, MAX_EXTENT);
     struct pwr_scale scale = pwr_view_scale(view);
-    double width = scale.x * scene->width;
-    double height = scale.y * scene->height;
     *axes = scene->axes;
-    return narrow(&axes->x, (double)view->left / width, (double)(view->left + view->width) / width,
-                  error) &&
-           narrow(&axes->y, 1 - (double)(view->top + view->height) / height,
-                  1 - (double)view->top / height, error);
+    struct pwr_axes_box box = axes->frame;
+    if (box.width == 0)
+        box = (struct pwr_axes_box){0, 0, scene->width, scene->height};
+    double left = (double)view->left - scale.x * box.x;
+    double top = (double)view->top - scale.y * box.y;
+    double width = scale.x * box.width;
+    double height = scale.y * box.height;
+    return narrow(&axes->x, left / width, (left + view->width) / width, error) &&
+           narrow(&axes->y, 1 - (top + view->height) / height, 1 - top / height, error);
 }
 
 struct pwr_axes_picture *pwr_axes_picture_create(const struct pwr_view *view,

@@ -25,6 +25,12 @@ char *set_axis(bool is_vertical, bool present, enum pwr_axis_type type, double s
     return axis_at(is_vertical)->label;
 }
 
+/* The place for the names of that axis's categories. */
+EXPORT("categories") char *categories(bool is_vertical)
+{
+    return axis_at(is_vertical)->categories;
+}
+
 EXPORT("valueAt")
 double value_at(enum pwr_axis_type type, double start, double end, double fraction)
 {
@@ -39,8 +45,7 @@ double fraction_of(enum pwr_axis_type type, double start, double end, double val
 
 EXPORT("margin") int32_t margin(bool is_vertical, double pixel_ratio)
 {
-    const struct pwr_axes both = {.x.present = true, .y.present = true};
-    struct pwr_axes_margins margins = pwr_axes_margins(&both, pixel_ratio);
+    struct pwr_axes_margins margins = pwr_axes_margins(&axes, pixel_ratio);
     return is_vertical ? margins.left : margins.bottom;
 }
 

@@ -115,6 +115,48 @@ test("a plot fills the window, with ticks, titles and a readout", async (t) => {
   await page.locator(".readout").waitFor({ state: "hidden" });
 });
 
+test("categories stand in for numbers, and long ones widen the margin", async (t) => {
+  const x = { domain: [-0.5, 2.5], categories: ["Tea", "Two\nlines", "Café"] };
+  const y = { domain: [1.5, -0.5], categories: ["North", "The far north-west coast"] };
+  await drawPlot(await harness.connect(t, "named"), { x, y }, 0, 0.5);
+  const page = await harness.open(t, "/s/named?bare");
+  assert.deepEqual(await labelsOf(page), ["Tea", "Two lines", "Café", "North", "The far north-w…"]);
+  const area = await plotArea(page);
+  await page.mouse.move(...area.at(0.9, 0.3));
+  const values = await page.locator(".readout .value").allInnerTexts();
+  assert.deepEqual(values, ["Café", "The far north-west coast"]);
+  assert.equal(await page.evaluate(() => viewer.camera.area.left), LEFT + 16 * 7 - 48);
+});
+
+test("a scene with a frame keeps its shape, and gets each axis once its own is out of sight", async (t) => {
+  const frame = { x: 200, y: 100, width: 500, height: 300 };
+  const axes = {
+    x: { domain: [0, 50], label: "Across" },
+    y: { domain: [0, 3], label: "Up" },
+    frame,
+  };
+  await drawPlot(await harness.connect(t, "framed"), axes, 0.45, 0.5);
+  const page = await harness.open(t, "/s/framed?bare");
+  assert.deepEqual(await labelsOf(page), []);
+  assert.equal(await page.evaluate(() => viewer.view.zoomY), undefined);
+
+  const titlesAt = async (view) => {
+    await page.evaluate((wanted) => viewer.setView(wanted), view);
+    await ready(page);
+    return (await labelsOf(page)).filter((text) => /^[A-Z]/.test(text));
+  };
+  assert.deepEqual(await titlesAt({ x: 100, y: 200, zoom: 4 }), ["Across"]);
+  assert.deepEqual(await titlesAt({ x: 400, y: 200, zoom: 4 }), ["Across", "Up"]);
+  await page.mouse.move(...findMark(await screenshot(page)).slice(0, 2));
+  assert.deepEqual(await page.locator(".readout .value").allInnerTexts(), ["25.00", "1.500"]);
+
+  // In a picture of the frame alone, the axes are those of a whole plot of its size.
+  const cut = await snapshot(server.socketUrl("framed"), ["--axes", "--rect", "200,100,500,300"]);
+  await publish(server.socketUrl("unframed"), { ...axes, frame: undefined }, 0.5, 0.5);
+  const whole = await snapshot(server.socketUrl("unframed"), ["--axes", "--scale", "0.5x0.6"]);
+  assert.equal(compare(cut, whole).largest, 0);
+});
+
 test("a dragged box is zoomed to, the address holds it, and Back undoes it", async (t) => {
   const page = await harness.open(t, "/s/numbers");
   const area = await plotArea(page);
@@ -299,6 +341,8 @@ test("axes that make no sense are refused by name, and the session goes on", asy
     [{ x: { domain: ["a", "b"] } }, /axes\.x\.domain must be two numbers/],
     [{ y: { domain: [0, 1], type: "date" } }, /axes\.y\.type is "date"/],
     [{ y: { domain: [0, 1], label: "é".repeat(128) } }, /axes\.y\.label is over the limit/],
+    [{ x: { domain: [0, 1], categories: ["x".repeat(4095)] } }, /axes\.x\.categories is over/],
+    [{ frame: { x: 0, y: 0, width: 0, height: 1 } }, /axes\.frame/],
     [{ zoom: "both" }, /axes\.zoom is "both"/],
   ];
   for (const [axes, message] of mistakes)

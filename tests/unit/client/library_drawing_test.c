@@ -326,7 +326,7 @@ static void a_failed_call_changes_nothing_and_fails_the_next_commit_once(void **
     paintwire_image *image = paintwire_image_load("/no/such/image.png");
     assert_status(paintwire_draw_image(canvas, image, NULL, 0, 0, 1, 1), PAINTWIRE_ERROR_ARGUMENT,
                   "/no/such/image.png");
-    paintwire_canvas_clear_error(canvas);
+    paintwire_clear_error(local->session);
     assert_ok(paintwire_commit(local->session));
 }
 
@@ -354,7 +354,7 @@ static void pages_and_the_outline_reach_the_scene(void **state)
 static void axes_reach_the_scene_until_they_are_removed(void **state)
 {
     const struct local_session *local = *state;
-    paintwire_axis x = {1, 1000, PAINTWIRE_AXIS_LOG, "Hz"};
+    paintwire_axis x = {1, 1000, PAINTWIRE_AXIS_LOG, .label = "Hz"};
     const paintwire_axes axes = {.x = &x, .zoom = PAINTWIRE_ZOOM_X};
     paintwire_set_axes(local->session, &axes);
     assert_ok(paintwire_commit(local->session));

@@ -348,8 +348,9 @@ static paintwire_status arrange(struct caller *self, paintwire_canvas *canvas)
     case 10:
         return paintwire_set_axes(
             self->session,
-            &(paintwire_axes){&(paintwire_axis){N, N, ENUM(PAINTWIRE_AXIS_TIME), any_text(self)},
-                              .zoom = ENUM(PAINTWIRE_ZOOM_Y)});
+            &(paintwire_axes){&(paintwire_axis){N, N, ENUM(PAINTWIRE_AXIS_TIME), any_text(self),
+                                                (const char *[]){any_text(self)}, pick(self, 2)},
+                              .zoom = ENUM(PAINTWIRE_ZOOM_Y), .frame = {N, N, N, N}});
     default:
         return paintwire_set_outline(
             self->session,
@@ -368,11 +369,11 @@ static void call_at_random(struct caller *self)
 }
 
 /* Undoes every save and group, and forgives the calls that failed. */
-static void unwind(paintwire_canvas *canvas)
+static void unwind(paintwire_session *session, paintwire_canvas *canvas)
 {
     while (paintwire_restore(canvas) == PAINTWIRE_OK || paintwire_end_group(canvas) == PAINTWIRE_OK)
         continue;
-    paintwire_canvas_clear_error(canvas);
+    paintwire_clear_error(session);
 }
 
 static void the_server_accepts_whatever_the_library_does(void **state)
@@ -387,7 +388,7 @@ static void the_server_accepts_whatever_the_library_does(void **state)
         replace_objects(&self);
         for (int i = 0; i < CALLS; i++)
             call_at_random(&self);
-        unwind(self.canvases[0]);
+        unwind(local->session, self.canvases[0]);
         if (paintwire_commit(local->session) != PAINTWIRE_OK)
             fail_msg("seed %u: %s", seed, paintwire_error_message());
         paintwire_canvas_destroy(self.canvases[0]);

@@ -49,6 +49,14 @@ static struct pwr_axis axis_of(enum pwr_axis_type type, double start, double end
     return (struct pwr_axis){.present = true, .type = type, .start = start, .end = end};
 }
 
+static void assert_labels(const struct ticks *ticks, const char *expected)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (guint i = 0; i < ticks->items->len; i++)
+        g_string_append_printf(labels, "%s%s", i ? "|" : "", tick_at(ticks, i)->label.text);
+    assert_string_equal(labels->str, expected);
+}
+
 static void ticks_are_round_and_named_as_the_reference_says(void **state)
 {
     (void)state;
@@ -71,16 +79,38 @@ static void ticks_are_round_and_named_as_the_reference_says(void **state)
          "Feb 28|12:00|Feb 29|12:00|Mar 1", "2024-02-28 UTC"},
         {PWR_AXIS_TIME, NEW_YEAR_2024 + 2 * DAY, NEW_YEAR_2024 + 37 * DAY,
          "Jan 8|Jan 15|Jan 22|Jan 29|Feb 5", "2024"},
+        {PWR_AXIS_TIME, NEW_YEAR_2024 - 9 * DAY, NEW_YEAR_2024 + 350 * DAY,
+         "2024|Mar|May|Jul|Sep|Nov", "2024"},
         {PWR_AXIS_TIME, -2, 2, ":59.998|:59.999|1970|:00.001|:00.002", "1969-12-31 23:59 UTC"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct pwr_axis axis = axis_of(cases[i].type, cases[i].start, cases[i].end);
         struct ticks ticks = find_ticks(&axis, 420, false);
-        g_autoptr(GString) labels = g_string_new(NULL);
-        for (guint j = 0; j < ticks.items->len; j++)
-            g_string_append_printf(labels, "%s%s", j ? "|" : "", tick_at(&ticks, j)->label.text);
-        assert_string_equal(labels->str, cases[i].labels);
+        assert_labels(&ticks, cases[i].labels);
         assert_string_equal(ticks.note.text, cases[i].note);
+        g_array_unref(ticks.items);
+    }
+}
+
+static void categories_are_shortened_and_then_thinned_to_fit(void **state)
+{
+    (void)state;
+    static const struct {
+        double start, end, length;
+        const char *labels;
+    } cases[] = {
+        {-0.5, 3.5, 600, "Oslo|Reykjavík North|東京|Lima"},
+        {-0.5, 3.5, 4 * 70, "Oslo|Reykjaví…|東京|Lima"},
+        {-0.5, 3.5, 4 * 35, "Oslo|東京"},
+        {2.5, 0.5, 300, "Reykjavík North|東京"},
+        {4, 9, 300, ""},
+        {-1e200, 1e200, 300, ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct pwr_axis axis = axis_of(PWR_AXIS_LINEAR, cases[i].start, cases[i].end);
+        g_strlcpy(axis.categories, "Oslo\nReykjavík North\n東京\nLima\n", sizeof axis.categories);
+        struct ticks ticks = find_ticks(&axis, cases[i].length, false);
+        assert_labels(&ticks, cases[i].labels);
         g_array_unref(ticks.items);
     }
 }
@@ -243,9 +273,12 @@ static void a_bad_axis_is_refused_by_the_name_of_its_field(void **state)
     assert_refused(AXIS(.end = 1, .label = "\xff"), bad, "axes.y.label is not UTF-8");
     g_autofree char *label = g_strnfill(PWR_AXIS_LABEL_SIZE, 'x');
     assert_refused(AXIS(.end = 1, .label = label), PWR_ERROR_LIMIT, "axes.y.label is over");
+    g_autofree char *names = g_strnfill(PWR_AXIS_CATEGORIES_SIZE, '\n');
+    assert_refused(AXIS(.end = 1, .categories = names), PWR_ERROR_LIMIT, "axes.y.categories is");
+    assert_refused(AXIS(.end = 1, .type = PWR__AXIS__TYPE__TIME, .categories = "a"), bad, "linear");
 
     struct pwr_axes axes;
-    Pwr__Axis longest = AXIS(.end = 1, .label = label + 1);
+    Pwr__Axis longest = AXIS(.end = 1, .label = label + 1, .categories = names + 1);
     assert_true(
         pwr_axes_read(&axes, &(Pwr__Axes)PWR_MESSAGE(axes, .x = &longest), &(struct pwr_error){0}));
     assert_string_equal(axes.x.label, label + 1);
@@ -255,6 +288,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_are_round_and_named_as_the_reference_says),
+        cmocka_unit_test(categories_are_shortened_and_then_thinned_to_fit),
         cmocka_unit_test(labels_give_their_values_and_never_overlap),
         cmocka_unit_test(the_most_extreme_axes_have_few_ticks),
         cmocka_unit_test(a_readout_has_the_digits_that_a_pixel_tells_apart),

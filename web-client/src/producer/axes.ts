@@ -8,6 +8,8 @@ export interface AxisInit {
   /** `time` is in milliseconds since 1970, and the default for dates. Otherwise it is `linear`. */
   type?: "linear" | "log" | "time";
   label?: string;
+  /** The names of a linear axis's values 0, 1 and so on, which then stand in for numbers. */
+  categories?: readonly string[];
 }
 
 export interface AxesInit {
@@ -15,6 +17,8 @@ export interface AxesInit {
   y?: AxisInit;
   /** The directions in which viewers zoom; `xy` by default. */
   zoom?: "xy" | "x" | "y";
+  /** For a scene that draws axes of its own, the rect that the domains span. It keeps its shape. */
+  frame?: { x: number; y: number; width: number; height: number };
 }
 
 const TYPES = { linear: Axis_Type.LINEAR, log: Axis_Type.LOG, time: Axis_Type.TIME };
@@ -24,6 +28,7 @@ const MAX_TIME = 8.64e15;
 const MAX_VALUE = 1e200;
 const MIN_SPAN = 1e-200;
 const MAX_LABEL_BYTES = 255;
+const MAX_CATEGORY_BYTES = 4095;
 
 function choose<Value>(choices: Record<string, Value>, choice: string, name: string): Value {
   if (Object.hasOwn(choices, choice)) return choices[choice];
@@ -42,7 +47,13 @@ function findFault(start: number, end: number, type: Axis_Type): string | undefi
   return undefined;
 }
 
-function describeAxis({ domain, type: typeName, label = "" }: AxisInit, name: string) {
+function checkLength(text: string, maxBytes: number, name: string): string {
+  if (new TextEncoder().encode(text).length <= maxBytes) return text;
+  throw new RangeError(`${name} is over the limit of ${maxBytes} bytes`);
+}
+
+function describeAxis(axis: AxisInit, name: string) {
+  const { domain, type: typeName, label = "", categories = [] } = axis;
   const isValue = (value: unknown) => typeof value === "number" || value instanceof Date;
   if (domain?.length !== 2 || !isValue(domain[0]) || !isValue(domain[1]))
     throw new TypeError(`${name}.domain must be two numbers, or two dates`);
@@ -52,15 +63,31 @@ function describeAxis({ domain, type: typeName, label = "" }: AxisInit, name: st
   const fault = findFault(start, end, type);
   if (fault) throw new RangeError(`${name}.domain is [${start}, ${end}], but ${fault}`);
   if (typeof label !== "string") throw new TypeError(`${name}.label must be a string`);
-  if (new TextEncoder().encode(label).length > MAX_LABEL_BYTES)
-    throw new RangeError(`${name}.label is over the limit of ${MAX_LABEL_BYTES} bytes`);
-  return { start, end, type, label };
+  if (!Array.isArray(categories)) throw new TypeError(`${name}.categories must be an array`);
+  if (categories.length > 0 && type !== Axis_Type.LINEAR)
+    throw new TypeError(`${name} has categories, but is not linear`);
+  const names = categories.map((each) => `${String(each).replaceAll("\n", " ")}\n`).join("");
+  return {
+    start,
+    end,
+    type,
+    label: checkLength(label, MAX_LABEL_BYTES, `${name}.label`),
+    categories: checkLength(names, MAX_CATEGORY_BYTES, `${name}.categories`),
+  };
 }
 
-export function describeAxes({ x, y, zoom = "xy" }: AxesInit): MessageInitShape<typeof AxesSchema> {
+function describeFrame({ x, y, width, height }: NonNullable<AxesInit["frame"]>) {
+  if (!(Number.isFinite(x + width) && Number.isFinite(y + height) && width > 0 && height > 0))
+    throw new RangeError("axes.frame must be finite, and not empty");
+  return { x, y, width, height };
+}
+
+export function describeAxes(axes: AxesInit): MessageInitShape<typeof AxesSchema> {
+  const { x, y, zoom = "xy", frame } = axes;
   return {
     x: x && describeAxis(x, "axes.x"),
     y: y && describeAxis(y, "axes.y"),
     zoom: choose(ZOOMS, zoom, "axes.zoom"),
+    frame: frame && describeFrame(frame),
   };
 }

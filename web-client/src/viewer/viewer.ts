@@ -298,7 +298,7 @@ export class Viewer extends EventTarget {
 
   /** From CSS pixels in the window to the values of a plot's axes. */
   toValues(point: Point): Point | undefined {
-    return this.camera.plot?.toValues(this.toScene(point));
+    return this.camera.toValues(point);
   }
 
   /** Sets the size of the window, in device pixels. A viewer in a container does this itself. */
@@ -314,9 +314,11 @@ export class Viewer extends EventTarget {
   draw(context: Context, { paper = "white" } = {}): void {
     drawScene(context, this.client.scene, this.camera.device, paper);
     if (this.#showStats) drawBorders(context, this.client.scene, this.camera.device);
-    const { plot, shownAxes, device } = this.camera;
-    if (!plot || !shownAxes) return;
-    const [x, y] = [plot.axes.x && shownAxes.x, plot.axes.y && shownAxes.y];
+    const { shownAxes, device } = this.camera;
+    if (!shownAxes) return;
+    const [x, y] = (["x", "y"] as const).map((way) =>
+      shownAxes.drawn[way] ? shownAxes[way] : undefined,
+    );
     drawAxes(context, { ...device, x, y, background: this.client.scene.layout?.background ?? 0 });
   }
 
@@ -326,8 +328,8 @@ export class Viewer extends EventTarget {
    */
   sendInput(event: MouseEvent | KeyboardEvent, point: Point = this.#pointer): void {
     this.#pointer = point;
-    const { plot, area } = this.camera;
-    const isOverAxes = plot !== undefined && (point.x < area.left || point.y > area.bottom);
+    const area = this.camera.shownAxes?.area;
+    const isOverAxes = area !== undefined && (point.x < area.left || point.y > area.bottom);
     const input = (isOverAxes ? toCoveredInput : toInput)(event, this.toScene(point));
     if (!input) return;
     // Some browsers do not say what made a click.

@@ -71,8 +71,9 @@ export class Widget {
     const boxZoom = gestures && new BoxZoom(viewer, canvas, gestures);
     canvas.after(createReadout(viewer, canvas), ...(boxZoom ? [boxZoom.element] : []));
     viewer.on("viewchange", () => {
-      const { plot, insets } = viewer.camera;
-      host.style.setProperty("--axis-height", `${plot ? insets.bottom : 0}px`);
+      const { shownAxes, size } = viewer.camera;
+      const height = shownAxes ? size.height - shownAxes.area.bottom : 0;
+      host.style.setProperty("--axis-height", `${height}px`);
     });
     if (boxZoom) {
       const toolbar = createToolbar(viewer, controller, this.reader.controls, boxZoom.button);

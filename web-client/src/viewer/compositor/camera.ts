@@ -1,7 +1,8 @@
 import { isEmpty, type Point, type Rect, type Size } from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
 import type { Axes } from "../../generated/viewing_pb.js";
-import { type Domain, Plot, type PlotWindow } from "../plot/plot.js";
+import { FramedAxes } from "../plot/framed-axes.js";
+import { type Domain, Plot, type PlotWindow, type ShownAxes } from "../plot/plot.js";
 
 /** Where a viewer looks. */
 export interface View {
@@ -59,6 +60,8 @@ export class Camera {
   /** The CSS pixels that controls cover along each edge. */
   covered: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
   #plot?: Plot;
+  /** In its place, for a scene that draws axes of its own. */
+  #framedAxes?: FramedAxes;
   /** While the scene is a plot, this takes the place of `#wanted`. */
   #domain?: Domain;
   /** The CSS pixels at the bottom that anchored layers leave to the toolbar. */
@@ -110,12 +113,21 @@ export class Camera {
   }
 
   /** The parts of a plot's axes that show. They follow the tiles, which lie on whole pixels. */
-  get shownAxes(): ReturnType<Plot["axesOver"]> | undefined {
+  get shownAxes(): ShownAxes | undefined {
     const { x, y, scale, scaleY, pixelRatio } = this.device;
-    const zooms = { zoom: scale / pixelRatio, zoomY: scaleY / pixelRatio };
-    return this.plot?.axesOver(
-      this.plot.shownBy({ x: x / scale, y: y / scaleY, ...zooms }, this.area),
-    );
+    const view = {
+      x: x / scale,
+      y: y / scaleY,
+      zoom: scale / pixelRatio,
+      zoomY: scaleY / pixelRatio,
+    };
+    if (this.#framedAxes) return this.#framedAxes.show(view, this.size, this.overflow, pixelRatio);
+    return this.plot?.show(this.plot.shownBy(view, this.area), this.area);
+  }
+
+  /** From CSS pixels in the window to the values of the scene's axes. */
+  toValues(point: Point): Point | undefined {
+    return (this.#framedAxes ?? this.plot)?.toValues(this.toScene(point));
   }
 
   /** Whether the view is known. A fit is not until the scene's size has arrived. */
@@ -198,7 +210,9 @@ export class Camera {
 
   /** A plot goes on showing the same values, wherever the new axes put them. */
   setScene(size: Size, axes?: Axes): void {
-    const plot = axes && size.width * size.height > 0 ? new Plot(axes, size) : undefined;
+    this.#framedAxes = axes?.frame && new FramedAxes(axes, axes.frame);
+    const isPlot = axes && !axes.frame && size.width * size.height > 0;
+    const plot = isPlot ? new Plot(axes, size) : undefined;
     if (plot && this.plot && !this.fit && !plot.hasSamePlaces(this.plot))
       this.#domain = plot.follow(this.#domain ?? this.domain ?? {}, this.plot);
     this.scene = size;

@@ -1,4 +1,4 @@
-import type { Point } from "../../base/geometry.js";
+import type { Point, Rect } from "../../base/geometry.js";
 import { clamp } from "../../base/math.js";
 import { readOut } from "../plot/axes-module.js";
 import type { Host } from "../reader/host.js";
@@ -13,21 +13,28 @@ export function createReadout(host: Host, canvas: HTMLElement): HTMLElement {
   let pointer: Point | undefined;
 
   const update = () => {
-    const { area, shownAxes, plot, size } = host.camera;
-    const { x, y } = pointer ?? { x: -1, y: -1 };
-    readout.hidden = !plot || x < area.left || x > area.right || y < area.top || y > area.bottom;
-    if (readout.hidden || !shownAxes) return;
+    const { shownAxes, size } = host.camera;
+    readout.hidden = !(shownAxes && pointer && isWithin(pointer, shownAxes.frame));
+    if (readout.hidden || !shownAxes || !pointer) return;
+    const [{ area, frame }, { x, y }] = [shownAxes, pointer];
     const [width, height] = [area.right - area.left, area.bottom - area.top];
-    lines.x.hidden = values.x.hidden = !plot?.axes.x;
-    lines.y.hidden = values.y.hidden = !plot?.axes.y;
-    setText(values.x, readOut(shownAxes.x, width, (x - area.left) / width));
-    setText(values.y, readOut(shownAxes.y, height, (area.bottom - y) / height));
-    place(lines.x, { x, y: area.top }, { width: "1px", height: `${height}px` });
-    place(lines.y, { x: area.left, y }, { width: `${width}px`, height: "1px" });
+    const texts = {
+      x: shownAxes.x && readOut(shownAxes.x, width, (x - area.left) / width),
+      y: shownAxes.y && readOut(shownAxes.y, height, (area.bottom - y) / height),
+    };
+    for (const way of ["x", "y"] as const) {
+      lines[way].hidden = values[way].hidden = !texts[way];
+      setText(values[way], texts[way] ?? "");
+    }
+    place(lines.x, { x, y: frame.top }, { width: "1px", height: `${frame.bottom - frame.top}px` });
+    place(lines.y, { x: frame.left, y }, { width: `${frame.right - frame.left}px`, height: "1px" });
     const [across, down] = [values.x.offsetWidth, values.y.offsetHeight];
-    place(values.x, { x: clamp(x - across / 2, 0, size.width - across), y: area.bottom + 3 });
+    place(values.x, {
+      x: clamp(x - across / 2, 0, size.width - across),
+      y: Math.min(frame.bottom + 3, size.height - values.x.offsetHeight),
+    });
     place(values.y, {
-      x: Math.max(area.left - 3 - values.y.offsetWidth, 0),
+      x: Math.max(frame.left - 3 - values.y.offsetWidth, 0),
       y: clamp(y - down / 2, 0, area.bottom - down),
     });
   };
@@ -45,6 +52,10 @@ export function createReadout(host: Host, canvas: HTMLElement): HTMLElement {
   canvas.addEventListener("pointercancel", () => show());
   host.addEventListener("viewchange", update);
   return readout;
+}
+
+function isWithin({ x, y }: Point, { left, top, right, bottom }: Rect): boolean {
+  return x >= left && x <= right && y >= top && y <= bottom;
 }
 
 function place(target: HTMLElement, { x, y }: Point, size = {}): void {

@@ -11,6 +11,7 @@ export interface Axis {
   start: number;
   end: number;
   label: string;
+  categories?: string;
 }
 
 /** What `struct pwr_axes_frame` holds. */
@@ -26,6 +27,7 @@ export interface Frame {
 interface Exports {
   memory: WebAssembly.Memory;
   setAxis(isVertical: boolean, present: boolean, type: number, start: number, end: number): number;
+  categories(isVertical: boolean): number;
   valueAt(type: number, start: number, end: number, fraction: number): number;
   fractionOf(type: number, start: number, end: number, value: number): number;
   margin(isVertical: boolean, pixelRatio: number): number;
@@ -37,6 +39,7 @@ interface Exports {
 /** Of `enum pwr_text_align`. */
 const [ALIGN_RIGHT, ALIGN_UPWARD] = [1, 2];
 const MAX_LABEL_BYTES = 255;
+const MAX_CATEGORY_BYTES = 4095;
 
 let instance: Exports | undefined;
 /** What the module draws on, during `drawAxes`. */
@@ -75,10 +78,14 @@ function load(): Exports {
 }
 
 function setAxis(isVertical: boolean, axis?: Axis): void {
-  const { type = 0, start = 0, end = 0, label = "" } = axis ?? {};
+  const { type = 0, start = 0, end = 0, label = "", categories = "" } = axis ?? {};
   const address = load().setAxis(isVertical, axis !== undefined, type, start, end);
-  const room = new Uint8Array(load().memory.buffer, address, MAX_LABEL_BYTES);
-  new TextEncoder().encodeInto(label, room);
+  putText(label, address, MAX_LABEL_BYTES);
+  putText(categories, load().categories(isVertical), MAX_CATEGORY_BYTES);
+}
+
+function putText(text: string, address: number, maxBytes: number): void {
+  new TextEncoder().encodeInto(text, new Uint8Array(load().memory.buffer, address, maxBytes));
 }
 
 export function valueAt({ type, start, end }: Axis, fraction: number): number {
@@ -90,7 +97,8 @@ export function fractionOf({ type, start, end }: Axis, value: number): number {
 }
 
 /** The device pixels that an axis takes from its edge of the window. */
-export function marginOf(direction: "x" | "y", pixelRatio: number): number {
+export function marginOf(axis: Axis | undefined, direction: "x" | "y", pixelRatio: number): number {
+  setAxis(direction === "y", axis);
   return load().margin(direction === "y", pixelRatio);
 }
 

@@ -8,6 +8,16 @@ export type Direction = "x" | "y";
 /** A part of a plot, in the values of its axes. A direction that is left out shows whole. */
 export type Domain = Partial<Record<Direction, [number, number]>>;
 
+/** The parts of the axes that show. Rects are in CSS pixels of the window. */
+export interface ShownAxes extends Partial<Record<Direction, Axis>> {
+  /** What they span. */
+  area: Rect;
+  /** Where the pointer has values. */
+  frame: Rect;
+  /** Whether the viewer draws each, in its margin beside the area. */
+  drawn: Record<Direction, boolean>;
+}
+
 interface PlotView extends Point {
   zoom: number;
   zoomY: number;
@@ -24,6 +34,8 @@ const END_SLACK = 0.01;
 
 /** A scene with axes, which is stretched over the window and zoomed in each direction apart. */
 export class Plot {
+  #margins?: { pixelRatio: number; left: number; bottom: number };
+
   constructor(
     readonly axes: Axes,
     readonly size: Size,
@@ -50,9 +62,12 @@ export class Plot {
 
   /** The CSS pixels that the axes take from the window. */
   margins(pixelRatio: number): { left: number; bottom: number } {
-    const margin = (direction: Direction) =>
-      this.axes[direction] ? marginOf(direction, pixelRatio) / pixelRatio : 0;
-    return { left: margin("y"), bottom: margin("x") };
+    if (this.#margins?.pixelRatio !== pixelRatio) {
+      const margin = (direction: Direction) =>
+        marginOf(this.axes[direction], direction, pixelRatio) / pixelRatio;
+      this.#margins = { pixelRatio, left: margin("y"), bottom: margin("x") };
+    }
+    return this.#margins;
   }
 
   /** From scene units to the values of the axes. */
@@ -64,13 +79,20 @@ export class Plot {
   }
 
   /** The axes from the bottom left of a rect of the scene to its top right. */
-  axesOver({ left, top, right, bottom }: Rect): Record<Direction, Axis> {
+  #axesOver({ left, top, right, bottom }: Rect): Record<Direction, Axis> {
     const start = this.toValues({ x: left, y: bottom });
     const end = this.toValues({ x: right, y: top });
     return {
       x: { ...this.axis("x"), start: start.x, end: end.x },
       y: { ...this.axis("y"), start: start.y, end: end.y },
     };
+  }
+
+  /** Those of the axes that the scene declares, over `rect` of it, which shows in `area`. */
+  show(rect: Rect, area: Rect): ShownAxes {
+    const { x, y } = this.#axesOver(rect);
+    const drawn = { x: true, y: true };
+    return { x: this.axes.x && x, y: this.axes.y && y, area, frame: area, drawn };
   }
 
   /** The part of the scene within the axes. Its edges are exact where they are the scene's. */
@@ -86,7 +108,7 @@ export class Plot {
 
   /** Leaves out the directions in which the rect spans the whole scene. */
   domainOf(rect: Rect): Domain {
-    const { x, y } = this.axesOver(rect);
+    const { x, y } = this.#axesOver(rect);
     const domain: Domain = {};
     if (rect.left > 0 || rect.right < this.size.width) domain.x = [x.start, x.end];
     if (rect.top > 0 || rect.bottom < this.size.height) domain.y = [y.start, y.end];
