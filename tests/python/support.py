@@ -2,10 +2,12 @@
 
 import io
 import itertools
+import json
 import re
 import subprocess
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -52,10 +54,16 @@ def _picture(*arguments):
     return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGBA")).astype(int)
 
 
-def snapshot(url, scale=1, rect=None):
+def snapshot(url, scale=1, rect=None, options=()):
     """Rows of straight RGBA, as a viewer gets them."""
     region = ["--rect", ",".join(map(str, rect))] if rect else []
-    return _picture("snapshot", url, "--wait", 60, "--scale", scale, *region)
+    return _picture("snapshot", url, "--wait", 60, "--scale", scale, *region, *options)
+
+
+def get_json(url, route):
+    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with without_proxy.open(f"{url.replace('ws', 'http', 1)}/{route}") as response:
+        return json.load(response)
 
 
 def render(recording):

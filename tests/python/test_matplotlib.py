@@ -1,5 +1,6 @@
 """The back end, with Agg as the reference."""
 
+import datetime
 import os
 import subprocess
 import sys
@@ -10,8 +11,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import paintwire
+import paintwire.matplotlib
 from figures import FIGURES
-from support import snapshot
+from support import get_json, snapshot
 
 
 def new_figure():
@@ -71,6 +73,84 @@ def test_a_zoom_finds_each_cell_of_a_large_image(url):
     row = snapshot(url, scale=10, rect=(50, 50, 1, 1))[5, :, 0]
     assert row.tolist() == [0, 255] * 5
     assert image.get_interpolation() == interpolation
+
+
+def ink(picture):
+    """The area that is black, in pixels."""
+    return (255 - picture[..., 0]).sum() / 255
+
+
+def bare_axes():
+    """An Axes whose data units are the pixels of a figure of 100 by 100."""
+    figure = Figure(figsize=(100 / 72, 100 / 72), dpi=72)
+    axes = figure.add_axes([0, 0, 1, 1], xlim=(0, 100), ylim=(100, 0), frameon=False)
+    return figure, axes
+
+
+LONG = np.linspace(0, 100, 20_000)
+SIZED = {
+    "a marker": (lambda axes: axes.plot(50.3, 50.3, "ks", markersize=10, mew=0), 100),
+    "a scatter": (lambda axes: axes.scatter([50.3, 9], [50.3, 9], [100, 9], "k", "s", lw=0), 100),
+    "a line": (lambda axes: axes.axhline(50.3, color="k", linewidth=3), 3 * 40),
+    "a long line": (lambda axes: axes.plot(LONG, 50.3 + 0 * LONG, "k", linewidth=3), 3 * 40),
+    "segments": (lambda axes: axes.vlines(np.arange(0.3, 200), 0, 99, "k", linewidth=3), 3 * 40),
+}
+
+
+@pytest.mark.parametrize("name", SIZED)
+def test_a_zoom_keeps_the_size_and_finds_the_exact_place_of(name, url):
+    figure, axes = bare_axes()
+    draw, area = SIZED[name]
+    draw(axes)
+    paintwire.publish(figure, url)
+    picture = snapshot(url, scale=40, rect=(49.8, 49.8, 1, 1))
+    assert ink(picture) == pytest.approx(area, rel=0.03)
+    assert picture[20, 20, 0] == 0
+
+
+def test_a_label_of_data_keeps_its_size(url):
+    figure, axes = bare_axes()
+    axes.text(50, 50, "Peak", size=20, ha="center", va="center")
+    paintwire.publish(figure, url)
+    whole, zoomed = (snapshot(url, z, (50 - 30 / z, 50 - 30 / z, 60 / z, 60 / z)) for z in (1, 20))
+    assert ink(zoomed) == pytest.approx(ink(whole), rel=0.03) and ink(whole) > 100
+
+
+def test_text_can_be_searched(url):
+    figure = new_figure()
+    figure.suptitle("Rainfall in June")
+    paintwire.publish(figure, url)
+    assert len(get_json(url, "search.json?q=rainfall")["matches"]) == 1
+
+
+def live_axes(figure, url):
+    with paintwire.connect(url, store=False) as session:
+        paintwire.matplotlib.send_figure(figure, session)
+        return session.axes
+
+
+def test_a_figure_with_one_axes_gets_live_ones(url):
+    figure = new_figure()
+    axes = figure.add_axes([0.25, 0.5, 0.5, 0.25], yscale="log", ylim=(1, 50), ylabel="$n$")
+    axes.bar(["a", "b"], [2, 3])
+    figure.colorbar(axes.scatter([0], [2], c=[1]), cax=figure.add_axes([0.9, 0, 0.1, 1]))
+    described = live_axes(figure, url)
+    assert described.frame == (120, 90, 240, 90)
+    assert described.y == paintwire.Axis((1, 50), "log", "n")
+    assert described.x == paintwire.Axis(axes.get_xlim(), "linear", "", ["a", "b"])
+
+
+def test_live_axes_have_dates_and_never_numbers_that_a_formatter_hides(url):
+    figure = new_figure()
+    axes = figure.subplots()
+    days = [datetime.datetime(2024, 1, day, tzinfo=datetime.timezone.utc) for day in (1, 9)]
+    axes.plot(days, [0, 1])
+    axes.set_xlim(days)
+    axes.yaxis.set_major_formatter(lambda value, _: f"{100 * value}%")
+    described = live_axes(figure, url)
+    assert (described.x, described.y) == (paintwire.Axis(tuple(days), "time"), None)
+    axes.twinx()
+    assert live_axes(figure, url) is None
 
 
 def test_pyplot_sends_each_figure_and_its_later_changes(url):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+import sys
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _library
 from ._colors import pack_color
+from ._library import encode, lib
 from .errors import ArgumentError
 
 # In the order of paintwire_type.
 _NUMBER_TYPES = [np.dtype(name) for name in "f8 f4 i8 i4 i2 i1 u8 u4 u2 u1".split()]
 _RGBA_TYPES = [np.dtype(name) for name in "u1 f4 f8".split()]
+_MAX_MAP_COLORS = 256
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,6 +79,31 @@ def view_numbers(name: str, values: Column | None) -> _library.Array:
     return view
 
 
+def view_texts(name: str, values: Any, count: int) -> NDArray[np.intp]:
+    """The addresses of `count` C strings, which the array keeps alive. An empty one is NULL."""
+    texts = np.asarray(values, object)
+    if texts.shape != (count,):
+        raise ArgumentError(f"{name} has the shape {texts.shape}, but there are {count} points")
+    parts = list(map(str, np.where(find_present(texts), texts, "")))
+    joined = "\0".join([*parts, ""])
+    if joined.count("\0") > count:
+        joined = "".join(part.replace("\0", "\ufffd") + "\0" for part in parts)
+    # One block holds the addresses, and then the strings.
+    room = count * np.dtype(np.intp).itemsize
+    block = np.frombuffer(bytearray(room) + joined.encode(errors="replace"), np.uint8)
+    addresses, data = block[:room].view(np.intp), block[room:]
+    starts = np.concatenate([[0], np.flatnonzero(data == 0) + 1])[:count]
+    addresses[:] = np.where(data[starts], starts + data.ctypes.data, 0)
+    return addresses
+
+
+def find_present(objects: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each is other than None, NaN, NaT and pandas' NA."""
+    if pandas := sys.modules.get("pandas"):
+        return np.asarray(pandas.notna(objects))
+    return np.asarray((objects == objects) & (objects != np.array(None)))
+
+
 def view_colors(name: str, values: Any) -> _library.Array:
     """One colour or many: rows of RGB or RGBA, strings, or 0xRRGGBBAA in unsigned 32 bits."""
     if values is None:
@@ -88,7 +116,7 @@ def view_colors(name: str, values: Any) -> _library.Array:
 
 def to_colors(name: str, values: Any) -> NDArray[Any]:
     """Either packed colours, or rows of RGBA whose channels lie side by side."""
-    if isinstance(values, str) or _is_tuple_of_numbers(values):
+    if is_one_color(values):
         return np.array([pack_color(values)], np.uint32)
     array = to_numpy(values)
     if array.ndim == 1 and array.dtype == np.uint32:
@@ -103,8 +131,25 @@ def to_colors(name: str, values: Any) -> NDArray[Any]:
     return to_rgba(name, array)
 
 
-def _is_tuple_of_numbers(values: Any) -> bool:
-    return isinstance(values, tuple) and all(isinstance(each, numbers.Real) for each in values)
+def is_one_color(values: Any) -> bool:
+    channels = isinstance(values, tuple) and all(isinstance(each, numbers.Real) for each in values)
+    return channels or isinstance(values, str)
+
+
+def to_palette(name: str, values: ArrayLike) -> NDArray[np.uint32]:
+    """Packed colours, from any that `to_colors` takes or from the name of a colour map."""
+    if isinstance(values, str) and (named := _find_color_map(values)).size:
+        return named
+    entries = to_colors(name, values)
+    if not len(entries):
+        raise ArgumentError(f"{name} has no colours")
+    return np.ascontiguousarray(entries) if entries.ndim == 1 else pack_rgba(entries)
+
+
+def _find_color_map(name: str) -> NDArray[np.uint32]:
+    """Empty if there is no such map."""
+    colors = np.empty(_MAX_MAP_COLORS, np.uint32)
+    return colors[: lib.color_map(encode(name), colors.ctypes.data, len(colors))]
 
 
 def to_rgba(name: str, array: NDArray[Any]) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import ctypes
 import pathlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 from ctypes import c_int32, c_uint32, c_uint64
 from typing import Any
@@ -64,6 +64,28 @@ class Options(ctypes.Structure):
     ]
 
 
+class Page(ctypes.Structure):
+    _fields_ = [*_fields(c_double, "x y width height"), ("label", c_char_p)]
+
+
+class OutlineEntry(ctypes.Structure):
+    _fields_ = [*_fields(c_char_p, "title link"), ("depth", c_uint32)]
+
+
+class Axis(ctypes.Structure):
+    _fields_ = [
+        *_fields(c_double, "start end"),
+        ("type", c_int),
+        ("label", c_char_p),
+        ("categories", POINTER(c_char_p)),
+        ("category_count", c_size_t),
+    ]
+
+
+class Axes(ctypes.Structure):
+    _fields_ = [*_fields(POINTER(Axis), "x y"), ("zoom", c_int), ("frame", Rect)]
+
+
 class Instances(_View):
     _fields_ = [
         *_fields(Array, "x y sizes colors"),
@@ -97,6 +119,28 @@ class Paths(_View):
     _fields_ = [*_fields(Array, "x y"), ("codes", c_void_p), ("starts", Array), ("styles", Styles)]
 
 
+class PointArrays(_View):
+    _fields_ = _fields(Array, "x y values categories")
+
+
+class Density(_View):
+    _fields_ = [
+        ("scale", c_int),
+        *_fields(c_double, "low high point_size"),
+        ("colors", c_void_p),
+        ("color_count", c_size_t),
+    ]
+
+
+class Legend(ctypes.Structure):
+    _fields_ = [
+        *_fields(c_double, "x y width"),
+        ("title", c_char_p),
+        ("labels", POINTER(c_char_p)),
+        ("label_count", c_size_t),
+    ]
+
+
 class ColorStop(ctypes.Structure):
     _fields_ = [("offset", c_double), ("color", c_uint32)]
 
@@ -115,6 +159,8 @@ class Event(ctypes.Structure):
         *_fields(c_uint32, "region_id button buttons modifiers pointer_id"),
         *_fields(c_double, "delta_x delta_y"),
         *_fields(c_char_p, "key code text"),
+        ("view", Rect),
+        *_fields(c_double, "zoom_x zoom_y pixel_ratio"),
     ]
 
 
@@ -124,11 +170,14 @@ def _doubles(count: int) -> list[Any]:
 
 _STOPS = [POINTER(ColorStop), c_size_t]
 
-# Functions that take a session or a canvas, and return a status. These are their other arguments.
+# Functions that take a handle, and return a status. These are their other arguments.
 _METHODS: dict[str, list[Any]] = {
     "close": [],
     "set_size": _doubles(2),
     "set_background": [c_uint32],
+    "set_pages": [POINTER(Page), c_size_t],
+    "set_outline": [POINTER(OutlineEntry), c_size_t],
+    "set_axes": [POINTER(Axes)],
     "commit_async": [c_uint64],
     "wait": [c_double],
     "next_event": [c_double, POINTER(POINTER(Event))],
@@ -139,6 +188,9 @@ _METHODS: dict[str, list[Any]] = {
     "layer_set_clip": [POINTER(Rect)],
     "layer_set_fixed": [c_bool],
     "layer_set_z_index": [c_int32],
+    "layer_set_anchor": [c_int],
+    "layer_set_name": [c_char_p],
+    "layer_set_hidden": [c_bool],
     "save": [],
     "restore": [],
     "translate": _doubles(2),
@@ -193,6 +245,15 @@ _METHODS: dict[str, list[Any]] = {
     "clear": [],
     "begin_group": [],
     "end_group": [],
+    "set_line_units": [c_int],
+    "set_zoom_range": _doubles(2),
+    "begin_pinned": _doubles(2),
+    "begin_label": _doubles(3),
+    "series_append": [POINTER(Array)] * 2,
+    "points_append": [POINTER(PointArrays)],
+    "fill_density": [c_void_p, POINTER(Density)],
+    "draw_legend": [c_void_p, POINTER(Density), POINTER(Legend), POINTER(c_double)],
+    "stroke_series": [c_void_p],
     "fill_instances": [c_void_p, POINTER(Instances)],
     "stroke_instances": [c_void_p, POINTER(Instances)],
     "fill_mesh": [POINTER(Mesh)],
@@ -205,6 +266,7 @@ _METHODS: dict[str, list[Any]] = {
     "stroke_text": [c_char_p, *_doubles(2)],
     "measure_text": [c_char_p, POINTER(TextMetrics)],
     "annotate": [*_doubles(4), c_char_p, c_char_p, c_uint32],
+    "annotate_path": [c_void_p, c_char_p, c_char_p, c_uint32],
 }
 
 # Functions that return a new handle, or NULL.
@@ -215,6 +277,8 @@ _CONSTRUCTORS: dict[str, list[Any]] = {
     "canvas_create_offscreen": [c_void_p, *_doubles(2)],
     "path_create": [POINTER(Array), POINTER(Array), c_void_p, POINTER(Matrix)],
     "path_create_circle": [c_double],
+    "points_create": [],
+    "series_create": [],
     "copy_path": [c_void_p],
     "image_create": [c_void_p, c_int32, c_int32, c_ssize_t, c_int],
     "image_decode": [c_char_p, c_size_t],
@@ -230,7 +294,7 @@ _CONSTRUCTORS: dict[str, list[Any]] = {
 
 # Functions that take only a handle, and cannot fail.
 _GETTERS = "get_state event_fd image_width image_height".split()
-_PROCEDURES = """disconnect canvas_destroy canvas_clear_error
+_PROCEDURES = """disconnect canvas_destroy clear_error points_destroy series_destroy
     path_release image_release pattern_release font_release""".split()
 
 
@@ -243,6 +307,7 @@ class _Functions:
         self._declare(c_void_p, _CONSTRUCTORS)
         self._declare(c_int, dict.fromkeys(_GETTERS, [c_void_p]) | {"error_code": []})
         self._declare(None, dict.fromkeys(_PROCEDURES, [c_void_p]))
+        self._declare(c_size_t, {"color_map": [c_char_p, c_void_p, c_size_t]})
         self._declare(c_char_p, {"error_message": [], "version": []})
 
     def _declare(self, result: Any, signatures: Mapping[str, list[Any]]) -> None:
@@ -276,6 +341,16 @@ def created(handle: int | None) -> int:
 def encode(text: str) -> bytes:
     """UTF-8 for C, which would otherwise end the text at a NUL."""
     return str.encode(text, errors="replace").replace(b"\0", "\ufffd".encode())
+
+
+def encode_optional(text: str | None) -> bytes | None:
+    return encode(text) if text else None
+
+
+def encode_all(texts: Iterable[str]) -> Any:
+    """An array of C strings."""
+    encoded = list(map(encode, texts))
+    return (c_char_p * len(encoded))(*encoded)
 
 
 def enumerate_name(what: str, value: str, names: tuple[str, ...]) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast, get_args
 
 from . import _library
 from ._colors import Color, pack_color
-from ._library import enumerate_name, lib
+from ._library import encode, enumerate_name, lib
 from .resources import Font, Pattern, handle_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,12 @@ FillRule = Literal["nonzero", "evenodd"]
 Smoothing = Literal["linear", "nearest", "cubic"]
 TextAlign = Literal["left", "center", "right"]
 TextBaseline = Literal["alphabetic", "top", "middle", "bottom"]
+Units = Literal["scene", "screen"]
 # fmt: off
+Anchor = Literal[
+    "top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom",
+    "bottom-right",
+]
 BlendMode = Literal[
     "clear", "source", "destination", "source-over", "destination-over", "source-in",
     "destination-in", "source-out", "destination-out", "source-atop", "destination-atop", "xor",
@@ -112,8 +117,25 @@ def layer_clip(canvas: "Canvas", value: Rect | None) -> tuple[Any, ...]:
     return lib.layer_set_clip, to_rect(value)
 
 
+def layer_anchor(canvas: "Canvas", value: Anchor | None) -> tuple[Any, ...]:
+    number = 0 if value is None else 1 + enumerate_name("layer_anchor", value, get_args(Anchor))
+    return lib.layer_set_anchor, number
+
+
+def layer_name(canvas: "Canvas", value: str) -> tuple[Any, ...]:
+    return lib.layer_set_name, encode(value)
+
+
+def to_units(units: Units) -> int:
+    return enumerate_name("units", units, get_args(Units))
+
+
 def to_rect(rect: Rect | None) -> _library.Rect | None:
     if rect is None:
         return None
     x, y, width, height = rect
     return _library.Rect(x, y, width, height)
+
+
+def from_rect(rect: _library.Rect) -> Rect:
+    return rect.x, rect.y, rect.width, rect.height

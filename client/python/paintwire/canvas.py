@@ -1,6 +1,7 @@
 """Drawing, in the manner of HTML's Canvas 2D: y points down, and angles are clockwise radians."""
 
 import contextlib
+import ctypes
 import dataclasses
 import math
 from collections.abc import Iterator, Sequence
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _library, _state
-from ._arrays import Column, pack_rgba, to_colors, view_colors, view_numbers
+from ._arrays import Column, to_palette, view_colors, view_numbers, view_texts
 from ._colors import Color
-from ._library import encode, last_error, lib
-from ._state import Attribute, LayerAttribute, Rect, named, plain
+from ._library import encode, encode_all, encode_optional, lib
+from ._state import Attribute, LayerAttribute, Rect, Units, named, plain, to_units
+from .data import Density, Points, Series, lock_of, to_density
 from .errors import ArgumentError
 from .resources import Extend, Font, Image, Matrix, Path, Pattern
 from .resources import handle_of, to_codes, to_extend, to_matrix
@@ -53,6 +55,9 @@ class Canvas:
         "nonzero", named(lib.set_fill_rule, "fill_rule", _state.FillRule)
     )
     line_width = Attribute[float](1, plain(lib.set_line_width))
+    line_units = Attribute[_state.Units](
+        "scene", named(lib.set_line_units, "line_units", _state.Units)
+    )
     line_cap = Attribute[_state.LineCap](
         "butt", named(lib.set_line_cap, "line_cap", _state.LineCap)
     )
@@ -79,6 +84,12 @@ class Canvas:
     text_baseline = Attribute[_state.TextBaseline](
         "alphabetic", named(lib.set_text_baseline, "text_baseline", _state.TextBaseline)
     )
+    min_zoom: Attribute[float] = Attribute(
+        0, lambda canvas, zoom: (lib.set_zoom_range, zoom, canvas.max_zoom)
+    )
+    max_zoom: Attribute[float] = Attribute(
+        math.inf, lambda canvas, zoom: (lib.set_zoom_range, canvas.min_zoom, zoom)
+    )
 
     size = LayerAttribute[tuple[float, float]]((0, 0), _state.pair(lib.canvas_resize))
     layer_position = LayerAttribute[tuple[float, float]](
@@ -89,6 +100,9 @@ class Canvas:
     layer_clip = LayerAttribute[Rect | None](None, _state.layer_clip)
     layer_fixed = LayerAttribute[bool](False, plain(lib.layer_set_fixed))
     layer_z_index = LayerAttribute[int](0, plain(lib.layer_set_z_index))
+    layer_anchor = LayerAttribute[_state.Anchor | None](None, _state.layer_anchor)
+    layer_name = LayerAttribute[str]("", _state.layer_name)
+    layer_hidden = LayerAttribute[bool](False, plain(lib.layer_set_hidden))
 
     def __init__(self, session: "Session", handle: int, size: tuple[float, float]) -> None:
         self.session = session
@@ -108,9 +122,7 @@ class Canvas:
     def _call(self, function: Any, *arguments: Any) -> None:
         with self.session._lock:
             if function(self._handle or self._live_handle(), *arguments):
-                # The exception reports it, so the next commit need not.
-                lib.canvas_clear_error(self._handle)
-                raise last_error()
+                raise self.session._take_error()
 
     def remove(self) -> None:
         """Frees the canvas. A layer leaves the scene at the next commit."""
@@ -143,6 +155,23 @@ class Canvas:
             self._call(lib.begin_group)
             for attribute in (Canvas.alpha, Canvas.blend_mode, Canvas.shadow):
                 self._state.pop(attribute, None)
+            try:
+                yield
+            finally:
+                self._call(lib.end_group)
+
+    @contextlib.contextmanager
+    def pinned(self, x: float, y: float, *, priority: float | None = None) -> Iterator[None]:
+        """
+        Draws a block upright and in CSS pixels, with its origin at this point.
+
+        With a priority, it shows only at zooms where it clears the blocks of higher priority.
+        """
+        with self.saved():
+            if priority is None:
+                self._call(lib.begin_pinned, x, y)
+            else:
+                self._call(lib.begin_label, x, y, priority)
             try:
                 yield
             finally:
@@ -280,9 +309,12 @@ class Canvas:
         sizes: Column | None = None,
         colors: Column | None = None,
         palette: ArrayLike | None = None,
+        units: Units = "scene",
+        ids: Column | None = None,
+        tooltips: ArrayLike | None = None,
     ) -> None:
         """Fills `shape` at each point. With a `palette`, `colors` has indices into it."""
-        instances = _instances(x, y, sizes, colors, palette)
+        instances = _instances(x, y, sizes, colors, palette, units, ids, tooltips)
         self._call(lib.fill_instances, handle_of(shape, Path), instances)
 
     def stroke_instances(
@@ -294,9 +326,12 @@ class Canvas:
         sizes: Column | None = None,
         colors: Column | None = None,
         palette: ArrayLike | None = None,
+        units: Units = "scene",
+        ids: Column | None = None,
+        tooltips: ArrayLike | None = None,
     ) -> None:
         """Strokes `shape` at each point. A size also scales the line."""
-        instances = _instances(x, y, sizes, colors, palette)
+        instances = _instances(x, y, sizes, colors, palette, units, ids, tooltips)
         self._call(lib.stroke_instances, handle_of(shape, Path), instances)
 
     def draw_markers(
@@ -309,10 +344,16 @@ class Canvas:
         fill: ArrayLike | None = None,
         stroke: ArrayLike | None = None,
         line_widths: Column | None = None,
+        units: Units = "scene",
+        ids: Column | None = None,
+        tooltips: ArrayLike | None = None,
     ) -> None:
         """Fills and strokes each marker before the next. A size does not scale the line."""
         points = view_numbers("x", x), view_numbers("y", y), view_numbers("sizes", sizes)
-        markers = _library.Markers(*points, _styles(fill, stroke, line_widths))
+        styles, regions = _styles(fill, stroke, line_widths), _regions(
+            ids, tooltips, points[0].count
+        )
+        markers = _library.Markers(*points, styles, to_units(units), *regions)
         self._call(lib.draw_markers, handle_of(shape, Path), markers)
 
     def draw_paths(
@@ -345,6 +386,35 @@ class Canvas:
         points = view_numbers("x", x), view_numbers("y", y)
         order = view_numbers("indices", None if indices is None else np.ravel(indices))
         self._call(lib.fill_mesh, _library.Mesh(*points, view_colors("colors", colors), order))
+
+    def fill_density(self, points: Points, density: Density = Density()) -> None:
+        """Colours each pixel of each view by those of the present `points` that lie in it."""
+        with lock_of(points, Points):
+            self._call(lib.fill_density, points._handle, to_density(density))
+
+    def draw_legend(
+        self,
+        points: Points,
+        x: float,
+        y: float,
+        width: float,
+        density: Density = Density(),
+        *,
+        title: str = "",
+        labels: Sequence[str] = (),
+    ) -> float:
+        """Draws that density's colour bar, or its list of categories, and returns the height."""
+        texts = encode_all(labels) if len(labels) else None
+        legend = _library.Legend(x, y, width, encode_optional(title), texts, len(labels))
+        height = ctypes.c_double()
+        with lock_of(points, Points):
+            self._call(lib.draw_legend, points._handle, to_density(density), legend, height)
+        return height.value
+
+    def stroke_series(self, series: Series) -> None:
+        """Draws the samples that `series` has now. The line's width is in CSS pixels."""
+        with lock_of(series, Series):
+            self._call(lib.stroke_series, series._handle)
 
     def draw_image(
         self,
@@ -390,7 +460,7 @@ class Canvas:
     def measure_text(self, text: str) -> TextMetrics:
         metrics = _library.TextMetrics()
         self._call(lib.measure_text, encode(text), metrics)
-        ink = metrics.ink.x, metrics.ink.y, metrics.ink.width, metrics.ink.height
+        ink = _state.from_rect(metrics.ink)
         return TextMetrics(metrics.width, metrics.ascent, metrics.descent, ink)
 
     def annotate(
@@ -405,21 +475,50 @@ class Canvas:
         id: int = 0,
     ) -> None:
         """Gives a rect a link, a tooltip, or an id that events name as their `region_id`."""
-        if not 0 <= id < 2**32:
-            raise ArgumentError(f"the id {id} does not fit 32 unsigned bits")
-        texts = (encode(text) if text else None for text in (link, tooltip))
-        self._call(lib.annotate, x, y, width, height, *texts, id)
+        self._call(lib.annotate, x, y, width, height, *_note(link, tooltip, id))
+
+    def annotate_path(
+        self,
+        path: Path | None = None,
+        *,
+        link: str | None = None,
+        tooltip: str | None = None,
+        id: int = 0,
+    ) -> None:
+        """The same for what a fill of `path`, or else of the current path, would cover."""
+        handle = None if path is None else handle_of(path, Path)
+        self._call(lib.annotate_path, handle, *_note(link, tooltip, id))
 
 
 def _instances(
-    x: Column, y: Column, sizes: Column | None, colors: Column | None, palette: ArrayLike | None
+    x: Column,
+    y: Column,
+    sizes: Column | None,
+    colors: Column | None,
+    palette: ArrayLike | None,
+    units: Units,
+    ids: Column | None,
+    tooltips: ArrayLike | None,
 ) -> _library.Instances:
     points = view_numbers("x", x), view_numbers("y", y), view_numbers("sizes", sizes)
     if palette is None:
-        return _library.Instances(*points, view_colors("colors", colors))
-    entries = to_colors("palette", palette)
-    packed = np.ascontiguousarray(entries) if entries.ndim == 1 else pack_rgba(entries)
-    return _library.Instances(*points, view_numbers("colors", colors), packed, len(packed))
+        coloring: tuple[Any, ...] = view_colors("colors", colors), None, 0
+    else:
+        packed = to_palette("palette", palette)
+        coloring = view_numbers("colors", colors), packed, len(packed)
+    regions = _regions(ids, tooltips, points[0].count)
+    return _library.Instances(*points, *coloring, to_units(units), *regions)
+
+
+def _regions(ids: Column | None, tooltips: ArrayLike | None, count: int) -> tuple[Any, Any]:
+    texts = None if tooltips is None else view_texts("tooltips", tooltips, count)
+    return view_numbers("ids", ids), texts
+
+
+def _note(link: str | None, tooltip: str | None, id: int) -> tuple[Any, ...]:
+    if not 0 <= id < 2**32:
+        raise ArgumentError(f"the id {id} does not fit 32 unsigned bits")
+    return encode_optional(link), encode_optional(tooltip), id
 
 
 def _styles(

@@ -11,11 +11,10 @@ if TYPE_CHECKING:
 
 def publish(figure: "Figure", url: str, *, token: str | None = None) -> None:
     """Replaces the scene of the session at `url`, and returns once the server has stored it."""
-    from .matplotlib import draw_figure
+    from .matplotlib import send_figure
 
     with connect(url, token=token) as session:
-        draw_figure(figure, session)
-        session.commit()
+        send_figure(figure, session)
 
 
 def show(figure: "Figure | None" = None) -> View:
@@ -24,12 +23,11 @@ def show(figure: "Figure | None" = None) -> View:
 
     It returns at once. A script then stays at its end until the page is closed.
     """
-    from .matplotlib import draw_figure, take_figure
+    from .matplotlib import send_figure, take_figure
 
     figure = take_figure(figure)
     view = View(figure.bbox.height)
     with view.connect() as session:
-        draw_figure(figure, session)
-        session.commit()
+        send_figure(figure, session)
         view.open()
     return view

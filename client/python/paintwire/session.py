@@ -8,16 +8,18 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, Literal, Self, cast, get_args
 
 from . import _library
 from ._colors import Color, pack_color
-from ._library import PENDING, check, created, encode, lib
+from ._library import PENDING, check, created, encode, last_error, lib
+from ._state import Rect, from_rect
 from .canvas import Canvas
-from .errors import ArgumentError
+from .errors import ArgumentError, Error
 from .resources import FileName
+from .scene import Axes, OutlineEntry, Page, to_axes, to_outline, to_pages
 
 # Python handles Ctrl+C only between calls, so no wait in the library lasts longer than this.
 _WAIT_SECONDS = 0.1
@@ -26,7 +28,7 @@ State = Literal["open", "reconnecting", "failed", "closed"]
 # fmt: off
 EventType = Literal[
     "pointermove", "pointerdown", "pointerup", "pointerleave", "click", "wheel", "keydown", "keyup",
-    "auxclick", "text",
+    "auxclick", "text", "view", "viewend",
 ]
 # fmt: on
 Modifier = Literal["shift", "control", "alt", "meta"]
@@ -42,7 +44,7 @@ class Event:
     viewer_id: int
     x: float  # in scene units
     y: float
-    canvas: Canvas | None  # the frontmost layer there
+    canvas: Canvas | None  # the region's layer, or the frontmost there
     canvas_x: float  # in its units
     canvas_y: float
     region_id: int  # from `Canvas.annotate`, or 0
@@ -55,6 +57,10 @@ class Event:
     key: str
     code: str
     text: str
+    view: Rect  # what the viewer's window shows, in scene units
+    zoom_x: float  # CSS pixels a scene unit
+    zoom_y: float
+    pixel_ratio: float
 
 
 class Session:
@@ -70,6 +76,9 @@ class Session:
         self._canvases: dict[int, Canvas] = {}
         self._background: Color = "transparent"
         self._size: tuple[float, float] | None = None
+        self._axes: Axes | None = None
+        self._pages: Sequence[Page] = ()
+        self._outline: Sequence[OutlineEntry] = ()
         self._lock = threading.RLock()
         # The library lets one thread wait for events while another draws.
         self._event_lock = threading.RLock()
@@ -100,7 +109,13 @@ class Session:
 
     def _call(self, function: Any, *arguments: Any) -> None:
         with self._lock:
-            check(function(self._live_handle(), *arguments))
+            if function(self._live_handle(), *arguments):
+                raise self._take_error()
+
+    def _take_error(self) -> Error:
+        """An exception reports the failure, so the next commit need not."""
+        lib.clear_error(self._handle)
+        return last_error()
 
     @property
     def background(self) -> Color:
@@ -122,6 +137,42 @@ class Session:
         width, height = size or (0, 0)
         self._call(lib.set_size, width, height)
         self._size = size
+
+    @property
+    def axes(self) -> Axes | None:
+        """With these, the scene is a plot."""
+        return self._axes
+
+    @axes.setter
+    def axes(self, axes: Axes | None) -> None:
+        self._call(lib.set_axes, to_axes(axes))
+        self._axes = axes
+
+    @property
+    def pages(self) -> Sequence[Page]:
+        return self._pages
+
+    @pages.setter
+    def pages(self, pages: Sequence[Page]) -> None:
+        self._call(lib.set_pages, to_pages(pages), len(pages))
+        self._pages = tuple(pages)
+
+    @property
+    def outline(self) -> Sequence[OutlineEntry]:
+        return self._outline
+
+    @outline.setter
+    def outline(self, entries: Sequence[OutlineEntry]) -> None:
+        self._call(lib.set_outline, to_outline(entries), len(entries))
+        self._outline = tuple(entries)
+
+    def clear(self) -> None:
+        """Removes all canvases, and resets the size, background, axes, pages and outline."""
+        with self._lock:
+            for canvas in list(self._canvases.values()):
+                canvas.remove()
+            self.size, self.background, self.axes = None, "transparent", None
+            self.pages = self.outline = ()
 
     @property
     def state(self) -> State:
@@ -195,6 +246,7 @@ class Session:
         members = {field.name: getattr(event, field.name) for field in dataclasses.fields(Event)}
         members["type"] = _EVENT_TYPES[event.type]
         members["canvas"] = self._canvases.get(event.canvas)
+        members["view"] = from_rect(event.view)
         members["modifiers"] = frozenset(
             name for bit, name in enumerate(get_args(Modifier)) if event.modifiers >> bit & 1
         )

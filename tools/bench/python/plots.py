@@ -26,11 +26,12 @@ FIGURES: dict[str, Callable[[Axes, Values, Values], object]] = {
 }
 
 
-def send_points(url: str, x: Values, y: Values) -> None:
-    with paintwire.connect(url) as session:
-        columns = paintwire.Scaled(x, -6, 100), paintwire.Scaled(y, -6, 60)
-        session.create_canvas(1200, 720).fill_instances(paintwire.Path.circle(0.5), *columns)
-        session.commit()
+PLOTS: dict[str, Callable[[Values, Values, str], object]] = {
+    "paintwire.scatter(x, y)": lambda x, y, url: paintwire.scatter(x, y, url=url),
+    "paintwire.scatter(x, y, color=x)": lambda x, y, url: paintwire.scatter(x, y, color=x, url=url),
+    "paintwire.density(x, y)": lambda x, y, url: paintwire.density(x, y, url=url),
+    "paintwire.line(y)": lambda x, y, url: paintwire.line(y, url=url),
+}
 
 
 def main(plot: str, count: str, seed: str, url: str) -> None:
@@ -39,8 +40,10 @@ def main(plot: str, count: str, seed: str, url: str) -> None:
     if plot in FIGURES:
         figure = Figure()
         FIGURES[plot](figure.subplots(), x, y)
-        # This loads the fonts for both sides.
-        Figure().add_subplot().figure.savefig(io.BytesIO())
+        # These load the fonts for both sides.
+        empty = Figure().add_subplot().figure
+        empty.savefig(io.BytesIO())
+        paintwire.publish(empty, f"{url}-empty")
         start = time.time()
         figure.savefig(io.BytesIO(), format="png")
         result["savefig"] = 1000 * (time.time() - start)
@@ -48,7 +51,7 @@ def main(plot: str, count: str, seed: str, url: str) -> None:
         paintwire.publish(figure, url)
     else:
         result["start"] = 1000 * time.time()
-        send_points(url, x, y)
+        PLOTS[plot](x, y, url)
     result["stored"] = 1000 * time.time() - result["start"]
     print(json.dumps(result))
 

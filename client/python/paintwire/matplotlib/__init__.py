@@ -5,6 +5,6 @@ The matplotlib back end: `matplotlib.use("module://paintwire.matplotlib")`.
 """
 
 from .backend import FigureCanvas, FigureManager, show, take_figure
-from .figure import draw_figure
+from .figure import draw_figure, send_figure
 
-__all__ = ["FigureCanvas", "FigureManager", "draw_figure", "show", "take_figure"]
+__all__ = ["FigureCanvas", "FigureManager", "draw_figure", "send_figure", "show", "take_figure"]

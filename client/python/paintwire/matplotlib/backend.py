@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ..display import View, notebook_shell, wait_for_viewers
 from ..session import connect
-from .figure import draw_figure
+from .figure import send_figure
 
 
 class FigureManager(FigureManagerBase):  # type: ignore[misc]
@@ -43,8 +43,7 @@ class FigureManager(FigureManagerBase):  # type: ignore[misc]
         else:
             return
         with session:
-            draw_figure(self.canvas.figure, session)
-            session.commit()
+            send_figure(self.canvas.figure, session)
 
 
 class FigureCanvas(FigureCanvasAgg):  # type: ignore[misc]

@@ -19,7 +19,8 @@ class Collection:
     """Each array repeats until there are as many members as there are paths or offsets."""
 
     paths: Sequence[MplPath]
-    offsets: NDArray[np.float64]  # on the canvas
+    offsets: NDArray[np.float64]
+    placement: Transform  # from the offsets to the canvas
     faces: Colors | None
     edges: Colors | None
     line_widths: NDArray[np.float64]
@@ -27,6 +28,10 @@ class Collection:
     @property
     def count(self) -> int:
         return max(len(self.paths), len(self.offsets))
+
+    @property
+    def point_count(self) -> int:
+        return self.count * max(len(path.vertices) for path in self.paths)
 
     def cycled(self, values: Any) -> Any:
         """An element for each member, or one for all."""
@@ -52,7 +57,7 @@ def draw_as_markers(
     canvas: Canvas, collection: Collection, transform: Transform, sizes: NDArray[np.float64]
 ) -> None:
     arrays = sizes, collection.faces, collection.edges, collection.line_widths
-    markers = Markers(collection.offsets, *map(collection.cycled, arrays))
+    markers = Markers(collection.offsets, collection.placement, *map(collection.cycled, arrays))
     draw_markers(canvas, collection.paths[0], transform, markers)
 
 
@@ -64,7 +69,8 @@ def draw_as_paths(canvas: Canvas, collection: Collection, matrices: NDArray[np.f
         return values if len(values) == 1 else np.repeat(collection.cycled(values), lengths, axis=0)
 
     x, y = vertices.T
-    matrices, offsets = for_each_vertex(matrices), for_each_vertex(collection.offsets)
+    matrices = for_each_vertex(matrices)
+    offsets = for_each_vertex(collection.placement.transform(collection.offsets))
     with np.errstate(invalid="ignore"):
         x, y = (
             matrices[:, row, 0] * x

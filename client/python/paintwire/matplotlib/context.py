@@ -1,18 +1,26 @@
 """Carries matplotlib's graphics context over to a canvas: its clip, its line and its hatch."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.path import Path as MplPath
 from matplotlib.transforms import Affine2D, Transform
+from numpy.typing import NDArray
 
+from .._arrays import Column, Scaled
 from ..canvas import Canvas
 from ..resources import Matrix, Path, Pattern
 
 Rgba = tuple[float, ...]
 
 _CAPS: dict[str, Any] = {"butt": "butt", "round": "round", "projecting": "square"}
+# From this zoom on, a figure counts as enlarged.
+_ENLARGED_ZOOM = 1.01
+# A draw with more points than this is sent only in its enlarged version.
+MAX_POINTS_SENT_TWICE = 10_000
 
 
 class Context:
@@ -26,10 +34,47 @@ class Context:
         self._hatch_size = int(dpi)
         self._hatches: dict[object, Pattern] = {}
         self._clip: object = (None, None)
+        self.magnified_depth = 0
+        """While this is not 0, draws grow with the zoom, as all parts of a table must."""
         canvas.save()
 
     def finish(self) -> None:
         self.canvas.restore()
+
+    def versions(self, point_count: int) -> Iterator[bool]:
+        """
+        Yields, for each version of a draw, whether it is the one for an enlarged figure.
+
+        Up to its own size a figure is Agg's picture, snapped to pixels, and it shrinks as one. When
+        it is enlarged, lines and markers keep their sizes and lie exactly where their data does.
+        """
+        if self.magnified_depth:
+            yield False
+            return
+        canvas = self.canvas
+        if point_count <= MAX_POINTS_SENT_TWICE:
+            canvas.max_zoom = _ENLARGED_ZOOM
+            yield False
+            canvas.max_zoom, canvas.min_zoom = math.inf, _ENLARGED_ZOOM
+        canvas.line_units = "screen"
+        yield True
+        canvas.line_units, canvas.min_zoom = "scene", 0
+
+    def draw_pinned(self, source: Canvas, x: float, y: float) -> None:
+        """Draws `source` so that it keeps its size about a point in matplotlib's pixels."""
+        x, y = self.flip.transform((x, y))
+        self._clear_clip()
+        for enlarged in self.versions(0):
+            if enlarged:
+                with self.canvas.pinned(x, y):
+                    self.canvas.draw_canvas(source, -x, -y)
+            else:
+                self.canvas.draw_canvas(source)
+
+    def _clear_clip(self) -> None:
+        self._clip = (None, None)
+        self.canvas.restore()
+        self.canvas.save()
 
     def apply(self, gc: GraphicsContextBase) -> None:
         """Sets all but the colours."""
@@ -54,9 +99,8 @@ class Context:
         clip = bounds, path and (path, matrix)
         if clip == self._clip:
             return
+        self._clear_clip()
         self._clip = clip
-        self.canvas.restore()
-        self.canvas.save()
         if bounds:
             x, y, width, height = bounds
             # Agg rounds this rect to whole pixels. So does an aliased clip, at any zoom.
@@ -90,6 +134,16 @@ def to_matrix(transform: Transform) -> Matrix:
 def to_path(path: MplPath, transform: Transform | None = None) -> Path:
     matrix = None if transform is None else to_matrix(transform)
     return Path(path.vertices[:, 0], path.vertices[:, 1], path.codes, matrix)
+
+
+def to_columns(points: NDArray[Any], transform: Transform) -> tuple[Column, Column]:
+    """The transformed x and y, with no copy unless the transform turns them."""
+    if transform.is_affine:
+        a, b, c, d, e, f = to_matrix(transform)
+        if a and d and not b and not c:
+            return Scaled(points[:, 0], -e / a, a), Scaled(points[:, 1], -f / d, d)
+    x, y = transform.transform(points).T
+    return x, y
 
 
 def face_color(gc: GraphicsContextBase, face: Any) -> Rgba | None:

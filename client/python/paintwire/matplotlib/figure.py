@@ -10,10 +10,20 @@ from matplotlib.image import AxesImage
 
 from ..canvas import Canvas
 from ..session import Session
+from .axes import describe_axes
+from .labels import pinned_labels
 from .renderer import Renderer
 
 # With these, an image's cells are squares when they are enlarged.
 _SQUARE_INTERPOLATIONS = {"antialiased", "auto", "nearest"}
+
+
+def send_figure(figure: Figure, session: Session) -> None:
+    """Makes `figure` the whole of the session's scene, with live axes if it has one Axes."""
+    session.clear()
+    _, height = draw_figure(figure, session).size
+    session.axes = describe_axes(figure, height)
+    session.commit()
 
 
 def draw_figure(figure: Figure, session: Session) -> Canvas:
@@ -26,8 +36,8 @@ def draw_figure(figure: Figure, session: Session) -> Canvas:
         raise TypeError(f"expected a matplotlib Figure, not {type(figure).__name__}")
     canvas = session.create_canvas(*(int(side + 1e-6) for side in figure.bbox.size))
     # In interactive mode, each change to an artist would start another draw.
-    with figure.canvas._idle_draw_cntx():
-        with _unsampled_images(figure), Renderer(canvas, figure.dpi) as renderer:
+    with figure.canvas._idle_draw_cntx(), _unsampled_images(figure), pinned_labels(figure):
+        with Renderer(canvas, figure.dpi) as renderer:
             figure.draw(renderer)
     figure.stale = False
     return canvas

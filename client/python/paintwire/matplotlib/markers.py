@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..canvas import Canvas
 from ..resources import Path
-from .context import to_path
+from .context import to_columns, to_path
 
 Colors = NDArray[np.uint32]
 
@@ -19,7 +19,8 @@ Colors = NDArray[np.uint32]
 class Markers:
     """Each array but `points` has an element for each marker, or one for all."""
 
-    points: NDArray[np.float64]  # rows of x and y on the canvas
+    points: NDArray[np.float64]  # rows of x and y
+    placement: Transform  # from those to the canvas
     sizes: NDArray[np.float64]
     faces: Colors | None  # 0xRRGGBBAA
     edges: Colors | None
@@ -27,7 +28,7 @@ class Markers:
 
 
 def draw_markers(canvas: Canvas, shape: MplPath, transform: Transform, markers: Markers) -> None:
-    """Draws `shape`, as `transform` maps it about the origin."""
+    """Draws `shape`, as `transform` maps it about the origin, in the canvas's line units."""
     radius = _radius_of(shape, transform)
     if radius and not canvas.line_dash and _draw_as_discs(canvas, radius, markers):
         return
@@ -35,12 +36,26 @@ def draw_markers(canvas: Canvas, shape: MplPath, transform: Transform, markers: 
     transform = transform + Affine2D().scale(scale)
     canvas.draw_markers(
         Path.circle(radius * scale) if radius else to_path(shape, transform),
-        *markers.points.T,
+        *to_columns(markers.points, markers.placement),
         sizes=sizes,
         fill=markers.faces,
         stroke=markers.edges,
         line_widths=markers.line_widths,
+        units=canvas.line_units,
     )
+
+
+def snap_markers(
+    shape: MplPath, transform: Transform, markers: Markers, snap: bool | None
+) -> tuple[MplPath, Transform, Markers]:
+    """Moves markers of one size to whole pixels, as Agg does."""
+    snapped = shape.cleaned(transform, curves=True, snap=snap, stroke_width=markers.line_widths[0])
+    points = np.floor(markers.placement.transform(markers.points) + 0.5)
+    if np.array_equal(snapped.vertices, shape.cleaned(transform, curves=True).vertices):
+        points += 0.5
+    else:
+        shape, transform = snapped, Affine2D()
+    return shape, transform, dataclasses.replace(markers, points=points, placement=Affine2D())
 
 
 def _split(sizes: NDArray[np.float64]) -> tuple[float, NDArray[np.float64] | None]:
@@ -72,7 +87,8 @@ def _draw_as_discs(canvas: Canvas, radius: float, markers: Markers) -> bool:
         points = np.repeat(points, 2, axis=0)
         outer, colors = _interleave(outer, inner, count), _interleave(edges, faces, count)
     scale, sizes = _split(outer)
-    canvas.draw_markers(Path.circle(scale), *points.T, sizes=sizes, fill=colors)
+    x, y = to_columns(points, markers.placement)
+    canvas.draw_markers(Path.circle(scale), x, y, sizes=sizes, fill=colors, units=canvas.line_units)
     return True
 
 

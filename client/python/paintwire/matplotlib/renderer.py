@@ -1,9 +1,10 @@
 """Turns the calls that matplotlib's artists make into calls on a canvas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path as MplPath
@@ -12,10 +13,12 @@ from numpy.typing import NDArray
 
 from .._arrays import to_numpy
 from ..canvas import Canvas
+from ..data import Series
 from ..resources import Image
 from . import collection as bulk
-from .context import Context, Rgba, edge_color, face_color, to_matrix, to_path
-from .markers import Markers, draw_markers
+from .context import MAX_POINTS_SENT_TWICE, Context, Rgba
+from .context import edge_color, face_color, to_columns, to_matrix, to_path
+from .markers import Markers, draw_markers, snap_markers
 from .text import draw_text, find_font
 
 # Collections whose shapes have sizes in points, if they are placed by offsets.
@@ -27,6 +30,8 @@ _MARKER_GROUPS = {
     "RegularPolyCollection",
     "StarPolygonCollection",
 }
+# Artists that are not data, and so grow with the zoom as a whole.
+_MAGNIFIED_GROUPS = {"legend", "table", "text"}
 # Up to this many members of a collection are drawn one by one, and so can be snapped to pixels.
 _MAX_SNAPPED_MEMBERS = 100
 
@@ -41,11 +46,14 @@ class Renderer(RendererBase):  # type: ignore[misc]
         super().__init__()
         self.dpi = dpi
         self.width, self.height = canvas.size
-        self._canvas = canvas
         self._context = Context(canvas, dpi)
         self._groups: list[str] = [""]
         # With Agg's measures of text, a figure has the layout that it has in a PNG.
         self._agg = RendererAgg(1, 1, dpi)
+
+    @property
+    def _canvas(self) -> Canvas:
+        return self._context.canvas
 
     def __enter__(self) -> Self:
         return self
@@ -70,34 +78,67 @@ class Renderer(RendererBase):  # type: ignore[misc]
 
     def open_group(self, s: str, gid: str | None = None) -> None:
         self._groups.append(s)
+        self._context.magnified_depth += s in _MAGNIFIED_GROUPS
 
     def close_group(self, s: str) -> None:
         # An artist that gives up may leave its group open.
-        while s in self._groups and self._groups.pop() != s:
-            pass
+        while s in self._groups:
+            closed = self._groups.pop()
+            self._context.magnified_depth -= closed in _MAGNIFIED_GROUPS
+            if closed == s:
+                break
+
+    def draw_pinned(self, artist: Artist, find_anchor: Callable[[], Any]) -> None:
+        """Draws an artist that keeps its size about a point, which may be known only afterwards."""
+        outer = self._context
+        canvas = self._canvas.session.create_canvas(self.width, self.height, offscreen=True)
+        self._context = Context(canvas, self.dpi)
+        self._context.magnified_depth = 1
+        type(artist).draw(artist, self)
+        # An artist that gives up leaves its group open.
+        self.close_group("text")
+        self._context = outer
+        outer.draw_pinned(canvas, *find_anchor())
+        canvas.remove()
 
     def draw_path(
         self, gc: GraphicsContextBase, path: MplPath, transform: Transform, rgbFace: Any = None
     ) -> None:
         face, edge = face_color(gc, rgbFace), edge_color(gc)
         self._context.apply(gc)
+        to_canvas = transform + self._context.flip
+        if edge and not face and _is_series(gc, path, to_canvas):
+            self._canvas.stroke_style = edge
+            self._canvas.stroke_series(Series(*to_columns(path.vertices, to_canvas)))
+        elif face or edge or gc.get_hatch():
+            for enlarged in self._context.versions(len(path.vertices)):
+                snap = False if enlarged else gc.get_snap()
+                self._paint(gc, self._clean(gc, path, to_canvas, bool(face), snap), face, edge)
+        if gc.get_url():
+            self._link(gc, path.get_extents(transform))
+
+    def _clean(
+        self,
+        gc: GraphicsContextBase,
+        path: MplPath,
+        transform: Transform,
+        filled: bool,
+        snap: bool | None,
+    ) -> MplPath:
         # Far outside the figure, single precision would bend a line.
         margin = self._canvas.line_width + 1
         bounds = -margin, -margin, self.width + margin, self.height + margin
-        cleaned = path.cleaned(
-            transform + self._context.flip,
+        return path.cleaned(
+            transform,
             remove_nans=True,
-            clip=None if face or gc.get_hatch() else bounds,
+            clip=None if filled or gc.get_hatch() else bounds,
             # Simplifying loses what a zoom would show, but a sketch's wiggles depend on it.
-            simplify=bool(gc.get_sketch_params()) and path.should_simplify and not face,
+            simplify=bool(gc.get_sketch_params()) and path.should_simplify and not filled,
             curves=True,
-            snap=gc.get_snap(),
-            stroke_width=self._canvas.line_width if edge else 0,
+            snap=snap,
+            stroke_width=self._canvas.line_width if edge_color(gc) else 0,
             sketch=gc.get_sketch_params(),
         )
-        self._paint(gc, cleaned, face, edge)
-        if gc.get_url():
-            self._link(gc, path.get_extents(transform))
 
     def _paint(
         self, gc: GraphicsContextBase, path: MplPath, face: Rgba | None, edge: Rgba | None
@@ -153,20 +194,13 @@ class Renderer(RendererBase):  # type: ignore[misc]
         vertices = path.vertices
         if path.codes is not None:
             vertices = vertices[np.isin(path.codes, [MplPath.STOP, MplPath.CLOSEPOLY], invert=True)]
-        points = (trans + self._context.flip).transform(vertices)
-        face, edge = face_color(gc, rgbFace), edge_color(gc)
-        shape, transform = marker_path, marker_trans + _MIRROR
-        if len(points) <= _MAX_SNAPPED_MEMBERS:
-            width = self._canvas.line_width
-            snapped = shape.cleaned(transform, curves=True, snap=gc.get_snap(), stroke_width=width)
-            exact = shape.cleaned(transform, curves=True)
-            points = np.floor(points + 0.5)
-            if np.array_equal(snapped.vertices, exact.vertices):
-                points += 0.5
-            shape, transform = snapped, Affine2D()
-        faces, edges = (bulk.visible_colors(color) if color else None for color in (face, edge))
-        markers = Markers(points, np.ones(1), faces, edges, np.array([self._canvas.line_width]))
-        draw_markers(self._canvas, shape, transform, markers)
+        colors = face_color(gc, rgbFace), edge_color(gc)
+        faces, edges = (bulk.visible_colors(color) if color else None for color in colors)
+        widths, placement = np.array([self._canvas.line_width]), trans + self._context.flip
+        markers = Markers(vertices, placement, np.ones(1), faces, edges, widths)
+        for enlarged in self._context.versions(len(vertices)):
+            draw = marker_path, marker_trans + _MIRROR, markers
+            draw_markers(self._canvas, *(draw if enlarged else snap_markers(*draw, gc.get_snap())))
 
     def _draws_markers(self, offset_transform: Transform) -> bool:
         """Whether the current artist's shapes have sizes in points, and not in data units."""
@@ -224,13 +258,15 @@ class Renderer(RendererBase):  # type: ignore[misc]
         faces = bulk.visible_colors(facecolors)
         edges = faces if edgecolors is facecolors else bulk.visible_colors(edgecolors)
         places = np.reshape(offsets if len(offsets) else (0, 0), (-1, 2))
-        places = (offset_trans + self._context.flip).transform(places)
-        collection = bulk.Collection(paths, places, faces, edges if widths.any() else None, widths)
+        placement, edges = offset_trans + self._context.flip, edges if widths.any() else None
+        collection = bulk.Collection(paths, places, placement, faces, edges, widths)
         transform = master_transform + _MIRROR
         if sizes is None:
-            bulk.draw_as_paths(self._canvas, collection, transform.get_matrix() @ transforms)
+            for _ in self._context.versions(collection.point_count):
+                bulk.draw_as_paths(self._canvas, collection, transform.get_matrix() @ transforms)
         else:
-            bulk.draw_as_markers(self._canvas, collection, transform, sizes)
+            for _ in self._context.versions(collection.count):
+                bulk.draw_as_markers(self._canvas, collection, transform, sizes)
 
     def draw_quad_mesh(
         self,
@@ -253,7 +289,8 @@ class Renderer(RendererBase):  # type: ignore[misc]
         corners = transform.transform(points).reshape(meshHeight + 1, meshWidth + 1, 2)
         faces = bulk.visible_colors(facecolors)
         edges = bulk.visible_colors(edgecolors) if gc.get_linewidth() > 0 else None
-        bulk.draw_quad_mesh(self._canvas, corners, faces, edges)
+        for _ in self._context.versions(len(points)):
+            bulk.draw_quad_mesh(self._canvas, corners, faces, edges)
 
     def draw_gouraud_triangles(
         self, gc: GraphicsContextBase, triangles_array: Any, colors_array: Any, transform: Transform
@@ -293,3 +330,17 @@ class Renderer(RendererBase):  # type: ignore[misc]
             canvas.draw_image(Image(im), 0, 0, 1, 1)
         if gc.get_url():
             self._link(gc, box)
+
+
+def _is_series(gc: GraphicsContextBase, path: MplPath, transform: Transform) -> bool:
+    """Whether it is a long, plain line from left to right, which a server draws far faster."""
+    if len(path.vertices) <= MAX_POINTS_SENT_TWICE or path.codes is not None:
+        return False
+    if gc.get_dashes()[1] is not None or gc.get_sketch_params() or gc.get_hatch():
+        return False
+    x, (a, _, c, *_) = path.vertices[:, 0], to_matrix(transform)
+    return (
+        transform.is_affine
+        and not c
+        and bool(np.all(x[1:] >= x[:-1] if a > 0 else x[1:] <= x[:-1]))
+    )

@@ -19,11 +19,14 @@ const RUNS = 3;
 const SCRIPT = join(root, "tools/bench/python/plots.py");
 
 const row = (plot, count) => ({ name: `${plot}, ${count.toLocaleString("en")}`, plot, count });
-const DIRECT = row("fill_instances", 5e6);
+const DIRECT = row("paintwire.scatter(x, y)", 5e6);
 const SCATTER = row("scatter(x, y)", 1e6);
 
 export const rows = () => [
   DIRECT,
+  row("paintwire.scatter(x, y, color=x)", 5e6),
+  row("paintwire.density(x, y)", 5e6),
+  row("paintwire.line(y)", 5e6),
   SCATTER,
   row("scatter(x, y, s=1, alpha=0.1)", 1e6),
   row("scatter(x, y, c=x)", 1e6),
