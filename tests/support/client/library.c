@@ -5,6 +5,18 @@
 
 #define SESSION_NAME "library"
 
+/*
+ * The default font and the system's configuration last as long as the process. fontconfig links
+ * their parts by offsets, which LeakSanitizer cannot follow.
+ */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's own name
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 void assert_status(paintwire_status status, paintwire_status code, const char *words)
 {
     if (status != code || paintwire_error_code() != code ||
