@@ -43,10 +43,9 @@ test("a Python program names shapes, instances and pages, and hears clicks and v
   }
   await page.getByText("Zürich").waitFor();
 
-  const contents = await page.evaluate(() =>
-    JSON.stringify([viewer.pages, viewer.client.scene.contents.outline]),
-  );
-  assert.match(contents, /"iv".*"Préface"/);
+  assert.deepEqual(await page.evaluate(() => viewer.pages.map(({ label }) => label)), ["iv", ""]);
+  await page.evaluate(() => viewer.client.changeSettings({ outline: true }));
+  await page.waitForFunction(() => viewer.client.scene.contents.outline[0]?.title === "Préface");
 
   await page.evaluate(() => viewer.setView({ x: 100, y: 50, zoom: 4 }));
   await ready(page);
