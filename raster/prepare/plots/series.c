@@ -13,6 +13,9 @@
  * widths. */
 #define MAX_UPRIGHT_SPAN 3
 
+/* In pixels. Further from a turned series' origin, a double cannot tell one from the next. */
+#define MAX_TURNED_OFFSET 0x1p52
+
 /* A byte for each pixel of a window. */
 struct mask {
     pwr_vector corner;
@@ -86,6 +89,8 @@ static void cover_turned(struct mask *mask, const struct pwr_series *series,
     struct pwr_box box =
         pwr_box_map(&unturn, (struct pwr_box){corner[X], corner[Y], corner[X] + mask->width,
                                               corner[Y] + mask->height});
+    if (!(fabs(box.left) + fabs(box.top) < MAX_TURNED_OFFSET))
+        return;
     struct mask upright = {{floor(box.left) - 1, floor(box.top) - 1},
                            ((int32_t)(box.right - box.left) + 4 + BLOCK_SIZE) & -BLOCK_SIZE,
                            (int32_t)(box.bottom - box.top) + 5,

@@ -375,6 +375,51 @@ a_series_with_its_axes_swapped_is_the_same_picture_transposed(G_GNUC_UNUSED void
         assert_int_equal(alpha_at(&scene, i / SIDE, i % SIDE), upright[i] >> 24);
 }
 
+static double extreme(struct random_source *source, double max_exponent)
+{
+    double size =
+        random_one_in(source, 2) ? 50 : pow(10, random_between(source, -1, 1) * max_exponent);
+    return size * random_between(source, -1, 1);
+}
+
+/* Under the sanitizers, this also shows that nothing is read or written out of bounds. */
+static void extreme_numbers_draw_only_in_the_given_colour(G_GNUC_UNUSED void **state)
+{
+    int drawn = 0;
+    for (uint32_t seed = 0; seed < seed_count(300); seed++) {
+        SCENE(scene, seed);
+        struct random_source *source = &scene.source;
+        struct pwr_points *points = pwr_points_create(200, PWR_POINTS_HAVE_VALUES);
+        struct pwr_series_chunk *samples = pwr_series_chunk_create(200);
+        points->header.origin_x = extreme(source, 308);
+        for (uint32_t i = 0; i < 200; i++) {
+            points->columns.x[i] = (float)extreme(source, 38);
+            points->columns.y[i] = (float)extreme(source, 38);
+            points->columns.values[i] = (float)extreme(source, 38);
+            double x = i > 0 ? samples->items[i - 1].x + fabs(extreme(source, seed % 308))
+                             : extreme(source, 308);
+            samples->items[i] = (struct pwr_series_sample){x, extreme(source, 308)};
+        }
+        double turn = seed % 2 ? extreme(source, 18) : 0;
+        struct pwr_matrix matrix = {
+            extreme(source, 18), turn, -turn, extreme(source, 18), extreme(source, 36),
+            extreme(source, 36)};
+        const struct pwr_points *cloud = kept(index_points(points));
+        const struct pwr_series_chunk *line = kept(index_samples(samples));
+        if (seed % 4 < 2)
+            draw_series(&scene, matrix, (struct pwr_series){&line, 1},
+                        (float)fabs(extreme(source, 38)));
+        else
+            draw_density(&scene, matrix,
+                         (struct pwr_density){&cloud, 1, seed / 4 % 2, seed % 3, .point_size = 16,
+                                              BLACK_TO_WHITE, 1});
+        for (int i = 0; i < SIDE * SIDE; i++)
+            assert_int_equal(scene.pixels[i] & 0xffffff, 0);
+        drawn += count_drawn(&scene) > 0;
+    }
+    assert_true(drawn > 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -388,6 +433,7 @@ int main(void)
         KEEPING_TEST(a_gap_within_one_column_still_parts_the_line),
         KEEPING_TEST(a_year_of_timestamps_keeps_its_milliseconds),
         KEEPING_TEST(a_series_with_its_axes_swapped_is_the_same_picture_transposed),
+        KEEPING_TEST(extreme_numbers_draw_only_in_the_given_colour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
