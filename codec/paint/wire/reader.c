@@ -186,7 +186,8 @@ static void take_tooltips(struct pwr_input *input, struct arrays arrays, struct 
     uint32_t size = pwr_take_word(input);
     const char *text = pwr_take(input, size);
     if (!pwr_input_require(input, text && size > 0 && text[size - 1] == '\0',
-                           "its tooltips do not end with a NUL"))
+                           "its tooltips do not end with a NUL") ||
+        !text)
         return;
     for (size_t at = 0, length; at < size; at += length + 1) {
         length = strlen(text + at);

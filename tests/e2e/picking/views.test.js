@@ -58,8 +58,13 @@ describe("views", () => {
     const page = await harness.open(t, "/s/later?bare");
     await jump(page, { x: 10, y: 20, zoom: 4 });
     await eventually(() => [...earlier.session.views.values()][0]?.zoom === 4, "the view");
-    const { session } = await produce(t, "later");
-    const [view] = await eventually(() => session.views.size && session.views.values(), "a view");
+    const session = await harness.connect(t, "later");
+    await eventually(() => session.views.size, "a view");
+    let view;
+    session.addEventListener("view", (event) => {
+      view = event;
+    });
+    await eventually(() => view, "the event, for a listener that comes late");
     assert.deepEqual(view.rect, { x: 10, y: 20, width: 200, height: 150 });
     assert.equal(earlier.session.views.size, 0);
   });

@@ -259,6 +259,7 @@ export class Session extends EventTarget implements SharedConnection {
   override addEventListener(...values: Parameters<EventTarget["addEventListener"]>): void;
   override addEventListener(...values: Parameters<EventTarget["addEventListener"]>): void {
     super.addEventListener(...values);
+    if (values[0] === "view") this.#views.listened();
   }
 
   // Listeners run in a microtask, and so never in the middle of a blocking read.

@@ -29,6 +29,7 @@ function toView(input: InputEvent): ViewerView {
 /** Keeps the views, and dispatches `view` and `viewend` to the session. */
 export class ViewTracker {
   readonly views = new Map<number, ViewerView>();
+  #isHeard = false;
 
   constructor(private readonly session: EventTarget) {}
 
@@ -39,12 +40,26 @@ export class ViewTracker {
     // The server repeats them all for a producer that has fallen behind.
     if (JSON.stringify(view) === JSON.stringify(this.views.get(view.viewerId))) return;
     this.views.set(view.viewerId, view);
-    this.session.dispatchEvent(Object.assign(new Event("view"), view));
+    this.#announce(view);
+  }
+
+  /** The views that were there before a producer arrive sooner than it can listen for them. */
+  listened(): void {
+    if (this.#isHeard) return;
+    this.#isHeard = true;
+    const early = [...this.views.values()];
+    queueMicrotask(() => {
+      for (const view of early) if (this.views.get(view.viewerId) === view) this.#announce(view);
+    });
   }
 
   /** For a lost connection. The next one tells of the viewers that are still there. */
   endAll(): void {
     for (const viewerId of [...this.views.keys()]) this.#end(viewerId);
+  }
+
+  #announce(view: ViewerView): void {
+    this.session.dispatchEvent(Object.assign(new Event("view"), view));
   }
 
   #end(viewerId: number): void {
