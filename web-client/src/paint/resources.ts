@@ -10,7 +10,7 @@ const RECORD_BYTES = 2048;
 /** The bytes of draws, matrices and index that the server builds for each byte of ops. */
 const RECORD_GROWTH = 3;
 /** Four bytes a pixel, and a third more for mipmaps. */
-const DECODED_PIXEL_BYTES = 16 / 3;
+export const DECODED_PIXEL_BYTES = 16 / 3;
 
 export abstract class Resource {
   /** An estimate of the bytes that the server holds for it, without those of its `uses`. */

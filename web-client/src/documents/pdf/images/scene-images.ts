@@ -4,7 +4,7 @@ import { ImageBitmap } from "../../../canvas/image.js";
 import { encodedBitmap } from "../../../canvas/image-file.js";
 import { PAINT_IMAGE } from "../../../canvas/image-source.js";
 import type { PaintImage } from "../../../paint/paint-image.js";
-import { Bitmap } from "../../../paint/resources.js";
+import { type Bitmap, DECODED_PIXEL_BYTES } from "../../../paint/resources.js";
 import type { Session } from "../../../session/session.js";
 import type { ImageData } from "./encoder.js";
 
@@ -13,6 +13,8 @@ const MEBIBYTE = 2 ** 20;
 const BUDGET_SHARE = 3 / 4;
 /** A page has about 100 dots an inch at this. A scan that would need fewer is better refused. */
 const MIN_REDUCED_PIXELS = 2 ** 20;
+/** A server also keeps each image's file, and a reduced photograph hardly compresses as a PNG. */
+const REDUCED_FILE_PIXEL_BYTES = 3;
 /** A dictionary's width and height stand within this many bytes of each other. */
 const DICTIONARY_BYTES = 512;
 
@@ -61,9 +63,11 @@ export class SceneImages {
   ) {
     const { session_bytes, image_pixels } = session.producer.limits;
     this.#mebibytes = mebibytes ?? Math.floor((BUDGET_SHARE * session_bytes) / MEBIBYTE);
-    const pixelBytes = Bitmap.costOf(1, 1) - Bitmap.costOf(0, 0);
-    const pixels = (this.#mebibytes * MEBIBYTE - file.length) / pixelBytes;
-    const share = Math.max(MIN_REDUCED_PIXELS, fairShare(imageAreas(file), pixels));
+    const bytes = this.#mebibytes * MEBIBYTE - file.length;
+    const areas = imageAreas(file);
+    const fits = fairShare(areas, bytes / DECODED_PIXEL_BYTES) === Infinity;
+    const pixels = fits ? Infinity : bytes / (DECODED_PIXEL_BYTES + REDUCED_FILE_PIXEL_BYTES);
+    const share = Math.max(MIN_REDUCED_PIXELS, fairShare(areas, pixels));
     this.maxPixels = Math.min(share, image_pixels);
   }
 
