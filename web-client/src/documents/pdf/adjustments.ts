@@ -29,8 +29,22 @@ function forgetWhatIsDrawn(graphics: Graphics): void {
   };
 }
 
+/**
+ * For each element of a knockout group, pdf.js copies what is drawn so far. Where those copies
+ * multiply, the group's canvas had better turn into pixels than have the whole file refused.
+ */
+function letKnockoutsRasterize(graphics: Graphics, beginGroup: number): void {
+  const begin = graphics[beginGroup];
+  graphics[beginGroup] = (...values) => {
+    begin.apply(graphics, values);
+    if ((values.at(-1) as { knockout?: boolean }).knockout)
+      graphics.ctx.canvas.allowRasterization = true;
+  };
+}
+
 /** Call before the page's first operator. */
-export function adjustForScene(graphics: Graphics): void {
+export function adjustForScene(graphics: Graphics, operators: Record<string, number>): void {
+  letKnockoutsRasterize(graphics, operators.beginGroup);
   keepLinesThin(graphics);
   forgetWhatIsDrawn(graphics);
 }

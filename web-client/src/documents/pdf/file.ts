@@ -150,7 +150,7 @@ export class PdfFile {
       if (!started) {
         const graphics = graphicsOf(source);
         attachText(graphics, OPS, combCells(annotations), check);
-        adjustForScene(graphics);
+        adjustForScene(graphics, OPS);
       }
       started = true;
       // This gives the watchdog's timer its turn.
