@@ -113,6 +113,14 @@ describe("reading a PDF", () => {
     assertSpan(await session.find("✔"), 20, 37);
   });
 
+  test("a missing font whose codes are Unicode has all of its letters drawn", async (t) => {
+    const fonts = `/U << /Type /Font /Subtype /Type0 /BaseFont /Arial /Encoding /Identity-H
+      /DescendantFonts [<< /Subtype /CIDFontType2 /BaseFont /Arial /FontDescriptor << /FontName /Arial >> >>] >>`;
+    const contents = `BT /U 200 Tf 0 20 Td <${hex("█")}> Tj ET`;
+    const { url } = await published(t, pdfOf([{ contents }], { fonts }));
+    assert.deepEqual(pixelAt(await snapshot(url), 50, 120), [0, 0, 0, 255]);
+  });
+
   test("vertical text is found down its column", async (t) => {
     const contents = `BT /V 20 Tf 100 180 Td <${hex("縦書きの本")}> Tj ET`;
     const rects = await (await published(t, withFonts(contents))).find("書きの");

@@ -24,8 +24,8 @@ const PATCHES = [
   ["(annotation.overlaysTextContent && isVisible)", "(false)"],
   // It draws Zapf Dingbats, but takes their codes for their text, so that a tick says "4".
   [NAMED_GLYPH, `${NAMED_GLYPH} ?? ${NAMED_DINGBAT}`],
-  // Where a missing font's codes are said to be Unicode, it still takes some for indices of glyphs.
-  ["!cidToGidMap.has(cid) && this.toUnicode.has(charCode)", "this.toUnicode.has(charCode)"],
+  // It draws every glyph of a missing font, but outlines.ts hides from it that a font is missing.
+  ["let isInFont = ", "let isInFont = this.missingFile || "],
 ];
 
 function loadParser(path: string): Promise<ParserModule> {
