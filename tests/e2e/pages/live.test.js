@@ -60,10 +60,11 @@ describe("a live page", { timeout: 240_000 }, () => {
   }
 
   test("takes clicks, drags, the wheel, keys and text, and shows its cursor", async (t) => {
+    // The field shows discs, so that the size of the machine's fonts for its text does not matter.
     const site = await siteOf(t, {
       "/": `${lamp("#f00")}<div style="height: 3000px"></div>
         <button ${at(0, "cursor: help")} onclick="${light("#0f0")}"></button>
-        <input ${at(50)} onchange="fetch('/typed?' + encodeURIComponent(value))">
+        <input ${at(50, "-webkit-text-security: disc")} onchange="fetch('/typed?' + encodeURIComponent(value))">
         <input ${at(100)} type="range" value="0" onchange="fetch('/slid?' + value)">
         <div ${at(150, "overflow: auto")} onscroll="${light("#00f")}"><p style="height: 900px"></div>
         <button ${at(200, "position: fixed")} onclick="${light("#f00")}"></button>

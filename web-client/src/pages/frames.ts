@@ -4,6 +4,7 @@ import { type Draw, isNotBefore } from "./chromium/compositor-log.js";
 import { within } from "./chromium/devtools.js";
 import type { Tab } from "./chromium/tab.js";
 import { endTrace, startTrace, type TracedDraw, type TracedLayer } from "./chromium/trace.js";
+import { checkForLargeFonts, LargeFontsError } from "./large-fonts.js";
 import { type BackdropBox, type Content, describeLayers } from "./layers/describe.js";
 import { hexColor } from "./layers/effects.js";
 import type { Capture } from "./layers/manifest.js";
@@ -13,8 +14,10 @@ import { parseTrees, type Trees } from "./layers/trees.js";
 const NEXT_FRAME_MS = 20;
 const DRAW_TIMEOUT_MS = 20_000;
 const MAX_ATTEMPTS = 8;
-/** After this many traces in a row have lost pictures, the page is given up on. */
+/** After this many traces in a row have lost pictures, the page is shown as pixels. */
 const MAX_LOSSES = 2;
+/** If such a page changes, it is traced again, for at most this share of the time. */
+const RETRY_TIME_SHARE = 0.1;
 const LOG_DELAY_MS = 1000;
 const MAX_DRAWS = 64;
 const CORNERS = ["top-left", "top-right", "bottom-right", "bottom-left"];
@@ -87,6 +90,11 @@ export class FrameRecorder {
   /** Whether the page has drawn since the last frame that was taken. */
   #behind = true;
   #losses = 0;
+  #hasWarned = false;
+  #hasFrame = false;
+  #lostTraceMs = 0;
+  #framesSinceLoss = 0;
+  #retry?: ReturnType<typeof setTimeout>;
   #readingMs = 0;
   /** While a trace runs: how many of the draws may have begun before it. */
   #earlyDraws?: number;
@@ -100,18 +108,29 @@ export class FrameRecorder {
     tab.browser.log.on("draw", this.#drew);
   }
 
+  /** False while the page is shown as pixels. */
+  get isTracing(): boolean {
+    return this.#losses < MAX_LOSSES;
+  }
+
   close(): void {
+    clearTimeout(this.#retry);
     this.tab.browser.log.off("draw", this.#drew);
   }
 
-  /** Waits until the page may differ from the last frame, and takes the next. */
+  /**
+   * Waits until the page may differ from the last frame, and takes the next. In place of the first,
+   * it may throw a `LargeFontsError`.
+   */
   async next(): Promise<Capture> {
     let cause = new Error("Chromium's trace and log do not agree; version 156 is known to work");
     for (let attempt = 0; attempt < MAX_ATTEMPTS && !this.tab.crashed; attempt++) {
       try {
-        const capture = await (this.#losses < MAX_LOSSES ? this.#take() : this.#takePixels());
+        const capture = await (this.isTracing ? this.#take() : this.#takePixels());
+        this.#hasFrame ||= Boolean(capture);
         if (capture) return capture;
       } catch (error) {
+        if (error instanceof LargeFontsError) throw error;
         // The page may have lost a layer, or gone elsewhere, in the meantime.
         cause = error as Error;
       }
@@ -128,7 +147,9 @@ export class FrameRecorder {
 
   /** Call when the tab has a new document, which may be one that can be traced. */
   reset(): void {
+    clearTimeout(this.#retry);
     this.#losses = 0;
+    this.#hasWarned = false;
     this.invalidate();
   }
 
@@ -147,7 +168,6 @@ export class FrameRecorder {
   /** Only a draw that begins while the trace runs writes pictures. */
   async #awaitDraw(before: number): Promise<void> {
     const drawn = () => this.#draws.length > before || before === MAX_DRAWS;
-    await this.#until(() => this.#behind);
     // A page whose pictures are slow to read is slow to draw too, and forcing it would draw twice.
     if (await within(Math.max(NEXT_FRAME_MS, this.#readingMs / 2), this.#until(drawn))) return;
     const redrawn = this.tab.redraw();
@@ -163,6 +183,8 @@ export class FrameRecorder {
 
   async #take(): Promise<Capture | undefined> {
     const before = this.#earlyDraws ?? (await this.#startTrace());
+    await this.#until(() => this.#behind);
+    const began = performance.now();
     let traced: TracedDraw[] | undefined;
     try {
       await this.#awaitDraw(before);
@@ -172,11 +194,8 @@ export class FrameRecorder {
       traced = await endTrace(this.tab.browser.devtools);
       this.#readingMs = performance.now() - start;
     }
-    this.#losses = traced ? 0 : this.#losses + 1;
-    if (this.#losses === MAX_LOSSES)
-      console.warn(
-        "paintwire: the page's fonts and images are too large to trace, so it is shown as pixels",
-      );
+    if (traced) this.#losses = 0;
+    else await this.#lose(performance.now() - began);
     for (const { time, layers } of traced ?? []) {
       const isIt = (draw: Draw) => isNotBefore(draw.time, time);
       await within(
@@ -194,9 +213,32 @@ export class FrameRecorder {
     return undefined;
   }
 
-  async #takePixels(): Promise<Capture> {
+  async #lose(milliseconds: number): Promise<void> {
+    if (!this.#hasFrame) await checkForLargeFonts(this.tab);
+    this.#losses++;
+    this.#lostTraceMs = milliseconds;
+    this.#framesSinceLoss = 0;
+    if (this.isTracing || this.#hasWarned) return;
+    this.#hasWarned = true;
+    console.warn(
+      "paintwire: the page's fonts and images are too large to trace, so it is shown as pixels",
+    );
+  }
+
+  /** What was too large, such as a character that a viewer typed, may go away again. */
+  #scheduleRetry(): void {
+    this.#retry = setTimeout(() => {
+      this.#losses = MAX_LOSSES - 1;
+      this.invalidate();
+    }, this.#lostTraceMs / RETRY_TIME_SHARE).unref();
+  }
+
+  async #takePixels(): Promise<Capture | undefined> {
     await this.#until(() => this.#behind);
+    if (this.isTracing) return undefined;
     this.#behind = false;
+    // The first frame is of the state that was lost, and the second shows that it has changed.
+    if (++this.#framesSinceLoss === 2) this.#scheduleRetry();
     const { width, height } = this.tab.size;
     const layers = [{ pixels: true, size: [width, height] }];
     return { manifest: { width, height, layers }, files: new Map() };

@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Protocol } from "devtools-protocol";
 import type { Session } from "../session/session.js";
-import { Browser } from "./chromium/browser.js";
 import { within } from "./chromium/devtools.js";
 import type { Tab } from "./chromium/tab.js";
 import { FrameRecorder } from "./frames.js";
 import { Importer } from "./import/importer.js";
+import { withBrowser } from "./large-fonts.js";
 import { type Capture, type Layer, withLayers, withScreenshot } from "./layers/manifest.js";
 import { findNotes } from "./notes.js";
 import { loadPage, MAX_WINDOW_SIDE, openTab, PAGE_BACKGROUND, type PageOptions } from "./page.js";
@@ -109,22 +109,19 @@ async function fitWindow(tab: Tab, options: PageOptions): Promise<void> {
   if (!options.height) await warnOfScrollBoxes(tab);
 }
 
-async function withStill<Result>(
+function withStill<Result>(
   url: string,
   options: PageOptions,
   use: (capture: Capture, tab: Tab) => Promise<Result>,
 ): Promise<Result> {
-  const browser = await Browser.launch(options);
-  try {
+  return withBrowser(options, async (browser) => {
     const tab = await openTab(browser, options);
     await loadPage(tab, url, { quiet: true });
     await fitWindow(tab, options);
     const { capture, notes } = await captureStill(tab);
     capture.manifest.background = PAGE_BACKGROUND;
-    return await use(withLayers(capture, notes), tab);
-  } finally {
-    await browser.close();
-  }
+    return use(withLayers(capture, notes), tab);
+  });
 }
 
 /** The page's pictures, with a screenshot. */

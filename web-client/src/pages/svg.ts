@@ -6,6 +6,7 @@ import { Browser, wantsSandbox } from "./chromium/browser.js";
 import type { BrowserOptions } from "./chromium/options.js";
 import { Tab } from "./chromium/tab.js";
 import { Importer } from "./import/importer.js";
+import { LargeFontsError, withBrowser } from "./large-fonts.js";
 import { type Layer, withLayers } from "./layers/manifest.js";
 import { captureStill } from "./still.js";
 
@@ -27,6 +28,7 @@ const POLICY = "script-src 'none'; object-src 'none'";
 const TYPES: Record<string, string | undefined> = { svg: "image/svg+xml", css: "text/css" };
 /** Chromium rasterizes its whole window, so a larger drawing is scaled down, and its ops up again. */
 const MAX_WINDOW_SIDE = 4096;
+const DEFAULT_SIZE = { width: 300, height: 150 };
 /** The browser stays this long, for a program that loads many files. */
 const LINGER_MS = 500;
 
@@ -165,15 +167,19 @@ class Renderer {
 
   async #render(source: SvgSource): Promise<SvgScene> {
     clearTimeout(this.#timer);
-    this.#tools ??= {
-      importer: new Importer(),
-      browser: await Browser.launch({ sandbox: this.sandbox, offline: true }),
-    };
+    const options = { sandbox: this.sandbox, offline: true };
+    this.#tools ??= { importer: new Importer(), browser: await Browser.launch(options) };
     const { browser, importer } = this.#tools;
     let tab: Tab | undefined;
     try {
-      tab = await Tab.open(browser, { width: 300, height: 150 });
+      tab = await Tab.open(browser, DEFAULT_SIZE);
       return await render(tab, importer, source);
+    } catch (error) {
+      if (!(error instanceof LargeFontsError)) throw error;
+      // Its subsets would be of no use to the next drawing.
+      return await withBrowser({ ...options, characters: error.characters }, async (own) =>
+        render(await Tab.open(own, DEFAULT_SIZE), importer, source),
+      );
     } finally {
       // If that fails the browser is broken, and the next drawing gets another.
       await (tab?.close() ?? Promise.reject()).catch(() => this.#stop());

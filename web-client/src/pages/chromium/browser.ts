@@ -1,11 +1,12 @@
 // One headless Chromium, with a profile that is deleted when it ends.
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { CompositorLog, LOG_SWITCHES } from "./compositor-log.js";
 import { Connection, DevTools } from "./devtools.js";
+import { writeFontConfig } from "./fontconfig.js";
 import type { BrowserOptions } from "./options.js";
 import { findChromium } from "./programs.js";
 import { TRACE_SWITCH } from "./trace.js";
@@ -44,17 +45,10 @@ const OFFLINE_SWITCHES = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-s
 const WITHOUT_SANDBOX =
   "for input that you trust, pass --no-sandbox (in a program, set PAINTWIRE_NO_SANDBOX=1)";
 
-/** Paintwire draws text unhinted, in greyscale. */
-function fontSettings(): string {
-  const usual = process.env.FONTCONFIG_FILE ?? "/etc/fonts/fonts.conf";
-  return `<fontconfig>
-  <include>${usual.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</include>
-  <match target="font">
-    <edit name="hinting"><bool>false</bool></edit>
-    <edit name="hintstyle"><const>hintnone</const></edit>
-    <edit name="rgba"><const>none</const></edit>
-  </match>
-</fontconfig>`;
+export interface LaunchOptions extends BrowserOptions {
+  offline?: boolean;
+  /** Code points, to which copies of the machine's large fonts are cut down. */
+  characters?: Set<number>;
 }
 
 export function wantsSandbox({ sandbox }: BrowserOptions): boolean {
@@ -66,23 +60,28 @@ export class Browser {
   readonly devtools: DevTools;
   /** Resolves when it has quit, for whatever reason. */
   readonly exited: Promise<void>;
+  readonly hasFontSubsets: boolean;
   readonly #process: ChildProcess;
   readonly #folder = mkdtempSync(join(tmpdir(), "paintwire-chromium-"));
   #firstOutput = "";
   /** An incognito profile, so that no cookie or page reaches the disk. */
   context?: { browserContextId: string };
 
-  static async launch(options: BrowserOptions & { offline?: boolean }): Promise<Browser> {
+  static async launch(options: LaunchOptions): Promise<Browser> {
     const [program, sandbox] = [findChromium(), wantsSandbox(options)];
     if (sandbox && process.getuid?.() === 0)
       throw new Error(
         `Chromium has no sandbox for root; run as another user or, ${WITHOUT_SANDBOX}`,
       );
-    const browser = new Browser(program, [
-      ...SWITCHES,
-      ...(options.offline ? OFFLINE_SWITCHES : []),
-      ...(sandbox ? [] : ["--no-sandbox"]),
-    ]);
+    const browser = new Browser(
+      program,
+      [
+        ...SWITCHES,
+        ...(options.offline ? OFFLINE_SWITCHES : []),
+        ...(sandbox ? [] : ["--no-sandbox"]),
+      ],
+      options.characters,
+    );
     try {
       browser.context = await browser.devtools.send("Target.createBrowserContext", {});
       await browser.devtools.send("Browser.setDownloadBehavior", {
@@ -96,9 +95,9 @@ export class Browser {
     return browser;
   }
 
-  private constructor(program: string, switches: string[]) {
-    const fonts = join(this.#folder, "fonts.conf");
-    writeFileSync(fonts, fontSettings());
+  private constructor(program: string, switches: string[], characters?: Set<number>) {
+    const fonts = writeFontConfig(this.#folder, characters);
+    this.hasFontSubsets = Boolean(characters);
     // The page's browser has no use for the session's token.
     const { PAINTWIRE_TOKEN: _token, PAINTWIRE_SECRET: _secret, ...env } = process.env;
     this.#process = spawn(program, [...switches, `--user-data-dir=${this.#folder}/profile`], {

@@ -5,10 +5,11 @@ import type { Point } from "../../base/geometry.js";
 import type { InputEvent } from "../../generated/viewing_pb.js";
 import { pointInLayer } from "../../session/input.js";
 import type { Session } from "../../session/session.js";
-import { Browser } from "../chromium/browser.js";
+import type { Browser } from "../chromium/browser.js";
 import type { Tab } from "../chromium/tab.js";
 import { FrameRecorder } from "../frames.js";
 import { Importer } from "../import/importer.js";
+import { LargeFontsError, withBrowser } from "../large-fonts.js";
 import { findNotes, isNoteLayer } from "../notes.js";
 import { FIRST_HEIGHT, loadPage, MAX_WINDOW_SIDE, openTab, type PageOptions } from "../page.js";
 import { measurePage, pinLayout, placeFixedElements } from "../window.js";
@@ -61,7 +62,10 @@ class LivePage {
   ) {
     this.#url = url;
     this.#recorder = new FrameRecorder(tab, true);
-    this.#publisher = new Publisher(tab, importer, session, this.#warn);
+    this.#publisher = new Publisher(tab, importer, session, this.#warn, () => {
+      // Its frames are then all alike, and only their pixels tell of a change.
+      if (!this.#recorder.isTracing) this.#scheduleReview();
+    });
     this.#guard = new NavigationGuard(tab, [url, ...(options.allow ?? [])], this.#stopped);
   }
 
@@ -90,6 +94,7 @@ class LivePage {
         if (!this.#isReady) this.options.onReady?.();
         this.#isReady = true;
       } catch (error) {
+        if (error instanceof LargeFontsError) throw error;
         this.#warn(error as Error);
         await sleep(RETRY_MS, undefined, { ref: false });
       }
@@ -182,15 +187,14 @@ class LivePage {
   }
 }
 
-/** Runs until `stop` aborts. It rejects if the browser or the session ends first. */
-export async function publishLivePage(
+async function runIn(
+  browser: Browser,
   session: Session,
   url: string,
   options: LiveOptions,
   stop: AbortSignal,
 ): Promise<void> {
   const importer = new Importer();
-  const browser = await Browser.launch(options);
   const ending = new AbortController();
   const ended = new Promise<void>((resolve, reject) => {
     if (stop.aborted) resolve();
@@ -209,6 +213,15 @@ export async function publishLivePage(
   } finally {
     ending.abort();
     importer.close();
-    await browser.close();
   }
+}
+
+/** Runs until `stop` aborts. It rejects if the browser or the session ends first. */
+export function publishLivePage(
+  session: Session,
+  url: string,
+  options: LiveOptions,
+  stop: AbortSignal,
+): Promise<void> {
+  return withBrowser(options, (browser) => runIn(browser, session, url, options, stop));
 }

@@ -24,10 +24,12 @@ export class Publisher {
     private readonly importer: Importer,
     private readonly session: Session,
     private readonly failed: (error: Error) => void,
+    pixelsChanged: () => void,
   ) {
     tab.devtools.on("Page.screencastFrame", async ({ data, sessionId }) => {
       if (this.#screencast && this.#screencast.png !== data) {
         this.#screencast.png = data;
+        pixelsChanged();
         await this.#update();
       }
       tab.devtools.post("Page.screencastFrameAck", { sessionId });
