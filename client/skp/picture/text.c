@@ -3,6 +3,7 @@
 #include <fribidi.h>
 
 #include "client/skp/font/characters.h"
+#include "client/skp/font/syllables.h"
 #include "client/skp/picture/color_glyph.h"
 
 #define FONT_SIZE_IS_BYTE (1U << 31)
@@ -155,6 +156,7 @@ static struct pwr_run_text describe_run(const struct stored_run *stored, const u
         /* A glyph that says nothing must not widen the one before it. */
         advances[i] = *said ? spaced_advance(stored, sources[i], step) : 0;
     }
+    pwr_skp_reorder_syllables(text->str, lengths, count);
     uint32_t size = text->len;
     return (struct pwr_run_text){g_string_free(text, size == 0), size, lengths, advances};
 }
