@@ -20,7 +20,8 @@ struct build {
     const struct pwr_index *by_place;
     GHashTable *known; /* the previous index's blocks, by their keys */
     GHashTable *cover_ends;
-    uint64_t labels_key; /* of the record being added */
+    const struct pwr_layer *lowest_steady; /* of the steady layers up to the one being placed */
+    uint64_t labels_key;                   /* of the record being added */
 
     pwr_item_list near;
     PWR_ARRAY(const struct pwr_placed_record *) neighbours;
@@ -48,6 +49,13 @@ static struct pwr_box reach_of(const struct build *build, const struct pwr_matri
     return pwr_box_outset(pwr_box_map(matrix, pwr_box_of(bounds)), reach, reach);
 }
 
+/* True if what is drawn over the layer always has the same pixels of it beneath. */
+static bool is_steady(const struct pwr_layer *layer)
+{
+    return layer->opacity >= PWR_OPAQUE_ALPHA && !layer->fixed && !layer->options.anchor &&
+           !layer->options.name[0];
+}
+
 static void place_records(struct build *build, const struct pwr_layer *layer)
 {
     if (!pwr_text_layer_is_read(layer))
@@ -63,8 +71,8 @@ static void place_records(struct build *build, const struct pwr_layer *layer)
         struct pwr_box bounds = reach_of(build, &matrix, record->list.bounds, record->list.outset);
         if (record->list.count > 0 &&
             pwr_box_touches(bounds, pwr_box_map(&matrix, pwr_box_of(layer->clip))))
-            build->records[build->count++] =
-                (struct pwr_placed_record){layer, record, matrix, bounds, labels};
+            build->records[build->count++] = (struct pwr_placed_record){
+                layer, record, matrix, bounds, labels, layer->fixed ? layer : build->lowest_steady};
         labels = labels ? labels + record->label_count : NULL;
     }
 }
@@ -74,7 +82,7 @@ static bool can_hide(const struct build *build, const struct pwr_placed_record *
                      const struct pwr_placed_record *own)
 {
     if (other < own)
-        return other->layer == own->layer &&
+        return other->layer >= own->lowest_beneath &&
                (!other->record->list.has_labels ||
                 pwr_cover_end(build->cover_ends, &other->record->list) > 0);
     return (other->layer == own->layer || (other->layer->fixed == own->layer->fixed &&
@@ -201,8 +209,13 @@ static void add_record(struct build *build, struct pwr_text_index *index,
 static void add_blocks(struct build *build, struct pwr_text_index *index)
 {
     struct pwr_placed_record *records = build->records;
-    for (size_t i = 0; i < build->scene->layer_count; i++)
-        place_records(build, &build->scene->layers[i]);
+    build->lowest_steady = build->scene->layers;
+    for (size_t i = 0; i < build->scene->layer_count; i++) {
+        const struct pwr_layer *layer = &build->scene->layers[i];
+        place_records(build, layer);
+        if (!is_steady(layer))
+            build->lowest_steady = layer + 1;
+    }
     if (build->count == 0)
         return;
     g_autofree void *memory = g_malloc(pwr_index_size(build->count));

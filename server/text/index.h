@@ -46,5 +46,6 @@ bool pwr_text_span_is_legible(const struct pwr_text_span *span, double max_scale
 /* An anchored layer has no place in the scene to give for its text and links. */
 static inline bool pwr_text_layer_is_read(const struct pwr_layer *layer)
 {
-    return layer->opacity > 0 && !layer->options.anchor && !layer->options.hidden;
+    return layer->opacity >= PWR_MIN_TEXT_OPACITY && !layer->options.anchor &&
+           !layer->options.hidden;
 }

@@ -44,8 +44,10 @@ static bool has_no_word_gaps(const char *character)
 /* Steps over what the text may have before `word`, which is not the first byte of the words. */
 static const char *skip_break(const char *text, const char *word)
 {
-    if (text[0] == '-' && text[1] == '\n')
-        return text + 2;
+    /* A soft hyphen may be followed by the hyphen that is drawn for it. */
+    size_t hyphens = text[0] == '-' ? 1 + (text[1] == '-') : 0;
+    if (hyphens > 0 && text[hyphens] == '\n')
+        return text + hyphens + 1;
     if (text[0] == '-')
         return text + (is_letter(word[-1]) && is_letter(*word));
     if (text[0] == '\n' && (word[-1] == '-' || word[-1] == '/'))

@@ -360,11 +360,7 @@ static void cover_from_draw(struct pwr_samples *samples, const struct pwr_draw *
     struct pwr_sample_masks reached = *open;
     pwr_samples_keep_in_clips(samples, draw->clip, list_matrix, &reached);
     if (draw->kind == PWR_DRAW_RECORD) {
-        const struct pwr_draw_list *list = &draw->record->list;
-        struct pwr_sample_masks passed = reached;
-        pwr_cover_from_beneath(samples, list, list->count, &matrix, &passed, covered);
-        for (uint32_t i = 0; i < samples->count; i++)
-            open->of[i] &= passed.of[i] | ~reached.of[i];
+        pwr_cover_from_list_beneath(samples, &draw->record->list, &matrix, &reached, open, covered);
         return;
     }
     struct pwr_sample_masks alike = match_colors(samples, draw);
@@ -406,4 +402,15 @@ void pwr_cover_from_beneath(struct pwr_samples *samples, const struct pwr_draw_l
             break;
     }
     g_free(near.items);
+}
+
+void pwr_cover_from_list_beneath(struct pwr_samples *samples, const struct pwr_draw_list *list,
+                                 const struct pwr_matrix *matrix,
+                                 const struct pwr_sample_masks *window,
+                                 struct pwr_sample_masks *open, struct pwr_sample_masks *covered)
+{
+    struct pwr_sample_masks passed = *window;
+    pwr_cover_from_beneath(samples, list, list->count, matrix, &passed, covered);
+    for (uint32_t i = 0; i < samples->count; i++)
+        open->of[i] &= passed.of[i] | ~window->of[i];
 }

@@ -37,6 +37,12 @@ void pwr_cover_from_beneath(struct pwr_samples *samples, const struct pwr_draw_l
                             uint32_t end, const struct pwr_matrix *matrix,
                             struct pwr_sample_masks *open, struct pwr_sample_masks *covered);
 
+/* The same for a whole list that is clipped to `window`, which is a part of `open`. */
+void pwr_cover_from_list_beneath(struct pwr_samples *samples, const struct pwr_draw_list *list,
+                                 const struct pwr_matrix *matrix,
+                                 const struct pwr_sample_masks *window,
+                                 struct pwr_sample_masks *open, struct pwr_sample_masks *covered);
+
 /* The least sigma with which the source reaches the result in its own place; maybe infinite. */
 double pwr_filter_least_blur(const struct pwr_image_filter *filter);
 

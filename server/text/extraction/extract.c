@@ -32,6 +32,7 @@ struct scope {
     struct pwr_text_space space;
     const struct pwr_label *labels; /* those of the list's record; NULL within a pinned group */
     double blur;                    /* the sigma of the filters over it */
+    float opacity;
 };
 
 /* What the clusters of one glyph share. */
@@ -184,7 +185,8 @@ static void add_text(struct extraction *state, const struct scope *scope,
     space.zooms = pwr_zooms_intersect(space.zooms, pwr_zooms_of(draw->zooms));
     const struct pwr_text_blob *blob = draw->text.blob;
     const struct pwr_paint *paint = draw->paint;
-    if (!blob->has_text || paint->mask_blur.sigma > 0 || paint->color.alpha == 0 ||
+    if (!blob->has_text || paint->mask_blur.sigma > 0 ||
+        scope->opacity * paint->color.alpha < PWR_MIN_TEXT_OPACITY ||
         pwr_zooms_are_empty(space.zooms))
         return;
     if (state->samples.count > 0 && (state->place.list->draws[state->place.at].clip != draw->clip ||
@@ -235,15 +237,14 @@ static void enter(struct extraction *state, const struct scope *outer, const str
         struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
         inner.blur +=
             pwr_filter_least_blur(draw->layer->filter) * pwr_matrix_largest_scale(&matrix);
-        if (draw->paint->color.alpha == 0)
-            return;
+        inner.opacity *= draw->paint->color.alpha;
     } else {
         inner.labels =
             outer->labels && draw->label != PWR_NO_LABEL ? outer->labels + draw->label : NULL;
         if (draw->kind == PWR_DRAW_PINNED)
             pin(state, &inner, inner.labels);
     }
-    if (!pwr_zooms_are_empty(inner.space.zooms))
+    if (inner.opacity >= PWR_MIN_TEXT_OPACITY && !pwr_zooms_are_empty(inner.space.zooms))
         walk(state, inner, inner.place.list->count);
 }
 
@@ -276,7 +277,8 @@ struct pwr_text_chunk *pwr_text_extract(const struct pwr_neighbourhood *around,
     struct scope scope = {
         .place = {.list = &own->record->list, .at = around->first, .matrix = own->matrix},
         .space.zooms = PWR_ALL_ZOOMS,
-        .labels = own->labels};
+        .labels = own->labels,
+        .opacity = 1};
     if (pwr_object_charge(chunk, work->budget, sizeof *chunk, &work->error))
         walk(state, scope, around->end);
     pwr_line_builder_finish(&state->lines);

@@ -11,6 +11,8 @@ struct pwr_placed_record {
     struct pwr_matrix matrix;       /* to the scene */
     struct pwr_box bounds;          /* in the scene, with its outset at the least zoom */
     const struct pwr_label *labels; /* its own among the layer's; may be NULL */
+    const struct pwr_layer
+        *lowest_beneath; /* the last layer whose fills its text is compared with */
 };
 
 static inline struct pwr_matrix pwr_layer_to_scene(const struct pwr_layer *layer)

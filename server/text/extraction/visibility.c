@@ -108,9 +108,12 @@ static void cover_from_beneath(struct pwr_cover_target *target, const struct pwr
     for (uint32_t i = around->own; i-- > 0;) {
         const struct pwr_placed_record *placed = around->records[i];
         const struct pwr_draw_list *list = &placed->record->list;
-        if (is_near(samples, placed))
-            pwr_cover_from_beneath(samples, list, list->count, &placed->matrix, &open,
-                                   &target->covered);
+        if (!is_near(samples, placed))
+            continue;
+        struct pwr_sample_masks within = open;
+        pwr_samples_keep_in_rect(samples, placed->layer->clip, &placed->matrix, &within);
+        pwr_cover_from_list_beneath(samples, list, &placed->matrix, &within, &open,
+                                    &target->covered);
     }
 }
 

@@ -5,6 +5,9 @@
 #include "server/text/model/cluster.h"
 #include "server/text/model/work.h"
 
+/* Fainter text changes a pixel by no more than a few levels, and counts as hidden. */
+#define PWR_MIN_TEXT_OPACITY 0.02F
+
 #define PWR_UNITS_PER_HEIGHT 64
 #define PWR_MAX_SPAN_LENGTH 256
 

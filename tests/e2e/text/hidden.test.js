@@ -170,6 +170,23 @@ test("text in the colour of the fill beneath is hidden, and other text on it is 
   assert.equal(await scene.text(), `${REDACTED}Bright\nSet off\n`);
 });
 
+test("text in the colour of a lower layer is hidden, unless what lies beneath can change", async (t) => {
+  const textOver = async (between) => {
+    const scene = await show(t, (c, session) => {
+      c.fillRect(0, 0, 800, 100);
+      if (between) onLayerAbove(session, [0, 0, 800, 100], between);
+      const above = session.createCanvas(800, 600).getContext("2d");
+      above.font = c.font;
+      above.fillText("Dark", 50, 50);
+      Object.assign(above, { fillStyle: "white" }).fillText("Bright", 50, 80);
+      above.fillText("Blank", 50, 300);
+    });
+    return scene.text();
+  };
+  assert.equal(await textOver(), "Bright\n");
+  assert.equal(await textOver({ name: "night" }), "Dark\nBright\nBlank\n");
+});
+
 test("text that is clipped away, off the canvas, transparent or blurred is hidden", async (t) => {
   const scene = await show(t, (c, session) => {
     c.fillText("outside", 50, 700);
@@ -186,6 +203,7 @@ test("text that is clipped away, off the canvas, transparent or blurred is hidde
     c.drawImage(other, 0, 0, width, 40, 50, 300, width, 40);
     Object.assign(c, { filter: "blur(6px)" }).fillText("blurred", 50, 400);
     Object.assign(c, { filter: "none", fillStyle: "transparent" }).fillText("clear", 50, 450);
+    Object.assign(c, { fillStyle: "black", globalAlpha: 0.01 }).fillText("faint", 50, 500);
   });
   assert.equal(await scene.text(), "edge\ncircle\nkept\n");
 });

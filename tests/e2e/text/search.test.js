@@ -36,7 +36,8 @@ test("search ignores case and accents, and crosses ligatures, line ends and hyph
       "Łódź is a well-",
       "known exam-",
       "ple, isn’t it",
-      "cafe\u0301 1-2 e-mail",
+      "cafe\u0301 1-2 e-mail extra\u00ad\u2010",
+      "ordinary",
     ),
   );
   const found = {
@@ -50,6 +51,7 @@ test("search ignores case and accents, and crosses ligatures, line ends and hyph
     "isn't": "isn’t",
     café: "cafe\u0301",
     email: "e-mail",
+    extraordinary: "extra\u00ad\u2010\nordinary",
   };
   for (const [query, text] of Object.entries(found))
     assert.deepEqual(textsOf(await scene.search(query)), [text], query);
