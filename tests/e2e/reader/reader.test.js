@@ -245,6 +245,25 @@ test("gives screen readers the text in view, and the keyboard its links", async 
   await onPage(page, 3);
 });
 
+test("keeps a word in small capitals whole, and selects the word nearest to a space", async (t) => {
+  let gap;
+  await publish("capitals", (session) => {
+    const ctx = session.createCanvas(400, 300).getContext("2d");
+    session.pages = [{ x: 0, y: 0, width: 400, height: 300 }];
+    ctx.font = "40px monospace";
+    ctx.fillText("L", 20, 100);
+    const x = 20 + ctx.measureText("L").width;
+    ctx.font = "28px monospace";
+    ctx.fillText("ONDON", x, 100);
+    ctx.fillText("near far", 20, 200);
+    gap = 20 + 4.25 * ctx.measureText(" ").width;
+  });
+  const page = await open(t, "capitals");
+  await page.getByText("LONDON", { exact: true }).waitFor();
+  await page.mouse.dblclick(...(await spot(page, gap, 190)));
+  assert.equal(await selected(page), "near");
+});
+
 test("on a phone, finds, selects, copies and follows a link", chromium, async (t) => {
   const page = await openBook(t, 3, { ...PHONE, ...CLIPBOARD });
   const touch = await touchscreen(page);

@@ -93,15 +93,18 @@ export class PlacedSpan implements TextRange {
     return [...this.span.text].slice(start - this.start, end - this.start).join("");
   }
 
-  /** The word, or the space between words, that has the character at `position`. */
+  /** The word that has the character at `position`. A finger easily hits a space, and means the nearer word. */
   wordAt(position: number): TextRange {
+    let nearest = { start: this.start, end: this.end };
+    let least = Infinity;
     let start = this.start;
     for (const { segment } of words.segment(this.span.text)) {
       const end = start + [...segment].length;
-      if (position < end || end === this.end) return { start, end };
+      const gap = Math.max(start - position, position - end, 0);
+      if (segment.trim() && gap <= least) [nearest, least] = [{ start, end }, gap];
       start = end;
     }
-    return { start, end: start };
+    return nearest;
   }
 
   #project({ x, y }: Point, direction: Point): number {

@@ -66,10 +66,11 @@ export class TextLayer {
       const item = this.#items.get(key) ?? { element: element("div", "", key), position: Infinity };
       items.set(key, item);
     }
-    for (const span of placed) {
-      const key = `${span.start} ${span.span.text}`;
-      const item = this.#items.get(key) ?? this.#createLine(span);
-      placeLine(item, span);
+    for (const parts of joinWords(placed)) {
+      const text = parts.map(({ span }) => span.text).join("");
+      const key = `${parts[0].start} ${text}`;
+      const item = this.#items.get(key) ?? this.#createLine(parts[0], text);
+      placeLine(item, parts);
       items.set(key, item);
     }
     for (const link of isMap ? links.slice(0, MAX_MAP_LINKS) : links) {
@@ -96,10 +97,10 @@ export class TextLayer {
     this.element.hidden = items.size === 0;
   }
 
-  #createLine({ span, start }: PlacedSpan): Item {
-    const line = element("div", "", span.text);
+  #createLine({ span, start }: PlacedSpan, text: string): Item {
+    const line = element("div", "", text);
     if (span.rightToLeft) line.dir = "rtl";
-    const naturalWidth = this.#ruler.measureText(span.text).width || 1;
+    const naturalWidth = this.#ruler.measureText(text).width || 1;
     return { element: line, position: start, naturalWidth };
   }
 
@@ -144,9 +145,25 @@ export class TextLayer {
   }
 }
 
-function placeLine({ element, naturalWidth = 1 }: Item, span: PlacedSpan): void {
-  const [start, end, endFoot, startFoot] = span.corners();
-  const [left, right, foot] = span.span.rightToLeft
+/** A screen reader pauses after each element, so spans that divide a word, as small capitals do, share one. */
+function joinWords(spans: readonly PlacedSpan[]): PlacedSpan[][] {
+  const groups: PlacedSpan[][] = [];
+  for (const [at, next] of spans.entries()) {
+    const last = spans[at - 1];
+    const continues =
+      last?.end === next.start &&
+      !last.span.endsLine &&
+      last.span.rightToLeft === next.span.rightToLeft;
+    if (continues && !last.span.text.endsWith(" ")) groups[groups.length - 1].push(next);
+    else groups.push([next]);
+  }
+  return groups;
+}
+
+function placeLine({ element, naturalWidth = 1 }: Item, spans: PlacedSpan[]): void {
+  const [start, , , startFoot] = spans[0].corners();
+  const [, end, endFoot] = spans[spans.length - 1].corners();
+  const [left, right, foot] = spans[0].span.rightToLeft
     ? [end, start, endFoot]
     : [start, end, startFoot];
   const across = [right.x - left.x, right.y - left.y].map((length) => length / naturalWidth);
