@@ -37,7 +37,7 @@ static struct pwr_op painted(struct pwr_paint paint)
 }
 
 #define WITH_TOOLTIP(start, text, size)                                                            \
-    DRAW(INSTANCES, .instances.set = {{PWR_SHAPE_RECT},                                            \
+    DRAW(INSTANCES, .instances.set = {{.kind = PWR_SHAPE_RECT},                                    \
                                       1,                                                           \
                                       .positions = &(struct pwr_point){0},                         \
                                       .tooltips = {&(uint32_t){start}, text, size}})

@@ -151,8 +151,8 @@ static void random_scenes_come_back_with_the_same_pixels(G_GNUC_UNUSED void **st
         uint32_t records[] = {produce_random_record(client->producer, seed, 25),
                               produce_random_record(client->producer, seed + 100, 10)};
         struct pwr_commit_layer layers[] = {
-            {7, 60, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, 2, records},
-            {3, 40, 40, 9.5, 20, 0.75, {2, 3, 30, 35}, 0.5F, true, 1, records}};
+            {7, 60, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, .record_count = 2, records},
+            {3, 40, 40, 9.5, 20, 0.75, {2, 3, 30, 35}, 0.5F, true, .record_count = 1, records}};
         pwr_producer_commit(
             client->producer,
             &(struct pwr_commit){2, layers, 64, 70, .background = {0, 0.5F, 1, 0.5F}},
@@ -196,7 +196,8 @@ static void records_that_share_a_path_come_back(G_GNUC_UNUSED void **state)
     uint32_t records[] = {produce_record(client->producer, OPS(cover(RED))),
                           produce_record(client->producer, OPS(path_op(path))),
                           produce_record(client->producer, OPS(path_op(path), path_op(path)))};
-    struct pwr_commit_layer layer = {1, 64, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, 3, records};
+    struct pwr_commit_layer layer = {
+        1, 64, 64, 0, 0, 1, PWR_RECT_EVERYTHING, 1, false, .record_count = 3, records};
     pwr_producer_commit(client->producer, &(struct pwr_commit){.layer_count = 1, .layers = &layer},
                         &client->error);
     assert_true(pwr_producer_finish(client->producer, &client->error));
