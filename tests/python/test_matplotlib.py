@@ -153,6 +153,14 @@ def test_live_axes_have_dates_and_never_numbers_that_a_formatter_hides(url):
     assert live_axes(figure, url) is None
 
 
+def test_a_figure_whose_axes_are_past_the_limits_is_still_sent(url):
+    figure = new_figure()
+    axes = figure.add_subplot(xlabel="é" * 200)
+    assert live_axes(figure, url).x.label == "é" * 126 + "…"
+    axes.bar(["a" * 3000, "b" * 3000], 1)
+    assert live_axes(figure, url) is None
+
+
 def test_pyplot_sends_each_figure_and_its_later_changes(url):
     program = """
 import matplotlib.pyplot as plt

@@ -75,6 +75,14 @@ def test_numbers_span_the_colour_map_on_a_log_axis(session, url):
     assert plot.to_data(500, 300) == pytest.approx((1000**0.5, 2))
 
 
+def test_a_column_of_colours_stands_for_itself_and_one_of_sizes_sets_areas(session, url):
+    limits = {"x_limits": (-1, 2), "y_limits": (-1, 9)}
+    paintwire.scatter([0, 1], [0, 0], color=["red", "#00f"], size=[8, 2], session=session, **limits)
+    dots = snapshot(url)[500:]
+    assert (255 - dots[..., 2]).sum() / 255 == pytest.approx(np.pi * 12**2, rel=0.02)
+    assert (255 - dots[..., 0]).sum() / 255 == pytest.approx(np.pi * 6**2, rel=0.02)
+
+
 def test_a_dot_keeps_its_size(url):
     paintwire.scatter([0], [0], size=20, color="black", url=url)
     for scale in 1, 50:

@@ -343,6 +343,13 @@ def encode(text: str) -> bytes:
     return str.encode(text, errors="replace").replace(b"\0", "\ufffd".encode())
 
 
+def shorten(text: str, max_bytes: int) -> str:
+    encoded = encode(text)
+    if len(encoded) <= max_bytes:
+        return text
+    return encoded[: max_bytes - len("…".encode())].decode(errors="ignore") + "…"
+
+
 def encode_optional(text: str | None) -> bytes | None:
     return encode(text) if text else None
 

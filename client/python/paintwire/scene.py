@@ -17,6 +17,8 @@ ZoomMode = Literal["xy", "x", "y"]
 # A time is milliseconds since 1970 began in UTC. A datetime without a zone counts as one in UTC.
 Limit = float | datetime.date | np.datetime64
 
+MAX_LABEL_BYTES = 255
+
 
 @dataclasses.dataclass(frozen=True)
 class Axis:

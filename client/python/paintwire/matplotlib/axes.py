@@ -5,7 +5,8 @@ from matplotlib import cbook, dates, ticker
 from matplotlib.axis import Axis as MplAxis
 from matplotlib.figure import Figure
 
-from ..scene import Axes, Axis
+from .._library import shorten
+from ..scene import MAX_LABEL_BYTES, Axes, Axis
 
 # What these write is the axis's value. Another formatter may write anything.
 _NUMBER_FORMATTERS = (
@@ -39,7 +40,7 @@ def _describe_axis(axis: MplAxis) -> Axis | None:
     if not axis.get_visible() or scale not in ("linear", "log"):
         return None
     start, end = map(float, axis.get_view_interval())
-    label = cbook.strip_math(axis.get_label_text()).replace("\n", " ")
+    label = shorten(cbook.strip_math(axis.get_label_text()).replace("\n", " "), MAX_LABEL_BYTES)
     if isinstance(axis.get_major_locator(), dates.DateLocator) and scale == "linear":
         return Axis((dates.num2date(start), dates.num2date(end)), "time", label)
     ticks = axis.get_majorticklocs()

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from ..canvas import Canvas
+from ..errors import ArgumentError
 from ..session import Session
 from .axes import describe_axes
 from .labels import pinned_labels
@@ -22,7 +23,9 @@ def send_figure(figure: Figure, session: Session) -> None:
     """Makes `figure` the whole of the session's scene, with live axes if it has one Axes."""
     session.clear()
     _, height = draw_figure(figure, session).size
-    session.axes = describe_axes(figure, height)
+    # A figure whose axes are past a limit, as with a thousand categories, still has its own.
+    with contextlib.suppress(ArgumentError):
+        session.axes = describe_axes(figure, height)
     session.commit()
 
 

@@ -34,6 +34,8 @@ _MARKER_GROUPS = {
 _MAGNIFIED_GROUPS = {"legend", "table", "text"}
 # Up to this many members of a collection are drawn one by one, and so can be snapped to pixels.
 _MAX_SNAPPED_MEMBERS = 100
+# In points. A series has round joins and caps, which would show on a wider line.
+_MAX_SERIES_WIDTH = 4
 
 # Mirrors a shape about its own origin, since matplotlib's y points up.
 _MIRROR = Affine2D().scale(1, -1)
@@ -335,6 +337,8 @@ class Renderer(RendererBase):  # type: ignore[misc]
 def _is_series(gc: GraphicsContextBase, path: MplPath, transform: Transform) -> bool:
     """Whether it is a long, plain line from left to right, which a server draws far faster."""
     if len(path.vertices) <= MAX_POINTS_SENT_TWICE or path.codes is not None:
+        return False
+    if gc.get_linewidth() > _MAX_SERIES_WIDTH:
         return False
     if gc.get_dashes()[1] is not None or gc.get_sketch_params() or gc.get_hatch():
         return False

@@ -40,24 +40,34 @@ def read_color(
     if color is None:
         return DEFAULT_COLOR, None
     if is_one_color(color) and not has_column(data, color):
-        try:
-            pack_color(color)
+        # With a table, a name that is no colour is more likely that of a column, misspelt.
+        if data is None or not isinstance(color, str) or _is_color(color):
             return color, None
-        except ArgumentError:
-            # A name that is no colour is more likely that of a column, misspelt.
-            if data is None or not isinstance(color, str):
-                raise
     column = read_column("color", color, data, length)
     return DEFAULT_COLOR, color_column(column.to_categories() if categorical else column, colors)
 
 
 def color_column(column: Column, colors: ArrayLike | None) -> Coloring:
     if column.categories is not None:
-        palette = to_palette("colors", "tab10" if colors is None else colors)
-        return Coloring(column, np.resize(palette, max(len(column.categories), 1)), (0, 1))
+        return Coloring(column, color_categories(column.categories, colors), (0, 1))
     low, high = column.find_range() or (0, 1)
     domain = (low, high) if low < high else (low, low + (abs(low) or 1))
     return Coloring(column, to_palette("colors", "viridis" if colors is None else colors), domain)
+
+
+def color_categories(names: list[str], colors: ArrayLike | None) -> NDArray[np.uint32]:
+    """A colour for each, and at least one. Names that are all colours stand for themselves."""
+    if colors is None:
+        colors = names if names and all(map(_is_color, names)) else "tab10"
+    return np.resize(to_palette("colors", colors), max(len(names), 1))
+
+
+def _is_color(color: Color) -> bool:
+    try:
+        pack_color(color)
+    except ArgumentError:
+        return False
+    return True
 
 
 def _interpolate(stops: NDArray[np.uint32], count: int) -> NDArray[np.uint32]:

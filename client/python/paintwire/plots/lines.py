@@ -7,16 +7,18 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arrays import Scaled, to_palette
+from .._arrays import Scaled
+from .._library import shorten
 from ..data import Series
 from ..errors import ArgumentError
-from .coloring import read_color
+from .coloring import color_categories, read_color
 from .columns import Column, read_column
 from .panels import draw_swatches
 from .plot import SIZE, Plot, PlotOptions, lay_out, sending
 
 # Up to this many lines get a layer each, which viewers can hide. Each layer has tiles of its own.
 _MAX_NAMED_LAYERS = 12
+_MAX_NAME_BYTES = 127
 
 
 def line(
@@ -50,14 +52,14 @@ def line(
         series = [Series(*pair) for pair in _split(xs, all_ys[0], coloring.column)]
     else:
         raise ArgumentError("color can be a column only if y is one column")
-    palette = np.resize(to_palette("colors", "tab10" if colors is None else colors), len(series))
+    palette = color_categories(names, colors)
     one_color = coloring is None and color is not None
     with sending(plot, options, zoom="x") as session:
         named = 1 < len(series) <= _MAX_NAMED_LAYERS
         for index, each in enumerate(series):
             if named or index == 0:
                 canvas = session.create_canvas(*SIZE)
-                canvas.layer_name = names[index] if named else ""
+                canvas.layer_name = shorten(names[index], _MAX_NAME_BYTES) if named else ""
             canvas.stroke_style = stroke if one_color else f"#{palette[index]:08x}"
             canvas.line_width = width
             canvas.stroke_series(each)

@@ -8,9 +8,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from .._arrays import Scaled
-from .._library import enumerate_name
+from .._library import enumerate_name, shorten
 from ..errors import ArgumentError
-from ..scene import Axis, AxisType, Limit, to_number
+from ..scene import MAX_LABEL_BYTES, Axis, AxisType, Limit, to_number
 from .columns import Column
 
 ScaleType = Literal["linear", "log"]
@@ -34,7 +34,7 @@ class Scale:
     @property
     def axis(self) -> Axis:
         domain = self.to_value(self.edges[0]), self.to_value(self.edges[1])
-        return Axis(domain, self.type, self.label, self.categories)
+        return Axis(domain, self.type, shorten(self.label, MAX_LABEL_BYTES), self.categories)
 
     def to_value(self, place: float) -> float:
         """The value at a place in the scene."""
