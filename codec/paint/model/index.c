@@ -163,11 +163,11 @@ static void sort_spatially(const struct source *source, uint64_t *entries, uint6
     }
 }
 
-static void sort_items(const struct source *source, uint32_t *items, uint32_t count)
+static void sort_items(const struct source *source, uint32_t *items, uint32_t count,
+                       uint64_t *entries)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, fill_hilbert_steps, NULL);
-    g_autofree uint64_t *entries = g_malloc(pwr_index_scratch_size(count));
     for (uint32_t i = 0; i < count; i++)
         entries[i] = i;
     sort_spatially(source, entries, entries + count, count, 8);
@@ -175,25 +175,40 @@ static void sort_items(const struct source *source, uint32_t *items, uint32_t co
         items[i] = (uint32_t)entries[i];
 }
 
+/* Visits the items as they lie in memory, since the leaves fit a cache where the items do not. */
+static void fill_leaves(const struct source *source, const struct pwr_index *index,
+                        struct pwr_rect *leaves, uint32_t *leaf_of)
+{
+    for (uint32_t i = 0; i < index->count; i++)
+        leaf_of[index->items[i]] = i / FANOUT;
+    for (uint32_t i = 0; i < parent_count(index->count); i++)
+        leaves[i] = PWR_RECT_NOTHING;
+    for (uint32_t item = 0; item < index->count; item++) {
+        struct pwr_rect bounds = source->bounds(source->items, item);
+        leaves[leaf_of[item]] = pwr_rect_join(leaves[leaf_of[item]], bounds);
+    }
+}
+
 const struct pwr_index *pwr_index_build(void *memory, const void *items, uint32_t count,
                                         pwr_item_bounds *bounds)
 {
     struct pwr_index *index = memory;
     *index = (struct pwr_index){.count = count, .items = (uint32_t *)(index + 1)};
-    sort_items(&(struct source){items, bounds}, index->items, count);
+    const struct source source = {items, bounds};
+    g_autofree void *scratch = g_malloc(pwr_index_scratch_size(count));
+    sort_items(&source, index->items, count, scratch);
 
-    struct pwr_rect *nodes = (struct pwr_rect *)(index->items + count);
-    do {
-        const struct pwr_rect *children = nodes - (index->level_count ? count : 0);
-        for (uint32_t i = 0; i < count; i++) {
-            struct pwr_rect child =
-                index->level_count ? children[i] : bounds(items, index->items[i]);
-            nodes[i / FANOUT] = i % FANOUT ? pwr_rect_join(nodes[i / FANOUT], child) : child;
-        }
-        count = parent_count(count);
-        index->levels[index->level_count++] = (struct level){nodes, count};
-        nodes += count;
-    } while (count > 1);
+    struct level level = {(struct pwr_rect *)(index->items + count), parent_count(count)};
+    fill_leaves(&source, index, level.nodes, scratch);
+    index->levels[index->level_count++] = level;
+    while (level.count > 1) {
+        struct pwr_rect *parents = level.nodes + level.count;
+        for (uint32_t i = 0; i < level.count; i++)
+            parents[i / FANOUT] =
+                i % FANOUT ? pwr_rect_join(parents[i / FANOUT], level.nodes[i]) : level.nodes[i];
+        level = (struct level){parents, parent_count(level.count)};
+        index->levels[index->level_count++] = level;
+    }
     return index;
 }
 
