@@ -169,10 +169,11 @@ static void dropping_hidden_circles_changes_no_pixel(G_GNUC_UNUSED void **state)
         apart[0] = OP(CLIP_RECT, .clip = {.rect = {203.5F, 0, SIDE, SIDE}, .antialias = seed % 2});
         struct pwr_shape circle = {PWR_SHAPE_OVAL, .rect = {-1, -1, 1, 1}};
         for (int i = 0; i < COUNT; i += FEW)
-            apart[1 + i / FEW] = DRAW(
-                INSTANCES, .instances.set = {circle, FEW, true, places + i, sizes + i, colors + i});
-        struct pwr_op whole =
-            DRAW(INSTANCES, .instances.set = {circle, COUNT, true, places, sizes, colors});
+            apart[1 + i / FEW] =
+                DRAW(INSTANCES, .instances.set = {circle, FEW, true, places + i, sizes + i,
+                                                  .colors = colors + i});
+        struct pwr_op whole = DRAW(
+            INSTANCES, .instances.set = {circle, COUNT, true, places, sizes, .colors = colors});
         g_autofree uint32_t *actual = draw(OPS(apart[0], whole), pwr_scale_uniform(1));
         g_autofree uint32_t *expected = draw(apart, G_N_ELEMENTS(apart), pwr_scale_uniform(1));
         assert_int_not_equal(expected[5 * SIDE + 208], 0);
