@@ -39,6 +39,8 @@ struct pwr_recording_file *pwr_recording_file_create(const char *path, struct pw
     file->path = g_canonicalize_filename(path, NULL);
     file->stream = open_stream(file);
     if (file->stream || fail(file, error)) {
+        /* A child of fork() would write what was in the buffer once more, when it exits. */
+        setvbuf(file->stream, NULL, _IONBF, 0);
         file->link = pwr_recorder_create(file->stream);
         file->producer = pwr_producer_create(
             &(struct pwr_producer_params){

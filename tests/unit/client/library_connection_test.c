@@ -450,6 +450,21 @@ static void a_recording_replaces_its_file_only_when_it_is_whole(void **state)
     assert_status(paintwire_error_code(), PAINTWIRE_ERROR_SYSTEM, "/no/such/folder");
 }
 
+static void a_forked_child_that_exits_leaves_a_recording_whole(void **state)
+{
+    (void)state;
+    g_autofree char *path = g_build_filename(folder, "forked.pwr", NULL);
+    fflush(NULL);
+    paintwire_session *session = paintwire_record(path);
+    show(session, green);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(fflush(NULL)); /* as exit() would, but without the sanitizers' reports */
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    assert_ok(paintwire_close(session));
+    assert_int_equal(first_pixel("render", path), green);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -463,6 +478,7 @@ int main(void)
         cmocka_unit_test(a_click_picks_a_path_by_its_shape_and_an_instance_by_its_id),
         cmocka_unit_test(the_program_hears_where_a_viewer_looks_and_when_it_goes),
         cmocka_unit_test(a_recording_replaces_its_file_only_when_it_is_whole),
+        cmocka_unit_test(a_forked_child_that_exits_leaves_a_recording_whole),
     };
     folder = g_dir_make_tmp("paintwire-library-XXXXXX", NULL);
     g_autofree char *certificate = g_build_filename(folder, "cert", NULL);
