@@ -180,6 +180,9 @@ static paintwire_status draw_instances(paintwire_canvas *canvas, const char *cal
                                        enum pwr_style style, const paintwire_path *shape,
                                        const paintwire_instances *given)
 {
+    paintwire_status status = pwr_drawing_check_length(canvas, call, shape->nonzero);
+    if (status != PAINTWIRE_OK)
+        return status;
     struct pwr_error error = {0};
     if (!check_instances(canvas, given, &error))
         return pwr_drawing_report(canvas, call, &error);

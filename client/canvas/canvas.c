@@ -294,10 +294,25 @@ static paintwire_status check_depth(paintwire_canvas *canvas, const char *call)
     return pwr_drawing_report(canvas, call, &error);
 }
 
+paintwire_status pwr_drawing_check_length(paintwire_canvas *canvas, const char *call,
+                                          const struct pwr_path *path)
+{
+    uint64_t limit = canvas->host->limits.path_verbs;
+    if (path->outline.verb_count <= limit)
+        return PAINTWIRE_OK;
+    struct pwr_error error = {0};
+    pwr_fail(&error, PWR_ERROR_LIMIT,
+             "a path of %u segments is over the limit of %" G_GUINT64_FORMAT,
+             path->outline.verb_count, limit);
+    return pwr_drawing_report(canvas, call, &error);
+}
+
 paintwire_status pwr_drawing_clip(paintwire_canvas *canvas, const char *call,
                                   const struct pwr_path *path, struct pwr_rect rect)
 {
     paintwire_status status = check_depth(canvas, call);
+    if (status == PAINTWIRE_OK && path)
+        status = pwr_drawing_check_length(canvas, call, path);
     if (status != PAINTWIRE_OK)
         return status;
     struct pwr_drawing_clip *clip = pwr_object_create(sizeof *clip, finish_clip);

@@ -129,6 +129,10 @@ void pwr_drawing_add(paintwire_canvas *canvas, const struct pwr_op *op, const vo
 void pwr_drawing_draw(paintwire_canvas *canvas, enum pwr_style style, struct pwr_op *op,
                       const void *object);
 
+/* Reports a failure of the public function `call` if the server would refuse so long a path. */
+paintwire_status pwr_drawing_check_length(paintwire_canvas *canvas, const char *call,
+                                          const struct pwr_path *path);
+
 /* Narrows the clip to `path`, or without one to `rect`. */
 paintwire_status pwr_drawing_clip(paintwire_canvas *canvas, const char *call,
                                   const struct pwr_path *path, struct pwr_rect rect);

@@ -223,11 +223,9 @@ paintwire_path *paintwire_copy_path(paintwire_canvas *canvas)
 static paintwire_status draw(paintwire_canvas *canvas, const char *call, enum pwr_style style)
 {
     struct pwr_path borrowed = {.outline = pwr_drawing_current_outline(canvas)};
-    if (borrowed.outline.verb_count > canvas->host->limits.path_verbs)
-        return pwr_report_misuse(&canvas->host->error, call, "a path of %u segments is too long",
-                                 borrowed.outline.verb_count);
-    if (borrowed.outline.verb_count == 0)
-        return PAINTWIRE_OK;
+    paintwire_status status = pwr_drawing_check_length(canvas, call, &borrowed);
+    if (status != PAINTWIRE_OK || borrowed.outline.verb_count == 0)
+        return status;
     /* An op with a pattern is kept as a value, which must own its path. */
     struct pwr_path *copy =
         canvas->state.styles[style].pattern ? pwr_path_create(&borrowed.outline) : NULL;

@@ -173,9 +173,9 @@ static paintwire_status draw_path(paintwire_canvas *canvas, const char *call,
                          &(struct pwr_op){.type = PWR_OP_DRAW_OVAL, .rect = shape.rect}, NULL);
         return PAINTWIRE_OK;
     }
-    if (shape.path->outline.verb_count > canvas->host->limits.path_verbs)
-        return pwr_report_misuse(&canvas->host->error, call, "a path of %u segments is too long",
-                                 shape.path->outline.verb_count);
+    paintwire_status status = pwr_drawing_check_length(canvas, call, shape.path);
+    if (status != PAINTWIRE_OK)
+        return status;
     struct pwr_op op = {.type = PWR_OP_DRAW_PATH, .path = shape.path};
     pwr_drawing_paint(canvas, style, &op);
     bool is_kept = op.paint.shader || shape.path->outline.point_count >= MIN_CACHED_POINTS;

@@ -52,13 +52,12 @@ paintwire_status paintwire_annotate_path(paintwire_canvas *canvas, const paintwi
     struct pwr_path borrowed = {.outline = path ? path->nonzero->outline
                                                 : pwr_drawing_current_outline(canvas)};
     borrowed.outline.fill_rule = canvas->state.fill_rule;
-    PWR_DRAWING_REQUIRE(canvas, borrowed.outline.verb_count <= canvas->host->limits.path_verbs,
-                        "a path of %u segments is too long", borrowed.outline.verb_count);
-    if (borrowed.outline.verb_count > 0)
+    paintwire_status status = pwr_drawing_check_length(canvas, __func__, &borrowed);
+    if (status == PAINTWIRE_OK && borrowed.outline.verb_count > 0)
         pwr_display_list_write(pwr_drawing_sync(canvas),
                                &(struct pwr_op){.type = PWR_OP_ANNOTATE_PATH,
                                                 .region = {&borrowed, id, link, tooltip}});
-    return PAINTWIRE_OK;
+    return status;
 }
 
 static bool check_ids(const paintwire_array *ids, struct pwr_error *error)

@@ -302,9 +302,9 @@ paintwire_status paintwire_layer_set_position(paintwire_canvas *canvas, double x
 paintwire_status paintwire_layer_set_scale(paintwire_canvas *canvas, double scale)
 {
     PWR_REQUIRE_HANDLE(canvas);
-    PWR_DRAWING_REQUIRE(canvas, scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_VIEW_MAX_SCALE,
+    PWR_DRAWING_REQUIRE(canvas, scale >= PWR_VIEW_MIN_SCALE && scale <= PWR_LAYER_MAX_SCALE,
                         "the scale is %g, but must be from %g to %g", scale, PWR_VIEW_MIN_SCALE,
-                        PWR_VIEW_MAX_SCALE);
+                        PWR_LAYER_MAX_SCALE);
     canvas->layer.scale = scale;
     return PAINTWIRE_OK;
 }

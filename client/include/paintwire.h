@@ -558,7 +558,10 @@ typedef struct paintwire_instances {
     const char *const *tooltips; /* one for each point, and any may be NULL */
 } paintwire_instances;
 
-/* Draws `shape` at each point. One with a negative size, or a number not finite, is left out. */
+/*
+ * Draws `shape` at each point. One with a negative size, or a number not finite, is left out.
+ * A pattern is in the shape's units, so it moves with each instance.
+ */
 paintwire_status paintwire_fill_instances(paintwire_canvas *canvas, const paintwire_path *shape,
                                           const paintwire_instances *instances);
 paintwire_status paintwire_stroke_instances(paintwire_canvas *canvas, const paintwire_path *shape,

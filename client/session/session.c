@@ -122,6 +122,19 @@ static int compare_depth(const void *first, const void *second)
     return a->layer.id < b->layer.id ? -1 : 1;
 }
 
+/* The server would end the session over a layer that makes the scene too large. */
+static void check_reach(const paintwire_session *session, const struct pwr_commit_layer *layer,
+                        struct pwr_error *error)
+{
+    bool sets_size = !session->fields.width && !session->fields.height && !layer->options.anchor;
+    double reach = MAX(layer->translation_x + layer->scale * layer->width,
+                       layer->translation_y + layer->scale * layer->height);
+    if (sets_size && reach > (double)session->host.limits.scene_extent)
+        pwr_fail(error, PWR_ERROR_LIMIT,
+                 "a layer reaches to %g, but a scene ends at %" G_GUINT64_FORMAT, reach,
+                 session->host.limits.scene_extent);
+}
+
 /* Back to front. */
 static GPtrArray *list_layers(const paintwire_session *session, struct pwr_error *error)
 {
@@ -134,6 +147,7 @@ static GPtrArray *list_layers(const paintwire_session *session, struct pwr_error
             continue;
         if (canvas->open_groups)
             pwr_fail(error, PWR_ERROR_ARGUMENT, "a layer has a group that has not ended");
+        check_reach(session, &canvas->layer, error);
         g_ptr_array_add(layers, canvas);
     }
     if (layers->len > session->host.limits.layers)
@@ -216,7 +230,7 @@ static paintwire_canvas *add_canvas(paintwire_session *session, const char *func
                                     double height, bool is_offscreen)
 {
     if (!pwr_drawing_host_allows_size(&session->host, width, height)) {
-        pwr_report_misuse(NULL, function, PWR_BAD_SIZE, width, height,
+        pwr_report_misuse(&session->host.error, function, PWR_BAD_SIZE, width, height,
                           session->host.limits.scene_extent);
         return NULL;
     }

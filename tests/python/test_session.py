@@ -40,6 +40,13 @@ def test_a_block_that_raises_leaves_no_recording(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_canvas_of_a_wrong_size_does_not_fail_the_next_commit(url):
+    with paintwire.connect(url) as session:
+        with pytest.raises(paintwire.ArgumentError, match="-1 by 5"):
+            session.create_canvas(-1, 5)
+        paint(session, "red")
+
+
 def test_a_replaced_producer_is_told(url):
     first = paintwire.connect(url)
     paint(first, "red")

@@ -185,7 +185,9 @@ class Session:
         """Adds a layer in front of the others. An offscreen canvas shows only where it is drawn."""
         create = lib.canvas_create_offscreen if offscreen else lib.canvas_create
         with self._lock:
-            handle = created(create(self._live_handle(), width, height))
+            handle = create(self._live_handle(), width, height)
+            if handle is None:
+                raise self._take_error()
             canvas = self._canvases[handle] = Canvas(self, handle, (width, height))
         return canvas
 

@@ -1,4 +1,5 @@
 /* What libpaintwire's calls draw, and what they refuse. Colours are 0xRRGGBBAA. */
+#include "client/canvas/canvas.h"
 #include "codec/scene/contents.h"
 #include "tests/support/client/library.h"
 
@@ -330,6 +331,44 @@ static void a_failed_call_changes_nothing_and_fails_the_next_commit_once(void **
     assert_ok(paintwire_commit(local->session));
 }
 
+static void a_canvas_that_could_not_be_made_fails_the_next_commit(void **state)
+{
+    const struct local_session *local = *state;
+    paintwire_fill_rect(paintwire_canvas_create(local->session, -1, 10), 0, 0, 8, 8);
+    assert_status(paintwire_commit(local->session), PAINTWIRE_ERROR_ARGUMENT, "-1 by 10");
+}
+
+static void a_layer_that_the_server_would_refuse_leaves_the_session_open(void **state)
+{
+    const struct local_session *local = *state;
+    assert_status(paintwire_layer_set_scale(local->canvas, 2e6), PAINTWIRE_ERROR_ARGUMENT, "scale");
+    paintwire_clear_error(local->session);
+    paintwire_layer_set_position(local->canvas, 0, (double)pwr_default_limits.scene_extent);
+    assert_status(paintwire_commit(local->session), PAINTWIRE_ERROR_LIMIT, "a layer reaches");
+    paintwire_set_size(local->session, 10, 10);
+    assert_ok(paintwire_commit(local->session));
+}
+
+static void no_call_takes_a_path_that_is_too_long(void **state)
+{
+    const struct local_session *local = *state;
+    paintwire_canvas *canvas = local->canvas;
+    paintwire_rectangle(canvas, 0, 0, 8, 8);
+    paintwire_path *path = paintwire_copy_path(canvas);
+    const paintwire_instances one = {.x = NUMBERS(0), .y = NUMBERS(0)};
+    canvas->host->limits.path_verbs = 5;
+    assert_ok(paintwire_clip_path(canvas, path));
+    canvas->host->limits.path_verbs = 4;
+    assert_status(paintwire_clip(canvas), PAINTWIRE_ERROR_LIMIT, "5 segments");
+    assert_status(paintwire_fill(canvas), PAINTWIRE_ERROR_LIMIT, "5 segments");
+    assert_status(paintwire_stroke_path(canvas, path), PAINTWIRE_ERROR_LIMIT, "5 segments");
+    assert_status(paintwire_fill_instances(canvas, path, &one), PAINTWIRE_ERROR_LIMIT,
+                  "5 segments");
+    assert_status(paintwire_annotate_path(canvas, path, NULL, NULL, 1), PAINTWIRE_ERROR_LIMIT,
+                  "5 segments");
+    paintwire_path_release(path);
+}
+
 static void pages_and_the_outline_reach_the_scene(void **state)
 {
     const struct local_session *local = *state;
@@ -389,6 +428,9 @@ int main(void)
         LOCAL_TEST(text_is_kerned_joined_and_ordered),
         LOCAL_TEST(a_character_that_the_font_lacks_comes_from_another),
         LOCAL_TEST(a_failed_call_changes_nothing_and_fails_the_next_commit_once),
+        LOCAL_TEST(a_canvas_that_could_not_be_made_fails_the_next_commit),
+        LOCAL_TEST(a_layer_that_the_server_would_refuse_leaves_the_session_open),
+        LOCAL_TEST(no_call_takes_a_path_that_is_too_long),
         LOCAL_TEST(pages_and_the_outline_reach_the_scene),
         LOCAL_TEST(axes_reach_the_scene_until_they_are_removed),
     };
