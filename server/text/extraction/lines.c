@@ -223,9 +223,28 @@ static void end_line(struct pwr_line_builder *builder)
                             builder->work);
 }
 
+static bool is_word_joiner(const struct pwr_cluster *cluster)
+{
+    static const char joiner[] = "\u2060";
+    return cluster->size == strlen(joiner) && memcmp(cluster->text, joiner, cluster->size) == 0;
+}
+
+/* A word joiner says nothing itself, but widens the cluster before it up to its own end. */
+static void widen(struct pwr_cluster *last, const struct pwr_cluster *joiner)
+{
+    double start = pwr_vector_dot(joiner->origin - last->origin, last->direction);
+    if (start < last->advance + last->em)
+        last->advance = MAX(last->advance, start + joiner->advance);
+}
+
 void pwr_line_builder_add(struct pwr_line_builder *builder, const struct pwr_cluster *cluster)
 {
-    const struct pwr_cluster *last = builder->drawn.count ? pwr_array_last(&builder->drawn) : NULL;
+    struct pwr_cluster *last = builder->drawn.count ? pwr_array_last(&builder->drawn) : NULL;
+    if (is_word_joiner(cluster)) {
+        if (last && continues_line(last, cluster))
+            widen(last, cluster);
+        return;
+    }
     struct pwr_cluster next = *cluster;
     if (last && builder->drawn.count < MAX_LINE_CLUSTERS && continues_line(last, cluster)) {
         next.along = last->along + pwr_vector_dot(next.origin - last->origin, last->direction);

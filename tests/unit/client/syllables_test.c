@@ -10,10 +10,11 @@ static void assert_typed_as(const char *drawn, const char *typed)
     g_auto(GStrv) glyphs = g_strsplit(drawn, "|", -1);
     g_autofree char *text = g_strjoinv("", glyphs);
     uint32_t count = g_strv_length(glyphs);
-    g_autofree uint16_t *lengths = g_new(uint16_t, count);
+    uint16_t *lengths = g_new(uint16_t, count);
     for (uint32_t i = 0; i < count; i++)
         lengths[i] = (uint16_t)strlen(glyphs[i]);
     pwr_skp_reorder_syllables(text, lengths, count);
+    g_free(lengths);
     assert_string_equal(text, typed);
 }
 

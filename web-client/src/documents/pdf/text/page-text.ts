@@ -22,6 +22,7 @@ const COVERS = [
 const IMAGES = ["paintImageXObject", "paintImageMaskXObject", "paintInlineImageXObject"];
 /** An image that spans this share of the page's width is taken for a scan. */
 const MIN_SCAN_WIDTH = 0.5;
+const WORD_JOINER = "\u2060";
 
 class PageText {
   /** In a field of cells, their width. Each character reaches the next, so that they make a word. */
@@ -104,7 +105,8 @@ class PageText {
     if (at < 0) return;
     const text = this.#spans[at] as string;
     if (clusters.join("") !== text) clusters.fill("")[0] = text;
-    this.#spans[at] = "";
+    // Glyphs that said nothing would leave a gap, which reads as a space.
+    this.#spans[at] = WORD_JOINER;
   }
 }
 
