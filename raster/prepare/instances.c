@@ -13,8 +13,9 @@
 /* The matches lie all over the arrays, so memory is asked for them this far ahead. */
 #define PREFETCH 12
 
-/* With fewer pixels than this for each circle, it pays to look for those that others hide. */
-#define CROWDED_PIXELS 16
+/* It pays to look for hidden circles if they would cover each pixel this often, by a sample. */
+#define CROWDED_DEPTH 3
+#define SIZE_SAMPLES 16
 
 struct instanced_draw {
     struct pwr_draw_context *context;
@@ -105,15 +106,36 @@ static void draw_batch(const struct instanced_draw *set, uint32_t first, uint32_
     }
 }
 
-/* Pixels that pwr_cover_circle is sure to cover wholly, with room for its rounding. */
+/* Half the side of a square in which pwr_cover_circle wholly covers each pixel's centre. */
+static double inner_reach(double radius)
+{
+    const double edge = 0.55; /* half of a pixel, and room for rounding */
+    return MAX(sqrt(MAX(radius * radius - 1.0 / 12, 0)) - edge, 0) * (1 / G_SQRT2);
+}
+
 static struct pwr_irect inside_of_circle(pwr_vector center, double radius)
 {
-    double reach = (sqrt(MAX(radius * radius - 1.0 / 12, 0)) - 0.55) * (1 / G_SQRT2);
-    struct pwr_irect beyond = pwr_box_round_out(
-        pwr_box_outset(pwr_box_at(center), MAX(reach, 0) + 0.5, MAX(reach, 0) + 0.5));
+    double reach = inner_reach(radius);
+    struct pwr_irect beyond =
+        pwr_box_round_out(pwr_box_outset(pwr_box_at(center), reach + 0.5, reach + 0.5));
     return reach > 0 ? (struct pwr_irect){beyond.left + 1, beyond.top + 1, beyond.right - 1,
                                           beyond.bottom - 1}
                      : (struct pwr_irect){0};
+}
+
+static bool is_crowded(const struct instanced_draw *set, struct pwr_irect area)
+{
+    const float *sizes = set->instances->sizes;
+    uint32_t count = set->matches.count;
+    if (count < SIZE_SAMPLES)
+        return false;
+    double covered = 0;
+    for (uint32_t i = count - SIZE_SAMPLES; i < count; i++) {
+        double size = sizes ? sizes[pwr_matches_get(&set->matches, i)] : 1;
+        double side = 2 * inner_reach(MIN(set->radius * size, PWR_MAX_CIRCLE_RADIUS));
+        covered += side * side * count / SIZE_SAMPLES;
+    }
+    return covered >= CROWDED_DEPTH * (double)(area.right - area.left) * (area.bottom - area.top);
 }
 
 /* In a crowded scatter plot, later opaque circles hide nearly all of the others. */
@@ -122,10 +144,8 @@ static void drop_hidden_circles(struct instanced_draw *set)
     const struct pwr_instances *instances = set->instances;
     const struct pwr_draw_context *context = set->context;
     struct pwr_irect area = context->blitter.scissor;
-    int64_t pixels = (int64_t)(area.right - area.left) * (area.bottom - area.top);
-    bool is_opaque = context->brush.color >> 24 == 255;
-    if (!set->matches.stack || set->matches.count < pixels / CROWDED_PIXELS ||
-        context->blitter.masks || !(is_opaque || instances->colors))
+    bool may_be_opaque = context->brush.color >> 24 == 255 || instances->colors;
+    if (!set->matches.stack || context->blitter.masks || !may_be_opaque || !is_crowded(set, area))
         return;
     struct pwr_opaque_pixels opaque = pwr_opaque_pixels_create(area);
     uint32_t *items = set->matches.stack->items + set->matches.first;

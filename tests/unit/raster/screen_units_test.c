@@ -157,7 +157,7 @@ static void dropping_hidden_circles_changes_no_pixel(G_GNUC_UNUSED void **state)
     static struct pwr_op apart[1 + COUNT / FEW];
     for (uint32_t seed = 0; seed < seed_count(6); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        double largest = (double[]){1.2, 5, 18}[seed % 3];
+        double largest = (double[]){1.6, 5, 18}[seed % 3];
         for (int i = 0; i < COUNT; i++) {
             places[i] =
                 (struct pwr_point){(float)g_rand_double_range(random, 200, 200 + 12 * largest),
