@@ -112,7 +112,9 @@ def test_a_session_outlives_its_server_with_fresh_tokens(tmp_path):
 def test_an_idle_program_keeps_its_connection(tmp_path):
     with Server(tmp_path, "--idle-time", "1s") as server:
         url = server.new_url()
-        with paintwire.connect(url) as session:
-            time.sleep(1.5)
+        connections = []
+        with paintwire.connect(url, token=lambda: connections.append(url) or "") as session:
+            time.sleep(2.5)
             paint(session, "blue")
+        assert len(connections) == 1
         assert snapshot(url)[5, 5].tolist() == BLUE
