@@ -10,6 +10,7 @@
 #define MAX_TRACKING 0.4
 #define MAX_SPACE_WIDTH 1.5
 #define MAX_OVERPRINT_SHIFT 0.18 /* of a halo, a shadow or a second strike for bold */
+#define MAX_OVERPRINT_DROP 0.35  /* the same, across the line */
 
 #define MIN_STRAIGHT 0.999 /* cosines of the turn from one cluster to the next */
 #define MIN_CURVED 0.7
@@ -35,6 +36,21 @@ static bool continues_line(const struct pwr_cluster *last, const struct pwr_clus
            (straightness > MIN_CURVED && pwr_vector_length(step) < last->advance + em);
 }
 
+/*
+ * The words of a skewed scan are level, each a little lower than the last, so a line can end at the
+ * height at which the next one starts.
+ */
+static bool starts_next_line(const struct pwr_line_builder *builder, const struct pwr_cluster *next)
+{
+    const struct pwr_cluster *first = builder->drawn.items;
+    const struct pwr_cluster *last = pwr_array_last(&builder->drawn);
+    pwr_vector from_first = next->origin - first->origin;
+    pwr_vector from_last = next->origin - last->origin;
+    return pwr_vector_dot(from_first, from_first) < pwr_vector_dot(from_last, from_last) &&
+           fabs(pwr_vector_cross(first->direction, from_first)) >
+               MAX_BASELINE_SHIFT * MAX(first->em, last->em);
+}
+
 static bool is_overprint(const struct pwr_line_builder *builder, const struct pwr_cluster *cluster)
 {
     double tolerance = MIN(MAX_OVERPRINT_SHIFT * cluster->em, cluster->advance / 2);
@@ -44,7 +60,9 @@ static bool is_overprint(const struct pwr_line_builder *builder, const struct pw
     pwr_text_work_spend(builder->work, count);
     for (const struct pwr_cluster *other = pwr_array_last(&builder->drawn); count-- > 0; other--) {
         if (fabs(other->along - cluster->along) <= tolerance && other->size == cluster->size &&
-            memcmp(other->text, cluster->text, cluster->size) == 0)
+            memcmp(other->text, cluster->text, cluster->size) == 0 &&
+            fabs(pwr_vector_cross(other->direction, cluster->origin - other->origin)) <=
+                MAX_OVERPRINT_DROP * MIN(other->em, cluster->em))
             return true;
     }
     return false;
@@ -246,7 +264,8 @@ void pwr_line_builder_add(struct pwr_line_builder *builder, const struct pwr_clu
         return;
     }
     struct pwr_cluster next = *cluster;
-    if (last && builder->drawn.count < MAX_LINE_CLUSTERS && continues_line(last, cluster)) {
+    if (last && builder->drawn.count < MAX_LINE_CLUSTERS && continues_line(last, cluster) &&
+        !starts_next_line(builder, cluster)) {
         next.along = last->along + pwr_vector_dot(next.origin - last->origin, last->direction);
         if (is_overprint(builder, &next))
             return;

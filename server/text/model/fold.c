@@ -10,10 +10,10 @@ static const struct spelling {
     gunichar character;
     const char *typed;
 } spellings[] = {
-    {0xad, "-"},    {0xdf, "ss"},   {0xe6, "ae"},  {0xf0, "d"},   {0xf8, "o"},   {0x111, "d"},
-    {0x127, "h"},   {0x131, "i"},   {0x142, "l"},  {0x153, "oe"}, {0x237, "j"},  {0x2bc, "'"},
-    {0x3c2, "σ"},   {0x640, ""},    {0x2018, "'"}, {0x2019, "'"}, {0x201a, "'"}, {0x201c, "\""},
-    {0x201d, "\""}, {0x201e, "\""}, {0x2032, "'"}, {0x2044, "/"}, {0x2212, "-"},
+    {0xad, "-"},    {0xb4, "'"},    {0xdf, "ss"},   {0xe6, "ae"},  {0xf0, "d"},   {0xf8, "o"},
+    {0x111, "d"},   {0x127, "h"},   {0x131, "i"},   {0x142, "l"},  {0x153, "oe"}, {0x237, "j"},
+    {0x2bc, "'"},   {0x3c2, "σ"},   {0x640, ""},    {0x2018, "'"}, {0x2019, "'"}, {0x201a, "'"},
+    {0x201c, "\""}, {0x201d, "\""}, {0x201e, "\""}, {0x2032, "'"}, {0x2044, "/"}, {0x2212, "-"},
 };
 
 static int compare_spellings(const void *character, const void *spelling)
@@ -59,6 +59,9 @@ size_t pwr_fold_character(gunichar character, char folded[PWR_MAX_FOLDED_BYTES])
         return g_unichar_to_utf8(character, folded);
     gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
     size_t count = g_unichar_fully_decompose(character, true, parts, G_N_ELEMENTS(parts));
+    /* An accent that stands alone decomposes into a space and a mark, which would leave nothing. */
+    if (parts[0] == ' ' && g_unichar_type(character) == G_UNICODE_MODIFIER_SYMBOL)
+        return fold_part(character, folded);
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += fold_part(parts[i], folded + size);
