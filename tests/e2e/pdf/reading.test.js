@@ -101,6 +101,17 @@ describe("reading a PDF", () => {
       50,
     ],
     ["an accent of its own", line("E", "[(caf\xb4) 500 (es)] TJ"), [], "cafés", 20, 70],
+    ["an accent that stands alone", line("E", "(a \xa8 b) Tj"), [], "¨", 40, 50],
+    ["an accent for an apostrophe", line("E", "(it\xb4s) Tj"), [], "it's", 20, 60],
+    ["glyphs that say nothing", line("E", "(ab) Tj (bc) Tj"), ["on", "", "e"], "one", 20, 60],
+    [
+      "a larger line just above",
+      `BT /E 60 Tf 20 125 Td (w) Tj ET ${line("E", "(word) Tj")}`,
+      [],
+      "word",
+      20,
+      60,
+    ],
     ["right-to-left script", line("E", "(dcba) Tj"), [..."שלום"], "שלום", 20, 60],
     ["a Type 3 font", line("T", "(abc) Tj"), [..."xyz"], "yz", 30, 50],
     ["TeX's bitmap ligatures", line("T", "(\\014b) Tj"), [], "fib", 20, 40],
@@ -114,6 +125,28 @@ describe("reading a PDF", () => {
       assertSpan(await session.find(query), left, right);
     });
   }
+
+  test("the lines of a skewed scan stay apart, and keep their letters", async (t) => {
+    const words = "one two six ten one toe sit tan".split(" ");
+    const placed = words.map((word, at) => {
+      const [x, y] = [10 + 40 * (at % 4), 100 - 8 * (at % 4) - 24 * (at >> 2)];
+      return `BT 3 Tr /E 20 Tf ${x} ${y} Td (${word}) Tj ET`;
+    });
+    const { find } = await published(t, withFonts(`${SCAN} ${placed.join(" ")}`));
+    assert.equal((await find(words.join(" "))).length, 1);
+  });
+
+  test("knockout groups keep the text that shows", async (t) => {
+    const boxes = [0, 1, 2, 3, 4].map((at) => `${at / 5} 0 1 rg ${3 * at} 0 9 9 re f`).join(" ");
+    const group = stream(
+      `q /Half gs ${boxes} Q BT /F 9 Tf 20 2 Td (shown) Tj 80 0 Td (secret) Tj ET 95 0 60 12 re f`,
+      "/Subtype /Form /BBox [0 0 200 12] /Group << /S /Transparency /K true >>",
+    );
+    const resources = "/XObject << /G 3 0 R >> /ExtGState << /Half << /ca 0.5 >> >>";
+    const contents = "/G Do 1 0 0 1 0 20 cm ".repeat(8);
+    const { find } = await published(t, pdfOf([{ contents }], { resources, objects: [group] }));
+    assert.deepEqual([(await find("shown")).length, (await find("secret")).length], [8, 0]);
+  });
 
   test("a tick in Zapf Dingbats says that it is one", async (t) => {
     const fonts = "/Z << /Type /Font /Subtype /Type1 /BaseFont /ZapfDingbats >>";

@@ -29,22 +29,31 @@ function forgetWhatIsDrawn(graphics: Graphics): void {
   };
 }
 
+interface Group {
+  knockout: boolean;
+  isolated: boolean;
+  /** Something in it has a blend mode or a soft mask. */
+  needsIsolation?: boolean;
+}
+
 /**
- * For each element of a knockout group, pdf.js copies what is drawn so far. Where those copies
- * multiply, the group's canvas had better turn into pixels than have the whole file refused.
+ * For each element of a knockout group that is not isolated, pdf.js copies the page so far, which
+ * makes a difference only to an element that blends. Where those copies are needed and multiply,
+ * the group's canvas had better turn into pixels than have the whole file refused.
  */
-function letKnockoutsRasterize(graphics: Graphics, beginGroup: number): void {
+function limitKnockoutCopies(graphics: Graphics, beginGroup: number): void {
   const begin = graphics[beginGroup];
   graphics[beginGroup] = (...values) => {
+    const group = values.at(-1) as Group;
+    if (group.knockout && !group.needsIsolation) group.isolated = true;
     begin.apply(graphics, values);
-    if ((values.at(-1) as { knockout?: boolean }).knockout)
-      graphics.ctx.canvas.allowRasterization = true;
+    if (group.knockout) graphics.ctx.canvas.allowRasterization = true;
   };
 }
 
 /** Call before the page's first operator. */
 export function adjustForScene(graphics: Graphics, operators: Record<string, number>): void {
-  letKnockoutsRasterize(graphics, operators.beginGroup);
+  limitKnockoutCopies(graphics, operators.beginGroup);
   keepLinesThin(graphics);
   forgetWhatIsDrawn(graphics);
 }

@@ -12,6 +12,7 @@ interface ParserModule extends ParserClasses {
 const SPAN_ID = 'args[1] instanceof Dict ? args[1].get("MCID") : null';
 const SPAN_TEXT = `args[1] instanceof Dict && typeof args[1].get("ActualText") === "string"
   ? stringToPDFString(args[1].get("ActualText")) : null`;
+const MAPPED_TEXT = "let unicode = this.toUnicode.get(charcode)";
 const NAMED_GLYPH = "let unicode = glyphsUnicodeMap[glyphName]";
 const NAMED_DINGBAT =
   "(/Dingbats/.test(properties.name) ? getDingbatsGlyphsUnicode()[glyphName] : undefined)";
@@ -24,6 +25,8 @@ const PATCHES = [
   ["(annotation.overlaysTextContent && isVisible)", "(false)"],
   // It draws Zapf Dingbats, but takes their codes for their text, so that a tick says "4".
   [NAMED_GLYPH, `${NAMED_GLYPH} ?? ${NAMED_DINGBAT}`],
+  // Where one glyph says a whole cluster, the others say nothing, and it gives their codes instead.
+  [`${MAPPED_TEXT} || charcode`, `${MAPPED_TEXT} ?? charcode`],
   // It draws every glyph of a missing font, but outlines.ts hides from it that a font is missing.
   ["let isInFont = ", "let isInFont = this.missingFile || "],
 ];

@@ -69,6 +69,8 @@ class PageText {
       return;
     }
     this.#applySpan(line);
+    // Glyphs that said nothing would leave a gap, which reads as a space.
+    line.clusters[0] ||= WORD_JOINER;
     if (this.cellWidth > 0)
       line.advances.fill(this.cellWidth / Math.abs(state.textMatrix?.[0] || 1));
     const blob = state.fillAlpha > 0 && glyphBlob(line, state, context.state.font);
@@ -105,8 +107,7 @@ class PageText {
     if (at < 0) return;
     const text = this.#spans[at] as string;
     if (clusters.join("") !== text) clusters.fill("")[0] = text;
-    // Glyphs that said nothing would leave a gap, which reads as a space.
-    this.#spans[at] = WORD_JOINER;
+    this.#spans[at] = "";
   }
 }
 
