@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -83,6 +84,27 @@ def test_threads_share_a_session_and_closing_ends_their_waits(url):
     assert (snapshot(url) == [0, 0, 0, 255]).all()
     with pytest.raises(paintwire.ArgumentError, match="closed"):
         canvas.clear()
+
+
+DAEMONS = """
+import atexit, sys, threading, time
+atexit.register(lambda: (time.sleep(0.2), print(session.state)))
+import paintwire
+session = paintwire.connect(sys.argv[1], store=False)
+canvas = session.create_canvas(20, 20)
+def animate():
+    while True:
+        canvas.clear()
+        session.commit()
+for work in animate, lambda: list(session.events()):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.05)
+"""
+
+
+def test_a_program_ends_quietly_while_daemon_threads_use_its_session(url):
+    ended = subprocess.run([sys.executable, "-c", DAEMONS, url], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, b"closed\n", b"")
 
 
 def test_a_session_outlives_its_server_with_fresh_tokens(tmp_path):

@@ -45,6 +45,22 @@ def test_a_script_opens_a_browser_on_a_private_server_that_dies_with_it(tmp_path
     wait_for(lambda: not is_served(url) and not list(temporary.iterdir()))
 
 
+FORK = """
+import os, paintwire, paintwire.display
+paintwire.View().open()
+paintwire.display.wait_for_viewers = lambda: print(name)
+if child := os.fork():
+    os.waitpid(child, 0)
+name = "parent" if child else "child"
+"""
+
+
+def test_a_forked_child_does_not_stay_for_its_parents_views():
+    settings = dict.fromkeys(["BROWSER", "DISPLAY", "WAYLAND_DISPLAY"], "")
+    command = [sys.executable, "-c", FORK]
+    assert subprocess.check_output(command, env=os.environ | settings, text=True) == "parent\n"
+
+
 def test_a_notebook_shows_a_frame_that_outlasts_an_interrupt(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     kernel, client = start_new_kernel(kernel_name="python3")

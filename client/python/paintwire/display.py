@@ -18,8 +18,8 @@ _POLL_SECONDS = 0.25
 _RELOAD_SECONDS = 2
 # How long a browser gets to start, when nobody is at a terminal to press Ctrl+C.
 _BROWSER_SECONDS = 15
-# Around a scene in a notebook, for the viewer's toolbar.
-_FRAME_MARGIN = 64
+# In a notebook, for the viewer's header, and for its toolbar to clear a scene that is centred.
+_FRAME_MARGIN = 168
 
 _server: LocalServer | None = None
 _server_lock = threading.Lock()
@@ -31,7 +31,7 @@ _opened_at: float | None = None
 class View:
     """A scene on the package's own server. It lasts until the program ends."""
 
-    def __init__(self, height: float = 480) -> None:
+    def __init__(self, height: float = 400) -> None:
         """An empty view, to `connect` to and to `open`. `height` is for a notebook."""
         global _server
         with _server_lock:
@@ -108,3 +108,7 @@ def _wait_at_exit() -> None:
     at_prompt, failed = hasattr(sys, "ps1"), hasattr(sys, "last_value")
     if not at_prompt and not failed:
         wait_for_viewers()
+
+
+# The views belong to the parent, which may itself be waiting for the child.
+os.register_at_fork(after_in_child=lambda: atexit.unregister(_wait_at_exit))

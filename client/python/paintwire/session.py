@@ -1,5 +1,6 @@
 """A connection to one session of a server, or a recording."""
 
+import atexit
 import ctypes
 import dataclasses
 import logging
@@ -34,6 +35,9 @@ EventType = Literal[
 Modifier = Literal["shift", "control", "alt", "meta"]
 
 _EVENT_TYPES = dict(enumerate(get_args(EventType), start=1))
+
+_sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
+os.register_at_fork(after_in_child=_sessions.clear)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,9 +84,13 @@ class Session:
         self._pages: Sequence[Page] = ()
         self._outline: Sequence[OutlineEntry] = ()
         self._lock = threading.RLock()
-        # The library lets one thread wait for events while another draws.
+        # The library lets threads wait for events and for commits while another draws.
         self._event_lock = threading.RLock()
+        self._wait_lock = threading.RLock()
         self._finalizer = weakref.finalize(self, _disconnect, handle, os.getpid(), options)
+        # At exit it would free the handle under the daemon threads, which still run.
+        self._finalizer.atexit = False
+        _sessions.add(self)
 
     def __enter__(self) -> Self:
         return self
@@ -212,7 +220,9 @@ class Session:
         """Waits until the server has accepted the last commit, or returns false after `timeout`."""
         for seconds in _short_waits(timeout):
             with self._lock:
-                status = lib.wait(self._live_handle(), seconds)
+                handle = self._live_handle()
+            with self._wait_lock:
+                status = lib.wait(handle, seconds) if self._handle else PENDING
             if status != PENDING:
                 check(status)
                 return True
@@ -277,7 +287,7 @@ class Session:
             self._canvases.clear()
         # `kept` holds the token's callback until the library has stopped calling it.
         kept = self._finalizer.detach()
-        with self._event_lock:
+        with self._event_lock, self._wait_lock:
             if kept:
                 free(handle)
 
@@ -330,6 +340,14 @@ def _disconnect(handle: int, owner: int, options: _library.Options | None) -> No
     # A forked child has the handle, but not the connection's thread.
     if os.getpid() == owner:
         lib.disconnect(handle)
+
+
+@atexit.register
+def _disconnect_all() -> None:
+    for session in list(_sessions):
+        # This is never released, so a daemon thread stops at its next call, without a traceback.
+        session._lock.acquire()
+        session.disconnect()
 
 
 def _short_waits(timeout: float | None) -> Iterator[float]:
