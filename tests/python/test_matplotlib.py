@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -73,6 +74,26 @@ def test_a_zoom_finds_each_cell_of_a_large_image(url):
     row = snapshot(url, scale=10, rect=(50, 50, 1, 1))[5, :, 0]
     assert row.tolist() == [0, 255] * 5
     assert image.get_interpolation() == interpolation
+
+
+def test_an_image_that_is_too_large_to_send_is_resampled(url, monkeypatch):
+    monkeypatch.setattr("paintwire.matplotlib.figure._MAX_UNSAMPLED_CELLS", 1000 * 1000 - 1)
+    figure = Figure(figsize=(1, 1), dpi=100)
+    figure.add_axes([0, 0, 1, 1]).imshow(np.indices((1000, 1000))[1] % 2, cmap="gray")
+    paintwire.publish(figure, url)
+    assert snapshot(url, scale=10, rect=(50, 50, 1, 1))[5, :, 0] == pytest.approx(128, abs=16)
+
+
+def test_a_mesh_in_parts_is_the_same_picture(url, monkeypatch):
+    figure, cells = new_figure(), np.random.default_rng(1).random((7, 5))
+    styles = {}, {"edgecolors": "k"}, {"shading": "gouraud"}
+    for axes, style in zip(figure.subplots(1, 3), styles):
+        axes.pcolormesh(cells, **style)
+    paintwire.publish(figure, url)
+    whole = snapshot(url)
+    monkeypatch.setattr("paintwire.matplotlib.collection.MESH_PART", 11)
+    paintwire.publish(figure, url)
+    assert np.array_equal(snapshot(url), whole)
 
 
 def ink(picture):
@@ -159,6 +180,14 @@ def test_a_figure_whose_axes_are_past_the_limits_is_still_sent(url):
     assert live_axes(figure, url).x.label == "é" * 126 + "…"
     axes.bar(["a" * 3000, "b" * 3000], 1)
     assert live_axes(figure, url) is None
+
+
+@pytest.mark.parametrize("frequency, is_even", [("D", True), ("15min", True), ("B", False)])
+def test_a_plot_of_pandas_has_live_dates_if_they_are_evenly_spaced(frequency, is_even, url):
+    figure, times = new_figure(), pd.date_range("2024-01-01", periods=9, freq=frequency)
+    pd.Series(range(9), times).plot(ax=figure.subplots(), xlim=(times[0], times[-1]))
+    domain = tuple(1000 * time.timestamp() for time in times[[0, -1]])
+    assert live_axes(figure, url).x == (paintwire.Axis(domain, "time") if is_even else None)
 
 
 def test_pyplot_sends_each_figure_and_its_later_changes(url):

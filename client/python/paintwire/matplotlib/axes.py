@@ -43,6 +43,8 @@ def _describe_axis(axis: MplAxis) -> Axis | None:
     label = shorten(cbook.strip_math(axis.get_label_text()).replace("\n", " "), MAX_LABEL_BYTES)
     if isinstance(axis.get_major_locator(), dates.DateLocator) and scale == "linear":
         return Axis((dates.num2date(start), dates.num2date(end)), "time", label)
+    if scale == "linear" and (period := _find_period(formatter)):
+        return Axis((start * period, end * period), "time", label)
     ticks = axis.get_majorticklocs()
     if not len(ticks):
         return None
@@ -52,3 +54,14 @@ def _describe_axis(axis: MplAxis) -> Axis | None:
         names = [cbook.strip_math(name) for name in formatter.format_ticks(ticks)]
         return Axis((start, end), "linear", label, names) if any(names) else None
     return None
+
+
+def _find_period(formatter: ticker.Formatter) -> float | None:
+    """pandas plots regular dates as counts of periods since 1970. This is one, in milliseconds."""
+    if type(formatter).__name__ != "TimeSeries_DateFormatter":
+        return None
+    try:
+        return float(formatter.freq.base.nanos / 1e6)
+    except ValueError:
+        # Months and working days have no one length.
+        return None

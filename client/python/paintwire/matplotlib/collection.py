@@ -13,6 +13,9 @@ from .._arrays import pack_rgba
 from ..canvas import Canvas
 from .markers import Colors, Markers, draw_markers
 
+# A mesh goes in parts of about this many cells or triangles, since one op has a limit.
+MESH_PART = 1 << 18
+
 
 @dataclasses.dataclass
 class Collection:
@@ -107,10 +110,28 @@ def _join(paths: Sequence[MplPath], count: int) -> tuple[NDArray[Any], NDArray[A
 def draw_quad_mesh(
     canvas: Canvas, corners: NDArray[np.float64], faces: Colors | None, edges: Colors | None
 ) -> None:
+    shape = corners.shape[0] - 1, corners.shape[1] - 1
+    grids = [None if each is None else np.resize(each, shape) for each in (faces, edges)]
+    step = max(MESH_PART // max(shape[1], 1), 1)
+    for row in range(0, shape[0], step):
+        colors = (None if grid is None else grid[row : row + step].ravel() for grid in grids)
+        _draw_cells(canvas, corners[row : row + step + 1], *colors)
+
+
+def draw_triangles(canvas: Canvas, points: NDArray[np.float64], rgba: NDArray[Any]) -> None:
+    """Each array has three rows for a triangle."""
+    canvas.fill_style = "black"
+    for first in range(0, len(points), 3 * MESH_PART):
+        rows = slice(first, first + 3 * MESH_PART)
+        canvas.fill_mesh(*points[rows].T, colors=rgba[rows])
+
+
+def _draw_cells(
+    canvas: Canvas, corners: NDArray[np.float64], faces: Colors | None, edges: Colors | None
+) -> None:
     """Each cell has corners of its own, so that its colour is flat."""
     cells = corners[:-1, :-1], corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1]
     count = cells[0].size // 2
-    faces, edges = (None if each is None else np.resize(each, count) for each in (faces, edges))
     if edges is not None or canvas.antialias:
         x, y = np.stack([*cells, cells[0]], axis=2).reshape(-1, 2).T
         codes = np.tile([MplPath.MOVETO, *[MplPath.LINETO] * 3, MplPath.CLOSEPOLY], count)

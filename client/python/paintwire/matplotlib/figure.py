@@ -1,6 +1,7 @@
 """Draws a whole figure as a session's scene."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,6 +18,8 @@ from .renderer import Renderer
 
 # With these, an image's cells are squares when they are enlarged.
 _SQUARE_INTERPOLATIONS = {"antialiased", "auto", "nearest"}
+# A server takes little more than this in one image.
+_MAX_UNSAMPLED_CELLS = 100_000_000
 
 
 def send_figure(figure: Figure, session: Session) -> None:
@@ -72,4 +75,5 @@ def _images_of(all_axes: list[Axes]) -> Iterator[AxesImage]:
 def _can_stay_unsampled(image: AxesImage) -> bool:
     # Unsampled, an image would lose an array of alphas.
     plain = type(image) is AxesImage and np.ndim(image.get_alpha()) == 0
-    return plain and bool(image.get_transform().is_affine)
+    fits = math.prod(np.shape(image.get_array())[:2]) <= _MAX_UNSAMPLED_CELLS
+    return plain and fits and bool(image.get_transform().is_affine)

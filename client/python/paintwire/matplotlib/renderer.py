@@ -299,8 +299,7 @@ class Renderer(RendererBase):  # type: ignore[misc]
     ) -> None:
         self._context.apply(gc)
         points = (transform + self._context.flip).transform(np.reshape(triangles_array, (-1, 2)))
-        self._canvas.fill_style = "black"
-        self._canvas.fill_mesh(*points.T, colors=np.reshape(colors_array, (-1, 4)))
+        bulk.draw_triangles(self._canvas, points, np.reshape(colors_array, (-1, 4)))
 
     def draw_image(
         self,
