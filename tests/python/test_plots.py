@@ -135,6 +135,32 @@ def test_a_density_shows_counts_means_or_categories(session, url):
     assert shown == pytest.approx(expected, abs=0.03)
 
 
+def test_a_density_tells_times_apart_that_are_a_second_apart(session, url):
+    x, times = [0.1, 1.1], DAYS[0] + pd.to_timedelta([0, 1], "s")
+    paintwire.density(x, x, color=times, x_limits=(0, 3.03), y_limits=(0, 3.03), session=session)
+    assert colors_at(session, url, *zip(x, x)) == VIRIDIS_ENDS
+
+
+def test_a_column_may_have_a_number_for_a_name(session, url):
+    table = pd.DataFrame([[5, 7, "b"], [6, 3, "a"], [9, 9, "a"]])
+    paintwire.scatter(0, 1, color=2, size=9, data=table, session=session)
+    assert colors_at(session, url, (5, 7), (6, 3)) == [ORANGE, BLUE]
+
+
+@pytest.mark.parametrize("kind", [list, pd.Series])
+def test_a_line_takes_names_in_the_order_given(kind, session, url):
+    paintwire.line(kind(["Jan", "Feb", "Mar", "Apr"]), [0, 1, 2, 3], width=4, session=session)
+    assert session.axes.x.categories == ["Jan", "Feb", "Mar", "Apr"]
+    assert colors_at(session, url, (0.5, 0.5), (2.5, 2.5)) == [BLUE, BLUE]
+
+
+def test_a_limit_may_be_a_written_date_or_be_left_to_the_data(session):
+    limits = {"x_limits": ("2024-01-02", "2024-01-03T01:00+01:00"), "y_limits": (0, None)}
+    paintwire.line(DAYS, [100, 150, 200], session=session, **limits)
+    assert session.axes.x.domain == (NEW_YEAR + DAY, NEW_YEAR + 2 * DAY)
+    assert session.axes.y.domain == pytest.approx((0, 204))
+
+
 def test_a_legend_has_the_colours_in_the_top_right(session, url):
     paintwire.scatter([0, 1], [1, 0], color=["a", "b"], title="Two", session=session)
     corner = snapshot(url)[:80, -80:, :3].reshape(-1, 3).tolist()
@@ -151,6 +177,9 @@ def test_a_legend_has_the_colours_in_the_top_right(session, url):
         ({"size": -1}, "size"),
         ({"x": ["a", "b"], "x_scale": "log"}, "x must hold numbers"),
         ({"y_limits": (1, 1)}, "y_limits"),
+        ({"y_limits": ("1", 2)}, "y_limits has the string '1'"),
+        ({"x": DAYS[:2], "x_limits": ("soon", None)}, "x_limits has 'soon'"),
+        ({"x": np.arange(999).astype("M8[D]").astype(str), "y": range(999)}, "'1970-01-01'"),
         ({"tooltip": ["a"]}, "tooltip"),
     ],
 )

@@ -18,6 +18,7 @@ ZoomMode = Literal["xy", "x", "y"]
 Limit = float | datetime.date | np.datetime64
 
 MAX_LABEL_BYTES = 255
+MAX_CATEGORIES_BYTES = 4095  # with one more after each name
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import numbers
 import warnings
 from typing import Any
 
@@ -44,33 +45,42 @@ class Column:
         return dataclasses.replace(self, values=self.values[np.isfinite(self.values)]).find_range()
 
 
-def read_column(name: str, given: Any, data: Any, length: int | None = None) -> Column:
-    """`given` is the values, or their key in the table `data`. `name` is that of the argument."""
-    label = given if isinstance(given, str) else getattr(given, "name", None)
-    values = _look_up(name, given, data) if isinstance(given, str) else given
-    column = Column(name, "" if label is None else str(label), *_classify(name, values))
+def read_column(
+    name: str, given: Any, data: Any, length: int | None = None, *, sort: bool = True
+) -> Column:
+    """
+    `given` is the values, or their key in the table `data`. `name` is that of the argument.
+
+    Without `sort`, strings become categories in the order in which they first appear.
+    """
+    label = given if _is_key(given, data) else getattr(given, "name", None)
+    values = read_values(name, given, data)
+    column = Column(name, "" if label is None else str(label), *_classify(name, values, sort))
     if length is not None:
         column.check_length(length)
     return column
 
 
-def read_texts(name: str, given: Any, data: Any) -> Any:
-    return _look_up(name, given, data) if isinstance(given, str) else given
+def read_values(name: str, given: Any, data: Any) -> Any:
+    if not _is_key(given, data):
+        return given
+    if not has_column(data, given):
+        cause = "there is no data" if data is None else "data has no such column"
+        raise ArgumentError(f"{name} names the column {given!r}, but {cause}")
+    return data[given]
 
 
 def has_column(data: Any, key: object) -> bool:
     names = getattr(getattr(data, "dtype", None), "names", None) or data
-    return isinstance(key, str) and names is not None and key in names
+    return _is_key(key, data) and names is not None and key in names
 
 
-def _look_up(name: str, key: str, data: Any) -> Any:
-    if not has_column(data, key):
-        cause = "there is no data" if data is None else "data has no such column"
-        raise ArgumentError(f"{name} names the column {key!r}, but {cause}")
-    return data[key]
+def _is_key(given: object, data: Any) -> bool:
+    """A table without a header has numbers for names."""
+    return isinstance(given, str) or (data is not None and isinstance(given, numbers.Integral))
 
 
-def _classify(name: str, values: Any) -> tuple[NDArray[Any], list[str] | None]:
+def _classify(name: str, values: Any, sort: bool) -> tuple[NDArray[Any], list[str] | None]:
     dtype = getattr(values, "dtype", None)
     if hasattr(dtype, "categories"):
         categorical = getattr(values, "array", values)
@@ -92,7 +102,7 @@ def _classify(name: str, values: Any) -> tuple[NDArray[Any], list[str] | None]:
         elif isinstance(sample, (str, bool)):
             kind = "U"
     if kind in "USb":
-        return _factorize(values if hasattr(values, "factorize") else array)
+        return _factorize(values if hasattr(values, "factorize") else array, sort)
     if kind == "m":
         return array / np.timedelta64(1, "s"), None
     if kind == "M":
@@ -112,15 +122,18 @@ def _to_times(objects: NDArray[Any]) -> NDArray[Any]:
         return objects.astype("M8[us]")
 
 
-def _factorize(values: Any) -> tuple[NDArray[Any], list[str]]:
+def _factorize(values: Any, sort: bool = True) -> tuple[NDArray[Any], list[str]]:
     if hasattr(values, "factorize"):
         # pandas hashes, which is several times faster than NumPy's sort.
-        return _from_codes(*values.factorize(sort=True))
+        return _from_codes(*values.factorize(sort=sort))
     present = values == values
     if values.dtype == object:
         present = find_present(values)
         values = values.astype(str)
-    names, indices = np.unique(values[present], return_inverse=True)
+    names, firsts, indices = np.unique(values[present], return_index=True, return_inverse=True)
+    if not sort:
+        order = np.argsort(firsts)
+        names, indices = names[order], np.argsort(order)[indices]
     codes = np.full(len(values), -1)
     codes[present] = indices
     return _from_codes(codes, names)

@@ -39,7 +39,7 @@ def line(
     """
     y_columns = _read_lines(x if y is None else y, data)
     count = len(y_columns[0].values)
-    x_column = read_column("x", _index_of(x, data, count) if y is None else x, data)
+    x_column = read_column("x", _index_of(x, data, count) if y is None else x, data, sort=False)
     for column in y_columns:
         column.check_length(len(x_column.values))
     plot, xs, all_ys = lay_out(x_column, y_columns, options)

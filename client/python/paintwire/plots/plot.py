@@ -8,11 +8,11 @@ from typing import Any, TypedDict
 from .._arrays import Scaled
 from ..display import View
 from ..errors import ArgumentError
-from ..scene import Axes, Limit, ZoomMode
+from ..scene import Axes, ZoomMode
 from ..session import Session, connect
 from .columns import Column
 from .panels import draw_title
-from .scales import AxisOptions, Scale, ScaleType, fit_scale
+from .scales import AxisOptions, Limits, Scale, ScaleType, fit_scale
 
 # In scene units. Viewers stretch a plot over their window, so this is only the size of an export.
 SIZE = WIDTH, HEIGHT = 1000, 600
@@ -27,8 +27,8 @@ class PlotOptions(TypedDict, total=False):
     y_label: str
     x_scale: ScaleType
     y_scale: ScaleType
-    x_limits: tuple[Limit, Limit]
-    y_limits: tuple[Limit, Limit]
+    x_limits: Limits
+    y_limits: Limits
     zoom: ZoomMode
 
 

@@ -5,11 +5,12 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arrays import Scaled
 from ..data import ColorScale, Density, Points
 from ..errors import ArgumentError
 from ..resources import Path
 from .coloring import color_column, read_color
-from .columns import Column, read_column, read_texts
+from .columns import Column, read_column, read_values
 from .panels import draw_bar, draw_coloring
 from .plot import SIZE, Plot, PlotOptions, lay_out, sending
 
@@ -47,7 +48,7 @@ def scatter(
     elif not 0 < diameter < np.inf:
         raise ArgumentError(f"size is {size}, but must be positive")
     if tooltip is not None:
-        style["tooltips"] = read_texts("tooltip", tooltip, data)
+        style["tooltips"] = read_values("tooltip", tooltip, data)
     with sending(plot, options) as session:
         canvas = session.create_canvas(*SIZE)
         canvas.fill_style, canvas.alpha = fill, alpha
@@ -94,7 +95,9 @@ def density(
     if coloring is None:
         points, style = Points(xs, ys), Density(colors, color_scale)
     elif (names := coloring.column.categories) is None:
-        points = Points(xs, ys, values=coloring.column.values)
+        # Values travel in single precision, which cannot tell the seconds of a date apart.
+        origin = coloring.domain[0] if coloring.column.is_time else 0
+        points = Points(xs, ys, values=Scaled(coloring.column.values, origin))
         style = Density(coloring.colors, color_scale)
     elif len(names) <= _MAX_DENSITY_CATEGORIES:
         points = Points(xs, ys, categories=coloring.column.values)

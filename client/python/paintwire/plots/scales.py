@@ -1,6 +1,7 @@
 """Maps columns to the scene, and gives the axes that say how."""
 
 import dataclasses
+import datetime
 import math
 from collections.abc import Sequence
 from typing import Literal, get_args
@@ -8,12 +9,14 @@ from typing import Literal, get_args
 import numpy as np
 
 from .._arrays import Scaled
-from .._library import enumerate_name, shorten
+from .._library import encode, enumerate_name, shorten
 from ..errors import ArgumentError
-from ..scene import MAX_LABEL_BYTES, Axis, AxisType, Limit, to_number
+from ..scene import MAX_CATEGORIES_BYTES, MAX_LABEL_BYTES, Axis, AxisType, Limit, to_number
 from .columns import Column
 
 ScaleType = Literal["linear", "log"]
+# `None` leaves an end to the data. On a time axis, a string is a date such as "2024-03-31".
+Limits = tuple[Limit | str | None, Limit | str | None]
 
 # Of the data's range, at each end, so that no mark is cut by the edge.
 _MARGIN = 0.04
@@ -55,25 +58,40 @@ class AxisOptions:
     edges: tuple[float, float]
     label: str | None
     type: ScaleType
-    limits: tuple[Limit, Limit] | None
+    limits: Limits | None
 
 
 def fit_scale(columns: Sequence[Column], options: AxisOptions) -> tuple[Scale, list[Column]]:
     """A scale that holds all of the columns, and those columns as it takes them."""
     first, name = columns[0], options.name
     enumerate_name(f"{name}_scale", options.type, get_args(ScaleType))
-    if len({(column.is_time, tuple(column.categories or ())) for column in columns}) > 1:
-        raise ArgumentError(f"the columns of {name} hold different kinds of values")
+    _check_kinds(name, columns)
     kind: AxisType = "time" if first.is_time else options.type
     if options.type == "log":
         if first.is_time or first.categories is not None:
             raise ArgumentError(f"{name} must hold numbers, since its scale is log")
         columns = [_to_logarithms(column) for column in columns]
-    start, end = _read_limits(options) if options.limits else _fit_domain(columns)
+    start, end = _choose_domain(columns, options)
     label = options.label
     if label is None:
         label = first.label if len(columns) == 1 else ""
     return Scale(kind, start, end, options.edges, label, first.categories or ()), list(columns)
+
+
+def _check_kinds(name: str, columns: Sequence[Column]) -> None:
+    first = columns[0]
+    for other in columns[1:]:
+        if (other.is_time, other.categories) != (first.is_time, first.categories):
+            raise ArgumentError(
+                f"the columns {first.label!r} and {other.label!r} of {name} hold different kinds "
+                "of values"
+            )
+    names = first.categories or []
+    if sum(len(encode(each)) + 1 for each in names) > MAX_CATEGORIES_BYTES:
+        raise ArgumentError(
+            f"{name} has {len(names):,} names such as {names[0]!r}, which are too many for an "
+            "axis; if they stand for dates or numbers, convert the column"
+        )
 
 
 def _unit_of(column: Column) -> float:
@@ -89,15 +107,31 @@ def _to_logarithms(column: Column) -> Column:
         return dataclasses.replace(column, values=np.log10(column.values, dtype=float))
 
 
-def _read_limits(options: AxisOptions) -> tuple[float, float]:
-    start, end = map(to_number, options.limits or ())
+def _choose_domain(columns: Sequence[Column], options: AxisOptions) -> tuple[float, float]:
+    if options.limits is None:
+        return _fit_domain(columns)
+    start, end = (
+        _fit_domain(columns)[side] if limit is None else _read_limit(limit, columns[0], options)
+        for side, limit in enumerate(options.limits)
+    )
     if start == end or not math.isfinite(end - start):
         raise ArgumentError(f"{options.name}_limits must be two different finite values")
-    if options.type != "log":
-        return start, end
-    if min(start, end) <= 0:
-        raise ArgumentError(f"{options.name}_limits must be positive, since the scale is log")
-    return math.log10(start), math.log10(end)
+    return start, end
+
+
+def _read_limit(limit: Limit | str, column: Column, options: AxisOptions) -> float:
+    name = f"{options.name}_limits"
+    if isinstance(limit, str):
+        if not column.is_time:
+            raise ArgumentError(f"{name} has the string {limit!r}, but the axis is not one of time")
+        try:
+            limit = datetime.datetime.fromisoformat(limit)
+        except ValueError:
+            raise ArgumentError(f"{name} has {limit!r}, which is no date like 2024-03-31") from None
+    value = to_number(limit)
+    if options.type == "log" and value <= 0:
+        raise ArgumentError(f"{name} must be positive, since the scale is log")
+    return math.log10(value) if options.type == "log" else value
 
 
 def _fit_domain(columns: Sequence[Column]) -> tuple[float, float]:
