@@ -1,5 +1,6 @@
 #include "codec/scene/labels.h"
 
+#include "codec/paint/model/bounds.h"
 #include "codec/scene/declutter.h"
 
 /* CSS pixels on each side of a label. It also covers the snapping of its point and its glyphs. */
@@ -11,17 +12,36 @@ struct placement {
     float min_zoom, max_zoom; /* the view's */
     struct pwr_label *labels; /* from the first of the list's record */
     double layer_scale;
+    struct pwr_rect clip; /* layer units: the bounds of the clips around it */
 };
+
+static struct pwr_rect narrow_to_clip(const struct placement *at, const struct pwr_clip *clip)
+{
+    struct pwr_rect bounds = at->clip;
+    for (; clip; clip = clip->parent) {
+        if (clip->difference || pwr_shape_is_unbounded(&clip->shape))
+            continue;
+        struct pwr_matrix matrix = pwr_matrix_multiply(&at->matrix, clip->matrix);
+        bounds =
+            pwr_rect_intersect(bounds, pwr_bounds_map(&matrix, pwr_shape_bounds(&clip->shape)));
+    }
+    return bounds;
+}
 
 static struct pwr_label label_of(const struct pwr_draw *draw, const struct placement *at)
 {
     const struct pwr_pinned_draw *pinned = draw->pinned;
     const struct pwr_matrix *m = &at->matrix;
     float room = (float)(pinned->list.outset + PADDING);
-    return (struct pwr_label){m->a * pinned->pin.x + m->c * pinned->pin.y + m->e,
-                              m->b * pinned->pin.x + m->d * pinned->pin.y + m->f,
+    double x = m->a * pinned->pin.x + m->c * pinned->pin.y + m->e;
+    double y = m->b * pinned->pin.x + m->d * pinned->pin.y + m->f;
+    /* Little or nothing shows of one whose point is clipped away, so it must not hide others. */
+    bool is_inside =
+        x >= at->clip.left && x <= at->clip.right && y >= at->clip.top && y <= at->clip.bottom;
+    return (struct pwr_label){x,
+                              y,
                               pwr_rect_outset(pinned->list.bounds, room, room),
-                              pinned->pin.priority,
+                              is_inside ? pinned->pin.priority : -INFINITY,
                               (float)(at->min_zoom * at->layer_scale),
                               (float)(at->max_zoom * at->layer_scale),
                               draw->outset};
@@ -35,6 +55,7 @@ static void collect(const struct pwr_draw_list *list, const struct placement *ou
         if (!inner || (draw->kind != PWR_DRAW_LAYER && draw->label == PWR_NO_LABEL))
             continue;
         struct placement at = *outer;
+        at.clip = narrow_to_clip(outer, draw->clip);
         at.min_zoom = pwr_maxf(at.min_zoom, draw->zooms.min);
         at.max_zoom = draw->zooms.max != 0 ? pwr_minf(at.max_zoom, draw->zooms.max) : at.max_zoom;
         if (draw->kind != PWR_DRAW_LAYER) {
@@ -79,7 +100,8 @@ static void fill(struct pwr_labels *labels, const struct pwr_layer *layer)
 {
     /* One that was clipped away keeps these zeroes, and with them an empty range of zooms. */
     labels->items = g_new0(struct pwr_label, labels->count);
-    struct placement at = {PWR_MATRIX_IDENTITY, 0, INFINITY, labels->items, layer->scale};
+    struct placement at = {PWR_MATRIX_IDENTITY, 0, INFINITY, labels->items, layer->scale,
+                           PWR_RECT_EVERYTHING};
     for (size_t i = 0; i < layer->record_count; i++) {
         collect(&layer->records[i]->list, &at);
         at.labels += layer->records[i]->label_count;

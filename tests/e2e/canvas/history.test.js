@@ -47,6 +47,18 @@ const PARTLY_REDRAWN = {
     chart(c, frame);
     c.annotate(30, 30, 20, 20, { tooltip: `Frame ${frame}`, id: 1 });
   },
+  "clears a rect under lines and marks in screen units": (c, frame) => {
+    c.clearRect(20, 10, 100, 80);
+    Object.assign(c, { lineUnits: "screen", lineJoin: "round" });
+    chart(c, frame);
+    c.fillInstances(new Path2D("M-2 -2h4v4Z"), { positions: [30, 30], units: "screen" });
+    c.pinned(60, 60, () => c.fillText(`${frame}`, 0, 0));
+  },
+  "clears a rect under a density and a series": (c, frame) => {
+    c.clearRect(20, 20, 100, 60);
+    c.fillDensity({ positions: [30, 30, 100, 30 + (frame % 40), NaN, 0] });
+    c.strokeSeries({ x: [25, 50, 115], y: [25, Infinity, 30 + (frame % 40)] });
+  },
   "fills a rect between pixels": (c, frame) => {
     c.fillRect(19.7, 19.5, 101.1, 61.3);
     chart(c, frame);

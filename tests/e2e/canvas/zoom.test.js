@@ -73,6 +73,65 @@ describe("drawing that follows the zoom", () => {
     assert.deepEqual(await shown(4, 2), [GREEN]);
   });
 
+  test("gives a covered label's room to the next at once", async (t) => {
+    const session = await shared.open(t);
+    const c = session.createCanvas(100, 20).getContext("2d");
+    const covers = [
+      () => c.clearRect(0, 0, 40, 20),
+      () => c.fillRect(0.5, 0.5, 39, 19),
+      () => c.putImageData(c.createImageData(40, 20), 0, 0),
+    ];
+    label(c, 80, 10, BLUE, { priority: 1 });
+    label(c, 20, 10, RED, { priority: 1 });
+    for (const [at, cover] of covers.entries()) {
+      await session.commit();
+      cover();
+      label(c, 20 + at, 10, GREEN, { priority: 1 });
+      await session.commit();
+      const picture = await snapshot(session.url);
+      assert.deepEqual(boundsOfColor(picture, GREEN), [10 + at, 6, 20, 8]);
+      assert.deepEqual(boundsOfColor(picture, BLUE), [70, 6, 20, 8]);
+    }
+  });
+
+  test("keeps what sticks out of a rect that is cleared for each frame", async (t) => {
+    const session = await shared.open(t);
+    const c = session.createCanvas(100, 100).getContext("2d");
+    Object.assign(c, { lineUnits: "screen", lineWidth: 8, lineJoin: "round" });
+    const dot = new Path2D("M-1 -1h2v2h-2Z");
+    label(c, 48, 10, RED, { priority: 1 });
+    c.stroke(new Path2D("M48 20v5"));
+    c.fillInstances(dot, { positions: [48, 40], sizes: [5], units: "screen" });
+    c.strokeSeries({ x: [48], y: [60] });
+    c.fillDensity({ positions: [48, 80], pointSize: 9 });
+    c.clearRect(0, 0, 50, 100);
+    await session.commit();
+    const before = await snapshot(session.url);
+    for (let frame = 0; frame < 150; frame++) {
+      c.fillText(`${frame}`, 5, 50);
+      c.clearRect(0, 0, 50, 100);
+      await session.commit();
+    }
+    for (const y of [10, 22, 40, 60, 80]) assert.equal(before.data[4 * (100 * y + 50) + 3], 255);
+    assert.equal(compare(await snapshot(session.url), before).largest, 0);
+  });
+
+  test("lets no label whose point is clipped away hide another", async (t) => {
+    const session = await shared.open(t);
+    const c = session.createCanvas(100, 40).getContext("2d");
+    const inset = session.createCanvas(40, 20);
+    inset.remove();
+    label(inset.getContext("2d"), 60, 10, RED, { priority: 9 });
+    c.drawImage(inset, 0, 20);
+    c.save();
+    c.clip(new Path2D("M0 0h40v20h-40Z"));
+    label(c, 60, 10, RED, { priority: 9 });
+    c.restore();
+    for (const y of [10, 30]) label(c, 62, y, GREEN, { priority: 1 });
+    await session.commit();
+    assert.deepEqual(boundsOfColor(await snapshot(session.url), GREEN), [52, 6, 20, 28]);
+  });
+
   test("keeps what a fill or a clear hides at some zooms only", async (t) => {
     const session = await shared.open(t);
     const c = session.createCanvas(20, 20).getContext("2d");

@@ -21,6 +21,8 @@ import { NO_STROKE, readPath, type Stroke, strokeReach } from "./path-bounds.js"
 
 /** In canvas pixels: how far the server may move a glyph, or plot a hairline from its path. */
 const SNAP_REACH = 0.5;
+/** A density's aggregate, scale and domain. */
+const WORDS_BEFORE_POINT_SIZE = 6;
 
 export interface RecordedClip {
   readonly parent?: RecordedClip;
@@ -50,6 +52,11 @@ export interface Draw {
   readonly op: Op;
   /** In canvas pixels, within the clip. What is in screen units can reach all of that. */
   bounds: Box;
+  /** Only for what is in screen units: its bounds at a zoom of 1, which hold those at any greater. */
+  unzoomedBounds?: Box;
+  /** Also only for that: the CSS pixels by which it reaches past its points. */
+  outset?: number;
+  isLabel?: boolean;
   readonly complexity: Complexity;
   /** Absent if it has several ops, draws nothing, or shows only at some zooms. */
   paint?: Paint;
@@ -165,6 +172,10 @@ class DrawReader {
     draw.complexity.clipDepth = clip?.depth ?? 0;
     draw.bounds = this.#readOp(op, draw, this.#matrix, 0);
     if (clip) draw.bounds.intersect(clip.bounds);
+    if (draw.outset !== undefined) {
+      draw.unzoomedBounds = draw.bounds;
+      draw.bounds = clip?.bounds.clone() ?? Box.everything();
+    }
     if (op === Op.Save || op === Op.SaveLayer) draw.paint = draw.box = undefined;
     if (draw.zooms !== ALL_ZOOMS) {
       draw.paint = draw.box = draw.round = undefined;
@@ -176,11 +187,11 @@ class DrawReader {
     this.draws.push(draw);
   }
 
-  /** Returns the op's bounds. It lies inside `levels` layers. */
+  /** Returns the op's bounds at a zoom of 1. It lies inside `levels` layers. */
   #readOp(op: Op, draw: Draw, matrix: Readonly<Matrix>, levels: number): Box {
     const reader = this.#reader;
     if (op === Op.Save) return this.#readGroup(draw, matrix, levels);
-    if (op === Op.SavePinned) return this.#readPinned(draw);
+    if (op === Op.SavePinned) return this.#readPinned(draw, matrix);
     if (op === Op.DrawRecord || op === Op.DrawSkottie)
       return this.#readNested(draw, matrix, levels);
     if (op === Op.Annotate || op === Op.CustomData || op === Op.AnnotatePath)
@@ -200,7 +211,7 @@ class DrawReader {
     complexity.readsBackdrop ||= paint.blend !== Blend.SourceOver && !putsOpaquePixels;
     draw.onPixels &&= !paint.shadow && !paint.filter && !paint.shaded;
     draw.paint = paint;
-    return paint.hasScreenStroke ? Box.everything() : addEffects(bounds, paint);
+    return addEffects(bounds, paint);
   }
 
   #readNote(op: Op, draw: Draw, matrix: Readonly<Matrix>): Box {
@@ -224,12 +235,20 @@ class DrawReader {
     return readPath(new WordReader(path.words), NO_STROKE).bounds;
   }
 
-  #readPinned(draw: Draw): Box {
+  #readPinned(draw: Draw, matrix: Readonly<Matrix>): Box {
+    const reader = this.#reader;
+    const [x, y] = [reader.double(), reader.double()];
+    draw.isLabel = reader.word() !== 0;
     const group = new Complexity();
-    for (const { complexity } of new DrawReader(this.#reader).draws) group.includeDraw(complexity);
+    const bounds = new Box();
+    for (const inner of new DrawReader(reader).draws) {
+      group.includeDraw(inner.complexity);
+      bounds.unite(inner.unzoomedBounds ?? inner.bounds);
+    }
     draw.complexity.includeGroup(group, draw.clip?.depth ?? 0);
     draw.onPixels = false;
-    return Box.everything();
+    draw.outset = SNAP_REACH;
+    return bounds.translate(matrix.mapX(x, y), matrix.mapY(x, y)).outset(draw.outset);
   }
 
   /** Reads up to the restore. */
@@ -265,8 +284,10 @@ class DrawReader {
     return Box.everything();
   }
 
-  #readLeaf(op: Op, draw: Draw, { stroke }: Paint, matrix: Readonly<Matrix>): Box {
+  #readLeaf(op: Op, draw: Draw, paint: Paint, matrix: Readonly<Matrix>): Box {
     const reader = this.#reader;
+    const stroke = paint.hasScreenStroke ? { ...paint.stroke, halfWidth: 0 } : paint.stroke;
+    if (paint.hasScreenStroke) draw.outset = strokeReach(paint.stroke);
     const filled = stroke === NO_STROKE;
     let bounds: Box;
     if (op === Op.DrawColor) {
@@ -274,13 +295,13 @@ class DrawReader {
       draw.box = Box.everything();
       return Box.everything();
     }
-    if (op === Op.DrawDensity || op === Op.DrawSeries) return this.#readPlot(draw);
-    if (op === Op.DrawImageRect) bounds = this.#readImage(draw, matrix);
+    if (op === Op.DrawDensity || op === Op.DrawSeries) bounds = this.#readPlot(op, draw, paint);
+    else if (op === Op.DrawImageRect) bounds = this.#readImage(draw, matrix);
     else if (op === Op.DrawTextBlob) bounds = this.#readText(draw, stroke);
     else if (op === Op.DrawInstances) bounds = this.#readInstances(draw, stroke);
     else bounds = this.#readShape(SHAPE_OF_OP.get(op) ?? Shape.Path, draw, stroke, matrix);
     const { left, top, right, bottom } = bounds;
-    bounds.transform(matrix);
+    bounds.transform(matrix).outset(draw.outset ?? 0);
 
     const upright = filled && matrix.rectStaysRect;
     if (upright && (op === Op.DrawRect || op === Op.DrawImageRect)) draw.box = bounds.clone();
@@ -329,15 +350,13 @@ class DrawReader {
     return blob.inkBounds.clone().translate(x, y).outset(strokeReach(stroke));
   }
 
-  /** Its lines and points have sizes in CSS pixels, so it may reach anywhere at some zoom. */
-  #readPlot(draw: Draw): Box {
+  #readPlot(op: Op, draw: Draw, { stroke }: Paint): Box {
     const reader = this.#reader;
-    addWork(
-      draw,
-      plotWork(reader.record.uses.slice(reader.slot, reader.slotAfter()) as DataChunk[]),
-    );
-    draw.onPixels = false;
-    return Box.everything();
+    const chunks = reader.record.uses.slice(reader.slot, reader.slotAfter()) as DataChunk[];
+    addWork(draw, plotWork(chunks));
+    if (op === Op.DrawDensity) reader.skip(WORDS_BEFORE_POINT_SIZE);
+    draw.outset = SNAP_REACH + (op === Op.DrawDensity ? reader.float() / 2 : stroke.halfWidth);
+    return chunks.reduce((bounds, chunk) => bounds.unite(chunk.bounds), Box.nothing());
   }
 
   #readInstances(draw: Draw, stroke: Stroke): Box {
@@ -348,15 +367,20 @@ class DrawReader {
     if (kind === Shape.RRect) reader.radii();
     const [count, arrays] = [reader.word(), reader.word()];
     addWork(draw, (count - 1) * (draw.complexity.work - workBefore));
-    if (arrays & ArrayBit.ScreenUnits) return Box.everything();
     const sizes = reader.at + count * (arrays & ArrayBit.Colors ? 3 : 2);
     const bounds = Box.nothing();
+    const inScreenUnits = (arrays & ArrayBit.ScreenUnits) !== 0;
+    let largest = 0;
     for (let at = 0; at < count; at++) {
-      const size = arrays & ArrayBit.Sizes ? reader.floats[sizes + at] : 1;
+      const given = arrays & ArrayBit.Sizes ? reader.floats[sizes + at] : 1;
+      const size = inScreenUnits ? 0 : given;
+      largest = Math.max(largest, given);
       const [x, y] = [reader.float(), reader.float()];
       bounds.include(x + size * shape.left, y + size * shape.top, 0, 0);
       bounds.include(x + size * shape.right, y + size * shape.bottom, 0, 0);
     }
+    const radius = Math.max(-shape.left, -shape.top, shape.right, shape.bottom);
+    if (inScreenUnits) draw.outset = (draw.outset ?? 0) + largest * radius;
     return bounds;
   }
 }

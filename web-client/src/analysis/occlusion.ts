@@ -13,11 +13,14 @@ import { Overprints } from "./overprints.js";
  * Under this many such fills, that is a level at most.
  */
 export const REPAINTS_TO_HIDE = 4;
+const LAST_LEVEL = REPAINTS_TO_HIDE - 1;
 /** These two bound the time spent on a draw. Past them, it is kept. */
 const MAX_RECTS_IN_CELL = 32;
 const MAX_STEPS = 4096;
 /** A record is sent again only to be rid of at least this share of its cost. */
 const MIN_DROPPED_SHARE = 1 / 8;
+
+export type Footprint = Pick<Draw, "unzoomedBounds" | "clip">;
 
 /** A union of rects. */
 class RectUnion {
@@ -75,16 +78,15 @@ class Occluders {
       occluders = inner;
     }
     const levels = occluders.#levels;
-    const level = sharp
-      ? levels[REPAINTS_TO_HIDE - 1]
-      : levels.find((region) => !region.contains(box));
+    const level = sharp ? levels[LAST_LEVEL] : levels.find((region) => !region.contains(box));
     level?.add(box);
   }
 
-  hides(shapes: readonly string[], box: Box): boolean {
+  hides(shapes: readonly string[], box: Box, repaints = REPAINTS_TO_HIDE): boolean {
+    const levels = repaints < REPAINTS_TO_HIDE ? [repaints - 1, LAST_LEVEL] : [LAST_LEVEL];
     let occluders: Occluders | undefined = this;
     for (let depth = 0; occluders; occluders = occluders.#inner.get(shapes[depth++]))
-      if (occluders.#levels[REPAINTS_TO_HIDE - 1].contains(box)) return true;
+      for (const level of levels) if (occluders.#levels[level].contains(box)) return true;
     return false;
   }
 }
@@ -125,6 +127,21 @@ export class Occlusion {
     return excerpt.finish();
   }
 
+  /** Counts the draw as hiding those before it, if it does. */
+  add(draw: Draw): void {
+    if (draw.box && this.#replaces(draw))
+      this.#addOccluder(draw, draw.box, draw.clip?.shapes ?? []);
+  }
+
+  /**
+   * Whether something in screen units is hidden at a zoom of 1, and so at any greater. At a lesser
+   * one it may stick out, but a program that covers it does not mean to keep that fringe.
+   */
+  hidesUnzoomed({ unzoomedBounds, clip }: Footprint, repaints?: number): boolean {
+    const box = unzoomedBounds?.clone().intersect(this.#canvas);
+    return !!box && !box.isEmpty && this.#occluders.hides(clip?.shapes ?? [], box, repaints);
+  }
+
   /** If so, it also counts the draw as hiding those before it. */
   #shows(draw: Draw): boolean {
     const { bounds, noteKind, round } = draw;
@@ -139,8 +156,8 @@ export class Occlusion {
     }
     // A round rect is a rect within a shaped clip, so later ones of the same shape cover it.
     const shapes = round && !draw.paint?.shadow ? [...clips, round.shape] : clips;
-    if (this.#occluders.hides(shapes, box)) return false;
-    if (draw.box && this.#replaces(draw)) this.#addOccluder(draw, draw.box, clips);
+    if (this.#occluders.hides(shapes, box) || this.hidesUnzoomed(draw)) return false;
+    this.add(draw);
     return true;
   }
 

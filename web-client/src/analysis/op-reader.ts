@@ -26,6 +26,12 @@ export class WordReader {
     return this.floats[this.at++];
   }
 
+  double(): number {
+    doubleHalves[0] = this.word();
+    doubleHalves[1] = this.word();
+    return doubleValue[0];
+  }
+
   box(): Box {
     return new Box().set(this.float(), this.float(), this.float(), this.float());
   }
@@ -38,11 +44,7 @@ export class WordReader {
   matrix(): Matrix {
     const matrix = new Matrix();
     if (this.word() === 0) return matrix;
-    const next = () => {
-      doubleHalves[0] = this.word();
-      doubleHalves[1] = this.word();
-      return doubleValue[0];
-    };
+    const next = () => this.double();
     return matrix.set(next(), next(), next(), next(), next(), next());
   }
 }

@@ -1,4 +1,5 @@
 // What point clouds and series share: checking their arrays, and keeping their chunks few.
+import { Box } from "../paint/matrix.js";
 import type { DataChunk } from "../paint/resources.js";
 
 /** This many chunks of like size become one, so an item is sent again only a few times. */
@@ -16,6 +17,14 @@ export function requireNumbers(name: string, list: ArrayLike<number>, length?: n
 /** A missing item, such as `null`, is not a zero. */
 export function numberAt(list: ArrayLike<number>, index: number): number {
   return list[index] ?? Number.NaN;
+}
+
+/** The bounds of the finite points, whose numbers lie `stride` apart in each list. */
+export function boundsOf(x: ArrayLike<number>, y: ArrayLike<number>, stride: number): Box {
+  const bounds = Box.nothing();
+  for (let at = 0; at < y.length; at += stride)
+    if (Number.isFinite(x[at]) && Number.isFinite(y[at])) bounds.include(x[at], y[at], 0, 0);
+  return bounds;
 }
 
 /** Splits `count` items evenly into ranges of at most `max`. */

@@ -1,5 +1,13 @@
+import type { Box } from "../paint/matrix.js";
 import { DataChunk } from "../paint/resources.js";
-import { appendChunk, countItems, numberAt, requireNumbers, splitEvenly } from "./chunks.js";
+import {
+  appendChunk,
+  boundsOf,
+  countItems,
+  numberAt,
+  requireNumbers,
+  splitEvenly,
+} from "./chunks.js";
 
 export interface Points {
   /** x and y of each. A point with a number that is not finite is left out. */
@@ -51,6 +59,12 @@ function requireCategories(categories: ArrayLike<number>): void {
   }
 }
 
+function measure({ buffer, count }: DataChunk): Box {
+  const [originX, originY] = new Float64Array(buffer, 8, 2);
+  const columns = new Float32Array(buffer, HEADER_BYTES, 2 * count);
+  return boundsOf(columns, columns.subarray(count), 1).translate(originX, originY);
+}
+
 /** Points for `fillDensity` that can grow. Drawing them again sends only what is new. */
 export class PointCloud {
   /** @internal */
@@ -91,7 +105,7 @@ export class PointCloud {
     const buffer = new ArrayBuffer(HEADER_BYTES + 4 * (2 * count + extraWords));
     new Uint32Array(buffer, 0, 2).set([count, AGGREGATES.indexOf(this.aggregate)]);
     new Float64Array(buffer, 8, 2).set(this.#origin);
-    return new DataChunk("points", count, buffer);
+    return new DataChunk("points", count, buffer, measure);
   }
 
   /** x, y, and the values or the categories if there are any. */

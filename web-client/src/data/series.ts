@@ -1,5 +1,13 @@
+import type { Box } from "../paint/matrix.js";
 import { DataChunk } from "../paint/resources.js";
-import { appendChunk, countItems, numberAt, requireNumbers, splitEvenly } from "./chunks.js";
+import {
+  appendChunk,
+  boundsOf,
+  countItems,
+  numberAt,
+  requireNumbers,
+  splitEvenly,
+} from "./chunks.js";
 
 export interface Samples {
   /** Never decreasing. A sample whose x is not finite is left out. */
@@ -11,8 +19,13 @@ export interface Samples {
 const MAX_CHUNK_SAMPLES = 2 ** 22;
 const SAMPLE_BYTES = 16;
 
+function measure({ buffer }: DataChunk): Box {
+  const pairs = new Float64Array(buffer);
+  return boundsOf(pairs, pairs.subarray(1), 2);
+}
+
 const createChunk = (count: number) =>
-  new DataChunk("samples", count, new ArrayBuffer(count * SAMPLE_BYTES));
+  new DataChunk("samples", count, new ArrayBuffer(count * SAMPLE_BYTES), measure);
 
 function join(parts: DataChunk[]): DataChunk {
   const chunk = createChunk(countItems(parts));

@@ -1,6 +1,7 @@
 // What ops refer to. Resources are immutable and hold no ids, so they outlive connections and can
 // be drawn in any session: the Sender gives them ids as they go out.
 import { Image_Format } from "../generated/paintwire_pb.js";
+import type { Box } from "./matrix.js";
 import type { WordBuffer } from "./word-buffer.js";
 
 const NOTHING: readonly Resource[] = [];
@@ -161,14 +162,22 @@ export class EncodedGradient extends Resource {
 /** Some of the points of a cloud, or of the samples of a series. */
 export class DataChunk extends Resource {
   readonly cost: number;
+  #bounds?: Box;
 
   constructor(
     readonly kind: "points" | "samples",
     readonly count: number,
     readonly buffer: ArrayBuffer,
+    private readonly measure: (chunk: DataChunk) => Box,
   ) {
     super();
     this.cost = OBJECT_BYTES + buffer.byteLength;
+  }
+
+  /** Of the items that are drawn. Few canvases need them, so they are found on demand. */
+  get bounds(): Box {
+    this.#bounds ??= this.measure(this);
+    return this.#bounds;
   }
 }
 

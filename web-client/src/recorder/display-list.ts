@@ -1,6 +1,7 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
 import { overdrawOf } from "../analysis/copies.js";
+import { CoveredLabels } from "../analysis/covered-labels.js";
 import { Fades } from "../analysis/fades.js";
 import { flatten } from "../analysis/flatten.js";
 import { Occlusion } from "../analysis/occlusion.js";
@@ -53,6 +54,8 @@ export class DisplayList {
   #pendingPixels?: Pixels;
   /** Conservative bounds of all that has been drawn, taken from each draw's outermost clip. */
   #drawnBounds: Box | "nowhere" | "anywhere" = "nowhere";
+  /** Whether it has labels, and whether a rect may have covered some since they were looked at. */
+  #labels: "none" | "clear" | "maybe covered" = "none";
 
   constructor(
     public width: number,
@@ -94,6 +97,16 @@ export class DisplayList {
     else this.#drawnBounds.unite(box);
   }
 
+  /** Call for each label. */
+  addLabel(): void {
+    if (this.#labels === "none") this.#labels = "clear";
+  }
+
+  /** Call for each rect that is cleared, or filled with something opaque. */
+  addCover(): void {
+    if (this.#labels !== "none") this.#labels = "maybe covered";
+  }
+
   /** Whether clearing `box`, in canvas pixels, would leave nothing. */
   isWithin(box: Box): boolean {
     if (box.covers(this.width, this.height)) return true;
@@ -120,6 +133,7 @@ export class DisplayList {
     this.#work = this.#words = 0;
     this.#schedule = new CullSchedule();
     this.#drawnBounds = "nowhere";
+    this.#labels = "none";
     this.#snapshot = this.#pendingPixels = undefined;
   }
 
@@ -141,6 +155,7 @@ export class DisplayList {
       return;
     }
     this.beginDraw();
+    this.addCover();
     this.#drawBitmap(pixelBitmap(pixels), x, y, pixels, Blend.Source);
     this.endDraw();
   }
@@ -151,6 +166,7 @@ export class DisplayList {
     if (this.recorder.out.length === 0) return this.records;
     const record = this.recorder.finish();
     this.#append(record);
+    this.#cullLabels();
     this.#cullIfDue(!isFull);
     if (this.#nearsBudget()) this.#rasterize();
     return this.records;
@@ -223,6 +239,12 @@ export class DisplayList {
     return { words: this.#words, bytes: this.#held.bytes };
   }
 
+  #cullLabels(): void {
+    if (this.#labels !== "maybe covered") return;
+    this.#labels = "clear";
+    this.#cull(new CoveredLabels(this.width, this.height), Infinity, Infinity);
+  }
+
   #cullIfDue(endsFrame: boolean): void {
     const budget = this.limits.session_bytes;
     const before = this.#load;
@@ -238,7 +260,7 @@ export class DisplayList {
   }
 
   /** Looks at the newest `words`, but gives up if the newest `trialWords` hold nothing to drop. */
-  #cull(culler: Fades | Occlusion | Repaints, words: number, trialWords: number): void {
+  #cull(culler: Pick<Occlusion, "cull">, words: number, trialWords: number): void {
     let first = this.records.length;
     for (let left = words; first > 0 && this.#entries[first - 1].words <= left; )
       left -= this.#entries[--first].words;

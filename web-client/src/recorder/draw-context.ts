@@ -86,6 +86,7 @@ export class DrawContext {
       return;
     }
     this.place(state);
+    this.displayList.addCover();
     const start = this.#beginClearing(Op.DrawRect);
     this.recorder.box(box);
     this.recorder.out.endOp(start);
@@ -96,6 +97,7 @@ export class DrawContext {
     const isOpaque = state.fillShader ? state.fillShader.opaque : state.fillColor >>> 24 === 255;
     if (isOpaque) this.#discardIfOccluded(state, box);
     if (!this.begin(state)) return;
+    if (isOpaque) this.displayList.addCover();
     const start = this.beginOp(Op.DrawRect, state, false);
     this.recorder.box(box);
     if (isOpaque && this.#fillsScrolledStrip(state, box))

@@ -50,6 +50,7 @@ export function placeGroup(
   if (!finite(x, y) || !state.matrix.invertible || group.recorder.out.length === 0) return;
   const out = outer.place(state);
   outer.displayList.addDrawBounds(state.clip);
+  if (priority !== undefined) outer.displayList.addLabel();
   const start = out.beginOp(Op.SavePinned);
   out.double(x);
   out.double(y);
