@@ -428,7 +428,7 @@ static struct pwr_paint op_paint(const struct pwr_op *op)
         paint.mask_blur.sigma = 0;
     } else if (op->type == PWR_OP_DRAW_SERIES) {
         paint.stroke.width = MIN(paint.stroke.width, PWR_MAX_SERIES_WIDTH);
-        paint.stroke.cap = PWR_CAP_ROUND;
+        paint.stroke.cap = paint.stroke.cap == PWR_CAP_BUTT ? PWR_CAP_BUTT : PWR_CAP_ROUND;
         paint.stroke.join = PWR_JOIN_ROUND;
         paint.stroke.screen_units = true;
         paint.mask_blur.sigma = 0;

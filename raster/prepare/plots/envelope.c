@@ -126,7 +126,9 @@ void pwr_envelope_end_contour(struct pwr_envelope *envelope)
             (int32_t)(pwr_clamp(envelope->tops[i], 0, envelope->height) * FRACTION_ONE + 0.5);
         int32_t bottom =
             (int32_t)(pwr_clamp(envelope->bottoms[i], 0, envelope->height) * FRACTION_ONE + 0.5);
-        if (top >= bottom || envelope->hidden[i])
+        bool is_hidden = envelope->hidden[i] &&
+                         envelope->bottoms[i] - envelope->tops[i] <= envelope->max_hidden_height;
+        if (top >= bottom || is_hidden)
             continue;
         add_change(envelope, i / PER_PIXEL, top, 1);
         add_change(envelope, i / PER_PIXEL, bottom, -1);

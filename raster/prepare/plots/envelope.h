@@ -13,6 +13,8 @@ struct pwr_envelope {
     int32_t width, height; /* pixels; the width is a multiple of BLOCK_SIZE */
     double radius;
     uint8_t *hidden; /* for each vertical, 1 to leave it out; the caller may set these */
+    double
+        max_hidden_height; /* and this: a line that is taller there, as at a spike, still shows */
 
     /* The open contour: its last point, and its interval on each vertical that it has reached. */
     bool is_open;

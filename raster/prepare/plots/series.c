@@ -23,17 +23,21 @@ struct mask {
     uint8_t *coverage; /* NULL if there is none */
 };
 
-static void hide_between_dashes(struct pwr_envelope *envelope, const struct pwr_dash *dash,
+static void hide_between_dashes(struct pwr_envelope *envelope, const struct pwr_stroke *stroke,
                                 double left, double pixel_ratio)
 {
+    const struct pwr_dash *dash = stroke->dash;
     double period = pwr_dash_period(dash);
+    double cap = stroke->cap == PWR_CAP_BUTT ? 0 : envelope->radius / pixel_ratio;
+    envelope->max_hidden_height = period * pixel_ratio + 2 * envelope->radius;
     for (int32_t i = 0; i < envelope->width * PWR_VERTICALS_PER_PIXEL; i++) {
         double along = (left + (i + 0.5) / PWR_VERTICALS_PER_PIXEL) / pixel_ratio + dash->phase;
         along -= floor(along / period) * period;
         uint32_t interval = 0;
         while (interval + 1 < dash->count && along >= dash->intervals[interval])
             along -= dash->intervals[interval++];
-        envelope->hidden[i] = interval % 2;
+        envelope->hidden[i] =
+            interval % 2 && along >= cap && along < dash->intervals[interval] - cap;
     }
 }
 
@@ -47,7 +51,7 @@ static void cover_upright(struct mask *mask, const struct pwr_series *series,
     if (!pwr_envelope_init(&envelope, mask->width, mask->height, MAX(width, 1) / 2))
         return;
     if (stroke->dash)
-        hide_between_dashes(&envelope, stroke->dash, mask->corner[X], pixel_ratio);
+        hide_between_dashes(&envelope, stroke, mask->corner[X], pixel_ratio);
     pwr_decimate_series(series, matrix, mask->corner, &envelope);
     if (envelope.has_coverage) {
         mask->coverage = g_malloc((size_t)mask->width * mask->height);

@@ -195,3 +195,18 @@ test("C and TypeScript have the same colour maps", () => {
     words("web-client/src/data/color-maps.ts"),
   );
 });
+
+test("a dashed series has caps, and keeps a spike that falls between dashes", async (t) => {
+  const { ctx, look } = await open(t, "dashed");
+  ctx.lineWidth = 4;
+  ctx.setLineDash([10, 10]);
+  ctx.strokeSeries({ x: [0, 54.9, 55, 55.1, 300], y: [100, 100, 20, 100, 100] });
+  ctx.lineCap = "round";
+  ctx.setLineDash([0, 10]);
+  ctx.strokeSeries({ x: [0, 300], y: [200, 200] });
+  const picture = await look();
+  const alphas = (y, columns) => columns.map((x) => picture.data[4 * (y * SIDE + x) + 3]);
+  assert.deepEqual(alphas(100, [20, 29, 30, 39]), [255, 255, 0, 0]);
+  assert.deepEqual(alphas(21, [55]), [255]);
+  assert.deepEqual(alphas(200, [17, 18, 21, 22]), [0, 255, 255, 0]);
+});
