@@ -29,6 +29,15 @@ struct pwr_scale pwr_view_scale(const struct pwr_view *view)
                         view->pixel_ratio != 0 ? view->pixel_ratio : 1);
 }
 
+double pwr_view_zoom(const struct pwr_view *view, const struct pwr_scene *scene)
+{
+    struct pwr_scale scale = pwr_view_scale(view);
+    if (scene->axes.zoom == PWR_ZOOM_XY)
+        return scale.zoom;
+    /* The other direction's zoom says only how large the window is. */
+    return (float)((scene->axes.zoom == PWR_ZOOM_X ? scale.x : scale.y) / scale.pixel_ratio);
+}
+
 static bool check_range(const char *name, double value, double min, double max,
                         struct pwr_error *error)
 {
@@ -99,10 +108,7 @@ static struct pwr_scale layer_scale(const struct pwr_view *view, const struct pw
                                     const struct pwr_layer *layer)
 {
     struct pwr_scale scale = pwr_view_scale(view);
-    /* The other direction's zoom says only how large the window is. */
-    if (scene->axes.zoom != PWR_ZOOM_XY)
-        scale.zoom =
-            (float)((scene->axes.zoom == PWR_ZOOM_X ? scale.x : scale.y) / scale.pixel_ratio);
+    scale.zoom = pwr_view_zoom(view, scene);
     if (layer->options.anchor)
         scale.x = scale.y = scale.pixel_ratio;
     scale.x *= layer->scale;

@@ -41,6 +41,9 @@ int64_t pwr_snap(double pixels);
 /* The scale of the scene in `view`, with the defaults filled in and the zoom worked out. */
 struct pwr_scale pwr_view_scale(const struct pwr_view *view);
 
+/* The zoom that the scene's zoom ranges are compared with. */
+double pwr_view_zoom(const struct pwr_view *view, const struct pwr_scene *scene);
+
 /* Fails if a view with this scale and corner would be past the limits above. */
 bool pwr_view_check(struct pwr_scale scale, double left, double top, struct pwr_error *error);
 

@@ -33,7 +33,7 @@ static bool shows_label(const void *user, uint32_t label)
 
 /* Fills in what `pick` still lacks, from one layer. */
 static void search_layer(struct pwr_note_pick *pick, struct place place,
-                         const struct pwr_view *view)
+                         const struct pwr_view *view, const struct pwr_scene *scene)
 {
     const struct pwr_layer *layer = place.layer;
     struct pwr_scale scale = pwr_view_scale(view);
@@ -45,7 +45,7 @@ static void search_layer(struct pwr_note_pick *pick, struct place place,
                                 .y = place.y,
                                 .zoom_x = scale.x / scale.pixel_ratio,
                                 .zoom_y = scale.y / scale.pixel_ratio,
-                                .zoom = scale.zoom,
+                                .zoom = pwr_view_zoom(view, scene),
                                 .reach = pick->reach,
                                 .shows_label = layer->labels ? shows_label : NULL,
                                 .user = &filter,
@@ -90,7 +90,7 @@ struct pwr_hit pwr_hit_test(const struct pwr_tree *tree, const struct pwr_view *
         if (!contains(layer->clip, place) || !pwr_layer_is_shown(layer, view->choices))
             continue;
         if (layer->opacity > 0)
-            search_layer(&pick, place, view);
+            search_layer(&pick, place, view, tree->scene);
         if (!hit.layer || (pick.picked.id && !hit.custom_data))
             hit = (struct pwr_hit){
                 .custom_data = pick.picked.id, .layer = layer, .x = place.x, .y = place.y};

@@ -117,6 +117,16 @@ describe("picking", () => {
     });
   }
 
+  test("goes by the zoom in x, as the picture does, in a plot that zooms in x alone", async (t) => {
+    const probe = await probeOf(t, "zoom-in-x", (context, session) => {
+      session.axes = { x: { domain: [0, 1] }, zoom: "x" };
+      context.annotate(0, 0, 20, 20, { id: 1 });
+      Object.assign(context, { minZoom: 4 }).annotate(0, 0, 20, 20, { id: 2 });
+    });
+    assert.equal((await probe.click(9, 9, { zoom: 1, zoomY: 8 })).customData, 1);
+    assert.equal((await probe.click(9, 9, { zoom: 8, zoomY: 1 })).customData, 2);
+  });
+
   test("takes the current path with the matrix that it was built under, and its edge", async (t) => {
     const { idAt, click } = await probeOf(t, "current", (context) => {
       context.translate(100, 100);
