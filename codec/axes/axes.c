@@ -33,7 +33,7 @@ const char *pwr_axis_find_fault(const struct pwr_axis *axis)
     if (fabs(axis->end - axis->start) < MIN_SPAN)
         return "it must not be empty";
     if (axis->type == PWR_AXIS_LOG && (axis->start < MIN_SPAN || axis->end < MIN_SPAN))
-        return "a log axis needs positive values";
+        return "a log axis needs positive values, of at least 1e-200";
     if (axis->type == PWR_AXIS_TIME && (fabs(axis->start) > MAX_TIME || fabs(axis->end) > MAX_TIME))
         return "times are milliseconds since 1970, within 8.64e15";
     return NULL;

@@ -41,7 +41,7 @@ function findFault(start: number, end: number, type: Axis_Type): string | undefi
   if (!(magnitude <= MAX_VALUE)) return "its ends must be finite, and within 1e200";
   if (Math.abs(end - start) < MIN_SPAN) return "it must not be empty";
   if (type === Axis_Type.LOG && Math.min(start, end) < MIN_SPAN)
-    return "a log axis needs positive values";
+    return "a log axis needs positive values, of at least 1e-200";
   if (type === Axis_Type.TIME && magnitude > MAX_TIME)
     return "times are milliseconds since 1970, within 8.64e15";
   return undefined;
