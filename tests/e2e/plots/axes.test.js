@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "paintwire";
 import { needsChromium, screenshot, touchscreen } from "../support/browser.js";
 import { render, run, snapshot, temporaryFolder } from "../support/paintwire.js";
@@ -260,6 +261,17 @@ test("a live plot keeps the values that are zoomed to, or follows its end", asyn
   assertNear(findMark(await screenshot(page)), [400, (600 - BOTTOM) / 2, 4], 0.6);
   await page.evaluate(() => viewer.setDomain({ x: [190, 200] }));
   assertNear(await growTo(230), [220, 230], 1e-9);
+});
+
+test("the address holds the view of a live plot that never rests", async (t) => {
+  const session = await harness.connect(t, "restless");
+  let end = 100;
+  const grow = () => drawPlot(session, { x: { domain: [0, end++] }, zoom: "x" }, 0.5, 0.5);
+  await grow();
+  const page = await harness.open(t, "/s/restless");
+  await page.evaluate(() => viewer.setDomain({ x: [20, 40] }));
+  while (!page.url().endsWith("#x=20,40") && end < 400) await Promise.all([grow(), sleep(30)]);
+  assert.match(page.url(), /#x=20,40$/);
 });
 
 test(

@@ -3,6 +3,8 @@ import type { Viewer } from "../../src/viewer/index.js";
 import { writePlace } from "../shared/place.js";
 
 const ADDRESS_DELAY_MS = 250;
+/** The view of a live plot changes with each commit, and so may never come to rest. */
+const MAX_ADDRESS_DELAY_MS = 1000;
 
 /** Each entry of the history has a key, under which a place that came too late for it is kept. */
 function keyOfEntry(): string {
@@ -37,10 +39,13 @@ export function restorePlace(): void {
 /** Call it before adding a `popstate` listener that moves the view. */
 export function keepPlaceInAddress(viewer: Viewer): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let deadline: typeof timer;
   let entry = { key: keyOfEntry(), place: location.hash };
   // An untouched view leaves the address clean, so that it fits the next screen too.
   const currentPlace = () => (viewer.fit === "auto" ? "" : writePlace(viewer));
   const write = () => {
+    clearTimeout(deadline);
+    deadline = undefined;
     if (!viewer.sceneSize?.width) return;
     entry = { key: keyOfEntry(), place: currentPlace() };
     replacePlace(entry.place);
@@ -48,6 +53,7 @@ export function keepPlaceInAddress(viewer: Viewer): void {
   viewer.on("viewchange", () => {
     clearTimeout(timer);
     timer = setTimeout(write, ADDRESS_DELAY_MS);
+    deadline ??= setTimeout(write, MAX_ADDRESS_DELAY_MS);
   });
 
   // Browsers limit how often the address may change, and an entry that has been left cannot.
