@@ -1,12 +1,12 @@
 // The records that a canvas has drawn since it was last cleared, kept within the server's limits.
 
 import { overdrawOf } from "../analysis/copies.js";
-import { CoveredLabels } from "../analysis/covered-labels.js";
-import { Fades } from "../analysis/fades.js";
+import { CoveredLabels } from "../analysis/culling/covered-labels.js";
+import { Fades } from "../analysis/culling/fades.js";
+import { Occlusion } from "../analysis/culling/occlusion.js";
+import { Repaints } from "../analysis/culling/repaints.js";
 import { flatten } from "../analysis/flatten.js";
-import { Occlusion } from "../analysis/occlusion.js";
 import { Detail, detailOf } from "../analysis/pixel-content.js";
-import { Repaints } from "../analysis/repaints.js";
 import type { Size } from "../base/geometry.js";
 import { copyPixels, type Pixels } from "../base/pixels.js";
 import { BLACK } from "../dom/css-color.js";

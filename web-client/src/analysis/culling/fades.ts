@@ -1,9 +1,9 @@
 // Drops the draws that translucent fills of the whole canvas have faded away, as in a trail effect.
 
-import { Blend, Op } from "../paint/format.js";
-import type { PaintRecord } from "../paint/resources.js";
-import { type Draw, readDraws } from "./draws.js";
-import { Excerpt } from "./excerpt.js";
+import { Blend, Op } from "../../paint/format.js";
+import type { PaintRecord } from "../../paint/resources.js";
+import { type Draw, readDraws } from "../draws.js";
+import { Excerpt } from "../excerpt.js";
 
 /** A quarter of a level. */
 const MIN_VISIBLE_SHARE = 1 / 1024;

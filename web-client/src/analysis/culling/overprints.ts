@@ -1,10 +1,10 @@
 // Finds text that has been drawn over itself so often that once more changes nothing.
 
-import { Blend, Op } from "../paint/format.js";
-import type { Box } from "../paint/matrix.js";
-import type { PaintRecord, Resource } from "../paint/resources.js";
-import { BoxIndex } from "./box-index.js";
-import type { Draw } from "./draws.js";
+import { Blend, Op } from "../../paint/format.js";
+import type { Box } from "../../paint/matrix.js";
+import type { PaintRecord, Resource } from "../../paint/resources.js";
+import { BoxIndex } from "../box-index.js";
+import type { Draw } from "../draws.js";
 
 /** Each repeat moves a pixel's byte the same way as the last did, or leaves it for good. */
 const MAX_REPEATS = 255;

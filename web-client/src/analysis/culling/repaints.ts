@@ -1,11 +1,11 @@
 // Drops the rects that later records paint again in the same order, as the frames of a heat map do.
 // It compares words and reads no draws back, so it costs a small part of what `Occlusion` does.
 
-import { Blend, Op, PaintBit } from "../paint/format.js";
-import { Complexity, PaintRecord } from "../paint/resources.js";
-import { WordBuffer } from "../paint/word-buffer.js";
+import { Blend, Op, PaintBit } from "../../paint/format.js";
+import { Complexity, PaintRecord } from "../../paint/resources.js";
+import { WordBuffer } from "../../paint/word-buffer.js";
+import { WordReader } from "../op-reader.js";
 import { REPAINTS_TO_HIDE } from "./occlusion.js";
-import { WordReader } from "./op-reader.js";
 
 /** A header, a paint's bits and colour, and a box. */
 const PLAIN_RECT_WORDS = 7;

@@ -1,11 +1,11 @@
 // Drops the draws that later ones cover.
 
-import { Blend } from "../paint/format.js";
-import { Box } from "../paint/matrix.js";
-import type { Bitmap, PaintRecord } from "../paint/resources.js";
-import { BoxIndex } from "./box-index.js";
-import { type Draw, readDraws } from "./draws.js";
-import { Excerpt } from "./excerpt.js";
+import { Blend } from "../../paint/format.js";
+import { Box } from "../../paint/matrix.js";
+import type { Bitmap, PaintRecord } from "../../paint/resources.js";
+import { BoxIndex } from "../box-index.js";
+import { type Draw, readDraws } from "../draws.js";
+import { Excerpt } from "../excerpt.js";
 import { Overprints } from "./overprints.js";
 
 /**

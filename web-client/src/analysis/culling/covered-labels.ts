@@ -1,9 +1,9 @@
 // Drops the labels that later draws cover. Unlike other covered draws they cannot wait, since each
 // would keep its room, and hide the label that was drawn in its place.
 
-import type { PaintRecord } from "../paint/resources.js";
-import { readDraws } from "./draws.js";
-import { Excerpt } from "./excerpt.js";
+import type { PaintRecord } from "../../paint/resources.js";
+import { readDraws } from "../draws.js";
+import { Excerpt } from "../excerpt.js";
 import { type Footprint, Occlusion } from "./occlusion.js";
 
 /**
