@@ -9,6 +9,7 @@
 #define MIN_WORD_GAP 0.14
 #define MAX_TRACKING 0.4
 #define MAX_SPACE_WIDTH 1.5
+#define MIN_FILLABLE_GAP 0.6
 #define MAX_OVERPRINT_SHIFT 0.18 /* of a halo, a shadow or a second strike for bold */
 #define MAX_OVERPRINT_DROP 0.35  /* the same, across the line */
 
@@ -123,20 +124,35 @@ static int compare_pieces(const void *first, const void *second)
     return a->start < b->start ? -1 : 1;
 }
 
+static bool steps_back(const struct pwr_cluster *last, const struct pwr_cluster *next)
+{
+    bool is_mark =
+        (next->advance == 0 || last->advance == 0) && next->along > last->along - next->em;
+    return next->along < last->along && !is_mark;
+}
+
+/* Equation editors draw a font at a time, and leave gaps for the symbols of the others. */
+static bool leaves_gap(const struct pwr_cluster *last, const struct pwr_cluster *next)
+{
+    return last->advance > 0 &&
+           next->along - last->along - last->advance > MIN_FILLABLE_GAP * last->em;
+}
+
 /* Whole pieces move, so that two texts that were printed over each other are not shuffled. */
 static void sort_from_left(struct pwr_line_builder *builder)
 {
     struct pwr_cluster *drawn = builder->drawn.items;
     uint32_t count = builder->drawn.count;
+    bool is_sorted = true;
     builder->pieces.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        bool is_mark = i > 0 && (drawn[i].advance == 0 || drawn[i - 1].advance == 0) &&
-                       drawn[i].along > drawn[i - 1].along - drawn[i].em;
-        if (i == 0 || (drawn[i].along < drawn[i - 1].along && !is_mark))
+        bool is_back = i > 0 && steps_back(&drawn[i - 1], &drawn[i]);
+        is_sorted &= !is_back;
+        if (i == 0 || is_back || leaves_gap(&drawn[i - 1], &drawn[i]))
             *pwr_array_push(&builder->pieces) = (struct pwr_line_piece){i, i, drawn[i].along};
         pwr_array_last(&builder->pieces)->end++;
     }
-    if (builder->pieces.count == 1)
+    if (is_sorted)
         return;
     qsort(builder->pieces.items, builder->pieces.count, sizeof *builder->pieces.items,
           compare_pieces);

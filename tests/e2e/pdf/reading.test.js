@@ -112,6 +112,7 @@ describe("reading a PDF", () => {
       20,
       60,
     ],
+    ["gaps that are filled later", line("E", "[(x) -1000 (y) 1250 (=)] TJ"), [], "x = y", 20, 60],
     ["right-to-left script", line("E", "(dcba) Tj"), [..."שלום"], "שלום", 20, 60],
     ["a Type 3 font", line("T", "(abc) Tj"), [..."xyz"], "yz", 30, 50],
     ["TeX's bitmap ligatures", line("T", "(\\014b) Tj"), [], "fib", 20, 40],
@@ -146,6 +147,13 @@ describe("reading a PDF", () => {
     const contents = "/G Do 1 0 0 1 0 20 cm ".repeat(8);
     const { find } = await published(t, pdfOf([{ contents }], { resources, objects: [group] }));
     assert.deepEqual([(await find("shown")).length, (await find("secret")).length], [8, 0]);
+  });
+
+  test("the names of variants and ligatures say what they stand for", async (t) => {
+    const fonts = `/N << /Type /Font /Subtype /Type1 /BaseFont /Own /FirstChar 97 /LastChar 99
+      /Widths [500 500 500] /Encoding << /Differences [97 /a.sc /c_t /one.oldstyle] >> >>`;
+    const session = await published(t, pdfOf([{ contents: line("N", "(abc) Tj") }], { fonts }));
+    assertSpan(await session.find("act1"), 20, 50);
   });
 
   test("a tick in Zapf Dingbats says that it is one", async (t) => {

@@ -16,6 +16,15 @@ const MAPPED_TEXT = "let unicode = this.toUnicode.get(charcode)";
 const NAMED_GLYPH = "let unicode = glyphsUnicodeMap[glyphName]";
 const NAMED_DINGBAT =
   "(/Dingbats/.test(properties.name) ? getDingbatsGlyphsUnicode()[glyphName] : undefined)";
+const LISTED_NAME = `toUnicode.set(+charcode, String.fromCharCode(unicode));
+        continue;
+      }`;
+const COMPOSED_NAME = `const parts = glyphName.split(".")[0].split("_")
+    .map((part) => getUnicodeForGlyph(part, glyphsUnicodeMap));
+  if (/[._]/.test(glyphName) && parts.every((part) => part > 0 && part <= 0x10ffff)) {
+    toUnicode.set(+charcode, String.fromCodePoint(...parts));
+    continue;
+  }`;
 
 /** Changes for which pdf.js has no option. A release that one does not fit works without it. */
 const PATCHES = [
@@ -25,6 +34,8 @@ const PATCHES = [
   ["(annotation.overlaysTextContent && isVisible)", "(false)"],
   // It draws Zapf Dingbats, but takes their codes for their text, so that a tick says "4".
   [NAMED_GLYPH, `${NAMED_GLYPH} ?? ${NAMED_DINGBAT}`],
+  // It cannot read the names of variants and of most ligatures, such as one.oldstyle and c_t.
+  [LISTED_NAME, `${LISTED_NAME} ${COMPOSED_NAME}`],
   // Where one glyph says a whole cluster, the others say nothing, and it gives their codes instead.
   [`${MAPPED_TEXT} || charcode`, `${MAPPED_TEXT} ?? charcode`],
   // It draws every glyph of a missing font, but outlines.ts hides from it that a font is missing.
