@@ -231,6 +231,8 @@ static bool cap_scale(const struct pwr_connection *connection, Pwr__Viewport *vi
         return false;
     /* A gesture is answered at a nearby scale, which may be the larger. */
     viewport->gesture = viewport->gesture && 2 * fmax(scale.x, scale.y) <= grant->max_scale;
+    /* To keep a plot's values may take any scale. */
+    viewport->basis_x = viewport->basis_y = NULL;
     cap_along(grant->max_scale, &viewport->scale, &viewport->x, &viewport->width);
     cap_along(grant->max_scale, &viewport->scale_y, &viewport->y, &viewport->height);
     return true;

@@ -71,6 +71,12 @@ static bool read_window(struct pwr_view *view, const Pwr__Window *window, struct
     return true;
 }
 
+static struct pwr_axis_basis read_basis(const Pwr__AxisBasis *basis)
+{
+    return basis ? (struct pwr_axis_basis){basis->start, basis->end, basis->length}
+                 : (struct pwr_axis_basis){0};
+}
+
 static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewport,
                            struct pwr_error *error)
 {
@@ -97,6 +103,8 @@ static bool apply_viewport(struct pwr_viewer *viewer, const Pwr__Viewport *viewp
         .velocity = {viewport->velocity_x, viewport->velocity_y},
         .gesture = viewport->gesture,
     };
+    viewer->request.basis_x = read_basis(viewport->basis_x);
+    viewer->request.basis_y = read_basis(viewport->basis_y);
     viewer->request.moved_at = g_get_monotonic_time();
     viewer->request.sequence = viewport->sequence;
     viewer->request.hidden = viewport->hidden;

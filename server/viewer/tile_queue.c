@@ -200,14 +200,17 @@ static void bind_slots(struct pwr_viewer *viewer, int64_t now)
 }
 
 /* Copies the request. Returns true if the tilings that it needs have changed. */
-static bool take_request(struct pwr_tile_queue *queue, const struct pwr_viewer_request *request)
+static bool take_request(struct pwr_tile_queue *queue, const struct pwr_viewer_request *request,
+                         const struct pwr_scene *scene)
 {
+    struct pwr_view view =
+        pwr_view_keep_values(&request->params.view, request->basis_x, request->basis_y, scene);
     bool rescaled = request->params.gesture != queue->params.gesture ||
-                    !pwr_scale_equal(pwr_view_scale(&request->params.view),
-                                     pwr_view_scale(&queue->params.view));
+                    !pwr_scale_equal(pwr_view_scale(&view), pwr_view_scale(&queue->params.view));
     pwr_retain(request->params.view.choices);
     pwr_release(queue->params.view.choices);
     queue->params = request->params;
+    queue->params.view = view;
     queue->sequence = request->sequence;
     queue->request_version = request->version;
     queue->generation++;
@@ -228,9 +231,11 @@ static void prune_missing(struct pwr_tile_queue *queue)
 int64_t pwr_tile_queue_refresh(struct pwr_viewer *viewer, bool has_new_target, int64_t now)
 {
     struct pwr_tile_queue *queue = &viewer->queue;
-    bool is_stale = queue->request_version != viewer->request.version;
+    const struct pwr_viewer_request *request = &viewer->request;
+    bool keeps_values = request->basis_x.length != 0 || request->basis_y.length != 0;
+    bool is_stale = queue->request_version != request->version || (has_new_target && keeps_values);
     bool moved = is_stale && (has_new_target || now >= queue->planned_at + FRAME_TIME);
-    bool rescaled = moved && take_request(queue, &viewer->request);
+    bool rescaled = moved && take_request(queue, request, viewer->target->scene);
     uint64_t signature = has_new_target || moved
                              ? pwr_plan_signature(&queue->params, viewer->target)
                              : queue->signature;

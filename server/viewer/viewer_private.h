@@ -3,6 +3,7 @@
 
 #include "codec/scene/contents.h"
 #include "server/viewer/flow_control.h"
+#include "server/viewer/kept_values.h"
 #include "server/viewer/mask_batch.h"
 #include "server/viewer/plan.h"
 #include "server/viewer/tile_state.h"
@@ -11,6 +12,7 @@
 /* What it has asked for: request.c. */
 struct pwr_viewer_request {
     struct pwr_plan_params params; /* its scale is 0 until the first viewport */
+    struct pwr_axis_basis basis_x, basis_y;
     uint32_t sequence;
     uint64_t version; /* rises with each viewport and each change of settings */
     int64_t moved_at;

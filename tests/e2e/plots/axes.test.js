@@ -274,6 +274,32 @@ test("the address holds the view of a live plot that never rests", async (t) => 
   assert.match(page.url(), /#x=20,40$/);
 });
 
+test("a zoomed plot shows its values in every frame while its domains change", async (t) => {
+  const session = await harness.connect(t, "shifting");
+  const grow = (end) => {
+    const axes = { x: { domain: [0, end] }, y: { domain: [-end, 50] } };
+    return drawPlot(session, axes, 30 / end, end / (end + 50));
+  };
+  await grow(100);
+  const page = await harness.open(t, "/s/shifting?bare#x=29.9,30.1&y=-0.1,0.1");
+  await page.evaluate(
+    ([x, y]) => {
+      const context = new OffscreenCanvas(innerWidth, innerHeight).getContext("2d");
+      window.marks = [];
+      viewer.on("scenechange", () => {
+        viewer.draw(context);
+        marks.push([...context.getImageData(x, y, 1, 1).data].join());
+      });
+    },
+    [(800 + LEFT) / 2, (600 - BOTTOM) / 2],
+  );
+  for (const [at, end] of [120, 200, 150].entries()) {
+    await grow(end);
+    await ready(page, (count) => marks.length > count, at);
+  }
+  assert.deepEqual(await page.evaluate(() => marks), Array(3).fill("255,0,0,255"));
+});
+
 test(
   "on a phone, a tap reads out, a pinch zooms, and the toolbar starts a box",
   needsChromium("touch"),

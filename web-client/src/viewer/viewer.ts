@@ -521,6 +521,7 @@ export class Viewer extends EventTarget {
         x: anchorWindow.x + Math.min(x, 0),
         y: anchorWindow.y + Math.min(y, 0),
       },
+      ...this.camera.plot?.basisOf(this.camera.domain ?? {}),
       velocityX: velocity.x,
       velocityY: velocity.y,
       gesture: zooming,

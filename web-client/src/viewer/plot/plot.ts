@@ -18,6 +18,13 @@ export interface ShownAxes extends Partial<Record<Direction, Axis>> {
   drawn: Record<Direction, boolean>;
 }
 
+/** The axis that a viewport was made for, and the length of the scene along it. */
+interface AxisBasis {
+  start: number;
+  end: number;
+  length: number;
+}
+
 interface PlotView extends Point {
   zoom: number;
   zoomY: number;
@@ -115,10 +122,27 @@ export class Plot {
     return domain;
   }
 
+  #followsEnd(domain: Domain): boolean {
+    const { end, type } = this.axis("x");
+    return domain.x?.[1] === end && type !== Axis_Type.LOG;
+  }
+
+  /** Tells the server of the values that `follow` will keep, so that it can draw them at once. */
+  basisOf(domain: Domain): { basisX?: AxisBasis; basisY?: AxisBasis } {
+    const basis = (direction: Direction, length: number) => {
+      const axis = domain[direction] && this.axes[direction];
+      return axis && { start: axis.start, end: axis.end, length };
+    };
+    return {
+      basisX: this.#followsEnd(domain) ? undefined : basis("x", this.size.width),
+      basisY: basis("y", this.size.height),
+    };
+  }
+
   /** The same values as `domain` in `before`, unless it was at the end of x, which it follows. */
   follow(domain: Domain, before: Plot): Domain {
     const [was, now] = [before.axis("x"), this.axis("x")];
-    if (domain.x?.[1] !== was.end || now.type === Axis_Type.LOG) return domain;
+    if (!domain.x || !before.#followsEnd(domain)) return domain;
     return { ...domain, x: [domain.x[0] + (now.end - was.end), now.end] };
   }
 
