@@ -9,6 +9,9 @@
 #include "codec/protocol/link.h"
 #include "codec/protocol/payload.h"
 
+/* Commands go out once this many bytes wait, so that the server parses while we write. */
+#define PWR_CHANNEL_FLUSH_BYTES (128 << 10)
+
 /* A command that holds `value` in the member `field` of its action, whose case is `FIELD`. */
 #define PWR_COMMAND(FIELD, field, value)                                                           \
     ((Pwr__Command)PWR_MESSAGE(command, .action_case = PWR__COMMAND__ACTION_##FIELD,               \

@@ -8,9 +8,6 @@
 #include "codec/paint/wire/writer.h"
 
 enum {
-    /* Commands go out once this many bytes wait, so that the server parses while we write. */
-    FLUSH_BYTES = 128 * 1024,
-
     /* A smaller gradient costs less in each op than its entry's locks would. */
     MIN_TRANSFERRED_STOPS = 4,
 };
@@ -98,7 +95,7 @@ static void flush_ops(struct pwr_producer *producer)
 
 static bool flush_if_full(struct pwr_producer *producer)
 {
-    if (producer->channel.commands->len >= FLUSH_BYTES)
+    if (producer->channel.commands->len >= PWR_CHANNEL_FLUSH_BYTES)
         pwr_channel_flush(&producer->channel);
     return !producer->channel.error.code;
 }
@@ -263,7 +260,7 @@ void pwr_producer_begin_record_as(struct pwr_producer *producer, uint32_t record
     producer->last_record = record;
     g_hash_table_insert(producer->writers, GUINT_TO_POINTER(record),
                         pwr_writer_create(&(struct pwr_writer_params){
-                            &callbacks, producer, FLUSH_BYTES,
+                            &callbacks, producer, PWR_CHANNEL_FLUSH_BYTES,
                             producer->params.relocatable ? producer->references : NULL}));
     producer->chunk.begin = select_record(producer, record);
 }

@@ -131,6 +131,9 @@ uint32_t pwr_transfers_use(struct pwr_transfers *transfers, enum pwr_entry_kind 
     if (!entry) {
         entry = add_entry(transfers, kind, object);
         send_entry(transfers, entry, false);
+        /* One op can name gigabytes of chunks, which must not all wait in one payload. */
+        if (transfers->channel->commands->len >= PWR_CHANNEL_FLUSH_BYTES)
+            pwr_channel_send(transfers->channel);
     } else if (!entry->locked) {
         entry->locked = true;
         g_array_append_val(transfers->locked, entry->id);

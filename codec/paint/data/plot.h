@@ -49,7 +49,7 @@ struct pwr_density {
 
 /*
  * A line through samples whose x never decreases, even from chunk to chunk. The paint's width and
- * dashes are in CSS pixels, dashes are measured along x, and joins and caps are round.
+ * dashes are in CSS pixels, dashes are measured along x, and its joins and ends are round.
  */
 struct pwr_series {
     const struct pwr_series_chunk *const *chunks;
