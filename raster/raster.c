@@ -61,8 +61,9 @@ static void draw_records(struct pwr_canvas *canvas, const struct pwr_tile_params
     for (size_t i = params->record_count; i-- > 0;) {
         const struct pwr_record *record = params->records[i];
         label -= params->labels ? record->label_count : 0;
-        draws[i] = (struct pwr_draw){record->list.bounds, PWR_DRAW_RECORD,  record->list.outset,
-                                     .matrix = &identity, .record = record, .label = label};
+        draws[i] =
+            (struct pwr_draw){record->list.bounds, PWR_DRAW_RECORD,  .outset = record->list.outset,
+                              .matrix = &identity, .record = record, .label = label};
         list.outset = MAX(list.outset, record->list.outset);
         list.follows_zoom |= record->list.follows_zoom;
     }

@@ -56,8 +56,9 @@ static void collect(const struct pwr_draw_list *list, const struct placement *ou
             continue;
         struct placement at = *outer;
         at.clip = narrow_to_clip(outer, draw->clip);
-        at.min_zoom = pwr_maxf(at.min_zoom, draw->zooms.min);
-        at.max_zoom = draw->zooms.max != 0 ? pwr_minf(at.max_zoom, draw->zooms.max) : at.max_zoom;
+        struct pwr_zoom_range zooms = pwr_draw_zooms(draw);
+        at.min_zoom = pwr_maxf(at.min_zoom, zooms.min);
+        at.max_zoom = zooms.max != 0 ? pwr_minf(at.max_zoom, zooms.max) : at.max_zoom;
         if (draw->kind != PWR_DRAW_LAYER) {
             at.matrix = pwr_matrix_multiply(&at.matrix, draw->matrix);
             at.labels += draw->label;

@@ -67,7 +67,7 @@ static void search_list(struct search *search, const struct pwr_draw_list *list,
         search->draws_left--;
         const struct pwr_draw *draw = &list->draws[i];
         const struct pwr_draw_list *inner = pwr_draw_inner_list(draw);
-        bool is_always_there = pwr_zoom_range_is_all(draw->zooms);
+        bool is_always_there = !draw->has_zooms;
         if (draw->kind == PWR_DRAW_RECORD && is_always_there) {
             struct pwr_matrix nested = pwr_matrix_multiply(matrix, draw->matrix);
             search_list(search, &draw->record->list, &nested,

@@ -206,7 +206,7 @@ static struct cursor find_draws(struct pwr_scope *scope)
 static bool shows_at_zoom(const struct pwr_scope *scope)
 {
     const struct pwr_draw *draw = pwr_scope_draw(scope);
-    return pwr_zoom_range_contains(draw->zooms, scope->canvas->screen.zoom) &&
+    return pwr_zoom_range_contains(pwr_draw_zooms(draw), scope->canvas->screen.zoom) &&
            (draw->outset == scope->list->outset ||
             !pwr_irect_is_empty(pwr_reached_pixels(scope->canvas, &scope->matrix,
                                                    pwr_box_of(draw->bounds), draw->outset)));

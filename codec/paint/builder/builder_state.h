@@ -37,6 +37,7 @@ struct pwr_record_builder {
     uint32_t held_depth; /* of the deepest record or filter that is kept, drawn or not */
 
     const struct pwr_matrix *last_matrix;
+    const struct pwr_ranged_matrix *last_ranged_matrix;
     const struct pwr_paint *recent_paints[1 << PWR_RECENT_PAINT_BITS];
 };
 

@@ -178,7 +178,7 @@ static void count_draw(struct pwr_record_builder *builder, struct pwr_draw_list 
 {
     struct pwr_draw_list cost = pwr_draw_cost(draw);
     cost.clip_depth += draw->clip ? draw->clip->depth : 0;
-    cost.follows_zoom |= !pwr_zoom_range_is_all(draw->zooms);
+    cost.follows_zoom |= draw->has_zooms;
     add_cost(builder, list, &cost);
     list->count++;
     list->outset = MAX(list->outset, draw->outset);
@@ -202,6 +202,18 @@ static uint32_t fill_pixel_of(const struct pwr_draw *draw)
     return is_plain ? pwr_color_to_bytes(pwr_color_premultiply(paint->color)) : 0;
 }
 
+static void attach_zooms(struct pwr_record_builder *builder, struct pwr_draw *draw)
+{
+    struct pwr_ranged_matrix ranged = {*draw->matrix, builder->state.zooms};
+    const struct pwr_ranged_matrix *last = builder->last_ranged_matrix;
+    if (!last || last->zooms.min != ranged.zooms.min || last->zooms.max != ranged.zooms.max ||
+        !pwr_matrix_equal(&last->matrix, draw->matrix))
+        last = pwr_storage_copy(builder->storage, &ranged, sizeof ranged);
+    builder->last_ranged_matrix = last;
+    draw->has_zooms = last != NULL;
+    draw->matrix = last ? &last->matrix : draw->matrix;
+}
+
 void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw *draw)
 {
     if (pwr_builder_failed(builder))
@@ -216,7 +228,8 @@ void pwr_builder_place(struct pwr_record_builder *builder, const struct pwr_draw
     placed->bounds = bounds;
     placed->fill_pixel = fill_pixel_of(draw);
     placed->clip = builder->state.clip;
-    placed->zooms = builder->state.zooms;
+    if (!pwr_zoom_range_is_all(builder->state.zooms))
+        attach_zooms(builder, placed);
     count_draw(builder, &builder->list, placed);
 }
 

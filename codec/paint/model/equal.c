@@ -226,6 +226,11 @@ static bool layer_equal(const struct pwr_layer_draw *a, const struct pwr_layer_d
            pwr_image_filter_equal(a->backdrop, b->backdrop);
 }
 
+static bool zooms_equal(struct pwr_zoom_range a, struct pwr_zoom_range b)
+{
+    return a.min == b.min && a.max == b.max;
+}
+
 static bool pin_equal(const struct pwr_pin *a, const struct pwr_pin *b)
 {
     return SAME(x) && SAME(y) && SAME(is_label) && SAME(priority);
@@ -233,8 +238,9 @@ static bool pin_equal(const struct pwr_pin *a, const struct pwr_pin *b)
 
 bool pwr_draw_equal_outside(const struct pwr_draw *a, const struct pwr_draw *b)
 {
-    if (!SAME(kind) || !SAME(zooms) || !pwr_matrix_equal(a->matrix, b->matrix) ||
-        !pwr_paint_equal(a->paint, b->paint) || !clip_equal(a->clip, b->clip))
+    if (!SAME(kind) || !zooms_equal(pwr_draw_zooms(a), pwr_draw_zooms(b)) ||
+        !pwr_matrix_equal(a->matrix, b->matrix) || !pwr_paint_equal(a->paint, b->paint) ||
+        !clip_equal(a->clip, b->clip))
         return false;
     switch (a->kind) {
     case PWR_DRAW_SHAPE:

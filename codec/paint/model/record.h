@@ -154,12 +154,12 @@ enum __attribute__((packed)) pwr_draw_kind {
 struct pwr_draw {
     struct pwr_rect bounds;
     enum pwr_draw_kind kind;
+    bool has_zooms; /* see pwr_draw_zooms */
     uint16_t outset;
     uint32_t fill_pixel; /* if not 0, all that the paint says: an antialiased fill, source-over */
     const struct pwr_matrix *matrix; /* invertible; from the draw's units to the record's */
     const struct pwr_clip *clip;     /* may be NULL; shared by the draws under it */
     const struct pwr_paint *paint;   /* NULL for RECORD */
-    struct pwr_zoom_range zooms;
     union {
         struct pwr_shape shape;
         const struct pwr_image_draw *image;
@@ -196,6 +196,19 @@ struct pwr_record {
     struct pwr_record_storage *storage;
     const void *source; /* a counted object, or NULL: what a session made the record from */
 };
+
+/* Few draws have a range of zooms, so it is kept behind their matrix, and costs the rest nothing.
+ */
+struct pwr_ranged_matrix {
+    struct pwr_matrix matrix;
+    struct pwr_zoom_range zooms;
+};
+
+static inline struct pwr_zoom_range pwr_draw_zooms(const struct pwr_draw *draw)
+{
+    return draw->has_zooms ? ((const struct pwr_ranged_matrix *)draw->matrix)->zooms
+                           : (struct pwr_zoom_range){0};
+}
 
 /* The list that a RECORD, a LAYER or a PINNED draw holds, or else NULL. */
 static inline const struct pwr_draw_list *pwr_draw_inner_list(const struct pwr_draw *draw)

@@ -88,7 +88,7 @@ static bool touches(struct pwr_samples *samples, const struct pwr_draw *draw,
                          pwr_box_outset(samples->bounds, reach, reach)))
         return false;
     struct pwr_probe *probe = &samples->probe;
-    struct pwr_zooms zooms = pwr_zooms_of(draw->zooms);
+    struct pwr_zooms zooms = pwr_zooms_of(pwr_draw_zooms(draw));
     if (probe->zoom >= zooms.max)
         note_change(probe, zooms.max);
     return pwr_zooms_contain(zooms, probe->zoom);
@@ -325,7 +325,7 @@ void pwr_cover_with_list(struct pwr_cover_target *target, const struct pwr_draw_
         struct pwr_sample_masks before = target->covered;
         cover_with_draw(target, draw, matrix, *window);
         if (memcmp(&before, &target->covered, sizeof before) != 0)
-            note_change(&samples->probe, draw->zooms.min);
+            note_change(&samples->probe, pwr_draw_zooms(draw).min);
     }
     g_free(near.items);
 }
@@ -396,7 +396,7 @@ void pwr_cover_from_beneath(struct pwr_samples *samples, const struct pwr_draw_l
             (draw->kind == PWR_DRAW_TEXT && draw->paint->mask_blur.sigma == 0) ||
             !touches(samples, draw, matrix, pixel))
             continue;
-        note_change(&samples->probe, draw->zooms.min);
+        note_change(&samples->probe, pwr_draw_zooms(draw).min);
         cover_from_draw(samples, draw, matrix, open, covered);
         if (!pwr_text_work_spend(samples->work, 100) || !pwr_sample_masks_any(samples, open))
             break;

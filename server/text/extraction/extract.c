@@ -182,7 +182,7 @@ static void add_text(struct extraction *state, const struct scope *scope,
 {
     const struct pwr_draw_place *place = &scope->place;
     struct pwr_text_space space = scope->space;
-    space.zooms = pwr_zooms_intersect(space.zooms, pwr_zooms_of(draw->zooms));
+    space.zooms = pwr_zooms_intersect(space.zooms, pwr_zooms_of(pwr_draw_zooms(draw)));
     const struct pwr_text_blob *blob = draw->text.blob;
     const struct pwr_paint *paint = draw->paint;
     if (!blob->has_text || paint->mask_blur.sigma > 0 ||
@@ -232,7 +232,7 @@ static void enter(struct extraction *state, const struct scope *outer, const str
     inner.place =
         (struct pwr_draw_place){place, pwr_draw_inner_list(draw), 0,
                                 pwr_inner_list_matrix(draw, &place->matrix, 1), place->is_pinned};
-    inner.space.zooms = pwr_zooms_intersect(outer->space.zooms, pwr_zooms_of(draw->zooms));
+    inner.space.zooms = pwr_zooms_intersect(outer->space.zooms, pwr_zooms_of(pwr_draw_zooms(draw)));
     if (draw->kind == PWR_DRAW_LAYER) {
         struct pwr_matrix matrix = pwr_matrix_multiply(&place->matrix, draw->matrix);
         inner.blur +=
