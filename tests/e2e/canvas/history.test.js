@@ -166,11 +166,13 @@ describe("dropping covered draws", () => {
     },
   ];
 
+  const unitsOf = (seed) => (seed % 2 ? "scene" : "screen");
+
   /** Covered draws are looked for only where a frame ends, so without commits all are kept. */
   async function play(t, seed, panels, commitsFrames) {
     const session = await shared.open(t);
     const random = seededRandom(seed);
-    const props = await makeProps(session);
+    const props = await makeProps(session, unitsOf(seed));
     const c = session.createCanvas(WIDTH, HEIGHT).getContext("2d", { alpha: seed % 4 > 0 });
     for (let frame = 0; frame < FRAMES; frame++) {
       for (const [at, panel] of panels.entries()) {
@@ -215,7 +217,9 @@ describe("dropping covered draws", () => {
       ];
       const [less, all] = [culled, kept].map(({ canvases }) => canvases[0].displayList.work);
       assert.ok(less < all, "nothing was dropped");
-      for (const scale of [1, 3, 0.4 + random(0.5), 1 + random(3)]) {
+      // What is in screen units is dropped by its size at a zoom of 1, and is larger below that.
+      const least = unitsOf(seed) === "screen" ? 1 : 0.4;
+      for (const scale of [1, 3, least + random(0.5), 1 + random(3)]) {
         const pictures = await Promise.all(
           [culled, kept].map(({ url }) => snapshot(url, ["--scale", scale])),
         );

@@ -7,7 +7,7 @@ export const randomColor = (random, alpha = 0.3 + random(0.6)) =>
   `rgb(${random(256)} ${random(256)} ${random(256)} / ${alpha})`;
 
 /** What `drawSomething` draws, besides shapes and text. */
-export async function makeProps(session) {
+export async function makeProps(session, units = "screen") {
   const pixels = new ImageData(6, 6);
   pixels.data.set(pixels.data.map((_, at) => (at * 37) % 251));
   const scratch = session.createOffscreenCanvas(12, 12).getContext("2d");
@@ -17,7 +17,13 @@ export async function makeProps(session) {
   const animation = new Animation(scratch.canvas);
   animation.addFrame();
   const star = new Path2D("M0 -4L3 4L-4 -1L4 -1L-3 4Z");
-  return { image: await createImageBitmap(pixels), scratch: scratch.canvas, animation, star };
+  return {
+    image: await createImageBitmap(pixels),
+    scratch: scratch.canvas,
+    animation,
+    star,
+    units,
+  };
 }
 
 function randomStyle(c, random, props) {
@@ -35,7 +41,7 @@ function setState(c, random, props) {
   c.lineWidth = pick(random, [0.3, 1, 2, 5]);
   c.lineCap = pick(random, ["butt", "round", "square"]);
   c.lineJoin = pick(random, ["miter", "round", "bevel"]);
-  if (random() < 0.1) c.lineUnits = "screen";
+  if (random() < 0.1) c.lineUnits = props.units;
   if (random() < 0.1) [c.minZoom, c.maxZoom] = random() < 0.5 ? [0, 2] : [2, Infinity];
   if (random() < 0.2) c.setLineDash([3, 2]);
   if (random() < 0.15) {
@@ -88,8 +94,11 @@ export function drawSomething(c, random, props, x, y) {
     () => c.drawAnimation(props.animation, 0, ...rect()),
     () => c.fillInstances(props.star, instances()),
     () => c.strokeInstances(props.star, instances()),
-    () => c.fillInstances(props.star, { ...instances(), units: "screen" }),
-    () => c.pinned(near(), near(), () => drawSomething(c, random, props, 0, 0)),
+    () => c.fillInstances(props.star, { ...instances(), units: props.units }),
+    () => {
+      const [x, y] = [near(), near()];
+      if (props.units === "screen") c.pinned(x, y, () => drawSomething(c, random, props, 0, 0));
+    },
   ])();
   c.restore();
 }
