@@ -27,8 +27,8 @@ const struct pwr_option pwr_picture_options[] = {
     {"pixel-ratio", "R", .help = "Pixels per CSS pixel, so that the zoom is S / R (1)"},
     {"rect", "X,Y,W,H", .help = "The part to draw, in scene units (all of it)"},
     {"axes", .help = "Add a plot's axes, to its left and below it"},
-    {"hide", "NAMES", .help = "Layers to leave out, with commas between"},
-    {"show", "NAMES", .help = "Layers to draw although the scene hides them"},
+    {"hide", "NAME,...", .help = "Layers to leave out, with commas between"},
+    {"show", "NAME,...", .help = "Layers to draw although the scene hides them"},
     {0},
 };
 

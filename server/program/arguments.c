@@ -17,7 +17,7 @@ static char *variable_of(const char *name)
 /* What GLib fills in for one option. */
 struct slot {
     const struct pwr_option *option;
-    char *text;
+    GStrv texts; /* one for each time that it was given */
     gboolean switched;
 };
 
@@ -33,8 +33,8 @@ static size_t describe_options(const struct pwr_usage *usage, struct slot *slots
             entries[count] = (GOptionEntry){
                 .long_name = option->name,
                 .short_name = option->letter,
-                .arg = option->value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
-                .arg_data = option->value ? (void *)&slots[count].text : &slots[count].switched,
+                .arg = option->value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+                .arg_data = option->value ? (void *)&slots[count].texts : &slots[count].switched,
                 .description = option->help,
                 .arg_description = option->value,
             };
@@ -43,9 +43,20 @@ static size_t describe_options(const struct pwr_usage *usage, struct slot *slots
     return count;
 }
 
+/* Of an option that is given again, a list keeps all, and any other the last. */
+static char *given_value(const struct slot *slot)
+{
+    g_auto(GStrv) texts = slot->texts;
+    if (!texts)
+        return slot->switched ? g_strdup("") : NULL;
+    return g_str_has_suffix(slot->option->value, ",...")
+               ? g_strjoinv(",", texts)
+               : g_strdup(texts[g_strv_length(texts) - 1]);
+}
+
 static void keep_value(struct pwr_arguments *parsed, const struct slot *slot)
 {
-    char *value = slot->switched ? g_strdup("") : slot->text;
+    char *value = given_value(slot);
     if (!value && slot->option->from_environment) {
         g_autofree char *variable = variable_of(slot->option->name);
         const char *text = g_getenv(variable);

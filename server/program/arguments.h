@@ -14,7 +14,7 @@ enum pwr_exit_code {
 
 struct pwr_option {
     const char *name;  /* without the dashes; NULL ends a list */
-    const char *value; /* its name in the help, or NULL for a switch */
+    const char *value; /* its name in the help, or NULL for a switch; a list's ends in ",..." */
     const char *help;
     bool from_environment; /* PAINTWIRE_NAME stands in for it */
     char letter;

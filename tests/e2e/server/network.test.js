@@ -52,7 +52,13 @@ async function greet(name) {
 
 describe("the server's sockets", () => {
   before(async () => {
-    server = await startServer([page, "--allow-origin", `${FRIEND}/`]);
+    server = await startServer([
+      page,
+      "--allow-origin",
+      `${FRIEND}/`,
+      "--allow-origin",
+      "http://second.test",
+    ]);
   });
   after(async () => assert.equal((await server.stop()).code, 0));
 
