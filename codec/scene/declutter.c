@@ -178,14 +178,12 @@ static int compare_ranks(const void *first, const void *second)
 void pwr_declutter(struct pwr_label *labels, uint32_t count, enum pwr_axes_zoom axes)
 {
     uint32_t leaf_count = count_leaves(count);
-    struct tree tree = {labels,
-                        axes,
-                        leaf_count,
-                        g_new0(struct group, 2 * (size_t)leaf_count),
-                        assign_leaves(labels, count),
-                        g_new0(struct leaf, leaf_count)};
+    struct group *nodes = g_new(struct group, 2 * (size_t)leaf_count);
+    uint32_t *leaf_of = assign_leaves(labels, count);
+    struct leaf *leaves = g_new0(struct leaf, leaf_count);
+    struct tree tree = {labels, axes, leaf_count, nodes, leaf_of, leaves};
     for (uint32_t i = 0; i < 2 * leaf_count; i++)
-        tree.nodes[i] =
+        nodes[i] =
             (struct group){INFINITY, INFINITY, -INFINITY, -INFINITY, PWR_RECT_NOTHING, INFINITY, 0};
 
     struct rank *ranks = g_new(struct rank, count);
@@ -195,7 +193,7 @@ void pwr_declutter(struct pwr_label *labels, uint32_t count, enum pwr_axes_zoom 
     for (uint32_t i = 0; i < count; i++)
         place(&tree, ranks[i].label);
     g_free(ranks);
-    g_free(tree.nodes);
-    g_free(tree.leaf_of);
-    g_free(tree.leaves);
+    g_free(nodes);
+    g_free(leaf_of);
+    g_free(leaves);
 }
