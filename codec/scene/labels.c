@@ -1,10 +1,10 @@
 #include "codec/scene/labels.h"
 
-#include "codec/paint/model/bounds.h"
-#include "codec/scene/declutter.h"
+#include <xxhash.h>
 
-/* CSS pixels on each side of a label. It also covers the snapping of its point and its glyphs. */
-#define PADDING 2
+#include "codec/paint/model/bounds.h"
+#include "codec/scene/covered_labels.h"
+#include "codec/scene/declutter.h"
 
 /* Where a list lies in the layer. */
 struct placement {
@@ -32,7 +32,7 @@ static struct pwr_label label_of(const struct pwr_draw *draw, const struct place
 {
     const struct pwr_pinned_draw *pinned = draw->pinned;
     const struct pwr_matrix *m = &at->matrix;
-    float room = (float)(pinned->list.outset + PADDING);
+    float room = (float)(pinned->list.outset + PWR_LABEL_PADDING);
     double x = m->a * pinned->pin.x + m->c * pinned->pin.y + m->e;
     double y = m->b * pinned->pin.x + m->d * pinned->pin.y + m->f;
     /* Little or nothing shows of one whose point is clipped away, so it must not hide others. */
@@ -77,14 +77,14 @@ static void finish_labels(void *object)
     g_free(labels->sources);
 }
 
-/* The serials of the records that have labels. */
 static GArray *list_sources(const struct pwr_layer *layer, uint64_t *label_count)
 {
     GArray *sources = g_array_new(false, false, sizeof(uint64_t));
     for (size_t i = 0; i < layer->record_count; i++) {
-        *label_count += layer->records[i]->label_count;
-        if (layer->records[i]->label_count > 0)
-            g_array_append_val(sources, layer->records[i]->object.serial);
+        const struct pwr_record *record = layer->records[i];
+        *label_count += record->label_count;
+        if (record->label_count > 0 || (*label_count > 0 && record->list.has_covers))
+            g_array_append_val(sources, record->object.serial);
     }
     return sources;
 }
@@ -97,7 +97,17 @@ static bool is_made_from(const struct pwr_labels *labels, const GArray *sources,
            memcmp(labels->sources, sources->data, sources->len * sizeof(uint64_t)) == 0;
 }
 
-static void fill(struct pwr_labels *labels, const struct pwr_layer *layer)
+static uint64_t digest_of(const struct pwr_labels *labels)
+{
+    const size_t size = offsetof(struct pwr_label, outset) + sizeof labels->items->outset;
+    uint64_t digest = labels->axes;
+    for (uint32_t i = 0; i < labels->count; i++)
+        digest = XXH3_64bits_withSeed(&labels->items[i], size, digest);
+    return digest;
+}
+
+static void fill(struct pwr_labels *labels, const struct pwr_layer *layer,
+                 const struct pwr_labels *earlier)
 {
     /* One that was clipped away keeps these zeroes, and with them an empty range of zooms. */
     labels->items = g_new0(struct pwr_label, labels->count);
@@ -107,7 +117,13 @@ static void fill(struct pwr_labels *labels, const struct pwr_layer *layer)
         collect(&layer->records[i]->list, &at);
         at.labels += layer->records[i]->label_count;
     }
-    pwr_declutter(labels->items, labels->count, labels->axes);
+    pwr_labels_hide_covered(labels, layer);
+    labels->digest = digest_of(labels);
+    /* Most changes to a layer's records leave its labels as they were. */
+    if (earlier && earlier->count == labels->count && earlier->digest == labels->digest)
+        memcpy(labels->items, earlier->items, labels->count * sizeof *labels->items);
+    else
+        pwr_declutter(labels->items, labels->count, labels->axes);
 }
 
 bool pwr_layer_declutter(struct pwr_layer *layer, const struct pwr_declutter_params *params,
@@ -132,12 +148,13 @@ bool pwr_layer_declutter(struct pwr_layer *layer, const struct pwr_declutter_par
     labels->source_count = sources->len;
     labels->sources = g_array_steal(sources, NULL);
     size_t kept = count * sizeof *labels->items + labels->source_count * sizeof *labels->sources;
-    size_t borrowed = pwr_declutter_scratch_size((uint32_t)count);
+    size_t borrowed =
+        MAX(pwr_declutter_scratch_size((uint32_t)count), pwr_covered_labels_scratch_size());
     if (!pwr_object_charge(labels, params->budget, sizeof *labels + kept, error) ||
         !pwr_budget_charge(params->budget, borrowed, error))
         return false;
     labels->count = (uint32_t)count;
-    fill(labels, layer);
+    fill(labels, layer, params->earlier);
     pwr_budget_refund(params->budget, borrowed);
     return true;
 }

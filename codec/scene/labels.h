@@ -9,6 +9,9 @@
 #include "codec/scene/scale.h"
 #include "codec/scene/scene.h"
 
+/* CSS pixels on each side of a label. It also covers the snapping of its point and its glyphs. */
+#define PWR_LABEL_PADDING 2
+
 /* Its zooms are CSS pixels per layer unit. */
 struct pwr_label {
     double x, y;         /* layer units */
@@ -29,7 +32,8 @@ struct pwr_labels {
     /* What they were made from. */
     double layer_scale;
     uint32_t source_count;
-    uint64_t *sources; /* the serials of the records that have labels */
+    uint64_t *sources; /* the serials of the records that have labels, or may cover some */
+    uint64_t digest;   /* of the labels before they were decluttered */
 };
 
 /* The zoom that a label's `min_zoom` is compared with. */

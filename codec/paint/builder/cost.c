@@ -1,5 +1,7 @@
 #include "codec/paint/builder/cost.h"
 
+#include "codec/paint/model/inner_rect.h"
+
 #define VERBS_PER_WORK 16
 
 /* With the limit on work, this keeps the count of any pixel within 32 bits. */
@@ -58,6 +60,7 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
         cost.work++;
         cost.depth++;
         cost.follows_zoom |= draw->kind == PWR_DRAW_PINNED;
+        cost.has_covers &= draw->kind == PWR_DRAW_RECORD;
         cost.has_labels |= draw->kind == PWR_DRAW_PINNED && draw->label != PWR_NO_LABEL;
         return cost;
     case PWR_DRAW_LAYER:
@@ -75,6 +78,7 @@ struct pwr_draw_list pwr_draw_cost(const struct pwr_draw *draw)
         cost.depth = MAX(cost.depth, pattern->list.depth + 1);
     }
     cost.follows_zoom |= pwr_paint_strokes_in_screen_units(draw->paint);
+    cost.has_covers = pwr_draw_is_covering_rect(draw);
     cost.erases = pwr_blend_mode_erases(draw->paint->blend_mode);
     return cost;
 }

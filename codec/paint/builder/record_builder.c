@@ -163,6 +163,7 @@ static void add_cost(struct pwr_record_builder *builder, struct pwr_draw_list *l
     list->has_backdrop |= cost->has_backdrop;
     list->has_text |= cost->has_text;
     list->has_labels |= cost->has_labels;
+    list->has_covers |= cost->has_covers;
     list->erases |= cost->erases;
     list->follows_zoom |= cost->follows_zoom;
 

@@ -39,6 +39,7 @@ struct pwr_draw_list {
     bool has_backdrop;   /* a backdrop filter, at any depth */
     bool has_text;       /* some glyphs, at any depth, say what they stand for */
     bool has_labels;     /* some pinned group, at any depth, has a priority */
+    bool has_covers;     /* some rect, here or in a record, is cleared or has an opaque fill */
     bool erases;         /* some draw can lower the alpha of what the list is drawn over */
     bool follows_zoom;   /* its pixels depend on the zoom or the pixel ratio, not just the scale */
 };

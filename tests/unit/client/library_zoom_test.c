@@ -83,6 +83,17 @@ static void a_label_appears_once_it_clears_those_of_higher_priority(void **state
     assert_pixel(local, 1, 1, 61, black);
 }
 
+static void a_label_takes_the_place_of_one_that_was_cleared(void **state)
+{
+    const struct local_session *local = *state;
+    draw_label(local->canvas, 5, 1, red);
+    assert_pixel(local, 1, 10, 15, red);
+    paintwire_clear_rect(local->canvas, 2, 8, 26, 14);
+    draw_label(local->canvas, 5, 1, green);
+    assert_pixel(local, 1, 10, 15, green);
+    assert_pixel(local, 4, 30, 45, green);
+}
+
 static void an_anchored_layer_keeps_its_corner_unless_it_is_hidden(void **state)
 {
     const struct local_session *local = *state;
@@ -107,6 +118,7 @@ int main(void)
         LOCAL_TEST(screen_units_keep_their_size),
         LOCAL_TEST(a_zoom_range_is_state_like_any_other),
         LOCAL_TEST(a_label_appears_once_it_clears_those_of_higher_priority),
+        LOCAL_TEST(a_label_takes_the_place_of_one_that_was_cleared),
         LOCAL_TEST(an_anchored_layer_keeps_its_corner_unless_it_is_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

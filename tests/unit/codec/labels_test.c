@@ -159,12 +159,66 @@ static void a_layer_keeps_its_labels_while_other_records_change(G_GNUC_UNUSED vo
     const struct given label = {{5, 5, true, 1}, .box = {-9, -9, 9, 9}};
     struct pwr_scene *before = kept(SCENE(test_layer(1, 9, 9, record_of(&label, 1))));
     struct pwr_scene *after = kept(test_copy(before));
-    test_append(after->layers, make_record(OPS(BOX(0, 0, 1, 1))));
+    test_append(after->layers, make_record(OPS(DRAW(OVAL, .rect = {0, 0, 1, 1}))));
     struct pwr_declutter_params params = {.limits = &pwr_default_limits};
     assert_true(pwr_layer_declutter(before->layers, &params, &(struct pwr_error){0}));
     params.earlier = before->layers->labels;
     assert_true(pwr_layer_declutter(after->layers, &params, &(struct pwr_error){0}));
     assert_ptr_equal(after->layers->labels, before->layers->labels);
+}
+
+/* Whether a label that spans 11 to 29 both ways still shows after these ops, in a later commit. */
+static bool outlasts(const struct pwr_op *ops, size_t count)
+{
+    const struct given label = {{20, 20, true, 1}, .box = {-9, -9, 9, 9}};
+    struct pwr_scene *before = kept(SCENE(test_layer(1, 99, 99, record_of(&label, 1))));
+    struct pwr_scene *after = kept(test_copy(before));
+    test_append(after->layers, make_record(ops, count));
+    struct pwr_declutter_params params = {.limits = &pwr_default_limits};
+    assert_true(pwr_layer_declutter(before->layers, &params, &(struct pwr_error){0}));
+    params.earlier = before->layers->labels;
+    assert_true(pwr_layer_declutter(after->layers, &params, &(struct pwr_error){0}));
+    return pwr_label_shows(after->layers->labels->items, 1);
+}
+
+static void a_label_goes_only_under_a_rect_that_hides_all_of_it(G_GNUC_UNUSED void **state)
+{
+    struct pwr_op whole = BOX(10, 10, 30, 30);
+    struct pwr_op clear = whole;
+    struct pwr_op faint = whole;
+    clear.paint.blend_mode = PWR_BLEND_CLEAR;
+    faint.paint.color.alpha = 0.5F;
+    struct pwr_op nest = OP(DRAW_RECORD, .record.record = kept(make_record(OPS(clear))));
+    assert_false(outlasts(OPS(whole)));
+    assert_false(outlasts(OPS(clear)));
+    assert_false(outlasts(OPS(CLIP(0, 0, 40, 40), nest)));
+    assert_true(outlasts(OPS(BOX(10, 10, 28, 30))));
+    assert_true(outlasts(OPS(faint)));
+    assert_true(outlasts(OPS(CLIP(0, 0, 40, 20), nest)));
+    assert_true(outlasts(OPS(LAYER(), clear, RESTORE)));
+    assert_true(outlasts(OPS(OP(SET_ZOOM_RANGE, .zooms = {2, 0}), whole)));
+}
+
+static void of_labels_that_replace_each_other_the_newest_shows(G_GNUC_UNUSED void **state)
+{
+    enum {
+        PLACES = 100,
+        ROUNDS = 400
+    };
+    g_autoptr(GArray) ops = g_array_new(false, false, sizeof(struct pwr_op));
+    for (int i = 0; i < PLACES * ROUNDS; i++) {
+        float x = (float)(i % PLACES * 30);
+        g_array_append_vals(ops, OPS(BOX(x, 0, x + 20, 20),
+                                     OP(SAVE_PINNED, .pin = {x + 10, 10, true, 1}),
+                                     BOX(-9, -9, 9, 9), RESTORE));
+    }
+    struct pwr_scene *scene =
+        kept(SCENE(test_layer(1, PLACES * 30, 20, make_record((void *)ops->data, ops->len))));
+    struct pwr_declutter_params params = {.limits = &pwr_default_limits};
+    assert_true(pwr_layer_declutter(scene->layers, &params, &(struct pwr_error){0}));
+    for (int i = 0; i < PLACES * ROUNDS; i++)
+        assert_int_equal(pwr_label_shows(&scene->layers->labels->items[i], 1),
+                         i / PLACES == ROUNDS - 1);
 }
 
 static void labels_past_the_limit_are_refused(G_GNUC_UNUSED void **state)
@@ -196,6 +250,8 @@ int main(void)
         KEEPING_TEST(a_label_waits_only_for_one_that_shows_and_outranks_it),
         KEEPING_TEST(a_label_takes_the_place_of_one_whose_range_has_ended),
         KEEPING_TEST(a_layer_keeps_its_labels_while_other_records_change),
+        KEEPING_TEST(a_label_goes_only_under_a_rect_that_hides_all_of_it),
+        KEEPING_TEST(of_labels_that_replace_each_other_the_newest_shows),
         KEEPING_TEST(labels_past_the_limit_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
