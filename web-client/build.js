@@ -31,7 +31,7 @@ function compileToWasm(name, sources) {
 function compileSharedCode() {
   const inCodec = (folder, names) => names.map((name) => `../codec/${folder}/${name}.c`);
   const decoder = inCodec("tile", ["decoder", "glyphs", "masks", "pixel_reader", "planar/restore"]);
-  const axes = inCodec("axes", ["axes", "categories", "frame", "label", "ticks", "time_ticks"]);
+  const axes = inCodec("axes", ["axes", "categories", "frame", "text", "ticks", "time_ticks"]);
   return (
     compileToWasm("tile-decoder", [...decoder, "wasm/exports.c", "wasm/runtime.c"]) &&
     compileToWasm("axes", [...axes, "wasm/axes.c"])

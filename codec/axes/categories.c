@@ -36,16 +36,16 @@ static int columns_of_name(const char *name)
     return columns;
 }
 
-static void add_name(struct pwr_label *label, const char *name, int max_columns)
+static void add_name(struct pwr_axis_text *label, const char *name, int max_columns)
 {
     bool is_cut = columns_of_name(name) > max_columns;
     for (int left = max_columns - is_cut; !ends_name(*name); name++) {
         left -= columns_of_byte(*name);
         if (left < 0)
             break;
-        pwr_label_add(label, (char[]){*name, 0});
+        pwr_axis_text_add(label, (char[]){*name, 0});
     }
-    pwr_label_add(label, is_cut ? "…" : "");
+    pwr_axis_text_add(label, is_cut ? "…" : "");
 }
 
 double pwr_categories_width(const struct pwr_axis *axis)
@@ -55,13 +55,13 @@ double pwr_categories_width(const struct pwr_axis *axis)
         int columns = columns_of_name(name);
         longest = columns > longest ? columns : longest;
     }
-    return PWR_LABEL_CHARACTER_WIDTH * (longest < MAX_COLUMNS ? longest : MAX_COLUMNS);
+    return PWR_AXIS_CHARACTER_WIDTH * (longest < MAX_COLUMNS ? longest : MAX_COLUMNS);
 }
 
 void pwr_category_ticks_find(const struct pwr_tick_range *range)
 {
     const struct pwr_tick_params *params = range->params;
-    const double column = PWR_LABEL_CHARACTER_WIDTH;
+    const double column = PWR_AXIS_CHARACTER_WIDTH;
     double apart = params->length / (range->high - range->low);
     double width = pwr_categories_width(params->axis);
     double least = params->is_vertical            ? ROW_PIXELS
@@ -77,14 +77,14 @@ void pwr_category_ticks_find(const struct pwr_tick_range *range)
     for (int index = 0; *name && index <= range->high; index++, name = next_name(name)) {
         if (index < range->low)
             continue;
-        struct pwr_label label = {0};
+        struct pwr_axis_text label = {0};
         add_name(&label, name, columns);
         if (index % stride == 0 || apart >= column)
             params->add(params->user, index, index % stride == 0 ? &label : NULL);
     }
 }
 
-void pwr_category_read_out(const struct pwr_axis *axis, double value, struct pwr_label *label)
+void pwr_category_read_out(const struct pwr_axis *axis, double value, struct pwr_axis_text *label)
 {
     const char *name = axis->categories;
     for (int index = 1; *name && index <= value + 0.5; index++)

@@ -14,4 +14,4 @@ double pwr_categories_width(const struct pwr_axis *axis);
 void pwr_category_ticks_find(const struct pwr_tick_range *range);
 
 /* The whole name of the nearest category, or nothing beyond the first and the last. */
-void pwr_category_read_out(const struct pwr_axis *axis, double value, struct pwr_label *label);
+void pwr_category_read_out(const struct pwr_axis *axis, double value, struct pwr_axis_text *label);

@@ -79,7 +79,7 @@ static void fill(const struct drawing *drawing, double x, double y, double width
     drawing->painter->fill(drawing->painter->user, x, y, width, height, color);
 }
 
-static void write_text(const struct drawing *drawing, const struct pwr_label *label, double x,
+static void write_text(const struct drawing *drawing, const struct pwr_axis_text *label, double x,
                        double y, enum pwr_text_align align, double max_width)
 {
     if (label->length > 0)
@@ -87,7 +87,7 @@ static void write_text(const struct drawing *drawing, const struct pwr_label *la
                                 drawing->text);
 }
 
-static void draw_x_tick(void *user, double value, const struct pwr_label *label)
+static void draw_x_tick(void *user, double value, const struct pwr_axis_text *label)
 {
     const struct drawing *drawing = user;
     const struct pwr_axes_frame *frame = drawing->frame;
@@ -98,12 +98,12 @@ static void draw_x_tick(void *user, double value, const struct pwr_label *label)
          width, pixels(drawing, label ? MAJOR_TICK : MINOR_TICK), drawing->line);
     if (!label)
         return;
-    double half = pixels(drawing, label->length * PWR_LABEL_CHARACTER_WIDTH / 2.0 + 2);
+    double half = pixels(drawing, label->length * PWR_AXIS_CHARACTER_WIDTH / 2.0 + 2);
     write_text(drawing, label, clamp(x, half, frame->width - half),
                drawing->bottom + pixels(drawing, X_LABEL_BASELINE), PWR_ALIGN_CENTER, 2 * half);
 }
 
-static void draw_y_tick(void *user, double value, const struct pwr_label *label)
+static void draw_y_tick(void *user, double value, const struct pwr_axis_text *label)
 {
     const struct drawing *drawing = user;
     const struct pwr_axes_frame *frame = drawing->frame;
@@ -121,18 +121,18 @@ static void draw_y_tick(void *user, double value, const struct pwr_label *label)
 }
 
 /* Returns the title, with the ticks' note. */
-static struct pwr_label draw_ticks(struct drawing *drawing, const struct pwr_axis *axis,
-                                   double length, bool is_vertical)
+static struct pwr_axis_text draw_ticks(struct drawing *drawing, const struct pwr_axis *axis,
+                                       double length, bool is_vertical)
 {
-    struct pwr_label note = {0};
+    struct pwr_axis_text note = {0};
     pwr_ticks_find(&(struct pwr_tick_params){axis, length / drawing->frame->pixel_ratio,
                                              is_vertical, is_vertical ? draw_y_tick : draw_x_tick,
                                              drawing},
                    &note);
-    struct pwr_label title = {0};
-    pwr_label_add(&title, axis->label);
-    pwr_label_add(&title, title.length > 0 && note.length > 0 ? "  ·  " : "");
-    pwr_label_add(&title, note.text);
+    struct pwr_axis_text title = {0};
+    pwr_axis_text_add(&title, axis->label);
+    pwr_axis_text_add(&title, title.length > 0 && note.length > 0 ? "  ·  " : "");
+    pwr_axis_text_add(&title, note.text);
     return title;
 }
 
@@ -140,7 +140,7 @@ static void draw_x_axis(struct drawing *drawing)
 {
     double length = drawing->frame->width - drawing->left;
     fill(drawing, drawing->left, drawing->bottom, length, drawing->line_width, drawing->line);
-    struct pwr_label title = draw_ticks(drawing, &drawing->frame->axes.x, length, false);
+    struct pwr_axis_text title = draw_ticks(drawing, &drawing->frame->axes.x, length, false);
     write_text(drawing, &title, drawing->left + length / 2,
                drawing->bottom + pixels(drawing, X_TITLE_BASELINE), PWR_ALIGN_CENTER, length);
 }
@@ -150,7 +150,7 @@ static void draw_y_axis(struct drawing *drawing)
     double length = drawing->bottom;
     double width = drawing->line_width;
     fill(drawing, drawing->left - width, 0, width, length + width, drawing->line);
-    struct pwr_label title = draw_ticks(drawing, &drawing->frame->axes.y, length, true);
+    struct pwr_axis_text title = draw_ticks(drawing, &drawing->frame->axes.y, length, true);
     write_text(drawing, &title,
                drawing->left -
                    pixels(drawing, Y_TITLE_BASELINE + extra_width(&drawing->frame->axes)),

@@ -14,13 +14,13 @@ static inline double pwr_tick_spacing(const struct pwr_tick_range *range, int ch
     const double min_across = 56;
     const double min_down = 36;
     /* A label at the window's edge is moved inward by half its width. */
-    double across = 1.5 * PWR_LABEL_CHARACTER_WIDTH * characters + 4;
+    double across = 1.5 * PWR_AXIS_CHARACTER_WIDTH * characters + 4;
     if (range->params->is_vertical)
         return min_down;
     return across > min_across ? across : min_across;
 }
 
-void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_label *note);
+void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_axis_text *note);
 
 /* Both numbers are milliseconds. */
-void pwr_time_read_out(double time, double resolution, struct pwr_label *label);
+void pwr_time_read_out(double time, double resolution, struct pwr_axis_text *label);

@@ -37,15 +37,15 @@ struct linear_ticks {
 
     /* A label gives its tick's digits less `base`, in this form and with this exponent. */
     int64_t base;
-    void (*add_text)(struct pwr_label *label, struct pwr_decimal value);
+    void (*add_text)(struct pwr_axis_text *label, struct pwr_decimal value);
     int label_exponent;
 };
 
-static struct pwr_label linear_label(const struct linear_ticks *ticks, int64_t digits)
+static struct pwr_axis_text linear_label(const struct linear_ticks *ticks, int64_t digits)
 {
-    struct pwr_label label = {0};
+    struct pwr_axis_text label = {0};
     if (ticks->base > 0)
-        pwr_label_add(&label, "+");
+        pwr_axis_text_add(&label, "+");
     ticks->add_text(&label, (struct pwr_decimal){digits - ticks->base, ticks->label_exponent});
     return label;
 }
@@ -78,13 +78,13 @@ static int64_t common_base(const struct linear_ticks *ticks)
 static void choose_form(struct linear_ticks *ticks, int max_characters)
 {
     ticks->label_exponent = ticks->exponent;
-    ticks->add_text = pwr_label_add_plain;
+    ticks->add_text = pwr_axis_text_add_plain;
     if (longest_label(ticks) <= max_characters)
         return;
-    ticks->add_text = pwr_label_add_scientific;
+    ticks->add_text = pwr_axis_text_add_scientific;
     if (longest_label(ticks) <= max_characters)
         return;
-    ticks->add_text = pwr_label_add_plain;
+    ticks->add_text = pwr_axis_text_add_plain;
     ticks->base = common_base(ticks);
     if (longest_label(ticks) > max_characters)
         ticks->label_exponent = 0;
@@ -111,27 +111,28 @@ static struct linear_ticks choose_linear(const struct pwr_tick_range *range, dou
     }
 }
 
-static void write_linear_note(const struct linear_ticks *ticks, struct pwr_label *note)
+static void write_linear_note(const struct linear_ticks *ticks, struct pwr_axis_text *note)
 {
     if (ticks->label_exponent != ticks->exponent) {
-        pwr_label_add(note, "× ");
-        pwr_label_add_scientific(note, (struct pwr_decimal){1, ticks->exponent});
+        pwr_axis_text_add(note, "× ");
+        pwr_axis_text_add_scientific(note, (struct pwr_decimal){1, ticks->exponent});
     }
     if (ticks->base == 0)
         return;
     struct pwr_decimal base = {ticks->base < 0 ? -ticks->base : ticks->base, ticks->exponent};
     for (; base.digits % 10 == 0; base.exponent++)
         base.digits /= 10;
-    pwr_label_add(note, note->length > 0 ? " " : "");
-    pwr_label_add(note, ticks->base < 0 ? "- " : "+ ");
-    pwr_label_add_number(note, base);
+    pwr_axis_text_add(note, note->length > 0 ? " " : "");
+    pwr_axis_text_add(note, ticks->base < 0 ? "- " : "+ ");
+    pwr_axis_text_add_number(note, base);
 }
 
-static void find_linear(const struct pwr_tick_range *range, double length, struct pwr_label *note)
+static void find_linear(const struct pwr_tick_range *range, double length,
+                        struct pwr_axis_text *note)
 {
     struct linear_ticks ticks = choose_linear(range, length);
     for (int64_t digits = ticks.first; digits <= ticks.last; digits += ticks.step) {
-        struct pwr_label label = linear_label(&ticks, digits);
+        struct pwr_axis_text label = linear_label(&ticks, digits);
         range->params->add(range->params->user,
                            value_of((struct pwr_decimal){digits, ticks.exponent}), &label);
     }
@@ -154,17 +155,17 @@ static void find_decades(const struct pwr_tick_range *range, double decade_pixel
             if (value < range->low * (1 - END_TOLERANCE) ||
                 value > range->high * (1 + END_TOLERANCE))
                 continue;
-            struct pwr_label label = {0};
-            (is_plain ? pwr_label_add_plain : pwr_label_add_scientific)(&label, tick);
+            struct pwr_axis_text label = {0};
+            (is_plain ? pwr_axis_text_add_plain : pwr_axis_text_add_scientific)(&label, tick);
             bool is_major =
                 digit == 1 ? decade % stride == 0 : labels_between && (digit == 2 || digit == 5);
-            if (is_major || decade_pixels >= PWR_LABEL_CHARACTER_WIDTH)
+            if (is_major || decade_pixels >= PWR_AXIS_CHARACTER_WIDTH)
                 range->params->add(range->params->user, value, is_major ? &label : NULL);
         }
     }
 }
 
-static void find_log(const struct pwr_tick_range *range, struct pwr_label *note)
+static void find_log(const struct pwr_tick_range *range, struct pwr_axis_text *note)
 {
     double decades = pwr_decades_between(range->low, range->high);
     if (decades >= 1) {
@@ -177,7 +178,7 @@ static void find_log(const struct pwr_tick_range *range, struct pwr_label *note)
     find_linear(range, range->params->length * (squeeze > 0 && squeeze < 1 ? squeeze : 1), note);
 }
 
-void pwr_ticks_find(const struct pwr_tick_params *params, struct pwr_label *note)
+void pwr_ticks_find(const struct pwr_tick_params *params, struct pwr_axis_text *note)
 {
     const struct pwr_axis *axis = params->axis;
     bool rises = axis->start < axis->end;
@@ -196,7 +197,7 @@ void pwr_ticks_find(const struct pwr_tick_params *params, struct pwr_label *note
 }
 
 void pwr_ticks_read_out(const struct pwr_axis *axis, double length, double fraction,
-                        struct pwr_label *label)
+                        struct pwr_axis_text *label)
 {
     if (!(length >= 1 && fraction >= 0 && fraction <= 1 && !pwr_axis_find_fault(axis)))
         return;
@@ -213,5 +214,5 @@ void pwr_ticks_read_out(const struct pwr_axis *axis, double length, double fract
     }
     int exponent = pwr_decade_of(resolution);
     double digits = floor(value / value_of((struct pwr_decimal){1, exponent}) + 0.5);
-    pwr_label_add_number(label, (struct pwr_decimal){(int64_t)digits, exponent});
+    pwr_axis_text_add_number(label, (struct pwr_decimal){(int64_t)digits, exponent});
 }

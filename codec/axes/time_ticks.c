@@ -54,14 +54,14 @@ static int64_t within(int64_t time, int64_t unit)
     return time - pwr_floor_divide(time, unit) * unit;
 }
 
-static void add_field(struct pwr_label *label, const char *before, int64_t value, int width)
+static void add_field(struct pwr_axis_text *label, const char *before, int64_t value, int width)
 {
-    pwr_label_add(label, before);
-    pwr_label_add_integer(label, value, width);
+    pwr_axis_text_add(label, before);
+    pwr_axis_text_add_integer(label, value, width);
 }
 
 /* As in :05.25, with the decimals that `step` needs. */
-static void add_seconds(struct pwr_label *label, int64_t time, int64_t step)
+static void add_seconds(struct pwr_axis_text *label, int64_t time, int64_t step)
 {
     add_field(label, ":", within(time, MINUTE) / SECOND, 2);
     int decimals = 0;
@@ -72,7 +72,7 @@ static void add_seconds(struct pwr_label *label, int64_t time, int64_t step)
         add_field(label, ".", within(time, SECOND) / unit, decimals);
 }
 
-static void add_clock(struct pwr_label *label, int64_t time, int64_t step)
+static void add_clock(struct pwr_axis_text *label, int64_t time, int64_t step)
 {
     add_field(label, "", within(time, DAY) / HOUR, 2);
     add_field(label, ":", within(time, HOUR) / MINUTE, 2);
@@ -81,7 +81,7 @@ static void add_clock(struct pwr_label *label, int64_t time, int64_t step)
 }
 
 /* As in 2027-01-04 12:30, down to the field that changes in a `step`. */
-static void add_moment(struct pwr_label *label, int64_t time, int64_t step)
+static void add_moment(struct pwr_axis_text *label, int64_t time, int64_t step)
 {
     struct date date = date_of(time);
     add_field(label, "", date.year, 1);
@@ -91,25 +91,25 @@ static void add_moment(struct pwr_label *label, int64_t time, int64_t step)
     add_field(label, "-", date.day, 2);
     if (step >= DAY)
         return;
-    pwr_label_add(label, " ");
+    pwr_axis_text_add(label, " ");
     add_clock(label, time, step);
 }
 
 /* A tick at the start of a minute, a day or a year is named for that. */
-static struct pwr_label time_label(int64_t time, int64_t step)
+static struct pwr_axis_text time_label(int64_t time, int64_t step)
 {
     static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
                                      "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-    struct pwr_label label = {0};
+    struct pwr_axis_text label = {0};
     struct date date = date_of(time);
     if (step < SECOND && within(time, MINUTE) != 0) {
         add_seconds(&label, time, step);
     } else if (within(time, DAY) != 0) {
         add_clock(&label, time, step < SECOND ? MINUTE : step);
     } else if (date.month == 1 && date.day == 1) {
-        pwr_label_add_integer(&label, date.year, 1);
+        pwr_axis_text_add_integer(&label, date.year, 1);
     } else {
-        pwr_label_add(&label, months[date.month - 1]);
+        pwr_axis_text_add(&label, months[date.month - 1]);
         if (step < MONTH)
             add_field(&label, " ", date.day, 1);
     }
@@ -159,7 +159,7 @@ static int64_t choose_step(const struct pwr_tick_range *range)
 
 static void add_tick(const struct pwr_tick_range *range, int64_t time, int64_t step)
 {
-    struct pwr_label label = time_label(time, step);
+    struct pwr_axis_text label = time_label(time, step);
     range->params->add(range->params->user, (double)time / MILLISECOND, &label);
 }
 
@@ -186,7 +186,7 @@ static int64_t add_even_steps(const struct pwr_tick_range *range, int64_t low, i
     return first;
 }
 
-void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_label *note)
+void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_axis_text *note)
 {
     int64_t step = choose_step(range);
     int64_t low = (int64_t)ceil(range->low * MILLISECOND);
@@ -199,10 +199,10 @@ void pwr_time_ticks_find(const struct pwr_tick_range *range, struct pwr_label *n
                : step >= SECOND ? DAY
                                 : MINUTE);
     if (step < DAY)
-        pwr_label_add(note, " UTC");
+        pwr_axis_text_add(note, " UTC");
 }
 
-void pwr_time_read_out(double time, double resolution, struct pwr_label *label)
+void pwr_time_read_out(double time, double resolution, struct pwr_axis_text *label)
 {
     /* Beyond a day, the step would leave out the day itself. */
     double step = resolution * MILLISECOND < DAY ? resolution * MILLISECOND : DAY;

@@ -62,8 +62,8 @@ EXPORT("draw") void draw(int32_t width, int32_t height, double pixel_ratio, uint
 
 EXPORT("readOut") const char *read_out(bool is_vertical, double length, double fraction)
 {
-    static struct pwr_label label;
-    label = (struct pwr_label){0};
+    static struct pwr_axis_text label;
+    label = (struct pwr_axis_text){0};
     pwr_ticks_read_out(axis_at(is_vertical), length, fraction, &label);
     return label.text;
 }

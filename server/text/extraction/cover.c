@@ -74,7 +74,7 @@ static pwr_item_list find_near(struct pwr_samples *samples, const struct pwr_ind
 }
 
 /* For a draw that comes or goes at this zoom, and so may change what can be read. */
-static void note_change(struct pwr_probe *probe, float zoom)
+static void note_change(struct pwr_zoom_probe *probe, float zoom)
 {
     probe->steady_from = MAX(probe->steady_from, zoom);
 }
@@ -87,7 +87,7 @@ static bool touches(struct pwr_samples *samples, const struct pwr_draw *draw,
     if (!pwr_box_touches(pwr_box_map(matrix, pwr_box_of(draw->bounds)),
                          pwr_box_outset(samples->bounds, reach, reach)))
         return false;
-    struct pwr_probe *probe = &samples->probe;
+    struct pwr_zoom_probe *probe = &samples->probe;
     struct pwr_zooms zooms = pwr_zooms_of(pwr_draw_zooms(draw));
     if (probe->zoom >= zooms.max)
         note_change(probe, zooms.max);

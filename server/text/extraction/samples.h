@@ -23,7 +23,7 @@ struct pwr_sample_masks {
 };
 
 /* The zoom at which a batch is tested, and what the test learns about other zooms. */
-struct pwr_probe {
+struct pwr_zoom_probe {
     float zoom;
     double pixel; /* a CSS pixel, in the batch's units */
     struct pwr_matrix from_scene;
@@ -41,7 +41,7 @@ struct pwr_samples {
     struct pwr_box bounds;
     double em; /* the smallest font size among them */
 
-    struct pwr_probe probe;
+    struct pwr_zoom_probe probe;
 
     struct pwr_path_flattener flattener;
     PWR_ARRAY(pwr_vector) edges; /* in pairs */

@@ -37,9 +37,10 @@ static float just_below(float zoom)
     return nextafterf(zoom, 0);
 }
 
-static struct pwr_probe probe_at(const struct pwr_text_space *space, float zoom)
+static struct pwr_zoom_probe probe_at(const struct pwr_text_space *space, float zoom)
 {
-    struct pwr_probe probe = {.zoom = zoom, .pixel = 1.0 / zoom, .from_scene = PWR_MATRIX_IDENTITY};
+    struct pwr_zoom_probe probe = {
+        .zoom = zoom, .pixel = 1.0 / zoom, .from_scene = PWR_MATRIX_IDENTITY};
     if (space->is_pinned) {
         pwr_vector shift = space->pin * -(double)zoom;
         probe.from_scene = (struct pwr_matrix){zoom, 0, 0, zoom, shift[X], shift[Y]};

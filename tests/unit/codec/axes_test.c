@@ -12,16 +12,16 @@
 
 struct tick {
     double value;
-    struct pwr_label label;
+    struct pwr_axis_text label;
 };
 
 /* The labelled ticks. */
 struct ticks {
     GArray *items;
-    struct pwr_label note;
+    struct pwr_axis_text note;
 };
 
-static void keep_tick(void *user, double value, const struct pwr_label *label)
+static void keep_tick(void *user, double value, const struct pwr_axis_text *label)
 {
     if (label)
         g_array_append_vals(user, &(struct tick){value, *label}, 1);
@@ -182,7 +182,7 @@ static void check_ticks(const struct pwr_axis *axis, double length, bool is_vert
             assert_true(fabs(read_number(tick->label.text, ticks.note.text) - tick->value) <=
                         1e-15 * fabs(tick->value));
         int characters = i > 0 ? tick->label.length + tick_at(&ticks, i - 1)->label.length : 0;
-        double room = is_vertical ? 24 : characters * PWR_LABEL_CHARACTER_WIDTH / 2.0;
+        double room = is_vertical ? 24 : characters * PWR_AXIS_CHARACTER_WIDTH / 2.0;
         if (fabs(place - before) < room)
             fail_msg("%s is %g pixels from the label before, from %.17g to %.17g", tick->label.text,
                      fabs(place - before), axis->start, axis->end);
@@ -221,7 +221,7 @@ static void the_most_extreme_axes_have_few_ticks(void **state)
             struct ticks ticks = find_ticks(&axes[i], length, false);
             assert_in_range(ticks.items->len, 0, 5 + length / 50);
             g_array_unref(ticks.items);
-            struct pwr_label readout = {0};
+            struct pwr_axis_text readout = {0};
             pwr_ticks_read_out(&axes[i], length, 0.5, &readout);
             assert_in_range(readout.length, 1, 30);
         }
@@ -244,7 +244,7 @@ static void a_readout_has_the_digits_that_a_pixel_tells_apart(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct pwr_axis axis = axis_of(cases[i].type, cases[i].start, cases[i].end);
-        struct pwr_label label = {0};
+        struct pwr_axis_text label = {0};
         pwr_ticks_read_out(&axis, 1000, 0.25, &label);
         assert_string_equal(label.text, cases[i].text);
     }

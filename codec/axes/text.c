@@ -1,4 +1,4 @@
-#include "codec/axes/label.h"
+#include "codec/axes/text.h"
 
 #include <math.h>
 
@@ -8,13 +8,13 @@ enum {
     MAX_LEADING_ZEROS = 4,
 };
 
-static void add_character(struct pwr_label *label, char character)
+static void add_character(struct pwr_axis_text *label, char character)
 {
-    if (label->length < PWR_LABEL_SIZE - 1)
+    if (label->length < PWR_AXIS_TEXT_SIZE - 1)
         label->text[label->length++] = character;
 }
 
-void pwr_label_add(struct pwr_label *label, const char *text)
+void pwr_axis_text_add(struct pwr_axis_text *label, const char *text)
 {
     while (*text)
         add_character(label, *text++);
@@ -29,7 +29,7 @@ static int count_digits(int64_t value)
 }
 
 /* At least `width` digits, of which the last `decimals` follow a point. */
-static void add_digits(struct pwr_label *label, int64_t value, int width, int decimals)
+static void add_digits(struct pwr_axis_text *label, int64_t value, int width, int decimals)
 {
     char digits[MAX_DIGITS];
     int count = count_digits(value);
@@ -44,12 +44,12 @@ static void add_digits(struct pwr_label *label, int64_t value, int width, int de
     }
 }
 
-void pwr_label_add_integer(struct pwr_label *label, int64_t value, int width)
+void pwr_axis_text_add_integer(struct pwr_axis_text *label, int64_t value, int width)
 {
     add_digits(label, value, width, 0);
 }
 
-void pwr_label_add_plain(struct pwr_label *label, struct pwr_decimal value)
+void pwr_axis_text_add_plain(struct pwr_axis_text *label, struct pwr_decimal value)
 {
     int decimals = value.exponent < 0 ? -value.exponent : 0;
     add_digits(label, value.digits, decimals + 1, decimals);
@@ -57,7 +57,7 @@ void pwr_label_add_plain(struct pwr_label *label, struct pwr_decimal value)
         add_character(label, '0');
 }
 
-void pwr_label_add_scientific(struct pwr_label *label, struct pwr_decimal value)
+void pwr_axis_text_add_scientific(struct pwr_axis_text *label, struct pwr_decimal value)
 {
     for (; value.digits != 0 && value.digits % 10 == 0; value.exponent++)
         value.digits /= 10;
@@ -66,16 +66,16 @@ void pwr_label_add_scientific(struct pwr_label *label, struct pwr_decimal value)
     if (value.digits == 0 || value.exponent + decimals == 0)
         return;
     add_character(label, 'e');
-    pwr_label_add_integer(label, value.exponent + decimals, 1);
+    pwr_axis_text_add_integer(label, value.exponent + decimals, 1);
 }
 
-void pwr_label_add_number(struct pwr_label *label, struct pwr_decimal value)
+void pwr_axis_text_add_number(struct pwr_axis_text *label, struct pwr_decimal value)
 {
     if (value.exponent > MAX_TRAILING_ZEROS ||
         -value.exponent - count_digits(value.digits) > MAX_LEADING_ZEROS)
-        pwr_label_add_scientific(label, value);
+        pwr_axis_text_add_scientific(label, value);
     else
-        pwr_label_add_plain(label, value);
+        pwr_axis_text_add_plain(label, value);
 }
 
 int pwr_decade_of(double value)

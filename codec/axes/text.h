@@ -3,12 +3,12 @@
 
 #include <stdint.h>
 
-#define PWR_LABEL_SIZE 352 /* for an axis's title and what follows it */
+#define PWR_AXIS_TEXT_SIZE 352 /* for an axis's title and what follows it */
 
 /* Zeroed is empty. What does not fit is dropped. */
-struct pwr_label {
+struct pwr_axis_text {
     int length; /* bytes */
-    char text[PWR_LABEL_SIZE];
+    char text[PWR_AXIS_TEXT_SIZE];
 };
 
 /* `digits` times ten to the `exponent`. Ticks are counted in these, so their text is exact. */
@@ -17,19 +17,19 @@ struct pwr_decimal {
     int exponent;
 };
 
-void pwr_label_add(struct pwr_label *label, const char *text);
+void pwr_axis_text_add(struct pwr_axis_text *label, const char *text);
 
 /* With zeros in front, up to `width` digits. */
-void pwr_label_add_integer(struct pwr_label *label, int64_t value, int width);
+void pwr_axis_text_add_integer(struct pwr_axis_text *label, int64_t value, int width);
 
 /* As in 1500 or 0.020. */
-void pwr_label_add_plain(struct pwr_label *label, struct pwr_decimal value);
+void pwr_axis_text_add_plain(struct pwr_axis_text *label, struct pwr_decimal value);
 
 /* As in 1.5e3 or 2e-2. */
-void pwr_label_add_scientific(struct pwr_label *label, struct pwr_decimal value);
+void pwr_axis_text_add_scientific(struct pwr_axis_text *label, struct pwr_decimal value);
 
 /* Plain, unless that would take many zeros. */
-void pwr_label_add_number(struct pwr_label *label, struct pwr_decimal value);
+void pwr_axis_text_add_number(struct pwr_axis_text *label, struct pwr_decimal value);
 
 /* The power of ten at or below a positive `value`. */
 int pwr_decade_of(double value);
