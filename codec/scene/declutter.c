@@ -178,7 +178,7 @@ static int compare_ranks(const void *first, const void *second)
 void pwr_declutter(struct pwr_label *labels, uint32_t count, enum pwr_axes_zoom axes)
 {
     uint32_t leaf_count = count_leaves(count);
-    struct group *nodes = g_new(struct group, 2 * (size_t)leaf_count);
+    struct group *nodes = g_new0(struct group, 2 * (size_t)leaf_count);
     uint32_t *leaf_of = assign_leaves(labels, count);
     struct leaf *leaves = g_new0(struct leaf, leaf_count);
     struct tree tree = {labels, axes, leaf_count, nodes, leaf_of, leaves};
