@@ -13,11 +13,22 @@ function findBrowser(program, variable) {
   return found;
 }
 
+/** This list takes the place of Playwright's own. */
+const DISABLED_FEATURES = [
+  // Each window would load these pages of the address bar, which takes a second of processor time.
+  ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI"],
+  // These use the network.
+  ["MediaRouter", "DialMediaRouteProvider", "OptimizationHints", "Translate", "HttpsUpgrades"],
+  // Playwright turns these off to drive a page.
+  ["PaintHolding", "RenderDocument", "DestroyProfileOnBrowserClose"],
+  ["AvoidUnnecessaryBeforeUnloadCheckSync", "BoundaryEventDispatchTracksNodeRemoval"],
+].flat();
+
 /** Takes Playwright's launch options. The caller closes the browser. */
 export function launchChromium({ args = [], ...options } = {}) {
   return chromium.launch({
     executablePath: findBrowser("chromium", "CHROMIUM"),
-    args: ["--disable-gpu", "--disable-quic", ...args],
+    args: ["--disable-gpu", "--disable-quic", `--disable-features=${DISABLED_FEATURES}`, ...args],
     ...options,
   });
 }

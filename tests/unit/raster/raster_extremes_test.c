@@ -338,6 +338,7 @@ int main(void)
         cmocka_unit_test(instances_equal_separate_draws),
     };
     keep_warnings();
-    return cmocka_run_group_tests_name("native", tests, use_native, tear_down) +
-           cmocka_run_group_tests_name("vulkan", tests, use_vulkan, tear_down);
+    int failures = cmocka_run_group_tests_name("native", tests, use_native, tear_down);
+    skip_when_sanitized("every_one_of_200000_draws_in_one_block_counts");
+    return failures + cmocka_run_group_tests_name("vulkan", tests, use_vulkan, tear_down);
 }

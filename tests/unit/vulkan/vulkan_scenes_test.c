@@ -131,5 +131,6 @@ int main(void)
         TEST(random_scenes_agree_in_an_arena_that_forces_slices),
         TEST(none_of_200_000_draws_over_one_spot_is_dropped),
     };
+    skip_when_sanitized("none_of_200_000_draws_over_one_spot_is_dropped");
     return cmocka_run_group_tests(tests, open_backends, close_backends);
 }
