@@ -20,9 +20,11 @@ uint32_t seed_count(uint32_t usual);
 int remove_tree(const char *path);
 
 /* For a test whose time goes to lavapipe's compiled shaders, which no sanitizer sees into. */
-static inline void skip_when_sanitized(G_GNUC_UNUSED const char *name)
+static inline void skip_when_sanitized(const char *name)
 {
 #ifdef __SANITIZE_ADDRESS__
     cmocka_set_skip_filter(name);
+#else
+    (void)name;
 #endif
 }
