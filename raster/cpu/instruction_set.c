@@ -5,7 +5,7 @@
 #define BUILD(name)                                                                                \
     {                                                                                              \
         pwr_shade_pass_##name, pwr_scan_fill_##name, pwr_scan_hairlines_##name,                    \
-            pwr_locate_points_##name                                                               \
+            pwr_locate_points_##name, pwr_split_points_##name                                      \
     }
 
 /* Best first. Each needs everything that those after it need. */

@@ -14,6 +14,7 @@ struct pwr_instruction_set {
     pwr_shade_pass *shade_pass;
     pwr_scan_edges *scan_fill, *scan_hairlines;
     pwr_locate_points *locate_points;
+    pwr_split_points *split_points;
 };
 
 /* `name` is one of pwr_backend_instruction_sets, or NULL for the best. NULL for any other. */

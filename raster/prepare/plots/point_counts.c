@@ -4,13 +4,16 @@
 
 #define CACHE_LINE_FLOATS 16
 
+/* Under a node of the second level above them. */
+#define MAX_LEAVES (1 << 2 * PWR_FAN_OUT_BITS)
+
 /* Leaves wait this many turns for their points to arrive from memory. */
 #define QUEUED_LEAVES 8
 
 /* Points that are counted together. */
 #define BATCH (8 * PWR_LEAF_ITEMS)
 
-/* The most pixels of a leaf whose points may be taken to be spread evenly. */
+/* The most pixels of a small node whose points may be taken to be spread evenly. */
 #define MAX_ESTIMATED_AREA 4
 
 /* With fewer points than this to a pixel, few of a node's leaves lie within 2 by 2 pixels. */
@@ -28,6 +31,7 @@ struct chunk_walk {
     const struct pwr_points *chunk;
     struct pwr_point_window window; /* from the chunk's origin */
     struct pwr_box inside;          /* the first and last pixels within the border */
+    struct pwr_box reach; /* from the chunk's origin: no point outside it is in the window */
 
     struct leaf queue[QUEUED_LEAVES]; /* a ring */
     uint32_t leaves_queued;           /* so far */
@@ -77,22 +81,21 @@ static void count_batch(struct chunk_walk *walk)
     walk->cell_count = 0;
 }
 
-/* Where points are crowded, comparing a leaf's cells is far quicker than a store for each. */
-static void count_in_square(uint32_t *counts, const uint32_t *cells, uint32_t corner,
-                            uint32_t stride)
+/* Where points are crowded, comparing them with two edges is far quicker than a store for each. */
+static void count_in_square(const struct chunk_walk *walk, struct leaf leaf, uint32_t count)
 {
-    uint32_t first = 0;
-    uint32_t right = 0;
-    uint32_t below = 0;
-    for (uint32_t i = 0; i < PWR_LEAF_ITEMS; i++) {
-        first += cells[i] == corner;
-        right += cells[i] == corner + 1;
-        below += cells[i] == corner + stride;
-    }
-    counts[corner] += first;
-    counts[corner + 1] += right;
-    counts[corner + stride] += below;
-    counts[corner + stride + 1] += PWR_LEAF_ITEMS - first - right - below;
+    const struct pwr_point_window *window = &walk->window;
+    const struct pwr_point_columns *columns = &walk->chunk->columns;
+    uint32_t stride = window->stride;
+    uint32_t row = leaf.corner / stride;
+    struct pwr_point_split split = walk->histogram->simd->split_points(
+        &window->matrix, columns->x + leaf.first_point, columns->y + leaf.first_point, count,
+        window->left + leaf.corner % stride + 1, window->top + row + 1);
+    uint32_t *counts = walk->histogram->counts + leaf.corner;
+    counts[0] += count - split.right - split.below + split.both;
+    counts[1] += split.right - split.both;
+    counts[stride] += split.below - split.both;
+    counts[stride + 1] += split.both;
 }
 
 static void add_leaf(struct chunk_walk *walk, struct leaf leaf)
@@ -101,18 +104,19 @@ static void add_leaf(struct chunk_walk *walk, struct leaf leaf)
     const struct pwr_point_counts *histogram = walk->histogram;
     const struct pwr_point_columns *columns = &walk->chunk->columns;
     uint32_t count = MIN(walk->chunk->header.count - first, PWR_LEAF_ITEMS);
+    if (leaf.corner != NO_CORNER) {
+        count_in_square(walk, leaf, count);
+        return;
+    }
     uint32_t *cells = walk->cells + walk->cell_count;
     histogram->simd->locate_points(&walk->window, columns->x + first, columns->y + first, count,
-                                   cells);
+                                   false, cells);
     if (histogram->density->aggregate == PWR_AGGREGATE_MEAN)
         for (uint32_t i = 0; i < count; i++)
             histogram->sums[cells[i]] += columns->values[first + i];
     else if (histogram->density->aggregate == PWR_AGGREGATE_CATEGORIES)
         add_categories(histogram, columns->categories + first, cells, count);
-    if (leaf.corner != NO_CORNER && count == PWR_LEAF_ITEMS)
-        count_in_square(histogram->counts, cells, leaf.corner, walk->window.stride);
-    else
-        walk->cell_count += count;
+    walk->cell_count += count;
     if (walk->cell_count + PWR_LEAF_ITEMS > BATCH)
         count_batch(walk);
 }
@@ -131,6 +135,19 @@ static void queue_leaves(struct chunk_walk *walk, struct pwr_chunk_range points,
             add_leaf(walk, *slot);
         *slot = (struct leaf){first, corner};
     }
+}
+
+/* For counts of points that are all inside. The processor fetches so long a run ahead by itself. */
+static void count_run(struct chunk_walk *walk, struct pwr_chunk_range points)
+{
+    const struct pwr_point_columns *columns = &walk->chunk->columns;
+    for (uint32_t first = points.first; first < points.end; first += BATCH) {
+        count_batch(walk);
+        walk->cell_count = MIN(points.end - first, BATCH);
+        walk->histogram->simd->locate_points(&walk->window, columns->x + first, columns->y + first,
+                                             walk->cell_count, true, walk->cells);
+    }
+    count_batch(walk);
 }
 
 static void finish_walk(struct chunk_walk *walk)
@@ -153,11 +170,45 @@ static double share_in_pixel(double low, double high, double pixel)
     return low < high ? (MIN(high, pixel + 1) - MAX(low, pixel)) / (high - low) : 1;
 }
 
-static void estimate_leaf(const struct chunk_walk *walk, struct pwr_box mapped, uint32_t count)
+static void estimate_node(const struct chunk_walk *walk, struct pwr_box mapped, uint32_t count)
 {
     double share = share_in_pixel(mapped.left, mapped.right, walk->inside.left) *
                    share_in_pixel(mapped.top, mapped.bottom, walk->inside.top);
     walk->histogram->counts[first_cell(walk, walk->inside)] += (uint32_t)(share * count + 0.5);
+}
+
+/*
+ * For counts under an upright matrix, and leaves that lie inside the window. There are millions, so
+ * their corners are located together, as points are.
+ */
+static void visit_leaves(struct chunk_walk *walk, struct pwr_chunk_range all)
+{
+    const struct pwr_matrix *matrix = &walk->window.matrix;
+    uint32_t first = all.first / PWR_LEAF_ITEMS;
+    uint32_t count = (all.end - 1) / PWR_LEAF_ITEMS + 1 - first;
+    float x[2 * MAX_LEAVES] = {0};
+    float y[2 * MAX_LEAVES] = {0};
+    uint32_t cells[2 * MAX_LEAVES];
+    for (uint32_t i = 0; i < count; i++) {
+        const struct pwr_rect *bounds = &walk->chunk->bounds[first + i];
+        __builtin_prefetch(bounds + MAX_LEAVES);
+        x[2 * i + (matrix->a < 0)] = bounds->left;
+        x[2 * i + !(matrix->a < 0)] = bounds->right;
+        y[2 * i + (matrix->d < 0)] = bounds->top;
+        y[2 * i + !(matrix->d < 0)] = bounds->bottom;
+    }
+    walk->histogram->simd->locate_points(&walk->window, x, y, 2 * count, true, cells);
+    uint32_t stride = walk->window.stride;
+    for (uint32_t i = 0; i < count; i++) {
+        struct pwr_chunk_range points =
+            pwr_chunk_tree_items(&walk->chunk->tree, (struct pwr_chunk_node){0, first + i});
+        uint32_t corner = cells[2 * i];
+        uint32_t span = cells[2 * i + 1] - corner;
+        if (span == 0)
+            walk->histogram->counts[corner] += points.end - points.first;
+        else
+            queue_leaves(walk, points, (span == 1) | (span - stride <= 1) ? corner : NO_CORNER);
+    }
 }
 
 static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pwr_box mapped);
@@ -165,7 +216,16 @@ static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pw
 static void visit_nodes(struct chunk_walk *walk, uint32_t level, struct pwr_chunk_range nodes)
 {
     const struct pwr_rect *bounds = walk->chunk->bounds + walk->chunk->tree.starts[level];
+    /* A bit for each, found without a branch that would be hard to predict. */
+    uint32_t near = 0;
     for (uint32_t i = nodes.first; i < nodes.end; i++) {
+        struct pwr_box box = pwr_box_of(bounds[i]);
+        near |= (uint32_t)((box.left <= walk->reach.right) & (box.right >= walk->reach.left) &
+                           (box.top <= walk->reach.bottom) & (box.bottom >= walk->reach.top))
+                << (i - nodes.first);
+    }
+    for (; near; near &= near - 1) {
+        uint32_t i = nodes.first + __builtin_ctz(near);
         struct pwr_box mapped = pwr_map_point_bounds(&walk->window.matrix, bounds[i]);
         if (pwr_points_reach_pixels(mapped, walk->inside))
             visit(walk, (struct pwr_chunk_node){level, i}, mapped);
@@ -183,18 +243,35 @@ static void visit(struct chunk_walk *walk, struct pwr_chunk_node node, struct pw
     double area = size[X] * size[Y];
     bool only_counts = histogram->density->aggregate == PWR_AGGREGATE_COUNT;
     bool is_inside = pwr_box_contains(walk->inside, pixels);
+    bool is_upright = pwr_matrix_is_upright(&walk->window.matrix);
+    bool is_sparse = is_inside && count < area * MIN_POINTS_TO_DESCEND;
     if (area == 1 && only_counts) {
         histogram->counts[first_cell(walk, pixels)] += count;
-        histogram->has_points = true;
-    } else if (histogram->may_estimate && node.level == 0 && area <= MAX_ESTIMATED_AREA) {
-        estimate_leaf(walk, mapped, count);
-    } else if (node.level == 0 || (is_inside && count < area * MIN_POINTS_TO_DESCEND)) {
-        bool fits_square = is_inside && MAX(size[X], size[Y]) <= 2;
-        queue_leaves(walk, points, fits_square ? first_cell(walk, pixels) : NO_CORNER);
-        histogram->has_points = true;
+    } else if (histogram->may_estimate && node.level <= 1 && area <= MAX_ESTIMATED_AREA) {
+        estimate_node(walk, mapped, count);
+    } else if (is_sparse && only_counts && node.level >= 2) {
+        count_run(walk, points);
+    } else if (!is_sparse && is_inside && only_counts && is_upright && node.level <= 2) {
+        visit_leaves(walk, points);
+    } else if (is_sparse || node.level == 0) {
+        queue_leaves(walk, points, NO_CORNER);
     } else {
         visit_nodes(walk, node.level - 1, pwr_chunk_tree_children(tree, node));
+        return;
     }
+    histogram->has_points = true;
+}
+
+static struct pwr_box reach_of(const struct pwr_point_window *window)
+{
+    const struct pwr_matrix *m = &window->matrix;
+    if (!pwr_matrix_is_upright(m))
+        return PWR_BOX_EVERYTHING;
+    /* Half of the border is room for rounding. */
+    pwr_vector first = (pwr_vector){window->left - m->e, window->top - m->f} + 0.5;
+    pwr_vector last = first + (pwr_vector){window->stride - 1, window->rows - 1};
+    pwr_vector scale = {m->a, m->d};
+    return pwr_box_include(pwr_box_at(first / scale), last / scale);
 }
 
 void pwr_point_counts_add(struct pwr_point_counts *histogram, const struct pwr_points *chunk)
@@ -210,6 +287,7 @@ void pwr_point_counts_add(struct pwr_point_counts *histogram, const struct pwr_p
     walk.window.matrix = pwr_chunk_matrix(chunk, &window.matrix);
     walk.inside = (struct pwr_box){window.left + 1, window.top + 1, window.left + window.stride - 2,
                                    window.top + window.rows - 2};
+    walk.reach = reach_of(&walk.window);
     walk.leaves_queued = walk.cell_count = 0;
     visit_nodes(&walk, pwr_chunk_tree_root(&chunk->tree).level, (struct pwr_chunk_range){0, 1});
     finish_walk(&walk);

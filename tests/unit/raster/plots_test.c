@@ -1,5 +1,6 @@
 /* Densities against a plain histogram, and series against their geometry. */
 #include "raster/cpu/cpu.h"
+#include "raster/prepare/plots/point_counts.h"
 #include "tests/support/codec/op_samples.h"
 #include "tests/support/codec/random_plots.h"
 #include "tests/support/raster/record_pixels.h"
@@ -106,6 +107,30 @@ static struct pwr_matrix exact_matrix(struct random_source *source)
     m.e = (1 - m.a - m.c) * SIDE / 2 + random_below(source, 8) / 8.0;
     m.f = (1 - m.b - m.d) * SIDE / 2;
     return m;
+}
+
+/* A picture cannot show counts of thousands, for which whole leaves are counted at once. */
+static void crowded_pixels_are_counted_exactly(G_GNUC_UNUSED void **state)
+{
+    const char *const *sets = pwr_backend_instruction_sets();
+    for (uint32_t seed = 0; seed < seed_count(40); seed++) {
+        SCENE(scene, seed);
+        const struct pwr_points *chunk = random_points(&scene.source, 100000 + seed);
+        struct pwr_density density = {&chunk, .chunk_count = 1};
+        struct pwr_matrix matrix = exact_matrix(&scene.source);
+        if (seed % 2)
+            matrix = pwr_matrix_multiply(&(struct pwr_matrix){-1, 0, 0, 1, SIDE, 0}, &matrix);
+        g_autofree uint32_t *counts = g_new0(uint32_t, (size_t)(SIDE + 2) * (SIDE + 2));
+        struct pwr_point_counts histogram = {
+            &density,
+            pwr_instruction_set_find(sets[seed % g_strv_length((char **)sets)]),
+            {matrix, -1, -1, SIDE + 2, SIDE + 2},
+            .counts = counts};
+        pwr_point_counts_add(&histogram, chunk);
+        g_autofree struct cell *cells = plain_histogram(&density, &matrix);
+        for (int i = 0; i < SIDE * SIDE; i++)
+            assert_int_equal(counts[(i / SIDE + 1) * (SIDE + 2) + i % SIDE + 1], cells[i].count);
+    }
 }
 
 /* With a domain of 0 to 255 in greys, a pixel's red is its count or its mean. */
@@ -423,6 +448,7 @@ static void extreme_numbers_draw_only_in_the_given_colour(G_GNUC_UNUSED void **s
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        KEEPING_TEST(crowded_pixels_are_counted_exactly),
         KEEPING_TEST(a_density_equals_a_plain_histogram),
         KEEPING_TEST(indexing_keeps_the_finite_points_and_changes_nothing_the_second_time),
         KEEPING_TEST(a_scale_belongs_to_the_whole_draw),

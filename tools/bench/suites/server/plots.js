@@ -176,7 +176,7 @@ async function hugeCloud(plot) {
   await plot.session.commit();
   printHead("Views of 100 million points, two threads", "Zoom", "Time, ms", "Processor time, ms");
   const walls = [];
-  for (const zoom of [1 / 64, 1 / 16, 1 / 4, 1 / 2, 1, 2, 4, 32, 1000]) {
+  for (const zoom of [1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 32, 1000]) {
     const { wall, processor } = await timeViews(plot, zoom, 3);
     printRow(zoom, figure(wall), figure(processor));
     walls.push(wall);
