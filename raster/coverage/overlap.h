@@ -51,6 +51,7 @@ FUNCTION void sample_some_pieces(struct pwr_scanner *scanner, struct pieces piec
     for (int32_t i = 0; i < pieces.count; i += LANES)
         sampled[i / LANES] = begin_sampling(load_lanes(pieces.from + i), load_lanes(pieces.to + i));
     for (uint32_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): `count` were written
         sample_piece(scanner->overlaps.items[cells[pieces.cells[found[i]]] - 1].windings,
                      piece_in_lane(&sampled[found[i] / LANES], found[i] % LANES));
 }

@@ -204,10 +204,11 @@ static void visit_leaves(struct chunk_walk *walk, struct pwr_chunk_range all)
             pwr_chunk_tree_items(&walk->chunk->tree, (struct pwr_chunk_node){0, first + i});
         uint32_t corner = cells[2 * i];
         uint32_t span = cells[2 * i + 1] - corner;
+        bool is_within_two_by_two = (span == 1) | (span - stride <= 1);
         if (span == 0)
             walk->histogram->counts[corner] += points.end - points.first;
         else
-            queue_leaves(walk, points, (span == 1) | (span - stride <= 1) ? corner : NO_CORNER);
+            queue_leaves(walk, points, is_within_two_by_two ? corner : NO_CORNER);
     }
 }
 

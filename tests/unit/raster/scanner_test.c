@@ -213,10 +213,12 @@ static void stored_edges_give_the_same_masks_again(G_GNUC_UNUSED void **state)
         g_free(drawing.points);
 
         struct pwr_scanner *scanner = g_new0(struct pwr_scanner, 1);
-        g_autofree uint8_t *first = scan_edges(scanner, &edges);
+        uint8_t *first = scan_edges(scanner, &edges);
         assert_true(scanner->masked_blocks.count > 0);
-        g_autofree uint8_t *second = scan_edges(scanner, &edges);
+        uint8_t *second = scan_edges(scanner, &edges);
         assert_memory_equal(first, second, edges.width * edges.height);
+        g_free(first);
+        g_free(second);
         pwr_scanner_finish(scanner);
         g_free(scanner);
         pwr_edges_finish(&edges);
