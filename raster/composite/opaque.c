@@ -16,6 +16,21 @@ static double area_of(struct pwr_rect rect)
     return ((double)rect.right - rect.left) * ((double)rect.bottom - rect.top);
 }
 
+static void consider_fill(struct search *search, const struct pwr_draw *draw,
+                          const struct pwr_matrix *matrix, struct pwr_rect clip)
+{
+    /* Each test is dearer than the one before. Most fills fail the first. */
+    double largest = area_of(search->opaque);
+    if (area_of(draw->bounds) * fabs(matrix->a * matrix->d) <= largest)
+        return;
+    struct pwr_rect rect =
+        pwr_rect_intersect(clip, pwr_shape_inner_rect(&draw->shape, matrix, draw->matrix));
+    if (area_of(rect) > largest)
+        rect = pwr_clip_inner_rect(rect, draw->clip, matrix);
+    if (area_of(rect) > largest)
+        search->opaque = rect;
+}
+
 static void search_list(struct search *search, const struct pwr_draw_list *list,
                         const struct pwr_matrix *matrix, struct pwr_rect clip)
 {
@@ -32,12 +47,7 @@ static void search_list(struct search *search, const struct pwr_draw_list *list,
         } else if (inner && draw->kind != PWR_DRAW_LAYER) {
             search->opaque = inner->erases ? PWR_RECT_NOTHING : search->opaque;
         } else if (is_always_there && pwr_draw_is_opaque_fill(draw)) {
-            struct pwr_rect rect =
-                pwr_rect_intersect(clip, pwr_shape_inner_rect(&draw->shape, matrix, draw->matrix));
-            if (area_of(rect) > area_of(search->opaque))
-                rect = pwr_clip_inner_rect(rect, draw->clip, matrix);
-            if (area_of(rect) > area_of(search->opaque))
-                search->opaque = rect;
+            consider_fill(search, draw, matrix, clip);
         } else if (draw->paint->blend_mode != PWR_BLEND_SOURCE_OVER &&
                    pwr_blend_mode_erases(draw->paint->blend_mode)) {
             search->opaque = PWR_RECT_NOTHING;
