@@ -195,6 +195,25 @@ FUNCTION void run_commands(Command command, Address next, uint count, INOUT Word
     }
 }
 
+/* If these were inlined, GCC would work out all of the rows' addresses first, and spill them. */
+LARGE_FUNCTION void fill_block(Address target, int stride, uint color)
+{
+    FOR_EACH_SLOT (slot)
+        store_row(target, slot_row(slot) * stride, slot, words(color));
+}
+
+LARGE_FUNCTION void load_block(Address target, int stride, INOUT Word pixels[SLOTS])
+{
+    FOR_EACH_SLOT (slot)
+        pixels[slot] = load_row(target, slot_row(slot) * stride, slot);
+}
+
+LARGE_FUNCTION void store_block(Address target, int stride, Word pixels[SLOTS])
+{
+    FOR_EACH_SLOT (slot)
+        store_row(target, slot_row(slot) * stride, slot, pixels[slot]);
+}
+
 /* `block` is the address of the block's BLOCK_ words. */
 FUNCTION void shade_block(Pass pass, Address block)
 {
@@ -213,21 +232,21 @@ FUNCTION void shade_block(Pass pass, Address block)
     Address target =
         advance(buffer_address(pass.buffers, 0), command.top * pass.stride + command.left);
     uint count = load(block, BLOCK_COMMAND_COUNT);
-    Word background = words(load(block, BLOCK_BACKGROUND));
+    uint background = load(block, BLOCK_BACKGROUND);
     if (count == 0U) {
-        FOR_EACH_SLOT (slot)
-            store_row(target, slot_row(slot) * pass.stride, slot, background);
+        fill_block(target, pass.stride, background);
         return;
     }
 
     Word pixels[SLOTS];
-    bool loads_target = load(block, BLOCK_LOADS) != 0U;
-    FOR_EACH_SLOT (slot)
-        pixels[slot] =
-            loads_target ? load_row(target, slot_row(slot) * pass.stride, slot) : background;
+    if (load(block, BLOCK_LOADS) != 0U) {
+        load_block(target, pass.stride, pixels);
+    } else {
+        FOR_EACH_SLOT (slot)
+            pixels[slot] = words(background);
+    }
     run_commands(command, advance(pass.code, load(block, BLOCK_COMMANDS)), count, pixels);
-    FOR_EACH_SLOT (slot)
-        store_row(target, slot_row(slot) * pass.stride, slot, pixels[slot]);
+    store_block(target, pass.stride, pixels);
 }
 
 #endif
