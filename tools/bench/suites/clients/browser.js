@@ -14,7 +14,7 @@ const KINDS = ["rects", "circles", "polylines", "turned curves", "sprites", "new
 const RUNS = 12;
 
 async function bundle() {
-  const contents = `export * from "paintwire"; export * from "../../support/calls.js";`;
+  const contents = `export * from "paintwire"; export * from "./calls.js";`;
   const stdin = { contents, resolveDir: join(root, "tools/bench/support") };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false });
   return outputFiles[0].text;
