@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "server/text/extraction/place.h"
+#include "server/text/kept.h"
 
 enum {
     MAX_AREA_CHARACTERS = 1 << 15,
@@ -129,23 +130,51 @@ static void add_links(struct pwr_text_query *query, const struct pwr_scene *scen
     query->text.links = pwr_text_query_copy(query, links->pdata, links->len * sizeof(void *));
 }
 
-void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index *index,
-                      const struct pwr_scene *scene, struct pwr_text_work *work)
+static void describe_area(struct pwr_text_query *query, const struct pwr_text_index *index,
+                          const struct pwr_scene *scene, struct pwr_text_work *work)
 {
-    Pwr__TextResult *result = &query->text;
     if (index)
         add_spans(query, index, scene, work);
     add_links(query, scene);
 
-    Pwr__TextResult content = *result;
+    Pwr__TextResult content = query->text;
     content.id = 0;
     g_autoptr(GBytes) packed = pwr_message_pack(&content.base);
-    result->digest =
+    query->text.digest =
         MAX(1, (uint32_t)XXH3_64bits(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed)));
+}
+
+/* The answer that the query's held area would get now. The query is left as it was. */
+static Pwr__TextResult describe_held_area(struct pwr_text_query *query,
+                                          const struct pwr_text_index *index,
+                                          const struct pwr_scene *scene, struct pwr_text_work *work)
+{
+    Pwr__TextResult empty = query->text;
+    struct pwr_box area = query->area;
+    query->area = query->held_area;
+    describe_area(query, index, scene, work);
+    Pwr__TextResult held = query->text;
+    query->text = empty;
+    query->area = area;
+    return held;
+}
+
+void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index *index,
+                      const struct pwr_scene *scene, struct pwr_text_work *work)
+{
+    /* Finding it again spares the server from remembering what each viewer was sent. */
+    Pwr__TextResult held = {0};
+    if (query->has_held_area)
+        held = describe_held_area(query, index, scene, work);
+    describe_area(query, index, scene, work);
+
+    Pwr__TextResult *result = &query->text;
     result->length = index ? index->length : 0;
     result->unchanged = result->digest == query->digest;
     if (result->unchanged)
         result->n_spans = result->n_links = 0;
+    else if (query->has_held_area && held.digest == query->digest)
+        pwr_text_leave_out_held(query, &held);
 }
 
 void pwr_text_between(struct pwr_text_query *query, const struct pwr_text_index *index,

@@ -39,8 +39,10 @@ struct pwr_text_query {
     struct pwr_box area;   /* SEARCH and TEXT */
     double zoom, zoom_y;   /* SEARCH and TEXT; the second may be 0 */
     uint32_t digest;       /* TEXT */
-    uint32_t start, end;   /* COPY */
-    bool describes;        /* SEARCH: it also wants `details` */
+    bool has_held_area;    /* TEXT */
+    struct pwr_box held_area;
+    uint32_t start, end; /* COPY */
+    bool describes;      /* SEARCH: it also wants `details` */
 
     union {
         Pwr__SearchResult search;

@@ -28,19 +28,27 @@ static struct pwr_text_query *begin_query(struct pwr_viewer *viewer, enum pwr_te
     return query;
 }
 
+static struct pwr_box box_of(const Pwr__SceneRect *rect)
+{
+    return (struct pwr_box){rect->x, rect->y, rect->x + rect->width, rect->y + rect->height};
+}
+
+static bool is_finite(struct pwr_box box)
+{
+    return isfinite(box.right) && isfinite(box.bottom);
+}
+
 static bool set_view(struct pwr_text_query *query, const Pwr__SceneRect *area, double zoom,
                      double zoom_y, struct pwr_error *error)
 {
     query->has_area = area != NULL;
     if (area)
-        query->area =
-            (struct pwr_box){area->x, area->y, area->x + area->width, area->y + area->height};
+        query->area = box_of(area);
     if (zoom > 0)
         query->zoom = pwr_clamp(zoom, PWR_MIN_QUERY_ZOOM, PWR_MAX_QUERY_ZOOM);
     if (zoom_y > 0)
         query->zoom_y = pwr_clamp(zoom_y, PWR_MIN_QUERY_ZOOM, PWR_MAX_QUERY_ZOOM);
-    return (isfinite(query->area.right) && isfinite(query->area.bottom) &&
-            isfinite(zoom + zoom_y)) ||
+    return (is_finite(query->area) && is_finite(query->held_area) && isfinite(zoom + zoom_y)) ||
            pwr_fail(error, PWR_ERROR_MALFORMED,
                     "a request for text has a number that is not finite");
 }
@@ -62,6 +70,9 @@ bool pwr_viewer_handle_text_requests(struct pwr_viewer *viewer, const Pwr__ViewR
     if (request->text) {
         struct pwr_text_query *query = begin_query(viewer, PWR_QUERY_TEXT, request->text->id);
         query->digest = request->text->digest;
+        query->has_held_area = request->text->held_area != NULL;
+        if (query->has_held_area)
+            query->held_area = box_of(request->text->held_area);
         if (!set_view(query, request->text->area, request->text->zoom, request->text->zoom_y,
                       error))
             return false;

@@ -245,6 +245,22 @@ test("gives screen readers the text in view, and the keyboard its links", async 
   await onPage(page, 3);
 });
 
+test("holds the same text and links after scrolling as a viewer that opens there", async (t) => {
+  const textAt = async (page, y) => {
+    await page.evaluate((top) => viewer.setView({ y: top }), y);
+    return () => page.getByRole("document", { name: "Text in view" }).ariaSnapshot();
+  };
+  const scrolled = await openBook(t, 10);
+  for (const y of [topOf(11), topOf(10), topOf(9)]) {
+    const [read, expected] = [await textAt(scrolled, y), await textAt(await openBook(t, 20), y)];
+    const isThere = async () => {
+      const text = await expected();
+      return !text.includes("p20l1 ") && (await read()) === text;
+    };
+    await eventually(isThere, `the text around ${y}`);
+  }
+});
+
 test("keeps a word in small capitals whole, and selects the word nearest to a space", async (t) => {
   let gap;
   await publish("capitals", (session) => {

@@ -182,6 +182,26 @@ test("a viewer gets the text and links of its area alone, and again only if they
   assert.deepEqual(textsOf((await askAfterDrawing(15030)).spans), ["row 500", "row 501", "more"]);
 });
 
+test("a viewer that scrolls is sent only the text that it lacks", async (t) => {
+  const scene = await show(t, drawRows, { height: 45000 });
+  const viewer = await scene.view();
+  const heldArea = { x: 0, y: 15005, width: 800, height: 50 };
+  const { digest } = await viewer.ask("text", { area: heldArea });
+  const area = { ...heldArea, y: 14975, height: 110 };
+  const runsOf = (kept) => kept.map(({ from, count, to }) => [from, count, to]);
+
+  const moved = await viewer.ask("text", { area, heldArea, digest });
+  assert.deepEqual(textsOf(moved.spans), ["row 499", "row 502"]);
+  assert.deepEqual(runsOf(moved.keptSpans), [[0, 2, 1]]);
+  assert.deepEqual([moved.links, runsOf(moved.keptLinks)], [[], [[0, 1, 0]]]);
+  assert.equal(moved.digest, (await viewer.ask("text", { area })).digest);
+
+  scene.context.fillText("more", 300, 15030);
+  await scene.session.commit();
+  const outdated = await viewer.ask("text", { area, heldArea, digest });
+  assert.deepEqual([outdated.spans.length, outdated.keptSpans, outdated.keptLinks], [5, [], []]);
+});
+
 test("a long selection comes in parts, and a large area is cut short", async (t) => {
   const line = "0123456789".repeat(100);
   const scene = await show(t, (c) => {

@@ -1,5 +1,5 @@
 import { contains, type Rect, toSceneRect } from "../../base/geometry.js";
-import type { TextLink, TextSpan } from "../../generated/viewing_pb.js";
+import type { KeptItems, TextLink, TextSpan } from "../../generated/viewing_pb.js";
 import { type Host, visibleArea, windowMapping } from "./host.js";
 import { PlacedSpan } from "./spans.js";
 
@@ -25,7 +25,8 @@ export class VisibleText extends EventTarget {
   #placed?: { view: string; spans: PlacedSpan[] };
   /** What `#spans` answer. It is absent if they may be out of date. */
   #held?: { area: Rect; zoom: number; zoomY?: number };
-  #digest = 0;
+  /** Names the last answer, so that the server can leave out what the next one shares with it. */
+  #answered?: { digest: number; heldArea: ReturnType<typeof toSceneRect> };
   /** A zoom at which there is too much text for a margin, which would crowd out the window's. */
   #denseZoom?: number;
   #fetching = false;
@@ -95,16 +96,16 @@ export class VisibleText extends EventTarget {
     const area = this.#area(WANTED_MARGIN);
     this.#held = { area, zoom, zoomY };
     this.#fetching = true;
-    const request = { area: toSceneRect(area), zoom, zoomY, digest: this.#digest };
+    const request = { area: toSceneRect(area), zoom, zoomY, ...this.#answered };
     // The picture is of use without its text, and the next move or commit tries again.
     const result = await client.requests.ask("text", request).catch(() => undefined);
     this.#fetching = false;
     if (!result) return;
     this.length = result.length;
-    this.#digest = result.digest;
+    this.#answered = { digest: result.digest, heldArea: request.area };
     if (!result.unchanged) {
-      this.#spans = result.spans;
-      this.links = result.links;
+      this.#spans = withKept(result.spans, result.keptSpans, this.#spans);
+      this.links = withKept(result.links, result.keptLinks, this.links);
       this.#placed = undefined;
     }
     if (result.truncated && camera.isDocument && zoom !== this.#denseZoom) {
@@ -114,4 +115,9 @@ export class VisibleText extends EventTarget {
     this.dispatchEvent(new Event("change"));
     if (this.eager || this.host.state === "ready") this.#fetch();
   }
+}
+
+function withKept<Item>(sent: Item[], kept: KeptItems[], held: readonly Item[]): Item[] {
+  for (const { from, count, to } of kept) sent.splice(to, 0, ...held.slice(from, from + count));
+  return sent;
 }
