@@ -33,16 +33,16 @@ struct pwr_text_query {
     uint32_t id;
 
     /* As in the requests of viewing.proto. */
-    const char *words;     /* SEARCH: valid UTF-8 */
-    uint32_t first, count; /* SEARCH */
-    bool has_area;         /* SEARCH: it has a `from` */
-    struct pwr_box area;   /* SEARCH and TEXT */
-    double zoom, zoom_y;   /* SEARCH and TEXT; the second may be 0 */
-    uint32_t digest;       /* TEXT */
-    bool has_held_area;    /* TEXT */
-    struct pwr_box held_area;
-    uint32_t start, end; /* COPY */
-    bool describes;      /* SEARCH: it also wants `details` */
+    const char *words;        /* SEARCH: valid UTF-8 */
+    uint32_t first, count;    /* SEARCH */
+    struct pwr_box area;      /* SEARCH and TEXT */
+    struct pwr_box held_area; /* TEXT */
+    double zoom, zoom_y;      /* SEARCH and TEXT; the second may be 0 */
+    uint32_t digest;          /* TEXT */
+    uint32_t start, end;      /* COPY */
+    bool has_area;            /* SEARCH: it has a `from` */
+    bool has_held_area;       /* TEXT */
+    bool describes;           /* SEARCH: it also wants `details` */
 
     union {
         Pwr__SearchResult search;
