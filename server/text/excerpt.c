@@ -144,37 +144,33 @@ static void describe_area(struct pwr_text_query *query, const struct pwr_text_in
         MAX(1, (uint32_t)XXH3_64bits(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed)));
 }
 
-/* The answer that the query's held area would get now. The query is left as it was. */
-static Pwr__TextResult describe_held_area(struct pwr_text_query *query,
-                                          const struct pwr_text_index *index,
-                                          const struct pwr_scene *scene, struct pwr_text_work *work)
+/* Finding the held answer again spares the server from remembering what each viewer was sent. */
+static void leave_out_held(struct pwr_text_query *query, const struct pwr_text_index *index,
+                           const struct pwr_scene *scene, struct pwr_text_work *work)
 {
-    Pwr__TextResult empty = query->text;
+    Pwr__TextResult answer = query->text;
     struct pwr_box area = query->area;
+    query->text = (Pwr__TextResult)PWR__TEXT_RESULT__INIT;
     query->area = query->held_area;
     describe_area(query, index, scene, work);
     Pwr__TextResult held = query->text;
-    query->text = empty;
+    query->text = answer;
     query->area = area;
-    return held;
+    if (held.digest == query->digest)
+        pwr_text_leave_out_held(query, &held);
 }
 
 void pwr_text_in_area(struct pwr_text_query *query, const struct pwr_text_index *index,
                       const struct pwr_scene *scene, struct pwr_text_work *work)
 {
-    /* Finding it again spares the server from remembering what each viewer was sent. */
-    Pwr__TextResult held = {0};
-    if (query->has_held_area)
-        held = describe_held_area(query, index, scene, work);
     describe_area(query, index, scene, work);
-
     Pwr__TextResult *result = &query->text;
     result->length = index ? index->length : 0;
     result->unchanged = result->digest == query->digest;
     if (result->unchanged)
         result->n_spans = result->n_links = 0;
-    else if (query->has_held_area && held.digest == query->digest)
-        pwr_text_leave_out_held(query, &held);
+    else if (query->has_held_area)
+        leave_out_held(query, index, scene, work);
 }
 
 void pwr_text_between(struct pwr_text_query *query, const struct pwr_text_index *index,
