@@ -5,6 +5,7 @@
 #include "server/session/hub_private.h"
 #include "server/session/image_render.h"
 #include "server/session/reclaim.h"
+#include "server/session/reply_queue.h"
 
 enum {
     MAX_QUEUED_BYTES = 8 << 20,
@@ -36,7 +37,6 @@ struct pwr_ingest {
 
     bool can_continue; /* the interpreter can go on without new envelopes */
     bool held;
-    bool has_committed;
     bool missed_view;         /* while the producer was behind with its reading */
     bool discarding;          /* from a refusal until the producer restarts */
     struct pwr_error refusal; /* until the worker has stopped, and the producer can be told */
@@ -49,43 +49,18 @@ struct pwr_ingest {
     enum pwr_io_task_kind io; /* that the commands wait for; it starts once every reply is sent */
     bool io_started;
     struct pwr_image_decodes *decodes;
-    GQueue pending_replies;
-    int held_frames;               /* among those */
+    struct pwr_reply_queue replies;
     struct pwr_error close_reason; /* set while it drains */
 };
 
-/*
- * No reply overtakes a decode, so an acknowledgement means that the images are sound. Nor does a
- * frame, so viewers never see a commit that a damaged image then fails. An image that tolerates
- * damage gets a reply in place of the error, and so need not hold frames back.
- */
-struct pending_reply {
-    GBytes *reply; /* or else it has an image, a frame or an error */
-    uint32_t image_id;
-    const struct pwr_image *image;
-    bool passed;                          /* a later frame shows before the image is decoded */
-    const struct pwr_scene *scene_before; /* what showed until then */
-    struct pwr_frame frame;               /* its scene is NULL once it shows */
-    struct pwr_error error;
-};
-
 static void advance(struct pwr_ingest *ingest);
-
-static void destroy_pending_reply(struct pending_reply *item)
-{
-    g_bytes_unref(item->reply);
-    pwr_release(item->image);
-    pwr_release(item->scene_before);
-    pwr_release(item->frame.scene);
-    g_free(item);
-}
 
 static void finish_ingest(void *object)
 {
     struct pwr_ingest *ingest = object;
     g_queue_clear_full(&ingest->inbox, (GDestroyNotify)pwr_release);
     g_queue_clear_full(&ingest->batch, (GDestroyNotify)pwr_release);
-    g_queue_clear_full(&ingest->pending_replies, (GDestroyNotify)destroy_pending_reply);
+    pwr_reply_queue_clear(&ingest->replies);
     pwr_task_release(ingest->tasks, ingest->interpreter); /* it may own millions of objects */
     pwr_release(ingest->tasks);
     ingest->hub->ending_ingests--;
@@ -136,108 +111,25 @@ static void fail(struct pwr_ingest *ingest, const struct pwr_error *error)
     }
     ingest->refusal = *error;
     stop_work(ingest);
-    g_queue_clear_full(&ingest->pending_replies, (GDestroyNotify)destroy_pending_reply);
-    ingest->held_frames = 0;
+    pwr_reply_queue_clear(&ingest->replies);
     advance(ingest);
 }
 
-static GBytes *report_damage(uint32_t id, char *message)
-{
-    Pwr__Damaged damaged = PWR_MESSAGE(damaged, .id = id, .message = message);
-    Pwr__Reply reply =
-        PWR_MESSAGE(reply, .content_case = PWR__REPLY__CONTENT_DAMAGED, .damaged = &damaged);
-    g_autoptr(GByteArray) list = g_byte_array_new();
-    pwr_list_append(list, &reply.base);
-    return pwr_payload_pack(PWR_PAYLOAD_REPLIES, list, &(size_t){0}, PWR_COMPRESS_NEVER);
-}
-
-static bool holds_back_frames(const struct pwr_ingest *ingest, const struct pwr_image *image)
-{
-    if (pwr_image_decodes_is_running(ingest->decodes, image))
-        return !image->tolerates_damage;
-    return image->failure.code != PWR_OK;
-}
-
-static void show_frames(struct pwr_ingest *ingest)
-{
-    for (GList *link = ingest->pending_replies.head; ingest->held_frames > 0; link = link->next) {
-        struct pending_reply *item = link->data;
-        if (item->image && holds_back_frames(ingest, item->image))
-            return;
-        if (item->image && item->image->tolerates_damage && !item->passed) {
-            item->passed = true;
-            item->scene_before = pwr_retain(ingest->session->scene);
-        }
-        if (item->frame.scene) {
-            pwr_session_commit(ingest->session, item->frame);
-            pwr_release(g_steal_pointer(&item->frame.scene));
-            ingest->held_frames--;
-            ingest->has_committed |= !item->frame.mailbox_only;
-        }
-    }
-}
-
-/* Passes on the frames and replies that wait for nothing. Returns false if one has failed. */
+/* Returns false if a command has failed. The ingest may then be gone. */
 static bool send_replies(struct pwr_ingest *ingest)
 {
-    show_frames(ingest);
-    for (struct pending_reply *item; (item = g_queue_peek_head(&ingest->pending_replies));) {
-        if (item->image) {
-            if (pwr_image_decodes_is_running(ingest->decodes, item->image))
-                break;
-            item->error = item->image->failure;
-            if (item->image->damage)
-                item->reply = report_damage(item->image_id, item->image->damage);
-        }
-        if (item->error.code) {
-            if (item->passed)
-                pwr_session_revert(ingest->session, item->scene_before);
-            fail(ingest, &item->error);
-            return false;
-        }
-        if (item->reply && ingest->peer.send)
-            ingest->peer.send(ingest->peer.user, item->reply);
-        destroy_pending_reply(g_queue_pop_head(&ingest->pending_replies));
-    }
-    return true;
+    struct pwr_error error = {0};
+    if (pwr_reply_queue_flush(&ingest->replies, ingest->session, ingest->decodes, &ingest->peer,
+                              &error))
+        return true;
+    fail(ingest, &error);
+    return false;
 }
 
 static void did_decode_image(void *ingest)
 {
     if (send_replies(ingest))
         advance(ingest);
-}
-
-static void add_pending_reply(struct pwr_ingest *ingest, struct pending_reply item)
-{
-    g_queue_push_tail(&ingest->pending_replies, g_memdup2(&item, sizeof item));
-}
-
-static void start_decodes(struct pwr_ingest *ingest, const GArray *images, guint start, guint end)
-{
-    for (guint i = start; i < end; i++) {
-        const struct pwr_new_image *new = &g_array_index(images, struct pwr_new_image, i);
-        add_pending_reply(
-            ingest, (struct pending_reply){.image_id = new->id, .image = pwr_retain(new->image)});
-        pwr_image_decodes_start(ingest->decodes, new->image, PWR_TASK_FOREGROUND, 0);
-    }
-}
-
-/* Queues them in the order of their commands. */
-static void take_images_and_frames(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
-{
-    guint taken = 0;
-    for (guint i = 0; i < outcome->frames->len; i++) {
-        struct pwr_frame frame = g_array_index(outcome->frames, struct pwr_frame, i);
-        start_decodes(ingest, outcome->images, taken, frame.images_before);
-        taken = frame.images_before;
-        pwr_retain(frame.scene);
-        add_pending_reply(ingest, (struct pending_reply){.frame = frame});
-        ingest->held_frames++;
-    }
-    start_decodes(ingest, outcome->images, taken, outcome->images->len);
-    g_array_set_size(outcome->frames, 0);
-    g_array_set_size(outcome->images, 0);
 }
 
 static void finish_hold_timer(struct pwr_task *timer)
@@ -280,8 +172,7 @@ static void finish_render(void *user, const struct pwr_image *image, const struc
     }
     if (error->code) {
         uint32_t id = pwr_interpreter_outcome(ingest->interpreter)->render.entry_id;
-        GBytes *reply = report_damage(id, (char *)error->message);
-        add_pending_reply(ingest, (struct pending_reply){.reply = reply});
+        pwr_reply_queue_add_damage(&ingest->replies, id, error->message);
     }
     pwr_interpreter_supply(ingest->interpreter, image);
     ingest->can_continue = true;
@@ -319,9 +210,9 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
         g_array_set_size(outcome->frames, 0);
         g_queue_clear_full(&outcome->replies, (GDestroyNotify)g_bytes_unref);
     }
-    take_images_and_frames(ingest, outcome);
+    pwr_reply_queue_take_images_and_frames(&ingest->replies, ingest->decodes, outcome);
     for (GBytes *reply; (reply = g_queue_pop_head(&outcome->replies));)
-        add_pending_reply(ingest, (struct pending_reply){.reply = reply});
+        pwr_reply_queue_add(&ingest->replies, reply);
 
     ingest->can_continue = outcome->state == PWR_INTERPRETER_PAUSED || ingest->interrupted;
     ingest->held = outcome->state == PWR_INTERPRETER_HELD;
@@ -340,7 +231,7 @@ static void take_outcome(struct pwr_ingest *ingest, struct pwr_outcome *outcome)
             &outcome->error);
     if (outcome->error.code) {
         /* It fails in its turn, so that the replies before it still go out. */
-        add_pending_reply(ingest, (struct pending_reply){.error = outcome->error});
+        pwr_reply_queue_add_error(&ingest->replies, &outcome->error);
         ingest->failed = true;
     }
 }
@@ -359,8 +250,9 @@ static bool reclaim(void *user, struct pwr_shortage *shortage)
     struct pwr_ingest *ingest = user;
     if (shortage->task == &ingest->parse) {
         /* The worker sleeps, so its frames can be taken. Each frees the scene that it replaces. */
-        take_images_and_frames(ingest, pwr_interpreter_outcome(ingest->interpreter));
-        bool had_frames = ingest->held_frames > 0;
+        pwr_reply_queue_take_images_and_frames(&ingest->replies, ingest->decodes,
+                                               pwr_interpreter_outcome(ingest->interpreter));
+        bool had_frames = ingest->replies.held_frames > 0;
         if (!send_replies(ingest))
             return false;
         if (had_frames)
@@ -368,7 +260,7 @@ static bool reclaim(void *user, struct pwr_shortage *shortage)
     }
     /* A scene of its own would stay alive through its ids, but an earlier producer's can go. */
     return pwr_session_reclaim(ingest->session, shortage) ||
-           (!ingest->has_committed && pwr_session_unload_scene(ingest->session));
+           (!ingest->replies.has_committed && pwr_session_unload_scene(ingest->session));
 }
 
 static void run_parse(struct pwr_task *task)
@@ -415,7 +307,7 @@ static void finish_io(void *user, const struct pwr_error *error)
 /* Returns true if the commands can go on. A scene is stored only once its images are sound. */
 static bool run_io(struct pwr_ingest *ingest)
 {
-    if (ingest->io && !ingest->io_started && g_queue_is_empty(&ingest->pending_replies)) {
+    if (ingest->io && !ingest->io_started && g_queue_is_empty(&ingest->replies.items)) {
         ingest->io_started =
             pwr_session_storage_request(ingest->session->storage, ingest->io, finish_io, ingest);
         if (!ingest->io_started)
@@ -435,7 +327,7 @@ static void start_interpreter(struct pwr_ingest *ingest)
         .budget = session->budget,
         .mailbox = session->mailbox->name,
         .max_scene_bytes = limits->session_bytes,
-        .has_committed = ingest->has_committed && session->scene,
+        .has_committed = ingest->replies.has_committed && session->scene,
         .sync_point = session->mailbox->frames[0].sync_point,
     });
 }
@@ -482,12 +374,12 @@ static void advance(struct pwr_ingest *ingest)
     }
     bool attached = ingest->peer.send != NULL;
     if (!ingest->can_continue && g_queue_is_empty(&ingest->inbox)) {
-        if ((!attached || ingest->close_reason.code) && g_queue_is_empty(&ingest->pending_replies))
+        if ((!attached || ingest->close_reason.code) && g_queue_is_empty(&ingest->replies.items))
             pwr_ingest_abort(ingest, &ingest->close_reason);
         return;
     }
-    if (ingest->pending_replies.length >= MAX_PENDING_REPLIES ||
-        ingest->held_frames >= MAX_HELD_FRAMES ||
+    if (ingest->replies.items.length >= MAX_PENDING_REPLIES ||
+        ingest->replies.held_frames >= MAX_HELD_FRAMES ||
         (attached && ingest->peer.is_congested(ingest->peer.user)))
         return;
 
@@ -565,11 +457,7 @@ bool pwr_ingest_is_full(const struct pwr_ingest *ingest)
 
 bool pwr_ingest_has_unchecked_images(const struct pwr_ingest *ingest)
 {
-    for (const GList *link = ingest->pending_replies.head; link; link = link->next) {
-        if (((const struct pending_reply *)link->data)->passed)
-            return true;
-    }
-    return false;
+    return pwr_reply_queue_has_unchecked_images(&ingest->replies);
 }
 
 void pwr_ingest_resume(struct pwr_ingest *ingest)
