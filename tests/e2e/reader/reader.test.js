@@ -345,6 +345,19 @@ test("prints a sheet for each page, by Ctrl+P and by the browser's menu", chromi
   assert.deepEqual(sheetsOf(await page.pdf({ preferCSSPageSize: true })), sizes);
 });
 
+test("prints a sheet for each page from a phone's toolbar", chromium, async (t) => {
+  const page = await open(t, "leaflet", PHONE);
+  await page.evaluate(() => {
+    window.print = () => Object.assign(window, { printed: true });
+  });
+  await page.getByLabel("Print (").tap({ timeout: 5000 });
+  await page.waitForFunction(() => window.printed);
+  assert.deepEqual(sheetsOf(await page.pdf({ preferCSSPageSize: true })), [
+    [72, 144],
+    [144, 72],
+  ]);
+});
+
 test("asks which pages of a long document to print", chromium, async (t) => {
   await publish("long", (session) => {
     session.createCanvas(96, 96 * 400);
