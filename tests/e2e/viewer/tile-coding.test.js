@@ -58,20 +58,24 @@ describe("tile coding", { timeout: 120_000 }, () => {
     const relay = await startRelay(harness.server.port);
     t.after(relay.close);
     await harness.server.publish(writeTypedPage(3), "typing");
+    // Slow steps stay outside the loop, which must end before the viewer refreshes its text.
+    const files = [4, 5, 6, 7, 8].map((count) => [count, writeTypedPage(count)]);
+    const shots = [];
     const page = await harness.open(t, `${relay.origin}/s/typing?bare`);
-    for (let count = 4; count < 9; count++) {
+    for (const [count, file] of files) {
       if (count === 7) {
         relay.cut();
         await page.waitForFunction(() => viewer.state === "reconnecting");
         relay.down = false;
         await ready(page);
       }
-      const [file, { commit }, bytes] = [writeTypedPage(count), await statsOf(page), relay.bytes];
+      const [{ commit }, bytes] = [await statsOf(page), relay.bytes];
       await harness.server.publish(file, "typing");
       await ready(page, (last) => viewer.stats.commit !== last, commit);
       assert.ok(relay.bytes - bytes < 200, `character ${count} took ${relay.bytes - bytes} bytes`);
-      assert.equal(compare(await screenshot(page), await rendered(file)).largest, 0);
+      shots.push([await screenshot(page), file]);
     }
+    for (const [shot, file] of shots) assert.equal(compare(shot, await rendered(file)).largest, 0);
   });
 
   test("a photo comes first as JPEG, and is exact after a rest", async (t) => {
